@@ -1,0 +1,103 @@
+PREFIX ?= /usr/local
+BUILD ?= build
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+LIBRARIES := sqlite3 jansson libgit2 yaml-0.1 zlib libxxhash
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef \
+	-Wvla -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# Expanded on use, so that `make demo` can install pkg-config first.
+PREPROCESS = -std=c17 -D_XOPEN_SOURCE=700 -Isrc -I$(BUILD)/embedded $(CPPFLAGS) \
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
+LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread $(LDLIBS)
+
+SOURCES := $(sort $(shell find src -name '*.c'))
+EMBEDDED_FILES := $(sort $(shell find src -name '*.sql' -o -name '*.css' -o -name '*.yml' \
+	-o -name '*.tsv'))
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+C_FILES := $(sort $(shell find src tests tools -name '*.[ch]'))
+SCRIPTS := .ci/run $(sort $(shell find scripts samples tests -name '*.sh'))
+
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
+EMBEDDED := $(EMBEDDED_FILES:src/%=$(BUILD)/embedded/%.inc)
+
+.PHONY: all libraries install uninstall demo test run-tests conformance sanitize strict lint \
+	format docs clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/debrief
+
+libraries:
+	@$(PKG_CONFIG) --exists $(LIBRARIES) 2>/dev/null || INSTALL_DEPS=0 scripts/packages.sh build
+
+$(BUILD)/debrief: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) $(shell $(PKG_CONFIG) --libs cmocka)
+
+$(BUILD)/describe: $(BUILD)/tools/describe.o $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(BUILD)/%.o: %.c | libraries $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(CC) $(PREPROCESS) $(WARNINGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
+
+# A file's bytes as a C initialiser, so that the program needs nothing beside it.
+$(BUILD)/embedded/%.inc: src/%
+	@mkdir -p $(@D)
+	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
+
+install: $(BUILD)/debrief
+	install -d $(DESTDIR)$(PREFIX)/bin
+	install -m 755 $(BUILD)/debrief $(DESTDIR)$(PREFIX)/bin/debrief
+
+uninstall:
+	rm -f $(DESTDIR)$(PREFIX)/bin/debrief
+
+demo:
+	@scripts/packages.sh build demo
+	@$(MAKE) --no-print-directory -s all
+	@samples/demo.sh $(BUILD)/debrief $(BUILD)/demo
+
+test:
+	@scripts/packages.sh build demo test
+	@$(MAKE) --no-print-directory -s run-tests
+
+run-tests: $(BUILD)/debrief $(BUILD)/unit-tests $(BUILD)/describe
+	$(BUILD)/unit-tests
+	tests/run.sh $(BUILD) tests/cli/*.sh
+
+CORPUS ?= ../shared/corpus
+conformance: $(BUILD)/debrief
+	tests/conformance/run.sh $(BUILD) $(CORPUS)
+
+sanitize:
+	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' run-tests
+
+strict:
+	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all
+
+lint: $(EMBEDDED)
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I FILE clang-tidy --quiet FILE -- $(PREPROCESS)
+	shellcheck --external-sources $(SCRIPTS)
+
+format:
+	clang-format -i $(C_FILES)
+
+# The reference of the facts and their JSON Schema are written from src/schema/fact_types.c.
+docs: $(BUILD)/describe
+	$(BUILD)/describe reference > docs/facts.md
+	$(BUILD)/describe schema > src/schema/event.schema.json
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(BUILD)/tools/describe.d

@@ -1,0 +1,41 @@
+/* A parsed JSON or YAML text that remembers on which line its values stand. */
+#ifndef BASE_DOCUMENT_H
+#define BASE_DOCUMENT_H
+
+#include <jansson.h>
+
+#include "base/arena.h"
+#include "base/error.h"
+
+struct document_place {
+    const json_t *value;
+    int64_t line;
+};
+
+/* A zeroed document is empty. */
+struct document {
+    json_t *root;
+    struct arena arena;
+    ARRAY(struct document_place) places; /* by address */
+};
+
+/*
+ * Parses JSON, mending it if need be (json_mend.h). Several values in a row, as paginated
+ * exports have them, become one array. The text must be terminated.
+ */
+int document_from_json(struct document *document, const char *text, size_t length,
+                       struct error *err);
+
+/* Parses YAML. Scalars become strings or null; member.h reads numbers and flags from those. */
+int document_from_yaml(struct document *document, const char *text, size_t length,
+                       struct error *err);
+
+/* The line of a JSON object, or of a YAML value's key. 0 for anything else. */
+int64_t document_line(const struct document *document, const json_t *value);
+void document_free(struct document *document);
+
+/* For the two parsers: note each place, then index them. */
+void document_note_place(struct document *document, const json_t *value, int64_t line);
+void document_index_places(struct document *document);
+
+#endif

@@ -1,0 +1,126 @@
+#include "base/document.h"
+
+#include <yaml.h>
+
+#include "base/text.h"
+
+/* Aliases let a few lines stand for billions of values, or for themselves. */
+enum {
+    MOST_VALUES = 1000000,
+    MOST_DEPTH = 100
+};
+
+struct converter {
+    struct document *document;
+    yaml_document_t *yaml;
+    int64_t values;
+    int depth;
+    struct error *err;
+};
+
+static json_t *convert(struct converter *converter, int index, int64_t line);
+
+static int64_t line_of(const yaml_node_t *node)
+{
+    return (int64_t)node->start_mark.line + 1;
+}
+
+static json_t *convert_scalar(const yaml_node_t *node)
+{
+    static const char *const nulls[] = { "", "~", "null", NULL };
+    const char *text = (const char *)node->data.scalar.value;
+
+    if (node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && text_is_one_of(text, nulls))
+        return json_null();
+    return json_string_nocheck(text);
+}
+
+static int fill_array(struct converter *converter, const yaml_node_t *node, json_t *array)
+{
+    for (const yaml_node_item_t *item = node->data.sequence.items.start;
+         item < node->data.sequence.items.top; item++) {
+        const int64_t line = line_of(yaml_document_get_node(converter->yaml, *item));
+
+        if (json_array_append_new(array, convert(converter, *item, line)) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int fill_object(struct converter *converter, const yaml_node_t *node, json_t *object)
+{
+    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         pair < node->data.mapping.pairs.top; pair++) {
+        const yaml_node_t *key = yaml_document_get_node(converter->yaml, pair->key);
+
+        if (key->type != YAML_SCALAR_NODE)
+            return error_at(converter->err, line_of(key), "a key must be plain text");
+        const char *name = (const char *)key->data.scalar.value;
+
+        if (json_object_get(object, name))
+            return error_at(converter->err, line_of(key), "'%s' is given twice", name);
+        if (json_object_set_new(object, name, convert(converter, pair->value, line_of(key))) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static json_t *convert_container(struct converter *converter, const yaml_node_t *node)
+{
+    const bool is_array = node->type == YAML_SEQUENCE_NODE;
+    json_t *container = is_array ? json_array() : json_object();
+
+    converter->depth++;
+    const int result =
+        is_array ? fill_array(converter, node, container) : fill_object(converter, node, container);
+
+    converter->depth--;
+    if (result == 0)
+        return container;
+    json_decref(container);
+    return NULL;
+}
+
+static json_t *convert(struct converter *converter, int index, int64_t line)
+{
+    const yaml_node_t *node = yaml_document_get_node(converter->yaml, index);
+
+    if (++converter->values > MOST_VALUES || converter->depth > MOST_DEPTH) {
+        error_at(converter->err, line, "more than %d values or %d levels, with aliases expanded",
+                 MOST_VALUES, MOST_DEPTH);
+        return NULL;
+    }
+    json_t *value =
+        node->type == YAML_SCALAR_NODE ? convert_scalar(node) : convert_container(converter, node);
+
+    if (value && !json_is_null(value))
+        document_note_place(converter->document, value, line);
+    return value;
+}
+
+int document_from_yaml(struct document *document, const char *text, size_t length,
+                       struct error *err)
+{
+    enum {
+        ROOT_NODE = 1
+    };
+    yaml_parser_t parser;
+    yaml_document_t yaml;
+
+    if (!yaml_parser_initialize(&parser))
+        return error_set(err, "cannot start the YAML parser");
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);
+    if (yaml_parser_load(&parser, &yaml)) {
+        struct converter converter = { .document = document, .yaml = &yaml, .err = err };
+
+        document->root =
+            yaml_document_get_root_node(&yaml) ? convert(&converter, ROOT_NODE, 1) : json_null();
+        document_index_places(document);
+        yaml_document_delete(&yaml);
+    } else {
+        error_at(err, (int64_t)parser.problem_mark.line + 1, "not valid YAML: %s",
+                 text_or(parser.problem, "unknown cause"));
+    }
+    yaml_parser_delete(&parser);
+    return document->root ? 0 : -1;
+}

@@ -1,0 +1,75 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool folder_exists(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int folder_create(const char *path, struct error *err)
+{
+    if (folder_exists(path))
+        return 0;
+    struct arena arena = { 0 };
+    const char *parent = path_folder(&arena, path);
+    int result = strcmp(parent, path) == 0 ? 0 : folder_create(parent, err);
+
+    if (result == 0 && mkdir(path, 0777) < 0 && !(errno == EEXIST && folder_exists(path)))
+        result = error_system(err, "cannot create folder '%s'", path);
+    arena_free(&arena);
+    return result;
+}
+
+int folder_list(struct arena *arena, const char *path, struct strings *names, struct error *err)
+{
+    DIR *folder = opendir(path);
+
+    if (!folder)
+        return error_system(err, "cannot list the folder");
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            strings_add(arena, names, arena_strdup(arena, entry->d_name));
+    }
+    closedir(folder);
+    ARRAY_SORT(names, text_order_naturally);
+    return 0;
+}
+
+static bool write_whole(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+
+    if (!file)
+        return false;
+    const bool written = fputs(text, file) >= 0;
+
+    return fclose(file) == 0 && written;
+}
+
+int file_replace(const char *path, const char *text, struct error *err)
+{
+    struct buf draft = { 0 };
+    int result = 0;
+
+    buf_printf(&draft, "%s.%ld.tmp", path, (long)getpid());
+    if (!write_whole(draft.data, text) || rename(draft.data, path) < 0) {
+        result = error_system(err, "cannot write '%s'", path);
+        unlink(draft.data);
+    }
+    buf_free(&draft);
+    return result;
+}

@@ -1,0 +1,166 @@
+#include "base/input.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/decoder.h"
+#include "base/text.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+enum {
+    READ_BYTES = 128 * 1024
+};
+
+struct input {
+    int descriptor; /* ours to close, else -1 */
+    struct decoder *decoder;
+    struct buf window; /* decoded text, unread from `start` on */
+    size_t start;
+    bool is_exhausted;
+    bool has_bare_returns; /* lines end in a carriage return alone */
+    int64_t lines_read;
+};
+
+static void returns_to_newlines(char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '\r')
+            text[i] = '\n';
+    }
+}
+
+/* Drops what was read from the window, and adds one more piece of the text. */
+static int read_more(struct input *input, struct error *err)
+{
+    struct buf *window = &input->window;
+
+    if (input->start > 0) {
+        memmove(window->data, window->data + input->start, window->length - input->start);
+        buf_truncate(window, window->length - input->start);
+        input->start = 0;
+    }
+    if (window->length > INPUT_MOST_BYTES)
+        return error_at(err, input->lines_read + 1, "more than %d MB in one line or document",
+                        INPUT_MOST_BYTES / (1024 * 1024));
+    buf_reserve(window, READ_BYTES);
+    char *piece = window->data + window->length;
+    const ssize_t got = decoder_read(input->decoder, piece, READ_BYTES, err);
+
+    if (got < 0)
+        return -1;
+    if (input->has_bare_returns)
+        returns_to_newlines(piece, (size_t)got);
+    buf_truncate(window, window->length + (size_t)got);
+    input->is_exhausted = got == 0;
+    return 0;
+}
+
+static int read_head(struct input *input, struct error *err)
+{
+    struct buf *window = &input->window;
+
+    buf_reserve(window, INPUT_HEAD_BYTES + READ_BYTES);
+    while (!input->is_exhausted && window->length < INPUT_HEAD_BYTES) {
+        if (read_more(input, err) < 0)
+            return -1;
+    }
+    if (text_starts_with(window->data, BYTE_ORDER_MARK))
+        input->start = strlen(BYTE_ORDER_MARK);
+    input->has_bare_returns =
+        !memchr(window->data, '\n', window->length) && memchr(window->data, '\r', window->length);
+    if (input->has_bare_returns)
+        returns_to_newlines(window->data, window->length);
+    return 0;
+}
+
+static int start(struct input **out, int owned_descriptor, struct decoder *decoder,
+                 struct error *err)
+{
+    struct input *input = xcalloc(1, sizeof *input);
+
+    input->descriptor = owned_descriptor;
+    input->decoder = decoder;
+    if (read_head(input, err) < 0) {
+        input_close(input);
+        return -1;
+    }
+    *out = input;
+    return 0;
+}
+
+int input_open(struct input **out, const char *path, struct error *err)
+{
+    if (strcmp(path, "-") == 0)
+        return start(out, -1, decoder_new(STDIN_FILENO, NULL, 0), err);
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        return error_system(err, "cannot open the file");
+    return start(out, descriptor, decoder_new(descriptor, NULL, 0), err);
+}
+
+int input_open_memory(struct input **out, const void *bytes, size_t size, struct error *err)
+{
+    return start(out, -1, decoder_new(-1, bytes, size), err);
+}
+
+void input_close(struct input *input)
+{
+    if (!input)
+        return;
+    if (input->descriptor >= 0)
+        close(input->descriptor);
+    decoder_free(input->decoder);
+    buf_free(&input->window);
+    free(input);
+}
+
+const char *input_head(const struct input *input, size_t *length)
+{
+    *length = input->window.length - input->start;
+    return input->window.data + input->start;
+}
+
+static void take_line(struct input *input, size_t length, bool is_complete, struct line *line)
+{
+    char *text = input->window.data + input->start;
+
+    input->start += length + is_complete;
+    while (length > 0 && text[length - 1] == '\r')
+        length--;
+    text[length] = '\0';
+    /* Files joined with cat keep their marks. */
+    const size_t skipped = text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+
+    *line = (struct line){ text + skipped, length - skipped, ++input->lines_read, is_complete };
+}
+
+int input_line(struct input *input, struct line *line, struct error *err)
+{
+    for (size_t searched = 0;;) {
+        const char *text = input->window.data + input->start;
+        const size_t available = input->window.length - input->start;
+        const char *end = memchr(text + searched, '\n', available - searched);
+
+        if (end || (input->is_exhausted && available > 0)) {
+            take_line(input, end ? (size_t)(end - text) : available, end != NULL, line);
+            return 1;
+        }
+        if (input->is_exhausted)
+            return 0;
+        searched = available;
+        if (read_more(input, err) < 0)
+            return -1;
+    }
+}
+
+int input_rest(struct input *input, const char **text, size_t *length, struct error *err)
+{
+    while (!input->is_exhausted) {
+        if (read_more(input, err) < 0)
+            return -1;
+    }
+    *text = input_head(input, length);
+    return 0;
+}

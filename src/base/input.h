@@ -1,0 +1,39 @@
+/*
+ * A file, a pipe or a block of memory, read as UTF-8 text. Gzip, UTF-16, a byte-order mark and
+ * the three kinds of line end are undone here, once, for every format.
+ */
+#ifndef BASE_INPUT_H
+#define BASE_INPUT_H
+
+#include "base/buf.h"
+#include "base/error.h"
+
+enum {
+    INPUT_HEAD_BYTES = 256 * 1024,
+    INPUT_MOST_BYTES = 256 * 1024 * 1024 /* of one line, or of a file that is read whole */
+};
+
+struct input;
+
+struct line {
+    char *text; /* terminated, without its line end; holds until the next read */
+    size_t length;
+    int64_t number;
+    bool is_complete; /* false for a last line that has no line end */
+};
+
+/* Each reads the head. "-" is standard input. Memory must outlive the input. */
+int input_open(struct input **out, const char *path, struct error *err);
+int input_open_memory(struct input **out, const void *bytes, size_t size, struct error *err);
+void input_close(struct input *input);
+
+/* The start of the text, for recognising it; holds until the first read. */
+const char *input_head(const struct input *input, size_t *length);
+
+/* 1 with the next line, 0 at the end, -1 on failure. */
+int input_line(struct input *input, struct line *line, struct error *err);
+
+/* All that has not been read as lines. It is not consumed, and holds until the next read. */
+int input_rest(struct input *input, const char **text, size_t *length, struct error *err);
+
+#endif

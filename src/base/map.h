@@ -1,0 +1,23 @@
+/* A hash table from text to pointers that lives in an arena. */
+#ifndef BASE_MAP_H
+#define BASE_MAP_H
+
+#include "base/arena.h"
+
+/* A zeroed map is empty and ready. */
+struct map {
+    struct map_slot *slots;
+    size_t count;
+    size_t capacity;
+};
+
+/* NULL if the key is absent. */
+void *map_get(const struct map *map, const char *key);
+
+/* The key is not copied: it must live as long as the map. */
+void map_put(struct arena *arena, struct map *map, const char *key, void *value);
+
+/* For a map used as a set. Copies the key, and tells whether it was new. */
+bool map_add(struct arena *arena, struct map *map, const char *key);
+
+#endif

@@ -1,0 +1,119 @@
+#include "base/path.h"
+
+#include "base/text.h"
+
+enum {
+    LONGEST_SLUG = 80
+};
+
+const char *path_join(struct arena *arena, const char *folder, const char *name)
+{
+    if (name[0] == '/' || !*folder)
+        return arena_strdup(arena, name);
+    return arena_printf(arena, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+const char *path_folder(struct arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : arena_strndup(arena, path, (size_t)(slash - path));
+}
+
+const char *path_resolve(struct arena *arena, const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    const char *copy = arena_strdup(arena, resolved);
+
+    free(resolved);
+    return copy;
+}
+
+const char *path_inside(const char *path, const char *folder)
+{
+    if (!*folder)
+        return path;
+    if (!text_starts_with(path, folder))
+        return NULL;
+    const char *rest = path + strlen(folder);
+
+    if (*rest == '/')
+        return rest + 1;
+    return !*rest || text_ends_with(folder, "/") ? rest : NULL;
+}
+
+/* What follows the home folder that path begins with, or NULL. */
+static const char *after_home(const char *path)
+{
+    static const char *const parents[] = { "/home/", "/Users/", "/var/home/", "/mnt/c/Users/" };
+
+    if (is_letter(path[0]) && path[1] == ':')
+        path += strlen("C:");
+    for (size_t i = 0; i < COUNT_OF(parents); i++) {
+        if (text_starts_with(path, parents[i])) {
+            const char *user = path + strlen(parents[i]);
+
+            return user + strcspn(user, "/");
+        }
+    }
+    return path_inside(path, "/root") ? path + strlen("/root") : NULL;
+}
+
+const char *path_without_home(struct arena *arena, const char *path)
+{
+    if (!path)
+        return NULL;
+    char *copy = arena_strdup(arena, path);
+
+    for (char *slash = strchr(copy, '\\'); slash; slash = strchr(slash, '\\'))
+        *slash = '/';
+    const char *rest = after_home(copy);
+
+    return rest ? arena_printf(arena, "~%s", rest) : copy;
+}
+
+/* Going up to such a folder and down again would spell out the name of a home folder. */
+static bool is_above_home(const char *folder, const char *path, const char *home)
+{
+    if (home && path_inside(path, home) && !path_inside(folder, home))
+        return true;
+    return strcmp(folder, "/") == 0 || (after_home(path) && !after_home(folder));
+}
+
+const char *path_public(struct arena *arena, const char *path, const char *top)
+{
+    const char *home = getenv("HOME");
+    const char *steps_up = "";
+
+    if (home && strlen(home) < 2)
+        home = NULL;
+    while (!path_inside(path, top) && strchr(top, '/')) {
+        top = path_folder(arena, top);
+        steps_up = arena_printf(arena, "%s../", steps_up);
+    }
+    if (path_inside(path, top) && !is_above_home(top, path, home))
+        return arena_printf(arena, "%s%s", steps_up, path_inside(path, top));
+    if (home && path_inside(path, home))
+        return path_join(arena, "~", path_inside(path, home));
+    return path_without_home(arena, path);
+}
+
+const char *path_slug(struct arena *arena, const char *text)
+{
+    char *slug = arena_strndup(arena, text, strnlen(text, LONGEST_SLUG));
+
+    for (char *c = slug; *c; c++) {
+        if (!is_letter(*c) && !is_digit(*c) && *c != '_')
+            *c = '-';
+    }
+    return slug;
+}

@@ -1,0 +1,27 @@
+/* File names as text, and how they may be shown to others. */
+#ifndef BASE_PATH_H
+#define BASE_PATH_H
+
+#include "base/arena.h"
+
+/* name under folder, unless name is absolute. */
+const char *path_join(struct arena *arena, const char *folder, const char *name);
+const char *path_base(const char *path);
+const char *path_folder(struct arena *arena, const char *path);
+
+/* The absolute path with links resolved, or NULL with errno set. */
+const char *path_resolve(struct arena *arena, const char *path);
+
+/* The rest of path if it lies in folder ("" for the folder itself), else NULL. */
+const char *path_inside(const char *path, const char *folder);
+
+/* An absolute path as seen from top, or from "~"; it never names a home folder. */
+const char *path_public(struct arena *arena, const char *path, const char *top);
+
+/* A path from any machine, with forward slashes and with its home folder turned into "~". */
+const char *path_without_home(struct arena *arena, const char *path);
+
+/* Text reduced to what is safe in a file name. */
+const char *path_slug(struct arena *arena, const char *text);
+
+#endif

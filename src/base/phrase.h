@@ -1,0 +1,39 @@
+/* Numbers and lists as a person reads them. An unknown value reads as NOT_RECORDED. */
+#ifndef BASE_PHRASE_H
+#define BASE_PHRASE_H
+
+#include "base/arena.h"
+
+#define NOT_RECORDED "–"
+
+/* 12,345 */
+const char *phrase_number(struct arena *arena, int64_t value);
+
+/* "1 story", "5 stories": the noun is made plural by the regular rules. */
+const char *phrase_count(struct arena *arena, int64_t count, const char *noun);
+
+/* "3 of 8" */
+const char *phrase_of(struct arena *arena, int64_t part, int64_t whole);
+
+/* "38%". Only none reads 0% and only all reads 100%. */
+const char *phrase_percent(struct arena *arena, double share);
+
+/* "3 of 8 (38%)" */
+const char *phrase_rate(struct arena *arena, int64_t part, int64_t whole);
+
+/* "45 s", "12 min", "3 h 20 min" */
+const char *phrase_duration(struct arena *arena, int64_t duration_ms);
+
+/* "950", "12k", "3.4M" */
+const char *phrase_magnitude(struct arena *arena, int64_t value);
+
+/* "$1,234", "$5.20", "<$0.01" */
+const char *phrase_dollars(struct arena *arena, double dollars);
+
+/* "a, b and c"; past max_named, "a, b and 4 more". */
+const char *phrase_list(struct arena *arena, const struct strings *items, size_t max_named);
+
+/* The text with its first letter in upper case. */
+const char *phrase_capitalised(struct arena *arena, const char *text);
+
+#endif

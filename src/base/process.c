@@ -1,0 +1,161 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/timestamp.h"
+
+extern char **environ;
+
+enum {
+    STREAM_COUNT = 3,
+    READ_BYTES = 64 * 1024,
+    MOST_OUTPUT_BYTES = 64 * 1024 * 1024,
+    EXIT_POLL_MS = 1
+};
+
+/* Indexed by the child's descriptor. Sockets, because sending to one cannot raise SIGPIPE. */
+struct streams {
+    struct pollfd ours[STREAM_COUNT];
+    int theirs[STREAM_COUNT];
+};
+
+static void close_stream(int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+static bool open_streams(struct streams *streams)
+{
+    bool opened = true;
+
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        int pair[2] = { -1, -1 };
+
+        opened = socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0 && opened;
+        fcntl(pair[0], F_SETFL, O_NONBLOCK);
+        fcntl(pair[0], F_SETFD, FD_CLOEXEC);
+        fcntl(pair[1], F_SETFD, FD_CLOEXEC);
+        streams->ours[i] = (struct pollfd){ pair[0], i == STDIN_FILENO ? POLLOUT : POLLIN, 0 };
+        streams->theirs[i] = pair[1];
+    }
+    return opened;
+}
+
+/* Gives 0 or an errno value. */
+static int spawn(const struct process *process, const struct streams *streams, pid_t *child)
+{
+    struct arena arena = { 0 };
+    ARRAY(char *) arguments = { 0 };
+    posix_spawn_file_actions_t actions;
+
+    for (const char *const *argument = process->arguments; *argument; argument++)
+        *ARRAY_PUSH(&arena, &arguments) = arena_strdup(&arena, *argument);
+    *ARRAY_PUSH(&arena, &arguments) = NULL;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < STREAM_COUNT; i++)
+        posix_spawn_file_actions_adddup2(&actions, streams->theirs[i], i);
+    const int failure =
+        posix_spawnp(child, process->arguments[0], &actions, NULL, arguments.items, environ);
+
+    posix_spawn_file_actions_destroy(&actions);
+    arena_free(&arena);
+    return failure;
+}
+
+static void feed(struct pollfd *stream, const char **input)
+{
+    if (!stream->revents)
+        return;
+    const ssize_t sent = send(stream->fd, *input, strlen(*input), MSG_NOSIGNAL);
+
+    if (sent > 0)
+        *input += sent;
+    if (!**input || (sent < 0 && errno != EAGAIN))
+        close_stream(&stream->fd);
+}
+
+static void drain(struct pollfd *stream, struct buf *into)
+{
+    if (!stream->revents)
+        return;
+    buf_reserve(into, READ_BYTES);
+    const ssize_t got = read(stream->fd, into->data + into->length, READ_BYTES);
+
+    if (got > 0)
+        buf_truncate(into, into->length + (size_t)got);
+    if (got == 0 || (got < 0 && errno != EAGAIN) || into->length > MOST_OUTPUT_BYTES)
+        close_stream(&stream->fd);
+}
+
+/* Tells whether the child ended in time. */
+static bool converse(struct process *process, struct streams *streams, pid_t child, int *status)
+{
+    const int64_t deadline_ms = timestamp_monotonic() + process->timeout_ms;
+    const char *input = process->input;
+    struct pollfd *ours = streams->ours;
+
+    for (;;) {
+        const int64_t left_ms = deadline_ms - timestamp_monotonic();
+        const bool is_silent = ours[STDOUT_FILENO].fd < 0 && ours[STDERR_FILENO].fd < 0;
+
+        if (is_silent && waitpid(child, status, WNOHANG) != 0)
+            return true;
+        if (left_ms <= 0)
+            return false;
+        if (poll(ours, STREAM_COUNT, is_silent ? EXIT_POLL_MS : (int)left_ms) <= 0)
+            continue;
+        feed(&ours[STDIN_FILENO], &input);
+        drain(&ours[STDOUT_FILENO], &process->output);
+        drain(&ours[STDERR_FILENO], &process->messages);
+    }
+}
+
+static int finish(struct process *process, struct streams *streams, pid_t child, struct error *err)
+{
+    const char *name = process->arguments[0];
+    int status = 0;
+
+    if (!converse(process, streams, child, &status)) {
+        kill(child, SIGKILL);
+        waitpid(child, &status, 0);
+        return error_set(err, "'%s' did not finish within %" PRId64 " s", name,
+                         process->timeout_ms / SECOND_MS);
+    }
+    if (!WIFEXITED(status))
+        return error_set(err, "'%s' was ended by signal %d", name, WTERMSIG(status));
+    if (WEXITSTATUS(status) != 0)
+        return error_set(err, "'%s' failed with exit code %d", name, WEXITSTATUS(status));
+    return 0;
+}
+
+int process_run(struct process *process, struct error *err)
+{
+    struct streams streams;
+    pid_t child = 0;
+    const int failure = open_streams(&streams) ? spawn(process, &streams, &child) : EMFILE;
+
+    for (int i = 0; i < STREAM_COUNT; i++)
+        close_stream(&streams.theirs[i]);
+    errno = failure;
+    const int result = failure ? error_system(err, "cannot run '%s'", process->arguments[0])
+                               : finish(process, &streams, child, err);
+
+    for (int i = 0; i < STREAM_COUNT; i++)
+        close_stream(&streams.ours[i].fd);
+    return result;
+}
+
+void process_free(struct process *process)
+{
+    buf_free(&process->output);
+    buf_free(&process->messages);
+}

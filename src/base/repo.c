@@ -1,0 +1,108 @@
+#include "base/repo.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+const char *repo_find_top(struct arena *arena, const char *path)
+{
+    for (const char *folder = path; folder[0] == '/'; folder = path_folder(arena, folder)) {
+        if (file_exists(path_join(arena, folder, ".git")))
+            return folder;
+        if (!folder[1])
+            break;
+    }
+    return NULL;
+}
+
+/* "shop" from "git@host:team/shop.git", "https://host/team/shop/" or "/src/shop/.git/". */
+static const char *name_in_location(struct arena *arena, const char *location)
+{
+    static const char *const endings[] = { "/", ".git", "/" };
+    char *name = arena_strdup(arena, location);
+
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (text_ends_with(name, endings[i]))
+            name[strlen(name) - strlen(endings[i])] = '\0';
+    }
+    const char *base = path_base(name);
+    const char *colon = strrchr(base, ':');
+
+    return colon ? colon + 1 : base;
+}
+
+static const char *find_name(struct arena *arena, git_repository *git)
+{
+    git_remote *origin = NULL;
+    const char *name = "";
+
+    if (git_remote_lookup(&origin, git, "origin") == 0 && git_remote_url(origin))
+        name = name_in_location(arena, git_remote_url(origin));
+    git_remote_free(origin);
+    return *name && *name != '.' ? name : name_in_location(arena, git_repository_commondir(git));
+}
+
+struct repo *repo_open(struct arena *arena, const char *top)
+{
+    git_repository *git = NULL;
+
+    git_libgit2_init();
+    /* Checkouts in containers often belong to another user, and we run nothing they configure. */
+    git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+    if (git_repository_open_ext(&git, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) < 0) {
+        git_libgit2_shutdown();
+        return NULL;
+    }
+    struct repo *repo = arena_alloc(arena, sizeof *repo);
+
+    *repo = (struct repo){ git, arena_strdup(arena, top), find_name(arena, git) };
+    return repo;
+}
+
+void repo_close(struct repo *repo)
+{
+    if (!repo)
+        return;
+    git_repository_free(repo->git);
+    git_libgit2_shutdown();
+}
+
+const char *repo_hash(struct arena *arena, const git_oid *id)
+{
+    return arena_strdup(arena, git_oid_tostr_s(id));
+}
+
+const char *repo_resolve(const struct repo *repo, struct arena *arena, const char *revision)
+{
+    git_object *commit = NULL;
+
+    if (git_revparse_single(&commit, repo->git, arena_printf(arena, "%s^{commit}", revision)) < 0)
+        return NULL;
+    const char *hash = repo_hash(arena, git_object_id(commit));
+
+    git_object_free(commit);
+    return hash;
+}
+
+bool repo_is_modified(const struct repo *repo, const char *path)
+{
+    struct arena arena = { 0 };
+    git_object *committed = NULL;
+    git_oid current;
+    const bool is_modified =
+        git_revparse_single(&committed, repo->git, arena_printf(&arena, "HEAD:%s", path)) == 0 &&
+        git_odb_hashfile(&current, path_join(&arena, repo->top, path), GIT_OBJECT_BLOB) == 0 &&
+        !git_oid_equal(&current, git_object_id(committed));
+
+    git_object_free(committed);
+    arena_free(&arena);
+    return is_modified;
+}
+
+int repo_error(struct error *err, const char *action)
+{
+    const git_error *last = git_error_last();
+
+    return error_set(err, "%s: %s", action, last ? last->message : "unknown cause");
+}

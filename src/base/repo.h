@@ -1,0 +1,34 @@
+/* A git repository, read through libgit2 and never written. Not for two threads at once. */
+#ifndef BASE_REPO_H
+#define BASE_REPO_H
+
+#include <git2.h>
+
+#include "base/arena.h"
+#include "base/error.h"
+
+struct repo {
+    git_repository *git;
+    const char *top;  /* the top of the work tree, absolute */
+    const char *name; /* by its origin; the same for all its worktrees */
+};
+
+/* The top of the work tree that the absolute path lies in, or NULL. Opens nothing. */
+const char *repo_find_top(struct arena *arena, const char *path);
+
+/* NULL if the folder is not the top of a readable repository. */
+struct repo *repo_open(struct arena *arena, const char *top);
+void repo_close(struct repo *repo);
+
+/* The full hash that a revision or a short hash stands for, or NULL. */
+const char *repo_resolve(const struct repo *repo, struct arena *arena, const char *revision);
+
+/* Whether the file, given from the top, is tracked and differs from its committed version. */
+bool repo_is_modified(const struct repo *repo, const char *path);
+
+const char *repo_hash(struct arena *arena, const git_oid *id);
+
+/* Fails with the action and libgit2's last message. */
+int repo_error(struct error *err, const char *action);
+
+#endif

@@ -1,0 +1,100 @@
+#include "base/repo_log.h"
+
+#include "base/map.h"
+#include "base/timestamp.h"
+
+/*
+ * libgit2 before 1.7 fails at the edge of a shallow clone, where a parent is missing, and loses
+ * the whole walk. Following parents ourselves makes that edge an ordinary end.
+ */
+struct walk {
+    const struct repo *repo;
+    struct arena *arena;
+    struct map seen;
+    ARRAY(git_oid) waiting;
+};
+
+static void enqueue(struct walk *walk, const git_oid *id)
+{
+    if (map_add(walk->arena, &walk->seen, git_oid_tostr_s(id)))
+        *ARRAY_PUSH(walk->arena, &walk->waiting) = *id;
+}
+
+static void enqueue_revisions(struct walk *walk, const struct strings *revisions)
+{
+    for (size_t i = 0; i < revisions->count; i++) {
+        const char *hash = repo_resolve(walk->repo, walk->arena, revisions->items[i]);
+        git_oid id;
+
+        if (hash && git_oid_fromstr(&id, hash) == 0)
+            enqueue(walk, &id);
+    }
+}
+
+static struct repo_commit describe(struct arena *arena, git_commit *commit)
+{
+    struct repo_commit entry = {
+        .id = *git_commit_id(commit),
+        .tree = *git_commit_tree_id(commit),
+        .time_ms = (int64_t)git_commit_time(commit) * SECOND_MS,
+        .authored_ms = (int64_t)git_commit_author(commit)->when.time * SECOND_MS,
+        .is_merge = git_commit_parentcount(commit) > 1,
+        .subject = arena_strdup(arena, git_commit_summary(commit)),
+    };
+    git_commit *parent = NULL;
+
+    if (git_commit_parent(&parent, commit, 0) == 0)
+        entry.parent_tree = *git_commit_tree_id(parent);
+    git_commit_free(parent);
+    return entry;
+}
+
+/* Visits all that waits and its ancestors. Without a log it only marks them as seen. */
+static int drain(struct walk *walk, int64_t since_ms, struct repo_log *log, struct error *err)
+{
+    while (walk->waiting.count > 0) {
+        const git_oid id = walk->waiting.items[--walk->waiting.count];
+        git_commit *commit = NULL;
+        const int status = git_commit_lookup(&commit, walk->repo->git, &id);
+
+        if (status == GIT_ENOTFOUND)
+            continue;
+        if (status < 0)
+            return repo_error(err, "cannot read a commit");
+        if ((int64_t)git_commit_time(commit) * SECOND_MS >= since_ms) {
+            if (log)
+                *ARRAY_PUSH(walk->arena, log) = describe(walk->arena, commit);
+            for (unsigned i = 0; i < git_commit_parentcount(commit); i++)
+                enqueue(walk, git_commit_parent_id(commit, i));
+        }
+        git_commit_free(commit);
+    }
+    return 0;
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    const struct repo_commit *left = a;
+    const struct repo_commit *right = b;
+    const int order = compare_integers(right->time_ms, left->time_ms);
+
+    return order ? order : compare_integers(right->depth, left->depth);
+}
+
+int repo_log(const struct repo *repo, struct arena *arena, const struct repo_range *range,
+             struct repo_log *log, struct error *err)
+{
+    struct walk walk = { .repo = repo, .arena = arena };
+
+    enqueue_revisions(&walk, &range->hidden);
+    if (drain(&walk, range->since_ms, NULL, err) < 0)
+        return -1;
+    enqueue_revisions(&walk, &range->tips);
+    if (drain(&walk, range->since_ms, log, err) < 0)
+        return -1;
+    /* Within one second, a commit was found after its child and so is the older. */
+    for (size_t i = 0; i < log->count; i++)
+        log->items[i].depth = (int64_t)(log->count - i);
+    ARRAY_SORT(log, newest_first);
+    return 0;
+}

@@ -1,0 +1,71 @@
+/* Comparing, parsing and cleaning text. Nothing here depends on the locale. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/buf.h"
+
+/* These accept NULL, which equals only NULL, sorts first and matches nothing. */
+bool text_equal(const char *a, const char *b);
+int text_compare(const char *a, const char *b);
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+/* Whether text is among the words, which end with NULL. Letter case is ignored. */
+bool text_is_one_of(const char *text, const char *const *words);
+
+/* Orders runs of digits by value, so that "log-9" comes before "log-10". */
+int text_compare_naturally(const char *a, const char *b);
+
+/* The same, for sorting an array of strings. */
+int text_order_naturally(const void *a, const void *b);
+
+static inline const char *text_or(const char *text, const char *fallback)
+{
+    return text ? text : fallback;
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static inline bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
+
+const char *text_skip_space(const char *text);
+char *text_trim(struct arena *arena, const char *text);
+char *text_lower(struct arena *arena, const char *text);
+
+/* The trimmed, non-empty pieces between separators. */
+struct strings text_split(struct arena *arena, const char *text, char separator);
+
+/* NAN unless the whole text is a decimal number. */
+double text_to_real(const char *text);
+
+/* UNKNOWN unless the whole text is a whole number. "12.0" is one. */
+int64_t text_to_integer(const char *text);
+
+/* 1 or 0 for true, yes, on and their opposites; else UNKNOWN. */
+int64_t text_to_flag(const char *text);
+
+/* The length of the UTF-8 character at text, or 0 if the bytes are not one. */
+size_t utf8_length(const char *text);
+size_t utf8_count(const char *text);
+
+/* Appends text as one line of valid UTF-8 without control characters. */
+void text_add_printable(struct buf *out, const char *text);
+
+/* One printable line of at most max_characters, ending in an ellipsis if it was cut. */
+const char *text_shorten(struct arena *arena, const char *text, size_t max_characters);
+
+/* "; did you mean 'x'?" for the candidate that typed most likely stands for, else "". */
+const char *text_suggest(struct arena *arena, const char *typed, const struct strings *candidates);
+
+#endif

@@ -1,0 +1,44 @@
+/* Points in time, as milliseconds since 1970 in UTC. */
+#ifndef BASE_TIMESTAMP_H
+#define BASE_TIMESTAMP_H
+
+#include "base/arena.h"
+
+#define SECOND_MS INT64_C(1000)
+#define MINUTE_MS (60 * SECOND_MS)
+#define HOUR_MS (60 * MINUTE_MS)
+#define DAY_MS (24 * HOUR_MS)
+
+/* What a time means when it names no zone. Each format has its own convention. */
+enum zone {
+    ZONE_UTC,
+    ZONE_LOCAL
+};
+
+/*
+ * Reads ISO 8601 as people write it: "T" or a space, with or without seconds, fraction and
+ * zone, or a bare date. UNKNOWN for anything else; 01/02/2026 is ambiguous and never guessed.
+ */
+int64_t timestamp_parse(const char *text, enum zone zone);
+
+/* Reads seconds or milliseconds since 1970, told apart by size. UNKNOWN if it is neither. */
+int64_t timestamp_from_epoch(double number);
+
+int64_t timestamp_now(void);
+
+/* Milliseconds on a clock that only moves forward, for timeouts. */
+int64_t timestamp_monotonic(void);
+
+/* 2026-03-09T02:00:00Z, with milliseconds only where there are some. */
+const char *timestamp_iso(struct arena *arena, int64_t time_ms);
+
+/* 2026-03-09 02:00 UTC */
+const char *timestamp_minute(struct arena *arena, int64_t time_ms);
+
+/* 2026-03-09 */
+const char *timestamp_date(struct arena *arena, int64_t time_ms, enum zone zone);
+
+/* Mar 9 */
+const char *timestamp_month_day(struct arena *arena, int64_t time_ms, enum zone zone);
+
+#endif

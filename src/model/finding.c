@@ -1,0 +1,50 @@
+#include "model/finding.h"
+
+#include "base/text.h"
+
+const char *severity_name(enum severity severity)
+{
+    static const char *const names[] = {
+        [SEVERITY_INFO] = "info",
+        [SEVERITY_WARNING] = "warning",
+        [SEVERITY_ERROR] = "error",
+    };
+
+    return names[severity];
+}
+
+void finding_add_evidence(struct arena *arena, struct finding *finding, const char *file,
+                          int64_t line, const char *note)
+{
+    if (!file)
+        return;
+    for (size_t i = 0; i < finding->evidence.count; i++) {
+        const struct evidence *listed = &finding->evidence.items[i];
+
+        if (listed->line == line && text_equal(listed->file, file))
+            return;
+    }
+    *ARRAY_PUSH(arena, &finding->evidence) = (struct evidence){ file, line, note };
+}
+
+bool finding_needs_action(const struct finding *finding)
+{
+    return finding->severity > SEVERITY_INFO && !finding->is_resolved;
+}
+
+int finding_compare(const struct finding *a, const struct finding *b)
+{
+    int order = finding_needs_action(b) - finding_needs_action(a);
+
+    if (order == 0)
+        order = compare_integers(b->severity, a->severity);
+    if (order == 0)
+        order = a->is_resolved - b->is_resolved;
+    if (order == 0)
+        order = a->is_suspected - b->is_suspected;
+    if (order == 0)
+        order = (b->weight > a->weight) - (b->weight < a->weight);
+    if (order == 0)
+        order = text_compare_naturally(a->subject, b->subject);
+    return order ? order : strcmp(a->id, b->id);
+}

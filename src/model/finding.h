@@ -1,0 +1,57 @@
+/* A diagnosis: what happened, the evidence, what it cost, the likely cause and the fix. */
+#ifndef MODEL_FINDING_H
+#define MODEL_FINDING_H
+
+#include <jansson.h>
+
+#include "base/arena.h"
+
+enum severity {
+    SEVERITY_INFO,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR
+};
+
+struct evidence {
+    const char *file;
+    int64_t line;     /* may be UNKNOWN */
+    const char *note; /* what is seen there; may be NULL */
+};
+
+/* All text is plain: no Markdown, no HTML. Prose is in whole sentences, a title has no stop. */
+struct finding {
+    const char *id; /* the same from night to night */
+    const char *rule;
+    const char *analyzer;
+    const char *project;
+    const char *subject;
+    enum severity severity;
+    bool is_suspected;
+    bool is_resolved;
+    double weight; /* ranks it among findings of its severity and status; larger comes first */
+
+    const char *title;
+    const char *summary; /* what happened */
+    const char *cost;    /* may be NULL, like the next */
+    const char *cause;
+    const char *fix;
+    const char *snippet; /* lines to paste, part of the fix; may be NULL */
+    const char *caveat;  /* what the finding rests on; may be NULL */
+    ARRAY(struct evidence) evidence;
+    const struct chart *chart; /* the one that shows it at a glance; may be NULL */
+    json_t *data;
+};
+
+const char *severity_name(enum severity severity);
+
+/* Does nothing without a file, or for a place that is already listed. */
+void finding_add_evidence(struct arena *arena, struct finding *finding, const char *file,
+                          int64_t line, const char *note);
+
+/* Most important first: open errors and warnings, then resolved ones, then information. */
+int finding_compare(const struct finding *a, const struct finding *b);
+
+/* Whether it is an open warning or error. */
+bool finding_needs_action(const struct finding *finding);
+
+#endif

@@ -1,0 +1,51 @@
+/* All that an analysis hands to the report. It lives in its own arena. */
+#ifndef MODEL_RESULTS_H
+#define MODEL_RESULTS_H
+
+#include "model/finding.h"
+#include "model/section.h"
+
+/* One of the four or five numbers on the first screen. */
+struct key_figure {
+    const char *label;
+    const char *value;
+    const char *detail;     /* its counts, such as "10 of 22 runs"; may be NULL */
+    const char *comparison; /* with the previous period, in words; may be NULL */
+    enum tone tone;         /* of the comparison: good, bad or plain */
+};
+
+/* An analysis that could not be made. */
+struct gap {
+    const char *analyzer;
+    const char *need; /* one line on what it would take */
+};
+
+struct results {
+    struct arena arena;
+    const char *title;   /* such as "Retrospective: epic 4, Checkout" */
+    const char *scope;   /* the projects and the period, in a few words */
+    int64_t time_ms;     /* when it was made */
+    const char *verdict; /* one sentence */
+    enum tone verdict_tone;
+    ARRAY(struct key_figure) figures;
+    ARRAY(struct finding *) findings; /* most important first */
+    ARRAY(struct section *) sections;
+    struct section *sources; /* what was read; may be NULL */
+    ARRAY(struct gap) gaps;
+    json_t *metrics; /* by analyzer */
+};
+
+struct results *results_new(int64_t time_ms);
+void results_free(struct results *results);
+
+struct section *results_add_section(struct results *results, const char *name, const char *title);
+
+/* A finding with empty data. Its id comes from the rule, the project and the key. */
+struct finding *results_add_finding(struct results *results, const char *rule, const char *project,
+                                    const char *key);
+void results_rank_findings(struct results *results);
+
+/* The number of open findings at or above the severity. */
+size_t results_count_open(const struct results *results, enum severity severity);
+
+#endif

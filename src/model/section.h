@@ -1,0 +1,65 @@
+/* A part of the report: its conclusion in words, then charts, tables, lists and paragraphs. */
+#ifndef MODEL_SECTION_H
+#define MODEL_SECTION_H
+
+#include "model/chart.h"
+
+struct table_column {
+    const char *title;
+    bool is_numeric;
+};
+
+struct table_cell {
+    const char *text;
+    enum tone tone;
+};
+
+struct table {
+    const char *title;
+    ARRAY(struct table_column) columns;
+    ARRAY(struct table_cell) cells; /* row by row, the most important row first */
+};
+
+enum block_kind {
+    BLOCK_PARAGRAPH,
+    BLOCK_LIST,
+    BLOCK_CHART,
+    BLOCK_TABLE
+};
+
+struct block {
+    enum block_kind kind;
+    const char *text; /* a paragraph, or the title of a list */
+    struct strings items;
+    const struct chart *chart;
+    const struct table *table;
+};
+
+/* All text is plain: no Markdown, no HTML. */
+struct section {
+    const char *name; /* an anchor: lower-case letters and hyphens */
+    const char *title;
+    const char *conclusion;
+    ARRAY(struct block) blocks;
+};
+
+void section_add_paragraph(struct arena *arena, struct section *section, const char *text);
+
+/* Does nothing for an empty list. */
+void section_add_list(struct arena *arena, struct section *section, const char *title,
+                      struct strings items);
+
+/* A chart without points and a table without rows are left out of the report. */
+struct chart *section_add_chart(struct arena *arena, struct section *section, enum chart_kind kind,
+                                const char *title);
+
+/* The columns are named like "Story|>Retries", where ">" marks one that holds numbers. */
+struct table *section_add_table(struct arena *arena, struct section *section, const char *title,
+                                const char *columns);
+
+/* NULL reads as not recorded. A column with nothing recorded is left out of the report. */
+void table_add(struct arena *arena, struct table *table, const char *text);
+void table_add_toned(struct arena *arena, struct table *table, const char *text, enum tone tone);
+size_t table_row_count(const struct table *table);
+
+#endif

@@ -1,0 +1,41 @@
+/* What the flags, the environment, debrief.yml and the defaults add up to. */
+#ifndef MODEL_SETTINGS_H
+#define MODEL_SETTINGS_H
+
+#include "base/arena.h"
+
+/* What the files do not say themselves. Each may be NULL or UNKNOWN. */
+struct import_settings {
+    int64_t time_ms;
+    const char *commit;
+    const char *branch;
+    const char *scope;
+    int64_t turn_limit;
+};
+
+/* The workflow's own rules, against which its history is judged. */
+struct workflow_settings {
+    int64_t max_review_rounds;
+    int64_t max_test_attempts;
+};
+
+struct settings {
+    const char *top;         /* the repository's top, else the current folder; absolute */
+    const char *repo_top;    /* the same, or NULL outside a repository */
+    const char *config_path; /* NULL if there is none */
+    const char *db_path;
+    const char *out_path;
+    struct strings formats;
+    struct strings sources;  /* paths and glob patterns, from the config's folder */
+    const char *project;     /* given to imported facts; NULL means by repository */
+    bool narrows_to_project; /* a flag or variable named the project, not the config */
+
+    int64_t now_ms;
+    int64_t since_ms; /* may be UNKNOWN */
+    int64_t until_ms; /* exclusive; may be UNKNOWN */
+
+    struct import_settings import;
+    struct workflow_settings workflow;
+};
+
+#endif

@@ -1,0 +1,36 @@
+/* Results, written out. The report knows no analyzer and no fact. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "base/error.h"
+#include "model/results.h"
+
+/* The names that --format takes. */
+struct strings report_format_names(struct arena *arena);
+
+struct report_outcome {
+    const char *main_path;     /* the file to open first */
+    const char *chart_problem; /* why there are no charts; NULL if all is well */
+};
+
+/*
+ * Writes the named formats into the folder, which is created if need be. Each file is replaced
+ * whole. Trouble with gnuplot costs only the charts. The outcome lives in the results' arena.
+ */
+int report_write(struct results *results, const char *folder, const struct strings *formats,
+                 struct report_outcome *outcome, struct error *err);
+
+/* The content of findings.json. */
+void report_print_json(FILE *out, const struct results *results);
+
+struct terminal_style {
+    bool has_colour;
+    size_t width;
+    bool is_brief; /* only the top findings, each with its title, first evidence and fix */
+};
+
+/* The verdict, the findings and the gaps; unless it is brief, also each section's conclusion. */
+void report_print_text(FILE *out, const struct results *results,
+                       const struct terminal_style *style);
+
+#endif

@@ -1,0 +1,16 @@
+/* Opening the SQLite file, and bringing it up to this version's format. */
+#ifndef SCHEMA_DATABASE_H
+#define SCHEMA_DATABASE_H
+
+#include "schema/query.h"
+
+/*
+ * Opens the file, creating it if it is missing, and applies the migrations it lacks. A file
+ * from a newer version or another program is refused untouched. Close it with sqlite3_close.
+ */
+int database_open(const char *path, sqlite3 **out, struct error *err);
+
+/* The number of migrations, which is kept as the file's user_version. */
+int64_t database_format_version(void);
+
+#endif

@@ -1,0 +1,141 @@
+#include "schema/fact.h"
+
+#include <math.h>
+
+#include "base/member.h"
+#include "schema/list.h"
+
+enum value_form field_form(const struct field *field)
+{
+    switch (field->kind) {
+    case FIELD_COUNT:
+    case FIELD_TOKENS:
+    case FIELD_INTEGER:
+    case FIELD_FLAG:
+    case FIELD_TIME:
+        return VALUE_INTEGER;
+    case FIELD_REAL:
+        return VALUE_REAL;
+    default:
+        return VALUE_TEXT;
+    }
+}
+
+static size_t index_of(const struct fact *fact, const char *field_name, enum value_form form)
+{
+    const int index = fact_field_index(fact->type, field_name);
+
+    if (index < 0 || field_form(fact_field(fact->type, (size_t)index)) != form)
+        bug("'%s' has no field '%s' of that kind", fact->type->name, field_name);
+    return (size_t)index;
+}
+
+struct fact fact_new(const char *type_name, const char *id)
+{
+    struct fact fact = { .type = fact_type_find(type_name) };
+
+    if (!fact.type || !id)
+        bug("a '%s' fact needs a known type and an id", type_name);
+    fact.values[FACT_ID] = (struct value){ .is_known = true, .text = id };
+    return fact;
+}
+
+void fact_set_text(struct fact *fact, const char *field_name, const char *text)
+{
+    if (!text)
+        return;
+    struct value *value = &fact->values[index_of(fact, field_name, VALUE_TEXT)];
+
+    value->is_known = true;
+    value->text = text;
+}
+
+void fact_set_integer(struct fact *fact, const char *field_name, int64_t integer)
+{
+    if (!is_known(integer))
+        return;
+    const size_t index = index_of(fact, field_name, VALUE_INTEGER);
+    const enum field_kind kind = fact_field(fact->type, index)->kind;
+
+    if (integer < 0 && (kind == FIELD_COUNT || kind == FIELD_TOKENS))
+        return;
+    fact->values[index].is_known = true;
+    fact->values[index].integer = integer;
+}
+
+void fact_set_real(struct fact *fact, const char *field_name, double real)
+{
+    if (!isfinite(real))
+        return;
+    struct value *value = &fact->values[index_of(fact, field_name, VALUE_REAL)];
+
+    value->is_known = true;
+    value->real = real;
+}
+
+void fact_set_list(struct fact *fact, const char *field_name, struct arena *arena, json_t *list)
+{
+    if (list)
+        fact_set_text(fact, field_name, list_canonical(arena, list));
+    json_decref(list);
+}
+
+const char *fact_text(const struct fact *fact, const char *field_name)
+{
+    const struct value *value = &fact->values[index_of(fact, field_name, VALUE_TEXT)];
+
+    return value->is_known ? value->text : NULL;
+}
+
+int64_t fact_integer(const struct fact *fact, const char *field_name)
+{
+    const struct value *value = &fact->values[index_of(fact, field_name, VALUE_INTEGER)];
+
+    return value->is_known ? value->integer : UNKNOWN;
+}
+
+bool field_is_observed(const struct fact_type *type, size_t index)
+{
+    const enum field_kind kind = fact_field(type, index)->kind;
+
+    return kind != FIELD_TOKENS && kind != FIELD_LIST;
+}
+
+void fact_observe(struct fact *fact, int64_t time_ms)
+{
+    for (size_t i = 0; i < fact_field_count(fact->type); i++)
+        fact->values[i].observed_ms = time_ms;
+}
+
+/* Every observation has the id, so the id's is the latest. */
+int64_t fact_observed(const struct fact *fact)
+{
+    return fact->values[FACT_ID].observed_ms;
+}
+
+json_t *fact_earlier_observations(const struct fact *fact)
+{
+    json_t *earlier = NULL;
+
+    for (size_t i = 0; i < fact_field_count(fact->type); i++) {
+        const struct value *value = &fact->values[i];
+
+        if (!value->is_known || value->observed_ms == fact_observed(fact) ||
+            !field_is_observed(fact->type, i))
+            continue;
+        if (!earlier)
+            earlier = json_object();
+        member_set_time(earlier, fact_field(fact->type, i)->name, value->observed_ms);
+    }
+    return earlier;
+}
+
+void fact_restore_observations(struct fact *fact, int64_t latest_ms, const json_t *earlier)
+{
+    fact_observe(fact, latest_ms);
+    for (size_t i = FACT_ID + 1; earlier && i < fact_field_count(fact->type); i++) {
+        const int64_t time_ms = member_time(earlier, fact_field(fact->type, i)->name, ZONE_UTC);
+
+        fact->values[i].observed_ms = smaller_known(time_ms, latest_ms);
+    }
+}

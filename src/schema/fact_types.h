@@ -1,0 +1,72 @@
+/*
+ * The one description of each kind of fact. Tables, views, merging, event import, export, the
+ * JSON Schema and docs/facts.md are all derived from it.
+ */
+#ifndef SCHEMA_FACT_TYPES_H
+#define SCHEMA_FACT_TYPES_H
+
+#include "base/common.h"
+
+enum field_kind {
+    FIELD_TEXT,
+    FIELD_NAME,    /* text that many facts share, stored once */
+    FIELD_WORD,    /* a name in lower case; one of `words`, where those are given */
+    FIELD_COUNT,   /* a whole number, not negative */
+    FIELD_TOKENS,  /* a count that only grows: merging keeps the largest */
+    FIELD_INTEGER, /* a whole number */
+    FIELD_REAL,
+    FIELD_FLAG,
+    FIELD_TIME,
+    FIELD_SCALAR, /* any JSON value */
+    FIELD_LIST    /* of text, or of objects with `members`; merging keeps the union */
+};
+
+struct field {
+    const char *name;
+    enum field_kind kind;
+    const char *meaning;
+    const char *const *words;    /* ends with NULL */
+    const struct field *members; /* ends with a nameless one; items with an `id` merge by it */
+    const char *item_view;       /* the SQL view with a row per item */
+};
+
+/* Every fact begins with these fields. Those of its type follow. */
+enum common_field {
+    FACT_ID,
+    FACT_PROJECT,
+    FACT_TIME,
+    FACT_TIME_BASIS,
+    FACT_ORDER,
+    FACT_SOURCE_FILE,
+    FACT_SOURCE_LINE,
+    FACT_COMMON_FIELDS
+};
+
+enum {
+    FACT_MOST_FIELDS = 36
+};
+
+struct fact_type {
+    const char *name;
+    const char *meaning;
+    const struct field *fields;
+    size_t own_field_count;
+    bool spans_projects; /* its ids are unique across projects */
+};
+
+extern const struct fact_type fact_types[];
+extern const size_t fact_type_count;
+
+/* The words of `time_basis`, from the best to the worst. */
+extern const char *const time_bases[];
+
+/* NULL if there is no such type. */
+const struct fact_type *fact_type_find(const char *name);
+
+size_t fact_field_count(const struct fact_type *type);
+const struct field *fact_field(const struct fact_type *type, size_t index);
+
+/* -1 if the type has no such field. */
+int fact_field_index(const struct fact_type *type, const char *name);
+
+#endif

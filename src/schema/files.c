@@ -1,0 +1,136 @@
+#include "schema/files.h"
+
+#include "base/member.h"
+#include "base/text.h"
+
+#define COLUMNS                                                                           \
+    "path, label, project, signature, content_hash, format, outcome, facts, is_undated, " \
+    "warnings, notes"
+
+static const char *const outcome_names[] = {
+    [FILE_IMPORTED] = "imported",
+    [FILE_UNRECOGNISED] = "unrecognised",
+    [FILE_FAILED] = "failed",
+};
+
+static const char load_one_sql[] = "SELECT " COLUMNS " FROM files WHERE path = :path";
+static const char load_all_sql[] = "SELECT " COLUMNS " FROM files ORDER BY label, path";
+static const char save_sql[] =
+    "INSERT OR REPLACE INTO files (" COLUMNS ") VALUES (:path, :label, :project, :signature,"
+    " :content_hash, :format, :outcome, :facts, :is_undated, :warnings, :notes)";
+
+static enum file_outcome parse_outcome(const char *name)
+{
+    if (text_equal(name, outcome_names[FILE_IMPORTED]))
+        return FILE_IMPORTED;
+    return text_equal(name, outcome_names[FILE_FAILED]) ? FILE_FAILED : FILE_UNRECOGNISED;
+}
+
+static void parse_notes(struct arena *arena, const char *text, struct file_record *record)
+{
+    json_t *notes = text ? json_loads(text, 0, NULL) : NULL;
+
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        const json_t *note = json_array_get(notes, i);
+
+        *ARRAY_PUSH(arena, &record->notes) = (struct file_note){
+            .line = member_integer(note, "line"),
+            .message = arena_strdup(arena, text_or(member_text(note, "message"), "")),
+            .count = member_integer(note, "count"),
+            .is_warning = member_flag(note, "is_warning") == 1,
+        };
+    }
+    json_decref(notes);
+}
+
+static const char *format_notes(struct arena *arena, const struct file_record *record)
+{
+    if (record->notes.count == 0)
+        return NULL;
+    json_t *notes = json_array();
+
+    for (size_t i = 0; i < record->notes.count; i++) {
+        const struct file_note *note = &record->notes.items[i];
+        json_t *object = array_add_object(notes);
+
+        member_set_integer(object, "line", note->line);
+        member_set_text(object, "message", note->message);
+        member_set_integer(object, "count", note->count);
+        member_set_flag(object, "is_warning", note->is_warning);
+    }
+    const char *text = value_canonical(arena, notes);
+
+    json_decref(notes);
+    return text;
+}
+
+int files_load(sqlite3 *db, struct arena *arena, const char *path, struct file_records *records,
+               struct error *err)
+{
+    struct query query = query_open(db, path ? load_one_sql : load_all_sql);
+
+    query_bind_text(&query, ":path", path);
+    while (query_next(&query)) {
+        struct file_record *record = ARRAY_PUSH(arena, records);
+
+        record->path = query_take_text(&query, arena);
+        record->label = query_take_text(&query, arena);
+        record->project = query_take_text(&query, arena);
+        record->signature = query_take_integer(&query);
+        record->content_hash = query_take_integer(&query);
+        record->format = query_take_text(&query, arena);
+        record->outcome = parse_outcome(query_peek_text(&query));
+        record->facts = query_take_integer(&query);
+        record->is_undated = query_take_integer(&query) == 1;
+        record->warnings = query_take_integer(&query);
+        parse_notes(arena, query_peek_text(&query), record);
+    }
+    return query_close(&query, err);
+}
+
+int files_save(sqlite3 *db, const struct file_record *record, struct error *err)
+{
+    struct arena arena = { 0 };
+    struct query query = query_open(db, save_sql);
+
+    query_bind_text(&query, ":path", record->path);
+    query_bind_text(&query, ":label", record->label);
+    query_bind_text(&query, ":project", record->project);
+    query_bind_integer(&query, ":signature", record->signature);
+    query_bind_integer(&query, ":content_hash", record->content_hash);
+    query_bind_text(&query, ":format", record->format);
+    query_bind_text(&query, ":outcome", outcome_names[record->outcome]);
+    query_bind_integer(&query, ":facts", record->facts);
+    query_bind_integer(&query, ":is_undated", record->is_undated);
+    query_bind_integer(&query, ":warnings", record->warnings);
+    query_bind_text(&query, ":notes", format_notes(&arena, record));
+    arena_free(&arena);
+    return query_finish(&query, err);
+}
+
+int files_forget(sqlite3 *db, const char *path, struct error *err)
+{
+    struct query query = query_open(db, "DELETE FROM files WHERE path = :path");
+
+    query_bind_text(&query, ":path", path);
+    return query_finish(&query, err);
+}
+
+int files_load_mark(sqlite3 *db, struct arena *arena, int64_t scope, const char **head,
+                    struct error *err)
+{
+    struct query query = query_open(db, "SELECT head FROM history_marks WHERE scope = :scope");
+
+    query_bind_integer(&query, ":scope", scope);
+    *head = query_next(&query) ? query_take_text(&query, arena) : NULL;
+    return query_close(&query, err);
+}
+
+int files_save_mark(sqlite3 *db, int64_t scope, const char *head, struct error *err)
+{
+    struct query query = query_open(db, "REPLACE INTO history_marks VALUES (:scope, :head)");
+
+    query_bind_integer(&query, ":scope", scope);
+    query_bind_text(&query, ":head", head);
+    return query_finish(&query, err);
+}

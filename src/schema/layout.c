@@ -1,0 +1,163 @@
+#include "schema/layout.h"
+
+#include "base/buf.h"
+#include "schema/fact.h"
+
+bool layout_is_named(const struct field *field)
+{
+    return field->kind == FIELD_NAME || field->kind == FIELD_WORD;
+}
+
+static const char *column_type(const struct field *field)
+{
+    if (field_form(field) == VALUE_REAL)
+        return "REAL";
+    return field_form(field) == VALUE_INTEGER || layout_is_named(field) ? "INTEGER" : "TEXT";
+}
+
+static void add_table(struct buf *sql, const struct fact_type *type)
+{
+    buf_printf(sql, "CREATE TABLE IF NOT EXISTS %s_facts (hash INTEGER NOT NULL UNIQUE",
+               type->name);
+    buf_puts(sql, ", observed INTEGER NOT NULL, observed_earlier TEXT");
+    for (size_t i = 0; i < fact_field_count(type); i++)
+        buf_printf(sql, ", \"%s\" %s", fact_field(type, i)->name, column_type(fact_field(type, i)));
+    buf_puts(sql, ");");
+}
+
+static int add_missing_columns(sqlite3 *db, const struct fact_type *type, struct error *err)
+{
+    struct arena arena = { 0 };
+    struct strings present = { 0 };
+    struct buf sql = { 0 };
+    struct query query = query_open(db, "SELECT name FROM pragma_table_info(:type || '_facts')");
+
+    query_bind_text(&query, ":type", type->name);
+    while (query_next(&query))
+        strings_add(&arena, &present, query_take_text(&query, &arena));
+    for (size_t i = 0; i < fact_field_count(type); i++) {
+        const struct field *field = fact_field(type, i);
+
+        if (!strings_contain(&present, field->name))
+            buf_printf(&sql, "ALTER TABLE %s_facts ADD COLUMN \"%s\" %s;", type->name, field->name,
+                       column_type(field));
+    }
+    const int result = query_close(&query, err) < 0 ? -1 : sql_execute(db, buf_text(&sql), err);
+
+    buf_free(&sql);
+    arena_free(&arena);
+    return result;
+}
+
+static int execute_for_each_type(sqlite3 *db, void (*add)(struct buf *, const struct fact_type *),
+                                 struct error *err)
+{
+    struct buf sql = { 0 };
+
+    for (size_t i = 0; i < fact_type_count; i++)
+        add(&sql, &fact_types[i]);
+    const int result = sql_execute(db, buf_text(&sql), err);
+
+    buf_free(&sql);
+    return result;
+}
+
+int layout_extend_tables(sqlite3 *db, struct error *err)
+{
+    int result = execute_for_each_type(db, add_table, err);
+
+    for (size_t i = 0; result == 0 && i < fact_type_count; i++)
+        result = add_missing_columns(db, &fact_types[i], err);
+    return result;
+}
+
+/* A subquery costs nothing in the many queries that do not use the column. */
+static void add_stored_value(struct buf *sql, const struct field *field)
+{
+    if (layout_is_named(field))
+        buf_printf(sql, "(SELECT name FROM names WHERE names.key = f.\"%s\")", field->name);
+    else
+        buf_printf(sql, "f.\"%s\"", field->name);
+}
+
+static void add_time_columns(struct buf *sql, const char *name)
+{
+    buf_printf(sql, "strftime('%%Y-%%m-%%dT%%H:%%M:%%SZ', f.%s / 1000, 'unixepoch') AS %s, ", name,
+               name);
+    buf_printf(sql, "f.%s AS %s_ms", name, name);
+}
+
+static void add_view_column(struct buf *sql, const struct field *field)
+{
+    if (field->kind == FIELD_TIME) {
+        add_time_columns(sql, field->name);
+        return;
+    }
+    if (field->kind == FIELD_SCALAR)
+        buf_printf(sql, "json_extract(f.\"%s\", '$')", field->name);
+    else
+        add_stored_value(sql, field);
+    buf_printf(sql, " AS \"%s\"", field->name);
+}
+
+static void begin_view(struct buf *sql, const char *name)
+{
+    buf_printf(sql, "DROP VIEW IF EXISTS \"%s\"; CREATE VIEW \"%s\" AS SELECT ", name, name);
+}
+
+static void add_item_view(struct buf *sql, const struct fact_type *type, const struct field *list)
+{
+    begin_view(sql, list->item_view);
+    buf_printf(sql, "f.project AS project, f.id AS %s", type->name);
+    for (const struct field *member = list->members; member->name; member++)
+        buf_printf(sql, ", json_extract(item.value, '$.%s') AS \"%s\"", member->name, member->name);
+    buf_printf(sql, " FROM \"%s\" AS f, json_each(f.\"%s\") AS item;", type->name, list->name);
+}
+
+static void add_views(struct buf *sql, const struct fact_type *type)
+{
+    begin_view(sql, type->name);
+    for (size_t i = 0; i < fact_field_count(type); i++) {
+        add_view_column(sql, fact_field(type, i));
+        buf_puts(sql, ", ");
+    }
+    add_time_columns(sql, "observed");
+    buf_printf(sql, " FROM %s_facts AS f;", type->name);
+    for (size_t i = 0; i < type->own_field_count; i++) {
+        if (type->fields[i].item_view)
+            add_item_view(sql, type, &type->fields[i]);
+    }
+}
+
+int layout_rebuild_views(sqlite3 *db, struct error *err)
+{
+    return execute_for_each_type(db, add_views, err);
+}
+
+const char *layout_insert_sql(struct arena *arena, const struct fact_type *type,
+                              const char *on_conflict)
+{
+    struct buf sql = { 0 };
+
+    buf_printf(&sql, "INSERT OR %s INTO %s_facts (hash", on_conflict, type->name);
+    for (size_t i = 0; i < fact_field_count(type); i++)
+        buf_printf(&sql, ", \"%s\"", fact_field(type, i)->name);
+    buf_puts(&sql, ", observed, observed_earlier) VALUES (?");
+    for (size_t i = 0; i < fact_field_count(type); i++)
+        buf_puts(&sql, ", ?");
+    buf_puts(&sql, ", ?, ?)");
+    return buf_finish(&sql, arena);
+}
+
+const char *layout_select_sql(struct arena *arena, const struct fact_type *type, const char *rest)
+{
+    struct buf sql = { 0 };
+
+    buf_puts(&sql, "SELECT ");
+    for (size_t i = 0; i < fact_field_count(type); i++) {
+        add_stored_value(&sql, fact_field(type, i));
+        buf_printf(&sql, " AS \"%s_value\", ", fact_field(type, i)->name);
+    }
+    buf_printf(&sql, "observed, observed_earlier FROM %s_facts AS f %s", type->name, rest);
+    return buf_finish(&sql, arena);
+}

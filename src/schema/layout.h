@@ -1,0 +1,25 @@
+/*
+ * How a fact type lies in SQLite. The table `<type>_facts` has a hash of the fact's identity,
+ * a column per field and two for observation times. The view `<type>` is what users query.
+ */
+#ifndef SCHEMA_LAYOUT_H
+#define SCHEMA_LAYOUT_H
+
+#include "schema/fact_types.h"
+#include "schema/query.h"
+
+/* Whether the column holds a key of the table `names` in place of the text. */
+bool layout_is_named(const struct field *field);
+
+/* Creates the fact tables and columns that the database lacks. */
+int layout_extend_tables(sqlite3 *db, struct error *err);
+int layout_rebuild_views(sqlite3 *db, struct error *err);
+
+/* Parameters: the hash, each field, `observed`, `observed_earlier`. */
+const char *layout_insert_sql(struct arena *arena, const struct fact_type *type,
+                              const char *on_conflict);
+
+/* Columns: each field with names resolved, `observed`, `observed_earlier`. */
+const char *layout_select_sql(struct arena *arena, const struct fact_type *type, const char *rest);
+
+#endif

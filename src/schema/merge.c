@@ -1,0 +1,135 @@
+#include "schema/merge.h"
+
+#include "base/text.h"
+#include "schema/list.h"
+
+static int compare_values(const struct field *field, const struct value *a, const struct value *b)
+{
+    if (!a->is_known || !b->is_known)
+        return a->is_known - b->is_known;
+    switch (field_form(field)) {
+    case VALUE_INTEGER:
+        return compare_integers(a->integer, b->integer);
+    case VALUE_REAL:
+        return (a->real > b->real) - (a->real < b->real);
+    default:
+        return strcmp(a->text, b->text);
+    }
+}
+
+static bool is_word(const struct field *field, const struct value *value, const char *const *words)
+{
+    return field->kind == FIELD_WORD && text_is_one_of(value->text, words);
+}
+
+/* Positive if a is the one to keep. Both are known. */
+static int compare_observations(const struct field *field, const struct value *a,
+                                const struct value *b)
+{
+    /* These say that the answer is not in yet, so they never replace an answer. */
+    static const char *const no_answer[] = { "unknown", "pending", NULL };
+    /* Seen at the same time as an ending, these were still true before it. */
+    static const char *const unfinished[] = { "in_progress", "in-progress", "queued",  "delegated",
+                                              "running",     "planned",     "started", "todo",
+                                              "review",      NULL };
+    int order = is_word(field, b, no_answer) - is_word(field, a, no_answer);
+
+    if (order == 0)
+        order = compare_integers(a->observed_ms, b->observed_ms);
+    if (order == 0)
+        order = is_word(field, b, unfinished) - is_word(field, a, unfinished);
+    return order ? order : compare_values(field, a, b);
+}
+
+static bool merge_value(const struct field *field, struct value *into, const struct value *from,
+                        struct arena *arena)
+{
+    if (!from->is_known)
+        return false;
+    if (into->is_known && field->kind == FIELD_LIST) {
+        const char *before = into->text;
+
+        into->text = list_union(arena, before, from->text);
+        return strcmp(before, into->text) != 0;
+    }
+    const bool by_value = !into->is_known || field->kind == FIELD_TOKENS;
+    const int order =
+        by_value ? compare_values(field, from, into) : compare_observations(field, from, into);
+
+    if (order > 0)
+        *into = *from;
+    return order > 0;
+}
+
+/* 0 for a recorded time, and more for each worse basis. */
+static int64_t basis_rank(const struct fact *fact)
+{
+    const struct value *basis = &fact->values[FACT_TIME_BASIS];
+    int64_t rank = 0;
+
+    while (basis->is_known && time_bases[rank] && strcmp(time_bases[rank], basis->text) != 0)
+        rank++;
+    return rank;
+}
+
+/* The better basis wins. Times that were not recorded are upper bounds: the earliest is best. */
+static int compare_times(const struct fact *a, const struct fact *b)
+{
+    const struct value *a_time = &a->values[FACT_TIME];
+    const struct value *b_time = &b->values[FACT_TIME];
+
+    if (!a_time->is_known || !b_time->is_known)
+        return a_time->is_known - b_time->is_known;
+    int order = compare_integers(basis_rank(b), basis_rank(a));
+
+    if (order == 0 && basis_rank(a) > 0)
+        order = compare_integers(b_time->integer, a_time->integer);
+    return order ? order : compare_observations(fact_field(a->type, FACT_TIME), a_time, b_time);
+}
+
+/* The later observation wins, and then the first place in natural name order. */
+static int compare_sources(const struct fact *a, const struct fact *b)
+{
+    const struct value *a_file = &a->values[FACT_SOURCE_FILE];
+    const struct value *b_file = &b->values[FACT_SOURCE_FILE];
+
+    if (!a_file->is_known || !b_file->is_known)
+        return a_file->is_known - b_file->is_known;
+    int order = compare_integers(a_file->observed_ms, b_file->observed_ms);
+
+    if (order == 0)
+        order = text_compare_naturally(b_file->text, a_file->text);
+    return order ? order
+                 : compare_values(fact_field(a->type, FACT_SOURCE_LINE),
+                                  &b->values[FACT_SOURCE_LINE], &a->values[FACT_SOURCE_LINE]);
+}
+
+/* A time and its basis, or a file and its line, only make sense together. */
+static bool take_pair(struct fact *into, const struct fact *from, size_t first, int order)
+{
+    if (order <= 0)
+        return false;
+    into->values[first] = from->values[first];
+    into->values[first + 1] = from->values[first + 1];
+    return true;
+}
+
+static bool is_paired(size_t index)
+{
+    return index == FACT_TIME || index == FACT_TIME_BASIS || index == FACT_SOURCE_FILE ||
+           index == FACT_SOURCE_LINE;
+}
+
+bool fact_merge(struct fact *into, const struct fact *from, struct arena *arena)
+{
+    bool changed = take_pair(into, from, FACT_TIME, compare_times(from, into));
+
+    if (take_pair(into, from, FACT_SOURCE_FILE, compare_sources(from, into)))
+        changed = true;
+    for (size_t i = 0; i < fact_field_count(into->type); i++) {
+        if (!is_paired(i) &&
+            merge_value(fact_field(into->type, i), &into->values[i], &from->values[i], arena))
+            changed = true;
+    }
+    return changed;
+}

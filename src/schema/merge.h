@@ -1,0 +1,13 @@
+/*
+ * Merging two observations of one fact. Every rule picks a maximum in a total order, or a
+ * union, so the result depends on neither the order nor the number of merges.
+ */
+#ifndef SCHEMA_MERGE_H
+#define SCHEMA_MERGE_H
+
+#include "schema/fact.h"
+
+/* Tells whether `into` changed. It may then point at the text of `from` or into the arena. */
+bool fact_merge(struct fact *into, const struct fact *from, struct arena *arena);
+
+#endif

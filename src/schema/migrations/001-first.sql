@@ -1,0 +1,35 @@
+-- The fact tables and their views are derived from fact_types.c. These are the tables around them.
+
+-- Text that many facts share: projects, files, models, words.
+CREATE TABLE names (
+    key INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE
+);
+
+-- The identity hashes of everything that some fact lists under `replaces`.
+CREATE TABLE replaced (
+    type TEXT NOT NULL,
+    hash INTEGER NOT NULL,
+    PRIMARY KEY (type, hash)
+) WITHOUT ROWID;
+
+-- What became of each file on this machine. Facts do not depend on it, and it is not exported.
+CREATE TABLE files (
+    path TEXT PRIMARY KEY,  -- absolute
+    label TEXT NOT NULL,    -- as reports may show it
+    project TEXT,
+    signature INTEGER,      -- of size, mtime, options and program version; the same means unchanged
+    content_hash INTEGER,   -- of a format that is overwritten in place
+    format TEXT,
+    outcome TEXT NOT NULL CHECK (outcome IN ('imported', 'unrecognised', 'failed')),
+    facts INTEGER NOT NULL,
+    is_undated INTEGER NOT NULL, -- some of its facts have no time of their own
+    warnings INTEGER NOT NULL,
+    notes TEXT              -- the first few warnings and remarks: [{line, message, count, is_warning}]
+);
+
+-- Up to which commit the committed versions of a set of files have been read.
+CREATE TABLE history_marks (
+    scope INTEGER PRIMARY KEY, -- a hash of the repository, the paths and the options
+    head TEXT NOT NULL
+);

@@ -1,0 +1,43 @@
+/* Writing facts into the database, merged with what is there, and reading them back. */
+#ifndef SCHEMA_STORE_H
+#define SCHEMA_STORE_H
+
+#include "schema/fact.h"
+#include "schema/query.h"
+
+struct store;
+
+/* The database stays the caller's and must outlive the store. */
+struct store *store_new(sqlite3 *db);
+
+/* Rolls back what was not committed. */
+void store_free(struct store *store);
+
+/* Starts a transaction unless one is open. */
+int store_begin(struct store *store, struct error *err);
+int store_commit(struct store *store, struct error *err);
+
+/* A point within the transaction, to which a half-stored file can be undone. */
+int store_mark(struct store *store, struct error *err);
+int store_release_mark(struct store *store, bool undo, struct error *err);
+
+/* Adds the fact, or merges it into the one with its identity. Needs a transaction. */
+int store_put(struct store *store, const struct fact *fact, struct error *err);
+
+/* How many facts were new to the database since store_new. */
+int64_t store_added(const struct store *store);
+
+/* Which facts to read. Each part may be NULL or UNKNOWN. */
+struct fact_filter {
+    const char *project;
+    int64_t since_ms;
+    int64_t until_ms; /* exclusive */
+};
+
+typedef void fact_visitor(void *context, const struct fact *fact);
+
+/* Visits facts by project, time and id. */
+int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filter *filter,
+               fact_visitor *visit, void *context, struct error *err);
+
+#endif

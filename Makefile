@@ -22,7 +22,7 @@ SCRIPTS := .ci/run $(sort $(shell find scripts samples tests -name '*.sh'))
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
-UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/%.o)
+UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 EMBEDDED := $(EMBEDDED_FILES:src/%=$(BUILD)/embedded/%.inc)
 
 .PHONY: all libraries install uninstall demo test run-tests conformance sanitize strict lint \
@@ -38,10 +38,14 @@ libraries:
 $(BUILD)/debrief: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
-$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(LIBRARY_OBJECTS)
+$(BUILD)/libdebrief.a: $(LIBRARY_OBJECTS)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(UNIT_TESTS): %: %.o $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) $(shell $(PKG_CONFIG) --libs cmocka)
 
-$(BUILD)/describe: $(BUILD)/tools/describe.o $(LIBRARY_OBJECTS)
+$(BUILD)/describe: $(BUILD)/tools/describe.o $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
 $(BUILD)/%.o: %.c | libraries $(EMBEDDED)
@@ -69,13 +73,14 @@ test:
 	@scripts/packages.sh build demo test
 	@$(MAKE) --no-print-directory -s run-tests
 
-run-tests: $(BUILD)/debrief $(BUILD)/unit-tests $(BUILD)/describe
-	$(BUILD)/unit-tests
+run-tests: $(BUILD)/debrief $(BUILD)/describe $(UNIT_TESTS)
+	for program in $(UNIT_TESTS); do $$program || exit 1; done
 	tests/run.sh $(BUILD) tests/cli/*.sh
 
 CORPUS ?= ../shared/corpus
 conformance: $(BUILD)/debrief
-	tests/conformance/run.sh $(BUILD) $(CORPUS)
+	@test -d '$(CORPUS)' || { echo "No corpus at $(CORPUS); name it with CORPUS=DIR" >&2; exit 1; }
+	CORPUS='$(abspath $(CORPUS))' tests/run.sh $(BUILD) tests/conformance/*.sh
 
 sanitize:
 	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' run-tests
@@ -100,4 +105,4 @@ docs: $(BUILD)/describe
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(BUILD)/tools/describe.d
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(BUILD)/tools/describe.d

@@ -76,6 +76,19 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return text;
 }
 
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+    struct arena_block *oldest = other->block;
+
+    if (!oldest)
+        return;
+    while (oldest->previous)
+        oldest = oldest->previous;
+    oldest->previous = arena->block;
+    *arena = *other;
+    *other = (struct arena){ 0 };
+}
+
 void arena_reset(struct arena *arena)
 {
     while (arena->block && arena->block->previous) {

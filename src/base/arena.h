@@ -22,6 +22,9 @@ char *arena_strndup(struct arena *arena, const char *text, size_t length);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
 
+/* Takes over all that another arena holds, leaving it empty. */
+void arena_adopt(struct arena *arena, struct arena *other);
+
 /* Forgets everything, but keeps one block for the next use. */
 void arena_reset(struct arena *arena);
 void arena_free(struct arena *arena);

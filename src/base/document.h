@@ -26,7 +26,7 @@ struct document {
 int document_from_json(struct document *document, const char *text, size_t length,
                        struct error *err);
 
-/* Parses YAML. Scalars become strings or null; member.h reads numbers and flags from those. */
+/* Parses YAML. Scalars become strings, null an empty one; member.h reads numbers from those. */
 int document_from_yaml(struct document *document, const char *text, size_t length,
                        struct error *err);
 

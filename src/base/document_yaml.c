@@ -31,7 +31,7 @@ static json_t *convert_scalar(const yaml_node_t *node)
     const char *text = (const char *)node->data.scalar.value;
 
     if (node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE && text_is_one_of(text, nulls))
-        return json_null();
+        text = ""; /* jansson has one null for all, which could not have a line of its own */
     return json_string_nocheck(text);
 }
 
@@ -93,7 +93,7 @@ static json_t *convert(struct converter *converter, int index, int64_t line)
     json_t *value =
         node->type == YAML_SCALAR_NODE ? convert_scalar(node) : convert_container(converter, node);
 
-    if (value && !json_is_null(value))
+    if (value)
         document_note_place(converter->document, value, line);
     return value;
 }
@@ -114,7 +114,7 @@ int document_from_yaml(struct document *document, const char *text, size_t lengt
         struct converter converter = { .document = document, .yaml = &yaml, .err = err };
 
         document->root =
-            yaml_document_get_root_node(&yaml) ? convert(&converter, ROOT_NODE, 1) : json_null();
+            yaml_document_get_root_node(&yaml) ? convert(&converter, ROOT_NODE, 1) : json_object();
         document_index_places(document);
         yaml_document_delete(&yaml);
     } else {

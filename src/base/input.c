@@ -9,7 +9,8 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
-    READ_BYTES = 128 * 1024
+    READ_BYTES = 128 * 1024,
+    MOST_HEAD_BYTES = 32 * 1024 * 1024
 };
 
 struct input {
@@ -56,12 +57,22 @@ static int read_more(struct input *input, struct error *err)
     return 0;
 }
 
+/* A format of lines is recognised by a whole first line, however long. */
+static bool is_head_complete(const struct buf *window)
+{
+    if (window->length < INPUT_HEAD_BYTES)
+        return false;
+    const size_t first_line = strcspn(window->data, "\r\n");
+
+    return first_line < window->length || window->length >= MOST_HEAD_BYTES;
+}
+
 static int read_head(struct input *input, struct error *err)
 {
     struct buf *window = &input->window;
 
     buf_reserve(window, INPUT_HEAD_BYTES + READ_BYTES);
-    while (!input->is_exhausted && window->length < INPUT_HEAD_BYTES) {
+    while (!input->is_exhausted && !is_head_complete(window)) {
         if (read_more(input, err) < 0)
             return -1;
     }

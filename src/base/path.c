@@ -29,6 +29,13 @@ const char *path_folder(struct arena *arena, const char *path)
     return slash == path ? "/" : arena_strndup(arena, path, (size_t)(slash - path));
 }
 
+const char *path_expand_home(struct arena *arena, const char *path)
+{
+    const char *home = getenv("HOME");
+
+    return home && text_starts_with(path, "~/") ? path_join(arena, home, path + 2) : path;
+}
+
 const char *path_resolve(struct arena *arena, const char *path)
 {
     char *resolved = realpath(path, NULL);

@@ -9,6 +9,9 @@ const char *path_join(struct arena *arena, const char *folder, const char *name)
 const char *path_base(const char *path);
 const char *path_folder(struct arena *arena, const char *path);
 
+/* The path with a leading "~/" spelt out, as a shell would. */
+const char *path_expand_home(struct arena *arena, const char *path);
+
 /* The absolute path with links resolved, or NULL with errno set. */
 const char *path_resolve(struct arena *arena, const char *path);
 

@@ -30,6 +30,8 @@ struct settings {
     const char *project;     /* given to imported facts; NULL means by repository */
     bool narrows_to_project; /* a flag or variable named the project, not the config */
 
+    int64_t threads; /* at least 1 */
+
     int64_t now_ms;
     int64_t since_ms; /* may be UNKNOWN */
     int64_t until_ms; /* exclusive; may be UNKNOWN */

@@ -43,21 +43,44 @@ static void parse_notes(struct arena *arena, const char *text, struct file_recor
     json_decref(notes);
 }
 
-static const char *format_notes(struct arena *arena, const struct file_record *record)
+const char *file_outcome_name(enum file_outcome outcome)
 {
-    if (record->notes.count == 0)
-        return NULL;
+    return outcome_names[outcome];
+}
+
+const char *file_note_text(struct arena *arena, const struct file_note *note)
+{
+    struct buf text = { 0 };
+
+    if (note->line > 0)
+        buf_printf(&text, "line %" PRId64 ": ", note->line);
+    buf_puts(&text, note->message);
+    if (note->count > 1)
+        buf_printf(&text, " (%" PRId64 " times)", note->count);
+    return buf_finish(&text, arena);
+}
+
+json_t *file_notes_json(const struct file_record *record)
+{
     json_t *notes = json_array();
 
     for (size_t i = 0; i < record->notes.count; i++) {
         const struct file_note *note = &record->notes.items[i];
         json_t *object = array_add_object(notes);
 
-        member_set_integer(object, "line", note->line);
+        member_set_integer(object, "line", note->line > 0 ? note->line : UNKNOWN);
         member_set_text(object, "message", note->message);
         member_set_integer(object, "count", note->count);
         member_set_flag(object, "is_warning", note->is_warning);
     }
+    return notes;
+}
+
+static const char *format_notes(struct arena *arena, const struct file_record *record)
+{
+    if (record->notes.count == 0)
+        return NULL;
+    json_t *notes = file_notes_json(record);
     const char *text = value_canonical(arena, notes);
 
     json_decref(notes);

@@ -2,6 +2,8 @@
 #ifndef SCHEMA_FILES_H
 #define SCHEMA_FILES_H
 
+#include <jansson.h>
+
 #include "schema/query.h"
 
 enum file_outcome {
@@ -23,7 +25,7 @@ struct file_record {
     const char *project;
     int64_t signature; /* UNKNOWN for a file that must be read every time */
     int64_t content_hash;
-    const char *format;
+    const char *format; /* the importer; "json" for JSON that none recognises */
     enum file_outcome outcome;
     int64_t facts;
     bool is_undated;
@@ -36,6 +38,14 @@ struct file_records {
     size_t count;
     size_t capacity;
 };
+
+const char *file_outcome_name(enum file_outcome outcome);
+
+/* "line 12: 'turns' is not a number (3 times)" */
+const char *file_note_text(struct arena *arena, const struct file_note *note);
+
+/* A new array of {line, message, count, is_warning}. */
+json_t *file_notes_json(const struct file_record *record);
 
 /* Loads the record of one path, or with NULL all records in the order of their labels. */
 int files_load(sqlite3 *db, struct arena *arena, const char *path, struct file_records *records,

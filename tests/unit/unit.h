@@ -12,16 +12,16 @@
 #include "base/arena.h"
 
 /* Defines a test whose body has an arena, freed afterwards. List it with cmocka_unit_test. */
-#define TEST(name) \
+#define TEST(name)                                \
     static void name##_body(struct arena *arena); \
-    static void name(void **state) \
-    { \
-        struct arena arena = { 0 }; \
-\
-        (void)state; \
-        name##_body(&arena); \
-        arena_free(&arena); \
-    } \
+    static void name(void **state)                \
+    {                                             \
+        struct arena arena = { 0 };               \
+                                                  \
+        (void)state;                              \
+        name##_body(&arena);                      \
+        arena_free(&arena);                       \
+    }                                             \
     static void name##_body(__attribute__((unused)) struct arena *arena)
 
 #endif

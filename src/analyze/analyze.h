@@ -1,0 +1,28 @@
+/* Facts in, results out. */
+#ifndef ANALYZE_ANALYZE_H
+#define ANALYZE_ANALYZE_H
+
+#include <sqlite3.h>
+
+#include "base/error.h"
+#include "model/results.h"
+#include "model/settings.h"
+
+/* The analyzers that this version has. */
+struct strings analyze_names(struct arena *arena);
+
+/* Fails as wrong usage on a name that is no analyzer's. */
+int analyze_check_names(const struct strings *names, struct error *err);
+
+/* The projects that have facts, in natural order. */
+int analyze_projects(sqlite3 *db, struct arena *arena, struct strings *projects, struct error *err);
+
+/* Runs the named analyzers, or all if none is named. */
+int analyze(sqlite3 *db, const struct settings *settings, const struct strings *names,
+            struct results *results, struct error *err);
+
+/* The retrospective of the wanted epic, or with NULL of the latest. *epic_id says which it was. */
+int analyze_retro(sqlite3 *db, const struct settings *settings, const char *wanted,
+                  struct results *results, const char **epic_id, struct error *err);
+
+#endif

@@ -1,0 +1,31 @@
+## Settings for debrief. All are optional: remove the "# " before one to use it.
+## A flag beats a DEBRIEF_* variable, which beats this file. Paths start from this file's folder.
+
+## The name that facts are stored under. By default it is the repository's.
+# project: shop
+
+## What a bare `debrief run` reads: files, folders and glob patterns. Setting this replaces the
+## usual places, such as .claude/, .guardkit/ and docs/sprint-artifacts/.
+# sources:
+#   - .claude/
+#   - docs/sprint-artifacts/
+#   - logs/*.log
+
+## Where the database and the report go, and which files the report has.
+# db: .debrief/debrief.db
+# out: debrief-report
+# format: [html, markdown, json]
+
+## Report on this period only. Facts are kept for good either way.
+# since: 90d
+
+## For CI: exit with 1 on an open finding of this level or worse (info, warning, error), and
+## with 3 if any file or line could not be imported.
+# fail_on: error
+# strict: false
+
+## Your workflow's own limits, against which its history is judged.
+# reviews:
+#   max_rounds: 3
+# epics:
+#   max_test_attempts: 3

@@ -1,0 +1,15 @@
+/* The import step of a command, with its messages and its share of the exit code. */
+#ifndef CLI_IMPORTING_H
+#define CLI_IMPORTING_H
+
+#include "cli/invocation.h"
+#include "ingest/ingest.h"
+
+/* Opens or creates the database and imports the paths. Free the summary's arena afterwards. */
+int importing_run(struct invocation *invocation, struct strings paths,
+                  struct ingest_summary *summary, struct error *err);
+
+/* Says where it looked and what to try, if no file gave anything. */
+void importing_advise(struct invocation *invocation, const struct ingest_summary *summary);
+
+#endif

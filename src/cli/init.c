@@ -1,0 +1,25 @@
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+static const unsigned char template[] = {
+#include "cli/debrief.yml.inc"
+    0
+};
+
+int command_init(struct invocation *invocation, struct error *err)
+{
+    const char *at_top = path_join(&invocation->arena, invocation->settings.top, "debrief.yml");
+    const char *path = text_or(invocation->arguments.values[OPTION_CONFIG].text,
+                               invocation_show_path(invocation, at_top));
+
+    if (file_exists(path))
+        return error_usage(err, "'%s' already exists, and was left as it is", path);
+    if (file_replace(path, (const char *)template, err) < 0)
+        return -1;
+    if (!invocation->is_quiet)
+        terminal_say("wrote '%s'; every setting in it is optional", path);
+    return 0;
+}

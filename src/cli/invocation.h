@@ -1,0 +1,48 @@
+/* One call of the program: its options checked and turned into settings. */
+#ifndef CLI_INVOCATION_H
+#define CLI_INVOCATION_H
+
+#include <sqlite3.h>
+
+#include "cli/options.h"
+#include "model/finding.h"
+#include "model/settings.h"
+
+enum exit_code {
+    EXIT_DONE = 0,
+    EXIT_FINDINGS = 1,
+    EXIT_USAGE = 2,
+    EXIT_INCOMPLETE = 3
+};
+
+struct invocation {
+    struct arena arena;
+    struct arguments arguments;
+    struct strings operands;
+    struct settings settings;
+    const char *current_folder;
+    bool wants_json;
+    bool is_quiet;
+    bool is_strict;
+    bool has_fail_level;
+    enum severity fail_level;
+
+    sqlite3 *db;
+    enum exit_code exit_code; /* for a command that got to its end */
+};
+
+/* Fills in everything from the parsed arguments and the config. */
+int invocation_settle(struct invocation *invocation, bool reads_config, struct error *err);
+
+/* Opens invocation->db. Only a command that imports may create it. */
+int invocation_open_database(struct invocation *invocation, bool may_create, struct error *err);
+
+/* Keeps the worse of this and the exit code so far. */
+void invocation_worsen(struct invocation *invocation, enum exit_code code);
+
+/* An absolute path as it is written from the current folder. */
+const char *invocation_show_path(struct invocation *invocation, const char *path);
+
+void invocation_free(struct invocation *invocation);
+
+#endif

@@ -1,0 +1,84 @@
+#include "base/text.h"
+#include "cli/help.h"
+#include "cli/terminal.h"
+
+static const struct command *find_command(struct arena *arena, const char *name, struct error *err)
+{
+    struct strings names = { 0 };
+
+    for (size_t i = 0; i < command_count; i++) {
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+        strings_add(arena, &names, commands[i].name);
+    }
+    const char *suggestion = text_suggest(arena, name, &names);
+
+    error_usage(err, "unknown command '%s'%s", name,
+                *suggestion ? suggestion : "; 'debrief --help' lists them");
+    return NULL;
+}
+
+static int run_command(struct invocation *invocation, const struct command *command,
+                       struct error *err)
+{
+    const struct strings *operands = &invocation->operands;
+
+    if (operands->count < command->least_operands)
+        return error_usage(err, "'%s' needs %s, as in: %s", command->name, command->operands,
+                           command->example);
+    if (operands->count > command->most_operands)
+        return error_usage(err, "unexpected argument '%s'; see 'debrief %s --help'",
+                           operands->items[command->most_operands], command->name);
+    if (invocation_settle(invocation, command->run != command_init, err) < 0)
+        return -1;
+    return command->run(invocation, err);
+}
+
+static int dispatch(struct invocation *invocation, struct error *err)
+{
+    const struct strings *words = &invocation->arguments.words;
+    const size_t first = words->count > 0 && strcmp(words->items[0], "help") == 0;
+    const bool wants_help = first > 0 || invocation->arguments.values[OPTION_HELP].text;
+
+    if (invocation->arguments.values[OPTION_VERSION].text) {
+        puts("debrief " DEBRIEF_VERSION);
+        return 0;
+    }
+    if (words->count == first) {
+        help_print_overview(wants_help ? stdout : stderr);
+        invocation->exit_code = wants_help ? EXIT_DONE : EXIT_USAGE;
+        return 0;
+    }
+    const struct command *command = find_command(&invocation->arena, words->items[first], err);
+
+    if (!command)
+        return -1;
+    if (wants_help) {
+        help_print_command(stdout, command);
+        return 0;
+    }
+    invocation->operands = (struct strings){ words->items + 1, words->count - 1 };
+    return run_command(invocation, command, err);
+}
+
+static int finish_output(struct error *err)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return 0;
+    return error_system(err, "cannot write to standard output");
+}
+
+int main(int argc, char **argv)
+{
+    struct invocation invocation = { 0 };
+    struct error err = { 0 };
+
+    tzset();
+    if (arguments_parse(&invocation.arguments, &invocation.arena, argc, argv, &err) < 0 ||
+        dispatch(&invocation, &err) < 0 || finish_output(&err) < 0) {
+        terminal_say("%s", err.message);
+        invocation.exit_code = err.is_usage ? EXIT_USAGE : EXIT_INCOMPLETE;
+    }
+    invocation_free(&invocation);
+    return (int)invocation.exit_code;
+}

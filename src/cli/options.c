@@ -1,0 +1,127 @@
+#include "cli/options.h"
+
+#include "base/text.h"
+
+const struct option options[OPTION_COUNT] = {
+    [OPTION_DB] = { "db", "FILE", GROUP_GENERAL, "the database (default: .debrief/debrief.db)" },
+    [OPTION_CONFIG] = { "config", "FILE", GROUP_GENERAL, "the config (default: debrief.yml)" },
+    [OPTION_REPO] = { "repo", "DIR", GROUP_GENERAL, "the repository (default: the enclosing one)" },
+    [OPTION_PROJECT] = { "project", "NAME", GROUP_GENERAL,
+                         "import into this project, and show only this one" },
+    [OPTION_OUT] = { "out", "DIR", GROUP_REPORT, "the report's folder (default: debrief-report)" },
+    [OPTION_FORMAT] = { "format", "LIST", GROUP_REPORT,
+                        "any of html,markdown,json (default: all)" },
+    [OPTION_SINCE] = { "since", "TIME", GROUP_WINDOW, "from a date, a time or an age such as 7d" },
+    [OPTION_UNTIL] = { "until", "TIME", GROUP_WINDOW, "up to a time, or through a date" },
+    [OPTION_NOW] = { "now", "TIME", GROUP_WINDOW, "take this for now, to make output repeatable" },
+    [OPTION_TYPE] = { "type", "TYPE", GROUP_EXPORT, "only facts of this type, such as run" },
+    [OPTION_TIME] = { "time", "TIME", GROUP_IMPORT, "the time of facts that record none" },
+    [OPTION_COMMIT] = { "commit", "HASH", GROUP_IMPORT, "the commit of facts that record none" },
+    [OPTION_BRANCH] = { "branch", "NAME", GROUP_IMPORT, "the branch of facts that record none" },
+    [OPTION_SCOPE] = { "scope", "SCOPE", GROUP_IMPORT, "full or targeted, for test runs" },
+    [OPTION_TURN_LIMIT] = { "turn-limit", "N", GROUP_IMPORT, "the limit of runs that record none" },
+    [OPTION_THREADS] = { "threads", "N", GROUP_IMPORT, "files read at once (default: all cores)" },
+    [OPTION_STRICT] = { "strict", NULL, GROUP_IMPORT, "exit with 3 on any import warning" },
+    [OPTION_FAIL_ON] = { "fail-on", "LEVEL", GROUP_FINDINGS,
+                         "exit with 1 on an open info, warning or error, or worse" },
+    [OPTION_JSON] = { "json", NULL, GROUP_GENERAL, "print JSON" },
+    [OPTION_QUIET] = { "quiet", NULL, GROUP_GENERAL, "print only errors and what was asked for" },
+    [OPTION_HELP] = { "help", NULL, GROUP_GENERAL, "show this help" },
+    [OPTION_VERSION] = { "version", NULL, GROUP_GENERAL, "show the version" },
+};
+
+static const char *long_form(const char *word)
+{
+    static const char *const short_forms[][2] = {
+        { "-h", "--help" },
+        { "-q", "--quiet" },
+        { "-V", "--version" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(short_forms); i++) {
+        if (strcmp(word, short_forms[i][0]) == 0)
+            return short_forms[i][1];
+    }
+    return word;
+}
+
+/* The option's index, or -1. */
+static int find_option(struct arena *arena, const char *flag, struct error *err)
+{
+    struct strings flags = { 0 };
+
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        strings_add(arena, &flags, arena_printf(arena, "--%s", options[i].name));
+        if (strcmp(flags.items[i], flag) == 0)
+            return i;
+    }
+    return error_usage(err, "unknown option '%s'%s", flag, text_suggest(arena, flag, &flags));
+}
+
+/* Gives the number of words that it took, or -1. */
+static int parse_option(struct arguments *arguments, struct arena *arena, const char *word,
+                        const char *next_word, struct error *err)
+{
+    const char *equals = strchr(word, '=');
+    const char *flag = arena_strndup(arena, word, strcspn(word, "="));
+    const int index = find_option(arena, flag, err);
+
+    if (index < 0)
+        return -1;
+    const bool takes_next = options[index].value_name && !equals;
+    const char *text = takes_next ? next_word : "true";
+
+    if (equals)
+        text = equals + 1;
+    if (!text || !*text || (takes_next && text_starts_with(text, "--")))
+        return error_usage(err, "%s needs a value", flag);
+    arguments->values[index] = (struct option_value){ text, flag };
+    return takes_next ? 2 : 1;
+}
+
+static const char *variable_name(struct arena *arena, const struct option *option)
+{
+    char *name = arena_printf(arena, "DEBRIEF_%s", option->name);
+
+    for (char *c = name; *c; c++) {
+        if (*c == '-')
+            *c = '_';
+        else if (*c >= 'a' && *c <= 'z')
+            *c = (char)(*c - 'a' + 'A');
+    }
+    return name;
+}
+
+static void read_environment(struct arguments *arguments, struct arena *arena)
+{
+    /* DEBRIEF_VERSION is likely to name the version that a CI job installs. */
+    for (int i = 0; i < OPTION_HELP; i++) {
+        const char *name = variable_name(arena, &options[i]);
+        const char *text = getenv(name);
+
+        if (!arguments->values[i].text && text && *text)
+            arguments->values[i] = (struct option_value){ text, name };
+    }
+}
+
+int arguments_parse(struct arguments *arguments, struct arena *arena, int argc, char **argv,
+                    struct error *err)
+{
+    bool options_ended = false;
+
+    for (int i = 1; i < argc;) {
+        int taken = 1;
+
+        if (options_ended || argv[i][0] != '-' || strcmp(argv[i], "-") == 0)
+            strings_add(arena, &arguments->words, argv[i]);
+        else if (strcmp(argv[i], "--") == 0)
+            options_ended = true;
+        else
+            taken = parse_option(arguments, arena, long_form(argv[i]), argv[i + 1], err);
+        if (taken < 0)
+            return -1;
+        i += taken;
+    }
+    read_environment(arguments, arena);
+    return 0;
+}

@@ -1,0 +1,68 @@
+/* The options, and their values as text from wherever they were given. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+enum option_id {
+    OPTION_DB,
+    OPTION_CONFIG,
+    OPTION_REPO,
+    OPTION_PROJECT,
+    OPTION_OUT,
+    OPTION_FORMAT,
+    OPTION_SINCE,
+    OPTION_UNTIL,
+    OPTION_NOW,
+    OPTION_TYPE,
+    OPTION_TIME,
+    OPTION_COMMIT,
+    OPTION_BRANCH,
+    OPTION_SCOPE,
+    OPTION_TURN_LIMIT,
+    OPTION_THREADS,
+    OPTION_STRICT,
+    OPTION_FAIL_ON,
+    OPTION_JSON,
+    OPTION_QUIET,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_COUNT
+};
+
+/* Every command accepts every option. Its help shows the groups that it uses. */
+enum option_group {
+    GROUP_GENERAL = 1U << 0U,
+    GROUP_IMPORT = 1U << 1U,
+    GROUP_WINDOW = 1U << 2U,
+    GROUP_FINDINGS = 1U << 3U,
+    GROUP_REPORT = 1U << 4U,
+    GROUP_EXPORT = 1U << 5U
+};
+
+struct option {
+    const char *name;
+    const char *value_name; /* NULL for a switch */
+    enum option_group group;
+    const char *help;
+};
+
+extern const struct option options[OPTION_COUNT];
+
+struct option_value {
+    const char *text;  /* NULL if it was not given; "true" for a switch */
+    const char *where; /* for messages: "--db", "DEBRIEF_DB" or "debrief.yml: line 3: db" */
+    bool is_from_config;
+};
+
+struct arguments {
+    struct option_value values[OPTION_COUNT];
+    struct strings words; /* the command and its operands */
+};
+
+/* Reads the command line, and then DEBRIEF_* variables for the options that it did not give. */
+int arguments_parse(struct arguments *arguments, struct arena *arena, int argc, char **argv,
+                    struct error *err);
+
+#endif

@@ -1,0 +1,105 @@
+#include "base/member.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "schema/query.h"
+
+/* SQLite counts these as read-only, though the first creates files. */
+static int authorise(void *context, int action, const char *first, const char *second,
+                     const char *database, const char *view)
+{
+    (void)context;
+    (void)first;
+    (void)second;
+    (void)database;
+    (void)view;
+    return action == SQLITE_ATTACH || action == SQLITE_TRANSACTION ? SQLITE_DENY : SQLITE_OK;
+}
+
+static int prepare(struct query *query, const char *sql, struct error *err)
+{
+    const char *rest = NULL;
+    sqlite3_stmt *second = NULL;
+
+    sqlite3_set_authorizer(query->db, authorise, NULL);
+    if (sqlite3_prepare_v2(query->db, sql, -1, &query->statement, &rest) != SQLITE_OK)
+        return error_usage(err, "bad query: %s (docs/facts.md lists the views)",
+                           sqlite3_errmsg(query->db));
+    const bool has_more =
+        sqlite3_prepare_v2(query->db, rest, -1, &second, NULL) != SQLITE_OK || second;
+
+    sqlite3_finalize(second);
+    if (!query->statement || has_more)
+        return error_usage(err, "bad query: give exactly one statement");
+    if (!sqlite3_stmt_readonly(query->statement))
+        return error_usage(err, "bad query: 'debrief sql' is read-only");
+    return 0;
+}
+
+static json_t *column_json(sqlite3_stmt *statement, int column)
+{
+    switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_INTEGER:
+        return json_integer(sqlite3_column_int64(statement, column));
+    case SQLITE_FLOAT:
+        return json_real(sqlite3_column_double(statement, column));
+    default:
+        return value_from_text((const char *)sqlite3_column_text(statement, column));
+    }
+}
+
+static void print_json(struct query *query)
+{
+    const char *separator = "";
+
+    putchar('[');
+    while (query_next(query)) {
+        json_t *row = json_object();
+
+        for (int i = 0; i < sqlite3_column_count(query->statement); i++)
+            json_object_set_new(row, sqlite3_column_name(query->statement, i),
+                                column_json(query->statement, i));
+        fputs(separator, stdout);
+        json_dumpf(row, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        json_decref(row);
+        separator = ",\n";
+    }
+    puts("]");
+}
+
+static void print_line(struct query *query, bool is_header)
+{
+    struct buf line = { 0 };
+
+    for (int i = 0; i < sqlite3_column_count(query->statement); i++) {
+        const char *text =
+            is_header ? sqlite3_column_name(query->statement, i) : query_peek_text(query);
+
+        if (i > 0)
+            buf_putc(&line, '\t');
+        text_add_printable(&line, text_or(text, ""));
+    }
+    puts(buf_text(&line));
+    buf_free(&line);
+}
+
+int command_sql(struct invocation *invocation, struct error *err)
+{
+    if (invocation_open_database(invocation, false, err) < 0 ||
+        sql_execute(invocation->db, "PRAGMA query_only = ON", err) < 0)
+        return -1;
+    struct query query = { .db = invocation->db };
+
+    if (prepare(&query, invocation->operands.items[0], err) < 0) {
+        sqlite3_finalize(query.statement);
+        return -1;
+    }
+    if (invocation->wants_json) {
+        print_json(&query);
+    } else {
+        if (!invocation->is_quiet)
+            print_line(&query, true);
+        while (query_next(&query))
+            print_line(&query, false);
+    }
+    return query_close(&query, err) < 0 ? error_wrap(err, "the query failed") : 0;
+}

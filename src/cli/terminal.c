@@ -1,0 +1,76 @@
+#include "cli/terminal.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum {
+    DEFAULT_WIDTH = 100,
+    NARROWEST = 40,
+    BAR_CELLS = 30,
+    MEGABYTE = 1000 * 1000,
+    LEAST_BYTES_FOR_PROGRESS = 20 * MEGABYTE
+};
+
+void terminal_say(const char *format, ...)
+{
+    struct buf raw = { 0 };
+    struct buf line = { 0 };
+    va_list args;
+
+    va_start(args, format);
+    buf_vprintf(&raw, format, args);
+    va_end(args);
+    text_add_printable(&line, buf_text(&raw));
+    /* GitHub's runner obeys "##[command]" anywhere in a line. */
+    for (char *at = line.data; at && (at = strstr(at, "##[")); at++)
+        at[2] = '(';
+    fflush(stdout);
+    fprintf(stderr, "debrief: %s\n", buf_text(&line));
+    buf_free(&line);
+    buf_free(&raw);
+}
+
+static bool is_smart_terminal(int descriptor)
+{
+    return isatty(descriptor) && !text_equal(getenv("TERM"), "dumb");
+}
+
+struct terminal_style terminal_style(bool is_brief)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    struct terminal_style style = {
+        .has_colour = is_smart_terminal(STDOUT_FILENO) && !(no_colour && *no_colour),
+        .width = DEFAULT_WIDTH,
+        .is_brief = is_brief,
+    };
+    struct winsize window = { 0 };
+
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col >= NARROWEST &&
+        window.ws_col < DEFAULT_WIDTH)
+        style.width = window.ws_col;
+    return style;
+}
+
+bool terminal_shows_progress(void)
+{
+    return is_smart_terminal(STDERR_FILENO);
+}
+
+void terminal_draw_progress(int64_t bytes_done, int64_t bytes_in_all)
+{
+    static const char full[BAR_CELLS + 1] = "==============================";
+
+    if (bytes_in_all < LEAST_BYTES_FOR_PROGRESS)
+        return;
+    const int cells = (int)(BAR_CELLS * smaller_known(bytes_done, bytes_in_all) / bytes_in_all);
+
+    fprintf(stderr, "\rImporting [%-*.*s] %" PRId64 " of %" PRId64 " MB", BAR_CELLS, cells, full,
+            bytes_done / MEGABYTE, bytes_in_all / MEGABYTE);
+}
+
+void terminal_clear_progress(void)
+{
+    fputs("\r\033[K", stderr);
+}

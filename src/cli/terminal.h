@@ -1,0 +1,17 @@
+/* Messages and progress, on standard error. */
+#ifndef CLI_TERMINAL_H
+#define CLI_TERMINAL_H
+
+#include "report/report.h"
+
+/* One line, after "debrief: ". Users' text in it cannot steer a terminal or a CI runner. */
+void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* How standard output should look. */
+struct terminal_style terminal_style(bool is_brief);
+
+bool terminal_shows_progress(void);
+void terminal_draw_progress(int64_t bytes_done, int64_t bytes_in_all);
+void terminal_clear_progress(void);
+
+#endif

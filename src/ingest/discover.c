@@ -1,0 +1,187 @@
+#include "ingest/discover.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <glob.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+
+static const char *const usual_places[] = {
+    ".claude/",
+    ".ai_workflow/",
+    ".guardkit/",
+    ".clavain/",
+    "docs/sprint-artifacts/",
+    "_bmad-output/",
+    "state/epic-*-state.json",
+    "docs/tasks/",
+    "docs/TASKS.md",
+    ".agent/task.md",
+};
+
+/* Never a workflow's records, and often huge. They are still read when named. */
+static const char *const skipped_names[] = {
+    ".git",      ".debrief", "node_modules", "__pycache__", ".venv",
+    "venv",      ".tox",     ".gitkeep",     ".gitignore",  ".DS_Store",
+    "Thumbs.db", "*.lock",   "*.tmp",        "*.swp",       ".*_cache",
+};
+
+static void visit(struct discovery *discovery, struct found_file file, bool is_root);
+
+static bool is_skipped(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(skipped_names); i++) {
+        if (fnmatch(skipped_names[i], name, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_problem(struct discovery *discovery, struct found_file file, const char *problem)
+{
+    file.problem = arena_strdup(discovery->arena, problem);
+    *ARRAY_PUSH(discovery->arena, &discovery->files) = file;
+}
+
+static void visit_root(struct discovery *discovery, const char *shown, const char *path,
+                       enum found_by found_by)
+{
+    const char *resolved = path_resolve(discovery->arena, path);
+
+    /* A pipe from process substitution has no path that resolves. */
+    visit(discovery,
+          (struct found_file){ shown, text_or(resolved, arena_strdup(discovery->arena, path)),
+                               found_by },
+          true);
+}
+
+/* So that a folder's own name, such as "app [old]", is not taken for a pattern. */
+static const char *escape_glob(struct arena *arena, const char *path)
+{
+    struct buf escaped = { 0 };
+
+    for (; *path; path++) {
+        if (strchr("\\*?[", *path))
+            buf_putc(&escaped, '\\');
+        buf_putc(&escaped, *path);
+    }
+    return buf_finish(&escaped, arena);
+}
+
+static void visit_pattern(struct discovery *discovery, const char *base, const char *pattern,
+                          enum found_by found_by)
+{
+    struct arena *arena = discovery->arena;
+    const char *wanted = path_join(arena, base, pattern);
+    glob_t matches = { 0 };
+
+    glob(path_join(arena, escape_glob(arena, base), pattern), 0, NULL, &matches);
+    /* Git may remember files in a folder that is gone. */
+    if (text_ends_with(wanted, "/") || strchr(path_base(wanted), '*'))
+        strings_add_once(arena, &discovery->folders, path_folder(arena, wanted));
+    for (size_t i = 0; i < matches.gl_pathc; i++)
+        visit_root(discovery, path_public(arena, matches.gl_pathv[i], discovery->settings->top),
+                   matches.gl_pathv[i], found_by);
+    globfree(&matches);
+}
+
+static void visit_usual_places(struct discovery *discovery, const char *top)
+{
+    for (size_t i = 0; i < COUNT_OF(usual_places); i++)
+        visit_pattern(discovery, top, usual_places[i], FOUND_IN_USUAL_PLACE);
+}
+
+static void visit_folder(struct discovery *discovery, struct found_file folder)
+{
+    struct arena *arena = discovery->arena;
+    struct strings names = { 0 };
+    struct error err;
+
+    if (folder_list(arena, folder.path, &names, &err) < 0) {
+        add_problem(discovery, folder, err.message);
+        return;
+    }
+    /* Agents keep whole worktrees in the usual places. Only their records are of interest. */
+    if (folder.found_by == FOUND_IN_USUAL_PLACE && strings_contain(&names, ".git")) {
+        visit_usual_places(discovery, folder.path);
+        return;
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        const struct found_file entry = {
+            .shown = path_join(arena, folder.shown, names.items[i]),
+            .path = path_join(arena, folder.path, names.items[i]),
+            .found_by = folder.found_by == FOUND_BY_NAME ? FOUND_IN_FOLDER : folder.found_by,
+        };
+
+        if (!is_skipped(names.items[i]) && !text_equal(entry.path, discovery->settings->out_path))
+            visit(discovery, entry, false);
+    }
+}
+
+static int follow(struct arena *arena, struct found_file *file, struct stat *status)
+{
+    if (lstat(file->path, status) < 0)
+        return -1;
+    if (!S_ISLNK(status->st_mode))
+        return 0;
+    file->path = text_or(path_resolve(arena, file->path), file->path);
+    return stat(file->path, status);
+}
+
+static void visit(struct discovery *discovery, struct found_file file, bool is_root)
+{
+    struct stat status;
+
+    if (follow(discovery->arena, &file, &status) < 0) {
+        if (is_root || (errno != ENOENT && errno != ELOOP))
+            add_problem(discovery, file, strerror(errno));
+        return;
+    }
+    /* This also ends a loop of links. A file that is named must be answered for, even so. */
+    const bool is_named_file = file.found_by == FOUND_BY_NAME && !S_ISDIR(status.st_mode);
+
+    if (!map_add(discovery->arena, &discovery->seen, file.path) && !is_named_file)
+        return;
+    if (S_ISDIR(status.st_mode)) {
+        if (is_root)
+            strings_add_once(discovery->arena, &discovery->folders, file.path);
+        visit_folder(discovery, file);
+    } else if (S_ISREG(status.st_mode) || is_named_file) {
+        file.is_stream = !S_ISREG(status.st_mode);
+        file.size = status.st_size;
+        file.mtime_ns = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+        *ARRAY_PUSH(discovery->arena, &discovery->files) = file;
+    }
+}
+
+void discover_path(struct discovery *discovery, const char *path)
+{
+    strings_add(discovery->arena, &discovery->looked_at, path);
+    if (strcmp(path, "-") == 0)
+        *ARRAY_PUSH(discovery->arena, &discovery->files) =
+            (struct found_file){ "standard input", path, FOUND_BY_NAME, .is_stream = true };
+    else
+        visit_root(discovery, path, path, FOUND_BY_NAME);
+}
+
+void discover_default(struct discovery *discovery)
+{
+    const struct settings *settings = discovery->settings;
+    struct arena *arena = discovery->arena;
+
+    if (settings->sources.count == 0) {
+        for (size_t i = 0; i < COUNT_OF(usual_places); i++)
+            strings_add(arena, &discovery->looked_at, usual_places[i]);
+        visit_usual_places(discovery, settings->top);
+    }
+    for (size_t i = 0; i < settings->sources.count; i++) {
+        const char *source = settings->sources.items[i];
+
+        strings_add(arena, &discovery->looked_at, source);
+        visit_pattern(discovery, path_folder(arena, settings->config_path),
+                      path_expand_home(arena, source), FOUND_IN_FOLDER);
+    }
+}

@@ -1,0 +1,41 @@
+/* Finding the files to import. */
+#ifndef INGEST_DISCOVER_H
+#define INGEST_DISCOVER_H
+
+#include "base/map.h"
+#include "model/settings.h"
+
+/* How a file came to be read, which decides how much it matters if it cannot be. */
+enum found_by {
+    FOUND_BY_NAME,
+    FOUND_IN_FOLDER,
+    FOUND_IN_USUAL_PLACE /* where other files are to be expected too */
+};
+
+struct found_file {
+    const char *shown; /* as the user would write it */
+    const char *path;  /* absolute, without links; "-" for standard input */
+    enum found_by found_by;
+    bool is_stream; /* standard input or a pipe */
+    int64_t size;
+    int64_t mtime_ns;
+    const char *problem; /* why it cannot be read, or NULL */
+};
+
+/* Zero all but the first two members. */
+struct discovery {
+    struct arena *arena;
+    const struct settings *settings;
+    ARRAY(struct found_file) files;
+    struct strings folders;   /* those searched, absolute, whether they exist or not */
+    struct strings looked_at; /* the paths and patterns, as the user would write them */
+    struct map seen;
+};
+
+/* A file, a folder or "-" from the command line. */
+void discover_path(struct discovery *discovery, const char *path);
+
+/* The config's `sources`, or without them the usual places. */
+void discover_default(struct discovery *discovery);
+
+#endif

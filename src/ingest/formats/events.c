@@ -1,0 +1,78 @@
+/* The event format: facts as JSON, one a line. */
+#include "base/text.h"
+#include "ingest/formats/formats.h"
+#include "schema/event.h"
+
+static const struct fact_type *type_of(const json_t *event, struct arena *arena)
+{
+    const char *name = member_text(event, "type");
+
+    return name ? fact_type_find(text_lower(arena, name)) : NULL;
+}
+
+static bool is_event(const json_t *record)
+{
+    struct arena arena = { 0 };
+    const bool is_known_type = type_of(record, &arena) != NULL;
+
+    arena_free(&arena);
+    return is_known_type && member(record, "id");
+}
+
+static bool recognises(struct source *source)
+{
+    return source_has_record(source, is_event);
+}
+
+static int64_t latest_time(const struct fact *fact)
+{
+    int64_t latest_ms = UNKNOWN;
+
+    for (size_t i = 0; i < fact_field_count(fact->type); i++) {
+        if (fact->values[i].is_known && fact_field(fact->type, i)->kind == FIELD_TIME)
+            latest_ms = larger(latest_ms, fact->values[i].integer);
+    }
+    return latest_ms;
+}
+
+static void put_event(struct import *import, struct fact *fact, int64_t line)
+{
+    if (is_known(fact_observed(fact))) {
+        import_put_exported(import, fact);
+        return;
+    }
+    import_observed_at(import, latest_time(fact));
+    import_put(import, fact, line);
+}
+
+static void read_event(struct import *import, json_t *event, int64_t line, void *scratch)
+{
+    arena_reset(scratch);
+    const char *type_name = member_text(event, "type");
+    const struct fact_type *type = type_of(event, scratch);
+    struct field_reader reader = { .arena = scratch, .zone = ZONE_UTC };
+    struct fact fact;
+    struct error err;
+
+    if (!type_name)
+        import_warn(import, line, "'type' is missing");
+    else if (!type)
+        import_warn(import, line, "unknown type '%s'", text_shorten(scratch, type_name, 40));
+    else if (event_to_fact(&reader, type, event, &fact, &err) < 0)
+        import_warn(import, line, "%s", err.message);
+    else
+        put_event(import, &fact, line);
+    for (size_t i = 0; i < reader.ignored.count; i++)
+        import_warn(import, line, "%s", reader.ignored.items[i]);
+}
+
+static int load(struct import *import, struct error *err)
+{
+    struct arena scratch = { 0 };
+    const int result = import_each_record(import, read_event, &scratch, err);
+
+    arena_free(&scratch);
+    return result;
+}
+
+const struct importer events_importer = { "events", recognises, load, UPKEEP_APPENDED };

@@ -1,0 +1,9 @@
+/* The importers, each defined in a file of this folder. */
+#ifndef INGEST_FORMATS_H
+#define INGEST_FORMATS_H
+
+#include "ingest/importer.h"
+
+extern const struct importer events_importer;
+
+#endif

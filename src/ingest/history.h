@@ -1,0 +1,16 @@
+/* Reading the committed versions of files, since workflows overwrite and delete theirs. */
+#ifndef INGEST_HISTORY_H
+#define INGEST_HISTORY_H
+
+#include "ingest/ingest.h"
+#include "ingest/reading.h"
+
+/*
+ * Imports the versions of the summary's files that need them (enum upkeep), and of files with a
+ * usual name that once lay in the folders. Commits read on an earlier call are not read again.
+ * Call it after the threads have ended.
+ */
+void history_import(const struct reading *reading, const struct strings *folders,
+                    struct ingest_summary *summary);
+
+#endif

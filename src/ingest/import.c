@@ -1,0 +1,227 @@
+#include "ingest/import.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "schema/field_json.h"
+
+enum {
+    MOST_NOTES = 20,
+    LONGEST_TITLE = 140
+};
+
+void import_observed_at(struct import *import, int64_t content_time_ms)
+{
+    const struct provenance *provenance = &import->provenance;
+
+    /* A copy's mtime says nothing, but a rewrite is later than what it replaced. */
+    import->observed_ms = provenance->is_rewritten ? larger(content_time_ms, provenance->time_ms)
+                                                   : known_or(content_time_ms, provenance->time_ms);
+    import->observed_ms = known_or(import->observed_ms, 0);
+}
+
+static void default_text(struct fact *fact, size_t index, const char *text)
+{
+    if (text && !fact->values[index].is_known) {
+        fact->values[index].is_known = true;
+        fact->values[index].text = text;
+    }
+}
+
+static void default_integer(struct fact *fact, size_t index, int64_t integer)
+{
+    if (is_known(integer) && !fact->values[index].is_known) {
+        fact->values[index].is_known = true;
+        fact->values[index].integer = integer;
+    }
+}
+
+static void default_time(struct import *import, struct fact *fact)
+{
+    const int64_t time_ms = import->provenance.time_ms;
+
+    if (fact->values[FACT_TIME].is_known) {
+        default_text(fact, FACT_TIME_BASIS, "recorded");
+        return;
+    }
+    import->record->is_undated = true;
+    fact->values[FACT_TIME_BASIS].is_known = false;
+    if (is_known(time_ms)) {
+        default_integer(fact, FACT_TIME, time_ms - time_ms % SECOND_MS);
+        default_text(fact, FACT_TIME_BASIS, import->provenance.time_basis);
+    }
+}
+
+static void default_field(struct fact *fact, const char *field_name, const char *text)
+{
+    const int index = text ? fact_field_index(fact->type, field_name) : -1;
+
+    if (index >= 0)
+        default_text(fact, (size_t)index, text);
+}
+
+static void apply_flags(const struct import_settings *settings, struct fact *fact)
+{
+    default_field(fact, "commit", settings->commit);
+    default_field(fact, "branch", settings->branch);
+    if (settings->scope && strcmp(fact->type->name, "test_run") == 0)
+        default_field(fact, "scope", settings->scope);
+    if (is_known(settings->turn_limit) && strcmp(fact->type->name, "run") == 0)
+        default_integer(fact, (size_t)fact_field_index(fact->type, "turn_limit"),
+                        settings->turn_limit);
+}
+
+void import_put_exported(struct import *import, struct fact *fact)
+{
+    default_text(fact, FACT_PROJECT, import->provenance.origin->project);
+    import->record->facts++;
+    writer_add(import->writer, &import->batch, fact);
+}
+
+void import_put(struct import *import, struct fact *fact, int64_t line)
+{
+    default_time(import, fact);
+    if (!fact->values[FACT_SOURCE_FILE].is_known) {
+        default_text(fact, FACT_SOURCE_FILE, import->record->label);
+        default_integer(fact, FACT_SOURCE_LINE, line > 0 ? line : UNKNOWN);
+    }
+    apply_flags(import->settings, fact);
+    fact_observe(fact, import->observed_ms);
+    import_put_exported(import, fact);
+}
+
+PRINTF_LIKE(4, 0)
+static void add_note(struct import *import, int64_t line, bool is_warning, const char *format,
+                     va_list args)
+{
+    struct file_record *record = import->record;
+    char message[ERROR_MESSAGE_BYTES];
+
+    vsnprintf(message, sizeof message, format, args);
+    record->warnings += is_warning;
+    for (size_t i = 0; i < record->notes.count; i++) {
+        if (strcmp(record->notes.items[i].message, message) == 0) {
+            record->notes.items[i].count++;
+            return;
+        }
+    }
+    /* Remarks must not crowd out the first warning. */
+    if (record->notes.count < MOST_NOTES || (is_warning && record->warnings == 1))
+        *ARRAY_PUSH(import->record_arena, &record->notes) =
+            (struct file_note){ line, arena_strdup(import->record_arena, message), 1, is_warning };
+}
+
+void import_warn(struct import *import, int64_t line, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    add_note(import, line, true, format, args);
+    va_end(args);
+}
+
+void import_remark(struct import *import, int64_t line, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    add_note(import, line, false, format, args);
+    va_end(args);
+}
+
+int64_t import_line(const struct import *import, const json_t *object)
+{
+    return document_line(&import->source->document, object);
+}
+
+void import_members(struct import *import, struct fact *fact, const json_t *object,
+                    const struct member_map *map, enum zone zone)
+{
+    struct field_reader reader = { .arena = import->arena, .zone = zone };
+
+    for (; map->path; map++) {
+        const int index = fact_field_index(fact->type, map->field);
+        struct error err;
+
+        if (index < 0)
+            bug("'%s' has no field '%s'", fact->type->name, map->field);
+        if (field_from_json(&reader, fact_field(fact->type, (size_t)index),
+                            member(object, map->path), &fact->values[index], &err) < 0)
+            import_warn(import, import_line(import, object), "'%s' %s", map->path, err.message);
+    }
+    for (size_t i = 0; i < reader.ignored.count; i++)
+        import_warn(import, import_line(import, object), "%s", reader.ignored.items[i]);
+}
+
+static void read_values(struct import *import, json_t *root, const struct document *document,
+                        int64_t line, record_reader *read, void *context)
+{
+    const size_t count = json_is_array(root) ? json_array_size(root) : 1;
+
+    for (size_t i = 0; i < count; i++) {
+        json_t *record = json_is_array(root) ? json_array_get(root, i) : root;
+
+        if (json_is_object(record))
+            read(import, record, line > 0 ? line : document_line(document, record), context);
+        else
+            import_warn(import, line, "not a JSON object");
+    }
+}
+
+static void read_line(struct import *import, const struct line *line, record_reader *read,
+                      void *context)
+{
+    const char *start = text_skip_space(line->text);
+    const bool is_decoration = *start == '#' || text_starts_with(start, "//") ||
+                               text_starts_with(start, "```") || *start == '\x1A';
+    struct document document = { 0 };
+    struct error err;
+
+    if (start == line->text + line->length || is_decoration)
+        return;
+    if (document_from_json(&document, line->text, line->length, &err) < 0)
+        import_warn(import, line->number, "%s", err.message);
+    else
+        read_values(import, document.root, &document, line->number, read, context);
+    document_free(&document);
+}
+
+int import_each_record(struct import *import, record_reader *read, void *context, struct error *err)
+{
+    struct source *source = import->source;
+    struct line line;
+    int status = 0;
+
+    source_records(source);
+    if (source->is_json_lines) {
+        while ((status = input_line(source->input, &line, err)) > 0)
+            read_line(import, &line, read, context);
+        return status;
+    }
+    if (!source_json(source, err))
+        return -1;
+    read_values(import, source->document.root, &source->document, 0, read, context);
+    return 0;
+}
+
+const char *import_commit(struct import *import, const char *hash)
+{
+    return origins_resolve_commit(import->origins, import->provenance.origin, import->arena, hash);
+}
+
+const char *import_path(struct import *import, const char *path)
+{
+    const char *top = import->provenance.origin->top;
+    const char *inside = path && strcmp(top, "/") != 0 ? path_inside(path, top) : NULL;
+
+    return path_without_home(import->arena, text_or(inside, path));
+}
+
+const char *import_title(struct import *import, const char *text)
+{
+    if (!text || !*text_skip_space(text))
+        return NULL;
+    const char *start = text_skip_space(text);
+    const char *first_line = arena_strndup(import->arena, start, strcspn(start, "\r\n"));
+
+    return text_shorten(import->arena, text_trim(import->arena, first_line), LONGEST_TITLE);
+}

@@ -1,0 +1,90 @@
+/* What an importer works with while it turns one source into facts. It may run on any thread. */
+#ifndef INGEST_IMPORT_H
+#define INGEST_IMPORT_H
+
+#include "base/member.h"
+#include "ingest/origin.h"
+#include "ingest/source.h"
+#include "ingest/writer.h"
+
+/* What is known of a source from outside it. */
+struct provenance {
+    const struct origin *origin;
+    int64_t time_ms;        /* from --time, a commit or the mtime; may be UNKNOWN */
+    const char *time_basis; /* which of those */
+    bool is_rewritten;      /* it is known to follow an earlier version of the same file */
+};
+
+struct import {
+    struct source *source;
+    struct arena *arena; /* freed when the source is done */
+    const struct import_settings *settings;
+
+    /* The rest is for the functions below. */
+    struct provenance provenance;
+    int64_t observed_ms;
+    struct file_record *record;
+    struct arena *record_arena;
+    struct origins *origins;
+    struct writer *writer;
+    struct batch batch;
+};
+
+/*
+ * Says how late the content itself shows the source to be, such as by its newest timestamp;
+ * UNKNOWN if it does not show. Where two sources disagree about a fact, the later one wins.
+ * It holds for the facts put from now on.
+ */
+void import_observed_at(struct import *import, int64_t content_time_ms);
+
+/*
+ * Hands over a fact that was read at a line (0 if there is none). What it lacks is filled in:
+ * project, source, time, and what the flags say. It is stored only if `load` succeeds.
+ */
+void import_put(struct import *import, struct fact *fact, int64_t line);
+
+/* The same for a fact that another database exported: it is complete as it is. */
+void import_put_exported(struct import *import, struct fact *fact);
+
+/* Something was skipped and is lost. Never quote prompts, code or output in the message. */
+void import_warn(struct import *import, int64_t line, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Something was passed over that is no loss. Equal messages are counted together. */
+void import_remark(struct import *import, int64_t line, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The line of an object of source_json, or 0. */
+int64_t import_line(const struct import *import, const json_t *object);
+
+/* Which member, by its dotted path, fills which field. A table of these ends with { 0 }. */
+struct member_map {
+    const char *path;
+    const char *field;
+};
+
+/*
+ * Fills fields as leniently as field_json.h says, with a warning for each member that cannot be
+ * read. An absent member leaves its field alone, so a later row may give another spelling.
+ */
+void import_members(struct import *import, struct fact *fact, const json_t *object,
+                    const struct member_map *map, enum zone zone);
+
+/* The record and its line hold during the call. */
+typedef void record_reader(struct import *import, json_t *record, int64_t line, void *context);
+
+/*
+ * Reads a JSON object from each line, warning of the lines that hold none, or else the items of
+ * a JSON array, or else the one object.
+ */
+int import_each_record(struct import *import, record_reader *read, void *context,
+                       struct error *err);
+
+/* A full hash for a short one, where the repository has it. */
+const char *import_commit(struct import *import, const char *hash);
+
+/* A path that the content names, fit for a report: from the top, and with no home folder. */
+const char *import_path(struct import *import, const char *path);
+
+/* Text from the content, cut down to a title. We store no more of anyone's prose than that. */
+const char *import_title(struct import *import, const char *text);
+
+#endif

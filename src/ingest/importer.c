@@ -1,0 +1,44 @@
+#include "ingest/importer.h"
+
+#include <fnmatch.h>
+
+#include "base/text.h"
+#include "ingest/formats/formats.h"
+
+static const struct importer *const importers[] = {
+    &events_importer,
+};
+
+const struct importer *importer_for(struct source *source)
+{
+    for (size_t i = 0; i < COUNT_OF(importers); i++) {
+        if (importers[i]->recognises(source))
+            return importers[i];
+    }
+    return NULL;
+}
+
+const struct importer *importer_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(importers); i++) {
+        if (text_equal(importers[i]->name, name))
+            return importers[i];
+    }
+    return NULL;
+}
+
+int64_t importer_count(void)
+{
+    return (int64_t)COUNT_OF(importers);
+}
+
+bool importer_knows_name(const char *file_name)
+{
+    for (size_t i = 0; i < COUNT_OF(importers); i++) {
+        for (const char *const *name = importers[i]->usual_names; name && *name; name++) {
+            if (fnmatch(*name, file_name, 0) == 0)
+                return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,203 @@
+#include "ingest/ingest.h"
+
+#include <stdatomic.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/path.h"
+#include "ingest/history.h"
+
+enum {
+    /* For a few files, as from a hook, looking each one up beats loading all records. */
+    MOST_SINGLE_LOOKUPS = 16,
+    NANOSECONDS_PER_MS = 1000000
+};
+
+struct job {
+    const struct found_file *found;
+    const struct file_record *previous;
+    struct provenance provenance;
+    struct file_record *record;
+};
+
+struct work {
+    const struct ingest_request *request;
+    struct reading reading;
+    ARRAY(struct job) jobs;
+    int64_t bytes_in_all;
+    atomic_size_t next_job;
+    _Atomic int64_t bytes_done;
+};
+
+struct worker {
+    struct work *work;
+    struct arena arena; /* holds the text of the records that it fills */
+    bool reports_progress;
+    pthread_t thread;
+};
+
+static int load_previous(sqlite3 *db, const struct discovery *discovery, struct map *by_path,
+                         struct file_records *records, struct error *err)
+{
+    struct arena *arena = discovery->arena;
+    const bool loads_all = discovery->files.count > MOST_SINGLE_LOOKUPS || discovery->folders.count;
+
+    if (loads_all && files_load(db, arena, NULL, records, err) < 0)
+        return -1;
+    for (size_t i = 0; !loads_all && i < discovery->files.count; i++) {
+        if (files_load(db, arena, discovery->files.items[i].path, records, err) < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < records->count; i++)
+        map_put(arena, by_path, records->items[i].path, &records->items[i]);
+    return 0;
+}
+
+/* A bad file that has been removed is no longer worth a line in the report. */
+static int forget_removed_problems(sqlite3 *db, const struct file_records *records,
+                                   struct error *err)
+{
+    for (size_t i = 0; i < records->count; i++) {
+        const struct file_record *record = &records->items[i];
+
+        if (record->outcome != FILE_IMPORTED && !file_exists(record->path) &&
+            files_forget(db, record->path, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static struct provenance provenance_of(const struct work *work, const struct found_file *found,
+                                       struct arena *arena)
+{
+    const int64_t flag_ms = work->request->settings->import.time_ms;
+    const char *folder = found->is_stream ? NULL : path_folder(arena, found->path);
+    const struct origin *origin = origins_find(work->reading.origins, folder);
+
+    if (is_known(flag_ms) || found->is_stream)
+        return (struct provenance){ origin, flag_ms, "flag" };
+    return (struct provenance){ origin, found->mtime_ns / NANOSECONDS_PER_MS, "mtime" };
+}
+
+static void plan_job(struct work *work, const struct found_file *found, const struct map *previous,
+                     struct ingested_file *file, struct arena *arena)
+{
+    const struct job job = { found, map_get(previous, found->path),
+                             provenance_of(work, found, arena), &file->record };
+    const uint64_t options = reading_options_hash(&work->reading, job.provenance.origin);
+    const int64_t state[] = { found->size, found->mtime_ns };
+
+    file->record.signature = (int64_t)hash_bytes(options, state, sizeof state);
+    file->is_unchanged = job.previous && job.previous->signature == file->record.signature;
+    if (file->is_unchanged) {
+        file->record = *job.previous;
+        return;
+    }
+    file->record.path = found->path;
+    file->record.label = found->is_stream
+                             ? "standard input"
+                             : path_public(arena, found->path, job.provenance.origin->top);
+    *ARRAY_PUSH(arena, &work->jobs) = job;
+    work->bytes_in_all += found->size;
+}
+
+static void plan(struct work *work, const struct discovery *discovery, const struct map *previous,
+                 struct ingest_summary *summary)
+{
+    struct arena *arena = &summary->arena;
+
+    summary->files.count = summary->files.capacity = discovery->files.count;
+    summary->files.items = arena_array(arena, summary->files.count, sizeof *summary->files.items);
+    for (size_t i = 0; i < discovery->files.count; i++) {
+        const struct found_file *found = &discovery->files.items[i];
+        struct ingested_file *file = &summary->files.items[i];
+
+        file->shown = found->shown;
+        file->found_by = found->found_by;
+        if (found->problem)
+            reading_reject(&file->record, arena, FILE_FAILED, 0, found->problem);
+        else
+            plan_job(work, found, previous, file, arena);
+    }
+}
+
+static void *do_jobs(void *context)
+{
+    struct worker *worker = context;
+    struct work *work = worker->work;
+
+    while (!work->reading.writer->has_failed) {
+        const size_t index = atomic_fetch_add(&work->next_job, 1);
+
+        if (index >= work->jobs.count)
+            break;
+        const struct job *job = &work->jobs.items[index];
+
+        if (job->found->is_stream)
+            reading_stream(&work->reading, &job->provenance, job->record, &worker->arena);
+        else
+            reading_file(&work->reading, &job->provenance, job->previous, job->record,
+                         &worker->arena);
+        work->bytes_done += job->found->size;
+        if (worker->reports_progress)
+            work->request->progress(work->bytes_done, work->bytes_in_all);
+    }
+    return NULL;
+}
+
+/* Merging ignores order, so any number of threads gives the same facts. */
+static void do_all_jobs(struct work *work, struct arena *arena)
+{
+    const size_t wanted = (size_t)work->request->settings->threads;
+    struct worker *workers = arena_array(arena, wanted, sizeof *workers);
+    size_t started = 1;
+
+    json_object_seed(0);
+    for (; started < wanted && started < work->jobs.count; started++) {
+        workers[started].work = work;
+        if (pthread_create(&workers[started].thread, NULL, do_jobs, &workers[started]) != 0)
+            break;
+    }
+    workers[0] = (struct worker){ work, .reports_progress = work->request->progress != NULL };
+    do_jobs(&workers[0]);
+    for (size_t i = 0; i < started; i++) {
+        if (i > 0)
+            pthread_join(workers[i].thread, NULL);
+        arena_adopt(arena, &workers[i].arena);
+    }
+}
+
+static struct discovery discover(const struct ingest_request *request, struct arena *arena)
+{
+    struct discovery discovery = { .arena = arena, .settings = request->settings };
+
+    for (size_t i = 0; i < request->paths.count; i++)
+        discover_path(&discovery, request->paths.items[i]);
+    if (request->paths.count == 0)
+        discover_default(&discovery);
+    return discovery;
+}
+
+int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summary *summary,
+           struct error *err)
+{
+    const struct discovery discovery = discover(request, &summary->arena);
+    struct file_records records = { 0 };
+    struct map previous = { 0 };
+    struct origins origins;
+    struct writer writer;
+    struct work work = { request, { request->settings, &origins, &writer } };
+
+    summary->looked_at = discovery.looked_at;
+    if (load_previous(db, &discovery, &previous, &records, err) < 0 ||
+        forget_removed_problems(db, &records, err) < 0)
+        return error_wrap(err, "cannot use the database");
+    origins_init(&origins, request->settings);
+    writer_init(&writer, db);
+    plan(&work, &discovery, &previous, summary);
+    do_all_jobs(&work, &summary->arena);
+    history_import(&work.reading, &discovery.folders, summary);
+    summary->facts_added = store_added(writer.store);
+    origins_free(&origins);
+    return writer_close(&writer, err);
+}

@@ -1,0 +1,110 @@
+#include "ingest/origin.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+enum {
+    SHORTEST_HASH = 4,
+    FULL_HASH = 40
+};
+
+void origins_init(struct origins *origins, const struct settings *settings)
+{
+    *origins = (struct origins){ .settings = settings };
+    pthread_mutex_init(&origins->lock, NULL);
+}
+
+void origins_free(struct origins *origins)
+{
+    for (size_t i = 0; i < origins->repositories.count; i++)
+        repo_close(origins->repositories.items[i]->repo);
+    pthread_mutex_destroy(&origins->lock);
+    arena_free(&origins->arena);
+}
+
+static struct origin *new_origin(struct origins *origins, struct repo *repo, const char *top,
+                                 const char *name)
+{
+    struct origin *origin = arena_alloc(&origins->arena, sizeof *origin);
+
+    *origin = (struct origin){ repo, top, text_or(origins->settings->project, name) };
+    return origin;
+}
+
+static struct origin *repository_at(struct origins *origins, const char *top)
+{
+    for (size_t i = 0; i < origins->repositories.count; i++) {
+        if (strcmp(origins->repositories.items[i]->top, top) == 0)
+            return origins->repositories.items[i];
+    }
+    struct repo *repo = repo_open(&origins->arena, top);
+    struct origin *origin = new_origin(origins, repo, top, repo ? repo->name : path_base(top));
+
+    *ARRAY_PUSH(&origins->arena, &origins->repositories) = origin;
+    return origin;
+}
+
+/* The project of --repo or of here, but no repository: the file does not lie in it. */
+static struct origin *fallback(struct origins *origins)
+{
+    const struct settings *settings = origins->settings;
+
+    if (!origins->fallback) {
+        const char *name = settings->repo_top ? repository_at(origins, settings->repo_top)->project
+                                              : path_base(settings->top);
+
+        origins->fallback = new_origin(origins, NULL, settings->top, *name ? name : "default");
+    }
+    return origins->fallback;
+}
+
+static struct origin *find(struct origins *origins, const char *folder)
+{
+    struct origin *origin = map_get(&origins->by_folder, folder);
+
+    if (!origin) {
+        const char *key = arena_strdup(&origins->arena, folder);
+        const char *top = repo_find_top(&origins->arena, key);
+
+        origin = top ? repository_at(origins, top) : fallback(origins);
+        map_put(&origins->arena, &origins->by_folder, key, origin);
+    }
+    return origin;
+}
+
+const struct origin *origins_find(struct origins *origins, const char *folder)
+{
+    pthread_mutex_lock(&origins->lock);
+    const struct origin *origin = folder ? find(origins, folder) : fallback(origins);
+
+    pthread_mutex_unlock(&origins->lock);
+    return origin;
+}
+
+const char *origins_resolve_commit(struct origins *origins, const struct origin *origin,
+                                   struct arena *arena, const char *hash)
+{
+    const size_t digits = hash ? strspn(hash, "0123456789abcdefABCDEF") : 0;
+    const char *repo_top = origins->settings->repo_top;
+
+    if (digits < SHORTEST_HASH || digits >= FULL_HASH || hash[digits])
+        return hash;
+    pthread_mutex_lock(&origins->lock);
+    const struct repo *repo =
+        origin->repo || !repo_top ? origin->repo : repository_at(origins, repo_top)->repo;
+    const char *full = repo ? repo_resolve(repo, arena, hash) : NULL;
+
+    pthread_mutex_unlock(&origins->lock);
+    return text_or(full, hash);
+}
+
+bool origins_is_modified(struct origins *origins, const struct origin *origin, const char *path)
+{
+    if (!origin->repo)
+        return false;
+    pthread_mutex_lock(&origins->lock);
+    const bool is_modified = repo_is_modified(origin->repo, path_inside(path, origin->top));
+
+    pthread_mutex_unlock(&origins->lock);
+    return is_modified;
+}

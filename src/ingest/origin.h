@@ -1,0 +1,39 @@
+/* Which repository and project a file or folder belongs to. Safe to use from several threads. */
+#ifndef INGEST_ORIGIN_H
+#define INGEST_ORIGIN_H
+
+#include <pthread.h>
+
+#include "base/map.h"
+#include "base/repo.h"
+#include "model/settings.h"
+
+struct origin {
+    struct repo *repo; /* the one it lies in, or NULL */
+    const char *top;   /* what paths are shown from */
+    const char *project;
+};
+
+struct origins {
+    const struct settings *settings;
+    pthread_mutex_t lock; /* also guards every use of a repository while threads run */
+    struct arena arena;
+    struct map by_folder;
+    ARRAY(struct origin *) repositories;
+    struct origin *fallback;
+};
+
+void origins_init(struct origins *origins, const struct settings *settings);
+void origins_free(struct origins *origins);
+
+/* For an absolute folder. With NULL, or outside any repository, that of --repo or of here. */
+const struct origin *origins_find(struct origins *origins, const char *folder);
+
+/* The full hash for a short one, if the origin's repository has it; else the hash as given. */
+const char *origins_resolve_commit(struct origins *origins, const struct origin *origin,
+                                   struct arena *arena, const char *hash);
+
+/* Whether the file at the absolute path is tracked and differs from its committed version. */
+bool origins_is_modified(struct origins *origins, const struct origin *origin, const char *path);
+
+#endif

@@ -1,0 +1,185 @@
+#include "ingest/reading.h"
+
+#include "base/hash.h"
+#include "base/phrase.h"
+#include "base/text.h"
+
+enum {
+    MOST_KEYS_NAMED = 4
+};
+
+uint64_t reading_options_hash(const struct reading *reading, const struct origin *origin)
+{
+    const struct import_settings *flags = &reading->settings->import;
+    const char *const texts[] = { DEBRIEF_VERSION, origin->project, flags->commit, flags->branch,
+                                  flags->scope };
+    const int64_t numbers[] = { importer_count(), flags->time_ms, flags->turn_limit };
+    uint64_t hash = hash_bytes(0, numbers, sizeof numbers);
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        hash = hash_text(hash, texts[i]);
+    return hash;
+}
+
+void reading_reject(struct file_record *record, struct arena *arena, enum file_outcome outcome,
+                    int64_t line, const char *cause)
+{
+    record->outcome = outcome;
+    record->facts = 0;
+    record->warnings = 0;
+    record->notes.count = 0;
+    *ARRAY_PUSH(arena, &record->notes) =
+        (struct file_note){ line, arena_strdup(arena, cause), 1, true };
+}
+
+static const char *describe_json(struct arena *arena, json_t *record)
+{
+    struct strings keys = { 0 };
+
+    for (void *entry = json_object_iter(record); entry;
+         entry = json_object_iter_next(record, entry))
+        strings_add(arena, &keys, text_shorten(arena, json_object_iter_key(entry), 24));
+    if (keys.count == 0)
+        return "JSON, but in no format that debrief reads";
+    return arena_printf(arena, "JSON, but in no format that debrief reads (it has %s)",
+                        phrase_list(arena, &keys, MOST_KEYS_NAMED));
+}
+
+static void explain_unknown(struct import *import)
+{
+    struct source *source = import->source;
+    struct file_record *record = import->record;
+    struct arena *arena = import->record_arena;
+    json_t *first = json_array_get(source_records(source), 0);
+    size_t length = 0;
+    const char *head = input_head(source->input, &length);
+    const char *start = text_skip_space(head);
+    const struct error *broken = &source->document_error;
+
+    record->format = first || source->document.root ? "json" : NULL;
+    if (start == head + length)
+        reading_reject(record, arena, FILE_FAILED, 1, "the file is empty");
+    else if (source->is_document_broken && *start && strchr("{[`", *start))
+        reading_reject(record, arena, FILE_FAILED, broken->line, broken->message);
+    else if (first || json_is_object(source->document.root))
+        reading_reject(record, arena, FILE_UNRECOGNISED, 1, describe_json(import->arena, first));
+    else if (json_is_array(source->document.root))
+        import_remark(import, 1, "an empty list, with nothing to import");
+    else
+        reading_reject(record, arena, FILE_UNRECOGNISED, 1,
+                       strlen(head) < length ? "binary data, not text"
+                                             : "neither JSON nor a log that debrief reads");
+}
+
+static void notice_rewrite(struct import *import, const struct file_record *previous)
+{
+    struct provenance *provenance = &import->provenance;
+    size_t length = 0;
+    const char *head = input_head(import->source->input, &length);
+
+    import->record->content_hash = (int64_t)hash_bytes(0, head, length);
+    provenance->is_rewritten =
+        !text_equal(provenance->time_basis, "mtime") ||
+        (previous && previous->content_hash != import->record->content_hash) ||
+        origins_is_modified(import->origins, provenance->origin, import->source->path);
+}
+
+static void fail_if_nothing_was_read(struct file_record *record, struct arena *arena)
+{
+    for (size_t i = 0; record->facts == 0 && i < record->notes.count; i++) {
+        const struct file_note note = record->notes.items[i];
+
+        if (note.is_warning)
+            reading_reject(record, arena, FILE_FAILED, note.line, note.message);
+    }
+}
+
+static void load(struct import *import, const struct file_record *previous)
+{
+    const struct importer *importer = importer_for(import->source);
+    struct file_record *record = import->record;
+    struct error err;
+
+    if (!importer) {
+        explain_unknown(import);
+        return;
+    }
+    record->format = importer->name;
+    if (importer->upkeep == UPKEEP_OVERWRITTEN)
+        notice_rewrite(import, previous);
+    if (importer->upkeep == UPKEEP_NEIGHBOURS)
+        record->signature = UNKNOWN;
+    import_observed_at(import, UNKNOWN);
+    if (importer->load(import, &err) < 0)
+        reading_reject(record, import->record_arena, FILE_FAILED, err.line, err.message);
+    else
+        fail_if_nothing_was_read(record, import->record_arena);
+}
+
+/* Closes the source. Only a file on disk gets its record saved. */
+static void read_source(const struct reading *reading, const struct provenance *provenance,
+                        struct source *source, const struct file_record *previous,
+                        struct file_record *record, struct arena *record_arena)
+{
+    struct arena arena = { 0 };
+    struct import import = {
+        .source = source,
+        .arena = &arena,
+        .settings = &reading->settings->import,
+        .provenance = *provenance,
+        .record = record,
+        .record_arena = record_arena,
+        .origins = reading->origins,
+        .writer = reading->writer,
+    };
+
+    record->project = arena_strdup(record_arena, provenance->origin->project);
+    record->content_hash = UNKNOWN;
+    if (source->input)
+        load(&import, previous);
+    if (record->outcome == FILE_FAILED)
+        record->signature = UNKNOWN; /* the cause may pass without the file changing */
+    writer_finish(reading->writer, &import.batch, record->outcome == FILE_IMPORTED,
+                  source->path ? record : NULL);
+    source_close(source);
+    arena_free(&arena);
+}
+
+static void open_path(struct source *source, struct file_record *record, struct arena *arena)
+{
+    struct error err;
+
+    if (input_open(&source->input, record->path, &err) < 0)
+        reading_reject(record, arena, FILE_FAILED, err.line, err.message);
+}
+
+void reading_file(const struct reading *reading, const struct provenance *provenance,
+                  const struct file_record *previous, struct file_record *record,
+                  struct arena *arena)
+{
+    struct source source = { .path = record->path };
+
+    open_path(&source, record, arena);
+    read_source(reading, provenance, &source, previous, record, arena);
+}
+
+void reading_stream(const struct reading *reading, const struct provenance *provenance,
+                    struct file_record *record, struct arena *arena)
+{
+    struct source source = { 0 };
+
+    open_path(&source, record, arena);
+    read_source(reading, provenance, &source, NULL, record, arena);
+}
+
+void reading_version(const struct reading *reading, const struct provenance *provenance,
+                     const void *bytes, size_t size, struct file_record *record,
+                     struct arena *arena)
+{
+    struct source source = { 0 };
+    struct error err;
+
+    if (input_open_memory(&source.input, bytes, size, &err) < 0)
+        reading_reject(record, arena, FILE_FAILED, err.line, err.message);
+    read_source(reading, provenance, &source, NULL, record, arena);
+}

@@ -1,0 +1,34 @@
+/* Taking one source from its bytes to stored facts, wholly or not at all. */
+#ifndef INGEST_READING_H
+#define INGEST_READING_H
+
+#include "ingest/importer.h"
+
+/* What all the sources of one ingest share. */
+struct reading {
+    const struct settings *settings;
+    struct origins *origins;
+    struct writer *writer;
+};
+
+/*
+ * Each fills in the record, which must have its path, label and signature, and keeps its text
+ * in the arena. `previous` is the file's record from last time, or NULL.
+ */
+void reading_file(const struct reading *reading, const struct provenance *provenance,
+                  const struct file_record *previous, struct file_record *record,
+                  struct arena *arena);
+void reading_stream(const struct reading *reading, const struct provenance *provenance,
+                    struct file_record *record, struct arena *arena);
+void reading_version(const struct reading *reading, const struct provenance *provenance,
+                     const void *bytes, size_t size, struct file_record *record,
+                     struct arena *arena);
+
+/* Changes with everything but the content that could change what a source gives. */
+uint64_t reading_options_hash(const struct reading *reading, const struct origin *origin);
+
+/* Records that the file was not imported, and why. */
+void reading_reject(struct file_record *record, struct arena *arena, enum file_outcome outcome,
+                    int64_t line, const char *cause);
+
+#endif

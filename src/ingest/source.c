@@ -1,0 +1,131 @@
+#include "ingest/source.h"
+
+#include "base/json_mend.h"
+#include "base/path.h"
+#include "base/text.h"
+
+enum {
+    MOST_RECORDS = 20,
+    MOST_BAD_FIRST_LINES = 3 /* a cut or a title may come before the first record */
+};
+
+const char *source_head(const struct source *source)
+{
+    size_t length = 0;
+
+    return input_head(source->input, &length);
+}
+
+/* An indented object would be part of a larger document. */
+static json_t *parse_record_line(const char *line, size_t length, bool may_be_indented)
+{
+    struct document document = { 0 };
+    struct arena arena = { 0 };
+    struct error ignored;
+    const char *start = may_be_indented ? line + strspn(line, " \t") : line;
+
+    if (*start == '{')
+        document_from_json(&document, arena_strndup(&arena, line, length), length, &ignored);
+    json_t *record = json_is_object(document.root) ? json_incref(document.root) : NULL;
+
+    document_free(&document);
+    arena_free(&arena);
+    return record;
+}
+
+static void collect_lines(const char *head, json_t *records)
+{
+    const char *first = text_skip_space(head);
+    size_t bad_lines = 0;
+
+    if (*first == '[' && json_looks_likely(first))
+        return;
+    for (const char *line = first; *line && json_array_size(records) < MOST_RECORDS;) {
+        const size_t length = strcspn(line, "\n");
+        json_t *record = parse_record_line(line, length, json_array_size(records) > 0);
+        const bool is_blank = text_skip_space(line) >= line + length;
+
+        if (record)
+            json_array_append_new(records, record);
+        else if (!is_blank && json_array_size(records) == 0 && ++bad_lines > MOST_BAD_FIRST_LINES)
+            return;
+        line += length + (line[length] != '\0');
+    }
+}
+
+static void collect_document(struct source *source)
+{
+    struct error ignored;
+    json_t *root = source_json(source, &ignored);
+
+    if (json_is_object(root))
+        json_array_append(source->records, root);
+    for (size_t i = 0; i < json_array_size(root) && i < MOST_RECORDS; i++)
+        json_array_append(source->records, json_array_get(root, i));
+}
+
+const json_t *source_records(struct source *source)
+{
+    if (source->records)
+        return source->records;
+    source->records = json_array();
+    collect_lines(source_head(source), source->records);
+    source->is_json_lines = json_array_size(source->records) > 0;
+    if (!source->is_json_lines && json_looks_likely(source_head(source)))
+        collect_document(source);
+    return source->records;
+}
+
+const json_t *source_first_record(struct source *source)
+{
+    return json_array_get(source_records(source), 0);
+}
+
+bool source_has_record(struct source *source, bool (*matches)(const json_t *record))
+{
+    const json_t *records = source_records(source);
+
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        if (matches(json_array_get(records, i)))
+            return true;
+    }
+    return false;
+}
+
+json_t *source_json(struct source *source, struct error *err)
+{
+    const char *text = NULL;
+    size_t length = 0;
+
+    if (!source->document.root && !source->is_document_broken)
+        source->is_document_broken =
+            input_rest(source->input, &text, &length, &source->document_error) < 0 ||
+            document_from_json(&source->document, text, length, &source->document_error) < 0;
+    if (source->is_document_broken)
+        *err = source->document_error;
+    return source->document.root;
+}
+
+json_t *source_read_neighbour(const struct source *source, const char *relative_path)
+{
+    if (!source->path)
+        return NULL;
+    struct arena arena = { 0 };
+    struct source neighbour = { 0 };
+    struct error ignored;
+    const char *path = path_join(&arena, path_folder(&arena, source->path), relative_path);
+    json_t *root = NULL;
+
+    if (input_open(&neighbour.input, path, &ignored) == 0)
+        root = json_incref(source_json(&neighbour, &ignored));
+    source_close(&neighbour);
+    arena_free(&arena);
+    return root;
+}
+
+void source_close(struct source *source)
+{
+    json_decref(source->records);
+    document_free(&source->document);
+    input_close(source->input);
+}

@@ -1,0 +1,39 @@
+/* One file, or one committed version of it, while it is recognised and read. */
+#ifndef INGEST_SOURCE_H
+#define INGEST_SOURCE_H
+
+#include "base/document.h"
+#include "base/input.h"
+
+struct source {
+    const char *path; /* absolute; NULL for standard input and for a committed version */
+    struct input *input;
+
+    /* Filled on demand by the functions below. */
+    json_t *records;
+    bool is_json_lines;
+    struct document document;
+    bool is_document_broken;
+    struct error document_error;
+};
+
+/* The first 256 KB or more, as terminated text. It holds until lines are read. */
+const char *source_head(const struct source *source);
+
+/*
+ * The first few JSON values to judge it by, as an array: its lines if each is an object, else
+ * the items of its array, else its one object. Empty if it is not JSON.
+ */
+const json_t *source_records(struct source *source);
+const json_t *source_first_record(struct source *source);
+bool source_has_record(struct source *source, bool (*matches)(const json_t *record));
+
+/* The whole text as one JSON value; several in a row make an array. NULL on failure. */
+json_t *source_json(struct source *source, struct error *err);
+
+/* Another JSON file, named from this one's folder. A new reference; NULL if it is unreadable. */
+json_t *source_read_neighbour(const struct source *source, const char *relative_path);
+
+void source_close(struct source *source);
+
+#endif

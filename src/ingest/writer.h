@@ -1,0 +1,40 @@
+/* The one way into the database, shared by all the threads that read files. */
+#ifndef INGEST_WRITER_H
+#define INGEST_WRITER_H
+
+#include <pthread.h>
+
+#include "schema/files.h"
+#include "schema/store.h"
+
+struct writer {
+    sqlite3 *db;
+    struct store *store;
+    pthread_mutex_t lock;
+    int64_t committed_at_ms;
+    _Atomic bool has_failed; /* the database failed: all later writing is skipped */
+    struct error failure;
+};
+
+/* The facts of one file, held back until it has been read to its end. Zeroed, it is empty. */
+struct batch {
+    struct arena arena;
+    struct batched_fact *first;
+    struct batched_fact *last;
+    size_t bytes;
+    bool has_spilled; /* it grew too large: this thread has the lock, and a mark to undo to */
+};
+
+void writer_init(struct writer *writer, sqlite3 *db);
+
+/* Commits, unless the database has failed. */
+int writer_close(struct writer *writer, struct error *err);
+
+/* Copies the fact and its text. */
+void writer_add(struct writer *writer, struct batch *batch, const struct fact *fact);
+
+/* Stores all of the batch or none of it, and with it the file's record, which may be NULL. */
+void writer_finish(struct writer *writer, struct batch *batch, bool keep,
+                   const struct file_record *record);
+
+#endif

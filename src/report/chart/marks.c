@@ -1,0 +1,232 @@
+#include "report/chart/marks.h"
+
+#include <math.h>
+
+#include "base/map.h"
+#include "report/outline.h"
+
+enum {
+    MOST_TOOLTIPS = 400,
+    WIDEST_COLUMN_PIXELS = 56
+};
+
+struct painter {
+    struct canvas *canvas;
+    const struct chart *chart;
+    struct map stacks; /* from x to the height of its columns so far */
+    double dot_radius;
+    bool has_tooltips;
+};
+
+static bool is_drawable(const struct chart_series *series, const struct chart_point *point)
+{
+    return outline_is_drawable(point->x) && outline_is_drawable(point->y) &&
+           (series->mark != MARK_BAND || outline_is_drawable(point->low));
+}
+
+/* Puts the point on the stack at its x, and gives the stack's new height. */
+static double stack_up(struct arena *arena, struct map *stacks, const struct chart_point *point)
+{
+    const char *key = arena_printf(arena, "%.15g", point->x);
+    double *height = map_get(stacks, key);
+
+    if (!height) {
+        height = arena_alloc(arena, sizeof *height);
+        map_put(arena, stacks, key, height);
+    }
+    *height += fmax(point->y, 0);
+    return *height;
+}
+
+struct box marks_extent(struct arena *arena, const struct chart *chart)
+{
+    struct box extent = { .left = INFINITY, .right = -INFINITY };
+    struct map stacks = { 0 };
+
+    for (size_t i = 0; i < chart->series.count; i++) {
+        const struct chart_series *series = chart->series.items[i];
+        const bool is_stacked = series->mark == MARK_COLUMNS;
+        const double reach = is_stacked ? 0.5 : 0;
+
+        for (size_t j = 0; j < series->points.count; j++) {
+            const struct chart_point *point = &series->points.items[j];
+
+            if (!outline_is_drawable(point->x) || !outline_is_drawable(point->y))
+                continue;
+            extent.left = fmin(extent.left, point->x - reach);
+            extent.right = fmax(extent.right, point->x + reach);
+            extent.top = fmax(extent.top, is_stacked ? stack_up(arena, &stacks, point) : point->y);
+        }
+    }
+    return extent;
+}
+
+static struct shape point_shape(const struct painter *painter, const struct chart_series *series,
+                                const struct chart_point *point, const char *style)
+{
+    return (struct shape){ .style = style,
+                           .tone = series->tone,
+                           .tooltip = painter->has_tooltips ? point->tooltip : NULL,
+                           .radius = painter->dot_radius };
+}
+
+static void draw_dot(struct painter *painter, const struct chart_series *series,
+                     const struct chart_point *point, const char *style)
+{
+    canvas_dot(painter->canvas, point_shape(painter, series, point, style), point->x, point->y);
+}
+
+static void draw_column(struct painter *painter, const struct chart_series *series,
+                        const struct chart_point *point)
+{
+    struct canvas *canvas = painter->canvas;
+    const double unit_pixels = canvas_x(canvas, 1) - canvas_x(canvas, 0);
+    /* Gaps thinner than a pixel would only shimmer. */
+    const double width = unit_pixels < 3 ? 1 : fmin(0.76, WIDEST_COLUMN_PIXELS / unit_pixels);
+    const double top = stack_up(canvas->arena, &painter->stacks, point);
+    const struct box box = { point->x - width / 2, point->x + width / 2, top, top - point->y };
+
+    if (point->y > 0)
+        canvas_box(canvas, point_shape(painter, series, point, "bar"), box);
+}
+
+/* A band is the interval of the curve in its tone, and must step where that does. */
+static bool surrounds_steps(const struct chart *chart, const struct chart_series *band)
+{
+    for (size_t i = 0; i < chart->series.count; i++) {
+        const struct chart_series *series = chart->series.items[i];
+
+        if (series->mark == MARK_STEPS && series->tone == band->tone)
+            return true;
+    }
+    return false;
+}
+
+static void draw_band(struct painter *painter, const struct chart_series *series,
+                      const struct chart_point *points, size_t count)
+{
+    struct canvas *canvas = painter->canvas;
+    const bool is_stepped = surrounds_steps(painter->chart, series);
+    ARRAY(struct chart_point) corners = { 0 };
+
+    for (size_t i = 0; i < count; i++) {
+        if (is_stepped && i > 0) {
+            *ARRAY_PUSH(canvas->arena, &corners) =
+                (struct chart_point){ points[i].x, points[i - 1].y, points[i - 1].low };
+        }
+        *ARRAY_PUSH(canvas->arena, &corners) = points[i];
+    }
+    canvas_trace(canvas, (struct shape){ "band", series->tone }, TRACE_BAND, corners.items,
+                 corners.count);
+}
+
+/* The last step holds until `end_x`. */
+static void draw_steps(struct painter *painter, const struct chart_series *series,
+                       const struct chart_point *points, size_t count, double end_x)
+{
+    struct canvas *canvas = painter->canvas;
+    const struct shape shape = { series->mark == MARK_STEPS ? "line" : "dashed", series->tone };
+    struct chart_point *steps = arena_array(canvas->arena, count + 1, sizeof *steps);
+
+    memcpy(steps, points, count * sizeof *steps);
+    steps[count] = (struct chart_point){ end_x, points[count - 1].y };
+    canvas_trace(canvas, shape, TRACE_STEPS, steps, count + 1);
+}
+
+/* A step ends at the next point, even one without a value. A last limit stays in force. */
+static double end_of_step(const struct painter *painter, const struct chart_series *series,
+                          size_t next)
+{
+    if (next < series->points.count && outline_is_drawable(series->points.items[next].x))
+        return series->points.items[next].x;
+    if (series->mark == MARK_DASHED_STEPS)
+        return painter->canvas->range.right;
+    return series->points.items[next - 1].x;
+}
+
+/* Joins the points from `first` up to before `end`, which all have values. */
+static void draw_stretch(struct painter *painter, const struct chart_series *series, size_t first,
+                         size_t end)
+{
+    const struct chart_point *points = &series->points.items[first];
+    const size_t count = end - first;
+
+    if (series->mark == MARK_BAND)
+        draw_band(painter, series, points, count);
+    else if (count == 1 && series->mark != MARK_DASHED_STEPS)
+        draw_dot(painter, series, points, "dot");
+    else if (series->mark == MARK_LINE)
+        canvas_trace(painter->canvas, (struct shape){ "line", series->tone }, TRACE_LINE, points,
+                     count);
+    else
+        draw_steps(painter, series, points, count, end_of_step(painter, series, end));
+}
+
+/* Unknown is not zero: a point without a value leaves a gap. */
+static void draw_stretches(struct painter *painter, const struct chart_series *series)
+{
+    size_t first = 0;
+
+    for (size_t i = 0; i <= series->points.count; i++) {
+        if (i < series->points.count && is_drawable(series, &series->points.items[i]))
+            continue;
+        if (i > first)
+            draw_stretch(painter, series, first, i);
+        first = i + 1;
+    }
+}
+
+static void draw_series(struct painter *painter, const struct chart_series *series)
+{
+    if (series->mark != MARK_POINTS && series->mark != MARK_COLUMNS)
+        draw_stretches(painter, series);
+    for (size_t i = 0; i < series->points.count; i++) {
+        const struct chart_point *point = &series->points.items[i];
+
+        if (!is_drawable(series, point))
+            continue;
+        if (series->mark == MARK_COLUMNS)
+            draw_column(painter, series, point);
+        else if (series->mark == MARK_POINTS)
+            draw_dot(painter, series, point, "dot");
+        else if (point->tooltip && painter->has_tooltips)
+            draw_dot(painter, series, point, "hover");
+    }
+}
+
+static double dot_radius(const struct canvas *canvas, size_t dot_count)
+{
+    const double pixels_each = canvas->width / (double)(dot_count + 1);
+
+    if (pixels_each >= 16)
+        return 4;
+    if (pixels_each >= 5)
+        return 3;
+    return pixels_each >= 1.5 ? 2.2 : 1.4;
+}
+
+void marks_draw(struct canvas *canvas, const struct chart *chart)
+{
+    static const enum mark back_to_front[] = {
+        MARK_BAND, MARK_COLUMNS, MARK_DASHED_STEPS, MARK_STEPS, MARK_LINE, MARK_POINTS,
+    };
+    struct painter painter = { canvas, chart };
+    size_t dot_count = 0;
+    size_t tooltip_count = 0;
+
+    for (size_t i = 0; i < chart->series.count; i++) {
+        const struct chart_series *series = chart->series.items[i];
+
+        dot_count += series->mark == MARK_POINTS ? series->points.count : 0;
+        for (size_t j = 0; j < series->points.count; j++)
+            tooltip_count += series->points.items[j].tooltip != NULL;
+    }
+    painter.dot_radius = dot_radius(canvas, dot_count);
+    painter.has_tooltips = canvas->has_tooltips && tooltip_count <= MOST_TOOLTIPS;
+    for (size_t layer = 0; layer < COUNT_OF(back_to_front); layer++) {
+        for (size_t i = 0; i < chart->series.count; i++) {
+            if (chart->series.items[i]->mark == back_to_front[layer])
+                draw_series(&painter, chart->series.items[i]);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+/* findings.json: the results for programs. It holds no time, so it changes only with the data. */
+#include "base/member.h"
+#include "report/format.h"
+#include "report/report.h"
+
+enum {
+    RESULTS_VERSION = 1,
+    REAL_DIGITS = 10 /* keeps the cents of any cost, and hides the noise of binary fractions */
+};
+
+static const char *fix_with_snippet(struct arena *arena, const struct finding *finding)
+{
+    if (finding->fix && finding->snippet)
+        return arena_printf(arena, "%s\n\n%s", finding->fix, finding->snippet);
+    return finding->fix ? finding->fix : finding->snippet;
+}
+
+static void add_evidence(json_t *list, const struct evidence *evidence)
+{
+    json_t *object = array_add_object(list);
+
+    member_set_text(object, "file", evidence->file);
+    member_set_integer(object, "line", evidence->line > 0 ? evidence->line : UNKNOWN);
+    member_set_text(object, "note", evidence->note);
+}
+
+static void add_finding(struct arena *arena, json_t *list, const struct finding *finding)
+{
+    json_t *object = array_add_object(list);
+
+    member_set_text(object, "id", finding->id);
+    member_set_text(object, "rule", finding->rule);
+    member_set_text(object, "analyzer", finding->analyzer);
+    member_set_text(object, "project", finding->project);
+    member_set_text(object, "severity", severity_name(finding->severity));
+    member_set_text(object, "confidence", finding->is_suspected ? "suspected" : "confirmed");
+    member_set_text(object, "status", finding->is_resolved ? "resolved" : "open");
+    member_set_text(object, "subject", finding->subject);
+    member_set_text(object, "title", finding->title);
+    member_set_text(object, "summary", finding->summary);
+    member_set_text(object, "cost", finding->cost);
+    member_set_text(object, "cause", finding->cause);
+    json_t *evidence = member_add_array(object, "evidence");
+
+    for (size_t i = 0; i < finding->evidence.count; i++)
+        add_evidence(evidence, &finding->evidence.items[i]);
+    member_set_text(object, "fix", fix_with_snippet(arena, finding));
+    member_set_text(object, "snippet", finding->snippet);
+    member_set_text(object, "caveat", finding->caveat);
+    json_object_set(object, "data", finding->data);
+}
+
+static json_t *results_to_json(struct arena *arena, const struct results *results)
+{
+    json_t *root = json_object();
+
+    member_set_integer(root, "version", RESULTS_VERSION);
+    member_set_text(root, "verdict", results->verdict);
+    json_t *findings = member_add_array(root, "findings");
+
+    for (size_t i = 0; i < results->findings.count; i++)
+        add_finding(arena, findings, results->findings.items[i]);
+    json_object_set(root, "metrics", results->metrics);
+    json_t *gaps = member_add_array(root, "gaps");
+
+    for (size_t i = 0; i < results->gaps.count; i++) {
+        json_t *gap = array_add_object(gaps);
+
+        member_set_text(gap, "analyzer", results->gaps.items[i].analyzer);
+        member_set_text(gap, "need", results->gaps.items[i].need);
+    }
+    return root;
+}
+
+void format_json(struct buf *out, const struct report *report)
+{
+    json_t *root = results_to_json(report->arena, report->results);
+    char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(REAL_DIGITS));
+
+    if (!text)
+        bug("the results cannot be written as JSON");
+    /* CI obeys "##[" anywhere in a log. It can only be in a string, where this means the same. */
+    for (const char *c = text; *c; c++) {
+        if (strncmp(c, "##[", 3) == 0)
+            buf_puts(out, "\\u0023");
+        else
+            buf_putc(out, *c);
+    }
+    buf_putc(out, '\n');
+    free(text);
+    json_decref(root);
+}
+
+void report_print_json(FILE *out, const struct results *results)
+{
+    struct arena arena = { 0 };
+    struct buf text = { 0 };
+
+    format_json(&text, &(struct report){ &arena, results });
+    fputs(buf_text(&text), out);
+    buf_free(&text);
+    arena_free(&arena);
+}

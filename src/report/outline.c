@@ -1,0 +1,196 @@
+#include "report/outline.h"
+
+#include <math.h>
+
+#include "base/phrase.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+
+bool outline_is_drawable(double value)
+{
+    /* Past this, whole numbers are no longer exact and ticks cannot be labelled. */
+    return fabs(value) < 1e15;
+}
+
+static bool has_points(const struct chart *chart)
+{
+    if (!chart || (chart->kind == CHART_BARS && chart->labels.count == 0))
+        return false;
+    for (size_t i = 0; i < chart->series.count; i++) {
+        const struct chart_series *series = chart->series.items[i];
+
+        for (size_t j = 0; j < series->points.count; j++) {
+            const struct chart_point *point = &series->points.items[j];
+
+            if (outline_is_drawable(point->x) && outline_is_drawable(point->y))
+                return true;
+        }
+    }
+    return false;
+}
+
+const struct chart *outline_lead_chart(const struct results *results)
+{
+    if (results->findings.count == 0)
+        return NULL;
+    const struct chart *chart = results->findings.items[0]->chart;
+
+    return has_points(chart) ? chart : NULL;
+}
+
+static bool is_recorded_column(const struct table *table, size_t column)
+{
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        if (!text_equal(table->cells.items[row * table->columns.count + column].text, NOT_RECORDED))
+            return true;
+    }
+    return false;
+}
+
+/* NULL if no column is left. */
+static const struct table *recorded_columns(struct arena *arena, const struct table *table)
+{
+    const size_t width = table->columns.count;
+    struct table *kept = arena_alloc(arena, sizeof *kept);
+    bool *is_kept = arena_array(arena, width, sizeof *is_kept);
+
+    kept->title = table->title;
+    for (size_t column = 0; column < width; column++) {
+        is_kept[column] = is_recorded_column(table, column);
+        if (is_kept[column])
+            *ARRAY_PUSH(arena, &kept->columns) = table->columns.items[column];
+    }
+    if (kept->columns.count == 0)
+        return NULL;
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        for (size_t column = 0; column < width; column++) {
+            if (is_kept[column])
+                *ARRAY_PUSH(arena, &kept->cells) = table->cells.items[row * width + column];
+        }
+    }
+    return kept;
+}
+
+static bool has_other_chart(const struct section *section, const struct chart *chart)
+{
+    for (size_t i = 0; i < section->blocks.count; i++) {
+        const struct chart *other = section->blocks.items[i].chart;
+
+        if (other != chart && has_points(other))
+            return true;
+    }
+    return false;
+}
+
+static bool is_shown(const struct block *block, const struct section *section,
+                     const struct chart *lead)
+{
+    switch (block->kind) {
+    case BLOCK_PARAGRAPH:
+        return block->text != NULL;
+    case BLOCK_LIST:
+        return block->items.count > 0;
+    case BLOCK_CHART:
+        return has_points(block->chart) &&
+               !(block->chart == lead && has_other_chart(section, lead));
+    default:
+        return block->table != NULL;
+    }
+}
+
+static void add_section(struct arena *arena, struct outline *outline, const struct section *section,
+                        const struct chart *lead)
+{
+    struct section kept = { section->name, section->title, section->conclusion };
+
+    for (size_t i = 0; i < section->blocks.count; i++) {
+        struct block block = section->blocks.items[i];
+
+        if (block.kind == BLOCK_TABLE)
+            block.table = recorded_columns(arena, block.table);
+        if (is_shown(&block, section, lead))
+            *ARRAY_PUSH(arena, &kept.blocks) = block;
+    }
+    if (kept.conclusion || kept.blocks.count > 0)
+        *ARRAY_PUSH(arena, &outline->sections) = kept;
+}
+
+struct outline outline_make(struct arena *arena, const struct results *results)
+{
+    const struct chart *lead = outline_lead_chart(results);
+    struct outline outline = { 0 };
+
+    for (size_t i = 0; i < results->sections.count; i++)
+        add_section(arena, &outline, results->sections.items[i], lead);
+    if (results->sources) {
+        struct section sources = *results->sources;
+
+        sources.name = text_or(sources.name, "sources");
+        sources.title = text_or(sources.title, "What was read");
+        add_section(arena, &outline, &sources, lead);
+    }
+    return outline;
+}
+
+const char *outline_title(const struct results *results)
+{
+    return text_or(results->title, "Workflow report");
+}
+
+const char *outline_byline(struct arena *arena, const struct results *results)
+{
+    const char *made = timestamp_minute(arena, results->time_ms);
+
+    if (!results->scope)
+        return arena_printf(arena, "Made %s", made);
+    return arena_printf(arena, "%s · made %s", results->scope, made);
+}
+
+const char *outline_standing(struct arena *arena, const struct finding *finding)
+{
+    return arena_printf(arena, "%s%s%s", severity_name(finding->severity),
+                        finding->is_suspected ? ", suspected" : "",
+                        finding->is_resolved ? ", resolved" : "");
+}
+
+const char *outline_place(struct arena *arena, const struct evidence *evidence)
+{
+    if (evidence->line <= 0)
+        return evidence->file;
+    return arena_printf(arena, "%s:%" PRId64, evidence->file, evidence->line);
+}
+
+struct strings outline_snippet_lines(struct arena *arena, const char *snippet)
+{
+    struct strings lines = { 0 };
+    struct buf line = { 0 };
+
+    for (const char *rest = text_or(snippet, ""); *rest;) {
+        const size_t length = strcspn(rest, "\t\r\n");
+        const char separator = rest[length];
+
+        text_add_printable(&line, arena_strndup(arena, rest, length));
+        rest += separator ? length + 1 : length;
+        if (separator == '\t')
+            buf_putc(&line, '\t'); /* a Makefile depends on them */
+        if (separator == '\n' || !*rest)
+            strings_add(arena, &lines, buf_finish(&line, arena));
+    }
+    return lines;
+}
+
+const char *outline_cut_findings(struct arena *arena, const struct results *results)
+{
+    if (results->findings.count <= MOST_FINDINGS)
+        return NULL;
+    return arena_printf(arena, "These are the first %s findings. All are in findings.json.",
+                        phrase_of(arena, MOST_FINDINGS, (int64_t)results->findings.count));
+}
+
+const char *outline_cut_rows(struct arena *arena, const struct table *table)
+{
+    if (table_row_count(table) <= MOST_ROWS)
+        return NULL;
+    return arena_printf(arena, "The table ends after %s rows.",
+                        phrase_of(arena, MOST_ROWS, (int64_t)table_row_count(table)));
+}

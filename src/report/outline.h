@@ -1,0 +1,57 @@
+/* What is shown, folded and left out. Decided here, so that all formats say the same. */
+#ifndef REPORT_OUTLINE_H
+#define REPORT_OUTLINE_H
+
+#include "model/results.h"
+
+enum {
+    OPEN_FINDINGS = 5,
+    MOST_FINDINGS = 100,
+    OPEN_EVIDENCE = 3,
+    OPEN_ROWS = 10,
+    MOST_ROWS = 200
+};
+
+#define GAPS_TITLE "What could not be measured"
+
+static inline size_t at_most(size_t count, size_t limit)
+{
+    return count < limit ? count : limit;
+}
+
+/* Whether a number can be put on an axis. */
+bool outline_is_drawable(double value);
+
+/* The chart in the first finding's card, or NULL. */
+const struct chart *outline_lead_chart(const struct results *results);
+
+/*
+ * Copies of the sections, and last of the sources, without what is left out: charts without
+ * points, tables without rows, columns with nothing recorded, and sections that are then empty.
+ * The lead chart is repeated only where it is its section's only chart.
+ */
+struct outline {
+    ARRAY(struct section) sections;
+};
+
+struct outline outline_make(struct arena *arena, const struct results *results);
+
+const char *outline_title(const struct results *results);
+
+/* The scope, and when the report was made. */
+const char *outline_byline(struct arena *arena, const struct results *results);
+
+/* The severity and what qualifies it, such as "error, suspected, resolved". */
+const char *outline_standing(struct arena *arena, const struct finding *finding);
+
+/* "file:line", or the file alone. */
+const char *outline_place(struct arena *arena, const struct evidence *evidence);
+
+/* The lines of a snippet, each printable but with its tabs. None for NULL. */
+struct strings outline_snippet_lines(struct arena *arena, const char *snippet);
+
+/* Each gives a sentence on what is past the cap, or NULL if nothing is. */
+const char *outline_cut_findings(struct arena *arena, const struct results *results);
+const char *outline_cut_rows(struct arena *arena, const struct table *table);
+
+#endif

@@ -1,0 +1,253 @@
+/* The results as text, for a terminal or a log. */
+#include "base/phrase.h"
+#include "base/text.h"
+#include "report/measure.h"
+#include "report/outline.h"
+#include "report/report.h"
+
+enum {
+    NARROWEST = 40,
+    WIDEST = 110, /* longer lines are hard to read */
+    INDENT = 2,
+    LABEL_COLUMNS = 10
+};
+
+/* Parameters of the ANSI sequence that selects a style. */
+#define PLAIN ""
+#define BOLD "1"
+#define DIM "2"
+#define RED "1;31"
+#define GREEN "1;32"
+#define YELLOW "1;33"
+#define BLUE "1;34"
+#define CYAN "36"
+
+struct printer {
+    FILE *out;
+    struct arena *arena;
+    const struct terminal_style *style;
+    size_t width;
+    size_t column;
+    bool has_printed;
+    bool is_line_begun; /* by something that CI would not skip as white space */
+};
+
+/* CI obeys "::" at the start of a line, and "##[" or "##vso[" anywhere. A space disarms them. */
+static bool starts_command(const struct printer *printer, const char *text)
+{
+    return (!printer->is_line_begun && text_starts_with(text, "::")) ||
+           text_starts_with(text, "##[") || text_starts_with(text, "##vso[");
+}
+
+/* The text must be printable. */
+static void put(struct printer *printer, const char *colour, const char *text)
+{
+    const bool is_coloured = printer->style->has_colour && *colour;
+
+    if (is_coloured)
+        fprintf(printer->out, "\033[%sm", colour);
+    for (const char *c = text; *c; c++) {
+        fputc(*c, printer->out);
+        if (starts_command(printer, c)) {
+            fputc(' ', printer->out);
+            printer->column++;
+        }
+        printer->is_line_begun = printer->is_line_begun || (*c > ' ' && *c <= '~');
+    }
+    if (is_coloured)
+        fputs("\033[0m", printer->out);
+    printer->column += measure_columns(text, strlen(text));
+}
+
+static void end_line(struct printer *printer)
+{
+    fputc('\n', printer->out);
+    printer->column = 0;
+    printer->has_printed = true;
+    printer->is_line_begun = false;
+}
+
+static void start_paragraph(struct printer *printer)
+{
+    if (printer->has_printed)
+        end_line(printer);
+}
+
+static void move_to(struct printer *printer, size_t column)
+{
+    for (; printer->column < column; printer->column++)
+        fputc(' ', printer->out);
+}
+
+/* The bytes of the whole words that fit. A word is never split: a path must stay clickable. */
+static size_t fitting_length(const char *text, size_t room)
+{
+    size_t length = strcspn(text, " ");
+
+    while (text[length]) {
+        const size_t longer = length + 1 + strcspn(text + length + 1, " ");
+
+        if (measure_columns(text, longer) > room)
+            break;
+        length = longer;
+    }
+    return length;
+}
+
+/* Continues the line, and further ones from the indent. Ends the last. */
+static void put_wrapped(struct printer *printer, const char *colour, size_t indent,
+                        const char *text)
+{
+    struct buf line = { 0 };
+
+    text_add_printable(&line, text_or(text, ""));
+    const char *rest = text_skip_space(buf_finish(&line, printer->arena));
+
+    do {
+        move_to(printer, indent);
+        const size_t room = printer->width - at_most(printer->column, printer->width);
+        const size_t length = fitting_length(rest, room);
+
+        put(printer, colour, arena_strndup(printer->arena, rest, length));
+        end_line(printer);
+        rest = text_skip_space(rest + length);
+    } while (*rest);
+}
+
+/* Nothing without text. The label may be NULL. */
+static void print_row(struct printer *printer, const char *label, const char *text)
+{
+    if (!text)
+        return;
+    move_to(printer, INDENT);
+    if (label)
+        put(printer, DIM, label);
+    put_wrapped(printer, PLAIN, INDENT + LABEL_COLUMNS, text);
+}
+
+static void print_evidence(struct printer *printer, const struct finding *finding, size_t most)
+{
+    for (size_t i = 0; i < at_most(finding->evidence.count, most); i++) {
+        const struct evidence *evidence = &finding->evidence.items[i];
+        const char *text = outline_place(printer->arena, evidence);
+
+        if (evidence->note && !printer->style->is_brief)
+            text = arena_printf(printer->arena, "%s (%s)", text, evidence->note);
+        print_row(printer, i == 0 ? "Evidence" : NULL, text);
+    }
+}
+
+/* Not wrapped, so that it can be pasted. */
+static void print_snippet(struct printer *printer, const char *snippet)
+{
+    const struct strings lines = outline_snippet_lines(printer->arena, snippet);
+
+    for (size_t i = 0; i < lines.count; i++) {
+        move_to(printer, INDENT + LABEL_COLUMNS + INDENT);
+        put(printer, CYAN, lines.items[i]);
+        end_line(printer);
+    }
+}
+
+static void print_headline(struct printer *printer, const struct finding *finding)
+{
+    static const char *const colours[] = {
+        [SEVERITY_INFO] = BLUE,
+        [SEVERITY_WARNING] = YELLOW,
+        [SEVERITY_ERROR] = RED,
+    };
+
+    start_paragraph(printer);
+    put(printer, finding->is_resolved ? GREEN : colours[finding->severity],
+        outline_standing(printer->arena, finding));
+    put(printer, PLAIN, ": ");
+    put_wrapped(printer, BOLD, INDENT, finding->title);
+}
+
+static void print_brief_finding(struct printer *printer, const struct finding *finding)
+{
+    print_headline(printer, finding);
+    print_evidence(printer, finding, 1);
+    print_row(printer, "Fix", finding->fix);
+    /* Such a fix is only the first half of a sentence. */
+    if (!finding->fix || text_ends_with(finding->fix, ":"))
+        print_snippet(printer, finding->snippet);
+}
+
+static void print_full_finding(struct printer *printer, const struct finding *finding)
+{
+    print_headline(printer, finding);
+    if (finding->summary)
+        put_wrapped(printer, PLAIN, INDENT, finding->summary);
+    print_row(printer, "Cost", finding->cost);
+    print_row(printer, "Cause", finding->cause);
+    print_row(printer, "Fix", finding->fix);
+    print_snippet(printer, finding->snippet);
+    print_evidence(printer, finding, SIZE_MAX);
+    print_row(printer, "Caveat", finding->caveat);
+}
+
+static void print_top_findings(struct printer *printer, const struct results *results)
+{
+    const size_t shown = at_most(results->findings.count, OPEN_FINDINGS);
+    const int64_t left_out = (int64_t)(results->findings.count - shown);
+
+    for (size_t i = 0; i < shown; i++)
+        print_brief_finding(printer, results->findings.items[i]);
+    if (left_out > 0) {
+        start_paragraph(printer);
+        put(printer, PLAIN, "and ");
+        put_wrapped(printer, PLAIN, 0, phrase_count(printer->arena, left_out, "more finding"));
+    }
+}
+
+static void print_everything(struct printer *printer, const struct results *results)
+{
+    for (size_t i = 0; i < results->findings.count; i++)
+        print_full_finding(printer, results->findings.items[i]);
+    for (size_t i = 0; i < results->sections.count; i++) {
+        const struct section *section = results->sections.items[i];
+
+        if (!section->conclusion)
+            continue;
+        start_paragraph(printer);
+        put_wrapped(printer, BOLD, 0, section->title);
+        put_wrapped(printer, PLAIN, INDENT, section->conclusion);
+    }
+}
+
+static void print_gaps(struct printer *printer, const struct results *results)
+{
+    const bool is_brief = printer->style->is_brief;
+
+    if (results->gaps.count == 0)
+        return;
+    start_paragraph(printer);
+    put_wrapped(printer, is_brief ? DIM : BOLD, 0, GAPS_TITLE);
+    for (size_t i = 0; i < results->gaps.count; i++) {
+        const struct gap *gap = &results->gaps.items[i];
+        const char *colour = is_brief ? DIM : PLAIN;
+
+        put(printer, colour, "- ");
+        put_wrapped(printer, colour, INDENT,
+                    arena_printf(printer->arena, "%s: %s", gap->analyzer, gap->need));
+    }
+}
+
+void report_print_text(FILE *out, const struct results *results, const struct terminal_style *style)
+{
+    struct arena arena = { 0 };
+    struct printer printer = { out, &arena, style };
+
+    printer.width = style->width == 0 ? WIDEST : at_most(style->width, WIDEST);
+    if (printer.width < NARROWEST)
+        printer.width = NARROWEST;
+    if (results->verdict)
+        put_wrapped(&printer, BOLD, 0, results->verdict);
+    if (style->is_brief)
+        print_top_findings(&printer, results);
+    else
+        print_everything(&printer, results);
+    print_gaps(&printer, results);
+    arena_free(&arena);
+}

@@ -82,7 +82,7 @@ static void draw_column(struct painter *painter, const struct chart_series *seri
     struct canvas *canvas = painter->canvas;
     const double unit_pixels = canvas_x(canvas, 1) - canvas_x(canvas, 0);
     /* Gaps thinner than a pixel would only shimmer. */
-    const double width = unit_pixels < 3 ? 1 : fmin(0.76, WIDEST_COLUMN_PIXELS / unit_pixels);
+    const double width = unit_pixels < 4 ? 1 : fmin(0.76, WIDEST_COLUMN_PIXELS / unit_pixels);
     const double top = stack_up(canvas->arena, &painter->stacks, point);
     const struct box box = { point->x - width / 2, point->x + width / 2, top, top - point->y };
 

@@ -57,7 +57,8 @@ static void choose_x_range(struct canvas *canvas, const struct chart *chart, str
     const double span = extent.right - extent.left;
     const double lone_margin =
         fmax(chart->x_unit == UNIT_SHARE ? 0.01 : 1, fabs(extent.left) / 1e6);
-    const double margin = span > 0 ? span * EDGE_PIXELS / canvas->width : lone_margin;
+    const bool is_lone = span < lone_margin / 1000;
+    const double margin = is_lone ? lone_margin : span * EDGE_PIXELS / canvas->width;
 
     canvas->range.left = extent.left - margin;
     canvas->range.right = extent.right + margin;

@@ -1,5 +1,6 @@
 /* report.md: what index.html says, for reading on GitHub. */
 #include "base/phrase.h"
+#include "base/text.h"
 #include "report/format.h"
 #include "report/markdown/chart_files.h"
 #include "report/markdown/escape.h"
@@ -173,7 +174,7 @@ static void add_findings(const struct writer *writer, const struct results *resu
         const char *standing = outline_standing(writer->arena, finding);
         const char *heading =
             arena_printf(writer->arena, "%s: %s", phrase_capitalised(writer->arena, standing),
-                         finding->title ? finding->title : finding->rule);
+                         text_or(finding->title, finding->rule));
 
         if (rank < OPEN_FINDINGS)
             add_block(writer, "### ", heading, "");

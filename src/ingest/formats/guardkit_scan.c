@@ -1,0 +1,285 @@
+#include "ingest/formats/guardkit_scan.h"
+
+#include "base/text.h"
+#include "base/timestamp.h"
+
+#define LOGGER_ROOT "guardkit."
+#define LOGGER_LETTERS "abcdefghijklmnopqrstuvwxyz_."
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define VERBOSE_SEPARATOR " - "
+
+enum {
+    ESCAPE = 0x1B,
+    MOST_CONTINUATIONS = 3,
+    LONGEST_TIME = 40
+};
+
+/* What stands before a message: "LEVEL:logger:" or "time - logger - LEVEL - ". */
+struct header {
+    const char *start; /* NULL if there is none */
+    const char *logger;
+    const char *message;
+    size_t time_length; /* the verbose form starts with a local time */
+};
+
+struct scanner {
+    guardkit_listener *listen;
+    void *context;
+    struct buf clean_line;
+    struct arena arena; /* for the record in hand */
+
+    /* The last record is held back, since the next line may continue it. */
+    const char *logger; /* NULL if none is held */
+    const char *local_time;
+    struct buf message;
+    int64_t line;
+    int continuations;
+    bool is_complete;
+};
+
+/* Colours and cursor movements end with a letter, window titles and links with BEL or ESC. */
+static const char *skip_escape(const char *escape)
+{
+    const char *at = escape + 1;
+
+    if (*at == ']') {
+        at += strcspn(at, "\a\x1B");
+        return at + (*at == '\a');
+    }
+    const char last_parameter = *at == '[' ? '?' : '/';
+
+    at += *at == '[';
+    while (*at >= ' ' && *at <= last_parameter)
+        at++;
+    return at + (*at >= '0' && *at <= '~');
+}
+
+static void strip_escapes(struct buf *out, const struct line *line)
+{
+    buf_truncate(out, 0);
+    for (const char *at = line->text; at < line->text + line->length;) {
+        const size_t length = strcspn(at, "\x1B");
+
+        buf_add(out, at, length);
+        at += length;
+        at = *at == ESCAPE ? skip_escape(at) : at + 1;
+    }
+}
+
+static bool is_preceded_by(const char *text, const char *at, const char *before)
+{
+    const size_t length = strlen(before);
+
+    return (size_t)(at - text) >= length && text_starts_with(at - length, before);
+}
+
+static struct header plain_header(const char *text, const char *logger, const char *logger_end)
+{
+    static const char *const levels[] = { "INFO:", "WARNING:", "ERROR:", "DEBUG:", "CRITICAL:" };
+
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        if (is_preceded_by(text, logger, levels[i]))
+            return (struct header){ logger - strlen(levels[i]), logger, logger_end + 1 };
+    }
+    return (struct header){ 0 };
+}
+
+static bool has_shape(const char *text, const char *shape)
+{
+    for (; *shape; shape++, text++) {
+        if (*shape == '0' ? !is_digit(*text) : *text != *shape)
+            return false;
+    }
+    return true;
+}
+
+static struct header verbose_header(const char *text, const char *logger, const char *logger_end)
+{
+    static const char *const shapes[] = { "0000-00-00 00:00:00,000", "0000-00-00 00:00:00" };
+    const size_t gap = strlen(VERBOSE_SEPARATOR);
+
+    if (!is_preceded_by(text, logger, VERBOSE_SEPARATOR) ||
+        !text_starts_with(logger_end, VERBOSE_SEPARATOR))
+        return (struct header){ 0 };
+    const char *time_end = logger - gap;
+    const char *level_end = logger_end + gap + strspn(logger_end + gap, CAPITALS);
+
+    if (!text_starts_with(level_end, VERBOSE_SEPARATOR))
+        return (struct header){ 0 };
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        const size_t length = strlen(shapes[i]);
+
+        if ((size_t)(time_end - text) >= length && has_shape(time_end - length, shapes[i]))
+            return (struct header){ time_end - length, logger, level_end + gap, length };
+    }
+    return (struct header){ time_end, logger, level_end + gap };
+}
+
+/* A record may be glued to the end of a spinner's frame or of another record. */
+static struct header find_header(const char *text)
+{
+    for (const char *logger = strstr(text, LOGGER_ROOT); logger;) {
+        const char *end = logger + strspn(logger, LOGGER_LETTERS);
+        const struct header header =
+            *end == ':' ? plain_header(text, logger, end) : verbose_header(text, logger, end);
+
+        if (header.start)
+            return header;
+        logger = strstr(end, LOGGER_ROOT);
+    }
+    return (struct header){ 0 };
+}
+
+/* What a chat puts before the lines of a command's output. */
+static const char *skip_margin(const char *text)
+{
+    static const char *const marks[] = { " ", "\t", "\xC2\xA0", "⎿", "[stderr]" };
+
+    for (size_t i = 0; i < COUNT_OF(marks);) {
+        if (text_starts_with(text, marks[i])) {
+            text += strlen(marks[i]);
+            i = 0;
+        } else {
+            i++;
+        }
+    }
+    return text;
+}
+
+/* Parses a message that may start with "[time]". */
+static struct guardkit_record parse_message(struct arena *arena, const char *logger,
+                                            const char *message)
+{
+    const size_t length = has_shape(message, "[0000-") ? strcspn(message, "]") : 0;
+
+    if (length == 0 || length > LONGEST_TIME || !message[length])
+        return guardkit_parse(arena, logger, message);
+    struct guardkit_record record =
+        guardkit_parse(arena, logger, text_skip_space(message + length + 1));
+
+    record.time_text = arena_strndup(arena, message + 1, length - 1);
+    record.time_ms = timestamp_parse(record.time_text, ZONE_UTC);
+    return record;
+}
+
+static void release_record(struct scanner *scanner)
+{
+    if (!scanner->logger)
+        return;
+    if (scanner->is_complete)
+        buf_putc(&scanner->message, '\n');
+    struct guardkit_record record = parse_message(&scanner->arena, scanner->logger,
+                                                  text_skip_space(buf_text(&scanner->message)));
+
+    if (!is_known(record.time_ms) && scanner->local_time) {
+        record.time_text = scanner->local_time;
+        record.time_ms = timestamp_parse(scanner->local_time, ZONE_LOCAL);
+    }
+    record.line = scanner->line;
+    if (record.kind != RECORD_OTHER || record.fingerprint != 0 || is_known(record.time_ms))
+        scanner->listen(scanner->context, &record);
+    scanner->logger = NULL;
+}
+
+static const char *local_time_of(struct arena *arena, const struct header *header)
+{
+    if (header->time_length == 0)
+        return NULL;
+    char *time_text = arena_strndup(arena, header->start, header->time_length);
+    char *comma = strchr(time_text, ',');
+
+    if (comma)
+        *comma = '.';
+    return time_text;
+}
+
+static void hold_record(struct scanner *scanner, const struct header *header, size_t length,
+                        const struct line *line)
+{
+    release_record(scanner);
+    arena_reset(&scanner->arena);
+    scanner->logger =
+        arena_strndup(&scanner->arena, header->logger, strspn(header->logger, LOGGER_LETTERS));
+    scanner->local_time = local_time_of(&scanner->arena, header);
+    buf_truncate(&scanner->message, 0);
+    buf_add(&scanner->message, header->message, length);
+    scanner->line = line->number;
+    scanner->continuations = 0;
+    scanner->is_complete = line->is_complete || header->message[length];
+}
+
+/* Text that no logger wrote: a line of the display, the rest of a wrapped record, or noise. */
+static void scan_unlogged(struct scanner *scanner, const char *text, const struct line *line)
+{
+    const char *start = skip_margin(text);
+
+    if (!scanner->logger)
+        arena_reset(&scanner->arena);
+    struct guardkit_record record = parse_message(&scanner->arena, NULL, start);
+    const bool is_indented = start > text && *start;
+
+    if (record.kind != RECORD_OTHER) {
+        release_record(scanner);
+        record.line = line->number;
+        scanner->listen(scanner->context, &record);
+    } else if (scanner->logger && is_indented && scanner->continuations < MOST_CONTINUATIONS) {
+        buf_putc(&scanner->message, ' ');
+        buf_puts(&scanner->message, start);
+        scanner->continuations++;
+        scanner->is_complete = line->is_complete;
+    } else {
+        release_record(scanner);
+    }
+}
+
+/* A frame is what a terminal shows between two carriage returns. It is cut up in place. */
+static void scan_frame(struct scanner *scanner, char *frame, const struct line *line)
+{
+    struct header header = find_header(frame);
+    char *unlogged_end = frame + (header.start ? (size_t)(header.start - frame) : strlen(frame));
+    const char first_of_header = *unlogged_end;
+
+    *unlogged_end = '\0';
+    scan_unlogged(scanner, frame, line);
+    *unlogged_end = first_of_header;
+    while (header.start) {
+        const struct header next = find_header(header.message);
+        const size_t length =
+            next.start ? (size_t)(next.start - header.message) : strlen(header.message);
+
+        hold_record(scanner, &header, length, line);
+        header = next;
+    }
+}
+
+static void scan_line(struct scanner *scanner, const struct line *line)
+{
+    strip_escapes(&scanner->clean_line, line);
+    if (scanner->clean_line.length == 0) {
+        release_record(scanner);
+        return;
+    }
+    for (char *frame = scanner->clean_line.data; frame;) {
+        char *next = strchr(frame, '\r');
+
+        if (next)
+            *next++ = '\0';
+        scan_frame(scanner, frame, line);
+        frame = next;
+    }
+}
+
+int guardkit_scan(struct input *input, guardkit_listener *listen, void *context, struct error *err)
+{
+    struct scanner scanner = { .listen = listen, .context = context };
+    struct line line;
+    int status = 0;
+
+    while ((status = input_line(input, &line, err)) > 0)
+        scan_line(&scanner, &line);
+    release_record(&scanner);
+    buf_free(&scanner.clean_line);
+    buf_free(&scanner.message);
+    arena_free(&scanner.arena);
+    return status;
+}

@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Real GuardKit logs and artifact trees against the answers in the corpus.
+
+# list QUERY: its rows with commas between them, or "-".
+list() {
+    local joined
+    joined=$(rows "$1" | paste -sd ,)
+    echo "${joined:--}"
+}
+
+measure_log() {
+    case $1 in
+    feature_runs) rows "SELECT count(*) FROM epic_run" ;;
+    features) list "SELECT epic FROM epic_run GROUP BY epic ORDER BY min(source_line)" ;;
+    outcome) list "SELECT status FROM epic_run WHERE status <> 'aborted' ORDER BY source_line" ;;
+    tasks) rows "SELECT count(*) FROM task" ;;
+    decisions)
+        list "SELECT task || '=' || status || '/' || rounds FROM attempt
+              WHERE status IS NOT NULL ORDER BY source_line"
+        ;;
+    rounds) rows "SELECT count(*) FROM (SELECT DISTINCT attempt, round FROM run)" ;;
+    outer_limits) list "SELECT DISTINCT round_limit FROM attempt WHERE rounds > 0 ORDER BY 1" ;;
+    invocations_*) rows "SELECT count(*) FROM run WHERE path = '${1#invocations_}'" ;;
+    inner_limits) list "SELECT DISTINCT turn_limit FROM run WHERE turn_limit > 0 ORDER BY 1" ;;
+    sdk_turns) list "SELECT turns FROM run WHERE turns IS NOT NULL ORDER BY source_line" ;;
+    ceiling_hits) rows "SELECT count(*) FROM run WHERE limit_hit" ;;
+    ceiling_hit_lines) list "SELECT source_line FROM run WHERE limit_hit ORDER BY 1" ;;
+    call_timeout_lines)
+        # The design phase is no Player call.
+        if grep -q 'task_work_interface:SDK timeout after' "$2"; then
+            echo "$NO_FACT"
+        else
+            rows "SELECT count(*) FROM run WHERE outcome = 'timeout' AND path = 'delegated'"
+        fi
+        ;;
+    task_timeout_lines)
+        # The answers count one of the three lines that say that a task's time ran out.
+        if grep -qE 'Timeout budget exhausted|TIMEOUT \(feature-level\)' "$2"; then
+            echo "$NO_FACT"
+        else
+            rows "SELECT count(*) FROM attempt WHERE timed_out"
+        fi
+        ;;
+    *) echo "$NO_FACT" ;;
+    esac
+}
+
+measure_log_expected() {
+    case $1 in
+    # A fact has one source line, which need not be that of its timeout.
+    *_timeout_lines) tr , '\n' <<<"$2" | grep -c '[0-9]' || true ;;
+    sdk_turns) tr , '\n' <<<"$2" | grep -vx None | paste -sd , | grep . || echo - ;;
+    *) echo "$2" ;;
+    esac
+}
+
+test_logs() {
+    conforms guardkit '[.]log$' measure_log
+}

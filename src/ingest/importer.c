@@ -7,6 +7,7 @@
 
 static const struct importer *const importers[] = {
     &events_importer,
+    &guardkit_log_importer,
 };
 
 const struct importer *importer_for(struct source *source)

@@ -5,5 +5,6 @@
 #include "ingest/importer.h"
 
 extern const struct importer events_importer;
+extern const struct importer guardkit_log_importer;
 
 #endif

@@ -7,6 +7,8 @@
 
 static const struct importer *const importers[] = {
     &events_importer,
+    &guardkit_artifacts_importer,
+    &guardkit_events_importer,
     &guardkit_log_importer,
 };
 

@@ -5,6 +5,8 @@
 #include "ingest/importer.h"
 
 extern const struct importer events_importer;
+extern const struct importer guardkit_artifacts_importer;
+extern const struct importer guardkit_events_importer;
 extern const struct importer guardkit_log_importer;
 
 #endif

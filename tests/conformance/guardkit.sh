@@ -57,3 +57,17 @@ measure_log_expected() {
 test_logs() {
     conforms guardkit '[.]log$' measure_log
 }
+
+measure_tree() {
+    case $1 in
+    player_turn_files) rows "SELECT count(*) FROM run" ;;
+    coach_*) rows "SELECT count(*) FROM review WHERE verdict = '${1#coach_}'" ;;
+    player_turns_with_sdk_turns) rows "SELECT count(turns) FROM run" ;;
+    sdk_turns_sum) rows "SELECT sum(turns) FROM run" ;;
+    *) measure_log "$@" ;;
+    esac
+}
+
+test_artifact_trees() {
+    conforms guardkit '^data/artifacts/' measure_tree
+}

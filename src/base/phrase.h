@@ -30,6 +30,9 @@ const char *phrase_magnitude(struct arena *arena, int64_t value);
 /* "$1,234", "$5.20", "<$0.01" */
 const char *phrase_dollars(struct arena *arena, double dollars);
 
+/* "p = 0.004", "p < 0.001" */
+const char *phrase_p_value(struct arena *arena, double p);
+
 /* "a, b and c"; past max_named, "a, b and 4 more". */
 const char *phrase_list(struct arena *arena, const struct strings *items, size_t max_named);
 

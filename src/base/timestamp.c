@@ -145,6 +145,12 @@ int64_t timestamp_from_epoch(double number)
     return UNKNOWN;
 }
 
+bool timestamp_within(int64_t time_ms, int64_t since_ms, int64_t until_ms)
+{
+    return time_ms >= since_ms &&
+           (!is_known(until_ms) || (is_known(time_ms) && time_ms < until_ms));
+}
+
 static int64_t read_clock(clockid_t clock)
 {
     struct timespec now = { 0 };

@@ -24,6 +24,9 @@ int64_t timestamp_parse(const char *text, enum zone zone);
 /* Reads seconds or milliseconds since 1970, told apart by size. UNKNOWN if it is neither. */
 int64_t timestamp_from_epoch(double number);
 
+/* From since up to until; UNKNOWN leaves an end open. An unknown time needs both open. */
+bool timestamp_within(int64_t time_ms, int64_t since_ms, int64_t until_ms);
+
 int64_t timestamp_now(void);
 
 /* Milliseconds on a clock that only moves forward, for timeouts. */

@@ -15,13 +15,19 @@ void section_add_list(struct arena *arena, struct section *section, const char *
         *ARRAY_PUSH(arena, &section->blocks) = (struct block){ BLOCK_LIST, title, items };
 }
 
+void section_show_chart(struct arena *arena, struct section *section, const struct chart *chart)
+{
+    if (chart)
+        *ARRAY_PUSH(arena, &section->blocks) = (struct block){ BLOCK_CHART, .chart = chart };
+}
+
 struct chart *section_add_chart(struct arena *arena, struct section *section, enum chart_kind kind,
                                 const char *title)
 {
     struct chart *chart = arena_alloc(arena, sizeof *chart);
 
     *chart = (struct chart){ .kind = kind, .title = title };
-    *ARRAY_PUSH(arena, &section->blocks) = (struct block){ BLOCK_CHART, .chart = chart };
+    section_show_chart(arena, section, chart);
     return chart;
 }
 

@@ -53,6 +53,9 @@ void section_add_list(struct arena *arena, struct section *section, const char *
 struct chart *section_add_chart(struct arena *arena, struct section *section, enum chart_kind kind,
                                 const char *title);
 
+/* Adds a chart that was made elsewhere, such as for a finding. Does nothing for NULL. */
+void section_show_chart(struct arena *arena, struct section *section, const struct chart *chart);
+
 /* The columns are named like "Story|>Retries", where ">" marks one that holds numbers. */
 struct table *section_add_table(struct arena *arena, struct section *section, const char *title,
                                 const char *columns);

@@ -293,6 +293,22 @@ int store_put(struct store *store, const struct fact *fact, struct error *err)
     return 0;
 }
 
+int store_projects(sqlite3 *db, struct arena *arena, struct strings *projects, struct error *err)
+{
+    struct buf sql = { 0 };
+
+    buf_puts(&sql, "SELECT name FROM names WHERE key IN (SELECT NULL");
+    for (size_t i = 0; i < fact_type_count; i++)
+        buf_printf(&sql, " UNION SELECT DISTINCT project FROM %s_facts", fact_types[i].name);
+    buf_puts(&sql, ")");
+    struct query query = query_open(db, buf_text(&sql));
+
+    while (query_next(&query))
+        strings_add(arena, projects, query_take_text(&query, arena));
+    buf_free(&sql);
+    return query_close(&query, err);
+}
+
 int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filter *filter,
                fact_visitor *visit, void *context, struct error *err)
 {

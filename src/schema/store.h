@@ -27,6 +27,9 @@ int store_put(struct store *store, const struct fact *fact, struct error *err);
 /* How many facts were new to the database since store_new. */
 int64_t store_added(const struct store *store);
 
+/* The projects that have facts. */
+int store_projects(sqlite3 *db, struct arena *arena, struct strings *projects, struct error *err);
+
 /* Which facts to read. Each part may be NULL or UNKNOWN. */
 struct fact_filter {
     const char *project;

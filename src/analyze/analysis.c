@@ -1,0 +1,50 @@
+#include "analyze/analysis.h"
+
+#include "base/member.h"
+
+struct query analysis_query(const struct analysis *analysis, const char *sql)
+{
+    struct query query = query_open(analysis->db, sql);
+
+    query_bind_text(&query, ":project", analysis->project);
+    query_bind_integer(&query, ":since", analysis->settings->since_ms);
+    query_bind_integer(&query, ":until", analysis->settings->until_ms);
+    return query;
+}
+
+bool analysis_covers(const struct analysis *analysis, int64_t time_ms)
+{
+    return timestamp_within(time_ms, analysis->settings->since_ms, analysis->settings->until_ms);
+}
+
+const char *analysis_name(const struct analysis *analysis, const char *project, const char *name)
+{
+    if (analysis->project || analysis->projects.count < 2)
+        return name;
+    return arena_printf(analysis->arena, "%s: %s", project, name);
+}
+
+struct finding *analysis_add_finding(struct analysis *analysis, const char *rule,
+                                     const char *project, const char *key)
+{
+    struct finding *finding = results_add_finding(analysis->results, rule, project, key);
+
+    finding->analyzer = analysis->analyzer;
+    return finding;
+}
+
+void analysis_cite(const struct analysis *analysis, struct finding *finding,
+                   const struct place *place, const char *note)
+{
+    finding_add_evidence(analysis->arena, finding, place->file, place->line, note);
+}
+
+struct section *analysis_add_section(struct analysis *analysis, const char *title)
+{
+    return results_add_section(analysis->results, analysis->analyzer, title);
+}
+
+json_t *analysis_add_metrics(struct analysis *analysis)
+{
+    return member_add_object(analysis->results->metrics, analysis->analyzer);
+}

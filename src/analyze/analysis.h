@@ -1,0 +1,42 @@
+/* What every analyzer works with. */
+#ifndef ANALYZE_ANALYSIS_H
+#define ANALYZE_ANALYSIS_H
+
+#include "analyze/figures.h"
+#include "base/map.h"
+
+struct analysis {
+    sqlite3 *db;
+    const struct settings *settings;
+    struct results *results;
+    struct arena *arena;     /* the results' own, so what is loaded can be shown without a copy */
+    const char *analyzer;    /* the one that is running */
+    const char *project;     /* the only one to look at, or NULL */
+    const struct map *tasks; /* for a retrospective: the ids of the only tasks to speak of */
+    struct strings projects;
+    struct figures figures;
+};
+
+/* For the WHERE clause of a query from analysis_query. */
+#define IN_PROJECT(view) "(:project IS NULL OR " view ".project = :project)"
+
+/* With :project, :since and :until bound. */
+struct query analysis_query(const struct analysis *analysis, const char *sql);
+
+/* Whether the time lies between --since and --until. Without those, everything does. */
+bool analysis_covers(const struct analysis *analysis, int64_t time_ms);
+
+/* The name, with its project in front where the report has several. */
+const char *analysis_name(const struct analysis *analysis, const char *project, const char *name);
+
+/* The key tells it from the rule's other findings, and must stay the same from night to night. */
+struct finding *analysis_add_finding(struct analysis *analysis, const char *rule,
+                                     const char *project, const char *key);
+void analysis_cite(const struct analysis *analysis, struct finding *finding,
+                   const struct place *place, const char *note);
+
+/* The running analyzer's section and its object under `metrics`. */
+struct section *analysis_add_section(struct analysis *analysis, const char *title);
+json_t *analysis_add_metrics(struct analysis *analysis);
+
+#endif

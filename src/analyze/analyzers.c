@@ -1,0 +1,25 @@
+#include "analyze/analyzers.h"
+
+const struct analyzer analyzers[] = {
+    { "turn-limits", analyze_turn_limits,
+      "agent runs with their turns and limit: orchestrator logs, or 'run' events" },
+    { "epics", analyze_epics, "epic metrics JSON, orchestrator logs, or 'epic' and 'task' events" },
+    { "reviews", analyze_reviews,
+      "review history: workflow state, GitHub or Codex exports, or 'review' events" },
+    { "usage", NULL, "agent transcripts, for the tokens of each request" },
+    { "delegation", NULL, "agent transcripts, or a gate's delegation decisions" },
+    { "context", NULL, "agent transcripts, for what fills the context" },
+    { "test-selection", NULL, "test results of full runs, with their commits" },
+    { "debug-loops", NULL, "debug attempts or test results, in order" },
+    { "planning", NULL, "tasks with estimates and finish times" },
+};
+
+const size_t analyzer_count = COUNT_OF(analyzers);
+
+void analyzer_add_gap(const struct analyzer *analyzer, struct results *results)
+{
+    const char *need = arena_printf(&results->arena, "Needs %s%s.", analyzer->needs,
+                                    analyzer->run ? "" : " (not yet in this version)");
+
+    *ARRAY_PUSH(&results->arena, &results->gaps) = (struct gap){ analyzer->name, need };
+}

@@ -1,0 +1,23 @@
+/* The analyzers. To add one, write a function like these and give it a row in analyzers.c. */
+#ifndef ANALYZE_ANALYZERS_H
+#define ANALYZE_ANALYZERS_H
+
+#include "analyze/analysis.h"
+
+struct analyzer {
+    const char *name;
+    int (*run)(struct analysis *analysis, struct error *err); /* NULL if it is yet to be built */
+    const char *needs; /* what it works from, to follow "needs" */
+};
+
+extern const struct analyzer analyzers[];
+extern const size_t analyzer_count;
+
+int analyze_turn_limits(struct analysis *analysis, struct error *err);
+int analyze_epics(struct analysis *analysis, struct error *err);
+int analyze_reviews(struct analysis *analysis, struct error *err);
+
+/* Notes that an analysis was not made, and what it would take. */
+void analyzer_add_gap(const struct analyzer *analyzer, struct results *results);
+
+#endif

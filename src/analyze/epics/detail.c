@@ -1,0 +1,214 @@
+/* One epic in words, charts and tables. */
+#include "analyze/epics/epics.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+
+enum {
+    MOST_BARS = 30
+};
+
+const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
+{
+    const struct epic_totals totals = epic_add_up(epic);
+    struct strings rest = { 0 };
+    struct buf text = { 0 };
+
+    if (totals.stories == 0)
+        return "has no stories on record";
+    buf_printf(&text, "%s %s of %s",
+               progress_of(epic->status) == PROGRESS_OPEN ? "has so far completed" : "completed",
+               phrase_number(arena, totals.completed),
+               phrase_count(arena, totals.stories, "story"));
+    if (epic->duration_ms > 0)
+        buf_printf(&text, " in %s", phrase_duration(arena, epic->duration_ms));
+    if (totals.in_name_only > 0)
+        buf_printf(&text, ", %" PRId64 " of them in name only", totals.in_name_only);
+    if (totals.failed > 0)
+        strings_add(arena, &rest, arena_printf(arena, "%" PRId64 " failed", totals.failed));
+    if (totals.skipped > 0)
+        strings_add(arena, &rest,
+                    arena_printf(arena, "%" PRId64 " %s skipped", totals.skipped,
+                                 totals.skipped == 1 ? "was" : "were"));
+    if (rest.count > 0)
+        buf_printf(&text, "; %s", phrase_list(arena, &rest, rest.count));
+    return buf_finish(&text, arena);
+}
+
+/* The time of chunks that failed, or of attempts that did not get through. */
+static int64_t lost_time(const struct story *story)
+{
+    int64_t lost_ms = 0;
+
+    for (size_t i = 0; i < story->chunks.count; i++) {
+        if (story->chunks.items[i].success == 0)
+            lost_ms += known_or(story->chunks.items[i].duration_ms, 0);
+    }
+    for (size_t i = 0; i < story->attempts.count; i++) {
+        if (progress_of(story->attempts.items[i]->status) == PROGRESS_FAILED)
+            lost_ms += known_or(story->attempts.items[i]->duration_ms, 0);
+    }
+    return smaller_known(lost_ms, known_or(story->implementation_ms, 0));
+}
+
+static void add_part(struct arena *arena, struct chart_series *series, double x,
+                     int64_t duration_ms)
+{
+    if (duration_ms > 0)
+        chart_add_point(arena, series, x, (double)duration_ms)->tooltip =
+            arena_printf(arena, "%s: %s", series->name, phrase_duration(arena, duration_ms));
+}
+
+static void chart_time(struct arena *arena, struct section *section, const struct epic *epic)
+{
+    struct chart *chart = section_add_chart(
+        arena, section, CHART_BARS,
+        arena_printf(arena, "Recorded agent time per story: %s", epic_label(arena, epic)));
+    struct chart_series *planning =
+        chart_add_series(arena, chart, "Planning", MARK_COLUMNS, TONE_SECONDARY);
+    struct chart_series *work =
+        chart_add_series(arena, chart, "Implementation", MARK_COLUMNS, TONE_PRIMARY);
+    struct chart_series *lost =
+        chart_add_series(arena, chart, "Work that failed", MARK_COLUMNS, TONE_BAD);
+    struct chart_series *checks =
+        chart_add_series(arena, chart, "Tests and review", MARK_COLUMNS, TONE_TERTIARY);
+    const struct story *longest = NULL;
+
+    for (size_t i = 0; i < epic->stories.count && chart->labels.count < MOST_BARS; i++) {
+        const struct story *story = epic->stories.items[i];
+
+        if (story->duration_ms <= 0)
+            continue;
+        const double x = chart_add_bar(arena, chart, story->place.id, NULL);
+        const int64_t others_ms = known_or(story->planner_ms, 0) + known_or(story->checking_ms, 0);
+
+        add_part(arena, planning, x, story->planner_ms);
+        add_part(arena, work, x,
+                 known_or(story->implementation_ms, story->duration_ms - others_ms) -
+                     lost_time(story));
+        add_part(arena, lost, x, lost_time(story));
+        add_part(arena, checks, x, story->checking_ms);
+        if (!longest || story->duration_ms > longest->duration_ms)
+            longest = story;
+    }
+    if (longest)
+        chart->description = arena_printf(arena, "%s took the longest, %s.", longest->place.id,
+                                          phrase_duration(arena, longest->duration_ms));
+}
+
+static void add_outcome(struct arena *arena, struct table *table, const struct story *story)
+{
+    if (story_is_done_in_name_only(story))
+        table_add_toned(arena, table, "in name only", TONE_BAD);
+    else if (story->progress == PROGRESS_DONE)
+        table_add_toned(arena, table, "completed", TONE_GOOD);
+    else if (story->progress == PROGRESS_FAILED)
+        table_add_toned(arena, table, story_describe_failure(arena, story), TONE_BAD);
+    else
+        table_add_toned(arena, table, story->status, TONE_MUTED);
+}
+
+static void add_tests(struct arena *arena, struct table *table, const struct story *story)
+{
+    const char *tries =
+        story->test_attempts > 1
+            ? arena_printf(arena, " (%s)", phrase_count(arena, story->test_attempts, "try"))
+            : "";
+
+    if (!is_known(story->tests_passed))
+        table_add(arena, table, NULL);
+    else
+        table_add_toned(arena, table,
+                        arena_printf(arena, "%s%s", story->tests_passed ? "pass" : "fail", tries),
+                        story->tests_passed ? TONE_PLAIN : TONE_BAD);
+}
+
+static void add_story_table(struct arena *arena, struct section *section, const struct epic *epic)
+{
+    struct table *table = section_add_table(
+        arena, section, arena_printf(arena, "Stories of %s", epic_full_label(arena, epic)),
+        "Story|Title|Outcome|>Chunks done|>Retries|Tests|>Attempts|>Rounds|>Time");
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+        const int64_t review_rounds = story->review ? story->review->rounds : UNKNOWN;
+
+        table_add(arena, table, story->place.id);
+        table_add(arena, table, text_shorten(arena, story->title, 48));
+        add_outcome(arena, table, story);
+        table_add(arena, table, phrase_of(arena, story->chunks_completed, story->chunks_planned));
+        table_add(arena, table, phrase_number(arena, story->retries));
+        add_tests(arena, table, story);
+        table_add(arena, table,
+                  story->attempts.count ? phrase_number(arena, (int64_t)story->attempts.count)
+                                        : NULL);
+        table_add(arena, table, phrase_number(arena, known_or(story_rounds(story), review_rounds)));
+        table_add(arena, table, phrase_duration(arena, story->duration_ms));
+    }
+}
+
+static void add_size_row(struct arena *arena, struct table *table, const struct epic *epic,
+                         const char *size)
+{
+    int64_t ran = 0;
+    int64_t succeeded = 0;
+    int64_t timed = 0;
+    int64_t retries = UNKNOWN;
+    int64_t duration_ms = 0;
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        for (size_t j = 0; j < epic->stories.items[i]->chunks.count; j++) {
+            const struct chunk *chunk = &epic->stories.items[i]->chunks.items[j];
+
+            if (!text_equal(chunk->size, size) || chunk_was_skipped(chunk) ||
+                !is_known(chunk->success))
+                continue;
+            ran++;
+            succeeded += chunk->success;
+            timed += is_known(chunk->duration_ms);
+            retries = sum_known(retries, chunk->retries);
+            duration_ms += known_or(chunk->duration_ms, 0);
+        }
+    }
+    if (ran == 0)
+        return;
+    table_add(arena, table, size);
+    table_add(arena, table, phrase_of(arena, succeeded, ran));
+    table_add(arena, table, phrase_number(arena, retries));
+    table_add(arena, table, timed ? phrase_duration(arena, duration_ms / timed) : NULL);
+}
+
+void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic)
+{
+    static const char *const sizes[] = { "small", "medium", "large" };
+
+    chart_time(arena, section, epic);
+    add_story_table(arena, section, epic);
+    struct table *table = section_add_table(arena, section, "Chunks that ran, by estimated size",
+                                            "Size|>Succeeded|>Retries|>Mean time");
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        add_size_row(arena, table, epic, sizes[i]);
+}
+
+void epic_add_metrics(json_t *metrics, const struct epic *epic)
+{
+    const struct epic_totals totals = epic_add_up(epic);
+
+    member_set_text(metrics, "project", epic->place.project);
+    member_set_text(metrics, "id", epic->place.id);
+    member_set_text(metrics, "title", epic->title);
+    member_set_text(metrics, "status", epic->status);
+    member_set_integer(metrics, "stories", totals.stories);
+    member_set_integer(metrics, "completed", totals.completed);
+    member_set_integer(metrics, "completed_in_name_only", totals.in_name_only);
+    member_set_integer(metrics, "failed", totals.failed);
+    member_set_integer(metrics, "skipped", totals.skipped);
+    member_set_integer(metrics, "chunks", totals.chunks_planned);
+    member_set_integer(metrics, "chunks_succeeded", totals.chunks_completed);
+    member_set_integer(metrics, "retries", totals.retries);
+    member_set_integer(metrics, "rounds", totals.rounds);
+    member_set_integer(metrics, "planner_ms", totals.planner_ms);
+    member_set_integer(metrics, "agent_ms", totals.work_ms);
+    member_set_integer(metrics, "duration_ms", epic->duration_ms);
+}

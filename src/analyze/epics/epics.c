@@ -1,0 +1,165 @@
+/* The epics analyzer: what was really completed, and what it took. */
+#include "analyze/epics/epics.h"
+
+#include "analyze/analyzers.h"
+#include "base/buf.h"
+#include "base/member.h"
+#include "base/phrase.h"
+
+enum {
+    MOST_EPICS_DRAWN = 12
+};
+
+static const struct figure_kind done_figure = { "Stories really done", UNIT_SHARE, "story",
+                                                HIGHER_IS_BETTER, 20 };
+static const struct figure_kind retries_figure = { "Chunk retries", UNIT_COUNT, "epic",
+                                                   LOWER_IS_BETTER, 70 };
+static const struct figure_kind time_figure = { "Time in epics", UNIT_DURATION_MS, "epic",
+                                                NEITHER_IS_BETTER, 40 };
+
+const struct epic *epics_latest(const struct epics *epics)
+{
+    size_t end = 0;
+
+    while (end < epics->count && epics->items[end].place.clock == epics->items[0].place.clock)
+        end++;
+    return end > 0 ? &epics->items[end - 1] : NULL;
+}
+
+static void count_figures(struct analysis *analysis, const struct epics *epics)
+{
+    struct arena *arena = analysis->arena;
+    struct figure *done = figures_add(arena, &analysis->figures, &done_figure);
+    struct figure *retries = figures_add(arena, &analysis->figures, &retries_figure);
+    struct figure *time = figures_add(arena, &analysis->figures, &time_figure);
+
+    for (size_t i = 0; i < epics->count; i++) {
+        const struct epic *epic = &epics->items[i];
+        const struct epic_totals totals = epic_add_up(epic);
+
+        figure_count_many(arena, done,
+                          (struct figure_sample){
+                              epic->place.time_ms, epic->place.clock == CLOCK_DATED,
+                              (double)(totals.completed - totals.in_name_only), totals.stories });
+        if (is_known(totals.retries))
+            figure_count(arena, retries, &epic->place, (double)totals.retries);
+        if (is_known(epic->duration_ms))
+            figure_count(arena, time, &epic->place, (double)epic->duration_ms);
+    }
+}
+
+static const char *label_of(const struct analysis *analysis, const struct epic *epic)
+{
+    struct arena *arena = analysis->arena;
+
+    return analysis_name(analysis, epic->place.project,
+                         phrase_capitalised(arena, epic_full_label(arena, epic)));
+}
+
+static void chart_outcomes(const struct analysis *analysis, struct section *section,
+                           const struct epics *epics)
+{
+    static const char *const names[] = { "Done", "In name only", "Failed",
+                                         "Skipped or unfinished" };
+    static const enum tone tones[] = { TONE_PRIMARY, TONE_WARNING, TONE_BAD, TONE_MUTED };
+    struct arena *arena = analysis->arena;
+    struct chart *chart =
+        section_add_chart(arena, section, CHART_BARS, "Stories by outcome, per epic");
+
+    chart->description = "A bar for each epic; the table below has its numbers.";
+    for (size_t part = 0; part < COUNT_OF(names); part++)
+        chart_add_series(arena, chart, names[part], MARK_COLUMNS, tones[part]);
+    for (size_t i = epics->count; i-- > 0 && chart->labels.count < MOST_EPICS_DRAWN;) {
+        const struct epic_totals totals = epic_add_up(&epics->items[i]);
+        const int64_t counts[] = { totals.completed - totals.in_name_only, totals.in_name_only,
+                                   totals.failed,
+                                   totals.stories - totals.completed - totals.failed };
+
+        if (totals.stories == 0)
+            continue;
+        const double x = chart_add_bar(arena, chart, label_of(analysis, &epics->items[i]),
+                                       phrase_of(arena, counts[0], totals.stories));
+
+        for (size_t part = 0; part < COUNT_OF(names); part++) {
+            if (counts[part] > 0)
+                chart_add_point(arena, chart->series.items[part], x, (double)counts[part]);
+        }
+    }
+}
+
+static void add_epic_table(const struct analysis *analysis, struct section *section,
+                           const struct epics *epics)
+{
+    struct arena *arena = analysis->arena;
+    struct table *table = section_add_table(
+        arena, section, "Epics",
+        "Epic|Last active|>Completed|>In name only|>Failed|>Retries|>Rounds|>Time");
+
+    for (size_t i = epics->count; i-- > 0;) {
+        const struct epic *epic = &epics->items[i];
+        const struct epic_totals totals = epic_add_up(epic);
+
+        table_add(arena, table, label_of(analysis, epic));
+        table_add(arena, table, place_date(arena, &epic->place));
+        table_add(arena, table,
+                  totals.stories ? phrase_of(arena, totals.completed, totals.stories) : NULL);
+        table_add_toned(arena, table, phrase_number(arena, totals.in_name_only),
+                        totals.in_name_only ? TONE_BAD : TONE_PLAIN);
+        table_add_toned(arena, table, phrase_number(arena, totals.failed),
+                        totals.failed ? TONE_BAD : TONE_PLAIN);
+        table_add(arena, table, phrase_number(arena, totals.retries));
+        table_add(arena, table, phrase_number(arena, totals.rounds));
+        table_add(arena, table, phrase_duration(arena, epic->duration_ms));
+    }
+}
+
+static const char *conclude(const struct analysis *analysis, const struct epics *epics)
+{
+    struct arena *arena = analysis->arena;
+    const struct epic *latest = epics_latest(epics);
+    int64_t stories = 0;
+    int64_t done = 0;
+
+    if (epics->count == 1)
+        return arena_printf(arena, "%s %s.", label_of(analysis, latest),
+                            epic_describe_outcome(arena, latest));
+    for (size_t i = 0; i < epics->count; i++) {
+        const struct epic_totals totals = epic_add_up(&epics->items[i]);
+
+        stories += totals.stories;
+        done += totals.completed - totals.in_name_only;
+    }
+    return arena_printf(arena, "In %zu epics, %s stories are really done. The latest, %s, %s.",
+                        epics->count, phrase_of(arena, done, stories),
+                        epic_full_label(arena, latest), epic_describe_outcome(arena, latest));
+}
+
+int analyze_epics(struct analysis *analysis, struct error *err)
+{
+    struct epics all = { 0 };
+    struct epics shown = { 0 };
+
+    if (epics_load(analysis, &all, err) < 0)
+        return -1;
+    count_figures(analysis, &all);
+    for (size_t i = 0; i < all.count; i++) {
+        if (analysis_covers(analysis, all.items[i].place.time_ms))
+            *ARRAY_PUSH(analysis->arena, &shown) = all.items[i];
+    }
+    if (shown.count == 0)
+        return 0;
+    struct section *section = analysis_add_section(analysis, "Epics");
+    json_t *metrics = member_add_array(analysis_add_metrics(analysis), "epics");
+
+    for (size_t i = 0; i < shown.count; i++) {
+        epic_find_problems(analysis, &shown.items[i]);
+        epic_add_metrics(array_add_object(metrics), &shown.items[i]);
+    }
+    section->conclusion = conclude(analysis, &shown);
+    if (shown.count > 1) {
+        chart_outcomes(analysis, section, &shown);
+        add_epic_table(analysis, section, &shown);
+    }
+    epic_add_detail(analysis->arena, section, epics_latest(&shown));
+    return 0;
+}

@@ -1,0 +1,26 @@
+/* The epics analyzer's parts, which the retrospective uses too. */
+#ifndef ANALYZE_EPICS_EPICS_H
+#define ANALYZE_EPICS_EPICS_H
+
+#include "analyze/epics/stories.h"
+
+void epic_find_problems(struct analysis *analysis, const struct epic *epic);
+
+/* "failing tests and 1 failed chunk": why a story is completed in name only. */
+const char *story_describe_flaws(struct arena *arena, const struct story *story);
+
+/* "ran out of its 5 rounds": how a story that failed came to its end. */
+const char *story_describe_failure(struct arena *arena, const struct story *story);
+
+/* "completed 4 of 5 stories in 2 h, but 2 in name only" */
+const char *epic_describe_outcome(struct arena *arena, const struct epic *epic);
+
+/* Adds the charts and tables of one epic's stories and chunks. */
+void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic);
+
+void epic_add_metrics(json_t *metrics, const struct epic *epic);
+
+/* The newest of the dated epics, else of the others; NULL if there is none. */
+const struct epic *epics_latest(const struct epics *epics);
+
+#endif

@@ -1,0 +1,141 @@
+#include "analyze/epics/stories.h"
+
+#include "base/text.h"
+
+bool chunk_was_skipped(const struct chunk *chunk)
+{
+    return chunk->success == 0 && text_equal(chunk->failure_reason, "dependency_failed");
+}
+
+/* Rows say more than a story's own counts, which fill in where there are no rows. */
+static void settle_chunks(struct story *story)
+{
+    int64_t completed = 0;
+    int64_t failed = 0;
+    int64_t skipped = 0;
+    int64_t duration_ms = UNKNOWN;
+
+    story->retries = UNKNOWN;
+    for (size_t i = 0; i < story->chunks.count; i++) {
+        const struct chunk *chunk = &story->chunks.items[i];
+
+        completed += chunk->success == 1;
+        skipped += chunk_was_skipped(chunk);
+        failed += chunk->success == 0 && !chunk_was_skipped(chunk);
+        story->retries = sum_known(story->retries, chunk->retries);
+        duration_ms = sum_known(duration_ms, chunk->duration_ms);
+    }
+    story->implementation_ms = known_or(story->implementation_ms, duration_ms);
+    if (completed + failed + skipped == 0)
+        return;
+    story->chunks_planned = larger(story->chunks_planned, (int64_t)story->chunks.count);
+    story->chunks_completed = larger(story->chunks_completed, completed);
+    story->chunks_failed = larger(story->chunks_failed, failed);
+    story->chunks_skipped = larger(story->chunks_skipped, skipped);
+}
+
+/* The last attempt decides. Attempts on different clocks have no order, so any last one may pass.
+ */
+static void settle_attempts(struct story *story)
+{
+    const struct attempt *deciding = NULL;
+    int64_t duration_ms = UNKNOWN;
+
+    for (size_t i = 0; i < story->attempts.count; i++) {
+        const struct attempt *attempt = story->attempts.items[i];
+        const bool is_last_on_clock =
+            i + 1 == story->attempts.count ||
+            story->attempts.items[i + 1]->place.clock != attempt->place.clock;
+
+        duration_ms = sum_known(duration_ms, attempt->duration_ms);
+        if (is_last_on_clock && (!deciding || progress_of(attempt->status) == PROGRESS_DONE))
+            deciding = attempt;
+    }
+    story->deciding = deciding;
+    story->implementation_ms = known_or(story->implementation_ms, duration_ms);
+    if (!deciding || progress_of(story->status) == PROGRESS_DONE)
+        return;
+    if (deciding->timed_out == 1 && progress_of(deciding->status) != PROGRESS_DONE &&
+        !status_is_out_of_rounds(deciding->status))
+        story->status = "timeout";
+    else
+        story->status = text_or(deciding->status, story->status);
+}
+
+void story_settle(struct story *story)
+{
+    settle_chunks(story);
+    settle_attempts(story);
+    story->progress = progress_of(story->status);
+    story->duration_ms = known_or(
+        story->duration_ms,
+        sum_known(story->planner_ms, sum_known(story->implementation_ms, story->checking_ms)));
+}
+
+int64_t story_open_severe_issues(const struct story *story)
+{
+    const struct subject *review = story->review;
+
+    return review && review->outcome == VERDICT_REJECTED ? grades_severe(&review->open) : 0;
+}
+
+bool story_is_done_in_name_only(const struct story *story)
+{
+    return story->progress == PROGRESS_DONE &&
+           (story->tests_passed == 0 || story->integration_tests_passed == 0 ||
+            story->chunks_failed > 0 || story->chunks_skipped > 0 ||
+            story_open_severe_issues(story) > 0);
+}
+
+int64_t story_rounds(const struct story *story)
+{
+    int64_t rounds = UNKNOWN;
+
+    for (size_t i = 0; i < story->attempts.count; i++)
+        rounds = sum_known(rounds, story->attempts.items[i]->rounds);
+    return rounds;
+}
+
+struct epic_totals epic_add_up(const struct epic *epic)
+{
+    struct epic_totals totals = {
+        .stories = larger((int64_t)epic->stories.count, epic->tasks_planned),
+        .chunks_planned = UNKNOWN,
+        .chunks_completed = UNKNOWN,
+        .retries = UNKNOWN,
+        .rounds = UNKNOWN,
+        .planner_ms = UNKNOWN,
+        .work_ms = UNKNOWN,
+    };
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+
+        totals.completed += story->progress == PROGRESS_DONE;
+        totals.in_name_only += story_is_done_in_name_only(story);
+        totals.failed += story->progress == PROGRESS_FAILED;
+        totals.skipped += story->progress == PROGRESS_SKIPPED;
+        totals.chunks_planned = sum_known(totals.chunks_planned, story->chunks_planned);
+        totals.chunks_completed = sum_known(totals.chunks_completed, story->chunks_completed);
+        totals.retries = sum_known(totals.retries, story->retries);
+        totals.rounds = sum_known(totals.rounds, story_rounds(story));
+        totals.planner_ms = sum_known(totals.planner_ms, story->planner_ms);
+        totals.work_ms = sum_known(totals.work_ms, story->duration_ms);
+    }
+    /* A resumed run passes over what an earlier one finished, whose log we may not have. */
+    totals.completed = larger(totals.completed, epic->tasks_completed);
+    return totals;
+}
+
+const char *epic_label(struct arena *arena, const struct epic *epic)
+{
+    return is_digit(epic->place.id[0]) ? arena_printf(arena, "epic %s", epic->place.id)
+                                       : epic->place.id;
+}
+
+const char *epic_full_label(struct arena *arena, const struct epic *epic)
+{
+    if (!epic->title)
+        return epic_label(arena, epic);
+    return arena_printf(arena, "%s (%s)", epic_label(arena, epic), epic->title);
+}

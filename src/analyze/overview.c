@@ -1,0 +1,198 @@
+#include "analyze/overview.h"
+
+#include "analyze/analyze.h"
+#include "base/phrase.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "schema/files.h"
+#include "schema/store.h"
+
+enum {
+    MOST_PROJECTS_NAMED = 4
+};
+
+struct format_total {
+    const char *format;
+    int64_t files;
+    int64_t facts;
+};
+
+int analyze_projects(sqlite3 *db, struct arena *arena, struct strings *projects, struct error *err)
+{
+    if (store_projects(db, arena, projects, err) < 0)
+        return error_wrap(err, "cannot read the database");
+    ARRAY_SORT(projects, text_order_naturally);
+    return 0;
+}
+
+int overview_begin(struct analysis *analysis, sqlite3 *db, const struct settings *settings,
+                   struct results *results, struct error *err)
+{
+    struct arena *arena = &results->arena;
+
+    *analysis = (struct analysis){
+        .db = db,
+        .settings = settings,
+        .results = results,
+        .arena = arena,
+        .project = settings->narrows_to_project ? settings->project : NULL,
+    };
+    if (analyze_projects(db, arena, &analysis->projects, err) < 0)
+        return -1;
+    if (analysis->project && analysis->projects.count > 0 &&
+        !strings_contain(&analysis->projects, analysis->project))
+        return error_usage(err, "no facts of project '%s'; there are facts of %s",
+                           analysis->project, phrase_list(arena, &analysis->projects, 20));
+    return 0;
+}
+
+/* A title as the end of a sentence. One that opens with an id keeps its capital. */
+static const char *as_clause(struct arena *arena, const char *title)
+{
+    const bool opens_with_word =
+        title[0] && (title[1] == ' ' || (title[1] >= 'a' && title[1] <= 'z'));
+
+    if (!opens_with_word)
+        return title;
+    return arena_printf(arena, "%s%s", text_lower(arena, arena_strndup(arena, title, 1)),
+                        title + 1);
+}
+
+void overview_add_verdict(struct results *results)
+{
+    struct arena *arena = &results->arena;
+    const size_t open = results_count_open(results, SEVERITY_WARNING);
+    const struct finding *top = results->findings.count ? results->findings.items[0] : NULL;
+
+    results->verdict_tone = TONE_GOOD;
+    if (top && open > 0) {
+        const char *opening =
+            open == 1 ? "One problem needs attention:"
+                      : arena_printf(arena, "%zu problems need attention; first,", open);
+
+        results->verdict = arena_printf(arena, "%s %s.", opening, as_clause(arena, top->title));
+        results->verdict_tone = top->severity == SEVERITY_ERROR ? TONE_BAD : TONE_WARNING;
+    } else if (top && top->severity > SEVERITY_INFO) {
+        results->verdict = arena_printf(arena, "Nothing needs attention now, but earlier %s.",
+                                        as_clause(arena, top->title));
+    } else if (results->sections.count > 0) {
+        results->verdict = "Nothing in what was recorded needs attention.";
+    } else {
+        results->verdict = "Nothing could be diagnosed: no analysis has the facts that it needs.";
+        results->verdict_tone = TONE_MUTED;
+    }
+}
+
+const char *overview_scope(const struct analysis *analysis)
+{
+    struct arena *arena = analysis->arena;
+    const struct settings *settings = analysis->settings;
+    struct buf scope = { 0 };
+
+    buf_puts(&scope, text_or(analysis->project,
+                             phrase_list(arena, &analysis->projects, MOST_PROJECTS_NAMED)));
+    buf_puts(&scope, scope.length ? ", " : "");
+    if (is_known(settings->since_ms))
+        buf_printf(&scope, "from %s%s", timestamp_date(arena, settings->since_ms, ZONE_LOCAL),
+                   is_known(settings->until_ms) ? " " : "");
+    if (is_known(settings->until_ms))
+        buf_printf(&scope, "to %s", timestamp_date(arena, settings->until_ms - 1, ZONE_LOCAL));
+    if (!is_known(settings->since_ms) && !is_known(settings->until_ms))
+        buf_puts(&scope, "all that is recorded");
+    return buf_finish(&scope, arena);
+}
+
+static void add_format_table(struct arena *arena, struct section *section,
+                             const struct file_records *records)
+{
+    struct table *table = section_add_table(arena, section, "Formats", "Format|>Files|>Records");
+    ARRAY(struct format_total) totals = { 0 };
+
+    for (size_t i = 0; i < records->count; i++) {
+        const struct file_record *record = &records->items[i];
+        size_t at = 0;
+
+        if (record->outcome != FILE_IMPORTED)
+            continue;
+        while (at < totals.count && !text_equal(totals.items[at].format, record->format))
+            at++;
+        if (at == totals.count)
+            ARRAY_PUSH(arena, &totals)->format = record->format;
+        totals.items[at].files++;
+        totals.items[at].facts += record->facts;
+    }
+    for (size_t i = 0; i < totals.count; i++) {
+        table_add(arena, table, totals.items[i].format);
+        table_add(arena, table, phrase_number(arena, totals.items[i].files));
+        table_add(arena, table, phrase_number(arena, totals.items[i].facts));
+    }
+}
+
+/* Gives the number of files listed. */
+static int64_t list_problems(struct arena *arena, struct table *table,
+                             const struct file_records *records, enum file_outcome outcome)
+{
+    int64_t files = 0;
+
+    for (size_t i = 0; i < records->count; i++) {
+        const struct file_record *record = &records->items[i];
+
+        if (record->outcome != outcome || (outcome == FILE_IMPORTED && record->warnings == 0))
+            continue;
+        files++;
+        for (size_t j = 0; j < record->notes.count; j++) {
+            if (!record->notes.items[j].is_warning)
+                continue;
+            table_add(arena, table, record->label);
+            table_add_toned(arena, table,
+                            outcome == FILE_IMPORTED ? "partly read" : file_outcome_name(outcome),
+                            outcome == FILE_UNRECOGNISED ? TONE_MUTED : TONE_WARNING);
+            table_add(arena, table, file_note_text(arena, &record->notes.items[j]));
+        }
+    }
+    return files;
+}
+
+static void describe_files(struct arena *arena, struct section *section,
+                           const struct file_records *records)
+{
+    add_format_table(arena, section, records);
+    struct table *table = section_add_table(arena, section, "Not read", "File|Outcome|Cause");
+    const int64_t failed = list_problems(arena, table, records, FILE_FAILED);
+    const int64_t damaged = list_problems(arena, table, records, FILE_IMPORTED);
+    const int64_t foreign = list_problems(arena, table, records, FILE_UNRECOGNISED);
+    struct buf text = { 0 };
+
+    buf_printf(&text, "Read %s",
+               phrase_count(arena, (int64_t)records->count - failed - foreign, "file"));
+    if (damaged > 0)
+        buf_printf(&text, ", %" PRId64 " of them with parts skipped", damaged);
+    if (failed > 0)
+        buf_printf(&text, "; %s could not be imported", phrase_count(arena, failed, "file"));
+    if (foreign > 0)
+        buf_printf(&text, "; passed over %s", phrase_count(arena, foreign, "unrecognised file"));
+    buf_putc(&text, '.');
+    section->conclusion = buf_finish(&text, arena);
+}
+
+int overview_add_sources(struct analysis *analysis, struct error *err)
+{
+    struct arena *arena = analysis->arena;
+    struct file_records all = { 0 };
+    struct file_records records = { 0 };
+
+    if (files_load(analysis->db, arena, NULL, &all, err) < 0)
+        return -1;
+    for (size_t i = 0; i < all.count; i++) {
+        if (!analysis->project || text_equal(all.items[i].project, analysis->project))
+            *ARRAY_PUSH(arena, &records) = all.items[i];
+    }
+    if (records.count == 0)
+        return 0;
+    struct section *section = arena_alloc(arena, sizeof *section);
+
+    *section = (struct section){ .name = "sources", .title = "What was read" };
+    describe_files(arena, section, &records);
+    analysis->results->sources = section;
+    return 0;
+}

@@ -1,0 +1,303 @@
+/* The retrospective of one epic. */
+#include <math.h>
+
+#include "analyze/analyze.h"
+#include "analyze/analyzers.h"
+#include "analyze/epics/epics.h"
+#include "analyze/overview.h"
+#include "analyze/reviews/reviews.h"
+#include "analyze/stats/rates.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+
+enum {
+    MOST_EPICS_LISTED = 20,
+    MOST_STORIES_NAMED = 6
+};
+
+/* One key figure of an epic. A value of NAN is not recorded. */
+struct measure {
+    const char *label;
+    enum direction direction;
+    double value;
+    const char *text;
+};
+
+enum {
+    MEASURE_COUNT = 5
+};
+
+/* "4" is asked for as "4", "epic-4" or "Epic 4". */
+static bool is_named(struct arena *arena, const struct epic *epic, const char *wanted)
+{
+    const char *name = text_lower(arena, wanted);
+    const char *id = text_lower(arena, epic->place.id);
+
+    if (text_starts_with(name, "epic") && text_equal(name + 4 + strspn(name + 4, "-_ "), id))
+        return true;
+    return text_equal(name, id);
+}
+
+static const struct epic *choose_epic(const struct analysis *analysis, const struct epics *epics,
+                                      const char *wanted, struct error *err)
+{
+    struct arena *arena = analysis->arena;
+    struct epics matches = { 0 };
+    struct strings known = { 0 };
+
+    for (size_t i = epics->count; i-- > 0;)
+        strings_add_once(arena, &known, epics->items[i].place.id);
+    for (size_t i = 0; i < epics->count; i++) {
+        if (!wanted || is_named(arena, &epics->items[i], wanted))
+            *ARRAY_PUSH(arena, &matches) = epics->items[i];
+    }
+    if (epics->count == 0)
+        error_set(err, "no epic is recorded; import its metrics or logs first, as in "
+                       "'debrief ingest docs/epic-4-metrics.json'");
+    else if (matches.count == 0)
+        error_usage(err, "unknown epic '%s'; the known ones are %s", wanted,
+                    phrase_list(arena, &known, MOST_EPICS_LISTED));
+    else if (wanted && matches.count > 1)
+        error_usage(err, "several projects have an epic '%s'; choose one with --project", wanted);
+    else
+        return epics_latest(&matches);
+    return NULL;
+}
+
+static const struct epic *epic_before(const struct epics *epics, const struct epic *epic)
+{
+    const struct epic *before = NULL;
+
+    for (size_t i = 0; i < epics->count; i++) {
+        const struct place *place = &epics->items[i].place;
+
+        if (text_equal(place->project, epic->place.project) && place->clock == epic->place.clock &&
+            place_compare(place, &epic->place) < 0)
+            before = &epics->items[i];
+    }
+    return before;
+}
+
+static struct rate first_pass_rate(const struct epic *epic)
+{
+    struct rate rate = { 0 };
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct subject *review = epic->stories.items[i]->review;
+        const int64_t passed = review ? subject_passed_first(review) : UNKNOWN;
+
+        rate = (struct rate){ rate.hits + (passed == 1), rate.total + is_known(passed) };
+    }
+    return rate;
+}
+
+static struct measure rate_measure(struct arena *arena, const char *label, int64_t part,
+                                   int64_t whole)
+{
+    const double share = is_known(part) ? rate_share((struct rate){ part, whole }) : NAN;
+
+    return (struct measure){ label, HIGHER_IS_BETTER, share, phrase_of(arena, part, whole) };
+}
+
+static void measure_epic(struct arena *arena, const struct epic *epic, struct measure *measures)
+{
+    const struct epic_totals totals = epic_add_up(epic);
+    const struct rate first_pass = first_pass_rate(epic);
+    const bool counts_retries = is_known(totals.retries);
+    const int64_t effort = counts_retries ? totals.retries : totals.rounds;
+
+    measures[0] = rate_measure(arena, "Stories really done", totals.completed - totals.in_name_only,
+                               totals.stories);
+    measures[1] =
+        (struct measure){ "Time", NEITHER_IS_BETTER, is_known(epic->duration_ms) ? 1 : NAN,
+                          phrase_duration(arena, epic->duration_ms) };
+    measures[2] =
+        rate_measure(arena, "Passed their first review", first_pass.hits, first_pass.total);
+    measures[3] = rate_measure(arena, "Chunks that succeeded", totals.chunks_completed,
+                               totals.chunks_planned);
+    measures[4] =
+        (struct measure){ counts_retries ? "Chunk retries" : "Rounds", NEITHER_IS_BETTER,
+                          is_known(effort) ? (double)effort : NAN, phrase_number(arena, effort) };
+}
+
+static void add_figures(struct results *results, const struct epic *epic, const struct epic *before)
+{
+    struct arena *arena = &results->arena;
+    struct measure now[MEASURE_COUNT];
+    struct measure then[MEASURE_COUNT];
+
+    measure_epic(arena, epic, now);
+    measure_epic(arena, before ? before : epic, then);
+    for (size_t i = 0; i < MEASURE_COUNT; i++) {
+        if (isnan(now[i].value))
+            continue;
+        struct key_figure *figure = ARRAY_PUSH(arena, &results->figures);
+
+        *figure = (struct key_figure){ now[i].label, now[i].text };
+        if (before && !isnan(then[i].value) && text_equal(now[i].label, then[i].label)) {
+            figure->comparison =
+                arena_printf(arena, "%s in %s", then[i].text, epic_label(arena, before));
+            figure->tone = direction_tone(now[i].direction, then[i].value, now[i].value);
+        }
+    }
+}
+
+/* What a story that was really done took beyond a single try; "" if nothing. */
+static const char *describe_rework(struct arena *arena, const struct story *story)
+{
+    const int64_t rounds =
+        known_or(story_rounds(story), story->review ? story->review->rounds : UNKNOWN);
+    struct strings parts = { 0 };
+
+    if (story->attempts.count > 1)
+        strings_add(arena, &parts, phrase_count(arena, (int64_t)story->attempts.count, "attempt"));
+    if (story->retries > 0)
+        strings_add(arena, &parts, phrase_count(arena, story->retries, "chunk retry"));
+    if (story->test_attempts > 1)
+        strings_add(arena, &parts, phrase_count(arena, story->test_attempts, "test attempt"));
+    if (rounds > larger((int64_t)story->attempts.count, 1))
+        strings_add(arena, &parts,
+                    phrase_count(arena, rounds, story->attempts.count ? "round" : "review round"));
+    return phrase_list(arena, &parts, parts.count);
+}
+
+/* NULL if nothing went wrong with it. */
+static const char *describe_trouble(struct arena *arena, const struct story *story)
+{
+    if (story_is_done_in_name_only(story))
+        return arena_printf(arena, "was marked completed with %s",
+                            story_describe_flaws(arena, story));
+    if (story->progress == PROGRESS_FAILED)
+        return story_describe_failure(arena, story);
+    if (story->progress == PROGRESS_SKIPPED)
+        return story->reason ? arena_printf(arena, "was skipped (“%s”)", story->reason)
+                             : "was skipped, with no reason recorded";
+    const char *rework = describe_rework(arena, story);
+
+    return *rework ? arena_printf(arena, "took %s", rework) : NULL;
+}
+
+static void add_lessons(struct results *results, const struct epic *epic)
+{
+    struct arena *arena = &results->arena;
+    struct strings smooth = { 0 };
+    struct strings good = { 0 };
+    struct strings bad = { 0 };
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+        const char *trouble = describe_trouble(arena, story);
+        const bool records_tries = story->attempts.count > 0 || is_known(story->test_attempts);
+
+        if (trouble)
+            strings_add(arena, &bad, arena_printf(arena, "%s %s.", story->place.id, trouble));
+        else if (story->progress == PROGRESS_DONE && records_tries)
+            strings_add(arena, &smooth, story->place.id);
+    }
+    if (smooth.count > 0)
+        strings_add(arena, &good,
+                    arena_printf(arena, "%s needed no second try at any step.",
+                                 phrase_list(arena, &smooth, MOST_STORIES_NAMED)));
+    if (smooth.count + bad.count == 0)
+        return;
+    struct section *section = results_add_section(results, "lessons", "How it went");
+
+    section->conclusion =
+        arena_printf(arena, "%s went through at the first try, and %zu did not.",
+                     phrase_count(arena, (int64_t)smooth.count, "story"), bad.count);
+    section_add_list(arena, section, "What went well", good);
+    section_add_list(arena, section, "What did not", bad);
+}
+
+static void add_sections(struct analysis *analysis, const struct epic *epic)
+{
+    struct arena *arena = analysis->arena;
+    const struct epic_totals totals = epic_add_up(epic);
+    struct subject_list reviewed = { 0 };
+
+    add_lessons(analysis->results, epic);
+    analysis->analyzer = "epics";
+    struct section *section = analysis_add_section(analysis, "Stories");
+
+    section->conclusion = arena_printf(arena, "The epic %s.", epic_describe_outcome(arena, epic));
+    if (totals.planner_ms > 0 && totals.work_ms > 0)
+        section->conclusion = arena_printf(
+            arena, "%s Planning took %s of the %s of agent time on record.", section->conclusion,
+            phrase_duration(arena, totals.planner_ms), phrase_duration(arena, totals.work_ms));
+    epic_add_detail(arena, section, epic);
+    epic_add_metrics(array_add_object(member_add_array(analysis_add_metrics(analysis), "epics")),
+                     epic);
+    epic_find_problems(analysis, epic);
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        if (epic->stories.items[i]->review)
+            *ARRAY_PUSH(arena, &reviewed) = epic->stories.items[i]->review;
+    }
+    analysis->analyzer = "reviews";
+    reviews_report(analysis, reviewed);
+}
+
+static void add_verdict(struct results *results, const struct epic *epic)
+{
+    struct arena *arena = &results->arena;
+    const struct epic_totals totals = epic_add_up(epic);
+
+    results->verdict =
+        arena_printf(arena, "%s %s.", phrase_capitalised(arena, epic_label(arena, epic)),
+                     epic_describe_outcome(arena, epic));
+    results->verdict_tone = totals.completed == totals.stories ? TONE_GOOD : TONE_MUTED;
+    if (results_count_open(results, SEVERITY_WARNING) > 0)
+        results->verdict_tone =
+            results_count_open(results, SEVERITY_ERROR) ? TONE_BAD : TONE_WARNING;
+}
+
+/* Turn limits are judged over the whole project, and kept where they touch the epic's tasks. */
+static int add_turn_limits(struct analysis *analysis, const struct epic *epic, struct error *err)
+{
+    struct map tasks = { 0 };
+
+    for (size_t i = 0; i < epic->stories.count; i++)
+        map_add(analysis->arena, &tasks, epic->stories.items[i]->place.id);
+    analysis->analyzer = "turn-limits";
+    analysis->tasks = &tasks;
+    const int result = analyze_turn_limits(analysis, err);
+
+    analysis->tasks = NULL;
+    return result;
+}
+
+int analyze_retro(sqlite3 *db, const struct settings *settings, const char *wanted,
+                  struct results *results, const char **epic_id, struct error *err)
+{
+    struct settings all_times = *settings;
+    struct analysis analysis;
+    struct epics epics = { 0 };
+
+    all_times.since_ms = all_times.until_ms = UNKNOWN;
+    if (overview_begin(&analysis, db, &all_times, results, err) < 0 ||
+        epics_load(&analysis, &epics, err) < 0)
+        return -1;
+    const struct epic *epic = choose_epic(&analysis, &epics, wanted, err);
+
+    if (!epic)
+        return -1;
+    const char *date = place_date(analysis.arena, &epic->place);
+
+    *epic_id = epic->place.id;
+    analysis.project = epic->place.project;
+    results->title =
+        arena_printf(analysis.arena, "Retrospective: %s", epic_full_label(analysis.arena, epic));
+    results->scope =
+        date ? arena_printf(analysis.arena, "%s, %s", analysis.project, date) : analysis.project;
+    add_sections(&analysis, epic);
+    if (add_turn_limits(&analysis, epic, err) < 0)
+        return -1;
+    for (size_t i = 0; i < analyzer_count; i++) {
+        if (!member_exists(results->metrics, analyzers[i].name))
+            analyzer_add_gap(&analyzers[i], results);
+    }
+    results_rank_findings(results);
+    add_verdict(results, epic);
+    add_figures(results, epic, epic_before(&epics, epic));
+    return overview_add_sources(&analysis, err);
+}

@@ -1,0 +1,211 @@
+#include "analyze/reviews/subjects.h"
+
+#include "base/phrase.h"
+#include "base/text.h"
+
+/* A story's reviews have no time of their own, and belong to when its epic ran. */
+static const char tasks_sql[] = "SELECT " PLACE_COLUMNS(
+    "t") ", t.status, t.review_iterations,"
+         " coalesce(t.end_time_ms, e.end_time_ms, iif(e.time_basis = 'recorded', e.time_ms, NULL))"
+         " FROM task AS t LEFT JOIN epic AS e ON e.id = t.epic AND e.project = t.project"
+         " WHERE " IN_PROJECT("t") " ORDER BY t.project, t.id";
+
+static struct subject *add_subject(struct arena *arena, struct subjects *subjects, const char *name)
+{
+    struct subject *subject = arena_alloc(arena, sizeof *subject);
+
+    *subject = (struct subject){ .name = name, .rounds = UNKNOWN };
+    *ARRAY_PUSH(arena, &subjects->all) = subject;
+    return subject;
+}
+
+static void gather(struct arena *arena, struct subjects *subjects)
+{
+    struct map by_key = { 0 };
+
+    for (size_t i = 0; i < subjects->reviews.count; i++) {
+        struct review *review = subjects->reviews.items[i];
+        const char *project = review->place.project;
+        const char *name = text_or(review->subject, review->task);
+        const char *identity = text_or(name, text_or(review->group, review->place.id));
+        const char *key =
+            project_key(arena, project, project_key(arena, identity, review->attempt));
+        struct subject *subject = map_get(&by_key, key);
+
+        if (!subject) {
+            subject = add_subject(arena, subjects, name);
+            map_put(arena, &by_key, key, subject);
+        }
+        *ARRAY_PUSH(arena, &subject->reviews) = review;
+        subject->place = review->place;
+        subject->task = text_or(review->task, subject->task);
+        subject->has_round_limit = review->attempt != NULL;
+        subject->is_overridden = subject->is_overridden || review->is_overridden;
+        if (review->task)
+            map_put(arena, &subjects->by_task, project_key(arena, project, review->task), subject);
+    }
+}
+
+/* Several bots review one commit, so it is a new commit that makes a new round. */
+static void number_rounds(struct arena *arena, struct subject *subject)
+{
+    struct strings commits = { 0 };
+
+    for (size_t i = 0; i < subject->reviews.count; i++)
+        subject->rounds = larger(subject->rounds, subject->reviews.items[i]->round);
+    if (is_known(subject->rounds))
+        return;
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        struct review *review = subject->reviews.items[i];
+
+        if (!review->commit)
+            continue;
+        strings_add_once(arena, &commits, review->commit);
+        review->round = 1;
+        while (!text_equal(commits.items[review->round - 1], review->commit))
+            review->round++;
+        subject->rounds = (int64_t)commits.count;
+    }
+}
+
+static int by_round(const void *a, const void *b)
+{
+    const struct review *left = *(struct review *const *)a;
+    const struct review *right = *(struct review *const *)b;
+    const int order = compare_integers(left->round, right->round);
+
+    return order ? order : place_compare(&left->place, &right->place);
+}
+
+/* An issue is the same if its title is. One without a title cannot be matched, and counts anew. */
+static void count_issues(struct arena *arena, struct subject *subject)
+{
+    struct map seen = { 0 };
+
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        struct review *review = subject->reviews.items[i];
+
+        subject->has_issues = subject->has_issues || review->has_issues;
+        for (size_t j = 0; j < review->issues.count; j++) {
+            struct issue *issue = &review->issues.items[j];
+            const char *identity = text_or(issue->id, issue->summary);
+
+            issue->is_new =
+                !identity || map_add(arena, &seen, project_key(arena, issue->file, identity));
+            subject->found.of[issue->grade] += issue->is_new;
+        }
+    }
+}
+
+/* Whether no later pass stands in for this one. */
+static bool has_last_word(const struct subject *subject, size_t index)
+{
+    const struct review *review = subject->reviews.items[index];
+
+    for (size_t i = index + 1; i < subject->reviews.count; i++) {
+        const struct review *later = subject->reviews.items[i];
+
+        if (later->round > review->round || text_equal(later->reviewer, review->reviewer))
+            return false;
+    }
+    return true;
+}
+
+static void judge_last_round(struct subject *subject)
+{
+    bool has_issues = false;
+
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        const struct review *review = subject->reviews.items[i];
+
+        if (!has_last_word(subject, i))
+            continue;
+        has_issues = has_issues || review->has_issues;
+        for (size_t j = 0; j < review->issues.count; j++)
+            subject->open.of[review->issues.items[j].grade] += !review->issues.items[j].is_resolved;
+        if (review->verdict > subject->outcome)
+            subject->outcome = review->verdict;
+    }
+    /* An epic's reviewer states no verdict. The rule gives it. */
+    if (subject->outcome == VERDICT_NONE && has_issues && subject->task &&
+        subject->reviews.items[subject->reviews.count - 1]->has_iteration)
+        subject->outcome =
+            review_passes_story(&subject->open) ? VERDICT_APPROVED : VERDICT_REJECTED;
+}
+
+static void take_task(struct query *query, struct arena *arena, struct subjects *subjects)
+{
+    const struct place place = place_take(query, arena);
+    const enum progress progress = progress_of(query_peek_text(query));
+    const int64_t rounds = query_take_integer(query);
+    const int64_t time_ms = query_take_integer(query);
+    const char *key = project_key(arena, place.project, place.id);
+    struct subject *subject = map_get(&subjects->by_task, key);
+
+    if (!subject && rounds < 1)
+        return;
+    if (!subject) {
+        subject = add_subject(arena, subjects, place.id);
+        subject->place = place;
+        subject->task = place.id;
+        map_put(arena, &subjects->by_task, key, subject);
+    }
+    subject->task_progress = progress;
+    if (rounds > subject->rounds && is_known(subject->rounds)) {
+        /* The last round is not on record, so what an earlier one left may have been mended. */
+        subject->outcome = VERDICT_NONE;
+        subject->open = (struct grades){ 0 };
+    }
+    subject->rounds = larger(subject->rounds, rounds);
+    if (is_known(time_ms) &&
+        (subject->place.is_upper_bound || subject->place.clock != CLOCK_DATED)) {
+        subject->place.time_ms = time_ms;
+        subject->place.clock = CLOCK_DATED;
+    }
+}
+
+int subjects_load(struct analysis *analysis, struct subjects *subjects, struct error *err)
+{
+    struct arena *arena = analysis->arena;
+
+    if (reviews_load(analysis, subjects, err) < 0)
+        return -1;
+    gather(arena, subjects);
+    for (size_t i = 0; i < subjects->all.count; i++) {
+        struct subject *subject = subjects->all.items[i];
+
+        number_rounds(arena, subject);
+        ARRAY_SORT(&subject->reviews, by_round);
+        count_issues(arena, subject);
+        judge_last_round(subject);
+    }
+    struct query query = analysis_query(analysis, tasks_sql);
+
+    while (query_next(&query))
+        take_task(&query, arena, subjects);
+    return query_close(&query, err);
+}
+
+int64_t subject_passed_first(const struct subject *subject)
+{
+    const bool has_passed =
+        subject->outcome == VERDICT_APPROVED ||
+        (subject->outcome == VERDICT_NONE && subject->task_progress == PROGRESS_DONE);
+
+    if (subject->rounds < 1 || (!has_passed && subject->outcome != VERDICT_REJECTED))
+        return UNKNOWN;
+    return has_passed && subject->rounds == 1;
+}
+
+const char *grades_describe(struct arena *arena, const struct grades *grades, enum grade lowest)
+{
+    struct strings parts = { 0 };
+
+    for (enum grade grade = GRADE_CRITICAL; grade <= lowest; grade++) {
+        if (grades->of[grade] > 0)
+            strings_add(arena, &parts,
+                        arena_printf(arena, "%s %s", phrase_number(arena, grades->of[grade]),
+                                     grade == GRADE_UNKNOWN ? "ungraded" : grade_name(grade)));
+    }
+    return phrase_list(arena, &parts, GRADE_COUNT);
+}

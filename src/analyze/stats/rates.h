@@ -1,0 +1,32 @@
+/* Comparing and bounding rates. */
+#ifndef ANALYZE_STATS_RATES_H
+#define ANALYZE_STATS_RATES_H
+
+#include "base/common.h"
+
+/* A statistical finding is made below this p. */
+#define FINDING_ALPHA 0.01
+
+/* The normal quantile of a two-sided 95% interval. */
+#define Z_95 1.959964
+
+struct rate {
+    int64_t hits;
+    int64_t total;
+};
+
+struct interval {
+    double low;
+    double high;
+};
+
+/* NAN without any trials. */
+double rate_share(struct rate rate);
+
+/* The 95% Wilson interval; NAN without any trials. */
+struct interval rate_interval(struct rate rate);
+
+/* Fisher's exact test, one-sided: the chance of so many later hits if nothing had changed. */
+double rate_rise_p(struct rate before, struct rate after);
+
+#endif

@@ -1,0 +1,84 @@
+/* Agent runs, grouped by what is comparable and put in order. */
+#ifndef ANALYZE_TURN_LIMITS_RUNS_H
+#define ANALYZE_TURN_LIMITS_RUNS_H
+
+#include "analyze/analysis.h"
+#include "analyze/stats/survival.h"
+#include "base/map.h"
+
+struct run {
+    struct place place;
+    const char *role;
+    const char *path;
+    const char *task;
+    const char *attempt;
+    const char *outcome;
+    int64_t turns; /* UNKNOWN too if they are in another unit than the limit */
+    bool is_exact; /* otherwise `turns` is an upper bound */
+    int64_t limit; /* the inner one */
+    int64_t hit;   /* 1, 0 or UNKNOWN */
+    int64_t duration_ms;
+    int64_t tokens;
+    double cost_usd;
+
+    int64_t outer_limit;
+    const char *attempt_status;
+    const char *attempt_file;
+    int64_t attempt_line;
+};
+
+/* Runs in order. It points into a group, or at a selection made from one. */
+struct runs {
+    const struct run **items;
+    size_t count;
+    size_t capacity;
+};
+
+/* The runs of one project, role and path. */
+struct run_group {
+    const char *project;
+    const char *role;
+    const char *path;
+    const char *key;
+    struct runs all;                      /* up to --until: a change needs what came before it */
+    struct runs by_clock[CLOCK_NONE + 1]; /* the same, as series that can each be ordered */
+    struct runs shown;                    /* those in the window */
+    ARRAY(struct finding *) findings;
+    struct map explained; /* the ids of runs that some finding already accounts for */
+};
+
+struct run_groups {
+    struct run_group **items;
+    size_t count;
+    size_t capacity;
+};
+
+/* The largest group first. */
+int run_groups_load(struct analysis *analysis, struct run_groups *groups, struct error *err);
+
+/* "player (delegated)" */
+const char *run_group_name(const struct analysis *analysis, const struct run_group *group);
+
+/* "on the delegated path" or "for reviewer runs" after a space; "" where nothing is recorded. */
+const char *run_group_where(const struct analysis *analysis, const struct run_group *group);
+
+/* One cause is one finding: a rule leaves alone the runs that an earlier rule explained. */
+void run_group_explain(struct arena *arena, struct run_group *group, const struct runs *runs);
+bool run_group_has_explained(const struct run_group *group, const struct run *run);
+
+/* The items from `from` up to `to`. */
+struct runs runs_slice(const struct runs *runs, size_t from, size_t to);
+const struct run *runs_last(const struct runs *runs);
+
+/* Whether any of them is in the window, or of the epic, that the report is about. */
+bool runs_are_shown(const struct analysis *analysis, const struct runs *runs);
+
+/* Hits among the runs of which it is known. */
+struct rate runs_hit_rate(const struct runs *runs);
+
+/* The limit of the last run that has one, or UNKNOWN. */
+int64_t runs_latest_limit(const struct runs *runs);
+
+struct survival runs_survival(struct arena *arena, const struct runs *runs);
+
+#endif

@@ -10,6 +10,7 @@ static const struct importer *const importers[] = {
     &guardkit_artifacts_importer,
     &guardkit_events_importer,
     &guardkit_log_importer,
+    &epic_metrics_importer,
 };
 
 const struct importer *importer_for(struct source *source)

@@ -8,5 +8,6 @@ extern const struct importer events_importer;
 extern const struct importer guardkit_artifacts_importer;
 extern const struct importer guardkit_events_importer;
 extern const struct importer guardkit_log_importer;
+extern const struct importer epic_metrics_importer;
 
 #endif

@@ -11,6 +11,11 @@ static const struct importer *const importers[] = {
     &guardkit_events_importer,
     &guardkit_log_importer,
     &epic_metrics_importer,
+    &gate_state_importer,
+    &gate_task_importer,
+    &gate_config_importer,
+    &gate_audit_importer,
+    &gate_overrides_importer,
 };
 
 const struct importer *importer_for(struct source *source)

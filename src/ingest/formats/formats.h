@@ -9,5 +9,10 @@ extern const struct importer guardkit_artifacts_importer;
 extern const struct importer guardkit_events_importer;
 extern const struct importer guardkit_log_importer;
 extern const struct importer epic_metrics_importer;
+extern const struct importer gate_state_importer;
+extern const struct importer gate_task_importer;
+extern const struct importer gate_config_importer;
+extern const struct importer gate_audit_importer;
+extern const struct importer gate_overrides_importer;
 
 #endif

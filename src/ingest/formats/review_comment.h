@@ -1,0 +1,23 @@
+/* What a reviewer's comment says of itself: how severe it is, and what it is about. */
+#ifndef INGEST_REVIEW_COMMENT_H
+#define INGEST_REVIEW_COMMENT_H
+
+#include "base/arena.h"
+
+struct review_headline {
+    const char *label; /* the reviewer's own word for its severity, in lower case; may be NULL */
+    const char *title; /* its first line of plain text, without that word; may be NULL */
+};
+
+struct review_headline review_headline(struct arena *arena, const char *body);
+
+/* One of our five severities for a label in lower case, which may be NULL. */
+const char *review_severity(const char *label);
+
+/* Whether a bot says that it did not review, as for a usage limit. The login may be NULL. */
+bool review_is_notice(struct arena *arena, const char *login, const char *body);
+
+/* Whether a comment of the conversation presents itself as a review. */
+bool review_is_announced(struct arena *arena, const char *body);
+
+#endif

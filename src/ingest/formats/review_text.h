@@ -1,0 +1,13 @@
+/* Reading the Markdown and HTML that reviewers, most of them bots, write. */
+#ifndef INGEST_REVIEW_TEXT_H
+#define INGEST_REVIEW_TEXT_H
+
+#include "base/arena.h"
+
+/* The first few lines that a reader sees: no comments, code blocks or folded parts. */
+struct strings review_visible_lines(struct arena *arena, const char *body);
+
+/* A line without images, tags, link targets and emphasis. May be empty. */
+const char *review_plain(struct arena *arena, const char *line);
+
+#endif

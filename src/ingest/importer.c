@@ -16,6 +16,8 @@ static const struct importer *const importers[] = {
     &gate_config_importer,
     &gate_audit_importer,
     &gate_overrides_importer,
+    &github_reviews_importer,
+    &codex_review_importer,
 };
 
 const struct importer *importer_for(struct source *source)

@@ -14,5 +14,7 @@ extern const struct importer gate_task_importer;
 extern const struct importer gate_config_importer;
 extern const struct importer gate_audit_importer;
 extern const struct importer gate_overrides_importer;
+extern const struct importer github_reviews_importer;
+extern const struct importer codex_review_importer;
 
 #endif

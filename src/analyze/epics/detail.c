@@ -74,6 +74,8 @@ static void chart_time(struct arena *arena, struct section *section, const struc
         chart_add_series(arena, chart, "Tests and review", MARK_COLUMNS, TONE_TERTIARY);
     const struct story *longest = NULL;
 
+    chart->unit = UNIT_DURATION_MS;
+
     for (size_t i = 0; i < epic->stories.count && chart->labels.count < MOST_BARS; i++) {
         const struct story *story = epic->stories.items[i];
 

@@ -96,7 +96,7 @@ static void explain_flaws(const struct analysis *analysis, const struct story *s
     strings_add(arena, &sentences, "It is recorded as completed all the same.");
     finding->summary = strings_join(arena, &sentences, " ");
     finding->fix = arena_printf(arena,
-                                "Reopen %s and %s. Have the workflow mark such a story as failed, "
+                                "Reopen %s to %s. Have the workflow mark such a story as failed, "
                                 "so that it is not merged.",
                                 story->place.id, phrase_list(arena, &steps, steps.count));
 }

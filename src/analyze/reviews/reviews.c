@@ -58,7 +58,7 @@ static const char *conclude(struct arena *arena, const struct totals *totals)
 
     if (totals->first_pass.total > 0)
         buf_printf(&text, "%s changes passed their first review.",
-                   phrase_rate(arena, totals->first_pass.hits, totals->first_pass.total));
+                   phrase_of(arena, totals->first_pass.hits, totals->first_pass.total));
     else
         buf_printf(&text, "%s on record, but not which round gave an approval.",
                    phrase_count(arena, totals->reviews, "review"));

@@ -57,8 +57,8 @@ static const char *conclude(const struct analysis *analysis, const struct run_gr
             strings_add(arena, &unmeasured, run_group_name(analysis, groups->items[i]));
     }
     if (all.total > 0)
-        buf_printf(&text, "%s finished runs hit their turn limit. %s ",
-                   phrase_rate(arena, all.hits, all.total),
+        buf_printf(&text, "%s finished runs (%s) hit their turn limit. %s ",
+                   phrase_of(arena, all.hits, all.total), phrase_percent(arena, rate_share(all)),
                    findings > 0 ? arena_printf(arena, "That gives %s, above.",
                                                phrase_count(arena, findings, "finding"))
                                 : "No change of a limit shows in the hits.");

@@ -3,7 +3,7 @@
 #define INGEST_GUARDKIT_SCAN_H
 
 #include "base/input.h"
-#include "ingest/formats/guardkit_grammar.h"
+#include "ingest/formats/guardkit/grammar.h"
 
 /* The record and its text hold during the call. */
 typedef void guardkit_listener(void *context, const struct guardkit_record *record);

@@ -1,4 +1,4 @@
-#include "ingest/formats/guardkit_calls.h"
+#include "ingest/formats/guardkit/calls.h"
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "ingest/formats/guardkit_facts.h"
+#include "ingest/formats/guardkit/facts.h"
 
 #include "base/hash.h"
 #include "base/member.h"

@@ -2,8 +2,8 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/guardkit_facts.h"
-#include "ingest/formats/guardkit_folder.h"
+#include "ingest/formats/guardkit/facts.h"
+#include "ingest/formats/guardkit/folder.h"
 
 enum {
     MOST_KEYS = 4

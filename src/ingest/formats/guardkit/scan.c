@@ -1,4 +1,4 @@
-#include "ingest/formats/guardkit_scan.h"
+#include "ingest/formats/guardkit/scan.h"
 
 #include "base/text.h"
 #include "base/timestamp.h"

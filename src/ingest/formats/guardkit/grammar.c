@@ -1,4 +1,4 @@
-#include "ingest/formats/guardkit_grammar.h"
+#include "ingest/formats/guardkit/grammar.h"
 
 #include "base/hash.h"
 #include "base/text.h"

@@ -1,10 +1,10 @@
 /* Where runs and attempts begin and end, and the labels that their ids are made of. */
-#include "ingest/formats/guardkit_run.h"
+#include "ingest/formats/guardkit/run.h"
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "ingest/formats/guardkit_calls.h"
-#include "ingest/formats/guardkit_facts.h"
+#include "ingest/formats/guardkit/calls.h"
+#include "ingest/formats/guardkit/facts.h"
 
 /* Labels the present point of the run. Runs that nothing else tells apart are counted. */
 static const char *new_label(struct guardkit_tracker *tracker, const char *name, bool is_draft)

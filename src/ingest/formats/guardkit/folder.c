@@ -1,8 +1,8 @@
-#include "ingest/formats/guardkit_folder.h"
+#include "ingest/formats/guardkit/folder.h"
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "ingest/formats/guardkit_facts.h"
+#include "ingest/formats/guardkit/facts.h"
 
 static json_t *read_file(const struct guardkit_folder *folder, const char *name)
 {

@@ -1,9 +1,9 @@
 /* GuardKit AutoBuild's terminal log: recognising it, and turning its runs into facts. */
 #include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/guardkit_calls.h"
-#include "ingest/formats/guardkit_facts.h"
-#include "ingest/formats/guardkit_scan.h"
+#include "ingest/formats/guardkit/calls.h"
+#include "ingest/formats/guardkit/facts.h"
+#include "ingest/formats/guardkit/scan.h"
 
 /* A run while its facts are put. */
 struct telling {

@@ -6,7 +6,7 @@
 #define INGEST_GUARDKIT_RUN_H
 
 #include "base/map.h"
-#include "ingest/formats/guardkit_grammar.h"
+#include "ingest/formats/guardkit/grammar.h"
 
 struct guardkit_call {
     bool is_delegated;

@@ -2,7 +2,7 @@
 #ifndef INGEST_GUARDKIT_CALLS_H
 #define INGEST_GUARDKIT_CALLS_H
 
-#include "ingest/formats/guardkit_run.h"
+#include "ingest/formats/guardkit/run.h"
 
 bool guardkit_opens_call(const struct guardkit_record *record);
 

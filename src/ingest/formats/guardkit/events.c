@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/guardkit_facts.h"
-#include "ingest/formats/guardkit_folder.h"
+#include "ingest/formats/guardkit/facts.h"
+#include "ingest/formats/guardkit/folder.h"
 
 /* A task's start and end. Either may be missing. */
 struct span {

@@ -65,7 +65,7 @@ static const char *with_counts(struct arena *arena, const struct figure *figure,
                                struct figure_sample total)
 {
     if (figure->kind->unit == UNIT_SHARE)
-        return phrase_rate(arena, (int64_t)total.amount, total.count);
+        return phrase_of(arena, (int64_t)total.amount, total.count);
     return unit_format(arena, figure->kind->unit, total.amount);
 }
 
@@ -96,11 +96,14 @@ static void compare_with_window_before(struct arena *arena, const struct figure 
 static void compare_newest_periods(struct arena *arena, const struct figure *figure,
                                    int64_t until_ms, struct key_figure *shown)
 {
-    static const int64_t lengths_in_days[] = { 7, 30, 90 };
+    static const struct {
+        const char *name;
+        int64_t days;
+    } spans[] = { { "Week", 7 }, { "Month", 30 }, { "Quarter", 90 } };
     const int64_t newest_ms = total_in(figure, (struct period){ UNKNOWN, until_ms, true }).time_ms;
 
-    for (size_t i = 0; is_known(newest_ms) && i < COUNT_OF(lengths_in_days); i++) {
-        const int64_t length_ms = lengths_in_days[i] * DAY_MS;
+    for (size_t i = 0; is_known(newest_ms) && i < COUNT_OF(spans); i++) {
+        const int64_t length_ms = spans[i].days * DAY_MS;
         const int64_t start_ms = newest_ms + 1 - length_ms;
         const struct figure_sample last =
             total_in(figure, (struct period){ start_ms, newest_ms + 1, true });
@@ -108,10 +111,10 @@ static void compare_newest_periods(struct arena *arena, const struct figure *fig
             total_in(figure, (struct period){ start_ms - length_ms, start_ms, true });
 
         if (before.count > 0) {
-            shown->comparison = arena_printf(arena, "%s in the %" PRId64 " days to %s; %s before",
-                                             with_counts(arena, figure, last), lengths_in_days[i],
-                                             timestamp_month_day(arena, newest_ms, ZONE_LOCAL),
-                                             with_counts(arena, figure, before));
+            shown->comparison =
+                arena_printf(arena, "%s to %s: %s, after %s", spans[i].name,
+                             timestamp_month_day(arena, newest_ms, ZONE_LOCAL),
+                             with_counts(arena, figure, last), with_counts(arena, figure, before));
             shown->tone = direction_tone(figure->kind->direction, value_of(figure, before),
                                          value_of(figure, last));
             return;

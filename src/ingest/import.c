@@ -130,7 +130,9 @@ void import_remark(struct import *import, int64_t line, const char *format, ...)
 
 int64_t import_line(const struct import *import, const json_t *object)
 {
-    return document_line(&import->source->document, object);
+    const int64_t line = document_line(&import->source->document, object);
+
+    return line > 0 ? line : import->line;
 }
 
 void import_members(struct import *import, struct fact *fact, const json_t *object,
@@ -193,8 +195,10 @@ int import_each_record(struct import *import, record_reader *read, void *context
 
     source_records(source);
     if (source->is_json_lines) {
-        while ((status = input_line(source->input, &line, err)) > 0)
+        while ((status = input_line(source->input, &line, err)) > 0) {
+            import->line = line.number;
             read_line(import, &line, read, context);
+        }
         return status;
     }
     if (!source_json(source, err))

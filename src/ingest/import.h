@@ -23,6 +23,7 @@ struct import {
     /* The rest is for the functions below. */
     struct provenance provenance;
     int64_t observed_ms;
+    int64_t line; /* the one that import_each_record is at */
     struct file_record *record;
     struct arena *record_arena;
     struct origins *origins;
@@ -52,7 +53,7 @@ void import_warn(struct import *import, int64_t line, const char *format, ...) P
 /* Something was passed over that is no loss. Equal messages are counted together. */
 void import_remark(struct import *import, int64_t line, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* The line of an object of source_json, or 0. */
+/* The line of an object of source_json or of import_each_record, or 0. */
 int64_t import_line(const struct import *import, const json_t *object);
 
 /* Which member, by its dotted path, fills which field. A table of these ends with { 0 }. */

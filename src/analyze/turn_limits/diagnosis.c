@@ -54,7 +54,7 @@ static const char *describe_loss(struct arena *arena, const struct loss *loss)
         strings_add(arena, &spent, phrase_dollars(arena, loss->cost_usd));
     buf_printf(&text, "%s ended at the limit", phrase_count(arena, loss->runs, "run"));
     if (spent.count > 0)
-        buf_printf(&text, ", having taken at least %s", phrase_list(arena, &spent, spent.count));
+        buf_printf(&text, ", after at least %s", phrase_list(arena, &spent, spent.count));
     if (loss->failed_tasks.count > 0)
         buf_printf(&text, ", and %s failed",
                    phrase_list(arena, &loss->failed_tasks, MOST_TASKS_NAMED));

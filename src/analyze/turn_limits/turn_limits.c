@@ -10,8 +10,8 @@ enum {
     LEAST_RUNS_FOR_CHART = 3
 };
 
-static const struct figure_kind hit_figure = { "Runs that hit the turn limit", UNIT_SHARE,
-                                               "finished run", LOWER_IS_BETTER, 10 };
+static const struct figure_kind hit_figure = { "Hit the turn limit", UNIT_SHARE, "finished run",
+                                               LOWER_IS_BETTER, 10 };
 static const struct figure_kind runs_figure = { "Agent runs", UNIT_COUNT, NULL, NEITHER_IS_BETTER,
                                                 60 };
 

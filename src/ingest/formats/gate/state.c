@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/gate.h"
+#include "ingest/formats/gate/gate.h"
 
 static const double most_hours = 1e6;
 

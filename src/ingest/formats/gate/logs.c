@@ -1,7 +1,7 @@
 /* A gate's two logs: the audit log in JSON lines, and the override log in text. */
 #include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/gate.h"
+#include "ingest/formats/gate/gate.h"
 
 #define BYPASS_MARK " - ZEN_REVIEW_OVERRIDE="
 #define BYPASS_END " - bypassing"

@@ -1,4 +1,4 @@
-#include "ingest/formats/epic_metrics_story.h"
+#include "ingest/formats/epic_metrics/story.h"
 
 #include "base/text.h"
 

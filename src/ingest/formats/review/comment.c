@@ -1,7 +1,7 @@
-#include "ingest/formats/review_comment.h"
+#include "ingest/formats/review/comment.h"
 
 #include "base/text.h"
-#include "ingest/formats/review_text.h"
+#include "ingest/formats/review/text.h"
 
 enum {
     MARKED_LINES = 2, /* some bots put the title first and the severity below it */

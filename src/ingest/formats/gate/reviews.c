@@ -1,6 +1,6 @@
 /* The reviews in a state of generation A to C or of the design: rounds, verdicts and overrides. */
 #include "base/text.h"
-#include "ingest/formats/gate.h"
+#include "ingest/formats/gate/gate.h"
 
 #define REVIEW_SUFFIX "_review"
 

@@ -1,4 +1,4 @@
-#include "ingest/formats/review_github_object.h"
+#include "ingest/formats/review/github_object.h"
 
 #include <limits.h>
 

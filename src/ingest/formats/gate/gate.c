@@ -1,4 +1,4 @@
-#include "ingest/formats/gate.h"
+#include "ingest/formats/gate/gate.h"
 
 #include "base/hash.h"
 #include "base/text.h"

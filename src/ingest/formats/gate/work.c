@@ -1,6 +1,6 @@
 /* What a gate's state says of the work itself: delegations, subtasks and debug attempts. */
 #include "base/text.h"
-#include "ingest/formats/gate.h"
+#include "ingest/formats/gate/gate.h"
 
 static const struct member_map event_members[] = {
     { "token_count", "tokens" },

@@ -1,7 +1,7 @@
 /* A gate's task state: the current task and the commits of its finished components. */
 #include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/gate.h"
+#include "ingest/formats/gate/gate.h"
 
 static const struct member_map task_members[] = {
     { "phase", "epic" },

@@ -1,9 +1,9 @@
-#include "ingest/formats/review_passes.h"
+#include "ingest/formats/review/passes.h"
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "ingest/formats/review_comment.h"
-#include "ingest/formats/review_github_object.h"
+#include "ingest/formats/review/comment.h"
+#include "ingest/formats/review/github_object.h"
 
 #define BOT_MARK "[bot]"
 

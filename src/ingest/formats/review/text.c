@@ -1,4 +1,4 @@
-#include "ingest/formats/review_text.h"
+#include "ingest/formats/review/text.h"
 
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 /* An epic's metrics in their five shapes, and the state file that holds them while it runs. */
 #include "base/map.h"
 #include "base/text.h"
-#include "ingest/formats/epic_metrics_story.h"
+#include "ingest/formats/epic_metrics/story.h"
 #include "ingest/formats/formats.h"
 
 static const struct member_map epic_members[] = {

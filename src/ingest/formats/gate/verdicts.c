@@ -1,6 +1,6 @@
 /* The verdicts in a state of generation D, which dates them and keeps no history. */
 #include "base/text.h"
-#include "ingest/formats/gate.h"
+#include "ingest/formats/gate/gate.h"
 
 enum {
     /* Each verdict takes a command of its own, and no two commands finish this close together. */

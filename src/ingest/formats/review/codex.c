@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/review_comment.h"
+#include "ingest/formats/review/comment.h"
 
 enum {
     LOWEST_PRIORITY = 3

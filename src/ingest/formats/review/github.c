@@ -1,8 +1,8 @@
 /* A pull request's reviews as GitHub exports them: through REST, GraphQL or `gh pr view`. */
 #include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/review_github_object.h"
-#include "ingest/formats/review_passes.h"
+#include "ingest/formats/review/github_object.h"
+#include "ingest/formats/review/passes.h"
 
 typedef void item_reader(struct review_passes *passes, const json_t *item);
 

@@ -12,4 +12,7 @@
 int config_read(struct settings *settings, struct arguments *arguments, struct arena *arena,
                 const char *shown, struct error *err);
 
+/* Frees what config_read put into the settings outside the arena. */
+void config_release(struct settings *settings);
+
 #endif

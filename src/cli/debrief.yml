@@ -29,3 +29,14 @@
 #   max_rounds: 3
 # epics:
 #   max_test_attempts: 3
+
+## Your own shell commands in transcripts, by what they do (POSIX extended patterns). The kinds are
+## read, search, diff, test, pr_comments, web and edit.
+# operations:
+#   test: ['^\./scripts/check\b']
+
+## US dollars per million tokens, where the built-in list prices are missing or not yours.
+# prices:
+#   date: 2026-01-31
+#   models:
+#     my-model: {input: 3, cache_write_5m: 3.75, cache_write_1h: 6, cache_read: 0.3, output: 15}

@@ -180,6 +180,8 @@ static int settle_import(struct invocation *invocation, struct error *err)
     settings->import.commit = given(invocation, OPTION_COMMIT)->text;
     settings->import.branch = given(invocation, OPTION_BRANCH)->text;
     settings->import.scope = text_lower(&invocation->arena, scope->text);
+    if (settle_switch(given(invocation, OPTION_TRANSCRIPTS), &settings->reads_transcripts, err) < 0)
+        return -1;
     if (scope->text && !text_is_one_of(scope->text, scopes))
         return reject(scope, "full or targeted", err);
     settings->threads =
@@ -258,5 +260,6 @@ const char *invocation_show_path(struct invocation *invocation, const char *path
 void invocation_free(struct invocation *invocation)
 {
     sqlite3_close(invocation->db);
+    config_release(&invocation->settings);
     arena_free(&invocation->arena);
 }

@@ -2,7 +2,26 @@
 #ifndef MODEL_SETTINGS_H
 #define MODEL_SETTINGS_H
 
+#include <regex.h>
+
 #include "base/arena.h"
+
+/* A team's own way to tell what a shell command does. */
+struct command_pattern {
+    const char *kind; /* an operation's */
+    const char *source;
+    regex_t *compiled;
+};
+
+/* US dollars per million tokens. NAN where it is not given. */
+struct price {
+    const char *model;
+    double input;
+    double cache_write_5m;
+    double cache_write_1h;
+    double cache_read;
+    double output;
+};
 
 /* What the files do not say themselves. Each may be NULL or UNKNOWN. */
 struct import_settings {
@@ -11,6 +30,7 @@ struct import_settings {
     const char *branch;
     const char *scope;
     int64_t turn_limit;
+    ARRAY(struct command_pattern) command_patterns;
 };
 
 /* The workflow's own rules, against which its history is judged. */
@@ -30,7 +50,8 @@ struct settings {
     const char *project;     /* given to imported facts; NULL means by repository */
     bool narrows_to_project; /* a flag or variable named the project, not the config */
 
-    int64_t threads; /* at least 1 */
+    bool reads_transcripts; /* from the agents' own folders */
+    int64_t threads;        /* at least 1 */
 
     int64_t now_ms;
     int64_t since_ms; /* may be UNKNOWN */
@@ -38,6 +59,8 @@ struct settings {
 
     struct import_settings import;
     struct workflow_settings workflow;
+    ARRAY(struct price) prices; /* the config's, which beat the built-in ones */
+    const char *prices_date;    /* of those; may be NULL */
 };
 
 #endif

@@ -119,6 +119,7 @@ static const struct field run_fields[] = {
     { "turns", FIELD_COUNT, "turns used" },
     { "turns_basis", FIELD_WORD, "how `turns` relates to the limit's unit; absent means `exact`",
       WORDS("exact", "upper_bound", "other_unit") },
+    { "reported_turns", FIELD_COUNT, "the agent's own `num_turns`, which is in no fixed unit" },
     { "turn_limit", FIELD_COUNT, "the **inner** limit: turns allowed" },
     { "limit_hit", FIELD_FLAG, "whether it reached that limit" },
     { "hit_basis", FIELD_WORD, "how `limit_hit` is known", WORDS("marker", "inferred") },
@@ -131,6 +132,7 @@ static const struct field run_fields[] = {
     { "cache_creation_1h_tokens", FIELD_TOKENS, "of those, cached for an hour" },
     { "cache_read_tokens", FIELD_TOKENS, "input read from the cache, as reported" },
     { "output_tokens", FIELD_TOKENS, "output, as reported" },
+    { "main_output_tokens", FIELD_TOKENS, "of that, by its own thread and not by subagents" },
     { "cost_usd", FIELD_REAL, "cost in US dollars, as reported" },
     REPLACES_FIELD,
 };
@@ -138,16 +140,19 @@ static const struct field run_fields[] = {
 static const struct field thread_fields[] = {
     { "parent", FIELD_NAME, "the thread that started it" },
     { "agent", FIELD_NAME, "the program, such as `claude-code` or `codex`" },
+    { "agent_version", FIELD_NAME, "its version, when the thread began" },
     { "agent_type", FIELD_NAME, "the type of subagent" },
     { "origin", FIELD_WORD, "who started it", WORDS("interactive", "headless", "subagent") },
     { "branch", FIELD_NAME, "the git branch" },
     { "context_window", FIELD_TOKENS, "the size of the window" },
+    { "answer_bytes", FIELD_TOKENS, "a subagent: the size of its largest answer to its parent" },
 };
 
 static const struct field request_fields[] = {
     { "thread", FIELD_NAME, "the thread" },
     { "seq", FIELD_COUNT, "its place in the thread, from 1" },
     { "model", FIELD_NAME, "the model" },
+    { "branch", FIELD_NAME, "the git branch at the time" },
     { "input_tokens", FIELD_TOKENS, "uncached input" },
     { "cache_creation_tokens", FIELD_TOKENS, "input written to the cache" },
     { "cache_creation_1h_tokens", FIELD_TOKENS, "of those, cached for an hour" },
@@ -171,6 +176,7 @@ static const struct field operation_fields[] = {
     { "failed", FIELD_FLAG, "whether the call failed" },
     { "child", FIELD_NAME, "a delegation: the thread it started" },
     { "prompt_tokens", FIELD_TOKENS, "a delegation: the size of its prompt" },
+    { "prompt_bytes", FIELD_COUNT, "a delegation: the same in bytes" },
     { "background", FIELD_FLAG, "a delegation: whether the parent went on meanwhile" },
     { "child_context", FIELD_TOKENS, "a delegation: the child's last context" },
     { "child_operations", FIELD_COUNT, "a delegation: the child's tool calls" },

@@ -1,0 +1,177 @@
+#include "cli/config_keys.h"
+
+#include <math.h>
+
+#include "base/member.h"
+#include "base/path.h"
+#include "base/text.h"
+
+#define SETTING(member) offsetof(struct settings, member)
+
+static void *setting_of(const struct config *config, const struct config_key *key)
+{
+    return (char *)config->settings + key->target;
+}
+
+static int reject(const struct config *config, const char *name, const json_t *value,
+                  const char *expected)
+{
+    return error_at(config->err, document_line(&config->document, value), "'%s' must be %s", name,
+                    expected);
+}
+
+/* A single value counts as a list of one. */
+static int take_texts(struct config *config, const struct config_key *key, const json_t *value,
+                      struct strings *texts)
+{
+    const size_t count = json_is_array(value) ? json_array_size(value) : 1;
+
+    *texts = (struct strings){ 0 };
+    for (size_t i = 0; i < count; i++) {
+        const json_t *item = json_is_array(value) ? json_array_get(value, i) : value;
+
+        if (!json_is_string(item))
+            return reject(config, key->path, value, "text or a list of texts");
+        strings_add(config->arena, texts, arena_strdup(config->arena, json_string_value(item)));
+    }
+    return 0;
+}
+
+static int read_list(struct config *config, const struct config_key *key, json_t *value)
+{
+    return take_texts(config, key, value, setting_of(config, key));
+}
+
+static int read_text(struct config *config, const struct config_key *key, json_t *value)
+{
+    if (!json_is_string(value))
+        return reject(config, key->path, value, "text");
+    *(const char **)setting_of(config, key) = arena_strdup(config->arena, json_string_value(value));
+    return 0;
+}
+
+static int read_positive(struct config *config, const struct config_key *key, json_t *value)
+{
+    if (value_integer(value) < 1)
+        return reject(config, key->path, value, "a whole number, 1 or more");
+    *(int64_t *)setting_of(config, key) = value_integer(value);
+    return 0;
+}
+
+static int read_option(struct config *config, const struct config_key *key, json_t *value)
+{
+    struct option_value *option = &config->arguments->values[key->target];
+    struct strings texts;
+
+    if (take_texts(config, key, value, &texts) < 0)
+        return -1;
+    if (option->text)
+        return 0;
+    option->text = strings_join(config->arena, &texts, ",");
+    option->where = arena_printf(config->arena, "'%s': line %" PRId64 ": '%s'", config->shown,
+                                 document_line(&config->document, value), key->path);
+    option->is_from_config = true;
+    return 0;
+}
+
+static int read_path_option(struct config *config, const struct config_key *key, json_t *value)
+{
+    struct arena *arena = config->arena;
+    struct option_value *option = &config->arguments->values[key->target];
+
+    if (read_option(config, key, value) < 0)
+        return -1;
+    if (option->is_from_config)
+        option->text = path_join(arena, path_folder(arena, config->settings->config_path),
+                                 path_expand_home(arena, option->text));
+    return 0;
+}
+
+static int read_command_patterns(struct config *config, const struct config_key *key, json_t *value)
+{
+    struct strings sources;
+
+    if (take_texts(config, key, value, &sources) < 0)
+        return -1;
+    for (size_t i = 0; i < sources.count; i++) {
+        regex_t *compiled = arena_alloc(config->arena, sizeof *compiled);
+
+        if (regcomp(compiled, sources.items[i], REG_EXTENDED | REG_NOSUB) != 0)
+            return reject(config, sources.items[i], value, "a POSIX extended regular expression");
+        *ARRAY_PUSH(config->arena, &config->settings->import.command_patterns) =
+            (struct command_pattern){ strchr(key->path, '.') + 1, sources.items[i], compiled };
+    }
+    return 0;
+}
+
+static int read_price(struct config *config, json_t *given, struct price *price)
+{
+    const char *names[] = { "input", "cache_write_5m", "cache_write_1h", "cache_read", "output" };
+    double *const amounts[] = { &price->input, &price->cache_write_5m, &price->cache_write_1h,
+                                &price->cache_read, &price->output };
+    const struct strings known = { names, COUNT_OF(names) };
+    const char *name = NULL;
+    json_t *value = NULL;
+
+    json_object_foreach(given, name, value) {
+        if (!strings_contain(&known, name))
+            return error_at(config->err, document_line(&config->document, value),
+                            "unknown price '%s'%s", name,
+                            text_suggest(config->arena, name, &known));
+        if (isnan(value_real(value)) || value_real(value) < 0)
+            return reject(config, name, value, "US dollars per million tokens");
+    }
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        *amounts[i] = value_real(member(given, names[i]));
+    return 0;
+}
+
+static int read_prices(struct config *config, const struct config_key *key, json_t *value)
+{
+    const char *model = NULL;
+    json_t *given = NULL;
+
+    if (!json_is_object(value))
+        return reject(config, key->path, value, "models with their prices");
+    json_object_foreach(value, model, given) {
+        struct price *price = ARRAY_PUSH(config->arena, &config->settings->prices);
+
+        price->model = arena_strdup(config->arena, model);
+        if (!json_is_object(given))
+            return reject(config, model, given, "prices, as in {input: 3, output: 15}");
+        if (read_price(config, given, price) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+const struct config_key config_keys[] = {
+    { "project", read_option, OPTION_PROJECT },
+    { "sources", read_list, SETTING(sources) },
+    { "db", read_path_option, OPTION_DB },
+    { "out", read_path_option, OPTION_OUT },
+    { "format", read_option, OPTION_FORMAT },
+    { "since", read_option, OPTION_SINCE },
+    { "fail_on", read_option, OPTION_FAIL_ON },
+    { "strict", read_option, OPTION_STRICT },
+    { "threads", read_option, OPTION_THREADS },
+    { "reviews.max_rounds", read_positive, SETTING(workflow.max_review_rounds) },
+    { "epics.max_test_attempts", read_positive, SETTING(workflow.max_test_attempts) },
+    { "operations.read", read_command_patterns },
+    { "operations.search", read_command_patterns },
+    { "operations.diff", read_command_patterns },
+    { "operations.test", read_command_patterns },
+    { "operations.pr_comments", read_command_patterns },
+    { "operations.web", read_command_patterns },
+    { "operations.edit", read_command_patterns },
+    { "prices.date", read_text, SETTING(prices_date) },
+    { "prices.models", read_prices },
+    { "test_selection.modules" },
+    { "test_selection.also" },
+    { "test_selection.full_on" },
+    { "test_selection.max_modules" },
+    { "test_selection.flaky" },
+    { "test_selection.budget" },
+};
+
+const size_t config_key_count = COUNT_OF(config_keys);

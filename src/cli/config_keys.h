@@ -1,0 +1,27 @@
+/* The keys of debrief.yml, and how each is read. */
+#ifndef CLI_CONFIG_KEYS_H
+#define CLI_CONFIG_KEYS_H
+
+#include "base/document.h"
+#include "cli/config.h"
+
+struct config {
+    struct settings *settings;
+    struct arguments *arguments;
+    struct arena *arena;
+    const char *shown;
+    struct document document;
+    struct error *err;
+};
+
+struct config_key {
+    const char *path;
+    /* NULL for a key that is accepted for an analyzer that this version does not have. */
+    int (*read)(struct config *config, const struct config_key *key, json_t *value);
+    size_t target; /* an enum option_id, or the offset of a member of the settings */
+};
+
+extern const struct config_key config_keys[];
+extern const size_t config_key_count;
+
+#endif

@@ -184,7 +184,8 @@ int overview_add_sources(struct analysis *analysis, struct error *err)
     if (files_load(analysis->db, arena, NULL, &all, err) < 0)
         return -1;
     for (size_t i = 0; i < all.count; i++) {
-        if (!analysis->project || text_equal(all.items[i].project, analysis->project))
+        if (all.items[i].outcome != FILE_ELSEWHERE &&
+            (!analysis->project || text_equal(all.items[i].project, analysis->project)))
             *ARRAY_PUSH(arena, &records) = all.items[i];
     }
     if (records.count == 0)

@@ -218,6 +218,11 @@ ssize_t decoder_read(struct decoder *decoder, char *into, size_t room, struct er
     return read_unpacked(decoder, into, room, err);
 }
 
+bool decoder_is_plain(const struct decoder *decoder)
+{
+    return !decoder->is_gzip && !decoder->is_utf16;
+}
+
 struct decoder *decoder_new(int descriptor, const void *memory, size_t memory_size)
 {
     /* Not zeroed as a whole: a plain file touches only the first bytes of each chunk. */

@@ -15,4 +15,7 @@ void decoder_free(struct decoder *decoder);
 /* The number of bytes read, 0 at the end, -1 on failure. Needs room for 4 bytes or more. */
 ssize_t decoder_read(struct decoder *decoder, char *into, size_t room, struct error *err);
 
+/* Whether what it has read so far came through unchanged. */
+bool decoder_is_plain(const struct decoder *decoder);
+
 #endif

@@ -1,15 +1,18 @@
 #include "base/input.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/decoder.h"
+#include "base/hash.h"
 #include "base/text.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
     READ_BYTES = 128 * 1024,
+    FINGERPRINT_BYTES = 4096,
     MOST_HEAD_BYTES = 32 * 1024 * 1024
 };
 
@@ -18,6 +21,8 @@ struct input {
     struct decoder *decoder;
     struct buf window; /* decoded text, unread from `start` on */
     size_t start;
+    int64_t window_offset; /* of its first byte, in the decoded text */
+    int64_t file_size;
     bool is_exhausted;
     bool has_bare_returns; /* lines end in a carriage return alone */
     int64_t lines_read;
@@ -39,6 +44,7 @@ static int read_more(struct input *input, struct error *err)
     if (input->start > 0) {
         memmove(window->data, window->data + input->start, window->length - input->start);
         buf_truncate(window, window->length - input->start);
+        input->window_offset += (int64_t)input->start;
         input->start = 0;
     }
     if (window->length > INPUT_MOST_BYTES)
@@ -89,6 +95,11 @@ static int start(struct input **out, int owned_descriptor, struct decoder *decod
                  struct error *err)
 {
     struct input *input = xcalloc(1, sizeof *input);
+    struct stat status;
+    const bool is_file =
+        owned_descriptor >= 0 && fstat(owned_descriptor, &status) == 0 && S_ISREG(status.st_mode);
+
+    input->file_size = is_file ? status.st_size : UNKNOWN;
 
     input->descriptor = owned_descriptor;
     input->decoder = decoder;
@@ -174,4 +185,46 @@ int input_rest(struct input *input, const char **text, size_t *length, struct er
     }
     *text = input_head(input, length);
     return 0;
+}
+
+struct input_position input_position(const struct input *input)
+{
+    const bool has_offsets = is_known(input->file_size) && decoder_is_plain(input->decoder);
+
+    return (struct input_position){ has_offsets ? input->window_offset + (int64_t)input->start
+                                                : UNKNOWN,
+                                    input->lines_read };
+}
+
+bool input_seek(struct input *input, struct input_position position)
+{
+    if (!is_known(input_position(input).offset) ||
+        lseek(input->descriptor, position.offset, SEEK_SET) < 0)
+        return false;
+    buf_truncate(&input->window, 0);
+    input->start = 0;
+    input->window_offset = position.offset;
+    input->lines_read = position.lines;
+    input->is_exhausted = false;
+    return true;
+}
+
+int64_t input_fingerprint(const struct input *input, int64_t offset)
+{
+    const int64_t length = smaller_known(offset, FINGERPRINT_BYTES);
+    const int64_t starts[] = { 0, offset - length };
+    char bytes[FINGERPRINT_BYTES];
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        const ssize_t got = pread(input->descriptor, bytes, (size_t)length, starts[i]);
+
+        hash = hash_bytes(hash, bytes, got > 0 ? (size_t)got : 0);
+    }
+    return (int64_t)hash;
+}
+
+int64_t input_file_size(const struct input *input)
+{
+    return input->file_size;
 }

@@ -16,7 +16,7 @@ enum {
 struct input;
 
 struct line {
-    char *text; /* terminated, without its line end; holds until the next read */
+    const char *text; /* terminated, without its line end; holds until the next read */
     size_t length;
     int64_t number;
     bool is_complete; /* false for a last line that has no line end */
@@ -35,5 +35,22 @@ int input_line(struct input *input, struct line *line, struct error *err);
 
 /* All that has not been read as lines. It is not consumed, and holds until the next read. */
 int input_rest(struct input *input, const char **text, size_t *length, struct error *err);
+
+/* Where the next line begins. */
+struct input_position {
+    int64_t offset; /* UNKNOWN unless the text is the bytes of a regular file as they are */
+    int64_t lines;  /* before it */
+};
+
+struct input_position input_position(const struct input *input);
+
+/* Goes on from a position of an earlier reading. False if this input has no offsets. */
+bool input_seek(struct input *input, struct input_position position);
+
+/* A hash of the file's first bytes and of those just before the offset. */
+int64_t input_fingerprint(const struct input *input, int64_t offset);
+
+/* As it was when opened; UNKNOWN for anything but a regular file. */
+int64_t input_file_size(const struct input *input);
 
 #endif

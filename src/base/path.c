@@ -96,7 +96,20 @@ static bool is_above_home(const char *folder, const char *path, const char *home
     return strcmp(folder, "/") == 0 || (after_home(path) && !after_home(folder));
 }
 
-const char *path_public(struct arena *arena, const char *path, const char *top)
+/* Claude Code names a folder after the whole working path, as in "projects/-home-ada-shop". */
+static const char *without_encoded_path(struct arena *arena, const char *path)
+{
+    for (const char *at = strstr(path, "projects/"); at; at = strstr(at + 1, "projects/")) {
+        const char *name = at + strlen("projects/");
+
+        if (name[0] == '-' || (is_letter(name[0]) && text_starts_with(name + 1, "--")))
+            return arena_printf(arena, "%.*s*%s", (int)(name - path), path,
+                                name + strcspn(name, "/"));
+    }
+    return path;
+}
+
+static const char *seen_from(struct arena *arena, const char *path, const char *top)
 {
     const char *home = getenv("HOME");
     const char *steps_up = "";
@@ -112,6 +125,11 @@ const char *path_public(struct arena *arena, const char *path, const char *top)
     if (home && path_inside(path, home))
         return path_join(arena, "~", path_inside(path, home));
     return path_without_home(arena, path);
+}
+
+const char *path_public(struct arena *arena, const char *path, const char *top)
+{
+    return without_encoded_path(arena, seen_from(arena, path, top));
 }
 
 const char *path_slug(struct arena *arena, const char *text)

@@ -15,31 +15,53 @@ const char *repo_find_top(struct arena *arena, const char *path)
     return NULL;
 }
 
-/* "shop" from "git@host:team/shop.git", "https://host/team/shop/" or "/src/shop/.git/". */
-static const char *name_in_location(struct arena *arena, const char *location)
+const char *repo_identity(struct arena *arena, const char *location)
 {
     static const char *const endings[] = { "/", ".git", "/" };
     char *name = arena_strdup(arena, location);
 
+    if (!name)
+        return NULL;
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         if (text_ends_with(name, endings[i]))
             name[strlen(name) - strlen(endings[i])] = '\0';
     }
-    const char *base = path_base(name);
-    const char *colon = strrchr(base, ':');
-
-    return colon ? colon + 1 : base;
+    for (char *colon = strchr(name, ':'); colon; colon = strchr(colon, ':'))
+        *colon = '/';
+    if (location[0] == '/' || !strchr(name, '/'))
+        return name;
+    return arena_printf(arena, "%s/%s", path_base(path_folder(arena, name)), path_base(name));
 }
 
-static const char *find_name(struct arena *arena, git_repository *git)
+static const char *find_identity(struct arena *arena, git_repository *git)
 {
     git_remote *origin = NULL;
-    const char *name = "";
+    const char *identity = NULL;
 
-    if (git_remote_lookup(&origin, git, "origin") == 0 && git_remote_url(origin))
-        name = name_in_location(arena, git_remote_url(origin));
+    if (git_remote_lookup(&origin, git, "origin") == 0)
+        identity = repo_identity(arena, git_remote_url(origin));
     git_remote_free(origin);
-    return *name && *name != '.' ? name : name_in_location(arena, git_repository_commondir(git));
+    if (identity && path_base(identity)[0] && path_base(identity)[0] != '.')
+        return identity;
+    return repo_identity(arena, git_repository_commondir(git));
+}
+
+struct strings repo_worktrees(const struct repo *repo, struct arena *arena)
+{
+    const char *folder = path_join(arena, git_repository_commondir(repo->git), "worktrees");
+    struct strings names = { 0 };
+    struct strings tops = { 0 };
+    struct error ignored;
+
+    folder_list(arena, folder, &names, &ignored);
+    for (size_t i = 0; i < names.count; i++) {
+        git_worktree *worktree = NULL;
+
+        if (git_worktree_lookup(&worktree, repo->git, names.items[i]) == 0)
+            strings_add(arena, &tops, arena_strdup(arena, git_worktree_path(worktree)));
+        git_worktree_free(worktree);
+    }
+    return tops;
 }
 
 struct repo *repo_open(struct arena *arena, const char *top)
@@ -56,7 +78,9 @@ struct repo *repo_open(struct arena *arena, const char *top)
     }
     struct repo *repo = arena_alloc(arena, sizeof *repo);
 
-    *repo = (struct repo){ git, arena_strdup(arena, top), find_name(arena, git) };
+    const char *identity = find_identity(arena, git);
+
+    *repo = (struct repo){ git, arena_strdup(arena, top), path_base(identity), identity };
     return repo;
 }
 

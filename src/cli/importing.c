@@ -17,6 +17,7 @@ struct tally {
     int64_t unchanged;
     int64_t failed;
     int64_t unrecognised;
+    int64_t elsewhere;
     int64_t warnings;
 };
 
@@ -30,6 +31,7 @@ static struct tally count(const struct ingest_summary *summary)
 
         tally.read += outcome == FILE_IMPORTED && !file->is_unchanged;
         tally.unchanged += outcome == FILE_IMPORTED && file->is_unchanged;
+        tally.elsewhere += outcome == FILE_ELSEWHERE;
         tally.failed += outcome == FILE_FAILED;
         tally.unrecognised += outcome == FILE_UNRECOGNISED;
         tally.warnings += file->record.warnings + (outcome == FILE_FAILED) +
@@ -106,6 +108,9 @@ static void tell_totals(struct arena *arena, const struct ingest_summary *summar
         buf_printf(&line, "; %s unchanged", phrase_count(arena, tally.unchanged, "file"));
     if (tally.unrecognised > 0)
         buf_printf(&line, "; %s unrecognised", phrase_count(arena, tally.unrecognised, "file"));
+    if (tally.elsewhere > 0)
+        buf_printf(&line, "; %s not of this repository",
+                   phrase_count(arena, tally.elsewhere, "transcript"));
     if (tally.failed > 0)
         buf_printf(&line, "; %s not imported", phrase_count(arena, tally.failed, "bad file"));
     terminal_say("%s", buf_finish(&line, arena));
@@ -165,6 +170,9 @@ void importing_advise(struct invocation *invocation, const struct ingest_summary
                  invocation->operands.count ? "" : invocation->settings.top);
     terminal_say("try naming your files, as in 'debrief run logs/ epic-4-metrics.json', or list "
                  "them under 'sources' in the debrief.yml that 'debrief init' writes");
+    if (!invocation->settings.reads_transcripts)
+        terminal_say(
+            "or add --transcripts, to read this repository's Claude Code and Codex transcripts");
     terminal_say("it reads workflow state, epic metrics, review exports, GuardKit logs and "
                  "artifacts, and events from any tool (docs/inputs.md)");
 }
@@ -191,8 +199,10 @@ static void print_json(const struct ingest_summary *summary)
     member_set_integer(root, "versions_read", summary->versions_read);
     json_t *files = member_add_array(root, "files");
 
-    for (size_t i = 0; i < summary->files.count; i++)
-        add_file(files, &summary->files.items[i]);
+    for (size_t i = 0; i < summary->files.count; i++) {
+        if (summary->files.items[i].record.outcome != FILE_ELSEWHERE)
+            add_file(files, &summary->files.items[i]);
+    }
     json_dumpf(root, stdout, JSON_INDENT(2));
     putchar('\n');
     json_decref(root);

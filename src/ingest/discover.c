@@ -24,9 +24,9 @@ static const char *const usual_places[] = {
 
 /* Never a workflow's records, and often huge. They are still read when named. */
 static const char *const skipped_names[] = {
-    ".git",      ".debrief", "node_modules", "__pycache__", ".venv",
-    "venv",      ".tox",     ".gitkeep",     ".gitignore",  ".DS_Store",
-    "Thumbs.db", "*.lock",   "*.tmp",        "*.swp",       ".*_cache",
+    ".git",  ".debrief", "node_modules", "__pycache__",  ".venv",     "venv",
+    ".tox",  ".gitkeep", ".gitignore",   ".DS_Store",    "Thumbs.db", "*.lock",
+    "*.tmp", "*.swp",    ".*_cache",     "tool-results",
 };
 
 static void visit(struct discovery *discovery, struct found_file file, bool is_root);
@@ -38,6 +38,18 @@ static bool is_skipped(const char *name)
             return true;
     }
     return false;
+}
+
+static bool is_wanted(const struct discovery *discovery, const struct found_file *entry)
+{
+    const char *name = path_base(entry->path);
+
+    if (entry->found_by == FOUND_AMONG_TRANSCRIPTS && text_ends_with(name, ".jsonl"))
+        return true;
+    if (entry->found_by == FOUND_AMONG_TRANSCRIPTS && text_ends_with(name, ".json"))
+        return false;
+    return !is_skipped(name) && !text_equal(entry->path, discovery->settings->out_path) &&
+           !strings_contain(&discovery->closed_folders, entry->path);
 }
 
 static void add_problem(struct discovery *discovery, struct found_file file, const char *problem)
@@ -116,7 +128,7 @@ static void visit_folder(struct discovery *discovery, struct found_file folder)
             .found_by = folder.found_by == FOUND_BY_NAME ? FOUND_IN_FOLDER : folder.found_by,
         };
 
-        if (!is_skipped(names.items[i]) && !text_equal(entry.path, discovery->settings->out_path))
+        if (is_wanted(discovery, &entry))
             visit(discovery, entry, false);
     }
 }
@@ -146,7 +158,7 @@ static void visit(struct discovery *discovery, struct found_file file, bool is_r
     if (!map_add(discovery->arena, &discovery->seen, file.path) && !is_named_file)
         return;
     if (S_ISDIR(status.st_mode)) {
-        if (is_root)
+        if (is_root && file.found_by != FOUND_AMONG_TRANSCRIPTS)
             strings_add_once(discovery->arena, &discovery->folders, file.path);
         visit_folder(discovery, file);
     } else if (S_ISREG(status.st_mode) || is_named_file) {
@@ -183,5 +195,45 @@ void discover_default(struct discovery *discovery)
         strings_add(arena, &discovery->looked_at, source);
         visit_pattern(discovery, path_folder(arena, settings->config_path),
                       path_expand_home(arena, source), FOUND_IN_FOLDER);
+    }
+}
+
+static struct strings transcript_folders(struct arena *arena)
+{
+    const char *claude = getenv("CLAUDE_CONFIG_DIR");
+    const char *codex = getenv("CODEX_HOME");
+    const struct strings claude_homes =
+        text_split(arena, claude && *claude ? claude : "~/.claude,~/.config/claude", ',');
+    const char *codex_home = path_expand_home(arena, codex && *codex ? codex : "~/.codex");
+    struct strings folders = { 0 };
+
+    for (size_t i = 0; i < claude_homes.count; i++)
+        strings_add(arena, &folders,
+                    path_join(arena, path_expand_home(arena, claude_homes.items[i]), "projects"));
+    strings_add(arena, &folders, path_join(arena, codex_home, "sessions"));
+    strings_add(arena, &folders, path_join(arena, codex_home, "archived_sessions"));
+    return folders;
+}
+
+void discover_close_agent_folders(struct discovery *discovery)
+{
+    const struct strings folders = transcript_folders(discovery->arena);
+
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *resolved = path_resolve(discovery->arena, folders.items[i]);
+
+        if (resolved)
+            strings_add(discovery->arena, &discovery->closed_folders, resolved);
+    }
+}
+
+void discover_transcripts(struct discovery *discovery)
+{
+    const struct strings folders = transcript_folders(discovery->arena);
+
+    for (size_t i = 0; i < folders.count; i++) {
+        strings_add(discovery->arena, &discovery->looked_at, folders.items[i]);
+        if (folder_exists(folders.items[i]))
+            visit_root(discovery, folders.items[i], folders.items[i], FOUND_AMONG_TRANSCRIPTS);
     }
 }

@@ -9,7 +9,8 @@
 enum found_by {
     FOUND_BY_NAME,
     FOUND_IN_FOLDER,
-    FOUND_IN_USUAL_PLACE /* where other files are to be expected too */
+    FOUND_IN_USUAL_PLACE,   /* where other files are to be expected too */
+    FOUND_AMONG_TRANSCRIPTS /* where most are of other repositories */
 };
 
 struct found_file {
@@ -29,13 +30,20 @@ struct discovery {
     ARRAY(struct found_file) files;
     struct strings folders;   /* those searched, absolute, whether they exist or not */
     struct strings looked_at; /* the paths and patterns, as the user would write them */
+    struct strings closed_folders;
     struct map seen;
 };
+
+/* Keeps every walk out of the agents' own folders, such as one that starts from a home folder. */
+void discover_close_agent_folders(struct discovery *discovery);
 
 /* A file, a folder or "-" from the command line. */
 void discover_path(struct discovery *discovery, const char *path);
 
 /* The config's `sources`, or without them the usual places. */
 void discover_default(struct discovery *discovery);
+
+/* The transcripts in the agents' own folders. */
+void discover_transcripts(struct discovery *discovery);
 
 #endif

@@ -207,6 +207,18 @@ int import_each_record(struct import *import, record_reader *read, void *context
     return 0;
 }
 
+bool import_worked_in(struct import *import, const char *cwd, const char *repository)
+{
+    const struct origin *origin =
+        cwd ? origins_find_workplace(import->origins, cwd, repository, &import->is_ours) : NULL;
+
+    if (origin) {
+        import->provenance.origin = origin;
+        import->record->project = arena_strdup(import->record_arena, origin->project);
+    }
+    return import->is_ours || !import->provenance.must_be_ours;
+}
+
 const char *import_commit(struct import *import, const char *hash)
 {
     return origins_resolve_commit(import->origins, import->provenance.origin, import->arena, hash);

@@ -13,6 +13,7 @@ struct provenance {
     int64_t time_ms;        /* from --time, a commit or the mtime; may be UNKNOWN */
     const char *time_basis; /* which of those */
     bool is_rewritten;      /* it is known to follow an earlier version of the same file */
+    bool must_be_ours;      /* it lies among the transcripts of all repositories */
 };
 
 struct import {
@@ -24,6 +25,9 @@ struct import {
     struct provenance provenance;
     int64_t observed_ms;
     int64_t line; /* the one that import_each_record is at */
+    bool is_ours;
+    uint64_t options_hash;
+    const struct file_record *previous; /* from last time, or NULL */
     struct file_record *record;
     struct arena *record_arena;
     struct origins *origins;
@@ -78,6 +82,28 @@ typedef void record_reader(struct import *import, json_t *record, int64_t line, 
  */
 int import_each_record(struct import *import, record_reader *read, void *context,
                        struct error *err);
+
+/*
+ * Says where an agent worked, which names the project of the facts from now on. Both may be
+ * NULL. False if that makes the source unwanted: it need not be read any further.
+ */
+bool import_worked_in(struct import *import, const char *cwd, const char *repository);
+
+/* A place in the source, with what had been made of it by then. */
+struct bookmark {
+    struct input_position position;
+    int64_t facts;
+    int64_t warnings;
+};
+
+struct bookmark import_bookmark(const struct import *import);
+bool import_is_worth_resuming(struct bookmark bookmark);
+
+/* Remembers where to go on if the file grows, and what to know there. Takes over the state. */
+void import_save_progress(struct import *import, struct bookmark bookmark, json_t *state);
+
+/* If the file has only grown, moves to that place and gives the state (a new reference). */
+json_t *import_resume(struct import *import);
 
 /* A full hash for a short one, where the repository has it. */
 const char *import_commit(struct import *import, const char *hash);

@@ -5,8 +5,12 @@
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 
+/* Transcripts come first: there are many, and they are told without a call to jansson. */
 static const struct importer *const importers[] = {
+    &claude_importer,
+    &codex_importer,
     &events_importer,
+    &claude_agent_importer,
     &guardkit_artifacts_importer,
     &guardkit_events_importer,
     &guardkit_log_importer,

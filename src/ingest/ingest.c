@@ -54,14 +54,14 @@ static int load_previous(sqlite3 *db, const struct discovery *discovery, struct 
 }
 
 /* A bad file that has been removed is no longer worth a line in the report. */
-static int forget_removed_problems(sqlite3 *db, const struct file_records *records,
-                                   struct error *err)
+static int forget_removed_problems(sqlite3 *db, const struct discovery *discovery,
+                                   const struct file_records *records, struct error *err)
 {
     for (size_t i = 0; i < records->count; i++) {
         const struct file_record *record = &records->items[i];
 
-        if (record->outcome != FILE_IMPORTED && !file_exists(record->path) &&
-            files_forget(db, record->path, err) < 0)
+        if (record->outcome != FILE_IMPORTED && !map_get(&discovery->seen, record->path) &&
+            !file_exists(record->path) && files_forget(db, record->path, err) < 0)
             return -1;
     }
     return 0;
@@ -71,12 +71,14 @@ static struct provenance provenance_of(const struct work *work, const struct fou
                                        struct arena *arena)
 {
     const int64_t flag_ms = work->request->settings->import.time_ms;
-    const char *folder = found->is_stream ? NULL : path_folder(arena, found->path);
+    const bool must_be_ours = found->found_by == FOUND_AMONG_TRANSCRIPTS;
+    const char *folder = found->is_stream || must_be_ours ? NULL : path_folder(arena, found->path);
     const struct origin *origin = origins_find(work->reading.origins, folder);
 
     if (is_known(flag_ms) || found->is_stream)
-        return (struct provenance){ origin, flag_ms, "flag" };
-    return (struct provenance){ origin, found->mtime_ns / NANOSECONDS_PER_MS, "mtime" };
+        return (struct provenance){ origin, flag_ms, "flag", .must_be_ours = must_be_ours };
+    return (struct provenance){ origin, found->mtime_ns / NANOSECONDS_PER_MS, "mtime",
+                                .must_be_ours = must_be_ours };
 }
 
 static void plan_job(struct work *work, const struct found_file *found, const struct map *previous,
@@ -85,7 +87,7 @@ static void plan_job(struct work *work, const struct found_file *found, const st
     const struct job job = { found, map_get(previous, found->path),
                              provenance_of(work, found, arena), &file->record };
     const uint64_t options = reading_options_hash(&work->reading, job.provenance.origin);
-    const int64_t state[] = { found->size, found->mtime_ns };
+    const int64_t state[] = { found->size, found->mtime_ns, job.provenance.must_be_ours };
 
     file->record.signature = (int64_t)hash_bytes(options, state, sizeof state);
     file->is_unchanged = job.previous && job.previous->signature == file->record.signature;
@@ -171,10 +173,13 @@ static struct discovery discover(const struct ingest_request *request, struct ar
 {
     struct discovery discovery = { .arena = arena, .settings = request->settings };
 
+    discover_close_agent_folders(&discovery);
     for (size_t i = 0; i < request->paths.count; i++)
         discover_path(&discovery, request->paths.items[i]);
     if (request->paths.count == 0)
         discover_default(&discovery);
+    if (request->settings->reads_transcripts)
+        discover_transcripts(&discovery);
     return discovery;
 }
 
@@ -190,7 +195,7 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
 
     summary->looked_at = discovery.looked_at;
     if (load_previous(db, &discovery, &previous, &records, err) < 0 ||
-        forget_removed_problems(db, &records, err) < 0)
+        forget_removed_problems(db, &discovery, &records, err) < 0)
         return error_wrap(err, "cannot use the database");
     origins_init(&origins, request->settings);
     writer_init(&writer, db);

@@ -81,6 +81,65 @@ const struct origin *origins_find(struct origins *origins, const char *folder)
     return origin;
 }
 
+struct workplace {
+    const struct origin *origin;
+    bool is_ours;
+};
+
+static bool is_in_worktree(struct origins *origins, const struct repo *repo, const char *folder)
+{
+    const struct strings tops = repo_worktrees(repo, &origins->arena);
+
+    for (size_t i = 0; i < tops.count; i++) {
+        if (path_inside(folder, tops.items[i]))
+            return true;
+    }
+    return false;
+}
+
+static struct workplace find_workplace(struct origins *origins, const char *cwd,
+                                       const char *identity)
+{
+    const struct settings *settings = origins->settings;
+    const char *folder = text_or(path_resolve(&origins->arena, cwd), cwd);
+    const struct origin *ours =
+        settings->repo_top ? repository_at(origins, settings->repo_top) : fallback(origins);
+    const struct origin *found = folder[0] == '/' ? find(origins, folder) : fallback(origins);
+    const char *our_identity = ours->repo ? ours->repo->identity : NULL;
+
+    if (found->repo)
+        return (struct workplace){ found, text_equal(found->repo->identity, our_identity) };
+    if (path_inside(folder, settings->top) ||
+        (ours->repo && is_in_worktree(origins, ours->repo, folder)))
+        return (struct workplace){ ours, true };
+    if (!identity)
+        return (struct workplace){ NULL, false };
+    return (struct workplace){ new_origin(origins, NULL, settings->top,
+                                          arena_strdup(&origins->arena, path_base(identity))),
+                               text_equal(identity, our_identity) };
+}
+
+const struct origin *origins_find_workplace(struct origins *origins, const char *cwd,
+                                            const char *identity, bool *is_ours)
+{
+    struct buf key = { 0 };
+
+    buf_printf(&key, "%s\n%s", cwd, text_or(identity, ""));
+    pthread_mutex_lock(&origins->lock);
+    struct workplace *workplace = map_get(&origins->workplaces, key.data);
+
+    if (!workplace) {
+        workplace = arena_alloc(&origins->arena, sizeof *workplace);
+        *workplace = find_workplace(origins, cwd, identity);
+        map_put(&origins->arena, &origins->workplaces, arena_strdup(&origins->arena, key.data),
+                workplace);
+    }
+    pthread_mutex_unlock(&origins->lock);
+    buf_free(&key);
+    *is_ours = workplace->is_ours;
+    return workplace->origin;
+}
+
 const char *origins_resolve_commit(struct origins *origins, const struct origin *origin,
                                    struct arena *arena, const char *hash)
 {

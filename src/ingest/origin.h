@@ -21,6 +21,7 @@ struct origins {
     struct map by_folder;
     ARRAY(struct origin *) repositories;
     struct origin *fallback;
+    struct map workplaces;
 };
 
 void origins_init(struct origins *origins, const struct settings *settings);
@@ -28,6 +29,14 @@ void origins_free(struct origins *origins);
 
 /* For an absolute folder. With NULL, or outside any repository, that of --repo or of here. */
 const struct origin *origins_find(struct origins *origins, const char *folder);
+
+/*
+ * The origin of an agent's working folder, which may be gone or another machine's, else that of
+ * the repo_identity that it recorded. NULL if neither tells. *is_ours says whether it is the
+ * repository of --repo or of here, or one of its worktrees or clones.
+ */
+const struct origin *origins_find_workplace(struct origins *origins, const char *cwd,
+                                            const char *identity, bool *is_ours);
 
 /* The full hash for a short one, if the origin's repository has it; else the hash as given. */
 const char *origins_resolve_commit(struct origins *origins, const struct origin *origin,

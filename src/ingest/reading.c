@@ -18,6 +18,11 @@ uint64_t reading_options_hash(const struct reading *reading, const struct origin
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = hash_text(hash, texts[i]);
+    for (size_t i = 0; i < flags->command_patterns.count; i++) {
+        const struct command_pattern *pattern = &flags->command_patterns.items[i];
+
+        hash = hash_text(hash_text(hash, pattern->kind), pattern->source);
+    }
     return hash;
 }
 
@@ -27,6 +32,7 @@ void reading_reject(struct file_record *record, struct arena *arena, enum file_o
     record->outcome = outcome;
     record->facts = 0;
     record->warnings = 0;
+    record->progress = NULL;
     record->notes.count = 0;
     *ARRAY_PUSH(arena, &record->notes) =
         (struct file_note){ line, arena_strdup(arena, cause), 1, true };
@@ -71,8 +77,9 @@ static void explain_unknown(struct import *import)
                                              : "neither JSON nor a log that debrief reads");
 }
 
-static void notice_rewrite(struct import *import, const struct file_record *previous)
+static void notice_rewrite(struct import *import)
 {
+    const struct file_record *previous = import->previous;
     struct provenance *provenance = &import->provenance;
     size_t length = 0;
     const char *head = input_head(import->source->input, &length);
@@ -94,7 +101,7 @@ static void fail_if_nothing_was_read(struct file_record *record, struct arena *a
     }
 }
 
-static void load(struct import *import, const struct file_record *previous)
+static void load(struct import *import)
 {
     const struct importer *importer = importer_for(import->source);
     struct file_record *record = import->record;
@@ -106,7 +113,7 @@ static void load(struct import *import, const struct file_record *previous)
     }
     record->format = importer->name;
     if (importer->upkeep == UPKEEP_OVERWRITTEN)
-        notice_rewrite(import, previous);
+        notice_rewrite(import);
     if (importer->upkeep == UPKEEP_NEIGHBOURS)
         record->signature = UNKNOWN;
     import_observed_at(import, UNKNOWN);
@@ -114,6 +121,18 @@ static void load(struct import *import, const struct file_record *previous)
         reading_reject(record, import->record_arena, FILE_FAILED, err.line, err.message);
     else
         fail_if_nothing_was_read(record, import->record_arena);
+}
+
+/* Only that it was looked at is kept, so that it is not read again. */
+static void pass_over(struct file_record *record)
+{
+    *record = (struct file_record){
+        .path = record->path,
+        .label = "",
+        .signature = record->signature,
+        .content_hash = UNKNOWN,
+        .outcome = FILE_ELSEWHERE,
+    };
 }
 
 /* Closes the source. Only a file on disk gets its record saved. */
@@ -127,6 +146,8 @@ static void read_source(const struct reading *reading, const struct provenance *
         .arena = &arena,
         .settings = &reading->settings->import,
         .provenance = *provenance,
+        .options_hash = reading_options_hash(reading, provenance->origin),
+        .previous = previous,
         .record = record,
         .record_arena = record_arena,
         .origins = reading->origins,
@@ -136,7 +157,9 @@ static void read_source(const struct reading *reading, const struct provenance *
     record->project = arena_strdup(record_arena, provenance->origin->project);
     record->content_hash = UNKNOWN;
     if (source->input)
-        load(&import, previous);
+        load(&import);
+    if (provenance->must_be_ours && !import.is_ours)
+        pass_over(record);
     if (record->outcome == FILE_FAILED)
         record->signature = UNKNOWN; /* the cause may pass without the file changing */
     writer_finish(reading->writer, &import.batch, record->outcome == FILE_IMPORTED,

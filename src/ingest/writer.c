@@ -18,6 +18,7 @@ void writer_init(struct writer *writer, sqlite3 *db)
     *writer = (struct writer){
         .db = db,
         .store = store_new(db),
+        .file_saver = files_open_saver(db),
         .committed_at_ms = timestamp_monotonic(),
     };
     pthread_mutex_init(&writer->lock, NULL);
@@ -33,6 +34,7 @@ int writer_close(struct writer *writer, struct error *err)
 {
     if (!writer->has_failed)
         check(writer, store_commit(writer->store, &writer->failure));
+    sqlite3_finalize(writer->file_saver.statement);
     store_free(writer->store);
     pthread_mutex_destroy(&writer->lock);
     if (!writer->has_failed)
@@ -101,7 +103,7 @@ void writer_finish(struct writer *writer, struct batch *batch, bool keep,
     if (batch->has_spilled && !writer->has_failed)
         check(writer, store_release_mark(writer->store, !keep, &writer->failure));
     if (record && !writer->has_failed)
-        check(writer, files_save(writer->db, record, &writer->failure));
+        check(writer, files_save(&writer->file_saver, record, &writer->failure));
     if (!writer->has_failed &&
         timestamp_monotonic() - writer->committed_at_ms > COMMIT_INTERVAL_MS) {
         check(writer, store_commit(writer->store, &writer->failure));

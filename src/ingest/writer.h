@@ -10,6 +10,7 @@
 struct writer {
     sqlite3 *db;
     struct store *store;
+    struct query file_saver;
     pthread_mutex_t lock;
     int64_t committed_at_ms;
     _Atomic bool has_failed; /* the database failed: all later writing is skipped */

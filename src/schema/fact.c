@@ -96,9 +96,9 @@ int64_t fact_integer(const struct fact *fact, const char *field_name)
 
 bool field_is_observed(const struct fact_type *type, size_t index)
 {
-    const enum field_kind kind = fact_field(type, index)->kind;
+    const struct field *field = fact_field(type, index);
 
-    return kind != FIELD_TOKENS && kind != FIELD_LIST;
+    return field->kind != FIELD_TOKENS && field->kind != FIELD_LIST && !field->stays_true;
 }
 
 void fact_observe(struct fact *fact, int64_t time_ms)

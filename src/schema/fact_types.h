@@ -28,6 +28,7 @@ struct field {
     const char *const *words;    /* ends with NULL */
     const struct field *members; /* ends with a nameless one; items with an `id` merge by it */
     const char *item_view;       /* the SQL view with a row per item */
+    bool stays_true;             /* for a flag: merging keeps true over false */
 };
 
 /* Every fact begins with these fields. Those of its type follow. */

@@ -5,25 +5,28 @@
 
 #define COLUMNS                                                                           \
     "path, label, project, signature, content_hash, format, outcome, facts, is_undated, " \
-    "warnings, notes"
+    "warnings, progress, notes"
 
 static const char *const outcome_names[] = {
     [FILE_IMPORTED] = "imported",
     [FILE_UNRECOGNISED] = "unrecognised",
     [FILE_FAILED] = "failed",
+    [FILE_ELSEWHERE] = "elsewhere",
 };
 
 static const char load_one_sql[] = "SELECT " COLUMNS " FROM files WHERE path = :path";
 static const char load_all_sql[] = "SELECT " COLUMNS " FROM files ORDER BY label, path";
 static const char save_sql[] =
     "INSERT OR REPLACE INTO files (" COLUMNS ") VALUES (:path, :label, :project, :signature,"
-    " :content_hash, :format, :outcome, :facts, :is_undated, :warnings, :notes)";
+    " :content_hash, :format, :outcome, :facts, :is_undated, :warnings, :progress, :notes)";
 
 static enum file_outcome parse_outcome(const char *name)
 {
-    if (text_equal(name, outcome_names[FILE_IMPORTED]))
-        return FILE_IMPORTED;
-    return text_equal(name, outcome_names[FILE_FAILED]) ? FILE_FAILED : FILE_UNRECOGNISED;
+    enum file_outcome outcome = FILE_IMPORTED;
+
+    while (outcome < FILE_ELSEWHERE && !text_equal(name, outcome_names[outcome]))
+        outcome++;
+    return outcome;
 }
 
 static void parse_notes(struct arena *arena, const char *text, struct file_record *record)
@@ -106,29 +109,35 @@ int files_load(sqlite3 *db, struct arena *arena, const char *path, struct file_r
         record->facts = query_take_integer(&query);
         record->is_undated = query_take_integer(&query) == 1;
         record->warnings = query_take_integer(&query);
+        record->progress = query_take_text(&query, arena);
         parse_notes(arena, query_peek_text(&query), record);
     }
     return query_close(&query, err);
 }
 
-int files_save(sqlite3 *db, const struct file_record *record, struct error *err)
+struct query files_open_saver(sqlite3 *db)
+{
+    return query_open(db, save_sql);
+}
+
+int files_save(struct query *saver, const struct file_record *record, struct error *err)
 {
     struct arena arena = { 0 };
-    struct query query = query_open(db, save_sql);
 
-    query_bind_text(&query, ":path", record->path);
-    query_bind_text(&query, ":label", record->label);
-    query_bind_text(&query, ":project", record->project);
-    query_bind_integer(&query, ":signature", record->signature);
-    query_bind_integer(&query, ":content_hash", record->content_hash);
-    query_bind_text(&query, ":format", record->format);
-    query_bind_text(&query, ":outcome", outcome_names[record->outcome]);
-    query_bind_integer(&query, ":facts", record->facts);
-    query_bind_integer(&query, ":is_undated", record->is_undated);
-    query_bind_integer(&query, ":warnings", record->warnings);
-    query_bind_text(&query, ":notes", format_notes(&arena, record));
+    query_bind_text(saver, ":path", record->path);
+    query_bind_text(saver, ":label", record->label);
+    query_bind_text(saver, ":project", record->project);
+    query_bind_integer(saver, ":signature", record->signature);
+    query_bind_integer(saver, ":content_hash", record->content_hash);
+    query_bind_text(saver, ":format", record->format);
+    query_bind_text(saver, ":outcome", outcome_names[record->outcome]);
+    query_bind_integer(saver, ":facts", record->facts);
+    query_bind_integer(saver, ":is_undated", record->is_undated);
+    query_bind_integer(saver, ":warnings", record->warnings);
+    query_bind_text(saver, ":progress", record->progress);
+    query_bind_text(saver, ":notes", format_notes(&arena, record));
     arena_free(&arena);
-    return query_finish(&query, err);
+    return query_run(saver, err);
 }
 
 int files_forget(sqlite3 *db, const char *path, struct error *err)

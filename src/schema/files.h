@@ -9,7 +9,8 @@
 enum file_outcome {
     FILE_IMPORTED,
     FILE_UNRECOGNISED,
-    FILE_FAILED
+    FILE_FAILED,
+    FILE_ELSEWHERE /* a transcript of another repository */
 };
 
 struct file_note {
@@ -30,6 +31,7 @@ struct file_record {
     int64_t facts;
     bool is_undated;
     int64_t warnings;
+    const char *progress;          /* where to go on if it grows, as JSON; may be NULL */
     ARRAY(struct file_note) notes; /* for a file that was not imported, the last is the cause */
 };
 
@@ -50,7 +52,11 @@ json_t *file_notes_json(const struct file_record *record);
 /* Loads the record of one path, or with NULL all records in the order of their labels. */
 int files_load(sqlite3 *db, struct arena *arena, const char *path, struct file_records *records,
                struct error *err);
-int files_save(sqlite3 *db, const struct file_record *record, struct error *err);
+
+/* A query for files_save, to be kept for many records and then closed. */
+struct query files_open_saver(sqlite3 *db);
+int files_save(struct query *saver, const struct file_record *record, struct error *err);
+
 int files_forget(sqlite3 *db, const char *path, struct error *err);
 
 /* The commit up to which a scope's history has been read; *head is NULL if it never was. */

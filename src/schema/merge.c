@@ -28,10 +28,10 @@ static int compare_observations(const struct field *field, const struct value *a
 {
     /* These say that the answer is not in yet, so they never replace an answer. */
     static const char *const no_answer[] = { "unknown", "pending", NULL };
-    /* Seen at the same time as an ending, these were still true before it. */
+    /* These lose a tie: they were true before an ending, or say less than any other kind. */
     static const char *const unfinished[] = { "in_progress", "in-progress", "queued",  "delegated",
                                               "running",     "planned",     "started", "todo",
-                                              "review",      NULL };
+                                              "review",      "shell",       NULL };
     int order = is_word(field, b, no_answer) - is_word(field, a, no_answer);
 
     if (order == 0)
@@ -52,7 +52,7 @@ static bool merge_value(const struct field *field, struct value *into, const str
         into->text = list_union(arena, before, from->text);
         return strcmp(before, into->text) != 0;
     }
-    const bool by_value = !into->is_known || field->kind == FIELD_TOKENS;
+    const bool by_value = !into->is_known || field->kind == FIELD_TOKENS || field->stays_true;
     const int order =
         by_value ? compare_values(field, from, into) : compare_observations(field, from, into);
 

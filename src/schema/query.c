@@ -80,6 +80,15 @@ int query_close(struct query *query, struct error *err)
     return result;
 }
 
+int query_run(struct query *query, struct error *err)
+{
+    query_next(query);
+    if (query->status != SQLITE_DONE)
+        return sql_error(query->db, err);
+    query->status = sqlite3_reset(query->statement);
+    return 0;
+}
+
 int query_finish(struct query *query, struct error *err)
 {
     while (query_next(query))

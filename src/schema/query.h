@@ -37,6 +37,9 @@ const char *query_peek_text(struct query *query);
 /* Reports the first failure since query_open. */
 int query_close(struct query *query, struct error *err);
 
+/* Runs a statement that gives no rows, and leaves it ready to be bound and run again. */
+int query_run(struct query *query, struct error *err);
+
 /* Runs the statement to its end and closes it. */
 int query_finish(struct query *query, struct error *err);
 

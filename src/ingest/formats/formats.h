@@ -4,6 +4,9 @@
 
 #include "ingest/importer.h"
 
+extern const struct importer claude_importer;
+extern const struct importer claude_agent_importer;
+extern const struct importer codex_importer;
 extern const struct importer events_importer;
 extern const struct importer guardkit_artifacts_importer;
 extern const struct importer guardkit_events_importer;

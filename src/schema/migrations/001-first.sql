@@ -21,10 +21,11 @@ CREATE TABLE files (
     signature INTEGER,      -- of size, mtime, options and program version; the same means unchanged
     content_hash INTEGER,   -- of a format that is overwritten in place
     format TEXT,
-    outcome TEXT NOT NULL CHECK (outcome IN ('imported', 'unrecognised', 'failed')),
+    outcome TEXT NOT NULL CHECK (outcome IN ('imported', 'unrecognised', 'failed', 'elsewhere')),
     facts INTEGER NOT NULL,
     is_undated INTEGER NOT NULL, -- some of its facts have no time of their own
     warnings INTEGER NOT NULL,
+    progress TEXT,          -- where to go on if it grows, and what to know there
     notes TEXT              -- the first few warnings and remarks: [{line, message, count, is_warning}]
 );
 

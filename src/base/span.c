@@ -1,0 +1,162 @@
+/* The values that the scanner finds, turned into text and numbers. */
+#include <math.h>
+
+#include "base/scan.h"
+#include "base/text.h"
+
+enum {
+    UNICODE_ESCAPE_LENGTH = 6,
+    REPLACEMENT_CHARACTER = 0xFFFD,
+    LONGEST_NUMBER = 40,
+    MOST_COUNT_DIGITS = 12
+};
+
+bool span_starts_with(struct span span, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+
+    return span_is_string(span) && span.length >= length + 2 &&
+           memcmp(span.start + 1, prefix, length) == 0;
+}
+
+double span_real(struct span span)
+{
+    const size_t quotes = span_is_string(span) ? 1 : 0;
+    char number[LONGEST_NUMBER] = "";
+
+    if (span.length == 0 || span.length >= sizeof number)
+        return NAN;
+    memcpy(number, span.start + quotes, span.length - 2 * quotes);
+    return text_to_real(number);
+}
+
+int64_t span_count(struct span span)
+{
+    int64_t count = 0;
+    size_t digits = 0;
+
+    for (; digits < span.length && digits < MOST_COUNT_DIGITS && is_digit(span.start[digits]);
+         digits++)
+        count = count * 10 + (span.start[digits] - '0');
+    if (digits == span.length)
+        return digits > 0 ? count : UNKNOWN;
+    const double real = span_real(span);
+
+    return real >= 0 && real < 1e12 && real == floor(real) ? (int64_t)real : UNKNOWN;
+}
+
+/* The code unit of the \u escape at `at`, or -1. */
+static int32_t code_unit(const char *at, const char *end)
+{
+    static const char digits[] = "0123456789abcdef0123456789ABCDEF";
+    int32_t unit = 0;
+
+    if (end - at < UNICODE_ESCAPE_LENGTH || at[0] != '\\' || at[1] != 'u')
+        return -1;
+    for (int i = 2; i < UNICODE_ESCAPE_LENGTH; i++) {
+        const char *digit = memchr(digits, at[i], sizeof digits - 1);
+
+        if (!digit)
+            return -1;
+        unit = unit * 16 + (int32_t)((digit - digits) % 16);
+    }
+    return unit;
+}
+
+static uint32_t simple_escape(char letter)
+{
+    switch (letter) {
+    case 'n':
+        return '\n';
+    case 't':
+        return '\t';
+    case 'r':
+        return '\r';
+    case 'b':
+        return '\b';
+    case 'f':
+        return '\f';
+    default:
+        return (unsigned char)letter & 0x7FU;
+    }
+}
+
+/* The character that the escape at *at stands for. Steps over it. */
+static uint32_t take_escape(const char **at, const char *end)
+{
+    const int32_t unit = (*at)[1] == 'u' ? code_unit(*at, end) : -1;
+
+    if (unit < 0) {
+        *at += 2;
+        return simple_escape((*at)[-1]);
+    }
+    *at += UNICODE_ESCAPE_LENGTH;
+    if (unit < 0xD800 || unit > 0xDFFF)
+        return (uint32_t)unit;
+    const int32_t low = unit < 0xDC00 ? code_unit(*at, end) : -1;
+
+    if (low < 0xDC00 || low > 0xDFFF)
+        return REPLACEMENT_CHARACTER;
+    *at += UNICODE_ESCAPE_LENGTH;
+    return (uint32_t)(0x10000 + (unit - 0xD800) * 0x400 + (low - 0xDC00));
+}
+
+static size_t utf8_size(uint32_t code)
+{
+    return 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+}
+
+static char *put_utf8(char *out, uint32_t code)
+{
+    static const unsigned char lead_bits[] = { 0, 0, 0xC0, 0xE0, 0xF0 };
+    const size_t size = utf8_size(code);
+
+    for (size_t i = size - 1; i > 0; i--) {
+        out[i] = (char)(0x80U | (code & 0x3FU));
+        code >>= 6U;
+    }
+    out[0] = (char)(lead_bits[size] | code);
+    return out + size;
+}
+
+char *span_text(struct arena *arena, struct span span)
+{
+    if (!span_is_string(span) || span.length == 2)
+        return NULL;
+    const char *end = span.start + span.length - 1;
+    char *text = arena_strndup(arena, span.start + 1, span.length - 2);
+    char *out = memchr(text, '\\', span.length - 2);
+
+    if (!out)
+        return text;
+    /* No escape is shorter than what it stands for, so the copy has room. */
+    for (const char *at = span.start + 1 + (out - text); at < end;) {
+        if (*at != '\\') {
+            *out++ = *at++;
+            continue;
+        }
+        const bool is_unicode = at[1] == 'u';
+        const uint32_t code = take_escape(&at, end);
+
+        out = put_utf8(out, code == 0 && is_unicode ? REPLACEMENT_CHARACTER : code);
+    }
+    *out = '\0';
+    return text;
+}
+
+struct text_size span_measure(struct span span)
+{
+    if (!span_is_string(span) || span.length == 2)
+        return (struct text_size){ 0 };
+    const char *end = span.start + span.length - 1;
+    struct text_size size = { (int64_t)span.length - 2, 1 };
+
+    for (const char *at = span.start + 1; (at = memchr(at, '\\', (size_t)(end - at)));) {
+        const char *escape = at;
+        const uint32_t code = take_escape(&at, end);
+
+        size.bytes -= (at - escape) - (int64_t)utf8_size(code);
+        size.lines += code == '\n' && at < end;
+    }
+    return size;
+}

@@ -1,0 +1,166 @@
+#include "ingest/formats/transcript/claude_record.h"
+
+#define RECORD(key, member) SCAN_FIELD(key, struct claude_record, member)
+
+static const struct scan_field record_fields[] = {
+    RECORD("type", type),
+    RECORD("uuid", uuid),
+    RECORD("parentUuid", parent_uuid),
+    RECORD("timestamp", timestamp),
+    RECORD("sessionId", session),
+    RECORD("isSidechain", is_sidechain),
+    RECORD("cwd", cwd),
+    RECORD("gitBranch", branch),
+    RECORD("version", version),
+    RECORD("entrypoint", entrypoint),
+    RECORD("toolUseResult", tool_outcome),
+    RECORD("agentId", agent),
+    RECORD("subtype", subtype),
+    RECORD("isMeta", is_meta),
+    RECORD("isCompactSummary", is_summary),
+    RECORD("isApiErrorMessage", is_api_error),
+    RECORD("forkedFrom", forked_from),
+    RECORD("origin", origin),
+    RECORD("attachment", attachment),
+    RECORD("data", data),
+    /* A stream's spellings. */
+    RECORD("session_id", stream_session),
+    RECORD("agent_id", agent),
+    RECORD("parent_tool_use_id", parent_call),
+    RECORD("claude_code_version", version),
+    RECORD("tool_use_result", tool_outcome),
+    RECORD("isSynthetic", is_summary),
+    RECORD("error", error),
+    { 0 },
+};
+
+static const struct scan_field message_fields[] = {
+    SCAN_FIELD("id", struct message, id),
+    SCAN_FIELD("model", struct message, model),
+    SCAN_FIELD("stop_reason", struct message, stop_reason),
+    SCAN_FIELD("usage", struct message, usage),
+    SCAN_FIELD("content", struct message, text),
+    { 0 },
+};
+
+static const struct scan_field block_fields[] = {
+    SCAN_FIELD("type", struct block, type),
+    SCAN_FIELD("text", struct block, text),
+    SCAN_FIELD("id", struct block, id),
+    SCAN_FIELD("name", struct block, name),
+    SCAN_FIELD("tool_use_id", struct block, call_id),
+    SCAN_FIELD("is_error", struct block, is_error),
+    { 0 },
+};
+
+static const struct scan_field input_fields[] = {
+    SCAN_FIELD("command", struct tool_input, command),
+    SCAN_FIELD("file_path", struct tool_input, file),
+    SCAN_FIELD("notebook_path", struct tool_input, file),
+    SCAN_FIELD("prompt", struct tool_input, prompt),
+    SCAN_FIELD("subagent_type", struct tool_input, agent_type),
+    { 0 },
+};
+
+/* What the model saw of a result: a string, or pieces of text and other things. */
+static void scan_result(struct scan *scan, struct block *block)
+{
+    if (scan_peek(scan) != '[') {
+        block->result = span_measure(scan_value(scan));
+        return;
+    }
+    scan_enter(scan, '[');
+    while (scan_item(scan)) {
+        struct block piece = { 0 };
+
+        scan_fields(scan, block_fields, &piece);
+        const struct text_size size = span_measure(piece.text);
+
+        block->result.bytes += size.bytes;
+        block->result.lines += size.lines;
+        block->has_other_content = block->has_other_content || !span_is(piece.type, "text");
+    }
+}
+
+static void scan_block(struct scan *scan, struct block *block)
+{
+    struct span key;
+
+    if (!scan_enter(scan, '{'))
+        return;
+    while (scan_key(scan, &key)) {
+        if (span_is(key, "content"))
+            scan_result(scan, block);
+        else if (span_is(key, "input"))
+            scan_fields(scan, input_fields, &block->input);
+        else
+            scan_keep(scan, key, block_fields, block);
+    }
+}
+
+static void scan_message(struct scan *scan, struct arena *arena, struct message *message)
+{
+    struct span key;
+
+    if (!scan_enter(scan, '{'))
+        return;
+    while (scan_key(scan, &key)) {
+        if (!span_is(key, "content") || scan_peek(scan) != '[') {
+            scan_keep(scan, key, message_fields, message);
+            continue;
+        }
+        scan_enter(scan, '[');
+        while (scan_item(scan))
+            scan_block(scan, ARRAY_PUSH(arena, &message->blocks));
+        if (scan->has_failed)
+            message->blocks.count = 0;
+    }
+}
+
+void claude_record_scan(struct scan *scan, struct arena *arena, struct claude_record *record)
+{
+    struct span key;
+
+    scan_peek(scan);
+    *record = (struct claude_record){ .whole.start = scan->at };
+    if (!scan_enter(scan, '{'))
+        return;
+    while (scan_key(scan, &key)) {
+        if (span_is(key, "message"))
+            scan_message(scan, arena, &record->message);
+        else
+            scan_keep(scan, key, record_fields, record);
+    }
+    record->whole.length = (size_t)(scan->at - record->whole.start);
+}
+
+struct usage claude_usage(struct span usage)
+{
+    struct counts {
+        struct span input, cache_creation, cache_split, cache_read, output;
+    } counts = { 0 };
+    static const struct scan_field fields[] = {
+        SCAN_FIELD("input_tokens", struct counts, input),
+        SCAN_FIELD("cache_creation_input_tokens", struct counts, cache_creation),
+        SCAN_FIELD("cache_creation", struct counts, cache_split),
+        SCAN_FIELD("cache_read_input_tokens", struct counts, cache_read),
+        SCAN_FIELD("output_tokens", struct counts, output),
+        { 0 },
+    };
+    struct scan scan = scan_of(usage);
+
+    scan_fields(&scan, fields, &counts);
+    return (struct usage){
+        .input = span_count(counts.input),
+        .cache_creation = span_count(counts.cache_creation),
+        .cache_creation_1h =
+            span_count(span_member(counts.cache_split, "ephemeral_1h_input_tokens")),
+        .cache_read = span_count(counts.cache_read),
+        .output = span_count(counts.output),
+    };
+}
+
+const char *claude_id(struct arena *arena, struct span id)
+{
+    return span_is(id, "REDACTED") || span_is(id, "[REDACTED]") ? NULL : span_text(arena, id);
+}

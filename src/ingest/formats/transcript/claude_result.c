@@ -1,0 +1,134 @@
+/* The `result` record of headless Claude Code and the Agent SDK. */
+#include <math.h>
+
+#include "base/text.h"
+#include "ingest/formats/transcript/claude.h"
+
+#define LIMIT_MESSAGE "maximum number of turns ("
+
+/* The subtype comes first: an API failure is a "success" that is an error. */
+static const char *outcome_of(const struct claude_record *record)
+{
+    if (span_is(record->subtype, "error_max_turns") ||
+        span_is(span_member(record->whole, "terminal_reason"), "max_turns"))
+        return "max_turns";
+    if (span_starts_with(span_member(record->whole, "terminal_reason"), "aborted"))
+        return "interrupted";
+    if (span_starts_with(record->subtype, "error") ||
+        span_is_true(span_member(record->whole, "is_error")))
+        return "error";
+    return "success";
+}
+
+static int64_t recorded_limit(struct arena *arena, const struct claude_record *record)
+{
+    const struct span errors = span_member(record->whole, "errors");
+    const char *text = errors.start ? arena_strndup(arena, errors.start, errors.length) : "";
+    const char *at = strstr(text, LIMIT_MESSAGE);
+
+    if (!at)
+        return UNKNOWN;
+    at += strlen(LIMIT_MESSAGE);
+    return span_count((struct span){ at, strspn(at, "0123456789") });
+}
+
+static void add_count(int64_t *total, struct span model, const char *key)
+{
+    *total = sum_known(*total, span_count(span_member(model, key)));
+}
+
+/* modelUsage covers subagents and side requests too. The busiest model stands for the run. */
+static void read_model_usage(struct transcript *transcript, struct thread *thread,
+                             const struct claude_record *record, struct usage *total)
+{
+    const struct span camel = span_member(record->whole, "modelUsage");
+    struct scan scan = scan_of(camel.start ? camel : span_member(record->whole, "model_usage"));
+    struct usage sum = { UNKNOWN, UNKNOWN, total->cache_creation_1h, UNKNOWN, UNKNOWN };
+    int64_t most_output = UNKNOWN;
+    struct span name;
+
+    if (!scan_enter(&scan, '{'))
+        return;
+    while (scan_key(&scan, &name)) {
+        const struct span model = scan_value(&scan);
+        const int64_t output = span_count(span_member(model, "outputTokens"));
+
+        add_count(&sum.input, model, "inputTokens");
+        add_count(&sum.cache_creation, model, "cacheCreationInputTokens");
+        add_count(&sum.cache_read, model, "cacheReadInputTokens");
+        sum.output = sum_known(sum.output, output);
+        if (thread->run.requests == 0 && output > most_output)
+            transcript_update(transcript, &thread->run.model, name);
+        if (thread->run.model && span_starts_with(name, thread->run.model))
+            thread->context_window = span_count(span_member(model, "contextWindow"));
+        most_output = larger(most_output, output);
+    }
+    if (is_known(sum.output))
+        *total = sum;
+}
+
+/* Each later result repeats the running totals, so the last one holds and none is added. */
+static void wake_finished_run(const struct claude *claude, struct agent_run *run,
+                              struct run_report *report)
+{
+    const struct agent_run *earlier = &claude->finished_run;
+
+    run->id = earlier->id;
+    run->start = earlier->start;
+    run->model = text_or(run->model, earlier->model);
+    run->prompts = earlier->prompts + 1;
+    run->requests += earlier->requests;
+    run->tool_results += earlier->tool_results;
+    run->context_total += earlier->context_total;
+    report->duration_ms = sum_known(report->duration_ms, claude->finished_report.duration_ms);
+    if (text_equal(earlier->outcome, "max_turns")) {
+        run->outcome = earlier->outcome;
+        run->limit = earlier->limit;
+    }
+}
+
+void claude_put_finished_run(struct claude *claude)
+{
+    if (!claude->finished_thread)
+        return;
+    struct thread as_it_ended = *claude->finished_thread;
+
+    as_it_ended.run = claude->finished_run;
+    put_run(&claude->reader.transcript, &as_it_ended, &claude->finished_report);
+    claude->finished_thread = NULL;
+}
+
+void claude_read_result(struct claude *claude, struct thread *thread,
+                        const struct claude_record *record, struct moment at)
+{
+    struct transcript *transcript = &claude->reader.transcript;
+    const struct usage main_usage = claude_usage(span_member(record->whole, "usage"));
+    struct agent_run *run = &thread->run;
+    struct run_report report = {
+        .turns = span_count(span_member(record->whole, "num_turns")),
+        .duration_ms = span_count(span_member(record->whole, "duration_ms")),
+        .usage = main_usage,
+        .main_output = main_usage.output,
+        .cost_usd = span_real(span_member(record->whole, "total_cost_usd")),
+    };
+
+    if (isnan(report.cost_usd))
+        report.cost_usd = span_real(span_member(record->whole, "cost_usd"));
+    read_model_usage(transcript, thread, record, &report.usage);
+    run->outcome = outcome_of(record);
+    run->limit = recorded_limit(&transcript->scratch, record);
+    run->end_line = at.line;
+    if (claude->finished_thread == thread &&
+        span_is(span_member(record->origin, "kind"), "task-notification"))
+        wake_finished_run(claude, run, &report);
+    else
+        claude_put_finished_run(claude);
+    if (!run->id)
+        run->id = reported_run_id(transcript->import->arena, thread->id,
+                                  known_or(usage_context(&main_usage), 0));
+    claude->finished_thread = thread;
+    claude->finished_run = *run;
+    claude->finished_report = report;
+    run->id = NULL;
+    thread_prompt(transcript, thread, (struct moment){ UNKNOWN, 0 }, false);
+}

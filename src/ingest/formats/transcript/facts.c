@@ -1,0 +1,230 @@
+#include "ingest/formats/transcript/facts.h"
+
+#include "base/text.h"
+
+/* Second-hand word counts as older than any other, so it only fills gaps. */
+#define SECOND_HAND INT64_C(0)
+
+static void put(struct transcript *transcript, struct fact *fact, struct moment at,
+                int64_t observed_ms)
+{
+    fact_set_integer(fact, "time", at.time_ms);
+    import_observed_at(transcript->import, known_or(observed_ms, SECOND_HAND));
+    import_put(transcript->import, fact, at.line);
+}
+
+static int64_t observed_in(const struct thread *thread, int64_t time_ms)
+{
+    return thread->is_echo ? SECOND_HAND : time_ms;
+}
+
+/* Older streams give only some of their records a time. */
+static struct moment dated(const struct thread *thread, struct moment at)
+{
+    return (struct moment){ known_or(at.time_ms, thread->last_ms), at.line };
+}
+
+void put_thread(struct transcript *transcript, const struct thread *thread)
+{
+    if (thread->seq == 0 && !thread->run.id && !thread->is_echo)
+        return;
+    struct fact fact = fact_new("thread", thread->id);
+
+    fact_set_text(&fact, "parent", thread->parent);
+    fact_set_text(&fact, "agent", thread->agent);
+    fact_set_text(&fact, "agent_version", thread->version);
+    fact_set_text(&fact, "agent_type", thread->agent_type);
+    fact_set_text(&fact, "origin", thread->origin);
+    fact_set_text(&fact, "branch", thread->branch);
+    fact_set_integer(&fact, "context_window", thread->context_window);
+    put(transcript, &fact, thread->start, observed_in(thread, thread->last_ms));
+}
+
+static struct fact call_fact(const struct thread *thread, const struct call *call)
+{
+    struct fact fact = fact_new("operation", call->id);
+
+    fact_set_text(&fact, "thread", thread->id);
+    fact_set_text(&fact, "kind", call->kind);
+    fact_set_text(&fact, "target", call->target);
+    fact_set_integer(&fact, "result_bytes", call->result.bytes);
+    fact_set_integer(&fact, "result_lines", call->result.lines);
+    fact_set_integer(&fact, "failed", call->failed);
+    fact_set_text(&fact, "child", call->child);
+    fact_set_integer(&fact, "prompt_bytes", call->prompt_bytes);
+    fact_set_integer(&fact, "background", call->background);
+    fact_set_integer(&fact, "child_context", call->child_context);
+    fact_set_integer(&fact, "child_operations", call->child_operations);
+    return fact;
+}
+
+void put_late_call(struct transcript *transcript, const struct thread *thread,
+                   const struct call *call)
+{
+    struct fact fact = call_fact(thread, call);
+
+    put(transcript, &fact, (struct moment){ thread->last_ms, call->line }, SECOND_HAND);
+}
+
+static void set_usage(struct fact *fact, const struct usage *usage)
+{
+    fact_set_integer(fact, "input_tokens", usage->input);
+    fact_set_integer(fact, "cache_creation_tokens", usage->cache_creation);
+    fact_set_integer(fact, "cache_creation_1h_tokens", usage->cache_creation_1h);
+    fact_set_integer(fact, "cache_read_tokens", usage->cache_read);
+    fact_set_integer(fact, "output_tokens", usage->output);
+}
+
+static void put_request(struct transcript *transcript, const struct thread *thread,
+                        const struct step *step, int64_t observed_ms)
+{
+    struct fact fact = fact_new("request", step->id);
+
+    fact_set_text(&fact, "thread", thread->id);
+    fact_set_integer(&fact, "seq", step->seq);
+    fact_set_text(&fact, "model", step->model);
+    fact_set_text(&fact, "branch", step->branch);
+    set_usage(&fact, &step->usage);
+    fact_set_integer(&fact, "output_final", step->is_final);
+    fact_set_integer(&fact, "prompted", is_known(step->seq) ? step->is_prompted : UNKNOWN);
+    put(transcript, &fact, dated(thread, step->at), observed_ms);
+}
+
+void put_step(struct transcript *transcript, const struct thread *thread, const struct step *step,
+              int64_t measured)
+{
+    const bool is_first_hand = step->id && is_known(step->seq) && !step->is_copy;
+    const int64_t time_ms = step->id ? dated(thread, step->at).time_ms : thread->last_ms;
+    const int64_t observed_ms = is_first_hand ? observed_in(thread, time_ms) : SECOND_HAND;
+
+    if (step->id)
+        put_request(transcript, thread, step, observed_ms);
+    for (size_t i = 0; i < step->calls.count; i++) {
+        const struct call *call = &step->calls.items[i];
+        struct fact fact = call_fact(thread, call);
+
+        fact_set_text(&fact, "request", step->id);
+        fact_set_integer(&fact, "tokens", measured);
+        fact_set_integer(&fact, "measured", is_known(measured));
+        put(transcript, &fact, (struct moment){ time_ms, call->line }, observed_ms);
+    }
+}
+
+const char *reported_run_id(struct arena *arena, const char *thread_id, int64_t context_total)
+{
+    return arena_printf(arena, "%s:%" PRId64, thread_id, context_total);
+}
+
+static void set_turns(struct fact *fact, const struct thread *thread,
+                      const struct run_report *report)
+{
+    const struct agent_run *run = &thread->run;
+    int64_t turns = run->requests;
+
+    if (report && run->requests == 0) {
+        fact_set_integer(fact, "turns", report->turns);
+        fact_set_text(fact, "turns_basis", "upper_bound");
+        return;
+    }
+    if (thread->turn_unit != TURNS_ARE_REQUESTS)
+        turns = run->tool_results + (thread->turn_unit == TURNS_ARE_PROMPT_AND_TOOL_RESULTS);
+    fact_set_integer(fact, "turns", turns);
+    fact_set_text(fact, "turns_basis", run->prompts > 1 ? "upper_bound" : "exact");
+}
+
+/* A run that stops in the middle may have been cut off, killed, or still be running. */
+static void set_ending(struct fact *fact, const struct agent_run *run, bool is_reported)
+{
+    const bool is_hit = text_equal(run->outcome, "max_turns");
+
+    fact_set_text(fact, "outcome", text_or(run->outcome, "unknown"));
+    fact_set_integer(fact, "turn_limit", run->limit);
+    if (!run->outcome)
+        return;
+    fact_set_integer(fact, "limit_hit", is_hit);
+    fact_set_text(fact, "hit_basis", is_hit || is_reported ? "marker" : "inferred");
+}
+
+static void set_report(struct fact *fact, const struct run_report *report)
+{
+    fact_set_integer(fact, "reported_turns", report->turns);
+    fact_set_integer(fact, "duration_ms", report->duration_ms);
+    fact_set_integer(fact, "main_output_tokens", report->main_output);
+    fact_set_real(fact, "cost_usd", report->cost_usd);
+    set_usage(fact, &report->usage);
+}
+
+void put_run(struct transcript *transcript, const struct thread *thread,
+             const struct run_report *report)
+{
+    const struct agent_run *run = &thread->run;
+    const bool is_subagent = text_equal(thread->origin, "subagent");
+    const char *path = is_subagent ? "subagent" : text_or(run->path, thread->origin);
+
+    if (!run->id || thread->is_partial)
+        return;
+    /* A subagent has one run, named after it, so that its parent can say how it ended. */
+    struct fact fact = fact_new("run", is_subagent ? thread->id : run->id);
+    const struct moment start = dated(thread, run->start);
+
+    fact_set_text(&fact, "thread", thread->id);
+    fact_set_text(&fact, "role", is_subagent ? thread->agent_type : NULL);
+    fact_set_text(&fact, "path", path);
+    fact_set_text(&fact, "model", run->model);
+    if (is_known(run->start.time_ms) && run->last_ms > run->start.time_ms)
+        fact_set_integer(&fact, "duration_ms", run->last_ms - run->start.time_ms);
+    set_turns(&fact, thread, report);
+    set_ending(&fact, run, report != NULL);
+    if (report)
+        set_report(&fact, report);
+    /* Without an outcome it knows less than the bare report of the same run, which then stays. */
+    if (run->outcome && run->requests > 0 && !is_subagent && !text_equal(path, "interactive"))
+        fact_set_list(&fact, "replaces", &transcript->scratch,
+                      json_pack("[o]", value_from_text(reported_run_id(
+                                           &transcript->scratch, thread->id, run->context_total))));
+    put(transcript, &fact, (struct moment){ start.time_ms, larger(run->end_line, start.line) },
+        observed_in(thread, larger(run->last_ms, start.time_ms)));
+}
+
+void put_compaction(struct transcript *transcript, struct thread *thread, const char *id,
+                    const char *trigger, int64_t tokens_before, struct moment at)
+{
+    struct fact fact = fact_new("compaction", id);
+
+    thread->is_disturbed = true;
+    fact_set_text(&fact, "thread", thread->id);
+    fact_set_integer(&fact, "seq", thread->seq + 1);
+    fact_set_text(&fact, "trigger", trigger);
+    fact_set_integer(&fact, "tokens_before", tokens_before);
+    put(transcript, &fact, dated(thread, at), observed_in(thread, at.time_ms));
+}
+
+static void put_child_hit(struct transcript *transcript, const struct child_news *news,
+                          struct moment at)
+{
+    struct fact run = fact_new("run", news->id);
+
+    fact_set_text(&run, "thread", news->id);
+    fact_set_text(&run, "role", news->agent_type);
+    fact_set_text(&run, "path", "subagent");
+    fact_set_integer(&run, "turns", news->limit_hit_at);
+    set_ending(&run, &(struct agent_run){ .outcome = "max_turns", .limit = news->limit_hit_at },
+               true);
+    /* It is the last word: the child's own file may look as if it had answered. */
+    put(transcript, &run, at, at.time_ms);
+}
+
+void put_child(struct transcript *transcript, const struct thread *parent,
+               const struct child_news *news, struct moment at)
+{
+    struct fact thread = fact_new("thread", news->id);
+
+    fact_set_text(&thread, "parent", parent->id);
+    fact_set_text(&thread, "agent", parent->agent);
+    fact_set_text(&thread, "agent_type", news->agent_type);
+    fact_set_text(&thread, "origin", "subagent");
+    fact_set_integer(&thread, "answer_bytes", news->answer_bytes);
+    put(transcript, &thread, dated(parent, at), SECOND_HAND);
+    if (is_known(news->limit_hit_at))
+        put_child_hit(transcript, news, dated(parent, at));
+}

@@ -1,0 +1,250 @@
+#include "ingest/formats/transcript/reader.h"
+
+#include "base/text.h"
+
+enum {
+    MOST_RECORDS_TRIED = 6,
+    LONGEST_TIMESTAMP = 40
+};
+
+/* A member of struct thread, for saving it. */
+struct saved_member {
+    const char *key;
+    size_t offset;
+    bool is_text;
+};
+
+#define TEXT(member)                                   \
+    {                                                  \
+#member, offsetof(struct thread, member), true \
+    }
+#define NUMBER(member)                                  \
+    {                                                   \
+#member, offsetof(struct thread, member), false \
+    }
+
+static const struct saved_member saved_members[] = {
+    TEXT(parent),
+    TEXT(agent),
+    TEXT(version),
+    TEXT(agent_type),
+    TEXT(origin),
+    TEXT(branch),
+    NUMBER(context_window),
+    NUMBER(start.time_ms),
+    NUMBER(start.line),
+    NUMBER(last_ms),
+    NUMBER(seq),
+    NUMBER(turn_unit),
+    NUMBER(is_prompted),
+    TEXT(run.id),
+    TEXT(run.path),
+    TEXT(run.model),
+    TEXT(run.outcome),
+    NUMBER(run.start.time_ms),
+    NUMBER(run.start.line),
+    NUMBER(run.end_line),
+    NUMBER(run.last_ms),
+    NUMBER(run.prompts),
+    NUMBER(run.requests),
+    NUMBER(run.tool_results),
+    NUMBER(run.context_total),
+    NUMBER(run.limit),
+};
+
+struct moment moment_of(struct span timestamp, int64_t line)
+{
+    char text[LONGEST_TIMESTAMP] = "";
+
+    if (span_is_string(timestamp) && timestamp.length < sizeof text)
+        memcpy(text, timestamp.start + 1, timestamp.length - 2);
+    return (struct moment){ timestamp_parse(text, ZONE_UTC), line };
+}
+
+/* Between records: an array's punctuation, or the NUL bytes that a crash leaves. */
+static void skip_filler(struct scan *scan)
+{
+    while (scan->at < scan->end && (is_space(*scan->at) || strchr("[],", *scan->at)))
+        scan->at++;
+}
+
+bool reader_recognises(const struct source *source, bool (*matches)(struct scan *scan))
+{
+    size_t length = 0;
+    const char *at = input_head(source->input, &length);
+    const char *end = at + length;
+
+    for (int tried = 0; at && tried < MOST_RECORDS_TRIED; tried++) {
+        struct scan scan = { at, end };
+
+        skip_filler(&scan);
+        const char *start = scan.at;
+
+        if (scan_peek(&scan) == '{' && matches(&scan))
+            return true;
+        at = scan.has_failed || scan.at == start ? memchr(start, '\n', (size_t)(end - start))
+                                                 : scan.at;
+    }
+    return false;
+}
+
+void reader_locate(struct reader *reader, struct span cwd, struct span remote)
+{
+    struct transcript *transcript = &reader->transcript;
+
+    if (transcript->cwd || !span_is_string(cwd))
+        return;
+    transcript->cwd = span_text(transcript->import->arena, cwd);
+    transcript->remote =
+        repo_identity(transcript->import->arena, span_text(&transcript->scratch, remote));
+    reader->is_foreign = !import_worked_in(transcript->import, transcript->cwd, transcript->remote);
+}
+
+void reader_checkpoint(struct reader *reader, const struct thread *thread, int64_t extra)
+{
+    if (!reader->is_first_on_line)
+        return;
+    reader->checkpoint = reader->line_start;
+    reader->saved = *thread;
+    reader->saved_extra = extra;
+}
+
+static void save_checkpoint(const struct reader *reader)
+{
+    const struct transcript *transcript = &reader->transcript;
+
+    if (!reader->saved.id || !import_is_worth_resuming(reader->checkpoint))
+        return;
+    json_t *state = json_object();
+
+    member_set_text(state, "id", reader->saved.id);
+    member_set_text(state, "cwd", transcript->cwd);
+    member_set_text(state, "remote", transcript->remote);
+    member_set_integer(state, "extra", reader->saved_extra);
+    for (size_t i = 0; i < COUNT_OF(saved_members); i++) {
+        const struct saved_member *saved = &saved_members[i];
+        const void *value = (const char *)&reader->saved + saved->offset;
+
+        if (saved->is_text)
+            member_set_text(state, saved->key, *(const char *const *)value);
+        else
+            member_set_integer(state, saved->key, *(const int64_t *)value);
+    }
+    import_save_progress(transcript->import, reader->checkpoint, state);
+}
+
+struct thread *reader_resume(struct reader *reader, int64_t *extra)
+{
+    struct transcript *transcript = &reader->transcript;
+    struct arena *arena = transcript->import->arena;
+    json_t *state = import_resume(transcript->import);
+
+    if (!state)
+        return NULL;
+    struct thread *thread =
+        transcript_thread(transcript, text_or(member_text(state, "id"), ""), NULL);
+
+    transcript->cwd = arena_strdup(arena, member_text(state, "cwd"));
+    transcript->remote = arena_strdup(arena, member_text(state, "remote"));
+    *extra = member_integer(state, "extra");
+    for (size_t i = 0; i < COUNT_OF(saved_members); i++) {
+        const json_t *saved = json_object_get(state, saved_members[i].key);
+        void *value = (char *)thread + saved_members[i].offset;
+
+        if (saved_members[i].is_text)
+            *(const char **)value = arena_strdup(arena, json_string_value(saved));
+        else
+            *(int64_t *)value = value_integer(saved);
+    }
+    json_decref(state);
+    reader->is_foreign = !import_worked_in(transcript->import, transcript->cwd, transcript->remote);
+    return thread;
+}
+
+/* After a crash, the next record can follow half of one. No string can hold these bare quotes. */
+static const char *next_record_start(const char *at, const char *end)
+{
+    static const char *const openings[] = { "{\"parentUuid\"", "{\"timestamp\"" };
+
+    for (; (at = memchr(at, '{', (size_t)(end - at))); at++) {
+        for (size_t i = 0; i < COUNT_OF(openings); i++) {
+            if (text_starts_with(at, openings[i]))
+                return at;
+        }
+    }
+    return end;
+}
+
+struct text_pass {
+    record_scanner *scan_record;
+    void *context;
+    bool spans_lines;
+};
+
+/* A line, or a whole indented document. */
+static void read_text(struct reader *reader, const struct line *line, const struct text_pass *pass)
+{
+    struct scan scan = { line->text, line->text + line->length };
+    const char *counted = line->text;
+    int64_t number = line->number;
+
+    reader->is_first_on_line = !pass->spans_lines;
+    for (skip_filler(&scan); scan.at < scan.end && !reader->is_foreign; skip_filler(&scan)) {
+        const char *start = scan.at;
+
+        for (; pass->spans_lines && counted < start; counted++)
+            number += *counted == '\n';
+        arena_reset(&reader->transcript.scratch);
+        if (*start == '{')
+            pass->scan_record(pass->context, &scan, number);
+        if (*start != '{' || scan.has_failed) {
+            import_warn(reader->transcript.import, number, "%s",
+                        *start == '{' && !line->is_complete ? "the last record is half-written"
+                                                            : "not a whole JSON record");
+            scan = (struct scan){ next_record_start(start + 1, scan.end), scan.end };
+        }
+        reader->is_first_on_line = false;
+    }
+}
+
+static bool is_indented_document(const struct source *source)
+{
+    const char *start = text_skip_space(source_head(source));
+
+    return (*start == '[' || *start == '{') && strchr("\r\n", start[1 + strspn(start + 1, " \t")]);
+}
+
+static int read_all(struct reader *reader, const struct text_pass *pass, struct error *err)
+{
+    struct import *import = reader->transcript.import;
+    struct line line = { .number = 1 };
+    int status = 0;
+
+    if (pass->spans_lines) {
+        if (input_rest(import->source->input, &line.text, &line.length, err) < 0)
+            return -1;
+        read_text(reader, &line, pass);
+        return 0;
+    }
+    do {
+        reader->line_start = import_bookmark(import);
+        status = input_line(import->source->input, &line, err);
+        if (status > 0)
+            read_text(reader, &line, pass);
+    } while (status > 0 && !reader->is_foreign);
+    return status < 0 ? -1 : 0;
+}
+
+int reader_run(struct reader *reader, record_scanner *scan_record, void *context, struct error *err)
+{
+    const struct text_pass pass = { scan_record, context,
+                                    is_indented_document(reader->transcript.import->source) };
+
+    return read_all(reader, &pass, err);
+}
+
+void reader_close(struct reader *reader)
+{
+    save_checkpoint(reader);
+    transcript_close(&reader->transcript);
+}

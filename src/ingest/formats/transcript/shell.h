@@ -1,0 +1,16 @@
+/* What a shell command does, as an operation's kind. */
+#ifndef INGEST_TRANSCRIPT_SHELL_H
+#define INGEST_TRANSCRIPT_SHELL_H
+
+#include "model/settings.h"
+
+struct shell_action {
+    const char *kind;
+    const char *target; /* the file, if all it does is read one; else NULL */
+};
+
+/* The config's patterns come first. The command may be NULL. */
+struct shell_action shell_classify(struct arena *arena, const char *command,
+                                   const struct import_settings *settings);
+
+#endif

@@ -1,0 +1,88 @@
+#include "ingest/formats/transcript/shell_words.h"
+
+#include "base/text.h"
+
+static bool ends_word(char c)
+{
+    return !c || is_space(c) || strchr(";&|<>()", c);
+}
+
+static const char *after_word(const char *at)
+{
+    char quote = '\0';
+
+    for (; *at && (quote || !ends_word(*at)); at++) {
+        if (*at == '\\' && quote != '\'' && at[1])
+            at++;
+        else if (*at == quote)
+            quote = '\0';
+        else if (!quote && (*at == '\'' || *at == '"'))
+            quote = *at;
+    }
+    return at;
+}
+
+static const char *take_word(struct arena *arena, const char **text)
+{
+    const char *start = *text + strspn(*text, " \t");
+    const char *end = after_word(start);
+    const bool is_quoted =
+        end - start >= 2 && (*start == '\'' || *start == '"') && end[-1] == *start;
+
+    *text = end;
+    return arena_strndup(arena, start + is_quoted, (size_t)(end - start) - (is_quoted ? 2 : 0));
+}
+
+/* Gives the word that ends a here-document, if this redirection opens one. */
+static const char *take_redirection(struct arena *arena, const char **text,
+                                    struct simple_command *command)
+{
+    const bool is_output = **text == '>';
+    const bool is_document = text_starts_with(*text, "<<") && (*text)[2] != '<';
+    const bool is_of_errors = is_output && command->words.count > 0 && is_digit((*text)[-1]);
+
+    *text += strspn(*text, "<>-");
+    const bool is_duplicate = **text == '&';
+
+    *text += is_duplicate;
+    const char *target = take_word(arena, text);
+
+    if (is_of_errors && !command->words.items[command->words.count - 1][1])
+        command->words.count--; /* the 2 of 2> */
+    else if (is_output && !is_duplicate && !text_starts_with(target, "/dev/"))
+        command->writes_file = true;
+    return is_document && *target ? target : NULL;
+}
+
+static const char *after_document(struct arena *arena, const char *text, const char *last_word)
+{
+    const char *closing = strstr(text, arena_printf(arena, "\n%s", last_word));
+
+    return closing ? closing + 1 + strlen(last_word) : text + strlen(text);
+}
+
+bool shell_next_command(struct arena *arena, const char **text, struct simple_command *command)
+{
+    const size_t separators = strspn(*text, " \t\r\n;&|()");
+    const char *bar = memchr(*text, '|', separators);
+    const char *at = *text + separators;
+    const char *document_end = NULL;
+
+    *command = (struct simple_command){ .is_piped_into = bar && bar[1] != '|' };
+    if (!*at)
+        return false;
+    while (*at && !strchr("\n;&|()", *at)) {
+        if (*at == '#')
+            at += strcspn(at, "\n");
+        else if (text_starts_with(at, "\\\n"))
+            at += 2;
+        else if (is_space(*at))
+            at++;
+        else if (*at == '<' || *at == '>')
+            document_end = text_or(take_redirection(arena, &at, command), document_end);
+        else
+            strings_add(arena, &command->words, take_word(arena, &at));
+    }
+    *text = document_end ? after_document(arena, at, document_end) : at;
+    return true;
+}

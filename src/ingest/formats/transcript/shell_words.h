@@ -1,0 +1,16 @@
+/* Splitting a shell command into simple commands, well enough to tell what they run. */
+#ifndef INGEST_TRANSCRIPT_SHELL_WORDS_H
+#define INGEST_TRANSCRIPT_SHELL_WORDS_H
+
+#include "base/arena.h"
+
+struct simple_command {
+    struct strings words; /* without quotes and redirections */
+    bool is_piped_into;
+    bool writes_file; /* its output is redirected to one */
+};
+
+/* Takes the next simple command off the text; false at the end. Here-documents are passed over. */
+bool shell_next_command(struct arena *arena, const char **text, struct simple_command *command);
+
+#endif

@@ -1,0 +1,213 @@
+#include "ingest/formats/transcript/thread.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "ingest/formats/transcript/facts.h"
+
+/* These bound the memory for a file of any size. */
+enum {
+    MOST_SEEN_IDS = 40000,
+    MOST_OPEN_THREADS = 64
+};
+
+int64_t usage_context(const struct usage *usage)
+{
+    return sum_known(usage->input, sum_known(usage->cache_creation, usage->cache_read));
+}
+
+static void put_and_free_steps(struct transcript *transcript, struct thread *thread)
+{
+    put_step(transcript, thread, &thread->current, UNKNOWN);
+    put_step(transcript, thread, &thread->next, UNKNOWN);
+    arena_free(&thread->current.arena);
+    arena_free(&thread->next.arena);
+    thread->current = thread->next = (struct step){ 0 };
+}
+
+static struct agent_run run_new(struct moment at)
+{
+    return (struct agent_run){ .start = at, .last_ms = at.time_ms, .prompts = 1, .limit = UNKNOWN };
+}
+
+struct thread *transcript_thread(struct transcript *transcript, const char *id, bool *is_new)
+{
+    struct arena *arena = transcript->import->arena;
+    struct thread *thread = map_get(&transcript->threads_by_id, id);
+
+    if (is_new)
+        *is_new = !thread;
+    if (thread)
+        return thread;
+    thread = arena_alloc(arena, sizeof *thread);
+    thread->id = arena_strdup(arena, id);
+    thread->context_window = thread->start.time_ms = thread->last_ms = UNKNOWN;
+    thread->run = run_new(thread->start);
+    map_put(arena, &transcript->threads_by_id, thread->id, thread);
+    *ARRAY_PUSH(arena, &transcript->threads) = thread;
+    /* The first is the main thread, which outlasts its subagents. */
+    if (transcript->threads.count - transcript->threads_parked > MOST_OPEN_THREADS)
+        put_and_free_steps(transcript, transcript->threads.items[++transcript->threads_parked]);
+    return thread;
+}
+
+void transcript_close(struct transcript *transcript)
+{
+    for (size_t i = 0; i < transcript->threads.count; i++) {
+        struct thread *thread = transcript->threads.items[i];
+
+        put_and_free_steps(transcript, thread);
+        put_run(transcript, thread, NULL);
+        put_thread(transcript, thread);
+    }
+    arena_free(&transcript->scratch);
+    arena_free(&transcript->seen_arena);
+}
+
+bool transcript_is_new(struct transcript *transcript, const char *id)
+{
+    if (transcript->seen.count >= MOST_SEEN_IDS) {
+        transcript->seen = (struct map){ 0 };
+        arena_reset(&transcript->seen_arena);
+    }
+    return map_add(&transcript->seen_arena, &transcript->seen, id);
+}
+
+const char *transcript_path(const struct transcript *transcript, struct arena *arena,
+                            const char *path)
+{
+    const struct origin *origin = transcript->import->provenance.origin;
+    const char *inside = path && origin->repo ? path_inside(path, origin->top) : NULL;
+
+    if (inside || !path)
+        return arena_strdup(arena, inside);
+    const char *public = path_without_home(arena, path);
+
+    inside =
+        transcript->cwd ? path_inside(public, path_without_home(arena, transcript->cwd)) : NULL;
+    return text_or(inside, public);
+}
+
+void transcript_update(struct transcript *transcript, const char **text, struct span value)
+{
+    if (!span_is_string(value) || (*text && span_is(value, *text)))
+        return;
+    const char *decoded = span_text(&transcript->scratch, value);
+
+    if (decoded && !text_equal(decoded, *text))
+        *text = arena_strdup(transcript->import->arena, decoded);
+}
+
+void thread_touch(struct thread *thread, struct moment at)
+{
+    if (thread->start.line == 0)
+        thread->start.line = at.line;
+    thread->start.time_ms = known_or(thread->start.time_ms, at.time_ms);
+    thread->last_ms = larger(thread->last_ms, at.time_ms);
+}
+
+void thread_prompt(struct transcript *transcript, struct thread *thread, struct moment at,
+                   bool continues)
+{
+    thread->is_prompted = thread->is_disturbed = true;
+    if (continues && thread->run.id) {
+        thread->run.prompts++;
+        return;
+    }
+    put_run(transcript, thread, NULL);
+    thread->run = run_new(at);
+}
+
+/* What the one result between two requests added, where nothing else can have (UNKNOWN if not). */
+static int64_t measure_result(const struct thread *thread, const char *model,
+                              const struct usage *usage)
+{
+    const struct step *step = &thread->current;
+    const int64_t before = usage_context(&step->usage);
+    const int64_t after = usage_context(usage);
+
+    if (!step->id || !is_known(step->seq) || step->calls.count != 1 || !step->is_final ||
+        thread->is_disturbed || !text_equal(step->model, model))
+        return UNKNOWN;
+    if (!is_known(step->calls.items[0].result.bytes) || step->calls.items[0].is_unmeasurable ||
+        !is_known(before) || !is_known(after) || !is_known(step->usage.output))
+        return UNKNOWN;
+    return after - before >= step->usage.output ? after - before - step->usage.output : UNKNOWN;
+}
+
+static void count_request(struct transcript *transcript, struct thread *thread)
+{
+    const struct step *step = &thread->current;
+    struct agent_run *run = &thread->run;
+
+    if (!run->id)
+        run->id = arena_strdup(transcript->import->arena, step->id);
+    if (!text_equal(run->model, step->model))
+        run->model = arena_strdup(transcript->import->arena, step->model);
+    if (run->start.line == 0)
+        run->start = step->at;
+    run->requests++;
+    run->context_total += known_or(usage_context(&step->usage), 0);
+}
+
+void thread_request(struct transcript *transcript, struct thread *thread, const char *id,
+                    const char *model, struct usage usage, struct moment at)
+{
+    const bool is_new = transcript_is_new(transcript, id);
+    struct step *step = &thread->current;
+
+    put_step(transcript, thread, step, is_new ? measure_result(thread, model, &usage) : UNKNOWN);
+    struct arena spare = step->arena;
+
+    arena_reset(&spare);
+    *step = thread->next;
+    thread->next = (struct step){ .arena = spare };
+    step->id = arena_strdup(&step->arena, id);
+    step->model = arena_strdup(&step->arena, model);
+    step->branch = thread->branch;
+    step->at = at;
+    step->usage = usage;
+    step->seq = is_new ? ++thread->seq : UNKNOWN;
+    if (!is_new)
+        return;
+    step->is_prompted = thread->is_prompted != 0;
+    thread->is_prompted = thread->is_disturbed = false;
+    count_request(transcript, thread);
+}
+
+struct call call_new(const char *id, int64_t line)
+{
+    return (struct call){
+        .id = id,
+        .line = line,
+        .result = { UNKNOWN, UNKNOWN },
+        .failed = UNKNOWN,
+        .prompt_bytes = UNKNOWN,
+        .background = UNKNOWN,
+        .child_context = UNKNOWN,
+        .child_operations = UNKNOWN,
+    };
+}
+
+struct call *thread_add_call(struct transcript *transcript, struct step *step, const char *id,
+                             int64_t line)
+{
+    if (!transcript_is_new(transcript, id))
+        return NULL;
+    struct call *call = ARRAY_PUSH(&step->arena, &step->calls);
+
+    *call = call_new(arena_strdup(&step->arena, id), line);
+    return call;
+}
+
+struct call *thread_find_call(struct thread *thread, const char *id)
+{
+    struct step *const steps[] = { &thread->next, &thread->current };
+
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        for (size_t j = 0; j < steps[i]->calls.count; j++) {
+            if (text_equal(steps[i]->calls.items[j].id, id))
+                return &steps[i]->calls.items[j];
+        }
+    }
+    return NULL;
+}

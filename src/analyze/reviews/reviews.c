@@ -22,6 +22,7 @@ struct totals {
     int64_t with_rounds;
     int64_t by_rounds[ROUND_BUCKETS];
     int64_t overridden;
+    int64_t lacking_rounds;
     struct rate first_pass;
     struct grades found;
     bool has_issues;
@@ -38,6 +39,7 @@ static struct totals add_up(const struct subject_list *subjects)
         totals.reviews += (int64_t)subject->reviews.count;
         totals.named_subjects += subject->name != NULL;
         totals.overridden += subject->is_overridden;
+        totals.lacking_rounds += subject_lacks_rounds(subject);
         totals.first_pass.hits += passed_first == 1;
         totals.first_pass.total += is_known(passed_first);
         totals.has_issues = totals.has_issues || subject->has_issues;
@@ -57,10 +59,11 @@ static const char *conclude(struct arena *arena, const struct totals *totals)
     struct buf text = { 0 };
 
     if (totals->first_pass.total > 0)
-        buf_printf(&text, "%s changes passed their first review.",
-                   phrase_of(arena, totals->first_pass.hits, totals->first_pass.total));
+        buf_printf(&text, "%s of %s passed at the first review.",
+                   phrase_number(arena, totals->first_pass.hits),
+                   phrase_count(arena, totals->first_pass.total, "change"));
     else
-        buf_printf(&text, "%s on record, but not which round gave an approval.",
+        buf_printf(&text, "%s on record, but not how often a first one passes.",
                    phrase_count(arena, totals->reviews, "review"));
     if (issues > 0)
         buf_printf(&text, " The records hold %s: %s.", phrase_count(arena, issues, "issue"),
@@ -68,6 +71,11 @@ static const char *conclude(struct arena *arena, const struct totals *totals)
     else
         buf_puts(&text, totals->has_issues ? " The records hold no issues."
                                            : " What the reviewers found is not recorded.");
+    if (totals->lacking_rounds > 0)
+        buf_printf(&text,
+                   " For %s that is only a part of what was found, as not every round is on "
+                   "record: epic metrics keep only what the last review left.",
+                   phrase_count(arena, totals->lacking_rounds, "change"));
     if (totals->overridden > 0)
         buf_printf(&text, " A person overrode %s.",
                    phrase_count(arena, totals->overridden, "review"));
@@ -177,6 +185,7 @@ static void add_metrics(json_t *metrics, const struct totals *totals)
     member_set_integer(metrics, "decided", totals->first_pass.total);
     member_set_integer(metrics, "passed_first", totals->first_pass.hits);
     member_set_integer(metrics, "overridden", totals->overridden);
+    member_set_integer(metrics, "subjects_lacking_rounds", totals->lacking_rounds);
     json_t *rounds = member_add_array(metrics, "subjects_by_rounds");
     json_t *issues = member_add_object(metrics, "issues");
 

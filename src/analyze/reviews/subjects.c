@@ -197,6 +197,22 @@ int64_t subject_passed_first(const struct subject *subject)
     return has_passed && subject->rounds == 1;
 }
 
+bool subject_lacks_rounds(const struct subject *subject)
+{
+    int64_t listed = 0;
+    int64_t last_listed = UNKNOWN;
+
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        const struct review *review = subject->reviews.items[i];
+
+        if (review->has_issues && review->round > last_listed) {
+            last_listed = review->round;
+            listed++;
+        }
+    }
+    return listed > 0 && listed < subject->rounds;
+}
+
 const char *grades_describe(struct arena *arena, const struct grades *grades, enum grade lowest)
 {
     struct strings parts = { 0 };

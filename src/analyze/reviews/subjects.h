@@ -61,6 +61,9 @@ int subjects_load(struct analysis *analysis, struct subjects *subjects, struct e
 /* 1 if it passed in its first round, 0 if not, UNKNOWN if that is not recorded. */
 int64_t subject_passed_first(const struct subject *subject);
 
+/* Whether it has issues on record, but took rounds whose issues are not. */
+bool subject_lacks_rounds(const struct subject *subject);
+
 /* "1 critical and 2 high", down to the given grade; "" if there are none. */
 const char *grades_describe(struct arena *arena, const struct grades *grades, enum grade lowest);
 

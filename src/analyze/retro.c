@@ -12,8 +12,7 @@
 #include "base/text.h"
 
 enum {
-    MOST_EPICS_LISTED = 20,
-    MOST_STORIES_NAMED = 6
+    MOST_EPICS_LISTED = 20
 };
 
 /* One key figure of an epic. A value of NAN is not recorded. */
@@ -108,7 +107,7 @@ static void measure_epic(struct arena *arena, const struct epic *epic, struct me
     const int64_t effort = counts_retries ? totals.retries : totals.rounds;
 
     measures[0] = rate_measure(arena, "Stories really done", totals.completed - totals.in_name_only,
-                               totals.stories);
+                               totals.stories - totals.open);
     measures[1] =
         (struct measure){ "Time", NEITHER_IS_BETTER, is_known(epic->duration_ms) ? 1 : NAN,
                           phrase_duration(arena, epic->duration_ms) };
@@ -143,80 +142,13 @@ static void add_figures(struct results *results, const struct epic *epic, const 
     }
 }
 
-/* What a story that was really done took beyond a single try; "" if nothing. */
-static const char *describe_rework(struct arena *arena, const struct story *story)
-{
-    const int64_t rounds =
-        known_or(story_rounds(story), story->review ? story->review->rounds : UNKNOWN);
-    struct strings parts = { 0 };
-
-    if (story->attempts.count > 1)
-        strings_add(arena, &parts, phrase_count(arena, (int64_t)story->attempts.count, "attempt"));
-    if (story->retries > 0)
-        strings_add(arena, &parts, phrase_count(arena, story->retries, "chunk retry"));
-    if (story->test_attempts > 1)
-        strings_add(arena, &parts, phrase_count(arena, story->test_attempts, "test attempt"));
-    if (rounds > larger((int64_t)story->attempts.count, 1))
-        strings_add(arena, &parts,
-                    phrase_count(arena, rounds, story->attempts.count ? "round" : "review round"));
-    return phrase_list(arena, &parts, parts.count);
-}
-
-/* NULL if nothing went wrong with it. */
-static const char *describe_trouble(struct arena *arena, const struct story *story)
-{
-    if (story_is_done_in_name_only(story))
-        return arena_printf(arena, "was marked completed with %s",
-                            story_describe_flaws(arena, story));
-    if (story->progress == PROGRESS_FAILED)
-        return story_describe_failure(arena, story);
-    if (story->progress == PROGRESS_SKIPPED)
-        return story->reason ? arena_printf(arena, "was skipped (“%s”)", story->reason)
-                             : "was skipped, with no reason recorded";
-    const char *rework = describe_rework(arena, story);
-
-    return *rework ? arena_printf(arena, "took %s", rework) : NULL;
-}
-
-static void add_lessons(struct results *results, const struct epic *epic)
-{
-    struct arena *arena = &results->arena;
-    struct strings smooth = { 0 };
-    struct strings good = { 0 };
-    struct strings bad = { 0 };
-
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-        const char *trouble = describe_trouble(arena, story);
-        const bool records_tries = story->attempts.count > 0 || is_known(story->test_attempts);
-
-        if (trouble)
-            strings_add(arena, &bad, arena_printf(arena, "%s %s.", story->place.id, trouble));
-        else if (story->progress == PROGRESS_DONE && records_tries)
-            strings_add(arena, &smooth, story->place.id);
-    }
-    if (smooth.count > 0)
-        strings_add(arena, &good,
-                    arena_printf(arena, "%s needed no second try at any step.",
-                                 phrase_list(arena, &smooth, MOST_STORIES_NAMED)));
-    if (smooth.count + bad.count == 0)
-        return;
-    struct section *section = results_add_section(results, "lessons", "How it went");
-
-    section->conclusion =
-        arena_printf(arena, "%s went through at the first try, and %zu did not.",
-                     phrase_count(arena, (int64_t)smooth.count, "story"), bad.count);
-    section_add_list(arena, section, "What went well", good);
-    section_add_list(arena, section, "What did not", bad);
-}
-
 static void add_sections(struct analysis *analysis, const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
     const struct epic_totals totals = epic_add_up(epic);
     struct subject_list reviewed = { 0 };
 
-    add_lessons(analysis->results, epic);
+    epic_add_lessons(analysis->results, epic);
     analysis->analyzer = "epics";
     struct section *section = analysis_add_section(analysis, "Stories");
 

@@ -11,13 +11,13 @@ enum {
 const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
 {
     const struct epic_totals totals = epic_add_up(epic);
+    const bool is_under_way = totals.open > 0 || progress_of(epic->status) == PROGRESS_OPEN;
     struct strings rest = { 0 };
     struct buf text = { 0 };
 
     if (totals.stories == 0)
         return "has no stories on record";
-    buf_printf(&text, "%s %s of %s",
-               progress_of(epic->status) == PROGRESS_OPEN ? "has so far completed" : "completed",
+    buf_printf(&text, "%s %s of %s", is_under_way ? "has so far completed" : "completed",
                phrase_number(arena, totals.completed),
                phrase_count(arena, totals.stories, "story"));
     if (epic->duration_ms > 0)
@@ -30,6 +30,10 @@ const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
         strings_add(arena, &rest,
                     arena_printf(arena, "%" PRId64 " %s skipped", totals.skipped,
                                  totals.skipped == 1 ? "was" : "were"));
+    if (totals.open > 0)
+        strings_add(arena, &rest,
+                    arena_printf(arena, "%" PRId64 " %s still open", totals.open,
+                                 totals.open == 1 ? "is" : "are"));
     if (rest.count > 0)
         buf_printf(&text, "; %s", phrase_list(arena, &rest, rest.count));
     return buf_finish(&text, arena);
@@ -203,9 +207,10 @@ void epic_add_metrics(json_t *metrics, const struct epic *epic)
     member_set_text(metrics, "status", epic->status);
     member_set_integer(metrics, "stories", totals.stories);
     member_set_integer(metrics, "completed", totals.completed);
-    member_set_integer(metrics, "completed_in_name_only", totals.in_name_only);
+    member_set_integer(metrics, "completed_in_name_only", epic_count_in_name_only(&totals));
     member_set_integer(metrics, "failed", totals.failed);
     member_set_integer(metrics, "skipped", totals.skipped);
+    member_set_integer(metrics, "open", totals.open);
     member_set_integer(metrics, "chunks", totals.chunks_planned);
     member_set_integer(metrics, "chunks_succeeded", totals.chunks_completed);
     member_set_integer(metrics, "retries", totals.retries);

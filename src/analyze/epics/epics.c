@@ -26,6 +26,20 @@ const struct epic *epics_latest(const struct epics *epics)
     return end > 0 ? &epics->items[end - 1] : NULL;
 }
 
+/* Dated epics come first, as the newest of those is the one that is called the latest. */
+static struct epics newest_first(struct arena *arena, const struct epics *epics)
+{
+    struct epics ordered = { 0 };
+
+    for (enum clock clock = CLOCK_DATED; clock <= CLOCK_NONE; clock++) {
+        for (size_t i = epics->count; i-- > 0;) {
+            if (epics->items[i].place.clock == clock)
+                *ARRAY_PUSH(arena, &ordered) = epics->items[i];
+        }
+    }
+    return ordered;
+}
+
 static void count_figures(struct analysis *analysis, const struct epics *epics)
 {
     struct arena *arena = analysis->arena;
@@ -38,9 +52,10 @@ static void count_figures(struct analysis *analysis, const struct epics *epics)
         const struct epic_totals totals = epic_add_up(epic);
 
         figure_count_many(arena, done,
-                          (struct figure_sample){
-                              epic->place.time_ms, epic->place.clock == CLOCK_DATED,
-                              (double)(totals.completed - totals.in_name_only), totals.stories });
+                          (struct figure_sample){ epic->place.time_ms,
+                                                  epic->place.clock == CLOCK_DATED,
+                                                  (double)(totals.completed - totals.in_name_only),
+                                                  totals.stories - totals.open });
         if (is_known(totals.retries))
             figure_count(arena, retries, &epic->place, (double)totals.retries);
         if (is_known(epic->duration_ms))
@@ -69,7 +84,7 @@ static void chart_outcomes(const struct analysis *analysis, struct section *sect
     chart->description = "A bar for each epic; the table below has its numbers.";
     for (size_t part = 0; part < COUNT_OF(names); part++)
         chart_add_series(arena, chart, names[part], MARK_COLUMNS, tones[part]);
-    for (size_t i = epics->count; i-- > 0 && chart->labels.count < MOST_EPICS_DRAWN;) {
+    for (size_t i = 0; i < epics->count && chart->labels.count < MOST_EPICS_DRAWN; i++) {
         const struct epic_totals totals = epic_add_up(&epics->items[i]);
         const int64_t counts[] = { totals.completed - totals.in_name_only, totals.in_name_only,
                                    totals.failed,
@@ -95,7 +110,7 @@ static void add_epic_table(const struct analysis *analysis, struct section *sect
         arena, section, "Epics",
         "Epic|Last active|>Completed|>In name only|>Failed|>Retries|>Rounds|>Time");
 
-    for (size_t i = epics->count; i-- > 0;) {
+    for (size_t i = 0; i < epics->count; i++) {
         const struct epic *epic = &epics->items[i];
         const struct epic_totals totals = epic_add_up(epic);
 
@@ -103,9 +118,10 @@ static void add_epic_table(const struct analysis *analysis, struct section *sect
         table_add(arena, table, place_date(arena, &epic->place));
         table_add(arena, table,
                   totals.stories ? phrase_of(arena, totals.completed, totals.stories) : NULL);
-        table_add_toned(arena, table, phrase_number(arena, totals.in_name_only),
+        table_add_toned(arena, table, phrase_number(arena, epic_count_in_name_only(&totals)),
                         totals.in_name_only ? TONE_BAD : TONE_PLAIN);
-        table_add_toned(arena, table, phrase_number(arena, totals.failed),
+        table_add_toned(arena, table,
+                        epic->stories.count ? phrase_number(arena, totals.failed) : NULL,
                         totals.failed ? TONE_BAD : TONE_PLAIN);
         table_add(arena, table, phrase_number(arena, totals.retries));
         table_add(arena, table, phrase_number(arena, totals.rounds));
@@ -126,11 +142,13 @@ static const char *conclude(const struct analysis *analysis, const struct epics 
     for (size_t i = 0; i < epics->count; i++) {
         const struct epic_totals totals = epic_add_up(&epics->items[i]);
 
-        stories += totals.stories;
+        stories += totals.stories - totals.open;
         done += totals.completed - totals.in_name_only;
     }
-    return arena_printf(arena, "In %zu epics, %s stories are really done. The latest, %s, %s.",
+    return arena_printf(arena, "In %zu epics, %s stories are really done. %s, %s, %s.",
                         epics->count, phrase_of(arena, done, stories),
+                        latest->place.clock == CLOCK_DATED ? "The latest"
+                                                           : "The last in file order",
                         epic_full_label(arena, latest), epic_describe_outcome(arena, latest));
 }
 
@@ -157,8 +175,10 @@ int analyze_epics(struct analysis *analysis, struct error *err)
     }
     section->conclusion = conclude(analysis, &shown);
     if (shown.count > 1) {
-        chart_outcomes(analysis, section, &shown);
-        add_epic_table(analysis, section, &shown);
+        const struct epics ordered = newest_first(analysis->arena, &shown);
+
+        chart_outcomes(analysis, section, &ordered);
+        add_epic_table(analysis, section, &ordered);
     }
     epic_add_detail(analysis->arena, section, epics_latest(&shown));
     return 0;

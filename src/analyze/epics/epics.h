@@ -18,6 +18,9 @@ const char *epic_describe_outcome(struct arena *arena, const struct epic *epic);
 /* Adds the charts and tables of one epic's stories and chunks. */
 void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic);
 
+/* Adds the section of a retrospective that says what went well and what did not. */
+void epic_add_lessons(struct results *results, const struct epic *epic);
+
 void epic_add_metrics(json_t *metrics, const struct epic *epic);
 
 /* The newest of the dated epics, else of the others; NULL if there is none. */

@@ -4,14 +4,46 @@
 #include "base/phrase.h"
 #include "base/text.h"
 
+enum {
+    LEAST_CALLS = 3 /* before "every call" says more than chance */
+};
+
+static bool was_always_cut_off(const struct attempt *attempt)
+{
+    return attempt && attempt->limit_hits >= LEAST_CALLS &&
+           attempt->limit_hits == attempt->finished_runs;
+}
+
+static bool had_only_errors(const struct attempt *attempt)
+{
+    return attempt && attempt->errors >= LEAST_CALLS && attempt->errors == attempt->runs;
+}
+
+/* turn-limits reports an inner limit that is the outer one, and one cause is one finding. */
+static bool is_left_to_turn_limits(const struct story *story)
+{
+    const struct attempt *attempt = story->deciding;
+
+    return was_always_cut_off(attempt) && is_known(attempt->turn_limit) &&
+           attempt->turn_limit == attempt->round_limit;
+}
+
+static bool ran_out_of_time(const struct story *story)
+{
+    return strstr(story->status, "timeout") || text_equal(story->status, "timed_out");
+}
+
 const char *story_describe_failure(struct arena *arena, const struct story *story)
 {
     const struct attempt *attempt = story->deciding;
 
-    if (attempt && status_is_out_of_rounds(story->status))
-        return arena_printf(arena, "ran out of rounds (%s)",
-                            phrase_number(arena, known_or(attempt->round_limit, attempt->rounds)));
-    if (strstr(story->status, "timeout"))
+    if (status_is_out_of_rounds(story->status)) {
+        const int64_t rounds = attempt ? known_or(attempt->round_limit, attempt->rounds) : UNKNOWN;
+
+        return is_known(rounds) ? arena_printf(arena, "ran out of rounds (%" PRId64 ")", rounds)
+                                : "ran out of rounds";
+    }
+    if (ran_out_of_time(story))
         return "ran out of time";
     if (strstr(story->status, "stall"))
         return "stalled";
@@ -22,62 +54,120 @@ const char *story_describe_failure(struct arena *arena, const struct story *stor
                : arena_printf(arena, "ended with %s", story->status);
 }
 
-/* If every call was cut off, the rounds ran out for the inner limit's sake: one cause, one finding.
- */
-static bool is_turn_limit_victim(const struct story *story)
+/* What its agent calls show; NULL if they do not all point one way. */
+static const char *find_cause(struct arena *arena, const struct story *story)
 {
     const struct attempt *attempt = story->deciding;
 
-    return attempt && status_is_out_of_rounds(attempt->status) && attempt->limit_hits >= 3 &&
-           attempt->limit_hits == attempt->finished_runs;
+    if (was_always_cut_off(attempt))
+        return arena_printf(arena, "All %" PRId64 " finished agent calls of %s hit the turn limit.",
+                            attempt->limit_hits, story->place.id);
+    if (had_only_errors(attempt))
+        return arena_printf(arena, "All %" PRId64 " agent calls of %s ended in an error%s.",
+                            attempt->errors, story->place.id,
+                            attempt->error ? arena_printf(arena, " (%s)", attempt->error) : "");
+    return NULL;
 }
 
-static const char *advise_on_failure(const struct story *story)
+static const char *advise(const struct story *story)
 {
+    if (was_always_cut_off(story->deciding))
+        return "Raise the turn limit or split the task: more rounds will be cut off the same way.";
+    if (had_only_errors(story->deciding))
+        return "Mend the error that stops the agent, and run the task again: more rounds will "
+               "not help.";
     if (status_is_out_of_rounds(story->status) || strstr(story->status, "stall"))
         return "Read the feedback of the last rounds before you allow more of them: the same "
                "complaint each time means that the task, or the check on it, has to change.";
-    if (strstr(story->status, "timeout"))
+    if (ran_out_of_time(story))
         return "Split the task, or allow it more time if the log shows that it was making headway.";
     return "Mend the cause that the evidence shows, and run what failed again.";
+}
+
+/* Whether a success counts as earlier than the failure only for its file's mtime or name. */
+static bool rests_on_mtimes(const struct story *story)
+{
+    for (size_t i = 0; story->deciding && i < story->attempts.count; i++) {
+        const struct attempt *attempt = story->attempts.items[i];
+
+        if (progress_of(attempt->status) == PROGRESS_DONE && attempt->place.clock == CLOCK_MTIME &&
+            !text_equal(attempt->place.file, story->deciding->place.file))
+            return true;
+    }
+    return false;
+}
+
+struct failures {
+    struct strings fates;
+    struct strings causes;
+    struct strings fixes;
+    struct strings doubtful;
+    int64_t lost_ms;
+};
+
+static void add_failure(const struct analysis *analysis, struct finding *finding,
+                        const struct story *story, struct failures *failures)
+{
+    struct arena *arena = analysis->arena;
+    const struct place *place = story->deciding ? &story->deciding->place : &story->place;
+    const char *cause = find_cause(arena, story);
+    const char *fate =
+        arena_printf(arena, "%s %s", story->place.id, story_describe_failure(arena, story));
+
+    json_array_append_new(member(finding->data, "stories"), value_from_text(story->place.id));
+    analysis_cite(analysis, finding, place, fate);
+    strings_add(arena, &failures->fates, fate);
+    strings_add_once(arena, &failures->fixes, advise(story));
+    if (cause && failures->causes.count < MOST_STORIES_IN_FINDING)
+        strings_add(arena, &failures->causes, cause);
+    if (rests_on_mtimes(story))
+        strings_add(arena, &failures->doubtful, story->place.id);
+    failures->lost_ms = sum_known(failures->lost_ms, story->duration_ms);
+}
+
+static void explain(struct arena *arena, struct finding *finding, const struct failures *failures)
+{
+    finding->summary = arena_printf(arena, "%s. No later success is recorded.",
+                                    phrase_list(arena, &failures->fates, MOST_STORIES_IN_FINDING));
+    finding->fix = strings_join(arena, &failures->fixes, " ");
+    finding->is_suspected = failures->doubtful.count == failures->fates.count;
+    if (failures->causes.count > 0)
+        finding->cause = strings_join(arena, &failures->causes, " ");
+    if (failures->lost_ms > 0)
+        finding->cost = arena_printf(arena, "At least %s of agent time.",
+                                     phrase_duration(arena, failures->lost_ms));
+    if (failures->doubtful.count > 0)
+        finding->caveat = arena_printf(
+            arena,
+            "%s passed in another file, which is taken for the earlier one by its mtime and name "
+            "alone. Import with --time, or commit the files, to date them.",
+            phrase_list(arena, &failures->doubtful, MOST_STORIES_IN_FINDING));
 }
 
 void epic_find_failures(struct analysis *analysis, const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
     struct finding *finding = NULL;
-    struct strings fates = { 0 };
-    int64_t lost_ms = UNKNOWN;
+    struct failures failures = { .lost_ms = UNKNOWN };
 
     for (size_t i = 0; i < epic->stories.count; i++) {
         const struct story *story = epic->stories.items[i];
 
-        if (story->progress != PROGRESS_FAILED || is_turn_limit_victim(story))
+        if (story->progress != PROGRESS_FAILED || is_left_to_turn_limits(story))
             continue;
-        const char *fate =
-            arena_printf(arena, "%s %s", story->place.id, story_describe_failure(arena, story));
-
         if (!finding) {
             finding = epic_begin_finding(analysis, "story-failed", epic, NULL);
-            finding->fix = advise_on_failure(story);
             member_add_array(finding->data, "stories");
         }
-        json_array_append_new(member(finding->data, "stories"), value_from_text(story->place.id));
-        analysis_cite(analysis, finding, story->deciding ? &story->deciding->place : &story->place,
-                      fate);
-        strings_add(arena, &fates, fate);
-        lost_ms = sum_known(lost_ms, story->duration_ms);
+        add_failure(analysis, finding, story, &failures);
     }
     if (!finding)
         return;
+    const int64_t count = (int64_t)failures.fates.count;
+
     finding->severity = SEVERITY_WARNING;
-    finding->weight = (double)fates.count;
-    finding->title =
-        arena_printf(arena, "%s of %s failed", phrase_count(arena, (int64_t)fates.count, "story"),
-                     epic_full_label(arena, epic));
-    finding->summary = arena_printf(arena, "%s. No later success is recorded.",
-                                    phrase_list(arena, &fates, MOST_STORIES_IN_FINDING));
-    if (lost_ms > 0)
-        finding->cost =
-            arena_printf(arena, "At least %s of agent time.", phrase_duration(arena, lost_ms));
+    finding->weight = (double)count;
+    finding->title = arena_printf(arena, "%s of %s failed", phrase_count(arena, count, "story"),
+                                  epic_full_label(arena, epic));
+    explain(arena, finding, &failures);
 }

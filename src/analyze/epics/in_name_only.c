@@ -63,20 +63,26 @@ static void explain_flaws(const struct analysis *analysis, const struct story *s
         strings_add(arena, &steps, "finish its chunks");
     }
     if (story->tests_passed == 0 || story->integration_tests_passed == 0) {
-        if (story->test_attempts > 1)
+        if (story->tests_passed == 0 && story->test_attempts > 1)
             strings_add(arena, &sentences,
                         arena_printf(arena, "Its tests still failed after %s.",
                                      phrase_count(arena, story->test_attempts, "attempt")));
         strings_add(arena, &steps, "make its tests pass");
     }
     if (story_open_severe_issues(story) > 0) {
-        strings_add(arena, &sentences,
-                    arena_printf(arena, "Review round %s, its last, did not pass.",
-                                 phrase_number(arena, story->review->rounds)));
+        const int64_t rounds = story->review->rounds;
+
+        strings_add(
+            arena, &sentences,
+            is_known(rounds)
+                ? arena_printf(arena, "Review round %" PRId64 ", its last, did not pass.", rounds)
+                : "Its last review did not pass.");
         strings_add(arena, &steps, "fix the open issues");
         analysis_cite(analysis, finding, &story->review->place, "what the last review left");
     }
-    strings_add(arena, &sentences, "It is recorded as completed all the same.");
+    strings_add(arena, &sentences,
+                sentences.count ? "It is recorded as completed all the same."
+                                : "Its status and the rest of its record disagree.");
     finding->summary = strings_join(arena, &sentences, " ");
     finding->fix = arena_printf(arena,
                                 "Reopen %s to %s. Have the workflow mark such a story as failed, "
@@ -90,7 +96,8 @@ static const char *blame_limits(const struct analysis *analysis, const struct st
 
     if (story->tests_passed == 0 && story->test_attempts >= limits->max_test_attempts)
         return "The workflow moves on when a story has used up its test attempts.";
-    if (story_open_severe_issues(story) > 0 && story->review->rounds >= limits->max_review_rounds)
+    if (story->review && story_open_severe_issues(story) > 0 &&
+        story->review->rounds >= limits->max_review_rounds)
         return "The workflow moves on when a story has used up its review rounds.";
     return NULL;
 }

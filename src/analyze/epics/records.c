@@ -24,9 +24,12 @@ static const char chunks_sql[] = "SELECT c.task, " PLACE_COLUMNS(
 static const char attempts_sql[] = "SELECT " PLACE_COLUMNS(
     "a") ", a.task, a.epic, a.status, a.timed_out, a.rounds, a.round_limit,"
          " coalesce(iif(a.time_basis = 'recorded' AND a.end_time_ms > a.time_ms,"
-         "  a.end_time_ms - a.time_ms, NULL), r.duration_ms), r.finished, r.hits"
+         "  a.end_time_ms - a.time_ms, NULL), r.duration_ms),"
+         " r.runs, r.finished, r.hits, r.turn_limit, r.errors, r.error"
          " FROM attempt AS a LEFT JOIN (SELECT project, attempt, sum(duration_ms) AS duration_ms,"
-         "  count(limit_hit) AS finished, sum(limit_hit) AS hits FROM run"
+         "  count(*) AS runs, count(limit_hit) AS finished, sum(limit_hit) AS hits,"
+         "  max(turn_limit) AS turn_limit, sum(outcome = 'error') AS errors,"
+         "  iif(count(DISTINCT failure_reason) = 1, max(failure_reason), NULL) AS error FROM run"
          "  WHERE attempt IS NOT NULL GROUP BY project, attempt) AS r"
          " ON r.attempt = a.id AND r.project = a.project"
          " WHERE a.task IS NOT NULL AND " IN_PROJECT("a");
@@ -149,8 +152,12 @@ static void take_attempt(struct query *query, struct arena *arena, struct attemp
     attempt->rounds = query_take_integer(query);
     attempt->round_limit = query_take_integer(query);
     attempt->duration_ms = query_take_integer(query);
+    attempt->runs = query_take_integer(query);
     attempt->finished_runs = query_take_integer(query);
     attempt->limit_hits = query_take_integer(query);
+    attempt->turn_limit = query_take_integer(query);
+    attempt->errors = query_take_integer(query);
+    attempt->error = query_take_text(query, arena);
 }
 
 static int load_attempts(struct analysis *analysis, struct epic_records *records, struct error *err)

@@ -34,8 +34,26 @@ static void settle_chunks(struct story *story)
     story->chunks_skipped = larger(story->chunks_skipped, skipped);
 }
 
-/* The last attempt decides. Attempts on different clocks have no order, so any last one may pass.
- */
+static bool has_ended(const struct attempt *attempt)
+{
+    return attempt->status || attempt->timed_out == 1;
+}
+
+/* A rerun whose log breaks off says nothing against the ending before it. */
+static bool has_last_word(const struct story *story, size_t index)
+{
+    const struct attempt *attempt = story->attempts.items[index];
+
+    for (size_t i = index + 1; i < story->attempts.count; i++) {
+        const struct attempt *later = story->attempts.items[i];
+
+        if (later->place.clock == attempt->place.clock && has_ended(later))
+            return false;
+    }
+    return has_ended(attempt);
+}
+
+/* The last ending decides. Clocks have no order among them, so the last on any of them may pass. */
 static void settle_attempts(struct story *story)
 {
     const struct attempt *deciding = NULL;
@@ -43,12 +61,9 @@ static void settle_attempts(struct story *story)
 
     for (size_t i = 0; i < story->attempts.count; i++) {
         const struct attempt *attempt = story->attempts.items[i];
-        const bool is_last_on_clock =
-            i + 1 == story->attempts.count ||
-            story->attempts.items[i + 1]->place.clock != attempt->place.clock;
 
         duration_ms = sum_known(duration_ms, attempt->duration_ms);
-        if (is_last_on_clock && (!deciding || progress_of(attempt->status) == PROGRESS_DONE))
+        if (has_last_word(story, i) && (!deciding || progress_of(attempt->status) == PROGRESS_DONE))
             deciding = attempt;
     }
     story->deciding = deciding;
@@ -96,6 +111,13 @@ int64_t story_rounds(const struct story *story)
     return rounds;
 }
 
+static bool can_be_checked(const struct story *story)
+{
+    return is_known(story->tests_passed) || is_known(story->integration_tests_passed) ||
+           is_known(story->chunks_failed) || is_known(story->chunks_skipped) ||
+           (story->review && story->review->has_issues);
+}
+
 struct epic_totals epic_add_up(const struct epic *epic)
 {
     struct epic_totals totals = {
@@ -113,6 +135,8 @@ struct epic_totals epic_add_up(const struct epic *epic)
 
         totals.completed += story->progress == PROGRESS_DONE;
         totals.in_name_only += story_is_done_in_name_only(story);
+        totals.checked += story->progress == PROGRESS_DONE && can_be_checked(story);
+        totals.open += story->progress == PROGRESS_OPEN;
         totals.failed += story->progress == PROGRESS_FAILED;
         totals.skipped += story->progress == PROGRESS_SKIPPED;
         totals.chunks_planned = sum_known(totals.chunks_planned, story->chunks_planned);
@@ -123,8 +147,16 @@ struct epic_totals epic_add_up(const struct epic *epic)
         totals.work_ms = sum_known(totals.work_ms, story->duration_ms);
     }
     /* A resumed run passes over what an earlier one finished, whose log we may not have. */
-    totals.completed = larger(totals.completed, epic->tasks_completed);
+    const int64_t at_most = totals.stories - totals.failed - totals.skipped - totals.open;
+
+    if (is_known(epic->tasks_completed))
+        totals.completed = larger(totals.completed, smaller_known(epic->tasks_completed, at_most));
     return totals;
+}
+
+int64_t epic_count_in_name_only(const struct epic_totals *totals)
+{
+    return totals->checked > 0 ? totals->in_name_only : UNKNOWN;
 }
 
 const char *epic_label(struct arena *arena, const struct epic *epic)

@@ -22,8 +22,12 @@ struct attempt {
     int64_t rounds;
     int64_t round_limit;
     int64_t duration_ms;
+    int64_t runs;
     int64_t finished_runs;
     int64_t limit_hits;
+    int64_t turn_limit; /* the highest among its runs */
+    int64_t errors;     /* runs that ended in one */
+    const char *error;  /* their reason, if they all have the same */
 };
 
 /* Counts are UNKNOWN where nothing records them. */
@@ -99,8 +103,10 @@ struct epic_totals {
     int64_t stories; /* those never started included */
     int64_t completed;
     int64_t in_name_only;
+    int64_t checked; /* completed stories with tests, chunks or a review to hold that against */
     int64_t failed;
     int64_t skipped;
+    int64_t open;           /* recorded as not started or under way */
     int64_t chunks_planned; /* this and the rest may be UNKNOWN */
     int64_t chunks_completed;
     int64_t retries;
@@ -110,6 +116,9 @@ struct epic_totals {
 };
 
 struct epic_totals epic_add_up(const struct epic *epic);
+
+/* Stories completed in name only, or UNKNOWN where nothing on record could show one. */
+int64_t epic_count_in_name_only(const struct epic_totals *totals);
 
 /* "epic 4", or an id such as "FEAT-12" as it is. */
 const char *epic_label(struct arena *arena, const struct epic *epic);

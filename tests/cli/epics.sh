@@ -1,0 +1,162 @@
+# shellcheck shell=bash
+# The epics analyzer, on events.
+
+# event TYPE ID MEMBERS: the members are in jq's notation.
+event() {
+    jq -nc "{type: \"$1\", id: \"$2\", time: \"2026-03-01T10:00Z\", $3}" >>events.jsonl
+}
+
+story() {
+    event task "$1" "epic: \"7\", status: \"completed\", $2"
+}
+
+# attempt DAY MEMBERS: at story 7-1.
+attempt() {
+    event attempt "try-$1" "epic: \"7\", task: \"7-1\", time: \"2026-03-$1\", $2"
+}
+
+# calls MEMBERS: three runs of the attempt of day 01.
+calls() {
+    local i
+    for i in 1 2 3; do
+        event run "call-$i" "task: \"7-1\", attempt: \"try-01\", $1"
+    done
+}
+
+# "none" without a finding, so that a command that fails cannot pass for a quiet one.
+diagnosis() {
+    debrief ingest -q --strict events.jsonl || return
+    findings 'map("\(.rule) \(.severity) \(.subject)") | sort | join(", ")
+        | if . == "" then "none" else . end'
+}
+
+metrics() {
+    debrief analyze --json | jq -c ".metrics.epics.epics[0] | $1"
+}
+
+report_holds() {
+    debrief report -q --format markdown
+    holds debrief-report/report.md "$1"
+}
+
+test_a_healthy_epic_has_no_finding() {
+    event epic 7 'status: "completed", reported_stories: 3, reported_chunks: 2, duration_ms: 60000'
+    story 7-1 'tests_passed: true, test_attempts: 3, planner_ms: 500'
+    story 7-2 'tests_passed: true'
+    story 7-3 'status: "skipped"'
+    event chunk a 'task: "7-1", success: true, retries: 2, duration_ms: 1000'
+    event chunk b 'task: "7-2", success: true, retries: 0, duration_ms: 2000'
+    event review v 'task: "7-1", iteration: 2, issues: [{severity: "medium"}]'
+    same none "$(diagnosis)"
+    same '[3,2,0,1,2,2,3500,60000]' "$(metrics '[.stories, .completed, .completed_in_name_only,
+        .skipped, .chunks, .retries, .agent_ms, .duration_ms]')"
+}
+
+test_each_flaw_makes_a_story_completed_in_name_only() {
+    story 7-1 'tests_passed: false, test_attempts: 3'
+    story 7-2 'tests_passed: true'
+    event chunk 7-2/a 'task: "7-2", success: false, failure_reason: "no schema"'
+    story 7-3 'tests_passed: true'
+    event review v 'task: "7-3", iteration: 3, issues: [{severity: "critical"}]'
+    story 7-4 'tests_passed: true'
+    event review w 'task: "7-4", iteration: 1, issues: [{severity: "high"}]'
+    diagnosis >"$OUT"
+    same '["story-completed-in-name-only"]' "$(findings 'map(.rule) | unique')"
+    same '["7-1 error","7-2 warning","7-3 error","7-4 warning"]' \
+        "$(findings 'map("\(.subject) \(.severity)") | sort')"
+    report_holds "used up its test attempts"
+    report_holds "no schema"
+}
+
+test_failing_integration_tests_do_not_blame_the_test_attempts() {
+    story 7-1 'tests_passed: true, test_attempts: 2, integration_tests_passed: false'
+    same 'story-completed-in-name-only error 7-1' "$(diagnosis)"
+    report_holds "failing integration tests"
+    lacks debrief-report/report.md "still failed after"
+}
+
+test_an_issue_that_a_later_round_cleared_is_not_open() {
+    story 7-1 'review_iterations: 2'
+    event review v 'task: "7-1", iteration: 1, issues: [{severity: "critical"}]'
+    same none "$(diagnosis)"
+}
+
+test_a_failure_stands_until_a_later_success() {
+    attempt 01 'status: "max_turns_exceeded", rounds: 4, round_limit: 4'
+    same 'story-failed warning epic 7' "$(diagnosis)"
+    report_holds "7-1 ran out of rounds (4)"
+    attempt 02 'rounds: 1'
+    same 'story-failed warning epic 7' "$(diagnosis)"
+    attempt 03 'status: "approved", rounds: 2'
+    same none "$(diagnosis)"
+    same '[1,0,7]' "$(metrics '[.completed, .failed, .rounds]')"
+}
+
+test_a_failure_that_is_later_only_by_mtime_is_suspected() {
+    echo '{"type":"attempt","id":"a","epic":"7","task":"7-1","status":"approved"}' >1.jsonl
+    echo '{"type":"attempt","id":"b","epic":"7","task":"7-1","status":"failed"}' >2.jsonl
+    debrief ingest -q 1.jsonl 2.jsonl
+    same '["suspected"]' "$(findings 'map(.confidence)')"
+    report_holds "by its mtime and name"
+}
+
+test_calls_that_all_ended_in_an_error_are_the_cause() {
+    attempt 01 'status: "stalled"'
+    calls 'outcome: "error", failure_reason: "quota"'
+    same 'story-failed warning epic 7' "$(diagnosis)"
+    report_holds "All 3 agent calls of 7-1 ended in an error (quota)"
+    lacks debrief-report/report.md "Read the feedback"
+}
+
+test_a_failure_from_conflated_limits_is_reported_once() {
+    attempt 01 'status: "max_turns_exceeded", round_limit: 3'
+    calls 'turns: 3, turn_limit: 3, limit_hit: true'
+    same 'turn-limit-conflated warning all runs' "$(diagnosis)"
+}
+
+test_a_failure_from_any_other_turn_limit_is_not_lost() {
+    attempt 01 'status: "max_turns_exceeded", round_limit: 3'
+    calls 'turns: 30, turn_limit: 30, limit_hit: true'
+    same 'story-failed warning epic 7' "$(diagnosis)"
+    report_holds "Raise the turn limit"
+}
+
+test_completed_and_failed_never_exceed_the_stories() {
+    event epic_run first 'epic: "7", tasks_total: 3, tasks_completed: 3'
+    attempt 02 'status: "failed"'
+    diagnosis >"$OUT"
+    same '[3,2,1]' "$(metrics '[.stories, .completed, .failed]')"
+}
+
+test_missing_tests_are_noted_only_where_others_have_them() {
+    story 7-1 ''
+    same none "$(diagnosis)"
+    same '[null,null,null]' "$(metrics '[.completed_in_name_only, .retries, .duration_ms]')"
+    story 7-2 'tests_passed: true'
+    same 'story-tests-not-recorded info epic 7' "$(diagnosis)"
+    same '["7-1"]' "$(findings '.[0].data.stories')"
+}
+
+test_a_summary_is_checked_once_the_epic_has_ended() {
+    event epic 7 'status: "in_progress", reported_completed: 2'
+    story 7-1 ''
+    same none "$(diagnosis)"
+    event epic 7 'status: "completed", end_time: "2026-03-02"'
+    same 'epic-summary-mismatch info epic 7' "$(diagnosis)"
+    same '{"reported":2,"counted":1}' "$(findings '.[0].data.completed')"
+}
+
+test_a_story_under_way_does_not_count_against_the_epic() {
+    story 7-1 ''
+    story 7-2 'status: "in_progress"'
+    same none "$(diagnosis)"
+    report_holds "has so far completed 1 of 2 stories; 1 is still open"
+    report_holds "**100%** (1 of 1 story)"
+}
+
+test_projects_keep_their_epics_apart() {
+    story 7-1 'project: "mall", status: "failed"'
+    story 7-1 'project: "kiosk"'
+    same 'story-failed warning mall: epic 7' "$(diagnosis)"
+    same 0 "$(findings length --project kiosk)"
+}

@@ -17,16 +17,18 @@ SOURCES := $(sort $(shell find src -name '*.c'))
 EMBEDDED_FILES := $(sort $(shell find src -name '*.sql' -o -name '*.css' -o -name '*.yml' \
 	-o -name '*.tsv'))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+BENCH_SOURCES := $(sort $(wildcard tests/bench/*.c))
 C_FILES := $(sort $(shell find src tests tools -name '*.[ch]'))
 SCRIPTS := .ci/run $(sort $(shell find scripts samples tests -name '*.sh'))
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+BENCH_OBJECTS := $(BENCH_SOURCES:%.c=$(BUILD)/%.o)
 EMBEDDED := $(EMBEDDED_FILES:src/%=$(BUILD)/embedded/%.inc)
 
 .PHONY: all libraries install uninstall demo test run-tests conformance sanitize strict lint \
-	format docs clean
+	bench format docs clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -46,6 +48,9 @@ $(UNIT_TESTS): %: %.o $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) $(shell $(PKG_CONFIG) --libs cmocka)
 
 $(BUILD)/describe: $(BUILD)/tools/describe.o $(BUILD)/libdebrief.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(BUILD)/tests/bench/transcripts: $(BENCH_OBJECTS) $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
 $(BUILD)/%.o: %.c | libraries $(EMBEDDED)
@@ -82,6 +87,11 @@ conformance: $(BUILD)/debrief
 	@test -d '$(CORPUS)' || { echo "No corpus at $(CORPUS); name it with CORPUS=DIR" >&2; exit 1; }
 	CORPUS='$(abspath $(CORPUS))' tests/run.sh $(BUILD) tests/conformance/*.sh
 
+bench:
+	@scripts/packages.sh build demo bench
+	@$(MAKE) --no-print-directory -s all $(BUILD)/tests/bench/transcripts
+	@tests/bench/import.sh $(BUILD)
+
 sanitize:
 	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' run-tests
 
@@ -105,4 +115,4 @@ docs: $(BUILD)/describe
 clean:
 	rm -rf $(BUILD)
 
--include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(BUILD)/tools/describe.d
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(BENCH_OBJECTS:.o=.d) $(BUILD)/tools/describe.d

@@ -23,6 +23,11 @@ test command sqlite3 sqlite3
 test command xmllint libxml2-utils
 test file /usr/share/zoneinfo/Asia/Tokyo tzdata
 test command jsonschema python3-jsonschema
+bench command jq jq
+bench command node nodejs
+bench command npm npm
+bench command taskset util-linux
+bench file /usr/bin/time time
 lint command clang-format clang-format
 lint command clang-tidy clang-tidy
 lint command shellcheck shellcheck

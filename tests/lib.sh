@@ -60,6 +60,7 @@ commit_at() {
 # matches the pattern. Each file is imported into a database of its own; then "MEASURE FACT FILE"
 # prints what debrief stored, or NO_FACT for a row that corresponds to no fact. If the function
 # MEASURE_expected exists, "MEASURE_expected FACT VALUE" first puts the answer into the same form.
+# DATA is what the table leaves out of its file names.
 NO_FACT='(no fact)'
 conforms() {
     local folder=$CORPUS/$1 file fact expected actual imported='' matched=0 wrong=0 other=()
@@ -67,10 +68,10 @@ conforms() {
         if [ "$file" != "$imported" ]; then
             rm -rf .debrief
             # shellcheck disable=SC2086 # the file may be a pattern
-            debrief ingest "$folder"/$file >"$OUT" 2>"$ERR" || true
+            debrief ingest "$folder/${DATA:-}"$file >"$OUT" 2>"$ERR" || true
             imported=$file
         fi
-        actual=$("$3" "$fact" "$folder/$file")
+        actual=$("$3" "$fact" "$folder/${DATA:-}$file")
         if declare -F "$3_expected" >/dev/null; then
             expected=$("$3_expected" "$fact" "$expected")
         fi

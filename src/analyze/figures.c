@@ -6,7 +6,8 @@
 #include "base/timestamp.h"
 
 enum {
-    MOST_FIGURES = 5
+    MOST_FIGURES = 5,
+    LEAST_COUNT_FOR_TONE = 5 /* with fewer on either side, a change is shown but not judged */
 };
 
 /* From since up to until. UNKNOWN leaves an end open. */
@@ -76,6 +77,15 @@ enum tone direction_tone(enum direction direction, double before, double after)
     return (after > before) == (direction == HIGHER_IS_BETTER) ? TONE_GOOD : TONE_BAD;
 }
 
+static enum tone judge_change(const struct figure *figure, struct figure_sample before,
+                              struct figure_sample after)
+{
+    if (before.count < LEAST_COUNT_FOR_TONE || after.count < LEAST_COUNT_FOR_TONE)
+        return TONE_PLAIN;
+    return direction_tone(figure->kind->direction, value_of(figure, before),
+                          value_of(figure, after));
+}
+
 static void compare_with_window_before(struct arena *arena, const struct figure *figure,
                                        struct period window, struct key_figure *shown)
 {
@@ -88,8 +98,7 @@ static void compare_with_window_before(struct arena *arena, const struct figure 
     shown->comparison =
         arena_printf(arena, "%s in the %s before", with_counts(arena, figure, before),
                      phrase_duration(arena, length_ms));
-    shown->tone = direction_tone(figure->kind->direction, value_of(figure, before),
-                                 value_of(figure, total_in(figure, window)));
+    shown->tone = judge_change(figure, before, total_in(figure, window));
 }
 
 /* Without a window: the newest week, month or quarter that has another to compare with. */
@@ -115,8 +124,7 @@ static void compare_newest_periods(struct arena *arena, const struct figure *fig
                 arena_printf(arena, "%s to %s: %s, after %s", spans[i].name,
                              timestamp_month_day(arena, newest_ms, ZONE_LOCAL),
                              with_counts(arena, figure, last), with_counts(arena, figure, before));
-            shown->tone = direction_tone(figure->kind->direction, value_of(figure, before),
-                                         value_of(figure, last));
+            shown->tone = judge_change(figure, before, last);
             return;
         }
     }

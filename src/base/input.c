@@ -70,7 +70,8 @@ static bool is_head_complete(const struct buf *window)
         return false;
     const size_t first_line = strcspn(window->data, "\r\n");
 
-    return first_line < window->length || window->length >= MOST_HEAD_BYTES;
+    /* One byte more shows whether a carriage return stands alone. */
+    return first_line + 1 < window->length || window->length >= MOST_HEAD_BYTES;
 }
 
 static int read_head(struct input *input, struct error *err)

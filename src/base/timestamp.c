@@ -186,6 +186,17 @@ static struct tm split(int64_t time_ms, enum zone zone)
     return parts;
 }
 
+int64_t timestamp_next_midnight(int64_t time_ms)
+{
+    const struct tm today = split(time_ms, ZONE_LOCAL);
+    struct tm tomorrow = { .tm_year = today.tm_year,
+                           .tm_mon = today.tm_mon,
+                           .tm_mday = today.tm_mday + 1,
+                           .tm_isdst = -1 };
+
+    return (int64_t)mktime(&tomorrow) * SECOND_MS;
+}
+
 const char *timestamp_date(struct arena *arena, int64_t time_ms, enum zone zone)
 {
     const struct tm parts = split(time_ms, zone);

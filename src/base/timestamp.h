@@ -27,6 +27,9 @@ int64_t timestamp_from_epoch(double number);
 /* From since up to until; UNKNOWN leaves an end open. An unknown time needs both open. */
 bool timestamp_within(int64_t time_ms, int64_t since_ms, int64_t until_ms);
 
+/* The start of the next local day, which is not always 24 hours after the start of this one. */
+int64_t timestamp_next_midnight(int64_t time_ms);
+
 int64_t timestamp_now(void);
 
 /* Milliseconds on a clock that only moves forward, for timeouts. */

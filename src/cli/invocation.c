@@ -128,7 +128,7 @@ static int settle_times(struct invocation *invocation, struct error *err)
         settle_time(given(invocation, OPTION_TIME), now_ms, &settings->import.time_ms, err) < 0)
         return -1;
     if (until->text && !is_known(parse_age(until->text)) && !strpbrk(until->text, ":T"))
-        settings->until_ms += DAY_MS; /* a date means all of that day */
+        settings->until_ms = timestamp_next_midnight(settings->until_ms); /* all of that day */
     if (until->text && settings->since_ms >= settings->until_ms)
         return error_usage(err, "--since must come before --until");
     return 0;

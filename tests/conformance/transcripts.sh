@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# Transcripts against their known answers.
+
+# The answers leave out a subagent's records that its parent's file only echoes. debrief keeps them.
+own_threads() {
+    case $1 in
+    */4d5611e5-241a-462a-8d15-5122611a9569.jsonl) echo "thread NOT LIKE '%/%'" ;;
+    *) echo 1 ;;
+    esac
+}
+
+LAST_RUN="FROM run ORDER BY path IS 'subagent', source_line DESC LIMIT 1"
+MAIN_RUN="FROM run WHERE path = 'headless' ORDER BY source_line DESC LIMIT 1"
+
+measure() {
+    local own
+    own=$(own_threads "$2")
+    case $1 in
+    version) rows "SELECT ifnull(max(agent_version), '-') FROM thread" ;;
+    bad_lines) rows 'SELECT sum(warnings) FROM files' ;;
+    api_requests) rows "SELECT count(*) FROM request WHERE $own" ;;
+    input_tokens | output_tokens | cache_*_tokens) rows "SELECT sum($1) FROM request WHERE $own" ;;
+    peak_context)
+        rows "SELECT max(input_tokens + cache_creation_tokens + cache_read_tokens) FROM request WHERE $own"
+        ;;
+    tool_calls) rows "SELECT count(*) FROM operation WHERE $own" ;;
+    delegations) rows "SELECT count(*) FROM operation WHERE kind = 'delegate' AND $own" ;;
+    compactions) rows 'SELECT count(*) FROM compaction' ;;
+    outcome) [[ $2 == *acompact* ]] && echo "$NO_FACT" || rows "SELECT outcome $LAST_RUN" ;;
+    recorded_limit) rows "SELECT turn_limit $LAST_RUN" ;;
+    result_num_turns) rows "SELECT reported_turns $MAIN_RUN" ;;
+    result_output_tokens) rows "SELECT main_output_tokens $MAIN_RUN" ;;
+    model_usage_output_tokens) rows "SELECT output_tokens $MAIN_RUN" ;;
+    true_main_requests) rows "SELECT count(*) FROM request WHERE thread NOT LIKE '%/%'" ;;
+    *) echo "$NO_FACT" ;;
+    esac
+}
+
+measure_expected() {
+    case $1:$2 in
+    outcome:answered) echo success ;;
+    outcome:unfinished) echo unknown ;;
+    outcome:api_error) echo error ;;
+    *) echo "$2" ;;
+    esac
+}
+
+test_transcripts_match_their_answers() {
+    DATA=data/ conforms transcripts . measure
+}
+
+answer() {
+    awk -F '\t' -v file="$1" -v fact="$2" '$1 == file && $2 == fact { print $3 }' \
+        "$CORPUS/transcripts/expected.tsv"
+}
+
+# A stream with its transcript is one run, with all the child's requests, and the right ending.
+test_scripted_runs_count_once_and_end_as_they_did() {
+    local folder name hit
+    for folder in "$CORPUS"/transcripts/data/scripted/*/*; do
+        name=scripted/${folder#*/scripted/}/stream.jsonl
+        rm -rf .debrief
+        debrief ingest --quiet "$folder"
+        hit=$([ "$(answer "$name" outcome)" = max_turns ] && echo 1 || echo 0)
+        same "$name 1|$hit" "$name $(rows "SELECT count(*), sum(limit_hit) FROM run
+            WHERE reported_turns IS NOT NULL")"
+        same "$name $hit" "$name $(rows "SELECT total(limit_hit) FROM run WHERE path IS NOT 'subagent'")"
+        [[ $name == */fork/* ]] || same "$name 1" "$name $(rows "SELECT count(*) FROM run WHERE path IS NOT 'subagent'")"
+        [[ $name == */2.0.72/* ]] || same "$name $(answer "$name" true_child_requests)" \
+            "$name $(rows "SELECT count(*) FROM request WHERE thread LIKE '%/%'")"
+        [[ $name != */2.1.* ]] || same "$name $(answer "$name" true_main_requests)" \
+            "$name $(rows 'SELECT turns FROM run WHERE reported_turns IS NOT NULL')"
+    done
+}
+
+test_a_subagent_that_hit_its_own_limit_is_found() {
+    debrief ingest --quiet "$CORPUS/transcripts/data/scripted/2.1.358/child-limit2"
+    same '1|2' "$(rows "SELECT limit_hit, turn_limit FROM run WHERE path = 'subagent'")"
+}
+
+test_any_thread_count_gives_the_same_facts() {
+    debrief ingest --quiet --threads 1 --db one.db "$CORPUS/transcripts/data"
+    debrief ingest --quiet --threads 7 --db seven.db "$CORPUS/transcripts/data"
+    cmp <(debrief export --db one.db) <(debrief export --db seven.db)
+}
+
+# The cuts fall inside lines, as they do in a file that is being written.
+test_a_file_read_while_it_grows_gives_the_same_facts() {
+    local file size
+    for file in "$CORPUS"/transcripts/data/{claude/projects/*/*,codex/sessions/*/*/*/*}.jsonl; do
+        size=$(wc -c <"$file")
+        rm -f ./*.db
+        for part in 1 2 3 4 5 6 7; do
+            head -c $((size * part / 7)) "$file" >grown.jsonl
+            debrief ingest --quiet --db grown.db grown.jsonl || [ "$part" -lt 7 ]
+        done
+        debrief ingest --quiet --db whole.db grown.jsonl
+        diff <(debrief export --db grown.db | jq -c 'del(.observed, .observed_earlier, .replaces)') \
+            <(debrief export --db whole.db | jq -c 'del(.observed, .observed_earlier, .replaces)') |
+            head -4 || fail "$file"
+    done
+}

@@ -1,0 +1,86 @@
+#include "analyze/result_tokens.h"
+
+#include <math.h>
+
+enum result_basis result_basis_of(struct result_size size)
+{
+    if (is_known(size.tokens))
+        return size.is_measured ? RESULT_MEASURED : RESULT_GIVEN;
+    return is_known(size.bytes) ? RESULT_ESTIMATED : RESULT_UNKNOWN;
+}
+
+static struct ratio_samples *samples_of(struct arena *arena, struct token_ratios *ratios,
+                                        const char *model)
+{
+    struct ratio_samples *samples = map_get(&ratios->by_model, model);
+
+    if (!samples) {
+        samples = arena_alloc(arena, sizeof *samples);
+        map_put(arena, &ratios->by_model, arena_strdup(arena, model), samples);
+        *ARRAY_PUSH(arena, &ratios->models) = samples;
+    }
+    return samples;
+}
+
+void token_ratios_observe(struct arena *arena, struct token_ratios *ratios, const char *model,
+                          struct result_size size)
+{
+    if (!size.is_measured || size.tokens <= 0 || size.bytes < LEAST_BYTES_TO_FIT)
+        return;
+    const double ratio = (double)size.bytes / (double)size.tokens;
+
+    *ARRAY_PUSH(arena, &ratios->all) = ratio;
+    if (model) {
+        struct ratio_samples *samples = samples_of(arena, ratios, model);
+
+        *ARRAY_PUSH(arena, samples) = ratio;
+    }
+}
+
+static int smallest_first(const void *a, const void *b)
+{
+    const double left = *(const double *)a;
+    const double right = *(const double *)b;
+
+    return (left > right) - (left < right);
+}
+
+void token_ratios_fit(struct token_ratios *ratios)
+{
+    ARRAY_SORT(&ratios->all, smallest_first);
+    for (size_t i = 0; i < ratios->models.count; i++)
+        ARRAY_SORT(ratios->models.items[i], smallest_first);
+}
+
+/* A median, since a result measured together with an unseen attachment can be far off. */
+static struct token_ratio median_ratio(const struct ratio_samples *sorted, enum ratio_basis basis)
+{
+    const double lower = sorted->items[(sorted->count - 1) / 2];
+    const double upper = sorted->items[sorted->count / 2];
+
+    return (struct token_ratio){ (lower + upper) / 2, basis, (int64_t)sorted->count };
+}
+
+struct token_ratio token_ratio_for(const struct token_ratios *ratios, const char *model)
+{
+    const struct ratio_samples *own = model ? map_get(&ratios->by_model, model) : NULL;
+
+    if (own && own->count >= LEAST_RESULTS_TO_FIT)
+        return median_ratio(own, RATIO_OF_MODEL);
+    if (ratios->all.count >= LEAST_RESULTS_TO_FIT)
+        return median_ratio(&ratios->all, RATIO_OF_ALL_MODELS);
+    return (struct token_ratio){ DEFAULT_BYTES_PER_TOKEN, RATIO_DEFAULT, 0 };
+}
+
+struct result_tokens result_tokens_of(const struct token_ratios *ratios, const char *model,
+                                      struct result_size size)
+{
+    struct result_tokens result = { size.tokens, result_basis_of(size) };
+
+    if (result.basis == RESULT_ESTIMATED) {
+        const double ratio = token_ratio_for(ratios, model).bytes_per_token;
+
+        result.tokens = (int64_t)llround((double)size.bytes / ratio);
+    }
+    return result;
+}

@@ -6,7 +6,7 @@ const struct analyzer analyzers[] = {
     { "epics", analyze_epics, "epic metrics JSON, orchestrator logs, or 'epic' and 'task' events" },
     { "reviews", analyze_reviews,
       "review history: workflow state, GitHub or Codex exports, or 'review' events" },
-    { "usage", NULL, "agent transcripts, for the tokens of each request" },
+    { "usage", analyze_usage, "agent transcripts (--transcripts), or 'request' events" },
     { "delegation", NULL, "agent transcripts, or a gate's delegation decisions" },
     { "context", NULL, "agent transcripts, for what fills the context" },
     { "test-selection", NULL, "test results of full runs, with their commits" },

@@ -1,0 +1,176 @@
+#include "analyze/usage/spend.h"
+
+#include <math.h>
+
+#include "base/phrase.h"
+#include "base/text.h"
+
+#define NANODOLLARS_PER_DOLLAR 1e9
+
+const char *origin_name(enum origin origin)
+{
+    static const char *const names[ORIGIN_COUNT] = { "interactive", "headless", "subagent", NULL };
+
+    return names[origin];
+}
+
+enum origin origin_parse(const char *name)
+{
+    enum origin origin = ORIGIN_INTERACTIVE;
+
+    while (origin < ORIGIN_UNRECORDED && !text_equal(name, origin_name(origin)))
+        origin++;
+    return origin;
+}
+
+struct spend spend_nothing(void)
+{
+    return (struct spend){
+        .input = UNKNOWN,
+        .cache_creation = UNKNOWN,
+        .cache_read = UNKNOWN,
+        .output = UNKNOWN,
+        .nanodollars = NAN,
+    };
+}
+
+struct spend spend_of(const struct token_counts *tokens, struct charge charge)
+{
+    return (struct spend){
+        .input = tokens->input,
+        .cache_creation = known_or(tokens->cache_creation, tokens->cache_creation_1h),
+        .cache_read = tokens->cache_read,
+        .output = tokens->output,
+        .cacheable = is_known(tokens->cache_read) ? token_counts_input(tokens) : 0,
+        .nanodollars = round(charge.usd * NANODOLLARS_PER_DOLLAR),
+        .unpriced_tokens = charge.unpriced_tokens,
+        .unpriced_kinds = charge.unpriced_kinds,
+        .lacks_output = !is_known(tokens->output),
+    };
+}
+
+void spend_add(struct spend *sum, const struct spend *part)
+{
+    sum->requests += part->requests;
+    sum->reported_runs += part->reported_runs;
+    sum->reported_costs += part->reported_costs;
+    sum->input = sum_known(sum->input, part->input);
+    sum->cache_creation = sum_known(sum->cache_creation, part->cache_creation);
+    sum->cache_read = sum_known(sum->cache_read, part->cache_read);
+    sum->output = sum_known(sum->output, part->output);
+    sum->cacheable += part->cacheable;
+    if (spend_is_priced(part))
+        sum->nanodollars = part->nanodollars + (spend_is_priced(sum) ? sum->nanodollars : 0);
+    sum->unpriced_tokens += part->unpriced_tokens;
+    sum->unpriced_kinds |= part->unpriced_kinds;
+    sum->lacks_output = sum->lacks_output || part->lacks_output;
+    sum->lacks_output_cost = sum->lacks_output_cost || part->lacks_output_cost;
+}
+
+bool spend_is_empty(const struct spend *spend)
+{
+    return spend->requests + spend->reported_runs == 0;
+}
+
+bool spend_is_priced(const struct spend *spend)
+{
+    return !isnan(spend->nanodollars);
+}
+
+bool spend_cost_is_lower_bound(const struct spend *spend)
+{
+    return spend->lacks_output_cost || spend->unpriced_tokens > 0;
+}
+
+int64_t spend_input(const struct spend *spend)
+{
+    return sum_known(sum_known(spend->input, spend->cache_creation), spend->cache_read);
+}
+
+int64_t spend_tokens(const struct spend *spend)
+{
+    return sum_known(spend_input(spend), spend->output);
+}
+
+double spend_usd(const struct spend *spend)
+{
+    return spend->nanodollars / NANODOLLARS_PER_DOLLAR;
+}
+
+double spend_cache_share(const struct spend *spend)
+{
+    return spend->cacheable > 0 ? (double)spend->cache_read / (double)spend->cacheable : NAN;
+}
+
+const char *spend_describe_cost(struct arena *arena, const struct spend *spend)
+{
+    if (!spend_is_priced(spend))
+        return spend->unpriced_tokens > 0 ? "unpriced" : NULL;
+    const char *dollars = phrase_dollars(arena, spend_usd(spend));
+
+    if (!spend_cost_is_lower_bound(spend))
+        return dollars;
+    /* "At least less than a cent" would say nothing. */
+    return arena_printf(arena, "at least %s", *dollars == '<' ? phrase_dollars(arena, 0) : dollars);
+}
+
+struct group group_empty(const char *project, const char *name)
+{
+    struct group group = { name, project, spend_nothing() };
+
+    for (size_t origin = 0; origin < ORIGIN_COUNT; origin++)
+        group.by_origin[origin] = spend_nothing();
+    return group;
+}
+
+void group_add(struct group *group, enum origin origin, const struct spend *part)
+{
+    spend_add(&group->all, part);
+    spend_add(&group->by_origin[origin], part);
+}
+
+struct group *groups_find(struct arena *arena, struct groups *groups, const char *key,
+                          const char *project, const char *name)
+{
+    struct group *group = map_get(&groups->by_key, text_or(key, ""));
+
+    if (!group) {
+        group = arena_alloc(arena, sizeof *group);
+        *group = group_empty(arena_strdup(arena, project), arena_strdup(arena, name));
+        map_put(arena, &groups->by_key, arena_strdup(arena, text_or(key, "")), group);
+        *ARRAY_PUSH(arena, groups) = group;
+    }
+    return group;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    const struct group *left = *(const struct group *const *)a;
+    const struct group *right = *(const struct group *const *)b;
+    const int order = text_compare(left->name, right->name);
+
+    return order ? order : text_compare(left->project, right->project);
+}
+
+static int dearest_first(const void *a, const void *b)
+{
+    const struct spend *left = &(*(const struct group *const *)a)->all;
+    const struct spend *right = &(*(const struct group *const *)b)->all;
+    const double left_cost = spend_is_priced(left) ? left->nanodollars : -1;
+    const double right_cost = spend_is_priced(right) ? right->nanodollars : -1;
+    int order = (right_cost > left_cost) - (right_cost < left_cost);
+
+    if (order == 0)
+        order = compare_integers(spend_tokens(right), spend_tokens(left));
+    return order ? order : by_name(a, b);
+}
+
+void groups_sort_by_cost(struct groups *groups)
+{
+    ARRAY_SORT(groups, dearest_first);
+}
+
+void groups_sort_by_name(struct groups *groups)
+{
+    ARRAY_SORT(groups, by_name);
+}

@@ -1,0 +1,81 @@
+/* Sums of tokens and money, and groups of them by name. */
+#ifndef ANALYZE_USAGE_SPEND_H
+#define ANALYZE_USAGE_SPEND_H
+
+#include "analyze/prices.h"
+
+#define UNRECORDED_NAME "not recorded"
+
+enum origin {
+    ORIGIN_INTERACTIVE,
+    ORIGIN_HEADLESS,
+    ORIGIN_SUBAGENT,
+    ORIGIN_UNRECORDED,
+    ORIGIN_COUNT
+};
+
+/* Start from spend_nothing(): a sum stays UNKNOWN or NAN until a part of it is recorded. */
+struct spend {
+    int64_t requests;
+    int64_t reported_runs;  /* runs that stand in for their missing requests */
+    int64_t reported_costs; /* those of them that gave their own cost */
+    int64_t input;
+    int64_t cache_creation;
+    int64_t cache_read;
+    int64_t output;
+    int64_t cacheable;  /* all input of those that record their cache reads */
+    double nanodollars; /* whole numbers, so that the order of adding cannot change a sum */
+    int64_t unpriced_tokens;
+    unsigned unpriced_kinds;
+    bool lacks_output;      /* some output count is not final, or not recorded */
+    bool lacks_output_cost; /* and no reported cost makes up for that */
+};
+
+struct group {
+    const char *name;    /* NULL where it is not recorded */
+    const char *project; /* of a branch; else NULL */
+    struct spend all;
+    struct spend by_origin[ORIGIN_COUNT];
+};
+
+/* Zeroed, it is empty and ready. */
+struct groups {
+    struct group **items;
+    size_t count;
+    size_t capacity;
+    struct map by_key;
+};
+
+/* NULL for ORIGIN_UNRECORDED, and the reverse. */
+const char *origin_name(enum origin origin);
+enum origin origin_parse(const char *name);
+
+struct spend spend_nothing(void);
+
+/* Of one request or run, before it is counted as either. */
+struct spend spend_of(const struct token_counts *tokens, struct charge charge);
+void spend_add(struct spend *sum, const struct spend *part);
+
+bool spend_is_empty(const struct spend *spend);
+bool spend_is_priced(const struct spend *spend);
+bool spend_cost_is_lower_bound(const struct spend *spend);
+
+/* These give UNKNOWN or NAN where nothing is recorded or priced. */
+int64_t spend_input(const struct spend *spend);
+int64_t spend_tokens(const struct spend *spend);
+double spend_usd(const struct spend *spend);
+double spend_cache_share(const struct spend *spend);
+
+/* "$5.20", "at least $5.20" or "unpriced"; NULL if nothing is recorded. */
+const char *spend_describe_cost(struct arena *arena, const struct spend *spend);
+
+struct group group_empty(const char *project, const char *name);
+void group_add(struct group *group, enum origin origin, const struct spend *part);
+
+/* Adds the group if there is none for the key yet. Copies what it keeps; any text may be NULL. */
+struct group *groups_find(struct arena *arena, struct groups *groups, const char *key,
+                          const char *project, const char *name);
+void groups_sort_by_cost(struct groups *groups);
+void groups_sort_by_name(struct groups *groups);
+
+#endif

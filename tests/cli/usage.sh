@@ -1,0 +1,154 @@
+# shellcheck shell=bash
+# The usage analyzer, on invented events.
+
+# usage FILTER [OPTION...]: applies a jq filter to metrics.usage.
+usage() {
+    debrief analyze usage --json "${@:2}" | jq -cr ".metrics.usage | $1"
+}
+
+# events [OPTION...]: imports the jq objects on standard input, separated by commas.
+events() {
+    jq -nc "$(cat)" | debrief ingest --quiet --strict "$@" -
+}
+
+# The requests cost $1.15, $2, $1 and $0.50.
+a_day_of_work() {
+    events <<'EOF'
+{type: "thread", id: "chat", origin: "interactive", branch: "main"},
+{type: "thread", id: "scout", origin: "subagent", agent_type: "Explore", branch: "main"},
+{type: "thread", id: "old"},
+{type: "request", id: "a", thread: "chat", time: "2026-05-04T10:10:00Z",
+ model: "claude-opus-4-5-20251101", input_tokens: 10000, cache_creation_tokens: 60000,
+ cache_creation_1h_tokens: 20000, cache_read_tokens: 800000, output_tokens: 10000},
+{type: "request", id: "b", thread: "chat", time: "2026-05-04T18:40:00Z", branch: "cart",
+ model: "claude-opus-4-5", input_tokens: 100000, cache_read_tokens: 0, output_tokens: 60000},
+{type: "request", id: "c", thread: "scout", time: "2026-05-04T10:40:00Z",
+ model: "claude-haiku-4-5", output_tokens: 200000},
+{type: "request", id: "d", thread: "old", time: "2026-05-06T09:00:00Z",
+ model: "claude-haiku-4-5", output_tokens: 100000}
+EOF
+}
+
+test_usage_adds_up_by_each_key() {
+    a_day_of_work
+    same '[4,110000,60000,800000,370000,4.65,false]' "$(usage '.totals | [.requests, .input_tokens,
+        .cache_creation_tokens, .cache_read_tokens, .output_tokens, .cost_usd,
+        .output_is_lower_bound]')"
+    same '[["claude-opus-4-5",3.15,110000],["claude-haiku-4-5",1.5,null]]' \
+        "$(usage '.by_model | map([.model, .cost_usd, .input_tokens])')"
+    same '[["main",2.15],["cart",2],[null,0.5]]' "$(usage '.by_branch | map([.branch, .cost_usd])')"
+    same '[["interactive",3.15],["subagent",1],[null,0.5]]' \
+        "$(usage '.by_origin | map([.origin, .cost_usd])')"
+    same '{"interactive":1.15,"subagent":1}' "$(usage '.by_branch[0].cost_usd_by_origin')"
+    same '[["Explore",1]]' "$(usage '.by_subagent_type | map([.subagent_type, .cost_usd])')"
+    same 825 "$(usage '.cache_share * 1000 | round')"
+    same '[]' "$(findings .)"
+    debrief report --quiet
+    holds debrief-report/index.html "4 requests used 1.3M tokens and cost \$4.65."
+    holds debrief-report/index.html 'Cost by day'
+    lacks debrief-report/index.html 'at least'
+}
+
+test_usage_days_are_local() {
+    a_day_of_work
+    local days='.by_day | map([.day, .cost_usd])'
+    same '[["2026-05-04",4.15],["2026-05-06",0.5]]' "$(usage "$days")"
+    same '[["2026-05-04",2.15],["2026-05-05",2],["2026-05-06",0.5]]' \
+        "$(TZ=IST-5:30 usage "$days")"
+}
+
+test_usage_takes_no_day_from_an_mtime() {
+    a_day_of_work
+    jq -nc '{type: "request", id: "e", model: "claude-haiku-4-5", output_tokens: 50000}' >undated.jsonl
+    debrief run --quiet undated.jsonl
+    same '[null,0.25]' "$(usage '.by_day[0] | [.day, .cost_usd]')"
+    holds debrief-report/index.html "The chart leaves out \$0.25 with no recorded date."
+}
+
+test_usage_keeps_to_the_period_and_the_project() {
+    a_day_of_work
+    events --project depot <<<'{type: "request", id: "e", time: "2026-09-01T00:00:00Z",
+        branch: "main", model: "claude-haiku-4-5", output_tokens: 50000}'
+    same '[["shop",4.65],["depot",0.25]]' "$(usage '.by_project | map([.project, .cost_usd])')"
+    same 2 "$(usage '.by_branch | map(select(.branch == "main")) | length')"
+    same 0.25 "$(usage .totals.cost_usd --project depot)"
+    same 3 "$(usage .totals.cost_usd --since 2026-05-04T10:30:00Z --until 2026-05-05T00:00:00Z)"
+    same null "$(usage . --since 2027-01-01)"
+    debrief report --quiet
+    holds debrief-report/index.html 'Cost by week'
+    debrief report --quiet --since 2026-05-04T10:30:00Z --until 2026-05-04T19:00:00Z
+    holds debrief-report/index.html "\$1.15 in the 8 h 30 min before"
+}
+
+test_usage_counts_a_run_only_without_requests() {
+    a_day_of_work
+    events <<'EOF'
+{type: "thread", id: "ci", origin: "headless"},
+{type: "run", id: "counted", thread: "chat", outcome: "success", output_tokens: 9, cost_usd: 99},
+{type: "run", id: "billed", thread: "ci", outcome: "max_turns", model: "mystery",
+ output_tokens: 5, cost_usd: 0.3},
+{type: "run", id: "summed", outcome: "success", model: "claude-sonnet-4-5",
+ input_tokens: 1000000, output_tokens: 0},
+{type: "run", id: "bare", outcome: "error"}
+EOF
+    same '[4,2,7.95,0]' \
+        "$(usage '.totals | [.requests, .reported_runs, .cost_usd, .unpriced_tokens]')"
+    same 0.3 "$(usage .totals.cost_usd_by_origin.headless)"
+    same '[{"outcome":"success","runs":2},{"outcome":"max_turns","runs":1}]' "$(usage .outcomes)"
+}
+
+test_usage_says_at_least_where_output_is_not_final() {
+    events <<<'{type: "request", id: "a", model: "claude-haiku-4-5", input_tokens: 1000000,
+        output_tokens: 2, output_final: false}'
+    same '[true,true]' "$(usage '.totals | [.output_is_lower_bound, .cost_is_lower_bound]')"
+    debrief report --quiet
+    holds debrief-report/index.html "used at least 1M tokens and cost at least \$1.00"
+    holds debrief-report/index.html 'Cost, at least'
+}
+
+test_usage_never_takes_an_unknown_model_as_free() {
+    events <<<'{type: "request", id: "a", time: "2026-05-04T10:00:00Z", model: "acme: #1",
+        input_tokens: 300000, output_tokens: 200000}'
+    same '[null,[{"model":"acme: #1","tokens":500000}]]' \
+        "$(usage '[.totals.cost_usd, .unpriced_models]')"
+    same '[["usage-unpriced-model","info"]]' "$(findings 'map([.rule, .severity])')"
+    debrief report --quiet
+    holds debrief-report/index.html 'Tokens by day'
+    events <<<'{type: "request", id: "b", model: "gpt-5", cache_creation_tokens: 100000,
+        output_tokens: 100000}'
+    debrief report --quiet
+    holds debrief-report/index.html 'The cost leaves out 600k unpriced tokens'
+
+    findings '.[0].snippet' --now 2026-06-01T12:00:00Z >snippet.yml
+    sed 's/PRICE/2/g' snippet.yml >debrief.yml
+    same '[2.2,[],"2026-06-01"]' "$(usage '[.totals.cost_usd, .unpriced_models, .prices_date]')"
+    same '[]' "$(findings .)"
+}
+
+test_usage_estimates_results_with_the_ratio_of_their_model() {
+    a_day_of_work
+    events <<'EOF'
+(range(5) | {type: "operation", id: "opus-\(.)", request: "a", kind: "read", result_bytes: 4000,
+             tokens: 2000, measured: true},
+            {type: "operation", id: "haiku-\(.)", request: "c", kind: "read", result_bytes: 4000,
+             tokens: 1000, measured: true}),
+{type: "operation", id: "1", request: "b", kind: "test", result_bytes: 800},
+{type: "operation", id: "2", request: "d", kind: "test", result_bytes: 800},
+{type: "operation", id: "3", request: "a", kind: "test", result_bytes: 800, tokens: 7},
+{type: "operation", id: "4", request: "a", kind: "web"}
+EOF
+    local kinds='.operations | map([.kind, .calls, .tokens, .measured, .estimated])'
+    same '[["read",10,15000,10,0],["test",3,607,0,2],["web",1,null,0,0]]' "$(usage "$kinds")"
+    same '[["test",1,200,0,1]]' "$(usage "$kinds" --since 2026-05-05)"
+    same '[["claude-haiku-4-5",4],["claude-opus-4-5",2]]' \
+        "$(usage '.bytes_per_token | map([.model, .ratio])')"
+    debrief report --quiet
+    holds debrief-report/index.html 'about 607'
+}
+
+test_usage_is_absent_without_data() {
+    events <<<'{type: "run", id: "a", turns: 3, outcome: "success"}'
+    same null "$(usage .)"
+    debrief report --quiet
+    lacks debrief-report/index.html 'Tokens and cost'
+}

@@ -65,9 +65,9 @@ static double value_of(const struct figure *figure, struct figure_sample total)
 static const char *with_counts(struct arena *arena, const struct figure *figure,
                                struct figure_sample total)
 {
-    if (figure->kind->unit == UNIT_SHARE)
+    if (figure->kind->unit == UNIT_SHARE && figure->kind->noun)
         return phrase_of(arena, (int64_t)total.amount, total.count);
-    return unit_format(arena, figure->kind->unit, total.amount);
+    return unit_format(arena, figure->kind->unit, value_of(figure, total));
 }
 
 enum tone direction_tone(enum direction direction, double before, double after)

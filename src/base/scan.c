@@ -1,5 +1,6 @@
 #include "base/scan.h"
 
+#include "base/scan_block.h"
 #include "base/text.h"
 
 static void fail(struct scan *scan)
@@ -8,29 +9,34 @@ static void fail(struct scan *scan)
     scan->at = scan->end;
 }
 
-char scan_peek(struct scan *scan)
+/* The first unescaped quote from `at` on, within a string; NULL if there is none. */
+static const char *find_closing_quote(const char *at, const char *end)
 {
-    while (scan->at != scan->end && is_space(*scan->at))
-        scan->at++;
-    if (scan->at == scan->end)
-        return '\0';
-    return *scan->at;
-}
-
-/* Just past the string that opens at `quote`, or NULL. Nearly all the time is spent here. */
-static const char *after_string(const char *quote, const char *end)
-{
-    for (;;) {
-        quote = memchr(quote + 1, '"', (size_t)(end - quote - 1));
-        if (!quote)
-            return NULL;
-        const char *backslashes = quote;
+    for (; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+        const char *backslashes = at;
 
         while (backslashes[-1] == '\\')
             backslashes--;
-        if ((quote - backslashes) % 2 == 0)
-            return quote + 1;
+        if ((at - backslashes) % 2 == 0)
+            break;
     }
+    return at;
+}
+
+/* Just past the string that opens at `quote`, or NULL. Most of the time is spent here. */
+static inline const char *after_string(const char *quote, const char *end)
+{
+    const char *at = quote + 1;
+
+    for (uint64_t escaped = 0; SCAN_HAS_BLOCKS && end - at >= BLOCK_LENGTH; at += BLOCK_LENGTH) {
+        escaped = block_escaped(at, escaped);
+        const uint64_t quotes = block_find(at, '"') & ~escaped;
+
+        if (quotes)
+            return at + __builtin_ctzll(quotes) + 1;
+    }
+    at = find_closing_quote(at, end);
+    return at ? at + 1 : NULL;
 }
 
 static const char *after_container(const char *at, const char *end)
@@ -113,8 +119,12 @@ bool scan_key(struct scan *scan, struct span *key)
 {
     if (!has_next(scan, '}'))
         return false;
-    *key = scan_value(scan);
-    if (!span_is_string(*key) || scan_peek(scan) != ':') {
+    const char *start = scan->at;
+    const char *after = *start == '"' ? after_string(start, scan->end) : NULL;
+
+    scan->at = after ? after : scan->end;
+    *key = (struct span){ start, (size_t)(scan->at - start) };
+    if (scan_peek(scan) != ':') {
         fail(scan);
         return false;
     }
@@ -127,7 +137,7 @@ void scan_keep(struct scan *scan, struct span key, const struct scan_field *fiel
     const struct span value = scan_value(scan);
 
     for (; fields->key; fields++) {
-        if (fields->key_length + 2 == key.length &&
+        if (fields->key_length + 2 == key.length && fields->key[0] == key.start[1] &&
             memcmp(fields->key, key.start + 1, fields->key_length) == 0) {
             *(struct span *)((char *)target + fields->offset) = value;
             return;

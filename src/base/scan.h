@@ -6,7 +6,7 @@
 #ifndef BASE_SCAN_H
 #define BASE_SCAN_H
 
-#include "base/arena.h"
+#include "base/text.h"
 
 /* One JSON value as it is written, a string with its quotes. Zeroed, it is absent. */
 struct span {
@@ -27,7 +27,14 @@ static inline struct scan scan_of(struct span span)
 }
 
 /* The first character of the next value, or 0 at the end. */
-char scan_peek(struct scan *scan);
+static inline char scan_peek(struct scan *scan)
+{
+    for (; scan->at != scan->end; scan->at++) {
+        if ((unsigned char)*scan->at > ' ' || !is_space(*scan->at))
+            return *scan->at;
+    }
+    return '\0';
+}
 
 /* Steps over the next value. */
 struct span scan_value(struct scan *scan);

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/scan.h"
-#include "base/text.h"
+#include "base/scan_block.h"
 
 enum {
     UNICODE_ESCAPE_LENGTH = 6,
@@ -144,6 +144,25 @@ char *span_text(struct arena *arena, struct span span)
     return text;
 }
 
+/* Accounts for the escapes of whole blocks, up to one with a \u. Gives where it stopped. */
+static const char *measure_blocks(const char *at, const char *end, struct text_size *size)
+{
+    const uint64_t in_block = (UINT64_C(1) << (unsigned)BLOCK_LENGTH) - 1;
+    uint64_t before = 0;
+
+    /* The last byte is left over, since a line end there starts no new line. */
+    for (; SCAN_HAS_BLOCKS && end - at > BLOCK_LENGTH; at += BLOCK_LENGTH) {
+        const uint64_t escaped = block_escaped(at, before);
+
+        if (escaped & block_find(at, 'u'))
+            break;
+        size->bytes -= __builtin_popcountll(escaped & in_block);
+        size->lines += __builtin_popcountll(escaped & block_find(at, 'n'));
+        before = escaped;
+    }
+    return at - (before >> (unsigned)BLOCK_LENGTH);
+}
+
 struct text_size span_measure(struct span span)
 {
     if (!span_is_string(span) || span.length == 2)
@@ -151,7 +170,11 @@ struct text_size span_measure(struct span span)
     const char *end = span.start + span.length - 1;
     struct text_size size = { (int64_t)span.length - 2, 1 };
 
-    for (const char *at = span.start + 1; (at = memchr(at, '\\', (size_t)(end - at)));) {
+    for (const char *at = span.start + 1; at < end;) {
+        at = measure_blocks(at, end, &size);
+        at = memchr(at, '\\', (size_t)(end - at));
+        if (!at)
+            break;
         const char *escape = at;
         const uint32_t code = take_escape(&at, end);
 

@@ -201,6 +201,7 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
     writer_init(&writer, db);
     plan(&work, &discovery, &previous, summary);
     do_all_jobs(&work, &summary->arena);
+    writer_flush(&writer);
     history_import(&work.reading, &discovery.folders, summary);
     summary->facts_added = store_added(writer.store);
     origins_free(&origins);

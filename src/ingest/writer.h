@@ -7,14 +7,22 @@
 #include "schema/files.h"
 #include "schema/store.h"
 
+/*
+ * A thread that has read a file queues its batch and reads on. Whoever finds the database free
+ * writes the whole queue, so nobody waits unless the queue is full.
+ */
 struct writer {
     sqlite3 *db;
     struct store *store;
     struct query file_saver;
-    pthread_mutex_t lock;
+    pthread_mutex_t database_lock;
     int64_t committed_at_ms;
     _Atomic bool has_failed; /* the database failed: all later writing is skipped */
     struct error failure;
+
+    pthread_mutex_t queue_lock;
+    struct batch *queue;
+    size_t queued_bytes;
 };
 
 /* The facts of one file, held back until it has been read to its end. Zeroed, it is empty. */
@@ -23,18 +31,27 @@ struct batch {
     struct batched_fact *first;
     struct batched_fact *last;
     size_t bytes;
-    bool has_spilled; /* it grew too large: this thread has the lock, and a mark to undo to */
+    bool has_spilled; /* it grew too large: this thread has the database, and a mark to undo to */
+
+    const struct file_record *record;
+    struct batch *next;
 };
 
 void writer_init(struct writer *writer, sqlite3 *db);
 
-/* Commits, unless the database has failed. */
+/* Writes what is queued. */
+void writer_flush(struct writer *writer);
+
+/* Flushes and commits, unless the database has failed. */
 int writer_close(struct writer *writer, struct error *err);
 
 /* Copies the fact and its text. */
 void writer_add(struct writer *writer, struct batch *batch, const struct fact *fact);
 
-/* Stores all of the batch or none of it, and with it the file's record, which may be NULL. */
+/*
+ * Stores all of the batch or none of it, and with it the file's record, which may be NULL and
+ * must live until the next flush.
+ */
 void writer_finish(struct writer *writer, struct batch *batch, bool keep,
                    const struct file_record *record);
 

@@ -20,7 +20,8 @@ static const unsigned char first_migration[] = {
 static const unsigned char *const migrations[] = { first_migration };
 
 /* In WAL mode, NORMAL can lose the last commit to a power cut; FULL cannot. */
-static const char tuning_sql[] = "PRAGMA synchronous = FULL; PRAGMA cache_size = -40000;";
+static const char tuning_sql[] =
+    "PRAGMA page_size = 16384; PRAGMA synchronous = FULL; PRAGMA cache_size = -40000;";
 
 static const char identity_sql[] =
     "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"

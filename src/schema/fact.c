@@ -5,22 +5,6 @@
 #include "base/member.h"
 #include "schema/list.h"
 
-enum value_form field_form(const struct field *field)
-{
-    switch (field->kind) {
-    case FIELD_COUNT:
-    case FIELD_TOKENS:
-    case FIELD_INTEGER:
-    case FIELD_FLAG:
-    case FIELD_TIME:
-        return VALUE_INTEGER;
-    case FIELD_REAL:
-        return VALUE_REAL;
-    default:
-        return VALUE_TEXT;
-    }
-}
-
 static size_t index_of(const struct fact *fact, const char *field_name, enum value_form form)
 {
     const int index = fact_field_index(fact->type, field_name);

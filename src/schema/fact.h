@@ -28,7 +28,21 @@ struct fact {
     struct value values[FACT_MOST_FIELDS];
 };
 
-enum value_form field_form(const struct field *field);
+static inline enum value_form field_form(const struct field *field)
+{
+    switch (field->kind) {
+    case FIELD_COUNT:
+    case FIELD_TOKENS:
+    case FIELD_INTEGER:
+    case FIELD_FLAG:
+    case FIELD_TIME:
+        return VALUE_INTEGER;
+    case FIELD_REAL:
+        return VALUE_REAL;
+    default:
+        return VALUE_TEXT;
+    }
+}
 
 /* Naming a type or field that does not exist, or one of another kind, is a bug. */
 struct fact fact_new(const char *type_name, const char *id);

@@ -11,7 +11,7 @@
 
 const char *const time_bases[] = { "recorded", "flag", "commit", "mtime", NULL };
 
-static const struct field common_fields[FACT_COMMON_FIELDS] = {
+const struct field common_fields[FACT_COMMON_FIELDS] = {
     [FACT_ID] = { "id", FIELD_TEXT, "unique within its type and project" },
     [FACT_PROJECT] = { "project", FIELD_NAME, "the project it belongs to" },
     [FACT_TIME] = { "time", FIELD_TIME, "when it began" },
@@ -330,17 +330,6 @@ const struct fact_type *fact_type_find(const char *name)
             return &fact_types[i];
     }
     return NULL;
-}
-
-size_t fact_field_count(const struct fact_type *type)
-{
-    return FACT_COMMON_FIELDS + type->own_field_count;
-}
-
-const struct field *fact_field(const struct fact_type *type, size_t index)
-{
-    return index < FACT_COMMON_FIELDS ? &common_fields[index]
-                                      : &type->fields[index - FACT_COMMON_FIELDS];
 }
 
 int fact_field_index(const struct fact_type *type, const char *name)

@@ -55,6 +55,7 @@ struct fact_type {
     bool spans_projects; /* its ids are unique across projects */
 };
 
+extern const struct field common_fields[FACT_COMMON_FIELDS];
 extern const struct fact_type fact_types[];
 extern const size_t fact_type_count;
 
@@ -64,8 +65,16 @@ extern const char *const time_bases[];
 /* NULL if there is no such type. */
 const struct fact_type *fact_type_find(const char *name);
 
-size_t fact_field_count(const struct fact_type *type);
-const struct field *fact_field(const struct fact_type *type, size_t index);
+static inline size_t fact_field_count(const struct fact_type *type)
+{
+    return FACT_COMMON_FIELDS + type->own_field_count;
+}
+
+static inline const struct field *fact_field(const struct fact_type *type, size_t index)
+{
+    return index < FACT_COMMON_FIELDS ? &common_fields[index]
+                                      : &type->fields[index - FACT_COMMON_FIELDS];
+}
 
 /* -1 if the type has no such field. */
 int fact_field_index(const struct fact_type *type, const char *name);

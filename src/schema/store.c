@@ -68,7 +68,7 @@ int store_commit(struct store *store, struct error *err)
 int store_mark(struct store *store, struct error *err)
 {
     store->added_at_mark = store->added;
-    return sql_execute(store->db, "SAVEPOINT file", err);
+    return store_begin(store, err) < 0 ? -1 : sql_execute(store->db, "SAVEPOINT file", err);
 }
 
 int store_release_mark(struct store *store, bool undo, struct error *err)

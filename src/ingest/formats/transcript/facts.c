@@ -161,10 +161,14 @@ void put_run(struct transcript *transcript, const struct thread *thread,
     const bool is_subagent = text_equal(thread->origin, "subagent");
     const char *path = is_subagent ? "subagent" : text_or(run->path, thread->origin);
 
-    if (!run->id || thread->is_partial)
+    const char *id = run->id;
+
+    if (!id && text_equal(run->outcome, "interrupted"))
+        id = arena_printf(&transcript->scratch, "%s@%" PRId64, thread->id, run->start.time_ms);
+    if (!id || thread->is_partial)
         return;
     /* A subagent has one run, named after it, so that its parent can say how it ended. */
-    struct fact fact = fact_new("run", is_subagent ? thread->id : run->id);
+    struct fact fact = fact_new("run", is_subagent ? thread->id : id);
     const struct moment start = dated(thread, run->start);
 
     fact_set_text(&fact, "thread", thread->id);

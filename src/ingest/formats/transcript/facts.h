@@ -23,7 +23,7 @@ void put_step(struct transcript *transcript, const struct thread *thread, const 
 void put_late_call(struct transcript *transcript, const struct thread *thread,
                    const struct call *call);
 
-/* Does nothing for a run in which the model never answered. The report may be NULL. */
+/* Does nothing for a run that never began, such as a slash command's. The report may be NULL. */
 void put_run(struct transcript *transcript, const struct thread *thread,
              const struct run_report *report);
 

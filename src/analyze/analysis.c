@@ -1,6 +1,7 @@
 #include "analyze/analysis.h"
 
 #include "base/member.h"
+#include "base/text.h"
 
 struct query analysis_query(const struct analysis *analysis, const char *sql)
 {
@@ -15,6 +16,16 @@ struct query analysis_query(const struct analysis *analysis, const char *sql)
 bool analysis_covers(const struct analysis *analysis, int64_t time_ms)
 {
     return timestamp_within(time_ms, analysis->settings->since_ms, analysis->settings->until_ms);
+}
+
+const struct repo *analysis_repo(const struct analysis *analysis, const char *project)
+{
+    const struct settings *settings = analysis->settings;
+
+    if (!analysis->repo || settings->is_repo_named || analysis->projects.count == 1)
+        return analysis->repo;
+    return text_equal(project, text_or(settings->project, analysis->repo->name)) ? analysis->repo
+                                                                                 : NULL;
 }
 
 const char *analysis_name(const struct analysis *analysis, const char *project, const char *name)

@@ -4,6 +4,7 @@
 
 #include "analyze/figures.h"
 #include "base/map.h"
+#include "base/repo.h"
 
 struct analysis {
     sqlite3 *db;
@@ -15,6 +16,7 @@ struct analysis {
     const struct map *tasks; /* for a retrospective: the ids of the only tasks to speak of */
     struct strings projects;
     struct figures figures;
+    struct repo *repo; /* for analysis_repo */
 };
 
 /* For the WHERE clause of a query from analysis_query. */
@@ -25,6 +27,9 @@ struct query analysis_query(const struct analysis *analysis, const char *sql);
 
 /* Whether the time lies between --since and --until. Without those, everything does. */
 bool analysis_covers(const struct analysis *analysis, int64_t time_ms);
+
+/* The repository of --repo or of here; NULL if there is none, or it is another project's. */
+const struct repo *analysis_repo(const struct analysis *analysis, const char *project);
 
 /* The name, with its project in front where the report has several. */
 const char *analysis_name(const struct analysis *analysis, const char *project, const char *name);

@@ -68,12 +68,12 @@ static int run_all(struct analysis *analysis, const struct strings *names, struc
 int analyze(sqlite3 *db, const struct settings *settings, const struct strings *names,
             struct results *results, struct error *err)
 {
-    struct analysis analysis;
-
+    struct analysis analysis = { 0 };
     /* One transaction, so that an import meanwhile cannot make two queries disagree. */
-    if (sql_execute(db, "BEGIN", err) < 0 ||
-        overview_begin(&analysis, db, settings, results, err) < 0 ||
-        run_all(&analysis, names, err) < 0)
-        return -1;
-    return sql_execute(db, "COMMIT", err);
+    const bool is_done = sql_execute(db, "BEGIN", err) == 0 &&
+                         overview_begin(&analysis, db, settings, results, err) == 0 &&
+                         run_all(&analysis, names, err) == 0;
+
+    overview_end(&analysis);
+    return is_done ? sql_execute(db, "COMMIT", err) : -1;
 }

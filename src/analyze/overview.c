@@ -36,6 +36,7 @@ int overview_begin(struct analysis *analysis, sqlite3 *db, const struct settings
         .results = results,
         .arena = arena,
         .project = settings->narrows_to_project ? settings->project : NULL,
+        .repo = settings->repo_top ? repo_open(arena, settings->repo_top) : NULL,
     };
     if (analyze_projects(db, arena, &analysis->projects, err) < 0)
         return -1;
@@ -44,6 +45,11 @@ int overview_begin(struct analysis *analysis, sqlite3 *db, const struct settings
         return error_usage(err, "no facts of project '%s'; there are facts of %s",
                            analysis->project, phrase_list(arena, &analysis->projects, 20));
     return 0;
+}
+
+void overview_end(struct analysis *analysis)
+{
+    repo_close(analysis->repo);
 }
 
 /* A title as the end of a sentence. One that opens with an id keeps its capital. */

@@ -198,31 +198,28 @@ static int add_turn_limits(struct analysis *analysis, const struct epic *epic, s
     return result;
 }
 
-int analyze_retro(sqlite3 *db, const struct settings *settings, const char *wanted,
-                  struct results *results, const char **epic_id, struct error *err)
+static int look_back(struct analysis *analysis, const char *wanted, const char **epic_id,
+                     struct error *err)
 {
-    struct settings all_times = *settings;
-    struct analysis analysis;
+    struct results *results = analysis->results;
+    struct arena *arena = analysis->arena;
     struct epics epics = { 0 };
 
-    all_times.since_ms = all_times.until_ms = UNKNOWN;
-    if (overview_begin(&analysis, db, &all_times, results, err) < 0 ||
-        epics_load(&analysis, &epics, err) < 0)
+    if (epics_load(analysis, &epics, err) < 0)
         return -1;
-    const struct epic *epic = choose_epic(&analysis, &epics, wanted, err);
+    const struct epic *epic = choose_epic(analysis, &epics, wanted, err);
 
     if (!epic)
         return -1;
-    const char *date = place_date(analysis.arena, &epic->place);
+    const char *date = place_date(arena, &epic->place);
 
     *epic_id = epic->place.id;
-    analysis.project = epic->place.project;
-    results->title =
-        arena_printf(analysis.arena, "Retrospective: %s", epic_full_label(analysis.arena, epic));
+    analysis->project = epic->place.project;
+    results->title = arena_printf(arena, "Retrospective: %s", epic_full_label(arena, epic));
     results->scope =
-        date ? arena_printf(analysis.arena, "%s, %s", analysis.project, date) : analysis.project;
-    add_sections(&analysis, epic);
-    if (add_turn_limits(&analysis, epic, err) < 0)
+        date ? arena_printf(arena, "%s, %s", analysis->project, date) : analysis->project;
+    add_sections(analysis, epic);
+    if (add_turn_limits(analysis, epic, err) < 0)
         return -1;
     for (size_t i = 0; i < analyzer_count; i++) {
         if (!member_exists(results->metrics, analyzers[i].name))
@@ -231,5 +228,20 @@ int analyze_retro(sqlite3 *db, const struct settings *settings, const char *want
     results_rank_findings(results);
     add_verdict(results, epic);
     add_figures(results, epic, epic_before(&epics, epic));
-    return overview_add_sources(&analysis, err);
+    return overview_add_sources(analysis, err);
+}
+
+int analyze_retro(sqlite3 *db, const struct settings *settings, const char *wanted,
+                  struct results *results, const char **epic_id, struct error *err)
+{
+    struct settings all_times = *settings;
+    struct analysis analysis;
+
+    all_times.since_ms = all_times.until_ms = UNKNOWN;
+    int result = overview_begin(&analysis, db, &all_times, results, err);
+
+    if (result == 0)
+        result = look_back(&analysis, wanted, epic_id, err);
+    overview_end(&analysis);
+    return result;
 }

@@ -3,8 +3,9 @@
 #define ANY SIZE_MAX
 
 const struct command commands[] = {
-    { "run", "[PATH...]", 0, ANY, GROUP_IMPORT | GROUP_WINDOW | GROUP_FINDINGS | GROUP_REPORT,
-      command_run, "import, analyze and write the report",
+    { "run", "[PATH...]", 0, ANY,
+      GROUP_IMPORT | GROUP_WINDOW | GROUP_FINDINGS | GROUP_COMMITS | GROUP_REPORT, command_run,
+      "import, analyze and write the report",
       "Imports the paths as 'debrief ingest' does, writes the report, and prints the top\n"
       "findings and where the report is.",
       "debrief run logs/ --since 30d --fail-on error" },
@@ -13,15 +14,16 @@ const struct command commands[] = {
       "Each file is recognised by its content, and may be gzipped. '-' is standard input.\n"
       "Without a path it reads the config's 'sources', or else the usual places.",
       "debrief ingest nightly.log --time 2026-03-09T02:00Z" },
-    { "analyze", "[NAME...]", 0, ANY, GROUP_WINDOW | GROUP_FINDINGS, command_analyze,
-      "print the findings", "Runs the named analyzers, or all of them, on what is stored.",
+    { "analyze", "[NAME...]", 0, ANY, GROUP_WINDOW | GROUP_FINDINGS | GROUP_COMMITS,
+      command_analyze, "print the findings",
+      "Runs the named analyzers, or all of them, on what is stored.",
       "debrief analyze turn-limits --json" },
-    { "report", "", 0, 0, GROUP_WINDOW | GROUP_FINDINGS | GROUP_REPORT, command_report,
-      "write the report from what is stored",
+    { "report", "", 0, 0, GROUP_WINDOW | GROUP_FINDINGS | GROUP_COMMITS | GROUP_REPORT,
+      command_report, "write the report from what is stored",
       "Writes index.html, report.md with its charts, and findings.json. Imports nothing.",
       "debrief report --since 7d --out public/" },
-    { "retro", "[EPIC]", 0, 1, GROUP_IMPORT | GROUP_FINDINGS | GROUP_REPORT, command_retro,
-      "write the retrospective of one epic",
+    { "retro", "[EPIC]", 0, 1, GROUP_IMPORT | GROUP_FINDINGS | GROUP_COMMITS | GROUP_REPORT,
+      command_retro, "write the retrospective of one epic",
       "Imports what is new in the usual places, and writes the retrospective of the epic, or\n"
       "of the latest one, into a folder of its own under --out.",
       "debrief retro 4 --out docs/retrospectives" },

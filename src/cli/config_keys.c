@@ -104,25 +104,61 @@ static int read_command_patterns(struct config *config, const struct config_key 
     return 0;
 }
 
+/* For a small object within a key's value. */
+static int check_members(struct config *config, json_t *object, const struct strings *known)
+{
+    const char *name = NULL;
+    json_t *value = NULL;
+
+    json_object_foreach(object, name, value) {
+        if (!strings_contain(known, name))
+            return error_at(config->err, document_line(&config->document, value),
+                            "unknown key '%s'%s", name, text_suggest(config->arena, name, known));
+    }
+    return 0;
+}
+
+static int read_limit_bindings(struct config *config, const struct config_key *key, json_t *value)
+{
+    static const char expected[] =
+        "a list, as in [{role: reviewer, file: agent.yml, key: max_turns}]";
+    const char *names[] = { "role", "path", "file", "key" };
+    struct arena *arena = config->arena;
+
+    if (!json_is_array(value))
+        return reject(config, key->path, value, expected);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        json_t *item = json_array_get(value, i);
+
+        if (check_members(config, item, &(struct strings){ names, COUNT_OF(names) }) < 0)
+            return -1;
+        if (!member_text(item, "file") && !member_text(item, "key"))
+            return reject(config, key->path, item, expected);
+        *ARRAY_PUSH(arena, &config->settings->limits.bindings) = (struct limit_binding){
+            .role = arena_strdup(arena, member_text(item, "role")),
+            .path = arena_strdup(arena, member_text(item, "path")),
+            .file = arena_strdup(arena, member_text(item, "file")),
+            .key = arena_strdup(arena, member_text(item, "key")),
+        };
+    }
+    return 0;
+}
+
 static int read_price(struct config *config, json_t *given, struct price *price)
 {
     const char *names[] = { "input", "cache_write_5m", "cache_write_1h", "cache_read", "output" };
     double *const amounts[] = { &price->input, &price->cache_write_5m, &price->cache_write_1h,
                                 &price->cache_read, &price->output };
-    const struct strings known = { names, COUNT_OF(names) };
-    const char *name = NULL;
-    json_t *value = NULL;
 
-    json_object_foreach(given, name, value) {
-        if (!strings_contain(&known, name))
-            return error_at(config->err, document_line(&config->document, value),
-                            "unknown price '%s'%s", name,
-                            text_suggest(config->arena, name, &known));
-        if (isnan(value_real(value)) || value_real(value) < 0)
-            return reject(config, name, value, "US dollars per million tokens");
+    if (check_members(config, given, &(struct strings){ names, COUNT_OF(names) }) < 0)
+        return -1;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const json_t *value = member(given, names[i]);
+
+        *amounts[i] = value_real(value);
+        if (value && (isnan(*amounts[i]) || *amounts[i] < 0))
+            return reject(config, names[i], value, "US dollars per million tokens");
     }
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        *amounts[i] = value_real(member(given, names[i]));
     return 0;
 }
 
@@ -157,6 +193,9 @@ const struct config_key config_keys[] = {
     { "threads", read_option, OPTION_THREADS },
     { "reviews.max_rounds", read_positive, SETTING(workflow.max_review_rounds) },
     { "epics.max_test_attempts", read_positive, SETTING(workflow.max_test_attempts) },
+    { "turn_limits.keys", read_list, SETTING(limits.keys) },
+    { "turn_limits.all_refs", read_option, OPTION_ALL_REFS },
+    { "turn_limits.settings", read_limit_bindings },
     { "operations.read", read_command_patterns },
     { "operations.search", read_command_patterns },
     { "operations.diff", read_command_patterns },

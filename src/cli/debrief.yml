@@ -40,3 +40,12 @@
 #   date: 2026-01-31
 #   models:
 #     my-model: {input: 3, cache_write_5m: 3.75, cache_write_1h: 6, cache_read: 0.3, output: 15}
+
+## Where turn limits are set: the names to look for in the repository, and which setting governs
+## the runs that do not record their limit.
+# turn_limits:
+#   keys: [max_turns, maxSessionTurns, step_limit]
+#   all_refs: false
+#   settings:
+#     - {path: headless, file: .github/workflows/agent.yml}
+#     - {role: reviewer, file: agents.yml, key: reviewer.max_turns}

@@ -59,6 +59,7 @@ static int settle_top(struct invocation *invocation, struct error *err)
 
     settings->repo_top = repo_find_top(&invocation->arena, start);
     settings->top = text_or(settings->repo_top, start);
+    settings->is_repo_named = repo->text != NULL;
     return 0;
 }
 
@@ -192,6 +193,19 @@ static int settle_import(struct invocation *invocation, struct error *err)
     return settle_positive(given(invocation, OPTION_TURN_LIMIT), &settings->import.turn_limit, err);
 }
 
+static int settle_limits(struct invocation *invocation, struct error *err)
+{
+    struct limit_settings *limits = &invocation->settings.limits;
+    const struct option_value *range = given(invocation, OPTION_RANGE);
+
+    if (limits->keys.count == 0)
+        limits->keys = text_split(&invocation->arena, "max_turns,maxSessionTurns,step_limit", ',');
+    limits->range = range->text;
+    if (range->text && !strstr(range->text, ".."))
+        return reject(range, "two revisions, as in main..HEAD", err);
+    return settle_switch(given(invocation, OPTION_ALL_REFS), &limits->searches_all_refs, err);
+}
+
 int invocation_settle(struct invocation *invocation, bool reads_config, struct error *err)
 {
     struct settings *settings = &invocation->settings;
@@ -213,7 +227,8 @@ int invocation_settle(struct invocation *invocation, bool reads_config, struct e
         settle_switch(given(invocation, OPTION_QUIET), &invocation->is_quiet, err) < 0 ||
         settle_switch(given(invocation, OPTION_STRICT), &invocation->is_strict, err) < 0)
         return -1;
-    if (settle_times(invocation, err) < 0 || settle_fail_level(invocation, err) < 0)
+    if (settle_times(invocation, err) < 0 || settle_fail_level(invocation, err) < 0 ||
+        settle_limits(invocation, err) < 0)
         return -1;
     return settle_formats(invocation, err) < 0 ? -1 : settle_import(invocation, err);
 }

@@ -24,6 +24,8 @@ enum option_id {
     OPTION_TURN_LIMIT,
     OPTION_THREADS,
     OPTION_STRICT,
+    OPTION_RANGE,
+    OPTION_ALL_REFS,
     OPTION_FAIL_ON,
     OPTION_JSON,
     OPTION_QUIET,
@@ -39,7 +41,8 @@ enum option_group {
     GROUP_WINDOW = 1U << 2U,
     GROUP_FINDINGS = 1U << 3U,
     GROUP_REPORT = 1U << 4U,
-    GROUP_EXPORT = 1U << 5U
+    GROUP_EXPORT = 1U << 5U,
+    GROUP_COMMITS = 1U << 6U
 };
 
 struct option {

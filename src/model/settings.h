@@ -39,9 +39,26 @@ struct workflow_settings {
     int64_t max_test_attempts;
 };
 
+/* Which configured limit governs the runs of a role and path. Each text may be NULL, for any. */
+struct limit_binding {
+    const char *role;
+    const char *path;
+    const char *file;
+    const char *key;
+};
+
+/* Where in the repository to look for turn limits and their changes. */
+struct limit_settings {
+    struct strings keys; /* names of the setting; letter case, "_" and "-" do not matter */
+    ARRAY(struct limit_binding) bindings;
+    bool searches_all_refs;
+    const char *range; /* "A..B", or NULL */
+};
+
 struct settings {
     const char *top;         /* the repository's top, else the current folder; absolute */
     const char *repo_top;    /* the same, or NULL outside a repository */
+    bool is_repo_named;      /* by --repo, and so meant for every project */
     const char *config_path; /* NULL if there is none */
     const char *db_path;
     const char *out_path;
@@ -59,6 +76,7 @@ struct settings {
 
     struct import_settings import;
     struct workflow_settings workflow;
+    struct limit_settings limits;
     ARRAY(struct price) prices; /* the config's, which beat the built-in ones */
     const char *prices_date;    /* of those; may be NULL */
 };

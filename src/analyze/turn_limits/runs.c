@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 static const char runs_sql[] = "SELECT " PLACE_COLUMNS(
-    "r") ", r.role, r.path, r.task, r.attempt, r.outcome, r.turns,"
+    "r") ", r.role, r.path, r.task, r.attempt, r.\"commit\", r.outcome, r.turns,"
          " r.turns_basis, nullif(r.turn_limit, 0), r.limit_hit, r.duration_ms,"
          " nullif(ifnull(r.input_tokens, 0) + ifnull(r.cache_creation_tokens, 0)"
          "  + ifnull(r.cache_read_tokens, 0) + ifnull(r.output_tokens, 0), 0), r.cost_usd,"
@@ -39,6 +39,7 @@ static void take_run(struct query *query, struct arena *arena, struct run *run)
     run->path = query_take_text(query, arena);
     run->task = query_take_text(query, arena);
     run->attempt = query_take_text(query, arena);
+    run->commit = query_take_text(query, arena);
     run->outcome = query_take_text(query, arena);
     run->turns = query_take_integer(query);
     const char *basis = text_or(query_peek_text(query), "exact");

@@ -12,6 +12,7 @@ struct run {
     const char *path;
     const char *task;
     const char *attempt;
+    const char *commit; /* that it ran on */
     const char *outcome;
     int64_t turns; /* UNKNOWN too if they are in another unit than the limit */
     bool is_exact; /* otherwise `turns` is an upper bound */

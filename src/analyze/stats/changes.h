@@ -1,0 +1,33 @@
+/* Finding where a series changed its level, when nothing says when. */
+#ifndef ANALYZE_STATS_CHANGES_H
+#define ANALYZE_STATS_CHANGES_H
+
+#include "base/arena.h"
+
+enum series_kind {
+    SERIES_AMOUNTS,
+    SERIES_RATES /* of 0 and 1 */
+};
+
+/* Within the stretch [from, to), the values in [start, end) differ from the rest. */
+struct change {
+    size_t from;
+    size_t to;
+    size_t start;
+    size_t end; /* equal to `to` for a step; less for an episode that ended */
+    double strength;
+    double p;
+    bool is_rise;
+};
+
+struct changes {
+    struct change *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* A permutation scan from a fixed seed, repeated on each piece. In the order of their starts. */
+struct changes changes_find(struct arena *arena, const double *values, size_t count,
+                            enum series_kind kind, double alpha);
+
+#endif

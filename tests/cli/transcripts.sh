@@ -1,0 +1,283 @@
+# shellcheck shell=bash
+# Claude Code and Codex transcripts, all invented. Every piece of text in them holds "SECRET".
+
+SESSION=s1
+WORKED_IN=/srv/shop
+MORE='"version":"2.1.120","entrypoint":"sdk-cli"'
+SECOND=0
+
+# record TYPE MEMBERS
+record() {
+    SECOND=$((SECOND + 1))
+    printf '{"parentUuid":null,"type":"%s","cwd":"%s","sessionId":"%s","gitBranch":"main",%s,%s,' \
+        "$1" "$WORKED_IN" "$SESSION" "$MORE" "$2"
+    printf '"uuid":"u%d","timestamp":"2026-03-09T%02d:%02d:%02dZ"}\n' "$SECOND" \
+        $((SECOND / 3600)) $((SECOND / 60 % 60)) $((SECOND % 60))
+}
+
+prompt() {
+    record user '"message":{"content":"SECRET prompt"}'
+}
+
+# response ID CONTEXT OUTPUT STOP_REASON BLOCK
+response() {
+    record assistant "\"message\":{\"id\":\"$1\",\"model\":\"m\",\"content\":[$5],\"stop_reason\":$4,\
+\"usage\":{\"input_tokens\":$2,\"cache_creation_input_tokens\":0,\"cache_read_input_tokens\":0,\"output_tokens\":$3}}"
+}
+
+# answer ID CONTEXT
+answer() {
+    response "$1" "$2" 10 '"end_turn"' '{"type":"text","text":"SECRET answer"}'
+}
+
+# call ID CONTEXT TOOL INPUT: the call's id is "call-ID".
+call() {
+    response "$1" "$2" 10 '"tool_use"' "{\"type\":\"tool_use\",\"id\":\"call-$1\",\"name\":\"$3\",\"input\":$4}"
+}
+
+# result ID TEXT [OUTCOME]
+result() {
+    record user "\"message\":{\"content\":[{\"type\":\"tool_result\",\"tool_use_id\":\"call-$1\",\
+\"content\":\"$2\"}]},\"toolUseResult\":${3:-\"SECRET\"}"
+}
+
+conversation() {
+    prompt
+    call a 1000 Read "{\"file_path\":\"$WORKED_IN/src/cart.c\"}"
+    result a 'SECRET\nline two\n'
+    call b 1500 Bash '{"command":"./check SECRET | tail"}'
+    result b 'SECRET output'
+    record attachment '"attachment":{"type":"hook_success","content":"SECRET"}'
+    answer c 1600
+}
+
+# headless_result SUBTYPE MEMBERS: as for conversation, whose contexts add up to 4,100.
+headless_result() {
+    echo "{\"type\":\"result\",\"subtype\":\"$1\",\"session_id\":\"$SESSION\",\"result\":\"SECRET\",\
+\"total_cost_usd\":0.25,\"usage\":{\"input_tokens\":4100,\"output_tokens\":30},$2}"
+}
+
+rollout() {
+    jq -c --arg cwd "$WORKED_IN" '{timestamp: "2026-03-09T02:00:00Z"} + . | .payload.cwd = $cwd' <<'END'
+{"type":"session_meta","payload":{"id":"0190-codex","source":"exec","base_instructions":"SECRET"}}
+{"type":"event_msg","payload":{"type":"task_started","turn_id":"1"}}
+{"type":"turn_context","payload":{"model":"m"}}
+{"type":"response_item","payload":{"type":"function_call","name":"exec_command","call_id":"1","arguments":"{\"cmd\":\"go test ./SECRET\"}"}}
+{"type":"response_item","payload":{"type":"function_call_output","call_id":"1","output":"Process running with session ID 7\nOutput:\nSECRET"}}
+{"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":900},"last_token_usage":{"input_tokens":900,"cached_input_tokens":600,"output_tokens":20}}}}
+{"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":900},"last_token_usage":{"input_tokens":900,"cached_input_tokens":600,"output_tokens":20}}}}
+{"type":"response_item","payload":{"type":"function_call","name":"write_stdin","call_id":"2","arguments":"{\"session_id\":7}"}}
+{"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":1900},"last_token_usage":{"input_tokens":1000,"cached_input_tokens":900,"output_tokens":5}}}}
+{"type":"response_item","payload":{"type":"function_call_output","call_id":"2","output":"Process exited with code 1\nOutput:\nSECRET"}}
+{"type":"event_msg","payload":{"type":"task_complete","last_agent_message":"SECRET"}}
+END
+}
+
+test_a_conversation_becomes_facts() {
+    conversation >t.jsonl
+    exits 0 debrief ingest --strict t.jsonl
+    same 's1|claude-code|headless|main' "$(rows 'SELECT id, agent, origin, branch FROM thread')"
+    same '3|exact|0|success' "$(rows 'SELECT turns, turns_basis, limit_hit, outcome FROM run')"
+    same $'1|1\n2|0\n3|0' "$(rows 'SELECT seq, prompted FROM request ORDER BY seq')"
+    # The second result cannot be measured, since an attachment came with it.
+    same $'read|src/cart.c|16|2|490|1\nshell||13|1||0' \
+        "$(rows 'SELECT kind, target, result_bytes, result_lines, tokens, measured FROM operation ORDER BY id')"
+}
+
+test_a_split_response_is_one_request_with_its_largest_output() {
+    {
+        response a 1000 1 null '{"type":"text","text":"SECRET"}'
+        response a 1000 80 null '{"type":"text","text":"SECRET"}'
+    } >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same '1000|80|0' "$(rows 'SELECT input_tokens, output_tokens, output_final FROM request')"
+}
+
+test_a_fork_is_charged_once() {
+    conversation >one.jsonl
+    { sed 's/"s1"/"s2"/' one.jsonl && SESSION=s2 prompt && SESSION=s2 answer d 2000; } >two.jsonl
+    debrief ingest --quiet .
+    same '4|6100|2' "$(rows 'SELECT count(*), sum(input_tokens), (SELECT count(*) FROM run) FROM request')"
+}
+
+test_a_subagent_spends_its_own_requests() {
+    {
+        call a 1000 Agent '{"prompt":"SECRET task","subagent_type":"Explore"}'
+        result a 'SECRET report' '{"status":"completed","agentId":"x1","totalTokens":710,"totalToolUseCount":1}'
+    } >main.jsonl
+    MORE+=',"isSidechain":true,"agentId":"x1"'
+    { prompt && call k 500 Grep '{"pattern":"SECRET"}' && result k SECRET && answer l 700; } >child.jsonl
+    debrief ingest --quiet .
+    same 'delegate|s1/x1|11|0|710' \
+        "$(rows "SELECT kind, child, prompt_bytes, background, child_context FROM operation WHERE id = 'call-a'")"
+    same 's1|Explore|subagent|1200' "$(rows "SELECT parent, agent_type, origin,
+        (SELECT sum(input_tokens) FROM request WHERE thread = t.id) FROM thread AS t WHERE id = 's1/x1'")"
+}
+
+test_a_background_subagent_reports_later() {
+    {
+        prompt
+        call a 1000 Agent '{"prompt":"SECRET"}'
+        result a launched '{"status":"async_launched","agentId":"x1"}'
+        answer b 1100
+        record user '"origin":{"kind":"task-notification","turnLimit":{"turns":4}},"message":{"content":
+"<task-notification><task-id>x1</task-id>SECRET<usage><subagent_tokens>900</subagent_tokens></usage>"}' | tr -d '\n'
+        answer c 1300
+    } >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same '1|900' "$(rows 'SELECT background, child_context FROM operation')"
+    same $'headless|3|0|\nsubagent|4|1|4' "$(rows 'SELECT path, turns, limit_hit, turn_limit FROM run ORDER BY path')"
+}
+
+test_only_a_marker_makes_a_limit_hit() {
+    conversation | head -n 5 >old.jsonl
+    debrief ingest --quiet old.jsonl
+    same 'unknown|' "$(rows 'SELECT outcome, limit_hit FROM run')"
+    record attachment '"attachment":{"type":"max_turns_reached","maxTurns":2,"turnCount":3}' >>old.jsonl
+    debrief ingest --quiet old.jsonl
+    same 'max_turns|1|marker|2|2' "$(rows 'SELECT outcome, limit_hit, hit_basis, turns, turn_limit FROM run')"
+}
+
+test_a_bare_result_over_its_limit_is_no_hit() {
+    headless_result success '"num_turns":73' | jq . >result.json
+    debrief ingest --quiet --turn-limit 60 result.json
+    same '73|upper_bound|0|0.25' "$(rows 'SELECT turns, turns_basis, limit_hit, cost_usd FROM run')"
+}
+
+test_a_bare_result_and_its_transcript_are_one_run() {
+    conversation >t.jsonl
+    headless_result success '"num_turns":7' >result.json
+    for order in 't.jsonl result.json' 'result.json t.jsonl'; do
+        rm -rf .debrief
+        for file in $order; do debrief ingest --quiet "$file"; done
+        same '3|exact' "$(rows 'SELECT turns, turns_basis FROM run')"
+    done
+}
+
+test_the_execution_file_of_the_github_action() {
+    {
+        conversation | jq -c 'select(.type != "attachment") | .session_id = .sessionId | del(.sessionId, .version)'
+        headless_result error_max_turns '"num_turns":4,"errors":["Reached maximum number of turns (3)"]'
+    } | jq -s . >execution.json
+    debrief ingest --quiet execution.json
+    same 'max_turns|3|3' "$(rows 'SELECT outcome, turns, turn_limit FROM run')"
+    same "$(grep -n '"type": "result"' execution.json | cut -d : -f 1)" "$(rows 'SELECT source_line + 1 FROM run')"
+}
+
+test_odd_lines_lose_no_usage() {
+    {
+        response a 1 1 null '{"type":"text","text":"cut \ud83d, nul \u0000"}'
+        response b 2 1 null $'{"type":"text","text":"bad \xff byte"}'
+        answer c 4 | sed 's/":/": /g'
+        answer d 8 | tr -d '\n'
+        answer e 16
+        printf '\0\0\0\n'
+        prompt | head -c 60
+        answer f 32
+        echo 'Segmentation fault'
+        echo '{"type":"from-the-future"}'
+        answer g 64 | head -c -30
+    } >t.jsonl
+    exits 0 debrief ingest t.jsonl
+    same '7|127' "$(rows 'SELECT count(*), sum(input_tokens) FROM request')"
+    holds "$ERR" "'t.jsonl': line 6: not a whole JSON record (2 times)"
+    holds "$ERR" "line 8: a record of the unknown type 'from-the-future'"
+    holds "$ERR" 'line 9: the last record is half-written'
+}
+
+long_conversation() {
+    local padding
+    padding=$(printf '%04000d' 0)
+    prompt
+    for step in $(seq "$1" "$2"); do
+        call "r$step" $((1000 * step)) Read '{"file_path":"a.c"}'
+        result "r$step" "$padding"
+    done
+}
+
+test_a_grown_file_continues_from_its_offset() {
+    long_conversation 1 40 >t.jsonl
+    debrief ingest --quiet t.jsonl
+    # A change that only reading this part again could show.
+    sed -i 's/"input_tokens":20000,/"input_tokens":99999,/' t.jsonl
+    long_conversation 41 45 | tail -n +2 >>t.jsonl
+    debrief ingest --quiet t.jsonl
+    same '45|45|45000|45' "$(rows 'SELECT count(*), max(seq), max(input_tokens), (SELECT turns FROM run) FROM request')"
+    same '44|990|90' "$(rows 'SELECT count(tokens), max(tokens), max(source_line) FROM operation')"
+}
+
+test_a_rewritten_file_is_read_again() {
+    long_conversation 1 40 >t.jsonl
+    debrief ingest --quiet t.jsonl
+    SESSION=s2 long_conversation 101 150 >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same $'s1|40\ns2|50' "$(rows 'SELECT thread, count(*) FROM request GROUP BY thread')"
+}
+
+test_a_rollout_becomes_facts() {
+    rollout >r.jsonl
+    exits 0 debrief ingest --strict r.jsonl
+    same $'300|600|20\n100|900|5' "$(rows 'SELECT input_tokens, cache_read_tokens, output_tokens FROM request ORDER BY seq')"
+    same $'test|\ntest|1' "$(rows 'SELECT kind, failed FROM operation ORDER BY id')"
+    same 'codex|headless|success' "$(rows 'SELECT agent, origin, outcome FROM thread, run')"
+}
+
+test_the_config_extends_the_command_patterns() {
+    conversation >t.jsonl
+    debrief ingest --quiet t.jsonl
+    printf '%s\n' 'operations:' '  test: ["^\\./check"]' >debrief.yml
+    debrief ingest --quiet t.jsonl
+    same test "$(rows "SELECT kind FROM operation WHERE id = 'call-b'")"
+    printf '%s\n' 'operations:' '  test: ["("]' >debrief.yml
+    exits 2 debrief ingest t.jsonl
+    holds "$ERR" 'line 2'
+}
+
+# transcript_in FOLDER SESSION
+transcript_in() {
+    mkdir -p "$CLAUDE_CONFIG_DIR/projects/-home-ada-$2"
+    WORKED_IN=$1 SESSION=$2 answer "of-$2" 100 >"$CLAUDE_CONFIG_DIR/projects/-home-ada-$2/$2.jsonl"
+}
+
+test_transcripts_are_those_of_this_repository_and_its_worktrees() {
+    commit_at 2026-03-01T09:00:00Z first
+    git worktree add -q ../tree
+    git worktree add -q ../gone
+    rm -r ../gone
+    git init -q ../shop-2
+    git init -q vendor
+    transcript_in "$PWD/src" here
+    transcript_in "$PLACE/tree" tree
+    transcript_in "$PLACE/gone" gone
+    transcript_in "$PLACE/shop-2" sibling
+    transcript_in "$PWD/vendor" nested
+    mkdir -p "$CODEX_HOME/sessions"
+    WORKED_IN=$PWD rollout >"$CODEX_HOME/sessions/rollout.jsonl"
+
+    debrief ingest --quiet
+    debrief ingest --quiet "$HOME"
+    same 0 "$(rows 'SELECT count(*) FROM thread')"
+    exits 0 debrief run --transcripts --strict
+    holds "$ERR" '2 transcripts not of this repository'
+    same '0190-codex gone here tree|shop' \
+        "$(rows "SELECT group_concat(id, ' '), group_concat(DISTINCT project) FROM (SELECT * FROM thread ORDER BY id)")"
+    debrief export >all.jsonl
+    for output in all.jsonl debrief-report/{index.html,report.md}; do
+        lacks "$output" -home-ada
+        lacks "$output" sibling
+    done
+}
+
+test_no_prompt_code_or_output_reaches_the_database() {
+    { conversation && long_conversation 1 30; } >t.jsonl
+    { call x 9000 Write '{"file_path":"a.c","content":"SECRET"}' && echo '{"SECRET'; } >>t.jsonl
+    call y 9100 Task '{"description":"SECRET","prompt":"SECRET"}' >>t.jsonl
+    call z 9200 WebFetch '{"url":"https://example.com/SECRET"}' >>t.jsonl
+    headless_result error_during_execution '"errors":["SECRET"]' >result.json
+    rollout >r.jsonl
+    debrief run --quiet t.jsonl result.json r.jsonl
+    same 3 "$(rows 'SELECT count(*) FROM files WHERE facts > 0')"
+    for output in .debrief/debrief.db debrief-report/{index.html,report.md,findings.json}; do
+        lacks "$output" SECRET
+    done
+}

@@ -1,0 +1,73 @@
+#include "ingest/formats/transcript/shell.h"
+
+#include "base/text.h"
+#include "unit.h"
+
+static struct shell_action classify(struct arena *arena, const char *command)
+{
+    return shell_classify(arena, command, &(struct import_settings){ 0 });
+}
+
+TEST(commands_are_classed_by_what_they_do)
+{
+    static const char *const cases[][2] = {
+        { "cat src/main.c | head -50", "read" },
+        { "nl -ba main.go | sed -n '10,80p'", "read" },
+        { "cd /srv/shop && rg -n 'a|b' src 2>/dev/null", "search" },
+        { "ls tests && cat README.md", "search" },
+        { "grep -r pytest .", "search" },
+        { "git -C ../shop --no-pager diff HEAD~1", "diff" },
+        { "git status --short; git diff", "diff" },
+        { "git log --oneline -5", "shell" },
+        { "gh pr diff 12", "diff" },
+        { "gh pr view 12 --json reviews", "pr_comments" },
+        { "gh api repos/team/shop/pulls/12/comments | jq .", "pr_comments" },
+        { "gh pr create --body 'address review comments'", "shell" },
+        { "pytest -x tests/ 2>&1 | tail -20", "test" },
+        { "CI=1 timeout 300 uv run python3.12 -m pytest -q", "test" },
+        { "npm run build && npm run test:unit", "test" },
+        { "npx vitest run", "test" },
+        { "pnpm --filter web test", "test" },
+        { "go test ./... > /tmp/out.txt", "test" },
+        { "make -j4 check", "test" },
+        { "./gradlew :app:test", "test" },
+        { "python manage.py test", "test" },
+        { "bash -lc \"cd app && cargo test\"", "test" },
+        { "go build ./test", "shell" },
+        { "pip install pytest", "shell" },
+        { "npm install test-utils", "shell" },
+        { "test -f Makefile && echo yes", "shell" },
+        { "python3 migrate.py", "shell" },
+        { "git commit -m 'run pytest; then git diff'", "shell" },
+        { "git commit -m \"$(cat <<'END'\npytest passes\nEND\n)\"", "shell" },
+        { "cat > notes.md <<END\npytest\nEND", "edit" },
+        { "sed -i 's/a/b/' main.c", "edit" },
+        { "curl -s https://example.com", "web" },
+        { "", "shell" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(
+            arena_printf(arena, "%s: %s", cases[i][0], classify(arena, cases[i][0]).kind),
+            arena_printf(arena, "%s: %s", cases[i][0], cases[i][1]));
+}
+
+TEST(only_the_reading_of_one_file_has_a_target)
+{
+    assert_string_equal(classify(arena, "sed -n '1,80p' src/main.c").target, "src/main.c");
+    assert_string_equal(classify(arena, "head -n 20 'my notes.md' 2>&1").target, "my notes.md");
+    assert_null(classify(arena, "cat a.c b.c").target);
+    assert_null(classify(arena, "cat a.c; cat b.c").target);
+    assert_null(classify(arena, "cat $SECRET").target);
+    assert_null(classify(arena, "rg secret main.c").target);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(commands_are_classed_by_what_they_do),
+        cmocka_unit_test(only_the_reading_of_one_file_has_a_target),
+    };
+
+    return cmocka_run_group_tests_name("shell", tests, NULL, NULL);
+}

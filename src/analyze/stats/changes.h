@@ -24,9 +24,14 @@ struct changes {
     struct change *items;
     size_t count;
     size_t capacity;
+    double first_p; /* of the test of the whole series, found or not; 1 if nothing stood out */
 };
 
-/* A permutation scan from a fixed seed, repeated on each piece. In the order of their starts. */
+/*
+ * A permutation scan from a fixed seed, repeated on each piece. In the order of their starts.
+ * Leave missing values out: none may be NAN. Fewer than six values show no change.
+ * Alpha lies between 0 and 1. A change takes 10 / alpha shuffles, so no p is below alpha / 10.
+ */
 struct changes changes_find(struct arena *arena, const double *values, size_t count,
                             enum series_kind kind, double alpha);
 

@@ -17,7 +17,7 @@ SOURCES := $(sort $(shell find src -name '*.c'))
 EMBEDDED_FILES := $(sort $(shell find src -name '*.sql' -o -name '*.css' -o -name '*.yml' \
 	-o -name '*.tsv'))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
-BENCH_SOURCES := $(sort $(wildcard tests/bench/*.c))
+BENCH_SOURCES := $(filter-out tests/bench/changes.c,$(sort $(wildcard tests/bench/*.c)))
 C_FILES := $(sort $(shell find src tests tools -name '*.[ch]'))
 SCRIPTS := .ci/run $(sort $(shell find scripts samples tests -name '*.sh'))
 
@@ -25,10 +25,11 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 BENCH_OBJECTS := $(BENCH_SOURCES:%.c=$(BUILD)/%.o)
+STATISTICS_DRIVERS := $(BUILD)/tests/bench/changes $(BUILD)/tests/conformance/change_points
 EMBEDDED := $(EMBEDDED_FILES:src/%=$(BUILD)/embedded/%.inc)
 
 .PHONY: all libraries install uninstall demo test run-tests conformance sanitize strict lint \
-	bench format docs clean
+	bench bench-statistics format docs clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -51,6 +52,9 @@ $(BUILD)/describe: $(BUILD)/tools/describe.o $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
 $(BUILD)/tests/bench/transcripts: $(BENCH_OBJECTS) $(BUILD)/libdebrief.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(STATISTICS_DRIVERS): %: %.o $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
 $(BUILD)/%.o: %.c | libraries $(EMBEDDED)
@@ -83,7 +87,7 @@ run-tests: $(BUILD)/debrief $(BUILD)/describe $(UNIT_TESTS)
 	tests/run.sh $(BUILD) tests/cli/*.sh
 
 CORPUS ?= ../shared/corpus
-conformance: $(BUILD)/debrief
+conformance: $(BUILD)/debrief $(BUILD)/tests/conformance/change_points
 	@test -d '$(CORPUS)' || { echo "No corpus at $(CORPUS); name it with CORPUS=DIR" >&2; exit 1; }
 	CORPUS='$(abspath $(CORPUS))' tests/run.sh $(BUILD) tests/conformance/*.sh
 
@@ -91,6 +95,11 @@ bench:
 	@scripts/packages.sh build demo bench
 	@$(MAKE) --no-print-directory -s all $(BUILD)/tests/bench/transcripts
 	@tests/bench/import.sh $(BUILD)
+	@$(MAKE) --no-print-directory -s bench-statistics
+
+# SEED=N repeats a run.
+bench-statistics: $(BUILD)/tests/bench/changes
+	@$< $(SEED)
 
 sanitize:
 	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' run-tests
@@ -116,3 +125,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(BENCH_OBJECTS:.o=.d) $(BUILD)/tools/describe.d
+-include $(STATISTICS_DRIVERS:=.d)

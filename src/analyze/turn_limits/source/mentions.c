@@ -1,0 +1,292 @@
+#include "analyze/turn_limits/source/mentions.h"
+
+#include "analyze/turn_limits/source/expression.h"
+#include "analyze/turn_limits/source/names.h"
+#include "analyze/turn_limits/source/scope.h"
+#include "base/text.h"
+
+enum {
+    LONGEST_VALUE = 60,
+    LONGEST_KEY = 120,
+    MOST_MENTIONS = 200 /* a file with more is data */
+};
+
+struct reader {
+    struct arena *arena;
+    struct arena *scratch;
+    const struct strings *keys;
+    enum syntax syntax;
+    struct token_span file;
+    const struct token *string; /* the one whose inside is being read, or NULL */
+    struct mentions *found;
+};
+
+static void read_tokens(const struct reader *reader, struct token_span span);
+
+static bool is_empty(struct token_span span)
+{
+    return span.first >= span.end;
+}
+
+/* Tokens on one line, with a space wherever the file has any gap or comment. */
+static const char *quote(const struct reader *reader, struct token_span span)
+{
+    struct buf text = { 0 };
+
+    for (const struct token *token = span.first; token < span.end; token++) {
+        if (token > span.first && token->start > token[-1].end)
+            buf_putc(&text, ' ');
+        buf_add(&text, token->start, (size_t)(token->end - token->start));
+    }
+    return text_shorten(reader->arena, buf_finish(&text, reader->scratch), LONGEST_VALUE);
+}
+
+/* A string such as "${TURNS:-50}" stands for what is in it. */
+static struct token_span unquoted(const struct reader *reader, struct token_span value)
+{
+    if (value.first + 1 != value.end || value.first->kind != TOKEN_STRING)
+        return value;
+    if (value.first->text[0] != '$' && !is_known(text_to_integer(value.first->text)))
+        return value;
+    return tokens_read(reader->scratch, value.first->text, SYNTAX_SHELL);
+}
+
+static bool can_be_limit(struct token_span value)
+{
+    return !is_empty(value) && value.first->kind != TOKEN_STRING &&
+           !token_is_any(value.first, "{ [ < > | true false True False function lambda async");
+}
+
+static void add(const struct reader *reader, const struct token *name, struct token_span value,
+                bool is_default)
+{
+    value = unquoted(reader, value);
+    if (!can_be_limit(value) || reader->found->count >= MOST_MENTIONS)
+        return;
+    struct arena *arena = reader->arena;
+    const struct token *place = reader->string ? reader->string : name;
+    const struct quantity quantity = expression_evaluate(reader->file, value);
+    const char *parents =
+        name->text[0] == '-' ? "" : scope_parents(reader->scratch, place, reader->syntax);
+    const char *key =
+        arena_printf(reader->scratch, "%s%s%s", parents, *parents ? "." : "", name->text);
+    const struct token *constant = quantity.constant;
+
+    *ARRAY_PUSH(arena, reader->found) = (struct mention){
+        .line = reader->string ? place->line + name->line - 1 : name->line,
+        .key = text_shorten(arena, key, LONGEST_KEY),
+        .name = text_shorten(arena, name->text, LONGEST_KEY),
+        .value = quote(reader, value),
+        .number = quantity.number,
+        .cap = quantity.cap,
+        .is_default = is_default || quantity.is_fallback,
+        .source = quantity.source ? arena_strdup(arena, quantity.source->text) : NULL,
+        .constant = constant ? arena_strdup(arena, constant->text) : NULL,
+        .constant_line = constant ? constant->line : UNKNOWN,
+        .scope = arena_strdup(arena, scope_blocks(reader->scratch, place)),
+    };
+}
+
+static bool is_printer(const struct token *token)
+{
+    return token_is_any(token, "echo print printf println Printf Println Errorf fprintf puts log "
+                               "debug info warn warning error exception raise throw assert help "
+                               "description usage");
+}
+
+/* Whether another command begins between the two. */
+static bool is_piped(const struct token *start, const struct token *token)
+{
+    while (start < token && !token_is_any(start, "| && ;"))
+        start++;
+    return start < token;
+}
+
+/* Whether it is part of something that is only said: a log line, an error, a help text. */
+static bool is_in_message(const struct token *token)
+{
+    const struct token *opener = token->opener;
+
+    if (opener && token_is(opener, "(") &&
+        (is_printer(opener - 1) || is_printer(token_line_start(opener)) ||
+         text_ends_with(opener[-1].text, "Error")))
+        return true;
+    if (token->kind == TOKEN_STRING && token_is_any(token - 1, "= :") && is_printer(token - 2))
+        return true;
+    const struct token *start = token_line_start(token);
+
+    return is_printer(start) && !token_is_any(start + 1, "= : .") && !is_piped(start, token);
+}
+
+/* The word after a flag on a command line: `10`, `"$N"`, `${{ inputs.n }}` or `{n}`. */
+static struct token_span command_word(const struct token *first)
+{
+    const struct token *end = first + token_is(first, "$");
+
+    if (token_is(first, "{"))
+        return expression_at(first + 1);
+    if (first->kind == TOKEN_EDGE || end->kind == TOKEN_EDGE ||
+        (end == first && first->kind != TOKEN_STRING && !is_digit(first->text[0])))
+        return (struct token_span){ first, first };
+    return (struct token_span){ first, token_skip(end) };
+}
+
+/* Where an option is declared, its value is the `default` among the same arguments. */
+static struct token_span declared_default(const struct token *flag)
+{
+    for (const struct token *token = flag; flag->opener && token->opener == flag->opener;
+         token = token_skip(token)) {
+        if (token_is_any(token, "default default_value"))
+            return expression_assigned_to(token);
+    }
+    return (struct token_span){ flag, flag };
+}
+
+static void read_flag(const struct reader *reader, const struct token *flag)
+{
+    const struct token *next = flag + 1;
+    const bool is_declared =
+        flag->opener && token_is_any(flag->opener - 1, "add_argument add_option option Option");
+
+    if (is_declared)
+        add(reader, flag, declared_default(flag), true);
+    else if (token_is(next, ","))
+        add(reader, flag, flag->kind == TOKEN_STRING ? expression_at(next + 1) : command_word(next),
+            false);
+    else if (token_is_any(next, "= \\") || (token_is(next, "-") && next->starts_line))
+        add(reader, flag, command_word(next + 1), false);
+    else
+        add(reader, flag, command_word(next), false);
+}
+
+/* Whether a mention on this line already has the name in its value. */
+static bool is_covered(const struct reader *reader, const struct token *name)
+{
+    const struct mentions *found = reader->found;
+    const struct mention *last = found->count ? &found->items[found->count - 1] : NULL;
+    const int64_t line = reader->string ? reader->string->line + name->line - 1 : name->line;
+
+    return last && (last->line == line || last->line == line - 1) &&
+           text_equal(last->source, name->text) && last->is_default;
+}
+
+/* A limit that is read with a fallback, whatever it is then assigned to. */
+static struct token_span fallback_of(const struct token *name)
+{
+    const struct token *opener = name->opener;
+
+    if (token_is(name - 1, "{") && token_is(name - 2, "$") && token_is_any(name + 1, ": :="))
+        return expression_at(name + 2 + token_is(name + 2, "-"));
+    if (token_is_any(name + 1, "?? || or") &&
+        (is_digit(name[2].text[0]) || name_is_constant(name[2].text)))
+        return (struct token_span){ name + 2, name + 3 };
+    if (name->kind == TOKEN_STRING && token_is(name + 1, ",") && opener && token_is(opener, "(") &&
+        (name_contains(opener[-1].text, "get") || name_contains(opener[-1].text, "env") ||
+         token_is_any(opener - 1, "setdefault fetch pop Int IntVar")))
+        return expression_at(name + 2);
+    return (struct token_span){ name, name };
+}
+
+/* The numbers directly under a key in YAML: an input's `default`, or a limit for each role. */
+static void read_children(const struct reader *reader, const struct token *name)
+{
+    for (const struct token *child = name + 2; child->kind != TOKEN_EDGE; child++) {
+        if (!child->starts_line)
+            continue;
+        if (child->column <= name->column)
+            return;
+        if (token_is_name(child) && !token_is_any(child, "min max minimum maximum") &&
+            token_is(child + 1, ":") && is_known(text_to_integer(child[2].text)))
+            add(reader, child, expression_assigned_to(child), token_is(child, "default"));
+    }
+}
+
+static bool is_parameter(const struct token *name)
+{
+    const struct token *opener = name->opener;
+
+    return opener && token_is(opener, "(") && token_is_any(opener - 2, "def function fun");
+}
+
+static void read_name(const struct reader *reader, const struct token *name)
+{
+    const struct token_span fallback = fallback_of(name);
+    struct token_span value = expression_assigned_to(name);
+
+    if (!is_empty(fallback)) {
+        if (!is_covered(reader, name))
+            add(reader, name, fallback, true);
+        return;
+    }
+    if (reader->string)
+        return;
+    if (reader->syntax == SYNTAX_SHELL && token_is(name + 1, "=") && name[1].start == name->end)
+        value = command_word(name + 2);
+    /* A builder's method: `.max_turns(10)`. */
+    if (token_is(name + 1, "(") && token_is(name + 3, ")") &&
+        (is_digit(name[2].text[0]) || name_is_constant(name[2].text)))
+        value = expression_at(name + 2);
+    if (reader->syntax == SYNTAX_YAML && token_is(name + 1, ":") && name[2].starts_line)
+        read_children(reader, name);
+    else
+        add(reader, name, value, is_parameter(name) || name_contains(name->text, "default"));
+}
+
+/* A string may hold a command line. One that stands alone on its lines is documentation. */
+static void read_string(const struct reader *reader, const struct token *string)
+{
+    struct reader inner = *reader;
+
+    if (reader->syntax == SYNTAX_HASH && string->starts_line && !string->opener)
+        return;
+    inner.string = string;
+    read_tokens(&inner, tokens_read(reader->scratch, string->text, SYNTAX_SHELL));
+}
+
+static void read_tokens(const struct reader *reader, struct token_span span)
+{
+    for (const struct token *token = span.first; token < span.end; token++) {
+        if (!token_is_name(token) || !name_contains_any(token->text, reader->keys) ||
+            is_in_message(token))
+            continue;
+        if (!name_is_limit(token->text, reader->keys)) {
+            if (token->kind == TOKEN_STRING && !reader->string)
+                read_string(reader, token);
+        } else if (token->text[0] == '-') {
+            read_flag(reader, token);
+        } else {
+            read_name(reader, token);
+        }
+    }
+}
+
+static const char *front_matter(struct arena *arena, const char *text)
+{
+    const char *end = text_starts_with(text, "---") ? strstr(text, "\n---") : NULL;
+
+    return end ? arena_strndup(arena, text, (size_t)(end - text)) : "";
+}
+
+struct mentions mentions_find(struct arena *arena, const char *path, const char *text,
+                              const struct strings *keys)
+{
+    struct arena scratch = { 0 };
+    struct mentions found = { 0 };
+    struct reader reader = { arena, &scratch, keys, file_syntax_of(path), .found = &found };
+
+    if (reader.syntax == SYNTAX_MARKDOWN) {
+        text = front_matter(&scratch, text);
+        reader.syntax = SYNTAX_YAML;
+    }
+    if (reader.syntax != SYNTAX_NONE && name_contains_any(text, keys)) {
+        reader.file = tokens_read(&scratch, text, reader.syntax);
+        read_tokens(&reader, reader.file);
+    }
+    arena_free(&scratch);
+    return found;
+}
+
+int64_t mention_limit(const struct mention *mention)
+{
+    return smaller_known(mention->number, mention->cap);
+}

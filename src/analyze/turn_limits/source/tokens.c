@@ -1,0 +1,188 @@
+#include "analyze/turn_limits/source/tokens.h"
+
+#include "base/text.h"
+
+enum {
+    EDGE_TOKENS = 4
+};
+
+static bool is_word_part(char c)
+{
+    return is_letter(c) || is_digit(c) || c == '_';
+}
+
+static const char *past(const char *text, const char *closer)
+{
+    const char *found = strstr(text, closer);
+
+    return found ? found + strlen(closer) : text + strlen(text);
+}
+
+/* Where the comment ends, or `at` if none begins there. */
+static const char *skip_comment(const char *at, bool follows_space, enum syntax syntax)
+{
+    if (syntax == SYNTAX_SLASH && text_starts_with(at, "/*"))
+        return past(at + 2, "*/");
+    if (syntax == SYNTAX_SLASH)
+        return text_starts_with(at, "//") ? at + strcspn(at, "\n") : at;
+    const bool is_mark = *at == '#' || (*at == ';' && syntax == SYNTAX_TOML);
+
+    return is_mark && (follows_space || syntax == SYNTAX_HASH) ? at + strcspn(at, "\n") : at;
+}
+
+static size_t quote_length(const char *at)
+{
+    if (text_starts_with(at, "\"\"\"") || text_starts_with(at, "'''"))
+        return 3;
+    return *at == '"' || *at == '\'' || *at == '`';
+}
+
+/* NULL for a quote that is not closed, which is an apostrophe more often than not. */
+static const char *string_end(const char *at, size_t quotes)
+{
+    const bool may_span_lines = quotes > 1 || *at == '`';
+
+    for (const char *c = at + quotes; *c && (*c != '\n' || may_span_lines); c++) {
+        if (*c == '\\' && c[1])
+            c++;
+        else if (strncmp(c, at, quotes) == 0)
+            return c + quotes;
+    }
+    return NULL;
+}
+
+static const char *word_end(const char *at, enum syntax syntax)
+{
+    const bool is_flag = *at == '-';
+    const bool is_number = is_digit(*at);
+    const bool has_hyphens = is_flag || (syntax >= SYNTAX_SHELL && !is_number);
+
+    at += is_flag ? 2 : 0;
+    while (is_word_part(*at) || (has_hyphens && *at == '-' && is_letter(at[1])) ||
+           (is_number && *at == '.' && is_digit(at[1])))
+        at++;
+    return at;
+}
+
+static size_t symbol_length(const char *at)
+{
+    static const char pairs[] = "==!=<=>=+=-=*=/=:=?=::=>->??||&&?.//";
+
+    for (const char *pair = pairs; *pair; pair += 2) {
+        if (at[0] == pair[0] && at[1] == pair[1])
+            return 2;
+    }
+    return 1;
+}
+
+static struct token read_token(struct arena *arena, const char *at, enum syntax syntax)
+{
+    size_t quotes = quote_length(at);
+    struct token token = { TOKEN_STRING, .start = at };
+
+    token.end = quotes ? string_end(at, quotes) : NULL;
+    if (!token.end) {
+        const bool is_word = is_word_part(*at) || (text_starts_with(at, "--") && is_letter(at[2]));
+
+        quotes = 0;
+        token.kind = is_word ? TOKEN_WORD : TOKEN_SYMBOL;
+        token.end = is_word ? word_end(at, syntax) : at + symbol_length(at);
+    }
+    token.text = arena_strndup(arena, at + quotes, (size_t)(token.end - at) - 2 * quotes);
+    return token;
+}
+
+static bool is_bracket(const struct token *token, const char *brackets)
+{
+    return token->kind == TOKEN_SYMBOL && strchr(brackets, token->text[0]);
+}
+
+/* A bracket itself lies outside of the pair that it belongs to. */
+static void link_brackets(struct token *first)
+{
+    const struct token *opener = NULL;
+
+    for (struct token *token = first; token->kind != TOKEN_EDGE; token++) {
+        if (opener && is_bracket(token, ")]}"))
+            opener = opener->opener;
+        token->opener = opener;
+        if (is_bracket(token, "([{"))
+            opener = token;
+    }
+}
+
+struct token_span tokens_read(struct arena *arena, const char *text, enum syntax syntax)
+{
+    const struct token edge = { TOKEN_EDGE, "", text, text, .starts_line = true };
+    ARRAY(struct token) tokens = { 0 };
+    const char *line_start = text;
+    int64_t line = 1;
+    int64_t previous_line = 0;
+
+    for (size_t i = 0; i < EDGE_TOKENS; i++)
+        *ARRAY_PUSH(arena, &tokens) = edge;
+    for (const char *at = text; *at;) {
+        const char *end =
+            is_space(*at) ? at + 1 : skip_comment(at, at == text || is_space(at[-1]), syntax);
+
+        if (end == at) {
+            struct token token = read_token(arena, at, syntax);
+
+            token.line = line;
+            token.column = at - line_start;
+            token.starts_line = line > previous_line;
+            *ARRAY_PUSH(arena, &tokens) = token;
+            previous_line = line;
+            end = token.end;
+        }
+        for (; at < end; at++) {
+            line += *at == '\n';
+            line_start = *at == '\n' ? at + 1 : line_start;
+        }
+    }
+    for (size_t i = 0; i < EDGE_TOKENS; i++)
+        *ARRAY_PUSH(arena, &tokens) = edge;
+    link_brackets(tokens.items + EDGE_TOKENS);
+    return (struct token_span){ tokens.items + EDGE_TOKENS,
+                                tokens.items + tokens.count - EDGE_TOKENS };
+}
+
+bool token_is(const struct token *token, const char *text)
+{
+    return token->kind != TOKEN_STRING && strcmp(token->text, text) == 0;
+}
+
+bool token_is_any(const struct token *token, const char *texts)
+{
+    while (token->kind != TOKEN_STRING && *texts) {
+        const size_t length = strcspn(texts, " ");
+
+        if (strncmp(token->text, texts, length) == 0 && !token->text[length])
+            return true;
+        texts = text_skip_space(texts + length);
+    }
+    return false;
+}
+
+bool token_is_name(const struct token *token)
+{
+    return token->kind == TOKEN_STRING || (token->kind == TOKEN_WORD && !is_digit(token->text[0]));
+}
+
+const struct token *token_skip(const struct token *token)
+{
+    const struct token *next = token + 1;
+
+    if (!is_bracket(token, "([{"))
+        return next;
+    while (next->kind != TOKEN_EDGE && next->opener != token->opener)
+        next++;
+    return next->kind == TOKEN_EDGE ? next : next + 1;
+}
+
+const struct token *token_line_start(const struct token *token)
+{
+    while (!token->starts_line)
+        token--;
+    return token;
+}

@@ -25,4 +25,8 @@ int analyze(sqlite3 *db, const struct settings *settings, const struct strings *
 int analyze_retro(sqlite3 *db, const struct settings *settings, const char *wanted,
                   struct results *results, const char **epic_id, struct error *err);
 
+/* A finding for each limit that the staged change, or the range, lowers; errors say no to it. */
+int analyze_check_limits(sqlite3 *db, const struct settings *settings, struct results *results,
+                         struct error *err);
+
 #endif

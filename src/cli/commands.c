@@ -27,6 +27,11 @@ const struct command commands[] = {
       "Imports what is new in the usual places, and writes the retrospective of the epic, or\n"
       "of the latest one, into a folder of its own under --out.",
       "debrief retro 4 --out docs/retrospectives" },
+    { "check", "WHAT", 1, 1, GROUP_WINDOW | GROUP_COMMITS, command_check,
+      "apply a rule now, and exit with 1 if it says no",
+      "limits: says no if the staged change, or the range, lowers a turn limit below what more\n"
+      "than 5% of past runs needed.",
+      "debrief check limits --range origin/main..HEAD" },
     { "export", "", 0, 0, GROUP_WINDOW | GROUP_EXPORT, command_export, "print the facts as events",
       "Prints one JSON object a line, which 'debrief ingest' reads.",
       "debrief export | debrief ingest - --db team.db" },

@@ -22,11 +22,11 @@ void help_print_overview(FILE *out)
           out);
     for (size_t i = 0; i < command_count; i++)
         print_row(out, "", commands[i].name, commands[i].operands, commands[i].summary);
-    fputs(
-        "\nExit codes: 0 done, 1 --fail-on was met, 2 wrong usage or config, 3 could not finish.\n"
-        "'debrief COMMAND --help' lists its options.\n\n"
-        "Example, at the top of a repository:\n  debrief run\n",
-        out);
+    fputs("\nExit codes: 0 done, 1 --fail-on was met or a check says no, 2 wrong usage or config,\n"
+          "3 could not finish. "
+          "'debrief COMMAND --help' lists its options.\n\n"
+          "Example, at the top of a repository:\n  debrief run\n",
+          out);
 }
 
 void help_print_command(FILE *out, const struct command *command)

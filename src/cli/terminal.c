@@ -13,23 +13,39 @@ enum {
     LEAST_BYTES_FOR_PROGRESS = 20 * MEGABYTE
 };
 
-void terminal_say(const char *format, ...)
+PRINTF_LIKE(3, 0)
+static void print_line(FILE *out, const char *prefix, const char *format, va_list args)
 {
     struct buf raw = { 0 };
     struct buf line = { 0 };
-    va_list args;
 
-    va_start(args, format);
     buf_vprintf(&raw, format, args);
-    va_end(args);
     text_add_printable(&line, buf_text(&raw));
     /* GitHub's runner obeys "##[command]" anywhere in a line. */
     for (char *at = line.data; at && (at = strstr(at, "##[")); at++)
         at[2] = '(';
-    fflush(stdout);
-    fprintf(stderr, "debrief: %s\n", buf_text(&line));
+    fprintf(out, "%s%s\n", prefix, buf_text(&line));
     buf_free(&line);
     buf_free(&raw);
+}
+
+void terminal_say(const char *format, ...)
+{
+    va_list args;
+
+    fflush(stdout);
+    va_start(args, format);
+    print_line(stderr, "debrief: ", format, args);
+    va_end(args);
+}
+
+void terminal_print(const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    print_line(stdout, "", format, args);
+    va_end(args);
 }
 
 static bool is_smart_terminal(int descriptor)

@@ -1,11 +1,15 @@
-/* Messages and progress, on standard error. */
+/* Messages and progress. */
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
 #include "report/report.h"
 
-/* One line, after "debrief: ". Users' text in it cannot steer a terminal or a CI runner. */
+/* A line on standard error, after "debrief: ". Users' text in it cannot steer a terminal or a CI
+ * runner. */
 void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* The same on standard output, as it is. */
+void terminal_print(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* How standard output should look. */
 struct terminal_style terminal_style(bool is_brief);

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "analyze/turn_limits/diagnosis.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -69,8 +71,9 @@ static void add_runs(struct arena *arena, struct chart *chart, const struct runs
 
         /* The limit steps between two runs, so that each run stands clearly under its own. */
         if (is_known(run->limit))
-            chart_add_point(arena, limit, x - 0.5, (double)run->limit);
-        if (is_known(run->limit) && i + 1 == drawn->count)
+            chart_add_point(arena, limit, x - 0.5,
+                            is_known(run_known_limit(run)) ? (double)run->limit : NAN);
+        if (is_known(run_known_limit(run)) && i + 1 == drawn->count)
             chart_add_point(arena, limit, x + 0.5, (double)run->limit);
         if (is_known(run->turns))
             chart_add_point(arena, run->hit == 1 ? hits : under, x, (double)run->turns)->tooltip =
@@ -104,5 +107,53 @@ struct chart *chart_turns(const struct analysis *analysis, const struct run_grou
         chart->description = arena_printf(arena, "%s Runs %zu to %zu are marked: %s.",
                                           chart->description, from, to, mark_text);
     }
+    return chart;
+}
+
+static void add_shortfall_point(struct arena *arena, struct chart *chart,
+                                const struct survival *needed, int64_t limit)
+{
+    const struct shortfall shortfall = shortfall_at(needed, limit);
+
+    chart_add_point(arena, chart->series.items[0], (double)limit, shortfall.interval.high)->low =
+        shortfall.interval.low;
+    chart_add_point(arena, chart->series.items[1], (double)limit, shortfall.share)->tooltip =
+        arena_printf(arena, "limit %" PRId64 ": %s", limit, phrase_percent(arena, shortfall.share));
+}
+
+static void mark_limit(struct arena *arena, struct chart *chart, const char *name, int64_t limit,
+                       enum tone tone)
+{
+    *ARRAY_PUSH(arena, &chart->highlights) =
+        (struct chart_highlight){ (double)limit, (double)limit,
+                                  arena_printf(arena, "%s %" PRId64, name, limit), tone };
+}
+
+struct chart *chart_shortfall(const struct analysis *analysis, const struct run_group *group,
+                              const struct advice *advice, int64_t current_limit)
+{
+    struct arena *arena = analysis->arena;
+    const struct survival *needed = &advice->needed;
+    struct chart *chart = arena_alloc(arena, sizeof *chart);
+
+    chart->title = arena_printf(arena, "Runs that each limit would cut off: %s",
+                                run_group_name(analysis, group));
+    chart->description = advice_sentence(arena, advice);
+    chart->x_title = "Turn limit";
+    chart->unit = UNIT_SHARE;
+    chart_add_series(arena, chart, "95% interval", MARK_BAND, TONE_PRIMARY);
+    chart_add_series(arena, chart, "Estimate", MARK_STEPS, TONE_PRIMARY);
+    if (needed->steps.count == 0 || needed->steps.items[0].length > 0)
+        add_shortfall_point(arena, chart, needed, 0);
+    for (size_t i = 0; i < needed->steps.count; i++)
+        add_shortfall_point(arena, chart, needed, needed->steps.items[i].length);
+    if (survival_at(needed, needed->longest).length != needed->longest || needed->steps.count == 0)
+        add_shortfall_point(arena, chart, needed, needed->longest);
+    /* A limit far beyond every run would squeeze the curve into a corner. */
+    if (is_known(current_limit) && current_limit <= 3 * needed->longest)
+        mark_limit(arena, chart, "now", current_limit, TONE_MUTED);
+    if (is_known(advice->limit))
+        mark_limit(arena, chart, advice->kind == ADVICE_FIRM ? "recommended" : "provisional",
+                   advice->limit, TONE_GOOD);
     return chart;
 }

@@ -4,8 +4,7 @@
 #include "base/phrase.h"
 
 enum {
-    LEAST_HITS = 3,
-    MOST_HITS_CITED = 10
+    LEAST_HITS = 3
 };
 
 /* Above the share at which orchestrators themselves warn; healthy runs stay far below it. */
@@ -48,7 +47,7 @@ static void report(struct analysis *analysis, struct run_group *group, const str
     diagnosis_cite_hits(analysis, finding, equal, 1);
     diagnosis_cite_outer_limit(analysis, finding, equal);
     diagnosis_cite_last(analysis, finding, &conflation->later, "after");
-    diagnosis_cite_hits(analysis, finding, equal, MOST_HITS_CITED);
+    diagnosis_cite_hits(analysis, finding, equal, MOST_RUNS_CITED);
 }
 
 /* Two limits can be the same by chance, so it takes many hits, or both changing together. */
@@ -71,9 +70,9 @@ void find_conflated_limits(struct analysis *analysis, struct run_group *group,
     struct conflation conflation = { 0 };
 
     for (size_t i = 0; i < series->count; i++) {
-        const struct run *run = series->items[i];
+        struct run *run = series->items[i];
 
-        if (!is_known(run->limit) || !is_known(run->outer_limit) ||
+        if (!is_known(run_known_limit(run)) || !is_known(run->outer_limit) ||
             run_group_has_explained(group, run))
             continue;
         if (run->limit != run->outer_limit) {

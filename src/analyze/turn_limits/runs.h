@@ -4,24 +4,34 @@
 
 #include "analyze/analysis.h"
 #include "analyze/stats/survival.h"
-#include "base/map.h"
+
+enum limit_basis {
+    LIMIT_RECORDED,
+    LIMIT_CONFIGURED, /* the repository's setting at the time */
+    LIMIT_INFERRED,   /* from the runs around it that were stopped */
+    LIMIT_FLOOR       /* no more is known than that it was at least this */
+};
 
 struct run {
     struct place place;
     const char *role;
     const char *path;
+    const char *model;
     const char *task;
-    const char *attempt;
     const char *commit; /* that it ran on */
     const char *outcome;
+    const char *failure_reason;
+    bool is_from_transcript;
     int64_t turns; /* UNKNOWN too if they are in another unit than the limit */
     bool is_exact; /* otherwise `turns` is an upper bound */
     int64_t limit; /* the inner one */
-    int64_t hit;   /* 1, 0 or UNKNOWN */
+    enum limit_basis limit_basis;
+    int64_t hit; /* 1, 0 or UNKNOWN */
     int64_t duration_ms;
     int64_t tokens;
     double cost_usd;
 
+    const char *epic;
     int64_t outer_limit;
     const char *attempt_status;
     const char *attempt_file;
@@ -30,7 +40,7 @@ struct run {
 
 /* Runs in order. It points into a group, or at a selection made from one. */
 struct runs {
-    const struct run **items;
+    struct run **items;
     size_t count;
     size_t capacity;
 };
@@ -41,9 +51,10 @@ struct run_group {
     const char *role;
     const char *path;
     const char *key;
-    struct runs all;                      /* up to --until: a change needs what came before it */
-    struct runs by_clock[CLOCK_NONE + 1]; /* the same, as series that can each be ordered */
-    struct runs shown;                    /* those in the window */
+    struct runs all;                        /* up to --until: a change needs what came before it */
+    struct runs by_clock[CLOCK_NONE + 1];   /* the same, as series that can each be ordered */
+    struct runs shown;                      /* those in the window */
+    const struct configured_limit *setting; /* the one that governs it, where that is known */
     ARRAY(struct finding *) findings;
     struct map explained; /* the ids of runs that some finding already accounts for */
 };
@@ -54,8 +65,17 @@ struct run_groups {
     size_t capacity;
 };
 
-/* The largest group first. */
+/* The largest group first. Work that no turn limit applies to, such as a chat, is left out. */
 int run_groups_load(struct analysis *analysis, struct run_groups *groups, struct error *err);
+
+/* Fills in `hit` where the record does not say but its outcome, turns and limit do. */
+void run_infer_hit(struct run *run);
+
+/* Whether the limit ended it. A run can reach the limit and yet have finished. */
+bool run_was_stopped(const struct run *run);
+
+/* The limit, unless it is only a floor. */
+int64_t run_known_limit(const struct run *run);
 
 /* "player (delegated)" */
 const char *run_group_name(const struct analysis *analysis, const struct run_group *group);
@@ -63,15 +83,25 @@ const char *run_group_name(const struct analysis *analysis, const struct run_gro
 /* "on the delegated path" or "for reviewer runs" after a space; "" where nothing is recorded. */
 const char *run_group_where(const struct analysis *analysis, const struct run_group *group);
 
+/* Its series with the most runs. */
+const struct runs *run_group_main_series(const struct run_group *group);
+
+/* Its setting as it stands, or else the limit of its latest run that has one; may be UNKNOWN. */
+int64_t run_group_limit(const struct run_group *group);
+
 /* One cause is one finding: a rule leaves alone the runs that an earlier rule explained. */
 void run_group_explain(struct arena *arena, struct run_group *group, const struct runs *runs);
 bool run_group_has_explained(const struct run_group *group, const struct run *run);
 
 /* The items from `from` up to `to`. */
 struct runs runs_slice(const struct runs *runs, size_t from, size_t to);
+
+/* The last so many, or all. */
+struct runs runs_latest(const struct runs *runs, size_t most);
 const struct run *runs_last(const struct runs *runs);
 
-/* Whether any of them is in the window, or of the epic, that the report is about. */
+/* Whether it is in the window, or of the epic, that the report is about; and whether any is. */
+bool run_is_shown(const struct analysis *analysis, const struct run *run);
 bool runs_are_shown(const struct analysis *analysis, const struct runs *runs);
 
 /* Hits among the runs of which it is known. */
@@ -79,6 +109,9 @@ struct rate runs_hit_rate(const struct runs *runs);
 
 /* The limit of the last run that has one, or UNKNOWN. */
 int64_t runs_latest_limit(const struct runs *runs);
+
+/* Limits that scale with the task vary a little without anyone changing them. */
+bool limits_are_alike(int64_t a, int64_t b);
 
 struct survival runs_survival(struct arena *arena, const struct runs *runs);
 

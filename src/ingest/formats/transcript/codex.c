@@ -142,7 +142,7 @@ static void read_token_count(struct codex *codex, const struct payload *payload,
     thread->context_window =
         larger(thread->context_window, span_count(span_member(info, "model_context_window")));
     thread_request(transcript, thread,
-                   arena_printf(&transcript->scratch, "%s:%" PRId64, thread->id, thread->seq + 1),
+                   arena_printf(&transcript->scratch, "%s#%" PRId64, thread->id, thread->seq + 1),
                    codex->model, (struct usage){ context - cached, 0, UNKNOWN, cached, output },
                    at);
     thread->current.is_final = true;

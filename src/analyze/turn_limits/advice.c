@@ -1,0 +1,97 @@
+#include "analyze/turn_limits/advice.h"
+
+#include <math.h>
+
+#include "base/phrase.h"
+
+enum {
+    LEAST_RUNS = 10
+};
+
+struct advice advise(struct arena *arena, const struct runs *runs)
+{
+    struct advice advice = { .needed = runs_survival(arena, runs), .limit = UNKNOWN };
+
+    advice.p50 = survival_quantile(&advice.needed, 0.5);
+    advice.p90 = survival_quantile(&advice.needed, 0.9);
+    advice.p95 = survival_quantile(&advice.needed, 0.95);
+    if (advice.needed.count < LEAST_RUNS) {
+        advice.kind = ADVICE_TOO_FEW_RUNS;
+    } else if (!is_known(advice.p95.estimate)) {
+        advice.kind = ADVICE_NOT_REACHED;
+    } else {
+        advice.kind = is_known(advice.p95.high) ? ADVICE_FIRM : ADVICE_PROVISIONAL;
+        advice.limit = known_or(advice.p95.high, advice.p95.estimate);
+    }
+    return advice;
+}
+
+const char *advice_kind_name(enum advice_kind kind)
+{
+    static const char *const names[] = {
+        [ADVICE_TOO_FEW_RUNS] = "too-few-runs",
+        [ADVICE_NOT_REACHED] = "not-reached",
+        [ADVICE_PROVISIONAL] = "provisional",
+        [ADVICE_FIRM] = "firm",
+    };
+
+    return names[kind];
+}
+
+struct shortfall shortfall_at(const struct survival *needed, int64_t limit)
+{
+    const struct survival_step step = survival_at(needed, limit);
+    struct shortfall shortfall = { step.surviving, step.band };
+
+    /* Where all runs or none needed more, the curve has no band, and plain counts serve. */
+    if (isnan(step.band.low))
+        shortfall.interval =
+            rate_interval((struct rate){ step.surviving > 0 ? needed->count : 0, needed->count });
+    return shortfall;
+}
+
+const char *shortfall_phrase(struct arena *arena, const struct survival *needed, int64_t limit,
+                             const char *noun)
+{
+    const struct shortfall shortfall = shortfall_at(needed, limit);
+
+    return arena_printf(arena, "%s%s of %s (%s to %s)", needed->cut_off > 0 ? "an estimated " : "",
+                        phrase_percent(arena, shortfall.share),
+                        phrase_count(arena, needed->count, noun),
+                        phrase_percent(arena, shortfall.interval.low),
+                        phrase_percent(arena, shortfall.interval.high));
+}
+
+const char *advice_sentence(struct arena *arena, const struct advice *advice)
+{
+    const struct survival *needed = &advice->needed;
+    const char *basis =
+        arena_printf(arena, "%s, %s of them cut off", phrase_count(arena, needed->count, "run"),
+                     needed->cut_off ? phrase_number(arena, needed->cut_off) : "none");
+
+    switch (advice->kind) {
+    case ADVICE_FIRM:
+        return arena_printf(
+            arena,
+            "A limit of %" PRId64 " is enough for 95%% of runs: the estimate is %" PRId64
+            " turns (%" PRId64 " to %" PRId64 "), from %s.",
+            advice->limit, advice->p95.estimate, advice->p95.low, advice->p95.high, basis);
+    case ADVICE_PROVISIONAL:
+        return arena_printf(
+            arena,
+            "A limit of %" PRId64 " may be enough for 95%% of runs. That is provisional: "
+            "it rests on %s, and the true need may be anything from %" PRId64 " up.",
+            advice->limit, basis, advice->p95.low);
+    case ADVICE_NOT_REACHED:
+        return arena_printf(
+            arena,
+            "The %s percentile is not reached: %s need more than %s, the most observed. "
+            "Raise the limit, say to %" PRId64 " as a trial, and measure again.",
+            is_known(advice->p90.estimate) ? "95th" : "90th",
+            shortfall_phrase(arena, needed, needed->longest, "run"),
+            phrase_count(arena, needed->longest, "turn"), 2 * needed->longest);
+    default:
+        return arena_printf(arena, "With %s, there are too few to recommend a limit.",
+                            phrase_count(arena, needed->count, "counted run"));
+    }
+}

@@ -1,0 +1,182 @@
+/* `debrief check limits`: would past runs have fitted under the limits that a change sets? */
+#include "analyze/analyze.h"
+#include "analyze/overview.h"
+#include "analyze/turn_limits/advice.h"
+#include "analyze/turn_limits/configured.h"
+#include "analyze/turn_limits/source/edits.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+
+/* The share of runs that a recommended limit leaves out. */
+static const double tolerated_share = 0.05;
+
+struct precedent {
+    struct runs runs;
+    struct strings groups;
+    bool is_sure; /* the setting is known to govern them */
+};
+
+static void add_group(const struct analysis *analysis, struct precedent *precedent,
+                      const struct run_group *group)
+{
+    for (size_t i = 0; i < group->shown.count; i++)
+        *ARRAY_PUSH(analysis->arena, &precedent->runs) = group->shown.items[i];
+    strings_add(analysis->arena, &precedent->groups, run_group_name(analysis, group));
+}
+
+static bool is_governed(const struct analysis *analysis, const struct limit_edit *edit,
+                        const struct run_group *group)
+{
+    if (group->setting)
+        return text_equal(group->setting->file, edit->file) &&
+               text_equal(group->setting->key, edit->mention->key);
+    return configured_names_group(analysis, edit->file, edit->mention->key, group);
+}
+
+static bool had_that_limit(const struct analysis *analysis, const struct limit_edit *edit,
+                           const struct run_group *group)
+{
+    (void)analysis;
+    return is_known(edit->before) && run_group_limit(group) == edit->before;
+}
+
+/* A group that is known to have another limit, or that is a subagent's, says nothing of this one.
+ */
+static bool might_be_governed(const struct analysis *analysis, const struct limit_edit *edit,
+                              const struct run_group *group)
+{
+    (void)analysis;
+    if (text_equal(group->path, "subagent") ||
+        (group->all.items[0]->is_from_transcript && !group->path))
+        return false;
+    return !is_known(run_group_limit(group)) ||
+           (!is_known(edit->before) && is_known(edit->mention->cap));
+}
+
+/* The runs that the setting governs, by the surest sign that finds any. */
+static struct precedent find_precedent(const struct analysis *analysis,
+                                       const struct limit_edit *edit,
+                                       const struct run_groups *groups)
+{
+    static bool (*const signs[])(const struct analysis *, const struct limit_edit *,
+                                 const struct run_group *) = { is_governed, had_that_limit,
+                                                               might_be_governed };
+    struct precedent precedent = { 0 };
+
+    for (size_t sign = 0; sign < COUNT_OF(signs) && precedent.runs.count == 0; sign++) {
+        precedent.is_sure = signs[sign] != might_be_governed;
+        for (size_t i = 0; i < groups->count; i++) {
+            if (analysis_repo(analysis, groups->items[i]->project) &&
+                signs[sign](analysis, edit, groups->items[i]))
+                add_group(analysis, &precedent, groups->items[i]);
+        }
+    }
+    return precedent;
+}
+
+static const char *describe_edit(struct arena *arena, const struct limit_edit *edit)
+{
+    const struct mention *mention = edit->mention;
+    const char *place = arena_printf(arena, "%s:%" PRId64, edit->file, mention->line);
+
+    if (!is_known(edit->after))
+        return arena_printf(arena, "this changes %s from %" PRId64 " to %s at %s", mention->key,
+                            edit->before, mention->value, place);
+    if (!is_known(edit->before))
+        return arena_printf(arena, "this %s %s %s %" PRId64 " at %s",
+                            is_known(mention->cap) ? "caps" : "sets", mention->key,
+                            is_known(mention->cap) ? "at" : "to", edit->after, place);
+    return arena_printf(arena, "this lowers %s from %" PRId64 " to %" PRId64 " at %s", mention->key,
+                        edit->before, edit->after, place);
+}
+
+static const char *judge(struct arena *arena, struct finding *finding,
+                         const struct limit_edit *edit, const struct precedent *precedent)
+{
+    const struct advice advice = advise(arena, &precedent->runs);
+    const struct survival *needed = &advice.needed;
+
+    member_set_integer(finding->data, "runs", needed->count);
+    if (!is_known(edit->after))
+        return "its value cannot be told from the change, so check where it comes from";
+    if (needed->count == 0)
+        return "no past runs are known to judge it by";
+    if (edit->after > needed->longest && needed->cut_off > 0 &&
+        survival_at(needed, edit->after).surviving > 0)
+        return "no past run was allowed that many, so they cannot judge it";
+    const double share = shortfall_at(needed, edit->after).share;
+
+    member_set_real(finding->data, "share_needing_more", share);
+    member_set_integer(finding->data, "recommended_limit", advice.limit);
+    /* A setting that is new may be for other work than any that has run. */
+    if (share > tolerated_share &&
+        (precedent->is_sure || is_known(edit->before) || is_known(edit->mention->cap)))
+        finding->severity = SEVERITY_ERROR;
+    finding->is_suspected = !precedent->is_sure;
+    finding->summary = arena_printf(arena, "Judged by %s: %s needed more.",
+                                    phrase_list(arena, &precedent->groups, 3),
+                                    shortfall_phrase(arena, needed, edit->after, "run"));
+    finding->fix = advice_sentence(arena, &advice);
+    return arena_printf(arena, "%s of %s needed more", phrase_percent(arena, share),
+                        phrase_count(arena, needed->count, "past run"));
+}
+
+static void report(struct analysis *analysis, const struct limit_edit *edit,
+                   const struct run_groups *groups)
+{
+    struct arena *arena = analysis->arena;
+    const struct precedent precedent = find_precedent(analysis, edit, groups);
+    const char *key = arena_printf(arena, "%s:%" PRId64, edit->file, edit->mention->line);
+    struct finding *finding =
+        analysis_add_finding(analysis, "turn-limit-lowered", analysis->repo->name, key);
+
+    finding->subject = key;
+    member_set_text(finding->data, "key", edit->mention->key);
+    member_set_integer(finding->data, "old_limit", edit->before);
+    member_set_integer(finding->data, "new_limit", edit->after);
+    finding->title = arena_printf(arena, "%s; %s", describe_edit(arena, edit),
+                                  judge(arena, finding, edit, &precedent));
+    finding_add_evidence(arena, finding, edit->file, edit->mention->line, NULL);
+}
+
+static int check(struct analysis *analysis, struct error *err)
+{
+    const struct limit_settings *settings = &analysis->settings->limits;
+    struct scanner scanner = { analysis->repo, analysis->arena, &settings->keys };
+    struct limit_edits edits = { 0 };
+    struct run_groups groups = { 0 };
+    struct configured_limits limits;
+
+    if (!analysis->repo)
+        return error_usage(
+            err, "'check limits' needs a git repository; run it in one, or name it with --repo");
+    if (edits_find(&scanner, settings->range, &edits, err) < 0)
+        return -1;
+    analysis->results->verdict = arena_printf(analysis->arena, "%s lowers no turn limit",
+                                              text_or(settings->range, "the staged change"));
+    if (edits.count == 0)
+        return 0;
+    if (run_groups_load(analysis, &groups, err) < 0)
+        return -1;
+    configured_load(analysis, &limits);
+    configured_join(analysis, &limits, &groups);
+    for (size_t i = 0; i < edits.count; i++)
+        report(analysis, &edits.items[i], &groups);
+    results_rank_findings(analysis->results);
+    analysis->results->verdict = analysis->results->findings.items[0]->title;
+    return 0;
+}
+
+int analyze_check_limits(sqlite3 *db, const struct settings *settings, struct results *results,
+                         struct error *err)
+{
+    struct analysis analysis;
+    int result = overview_begin(&analysis, db, settings, results, err);
+
+    analysis.analyzer = "turn-limits";
+    if (result == 0)
+        result = check(&analysis, err);
+    overview_end(&analysis);
+    return result;
+}

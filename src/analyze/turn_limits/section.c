@@ -1,0 +1,242 @@
+#include "analyze/turn_limits/section.h"
+
+#include "analyze/turn_limits/diagnosis.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+
+enum {
+    MOST_GROUPS_DRAWN = 2,
+    MOST_GROUPS_ADVISED = 5,
+    LEAST_RUNS_FOR_CHART = 3,
+    LEAST_RUNS_TO_TELL = 20, /* fewer rarely prove a change of rate, even a large one */
+    SHORT_HASH = 7
+};
+
+static const char *conclude(const struct analysis *analysis, const struct run_groups *groups)
+{
+    struct arena *arena = analysis->arena;
+    struct strings sentences = { 0 };
+    struct strings unmeasured = { 0 };
+    struct rate all = { 0 };
+    size_t findings = 0;
+
+    for (size_t i = 0; i < groups->count; i++) {
+        const struct rate rate = runs_hit_rate(&groups->items[i]->shown);
+
+        all = (struct rate){ all.hits + rate.hits, all.total + rate.total };
+        findings += groups->items[i]->findings.count;
+        if (!is_known(run_group_limit(groups->items[i])))
+            strings_add(arena, &unmeasured, run_group_name(analysis, groups->items[i]));
+    }
+    if (all.total > 0)
+        strings_add(arena, &sentences,
+                    arena_printf(arena, "%s finished runs (%s) hit their turn limit.",
+                                 phrase_of(arena, all.hits, all.total),
+                                 phrase_percent(arena, rate_share(all))));
+    if (all.total > 0 && findings == 0)
+        strings_add(arena, &sentences,
+                    all.total < LEAST_RUNS_TO_TELL
+                        ? "That is too few runs to tell whether anything has changed."
+                        : "No change for the worse shows in them.");
+    if (unmeasured.count > 0)
+        strings_add(
+            arena, &sentences,
+            arena_printf(
+                arena,
+                "The limit is not recorded for %s: log it with each call's turns, or name its "
+                "setting under turn_limits in debrief.yml.",
+                phrase_list(arena, &unmeasured, 3)));
+    return strings_join(arena, &sentences, " ");
+}
+
+static void draw_group(const struct analysis *analysis, struct section *section,
+                       const struct run_group *group)
+{
+    struct arena *arena = analysis->arena;
+    const struct advice advice = advise(arena, &group->shown);
+    const struct runs *series = run_group_main_series(group);
+    const struct chart *turns = NULL;
+    const struct chart *shortfall = NULL;
+
+    for (size_t i = group->findings.count; i-- > 0;) {
+        const struct chart *chart = group->findings.items[i]->chart;
+
+        if (chart)
+            *(chart->unit == UNIT_SHARE ? &shortfall : &turns) = chart;
+    }
+    if (!turns && advice.needed.count >= LEAST_RUNS_FOR_CHART)
+        turns = chart_turns(analysis, group, series, NULL, NULL);
+    if (!shortfall && advice.kind != ADVICE_TOO_FEW_RUNS)
+        shortfall = chart_shortfall(analysis, group, &advice, run_group_limit(group));
+    section_show_chart(arena, section, turns);
+    section_show_chart(arena, section, shortfall);
+}
+
+/* Those with findings first. */
+static void add_charts(const struct analysis *analysis, struct section *section,
+                       const struct run_groups *groups)
+{
+    size_t drawn = 0;
+
+    for (int wants_findings = 1; wants_findings >= 0; wants_findings--) {
+        for (size_t i = 0; i < groups->count && drawn < MOST_GROUPS_DRAWN; i++) {
+            const size_t blocks_before = section->blocks.count;
+
+            if ((groups->items[i]->findings.count > 0) == wants_findings)
+                draw_group(analysis, section, groups->items[i]);
+            drawn += section->blocks.count > blocks_before;
+        }
+    }
+}
+
+static const char *describe_quantile(struct arena *arena, const struct advice *advice,
+                                     struct quantile quantile)
+{
+    if (advice->needed.count == 0)
+        return NULL;
+    return is_known(quantile.estimate) ? phrase_number(arena, quantile.estimate) : "not reached";
+}
+
+static const char *describe_recommendation(struct arena *arena, const struct advice *advice)
+{
+    switch (advice->kind) {
+    case ADVICE_FIRM:
+        return phrase_number(arena, advice->limit);
+    case ADVICE_PROVISIONAL:
+        return arena_printf(arena, "%s, provisional", phrase_number(arena, advice->limit));
+    case ADVICE_NOT_REACHED:
+        return "not reached";
+    default:
+        return advice->needed.count > 0 ? "too few runs" : NULL;
+    }
+}
+
+static void add_quantile(struct arena *arena, json_t *metrics, const char *name,
+                         struct quantile quantile)
+{
+    member_set_integer(metrics, name, quantile.estimate);
+    member_set_integer(metrics, arena_printf(arena, "%s_low", name), quantile.low);
+    member_set_integer(metrics, arena_printf(arena, "%s_high", name), quantile.high);
+}
+
+static void add_group_metrics(struct arena *arena, json_t *metrics, const struct run_group *group,
+                              const struct advice *advice)
+{
+    const struct rate rate = runs_hit_rate(&group->shown);
+
+    member_set_text(metrics, "project", group->project);
+    member_set_text(metrics, "role", group->role);
+    member_set_text(metrics, "path", group->path);
+    member_set_integer(metrics, "runs", (int64_t)group->shown.count);
+    member_set_integer(metrics, "finished_runs", rate.total);
+    member_set_integer(metrics, "hits", rate.total > 0 ? rate.hits : UNKNOWN);
+    member_set_integer(metrics, "limit", run_group_limit(group));
+    add_quantile(arena, metrics, "p50", advice->p50);
+    add_quantile(arena, metrics, "p90", advice->p90);
+    add_quantile(arena, metrics, "p95", advice->p95);
+    member_set_integer(metrics, "recommended_limit", advice->limit);
+    member_set_text(metrics, "recommendation", advice_kind_name(advice->kind));
+    member_set_text(metrics, "advice", advice_sentence(arena, advice));
+}
+
+static void add_groups(const struct analysis *analysis, struct section *section,
+                       const struct run_groups *groups, json_t *metrics)
+{
+    struct arena *arena = analysis->arena;
+    struct strings sentences = { 0 };
+    struct table *table =
+        section_add_table(arena, section, "Turns needed, by role and path",
+                          "Runs of|>Runs|>Limit|>Hits|>Median|>90th percentile|>Recommended");
+
+    for (size_t i = 0; i < groups->count; i++) {
+        const struct run_group *group = groups->items[i];
+        const struct rate rate = runs_hit_rate(&group->shown);
+        const struct advice advice = advise(arena, &group->shown);
+
+        table_add(arena, table, run_group_name(analysis, group));
+        table_add(arena, table, phrase_number(arena, (int64_t)group->shown.count));
+        table_add(arena, table, phrase_number(arena, run_group_limit(group)));
+        table_add(arena, table, phrase_rate(arena, rate.hits, rate.total));
+        table_add(arena, table, describe_quantile(arena, &advice, advice.p50));
+        table_add(arena, table, describe_quantile(arena, &advice, advice.p90));
+        table_add(arena, table, describe_recommendation(arena, &advice));
+        add_group_metrics(arena, array_add_object(metrics), group, &advice);
+        if (advice.kind != ADVICE_TOO_FEW_RUNS && sentences.count < MOST_GROUPS_ADVISED)
+            strings_add(arena, &sentences,
+                        arena_printf(arena, "%s: %s", run_group_name(analysis, group),
+                                     advice_sentence(arena, &advice)));
+    }
+    section_add_list(arena, section, "Which limit to set", sentences);
+}
+
+static const char *describe_last_change(struct arena *arena, const struct configured_limit *limit)
+{
+    if (limit->changes.count == 0)
+        return NULL;
+    const struct limit_change *change = &limit->changes.items[0];
+    const char *when =
+        arena_printf(arena, "%s (%.*s)", timestamp_date(arena, change->time_ms, ZONE_LOCAL),
+                     SHORT_HASH, change->commit);
+
+    if (!is_known(change->before))
+        return arena_printf(arena, "set by %s", when);
+    return arena_printf(arena, "from %" PRId64 " on %s", change->before, when);
+}
+
+static void add_setting_metrics(json_t *metrics, const struct configured_limit *limit)
+{
+    member_set_text(metrics, "file", limit->file);
+    member_set_integer(metrics, "line", limit->line);
+    member_set_text(metrics, "key", limit->key);
+    member_set_integer(metrics, "value", limit->number);
+    json_t *changes = member_add_array(metrics, "changes");
+    json_t *governs = member_add_array(metrics, "governs");
+
+    for (size_t i = 0; i < limit->changes.count; i++) {
+        json_t *change = array_add_object(changes);
+
+        member_set_text(change, "commit", limit->changes.items[i].commit);
+        member_set_time(change, "time", limit->changes.items[i].time_ms);
+        member_set_integer(change, "old", limit->changes.items[i].before);
+        member_set_integer(change, "new", limit->changes.items[i].after);
+    }
+    for (size_t i = 0; i < limit->governs.count; i++)
+        json_array_append_new(governs, value_from_text(limit->governs.items[i]));
+}
+
+static void add_settings(struct arena *arena, struct section *section,
+                         const struct configured_limits *limits, json_t *metrics)
+{
+    struct table *table = section_add_table(arena, section, "Limits set in the repository",
+                                            "Where|Key|>Limit|Last change|Governs");
+
+    for (size_t i = 0; i < limits->all.count; i++) {
+        const struct configured_limit *limit = &limits->all.items[i];
+
+        table_add(arena, table, arena_printf(arena, "%s:%" PRId64, limit->file, limit->line));
+        table_add(arena, table, limit->key);
+        table_add(arena, table, phrase_number(arena, limit->number));
+        table_add(arena, table, describe_last_change(arena, limit));
+        table_add(arena, table,
+                  limit->governs.count ? phrase_list(arena, &limit->governs, 3) : NULL);
+        add_setting_metrics(array_add_object(metrics), limit);
+    }
+    if (limits->problem)
+        section_add_paragraph(
+            arena, section,
+            arena_printf(arena, "The repository's limits may be incomplete: %s.", limits->problem));
+}
+
+void turn_limits_add_section(struct analysis *analysis, const struct run_groups *groups,
+                             const struct configured_limits *limits)
+{
+    struct section *section = analysis_add_section(analysis, "Turn limits");
+    json_t *metrics = analysis_add_metrics(analysis);
+
+    section->conclusion = conclude(analysis, groups);
+    add_charts(analysis, section, groups);
+    add_groups(analysis, section, groups, member_add_array(metrics, "groups"));
+    add_settings(analysis->arena, section, limits, member_add_array(metrics, "settings"));
+}

@@ -1,0 +1,27 @@
+/* The limits that a proposed change lowers. */
+#ifndef ANALYZE_TURN_LIMITS_SOURCE_EDITS_H
+#define ANALYZE_TURN_LIMITS_SOURCE_EDITS_H
+
+#include "analyze/turn_limits/source/scanner.h"
+
+struct limit_edit {
+    const char *file;
+    const struct mention *mention; /* as the change has it */
+    int64_t before;                /* UNKNOWN for a new setting, or one that had no number */
+    int64_t after;                 /* UNKNOWN where a number became an expression */
+};
+
+struct limit_edits {
+    struct limit_edit *items;
+    size_t count;
+    size_t capacity;
+};
+
+/*
+ * Looks at what B changed since it left A, for a range "A..B" (a side that is left out is HEAD),
+ * or with NULL at what is staged. A revision that does not exist is wrong usage.
+ */
+int edits_find(struct scanner *scanner, const char *range, struct limit_edits *edits,
+               struct error *err);
+
+#endif

@@ -1,0 +1,74 @@
+/* `debrief check`: applying a rule now. */
+#include "analyze/analyze.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "schema/database.h"
+
+struct check {
+    const char *name;
+    int (*run)(sqlite3 *db, const struct settings *settings, struct results *results,
+               struct error *err);
+};
+
+static const struct check checks[] = {
+    { "limits", analyze_check_limits },
+};
+
+static const struct check *find_check(struct arena *arena, const char *name, struct error *err)
+{
+    struct strings names = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        if (strcmp(checks[i].name, name) == 0)
+            return &checks[i];
+        strings_add(arena, &names, checks[i].name);
+    }
+    error_usage(err, "unknown check '%s' (there is %s)%s", name, strings_join(arena, &names, ", "),
+                text_suggest(arena, name, &names));
+    return NULL;
+}
+
+/* A check runs in hooks and fresh clones. Without a database it has no history, and makes none. */
+static int open_history(struct invocation *invocation, struct error *err)
+{
+    if (file_exists(invocation->settings.db_path) || invocation->arguments.values[OPTION_DB].text)
+        return invocation_open_database(invocation, false, err);
+    return database_open(":memory:", &invocation->db, err);
+}
+
+static void print_answer(const struct invocation *invocation, const struct results *results)
+{
+    if (results->findings.count == 0 && !invocation->is_quiet)
+        terminal_print("%s", results->verdict);
+    for (size_t i = 0; i < results->findings.count; i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        if (finding_needs_action(finding)) {
+            terminal_print("%s", finding->title);
+            terminal_print("  %s %s", finding->summary, finding->fix);
+        } else if (!invocation->is_quiet) {
+            terminal_print("%s", finding->title);
+        }
+    }
+}
+
+int command_check(struct invocation *invocation, struct error *err)
+{
+    const struct check *check = find_check(&invocation->arena, invocation->operands.items[0], err);
+
+    if (!check || open_history(invocation, err) < 0)
+        return -1;
+    struct results *results = results_new(invocation->settings.now_ms);
+    const int result = check->run(invocation->db, &invocation->settings, results, err);
+
+    if (result == 0 && invocation->wants_json)
+        report_print_json(stdout, results);
+    else if (result == 0)
+        print_answer(invocation, results);
+    if (results_count_open(results, SEVERITY_WARNING) > 0)
+        invocation_worsen(invocation, EXIT_FINDINGS);
+    results_free(results);
+    return result;
+}

@@ -26,7 +26,7 @@ static const struct kind_names kind_names[] = {
     [FIELD_TOKENS] = { "tokens", "integer" }, [FIELD_INTEGER] = { "integer", "integer" },
     [FIELD_REAL] = { "number", "number" },    [FIELD_FLAG] = { "flag", "boolean" },
     [FIELD_TIME] = { "time", "string" },      [FIELD_SCALAR] = { "any", NULL },
-    [FIELD_LIST] = { "list", "array" },
+    [FIELD_LATCH] = { "flag", "boolean" },    [FIELD_LIST] = { "list", "array" },
 };
 
 static void print_field(const char *prefix, const struct field *field)

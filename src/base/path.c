@@ -49,7 +49,7 @@ const char *path_inside(const char *path, const char *folder)
 {
     if (!*folder)
         return path;
-    if (!text_starts_with(path, folder))
+    if (strncmp(path, folder, strlen(folder)) != 0)
         return NULL;
     const char *rest = path + strlen(folder);
 
@@ -89,11 +89,11 @@ const char *path_without_home(struct arena *arena, const char *path)
 }
 
 /* Going up to such a folder and down again would spell out the name of a home folder. */
-static bool is_above_home(const char *folder, const char *path, const char *home)
+static bool is_above_home(const char *ancestor, const char *path, const char *home)
 {
-    if (home && path_inside(path, home) && !path_inside(folder, home))
+    if (home && path_inside(path, home) && !path_inside(ancestor, home))
         return true;
-    return strcmp(folder, "/") == 0 || (after_home(path) && !after_home(folder));
+    return strcmp(ancestor, "/") == 0 || (after_home(path) && !after_home(ancestor));
 }
 
 /* Claude Code names a folder after the whole working path, as in "projects/-home-ada-shop". */

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "base/timestamp.h"
 
 extern char **environ;
@@ -63,8 +64,8 @@ static int spawn(const struct process *process, const struct streams *streams, p
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < STREAM_COUNT; i++)
         posix_spawn_file_actions_adddup2(&actions, streams->theirs[i], i);
-    const int failure =
-        posix_spawnp(child, process->arguments[0], &actions, NULL, arguments.items, environ);
+    const int failure = posix_spawnp(child, text_or(process->arguments[0], ""), &actions, NULL,
+                                     arguments.items, environ);
 
     posix_spawn_file_actions_destroy(&actions);
     arena_free(&arena);

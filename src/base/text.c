@@ -227,7 +227,7 @@ const char *text_shorten(struct arena *arena, const char *text, size_t max_chara
         size_t kept_bytes = 0;
 
         for (size_t kept = 1; kept < max_characters; kept++)
-            kept_bytes += utf8_length(line.data + kept_bytes);
+            kept_bytes += utf8_length(buf_text(&line) + kept_bytes);
         buf_truncate(&line, kept_bytes);
         buf_puts(&line, "…");
     }

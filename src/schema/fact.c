@@ -82,7 +82,7 @@ bool field_is_observed(const struct fact_type *type, size_t index)
 {
     const struct field *field = fact_field(type, index);
 
-    return field->kind != FIELD_TOKENS && field->kind != FIELD_LIST && !field->stays_true;
+    return field->kind != FIELD_TOKENS && field->kind != FIELD_LIST && field->kind != FIELD_LATCH;
 }
 
 void fact_observe(struct fact *fact, int64_t time_ms)

@@ -35,6 +35,7 @@ static inline enum value_form field_form(const struct field *field)
     case FIELD_TOKENS:
     case FIELD_INTEGER:
     case FIELD_FLAG:
+    case FIELD_LATCH:
     case FIELD_TIME:
         return VALUE_INTEGER;
     case FIELD_REAL:

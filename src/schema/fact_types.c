@@ -158,8 +158,7 @@ static const struct field request_fields[] = {
     { "cache_creation_1h_tokens", FIELD_TOKENS, "of those, cached for an hour" },
     { "cache_read_tokens", FIELD_TOKENS, "input read from the cache" },
     { "output_tokens", FIELD_TOKENS, "output" },
-    { "output_final", FIELD_FLAG, "false if `output_tokens` is only a lower bound",
-      .stays_true = true },
+    { "output_final", FIELD_LATCH, "false if `output_tokens` is only a lower bound" },
     { "prompted", FIELD_FLAG, "whether a prompt came just before it" },
 };
 
@@ -173,7 +172,7 @@ static const struct field operation_fields[] = {
     { "result_bytes", FIELD_COUNT, "the size of its result" },
     { "result_lines", FIELD_COUNT, "lines in its result" },
     { "tokens", FIELD_TOKENS, "what its result added to the context" },
-    { "measured", FIELD_FLAG, "whether `tokens` was measured", .stays_true = true },
+    { "measured", FIELD_LATCH, "whether `tokens` was measured" },
     { "failed", FIELD_FLAG, "whether the call failed" },
     { "child", FIELD_NAME, "a delegation: the thread it started" },
     { "prompt_tokens", FIELD_TOKENS, "a delegation: the size of its prompt" },

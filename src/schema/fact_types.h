@@ -16,6 +16,7 @@ enum field_kind {
     FIELD_INTEGER, /* a whole number */
     FIELD_REAL,
     FIELD_FLAG,
+    FIELD_LATCH, /* a flag that stays true: merging keeps true over false */
     FIELD_TIME,
     FIELD_SCALAR, /* any JSON value */
     FIELD_LIST    /* of text, or of objects with `members`; merging keeps the union */
@@ -28,7 +29,6 @@ struct field {
     const char *const *words;    /* ends with NULL */
     const struct field *members; /* ends with a nameless one; items with an `id` merge by it */
     const char *item_view;       /* the SQL view with a row per item */
-    bool stays_true;             /* for a flag: merging keeps true over false */
 };
 
 /* Every fact begins with these fields. Those of its type follow. */

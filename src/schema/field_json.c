@@ -128,6 +128,7 @@ static int read_value(struct field_reader *reader, const struct field *field, co
     case FIELD_WORD:
         return read_text(reader, field, json, value, err);
     case FIELD_FLAG:
+    case FIELD_LATCH:
         value->integer = value_flag(json);
         return is_known(value->integer) ? 0 : error_set(err, "is neither true nor false");
     case FIELD_TIME:
@@ -170,6 +171,7 @@ json_t *field_to_json(const struct field *field, const struct value *value)
 {
     switch (field->kind) {
     case FIELD_FLAG:
+    case FIELD_LATCH:
         return json_boolean(value->integer);
     case FIELD_TIME:
         return time_to_json(value->integer);

@@ -52,7 +52,8 @@ static bool merge_value(const struct field *field, struct value *into, const str
         into->text = list_union(arena, before, from->text);
         return strcmp(before, into->text) != 0;
     }
-    const bool by_value = !into->is_known || field->kind == FIELD_TOKENS || field->stays_true;
+    const bool by_value =
+        !into->is_known || field->kind == FIELD_TOKENS || field->kind == FIELD_LATCH;
     const int order =
         by_value ? compare_values(field, from, into) : compare_observations(field, from, into);
 

@@ -87,15 +87,18 @@ test_few_hits_of_equal_limits_are_only_suspected() {
 }
 
 test_limits_that_are_equal_by_chance_are_no_finding() {
-    runs 01 30 12 30 30
-    runs 02 3 30 30 30
+    for day in 01 02 03; do
+        runs "$day" 10 12 30 30
+        runs "1${day#0}" 1 30 30 30
+    done
+    sed -i 's/"time":"2026-03-1/"time":"2026-03-0/' events.jsonl
     same none "$(diagnosis)"
 }
 
 test_a_run_that_was_cut_off_needed_more() {
     runs 01 6 10 20
     runs 02 4 20 20
-    same none "$(diagnosis)"
+    same 'turn-limit-too-low info confirmed open' "$(diagnosis)"
     same '[10,4,10,null,null]' "$(group '[.runs, .hits, .p50, .p90, .recommended_limit]')"
 }
 
@@ -103,7 +106,7 @@ test_hits_that_are_not_recorded_are_not_zero() {
     echo '{"type":"run","id":"a","path":"direct"}' >events.jsonl
     debrief run -q events.jsonl
     same '[1,null,null]' "$(group '[.runs, .hits, .p50]')"
-    holds debrief-report/report.md "Hits are not recorded for direct"
+    holds debrief-report/report.md "The limit is not recorded for direct"
 }
 
 test_a_finding_that_rests_on_mtimes_says_so() {
@@ -113,4 +116,183 @@ test_a_finding_that_rests_on_mtimes_says_so() {
     exits 0 debrief run undated.jsonl
     holds debrief-report/report.md "fell from 40 to 6"
     holds debrief-report/report.md "mtimes"
+}
+
+# add DAY JQ_OBJECT NEEDS...: a run for each need, an hour apart, with $turns cut at .turn_limit.
+add() {
+    printf '%s\n' "${@:3}" | jq -sc --arg day "$1" "to_entries[] | .key as \$hour | .value as \$needs
+        | ($2) | ([\$needs, .allowed // .turn_limit // 999] | min) as \$turns | del(.allowed)
+        | {type: \"run\", id: \"\\(.role)-\\(.path)-\\(\$day)-\\(\$hour)\", turns: \$turns,
+           time: \"2026-03-\\(\$day)T\\(\$hour):00Z\",
+           outcome: (if \$turns < \$needs then \"max_turns\" else \"success\" end)} + ." >>events.jsonl
+}
+
+USUAL=(22 31 18 27 35 24 29 20 33 26 23 30)
+DOUBLED=(55 48 66 51 59 44 70 53 62 57 49 60)
+
+test_a_limit_that_fell_by_half_is_a_drop() {
+    add 01 '{turn_limit: 50}' "${USUAL[@]}"
+    add 02 '{turn_limit: 25}' "${USUAL[@]}"
+    same 'turn-limit-dropped error confirmed open' "$(diagnosis)"
+}
+
+test_a_limit_that_only_stopped_runs_record_is_inferred() {
+    add 01 '{}' "${USUAL[@]}"
+    add 02 '{allowed: 21}' "${USUAL[@]}"
+    jq -c 'if .outcome == "max_turns" then .turn_limit = 21 else . end' events.jsonl >all.jsonl
+    mv all.jsonl events.jsonl
+    same 'turn-limit-dropped error suspected open' "$(diagnosis)"
+    same '[null,21,10,12]' "$(findings '.[0].data | [.old_limit, .new_limit, .hits_after, .runs_after]')"
+}
+
+test_a_sibling_path_that_keeps_the_low_limit_is_an_incomplete_fix() {
+    for path in direct delegated; do
+        add 01 "{path: \"$path\", turn_limit: 50}" "${USUAL[@]}"
+        add 02 "{path: \"$path\", turn_limit: 15}" "${USUAL[@]}"
+    done
+    add 03 '{path: "delegated", turn_limit: 50}' "${USUAL[@]}"
+    add 04 '{path: "direct", turn_limit: 15}' "${USUAL[@]}"
+    same 'turn-limit-incomplete-fix error confirmed open, turn-limit-dropped error confirmed resolved' "$(diagnosis)"
+    same 'direct delegated' "$(findings 'map(.subject) | join(" ")')"
+    add 05 '{path: "direct", turn_limit: 50}' "${USUAL[@]}"
+    debrief ingest -q events.jsonl
+    same resolved "$(findings 'map(.status) | unique | join(" ")')"
+}
+
+test_a_reviewer_may_have_a_lower_limit() {
+    add 01 '{role: "implementer", path: "delegated", turn_limit: 50}' "${USUAL[@]}"
+    add 02 '{role: "implementer", path: "delegated", turn_limit: 15}' "${USUAL[@]}"
+    add 03 '{role: "implementer", path: "delegated", turn_limit: 50}' "${USUAL[@]}"
+    add 04 '{role: "reviewer", path: "direct", turn_limit: 15}' 5 9 7 16 6 8 11 4 9 7
+    same 'turn-limit-dropped error confirmed resolved' "$(diagnosis)"
+}
+
+test_hits_that_rise_under_one_limit_are_found_and_can_end() {
+    add 01 '{turn_limit: 40, model: "old"}' "${USUAL[@]}" "${USUAL[@]}"
+    add 02 '{turn_limit: 40, model: "new"}' "${DOUBLED[@]}"
+    same 'turn-limit-hits-rose warning confirmed open' "$(diagnosis)"
+    same '["hits",0,24,12,12,"2026-03-02T00:00:00Z"]' \
+        "$(findings '.[0].data | [.measure, .hits_before, .runs_before, .hits_after, .runs_after, .began]')"
+    same 'The model changed then, from old to new.' "$(findings '.[0].cause')"
+    add 03 '{turn_limit: 40, model: "old"}' "${USUAL[@]}" "${USUAL[@]}"
+    same 'turn-limit-hits-rose warning confirmed resolved' "$(diagnosis)"
+}
+
+test_turns_that_double_are_found_before_they_hit() {
+    add 01 '{turn_limit: 200}' "${USUAL[@]}" "${USUAL[@]}"
+    add 02 '{turn_limit: 200}' "${DOUBLED[@]}"
+    same 'turn-limit-hits-rose warning confirmed open' "$(diagnosis)"
+    same '["turns",26,55]' "$(findings '.[0].data | [.measure, .median_before, .median_after]')"
+}
+
+test_turns_that_fall_are_no_finding() {
+    add 01 '{turn_limit: 200}' "${DOUBLED[@]}"
+    add 02 '{turn_limit: 200}' "${USUAL[@]}" "${USUAL[@]}"
+    same none "$(diagnosis)"
+}
+
+test_a_limit_that_the_work_has_outgrown_is_too_low() {
+    for day in 01 02 03 04; do add "$day" '{turn_limit: 28}' "${USUAL[@]}"; done
+    same 'turn-limit-too-low warning confirmed open' "$(diagnosis)"
+    same '[null,"not-reached"]' "$(group '[.recommended_limit, .recommendation]')"
+}
+
+test_occasional_hits_are_ordinary() {
+    for day in 01 02 03 04; do add "$day" '{turn_limit: 34}' "${USUAL[@]}"; done
+    same none "$(diagnosis)"
+}
+
+test_only_an_exact_count_shows_a_limit_that_is_not_enforced() {
+    add 01 '{turn_limit: 25, allowed: 99, turns_basis: "upper_bound"}' "${USUAL[@]}"
+    same none "$(diagnosis)"
+    rm -r events.jsonl .debrief
+    add 01 '{turn_limit: 25, allowed: 99}' "${USUAL[@]}"
+    same 'turn-limit-not-enforced warning confirmed open' "$(diagnosis)"
+    same '[7,35]' "$(findings '.[0].data | [.runs_over, .most_turns]')"
+}
+
+# set_limit TIME LIMIT
+set_limit() {
+    mkdir -p .github/workflows
+    echo "claude_args: --max-turns $2" >.github/workflows/agent.yml
+    commit_at "$1" "Set it to $2"
+}
+
+test_the_only_configured_limit_is_joined_to_runs_by_time() {
+    set_limit 2026-02-01T00:00:00Z 50
+    set_limit 2026-03-01T20:00:00Z 15
+    add 01 '{allowed: 50}' "${USUAL[@]}"
+    add 02 '{allowed: 15}' "${USUAL[@]}"
+    same 'turn-limit-dropped error confirmed open' "$(diagnosis)"
+    same '[".github/workflows/agent.yml",1,15,[[50,15],[null,50]],["all runs"]]' \
+        "$(debrief analyze --json | jq -c '.metrics["turn-limits"].settings[0]
+            | [.file, .line, .value, (.changes | map([.old, .new])), .governs]')"
+}
+
+test_of_two_configured_limits_only_the_config_can_choose() {
+    echo 'MAX_TURNS = 12' >other.py
+    set_limit 2026-02-01T00:00:00Z 50
+    add 01 '{}' "${USUAL[@]}"
+    same none "$(diagnosis)"
+    same null "$(group .limit)"
+    echo 'turn_limits: {settings: [{file: other.py}]}' >debrief.yml
+    same 'turn-limit-not-enforced warning suspected open' "$(diagnosis)"
+}
+
+test_a_setting_that_was_lowered_is_too_low_before_any_run_has_it() {
+    set_limit 2026-02-01T00:00:00Z 50
+    add 01 '{turn_limit: 50}' "${USUAL[@]}"
+    set_limit 2026-03-05T00:00:00Z 15
+    same 'turn-limit-too-low error confirmed open' "$(diagnosis)"
+}
+
+test_check_limits_judges_a_staged_change() {
+    printf 'import sdk\nsdk.run(max_turns=50)\n' >agent.py
+    commit_at 2026-02-01T00:00:00Z first
+    add 01 '{turn_limit: 50}' "${USUAL[@]}"
+    debrief ingest -q events.jsonl
+    exits 0 debrief check limits
+    holds "$OUT" 'the staged change lowers no turn limit'
+    sed -i 's/50/25/' agent.py
+    git add agent.py
+    exits 1 debrief check limits
+    holds "$OUT" 'this lowers max_turns from 50 to 25 at agent.py:2; 58% of 12 past runs needed more'
+    sed -i 's/25/40/' agent.py
+    git add agent.py
+    exits 0 debrief check limits
+    holds "$OUT" 'from 50 to 40 at agent.py:2; 0% of 12 past runs needed more'
+    sed -i 's/40/min(50, 10)/' agent.py
+    git add agent.py
+    exits 1 debrief check limits --json
+    same '["turn-limit-lowered",50,10]' "$(jq -c '.findings[0] | [.rule, .data.old_limit, .data.new_limit]' "$OUT")"
+}
+
+test_check_limits_judges_only_what_a_branch_changed() {
+    printf 'max_turns: 20\n' >agent.yml
+    commit_at 2026-02-01T00:00:00Z first
+    git branch harmless
+    printf 'max_turns: 50\n' >agent.yml
+    commit_at 2026-02-02T00:00:00Z raise
+    add 01 '{turn_limit: 50}' "${USUAL[@]}"
+    debrief ingest -q events.jsonl
+    exits 0 debrief check limits --range main..harmless
+    git checkout -q -b lower
+    printf 'max_turns: 15\n' >agent.yml
+    mkdir tests && echo 'max_turns = 1' >tests/test_agent.py
+    commit_at 2026-02-03T00:00:00Z lower
+    exits 1 debrief check limits --range main..
+    same 1 "$(grep -c '^this ' "$OUT")"
+    exits 2 debrief check limits --range main..nowhere
+    holds "$ERR" "unknown revision 'nowhere'"
+}
+
+test_check_limits_without_history_says_so() {
+    exits 2 debrief check limits
+    set_limit 2026-02-01T00:00:00Z 50
+    set_limit 2026-02-02T00:00:00Z 15
+    exits 0 debrief check limits --range HEAD~1..HEAD
+    holds "$OUT" 'no past runs are known to judge it by'
+    [ ! -e .debrief ] || fail 'a check made a database'
+    exits 2 debrief check limit
+    holds "$ERR" "did you mean 'limits'"
 }

@@ -73,6 +73,8 @@ static json_t *random_value(const struct field *field)
     case FIELD_REAL:
         return json_real((double)pick(4) / 3);
     case FIELD_FLAG:
+    case FIELD_LATCH:
+
         return json_boolean(pick(2));
     case FIELD_TIME:
         return random_time();

@@ -26,7 +26,7 @@ static struct runs runs_to_draw(const struct runs *series, const struct runs *ma
     size_t from = series->count - MOST_RUNS_DRAWN;
 
     if (marked) {
-        const size_t start = index_of(series, marked->items[0]);
+        const size_t start = index_of(series, runs_first(marked));
         const size_t lead = start < MOST_RUNS_DRAWN / 2 ? start : MOST_RUNS_DRAWN / 2;
 
         from = start - lead < from ? start - lead : from;
@@ -99,7 +99,7 @@ struct chart *chart_turns(const struct analysis *analysis, const struct run_grou
     add_runs(arena, chart, &drawn);
     label_days(arena, chart, &drawn);
     if (marked) {
-        const size_t from = index_of(&drawn, marked->items[0]) + 1;
+        const size_t from = index_of(&drawn, runs_first(marked)) + 1;
         const size_t to = index_of(&drawn, runs_last(marked)) + 1;
 
         *ARRAY_PUSH(arena, &chart->highlights) =

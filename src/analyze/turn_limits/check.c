@@ -48,7 +48,7 @@ static bool might_be_governed(const struct analysis *analysis, const struct limi
 {
     (void)analysis;
     if (text_equal(group->path, "subagent") ||
-        (group->all.items[0]->is_from_transcript && !group->path))
+        (runs_first(&group->all)->is_from_transcript && !group->path))
         return false;
     return !is_known(run_group_limit(group)) ||
            (!is_known(edit->before) && is_known(edit->mention->cap));

@@ -33,7 +33,7 @@ static void report(struct analysis *analysis, struct run_group *group, const str
                                   run_group_where(analysis, group), limit);
     finding->summary = arena_printf(
         arena, "%s finished runs hit it, first %s.%s", phrase_of(arena, rate.hits, rate.total),
-        place_when(arena, &equal->items[0]->place),
+        place_when(arena, &runs_first(equal)->place),
         conflation->follows_outer ? " When the outer limit changed, it changed too." : "");
     finding->cause = "One setting probably feeds both the inner limit (turns per call) and the "
                      "outer limit (rounds per task), which need very different values.";

@@ -97,7 +97,7 @@ static struct finding *begin(struct analysis *analysis, struct run_group *group,
     struct arena *arena = analysis->arena;
     struct finding *finding =
         analysis_add_finding(analysis, rule, group->project, project_key(arena, group->key, key));
-    const struct place *first = affected->count > 0 ? &affected->items[0]->place : NULL;
+    const struct place *first = affected->count > 0 ? &runs_first(affected)->place : NULL;
 
     finding->subject = run_group_name(analysis, group);
     member_set_text(finding->data, "role", group->role);
@@ -111,7 +111,7 @@ static struct finding *begin(struct analysis *analysis, struct run_group *group,
 
 static const char *caveat_for(const struct runs *affected)
 {
-    const struct run *first = affected->items[0];
+    const struct run *first = runs_first(affected);
 
     if (first->place.clock == CLOCK_MTIME)
         return "These runs record no time, so their order rests on the files' mtimes and names. "
@@ -133,7 +133,8 @@ static const char *caveat_for(const struct runs *affected)
 struct finding *diagnosis_begin(struct analysis *analysis, struct run_group *group,
                                 const char *rule, const struct runs *affected)
 {
-    struct finding *finding = begin(analysis, group, rule, affected, affected->items[0]->place.id);
+    struct finding *finding =
+        begin(analysis, group, rule, affected, runs_first(affected)->place.id);
 
     finding->caveat = caveat_for(affected);
     return finding;

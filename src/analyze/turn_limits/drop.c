@@ -105,12 +105,13 @@ bool drop_is_conflated(const struct drop *drop)
  */
 static const struct run *first_bad_run(const struct drop *drop)
 {
-    size_t first = 0;
+    for (size_t i = 0; i < drop->during.count; i++) {
+        const struct run *run = drop->during.items[i];
 
-    while (drop->during.items[first]->limit_basis == LIMIT_INFERRED &&
-           drop->during.items[first]->hit != 1)
-        first++;
-    return drop->during.items[first];
+        if (run->limit_basis != LIMIT_INFERRED || run->hit == 1)
+            return run;
+    }
+    return runs_last(&drop->during);
 }
 
 static struct blame find_blame(struct analysis *analysis, const struct drop *drop)
@@ -123,7 +124,7 @@ static struct blame find_blame(struct analysis *analysis, const struct drop *dro
         .new_limit = drop->new_limit,
         .last_good = runs_last(&drop->before),
         .first_bad = first_bad_run(drop),
-        .first_recovered = drop->recovery.count > 0 ? drop->recovery.items[0] : NULL,
+        .first_recovered = drop->recovery.count > 0 ? runs_first(&drop->recovery) : NULL,
     };
 
     return blame_find(analysis, &question);

@@ -25,7 +25,7 @@ void diagnosis_add_drop_data(struct finding *finding, const struct drop *drop)
 
 static void tell_of_recovery(struct buf *text, struct arena *arena, const struct drop *drop)
 {
-    const struct run *first = drop->recovery.items[0];
+    const struct run *first = runs_first(&drop->recovery);
     const struct rate since = runs_hit_rate(&drop->recovery);
 
     buf_puts(text, " The limit was ");
@@ -50,7 +50,7 @@ static const char *summarise(struct arena *arena, const struct drop *drop)
     buf_printf(&text, "Hits went from %s finished runs to %s (%s). It began %s.",
                phrase_of(arena, before.hits, before.total),
                phrase_of(arena, during.hits, during.total), phrase_p_value(arena, drop->p),
-               place_when(arena, &drop->during.items[0]->place));
+               place_when(arena, &runs_first(&drop->during)->place));
     if (drop->recovery.count > 0)
         tell_of_recovery(&text, arena, drop);
     return buf_finish(&text, arena);

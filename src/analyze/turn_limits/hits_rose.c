@@ -89,6 +89,19 @@ static int64_t median_turns(struct arena *arena, const struct runs *runs)
     return known_or(survival_quantile(&needed, 0.5).estimate, needed.longest);
 }
 
+static bool is_harmful(struct arena *arena, const struct rise *rise)
+{
+    return rise->kind == SERIES_RATES ||
+           (double)median_turns(arena, &rise->during) >=
+               ratio_for_warning * (double)median_turns(arena, &rise->before);
+}
+
+/* Such runs may stand in any order, such as that of their tasks' names. */
+static bool is_undated(const struct rise *rise)
+{
+    return runs_first(&rise->during)->place.clock != CLOCK_DATED;
+}
+
 /* The one value that the runs have, or NULL if they have none or several. */
 static const char *shared_text(const struct runs *runs, size_t offset)
 {
@@ -130,7 +143,7 @@ static void explain(struct arena *arena, struct finding *finding, const struct r
         finding->fix = arena_printf(
             arena,
             "Look at what changed %s. If the extra turns are useful work, fit the limit to it. %s",
-            place_when(arena, &rise->during.items[0]->place), advice_sentence(arena, &advice));
+            place_when(arena, &runs_first(&rise->during)->place), advice_sentence(arena, &advice));
 }
 
 static void describe(const struct analysis *analysis, struct finding *finding,
@@ -141,7 +154,7 @@ static void describe(const struct analysis *analysis, struct finding *finding,
     const struct rate during = runs_hit_rate(&rise->during);
     const int64_t median_before = median_turns(arena, &rise->before);
     const int64_t median_during = median_turns(arena, &rise->during);
-    const char *when = place_when(arena, &rise->during.items[0]->place);
+    const char *when = place_when(arena, &runs_first(&rise->during)->place);
 
     if (rise->kind == SERIES_RATES) {
         finding->title =
@@ -159,12 +172,9 @@ static void describe(const struct analysis *analysis, struct finding *finding,
             arena, "That is over %zu runs before and %zu after (%s). It began %s.",
             rise->before.count, rise->during.count, phrase_p_value(arena, rise->p), when);
     }
-    const bool is_harmful = rise->kind == SERIES_RATES ||
-                            (double)median_during >= ratio_for_warning * (double)median_before;
-
-    /* Undated runs may stand in any order, such as that of their tasks' names. */
-    finding->is_suspected = rise->during.items[0]->place.clock != CLOCK_DATED;
-    finding->severity = is_harmful && !finding->is_suspected ? SEVERITY_WARNING : SEVERITY_INFO;
+    finding->is_suspected = is_undated(rise);
+    finding->severity =
+        is_harmful(arena, rise) && !finding->is_suspected ? SEVERITY_WARNING : SEVERITY_INFO;
     member_set_text(finding->data, "measure", rise->kind == SERIES_RATES ? "hits" : "turns");
     member_set_integer(finding->data, "hits_before", before.hits);
     member_set_integer(finding->data, "runs_before", (int64_t)rise->before.count);
@@ -188,7 +198,10 @@ static void scan_stretch(struct analysis *analysis, struct run_group *group,
         rise = find_rise(arena, stretch, SERIES_AMOUNTS);
     *ARRAY_PUSH(arena, &scans->p) = rise.p;
     *ARRAY_PUSH(arena, &scans->findings) = NULL;
-    if (!runs_are_shown(analysis, &rise.during))
+    if (rise.later.count > 0)
+        run_group_explain(arena, group, &rise.during);
+
+    if (!runs_are_shown(analysis, &rise.during) || (is_undated(&rise) && !is_harmful(arena, &rise)))
         return;
     struct finding *finding =
         diagnosis_begin(analysis, group, "turn-limit-hits-rose", &rise.during);
@@ -200,7 +213,7 @@ static void scan_stretch(struct analysis *analysis, struct run_group *group,
     finding->chart = chart_turns(analysis, group, series, &rise.during,
                                  rise.kind == SERIES_RATES ? "more hits" : "more turns");
     diagnosis_cite_hits(analysis, finding, &rise.during, 1);
-    analysis_cite(analysis, finding, &rise.during.items[0]->place,
+    analysis_cite(analysis, finding, &runs_first(&rise.during)->place,
                   "the first run at the higher level");
     diagnosis_cite_last(analysis, finding, &rise.before, "before");
 }

@@ -69,12 +69,13 @@ static size_t count_still_failing(const struct runs *since)
 
 static struct sibling examine(struct run_group *group, const struct drop *drop)
 {
-    const struct runs *series = &group->by_clock[drop->during.items[0]->place.clock];
+    const struct runs *series = &group->by_clock[runs_first(&drop->during)->place.clock];
     const struct runs since =
-        runs_slice(series, first_after(series, drop->recovery.items[0]), series->count);
-    struct sibling sibling = { group, series,
-                               runs_slice(series, 0, first_after(series, drop->during.items[0])),
-                               .records_limit = is_known(runs_latest_limit(&since)) };
+        runs_slice(series, first_after(series, runs_first(&drop->recovery)), series->count);
+    struct sibling sibling = {
+        group, series, runs_slice(series, 0, first_after(series, runs_first(&drop->during))),
+        .records_limit = is_known(runs_latest_limit(&since))
+    };
     const size_t count =
         sibling.records_limit ? count_still_low(&since, drop) : count_still_failing(&since);
 
@@ -116,7 +117,7 @@ static const char *summarise(struct arena *arena, const struct sibling *sibling,
                "The %s path recovered from its limit of %" PRId64
                " %s. After that, %s runs on the %s path %s",
                drop->group->path, drop->new_limit,
-               place_when(arena, &drop->recovery.items[0]->place),
+               place_when(arena, &runs_first(&drop->recovery)->place),
                phrase_of(arena, failing.hits, failing.total), sibling->group->path,
                sibling->records_limit ? "still hit that limit" : "failed");
     if (before.total > 0)
@@ -125,7 +126,7 @@ static const char *summarise(struct arena *arena, const struct sibling *sibling,
     buf_putc(&text, '.');
     if (has_recovered(sibling))
         buf_printf(&text, " It recovered too %s: %s since.",
-                   place_when(arena, &sibling->later.items[0]->place),
+                   place_when(arena, &runs_first(&sibling->later)->place),
                    phrase_of(arena, later.hits, later.total));
     return buf_finish(&text, arena);
 }
@@ -193,10 +194,10 @@ static struct drop *drop_covering(const struct drops *drops, const struct siblin
 {
     for (size_t i = 0; sibling->failing.count > 0 && i < drops->count; i++) {
         const struct runs *during = &drops->items[i].during;
-        const struct place *first = &sibling->failing.items[0]->place;
+        const struct place *first = &runs_first(&sibling->failing)->place;
 
         if (drops->items[i].series == sibling->series &&
-            place_compare(&during->items[0]->place, first) <= 0 &&
+            place_compare(&runs_first(during)->place, first) <= 0 &&
             place_compare(first, &runs_last(during)->place) <= 0)
             return &drops->items[i];
     }
@@ -219,6 +220,9 @@ void find_incomplete_fixes(struct analysis *analysis, const struct run_groups *g
         struct sibling sibling = examine(groups->items[i], drop);
 
         sibling.own_drop = drop_covering(drops, &sibling);
+        if (sibling.own_drop)
+            sibling.before = sibling.own_drop->before;
+
         if (!is_left_behind(&sibling, drop) || (sibling.own_drop && sibling.own_drop->is_reported))
             continue;
         if (sibling.own_drop)

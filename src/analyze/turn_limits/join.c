@@ -53,7 +53,7 @@ static bool is_subagent(const struct run_group *group)
 /* Runs from transcripts that do not say how they were started are mostly chats. */
 static bool could_have_any_limit(const struct run_group *group)
 {
-    return !is_subagent(group) && (group->path || !group->all.items[0]->is_from_transcript);
+    return !is_subagent(group) && (group->path || !runs_first(&group->all)->is_from_transcript);
 }
 
 static bool is_only_group(const struct analysis *analysis, const struct run_groups *groups,
@@ -115,8 +115,8 @@ static bool is_borne_out(struct configured_limits *limits, const struct configur
         return rate_share(agreeing) >= 0.8;
     /* With nothing to check against, a limit in source code may be the product's and not the
      * agent's. */
-    return !group->all.items[0]->is_from_transcript || file_kind_of(limit->file) != FILE_SOURCE ||
-           text_starts_with(limit->key, "--");
+    return !runs_first(&group->all)->is_from_transcript ||
+           file_kind_of(limit->file) != FILE_SOURCE || text_starts_with(limit->key, "--");
 }
 
 static void apply(struct configured_limits *limits, const struct configured_limit *limit,

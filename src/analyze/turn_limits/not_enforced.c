@@ -15,7 +15,7 @@ static bool went_past(const struct run *run)
 
 static const struct run *furthest_past(const struct runs *past)
 {
-    const struct run *furthest = past->items[0];
+    const struct run *furthest = runs_first(past);
 
     for (size_t i = 1; i < past->count; i++) {
         if (past->items[i]->turns - past->items[i]->limit > furthest->turns - furthest->limit)
@@ -42,7 +42,7 @@ static void report(struct analysis *analysis, struct run_group *group, const str
     finding->summary = arena_printf(arena, "%s runs went past it, the furthest to %s. It began %s.",
                                     phrase_of(arena, (int64_t)past->count, (int64_t)series->count),
                                     phrase_count(arena, furthest->turns, "turn"),
-                                    place_when(arena, &past->items[0]->place));
+                                    place_when(arena, &runs_first(past)->place));
     finding->cost =
         arena_printf(arena, "%s beyond the limit.", phrase_count(arena, extra_turns, "turn"));
     finding->cause = "The setting does not reach the agent, or the turns are counted in another "

@@ -100,6 +100,11 @@ struct runs runs_latest(const struct runs *runs, size_t most)
     return runs_slice(runs, runs->count > most ? runs->count - most : 0, runs->count);
 }
 
+const struct run *runs_first(const struct runs *runs)
+{
+    return runs->items[0];
+}
+
 const struct run *runs_last(const struct runs *runs)
 {
     return runs->items[runs->count - 1];

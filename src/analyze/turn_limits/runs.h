@@ -98,6 +98,9 @@ struct runs runs_slice(const struct runs *runs, size_t from, size_t to);
 
 /* The last so many, or all. */
 struct runs runs_latest(const struct runs *runs, size_t most);
+
+/* There must be one. */
+const struct run *runs_first(const struct runs *runs);
 const struct run *runs_last(const struct runs *runs);
 
 /* Whether it is in the window, or of the epic, that the report is about; and whether any is. */

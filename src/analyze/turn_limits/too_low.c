@@ -58,6 +58,20 @@ static struct runs runs_under(struct arena *arena, const struct runs *runs, int6
     return under;
 }
 
+/* A drop or a rise that is over says nothing of what the limit has to allow now. */
+static struct runs runs_to_judge(struct arena *arena, const struct run_group *group,
+                                 const struct runs *series)
+{
+    const struct runs latest = runs_latest(series, MOST_RUNS_JUDGED);
+    struct runs judged = { 0 };
+
+    for (size_t i = 0; i < latest.count; i++) {
+        if (!run_group_has_explained(group, latest.items[i]))
+            *ARRAY_PUSH(arena, &judged) = latest.items[i];
+    }
+    return judged;
+}
+
 static void report(struct analysis *analysis, struct run_group *group, const struct runs *judged,
                    const struct advice *advice, int64_t limit)
 {
@@ -96,7 +110,7 @@ static void report(struct analysis *analysis, struct run_group *group, const str
 void find_low_limit(struct analysis *analysis, struct run_group *group)
 {
     const struct runs *series = run_group_main_series(group);
-    const struct runs judged = runs_latest(series, MOST_RUNS_JUDGED);
+    const struct runs judged = runs_to_judge(analysis->arena, group, series);
     const struct advice advice = advise(analysis->arena, &judged);
     const int64_t limit = limit_in_force(group, series);
 

@@ -30,7 +30,7 @@ static void count_figures(struct analysis *analysis, const struct run_groups *gr
 /* Most subagents, and most chats of older versions, have no limit at all. */
 static bool is_limited(const struct run_group *group)
 {
-    if (!group->all.items[0]->is_from_transcript || text_equal(group->path, "headless"))
+    if (!runs_first(&group->all)->is_from_transcript || text_equal(group->path, "headless"))
         return true;
     return is_known(run_group_limit(group)) || runs_hit_rate(&group->all).hits > 0;
 }

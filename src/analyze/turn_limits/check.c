@@ -3,7 +3,7 @@
 #include "analyze/overview.h"
 #include "analyze/turn_limits/advice.h"
 #include "analyze/turn_limits/configured.h"
-#include "analyze/turn_limits/source/edits.h"
+#include "analyze/turn_limits/source/proposal.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -151,7 +151,7 @@ static int check(struct analysis *analysis, struct error *err)
     if (!analysis->repo)
         return error_usage(
             err, "'check limits' needs a git repository; run it in one, or name it with --repo");
-    if (edits_find(&scanner, settings->range, &edits, err) < 0)
+    if (proposal_lowered_limits(&scanner, settings->range, &edits, err) < 0)
         return -1;
     analysis->results->verdict = arena_printf(analysis->arena, "%s lowers no turn limit",
                                               text_or(settings->range, "the staged change"));

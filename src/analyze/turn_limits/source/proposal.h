@@ -1,6 +1,6 @@
 /* The limits that a proposed change lowers. */
-#ifndef ANALYZE_TURN_LIMITS_SOURCE_EDITS_H
-#define ANALYZE_TURN_LIMITS_SOURCE_EDITS_H
+#ifndef ANALYZE_TURN_LIMITS_SOURCE_PROPOSAL_H
+#define ANALYZE_TURN_LIMITS_SOURCE_PROPOSAL_H
 
 #include "analyze/turn_limits/source/scanner.h"
 
@@ -21,7 +21,7 @@ struct limit_edits {
  * Looks at what B changed since it left A, for a range "A..B" (a side that is left out is HEAD),
  * or with NULL at what is staged. A revision that does not exist is wrong usage.
  */
-int edits_find(struct scanner *scanner, const char *range, struct limit_edits *edits,
+int proposal_lowered_limits(struct scanner *scanner, const char *range, struct limit_edits *edits,
                struct error *err);
 
 #endif

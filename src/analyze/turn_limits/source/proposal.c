@@ -1,4 +1,4 @@
-#include "analyze/turn_limits/source/edits.h"
+#include "analyze/turn_limits/source/proposal.h"
 
 #include "analyze/turn_limits/source/file_kind.h"
 #include "analyze/turn_limits/source/names.h"
@@ -204,7 +204,7 @@ static void match(struct comparison *comparison, enum likeness likeness, struct 
     }
 }
 
-int edits_find(struct scanner *scanner, const char *range, struct limit_edits *edits,
+int proposal_lowered_limits(struct scanner *scanner, const char *range, struct limit_edits *edits,
                struct error *err)
 {
     struct comparison comparison = { scanner };

@@ -109,6 +109,25 @@ const char *repo_resolve(const struct repo *repo, struct arena *arena, const cha
     return hash;
 }
 
+struct strings repo_refs(const struct repo *repo, struct arena *arena)
+{
+    static const char *const folders[] = { "refs/heads/", "refs/remotes/", "refs/tags/" };
+    struct strings refs = { 0 };
+    git_strarray names = { 0 };
+
+    if (git_reference_list(&names, repo->git) < 0)
+        return refs;
+    for (size_t i = 0; i < names.count; i++) {
+        for (size_t j = 0; j < COUNT_OF(folders); j++) {
+            if (text_starts_with(names.strings[i], folders[j]))
+                strings_add(arena, &refs, arena_strdup(arena, names.strings[i]));
+        }
+    }
+    git_strarray_dispose(&names);
+    ARRAY_SORT(&refs, text_order_naturally);
+    return refs;
+}
+
 bool repo_is_modified(const struct repo *repo, const char *path)
 {
     struct arena arena = { 0 };

@@ -30,6 +30,9 @@ struct strings repo_worktrees(const struct repo *repo, struct arena *arena);
 /* The full hash that a revision or a short hash stands for, or NULL. */
 const char *repo_resolve(const struct repo *repo, struct arena *arena, const char *revision);
 
+/* The full names of its branches, then of its remote branches, then of its tags. */
+struct strings repo_refs(const struct repo *repo, struct arena *arena);
+
 /* Whether the file, given from the top, is tracked and differs from its committed version. */
 bool repo_is_modified(const struct repo *repo, const char *path);
 

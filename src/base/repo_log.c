@@ -98,3 +98,26 @@ int repo_log(const struct repo *repo, struct arena *arena, const struct repo_ran
     ARRAY_SORT(log, newest_first);
     return 0;
 }
+
+const char *repo_head_at(const struct repo *repo, struct arena *arena, int64_t time_ms)
+{
+    git_commit *commit = NULL;
+    git_oid head;
+
+    if (git_reference_name_to_id(&head, repo->git, "HEAD") < 0 ||
+        git_commit_lookup(&commit, repo->git, &head) < 0)
+        return NULL;
+    while ((int64_t)git_commit_time(commit) * SECOND_MS > time_ms) {
+        git_commit *parent = NULL;
+        const int status = git_commit_parent(&parent, commit, 0);
+
+        git_commit_free(commit);
+        if (status < 0)
+            return NULL;
+        commit = parent;
+    }
+    const char *hash = repo_hash(arena, git_commit_id(commit));
+
+    git_commit_free(commit);
+    return hash;
+}

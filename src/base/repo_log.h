@@ -32,4 +32,7 @@ struct repo_range {
 int repo_log(const struct repo *repo, struct arena *arena, const struct repo_range *range,
              struct repo_log *log, struct error *err);
 
+/* The hash of what the current branch pointed to at that time, going by first parents; or NULL. */
+const char *repo_head_at(const struct repo *repo, struct arena *arena, int64_t time_ms);
+
 #endif

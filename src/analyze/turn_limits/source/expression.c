@@ -83,6 +83,9 @@ static bool defines_constant(const struct token *token)
 {
     if (token->kind != TOKEN_WORD || (token_is(token - 1, ".") && !token->starts_line))
         return false;
+    /* A variable counts too where it holds a cap. */
+    if (token->starts_line && token_is(token + 1, "=") && token_is(token + 2, "min"))
+        return true;
     return name_is_constant(token->text) || (token->column == 0 && token_is(token + 1, "=")) ||
            token_is_any(token - 1, "const val");
 }

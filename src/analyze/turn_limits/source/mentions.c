@@ -15,6 +15,7 @@ struct reader {
     struct arena *arena;
     struct arena *scratch;
     const struct strings *keys;
+    const struct strings *aliases; /* may be NULL */
     enum syntax syntax;
     struct token_span file;
     const struct token *string; /* the one whose inside is being read, or NULL */
@@ -243,9 +244,30 @@ static void read_string(const struct reader *reader, const struct token *string)
     read_tokens(&inner, tokens_read(reader->scratch, string->text, SYNTAX_SHELL));
 }
 
+static bool is_alias(const struct reader *reader, const struct token *token)
+{
+    return reader->aliases && token_is_name(token) &&
+           strings_contain(reader->aliases, token->text) && !is_in_message(token);
+}
+
+static bool has_alias(const char *text, const struct strings *aliases)
+{
+    for (size_t i = 0; aliases && i < aliases->count; i++) {
+        if (strstr(text, aliases->items[i]))
+            return true;
+    }
+    return false;
+}
+
 static void read_tokens(const struct reader *reader, struct token_span span)
 {
     for (const struct token *token = span.first; token < span.end; token++) {
+        if (reader->found->count >= MOST_MENTIONS)
+            return;
+        if (is_alias(reader, token)) {
+            read_name(reader, token);
+            continue;
+        }
         if (!token_is_name(token) || !name_contains_any(token->text, reader->keys) ||
             is_in_message(token))
             continue;
@@ -270,15 +292,24 @@ static const char *front_matter(struct arena *arena, const char *text)
 struct mentions mentions_find(struct arena *arena, const char *path, const char *text,
                               const struct strings *keys)
 {
+    return mentions_find_with(arena, path, text, keys, NULL);
+}
+
+struct mentions mentions_find_with(struct arena *arena, const char *path, const char *text,
+                                   const struct strings *keys, const struct strings *aliases)
+{
     struct arena scratch = { 0 };
     struct mentions found = { 0 };
-    struct reader reader = { arena, &scratch, keys, file_syntax_of(path), .found = &found };
+    struct reader reader = {
+        arena, &scratch, keys, aliases, file_syntax_of(path), .found = &found
+    };
 
     if (reader.syntax == SYNTAX_MARKDOWN) {
         text = front_matter(&scratch, text);
         reader.syntax = SYNTAX_YAML;
     }
-    if (reader.syntax != SYNTAX_NONE && name_contains_any(text, keys)) {
+    if (reader.syntax != SYNTAX_NONE &&
+        (name_contains_any(text, keys) || has_alias(text, aliases))) {
         reader.file = tokens_read(&scratch, text, reader.syntax);
         read_tokens(&reader, reader.file);
     }

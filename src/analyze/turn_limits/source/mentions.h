@@ -33,6 +33,10 @@ struct mentions {
 struct mentions mentions_find(struct arena *arena, const char *path, const char *text,
                               const struct strings *keys);
 
+/* The same, with aliases: further names, spelt exactly, that limits are set from. May be NULL. */
+struct mentions mentions_find_with(struct arena *arena, const char *path, const char *text,
+                                   const struct strings *keys, const struct strings *aliases);
+
 /* The most turns that it allows, as far as its file tells; else UNKNOWN. */
 int64_t mention_limit(const struct mention *mention);
 

@@ -55,6 +55,25 @@ bool name_equals(const char *a, const char *b)
     return rest && !*skip_joiners(rest);
 }
 
+const char *name_folded(struct arena *arena, const char *name)
+{
+    char *spelling = arena_alloc(arena, strlen(name) + 1);
+    size_t length = 0;
+
+    for (name = skip_joiners(name); *name; name = skip_joiners(name + 1))
+        spelling[length++] = (char)folded(*name);
+    return spelling;
+}
+
+bool name_is_key(const char *name, const struct strings *keys)
+{
+    for (size_t i = 0; i < keys->count; i++) {
+        if (name_equals(name, keys->items[i]))
+            return true;
+    }
+    return false;
+}
+
 bool name_is_limit(const char *name, const struct strings *keys)
 {
     static const char *const outcomes[] = { "error",   "exceeded", "reached", "exhausted",
@@ -62,10 +81,8 @@ bool name_is_limit(const char *name, const struct strings *keys)
 
     if (!name_contains_any(name, keys) || strpbrk(name, " \n=:${/"))
         return false;
-    for (size_t i = 0; i < keys->count; i++) {
-        if (name_equals(name, keys->items[i]))
-            return true;
-    }
+    if (name_is_key(name, keys))
+        return true;
     for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
         if (name_contains(name, outcomes[i]))
             return false;

@@ -10,6 +10,12 @@ bool name_contains_any(const char *text, const struct strings *keys);
 
 bool name_equals(const char *a, const char *b);
 
+/* The spelling that all equal names share. */
+const char *name_folded(struct arena *arena, const char *name);
+
+/* Whether it is one of the keys, with nothing before or after. */
+bool name_is_key(const char *name, const struct strings *keys);
+
 /* True of `DEFAULT_MAX_TURNS` and `--max-turns`, but not of `error_max_turns` or a sentence. */
 bool name_is_limit(const char *name, const struct strings *keys);
 

@@ -11,7 +11,8 @@ struct scanner {
     const struct repo *repo;
     struct arena *arena;
     const struct strings *keys;
-    struct map blobs; /* each is read once */
+    const struct strings *aliases; /* see mentions_find_with */
+    struct map blobs;              /* each is read once */
 };
 
 struct mentioning_file {

@@ -31,11 +31,10 @@ struct suspect {
     const char *file;
     int64_t line; /* in that commit's version */
     const char *key;
-    const char *old_value; /* NULL for a cap that was added */
-    const char *new_value;
-    const char
-        *reason; /* why it is suspected, as a clause: "it replaces the old limit, 50, with …" */
-    bool is_strong; /* its diff accounts for the old or the new limit */
+    const char *old_value; /* NULL for a cap or a setting that was added */
+    const char *new_value; /* NULL for a setting that was removed */
+    const char *reason;    /* as a clause: "it replaces the old limit, 50, with …" */
+    bool is_strong;        /* its diff accounts for the old or the new limit */
 };
 
 struct blame {
@@ -44,9 +43,16 @@ struct blame {
     const char *fix_commit;         /* the one that put the limit back, or NULL */
     /* Where the limit is still set from the value that the first suspect brought in. */
     ARRAY(struct limit_site) leftovers;
+    int64_t old_limit; /* the question's */
 };
 
 /* Trouble with the repository ends up in the note. */
 struct blame blame_find(struct analysis *analysis, const struct blame_question *question);
+
+/*
+ * Adds `suspects`, `fix_commit` and `blame_note` to the finding's data, and names the commit in
+ * its cause, evidence and fix. The cause and the fix must be set already.
+ */
+void blame_explain(struct analysis *analysis, struct finding *finding, const struct blame *blame);
 
 #endif

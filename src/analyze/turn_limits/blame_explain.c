@@ -1,0 +1,119 @@
+/* Putting the result of the search for a commit into a finding. */
+#include "analyze/turn_limits/blame.h"
+#include "base/member.h"
+#include "base/text.h"
+
+static void add_data(struct finding *finding, const struct blame *blame)
+{
+    json_t *suspects = member_add_array(finding->data, "suspects");
+
+    for (size_t i = 0; i < blame->suspects.count; i++) {
+        const struct suspect *suspect = &blame->suspects.items[i];
+        json_t *entry = array_add_object(suspects);
+
+        member_set_text(entry, "commit", suspect->commit);
+        member_set_text(entry, "file", suspect->file);
+        member_set_integer(entry, "line", suspect->line);
+        member_set_text(entry, "key", suspect->key);
+        member_set_text(entry, "old", suspect->old_value);
+        member_set_text(entry, "new", suspect->new_value);
+        member_set_text(entry, "subject", suspect->subject);
+        member_set_time(entry, "time", suspect->time_ms);
+        member_set_text(entry, "reason", suspect->reason);
+    }
+    member_set_text(finding->data, "fix_commit", blame->fix_commit);
+    member_set_text(finding->data, "blame_note", blame->note);
+}
+
+/* "changed max_turns from 50 to 10" */
+static const char *change_of(struct arena *arena, const struct suspect *suspect)
+{
+    if (!suspect->new_value)
+        return arena_printf(arena, "removed %s = %s", suspect->key, suspect->old_value);
+    if (!suspect->old_value)
+        return arena_printf(arena, "added %s = %s", suspect->key, suspect->new_value);
+    return arena_printf(arena, "changed %s from %s to %s", suspect->key, suspect->old_value,
+                        suspect->new_value);
+}
+
+static const char *accusation(struct arena *arena, const struct blame *blame)
+{
+    const struct suspect *suspect = &blame->suspects.items[0];
+    struct buf text = { 0 };
+
+    buf_printf(&text, "%s is commit %.7s (\"%s\", %s), which %s at %s:%" PRId64 ": %s.",
+               suspect->is_strong ? "The likely culprit" : "A possible culprit", suspect->commit,
+               suspect->subject, timestamp_date(arena, suspect->time_ms, ZONE_UTC),
+               change_of(arena, suspect), suspect->file, suspect->line, suspect->reason);
+    if (blame->fix_commit)
+        buf_printf(&text, " Commit %.7s put it back.", blame->fix_commit);
+    return buf_finish(&text, arena);
+}
+
+static const char *in_front(struct arena *arena, const char *sentence, const char *rest)
+{
+    return rest && *rest ? arena_printf(arena, "%s %s", sentence, rest) : sentence;
+}
+
+/* The line as it is today if the suspect's value is still there; else as the commit left it. */
+static struct limit_site site_to_fix(const struct blame *blame)
+{
+    const struct suspect *suspect = &blame->suspects.items[0];
+    struct limit_site site = { suspect->file, suspect->line, suspect->key, suspect->new_value };
+    int64_t nearest = INT64_MAX;
+
+    for (size_t i = 0; i < blame->leftovers.count; i++) {
+        const struct limit_site *leftover = &blame->leftovers.items[i];
+        const int64_t distance = llabs(leftover->line - suspect->line);
+
+        if (text_equal(leftover->file, site.file) && text_equal(leftover->key, site.key) &&
+            text_equal(leftover->value, site.value) && distance < nearest) {
+            nearest = distance;
+            site.line = leftover->line;
+        }
+    }
+    return site;
+}
+
+static const char *setting_line(struct arena *arena, char sign, const char *key, const char *value)
+{
+    return arena_printf(arena, "%c %s%s%s", sign, key, key[0] == '-' ? " " : " = ", value);
+}
+
+static void point_fix(struct arena *arena, struct finding *finding, const struct blame *blame)
+{
+    const struct limit_site site = site_to_fix(blame);
+    const char *value = blame->suspects.items[0].old_value;
+    struct strings lines = { 0 };
+
+    if (!value && is_known(blame->old_limit))
+        value = arena_printf(arena, "%" PRId64, blame->old_limit);
+    if (site.value)
+        strings_add(arena, &lines, setting_line(arena, '-', site.key, site.value));
+    if (value)
+        strings_add(arena, &lines, setting_line(arena, '+', site.key, value));
+    finding->snippet = strings_join(arena, &lines, "\n");
+    finding->fix = in_front(
+        arena, text_or(finding->fix, "Undo the change."),
+        arena_printf(arena, "The line to change is %s:%" PRId64 ".", site.file, site.line));
+}
+
+void blame_explain(struct analysis *analysis, struct finding *finding, const struct blame *blame)
+{
+    struct arena *arena = analysis->arena;
+
+    add_data(finding, blame);
+    if (blame->note)
+        finding->cause = in_front(arena, blame->note, finding->cause);
+    if (blame->suspects.count == 0)
+        return;
+    const struct suspect *suspect = &blame->suspects.items[0];
+
+    finding->cause = in_front(arena, accusation(arena, blame), finding->cause);
+    finding_add_evidence(
+        arena, finding, suspect->file, suspect->line,
+        arena_printf(arena, "commit %.7s %s", suspect->commit, change_of(arena, suspect)));
+    /* After a fix, the line is no longer there to be changed. */
+    if (!finding->is_resolved && suspect->is_strong && !blame->fix_commit)
+        point_fix(arena, finding, blame);
+}

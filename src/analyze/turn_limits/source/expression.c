@@ -79,15 +79,39 @@ static const struct token *find_last(struct token_span span, const char *texts)
     return found;
 }
 
-static bool defines_constant(const struct token *token)
+static bool is_definition(const struct token *token)
 {
-    if (token->kind != TOKEN_WORD || (token_is(token - 1, ".") && !token->starts_line))
+    if (token->kind != TOKEN_WORD)
         return false;
-    /* A variable counts too where it holds a cap. */
-    if (token->starts_line && token_is(token + 1, "=") && token_is(token + 2, "min"))
+    if (token_is(token - 1, ".") && !token->starts_line)
+        return false;
+    if (name_is_constant(token->text) || token_is_any(token - 1, "const val"))
         return true;
-    return name_is_constant(token->text) || (token->column == 0 && token_is(token + 1, "=")) ||
-           token_is_any(token - 1, "const val");
+    if (token->opener && token_is(token->opener, "("))
+        return token_is_parameter(token);
+    return token->starts_line && token_is(token + 1, "=");
+}
+
+/* A member of some object has nothing to do with a variable of the same name. */
+static bool can_look_up(const struct token *name)
+{
+    return name_is_constant(name->text) || !token_is_any(name - 1, ". ?.");
+}
+
+/* The keyword of the last function that begins before the token. */
+static const struct token *function_of(const struct token *token)
+{
+    while (token->kind != TOKEN_EDGE && !token_is_any(token, "def function func fn fun"))
+        token--;
+    return token;
+}
+
+static bool is_visible(const struct token *definition, const struct token *name)
+{
+    if (name_is_constant(name->text) ||
+        (token_line_start(definition)->column == 0 && !definition->opener))
+        return true;
+    return definition < name && function_of(definition) == function_of(name);
 }
 
 /* A name that is defined twice has no one value. */
@@ -97,8 +121,9 @@ static struct quantity look_up(struct token_span file, const struct token *name,
     struct quantity quantity = unknown;
     int definitions = 0;
 
-    for (const struct token *token = file.first; token < file.end; token++) {
-        if (token == name || !token_is(token, name->text) || !defines_constant(token))
+    for (const struct token *token = file.first; can_look_up(name) && token < file.end; token++) {
+        if (token == name || !token_is(token, name->text) || !is_definition(token) ||
+            !is_visible(token, name))
             continue;
         const struct token_span value = expression_assigned_to(token);
 
@@ -109,6 +134,7 @@ static struct quantity look_up(struct token_span file, const struct token *name,
     }
     if (definitions == 1) {
         quantity = evaluate(file, expression_assigned_to(definition), depth + 1);
+        quantity.is_fallback = quantity.is_fallback || token_is_parameter(definition);
         if (!quantity.constant && is_known(larger(quantity.number, quantity.cap)))
             quantity.constant = definition;
     }

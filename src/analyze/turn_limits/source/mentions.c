@@ -88,37 +88,6 @@ static void add(const struct reader *reader, const struct token *name, struct to
     };
 }
 
-static bool is_printer(const struct token *token)
-{
-    return token_is_any(token, "echo print printf println Printf Println Errorf fprintf puts log "
-                               "debug info warn warning error exception raise throw assert help "
-                               "description usage");
-}
-
-/* Whether another command begins between the two. */
-static bool is_piped(const struct token *start, const struct token *token)
-{
-    while (start < token && !token_is_any(start, "| && ;"))
-        start++;
-    return start < token;
-}
-
-/* Whether it is part of something that is only said: a log line, an error, a help text. */
-static bool is_in_message(const struct token *token)
-{
-    const struct token *opener = token->opener;
-
-    if (opener && token_is(opener, "(") &&
-        (is_printer(opener - 1) || is_printer(token_line_start(opener)) ||
-         text_ends_with(opener[-1].text, "Error")))
-        return true;
-    if (token->kind == TOKEN_STRING && token_is_any(token - 1, "= :") && is_printer(token - 2))
-        return true;
-    const struct token *start = token_line_start(token);
-
-    return is_printer(start) && !token_is_any(start + 1, "= : .") && !is_piped(start, token);
-}
-
 /* The word after a flag on a command line: `10`, `"$N"`, `${{ inputs.n }}` or `{n}`. */
 static struct token_span command_word(const struct token *first)
 {
@@ -202,13 +171,6 @@ static void read_children(const struct reader *reader, const struct token *name)
     }
 }
 
-static bool is_parameter(const struct token *name)
-{
-    const struct token *opener = name->opener;
-
-    return opener && token_is(opener, "(") && token_is_any(opener - 2, "def function fun");
-}
-
 static void read_name(const struct reader *reader, const struct token *name)
 {
     const struct token_span fallback = fallback_of(name);
@@ -230,7 +192,7 @@ static void read_name(const struct reader *reader, const struct token *name)
     if (reader->syntax == SYNTAX_YAML && token_is(name + 1, ":") && name[2].starts_line)
         read_children(reader, name);
     else
-        add(reader, name, value, is_parameter(name) || name_contains(name->text, "default"));
+        add(reader, name, value, token_is_parameter(name) || name_contains(name->text, "default"));
 }
 
 /* A string may hold a command line. One that stands alone on its lines is documentation. */
@@ -247,7 +209,7 @@ static void read_string(const struct reader *reader, const struct token *string)
 static bool is_alias(const struct reader *reader, const struct token *token)
 {
     return reader->aliases && token_is_name(token) &&
-           strings_contain(reader->aliases, token->text) && !is_in_message(token);
+           strings_contain(reader->aliases, token->text) && !scope_is_message(token);
 }
 
 static bool has_alias(const char *text, const struct strings *aliases)
@@ -269,7 +231,7 @@ static void read_tokens(const struct reader *reader, struct token_span span)
             continue;
         }
         if (!token_is_name(token) || !name_contains_any(token->text, reader->keys) ||
-            is_in_message(token))
+            scope_is_message(token))
             continue;
         if (!name_is_limit(token->text, reader->keys)) {
             if (token->kind == TOKEN_STRING && !reader->string)

@@ -9,7 +9,7 @@ struct mention {
     const char *key;   /* as written, after its parents: "reviewer.max_turns", "--max-turns" */
     const char *name;  /* the same without parents */
     const char *value; /* a short expression on one line */
-    int64_t number;    /* of a literal, a fallback or a constant of this file; else UNKNOWN */
+    int64_t number;    /* of a literal, a fallback or a name of this file; else UNKNOWN */
     int64_t cap;       /* the smallest known argument of a min(), else UNKNOWN */
     bool is_default;   /* the number applies only where nothing else is given */
 

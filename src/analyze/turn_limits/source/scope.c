@@ -100,3 +100,33 @@ const char *scope_blocks(struct arena *arena, const struct token *token)
     }
     return blocks;
 }
+
+static bool is_printer(const struct token *token)
+{
+    return token_is_any(token, "echo print printf println Printf Println Errorf fprintf puts log "
+                               "debug info warn warning error exception raise throw assert help "
+                               "description usage");
+}
+
+/* Whether another command begins between the two. */
+static bool is_piped(const struct token *start, const struct token *token)
+{
+    while (start < token && !token_is_any(start, "| && ;"))
+        start++;
+    return start < token;
+}
+
+bool scope_is_message(const struct token *token)
+{
+    const struct token *opener = token->opener;
+
+    if (opener && token_is(opener, "(") &&
+        (is_printer(opener - 1) || is_printer(token_line_start(opener)) ||
+         text_ends_with(opener[-1].text, "Error")))
+        return true;
+    if (token->kind == TOKEN_STRING && token_is_any(token - 1, "= :") && is_printer(token - 2))
+        return true;
+    const struct token *start = token_line_start(token);
+
+    return is_printer(start) && !token_is_any(start + 1, "= : .") && !is_piped(start, token);
+}

@@ -10,4 +10,7 @@ const char *scope_parents(struct arena *arena, const struct token *token, enum s
 /* The classes, functions and calls that it lies in, judged by indentation, outermost first. */
 const char *scope_blocks(struct arena *arena, const struct token *token);
 
+/* Whether it is part of something that is only said: a log line, an error, a help text. */
+bool scope_is_message(const struct token *token);
+
 #endif

@@ -186,3 +186,10 @@ const struct token *token_line_start(const struct token *token)
         token--;
     return token;
 }
+
+bool token_is_parameter(const struct token *name)
+{
+    const struct token *opener = name->opener;
+
+    return opener && token_is(opener, "(") && token_is_any(opener - 2, "def function fun");
+}

@@ -42,6 +42,9 @@ bool token_is_any(const struct token *token, const char *texts);
 /* A word that is no number, or a string. */
 bool token_is_name(const struct token *token);
 
+/* Whether it lies in the parentheses of a function's definition. */
+bool token_is_parameter(const struct token *name);
+
 /* The next token, or for an opening bracket the one after its partner. */
 const struct token *token_skip(const struct token *token);
 

@@ -232,3 +232,60 @@ test_a_use_that_the_fix_left_alone_is_a_leftover() {
     on 22 'Mend the other'
     same '[]' "$(leftovers)"
 }
+
+test_a_constant_that_moved_and_was_renamed_is_blamed() {
+    put limits.ts 'export const TURN_BUDGET = 40;'
+    put agent.ts 'query({ maxTurns: TURN_BUDGET });'
+    on 01 Start
+    rm limits.ts
+    put config.ts 'export const AGENT_STEPS = 8;'
+    put agent.ts 'query({ maxTurns: AGENT_STEPS });'
+    on 15 Rename
+    drop
+    same 'Rename config.ts:1 40 > 8' "$(suspects)"
+}
+
+test_a_value_that_moved_into_the_configuration_is_no_suspect() {
+    put agent.py 'run(max_turns=40)'
+    on 01 Start
+    put agent.py 'run(max_turns=config["max_turns"])'
+    put config.yml 'coder:' '  max_turns: 40' 'reviewer:' '  max_turns: 8'
+    on 12 Extract
+    drop
+    same none "$(suspects)"
+    sed -i s/40/8/ config.yml
+    on 15 Save
+    same 'Save config.yml:2 40 > 8' "$(suspects)"
+}
+
+test_a_swap_to_the_outer_limit_is_blamed() {
+    put config.py 'SDK_MAX_TURNS = 40' 'MAX_ROUNDS = 8'
+    put agent.py 'run(max_turns=SDK_MAX_TURNS)'
+    on 01 Start
+    put agent.py 'run(max_turns=self.max_turns)'
+    on 15 Unify
+    drop
+    same 'Unify agent.py:1 SDK_MAX_TURNS > self.max_turns' "$(suspects)"
+}
+
+test_a_renamed_file_and_front_matter_are_followed() {
+    put .claude/agents/coder.md --- 'maxTurns: 40' --- 'Use maxTurns: 3 for nothing.'
+    on 01 Start
+    rm .claude/agents/coder.md
+    put .claude/agents/worker.md --- 'maxTurns: 8' ---
+    on 15 Rename
+    drop
+    same 'Rename .claude/agents/worker.md:2 40 > 8' "$(suspects)"
+}
+
+test_a_parameter_that_keeps_the_value_is_no_suspect() {
+    put agent.py 'def go():' '    run(max_turns=40)'
+    on 01 Start
+    put agent.py 'def go(turns: int = 40):' '    run(max_turns=turns)'
+    on 12 Extract
+    drop
+    same none "$(suspects)"
+    sed -i s/40/8/ agent.py
+    on 15 Save
+    same 'Save agent.py:1 40 > 8' "$(suspects)"
+}

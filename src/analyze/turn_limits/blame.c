@@ -15,7 +15,6 @@ enum {
 enum {
     CHARGE_STEP = 10,
     IN_WINDOW = 25,
-    OWN_LINE = 1,
     OUTCOME_FITS = 5 /* it was undone if, and only if, the runs recovered */
 };
 
@@ -31,13 +30,6 @@ struct search {
     ARRAY(struct accused) accused;
 };
 
-/* Whether its line is unchanged, and only a name in it has another value. */
-static bool is_echo(const struct edit *edit)
-{
-    return edit->before && edit->after && edit->after->constant &&
-           text_equal(edit->before->value, edit->after->value);
-}
-
 /* Keeps the verdict as the main charge if it is the weightiest so far that can be upheld. */
 static void weigh(const struct search *search, struct accused *accused,
                   const struct verdict *verdict)
@@ -48,8 +40,8 @@ static void weigh(const struct search *search, struct accused *accused,
         is_enclosed || fit == ROLE_OWN || !is_known(search->question->old_limit);
     const enum charge least_strong = is_new_limit_enough ? CHARGE_NEW_ADDED : CHARGE_OVERRIDDEN;
     const bool is_strong = fit != ROLE_OTHER && verdict->charge >= least_strong;
-    const int score = (int)verdict->charge * CHARGE_STEP + role_scores[fit] +
-                      (is_enclosed ? IN_WINDOW : 0) + (is_echo(verdict->edit) ? 0 : OWN_LINE);
+    const int score =
+        (int)verdict->charge * CHARGE_STEP + role_scores[fit] + (is_enclosed ? IN_WINDOW : 0);
 
     if (!is_strong && !is_enclosed)
         return;
@@ -136,6 +128,28 @@ static int follow_up(struct search *search, struct error *err)
     return 0;
 }
 
+/* Whether its line is unchanged, and only a name in it has another value. */
+static bool is_echo(const struct edit *edit)
+{
+    return edit->before && edit->after && edit->after->constant &&
+           text_equal(edit->before->value, edit->after->value);
+}
+
+/* The main charge, or the change of a line that it only echoes. */
+static const struct verdict *origin_of(const struct accused *accused)
+{
+    const struct edit *echo = accused->main_charge.edit;
+
+    for (size_t i = 0; is_echo(echo) && i < accused->charges.count; i++) {
+        const struct edit *edit = accused->charges.items[i].edit;
+
+        if (edit->after && edit->after->line == echo->after->constant_line &&
+            text_equal(edit->file, echo->file))
+            return &accused->charges.items[i];
+    }
+    return &accused->main_charge;
+}
+
 /* Where the change lies in a constant's number, the constant is the place to look at. */
 static bool shows_constant(const struct edit *edit)
 {
@@ -171,15 +185,16 @@ static void locate(struct arena *arena, const struct edit *edit, struct suspect 
 
 static struct suspect describe(struct arena *arena, const struct accused *accused)
 {
+    const struct verdict *origin = origin_of(accused);
     struct suspect suspect = {
         .commit = repo_hash(arena, &accused->commit->id),
         .subject = text_shorten(arena, text_or(accused->commit->subject, ""), LONGEST_SUBJECT),
         .time_ms = accused->commit->time_ms,
-        .reason = blame_verdict_reason(arena, &accused->main_charge),
+        .reason = blame_verdict_reason(arena, origin),
         .is_strong = accused->is_strong,
     };
 
-    locate(arena, accused->main_charge.edit, &suspect);
+    locate(arena, origin->edit, &suspect);
     return suspect;
 }
 

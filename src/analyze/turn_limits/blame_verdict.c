@@ -82,6 +82,10 @@ static enum charge charge_addition(const struct trial *trial, const struct verdi
         return is_new_limit ? CHARGE_LOWERED : CHARGE_NONE;
     if (is_new_limit && adds_cap(edit))
         return CHARGE_CAPPED;
+    /* Most lines that hand a value on under its own name are mere plumbing. */
+    if (!reads_another_setting(edit->after) &&
+        text_ends_with(edit->after->value, edit->after->name))
+        return CHARGE_PASSED_IN;
     if (has_default(trial, &trial->commit->parent_tree, edit->after->name, trial->old_limit))
         return CHARGE_OVERRIDDEN;
     return is_new_limit ? CHARGE_NEW_ADDED : CHARGE_PASSED_IN;

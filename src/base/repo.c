@@ -35,12 +35,15 @@ const char *repo_identity(struct arena *arena, const char *location)
 
 static const char *find_identity(struct arena *arena, git_repository *git)
 {
-    git_remote *origin = NULL;
+    git_config *config = NULL;
+    const char *url = NULL;
     const char *identity = NULL;
 
-    if (git_remote_lookup(&origin, git, "origin") == 0)
-        identity = repo_identity(arena, git_remote_url(origin));
-    git_remote_free(origin);
+    /* git_remote_lookup would do, but it leaks in libgit2 1.5. */
+    if (git_repository_config_snapshot(&config, git) == 0 &&
+        git_config_get_string(&url, config, "remote.origin.url") == 0)
+        identity = repo_identity(arena, url);
+    git_config_free(config);
     if (identity && path_base(identity)[0] && path_base(identity)[0] != '.')
         return identity;
     return repo_identity(arena, git_repository_commondir(git));

@@ -2,7 +2,7 @@
 #ifndef ANALYZE_TURN_LIMITS_DROP_H
 #define ANALYZE_TURN_LIMITS_DROP_H
 
-#include "analyze/turn_limits/blame.h"
+#include "analyze/turn_limits/blame/blame.h"
 
 struct drop {
     struct run_group *group;

@@ -183,9 +183,7 @@ static void report(struct analysis *analysis, const struct sibling *sibling,
     member_set_integer(finding->data, "failures", failing.hits);
     member_set_integer(finding->data, "runs", failing.total);
     diagnosis_cite_hits(analysis, finding, &sibling->failing, 1);
-    blame_explain(
-        analysis, finding,
-        &(struct blame){ .suspects = drop->blame.suspects, .fix_commit = drop->blame.fix_commit });
+    blame_explain(analysis, finding, &drop->blame);
     diagnosis_add_leftovers(analysis, finding, &drop->blame);
     diagnosis_cite_hits(analysis, finding, &sibling->failing, MOST_RUNS_CITED);
 }

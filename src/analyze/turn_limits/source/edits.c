@@ -2,7 +2,6 @@
 
 #include "analyze/turn_limits/source/file_kind.h"
 #include "analyze/turn_limits/source/names.h"
-#include "base/repo_diff.h"
 #include "base/text.h"
 
 enum likeness {
@@ -60,14 +59,18 @@ static void add_sides(struct scanner *scanner, struct sides *sides, const char *
             (struct side){ file, &mentions.items[i], git_oid_is_zero(other_id) != 0 };
 }
 
-static int collect(void *context, const struct repo_change *change, struct error *err)
+static void add_change(struct comparison *comparison, const struct repo_change *change)
 {
-    struct comparison *comparison = context;
     struct scanner *scanner = comparison->scanner;
 
-    (void)err;
     add_sides(scanner, &comparison->before, change->path, &change->before, &change->after);
     add_sides(scanner, &comparison->after, change->path, &change->after, &change->before);
+}
+
+static int collect(void *comparison, const struct repo_change *change, struct error *err)
+{
+    (void)err;
+    add_change(comparison, change);
     return 0;
 }
 
@@ -138,6 +141,39 @@ const struct mention *edit_subject(const struct edit *edit)
     return edit->after ? edit->after : edit->before;
 }
 
+static struct edits compare(const struct comparison *comparison)
+{
+    struct arena *arena = comparison->scanner->arena;
+    struct edits edits = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(pairings); i++)
+        pair_up(comparison, pairings[i], &edits);
+    for (size_t i = 0; i < comparison->before.count; i++) {
+        const struct side *side = &comparison->before.items[i];
+
+        if (!side->is_paired)
+            *ARRAY_PUSH(arena, &edits) =
+                (struct edit){ side->file, side->mention, NULL, side->is_whole_file };
+    }
+    for (size_t i = 0; i < comparison->after.count; i++) {
+        const struct side *side = &comparison->after.items[i];
+
+        if (!side->is_paired)
+            *ARRAY_PUSH(arena, &edits) =
+                (struct edit){ side->file, NULL, side->mention, side->is_whole_file };
+    }
+    return edits;
+}
+
+struct edits edits_among(struct scanner *scanner, const struct repo_change *changes, size_t count)
+{
+    struct comparison comparison = { scanner };
+
+    for (size_t i = 0; i < count; i++)
+        add_change(&comparison, &changes[i]);
+    return compare(&comparison);
+}
+
 int edits_between(struct scanner *scanner, const git_oid *before, const git_oid *after,
                   struct edits *edits, struct error *err)
 {
@@ -146,21 +182,6 @@ int edits_between(struct scanner *scanner, const git_oid *before, const git_oid 
 
     if (repo_diff(scanner->repo, before, after, &diff, err) < 0)
         return -1;
-    for (size_t i = 0; i < COUNT_OF(pairings); i++)
-        pair_up(&comparison, pairings[i], edits);
-    for (size_t i = 0; i < comparison.before.count; i++) {
-        const struct side *side = &comparison.before.items[i];
-
-        if (!side->is_paired)
-            *ARRAY_PUSH(scanner->arena, edits) =
-                (struct edit){ side->file, side->mention, NULL, side->is_whole_file };
-    }
-    for (size_t i = 0; i < comparison.after.count; i++) {
-        const struct side *side = &comparison.after.items[i];
-
-        if (!side->is_paired)
-            *ARRAY_PUSH(scanner->arena, edits) =
-                (struct edit){ side->file, NULL, side->mention, side->is_whole_file };
-    }
+    *edits = compare(&comparison);
     return 0;
 }

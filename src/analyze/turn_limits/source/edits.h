@@ -3,6 +3,7 @@
 #define ANALYZE_TURN_LIMITS_SOURCE_EDITS_H
 
 #include "analyze/turn_limits/source/scanner.h"
+#include "base/repo_diff.h"
 
 struct edit {
     const char *file;             /* of `after`, if there is one */
@@ -20,7 +21,10 @@ struct edits {
 /* The mention as the edit leaves it, or else the one that it removes. */
 const struct mention *edit_subject(const struct edit *edit);
 
-/* Between two trees, in the files that count. What only moved or was renamed is left out. */
+/* In these files. What only moved or was renamed is left out. */
+struct edits edits_among(struct scanner *scanner, const struct repo_change *changes, size_t count);
+
+/* The same for all the files that count and differ between two trees. */
 int edits_between(struct scanner *scanner, const git_oid *before, const git_oid *after,
                   struct edits *edits, struct error *err);
 

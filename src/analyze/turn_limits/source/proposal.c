@@ -1,48 +1,9 @@
 #include "analyze/turn_limits/source/proposal.h"
 
+#include "analyze/turn_limits/source/edits.h"
 #include "analyze/turn_limits/source/file_kind.h"
 #include "analyze/turn_limits/source/names.h"
-#include "base/repo_diff.h"
 #include "base/text.h"
-
-/* One side of the change: the mentions of the files that it touches. */
-struct version {
-    const char *file;
-    const struct mention *mention;
-    bool is_matched;
-};
-
-struct versions {
-    struct version *items;
-    size_t count;
-    size_t capacity;
-};
-
-struct comparison {
-    struct scanner *scanner;
-    struct versions before;
-    struct versions after;
-};
-
-static void add_side(struct scanner *scanner, struct versions *side, const char *file,
-                     const git_oid *blob)
-{
-    const struct mentions mentions = scanner_blob(scanner, file, blob);
-
-    for (size_t i = 0; i < mentions.count; i++)
-        *ARRAY_PUSH(scanner->arena, side) = (struct version){ file, &mentions.items[i] };
-}
-
-static int add_file(void *context, const struct repo_change *change, struct error *err)
-{
-    struct comparison *comparison = context;
-    const char *file = arena_strdup(comparison->scanner->arena, change->path);
-
-    (void)err;
-    add_side(comparison->scanner, &comparison->before, file, &change->before);
-    add_side(comparison->scanner, &comparison->after, file, &change->after);
-    return 0;
-}
 
 static int resolve(const struct scanner *scanner, const char *revision, git_oid *id,
                    struct error *err)
@@ -69,35 +30,47 @@ static int tree_of(const struct repo *repo, const git_oid *commit_id, git_oid *t
     return 0;
 }
 
-static int compare_range(struct comparison *comparison, const char *range, struct error *err)
+static int edits_of_range(struct scanner *scanner, const char *range, struct edits *edits,
+                          struct error *err)
 {
-    const struct scanner *scanner = comparison->scanner;
     const char *dots = strstr(range, "..");
-    const struct repo_diff diff = { file_counts, add_file, comparison };
+    const char *base_name = arena_strndup(scanner->arena, range, (size_t)(dots - range));
     git_oid base;
     git_oid tip;
     git_oid fork;
-
-    if (resolve(scanner, arena_strndup(scanner->arena, range, (size_t)(dots - range)), &base, err) <
-            0 ||
-        resolve(scanner, dots + strspn(dots, "."), &tip, err) < 0)
-        return -1;
-    /* What the base has changed meanwhile is not the branch's doing. A shallow clone cannot tell.
-     */
-    if (git_merge_base(&fork, scanner->repo->git, &base, &tip) == 0)
-        base = fork;
     git_oid before;
     git_oid after;
 
+    if (resolve(scanner, base_name, &base, err) < 0 ||
+        resolve(scanner, dots + strspn(dots, "."), &tip, err) < 0)
+        return -1;
+    /* What the base changed meanwhile is not the branch's doing. A shallow clone cannot tell. */
+    if (git_merge_base(&fork, scanner->repo->git, &base, &tip) == 0)
+        base = fork;
     if (tree_of(scanner->repo, &base, &before, err) < 0 ||
         tree_of(scanner->repo, &tip, &after, err) < 0)
         return -1;
-    return repo_diff(scanner->repo, &before, &after, &diff, err);
+    return edits_between(scanner, &before, &after, edits, err);
 }
 
-static int compare_staged(struct comparison *comparison, struct error *err)
+static struct edits edits_of_diff(struct scanner *scanner, const git_diff *diff)
 {
-    git_repository *git = comparison->scanner->repo->git;
+    ARRAY(struct repo_change) changes = { 0 };
+
+    for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
+        const git_diff_delta *delta = git_diff_get_delta(diff, i);
+
+        if (file_counts(NULL, delta->new_file.path, false))
+            *ARRAY_PUSH(scanner->arena, &changes) =
+                (struct repo_change){ delta->new_file.path, delta->old_file.id,
+                                      delta->new_file.id };
+    }
+    return edits_among(scanner, changes.items, changes.count);
+}
+
+static int staged_edits(struct scanner *scanner, struct edits *edits, struct error *err)
+{
+    git_repository *git = scanner->repo->git;
     /* A pre-commit hook of `git commit -a` is given an index of its own. */
     const char *index_file = getenv("GIT_INDEX_FILE");
     git_index *index = NULL;
@@ -107,17 +80,10 @@ static int compare_staged(struct comparison *comparison, struct error *err)
     git_revparse_single(&head, git, "HEAD^{tree}");
     const bool is_read = (!index_file || git_index_open(&index, index_file) == 0) &&
                          git_diff_tree_to_index(&diff, git, (git_tree *)head, index, NULL) == 0;
-
-    for (size_t i = 0; is_read && i < git_diff_num_deltas(diff); i++) {
-        const git_diff_delta *delta = git_diff_get_delta(diff, i);
-        const struct repo_change change = { delta->new_file.path, delta->old_file.id,
-                                            delta->new_file.id };
-
-        if (file_counts(NULL, change.path, false))
-            add_file(comparison, &change, err);
-    }
     const int result = is_read ? 0 : repo_error(err, "cannot read the staged change");
 
+    if (is_read)
+        *edits = edits_of_diff(scanner, diff);
     git_diff_free(diff);
     git_index_free(index);
     git_object_free(head);
@@ -125,97 +91,63 @@ static int compare_staged(struct comparison *comparison, struct error *err)
 }
 
 /* Its number, also where that comes from a constant that the change sets in another file. */
-static int64_t number_of(const struct versions *side, const struct mention *mention)
+static int64_t new_limit(const struct edits *edits, const struct mention *mention)
 {
-    for (size_t i = 0; !is_known(mention_limit(mention)) && mention->source && i < side->count;
-         i++) {
-        const struct mention *other = side->items[i].mention;
+    if (is_known(mention_limit(mention)) || !mention->source)
+        return mention_limit(mention);
+    for (size_t i = 0; i < edits->count; i++) {
+        const struct mention *other = edits->items[i].after;
 
-        if (name_is_constant(other->name) && text_ends_with(mention->source, other->name))
+        if (other && name_is_constant(other->name) && text_ends_with(mention->source, other->name))
             return mention_limit(other);
     }
-    return mention_limit(mention);
+    return UNKNOWN;
 }
 
-/* From the surest sign that two mentions are one setting to the least sure. */
-enum likeness {
-    SAME_FILE_KEY_AND_VALUE,
-    SAME_FILE_KEY_AND_SCOPE,
-    SAME_FILE_AND_KEY,
-    SAME_NUMBER, /* it was moved or renamed */
-    SAME_FILE,
-    LIKENESS_COUNT
-};
-
-static bool are_alike(const struct version *a, const struct version *b, enum likeness likeness)
+/* Such a line changes only because another does, and that one tells of it. */
+static bool is_echo(const struct edits *edits, const struct edit *edit)
 {
-    const bool same_file = text_equal(a->file, b->file);
-    const bool same_key = same_file && text_equal(a->mention->key, b->mention->key);
+    const struct mention *mention = edit->after;
 
-    switch (likeness) {
-    case SAME_FILE_KEY_AND_VALUE:
-        return same_key && text_equal(a->mention->value, b->mention->value) &&
-               text_equal(a->mention->scope, b->mention->scope);
-    case SAME_FILE_KEY_AND_SCOPE:
-        return same_key && text_equal(a->mention->scope, b->mention->scope);
-    case SAME_FILE_AND_KEY:
-        return same_key;
-    case SAME_NUMBER:
-        return is_known(mention_limit(a->mention)) &&
-               mention_limit(a->mention) == mention_limit(b->mention);
-    default:
-        return same_file && is_known(mention_limit(a->mention)) &&
-               is_known(mention_limit(b->mention));
+    if (!mention->source || (edit->before && !text_equal(edit->before->value, mention->value)))
+        return false;
+    for (size_t i = 0; i < edits->count; i++) {
+        const struct mention *other = edits->items[i].after;
+
+        if (other && other != mention && !text_equal(other->source, other->name) &&
+            text_equal(other->name, mention->source) &&
+            mention_limit(other) == new_limit(edits, mention))
+            return true;
     }
+    return false;
 }
 
-static void add_edit(const struct comparison *comparison, const struct version *before,
-                     const struct version *after, struct limit_edits *edits)
+/* Zero and less turn a limit off. A number that became an expression may be lower. */
+static bool may_be_lower(const struct limit_edit *edit)
 {
-    const struct mention *mention = after->mention;
-    const struct limit_edit edit = { after->file, mention,
-                                     before ? number_of(&comparison->before, before->mention)
-                                            : UNKNOWN,
-                                     number_of(&comparison->after, mention) };
-    /* The constant's own line tells of it, where that is named as a limit. */
-    const bool is_mere_use = before && text_equal(before->mention->value, mention->value) &&
-                             mention->constant &&
-                             name_is_limit(mention->constant, comparison->scanner->keys);
-    const bool is_lower = is_known(edit.before) ? edit.after < edit.before : edit.after > 0;
-    const bool turns_it_off = is_known(edit.after) && edit.after <= 0;
-
-    if (is_lower && !is_mere_use && !turns_it_off)
-        *ARRAY_PUSH(comparison->scanner->arena, edits) = edit;
+    if (!is_known(edit->after))
+        return is_known(edit->before);
+    return edit->after > 0 && (!is_known(edit->before) || edit->after < edit->before);
 }
 
-static void match(struct comparison *comparison, enum likeness likeness, struct limit_edits *edits)
+int proposal_lowered_limits(struct scanner *scanner, const char *range, struct limit_edits *lowered,
+                            struct error *err)
 {
-    for (size_t i = 0; i < comparison->after.count; i++) {
-        struct version *after = &comparison->after.items[i];
+    struct edits edits = { 0 };
+    const int result =
+        range ? edits_of_range(scanner, range, &edits, err) : staged_edits(scanner, &edits, err);
 
-        for (size_t j = 0; !after->is_matched && j < comparison->before.count; j++) {
-            struct version *before = &comparison->before.items[j];
+    for (size_t i = 0; i < edits.count; i++) {
+        const struct edit *edit = &edits.items[i];
 
-            if (!before->is_matched && are_alike(before, after, likeness)) {
-                before->is_matched = after->is_matched = true;
-                add_edit(comparison, before, after, edits);
-            }
-        }
+        if (!edit->after || is_echo(&edits, edit))
+            continue;
+        const struct limit_edit change = { edit->file, edit->after,
+                                           edit->before ? mention_limit(edit->before) : UNKNOWN,
+                                           new_limit(&edits, edit->after) };
+
+        if (may_be_lower(&change))
+            *ARRAY_PUSH(scanner->arena, lowered) = change;
     }
-}
-
-int proposal_lowered_limits(struct scanner *scanner, const char *range, struct limit_edits *edits,
-               struct error *err)
-{
-    struct comparison comparison = { scanner };
-
-    if ((range ? compare_range(&comparison, range, err) : compare_staged(&comparison, err)) < 0)
-        return -1;
-    for (enum likeness likeness = 0; likeness < LIKENESS_COUNT; likeness++)
-        match(&comparison, likeness, edits);
-    for (size_t i = 0; i < comparison.after.count; i++) {
-        if (!comparison.after.items[i].is_matched)
-            add_edit(&comparison, NULL, &comparison.after.items[i], edits);
-    }
-    return 0;
+    return result;
 }

@@ -21,7 +21,7 @@ struct limit_edits {
  * Looks at what B changed since it left A, for a range "A..B" (a side that is left out is HEAD),
  * or with NULL at what is staged. A revision that does not exist is wrong usage.
  */
-int proposal_lowered_limits(struct scanner *scanner, const char *range, struct limit_edits *edits,
-               struct error *err);
+int proposal_lowered_limits(struct scanner *scanner, const char *range, struct limit_edits *lowered,
+                            struct error *err);
 
 #endif

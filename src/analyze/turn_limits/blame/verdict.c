@@ -1,4 +1,4 @@
-#include "analyze/turn_limits/blame_verdict.h"
+#include "analyze/turn_limits/blame/verdict.h"
 
 #include "analyze/turn_limits/source/names.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* Naming the commit that lowered a limit. */
-#ifndef ANALYZE_TURN_LIMITS_BLAME_H
-#define ANALYZE_TURN_LIMITS_BLAME_H
+#ifndef ANALYZE_TURN_LIMITS_BLAME_BLAME_H
+#define ANALYZE_TURN_LIMITS_BLAME_BLAME_H
 
 #include "analyze/turn_limits/runs.h"
 

@@ -1,5 +1,5 @@
 /* Putting the result of the search for a commit into a finding. */
-#include "analyze/turn_limits/blame.h"
+#include "analyze/turn_limits/blame/blame.h"
 #include "base/member.h"
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "analyze/turn_limits/blame_aftermath.h"
+#include "analyze/turn_limits/blame/aftermath.h"
 
 #include "analyze/turn_limits/source/names.h"
 #include "base/text.h"

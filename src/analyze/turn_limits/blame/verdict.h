@@ -2,8 +2,8 @@
 #ifndef ANALYZE_TURN_LIMITS_BLAME_VERDICT_H
 #define ANALYZE_TURN_LIMITS_BLAME_VERDICT_H
 
-#include "analyze/turn_limits/blame.h"
-#include "analyze/turn_limits/blame_history.h"
+#include "analyze/turn_limits/blame/blame.h"
+#include "analyze/turn_limits/blame/history.h"
 
 /* In rising order of weight. */
 enum charge {

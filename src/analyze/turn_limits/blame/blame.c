@@ -1,7 +1,7 @@
-#include "analyze/turn_limits/blame.h"
+#include "analyze/turn_limits/blame/blame.h"
 
-#include "analyze/turn_limits/blame_aftermath.h"
-#include "analyze/turn_limits/blame_role.h"
+#include "analyze/turn_limits/blame/aftermath.h"
+#include "analyze/turn_limits/blame/role.h"
 #include "base/text.h"
 
 enum {

@@ -2,8 +2,8 @@
 #ifndef ANALYZE_TURN_LIMITS_BLAME_AFTERMATH_H
 #define ANALYZE_TURN_LIMITS_BLAME_AFTERMATH_H
 
-#include "analyze/turn_limits/blame_verdict.h"
-#include "analyze/turn_limits/blame_window.h"
+#include "analyze/turn_limits/blame/verdict.h"
+#include "analyze/turn_limits/blame/window.h"
 
 /* A commit under suspicion. */
 struct accused {

@@ -2,7 +2,7 @@
 #ifndef ANALYZE_TURN_LIMITS_BLAME_ROLE_H
 #define ANALYZE_TURN_LIMITS_BLAME_ROLE_H
 
-#include "analyze/turn_limits/blame.h"
+#include "analyze/turn_limits/blame/blame.h"
 #include "analyze/turn_limits/source/edits.h"
 
 enum role_fit {

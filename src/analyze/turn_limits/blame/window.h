@@ -2,7 +2,7 @@
 #ifndef ANALYZE_TURN_LIMITS_BLAME_WINDOW_H
 #define ANALYZE_TURN_LIMITS_BLAME_WINDOW_H
 
-#include "analyze/turn_limits/blame.h"
+#include "analyze/turn_limits/blame/blame.h"
 #include "base/repo_log.h"
 
 struct blame_window {

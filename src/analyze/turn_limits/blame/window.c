@@ -1,4 +1,4 @@
-#include "analyze/turn_limits/blame_window.h"
+#include "analyze/turn_limits/blame/window.h"
 
 #include "base/text.h"
 #include "base/timestamp.h"

@@ -1,4 +1,4 @@
-#include "analyze/turn_limits/blame_role.h"
+#include "analyze/turn_limits/blame/role.h"
 
 #include "analyze/turn_limits/source/names.h"
 #include "base/path.h"

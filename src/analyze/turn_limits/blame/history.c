@@ -1,4 +1,4 @@
-#include "analyze/turn_limits/blame_history.h"
+#include "analyze/turn_limits/blame/history.h"
 
 #include "analyze/turn_limits/source/names.h"
 #include "base/text.h"

@@ -11,7 +11,7 @@ test_the_incident_is_the_first_finding() {
         "$(jq -r '.findings[0] | "\(.rule) \(.confidence) \(.status)"' debrief-report/findings.json)"
     same '["delegated",50,10,0,8,10,10,true]' "$(findings '.[0].data | [.path, .old_limit,
         .new_limit, .hits_before, .runs_before, .hits_after, .runs_after, .conflated]')"
-    same 1 "$(findings 'map(select(.rule | startswith("turn-limit"))) | length')"
+    same 1 "$(findings 'map(select(.rule == "turn-limit-dropped" or .rule == "turn-limit-conflated")) | length')"
     file=$(findings '.[0].evidence[0].file')
     line=$(findings '.[0].evidence[0].line')
     same 4-during-delegated.log "${file##*/}"

@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 
-#define NOTIFICATION "<task-notification>"
-
 static bool is_one_of(struct span value, const char *const *words)
 {
     while (*words && !span_is(value, *words))
@@ -48,222 +46,6 @@ static bool is_conversation(struct span type)
     return is_one_of(type, types);
 }
 
-static void note_version(struct transcript *transcript, struct thread *thread,
-                         const struct claude_record *record)
-{
-    if (!thread->version)
-        transcript_update(transcript, &thread->version, record->version);
-    if (span_starts_with(record->version, "2.0."))
-        thread->turn_unit = TURNS_ARE_PROMPT_AND_TOOL_RESULTS;
-    else if (span_starts_with(record->version, "1.") || span_starts_with(record->version, "0."))
-        thread->turn_unit = TURNS_ARE_TOOL_RESULTS;
-    else if (span_is_string(record->version))
-        thread->turn_unit = TURNS_ARE_REQUESTS;
-    else if (span_is(record->subtype, "init"))
-        thread->turn_unit = TURNS_ARE_TOOL_RESULTS; /* streams have named their version since 2.0 */
-}
-
-static const char *origin_of(struct span entrypoint)
-{
-    if (!span_is_string(entrypoint))
-        return NULL;
-    return span_starts_with(entrypoint, "sdk") || span_is(entrypoint, "claude-code-github-action")
-               ? "headless"
-               : "interactive";
-}
-
-static void note_surroundings(struct transcript *transcript, struct thread *thread,
-                              const struct claude_record *record, struct moment at)
-{
-    thread_touch(thread, at);
-    note_version(transcript, thread, record);
-    thread->origin = text_or(thread->origin, origin_of(record->entrypoint));
-    if (!span_is(record->branch, "HEAD"))
-        transcript_update(transcript, &thread->branch, record->branch);
-}
-
-static void advance_run(struct thread *thread, const char *outcome, struct moment at)
-{
-    thread->run.outcome = outcome;
-    thread->run.last_ms = larger(thread->run.last_ms, at.time_ms);
-}
-
-/* The CLI makes these itself. They are no requests. */
-static void read_synthetic(struct claude *claude, struct thread *thread,
-                           const struct claude_record *record, struct moment at)
-{
-    if (!span_is_true(record->is_api_error) && !span_is_string(record->error))
-        return;
-    if (!thread->run.id)
-        thread->run.id = claude_id(claude->reader.transcript.import->arena, record->message.id);
-    advance_run(thread, "error", at);
-    thread->run.end_line = at.line;
-}
-
-static void grow_usage(struct usage *usage, const struct usage *more)
-{
-    usage->input = larger(usage->input, more->input);
-    usage->cache_creation = larger(usage->cache_creation, more->cache_creation);
-    usage->cache_creation_1h = larger(usage->cache_creation_1h, more->cache_creation_1h);
-    usage->cache_read = larger(usage->cache_read, more->cache_read);
-    usage->output = larger(usage->output, more->output);
-}
-
-/* One response is written as a line for each of its blocks, and each line repeats its usage. */
-static void read_assistant(struct claude *claude, struct thread *thread,
-                           const struct claude_record *record, struct moment at)
-{
-    struct transcript *transcript = &claude->reader.transcript;
-    struct arena *scratch = &transcript->scratch;
-    const struct message *message = &record->message;
-    const char *id = claude_id(scratch, message->id);
-    const struct usage usage = claude_usage(message->usage);
-    struct step *step = &thread->current;
-
-    if (!id)
-        id = text_or(claude_id(scratch, span_member(record->whole, "requestId")),
-                     claude_id(scratch, record->uuid));
-    if (!id) {
-        import_warn(transcript->import, at.line, "a response without an id");
-        return;
-    }
-    if (text_equal(step->id, id)) {
-        grow_usage(&step->usage, &usage);
-    } else {
-        if (thread == claude->thread && !thread->is_echo && claude->awaited_children == 0)
-            reader_checkpoint(&claude->reader, thread, 0);
-        thread_request(transcript, thread, id, span_text(scratch, message->model), usage, at);
-        step->is_copy = record->forked_from.start != NULL;
-    }
-    step->is_final = step->is_final || span_is_string(message->stop_reason);
-    for (size_t i = 0; i < message->blocks.count; i++) {
-        if (span_is(message->blocks.items[i].type, "tool_use"))
-            claude_read_call(claude, thread, &message->blocks.items[i], record, at.line);
-    }
-    const bool is_thinking = message->blocks.count > 0 &&
-                             span_is(message->blocks.items[0].type, "thinking") &&
-                             !span_is_string(message->stop_reason) && message->blocks.count == 1;
-    const bool has_answered =
-        step->calls.count == 0 && !span_is(message->stop_reason, "tool_use") && !is_thinking;
-
-    if (is_known(step->seq))
-        advance_run(thread, has_answered ? "success" : NULL, at);
-}
-
-static void read_text(struct claude *claude, struct thread *thread,
-                      const struct claude_record *record, struct span text, struct moment at)
-{
-    struct transcript *transcript = &claude->reader.transcript;
-    const bool is_notification = span_starts_with(text, NOTIFICATION);
-    const bool is_typed = !span_is_true(record->is_meta) && !span_is_true(record->is_summary) &&
-                          !span_starts_with(text, "<local-command-") &&
-                          !span_starts_with(text, "<bash-");
-
-    thread->is_disturbed = true;
-    if (is_notification)
-        claude_read_notification(claude, thread, text, record->origin, at);
-    if (span_starts_with(text, "[Request interrupted by user")) {
-        advance_run(thread, "interrupted", at);
-        thread->run.end_line = at.line;
-    } else if (is_typed || is_notification) {
-        thread_prompt(transcript, thread, at, is_notification || thread->parent);
-        thread->run.path = text_or(thread->run.path, origin_of(record->entrypoint));
-    }
-}
-
-static void read_user(struct claude *claude, struct thread *thread,
-                      const struct claude_record *record, struct moment at)
-{
-    const struct message *message = &record->message;
-    struct span text = message->text;
-    bool has_results = false;
-
-    for (size_t i = 0; i < message->blocks.count; i++) {
-        const struct block *block = &message->blocks.items[i];
-
-        if (span_is(block->type, "tool_result")) {
-            claude_read_tool_result(claude, thread, block, record, at);
-            has_results = true;
-        } else {
-            thread->is_disturbed = true;
-            text = text.start ? text : block->text;
-        }
-    }
-    if (has_results)
-        advance_run(thread, thread->run.outcome, at);
-    if (!has_results || span_starts_with(text, "[Request interrupted by user"))
-        read_text(claude, thread, record, text, at);
-}
-
-static void read_attachment(struct claude *claude, struct thread *thread,
-                            const struct claude_record *record, struct moment at)
-{
-    const struct span type = span_member(record->attachment, "type");
-
-    thread->is_disturbed = true;
-    if (span_is(type, "max_turns_reached")) {
-        advance_run(thread, "max_turns", at);
-        thread->run.limit = span_count(span_member(record->attachment, "maxTurns"));
-        thread->run.end_line = at.line;
-    } else if (span_is(type, "queued_command")) {
-        const struct span prompt = span_member(record->attachment, "prompt");
-
-        thread->is_prompted = true;
-        if (span_starts_with(prompt, NOTIFICATION))
-            claude_read_notification(claude, thread, prompt,
-                                     span_member(record->attachment, "origin"), at);
-    }
-}
-
-static void read_compaction(struct claude *claude, struct thread *thread,
-                            const struct claude_record *record, struct moment at)
-{
-    struct transcript *transcript = &claude->reader.transcript;
-    const struct span camel = span_member(record->whole, "compactMetadata");
-    const struct span details =
-        camel.start ? camel : span_member(record->whole, "compact_metadata");
-    const struct span trigger = span_member(details, "trigger");
-    const char *id = claude_id(&transcript->scratch, record->uuid);
-    const char *word = span_is(trigger, "manual") ? "manual" : NULL;
-
-    if (!id)
-        id = arena_printf(&transcript->scratch, "%s:%" PRId64, thread->id, thread->seq);
-    put_compaction(transcript, thread, id, span_is(trigger, "auto") ? "auto" : word,
-                   span_count(span_member(details, camel.start ? "preTokens" : "pre_tokens")), at);
-}
-
-static void read_system(struct claude *claude, struct thread *thread,
-                        const struct claude_record *record, struct moment at)
-{
-    if (span_is(record->subtype, "compact_boundary"))
-        read_compaction(claude, thread, record, at);
-    else if (span_is(record->subtype, "task_started") ||
-             span_is(record->subtype, "task_notification"))
-        claude_read_task_event(claude, thread, record, at);
-    else if (span_is(record->subtype, "init") && thread->seq == 0)
-        thread->is_prompted = true; /* a stream does not repeat its prompt */
-    else if (span_is(record->subtype, "microcompact_boundary") ||
-             span_is(record->subtype, "local_command"))
-        thread->is_disturbed = true;
-}
-
-static void dispatch(struct claude *claude, struct thread *thread,
-                     const struct claude_record *record, struct moment at)
-{
-    if (span_is(record->message.model, "<synthetic>"))
-        read_synthetic(claude, thread, record, at);
-    else if (span_is(record->type, "user"))
-        read_user(claude, thread, record, at);
-    else if (span_is(record->type, "attachment"))
-        read_attachment(claude, thread, record, at);
-    else if (span_is(record->type, "system"))
-        read_system(claude, thread, record, at);
-    else if (span_is(record->type, "result"))
-        claude_read_result(claude, thread, record, at);
-    else if (span_is(record->type, "assistant") || record->message.usage.start)
-        read_assistant(claude, thread, record, at);
-}
-
 /* Some versions copy a subagent's records into its parent's file. They may be all that is left. */
 static void read_progress(struct claude *claude, const struct thread *parent,
                           const struct claude_record *record, int64_t line)
@@ -294,7 +76,7 @@ static void read_progress(struct claude *claude, const struct thread *parent,
 
     thread_touch(child, at);
     child->branch = parent->branch;
-    dispatch(claude, child, &copy, at);
+    claude_follow(claude, child, &copy, at);
 }
 
 static void read_record(void *context, struct scan *scan, int64_t line)
@@ -321,11 +103,11 @@ static void read_record(void *context, struct scan *scan, int64_t line)
         import_warn(transcript->import, line, "a record that names no session");
         return;
     }
-    note_surroundings(transcript, thread, &record, at);
+    claude_note_surroundings(transcript, thread, &record, at);
     if (span_is(record.type, "progress"))
         read_progress(claude, thread, &record, line);
     else
-        dispatch(claude, thread, &record, at);
+        claude_follow(claude, thread, &record, at);
 }
 
 static bool is_claude_record(struct scan *scan)

@@ -31,6 +31,14 @@ const char *claude_child_id(struct claude *claude, const char *agent_id);
 struct thread *claude_echoed_child(struct claude *claude, const char *id,
                                    const struct thread *parent);
 
+/* What any record says in passing: the time, version, origin and branch. */
+void claude_note_surroundings(struct transcript *transcript, struct thread *thread,
+                              const struct claude_record *record, struct moment at);
+
+/* Takes the thread on by one record of its conversation. */
+void claude_follow(struct claude *claude, struct thread *thread, const struct claude_record *record,
+                   struct moment at);
+
 void claude_read_call(struct claude *claude, struct thread *thread, const struct block *block,
                       const struct claude_record *record, int64_t line);
 void claude_read_tool_result(struct claude *claude, struct thread *thread,

@@ -164,6 +164,30 @@ test_the_execution_file_of_the_github_action() {
     same "$(grep -n '"type": "result"' execution.json | cut -d : -f 1)" "$(rows 'SELECT source_line + 1 FROM run')"
 }
 
+test_a_hit_stands_when_the_run_is_woken_again() {
+    {
+        conversation | head -n 5
+        record attachment '"attachment":{"type":"max_turns_reached","maxTurns":2}'
+        record user '"message":{"content":"<task-notification><task-id>x1</task-id>"}'
+        answer d 2000
+    } >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same 'max_turns|1|2' "$(rows 'SELECT outcome, limit_hit, turn_limit FROM run')"
+}
+
+as_stream() {
+    jq -c '.session_id = .sessionId | del(.sessionId)'
+}
+
+test_text_injected_into_a_stream_starts_no_run() {
+    {
+        { call a 1000 Skill '{}' && result a SECRET && prompt && answer b 1100; } | as_stream
+        headless_result success '"num_turns":3'
+    } >stream.jsonl
+    debrief ingest --quiet stream.jsonl
+    same '2|exact|success' "$(rows 'SELECT turns, turns_basis, outcome FROM run')"
+}
+
 test_odd_lines_lose_no_usage() {
     {
         response a 1 1 null '{"type":"text","text":"cut \ud83d, nul \u0000"}'

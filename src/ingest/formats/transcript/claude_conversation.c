@@ -44,7 +44,9 @@ void claude_note_surroundings(struct transcript *transcript, struct thread *thre
 
 static void advance_run(struct thread *thread, const char *outcome, struct moment at)
 {
-    thread->run.outcome = outcome;
+    /* A hit stands, also if a subagent's report wakes the run and it then answers. */
+    if (!is_known(thread->run.limit))
+        thread->run.outcome = outcome;
     thread->run.last_ms = larger(thread->run.last_ms, at.time_ms);
 }
 
@@ -118,6 +120,8 @@ static void read_text(struct claude *claude, struct thread *thread,
     const bool is_typed = !span_is_true(record->is_meta) && !span_is_true(record->is_summary) &&
                           !span_starts_with(text, "<local-command-") &&
                           !span_starts_with(text, "<bash-");
+    /* Only its result ends a stream's run. Text before that was injected, as a skill's is. */
+    const bool is_injected = thread->is_echo && thread->run.id;
 
     thread->is_disturbed = true;
     if (is_notification)
@@ -125,7 +129,7 @@ static void read_text(struct claude *claude, struct thread *thread,
     if (span_starts_with(text, "[Request interrupted by user")) {
         advance_run(thread, "interrupted", at);
         thread->run.end_line = at.line;
-    } else if (is_typed || is_notification) {
+    } else if ((is_typed && !is_injected) || is_notification) {
         thread_prompt(transcript, thread, at, is_notification || thread->parent);
         thread->run.path = text_or(thread->run.path, origin_of(record->entrypoint));
     }

@@ -188,6 +188,35 @@ test_text_injected_into_a_stream_starts_no_run() {
     same '2|exact|success' "$(rows 'SELECT turns, turns_basis, outcome FROM run')"
 }
 
+CHILD_SPEND="SELECT sum(input_tokens) FROM operation AS o JOIN request AS r ON r.thread = o.child"
+
+test_a_fork_repeats_no_subagent_and_no_interrupted_run() {
+    {
+        prompt
+        record user '"message":{"content":"[Request interrupted by user]"}'
+        prompt
+        call a 1000 Agent '{"prompt":"SECRET"}'
+        result a SECRET '{"status":"completed","agentId":"a0123456789abcdef"}'
+    } >one.jsonl
+    sed 's/"s1"/"s2"/' one.jsonl >two.jsonl
+    MORE+=',"isSidechain":true,"agentId":"a0123456789abcdef"'
+    answer k 500 >child.jsonl
+    debrief ingest --quiet .
+    same 500 "$(rows "$CHILD_SPEND")"
+    same s1 "$(rows "SELECT parent FROM thread WHERE origin = 'subagent'")"
+    same 1 "$(rows "SELECT count(*) FROM run WHERE outcome = 'interrupted'")"
+}
+
+test_an_older_stream_links_a_delegation_to_its_requests() {
+    {
+        call a 1000 Task '{"prompt":"SECRET"}'
+        MORE='"parent_tool_use_id":"call-a"' answer k 500
+        result a SECRET '{"status":"completed","agentId":"x1"}'
+    } | as_stream >stream.jsonl
+    debrief ingest --quiet stream.jsonl
+    same 500 "$(rows "$CHILD_SPEND")"
+}
+
 test_odd_lines_lose_no_usage() {
     {
         response a 1 1 null '{"type":"text","text":"cut \ud83d, nul \u0000"}'

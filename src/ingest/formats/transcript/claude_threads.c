@@ -4,10 +4,16 @@
 #include "base/text.h"
 #include "ingest/formats/transcript/claude.h"
 
+enum {
+    SHORTEST_UNIQUE_ID = 16
+};
+
+/* A fork has its parent's subagents under a new session, so that is left out where it can be. */
 const char *claude_child_id(struct claude *claude, const char *agent_id)
 {
-    return arena_printf(claude->reader.transcript.import->arena, "%s/%s", claude->session,
-                        agent_id);
+    const char *scope = strlen(agent_id) >= SHORTEST_UNIQUE_ID ? "agent" : claude->session;
+
+    return arena_printf(claude->reader.transcript.import->arena, "%s/%s", scope, agent_id);
 }
 
 static struct thread *start_thread(struct claude *claude, const char *id, const char *parent,

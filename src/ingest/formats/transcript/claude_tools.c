@@ -66,7 +66,8 @@ static void read_delegation(struct claude *claude, const struct thread *thread, 
     const struct span status = span_member(outcome, "status");
     const char *agent_id = span_text(scratch, span_member(outcome, "agentId"));
 
-    if (agent_id)
+    /* An older stream has already filed the child's requests under the call's id. */
+    if (agent_id && !call->child)
         call->child = claude_child_id(claude, agent_id);
     call->background = span_is(status, "async_launched");
     /* The child's last request, not its spend: that is the sum of its own requests. */

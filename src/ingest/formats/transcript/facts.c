@@ -160,11 +160,11 @@ void put_run(struct transcript *transcript, const struct thread *thread,
     const struct agent_run *run = &thread->run;
     const bool is_subagent = text_equal(thread->origin, "subagent");
     const char *path = is_subagent ? "subagent" : text_or(run->path, thread->origin);
-
     const char *id = run->id;
 
-    if (!id && text_equal(run->outcome, "interrupted"))
-        id = arena_printf(&transcript->scratch, "%s@%" PRId64, thread->id, run->start.time_ms);
+    /* Before any response, only its time names it the same in a fork. */
+    if (!id && text_equal(run->outcome, "interrupted") && is_known(run->start.time_ms))
+        id = arena_printf(&transcript->scratch, "interrupted@%" PRId64, run->start.time_ms);
     if (!id || thread->is_partial)
         return;
     /* A subagent has one run, named after it, so that its parent can say how it ended. */

@@ -217,6 +217,22 @@ test_an_older_stream_links_a_delegation_to_its_requests() {
     same 500 "$(rows "$CHILD_SPEND")"
 }
 
+test_a_transcript_may_open_with_a_long_prompt() {
+    {
+        printf '{"parentUuid":null,"type":"user","message":{"content":"%02000000d"},"sessionId":"s1"}\n' 0
+        answer a 100
+    } >t.jsonl
+    exits 0 debrief ingest --strict t.jsonl
+    same 100 "$(rows 'SELECT input_tokens FROM request')"
+}
+
+test_a_turn_in_the_first_millisecond_of_a_rollout_is_its_own() {
+    rollout | sed -e 's/0190-codex/01900000-0000-7fff-8000-000000000000/' \
+        -e 's/"turn_id":"1"/"turn_id":"01900000-0000-7000-8000-000000000000"/' >r.jsonl
+    debrief ingest --quiet r.jsonl
+    same 2 "$(rows 'SELECT count(*) FROM request')"
+}
+
 test_odd_lines_lose_no_usage() {
     {
         response a 1 1 null '{"type":"text","text":"cut \ud83d, nul \u0000"}'
@@ -257,6 +273,15 @@ test_a_grown_file_continues_from_its_offset() {
     debrief ingest --quiet t.jsonl
     same '45|45|45000|45' "$(rows 'SELECT count(*), max(seq), max(input_tokens), (SELECT turns FROM run) FROM request')"
     same '44|990|90' "$(rows 'SELECT count(tokens), max(tokens), max(source_line) FROM operation')"
+}
+
+test_a_grown_summary_is_still_no_run() {
+    MORE+=',"isSidechain":true,"agentId":"acompact-1"'
+    long_conversation 1 40 >t.jsonl
+    debrief ingest --quiet t.jsonl
+    answer z 50000 >>t.jsonl
+    debrief ingest --quiet t.jsonl
+    same 0 "$(rows 'SELECT count(*) FROM run')"
 }
 
 test_a_rewritten_file_is_read_again() {

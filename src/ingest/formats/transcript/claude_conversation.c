@@ -71,6 +71,13 @@ static void grow_usage(struct usage *usage, const struct usage *more)
     usage->output = larger(usage->output, more->output);
 }
 
+/* A checkpoint holds one ordinary thread, and nothing of subagents that are still at work. */
+static bool can_resume_at(const struct claude *claude, const struct thread *thread)
+{
+    return thread == claude->thread && !thread->is_echo && !thread->is_partial &&
+           claude->awaited_children == 0;
+}
+
 /* One response is written as a line for each of its blocks, and each line repeats its usage. */
 static void read_assistant(struct claude *claude, struct thread *thread,
                            const struct claude_record *record, struct moment at)
@@ -92,7 +99,7 @@ static void read_assistant(struct claude *claude, struct thread *thread,
     if (text_equal(step->id, id)) {
         grow_usage(&step->usage, &usage);
     } else {
-        if (thread == claude->thread && !thread->is_echo && claude->awaited_children == 0)
+        if (can_resume_at(claude, thread))
             reader_checkpoint(&claude->reader, thread, 0);
         thread_request(transcript, thread, id, span_text(scratch, message->model), usage, at);
         step->is_copy = record->forked_from.start != NULL;

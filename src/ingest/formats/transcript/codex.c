@@ -6,6 +6,7 @@
 
 enum {
     UUID_LENGTH = 36,
+    UUID_TIME_LENGTH = 13,
     UUID_VERSION_AT = 14,
     /* A fork writes its parent's history at once, so whatever comes later is its own. */
     LONGEST_REPLAY_MS = 2000
@@ -105,9 +106,10 @@ static void start_turn(struct codex *codex, const struct payload *payload, struc
     const char *turn = span_text(&transcript->scratch, payload->turn);
 
     codex->has_turns = true;
-    /* A turn from before the thread existed is its parent's. */
+    /* A turn from before the thread existed is its parent's. Within a millisecond, ids are random.
+     */
     if (is_time_ordered(turn) && is_time_ordered(thread->id))
-        codex->is_replaying = strcmp(turn, thread->id) < 0;
+        codex->is_replaying = thread->seq == 0 && strncmp(turn, thread->id, UUID_TIME_LENGTH) < 0;
     else if (at.time_ms > thread->start.time_ms + LONGEST_REPLAY_MS)
         codex->is_replaying = false;
     if (codex->is_replaying)

@@ -346,6 +346,18 @@ test_transcripts_are_those_of_this_repository_and_its_worktrees() {
     done
 }
 
+test_no_target_names_a_user() {
+    local path step=0
+    for path in /tmp/claude/-Users-ada-shop/a /home/ada/.claude/projects/-home-ada-shop/b \
+        'C:\\Users\\ada\\Temp\\C--Users-ada-shop\\c' /c/Users/ada/d ../../home/ada/e '~ada/f' src/home/g; do
+        step=$((step + 1))
+        call "$step" 1000 Read "{\"file_path\":\"$path\"}"
+    done >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same '/tmp/claude/*/a ~/.claude/projects/*/b ~/Temp/*/c /c/Users/*/d ../../home/*/e */f src/home/g' \
+        "$(rows 'SELECT target FROM operation ORDER BY id' | paste -sd ' ')"
+}
+
 test_no_prompt_code_or_output_reaches_the_database() {
     { conversation && long_conversation 1 30; } >t.jsonl
     { call x 9000 Write '{"file_path":"a.c","content":"SECRET"}' && echo '{"SECRET'; } >>t.jsonl

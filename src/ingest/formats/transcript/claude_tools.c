@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ingest/formats/transcript/claude.h"
 #include "ingest/formats/transcript/shell.h"
+#include "ingest/formats/transcript/target.h"
 
 static const char *kind_of_tool(struct span name)
 {

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "ingest/formats/transcript/codex.h"
 #include "ingest/formats/transcript/shell.h"
+#include "ingest/formats/transcript/target.h"
 
 #define OUTPUT_HEADING "Output:\n"
 

@@ -1,6 +1,5 @@
 #include "ingest/formats/transcript/thread.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/transcript/facts.h"
 
@@ -70,21 +69,6 @@ bool transcript_is_new(struct transcript *transcript, const char *id)
         arena_reset(&transcript->seen_arena);
     }
     return map_add(&transcript->seen_arena, &transcript->seen, id);
-}
-
-const char *transcript_path(const struct transcript *transcript, struct arena *arena,
-                            const char *path)
-{
-    const struct origin *origin = transcript->import->provenance.origin;
-    const char *inside = path && origin->repo ? path_inside(path, origin->top) : NULL;
-
-    if (inside || !path)
-        return arena_strdup(arena, inside);
-    const char *public = path_without_home(arena, path);
-
-    inside =
-        transcript->cwd ? path_inside(public, path_without_home(arena, transcript->cwd)) : NULL;
-    return text_or(inside, public);
 }
 
 void transcript_update(struct transcript *transcript, const char **text, struct span value)

@@ -125,10 +125,6 @@ void transcript_close(struct transcript *transcript);
 /* Whether the id is new to this file. */
 bool transcript_is_new(struct transcript *transcript, const char *id);
 
-/* A path that a tool was given, as seen from where the agent worked. */
-const char *transcript_path(const struct transcript *transcript, struct arena *arena,
-                            const char *path);
-
 /* Replaces a lasting text if the value is another. */
 void transcript_update(struct transcript *transcript, const char **text, struct span value);
 

@@ -39,12 +39,12 @@ struct rule {
     " make gmake just task mise rake mvn mvnw gradle gradlew sbt ninja meson manage.py "
 
 static const struct rule rules[] = {
-    { " cat head tail less more bat nl ", NULL, NULL, ACTION_READ },
-    { " rg grep egrep fgrep ag ack find fd ls tree ", NULL, NULL, ACTION_SEARCH },
-    { " cd pushd popd pwd echo printf export set source . true : sleep wc then else fi do done { "
-      "} ",
+    { " cat head tail less more bat nl Get-Content ", NULL, NULL, ACTION_READ },
+    { " rg grep egrep fgrep ag ack find fd ls tree Select-String Get-ChildItem ", NULL, NULL,
+      ACTION_SEARCH },
+    { " cd pushd popd pwd echo printf export set source . true : sleep wc for [ [[ test fi done } ",
       NULL, NULL, ACTION_NONE },
-    { " sed perl ", NULL, " -i -i'' -i.bak -pi --in-place ", ACTION_EDIT },
+    { " sed perl ", NULL, " -i -i'' -i.bak -Ei -pi -0pi --in-place ", ACTION_EDIT },
     { " sed ", NULL, NULL, ACTION_READ },
     { " git ", " diff show range-diff ", NULL, ACTION_DIFF },
     { " git ", " log ", " -p --patch ", ACTION_DIFF },
@@ -57,7 +57,7 @@ static const struct rule rules[] = {
     { " curl wget ", NULL, NULL, ACTION_WEB },
     { " apply_patch patch ", NULL, NULL, ACTION_EDIT },
     { " pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit pest ctest prove bats "
-      "gotestsum ginkgo ",
+      "gotestsum ginkgo run_tests.sh run-tests.sh runtests.py test.sh ",
       NULL, NULL, ACTION_TEST },
     { RUNNERS, " test t nextest ", NULL, ACTION_TEST },
     { BUILDERS, NULL, " test tests check verify ", ACTION_TEST },
@@ -65,11 +65,12 @@ static const struct rule rules[] = {
 };
 
 /* These only start the command that follows. */
-static const char wrappers[] =
-    " sudo time timeout env nice nohup command exec xargs npx bunx uvx if while ! ";
-static const char launchers[] = " uv poetry pipenv pdm hatch bundle pnpm yarn npm bun mise ";
-static const char options_with_value[] =
-    " -C -c --prefix --filter -F --cwd --dir -w --workspace --project --with --extra -R ";
+static const char wrappers[] = " sudo time timeout env nice nohup exec xargs xvfb-run npx bunx uvx "
+                               "if elif then else while do { ! ";
+static const char launchers[] =
+    " uv poetry pipenv pdm hatch bundle pnpm yarn npm bun mise coverage ";
+static const char options_with_value[] = " -C -c --prefix --filter -F --cwd --dir -w --workspace "
+                                         "--project --with --extra -R --env --volume ";
 
 static bool lists(const char *list, const char *word)
 {
@@ -95,7 +96,7 @@ static const char *stem(struct arena *arena, const char *word, const char *commo
 /* The index of the first word from `from` on that is no option. */
 static size_t next_operand(const struct strings *words, size_t from)
 {
-    while (from < words->count && words->items[from][0] == '-')
+    while (from < words->count && (words->items[from][0] == '-' || words->items[from][0] == '+'))
         from += lists(options_with_value, words->items[from]) ? 2 : 1;
     return from < words->count ? from : words->count;
 }
@@ -103,6 +104,19 @@ static size_t next_operand(const struct strings *words, size_t from)
 static const char *word_at(const struct strings *words, size_t index)
 {
     return index < words->count ? words->items[index] : "";
+}
+
+/* The index of the command in "docker compose exec web pytest"; `at` itself if there is none. */
+static size_t after_container(const struct strings *words, size_t at)
+{
+    size_t verb = next_operand(words, at + 1);
+
+    if (text_equal(word_at(words, verb), "compose"))
+        verb = next_operand(words, verb + 1);
+    const size_t container = next_operand(words, verb + 1);
+
+    return lists(" exec run ", word_at(words, verb)) && container < words->count ? container + 1
+                                                                                 : at;
 }
 
 /* The index of the program that does the work, as pytest does in "CI=1 uv run python -m pytest". */
@@ -118,6 +132,8 @@ static size_t find_program(struct arena *arena, const struct strings *words)
         if (lists(wrappers, word) || strchr(words->items[at], '=') || is_digit(word[0]) ||
             text_equal(stem(arena, word, "python"), "python"))
             at = next;
+        else if (lists(" docker podman docker-compose ", word) && after_container(words, at) > at)
+            at = after_container(words, at);
         else if (runs_next && lists(launchers, word))
             at = next_operand(words, next + 1);
         else
@@ -187,6 +203,13 @@ static const char *only_file(const struct strings *words)
     return operands == 1U + has_script && file && !strpbrk(file, "*$`\"'\n") ? file : NULL;
 }
 
+/* Of words that hold no program: an assignment does nothing, but "python -c ..." does. */
+static bool runs_nothing(const struct strings *words)
+{
+    return words->count == 0 || strchr(words->items[0], '=') ||
+           lists(" then else do { ", words->items[0]);
+}
+
 struct reading {
     enum action action;
     const char *target;
@@ -201,7 +224,7 @@ static enum action classify(struct arena *arena, const struct simple_command *co
     const size_t first = find_program(arena, &command->words);
 
     if (first == command->words.count)
-        return first > 0 && !strchr(command->words.items[0], '=') ? ACTION_SHELL : ACTION_NONE;
+        return runs_nothing(&command->words) ? ACTION_NONE : ACTION_SHELL;
     const struct strings words = { command->words.items + first, command->words.count - first };
     const char *program = path_base(words.items[0]);
 

@@ -2,9 +2,30 @@
 
 #include "base/text.h"
 
+#define QUOTED_DOCUMENT "$(cat <<"
+
 static bool ends_word(char c)
 {
     return !c || is_space(c) || strchr(";&|<>()", c);
+}
+
+/* A here-document ends at the line that holds its last word alone. */
+static const char *after_document(const char *text, const char *last_word, size_t length)
+{
+    for (const char *at = strchr(text, '\n'); at; at = strchr(at, '\n')) {
+        at += strspn(at, "\n\t");
+        if (strncmp(at, last_word, length) == 0 && (!at[length] || strchr("\r\n)", at[length])))
+            return at + length;
+    }
+    return text + strlen(text);
+}
+
+/* Commit messages come as "$(cat <<'EOF' ...)", within which quotes are only text. */
+static const char *after_quoted_document(const char *at)
+{
+    at += strlen(QUOTED_DOCUMENT);
+    at += strspn(at, "- '\"");
+    return after_document(at, at, strcspn(at, "'\" \r\n"));
 }
 
 static const char *after_word(const char *at)
@@ -14,6 +35,8 @@ static const char *after_word(const char *at)
     for (; *at && (quote || !ends_word(*at)); at++) {
         if (*at == '\\' && quote != '\'' && at[1])
             at++;
+        else if (*at == '$' && quote == '"' && text_starts_with(at, QUOTED_DOCUMENT))
+            at = after_quoted_document(at) - 1;
         else if (*at == quote)
             quote = '\0';
         else if (!quote && (*at == '\'' || *at == '"'))
@@ -54,13 +77,6 @@ static const char *take_redirection(struct arena *arena, const char **text,
     return is_document && *target ? target : NULL;
 }
 
-static const char *after_document(struct arena *arena, const char *text, const char *last_word)
-{
-    const char *closing = strstr(text, arena_printf(arena, "\n%s", last_word));
-
-    return closing ? closing + 1 + strlen(last_word) : text + strlen(text);
-}
-
 bool shell_next_command(struct arena *arena, const char **text, struct simple_command *command)
 {
     const size_t separators = strspn(*text, " \t\r\n;&|()");
@@ -83,6 +99,6 @@ bool shell_next_command(struct arena *arena, const char **text, struct simple_co
         else
             strings_add(arena, &command->words, take_word(arena, &at));
     }
-    *text = document_end ? after_document(arena, at, document_end) : at;
+    *text = document_end ? after_document(at, document_end, strlen(document_end)) : at;
     return true;
 }

@@ -130,7 +130,7 @@ test_a_background_subagent_reports_later() {
 }
 
 test_only_a_marker_makes_a_limit_hit() {
-    conversation | head -n 5 >old.jsonl
+    conversation | sed -n 1,5p >old.jsonl
     debrief ingest --quiet old.jsonl
     same 'unknown|' "$(rows 'SELECT outcome, limit_hit FROM run')"
     record attachment '"attachment":{"type":"max_turns_reached","maxTurns":2,"turnCount":3}' >>old.jsonl
@@ -166,7 +166,7 @@ test_the_execution_file_of_the_github_action() {
 
 test_a_hit_stands_when_the_run_is_woken_again() {
     {
-        conversation | head -n 5
+        conversation | sed -n 1,5p
         record attachment '"attachment":{"type":"max_turns_reached","maxTurns":2}'
         record user '"message":{"content":"<task-notification><task-id>x1</task-id>"}'
         answer d 2000
@@ -241,7 +241,7 @@ test_odd_lines_lose_no_usage() {
         answer d 8 | tr -d '\n'
         answer e 16
         printf '\0\0\0\n'
-        prompt | head -c 60
+        printf %.60s "$(prompt)"
         answer f 32
         echo 'Segmentation fault'
         echo '{"type":"from-the-future"}'

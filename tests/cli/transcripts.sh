@@ -359,10 +359,13 @@ test_no_target_names_a_user() {
 }
 
 test_no_prompt_code_or_output_reaches_the_database() {
-    { conversation && long_conversation 1 30; } >t.jsonl
-    { call x 9000 Write '{"file_path":"a.c","content":"SECRET"}' && echo '{"SECRET'; } >>t.jsonl
-    call y 9100 Task '{"description":"SECRET","prompt":"SECRET"}' >>t.jsonl
-    call z 9200 WebFetch '{"url":"https://example.com/SECRET"}' >>t.jsonl
+    {
+        conversation && long_conversation 1 30
+        call x 9000 Write '{"file_path":"a.c","content":"SECRET"}' && echo '{"SECRET'
+        call y 9100 Task '{"description":"SECRET","prompt":"SECRET"}'
+        call z 9200 WebFetch '{"url":"https://example.com/SECRET"}'
+        call v 9300 Bash '{"command":"cat <<END\nENDING\ncat SECRET\nEND"}'
+    } >t.jsonl
     headless_result error_during_execution '"errors":["SECRET"]' >result.json
     rollout >r.jsonl
     debrief run --quiet t.jsonl result.json r.jsonl

@@ -12,6 +12,15 @@ own_threads() {
 LAST_RUN="FROM run ORDER BY path IS 'subagent', source_line DESC LIMIT 1"
 MAIN_RUN="FROM run WHERE path = 'headless' ORDER BY source_line DESC LIMIT 1"
 
+# Up to 2.1.119 a stream leaves out a child's last request, so the transcripts beside it are read too.
+# In 2.0 they hold warm-up agents that no call started.
+child_requests() {
+    debrief ingest --quiet --db folder.db "${1%/*}"
+    debrief sql --db folder.db "SELECT count(*) FROM request WHERE thread IN (SELECT child FROM operation)" |
+        tail -n 1
+    rm folder.db
+}
+
 measure() {
     local own
     own=$(own_threads "$2")
@@ -26,12 +35,14 @@ measure() {
     tool_calls) rows "SELECT count(*) FROM operation WHERE $own" ;;
     delegations) rows "SELECT count(*) FROM operation WHERE kind = 'delegate' AND $own" ;;
     compactions) rows 'SELECT count(*) FROM compaction' ;;
-    outcome) [[ $2 == *acompact* ]] && echo "$NO_FACT" || rows "SELECT outcome $LAST_RUN" ;;
+    outcome) if [[ $2 == *acompact* ]]; then echo "$NO_FACT"; else rows "SELECT outcome $LAST_RUN"; fi ;;
     recorded_limit) rows "SELECT turn_limit $LAST_RUN" ;;
     result_num_turns) rows "SELECT reported_turns $MAIN_RUN" ;;
     result_output_tokens) rows "SELECT main_output_tokens $MAIN_RUN" ;;
     model_usage_output_tokens) rows "SELECT output_tokens $MAIN_RUN" ;;
     true_main_requests) rows "SELECT count(*) FROM request WHERE thread NOT LIKE '%/%'" ;;
+    true_child_requests) child_requests "$2" ;;
+    true_limit) rows "SELECT ifnull(turn_limit, '$NO_FACT') $MAIN_RUN" ;;
     *) echo "$NO_FACT" ;;
     esac
 }
@@ -66,8 +77,6 @@ test_scripted_runs_count_once_and_end_as_they_did() {
             WHERE reported_turns IS NOT NULL")"
         same "$name $hit" "$name $(rows "SELECT total(limit_hit) FROM run WHERE path IS NOT 'subagent'")"
         [[ $name == */fork/* ]] || same "$name 1" "$name $(rows "SELECT count(*) FROM run WHERE path IS NOT 'subagent'")"
-        [[ $name == */2.0.72/* ]] || same "$name $(answer "$name" true_child_requests)" \
-            "$name $(rows "SELECT count(*) FROM request WHERE thread LIKE '%/%'")"
         [[ $name != */2.1.* ]] || same "$name $(answer "$name" true_main_requests)" \
             "$name $(rows 'SELECT turns FROM run WHERE reported_turns IS NOT NULL')"
     done

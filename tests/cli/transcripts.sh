@@ -300,6 +300,13 @@ test_a_rollout_becomes_facts() {
     same 'codex|headless|success' "$(rows 'SELECT agent, origin, outcome FROM thread, run')"
 }
 
+test_a_damaged_first_line_does_not_lose_a_rollout() {
+    rollout | sed '1s/SECRET.*//' >r.jsonl
+    exits 0 debrief ingest r.jsonl
+    same 2 "$(rows 'SELECT count(*) FROM request')"
+    holds "$ERR" 'line 1: not a whole JSON record'
+}
+
 test_the_config_extends_the_command_patterns() {
     conversation >t.jsonl
     debrief ingest --quiet t.jsonl

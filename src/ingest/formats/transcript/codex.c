@@ -219,8 +219,8 @@ static void read_record(void *context, struct scan *scan, int64_t line)
     scan_record(scan, &record);
     const struct moment at = moment_of(record.timestamp, line);
 
-    /* A half-written count may still have its `info` whole. */
-    if (scan->has_failed && !span_is(record.payload.type, "token_count"))
+    /* A half-written count may still have its `info` whole, and a first line its id. */
+    if (scan->has_failed && codex->thread && !span_is(record.payload.type, "token_count"))
         return;
     if (span_is(record.type, "session_meta")) {
         read_session(codex, record.payload.whole, at);

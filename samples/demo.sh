@@ -13,37 +13,18 @@ HOME=$(cd "$2/home" && pwd)
 export HOME CLAUDE_CONFIG_DIR="$HOME/.claude" CODEX_HOME="$HOME/.codex"
 cp -R "$samples/shop/." "$shop"
 cd "$shop"
-git init -q .
+"$samples/history.sh"
 
-# commit TIME SUBJECT PATH...
-commit() {
-    time=$1 subject=$2
-    shift 2
-    git add -f "$@"
-    GIT_AUTHOR_DATE=$time GIT_COMMITTER_DATE=$time \
-        git -c user.name=demo -c user.email=demo@example.com commit -q -m "$subject"
+# invent AWK_ARGUMENT...
+invent() {
+    awk -f "$samples/random.awk" "$@"
 }
 
-# nights FIRST LAST LIMIT
-nights() {
-    awk -v first="$1" -v last="$2" -v limit="$3" -f "$samples/runs.awk" >>telemetry/runs.jsonl
-}
-
-# edit FILE SED_SCRIPT
-edit() {
-    sed "$2" "$1" >"$1.new"
-    mv "$1.new" "$1"
-}
-
-commit 2026-03-01T09:00:00Z 'Set up the nightly agent loop' agent debrief.yml
-nights 2 16 60
-commit 2026-03-05T09:25:00Z 'epic-1: workflow metrics' docs/sprint-artifacts/epic-1-metrics.json
-edit agent/limits.yml 's/timeout_minutes: 10/timeout_minutes: 15/'
-commit 2026-03-11T11:00:00Z 'Give the reviewer more time' agent
-edit agent/limits.yml 's/max_turns: 60/max_turns: 20/'
-commit 2026-03-16T16:40:00Z 'Use the same limits for both agents' agent
-nights 17 22 20
-commit 2026-03-17T14:45:00Z 'epic-2: workflow metrics' docs/sprint-artifacts/epic-2-metrics.json
+# The days and limits here follow the commits in history.sh.
+invent -f "$samples/runs.awk" -v first=2 -v last=16 -v limit=60 >telemetry/runs.jsonl
+invent -f "$samples/runs.awk" -v first=17 -v last=22 -v limit=20 >>telemetry/runs.jsonl
+invent -f "$samples/thread.awk" -f "$samples/conversations.awk" \
+    -v notes_day=10 -v notes_tokens=5000 >telemetry/conversations.jsonl
 
 echo "An invented project is in $shop. Running 'debrief run' there:"
 echo

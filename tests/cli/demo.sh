@@ -1,9 +1,13 @@
 # shellcheck shell=bash
 # The samples, and the files that are generated from the description of the facts.
 
-test_demo_finds_what_was_planted_and_nothing_else() {
+enter_demo() {
     exits 0 "$ROOT/samples/demo.sh" "$BUILD/debrief" "$PLACE/demo"
     cd "$PLACE/demo/shop" || exit
+}
+
+test_demo_finds_what_was_planted_and_nothing_else() {
+    enter_demo
     same 'turn-limit-dropped implementer
 story-completed-in-name-only 2-2-carrier-webhooks
 story-completed-in-name-only 2-3-tracking-page' \
@@ -12,6 +16,38 @@ story-completed-in-name-only 2-3-tracking-page' \
     holds debrief-report/index.html '<svg'
     holds debrief-report/retro-2/report.md 'in epic 1'
     xmllint --noout debrief-report/charts/*.svg
+}
+
+test_demo_names_the_commit_that_check_limits_would_have_stopped() {
+    enter_demo
+    same "$(git rev-parse HEAD~2) agent/limits.yml:3" \
+        "$(jq -r '.findings[0].data.suspects[] | "\(.commit) \(.file):\(.line)"' \
+            debrief-report/findings.json)"
+    exits 1 debrief check limits --range HEAD~3..HEAD~2
+    holds "$OUT" 'from 60 to 20 at agent/limits.yml:3; 84%'
+    exits 0 debrief check limits --range HEAD~2..HEAD
+}
+
+test_demo_conversations_import_cleanly_and_are_priced() {
+    enter_demo
+    exits 0 debrief ingest --strict --db "$PLACE/strict.db" telemetry
+    same '["headless","interactive","subagent"] 0' \
+        "$(jq -r '.metrics.usage | "\([.by_origin[].origin] | sort) \(.totals.unpriced_tokens)"' \
+            debrief-report/findings.json)"
+    holds debrief-report/report.md '## Tokens and cost'
+}
+
+test_demo_conversations_hold_what_the_readme_says() {
+    enter_demo
+    same 60 "$(rows "SELECT count(*) FROM thread WHERE origin = 'interactive'")"
+    same 17 "$(rows 'SELECT count(*) FROM operation o
+        JOIN thread t ON t.id = o.child AND t.parent = o.thread')"
+    same 'chat-54|5' "$(rows "SELECT thread, count(*) FROM operation WHERE kind = 'delegate'
+        GROUP BY request HAVING count(*) > 1")"
+    same 'chat-46|db/schema.sql|9' "$(rows "SELECT thread, target, count(*) FROM operation
+        WHERE kind = 'read' GROUP BY thread, target HAVING count(*) > 1")"
+    same 6 "$(rows 'SELECT count(*) FROM compaction WHERE tokens_before BETWEEN 155000 AND 165000')"
+    same 435 "$(grep -c '' CLAUDE.md)"
 }
 
 test_generated_files_are_current() {

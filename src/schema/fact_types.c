@@ -174,6 +174,7 @@ static const struct field operation_fields[] = {
     { "tokens", FIELD_TOKENS, "what its result added to the context" },
     { "measured", FIELD_LATCH, "whether `tokens` was measured" },
     { "failed", FIELD_FLAG, "whether the call failed" },
+    { "filtered", FIELD_FLAG, "a test run: whether its output went through a pipe or to a file" },
     { "child", FIELD_NAME, "a delegation: the thread it started" },
     { "prompt_tokens", FIELD_TOKENS, "a delegation: the size of its prompt" },
     { "prompt_bytes", FIELD_COUNT, "a delegation: the same in bytes" },

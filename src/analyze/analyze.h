@@ -29,4 +29,8 @@ int analyze_retro(sqlite3 *db, const struct settings *settings, const char *want
 int analyze_check_limits(sqlite3 *db, const struct settings *settings, struct results *results,
                          struct error *err);
 
+/* Whether the kind of call in the settings should go to a subagent; an error says that it must. */
+int analyze_check_delegation(sqlite3 *db, const struct settings *settings, struct results *results,
+                             struct error *err);
+
 #endif

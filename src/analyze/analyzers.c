@@ -7,7 +7,7 @@ const struct analyzer analyzers[] = {
     { "reviews", analyze_reviews,
       "review history: workflow state, GitHub or Codex exports, or 'review' events" },
     { "usage", analyze_usage, "agent transcripts (--transcripts), or 'request' events" },
-    { "delegation", NULL, "agent transcripts, or a gate's delegation decisions" },
+    { "delegation", analyze_delegation, "agent transcripts, or a gate's delegation decisions" },
     { "context", NULL, "agent transcripts, for what fills the context" },
     { "test-selection", NULL, "test results of full runs, with their commits" },
     { "debug-loops", NULL, "debug attempts or test results, in order" },

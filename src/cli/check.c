@@ -8,12 +8,15 @@
 
 struct check {
     const char *name;
+    bool takes_subject;
+
     int (*run)(sqlite3 *db, const struct settings *settings, struct results *results,
                struct error *err);
 };
 
 static const struct check checks[] = {
-    { "limits", analyze_check_limits },
+    { "limits", false, analyze_check_limits },
+    { "delegation", true, analyze_check_delegation },
 };
 
 static const struct check *find_check(struct arena *arena, const char *name, struct error *err)
@@ -25,7 +28,7 @@ static const struct check *find_check(struct arena *arena, const char *name, str
             return &checks[i];
         strings_add(arena, &names, checks[i].name);
     }
-    error_usage(err, "unknown check '%s' (there is %s)%s", name, strings_join(arena, &names, ", "),
+    error_usage(err, "unknown check '%s' (there are %s)%s", name, strings_join(arena, &names, ", "),
                 text_suggest(arena, name, &names));
     return NULL;
 }
@@ -47,7 +50,9 @@ static void print_answer(const struct invocation *invocation, const struct resul
 
         if (finding_needs_action(finding)) {
             terminal_print("%s", finding->title);
-            terminal_print("  %s %s", finding->summary, finding->fix);
+            if (finding->summary)
+                terminal_print("  %s", finding->summary);
+            terminal_print("  %s", finding->fix);
         } else if (!invocation->is_quiet) {
             terminal_print("%s", finding->title);
         }
@@ -56,10 +61,17 @@ static void print_answer(const struct invocation *invocation, const struct resul
 
 int command_check(struct invocation *invocation, struct error *err)
 {
-    const struct check *check = find_check(&invocation->arena, invocation->operands.items[0], err);
+    const struct strings *operands = &invocation->operands;
+    const struct check *check = find_check(&invocation->arena, operands->items[0], err);
 
-    if (!check || open_history(invocation, err) < 0)
+    if (!check)
         return -1;
+    if (operands->count > 1 && !check->takes_subject)
+        return error_usage(err, "'check %s' does not take '%s'", check->name, operands->items[1]);
+    invocation->settings.check_subject = operands->count > 1 ? operands->items[1] : NULL;
+    if (open_history(invocation, err) < 0)
+        return -1;
+
     struct results *results = results_new(invocation->settings.now_ms);
     const int result = check->run(invocation->db, &invocation->settings, results, err);
 

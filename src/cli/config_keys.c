@@ -58,6 +58,38 @@ static int read_positive(struct config *config, const struct config_key *key, js
     return 0;
 }
 
+static int read_percent(struct config *config, const struct config_key *key, json_t *value)
+{
+    if (value_integer(value) < 1 || value_integer(value) > 100)
+        return reject(config, key->path, value, "a percentage from 1 to 100, without the sign");
+    return read_positive(config, key, value);
+}
+
+static int read_flag(struct config *config, const struct config_key *key, json_t *value)
+{
+    if (!is_known(value_flag(value)))
+        return reject(config, key->path, value, "true or false");
+    *(int64_t *)setting_of(config, key) = value_flag(value);
+    return 0;
+}
+
+static int read_costs(struct config *config, const struct config_key *key, json_t *value)
+{
+    struct named_costs *costs = setting_of(config, key);
+    const char *name = NULL;
+    json_t *tokens = NULL;
+
+    if (!json_is_object(value))
+        return reject(config, key->path, value, "operations with their tokens");
+    json_object_foreach(value, name, tokens) {
+        if (value_integer(tokens) < 0 || value_integer(tokens) > INT32_MAX)
+            return reject(config, name, tokens, "a number of tokens");
+        *ARRAY_PUSH(config->arena, costs) =
+            (struct named_cost){ arena_strdup(config->arena, name), value_integer(tokens) };
+    }
+    return 0;
+}
+
 static int read_option(struct config *config, const struct config_key *key, json_t *value)
 {
     struct option_value *option = &config->arguments->values[key->target];
@@ -196,6 +228,14 @@ const struct config_key config_keys[] = {
     { "turn_limits.keys", read_list, SETTING(limits.keys) },
     { "turn_limits.all_refs", read_option, OPTION_ALL_REFS },
     { "turn_limits.settings", read_limit_bindings },
+    { "delegation.warn", read_positive, SETTING(delegation.warn) },
+    { "delegation.critical", read_positive, SETTING(delegation.critical) },
+    { "delegation.context_warn", read_percent, SETTING(delegation.context_warn) },
+    { "delegation.context_critical", read_percent, SETTING(delegation.context_critical) },
+    { "delegation.window", read_option, OPTION_WINDOW },
+    { "delegation.thresholds_only", read_flag, SETTING(delegation.thresholds_only) },
+    { "delegation.costs", read_costs, SETTING(delegation.costs) },
+    { "delegation.cheap_model", read_text, SETTING(delegation.cheap_model) },
     { "operations.read", read_command_patterns },
     { "operations.search", read_command_patterns },
     { "operations.diff", read_command_patterns },

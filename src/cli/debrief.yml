@@ -30,6 +30,17 @@
 # epics:
 #   max_test_attempts: 3
 
+## Your rule for handing work to a subagent. It beats the gate's workflow-config.json.
+# delegation:
+#   warn: 50000
+#   critical: 100000
+#   context_warn: 70
+#   context_critical: 85
+#   window: 200000
+#   costs: {full_ci: 100000, pr_comments: 50000}
+#   thresholds_only: false
+#   cheap_model: claude-haiku-4-5
+
 ## Your own shell commands in transcripts, by what they do (POSIX extended patterns). The kinds are
 ## read, search, diff, test, pr_comments, web and edit.
 # operations:

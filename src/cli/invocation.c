@@ -206,6 +206,24 @@ static int settle_limits(struct invocation *invocation, struct error *err)
     return settle_switch(given(invocation, OPTION_ALL_REFS), &limits->searches_all_refs, err);
 }
 
+static int settle_tokens(const struct option_value *value, int64_t *tokens, struct error *err)
+{
+    if (!value->text)
+        return 0;
+    *tokens = text_to_integer(value->text);
+    return *tokens >= 0 && *tokens <= INT32_MAX ? 0 : reject(value, "a number of tokens", err);
+}
+
+static int settle_delegation(struct invocation *invocation, struct error *err)
+{
+    struct delegation_settings *delegation = &invocation->settings.delegation;
+
+    if (settle_tokens(given(invocation, OPTION_CONTEXT), &delegation->context, err) < 0 ||
+        settle_tokens(given(invocation, OPTION_SPENT), &delegation->spent, err) < 0)
+        return -1;
+    return settle_positive(given(invocation, OPTION_WINDOW), &delegation->window, err);
+}
+
 int invocation_settle(struct invocation *invocation, bool reads_config, struct error *err)
 {
     struct settings *settings = &invocation->settings;
@@ -215,6 +233,7 @@ int invocation_settle(struct invocation *invocation, bool reads_config, struct e
         .since_ms = UNKNOWN,
         .until_ms = UNKNOWN,
         .import = { .time_ms = UNKNOWN, .turn_limit = UNKNOWN },
+        .delegation = { .thresholds_only = UNKNOWN, .context = UNKNOWN },
         .workflow = { DEFAULT_MAX_TRIES, DEFAULT_MAX_TRIES },
     };
     if (settle_top(invocation, err) < 0 || (reads_config && settle_config(invocation, err) < 0))
@@ -228,7 +247,7 @@ int invocation_settle(struct invocation *invocation, bool reads_config, struct e
         settle_switch(given(invocation, OPTION_STRICT), &invocation->is_strict, err) < 0)
         return -1;
     if (settle_times(invocation, err) < 0 || settle_fail_level(invocation, err) < 0 ||
-        settle_limits(invocation, err) < 0)
+        settle_limits(invocation, err) < 0 || settle_delegation(invocation, err) < 0)
         return -1;
     return settle_formats(invocation, err) < 0 ? -1 : settle_import(invocation, err);
 }

@@ -26,6 +26,10 @@ enum option_id {
     OPTION_STRICT,
     OPTION_RANGE,
     OPTION_ALL_REFS,
+    OPTION_CONTEXT,
+    OPTION_SPENT,
+    OPTION_WINDOW,
+
     OPTION_FAIL_ON,
     OPTION_JSON,
     OPTION_QUIET,
@@ -42,7 +46,8 @@ enum option_group {
     GROUP_FINDINGS = 1U << 3U,
     GROUP_REPORT = 1U << 4U,
     GROUP_EXPORT = 1U << 5U,
-    GROUP_COMMITS = 1U << 6U
+    GROUP_COMMITS = 1U << 6U,
+    GROUP_CALL = 1U << 7U
 };
 
 struct option {

@@ -20,6 +20,13 @@ struct gap {
     const char *need; /* one line on what it would take */
 };
 
+/* A file for the team to use, which is written beside the report. */
+struct attachment {
+    const char *name;
+    const char *text;
+    const char *original; /* the path of the team's own, which it must not replace; may be NULL */
+};
+
 struct results {
     struct arena arena;
     const char *title;   /* such as "Retrospective: epic 4, Checkout" */
@@ -32,6 +39,8 @@ struct results {
     ARRAY(struct section *) sections;
     struct section *sources; /* what was read; may be NULL */
     ARRAY(struct gap) gaps;
+    ARRAY(struct attachment) attachments;
+
     json_t *metrics; /* by analyzer */
 };
 

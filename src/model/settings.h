@@ -55,6 +55,32 @@ struct limit_settings {
     const char *range; /* "A..B", or NULL */
 };
 
+struct named_cost {
+    const char *key;
+    int64_t tokens;
+};
+
+struct named_costs {
+    struct named_cost *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* The config's rule for delegation. A number is 0 where it sets none. */
+struct delegation_settings {
+    int64_t warn;
+    int64_t critical;
+    int64_t context_warn; /* percent */
+    int64_t context_critical;
+    int64_t window;
+    int64_t thresholds_only; /* 1, 0 or UNKNOWN */
+    struct named_costs costs;
+    const char *cheap_model; /* may be NULL */
+
+    int64_t context; /* for a check; may be UNKNOWN */
+    int64_t spent;
+};
+
 struct settings {
     const char *top;         /* the repository's top, else the current folder; absolute */
     const char *repo_top;    /* the same, or NULL outside a repository */
@@ -77,6 +103,9 @@ struct settings {
     struct import_settings import;
     struct workflow_settings workflow;
     struct limit_settings limits;
+    struct delegation_settings delegation;
+    const char *check_subject; /* the word after a check's name, or NULL */
+
     ARRAY(struct price) prices; /* the config's, which beat the built-in ones */
     const char *prices_date;    /* of those; may be NULL */
 };

@@ -93,6 +93,17 @@ static int write_format(const struct format *format, const struct report *report
     return result;
 }
 
+static int write_attachment(struct arena *arena, const struct attachment *attachment,
+                            const char *folder, struct error *err)
+{
+    const char *path = path_join(arena, folder, attachment->name);
+    const char *original = attachment->original ? path_resolve(arena, attachment->original) : NULL;
+
+    if (original && text_equal(original, path_resolve(arena, path)))
+        path = path_join(arena, folder, arena_printf(arena, "proposed-%s", attachment->name));
+    return file_replace(path, attachment->text, err);
+}
+
 int report_write(struct results *results, const char *folder, const struct strings *formats,
                  struct report_outcome *outcome, struct error *err)
 {
@@ -115,6 +126,8 @@ int report_write(struct results *results, const char *folder, const struct strin
         if (!outcome->main_path)
             outcome->main_path = path_join(&results->arena, folder, format->file_name);
     }
+    for (size_t i = 0; i < results->attachments.count && result == 0; i++)
+        result = write_attachment(&scratch, &results->attachments.items[i], folder, err);
     arena_free(&scratch);
     return result;
 }

@@ -38,3 +38,12 @@ double rate_rise_p(struct rate before, struct rate after)
                  log_all_ways);
     return fmin(p, 1);
 }
+
+double rate_above_half_p(struct rate rate)
+{
+    double p = 0;
+
+    for (int64_t hits = rate.hits; hits <= rate.total; hits++)
+        p += exp(log_choose(rate.total, hits) - (double)rate.total * log(2));
+    return fmin(p, 1);
+}

@@ -29,4 +29,7 @@ struct interval rate_interval(struct rate rate);
 /* Fisher's exact test, one-sided: the chance of so many later hits if nothing had changed. */
 double rate_rise_p(struct rate before, struct rate after);
 
+/* The sign test, one-sided: the chance of so many hits if each trial were the toss of a coin. */
+double rate_above_half_p(struct rate rate);
+
 #endif

@@ -4,10 +4,11 @@
 
 /* Only these are read: the file also maps reviewers to user names. */
 static const char *const keys[] = {
-    "delegation.warn",           "delegation.critical",     "delegation.comment_threshold",
-    "delegation.file_threshold", "reviewers.enabled",       "reviewers.available",
-    "reviewers.min_required",    "ci.wait_timeout_seconds", "ci.poll_interval_seconds",
-    "ci.retry_on_flaky",         "git.push_retry_count",    "git.default_base_branch",
+    "delegation.warn",           "delegation.critical",        "delegation.comment_threshold",
+    "delegation.file_threshold", "reviewers.enabled",          "reviewers.available",
+    "reviewers.min_required",    "ci.wait_timeout_seconds",    "ci.poll_interval_seconds",
+    "ci.retry_on_flaky",         "git.push_retry_count",       "git.default_base_branch",
+    "delegation.costs",          "delegation.thresholds_only",
 };
 
 static bool recognises(struct source *source)

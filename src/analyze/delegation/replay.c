@@ -1,0 +1,228 @@
+#include "analyze/delegation/replay.h"
+
+#include <math.h>
+
+enum {
+    SUMMARY_TOKENS = 4000, /* that a compaction writes */
+    RESTART_EXTRA = 10000, /* over the first context, after a compaction that was not recorded */
+    USUAL_CALL_COST = 1000
+};
+
+const struct policy policy_never = { UNKNOWN, UNKNOWN };
+
+struct player {
+    const struct conversation *conversation;
+    const struct assumptions *assumed;
+    struct outcome outcome;
+    double context;
+    double uncached; /* the part of it that the next request writes to the cache */
+    bool is_cold;
+    int64_t spent; /* in this stretch of reading */
+    int64_t calls;
+};
+
+struct assumptions assumptions_usual(void)
+{
+    struct assumptions usual = {
+        .weights = { .cache_read = 0.1, .cache_write = 1.25, .output = 5 },
+        .answer = 2000,
+        .prompt = 300,
+        .start_up = 25000,
+        .child_growth = 1,
+        .edited_reread = 1,
+        .other_reread = 0.1,
+    };
+
+    for (enum call_kind kind = 0; kind < CALL_KIND_COUNT; kind++)
+        usual.call_costs[kind] = USUAL_CALL_COST;
+    return usual;
+}
+
+double outcome_cost(const struct outcome *outcome, double child_price)
+{
+    return outcome->parent_cost + child_price * outcome->child_cost;
+}
+
+static const struct step *step_at(const struct player *player, size_t index)
+{
+    return player->conversation->steps.items[index];
+}
+
+static double output_of(const struct step *step)
+{
+    return (double)known_or(step->tokens.output, 0);
+}
+
+static void pay_request(struct player *player)
+{
+    const struct weights *weights = &player->assumed->weights;
+    const double written = player->is_cold ? player->context : player->uncached;
+
+    player->outcome.parent_cost +=
+        weights->cache_read * (player->context - written) + weights->cache_write * written;
+    player->is_cold = false;
+}
+
+static void add_to_context(struct player *player, double tokens)
+{
+    player->context += tokens;
+    player->uncached = fmax(tokens, 0);
+}
+
+/* Facts cannot tell in advance which call is a large case, so the gate takes each for one. */
+static bool gate_fires(const struct player *player, const struct policy *policy,
+                       const struct step *step)
+{
+    struct delegation_case call = { 0, 0, llround(player->context), player->conversation->window };
+
+    for (const struct call *made = step->calls; made; made = made->next) {
+        const enum cost_key key = cost_key_for(made->kind);
+
+        if (key < COST_KEY_COUNT)
+            call.cost = larger(call.cost, policy->gate_costs[key]);
+    }
+    return delegation_decide(policy->gate, call).urgency != URGENCY_OK;
+}
+
+static bool policy_fires(struct player *player, const struct policy *policy,
+                         const struct step *step)
+{
+    struct delegation_rule rule = rule_that_never_fires;
+    struct delegation_case call = { 0, player->spent, UNKNOWN };
+
+    rule.warn = policy->tokens;
+    for (const struct call *made = step->calls; made; made = made->next) {
+        call.cost += player->assumed->call_costs[made->kind];
+        player->calls++;
+    }
+    player->spent += step->growth;
+    return delegation_decide(&rule, call).urgency != URGENCY_OK ||
+           (is_known(policy->calls) && player->calls >= policy->calls) ||
+           (policy->gate && gate_fires(player, policy, step));
+}
+
+/* A step that only reads is never the last. */
+static bool stretch_goes_on(const struct player *player, size_t index)
+{
+    return step_at(player, index)->only_reads && step_at(player, index + 1)->only_reads &&
+           !step_at(player, index + 1)->compaction;
+}
+
+static void work_inline(struct player *player, size_t index)
+{
+    const struct step *step = step_at(player, index);
+
+    player->outcome.parent_cost += player->assumed->weights.output * output_of(step);
+    add_to_context(player, (double)step->growth);
+    if (step->growth < 0) {
+        const int64_t least =
+            smaller_known(step_at(player, 0)->context, step_at(player, index + 1)->context);
+
+        player->context = fmax(player->context, (double)least);
+    }
+}
+
+static double cost_of_child(const struct player *player, size_t first, size_t last)
+{
+    const struct assumptions *assumed = player->assumed;
+    const struct weights *weights = &assumed->weights;
+    double context = assumed->start_up + assumed->prompt;
+    double cost = weights->cache_write * context + weights->output * assumed->answer;
+
+    for (size_t i = first; i <= last; i++) {
+        const struct step *step = step_at(player, i);
+        const double growth = assumed->child_growth * (double)step->growth;
+
+        cost += weights->output * output_of(step) + weights->cache_read * context +
+                weights->cache_write * growth;
+        context += growth;
+    }
+    return cost;
+}
+
+static double tokens_read_again(const struct player *player, size_t first, size_t last)
+{
+    double again = 0;
+    double growth = 0;
+
+    for (size_t i = first; i <= last; i++) {
+        const struct step *step = step_at(player, i);
+
+        again += player->assumed->edited_reread * (double)step->edited_reads +
+                 player->assumed->other_reread * (double)step->other_reads;
+        growth += (double)step->growth;
+    }
+    return fmin(again, growth);
+}
+
+/* Hands over the rest of the stretch, and gives its last step. */
+static size_t delegate(struct player *player, size_t first)
+{
+    const struct assumptions *assumed = player->assumed;
+    size_t last = first;
+
+    while (stretch_goes_on(player, last)) {
+        last++;
+        player->is_cold = player->is_cold || step_at(player, last)->is_cold;
+    }
+    const double again = tokens_read_again(player, first, last);
+
+    player->outcome.delegations++;
+    player->outcome.child_cost += cost_of_child(player, first, last);
+    player->outcome.parent_cost += assumed->weights.output * assumed->prompt;
+    add_to_context(player, assumed->prompt + assumed->answer);
+    if (again > 0) {
+        pay_request(player);
+        add_to_context(player, again);
+    }
+    return last;
+}
+
+static int64_t context_after_compaction(const struct player *player)
+{
+    const size_t recorded = player->conversation->restarts.count;
+    const size_t number = (size_t)player->outcome.compactions;
+
+    if (recorded == 0)
+        return step_at(player, 0)->context + RESTART_EXTRA;
+    return player->conversation->restarts.items[number < recorded ? number : recorded - 1];
+}
+
+static void compact_if_due(struct player *player, const struct step *next)
+{
+    const struct weights *weights = &player->assumed->weights;
+    const bool is_manual = next->compaction && next->compaction->is_manual;
+
+    if (!is_manual && player->context < (double)player->conversation->compacts_at)
+        return;
+    player->outcome.parent_cost +=
+        weights->cache_read * player->context + weights->output * SUMMARY_TOKENS;
+    player->context = (double)(is_manual ? next->context : context_after_compaction(player));
+    player->outcome.compactions += !is_manual;
+    player->is_cold = true;
+}
+
+struct outcome replay(const struct conversation *conversation, const struct policy *policy,
+                      const struct assumptions *assumed)
+{
+    const struct step *first = conversation->steps.items[0];
+    struct player player = { conversation, assumed, .context = (double)first->context };
+
+    player.uncached = (double)(first->context - known_or(first->tokens.cache_read, 0));
+    for (size_t i = 0; i < conversation->steps.count; i++) {
+        const struct step *step = step_at(&player, i);
+
+        player.is_cold = player.is_cold || step->is_cold;
+        player.outcome.peak = fmax(player.outcome.peak, player.context);
+        pay_request(&player);
+        if (step->only_reads && policy_fires(&player, policy, step))
+            i = delegate(&player, i);
+        else
+            work_inline(&player, i);
+        if (!stretch_goes_on(&player, i))
+            player.spent = player.calls = 0;
+        if (i + 1 < conversation->steps.count)
+            compact_if_due(&player, step_at(&player, i + 1));
+    }
+    return player.outcome;
+}

@@ -115,6 +115,50 @@ TEST(talk_of_a_limit_sets_none)
     check(arena, examples, COUNT_OF(examples));
 }
 
+TEST(each_branch_of_a_choice_is_a_limit)
+{
+    static const struct example examples[] = {
+        { "a.py", "f(max_turns=50 if big else 5)", "1 max_turns 50; 1 max_turns 5" },
+        { "a.py", "f(max_turns=n if n else 5)", "1 max_turns 5" },
+        { "a.ts", "f({ maxTurns: a ? 50 : b ? 20 : n })",
+          "1 maxTurns 50; 1 maxTurns 20; 1 maxTurns ?" },
+        { "a.yml", "max_turns: ${{ inputs.big && '50' || '20' }}",
+          "1 max_turns 50; 1 max_turns 20" },
+    };
+
+    check(arena, examples, COUNT_OF(examples));
+}
+
+TEST(tables_and_declarations_set_limits)
+{
+    static const struct example examples[] = {
+        { "a.py", "MAX_TURNS = {\n  'coder': 50,\n  'critic': 9,\n}",
+          "2 MAX_TURNS.coder 50; 3 MAX_TURNS.critic 9" },
+        { "a.json", "{\"maxTurns\": {\"minimum\": 1, \"default\": 30}}", "1 maxTurns.default 30" },
+        { "a.ts", "o({ maxTurns: z.number()\n  .min(1)\n  .default(50) })", "1 maxTurns 50" },
+        { "a.ts", "o({ maxTurns: Joi.number().min(1) })", "" },
+        { "a.ts", "const o = { maxTurns: 50 as const };", "1 maxTurns 50" },
+        { "a.ts", "cli.option('-t, --max-turns <n>', 'Most turns', '50')", "1 --max-turns 50" },
+        { "a.yml", "settings: '{\"maxTurns\": 50}'", "1 maxTurns 50" },
+        { "a.yml", "- \"MAX_TURNS=50\"", "1 MAX_TURNS 50" },
+        { "a.yml", "- MAX_TURNS=50 ./loop.sh", "1 MAX_TURNS 50" },
+    };
+
+    check(arena, examples, COUNT_OF(examples));
+}
+
+TEST(prose_neither_hides_a_limit_nor_sets_one)
+{
+    static const struct example examples[] = {
+        { "a.yml", "a: |\n  one ` tick\nstep_limit: 50\nb: use `ls`", "3 step_limit 50" },
+        { "a.md", "---\ndescription: sad :(\nmaxTurns: 50\n---\n", "3 maxTurns 50" },
+        { "a.sh", "cat <<'END'\nloop --max-turns 5\nEND\nMAX_TURNS=50", "4 MAX_TURNS 50" },
+        { "a.sh", "cat <<END >run.sh\nclaude --max-turns 5\nEND", "2 --max-turns 5" },
+    };
+
+    check(arena, examples, COUNT_OF(examples));
+}
+
 TEST(text_may_end_anywhere)
 {
     static const char *const paths[] = { "a.py", "a.c", "a.sh", "a.yml", "a.toml", "a.md" };
@@ -145,6 +189,9 @@ int main(void)
         cmocka_unit_test(fallbacks_give_their_number),
         cmocka_unit_test(command_lines_and_configuration_set_limits),
         cmocka_unit_test(talk_of_a_limit_sets_none),
+        cmocka_unit_test(each_branch_of_a_choice_is_a_limit),
+        cmocka_unit_test(tables_and_declarations_set_limits),
+        cmocka_unit_test(prose_neither_hides_a_limit_nor_sets_one),
         cmocka_unit_test(text_may_end_anywhere),
         cmocka_unit_test(paths_tell_what_counts),
     };

@@ -13,15 +13,22 @@ static const struct quantity unknown = { UNKNOWN, UNKNOWN };
 
 static struct quantity evaluate(struct token_span file, struct token_span span, int depth);
 
+/* Whether the line that the token starts still belongs to the expression. */
+static bool continues(const struct token *first, const struct token *token)
+{
+    if (token_is_any(token, "if else"))
+        return token->opener != NULL;
+    if (token_is(token, "."))
+        return token->column > token_line_start(first)->column;
+    return token_is_any(token, "?? || ? : or") || token_is_any(token - 1, "?? || ? or");
+}
+
 struct token_span expression_at(const struct token *first)
 {
     const struct token *end = first;
 
     while (end->kind != TOKEN_EDGE && !token_is_any(end, ", ; ) ] } = \\")) {
-        if (end > first && end->starts_line && !token_is_any(end, "?? || ? : or if else") &&
-            !token_is_any(end - 1, "?? || ? or"))
-            break;
-        if (end > first && end->starts_line && token_is_any(end, "if else") && !end->opener)
+        if (end > first && end->starts_line && !continues(first, end))
             break;
         end = token_skip(end);
     }
@@ -31,7 +38,31 @@ struct token_span expression_at(const struct token *first)
 static bool is_type(const struct token *token)
 {
     return token_is_any(token, "int Int Integer number float str string bool Optional Option Union "
-                               "Annotated NotRequired u8 u16 u32 u64 usize i32 i64 int32 int64 z");
+                               "Annotated NotRequired u8 u16 u32 u64 usize i32 i64 int32 int64");
+}
+
+static const struct token *find_first(struct token_span span, const char *texts)
+{
+    for (const struct token *token = span.first; token < span.end; token = token_skip(token)) {
+        if (token_is_any(token, texts))
+            return token;
+    }
+    return NULL;
+}
+
+/* As `z.number().min(1).default(50)` is. Its bounds are no limits. */
+static bool is_schema(struct token_span value)
+{
+    return token_is_any(value.first, "z Joi yup") && token_is(value.first + 1, ".");
+}
+
+static struct token_span schema_default(struct token_span schema)
+{
+    const struct token *call = find_first(schema, "default");
+
+    if (!call || !token_is(call + 1, "("))
+        return (struct token_span){ schema.first, schema.first };
+    return (struct token_span){ call, token_skip(call + 1) };
 }
 
 static struct token_span after_colon(const struct token *name, const struct token *colon)
@@ -45,7 +76,9 @@ static struct token_span after_colon(const struct token *name, const struct toke
         return expression_at(value.end + 1);
     const bool is_member = name->starts_line || token_is_any(name - 1, "{ ( [ , -");
 
-    return is_member && !is_type(value.first) ? value : none;
+    if (!is_member || is_type(value.first))
+        return none;
+    return is_schema(value) ? schema_default(value) : value;
 }
 
 struct token_span expression_assigned_to(const struct token *name)
@@ -258,6 +291,10 @@ static struct quantity evaluate(struct token_span file, struct token_span span, 
 {
     if (span.first >= span.end || span.end - span.first > MOST_TOKENS || depth > DEEPEST)
         return unknown;
+    const struct token *cast = find_first(span, "as");
+
+    if (cast)
+        return evaluate(file, (struct token_span){ span.first, cast }, depth + 1);
     const struct token *choice = find_last(span, "?? || or else : :=");
     const struct token *sum = find_last(span, "+ -");
     const struct token *sign = choice ? choice : sum;
@@ -279,4 +316,37 @@ static struct quantity evaluate(struct token_span file, struct token_span span, 
 struct quantity expression_evaluate(struct token_span file, struct token_span expression)
 {
     return evaluate(file, expression, 0);
+}
+
+/* Without the `${{ }}` of a workflow or the parentheses around it. */
+static struct token_span unwrapped(struct token_span span)
+{
+    const struct token *opener = span.first + token_is(span.first, "$");
+
+    while (opener < span.end && token_is_any(opener, "( {") && token_skip(opener) == span.end) {
+        span = (struct token_span){ opener + 1, span.end - 1 };
+        opener++;
+    }
+    return span;
+}
+
+struct branches expression_branches(struct token_span expression)
+{
+    const struct token_span span = unwrapped(expression);
+    const struct token *sign = find_first(span, "if ?");
+
+    if (!sign)
+        sign = find_first(span, "&&");
+    if (!sign)
+        return (struct branches){ 0 };
+    const char *divider_text = token_is(sign, "&&") ? "||" : ": else";
+    const struct token *divider = find_first((struct token_span){ sign, span.end }, divider_text);
+
+    if (!divider)
+        return (struct branches){ 0 };
+    const struct token_span otherwise = { divider + 1, span.end };
+
+    if (token_is(sign, "if"))
+        return (struct branches){ { span.first, sign }, otherwise };
+    return (struct branches){ { sign + 1, divider }, otherwise };
 }

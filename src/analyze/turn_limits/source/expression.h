@@ -18,6 +18,14 @@ struct token_span expression_at(const struct token *first);
 /* The value in `name = value`, `name: value`, `name: type = value` and the like. Else empty. */
 struct token_span expression_assigned_to(const struct token *name);
 
+struct branches {
+    struct token_span then;
+    struct token_span otherwise;
+};
+
+/* Of `a if c else b`, `c ? a : b` or `c && a || b`. Both are empty for any other expression. */
+struct branches expression_branches(struct token_span expression);
+
 /* Constants are looked up in the file. */
 struct quantity expression_evaluate(struct token_span file, struct token_span expression);
 

@@ -19,6 +19,7 @@ struct reader {
     enum syntax syntax;
     struct token_span file;
     const struct token *string; /* the one whose inside is being read, or NULL */
+    const struct token *table;  /* the name of the one whose members are being read, or NULL */
     struct mentions *found;
 };
 
@@ -58,8 +59,20 @@ static bool can_be_limit(struct token_span value)
            !token_is_any(value.first, "{ [ < > | true false True False function lambda async");
 }
 
-static void add(const struct reader *reader, const struct token *name, struct token_span value,
-                bool is_default)
+static const char *key_of(const struct reader *reader, const struct token *name)
+{
+    const struct token *outer = reader->table ? reader->table : name;
+    const struct token *place = reader->string ? reader->string : outer;
+    const char *parents =
+        name->text[0] == '-' ? "" : scope_parents(reader->scratch, place, reader->syntax);
+    const char *key =
+        arena_printf(reader->scratch, "%s%s%s", parents, *parents ? "." : "", outer->text);
+
+    return reader->table ? arena_printf(reader->scratch, "%s.%s", key, name->text) : key;
+}
+
+static void add_one(const struct reader *reader, const struct token *name, struct token_span value,
+                    bool is_default)
 {
     value = unquoted(reader, value);
     if (!can_be_limit(value) || reader->found->count >= MOST_MENTIONS)
@@ -67,15 +80,11 @@ static void add(const struct reader *reader, const struct token *name, struct to
     struct arena *arena = reader->arena;
     const struct token *place = reader->string ? reader->string : name;
     const struct quantity quantity = expression_evaluate(reader->file, value);
-    const char *parents =
-        name->text[0] == '-' ? "" : scope_parents(reader->scratch, place, reader->syntax);
-    const char *key =
-        arena_printf(reader->scratch, "%s%s%s", parents, *parents ? "." : "", name->text);
     const struct token *constant = quantity.constant;
 
     *ARRAY_PUSH(arena, reader->found) = (struct mention){
         .line = reader->string ? place->line + name->line - 1 : name->line,
-        .key = text_shorten(arena, key, LONGEST_KEY),
+        .key = text_shorten(arena, key_of(reader, name), LONGEST_KEY),
         .name = text_shorten(arena, name->text, LONGEST_KEY),
         .value = quote(reader, value),
         .number = quantity.number,
@@ -86,6 +95,27 @@ static void add(const struct reader *reader, const struct token *name, struct to
         .constant_line = constant ? constant->line : UNKNOWN,
         .scope = arena_strdup(arena, scope_blocks(reader->scratch, place)),
     };
+}
+
+static bool is_fixed(const struct reader *reader, struct token_span value)
+{
+    const struct quantity quantity = expression_evaluate(reader->file, value);
+
+    return is_known(quantity.number) && !quantity.is_fallback;
+}
+
+/* A choice such as `big ? 50 : 10` sets two limits, and neither stands for the other. */
+static void add(const struct reader *reader, const struct token *name, struct token_span value,
+                bool is_default)
+{
+    struct branches branches = expression_branches(unquoted(reader, value));
+
+    while (is_fixed(reader, branches.then)) {
+        add_one(reader, name, branches.then, is_default);
+        value = branches.otherwise;
+        branches = expression_branches(value);
+    }
+    add_one(reader, name, value, is_default);
 }
 
 /* The word after a flag on a command line: `10`, `"$N"`, `${{ inputs.n }}` or `{n}`. */
@@ -101,13 +131,16 @@ static struct token_span command_word(const struct token *first)
     return (struct token_span){ first, token_skip(end) };
 }
 
-/* Where an option is declared, its value is the `default` among the same arguments. */
+/* The `default` among the arguments that declare an option, or a last one that is a number. */
 static struct token_span declared_default(const struct token *flag)
 {
     for (const struct token *token = flag; flag->opener && token->opener == flag->opener;
          token = token_skip(token)) {
         if (token_is_any(token, "default default_value"))
             return expression_assigned_to(token);
+        if (token_is(token - 1, ",") && is_known(text_to_integer(token->text)) &&
+            token_is(token + 1 + token_is(token + 1, ","), ")"))
+            return (struct token_span){ token, token + 1 };
     }
     return (struct token_span){ flag, flag };
 }
@@ -115,11 +148,13 @@ static struct token_span declared_default(const struct token *flag)
 static void read_flag(const struct reader *reader, const struct token *flag)
 {
     const struct token *next = flag + 1;
+    const struct token *argument = reader->string ? reader->string : flag;
     const bool is_declared =
-        flag->opener && token_is_any(flag->opener - 1, "add_argument add_option option Option");
+        argument->opener &&
+        token_is_any(argument->opener - 1, "add_argument add_option option Option");
 
     if (is_declared)
-        add(reader, flag, declared_default(flag), true);
+        add(reader, flag, declared_default(argument), true);
     else if (token_is(next, ","))
         add(reader, flag, flag->kind == TOKEN_STRING ? expression_at(next + 1) : command_word(next),
             false);
@@ -157,6 +192,29 @@ static struct token_span fallback_of(const struct token *name)
     return (struct token_span){ name, name };
 }
 
+static bool is_limit_member(const struct token *member)
+{
+    return token_is_name(member) && token_is(member + 1, ":") &&
+           is_known(text_to_integer(member[2].text)) && !name_contains(member->text, "minimum") &&
+           !name_contains(member->text, "maximum") && !name_equals(member->text, "min") &&
+           !name_equals(member->text, "max");
+}
+
+/* The numbers in `MAX_TURNS = {"coder": 50, "reviewer": 10}`. */
+static void read_table(const struct reader *reader, const struct token *name,
+                       const struct token *opener)
+{
+    struct reader inner = *reader;
+
+    inner.table = name;
+    for (const struct token *member = opener + 1; member->opener == opener;
+         member = token_skip(member)) {
+        if (is_limit_member(member) && !name_is_limit(member->text, reader->keys))
+            add(&inner, member, expression_assigned_to(member),
+                text_equal(member->text, "default"));
+    }
+}
+
 /* The numbers directly under a key in YAML: an input's `default`, or a limit for each role. */
 static void read_children(const struct reader *reader, const struct token *name)
 {
@@ -165,10 +223,28 @@ static void read_children(const struct reader *reader, const struct token *name)
             continue;
         if (child->column <= name->column)
             return;
-        if (token_is_name(child) && !token_is_any(child, "min max minimum maximum") &&
-            token_is(child + 1, ":") && is_known(text_to_integer(child[2].text)))
+        if (is_limit_member(child))
             add(reader, child, expression_assigned_to(child), token_is(child, "default"));
     }
+}
+
+/* Inside a string, only JSON and a leading `NAME=50` are more than talk. */
+static bool is_embedded_setting(const struct reader *reader, const struct token *name)
+{
+    if (name->kind == TOKEN_STRING)
+        return name->opener && token_is(name->opener, "{") && reader->syntax != SYNTAX_HASH &&
+               reader->syntax != SYNTAX_SLASH;
+    return name[-1].kind == TOKEN_EDGE && name_is_constant(name->text) && token_is(name + 1, "=");
+}
+
+/* As in `MAX_TURNS=50 ./run.sh`, where the value ends with its word. */
+static bool is_variable_of_shell(const struct reader *reader, const struct token *name)
+{
+    const bool may_be_script =
+        reader->string || (reader->syntax == SYNTAX_YAML && name_is_constant(name->text));
+
+    return (reader->syntax == SYNTAX_SHELL || may_be_script) && token_is(name + 1, "=") &&
+           name[1].start == name->end;
 }
 
 static void read_name(const struct reader *reader, const struct token *name)
@@ -181,9 +257,9 @@ static void read_name(const struct reader *reader, const struct token *name)
             add(reader, name, fallback, true);
         return;
     }
-    if (reader->string)
+    if (reader->string && !is_embedded_setting(reader, name))
         return;
-    if (reader->syntax == SYNTAX_SHELL && token_is(name + 1, "=") && name[1].start == name->end)
+    if (is_variable_of_shell(reader, name))
         value = command_word(name + 2);
     /* A builder's method: `.max_turns(10)`. */
     if (token_is(name + 1, "(") && token_is(name + 3, ")") &&
@@ -191,6 +267,8 @@ static void read_name(const struct reader *reader, const struct token *name)
         value = expression_at(name + 2);
     if (reader->syntax == SYNTAX_YAML && token_is(name + 1, ":") && name[2].starts_line)
         read_children(reader, name);
+    else if (!is_empty(value) && token_is(value.first, "{"))
+        read_table(reader, name, value.first);
     else
         add(reader, name, value, token_is_parameter(name) || name_contains(name->text, "default"));
 }

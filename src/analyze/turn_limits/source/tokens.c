@@ -18,6 +18,26 @@ static const char *past(const char *text, const char *closer)
     return found ? found + strlen(closer) : text + strlen(text);
 }
 
+/* Where a here-document ends that is only printed, as a usage text is; else `at`. */
+static const char *skip_printed_text(const char *at)
+{
+    const char *mark = at + strlen("cat <<");
+
+    mark += strspn(mark, "- '\"\\");
+    const size_t length = strcspn(mark, " '\"\n>|;)\r");
+    const char *line = mark + length + strspn(mark + length, " '\"");
+
+    if (!is_letter(*mark) || (*line != '\n' && !text_starts_with(line, ">&2\n")))
+        return at;
+    for (line = strchr(line, '\n'); line; line = strchr(line + 1, '\n')) {
+        const char *word = line + 1 + strspn(line + 1, "\t");
+
+        if (strncmp(word, mark, length) == 0 && !is_word_part(word[length]))
+            return word + length;
+    }
+    return at + strlen(at);
+}
+
 /* Where the comment ends, or `at` if none begins there. */
 static const char *skip_comment(const char *at, bool follows_space, enum syntax syntax)
 {
@@ -25,13 +45,18 @@ static const char *skip_comment(const char *at, bool follows_space, enum syntax 
         return past(at + 2, "*/");
     if (syntax == SYNTAX_SLASH)
         return text_starts_with(at, "//") ? at + strcspn(at, "\n") : at;
+    if (syntax == SYNTAX_SHELL && follows_space && text_starts_with(at, "cat <<"))
+        return skip_printed_text(at);
     const bool is_mark = *at == '#' || (*at == ';' && syntax == SYNTAX_TOML);
 
     return is_mark && (follows_space || syntax == SYNTAX_HASH) ? at + strcspn(at, "\n") : at;
 }
 
-static size_t quote_length(const char *at)
+static size_t quote_length(const char *at, enum syntax syntax)
 {
+    /* YAML holds prompts, whose backticks and triple quotes need not pair up. */
+    if (syntax == SYNTAX_YAML)
+        return *at == '"' || *at == '\'';
     if (text_starts_with(at, "\"\"\"") || text_starts_with(at, "'''"))
         return 3;
     return *at == '"' || *at == '\'' || *at == '`';
@@ -77,7 +102,7 @@ static size_t symbol_length(const char *at)
 
 static struct token read_token(struct arena *arena, const char *at, enum syntax syntax)
 {
-    size_t quotes = quote_length(at);
+    size_t quotes = quote_length(at, syntax);
     struct token token = { TOKEN_STRING, .start = at };
 
     token.end = quotes ? string_end(at, quotes) : NULL;
@@ -97,12 +122,21 @@ static bool is_bracket(const struct token *token, const char *brackets)
     return token->kind == TOKEN_SYMBOL && strchr(brackets, token->text[0]);
 }
 
+/* Prose in YAML may leave a bracket open, but not beyond the lines indented under it. */
+static bool is_beyond(const struct token *token, const struct token *opener)
+{
+    return token->starts_line && !is_bracket(token, ")]}") &&
+           token->column <= token_line_start(opener)->column;
+}
+
 /* A bracket itself lies outside of the pair that it belongs to. */
-static void link_brackets(struct token *first)
+static void link_brackets(struct token *first, enum syntax syntax)
 {
     const struct token *opener = NULL;
 
     for (struct token *token = first; token->kind != TOKEN_EDGE; token++) {
+        while (syntax == SYNTAX_YAML && opener && is_beyond(token, opener))
+            opener = opener->opener;
         if (opener && is_bracket(token, ")]}"))
             opener = opener->opener;
         token->opener = opener;
@@ -142,7 +176,7 @@ struct token_span tokens_read(struct arena *arena, const char *text, enum syntax
     }
     for (size_t i = 0; i < EDGE_TOKENS; i++)
         *ARRAY_PUSH(arena, &tokens) = edge;
-    link_brackets(tokens.items + EDGE_TOKENS);
+    link_brackets(tokens.items + EDGE_TOKENS, syntax);
     return (struct token_span){ tokens.items + EDGE_TOKENS,
                                 tokens.items + tokens.count - EDGE_TOKENS };
 }
@@ -177,7 +211,7 @@ const struct token *token_skip(const struct token *token)
         return next;
     while (next->kind != TOKEN_EDGE && next->opener != token->opener)
         next++;
-    return next->kind == TOKEN_EDGE ? next : next + 1;
+    return is_bracket(next, ")]}") ? next + 1 : next;
 }
 
 const struct token *token_line_start(const struct token *token)

@@ -2,7 +2,9 @@
 #include "analyze/analyze.h"
 #include "analyze/overview.h"
 #include "analyze/turn_limits/advice.h"
+#include "analyze/turn_limits/blame/role.h"
 #include "analyze/turn_limits/configured.h"
+#include "analyze/turn_limits/source/file_kind.h"
 #include "analyze/turn_limits/source/proposal.h"
 #include "base/member.h"
 #include "base/phrase.h"
@@ -41,8 +43,21 @@ static bool had_that_limit(const struct analysis *analysis, const struct limit_e
     return is_known(edit->before) && run_group_limit(group) == edit->before;
 }
 
-/* A group that is known to have another limit, or that is a subagent's, says nothing of this one.
- */
+/* For a change that has been in force already, so that the latest runs have its value. */
+static bool went_through_it(const struct analysis *analysis, const struct limit_edit *edit,
+                            const struct run_group *group)
+{
+    (void)analysis;
+    if (!is_known(edit->after) || run_group_limit(group) != edit->after)
+        return false;
+    for (size_t i = 0; is_known(edit->before) && i < group->all.count; i++) {
+        if (group->all.items[i]->limit == edit->before)
+            return true;
+    }
+    return false;
+}
+
+/* A subagent's group, or one that is known to have another limit, says nothing of this one. */
 static bool might_be_governed(const struct analysis *analysis, const struct limit_edit *edit,
                               const struct run_group *group)
 {
@@ -54,6 +69,17 @@ static bool might_be_governed(const struct analysis *analysis, const struct limi
            (!is_known(edit->before) && is_known(edit->mention->cap));
 }
 
+/* A reviewer may rightly have a lower limit than a coder, and an agent's file is for that agent. */
+static bool is_for_another_role(const struct limit_edit *edit, const struct run_group *group)
+{
+    const struct blame_question runs = { group->project, group->role, group->path };
+    const struct edit place = { edit->file, .after = edit->mention };
+    const enum role_fit fit = blame_role_fit(&runs, &place);
+
+    return fit == ROLE_OTHER ||
+           (fit != ROLE_OWN && group->role && file_kind_of(edit->file) == FILE_AGENT);
+}
+
 /* The runs that the setting governs, by the surest sign that finds any. */
 static struct precedent find_precedent(const struct analysis *analysis,
                                        const struct limit_edit *edit,
@@ -61,15 +87,17 @@ static struct precedent find_precedent(const struct analysis *analysis,
 {
     static bool (*const signs[])(const struct analysis *, const struct limit_edit *,
                                  const struct run_group *) = { is_governed, had_that_limit,
-                                                               might_be_governed };
+                                                               went_through_it, might_be_governed };
     struct precedent precedent = { 0 };
 
     for (size_t sign = 0; sign < COUNT_OF(signs) && precedent.runs.count == 0; sign++) {
         precedent.is_sure = signs[sign] != might_be_governed;
         for (size_t i = 0; i < groups->count; i++) {
-            if (analysis_repo(analysis, groups->items[i]->project) &&
-                signs[sign](analysis, edit, groups->items[i]))
-                add_group(analysis, &precedent, groups->items[i]);
+            const struct run_group *group = groups->items[i];
+
+            if (analysis_repo(analysis, group->project) && signs[sign](analysis, edit, group) &&
+                (signs[sign] == is_governed || !is_for_another_role(edit, group)))
+                add_group(analysis, &precedent, group);
         }
     }
     return precedent;
@@ -78,12 +106,18 @@ static struct precedent find_precedent(const struct analysis *analysis,
 static const char *describe_edit(struct arena *arena, const struct limit_edit *edit)
 {
     const struct mention *mention = edit->mention;
-    const char *place = arena_printf(arena, "%s:%" PRId64, edit->file, mention->line);
+    const char *place = arena_printf(arena, "%s:%" PRId64, edit->file, edit->line);
 
     if (!is_known(edit->after))
         return arena_printf(arena, "this changes %s from %" PRId64 " to %s at %s", mention->key,
                             edit->before, mention->value, place);
-    if (!is_known(edit->before))
+    if (edit->feeder)
+        return arena_printf(arena,
+                            "this lowers %s from %" PRId64 " to %" PRId64
+                            " at %s, by default, through %s at %s:%" PRId64,
+                            mention->key, edit->before, edit->after, place, edit->feeder->value,
+                            edit->feeder_file, edit->feeder->line);
+    if (edit->before <= 0)
         return arena_printf(arena, "this %s %s %s %" PRId64 " at %s",
                             is_known(mention->cap) ? "caps" : "sets", mention->key,
                             is_known(mention->cap) ? "at" : "to", edit->after, place);
@@ -127,7 +161,7 @@ static void report(struct analysis *analysis, const struct limit_edit *edit,
 {
     struct arena *arena = analysis->arena;
     const struct precedent precedent = find_precedent(analysis, edit, groups);
-    const char *key = arena_printf(arena, "%s:%" PRId64, edit->file, edit->mention->line);
+    const char *key = arena_printf(arena, "%s:%" PRId64, edit->file, edit->line);
     struct finding *finding =
         analysis_add_finding(analysis, "turn-limit-lowered", analysis->repo->name, key);
 
@@ -137,7 +171,7 @@ static void report(struct analysis *analysis, const struct limit_edit *edit,
     member_set_integer(finding->data, "new_limit", edit->after);
     finding->title = arena_printf(arena, "%s; %s", describe_edit(arena, edit),
                                   judge(arena, finding, edit, &precedent));
-    finding_add_evidence(arena, finding, edit->file, edit->mention->line, NULL);
+    finding_add_evidence(arena, finding, edit->file, edit->line, NULL);
 }
 
 static int check(struct analysis *analysis, struct error *err)

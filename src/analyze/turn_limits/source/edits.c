@@ -33,6 +33,7 @@ struct side {
     const char *file;
     const struct mention *mention;
     bool is_whole_file;
+    struct mentions neighbours;
     bool is_paired;
 };
 
@@ -56,7 +57,7 @@ static void add_sides(struct scanner *scanner, struct sides *sides, const char *
 
     for (size_t i = 0; i < mentions.count; i++)
         *ARRAY_PUSH(scanner->arena, sides) =
-            (struct side){ file, &mentions.items[i], git_oid_is_zero(other_id) != 0 };
+            (struct side){ file, &mentions.items[i], git_oid_is_zero(other_id) != 0, mentions };
 }
 
 static void add_change(struct comparison *comparison, const struct repo_change *change)
@@ -132,7 +133,8 @@ static void pair_up(const struct comparison *comparison, unsigned needs, struct 
         after->is_paired = true;
         if (!(needs & (SAME_VALUE | SAME_NUMBER)))
             *ARRAY_PUSH(comparison->scanner->arena, edits) =
-                (struct edit){ after->file, before->mention, after->mention };
+                (struct edit){ after->file, before->mention, after->mention, false,
+                               after->neighbours };
     }
 }
 
@@ -159,8 +161,8 @@ static struct edits compare(const struct comparison *comparison)
         const struct side *side = &comparison->after.items[i];
 
         if (!side->is_paired)
-            *ARRAY_PUSH(arena, &edits) =
-                (struct edit){ side->file, NULL, side->mention, side->is_whole_file };
+            *ARRAY_PUSH(arena, &edits) = (struct edit){ side->file, NULL, side->mention,
+                                                        side->is_whole_file, side->neighbours };
     }
     return edits;
 }

@@ -10,6 +10,7 @@ struct edit {
     const struct mention *before; /* NULL if it was added */
     const struct mention *after;  /* NULL if it was removed */
     bool is_whole_file;           /* it came or went with its file */
+    struct mentions neighbours;   /* all those in the file of `after` */
 };
 
 struct edits {

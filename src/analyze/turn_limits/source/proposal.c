@@ -104,6 +104,68 @@ static int64_t new_limit(const struct edits *edits, const struct mention *mentio
     return UNKNOWN;
 }
 
+/* Whether it is a field of the class that the other mention lies in, or set by its constructor. */
+static bool is_field_for(const struct mention *field, const struct mention *use)
+{
+    static const char *const places[] = { "", ".__init__", ".constructor", NULL };
+    const size_t length = strcspn(use->scope, ".");
+
+    return length > 0 && strncmp(field->scope, use->scope, length) == 0 &&
+           text_is_one_of(field->scope + length, places) && text_equal(field->name, use->source);
+}
+
+/* What `self.x` or `this.x` is unless a caller says otherwise. */
+static int64_t field_default(const struct edit *edit)
+{
+    const struct mention *use = edit->after;
+    int64_t agreed = UNKNOWN;
+
+    if (!(text_starts_with(use->value, "self.") || text_starts_with(use->value, "this.")) ||
+        !text_equal(use->value + strlen("self."), use->source))
+        return UNKNOWN;
+    for (size_t i = 0; i < edit->neighbours.count; i++) {
+        const struct mention *field = &edit->neighbours.items[i];
+
+        if (!is_field_for(field, use))
+            continue;
+        if (!is_known(field->number) || (is_known(agreed) && agreed != field->number))
+            return UNKNOWN;
+        agreed = field->number;
+    }
+    return agreed;
+}
+
+/* The edit that newly passes a value for the field that this one reads; else this one. */
+static const struct edit *feeder_of(const struct scanner *scanner, const struct edits *edits,
+                                    const struct edit *edit)
+{
+    const char *source = edit->after->source;
+
+    /* A bare key names too many things. */
+    if (!source || name_is_key(source, scanner->keys))
+        return edit;
+    for (size_t i = 0; i < edits->count; i++) {
+        const struct edit *other = &edits->items[i];
+
+        if (other->after && text_equal(other->after->name, source) &&
+            !text_equal(other->after->source, source) && !other->after->is_default)
+            return other;
+    }
+    return edit;
+}
+
+/* A number that became a field is judged by the field's default, if that is lower. */
+static void follow_field(const struct edit *feeder, struct limit_edit *change)
+{
+    const int64_t number = known_or(mention_limit(feeder->after), field_default(feeder));
+
+    if (number <= 0 || number >= change->before)
+        return;
+    change->after = number;
+    change->feeder = feeder->after;
+    change->feeder_file = feeder->file;
+}
+
 /* Such a line changes only because another does, and that one tells of it. */
 static bool is_echo(const struct edits *edits, const struct edit *edit)
 {
@@ -122,12 +184,50 @@ static bool is_echo(const struct edits *edits, const struct edit *edit)
     return false;
 }
 
+/* A new name for a number that stood in another line, whose edit tells the old value too. */
+static bool is_extraction(const struct edits *edits, const struct edit *edit)
+{
+    for (size_t i = 0; !edit->before && i < edits->count; i++) {
+        const struct edit *use = &edits->items[i];
+
+        if (use->before && use->after && is_known(mention_limit(use->before)) &&
+            !text_equal(use->before->value, use->after->value) &&
+            text_equal(use->after->source, edit->after->name) &&
+            new_limit(edits, use->after) == mention_limit(edit->after))
+            return true;
+    }
+    return false;
+}
+
 /* Zero and less turn a limit off. A number that became an expression may be lower. */
 static bool may_be_lower(const struct limit_edit *edit)
 {
     if (!is_known(edit->after))
-        return is_known(edit->before);
-    return edit->after > 0 && (!is_known(edit->before) || edit->after < edit->before);
+        return edit->before > 0;
+    return edit->after > 0 && (edit->before <= 0 || edit->after < edit->before);
+}
+
+/* Where only a constant's number changed, the constant's line is the one in the diff. */
+static int64_t changed_line(const struct edit *edit)
+{
+    const struct mention *mention = edit->after;
+
+    if (mention->constant && edit->before && text_equal(edit->before->value, mention->value))
+        return mention->constant_line;
+    return mention->line;
+}
+
+static bool is_listed(const struct limit_edits *edits, const struct limit_edit *edit)
+{
+    for (size_t i = 0; i < edits->count; i++) {
+        const struct limit_edit *other = &edits->items[i];
+
+        if (text_equal(other->file, edit->file) && other->line == edit->line &&
+            other->before == edit->before && other->after == edit->after &&
+            other->mention->line != edit->mention->line)
+            return true;
+    }
+    return false;
 }
 
 int proposal_lowered_limits(struct scanner *scanner, const char *range, struct limit_edits *lowered,
@@ -140,13 +240,15 @@ int proposal_lowered_limits(struct scanner *scanner, const char *range, struct l
     for (size_t i = 0; i < edits.count; i++) {
         const struct edit *edit = &edits.items[i];
 
-        if (!edit->after || is_echo(&edits, edit))
+        if (!edit->after || is_echo(&edits, edit) || is_extraction(&edits, edit))
             continue;
-        const struct limit_edit change = { edit->file, edit->after,
-                                           edit->before ? mention_limit(edit->before) : UNKNOWN,
-                                           new_limit(&edits, edit->after) };
+        struct limit_edit change = { edit->file, changed_line(edit), edit->after,
+                                     edit->before ? mention_limit(edit->before) : UNKNOWN,
+                                     new_limit(&edits, edit->after) };
 
-        if (may_be_lower(&change))
+        if (!is_known(change.after))
+            follow_field(feeder_of(scanner, &edits, edit), &change);
+        if (may_be_lower(&change) && !is_listed(lowered, &change))
             *ARRAY_PUSH(scanner->arena, lowered) = change;
     }
     return result;

@@ -6,9 +6,12 @@
 
 struct limit_edit {
     const char *file;
+    int64_t line;                  /* of the mention, or of the constant that changed it */
     const struct mention *mention; /* as the change has it */
     int64_t before;                /* UNKNOWN for a new setting, or one that had no number */
     int64_t after;                 /* UNKNOWN where a number became an expression */
+    const struct mention *feeder;  /* where `after` is only what this gives by default; or NULL */
+    const char *feeder_file;
 };
 
 struct limit_edits {

@@ -1,0 +1,128 @@
+# shellcheck shell=bash
+# debrief check limits.
+
+# past_runs DAY LIMIT: twelve runs of the coder in March 2026, which need 18 to 35 turns.
+past_runs() {
+    jq -nc --arg day "$1" --argjson limit "$2" '
+        [22, 31, 18, 27, 35, 24, 29, 20, 33, 26, 23, 30] | to_entries[]
+        | {type: "run", id: "\($day)-\(.key)", time: "2026-03-\($day)T10:00Z", order: .key,
+           role: "coder", turns: ([.value, $limit] | min), turn_limit: $limit,
+           outcome: (if .value > $limit then "max_turns" else "success" end)}' >>"$PLACE/events.jsonl"
+    debrief ingest -q --strict "$PLACE/events.jsonl"
+}
+
+# change FILE TEXT SED_SCRIPT: commits the text, and stages what the script makes of it.
+change() {
+    mkdir -p "$(dirname "$1")"
+    printf '%b\n' "$2" >"$1"
+    commit_at 2026-02-01T00:00:00Z first
+    sed -i "$3" "$1"
+    git add "$1"
+}
+
+test_it_judges_a_staged_change() {
+    printf 'import sdk\nsdk.run(max_turns=50)\n' >agent.py
+    commit_at 2026-02-01T00:00:00Z first
+    past_runs 01 50
+    exits 0 debrief check limits
+    holds "$OUT" 'the staged change lowers no turn limit'
+    sed -i 's/50/25/' agent.py
+    git add agent.py
+    exits 1 debrief check limits
+    holds "$OUT" 'this lowers max_turns from 50 to 25 at agent.py:2; 58% of 12 past runs needed more'
+    sed -i 's/25/40/' agent.py
+    git add agent.py
+    exits 0 debrief check limits
+    holds "$OUT" 'from 50 to 40 at agent.py:2; 0% of 12 past runs needed more'
+    sed -i 's/40/min(50, 10)/' agent.py
+    git add agent.py
+    exits 1 debrief check limits --json
+    same '["turn-limit-lowered",50,10]' "$(jq -c '.findings[0] | [.rule, .data.old_limit, .data.new_limit]' "$OUT")"
+}
+
+test_it_judges_only_what_a_branch_changed() {
+    printf 'max_turns: 20\n' >agent.yml
+    commit_at 2026-02-01T00:00:00Z first
+    git branch harmless
+    printf 'max_turns: 50\n' >agent.yml
+    commit_at 2026-02-02T00:00:00Z raise
+    past_runs 01 50
+    exits 0 debrief check limits --range main..harmless
+    git checkout -q -b lower
+    printf 'max_turns: 15\n' >agent.yml
+    mkdir tests && echo 'max_turns = 1' >tests/test_agent.py
+    commit_at 2026-02-03T00:00:00Z lower
+    exits 1 debrief check limits --range main..
+    same 1 "$(grep -c '^this ' "$OUT")"
+    exits 2 debrief check limits --range main..nowhere
+    holds "$ERR" "unknown revision 'nowhere'"
+}
+
+test_without_history_it_says_so() {
+    exits 2 debrief check limits
+    change agent.yml 'claude_args: --max-turns 50' 's/50/15/'
+    commit_at 2026-02-02T00:00:00Z lower
+    exits 0 debrief check limits --range HEAD~1..HEAD
+    holds "$OUT" 'no past runs are known to judge it by'
+    [ ! -e .debrief ] || fail 'a check made a database'
+    exits 2 debrief check limit
+    holds "$ERR" "did you mean 'limits'"
+}
+
+test_a_change_that_runs_have_met_is_still_judged() {
+    change agent.py 'a(max_turns=50)\nb(max_turns=9)' 's/50/15/'
+    past_runs 01 50
+    past_runs 02 15
+    exits 1 debrief check limits
+    holds "$OUT" 'from 50 to 15 at agent.py:1; 100% of 24 past runs needed more'
+}
+
+test_another_role_may_have_a_lower_limit() {
+    change roles.yml 'reviewer:\n  max_turns: 50\ncoder:\n  max_turns: 50' '2s/50/10/'
+    past_runs 01 50
+    exits 0 debrief check limits
+    holds "$OUT" 'no past runs are known to judge it by'
+    change .claude/agents/translator.md '---\nmaxTurns: 50\n---' 's/50/10/'
+    exits 0 debrief check limits
+    change .claude/agents/coder.md '---\nmaxTurns: 50\n---' 's/50/10/'
+    exits 1 debrief check limits
+}
+
+test_a_limit_that_was_off_is_lowered_by_any_number() {
+    change coder.yml 'step_limit: 0' 's/0/15/'
+    past_runs 01 500
+    printf 'turn_limits: {settings: [{file: coder.yml}]}\n' >debrief.yml
+    exits 1 debrief check limits
+    holds "$OUT" 'this sets step_limit to 15 at coder.yml:1'
+}
+
+test_a_constant_is_reported_once_at_its_own_line() {
+    change agent.py 'BUDGET = 50\na(max_turns=BUDGET)\nb(max_turns=BUDGET)' 's/50/15/'
+    past_runs 01 50
+    exits 1 debrief check limits --json
+    same '["agent.py:1"]' "$(jq -c '.findings | map(.subject)' "$OUT")"
+}
+
+test_a_number_that_moves_into_a_parameter_is_one_change() {
+    change agent.py 'def go():\n    run(max_turns=50)' 's/=50/=max_turns/; s/go()/go(max_turns=50)/'
+    past_runs 01 50
+    exits 0 debrief check limits
+    holds "$OUT" 'lowers no turn limit'
+    sed -i 's/50/15/' agent.py
+    git add agent.py
+    exits 1 debrief check limits --json
+    same '[[50,15]]' "$(jq -c '.findings | map(.data | [.old_limit, .new_limit])' "$OUT")"
+}
+
+test_an_inner_limit_that_is_fed_from_the_outer_is_stopped() {
+    printf '%s\n' 'class Loop:' '    def __init__(self, max_turns=5):' \
+        '        self.max_turns = max_turns' '        self.caller = Caller()' >loop.py
+    change caller.py 'run(max_turns=50)' 's/50/self.call_max_turns/'
+    past_runs 01 50
+    exits 0 debrief check limits
+    holds "$OUT" 'its value cannot be told from the change'
+    sed -i 's/Caller()/Caller(call_max_turns=self.max_turns)/' loop.py
+    git add loop.py
+    exits 1 debrief check limits
+    holds "$OUT" 'from 50 to 5 at caller.py:1, by default, through self.max_turns at loop.py:4'
+}

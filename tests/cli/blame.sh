@@ -289,3 +289,29 @@ test_a_parameter_that_keeps_the_value_is_no_suspect() {
     on 15 Save
     same 'Save agent.py:1 40 > 8' "$(suspects)"
 }
+
+test_one_line_to_change_is_named_once_and_spelt_as_its_file_has_it() {
+    put loop.sh 'MAX_TURNS=40' "claude --max-turns \$MAX_TURNS"
+    on 01 Start
+    sed -i 's/40/8/' loop.sh
+    on 15 Tidy
+    drop
+    same 'Set the limit back to 40. The line to change is loop.sh:1.' "$(dropped .fix | sed -n 1p)"
+    same $'- MAX_TURNS=8\n+ MAX_TURNS=40' "$(dropped .snippet)"
+}
+
+test_turning_a_limit_off_is_a_fix_and_not_a_fault() {
+    put agent.yml 'agent:' '  step_limit: 40'
+    put other.yml 'step_limit: 40'
+    on 01 Start
+    put other.yml 'step_limit: 0'
+    on 14 Lift
+    put agent.yml 'agent:' '  step_limit: 8'
+    on 15 Tidy
+    drop
+    same 'Tidy agent.yml:2 40 > 8' "$(suspects)"
+    same $'- step_limit: 8\n+ step_limit: 40' "$(dropped .snippet)"
+    put agent.yml 'agent:' '  step_limit: 0'
+    on 21 Mend
+    same "$(git rev-parse HEAD)" "$(dropped .data.fix_commit)"
+}

@@ -246,53 +246,28 @@ test_a_setting_that_was_lowered_is_too_low_before_any_run_has_it() {
     same 'turn-limit-too-low error confirmed open' "$(diagnosis)"
 }
 
-test_check_limits_judges_a_staged_change() {
-    printf 'import sdk\nsdk.run(max_turns=50)\n' >agent.py
-    commit_at 2026-02-01T00:00:00Z first
-    add 01 '{turn_limit: 50}' "${USUAL[@]}"
-    debrief ingest -q events.jsonl
-    exits 0 debrief check limits
-    holds "$OUT" 'the staged change lowers no turn limit'
-    sed -i 's/50/25/' agent.py
-    git add agent.py
-    exits 1 debrief check limits
-    holds "$OUT" 'this lowers max_turns from 50 to 25 at agent.py:2; 58% of 12 past runs needed more'
-    sed -i 's/25/40/' agent.py
-    git add agent.py
-    exits 0 debrief check limits
-    holds "$OUT" 'from 50 to 40 at agent.py:2; 0% of 12 past runs needed more'
-    sed -i 's/40/min(50, 10)/' agent.py
-    git add agent.py
-    exits 1 debrief check limits --json
-    same '["turn-limit-lowered",50,10]' "$(jq -c '.findings[0] | [.rule, .data.old_limit, .data.new_limit]' "$OUT")"
+test_a_limit_of_zero_is_off_until_a_commit_sets_one() {
+    set_limit 2026-02-01T00:00:00Z 0
+    add 01 '{}' "${USUAL[@]}"
+    set_limit 2026-03-01T20:00:00Z 40
+    same none "$(diagnosis)"
+    set_limit 2026-03-01T21:00:00Z 15
+    add 02 '{allowed: 15}' "${USUAL[@]}"
+    same 'turn-limit-dropped error confirmed open' "$(diagnosis)"
+    same '[null,15]' "$(findings '.[0].data | [.old_limit, .new_limit]')"
 }
 
-test_check_limits_judges_only_what_a_branch_changed() {
-    printf 'max_turns: 20\n' >agent.yml
-    commit_at 2026-02-01T00:00:00Z first
-    git branch harmless
-    printf 'max_turns: 50\n' >agent.yml
-    commit_at 2026-02-02T00:00:00Z raise
-    add 01 '{turn_limit: 50}' "${USUAL[@]}"
-    debrief ingest -q events.jsonl
-    exits 0 debrief check limits --range main..harmless
-    git checkout -q -b lower
-    printf 'max_turns: 15\n' >agent.yml
-    mkdir tests && echo 'max_turns = 1' >tests/test_agent.py
-    commit_at 2026-02-03T00:00:00Z lower
-    exits 1 debrief check limits --range main..
-    same 1 "$(grep -c '^this ' "$OUT")"
-    exits 2 debrief check limits --range main..nowhere
-    holds "$ERR" "unknown revision 'nowhere'"
+test_the_title_names_the_role_where_a_path_has_several() {
+    add 01 '{role: "coder", path: "ci", turn_limit: 50}' "${USUAL[@]}"
+    add 02 '{role: "coder", path: "ci", turn_limit: 15}' "${USUAL[@]}"
+    add 02 '{role: "reviewer", path: "ci", turn_limit: 15}' 4 5 6
+    debrief ingest -q --strict events.jsonl
+    same 'The turn limit for coder runs on the ci path fell from 50 to 15' "$(findings '.[0].title')"
 }
 
-test_check_limits_without_history_says_so() {
-    exits 2 debrief check limits
-    set_limit 2026-02-01T00:00:00Z 50
-    set_limit 2026-02-02T00:00:00Z 15
-    exits 0 debrief check limits --range HEAD~1..HEAD
-    holds "$OUT" 'no past runs are known to judge it by'
-    [ ! -e .debrief ] || fail 'a check made a database'
-    exits 2 debrief check limit
-    holds "$ERR" "did you mean 'limits'"
+test_failures_of_unknown_cause_do_not_read_as_no_hits() {
+    add 01 '{turns: null}' 20 21 22
+    add 02 '{turns: null, outcome: "error"}' 20 21 22
+    debrief run -q events.jsonl
+    holds debrief-report/report.md 'not recorded |'
 }

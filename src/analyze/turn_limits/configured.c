@@ -140,8 +140,8 @@ void configured_load(struct analysis *analysis, struct configured_limits *limits
         limits->problem = arena_strdup(analysis->arena, err.message);
 }
 
-int64_t configured_at(struct configured_limits *limits, const struct configured_limit *limit,
-                      const struct run *run)
+static int64_t number_at(struct configured_limits *limits, const struct configured_limit *limit,
+                         const struct run *run)
 {
     git_object *blob = NULL;
     struct buf revision = { 0 };
@@ -163,4 +163,13 @@ int64_t configured_at(struct configured_limits *limits, const struct configured_
             return limit->changes.items[i].after;
     }
     return UNKNOWN;
+}
+
+int64_t configured_at(struct configured_limits *limits, const struct configured_limit *limit,
+                      const struct run *run)
+{
+    const int64_t number = number_at(limits, limit, run);
+
+    /* Zero turns a limit off. */
+    return number > 0 ? number : UNKNOWN;
 }

@@ -148,11 +148,13 @@ struct finding *diagnosis_begin_lasting(struct analysis *analysis, struct run_gr
 }
 
 void diagnosis_add_leftovers(const struct analysis *analysis, struct finding *finding,
-                             const struct blame *blame)
+                             const struct blame *blame, bool is_after_fix)
 {
     struct arena *arena = analysis->arena;
     json_t *leftovers = member_add_array(finding->data, "leftovers");
     struct strings places = { 0 };
+    /* Until someone tries a fix, the one line to change mends all that follows from it. */
+    const bool is_one_change = finding->snippet && !is_after_fix;
 
     for (size_t i = 0; i < blame->leftovers.count; i++) {
         const struct limit_site *site = &blame->leftovers.items[i];
@@ -160,14 +162,17 @@ void diagnosis_add_leftovers(const struct analysis *analysis, struct finding *fi
 
         member_set_text(leftover, "file", site->file);
         member_set_integer(leftover, "line", site->line);
+        if (is_one_change && site->follows_suspect)
+            continue;
         strings_add(arena, &places, arena_printf(arena, "%s:%" PRId64, site->file, site->line));
         finding_add_evidence(
             arena, finding, site->file, site->line,
             arena_printf(arena, "%s is still set from %s", site->key, site->value));
     }
     if (places.count > 0)
-        finding->fix = arena_printf(arena, "%s The limit is still set from the same value at %s.",
-                                    finding->fix, phrase_list(arena, &places, MOST_PLACES_NAMED));
+        finding->fix = arena_printf(arena, "%s %s limit is still set from the same value at %s.",
+                                    finding->fix, finding->is_resolved ? "But the" : "The",
+                                    phrase_list(arena, &places, MOST_PLACES_NAMED));
 }
 
 void diagnosis_cite_run(const struct analysis *analysis, struct finding *finding,

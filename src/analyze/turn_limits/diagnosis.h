@@ -44,8 +44,10 @@ struct finding *diagnosis_begin_lasting(struct analysis *analysis, struct run_gr
                                         int64_t limit);
 
 void diagnosis_add_drop_data(struct finding *finding, const struct drop *drop);
+
+/* Call it after blame_explain. */
 void diagnosis_add_leftovers(const struct analysis *analysis, struct finding *finding,
-                             const struct blame *blame);
+                             const struct blame *blame, bool is_after_fix);
 
 /* Each note opens with `what`. */
 void diagnosis_cite_run(const struct analysis *analysis, struct finding *finding,

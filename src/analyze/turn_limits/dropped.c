@@ -121,15 +121,15 @@ void report_drop(struct analysis *analysis, const struct drop *drop)
     finding->summary = summarise(arena, drop);
     finding->cause = explain(arena, drop);
     finding->fix = prescribe(arena, drop);
-    finding->chart = chart_turns(
-        analysis, drop->group, drop->series, &drop->during,
-        arena_printf(arena, "%s: %s → %" PRId64,
-                     is_blamed ? arena_strndup(arena, drop->blame.suspects.items[0].commit, 7)
-                               : "limit",
-                     from, drop->new_limit));
+    const char *what =
+        is_blamed ? arena_printf(arena, "%.7s:", drop->blame.suspects.items[0].commit) : "limit";
+
+    finding->chart =
+        chart_turns(analysis, drop->group, drop->series, &drop->during,
+                    arena_printf(arena, "%s %s → %" PRId64, what, from, drop->new_limit));
     diagnosis_add_drop_data(finding, drop);
     diagnosis_cite_hits(analysis, finding, &drop->during, 1);
     blame_explain(analysis, finding, &drop->blame);
-    diagnosis_add_leftovers(analysis, finding, &drop->blame);
+    diagnosis_add_leftovers(analysis, finding, &drop->blame, drop->recovery.count > 0);
     cite(analysis, finding, drop);
 }

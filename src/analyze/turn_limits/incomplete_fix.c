@@ -184,7 +184,7 @@ static void report(struct analysis *analysis, const struct sibling *sibling,
     member_set_integer(finding->data, "runs", failing.total);
     diagnosis_cite_hits(analysis, finding, &sibling->failing, 1);
     blame_explain(analysis, finding, &drop->blame);
-    diagnosis_add_leftovers(analysis, finding, &drop->blame);
+    diagnosis_add_leftovers(analysis, finding, &drop->blame, true);
     diagnosis_cite_hits(analysis, finding, &sibling->failing, MOST_RUNS_CITED);
 }
 

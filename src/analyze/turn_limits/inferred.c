@@ -38,15 +38,30 @@ static int64_t limit_shown_by(const struct run *run)
     return known_or(run->limit, run->is_exact ? run->turns : UNKNOWN);
 }
 
-void infer_limits(const struct runs *series)
+/* Runs from before a setting existed, if any went past it, had at least what they took. */
+static void fill_before_setting(const struct runs *series)
+{
+    size_t count = 0;
+
+    while (count < series->count && !is_known(series->items[count]->limit))
+        count++;
+    if (count == series->count || series->items[count]->limit_basis != LIMIT_CONFIGURED)
+        return;
+    const struct runs earlier = runs_slice(series, 0, count);
+
+    for (size_t i = 0; i < count; i++) {
+        if (goes_past(earlier.items[i], series->items[count]->limit)) {
+            fill_gap(&earlier, UNKNOWN, UNKNOWN);
+            return;
+        }
+    }
+}
+
+static void infer_from_stops(const struct runs *series)
 {
     int64_t limit_before = UNKNOWN;
     size_t gap_start = 0;
 
-    for (size_t i = 0; i < series->count; i++) {
-        if (is_known(series->items[i]->limit) && !run_was_stopped(series->items[i]))
-            return;
-    }
     for (size_t i = 0; i < series->count; i++) {
         struct run *run = series->items[i];
         const int64_t limit = limit_shown_by(run);
@@ -64,4 +79,15 @@ void infer_limits(const struct runs *series)
 
     if (is_known(limit_before))
         fill_gap(&rest, limit_before, UNKNOWN);
+}
+
+void infer_limits(const struct runs *series)
+{
+    for (size_t i = 0; i < series->count; i++) {
+        if (is_known(series->items[i]->limit) && !run_was_stopped(series->items[i])) {
+            fill_before_setting(series);
+            return;
+        }
+    }
+    infer_from_stops(series);
 }

@@ -4,7 +4,10 @@
 
 #include "analyze/turn_limits/runs.h"
 
-/* Fills in the limits of a series in which only stopped runs have one. */
+/*
+ * Fills in the limits of a series in which only stopped runs have one, or in which a
+ * setting came after the first runs.
+ */
 void infer_limits(const struct runs *series);
 
 #endif

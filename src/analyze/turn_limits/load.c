@@ -71,6 +71,18 @@ static int largest_first(const void *a, const void *b)
     return order ? order : strcmp(left->key, right->key);
 }
 
+static bool shares_path(const struct run_groups *groups, const struct run_group *group)
+{
+    for (size_t i = 0; group->path && i < groups->count; i++) {
+        const struct run_group *other = groups->items[i];
+
+        if (other != group && text_equal(other->path, group->path) &&
+            text_equal(other->project, group->project))
+            return true;
+    }
+    return false;
+}
+
 int run_groups_load(struct analysis *analysis, struct run_groups *groups, struct error *err)
 {
     struct arena *arena = analysis->arena;
@@ -90,6 +102,8 @@ int run_groups_load(struct analysis *analysis, struct run_groups *groups, struct
         if (run_is_shown(analysis, run))
             *ARRAY_PUSH(arena, &group->shown) = run;
     }
+    for (size_t i = 0; i < groups->count; i++)
+        groups->items[i]->shares_path = shares_path(groups, groups->items[i]);
     ARRAY_SORT(groups, largest_first);
     return query_close(&query, err);
 }

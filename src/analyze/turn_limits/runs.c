@@ -54,6 +54,9 @@ const char *run_group_where(const struct analysis *analysis, const struct run_gr
 {
     if (group->role && text_equal(group->path, "subagent"))
         return arena_printf(analysis->arena, " for %s subagents", group->role);
+    if (group->role && group->shares_path)
+        return arena_printf(analysis->arena, " for %s runs on the %s path", group->role,
+                            group->path);
     if (group->path)
         return arena_printf(analysis->arena, " on the %s path", group->path);
     return group->role ? arena_printf(analysis->arena, " for %s runs", group->role) : "";

@@ -51,6 +51,7 @@ struct run_group {
     const char *role;
     const char *path;
     const char *key;
+    bool shares_path;                       /* with another role of its project */
     struct runs all;                        /* up to --until: a change needs what came before it */
     struct runs by_clock[CLOCK_NONE + 1];   /* the same, as series that can each be ordered */
     struct runs shown;                      /* those in the window */

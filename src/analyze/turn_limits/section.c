@@ -91,6 +91,21 @@ static void add_charts(const struct analysis *analysis, struct section *section,
     }
 }
 
+/* Where only the successes are known to be no hits, "0%" would hide the failures. */
+static const char *describe_hits(struct arena *arena, const struct run_group *group)
+{
+    const struct rate rate = runs_hit_rate(&group->shown);
+    const bool is_unmeasured = rate.hits == 0 && !is_known(run_group_limit(group));
+
+    for (size_t i = 0; is_unmeasured && i < group->shown.count; i++) {
+        const struct run *run = group->shown.items[i];
+
+        if (!is_known(run->hit) && !is_known(run->turns) && run_may_be_cut_off(run))
+            return "not recorded";
+    }
+    return phrase_rate(arena, rate.hits, rate.total);
+}
+
 static const char *describe_quantile(struct arena *arena, const struct advice *advice,
                                      struct quantile quantile)
 {
@@ -152,13 +167,12 @@ static void add_groups(const struct analysis *analysis, struct section *section,
 
     for (size_t i = 0; i < groups->count; i++) {
         const struct run_group *group = groups->items[i];
-        const struct rate rate = runs_hit_rate(&group->shown);
         const struct advice advice = advise(arena, &group->shown);
 
         table_add(arena, table, run_group_name(analysis, group));
         table_add(arena, table, phrase_number(arena, (int64_t)group->shown.count));
         table_add(arena, table, phrase_number(arena, run_group_limit(group)));
-        table_add(arena, table, phrase_rate(arena, rate.hits, rate.total));
+        table_add(arena, table, describe_hits(arena, group));
         table_add(arena, table, describe_quantile(arena, &advice, advice.p50));
         table_add(arena, table, describe_quantile(arena, &advice, advice.p90));
         table_add(arena, table, describe_recommendation(arena, &advice));

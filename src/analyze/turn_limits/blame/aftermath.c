@@ -124,6 +124,23 @@ static bool is_mended_upstream(struct blame_history *history, const struct accus
            blame_history_number(history, &accused->sequel.tip_tree, edit->after) >= old_limit;
 }
 
+static bool follows(const struct suspect *suspect, const char *file, const struct mention *mention)
+{
+    if (text_equal(mention->source, suspect->key))
+        return true;
+    return text_equal(file, suspect->file) && text_equal(mention->key, suspect->key) &&
+           mention->line == suspect->line;
+}
+
+static struct limit_site site_of(struct arena *arena, const struct suspect *suspect,
+                                 const char *file, const struct mention *mention)
+{
+    return (struct limit_site){ arena_strdup(arena, file), mention->line,
+                                arena_strdup(arena, mention->key),
+                                arena_strdup(arena, mention->value),
+                                follows(suspect, file, mention) };
+}
+
 int blame_find_leftovers(struct blame_history *history, const struct accused *accused,
                          struct arena *arena, struct blame *blame, struct error *err)
 {
@@ -150,9 +167,7 @@ int blame_find_leftovers(struct blame_history *history, const struct accused *ac
 
             if (is_leftover(&standing, scanner->keys, file->path, mention))
                 *ARRAY_PUSH(arena, &blame->leftovers) =
-                    (struct limit_site){ arena_strdup(arena, file->path), mention->line,
-                                         arena_strdup(arena, mention->key),
-                                         arena_strdup(arena, mention->value) };
+                    site_of(arena, &blame->suspects.items[0], file->path, mention);
         }
     }
     return 0;

@@ -21,7 +21,8 @@ struct limit_site {
     const char *file;
     int64_t line;
     const char *key;
-    const char *value; /* a number, or a short expression */
+    const char *value;    /* a number, or a short expression */
+    bool follows_suspect; /* it is the first suspect's line, or takes its value from that */
 };
 
 struct suspect {

@@ -1,5 +1,6 @@
 /* Putting the result of the search for a commit into a finding. */
 #include "analyze/turn_limits/blame/blame.h"
+#include "analyze/turn_limits/source/file_kind.h"
 #include "base/member.h"
 #include "base/text.h"
 
@@ -46,7 +47,8 @@ static const char *accusation(struct arena *arena, const struct blame *blame)
                suspect->subject, timestamp_date(arena, suspect->time_ms, ZONE_UTC),
                change_of(arena, suspect), suspect->file, suspect->line, suspect->reason);
     if (blame->fix_commit)
-        buf_printf(&text, " Commit %.7s put it back.", blame->fix_commit);
+        buf_printf(&text, " Commit %.7s put %s back.", blame->fix_commit,
+                   blame->leftovers.count > 0 ? "that line" : "it");
     return buf_finish(&text, arena);
 }
 
@@ -75,9 +77,23 @@ static struct limit_site site_to_fix(const struct blame *blame)
     return site;
 }
 
-static const char *setting_line(struct arena *arena, char sign, const char *key, const char *value)
+/* Spelt as the file's language has it, since a space or a wrong sign would break a paste. */
+static const char *setting_line(struct arena *arena, char sign, const struct limit_site *site,
+                                const char *value)
 {
-    return arena_printf(arena, "%c %s%s%s", sign, key, key[0] == '-' ? " " : " = ", value);
+    const enum syntax syntax = file_syntax_of(site->file);
+    const char *dot = strrchr(site->key, '.');
+    const char *name = dot ? dot + 1 : site->key;
+
+    if (name[0] == '-')
+        return arena_printf(arena, "%c %s %s", sign, name, value);
+    if (text_ends_with(site->file, ".json"))
+        return arena_printf(arena, "%c \"%s\": %s", sign, name, value);
+    if (syntax == SYNTAX_YAML || syntax == SYNTAX_MARKDOWN)
+        return arena_printf(arena, "%c %s: %s", sign, name, value);
+    if (syntax == SYNTAX_SHELL)
+        return arena_printf(arena, "%c %s=%s", sign, name, value);
+    return arena_printf(arena, "%c %s = %s", sign, site->key, value);
 }
 
 static void point_fix(struct arena *arena, struct finding *finding, const struct blame *blame)
@@ -89,9 +105,9 @@ static void point_fix(struct arena *arena, struct finding *finding, const struct
     if (!value && is_known(blame->old_limit))
         value = arena_printf(arena, "%" PRId64, blame->old_limit);
     if (site.value)
-        strings_add(arena, &lines, setting_line(arena, '-', site.key, site.value));
+        strings_add(arena, &lines, setting_line(arena, '-', &site, site.value));
     if (value)
-        strings_add(arena, &lines, setting_line(arena, '+', site.key, value));
+        strings_add(arena, &lines, setting_line(arena, '+', &site, value));
     finding->snippet = strings_join(arena, &lines, "\n");
     finding->fix = in_front(
         arena, text_or(finding->fix, "Undo the change."),

@@ -118,6 +118,8 @@ static enum charge charge_change(const struct trial *trial, const struct verdict
 
     if (!is_known(verdict->after))
         return charge_replacement(trial, verdict);
+    if (verdict->after == 0)
+        return CHARGE_NONE; /* it turns the limit off */
     if (is_known(verdict->before) && verdict->after >= verdict->before)
         return CHARGE_NONE;
     if (verdict->after == trial->new_limit) {
@@ -152,6 +154,8 @@ struct verdict blame_verdict(struct blame_history *history, const struct blame_q
     if (edit->before)
         verdict.before = smaller_known(
             blame_history_number(history, &commit->parent_tree, edit->before), edit->before->cap);
+    if (verdict.before == 0)
+        verdict.before = UNKNOWN; /* the limit was off */
     if (!edit->after) {
         verdict.charge = charge_removal(&trial, &verdict);
         return verdict;
@@ -159,8 +163,10 @@ struct verdict blame_verdict(struct blame_history *history, const struct blame_q
     verdict.after = limit_after(&trial, edit->after);
     /* A cap that is raised far enough lets the old limit through again. */
     const int64_t ceiling = is_known(verdict.before) ? edit->after->cap : UNKNOWN;
+    const bool is_lifted = verdict.after == 0 && is_known(verdict.before);
 
-    verdict.restores = verdict.before < healthy && known_or(verdict.after, ceiling) >= healthy;
+    verdict.restores =
+        verdict.before < healthy && (is_lifted || known_or(verdict.after, ceiling) >= healthy);
     verdict.charge =
         edit->before ? charge_change(&trial, &verdict) : charge_addition(&trial, &verdict);
     return verdict;

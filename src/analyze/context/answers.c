@@ -1,0 +1,129 @@
+#include "analyze/context/answers.h"
+
+#include "base/member.h"
+#include "base/text.h"
+
+struct answer_total answer_total_none(void)
+{
+    return (struct answer_total){ 0, 0, burden_none(), burden_none() };
+}
+
+void answer_total_add(struct answer_total *sum, const struct answer_total *part)
+{
+    sum->subagents += part->subagents;
+    sum->unsized += part->unsized;
+    burden_add(&sum->all, &part->all);
+    burden_add(&sum->excess, &part->excess);
+}
+
+void answer_total_set_members(json_t *object, const struct answer_total *total)
+{
+    member_set_integer(object, "subagents", total->subagents);
+    member_set_integer(object, "unsized", total->unsized);
+    burden_set_members(object, &total->all);
+    burden_set_members(member_add_object(object, "avoidable"), &total->excess);
+}
+
+static int64_t last_seen_ms(const struct window *window)
+{
+    const size_t count = window->requests.count;
+
+    return larger(window->time_ms, count ? window->requests.items[count - 1]->time_ms : UNKNOWN);
+}
+
+/* A subagent in the background reports when it is done, not when it is started. */
+static size_t answer_arrival(const struct window_result *call)
+{
+    const struct window *parent = call->window;
+    size_t arrival = carry_arrival(call);
+
+    if (!call->is_background)
+        return arrival;
+    const int64_t done_ms = call->child ? last_seen_ms(call->child) : UNKNOWN;
+
+    if (!is_known(done_ms))
+        return ARRIVAL_UNKNOWN;
+    while (arrival < parent->requests.count && parent->requests.items[arrival]->time_ms < done_ms)
+        arrival++;
+    return arrival;
+}
+
+/* The result of a call in the background only says that it has started. */
+static struct result_size answer_size(const struct window_result *call)
+{
+    const bool has_size = is_known(call->size.bytes) || is_known(call->size.tokens);
+
+    if (has_size && !call->is_background)
+        return call->size;
+    return (struct result_size){ call->child ? call->child->answer_bytes : UNKNOWN, UNKNOWN,
+                                 false };
+}
+
+static struct answer_total weigh_answer(const struct windows *windows,
+                                        const struct window_result *call, int64_t verdict_tokens)
+{
+    const size_t arrival = answer_arrival(call);
+    const struct result_tokens size = windows_tokens(windows, call, answer_size(call));
+    struct result_tokens excess = size;
+
+    if (is_known(size.tokens))
+        excess.tokens = larger(size.tokens - verdict_tokens, 0);
+    return (struct answer_total){ 1, !is_known(size.tokens), carry(call->window, arrival, size),
+                                  carry(call->window, arrival, excess) };
+}
+
+static void gather_window(struct arena *scratch, const struct windows *windows,
+                          const struct window *window, int64_t verdict_tokens,
+                          struct answers *answers)
+{
+    struct batch *batch = NULL;
+    size_t last_arrival = 0;
+
+    for (size_t i = 0; i < window->results.count; i++) {
+        const struct window_result *call = &window->results.items[i];
+
+        if (!text_equal(call->kind, "delegate") || call->has_failed || !call->is_covered)
+            continue;
+        const struct answer_total answer = weigh_answer(windows, call, verdict_tokens);
+        const size_t arrival = answer_arrival(call);
+
+        if (!batch || !call->request || call->request->index >= last_arrival) {
+            batch = ARRAY_PUSH(scratch, &answers->batches);
+            *batch = (struct batch){ .first = call, .total = answer_total_none() };
+        }
+        if (call->request && last_arrival < carry_arrival(call))
+            last_arrival = carry_arrival(call);
+        if (arrival != ARRIVAL_UNKNOWN && last_arrival < arrival)
+            last_arrival = arrival;
+        if (call->child && call->child->agent_type)
+            strings_add_once(scratch, &batch->agent_types, call->child->agent_type);
+        answer_total_add(&batch->total, &answer);
+    }
+}
+
+static int most_tokens_first(const void *a, const void *b)
+{
+    const struct batch *left = a;
+    const struct batch *right = b;
+    int order = compare_integers(right->total.all.tokens, left->total.all.tokens);
+
+    if (order == 0)
+        order = text_compare(left->first->window->id, right->first->window->id);
+    return order ? order : compare_integers(left->first - right->first, 0);
+}
+
+struct answers answers_gather(const struct analysis *analysis, struct arena *scratch,
+                              const struct windows *windows)
+{
+    const int64_t verdict_tokens = analysis->settings->context.verdict_tokens;
+    struct answers answers = { .total = answer_total_none() };
+
+    for (size_t i = 0; i < windows->all.count; i++)
+        gather_window(scratch, windows, windows->all.items[i], verdict_tokens, &answers);
+    ARRAY_SORT(&answers.batches, most_tokens_first);
+    for (size_t i = 0; i < answers.batches.count; i++) {
+        answer_total_add(&answers.total, &answers.batches.items[i].total);
+        answers.fan_outs += answers.batches.items[i].total.subagents > 1;
+    }
+    return answers;
+}

@@ -1,0 +1,193 @@
+/* Files that were read again while the same text was still in the context. */
+#include "analyze/context/context.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+
+enum {
+    LEAST_BYTES = 500, /* below it, a result may be a notice that the file is unchanged */
+    LEAST_REPEATS_FOR_FINDING = 3
+};
+
+struct reread_file {
+    const struct window_result *first_repeat;
+    int64_t repeats;
+    struct burden burden;
+};
+
+struct rereads {
+    ARRAY(struct reread_file *) files; /* the most tokens first */
+    struct map by_name;
+};
+
+/* Ranges are not recorded, so reads of the same size are taken to be of the same range. */
+static bool is_same_read(const struct window_result *a, const struct window_result *b)
+{
+    return text_equal(a->kind, b->kind) && text_equal(a->target, b->target) && !a->has_failed &&
+           a->size.bytes == b->size.bytes && a->lines == b->lines;
+}
+
+static bool may_change(const struct window_result *call, const char *target)
+{
+    return text_equal(call->kind, "edit") && (!call->target || text_equal(call->target, target));
+}
+
+/*
+ * Looks back for the same read. Two in one request are parts of one file, and agents also clear
+ * old results without a compaction, which shows only as a smaller context.
+ */
+static bool is_repeat(const struct window *window, size_t at, int64_t tokens)
+{
+    const struct window_result *read = &window->results.items[at];
+
+    while (at-- > 0) {
+        const struct window_result *call = &window->results.items[at];
+
+        if (!call->request || call->request->stretch_end != read->request->stretch_end ||
+            read->request->total.dropped - call->request->total.dropped >= tokens ||
+            may_change(call, read->target))
+            return false;
+        if (call->request != read->request && is_same_read(call, read))
+            return true;
+    }
+    return false;
+}
+
+static void count_repeat(struct arena *scratch, struct rereads *rereads,
+                         const struct window_result *read, struct result_tokens size)
+{
+    const char *key = project_key(scratch, read->window->project, read->target);
+    const struct burden burden = carry(read->window, carry_arrival(read), size);
+    struct reread_file *file = map_get(&rereads->by_name, key);
+
+    if (!file) {
+        file = arena_alloc(scratch, sizeof *file);
+        *file = (struct reread_file){ read, 0, burden_none() };
+        map_put(scratch, &rereads->by_name, key, file);
+        *ARRAY_PUSH(scratch, &rereads->files) = file;
+    }
+    file->repeats++;
+    burden_add(&file->burden, &burden);
+}
+
+static void search_window(const struct context_report *report, const struct window *window,
+                          struct rereads *rereads)
+{
+    for (size_t i = 0; i < window->results.count; i++) {
+        const struct window_result *read = &window->results.items[i];
+
+        if (!text_equal(read->kind, "read") || !read->target || !read->request ||
+            read->has_failed || !read->is_covered || read->size.bytes < LEAST_BYTES)
+            continue;
+        const struct result_tokens size = windows_tokens(report->windows, read, read->size);
+
+        if (is_repeat(window, i, size.tokens))
+            count_repeat(report->scratch, rereads, read, size);
+    }
+}
+
+static int most_tokens_first(const void *a, const void *b)
+{
+    const struct reread_file *left = *(const struct reread_file *const *)a;
+    const struct reread_file *right = *(const struct reread_file *const *)b;
+    int order = compare_integers(right->burden.tokens, left->burden.tokens);
+
+    if (order == 0)
+        order = text_compare(left->first_repeat->target, right->first_repeat->target);
+    return order ? order
+                 : text_compare(left->first_repeat->window->project,
+                                right->first_repeat->window->project);
+}
+
+static void add_file(const struct analysis *analysis, struct table *table, json_t *object,
+                     const struct reread_file *file)
+{
+    struct arena *arena = analysis->arena;
+    const struct window_result *read = file->first_repeat;
+
+    table_add(arena, table, analysis_name(analysis, read->window->project, read->target));
+    table_add(arena, table, phrase_number(arena, file->repeats));
+    table_add(arena, table, burden_tokens(arena, &file->burden));
+    table_add(arena, table, burden_cost(arena, &file->burden));
+    member_set_text(object, "project", read->window->project);
+    member_set_text(object, "file", read->target);
+    member_set_integer(object, "repeats", file->repeats);
+    burden_set_members(object, &file->burden);
+}
+
+static void describe_habit(struct analysis *analysis, struct finding *finding,
+                           const struct strings *names, const struct reread_file *total)
+{
+    struct arena *arena = analysis->arena;
+    const char *toll = burden_toll(arena, &total->burden);
+
+    finding->severity = SEVERITY_INFO;
+    finding->is_suspected = true;
+    finding->subject = analysis_name(analysis, finding->project, phrase_list(arena, names, 2));
+    finding->title = analysis_name(
+        analysis, finding->project,
+        arena_printf(arena, "Agents read %s again and again", phrase_list(arena, names, 2)));
+    finding->summary = arena_printf(
+        arena, "%s brought in %s tokens that were already in the context.",
+        phrase_count(arena, total->repeats, "read"), burden_tokens(arena, &total->burden));
+    finding->cost = arena_printf(arena, "Later requests carried the copies as %s.", toll);
+    finding->fix = "Add this to CLAUDE.md or AGENTS.md, and split files that are too long.";
+    finding->snippet = "Do not read a file again unless it has changed. To check a detail,\n"
+                       "search for it or read only the lines you need.";
+    finding->caveat = "Reads count as the same if their sizes are: their text is not stored.";
+    member_set_integer(finding->data, "repeats", total->repeats);
+    burden_set_members(finding->data, &total->burden);
+}
+
+static void find_habit(struct analysis *analysis, const struct rereads *rereads,
+                       const char *project)
+{
+    struct arena *arena = analysis->arena;
+    struct reread_file total = { .burden = burden_none() };
+    struct finding *finding = NULL;
+    struct strings names = { 0 };
+
+    for (size_t i = 0; i < rereads->files.count; i++) {
+        const struct reread_file *file = rereads->files.items[i];
+        const struct window_result *read = file->first_repeat;
+
+        if (!text_equal(read->window->project, project) ||
+            file->repeats < LEAST_REPEATS_FOR_FINDING ||
+            file->burden.tokens < analysis->settings->context.flood_tokens)
+            continue;
+        if (!finding)
+            finding = analysis_add_finding(analysis, "context-rereads", project, "files");
+        if (names.count < MOST_EVIDENCE)
+            finding_add_evidence(arena, finding, read->file, read->line,
+                                 arena_printf(arena, "reads %s again", read->target));
+        strings_add(arena, &names, read->target);
+        total.repeats += file->repeats;
+        burden_add(&total.burden, &file->burden);
+    }
+    if (finding)
+        describe_habit(analysis, finding, &names, &total);
+}
+
+void context_report_rereads(struct context_report *report)
+{
+    struct analysis *analysis = report->analysis;
+    struct rereads rereads = { 0 };
+
+    for (size_t i = 0; i < report->windows->all.count; i++)
+        search_window(report, report->windows->all.items[i], &rereads);
+    if (rereads.files.count == 0)
+        return;
+    struct table *table =
+        section_add_table(analysis->arena, report->section, "Files read again, unchanged",
+                          "File|>Repeats|>Tokens|>Cost");
+    json_t *list = member_add_array(report->metrics, "rereads");
+
+    ARRAY_SORT(&rereads.files, most_tokens_first);
+    for (size_t i = 0; i < rereads.files.count && i < MOST_ROWS; i++)
+        add_file(analysis, table, array_add_object(list), rereads.files.items[i]);
+    strings_add(analysis->arena, &report->conclusion,
+                arena_printf(analysis->arena, "Agents read %s again that they already had.",
+                             phrase_count(analysis->arena, (int64_t)rereads.files.count, "file")));
+    for (size_t i = 0; i < analysis->projects.count; i++)
+        find_habit(analysis, &rereads, analysis->projects.items[i]);
+}

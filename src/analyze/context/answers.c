@@ -41,7 +41,7 @@ static size_t answer_arrival(const struct window_result *call)
         return arrival;
     const int64_t done_ms = call->child ? last_seen_ms(call->child) : UNKNOWN;
 
-    if (!is_known(done_ms))
+    if (!is_known(done_ms) || !is_known(call->time_ms))
         return ARRIVAL_UNKNOWN;
     while (arrival < parent->requests.count && parent->requests.items[arrival]->time_ms < done_ms)
         arrival++;

@@ -119,6 +119,8 @@ struct burden carry(const struct window *window, size_t arrival, struct result_t
 
 void burden_add(struct burden *sum, const struct burden *part)
 {
+    if (!is_known(part->tokens))
+        return;
     sum->tokens = sum_known(sum->tokens, part->tokens);
     sum->requests = larger(sum->requests, part->requests);
     sum->carried = sum_known(sum->carried, part->carried);

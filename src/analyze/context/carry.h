@@ -25,6 +25,8 @@ size_t carry_arrival(const struct window_result *result);
 struct burden carry(const struct window *window, size_t arrival, struct result_tokens size);
 
 struct burden burden_none(void);
+
+/* A part of unknown size is left out: the caller counts those. */
 void burden_add(struct burden *sum, const struct burden *part);
 
 /* "about 12k" or "12k"; NULL if it is not recorded, like the next. */

@@ -186,7 +186,7 @@ void context_report_rereads(struct context_report *report)
     for (size_t i = 0; i < rereads.files.count && i < MOST_ROWS; i++)
         add_file(analysis, table, array_add_object(list), rereads.files.items[i]);
     strings_add(analysis->arena, &report->conclusion,
-                arena_printf(analysis->arena, "Agents read %s again that they already had.",
+                arena_printf(analysis->arena, "Agents reread %s that they still had.",
                              phrase_count(analysis->arena, (int64_t)rereads.files.count, "file")));
     for (size_t i = 0; i < analysis->projects.count; i++)
         find_habit(analysis, &rereads, analysis->projects.items[i]);

@@ -10,6 +10,11 @@ enum {
     SHORT_ID_LENGTH = 8
 };
 
+struct moment {
+    int64_t time_ms;
+    bool is_covered;
+};
+
 struct loader {
     const struct analysis *analysis;
     struct arena *scratch;
@@ -33,6 +38,16 @@ static const char *take_shared_text(struct loader *loader, struct query *query)
     return kept;
 }
 
+/* Reads time_ms and time_basis. A file's mtime can place a fact in the period, but is no date. */
+static struct moment take_moment(const struct loader *loader, struct query *query)
+{
+    const int64_t time_ms = query_take_integer(query);
+    const bool is_mtime = text_equal(query_peek_text(query), "mtime");
+
+    return (struct moment){ is_mtime ? UNKNOWN : time_ms,
+                            analysis_covers(loader->analysis, time_ms) };
+}
+
 /* A thread that is named but has no fact of its own still gets a window. */
 static struct window *take_window(struct loader *loader, struct query *query)
 {
@@ -52,9 +67,10 @@ static struct window *take_window(struct loader *loader, struct query *query)
 
 static int read_threads(struct loader *loader, struct error *err)
 {
-    struct query query = analysis_query(
-        loader->analysis, "SELECT id, project, agent_type, origin = 'subagent' OR parent NOTNULL, "
-                          "time_ms, answer_bytes FROM thread WHERE " IN_PROJECT("thread"));
+    struct query query =
+        analysis_query(loader->analysis,
+                       "SELECT id, project, agent_type, origin = 'subagent' OR parent NOTNULL, "
+                       "time_ms, time_basis, answer_bytes FROM thread WHERE " IN_PROJECT("thread"));
 
     while (query_next(&query)) {
         struct window *window = take_window(loader, &query);
@@ -62,7 +78,7 @@ static int read_threads(struct loader *loader, struct error *err)
         window->project = take_shared_text(loader, &query);
         window->agent_type = take_shared_text(loader, &query);
         window->is_subagent = query_take_integer(&query) == 1;
-        window->time_ms = query_take_integer(&query);
+        window->time_ms = take_moment(loader, &query).time_ms;
         window->answer_bytes = query_take_integer(&query);
     }
     return query_close(&query, err);
@@ -82,8 +98,8 @@ static int read_requests(struct loader *loader, struct error *err)
 {
     struct query query = analysis_query(
         loader->analysis,
-        "SELECT thread, project, id, seq, time_ms, model, input_tokens, cache_creation_tokens, "
-        "cache_creation_1h_tokens, cache_read_tokens FROM request "
+        "SELECT thread, project, id, seq, time_ms, time_basis, model, input_tokens, "
+        "cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens FROM request "
         "WHERE thread NOTNULL AND seq NOTNULL AND " IN_PROJECT("request"));
 
     while (query_next(&query)) {
@@ -92,8 +108,10 @@ static int read_requests(struct loader *loader, struct error *err)
         const char *id = query_take_text(&query, loader->scratch);
 
         request->seq = query_take_integer(&query);
-        request->time_ms = query_take_integer(&query);
-        request->is_covered = analysis_covers(loader->analysis, request->time_ms);
+        const struct moment moment = take_moment(loader, &query);
+
+        request->time_ms = moment.time_ms;
+        request->is_covered = moment.is_covered;
         request->model = price_book_find(&loader->prices, query_peek_text(&query));
         request->tokens.input = query_take_integer(&query);
         request->tokens.cache_creation = query_take_integer(&query);
@@ -140,14 +158,18 @@ static struct window_result take_result(struct loader *loader, struct query *que
     result.target = take_shared_text(loader, query);
     result.file = take_shared_text(loader, query);
     result.line = query_take_integer(query);
-    result.time_ms = known_or(query_take_integer(query), request ? request->time_ms : UNKNOWN);
+    struct moment moment = take_moment(loader, query);
+
+    if (request && !is_known(moment.time_ms))
+        moment = (struct moment){ request->time_ms, request->is_covered };
+    result.time_ms = moment.time_ms;
+    result.is_covered = moment.is_covered;
     result.size.bytes = query_take_integer(query);
     result.size.tokens = query_take_integer(query);
     result.size.is_measured = query_take_integer(query) == 1;
     result.lines = query_take_integer(query);
     result.has_failed = query_take_integer(query) == 1;
     result.is_background = query_take_integer(query) == 1;
-    result.is_covered = analysis_covers(loader->analysis, result.time_ms);
     return result;
 }
 
@@ -156,8 +178,8 @@ static int read_results(struct loader *loader, struct error *err)
     struct query query = analysis_query(
         loader->analysis,
         "SELECT thread, project, request, child, kind, target, source_file, source_line, time_ms, "
-        "result_bytes, tokens, measured, result_lines, failed, background FROM operation "
-        "WHERE thread NOTNULL AND " IN_PROJECT("operation"));
+        "time_basis, result_bytes, tokens, measured, result_lines, failed, background "
+        "FROM operation WHERE thread NOTNULL AND " IN_PROJECT("operation"));
 
     while (query_next(&query)) {
         struct window *window = take_owner(loader, &query);
@@ -232,6 +254,8 @@ const char *window_name(const struct analysis *analysis, const struct window *wi
 
     if (utf8_count(name) > LONGEST_WHOLE_ID)
         name = text_shorten(analysis->arena, name, SHORT_ID_LENGTH + 1);
+    if (window->is_subagent)
+        name = arena_printf(analysis->arena, "%s (subagent)", name);
     return analysis_name(analysis, window->project, name);
 }
 

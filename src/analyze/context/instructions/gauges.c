@@ -32,10 +32,23 @@ bool gauge_is_over(const struct settings *settings, const struct snapshot *snaps
     return snapshot->gauges[gauge] > gauge_target(settings, gauge);
 }
 
+/* More than three digits would claim more than an estimate knows. */
+static int64_t rounded(int64_t value)
+{
+    int64_t unit = 1;
+
+    while (value / unit >= 1000)
+        unit *= 10;
+    return (value + unit / 2) / unit * unit;
+}
+
 const char *gauge_amount(struct arena *arena, enum gauge gauge, int64_t value)
 {
-    return arena_printf(arena, "%s%s", gauge == GAUGE_STARTUP_TOKENS ? "about " : "",
-                        phrase_count(arena, value, gauge_kinds[gauge].noun));
+    const char *noun = gauge_kinds[gauge].noun;
+
+    if (gauge != GAUGE_STARTUP_TOKENS)
+        return phrase_count(arena, value, noun);
+    return arena_printf(arena, "about %s", phrase_count(arena, rounded(value), noun));
 }
 
 const char *version_short_hash(struct arena *arena, const struct instruction_version *version)

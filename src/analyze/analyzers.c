@@ -8,7 +8,7 @@ const struct analyzer analyzers[] = {
       "review history: workflow state, GitHub or Codex exports, or 'review' events" },
     { "usage", analyze_usage, "agent transcripts (--transcripts), or 'request' events" },
     { "delegation", analyze_delegation, "agent transcripts, or a gate's delegation decisions" },
-    { "context", NULL, "agent transcripts, for what fills the context" },
+    { "context", analyze_context, "agent transcripts, or a committed CLAUDE.md or AGENTS.md" },
     { "test-selection", NULL, "test results of full runs, with their commits" },
     { "debug-loops", NULL, "debug attempts or test results, in order" },
     { "planning", NULL, "tasks with estimates and finish times" },

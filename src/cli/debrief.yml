@@ -46,6 +46,16 @@
 # operations:
 #   test: ['^\./scripts/check\b']
 
+## Targets for CLAUDE.md or AGENTS.md, for the workflow documents in `folders`, and for all that
+## loads at the start; how many tokens at once are a flood, and how many a short verdict takes.
+# context:
+#   max_main_lines: 400
+#   max_workflow_lines: 4000
+#   max_startup_tokens: 12000
+#   folders: [.claude/workflows, .claude/commands, .ai_workflow/workflows]
+#   flood_tokens: 10000
+#   verdict_tokens: 200
+
 ## US dollars per million tokens, where the built-in list prices are missing or not yours.
 # prices:
 #   date: 2026-01-31

@@ -230,6 +230,11 @@ int invocation_settle(struct invocation *invocation, bool reads_config, struct e
     const struct option_value *project = given(invocation, OPTION_PROJECT);
 
     *settings = (struct settings){
+        .context = { .max_main_lines = 400,
+                     .max_workflow_lines = 4000,
+                     .max_startup_tokens = 12000,
+                     .flood_tokens = 10000,
+                     .verdict_tokens = 200 },
         .since_ms = UNKNOWN,
         .until_ms = UNKNOWN,
         .import = { .time_ms = UNKNOWN, .turn_limit = UNKNOWN },

@@ -81,6 +81,16 @@ struct delegation_settings {
     int64_t spent;
 };
 
+/* The targets for instructions, and what counts as flooding a context. */
+struct context_settings {
+    int64_t max_main_lines;
+    int64_t max_workflow_lines;
+    int64_t max_startup_tokens;
+    int64_t flood_tokens;
+    int64_t verdict_tokens;
+    struct strings folders; /* of workflow documents; empty for the usual ones */
+};
+
 struct settings {
     const char *top;         /* the repository's top, else the current folder; absolute */
     const char *repo_top;    /* the same, or NULL outside a repository */
@@ -104,6 +114,7 @@ struct settings {
     struct workflow_settings workflow;
     struct limit_settings limits;
     struct delegation_settings delegation;
+    struct context_settings context;
     const char *check_subject; /* the word after a check's name, or NULL */
 
     ARRAY(struct price) prices; /* the config's, which beat the built-in ones */

@@ -81,6 +81,9 @@ static const char *instruction_for_agent(struct arena *arena, const struct tunin
 
 static struct finding *report_replay(const struct study *study)
 {
+    static const char *const more[CHILD_MODEL_COUNT] = {
+        "long stretches of reading", "long stretches of reading to a cheap model"
+    };
     struct arena *arena = study->analysis->arena;
     const struct tuning *tuning = study->tuning;
     const enum child_model model = model_with_most_to_gain(tuning);
@@ -97,10 +100,7 @@ static struct finding *report_replay(const struct study *study)
     finding->weight = saving;
     finding->title =
         arena_printf(arena, "Delegating %s would save about %s",
-                     is_too_eager           ? "less eagerly"
-                     : model == CHEAP_MODEL ? "long stretches of reading to a cheap model"
-                                            : "long stretches of reading",
-                     phrase_percent(arena, saving));
+                     is_too_eager ? "less eagerly" : more[model], phrase_percent(arena, saving));
     finding->summary = arena_printf(
         arena, "%s %s", describe_choice(arena, tuning, model),
         describe_choice(arena, tuning, model == SAME_MODEL ? CHEAP_MODEL : SAME_MODEL));
@@ -193,6 +193,21 @@ static void say_keys_that_stop(struct arena *arena, struct buf *text, const stru
                        "call at a time would never delegate by cost.");
 }
 
+static void say_keys_left(struct arena *arena, struct buf *text, const struct proposal *proposal)
+{
+    struct strings left = { 0 };
+
+    for (size_t i = 0, tuned = 0; i < proposal->rule.costs.count; i++) {
+        if (tuned < proposal->tuned_costs.count && proposal->tuned_costs.items[tuned] == i)
+            tuned++;
+        else
+            strings_add(arena, &left, proposal->rule.costs.items[i].key);
+    }
+    if (left.count > 0 && proposal->tuned_costs.count > 0)
+        buf_printf(text, " There are too few cases to tune %s.",
+                   phrase_list(arena, &left, left.count));
+}
+
 static void say_delegations(struct arena *arena, struct buf *text, const struct study *study,
                             const struct team_rule *rule)
 {
@@ -229,6 +244,7 @@ static const char *describe_fix(struct arena *arena, const struct study *study,
     say_delegations(arena, &text, study, &proposal->rule);
     if (study->team.has_gate)
         say_keys_that_stop(arena, &text, study, &proposal->rule);
+    say_keys_left(arena, &text, proposal);
     return buf_finish(&text, arena);
 }
 

@@ -130,6 +130,12 @@ struct lessons {
     struct sample calls[CALL_KIND_COUNT];
 };
 
+static bool brought_an_answer(const struct call *call)
+{
+    return call->handover && !call->handover->is_background && !call->has_failed &&
+           is_known(call->size.tokens);
+}
+
 static void learn_from(struct lessons *lessons, const struct conversation *conversation)
 {
     struct arena *arena = &lessons->arena;
@@ -139,7 +145,7 @@ static void learn_from(struct lessons *lessons, const struct conversation *conve
         for (const struct call *call = conversation->steps.items[i]->calls; call;
              call = call->next) {
             sample_add(arena, &lessons->calls[call->kind], call->size.tokens);
-            if (call->handover && !call->handover->is_background && !call->has_failed) {
+            if (brought_an_answer(call)) {
                 sample_add(arena, &lessons->answers, call->size.tokens);
                 sample_add(arena, &lessons->prompts, call->handover->prompt_tokens);
             }

@@ -9,16 +9,15 @@ struct scene {
     int64_t carrying_requests; /* those after it, up to the next compaction */
 };
 
+/* Where the cache has no price of its own, its tokens cost what any input does. */
 static double usd_of(const struct price *price, int64_t written, int64_t read, int64_t output)
 {
-    const bool charges_writes = !isnan(price->cache_write_5m);
-    const struct token_counts tokens = { .input = charges_writes ? 0 : written,
-                                         .cache_creation = charges_writes ? written : 0,
-                                         .cache_read = read,
-                                         .output = output };
-    const struct charge charge = price_charge(price, &tokens);
+    const double per_write = isnan(price->cache_write_5m) ? price->input : price->cache_write_5m;
+    const double per_read = isnan(price->cache_read) ? price->input : price->cache_read;
 
-    return charge.unpriced_tokens > 0 ? NAN : charge.usd;
+    return (per_write * (double)written + per_read * (double)read +
+            price->output * (double)output) /
+           1e6;
 }
 
 static int64_t output_of(const struct step *step)

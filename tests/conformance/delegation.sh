@@ -42,12 +42,13 @@ test_never_delegating_gives_the_record_back() {
         map(.replay | [.recorded_compactions, .replayed_compactions, .exact_peaks]) | transpose | map(add)')"
 }
 
+# The reference gate keeps no running total, so the thresholds are put out of reach.
 test_a_gate_on_its_defaults_delegates_too_eagerly() {
     debrief ingest -q "$THREADS"
-    echo 'delegation: {context_warn: 70}' >debrief.yml
+    echo 'delegation: {context_warn: 70, warn: 9000000, critical: 9000000}' >debrief.yml
     near 30.1 .same_model.current.cost_against_never
     near 0.6 .cheap_model.current.cost_against_never
     same 'delegation-rule-change warning' "$(findings '.[0] | "\(.rule) \(.severity)"')"
-    echo 'delegation: {context_warn: 85}' >debrief.yml
+    echo 'delegation: {context_warn: 85, warn: 9000000, critical: 9000000}' >debrief.yml
     near 21.0 .same_model.current.cost_against_never
 }

@@ -95,6 +95,7 @@ bench:
 	@scripts/packages.sh build demo bench
 	@$(MAKE) --no-print-directory -s all $(BUILD)/tests/bench/transcripts
 	@tests/bench/import.sh $(BUILD)
+	@tests/bench/blame.sh $(BUILD)
 	@$(MAKE) --no-print-directory -s bench-statistics
 
 # SEED=N repeats a run.

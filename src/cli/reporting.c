@@ -50,18 +50,25 @@ static int write_report(struct invocation *invocation, struct error *err)
     return result;
 }
 
-static int report_nothing(struct invocation *invocation, const struct ingest_summary *summary)
+/* Without any facts, the repository's instructions can still be measured. */
+static int report_without_facts(struct invocation *invocation, const struct ingest_summary *summary,
+                                struct error *err)
 {
     struct results *results = results_new(invocation->settings.now_ms);
+    int result =
+        analyze(invocation->db, &invocation->settings, &(struct strings){ 0 }, results, err);
 
     importing_advise(invocation, summary);
-    results->verdict = "Nothing has been imported.";
-    if (invocation->wants_json)
+    if (result == 0 && results->sections.count > 0) {
+        result = publish(invocation, results, invocation->settings.out_path, err);
+    } else if (result == 0 && invocation->wants_json) {
+        results->verdict = "Nothing has been imported.";
         report_print_json(stdout, results);
+    }
     if (invocation->is_strict)
         invocation_worsen(invocation, EXIT_INCOMPLETE);
     results_free(results);
-    return 0;
+    return result;
 }
 
 int command_run(struct invocation *invocation, struct error *err)
@@ -77,8 +84,8 @@ int command_run(struct invocation *invocation, struct error *err)
     if (settings->narrows_to_project && !strings_contain(&projects, settings->project))
         settings->narrows_to_project = false;
     if (result == 0)
-        result =
-            projects.count ? write_report(invocation, err) : report_nothing(invocation, &summary);
+        result = projects.count ? write_report(invocation, err)
+                                : report_without_facts(invocation, &summary, err);
     arena_free(&summary.arena);
     return result;
 }

@@ -9,7 +9,8 @@ enum {
     NARROWEST = 40,
     WIDEST = 110, /* longer lines are hard to read */
     INDENT = 2,
-    LABEL_COLUMNS = 10
+    LABEL_COLUMNS = 10,
+    MOST_PLACES = 6
 };
 
 /* Parameters of the ANSI sequence that selects a style. */
@@ -183,7 +184,12 @@ static void print_full_finding(struct printer *printer, const struct finding *fi
     print_row(printer, "Cause", finding->cause);
     print_row(printer, "Fix", finding->fix);
     print_snippet(printer, finding->snippet);
-    print_evidence(printer, finding, SIZE_MAX);
+    print_evidence(printer, finding, MOST_PLACES);
+    if (finding->evidence.count > MOST_PLACES)
+        print_row(printer, NULL,
+                  arena_printf(printer->arena, "and %zu more, which --json lists",
+                               finding->evidence.count - MOST_PLACES));
+
     print_row(printer, "Caveat", finding->caveat);
 }
 

@@ -203,3 +203,11 @@ test_with_nothing_to_import_it_says_where_it_looked() {
     [ ! -e debrief-report ]
     exits 3 debrief run --strict
 }
+
+test_run_without_facts_still_measures_the_instructions() {
+    seq 450 >CLAUDE.md
+    commit_at 2026-03-01T10:00:00Z 'Add instructions'
+    exits 0 debrief run
+    holds "$ERR" 'nothing to import'
+    holds debrief-report/report.md 'CLAUDE.md has 450 lines'
+}

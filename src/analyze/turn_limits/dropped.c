@@ -118,6 +118,9 @@ void report_drop(struct analysis *analysis, const struct drop *drop)
     finding->is_suspected = runs_last(&drop->before)->limit_basis >= LIMIT_INFERRED && !is_blamed;
     finding->title = arena_printf(arena, "The turn limit%s fell from %s to %" PRId64,
                                   run_group_where(analysis, drop->group), from, drop->new_limit);
+    if (is_blamed)
+        finding->title = arena_printf(arena, "%s in commit %.7s", finding->title,
+                                      drop->blame.suspects.items[0].commit);
     finding->summary = summarise(arena, drop);
     finding->cause = explain(arena, drop);
     finding->fix = prescribe(arena, drop);

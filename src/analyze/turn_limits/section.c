@@ -45,8 +45,8 @@ static const char *conclude(const struct analysis *analysis, const struct run_gr
             arena, &sentences,
             arena_printf(
                 arena,
-                "The limit is not recorded for %s: log it with each call's turns, or name its "
-                "setting under turn_limits in debrief.yml.",
+                "The limit is not recorded for %s. Log it with each call's turns, import with "
+                "--turn-limit, or name its setting under turn_limits in debrief.yml.",
                 phrase_list(arena, &unmeasured, 3)));
     return strings_join(arena, &sentences, " ");
 }
@@ -114,8 +114,18 @@ static const char *describe_quantile(struct arena *arena, const struct advice *a
     return is_known(quantile.estimate) ? phrase_number(arena, quantile.estimate) : "not reached";
 }
 
-static const char *describe_recommendation(struct arena *arena, const struct advice *advice)
+/* Room to spare costs nothing, so a limit that is more than enough need not come down. */
+static bool is_enough(const struct run_group *group, const struct advice *advice)
 {
+    return is_known(advice->limit) && run_group_limit(group) >= advice->limit;
+}
+
+static const char *describe_recommendation(struct arena *arena, const struct run_group *group,
+                                           const struct advice *advice)
+{
+    if (is_enough(group, advice))
+        return arena_printf(arena, "keep %s", phrase_number(arena, run_group_limit(group)));
+
     switch (advice->kind) {
     case ADVICE_FIRM:
         return phrase_number(arena, advice->limit);
@@ -175,11 +185,12 @@ static void add_groups(const struct analysis *analysis, struct section *section,
         table_add(arena, table, describe_hits(arena, group));
         table_add(arena, table, describe_quantile(arena, &advice, advice.p50));
         table_add(arena, table, describe_quantile(arena, &advice, advice.p90));
-        table_add(arena, table, describe_recommendation(arena, &advice));
+        table_add(arena, table, describe_recommendation(arena, group, &advice));
         add_group_metrics(arena, array_add_object(metrics), group, &advice);
         if (advice.kind != ADVICE_TOO_FEW_RUNS && sentences.count < MOST_GROUPS_ADVISED)
             strings_add(arena, &sentences,
-                        arena_printf(arena, "%s: %s", run_group_name(analysis, group),
+                        arena_printf(arena, "%s: %s%s", run_group_name(analysis, group),
+                                     is_enough(group, &advice) ? "Keep it as it is. " : "",
                                      advice_sentence(arena, &advice)));
     }
     section_add_list(arena, section, "Which limit to set", sentences);
@@ -195,7 +206,7 @@ static const char *describe_last_change(struct arena *arena, const struct config
                      SHORT_HASH, change->commit);
 
     if (!is_known(change->before))
-        return arena_printf(arena, "set by %s", when);
+        return arena_printf(arena, "as of %s", when);
     return arena_printf(arena, "from %" PRId64 " on %s", change->before, when);
 }
 

@@ -7,8 +7,8 @@
 
 static const struct figure_kind hit_figure = { "Hit the turn limit", UNIT_SHARE, "finished run",
                                                LOWER_IS_BETTER, 10 };
-static const struct figure_kind runs_figure = { "Agent runs", UNIT_COUNT, NULL, NEITHER_IS_BETTER,
-                                                60 };
+static const struct figure_kind runs_figure = { "Runs under a limit", UNIT_COUNT, NULL,
+                                                NEITHER_IS_BETTER, 60 };
 
 static void count_figures(struct analysis *analysis, const struct run_groups *groups)
 {

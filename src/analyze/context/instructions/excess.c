@@ -74,7 +74,7 @@ static const char *name_growth(struct arena *arena, const struct instructions *i
             text_shorten(arena, text_or(version->subject, ""), MOST_SUBJECT_CHARACTERS);
 
         strings_add(arena, &commits,
-                    arena_printf(arena, "%s (\"%s\", %s)", version_short_hash(arena, version),
+                    arena_printf(arena, "%s (“%s”, %s)", version_short_hash(arena, version),
                                  subject, gauge_amount(arena, gauge, version->growth[gauge])));
     }
     if (commits.count == 0)

@@ -4,7 +4,7 @@
 #include "base/timestamp.h"
 
 enum {
-    SHORT_HASH_LENGTH = 8,
+    SHORT_HASH_LENGTH = 7,
     DATE_LABELS = 5
 };
 

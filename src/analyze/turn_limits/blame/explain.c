@@ -37,15 +37,28 @@ static const char *change_of(struct arena *arena, const struct suspect *suspect)
                         suspect->new_value);
 }
 
+/* Where both values are plain numbers, the reason begins by repeating them. */
+static const char *what_reason_adds(struct arena *arena, const struct suspect *suspect)
+{
+    const char *repeated =
+        arena_printf(arena, "it lowers the limit from %s to %s", text_or(suspect->old_value, ""),
+                     text_or(suspect->new_value, ""));
+
+    if (text_starts_with(suspect->reason, repeated) && suspect->reason[strlen(repeated)] == ',')
+        return suspect->reason + strlen(repeated);
+    return arena_printf(arena, ": %s", suspect->reason);
+}
+
 static const char *accusation(struct arena *arena, const struct blame *blame)
 {
     const struct suspect *suspect = &blame->suspects.items[0];
     struct buf text = { 0 };
 
-    buf_printf(&text, "%s is commit %.7s (\"%s\", %s), which %s at %s:%" PRId64 ": %s.",
-               suspect->is_strong ? "The likely culprit" : "A possible culprit", suspect->commit,
-               suspect->subject, timestamp_date(arena, suspect->time_ms, ZONE_UTC),
-               change_of(arena, suspect), suspect->file, suspect->line, suspect->reason);
+    buf_printf(&text, "%s %.7s (“%s”, %s)%s %s at %s:%" PRId64 "%s.",
+               suspect->is_strong ? "Commit" : "Possibly commit", suspect->commit, suspect->subject,
+               timestamp_date(arena, suspect->time_ms, ZONE_UTC),
+               suspect->is_strong ? "" : ", which", change_of(arena, suspect), suspect->file,
+               suspect->line, what_reason_adds(arena, suspect));
     if (blame->fix_commit)
         buf_printf(&text, " Commit %.7s put %s back.", blame->fix_commit,
                    blame->leftovers.count > 0 ? "that line" : "it");

@@ -121,10 +121,13 @@ static const struct field run_fields[] = {
       WORDS("exact", "upper_bound", "other_unit") },
     { "reported_turns", FIELD_COUNT, "the agent's own `num_turns`, which is in no fixed unit" },
     { "turn_limit", FIELD_COUNT, "the **inner** limit: turns allowed" },
+    /* Merging expects each basis right after its field. */
     { "limit_hit", FIELD_FLAG, "whether it reached that limit" },
     { "hit_basis", FIELD_WORD, "how `limit_hit` is known", WORDS("marker", "inferred") },
     { "outcome", FIELD_WORD, "how it ended",
       WORDS("success", "max_turns", "timeout", "error", "interrupted", "unknown") },
+    { "outcome_basis", FIELD_WORD, "how `outcome` is known, if not as `hit_basis` says",
+      WORDS("marker", "inferred") },
     { "failure_reason", FIELD_NAME, "the kind of error, such as `no_report`" },
     { "duration_ms", FIELD_COUNT, "how long it took" },
     { "input_tokens", FIELD_TOKENS, "uncached input, as reported; used only without requests" },

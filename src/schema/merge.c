@@ -1,6 +1,7 @@
 #include "schema/merge.h"
 
 #include "base/text.h"
+#include "schema/ending.h"
 #include "schema/list.h"
 
 static int compare_values(const struct field *field, const struct value *a, const struct value *b)
@@ -105,7 +106,7 @@ static int compare_sources(const struct fact *a, const struct fact *b)
                                   &b->values[FACT_SOURCE_LINE], &a->values[FACT_SOURCE_LINE]);
 }
 
-/* A time and its basis, or a file and its line, only make sense together. */
+/* A value and its basis, or a file and its line, only make sense together. */
 static bool take_pair(struct fact *into, const struct fact *from, size_t first, int order)
 {
     if (order <= 0)
@@ -115,20 +116,63 @@ static bool take_pair(struct fact *into, const struct fact *from, size_t first, 
     return true;
 }
 
-static bool is_paired(size_t index)
+static int compare_field(const struct fact *a, const struct fact *b, size_t index)
 {
-    return index == FACT_TIME || index == FACT_TIME_BASIS || index == FACT_SOURCE_FILE ||
-           index == FACT_SOURCE_LINE;
+    const struct value *a_value = &a->values[index];
+    const struct value *b_value = &b->values[index];
+
+    if (!a_value->is_known || !b_value->is_known)
+        return a_value->is_known - b_value->is_known;
+    return compare_observations(fact_field(a->type, index), a_value, b_value);
+}
+
+static int compare_hits(const struct fact *a, const struct fact *b, struct ending_fields fields)
+{
+    int order = compare_integers(ending_hit_rank(a, fields), ending_hit_rank(b, fields));
+
+    if (order == 0)
+        order = compare_field(a, b, fields.hit);
+    return order ? order : compare_field(a, b, fields.hit + 1);
+}
+
+static bool merge_ending(struct fact *into, const struct fact *from, struct ending_fields fields)
+{
+    const enum ending_rank into_rank = ending_outcome_rank(into, fields);
+    const enum ending_rank from_rank = ending_outcome_rank(from, fields);
+    const int order = into_rank == from_rank ? compare_field(from, into, fields.outcome)
+                                             : compare_integers(from_rank, into_rank);
+    const bool took_hit = take_pair(into, from, fields.hit, compare_hits(from, into, fields));
+    const bool took_outcome = take_pair(into, from, fields.outcome, order);
+
+    ending_keep_outcome_rank(into, fields, took_outcome ? from_rank : into_rank);
+    return took_hit || took_outcome;
+}
+
+static bool is_in_pair(size_t index, size_t first)
+{
+    return index == first || index == first + 1;
+}
+
+/* `ending` is NULL for a type that has none. */
+static bool is_paired(size_t index, const struct ending_fields *ending)
+{
+    if (ending && (is_in_pair(index, ending->hit) || is_in_pair(index, ending->outcome)))
+        return true;
+    return is_in_pair(index, FACT_TIME) || is_in_pair(index, FACT_SOURCE_FILE);
 }
 
 bool fact_merge(struct fact *into, const struct fact *from, struct arena *arena)
 {
+    struct ending_fields fields;
+    const struct ending_fields *ending = ending_find_fields(into->type, &fields) ? &fields : NULL;
     bool changed = take_pair(into, from, FACT_TIME, compare_times(from, into));
 
     if (take_pair(into, from, FACT_SOURCE_FILE, compare_sources(from, into)))
         changed = true;
+    if (ending && merge_ending(into, from, *ending))
+        changed = true;
     for (size_t i = 0; i < fact_field_count(into->type); i++) {
-        if (!is_paired(i) &&
+        if (!is_paired(i, ending) &&
             merge_value(fact_field(into->type, i), &into->values[i], &from->values[i], arena))
             changed = true;
     }

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/member.h"
 #include "base/text.h"
+#include "schema/ending.h"
 #include "schema/layout.h"
 #include "schema/merge.h"
 
@@ -13,9 +14,13 @@ enum statement {
     OVERWRITE,
     SELECT_ONE,
     DELETE_ONE,
-    IS_REPLACED,
+    SELECT_HEIR,
     NOTE_REPLACED,
     STATEMENT_COUNT
+};
+
+enum {
+    MOST_HEIRS_IN_LINE = 16 /* events can replace each other in a circle */
 };
 
 struct store {
@@ -98,11 +103,12 @@ static const char *statement_sql(struct arena *arena, const struct fact_type *ty
         return layout_select_sql(arena, type, "WHERE hash = ?1");
     case DELETE_ONE:
         return arena_printf(arena, "DELETE FROM %s_facts WHERE hash = ?1", type->name);
-    case IS_REPLACED:
-        return arena_printf(arena, "SELECT 1 FROM replaced WHERE type = '%s' AND hash = ?1",
+    case SELECT_HEIR:
+        return arena_printf(arena, "SELECT heir FROM replaced WHERE type = '%s' AND hash = ?1",
                             type->name);
     default:
-        return arena_printf(arena, "INSERT OR IGNORE INTO replaced VALUES ('%s', ?1)", type->name);
+        return arena_printf(arena, "INSERT OR IGNORE INTO replaced VALUES ('%s', ?1, ?2)",
+                            type->name);
     }
 }
 
@@ -242,55 +248,107 @@ static int64_t identity_hash(const struct fact *fact, const char *id)
     return (int64_t)hash_text(is_scoped ? hash_text(0, project->text) : 0, id);
 }
 
-static int drop_replaced(struct store *store, const struct fact *fact, const char *ids_json,
-                         struct error *err)
-{
-    json_t *ids = json_loads(ids_json, JSON_ALLOW_NUL, NULL);
-    int result = 0;
-
-    for (size_t i = 0; result >= 0 && i < json_array_size(ids); i++) {
-        const char *id = json_string_value(json_array_get(ids, i));
-        const int64_t hash = identity_hash(fact, id);
-
-        if (text_equal(id, fact->values[FACT_ID].text))
-            continue;
-        result = run_once(store, statement_for(store, fact->type, NOTE_REPLACED, hash), err);
-        if (result >= 0)
-            result = run_once(store, statement_for(store, fact->type, DELETE_ONE, hash), err);
-    }
-    json_decref(ids);
-    return result;
-}
-
-/* 1 if a finished version of the fact is already stored, 0 if not, -1 on failure. */
-static int settle_replacements(struct store *store, const struct fact *fact, int64_t hash,
-                               struct error *err)
-{
-    const int index = fact->type->spans_projects ? -1 : fact_field_index(fact->type, "replaces");
-
-    if (index < 0)
-        return 0;
-    if (fact->values[index].is_known &&
-        drop_replaced(store, fact, fact->values[index].text, err) < 0)
-        return -1;
-    return run_once(store, statement_for(store, fact->type, IS_REPLACED, hash), err);
-}
-
-int store_put(struct store *store, const struct fact *fact, struct error *err)
+static int put_row(struct store *store, const struct fact *fact, struct error *err)
 {
     const int64_t hash = identity_hash(fact, fact->values[FACT_ID].text);
 
-    arena_reset(&store->scratch);
-    const int is_replaced = settle_replacements(store, fact, hash, err);
-
-    if (is_replaced != 0)
-        return is_replaced < 0 ? -1 : 0;
     if (write_row(store, INSERT_NEW, hash, fact, err) < 0)
         return -1;
     if (sqlite3_changes(store->db) == 0)
         return merge_row(store, hash, fact, err);
     store->added++;
     return 0;
+}
+
+/* Ends the use of a kept statement, as query_close does for any other. */
+static int finish_query(struct store *store, const struct query *query, struct error *err)
+{
+    if (!query->statement || sqlite3_reset(query->statement) != SQLITE_OK)
+        return sql_error(store->db, err);
+    return 0;
+}
+
+static int inherit_ending(struct store *store, struct fact *heir, int64_t hash, struct error *err)
+{
+    struct query row = { .statement = statement_for(store, heir->type, SELECT_ONE, hash) };
+
+    if (row.statement && query_next(&row)) {
+        const struct fact replaced = read_row(&row, heir->type, &store->scratch);
+        struct fact bequest;
+
+        if (ending_bequeath(&replaced, heir->values[FACT_ID].text, &bequest))
+            fact_merge(heir, &bequest, &store->scratch);
+    }
+    return finish_query(store, &row, err);
+}
+
+static int replace_one(struct store *store, struct fact *heir, const char *id, struct error *err)
+{
+    const int64_t hash = identity_hash(heir, id);
+    sqlite3_stmt *note = statement_for(store, heir->type, NOTE_REPLACED, hash);
+
+    if (note)
+        sqlite3_bind_text(note, 2, heir->values[FACT_ID].text, -1, SQLITE_STATIC);
+    if (run_once(store, note, err) < 0 || inherit_ending(store, heir, hash, err) < 0)
+        return -1;
+    return run_once(store, statement_for(store, heir->type, DELETE_ONE, hash), err);
+}
+
+static int drop_replaced(struct store *store, struct fact *heir, struct error *err)
+{
+    const char *ids_json = fact_text(heir, "replaces");
+    json_t *ids = ids_json ? json_loads(ids_json, JSON_ALLOW_NUL, NULL) : NULL;
+    int result = 0;
+
+    for (size_t i = 0; result >= 0 && i < json_array_size(ids); i++) {
+        const char *id = json_string_value(json_array_get(ids, i));
+
+        if (!text_equal(id, heir->values[FACT_ID].text))
+            result = replace_one(store, heir, id, err);
+    }
+    json_decref(ids);
+    return result;
+}
+
+/* *heir_id is NULL if nothing replaces the fact. */
+static int find_heir(struct store *store, const struct fact *fact, const char **heir_id,
+                     struct error *err)
+{
+    const int64_t hash = identity_hash(fact, fact->values[FACT_ID].text);
+    struct query row = { .statement = statement_for(store, fact->type, SELECT_HEIR, hash) };
+
+    *heir_id = row.statement && query_next(&row) ? query_take_text(&row, &store->scratch) : NULL;
+    return finish_query(store, &row, err);
+}
+
+/* Of a replaced fact only a marked ending stays. Its heir gets that, whichever came first. */
+static int put_replaceable(struct store *store, const struct fact *given, struct error *err)
+{
+    struct fact fact = *given;
+
+    if (drop_replaced(store, &fact, err) < 0)
+        return -1;
+    for (int step = 0; step < MOST_HEIRS_IN_LINE; step++) {
+        const char *heir_id = NULL;
+        struct fact bequest;
+
+        if (find_heir(store, &fact, &heir_id, err) < 0)
+            return -1;
+        if (!heir_id)
+            return put_row(store, &fact, err);
+        if (!ending_bequeath(&fact, heir_id, &bequest))
+            break;
+        fact = bequest;
+    }
+    return 0;
+}
+
+int store_put(struct store *store, const struct fact *fact, struct error *err)
+{
+    arena_reset(&store->scratch);
+    if (!fact->type->spans_projects && fact_field_index(fact->type, "replaces") >= 0)
+        return put_replaceable(store, fact, err);
+    return put_row(store, fact, err);
 }
 
 int store_projects(sqlite3 *db, struct arena *arena, struct strings *projects, struct error *err)

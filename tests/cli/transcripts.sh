@@ -353,6 +353,24 @@ test_transcripts_are_those_of_this_repository_and_its_worktrees() {
     done
 }
 
+test_a_reported_hit_beats_a_transcript_that_ends_on_an_answer() {
+    local order file
+    conversation >t.jsonl
+    headless_result error_max_turns '"errors":["Reached maximum number of turns (3)"]' >bare.json
+    jq -c 'select(.message) | {type, message, session_id: .sessionId}' t.jsonl |
+        cat - bare.json >stream.jsonl
+    for order in 't.jsonl bare.json' 'bare.json t.jsonl' 't.jsonl stream.jsonl' 'stream.jsonl t.jsonl'; do
+        rm -rf .debrief
+        for file in $order; do
+            debrief ingest --quiet "$file"
+        done
+        same 'a|3|1|marker|max_turns' \
+            "$(rows 'SELECT id, turn_limit, limit_hit, hit_basis, outcome FROM run')"
+        debrief export --type run >"$order.events"
+    done
+    cmp 't.jsonl bare.json.events' 'bare.json t.jsonl.events'
+}
+
 test_no_target_names_a_user() {
     local path step=0
     for path in /tmp/claude/-Users-ada-shop/a /home/ada/.claude/projects/-home-ada-shop/b \

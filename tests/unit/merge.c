@@ -234,6 +234,36 @@ TEST(a_better_time_basis_beats_a_later_observation)
     assert_string_equal(fact_text(&run, "time_basis"), "commit");
 }
 
+TEST(a_marked_ending_beats_a_later_one)
+{
+    static const char hit[] =
+        "\"limit_hit\":true,\"hit_basis\":\"marker\",\"outcome\":\"max_turns\"";
+    const struct fact inferred =
+        merge_two(arena, "run", hit,
+                  "\"limit_hit\":false,\"hit_basis\":\"inferred\",\"outcome\":\"success\"");
+    const struct fact woken = merge_two(
+        arena, "run", hit, "\"limit_hit\":false,\"hit_basis\":\"marker\",\"outcome\":\"success\"");
+    const struct fact no_hit = merge_two(
+        arena, "run", "\"limit_hit\":false,\"hit_basis\":\"marker\",\"outcome\":\"error\"",
+        "\"limit_hit\":true,\"hit_basis\":\"inferred\",\"outcome\":\"max_turns\"");
+
+    assert_int_equal(fact_integer(&inferred, "limit_hit"), true);
+    assert_string_equal(fact_text(&inferred, "hit_basis"), "marker");
+    assert_string_equal(fact_text(&inferred, "outcome"), "max_turns");
+    assert_string_equal(fact_text(&woken, "outcome"), "max_turns");
+    assert_int_equal(fact_integer(&no_hit, "limit_hit"), false);
+    assert_string_equal(fact_text(&no_hit, "outcome"), "error");
+}
+
+TEST(a_marker_without_an_outcome_erases_none)
+{
+    const struct fact run = merge_two(arena, "run", "\"outcome\":\"timeout\"",
+                                      "\"limit_hit\":false,\"hit_basis\":\"marker\"");
+
+    assert_string_equal(fact_text(&run, "outcome"), "timeout");
+    assert_string_equal(fact_text(&run, "outcome_basis"), "inferred");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -241,6 +271,8 @@ int main(void)
         cmocka_unit_test(the_later_value_wins_but_erases_nothing),
         cmocka_unit_test(tokens_keep_the_largest_and_lists_the_union),
         cmocka_unit_test(a_better_time_basis_beats_a_later_observation),
+        cmocka_unit_test(a_marked_ending_beats_a_later_one),
+        cmocka_unit_test(a_marker_without_an_outcome_erases_none),
     };
 
     return cmocka_run_group_tests_name("merge", tests, NULL, NULL);

@@ -10,6 +10,7 @@ CREATE TABLE names (
 CREATE TABLE replaced (
     type TEXT NOT NULL,
     hash INTEGER NOT NULL,
+    heir TEXT NOT NULL, -- the id of the fact that lists it
     PRIMARY KEY (type, hash)
 ) WITHOUT ROWID;
 

@@ -371,6 +371,17 @@ test_a_reported_hit_beats_a_transcript_that_ends_on_an_answer() {
     cmp 't.jsonl bare.json.events' 'bare.json t.jsonl.events'
 }
 
+test_a_test_call_says_whether_its_output_was_filtered() {
+    printf '%s\n' 'operations:' "  test: ['^./check']" >debrief.yml
+    { conversation && call d 1700 Bash '{"command":"pytest 2>&1"}'; } >t.jsonl
+    rollout | sed 's/go test ..SECRET/& | tail/' >r.jsonl
+    debrief ingest --quiet t.jsonl r.jsonl
+    { answer e 1800 && result d SECRET; } >>t.jsonl
+    debrief ingest --quiet t.jsonl
+    same 'test|1 test|1 read| test|1 test|0' \
+        "$(rows 'SELECT kind, filtered FROM operation WHERE result_bytes > 0 ORDER BY id' | paste -sd ' ')"
+}
+
 test_no_target_names_a_user() {
     local path step=0
     for path in /tmp/claude/-Users-ada-shop/a /home/ada/.claude/projects/-home-ada-shop/b \

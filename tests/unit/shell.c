@@ -76,11 +76,83 @@ TEST(only_the_reading_of_one_file_has_a_target)
     assert_null(classify(arena, "rg secret main.c").target);
 }
 
+static const char *const filtered_tests[] = {
+    "pytest -x 2>&1 | tail -20",
+    "pytest |& grep FAILED",
+    "pytest |\n head",
+    "pytest > out.txt 2>&1",
+    "pytest 1>>out.txt",
+    "pytest &> out.txt",
+    "pytest >/dev/null",
+    "pytest | tee log | tail",
+    "pytest | cat > log",
+    "pytest $(cat list) | tail",
+    "(cd app && pytest; echo $?) | tail",
+    "(pytest) &> log",
+    "{ pytest; } > log",
+    "for n in 1 2; do pytest; done | tail",
+    "bash -c 'pytest | tail'",
+    "bash -c 'pytest' | tail",
+    "pytest a; pytest b | tail",
+};
+
+static const char *const unfiltered_tests[] = {
+    "pytest",
+    "pytest 2>&1",
+    "pytest 2>/dev/null",
+    "pytest >&2",
+    "pytest 2>&1 | tee log",
+    "pytest | /bin/cat",
+    "pytest -k 'a|b>c'",
+    "pytest || echo failed > log",
+    "ls | xargs pytest",
+    "make > log && pytest",
+    "pytest; git log | head",
+    "(pytest); (ls) | head",
+    "pytest; for f in a b; do cat $f; done | head",
+};
+
+static void assert_filtered(struct arena *arena, const struct import_settings *settings,
+                            const char *command, int64_t expected)
+{
+    const struct shell_action action = shell_classify(arena, command, settings);
+
+    assert_string_equal(arena_printf(arena, "%s: %" PRId64, command, shell_filtered(&action)),
+                        arena_printf(arena, "%s: %" PRId64, command, expected));
+}
+
+TEST(a_test_is_filtered_by_a_pipe_or_a_file)
+{
+    const struct import_settings settings = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(filtered_tests); i++)
+        assert_filtered(arena, &settings, filtered_tests[i], true);
+    for (size_t i = 0; i < COUNT_OF(unfiltered_tests); i++)
+        assert_filtered(arena, &settings, unfiltered_tests[i], false);
+    assert_filtered(arena, &settings, "git log | head", UNKNOWN);
+}
+
+TEST(a_pattern_says_which_command_is_the_test)
+{
+    struct import_settings settings = { 0 };
+    regex_t compiled;
+
+    assert_int_equal(regcomp(&compiled, "\\./check", REG_EXTENDED | REG_NOSUB), 0);
+    *ARRAY_PUSH(arena, &settings.command_patterns) =
+        (struct command_pattern){ .kind = "test", .compiled = &compiled };
+    assert_filtered(arena, &settings, "cd app && ./check | tail", true);
+    assert_filtered(arena, &settings, "sh -c './check > log'", true);
+    assert_filtered(arena, &settings, "make > log; ./check; ls | head", false);
+    regfree(&compiled);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(commands_are_classed_by_what_they_do),
         cmocka_unit_test(only_the_reading_of_one_file_has_a_target),
+        cmocka_unit_test(a_test_is_filtered_by_a_pipe_or_a_file),
+        cmocka_unit_test(a_pattern_says_which_command_is_the_test),
     };
 
     return cmocka_run_group_tests_name("shell", tests, NULL, NULL);

@@ -41,6 +41,7 @@ void claude_read_call(struct claude *claude, struct thread *thread, const struct
             scratch, span_text(scratch, block->input.command), transcript->import->settings);
 
         call->kind = action.kind;
+        call->filtered = shell_filtered(&action);
         target = action.target;
     } else if (text_equal(call->kind, "delegate")) {
         call->prompt_bytes = span_measure(block->input.prompt).bytes;

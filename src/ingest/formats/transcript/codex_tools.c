@@ -75,8 +75,9 @@ static struct shell_action shell_action_of(struct codex *codex, const struct pay
         /* It fetches more output of a command that is still running, and is of that one's kind. */
         const char *session =
             arena_printf(scratch, "%" PRId64, span_count(span_member(arguments, "session_id")));
+        const struct shell_action *running = map_get(&codex->processes, session);
 
-        return (struct shell_action){ text_or(map_get(&codex->processes, session), "shell") };
+        return running ? *running : (struct shell_action){ "shell" };
     }
     if (!command.start)
         command = arguments.start ? span_member(arguments, "command")
@@ -114,6 +115,7 @@ void codex_read_call(struct codex *codex, const struct payload *payload, int64_t
         call->background = true;
     }
     call->kind = action.kind;
+    call->filtered = shell_filtered(&action);
     call->target = transcript_path(transcript, &thread->next.arena, action.target);
     call->is_unmeasurable = span_is(payload->name, "view_image");
 }
@@ -131,9 +133,18 @@ static int64_t header_number(const char *output, const char *label)
     return span_count((struct span){ at, strspn(at, "0123456789") });
 }
 
-static void read_ending(struct codex *codex, struct call *call, struct span output)
+static void remember_process(struct codex *codex, int64_t session, const struct call *call)
 {
     struct arena *arena = codex->reader.transcript.import->arena;
+    struct shell_action *action = arena_alloc(arena, sizeof *action);
+
+    action->kind = arena_strdup(arena, call->kind);
+    action->is_filtered = call->filtered > 0;
+    map_put(arena, &codex->processes, arena_printf(arena, "%" PRId64, session), action);
+}
+
+static void read_ending(struct codex *codex, struct call *call, struct span output)
+{
     const char *text = text_or(output.start, "");
     const int64_t session = header_number(text, "Process running with session ID ");
     int64_t exit_code = span_count(span_member(output, "metadata.exit_code"));
@@ -143,8 +154,7 @@ static void read_ending(struct codex *codex, struct call *call, struct span outp
     if (is_known(exit_code))
         call->failed = exit_code != 0;
     if (is_known(session) && call->kind)
-        map_put(arena, &codex->processes, arena_printf(arena, "%" PRId64, session),
-                arena_strdup(arena, call->kind));
+        remember_process(codex, session, call);
 }
 
 static struct text_size measure_output(struct span output, bool *has_other_content)

@@ -50,6 +50,7 @@ static struct fact call_fact(const struct thread *thread, const struct call *cal
     fact_set_integer(&fact, "result_bytes", call->result.bytes);
     fact_set_integer(&fact, "result_lines", call->result.lines);
     fact_set_integer(&fact, "failed", call->failed);
+    fact_set_integer(&fact, "filtered", call->filtered);
     fact_set_text(&fact, "child", call->child);
     fact_set_integer(&fact, "prompt_bytes", call->prompt_bytes);
     fact_set_integer(&fact, "background", call->background);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "ingest/formats/transcript/shell_output.h"
 #include "ingest/formats/transcript/shell_words.h"
 
 /* Of several commands in one line, the one that is furthest down here gives the kind. */
@@ -214,6 +215,9 @@ struct reading {
     enum action action;
     const char *target;
     size_t files_read;
+    const regex_t *test_pattern; /* if set, it says which command is the test */
+    size_t tests;
+    bool is_filtered;
 };
 
 static void read_line(struct arena *arena, const char *line, int depth, struct reading *reading);
@@ -246,17 +250,44 @@ static enum action classify(struct arena *arena, const struct simple_command *co
     return action;
 }
 
+/* A pattern may span commands, so its test is the one with which the line first matches. */
+static bool completes_pattern(struct arena *arena, const struct reading *reading, const char *line,
+                              const char *rest)
+{
+    if (reading->tests > 0)
+        return false;
+    const char *so_far = text_trim(arena, arena_strndup(arena, line, (size_t)(rest - line)));
+
+    return regexec(reading->test_pattern, so_far, 0, NULL, 0) == 0;
+}
+
 static void read_line(struct arena *arena, const char *line, int depth, struct reading *reading)
 {
     struct simple_command command;
+    const char *rest = line;
 
-    while (shell_next_command(arena, &line, &command)) {
+    while (shell_next_command(arena, &rest, &command)) {
+        const size_t tests_before = reading->tests;
         const enum action action = classify(arena, &command, depth, reading);
 
+        reading->tests += reading->test_pattern ? completes_pattern(arena, reading, line, rest)
+                                                : action == ACTION_TEST;
+        if (reading->tests > tests_before && !reading->is_filtered)
+            reading->is_filtered = shell_output_is_filtered(arena, &command, rest);
         /* What output is piped into only filters it. */
         if (action > reading->action && (!command.is_piped_into || action == ACTION_TEST))
             reading->action = action;
     }
+}
+
+static struct shell_action configured_action(struct arena *arena, const char *command,
+                                             const struct command_pattern *pattern)
+{
+    struct reading reading = { .test_pattern = pattern->compiled };
+
+    if (text_equal(pattern->kind, "test"))
+        read_line(arena, command, 0, &reading);
+    return (struct shell_action){ pattern->kind, NULL, reading.is_filtered };
 }
 
 struct shell_action shell_classify(struct arena *arena, const char *command,
@@ -268,9 +299,15 @@ struct shell_action shell_classify(struct arena *arena, const char *command,
         const struct command_pattern *pattern = &settings->command_patterns.items[i];
 
         if (regexec(pattern->compiled, command, 0, NULL, 0) == 0)
-            return (struct shell_action){ pattern->kind };
+            return configured_action(arena, command, pattern);
     }
     read_line(arena, text_or(command, ""), 0, &reading);
     return (struct shell_action){ kinds[reading.action],
-                                  reading.action == ACTION_READ ? reading.target : NULL };
+                                  reading.action == ACTION_READ ? reading.target : NULL,
+                                  reading.is_filtered };
+}
+
+int64_t shell_filtered(const struct shell_action *action)
+{
+    return text_equal(action->kind, "test") ? action->is_filtered : UNKNOWN;
 }

@@ -7,10 +7,14 @@
 struct shell_action {
     const char *kind;
     const char *target; /* the file, if all it does is read one; else NULL */
+    bool is_filtered;   /* of a test: its output goes into another command or to a file */
 };
 
 /* The config's patterns come first. The command may be NULL. */
 struct shell_action shell_classify(struct arena *arena, const char *command,
                                    const struct import_settings *settings);
+
+/* An operation's `filtered`: UNKNOWN for all but a test. */
+int64_t shell_filtered(const struct shell_action *action);
 
 #endif

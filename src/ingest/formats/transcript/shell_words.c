@@ -56,13 +56,30 @@ static const char *take_word(struct arena *arena, const char **text)
     return arena_strndup(arena, start + is_quoted, (size_t)(end - start) - (is_quoted ? 2 : 0));
 }
 
+static bool is_shown(const char *target)
+{
+    static const char *const screens[] = { "/dev/stdout", "/dev/stderr", "/dev/tty", NULL };
+
+    return text_is_one_of(target, screens);
+}
+
+/* Takes the 2 of "2>" off the words. It is 1, standard output, where none is written. */
+static char take_descriptor(const char *arrow, struct strings *words)
+{
+    const char *last = words->count > 0 ? words->items[words->count - 1] : "";
+
+    if (!is_digit(*last) || last[1] || arrow[-1] != *last)
+        return '1';
+    words->count--;
+    return arrow[-1];
+}
+
 /* Gives the word that ends a here-document, if this redirection opens one. */
 static const char *take_redirection(struct arena *arena, const char **text,
                                     struct simple_command *command)
 {
-    const bool is_output = **text == '>';
+    const bool is_output = **text == '>' && take_descriptor(*text, &command->words) == '1';
     const bool is_document = text_starts_with(*text, "<<") && (*text)[2] != '<';
-    const bool is_of_errors = is_output && command->words.count > 0 && is_digit((*text)[-1]);
 
     *text += strspn(*text, "<>-");
     const bool is_duplicate = **text == '&';
@@ -70,29 +87,46 @@ static const char *take_redirection(struct arena *arena, const char **text,
     *text += is_duplicate;
     const char *target = take_word(arena, text);
 
-    if (is_of_errors && !command->words.items[command->words.count - 1][1])
-        command->words.count--; /* the 2 of 2> */
-    else if (is_output && !is_duplicate && !text_starts_with(target, "/dev/"))
-        command->writes_file = true;
+    if (is_output && !is_duplicate && !is_shown(target)) {
+        command->diverts_output = true;
+        command->writes_file = command->writes_file || !text_starts_with(target, "/dev/");
+    }
     return is_document && *target ? target : NULL;
+}
+
+static bool ends_command(const char *at)
+{
+    return !*at || (strchr("\n;&|()", *at) && !text_starts_with(at, "&>"));
+}
+
+static size_t count_separators(const char *text)
+{
+    size_t count = 0;
+
+    while (text[count] && (is_space(text[count]) || ends_command(text + count)))
+        count++;
+    return count;
 }
 
 bool shell_next_command(struct arena *arena, const char **text, struct simple_command *command)
 {
-    const size_t separators = strspn(*text, " \t\r\n;&|()");
+    const size_t separators = count_separators(*text);
     const char *bar = memchr(*text, '|', separators);
     const char *at = *text + separators;
     const char *document_end = NULL;
 
-    *command = (struct simple_command){ .is_piped_into = bar && bar[1] != '|' };
+    *command = (struct simple_command){
+        .operators = arena_strndup(arena, *text, separators),
+        .is_piped_into = bar && bar[1] != '|',
+    };
     if (!*at)
         return false;
-    while (*at && !strchr("\n;&|()", *at)) {
+    while (!ends_command(at)) {
         if (*at == '#')
             at += strcspn(at, "\n");
         else if (text_starts_with(at, "\\\n"))
             at += 2;
-        else if (is_space(*at))
+        else if (is_space(*at) || *at == '&')
             at++;
         else if (*at == '<' || *at == '>')
             document_end = text_or(take_redirection(arena, &at, command), document_end);

@@ -5,9 +5,11 @@
 #include "base/arena.h"
 
 struct simple_command {
-    struct strings words; /* without quotes and redirections */
+    struct strings words;  /* without quotes and redirections */
+    const char *operators; /* those before it, such as ") && " */
     bool is_piped_into;
-    bool writes_file; /* its output is redirected to one */
+    bool writes_file;    /* its output is redirected to one */
+    bool diverts_output; /* the same, or to /dev/null */
 };
 
 /* Takes the next simple command off the text; false at the end. Here-documents are passed over. */

@@ -165,6 +165,7 @@ struct call call_new(const char *id, int64_t line)
         .line = line,
         .result = { UNKNOWN, UNKNOWN },
         .failed = UNKNOWN,
+        .filtered = UNKNOWN,
         .prompt_bytes = UNKNOWN,
         .background = UNKNOWN,
         .child_context = UNKNOWN,

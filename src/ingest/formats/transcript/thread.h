@@ -29,6 +29,7 @@ struct call {
     int64_t line;
     struct text_size result;
     int64_t failed;
+    int64_t filtered;
     bool is_unmeasurable; /* its result holds more than text */
 
     /* Of a delegation. */

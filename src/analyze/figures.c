@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/phrase.h"
+#include "base/text.h"
 #include "base/timestamp.h"
 
 enum {
@@ -15,6 +16,25 @@ struct period {
     int64_t since_ms;
     int64_t until_ms;
     bool needs_dates; /* an mtime is good enough to fall in a window, but not to compare by */
+};
+
+/* A week, month or quarter that ends with the newest fact. */
+struct stretch {
+    const char *name;
+    int64_t length_ms;
+    int64_t newest_ms;
+};
+
+/* A figure that is shown. */
+struct tile {
+    const struct figure *figure;
+    struct key_figure shown;
+    int64_t newest_ms; /* of its dated facts, while it waits for a stretch; else UNKNOWN */
+};
+
+struct tiles {
+    struct tile items[MOST_FIGURES];
+    size_t count;
 };
 
 struct figure *figures_add(struct arena *arena, struct figures *figures,
@@ -86,74 +106,148 @@ static enum tone judge_change(const struct figure *figure, struct figure_sample 
                           value_of(figure, after));
 }
 
-static void compare_with_window_before(struct arena *arena, const struct figure *figure,
-                                       struct period window, struct key_figure *shown)
+/* "up from 3 of 8", or NULL if the reader would see no change. */
+static const char *describe_change(struct arena *arena, const struct figure *figure,
+                                   struct figure_sample before, struct figure_sample after)
+{
+    const double old_value = value_of(figure, before);
+    const double new_value = value_of(figure, after);
+    const char *old_text = with_counts(arena, figure, before);
+
+    if (old_value == new_value || text_equal(old_text, with_counts(arena, figure, after)))
+        return NULL;
+    return arena_printf(arena, "%s from %s", new_value > old_value ? "up" : "down", old_text);
+}
+
+static void compare_with_window_before(struct arena *arena, struct tile *tile, struct period window)
 {
     const int64_t length_ms = window.until_ms - window.since_ms;
-    const struct figure_sample before =
-        total_in(figure, (struct period){ window.since_ms - length_ms, window.since_ms, true });
+    const struct figure_sample after = total_in(tile->figure, window);
+    const struct figure_sample before = total_in(
+        tile->figure, (struct period){ window.since_ms - length_ms, window.since_ms, true });
 
     if (before.count == 0)
         return;
-    shown->comparison =
-        arena_printf(arena, "%s in the %s before", with_counts(arena, figure, before),
+    const char *change = describe_change(arena, tile->figure, before, after);
+
+    tile->shown.comparison =
+        arena_printf(arena, "%s in the %s before", phrase_capitalised(arena, text_or(change, "as")),
                      phrase_duration(arena, length_ms));
-    shown->tone = judge_change(figure, before, total_in(figure, window));
+    tile->shown.tone = change ? judge_change(tile->figure, before, after) : TONE_PLAIN;
 }
 
-/* Without a window: the newest week, month or quarter that has another to compare with. */
-static void compare_newest_periods(struct arena *arena, const struct figure *figure,
-                                   int64_t until_ms, struct key_figure *shown)
+/* The stretch itself for 0 steps back, and the one before it for 1. */
+static struct figure_sample total_back(const struct tile *tile, struct stretch stretch,
+                                       int64_t steps)
 {
-    static const struct {
-        const char *name;
-        int64_t days;
-    } spans[] = { { "Week", 7 }, { "Month", 30 }, { "Quarter", 90 } };
-    const int64_t newest_ms = total_in(figure, (struct period){ UNKNOWN, until_ms, true }).time_ms;
+    const int64_t until_ms = stretch.newest_ms + 1 - steps * stretch.length_ms;
 
-    for (size_t i = 0; is_known(newest_ms) && i < COUNT_OF(spans); i++) {
-        const int64_t length_ms = spans[i].days * DAY_MS;
-        const int64_t start_ms = newest_ms + 1 - length_ms;
-        const struct figure_sample last =
-            total_in(figure, (struct period){ start_ms, newest_ms + 1, true });
-        const struct figure_sample before =
-            total_in(figure, (struct period){ start_ms - length_ms, start_ms, true });
+    return total_in(tile->figure, (struct period){ until_ms - stretch.length_ms, until_ms, true });
+}
 
-        if (before.count > 0) {
-            shown->comparison =
-                arena_printf(arena, "%s to %s: %s, after %s", spans[i].name,
-                             timestamp_month_day(arena, newest_ms, ZONE_LOCAL),
-                             with_counts(arena, figure, last), with_counts(arena, figure, before));
-            shown->tone = judge_change(figure, before, last);
-            return;
+static bool can_compare(const struct tile *tile, struct stretch stretch)
+{
+    return is_known(tile->newest_ms) && total_back(tile, stretch, 0).count > 0 &&
+           total_back(tile, stretch, 1).count > 0;
+}
+
+static void compare_over(struct arena *arena, struct tile *tile, struct stretch stretch)
+{
+    const struct figure_sample last = total_back(tile, stretch, 0);
+    const struct figure_sample before = total_back(tile, stretch, 1);
+    const char *change = describe_change(arena, tile->figure, before, last);
+
+    tile->shown.comparison =
+        arena_printf(arena, "%s to %s: %s, %s", stretch.name,
+                     timestamp_month_day(arena, stretch.newest_ms, ZONE_LOCAL),
+                     with_counts(arena, tile->figure, last), text_or(change, "as before"));
+    tile->shown.tone = change ? judge_change(tile->figure, before, last) : TONE_PLAIN;
+    tile->newest_ms = UNKNOWN;
+}
+
+/* The shortest of those that suit the most figures. It has no name if none suits any. */
+static struct stretch best_stretch(const struct tiles *tiles, int64_t newest_ms)
+{
+    const struct stretch choices[] = {
+        { "Week", 7 * DAY_MS, newest_ms },
+        { "Month", 30 * DAY_MS, newest_ms },
+        { "Quarter", 90 * DAY_MS, newest_ms },
+    };
+    struct stretch best = { 0 };
+    size_t most = 0;
+
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        size_t suited = 0;
+
+        for (size_t j = 0; j < tiles->count; j++)
+            suited += can_compare(&tiles->items[j], choices[i]);
+        if (suited > most) {
+            most = suited;
+            best = choices[i];
+        }
+    }
+    return best;
+}
+
+static int64_t newest_waiting(const struct tiles *tiles)
+{
+    int64_t newest_ms = UNKNOWN;
+
+    for (size_t i = 0; i < tiles->count; i++)
+        newest_ms = larger(newest_ms, tiles->items[i].newest_ms);
+    return newest_ms;
+}
+
+/* Without a window: one stretch for all the figures that it suits, then another for the rest. */
+static void compare_newest_periods(struct arena *arena, struct tiles *tiles)
+{
+    while (is_known(newest_waiting(tiles))) {
+        const int64_t newest_ms = newest_waiting(tiles);
+        const struct stretch stretch = best_stretch(tiles, newest_ms);
+
+        for (size_t i = 0; i < tiles->count; i++) {
+            struct tile *tile = &tiles->items[i];
+
+            if (stretch.name && can_compare(tile, stretch))
+                compare_over(arena, tile, stretch);
+            else if (!stretch.name && tile->newest_ms == newest_ms)
+                tile->newest_ms = UNKNOWN;
         }
     }
 }
 
-static void publish(const struct figure *figure, const struct settings *settings,
-                    struct results *results)
+static struct key_figure describe(struct arena *arena, const struct figure *figure,
+                                  struct figure_sample total)
 {
-    struct arena *arena = &results->arena;
     const struct figure_kind *kind = figure->kind;
+    struct key_figure shown = { kind->label,
+                                unit_format(arena, kind->unit, value_of(figure, total)) };
+
+    if (kind->noun && kind->unit == UNIT_SHARE)
+        shown.detail = arena_printf(arena, "%s of %s", phrase_number(arena, (int64_t)total.amount),
+                                    phrase_count(arena, total.count, kind->noun));
+    else if (kind->noun)
+        shown.detail = arena_printf(arena, "in %s", phrase_count(arena, total.count, kind->noun));
+    return shown;
+}
+
+static void add_tile(struct arena *arena, struct tiles *tiles, const struct figure *figure,
+                     const struct settings *settings)
+{
     struct period window = { settings->since_ms, settings->until_ms };
     const struct figure_sample total = total_in(figure, window);
 
     if (total.count == 0)
         return;
-    struct key_figure *shown = ARRAY_PUSH(arena, &results->figures);
+    struct tile *tile = &tiles->items[tiles->count++];
 
-    shown->label = kind->label;
-    shown->value = unit_format(arena, kind->unit, value_of(figure, total));
-    if (kind->noun && kind->unit == UNIT_SHARE)
-        shown->detail = arena_printf(arena, "%s of %s", phrase_number(arena, (int64_t)total.amount),
-                                     phrase_count(arena, total.count, kind->noun));
-    else if (kind->noun)
-        shown->detail = arena_printf(arena, "in %s", phrase_count(arena, total.count, kind->noun));
+    *tile = (struct tile){ figure, describe(arena, figure, total), UNKNOWN };
     if (is_known(window.since_ms)) {
         window.until_ms = known_or(window.until_ms, larger(settings->now_ms, total.time_ms + 1));
-        compare_with_window_before(arena, figure, window, shown);
+        compare_with_window_before(arena, tile, window);
     } else {
-        compare_newest_periods(arena, figure, window.until_ms, shown);
+        window.needs_dates = true;
+        tile->newest_ms = total_in(figure, window).time_ms;
     }
 }
 
@@ -165,7 +259,14 @@ static int by_rank(const void *a, const void *b)
 void figures_publish(struct figures *figures, const struct settings *settings,
                      struct results *results)
 {
+    struct arena *arena = &results->arena;
+    struct tiles tiles = { 0 };
+
     ARRAY_SORT(figures, by_rank);
-    for (size_t i = 0; i < figures->count && results->figures.count < MOST_FIGURES; i++)
-        publish(figures->items[i], settings, results);
+    for (size_t i = 0; i < figures->count && results->figures.count + tiles.count < MOST_FIGURES;
+         i++)
+        add_tile(arena, &tiles, figures->items[i], settings);
+    compare_newest_periods(arena, &tiles);
+    for (size_t i = 0; i < tiles.count; i++)
+        *ARRAY_PUSH(arena, &results->figures) = tiles.items[i].shown;
 }

@@ -188,6 +188,17 @@ TEST(long_tables_fold_and_what_is_empty_is_left_out)
     tear_down(&fixture);
 }
 
+TEST(a_comparison_does_not_wrap_within_a_figure)
+{
+    struct fixture fixture = set_up(arena, "text");
+
+    fixture.results->figures.items[0].comparison = "Week to Mar 22: 16 of 1,028, up from 0 of 28";
+    assert_int_equal(write_report(&fixture, "html"), 0);
+    assert_true(has(&fixture, "index.html", "<span>16\u00a0of\u00a01,028,</span>"));
+    assert_true(has(&fixture, "index.html", "<span>up from 0\u00a0of\u00a028</span>"));
+    tear_down(&fixture);
+}
+
 TEST(many_findings_fold_and_only_json_has_all)
 {
     struct fixture fixture = set_up(arena, "text");
@@ -267,6 +278,7 @@ int main(void)
         cmocka_unit_test(the_same_results_give_the_same_bytes),
         cmocka_unit_test(an_unknown_format_writes_nothing),
         cmocka_unit_test(long_tables_fold_and_what_is_empty_is_left_out),
+        cmocka_unit_test(a_comparison_does_not_wrap_within_a_figure),
         cmocka_unit_test(many_findings_fold_and_only_json_has_all),
         cmocka_unit_test(only_our_own_stale_charts_are_removed),
         cmocka_unit_test(trouble_with_gnuplot_costs_only_the_charts),

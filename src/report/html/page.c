@@ -24,6 +24,51 @@ static void add_head(struct buf *out, const struct results *results)
                (const char *)page_style);
 }
 
+static size_t clause_length(const char *text)
+{
+    size_t length = 0;
+
+    while (text[length] && !(length > 0 && text[length] == ' ' && strchr(":,", text[length - 1])))
+        length++;
+    return length;
+}
+
+/* For a clause too long for its tile: no break in "3 of 8" or "8 h 30 min". */
+static const char *bind_numbers(struct arena *arena, const char *clause, size_t length)
+{
+    static const char no_break_space[] = "\u00a0";
+    struct buf bound = { 0 };
+    bool is_in_figure = false;
+
+    for (size_t i = 0; i < length; i++) {
+        const bool follows_digit = i > 0 && is_digit(clause[i - 1]);
+
+        if (clause[i] != ' ') {
+            buf_putc(&bound, clause[i]);
+            continue;
+        }
+        is_in_figure = follows_digit ? !text_starts_with(clause + i, " in ")
+                                     : is_in_figure && is_digit(clause[i + 1]);
+        buf_puts(&bound, is_in_figure ? no_break_space : " ");
+    }
+    return buf_finish(&bound, arena);
+}
+
+/* Each clause is a box of its own, so that a line breaks between clauses and not in a figure. */
+static void add_comparison(struct buf *out, struct arena *arena, const struct key_figure *figure)
+{
+    if (!figure->comparison)
+        return;
+    markup_open(out, "dd", arena_printf(arena, "comparison %s", markup_tone(figure->tone)));
+    for (const char *rest = figure->comparison; *rest;) {
+        const size_t length = clause_length(rest);
+
+        markup_element(out, "span", NULL, bind_numbers(arena, rest, length));
+        rest = text_skip_space(rest + length);
+    }
+    markup_close(out, "dd");
+}
+
 static void add_figures(struct buf *out, const struct report *report)
 {
     const struct results *results = report->results;
@@ -38,9 +83,7 @@ static void add_figures(struct buf *out, const struct report *report)
         markup_element(out, "dt", NULL, figure->label);
         markup_element(out, "dd", "value", figure->value);
         markup_element(out, "dd", NULL, figure->detail);
-        markup_element(out, "dd",
-                       arena_printf(report->arena, "comparison %s", markup_tone(figure->tone)),
-                       figure->comparison);
+        add_comparison(out, report->arena, figure);
         markup_close(out, "div");
     }
     markup_close(out, "dl");

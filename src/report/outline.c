@@ -179,6 +179,12 @@ struct strings outline_snippet_lines(struct arena *arena, const char *snippet)
     return lines;
 }
 
+size_t outline_open_rows(size_t shown)
+{
+    /* The switch would take as much room as a single row. */
+    return shown > OPEN_ROWS + 1 ? OPEN_ROWS : shown;
+}
+
 const char *outline_cut_findings(struct arena *arena, const struct results *results)
 {
     if (results->findings.count <= MOST_FINDINGS)

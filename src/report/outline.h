@@ -50,6 +50,9 @@ const char *outline_place(struct arena *arena, const struct evidence *evidence);
 /* The lines of a snippet, each printable but with its tabs. None for NULL. */
 struct strings outline_snippet_lines(struct arena *arena, const char *snippet);
 
+/* How many of the shown rows are not folded. */
+size_t outline_open_rows(size_t shown);
+
 /* Each gives a sentence on what is past the cap, or NULL if nothing is. */
 const char *outline_cut_findings(struct arena *arena, const struct results *results);
 const char *outline_cut_rows(struct arena *arena, const struct table *table);

@@ -199,6 +199,19 @@ TEST(a_comparison_does_not_wrap_within_a_figure)
     tear_down(&fixture);
 }
 
+TEST(a_single_row_is_not_folded)
+{
+    struct fixture fixture = set_up(arena, "text");
+    struct table *table = section_add_table(arena, fixture.section, "Runs", "Run");
+
+    for (int row = 1; row <= 11; row++)
+        table_add(arena, table, arena_printf(arena, "run-%d", row));
+    assert_int_equal(write_report(&fixture, "html,md"), 0);
+    assert_true(both_have(&fixture, "run-11"));
+    assert_false(either_has(&fixture, "more row"));
+    tear_down(&fixture);
+}
+
 TEST(many_findings_fold_and_only_json_has_all)
 {
     struct fixture fixture = set_up(arena, "text");
@@ -279,6 +292,7 @@ int main(void)
         cmocka_unit_test(an_unknown_format_writes_nothing),
         cmocka_unit_test(long_tables_fold_and_what_is_empty_is_left_out),
         cmocka_unit_test(a_comparison_does_not_wrap_within_a_figure),
+        cmocka_unit_test(a_single_row_is_not_folded),
         cmocka_unit_test(many_findings_fold_and_only_json_has_all),
         cmocka_unit_test(only_our_own_stale_charts_are_removed),
         cmocka_unit_test(trouble_with_gnuplot_costs_only_the_charts),

@@ -93,7 +93,7 @@ static void add_rows(struct buf *out, struct arena *arena, const struct table *t
 static void add_table(struct buf *out, struct arena *arena, const struct table *table)
 {
     const size_t shown = at_most(table_row_count(table), MOST_ROWS);
-    const size_t open = at_most(shown, OPEN_ROWS);
+    const size_t open = outline_open_rows(shown);
 
     markup_open(out, "div", "table");
     markup_element(out, "h3", "label", table->title);

@@ -77,7 +77,7 @@ static void add_rows(const struct writer *writer, const struct table *table, siz
 static void add_table(const struct writer *writer, const struct table *table)
 {
     const size_t shown = at_most(table_row_count(table), MOST_ROWS);
-    const size_t open = at_most(shown, OPEN_ROWS);
+    const size_t open = outline_open_rows(shown);
 
     add_block(writer, "### ", table->title, "");
     add_rows(writer, table, 0, open);

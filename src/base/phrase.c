@@ -104,6 +104,16 @@ const char *phrase_dollars(struct arena *arena, double dollars)
     return arena_printf(arena, "$%s", phrase_number(arena, (int64_t)llround(dollars)));
 }
 
+const char *phrase_dollars_and_cents(struct arena *arena, double dollars)
+{
+    /* Past the upper bound a double no longer holds the cents. */
+    if (!isfinite(dollars) || dollars < 100 || dollars > 1e13)
+        return phrase_dollars(arena, dollars);
+    const int64_t cents = (int64_t)llround(100 * dollars);
+
+    return arena_printf(arena, "$%s.%02" PRId64, phrase_number(arena, cents / 100), cents % 100);
+}
+
 const char *phrase_p_value(struct arena *arena, double p)
 {
     return p < 0.001 ? "p < 0.001" : arena_printf(arena, "p = %.3f", p);

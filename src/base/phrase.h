@@ -30,6 +30,9 @@ const char *phrase_magnitude(struct arena *arena, int64_t value);
 /* "$1,234", "$5.20", "<$0.01" */
 const char *phrase_dollars(struct arena *arena, double dollars);
 
+/* "$1,234.40", "$5.20", "<$0.01": for a column, where the points should line up. */
+const char *phrase_dollars_and_cents(struct arena *arena, double dollars);
+
 /* "p = 0.004", "p < 0.001" */
 const char *phrase_p_value(struct arena *arena, double p);
 

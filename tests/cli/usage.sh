@@ -80,6 +80,12 @@ test_usage_keeps_to_the_period_and_the_project() {
     holds debrief-report/report.md "1.15 in the 8 h 30 min before"
 }
 
+test_usage_tables_give_every_cost_in_cents() {
+    events <<<'{type: "run", id: "dear", model: "m", output_tokens: 5, cost_usd: 147.2}'
+    debrief report --quiet
+    holds debrief-report/index.html "<td class=\"number\">\$147.20<"
+}
+
 test_usage_counts_a_run_only_without_requests() {
     a_day_of_work
     events <<'EOF'

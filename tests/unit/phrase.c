@@ -60,6 +60,8 @@ TEST(amounts_keep_two_or_three_digits)
     assert_string_equal(phrase_dollars(arena, 0.001), "<$0.01");
     assert_string_equal(phrase_dollars(arena, 5.2), "$5.20");
     assert_string_equal(phrase_dollars(arena, 1234.4), "$1,234");
+    assert_string_equal(phrase_dollars_and_cents(arena, 1234.05), "$1,234.05");
+    assert_string_equal(phrase_dollars_and_cents(arena, 0.001), "<$0.01");
     assert_string_equal(phrase_p_value(arena, 0.0042), "p = 0.004");
     assert_string_equal(phrase_p_value(arena, 1e-9), "p < 0.001");
 }

@@ -102,16 +102,24 @@ double spend_cache_share(const struct spend *spend)
     return spend->cacheable > 0 ? (double)spend->cache_read / (double)spend->cacheable : NAN;
 }
 
-const char *spend_describe_cost(struct arena *arena, const struct spend *spend)
+static const char *qualify_cost(struct arena *arena, const struct spend *spend, const char *dollars)
 {
     if (!spend_is_priced(spend))
         return spend->unpriced_tokens > 0 ? "unpriced" : NULL;
-    const char *dollars = phrase_dollars(arena, spend_usd(spend));
-
     if (!spend_cost_is_lower_bound(spend))
         return dollars;
     /* "At least less than a cent" would say nothing. */
     return arena_printf(arena, "at least %s", *dollars == '<' ? phrase_dollars(arena, 0) : dollars);
+}
+
+const char *spend_describe_cost(struct arena *arena, const struct spend *spend)
+{
+    return qualify_cost(arena, spend, phrase_dollars(arena, spend_usd(spend)));
+}
+
+const char *spend_describe_cost_in_cents(struct arena *arena, const struct spend *spend)
+{
+    return qualify_cost(arena, spend, phrase_dollars_and_cents(arena, spend_usd(spend)));
 }
 
 struct group group_empty(const char *project, const char *name)

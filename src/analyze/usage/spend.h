@@ -68,6 +68,7 @@ double spend_cache_share(const struct spend *spend);
 
 /* "$5.20", "at least $5.20" or "unpriced"; NULL if nothing is recorded. */
 const char *spend_describe_cost(struct arena *arena, const struct spend *spend);
+const char *spend_describe_cost_in_cents(struct arena *arena, const struct spend *spend);
 
 struct group group_empty(const char *project, const char *name);
 void group_add(struct group *group, enum origin origin, const struct spend *part);

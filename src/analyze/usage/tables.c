@@ -24,7 +24,7 @@ static void add_spend(struct arena *arena, struct table *table, const char *name
               spend->cacheable > 0 ? phrase_percent(arena, spend_cache_share(spend)) : NULL);
     table_add(arena, table,
               describe_tokens(arena, spend->lacks_output ? "at least " : "", spend->output));
-    table_add(arena, table, spend_describe_cost(arena, spend));
+    table_add(arena, table, spend_describe_cost_in_cents(arena, spend));
     table_add(arena, table, has_unpriced ? phrase_magnitude(arena, spend->unpriced_tokens) : NULL);
 }
 

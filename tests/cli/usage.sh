@@ -45,6 +45,7 @@ test_usage_adds_up_by_each_key() {
     same '[]' "$(findings .)"
     debrief report --quiet
     holds debrief-report/index.html "4 requests used 1.3M tokens and cost \$4.65."
+    holds debrief-report/index.html "\$4.65. The largest share of the cost, 68%, went to claude-opus-4-5"
     holds debrief-report/index.html 'Cost by day'
     lacks debrief-report/index.html 'at least'
 }

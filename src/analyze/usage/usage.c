@@ -39,7 +39,7 @@ static void say_shares(struct arena *arena, struct buf *text, const struct usage
     const bool has_cost = spend_usd(total) > 0;
 
     if (has_cost && usage->models.count > 1 && dearest->name)
-        buf_printf(text, " %s of the cost went to %s.",
+        buf_printf(text, " The largest share of the cost, %s, went to %s.",
                    phrase_percent(arena, spend_usd(&dearest->all) / spend_usd(total)),
                    dearest->name);
     if (has_cost && spend_is_priced(subagents))

@@ -23,6 +23,7 @@ test_it_finds_the_latest_epic_and_compares_it_with_the_one_before() {
     holds "$report" "Retrospective: epic 9 (Search)"
     holds "$report" "completed 3 of 4 stories in 2 h, 1 of them in name only; 1 was skipped"
     holds "$report" "1 of 1 in epic 10"
+    holds debrief-report/retro-9/index.html '"toned warning">in name only<'
     exits 1 debrief retro --fail-on error
 }
 

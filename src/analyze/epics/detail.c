@@ -105,7 +105,7 @@ static void chart_time(struct arena *arena, struct section *section, const struc
 static void add_outcome(struct arena *arena, struct table *table, const struct story *story)
 {
     if (story_is_done_in_name_only(story))
-        table_add_toned(arena, table, "in name only", TONE_BAD);
+        table_add_toned(arena, table, "in name only", TONE_WARNING);
     else if (story->progress == PROGRESS_DONE)
         table_add_toned(arena, table, "completed", TONE_GOOD);
     else if (story->progress == PROGRESS_FAILED)

@@ -119,7 +119,7 @@ static void add_epic_table(const struct analysis *analysis, struct section *sect
         table_add(arena, table,
                   totals.stories ? phrase_of(arena, totals.completed, totals.stories) : NULL);
         table_add_toned(arena, table, phrase_number(arena, epic_count_in_name_only(&totals)),
-                        totals.in_name_only ? TONE_BAD : TONE_PLAIN);
+                        totals.in_name_only ? TONE_WARNING : TONE_PLAIN);
         table_add_toned(arena, table,
                         epic->stories.count ? phrase_number(arena, totals.failed) : NULL,
                         totals.failed ? TONE_BAD : TONE_PLAIN);

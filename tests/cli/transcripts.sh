@@ -382,6 +382,14 @@ test_a_test_call_says_whether_its_output_was_filtered() {
         "$(rows 'SELECT kind, filtered FROM operation WHERE result_bytes > 0 ORDER BY id' | paste -sd ' ')"
 }
 
+test_with_nothing_to_import_it_suggests_transcripts() {
+    exits 0 debrief run
+    holds "$ERR" 'add --transcripts'
+    holds "$ERR" 'it reads agent transcripts'
+    exits 0 debrief run --transcripts
+    lacks "$ERR" 'add --transcripts'
+}
+
 test_no_target_names_a_user() {
     local path step=0
     for path in /tmp/claude/-Users-ada-shop/a /home/ada/.claude/projects/-home-ada-shop/b \

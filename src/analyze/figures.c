@@ -145,10 +145,22 @@ static struct figure_sample total_back(const struct tile *tile, struct stretch s
     return total_in(tile->figure, (struct period){ until_ms - stretch.length_ms, until_ms, true });
 }
 
+static bool has_both(const struct tile *tile, struct stretch stretch)
+{
+    return total_back(tile, stretch, 0).count > 0 && total_back(tile, stretch, 1).count > 0;
+}
+
+/* A sum whose records begin within the earlier stretch seems to rise, so a week is fairer to it. */
 static bool can_compare(const struct tile *tile, struct stretch stretch)
 {
-    return is_known(tile->newest_ms) && total_back(tile, stretch, 0).count > 0 &&
-           total_back(tile, stretch, 1).count > 0;
+    if (!is_known(tile->newest_ms) || !has_both(tile, stretch))
+        return false;
+    const struct stretch week = { NULL, 7 * DAY_MS, stretch.newest_ms };
+    const struct period earlier = { UNKNOWN, stretch.newest_ms + 1 - 2 * stretch.length_ms, true };
+
+    if (tile->figure->kind->unit == UNIT_SHARE || stretch.length_ms == week.length_ms)
+        return true;
+    return total_in(tile->figure, earlier).count > 0 || !has_both(tile, week);
 }
 
 static void compare_over(struct arena *arena, struct tile *tile, struct stretch stretch)

@@ -61,6 +61,17 @@ TEST(a_longer_period_is_taken_if_it_suits_more_figures)
                        "Month to Feb 24: $4.00, up from $3.00");
 }
 
+TEST(a_sum_is_not_stretched_over_days_before_its_records)
+{
+    struct figures figures = { 0 };
+
+    add(arena, &figures, &hits, (struct day){ 20, 1 }, (struct day){ 55, 1 });
+    add(arena, &figures, &cost, (struct day){ 45, 3 }, (struct day){ 55, 3 });
+    figure_count_many(arena, figures.items[1], (struct figure_sample){ 24 * DAY_MS, true, 1, 1 });
+    assert_comparisons(&figures, UNKNOWN, "Month to Feb 24: 1 of 8, as before",
+                       "Week to Feb 24: $3.00, as before");
+}
+
 TEST(a_figure_that_ended_long_ago_keeps_its_own_period)
 {
     struct figures figures = { 0 };
@@ -86,6 +97,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(figures_share_a_period_and_say_which_way_they_went),
         cmocka_unit_test(a_longer_period_is_taken_if_it_suits_more_figures),
+        cmocka_unit_test(a_sum_is_not_stretched_over_days_before_its_records),
         cmocka_unit_test(a_figure_that_ended_long_ago_keeps_its_own_period),
         cmocka_unit_test(a_window_is_compared_with_the_one_before),
     };

@@ -16,7 +16,8 @@ struct analysis {
     const struct map *tasks; /* for a retrospective: the ids of the only tasks to speak of */
     struct strings projects;
     struct figures figures;
-    struct repo *repo; /* for analysis_repo */
+    struct repo *repo;       /* for analysis_repo */
+    struct threads *threads; /* for threads_get */
 };
 
 /* For the WHERE clause of a query from analysis_query. */

@@ -1,6 +1,7 @@
 #include "analyze/overview.h"
 
 #include "analyze/analyze.h"
+#include "analyze/threads/threads.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -49,6 +50,7 @@ int overview_begin(struct analysis *analysis, sqlite3 *db, const struct settings
 
 void overview_end(struct analysis *analysis)
 {
+    threads_free(analysis->threads);
     repo_close(analysis->repo);
 }
 

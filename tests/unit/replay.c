@@ -6,29 +6,34 @@
 
 struct scene {
     struct arena *arena;
+    struct thread thread;
     struct conversation conversation;
     struct model_prices model;
 };
 
 /* Each request finds all of the one before in the cache. */
-static struct step *add_step(struct scene *scene, int64_t context)
+static struct request *add_step(struct scene *scene, int64_t context)
 {
-    const size_t count = scene->conversation.steps.count;
+    const size_t count = scene->thread.requests.count;
+    struct request *request = arena_alloc(scene->arena, sizeof *request);
     struct step *step = arena_alloc(scene->arena, sizeof *step);
 
-    *step = (struct step){ .seq = (int64_t)count + 1, .model = &scene->model, .context = context };
+    *request =
+        (struct request){ .seq = (int64_t)count + 1, .model = &scene->model, .context = context };
     if (count > 0)
-        step->tokens.cache_read = scene->conversation.steps.items[count - 1]->context;
+        request->tokens.cache_read = scene->thread.requests.items[count - 1]->context;
+    step->request = request;
+    *ARRAY_PUSH(scene->arena, &scene->thread.requests) = request;
     *ARRAY_PUSH(scene->arena, &scene->conversation.steps) = step;
-    return step;
+    return request;
 }
 
-static void add_call(struct scene *scene, int64_t context, struct call call)
+static void add_call(struct scene *scene, int64_t context, struct operation call)
 {
-    struct step *step = add_step(scene, context);
+    struct operation *kept = arena_alloc(scene->arena, sizeof *kept);
 
-    step->calls = arena_alloc(scene->arena, sizeof *step->calls);
-    *step->calls = call;
+    *kept = call;
+    add_step(scene, context)->calls = kept;
 }
 
 static struct outcome play(struct scene *scene, struct policy policy)
@@ -40,6 +45,7 @@ static struct outcome play(struct scene *scene, struct policy policy)
     assumed.prompt = 200;
     assumed.start_up = 10000;
     assumed.call_costs[CALL_READ] = 2000;
+    scene->conversation.thread = &scene->thread;
     *ARRAY_PUSH(scene->arena, &project.conversations) = &scene->conversation;
     steps_derive(scene->arena, &project);
     return replay(&scene->conversation, &policy, &assumed);
@@ -49,15 +55,14 @@ static struct outcome play(struct scene *scene, struct policy policy)
 static struct scene *worked_example(struct arena *arena)
 {
     struct scene *scene = arena_alloc(arena, sizeof *scene);
-    struct target *files = arena_array(arena, 2, sizeof *files);
 
     scene->arena = arena;
     add_call(scene, 20000,
-             (struct call){ .kind = CALL_READ, .target = &files[0], .size.tokens = 3000 });
+             (struct operation){ .kind = CALL_READ, .target = "a.c", .tokens = 3000 });
     add_call(scene, 23000,
-             (struct call){ .kind = CALL_READ, .target = &files[1], .size.tokens = 20000 });
-    add_call(scene, 43000, (struct call){ .kind = CALL_EDIT, .target = &files[0] });
-    add_call(scene, 44000, (struct call){ .kind = CALL_EDIT, .target = &files[0] });
+             (struct operation){ .kind = CALL_READ, .target = "b.c", .tokens = 20000 });
+    add_call(scene, 43000, (struct operation){ .kind = CALL_EDIT, .target = "a.c" });
+    add_call(scene, 44000, (struct operation){ .kind = CALL_EDIT, .target = "a.c" });
     add_step(scene, 45000);
     return scene;
 }
@@ -93,7 +98,7 @@ TEST(a_prompt_ends_a_stretch_of_reading)
 {
     struct scene *scene = worked_example(arena);
 
-    scene->conversation.steps.items[1]->is_prompted = true;
+    scene->thread.requests.items[1]->is_prompted = true;
     assert_int_equal(play(scene, (struct policy){ UNKNOWN, 2 }).delegations, 0);
 }
 
@@ -102,10 +107,10 @@ static struct scene *compacting_example(struct arena *arena)
     struct scene *scene = arena_alloc(arena, sizeof *scene);
 
     scene->arena = arena;
-    add_call(scene, 100000, (struct call){ .kind = CALL_SEARCH });
-    add_call(scene, 150000, (struct call){ .kind = CALL_EDIT });
+    add_call(scene, 100000, (struct operation){ .kind = CALL_SEARCH });
+    add_call(scene, 150000, (struct operation){ .kind = CALL_EDIT });
     add_step(scene, 40000);
-    *ARRAY_PUSH(arena, &scene->conversation.compactions) =
+    *ARRAY_PUSH(arena, &scene->thread.compactions) =
         (struct compaction){ .seq = 3, .tokens_before = 160000 };
     return scene;
 }

@@ -24,79 +24,84 @@ void answer_total_set_members(json_t *object, const struct answer_total *total)
     burden_set_members(member_add_object(object, "avoidable"), &total->excess);
 }
 
-static int64_t last_seen_ms(const struct window *window)
+static int64_t last_seen_ms(const struct thread *thread)
 {
-    const size_t count = window->requests.count;
+    const size_t count = thread->requests.count;
+    const int64_t start_ms = thread->place.clock == CLOCK_DATED ? thread->place.time_ms : UNKNOWN;
 
-    return larger(window->time_ms, count ? window->requests.items[count - 1]->time_ms : UNKNOWN);
+    if (count == 0)
+        return start_ms;
+    return larger(start_ms, request_date_ms(thread->requests.items[count - 1]));
 }
 
 /* A subagent in the background reports when it is done, not when it is started. */
-static size_t answer_arrival(const struct window_result *call)
+static size_t answer_arrival(const struct window *parent, const struct operation *call)
 {
-    const struct window *parent = call->window;
-    size_t arrival = carry_arrival(call);
+    const struct thread *child = call->handover->child;
+    size_t arrival = carry_arrival(parent, call);
 
-    if (!call->is_background)
+    if (!call->handover->is_background)
         return arrival;
-    const int64_t done_ms = call->child ? last_seen_ms(call->child) : UNKNOWN;
+    const int64_t done_ms = child ? last_seen_ms(child) : UNKNOWN;
 
     if (!is_known(done_ms) || !is_known(call->time_ms))
         return ARRIVAL_UNKNOWN;
-    while (arrival < parent->requests.count && parent->requests.items[arrival]->time_ms < done_ms)
+    while (arrival < parent->count && request_date_ms(parent->requests[arrival]) < done_ms)
         arrival++;
     return arrival;
 }
 
 /* The result of a call in the background only says that it has started. */
-static struct result_size answer_size(const struct window_result *call)
+static struct result_size answer_size(const struct operation *call)
 {
+    const struct thread *child = call->handover->child;
     const bool has_size = is_known(call->size.bytes) || is_known(call->size.tokens);
 
-    if (has_size && !call->is_background)
+    if (has_size && !call->handover->is_background)
         return call->size;
-    return (struct result_size){ call->child ? call->child->answer_bytes : UNKNOWN, UNKNOWN,
-                                 false };
+    return (struct result_size){ child ? child->answer_bytes : UNKNOWN, UNKNOWN, false };
 }
 
-static struct answer_total weigh_answer(const struct windows *windows,
-                                        const struct window_result *call, int64_t verdict_tokens)
+static struct answer_total weigh_answer(const struct threads *threads, const struct window *window,
+                                        const struct operation *call, int64_t verdict_tokens)
 {
-    const size_t arrival = answer_arrival(call);
-    const struct result_tokens size = windows_tokens(windows, call, answer_size(call));
+    const size_t arrival = answer_arrival(window, call);
+    const struct result_tokens size = threads_tokens(threads, call, answer_size(call));
     struct result_tokens excess = size;
 
     if (is_known(size.tokens))
         excess.tokens = larger(size.tokens - verdict_tokens, 0);
-    return (struct answer_total){ 1, !is_known(size.tokens), carry(call->window, arrival, size),
-                                  carry(call->window, arrival, excess) };
+    return (struct answer_total){ 1, !is_known(size.tokens), carry(window, arrival, size),
+                                  carry(window, arrival, excess) };
 }
 
-static void gather_window(struct arena *scratch, const struct windows *windows,
+static void gather_window(struct arena *scratch, const struct threads *threads,
                           const struct window *window, int64_t verdict_tokens,
                           struct answers *answers)
 {
     struct batch *batch = NULL;
     size_t last_arrival = 0;
 
-    for (size_t i = 0; i < window->results.count; i++) {
-        const struct window_result *call = &window->results.items[i];
+    for (size_t i = 0; i < window->thread->operations.count; i++) {
+        const struct operation *call = window->thread->operations.items[i];
 
-        if (!text_equal(call->kind, "delegate") || call->has_failed || !call->is_covered)
+        if (!call->handover || call->has_failed || !call->is_covered)
             continue;
-        const struct answer_total answer = weigh_answer(windows, call, verdict_tokens);
-        const size_t arrival = answer_arrival(call);
+        const struct answer_total answer = weigh_answer(threads, window, call, verdict_tokens);
+        const size_t arrival = answer_arrival(window, call);
+        const size_t next = carry_arrival(window, call);
+        const struct thread *child = call->handover->child;
 
-        if (!batch || !call->request || call->request->index >= last_arrival) {
+        if (!batch || next == ARRIVAL_UNKNOWN || next > last_arrival) {
             batch = ARRAY_PUSH(scratch, &answers->batches);
-            *batch = (struct batch){ .first = call, .total = answer_total_none() };
+            *batch = (struct batch){ .first = call, .position = i, .total = answer_total_none() };
         }
-        if (call->request && last_arrival < carry_arrival(call))
-            last_arrival = carry_arrival(call);
+        if (next != ARRIVAL_UNKNOWN && last_arrival < next)
+            last_arrival = next;
         if (arrival != ARRIVAL_UNKNOWN && last_arrival < arrival)
             last_arrival = arrival;
-        if (call->child && call->child->agent_type)
-            strings_add_once(scratch, &batch->agent_types, call->child->agent_type);
+        if (child && child->agent_type)
+            strings_add_once(scratch, &batch->agent_types, child->agent_type);
         answer_total_add(&batch->total, &answer);
     }
 }
@@ -108,8 +113,8 @@ static int most_tokens_first(const void *a, const void *b)
     int order = compare_integers(right->total.all.tokens, left->total.all.tokens);
 
     if (order == 0)
-        order = text_compare(left->first->window->id, right->first->window->id);
-    return order ? order : compare_integers(left->first - right->first, 0);
+        order = text_compare(left->first->thread->place.id, right->first->thread->place.id);
+    return order ? order : compare_integers((int64_t)left->position, (int64_t)right->position);
 }
 
 struct answers answers_gather(const struct analysis *analysis, struct arena *scratch,
@@ -118,8 +123,8 @@ struct answers answers_gather(const struct analysis *analysis, struct arena *scr
     const int64_t verdict_tokens = analysis->settings->context.verdict_tokens;
     struct answers answers = { .total = answer_total_none() };
 
-    for (size_t i = 0; i < windows->all.count; i++)
-        gather_window(scratch, windows, windows->all.items[i], verdict_tokens, &answers);
+    for (size_t i = 0; i < windows->count; i++)
+        gather_window(scratch, windows->threads, &windows->items[i], verdict_tokens, &answers);
     ARRAY_SORT(&answers.batches, most_tokens_first);
     for (size_t i = 0; i < answers.batches.count; i++) {
         answer_total_add(&answers.total, &answers.batches.items[i].total);

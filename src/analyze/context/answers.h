@@ -13,7 +13,8 @@ struct answer_total {
 
 /* Subagents of one parent that were out at the same time. Two or more are a fan-out. */
 struct batch {
-    const struct window_result *first;
+    const struct operation *first;
+    size_t position; /* of that call in its thread */
     struct strings agent_types;
     struct answer_total total;
 };

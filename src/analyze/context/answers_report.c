@@ -34,7 +34,7 @@ static const char *name_batch(const struct analysis *analysis, const struct batc
 {
     return arena_printf(analysis->arena, "%s in %s",
                         phrase_count(analysis->arena, batch->total.subagents, "subagent"),
-                        window_name(analysis, batch->first->window));
+                        context_thread_name(analysis, batch->first->thread));
 }
 
 /* The largest come first, so those without a size come last. */
@@ -74,8 +74,8 @@ static void add_row(const struct analysis *analysis, struct table *table, const 
     struct arena *arena = analysis->arena;
     const struct strings *types = &batch->agent_types;
 
-    table_add(arena, table, window_name(analysis, batch->first->window));
-    table_add(arena, table, window_result_date(arena, batch->first));
+    table_add(arena, table, context_thread_name(analysis, batch->first->thread));
+    table_add(arena, table, context_call_date(arena, batch->first));
     table_add(arena, table, phrase_number(arena, batch->total.subagents));
     table_add(arena, table, types->count ? phrase_list(arena, types, 2) : NULL);
     context_add_burden_cells(arena, table, &batch->total.all);
@@ -84,8 +84,8 @@ static void add_row(const struct analysis *analysis, struct table *table, const 
 
 static void add_batch_metrics(json_t *object, const struct batch *batch)
 {
-    member_set_text(object, "project", batch->first->window->project);
-    member_set_text(object, "thread", batch->first->window->id);
+    member_set_text(object, "project", batch->first->thread->place.project);
+    member_set_text(object, "thread", batch->first->thread->place.id);
     member_set_time(object, "time", batch->first->time_ms);
     answer_total_set_members(object, &batch->total);
 }

@@ -5,30 +5,36 @@
 #include "base/member.h"
 #include "base/phrase.h"
 
-static double usd_per_token(const struct window_request *request, const struct token_counts *tokens)
+static double usd_per_token(const struct request *request, const struct token_counts *tokens)
 {
-    const struct price *price = model_price_at(request->model, request->time_ms, request->context);
+    const struct price *price =
+        model_price_at(request->model, request_date_ms(request), request->context);
     const struct charge charge = price_charge(price, tokens);
 
     return charge.unpriced_tokens > 0 ? NAN : charge.usd / (double)token_counts_input(tokens);
 }
 
-/* Where the cache had expired, old tokens cost as much as new ones. */
-static void set_prices(struct window_request *request, int64_t context_before)
+static double fresh_usd_per_token(const struct request *request)
 {
-    const struct token_counts cached = { .cache_read = 1 };
-    struct token_counts fresh = request->tokens;
-    const bool hits_cache = request->tokens.cache_read > larger(context_before, 0) / 2;
+    struct token_counts all = request->tokens;
+
+    all.output = UNKNOWN;
+    struct token_counts fresh = all;
 
     fresh.cache_read = 0;
-    request->fresh_usd_per_token =
-        usd_per_token(request, token_counts_input(&fresh) > 0 ? &fresh : &request->tokens);
-    request->kept_usd_per_token =
-        hits_cache ? usd_per_token(request, &cached) : request->fresh_usd_per_token;
+    return usd_per_token(request, token_counts_input(&fresh) > 0 ? &fresh : &all);
 }
 
-static int64_t tokens_dropped(const struct window_request *before,
-                              const struct window_request *after)
+/* Where the cache had expired, old tokens cost as much as new ones. */
+static double kept_usd_per_token(const struct request *request, int64_t context_before)
+{
+    const struct token_counts cached = { .cache_read = 1 };
+    const bool hits_cache = request->tokens.cache_read > larger(context_before, 0) / 2;
+
+    return hits_cache ? usd_per_token(request, &cached) : fresh_usd_per_token(request);
+}
+
+static int64_t tokens_dropped(const struct request *before, const struct request *after)
 {
     if (before->context <= 0 || after->context <= 0)
         return 0;
@@ -36,11 +42,11 @@ static int64_t tokens_dropped(const struct window_request *before,
 }
 
 /* A context that halves was cleared or wound back, even if no compaction is recorded. */
-static bool is_compacted_between(const struct window *window, const struct window_request *before,
-                                 const struct window_request *after)
+static bool is_compacted_between(const struct thread *thread, const struct request *before,
+                                 const struct request *after)
 {
-    for (size_t i = 0; i < window->compactions.count; i++) {
-        const int64_t seq = window->compactions.items[i];
+    for (size_t i = 0; i < thread->compactions.count; i++) {
+        const int64_t seq = thread->compactions.items[i].seq;
 
         if (seq > before->seq && seq <= after->seq)
             return true;
@@ -48,40 +54,74 @@ static bool is_compacted_between(const struct window *window, const struct windo
     return tokens_dropped(before, after) > larger(after->context, 0);
 }
 
-static void add_to_total(struct running_total *total, const struct window_request *request)
+static void add_to_total(struct running_total *total, const struct request *request,
+                         int64_t context_before)
 {
     if (!request->is_covered)
         return;
+    const double usd = kept_usd_per_token(request, context_before);
+
     total->requests++;
-    if (isnan(request->kept_usd_per_token))
+    if (isnan(usd))
         total->unpriced++;
     else
-        total->usd_per_token += request->kept_usd_per_token;
+        total->usd_per_token += usd;
 }
 
-void carry_prepare(struct window *window)
+static void set_carriers(const struct window *window)
 {
-    struct window_request *const *requests = window->requests.items;
+    struct request *const *requests = window->requests;
     struct running_total total = { 0 };
-    size_t end = window->requests.count;
+    size_t end = window->count;
 
-    for (size_t i = 0; i < window->requests.count; i++) {
-        set_prices(requests[i], i > 0 ? requests[i - 1]->context : 0);
-        add_to_total(&total, requests[i]);
+    for (size_t i = 0; i < window->count; i++) {
+        add_to_total(&total, requests[i], i > 0 ? requests[i - 1]->context : 0);
         total.dropped += i > 0 ? tokens_dropped(requests[i - 1], requests[i]) : 0;
-        requests[i]->index = i;
-        requests[i]->total = total;
+        window->carriers[i].fresh_usd_per_token = fresh_usd_per_token(requests[i]);
+        window->carriers[i].total = total;
     }
-    for (size_t i = window->requests.count; i-- > 0;) {
-        requests[i]->stretch_end = end;
-        if (i > 0 && is_compacted_between(window, requests[i - 1], requests[i]))
+    for (size_t i = window->count; i-- > 0;) {
+        window->carriers[i].stretch_end = end;
+        if (i > 0 && is_compacted_between(window->thread, requests[i - 1], requests[i]))
             end = i;
     }
 }
 
-size_t carry_arrival(const struct window_result *result)
+static struct window window_of(struct arena *arena, const struct thread *thread)
 {
-    return result->request ? result->request->index + 1 : ARRIVAL_UNKNOWN;
+    struct window window = { thread, thread->requests.items, NULL, thread->requests.count };
+
+    while (window.count > 0 && !is_known(window.requests[0]->seq)) {
+        window.requests++;
+        window.count--;
+    }
+    window.carriers = arena_array(arena, window.count, sizeof *window.carriers);
+    set_carriers(&window);
+    return window;
+}
+
+struct windows carry_windows(struct arena *arena, const struct threads *threads)
+{
+    struct windows windows = { .threads = threads, .count = threads->all.count };
+
+    windows.items = arena_array(arena, windows.count, sizeof *windows.items);
+    for (size_t i = 0; i < windows.count; i++)
+        windows.items[i] = window_of(arena, threads->all.items[i]);
+    return windows;
+}
+
+size_t carry_arrival(const struct window *window, const struct operation *call)
+{
+    const struct request *caller = operation_caller(call);
+
+    return caller ? (size_t)(caller->index - window->requests[0]->index) + 1 : ARRIVAL_UNKNOWN;
+}
+
+const struct carrier *carrier_of(const struct window *window, const struct operation *call)
+{
+    const size_t arrival = carry_arrival(window, call);
+
+    return arrival == ARRIVAL_UNKNOWN ? NULL : &window->carriers[arrival - 1];
 }
 
 struct burden burden_none(void)
@@ -98,17 +138,18 @@ struct burden carry(const struct window *window, size_t arrival, struct result_t
     if (arrival == ARRIVAL_UNKNOWN || !is_known(size.tokens))
         return burden;
     /* It came after the request before it, and so belongs to that one's stretch. */
-    const size_t end = window->requests.items[arrival - 1]->stretch_end;
+    const size_t end = window->carriers[arrival - 1].stretch_end;
 
     burden.requests = 0;
     burden.usd = 0;
     if (arrival < end) {
-        const struct window_request *first = window->requests.items[arrival];
-        const struct running_total *last = &window->requests.items[end - 1]->total;
-        const double first_usd = first->is_covered ? first->fresh_usd_per_token : 0;
+        const bool is_covered = window->requests[arrival]->is_covered;
+        const struct carrier *first = &window->carriers[arrival];
+        const struct running_total *last = &window->carriers[end - 1].total;
+        const double first_usd = is_covered ? first->fresh_usd_per_token : 0;
         const double later_usd = last->usd_per_token - first->total.usd_per_token;
 
-        burden.requests = last->requests - first->total.requests + first->is_covered;
+        burden.requests = last->requests - first->total.requests + is_covered;
         burden.usd = last->unpriced > first->total.unpriced
                          ? NAN
                          : (first_usd + later_usd) * (double)size.tokens;

@@ -48,15 +48,15 @@ static void publish(struct analysis *analysis, struct arena *scratch, const stru
 
 int analyze_context(struct analysis *analysis, struct error *err)
 {
+    const struct threads *threads = threads_get(analysis, err);
+
+    if (!threads)
+        return -1;
     struct arena scratch = { 0 };
-    struct windows windows;
-    const int result = windows_load(analysis, &scratch, &windows, err);
+    const struct windows windows = carry_windows(&scratch, threads);
+    const struct instructions instructions = instructions_load(analysis);
 
-    if (result == 0) {
-        const struct instructions instructions = instructions_load(analysis);
-
-        publish(analysis, &scratch, &windows, &instructions);
-    }
+    publish(analysis, &scratch, &windows, &instructions);
     arena_free(&scratch);
-    return result;
+    return 0;
 }

@@ -18,14 +18,14 @@ static int64_t project_input(const struct windows *windows, const char *project)
 {
     int64_t tokens = UNKNOWN;
 
-    for (size_t i = 0; i < windows->all.count; i++) {
-        const struct window *window = windows->all.items[i];
+    for (size_t i = 0; i < windows->count; i++) {
+        const struct window *window = &windows->items[i];
 
-        if (!text_equal(window->project, project))
+        if (!text_equal(window->thread->place.project, project))
             continue;
-        for (size_t j = 0; j < window->requests.count; j++) {
-            if (window->requests.items[j]->is_covered)
-                tokens = sum_known(tokens, window->requests.items[j]->context);
+        for (size_t j = 0; j < window->count; j++) {
+            if (window->requests[j]->is_covered)
+                tokens = sum_known(tokens, window->requests[j]->context);
         }
     }
     return tokens;
@@ -41,7 +41,7 @@ static struct floods floods_of(const struct context_report *report, const struct
         const struct batch *batch = &answers->batches.items[i];
 
         if (batch->total.all.tokens < least_tokens || batch->total.excess.tokens <= 0 ||
-            !text_equal(batch->first->window->project, project))
+            !text_equal(batch->first->thread->place.project, project))
             continue;
         *ARRAY_PUSH(report->scratch, &floods.batches) = batch;
         answer_total_add(&floods.total, &batch->total);
@@ -52,7 +52,7 @@ static struct floods floods_of(const struct context_report *report, const struct
 
 static const char *describe_batch(struct arena *arena, const struct batch *batch)
 {
-    const char *date = window_result_date(arena, batch->first);
+    const char *date = context_call_date(arena, batch->first);
     struct buf text = { 0 };
 
     buf_puts(&text, phrase_count(arena, batch->total.subagents, "subagent"));

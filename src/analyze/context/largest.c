@@ -8,7 +8,7 @@ enum {
 };
 
 struct large_result {
-    const struct window_result *result;
+    const struct operation *result;
     struct burden burden;
 };
 
@@ -18,15 +18,15 @@ struct ranking {
     size_t count;
 };
 
-static void rank(struct ranking *ranking, const struct window_result *result,
-                 struct result_tokens size)
+static void rank(struct ranking *ranking, const struct window *window,
+                 const struct operation *result, struct result_tokens size)
 {
     size_t at = ranking->count;
 
     for (; at > 0 && ranking->items[at - 1].burden.tokens < size.tokens; at--)
         ranking->items[at] = ranking->items[at - 1];
     ranking->items[at] =
-        (struct large_result){ result, carry(result->window, carry_arrival(result), size) };
+        (struct large_result){ result, carry(window, carry_arrival(window, result), size) };
     ranking->count += ranking->count < MOST_ROWS;
 }
 
@@ -34,15 +34,16 @@ static struct ranking rank_results(const struct windows *windows)
 {
     struct ranking ranking = { 0 };
 
-    for (size_t i = 0; i < windows->all.count; i++) {
-        const struct window *window = windows->all.items[i];
+    for (size_t i = 0; i < windows->count; i++) {
+        const struct window *window = &windows->items[i];
 
-        for (size_t j = 0; j < window->results.count; j++) {
-            const struct window_result *result = &window->results.items[j];
-            const struct result_tokens size = windows_tokens(windows, result, result->size);
+        for (size_t j = 0; j < window->thread->operations.count; j++) {
+            const struct operation *result = window->thread->operations.items[j];
+            const struct result_tokens size =
+                threads_tokens(windows->threads, result, result->size);
 
             if (result->is_covered && size.tokens >= LEAST_TOKENS)
-                rank(&ranking, result, size);
+                rank(&ranking, window, result, size);
         }
     }
     return ranking;
@@ -52,15 +53,15 @@ static void add_result(const struct analysis *analysis, struct table *table, jso
                        const struct large_result *large)
 {
     struct arena *arena = analysis->arena;
-    const struct window_result *result = large->result;
+    const struct operation *result = large->result;
 
-    table_add(arena, table, window_name(analysis, result->window));
-    table_add(arena, table, result->kind);
+    table_add(arena, table, context_thread_name(analysis, result->thread));
+    table_add(arena, table, result->kind_name);
     table_add(arena, table, result->target);
     context_add_burden_cells(arena, table, &large->burden);
-    member_set_text(object, "project", result->window->project);
-    member_set_text(object, "thread", result->window->id);
-    member_set_text(object, "kind", result->kind);
+    member_set_text(object, "project", result->thread->place.project);
+    member_set_text(object, "thread", result->thread->place.id);
+    member_set_text(object, "kind", result->kind_name);
     member_set_text(object, "target", result->target);
     burden_set_members(object, &large->burden);
 }

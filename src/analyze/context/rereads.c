@@ -10,7 +10,7 @@ enum {
 };
 
 struct reread_file {
-    const struct window_result *first_repeat;
+    const struct operation *first_repeat;
     int64_t repeats;
     struct burden burden;
 };
@@ -21,15 +21,15 @@ struct rereads {
 };
 
 /* Ranges are not recorded, so reads of the same size are taken to be of the same range. */
-static bool is_same_read(const struct window_result *a, const struct window_result *b)
+static bool is_same_read(const struct operation *a, const struct operation *b)
 {
-    return text_equal(a->kind, b->kind) && text_equal(a->target, b->target) && !a->has_failed &&
+    return a->kind == b->kind && text_equal(a->target, b->target) && !a->has_failed &&
            a->size.bytes == b->size.bytes && a->lines == b->lines;
 }
 
-static bool may_change(const struct window_result *call, const char *target)
+static bool may_change(const struct operation *call, const char *target)
 {
-    return text_equal(call->kind, "edit") && (!call->target || text_equal(call->target, target));
+    return call->kind == CALL_EDIT && (!call->target || text_equal(call->target, target));
 }
 
 /*
@@ -38,26 +38,29 @@ static bool may_change(const struct window_result *call, const char *target)
  */
 static bool is_repeat(const struct window *window, size_t at, int64_t tokens)
 {
-    const struct window_result *read = &window->results.items[at];
+    const struct operation *read = window->thread->operations.items[at];
+    const struct carrier *now = carrier_of(window, read);
 
     while (at-- > 0) {
-        const struct window_result *call = &window->results.items[at];
+        const struct operation *call = window->thread->operations.items[at];
+        const struct carrier *then = carrier_of(window, call);
 
-        if (!call->request || call->request->stretch_end != read->request->stretch_end ||
-            read->request->total.dropped - call->request->total.dropped >= tokens ||
-            may_change(call, read->target))
+        if (!then || then->stretch_end != now->stretch_end)
             return false;
-        if (call->request != read->request && is_same_read(call, read))
+        if (now->total.dropped - then->total.dropped >= tokens || may_change(call, read->target))
+            return false;
+        if (then != now && is_same_read(call, read))
             return true;
     }
     return false;
 }
 
 static void count_repeat(struct arena *scratch, struct rereads *rereads,
-                         const struct window_result *read, struct result_tokens size)
+                         const struct window *window, const struct operation *read,
+                         struct result_tokens size)
 {
-    const char *key = project_key(scratch, read->window->project, read->target);
-    const struct burden burden = carry(read->window, carry_arrival(read), size);
+    const char *key = project_key(scratch, read->thread->place.project, read->target);
+    const struct burden burden = carry(window, carry_arrival(window, read), size);
     struct reread_file *file = map_get(&rereads->by_name, key);
 
     if (!file) {
@@ -73,16 +76,17 @@ static void count_repeat(struct arena *scratch, struct rereads *rereads,
 static void search_window(const struct context_report *report, const struct window *window,
                           struct rereads *rereads)
 {
-    for (size_t i = 0; i < window->results.count; i++) {
-        const struct window_result *read = &window->results.items[i];
+    for (size_t i = 0; i < window->thread->operations.count; i++) {
+        const struct operation *read = window->thread->operations.items[i];
 
-        if (!text_equal(read->kind, "read") || !read->target || !read->request ||
+        if (read->kind != CALL_READ || !read->target || !operation_caller(read) ||
             read->has_failed || !read->is_covered || read->size.bytes < LEAST_BYTES)
             continue;
-        const struct result_tokens size = windows_tokens(report->windows, read, read->size);
+        const struct result_tokens size =
+            threads_tokens(report->windows->threads, read, read->size);
 
         if (is_repeat(window, i, size.tokens))
-            count_repeat(report->scratch, rereads, read, size);
+            count_repeat(report->scratch, rereads, window, read, size);
     }
 }
 
@@ -95,21 +99,21 @@ static int most_tokens_first(const void *a, const void *b)
     if (order == 0)
         order = text_compare(left->first_repeat->target, right->first_repeat->target);
     return order ? order
-                 : text_compare(left->first_repeat->window->project,
-                                right->first_repeat->window->project);
+                 : text_compare(left->first_repeat->thread->place.project,
+                                right->first_repeat->thread->place.project);
 }
 
 static void add_file(const struct analysis *analysis, struct table *table, json_t *object,
                      const struct reread_file *file)
 {
     struct arena *arena = analysis->arena;
-    const struct window_result *read = file->first_repeat;
+    const struct operation *read = file->first_repeat;
 
-    table_add(arena, table, analysis_name(analysis, read->window->project, read->target));
+    table_add(arena, table, analysis_name(analysis, read->thread->place.project, read->target));
     table_add(arena, table, phrase_number(arena, file->repeats));
     table_add(arena, table, burden_tokens(arena, &file->burden));
     table_add(arena, table, burden_cost(arena, &file->burden));
-    member_set_text(object, "project", read->window->project);
+    member_set_text(object, "project", read->thread->place.project);
     member_set_text(object, "file", read->target);
     member_set_integer(object, "repeats", file->repeats);
     burden_set_members(object, &file->burden);
@@ -149,9 +153,9 @@ static void find_habit(struct analysis *analysis, const struct rereads *rereads,
 
     for (size_t i = 0; i < rereads->files.count; i++) {
         const struct reread_file *file = rereads->files.items[i];
-        const struct window_result *read = file->first_repeat;
+        const struct operation *read = file->first_repeat;
 
-        if (!text_equal(read->window->project, project) ||
+        if (!text_equal(read->thread->place.project, project) ||
             file->repeats < LEAST_REPEATS_FOR_FINDING ||
             file->burden.tokens < analysis->settings->context.flood_tokens)
             continue;
@@ -173,8 +177,8 @@ void context_report_rereads(struct context_report *report)
     struct analysis *analysis = report->analysis;
     struct rereads rereads = { 0 };
 
-    for (size_t i = 0; i < report->windows->all.count; i++)
-        search_window(report, report->windows->all.items[i], &rereads);
+    for (size_t i = 0; i < report->windows->count; i++)
+        search_window(report, &report->windows->items[i], &rereads);
     if (rereads.files.count == 0)
         return;
     struct table *table =

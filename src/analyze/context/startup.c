@@ -16,13 +16,13 @@ struct starts {
 
 static void count_window(struct arena *scratch, struct starts *starts, const struct window *window)
 {
-    const struct window_request *first = window->requests.count ? window->requests.items[0] : NULL;
+    const struct request *first = window->count ? window->requests[0] : NULL;
 
     if (!first || first->seq != 1 || !first->is_covered || first->context <= 0)
         return;
     *ARRAY_PUSH(scratch, &starts->contexts) = first->context;
-    for (size_t i = 0; i < window->requests.count; i++) {
-        const struct window_request *request = window->requests.items[i];
+    for (size_t i = 0; i < window->count; i++) {
+        const struct request *request = window->requests[i];
 
         if (!request->is_covered || !is_known(request->context))
             continue;
@@ -41,10 +41,12 @@ static struct starts starts_of(const struct context_report *report, const char *
 {
     struct starts starts = { 0 };
 
-    for (size_t i = 0; i < report->windows->all.count; i++) {
-        const struct window *window = report->windows->all.items[i];
+    for (size_t i = 0; i < report->windows->count; i++) {
+        const struct window *window = &report->windows->items[i];
 
-        if (!window->is_subagent && (!project || text_equal(window->project, project)))
+        if (context_is_child(window->thread))
+            continue;
+        if (!project || text_equal(window->thread->place.project, project))
             count_window(report->scratch, &starts, window);
     }
     ARRAY_SORT(&starts.contexts, smallest_first);

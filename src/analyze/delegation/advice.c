@@ -91,8 +91,8 @@ static struct finding *report_replay(const struct study *study)
     const double saving = -advice->by_tokens.change.estimate;
     const bool is_too_eager =
         advice->current->scoring.delegations > advice->by_tokens.trial->scoring.delegations;
-    const struct place *latest =
-        &tuning->project->conversations.items[tuning->choosing + tuning->scoring - 1]->place;
+    const struct conversations *replayed = &tuning->project->conversations;
+    const struct place *latest = &replayed->items[replayed->count - 1]->thread->place;
     struct finding *finding = study_add_finding(study, "delegation-rule-change", "");
 
     if (study->team.has_thresholds && saving >= saving_for_warning)
@@ -114,8 +114,8 @@ static struct finding *report_replay(const struct study *study)
     finding->chart = study->cost_chart;
     member_set_real(finding->data, "cost_change", -saving);
     member_set_text(finding->data, "instruction", instruction_for_agent(arena, tuning));
-    study_cite(study, finding, latest->file, latest->line,
-               "the latest conversation that was replayed");
+    finding_add_evidence(arena, finding, latest->file, latest->line,
+                         "the latest conversation that was replayed");
     return finding;
 }
 
@@ -279,5 +279,6 @@ void add_proposal(struct study *study)
     finding->snippet = proposal_snippet(arena, &proposal);
     member_set_integer(finding->data, "warn", proposal.rule.levels.warn);
     member_set_integer(finding->data, "critical", proposal.rule.levels.critical);
-    study_cite(study, finding, study->team.gate_file, study->team.gate_line, "the gate's settings");
+    finding_add_evidence(arena, finding, study->team.gate_file, study->team.gate_line,
+                         "the gate's settings");
 }

@@ -73,7 +73,7 @@ static const struct model_prices *most_used_model(struct history *history,
 
         for (size_t j = 0; j < conversation->steps.count; j++) {
             struct model_use *use =
-                use_of(&history->arena, &uses, conversation->steps.items[j]->model);
+                use_of(&history->arena, &uses, conversation->steps.items[j]->request->model);
 
             use->requests++;
             if (use->requests > most.requests)
@@ -130,23 +130,24 @@ struct lessons {
     struct sample calls[CALL_KIND_COUNT];
 };
 
-static bool brought_an_answer(const struct call *call)
+static bool brought_an_answer(const struct operation *call)
 {
     return call->handover && !call->handover->is_background && !call->has_failed &&
-           is_known(call->size.tokens);
+           is_known(call->tokens);
 }
 
 static void learn_from(struct lessons *lessons, const struct conversation *conversation)
 {
     struct arena *arena = &lessons->arena;
 
-    map_add(arena, &lessons->conversations, conversation->place.id);
+    map_add(arena, &lessons->conversations, conversation->thread->place.id);
     for (size_t i = 0; i < conversation->steps.count; i++) {
-        for (const struct call *call = conversation->steps.items[i]->calls; call;
-             call = call->next) {
-            sample_add(arena, &lessons->calls[call->kind], call->size.tokens);
+        const struct request *request = conversation->steps.items[i]->request;
+
+        for (const struct operation *call = request->calls; call; call = call->next) {
+            sample_add(arena, &lessons->calls[call->kind], call->tokens);
             if (brought_an_answer(call)) {
-                sample_add(arena, &lessons->answers, call->size.tokens);
+                sample_add(arena, &lessons->answers, call->tokens);
                 sample_add(arena, &lessons->prompts, call->handover->prompt_tokens);
             }
         }
@@ -169,9 +170,10 @@ struct assumptions assumptions_learn(const struct project *project, size_t conve
         learn_from(&lessons, project->conversations.items[i]);
     for (size_t i = 0; i < project->subagents.count; i++) {
         const struct conversation *child = project->subagents.items[i];
+        const struct thread *parent = child->thread->parent;
 
-        if (child->parent && map_get(&lessons.conversations, child->parent->place.id))
-            sample_add(&lessons.arena, &lessons.start_ups, child->steps.items[0]->context);
+        if (parent && map_get(&lessons.conversations, parent->place.id))
+            sample_add(&lessons.arena, &lessons.start_ups, child->steps.items[0]->request->context);
     }
     assumed.weights = weights;
     adopt_median(&assumed.answer, &lessons.answers);

@@ -20,9 +20,14 @@ static double usd_of(const struct price *price, int64_t written, int64_t read, i
            1e6;
 }
 
+static const struct price *price_of(const struct request *request)
+{
+    return model_price_at(request->model, request->time_ms, request->context);
+}
+
 static int64_t output_of(const struct step *step)
 {
-    return known_or(step->tokens.output, 0);
+    return known_or(step->request->tokens.output, 0);
 }
 
 /* The next request writes the tokens to the cache, and each later one reads them. */
@@ -45,7 +50,7 @@ static double usd_inline(const struct scene *scene, const struct conversation *c
 
         usd += usd_of(scene->price, 0, 0, output_of(step));
         if (i + 2 < child->steps.count)
-            usd += usd_of(scene->price, added, scene->step->context + held, 0);
+            usd += usd_of(scene->price, added, scene->step->request->context + held, 0);
         else
             usd += usd_to_carry(scene, held, added);
         held += added;
@@ -53,27 +58,27 @@ static double usd_inline(const struct scene *scene, const struct conversation *c
     return usd;
 }
 
-static void settle(struct balance *balance, const struct scene *scene, const struct call *call)
+static void settle(struct balance *balance, const struct scene *scene)
 {
-    const struct conversation *child = call->handover->child;
+    const struct operation *call = balance->call;
+    const struct conversation *child = balance->child;
     const struct step *last = child->steps.items[child->steps.count - 1];
     const int64_t prompt = larger(call->handover->prompt_tokens, 0);
-    const int64_t answer = call->handover->is_background
-                               ? output_of(last)
-                               : known_or(call->size.tokens, output_of(last));
+    const int64_t answer =
+        call->handover->is_background ? output_of(last) : known_or(call->tokens, output_of(last));
 
-    balance->agent_type = child->agent_type;
+    balance->agent_type = child->thread->agent_type;
     balance->child_tokens = 0;
     balance->kept_out = -prompt - answer;
     balance->paid_usd =
         usd_of(scene->price, 0, 0, prompt) + usd_to_carry(scene, 0, prompt + answer);
     for (size_t i = 0; i < child->steps.count; i++) {
         const struct step *step = child->steps.items[i];
-        const struct price *price = model_price_at(step->model, step->time_ms, step->context);
+        const struct price *price = price_of(step->request);
 
-        balance->child_tokens += step->context + output_of(step);
+        balance->child_tokens += step->request->context + output_of(step);
         balance->kept_out += larger(step->growth, 0);
-        balance->paid_usd += price_charge(price, &step->tokens).usd;
+        balance->paid_usd += price_charge(price, &step->request->tokens).usd;
     }
     balance->saved_usd = usd_inline(scene, child);
 }
@@ -85,26 +90,28 @@ static struct scene scene_at(const struct conversation *parent, size_t index)
 
     while (end < parent->steps.count && !parent->steps.items[end]->compaction)
         end++;
-    return (struct scene){ step, model_price_at(step->model, step->time_ms, step->context),
-                           (int64_t)(end - index - 1) };
+    return (struct scene){ step, price_of(step->request), (int64_t)(end - index - 1) };
 }
 
-static void add_balances_of_step(struct arena *arena, struct balances *balances,
+static void add_balances_of_step(struct history *history, struct balances *balances,
                                  const struct conversation *parent, size_t index)
 {
-    for (const struct call *call = parent->steps.items[index]->calls; call; call = call->next) {
+    const struct request *request = parent->steps.items[index]->request;
+
+    for (const struct operation *call = request->calls; call; call = call->next) {
         if (!call->handover)
             continue;
-        struct balance *balance = ARRAY_PUSH(arena, balances);
+        struct balance *balance = ARRAY_PUSH(&history->arena, balances);
+        const struct conversation *child = history_child(history, call->handover);
         const struct scene scene = scene_at(parent, index);
 
-        *balance = (struct balance){ parent, call->handover, NULL, UNKNOWN, UNKNOWN, NAN, NAN };
-        if (call->handover->child)
-            settle(balance, &scene, call);
+        *balance = (struct balance){ call, child, NULL, UNKNOWN, UNKNOWN, NAN, NAN };
+        if (child)
+            settle(balance, &scene);
     }
 }
 
-struct balances balances_of(struct arena *arena, const struct project *project)
+struct balances balances_of(struct history *history, const struct project *project)
 {
     struct balances balances = { 0 };
 
@@ -112,7 +119,7 @@ struct balances balances_of(struct arena *arena, const struct project *project)
         const struct conversation *parent = project->conversations.items[i];
 
         for (size_t j = 0; j < parent->steps.count; j++)
-            add_balances_of_step(arena, &balances, parent, j);
+            add_balances_of_step(history, &balances, parent, j);
     }
     return balances;
 }

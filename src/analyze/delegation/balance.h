@@ -5,13 +5,13 @@
 #include "analyze/delegation/history.h"
 
 struct balance {
-    const struct conversation *parent;
-    const struct handover *handover;
-    const char *agent_type; /* may be NULL */
-    int64_t child_tokens;   /* all that it spent; UNKNOWN without its requests, like the next */
-    int64_t kept_out;       /* of the parent: what the child took in, less prompt and answer */
-    double paid_usd;        /* for the child, its prompt and its answer; NAN without prices */
-    double saved_usd;       /* what the work would have cost in the parent; likewise */
+    const struct operation *call;
+    const struct conversation *child; /* NULL if its requests are not recorded */
+    const char *agent_type;           /* may be NULL */
+    int64_t child_tokens; /* all that it spent; UNKNOWN without its requests, like the next */
+    int64_t kept_out;     /* of the parent: what the child took in, less prompt and answer */
+    double paid_usd;      /* for the child, its prompt and its answer; NAN without prices */
+    double saved_usd;     /* what the work would have cost in the parent; likewise */
 };
 
 struct balances {
@@ -21,7 +21,7 @@ struct balances {
 };
 
 /* One for each call of a conversation that started a subagent. */
-struct balances balances_of(struct arena *arena, const struct project *project);
+struct balances balances_of(struct history *history, const struct project *project);
 
 /* What it cost more than it saved; NAN where that cannot be told. */
 double balance_loss(const struct balance *balance);

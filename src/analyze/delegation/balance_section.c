@@ -39,7 +39,7 @@ static int largest_loss_first(const void *a, const void *b)
     const double right_loss = isnan(balance_loss(right)) ? -INFINITY : balance_loss(right);
     const int order = (left_loss < right_loss) - (left_loss > right_loss);
 
-    return order ? order : compare_integers(left->handover->line, right->handover->line);
+    return order ? order : compare_integers(left->call->line, right->call->line);
 }
 
 static int most_used_first(const void *a, const void *b)
@@ -64,7 +64,7 @@ static void add_to_totals(struct arena *arena, struct type_totals *totals,
     while (at < totals->count && !text_equal(totals->items[at].name, type_of(balance)))
         at++;
     if (at == totals->count)
-        ARRAY_PUSH(arena, totals)->name = arena_strdup(arena, type_of(balance));
+        ARRAY_PUSH(arena, totals)->name = type_of(balance);
     struct type_total *total = &totals->items[at];
 
     total->delegations++;
@@ -131,8 +131,8 @@ static void report_losing_type(const struct study *study, const struct type_tota
         const struct balance *balance = &balances->items[i];
 
         if (text_equal(type_of(balance), total->name) && balance_loss(balance) > 0)
-            study_cite(
-                study, finding, balance->parent->place.file, balance->handover->line,
+            finding_add_evidence(
+                arena, finding, balance->call->file, balance->call->line,
                 arena_printf(arena, "lost %s", phrase_dollars(arena, balance_loss(balance))));
     }
 }
@@ -167,21 +167,21 @@ static void add_each(const struct study *study, const struct balances *balances)
 
     for (size_t i = 0; i < balances->count; i++) {
         const struct balance *balance = &balances->items[i];
-        const struct conversation *child = balance->handover->child;
+        const struct conversation *child = balance->child;
 
         if (!child)
             continue;
         json_t *entry = array_add_object(list);
 
-        member_set_text(entry, "thread", child->place.id);
+        member_set_text(entry, "thread", child->thread->place.id);
         member_set_text(entry, "agent_type", balance->agent_type);
         member_set_integer(entry, "child_tokens", balance->child_tokens);
         member_set_integer(entry, "kept_out_tokens", balance->kept_out);
         member_set_real(entry, "paid_usd", balance->paid_usd);
         member_set_real(entry, "saved_usd", balance->saved_usd);
         if (i < MOST_LOSSES_SHOWN && balance_loss(balance) > 0) {
-            table_add(arena, table, arena_strdup(arena, child->place.id));
-            table_add(arena, table, arena_strdup(arena, balance->agent_type));
+            table_add(arena, table, child->thread->place.id);
+            table_add(arena, table, balance->agent_type);
             table_add(arena, table, kept_phrase(arena, balance->kept_out));
             table_add(arena, table, phrase_dollars(arena, balance->paid_usd));
             table_add(arena, table, phrase_dollars(arena, balance->saved_usd));
@@ -192,13 +192,13 @@ static void add_each(const struct study *study, const struct balances *balances)
 void add_balances(struct study *study)
 {
     struct arena *arena = study->analysis->arena;
-    const struct balances balances = balances_of(&study->history->arena, study->project);
+    const struct balances balances = balances_of(study->history, study->project);
     struct type_totals totals = { 0 };
     int64_t unrecorded = 0;
 
     ARRAY_SORT(&balances, largest_loss_first);
     for (size_t i = 0; i < balances.count; i++) {
-        if (balances.items[i].handover->child)
+        if (balances.items[i].child)
             add_to_totals(arena, &totals, &balances.items[i]);
         else
             unrecorded++;

@@ -21,8 +21,10 @@ struct question {
 /* The one that was asked for, else the only one, else the repository's. */
 static const char *project_in_hand(const struct analysis *analysis)
 {
-    if (analysis->project || analysis->projects.count == 1)
-        return text_or(analysis->project, analysis->projects.items[0]);
+    if (analysis->project)
+        return analysis->project;
+    if (analysis->projects.count == 1)
+        return analysis->projects.items[0];
     return text_or(analysis->settings->project, analysis->repo ? analysis->repo->name : NULL);
 }
 

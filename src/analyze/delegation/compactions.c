@@ -34,7 +34,7 @@ struct strikes_by_window {
 /* Claude's windows come in two sizes, and a compaction strikes near the top of its own. */
 static int64_t inferred_window(const struct step *step, int64_t tokens)
 {
-    if (!text_starts_with(text_or(step->model->name, ""), "claude"))
+    if (!text_starts_with(text_or(step->request->model->name, ""), "claude"))
         return UNKNOWN;
     const int64_t window = tokens > USUAL_WINDOW ? LARGE_WINDOW : USUAL_WINDOW;
 
@@ -64,8 +64,8 @@ static void count_strike(const struct study *study, struct strikes_by_window *al
 {
     struct arena *scratch = &study->history->arena;
     const int64_t tokens = step->compaction->tokens_before;
-    const int64_t known = conversation->recorded_window > 0
-                              ? conversation->recorded_window
+    const int64_t known = conversation->thread->context_window > 0
+                              ? conversation->thread->context_window
                               : study->analysis->settings->delegation.window;
     const int64_t window = known > 0 ? known : inferred_window(step, tokens);
     struct strikes *strikes = strikes_in(scratch, all, window);
@@ -159,9 +159,10 @@ static void report_late_warning(const struct study *study, struct strikes *strik
     for (size_t i = 0; i < strikes->early.count && i < MOST_CITED; i++) {
         const struct strike *strike = &strikes->early.items[i];
 
-        study_cite(study, finding, strike->conversation->place.file, strike->compaction->line,
-                   arena_printf(arena, "compacted at %s",
-                                phrase_count(arena, strike->compaction->tokens_before, "token")));
+        finding_add_evidence(
+            arena, finding, strike->conversation->thread->place.file, strike->compaction->line,
+            arena_printf(arena, "compacted at %s",
+                         phrase_count(arena, strike->compaction->tokens_before, "token")));
     }
 }
 

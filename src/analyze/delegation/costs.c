@@ -8,7 +8,7 @@ enum {
     LARGE_DIFF_LINES = 1000
 };
 
-static bool key_stands_for(enum cost_key key, const struct call *call)
+static bool key_stands_for(enum cost_key key, const struct operation *call)
 {
     if (call->kind != cost_guesses[key].kind)
         return false;
@@ -32,15 +32,15 @@ void measure_costs(struct study *study)
     struct measured_costs *costs = &study->costs;
 
     for (size_t i = 0; i < study->project->calls.count; i++) {
-        const struct call *call = study->project->calls.items[i];
+        const struct operation *call = study->project->calls.items[i];
 
         if (call->handover && call->handover->is_background)
             continue; /* its result is only a notice that it began */
-        sample_add(scratch, &costs->by_kind[call->kind], call->size.tokens);
-        costs->estimated += is_known(call->size.tokens) && !call->size.is_measured;
+        sample_add(scratch, &costs->by_kind[call->kind], call->tokens);
+        costs->estimated += is_known(call->tokens) && !call->size.is_measured;
         for (enum cost_key key = 0; key < COST_KEY_COUNT; key++) {
             if (key_stands_for(key, call))
-                sample_add(scratch, &costs->by_key[key], call->size.tokens);
+                sample_add(scratch, &costs->by_key[key], call->tokens);
         }
     }
 }

@@ -152,10 +152,14 @@ static void publish_all(struct analysis *analysis, const struct studies *studies
 
 int analyze_delegation(struct analysis *analysis, struct error *err)
 {
+    const struct threads *threads = threads_get(analysis, err);
     struct history history;
     struct studies studies = { 0 };
-    int result = history_load(analysis, &history, err);
+    int result = 0;
 
+    if (!threads)
+        return -1;
+    history_gather(analysis, threads, &history);
     for (size_t i = 0; result == 0 && i < analysis->projects.count; i++) {
         const char *name = analysis->projects.items[i];
 

@@ -50,7 +50,7 @@ static const struct step *step_at(const struct player *player, size_t index)
 
 static double output_of(const struct step *step)
 {
-    return (double)known_or(step->tokens.output, 0);
+    return (double)known_or(step->request->tokens.output, 0);
 }
 
 static void pay_request(struct player *player)
@@ -75,7 +75,7 @@ static bool gate_fires(const struct player *player, const struct policy *policy,
 {
     struct delegation_case call = { 0, 0, llround(player->context), player->conversation->window };
 
-    for (const struct call *made = step->calls; made; made = made->next) {
+    for (const struct operation *made = step->request->calls; made; made = made->next) {
         const enum cost_key key = cost_key_for(made->kind);
 
         if (key < COST_KEY_COUNT)
@@ -91,7 +91,7 @@ static bool policy_fires(struct player *player, const struct policy *policy,
     struct delegation_case call = { 0, player->spent, UNKNOWN };
 
     rule.warn = policy->tokens;
-    for (const struct call *made = step->calls; made; made = made->next) {
+    for (const struct operation *made = step->request->calls; made; made = made->next) {
         call.cost += player->assumed->call_costs[made->kind];
         player->calls++;
     }
@@ -115,8 +115,8 @@ static void work_inline(struct player *player, size_t index)
     player->outcome.parent_cost += player->assumed->weights.output * output_of(step);
     add_to_context(player, (double)step->growth);
     if (step->growth < 0) {
-        const int64_t least =
-            smaller_known(step_at(player, 0)->context, step_at(player, index + 1)->context);
+        const int64_t least = smaller_known(step_at(player, 0)->request->context,
+                                            step_at(player, index + 1)->request->context);
 
         player->context = fmax(player->context, (double)least);
     }
@@ -184,7 +184,7 @@ static int64_t context_after_compaction(const struct player *player)
     const size_t number = (size_t)player->outcome.compactions;
 
     if (recorded == 0)
-        return step_at(player, 0)->context + RESTART_EXTRA;
+        return step_at(player, 0)->request->context + RESTART_EXTRA;
     return player->conversation->restarts.items[number < recorded ? number : recorded - 1];
 }
 
@@ -197,7 +197,8 @@ static void compact_if_due(struct player *player, const struct step *next)
         return;
     player->outcome.parent_cost +=
         weights->cache_read * player->context + weights->output * SUMMARY_TOKENS;
-    player->context = (double)(is_manual ? next->context : context_after_compaction(player));
+    player->context =
+        (double)(is_manual ? next->request->context : context_after_compaction(player));
     player->outcome.compactions += !is_manual;
     player->is_cold = true;
 }
@@ -206,9 +207,10 @@ struct outcome replay(const struct conversation *conversation, const struct poli
                       const struct assumptions *assumed)
 {
     const struct step *first = conversation->steps.items[0];
-    struct player player = { conversation, assumed, .context = (double)first->context };
+    struct player player = { conversation, assumed, .context = (double)first->request->context };
 
-    player.uncached = (double)(first->context - known_or(first->tokens.cache_read, 0));
+    player.uncached =
+        (double)(first->request->context - known_or(first->request->tokens.cache_read, 0));
     for (size_t i = 0; i < conversation->steps.count; i++) {
         const struct step *step = step_at(&player, i);
 

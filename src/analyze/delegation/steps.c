@@ -8,22 +8,13 @@
 static const double early_compaction_share = 0.775;
 static const double late_compaction_share = 0.835;
 
-static int by_seq(const void *a, const void *b)
-{
-    const struct step *left = *(const struct step *const *)a;
-    const struct step *right = *(const struct step *const *)b;
-    const int order = compare_integers(left->seq, right->seq);
-
-    return order ? order : compare_integers(left->time_ms, right->time_ms);
-}
-
 static int by_time(const void *a, const void *b)
 {
-    const struct place *left = &(*(const struct conversation *const *)a)->place;
-    const struct place *right = &(*(const struct conversation *const *)b)->place;
-    const int order = compare_integers(left->time_ms, right->time_ms);
+    const struct conversation *left = *(const struct conversation *const *)a;
+    const struct conversation *right = *(const struct conversation *const *)b;
+    const int order = compare_integers(left->start_ms, right->start_ms);
 
-    return order ? order : strcmp(left->id, right->id);
+    return order ? order : strcmp(left->thread->place.id, right->thread->place.id);
 }
 
 /* Those before the first request or after the last belong to no step. */
@@ -31,20 +22,20 @@ static void place_compactions(struct conversation *conversation)
 {
     struct step *const *steps = conversation->steps.items;
 
-    for (size_t i = 0; i < conversation->compactions.count; i++) {
-        const struct compaction *compaction = &conversation->compactions.items[i];
+    for (size_t i = 0; i < conversation->thread->compactions.count; i++) {
+        const struct compaction *compaction = &conversation->thread->compactions.items[i];
         size_t at = 0;
 
-        while (at < conversation->steps.count && steps[at]->seq < compaction->seq)
+        while (at < conversation->steps.count && steps[at]->request->seq < compaction->seq)
             at++;
         if (at > 0 && at < conversation->steps.count)
             steps[at]->compaction = compaction;
     }
 }
 
-static bool calls_only_read(const struct call *calls)
+static bool calls_only_read(const struct operation *calls)
 {
-    for (const struct call *call = calls; call; call = call->next) {
+    for (const struct operation *call = calls; call; call = call->next) {
         if (!call_kind_only_reads(call->kind))
             return false;
     }
@@ -54,51 +45,61 @@ static bool calls_only_read(const struct call *calls)
 static void relate(struct step *step, struct step *next)
 {
     const struct compaction *compaction = next->compaction;
+    const int64_t context = step->request->context;
+    const int64_t cached = known_or(next->request->tokens.cache_read, 0);
+    const bool user_steps_in = next->request->is_prompted || (compaction && compaction->is_manual);
 
-    step->growth = compaction ? larger(compaction->tokens_before, step->context) - step->context
-                              : next->context - step->context;
-    next->is_cold = !compaction && 2 * known_or(next->tokens.cache_read, 0) < step->context;
-    step->only_reads = calls_only_read(step->calls) && step->growth >= 0 && !next->is_prompted &&
-                       !(compaction && compaction->is_manual);
+    if (compaction)
+        step->growth = larger(compaction->tokens_before, context) - context;
+    else
+        step->growth = next->request->context - context;
+    step->only_reads = calls_only_read(step->request->calls) && step->growth >= 0 && !user_steps_in;
+    next->is_cold = !compaction && 2 * cached < context;
 }
 
-/* Backwards, with each span between compactions known by its last step. */
+static void count_reads(struct step *step, const struct map *edited)
+{
+    for (const struct operation *call = step->request->calls; call; call = call->next) {
+        const int64_t tokens = call->kind == CALL_READ ? larger(call->tokens, 0) : 0;
+
+        if (call->target && map_get(edited, call->target))
+            step->edited_reads += tokens;
+        else
+            step->other_reads += tokens;
+    }
+}
+
+/* Backwards, so that the files edited before the next compaction are known at each read. */
 static void split_reads(const struct conversation *conversation)
 {
-    const struct step *span = conversation->steps.items[conversation->steps.count - 1];
+    struct arena scratch = { 0 };
+    struct map edited = { 0 };
 
     for (size_t i = conversation->steps.count; i-- > 0;) {
         struct step *step = conversation->steps.items[i];
 
-        for (const struct call *call = step->calls; call; call = call->next) {
-            const int64_t tokens = call->kind == CALL_READ ? larger(call->size.tokens, 0) : 0;
-
-            if (call->target && call->target->edited_in == span)
-                step->edited_reads += tokens;
-            else
-                step->other_reads += tokens;
-        }
-        for (const struct call *call = step->calls; call; call = call->next) {
+        count_reads(step, &edited);
+        for (const struct operation *call = step->request->calls; call; call = call->next) {
             if (call->kind == CALL_EDIT && call->target)
-                call->target->edited_in = span;
+                map_add(&scratch, &edited, call->target);
         }
         if (step->compaction)
-            span = conversation->steps.items[i - 1];
+            edited = (struct map){ 0 };
     }
+    arena_free(&scratch);
 }
 
 static void derive(struct arena *arena, struct conversation *conversation)
 {
-    ARRAY_SORT(&conversation->steps, by_seq);
     place_compactions(conversation);
     for (size_t i = 0; i < conversation->steps.count; i++) {
         struct step *step = conversation->steps.items[i];
 
-        conversation->peak = larger(conversation->peak, step->context);
+        conversation->peak = larger(conversation->peak, step->request->context);
         if (i > 0)
             relate(conversation->steps.items[i - 1], step);
         if (step->compaction && !step->compaction->is_manual)
-            *ARRAY_PUSH(arena, &conversation->restarts) = step->context;
+            *ARRAY_PUSH(arena, &conversation->restarts) = step->request->context;
     }
     split_reads(conversation);
 }
@@ -109,8 +110,8 @@ static void note_large_models(struct arena *arena, const struct conversation *co
     for (size_t i = 0; i < conversation->steps.count; i++) {
         const struct step *step = conversation->steps.items[i];
 
-        if (step->context > USUAL_WINDOW)
-            strings_add_once(arena, models, text_or(step->model->name, ""));
+        if (step->request->context > USUAL_WINDOW)
+            strings_add_once(arena, models, text_or(step->request->model->name, ""));
     }
 }
 
@@ -121,11 +122,12 @@ static void set_limit(struct conversation *conversation, const struct strings *l
     int64_t window = USUAL_WINDOW;
 
     for (size_t i = 0; i < conversation->steps.count; i++) {
-        if (strings_contain(large_models, text_or(conversation->steps.items[i]->model->name, "")))
+        if (strings_contain(large_models,
+                            text_or(conversation->steps.items[i]->request->model->name, "")))
             window = LARGE_WINDOW;
     }
     conversation->window =
-        conversation->recorded_window > 0 ? conversation->recorded_window : window;
+        conversation->thread->context_window > 0 ? conversation->thread->context_window : window;
     conversation->compacts_at =
         larger(conversation->peak + 1, llround(share * (double)conversation->window));
 }

@@ -17,14 +17,6 @@ struct finding *study_add_finding(const struct study *study, const char *rule, c
     return finding;
 }
 
-void study_cite(const struct study *study, struct finding *finding, const char *file, int64_t line,
-                const char *note)
-{
-    struct arena *arena = study->analysis->arena;
-
-    finding_add_evidence(arena, finding, arena_strdup(arena, file), line, note);
-}
-
 static const char *signed_points(struct arena *arena, double change)
 {
     const double points = round(change * 1000) / 10;

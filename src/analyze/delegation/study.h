@@ -15,7 +15,7 @@ struct measured_costs {
 struct study {
     struct analysis *analysis;
     struct history *history;
-    const char *name; /* outlives the history */
+    const char *name;
     const struct project *project;
     struct team_rule team;
     const struct tuning *tuning; /* NULL without conversations */
@@ -31,8 +31,6 @@ struct study {
 /* The title, with the project's name if the report has several. */
 const char *study_title(const struct study *study, const char *title);
 struct finding *study_add_finding(const struct study *study, const char *rule, const char *key);
-void study_cite(const struct study *study, struct finding *finding, const char *file, int64_t line,
-                const char *note);
 
 /* "+1.1%", "−4.6% (−6.6 to −2.4)" */
 const char *change_phrase(struct arena *arena, double change);

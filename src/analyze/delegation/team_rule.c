@@ -2,7 +2,6 @@
 
 #include "base/member.h"
 #include "base/path.h"
-
 #include "base/text.h"
 
 static void set_cost(struct arena *arena, struct team_rule *team, const char *key, int64_t tokens)

@@ -120,7 +120,7 @@ static struct choice choose(const struct tuning *tuning, const struct trial *con
 
 static double recorded_cost(const struct step *step, const struct weights *weights)
 {
-    const struct token_counts *tokens = &step->tokens;
+    const struct token_counts *tokens = &step->request->tokens;
     const int64_t read = known_or(tokens->cache_read, 0);
     const int64_t written = known_or(tokens->cache_creation, 0);
 

@@ -1,0 +1,105 @@
+/* Each thread with its requests, operations and compactions, for the analyzers that walk them. */
+#ifndef ANALYZE_THREADS_THREADS_H
+#define ANALYZE_THREADS_THREADS_H
+
+#include "analyze/analysis.h"
+#include "analyze/prices.h"
+#include "analyze/result_tokens.h"
+#include "analyze/rules/delegation.h"
+
+/* Any count may be UNKNOWN, and any text NULL. Text lives in the results' arena. */
+
+struct request {
+    const struct thread *thread;
+    const struct operation *calls; /* that it made, linked by `next` */
+    const struct model_prices *model;
+    int64_t seq;
+    int64_t time_ms;
+    struct token_counts tokens;
+    int64_t context;
+    uint32_t index; /* in its thread */
+    bool is_dated;  /* its time is more than a file's mtime */
+    bool is_covered;
+    bool is_prompted;
+};
+
+/* What an operation that starts a subagent records besides. */
+struct handover {
+    const struct thread *child; /* may be NULL */
+    int64_t prompt_tokens;      /* estimated where need be */
+    int64_t prompt_bytes;
+    bool is_background;
+};
+
+struct operation {
+    const struct thread *thread; /* may be NULL, like the next two */
+    const struct request *request;
+    const struct operation *next;
+    struct handover *handover; /* NULL unless it delegates */
+    const char *project;
+    const char *kind_name;
+    const char *target;
+    const char *file;
+    int64_t line;
+    int64_t time_ms; /* its own, else its request's; never a file's mtime */
+    struct result_size size;
+    int64_t tokens; /* of the result, estimated where need be */
+    int64_t lines;
+    enum call_kind kind;
+    bool has_failed;
+    bool is_unfiltered;
+    bool is_covered;
+};
+
+struct operations {
+    struct operation **items;
+    size_t count;
+    size_t capacity;
+};
+
+struct compaction {
+    int64_t seq; /* of the next request */
+    int64_t tokens_before;
+    int64_t line;
+    bool is_manual;
+};
+
+/* Also one that is only named by other facts. */
+struct thread {
+    struct place place;
+    size_t index;                /* among all threads */
+    const struct thread *parent; /* may be NULL */
+    const char *agent_type;
+    bool is_subagent;
+    int64_t context_window;
+    int64_t answer_bytes;
+    ARRAY(struct request *) requests; /* by seq, those without one first */
+    struct operations operations;     /* in the order of their requests */
+    ARRAY(struct compaction) compactions;
+};
+
+struct threads {
+    struct arena arena;
+    ARRAY(struct thread *) all; /* by id */
+    struct operations unowned;  /* those that name no thread */
+    struct token_ratios ratios;
+};
+
+/* Those of the project, from all times, loaded on the first call. NULL on failure. */
+const struct threads *threads_get(struct analysis *analysis, struct error *err);
+void threads_free(struct threads *threads);
+
+/* A size in tokens, by the model that made the call. */
+struct result_tokens threads_tokens(const struct threads *threads, const struct operation *call,
+                                    struct result_size size);
+
+/* UNKNOWN for a file's mtime, which can place a request in the period but is no date. */
+int64_t request_date_ms(const struct request *request);
+
+/* The request that made the call, if it has a place among those of the call's thread; or NULL. */
+const struct request *operation_caller(const struct operation *call);
+
+/* NULL if the model is not recorded. */
+const char *operation_model(const struct operation *call);
+
+#endif

@@ -59,3 +59,15 @@ test_wrong_usage_is_explained() {
     exits 2 debrief check delegation read
     holds "$ERR" 'a percentage from 1 to 100'
 }
+
+test_a_project_can_be_named_before_anything_is_recorded() {
+    answers 0 ok multi_file_search --project shop
+}
+
+test_calls_in_the_background_do_not_lower_the_usual_cost() {
+    jq -nc 'range(20) | {type: "operation", id: "a\(.)", kind: "delegate", tokens: 3000},
+        {type: "operation", id: "b\(.)", kind: "delegate", tokens: 10, background: true}' >events.jsonl
+    debrief ingest -q events.jsonl
+    answers 0 ok delegate
+    holds "$OUT" 'about 3,000 tokens'
+}

@@ -183,3 +183,71 @@ test_delegations_that_cost_more_than_they_save_are_named() {
         "$(metric '.subagent_types | map([.agent_type, .kept_out_tokens, .losing])')"
     same 'delegation-does-not-pay runner' "$(advice '.[] | "\(.rule) \(.subject)"')"
 }
+
+# edit_events FILTER
+edit_events() {
+    jq -c "$1" events.jsonl >edited.jsonl
+    mv edited.jsonl events.jsonl
+}
+
+test_a_cache_that_is_not_recorded_does_not_count_as_missed() {
+    conversations 50 4 1500
+    debrief ingest -q events.jsonl
+    local with_cache
+    with_cache=$(metric .replay.never_cost)
+    rm -r .debrief
+    edit_events 'if .type == "request" then .input_tokens = .cache_read_tokens + .cache_creation_tokens |
+        del(.cache_read_tokens, .cache_creation_tokens) else . end'
+    debrief ingest -q events.jsonl
+    same "$with_cache" "$(metric .replay.never_cost)"
+}
+
+# one_subagent CALLS MODEL: so many calls of the parent name the same child.
+one_subagent() {
+    jq -nc --argjson calls "$1" --arg model "$2" '
+        {type: "thread", id: "child", parent: "main", origin: "subagent", agent_type: "scout"},
+        {type: "request", id: "c1", thread: "child", seq: 1, $model, input_tokens: 1000,
+            cache_read_tokens: 9000, output_tokens: 0},
+        (range($calls) | "m\(.)" as $id |
+            {type: "request", $id, thread: "main", seq: (. + 1), model: "claude-opus-4-5", input_tokens: 20000},
+            {type: "operation", id: "\($id).1", thread: "main", request: $id, kind: "delegate",
+                child: "child", tokens: 100})
+    ' >events.jsonl
+}
+
+test_a_resumed_subagent_is_paid_for_once() {
+    one_subagent 3 claude-opus-4-5
+    debrief ingest -q events.jsonl
+    same '[1,10000]' "$(metric '.subagent_types[0] | [.delegations, .child_tokens]')"
+}
+
+test_a_subagent_with_unpriced_tokens_has_no_cost() {
+    one_subagent 1 local-model
+    echo 'prices: {models: {local-model: {input: 1, output: 5}}}' >debrief.yml
+    debrief ingest -q events.jsonl
+    same '[10000,null]' "$(metric '.delegations[0] | [.child_tokens, .paid_usd]')"
+}
+
+test_choices_that_are_not_recorded_count_as_neither() {
+    decisions 20000
+    edit_events 'if .tokens > 70000 then del(.delegated) elif .tokens > 68000 then .delegated = false else . end'
+    debrief ingest -q events.jsonl
+    same '[20000,null]' "$(metric '.decisions | [.best_warn, .best_critical]')"
+}
+
+test_decisions_without_any_choice_show_no_agreement() {
+    decisions 20000
+    edit_events 'del(.delegated)'
+    debrief run -q events.jsonl >"$OUT"
+    holds debrief-report/index.html 'were delegated is not recorded'
+}
+
+test_a_call_without_a_time_belongs_to_the_period_of_its_request() {
+    jq -nc '{type: "request", id: "r", time: "2020-03-01T00:00:00Z", input_tokens: 100},
+        {type: "operation", id: "o", request: "r", kind: "read", tokens: 700}' >events.jsonl
+    debrief ingest -q events.jsonl
+    debrief analyze delegation --json --until 2020-04-01 >"$OUT"
+    same 700 "$(jq '.metrics.delegation.projects[0].kinds[0].tokens' "$OUT")"
+    debrief analyze delegation --json --since 2020-04-01 >"$OUT"
+    same null "$(jq .metrics.delegation "$OUT")"
+}

@@ -31,14 +31,16 @@ static const char *describe_choice(struct arena *arena, const struct tuning *tun
 
     if (choice->verdict != VERDICT_CHANGE)
         return arena_printf(arena, "On %s, keep your setting.", where);
+    const int64_t compactions_now = tuning->for_model[model].current->scoring.compactions;
+    const char *action = "not delegating";
+
+    if (choice->trial != tuning->never)
+        action = arena_printf(arena, "delegating %s of reading",
+                              policy_phrase(arena, &choice->trial->policy));
     return arena_printf(
         arena, "On %s, %s changes the cost by %s, and compactions from %" PRId64 " to %" PRId64 ".",
-        where,
-        choice->trial == tuning->never ? "not delegating"
-                                       : arena_printf(arena, "delegating %s of reading",
-                                                      policy_phrase(arena, &choice->trial->policy)),
-        change_with_interval(arena, choice->change),
-        tuning->for_model[model].current->scoring.compactions, choice->trial->scoring.compactions);
+        where, action, change_with_interval(arena, choice->change), compactions_now,
+        choice->trial->scoring.compactions);
 }
 
 static const char *describe_saving(struct arena *arena, const struct tuning *tuning,
@@ -58,25 +60,22 @@ static const char *describe_saving(struct arena *arena, const struct tuning *tun
 /* An agent can count its calls, but not its tokens. NULL unless that is a gain too. */
 static const char *instruction_for_agent(struct arena *arena, const struct tuning *tuning)
 {
-    const enum child_model model = tuning->for_model[CHEAP_MODEL].by_calls.verdict == VERDICT_CHANGE
-                                       ? CHEAP_MODEL
-                                       : SAME_MODEL;
+    const bool cheap_gains = tuning->for_model[CHEAP_MODEL].by_calls.verdict == VERDICT_CHANGE;
+    const enum child_model model = cheap_gains ? CHEAP_MODEL : SAME_MODEL;
     const struct choice *choice = &tuning->for_model[model].by_calls;
 
     if (choice->verdict != VERDICT_CHANGE || choice->trial == tuning->never)
         return NULL;
-    const char *subagent = model == CHEAP_MODEL
-                               ? arena_printf(arena, "a subagent on %s",
-                                              text_or(tuning->pricing.cheap_model, "a cheap model"))
-                               : "a subagent";
+    const char *cheap_model = text_or(tuning->pricing.cheap_model, "a cheap model");
+    const char *subagent =
+        cheap_gains ? arena_printf(arena, "a subagent on %s", cheap_model) : "a subagent";
+    const int64_t answer = larger((int64_t)tuning->assumed.answer / 100, 1) * 100;
 
-    return arena_printf(
-        arena,
-        "Once a run of read, search, diff or test calls is about to reach %" PRId64
-        ", give the rest of that investigation to %s, with an answer of at most %s "
-        "tokens, and read for yourself only the files that you will edit.",
-        choice->trial->policy.calls, subagent,
-        phrase_number(arena, larger((int64_t)tuning->assumed.answer / 100, 1) * 100));
+    return arena_printf(arena,
+                        "Once a run of read, search, diff or test calls is about to reach %" PRId64
+                        ", give the rest of that investigation to %s, with an answer of at most %s "
+                        "tokens, and read for yourself only the files that you will edit.",
+                        choice->trial->policy.calls, subagent, phrase_number(arena, answer));
 }
 
 static struct finding *report_replay(const struct study *study)
@@ -259,14 +258,15 @@ void add_proposal(struct study *study)
 {
     struct arena *arena = study->analysis->arena;
     const struct proposal proposal = proposal_make(study);
+    const struct proposal unchanged = { .rule = study->team };
 
     /* Also without a change, so that the file beside the report never holds last week's advice. */
-    if (proposal.reason != NO_REASON || study->team.gate_file)
-        study->new_gate_settings = proposal_file(
-            study,
-            proposal.reason == NO_REASON ? &(struct proposal){ .rule = study->team } : &proposal);
-    if (proposal.reason == NO_REASON)
+    if (proposal.reason == NO_REASON) {
+        if (study->team.gate_file)
+            study->new_gate_settings = proposal_file(study, &unchanged);
         return;
+    }
+    study->new_gate_settings = proposal_file(study, &proposal);
     struct finding *finding = report(study, &proposal);
     const char *instruction = member_text(finding->data, "instruction");
 

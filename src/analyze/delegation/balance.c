@@ -9,15 +9,19 @@ struct scene {
     int64_t carrying_requests; /* those after it, up to the next compaction */
 };
 
+struct ledger {
+    struct history *history;
+    struct map children; /* the ids of those that have a balance */
+    struct balances balances;
+};
+
 /* Where the cache has no price of its own, its tokens cost what any input does. */
-static double usd_of(const struct price *price, int64_t written, int64_t read, int64_t output)
+static double usd_of(const struct price *price, double written, double read, double output)
 {
     const double per_write = isnan(price->cache_write_5m) ? price->input : price->cache_write_5m;
     const double per_read = isnan(price->cache_read) ? price->input : price->cache_read;
 
-    return (per_write * (double)written + per_read * (double)read +
-            price->output * (double)output) /
-           1e6;
+    return (per_write * written + per_read * read + price->output * output) / 1e6;
 }
 
 static const struct price *price_of(const struct request *request)
@@ -30,10 +34,18 @@ static int64_t output_of(const struct step *step)
     return known_or(step->request->tokens.output, 0);
 }
 
-/* The next request writes the tokens to the cache, and each later one reads them. */
-static double usd_to_carry(const struct scene *scene, int64_t held, int64_t added)
+/* NAN unless every token has a price: a part of the cost would make the child look cheap. */
+static double usd_of_request(const struct request *request)
 {
-    const int64_t later = larger(scene->carrying_requests - 1, 0);
+    const struct charge charge = price_charge(price_of(request), &request->tokens);
+
+    return charge.unpriced_tokens > 0 ? NAN : charge.usd;
+}
+
+/* The next request writes the tokens to the cache, and each later one reads them. */
+static double usd_to_carry(const struct scene *scene, double held, double added)
+{
+    const double later = (double)larger(scene->carrying_requests - 1, 0);
 
     return usd_of(scene->price, added, held + (held + added) * later, 0);
 }
@@ -41,16 +53,17 @@ static double usd_to_carry(const struct scene *scene, int64_t held, int64_t adde
 /* Its first request stands for the parent's delegating one, and its last for the parent's next. */
 static double usd_inline(const struct scene *scene, const struct conversation *child)
 {
-    int64_t held = 0;
+    const double context = (double)scene->step->request->context;
+    double held = 0;
     double usd = 0;
 
     for (size_t i = 0; i + 1 < child->steps.count; i++) {
         const struct step *step = child->steps.items[i];
-        const int64_t added = larger(step->growth, 0);
+        const double added = (double)larger(step->growth, 0);
 
-        usd += usd_of(scene->price, 0, 0, output_of(step));
+        usd += usd_of(scene->price, 0, 0, (double)output_of(step));
         if (i + 2 < child->steps.count)
-            usd += usd_of(scene->price, added, scene->step->request->context + held, 0);
+            usd += usd_of(scene->price, added, context + held, 0);
         else
             usd += usd_to_carry(scene, held, added);
         held += added;
@@ -58,27 +71,31 @@ static double usd_inline(const struct scene *scene, const struct conversation *c
     return usd;
 }
 
+/* The result of a call in the background only says that it has started. */
+static int64_t answer_tokens(const struct operation *call, const struct conversation *child)
+{
+    const int64_t last_output = output_of(child->steps.items[child->steps.count - 1]);
+
+    return call->handover->is_background ? last_output : known_or(call->tokens, last_output);
+}
+
 static void settle(struct balance *balance, const struct scene *scene)
 {
-    const struct operation *call = balance->call;
     const struct conversation *child = balance->child;
-    const struct step *last = child->steps.items[child->steps.count - 1];
-    const int64_t prompt = larger(call->handover->prompt_tokens, 0);
-    const int64_t answer =
-        call->handover->is_background ? output_of(last) : known_or(call->tokens, output_of(last));
+    const int64_t prompt = larger(balance->call->handover->prompt_tokens, 0);
+    const int64_t exchanged = prompt + answer_tokens(balance->call, child);
 
     balance->agent_type = child->thread->agent_type;
     balance->child_tokens = 0;
-    balance->kept_out = -prompt - answer;
-    balance->paid_usd =
-        usd_of(scene->price, 0, 0, prompt) + usd_to_carry(scene, 0, prompt + answer);
+    balance->kept_out = -exchanged;
+    balance->paid_usd = usd_of(scene->price, 0, 0, (double)prompt);
+    balance->paid_usd += usd_to_carry(scene, 0, (double)exchanged);
     for (size_t i = 0; i < child->steps.count; i++) {
         const struct step *step = child->steps.items[i];
-        const struct price *price = price_of(step->request);
 
         balance->child_tokens += step->request->context + output_of(step);
         balance->kept_out += larger(step->growth, 0);
-        balance->paid_usd += price_charge(price, &step->request->tokens).usd;
+        balance->paid_usd += usd_of_request(step->request);
     }
     balance->saved_usd = usd_inline(scene, child);
 }
@@ -93,35 +110,42 @@ static struct scene scene_at(const struct conversation *parent, size_t index)
     return (struct scene){ step, price_of(step->request), (int64_t)(end - index - 1) };
 }
 
-static void add_balances_of_step(struct history *history, struct balances *balances,
-                                 const struct conversation *parent, size_t index)
+static void add_balance(struct ledger *ledger, const struct conversation *parent, size_t index,
+                        const struct operation *call)
 {
-    const struct request *request = parent->steps.items[index]->request;
+    struct arena *arena = &ledger->history->arena;
+    const struct conversation *child = history_child(ledger->history, call->handover);
 
-    for (const struct operation *call = request->calls; call; call = call->next) {
-        if (!call->handover)
-            continue;
-        struct balance *balance = ARRAY_PUSH(&history->arena, balances);
-        const struct conversation *child = history_child(history, call->handover);
-        const struct scene scene = scene_at(parent, index);
+    /* A subagent that is resumed is still one thread, whose requests were paid for once. */
+    if (child && !map_add(arena, &ledger->children, child->thread->place.id))
+        return;
+    struct balance *balance = ARRAY_PUSH(arena, &ledger->balances);
+    const struct scene scene = scene_at(parent, index);
 
-        *balance = (struct balance){ call, child, NULL, UNKNOWN, UNKNOWN, NAN, NAN };
-        if (child)
-            settle(balance, &scene);
+    *balance = (struct balance){ call, child, NULL, UNKNOWN, UNKNOWN, NAN, NAN };
+    if (child)
+        settle(balance, &scene);
+}
+
+static void add_balances_of(struct ledger *ledger, const struct conversation *parent)
+{
+    for (size_t i = 0; i < parent->steps.count; i++) {
+        const struct request *request = parent->steps.items[i]->request;
+
+        for (const struct operation *call = request->calls; call; call = call->next) {
+            if (call->handover)
+                add_balance(ledger, parent, i, call);
+        }
     }
 }
 
 struct balances balances_of(struct history *history, const struct project *project)
 {
-    struct balances balances = { 0 };
+    struct ledger ledger = { history };
 
-    for (size_t i = 0; i < project->conversations.count; i++) {
-        const struct conversation *parent = project->conversations.items[i];
-
-        for (size_t j = 0; j < parent->steps.count; j++)
-            add_balances_of_step(history, &balances, parent, j);
-    }
-    return balances;
+    for (size_t i = 0; i < project->conversations.count; i++)
+        add_balances_of(&ledger, project->conversations.items[i]);
+    return ledger.balances;
 }
 
 double balance_loss(const struct balance *balance)

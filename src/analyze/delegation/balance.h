@@ -20,7 +20,7 @@ struct balances {
     size_t capacity;
 };
 
-/* One for each call of a conversation that started a subagent. */
+/* One for each call of a conversation that started a subagent, and none for resuming it. */
 struct balances balances_of(struct history *history, const struct project *project);
 
 /* What it cost more than it saved; NAN where that cannot be told. */

@@ -44,14 +44,15 @@ static int reject_kind(const struct question *question, const char *kind, struct
                        strings_join(arena, &known, ", "), text_suggest(arena, kind, &known));
 }
 
-/* The mean, as in the replay. */
+/* The mean, as in the replay. The result of a call in the background is only a notice. */
 static int read_usual_cost(struct question *question, const char *kind, struct error *err)
 {
-    struct query query = query_open(question->analysis->db,
-                                    "SELECT count(tokens), total(tokens), count(CASE WHEN tokens "
-                                    "IS NULL THEN result_bytes END), "
-                                    "total(CASE WHEN tokens IS NULL THEN result_bytes END) "
-                                    "FROM operation WHERE project = :project AND kind = :kind");
+    static const char sql[] =
+        "SELECT count(tokens), total(tokens), "
+        "count(CASE WHEN tokens IS NULL THEN result_bytes END), "
+        "total(CASE WHEN tokens IS NULL THEN result_bytes END) "
+        "FROM operation WHERE project = :project AND kind = :kind AND background IS NOT 1";
+    struct query query = query_open(question->analysis->db, sql);
 
     query_bind_text(&query, ":project", question->project);
     query_bind_text(&query, ":kind", kind);

@@ -117,8 +117,10 @@ static int64_t lowest_always_delegated(const struct decisions *decisions)
             highest_kept = decisions->items.items[i].tokens;
     }
     for (size_t i = 0; i < decisions->items.count; i++) {
-        if (decisions->items.items[i].tokens > highest_kept)
-            return roundest_between(highest_kept, decisions->items.items[i].tokens);
+        const struct decision *decision = &decisions->items.items[i];
+
+        if (decision->delegated == 1 && decision->tokens > highest_kept)
+            return roundest_between(highest_kept, decision->tokens);
     }
     return UNKNOWN;
 }

@@ -90,6 +90,8 @@ static const char *describe_fit(struct arena *arena, const struct study *study)
     const struct rate now = decisions_agreement(decisions, study->team.levels.warn);
     struct buf text = { 0 };
 
+    if (now.total == 0)
+        return "Whether these operations were delegated is not recorded.";
     buf_printf(&text, "Delegating from warn, %s, agrees with %s recorded choices.",
                phrase_count(arena, study->team.levels.warn, "token"),
                phrase_of(arena, now.hits, now.total));

@@ -59,8 +59,9 @@ static int64_t tuned_cost(struct study *study, size_t place)
         cases = decisions_costs(&study->decisions, study->team.costs.items[place].key);
     if (!cases || cases->count < LEAST_CALLS_TO_TRUST)
         return UNKNOWN;
-    return (larger(sample_quantile(cases, 0.9), 1) + COST_ROUNDING - 1) / COST_ROUNDING *
-           COST_ROUNDING;
+    const int64_t high = larger(sample_quantile(cases, 0.9), 1);
+
+    return (high + COST_ROUNDING - 1) / COST_ROUNDING * COST_ROUNDING;
 }
 
 struct proposal proposal_make(struct study *study)

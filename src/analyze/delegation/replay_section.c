@@ -84,11 +84,12 @@ static void add_policies(const struct study *study)
     table_add(arena, table, phrase_number(arena, tuning->never->scoring.compactions));
     while (table->cells.count < table->columns.count)
         table_add(arena, table, NULL);
-    for (enum child_model model = 0; study->team.has_thresholds && model < CHILD_MODEL_COUNT;
-         model++)
-        add_policy(arena, table, tuning,
-                   model == SAME_MODEL ? "Your rule, from critical" : "Your rule, from warn",
-                   tuning->for_model[model].current);
+    if (study->team.has_thresholds) {
+        add_policy(arena, table, tuning, "Your rule, from critical",
+                   tuning->for_model[SAME_MODEL].current);
+        add_policy(arena, table, tuning, "Your rule, from warn",
+                   tuning->for_model[CHEAP_MODEL].current);
+    }
     for (enum child_model model = 0; model < CHILD_MODEL_COUNT; model++) {
         add_chosen(arena, table, tuning, &tuning->for_model[model].by_tokens, model);
         add_chosen(arena, table, tuning, &tuning->for_model[model].by_calls, model);

@@ -46,7 +46,7 @@ static void relate(struct step *step, struct step *next)
 {
     const struct compaction *compaction = next->compaction;
     const int64_t context = step->request->context;
-    const int64_t cached = known_or(next->request->tokens.cache_read, 0);
+    const int64_t cached = next->request->tokens.cache_read;
     const bool user_steps_in = next->request->is_prompted || (compaction && compaction->is_manual);
 
     if (compaction)
@@ -54,7 +54,7 @@ static void relate(struct step *step, struct step *next)
     else
         step->growth = next->request->context - context;
     step->only_reads = calls_only_read(step->request->calls) && step->growth >= 0 && !user_steps_in;
-    next->is_cold = !compaction && 2 * cached < context;
+    next->is_cold = !compaction && is_known(cached) && 2 * cached < context;
 }
 
 static void count_reads(struct step *step, const struct map *edited)

@@ -189,7 +189,7 @@ double tuning_vary(const struct tuning *tuning, enum child_model model,
         add_outcome(&chosen, replay(all->items[i], &advice->by_tokens.trial->policy, &varied));
         add_outcome(&current, replay(all->items[i], &advice->current->policy, &varied));
     }
-    return outcome_cost(&chosen, advice->child_price) /
-               outcome_cost(&current, advice->child_price) -
-           1;
+    const double price = advice->child_price;
+
+    return outcome_cost(&chosen, price) / outcome_cost(&current, price) - 1;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/hash.h"
 #include "base/member.h"
 #include "schema/list.h"
 
@@ -76,6 +77,12 @@ int64_t fact_integer(const struct fact *fact, const char *field_name)
     const struct value *value = &fact->values[index_of(fact, field_name, VALUE_INTEGER)];
 
     return value->is_known ? value->integer : UNKNOWN;
+}
+
+/* An integer index takes less than half the time and space of one on project and id. */
+int64_t fact_identity_hash(const char *project, const char *id)
+{
+    return (int64_t)hash_text(project ? hash_text(0, project) : 0, id);
 }
 
 bool field_is_observed(const struct fact_type *type, size_t index)

@@ -60,6 +60,9 @@ void fact_set_list(struct fact *fact, const char *field_name, struct arena *aren
 const char *fact_text(const struct fact *fact, const char *field_name);
 int64_t fact_integer(const struct fact *fact, const char *field_name);
 
+/* What the store knows a fact by. `project` may be NULL. */
+int64_t fact_identity_hash(const char *project, const char *id);
+
 /* Says when all its values were observed. */
 void fact_observe(struct fact *fact, int64_t time_ms);
 

@@ -1,6 +1,8 @@
 /* Changing a field changes the database format: add a migration (docs/architecture.md). */
 #include "schema/fact_types.h"
 
+#include "schema/test_layout.h"
+
 #define WORDS(...) .words = ((const char *const[]){ __VA_ARGS__, NULL })
 #define FIELDS(list) .fields = (list), .own_field_count = COUNT_OF(list)
 
@@ -218,10 +220,11 @@ static const struct field gate_state_fields[] = {
     { "context_window", FIELD_TOKENS, "the window that the gate assumed" },
 };
 
+/* A new member also needs a place in the packed form of test_layout.h. */
 static const struct field test_members[] = {
     { "id", FIELD_TEXT, "the test" },
     { "file", FIELD_TEXT, "its file" },
-    { "status", FIELD_WORD, "its result", WORDS("passed", "failed", "error", "skipped", "flaky") },
+    { "status", FIELD_WORD, "its result", .words = test_statuses },
     { "duration_ms", FIELD_COUNT, "how long it took" },
     { "error_signature", FIELD_TEXT, "tells one failure from another" },
     { 0 },
@@ -233,7 +236,8 @@ static const struct field test_run_fields[] = {
     { "task", FIELD_NAME, "the task" },
     { "scope", FIELD_WORD, "how much of the suite ran", WORDS("full", "targeted") },
     { "changed_files", FIELD_LIST, "the files of the change under test" },
-    { "tests", FIELD_LIST, "the results", .members = test_members, .item_view = "test_result" },
+    { "tests", FIELD_LIST, "the results", .members = test_members, .item_view = "test_result",
+      .is_packed = true },
 };
 
 static const struct field debug_attempt_fields[] = {

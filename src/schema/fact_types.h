@@ -29,6 +29,7 @@ struct field {
     const char *const *words;    /* ends with NULL */
     const struct field *members; /* ends with a nameless one; items with an `id` merge by it */
     const char *item_view;       /* the SQL view with a row per item */
+    bool is_packed;              /* the results of a test run, stored apart: see test_layout.h */
 };
 
 /* Every fact begins with these fields. Those of its type follow. */

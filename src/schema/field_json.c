@@ -61,47 +61,109 @@ static int read_number(const struct field *field, const json_t *json, struct val
     return 0;
 }
 
-static const struct field *find_member(const struct field *members, const char *name)
+/* Items are written straight as text: building each as JSON first takes several times as long. */
+struct item_reader {
+    struct field_reader *reader;
+    size_t member_count;
+    struct item_member {
+        const struct field *field;
+        struct value value;
+    } members[FACT_MOST_FIELDS]; /* in name order */
+    struct buf text;
+};
+
+static int compare_members(const void *a, const void *b)
 {
-    while (members->name && strcmp(members->name, name) != 0)
-        members++;
-    return members->name ? members : NULL;
+    const struct item_member *left = a;
+    const struct item_member *right = b;
+
+    return strcmp(left->field->name, right->field->name);
 }
 
-static int read_object_item(struct field_reader *reader, const struct field *members, json_t *json,
-                            json_t *item, struct error *err)
+static struct item_member *find_member(struct item_reader *items, const char *name)
 {
+    for (size_t i = 0; i < items->member_count; i++) {
+        if (strcmp(items->members[i].field->name, name) == 0)
+            return &items->members[i];
+    }
+    return NULL;
+}
+
+static int read_members(struct item_reader *items, json_t *json, struct error *err)
+{
+    struct field_reader *reader = items->reader;
     const char *key = NULL;
     json_t *given = NULL;
 
     if (!json_is_object(json))
         return error_set(err, "has an item that is not an object");
+    for (size_t i = 0; i < items->member_count; i++)
+        items->members[i].value.is_known = false;
     json_object_foreach(json, key, given) {
-        const struct field *field = find_member(members, key);
-        struct value value = { 0 };
+        struct item_member *found = find_member(items, key);
 
-        if (!field)
+        if (!found)
             strings_add_once(reader->arena, &reader->ignored,
                              arena_printf(reader->arena, "unknown list member '%s'", key));
-        else if (field_from_json(reader, field, given, &value, err) < 0)
+        else if (field_from_json(reader, found->field, given, &found->value, err) < 0)
             return error_set(err, "has an item whose '%s' %s", key,
                              arena_strdup(reader->arena, err->message));
-        else if (value.is_known)
-            json_object_set_new(item, key, field_to_json(field, &value));
     }
     return 0;
 }
 
-static int read_item(struct field_reader *reader, const struct field *field, json_t *json,
-                     json_t *list, struct error *err)
+static void write_member(struct item_reader *items, const struct item_member *known)
 {
-    if (field->members)
-        return read_object_item(reader, field->members, json, array_add_object(list), err);
-    const char *text = value_id(reader->arena, json);
+    const enum field_kind kind = known->field->kind;
 
-    if (text)
-        json_array_append_new(list, value_from_text(text));
-    return text || json_is_string(json) ? 0 : error_set(err, "has an item that is not text");
+    list_write_key(&items->text, known->field->name);
+    if (kind == FIELD_TEXT || kind == FIELD_WORD) {
+        list_write_text(&items->text, known->value.text);
+    } else if (kind == FIELD_COUNT) {
+        buf_printf(&items->text, "%" PRId64, known->value.integer);
+    } else {
+        json_t *json = field_to_json(known->field, &known->value);
+
+        buf_puts(&items->text, value_canonical(items->reader->arena, json));
+        json_decref(json);
+    }
+}
+
+/* Gives the item's id, or NULL. */
+static const char *write_members(struct item_reader *items)
+{
+    const struct item_member *id = find_member(items, "id");
+
+    buf_putc(&items->text, '{');
+    for (size_t i = 0; i < items->member_count; i++) {
+        if (items->members[i].value.is_known)
+            write_member(items, &items->members[i]);
+    }
+    buf_putc(&items->text, '}');
+    return id && id->value.is_known ? id->value.text : NULL;
+}
+
+static int read_item(struct item_reader *items, json_t *json, struct list_items *list,
+                     struct error *err)
+{
+    struct arena *arena = items->reader->arena;
+    struct list_item item = { 0 };
+
+    buf_truncate(&items->text, 0);
+    if (items->member_count > 0) {
+        if (read_members(items, json, err) < 0)
+            return -1;
+        item.id = write_members(items);
+    } else {
+        const char *text = value_id(arena, json);
+
+        if (!text)
+            return json_is_string(json) ? 0 : error_set(err, "has an item that is not text");
+        list_write_text(&items->text, text);
+    }
+    item.text = arena_strndup(arena, items->text.data, items->text.length);
+    *ARRAY_PUSH(arena, list) = item;
+    return 0;
 }
 
 static int read_list(struct field_reader *reader, const struct field *field, const json_t *json,
@@ -109,13 +171,17 @@ static int read_list(struct field_reader *reader, const struct field *field, con
 {
     if (!json_is_array(json))
         return error_set(err, "is not a list");
-    json_t *list = json_array();
+    struct item_reader items = { .reader = reader };
+    struct list_items list = { 0 };
     int result = 0;
 
+    for (const struct field *each = field->members; each && each->name; each++)
+        items.members[items.member_count++].field = each;
+    sort_items(items.members, items.member_count, sizeof *items.members, compare_members);
     for (size_t i = 0; result == 0 && i < json_array_size(json); i++)
-        result = read_item(reader, field, json_array_get(json, i), list, err);
-    value->text = list_canonical(reader->arena, list);
-    json_decref(list);
+        result = read_item(&items, json_array_get(json, i), &list, err);
+    value->text = list_join(reader->arena, &list);
+    buf_free(&items.text);
     return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "schema/fact.h"
+#include "schema/test_layout.h"
 
 bool layout_is_named(const struct field *field)
 {
@@ -20,8 +21,12 @@ static void add_table(struct buf *sql, const struct fact_type *type)
     buf_printf(sql, "CREATE TABLE IF NOT EXISTS %s_facts (hash INTEGER NOT NULL UNIQUE",
                type->name);
     buf_puts(sql, ", observed INTEGER NOT NULL, observed_earlier TEXT");
-    for (size_t i = 0; i < fact_field_count(type); i++)
-        buf_printf(sql, ", \"%s\" %s", fact_field(type, i)->name, column_type(fact_field(type, i)));
+    for (size_t i = 0; i < fact_field_count(type); i++) {
+        const struct field *field = fact_field(type, i);
+
+        if (!field->is_packed)
+            buf_printf(sql, ", \"%s\" %s", field->name, column_type(field));
+    }
     buf_puts(sql, ");");
 }
 
@@ -38,7 +43,7 @@ static int add_missing_columns(sqlite3 *db, const struct fact_type *type, struct
     for (size_t i = 0; i < fact_field_count(type); i++) {
         const struct field *field = fact_field(type, i);
 
-        if (!strings_contain(&present, field->name))
+        if (!field->is_packed && !strings_contain(&present, field->name))
             buf_printf(&sql, "ALTER TABLE %s_facts ADD COLUMN \"%s\" %s;", type->name, field->name,
                        column_type(field));
     }
@@ -74,7 +79,9 @@ int layout_extend_tables(sqlite3 *db, struct error *err)
 /* A subquery costs nothing in the many queries that do not use the column. */
 static void add_stored_value(struct buf *sql, const struct field *field)
 {
-    if (layout_is_named(field))
+    if (field->is_packed)
+        buf_puts(sql, "NULL");
+    else if (layout_is_named(field))
         buf_printf(sql, "(SELECT name FROM names WHERE names.key = f.\"%s\")", field->name);
     else
         buf_printf(sql, "f.\"%s\"", field->name);
@@ -93,7 +100,9 @@ static void add_view_column(struct buf *sql, const struct field *field)
         add_time_columns(sql, field->name);
         return;
     }
-    if (field->kind == FIELD_SCALAR)
+    if (field->is_packed)
+        test_layout_add_list(sql);
+    else if (field->kind == FIELD_SCALAR)
         buf_printf(sql, "json_extract(f.\"%s\", '$')", field->name);
     else
         add_stored_value(sql, field);
@@ -108,6 +117,10 @@ static void begin_view(struct buf *sql, const char *name)
 static void add_item_view(struct buf *sql, const struct fact_type *type, const struct field *list)
 {
     begin_view(sql, list->item_view);
+    if (list->is_packed) {
+        test_layout_add_rows(sql);
+        return;
+    }
     buf_printf(sql, "f.project AS project, f.id AS %s", type->name);
     for (const struct field *member = list->members; member->name; member++)
         buf_printf(sql, ", json_extract(item.value, '$.%s') AS \"%s\"", member->name, member->name);
@@ -140,11 +153,15 @@ const char *layout_insert_sql(struct arena *arena, const struct fact_type *type,
     struct buf sql = { 0 };
 
     buf_printf(&sql, "INSERT OR %s INTO %s_facts (hash", on_conflict, type->name);
-    for (size_t i = 0; i < fact_field_count(type); i++)
-        buf_printf(&sql, ", \"%s\"", fact_field(type, i)->name);
+    for (size_t i = 0; i < fact_field_count(type); i++) {
+        if (!fact_field(type, i)->is_packed)
+            buf_printf(&sql, ", \"%s\"", fact_field(type, i)->name);
+    }
     buf_puts(&sql, ", observed, observed_earlier) VALUES (?");
-    for (size_t i = 0; i < fact_field_count(type); i++)
-        buf_puts(&sql, ", ?");
+    for (size_t i = 0; i < fact_field_count(type); i++) {
+        if (!fact_field(type, i)->is_packed)
+            buf_puts(&sql, ", ?");
+    }
     buf_puts(&sql, ", ?, ?)");
     return buf_finish(&sql, arena);
 }

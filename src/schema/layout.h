@@ -1,6 +1,7 @@
 /*
  * How a fact type lies in SQLite. The table `<type>_facts` has a hash of the fact's identity,
- * a column per field and two for observation times. The view `<type>` is what users query.
+ * a column per field that is not packed, and two for observation times. The view `<type>` is what
+ * users query.
  */
 #ifndef SCHEMA_LAYOUT_H
 #define SCHEMA_LAYOUT_H
@@ -15,11 +16,11 @@ bool layout_is_named(const struct field *field);
 int layout_extend_tables(sqlite3 *db, struct error *err);
 int layout_rebuild_views(sqlite3 *db, struct error *err);
 
-/* Parameters: the hash, each field, `observed`, `observed_earlier`. */
+/* Parameters: the hash, each field that is not packed, `observed`, `observed_earlier`. */
 const char *layout_insert_sql(struct arena *arena, const struct fact_type *type,
                               const char *on_conflict);
 
-/* Columns: each field with names resolved, `observed`, `observed_earlier`. */
+/* Columns: each field with names resolved (NULL if packed), `observed`, `observed_earlier`. */
 const char *layout_select_sql(struct arena *arena, const struct fact_type *type, const char *rest);
 
 #endif

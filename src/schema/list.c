@@ -1,29 +1,100 @@
 #include "schema/list.h"
 
 #include "base/member.h"
-#include "base/text.h"
+#include "base/scan.h"
 
-struct item {
-    json_t *value;
-    const char *id;
-    const char *text;
-};
-
-struct items {
-    struct item *items;
-    size_t count;
-};
-
-static int compare_identity(const struct item *a, const struct item *b)
+/* Whether JSON holds the text as it is. */
+static bool is_plain(const char *text)
 {
-    return a->id || b->id ? text_compare_naturally(a->id, b->id) : strcmp(a->text, b->text);
+    for (size_t length = 0; *text; text += length) {
+        const unsigned char byte = (unsigned char)*text;
+
+        length = byte < 0x80 ? 1 : utf8_length(text);
+        if (length == 0 || byte < ' ' || byte == '"' || byte == '\\')
+            return false;
+    }
+    return true;
+}
+
+static void write_escaped(struct buf *item, const char *text)
+{
+    struct arena scratch = { 0 };
+    json_t *value = value_from_text(text);
+
+    buf_puts(item, value_canonical(&scratch, value));
+    json_decref(value);
+    arena_free(&scratch);
+}
+
+void list_write_text(struct buf *item, const char *text)
+{
+    if (!is_plain(text)) {
+        write_escaped(item, text);
+        return;
+    }
+    buf_putc(item, '"');
+    buf_puts(item, text);
+    buf_putc(item, '"');
+}
+
+void list_write_key(struct buf *item, const char *name)
+{
+    buf_puts(item, item->data[item->length - 1] == '{' ? "\"" : ",\"");
+    buf_puts(item, name);
+    buf_puts(item, "\":");
+}
+
+/* Ids share long beginnings, which are slow to compare naturally and decide nothing. */
+static int compare_ids(const char *a, const char *b)
+{
+    size_t shared = 0;
+
+    if (!a || !b)
+        return text_compare(a, b);
+    while (a[shared] && a[shared] == b[shared])
+        shared++;
+    while (shared > 0 && is_digit(a[shared - 1]))
+        shared--;
+    return text_compare_naturally(a + shared, b + shared);
+}
+
+static int compare_identity(const struct list_item *a, const struct list_item *b)
+{
+    return a->id || b->id ? compare_ids(a->id, b->id) : strcmp(a->text, b->text);
 }
 
 static int compare_items(const void *a, const void *b)
 {
-    const int order = compare_identity(a, b);
+    const struct list_item *left = a;
+    const struct list_item *right = b;
+    const int order = compare_identity(left, right);
 
-    return order ? order : strcmp(((const struct item *)a)->text, ((const struct item *)b)->text);
+    return order ? order : strcmp(left->text, right->text);
+}
+
+static bool is_sorted(const struct list_items *items)
+{
+    for (size_t i = 1; i < items->count; i++) {
+        if (compare_items(&items->items[i - 1], &items->items[i]) > 0)
+            return false;
+    }
+    return true;
+}
+
+const char *list_join(struct arena *arena, struct list_items *items)
+{
+    struct buf text = { 0 };
+
+    if (!is_sorted(items))
+        ARRAY_SORT(items, compare_items);
+    buf_putc(&text, '[');
+    for (size_t i = 0; i < items->count; i++) {
+        if (i > 0)
+            buf_putc(&text, ',');
+        buf_puts(&text, items->items[i].text);
+    }
+    buf_putc(&text, ']');
+    return buf_finish(&text, arena);
 }
 
 static void drop_null_members(json_t *object)
@@ -37,37 +108,39 @@ static void drop_null_members(json_t *object)
     }
 }
 
-static struct items sorted_items(struct arena *arena, const json_t *list)
-{
-    const size_t count = json_array_size(list);
-    const struct items sorted = { arena_array(arena, count, sizeof *sorted.items), count };
-
-    for (size_t i = 0; i < count; i++) {
-        json_t *value = json_array_get(list, i);
-
-        drop_null_members(value);
-        sorted.items[i] =
-            (struct item){ value, member_text(value, "id"), value_canonical(arena, value) };
-    }
-    ARRAY_SORT(&sorted, compare_items);
-    return sorted;
-}
-
 const char *list_canonical(struct arena *arena, const json_t *list)
 {
     struct arena scratch = { 0 };
-    const struct items sorted = sorted_items(&scratch, list);
-    struct buf text = { 0 };
+    struct list_items items = { 0 };
 
-    buf_putc(&text, '[');
-    for (size_t i = 0; i < sorted.count; i++) {
-        if (i > 0)
-            buf_putc(&text, ',');
-        buf_puts(&text, sorted.items[i].text);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *value = json_array_get(list, i);
+
+        drop_null_members(value);
+        *ARRAY_PUSH(&scratch, &items) =
+            (struct list_item){ member_text(value, "id"), value_canonical(&scratch, value) };
     }
-    buf_putc(&text, ']');
+    const char *text = list_join(arena, &items);
+
     arena_free(&scratch);
-    return buf_finish(&text, arena);
+    return text;
+}
+
+static struct list_items split(struct arena *arena, const char *list)
+{
+    struct scan scan = scan_of((struct span){ list, strlen(list) });
+    struct list_items items = { 0 };
+
+    scan_enter(&scan, '[');
+    while (scan_item(&scan)) {
+        const struct span value = scan_value(&scan);
+        const char *id = span_text(arena, span_member(value, "id"));
+        struct list_item *item = ARRAY_PUSH(arena, &items);
+
+        item->id = id && *text_skip_space(id) ? id : NULL;
+        item->text = arena_strndup(arena, value.start, value.length);
+    }
+    return items;
 }
 
 static bool outranks(struct arena *arena, const json_t *value, const json_t *other)
@@ -91,21 +164,39 @@ static void absorb_members(struct arena *arena, json_t *into, json_t *from)
     }
 }
 
-static void unite(struct arena *arena, struct items a, struct items b, json_t *united)
+static const char *unite_items(struct arena *arena, const char *a, const char *b)
 {
+    if (strcmp(a, b) == 0)
+        return a;
+    json_t *into = json_loads(a, JSON_ALLOW_NUL, NULL);
+    json_t *from = json_loads(b, JSON_ALLOW_NUL, NULL);
+
+    absorb_members(arena, into, from);
+    const char *text = value_canonical(arena, into);
+
+    json_decref(from);
+    json_decref(into);
+    return text ? text : a;
+}
+
+static struct list_items unite(struct arena *arena, struct list_items a, struct list_items b)
+{
+    struct list_items united = { 0 };
     size_t i = 0;
     size_t j = 0;
 
     while (i < a.count || j < b.count) {
         const int order = i < a.count && j < b.count ? compare_identity(&a.items[i], &b.items[j])
                                                      : (i == a.count) - (j == b.count);
+        struct list_item item = order <= 0 ? a.items[i] : b.items[j];
 
         if (order == 0)
-            absorb_members(arena, a.items[i].value, b.items[j].value);
-        json_array_append(united, order <= 0 ? a.items[i].value : b.items[j].value);
+            item.text = unite_items(arena, item.text, b.items[j].text);
+        *ARRAY_PUSH(arena, &united) = item;
         i += order <= 0;
         j += order >= 0;
     }
+    return united;
 }
 
 const char *list_union(struct arena *arena, const char *a, const char *b)
@@ -113,16 +204,9 @@ const char *list_union(struct arena *arena, const char *a, const char *b)
     if (strcmp(a, b) == 0)
         return a;
     struct arena scratch = { 0 };
-    json_t *left = json_loads(a, JSON_ALLOW_NUL, NULL);
-    json_t *right = json_loads(b, JSON_ALLOW_NUL, NULL);
-    json_t *united = json_array();
+    struct list_items united = unite(&scratch, split(&scratch, a), split(&scratch, b));
+    const char *text = list_join(arena, &united);
 
-    unite(&scratch, sorted_items(&scratch, left), sorted_items(&scratch, right), united);
-    const char *text = list_canonical(arena, united);
-
-    json_decref(united);
-    json_decref(right);
-    json_decref(left);
     arena_free(&scratch);
     return text;
 }

@@ -4,7 +4,25 @@
 
 #include <jansson.h>
 
-#include "base/arena.h"
+#include "base/buf.h"
+
+struct list_item {
+    const char *id;   /* NULL if it has none */
+    const char *text; /* compact JSON, members in name order */
+};
+
+struct list_items {
+    struct list_item *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* For writing an item without building it first: text as a JSON string, and a member's key. */
+void list_write_text(struct buf *item, const char *text);
+void list_write_key(struct buf *item, const char *name);
+
+/* Sorts the items and gives the canonical list of them. */
+const char *list_join(struct arena *arena, struct list_items *items);
 
 /* Sorted, and without the null members of its items. */
 const char *list_canonical(struct arena *arena, const json_t *list);

@@ -69,11 +69,23 @@ double query_take_real(struct query *query)
     return is_null(query, column) ? NAN : sqlite3_column_double(query->statement, column);
 }
 
+static bool is_fine(const struct query *query)
+{
+    return query->status == SQLITE_OK || query->status == SQLITE_ROW ||
+           query->status == SQLITE_DONE;
+}
+
+int query_rewind(struct query *query, struct error *err)
+{
+    if (!is_fine(query))
+        return sql_error(query->db, err);
+    query->status = sqlite3_reset(query->statement);
+    return 0;
+}
+
 int query_close(struct query *query, struct error *err)
 {
-    const bool is_fine =
-        query->status == SQLITE_OK || query->status == SQLITE_ROW || query->status == SQLITE_DONE;
-    const int result = is_fine ? 0 : sql_error(query->db, err);
+    const int result = is_fine(query) ? 0 : sql_error(query->db, err);
 
     sqlite3_finalize(query->statement);
     query->statement = NULL;

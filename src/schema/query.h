@@ -40,6 +40,9 @@ int query_close(struct query *query, struct error *err);
 /* Runs a statement that gives no rows, and leaves it ready to be bound and run again. */
 int query_run(struct query *query, struct error *err);
 
+/* Leaves the statement ready to be bound and run again, unless it has failed. */
+int query_rewind(struct query *query, struct error *err);
+
 /* Runs the statement to its end and closes it. */
 int query_finish(struct query *query, struct error *err);
 

@@ -1,12 +1,13 @@
 #include "schema/store.h"
 
-#include "base/hash.h"
 #include "base/map.h"
 #include "base/member.h"
 #include "base/text.h"
 #include "schema/ending.h"
 #include "schema/layout.h"
 #include "schema/merge.h"
+#include "schema/test_results.h"
+#include "schema/test_writer.h"
 
 /* The statements of one fact type, prepared on first use. */
 enum statement {
@@ -28,7 +29,8 @@ struct store {
     sqlite3_stmt **statements; /* STATEMENT_COUNT for each type */
     sqlite3_stmt *add_name;
     struct arena names_arena;
-    struct map name_keys; /* text to its key in `names` */
+    struct map name_keys;      /* text to its key in `names` */
+    struct test_writer *tests; /* opened on first use */
     struct arena scratch;
     int64_t added;
     int64_t added_at_mark;
@@ -47,8 +49,21 @@ struct store *store_new(sqlite3 *db)
     return store;
 }
 
+static int flush_tests(struct store *store, struct error *err)
+{
+    return store->tests ? test_writer_flush(store->tests, err) : 0;
+}
+
+static void forget_tests(struct store *store)
+{
+    if (store->tests)
+        test_writer_close(store->tests);
+    store->tests = NULL;
+}
+
 void store_free(struct store *store)
 {
+    forget_tests(store);
     for (size_t i = 0; i < fact_type_count * STATEMENT_COUNT; i++)
         sqlite3_finalize(store->statements[i]);
     sqlite3_finalize(store->add_name);
@@ -67,13 +82,17 @@ int store_begin(struct store *store, struct error *err)
 
 int store_commit(struct store *store, struct error *err)
 {
+    if (flush_tests(store, err) < 0)
+        return -1;
     return sqlite3_get_autocommit(store->db) ? 0 : sql_execute(store->db, "COMMIT", err);
 }
 
 int store_mark(struct store *store, struct error *err)
 {
     store->added_at_mark = store->added;
-    return store_begin(store, err) < 0 ? -1 : sql_execute(store->db, "SAVEPOINT file", err);
+    if (store_begin(store, err) < 0 || flush_tests(store, err) < 0)
+        return -1;
+    return sql_execute(store->db, "SAVEPOINT file", err);
 }
 
 int store_release_mark(struct store *store, bool undo, struct error *err)
@@ -83,6 +102,7 @@ int store_release_mark(struct store *store, bool undo, struct error *err)
     store->added = store->added_at_mark;
     store->name_keys = (struct map){ 0 };
     arena_reset(&store->names_arena);
+    forget_tests(store);
     return sql_execute(store->db, "ROLLBACK TO file; RELEASE file", err);
 }
 
@@ -183,6 +203,8 @@ static int write_row(struct store *store, enum statement which, int64_t hash,
     int parameter = 2;
 
     for (size_t i = 0; i < fact_field_count(fact->type); i++) {
+        if (fact_field(fact->type, i)->is_packed)
+            continue;
         if (!statement ||
             !bind_value(store, statement, parameter++, fact_field(fact->type, i), &fact->values[i]))
             return sql_error(store->db, err);
@@ -239,13 +261,12 @@ static int merge_row(struct store *store, int64_t hash, const struct fact *fact,
     return write_row(store, OVERWRITE, hash, &stored, err);
 }
 
-/* An integer index takes less than half the time and space of one on project and id. */
 static int64_t identity_hash(const struct fact *fact, const char *id)
 {
     const struct value *project = &fact->values[FACT_PROJECT];
     const bool is_scoped = !fact->type->spans_projects && project->is_known;
 
-    return (int64_t)hash_text(is_scoped ? hash_text(0, project->text) : 0, id);
+    return fact_identity_hash(is_scoped ? project->text : NULL, id);
 }
 
 static int put_row(struct store *store, const struct fact *fact, struct error *err)
@@ -343,9 +364,37 @@ static int put_replaceable(struct store *store, const struct fact *given, struct
     return 0;
 }
 
+/* -1 if the type has none. */
+static int packed_field_index(const struct fact_type *type)
+{
+    for (size_t i = FACT_COMMON_FIELDS; i < fact_field_count(type); i++) {
+        if (fact_field(type, i)->is_packed)
+            return (int)i;
+    }
+    return -1;
+}
+
+static int put_test_run(struct store *store, const struct fact *fact, int tests_index,
+                        struct error *err)
+{
+    const int64_t hash = identity_hash(fact, fact->values[FACT_ID].text);
+    struct fact rest = *fact;
+
+    rest.values[tests_index].is_known = false;
+    if (put_row(store, &rest, err) < 0)
+        return -1;
+    if (!store->tests)
+        store->tests = test_writer_open(store->db);
+    return test_writer_add(store->tests, hash, fact->values[tests_index].text, err);
+}
+
 int store_put(struct store *store, const struct fact *fact, struct error *err)
 {
+    const int tests_index = packed_field_index(fact->type);
+
     arena_reset(&store->scratch);
+    if (tests_index >= 0 && fact->values[tests_index].is_known)
+        return put_test_run(store, fact, tests_index, err);
     if (!fact->type->spans_projects && fact_field_index(fact->type, "replaces") >= 0)
         return put_replaceable(store, fact, err);
     return put_row(store, fact, err);
@@ -367,6 +416,21 @@ int store_projects(sqlite3 *db, struct arena *arena, struct strings *projects, s
     return query_close(&query, err);
 }
 
+static int unpack_tests(struct test_reader *reader, struct fact *fact, struct arena *arena,
+                        struct error *err)
+{
+    const int index = packed_field_index(fact->type);
+
+    if (index < 0)
+        return 0;
+    const int64_t hash = identity_hash(fact, fact->values[FACT_ID].text);
+    struct value *tests = &fact->values[index];
+    const int result = test_results_list(reader, hash, arena, &tests->text, err);
+
+    tests->is_known = tests->text != NULL;
+    return result;
+}
+
 int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filter *filter,
                fact_visitor *visit, void *context, struct error *err)
 {
@@ -376,16 +440,23 @@ int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filt
         " ORDER BY project_value, f.time, f.id";
     struct arena arena = { 0 };
     struct query query = query_open(db, layout_select_sql(&arena, type, filter_sql));
+    struct test_reader *reader = test_reader_open(db);
+    int result = 0;
 
     query_bind_text(&query, ":project", filter->project);
     query_bind_integer(&query, ":since", filter->since_ms);
     query_bind_integer(&query, ":until", filter->until_ms);
-    while (query_next(&query)) {
+    while (result == 0 && query_next(&query)) {
         arena_reset(&arena);
-        const struct fact fact = read_row(&query, type, &arena);
+        struct fact fact = read_row(&query, type, &arena);
 
-        visit(context, &fact);
+        result = unpack_tests(reader, &fact, &arena, err);
+        if (result == 0)
+            visit(context, &fact);
     }
+    if (query_close(&query, err) < 0)
+        result = -1;
+    test_reader_close(reader);
     arena_free(&arena);
-    return query_close(&query, err);
+    return result;
 }

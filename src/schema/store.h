@@ -21,7 +21,10 @@ int store_commit(struct store *store, struct error *err);
 int store_mark(struct store *store, struct error *err);
 int store_release_mark(struct store *store, bool undo, struct error *err);
 
-/* Adds the fact, or merges it into the one with its identity. Needs a transaction. */
+/*
+ * Adds the fact, or merges it into the one with its identity. Needs a transaction. Queries may
+ * not see the results of a test run until the commit.
+ */
 int store_put(struct store *store, const struct fact *fact, struct error *err);
 
 /* How many facts were new to the database since store_new. */

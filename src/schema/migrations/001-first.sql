@@ -35,3 +35,17 @@ CREATE TABLE history_marks (
     scope INTEGER PRIMARY KEY, -- a hash of the repository, the paths and the options
     head TEXT NOT NULL
 );
+
+-- Each test once. Either column can be null, which a UNIQUE constraint would not cover.
+CREATE TABLE tests (
+    key INTEGER PRIMARY KEY,
+    id TEXT,
+    file TEXT
+);
+CREATE INDEX tests_by_name ON tests (id, file);
+
+-- The list `tests` of each test run that has one, packed as test_layout.h describes.
+CREATE TABLE test_lists (
+    run INTEGER PRIMARY KEY, -- `hash` in test_run_facts
+    results TEXT NOT NULL
+);

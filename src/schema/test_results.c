@@ -1,0 +1,214 @@
+#include "schema/test_results.h"
+
+#include "base/scan.h"
+#include "schema/fact.h"
+#include "schema/list.h"
+#include "schema/test_layout.h"
+
+enum {
+    MOST_DIGITS = 18 /* of a number that always fits int64_t */
+};
+
+struct known_test {
+    bool is_loaded;
+    const char *id;
+    const char *file;
+};
+
+struct test_reader {
+    struct query select_list;
+    struct query select_test;
+    struct arena arena;
+    ARRAY(struct known_test) tests; /* by key */
+};
+
+struct result {
+    struct stored_test test;
+    struct span error_signature;
+};
+
+struct visitor {
+    void (*visit)(void *context, const struct stored_test *test);
+    void *context;
+};
+
+typedef void result_visitor(void *context, const struct result *result);
+
+struct test_reader *test_reader_open(sqlite3 *db)
+{
+    struct test_reader *reader = xcalloc(1, sizeof *reader);
+
+    reader->select_list = query_open(db, "SELECT results FROM test_lists WHERE run = :run");
+    reader->select_test = query_open(db, "SELECT id, file FROM tests WHERE key = :key");
+    return reader;
+}
+
+void test_reader_close(struct test_reader *reader)
+{
+    sqlite3_finalize(reader->select_list.statement);
+    sqlite3_finalize(reader->select_test.statement);
+    arena_free(&reader->arena);
+    free(reader);
+}
+
+static int damaged(struct error *err)
+{
+    return error_set(err, "the stored results of a test run are damaged");
+}
+
+static bool is_loaded(const struct test_reader *reader, int64_t key)
+{
+    return (size_t)key < reader->tests.count && reader->tests.items[key].is_loaded;
+}
+
+static int load_test(struct test_reader *reader, int64_t key, struct error *err)
+{
+    struct query *query = &reader->select_test;
+
+    query_bind_integer(query, ":key", key);
+    if (!query_next(query))
+        return query_rewind(query, err) < 0 ? -1 : damaged(err);
+    while (reader->tests.count <= (size_t)key)
+        *ARRAY_PUSH(&reader->arena, &reader->tests) = (struct known_test){ 0 };
+    struct known_test *test = &reader->tests.items[key];
+
+    test->is_loaded = true;
+    test->id = query_take_text(query, &reader->arena);
+    test->file = query_take_text(query, &reader->arena);
+    return query_rewind(query, err);
+}
+
+/* UNKNOWN for null. A duration can be larger than span_count allows. */
+static int64_t read_count(struct span span)
+{
+    int64_t count = 0;
+
+    if (span.length == 0 || span.length > MOST_DIGITS)
+        return UNKNOWN;
+    for (size_t i = 0; i < span.length; i++) {
+        if (!is_digit(span.start[i]))
+            return UNKNOWN;
+        count = count * 10 + (span.start[i] - '0');
+    }
+    return count;
+}
+
+static int read_result(struct test_reader *reader, struct scan *scan, struct result *result,
+                       struct error *err)
+{
+    struct span parts[4] = { 0 };
+
+    if (!scan_enter(scan, '['))
+        return damaged(err);
+    for (size_t i = 0; scan_item(scan); i++) {
+        if (i == COUNT_OF(parts))
+            return damaged(err);
+        parts[i] = scan_value(scan);
+    }
+    const int64_t key = read_count(parts[0]);
+    const int64_t status = read_count(parts[1]);
+
+    if (key <= 0 || status >= TEST_STATUS_COUNT)
+        return damaged(err);
+    if (!is_loaded(reader, key) && load_test(reader, key, err) < 0)
+        return -1;
+    result->test = (struct stored_test){
+        .key = key,
+        .id = reader->tests.items[key].id,
+        .file = reader->tests.items[key].file,
+        .status = is_known(status) ? test_statuses[status] : NULL,
+        .duration_ms = read_count(parts[2]),
+    };
+    result->error_signature = parts[3];
+    return 0;
+}
+
+static int unpack(struct test_reader *reader, const char *packed, result_visitor *visit,
+                  void *context, struct error *err)
+{
+    struct scan scan = scan_of((struct span){ packed, packed ? strlen(packed) : 0 });
+
+    if (!scan_enter(&scan, '['))
+        return damaged(err);
+    while (scan_item(&scan)) {
+        struct result result = { 0 };
+
+        if (read_result(reader, &scan, &result, err) < 0)
+            return -1;
+        visit(context, &result);
+    }
+    return scan.has_failed ? damaged(err) : 0;
+}
+
+/* 1 if the run has a list, 0 if not, -1 on failure. */
+static int each_result(struct test_reader *reader, int64_t run_hash, result_visitor *visit,
+                       void *context, struct error *err)
+{
+    struct query *query = &reader->select_list;
+
+    query_bind_integer(query, ":run", run_hash);
+    const bool has_list = query_next(query);
+    const int result = has_list ? unpack(reader, query_peek_text(query), visit, context, err) : 0;
+
+    return query_rewind(query, err) < 0 || result < 0 ? -1 : has_list;
+}
+
+static void visit_if_named(void *context, const struct result *result)
+{
+    const struct visitor *visitor = context;
+
+    if (result->test.id)
+        visitor->visit(visitor->context, &result->test);
+}
+
+int test_results_each(struct test_reader *reader, const char *project, const char *run_id,
+                      void (*visit)(void *context, const struct stored_test *test), void *context,
+                      struct error *err)
+{
+    const int64_t run_hash = fact_identity_hash(project, run_id);
+    struct visitor visitor = { visit, context };
+
+    return each_result(reader, run_hash, visit_if_named, &visitor, err) < 0 ? -1 : 0;
+}
+
+static void add_text_member(struct buf *list, const char *name, const char *text)
+{
+    if (!text)
+        return;
+    list_write_key(list, name);
+    list_write_text(list, text);
+}
+
+/* The members go in name order, as in every canonical list. */
+static void add_item(void *context, const struct result *result)
+{
+    struct buf *list = context;
+
+    buf_puts(list, list->length > 1 ? ",{" : "{");
+    if (is_known(result->test.duration_ms)) {
+        list_write_key(list, "duration_ms");
+        buf_printf(list, "%" PRId64, result->test.duration_ms);
+    }
+    if (span_is_string(result->error_signature)) {
+        list_write_key(list, "error_signature");
+        buf_add(list, result->error_signature.start, result->error_signature.length);
+    }
+    add_text_member(list, "file", result->test.file);
+    add_text_member(list, "id", result->test.id);
+    add_text_member(list, "status", result->test.status);
+    buf_putc(list, '}');
+}
+
+int test_results_list(struct test_reader *reader, int64_t run_hash, struct arena *arena,
+                      const char **list, struct error *err)
+{
+    struct buf text = { 0 };
+
+    buf_putc(&text, '[');
+    const int found = each_result(reader, run_hash, add_item, &text, err);
+
+    buf_putc(&text, ']');
+    *list = found > 0 ? buf_finish(&text, arena) : NULL;
+    buf_free(&text);
+    return found < 0 ? -1 : 0;
+}

@@ -107,3 +107,60 @@ test_facts_outlive_their_file() {
     exits 0 debrief run
     same 3 "$(rows 'SELECT turns FROM run')"
 }
+
+test_packed_results_come_back_as_they_were_given() {
+    local tests
+    tests=$(jq -cS . <<'END'
+[{"status":"skipped"}, {},
+ {"id":"a \"b\"\\\n\u0001é","file":"ü.py","error_signature":"[1,\"x\"]\t"},
+ {"id":"t2","duration_ms":1000000000000},
+ {"id":"t10","file":"t.py","status":"error","duration_ms":0,"error_signature":"12"},
+ {"id":"twice","status":"failed"}, {"id":"twice","status":"passed"}]
+END
+    )
+    jq -c '{type: "test_run", id: "t", tests: reverse}' <<<"$tests" | debrief ingest -q -
+    same "$tests" "$(debrief export | jq -c .tests)"
+    same "$tests" "$(rows 'SELECT tests FROM test_run' | jq -c .)"
+    same "$tests" "$(debrief sql --json 'SELECT * FROM test_result' |
+        jq -cS 'map(del(.project, .test_run) | del(.[] | nulls))')"
+}
+
+test_no_results_differ_from_unrecorded_ones() {
+    debrief ingest -q - <<'END'
+{"type":"test_run","id":"a","tests":[]}
+{"type":"test_run","id":"b"}
+END
+    same 'a|[] b|' "$(rows 'SELECT id, tests FROM test_run ORDER BY id' | paste -sd ' ')"
+    same '[] null' "$(debrief export | jq -c .tests | paste -sd ' ')"
+}
+
+test_the_parts_of_a_test_run_merge_in_any_order() {
+    local part
+    cat >parts <<'END'
+{"type":"test_run","id":"t","tests":[{"id":"b","status":"passed"}]}
+{"type":"test_run","id":"other","tests":[{"id":"b","status":"failed"}]}
+{"type":"test_run","id":"t","tests":[{"id":"a"},{"id":"b","file":"b.py"}]}
+{"type":"test_run","id":"t","scope":"full"}
+{"type":"test_run","id":"t","tests":[{"id":"b","duration_ms":7}]}
+END
+    local query='SELECT test_run, id, file, status, duration_ms FROM test_result ORDER BY 1, 2'
+    local merged='other|b||failed| t|a||| t|b|b.py|passed|7'
+    debrief ingest -q - <parts
+    same "$merged" "$(rows "$query" | paste -sd ' ')"
+    rm -r .debrief
+    tac parts parts | while read -r part; do
+        debrief ingest -q - <<<"$part"
+    done
+    same "$merged" "$(rows "$query" | paste -sd ' ')"
+}
+
+test_a_result_takes_a_few_bytes() {
+    local empty
+    import_one
+    empty=$(wc -c <"$DB")
+    jq -nc 'range(50) | {type: "test_run", id: "r\(.)", tests: [range(1000) |
+        {id: "tests/test_orders.py::test_case_\(.)", status: "passed", duration_ms: .}]}' |
+        debrief ingest -q -
+    same 50000 "$(rows 'SELECT count(*) FROM test_result')"
+    [ $(($(wc -c <"$DB") - empty)) -lt $((50000 * 25)) ]
+}

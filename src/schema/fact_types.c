@@ -236,8 +236,7 @@ static const struct field test_run_fields[] = {
     { "task", FIELD_NAME, "the task" },
     { "scope", FIELD_WORD, "how much of the suite ran", WORDS("full", "targeted") },
     { "changed_files", FIELD_LIST, "the files of the change under test" },
-    { "tests", FIELD_LIST, "the results", .members = test_members, .item_view = "test_result",
-      .is_packed = true },
+    { "tests", FIELD_LIST, "the results", .members = test_members, .item_view = "test_result" },
 };
 
 static const struct field debug_attempt_fields[] = {
@@ -348,4 +347,9 @@ int fact_field_index(const struct fact_type *type, const char *name)
             return (int)i;
     }
     return -1;
+}
+
+bool field_is_packed(const struct field *field)
+{
+    return field->members == test_members;
 }

@@ -29,7 +29,6 @@ struct field {
     const char *const *words;    /* ends with NULL */
     const struct field *members; /* ends with a nameless one; items with an `id` merge by it */
     const char *item_view;       /* the SQL view with a row per item */
-    bool is_packed;              /* the results of a test run, stored apart: see test_layout.h */
 };
 
 /* Every fact begins with these fields. Those of its type follow. */
@@ -76,6 +75,9 @@ static inline const struct field *fact_field(const struct fact_type *type, size_
     return index < FACT_COMMON_FIELDS ? &common_fields[index]
                                       : &type->fields[index - FACT_COMMON_FIELDS];
 }
+
+/* Whether it is the results of a test run, which are stored apart: see test_layout.h. */
+bool field_is_packed(const struct field *field);
 
 /* -1 if the type has no such field. */
 int fact_field_index(const struct fact_type *type, const char *name);

@@ -24,7 +24,7 @@ static void add_table(struct buf *sql, const struct fact_type *type)
     for (size_t i = 0; i < fact_field_count(type); i++) {
         const struct field *field = fact_field(type, i);
 
-        if (!field->is_packed)
+        if (!field_is_packed(field))
             buf_printf(sql, ", \"%s\" %s", field->name, column_type(field));
     }
     buf_puts(sql, ");");
@@ -43,7 +43,7 @@ static int add_missing_columns(sqlite3 *db, const struct fact_type *type, struct
     for (size_t i = 0; i < fact_field_count(type); i++) {
         const struct field *field = fact_field(type, i);
 
-        if (!field->is_packed && !strings_contain(&present, field->name))
+        if (!field_is_packed(field) && !strings_contain(&present, field->name))
             buf_printf(&sql, "ALTER TABLE %s_facts ADD COLUMN \"%s\" %s;", type->name, field->name,
                        column_type(field));
     }
@@ -79,7 +79,7 @@ int layout_extend_tables(sqlite3 *db, struct error *err)
 /* A subquery costs nothing in the many queries that do not use the column. */
 static void add_stored_value(struct buf *sql, const struct field *field)
 {
-    if (field->is_packed)
+    if (field_is_packed(field))
         buf_puts(sql, "NULL");
     else if (layout_is_named(field))
         buf_printf(sql, "(SELECT name FROM names WHERE names.key = f.\"%s\")", field->name);
@@ -100,7 +100,7 @@ static void add_view_column(struct buf *sql, const struct field *field)
         add_time_columns(sql, field->name);
         return;
     }
-    if (field->is_packed)
+    if (field_is_packed(field))
         test_layout_add_list(sql);
     else if (field->kind == FIELD_SCALAR)
         buf_printf(sql, "json_extract(f.\"%s\", '$')", field->name);
@@ -117,7 +117,7 @@ static void begin_view(struct buf *sql, const char *name)
 static void add_item_view(struct buf *sql, const struct fact_type *type, const struct field *list)
 {
     begin_view(sql, list->item_view);
-    if (list->is_packed) {
+    if (field_is_packed(list)) {
         test_layout_add_rows(sql);
         return;
     }
@@ -154,12 +154,12 @@ const char *layout_insert_sql(struct arena *arena, const struct fact_type *type,
 
     buf_printf(&sql, "INSERT OR %s INTO %s_facts (hash", on_conflict, type->name);
     for (size_t i = 0; i < fact_field_count(type); i++) {
-        if (!fact_field(type, i)->is_packed)
+        if (!field_is_packed(fact_field(type, i)))
             buf_printf(&sql, ", \"%s\"", fact_field(type, i)->name);
     }
     buf_puts(&sql, ", observed, observed_earlier) VALUES (?");
     for (size_t i = 0; i < fact_field_count(type); i++) {
-        if (!fact_field(type, i)->is_packed)
+        if (!field_is_packed(fact_field(type, i)))
             buf_puts(&sql, ", ?");
     }
     buf_puts(&sql, ", ?, ?)");

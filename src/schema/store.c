@@ -203,7 +203,7 @@ static int write_row(struct store *store, enum statement which, int64_t hash,
     int parameter = 2;
 
     for (size_t i = 0; i < fact_field_count(fact->type); i++) {
-        if (fact_field(fact->type, i)->is_packed)
+        if (field_is_packed(fact_field(fact->type, i)))
             continue;
         if (!statement ||
             !bind_value(store, statement, parameter++, fact_field(fact->type, i), &fact->values[i]))
@@ -368,7 +368,7 @@ static int put_replaceable(struct store *store, const struct fact *given, struct
 static int packed_field_index(const struct fact_type *type)
 {
     for (size_t i = FACT_COMMON_FIELDS; i < fact_field_count(type); i++) {
-        if (fact_field(type, i)->is_packed)
+        if (field_is_packed(fact_field(type, i)))
             return (int)i;
     }
     return -1;

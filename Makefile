@@ -3,7 +3,7 @@ BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-LIBRARIES := sqlite3 jansson libgit2 yaml-0.1 zlib libxxhash
+LIBRARIES := sqlite3 jansson libgit2 yaml-0.1 zlib libxxhash expat
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef \
 	-Wvla -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -26,6 +26,7 @@ LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 BENCH_OBJECTS := $(BENCH_SOURCES:%.c=$(BUILD)/%.o)
 STATISTICS_DRIVERS := $(BUILD)/tests/bench/changes $(BUILD)/tests/conformance/change_points
+JUNIT_DRIVER := $(BUILD)/tests/conformance/junit_cases
 EMBEDDED := $(EMBEDDED_FILES:src/%=$(BUILD)/embedded/%.inc)
 
 .PHONY: all libraries install uninstall demo test run-tests conformance sanitize strict lint \
@@ -54,7 +55,7 @@ $(BUILD)/describe: $(BUILD)/tools/describe.o $(BUILD)/libdebrief.a
 $(BUILD)/tests/bench/transcripts: $(BENCH_OBJECTS) $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
-$(STATISTICS_DRIVERS): %: %.o $(BUILD)/libdebrief.a
+$(STATISTICS_DRIVERS) $(JUNIT_DRIVER): %: %.o $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
 $(BUILD)/%.o: %.c | libraries $(EMBEDDED)
@@ -87,7 +88,7 @@ run-tests: $(BUILD)/debrief $(BUILD)/describe $(UNIT_TESTS)
 	tests/run.sh $(BUILD) tests/cli/*.sh
 
 CORPUS ?= ../shared/corpus
-conformance: $(BUILD)/debrief $(BUILD)/tests/conformance/change_points
+conformance: $(BUILD)/debrief $(BUILD)/tests/conformance/change_points $(JUNIT_DRIVER)
 	@test -d '$(CORPUS)' || { echo "No corpus at $(CORPUS); name it with CORPUS=DIR" >&2; exit 1; }
 	CORPUS='$(abspath $(CORPUS))' tests/run.sh $(BUILD) tests/conformance/*.sh
 
@@ -126,4 +127,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(BENCH_OBJECTS:.o=.d) $(BUILD)/tools/describe.d
--include $(STATISTICS_DRIVERS:=.d)
+-include $(STATISTICS_DRIVERS:=.d) $(JUNIT_DRIVER).d

@@ -15,6 +15,7 @@ build library libgit2 libgit2-dev
 build library yaml-0.1 libyaml-dev
 build library zlib zlib1g-dev
 build library libxxhash libxxhash-dev
+build library expat libexpat1-dev
 demo command gnuplot gnuplot-nox
 demo command git git
 test library cmocka libcmocka-dev

@@ -22,11 +22,39 @@ static const char *const usual_places[] = {
     ".agent/task.md",
 };
 
+/* Patterns rather than folders, because a build tree is too large to walk. */
+static const char *const usual_test_reports[] = {
+    "junit*.xml",
+    "*[-_.]junit.xml",
+    "report.xml",
+    "rspec.xml",
+    "pytest*.xml",
+    "test[-_]results*.xml",
+    "test_detail.xml",
+    "test-results/*.xml",
+    "test-results/*/*.xml",
+    "test-reports/*.xml",
+    "reports/junit*.xml",
+    "reports/junit/*.xml",
+    "build/junit*.xml",
+    "build/logs/junit*.xml",
+    "build/test-results/*.xml",
+    "build/test-results/*/*.xml",
+    "target/surefire-reports/TEST-*.xml",
+    "target/failsafe-reports/TEST-*.xml",
+    "target/test-reports/*.xml",
+    "target/nextest/*/junit.xml",
+};
+
+enum {
+    DEEPEST_MODULE = 2
+};
+
 /* Never a workflow's records, and often huge. They are still read when named. */
 static const char *const skipped_names[] = {
-    ".git",  ".debrief", "node_modules", "__pycache__",  ".venv",     "venv",
-    ".tox",  ".gitkeep", ".gitignore",   ".DS_Store",    "Thumbs.db", "*.lock",
-    "*.tmp", "*.swp",    ".*_cache",     "tool-results",
+    ".git",     ".debrief",     "node_modules",      "__pycache__", ".venv",  "venv",  ".tox",
+    ".gitkeep", ".gitignore",   ".DS_Store",         "Thumbs.db",   "*.lock", "*.tmp", "*.swp",
+    ".*_cache", "tool-results", "*debrief-run.json",
 };
 
 static void visit(struct discovery *discovery, struct found_file file, bool is_root);
@@ -83,21 +111,66 @@ static const char *escape_glob(struct arena *arena, const char *path)
     return buf_finish(&escaped, arena);
 }
 
+static void visit_matches(struct discovery *discovery, const char *base, const char *pattern,
+                          enum found_by found_by)
+{
+    struct arena *arena = discovery->arena;
+    glob_t matches = { 0 };
+
+    glob(path_join(arena, escape_glob(arena, base), pattern), 0, NULL, &matches);
+    for (size_t i = 0; i < matches.gl_pathc; i++)
+        visit_root(discovery, path_public(arena, matches.gl_pathv[i], discovery->settings->top),
+                   matches.gl_pathv[i], found_by);
+    globfree(&matches);
+}
+
 static void visit_pattern(struct discovery *discovery, const char *base, const char *pattern,
                           enum found_by found_by)
 {
     struct arena *arena = discovery->arena;
     const char *wanted = path_join(arena, base, pattern);
-    glob_t matches = { 0 };
 
-    glob(path_join(arena, escape_glob(arena, base), pattern), 0, NULL, &matches);
     /* Git may remember files in a folder that is gone. */
     if (text_ends_with(wanted, "/") || strchr(path_base(wanted), '*'))
         strings_add_once(arena, &discovery->folders, path_folder(arena, wanted));
-    for (size_t i = 0; i < matches.gl_pathc; i++)
-        visit_root(discovery, path_public(arena, matches.gl_pathv[i], discovery->settings->top),
-                   matches.gl_pathv[i], found_by);
-    globfree(&matches);
+    visit_matches(discovery, base, pattern, found_by);
+}
+
+static bool is_module(struct arena *arena, const char *folder)
+{
+    static const char *const manifests[] = { "pom.xml",      "build.gradle",   "build.gradle.kts",
+                                             "package.json", "pyproject.toml", "go.mod",
+                                             "Cargo.toml" };
+
+    for (size_t i = 0; i < COUNT_OF(manifests); i++) {
+        if (file_exists(path_join(arena, folder, manifests[i])))
+            return true;
+    }
+    return false;
+}
+
+/* Looks at the top, and in the modules of a repository that has several. */
+static void visit_test_reports(struct discovery *discovery, const char *folder, int depth)
+{
+    static const char *const never_modules[] = { "build", "target", "dist", "vendor", NULL };
+    struct arena *arena = discovery->arena;
+    struct strings names = { 0 };
+    struct error ignored;
+
+    if (depth == 0 || is_module(arena, folder)) {
+        for (size_t i = 0; i < COUNT_OF(usual_test_reports); i++)
+            visit_matches(discovery, folder, usual_test_reports[i], FOUND_IN_USUAL_PLACE);
+    }
+    if (depth == DEEPEST_MODULE || folder_list(arena, folder, &names, &ignored) < 0)
+        return;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const char *path = path_join(arena, folder, name);
+
+        if (name[0] != '.' && !is_skipped(name) && !text_is_one_of(name, never_modules) &&
+            folder_exists(path) && !file_exists(path_join(arena, path, ".git")))
+            visit_test_reports(discovery, path, depth + 1);
+    }
 }
 
 static void visit_usual_places(struct discovery *discovery, const char *top)
@@ -188,6 +261,7 @@ void discover_default(struct discovery *discovery)
         for (size_t i = 0; i < COUNT_OF(usual_places); i++)
             strings_add(arena, &discovery->looked_at, usual_places[i]);
         visit_usual_places(discovery, settings->top);
+        visit_test_reports(discovery, settings->top, 0);
     }
     for (size_t i = 0; i < settings->sources.count; i++) {
         const char *source = settings->sources.items[i];

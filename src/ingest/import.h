@@ -32,6 +32,7 @@ struct import {
     struct arena *record_arena;
     struct origins *origins;
     struct writer *writer;
+    struct junit_shared *junit;
     struct batch batch;
 };
 

@@ -7,20 +7,11 @@
 
 /* Transcripts come first: there are many, and they are told without a call to jansson. */
 static const struct importer *const importers[] = {
-    &claude_importer,
-    &codex_importer,
-    &events_importer,
-    &claude_agent_importer,
-    &guardkit_artifacts_importer,
-    &guardkit_events_importer,
-    &guardkit_log_importer,
-    &epic_metrics_importer,
-    &gate_state_importer,
-    &gate_task_importer,
-    &gate_config_importer,
-    &gate_audit_importer,
-    &gate_overrides_importer,
-    &github_reviews_importer,
+    &claude_importer,          &codex_importer,          &junit_importer,
+    &events_importer,          &claude_agent_importer,   &guardkit_artifacts_importer,
+    &guardkit_events_importer, &guardkit_log_importer,   &epic_metrics_importer,
+    &gate_state_importer,      &gate_task_importer,      &gate_config_importer,
+    &gate_audit_importer,      &gate_overrides_importer, &github_reviews_importer,
     &codex_review_importer,
 };
 

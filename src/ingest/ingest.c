@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "ingest/formats/junit/shared.h"
 #include "ingest/history.h"
 
 enum {
@@ -169,6 +170,19 @@ static void do_all_jobs(struct work *work, struct arena *arena)
     }
 }
 
+/* A part that was cut before its first element reaches no importer, so its name must tell. */
+static void join_test_runs(struct work *work, struct arena *arena)
+{
+    for (size_t i = 0; i < work->jobs.count; i++) {
+        const struct job *job = &work->jobs.items[i];
+
+        if (job->record->outcome != FILE_IMPORTED && junit_is_part_name(job->found->path))
+            junit_add_broken_part(work->reading.junit, job->record, job->found->mtime_ns);
+    }
+    junit_join_parts(&work->reading, arena);
+    writer_flush(work->reading.writer);
+}
+
 static struct discovery discover(const struct ingest_request *request, struct arena *arena)
 {
     struct discovery discovery = { .arena = arena, .settings = request->settings };
@@ -191,7 +205,8 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
     struct map previous = { 0 };
     struct origins origins;
     struct writer writer;
-    struct work work = { request, { request->settings, &origins, &writer } };
+    struct junit_shared junit = { 0 };
+    struct work work = { request, { request->settings, &origins, &writer, &junit } };
 
     summary->looked_at = discovery.looked_at;
     if (load_previous(db, &discovery, &previous, &records, err) < 0 ||
@@ -202,8 +217,10 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
     plan(&work, &discovery, &previous, summary);
     do_all_jobs(&work, &summary->arena);
     writer_flush(&writer);
+    join_test_runs(&work, &summary->arena);
     history_import(&work.reading, &discovery.folders, summary);
     summary->facts_added = store_added(writer.store);
+    arena_free(&junit.arena);
     origins_free(&origins);
     return writer_close(&writer, err);
 }

@@ -140,20 +140,30 @@ const struct origin *origins_find_workplace(struct origins *origins, const char 
     return workplace->origin;
 }
 
+const struct repo *origins_lock_repo(struct origins *origins, const struct origin *origin)
+{
+    const char *repo_top = origins->settings->repo_top;
+
+    pthread_mutex_lock(&origins->lock);
+    return origin->repo || !repo_top ? origin->repo : repository_at(origins, repo_top)->repo;
+}
+
+void origins_unlock(struct origins *origins)
+{
+    pthread_mutex_unlock(&origins->lock);
+}
+
 const char *origins_resolve_commit(struct origins *origins, const struct origin *origin,
                                    struct arena *arena, const char *hash)
 {
     const size_t digits = hash ? strspn(hash, "0123456789abcdefABCDEF") : 0;
-    const char *repo_top = origins->settings->repo_top;
 
     if (digits < SHORTEST_HASH || digits >= FULL_HASH || hash[digits])
         return hash;
-    pthread_mutex_lock(&origins->lock);
-    const struct repo *repo =
-        origin->repo || !repo_top ? origin->repo : repository_at(origins, repo_top)->repo;
+    const struct repo *repo = origins_lock_repo(origins, origin);
     const char *full = repo ? repo_resolve(repo, arena, hash) : NULL;
 
-    pthread_mutex_unlock(&origins->lock);
+    origins_unlock(origins);
     return text_or(full, hash);
 }
 

@@ -38,6 +38,10 @@ const struct origin *origins_find(struct origins *origins, const char *folder);
 const struct origin *origins_find_workplace(struct origins *origins, const char *cwd,
                                             const char *identity, bool *is_ours);
 
+/* Takes the lock, and gives the origin's repository, else that of --repo or of here, or NULL. */
+const struct repo *origins_lock_repo(struct origins *origins, const struct origin *origin);
+void origins_unlock(struct origins *origins);
+
 /* The full hash for a short one, if the origin's repository has it; else the hash as given. */
 const char *origins_resolve_commit(struct origins *origins, const struct origin *origin,
                                    struct arena *arena, const char *hash);

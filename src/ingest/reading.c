@@ -152,6 +152,7 @@ static void read_source(const struct reading *reading, const struct provenance *
         .record_arena = record_arena,
         .origins = reading->origins,
         .writer = reading->writer,
+        .junit = reading->junit,
     };
 
     record->project = arena_strdup(record_arena, provenance->origin->project);

@@ -9,6 +9,7 @@ struct reading {
     const struct settings *settings;
     struct origins *origins;
     struct writer *writer;
+    struct junit_shared *junit;
 };
 
 /*

@@ -19,5 +19,6 @@ extern const struct importer gate_audit_importer;
 extern const struct importer gate_overrides_importer;
 extern const struct importer github_reviews_importer;
 extern const struct importer codex_review_importer;
+extern const struct importer junit_importer;
 
 #endif

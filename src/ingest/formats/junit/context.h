@@ -1,0 +1,23 @@
+/* What a report does not say: the commit, branch and scope of its run. */
+#ifndef INGEST_JUNIT_CONTEXT_H
+#define INGEST_JUNIT_CONTEXT_H
+
+#include "ingest/import.h"
+
+/* Each is NULL where nothing tells. */
+struct run_context {
+    const char *commit;
+    const char *branch;
+    const char *scope;
+    const char *changed_files; /* a canonical list */
+};
+
+/* From the flags, else from the side file. Fails if there is a side file and it is broken. */
+int context_read(struct run_context *context, struct import *import, struct error *err);
+
+/* Fills the gaps from the report's `commit` property, which may be NULL, and then from CI. */
+void context_complete(struct run_context *context, struct import *import, const char *property);
+
+void context_apply(const struct run_context *context, struct fact *run);
+
+#endif

@@ -1,0 +1,295 @@
+#include "ingest/formats/junit/report.h"
+
+#include <expat.h>
+#include <math.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "ingest/formats/junit/mend.h"
+
+enum {
+    ROOT_DEPTH = 2, /* inside the element that we wrap around all roots */
+    MOST_FAILURE_BYTES = 400,
+    CHUNK_BYTES = 1024 * 1024
+};
+
+static const double MOST_SECONDS = 1e9;
+
+struct suite {
+    const char *name;
+    const char *file;
+};
+
+struct parser {
+    struct junit_report *report;
+    struct arena *arena;
+    ARRAY(struct suite) open_suites;
+    int64_t depth;
+    int64_t roots;
+    int64_t case_depth;    /* 0 outside a case */
+    int64_t failure_depth; /* 0 outside the failure that gives the signature */
+    struct buf failure;
+};
+
+bool junit_is_report(const char *head)
+{
+    const char *root = xml_first_element(head);
+
+    if (!text_starts_with(root, "<testsuite"))
+        return false;
+    const char *rest = root + strlen("<testsuite");
+
+    if (*rest == 's')
+        rest++;
+    return !*rest || is_space(*rest) || *rest == '>' || *rest == '/';
+}
+
+static const char *attribute(const char **attributes, const char *name)
+{
+    for (; *attributes; attributes += 2) {
+        if (strcmp(attributes[0], name) == 0)
+            return *attributes[1] ? attributes[1] : NULL;
+    }
+    return NULL;
+}
+
+static const char *keep(struct parser *parser, const char **attributes, const char *name)
+{
+    return arena_strdup(parser->arena, attribute(attributes, name));
+}
+
+/* Beside a dot, commas mark thousands. Otherwise a comma is the decimal mark. */
+static double read_seconds(const char *text)
+{
+    char plain[64];
+    size_t length = 0;
+
+    if (!text || strlen(text) >= sizeof plain)
+        return NAN;
+    const bool has_dot = strchr(text, '.') != NULL;
+
+    for (; *text; text++) {
+        if (*text != ',')
+            plain[length++] = *text;
+        else if (!has_dot)
+            plain[length++] = '.';
+    }
+    plain[length] = '\0';
+    const double seconds = text_to_real(plain);
+
+    return seconds >= 0 && seconds < MOST_SECONDS ? seconds : NAN;
+}
+
+static void read_header(struct junit_report *report, const char **attributes)
+{
+    static const char *const counts[] = { "failures", "errors" };
+    const int64_t time_ms =
+        timestamp_parse(text_or(attribute(attributes, "timestamp"), ""), ZONE_LOCAL);
+
+    /* Go writes the year 1 for no time. */
+    if (time_ms > DAY_MS)
+        report->start_ms = smaller_known(report->start_ms, time_ms);
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        if (text_to_integer(text_or(attribute(attributes, counts[i]), "0")) > 0)
+            report->claims_failures = true;
+    }
+}
+
+static struct suite nearest_suite(const struct parser *parser)
+{
+    const size_t count = parser->open_suites.count;
+
+    return count > 0 ? parser->open_suites.items[count - 1] : (struct suite){ 0 };
+}
+
+static void open_suite(struct parser *parser, const char **attributes)
+{
+    const struct suite suite = {
+        .name = keep(parser, attributes, "name"),
+        .file = text_or(keep(parser, attributes, "file"), nearest_suite(parser).file),
+    };
+
+    *ARRAY_PUSH(parser->arena, &parser->open_suites) = suite;
+    if (parser->report->suites++ == 0) {
+        parser->report->first_suite = suite.name;
+        parser->report->has_suite_as_root = parser->depth == ROOT_DEPTH;
+    }
+    read_header(parser->report, attributes);
+}
+
+static void open_case(struct parser *parser, const char **attributes)
+{
+    static const char *const not_run[] = { "disabled", "notrun", "skipped", NULL };
+    const struct suite suite = nearest_suite(parser);
+    const bool was_not_run = text_is_one_of(attribute(attributes, "status"), not_run);
+    const struct junit_case test = {
+        .suite = suite.name,
+        .suite_file = suite.file,
+        .classname = keep(parser, attributes, "classname"),
+        .name = keep(parser, attributes, "name"),
+        .file = keep(parser, attributes, "file"),
+        .status = was_not_run ? CASE_SKIPPED : CASE_PASSED,
+        .seconds = read_seconds(attribute(attributes, "time")),
+    };
+
+    *ARRAY_PUSH(parser->arena, &parser->report->cases) = test;
+    if (!isnan(test.seconds))
+        parser->report->seconds += test.seconds;
+    parser->case_depth = parser->depth;
+}
+
+static struct junit_case *current_case(const struct parser *parser)
+{
+    return &parser->report->cases.items[parser->report->cases.count - 1];
+}
+
+static void open_failure(struct parser *parser, const char **attributes)
+{
+    parser->failure_depth = parser->depth;
+    buf_truncate(&parser->failure, 0);
+    buf_puts(&parser->failure, text_or(attribute(attributes, "type"), ""));
+    buf_puts(&parser->failure, text_or(attribute(attributes, "message"), ""));
+}
+
+/* Numbers are left out: addresses, ports and times differ between two runs of one failure. */
+static const char *signature_of(struct arena *arena, const char *failure)
+{
+    const char *text = text_skip_space(failure);
+    uint64_t hash = 0;
+
+    while (*text && *text != '\n') {
+        const size_t length = strcspn(text, "0123456789\n");
+
+        hash = hash_bytes(hash, text, length);
+        text += length;
+        text += strspn(text, "0123456789abcdefx");
+    }
+    return *text_skip_space(failure) ? hash_label(arena, hash) : NULL;
+}
+
+static void read_outcome(struct parser *parser, const char *element, const char **attributes)
+{
+    struct junit_case *test = current_case(parser);
+    enum case_status status = CASE_PASSED;
+
+    if (text_equal(element, "error")) {
+        status = CASE_ERROR;
+    } else if (text_equal(element, "failure")) {
+        status = CASE_FAILED;
+    } else if (text_equal(element, "skipped")) {
+        status = CASE_SKIPPED;
+        test->could_not_start =
+            text_equal(attribute(attributes, "message"), "Unable to find executable");
+    } else if (text_equal(element, "flakyFailure") || text_equal(element, "flakyError")) {
+        test->was_retried = true;
+        if (!test->signature)
+            open_failure(parser, attributes);
+    }
+    if (status <= test->status)
+        return;
+    test->status = status;
+    if (status >= CASE_FAILED)
+        open_failure(parser, attributes);
+}
+
+static void on_start(void *context, const char *element, const char **attributes)
+{
+    struct parser *parser = context;
+
+    if (++parser->depth == ROOT_DEPTH)
+        parser->roots++;
+    if (parser->case_depth > 0) {
+        if (parser->depth == parser->case_depth + 1)
+            read_outcome(parser, element, attributes);
+    } else if (text_equal(element, "testcase")) {
+        open_case(parser, attributes);
+    } else if (text_equal(element, "testsuite")) {
+        open_suite(parser, attributes);
+    } else if (text_equal(element, "testsuites")) {
+        read_header(parser->report, attributes);
+    } else if (text_equal(element, "property") &&
+               text_equal(attribute(attributes, "name"), "commit")) {
+        parser->report->commit = keep(parser, attributes, "value");
+    }
+}
+
+static void on_end(void *context, const char *element)
+{
+    struct parser *parser = context;
+
+    if (parser->depth == parser->failure_depth) {
+        current_case(parser)->signature = signature_of(parser->arena, buf_text(&parser->failure));
+        parser->failure_depth = 0;
+    } else if (parser->depth == parser->case_depth) {
+        parser->case_depth = 0;
+    } else if (parser->case_depth == 0 && text_equal(element, "testsuite")) {
+        parser->open_suites.count--;
+    }
+    parser->depth--;
+}
+
+static void on_text(void *context, const char *text, int length)
+{
+    struct parser *parser = context;
+
+    if (parser->failure_depth > 0 && parser->failure.length < MOST_FAILURE_BYTES)
+        buf_add(&parser->failure, text, (size_t)length);
+}
+
+static bool feed(XML_Parser expat, const char *text, size_t length)
+{
+    for (size_t done = 0; done < length; done += CHUNK_BYTES) {
+        const size_t size = length - done < CHUNK_BYTES ? length - done : CHUNK_BYTES;
+
+        if (XML_Parse(expat, text + done, (int)size, XML_FALSE) != XML_STATUS_OK)
+            return false;
+    }
+    return true;
+}
+
+/* The wrapper allows several roots, and leaves no place where a DTD could define an entity. */
+static int parse(XML_Parser expat, const struct buf *xml, struct error *err)
+{
+    static const char opening[] = "<roots>";
+    static const char closing[] = "</roots>";
+
+    if (!feed(expat, opening, strlen(opening)) || !feed(expat, buf_text(xml), xml->length))
+        return error_at(err, (int64_t)XML_GetCurrentLineNumber(expat), "broken XML: %s",
+                        XML_ErrorString(XML_GetErrorCode(expat)));
+    if (XML_Parse(expat, closing, (int)strlen(closing), XML_TRUE) != XML_STATUS_OK)
+        return error_at(err, (int64_t)XML_GetCurrentLineNumber(expat),
+                        "the report is truncated: it ends inside an element");
+    return 0;
+}
+
+int junit_report_read(struct junit_report *report, struct input *input, struct arena *arena,
+                      struct error *err)
+{
+    struct parser parser = { .report = report, .arena = arena };
+    struct buf xml = { 0 };
+    const char *text = NULL;
+    size_t length = 0;
+
+    *report = (struct junit_report){ .start_ms = UNKNOWN };
+    if (input_rest(input, &text, &length, err) < 0)
+        return -1;
+    XML_Parser expat = XML_ParserCreate("UTF-8");
+
+    if (!expat)
+        return error_set(err, "out of memory");
+    XML_SetUserData(expat, &parser);
+    XML_SetElementHandler(expat, on_start, on_end);
+    XML_SetCharacterDataHandler(expat, on_text);
+    while (length > 0 && is_space(text[length - 1]))
+        length--;
+    const bool was_mended = xml_mend(&xml, text, length);
+    const int result = parse(expat, &xml, err);
+
+    report->hash = hash_bytes(0, text, length);
+    report->was_mended = was_mended || parser.roots > 1;
+    XML_ParserFree(expat);
+    buf_free(&parser.failure);
+    buf_free(&xml);
+    return result;
+}

@@ -1,0 +1,148 @@
+#include "ingest/formats/junit/results.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "ingest/formats/junit/locate.h"
+
+/* Where two cases of a test disagree and it is not flaky, the later one here holds. */
+enum verdict {
+    VERDICT_SKIPPED,
+    VERDICT_PASSED,
+    VERDICT_FLAKY,
+    VERDICT_ERROR,
+    VERDICT_FAILED
+};
+
+struct result {
+    const char *id;
+    const char *suite;
+    const char *file;
+    const char *signature;
+    enum verdict verdict;
+    int64_t duration_ms;
+};
+
+static enum verdict verdict_of(const struct junit_case *test)
+{
+    switch (test->status) {
+    case CASE_ERROR:
+        return VERDICT_ERROR;
+    case CASE_FAILED:
+        return VERDICT_FAILED;
+    case CASE_SKIPPED:
+        return test->could_not_start ? VERDICT_ERROR : VERDICT_SKIPPED;
+    default:
+        return test->was_retried ? VERDICT_FLAKY : VERDICT_PASSED;
+    }
+}
+
+static bool is_file_path(const char *text)
+{
+    const char *separator = text ? strpbrk(text, "/\\") : NULL;
+
+    return separator && strchr(separator, '.') && !strchr(text, ' ');
+}
+
+/* Names may hold paths, as a parameter or as the test's file, and those differ by machine. */
+static const char *portable(struct import *import, const char *text)
+{
+    const char *start = strpbrk(text, "/\\");
+
+    if (!start)
+        return text;
+    if (start > text && !strchr(" [(='\":", start[-1]))
+        return import_path(import, text);
+    return arena_printf(import->arena, "%.*s%s", (int)(start - text), text,
+                        import_path(import, start));
+}
+
+/* A suite's name may hold a date or the run's own name, so it counts only where it has to. */
+static const char *id_of(struct import *import, const struct junit_case *test, const char *file)
+{
+    const bool has_class = test->classname && !text_equal(test->classname, test->name);
+    const char *owner = has_class ? test->classname : test->suite;
+    const char *name = portable(import, text_or(test->name, "(unnamed)"));
+
+    if (!has_class && test->file)
+        owner = text_or(file, test->file);
+    if (!owner)
+        return name;
+    const char *id = arena_printf(import->arena, "%s::%s", portable(import, owner), name);
+
+    if (has_class && is_file_path(test->suite) && !text_equal(test->suite, owner))
+        return arena_printf(import->arena, "%s::%s", portable(import, test->suite), id);
+    return id;
+}
+
+static enum verdict merge_verdicts(const struct result *earlier, const struct result *later)
+{
+    const bool is_ordered = earlier->verdict < later->verdict;
+    const enum verdict best = is_ordered ? earlier->verdict : later->verdict;
+    const enum verdict worst = is_ordered ? later->verdict : earlier->verdict;
+
+    /* Another suite is another configuration, not a retry. */
+    if (best == VERDICT_SKIPPED || best > VERDICT_FLAKY ||
+        !text_equal(earlier->suite, later->suite))
+        return worst;
+    /* pytest writes a failed attempt as an empty case, and the outcome only on the last. */
+    if (text_equal(later->suite, "pytest") && earlier->verdict <= VERDICT_FLAKY)
+        return later->verdict > VERDICT_FLAKY ? later->verdict : VERDICT_FLAKY;
+    return worst > VERDICT_PASSED ? VERDICT_FLAKY : VERDICT_PASSED;
+}
+
+static void merge(struct result *into, const struct result *later)
+{
+    into->verdict = merge_verdicts(into, later);
+    into->suite = later->suite;
+    into->signature = text_or(into->signature, later->signature);
+    into->duration_ms = sum_known(into->duration_ms, later->duration_ms);
+}
+
+static void add_result(json_t *list, const struct result *result)
+{
+    static const char *const words[] = {
+        [VERDICT_SKIPPED] = "skipped", [VERDICT_PASSED] = "passed", [VERDICT_FLAKY] = "flaky",
+        [VERDICT_ERROR] = "error",     [VERDICT_FAILED] = "failed",
+    };
+    json_t *item = array_add_object(list);
+
+    member_set_text(item, "id", result->id);
+    member_set_text(item, "file", result->file);
+    member_set_text(item, "status", words[result->verdict]);
+    member_set_integer(item, "duration_ms", result->duration_ms);
+    if (result->signature)
+        member_set_text(item, "error_signature", result->signature);
+}
+
+json_t *junit_results(struct import *import, const struct junit_report *report, const char *commit)
+{
+    const char **files = junit_locate(import, report, commit);
+    struct result *results = arena_array(import->arena, report->cases.count, sizeof *results);
+    struct map by_id = { 0 };
+    json_t *list = json_array();
+    size_t count = 0;
+
+    for (size_t i = 0; i < report->cases.count; i++) {
+        const struct junit_case *test = &report->cases.items[i];
+        const struct result result = {
+            .id = id_of(import, test, files[i]),
+            .suite = test->suite,
+            .file = files[i],
+            .signature = test->signature,
+            .verdict = verdict_of(test),
+            .duration_ms = isnan(test->seconds) ? UNKNOWN : llround(test->seconds * 1000),
+        };
+        struct result *earlier = map_get(&by_id, result.id);
+
+        if (earlier) {
+            merge(earlier, &result);
+        } else {
+            results[count] = result;
+            map_put(import->arena, &by_id, result.id, &results[count++]);
+        }
+    }
+    for (size_t i = 0; i < count; i++)
+        add_result(list, &results[i]);
+    return list;
+}

@@ -260,6 +260,7 @@ void discover_default(struct discovery *discovery)
     if (settings->sources.count == 0) {
         for (size_t i = 0; i < COUNT_OF(usual_places); i++)
             strings_add(arena, &discovery->looked_at, usual_places[i]);
+        strings_add(arena, &discovery->looked_at, "the usual places of JUnit reports");
         visit_usual_places(discovery, settings->top);
         visit_test_reports(discovery, settings->top, 0);
     }

@@ -89,7 +89,8 @@ bool run_revisit(struct import *import, const struct run_context *context, int64
     const struct file_record *previous = import->previous;
     json_t *memo = previous && previous->progress ? json_loads(previous->progress, 0, NULL) : NULL;
     const char *id = member_text(memo, "run");
-    const bool is_stored = id && json_integer_value(member(memo, "mtime_ns")) == mtime_ns &&
+    const bool is_stored = previous && id &&
+                           json_integer_value(member(memo, "mtime_ns")) == mtime_ns &&
                            previous->content_hash == import->record->content_hash &&
                            text_equal(member_text(memo, "project"), import->record->project);
 

@@ -97,6 +97,7 @@ bench:
 	@$(MAKE) --no-print-directory -s all $(BUILD)/tests/bench/transcripts
 	@tests/bench/import.sh $(BUILD)
 	@tests/bench/blame.sh $(BUILD)
+	@tests/bench/test_results.sh $(BUILD)
 	@$(MAKE) --no-print-directory -s bench-statistics
 
 # SEED=N repeats a run.

@@ -116,15 +116,17 @@ static const char *seen_from(struct arena *arena, const char *path, const char *
 
     if (home && strlen(home) < 2)
         home = NULL;
-    while (!path_inside(path, top) && strchr(top, '/')) {
+    const char *from_home = home ? path_inside(path, home) : NULL;
+    const char *from_top = path_inside(path, top);
+
+    while (!from_top && strchr(top, '/')) {
         top = path_folder(arena, top);
         steps_up = arena_printf(arena, "%s../", steps_up);
+        from_top = path_inside(path, top);
     }
-    if (path_inside(path, top) && !is_above_home(top, path, home))
-        return arena_printf(arena, "%s%s", steps_up, path_inside(path, top));
-    if (home && path_inside(path, home))
-        return path_join(arena, "~", path_inside(path, home));
-    return path_without_home(arena, path);
+    if (from_top && !is_above_home(top, path, home))
+        return arena_printf(arena, "%s%s", steps_up, from_top);
+    return from_home ? path_join(arena, "~", from_home) : path_without_home(arena, path);
 }
 
 const char *path_public(struct arena *arena, const char *path, const char *top)

@@ -21,7 +21,7 @@ static int read_key(struct config *config, const char *path, json_t *value)
         const struct config_key *key = &config_keys[i];
 
         if (strcmp(key->path, path) == 0)
-            return is_blank(value) || !key->read ? 0 : key->read(config, key, value);
+            return is_blank(value) ? 0 : key->read(config, key, value);
         if (text_starts_with(key->path, as_prefix))
             return read_section(config, as_prefix, value);
         strings_add(arena, &known, key->path);
@@ -66,8 +66,18 @@ int config_read(struct settings *settings, struct arguments *arguments, struct a
     return error_wrap(err, "bad config '%s'", shown);
 }
 
+static void release_rules(const struct path_rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++)
+        regfree(rules->items[i].compiled);
+}
+
 void config_release(struct settings *settings)
 {
+    release_rules(&settings->selection.modules);
+    release_rules(&settings->selection.also);
+    release_rules(&settings->selection.full_on);
+
     for (size_t i = 0; i < settings->import.command_patterns.count; i++)
         regfree(settings->import.command_patterns.items[i].compiled);
 }

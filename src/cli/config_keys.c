@@ -176,6 +176,74 @@ static int read_limit_bindings(struct config *config, const struct config_key *k
     return 0;
 }
 
+static int add_path_rule(struct config *config, const struct config_key *key, const json_t *where,
+                         const char *source, const char *result)
+{
+    struct arena *arena = config->arena;
+    const struct path_rule rule = { arena_strdup(arena, source),
+                                    arena_alloc(arena, sizeof(regex_t)),
+                                    arena_strdup(arena, result) };
+
+    if (regcomp(rule.compiled, source, REG_EXTENDED) != 0)
+        return reject(config, source, where, "a POSIX extended regular expression");
+    *ARRAY_PUSH(arena, (struct path_rules *)setting_of(config, key)) = rule;
+    return 0;
+}
+
+static int read_path_rules(struct config *config, const struct config_key *key, json_t *value,
+                           const char *pattern_name, const char *result_name)
+{
+    const char *names[] = { pattern_name, result_name };
+    const char *expected = arena_printf(config->arena, "a list, as in [{%s: ..., %s: ...}]",
+                                        pattern_name, result_name);
+
+    if (!json_is_array(value))
+        return reject(config, key->path, value, expected);
+    for (size_t i = 0; i < json_array_size(value); i++) {
+        json_t *item = json_array_get(value, i);
+        const char *source = member_text(item, pattern_name);
+        const char *result = member_text(item, result_name);
+
+        if (check_members(config, item, &(struct strings){ names, COUNT_OF(names) }) < 0)
+            return -1;
+        if (!source || !result)
+            return reject(config, key->path, item, expected);
+        if (add_path_rule(config, key, item, source, result) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int read_modules(struct config *config, const struct config_key *key, json_t *value)
+{
+    return read_path_rules(config, key, value, "match", "module");
+}
+
+static int read_also(struct config *config, const struct config_key *key, json_t *value)
+{
+    return read_path_rules(config, key, value, "when", "run");
+}
+
+static int read_full_on(struct config *config, const struct config_key *key, json_t *value)
+{
+    struct strings sources;
+    int result = take_texts(config, key, value, &sources);
+
+    for (size_t i = 0; result == 0 && i < sources.count; i++)
+        result = add_path_rule(config, key, value, sources.items[i], NULL);
+    return result;
+}
+
+static int read_share(struct config *config, const struct config_key *key, json_t *value)
+{
+    const double share = value_real(value);
+
+    if (isnan(share) || share <= 0 || share > 1)
+        return reject(config, key->path, value, "a share above 0 and up to 1, such as 0.25");
+    *(double *)setting_of(config, key) = share;
+    return 0;
+}
+
 static int read_price(struct config *config, json_t *given, struct price *price)
 {
     const char *names[] = { "input", "cache_write_5m", "cache_write_1h", "cache_read", "output" };
@@ -251,12 +319,12 @@ const struct config_key config_keys[] = {
     { "operations.edit", read_command_patterns },
     { "prices.date", read_text, SETTING(prices_date) },
     { "prices.models", read_prices },
-    { "test_selection.modules" },
-    { "test_selection.also" },
-    { "test_selection.full_on" },
-    { "test_selection.max_modules" },
-    { "test_selection.flaky" },
-    { "test_selection.budget" },
+    { "test_selection.modules", read_modules, SETTING(selection.modules) },
+    { "test_selection.also", read_also, SETTING(selection.also) },
+    { "test_selection.full_on", read_full_on, SETTING(selection.full_on) },
+    { "test_selection.max_modules", read_positive, SETTING(selection.max_modules) },
+    { "test_selection.flaky", read_list, SETTING(selection.flaky) },
+    { "test_selection.budget", read_share, SETTING(selection.budget) },
 };
 
 const size_t config_key_count = COUNT_OF(config_keys);

@@ -239,6 +239,7 @@ int invocation_settle(struct invocation *invocation, bool reads_config, struct e
         .until_ms = UNKNOWN,
         .import = { .time_ms = UNKNOWN, .turn_limit = UNKNOWN },
         .delegation = { .thresholds_only = UNKNOWN, .context = UNKNOWN },
+        .selection = { .budget = 0.25 },
         .workflow = { DEFAULT_MAX_TRIES, DEFAULT_MAX_TRIES },
     };
     if (settle_top(invocation, err) < 0 || (reads_config && settle_config(invocation, err) < 0))

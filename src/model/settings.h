@@ -91,6 +91,29 @@ struct context_settings {
     struct strings folders; /* of workflow documents; empty for the usual ones */
 };
 
+/* A pattern for paths, and what a match leads to; that may use what it captured, as \1. */
+struct path_rule {
+    const char *source;
+    regex_t *compiled;
+    const char *result; /* a module, or a pattern for test files; NULL for `full_on` */
+};
+
+struct path_rules {
+    struct path_rule *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Which tests a change runs. */
+struct selection_settings {
+    struct path_rules modules;
+    struct path_rules also;
+    struct path_rules full_on;
+    int64_t max_modules; /* 0 for any number */
+    struct strings flaky;
+    double budget;
+};
+
 struct settings {
     const char *top;         /* the repository's top, else the current folder; absolute */
     const char *repo_top;    /* the same, or NULL outside a repository */
@@ -115,6 +138,8 @@ struct settings {
     struct limit_settings limits;
     struct delegation_settings delegation;
     struct context_settings context;
+    struct selection_settings selection;
+
     const char *check_subject; /* the word after a check's name, or NULL */
 
     ARRAY(struct price) prices; /* the config's, which beat the built-in ones */

@@ -1,0 +1,57 @@
+/* The workflow's rule for which tests a change runs. */
+#ifndef ANALYZE_RULES_SELECTION_H
+#define ANALYZE_RULES_SELECTION_H
+
+#include "base/map.h"
+#include "model/settings.h"
+
+/* Tests that an `also` entry adds, with what its `when` captured put in. */
+struct further_tests {
+    regex_t pattern;
+    const char *source;
+    const char *because; /* the changed file */
+};
+
+/* What the rule makes of one change. */
+struct selection {
+    const char *full_because; /* as a clause, if it runs everything; else NULL */
+    const char *problem;      /* if the rule could not be applied; it then runs everything */
+    struct map changed;
+    struct map modules; /* to a file that changed in each */
+    ARRAY(struct further_tests *) further;
+};
+
+enum selected_as {
+    NOT_SELECTED,
+    SELECTED_AS_CHANGED,
+    SELECTED_WITH_ALL,
+    SELECTED_BY_MODULE,
+    SELECTED_BY_ALSO
+};
+
+bool selection_is_configured(const struct selection_settings *rule);
+
+/* NULL if no pattern matches. */
+const char *selection_module_of(struct arena *arena, const struct selection_settings *rule,
+                                const char *path);
+
+/* The paths must outlive it. Free it before its arena. */
+struct selection selection_of(struct arena *arena, const struct selection_settings *rule,
+                              const struct strings *changed);
+void selection_free(struct selection *selection);
+
+/* The module is the test file's own, and may be NULL. */
+enum selected_as selection_takes(const struct selection *selection, const char *test_file,
+                                 const char *module);
+
+/* The changed file for whose sake it is taken by module or by `also`; else NULL. */
+const char *selection_because(const struct selection *selection, const char *test_file,
+                              const char *module);
+
+/* A pattern that matches just this text. */
+const char *pattern_quote(struct arena *arena, const char *text);
+
+/* Prose and pictures, which no test is expected to cover. */
+bool path_is_documentation(const char *path);
+
+#endif

@@ -1,0 +1,106 @@
+/* Lines of history: which full run came before each run, and what changed since. */
+#include "analyze/test_selection/suite.h"
+#include "base/repo_diff.h"
+#include "base/text.h"
+
+enum {
+    MOST_FORK_POINTS_TRIED = 20
+};
+
+static git_commit *look_up(const struct suite *suite, const char *revision)
+{
+    const char *hash =
+        suite->repo && revision ? repo_resolve(suite->repo, suite->arena, revision) : NULL;
+    git_commit *commit = NULL;
+    git_oid id;
+
+    if (hash && git_oid_fromstr(&id, hash) == 0)
+        git_commit_lookup(&commit, suite->repo->git, &id);
+    return commit;
+}
+
+bool suite_precedes(const struct suite *suite, const char *earlier, const char *later)
+{
+    git_commit *first = look_up(suite, earlier);
+    git_commit *second = look_up(suite, later);
+    const bool precedes = first && second &&
+                          (git_oid_equal(git_commit_id(first), git_commit_id(second)) ||
+                           git_graph_descendant_of(suite->repo->git, git_commit_id(second),
+                                                   git_commit_id(first)) == 1);
+
+    git_commit_free(first);
+    git_commit_free(second);
+    return precedes;
+}
+
+/* A branch's first run continues the line that the branch left, where git can tell which. */
+static const struct suite_run *find_previous(const struct suite *suite, size_t index)
+{
+    const struct suite_run *runs = suite->runs.items;
+
+    for (size_t i = index; i-- > 0;) {
+        if (runs[i].is_full && text_equal(runs[i].branch, runs[index].branch))
+            return &runs[i];
+    }
+    for (size_t i = index, tried = 0; i-- > 0 && tried < MOST_FORK_POINTS_TRIED;) {
+        tried += runs[i].is_full;
+        if (runs[i].is_full && suite_precedes(suite, runs[i].commit, runs[index].commit))
+            return &runs[i];
+    }
+    return NULL;
+}
+
+struct collector {
+    struct arena *text;
+    struct strings paths;
+};
+
+static bool wants_all(void *context, const char *path, bool is_folder)
+{
+    (void)context;
+    (void)path;
+    (void)is_folder;
+    return true;
+}
+
+static int collect(void *context, const struct repo_change *change, struct error *err)
+{
+    struct collector *collector = context;
+
+    (void)err;
+    strings_add(collector->text, &collector->paths, arena_strdup(collector->text, change->path));
+    return 0;
+}
+
+/* For a full run, all since the one before; else what its own commit changed. */
+static void ask_git(const struct suite *suite, struct suite_run *run, struct arena *text)
+{
+    git_commit *tip = look_up(suite, run->commit);
+    git_commit *base = run->is_full && run->previous ? look_up(suite, run->previous->commit) : NULL;
+    struct collector collector = { text };
+    const struct repo_diff diff = { wants_all, collect, &collector };
+    struct error ignored = { 0 };
+
+    if (tip && !base)
+        git_commit_parent(&base, tip, 0);
+    if (tip && base &&
+        repo_diff(suite->repo, git_commit_tree_id(base), git_commit_tree_id(tip), &diff,
+                  &ignored) == 0) {
+        run->knows_changes = true;
+        run->changed = collector.paths;
+    }
+    git_commit_free(tip);
+    git_commit_free(base);
+}
+
+void suite_trace_lines(struct suite *suite, struct arena *text)
+{
+    for (size_t i = 0; i < suite->runs.count; i++) {
+        struct suite_run *run = &suite->runs.items[i];
+
+        if (run->is_full)
+            run->previous = find_previous(suite, i);
+        if (!run->knows_changes)
+            ask_git(suite, run, text);
+    }
+}

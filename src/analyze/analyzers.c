@@ -9,7 +9,8 @@ const struct analyzer analyzers[] = {
     { "usage", analyze_usage, "agent transcripts (--transcripts), or 'request' events" },
     { "delegation", analyze_delegation, "agent transcripts, or a gate's delegation decisions" },
     { "context", analyze_context, "agent transcripts, or a committed CLAUDE.md or AGENTS.md" },
-    { "test-selection", NULL, "test results of full runs, with their commits" },
+    { "test-selection", analyze_test_selection,
+      "JUnit files or 'test_run' events, or a test_selection rule in debrief.yml" },
     { "debug-loops", NULL, "debug attempts or test results, in order" },
     { "planning", NULL, "tasks with estimates and finish times" },
 };

@@ -19,6 +19,7 @@ int analyze_reviews(struct analysis *analysis, struct error *err);
 int analyze_usage(struct analysis *analysis, struct error *err);
 int analyze_delegation(struct analysis *analysis, struct error *err);
 int analyze_context(struct analysis *analysis, struct error *err);
+int analyze_test_selection(struct analysis *analysis, struct error *err);
 
 /* Notes that an analysis was not made, and what it would take. */
 void analyzer_add_gap(const struct analyzer *analyzer, struct results *results);

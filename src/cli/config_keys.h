@@ -16,7 +16,6 @@ struct config {
 
 struct config_key {
     const char *path;
-    /* NULL for a key that is accepted for an analyzer that this version does not have. */
     int (*read)(struct config *config, const struct config_key *key, json_t *value);
     size_t target; /* an enum option_id, or the offset of a member of the settings */
 };

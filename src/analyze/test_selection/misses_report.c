@@ -113,12 +113,8 @@ static const char *summarise(struct arena *arena, const struct hole *hole,
     if (hole->escapes == 0)
         buf_puts(&text, ". Another selected test failed too, so the change was caught.");
     else
-        buf_printf(
-            &text, ". %s %s %s no other failure.",
-            phrase_capitalised(arena, arena_printf(arena, "for %s, the",
-                                                   phrase_count(arena, hole->escapes, "change"))),
-            hole->is_recorded ? "targeted runs" : "rule",
-            hole->is_recorded ? "caught" : "would have caught");
+        buf_printf(&text, ". That %s %s through.", hole->is_recorded ? "let" : "would have let",
+                   phrase_count(arena, hole->escapes, "broken change"));
     return buf_finish(&text, arena);
 }
 

@@ -25,6 +25,8 @@ invent -f "$samples/runs.awk" -v first=2 -v last=16 -v limit=60 >telemetry/runs.
 invent -f "$samples/runs.awk" -v first=17 -v last=22 -v limit=20 >>telemetry/runs.jsonl
 invent -f "$samples/thread.awk" -f "$samples/conversations.awk" \
     -v notes_day=10 -v notes_tokens=5000 >telemetry/conversations.jsonl
+"$samples/tests.sh" >telemetry/tests.jsonl
+
 
 echo "An invented project is in $shop. Running 'debrief run' there:"
 echo

@@ -47,10 +47,11 @@ const char *path_resolve(struct arena *arena, const char *path)
 
 const char *path_inside(const char *path, const char *folder)
 {
-    if (!*folder)
-        return path;
     if (strncmp(path, folder, strlen(folder)) != 0)
         return NULL;
+    if (!*folder)
+        return path;
+
     const char *rest = path + strlen(folder);
 
     if (*rest == '/')

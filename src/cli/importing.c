@@ -173,9 +173,8 @@ void importing_advise(struct invocation *invocation, const struct ingest_summary
     if (!invocation->settings.reads_transcripts)
         terminal_say(
             "or add --transcripts, to read this repository's Claude Code and Codex transcripts");
-    terminal_say("it reads agent transcripts, workflow state, epic metrics, review exports, "
-                 "GuardKit logs and "
-                 "artifacts, and events from any tool (docs/inputs.md)");
+    terminal_say("it reads agent transcripts, workflow state, epic metrics, review exports, JUnit "
+                 "XML, GuardKit logs and artifacts, and events from any tool (docs/inputs.md)");
 }
 
 static void add_file(json_t *files, const struct ingested_file *file)

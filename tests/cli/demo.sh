@@ -11,7 +11,8 @@ test_demo_finds_what_was_planted_and_nothing_else() {
     same 'turn-limit-dropped implementer
 story-completed-in-name-only 2-2-carrier-webhooks
 story-completed-in-name-only 2-3-tracking-page
-context-instructions-large CLAUDE.md' \
+context-instructions-large CLAUDE.md
+test-selection-miss invoices.test_invoices' \
         "$(jq -r '.findings[] | select(.severity != "info") | "\(.rule) \(.subject)"' \
             debrief-report/findings.json)"
     holds debrief-report/index.html '<svg'

@@ -109,7 +109,9 @@ test_changed_files_come_from_git_since_the_last_full_run() {
     echo 2 >src/c/x.py
     commit_at 2026-03-01T02:00:00Z two
     run one "{commit: \"$good\"}" passed passed passed passed
+        run other_module "{commit: \"$(git rev-parse HEAD)\", tests: [{id: \"e\", status: \"passed\"}]}"
     run two "{commit: \"$(git rev-parse HEAD)\"}" passed failed passed passed
+
     same '["src/a/x.py","src/c/x.py"]' "$(misses '.[0].data.failures[0].changed_files')"
     misses '.[0].summary' >summary
     holds summary "${good:0:7}..$(git rev-parse --short=7 HEAD)"

@@ -33,18 +33,31 @@ bool suite_precedes(const struct suite *suite, const char *earlier, const char *
     return precedes;
 }
 
+/* Each module of a build may report by itself, and then has a line of history of its own. */
+static bool is_full_run_of_same_tests(const struct suite_run *other, const struct suite_run *run)
+{
+    for (size_t i = 0; other->is_full && i < run->results.count; i++) {
+        if (run_result(other, run->results.items[i].test))
+            return true;
+    }
+    return false;
+}
+
 /* A branch's first run continues the line that the branch left, where git can tell which. */
 static const struct suite_run *find_previous(const struct suite *suite, size_t index)
 {
     const struct suite_run *runs = suite->runs.items;
 
     for (size_t i = index; i-- > 0;) {
-        if (runs[i].is_full && text_equal(runs[i].branch, runs[index].branch))
+        if (text_equal(runs[i].branch, runs[index].branch) &&
+            is_full_run_of_same_tests(&runs[i], &runs[index]))
             return &runs[i];
     }
-    for (size_t i = index, tried = 0; i-- > 0 && tried < MOST_FORK_POINTS_TRIED;) {
-        tried += runs[i].is_full;
-        if (runs[i].is_full && suite_precedes(suite, runs[i].commit, runs[index].commit))
+    for (size_t i = index, tried = 0; suite->repo && i-- > 0 && tried < MOST_FORK_POINTS_TRIED;) {
+        if (!is_full_run_of_same_tests(&runs[i], &runs[index]))
+            continue;
+        tried++;
+        if (suite_precedes(suite, runs[i].commit, runs[index].commit))
             return &runs[i];
     }
     return NULL;

@@ -159,8 +159,7 @@ static void report(struct analysis *analysis, const struct hole *hole, const str
     finding->is_resolved = !hole->is_open;
     finding->is_suspected = !is_confirmed(hole);
     finding->weight = (double)hole->escapes;
-    finding->subject =
-        tests.count == 1 ? tests.items[0] : text_or(hole->changed_file, tests.items[0]);
+    finding->subject = tests.count == 1 ? what : text_or(hole->changed_file, what);
     finding->title = analysis_name(
         analysis, hole->suite->project,
         arena_printf(arena, "%s %s, which failed %s",

@@ -33,4 +33,8 @@ int analyze_check_limits(sqlite3 *db, const struct settings *settings, struct re
 int analyze_check_delegation(sqlite3 *db, const struct settings *settings, struct results *results,
                              struct error *err);
 
+/* The tests to run for the staged change or the range, as the results' choice and verdict. */
+int analyze_check_tests(sqlite3 *db, const struct settings *settings, struct results *results,
+                        struct error *err);
+
 #endif

@@ -94,3 +94,57 @@ int repo_diff(const struct repo *repo, const git_oid *before, const git_oid *aft
     buf_free(&comparison.path);
     return result;
 }
+
+struct listing {
+    struct arena *arena;
+    struct repo_changes *changes;
+};
+
+static bool wants_all(void *context, const char *path, bool is_folder)
+{
+    (void)context;
+    (void)path;
+    (void)is_folder;
+    return true;
+}
+
+static int list_change(void *context, const struct repo_change *change, struct error *err)
+{
+    const struct listing *listing = context;
+
+    (void)err;
+    *ARRAY_PUSH(listing->arena, listing->changes) =
+        (struct repo_change){ arena_strdup(listing->arena, change->path), change->before,
+                              change->after };
+    return 0;
+}
+
+int repo_list_changes(const struct repo *repo, struct arena *arena, const git_oid *before,
+                      const git_oid *after, struct repo_changes *changes, struct error *err)
+{
+    struct listing listing = { arena, changes };
+    const struct repo_diff diff = { wants_all, list_change, &listing };
+
+    return repo_diff(repo, before, after, &diff, err);
+}
+
+struct strings repo_changed_paths(struct arena *arena, const struct repo_changes *changes)
+{
+    struct strings paths = { 0 };
+
+    for (size_t i = 0; i < changes->count; i++)
+        strings_add(arena, &paths, changes->items[i].path);
+    return paths;
+}
+
+int repo_list_files(const struct repo *repo, struct arena *arena, const git_oid *tree,
+                    struct strings *paths, struct error *err)
+{
+    const git_oid empty = { { 0 } };
+    struct repo_changes changes = { 0 };
+
+    if (repo_list_changes(repo, arena, &empty, tree, &changes, err) < 0)
+        return -1;
+    *paths = repo_changed_paths(arena, &changes);
+    return 0;
+}

@@ -2,6 +2,7 @@
 #include "analyze/analyze.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/check_tests.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "schema/database.h"
@@ -12,11 +13,37 @@ struct check {
 
     int (*run)(sqlite3 *db, const struct settings *settings, struct results *results,
                struct error *err);
+    void (*answer)(struct invocation *invocation, const struct results *results);
 };
 
+static void answer_with_findings(struct invocation *invocation, const struct results *results)
+{
+    if (results_count_open(results, SEVERITY_WARNING) > 0)
+        invocation_worsen(invocation, EXIT_FINDINGS);
+    if (invocation->wants_json) {
+        report_print_json(stdout, results);
+        return;
+    }
+    if (results->findings.count == 0 && !invocation->is_quiet)
+        terminal_print("%s", results->verdict);
+    for (size_t i = 0; i < results->findings.count; i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        if (finding_needs_action(finding)) {
+            terminal_print("%s", finding->title);
+            if (finding->summary)
+                terminal_print("  %s", finding->summary);
+            terminal_print("  %s", finding->fix);
+        } else if (!invocation->is_quiet) {
+            terminal_print("%s", finding->title);
+        }
+    }
+}
+
 static const struct check checks[] = {
-    { "limits", false, analyze_check_limits },
-    { "delegation", true, analyze_check_delegation },
+    { "limits", false, analyze_check_limits, answer_with_findings },
+    { "delegation", true, analyze_check_delegation, answer_with_findings },
+    { "tests", false, analyze_check_tests, answer_with_tests },
 };
 
 static const struct check *find_check(struct arena *arena, const char *name, struct error *err)
@@ -41,24 +68,6 @@ static int open_history(struct invocation *invocation, struct error *err)
     return database_open(":memory:", &invocation->db, err);
 }
 
-static void print_answer(const struct invocation *invocation, const struct results *results)
-{
-    if (results->findings.count == 0 && !invocation->is_quiet)
-        terminal_print("%s", results->verdict);
-    for (size_t i = 0; i < results->findings.count; i++) {
-        const struct finding *finding = results->findings.items[i];
-
-        if (finding_needs_action(finding)) {
-            terminal_print("%s", finding->title);
-            if (finding->summary)
-                terminal_print("  %s", finding->summary);
-            terminal_print("  %s", finding->fix);
-        } else if (!invocation->is_quiet) {
-            terminal_print("%s", finding->title);
-        }
-    }
-}
-
 int command_check(struct invocation *invocation, struct error *err)
 {
     const struct strings *operands = &invocation->operands;
@@ -75,12 +84,8 @@ int command_check(struct invocation *invocation, struct error *err)
     struct results *results = results_new(invocation->settings.now_ms);
     const int result = check->run(invocation->db, &invocation->settings, results, err);
 
-    if (result == 0 && invocation->wants_json)
-        report_print_json(stdout, results);
-    else if (result == 0)
-        print_answer(invocation, results);
-    if (results_count_open(results, SEVERITY_WARNING) > 0)
-        invocation_worsen(invocation, EXIT_FINDINGS);
+    if (result == 0)
+        check->answer(invocation, results);
     results_free(results);
     return result;
 }

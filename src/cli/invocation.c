@@ -252,6 +252,8 @@ int invocation_settle(struct invocation *invocation, bool reads_config, struct e
         settle_switch(given(invocation, OPTION_QUIET), &invocation->is_quiet, err) < 0 ||
         settle_switch(given(invocation, OPTION_STRICT), &invocation->is_strict, err) < 0)
         return -1;
+    if (settle_switch(given(invocation, OPTION_RECOMMENDED), &settings->wants_recommended, err) < 0)
+        return -1;
     if (settle_times(invocation, err) < 0 || settle_fail_level(invocation, err) < 0 ||
         settle_limits(invocation, err) < 0 || settle_delegation(invocation, err) < 0)
         return -1;

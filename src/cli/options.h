@@ -29,6 +29,7 @@ enum option_id {
     OPTION_CONTEXT,
     OPTION_SPENT,
     OPTION_WINDOW,
+    OPTION_RECOMMENDED,
 
     OPTION_FAIL_ON,
     OPTION_JSON,
@@ -47,13 +48,14 @@ enum option_group {
     GROUP_REPORT = 1U << 4U,
     GROUP_EXPORT = 1U << 5U,
     GROUP_COMMITS = 1U << 6U,
-    GROUP_CALL = 1U << 7U
+    GROUP_CALL = 1U << 7U,
+    GROUP_TESTS = 1U << 8U
 };
 
 struct option {
     const char *name;
     const char *value_name; /* NULL for a switch */
-    enum option_group group;
+    unsigned group;         /* one or more */
     const char *help;
 };
 

@@ -27,6 +27,20 @@ struct attachment {
     const char *original; /* the path of the team's own, which it must not replace; may be NULL */
 };
 
+struct chosen_test {
+    const char *path;
+    const char *reason; /* a clause */
+};
+
+/* The answer of `check tests`. */
+struct test_choice {
+    bool is_everything;
+    bool is_fallback; /* everything, as no selection could be made */
+    bool lacks_tests; /* code may have changed, and there is no test to run */
+    struct strings changed;
+    ARRAY(struct chosen_test) tests;
+};
+
 struct results {
     struct arena arena;
     const char *title;   /* such as "Retrospective: epic 4, Checkout" */
@@ -40,6 +54,7 @@ struct results {
     struct section *sources; /* what was read; may be NULL */
     ARRAY(struct gap) gaps;
     ARRAY(struct attachment) attachments;
+    struct test_choice choice;
 
     json_t *metrics; /* by analyzer */
 };

@@ -141,6 +141,7 @@ struct settings {
     struct selection_settings selection;
 
     const char *check_subject; /* the word after a check's name, or NULL */
+    bool wants_recommended;    /* tests by their ranking, not by the rule */
 
     ARRAY(struct price) prices; /* the config's, which beat the built-in ones */
     const char *prices_date;    /* of those; may be NULL */

@@ -3,91 +3,32 @@
 #include "analyze/turn_limits/source/edits.h"
 #include "analyze/turn_limits/source/file_kind.h"
 #include "analyze/turn_limits/source/names.h"
+#include "base/repo_proposal.h"
 #include "base/text.h"
-
-static int resolve(const struct scanner *scanner, const char *revision, git_oid *id,
-                   struct error *err)
-{
-    const char *hash = repo_resolve(scanner->repo, scanner->arena, *revision ? revision : "HEAD");
-
-    if (hash && git_oid_fromstr(id, hash) == 0)
-        return 0;
-    return error_usage(err, "unknown revision '%s' in --range%s", revision,
-                       git_repository_is_shallow(scanner->repo->git)
-                           ? "; this clone is shallow, so try 'git fetch --unshallow'"
-                           : "");
-}
-
-static int tree_of(const struct repo *repo, const git_oid *commit_id, git_oid *tree,
-                   struct error *err)
-{
-    git_commit *commit = NULL;
-
-    if (git_commit_lookup(&commit, repo->git, commit_id) < 0)
-        return repo_error(err, "cannot read a commit");
-    *tree = *git_commit_tree_id(commit);
-    git_commit_free(commit);
-    return 0;
-}
 
 static int edits_of_range(struct scanner *scanner, const char *range, struct edits *edits,
                           struct error *err)
 {
-    const char *dots = strstr(range, "..");
-    const char *base_name = arena_strndup(scanner->arena, range, (size_t)(dots - range));
-    git_oid base;
-    git_oid tip;
-    git_oid fork;
-    git_oid before;
-    git_oid after;
+    struct repo_trees trees;
 
-    if (resolve(scanner, base_name, &base, err) < 0 ||
-        resolve(scanner, dots + strspn(dots, "."), &tip, err) < 0)
+    if (repo_range_trees(scanner->repo, scanner->arena, range, &trees, err) < 0)
         return -1;
-    /* What the base changed meanwhile is not the branch's doing. A shallow clone cannot tell. */
-    if (git_merge_base(&fork, scanner->repo->git, &base, &tip) == 0)
-        base = fork;
-    if (tree_of(scanner->repo, &base, &before, err) < 0 ||
-        tree_of(scanner->repo, &tip, &after, err) < 0)
-        return -1;
-    return edits_between(scanner, &before, &after, edits, err);
-}
-
-static struct edits edits_of_diff(struct scanner *scanner, const git_diff *diff)
-{
-    ARRAY(struct repo_change) changes = { 0 };
-
-    for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
-        const git_diff_delta *delta = git_diff_get_delta(diff, i);
-
-        if (file_counts(NULL, delta->new_file.path, false))
-            *ARRAY_PUSH(scanner->arena, &changes) =
-                (struct repo_change){ delta->new_file.path, delta->old_file.id,
-                                      delta->new_file.id };
-    }
-    return edits_among(scanner, changes.items, changes.count);
+    return edits_between(scanner, &trees.before, &trees.after, edits, err);
 }
 
 static int staged_edits(struct scanner *scanner, struct edits *edits, struct error *err)
 {
-    git_repository *git = scanner->repo->git;
-    /* A pre-commit hook of `git commit -a` is given an index of its own. */
-    const char *index_file = getenv("GIT_INDEX_FILE");
-    git_index *index = NULL;
-    git_object *head = NULL;
-    git_diff *diff = NULL;
+    struct repo_changes changes = { 0 };
+    size_t kept = 0;
 
-    git_revparse_single(&head, git, "HEAD^{tree}");
-    const bool is_read = (!index_file || git_index_open(&index, index_file) == 0) &&
-                         git_diff_tree_to_index(&diff, git, (git_tree *)head, index, NULL) == 0;
-    const int result = is_read ? 0 : repo_error(err, "cannot read the staged change");
-
-    if (is_read)
-        *edits = edits_of_diff(scanner, diff);
-    git_diff_free(diff);
-    git_index_free(index);
-    git_object_free(head);
-    return result;
+    if (repo_staged_changes(scanner->repo, scanner->arena, &changes, err) < 0)
+        return -1;
+    for (size_t i = 0; i < changes.count; i++) {
+        if (file_counts(NULL, changes.items[i].path, false))
+            changes.items[kept++] = changes.items[i];
+    }
+    *edits = edits_among(scanner, changes.items, kept);
+    return 0;
 }
 
 /* Its number, also where that comes from a constant that the change sets in another file. */

@@ -1,0 +1,26 @@
+/* What a file is, by the usual conventions for its path. */
+#ifndef ANALYZE_TEST_SELECTION_PATH_KINDS_H
+#define ANALYZE_TEST_SELECTION_PATH_KINDS_H
+
+#include "base/arena.h"
+
+enum path_kind {
+    PATH_TEST,
+    PATH_TEST_SUPPORT, /* helpers, fixtures and data */
+    PATH_DOCUMENTATION,
+    PATH_CODE,
+    PATH_OTHER /* settings, data and others' code */
+};
+
+enum path_kind path_kind_of(const char *path);
+
+/* A folder of others' code, whose tests are not the project's. */
+bool folder_is_foreign(const char *name);
+
+/* Whether there are paths, and no test can be expected for any of them. */
+bool paths_are_documentation(const struct strings *paths);
+
+/* The project's own code among them, with the code of test helpers if asked for. */
+struct strings paths_of_code(struct arena *arena, const struct strings *paths, bool takes_helpers);
+
+#endif

@@ -1,0 +1,26 @@
+/* A proposed change: what is staged, or what a range of commits did. */
+#ifndef BASE_REPO_PROPOSAL_H
+#define BASE_REPO_PROPOSAL_H
+
+#include "base/repo_diff.h"
+
+struct repo_trees {
+    git_oid before;
+    git_oid after;
+};
+
+/*
+ * For "A..B", the trees of where B left A and of B. A side that is left out is HEAD.
+ * A revision that does not exist is wrong usage.
+ */
+int repo_range_trees(const struct repo *repo, struct arena *arena, const char *range,
+                     struct repo_trees *trees, struct error *err);
+
+int repo_staged_changes(const struct repo *repo, struct arena *arena, struct repo_changes *changes,
+                        struct error *err);
+
+/* Every file that the next commit would hold. */
+int repo_staged_files(const struct repo *repo, struct arena *arena, struct strings *paths,
+                      struct error *err);
+
+#endif

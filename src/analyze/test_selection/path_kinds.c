@@ -98,7 +98,8 @@ static bool is_test_in_folder(const char *path)
 enum path_kind path_kind_of(const char *path)
 {
     const char *name = path_base(path);
-    const char *inside = below(path, test_folders);
+    /* In a Maven layout, a folder of that name under src/main is a package of the product. */
+    const char *inside = strstr(path, "src/main/") ? NULL : below(path, test_folders);
 
     if (below(path, foreign_folders))
         return PATH_OTHER;

@@ -1,0 +1,239 @@
+/* Changes that reached the default branch with targeted runs alone. */
+#include "analyze/test_selection/blind_spots.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+
+enum {
+    MOST_FULL_RUNS_TRIED = 20,
+    MOST_CHANGES_NAMED = 3,
+    MOST_CHANGES_CITED = 10
+};
+
+/* Runs that share a branch, a commit or a task are of one change. There is a link for each run. */
+struct link {
+    struct link *later; /* NULL for the change's last run, whose link speaks for all */
+    bool may_be_full;
+    const struct suite_run *last_with_commit;
+};
+
+struct trunk {
+    const char *name;
+    struct strings tips; /* the remote branch and the local one, where they exist */
+};
+
+struct changes {
+    const struct suite_run **items; /* the last run of each that names its commit */
+    size_t count;
+    size_t capacity;
+};
+
+static struct strings tips_of(const struct suite *suite, const char *branch)
+{
+    static const char *const folders[] = { "refs/remotes/origin/", "refs/heads/" };
+    struct strings tips = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *name = arena_printf(suite->arena, "%s%s", folders[i], branch);
+        const char *hash = repo_resolve(suite->repo, suite->arena, name);
+
+        if (hash)
+            strings_add(suite->arena, &tips, hash);
+    }
+    return tips;
+}
+
+static const char *default_of_origin(const struct suite *suite)
+{
+    static const char folder[] = "refs/remotes/origin/";
+    git_reference *head = NULL;
+    const char *name = NULL;
+
+    if (git_reference_lookup(&head, suite->repo->git, "refs/remotes/origin/HEAD") == 0 &&
+        text_starts_with(git_reference_symbolic_target(head), folder))
+        name = arena_strdup(suite->arena, git_reference_symbolic_target(head) + strlen(folder));
+    git_reference_free(head);
+    return name;
+}
+
+static struct trunk find_trunk(const struct suite *suite)
+{
+    const char *const names[] = { text_or(default_of_origin(suite), "main"), "master", "trunk" };
+    struct trunk trunk = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(names) && trunk.tips.count == 0; i++)
+        trunk = (struct trunk){ names[i], tips_of(suite, names[i]) };
+    return trunk;
+}
+
+static struct link *last_of(struct link *link)
+{
+    while (link->later)
+        link = link->later;
+    return link;
+}
+
+static void join(struct arena *arena, struct map *latest, const char *key, struct link *link)
+{
+    struct link *earlier = map_get(latest, key);
+
+    map_put(arena, latest, key, link);
+    earlier = earlier ? last_of(earlier) : link;
+    if (earlier == link)
+        return;
+    earlier->later = link;
+    link->may_be_full |= earlier->may_be_full;
+    if (!link->last_with_commit)
+        link->last_with_commit = earlier->last_with_commit;
+}
+
+static const char *own_branch(const struct suite_run *run, const struct trunk *trunk)
+{
+    return text_equal(run->branch, trunk->name) || text_equal(run->branch, "HEAD") ? NULL
+                                                                                   : run->branch;
+}
+
+static const struct link *link_runs(const struct suite *suite, const struct trunk *trunk)
+{
+    struct arena *arena = suite->arena;
+    struct link *links = arena_array(arena, suite->runs.count, sizeof *links);
+    struct map latest = { 0 };
+
+    for (size_t i = 0; i < suite->runs.count; i++) {
+        const struct suite_run *run = &suite->runs.items[i];
+
+        links[i] = (struct link){ NULL, !run->is_targeted, run->commit ? run : NULL };
+        if (own_branch(run, trunk))
+            join(arena, &latest, arena_printf(arena, "branch %s", run->branch), &links[i]);
+        if (run->commit) /* which may be abbreviated */
+            join(arena, &latest, arena_printf(arena, "commit %.7s", run->commit), &links[i]);
+        if (run->task)
+            join(arena, &latest, arena_printf(arena, "task %s", run->task), &links[i]);
+    }
+    return links;
+}
+
+static bool is_on(const struct suite *suite, const struct trunk *trunk, const char *commit)
+{
+    for (size_t i = 0; i < trunk->tips.count; i++) {
+        if (suite_precedes(suite, commit, trunk->tips.items[i]))
+            return true;
+    }
+    return false;
+}
+
+/* A run before a branch's first commit names a commit of the trunk, so the branch is asked too. */
+static bool is_merged(const struct suite *suite, const struct trunk *trunk,
+                      const struct suite_run *run)
+{
+    const struct strings tips =
+        own_branch(run, trunk) ? tips_of(suite, run->branch) : (struct strings){ 0 };
+
+    for (size_t i = 0; i < tips.count; i++) {
+        if (!is_on(suite, trunk, tips.items[i]))
+            return false;
+    }
+    return is_on(suite, trunk, run->commit);
+}
+
+static bool is_covered(const struct suite *suite, const struct trunk *trunk,
+                       const struct suite_run *run)
+{
+    const struct suite_run *later = &suite->runs.items[suite->runs.count - 1];
+
+    for (size_t tried = 0; later > run && tried < MOST_FULL_RUNS_TRIED; later--) {
+        if (!later->is_full)
+            continue;
+        tried++;
+        if (later->commit ? suite_precedes(suite, run->commit, later->commit)
+                          : text_equal(later->branch, trunk->name))
+            return true;
+    }
+    return false;
+}
+
+static bool has_full_run(const struct suite *suite)
+{
+    for (size_t i = 0; i < suite->runs.count; i++) {
+        if (suite->runs.items[i].is_full)
+            return true;
+    }
+    return false;
+}
+
+/* Gives their names. */
+static struct strings cite_changes(const struct analysis *analysis, struct finding *finding,
+                                   const struct trunk *trunk, const struct changes *changes)
+{
+    struct arena *arena = analysis->arena;
+    json_t *list = member_add_array(finding->data, "changes");
+    struct strings names = { 0 };
+
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct suite_run *run = changes->items[i];
+        const char *commit = arena_printf(arena, "%.7s", run->commit);
+        json_t *change = array_add_object(list);
+
+        strings_add(arena, &names, text_or(own_branch(run, trunk), text_or(run->task, commit)));
+        member_set_text(change, "commit", run->commit);
+        member_set_text(change, "branch", run->branch);
+        member_set_text(change, "task", run->task);
+        if (i < MOST_CHANGES_CITED)
+            analysis_cite(analysis, finding, &run->place,
+                          arena_printf(arena, "a targeted run of %s", commit));
+    }
+    return names;
+}
+
+static void report(struct analysis *analysis, const struct suite *suite, const struct trunk *trunk,
+                   const struct changes *changes, bool is_resolved)
+{
+    struct arena *arena = analysis->arena;
+    struct finding *finding =
+        analysis_add_finding(analysis, "test-selection-no-full-run", suite->project, "merged");
+    const struct strings names = cite_changes(analysis, finding, trunk, changes);
+
+    finding->severity = SEVERITY_WARNING;
+    finding->is_resolved = is_resolved;
+    finding->is_suspected = !has_full_run(suite);
+    finding->weight = (double)changes->count;
+    finding->subject = analysis_name(analysis, suite->project, arena_strdup(arena, trunk->name));
+    finding->title =
+        arena_printf(arena, "%s reached %s without a full test run",
+                     phrase_count(arena, (int64_t)changes->count, "change"), trunk->name);
+    finding->summary =
+        arena_printf(arena, "Every recorded run of %s was targeted. %s",
+                     phrase_list(arena, &names, MOST_CHANGES_NAMED),
+                     is_resolved ? "A later full run included that work."
+                                 : "No later full run is known to include that work.");
+    finding->fix = "Run the whole suite on every pull request, require it to pass before a merge, "
+                   "and import its results with --scope full.";
+    if (finding->is_suspected)
+        finding->caveat =
+            "No full run was ever imported, so there may be some that are not recorded.";
+}
+
+void safety_net_check(struct analysis *analysis, const struct suite *suite)
+{
+    if (!suite->repo)
+        return;
+    const struct trunk trunk = find_trunk(suite);
+    const struct link *links = link_runs(suite, &trunk);
+    struct changes open = { 0 };
+    struct changes covered = { 0 };
+
+    for (size_t i = suite->runs.count; i-- > 0;) {
+        const struct suite_run *run = links[i].last_with_commit;
+
+        if (links[i].later || links[i].may_be_full || !run || !run->is_shown ||
+            !is_merged(suite, &trunk, run))
+            continue;
+        struct changes *changes = is_covered(suite, &trunk, run) ? &covered : &open;
+
+        *ARRAY_PUSH(suite->arena, changes) = run;
+    }
+    if (open.count > 0)
+        report(analysis, suite, &trunk, &open, false);
+    else if (covered.count > 0)
+        report(analysis, suite, &trunk, &covered, true);
+}

@@ -37,4 +37,7 @@ int analyze_check_delegation(sqlite3 *db, const struct settings *settings, struc
 int analyze_check_tests(sqlite3 *db, const struct settings *settings, struct results *results,
                         struct error *err);
 
+/* A commented-out `test_selection` for debrief.yml that fits the repository, which may be NULL. */
+const char *analyze_propose_selection(struct arena *arena, const char *repo_top);
+
 #endif

@@ -1,3 +1,4 @@
+#include "analyze/analyze.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -17,7 +18,11 @@ int command_init(struct invocation *invocation, struct error *err)
 
     if (file_exists(path))
         return error_usage(err, "'%s' already exists, and was left as it is", path);
-    if (file_replace(path, (const char *)template, err) < 0)
+    const char *text =
+        arena_printf(&invocation->arena, "%s\n%s", (const char *)template,
+                     analyze_propose_selection(&invocation->arena, invocation->settings.repo_top));
+
+    if (file_replace(path, text, err) < 0)
         return -1;
     if (!invocation->is_quiet)
         terminal_say("wrote '%s'; every setting in it is optional", path);

@@ -74,8 +74,8 @@ test_it_knows_the_conventions_of_common_languages() {
     git init -q -b main
     edit a/cart_test.go a/testdata/x_test.go b/cart.spec.ts node_modules/x/x.test.js \
         spec/{cart_spec,spec_helper}.rb src/main/java/spec/KeySpec.java \
-        src/test/java/{AbstractTest,CartTest}.java test/{cart,helpers}.js
-    selects 'a/cart_test.go b/cart.spec.ts spec/cart_spec.rb src/test/java/CartTest.java test/cart.js'
+        src/test/java/{AbstractTest,CartTest}.java test/{cart,helpers}.js test/{pay,lib}.sh
+    selects 'a/cart_test.go b/cart.spec.ts spec/cart_spec.rb src/test/java/CartTest.java test/cart.js test/pay.sh'
 }
 
 test_the_recommendation_learns_from_full_runs() {

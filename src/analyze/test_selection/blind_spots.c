@@ -42,6 +42,8 @@ static void report_untested(struct analysis *analysis, const struct survey *surv
     const int64_t commits = survey->by_runs[RUNS_NOTHING_FOR_CODE];
     struct finding *finding = begin(analysis, "test-selection-untested-change");
 
+    /* So many helpers are probably tests with unusual names. */
+    finding->is_suspected = survey->helper_files > 2 * survey->test_files;
     finding->weight = (double)commits;
     finding->title = arena_printf(arena, "The rule selects no test for %s that changed code",
                                   phrase_count(arena, commits, "commit"));

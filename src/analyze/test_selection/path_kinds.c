@@ -24,9 +24,9 @@ static const char *const foreign_folders[] = { "node_modules",  "vendor", "third
 static const char *const test_folders[] = { "test", "tests", "__tests__", "spec", NULL };
 static const char *const data_folders[] = { "testdata", "__fixtures__", "__mocks__",
                                             "__snapshots__", NULL };
-static const char *const helper_folders[] = { "fixtures",  "helpers", "support", "utils",
-                                              "util",      "common",  "mocks",   "data",
-                                              "resources", "lib",     NULL };
+static const char *const helper_folders[] = { "fixtures", "helpers", "support", "utils",     "util",
+                                              "common",   "mocks",   "data",    "resources", "lib",
+                                              "bench",    "fuzz",    NULL };
 
 /* Names that a test runner picks up wherever they lie. */
 static const char *const test_names[] = { "test_*.py", "*_test.*",  "*_unittest.*", "tests.py",
@@ -34,24 +34,27 @@ static const char *const test_names[] = { "test_*.py", "*_test.*",  "*_unittest.
                                           "*.bats",    "*Tests.cs", "*Tests.swift", NULL };
 
 /* Names that the product's own code may have too, so that they count only in a test folder. */
-static const char *const test_folder_names[] = { "test[_-]*", "*[_-]tests.*",    "*-test.*",
-                                                 "*_spec.*",  "Test[A-Z]*.java", "*Test.*",
-                                                 "*Tests.*",  "*Suite.*",        "*Spec.*",
-                                                 "*IT.java",  "*TestCase.java",  "*.t",
-                                                 NULL };
+static const char *const test_folder_names[] = {
+    "test[_-]*",      "*[_-]tests.*", "*-test.*",      "*_spec.*", "Test[A-Z]*.java",
+    "*Test.*",        "*Tests.*",     "*Suite.*",      "*Spec.*",  "*IT.java",
+    "*TestCase.java", "*.t",          "test[a-z]*.py", NULL
+};
 
 /* In these languages any file in a test folder is taken for a test. */
 static const char *const plain_test_names[] = { "*.js",  "*.jsx", "*.[cm]js", "*.ts",
-                                                "*.tsx", "*.rs",  NULL };
+                                                "*.tsx", "*.rs",  "*.c",      "*.cc",
+                                                "*.cpp", "*.sh",  NULL };
 
 static const char *const helper_names[] = {
-    "conftest.py", "__init__.py",  "test_helper.*", "spec_helper.*", "Abstract*", "TestUtil.*",
-    "TestUtils.*", "TestHelper.*", "TestBase.*",    "*.h",           "*.hpp",     "*.d.ts",
-    NULL
+    "conftest.py", "__init__.py", "test_helper.*", "spec_helper.*",
+    "Abstract*",   "TestUtil.*",  "testutil*",     "testing.*",
+    "testhelper*", "TestUtils.*", "TestHelper.*",  "TestBase.*",
+    "*.h",         "*.hpp",       "*.d.ts",        NULL
 };
-static const char *const plain_helper_names[] = { "*[Hh]elper*", "*[Uu]til*", "[Ss]etup*",
-                                                  "common.*",    "fixture*",  "mock*",
-                                                  "*.config.*",  "mod.rs",    NULL };
+static const char *const plain_helper_names[] = {
+    "*[Hh]elper*", "*[Uu]til*", "[Ss]etup*", "common.*", "fixture*",    "mock*", "*.config.*",
+    "mod.rs",      "lib.*",     "main.c*",   "run.sh",   "run[_-]*.sh", NULL
+};
 
 static bool matches_any(const char *name, const char *const *patterns)
 {

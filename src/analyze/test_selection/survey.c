@@ -220,6 +220,8 @@ int survey_make(const struct analysis *analysis, struct arena *arena, struct sur
     if (move_to(&surveyor, &tree, err) < 0 ||
         repo_list_files(analysis->repo, arena, &tree, &files, err) < 0)
         return -1;
+    survey->helper_files = (int64_t)(paths_of_code(arena, &files, true).count -
+                                     paths_of_code(arena, &files, false).count);
     find_untested(&surveyor, &files);
     find_unreachable(&surveyor, &files);
     return 0;

@@ -23,6 +23,7 @@ struct survey {
     int64_t commits;
     int64_t by_runs[COMMIT_RUNS_COUNT];
     int64_t test_files;
+    int64_t helper_files;                 /* code in test folders that is not taken for a test */
     ARRAY(struct untested_file) untested; /* the most often changed first */
     struct strings unreachable; /* test files that no source selects, short of running all */
     bool code_can_run_all;      /* some code is under `full_on` */

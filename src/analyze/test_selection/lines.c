@@ -63,45 +63,21 @@ static const struct suite_run *find_previous(const struct suite *suite, size_t i
     return NULL;
 }
 
-struct collector {
-    struct arena *text;
-    struct strings paths;
-};
-
-static bool wants_all(void *context, const char *path, bool is_folder)
-{
-    (void)context;
-    (void)path;
-    (void)is_folder;
-    return true;
-}
-
-static int collect(void *context, const struct repo_change *change, struct error *err)
-{
-    struct collector *collector = context;
-
-    (void)err;
-    strings_add(collector->text, &collector->paths, arena_strdup(collector->text, change->path));
-    return 0;
-}
-
 /* For a full run, all since the one before; else what its own commit changed. */
 static void ask_git(const struct suite *suite, struct suite_run *run, struct arena *text)
 {
     git_commit *tip = look_up(suite, run->commit);
     git_commit *base = run->is_full && run->previous ? look_up(suite, run->previous->commit) : NULL;
-    struct collector collector = { text };
-    const struct repo_diff diff = { wants_all, collect, &collector };
+    struct repo_changes changes = { 0 };
     struct error ignored = { 0 };
 
     if (tip && !base)
         git_commit_parent(&base, tip, 0);
-    if (tip && base &&
-        repo_diff(suite->repo, git_commit_tree_id(base), git_commit_tree_id(tip), &diff,
-                  &ignored) == 0) {
-        run->knows_changes = true;
-        run->changed = collector.paths;
-    }
+    run->knows_changes = tip && base &&
+                         repo_list_changes(suite->repo, text, git_commit_tree_id(base),
+                                           git_commit_tree_id(tip), &changes, &ignored) == 0;
+    if (run->knows_changes)
+        run->changed = repo_changed_paths(text, &changes);
     git_commit_free(tip);
     git_commit_free(base);
 }

@@ -234,7 +234,12 @@ static const char *describe_fix(struct arena *arena, const struct study *study,
 {
     struct buf text = { 0 };
 
-    buf_puts(&text, "Give your gate the values below, which are also written beside the report.");
+    buf_printf(&text,
+               "Give your gate the settings that are written beside the report: warn at %s and "
+               "critical at %s%s.",
+               phrase_number(arena, proposal->rule.levels.warn),
+               phrase_number(arena, proposal->rule.levels.critical),
+               proposal->tuned_costs.count > 0 ? ", with measured costs" : "");
     if (proposal->reason == BY_REPLAY)
         buf_puts(&text,
                  " From warn, delegate to the cheap model, and from critical to any. The gate "

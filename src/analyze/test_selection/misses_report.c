@@ -89,11 +89,12 @@ static void prescribe(struct arena *arena, struct finding *finding, const struct
         finding->fix = "Run these tests for such a change. To learn the rule that would, import "
                        "the results with --commit, in their repository.";
     } else {
-        finding->fix = arena_printf(arena,
-                                    "Add this to test_selection.also in debrief.yml. It would have "
-                                    "added %s to the %s that the full runs had.",
-                                    phrase_count(arena, patch->added.hits, "test"),
-                                    phrase_number(arena, patch->added.total));
+        finding->fix =
+            arena_printf(arena,
+                         "Selecting them would have added %s to the %s that the full runs had. "
+                         "Add this to test_selection.also in debrief.yml:",
+                         phrase_count(arena, patch->added.hits, "test"),
+                         phrase_number(arena, patch->added.total));
         finding->snippet =
             arena_printf(arena, "- when: %s\n  run: %s", yaml_quote(arena, patch->when),
                          yaml_quote(arena, patch->run));

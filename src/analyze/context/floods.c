@@ -113,7 +113,7 @@ static void add_finding(struct analysis *analysis, const struct floods *floods)
                      burden_tokens(arena, &floods->total.all)));
     finding->summary = summarise(analysis, floods);
     finding->cause = "A subagent's whole answer stays in its parent until the next compaction.";
-    finding->fix = "End the prompts of these subagents with this, and let them write files.";
+    finding->fix = "Let these subagents write files, and end their prompts with this:";
     finding->snippet =
         arena_printf(arena,
                      "Write your full report to a file. Reply in at most %" PRId64 " tokens:\n"

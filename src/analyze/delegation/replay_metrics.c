@@ -9,6 +9,7 @@ static void add_trial(json_t *entry, const struct tuning *tuning, const struct t
     member_set_integer(entry, "calls", trial->policy.calls);
     member_set_integer(entry, "delegations", trial->scoring.delegations);
     member_set_integer(entry, "compactions", trial->scoring.compactions);
+    member_set_real(entry, "mean_peak", trial->scoring.peak / (double)tuning->scoring);
     member_set_real(
         entry, "cost_against_never",
         outcome_cost(&trial->scoring, child_price) / tuning->never->scoring.parent_cost - 1);

@@ -53,8 +53,6 @@ static void add_policy(struct arena *arena, struct table *table, const struct tu
     table_add(arena, table, name);
     table_add(arena, table, phrase_number(arena, trial->scoring.delegations));
     table_add(arena, table, phrase_number(arena, trial->scoring.compactions));
-    table_add(arena, table,
-              change_phrase(arena, trial->scoring.peak / tuning->never->scoring.peak - 1));
     add_cost_cell(arena, table, tuning, trial, SAME_MODEL);
     add_cost_cell(arena, table, tuning, trial, CHEAP_MODEL);
 }
@@ -77,9 +75,9 @@ static void add_policies(const struct study *study)
     const struct tuning *tuning = study->tuning;
     struct table *table = section_add_table(
         arena, study->section, study_title(study, "Policies against never delegating"),
-        "Policy|>Delegations|>Compactions|>Mean peak|>Cost, same model|>Cost, cheap model");
+        "Policy|>Delegations|>Compactions|>Cost, same model|>Cost, cheap model");
 
-    table_add(arena, table, study->team.has_thresholds ? "Never" : "Never (no rule is configured)");
+    table_add(arena, table, study->team.has_thresholds ? "Never" : "Never, as today");
     table_add(arena, table, "0");
     table_add(arena, table, phrase_number(arena, tuning->never->scoring.compactions));
     while (table->cells.count < table->columns.count)

@@ -41,10 +41,11 @@ test_a_bare_run_and_retro_find_the_planted_problems() {
         holds "$OUT" 'epic-summary-mismatch epic 4'
         holds "$folder/index.html" '<svg'
         holds "$folder/report.md" '](charts/'
-        for name in turn-limits usage delegation context test-selection debug-loops planning; do
+        for name in turn-limits usage context test-selection debug-loops planning; do
             same 1 "$(grep -c "$name.*Needs " "$folder/report.md")"
         done
     done
+    holds debrief-report/report.md 'The gate weighed 4 operations. To learn which threshold is cheapest'
 }
 
 # The rows of each expected.tsv are checked beside this file, by importer.

@@ -198,6 +198,23 @@ static int add_turn_limits(struct analysis *analysis, const struct epic *epic, s
     return result;
 }
 
+/* The others' facts name no epic, so more of them would not bring those analyses here. */
+static void add_gaps(struct results *results)
+{
+    static const char *const covered[] = { "turn-limits", "epics", "reviews", NULL };
+
+    for (size_t i = 0; i < analyzer_count; i++) {
+        if (member_exists(results->metrics, analyzers[i].name))
+            continue;
+        analyzer_add_gap(&analyzers[i], results);
+        struct gap *gap = &results->gaps.items[results->gaps.count - 1];
+
+        if (analyzers[i].run && !text_is_one_of(analyzers[i].name, covered))
+            gap->need = arena_printf(&results->arena,
+                                     "%s It is shown by 'debrief report', not here.", gap->need);
+    }
+}
+
 static int look_back(struct analysis *analysis, const char *wanted, const char **epic_id,
                      struct error *err)
 {
@@ -221,10 +238,8 @@ static int look_back(struct analysis *analysis, const char *wanted, const char *
     add_sections(analysis, epic);
     if (add_turn_limits(analysis, epic, err) < 0)
         return -1;
-    for (size_t i = 0; i < analyzer_count; i++) {
-        if (!member_exists(results->metrics, analyzers[i].name))
-            analyzer_add_gap(&analyzers[i], results);
-    }
+    add_gaps(results);
+
     results_rank_findings(results);
     add_verdict(results, epic);
     add_figures(results, epic, epic_before(&epics, epic));

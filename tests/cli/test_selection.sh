@@ -109,7 +109,7 @@ test_changed_files_come_from_git_since_the_last_full_run() {
     echo 2 >src/c/x.py
     commit_at 2026-03-01T02:00:00Z two
     run one "{commit: \"$good\"}" passed passed passed passed
-        run other_module "{commit: \"$(git rev-parse HEAD)\", tests: [{id: \"e\", status: \"passed\"}]}"
+    run other_module "{commit: \"$(git rev-parse HEAD)\", tests: [{id: \"e\", status: \"passed\"}]}"
     run two "{commit: \"$(git rev-parse HEAD)\"}" passed failed passed passed
 
     same '["src/a/x.py","src/c/x.py"]' "$(misses '.[0].data.failures[0].changed_files')"
@@ -145,4 +145,134 @@ test_a_bad_rule_names_its_line() {
     holds "$ERR" 'line 3'
     rule '  budget: 25'
     exits 2 debrief analyze
+}
+
+# edit MODULE: commits a change to the module's source.
+edit() {
+    mkdir -p "src/$1"
+    echo line >>"src/$1/x.py"
+    [ -d .git ] || git init -q -b main
+    git add src
+    git -c user.name=test -c user.email=test@example.com commit -q -m "change $1"
+}
+
+merge() {
+    git -c user.name=test -c user.email=test@example.com merge -q --no-ff -m merge "$1"
+}
+
+# here: the fields of a run of HEAD, on its branch.
+here() {
+    echo "{commit: \"$(git rev-parse HEAD)\", branch: \"$(git branch --show-current)\"}"
+}
+
+# pytest_report TIME CASE...: a case is a test's name, with "!" after it if it failed.
+pytest_report() {
+    local name
+    echo "<testsuites name=\"pytest tests\"><testsuite name=\"pytest\" timestamp=\"$1\">"
+    for name in "${@:2}"; do
+        echo "<testcase classname=\"tests.test_${name%!}\" name=\"test_it\" time=\"30.0\">"
+        [[ $name != *! ]] || echo '<failure message="assert 1 == 2">AssertionError</failure>'
+        echo '</testcase>'
+    done
+    echo '</testsuite></testsuites>'
+}
+
+test_a_planted_miss_goes_from_junit_files_to_the_report() {
+    mkdir tests
+    touch tests/test_{cart,invoice}.py
+    commit_at 2026-03-01T00:00:00Z start
+    edit cart
+    pytest_report 2026-03-01T10:00:00+00:00 cart >quick.xml
+    pytest_report 2026-03-01T11:00:00+00:00 cart 'invoice!' >all.xml
+    debrief ingest -q quick.xml --scope targeted --commit HEAD
+    debrief ingest -q all.xml --scope full --commit HEAD
+    debrief report -q
+    holds debrief-report/report.md 'invoice::test'
+    holds debrief-report/report.md 'which failed after a change to x.py'
+    holds debrief-report/report.md "run: '^tests/test_invoice\\.py\$'"
+    holds debrief-report/report.md 'They saved 30 s (50%)'
+}
+
+test_a_failure_that_is_merged_counts_once() {
+    rule
+    edit a
+    run start "$(here)" passed passed passed passed
+    git switch -qc work
+    edit a
+    run request "$(here)" passed failed passed passed
+    git switch -q main
+    edit c
+    run nightly "$(here)" passed passed passed passed
+    merge work
+    run merged "$(here)" passed failed passed passed
+    same '[1,1]' "$(score '.replay | [.failures, .already_failing]')"
+    same 'confirmed 1' "$(misses '.[] | "\(.confidence) \(.data.escapes)"')"
+}
+
+test_a_failure_that_was_fixed_before_the_merge_is_new_after_it() {
+    rule
+    edit a
+    run start "$(here)" passed passed passed passed
+    git switch -qc work
+    edit a
+    run broken "$(here)" passed failed passed passed
+    edit a
+    run fixed "$(here)" passed passed passed passed
+    git switch -q main
+    edit c
+    merge work
+    run merged "$(here)" passed failed passed passed
+    same '[2,0]' "$(score '.replay | [.failures, .already_failing]')"
+}
+
+test_a_branch_is_not_blamed_for_what_fails_on_main() {
+    local fork
+    edit a
+    run start "$(here)" passed passed passed passed
+    edit b
+    fork=$(here)
+    git switch -qc work
+    edit a
+    run quick "$(here) + {scope: \"targeted\"}" passed
+    run request "$(here)" passed failed passed passed
+    run late "$fork" passed failed passed passed
+    same '[0,1]' "$(score '.recorded | [.failures, .already_failing]')"
+}
+
+test_runs_without_a_branch_follow_the_history_in_git() {
+    rule
+    edit a
+    git switch -qc one
+    edit b
+    run one "$(here) + {branch: null}" passed passed passed passed
+    git switch -qc two main
+    edit c
+    run two "$(here) + {branch: null}" passed failed passed passed
+    same '["src/c/x.py"]' "$(misses '.[0].data.failures[0].changed_files')"
+}
+
+test_a_targeted_run_from_before_the_fork_hides_no_miss() {
+    edit a
+    edit b
+    run old "$(here) + {scope: \"targeted\", branch: null}" - passed
+    run start "$(here)" passed passed passed passed
+    git switch -qc work
+    edit a
+    run quick "$(here) + {scope: \"targeted\", branch: null}" passed
+    run request "$(here)" passed failed passed passed
+    same b "$(misses '.[].subject')"
+}
+
+test_a_rerun_saves_no_more_time() {
+    run quick "{scope: \"targeted\", commit: \"c1\", $A}" passed
+    run all "{commit: \"c1\", $A}" passed failed passed passed
+    run again "{commit: \"c1\", $A}" passed failed passed passed
+    same '[1,1,180000]' "$(score '.recorded | [.runs, .failures, .saved_ms]')"
+    same confirmed "$(misses '.[].confidence')"
+}
+
+test_a_short_hash_is_the_same_commit() {
+    run all "{commit: \"9fceb02d0ae598e95dc970b74767f19372d61af8\", $A}" passed failed failed
+    run quick '{scope: "targeted", commit: "9fceb02"}' passed - passed
+    same b "$(misses '.[].subject')"
 }

@@ -4,8 +4,18 @@
 #include "base/text.h"
 
 enum {
-    MOST_FORK_POINTS_TRIED = 20
+    MOST_RUNS_TRIED = 50,
+    SHORTEST_HASH = 7
 };
+
+bool commits_are_same(const char *a, const char *b)
+{
+    if (!a || !b)
+        return false;
+    if (strlen(a) < SHORTEST_HASH || strlen(b) < SHORTEST_HASH)
+        return text_equal(a, b);
+    return text_starts_with(a, b) || text_starts_with(b, a);
+}
 
 static git_commit *look_up(const struct suite *suite, const char *revision)
 {
@@ -33,8 +43,7 @@ bool suite_precedes(const struct suite *suite, const char *earlier, const char *
     return precedes;
 }
 
-/* Each module of a build may report by itself, and then has a line of history of its own. */
-static bool is_full_run_of_same_tests(const struct suite_run *other, const struct suite_run *run)
+bool is_full_run_of_same_tests(const struct suite_run *other, const struct suite_run *run)
 {
     for (size_t i = 0; other->is_full && i < run->results.count; i++) {
         if (run_result(other, run->results.items[i].test))
@@ -43,17 +52,43 @@ static bool is_full_run_of_same_tests(const struct suite_run *other, const struc
     return false;
 }
 
-/* A branch's first run continues the line that the branch left, where git can tell which. */
-static const struct suite_run *find_previous(const struct suite *suite, size_t index)
+static bool git_has(const struct suite *suite, const char *revision)
+{
+    return suite->repo && revision && repo_resolve(suite->repo, suite->arena, revision);
+}
+
+/* A branch may have been rebased, so there only a later commit is ruled out. Runs that name no
+   branch may be of many. */
+static bool continues(const struct suite *suite, const struct suite_run *other,
+                      const struct suite_run *run)
+{
+    if (!git_has(suite, other->commit) || !git_has(suite, run->commit) ||
+        suite_precedes(suite, other->commit, run->commit))
+        return true;
+    return run->branch && !suite_precedes(suite, run->commit, other->commit);
+}
+
+static const struct suite_run *previous_on_branch(const struct suite *suite, size_t index)
 {
     const struct suite_run *runs = suite->runs.items;
 
-    for (size_t i = index; i-- > 0;) {
-        if (text_equal(runs[i].branch, runs[index].branch) &&
-            is_full_run_of_same_tests(&runs[i], &runs[index]))
+    for (size_t i = index, tried = 0; i-- > 0 && tried < MOST_RUNS_TRIED;) {
+        if (!text_equal(runs[i].branch, runs[index].branch) ||
+            !is_full_run_of_same_tests(&runs[i], &runs[index]))
+            continue;
+        tried++;
+        if (continues(suite, &runs[i], &runs[index]))
             return &runs[i];
     }
-    for (size_t i = index, tried = 0; suite->repo && i-- > 0 && tried < MOST_FORK_POINTS_TRIED;) {
+    return NULL;
+}
+
+/* A branch's first run continues the line that the branch left, where git can tell which. */
+static const struct suite_run *previous_before_fork(const struct suite *suite, size_t index)
+{
+    const struct suite_run *runs = suite->runs.items;
+
+    for (size_t i = index, tried = 0; suite->repo && i-- > 0 && tried < MOST_RUNS_TRIED;) {
         if (!is_full_run_of_same_tests(&runs[i], &runs[index]))
             continue;
         tried++;
@@ -88,7 +123,9 @@ void suite_trace_lines(struct suite *suite, struct arena *text)
         struct suite_run *run = &suite->runs.items[i];
 
         if (run->is_full)
-            run->previous = find_previous(suite, i);
+            run->previous = previous_on_branch(suite, i);
+        if (run->is_full && !run->previous)
+            run->previous = previous_before_fork(suite, i);
         if (!run->knows_changes)
             ask_git(suite, run, text);
     }

@@ -168,5 +168,6 @@ int suite_load(const struct analysis *analysis, struct arena *arena, const char 
         return -1;
     suite_trace_lines(suite, analysis->arena);
     suite_class_failures(suite);
+    suite_set_aside_inherited(suite);
     return 0;
 }

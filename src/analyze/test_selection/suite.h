@@ -67,6 +67,12 @@ struct suite_run {
     ARRAY(struct failure) failures;   /* only of a full run */
 };
 
+struct suite_runs {
+    const struct suite_run **items;
+    size_t count;
+    size_t capacity;
+};
+
 struct suite {
     struct arena *arena;
     const char *project;
@@ -88,11 +94,24 @@ struct test_file *suite_file(struct suite *suite, const char *path);
 /* NULL if the run does not list the test. */
 const struct result *run_result(const struct suite_run *run, uint32_t test);
 
+/* NULL unless the test failed in that full run, and did not pass on a retry. */
+struct failure *run_failure(const struct suite_run *run, const struct test *test);
+
+/* Whether the test passed in any of the runs. */
+bool runs_pass(const struct suite_runs *runs, const struct test *test);
+
+/* Each module of a build may report by itself, and then has a line of history of its own. */
+bool is_full_run_of_same_tests(const struct suite_run *other, const struct suite_run *run);
+
+/* Either may be abbreviated. False if either is NULL. */
+bool commits_are_same(const char *a, const char *b);
+
 /* Whether the first commit is the second or comes before it. False if git cannot tell. */
 bool suite_precedes(const struct suite *suite, const char *earlier, const char *later);
 
 /* The steps of suite_load: each run's previous one and changed files, and then its failures. */
 void suite_trace_lines(struct suite *suite, struct arena *text);
 void suite_class_failures(struct suite *suite);
+void suite_set_aside_inherited(struct suite *suite);
 
 #endif

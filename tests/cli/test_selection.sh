@@ -276,3 +276,20 @@ test_a_short_hash_is_the_same_commit() {
     run quick '{scope: "targeted", commit: "9fceb02"}' passed - passed
     same b "$(misses '.[].subject')"
 }
+
+test_only_a_targeted_run_that_lists_its_tests_can_leave_one_out() {
+    run silent '{scope: "targeted", commit: "c1", tests: null}'
+    run one '{commit: "c1"}' failed passed passed passed
+    run planned '{scope: "targeted", commit: "c2", tests: [{id: "b"}]}'
+    run two '{commit: "c2"}' passed failed passed passed
+    run empty '{scope: "targeted", commit: "c3"}'
+    run three '{commit: "c3"}' passed passed failed passed
+    same '[2,1]' "$(score '.recorded | [.failures, .caught_failures]')"
+    same c "$(misses '.[].subject')"
+}
+
+test_a_targeted_run_that_failed_let_nothing_through() {
+    run quick '{scope: "targeted", commit: "c1"}' failed
+    run all '{commit: "c1"}' - failed passed passed
+    same 'info 0' "$(misses '.[] | "\(.severity) \(.data.escapes)"')"
+}

@@ -51,10 +51,23 @@ static struct hole *hole_for(struct holes *holes, const struct suite *suite,
     return hole;
 }
 
+/* A targeted run that failed stopped the change, even if the full run failed elsewhere. */
+static bool was_stopped(const struct suite_run *targeted, const struct suite_run *full)
+{
+    if (!targeted ||
+        (targeted->commit && full->commit && !commits_are_same(targeted->commit, full->commit)))
+        return false;
+    for (size_t i = 0; i < targeted->results.count; i++) {
+        if (targeted->results.items[i].status == TEST_FAILED)
+            return true;
+    }
+    return false;
+}
+
 void holes_add(struct holes *holes, const struct suite *suite, const struct pick *pick,
                struct miss_context context)
 {
-    const bool has_escaped = !pick_catches_any(pick);
+    const bool has_escaped = !pick_catches_any(pick) && !was_stopped(context.targeted, pick->run);
 
     for (size_t i = 0; i < pick->run->failures.count; i++) {
         const struct miss miss = { pick->run, &pick->run->failures.items[i], context.targeted };

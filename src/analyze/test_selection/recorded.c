@@ -93,6 +93,8 @@ static struct suite_runs targeted_runs_of(struct arena *arena, const struct suit
         const bool is_same_commit = commits_are_same(run->commit, full->commit);
 
         if (run->is_targeted && (is_same_commit || leads_up_to(suite, run, full))) {
+            if (run->lacks_tests)
+                return (struct suite_runs){ 0 };
             *ARRAY_PUSH(arena, &targeted) = run;
             has_same_commit = has_same_commit || is_same_commit;
         }

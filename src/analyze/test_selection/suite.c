@@ -5,14 +5,15 @@
 #include "base/text.h"
 #include "schema/test_results.h"
 
-#define FILE_INDEX_MASK ((1U << 30U) - 1)
+#define FILE_INDEX_MASK ((1U << 29U) - 1)
 
 struct loader {
     struct suite *suite;
     struct arena *text;
     struct map tests_by_id;
     ARRAY(struct result) by_key; /* its test and file; the file from 1, so that 0 is not yet seen */
-    ARRAY(struct result) results; /* of the run in hand */
+    ARRAY(struct result) results; /* of the run in hand, like the next */
+    bool is_targeted;
 };
 
 struct test_file *suite_file(struct suite *suite, const char *path)
@@ -74,8 +75,9 @@ static void add_result(void *context, const struct stored_test *stored)
 {
     struct loader *loader = context;
     struct result result = identify(loader, stored);
+    const bool is_listed = loader->is_targeted && !stored->status;
 
-    result.status = status_of(stored->status) & 3U;
+    result.status = (is_listed ? TEST_LISTED : status_of(stored->status)) & 7U;
     result.duration_ms = (int32_t)smaller_known(known_or(stored->duration_ms, -1), INT32_MAX);
     *ARRAY_PUSH(loader->suite->arena, &loader->results) = result;
 }
@@ -98,6 +100,7 @@ static int read_results(struct loader *loader, struct test_reader *reader, struc
                         struct error *err)
 {
     loader->results.count = 0;
+    loader->is_targeted = run->is_targeted;
     if (test_results_each(reader, loader->suite->project, run->place.id, add_result, loader, err) <
         0)
         return -1;
@@ -128,10 +131,11 @@ static int read_runs(const struct analysis *analysis, struct suite *suite, struc
 {
     struct arena *text = analysis->arena;
     struct query query = analysis_query(
-        analysis,
-        "SELECT " PLACE_COLUMNS("r") ", \"commit\", branch, task, scope, changed_files "
-                                     "FROM test_run AS r WHERE project = :name "
-                                     "AND (:until IS NULL OR time_ms IS NULL OR time_ms < :until)");
+        analysis, "SELECT " PLACE_COLUMNS(
+                      "r") ", \"commit\", branch, task, scope, changed_files, "
+                           "CASE WHEN scope = 'targeted' AND tests IS NULL THEN 'lacking' END "
+                           "FROM test_run AS r WHERE project = :name "
+                           "AND (:until IS NULL OR time_ms IS NULL OR time_ms < :until)");
 
     query_bind_text(&query, ":name", suite->project);
     while (query_next(&query)) {
@@ -147,6 +151,7 @@ static int read_runs(const struct analysis *analysis, struct suite *suite, struc
         run->is_targeted = text_equal(scope, "targeted");
         run->is_shown = analysis_covers(analysis, run->place.time_ms);
         take_changes(&query, text, run);
+        run->lacks_tests = query_peek_text(&query) != NULL;
     }
     places_sort(suite->runs.items, suite->runs.count, sizeof *suite->runs.items);
     return query_close(&query, err);

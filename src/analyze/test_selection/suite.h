@@ -24,14 +24,15 @@ enum test_status {
     TEST_SKIPPED, /* or not recorded */
     TEST_PASSED,
     TEST_FAILED,
-    TEST_FLAKY
+    TEST_FLAKY,
+    TEST_LISTED /* by a targeted run, without a result */
 };
 
 /* Small, as there may be ten million. */
 struct result {
     uint32_t test;
-    unsigned file : 30;
-    unsigned status : 2;
+    unsigned file : 29;
+    unsigned status : 3;
     int32_t duration_ms; /* negative if it is not recorded */
 };
 
@@ -61,6 +62,7 @@ struct suite_run {
     bool is_targeted; /* neither, if its scope is not recorded */
     bool is_shown;
     bool knows_changes;
+    bool lacks_tests; /* a targeted run that does not say what it ran; an empty list does */
     struct strings changed;
     const struct suite_run *previous; /* the full run before it on its line of history */
     ARRAY(struct result) results;     /* by test */

@@ -5,7 +5,8 @@
 #include "base/text.h"
 
 enum {
-    LEAST_FAILING_RUNS_TO_CHART = 5
+    LEAST_FAILING_RUNS_TO_CHART = 5,
+    LEAST_SAVING_MS = 1000
 };
 
 static void add_recall(struct arena *arena, json_t *entry, const char *name, struct rate rate)
@@ -151,7 +152,7 @@ static const char *conclude(struct arena *arena, const struct tally *tally)
 
     if (tally->recorded.runs > 0)
         buf_printf(&text, "Targeted runs ran %s. ", describe(arena, &tally->recorded));
-    if (time_ms.hits < time_ms.total)
+    if (time_ms.total - time_ms.hits >= LEAST_SAVING_MS)
         buf_printf(&text, "They saved %s (%s) against full runs. ",
                    phrase_duration(arena, time_ms.total - time_ms.hits),
                    phrase_percent(arena, 1 - rate_share(time_ms)));

@@ -57,7 +57,7 @@ test_a_flag_in_a_workflow_is_blamed_and_its_fix_is_not() {
     same "Tidy $file:2 40 > 8" "$(suspects)"
     same $'- --max-turns 8\n+ --max-turns 40' "$(dropped .snippet)"
     dropped '.cause, .fix, .evidence' >"$OUT"
-    holds "$OUT" "Commit $(git rev-parse --short=7 HEAD) (“Tidy”, 2026-03-15)"
+    holds "$OUT" "Commit $(git rev-parse --short=7 HEAD) "'(“Tidy”, 2026-03-15)'
     holds "$OUT" "The line to change is $file:2."
     put $file 'with:' '  claude_args: "--max-turns 40"'
     on 21 'Fix the max turns regression'

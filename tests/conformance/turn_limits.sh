@@ -45,7 +45,7 @@ test_the_need_is_estimated_from_runs_that_were_cut_off() {
             "$TURNS/mini-swe-agent.jsonl" | debrief ingest -q -
         p90=$(group .p90)
         echo "# mini-swe-agent with every second run cut at 30: 90th percentile $p90, truly 66"
-        [ "$p90" -ge 60 ] && [ "$p90" -le 72 ] || fail "$p90 is not within 10% of 66"
+        ((p90 >= 60 && p90 <= 72)) || fail "$p90 is not within 10% of 66"
     done
 }
 

@@ -133,7 +133,8 @@ void blame_explain(struct analysis *analysis, struct finding *finding, const str
 
     add_data(finding, blame);
     if (blame->note)
-        finding->cause = in_front(arena, blame->note, finding->cause);
+        finding->cause =
+            finding->cause ? in_front(arena, finding->cause, blame->note) : blame->note;
     if (blame->suspects.count == 0)
         return;
     const struct suspect *suspect = &blame->suspects.items[0];

@@ -28,6 +28,15 @@ const struct repo *analysis_repo(const struct analysis *analysis, const char *pr
                                                                                  : NULL;
 }
 
+const char *analysis_project_here(const struct analysis *analysis)
+{
+    if (analysis->project)
+        return analysis->project;
+    if (analysis->projects.count == 1)
+        return analysis->projects.items[0];
+    return text_or(analysis->settings->project, analysis->repo ? analysis->repo->name : "");
+}
+
 const char *analysis_name(const struct analysis *analysis, const char *project, const char *name)
 {
     if (analysis->project || analysis->projects.count < 2)

@@ -32,6 +32,9 @@ bool analysis_covers(const struct analysis *analysis, int64_t time_ms);
 /* The repository of --repo or of here; NULL if there is none, or it is another project's. */
 const struct repo *analysis_repo(const struct analysis *analysis, const char *project);
 
+/* For a check: the project that was asked for, else the only one, else the repository's, or "". */
+const char *analysis_project_here(const struct analysis *analysis);
+
 /* The name, with its project in front where the report has several. */
 const char *analysis_name(const struct analysis *analysis, const char *project, const char *name);
 

@@ -18,16 +18,6 @@ struct question {
     bool is_window_assumed;
 };
 
-/* The one that was asked for, else the only one, else the repository's. */
-static const char *project_in_hand(const struct analysis *analysis)
-{
-    if (analysis->project)
-        return analysis->project;
-    if (analysis->projects.count == 1)
-        return analysis->projects.items[0];
-    return text_or(analysis->settings->project, analysis->repo ? analysis->repo->name : NULL);
-}
-
 static int reject_kind(const struct question *question, const char *kind, struct error *err)
 {
     struct arena *arena = question->analysis->arena;
@@ -175,7 +165,7 @@ static void answer(const struct question *question, const char *kind)
 static int check(struct analysis *analysis, const char *kind, struct error *err)
 {
     const struct delegation_settings *given = &analysis->settings->delegation;
-    struct question question = { analysis, project_in_hand(analysis),
+    struct question question = { analysis, analysis_project_here(analysis),
                                  .call = { .spent = given->spent, .context = given->context } };
 
     if (team_rule_load(analysis, question.project, &question.team, err) < 0 ||

@@ -19,15 +19,6 @@ struct chooser {
     struct candidates candidates;
 };
 
-static const char *project_here(const struct analysis *analysis)
-{
-    if (analysis->project)
-        return analysis->project;
-    if (analysis->projects.count == 1)
-        return analysis->projects.items[0];
-    return text_or(analysis->settings->project, analysis->repo ? analysis->repo->name : "");
-}
-
 /* By file index: how many tests the latest full run that lists the file had in it. */
 static const int64_t *recorded_sizes(struct arena *arena, const struct suite *suite)
 {
@@ -183,7 +174,8 @@ static int check(const struct analysis *analysis, struct error *err)
     struct chooser chooser = { analysis->arena, analysis->results };
     const struct pending_change change = pending_change_read(analysis);
 
-    if (suite_load(analysis, analysis->arena, project_here(analysis), &chooser.suite, err) < 0)
+    if (suite_load(analysis, analysis->arena, analysis_project_here(analysis), &chooser.suite,
+                   err) < 0)
         return -1;
     analysis->results->choice.changed = change.changed;
     find_candidates(&chooser, &change.files);

@@ -3,6 +3,7 @@
 #define ANALYZE_ANALYSIS_H
 
 #include "analyze/figures.h"
+#include "analyze/targets.h"
 #include "base/map.h"
 #include "base/repo.h"
 
@@ -13,9 +14,10 @@ struct analysis {
     struct arena *arena;     /* the results' own, so what is loaded can be shown without a copy */
     const char *analyzer;    /* the one that is running */
     const char *project;     /* the only one to look at, or NULL */
-    const struct map *tasks; /* for a retrospective: the ids of the only tasks to speak of */
+    const struct map *focus; /* for a retrospective: the only tasks, threads and test runs */
     struct strings projects;
     struct figures figures;
+    ARRAY(struct target) targets;
     struct repo *repo;       /* for analysis_repo */
     struct threads *threads; /* for threads_get */
 };

@@ -9,26 +9,21 @@ struct strings analyze_names(struct arena *arena)
 {
     struct strings names = { 0 };
 
-    for (size_t i = 0; i < analyzer_count; i++) {
-        if (analyzers[i].run)
-            strings_add(arena, &names, analyzers[i].name);
-    }
+    for (size_t i = 0; i < analyzer_count; i++)
+        strings_add(arena, &names, analyzers[i].name);
     return names;
 }
 
 int analyze_check_names(const struct strings *names, struct error *err)
 {
     struct arena arena = { 0 };
-    const struct strings available = analyze_names(&arena);
-    struct strings known = { 0 };
+    const struct strings known = analyze_names(&arena);
     int result = 0;
 
-    for (size_t i = 0; i < analyzer_count; i++)
-        strings_add(&arena, &known, analyzers[i].name);
     for (size_t i = 0; i < names->count && result == 0; i++) {
         if (!strings_contain(&known, names->items[i]))
             result = error_usage(err, "unknown analyzer '%s' (there are %s)%s", names->items[i],
-                                 strings_join(&arena, &available, ", "),
+                                 strings_join(&arena, &known, ", "),
                                  text_suggest(&arena, names->items[i], &known));
     }
     arena_free(&arena);
@@ -40,7 +35,7 @@ static int run_analyzer(struct analysis *analysis, const struct analyzer *analyz
                         struct error *err)
 {
     analysis->analyzer = analyzer->name;
-    if (analyzer->run && analyzer->run(analysis, err) < 0)
+    if (analyzer->run(analysis, err) < 0)
         return error_wrap(err, "cannot analyze %s", analyzer->name);
     if (!member_exists(analysis->results->metrics, analyzer->name))
         analyzer_add_gap(analyzer, analysis->results);
@@ -57,6 +52,7 @@ static int run_all(struct analysis *analysis, const struct strings *names, struc
         if (is_wanted && run_analyzer(analysis, &analyzers[i], err) < 0)
             return -1;
     }
+    targets_publish(analysis);
     results->title = "Workflow debrief";
     results->scope = overview_scope(analysis);
     results_rank_findings(results);

@@ -37,6 +37,18 @@ int analyze_check_delegation(sqlite3 *db, const struct settings *settings, struc
 int analyze_check_tests(sqlite3 *db, const struct settings *settings, struct results *results,
                         struct error *err);
 
+/* Whether debugging is stuck now; if so, a warning and a rescue brief as the results' answer. */
+int analyze_check_loop(sqlite3 *db, const struct settings *settings, struct results *results,
+                       struct error *err);
+
+/* Whether the latest review may be approved, or be overridden with the settings' justification. */
+int analyze_check_review(sqlite3 *db, const struct settings *settings, struct results *results,
+                         struct error *err);
+
+/* Whether the task of the imported document must be split, and which review its plan needs. */
+int analyze_check_plan(sqlite3 *db, const struct settings *settings, struct results *results,
+                       struct error *err);
+
 /* A commented-out `test_selection` for debrief.yml that fits the repository, which may be NULL. */
 const char *analyze_propose_selection(struct arena *arena, const char *repo_top);
 

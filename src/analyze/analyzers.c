@@ -3,7 +3,8 @@
 const struct analyzer analyzers[] = {
     { "turn-limits", analyze_turn_limits,
       "agent runs with their turns and limit: orchestrator logs, or 'run' events" },
-    { "epics", analyze_epics, "epic metrics JSON, orchestrator logs, or 'epic' and 'task' events" },
+    { "epics", analyze_epics,
+      "epic metrics, a sprint status, orchestrator logs, or 'epic' and 'task' events" },
     { "reviews", analyze_reviews,
       "review history: workflow state, GitHub or Codex exports, or 'review' events" },
     { "usage", analyze_usage, "agent transcripts (--transcripts), or 'request' events" },
@@ -11,16 +12,18 @@ const struct analyzer analyzers[] = {
     { "context", analyze_context, "agent transcripts, or a committed CLAUDE.md or AGENTS.md" },
     { "test-selection", analyze_test_selection,
       "JUnit files or 'test_run' events, or a test_selection rule in debrief.yml" },
-    { "debug-loops", NULL, "debug attempts or test results, in order" },
-    { "planning", NULL, "tasks with estimates and finish times" },
+    { "debug-loops", analyze_debug_loops,
+      "repeated tries at a test: workflow state, transcripts, JUnit files or 'debug_attempt' "
+      "events" },
+    { "planning", analyze_planning,
+      "tasks with estimates, or a committed task list or sprint status" },
 };
 
 const size_t analyzer_count = COUNT_OF(analyzers);
 
 void analyzer_add_gap(const struct analyzer *analyzer, struct results *results)
 {
-    const char *need = arena_printf(&results->arena, "Needs %s%s.", analyzer->needs,
-                                    analyzer->run ? "" : " (not yet in this version)");
+    const char *need = arena_printf(&results->arena, "Needs %s.", analyzer->needs);
 
     *ARRAY_PUSH(&results->arena, &results->gaps) = (struct gap){ analyzer->name, need };
 }

@@ -6,7 +6,7 @@
 
 struct analyzer {
     const char *name;
-    int (*run)(struct analysis *analysis, struct error *err); /* NULL if it is yet to be built */
+    int (*run)(struct analysis *analysis, struct error *err);
     const char *needs; /* what it works from, to follow "needs" */
 };
 
@@ -20,6 +20,8 @@ int analyze_usage(struct analysis *analysis, struct error *err);
 int analyze_delegation(struct analysis *analysis, struct error *err);
 int analyze_context(struct analysis *analysis, struct error *err);
 int analyze_test_selection(struct analysis *analysis, struct error *err);
+int analyze_debug_loops(struct analysis *analysis, struct error *err);
+int analyze_planning(struct analysis *analysis, struct error *err);
 
 /* Notes that an analysis was not made, and what it would take. */
 void analyzer_add_gap(const struct analyzer *analyzer, struct results *results);

@@ -191,10 +191,10 @@ static int add_turn_limits(struct analysis *analysis, const struct epic *epic, s
     for (size_t i = 0; i < epic->stories.count; i++)
         map_add(analysis->arena, &tasks, epic->stories.items[i]->place.id);
     analysis->analyzer = "turn-limits";
-    analysis->tasks = &tasks;
+    analysis->focus = &tasks;
     const int result = analyze_turn_limits(analysis, err);
 
-    analysis->tasks = NULL;
+    analysis->focus = NULL;
     return result;
 }
 
@@ -209,7 +209,7 @@ static void add_gaps(struct results *results)
         analyzer_add_gap(&analyzers[i], results);
         struct gap *gap = &results->gaps.items[results->gaps.count - 1];
 
-        if (analyzers[i].run && !text_is_one_of(analyzers[i].name, covered))
+        if (!text_is_one_of(analyzers[i].name, covered))
             gap->need = arena_printf(&results->arena,
                                      "%s It is shown by 'debrief report', not here.", gap->need);
     }

@@ -4,13 +4,21 @@
 #include "base/text.h"
 #include "cli/check_tests.h"
 #include "cli/commands.h"
+#include "cli/importing.h"
 #include "cli/terminal.h"
 #include "schema/database.h"
 
+/* What the word after a check's name is. */
+enum subject {
+    SUBJECT_NONE,
+    SUBJECT_WORD,
+    SUBJECT_FILE,         /* judged alone, and not stored */
+    SUBJECT_FILE_OR_USUAL /* the same; without one, the usual places are imported first */
+};
+
 struct check {
     const char *name;
-    bool takes_subject;
-
+    enum subject subject;
     int (*run)(sqlite3 *db, const struct settings *settings, struct results *results,
                struct error *err);
     void (*answer)(struct invocation *invocation, const struct results *results);
@@ -38,12 +46,17 @@ static void answer_with_findings(struct invocation *invocation, const struct res
             terminal_print("%s", finding->title);
         }
     }
+    for (size_t i = 0; i < results->answer.count; i++)
+        terminal_print("%s", results->answer.items[i]);
 }
 
 static const struct check checks[] = {
-    { "limits", false, analyze_check_limits, answer_with_findings },
-    { "delegation", true, analyze_check_delegation, answer_with_findings },
-    { "tests", false, analyze_check_tests, answer_with_tests },
+    { "limits", SUBJECT_NONE, analyze_check_limits, answer_with_findings },
+    { "delegation", SUBJECT_WORD, analyze_check_delegation, answer_with_findings },
+    { "tests", SUBJECT_NONE, analyze_check_tests, answer_with_tests },
+    { "loop", SUBJECT_FILE_OR_USUAL, analyze_check_loop, answer_with_findings },
+    { "review", SUBJECT_FILE_OR_USUAL, analyze_check_review, answer_with_findings },
+    { "plan", SUBJECT_FILE, analyze_check_plan, answer_with_findings },
 };
 
 static const struct check *find_check(struct arena *arena, const char *name, struct error *err)
@@ -68,6 +81,27 @@ static int open_history(struct invocation *invocation, struct error *err)
     return database_open(":memory:", &invocation->db, err);
 }
 
+static int gather_facts(struct invocation *invocation, const struct check *check, struct error *err)
+{
+    const char *file = invocation->settings.check_subject;
+    struct ingest_summary summary = { 0 };
+    struct strings paths = { 0 };
+
+    if (check->subject == SUBJECT_NONE || check->subject == SUBJECT_WORD)
+        return open_history(invocation, err);
+    if (!file && check->subject == SUBJECT_FILE)
+        return error_usage(err, "'check %s' needs a file", check->name);
+    if (file)
+        strings_add(&invocation->arena, &paths, file);
+    int result =
+        file ? database_open(":memory:", &invocation->db, err) : open_history(invocation, err);
+
+    if (result == 0)
+        result = importing_for_check(invocation, paths, &summary, err);
+    arena_free(&summary.arena);
+    return result;
+}
+
 int command_check(struct invocation *invocation, struct error *err)
 {
     const struct strings *operands = &invocation->operands;
@@ -75,10 +109,10 @@ int command_check(struct invocation *invocation, struct error *err)
 
     if (!check)
         return -1;
-    if (operands->count > 1 && !check->takes_subject)
+    if (operands->count > 1 && check->subject == SUBJECT_NONE)
         return error_usage(err, "'check %s' does not take '%s'", check->name, operands->items[1]);
     invocation->settings.check_subject = operands->count > 1 ? operands->items[1] : NULL;
-    if (open_history(invocation, err) < 0)
+    if (gather_facts(invocation, check, err) < 0)
         return -1;
 
     struct results *results = results_new(invocation->settings.now_ms);

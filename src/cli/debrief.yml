@@ -27,8 +27,26 @@
 ## Your workflow's own limits, against which its history is judged.
 # reviews:
 #   max_rounds: 3
+#   reviewers: 2
+#   max_reworks: 3
+#   max_tasks_per_context: 150
 # epics:
 #   max_test_attempts: 3
+
+## Debugging is stuck when one test fails this many times running within the window. It should
+## pass within `rescue_minutes` after that.
+# debug_loops:
+#   failures: 5
+#   window_minutes: 30
+#   rescue_minutes: 10
+
+## A task is split from `split_hours`, or from `advise_split_hours` with that many components.
+# planning:
+#   advise_split_hours: 4
+#   split_hours: 8
+#   split_components: 3
+#   deep_review_hours: 4
+#   deep_review_components: 3
 
 ## Your rule for handing work to a subagent. It beats the gate's workflow-config.json.
 # delegation:

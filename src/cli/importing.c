@@ -158,6 +158,23 @@ int importing_run(struct invocation *invocation, struct strings paths,
     return 0;
 }
 
+int importing_for_check(struct invocation *invocation, struct strings paths,
+                        struct ingest_summary *summary, struct error *err)
+{
+    const struct ingest_request request = { &invocation->settings, paths };
+
+    if (ingest(invocation->db, &request, summary, err) < 0)
+        return -1;
+    for (size_t i = 0; i < summary->files.count; i++) {
+        const struct ingested_file *file = &summary->files.items[i];
+
+        if (is_error(file))
+            return error_set(err, "cannot read '%s': %s", file->shown,
+                             file_note_text(&summary->arena, &file->record.notes.items[0]));
+    }
+    return 0;
+}
+
 void importing_advise(struct invocation *invocation, const struct ingest_summary *summary)
 {
     const struct tally tally = count(summary);

@@ -9,6 +9,10 @@
 int importing_run(struct invocation *invocation, struct strings paths,
                   struct ingest_summary *summary, struct error *err);
 
+/* Imports into the open database without a word. Fails if a named file cannot be read. */
+int importing_for_check(struct invocation *invocation, struct strings paths,
+                        struct ingest_summary *summary, struct error *err);
+
 /* Says where it looked and what to try, if no file gave anything. */
 void importing_advise(struct invocation *invocation, const struct ingest_summary *summary);
 

@@ -14,7 +14,6 @@
 #define DEFAULT_DATABASE ".debrief/debrief.db"
 
 enum {
-    DEFAULT_MAX_TRIES = 3,
     MOST_DEFAULT_THREADS = 16, /* one thread writes; more readers than this only wait for it */
     MOST_THREADS = 256
 };
@@ -229,23 +228,12 @@ int invocation_settle(struct invocation *invocation, bool reads_config, struct e
     struct settings *settings = &invocation->settings;
     const struct option_value *project = given(invocation, OPTION_PROJECT);
 
-    *settings = (struct settings){
-        .context = { .max_main_lines = 400,
-                     .max_workflow_lines = 4000,
-                     .max_startup_tokens = 12000,
-                     .flood_tokens = 10000,
-                     .verdict_tokens = 200 },
-        .since_ms = UNKNOWN,
-        .until_ms = UNKNOWN,
-        .import = { .time_ms = UNKNOWN, .turn_limit = UNKNOWN },
-        .delegation = { .thresholds_only = UNKNOWN, .context = UNKNOWN },
-        .selection = { .budget = 0.25 },
-        .workflow = { DEFAULT_MAX_TRIES, DEFAULT_MAX_TRIES },
-    };
+    *settings = default_settings;
     if (settle_top(invocation, err) < 0 || (reads_config && settle_config(invocation, err) < 0))
         return -1;
     settings->db_path = path_option(invocation, OPTION_DB, DEFAULT_DATABASE);
     settings->out_path = path_option(invocation, OPTION_OUT, "debrief-report");
+    settings->justification = given(invocation, OPTION_OVERRIDE)->text;
     settings->project = project->text;
     settings->narrows_to_project = project->text && !project->is_from_config;
     if (settle_switch(given(invocation, OPTION_JSON), &invocation->wants_json, err) < 0 ||

@@ -33,6 +33,8 @@ const struct option options[OPTION_COUNT] = {
     [OPTION_WINDOW] = { "window", "N", GROUP_CALL, "the size of the context window" },
     [OPTION_RECOMMENDED] = { "recommended", NULL, GROUP_TESTS,
                              "select the tests likeliest to fail, not by the rule" },
+    [OPTION_OVERRIDE] = { "override", "REASON", GROUP_REVIEW,
+                          "ask whether the review may be overridden for this reason" },
     [OPTION_FAIL_ON] = { "fail-on", "LEVEL", GROUP_FINDINGS,
                          "exit with 1 on an open info, warning or error, or worse" },
     [OPTION_JSON] = { "json", NULL, GROUP_GENERAL, "print JSON" },

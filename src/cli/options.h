@@ -30,7 +30,7 @@ enum option_id {
     OPTION_SPENT,
     OPTION_WINDOW,
     OPTION_RECOMMENDED,
-
+    OPTION_OVERRIDE,
     OPTION_FAIL_ON,
     OPTION_JSON,
     OPTION_QUIET,
@@ -49,7 +49,8 @@ enum option_group {
     GROUP_EXPORT = 1U << 5U,
     GROUP_COMMITS = 1U << 6U,
     GROUP_CALL = 1U << 7U,
-    GROUP_TESTS = 1U << 8U
+    GROUP_TESTS = 1U << 8U,
+    GROUP_REVIEW = 1U << 9U
 };
 
 struct option {

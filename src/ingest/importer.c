@@ -12,7 +12,9 @@ static const struct importer *const importers[] = {
     &guardkit_events_importer, &guardkit_log_importer,   &epic_metrics_importer,
     &gate_state_importer,      &gate_task_importer,      &gate_config_importer,
     &gate_audit_importer,      &gate_overrides_importer, &github_reviews_importer,
-    &codex_review_importer,
+    &codex_review_importer,    &agent_verdict_importer,  &findings_json_importer,
+    &sprint_status_importer,   &epic_execute_importer,   &guardkit_feature_importer,
+    &findings_index_importer,  &task_document_importer,  &task_list_importer,
 };
 
 const struct importer *importer_for(struct source *source)

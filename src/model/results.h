@@ -55,6 +55,7 @@ struct results {
     ARRAY(struct gap) gaps;
     ARRAY(struct attachment) attachments;
     struct test_choice choice;
+    struct strings answer; /* lines that a check prints after its findings */
 
     json_t *metrics; /* by analyzer */
 };

@@ -37,6 +37,25 @@ struct import_settings {
 struct workflow_settings {
     int64_t max_review_rounds;
     int64_t max_test_attempts;
+    int64_t reviewers;   /* who must all pass a pull request */
+    int64_t max_reworks; /* failed reviews in a row that call for a fresh context */
+    int64_t max_tasks_per_context;
+};
+
+/* When debugging counts as stuck. */
+struct loop_settings {
+    int64_t failures;
+    int64_t window_minutes;
+    int64_t rescue_minutes; /* the target from stuck to a pass */
+};
+
+/* When a task is split, and when its plan gets a deep review. */
+struct planning_settings {
+    int64_t advise_split_hours;
+    int64_t split_hours;
+    int64_t split_components;
+    int64_t deep_review_hours;
+    int64_t deep_review_components;
 };
 
 /* Which configured limit governs the runs of a role and path. Each text may be NULL, for any. */
@@ -135,16 +154,21 @@ struct settings {
 
     struct import_settings import;
     struct workflow_settings workflow;
+    struct loop_settings loops;
+    struct planning_settings planning;
     struct limit_settings limits;
     struct delegation_settings delegation;
     struct context_settings context;
     struct selection_settings selection;
 
     const char *check_subject; /* the word after a check's name, or NULL */
+    const char *justification; /* for overriding a review, or NULL */
     bool wants_recommended;    /* tests by their ranking, not by the rule */
 
     ARRAY(struct price) prices; /* the config's, which beat the built-in ones */
     const char *prices_date;    /* of those; may be NULL */
 };
+
+extern const struct settings default_settings;
 
 #endif

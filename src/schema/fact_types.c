@@ -28,6 +28,12 @@ static const struct field epic_fields[] = {
     { "status", FIELD_WORD, "in the workflow's own word" },
     { "end_time", FIELD_TIME, "when it ended" },
     { "workflow_version", FIELD_TEXT, "the workflow that ran it" },
+    { "branch", FIELD_NAME, "the branch it was built on" },
+    { "retrospective", FIELD_WORD, "the status of its retrospective, in the workflow's own word" },
+    { "gate_status", FIELD_WORD, "what its validation gate said" },
+    { "scenarios_passed", FIELD_COUNT, "scenarios that passed at that gate" },
+    { "estimate_minutes", FIELD_COUNT, "the estimate" },
+    { "is_estimated", FIELD_FLAG, "whether its own notes call `duration_ms` an estimate" },
     { "reported_stories", FIELD_COUNT, "stories, by its own summary" },
     { "reported_completed", FIELD_COUNT, "completed stories, by its own summary" },
     { "reported_failed", FIELD_COUNT, "failed stories, by its own summary" },
@@ -57,12 +63,18 @@ static const struct field epic_run_fields[] = {
 static const struct field task_fields[] = {
     { "epic", FIELD_NAME, "the epic" },
     { "parent", FIELD_NAME, "the task that it is a part of" },
-    { "kind", FIELD_WORD, "`component` for a part of a task; absent for a story or task" },
+    { "kind", FIELD_WORD,
+      "`component` for a part of a task, `item` for a line of a checklist; absent for a story" },
+    { "list", FIELD_NAME, "an item: the title of its checklist" },
+    { "heading", FIELD_NAME, "an item: the phase or heading that it stands under" },
+    { "label", FIELD_TEXT, "an item: its id within the list, which a new plan may use again" },
+    { "caveat", FIELD_TEXT, "an item: a comment left beside its tick" },
     { "title", FIELD_TEXT, "its name" },
     { "status", FIELD_WORD, "in the workflow's own word" },
     { "end_time", FIELD_TIME, "when it ended" },
     { "branch", FIELD_NAME, "the branch it was built on" },
-    { "estimate_minutes", FIELD_COUNT, "the estimate" },
+    { "estimate_minutes", FIELD_COUNT, "the estimate; of a range, its upper end" },
+    { "amended", FIELD_FLAG, "whether its plan carries an amendment" },
     { "components", FIELD_COUNT, "its number of parts" },
     { "components_completed", FIELD_COUNT, "parts that are done" },
     { "skip_reason", FIELD_TEXT, "why it was skipped" },
@@ -242,6 +254,7 @@ static const struct field test_run_fields[] = {
 static const struct field debug_attempt_fields[] = {
     { "task", FIELD_NAME, "the task" },
     { "thread", FIELD_NAME, "the thread" },
+    { "operation", FIELD_TEXT, "the tool call that ran the test" },
     { "test", FIELD_NAME, "the test, or its file" },
     { "status", FIELD_WORD, "`passed` or `failed`" },
     { "error_signature", FIELD_TEXT, "tells one failure from another" },
@@ -256,6 +269,7 @@ static const struct field issue_members[] = {
     { "file", FIELD_TEXT, "the file it is about" },
     { "line", FIELD_COUNT, "the line it is about" },
     { "resolved", FIELD_FLAG, "whether its thread was resolved" },
+    { "found_by", FIELD_TEXT, "in a merged review: the reviewers who found it, joined by commas" },
     { 0 },
 };
 
@@ -264,14 +278,19 @@ static const struct field review_fields[] = {
     { "attempt", FIELD_NAME, "the attempt whose round it judged" },
     { "subject", FIELD_NAME, "what was reviewed, such as a pull request" },
     { "group", FIELD_TEXT, "shared by several views of the same findings" },
-    { "record", FIELD_WORD, "which of a gate's records it is; one review can leave several",
-      WORDS("round", "verdict", "audit", "copy") },
+    { "record", FIELD_WORD, "which kind of record it is; one review can leave several",
+      WORDS("round", "verdict", "audit", "copy", "index", "merged", "totals") },
     { "commit", FIELD_NAME, "the commit that was reviewed" },
     { "reviewer", FIELD_NAME, "who reviewed" },
     { "scope", FIELD_WORD, "what kind of thing was reviewed", WORDS("commit", "pr", "plan") },
     { "iteration", FIELD_COUNT, "its round, from 1" },
     { "verdict", FIELD_WORD, "in the reviewer's own word" },
     { "continuation_id", FIELD_TEXT, "the reviewer's conversation" },
+    { "tokens", FIELD_TOKENS, "tokens spent, by its own count" },
+    { "improvements", FIELD_COUNT, "suggestions that name no defect" },
+    { "reviewers_launched", FIELD_COUNT, "a merged review: reviewers that were started" },
+    { "reviewers_completed", FIELD_COUNT, "a merged review: reviewers that finished" },
+    { "reported_counts", FIELD_TEXT, "its issues by its own summary, such as `P0=1,P1=3`" },
     { "issues", FIELD_LIST, "what it found; an empty list means nothing", .members = issue_members,
       .item_view = "review_issue" },
 };
@@ -285,8 +304,10 @@ static const struct field override_fields[] = {
 static const struct field commit_fields[] = {
     { "subject", FIELD_TEXT, "the first line of its message" },
     { "task", FIELD_NAME, "the task" },
+    { "branch", FIELD_NAME, "the unmerged epic branch that it was found on" },
+    { "is_merge", FIELD_FLAG, "whether it has several parents" },
     { "files", FIELD_LIST, "the files it changed" },
-    { "review_markers", FIELD_LIST, "review markers in its message" },
+    { "review_markers", FIELD_LIST, "review markers in its message, each as `key: value`" },
 };
 
 static const struct field setting_fields[] = {
@@ -296,11 +317,17 @@ static const struct field setting_fields[] = {
 };
 
 static const struct field change_fields[] = {
-    { "fact", FIELD_TEXT, "the fact that changed" },
-    { "field", FIELD_NAME, "the field that changed" },
+    { "fact", FIELD_TEXT, "the id of the fact that changed" },
+    { "fact_type", FIELD_WORD, "its type" },
+    { "field", FIELD_NAME, "the field that changed; `id` if the fact was added or removed" },
     { "old", FIELD_SCALAR, "the earlier value" },
     { "new", FIELD_SCALAR, "the later value" },
+    { "commit", FIELD_NAME, "the commit that holds the later version" },
 };
+
+_Static_assert(FACT_COMMON_FIELDS + COUNT_OF(task_fields) <= FACT_MOST_FIELDS &&
+                   FACT_COMMON_FIELDS + COUNT_OF(run_fields) <= FACT_MOST_FIELDS,
+               "the widest types must fit a struct fact");
 
 const struct fact_type fact_types[] = {
     { "epic", "an epic or feature", FIELDS(epic_fields) },

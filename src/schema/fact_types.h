@@ -44,7 +44,7 @@ enum common_field {
 };
 
 enum {
-    FACT_MOST_FIELDS = 36
+    FACT_MOST_FIELDS = 40
 };
 
 struct fact_type {

@@ -115,8 +115,8 @@ const struct run *runs_last(const struct runs *runs)
 
 bool run_is_shown(const struct analysis *analysis, const struct run *run)
 {
-    if (analysis->tasks)
-        return run->task && map_get(analysis->tasks, run->task);
+    if (analysis->focus)
+        return run->task && map_get(analysis->focus, run->task);
     return analysis_covers(analysis, run->place.time_ms);
 }
 

@@ -20,5 +20,13 @@ extern const struct importer gate_overrides_importer;
 extern const struct importer github_reviews_importer;
 extern const struct importer codex_review_importer;
 extern const struct importer junit_importer;
+extern const struct importer sprint_status_importer;
+extern const struct importer epic_execute_importer;
+extern const struct importer guardkit_feature_importer;
+extern const struct importer task_list_importer;
+extern const struct importer task_document_importer;
+extern const struct importer agent_verdict_importer;
+extern const struct importer findings_index_importer;
+extern const struct importer findings_json_importer;
 
 #endif

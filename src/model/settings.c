@@ -1,0 +1,25 @@
+#include "model/settings.h"
+
+const struct settings default_settings = {
+    .since_ms = UNKNOWN,
+    .until_ms = UNKNOWN,
+    .import = { .time_ms = UNKNOWN, .turn_limit = UNKNOWN },
+    .workflow = { .max_review_rounds = 3,
+                  .max_test_attempts = 3,
+                  .reviewers = 2,
+                  .max_reworks = 3,
+                  .max_tasks_per_context = 150 },
+    .loops = { .failures = 5, .window_minutes = 30, .rescue_minutes = 10 },
+    .planning = { .advise_split_hours = 4,
+                  .split_hours = 8,
+                  .split_components = 3,
+                  .deep_review_hours = 4,
+                  .deep_review_components = 3 },
+    .delegation = { .thresholds_only = UNKNOWN, .context = UNKNOWN },
+    .context = { .max_main_lines = 400,
+                 .max_workflow_lines = 4000,
+                 .max_startup_tokens = 12000,
+                 .flood_tokens = 10000,
+                 .verdict_tokens = 200 },
+    .selection = { .budget = 0.25 },
+};

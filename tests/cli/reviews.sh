@@ -101,3 +101,26 @@ test_it_says_where_only_the_last_round_is_known() {
     same 1 "$(metrics .subjects_lacking_rounds)"
     holds debrief-report/report.md "only what the last review left"
 }
+
+# agent NAME RECORD MEMBERS: one agent's record of a review by several.
+agent() {
+    review "$1-$2" "subject: \"design\", group: \"$1\", reviewer: \"$1\", record: \"$2\", $3"
+}
+
+test_three_views_of_a_review_by_several_agents_count_once() {
+    local counts='[.reviews, .issues.critical, .issues.high, .issues.medium]'
+    agent safety verdict 'verdict: "needs_attention", reported_counts: "P0=1,P2=1"'
+    agent speed verdict 'verdict: "needs_attention", reported_counts: "P1=1"'
+    same none "$(diagnosis)"
+    same '[2,1,1,1]' "$(metrics "$counts")"
+    agent safety index 'issues: [{id: "1", severity: "critical", summary: "No lock"},
+        {id: "2", severity: "medium", summary: "Vague name"}]'
+    agent speed index 'issues: [{id: "1", severity: "high", summary: "Writers race"}]'
+    same none "$(diagnosis)"
+    same '[2,1,1,1]' "$(metrics "$counts")"
+    review totals 'subject: "design", record: "totals", reported_counts: "P0=5"'
+    review all 'subject: "design", record: "merged",
+        issues: [{severity: "critical", summary: "Race", found_by: "safety,speed"}]'
+    same none "$(diagnosis)"
+    same '[2,1,0,1]' "$(metrics "$counts")"
+}

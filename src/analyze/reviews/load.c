@@ -1,11 +1,12 @@
-/* Reading reviews, and dropping the further records that a gate keeps of the same one. */
+/* Reading reviews, and dropping the further records that a workflow keeps of the same one. */
 #include "analyze/reviews/subjects.h"
 #include "base/member.h"
 #include "base/text.h"
 
 static const char reviews_sql[] = "SELECT " PLACE_COLUMNS(
     "r") ", r.task, r.attempt, r.subject, r.\"group\", r.record,"
-         " r.\"commit\", r.reviewer, r.iteration, r.verdict, r.issues,"
+         " r.\"commit\", r.reviewer, r.scope, r.continuation_id, r.iteration, r.verdict,"
+         " r.issues, r.reported_counts,"
          " r.project || char(10) || r.id IN (SELECT project || char(10) || review FROM override"
          "  WHERE review IS NOT NULL)"
          " FROM review AS r WHERE " IN_PROJECT("r");
@@ -23,10 +24,28 @@ static void take_issues(struct arena *arena, const char *text, struct review *re
             .id = arena_strdup(arena, member_text(issue, "id")),
             .summary = arena_strdup(arena, member_text(issue, "summary")),
             .file = arena_strdup(arena, member_text(issue, "file")),
+            .line = member_integer(issue, "line"),
+            .found_by = arena_strdup(arena, member_text(issue, "found_by")),
             .is_resolved = member_flag(issue, "resolved") == 1,
         };
     }
     json_decref(issues);
+}
+
+/* From text such as "P0=1,P1=3". */
+static void take_counts(struct arena *arena, const char *text, struct review *review)
+{
+    const struct strings counts = text_split(arena, text_or(text, ""), ',');
+
+    for (size_t i = 0; i < counts.count; i++) {
+        const struct strings pair = text_split(arena, text_lower(arena, counts.items[i]), '=');
+        const int64_t count = pair.count == 2 ? text_to_integer(pair.items[1]) : UNKNOWN;
+
+        if (count < 0 || count > INT32_MAX || grade_of(pair.items[0]) == GRADE_UNKNOWN)
+            continue;
+        review->reported.of[grade_of(pair.items[0])] = count;
+        review->has_counts = true;
+    }
 }
 
 static void take_review(struct query *query, struct arena *arena, struct review *review)
@@ -39,10 +58,16 @@ static void take_review(struct query *query, struct arena *arena, struct review 
     review->record = query_take_text(query, arena);
     review->commit = query_take_text(query, arena);
     review->reviewer = query_take_text(query, arena);
+    review->scope = query_take_text(query, arena);
+    review->continuation_id = query_take_text(query, arena);
     review->round = query_take_integer(query);
     review->has_iteration = is_known(review->round);
-    review->verdict = verdict_of(query_peek_text(query));
+    review->stated = query_take_text(query, arena);
+    review->verdict = verdict_of(review->stated);
     take_issues(arena, query_peek_text(query), review);
+    take_counts(arena, query_peek_text(query), review);
+    review->is_summary =
+        text_equal(review->record, "merged") || text_equal(review->record, "totals");
     review->is_overridden = query_take_integer(query) == 1;
 }
 
@@ -87,6 +112,50 @@ static bool is_repeat(struct arena *arena, struct map *counts, const struct revi
     return (*primaries_in_group(arena, counts, review))-- > 0;
 }
 
+/* An agent's index lists the findings that its verdict file counts. Only the verdict is dated. */
+static void fold_into_index(const struct review *verdict, struct review *index)
+{
+    if (index->verdict == VERDICT_NONE) {
+        index->verdict = verdict->verdict;
+        index->stated = verdict->stated;
+    }
+    if (verdict->place.clock == CLOCK_DATED && !verdict->place.is_upper_bound) {
+        index->place.time_ms = verdict->place.time_ms;
+        index->place.clock = CLOCK_DATED;
+        index->place.is_upper_bound = false;
+    }
+    index->is_overridden = index->is_overridden || verdict->is_overridden;
+}
+
+/* Gives the number of reviews that are left. */
+static size_t prefer_indexes(struct arena *arena, struct review *reviews, size_t count)
+{
+    bool *is_folded = arena_array(arena, count, sizeof *is_folded);
+    struct map indexes = { 0 };
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (reviews[i].group && text_equal(reviews[i].record, "index"))
+            map_put(arena, &indexes, project_key(arena, reviews[i].place.project, reviews[i].group),
+                    &reviews[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!reviews[i].group || !text_equal(reviews[i].record, "verdict"))
+            continue;
+        struct review *index =
+            map_get(&indexes, project_key(arena, reviews[i].place.project, reviews[i].group));
+
+        if (index)
+            fold_into_index(&reviews[i], index);
+        is_folded[i] = index != NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!is_folded[i])
+            reviews[kept++] = reviews[i];
+    }
+    return kept;
+}
+
 int reviews_load(struct analysis *analysis, struct subjects *subjects, struct error *err)
 {
     struct arena *arena = analysis->arena;
@@ -96,6 +165,7 @@ int reviews_load(struct analysis *analysis, struct subjects *subjects, struct er
 
     while (query_next(&query))
         take_review(&query, arena, ARRAY_PUSH(arena, &reviews));
+    reviews.count = prefer_indexes(arena, reviews.items, reviews.count);
     places_sort(reviews.items, reviews.count, sizeof *reviews.items);
     for (size_t i = 0; i < reviews.count; i++) {
         if (reviews.items[i].group && !is_secondary(&reviews.items[i]))

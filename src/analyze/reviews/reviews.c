@@ -36,7 +36,7 @@ static struct totals add_up(const struct subject_list *subjects)
         const struct subject *subject = subjects->items[i];
         const int64_t passed_first = subject_passed_first(subject);
 
-        totals.reviews += (int64_t)subject->reviews.count;
+        totals.reviews += subject_count_passes(subject);
         totals.named_subjects += subject->name != NULL;
         totals.overridden += subject->is_overridden;
         totals.lacking_rounds += subject_lacks_rounds(subject);

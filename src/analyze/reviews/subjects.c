@@ -49,7 +49,7 @@ static void gather(struct arena *arena, struct subjects *subjects)
 /* Several bots review one commit, so it is a new commit that makes a new round. */
 static void number_rounds(struct arena *arena, struct subject *subject)
 {
-    struct strings commits = { 0 };
+    struct map first_of_commit = { 0 };
 
     for (size_t i = 0; i < subject->reviews.count; i++)
         subject->rounds = larger(subject->rounds, subject->reviews.items[i]->round);
@@ -60,11 +60,12 @@ static void number_rounds(struct arena *arena, struct subject *subject)
 
         if (!review->commit)
             continue;
-        strings_add_once(arena, &commits, review->commit);
-        review->round = 1;
-        while (!text_equal(commits.items[review->round - 1], review->commit))
-            review->round++;
-        subject->rounds = (int64_t)commits.count;
+        const struct review *first = map_get(&first_of_commit, review->commit);
+
+        if (!first)
+            map_put(arena, &first_of_commit, review->commit, review);
+        subject->rounds = (int64_t)first_of_commit.count;
+        review->round = first ? first->round : subject->rounds;
     }
 }
 
@@ -75,62 +76,6 @@ static int by_round(const void *a, const void *b)
     const int order = compare_integers(left->round, right->round);
 
     return order ? order : place_compare(&left->place, &right->place);
-}
-
-/* An issue is the same if its title is. One without a title cannot be matched, and counts anew. */
-static void count_issues(struct arena *arena, struct subject *subject)
-{
-    struct map seen = { 0 };
-
-    for (size_t i = 0; i < subject->reviews.count; i++) {
-        struct review *review = subject->reviews.items[i];
-
-        subject->has_issues = subject->has_issues || review->has_issues;
-        for (size_t j = 0; j < review->issues.count; j++) {
-            struct issue *issue = &review->issues.items[j];
-            const char *identity = text_or(issue->id, issue->summary);
-
-            issue->is_new =
-                !identity || map_add(arena, &seen, project_key(arena, issue->file, identity));
-            subject->found.of[issue->grade] += issue->is_new;
-        }
-    }
-}
-
-/* Whether no later pass stands in for this one. */
-static bool has_last_word(const struct subject *subject, size_t index)
-{
-    const struct review *review = subject->reviews.items[index];
-
-    for (size_t i = index + 1; i < subject->reviews.count; i++) {
-        const struct review *later = subject->reviews.items[i];
-
-        if (later->round > review->round || text_equal(later->reviewer, review->reviewer))
-            return false;
-    }
-    return true;
-}
-
-static void judge_last_round(struct subject *subject)
-{
-    bool has_issues = false;
-
-    for (size_t i = 0; i < subject->reviews.count; i++) {
-        const struct review *review = subject->reviews.items[i];
-
-        if (!has_last_word(subject, i))
-            continue;
-        has_issues = has_issues || review->has_issues;
-        for (size_t j = 0; j < review->issues.count; j++)
-            subject->open.of[review->issues.items[j].grade] += !review->issues.items[j].is_resolved;
-        if (review->verdict > subject->outcome)
-            subject->outcome = review->verdict;
-    }
-    /* An epic's reviewer states no verdict. The rule gives it. */
-    if (subject->outcome == VERDICT_NONE && has_issues && subject->task &&
-        subject->reviews.items[subject->reviews.count - 1]->has_iteration)
-        subject->outcome =
-            review_passes_story(&subject->open) ? VERDICT_APPROVED : VERDICT_REJECTED;
 }
 
 static void take_task(struct query *query, struct arena *arena, struct subjects *subjects)
@@ -176,8 +121,8 @@ int subjects_load(struct analysis *analysis, struct subjects *subjects, struct e
 
         number_rounds(arena, subject);
         ARRAY_SORT(&subject->reviews, by_round);
-        count_issues(arena, subject);
-        judge_last_round(subject);
+        subject_count_issues(arena, subject);
+        subject_judge_last_round(arena, subject);
     }
     struct query query = analysis_query(analysis, tasks_sql);
 
@@ -195,6 +140,15 @@ int64_t subject_passed_first(const struct subject *subject)
     if (subject->rounds < 1 || (!has_passed && subject->outcome != VERDICT_REJECTED))
         return UNKNOWN;
     return has_passed && subject->rounds == 1;
+}
+
+int64_t subject_count_passes(const struct subject *subject)
+{
+    int64_t passes = 0;
+
+    for (size_t i = 0; i < subject->reviews.count; i++)
+        passes += !subject->reviews.items[i]->is_summary;
+    return passes == 0 && subject->summary ? 1 : passes;
 }
 
 bool subject_lacks_rounds(const struct subject *subject)

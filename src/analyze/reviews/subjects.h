@@ -12,11 +12,13 @@ struct issue {
     const char *id;
     const char *summary;
     const char *file;
+    int64_t line;
+    const char *found_by; /* in a merged review: reviewers, joined by commas */
     bool is_resolved;
     bool is_new; /* no earlier pass over the subject found it */
 };
 
-/* One reviewer's pass. */
+/* One reviewer's pass, or what several reviewers' passes came to. */
 struct review {
     struct place place;
     const char *task;
@@ -26,11 +28,18 @@ struct review {
     const char *record;
     const char *commit;
     const char *reviewer;
+    const char *scope;
+    const char *continuation_id;
     int64_t round; /* its `iteration`, else the number of its commit among those reviewed */
     bool has_iteration;
     enum verdict verdict;
-    bool has_issues; /* they are recorded, be it as none */
+    const char *stated; /* the verdict in the reviewer's own word */
+    bool has_issues;    /* they are listed, be it as none */
     ARRAY(struct issue) issues;
+    bool has_counts;        /* its own summary counts them */
+    struct grades reported; /* by that summary */
+    bool is_summary;        /* of the other reviews of its subject */
+    bool has_last_word;     /* no later pass stands in for it */
     bool is_overridden;
 };
 
@@ -48,6 +57,7 @@ struct subject {
     struct grades found; /* each issue once */
     struct grades open;  /* what its last round left */
     bool has_issues;
+    const struct review *summary; /* the one that merges its reviewers' findings, or NULL */
 };
 
 struct subjects {
@@ -67,7 +77,18 @@ bool subject_lacks_rounds(const struct subject *subject);
 /* "1 critical and 2 high", down to the given grade; "" if there are none. */
 const char *grades_describe(struct arena *arena, const struct grades *grades, enum grade lowest);
 
-/* Loads the reviews alone, in order and without the repeats that a gate's records make. */
+/* The reviewers' passes over it. A summary is one only where it stands alone. */
+int64_t subject_count_passes(const struct subject *subject);
+
+/* What the review leaves open: by its list, else by its own counts. */
+struct grades review_open_issues(const struct review *review);
+
+/* Whether the subject's summary speaks for its reviewers on issues of this grade. */
+bool summary_covers(const struct review *summary, enum grade grade);
+
+/* The steps of subjects_load. Reviews come in order, without further records of the same one. */
+void subject_count_issues(struct arena *arena, struct subject *subject);
+void subject_judge_last_round(struct arena *arena, struct subject *subject);
 int reviews_load(struct analysis *analysis, struct subjects *subjects, struct error *err);
 
 #endif

@@ -12,9 +12,11 @@ const char *grade_name(enum grade grade)
 
 enum grade grade_of(const char *severity)
 {
+    static const char *const priorities[GRADE_UNKNOWN] = { "p0", "p1", "p2", "p3" };
     enum grade grade = GRADE_CRITICAL;
 
-    while (grade < GRADE_UNKNOWN && !text_equal(severity, grade_name(grade)))
+    while (grade < GRADE_UNKNOWN && !text_equal(severity, grade_name(grade)) &&
+           !text_equal(severity, priorities[grade]))
         grade++;
     return grade;
 }
@@ -22,6 +24,12 @@ enum grade grade_of(const char *severity)
 bool grade_is_severe(enum grade grade)
 {
     return grade <= GRADE_HIGH;
+}
+
+void grades_add(struct grades *sum, const struct grades *more)
+{
+    for (size_t i = 0; i < GRADE_COUNT; i++)
+        sum->of[i] += more->of[i];
 }
 
 int64_t grades_severe(const struct grades *grades)

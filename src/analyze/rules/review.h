@@ -19,11 +19,12 @@ struct grades {
     int64_t of[GRADE_COUNT];
 };
 
-/* From and to the `severity` of a review's issue. */
+/* From and to the `severity` of a review's issue. A priority, "p0" to "p3", is read too. */
 enum grade grade_of(const char *severity);
 const char *grade_name(enum grade grade);
 
 bool grade_is_severe(enum grade grade);
+void grades_add(struct grades *sum, const struct grades *more);
 int64_t grades_severe(const struct grades *grades);
 int64_t grades_total(const struct grades *grades);
 

@@ -1,0 +1,131 @@
+/* What the reviews of one subject found, each issue once, and what their last round left. */
+#include "analyze/reviews/subjects.h"
+#include "base/text.h"
+
+/* The latest that lists its issues, else the latest that counts them. */
+static const struct review *choose_summary(const struct subject *subject)
+{
+    const struct review *chosen = NULL;
+
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        const struct review *review = subject->reviews.items[i];
+
+        if (review->is_summary && (!chosen || review->has_issues || !chosen->has_issues))
+            chosen = review;
+    }
+    return chosen;
+}
+
+/* Many summaries list only critical and high issues, which does not mean there were no others. */
+bool summary_covers(const struct review *summary, enum grade grade)
+{
+    if (!summary || !summary->has_issues)
+        return summary && summary->has_counts;
+    if (grade_is_severe(grade))
+        return true;
+    for (size_t i = 0; i < summary->issues.count; i++) {
+        if (!grade_is_severe(summary->issues.items[i].grade))
+            return true;
+    }
+    return false;
+}
+
+struct grades review_open_issues(const struct review *review)
+{
+    struct grades open = { 0 };
+
+    for (size_t i = 0; i < review->issues.count; i++)
+        open.of[review->issues.items[i].grade] += !review->issues.items[i].is_resolved;
+    return review->has_issues ? open : review->reported;
+}
+
+/* Puts the summary's word in the place of what its reviewers' own records add up to. */
+static void defer_to_summary(const struct review *summary, struct grades *grades)
+{
+    if (!summary)
+        return;
+    const struct grades listed = review_open_issues(summary);
+
+    for (enum grade grade = GRADE_CRITICAL; grade < GRADE_COUNT; grade++) {
+        if (summary_covers(summary, grade))
+            grades->of[grade] = listed.of[grade];
+        else if (summary->reported.of[grade] > 0)
+            grades->of[grade] = summary->reported.of[grade];
+    }
+}
+
+/* Every agent numbers its index from 1, so those ids tell nothing apart. */
+static const char *identify(const struct review *review, const struct issue *issue)
+{
+    return text_equal(review->record, "index") ? issue->summary
+                                               : text_or(issue->id, issue->summary);
+}
+
+/* An issue is the same if its title is. One without a title cannot be matched, and counts anew. */
+void subject_count_issues(struct arena *arena, struct subject *subject)
+{
+    struct map seen = { 0 };
+
+    subject->summary = choose_summary(subject);
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        struct review *review = subject->reviews.items[i];
+
+        subject->has_issues = subject->has_issues || review->has_issues || review->has_counts;
+        if (review->is_summary)
+            continue;
+        if (!review->has_issues)
+            grades_add(&subject->found, &review->reported);
+        for (size_t j = 0; j < review->issues.count; j++) {
+            struct issue *issue = &review->issues.items[j];
+            const char *identity = identify(review, issue);
+
+            issue->is_new =
+                !identity || map_add(arena, &seen, project_key(arena, issue->file, identity));
+            subject->found.of[issue->grade] += issue->is_new;
+        }
+    }
+    defer_to_summary(subject->summary, &subject->found);
+}
+
+/* Each reviewer's latest pass of the last round. The reviews are in the order of their rounds. */
+static void mark_last_words(struct arena *arena, struct subject *subject)
+{
+    const int64_t last_round = subject->reviews.items[subject->reviews.count - 1]->round;
+    struct map heard = { 0 };
+
+    for (size_t i = subject->reviews.count; i-- > 0;) {
+        struct review *review = subject->reviews.items[i];
+
+        if (review->is_summary)
+            review->has_last_word = review == subject->summary;
+        else if (review->round == last_round)
+            review->has_last_word = map_add(arena, &heard, text_or(review->reviewer, ""));
+    }
+}
+
+void subject_judge_last_round(struct arena *arena, struct subject *subject)
+{
+    bool has_issues = false;
+
+    mark_last_words(arena, subject);
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        const struct review *review = subject->reviews.items[i];
+
+        if (!review->has_last_word || review->is_summary)
+            continue;
+        const struct grades open = review_open_issues(review);
+
+        has_issues = has_issues || review->has_issues;
+        grades_add(&subject->open, &open);
+        if (review->verdict > subject->outcome)
+            subject->outcome = review->verdict;
+    }
+    defer_to_summary(subject->summary, &subject->open);
+    if (subject->summary && subject->summary->verdict != VERDICT_NONE)
+        subject->outcome = subject->summary->verdict;
+    /* An epic's reviewer states no verdict. The rule gives it. */
+    if (subject->outcome == VERDICT_NONE && has_issues && subject->task &&
+        subject->reviews.items[subject->reviews.count - 1]->has_iteration)
+        subject->outcome =
+            review_passes_story(&subject->open) ? VERDICT_APPROVED : VERDICT_REJECTED;
+}

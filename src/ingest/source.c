@@ -92,18 +92,76 @@ bool source_has_record(struct source *source, bool (*matches)(const json_t *reco
     return false;
 }
 
-json_t *source_json(struct source *source, struct error *err)
+static json_t *parse_once(struct source *source, struct error *err)
 {
+    struct error *broken = &source->document_error;
     const char *text = NULL;
     size_t length = 0;
 
     if (!source->document.root && !source->is_document_broken)
         source->is_document_broken =
-            input_rest(source->input, &text, &length, &source->document_error) < 0 ||
-            document_from_json(&source->document, text, length, &source->document_error) < 0;
+            input_rest(source->input, &text, &length, broken) < 0 ||
+            (source->is_yaml ? document_from_yaml(&source->document, text, length, broken)
+                             : document_from_json(&source->document, text, length, broken)) < 0;
     if (source->is_document_broken)
-        *err = source->document_error;
+        *err = *broken;
     return source->document.root;
+}
+
+json_t *source_json(struct source *source, struct error *err)
+{
+    return parse_once(source, err);
+}
+
+json_t *source_yaml(struct source *source, struct error *err)
+{
+    /* Another format's test may have tried it as JSON. */
+    if (!source->is_yaml) {
+        document_free(&source->document);
+        source->document = (struct document){ 0 };
+        source->is_document_broken = false;
+        source->is_yaml = true;
+    }
+    return parse_once(source, err);
+}
+
+/* The length of the key that a line starts with, quotes included; 0 if it starts with none. */
+static size_t yaml_key_length(const char *line)
+{
+    const size_t length = strcspn(line, ": \t\n{[`<");
+    const char *colon = line + length + strspn(line + length, " ");
+
+    return colon[0] == ':' && (!colon[1] || is_space(colon[1])) ? length : 0;
+}
+
+static bool is_yaml_key(const char *line, size_t length, const char *key)
+{
+    const size_t quote = *line == '"' || *line == '\'';
+
+    return length == strlen(key) + 2 * quote && text_starts_with(line + quote, key);
+}
+
+bool source_has_yaml_key(const struct source *source, const char *key)
+{
+    bool has_begun = false;
+
+    for (const char *line = source_head(source); *line;) {
+        const size_t length = strcspn(line, "\n");
+        const size_t indent = strspn(line, " \t");
+        const size_t key_length = yaml_key_length(line);
+        const bool is_blank = indent == length || line[indent] == '#';
+        const bool is_opening = !has_begun && (*line == '%' || text_starts_with(line, "---"));
+        const bool is_nested = has_begun && (indent > 0 || (*line == '-' && is_space(line[1])));
+
+        /* Prose, a fence or the end of front matter: any key after that is only quoted. */
+        if (!is_blank && !is_opening && !is_nested && key_length == 0)
+            return false;
+        if (is_yaml_key(line, key_length, key))
+            return true;
+        has_begun = has_begun || (!is_blank && !is_opening);
+        line += length + (line[length] != '\0');
+    }
+    return false;
 }
 
 json_t *source_read_neighbour(const struct source *source, const char *relative_path)

@@ -13,6 +13,7 @@ struct source {
     json_t *records;
     bool is_json_lines;
     struct document document;
+    bool is_yaml; /* what the document was parsed as */
     bool is_document_broken;
     struct error document_error;
 };
@@ -30,6 +31,15 @@ bool source_has_record(struct source *source, bool (*matches)(const json_t *reco
 
 /* The whole text as one JSON value; several in a row make an array. NULL on failure. */
 json_t *source_json(struct source *source, struct error *err);
+
+/*
+ * Whether the text opens as a YAML mapping that has this key at its top. Only the head is looked
+ * at and nothing is parsed, so it also holds for a file that is broken further down.
+ */
+bool source_has_yaml_key(const struct source *source, const char *key);
+
+/* The whole text as YAML, for a source that has such a key. NULL on failure. */
+json_t *source_yaml(struct source *source, struct error *err);
 
 /* Another JSON file, named from this one's folder. A new reference; NULL if it is unreadable. */
 json_t *source_read_neighbour(const struct source *source, const char *relative_path);

@@ -3,23 +3,53 @@
 #include "base/text.h"
 
 enum {
-    LONGEST_WORD = 40
+    LONGEST_WORD = 80
 };
+
+struct word {
+    char text[LONGEST_WORD];
+};
+
+/* In lower case, with "_" between its parts. */
+static struct word plain(const char *word)
+{
+    struct word result;
+
+    snprintf(result.text, sizeof result.text, "%s", text_or(word, ""));
+    for (char *c = result.text; *c; c++) {
+        if (*c == '-' || *c == ' ')
+            *c = '_';
+        else if (*c >= 'A' && *c <= 'Z')
+            *c = (char)(*c - 'A' + 'a');
+    }
+    return result;
+}
 
 static bool is_among(const char *word, const char *const *words)
 {
-    char plain[LONGEST_WORD];
+    const struct word wanted = plain(word);
 
-    snprintf(plain, sizeof plain, "%s", text_or(word, ""));
-    for (char *gap = strpbrk(plain, "- "); gap; gap = strpbrk(gap, "- "))
-        *gap = '_';
-    return text_is_one_of(plain, words);
+    return text_is_one_of(wanted.text, words);
+}
+
+/* Also with a remark after it, as in "moved-to-epic-4". */
+static bool opens_with(const char *word, const char *const *words)
+{
+    const struct word wanted = plain(word);
+
+    for (; *words; words++) {
+        if (text_starts_with(wanted.text, *words) && !is_letter(wanted.text[strlen(*words)]))
+            return true;
+    }
+    return false;
 }
 
 bool status_is_out_of_rounds(const char *status)
 {
-    static const char *const words[] = { "max_turns_exceeded", "max_rounds_exceeded", "max_rounds",
-                                         NULL };
+    static const char *const words[] = {
+        "max_turns_exceeded", "max_rounds_exceeded",   "max_rounds",
+        "max_retries",        "max_retries_exhausted", NULL
+    };
 
     return is_among(status, words);
 }
@@ -32,9 +62,10 @@ static bool is_failure(const char *status)
                                          "stalled", "rate_limited", "honesty_collapse",
                                          NULL };
     static const char *const endings[] = { "_stall", "_error", "_failed", "_blocked" };
+    const struct word word = plain(status);
 
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        if (text_ends_with(status, endings[i]))
+        if (text_ends_with(word.text, endings[i]))
             return true;
     }
     return is_among(status, words) || status_is_out_of_rounds(status);
@@ -43,24 +74,36 @@ static bool is_failure(const char *status)
 enum progress progress_of(const char *status)
 {
     static const char *const done[] = { "completed", "complete",  "done",   "approved", "merged",
-                                        "success",   "succeeded", "passed", "finished", NULL };
-    static const char *const skipped[] = { "skipped", "deferred", "dropped", NULL };
+                                        "success",   "succeeded", "passed", "finished", "closed",
+                                        "resolved",  "shipped",   NULL };
+    /* Taken out of the plan, with or without a place in another. */
+    static const char *const skipped[] = { "skipped",    "deferred", "dropped",     "moved",
+                                           "postponed",  "descoped", "removed",     "deprecated",
+                                           "superseded", "obsolete", "merged_into", "wontfix",
+                                           "wont_do",    NULL };
     static const char *const stopped[] = { "cancelled", "canceled", "interrupted", "blocked",
-                                           NULL };
-    static const char *const open[] = { "in_progress",   "pending", "planned",   "planning",
-                                        "queued",        "todo",    "backlog",   "not_started",
-                                        "started",       "running", "in_review", "review",
-                                        "ready_for_dev", NULL };
+                                           "abandoned", "paused",   "on_hold",     NULL };
+    static const char *const waiting[] = { "pending",     "planned",  "planning", "proposed",
+                                           "queued",      "todo",     "to_do",    "backlog",
+                                           "not_started", "open",     "draft",    "drafted",
+                                           "ready",       "optional", NULL };
+    static const char *const under_way[] = {
+        "in_progress", "inprogress", "wip",       "active", "started",
+        "running",     "contexted",  "in_review", "review", "needs_review",
+        "code_review", "testing",    NULL
+    };
 
     if (is_among(status, done))
         return PROGRESS_DONE;
     if (is_failure(status))
         return PROGRESS_FAILED;
-    if (is_among(status, skipped))
+    if (opens_with(status, skipped))
         return PROGRESS_SKIPPED;
-    if (is_among(status, stopped))
+    if (opens_with(status, stopped))
         return PROGRESS_STOPPED;
-    return is_among(status, open) ? PROGRESS_OPEN : PROGRESS_UNKNOWN;
+    if (opens_with(status, waiting) || opens_with(status, under_way))
+        return PROGRESS_OPEN;
+    return PROGRESS_UNKNOWN;
 }
 
 enum verdict verdict_of(const char *verdict)

@@ -1,0 +1,239 @@
+/* The sprint status of BMAD and its relatives: an ordered map of epics and stories to statuses. */
+#include "base/hash.h"
+#include "base/text.h"
+#include "ingest/formats/formats.h"
+#include "ingest/formats/sprint_status/keys.h"
+
+struct sprint {
+    struct import *import;
+    struct map titles; /* by plain id, as are the next three */
+    struct map epic_ids;
+    struct map epic_entries;
+    struct map retrospectives;
+    struct map story_counts;
+    const char *above; /* the last epic that was read */
+    int64_t epic_count;
+};
+
+static bool recognises(struct source *source)
+{
+    return source_has_yaml_key(source, "development_status");
+}
+
+/* Reads ISO 8601, and the month-first form of recent BMAD. */
+static int64_t stated_time(struct arena *arena, const char *text)
+{
+    if (text && strlen(text) >= strlen("MM-DD-YYYY") && text[2] == '-' && text[5] == '-')
+        text = arena_printf(arena, "%.4s-%.5s%s", text + 6, text, text + 10);
+    return text ? timestamp_parse(text, ZONE_LOCAL) : UNKNOWN;
+}
+
+/*
+ * Models leave the date stale or make one up. So a commit or a rewrite overrules it, and it only
+ * orders copies that have neither. Of two with one date, the one with more work done is the later.
+ */
+static void observe(struct import *import, const json_t *root, json_t *entries)
+{
+    static const char *const dates[] = { "generated", "updated", "last_updated" };
+    int64_t time_ms = UNKNOWN;
+    const char *key = NULL;
+    const json_t *entry = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(dates); i++)
+        time_ms = larger(time_ms, stated_time(import->arena, member_text(root, dates[i])));
+    if (!is_known(time_ms))
+        return;
+    json_object_foreach(entries, key, entry)
+        time_ms += text_equal(json_string_value(entry), "done");
+    import_observed_at(import, smaller_known(time_ms, import->provenance.time_ms));
+}
+
+/* An entry is a status, or a mapping that has one. */
+static const char *status_of(struct import *import, const json_t *entry)
+{
+    const char *text = text_or(json_string_value(entry), member_text(entry, "status"));
+    const char *status = import_title(import, text);
+
+    return status ? text_lower(import->arena, status) : NULL;
+}
+
+static const char *title_of(struct import *import, const json_t *entry)
+{
+    return import_title(import, text_or(member_text(entry, "title"), member_text(entry, "name")));
+}
+
+/* Put as the oldest of observations, so that a title from any other source replaces it. */
+static void put_slug_title(struct import *import, const struct fact *named, const char *slug,
+                           int64_t line)
+{
+    const int64_t observed_ms = import->observed_ms;
+    const char *title = import_title(import, sprint_slug_title(import->arena, slug));
+    struct fact fact = *named;
+
+    if (!title || fact_text(named, "title"))
+        return;
+    fact_set_text(&fact, "title", title);
+    import->observed_ms = 0;
+    import_put(import, &fact, line);
+    import->observed_ms = observed_ms;
+}
+
+static int64_t next_order(struct sprint *sprint, const char *epic)
+{
+    struct arena *arena = sprint->import->arena;
+    int64_t *count = map_get(&sprint->story_counts, epic);
+
+    if (!count) {
+        count = arena_alloc(arena, sizeof *count);
+        map_put(arena, &sprint->story_counts, epic, count);
+    }
+    return ++*count;
+}
+
+static void put_story(struct sprint *sprint, const char *key, const json_t *entry)
+{
+    struct import *import = sprint->import;
+    const char *epic = sprint_story_epic(import->arena, key, &sprint->epic_ids, sprint->above);
+    const int64_t line = import_line(import, entry);
+    struct fact task = fact_new("task", key);
+
+    if (!status_of(import, entry))
+        import_warn(import, line, "a story has no status");
+    fact_set_text(&task, "epic", epic);
+    fact_set_text(&task, "status", status_of(import, entry));
+    fact_set_text(&task, "title", title_of(import, entry));
+    fact_set_integer(&task, "order", next_order(sprint, text_or(epic, "")));
+    put_slug_title(import, &task, key, line);
+    import_put(import, &task, line);
+}
+
+static void put_epic(struct sprint *sprint, struct epic_key key, const json_t *entry)
+{
+    struct import *import = sprint->import;
+    const char *plain = sprint_plain_id(import->arena, key.id);
+    const char *comment = import_title(import, map_get(&sprint->titles, plain));
+    const int64_t line = import_line(import, entry);
+    struct fact epic = fact_new("epic", key.id);
+
+    fact_set_text(&epic, "status", status_of(import, entry));
+    fact_set_text(&epic, "title", text_or(title_of(import, entry), comment));
+    fact_set_text(&epic, "retrospective",
+                  status_of(import, map_get(&sprint->retrospectives, plain)));
+    fact_set_integer(&epic, "order", ++sprint->epic_count);
+    put_slug_title(import, &epic, text_or(key.slug, key.id), line);
+    import_put(import, &epic, line);
+    sprint->above = key.id;
+}
+
+/* Stories and retrospectives may stand before their epic, so the epics are listed first. */
+static void list_epics(struct sprint *sprint, json_t *entries)
+{
+    struct arena *arena = sprint->import->arena;
+    const char *name = NULL;
+    json_t *entry = NULL;
+
+    json_object_foreach(entries, name, entry) {
+        const struct epic_key key = sprint_epic_key(arena, name);
+        const char *plain = key.id ? sprint_plain_id(arena, key.id) : NULL;
+
+        if (key.is_retrospective) {
+            map_put(arena, &sprint->retrospectives, plain, entry);
+        } else if (plain && !map_get(&sprint->epic_ids, plain)) {
+            map_put(arena, &sprint->epic_ids, plain, arena_strdup(arena, key.id));
+            map_put(arena, &sprint->epic_entries, plain, entry);
+        }
+    }
+}
+
+/* An epic whose own key is missing is still known by its retrospective. */
+static void put_lone_retrospective(struct import *import, const char *id, const json_t *entry)
+{
+    struct fact epic = fact_new("epic", id);
+
+    fact_set_text(&epic, "retrospective", status_of(import, entry));
+    import_put(import, &epic, import_line(import, entry));
+}
+
+static void put_entries(struct sprint *sprint, json_t *entries)
+{
+    struct import *import = sprint->import;
+    const char *name = NULL;
+    const json_t *entry = NULL;
+
+    list_epics(sprint, entries);
+    json_object_foreach(entries, name, entry) {
+        const struct epic_key key = sprint_epic_key(import->arena, name);
+        const json_t *epic_entry =
+            key.id ? map_get(&sprint->epic_entries, sprint_plain_id(import->arena, key.id)) : NULL;
+
+        if (entry == epic_entry) {
+            put_epic(sprint, key, entry);
+            put_entries(sprint, member(entry, "stories"));
+        } else if (key.is_retrospective) {
+            if (!epic_entry)
+                put_lone_retrospective(import, key.id, entry);
+        } else if (*name && !json_is_array(entry)) {
+            put_story(sprint, name, entry);
+        } else {
+            import_warn(import, import_line(import, entry),
+                        "an entry is neither an epic nor a story");
+        }
+    }
+}
+
+static void put_action(struct sprint *sprint, const json_t *item, int64_t position)
+{
+    struct import *import = sprint->import;
+    struct arena *arena = import->arena;
+    const char *action = text_or(member_text(item, "action"), json_string_value(item));
+    const char *epic = member_text(item, "epic");
+
+    if (!import_title(import, action)) {
+        import_warn(import, import_line(import, item), "an action item has no 'action'");
+        return;
+    }
+    if (epic) {
+        epic = text_or(sprint_epic_key(arena, epic).id, epic);
+        epic = text_or(map_get(&sprint->epic_ids, sprint_plain_id(arena, epic)), epic);
+    }
+    /* Not its position, which changes when an earlier item is removed. */
+    const char *name = text_or(member_text(item, "id"),
+                               arena_printf(arena, "%08" PRIx32, (uint32_t)hash_text(0, action)));
+    struct fact task =
+        fact_new("task", arena_printf(arena, "%s/action-%s", text_or(epic, "sprint"), name));
+
+    fact_set_text(&task, "kind", "action");
+    fact_set_text(&task, "epic", epic);
+    fact_set_text(&task, "title", import_title(import, action));
+    fact_set_text(&task, "status", status_of(import, member(item, "status")));
+    fact_set_integer(&task, "order", position);
+    import_put(import, &task, import_line(import, item));
+}
+
+static int load(struct import *import, struct error *err)
+{
+    struct sprint sprint = {
+        .import = import,
+        .titles = sprint_comment_titles(import->arena, source_head(import->source)),
+    };
+    const json_t *root = source_yaml(import->source, err);
+    json_t *entries = member(root, "development_status");
+    const json_t *item = NULL;
+    int64_t position = 0;
+
+    if (!root)
+        return -1;
+    if (!json_is_object(entries))
+        return error_at(err, import_line(import, entries),
+                        "'development_status' holds no keys with statuses");
+    observe(import, root, entries);
+    put_entries(&sprint, entries);
+    MEMBER_FOREACH(item, root, "action_items")
+        put_action(&sprint, item, ++position);
+    return 0;
+}
+
+static const char *const usual_names[] = { "sprint-status.yaml", "sprint-status.yml", NULL };
+
+const struct importer sprint_status_importer = { "sprint-status", recognises, load,
+                                                 UPKEEP_OVERWRITTEN, usual_names };

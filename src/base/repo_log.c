@@ -31,7 +31,7 @@ static void enqueue_revisions(struct walk *walk, const struct strings *revisions
     }
 }
 
-static struct repo_commit describe(struct arena *arena, git_commit *commit)
+struct repo_commit repo_describe(struct arena *arena, git_commit *commit)
 {
     struct repo_commit entry = {
         .id = *git_commit_id(commit),
@@ -63,7 +63,7 @@ static int drain(struct walk *walk, int64_t since_ms, struct repo_log *log, stru
             return repo_error(err, "cannot read a commit");
         if ((int64_t)git_commit_time(commit) * SECOND_MS >= since_ms) {
             if (log)
-                *ARRAY_PUSH(walk->arena, log) = describe(walk->arena, commit);
+                *ARRAY_PUSH(walk->arena, log) = repo_describe(walk->arena, commit);
             for (unsigned i = 0; i < git_commit_parentcount(commit); i++)
                 enqueue(walk, git_commit_parent_id(commit, i));
         }
@@ -140,7 +140,7 @@ struct repo_log repo_latest(const struct repo *repo, struct arena *arena,
         frontier_add(repo, arena, &frontier, &head);
     while (frontier.commits.count > 0) {
         git_commit *commit = frontier_take_newest(&frontier);
-        const struct repo_commit entry = describe(arena, commit);
+        const struct repo_commit entry = repo_describe(arena, commit);
         const bool goes_on = log.count < window->most && entry.time_ms >= window->since_ms;
 
         if (goes_on && !entry.is_merge && !git_oid_is_zero(&entry.parent_tree) &&

@@ -10,7 +10,8 @@ struct repo_commit {
     git_oid parent_tree; /* of the first parent; zero for a root or at a shallow clone's edge */
     int64_t time_ms;     /* when it was committed */
     int64_t authored_ms;
-    int64_t depth; /* orders the commits of one second: a child has the larger one */
+    int64_t depth;       /* orders the commits of one second: a child has the larger one */
+    int64_t sequence_ms; /* from repo_walk: time_ms, or just after its parents' if that is later */
     bool is_merge;
     const char *subject;
 };
@@ -20,6 +21,8 @@ struct repo_log {
     size_t count;
     size_t capacity;
 };
+
+struct repo_commit repo_describe(struct arena *arena, git_commit *commit);
 
 /* Which commits to list. Revisions that do not exist are passed over. */
 struct repo_range {

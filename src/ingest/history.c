@@ -5,6 +5,7 @@
 #include "base/repo_diff.h"
 #include "base/repo_log.h"
 #include "base/text.h"
+#include "ingest/git/commits.h"
 
 /* What is wanted of one repository. Paths are from its top. */
 struct search {
@@ -16,6 +17,7 @@ struct search {
     struct strings folders;
     struct map leading_folders; /* those on the way to a wanted file or folder */
     int64_t commit_time_ms;
+    bool has_workflow;
 };
 
 struct searches {
@@ -159,7 +161,34 @@ static bool needs_history(const struct file_record *record)
            (importer->upkeep == UPKEEP_APPENDED && record->is_undated);
 }
 
-void history_import(const struct reading *reading, const struct strings *folders,
+static bool is_of_workflow(const struct file_record *record)
+{
+    static const char *const families[] = { "epic-",         "sprint-",      "task-",
+                                            "gate-",         "findings-",    "github-reviews",
+                                            "agent-verdict", "codex-review", "guardkit-feature" };
+
+    for (size_t i = 0; record->outcome == FILE_IMPORTED && i < COUNT_OF(families); i++) {
+        if (text_starts_with(record->format, families[i]))
+            return text_starts_with(record->path, "/");
+    }
+    return false;
+}
+
+static int read_repository(struct search *search, bool is_default, struct error *err)
+{
+    struct arena *arena = &search->summary->arena;
+    const struct branch head = { search->reading, search->origin, "HEAD",
+                                 .tip = repo_resolve(search->origin->repo, arena, "HEAD") };
+    const enum commits_reach reach = search->folders.count ? COMMITS_ALL : COMMITS_RECENT;
+
+    if (read_history(search, arena, err) < 0)
+        return -1;
+    if (!head.tip || (!search->has_workflow && !is_default))
+        return 0;
+    return commits_import(&head, search->has_workflow ? reach : COMMITS_IF_REVIEWED, arena, err);
+}
+
+void history_import(const struct reading *reading, const struct strings *folders, bool is_default,
                     struct ingest_summary *summary)
 {
     struct arena *arena = &summary->arena;
@@ -169,11 +198,17 @@ void history_import(const struct reading *reading, const struct strings *folders
     for (size_t i = 0; i < summary->files.count; i++) {
         const struct file_record *record = &summary->files.items[i].record;
         const struct origin *origin =
-            needs_history(record) ? origins_find(reading->origins, path_folder(arena, record->path))
-                                  : NULL;
+            needs_history(record) || is_of_workflow(record)
+                ? origins_find(reading->origins, path_folder(arena, record->path))
+                : NULL;
 
-        if (origin && origin->repo)
-            want_file(search_in(&searches, reading, origin, summary), record->path);
+        if (!origin || !origin->repo)
+            continue;
+        struct search *search = search_in(&searches, reading, origin, summary);
+
+        search->has_workflow |= is_of_workflow(record);
+        if (needs_history(record))
+            want_file(search, record->path);
     }
     for (size_t i = 0; i < folders->count; i++) {
         const struct origin *origin = origins_find(reading->origins, folders->items[i]);
@@ -182,7 +217,7 @@ void history_import(const struct reading *reading, const struct strings *folders
             want_folder(search_in(&searches, reading, origin, summary), folders->items[i]);
     }
     for (size_t i = 0; i < searches.count && !reading->writer->has_failed; i++) {
-        if (read_history(&searches.items[i], arena, &err) < 0)
+        if (read_repository(&searches.items[i], is_default, &err) < 0)
             strings_add(arena, &summary->history_problems,
                         arena_printf(arena, "the history of '%s' was not read: %s",
                                      searches.items[i].origin->project, err.message));

@@ -10,7 +10,7 @@
  * usual name that once lay in the folders. Commits read on an earlier call are not read again.
  * Call it after the threads have ended.
  */
-void history_import(const struct reading *reading, const struct strings *folders,
+void history_import(const struct reading *reading, const struct strings *folders, bool is_default,
                     struct ingest_summary *summary);
 
 #endif

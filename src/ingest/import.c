@@ -234,10 +234,15 @@ const char *import_path(struct import *import, const char *path)
 
 const char *import_title(struct import *import, const char *text)
 {
+    return import_title_in(import->arena, text);
+}
+
+const char *import_title_in(struct arena *arena, const char *text)
+{
     if (!text || !*text_skip_space(text))
         return NULL;
     const char *start = text_skip_space(text);
-    const char *first_line = arena_strndup(import->arena, start, strcspn(start, "\r\n"));
+    const char *first_line = arena_strndup(arena, start, strcspn(start, "\r\n"));
 
-    return text_shorten(import->arena, text_trim(import->arena, first_line), LONGEST_TITLE);
+    return text_shorten(arena, text_trim(arena, first_line), LONGEST_TITLE);
 }

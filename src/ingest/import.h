@@ -114,5 +114,6 @@ const char *import_path(struct import *import, const char *path);
 
 /* Text from the content, cut down to a title. We store no more of anyone's prose than that. */
 const char *import_title(struct import *import, const char *text);
+const char *import_title_in(struct arena *arena, const char *text);
 
 #endif

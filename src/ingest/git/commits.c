@@ -1,0 +1,141 @@
+#include "ingest/git/commits.h"
+
+#include "base/hash.h"
+#include "base/member.h"
+#include "base/repo_diff.h"
+#include "base/repo_walk.h"
+#include "ingest/git/markers.h"
+
+enum {
+    MOST_COMMITS = 10000,
+    MOST_RECENT_COMMITS = 500,
+    COMMITS_SEARCHED_FOR_MARKERS = 50,
+    MOST_FILES = 1000
+};
+
+static json_t *list_of(const struct strings *texts)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(list, value_from_text(texts->items[i]));
+    return list;
+}
+
+static bool has_room(void *files, const char *path, bool is_folder)
+{
+    (void)path;
+    (void)is_folder;
+    return json_array_size(files) < MOST_FILES;
+}
+
+static int add_file(void *files, const struct repo_change *change, struct error *err)
+{
+    (void)err;
+    json_array_append_new(files, value_from_text(change->path));
+    return 0;
+}
+
+/* They stay unknown where a tree is missing, as in a partial clone. */
+static void set_files(struct fact *fact, const struct repo *repo, const struct repo_commit *entry,
+                      struct arena *arena)
+{
+    json_t *files = json_array();
+    const struct repo_diff diff = { has_room, add_file, files };
+    struct error ignored;
+
+    if (repo_diff(repo, &entry->parent_tree, &entry->tree, &diff, &ignored) == 0)
+        fact_set_list(fact, "files", arena, files);
+    else
+        json_decref(files);
+}
+
+static struct fact describe(const struct branch *branch, const struct repo_commit *entry,
+                            const git_commit *commit, struct arena *arena)
+{
+    const struct strings markers = markers_find(arena, git_commit_message(commit));
+    const bool lacks_parent =
+        git_commit_parentcount(commit) > 0 && git_oid_is_zero(&entry->parent_tree);
+    struct fact fact = fact_new("commit", repo_hash(arena, &entry->id));
+
+    fact_set_text(&fact, "project", branch->origin->project);
+    fact_set_integer(&fact, "time", entry->authored_ms);
+    fact_set_text(&fact, "time_basis", "recorded");
+    fact_set_integer(&fact, "order", entry->sequence_ms - entry->time_ms);
+    fact_set_text(&fact, "subject", import_title_in(arena, git_commit_message(commit)));
+    fact_set_text(&fact, "branch", branch->name);
+    fact_set_integer(&fact, "is_merge", entry->is_merge);
+    fact_set_list(&fact, "review_markers", arena, list_of(&markers));
+    /* The files of a merge are those of the commits that it brings in. */
+    if (!entry->is_merge && !lacks_parent)
+        set_files(&fact, branch->origin->repo, entry, arena);
+    fact_observe(&fact, entry->time_ms);
+    return fact;
+}
+
+static int put_commits(const struct branch *branch, const struct repo_log *log, struct error *err)
+{
+    struct writer *writer = branch->reading->writer;
+    struct batch batch = { 0 };
+    struct arena scratch = { 0 };
+    int result = 0;
+
+    for (size_t i = 0; i < log->count; i++) {
+        git_commit *commit = NULL;
+
+        if (git_commit_lookup(&commit, branch->origin->repo->git, &log->items[i].id) < 0) {
+            result = repo_error(err, "cannot read a commit");
+            break;
+        }
+        const struct fact fact = describe(branch, &log->items[i], commit, &scratch);
+
+        writer_add(writer, &batch, &fact);
+        git_commit_free(commit);
+        arena_reset(&scratch);
+    }
+    writer_finish(writer, &batch, true, NULL);
+    arena_free(&scratch);
+    return result;
+}
+
+/* A history that cannot be read shows no markers: nobody has asked for it. */
+static bool is_reviewed(const struct branch *branch, struct arena *arena)
+{
+    const struct repo *repo = branch->origin->repo;
+    const struct strings none = { 0 };
+    struct repo_log log = { 0 };
+    struct error ignored;
+    bool is_marked = false;
+
+    repo_walk(repo, arena, branch->tip, &none, COMMITS_SEARCHED_FOR_MARKERS, &log, &ignored);
+    for (size_t i = 0; i < log.count && !is_marked; i++) {
+        git_commit *commit = NULL;
+
+        is_marked = git_commit_lookup(&commit, repo->git, &log.items[i].id) == 0 &&
+                    markers_find(arena, git_commit_message(commit)).count > 0;
+        git_commit_free(commit);
+    }
+    return is_marked;
+}
+
+int commits_import(const struct branch *branch, enum commits_reach reach, struct arena *arena,
+                   struct error *err)
+{
+    size_t most = MOST_COMMITS;
+    struct stretch stretch;
+
+    if (stretch_open(&stretch, branch, hash_text(0, "commits"), arena, err) < 0)
+        return -1;
+    if (reach == COMMITS_IF_REVIEWED && !stretch.mark && !is_reviewed(branch, arena))
+        return 0;
+    /* A mark of its own, so that a later full import still reads what lies further back. */
+    if (reach == COMMITS_RECENT && !stretch.mark) {
+        most = MOST_RECENT_COMMITS;
+        if (stretch_open(&stretch, branch, hash_text(0, "recent commits"), arena, err) < 0)
+            return -1;
+    }
+    if (stretch_list(&stretch, branch, most, arena, err) < 0 ||
+        put_commits(branch, &stretch.log, err) < 0 || stretch_finish(&stretch, branch, err) < 0)
+        return -1;
+    return 1;
+}

@@ -26,8 +26,9 @@ enum unit {
 };
 
 enum chart_kind {
-    CHART_PLOT, /* series over a numeric x axis */
-    CHART_BARS  /* a horizontal bar per label, its series stacked; x is the label's index */
+    CHART_PLOT,    /* series over a numeric x axis */
+    CHART_BARS,    /* a horizontal bar per label, its series stacked; x is the label's index */
+    CHART_TIMELINE /* the same rows, with columns lying from `low` to `y`, and points at `y` */
 };
 
 /* How a series of a plot is drawn. */

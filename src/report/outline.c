@@ -14,7 +14,7 @@ bool outline_is_drawable(double value)
 
 static bool has_points(const struct chart *chart)
 {
-    if (!chart || (chart->kind == CHART_BARS && chart->labels.count == 0))
+    if (!chart || (chart->kind != CHART_PLOT && chart->labels.count == 0))
         return false;
     for (size_t i = 0; i < chart->series.count; i++) {
         const struct chart_series *series = chart->series.items[i];

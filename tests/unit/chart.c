@@ -170,6 +170,24 @@ TEST(a_crowded_plot_keeps_its_points_but_thins_labels_and_drops_tooltips)
     assert_in_range(occurrences(drawing.narrow.shapes, "Mar 19"), 3, 6);
 }
 
+TEST(a_timeline_draws_spans_and_moments_in_named_rows)
+{
+    struct chart chart = { CHART_TIMELINE, .unit = UNIT_DURATION_MS };
+    struct chart_series *spans = chart_add_series(arena, &chart, "a", MARK_COLUMNS, TONE_PRIMARY);
+    struct chart_series *moments = chart_add_series(arena, &chart, "b", MARK_POINTS, TONE_PLAIN);
+
+    chart_add_point(arena, spans, chart_add_bar(arena, &chart, "first", NULL), 0)->low = 0;
+    chart_add_point(arena, spans, chart_add_bar(arena, &chart, "second", NULL), 3 * HOUR_MS)->low =
+        HOUR_MS;
+    chart_add_point(arena, moments, 1, 3 * HOUR_MS);
+    const struct drawing drawing = draw(arena, &chart);
+
+    assert_int_equal(occurrences(drawing.wide.shapes, "bar primary"), 2);
+    assert_int_equal(occurrences(drawing.narrow.shapes, "<circle"), 1);
+    assert_int_equal(occurrences(drawing.wide.shapes, ">second<"), 1);
+    assert_int_equal(occurrences(drawing.wide.shapes, ">3 h<"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +201,7 @@ int main(void)
         cmocka_unit_test(an_unknown_value_breaks_a_line),
         cmocka_unit_test(a_highlight_may_be_open_ended),
         cmocka_unit_test(a_crowded_plot_keeps_its_points_but_thins_labels_and_drops_tooltips),
+        cmocka_unit_test(a_timeline_draws_spans_and_moments_in_named_rows),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -59,6 +59,8 @@ static void add_job(struct arena *arena, struct jobs *jobs, const struct chart *
     job->canvas = (struct canvas){ arena, width, .has_tooltips = width == WIDE_PIXELS };
     if (chart->kind == CHART_BARS)
         layout_bars(&job->canvas, chart);
+    else if (chart->kind == CHART_TIMELINE)
+        layout_timeline(&job->canvas, chart);
     else
         layout_plot(&job->canvas, chart);
     canvas_finish(&job->canvas, &jobs->script);

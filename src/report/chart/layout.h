@@ -7,11 +7,13 @@
 enum {
     WIDE_PIXELS = 860,
     NARROW_PIXELS = 330,
-    TEXT_ROW_PIXELS = 18
+    TEXT_ROW_PIXELS = 18,
+    EDGE_PIXELS = 8
 };
 
 /* The chart must have a point that can be drawn. */
 void layout_plot(struct canvas *canvas, const struct chart *chart);
 void layout_bars(struct canvas *canvas, const struct chart *chart);
+void layout_timeline(struct canvas *canvas, const struct chart *chart);
 
 #endif

@@ -1,17 +1,14 @@
 /* A plot's frame: its axes, its grid and its highlights. */
 #include <math.h>
 
-#include "report/chart/axis.h"
-#include "report/chart/layout.h"
+#include "report/chart/frame.h"
 #include "report/chart/marks.h"
 #include "report/measure.h"
 #include "report/outline.h"
 
 enum {
     MOST_VALUE_STEPS = 5,
-    MOST_CAPTION_ROWS = 3,
-    EDGE_PIXELS = 8,
-    LABEL_GAP_PIXELS = 16
+    MOST_CAPTION_ROWS = 3
 };
 
 /* The text of a highlight. It stands above the frame, where it can hide no data. */
@@ -25,19 +22,6 @@ struct captions {
     ARRAY(struct caption) placed;
     size_t row_count;
 };
-
-static bool is_narrow(const struct canvas *canvas)
-{
-    return canvas->width < WIDE_PIXELS;
-}
-
-/* Moves the middle of a text just enough for all of it to be on the canvas. */
-static double keep_inside(const struct canvas *canvas, double middle, const char *text)
-{
-    const double half = measure_pixels(text) / 2;
-
-    return fmax(half, fmin(middle, canvas->width - half));
-}
 
 static struct box with_highlights(struct box extent, const struct chart *chart)
 {
@@ -108,7 +92,7 @@ static struct captions place_captions(const struct canvas *canvas, const struct 
         const char *text = measure_fit(canvas->arena, highlight->text, canvas->width * 0.9);
         struct caption caption = {
             .shape = { "caption", highlight->tone, .text = text },
-            .middle = keep_inside(canvas, canvas_x(canvas, (box.left + box.right) / 2), text),
+            .middle = frame_keep_inside(canvas, canvas_x(canvas, (box.left + box.right) / 2), text),
         };
 
         while (!is_free(&captions, &caption))
@@ -146,15 +130,6 @@ static void draw_highlights(struct canvas *canvas, const struct chart *chart,
     }
 }
 
-static double widest_label(const struct axis *axis)
-{
-    double widest = 0;
-
-    for (size_t i = 0; i < axis->ticks.count; i++)
-        widest = fmax(widest, measure_pixels(axis->ticks.items[i].label));
-    return widest;
-}
-
 static void draw_value_axis(struct canvas *canvas, const struct axis *axis)
 {
     for (size_t i = 0; i < axis->ticks.count; i++) {
@@ -175,7 +150,7 @@ static struct axis make_x_axis(const struct canvas *canvas, const struct chart *
 
     if (chart->labels.count == 0 && extent.left < extent.right)
         return axis_make(canvas->arena, chart->x_unit, extent.left, extent.right,
-                         is_narrow(canvas) ? 6 : 12);
+                         frame_is_narrow(canvas) ? 6 : 12);
     if (chart->labels.count == 0) {
         *ARRAY_PUSH(canvas->arena, &axis.ticks) =
             (struct tick){ extent.left, unit_format(canvas->arena, chart->x_unit, extent.left) };
@@ -189,41 +164,6 @@ static struct axis make_x_axis(const struct canvas *canvas, const struct chart *
     return axis;
 }
 
-/* Every label gets the room of the widest, so that those which remain are evenly spaced. */
-static void draw_x_axis(struct canvas *canvas, const struct axis *axis)
-{
-    const double spacing = widest_label(axis) + (is_narrow(canvas) ? 1 : 2) * LABEL_GAP_PIXELS;
-    const double y = canvas->frame.bottom;
-    double previous_x = -INFINITY;
-    double previous_end = -INFINITY;
-
-    for (size_t i = 0; i < axis->ticks.count; i++) {
-        const struct tick *tick = &axis->ticks.items[i];
-        const double x = canvas_x(canvas, tick->value);
-        const double middle = keep_inside(canvas, x, tick->label);
-        const double half = measure_pixels(tick->label) / 2;
-        const bool is_in_frame = x >= canvas->frame.left && x <= canvas->frame.right;
-
-        if (!is_in_frame || x - previous_x < spacing || middle - half < previous_end + EDGE_PIXELS)
-            continue;
-        canvas_rule(canvas, (struct shape){ "baseline", TONE_MUTED },
-                    (struct box){ x, x, y, y + 4 });
-        canvas_label(canvas, (struct shape){ "tick", TONE_MUTED, .text = tick->label }, middle,
-                     y + 16, ANCHOR_MIDDLE);
-        previous_x = x;
-        previous_end = middle + half;
-    }
-}
-
-static void draw_x_title(struct canvas *canvas, const char *title)
-{
-    const char *text = measure_fit(canvas->arena, title, canvas->width);
-    const double middle = keep_inside(canvas, (canvas->frame.left + canvas->frame.right) / 2, text);
-
-    canvas_label(canvas, (struct shape){ "tick", TONE_MUTED, .text = text }, middle,
-                 canvas->height - 10, ANCHOR_MIDDLE);
-}
-
 void layout_plot(struct canvas *canvas, const struct chart *chart)
 {
     const struct box extent = with_highlights(marks_extent(canvas->arena, chart), chart);
@@ -233,19 +173,16 @@ void layout_plot(struct canvas *canvas, const struct chart *chart)
     /* Rounding must not push the highest value out of the range, where gnuplot drops it. */
     canvas->range.top = values.ticks.items[values.ticks.count - 1].value * (1 + 1e-6);
     choose_x_range(canvas, chart, extent);
-    canvas->frame.left = widest_label(&values) + EDGE_PIXELS + 2;
+    canvas->frame.left = frame_widest_label(&values) + EDGE_PIXELS + 2;
     canvas->frame.right = canvas->width - 2;
     const struct captions captions = place_captions(canvas, chart);
     const struct axis x_axis = make_x_axis(canvas, chart, extent);
 
     canvas->frame.top = fmax(10, 4 + TEXT_ROW_PIXELS * (double)captions.row_count);
-    canvas->frame.bottom = canvas->frame.top + (is_narrow(canvas) ? 160 : 190);
-    canvas->height = canvas->frame.bottom + (chart->x_title ? 46 : 26);
+    canvas->frame.bottom = canvas->frame.top + (frame_is_narrow(canvas) ? 160 : 190);
 
+    frame_draw_x_axis(canvas, &x_axis, chart->x_title);
     draw_value_axis(canvas, &values);
-    draw_x_axis(canvas, &x_axis);
-    if (chart->x_title)
-        draw_x_title(canvas, chart->x_title);
     draw_highlights(canvas, chart, &captions);
     marks_draw(canvas, chart);
 }

@@ -17,7 +17,7 @@ struct analysis {
     const struct map *focus; /* for a retrospective: the only tasks, threads and test runs */
     struct strings projects;
     struct figures figures;
-    ARRAY(struct target) targets;
+    struct targets targets;
     struct repo *repo;       /* for analysis_repo */
     struct threads *threads; /* for threads_get */
 };

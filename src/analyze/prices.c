@@ -125,6 +125,11 @@ static int64_t all_cache_writes(const struct token_counts *tokens)
     return known_or(tokens->cache_creation, tokens->cache_creation_1h);
 }
 
+double price_or_input(const struct price *price, double cache_price)
+{
+    return isnan(cache_price) ? price->input : cache_price;
+}
+
 struct charge price_charge(const struct price *price, const struct token_counts *tokens)
 {
     const int64_t writes = known_or(all_cache_writes(tokens), 0);

@@ -71,6 +71,9 @@ const struct model_prices *price_book_find(struct price_book *book, const char *
 const struct price *model_price_at(const struct model_prices *model, int64_t time_ms,
                                    int64_t context_tokens);
 
+/* For an estimate: where the cache has no price of its own, its tokens cost what input does. */
+double price_or_input(const struct price *price, double cache_price);
+
 /* Cache writes count as kept for five minutes unless they are recorded as kept for an hour. */
 struct charge price_charge(const struct price *price, const struct token_counts *tokens);
 

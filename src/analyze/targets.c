@@ -3,10 +3,66 @@
 #include "analyze/analysis.h"
 #include "base/member.h"
 #include "base/phrase.h"
+#include "base/timestamp.h"
+
+static const struct pool {
+    const char *key;
+    const char *title;
+    const char *noun;
+    enum unit unit;
+    bool is_floor;
+} pools[POOLED_TARGET_COUNT] = {
+    [TARGET_TEST_TIME] = { "test_time", "Time of a commit's tests", "targeted run",
+                           UNIT_DURATION_MS },
+    [TARGET_TEST_TOKENS] = { "test_tokens", "Tokens of test output", "test command", UNIT_TOKENS },
+    [TARGET_CONTEXT_SAVED] = { "context_saved", "Context saved by delegating", "delegation",
+                               UNIT_SHARE, true },
+};
+
+void targets_observe(struct analysis *analysis, enum pooled_target target, int64_t amount)
+{
+    sample_add(analysis->arena, &analysis->targets.cases[target], amount);
+}
 
 void targets_score(struct analysis *analysis, struct target target)
 {
-    *ARRAY_PUSH(analysis->arena, &analysis->targets) = target;
+    *ARRAY_PUSH(analysis->arena, &analysis->targets.scored) = target;
+}
+
+static const char *format(struct arena *arena, const struct pool *pool, int64_t amount)
+{
+    return unit_format(arena, pool->unit, (double)amount / (pool->unit == UNIT_SHARE ? 100 : 1));
+}
+
+static void score_pools(struct analysis *analysis)
+{
+    struct arena *arena = analysis->arena;
+    const struct target_settings *settings = &analysis->settings->targets;
+    const int64_t goals[POOLED_TARGET_COUNT] = {
+        [TARGET_TEST_TIME] = settings->test_seconds * SECOND_MS,
+        [TARGET_TEST_TOKENS] = settings->test_tokens,
+        [TARGET_CONTEXT_SAVED] = settings->context_saved,
+    };
+
+    for (size_t i = 0; i < POOLED_TARGET_COUNT; i++) {
+        const struct pool *pool = &pools[i];
+        struct sample *cases = &analysis->targets.cases[i];
+        const int64_t median = sample_quantile(cases, 0.5);
+
+        if (!is_known(median))
+            continue;
+        targets_score(
+            analysis,
+            (struct target){
+                .key = pool->key,
+                .title = pool->title,
+                .goal = arena_printf(arena, "at %s %s", pool->is_floor ? "least" : "most",
+                                     format(arena, pool, goals[i])),
+                .measured = arena_printf(arena, "a median of %s in %s", format(arena, pool, median),
+                                         phrase_count(arena, (int64_t)cases->count, pool->noun)),
+                .is_met = pool->is_floor ? median >= goals[i] : median <= goals[i],
+            });
+    }
 }
 
 static void add_row(struct arena *arena, struct table *table, const struct target *target)
@@ -32,7 +88,8 @@ void targets_publish(struct analysis *analysis)
     struct arena *arena = analysis->arena;
     int64_t met = 0;
 
-    if (analysis->targets.count == 0)
+    score_pools(analysis);
+    if (analysis->targets.scored.count == 0)
         return;
     analysis->analyzer = "targets";
     struct section *section = analysis_add_section(analysis, "Targets");
@@ -40,11 +97,12 @@ void targets_publish(struct analysis *analysis)
         section_add_table(arena, section, "Scorecard", "Target|Goal|Measured|Result");
     json_t *metrics = analysis_add_metrics(analysis);
 
-    for (size_t i = 0; i < analysis->targets.count; i++) {
-        add_row(arena, table, &analysis->targets.items[i]);
-        add_metrics(metrics, &analysis->targets.items[i]);
-        met += analysis->targets.items[i].is_met;
+    for (size_t i = 0; i < analysis->targets.scored.count; i++) {
+        add_row(arena, table, &analysis->targets.scored.items[i]);
+        add_metrics(metrics, &analysis->targets.scored.items[i]);
+        met += analysis->targets.scored.items[i].is_met;
     }
-    section->conclusion = arena_printf(arena, "The workflow meets %s targets that can be measured.",
-                                       phrase_of(arena, met, (int64_t)analysis->targets.count));
+    section->conclusion =
+        arena_printf(arena, "The workflow meets %s targets that can be measured.",
+                     phrase_of(arena, met, (int64_t)analysis->targets.scored.count));
 }

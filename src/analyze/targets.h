@@ -2,7 +2,7 @@
 #ifndef ANALYZE_TARGETS_H
 #define ANALYZE_TARGETS_H
 
-#include "base/common.h"
+#include "analyze/stats/sample.h"
 
 struct analysis;
 
@@ -13,6 +13,22 @@ struct target {
     const char *measured; /* with its counts: "a median of 14 min in 3 loops" */
     bool is_met;
 };
+
+/* The targets that are held against the median of many cases, from all projects. */
+enum pooled_target {
+    TARGET_TEST_TIME,     /* milliseconds of a targeted run */
+    TARGET_TEST_TOKENS,   /* of a test command's output */
+    TARGET_CONTEXT_SAVED, /* percent of what a subagent took in */
+    POOLED_TARGET_COUNT
+};
+
+struct targets {
+    ARRAY(struct target) scored;
+    struct sample cases[POOLED_TARGET_COUNT];
+};
+
+/* Passes over UNKNOWN. */
+void targets_observe(struct analysis *analysis, enum pooled_target target, int64_t amount);
 
 void targets_score(struct analysis *analysis, struct target target);
 

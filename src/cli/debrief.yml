@@ -33,6 +33,12 @@
 # epics:
 #   max_test_attempts: 3
 
+## What the report scores: a commit's tests, and the percent of context that delegating saves.
+# targets:
+#   test_seconds: 30
+#   test_tokens: 2000
+#   context_saved: 50
+
 ## Debugging is stuck when one test fails this many times running within the window. It should
 ## pass within `rescue_minutes` after that.
 # debug_loops:

@@ -9,6 +9,7 @@ const struct settings default_settings = {
                   .reviewers = 2,
                   .max_reworks = 3,
                   .max_tasks_per_context = 150 },
+    .targets = { .test_seconds = 30, .test_tokens = 2000, .context_saved = 50 },
     .loops = { .failures = 5, .window_minutes = 30, .rescue_minutes = 10 },
     .planning = { .advise_split_hours = 4,
                   .split_hours = 8,

@@ -42,6 +42,13 @@ struct workflow_settings {
     int64_t max_tasks_per_context;
 };
 
+/* What the workflow sets out to reach. */
+struct target_settings {
+    int64_t test_seconds;
+    int64_t test_tokens;
+    int64_t context_saved; /* percent */
+};
+
 /* When debugging counts as stuck. */
 struct loop_settings {
     int64_t failures;
@@ -154,6 +161,7 @@ struct settings {
 
     struct import_settings import;
     struct workflow_settings workflow;
+    struct target_settings targets;
     struct loop_settings loops;
     struct planning_settings planning;
     struct limit_settings limits;

@@ -4,6 +4,7 @@
 #include "analyze/analyzers.h"
 #include "analyze/context/instructions/report.h"
 #include "base/phrase.h"
+#include "base/text.h"
 
 void context_add_burden_cells(struct arena *arena, struct table *table, const struct burden *burden)
 {
@@ -46,6 +47,16 @@ static void publish(struct analysis *analysis, struct arena *scratch, const stru
     json_decref(report.metrics);
 }
 
+static void observe_test_output(struct analysis *analysis, const struct thread *thread)
+{
+    for (size_t i = 0; i < thread->operations.count; i++) {
+        const struct operation *call = thread->operations.items[i];
+
+        if (call->is_covered && text_equal(call->kind_name, "test"))
+            targets_observe(analysis, TARGET_TEST_TOKENS, call->tokens);
+    }
+}
+
 int analyze_context(struct analysis *analysis, struct error *err)
 {
     const struct threads *threads = threads_get(analysis, err);
@@ -57,6 +68,8 @@ int analyze_context(struct analysis *analysis, struct error *err)
     const struct instructions instructions = instructions_load(analysis);
 
     publish(analysis, &scratch, &windows, &instructions);
+    for (size_t i = 0; i < threads->all.count; i++)
+        observe_test_output(analysis, threads->all.items[i]);
     arena_free(&scratch);
     return 0;
 }

@@ -83,10 +83,9 @@ static const struct model_prices *most_used_model(struct history *history,
     return most.model;
 }
 
-/* Where the cache has no price of its own, its tokens cost what any input does. */
 static double weight_of(double amount, const struct price *price)
 {
-    return isnan(amount) ? 1 : amount / price->input;
+    return price_or_input(price, amount) / price->input;
 }
 
 static const char *usual_cheap_model(const char *model)

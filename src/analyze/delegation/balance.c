@@ -15,11 +15,10 @@ struct ledger {
     struct balances balances;
 };
 
-/* Where the cache has no price of its own, its tokens cost what any input does. */
 static double usd_of(const struct price *price, double written, double read, double output)
 {
-    const double per_write = isnan(price->cache_write_5m) ? price->input : price->cache_write_5m;
-    const double per_read = isnan(price->cache_read) ? price->input : price->cache_read;
+    const double per_write = price_or_input(price, price->cache_write_5m);
+    const double per_read = price_or_input(price, price->cache_read);
 
     return (per_write * written + per_read * read + price->output * output) / 1e6;
 }
@@ -87,16 +86,16 @@ static void settle(struct balance *balance, const struct scene *scene)
 
     balance->agent_type = child->thread->agent_type;
     balance->child_tokens = 0;
-    balance->kept_out = -exchanged;
     balance->paid_usd = usd_of(scene->price, 0, 0, (double)prompt);
     balance->paid_usd += usd_to_carry(scene, 0, (double)exchanged);
     for (size_t i = 0; i < child->steps.count; i++) {
         const struct step *step = child->steps.items[i];
 
         balance->child_tokens += step->request->context + output_of(step);
-        balance->kept_out += larger(step->growth, 0);
+        balance->taken_in += larger(step->growth, 0);
         balance->paid_usd += usd_of_request(step->request);
     }
+    balance->kept_out = balance->taken_in - exchanged;
     balance->saved_usd = usd_inline(scene, child);
 }
 
@@ -122,7 +121,7 @@ static void add_balance(struct ledger *ledger, const struct conversation *parent
     struct balance *balance = ARRAY_PUSH(arena, &ledger->balances);
     const struct scene scene = scene_at(parent, index);
 
-    *balance = (struct balance){ call, child, NULL, UNKNOWN, UNKNOWN, NAN, NAN };
+    *balance = (struct balance){ call, child, NULL, UNKNOWN, UNKNOWN, 0, NAN, NAN };
     if (child)
         settle(balance, &scene);
 }

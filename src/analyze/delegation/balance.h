@@ -10,6 +10,7 @@ struct balance {
     const char *agent_type;           /* may be NULL */
     int64_t child_tokens; /* all that it spent; UNKNOWN without its requests, like the next */
     int64_t kept_out;     /* of the parent: what the child took in, less prompt and answer */
+    int64_t taken_in;     /* by the child, beyond its start-up context; 0 without its requests */
     double paid_usd;      /* for the child, its prompt and its answer; NAN without prices */
     double saved_usd;     /* what the work would have cost in the parent; likewise */
 };

@@ -198,10 +198,15 @@ void add_balances(struct study *study)
 
     ARRAY_SORT(&balances, largest_loss_first);
     for (size_t i = 0; i < balances.count; i++) {
-        if (balances.items[i].child)
-            add_to_totals(arena, &totals, &balances.items[i]);
+        const struct balance *balance = &balances.items[i];
+
+        if (balance->child)
+            add_to_totals(arena, &totals, balance);
         else
             unrecorded++;
+        if (balance->taken_in > 0)
+            targets_observe(study->analysis, TARGET_CONTEXT_SAVED,
+                            100 * larger(balance->kept_out, 0) / balance->taken_in);
     }
     ARRAY_SORT(&totals, most_used_first);
     add_types(study, &totals, &balances);

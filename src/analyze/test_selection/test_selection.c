@@ -5,6 +5,20 @@
 #include "analyze/test_selection/tally.h"
 #include "base/text.h"
 
+static void observe_test_times(struct analysis *analysis, const struct suite *suite)
+{
+    for (size_t i = 0; i < suite->runs.count; i++) {
+        const struct suite_run *run = &suite->runs.items[i];
+        int64_t duration_ms = UNKNOWN;
+
+        for (size_t j = 0; run->is_targeted && run->is_shown && j < run->results.count; j++) {
+            if (run->results.items[j].duration_ms >= 0)
+                duration_ms = sum_known(duration_ms, run->results.items[j].duration_ms);
+        }
+        targets_observe(analysis, TARGET_TEST_TIME, duration_ms);
+    }
+}
+
 static int tally_projects(struct analysis *analysis, struct arena *scratch, struct tally *tally,
                           struct error *err)
 {
@@ -18,6 +32,7 @@ static int tally_projects(struct analysis *analysis, struct arena *scratch, stru
         if (suite_load(analysis, scratch, project, suite, err) < 0)
             return -1;
         tally_add(tally, suite);
+        observe_test_times(analysis, suite);
         safety_net_check(analysis, suite);
     }
     holes_sort(&tally->holes);

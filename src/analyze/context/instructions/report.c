@@ -45,22 +45,25 @@ static void add_targets(struct context_report *report, json_t *metrics,
 {
     struct arena *arena = report->analysis->arena;
     const struct settings *settings = report->analysis->settings;
-    struct table *table = section_add_table(
-        arena, report->section, "Instructions and their targets", "What|>Size|>Target|Verdict");
 
     for (enum gauge gauge = GAUGE_MAIN_LINES; gauge < GAUGE_COUNT; gauge++) {
-        const bool is_over = gauge_is_over(settings, latest, gauge);
-        json_t *object = member_add_object(metrics, gauge_kinds[gauge].key);
+        const struct gauge_kind *kind = &gauge_kinds[gauge];
+        json_t *object = member_add_object(metrics, kind->key);
 
         member_set_integer(object, "size", latest->gauges[gauge]);
         member_set_integer(object, "target", gauge_target(settings, gauge));
         if (latest->gauges[gauge] == 0)
             continue;
-        table_add(arena, table, gauge_kinds[gauge].label);
-        table_add(arena, table, gauge_amount(arena, gauge, latest->gauges[gauge]));
-        table_add(arena, table, phrase_number(arena, gauge_target(settings, gauge)));
-        table_add_toned(arena, table, is_over ? "over" : "within",
-                        is_over ? TONE_WARNING : TONE_GOOD);
+        targets_score(report->analysis,
+                      (struct target){
+                          .key = kind->key,
+                          .title = kind->label,
+                          .goal = arena_printf(
+                              arena, "at most %s",
+                              phrase_count(arena, gauge_target(settings, gauge), kind->noun)),
+                          .measured = gauge_amount(arena, gauge, latest->gauges[gauge]),
+                          .is_met = !gauge_is_over(settings, latest, gauge),
+                      });
     }
 }
 

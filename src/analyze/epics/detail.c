@@ -11,7 +11,7 @@ enum {
 const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
 {
     const struct epic_totals totals = epic_add_up(epic);
-    const bool is_under_way = totals.open > 0 || progress_of(epic->status) == PROGRESS_OPEN;
+    const bool is_under_way = totals.open > 0 || epic->progress == PROGRESS_OPEN;
     struct strings rest = { 0 };
     struct buf text = { 0 };
 

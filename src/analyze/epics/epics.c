@@ -19,11 +19,15 @@ static const struct figure_kind time_figure = { "Time in epics", UNIT_DURATION_M
 
 const struct epic *epics_latest(const struct epics *epics)
 {
-    size_t end = 0;
+    const struct epic *latest = NULL;
 
-    while (end < epics->count && epics->items[end].place.clock == epics->items[0].place.clock)
-        end++;
-    return end > 0 ? &epics->items[end - 1] : NULL;
+    for (size_t i = 0; i < epics->count; i++) {
+        const struct epic *epic = &epics->items[i];
+
+        if (epic_has_begun(epic) && (!latest || latest->place.clock == epic->place.clock))
+            latest = epic;
+    }
+    return latest || epics->count == 0 ? latest : &epics->items[0];
 }
 
 /* Dated epics come first, as the newest of those is the one that is called the latest. */

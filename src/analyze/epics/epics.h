@@ -23,7 +23,7 @@ void epic_add_lessons(struct results *results, const struct epic *epic);
 
 void epic_add_metrics(json_t *metrics, const struct epic *epic);
 
-/* The newest of the dated epics, else of the others; NULL if there is none. */
+/* Of those that have begun the newest dated one, else the newest other; NULL without epics. */
 const struct epic *epics_latest(const struct epics *epics);
 
 #endif

@@ -1,4 +1,5 @@
 /* Joining the records into epics with their stories. */
+#include "analyze/epics/joins.h"
 #include "analyze/epics/records.h"
 #include "base/text.h"
 
@@ -20,7 +21,11 @@ static struct epic *epic_named(struct loader *loader, const char *id, const stru
         *epic = (struct epic){
             .place = *seen_at,
             .start_ms = UNKNOWN,
+            .end_ms = UNKNOWN,
             .duration_ms = UNKNOWN,
+            .scenarios_passed = UNKNOWN,
+            .compactions = UNKNOWN,
+            .tokens = UNKNOWN,
             .tasks_planned = UNKNOWN,
             .tasks_completed = UNKNOWN,
             .reported = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN },
@@ -35,7 +40,7 @@ static struct epic *epic_named(struct loader *loader, const char *id, const stru
 
 static bool is_recorded(const struct place *place)
 {
-    return place->clock == CLOCK_DATED && !place->is_upper_bound;
+    return is_known(place_recorded_ms(place));
 }
 
 /* Something happened in the epic at that place, until end_ms if that is known. */
@@ -66,7 +71,14 @@ static void join_epics(struct loader *loader)
         note_activity(epic, place, record->end_ms);
         epic->title = record->title;
         epic->status = record->status;
+        epic->place.order = place->order;
         epic->reported = record->reported;
+        epic->gate_status = record->gate_status;
+        epic->scenarios_passed = record->scenarios_passed;
+        epic->compactions = record->compactions;
+        epic->tokens = record->tokens;
+        epic->is_estimated = record->is_estimated;
+        epic->end_ms = record->end_ms;
         epic->duration_ms = record->duration_ms;
         if (is_recorded(place) && record->end_ms > place->time_ms)
             epic->duration_ms = known_or(epic->duration_ms, record->end_ms - place->time_ms);
@@ -96,7 +108,8 @@ static struct story story_without_facts(const struct place *place, const char *i
         &story.test_attempts,  &story.tests_passed,     &story.integration_tests_passed,
         &story.chunks_planned, &story.chunks_completed, &story.chunks_failed,
         &story.chunks_skipped, &story.planner_ms,       &story.implementation_ms,
-        &story.checking_ms,    &story.duration_ms,
+        &story.checking_ms,    &story.duration_ms,      &story.start_ms,
+        &story.end_ms,         &story.tokens,
     };
 
     story.place.id = id;
@@ -155,7 +168,7 @@ static void join_tasks(struct loader *loader)
             struct epic *epic = epic_named(loader, task->epic, place);
 
             story_in(loader, epic, place->id, place);
-            note_activity(epic, place, task->end_ms);
+            note_activity(epic, place, task->story.end_ms);
         }
     }
 }
@@ -194,8 +207,13 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
                                     project_key(arena, story->place.project, story->place.id));
             story_settle(story);
         }
+        epic_settle(epic);
         *ARRAY_PUSH(arena, epics) = *epic;
     }
+    /* Of stories that share an id, that of the latest epic gets what names it. */
+    places_sort(epics->items, epics->count, sizeof *epics->items);
+    if (epics_join(analysis, epics, &subjects, err) < 0)
+        return -1;
     places_sort(epics->items, epics->count, sizeof *epics->items);
     return 0;
 }

@@ -3,7 +3,8 @@
 static const char epics_sql[] = "SELECT " PLACE_COLUMNS(
     "e") ", e.title, e.status, e.end_time_ms, e.duration_ms,"
          " e.reported_stories, e.reported_completed, e.reported_failed, e.reported_skipped,"
-         " e.reported_chunks FROM epic AS e WHERE " IN_PROJECT("e");
+         " e.reported_chunks, e.gate_status, e.scenarios_passed, e.compactions, e.tokens,"
+         " e.is_estimated FROM epic AS e WHERE " IN_PROJECT("e");
 
 static const char epic_runs_sql[] = "SELECT " PLACE_COLUMNS(
     "r") ", r.epic, r.status, r.tasks_total, r.tasks_completed,"
@@ -14,15 +15,18 @@ static const char tasks_sql[] = "SELECT " PLACE_COLUMNS(
          " coalesce(t.failure_reason, t.skip_reason), t.test_attempts, t.tests_passed,"
          " t.integration_tests_passed, t.chunks_planned, t.chunks_completed, t.chunks_failed,"
          " t.chunks_skipped, t.planner_ms, t.implementation_ms,"
-         " coalesce(t.testing_ms + t.review_ms, t.testing_ms, t.review_ms), t.duration_ms"
-         " FROM task AS t WHERE t.kind IS NOT 'component' AND " IN_PROJECT("t");
+         " coalesce(t.testing_ms + t.review_ms, t.testing_ms, t.review_ms), t.duration_ms,"
+         " t.branch, t.tokens FROM task AS t"
+         " WHERE coalesce(t.kind, '') NOT IN ('component', 'item', 'action') AND " IN_PROJECT("t");
 
 static const char chunks_sql[] = "SELECT c.task, " PLACE_COLUMNS(
     "c") ", c.size, c.duration_ms, c.success, c.retries,"
+         " c.tasks_count,"
+         " coalesce(c.files_created + c.files_modified, c.files_created, c.files_modified),"
          " c.failure_reason FROM chunk AS c WHERE " IN_PROJECT("c") " ORDER BY c.\"order\", c.id";
 
 static const char attempts_sql[] = "SELECT " PLACE_COLUMNS(
-    "a") ", a.task, a.epic, a.status, a.timed_out, a.rounds, a.round_limit,"
+    "a") ", a.task, a.epic, a.status, a.timed_out, a.rounds, a.round_limit, a.end_time_ms,"
          " coalesce(iif(a.time_basis = 'recorded' AND a.end_time_ms > a.time_ms,"
          "  a.end_time_ms - a.time_ms, NULL), r.duration_ms),"
          " r.runs, r.finished, r.hits, r.turn_limit, r.errors, r.error"
@@ -33,6 +37,11 @@ static const char attempts_sql[] = "SELECT " PLACE_COLUMNS(
          "  WHERE attempt IS NOT NULL GROUP BY project, attempt) AS r"
          " ON r.attempt = a.id AND r.project = a.project"
          " WHERE a.task IS NOT NULL AND " IN_PROJECT("a");
+
+int64_t place_recorded_ms(const struct place *place)
+{
+    return place->clock == CLOCK_DATED && !place->is_upper_bound ? place->time_ms : UNKNOWN;
+}
 
 static void take_epic(struct query *query, struct arena *arena, struct epic_record *epic)
 {
@@ -46,6 +55,11 @@ static void take_epic(struct query *query, struct arena *arena, struct epic_reco
     epic->reported.failed = query_take_integer(query);
     epic->reported.skipped = query_take_integer(query);
     epic->reported.chunks = query_take_integer(query);
+    epic->gate_status = query_take_text(query, arena);
+    epic->scenarios_passed = query_take_integer(query);
+    epic->compactions = query_take_integer(query);
+    epic->tokens = query_take_integer(query);
+    epic->is_estimated = query_take_integer(query) == 1;
 }
 
 static int load_epics(struct analysis *analysis, struct epic_records *records, struct error *err)
@@ -86,7 +100,7 @@ static void take_task(struct query *query, struct arena *arena, struct task *tas
 
     story->place = place_take(query, arena);
     task->epic = query_take_text(query, arena);
-    task->end_ms = query_take_integer(query);
+    story->end_ms = query_take_integer(query);
     story->title = query_take_text(query, arena);
     story->status = query_take_text(query, arena);
     story->reason = query_take_text(query, arena);
@@ -101,6 +115,9 @@ static void take_task(struct query *query, struct arena *arena, struct task *tas
     story->implementation_ms = query_take_integer(query);
     story->checking_ms = query_take_integer(query);
     story->duration_ms = query_take_integer(query);
+    story->branch = query_take_text(query, arena);
+    story->tokens = query_take_integer(query);
+    story->start_ms = place_recorded_ms(&story->place);
 }
 
 static int load_tasks(struct analysis *analysis, struct epic_records *records, struct error *err)
@@ -135,6 +152,8 @@ static int load_chunks(struct analysis *analysis, struct epic_records *records, 
         chunk.duration_ms = query_take_integer(&query);
         chunk.success = query_take_integer(&query);
         chunk.retries = query_take_integer(&query);
+        chunk.items = query_take_integer(&query);
+        chunk.files = query_take_integer(&query);
         chunk.failure_reason = query_take_text(&query, arena);
         if (task)
             *ARRAY_PUSH(arena, &task->story.chunks) = chunk;
@@ -151,6 +170,7 @@ static void take_attempt(struct query *query, struct arena *arena, struct attemp
     attempt->timed_out = query_take_integer(query);
     attempt->rounds = query_take_integer(query);
     attempt->round_limit = query_take_integer(query);
+    attempt->end_ms = query_take_integer(query);
     attempt->duration_ms = query_take_integer(query);
     attempt->runs = query_take_integer(query);
     attempt->finished_runs = query_take_integer(query);

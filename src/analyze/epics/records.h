@@ -11,13 +11,17 @@ struct epic_record {
     int64_t end_ms;
     int64_t duration_ms;
     struct reported reported;
+    const char *gate_status;
+    int64_t scenarios_passed;
+    int64_t compactions;
+    int64_t tokens;
+    bool is_estimated;
 };
 
 /* A task as its own fact has it. An id that reruns share can stand in several epics. */
 struct task {
     struct story story;
     const char *epic;
-    int64_t end_ms;
 };
 
 struct epic_run {
@@ -37,6 +41,9 @@ struct epic_records {
     struct map tasks_by_key; /* by project_key */
     ARRAY(struct attempt) attempts;
 };
+
+/* Its time if the fact itself recorded that, and not a commit or a file; else UNKNOWN. */
+int64_t place_recorded_ms(const struct place *place);
 
 int epic_records_load(struct analysis *analysis, struct epic_records *records, struct error *err);
 

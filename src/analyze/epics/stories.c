@@ -1,5 +1,7 @@
 #include "analyze/epics/stories.h"
 
+#include <math.h>
+
 #include "base/text.h"
 
 bool chunk_was_skipped(const struct chunk *chunk)
@@ -82,9 +84,18 @@ void story_settle(struct story *story)
     settle_chunks(story);
     settle_attempts(story);
     story->progress = progress_of(story->status);
+    story->cost_usd = NAN;
+    story->compactions = story->items = story->items_ticked = UNKNOWN;
     story->duration_ms = known_or(
         story->duration_ms,
         sum_known(story->planner_ms, sum_known(story->implementation_ms, story->checking_ms)));
+}
+
+const char *story_times_name(enum story_times times)
+{
+    static const char *const names[] = { NULL, "recorded", "attempts", "commits", "status" };
+
+    return names[times];
 }
 
 int64_t story_open_severe_issues(const struct story *story)
@@ -109,65 +120,4 @@ int64_t story_rounds(const struct story *story)
     for (size_t i = 0; i < story->attempts.count; i++)
         rounds = sum_known(rounds, story->attempts.items[i]->rounds);
     return rounds;
-}
-
-static bool can_be_checked(const struct story *story)
-{
-    return is_known(story->tests_passed) || is_known(story->integration_tests_passed) ||
-           is_known(story->chunks_failed) || is_known(story->chunks_skipped) ||
-           (story->review && story->review->has_issues);
-}
-
-struct epic_totals epic_add_up(const struct epic *epic)
-{
-    struct epic_totals totals = {
-        .stories = larger((int64_t)epic->stories.count, epic->tasks_planned),
-        .chunks_planned = UNKNOWN,
-        .chunks_completed = UNKNOWN,
-        .retries = UNKNOWN,
-        .rounds = UNKNOWN,
-        .planner_ms = UNKNOWN,
-        .work_ms = UNKNOWN,
-    };
-
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-
-        totals.completed += story->progress == PROGRESS_DONE;
-        totals.in_name_only += story_is_done_in_name_only(story);
-        totals.checked += story->progress == PROGRESS_DONE && can_be_checked(story);
-        totals.open += story->progress == PROGRESS_OPEN;
-        totals.failed += story->progress == PROGRESS_FAILED;
-        totals.skipped += story->progress == PROGRESS_SKIPPED;
-        totals.chunks_planned = sum_known(totals.chunks_planned, story->chunks_planned);
-        totals.chunks_completed = sum_known(totals.chunks_completed, story->chunks_completed);
-        totals.retries = sum_known(totals.retries, story->retries);
-        totals.rounds = sum_known(totals.rounds, story_rounds(story));
-        totals.planner_ms = sum_known(totals.planner_ms, story->planner_ms);
-        totals.work_ms = sum_known(totals.work_ms, story->duration_ms);
-    }
-    /* A resumed run passes over what an earlier one finished, whose log we may not have. */
-    const int64_t at_most = totals.stories - totals.failed - totals.skipped - totals.open;
-
-    if (is_known(epic->tasks_completed))
-        totals.completed = larger(totals.completed, smaller_known(epic->tasks_completed, at_most));
-    return totals;
-}
-
-int64_t epic_count_in_name_only(const struct epic_totals *totals)
-{
-    return totals->checked > 0 ? totals->in_name_only : UNKNOWN;
-}
-
-const char *epic_label(struct arena *arena, const struct epic *epic)
-{
-    return is_digit(epic->place.id[0]) ? arena_printf(arena, "epic %s", epic->place.id)
-                                       : epic->place.id;
-}
-
-const char *epic_full_label(struct arena *arena, const struct epic *epic)
-{
-    if (!epic->title)
-        return epic_label(arena, epic);
-    return arena_printf(arena, "%s (%s)", epic_label(arena, epic), epic->title);
 }

@@ -10,6 +10,8 @@ struct chunk {
     int64_t duration_ms;
     int64_t success;
     int64_t retries;
+    int64_t items; /* of the story's checklist */
+    int64_t files; /* created or modified */
     const char *failure_reason;
 };
 
@@ -21,6 +23,7 @@ struct attempt {
     int64_t timed_out;
     int64_t rounds;
     int64_t round_limit;
+    int64_t end_ms;
     int64_t duration_ms;
     int64_t runs;
     int64_t finished_runs;
@@ -28,6 +31,36 @@ struct attempt {
     int64_t turn_limit; /* the highest among its runs */
     int64_t errors;     /* runs that ended in one */
     const char *error;  /* their reason, if they all have the same */
+};
+
+struct story_commit {
+    struct place place;
+    const char *subject; /* may be NULL */
+    bool is_merge;
+};
+
+/* A later version of a file said otherwise. Its time is that of the commit. */
+struct revision {
+    struct place place;
+    const char *field;
+    const char *old_value; /* may be NULL, like the next two */
+    const char *new_value;
+    const char *commit;
+};
+
+struct revisions {
+    struct revision *items; /* oldest first */
+    size_t count;
+    size_t capacity;
+};
+
+/* What a story's start and end rest on. Only the first two say how long the work took. */
+enum story_times {
+    TIMES_NONE,
+    TIMES_RECORDED,
+    TIMES_ATTEMPTS,
+    TIMES_COMMITS, /* its first and last commit, which may be the same */
+    TIMES_STATUS   /* it ends with the commit that marked it done; its start may be UNKNOWN */
 };
 
 /* Counts are UNKNOWN where nothing records them. */
@@ -53,6 +86,25 @@ struct story {
     ARRAY(const struct attempt *) attempts;
     const struct attempt *deciding; /* the one that its status rests on; may be NULL */
     const struct subject *review;   /* may be NULL */
+    const char *branch;
+
+    /* What is joined to it. */
+    int64_t start_ms;
+    int64_t end_ms; /* UNKNOWN while it is open */
+    enum story_times times;
+    ARRAY(struct story_commit) commits;    /* oldest first */
+    ARRAY(const struct subject *) reviews; /* also those that only name its commit or branch */
+    struct revisions revisions;
+    int64_t tokens;
+    double cost_usd; /* NAN if unknown */
+    bool is_cost_lower_bound;
+    int64_t runs; /* this and the next two are 0 if none was joined */
+    int64_t threads;
+    int64_t test_runs;
+    int64_t compactions;
+    int64_t items; /* of its checklist */
+    int64_t items_ticked;
+    struct strings joined_ids; /* of its threads, test runs and commits */
 };
 
 /* What an epic's own summary says. */
@@ -64,16 +116,43 @@ struct reported {
     int64_t chunks;
 };
 
+/* An action item that an epic's retrospective left. */
+struct action {
+    struct place place;
+    const char *title;
+    const char *status;
+    enum progress progress;
+};
+
+struct join_counts {
+    int64_t commits;
+    int64_t runs;
+    int64_t threads;
+    int64_t test_runs;
+    int64_t reviews;
+};
+
 struct epic {
     struct place place; /* its time is that of the last thing known to have happened in it */
     const char *title;
     const char *status;
-    int64_t start_ms;
-    int64_t duration_ms;
+    enum progress progress;  /* done also if it was left open with all its stories done */
+    int64_t start_ms;        /* its own, else its first story's */
+    int64_t end_ms;          /* its own, else its last story's so far */
+    int64_t duration_ms;     /* as recorded, never from commits */
     int64_t tasks_planned;   /* by its orchestrator, those never started included */
     int64_t tasks_completed; /* by its orchestrator, at the end of its last run */
     struct reported reported;
     ARRAY(struct story *) stories;
+    ARRAY(struct action) actions;
+    struct revisions revisions;
+    const char *gate_status;
+    int64_t scenarios_passed;
+    int64_t compactions; /* by its own summary, like the next */
+    int64_t tokens;
+    bool is_estimated;           /* its own notes call its duration an estimate */
+    struct join_counts joined;   /* each fact once, however many of its stories it names */
+    struct join_counts unjoined; /* between its start and end, and joined to no story at all */
 };
 
 struct epics {
@@ -84,11 +163,20 @@ struct epics {
 
 int epics_load(struct analysis *analysis, struct epics *epics, struct error *err);
 
+/* False for one that is only planned: nothing in it has left the backlog. */
+bool epic_has_begun(const struct epic *epic);
+
+/* "recorded", "attempts", "commits" or "status"; NULL for TIMES_NONE. */
+const char *story_times_name(enum story_times times);
+
 /* Whether a chunk never ran, because one that it needed had failed. */
 bool chunk_was_skipped(const struct chunk *chunk);
 
 /* Fills in a story's totals and progress from its chunks and attempts. */
 void story_settle(struct story *story);
+
+/* Fills in an epic's progress, once its stories are settled. */
+void epic_settle(struct epic *epic);
 
 /* The issues that its review rule counts against it. */
 int64_t story_open_severe_issues(const struct story *story);
@@ -112,6 +200,8 @@ struct epic_totals {
     int64_t retries;
     int64_t rounds;
     int64_t planner_ms;
+    int64_t tokens;
+    double cost_usd; /* NAN if unknown */
     int64_t work_ms; /* the stories' times added up; they may have run side by side */
 };
 

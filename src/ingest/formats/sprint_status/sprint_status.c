@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/sprint_status/keys.h"
+#include "ingest/stand_in.h"
 
 struct sprint {
     struct import *import;
@@ -62,20 +63,15 @@ static const char *title_of(struct import *import, const json_t *entry)
     return import_title(import, text_or(member_text(entry, "title"), member_text(entry, "name")));
 }
 
-/* Put as the oldest of observations, so that a title from any other source replaces it. */
-static void put_slug_title(struct import *import, const struct fact *named, const char *slug,
-                           int64_t line)
+/* A title that is made from a slug gives way to one from any other source. */
+static void put_titled(struct import *import, struct fact *fact, const char *slug, int64_t line)
 {
-    const int64_t observed_ms = import->observed_ms;
-    const char *title = import_title(import, sprint_slug_title(import->arena, slug));
-    struct fact fact = *named;
-
-    if (!title || fact_text(named, "title"))
+    if (fact_text(fact, "title")) {
+        import_put(import, fact, line);
         return;
-    fact_set_text(&fact, "title", title);
-    import->observed_ms = 0;
-    import_put(import, &fact, line);
-    import->observed_ms = observed_ms;
+    }
+    fact_set_text(fact, "title", import_title(import, sprint_slug_title(import->arena, slug)));
+    import_put_with_stand_in(import, fact, line, "title", UNKNOWN);
 }
 
 static int64_t next_order(struct sprint *sprint, const char *epic)
@@ -103,8 +99,7 @@ static void put_story(struct sprint *sprint, const char *key, const json_t *entr
     fact_set_text(&task, "status", status_of(import, entry));
     fact_set_text(&task, "title", title_of(import, entry));
     fact_set_integer(&task, "order", next_order(sprint, text_or(epic, "")));
-    put_slug_title(import, &task, key, line);
-    import_put(import, &task, line);
+    put_titled(import, &task, key, line);
 }
 
 static void put_epic(struct sprint *sprint, struct epic_key key, const json_t *entry)
@@ -120,8 +115,7 @@ static void put_epic(struct sprint *sprint, struct epic_key key, const json_t *e
     fact_set_text(&epic, "retrospective",
                   status_of(import, map_get(&sprint->retrospectives, plain)));
     fact_set_integer(&epic, "order", ++sprint->epic_count);
-    put_slug_title(import, &epic, text_or(key.slug, key.id), line);
-    import_put(import, &epic, line);
+    put_titled(import, &epic, text_or(key.slug, key.id), line);
     sprint->above = key.id;
 }
 

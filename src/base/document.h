@@ -17,6 +17,8 @@ struct document {
     json_t *root;
     struct arena arena;
     ARRAY(struct document_place) places; /* by address */
+    bool allows_repeated_keys;           /* set before parsing YAML: the last value holds */
+    int64_t repeated_key_line;           /* where a key was repeated, or 0 */
 };
 
 /*

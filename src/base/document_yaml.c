@@ -2,6 +2,7 @@
 
 #include <yaml.h>
 
+#include "base/map.h"
 #include "base/text.h"
 
 /* Aliases let a few lines stand for billions of values, or for themselves. */
@@ -13,6 +14,7 @@ enum {
 struct converter {
     struct document *document;
     yaml_document_t *yaml;
+    struct arena arena;
     int64_t values;
     int depth;
     struct error *err;
@@ -47,9 +49,12 @@ static int fill_array(struct converter *converter, const yaml_node_t *node, json
     return 0;
 }
 
-static int fill_object(struct converter *converter, const yaml_node_t *node, json_t *object)
+/* Maps each name to the last pair that has it. */
+static int index_pairs(struct converter *converter, const yaml_node_t *node, struct map *pairs)
 {
-    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+    struct document *document = converter->document;
+
+    for (yaml_node_pair_t *pair = node->data.mapping.pairs.start;
          pair < node->data.mapping.pairs.top; pair++) {
         const yaml_node_t *key = yaml_document_get_node(converter->yaml, pair->key);
 
@@ -57,9 +62,28 @@ static int fill_object(struct converter *converter, const yaml_node_t *node, jso
             return error_at(converter->err, line_of(key), "a key must be plain text");
         const char *name = (const char *)key->data.scalar.value;
 
-        if (json_object_get(object, name))
+        if (map_get(pairs, name) && !document->allows_repeated_keys)
             return error_at(converter->err, line_of(key), "'%s' is given twice", name);
-        if (json_object_set_new(object, name, convert(converter, pair->value, line_of(key))) < 0)
+        if (map_get(pairs, name) && document->repeated_key_line == 0)
+            document->repeated_key_line = line_of(key);
+        map_put(&converter->arena, pairs, name, pair);
+    }
+    return 0;
+}
+
+static int fill_object(struct converter *converter, const yaml_node_t *node, json_t *object)
+{
+    struct map pairs = { 0 };
+
+    if (index_pairs(converter, node, &pairs) < 0)
+        return -1;
+    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         pair < node->data.mapping.pairs.top; pair++) {
+        const yaml_node_t *key = yaml_document_get_node(converter->yaml, pair->key);
+        const char *name = (const char *)key->data.scalar.value;
+
+        if (map_get(&pairs, name) == pair &&
+            json_object_set_new(object, name, convert(converter, pair->value, line_of(key))) < 0)
             return -1;
     }
     return 0;
@@ -98,6 +122,19 @@ static json_t *convert(struct converter *converter, int index, int64_t line)
     return value;
 }
 
+static void explain(const yaml_parser_t *parser, const char *text, struct error *err)
+{
+    const char *problem = text_or(parser->problem, "unknown cause");
+    /* What was left open is noticed only further down, often past the last line. */
+    const bool is_left_open = strstr(problem, "end of stream") || strstr(problem, "expected ':'");
+    size_t line = is_left_open ? parser->context_mark.line : parser->problem_mark.line;
+
+    /* A bad byte is found before lines are counted. */
+    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
+        line += text[i] == '\n';
+    error_at(err, (int64_t)line + 1, "not valid YAML: %s", problem);
+}
+
 int document_from_yaml(struct document *document, const char *text, size_t length,
                        struct error *err)
 {
@@ -116,10 +153,10 @@ int document_from_yaml(struct document *document, const char *text, size_t lengt
         document->root =
             yaml_document_get_root_node(&yaml) ? convert(&converter, ROOT_NODE, 1) : json_object();
         document_index_places(document);
+        arena_free(&converter.arena);
         yaml_document_delete(&yaml);
     } else {
-        error_at(err, (int64_t)parser.problem_mark.line + 1, "not valid YAML: %s",
-                 text_or(parser.problem, "unknown cause"));
+        explain(&parser, text, err);
     }
     yaml_parser_delete(&parser);
     return document->root ? 0 : -1;

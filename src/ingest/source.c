@@ -118,7 +118,7 @@ json_t *source_yaml(struct source *source, struct error *err)
     /* Another format's test may have tried it as JSON. */
     if (!source->is_yaml) {
         document_free(&source->document);
-        source->document = (struct document){ 0 };
+        source->document = (struct document){ .allows_repeated_keys = true };
         source->is_document_broken = false;
         source->is_yaml = true;
     }

@@ -14,7 +14,7 @@ development_status:
   rounding-hotfix: moved-to-epic-3
   epic-2-retrospective: optional
 
-  # Epic 2.5: Refunds
+  # Epic 2.5: Refunds - PHASE 2 (3 stories)
   epic-2-5: backlog
   2-5-1-refund-form: ready-for-dev
 action_items:
@@ -61,7 +61,7 @@ development_status:
       3-1-csv: { status: done, title: CSV export }
   story-1-2b-facets: done
   1-5-1-synonyms: backlog
-  epic-4-retrospective: done
+  4-retrospective: done
 END
     exits 0 debrief ingest --strict plan.yaml
     same $'1|Search|\n1.5||\n3|Export|\n4||done' \
@@ -101,7 +101,11 @@ test_a_truncated_file_names_its_line() {
     printf 'development_status:\n  epic-1: done\n  1-1-log' >cut.yaml
     exits 3 debrief ingest cut.yaml
     holds "$ERR" 'not valid YAML'
-    lacks "$ERR" unrecognised
+    holds "$ERR" 'line 3'
+    printf 'development_status:\n  epic-1: done\n  1-1-login: do' >word.yaml
+    exits 3 debrief ingest --strict word.yaml
+    holds "$ERR" "the status 'do' is cut short"
+    same 0 "$(rows 'SELECT count(status) FROM task')"
     printf 'development_status:\n' >bare.yaml
     exits 3 debrief ingest bare.yaml
     holds "$ERR" 'holds no keys with statuses'
@@ -111,4 +115,12 @@ test_a_page_that_quotes_a_sprint_status_is_not_one() {
     printf -- '---\ntitle: Guide\n---\n\ndevelopment_status:\n  epic-1: done\n' >guide.md
     exits 3 debrief ingest guide.md
     holds "$ERR" unrecognised
+}
+
+test_the_last_of_a_repeated_key_holds_with_a_warning() {
+    write_story plan.yaml 2026-02-01 review
+    echo '  1-1-login: done' >>plan.yaml
+    exits 0 debrief ingest plan.yaml
+    holds "$ERR" 'a key is given twice'
+    same 'done|5' "$(rows 'SELECT status, source_line FROM task')"
 }

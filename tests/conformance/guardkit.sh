@@ -71,3 +71,18 @@ measure_tree() {
 test_artifact_trees() {
     conforms guardkit '^data/artifacts/' measure_tree
 }
+
+test_a_feature_file_doubles_nothing_of_its_artifacts() {
+    local tree before
+    local counts='SELECT (SELECT count(*) FROM epic), (SELECT count(*) FROM task),
+                         (SELECT count(*) FROM attempt), (SELECT count(*) FROM run)'
+    for tree in "$CORPUS"/guardkit/data/artifacts/*/dot-guardkit; do
+        rm -rf .debrief
+        exits 0 debrief ingest "$tree/autobuild"
+        before=$(rows "$counts")
+        exits 0 debrief ingest --strict "$tree/features"
+        same "$before" "$(rows "$counts")"
+        same 0 "$(rows "SELECT count(*) FROM task WHERE estimate_minutes IS NULL
+                        OR title IS NULL OR status IS NOT 'completed'")"
+    done
+}

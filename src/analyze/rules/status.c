@@ -92,8 +92,9 @@ enum progress progress_of(const char *status)
         "running",     "contexted",  "in_review", "review", "needs_review",
         "code_review", "testing",    NULL
     };
+    static const char *const done_with_remark[] = { "done", NULL };
 
-    if (is_among(status, done))
+    if (is_among(status, done) || opens_with(status, done_with_remark))
         return PROGRESS_DONE;
     if (is_failure(status))
         return PROGRESS_FAILED;

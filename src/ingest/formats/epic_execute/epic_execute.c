@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "ingest/formats/epic_execute/stories.h"
 #include "ingest/formats/formats.h"
+#include "ingest/import_yaml.h"
 
 static const struct member_map epic_members[] = {
     { "execution.start_time", "time" },
@@ -77,7 +78,7 @@ static const char *epic_status(const struct fact *epic, const json_t *root)
 
 static int load(struct import *import, struct error *err)
 {
-    const json_t *root = source_yaml(import->source, err);
+    const json_t *root = import_yaml(import, err);
     const char *id = member_text(root, "epic_id");
     const int64_t line = import_line(import, member(root, "epic_id"));
 

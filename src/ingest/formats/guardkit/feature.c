@@ -4,7 +4,7 @@
  */
 #include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/stand_in.h"
+#include "ingest/import_yaml.h"
 
 static const struct member_map feature_members[] = {
     { "status", "status" },
@@ -145,7 +145,7 @@ static bool is_cut_short(const json_t *root)
 
 static int load(struct import *import, struct error *err)
 {
-    const json_t *root = source_yaml(import->source, err);
+    const json_t *root = import_yaml(import, err);
     const json_t *items = member(root, "tasks");
     const char *id = member_text(root, "id");
 

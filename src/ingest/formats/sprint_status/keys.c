@@ -5,6 +5,10 @@
 #include "base/phrase.h"
 #include "base/text.h"
 
+enum {
+    LONGEST_COMMENT = 300
+};
+
 static bool is_gap(char c)
 {
     return c == '-' || c == '_' || c == '.' || c == ' ';
@@ -57,13 +61,14 @@ static bool cut_retrospective(char *name)
 
 struct epic_key sprint_epic_key(struct arena *arena, const char *key)
 {
-    char *name = arena_strdup(arena, after_word(key, "epic"));
-
-    if (!name || !*name)
-        return (struct epic_key){ 0 };
+    const char *rest = after_word(key, "epic");
+    char *name = arena_strdup(arena, text_or(rest, key));
     struct epic_key epic = { .id = name, .is_retrospective = cut_retrospective(name) };
     const size_t length = numbers_length(name);
 
+    /* "4-retrospective" does without the word, but "4-7-run-retrospective" is a story. */
+    if (!*name || (!rest && (!epic.is_retrospective || name[number_length(name)])))
+        return (struct epic_key){ 0 };
     if (length > 0 && name[length]) {
         name[length] = '\0';
         epic.slug = name + length + 1;
@@ -111,8 +116,12 @@ const char *sprint_story_epic(struct arena *arena, const char *key, const struct
         if (epic)
             return epic;
     }
-    return first > 0 && is_numbered_after(plain, first) ? arena_strndup(arena, plain, first)
-                                                        : above;
+    const char *number = arena_strndup(arena, plain, first);
+
+    if (first > 0 && is_numbered_after(plain, first))
+        return number;
+    /* "1-login" under another epic, but not "404-page". */
+    return text_or(map_get(epics, number), above);
 }
 
 const char *sprint_slug_title(struct arena *arena, const char *key)
@@ -126,6 +135,30 @@ const char *sprint_slug_title(struct arena *arena, const char *key)
     return *words ? phrase_capitalised(arena, words) : NULL;
 }
 
+static bool is_in_capitals(const char *text)
+{
+    return !strpbrk(text, "abcdefghijklmnopqrstuvwxyz");
+}
+
+/* Remarks such as "(7 stories)" or "- DEFERRED" come and go, and are not the name. */
+static char *without_remarks(struct arena *arena, const char *text)
+{
+    char *title = text_trim(arena, text);
+
+    for (size_t i = strlen(title); i-- > 1;) {
+        const char last = title[strlen(title) - 1];
+        const bool is_rule = !title[i + 1] && strchr("=-* ", last);
+        const bool is_bracketed =
+            (title[i] == '(' && last == ')') || (title[i] == '[' && last == ']');
+
+        if (is_rule || (is_bracketed && title[i - 1] == ' ') ||
+            (text_starts_with(title + i, " - ") && is_letter(title[i + 3]) &&
+             is_in_capitals(title + i)))
+            title[i] = '\0';
+    }
+    return title;
+}
+
 static void read_comment(struct arena *arena, const char *comment, struct map *titles)
 {
     const char *name = after_word(comment + strspn(comment, "#=-* \t"), "epic");
@@ -137,13 +170,9 @@ static void read_comment(struct arena *arena, const char *comment, struct map *t
     const char *rest = text_skip_space(name + length);
     const char *id = sprint_plain_id(arena, arena_strndup(arena, name, length));
 
-    if ((*rest != ':' && *rest != '-') || map_get(titles, id))
-        return;
-    char *title = text_trim(arena, rest + 1);
-
-    for (size_t end = strlen(title); end > 0 && strchr("=-* ", title[end - 1]); end--)
-        title[end - 1] = '\0';
-    map_put(arena, titles, id, title);
+    if ((*rest == ':' || *rest == '-') && !map_get(titles, id))
+        map_put(arena, titles, id,
+                without_remarks(arena, text_shorten(arena, rest + 1, LONGEST_COMMENT)));
 }
 
 struct map sprint_comment_titles(struct arena *arena, const char *text)

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/sprint_status/keys.h"
-#include "ingest/stand_in.h"
+#include "ingest/import_yaml.h"
 
 struct sprint {
     struct import *import;
@@ -86,17 +86,34 @@ static int64_t next_order(struct sprint *sprint, const char *epic)
     return ++*count;
 }
 
+/* A file that was cut within a status is still valid YAML. */
+static bool is_half_a_word(const char *status)
+{
+    static const char *const words[] = { "done", "backlog", "in-progress", "review" };
+
+    for (size_t i = 0; status && i < COUNT_OF(words); i++) {
+        if (text_starts_with(words[i], status) && !text_equal(words[i], status))
+            return true;
+    }
+    return false;
+}
+
 static void put_story(struct sprint *sprint, const char *key, const json_t *entry)
 {
     struct import *import = sprint->import;
     const char *epic = sprint_story_epic(import->arena, key, &sprint->epic_ids, sprint->above);
     const int64_t line = import_line(import, entry);
+    const char *status = status_of(import, entry);
     struct fact task = fact_new("task", key);
 
-    if (!status_of(import, entry))
+    if (!status)
         import_warn(import, line, "a story has no status");
+    if (is_half_a_word(status)) {
+        import_warn(import, line, "the status '%s' is cut short", status);
+        status = NULL;
+    }
     fact_set_text(&task, "epic", epic);
-    fact_set_text(&task, "status", status_of(import, entry));
+    fact_set_text(&task, "status", status);
     fact_set_text(&task, "title", title_of(import, entry));
     fact_set_integer(&task, "order", next_order(sprint, text_or(epic, "")));
     put_titled(import, &task, key, line);
@@ -139,7 +156,7 @@ static void list_epics(struct sprint *sprint, json_t *entries)
     }
 }
 
-/* An epic whose own key is missing is still known by its retrospective. */
+/* For one whose key names no epic, or an epic that has no key of its own. */
 static void put_lone_retrospective(struct import *import, const char *id, const json_t *entry)
 {
     struct fact epic = fact_new("epic", id);
@@ -166,6 +183,9 @@ static void put_entries(struct sprint *sprint, json_t *entries)
         } else if (key.is_retrospective) {
             if (!epic_entry)
                 put_lone_retrospective(import, key.id, entry);
+        } else if (text_equal(name, "retrospective")) {
+            if (sprint->above)
+                put_lone_retrospective(import, sprint->above, entry);
         } else if (*name && !json_is_array(entry)) {
             put_story(sprint, name, entry);
         } else {
@@ -210,7 +230,7 @@ static int load(struct import *import, struct error *err)
         .import = import,
         .titles = sprint_comment_titles(import->arena, source_head(import->source)),
     };
-    const json_t *root = source_yaml(import->source, err);
+    const json_t *root = import_yaml(import, err);
     json_t *entries = member(root, "development_status");
     const json_t *item = NULL;
     int64_t position = 0;
@@ -220,6 +240,8 @@ static int load(struct import *import, struct error *err)
     if (!json_is_object(entries))
         return error_at(err, import_line(import, entries),
                         "'development_status' holds no keys with statuses");
+    if (json_object_size(entries) == 0)
+        import_remark(import, import_line(import, entries), "no epics or stories yet");
     observe(import, root, entries);
     put_entries(&sprint, entries);
     MEMBER_FOREACH(item, root, "action_items")

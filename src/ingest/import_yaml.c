@@ -1,4 +1,14 @@
-#include "ingest/stand_in.h"
+#include "ingest/import_yaml.h"
+
+json_t *import_yaml(struct import *import, struct error *err)
+{
+    json_t *root = source_yaml(import->source, err);
+    const int64_t line = import->source->document.repeated_key_line;
+
+    if (root && line > 0)
+        import_warn(import, line, "a key is given twice, and only its last value was read");
+    return root;
+}
 
 void import_put_with_stand_in(struct import *import, struct fact *fact, int64_t line,
                               const char *field_name, int64_t observed_ms)

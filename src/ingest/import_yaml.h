@@ -1,8 +1,11 @@
-/* A value that will do only until another source has a better one. */
-#ifndef INGEST_STAND_IN_H
-#define INGEST_STAND_IN_H
+/* What the importers of YAML share. */
+#ifndef INGEST_IMPORT_YAML_H
+#define INGEST_IMPORT_YAML_H
 
 #include "ingest/import.h"
+
+/* The source as YAML, with a warning if it repeats a key. NULL on failure. */
+json_t *import_yaml(struct import *import, struct error *err);
 
 /*
  * Like import_put, but the named field counts as observed at an earlier time, so that it loses

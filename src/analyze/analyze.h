@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "model/results.h"
+#include "model/retrospective.h"
 #include "model/settings.h"
 
 /* The analyzers that this version has. */
@@ -21,9 +22,13 @@ int analyze_projects(sqlite3 *db, struct arena *arena, struct strings *projects,
 int analyze(sqlite3 *db, const struct settings *settings, const struct strings *names,
             struct results *results, struct error *err);
 
-/* The retrospective of the wanted epic, or with NULL of the latest. *epic_id says which it was. */
-int analyze_retro(sqlite3 *db, const struct settings *settings, const char *wanted,
-                  struct results *results, const char **epic_id, struct error *err);
+struct retro_request {
+    const char *wanted; /* NULL for the latest epic */
+    struct retrospectives written;
+    const char *epic; /* is set to the id of the one that was chosen */
+};
+
+int analyze_retro(sqlite3 *db, const struct settings *settings, struct retro_request *request, struct results *results, struct error *err);
 
 /* A finding for each limit that the staged change, or the range, lowers; errors say no to it. */
 int analyze_check_limits(sqlite3 *db, const struct settings *settings, struct results *results,

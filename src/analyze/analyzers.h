@@ -4,10 +4,17 @@
 
 #include "analyze/analysis.h"
 
+enum retro_part {
+    RETRO_LEFT_OUT, /* it judges the workflow as a whole */
+    RETRO_BUILT_IN,
+    RETRO_FOCUSED /* it keeps to the analysis's focus */
+};
+
 struct analyzer {
     const char *name;
     int (*run)(struct analysis *analysis, struct error *err);
     const char *needs; /* what it works from, to follow "needs" */
+    enum retro_part in_retro;
 };
 
 extern const struct analyzer analyzers[];

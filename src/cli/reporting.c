@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/importing.h"
 #include "cli/terminal.h"
+#include "ingest/retrospectives.h"
 
 static void print_results(struct invocation *invocation, const struct results *results,
                           bool is_brief)
@@ -111,22 +112,30 @@ int command_analyze(struct invocation *invocation, struct error *err)
     return result;
 }
 
+static struct retrospectives read_retrospectives(struct invocation *invocation)
+{
+    struct strings problems = { 0 };
+    const struct retrospectives written = retrospectives_read(&invocation->arena, &invocation->settings, &problems);
+
+    for (size_t i = 0; i < problems.count && !invocation->is_quiet; i++)
+        terminal_say("warning: %s", problems.items[i]);
+    return written;
+}
+
 int command_retro(struct invocation *invocation, struct error *err)
 {
     struct arena *arena = &invocation->arena;
-    const char *wanted = invocation->operands.count ? invocation->operands.items[0] : NULL;
-    const char *epic = NULL;
+    struct retro_request request = { invocation->operands.count ? invocation->operands.items[0] : NULL, read_retrospectives(invocation) };
     struct ingest_summary summary = { 0 };
     struct results *results = results_new(invocation->settings.now_ms);
     int result = importing_run(invocation, (struct strings){ 0 }, &summary, err);
 
     if (result == 0)
-        result = analyze_retro(invocation->db, &invocation->settings, wanted, results, &epic, err);
+        result = analyze_retro(invocation->db, &invocation->settings, &request, results, err);
     if (result == 0) {
-        const char *name = arena_printf(arena, "retro-%s", path_slug(arena, epic));
+        const char *name = arena_printf(arena, "retro-%s", path_slug(arena, request.epic));
 
-        result = publish(invocation, results, path_join(arena, invocation->settings.out_path, name),
-                         err);
+        result = publish(invocation, results, path_join(arena, invocation->settings.out_path, name), err);
     }
     results_free(results);
     arena_free(&summary.arena);

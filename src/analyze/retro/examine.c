@@ -1,0 +1,108 @@
+/* The analyzers, run on one epic. */
+#include "analyze/analyzers.h"
+#include "analyze/retro/retro.h"
+#include "analyze/reviews/reviews.h"
+#include "base/member.h"
+#include "base/phrase.h"
+
+static void examine_stories(struct analysis *analysis, const struct epics *all, const struct epic *epic)
+{
+    struct arena *arena = analysis->arena;
+    const struct epic_totals totals = epic_add_up(epic);
+
+    analysis->analyzer = "epics";
+    struct section *section = analysis_add_section(analysis, "Stories");
+
+    section->conclusion = arena_printf(arena, "The epic %s.", epic_describe_outcome(arena, epic));
+    if (totals.planner_ms > 0 && totals.work_ms > 0)
+        section->conclusion = arena_printf(
+            arena, "%s Planning took %s of the %s of agent time on record.", section->conclusion,
+            phrase_duration(arena, totals.planner_ms), phrase_duration(arena, totals.work_ms));
+    retro_add_timeline(arena, section, epic);
+    epic_add_detail(arena, section, epic);
+    epic_add_metrics(array_add_object(member_add_array(analysis_add_metrics(analysis), "epics")), epic);
+    (void)all;
+    epic_find_problems(analysis, epic);
+}
+
+static void examine_reviews(struct analysis *analysis, const struct epic *epic)
+{
+    struct subject_list reviewed = { 0 };
+    struct map listed = { 0 };
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+
+        for (size_t j = 0; j < story->reviews.count; j++) {
+            const struct subject *subject = story->reviews.items[j];
+
+            if (map_add(analysis->arena, &listed, arena_printf(analysis->arena, "%p", (const void *)subject)))
+                *ARRAY_PUSH(analysis->arena, &reviewed) = subject;
+        }
+    }
+    analysis->analyzer = "reviews";
+    reviews_report(analysis, reviewed);
+}
+
+static struct map ids_in(struct arena *arena, const struct epic *epic)
+{
+    struct map ids = { 0 };
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+
+        map_add(arena, &ids, story->place.id);
+        for (size_t j = 0; j < story->joined_ids.count; j++)
+            map_add(arena, &ids, story->joined_ids.items[j]);
+    }
+    return ids;
+}
+
+int retro_examine(struct analysis *analysis, const struct epics *all, const struct epic *epic, struct error *err)
+{
+    const struct map focus = ids_in(analysis->arena, epic);
+    int result = 0;
+
+    analysis->project = epic->place.project;
+    analysis->focus = &focus;
+    examine_stories(analysis, all, epic);
+    examine_reviews(analysis, epic);
+    for (size_t i = 0; i < analyzer_count && result == 0; i++) {
+        analysis->analyzer = analyzers[i].name;
+        if (analyzers[i].in_retro == RETRO_FOCUSED)
+            result = analyzers[i].run(analysis, err);
+    }
+    analysis->focus = NULL;
+    results_rank_findings(analysis->results);
+    return result;
+}
+
+static void keep_open_findings(struct arena *arena, const struct results *results, struct retrospective *past)
+{
+    for (size_t i = 0; i < results->findings.count; i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        if (finding_needs_action(finding))
+            *ARRAY_PUSH(arena, &past->findings) = (struct past_finding){ finding->id, finding->rule, finding->analyzer, finding->title,
+                                       retrospective_count_cases(finding->data) };
+    }
+}
+
+const struct retrospective *retro_recall(const struct retro *retro, const struct epic *epic, struct error *err)
+{
+    struct arena *arena = retro->analysis->arena;
+    struct retrospective *past = arena_alloc(arena, sizeof *past);
+    struct analysis aside = *retro->analysis;
+
+    *past = (struct retrospective){ NULL, epic->place.project, epic->place.id, epic_label(arena, epic), epic->end_ms, epic_add_up(epic).stories };
+    aside.results = results_new(aside.settings->now_ms);
+    aside.figures = (struct figures){ 0 };
+    aside.targets = (struct targets){ 0 };
+    const int result = retro_examine(&aside, retro->all, epic, err);
+
+    keep_open_findings(arena, aside.results, past);
+    retro->analysis->threads = aside.threads;
+    arena_adopt(arena, &aside.results->arena);
+    results_free(aside.results);
+    return result < 0 ? NULL : past;
+}

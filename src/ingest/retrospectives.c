@@ -1,0 +1,108 @@
+#include "ingest/retrospectives.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/member.h"
+#include "base/path.h"
+#include "base/repo_proposal.h"
+#include "base/text.h"
+#include "ingest/source.h"
+
+#define RESULTS_FILE "findings.json"
+
+static void find_written(struct arena *arena, const char *out_path, struct strings *paths)
+{
+    struct strings names = { 0 };
+    struct error ignored;
+
+    if (folder_list(arena, out_path, &names, &ignored) < 0)
+        return;
+    for (size_t i = 0; i < names.count; i++) {
+        if (text_starts_with(names.items[i], "retro-"))
+            strings_add(arena, paths,
+                        path_join(arena, path_join(arena, out_path, names.items[i]), RESULTS_FILE));
+    }
+}
+
+/* A team may commit them anywhere, under any folder name. */
+static void find_tracked(struct arena *arena, const char *top, struct strings *paths)
+{
+    struct repo *repo = top ? repo_open(arena, top) : NULL;
+    struct strings tracked = { 0 };
+    struct error ignored;
+
+    if (repo && repo_staged_files(repo, arena, &tracked, &ignored) < 0)
+        tracked.count = 0;
+    for (size_t i = 0; i < tracked.count; i++) {
+        if (text_equal(path_base(tracked.items[i]), RESULTS_FILE))
+            strings_add(arena, paths, path_join(arena, top, tracked.items[i]));
+    }
+    repo_close(repo);
+}
+
+static void take_findings(struct arena *arena, const json_t *root, struct retrospective *past)
+{
+    const json_t *finding = NULL;
+
+    MEMBER_FOREACH(finding, root, "findings") {
+        if (!text_equal(member_text(finding, "status"), "open") ||
+            text_equal(member_text(finding, "severity"), "info") || !member_text(finding, "rule"))
+            continue;
+        *ARRAY_PUSH(arena, &past->findings) = (struct past_finding){
+            .id = arena_strdup(arena, member_text(finding, "id")),
+            .rule = arena_strdup(arena, member_text(finding, "rule")),
+            .analyzer = arena_strdup(arena, text_or(member_text(finding, "analyzer"), "")),
+            .title = arena_strdup(arena, text_or(member_text(finding, "title"), "")),
+            .cases = retrospective_count_cases(member(finding, "data")),
+        };
+    }
+}
+
+/* Other tools write files of this name too; only ours say which epic they look back on. */
+static void take(struct arena *arena, const json_t *root, const char *shown,
+                 struct retrospectives *all)
+{
+    const json_t *about = member(root, "metrics.retrospective");
+
+    if (!member_text(about, "epic") || !member_text(about, "label"))
+        return;
+    struct retrospective *past = ARRAY_PUSH(arena, all);
+
+    *past = (struct retrospective){
+        .file = shown,
+        .project = arena_strdup(arena, member_text(about, "project")),
+        .epic = arena_strdup(arena, member_text(about, "epic")),
+        .label = arena_strdup(arena, member_text(about, "label")),
+        .end_ms = member_time(about, "end_time", ZONE_UTC),
+        .stories = member_integer(about, "stories"),
+    };
+    take_findings(arena, root, past);
+}
+
+struct retrospectives retrospectives_read(struct arena *arena, const struct settings *settings,
+                                          struct strings *problems)
+{
+    struct retrospectives all = { 0 };
+    struct strings paths = { 0 };
+    struct map seen = { 0 };
+
+    find_written(arena, settings->out_path, &paths);
+    find_tracked(arena, settings->repo_top, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = path_resolve(arena, paths.items[i]);
+        struct source source = { 0 };
+        struct error err;
+
+        if (!path || !map_add(arena, &seen, path))
+            continue;
+        const char *shown = path_public(arena, path, settings->top);
+
+        if (input_open(&source.input, path, &err) == 0 && source_json(&source, &err))
+            take(arena, source.document.root, shown, &all);
+        else if (text_starts_with(path_base(path_folder(arena, path)), "retro"))
+            strings_add(arena, problems,
+                        arena_printf(arena, "cannot follow up '%s': %s", shown, err.message));
+        source_close(&source);
+    }
+    return all;
+}

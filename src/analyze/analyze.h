@@ -28,7 +28,8 @@ struct retro_request {
     const char *epic; /* is set to the id of the one that was chosen */
 };
 
-int analyze_retro(sqlite3 *db, const struct settings *settings, struct retro_request *request, struct results *results, struct error *err);
+int analyze_retro(sqlite3 *db, const struct settings *settings, struct retro_request *request,
+                  struct results *results, struct error *err);
 
 /* A finding for each limit that the staged change, or the range, lowers; errors say no to it. */
 int analyze_check_limits(sqlite3 *db, const struct settings *settings, struct results *results,

@@ -115,7 +115,8 @@ int command_analyze(struct invocation *invocation, struct error *err)
 static struct retrospectives read_retrospectives(struct invocation *invocation)
 {
     struct strings problems = { 0 };
-    const struct retrospectives written = retrospectives_read(&invocation->arena, &invocation->settings, &problems);
+    const struct retrospectives written =
+        retrospectives_read(&invocation->arena, &invocation->settings, &problems);
 
     for (size_t i = 0; i < problems.count && !invocation->is_quiet; i++)
         terminal_say("warning: %s", problems.items[i]);
@@ -125,7 +126,9 @@ static struct retrospectives read_retrospectives(struct invocation *invocation)
 int command_retro(struct invocation *invocation, struct error *err)
 {
     struct arena *arena = &invocation->arena;
-    struct retro_request request = { invocation->operands.count ? invocation->operands.items[0] : NULL, read_retrospectives(invocation) };
+    struct retro_request request = { invocation->operands.count ? invocation->operands.items[0]
+                                                                : NULL,
+                                     read_retrospectives(invocation) };
     struct ingest_summary summary = { 0 };
     struct results *results = results_new(invocation->settings.now_ms);
     int result = importing_run(invocation, (struct strings){ 0 }, &summary, err);
@@ -135,7 +138,8 @@ int command_retro(struct invocation *invocation, struct error *err)
     if (result == 0) {
         const char *name = arena_printf(arena, "retro-%s", path_slug(arena, request.epic));
 
-        result = publish(invocation, results, path_join(arena, invocation->settings.out_path, name), err);
+        result = publish(invocation, results, path_join(arena, invocation->settings.out_path, name),
+                         err);
     }
     results_free(results);
     arena_free(&summary.arena);

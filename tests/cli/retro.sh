@@ -77,3 +77,90 @@ test_the_window_of_the_config_does_not_hide_an_old_epic() {
     echo 'since: 7d' >debrief.yml
     exits 1 debrief retro 9 --now 2026-09-01 --fail-on error
 }
+
+# story EPIC NUMBER STATUS TESTS_PASSED
+story() {
+    echo "{\"type\":\"task\",\"id\":\"$1-$2\",\"epic\":\"$1\",\"time\":\"2026-0$1-0$2T09:00Z\"," \
+        "\"end_time\":\"2026-0$1-0$2T10:00Z\",\"status\":\"$3\",\"tests_passed\":$4}"
+}
+
+# epic_of NUMBER HOLLOW FAILED: six stories, of which so many have failing tests or failed.
+epic_of() {
+    local number
+    for number in 1 2 3 4 5 6; do
+        if [ "$number" -le "$2" ]; then
+            story "$1" "$number" completed false
+        elif [ "$number" -le $(($2 + $3)) ]; then
+            story "$1" "$number" failed null
+        else
+            story "$1" "$number" completed true
+        fi
+    done
+}
+
+follow_up() {
+    debrief retro --json -q "$@" |
+        jq -r '[.metrics.retrospective.follow_up[] | "\(.rule) \(.cases_then) \(.cases_now) \(.status)"] | join(", ")'
+}
+
+test_the_previous_findings_are_fixed_better_unchanged_or_worse() {
+    { epic_of 1 2 1; epic_of 2 1 2; epic_of 3 1 0; } | debrief ingest -q -
+    same '' "$(follow_up 1)"
+    same 'story-failed 1 2 worse, story-completed-in-name-only 2 1 better' "$(follow_up 2)"
+    same 'story-completed-in-name-only 1 1 unchanged, story-failed 2 0 fixed' "$(follow_up 3)"
+    holds debrief-report/retro-3/report.md 'It was also found in epic 2'
+}
+
+test_without_a_written_retrospective_the_previous_epic_is_worked_out() {
+    { epic_of 1 2 0; epic_of 2 0 0; } | debrief ingest -q -
+    same 'story-completed-in-name-only 2 0 fixed' "$(follow_up)"
+    holds debrief-report/retro-2/report.md 'were worked out from its facts'
+}
+
+test_a_committed_retrospective_is_followed_up_from_a_new_database() {
+    git init -q -b main
+    epic_of 1 2 0 | debrief ingest -q -
+    debrief retro -q --out docs/retros
+    commit_at 2026-01-09T00:00:00Z 'Look back on epic 1'
+    rm -r .debrief
+    epic_of 2 3 0 | debrief ingest -q -
+    same 'story-completed-in-name-only 2 3 worse' "$(follow_up)"
+    holds debrief-report/retro-2/report.md docs/retros/retro-1/findings.json
+    echo '{"version":' >docs/retros/retro-1/findings.json
+    exits 0 debrief retro
+    holds "$ERR" "cannot follow up 'docs/retros/retro-1/findings.json'"
+}
+
+test_a_problem_that_is_no_longer_recorded_is_not_fixed() {
+    { epic_of 1 2 0; story 2 1 completed null; } | debrief ingest -q -
+    same 'story-completed-in-name-only 2 null null' "$(follow_up)"
+}
+
+test_each_rule_gives_one_action_item_with_its_evidence() {
+    epic_of 1 2 1 >stories.jsonl
+    debrief ingest -q stories.jsonl
+    debrief retro -q --json | jq .metrics.retrospective.actions >"$OUT"
+    same 'stories.jsonl:1 stories.jsonl:3' "$(jq -r 'map(.evidence) | join(" ")' "$OUT")"
+    holds "$OUT" 'and 1 more of this kind'
+    holds debrief-report/retro-1/charts/timeline-of-the-stories.svg 'In name only'
+}
+
+test_one_odd_epic_differs_and_gives_no_finding() {
+    local number
+    for number in 1 2 3 4; do
+        epic_of "$number" 0 0
+        echo "{\"type\":\"epic\",\"id\":\"$number\",\"duration_ms\":$((number == 4 ? 21600000 : 3600000))}"
+    done | debrief ingest -q -
+    exits 0 debrief retro --fail-on warning
+    holds debrief-report/retro-4/report.md 'The time per story was 1 h, against 10 min in the 3 epics before.'
+    debrief retro -q 3
+    holds debrief-report/retro-3/report.md 'too early to say what is usual'
+}
+
+test_writing_it_again_gives_the_same_bytes() {
+    { epic_of 1 2 0; epic_of 2 1 0; } | debrief ingest -q -
+    debrief retro -q --now 2026-03-01
+    cp -R debrief-report first
+    debrief retro -q --now 2026-03-01
+    diff -r first debrief-report
+}

@@ -43,7 +43,8 @@ static const char *explain(const struct retro *retro, const struct finding *find
     struct buf reason = { 0 };
 
     for (size_t i = 0; i < results->findings.count; i++)
-        others += is_actionable(results->findings.items[i]) && text_equal(results->findings.items[i]->rule, finding->rule);
+        others += is_actionable(results->findings.items[i]) &&
+                  text_equal(results->findings.items[i]->rule, finding->rule);
     buf_puts(&reason, finding->title);
     if (others > 0)
         buf_printf(&reason, ", and %" PRId64 " more of this kind", others);
@@ -84,7 +85,8 @@ static void add_unclosed_epic(struct arena *arena, const struct epic *epic, stru
         return;
     *ARRAY_PUSH(arena, items) = (struct item){
         arena_printf(arena, "Mark %s as done.", epic_label(arena, epic)),
-        arena_printf(arena, "All its stories are done, but its status is still “%s”.", epic->status),
+        arena_printf(arena, "All its stories are done, but its status is still “%s”.",
+                     epic->status),
         evidence_at(&epic->place),
     };
 }
@@ -108,17 +110,20 @@ static void add_untraced_stories(struct arena *arena, const struct epic *epic, s
     *ARRAY_PUSH(arena, items) = (struct item){
         "Name the story in the subject of each commit, so that its work can be traced and timed.",
         arena_printf(arena, "No commit names %s, while %s of that time named no story.",
-                     phrase_list(arena, &untraced, MOST_STORIES_NAMED), phrase_count(arena, epic->unjoined.commits, "commit")),
+                     phrase_list(arena, &untraced, MOST_STORIES_NAMED),
+                     phrase_count(arena, epic->unjoined.commits, "commit")),
         evidence_at(&first->place),
     };
 }
 
 static const char *describe_place(struct arena *arena, const struct evidence *evidence)
 {
-    return evidence->line > 0 ? arena_printf(arena, "%s:%" PRId64, evidence->file, evidence->line) : evidence->file;
+    return evidence->line > 0 ? arena_printf(arena, "%s:%" PRId64, evidence->file, evidence->line)
+                              : evidence->file;
 }
 
-static void publish(struct arena *arena, const struct items *items, struct section *section, json_t *listed)
+static void publish(struct arena *arena, const struct items *items, struct section *section,
+                    json_t *listed)
 {
     struct table *table = section_add_table(arena, section, "Proposed", ">No.|Action|Why|Evidence");
 
@@ -138,7 +143,8 @@ static void publish(struct arena *arena, const struct items *items, struct secti
 }
 
 /* Gives the number of those that are still open. */
-static int64_t list_recorded(struct arena *arena, struct table *table, const struct epic *epic, bool shows_closed)
+static int64_t list_recorded(struct arena *arena, struct table *table, const struct epic *epic,
+                             bool shows_closed)
 {
     int64_t open = 0;
 
@@ -160,12 +166,14 @@ static int64_t list_recorded(struct arena *arena, struct table *table, const str
 static int64_t add_recorded(const struct retro *retro, struct section *section)
 {
     struct arena *arena = retro->analysis->arena;
-    struct table *table = section_add_table(arena, section, "Already on record", "From|Action|Status");
+    struct table *table =
+        section_add_table(arena, section, "Already on record", "From|Action|Status");
     int64_t carried = 0;
 
     list_recorded(arena, table, retro->epic, true);
     for (size_t i = retro->earlier.count; i-- > 0;)
-        carried += list_recorded(arena, table, &retro->earlier.items[i], i + 1 == retro->earlier.count);
+        carried +=
+            list_recorded(arena, table, &retro->earlier.items[i], i + 1 == retro->earlier.count);
     return carried;
 }
 
@@ -180,9 +188,13 @@ void retro_write_actions(const struct retro *retro, struct section *section, jso
     publish(arena, &items, section, member_add_array(metrics, "actions"));
     const int64_t carried = add_recorded(retro, section);
 
-    section->conclusion = items.count == 0 ? "Nothing on record calls for a change."
-        : arena_printf(arena, "The record suggests %s%s.", phrase_count(arena, (int64_t)items.count, "change"), items.count > 1 ? ", the most important first" : "");
+    section->conclusion = items.count == 0
+                              ? "Nothing on record calls for a change."
+                              : arena_printf(arena, "The record suggests %s%s.",
+                                             phrase_count(arena, (int64_t)items.count, "change"),
+                                             items.count > 1 ? ", the most important first" : "");
     if (carried > 0)
-        section->conclusion = arena_printf(arena, "%s %s of earlier epics %s still open.", section->conclusion,
-                                           phrase_count(arena, carried, "action item"), carried == 1 ? "is" : "are");
+        section->conclusion =
+            arena_printf(arena, "%s %s of earlier epics %s still open.", section->conclusion,
+                         phrase_count(arena, carried, "action item"), carried == 1 ? "is" : "are");
 }

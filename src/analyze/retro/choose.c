@@ -30,35 +30,41 @@ static const char *list_known(struct arena *arena, const struct epics *all)
     return phrase_list(arena, &known, MOST_EPICS_LISTED);
 }
 
-const struct epic *retro_choose_epic(struct arena *arena, const struct epics *all, const char *wanted, struct error *err)
+const struct epic *retro_choose_epic(struct arena *arena, const struct epics *all,
+                                     const char *wanted, struct error *err)
 {
     const struct epic *chosen = wanted ? NULL : epics_latest(all);
 
     if (all->count == 0) {
-        error_set(err, "no epic is recorded; import its metrics, sprint status or logs first, as in "
-                       "'debrief ingest docs/sprint-status.yaml'");
+        error_set(err,
+                  "no epic is recorded; import its metrics, sprint status or logs first, as in "
+                  "'debrief ingest docs/sprint-status.yaml'");
         return NULL;
     }
     for (size_t i = 0; wanted && i < all->count; i++) {
         if (!is_named(arena, &all->items[i], wanted))
             continue;
         if (chosen) {
-            error_usage(err, "several projects have an epic '%s'; choose one with --project", wanted);
+            error_usage(err, "several projects have an epic '%s'; choose one with --project",
+                        wanted);
             return NULL;
         }
         chosen = &all->items[i];
     }
     if (!chosen)
-        error_usage(err, "unknown epic '%s'; the known ones are %s", text_or(wanted, "latest"), list_known(arena, all));
+        error_usage(err, "unknown epic '%s'; the known ones are %s", text_or(wanted, "latest"),
+                    list_known(arena, all));
     return chosen;
 }
 
-struct epics retro_earlier_epics(struct arena *arena, const struct epics *all, const struct epic *epic)
+struct epics retro_earlier_epics(struct arena *arena, const struct epics *all,
+                                 const struct epic *epic)
 {
     struct epics earlier = { 0 };
 
     for (const struct epic *other = all->items; other < epic; other++) {
-        if (epic_has_begun(other) && text_equal(other->place.project, epic->place.project) && other->place.clock == epic->place.clock)
+        if (epic_has_begun(other) && text_equal(other->place.project, epic->place.project) &&
+            other->place.clock == epic->place.clock)
             *ARRAY_PUSH(arena, &earlier) = *other;
     }
     return earlier;
@@ -75,10 +81,12 @@ static int compare_epics(const char *a, int64_t a_end_ms, const char *b, int64_t
 /* A clone may go by another name, so in a database of one project any name is that project's. */
 static bool is_of_project(const struct retro *retro, const struct retrospective *past)
 {
-    return retro->analysis->projects.count == 1 || text_equal(past->project, retro->epic->place.project);
+    return retro->analysis->projects.count == 1 ||
+           text_equal(past->project, retro->epic->place.project);
 }
 
-const struct retrospective *retro_choose_previous(const struct retro *retro, const struct retrospectives *written)
+const struct retrospective *retro_choose_previous(const struct retro *retro,
+                                                  const struct retrospectives *written)
 {
     const struct epic *epic = retro->epic;
     const struct retrospective *latest = NULL;

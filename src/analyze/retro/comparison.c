@@ -51,14 +51,16 @@ void retro_add_figures(const struct retro *retro)
         *figure = (struct key_figure){ kind->label, now->text };
         if (!then->text)
             continue;
-        figure->comparison = arena_printf(arena, "%s in %s", then->text, epic_label(arena, comparison.epics[1]));
+        figure->comparison =
+            arena_printf(arena, "%s in %s", then->text, epic_label(arena, comparison.epics[1]));
         if (kind->unit == UNIT_SHARE)
             figure->tone = direction_tone(kind->direction, then->value, now->value);
     }
 }
 
 /* NULL unless the value lies well outside the range of enough earlier epics. */
-static const char *describe_difference(struct arena *arena, const struct comparison *comparison, enum measure_id id)
+static const char *describe_difference(struct arena *arena, const struct comparison *comparison,
+                                       enum measure_id id)
 {
     const double value = comparison->measures[0].of[id].value;
     double low = NAN;
@@ -79,61 +81,78 @@ static const char *describe_difference(struct arena *arena, const struct compari
     const char *from = measure_format(arena, id, low);
     const char *to = measure_format(arena, id, high);
 
-    return arena_printf(arena, "%s was %s, against %s in the %" PRId64 " epics before.", measure_kinds[id].subject,
-        measure_format(arena, id, value), text_equal(from, to) ? from : arena_printf(arena, "%s to %s", from, to), count);
+    return arena_printf(arena, "%s was %s, against %s in the %" PRId64 " epics before.",
+                        measure_kinds[id].subject, measure_format(arena, id, value),
+                        text_equal(from, to) ? from : arena_printf(arena, "%s to %s", from, to),
+                        count);
 }
 
-static const char *conclude(struct arena *arena, const struct comparison *comparison, size_t differences)
+static const char *conclude(struct arena *arena, const struct comparison *comparison,
+                            size_t differences)
 {
     const int64_t earlier = (int64_t)comparison->count - 1;
     const char *label = phrase_capitalised(arena, epic_label(arena, comparison->epics[0]));
 
     if (earlier < FEWEST_FOR_A_RANGE)
-        return arena_printf(arena, "With only %s on record, the figures can stand side by side, but "
-                            "it is too early to say what is usual.", phrase_count(arena, earlier, "earlier epic"));
+        return arena_printf(arena,
+                            "With only %s on record, the figures can stand side by side, but "
+                            "it is too early to say what is usual.",
+                            phrase_count(arena, earlier, "earlier epic"));
     if (differences == 0)
-        return arena_printf(arena, "%s is in line with the %" PRId64 " epics before it.", label, earlier);
-    return arena_printf(arena, "%s differs from the %" PRId64 " epics before it in %s. One epic does not make a trend.",
+        return arena_printf(arena, "%s is in line with the %" PRId64 " epics before it.", label,
+                            earlier);
+    return arena_printf(arena,
+                        "%s differs from the %" PRId64
+                        " epics before it in %s. One epic does not make a trend.",
                         label, earlier, phrase_count(arena, (int64_t)differences, "figure"));
 }
 
-static void add_table(struct arena *arena, struct section *section, const struct comparison *comparison)
+static void add_table(struct arena *arena, struct section *section,
+                      const struct comparison *comparison)
 {
     struct buf columns = { 0 };
 
     buf_puts(&columns, "Epic|Ended");
     for (size_t id = 0; id < MEASURE_COUNT; id++)
         buf_printf(&columns, "|>%s", measure_kinds[id].label);
-    struct table *table = section_add_table(arena, section, "This epic and those before it", buf_finish(&columns, arena));
+    struct table *table = section_add_table(arena, section, "This epic and those before it",
+                                            buf_finish(&columns, arena));
 
     for (size_t i = 0; i < comparison->count; i++) {
         const struct epic *epic = comparison->epics[i];
 
-        table_add(arena, table, text_shorten(arena, phrase_capitalised(arena, epic_full_label(arena, epic)), 48));
+        table_add(arena, table,
+                  text_shorten(arena, phrase_capitalised(arena, epic_full_label(arena, epic)), 48));
         table_add(arena, table, place_date(arena, &epic->place));
         for (size_t id = 0; id < MEASURE_COUNT; id++)
             table_add(arena, table, comparison->measures[i].of[id].text);
     }
 }
 
-static void chart_time(struct arena *arena, struct section *section, const struct comparison *comparison)
+static void chart_time(struct arena *arena, struct section *section,
+                       const struct comparison *comparison)
 {
-    const enum measure_id id = comparison->measures[0].of[MEASURE_TIME].text ? MEASURE_TIME : MEASURE_SPAN;
+    const enum measure_id id =
+        comparison->measures[0].of[MEASURE_TIME].text ? MEASURE_TIME : MEASURE_SPAN;
 
     if (comparison->count <= FEWEST_FOR_A_RANGE || isnan(comparison->measures[0].of[id].value))
         return;
-    struct chart *chart = section_add_chart(arena, section, CHART_BARS, arena_printf(arena, "%s per story, by epic", measure_kinds[id].label));
+    struct chart *chart =
+        section_add_chart(arena, section, CHART_BARS,
+                          arena_printf(arena, "%s per story, by epic", measure_kinds[id].label));
     struct chart_series *own = chart_add_series(arena, chart, NULL, MARK_COLUMNS, TONE_PRIMARY);
     struct chart_series *others = chart_add_series(arena, chart, NULL, MARK_COLUMNS, TONE_MUTED);
 
     chart->unit = UNIT_DURATION_MS;
-    chart->description = "Each epic's time, divided by its stories that ended. The newest is first.";
+    chart->description =
+        "Each epic's time, divided by its stories that ended. The newest is first.";
     for (size_t i = 0; i < comparison->count; i++) {
         const double value = comparison->measures[i].of[id].value;
         const char *name = phrase_capitalised(arena, epic_label(arena, comparison->epics[i]));
 
         if (!isnan(value))
-            chart_add_point(arena, i == 0 ? own : others, chart_add_bar(arena, chart, name, NULL), value);
+            chart_add_point(arena, i == 0 ? own : others, chart_add_bar(arena, chart, name, NULL),
+                            value);
     }
 }
 

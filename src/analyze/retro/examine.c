@@ -5,7 +5,8 @@
 #include "base/member.h"
 #include "base/phrase.h"
 
-static void examine_stories(struct analysis *analysis, const struct epics *all, const struct epic *epic)
+static void examine_stories(struct analysis *analysis, const struct epics *all,
+                            const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
     const struct epic_totals totals = epic_add_up(epic);
@@ -20,7 +21,8 @@ static void examine_stories(struct analysis *analysis, const struct epics *all, 
             phrase_duration(arena, totals.planner_ms), phrase_duration(arena, totals.work_ms));
     retro_add_timeline(arena, section, epic);
     epic_add_detail(arena, section, epic);
-    epic_add_metrics(array_add_object(member_add_array(analysis_add_metrics(analysis), "epics")), epic);
+    epic_add_metrics(array_add_object(member_add_array(analysis_add_metrics(analysis), "epics")),
+                     epic);
     (void)all;
     epic_find_problems(analysis, epic);
 }
@@ -36,7 +38,7 @@ static void examine_reviews(struct analysis *analysis, const struct epic *epic)
         for (size_t j = 0; j < story->reviews.count; j++) {
             const struct subject *subject = story->reviews.items[j];
 
-            if (map_add(analysis->arena, &listed, arena_printf(analysis->arena, "%p", (const void *)subject)))
+            if (map_add(analysis->arena, &listed, subject->place.id))
                 *ARRAY_PUSH(analysis->arena, &reviewed) = subject;
         }
     }
@@ -58,7 +60,8 @@ static struct map ids_in(struct arena *arena, const struct epic *epic)
     return ids;
 }
 
-int retro_examine(struct analysis *analysis, const struct epics *all, const struct epic *epic, struct error *err)
+int retro_examine(struct analysis *analysis, const struct epics *all, const struct epic *epic,
+                  struct error *err)
 {
     const struct map focus = ids_in(analysis->arena, epic);
     int result = 0;
@@ -77,24 +80,29 @@ int retro_examine(struct analysis *analysis, const struct epics *all, const stru
     return result;
 }
 
-static void keep_open_findings(struct arena *arena, const struct results *results, struct retrospective *past)
+static void keep_open_findings(struct arena *arena, const struct results *results,
+                               struct retrospective *past)
 {
     for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
 
         if (finding_needs_action(finding))
-            *ARRAY_PUSH(arena, &past->findings) = (struct past_finding){ finding->id, finding->rule, finding->analyzer, finding->title,
-                                       retrospective_count_cases(finding->data) };
+            *ARRAY_PUSH(arena, &past->findings) =
+                (struct past_finding){ finding->id, finding->rule, finding->analyzer,
+                                       finding->title, retrospective_count_cases(finding->data) };
     }
 }
 
-const struct retrospective *retro_recall(const struct retro *retro, const struct epic *epic, struct error *err)
+const struct retrospective *retro_recall(const struct retro *retro, const struct epic *epic,
+                                         struct error *err)
 {
     struct arena *arena = retro->analysis->arena;
     struct retrospective *past = arena_alloc(arena, sizeof *past);
     struct analysis aside = *retro->analysis;
 
-    *past = (struct retrospective){ NULL, epic->place.project, epic->place.id, epic_label(arena, epic), epic->end_ms, epic_add_up(epic).stories };
+    *past = (struct retrospective){ NULL,           epic->place.project,
+                                    epic->place.id, epic_label(arena, epic),
+                                    epic->end_ms,   epic_add_up(epic).stories };
     aside.results = results_new(aside.settings->now_ms);
     aside.figures = (struct figures){ 0 };
     aside.targets = (struct targets){ 0 };

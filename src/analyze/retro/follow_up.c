@@ -90,7 +90,8 @@ static void follow_up_findings(struct retro *retro)
     const struct retrospective *previous = retro->previous;
 
     for (size_t i = 0; i < previous->findings.count; i++)
-        follow_up_of(retro, &previous->findings.items[i])->cases_then += previous->findings.items[i].cases;
+        follow_up_of(retro, &previous->findings.items[i])->cases_then +=
+            previous->findings.items[i].cases;
     for (size_t i = 0; i < retro->follow_ups.count; i++) {
         struct follow_up *follow_up = &retro->follow_ups.items[i];
 
@@ -131,7 +132,8 @@ static const char *conclude(const struct retro *retro)
         counts[retro->follow_ups.items[i].course]++;
     for (size_t course = 0; course < COURSE_COUNT; course++) {
         if (counts[course] > 0)
-            strings_add(arena, &parts, arena_printf(arena, "%" PRId64 " %s %s", counts[course],
+            strings_add(arena, &parts,
+                        arena_printf(arena, "%" PRId64 " %s %s", counts[course],
                                      counts[course] == 1 ? "is" : "are", courses[course].name));
     }
     const char *label = phrase_capitalised(arena, retro->previous->label);
@@ -145,11 +147,18 @@ static const char *conclude(const struct retro *retro)
 
 static const char *describe_source(struct arena *arena, const struct retrospective *previous)
 {
-    const char *source = previous->file
+    const char *source =
+        previous->file
             ? arena_printf(arena, "The earlier findings are those in %s.", previous->file)
-            : arena_printf(arena, "No earlier retrospective was found, so the findings of %s were worked out from its facts.", previous->label);
+            : arena_printf(arena,
+                           "No earlier retrospective was found, so the findings of %s were worked "
+                           "out from its facts.",
+                           previous->label);
 
-    return arena_printf(arena, "%s “Fixed” means that this epic does not show the problem, not that the earlier stories were mended.", source);
+    return arena_printf(arena,
+                        "%s “Fixed” means that this epic does not show the problem, not that the "
+                        "earlier stories were mended.",
+                        source);
 }
 
 void retro_write_follow_up(struct retro *retro, struct section *section, json_t *metrics)
@@ -163,7 +172,8 @@ void retro_write_follow_up(struct retro *retro, struct section *section, json_t 
     if (!previous || (previous->findings.count == 0 && !previous->file))
         return;
     follow_up_findings(retro);
-    struct table *table = section_add_table(arena, section, arena_printf(arena, "Findings of %s", previous->label),
+    struct table *table =
+        section_add_table(arena, section, arena_printf(arena, "Findings of %s", previous->label),
                           "What was found|>Cases then|>Cases now|Now");
 
     for (size_t i = 0; i < retro->follow_ups.count; i++) {

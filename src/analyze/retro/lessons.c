@@ -13,7 +13,7 @@ enum {
 };
 
 struct lessons {
-    struct strings smooth;   /* ids */
+    struct strings smooth; /* ids */
     int64_t second_tries;
     struct strings good; /* sentences, as are the next */
     struct strings bad;
@@ -59,7 +59,8 @@ static int64_t reopened_at(const struct story *story)
     for (size_t i = 0; i < story->revisions.count; i++) {
         const struct revision *revision = &story->revisions.items[i];
 
-        if (text_equal(revision->field, "status") && progress_of(revision->old_value) == PROGRESS_DONE &&
+        if (text_equal(revision->field, "status") &&
+            progress_of(revision->old_value) == PROGRESS_DONE &&
             progress_of(revision->new_value) == PROGRESS_OPEN)
             return revision->place.time_ms;
     }
@@ -80,7 +81,8 @@ static void sort_story(struct arena *arena, const struct story *story, struct le
         return;
     }
     if (!trouble && is_known(reopened_ms))
-        trouble = arena_printf(arena, "was marked done, and reopened on %s", timestamp_date(arena, reopened_ms, ZONE_LOCAL));
+        trouble = arena_printf(arena, "was marked done, and reopened on %s",
+                               timestamp_date(arena, reopened_ms, ZONE_LOCAL));
     lessons->second_tries += trouble != NULL;
     if (trouble)
         strings_add(arena, &lessons->bad, arena_printf(arena, "%s %s.", id, trouble));
@@ -104,14 +106,17 @@ static void note_slowest(struct arena *arena, const struct epic *epic, struct le
     }
     const int64_t median_ms = sample_quantile(&times, 0.5);
 
-    if (slowest && times.count >= FEWEST_FOR_A_MEDIAN && slowest->duration_ms / SLOW_FACTOR >= median_ms)
+    if (slowest && times.count >= FEWEST_FOR_A_MEDIAN &&
+        slowest->duration_ms / SLOW_FACTOR >= median_ms)
         strings_add(arena, &lessons->bad,
-                    arena_printf(arena, "%s took %s, where the median story took %s.", slowest->place.id,
-                                 phrase_duration(arena, slowest->duration_ms), phrase_duration(arena, median_ms)));
+                    arena_printf(arena, "%s took %s, where the median story took %s.",
+                                 slowest->place.id, phrase_duration(arena, slowest->duration_ms),
+                                 phrase_duration(arena, median_ms)));
 }
 
 /* What the other analyzers found, each rule once. The stories' own troubles are told above. */
-static void note_findings(struct arena *arena, const struct results *results, struct lessons *lessons)
+static void note_findings(struct arena *arena, const struct results *results,
+                          struct lessons *lessons)
 {
     struct strings told = { 0 };
 
@@ -123,7 +128,9 @@ static void note_findings(struct arena *arena, const struct results *results, st
         if (finding->severity == SEVERITY_INFO || strings_contain(&told, finding->rule))
             continue;
         strings_add(arena, &told, finding->rule);
-        strings_add(arena, &lessons->bad, arena_printf(arena, "%s%s.", finding->title, finding->is_resolved ? " (resolved since)" : ""));
+        strings_add(arena, &lessons->bad,
+                    arena_printf(arena, "%s%s.", finding->title,
+                                 finding->is_resolved ? " (resolved since)" : ""));
     }
 }
 
@@ -163,19 +170,24 @@ static void note_virtues(struct arena *arena, const struct epic *epic, struct le
     struct strings *good = &lessons->good;
 
     if (totals.stories > 1 && totals.completed - totals.in_name_only == totals.stories)
-        strings_add(arena, good, arena_printf(arena, "All %s were completed.", phrase_count(arena, totals.stories, "story")));
+        strings_add(arena, good,
+                    arena_printf(arena, "All %s were completed.",
+                                 phrase_count(arena, totals.stories, "story")));
     if (lessons->smooth.count > 0)
-        strings_add(arena, good, arena_printf(arena, "%s needed no second try at any step.",
+        strings_add(arena, good,
+                    arena_printf(arena, "%s needed no second try at any step.",
                                  phrase_list(arena, &lessons->smooth, MOST_STORIES_NAMED)));
     if (totals.completed > 0 && virtues.with_passing_tests == totals.completed)
         strings_add(arena, good, "Every completed story ended with its tests passing.");
     if (virtues.reviewed > 1 && virtues.passed_first * 2 > virtues.reviewed)
-        strings_add(arena, good, arena_printf(arena, "%s reviewed stories passed in the first round.",
+        strings_add(arena, good,
+                    arena_printf(arena, "%s reviewed stories passed in the first round.",
                                  phrase_of(arena, virtues.passed_first, virtues.reviewed)));
     if (totals.completed > 0 && virtues.with_history == totals.completed && virtues.reopened == 0)
         strings_add(arena, good, "No story was reopened after it was marked done.");
     if (totals.completed > 0 && virtues.with_commits == totals.completed)
-        strings_add(arena, good, "Every completed story has a commit that names it, so the work can be traced.");
+        strings_add(arena, good,
+                    "Every completed story has a commit that names it, so the work can be traced.");
 }
 
 static void note_follow_up(struct arena *arena, const struct retro *retro, struct lessons *lessons)
@@ -186,7 +198,8 @@ static void note_follow_up(struct arena *arena, const struct retro *retro, struc
         fixed += retro->follow_ups.items[i].course == COURSE_FIXED;
     if (fixed > 0)
         strings_add(arena, &lessons->good,
-                    arena_printf(arena, "Of the problems that %s left open, %s did not come back.", retro->previous->label,
+                    arena_printf(arena, "Of the problems that %s left open, %s did not come back.",
+                                 retro->previous->label,
                                  phrase_of(arena, fixed, (int64_t)retro->follow_ups.count)));
 }
 
@@ -197,13 +210,20 @@ static const char *conclude(struct arena *arena, const struct lessons *lessons)
     struct strings sentences = { 0 };
 
     if (lessons->smooth.count > 0 && lessons->second_tries > 0)
-        strings_add(arena, &sentences, arena_printf(arena, "%s went through at the first try, and %" PRId64 " did not.", smooth, lessons->second_tries));
+        strings_add(arena, &sentences,
+                    arena_printf(arena,
+                                 "%s went through at the first try, and %" PRId64 " did not.",
+                                 smooth, lessons->second_tries));
     else if (lessons->smooth.count > 0)
-        strings_add(arena, &sentences, arena_printf(arena, "%s went through at the first try.", smooth));
+        strings_add(arena, &sentences,
+                    arena_printf(arena, "%s went through at the first try.", smooth));
     else if (lessons->second_tries > 0)
-        strings_add(arena, &sentences, arena_printf(arena, "%s did not go through at the first try.", phrase_count(arena, lessons->second_tries, "story")));
+        strings_add(arena, &sentences,
+                    arena_printf(arena, "%s did not go through at the first try.",
+                                 phrase_count(arena, lessons->second_tries, "story")));
     else
-        strings_add(arena, &sentences, "The record says what was finished, but not how many tries that took.");
+        strings_add(arena, &sentences,
+                    "The record says what was finished, but not how many tries that took.");
     if (skipped > 0)
         strings_add(arena, &sentences,
                     arena_printf(arena, "%s %s skipped.", phrase_count(arena, skipped, "story"),
@@ -214,7 +234,8 @@ static const char *conclude(struct arena *arena, const struct lessons *lessons)
 static struct strings shortened(struct arena *arena, struct strings points)
 {
     if (points.count > MOST_POINTS) {
-        points.items[MOST_POINTS - 1] = arena_printf(arena, "And %zu more.", points.count - MOST_POINTS + 1);
+        points.items[MOST_POINTS - 1] =
+            arena_printf(arena, "And %zu more.", points.count - MOST_POINTS + 1);
         points.count = MOST_POINTS;
     }
     return points;

@@ -6,16 +6,24 @@
 #include "base/phrase.h"
 
 const struct measure_kind measure_kinds[MEASURE_COUNT] = {
-    [MEASURE_DONE] = { "Stories really done", "The share of stories really done", HIGHER_IS_BETTER, UNIT_SHARE },
+    [MEASURE_DONE] = { "Stories really done", "The share of stories really done", HIGHER_IS_BETTER,
+                       UNIT_SHARE },
     [MEASURE_TIME] = { "Time", "The time per story", NEITHER_IS_BETTER, UNIT_DURATION_MS },
-    [MEASURE_SPAN] = { "Calendar time", "The calendar time per story", NEITHER_IS_BETTER, UNIT_DURATION_MS },
-    [MEASURE_FIRST_PASS] = { "Passed their first review", "The share of stories that passed their first review", HIGHER_IS_BETTER, UNIT_SHARE },
-    [MEASURE_CHUNKS] = { "Chunks that succeeded", "The share of chunks that succeeded", HIGHER_IS_BETTER, UNIT_SHARE },
-    [MEASURE_RETRIES] = { "Chunk retries", "The number of chunk retries per story", LOWER_IS_BETTER, UNIT_COUNT },
+    [MEASURE_SPAN] = { "Calendar time", "The calendar time per story", NEITHER_IS_BETTER,
+                       UNIT_DURATION_MS },
+    [MEASURE_FIRST_PASS] = { "Passed their first review",
+                             "The share of stories that passed their first review",
+                             HIGHER_IS_BETTER, UNIT_SHARE },
+    [MEASURE_CHUNKS] = { "Chunks that succeeded", "The share of chunks that succeeded",
+                         HIGHER_IS_BETTER, UNIT_SHARE },
+    [MEASURE_RETRIES] = { "Chunk retries", "The number of chunk retries per story", LOWER_IS_BETTER,
+                          UNIT_COUNT },
     [MEASURE_ROUNDS] = { "Rounds", "The number of rounds per story", LOWER_IS_BETTER, UNIT_COUNT },
     [MEASURE_COST] = { "Cost", "The cost per story", NEITHER_IS_BETTER, UNIT_DOLLARS },
-    [MEASURE_TOKENS] = { "Tokens", "The number of tokens per story", NEITHER_IS_BETTER, UNIT_TOKENS },
-    [MEASURE_COMMITS] = { "Commits", "The number of commits per story", NEITHER_IS_BETTER, UNIT_COUNT },
+    [MEASURE_TOKENS] = { "Tokens", "The number of tokens per story", NEITHER_IS_BETTER,
+                         UNIT_TOKENS },
+    [MEASURE_COMMITS] = { "Commits", "The number of commits per story", NEITHER_IS_BETTER,
+                          UNIT_COUNT },
 };
 
 static const struct measure not_recorded = { NULL, NAN };
@@ -24,14 +32,17 @@ static struct measure share(struct arena *arena, int64_t part, int64_t whole)
 {
     if (!is_known(part) || whole <= 0)
         return not_recorded;
-    return (struct measure){ phrase_of(arena, part, whole), rate_share((struct rate){ part, whole }) };
+    return (struct measure){ phrase_of(arena, part, whole),
+                             rate_share((struct rate){ part, whole }) };
 }
 
-static struct measure per_story(struct arena *arena, enum measure_id id, double amount, int64_t stories)
+static struct measure per_story(struct arena *arena, enum measure_id id, double amount,
+                                int64_t stories)
 {
     if (isnan(amount))
         return not_recorded;
-    return (struct measure){ unit_format(arena, measure_kinds[id].unit, amount), stories > 0 ? amount / (double)stories : NAN };
+    return (struct measure){ unit_format(arena, measure_kinds[id].unit, amount),
+                             stories > 0 ? amount / (double)stories : NAN };
 }
 
 static double real_or_nan(int64_t amount)
@@ -67,7 +78,8 @@ struct measures measures_of(struct arena *arena, const struct epic *epic)
     const struct sums sums = add_up(epic);
     const int64_t ended = totals.stories - totals.open;
     const int64_t duration_ms = epic->duration_ms > 0 ? epic->duration_ms : UNKNOWN;
-    const bool has_span = !is_known(duration_ms) && is_known(epic->start_ms) && epic->end_ms > epic->start_ms;
+    const bool has_span =
+        !is_known(duration_ms) && is_known(epic->start_ms) && epic->end_ms > epic->start_ms;
     const double span_ms = has_span ? (double)(epic->end_ms - epic->start_ms) : NAN;
 
     return (struct measures){ {

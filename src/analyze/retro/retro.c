@@ -14,11 +14,14 @@ static void add_verdict(struct results *results, const struct epic *epic)
     const struct epic_totals totals = epic_add_up(epic);
     const int64_t open = (int64_t)results_count_open(results, SEVERITY_WARNING);
 
-    results->verdict = arena_printf(arena, "%s %s.", phrase_capitalised(arena, epic_label(arena, epic)), epic_describe_outcome(arena, epic));
+    results->verdict =
+        arena_printf(arena, "%s %s.", phrase_capitalised(arena, epic_label(arena, epic)),
+                     epic_describe_outcome(arena, epic));
     results->verdict_tone = totals.completed == totals.stories ? TONE_GOOD : TONE_MUTED;
     if (open == 0)
         return;
-    results->verdict = arena_printf(arena, "%s %s need%s attention.", results->verdict, phrase_count(arena, open, "problem"), open == 1 ? "s" : "");
+    results->verdict = arena_printf(arena, "%s %s need%s attention.", results->verdict,
+                                    phrase_count(arena, open, "problem"), open == 1 ? "s" : "");
     results->verdict_tone = results_count_open(results, SEVERITY_ERROR) ? TONE_BAD : TONE_WARNING;
 }
 
@@ -34,13 +37,15 @@ static const char *describe_scope(struct arena *arena, const struct epic *epic)
     const char *from = timestamp_date(arena, epic->start_ms, ZONE_LOCAL);
     const char *to = timestamp_date(arena, epic->end_ms, ZONE_LOCAL);
 
-    return text_equal(from, to) ? arena_printf(arena, "%s, %s", project, to) : arena_printf(arena, "%s, %s to %s", project, from, to);
+    return text_equal(from, to) ? arena_printf(arena, "%s, %s", project, to)
+                                : arena_printf(arena, "%s, %s to %s", project, from, to);
 }
 
 static void add_gaps(struct results *results)
 {
     for (size_t i = 0; i < analyzer_count; i++) {
-        if (analyzers[i].in_retro != RETRO_LEFT_OUT && !member_exists(results->metrics, analyzers[i].name))
+        if (analyzers[i].in_retro != RETRO_LEFT_OUT &&
+            !member_exists(results->metrics, analyzers[i].name))
             analyzer_add_gap(&analyzers[i], results);
     }
 }
@@ -58,7 +63,8 @@ static json_t *add_metrics(struct results *results, const struct epic *epic)
     return metrics;
 }
 
-static int find_previous(struct retro *retro, const struct retrospectives *written, struct error *err)
+static int find_previous(struct retro *retro, const struct retrospectives *written,
+                         struct error *err)
 {
     retro->previous = retro_choose_previous(retro, written);
     if (retro->previous || retro->earlier.count == 0)
@@ -68,21 +74,25 @@ static int find_previous(struct retro *retro, const struct retrospectives *writt
 }
 
 /* The sections for the meeting come first, but are written last, from what the analyzers found. */
-static int write_sections(struct retro *retro, const struct retrospectives *written, struct error *err)
+static int write_sections(struct retro *retro, const struct retrospectives *written,
+                          struct error *err)
 {
     struct results *results = retro->analysis->results;
     struct section *lessons = results_add_section(results, "lessons", "How it went");
     struct section *actions = results_add_section(results, "actions", "Action items");
-    struct section *follow_up = results_add_section(results, "follow-up", "Since the last retrospective");
+    struct section *follow_up =
+        results_add_section(results, "follow-up", "Since the last retrospective");
 
-    if (retro_examine(retro->analysis, retro->all, retro->epic, err) < 0 || find_previous(retro, written, err) < 0)
+    if (retro_examine(retro->analysis, retro->all, retro->epic, err) < 0 ||
+        find_previous(retro, written, err) < 0)
         return -1;
     json_t *metrics = add_metrics(results, retro->epic);
 
     retro_write_follow_up(retro, follow_up, metrics);
     retro_write_lessons(retro, lessons);
     retro_write_actions(retro, actions, metrics);
-    retro_write_comparison(retro, results_add_section(results, "comparison", "Against earlier epics"));
+    retro_write_comparison(retro,
+                           results_add_section(results, "comparison", "Against earlier epics"));
     targets_publish(retro->analysis);
     return 0;
 }
@@ -118,7 +128,8 @@ int analyze_retro(sqlite3 *db, const struct settings *settings, struct retro_req
     struct analysis analysis = { 0 };
 
     all_times.since_ms = all_times.until_ms = UNKNOWN;
-    const bool is_done = overview_begin(&analysis, db, &all_times, results, err) == 0 && look_back(&analysis, request, err) == 0;
+    const bool is_done = overview_begin(&analysis, db, &all_times, results, err) == 0 &&
+                         look_back(&analysis, request, err) == 0;
 
     overview_end(&analysis);
     return is_done ? 0 : -1;

@@ -32,18 +32,23 @@ struct retro {
 };
 
 /* The wanted epic, or with NULL the latest. NULL on failure. */
-const struct epic *retro_choose_epic(struct arena *arena, const struct epics *all, const char *wanted, struct error *err);
+const struct epic *retro_choose_epic(struct arena *arena, const struct epics *all,
+                                     const char *wanted, struct error *err);
 
-struct epics retro_earlier_epics(struct arena *arena, const struct epics *all, const struct epic *epic);
+struct epics retro_earlier_epics(struct arena *arena, const struct epics *all,
+                                 const struct epic *epic);
 
 /* The latest of those written that looks back on an earlier epic, or NULL. */
-const struct retrospective *retro_choose_previous(const struct retro *retro, const struct retrospectives *written);
+const struct retrospective *retro_choose_previous(const struct retro *retro,
+                                                  const struct retrospectives *written);
 
 /* Runs the analyzers on one epic: they add their findings, sections and metrics. */
-int retro_examine(struct analysis *analysis, const struct epics *all, const struct epic *epic, struct error *err);
+int retro_examine(struct analysis *analysis, const struct epics *all, const struct epic *epic,
+                  struct error *err);
 
 /* What a retrospective of the epic would have found. */
-const struct retrospective *retro_recall(const struct retro *retro, const struct epic *epic, struct error *err);
+const struct retrospective *retro_recall(const struct retro *retro, const struct epic *epic,
+                                         struct error *err);
 
 void retro_add_timeline(struct arena *arena, struct section *section, const struct epic *epic);
 void retro_add_figures(const struct retro *retro);

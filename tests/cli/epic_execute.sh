@@ -51,6 +51,7 @@ END
 test_metrics_give_an_epic_and_the_stories_that_had_trouble() {
     write_troubled m.yaml
     exits 0 debrief ingest --strict m.yaml
+    same epic-execute "$(rows 'SELECT workflow_version FROM epic')"
     same '6|failed|10800000|0|4|2|2|pending' \
         "$(rows 'SELECT id, status, duration_ms, is_estimated, reported_stories, reported_completed,
                  reported_failed, gate_status FROM epic')"

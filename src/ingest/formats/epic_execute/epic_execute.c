@@ -94,6 +94,7 @@ static int load(struct import *import, struct error *err)
     import_observed_at(import, newest_time(root));
     import_members(import, &epic, root, epic_members, ZONE_UTC);
     read_final_figures(import, &epic, root);
+    fact_set_text(&epic, "workflow_version", "epic-execute");
     fact_set_text(&epic, "status", epic_status(&epic, root));
     import_put(import, &epic, line);
     epic_execute_put_stories(import, root, &epic);

@@ -1,9 +1,219 @@
-#include "ingest/formats/formats.h"
+/* One agent's review in Markdown. Only its index is read: the prose repeats each finding. */
+#include <strings.h>
 
-static bool recognises(struct source *source)
+#include "base/hash.h"
+#include "base/text.h"
+#include "ingest/formats/formats.h"
+#include "ingest/formats/review/text.h"
+#include "ingest/formats/verdicts/entry.h"
+
+enum {
+    LONGEST_LINE = 2000,
+    DATE_LENGTH = 10
+};
+
+/* Goes through the lines that are neither blank nor in a code fence. */
+struct cursor {
+    struct arena *arena;
+    const char *rest;
+    const char *line; /* trimmed */
+    size_t indent;
+    int64_t number;
+    bool follows_gap;
+};
+
+static bool next_line(struct cursor *cursor)
 {
-    (void)source;
+    const char *fence = NULL;
+
+    cursor->follows_gap = false;
+    while (*cursor->rest) {
+        const size_t indent = strspn(cursor->rest, " \t");
+        const char *start = cursor->rest + indent;
+        const size_t length = strcspn(start, "\n");
+
+        cursor->rest = start + length + (start[length] != '\0');
+        cursor->number++;
+        if (fence) {
+            fence = text_starts_with(start, fence) ? NULL : fence;
+        } else if (text_starts_with(start, "```") || text_starts_with(start, "~~~")) {
+            const size_t marks = strspn(start, "`~");
+
+            if (!memchr(start + marks, '`', length - marks))
+                fence = arena_strndup(cursor->arena, start, marks);
+        } else if (length > 0 && !text_starts_with(start, "<!--")) {
+            const size_t kept = length < LONGEST_LINE ? length : LONGEST_LINE;
+
+            cursor->line = text_trim(cursor->arena, arena_strndup(cursor->arena, start, kept));
+            cursor->indent = indent;
+            return true;
+        }
+        cursor->follows_gap = true;
+    }
+    cursor->line = NULL;
     return false;
 }
 
-const struct importer findings_index_importer = { "findings-index", recognises };
+/* What follows "key:" at the start of the line, whatever is bold in it; else NULL. */
+static const char *value_of(const struct cursor *cursor, const char *key)
+{
+    const char *start = cursor->line + strspn(cursor->line, "#>*_- ");
+
+    if (strncasecmp(start, key, strlen(key)) != 0)
+        return NULL;
+    const char *colon = start + strlen(key) + strspn(start + strlen(key), "*_ ");
+
+    return *colon == ':' ? colon + 1 + strspn(colon + 1, "*_\"'` ") : NULL;
+}
+
+static const char *verdict_text(const struct cursor *cursor)
+{
+    return text_or(value_of(cursor, "verdict"),
+                   text_or(value_of(cursor, "overall verdict"), value_of(cursor, "final verdict")));
+}
+
+static bool is_index_heading(const struct cursor *cursor)
+{
+    static const char title[] = "findings index";
+    const char *start = cursor->line + strspn(cursor->line, "#*0123456789. ");
+
+    if (!strchr("#*", *cursor->line) || strncasecmp(start, title, strlen(title)) != 0)
+        return false;
+    /* "Findings Index Format" is a page about the format. */
+    return !is_letter(start[strlen(title) + strspn(start + strlen(title), "*: ")]);
+}
+
+/* Front matter, or the bold lines under the title. */
+static void read_preamble_line(const struct cursor *cursor, struct view *view)
+{
+    static const char *const date_keys[] = { "reviewed_at", "reviewed", "date", "review date" };
+    struct arena *arena = cursor->arena;
+
+    for (size_t i = 0; i < COUNT_OF(date_keys) && !is_known(view->time_ms); i++) {
+        const char *text = value_of(cursor, date_keys[i]);
+
+        if (text && strlen(text) >= DATE_LENGTH)
+            view->time_ms =
+                known_or(timestamp_parse(text, ZONE_UTC),
+                         timestamp_parse(arena_strndup(arena, text, DATE_LENGTH), ZONE_UTC));
+    }
+    const char *agent = value_of(cursor, "agent");
+
+    if (agent && *agent && !view->agent)
+        view->agent = arena_strndup(arena, agent, strcspn(agent, " \"'`*"));
+    if (verdict_text(cursor))
+        view->verdict = view_verdict_word(arena, verdict_text(cursor));
+}
+
+struct listing {
+    struct entry_columns columns;
+    const char *caption;
+    size_t indent; /* of the first item; what lies deeper only explains an item */
+    size_t items;
+    size_t rated_items;
+};
+
+static bool is_rule(const char *line)
+{
+    return strlen(line) >= 3 && line[strspn(line, "-*_ ")] == '\0';
+}
+
+/* False if the line is past the end of the index. */
+static bool read_index_line(const struct cursor *cursor, struct listing *listing, struct view *view)
+{
+    if (verdict_text(cursor) || is_rule(cursor->line))
+        return listing->items == 0 && !verdict_text(cursor);
+    if (listing->items > 0 && cursor->indent > listing->indent + 1)
+        return true;
+    struct entry entry = entry_read(cursor->arena, cursor->line, &listing->columns);
+
+    switch (entry.kind) {
+    case ENTRY_PROSE:
+        return *cursor->line != '#' && (listing->items == 0 || !cursor->follows_gap);
+    case ENTRY_CAPTION:
+        /* After a plain list, a severity on its own opens the prose. */
+        if (listing->items > 0 && !listing->caption)
+            return false;
+        listing->caption = entry.issue.label;
+        break;
+    case ENTRY_ITEM:
+        entry.issue.label = text_or(entry.issue.label, listing->caption);
+        listing->indent = listing->items++ == 0 ? cursor->indent : listing->indent;
+        listing->rated_items += entry.issue.label != NULL;
+        view_add_entry(cursor->arena, view, entry.issue);
+        break;
+    case ENTRY_FILLER:
+        break;
+    }
+    return true;
+}
+
+/* Under a "Verdict" heading stands a sentence as often as a verdict, so the word must be known. */
+static const char *find_verdict(struct cursor *cursor)
+{
+    static const char *const words[] = { "safe", "needs-changes", "risky", "error", NULL };
+    bool is_under_heading = false;
+
+    for (; cursor->line; next_line(cursor)) {
+        const char *text = is_under_heading ? cursor->line : verdict_text(cursor);
+        const char *word = text ? view_verdict_word(cursor->arena, text) : NULL;
+
+        if (word && (!is_under_heading || text_is_one_of(word, words)))
+            return word;
+        if (is_under_heading && verdict_text(cursor))
+            return view_verdict_word(cursor->arena, verdict_text(cursor));
+        is_under_heading = *cursor->line == '#' &&
+                           strcasecmp(review_plain(cursor->arena, cursor->line), "verdict") == 0;
+    }
+    return NULL;
+}
+
+static bool mentions_index(const char *text)
+{
+    return strstr(text, "indings Index") || strstr(text, "indings index") ||
+           strstr(text, "FINDINGS INDEX");
+}
+
+bool view_read_index(struct arena *arena, struct source *source, struct view *view)
+{
+    static const char *const digests[] = { "synthesis", "summary", NULL };
+    struct cursor cursor = { arena, source_head(source) };
+    struct listing listing = { 0 };
+
+    if (!mentions_index(cursor.rest))
+        return false;
+    while (next_line(&cursor) && !is_index_heading(&cursor))
+        read_preamble_line(&cursor, view);
+    if (!cursor.line)
+        return false;
+    view->kind = VIEW_INDEX;
+    view->line = cursor.number;
+    view->improvements = 0;
+    while (next_line(&cursor) && read_index_line(&cursor, &listing, view))
+        continue;
+    view->verdict = text_or(find_verdict(&cursor), view->verdict);
+
+    /* Mended prose is the same review, but only prose tells two clean reviews apart. */
+    view->hash = hash_integer(hash_text(view->hash, view->verdict), view->time_ms);
+    if (listing.items == 0)
+        view->hash = hash_text(view->hash, text_trim(arena, source_head(source)));
+    if (text_is_one_of(view->agent, digests))
+        view->passed_over = "a synthesis, which repeats the findings of its reviewers";
+    return listing.rated_items > 0 || view->verdict;
+}
+
+static bool recognises(struct source *source)
+{
+    return view_recognises(source, view_read_index);
+}
+
+static int load(struct import *import, struct error *err)
+{
+    (void)err;
+    return view_load(import, view_read_index);
+}
+
+static const char *const usual_names[] = { "fd-*.md", NULL };
+
+const struct importer findings_index_importer = { "findings-index", recognises, load,
+                                                  UPKEEP_NEIGHBOURS, usual_names };

@@ -1,0 +1,90 @@
+/*
+ * A multi-agent review leaves up to three views of the same findings: each agent's verdict, each
+ * agent's Findings Index, and the merged result. A view is what one such file says.
+ */
+#ifndef INGEST_VERDICTS_VIEW_H
+#define INGEST_VERDICTS_VIEW_H
+
+#include "ingest/import.h"
+
+#define NS_PER_MS INT64_C(1000000)
+
+enum view_kind {
+    VIEW_VERDICT,
+    VIEW_INDEX,
+    VIEW_MERGED,
+    VIEW_TOTALS
+};
+
+enum {
+    PRIORITY_COUNT = 4, /* P0 to P3 */
+    MOST_AGENTS = 64    /* of one run; the largest seen had 16 */
+};
+
+struct view_issue {
+    const char *label; /* in lower case; may be NULL */
+    const char *title;
+    const char *file;
+    int64_t line;
+    const char *found_by;
+};
+
+struct view_problem {
+    int64_t line;
+    const char *message;
+};
+
+struct view {
+    enum view_kind kind;
+    const char *path;  /* absolute, or from the top for a committed version; may be NULL */
+    int64_t mtime_ns;  /* UNKNOWN unless the file is on disk */
+    const char *agent; /* of a verdict or an index; may be NULL */
+    uint64_t hash;     /* of the content that tells it from other reviews */
+    int64_t line;
+    const char *passed_over; /* why it is no review, if it is none */
+    ARRAY(struct view_problem) problems;
+
+    int64_t time_ms;
+    const char *verdict;
+    ARRAY(struct view_issue) issues;
+    int64_t improvements;
+    int64_t declared[PRIORITY_COUNT];
+    int64_t declared_total;
+    int64_t tokens;
+    const char *detail_path; /* where a verdict says that its index is */
+
+    int64_t launched;
+    int64_t completed;
+    struct strings agents; /* all that a run's result names */
+    bool lists_agents;     /* else those are only the ones that found something */
+};
+
+/* Each fills a view from view_new, and is false if the source is in another format. */
+typedef bool view_reader(struct arena *arena, struct source *source, struct view *view);
+view_reader view_read_verdict, view_read_index, view_read_result;
+
+struct view *view_new(struct arena *arena, const char *path);
+
+/* The finished review in a file, or NULL. */
+const struct view *view_from_file(struct arena *arena, const char *path);
+
+/* The two halves of an importer. */
+bool view_recognises(struct source *source, view_reader *read);
+int view_load(struct import *import, view_reader *read);
+
+const char *view_id(struct arena *arena, const struct view *view);
+
+/* The name of a file without its folder and its known endings. */
+const char *view_agent_of(struct arena *arena, const char *path);
+
+/* The first word of what follows "Verdict:", in lower case. NULL if there is none. */
+const char *view_verdict_word(struct arena *arena, const char *text);
+
+/* Adds an issue, or counts an improvement. */
+void view_add_entry(struct arena *arena, struct view *view, struct view_issue issue);
+bool view_declares_counts(const struct view *view);
+
+/* Notes a problem if the JSON source holds more than its first record. */
+void view_expect_one_record(struct arena *arena, struct source *source, struct view *view);
+
+#endif

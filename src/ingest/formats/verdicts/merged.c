@@ -163,9 +163,9 @@ static bool has_agent_finding(const json_t *findings)
 
 static const char *stated_verdict(struct arena *arena, const json_t *record)
 {
-    static const char *const keys[] = { "verdict.overall", "verdict", "overall_verdict", NULL };
+    const char *text = text_or(member_text(record, "verdict.overall"), member_text(record, "verdict"));
 
-    return view_verdict_word(arena, json_string_value(run_member(record, keys)));
+    return view_verdict_word(arena, text_or(text, member_text(record, "overall_verdict")));
 }
 
 static bool is_result(struct arena *arena, const json_t *record)

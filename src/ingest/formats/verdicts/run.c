@@ -110,11 +110,14 @@ static bool result_covers(const struct view *result, const struct view *index, b
 
 static bool totals_repeat(const struct view *totals, const struct view *result)
 {
-    bool shares_agent = totals->agents.count == 0 || result->agents.count == 0;
+    size_t shared = 0;
 
     for (size_t i = 0; i < totals->agents.count; i++)
-        shares_agent = shares_agent || run_names_agent(result, totals->agents.items[i]);
-    return shares_agent && run_dates_agree(totals, result) &&
+        shared += run_names_agent(result, totals->agents.items[i]);
+    const bool shares_agents =
+        2 * shared >= totals->agents.count || 2 * shared >= result->agents.count;
+
+    return shares_agents && run_dates_agree(totals, result) &&
            llabs(written_after_ms(totals, result)) <= LONGEST_RUN_MS;
 }
 

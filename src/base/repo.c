@@ -131,19 +131,44 @@ struct strings repo_refs(const struct repo *repo, struct arena *arena)
     return refs;
 }
 
-bool repo_is_modified(const struct repo *repo, const char *path)
+git_commit *repo_head(const struct repo *repo)
+{
+    git_commit *commit = NULL;
+    git_oid id;
+
+    if (git_reference_name_to_id(&id, repo->git, "HEAD") == 0)
+        git_commit_lookup(&commit, repo->git, &id);
+    return commit;
+}
+
+git_oid repo_file_in(const git_commit *commit, const char *path)
+{
+    git_tree *tree = NULL;
+    git_tree_entry *entry = NULL;
+    git_oid id = { { 0 } };
+
+    if (commit && git_commit_tree(&tree, commit) == 0 &&
+        git_tree_entry_bypath(&entry, tree, path) == 0)
+        id = *git_tree_entry_id(entry);
+    git_tree_entry_free(entry);
+    git_tree_free(tree);
+    return id;
+}
+
+enum repo_file_state repo_file_state(const struct repo *repo, const char *path)
 {
     struct arena arena = { 0 };
-    git_object *committed = NULL;
+    git_commit *head = repo_head(repo);
+    const git_oid committed = repo_file_in(head, path);
+    enum repo_file_state state = REPO_UNTRACKED;
     git_oid current;
-    const bool is_modified =
-        git_revparse_single(&committed, repo->git, arena_printf(&arena, "HEAD:%s", path)) == 0 &&
-        git_odb_hashfile(&current, path_join(&arena, repo->top, path), GIT_OBJECT_BLOB) == 0 &&
-        !git_oid_equal(&current, git_object_id(committed));
 
-    git_object_free(committed);
+    if (!git_oid_is_zero(&committed) &&
+        git_odb_hashfile(&current, path_join(&arena, repo->top, path), GIT_OBJECT_BLOB) == 0)
+        state = git_oid_equal(&current, &committed) ? REPO_COMMITTED : REPO_MODIFIED;
+    git_commit_free(head);
     arena_free(&arena);
-    return is_modified;
+    return state;
 }
 
 int repo_error(struct error *err, const char *action)

@@ -33,8 +33,25 @@ const char *repo_resolve(const struct repo *repo, struct arena *arena, const cha
 /* The full names of its branches, then of its remote branches, then of its tags. */
 struct strings repo_refs(const struct repo *repo, struct arena *arena);
 
-/* Whether the file, given from the top, is tracked and differs from its committed version. */
-bool repo_is_modified(const struct repo *repo, const char *path);
+enum repo_file_state {
+    REPO_UNTRACKED,
+    REPO_COMMITTED,
+    REPO_MODIFIED
+};
+
+/* How a file of the work tree, given from the top, compares with HEAD. */
+enum repo_file_state repo_file_state(const struct repo *repo, const char *path);
+
+static inline bool repo_is_modified(const struct repo *repo, const char *path)
+{
+    return repo_file_state(repo, path) == REPO_MODIFIED;
+}
+
+/* The id of a file in a commit; zero if it is not there. */
+git_oid repo_file_in(const git_commit *commit, const char *path);
+
+/* NULL if there is none yet. The caller frees it. */
+git_commit *repo_head(const struct repo *repo);
 
 const char *repo_hash(struct arena *arena, const git_oid *id);
 

@@ -177,12 +177,14 @@ static void list(struct walk *walk, struct arena *arena, struct repo_log *log)
     ARRAY_SORT(log, latest_first);
 }
 
-int repo_walk(const struct repo *repo, struct arena *arena, const char *tip,
+int repo_walk(const struct repo *repo, struct arena *arena, const struct strings *tips,
               const struct strings *hidden, size_t most, struct repo_log *log, struct error *err)
 {
     struct walk walk = { .repo = repo, .err = err };
-    int result = start_at(&walk, tip, false);
+    int result = 0;
 
+    for (size_t i = 0; result == 0 && i < tips->count; i++)
+        result = start_at(&walk, tips->items[i], false);
     for (size_t i = 0; result == 0 && i < hidden->count; i++)
         result = start_at(&walk, hidden->items[i], true);
     if (result == 0)

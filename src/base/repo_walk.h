@@ -5,11 +5,11 @@
 #include "base/repo_log.h"
 
 /*
- * Lists the newest commits behind the tip that are not behind a hidden one, each before its
+ * Lists the newest commits behind the tips that are not behind a hidden one, each before its
  * parents. All are given by full hash; those that do not exist are passed over. Where a commit is
  * dated before its parent, some that should be hidden may be listed.
  */
-int repo_walk(const struct repo *repo, struct arena *arena, const char *tip,
-              const struct strings *hidden, size_t most, struct repo_log *log, struct error *err);
+int repo_walk(const struct repo *repo, struct arena *arena, const struct strings *tips,
+ const struct strings *hidden, size_t most, struct repo_log *log, struct error *err);
 
 #endif

@@ -14,8 +14,12 @@ void import_observed_at(struct import *import, int64_t content_time_ms)
     const struct provenance *provenance = &import->provenance;
 
     /* A copy's mtime says nothing, but a rewrite is later than what it replaced. */
-    import->observed_ms = provenance->is_rewritten ? larger(content_time_ms, provenance->time_ms)
-                                                   : known_or(content_time_ms, provenance->time_ms);
+    if (provenance->is_rewritten)
+        import->observed_ms = larger(content_time_ms, provenance->time_ms);
+    else if (provenance->is_committed) /* its commit tells when, as the history is read */
+        import->observed_ms = content_time_ms;
+    else
+        import->observed_ms = known_or(content_time_ms, provenance->time_ms);
     import->observed_ms = known_or(import->observed_ms, 0);
 }
 
@@ -74,7 +78,8 @@ void import_put_exported(struct import *import, struct fact *fact)
 {
     default_text(fact, FACT_PROJECT, import->provenance.origin->project);
     import->record->facts++;
-    writer_add(import->writer, &import->batch, fact);
+    if (!import->version || !version_take(import->version, fact))
+        writer_add(import->writer, &import->batch, fact);
 }
 
 void import_put(struct import *import, struct fact *fact, int64_t line)

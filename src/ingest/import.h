@@ -3,6 +3,7 @@
 #define INGEST_IMPORT_H
 
 #include "base/member.h"
+#include "ingest/git/version.h"
 #include "ingest/origin.h"
 #include "ingest/source.h"
 #include "ingest/writer.h"
@@ -14,6 +15,7 @@ struct provenance {
     const char *time_basis; /* which of those */
     bool is_rewritten;      /* it is known to follow an earlier version of the same file */
     bool must_be_ours;      /* it lies among the transcripts of all repositories */
+    bool is_committed; /* it equals its version at HEAD */
 };
 
 struct import {
@@ -33,6 +35,7 @@ struct import {
     struct origins *origins;
     struct writer *writer;
     struct junit_shared *junit;
+    struct version *version;
     struct batch batch;
 };
 

@@ -167,13 +167,16 @@ const char *origins_resolve_commit(struct origins *origins, const struct origin 
     return text_or(full, hash);
 }
 
-bool origins_is_modified(struct origins *origins, const struct origin *origin, const char *path)
+enum repo_file_state origins_file_state(struct origins *origins, const struct origin *origin,
+                                        const char *path)
 {
-    if (!origin->repo)
-        return false;
+    const char *inside = origin->repo && path ? path_inside(path, origin->top) : NULL;
+
+    if (!inside)
+        return REPO_UNTRACKED;
     pthread_mutex_lock(&origins->lock);
-    const bool is_modified = repo_is_modified(origin->repo, path_inside(path, origin->top));
+    const enum repo_file_state state = repo_file_state(origin->repo, inside);
 
     pthread_mutex_unlock(&origins->lock);
-    return is_modified;
+    return state;
 }

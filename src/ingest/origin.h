@@ -46,7 +46,8 @@ void origins_unlock(struct origins *origins);
 const char *origins_resolve_commit(struct origins *origins, const struct origin *origin,
                                    struct arena *arena, const char *hash);
 
-/* Whether the file at the absolute path is tracked and differs from its committed version. */
-bool origins_is_modified(struct origins *origins, const struct origin *origin, const char *path);
+/* For an absolute path, or NULL. */
+enum repo_file_state origins_file_state(struct origins *origins, const struct origin *origin,
+ const char *path);
 
 #endif

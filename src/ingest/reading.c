@@ -83,12 +83,15 @@ static void notice_rewrite(struct import *import)
     struct provenance *provenance = &import->provenance;
     size_t length = 0;
     const char *head = input_head(import->source->input, &length);
+    const enum repo_file_state state =
+        origins_file_state(import->origins, provenance->origin, import->source->path);
 
+    provenance->is_committed = state == REPO_COMMITTED;
     import->record->content_hash = (int64_t)hash_bytes(0, head, length);
     provenance->is_rewritten =
         !text_equal(provenance->time_basis, "mtime") ||
         (previous && previous->content_hash != import->record->content_hash) ||
-        origins_is_modified(import->origins, provenance->origin, import->source->path);
+        state == REPO_MODIFIED;
 }
 
 static void fail_if_nothing_was_read(struct file_record *record, struct arena *arena)
@@ -114,6 +117,10 @@ static void load(struct import *import)
     record->format = importer->name;
     if (importer->upkeep == UPKEEP_OVERWRITTEN)
         notice_rewrite(import);
+    if (import->version)
+        import->version->is_overwritten = importer->upkeep == UPKEEP_OVERWRITTEN;
+    if (import->version && import->version->is_only_compared && !import->version->is_overwritten)
+        return;
     if (importer->upkeep == UPKEEP_NEIGHBOURS)
         record->signature = UNKNOWN;
     import_observed_at(import, UNKNOWN);
@@ -153,6 +160,7 @@ static void read_source(const struct reading *reading, const struct provenance *
         .origins = reading->origins,
         .writer = reading->writer,
         .junit = reading->junit,
+        .version = reading->version,
     };
 
     record->project = arena_strdup(record_arena, provenance->origin->project);

@@ -10,6 +10,7 @@ struct reading {
     struct origins *origins;
     struct writer *writer;
     struct junit_shared *junit;
+    struct version *version; /* takes the epics and tasks in place of the writer; usually NULL */
 };
 
 /*

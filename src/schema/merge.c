@@ -4,7 +4,7 @@
 #include "schema/ending.h"
 #include "schema/list.h"
 
-static int compare_values(const struct field *field, const struct value *a, const struct value *b)
+int fact_compare_values(const struct field *field, const struct value *a, const struct value *b)
 {
     if (!a->is_known || !b->is_known)
         return a->is_known - b->is_known;
@@ -39,7 +39,7 @@ static int compare_observations(const struct field *field, const struct value *a
         order = compare_integers(a->observed_ms, b->observed_ms);
     if (order == 0)
         order = is_word(field, b, unfinished) - is_word(field, a, unfinished);
-    return order ? order : compare_values(field, a, b);
+    return order ? order : fact_compare_values(field, a, b);
 }
 
 static bool merge_value(const struct field *field, struct value *into, const struct value *from,
@@ -56,7 +56,7 @@ static bool merge_value(const struct field *field, struct value *into, const str
     const bool by_value =
         !into->is_known || field->kind == FIELD_TOKENS || field->kind == FIELD_LATCH;
     const int order =
-        by_value ? compare_values(field, from, into) : compare_observations(field, from, into);
+        by_value ? fact_compare_values(field, from, into) : compare_observations(field, from, into);
 
     if (order > 0)
         *into = *from;
@@ -102,7 +102,7 @@ static int compare_sources(const struct fact *a, const struct fact *b)
     if (order == 0)
         order = text_compare_naturally(b_file->text, a_file->text);
     return order ? order
-                 : compare_values(fact_field(a->type, FACT_SOURCE_LINE),
+                 : fact_compare_values(fact_field(a->type, FACT_SOURCE_LINE),
                                   &b->values[FACT_SOURCE_LINE], &a->values[FACT_SOURCE_LINE]);
 }
 

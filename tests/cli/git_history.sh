@@ -12,7 +12,7 @@ write_metrics() {
 }
 
 facts_added() {
-    debrief ingest --json "$@" | jq .facts_added
+    debrief ingest --json | jq .facts_added
 }
 
 test_commits_are_read_with_their_files_and_markers() {
@@ -40,4 +40,164 @@ test_without_workflow_files_only_markers_bring_commits() {
     exits 0 debrief ingest results.xml
     same 0 "$(rows 'SELECT count(*) FROM "commit"')"
     same 2 "$(facts_added)"
+}
+
+changes() {
+    rows "SELECT fact, field, old, new, substr(time, 9, 2) FROM change WHERE fact_type = 'task'
+          ORDER BY time, \"order\", fact" | paste -sd ' '
+}
+
+statuses() {
+    rows 'SELECT id, status FROM task ORDER BY id' | paste -sd ' '
+}
+
+test_versions_give_changes_once() {
+    write_metrics a=failed b=failed
+    commit_at 2025-03-01T10:00:00Z first
+    exits 0 debrief ingest
+    same '' "$(changes)"
+    write_metrics a=completed c=skipped
+    commit_at 2025-03-02T10:00:00Z second
+    exits 0 debrief ingest
+    local expected='a|status|failed|completed|02 b|id|failed||02 c|id||skipped|02'
+    same "$expected" "$(changes)"
+    same "$(git rev-parse HEAD)" "$(rows 'SELECT DISTINCT "commit" FROM change')"
+    same 'a|01 b|01 c|02' "$(rows 'SELECT id, substr(time, 9, 2) FROM task ORDER BY id' | paste -sd ' ')"
+    debrief export >"$PLACE/facts.jsonl"
+    git clone -q . "$PLACE/copy/shop"
+    cd "$PLACE/copy/shop" || exit
+    exits 0 debrief ingest
+    same "$expected" "$(changes)"
+    same 0 "$(debrief ingest --json "$PLACE/facts.jsonl" | jq .facts_added)"
+}
+
+test_a_rewritten_duration_is_a_change() {
+    write_metrics a=completed
+    for end in 10:20 12:00; do
+        jq --arg time "2025-03-01T$end:00Z" '.start_time = "2025-03-01T10:00:00Z" | .end_time = $time' \
+            "$METRICS" >"$OUT"
+        cp "$OUT" "$METRICS"
+        commit_at 2025-03-02T10:00:00Z "until $end"
+    done
+    exits 0 debrief ingest
+    same 'epic|1|2025-03-01T10:20:00Z|2025-03-01T12:00:00Z' \
+        "$(rows "SELECT fact_type, fact, old, new FROM change WHERE field = 'end_time'")"
+}
+
+test_an_uncommitted_change_counts_once() {
+    write_metrics a=failed
+    commit_at 2025-03-01T10:00:00Z first
+    write_metrics a=skipped
+    touch -d 2025-02-03T10:00:00Z "$METRICS"
+    exits 0 debrief ingest
+    same 'a|status|failed|skipped|03 a|skipped' "$(changes) $(statuses)"
+    write_metrics a=completed
+    touch -d 2025-03-04T10:00:00Z "$METRICS"
+    exits 0 debrief ingest "$METRICS"
+    same 'a|status|failed|completed|04' "$(changes)"
+    commit_at 2025-03-05T10:00:00Z second
+    exits 0 debrief ingest
+    same 'a|status|failed|completed|05' "$(changes)"
+}
+
+test_moves_and_broken_versions_lose_no_change() {
+    METRICS=old/place.json write_metrics a=failed
+    commit_at 2025-03-01T10:00:00Z first
+    METRICS=old/place.json write_metrics a=skipped
+    commit_at 2025-03-02T10:00:00Z second
+    git mv old/place.json old/epic-1-metrics.json
+    commit_at 2025-03-03T10:00:00Z rename
+    rm -r old
+    write_metrics a=failed
+    commit_at 2025-03-04T10:00:00Z 'move and edit'
+    echo '{"epic_id": ' >"$METRICS"
+    commit_at 2025-03-05T10:00:00Z broken
+    write_metrics a=completed
+    commit_at 2025-03-06T10:00:00Z mended
+    exits 0 debrief ingest
+    same 'a|status|failed|skipped|02 a|status|skipped|failed|04 a|status|failed|completed|06' "$(changes)"
+}
+
+test_the_newest_version_holds_whatever_the_clock_says() {
+    for status in skipped failed completed; do
+        write_metrics "a=$status"
+        commit_at 2025-03-01T10:00:00Z "$status"
+    done
+    git checkout -q -b side HEAD~1
+    write_metrics a=skipped
+    commit_at 2025-03-02T10:00:00Z 'a later version that the merge drops'
+    git checkout -q main
+    git -c user.name=test -c user.email=test@example.com merge -q -s ours --no-commit side
+    commit_at 2025-03-03T10:00:00Z merge
+    exits 0 debrief ingest
+    same 'a|completed' "$(statuses)"
+    same 'a|status|skipped|failed|01 a|status|failed|completed|01 a|status|failed|skipped|02' "$(changes)"
+    same merge "$(rows 'SELECT subject FROM "commit" WHERE is_merge')"
+}
+
+test_a_rebase_doubles_no_change() {
+    write_metrics a=failed
+    commit_at 2025-03-01T10:00:00Z first
+    write_metrics a=completed
+    commit_at 2025-03-02T10:00:00Z second
+    exits 0 debrief ingest
+    git -c user.name=test -c user.email=test@example.com commit -q --amend --no-edit
+    exits 0 debrief ingest
+    same 'a|status|failed|completed|02' "$(changes)"
+    same "$(git rev-parse HEAD)" "$(rows 'SELECT "commit" FROM change')"
+}
+
+test_unmerged_epic_branches_are_read() {
+    commit_at 2025-03-01T10:00:00Z start
+    git branch epic-0
+    git checkout -q -b epic-1
+    write_metrics a=failed
+    commit_at 2025-03-02T10:00:00Z metrics
+    git checkout -q -b spike main
+    write_metrics z=failed
+    commit_at 2025-03-02T11:00:00Z 'no epic branch'
+    git checkout -q main
+    git clone -q . "$PLACE/copy/shop"
+    exits 0 debrief ingest
+    same 'a|failed' "$(statuses)"
+    same 0 "$(facts_added)"
+    git checkout -q epic-1
+    write_metrics a=completed
+    commit_at 2025-03-03T10:00:00Z fixed
+    git checkout -q main
+    same 1 "$(debrief ingest --json | jq .versions_read)"
+    same 'a|status|failed|completed|03 a|completed' "$(changes) $(statuses)"
+    same 'start| metrics|epic-1 fixed|epic-1' \
+        "$(rows 'SELECT subject, branch FROM "commit" ORDER BY time' | paste -sd ' ')"
+    cd "$PLACE/copy/shop" || exit
+    exits 0 debrief ingest
+    same 'a|failed epic-1' "$(statuses) $(rows 'SELECT max(branch) FROM "commit"')"
+}
+
+test_an_epic_branch_does_not_undo_what_head_did() {
+    write_metrics a=failed b=failed
+    commit_at 2025-03-01T10:00:00Z first
+    git branch epic-1
+    write_metrics a=completed b=failed
+    commit_at 2025-03-02T10:00:00Z 'a is done'
+    git checkout -q epic-1
+    write_metrics a=failed b=completed
+    commit_at 2025-03-03T10:00:00Z 'b is done'
+    git checkout -q main
+    exits 0 debrief ingest
+    same 'a|completed b|completed' "$(statuses)"
+}
+
+test_a_shallow_clone_invents_nothing_and_is_read_again_when_deepened() {
+    write_metrics a=failed
+    commit_at 2025-03-01T10:00:00Z first
+    write_metrics a=completed
+    commit_at 2025-03-02T10:00:00Z second
+    git clone -q --depth 1 "file://$PWD" "$PLACE/copy"
+    cd "$PLACE/copy" || exit
+    exits 0 debrief ingest
+    same 'second|' "$(changes)$(rows 'SELECT subject, files FROM "commit"')"
+    git fetch -q --unshallow
+    exits 0 debrief ingest
+    same 'a|status|failed|completed|02' "$(changes)"
 }

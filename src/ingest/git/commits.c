@@ -4,6 +4,7 @@
 #include "base/member.h"
 #include "base/repo_diff.h"
 #include "base/repo_walk.h"
+#include "base/text.h"
 #include "ingest/git/markers.h"
 
 enum {
@@ -12,6 +13,19 @@ enum {
     COMMITS_SEARCHED_FOR_MARKERS = 50,
     MOST_FILES = 1000
 };
+
+bool commits_matter_to(const struct file_record *record)
+{
+    static const char *const families[] = { "epic-",         "sprint-",   "task-",
+                                            "gate-",         "findings-", "github-reviews",
+                                            "agent-verdict", "codex-review", "guardkit-feature" };
+
+    for (size_t i = 0; record->outcome == FILE_IMPORTED && i < COUNT_OF(families); i++) {
+        if (text_starts_with(record->format, families[i]))
+            return true;
+    }
+    return false;
+}
 
 static json_t *list_of(const struct strings *texts)
 {
@@ -103,11 +117,13 @@ static bool is_reviewed(const struct branch *branch, struct arena *arena)
 {
     const struct repo *repo = branch->origin->repo;
     const struct strings none = { 0 };
+    struct strings tips = { 0 };
     struct repo_log log = { 0 };
     struct error ignored;
     bool is_marked = false;
 
-    repo_walk(repo, arena, branch->tip, &none, COMMITS_SEARCHED_FOR_MARKERS, &log, &ignored);
+    strings_add(arena, &tips, branch->tip);
+    repo_walk(repo, arena, &tips, &none, COMMITS_SEARCHED_FOR_MARKERS, &log, &ignored);
     for (size_t i = 0; i < log.count && !is_marked; i++) {
         git_commit *commit = NULL;
 

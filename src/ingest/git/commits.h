@@ -10,6 +10,9 @@ enum commits_reach {
     COMMITS_ALL
 };
 
+/* Whether the file is about epics, tasks, a gate or reviews. */
+bool commits_matter_to(const struct file_record *record);
+
 /* 1 if the branch's commits are wanted and now stored, 0 if they are not wanted, -1 on failure. */
 int commits_import(const struct branch *branch, enum commits_reach reach, struct arena *arena,
                    struct error *err);

@@ -19,6 +19,7 @@ int stretch_open(struct stretch *stretch, const struct branch *branch, uint64_t 
 int stretch_list(struct stretch *stretch, const struct branch *branch, size_t most,
                  struct arena *arena, struct error *err)
 {
+    struct strings tips = { 0 };
     struct strings hidden = { 0 };
 
     if (text_equal(stretch->mark, branch->tip))
@@ -27,7 +28,8 @@ int stretch_list(struct stretch *stretch, const struct branch *branch, size_t mo
         strings_add(arena, &hidden, branch->hidden.items[i]);
     if (stretch->mark)
         strings_add(arena, &hidden, stretch->mark);
-    return repo_walk(branch->origin->repo, arena, branch->tip, &hidden, most, &stretch->log, err);
+    strings_add(arena, &tips, branch->tip);
+    return repo_walk(branch->origin->repo, arena, &tips, &hidden, most, &stretch->log, err);
 }
 
 int stretch_finish(const struct stretch *stretch, const struct branch *branch, struct error *err)

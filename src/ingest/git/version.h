@@ -1,0 +1,30 @@
+/* The epics and tasks of one version of a file, held in memory to be compared with another's. */
+#ifndef INGEST_GIT_VERSION_H
+#define INGEST_GIT_VERSION_H
+
+#include "base/map.h"
+#include "schema/fact.h"
+
+/* Zeroed, it is empty. Freeing its arena frees all of it. */
+struct version {
+    bool is_only_compared; /* its facts of other types are dropped, not stored */
+    bool is_overwritten;   /* only a format that is gives any facts here */
+    bool is_readable;
+    struct arena arena;
+    ARRAY(struct fact *) facts;
+    struct map epics;
+    struct map tasks;
+};
+
+/* Copies an epic or a task. False if the fact is left for the caller to store. */
+bool version_take(struct version *version, const struct fact *fact);
+
+/* Its fact of the same type and id, or NULL. */
+const struct fact *version_find(const struct version *version, const struct fact *fact);
+
+bool version_shares_fact(const struct version *a, const struct version *b);
+
+/* Whether a field is the same in two facts of one type. */
+bool version_agrees(const struct fact *a, const struct fact *b, size_t index);
+
+#endif

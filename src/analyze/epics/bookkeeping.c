@@ -89,6 +89,6 @@ void epic_check_bookkeeping(struct analysis *analysis, const struct epic *epic)
 {
     find_untested(analysis, epic);
     /* The summary of an epic that is under way may rightly lag behind. */
-    if (epic->stories.count > 0 && progress_of(epic->status) != PROGRESS_OPEN)
+    if (epic->stories.count > 0 && !epic->has_counts_only && epic->progress != PROGRESS_OPEN)
         find_summary_mismatch(analysis, epic);
 }

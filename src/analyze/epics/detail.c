@@ -1,12 +1,21 @@
 /* One epic in words, charts and tables. */
 #include "analyze/epics/epics.h"
-#include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 enum {
     MOST_BARS = 30
 };
+
+const char *epic_describe_duration(struct arena *arena, const struct epic *epic)
+{
+    const char *duration = phrase_duration(arena, epic->duration_ms);
+
+    return epic->is_estimated && epic->duration_ms > 0
+               ? arena_printf(arena, "an estimated %s", duration)
+               : duration;
+}
 
 const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
 {
@@ -17,11 +26,14 @@ const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
 
     if (totals.stories == 0)
         return "has no stories on record";
+    if (!epic_has_begun(epic) && totals.open == totals.stories)
+        return arena_printf(arena, "has not begun, with %s planned",
+                            phrase_count(arena, totals.stories, "story"));
     buf_printf(&text, "%s %s of %s", is_under_way ? "has so far completed" : "completed",
                phrase_number(arena, totals.completed),
                phrase_count(arena, totals.stories, "story"));
     if (epic->duration_ms > 0)
-        buf_printf(&text, " in %s", phrase_duration(arena, epic->duration_ms));
+        buf_printf(&text, " in %s", epic_describe_duration(arena, epic));
     if (totals.in_name_only > 0)
         buf_printf(&text, ", %" PRId64 " of them in name only", totals.in_name_only);
     if (totals.failed > 0)
@@ -133,7 +145,8 @@ static void add_story_table(struct arena *arena, struct section *section, const 
 {
     struct table *table = section_add_table(
         arena, section, arena_printf(arena, "Stories of %s", epic_full_label(arena, epic)),
-        "Story|Title|Outcome|>Chunks done|>Retries|Tests|>Attempts|>Rounds|>Time");
+        "Story|Title|Outcome|>Chunks "
+        "done|>Retries|Tests|>Attempts|>Rounds|>Commits|Ended|>Time|>Cost");
 
     for (size_t i = 0; i < epic->stories.count; i++) {
         const struct story *story = epic->stories.items[i];
@@ -149,73 +162,19 @@ static void add_story_table(struct arena *arena, struct section *section, const 
                   story->attempts.count ? phrase_number(arena, (int64_t)story->attempts.count)
                                         : NULL);
         table_add(arena, table, phrase_number(arena, known_or(story_rounds(story), review_rounds)));
+        table_add(arena, table,
+                  epic->joined.commits ? phrase_number(arena, (int64_t)story->commits.count)
+                                       : NULL);
+        table_add(arena, table,
+                  is_known(story->end_ms) ? timestamp_date(arena, story->end_ms, ZONE_LOCAL)
+                                          : NULL);
         table_add(arena, table, phrase_duration(arena, story->duration_ms));
+        table_add(arena, table, phrase_dollars_and_cents(arena, story->cost_usd));
     }
-}
-
-static void add_size_row(struct arena *arena, struct table *table, const struct epic *epic,
-                         const char *size)
-{
-    int64_t ran = 0;
-    int64_t succeeded = 0;
-    int64_t timed = 0;
-    int64_t retries = UNKNOWN;
-    int64_t duration_ms = 0;
-
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        for (size_t j = 0; j < epic->stories.items[i]->chunks.count; j++) {
-            const struct chunk *chunk = &epic->stories.items[i]->chunks.items[j];
-
-            if (!text_equal(chunk->size, size) || chunk_was_skipped(chunk) ||
-                !is_known(chunk->success))
-                continue;
-            ran++;
-            succeeded += chunk->success;
-            timed += is_known(chunk->duration_ms);
-            retries = sum_known(retries, chunk->retries);
-            duration_ms += known_or(chunk->duration_ms, 0);
-        }
-    }
-    if (ran == 0)
-        return;
-    table_add(arena, table, size);
-    table_add(arena, table, phrase_of(arena, succeeded, ran));
-    table_add(arena, table, phrase_number(arena, retries));
-    table_add(arena, table, timed ? phrase_duration(arena, duration_ms / timed) : NULL);
 }
 
 void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic)
 {
-    static const char *const sizes[] = { "small", "medium", "large" };
-
     chart_time(arena, section, epic);
     add_story_table(arena, section, epic);
-    struct table *table = section_add_table(arena, section, "Chunks that ran, by estimated size",
-                                            "Size|>Succeeded|>Retries|>Mean time");
-
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        add_size_row(arena, table, epic, sizes[i]);
-}
-
-void epic_add_metrics(json_t *metrics, const struct epic *epic)
-{
-    const struct epic_totals totals = epic_add_up(epic);
-
-    member_set_text(metrics, "project", epic->place.project);
-    member_set_text(metrics, "id", epic->place.id);
-    member_set_text(metrics, "title", epic->title);
-    member_set_text(metrics, "status", epic->status);
-    member_set_integer(metrics, "stories", totals.stories);
-    member_set_integer(metrics, "completed", totals.completed);
-    member_set_integer(metrics, "completed_in_name_only", epic_count_in_name_only(&totals));
-    member_set_integer(metrics, "failed", totals.failed);
-    member_set_integer(metrics, "skipped", totals.skipped);
-    member_set_integer(metrics, "open", totals.open);
-    member_set_integer(metrics, "chunks", totals.chunks_planned);
-    member_set_integer(metrics, "chunks_succeeded", totals.chunks_completed);
-    member_set_integer(metrics, "retries", totals.retries);
-    member_set_integer(metrics, "rounds", totals.rounds);
-    member_set_integer(metrics, "planner_ms", totals.planner_ms);
-    member_set_integer(metrics, "agent_ms", totals.work_ms);
-    member_set_integer(metrics, "duration_ms", epic->duration_ms);
 }

@@ -2,12 +2,15 @@
 #include "analyze/epics/epics.h"
 
 #include "analyze/analyzers.h"
+#include "analyze/epics/findings.h"
 #include "base/buf.h"
 #include "base/member.h"
 #include "base/phrase.h"
 
 enum {
-    MOST_EPICS_DRAWN = 12
+    MOST_EPICS_DRAWN = 12,
+    MOST_EPICS_LISTED = 50,
+    MOST_FINDINGS = 100
 };
 
 static const struct figure_kind done_figure = { "Stories really done", UNIT_SHARE, "story",
@@ -30,17 +33,25 @@ const struct epic *epics_latest(const struct epics *epics)
     return latest || epics->count == 0 ? latest : &epics->items[0];
 }
 
-/* Dated epics come first, as the newest of those is the one that is called the latest. */
+static void add_newest_first(struct arena *arena, struct epics *ordered, const struct epics *epics,
+                             bool have_begun)
+{
+    for (enum clock clock = CLOCK_DATED; clock <= CLOCK_NONE; clock++) {
+        for (size_t i = epics->count; i-- > 0;) {
+            if (epics->items[i].place.clock == clock &&
+                epic_has_begun(&epics->items[i]) == have_begun)
+                *ARRAY_PUSH(arena, ordered) = epics->items[i];
+        }
+    }
+}
+
+/* The latest comes first: dated epics before the others, and those only planned last. */
 static struct epics newest_first(struct arena *arena, const struct epics *epics)
 {
     struct epics ordered = { 0 };
 
-    for (enum clock clock = CLOCK_DATED; clock <= CLOCK_NONE; clock++) {
-        for (size_t i = epics->count; i-- > 0;) {
-            if (epics->items[i].place.clock == clock)
-                *ARRAY_PUSH(arena, &ordered) = epics->items[i];
-        }
-    }
+    add_newest_first(arena, &ordered, epics, true);
+    add_newest_first(arena, &ordered, epics, false);
     return ordered;
 }
 
@@ -94,7 +105,7 @@ static void chart_outcomes(const struct analysis *analysis, struct section *sect
                                    totals.failed,
                                    totals.stories - totals.completed - totals.failed };
 
-        if (totals.stories == 0)
+        if (totals.stories == 0 || !epic_has_begun(&epics->items[i]))
             continue;
         const double x = chart_add_bar(arena, chart, label_of(analysis, &epics->items[i]),
                                        phrase_of(arena, counts[0], totals.stories));
@@ -111,25 +122,32 @@ static void add_epic_table(const struct analysis *analysis, struct section *sect
 {
     struct arena *arena = analysis->arena;
     struct table *table = section_add_table(
-        arena, section, "Epics",
-        "Epic|Last active|>Completed|>In name only|>Failed|>Retries|>Rounds|>Time");
+        arena, section,
+        epics->count > MOST_EPICS_LISTED
+            ? arena_printf(arena, "The latest %s epics",
+                           phrase_of(arena, MOST_EPICS_LISTED, (int64_t)epics->count))
+            : "Epics",
+        "Epic|Last active|>Completed|>In name only|>Failed|>Retries|>Rounds|>Commits|>Time|>Cost");
 
-    for (size_t i = 0; i < epics->count; i++) {
+    for (size_t i = 0; i < epics->count && i < MOST_EPICS_LISTED; i++) {
         const struct epic *epic = &epics->items[i];
         const struct epic_totals totals = epic_add_up(epic);
 
         table_add(arena, table, label_of(analysis, epic));
-        table_add(arena, table, place_date(arena, &epic->place));
+        table_add(arena, table,
+                  epic_has_begun(epic) ? place_date(arena, &epic->place) : "not begun");
         table_add(arena, table,
                   totals.stories ? phrase_of(arena, totals.completed, totals.stories) : NULL);
         table_add_toned(arena, table, phrase_number(arena, epic_count_in_name_only(&totals)),
                         totals.in_name_only ? TONE_WARNING : TONE_PLAIN);
-        table_add_toned(arena, table,
-                        epic->stories.count ? phrase_number(arena, totals.failed) : NULL,
+        table_add_toned(arena, table, totals.stories ? phrase_number(arena, totals.failed) : NULL,
                         totals.failed ? TONE_BAD : TONE_PLAIN);
         table_add(arena, table, phrase_number(arena, totals.retries));
         table_add(arena, table, phrase_number(arena, totals.rounds));
-        table_add(arena, table, phrase_duration(arena, epic->duration_ms));
+        table_add(arena, table,
+                  epic->joined.commits ? phrase_number(arena, epic->joined.commits) : NULL);
+        table_add(arena, table, epic_describe_duration(arena, epic));
+        table_add(arena, table, phrase_dollars_and_cents(arena, totals.cost_usd));
     }
 }
 
@@ -139,6 +157,7 @@ static const char *conclude(const struct analysis *analysis, const struct epics 
     const struct epic *latest = epics_latest(epics);
     int64_t stories = 0;
     int64_t done = 0;
+    int64_t open = 0;
 
     if (epics->count == 1)
         return arena_printf(arena, "%s %s.", label_of(analysis, latest),
@@ -147,17 +166,31 @@ static const char *conclude(const struct analysis *analysis, const struct epics 
         const struct epic_totals totals = epic_add_up(&epics->items[i]);
 
         stories += totals.stories - totals.open;
+        open += totals.open;
         done += totals.completed - totals.in_name_only;
     }
-    return arena_printf(arena, "In %zu epics, %s stories are really done. %s, %s, %s.",
-                        epics->count, phrase_of(arena, done, stories),
-                        latest->place.clock == CLOCK_DATED ? "The latest"
-                                                           : "The last in file order",
-                        epic_full_label(arena, latest), epic_describe_outcome(arena, latest));
+    return arena_printf(
+        arena, "In %s, %s stories are really done%s. %s, %s, %s.",
+        phrase_count(arena, (int64_t)epics->count, "epic"), phrase_of(arena, done, stories),
+        open ? arena_printf(arena, ", not counting %s still open", phrase_number(arena, open)) : "",
+        latest->place.clock == CLOCK_DATED ? "The latest" : "The last in file order",
+        epic_full_label(arena, latest), epic_describe_outcome(arena, latest));
+}
+
+/* Gives the number of epics left unchecked, as the list of findings was full. */
+static int64_t check_newest(struct analysis *analysis, const struct epics *ordered)
+{
+    const size_t most = analysis->results->findings.count + MOST_FINDINGS;
+    size_t checked = 0;
+
+    while (checked < ordered->count && analysis->results->findings.count < most)
+        epic_check_stories(analysis, &ordered->items[checked++]);
+    return (int64_t)(ordered->count - checked);
 }
 
 int analyze_epics(struct analysis *analysis, struct error *err)
 {
+    struct arena *arena = analysis->arena;
     struct epics all = { 0 };
     struct epics shown = { 0 };
 
@@ -166,24 +199,33 @@ int analyze_epics(struct analysis *analysis, struct error *err)
     count_figures(analysis, &all);
     for (size_t i = 0; i < all.count; i++) {
         if (analysis_covers(analysis, all.items[i].place.time_ms))
-            *ARRAY_PUSH(analysis->arena, &shown) = all.items[i];
+            *ARRAY_PUSH(arena, &shown) = all.items[i];
     }
     if (shown.count == 0)
         return 0;
     struct section *section = analysis_add_section(analysis, "Epics");
-    json_t *metrics = member_add_array(analysis_add_metrics(analysis), "epics");
+    json_t *metrics = analysis_add_metrics(analysis);
+    json_t *rows = member_add_array(metrics, "epics");
+    const struct epics ordered = newest_first(arena, &shown);
+    const int64_t unchecked = check_newest(analysis, &ordered);
 
-    for (size_t i = 0; i < shown.count; i++) {
-        epic_find_problems(analysis, &shown.items[i]);
-        epic_add_metrics(array_add_object(metrics), &shown.items[i]);
-    }
+    epics_check_trust(analysis, shown.items, shown.count);
+    for (size_t i = 0; i < shown.count; i++)
+        epic_add_metrics(array_add_object(rows), &shown.items[i]);
     section->conclusion = conclude(analysis, &shown);
     if (shown.count > 1) {
-        const struct epics ordered = newest_first(analysis->arena, &shown);
-
         chart_outcomes(analysis, section, &ordered);
         add_epic_table(analysis, section, &ordered);
     }
-    epic_add_detail(analysis->arena, section, epics_latest(&shown));
+    if (unchecked > 0)
+        section_add_paragraph(
+            arena, section,
+            arena_printf(arena,
+                         "The list of findings leaves out the stories of the oldest %s; see those "
+                         "with --until or 'debrief retro EPIC'.",
+                         phrase_count(arena, unchecked, "epic")));
+    epic_add_detail(arena, section, epics_latest(&shown));
+    epics_add_answers(analysis, section, &shown, NULL);
+    epics_add_joins(arena, section, metrics, &all);
     return 0;
 }

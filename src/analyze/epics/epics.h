@@ -15,11 +15,29 @@ const char *story_describe_failure(struct arena *arena, const struct story *stor
 /* "completed 4 of 5 stories in 2 h, but 2 in name only" */
 const char *epic_describe_outcome(struct arena *arena, const struct epic *epic);
 
+/* "2 h", or "an estimated 2 h" where its own notes say so. */
+const char *epic_describe_duration(struct arena *arena, const struct epic *epic);
+
 /* Adds the charts and tables of one epic's stories and chunks. */
 void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic);
 
 /* Adds the section of a retrospective that says what went well and what did not. */
 void epic_add_lessons(struct results *results, const struct epic *epic);
+
+/*
+ * Answers the six questions of a chunked workflow, in the section and in metrics.epics.questions:
+ * for one epic, against the others of its project where that takes a comparison; for all if NULL.
+ */
+void epics_add_answers(struct analysis *analysis, struct section *section, const struct epics *all,
+                       const struct epic *only);
+
+/* "12 commits and 3 test runs"; NULL if all are 0. */
+const char *join_counts_describe(struct arena *arena, struct join_counts counts);
+void join_counts_add_metrics(json_t *metrics, struct join_counts counts);
+
+/* Says what epics_load joined to stories and what it could not. */
+void epics_add_joins(struct arena *arena, struct section *section, json_t *metrics,
+                     const struct epics *all);
 
 void epic_add_metrics(json_t *metrics, const struct epic *epic);
 

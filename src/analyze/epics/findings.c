@@ -16,9 +16,15 @@ struct finding *epic_begin_finding(struct analysis *analysis, const char *rule,
     return finding;
 }
 
-void epic_find_problems(struct analysis *analysis, const struct epic *epic)
+void epic_check_stories(struct analysis *analysis, const struct epic *epic)
 {
     epic_find_in_name_only(analysis, epic);
     epic_find_failures(analysis, epic);
     epic_check_bookkeeping(analysis, epic);
+}
+
+void epic_find_problems(struct analysis *analysis, const struct epic *epic)
+{
+    epic_check_stories(analysis, epic);
+    epics_check_trust(analysis, epic, 1);
 }

@@ -18,4 +18,10 @@ void epic_find_failures(struct analysis *analysis, const struct epic *epic);
 /* Flaws of the record itself: missing test results, and a summary that does not add up. */
 void epic_check_bookkeeping(struct analysis *analysis, const struct epic *epic);
 
+/* All rules about one epic but those of epics_check_trust. */
+void epic_check_stories(struct analysis *analysis, const struct epic *epic);
+
+/* Rewritten metrics and empty gates, in epics that are given oldest first. */
+void epics_check_trust(struct analysis *analysis, const struct epic *epics, size_t count);
+
 #endif

@@ -38,19 +38,15 @@ struct member *joiner_find_branch(struct joiner *joiner, struct roster *roster, 
     return known == &nobody ? NULL : known;
 }
 
-static int64_t *count_of_kind(struct join_counts *counts, enum joined_kind kind)
-{
-    int64_t *const members[] = { &counts->commits, &counts->runs, &counts->threads,
-                                 &counts->test_runs, &counts->reviews };
-
-    return members[kind];
-}
-
 void joiner_count(struct joiner *joiner, struct roster *roster, enum joined_kind kind,
                   const struct member *member, const struct place *place)
 {
+    struct epics *all = joiner->epics;
+
+    if (analysis_covers(joiner->analysis, place->time_ms))
+        ++*join_count_of(member ? &all->joined : &all->unjoined, kind);
     if (member)
-        ++*count_of_kind(&member->epic->joined, kind);
+        ++*join_count_of(&member->epic->joined, kind);
     else if (place->clock == CLOCK_DATED)
         *ARRAY_PUSH(&joiner->scratch, &roster->unjoined_ms[kind]) = place->time_ms;
 }
@@ -181,7 +177,7 @@ static void count_unjoined(const struct roster *roster, struct epic *epic)
         const int64_t *times = roster->unjoined_ms[kind].items;
         const size_t count = roster->unjoined_ms[kind].count;
 
-        *count_of_kind(&epic->unjoined, kind) =
+        *join_count_of(&epic->unjoined, kind) =
             count_before(times, count, end_ms + 1) - count_before(times, count, epic->start_ms);
     }
 }
@@ -212,7 +208,7 @@ static int join_all(struct joiner *joiner, struct epics *epics, const struct sub
 int epics_join(struct analysis *analysis, struct epics *epics, const struct subjects *subjects,
                struct error *err)
 {
-    struct joiner joiner = { analysis };
+    struct joiner joiner = { analysis, epics };
     const int status = epics->count > 0 ? join_all(&joiner, epics, subjects, err) : 0;
 
     arena_free(&joiner.scratch);

@@ -39,12 +39,15 @@ struct roster {
 
 struct joiner {
     struct analysis *analysis;
+    struct epics *epics;
     struct arena scratch;
     struct arena row; /* reset for each fact */
     struct map rosters;
     ARRAY(struct roster *) all_rosters;
     ARRAY(struct member *) members;
 };
+
+int64_t *join_count_of(struct join_counts *counts, enum joined_kind kind);
 
 /* NULL for a project without epics. */
 struct roster *joiner_roster(const struct joiner *joiner, const char *project);
@@ -55,7 +58,7 @@ struct member *joiner_find_branch(struct joiner *joiner, struct roster *roster, 
 struct member *joiner_find_commit(struct joiner *joiner, const struct roster *roster,
                                   const char *hash);
 
-/* Counts a fact for the member's epic, or as unjoined if the member is NULL. */
+/* Counts a fact once: as joined to the member, or as unjoined if that is NULL. */
 void joiner_count(struct joiner *joiner, struct roster *roster, enum joined_kind kind,
                   const struct member *member, const struct place *place);
 

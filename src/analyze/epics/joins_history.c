@@ -84,8 +84,10 @@ static void add_commit(struct joiner *joiner, struct roster *roster, struct stor
 
         *ARRAY_PUSH(arena, &member->story->commits) = commit;
         strings_add(arena, &member->story->joined_ids, commit.place.id);
-        if (is_first_of_its_epic(named, i))
+        if (i == 0)
             joiner_count(joiner, roster, JOINED_COMMIT, member, &commit.place);
+        else
+            member->epic->joined.commits += is_first_of_its_epic(named, i);
     }
 }
 

@@ -129,10 +129,13 @@ static void join_thread(struct spend_joiner *spends, struct worker *worker, stru
     struct joiner *joiner = spends->joiner;
     struct arena *arena = joiner->analysis->arena;
     const char *with_epic = project_key(&joiner->row, worker->place.id, member->epic->place.id);
+    const bool is_new_to_epic = map_add(&joiner->scratch, &spends->pairs, with_epic);
 
-    worker->is_joined = true;
-    if (map_add(&joiner->scratch, &spends->pairs, with_epic))
+    if (!worker->is_joined)
         joiner_count(joiner, worker->roster, JOINED_THREAD, member, &worker->place);
+    else
+        member->epic->joined.threads += is_new_to_epic;
+    worker->is_joined = true;
     if (map_add(&joiner->scratch, &spends->pairs,
                 project_key(&joiner->row, with_epic, member->story->place.id))) {
         member->story->threads++;

@@ -28,6 +28,7 @@ static struct epic *epic_named(struct loader *loader, const char *id, const stru
             .tokens = UNKNOWN,
             .tasks_planned = UNKNOWN,
             .tasks_completed = UNKNOWN,
+            .own = { UNKNOWN, UNKNOWN, UNKNOWN },
             .reported = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN },
         };
         epic->place.id = id;
@@ -77,7 +78,10 @@ static void join_epics(struct loader *loader)
         epic->scenarios_passed = record->scenarios_passed;
         epic->compactions = record->compactions;
         epic->tokens = record->tokens;
-        epic->is_estimated = record->is_estimated;
+        epic->is_estimated = record->is_estimated == 1;
+        epic->has_counts_only = record->gate_status || is_known(record->is_estimated);
+        epic->own =
+            (struct own_times){ place_recorded_ms(place), record->end_ms, record->duration_ms };
         epic->end_ms = record->end_ms;
         epic->duration_ms = record->duration_ms;
         if (is_recorded(place) && record->end_ms > place->time_ms)

@@ -59,7 +59,7 @@ static void take_epic(struct query *query, struct arena *arena, struct epic_reco
     epic->scenarios_passed = query_take_integer(query);
     epic->compactions = query_take_integer(query);
     epic->tokens = query_take_integer(query);
-    epic->is_estimated = query_take_integer(query) == 1;
+    epic->is_estimated = query_take_integer(query);
 }
 
 static int load_epics(struct analysis *analysis, struct epic_records *records, struct error *err)

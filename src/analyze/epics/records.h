@@ -15,7 +15,7 @@ struct epic_record {
     int64_t scenarios_passed;
     int64_t compactions;
     int64_t tokens;
-    bool is_estimated;
+    int64_t is_estimated;
 };
 
 /* A task as its own fact has it. An id that reruns share can stand in several epics. */

@@ -132,6 +132,13 @@ struct join_counts {
     int64_t reviews;
 };
 
+/* The times in an epic's own metrics. */
+struct own_times {
+    int64_t start_ms;
+    int64_t end_ms;
+    int64_t duration_ms;
+};
+
 struct epic {
     struct place place; /* its time is that of the last thing known to have happened in it */
     const char *title;
@@ -143,6 +150,8 @@ struct epic {
     int64_t tasks_planned;   /* by its orchestrator, those never started included */
     int64_t tasks_completed; /* by its orchestrator, at the end of its last run */
     struct reported reported;
+    bool has_counts_only; /* its metrics count its stories, and name only those in trouble */
+    struct own_times own;
     ARRAY(struct story *) stories;
     ARRAY(struct action) actions;
     struct revisions revisions;
@@ -159,6 +168,8 @@ struct epics {
     struct epic *items; /* oldest first, on each clock */
     size_t count;
     size_t capacity;
+    struct join_counts joined; /* from epics_load: of the period, in projects that have epics */
+    struct join_counts unjoined;
 };
 
 int epics_load(struct analysis *analysis, struct epics *epics, struct error *err);

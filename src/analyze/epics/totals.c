@@ -24,7 +24,7 @@ bool epic_has_begun(const struct epic *epic)
     }
     if (epic->stories.count == 0)
         return !is_only_planned(epic->status);
-    return epic->progress == PROGRESS_DONE || epic->duration_ms > 0;
+    return epic->progress == PROGRESS_DONE || epic->duration_ms > 0 || epic->reported.completed > 0;
 }
 
 /*
@@ -33,6 +33,12 @@ bool epic_has_begun(const struct epic *epic)
  */
 void epic_settle(struct epic *epic)
 {
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+
+        if (is_known(story->chunks_planned) || is_known(story->test_attempts))
+            epic->has_counts_only = false;
+    }
     const struct epic_totals totals = epic_add_up(epic);
     const bool is_running = is_known(epic->start_ms) && !is_known(epic->end_ms);
 
@@ -49,18 +55,26 @@ static bool can_be_checked(const struct story *story)
            (story->review && story->review->has_issues);
 }
 
-/* An unfinished summary can count more stories done than it has in all. */
+/* Fills in the stories that have no row. An unfinished summary has no total yet. */
 static void take_summary(struct epic_totals *totals, const struct epic *epic)
 {
-    totals->completed = known_or(epic->reported.completed, 0);
-    totals->failed = known_or(epic->reported.failed, 0);
-    totals->stories =
-        larger(larger(totals->stories, epic->reported.stories), totals->completed + totals->failed);
-    const int64_t rest = totals->stories - totals->completed - totals->failed;
+    const struct reported *reported = &epic->reported;
+    const int64_t counted = known_or(reported->completed, 0) + known_or(reported->failed, 0);
 
-    totals->skipped = smaller_known(known_or(epic->reported.skipped, 0), rest);
+    totals->stories = larger(totals->stories, known_or(reported->stories, counted));
+    int64_t rest =
+        totals->stories - totals->completed - totals->failed - totals->skipped - totals->open;
+    int64_t *const counts[] = { &totals->completed, &totals->failed, &totals->skipped };
+    const int64_t claims[] = { reported->completed, reported->failed, reported->skipped };
+
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        const int64_t more = smaller_known(larger(claims[i], *counts[i]) - *counts[i], rest);
+
+        *counts[i] += more;
+        rest -= more;
+    }
     if (progress_of(epic->status) == PROGRESS_OPEN)
-        totals->open = rest - totals->skipped;
+        totals->open += rest;
 }
 
 struct epic_totals epic_add_up(const struct epic *epic)
@@ -97,7 +111,7 @@ struct epic_totals epic_add_up(const struct epic *epic)
             totals.cost_usd = story->cost_usd + (isnan(totals.cost_usd) ? 0 : totals.cost_usd);
     }
     totals.tokens = known_or(totals.tokens, epic->tokens);
-    if (epic->stories.count == 0 && is_known(epic->reported.completed))
+    if ((epic->stories.count == 0 || epic->has_counts_only) && is_known(epic->reported.completed))
         take_summary(&totals, epic);
     /* A resumed run passes over what an earlier one finished, whose log we may not have. */
     const int64_t at_most = totals.stories - totals.failed - totals.skipped - totals.open;

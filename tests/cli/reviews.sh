@@ -14,7 +14,7 @@ round() {
 # "none" without a finding, so that a command that fails cannot pass for a quiet one.
 diagnosis() {
     debrief run -q --strict --format markdown events.jsonl || return
-    findings 'map("\(.rule) \(.severity) \(.status)") | join(", ")
+    findings 'map(select(.analyzer == "reviews") | "\(.rule) \(.severity) \(.status)") | join(", ")
         | if . == "" then "none" else . end'
 }
 
@@ -51,7 +51,7 @@ test_the_cap_comes_from_the_config() {
 
 test_an_override_settles_the_cap() {
     round 3 needs_revision
-    echo '{"type":"override","id":"o","kind":"review","review":"round-3"}' >>events.jsonl
+    echo '{"type":"override","id":"o","kind":"review","review":"round-3","justification":"Wording"}' >>events.jsonl
     same none "$(diagnosis)"
     same 1 "$(metrics .overridden)"
 }
@@ -123,4 +123,161 @@ test_three_views_of_a_review_by_several_agents_count_once() {
         issues: [{severity: "critical", summary: "Race", found_by: "safety,speed"}]'
     same none "$(diagnosis)"
     same '[2,1,0,1]' "$(metrics "$counts")"
+}
+
+test_each_reviewer_is_credited_with_what_it_alone_found() {
+    review a 'subject: "PR 5", reviewer: "one", issues: [
+        {severity: "high", summary: "Leak", file: "a.c", line: 4}, {severity: "high", summary: "Race"}]'
+    review b 'subject: "PR 5", reviewer: "two", issues: [
+        {severity: "high", summary: "Never freed", file: "a.c", line: 4}]'
+    review c 'subject: "PR 6", reviewer: "two", issues: [{severity: "high", summary: "Unrivalled"}]'
+    same none "$(diagnosis)"
+    same '[["one",2,1],["two",1,0]]' "$(metrics '.reviewers | map([.name, .issues, .severe_alone])')"
+}
+
+test_a_merged_record_says_which_findings_are_the_same() {
+    agent safety index 'issues: [{severity: "high", summary: "No lock"}]'
+    agent speed index 'issues: [{severity: "high", summary: "Writers race"}, {severity: "low", summary: "Slow"}]'
+    review all 'subject: "design", record: "merged",
+        issues: [{severity: "high", summary: "Race", found_by: "safety, speed"}]'
+    same none "$(diagnosis)"
+    same '[["speed",2,1],["safety",1,0]]' "$(metrics '.reviewers | map([.name, .issues, .alone])')"
+}
+
+test_only_a_pass_over_a_severe_issue_is_a_contradiction() {
+    review strict 'subject: "PR 6", verdict: "risky", issues: [{severity: "low"}]'
+    review mended 'subject: "PR 7", verdict: "safe", issues: [{severity: "high", resolved: true}]'
+    same none "$(diagnosis)"
+    round 1 safe '[{severity: "critical", summary: "Drops orders"}]'
+    same 'review-verdict-contradicts-findings warning open' "$(diagnosis)"
+    holds debrief-report/report.md "Drops orders"
+    round 2 safe '[]'
+    same 'review-verdict-contradicts-findings warning resolved' "$(diagnosis)"
+}
+
+test_a_conversation_may_be_reused_except_between_rounds_of_a_pull_request() {
+    local pr='subject: "PR 5", scope: "pr"'
+    review c1 'task: "cart", scope: "commit", iteration: 1, verdict: "rejected", continuation_id: "x"'
+    review c2 'task: "cart", scope: "commit", iteration: 2, verdict: "approved", continuation_id: "x"'
+    review a "$pr"', iteration: 1, reviewer: "one", verdict: "rejected", continuation_id: "y"'
+    review b "$pr"', iteration: 1, reviewer: "two", verdict: "approved", continuation_id: "y"'
+    same none "$(diagnosis)"
+    review c "$pr"', iteration: 2, verdict: "rejected", continuation_id: "y"'
+    same 'review-continuation-reused warning open' "$(diagnosis)"
+    review d "$pr"', iteration: 3, verdict: "approved", continuation_id: "z"'
+    same 'review-continuation-reused warning resolved' "$(diagnosis)"
+}
+
+# overridden NAME ISSUES JUSTIFICATION
+overridden() {
+    review "$1" "subject: \"$1\", iteration: 3, verdict: \"needs_revision\", issues: $2"
+    jq -nc "{type: \"override\", id: \"$1\", kind: \"review\", review: \"$1\", justification: $3}" \
+        >>events.jsonl
+}
+
+test_overrides_are_held_against_the_policy() {
+    overridden fine '[{severity: "low"}]' '"Wording"'
+    overridden unknown null '"Wording"'
+    same none "$(diagnosis)"
+    overridden silent '[{severity: "low"}]' null
+    overridden reckless '[{severity: "high"}, {severity: "low"}]' '"In a hurry"'
+    same 'review-override-against-policy error open, review-override-against-policy warning open' \
+        "$(diagnosis)"
+    same 'The review of reckless was overridden with 1 high issue open' "$(findings '.[0].title')"
+    same '{"within_policy":1,"against_policy":2,"cannot_tell":1}' "$(metrics .overrides)"
+}
+
+# commits FIRST LAST MEMBERS: an hour apart. They change code and have no marker unless told.
+commits() {
+    jq -nc "range($1; $2 + 1) | {type: \"commit\", id: \"c\(.)\", time: (1772359200 + 3600 * . | todate),
+        subject: \"Add a part\", files: [\"src/a.c\"], review_markers: []} + {${3:-}}" >>events.jsonl
+}
+
+APPROVED='review_markers: ["zen-mcp-review: approved"]'
+
+test_commits_are_judged_from_when_markers_began() {
+    commits 1 5
+    commits 6 9 "$APPROVED"
+    commits 10 10 'is_merge: true'
+    commits 11 11 'files: ["README.md", ".claude/task-state.json"]'
+    commits 12 12 'subject: "Revert \"Add a part\""'
+    commits 13 13 'files: null, review_markers: null'
+    same none "$(diagnosis)"
+    commits 14 14 'review_markers: ["zen-mcp-review: skipped (reviewers down)"]'
+    same 'review-skipped info open' "$(diagnosis)"
+    commits 15 16
+    commits 17 17 'review_markers: ["zen_review_override: 1"]'
+    same 'review-skipped warning open' "$(diagnosis)"
+    same '4 of 8 commits skipped review' "$(findings '.[0].title')"
+    same '[2,2,1]' "$(findings '.[0].data | [.unmarked, .bypassed, .bypassed_without_reason]')"
+    commits 18 37 "$APPROVED"
+    same 'review-skipped warning resolved' "$(diagnosis)"
+}
+
+test_a_stray_marker_and_a_retired_workflow_accuse_no_commit() {
+    commits 1 1 "$APPROVED"
+    commits 2 30
+    same none "$(diagnosis)"
+    same null "$(metrics .commits)"
+    commits 31 35 "$APPROVED"
+    commits 36 60
+    same none "$(diagnosis)"
+    same '[5,25]' "$(metrics '.commits | [.judged, .after_markers_stopped]')"
+}
+
+test_a_bypass_and_its_commit_are_one_finding() {
+    jq -nc '"12:58", "12:59" | {type: "override", id: ., kind: "gates", time: "2026-03-01T\(.)Z"}' \
+        >events.jsonl
+    same 'review-gates-bypassed info open' "$(diagnosis)"
+    same 1 "$(findings '.[0].data.bypasses')"
+    commits 1 2 "$APPROVED"
+    commits 3 3 'review_markers: ["zen_review_override: outage"]'
+    same 'review-skipped info open' "$(diagnosis)"
+}
+
+# attempts THREAD TASK STATUS...
+attempts() {
+    local status order
+    touch events.jsonl
+    for status in "${@:3}"; do
+        order=$(wc -l <events.jsonl)
+        jq -nc "{type: \"attempt\", id: \"a$order\", order: $order, time: \"2026-03-01T10:00Z\",
+            thread: \"$1\", task: \"$2\", status: \"$status\"}" >>events.jsonl
+    done
+}
+
+test_three_failed_reviews_in_a_row_call_for_a_fresh_context() {
+    attempts one cart rejected rejected approved
+    attempts one tax rejected timeout rejected
+    same none "$(diagnosis)"
+    attempts one tax rejected
+    same 'rework-streak warning open' "$(diagnosis)"
+    same 'The work on tax failed 3 reviews in a row' "$(findings '.[0].title')"
+    attempts two tax approved
+    same 'rework-streak warning resolved' "$(diagnosis)"
+}
+
+# contexts CONDITION: four of 20 tasks, which take a second round where $n meets the condition.
+contexts() {
+    jq -nc "range(4) as \$c | range(20) as \$n | {type: \"attempt\", id: \"\(\$c)-\(\$n)\", order: \$n,
+        time: \"2026-03-01T10:00Z\", thread: \"t\(\$c)\", task: \"\(\$c).\(\$n)\", status: \"done\",
+        rounds: (if $1 then 2 else 1 end)}" >events.jsonl
+}
+
+test_rework_that_grows_with_the_context() {
+    contexts "\$n >= 10 and \$n % 2 == 0"
+    same 'rework-grows-with-context warning open' "$(diagnosis)"
+    same '[10,0,20,40]' "$(findings '.[0].data | [.split, .early_reworked, .late_reworked, .late_tasks]')"
+}
+
+test_steady_rework_is_no_finding() {
+    contexts "\$n % 3 == 0"
+    same none "$(diagnosis)"
+    holds debrief-report/report.md "no sign that rework grows"
+}
+
+test_tasks_alone_cannot_tell_about_rework() {
+    echo '{"type":"task","id":"1.1","status":"done"}' >events.jsonl
+    debrief run -q --format markdown events.jsonl
+    holds debrief-report/report.md "in one context is not recorded"
 }

@@ -1,32 +1,36 @@
-#include "analyze/reviews/reviews.h"
+#include "analyze/reviews/findings.h"
+
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
 
-static struct finding *begin(struct analysis *analysis, const char *rule,
-                             const struct subject *subject)
+struct finding *subject_begin_finding(struct analysis *analysis, const char *rule,
+                                      const struct subject *subject)
 {
+    const char *project = subject->place.project;
     struct finding *finding =
-        analysis_add_finding(analysis, rule, subject->place.project, subject->name);
+        analysis_add_finding(analysis, rule, project, text_or(subject->name, subject->place.id));
 
     finding->severity = SEVERITY_WARNING;
-    finding->subject = analysis_name(analysis, subject->place.project, subject->name);
+    finding->subject = analysis_name(analysis, project, subject_label(analysis->arena, subject));
     member_set_integer(finding->data, "rounds", subject->rounds);
     return finding;
 }
 
 /* For a story that has ended, the epics analyzer says what came of it. */
-static void find_cap_reached(struct analysis *analysis, const struct subject *subject)
+bool subject_is_stuck_at_cap(const struct subject *subject, const struct workflow_settings *limits)
+{
+    return subject->outcome == VERDICT_REJECTED && subject->name && !subject->has_round_limit &&
+           subject->reviews.items[subject->reviews.count - 1]->has_iteration &&
+           review_is_out_of_rounds(subject->rounds, limits) && !subject->is_overridden &&
+           subject->task_progress != PROGRESS_DONE && subject->task_progress != PROGRESS_FAILED;
+}
+
+static void report_cap_reached(struct analysis *analysis, const struct subject *subject)
 {
     struct arena *arena = analysis->arena;
     const int64_t cap = analysis->settings->workflow.max_review_rounds;
-    const struct review *last = subject->reviews.items[subject->reviews.count - 1];
-
-    if (!last->has_iteration || subject->rounds < cap || subject->outcome != VERDICT_REJECTED ||
-        subject->is_overridden || subject->task_progress == PROGRESS_DONE ||
-        subject->task_progress == PROGRESS_FAILED)
-        return;
-    struct finding *finding = begin(analysis, "review-cap-reached", subject);
+    struct finding *finding = subject_begin_finding(analysis, "review-cap-reached", subject);
     const char *open = grades_describe(arena, &subject->open, GRADE_UNKNOWN);
 
     finding->weight = (double)subject->rounds;
@@ -39,7 +43,7 @@ static void find_cap_reached(struct analysis *analysis, const struct subject *su
     finding->fix = "Have a person decide: fix what is open, split the change, or override the "
                    "review with a justification if only low issues are left.";
     member_set_integer(finding->data, "max_rounds", cap);
-    for (size_t i = subject->reviews.count; i-- > 0;)
+    for (size_t i = subject->reviews.count; i-- > 0 && finding->evidence.count < MOST_CITED;)
         analysis_cite(analysis, finding, &subject->reviews.items[i]->place,
                       arena_printf(arena, "round %s",
                                    phrase_number(arena, subject->reviews.items[i]->round)));
@@ -49,7 +53,7 @@ static void report_late_issue(struct analysis *analysis, const struct subject *s
                               const struct review *review, const struct issue *issue)
 {
     struct arena *arena = analysis->arena;
-    struct finding *finding = begin(analysis, "review-late-severe-issue", subject);
+    struct finding *finding = subject_begin_finding(analysis, "review-late-severe-issue", subject);
 
     finding->is_resolved = review->round < subject->rounds && grades_severe(&subject->open) == 0;
     finding->title = arena_printf(
@@ -71,33 +75,110 @@ static void report_late_issue(struct analysis *analysis, const struct subject *s
 }
 
 /* Only where every earlier round lists its issues by title can a later one be called new. */
-static void find_late_issue(struct analysis *analysis, const struct subject *subject)
+struct sighting subject_late_issue(const struct subject *subject)
 {
+    const struct sighting none = { 0 };
     int64_t rounds_known = 0;
 
     for (size_t i = 0; i < subject->reviews.count; i++) {
         const struct review *review = subject->reviews.items[i];
 
         if (!review->has_iteration || !review->has_issues || review->round > rounds_known + 1)
-            return;
+            return none;
         for (size_t j = 0; j < review->issues.count; j++) {
             const struct issue *issue = &review->issues.items[j];
 
             if (!issue->summary)
-                return;
-            if (review->round > 1 && issue->is_new && grade_is_severe(issue->grade)) {
-                report_late_issue(analysis, subject, review, issue);
-                return;
-            }
+                return none;
+            if (review->round > 1 && issue->is_new && grade_is_severe(issue->grade))
+                return (struct sighting){ review, issue };
         }
         rounds_known = review->round;
     }
+    return none;
 }
 
-void reviews_find_problems(struct analysis *analysis, const struct subject *subject)
+static bool has_own_time(const struct review *review)
 {
-    if (!subject->name || subject->has_round_limit || subject->reviews.count == 0)
+    return review->place.clock == CLOCK_DATED && !review->place.is_upper_bound;
+}
+
+/* Where rounds have no numbers, a reviewer who answers again after a refusal is in a new one. */
+static bool is_later_round(const struct review *earlier, const struct review *later)
+{
+    if (is_known(earlier->round) && is_known(later->round))
+        return later->round > earlier->round;
+    return earlier->verdict == VERDICT_REJECTED && earlier->reviewer &&
+           text_equal(earlier->reviewer, later->reviewer) && has_own_time(earlier) &&
+           has_own_time(later) && later->place.time_ms > earlier->place.time_ms;
+}
+
+struct reuse subject_reused_conversation(struct arena *arena, const struct subject *subject)
+{
+    struct map first_use = { 0 };
+    struct reuse reuse = { 0 };
+
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        struct review *review = subject->reviews.items[i];
+
+        if (!review->continuation_id || !text_equal(review->scope, "pr"))
+            continue;
+        const char *key = is_known(review->round)
+                              ? review->continuation_id
+                              : project_key(arena, review->reviewer, review->continuation_id);
+        const struct review *earlier = map_get(&first_use, key);
+
+        if (earlier && is_later_round(earlier, review))
+            reuse = (struct reuse){ earlier, review };
+        else
+            map_put(arena, &first_use, key, review);
+    }
+    return reuse;
+}
+
+static const char *name_round(struct arena *arena, const struct review *review, const char *other)
+{
+    return is_known(review->round) ? arena_printf(arena, "round %" PRId64, review->round) : other;
+}
+
+void subject_report_reuse(struct analysis *analysis, const struct subject *subject,
+                          struct reuse reuse)
+{
+    struct arena *arena = analysis->arena;
+    struct finding *finding =
+        subject_begin_finding(analysis, "review-continuation-reused", subject);
+    const char *earlier = name_round(arena, reuse.earlier, "an earlier round");
+    const char *later = name_round(arena, reuse.later, "a later round");
+
+    finding->is_resolved = !reuse.later->has_last_word;
+    finding->title = arena_printf(arena, "The review of %s did not start fresh in %s",
+                                  subject_label(arena, subject), later);
+    finding->summary = arena_printf(
+        arena, "It went on in the reviewer's conversation from %s, %s.%s", earlier,
+        reuse.later->continuation_id,
+        finding->is_resolved ? " A round after that had a conversation of its own." : "");
+    finding->cost = "A reviewer that remembers its earlier findings checks those, and can miss "
+                    "what the fixes broke.";
+    finding->cause = "The continuation id was passed on, as is usual between commit reviews.";
+    finding->fix = "Ask for the round again without a continuation id.";
+    member_set_text(finding->data, "continuation_id", reuse.later->continuation_id);
+    member_set_integer(finding->data, "round", reuse.later->round);
+    analysis_cite(analysis, finding, &reuse.later->place, later);
+    analysis_cite(analysis, finding, &reuse.earlier->place, earlier);
+}
+
+void subject_find_problems(struct analysis *analysis, const struct subject *subject)
+{
+    const struct sighting late = subject_late_issue(subject);
+    const struct reuse reuse = subject_reused_conversation(analysis->arena, subject);
+
+    subject_find_contradiction(analysis, subject);
+    if (!subject->name || subject->has_round_limit)
         return;
-    find_cap_reached(analysis, subject);
-    find_late_issue(analysis, subject);
+    if (subject_is_stuck_at_cap(subject, &analysis->settings->workflow))
+        report_cap_reached(analysis, subject);
+    if (late.issue)
+        report_late_issue(analysis, subject, late.review, late.issue);
+    if (reuse.later)
+        subject_report_reuse(analysis, subject, reuse);
 }

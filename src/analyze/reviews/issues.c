@@ -54,14 +54,32 @@ static void defer_to_summary(const struct review *summary, struct grades *grades
     }
 }
 
-/* Every agent numbers its index from 1, so those ids tell nothing apart. */
-static const char *identify(const struct review *review, const struct issue *issue)
+/*
+ * An issue is known by its id or title; one with neither cannot be matched, and counts anew.
+ * Every agent numbers its index from 1, so those ids tell nothing apart.
+ */
+static bool is_unseen(struct arena *arena, struct map *seen, const struct review *review,
+                      const struct issue *issue)
 {
-    return text_equal(review->record, "index") ? issue->summary
-                                               : text_or(issue->id, issue->summary);
+    const char *id = text_equal(review->record, "index") ? NULL : issue->id;
+    const char *identity = text_or(id, issue->summary);
+
+    return !identity || map_add(arena, seen, project_key(arena, issue->file, identity));
 }
 
-/* An issue is the same if its title is. One without a title cannot be matched, and counts anew. */
+void review_add_open_issues(struct arena *arena, const struct review *review, struct map *seen,
+                            struct grades *open)
+{
+    if (!review->has_issues)
+        grades_add(open, &review->reported);
+    for (size_t i = 0; i < review->issues.count; i++) {
+        const struct issue *issue = &review->issues.items[i];
+
+        if (!issue->is_resolved)
+            open->of[issue->grade] += is_unseen(arena, seen, review, issue);
+    }
+}
+
 void subject_count_issues(struct arena *arena, struct subject *subject)
 {
     struct map seen = { 0 };
@@ -77,10 +95,8 @@ void subject_count_issues(struct arena *arena, struct subject *subject)
             grades_add(&subject->found, &review->reported);
         for (size_t j = 0; j < review->issues.count; j++) {
             struct issue *issue = &review->issues.items[j];
-            const char *identity = identify(review, issue);
 
-            issue->is_new =
-                !identity || map_add(arena, &seen, project_key(arena, issue->file, identity));
+            issue->is_new = is_unseen(arena, &seen, review, issue);
             subject->found.of[issue->grade] += issue->is_new;
         }
     }
@@ -105,6 +121,7 @@ static void mark_last_words(struct arena *arena, struct subject *subject)
 
 void subject_judge_last_round(struct arena *arena, struct subject *subject)
 {
+    struct map seen = { 0 };
     bool has_issues = false;
 
     mark_last_words(arena, subject);
@@ -113,10 +130,8 @@ void subject_judge_last_round(struct arena *arena, struct subject *subject)
 
         if (!review->has_last_word || review->is_summary)
             continue;
-        const struct grades open = review_open_issues(review);
-
         has_issues = has_issues || review->has_issues;
-        grades_add(&subject->open, &open);
+        review_add_open_issues(arena, review, &seen, &subject->open);
         if (review->verdict > subject->outcome)
             subject->outcome = review->verdict;
     }

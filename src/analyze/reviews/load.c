@@ -7,9 +7,10 @@ static const char reviews_sql[] = "SELECT " PLACE_COLUMNS(
     "r") ", r.task, r.attempt, r.subject, r.\"group\", r.record,"
          " r.\"commit\", r.reviewer, r.scope, r.continuation_id, r.iteration, r.verdict,"
          " r.issues, r.reported_counts,"
-         " r.project || char(10) || r.id IN (SELECT project || char(10) || review FROM override"
-         "  WHERE review IS NOT NULL)"
-         " FROM review AS r WHERE " IN_PROJECT("r");
+         " o.review IS NOT NULL, o.justification FROM review AS r LEFT JOIN"
+         " (SELECT project, review, max(justification) AS justification FROM override"
+         "  WHERE review IS NOT NULL GROUP BY project, review) AS o"
+         " ON o.project = r.project AND o.review = r.id WHERE " IN_PROJECT("r");
 
 static void take_issues(struct arena *arena, const char *text, struct review *review)
 {
@@ -69,6 +70,7 @@ static void take_review(struct query *query, struct arena *arena, struct review 
     review->is_summary =
         text_equal(review->record, "merged") || text_equal(review->record, "totals");
     review->is_overridden = query_take_integer(query) == 1;
+    review->justification = query_take_text(query, arena);
 }
 
 static bool is_secondary(const struct review *review)
@@ -125,6 +127,7 @@ static void fold_into_index(const struct review *verdict, struct review *index)
         index->place.is_upper_bound = false;
     }
     index->is_overridden = index->is_overridden || verdict->is_overridden;
+    index->justification = text_or(index->justification, verdict->justification);
 }
 
 /* Gives the number of reviews that are left. */
@@ -175,7 +178,9 @@ int reviews_load(struct analysis *analysis, struct subjects *subjects, struct er
     for (size_t i = 0; i < reviews.count; i++) {
         struct review *review = &reviews.items[i];
 
-        if (review->verdict != VERDICT_PENDING && !is_repeat(arena, &counts, review))
+        if (review->verdict == VERDICT_PENDING)
+            *ARRAY_PUSH(arena, &subjects->requests) = review;
+        else if (!is_repeat(arena, &counts, review))
             *ARRAY_PUSH(arena, &subjects->reviews) = review;
     }
     return query_close(&query, err);

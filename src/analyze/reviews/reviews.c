@@ -1,225 +1,69 @@
-/* The reviews analyzer: rounds, and issues by severity. */
+/* The reviews analyzer. */
 #include "analyze/reviews/reviews.h"
 
 #include "analyze/analyzers.h"
-#include "analyze/stats/rates.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
-
-enum {
-    ROUND_BUCKETS = 5 /* the last holds all that took longer */
-};
+#include "analyze/reviews/findings.h"
+#include "analyze/reviews/overrides.h"
+#include "analyze/reviews/reviewers.h"
+#include "analyze/reviews/rework.h"
+#include "analyze/reviews/rounds.h"
 
 static const struct figure_kind first_pass_figure = { "Passed their first review", UNIT_SHARE,
                                                       "change", HIGHER_IS_BETTER, 30 };
 static const struct figure_kind severe_figure = { "Critical or high review issues", UNIT_COUNT,
                                                   "reviewed change", NEITHER_IS_BETTER, 50 };
 
-struct totals {
-    int64_t reviews;
-    int64_t named_subjects;
-    int64_t with_rounds;
-    int64_t by_rounds[ROUND_BUCKETS];
-    int64_t overridden;
-    int64_t lacking_rounds;
-    struct rate first_pass;
-    struct grades found;
-    bool has_issues;
-};
-
-static struct totals add_up(const struct subject_list *subjects)
+static bool judges_a_commit(const struct analysis *analysis, const struct marked_commits *commits)
 {
-    struct totals totals = { 0 };
-
-    for (size_t i = 0; i < subjects->count; i++) {
-        const struct subject *subject = subjects->items[i];
-        const int64_t passed_first = subject_passed_first(subject);
-
-        totals.reviews += subject_count_passes(subject);
-        totals.named_subjects += subject->name != NULL;
-        totals.overridden += subject->is_overridden;
-        totals.lacking_rounds += subject_lacks_rounds(subject);
-        totals.first_pass.hits += passed_first == 1;
-        totals.first_pass.total += is_known(passed_first);
-        totals.has_issues = totals.has_issues || subject->has_issues;
-        for (size_t grade = 0; grade < GRADE_COUNT; grade++)
-            totals.found.of[grade] += subject->found.of[grade];
-        if (subject->rounds >= 1) {
-            totals.with_rounds++;
-            totals.by_rounds[smaller_known(subject->rounds, ROUND_BUCKETS) - 1]++;
-        }
+    for (size_t i = 0; i < commits->count; i++) {
+        if (marked_commit_counts(analysis, &commits->items[i]))
+            return true;
     }
-    return totals;
+    return false;
 }
 
-static const char *conclude(struct arena *arena, const struct totals *totals)
+static void add_gap(struct analysis *analysis, const char *name, const char *need)
 {
-    const int64_t issues = grades_total(&totals->found);
-    struct buf text = { 0 };
-
-    if (totals->first_pass.total > 0)
-        buf_printf(&text, "%s of %s passed at the first review.",
-                   phrase_number(arena, totals->first_pass.hits),
-                   phrase_count(arena, totals->first_pass.total, "change"));
-    else
-        buf_printf(&text, "%s on record, but not how often a first one passes.",
-                   phrase_count(arena, totals->reviews, "review"));
-    if (issues > 0)
-        buf_printf(&text, " The records hold %s: %s.", phrase_count(arena, issues, "issue"),
-                   grades_describe(arena, &totals->found, GRADE_UNKNOWN));
-    else
-        buf_puts(&text, totals->has_issues ? " The records hold no issues."
-                                           : " What the reviewers found is not recorded.");
-    if (totals->lacking_rounds > 0)
-        buf_printf(&text,
-                   " For %s that is only a part of what was found, as not every round is on "
-                   "record: epic metrics keep only what the last review left.",
-                   phrase_count(arena, totals->lacking_rounds, "change"));
-    if (totals->overridden > 0)
-        buf_printf(&text, " A person overrode %s.",
-                   phrase_count(arena, totals->overridden, "review"));
-    return buf_finish(&text, arena);
+    *ARRAY_PUSH(analysis->arena, &analysis->results->gaps) = (struct gap){ name, need };
 }
 
-static void chart_issues(struct arena *arena, struct section *section, const struct totals *totals)
+static int report(struct analysis *analysis, struct subject_list subjects, struct error *err)
 {
-    static const enum tone tones[GRADE_COUNT] = { TONE_BAD, TONE_WARNING, TONE_PRIMARY,
-                                                  TONE_PRIMARY, TONE_MUTED };
+    struct marked_commits commits = { 0 };
+    struct overrides overrides = { 0 };
+    struct rework rework = { 0 };
 
-    if (grades_total(&totals->found) == 0)
-        return;
-    struct chart *chart =
-        section_add_chart(arena, section, CHART_BARS, "Review issues by severity");
-
-    chart->description =
-        arena_printf(arena, "Issues: %s.", grades_describe(arena, &totals->found, GRADE_UNKNOWN));
-    for (enum grade grade = GRADE_CRITICAL; grade < GRADE_COUNT; grade++) {
-        if (grade == GRADE_UNKNOWN && totals->found.of[grade] == 0)
-            continue;
-        const char *name = grade == GRADE_UNKNOWN ? "ungraded" : grade_name(grade);
-
-        chart_add_point(arena, chart_add_series(arena, chart, NULL, MARK_COLUMNS, tones[grade]),
-                        chart_add_bar(arena, chart, name, NULL), (double)totals->found.of[grade]);
+    if (marked_commits_load(analysis, &commits, err) < 0 ||
+        overrides_load(analysis, &subjects, &overrides, err) < 0 ||
+        rework_load(analysis, &rework, err) < 0)
+        return -1;
+    if (subjects.count + overrides.count + rework.stints.count + rework.streaks.count == 0 &&
+        !judges_a_commit(analysis, &commits)) {
+        if (rework.has_tasks && !analysis->focus)
+            add_gap(analysis, "rework", rework_not_recorded);
+        return 0;
     }
-}
+    struct section *section = analysis_add_section(analysis, "Reviews");
+    json_t *metrics = analysis_add_metrics(analysis);
 
-static void chart_rounds(struct arena *arena, struct section *section, const struct totals *totals)
-{
-    size_t buckets = ROUND_BUCKETS;
-    struct strings parts = { 0 };
-
-    if (totals->with_rounds - totals->by_rounds[0] == 0 || totals->with_rounds < 2)
-        return;
-    while (totals->by_rounds[buckets - 1] == 0)
-        buckets--;
-    struct chart *chart =
-        section_add_chart(arena, section, CHART_BARS, "Changes by review rounds taken");
-    struct chart_series *series = chart_add_series(arena, chart, NULL, MARK_COLUMNS, TONE_PRIMARY);
-
-    for (size_t i = 0; i < buckets; i++) {
-        const char *name = arena_printf(arena, "%s%s", phrase_count(arena, (int64_t)i + 1, "round"),
-                                        i + 1 == ROUND_BUCKETS ? " or more" : "");
-
-        chart_add_point(arena, series, chart_add_bar(arena, chart, name, NULL),
-                        (double)totals->by_rounds[i]);
-        strings_add(arena, &parts,
-                    arena_printf(arena, "%" PRId64 " took %s", totals->by_rounds[i], name));
-    }
-    chart->description = arena_printf(arena, "%s.", phrase_list(arena, &parts, ROUND_BUCKETS));
-}
-
-static void add_outcome(struct arena *arena, struct table *table, const struct subject *subject)
-{
-    if (subject->is_overridden)
-        table_add_toned(arena, table, "overridden", TONE_WARNING);
-    else if (subject->outcome == VERDICT_APPROVED)
-        table_add_toned(arena, table, "passed", TONE_GOOD);
-    else if (subject->outcome == VERDICT_REJECTED)
-        table_add_toned(arena, table, "not passed", TONE_BAD);
-    else
-        table_add(arena, table, NULL);
-}
-
-static void add_row(const struct analysis *analysis, struct table *table,
-                    const struct subject *subject)
-{
-    struct arena *arena = analysis->arena;
-    struct strings reviewers = { 0 };
-    const char *name = subject->name;
-
-    if (subject->task && !text_equal(subject->task, name))
-        name = arena_printf(arena, "%s, %s", subject->task, name);
-    if (!name)
-        name = arena_printf(arena, "review %s", place_when(arena, &subject->place));
-    for (size_t i = 0; i < subject->reviews.count; i++) {
-        if (subject->reviews.items[i]->reviewer)
-            strings_add_once(arena, &reviewers, subject->reviews.items[i]->reviewer);
-    }
-    table_add(arena, table, analysis_name(analysis, subject->place.project, name));
-    table_add(arena, table, phrase_number(arena, subject->rounds));
-    add_outcome(arena, table, subject);
-    for (size_t grade = 0; grade < GRADE_UNKNOWN; grade++)
-        table_add(arena, table,
-                  subject->has_issues ? phrase_number(arena, subject->found.of[grade]) : NULL);
-    table_add(arena, table, reviewers.count ? phrase_list(arena, &reviewers, 3) : NULL);
-}
-
-static int hardest_first(const void *a, const void *b)
-{
-    const struct subject *left = *(const struct subject *const *)a;
-    const struct subject *right = *(const struct subject *const *)b;
-    int order = compare_integers(grades_severe(&right->found), grades_severe(&left->found));
-
-    if (order == 0)
-        order = compare_integers(right->rounds, left->rounds);
-    if (order == 0)
-        order = text_compare_naturally(left->name, right->name);
-    return order ? order : text_compare(left->place.id, right->place.id);
-}
-
-static void add_metrics(json_t *metrics, const struct totals *totals)
-{
-    member_set_integer(metrics, "reviews", totals->reviews);
-    member_set_integer(metrics, "subjects", totals->named_subjects);
-    member_set_integer(metrics, "decided", totals->first_pass.total);
-    member_set_integer(metrics, "passed_first", totals->first_pass.hits);
-    member_set_integer(metrics, "overridden", totals->overridden);
-    member_set_integer(metrics, "subjects_lacking_rounds", totals->lacking_rounds);
-    json_t *rounds = member_add_array(metrics, "subjects_by_rounds");
-    json_t *issues = member_add_object(metrics, "issues");
-
-    for (size_t i = 0; i < ROUND_BUCKETS; i++)
-        json_array_append_new(rounds, json_integer(totals->by_rounds[i]));
-    for (enum grade grade = GRADE_CRITICAL; grade < GRADE_COUNT; grade++)
-        member_set_integer(issues, grade_name(grade),
-                           totals->has_issues ? totals->found.of[grade] : UNKNOWN);
+    rounds_report(analysis, subjects, section, metrics);
+    for (size_t i = 0; i < subjects.count; i++)
+        subject_find_problems(analysis, subjects.items[i]);
+    reviewers_report(analysis, &subjects, section, metrics);
+    overrides_report(analysis, &overrides, section, metrics);
+    overrides_find_bypasses(analysis, &overrides, &commits);
+    marked_commits_report(analysis, &commits, section, metrics);
+    rework_report(analysis, &rework, &subjects, section, metrics);
+    return 0;
 }
 
 void reviews_report(struct analysis *analysis, struct subject_list subjects)
 {
-    if (subjects.count == 0)
-        return;
-    struct arena *arena = analysis->arena;
-    const struct totals totals = add_up(&subjects);
-    struct section *section = analysis_add_section(analysis, "Reviews");
+    struct error err;
 
-    section->conclusion = conclude(arena, &totals);
-    chart_issues(arena, section, &totals);
-    chart_rounds(arena, section, &totals);
-    struct table *table =
-        section_add_table(arena, section, "Reviewed changes, the hardest first",
-                          "Change|>Rounds|Last round|>Critical|>High|>Medium|>Low|Reviewers");
-
-    ARRAY_SORT(&subjects, hardest_first);
-    for (size_t i = 0; i < subjects.count; i++) {
-        const struct subject *subject = subjects.items[i];
-
-        reviews_find_problems(analysis, subject);
-        if (subject->name || subject->has_issues || subject->outcome != VERDICT_NONE)
-            add_row(analysis, table, subject);
-    }
-    add_metrics(analysis_add_metrics(analysis), &totals);
+    if (report(analysis, subjects, &err) < 0)
+        add_gap(analysis, analysis->analyzer,
+                arena_printf(analysis->arena, "Its facts could not be read: %s.", err.message));
 }
 
 int analyze_reviews(struct analysis *analysis, struct error *err)
@@ -242,6 +86,5 @@ int analyze_reviews(struct analysis *analysis, struct error *err)
         if (analysis_covers(analysis, subject->place.time_ms))
             *ARRAY_PUSH(arena, &shown) = subject;
     }
-    reviews_report(analysis, shown);
-    return 0;
+    return report(analysis, shown, err);
 }

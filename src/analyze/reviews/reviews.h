@@ -10,9 +10,10 @@ struct subject_list {
     size_t capacity;
 };
 
-void reviews_find_problems(struct analysis *analysis, const struct subject *subject);
-
-/* Adds the findings, the section and the metrics. Does nothing for an empty list. */
+/*
+ * Adds the findings, the section and the metrics; nothing if there is nothing to tell. Commits,
+ * overrides and reworks are read here, and keep to the analysis's focus if it has one.
+ */
 void reviews_report(struct analysis *analysis, struct subject_list subjects);
 
 #endif

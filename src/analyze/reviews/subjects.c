@@ -131,11 +131,15 @@ int subjects_load(struct analysis *analysis, struct subjects *subjects, struct e
     return query_close(&query, err);
 }
 
+bool subject_has_passed(const struct subject *subject)
+{
+    return subject->outcome == VERDICT_APPROVED ||
+           (subject->outcome == VERDICT_NONE && subject->task_progress == PROGRESS_DONE);
+}
+
 int64_t subject_passed_first(const struct subject *subject)
 {
-    const bool has_passed =
-        subject->outcome == VERDICT_APPROVED ||
-        (subject->outcome == VERDICT_NONE && subject->task_progress == PROGRESS_DONE);
+    const bool has_passed = subject_has_passed(subject);
 
     if (subject->rounds < 1 || (!has_passed && subject->outcome != VERDICT_REJECTED))
         return UNKNOWN;
@@ -165,6 +169,16 @@ bool subject_lacks_rounds(const struct subject *subject)
         }
     }
     return listed > 0 && listed < subject->rounds;
+}
+
+const char *subject_label(struct arena *arena, const struct subject *subject)
+{
+    if (subject->name)
+        return subject->name;
+    const char *date = place_date(arena, &subject->place);
+
+    return date ? arena_printf(arena, "the change of %s", date)
+                : arena_printf(arena, "the change %s", place_when(arena, &subject->place));
 }
 
 const char *grades_describe(struct arena *arena, const struct grades *grades, enum grade lowest)

@@ -41,6 +41,7 @@ struct review {
     bool is_summary;        /* of the other reviews of its subject */
     bool has_last_word;     /* no later pass stands in for it */
     bool is_overridden;
+    const char *justification; /* of that override */
 };
 
 /* A story, a pull request, or a review that does not say what it was of. */
@@ -64,9 +65,12 @@ struct subjects {
     ARRAY(struct subject *) all; /* oldest first */
     struct map by_task;          /* the latest, by project_key */
     ARRAY(struct review *) reviews;
+    ARRAY(struct review *) requests; /* that have no answer yet */
 };
 
 int subjects_load(struct analysis *analysis, struct subjects *subjects, struct error *err);
+
+bool subject_has_passed(const struct subject *subject);
 
 /* 1 if it passed in its first round, 0 if not, UNKNOWN if that is not recorded. */
 int64_t subject_passed_first(const struct subject *subject);
@@ -82,6 +86,13 @@ int64_t subject_count_passes(const struct subject *subject);
 
 /* What the review leaves open: by its list, else by its own counts. */
 struct grades review_open_issues(const struct review *review);
+
+/* Adds those of them that are not among the seen, which it extends. */
+void review_add_open_issues(struct arena *arena, const struct review *review, struct map *seen,
+                            struct grades *open);
+
+/* "pull request #12", or for one without a name "the change of 2026-03-09". */
+const char *subject_label(struct arena *arena, const struct subject *subject);
 
 /* Whether the subject's summary speaks for its reviewers on issues of this grade. */
 bool summary_covers(const struct review *summary, enum grade grade);

@@ -50,3 +50,53 @@ bool review_passes_story(const struct grades *open)
 {
     return grades_severe(open) == 0;
 }
+
+bool review_is_out_of_rounds(int64_t rounds, const struct workflow_settings *limits)
+{
+    return rounds >= limits->max_review_rounds;
+}
+
+int64_t review_answers_needed(const struct review_round *round,
+                              const struct workflow_settings *limits)
+{
+    const int64_t asked = round->is_pull_request && !round->is_joint ? limits->reviewers : 1;
+
+    return larger(asked, round->answers + round->breakdowns);
+}
+
+enum review_decision review_decide(const struct review_round *round,
+                                   const struct workflow_settings *limits)
+{
+    const bool is_clean = round->is_pull_request ? grades_total(&round->open) == 0
+                                                 : review_passes_story(&round->open);
+
+    if (round->is_refused || !is_clean)
+        return review_is_out_of_rounds(round->number, limits) ? REVIEW_ESCALATES
+                                                              : REVIEW_NEEDS_FIXES;
+    return round->answers < review_answers_needed(round, limits) ? REVIEW_INCOMPLETE
+                                                                 : REVIEW_PASSES;
+}
+
+bool override_is_justified(const char *justification)
+{
+    return justification && *text_skip_space(justification);
+}
+
+enum override_decision override_decide(const struct grades *open, const char *justification)
+{
+    if (open && grades_severe(open) + open->of[GRADE_MEDIUM] > 0)
+        return OVERRIDE_BLOCKED;
+    if (!override_is_justified(justification))
+        return OVERRIDE_UNJUSTIFIED;
+    return open && open->of[GRADE_UNKNOWN] == 0 ? OVERRIDE_ALLOWED : OVERRIDE_UNPROVEN;
+}
+
+bool rework_streak_is_too_long(int64_t failed_reviews, const struct workflow_settings *limits)
+{
+    return failed_reviews >= limits->max_reworks;
+}
+
+bool rework_context_is_full(int64_t tasks_done, const struct workflow_settings *limits)
+{
+    return tasks_done >= limits->max_tasks_per_context;
+}

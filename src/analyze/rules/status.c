@@ -109,9 +109,12 @@ enum progress progress_of(const char *status)
 
 enum verdict verdict_of(const char *verdict)
 {
-    static const char *const approved[] = { "approved", "approve",          "pass",
-                                            "passed",   "accepted",         "safe",
-                                            "lgtm",     "patch_is_correct", NULL };
+    static const char *const approved[] = { "approved", "approve",
+                                            "pass",     "passed",
+                                            "accepted", "safe",
+                                            "lgtm",     "patch_is_correct",
+                                            "clean",    "pass_with_findings",
+                                            NULL };
     static const char *const rejected[] = { "needs_revision",
                                             "changes_requested",
                                             "needs_changes",
@@ -123,6 +126,7 @@ enum verdict verdict_of(const char *verdict)
                                             "failed",
                                             "fail",
                                             "patch_is_incorrect",
+                                            "risky",
                                             NULL };
     static const char *const pending[] = { "pending", "not_requested", NULL };
 

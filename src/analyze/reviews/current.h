@@ -1,0 +1,21 @@
+/* The review that is under way now. */
+#ifndef ANALYZE_REVIEWS_CURRENT_H
+#define ANALYZE_REVIEWS_CURRENT_H
+
+#include "analyze/reviews/subjects.h"
+
+/* At most one of these is set. */
+struct current_review {
+    const struct subject *subject;  /* with only the reviews that still speak of the work */
+    const struct review *request;   /* a round that was asked for and has no answer */
+    const struct subject *finished; /* the latest, which the work has moved on from */
+};
+
+int current_review_find(struct analysis *analysis, struct current_review *current,
+                        struct error *err);
+
+/* These add lines to the answer: the open issues, worst first, and what else the rules call for. */
+void current_review_list_issues(struct analysis *analysis, const struct subject *subject);
+void current_review_advise(struct analysis *analysis, const struct subject *subject);
+
+#endif

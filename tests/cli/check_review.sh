@@ -1,0 +1,112 @@
+# shellcheck shell=bash
+# `debrief check review`.
+
+# answer ROUND REVIEWER VERDICT ISSUES [MEMBERS]: on pull request 5.
+answer() {
+    jq -nc "{type: \"review\", id: \"$1-$2\", time: \"2026-03-01T1$1:00Z\", subject: \"PR 5\",
+        scope: \"pr\", iteration: $1, reviewer: \"$2\", verdict: \"$3\", issues: $4, ${5:-}}" \
+        >>events.jsonl
+}
+
+# decides CODE DECISION [ARGUMENT...]
+decides() {
+    exits "$1" debrief check review --json "${@:3}"
+    same "$2" "$(jq -r .metrics.reviews.decision "$OUT")"
+}
+
+# state VERDICT TIME: a gate's state with a commit's review, written at that time.
+state() {
+    mkdir -p .claude
+    jq -n "{current_component: \"Cart\", step: \"review\", ci_passed: true,
+        zen_review: {requested: true, continuation_id: \"$2\", status: \"$1\"}}" \
+        >.claude/workflow-state.json
+    touch -d "$2" .claude/workflow-state.json
+}
+
+test_no_review_is_not_an_approval() {
+    exits 1 debrief check review
+    holds "$OUT" "No review is on record"
+    decides 1 none --override "Trust me"
+}
+
+test_a_pull_request_needs_both_reviewers() {
+    answer 1 one approved '[]'
+    decides 1 wait events.jsonl
+    answer 1 two approved '[]'
+    exits 0 debrief check review events.jsonl
+    same 'PR 5 may be approved' "$(cat "$OUT")"
+}
+
+test_the_number_of_reviewers_comes_from_the_config() {
+    answer 1 one approved '[]'
+    echo 'reviews: {reviewers: 1}' >debrief.yml
+    decides 0 approve events.jsonl
+    answer 1 two error null
+    decides 1 wait events.jsonl
+}
+
+test_findings_outweigh_a_stated_pass() {
+    answer 1 one approved '[{severity: "high", summary: "Leak", file: "a.c", line: 4}]'
+    answer 1 two approved '[]'
+    exits 1 debrief check review events.jsonl
+    holds "$OUT" "high: Leak (a.c:4)"
+}
+
+test_a_story_passes_with_minor_issues() {
+    echo '{"type":"review","id":"r","task":"7-1","iteration":1,"issues":[{"severity":"medium"}]}' >events.jsonl
+    decides 0 approve events.jsonl
+}
+
+test_it_escalates_after_round_three() {
+    answer 1 one rejected '[]'
+    answer 2 one rejected '[{severity: "critical", summary: "Drops orders"}]'
+    decides 1 fix events.jsonl
+    answer 3 one rejected '[{severity: "critical", summary: "Drops orders"}]'
+    decides 1 escalate events.jsonl
+    exits 1 debrief check review events.jsonl
+    holds "$OUT" "architectural review"
+}
+
+test_only_low_issues_may_be_overridden_and_only_with_a_reason() {
+    answer 1 one rejected null
+    decides 1 refuse_override events.jsonl --override Wording
+    answer 2 one rejected '[{severity: "medium"}]'
+    decides 1 refuse_override events.jsonl --override Wording
+    answer 3 one rejected '[{severity: "low"}]'
+    decides 1 refuse_override events.jsonl --override ' '
+    decides 0 override events.jsonl --override Wording
+    answer 3 two rejected null
+    decides 1 refuse_override events.jsonl --override Wording
+}
+
+test_a_round_that_is_asked_for_outdates_the_last_answer() {
+    answer 1 one approved '[]'
+    answer 1 two approved '[]'
+    answer 2 one pending null
+    decides 1 wait events.jsonl
+}
+
+test_a_pass_in_an_old_conversation_must_be_repeated() {
+    answer 1 one rejected null 'continuation_id: "x"'
+    answer 2 one approved '[]' 'continuation_id: "x"'
+    answer 2 two approved '[]'
+    decides 1 repeat events.jsonl
+}
+
+test_it_follows_a_gate_until_the_commit_uses_up_the_approval() {
+    printf '%s\n' .claude .debrief >.gitignore
+    commit_at 2026-03-01T09:00:00Z $'Start\n\nzen-mcp-review: approved'
+    debrief ingest -q
+    state NEEDS_REVISION 2026-03-01T10:00:00Z
+    decides 1 fix
+    state APPROVED 2026-03-01T10:00:20Z
+    decides 0 approve
+    commit_at 2026-03-01T11:00:00Z $'Add the cart\n\nzen-mcp-review: approved'
+    decides 1 none
+}
+
+test_reviews_without_a_subject_are_judged_together() {
+    answer 1 one rejected null 'subject: null, iteration: null'
+    answer 2 two approved null 'subject: null, iteration: null'
+    decides 1 fix events.jsonl
+}

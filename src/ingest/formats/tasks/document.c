@@ -92,7 +92,8 @@ static int64_t read_estimate(struct import *import, const json_t *front,
 static bool is_amended(const json_t *front)
 {
     static const char *const nothing[] = { "none", "n/a", "-", NULL };
-    const json_t *amendment = member(front, member(front, "amendment") ? "amendment" : "amendments");
+    const json_t *amendment =
+        member(front, member(front, "amendment") ? "amendment" : "amendments");
     const char *text = json_string_value(amendment);
 
     if (text)

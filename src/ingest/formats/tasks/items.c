@@ -57,8 +57,8 @@ static void read_comment(struct arena *arena, struct item *item, const char *com
     else if (reason)
         item->skip_reason = reason;
     else if (*comment)
-        item->comment = item->comment ? arena_printf(arena, "%s; %s", item->comment, comment)
-                                      : comment;
+        item->comment =
+            item->comment ? arena_printf(arena, "%s; %s", item->comment, comment) : comment;
 }
 
 /* Gives the text without its comments. */

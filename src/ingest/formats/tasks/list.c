@@ -33,9 +33,10 @@ static bool mentions(struct arena *arena, const char *title, const char *const *
 
 static bool is_titled_as_tasks(struct arena *arena, const char *title)
 {
-    static const char *const names[] = { "tasks", "task list", "tasklist", "task breakdown",
-                                         "todo",  "todos",     "to do",    "backlog",
-                                         "implementation plan", NULL };
+    static const char *const names[] = {
+        "tasks", "task list", "tasklist", "task breakdown",      "todo",
+        "todos", "to do",     "backlog",  "implementation plan", NULL
+    };
 
     return mentions(arena, title, names) ||
            text_starts_with(text_lower(arena, text_or(title, "")), "task:");
@@ -44,12 +45,13 @@ static bool is_titled_as_tasks(struct arena *arena, const char *title)
 /* Its boxes are there to be ticked anew each time, by whoever follows it. */
 static bool is_procedure(struct arena *arena, const struct markdown *markdown)
 {
-    static const char *const kinds[] = { "template", "checklist",    "instructions", "guide",
-                                         "guidelines", "how to",       "readme",
-                                         "contributing", "pull request", "claude md",
-                                         "agents md", NULL };
-    static const char *const form_fields[] = { "type of change", "types of changes", "test plan",
-                                               "how has this been tested", "related issue", NULL };
+    static const char *const kinds[] = { "template",  "checklist",    "instructions",
+                                         "guide",     "guidelines",   "how to",
+                                         "readme",    "contributing", "pull request",
+                                         "claude md", "agents md",    NULL };
+    static const char *const form_fields[] = { "type of change", "types of changes",
+                                               "test plan",      "how has this been tested",
+                                               "related issue",  NULL };
 
     for (size_t i = 0; i < markdown->headings.count; i++) {
         if (mentions(arena, markdown->headings.items[i]->text, form_fields))
@@ -108,12 +110,9 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-static const char *const usual_names[] = { "[Tt][Aa][Ss][Kk]*.md",
-                                           "task.md.resolved",
-                                           "[Tt][Oo][Dd][Oo]*.md",
-                                           "story-*.md",
-                                           "[0-9]*[-.][0-9]*.md",
-                                           NULL };
+static const char *const usual_names[] = { "[Tt][Aa][Ss][Kk]*.md", "task.md.resolved",
+                                           "[Tt][Oo][Dd][Oo]*.md", "story-*.md",
+                                           "[0-9]*[-.][0-9]*.md",  NULL };
 
 const struct importer task_list_importer = { "task-list", recognises, load, UPKEEP_OVERWRITTEN,
                                              usual_names };

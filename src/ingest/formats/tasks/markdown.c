@@ -204,7 +204,7 @@ bool markdown_has_key(const struct markdown *markdown, const char *key)
 
 bool markdown_is_definition(const struct markdown *markdown)
 {
-    static const char *const keys[] = { "allowed-tools", "argument-hint", "tools",    "about",
+    static const char *const keys[] = { "allowed-tools", "argument-hint", "tools",   "about",
                                         "globs",         "alwaysApply",   "applyTo", "inclusion" };
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {

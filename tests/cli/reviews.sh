@@ -281,3 +281,18 @@ test_tasks_alone_cannot_tell_about_rework() {
     debrief run -q --format markdown events.jsonl
     holds debrief-report/report.md "in one context is not recorded"
 }
+
+test_a_retrospective_keeps_to_its_own_epic() {
+    local rules='[.findings[] | select(.analyzer == "reviews").rule] | sort | join(" ")'
+    jq -nc '"1", "2" | {type: "epic", id: .}, {type: "task", id: "\(.)-1", epic: ., status: "done"}' \
+        >events.jsonl
+    commits 1 3 "$APPROVED"', task: "1-1"'
+    commits 4 4 'task: "2-1"'
+    attempts one 2-1 rejected rejected rejected approved
+    review r 'task: "2-1", iteration: 1, verdict: "rejected", issues: [{severity: "medium"}]'
+    echo '{"type":"override","id":"o","kind":"review","review":"r"}' >>events.jsonl
+    debrief ingest -q events.jsonl
+    same '' "$(debrief retro 1 --json | jq -r "$rules")"
+    same 'review-override-against-policy review-skipped rework-streak' \
+        "$(debrief retro 2 --json | jq -r "$rules")"
+}

@@ -39,7 +39,7 @@ static int report(struct analysis *analysis, struct subject_list subjects, struc
         return -1;
     if (subjects.count + overrides.count + rework.stints.count + rework.streaks.count == 0 &&
         !judges_a_commit(analysis, &commits)) {
-        if (rework.has_tasks && !analysis->focus)
+        if (rework.has_tasks)
             add_gap(analysis, "rework", rework_not_recorded);
         return 0;
     }

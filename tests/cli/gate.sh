@@ -160,3 +160,15 @@ test_overwritten_and_deleted_states_are_read_from_git() {
     exits 0 debrief ingest
     same $'needs_revision|commit\napproved|commit' "$(rows "$query")"
 }
+
+test_review_tasks_and_open_comments_of_generation_d_are_read() {
+    state_d 'pr_review: {pr_number: 9, unresolved_comments: [{id: 11, file_path: "a.py", resolved: false},
+                                                            {id: 12, file_path: "b.py", resolved: false}]},
+             review_tasks: [{id: "review-codex-1", reviewer: "codex", status: "queued",
+                             created_at: "2026-01-05T10:00:00Z"}]' >1.json
+    state_d 'pr_review: {pr_number: 9, unresolved_comments: [{id: 12, file_path: "b.py", resolved: true}]}' >2.json
+    exits 0 debrief ingest --strict 2.json 1.json
+    same 'review|codex||recorded' "$(rows 'SELECT kind, title, status, time_basis FROM subtask')"
+    same 'pull request #9|pr|' "$(rows 'SELECT subject, scope, verdict FROM review')"
+    same $'a.py|0\nb.py|1' "$(rows 'SELECT file, resolved FROM review_issue ORDER BY 1')"
+}

@@ -45,7 +45,7 @@ measure_work() {
     events_delegated) rows 'SELECT sum(delegated) FROM delegation_decision' ;;
     events_token_sum) rows 'SELECT sum(tokens) FROM delegation_decision' ;;
     planned_statuses) joined "SELECT status FROM subtask WHERE kind = 'planned' ORDER BY time" ;;
-    subtasks_distinct) rows 'SELECT count(*) FROM subtask' ;;
+    subtasks_distinct) rows "SELECT count(*) FROM subtask WHERE kind IS NOT 'review'" ;;
     attempts | distinct_attempts) rows 'SELECT count(*) FROM debug_attempt' ;;
     attempts_failed) rows "SELECT count(*) FROM debug_attempt WHERE status = 'failed'" ;;
     # A judgement, and what was really done: neither is in the gate's files.

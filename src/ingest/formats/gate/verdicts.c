@@ -103,8 +103,47 @@ static void put_pull_request_verdicts(const struct gate_snapshot *snapshot)
     }
 }
 
+/* The gate knows a comment only by its id and its file: not who wrote it, when, or how severe. */
+static void put_comments(const struct gate_snapshot *snapshot)
+{
+    struct import *import = snapshot->import;
+    const json_t *comment = NULL;
+    const char *first_id = NULL;
+    json_t *issues = json_array();
+
+    MEMBER_FOREACH(comment, snapshot->state, "pr_review.unresolved_comments") {
+        const char *id = member_id(import->arena, comment, "id");
+        const char *file = member_text(comment, "file_path");
+
+        if (!id) {
+            import_warn(import, import_line(import, comment), "a comment has no 'id'");
+            continue;
+        }
+        json_t *issue = array_add_object(issues);
+
+        first_id = text_or(first_id, id);
+        member_set_text(issue, "id", id);
+        member_set_text(issue, "severity", "unknown");
+        member_set_text(issue, "file", file ? import_path(import, file) : NULL);
+        member_set_flag(issue, "resolved", member_flag(comment, "resolved"));
+    }
+    if (!first_id) {
+        json_decref(issues);
+        return;
+    }
+    const char *subject = pull_request_name(snapshot);
+    struct fact review = fact_new(
+        "review", arena_printf(import->arena, "comments/%s", text_or(subject, first_id)));
+
+    fact_set_text(&review, "scope", "pr");
+    fact_set_text(&review, "subject", subject);
+    fact_set_list(&review, "issues", import->arena, issues);
+    import_put(import, &review, import_line(import, member(snapshot->state, "pr_review")));
+}
+
 void gate_put_verdicts_of_d(const struct gate_snapshot *snapshot)
 {
     put_component_verdicts(snapshot);
     put_pull_request_verdicts(snapshot);
+    put_comments(snapshot);
 }

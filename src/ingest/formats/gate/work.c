@@ -93,6 +93,28 @@ static void put_failed(const struct gate_snapshot *snapshot, const json_t *recor
     put_subtask(snapshot->import, record, NULL, "failed");
 }
 
+/* The gate leaves these queued for good, so their status says nothing. */
+static void put_review_task(const struct gate_snapshot *snapshot, const json_t *record)
+{
+    static const struct member_map members[] = {
+        { "reviewer", "title" },
+        { "created_at", "time" },
+        { 0 },
+    };
+    struct import *import = snapshot->import;
+    const char *id = member_id(import->arena, record, "id");
+
+    if (!id) {
+        import_warn(import, import_line(import, record), "a review task has no 'id'");
+        return;
+    }
+    struct fact subtask = fact_new("subtask", id);
+
+    fact_set_text(&subtask, "kind", "review");
+    import_members(import, &subtask, record, members, ZONE_UTC);
+    import_put(import, &subtask, import_line(import, record));
+}
+
 static void put_attempt(const struct gate_snapshot *snapshot, const json_t *record)
 {
     static const struct member_map status_member[] = { { "status", "status" }, { 0 } };
@@ -141,6 +163,7 @@ void gate_put_work(const struct gate_snapshot *snapshot)
     gate_each(snapshot, "subtasks.queue", put_queued);
     gate_each(snapshot, "subtasks.completed", put_completed);
     gate_each(snapshot, "subtasks.failed", put_failed);
+    gate_each(snapshot, "review_tasks", put_review_task);
     gate_each(snapshot, "debug_rescue.attempt_history", put_attempt);
     find_attempts(snapshot, snapshot->state);
     if (json_object_size(override) > 0)

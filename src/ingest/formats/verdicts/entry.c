@@ -71,7 +71,10 @@ static struct entry item(struct arena *arena, const char *label, const char *tit
     return entry;
 }
 
-/* Empty cells are kept, so that columns stay in line. A bar within code parts nothing. */
+/*
+ * Empty cells are kept, so that columns stay in line. A bar within code parts nothing, nor does
+ * one in the title, which outside a table is the rest of the line.
+ */
 static struct strings split_cells(struct arena *arena, const char *text)
 {
     struct strings cells = { 0 };
@@ -79,6 +82,8 @@ static struct strings split_cells(struct arena *arena, const char *text)
     for (const char *at = text + (*text == '|'); *at; at += *at == '|') {
         const char *start = at;
 
+        if (*text != '|' && cells.count == SPECIFIED_CELLS - 1)
+            at += strlen(at);
         for (; *at && *at != '|'; at++) {
             if (*at == '`' && strchr(at + 1, '`'))
                 at = strchr(at + 1, '`');
@@ -136,12 +141,12 @@ static const char *label_among(const struct strings *cells, size_t title)
 static struct entry read_cells(struct arena *arena, const struct strings *cells,
                                struct entry_columns *columns)
 {
-    if (!*strings_join(arena, cells, "") || text_starts_with(cells->items[0], ":-") ||
-        read_head(cells, columns))
+    const char *all = strings_join(arena, cells, "");
+
+    if (all[strspn(all, ":- ")] == '\0' || read_head(cells, columns))
         return (struct entry){ ENTRY_FILLER };
     const bool has_title = columns->title > 0 && columns->title <= cells->count;
-    const size_t last = cells->count < SPECIFIED_CELLS ? cells->count : SPECIFIED_CELLS;
-    const size_t title = (has_title ? columns->title : last) - 1;
+    const size_t title = (has_title ? columns->title : cells->count) - 1;
     struct entry entry = item(arena, label_among(cells, title), cells->items[title]);
 
     if (columns->place > 0 && columns->place <= cells->count)

@@ -113,6 +113,13 @@ test_unfinished_files_are_no_reviews() {
     same '0|0|0' "$(shape)"
 }
 
+test_a_report_on_other_work_is_no_review() {
+    verdict done.json 'Built it'
+    jq '.type = "implementation"' done.json >builder.json
+    exits 0 debrief ingest --strict builder.json
+    same '0|0|0' "$(shape)"
+}
+
 test_merged_findings_are_read_in_other_spellings() {
     jq -n '{metadata: {date: "2026-01-05", agents_launched: 3}, verdict: {overall: "Needs changes"},
             severity_counts: {p0_count: 0, p1_count: 2},
@@ -135,11 +142,23 @@ test_findings_of_other_tools_are_not_taken() {
 test_the_views_of_a_run_share_a_subject_in_each_layout() {
     for folder in $GATES .clavain/reviews/login docs/research/flux-drive/login; do
         rm -rf .debrief .clavain
-        whole_run $folder Login
+        whole_run "$folder" Login
         exits 0 debrief ingest --strict .
         same '5|1|2' "$(shape)"
         same 4 "$(rows 'SELECT count("group") FROM review')"
     done
+}
+
+test_three_views_of_a_run_count_its_findings_once() {
+    local counted='.metrics.reviews | [.reviews, .subjects, .issues.critical, .issues.high, .issues.medium]'
+
+    whole_run $GATES Login
+    mv $GATES/findings.json .
+    exits 0 debrief ingest --strict .clavain
+    same '[2,1,1,1,1]' "$(debrief analyze reviews --json | jq -c "$counted")"
+    mv findings.json $GATES
+    exits 0 debrief ingest --strict .clavain
+    same '[2,1,1,0,1]' "$(debrief analyze reviews --json | jq -c "$counted")"
 }
 
 test_a_refilled_folder_holds_another_run() {

@@ -132,8 +132,8 @@ static void put_comments(const struct gate_snapshot *snapshot)
         return;
     }
     const char *subject = pull_request_name(snapshot);
-    struct fact review = fact_new(
-        "review", arena_printf(import->arena, "comments/%s", text_or(subject, first_id)));
+    struct fact review =
+        fact_new("review", arena_printf(import->arena, "comments/%s", text_or(subject, first_id)));
 
     fact_set_text(&review, "scope", "pr");
     fact_set_text(&review, "subject", subject);

@@ -36,9 +36,15 @@ static const char *after_signs(const char *text, const char *punctuation)
 
 static bool says_nothing_found(struct arena *arena, const char *title)
 {
-    static const char *const phrases[] = { "",          "none",        "n/a",
-                                           "no issues", "no findings", "no issues found",
-                                           "none found", "no findings found", NULL };
+    static const char *const phrases[] = { "",
+                                           "none",
+                                           "n/a",
+                                           "no issues",
+                                           "no findings",
+                                           "no issues found",
+                                           "none found",
+                                           "no findings found",
+                                           NULL };
     const char *start = after_signs(title, " (-");
     const size_t length = strcspn(start, ".)");
     const size_t digits = strspn(start, DIGITS);
@@ -99,8 +105,9 @@ static struct strings split_cells(struct arena *arena, const char *text)
 static bool read_head(const struct strings *cells, struct entry_columns *columns)
 {
     static const char *const keys[] = { "severity", "sev", "priority", "id", "#", NULL };
-    static const char *const titles[] = { "title", "finding",     "summary",
-                                          "issue", "description", NULL };
+    static const char *const titles[] = { "title",    "finding",          "summary",
+                                          "issue",    "description",      "problem",
+                                          "one line", "one-line summary", NULL };
     static const char *const places[] = { "file", "location", "file:line", NULL };
     struct entry_columns found = { 0 };
     bool has_key = false;

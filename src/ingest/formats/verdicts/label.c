@@ -9,11 +9,10 @@ static const struct {
     const char *word;
     int64_t priority;
 } labels[] = {
-    { "p0", 0 },       { "critical", 0 }, { "blocker", 0 },       { "p1", 1 },
-    { "high", 1 },     { "major", 1 },    { "p2", 2 },            { "medium", 2 },
-    { "med", 2 },      { "moderate", 2 }, { "p3", 3 },            { "p4", 3 },
-    { "low", 3 },      { "minor", 3 },    { "informational", 3 }, { "info", 3 },
-    { "nit", 3 },
+    { "p0", 0 },    { "critical", 0 }, { "blocker", 0 }, { "p1", 1 },    { "high", 1 },
+    { "major", 1 }, { "p2", 2 },       { "medium", 2 },  { "med", 2 },   { "moderate", 2 },
+    { "p3", 3 },    { "p4", 3 },       { "low", 3 },     { "minor", 3 }, { "informational", 3 },
+    { "info", 3 },  { "nit", 3 },
 };
 
 static const char *const improvements[] = { "imp", "improvement", "improvements", NULL };

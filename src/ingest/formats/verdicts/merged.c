@@ -7,8 +7,8 @@
 
 /* Spellings of one member, the best first. */
 static const char *const list_keys[] = { "findings", "new_findings", NULL };
-static const char *const date_keys[] = { "reviewed",    "reviewed_at", "review_date",
-                                         "date",        "timestamp",   NULL };
+static const char *const date_keys[] = { "reviewed", "reviewed_at", "review_date",
+                                         "date",     "timestamp",   NULL };
 static const char *const launched_keys[] = { "agents_launched", "agents", NULL };
 static const char *const completed_keys[] = { "agents_completed", "agents_complete_list",
                                               "agents_complete", NULL };
@@ -137,14 +137,15 @@ static void read_findings(struct arena *arena, const struct source *source, cons
                           struct view *view)
 {
     if (findings && !json_is_array(findings))
-        *ARRAY_PUSH(arena, &view->problems) = (struct view_problem){ 1, "'findings' is not a list" };
+        *ARRAY_PUSH(arena, &view->problems) =
+            (struct view_problem){ 1, "'findings' is not a list" };
     for (size_t i = 0; i < json_array_size(findings); i++) {
         if (json_is_object(json_array_get(findings, i)))
             read_finding(arena, json_array_get(findings, i), view);
         else
-            *ARRAY_PUSH(arena, &view->problems) = (struct view_problem){
-                document_line(&source->document, findings), "a finding is not an object"
-            };
+            *ARRAY_PUSH(arena, &view->problems) =
+                (struct view_problem){ document_line(&source->document, findings),
+                                       "a finding is not an object" };
     }
 }
 
@@ -163,15 +164,16 @@ static bool has_agent_finding(const json_t *findings)
 
 static const char *stated_verdict(struct arena *arena, const json_t *record)
 {
-    const char *text = text_or(member_text(record, "verdict.overall"), member_text(record, "verdict"));
+    const char *text =
+        text_or(member_text(record, "verdict.overall"), member_text(record, "verdict"));
 
     return view_verdict_word(arena, text_or(text, member_text(record, "overall_verdict")));
 }
 
 static bool is_result(struct arena *arena, const json_t *record)
 {
-    static const char *const verdicts[] = { "safe", "needs-changes", "risky", "needs-revision",
-                                            "proceed-with-changes", NULL };
+    static const char *const verdicts[] = { "safe",           "needs-changes",        "risky",
+                                            "needs-revision", "proceed-with-changes", NULL };
     const json_t *findings = run_member(record, list_keys);
     const char *verdict = stated_verdict(arena, record);
     const bool has_agents = run_member(record, launched_keys) || run_member(record, completed_keys);

@@ -5,8 +5,8 @@
 #include "ingest/formats/verdicts/label.h"
 #include "ingest/formats/verdicts/run.h"
 
-#define SYNTHESIS_MS HOUR_MS      /* from an agent's index to its verdict, at most */
-#define BATCH_MS (2 * MINUTE_MS)  /* one step writes all the verdicts of a run */
+#define SYNTHESIS_MS HOUR_MS     /* from an agent's index to its verdict, at most */
+#define BATCH_MS (2 * MINUTE_MS) /* one step writes all the verdicts of a run */
 
 /* Where a run's files lie, seen from the folder of its verdicts. */
 static const char *const near_folders[] = { ".", "..", "../quality-gates", "../.." };
@@ -108,8 +108,8 @@ static const struct view *find_view(struct arena *arena, const struct view *verd
             continue;
         if (view->kind != VIEW_INDEX && !run_names_agent(view, verdict->agent))
             continue;
-        if (!best || llabs(mtime_ms(view) - mtime_ms(verdict)) <
-                         llabs(mtime_ms(best) - mtime_ms(verdict)))
+        if (!best ||
+            llabs(mtime_ms(view) - mtime_ms(verdict)) < llabs(mtime_ms(best) - mtime_ms(verdict)))
             best = view;
     }
     return best;

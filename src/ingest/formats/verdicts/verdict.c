@@ -38,17 +38,16 @@ static void read_counts(struct arena *arena, const char *text, const char *separ
 
 static bool is_verdict(const json_t *record)
 {
-    const int own_members = member_exists(record, "findings_count") +
-                            member_exists(record, "tokens_spent") +
-                            member_exists(record, "detail_path") +
-                            text_equal(member_text(record, "type"), "verdict");
+    const int own_members =
+        member_exists(record, "findings_count") + member_exists(record, "tokens_spent") +
+        member_exists(record, "detail_path") + text_equal(member_text(record, "type"), "verdict");
 
     return member_text(record, "status") && own_members >= 2;
 }
 
 static void read_json(struct arena *arena, const json_t *record, struct view *view)
 {
-    const char *type = member_text(record, "type");
+    static const char *const other_work[] = { "implementation", "research", NULL };
 
     view->hash = hash_text(0, value_canonical(arena, record));
     view->verdict = view_verdict_word(arena, member_text(record, "status"));
@@ -62,7 +61,7 @@ static void read_json(struct arena *arena, const json_t *record, struct view *vi
     if (member(record, "timestamp") && !is_known(view->time_ms))
         *ARRAY_PUSH(arena, &view->problems) =
             (struct view_problem){ 1, "'timestamp' is not an ISO 8601 time" };
-    if (type && !text_equal(type, "verdict"))
+    if (text_is_one_of(member_text(record, "type"), other_work))
         view->passed_over = "an agent's report on work other than a review";
 }
 

@@ -188,7 +188,7 @@ static bool is_result(struct arena *arena, const json_t *record)
     if (view_declares_counts(totals))
         return has_agents || verdict;
     /* "safe" and "risky" alone are also what a malware scan says. */
-    return text_is_one_of(verdict, verdicts) &&
+    return verdict && text_is_one_of(verdict, verdicts) &&
            (strchr(verdict, '-') || member(record, "reviewed") || member(record, "reviewed_at"));
 }
 

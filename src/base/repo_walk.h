@@ -10,6 +10,6 @@
  * dated before its parent, some that should be hidden may be listed.
  */
 int repo_walk(const struct repo *repo, struct arena *arena, const struct strings *tips,
- const struct strings *hidden, size_t most, struct repo_log *log, struct error *err);
+              const struct strings *hidden, size_t most, struct repo_log *log, struct error *err);
 
 #endif

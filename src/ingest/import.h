@@ -15,7 +15,7 @@ struct provenance {
     const char *time_basis; /* which of those */
     bool is_rewritten;      /* it is known to follow an earlier version of the same file */
     bool must_be_ours;      /* it lies among the transcripts of all repositories */
-    bool is_committed; /* it equals its version at HEAD */
+    bool is_committed;      /* it equals its version at HEAD */
 };
 
 struct import {

@@ -48,6 +48,6 @@ const char *origins_resolve_commit(struct origins *origins, const struct origin 
 
 /* For an absolute path, or NULL. */
 enum repo_file_state origins_file_state(struct origins *origins, const struct origin *origin,
- const char *path);
+                                        const char *path);
 
 #endif

@@ -103,7 +103,7 @@ static int compare_sources(const struct fact *a, const struct fact *b)
         order = text_compare_naturally(b_file->text, a_file->text);
     return order ? order
                  : fact_compare_values(fact_field(a->type, FACT_SOURCE_LINE),
-                                  &b->values[FACT_SOURCE_LINE], &a->values[FACT_SOURCE_LINE]);
+                                       &b->values[FACT_SOURCE_LINE], &a->values[FACT_SOURCE_LINE]);
 }
 
 /* A value and its basis, or a file and its line, only make sense together. */

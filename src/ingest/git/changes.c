@@ -22,9 +22,10 @@ struct difference {
 
 static bool is_followed(const struct fact *fact, const char *field)
 {
-    static const char *const fields[] = { "status",      "duration_ms",      "time",
-                                          "end_time",    "estimate_minutes", "gate_status",
-                                          "tests_passed", NULL };
+    static const char *const fields[] = {
+        "status",           "duration_ms", "time",         "end_time",
+        "estimate_minutes", "gate_status", "tests_passed", NULL
+    };
 
     if (text_equal(field, "title"))
         return text_equal(fact->type->name, "task") && text_equal(fact_text(fact, "kind"), "item");

@@ -16,8 +16,8 @@ enum {
 
 bool commits_matter_to(const struct file_record *record)
 {
-    static const char *const families[] = { "epic-",         "sprint-",   "task-",
-                                            "gate-",         "findings-", "github-reviews",
+    static const char *const families[] = { "epic-",         "sprint-",      "task-",
+                                            "gate-",         "findings-",    "github-reviews",
                                             "agent-verdict", "codex-review", "guardkit-feature" };
 
     for (size_t i = 0; record->outcome == FILE_IMPORTED && i < COUNT_OF(families); i++) {

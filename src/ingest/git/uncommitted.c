@@ -21,9 +21,8 @@ static void compare_with_commit(const struct branch *head, const git_commit *com
     const int64_t committed_ms = (int64_t)git_commit_time(commit) * SECOND_MS;
     struct version later = { .is_only_compared = true };
     struct version earlier = { 0 };
-    const struct occasion occasion = {
-        path, .mtime_ms = written_ms(path_join(&later.arena, head->origin->top, path))
-    };
+    const struct occasion occasion = { path, .mtime_ms = written_ms(path_join(
+                                                 &later.arena, head->origin->top, path)) };
 
     snapshot_read_file(head, path, &later);
     if (later.is_readable && later.facts.count > 0)

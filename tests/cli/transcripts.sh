@@ -418,3 +418,43 @@ test_no_prompt_code_or_output_reaches_the_database() {
         lacks "$output" SECRET
     done
 }
+
+# tested ID COMMAND OUTPUT
+tested() {
+    call "$1" 1000 Bash "{\"command\":\"$2\"}"
+    result "$1" "$3"
+}
+
+test_a_test_command_is_an_attempt_if_its_ending_is_known() {
+    local failure='__ test_b __\nE   KeyError: SECRET\nFAILED t/test_a.py::test_b - SECRET\n1 failed in 0.1s'
+    {
+        prompt
+        tested a 'pytest -k SECRET | tail' "$(printf 'SECRET \\\\n\\u00e9\\n%.0s' {1..4000})$failure"
+        tested b 'uv run pytest t/test_a.py -q 2>&1 | tail -1' '3 passed in 0.1s'
+        tested c 'cd web && npm run test:unit -- SECRET' 'Exit code 1\nSECRET'
+        tested d "bash -c 'make -j4 check'" 'SECRET'
+        tested e 'make check | tail' 'SECRET'
+        tested f 'make lint && make check' 'Exit code 2\nSECRET'
+        tested g 'pytest' 'Exit code 127\nSECRET'
+        tested h 'pytest' 'Command running in background with ID: SECRET'
+        tested i 'pytest --collect-only' 'SECRET'
+        tested j 'go test ./... | head -1' 'ok  \tSECRET\t0.1s'
+        tested k 'cat log' "$failure"
+        tested l 'make check; echo done' 'SECRET'
+        answer z 1000
+    } >t.jsonl
+    exits 0 debrief ingest --strict t.jsonl
+    same 'call-a|t/test_a.py::test_b|failed|KeyError
+call-b|t/test_a.py|passed|
+call-c|npm test:unit|failed|
+call-d|make check|passed|' "$(rows "SELECT operation, test, status, substr(error_signature, 1, 8)
+        FROM debug_attempt WHERE thread = 's1' ORDER BY id")"
+    exits 0 debrief export
+    lacks "$OUT" SECRET
+}
+
+test_a_codex_test_that_outlasts_its_call_is_one_attempt() {
+    rollout | sed 's/ID 7\\nOutput:\\n/&--- FAIL: TestCart (0.00s)\\n/' >t.jsonl
+    exits 0 debrief ingest --strict t.jsonl
+    same '0190-codex:2|TestCart|failed' "$(rows 'SELECT operation, test, status FROM debug_attempt')"
+}

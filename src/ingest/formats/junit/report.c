@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "ingest/formats/junit/mend.h"
+#include "ingest/formats/signature.h"
 
 enum {
     ROOT_DEPTH = 2, /* inside the element that we wrap around all roots */
@@ -152,22 +153,6 @@ static void open_failure(struct parser *parser, const char **attributes)
     buf_puts(&parser->failure, text_or(attribute(attributes, "message"), ""));
 }
 
-/* Numbers are left out: addresses, ports and times differ between two runs of one failure. */
-static const char *signature_of(struct arena *arena, const char *failure)
-{
-    const char *text = text_skip_space(failure);
-    uint64_t hash = 0;
-
-    while (*text && *text != '\n') {
-        const size_t length = strcspn(text, "0123456789\n");
-
-        hash = hash_bytes(hash, text, length);
-        text += length;
-        text += strspn(text, "0123456789abcdefx");
-    }
-    return *text_skip_space(failure) ? hash_label(arena, hash) : NULL;
-}
-
 static void read_outcome(struct parser *parser, const char *element, const char **attributes)
 {
     struct junit_case *test = current_case(parser);
@@ -219,7 +204,8 @@ static void on_end(void *context, const char *element)
     struct parser *parser = context;
 
     if (parser->depth == parser->failure_depth) {
-        current_case(parser)->signature = signature_of(parser->arena, buf_text(&parser->failure));
+        current_case(parser)->signature =
+            failure_signature(parser->arena, buf_text(&parser->failure));
         parser->failure_depth = 0;
     } else if (parser->depth == parser->case_depth) {
         parser->case_depth = 0;

@@ -66,7 +66,8 @@ static const struct scan_field input_fields[] = {
 static void scan_result(struct scan *scan, struct block *block)
 {
     if (scan_peek(scan) != '[') {
-        block->result = span_measure(scan_value(scan));
+        block->result_text = scan_value(scan);
+        block->result = span_measure(block->result_text);
         return;
     }
     scan_enter(scan, '[');
@@ -76,6 +77,8 @@ static void scan_result(struct scan *scan, struct block *block)
         scan_fields(scan, block_fields, &piece);
         const struct text_size size = span_measure(piece.text);
 
+        if (size.bytes > 0)
+            block->result_text = piece.text;
         block->result.bytes += size.bytes;
         block->result.lines += size.lines;
         block->has_other_content = block->has_other_content || !span_is(piece.type, "text");

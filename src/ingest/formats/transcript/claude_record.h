@@ -20,6 +20,7 @@ struct block {
     struct tool_input input;
     struct span call_id;
     struct span is_error;
+    struct span result_text; /* of several pieces, the last */
     struct text_size result;
     bool has_other_content; /* such as an image */
 };

@@ -1,9 +1,14 @@
 /* Claude Code's tool calls, their results, and the reports of subagents. */
 #include "base/hash.h"
 #include "base/text.h"
+#include "ingest/formats/transcript/attempt.h"
 #include "ingest/formats/transcript/claude.h"
 #include "ingest/formats/transcript/shell.h"
 #include "ingest/formats/transcript/target.h"
+
+enum {
+    LONGEST_NOTICE = 1000
+};
 
 static const char *kind_of_tool(struct span name)
 {
@@ -42,6 +47,7 @@ void claude_read_call(struct claude *claude, struct thread *thread, const struct
 
         call->kind = action.kind;
         call->filtered = shell_filtered(&action);
+        call->attempt = attempt_begin(transcript, &thread->current.arena, &action);
         target = action.target;
     } else if (text_equal(call->kind, "delegate")) {
         call->prompt_bytes = span_measure(block->input.prompt).bytes;
@@ -100,6 +106,28 @@ static struct call *first_unanswered(struct thread *thread)
     return NULL;
 }
 
+/* An error without an exit code is a refusal or an interruption, or from an older version. */
+static int64_t exit_code_of(const struct block *block, struct span outcome)
+{
+    static const char label[] = "Exit code ";
+    const struct span text = block->result_text;
+
+    if (span_starts_with(text, label)) {
+        const char *digits = text.start + 1 + strlen(label);
+
+        return span_count((struct span){ digits, strspn(digits, "0123456789") });
+    }
+    if (span_is_true(block->is_error) || span_starts_with(text, "Command running in background") ||
+        span_starts_with(text, "Command did not complete") ||
+        span_starts_with(text, "Command was manually backgrounded"))
+        return UNKNOWN;
+    /* Only a short result can be a notice that the command has not finished. */
+    if (text.length < LONGEST_NOTICE && (span_member(outcome, "backgroundTaskId").start ||
+                                         span_is_true(span_member(outcome, "interrupted"))))
+        return UNKNOWN;
+    return 0;
+}
+
 void claude_read_tool_result(struct claude *claude, struct thread *thread,
                              const struct block *block, const struct claude_record *record,
                              struct moment at)
@@ -120,6 +148,12 @@ void claude_read_tool_result(struct claude *claude, struct thread *thread,
     call->result = block->result;
     call->failed = span_is_true(block->is_error);
     call->is_unmeasurable = block->has_other_content;
+    if (call->attempt) {
+        const int64_t exit_code = exit_code_of(block, record->tool_outcome);
+
+        attempt_read_json(transcript, call->attempt, block->result_text, exit_code);
+        attempt_end(transcript, thread, call, exit_code, at);
+    }
     if (text_equal(call->kind, "delegate"))
         read_delegation(claude, thread, call, record->tool_outcome, at);
     if (call == &late) {

@@ -24,7 +24,7 @@ struct codex {
     int64_t total_tokens; /* the running total at the last count */
     bool is_replaying;    /* a fork opens with its parent's history */
     bool has_turns;       /* older versions do not mark where a prompt's work begins and ends */
-    struct map processes; /* of this turn: a running command's session to its shell_action */
+    struct map processes; /* of this turn: a running command's session to its process */
 };
 
 void codex_read_call(struct codex *codex, const struct payload *payload, int64_t line);

@@ -1,10 +1,17 @@
 /* Codex's tool calls and their outputs. */
 #include "base/text.h"
+#include "ingest/formats/transcript/attempt.h"
 #include "ingest/formats/transcript/codex.h"
 #include "ingest/formats/transcript/shell.h"
 #include "ingest/formats/transcript/target.h"
 
 #define OUTPUT_HEADING "Output:\n"
+
+/* A command that outlasted its call. */
+struct process {
+    struct shell_action action;
+    struct attempt *attempt; /* may be NULL */
+};
 
 /* Arguments and some outputs are JSON inside a string. */
 static struct span inner_json(struct arena *arena, struct span string)
@@ -64,8 +71,8 @@ static const char *kind_of_tool(const struct payload *payload)
     return span_is(payload->type, "web_search_call") ? "web" : "other";
 }
 
-static struct shell_action shell_action_of(struct codex *codex, const struct payload *payload,
-                                           struct span arguments)
+static struct process process_of(struct codex *codex, const struct payload *payload,
+                                 struct span arguments)
 {
     struct transcript *transcript = &codex->reader.transcript;
     struct arena *scratch = &transcript->scratch;
@@ -75,14 +82,19 @@ static struct shell_action shell_action_of(struct codex *codex, const struct pay
         /* It fetches more output of a command that is still running, and is of that one's kind. */
         const char *session =
             arena_printf(scratch, "%" PRId64, span_count(span_member(arguments, "session_id")));
-        const struct shell_action *running = map_get(&codex->processes, session);
+        const struct process *running = map_get(&codex->processes, session);
 
-        return running ? *running : (struct shell_action){ "shell" };
+        return running ? *running : (struct process){ .action.kind = "shell" };
     }
     if (!command.start)
         command = arguments.start ? span_member(arguments, "command")
                                   : span_member(payload->whole, "action.command");
-    return shell_classify(scratch, command_text(scratch, command), transcript->import->settings);
+    const struct shell_action action =
+        shell_classify(scratch, command_text(scratch, command), transcript->import->settings);
+
+    /* It may outlast its step. */
+    return (struct process){ action,
+                             attempt_begin(transcript, transcript->import->arena, &action) };
 }
 
 void codex_read_call(struct codex *codex, const struct payload *payload, int64_t line)
@@ -105,7 +117,10 @@ void codex_read_call(struct codex *codex, const struct payload *payload, int64_t
     struct shell_action action = { kind_of_tool(payload) };
 
     if (text_equal(action.kind, "shell")) {
-        action = shell_action_of(codex, payload, arguments);
+        const struct process process = process_of(codex, payload, arguments);
+
+        action = process.action;
+        call->attempt = process.attempt;
     } else if (text_equal(action.kind, "edit")) {
         action.target = patched_file(scratch, span_text(scratch, payload->input));
     } else if (text_equal(action.kind, "delegate")) {
@@ -136,14 +151,28 @@ static int64_t header_number(const char *output, const char *label)
 static void remember_process(struct codex *codex, int64_t session, const struct call *call)
 {
     struct arena *arena = codex->reader.transcript.import->arena;
-    struct shell_action *action = arena_alloc(arena, sizeof *action);
+    struct process *process = arena_alloc(arena, sizeof *process);
 
-    action->kind = arena_strdup(arena, call->kind);
-    action->is_filtered = call->filtered > 0;
-    map_put(arena, &codex->processes, arena_printf(arena, "%" PRId64, session), action);
+    process->action.kind = arena_strdup(arena, call->kind);
+    process->action.is_filtered = call->filtered > 0;
+    process->attempt = call->attempt;
+    map_put(arena, &codex->processes, arena_printf(arena, "%" PRId64, session), process);
 }
 
-static void read_ending(struct codex *codex, struct call *call, struct span output)
+static void read_test_output(struct transcript *transcript, struct attempt *attempt,
+                             struct span output, int64_t exit_code)
+{
+    const struct span wrapped = span_member(output, "output");
+    const char *body = output.start ? strstr(output.start, OUTPUT_HEADING) : NULL;
+
+    if (wrapped.start)
+        attempt_read_json(transcript, attempt, wrapped, exit_code);
+    else if (output.start)
+        attempt_read(transcript, attempt, body ? body + strlen(OUTPUT_HEADING) : output.start);
+}
+
+static void read_ending(struct codex *codex, struct call *call, struct span output,
+                        struct moment at)
 {
     const char *text = text_or(output.start, "");
     const int64_t session = header_number(text, "Process running with session ID ");
@@ -155,6 +184,10 @@ static void read_ending(struct codex *codex, struct call *call, struct span outp
         call->failed = exit_code != 0;
     if (is_known(session) && call->kind)
         remember_process(codex, session, call);
+    if (call->attempt)
+        read_test_output(&codex->reader.transcript, call->attempt, output, exit_code);
+    if (call->attempt && !is_known(session))
+        attempt_end(&codex->reader.transcript, codex->thread, call, exit_code, at);
 }
 
 static struct text_size measure_output(struct span output, bool *has_other_content)
@@ -194,7 +227,7 @@ void codex_read_output(struct codex *codex, const struct payload *payload, struc
     const struct span output = inner_json(scratch, payload->output);
 
     call->result = measure_output(payload->output, &call->is_unmeasurable);
-    read_ending(codex, call, output);
+    read_ending(codex, call, output, at);
     if (text_equal(call->kind, "delegate")) {
         call->child = span_text(transcript->import->arena, span_member(output, "agent_id"));
         call->failed = !call->child;

@@ -111,6 +111,21 @@ void put_step(struct transcript *transcript, const struct thread *thread, const 
     }
 }
 
+void put_attempt(struct transcript *transcript, const struct thread *thread,
+                 const struct call *call, const struct test_outcome *outcome, struct moment at)
+{
+    struct fact fact = fact_new("debug_attempt", call->id);
+    const struct moment ended = dated(thread, at);
+
+    fact_set_text(&fact, "thread", thread->id);
+    fact_set_text(&fact, "operation", call->id);
+    fact_set_text(&fact, "test", outcome->test);
+    fact_set_text(&fact, "status", outcome->verdict == TESTS_PASSED ? "passed" : "failed");
+    fact_set_text(&fact, "error_signature", outcome->signature);
+    put(transcript, &fact, ended,
+        thread->current.is_copy ? SECOND_HAND : observed_in(thread, ended.time_ms));
+}
+
 const char *reported_run_id(struct arena *arena, const char *thread_id, int64_t context_total)
 {
     return arena_printf(arena, "%s:%" PRId64, thread_id, context_total);

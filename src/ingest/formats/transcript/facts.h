@@ -2,6 +2,7 @@
 #ifndef INGEST_TRANSCRIPT_FACTS_H
 #define INGEST_TRANSCRIPT_FACTS_H
 
+#include "ingest/formats/transcript/test_output.h"
 #include "ingest/formats/transcript/thread.h"
 
 /* What a headless run says of itself at its end. Each may be UNKNOWN or NAN. */
@@ -22,6 +23,9 @@ void put_step(struct transcript *transcript, const struct thread *thread, const 
 /* More about a call whose step has been put. */
 void put_late_call(struct transcript *transcript, const struct thread *thread,
                    const struct call *call);
+
+void put_attempt(struct transcript *transcript, const struct thread *thread,
+                 const struct call *call, const struct test_outcome *outcome, struct moment at);
 
 /* Does nothing for a run that never began, such as a slash command's. The report may be NULL. */
 void put_run(struct transcript *transcript, const struct thread *thread,

@@ -218,6 +218,8 @@ struct reading {
     const regex_t *test_pattern; /* if set, it says which command is the test */
     size_t tests;
     bool is_filtered;
+    struct shell_test test;
+    bool has_other_work;
 };
 
 static void read_line(struct arena *arena, const char *line, int depth, struct reading *reading);
@@ -261,6 +263,35 @@ static bool completes_pattern(struct arena *arena, const struct reading *reading
     return regexec(reading->test_pattern, so_far, 0, NULL, 0) == 0;
 }
 
+static void note_test(struct arena *arena, const struct simple_command *command, const char *rest,
+                      struct reading *reading)
+{
+    const struct strings *words = &command->words;
+    const size_t first = find_program(arena, words);
+    const bool is_script = first > 0 && text_starts_with(word_at(words, first), "test") &&
+                           lists(launchers, words->items[0]);
+    const size_t start = is_script || first == words->count ? 0 : first;
+    const bool is_last = !rest[strspn(rest, " \t\r\n;)}")];
+
+    reading->test = (struct shell_test){
+        .words = { words->items + start, words->count - start },
+        .sets_exit_code = is_last,
+        .is_alone = is_last && !reading->has_other_work,
+    };
+}
+
+static void note_other(const struct simple_command *command, enum action action,
+                       struct reading *reading)
+{
+    if (command->words.count == 0)
+        return;
+    reading->test.sets_exit_code = reading->test.is_alone = false;
+    if (command->is_piped_into && text_equal(command->words.items[0], "head"))
+        reading->test.may_lose_end = true;
+    if (action != ACTION_NONE)
+        reading->has_other_work = true;
+}
+
 static void read_line(struct arena *arena, const char *line, int depth, struct reading *reading)
 {
     struct simple_command command;
@@ -272,6 +303,10 @@ static void read_line(struct arena *arena, const char *line, int depth, struct r
 
         reading->tests += reading->test_pattern ? completes_pattern(arena, reading, line, rest)
                                                 : action == ACTION_TEST;
+        if (reading->tests == tests_before)
+            note_other(&command, action, reading);
+        else if (action != ACTION_NONE) /* else a nested shell has noted it */
+            note_test(arena, &command, rest, reading);
         if (reading->tests > tests_before && !reading->is_filtered)
             reading->is_filtered = shell_output_is_filtered(arena, &command, rest);
         /* What output is piped into only filters it. */
@@ -287,7 +322,7 @@ static struct shell_action configured_action(struct arena *arena, const char *co
 
     if (text_equal(pattern->kind, "test"))
         read_line(arena, command, 0, &reading);
-    return (struct shell_action){ pattern->kind, NULL, reading.is_filtered };
+    return (struct shell_action){ pattern->kind, NULL, reading.is_filtered, reading.test };
 }
 
 struct shell_action shell_classify(struct arena *arena, const char *command,
@@ -302,9 +337,11 @@ struct shell_action shell_classify(struct arena *arena, const char *command,
             return configured_action(arena, command, pattern);
     }
     read_line(arena, text_or(command, ""), 0, &reading);
+    if (reading.tests > 0 && text_ends_with(text_trim(arena, command), "&"))
+        reading.test.sets_exit_code = reading.test.is_alone = false;
     return (struct shell_action){ kinds[reading.action],
                                   reading.action == ACTION_READ ? reading.target : NULL,
-                                  reading.is_filtered };
+                                  reading.is_filtered, reading.test };
 }
 
 int64_t shell_filtered(const struct shell_action *action)

@@ -30,7 +30,8 @@ struct call {
     struct text_size result;
     int64_t failed;
     int64_t filtered;
-    bool is_unmeasurable; /* its result holds more than text */
+    bool is_unmeasurable;    /* its result holds more than text */
+    struct attempt *attempt; /* NULL unless it runs tests */
 
     /* Of a delegation. */
     const char *child;

@@ -1,0 +1,259 @@
+#include "ingest/formats/transcript/test_failures.h"
+
+#include "base/text.h"
+#include "ingest/formats/signature.h"
+
+enum {
+    LONGEST_TYPE = 40
+};
+
+/* NULL if the line starts otherwise. */
+static const char *after(const char *line, const char *start)
+{
+    return text_starts_with(line, start) ? text_skip_space(line + strlen(start)) : NULL;
+}
+
+static const char *up_to(struct arena *arena, const char *text, const char *end)
+{
+    const char *at = strstr(text, end);
+
+    return at ? arena_strndup(arena, text, (size_t)(at - text)) : text;
+}
+
+/* "FAILED tests/test_a.py::test_b - assert 1 == 2", or "ERROR tests/test_a.py" */
+static const char *pytest_name(struct arena *arena, const char *line)
+{
+    const char *rest = text_or(after(line, "FAILED "), after(line, "ERROR "));
+    const char *name = rest ? up_to(arena, rest, " - ") : NULL;
+
+    if (!name || strcspn(name, " ") < strcspn(name, "["))
+        return NULL;
+    return strstr(name, ".py::") || text_ends_with(name, ".py") ? name : NULL;
+}
+
+/* "FAIL: test_b (tests.test_a.Case.test_b)" */
+static const char *unittest_name(struct arena *arena, const char *line)
+{
+    const char *rest = text_or(after(line, "FAIL: "), after(line, "ERROR: "));
+
+    return text_starts_with(rest, "test") && strstr(rest, " (") ? up_to(arena, rest, " (") : NULL;
+}
+
+/* "● cart › adds a line" */
+static const char *jest_name(struct arena *arena, const char *line)
+{
+    static const char *const notices[] = {
+        "Console",           "Test suite failed to run", "Validation Warning:",
+        "Validation Error:", "Deprecation Warning:",     NULL
+    };
+    const char *name = after(line, "● ");
+
+    (void)arena;
+    return name && !text_is_one_of(name, notices) ? name : NULL;
+}
+
+/* "FAIL  src/cart.test.ts > cart > adds a line" */
+static const char *vitest_name(struct arena *arena, const char *line)
+{
+    const char *name = after(line, "FAIL ");
+
+    (void)arena;
+    return name && strstr(name, " > ") ? name : NULL;
+}
+
+/* "--- FAIL: TestCart/empty (0.00s)", where the test stands for its subtests */
+static const char *go_name(struct arena *arena, const char *line)
+{
+    const char *rest = after(line, "--- FAIL: ");
+
+    return rest ? arena_strndup(arena, rest, strcspn(rest, " /")) : NULL;
+}
+
+/* "test cart::adds ... FAILED", or "---- cart::adds stdout ----" */
+static const char *cargo_name(struct arena *arena, const char *line)
+{
+    if (after(line, "test ") && text_ends_with(line, " ... FAILED"))
+        return up_to(arena, after(line, "test "), " ... FAILED");
+    if (after(line, "---- ") && text_ends_with(line, " stdout ----"))
+        return up_to(arena, after(line, "---- "), " stdout ----");
+    return NULL;
+}
+
+/* The class and method of "shop.CartTest.adds", or of the older "adds(shop.CartTest)". */
+static const char *java_method(struct arena *arena, const char *word)
+{
+    const struct strings outer = text_split(arena, up_to(arena, word, "("), '.');
+
+    if (outer.count >= 2)
+        return arena_printf(arena, "%s.%s", outer.items[outer.count - 2],
+                            outer.items[outer.count - 1]);
+    const char *class = strrchr(word, '.');
+
+    if (outer.count == 0 || !class || !text_ends_with(word, ")"))
+        return NULL;
+    return arena_printf(arena, "%s.%s", up_to(arena, class + 1, ")"), outer.items[0]);
+}
+
+/* "[ERROR] shop.CartTest.adds -- Time elapsed: 1 s <<< FAILURE!", "[ERROR]   CartTest.adds:12 …" */
+static const char *maven_name(struct arena *arena, const char *line)
+{
+    const char *rest = after(line, "[ERROR] ");
+
+    if (!rest || strstr(rest, "Tests run:"))
+        return NULL;
+    const size_t length = strcspn(rest, " :");
+    const bool is_listed = after(line, "[ERROR]   ") && rest[length] == ':' &&
+                           is_digit(rest[length + 1]) && !memchr(rest, '/', length);
+
+    if (!is_listed && !strstr(rest, "<<< "))
+        return NULL;
+    return java_method(arena, up_to(arena, arena_strndup(arena, rest, length), "->"));
+}
+
+/* "CartTest > adds() FAILED" */
+static const char *gradle_name(struct arena *arena, const char *line)
+{
+    return *line != '>' && text_ends_with(line, " FAILED") && strstr(line, " > ")
+               ? up_to(arena, line, " FAILED")
+               : NULL;
+}
+
+static const char *failed_test(struct arena *arena, const char *line)
+{
+    static const char *(*const readers[])(struct arena *, const char *) = {
+        pytest_name, unittest_name, jest_name,  vitest_name,
+        go_name,     cargo_name,    maven_name, gradle_name,
+    };
+    const char *name = NULL;
+
+    if (!strchr("FE-t[\xe2", *line) && !text_ends_with(line, " FAILED"))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(readers) && !name; i++)
+        name = readers[i](arena, line);
+    return name;
+}
+
+const char *failures_first_test(struct arena *arena, const struct strings *lines)
+{
+    const char *first = NULL;
+
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *name = failed_test(arena, lines->items[i]);
+
+        if (name && (!first || strcmp(name, first) < 0))
+            first = name;
+    }
+    return first;
+}
+
+/* "KeyError" of "KeyError: 'id'" or of "java.lang.KeyError at Cart.java:3". */
+static const char *error_type(struct arena *arena, const char *line)
+{
+    const size_t length = strcspn(line, " :(");
+    const char *start = line + length;
+
+    while (start > line && is_letter(start[-1]))
+        start--;
+    const size_t size = (size_t)(line + length - start);
+
+    if (size < strlen("Error") || size > LONGEST_TYPE || *start < 'A' || *start > 'Z')
+        return NULL;
+    const char *type = arena_strndup(arena, start, size);
+
+    return text_ends_with(type, "Error") || text_ends_with(type, "Exception") ? type : NULL;
+}
+
+/* pytest heads a test's part with "____ Case.test_b ____", and marks its error with "E". */
+static const char *pytest_error(struct arena *arena, const struct strings *lines, const char *test)
+{
+    const char *plain = up_to(arena, test, "[");
+    const char *colon = strrchr(plain, ':');
+    const char *heading = arena_printf(arena, "%s _", test + (colon ? colon + 1 - plain : 0));
+    bool is_inside = false;
+
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *line = lines->items[i];
+
+        if (*line == '_' && text_ends_with(line, "_") && !after(line, "_ _ "))
+            is_inside = strstr(line, heading) != NULL;
+        else if (is_inside && after(line, "E  "))
+            return after(line, "E  ");
+    }
+    return NULL;
+}
+
+static bool is_go_log(const char *line)
+{
+    const char *place = strstr(line, ".go:");
+
+    return place && place < line + strcspn(line, " ");
+}
+
+/* With -v, what a Go test logs comes before its verdict. */
+static const char *go_error(const struct strings *lines, size_t verdict)
+{
+    size_t at = verdict + 1;
+
+    while (at < lines->count && after(lines->items[at], "--- "))
+        at++;
+    if (verdict > 0 && is_go_log(lines->items[verdict - 1]) &&
+        !(at < lines->count && is_go_log(lines->items[at])))
+        return lines->items[verdict - 1];
+    if (at == lines->count || !(is_go_log(lines->items[at]) || after(lines->items[at], "panic:")))
+        return NULL;
+    /* testify opens with the place alone, then gives a trace and the error. */
+    if (text_ends_with(lines->items[at], ":") && at + 2 < lines->count)
+        return lines->items[at + 2];
+    return lines->items[at];
+}
+
+/* The error in the part that a line heads, which ends where another failure is named. */
+static const char *error_below(struct arena *arena, const struct strings *lines, size_t heading)
+{
+    if (after(lines->items[heading], "--- FAIL"))
+        return go_error(lines, heading);
+    for (size_t i = heading + 1; i < lines->count && !failed_test(arena, lines->items[i]); i++) {
+        const char *line = lines->items[i];
+
+        if (after(lines->items[heading], "● ") || error_type(arena, line))
+            return line;
+        if (after(line, "thread '") && strstr(line, " panicked at "))
+            return text_ends_with(line, ":") && i + 1 < lines->count ? lines->items[i + 1] : line;
+    }
+    return NULL;
+}
+
+static const char *error_of(struct arena *arena, const struct strings *lines, const char *test)
+{
+    const char *error = NULL;
+
+    if (strstr(test, ".py::") || text_ends_with(test, ".py"))
+        return pytest_error(arena, lines, test);
+    for (size_t i = 0; i < lines->count && !error; i++) {
+        if (text_equal(failed_test(arena, lines->items[i]), test))
+            error = error_below(arena, lines, i);
+    }
+    return error;
+}
+
+/* An exception, or a compiler's complaint. */
+static const char *first_error(struct arena *arena, const struct strings *lines)
+{
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *line = text_or(after(lines->items[i], "E  "), lines->items[i]);
+
+        if (error_type(arena, line) || after(line, "error") || strstr(line, ": error") ||
+            is_go_log(line))
+            return line;
+    }
+    return NULL;
+}
+
+const char *failures_signature(struct arena *arena, const struct strings *lines, const char *test)
+{
+    const char *error = test ? error_of(arena, lines, test) : first_error(arena, lines);
+    const char *hash = error ? failure_signature(arena, error) : NULL;
+    const char *type = hash ? error_type(arena, error) : NULL;
+
+    return type ? arena_printf(arena, "%s %s", type, hash) : hash;
+}

@@ -1,10 +1,190 @@
+/* `debrief check loop`: whether debugging is stuck now, and a brief for the agent who takes over.
+ */
 #include "analyze/analyze.h"
+#include "analyze/debug_loops/describe.h"
+#include "analyze/overview.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/repo_log.h"
+#include "base/text.h"
+
+enum {
+    MOST_ATTEMPTS = 10,
+    MOST_COMMITS = 5,
+    SHORT_HASH_LENGTH = 8,
+    LONGEST_SUBJECT = 100
+};
+
+static void PRINTF_LIKE(2, 3) say(struct analysis *analysis, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    strings_add(analysis->arena, &analysis->results->answer,
+                arena_vprintf(analysis->arena, format, args));
+    va_end(args);
+}
+
+static void list_attempts(struct analysis *analysis, const struct streak *loop, json_t *list)
+{
+    const size_t count = loop->failures.count;
+    const size_t first = count > MOST_ATTEMPTS ? count - MOST_ATTEMPTS : 0;
+
+    say(analysis, "%s, with their error signatures:", first > 0 ? "The last attempts" : "Attempts");
+    for (size_t i = first; i < count; i++) {
+        const struct trial *trial = &loop->failures.items[i]->trial;
+        json_t *object = array_add_object(list);
+
+        say(analysis, "  %zu. %s  %s", i + 1,
+            is_known(trial->time_ms) ? timestamp_minute(analysis->arena, trial->time_ms)
+                                     : "undated",
+            text_or(trial->signature, "not recorded"));
+        member_set_time(object, "time", trial->time_ms);
+        member_set_text(object, "error_signature", trial->signature);
+    }
+}
+
+static void list_commits(struct analysis *analysis, const struct streak *loop, json_t *list)
+{
+    struct arena *arena = analysis->arena;
+    const struct repo *repo = analysis_repo(analysis, loop->first->place.project);
+    const struct repo_window window = { UNKNOWN, analysis->settings->now_ms + 1, MOST_COMMITS };
+    const struct repo_log log = repo ? repo_latest(repo, arena, &window) : (struct repo_log){ 0 };
+
+    say(analysis, "Recent commits:%s", log.count > 0 ? "" : " none found");
+    for (size_t i = 0; i < log.count; i++) {
+        const struct repo_commit *commit = &log.items[i];
+        const char *hash = arena_strndup(arena, git_oid_tostr_s(&commit->id), SHORT_HASH_LENGTH);
+        const char *subject = text_shorten(arena, commit->subject, LONGEST_SUBJECT);
+        json_t *object = array_add_object(list);
+
+        say(analysis, "  %s  %s  %s", hash, timestamp_minute(arena, commit->time_ms), subject);
+        member_set_text(object, "commit", hash);
+        member_set_time(object, "time", commit->time_ms);
+        member_set_text(object, "subject", subject);
+    }
+}
+
+static void write_brief(struct analysis *analysis, const struct streak *loop, json_t *metrics)
+{
+    const char *cause = loop_cause(analysis->arena, loop);
+
+    say(analysis, "%s", "");
+    say(analysis, "Rescue brief");
+    say(analysis, "Failing: %s", loop_test_name(loop));
+    if (loop->first->task)
+        say(analysis, "Task: %s", loop->first->task);
+    list_attempts(analysis, loop, member_add_array(metrics, "attempts"));
+    if (cause)
+        say(analysis, "%s", cause);
+    list_commits(analysis, loop, member_add_array(metrics, "commits"));
+    say(analysis, "Find the cause, and answer in two separate lists:");
+    say(analysis,
+        "  1. Diagnostics: read-only commands that would confirm it. They change nothing.");
+    say(analysis,
+        "  2. Fixes: the changes you propose. Apply none: each needs a person's approval.");
+    member_set_text(
+        metrics, "brief",
+        text_skip_space(strings_join(analysis->arena, &analysis->results->answer, "\n")));
+}
+
+static void report_stuck(struct analysis *analysis, const struct streak *loop, int64_t others,
+                         json_t *metrics)
+{
+    struct arena *arena = analysis->arena;
+    struct finding *finding = analysis_add_finding(
+        analysis, "debug-loop-stuck", loop->first->place.project, loop_test_name(loop));
+
+    finding->severity = SEVERITY_WARNING;
+    finding->subject = loop_test_name(loop);
+    finding->title = arena_printf(arena, "stuck: %s", loop_headline(arena, loop));
+    if (others > 0)
+        finding->summary = arena_printf(arena, "This is the latest of %s that are stuck now.",
+                                        phrase_count(arena, others + 1, "loop"));
+    finding->cause = loop_cause(arena, loop);
+    finding->fix = "Stop retrying, and hand the rescue brief to another agent.";
+    analysis->results->verdict = finding->title;
+    loop_cite(analysis, finding, loop);
+    loop_to_json(arena, loop, finding->data);
+    write_brief(analysis, loop, metrics);
+}
+
+/* Without a time of its own, an attempt is as old as its file. */
+static bool is_recent(const struct analysis *analysis, const struct loop_rule *rule,
+                      const struct attempt *attempt)
+{
+    return loop_within_window(rule, attempt->place.time_ms, analysis->settings->now_ms);
+}
+
+static const char *explain_calm(const struct analysis *analysis, const struct debugging *debugging)
+{
+    struct arena *arena = analysis->arena;
+    const struct attempts *attempts = &debugging->attempts;
+    const struct attempt *last = attempts->count > 0 ? &attempts->items[attempts->count - 1] : NULL;
+    const char *window = phrase_count(arena, analysis->settings->loops.window_minutes, "minute");
+    struct loop_count count = { 0 };
+
+    if (!last || !is_recent(analysis, &debugging->rule, last))
+        return arena_printf(arena, "no attempt at a failing test is recorded in the last %s",
+                            window);
+    for (const struct attempt *attempt = attempts->items; attempt <= last; attempt++) {
+        if (!text_equal(attempt->stream, last->stream))
+            continue;
+        if (attempt->starts_anew)
+            count = (struct loop_count){ 0 };
+        loop_count_add(&count, &debugging->rule, &attempt->trial);
+    }
+    if (last->trial.has_passed || count.failures == 0)
+        return "the last attempt passed";
+    return arena_printf(arena, "%s has failed %s running, and %" PRId64 " within %s count as stuck",
+                        text_or(count.test, "a test"), phrase_count(arena, count.failures, "time"),
+                        debugging->rule.failures, window);
+}
+
+static int check(struct analysis *analysis, struct error *err)
+{
+    const int64_t now_ms = analysis->settings->now_ms;
+    const int64_t reach_ms = larger(DAY_MS, 2 * debugging_rule(analysis->settings).window_ms);
+    const struct streak *latest = NULL;
+    struct debugging debugging;
+    int64_t stuck = 0;
+
+    if (debugging_load(analysis, now_ms - reach_ms, now_ms, &debugging, err) < 0)
+        return -1;
+    for (size_t i = 0; i < debugging.streaks.count; i++) {
+        const struct streak *streak = debugging.streaks.items[i];
+
+        if (streak->pass || streak->is_superseded ||
+            !loop_is_stuck(&streak->count, &debugging.rule) ||
+            !is_recent(analysis, &debugging.rule, streak->last))
+            continue;
+        stuck++;
+        if (!latest || streak->last > latest->last)
+            latest = streak;
+    }
+    json_t *metrics = analysis_add_metrics(analysis);
+
+    member_set_flag(metrics, "stuck", latest != NULL);
+    if (latest)
+        report_stuck(analysis, latest, stuck - 1, metrics);
+    else
+        analysis->results->verdict =
+            arena_printf(analysis->arena, "not stuck: %s", explain_calm(analysis, &debugging));
+    return 0;
+}
 
 int analyze_check_loop(sqlite3 *db, const struct settings *settings, struct results *results,
                        struct error *err)
 {
-    (void)db;
-    (void)settings;
-    (void)results;
-    return error_set(err, "this check is not built yet");
+    struct analysis analysis;
+    int result = overview_begin(&analysis, db, settings, results, err);
+
+    analysis.analyzer = "debug-loops";
+    if (result == 0 && !settings->check_subject && analysis.projects.count > 1 &&
+        strings_contain(&analysis.projects, analysis_project_here(&analysis)))
+        analysis.project = analysis_project_here(&analysis);
+    if (result == 0)
+        result = check(&analysis, err);
+    overview_end(&analysis);
+    return result;
 }

@@ -1,0 +1,237 @@
+#include "analyze/debug_loops/streaks.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+
+/* These keep the searches linear. */
+enum {
+    MOST_ATTEMPTS_TO_A_PASS = 500,
+    MOST_STREAKS_AT_ONCE = 64
+};
+
+/* How far apart two sources may date one run: one gives its start, another its end. */
+#define CLOCK_SLACK_MS (2 * MINUTE_MS)
+
+struct loop_rule debugging_rule(const struct settings *settings)
+{
+    return (struct loop_rule){ settings->loops.failures,
+                               settings->loops.window_minutes * MINUTE_MS };
+}
+
+int64_t time_between(int64_t from_ms, int64_t to_ms)
+{
+    return is_known(from_ms) && is_known(to_ms) ? to_ms - from_ms : UNKNOWN;
+}
+
+int64_t streak_duration_ms(const struct streak *streak)
+{
+    return time_between(streak->first->trial.time_ms, streak->end_ms);
+}
+
+static void add_failure(struct arena *arena, const struct loop_rule *rule, struct streak *streak,
+                        const struct attempt *failure)
+{
+    *ARRAY_PUSH(arena, &streak->failures) = failure;
+    streak->last = failure;
+    streak->end_ms = failure->trial.time_ms;
+    loop_count_add(&streak->count, rule, &failure->trial);
+    streak->has_cycled = streak->has_cycled || streak->count.has_cycled;
+    if (!streak->stuck && loop_is_stuck(&streak->count, rule))
+        streak->stuck = failure;
+}
+
+static void add_pass(const struct loop_rule *rule, struct streak *streak,
+                     const struct attempt *pass)
+{
+    streak->pass = pass;
+    streak->ends_in_pass =
+        !streak->is_superseded && loop_within_window(rule, streak->end_ms, pass->trial.time_ms);
+    if (streak->ends_in_pass)
+        streak->end_ms = known_or(pass->trial.time_ms, streak->end_ms);
+}
+
+static bool continues(const struct loop_rule *rule, const struct streak *streak,
+                      const struct attempt *failure)
+{
+    return !failure->starts_anew && text_equal(failure->trial.test, streak->first->trial.test) &&
+           loop_within_window(rule, streak->last->trial.time_ms, failure->trial.time_ms);
+}
+
+static struct streaks find_streaks(struct arena *arena, const struct debugging *debugging)
+{
+    struct streaks streaks = { 0 };
+    struct map running = { 0 };
+
+    for (size_t i = 0; i < debugging->attempts.count; i++) {
+        const struct attempt *attempt = &debugging->attempts.items[i];
+        struct streak *streak = map_get(&running, attempt->stream);
+
+        if (streak && streak->pass)
+            streak = NULL;
+        if (attempt->trial.has_passed) {
+            if (streak && loop_pass_covers(&attempt->trial, streak->first->trial.test))
+                add_pass(&debugging->rule, streak, attempt);
+            continue;
+        }
+        if (streak && !continues(&debugging->rule, streak, attempt))
+            streak->is_superseded = true;
+        if (!streak || streak->is_superseded) {
+            streak = arena_alloc(arena, sizeof *streak);
+            *streak = (struct streak){ .first = attempt, .thread = attempt->thread };
+            *ARRAY_PUSH(arena, &streaks) = streak;
+            map_put(arena, &running, attempt->stream, streak);
+        }
+        add_failure(arena, &debugging->rule, streak, attempt);
+    }
+    return streaks;
+}
+
+/* While a thread is still at it, another's passing suite may be that of another worktree. */
+static bool resolves(const struct loop_rule *rule, const struct streak *streak,
+                     const struct attempt *pass)
+{
+    const struct attempt *last = streak->last;
+
+    if (!pass->trial.has_passed || !text_equal(pass->place.project, last->place.project) ||
+        !loop_pass_covers(&pass->trial, last->trial.test))
+        return false;
+    if (!pass->trial.is_command || last->source != SOURCE_TRANSCRIPT ||
+        text_equal(pass->stream, last->stream))
+        return true;
+    if (pass->trial.test && last->trial.test && loop_names_file(pass->trial.test))
+        return loop_names_file(last->trial.test);
+    return !loop_within_window(rule, last->trial.time_ms, pass->trial.time_ms);
+}
+
+static void find_later_pass(const struct debugging *debugging, struct streak *streak)
+{
+    const size_t next = (size_t)(streak->last - debugging->attempts.items) + 1;
+
+    for (size_t i = next; i < debugging->attempts.count && i < next + MOST_ATTEMPTS_TO_A_PASS;
+         i++) {
+        if (resolves(&debugging->rule, streak, &debugging->attempts.items[i])) {
+            add_pass(&debugging->rule, streak, &debugging->attempts.items[i]);
+            return;
+        }
+    }
+}
+
+/* The test's own name, or else its file's without the ending. */
+static const char *own_name(struct arena *arena, const char *test)
+{
+    const char *name = test;
+
+    for (const char *at = test; *at && *at != '['; at++) {
+        if (text_starts_with(at, "::") || text_starts_with(at, "> "))
+            name = at + 2;
+        else if (text_starts_with(at, "› "))
+            name = at + strlen("› ");
+    }
+    if (name != test)
+        return name;
+    name = path_base(test);
+    if (loop_names_file(test))
+        return arena_strndup(arena, name, strcspn(name, "."));
+    return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+}
+
+/* Each source spells a test its own way, and a transcript may know only the runner. */
+static bool may_name(struct arena *arena, const struct attempt *attempt, const char *other)
+{
+    const char *test = attempt->trial.test;
+
+    if (!test || !other || strstr(other, own_name(arena, test)))
+        return true;
+    return attempt->trial.is_command && !strpbrk(test, ":>.\xe2") &&
+           !text_starts_with(test, "Test");
+}
+
+static bool is_same_loop(struct arena *arena, const struct streak *early, const struct streak *late)
+{
+    const struct attempt *a = early->first;
+    const struct attempt *b = late->first;
+    const int64_t gap_ms = time_between(early->last->trial.time_ms, b->trial.time_ms);
+
+    if (a->source == b->source || !is_known(gap_ms) || gap_ms > CLOCK_SLACK_MS ||
+        !text_equal(a->place.project, b->place.project))
+        return false;
+    if (a->thread && b->thread && !text_equal(a->thread, b->thread))
+        return false;
+    return may_name(arena, a, b->trial.test) || may_name(arena, b, a->trial.test);
+}
+
+static bool tells_more(const struct streak *a, const struct streak *b)
+{
+    if (!a->stuck != !b->stuck)
+        return a->stuck != NULL;
+    if (a->failures.count != b->failures.count)
+        return a->failures.count > b->failures.count;
+    return a->first->source < b->first->source;
+}
+
+/* The one that is kept learns what only the other knows. */
+static void merge(const struct loop_rule *rule, struct streak **a, struct streak **b)
+{
+    struct streak **dropped = tells_more(*a, *b) ? b : a;
+    struct streak *kept = dropped == a ? *b : *a;
+    const struct attempt *pass = (*dropped)->pass;
+
+    kept->thread = text_or(kept->thread, (*dropped)->thread);
+    if (!kept->pass && pass && pass > kept->last)
+        add_pass(rule, kept, pass);
+    *dropped = NULL;
+}
+
+static void keep_one_source(struct arena *arena, struct debugging *debugging)
+{
+    struct streaks *streaks = &debugging->streaks;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < streaks->count; i++) {
+        for (size_t j = i + 1; j < streaks->count && j <= i + MOST_STREAKS_AT_ONCE; j++) {
+            if (streaks->items[i] && streaks->items[j] &&
+                is_same_loop(arena, streaks->items[i], streaks->items[j]))
+                merge(&debugging->rule, &streaks->items[i], &streaks->items[j]);
+        }
+        if (streaks->items[i])
+            streaks->items[kept++] = streaks->items[i];
+    }
+    streaks->count = kept;
+}
+
+static bool is_wanted(const struct analysis *analysis, const struct streak *streak)
+{
+    for (size_t i = 0; i < streak->failures.count; i++) {
+        if (attempt_is_wanted(analysis, streak->failures.items[i]))
+            return true;
+    }
+    return false;
+}
+
+int debugging_load(const struct analysis *analysis, int64_t from_ms, int64_t to_ms,
+                   struct debugging *debugging, struct error *err)
+{
+    const struct attempt_filter filter = { from_ms, to_ms, debugging_rule(analysis->settings) };
+    struct attempts *attempts = &debugging->attempts;
+
+    *debugging = (struct debugging){ .rule = filter.rule };
+    if (attempts_load_recorded(analysis, &filter, attempts, err) < 0 ||
+        attempts_load_test_runs(analysis, &filter, attempts, err) < 0)
+        return -1;
+    places_sort(attempts->items, attempts->count, sizeof *attempts->items);
+    const struct streaks all = find_streaks(analysis->arena, debugging);
+
+    for (size_t i = 0; i < all.count; i++) {
+        struct streak *streak = all.items[i];
+
+        if ((int64_t)streak->failures.count < attempts_least(&filter.rule) ||
+            !is_wanted(analysis, streak))
+            continue;
+        if (!streak->pass)
+            find_later_pass(debugging, streak);
+        *ARRAY_PUSH(analysis->arena, &debugging->streaks) = streak;
+    }
+    keep_one_source(analysis->arena, debugging);
+    return 0;
+}

@@ -42,7 +42,7 @@ struct view *view_new(struct arena *arena, const char *path)
         .launched = UNKNOWN,
         .completed = UNKNOWN,
     };
-    if (text_starts_with(path, "/") && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+    if (path && *path == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode))
         view->mtime_ns = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
     if (text_ends_with(path, ".partial") || text_ends_with(path, ".tmp"))
         view->passed_over = "a review that is still being written";

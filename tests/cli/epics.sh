@@ -160,3 +160,88 @@ test_projects_keep_their_epics_apart() {
     same 'story-failed warning mall: epic 7' "$(diagnosis)"
     same 0 "$(findings length --project kiosk)"
 }
+
+# measured MEMBERS: metrics that only count their stories, and end at 12:00.
+measured() {
+    event epic 7 "status: \"completed\", end_time: \"2026-03-01T12:00:00Z\", duration_ms: 7200000,
+        reported_stories: 4, reported_completed: 4, reported_failed: 0, is_estimated: false, $1"
+}
+
+# changed FIELD OLD NEW [MEMBERS]: by one commit on the next day.
+changed() {
+    event change "$1" "time: \"2026-03-02T09:00Z\", commit: \"abcdef012345\", fact_type: \"epic\",
+        fact: \"7\", field: \"$1\", old: $2, new: $3, ${4:-}"
+}
+
+test_a_summary_stands_in_for_stories_without_a_row() {
+    measured 'reported_completed: 3, reported_failed: 1'
+    attempt 01 'status: "failed"'
+    same 'story-failed warning epic 7' "$(diagnosis)"
+    same '[4,3,1]' "$(metrics '[.stories, .completed, .failed]')"
+}
+
+test_counts_without_a_failure_end_an_earlier_one() {
+    measured ''
+    attempt 01T11:00Z 'status: "failed"'
+    same none "$(diagnosis)"
+}
+
+test_a_replaced_duration_is_a_rewrite() {
+    measured ''
+    changed duration_ms 1200000 7200000
+    changed end_time '"2026-03-01T10:20:00Z"' '"2026-03-01T12:00:00Z"'
+    same 'epic-metrics-rewritten warning epic 7' "$(diagnosis)"
+    report_holds "commit abcdef0 replaced the measured 20 min by 2 h"
+}
+
+test_an_admitted_estimate_is_noted_without_history() {
+    measured 'is_estimated: true'
+    same 'epic-metrics-rewritten info epic 7' "$(diagnosis)"
+    report_holds "in an estimated 2 h"
+}
+
+test_finishing_is_no_rewrite() {
+    measured ''
+    changed duration_ms null 7200000
+    changed end_time null '"2026-03-01T12:00:00Z"'
+    changed reported_failed 1 0
+    same none "$(diagnosis)"
+}
+
+test_a_restart_is_no_rewrite() {
+    measured ''
+    changed time '"2026-02-27T10:00:00Z"' '"2026-03-01T10:00:00Z"'
+    changed end_time '"2026-02-27T19:00:00Z"' '"2026-03-01T12:00:00Z"'
+    changed duration_ms 32400000 7200000
+    changed reported_failed 1 0
+    same none "$(diagnosis)"
+}
+
+test_a_resumed_run_is_no_rewrite() {
+    measured 'duration_ms: 3000000'
+    changed duration_ms 1200000 3000000
+    changed end_time '"2026-03-01T10:20:00Z"' '"2026-03-01T12:00:00Z"'
+    changed reported_failed 1 0
+    same none "$(diagnosis)"
+}
+
+test_failures_are_erased_unless_work_followed() {
+    measured ''
+    story 7-1 ''
+    changed reported_failed 1 0
+    changed status '"failed"' '"completed"' 'fact_type: "task", fact: "7-1"'
+    same 'epic-metrics-rewritten warning epic 7' "$(diagnosis)"
+    report_holds "erased 1 failed story (7-1)"
+    event commit f1 'time: "2026-03-01T18:00Z", subject: "Story 7.1: mend the build"'
+    same none "$(diagnosis)"
+}
+
+test_gates_that_pass_with_no_scenario_are_one_finding() {
+    event epic 4 'gate_status: "PASS", scenarios_passed: 6'
+    event epic 5 'gate_status: "PENDING", scenarios_passed: 0'
+    event epic 6 'gate_status: "PASS"'
+    same none "$(diagnosis)"
+    event epic 7 'gate_status: "PASS", scenarios_passed: 0'
+    event epic 8 'gate_status: "PASS", scenarios_passed: 0'
+    same 'epic-gate-passed-empty warning 2 epics' "$(diagnosis)"
+}

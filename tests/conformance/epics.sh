@@ -71,3 +71,25 @@ measure_reviews_expected() {
 test_review_exports() {
     conforms epics '^data/reviews/' measure_reviews
 }
+
+# The expected count is of subjects like "Story 4.1". Two more write "8-10" and "8-12".
+test_commit_subjects_name_their_stories() {
+    local data=$CORPUS/epics/data/epics floor joined
+    floor=$(awk -F '\t' '$2 ~ /^subjects matching/ { print $3 }' "$CORPUS/epics/expected.tsv")
+    tail -n +2 "$data/a-commits.tsv" |
+        jq -Rc 'split("\t") | {type: "commit", id: .[0], time: .[1], subject: .[2]}' >commits.jsonl
+    debrief ingest -q --project a commits.jsonl "$data/sprint-status-a.yaml"
+    joined=$(debrief analyze epics --json | jq .metrics.epics.joined.commits)
+    echo "# epics: $joined commits name a story; the expected pattern finds $floor"
+    [ "$joined" -ge "$floor" ]
+    same "$(grep -ciE 'stor(y|ies) [0-9]+[.-][0-9]+' "$data/a-commits.tsv")" "$joined"
+}
+
+test_a_sprint_status_alone_gives_no_finding() {
+    local file
+    for file in "$CORPUS"/epics/data/epics/sprint-status-?.yaml; do
+        rm -rf .debrief
+        debrief ingest -q "$file"
+        same 0 "$(debrief analyze epics --json | jq '.findings | length')"
+    done
+}

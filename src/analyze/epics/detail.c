@@ -5,7 +5,8 @@
 #include "base/timestamp.h"
 
 enum {
-    MOST_BARS = 30
+    MOST_BARS = 30,
+    MOST_STORIES_LISTED = 200
 };
 
 const char *epic_describe_duration(struct arena *arena, const struct epic *epic)
@@ -143,12 +144,15 @@ static void add_tests(struct arena *arena, struct table *table, const struct sto
 
 static void add_story_table(struct arena *arena, struct section *section, const struct epic *epic)
 {
+    const char *which = epic->stories.count > MOST_STORIES_LISTED
+                            ? arena_printf(arena, "The first %d stories", MOST_STORIES_LISTED)
+                            : "Stories";
     struct table *table = section_add_table(
-        arena, section, arena_printf(arena, "Stories of %s", epic_full_label(arena, epic)),
+        arena, section, arena_printf(arena, "%s of %s", which, epic_full_label(arena, epic)),
         "Story|Title|Outcome|>Chunks "
         "done|>Retries|Tests|>Attempts|>Rounds|>Commits|Ended|>Time|>Cost");
 
-    for (size_t i = 0; i < epic->stories.count; i++) {
+    for (size_t i = 0; i < epic->stories.count && i < MOST_STORIES_LISTED; i++) {
         const struct story *story = epic->stories.items[i];
         const int64_t review_rounds = story->review ? story->review->rounds : UNKNOWN;
 

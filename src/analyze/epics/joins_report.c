@@ -50,11 +50,11 @@ void epics_add_joins(struct arena *arena, struct section *section, json_t *metri
     if (joined)
         strings_add(arena, &sentences, arena_printf(arena, "Joined to stories: %s.", joined));
     if (unjoined)
-        strings_add(arena, &sentences,
-                    arena_printf(arena,
-                                 "Not joined, as no known story is named by a task id, branch or "
-                                 "commit subject: %s.",
-                                 unjoined));
+        strings_add(
+            arena, &sentences,
+            arena_printf(arena,
+                         "Not joined, as they name no known story by id, branch or subject: %s.",
+                         unjoined));
     if (sentences.count > 0)
         section_add_paragraph(arena, section, strings_join(arena, &sentences, " "));
 }

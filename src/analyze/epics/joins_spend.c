@@ -1,7 +1,7 @@
-/* Joining threads and runs, with their tokens and cost. One thread can serve several stories. */
+/* Joining threads and runs, with their tokens and cost. */
 #include <math.h>
 
-#include "analyze/epics/joins.h"
+#include "analyze/epics/workers.h"
 #include "analyze/usage/spend.h"
 #include "base/text.h"
 
@@ -27,28 +27,6 @@ static const char compactions_sql[] =
 static const char runs_sql[] =
     "SELECT " PLACE_COLUMNS("r") ", r.thread, r.attempt, r.task, r.cost_usd, " TOKEN_COLUMNS
                                  " FROM run AS r WHERE " IN_PROJECT("r");
-
-/* From this time on, a thread works on this story, or on none. */
-struct turn {
-    int64_t time_ms;
-    struct member *member;
-};
-
-struct turns {
-    struct turn *items; /* oldest first */
-    size_t count;
-    size_t capacity;
-};
-
-struct worker {
-    struct place place;
-    struct roster *roster;
-    struct worker *parent;
-    const char *branch;
-    struct turns assigned; /* by its runs and attempts */
-    struct turns worked;   /* by its requests so far */
-    bool is_joined;
-};
 
 struct spend_joiner {
     struct joiner *joiner;
@@ -80,48 +58,6 @@ static struct worker *take_worker(struct spend_joiner *spends, struct query *que
     const char *project = query_peek_text(query);
 
     return worker_of(spends, project, query_peek_text(query));
-}
-
-static void add_turn(struct arena *arena, struct turns *turns, struct turn turn)
-{
-    if (turns->count == 0 || turns->items[turns->count - 1].member != turn.member)
-        *ARRAY_PUSH(arena, turns) = turn;
-}
-
-/* What came before the first turn belongs to it. There must be one. */
-static struct member *member_at(const struct turns *turns, int64_t time_ms)
-{
-    size_t low = 0;
-
-    for (size_t high = turns->count; high - low > 1;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (turns->items[middle].time_ms <= time_ms)
-            low = middle;
-        else
-            high = middle;
-    }
-    return turns->items[low].member;
-}
-
-/* What a thread is known to work on at that time, else what the one that started it does. */
-static struct member *find_work(struct joiner *joiner, const struct worker *worker, int64_t time_ms)
-{
-    enum {
-        MOST_GENERATIONS = 16
-    }; /* bad data can make a thread its own ancestor */
-
-    for (int depth = 0; worker && depth < MOST_GENERATIONS; depth++, worker = worker->parent) {
-        if (worker->worked.count > 0)
-            return member_at(&worker->worked, time_ms);
-        if (worker->assigned.count > 0)
-            return member_at(&worker->assigned, time_ms);
-        struct member *member = joiner_find_branch(joiner, worker->roster, worker->branch);
-
-        if (member)
-            return member;
-    }
-    return NULL;
 }
 
 static void join_thread(struct spend_joiner *spends, struct worker *worker, struct member *member)
@@ -171,7 +107,7 @@ static void read_assignment(struct spend_joiner *spends, struct query *query)
     struct member *member = worker ? take_assignee(spends->joiner, worker->roster, query) : NULL;
 
     if (member) {
-        add_turn(&spends->joiner->scratch, &worker->assigned, (struct turn){ time_ms, member });
+        turns_add(&spends->joiner->scratch, &worker->assigned, (struct turn){ time_ms, member });
         join_thread(spends, worker, member);
     }
 }
@@ -204,19 +140,6 @@ static void charge(struct joiner *joiner, struct member *member, struct spend sp
     spend_add(member->spend, &spend);
 }
 
-/* A subagent stays with what its parent was at when it began, though the parent may move on. */
-static struct member *find_requester(struct joiner *joiner, const struct worker *worker,
-                                     const char *branch, int64_t time_ms)
-{
-    if (worker->assigned.count > 0)
-        return member_at(&worker->assigned, time_ms);
-    struct member *member =
-        joiner_find_branch(joiner, worker->roster, text_or(branch, worker->branch));
-    const int64_t began_ms = worker->worked.count > 0 ? worker->worked.items[0].time_ms : time_ms;
-
-    return member ? member : find_work(joiner, worker->parent, began_ms);
-}
-
 static void read_request(struct spend_joiner *spends, struct query *query)
 {
     struct joiner *joiner = spends->joiner;
@@ -228,11 +151,11 @@ static void read_request(struct spend_joiner *spends, struct query *query)
 
     if (!roster)
         return;
-    struct member *member = worker ? find_requester(joiner, worker, branch, time_ms)
+    struct member *member = worker ? worker_find_requester(joiner, worker, branch, time_ms)
                                    : joiner_find_branch(joiner, roster, branch);
 
     if (worker)
-        add_turn(&joiner->scratch, &worker->worked, (struct turn){ time_ms, member });
+        turns_add(&joiner->scratch, &worker->worked, (struct turn){ time_ms, member });
     if (!member)
         return;
     if (worker)
@@ -244,7 +167,8 @@ static void read_request(struct spend_joiner *spends, struct query *query)
 static void read_compaction(struct spend_joiner *spends, struct query *query)
 {
     const struct worker *worker = take_worker(spends, query);
-    const struct member *member = find_work(spends->joiner, worker, query_take_integer(query));
+    const struct member *member =
+        worker_find_story(spends->joiner, worker, query_take_integer(query));
 
     if (member)
         member->story->compactions = sum_known(member->story->compactions, 1);
@@ -262,7 +186,7 @@ static void read_run(struct spend_joiner *spends, struct query *query)
     struct member *member = take_assignee(joiner, roster, query);
     const double cost_usd = query_take_real(query);
 
-    member = member ? member : find_work(joiner, worker, place.time_ms);
+    member = member ? member : worker_find_story(joiner, worker, place.time_ms);
     joiner_count(joiner, roster, JOINED_RUN, member, &place);
     if (!member)
         return;
@@ -278,7 +202,7 @@ static void settle_spend(struct spend_joiner *spends)
 
     for (size_t i = 0; i < spends->workers.count; i++) {
         struct worker *worker = spends->workers.items[i];
-        struct member *member = find_work(joiner, worker, worker->place.time_ms);
+        struct member *member = worker_find_story(joiner, worker, worker->place.time_ms);
 
         if (member)
             join_thread(spends, worker, member);

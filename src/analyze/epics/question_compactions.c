@@ -6,10 +6,15 @@
 #include "base/member.h"
 #include "base/phrase.h"
 
+static const char transcripts[] =
+    "the transcripts (--transcripts) of epics run with and without chunks, on "
+    "branches named after their stories";
+
 /* Epics that were chunked, or those that were not. */
 struct compacted {
     int64_t compactions;
     int64_t stories;
+    int64_t own_count; /* the part that only the workflow counted */
     bool has_own_count;
     ARRAY(double) per_story; /* for each epic: its stories share their circumstances */
 };
@@ -40,9 +45,16 @@ static void count_compactions(struct arena *arena, struct compacted *side, const
     if (!is_known(compactions) || stories <= 0)
         return;
     side->has_own_count = side->has_own_count || is_own_count;
+    side->own_count += is_own_count ? compactions : 0;
     side->compactions += compactions;
     side->stories += stories;
     *ARRAY_PUSH(arena, &side->per_story) = (double)compactions / (double)stories;
+}
+
+/* Workflows declare the counter at 0, and some have no step that raises it. */
+static bool rests_on_idle_counter(const struct compacted *side)
+{
+    return side->has_own_count && side->own_count == 0;
 }
 
 static double rise_p(struct arena *arena, const struct compacted *from, const struct compacted *to)
@@ -117,7 +129,11 @@ void answer_compactions(const struct inquiry *inquiry, struct answer *answer)
     const char *with = describe_side(arena, &chunked, "chunked epic");
     const char *without = describe_side(arena, &whole, "unchunked epic");
 
-    if (chunked.stories > 0 && whole.stories > 0) {
+    if (rests_on_idle_counter(&chunked) || rests_on_idle_counter(&whole)) {
+        answer->text =
+            "The workflow's own count is 0, which may only mean that nothing counts them.";
+        answer->need = transcripts;
+    } else if (chunked.stories > 0 && whole.stories > 0) {
         answer->text = arena_printf(arena, "%s, against %s. %s", with, without,
                                     judge_compactions(arena, &chunked, &whole, answer->counts));
     } else if (chunked.stories + whole.stories > 0) {
@@ -126,7 +142,6 @@ void answer_compactions(const struct inquiry *inquiry, struct answer *answer)
             arena_printf(arena, "the transcripts (--transcripts) of an epic run %s chunks",
                          chunked.stories ? "without" : "in");
     } else {
-        answer->need = "the transcripts (--transcripts) of epics run with and without chunks, on "
-                       "branches named after their stories";
+        answer->need = transcripts;
     }
 }

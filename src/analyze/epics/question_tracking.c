@@ -156,7 +156,7 @@ void answer_tracking(const struct inquiry *inquiry, struct answer *answer)
     if (tracking.chunks > 0)
         describe_commits(arena, &text, &tracking);
     else if (has_chunks || !has_commits)
-        strings_add(arena, &needs, "commits whose subject names their story");
+        strings_add(arena, &needs, "story ids in commit subjects");
     if (tracking.checklists > 0)
         describe_ticks(arena, &text, &tracking);
     else if (tracking.marked == 0)

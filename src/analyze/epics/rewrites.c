@@ -12,9 +12,7 @@ struct version {
     int64_t start_ms;
     int64_t end_ms;
     int64_t duration_ms;
-    int64_t completed;
     int64_t failed;
-    int64_t is_estimated;
     bool is_open;
 };
 
@@ -23,6 +21,7 @@ struct edit {
     const struct revision *revision; /* one of them */
     struct version before;
     struct version after;
+    bool brings_estimate; /* it is the last to change a duration that is called an estimate */
 };
 
 static int64_t to_time(const char *value)
@@ -32,7 +31,7 @@ static int64_t to_time(const char *value)
 
 static int64_t to_count(const char *value)
 {
-    return value ? known_or(text_to_integer(value), text_to_flag(value)) : UNKNOWN;
+    return value ? text_to_integer(value) : UNKNOWN;
 }
 
 static void set_field(struct version *version, const char *field, const char *value)
@@ -43,19 +42,15 @@ static void set_field(struct version *version, const char *field, const char *va
         version->end_ms = to_time(value);
     else if (text_equal(field, "duration_ms"))
         version->duration_ms = to_count(value);
-    else if (text_equal(field, "reported_completed"))
-        version->completed = to_count(value);
     else if (text_equal(field, "reported_failed"))
         version->failed = to_count(value);
-    else if (text_equal(field, "is_estimated"))
-        version->is_estimated = to_count(value);
     else if (text_equal(field, "status"))
         version->is_open = progress_of(value) == PROGRESS_OPEN;
 }
 
 static bool is_same_edit(const struct revision *a, const struct revision *b)
 {
-    return a->commit ? text_equal(a->commit, b->commit) : a->place.time_ms == b->place.time_ms;
+    return text_equal(a->commit, b->commit) && a->place.time_ms == b->place.time_ms;
 }
 
 /* Facts hold the last version, so the first is found by undoing every change. */
@@ -65,9 +60,7 @@ static struct version first_version(const struct epic *epic)
         .start_ms = epic->own.start_ms,
         .end_ms = epic->own.end_ms,
         .duration_ms = epic->own.duration_ms,
-        .completed = epic->reported.completed,
         .failed = epic->reported.failed,
-        .is_estimated = epic->is_estimated,
         .is_open = epic->progress == PROGRESS_OPEN && !is_known(epic->own.end_ms),
     };
 
@@ -124,7 +117,7 @@ static bool is_rerun(const struct epic *epic, const struct edit *edit)
     const int64_t added_ms = known_or(duration_of(after), 0) - known_or(duration_of(before), 0);
     const bool has_ends = is_known(before->end_ms) && is_known(after->end_ms);
 
-    if (after->is_estimated == 1 && before->is_estimated != 1)
+    if (edit->brings_estimate)
         return false;
     if (after->start_ms > before->start_ms || !was_finished(after))
         return true;
@@ -154,7 +147,7 @@ static void judge_edit(const struct epic *epic, const struct edit *edit, struct 
         }
         rewrite->claimed_ms = after_ms;
     }
-    /* An estimate that was put in later says nothing of how the failures went away. */
+    /* A restart may have mended them, even if its duration was then replaced. */
     if (is_known(edit->after.failed) && edit->after.failed < edit->before.failed &&
         edit->after.start_ms <= edit->before.start_ms) {
         rewrite->of_failures = rewrite->of_failures ? rewrite->of_failures : edit->revision;
@@ -204,16 +197,27 @@ static void find_erased_stories(struct arena *arena, const struct epic *epic,
     }
 }
 
+static const struct revision *find_estimate(const struct epic *epic)
+{
+    for (size_t i = epic->revisions.count; epic->is_estimated && i-- > 0;) {
+        if (text_equal(epic->revisions.items[i].field, "duration_ms"))
+            return &epic->revisions.items[i];
+    }
+    return NULL;
+}
+
 struct rewrite epic_find_rewrite(struct arena *arena, const struct epic *epic)
 {
     const struct revision *revisions = epic->revisions.items;
+    const struct revision *estimate = find_estimate(epic);
     struct rewrite rewrite = { .measured_ms = UNKNOWN, .claimed_ms = UNKNOWN };
     struct version version = first_version(epic);
     struct version measured = version;
     int64_t quiet_since_ms = UNKNOWN;
 
     for (size_t i = 0; i < epic->revisions.count;) {
-        struct edit edit = { &revisions[i], version, version };
+        struct edit edit = { &revisions[i], version, version,
+                             estimate && is_same_edit(estimate, &revisions[i]) };
 
         for (; i < epic->revisions.count && is_same_edit(edit.revision, &revisions[i]); i++)
             set_field(&edit.after, revisions[i].field, revisions[i].new_value);

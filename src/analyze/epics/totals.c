@@ -27,6 +27,25 @@ bool epic_has_begun(const struct epic *epic)
     return epic->progress == PROGRESS_DONE || epic->duration_ms > 0 || epic->reported.completed > 0;
 }
 
+/* Metrics that name only the stories in trouble tell of a later success by their counts alone. */
+static void clear_earlier_failures(struct epic *epic)
+{
+    const struct reported *reported = &epic->reported;
+
+    if (reported->failed != 0 || reported->stories <= 0 ||
+        sum_known(reported->completed, reported->skipped) < reported->stories)
+        return;
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        struct story *story = epic->stories.items[i];
+
+        if (story->progress == PROGRESS_FAILED && story->deciding && is_known(epic->end_ms) &&
+            story->deciding->place.time_ms <= epic->end_ms) {
+            story->status = "completed";
+            story->progress = PROGRESS_DONE;
+        }
+    }
+}
+
 /*
  * A plan lists all its stories from the start, and nobody need close the epic in it. A workflow
  * that recorded a start and no end is still running, and may list only the stories so far.
@@ -39,6 +58,8 @@ void epic_settle(struct epic *epic)
         if (is_known(story->chunks_planned) || is_known(story->test_attempts))
             epic->has_counts_only = false;
     }
+    if (epic->has_counts_only)
+        clear_earlier_failures(epic);
     const struct epic_totals totals = epic_add_up(epic);
     const bool is_running = is_known(epic->start_ms) && !is_known(epic->end_ms);
 

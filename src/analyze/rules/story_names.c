@@ -194,7 +194,7 @@ static bool stands_as_label(const struct reading *reading, size_t first, size_t 
     const bool is_dotted = memchr(start, '.', (size_t)(after - start)) != NULL;
 
     if (reading->source == NAME_IN_FIELD)
-        return first == 0;
+        return first == 0 && (end - first > 1 || end == reading->words.count);
     if (end - first < 2)
         return false;
     if (first == 1 && start[-1] == '(' && text_starts_with(after, "):"))
@@ -243,7 +243,8 @@ struct named_stories story_names_find(struct arena *arena, const struct story_na
 {
     struct reading reading = read_words(arena, text_or(text, ""));
     struct named_stories found = { 0 };
-    size_t end_of_list = 0; /* of the numbers after "story" so far */
+    size_t end_of_list = 0;     /* of the numbers after "story" so far */
+    bool is_list_plain = false; /* its numbers have one part each */
 
     reading.names = names;
     reading.source = source;
@@ -251,12 +252,15 @@ struct named_stories story_names_find(struct arena *arena, const struct story_na
         size_t end = end_of_number(&reading, first);
         const struct entry *entry = find_id(&reading, first, &end);
         const bool is_listed = follows_story(&reading, first) ||
-                               (end_of_list > 0 && continues_list(&reading, end_of_list, first));
+                               (end_of_list > 0 && is_list_plain == (end == first + 1) &&
+                                continues_list(&reading, end_of_list, first));
 
         if (!entry && end > first && (is_listed || stands_as_label(&reading, first, end)))
             entry = find_number(&reading, first, end);
-        if (is_listed && end > first)
+        if (is_listed && end > first) {
             end_of_list = end;
+            is_list_plain = end == first + 1;
+        }
         if (entry && entry->story)
             add_once(arena, &found, entry->story);
         first = end > first ? end : first + 1;

@@ -1,0 +1,264 @@
+/* Estimate against actual. */
+#include <math.h>
+
+#include "analyze/planning/planning.h"
+#include "analyze/stats/rates.h"
+#include "analyze/stats/sample.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+
+enum {
+    BIASED_PERCENT = 150, /* a median beyond this, or its inverse, is worth correcting */
+    OVERRUN_PERCENT = 200,
+    LEAST_OVERRUN_MINUTES = 30
+};
+
+static const struct {
+    const char *key;
+    const char *name;
+} bases[ACTUAL_BASIS_COUNT] = {
+    [ACTUAL_DURATION] = { "duration", "recorded duration" },
+    [ACTUAL_ATTEMPTS] = { "attempts", "attempts added up" },
+    [ACTUAL_ELAPSED] = { "elapsed", "start to end, pauses included" },
+};
+
+struct accuracy {
+    int64_t count;
+    int64_t over;
+    int64_t under;
+    int64_t median_percent;
+    int64_t estimate_minutes;
+    int64_t actual_ms;
+    int64_t by_basis[ACTUAL_BASIS_COUNT];
+};
+
+int64_t task_percent_of_estimate(const struct planned_task *task)
+{
+    if (task->progress != PROGRESS_DONE || task->size.minutes <= 0 || !is_known(task->actual_ms))
+        return UNKNOWN;
+    return task->actual_ms / (MINUTE_MS / 100) / task->size.minutes;
+}
+
+static struct accuracy measure(struct arena *arena, const struct planned_tasks *tasks)
+{
+    struct accuracy accuracy = { (int64_t)tasks->count };
+    struct sample percents = { 0 };
+
+    for (size_t i = 0; i < tasks->count; i++) {
+        const struct planned_task *task = tasks->items[i];
+        const int64_t percent = task_percent_of_estimate(task);
+
+        sample_add(arena, &percents, percent);
+        accuracy.over += percent > 100;
+        accuracy.under += percent < 100;
+        accuracy.estimate_minutes += task->size.minutes;
+        accuracy.actual_ms += task->actual_ms;
+        accuracy.by_basis[task->actual_basis]++;
+    }
+    accuracy.median_percent = sample_quantile(&percents, 0.5);
+    return accuracy;
+}
+
+static const char *describe_bases(struct arena *arena, const struct accuracy *accuracy)
+{
+    struct strings parts = { 0 };
+
+    for (size_t i = 0; i < ACTUAL_BASIS_COUNT; i++) {
+        if (accuracy->by_basis[i] > 0)
+            strings_add(arena, &parts,
+                        arena_printf(arena, "%s (%s)", bases[i].name,
+                                     phrase_count(arena, accuracy->by_basis[i], "task")));
+    }
+    return arena_printf(arena, "Time taken is from: %s.", strings_join(arena, &parts, "; "));
+}
+
+static const char *describe(struct arena *arena, const struct accuracy *accuracy)
+{
+    const char *totals = arena_printf(arena, "%s estimated at %s took %s",
+                                      phrase_count(arena, accuracy->count, "finished task"),
+                                      planning_minutes(arena, accuracy->estimate_minutes),
+                                      phrase_duration(arena, accuracy->actual_ms));
+
+    if (accuracy->count == 1)
+        return arena_printf(arena, "%s.", totals);
+    return arena_printf(arena, "%s; %s ran over, and the median task took %s its estimate.", totals,
+                        phrase_of(arena, accuracy->over, accuracy->count),
+                        planning_factor(arena, accuracy->median_percent));
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    const struct planned_task *left = *(const struct planned_task *const *)a;
+    const struct planned_task *right = *(const struct planned_task *const *)b;
+    const int order =
+        compare_integers(task_percent_of_estimate(right), task_percent_of_estimate(left));
+
+    return order ? order : text_compare_naturally(left->place.id, right->place.id);
+}
+
+static struct finding *add_finding(struct planning *planning, const char *rule,
+                                   const struct planned_tasks *tasks)
+{
+    struct arena *arena = planning->arena;
+    const struct accuracy accuracy = measure(arena, tasks);
+    struct finding *finding = planning_add_finding(planning, rule, "estimates", tasks);
+
+    finding->summary = describe(arena, &accuracy);
+    finding->caveat = describe_bases(arena, &accuracy);
+    member_set_real(finding->data, "median_ratio", (double)accuracy.median_percent / 100);
+    for (size_t i = 0; i < tasks->count && i < PLANNING_MOST_EVIDENCE; i++) {
+        const struct planned_task *task = tasks->items[i];
+
+        planning_cite(planning, finding, task,
+                      arena_printf(arena, "estimated at %s, took %s",
+                                   planning_minutes(arena, task->size.minutes),
+                                   phrase_duration(arena, task->actual_ms)));
+    }
+    return finding;
+}
+
+static void report_bias(struct planning *planning, const struct planned_tasks *tasks,
+                        const struct accuracy *accuracy)
+{
+    struct arena *arena = planning->arena;
+    const bool is_low = accuracy->median_percent > 100;
+    const char *factor = planning_factor(arena, accuracy->median_percent);
+    struct finding *finding =
+        add_finding(planning, is_low ? "estimates-too-low" : "estimates-too-high", tasks);
+
+    finding->title = arena_printf(arena, "Estimates are too %s: the median task takes %s its own",
+                                  is_low ? "low" : "high", factor);
+    finding->cause = is_low ? "The miss is too regular for chance: the estimates leave out work "
+                              "that most tasks need, such as tests and review."
+                            : "The estimates may be in a person's hours, not an agent's.";
+    finding->fix =
+        arena_printf(arena, "Scale new estimates to %s before applying the split rule.", factor);
+    /* Nights and waiting make any task look late from its start to its end. */
+    if (is_low && accuracy->by_basis[ACTUAL_ELAPSED] * 2 <= accuracy->count)
+        finding->severity = SEVERITY_WARNING;
+    else if (is_low)
+        finding->cause = "Either the estimates leave out work, or the tasks lay waiting.";
+}
+
+static void report_overruns(struct planning *planning, const struct planned_tasks *tasks)
+{
+    struct arena *arena = planning->arena;
+    struct planned_tasks late = { 0 };
+
+    for (size_t i = 0; i < tasks->count; i++) {
+        struct planned_task *task = tasks->items[i];
+
+        if (task_percent_of_estimate(task) >= OVERRUN_PERCENT &&
+            task->actual_ms / MINUTE_MS - task->size.minutes >= LEAST_OVERRUN_MINUTES)
+            *ARRAY_PUSH(arena, &late) = task;
+    }
+    if (late.count == 0)
+        return;
+    struct finding *finding = add_finding(planning, "estimate-overrun", &late);
+
+    finding->title =
+        arena_printf(arena, "%s took twice the estimate or more", planning_names(planning, &late));
+    finding->fix = "Find out what the plan had left out, and allow for it in similar tasks.";
+}
+
+static void judge(struct planning *planning, struct planned_tasks *tasks)
+{
+    const struct accuracy accuracy = measure(planning->arena, tasks);
+    const struct rate one_way = { larger(accuracy.over, accuracy.under),
+                                  accuracy.over + accuracy.under };
+    const bool is_far = accuracy.median_percent >= BIASED_PERCENT ||
+                        accuracy.median_percent <= 100 * 100 / BIASED_PERCENT;
+    const bool is_biased = is_far && rate_above_half_p(one_way) < FINDING_ALPHA;
+
+    ARRAY_SORT(tasks, worst_first);
+    if (is_biased)
+        report_bias(planning, tasks, &accuracy);
+    if (!is_biased || accuracy.median_percent < 100)
+        report_overruns(planning, tasks);
+}
+
+static void show(struct planning *planning, const struct planned_tasks *tasks)
+{
+    struct arena *arena = planning->arena;
+    struct table *table =
+        section_add_table(arena, planning->section, "Estimate against actual, the worst first",
+                          "Task|Title|>Estimate|>Took|>Ratio|Measured by");
+
+    for (size_t i = 0; i < tasks->count; i++) {
+        const struct planned_task *task = tasks->items[i];
+        const int64_t percent = task_percent_of_estimate(task);
+
+        table_add(arena, table, planning_name(planning, task));
+        table_add(arena, table, task->title);
+        table_add(arena, table, planning_minutes(arena, task->size.minutes));
+        table_add(arena, table, phrase_duration(arena, task->actual_ms));
+        table_add_toned(arena, table, planning_factor(arena, percent),
+                        percent >= OVERRUN_PERCENT ? TONE_WARNING : TONE_PLAIN);
+        table_add(arena, table, bases[task->actual_basis].name);
+    }
+}
+
+static void add_metrics(json_t *metrics, int64_t estimated, const struct accuracy *accuracy)
+{
+    const bool has_any = accuracy->count > 0;
+    json_t *by_basis = member_add_object(metrics, "measured_by");
+
+    member_set_integer(metrics, "estimated", estimated);
+    member_set_integer(metrics, "measured", accuracy->count);
+    member_set_integer(metrics, "over", has_any ? accuracy->over : UNKNOWN);
+    member_set_integer(metrics, "estimate_minutes", has_any ? accuracy->estimate_minutes : UNKNOWN);
+    member_set_integer(metrics, "actual_ms", has_any ? accuracy->actual_ms : UNKNOWN);
+    member_set_real(metrics, "median_ratio",
+                    has_any ? (double)accuracy->median_percent / 100 : NAN);
+    for (size_t i = 0; i < ACTUAL_BASIS_COUNT; i++)
+        member_set_integer(by_basis, bases[i].key, accuracy->by_basis[i]);
+}
+
+static void note_unknowns(struct planning *planning, int64_t estimated, int64_t unmeasured)
+{
+    struct arena *arena = planning->arena;
+
+    if (estimated == 0)
+        strings_add(arena, &planning->unknowns,
+                    "Estimates: no task has one, so neither their accuracy nor the split rule can "
+                    "be judged. Record 'estimated_effort' in a task document, or "
+                    "'estimate_minutes' in a 'task' event.");
+    if (unmeasured > 0)
+        strings_add(arena, &planning->unknowns,
+                    arena_printf(arena,
+                                 "Time taken, for %s with an estimate: a finish time or a date "
+                                 "alone is no duration. Record when each task starts and ends.",
+                                 phrase_count(arena, unmeasured, "finished task")));
+}
+
+void planning_judge_estimates(struct planning *planning)
+{
+    struct arena *arena = planning->arena;
+    struct planned_tasks measured = { 0 };
+    int64_t estimated = 0;
+    int64_t unmeasured = 0;
+
+    for (size_t i = 0; i < planning->shown.count; i++) {
+        struct planned_task *task = planning->shown.items[i];
+
+        if (task->kind != TASK_WHOLE || task->size.minutes <= 0)
+            continue;
+        estimated++;
+        if (is_known(task_percent_of_estimate(task)))
+            *ARRAY_PUSH(arena, &measured) = task;
+        else
+            unmeasured += task->progress == PROGRESS_DONE;
+    }
+    const struct accuracy accuracy = measure(arena, &measured);
+    const struct task_groups projects = tasks_by_project(arena, &measured);
+
+    for (size_t i = 0; i < projects.count; i++)
+        judge(planning, &projects.items[i]->tasks);
+    if (measured.count > 0)
+        planning_conclude(planning, "%s", describe(arena, &accuracy));
+    ARRAY_SORT(&measured, worst_first);
+    show(planning, &measured);
+    note_unknowns(planning, estimated, unmeasured);
+    add_metrics(member_add_object(planning->metrics, "estimates"), estimated, &accuracy);
+}

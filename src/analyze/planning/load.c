@@ -1,0 +1,240 @@
+/* Reading tasks, with their attempts and with what git history says of them. */
+#include "analyze/planning/tasks.h"
+#include "analyze/rules/story_names.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+
+/*
+ * A merge forgets nothing, so what a later version of a checklist dropped is told by its age:
+ * a comment that is older than its line, and a line that is older than its list.
+ */
+static const char tasks_sql[] = "SELECT " PLACE_COLUMNS(
+    "t") ", t.kind, t.epic, t.parent, t.list, t.heading, t.label, t.title, t.status, t.skip_reason,"
+         " iif((t.id, t.observed_ms) IN (SELECT id, observed FROM task_facts"
+         "  WHERE observed_earlier LIKE '%\"caveat\"%'), NULL, t.caveat),"
+         " t.id GLOB 'item-*' AND t.observed_ms <"
+         "  max(t.observed_ms) OVER (PARTITION BY t.project, t.source_file, t.kind),"
+         " t.observed_ms, t.estimate_minutes, t.components, t.amended, t.test_attempts, "
+         "t.review_iterations,"
+         " t.end_time_ms, coalesce(t.duration_ms, t.implementation_ms + coalesce(t.planner_ms, 0)"
+         "  + coalesce(t.testing_ms, 0) + coalesce(t.review_ms, 0))"
+         " FROM task AS t WHERE t.kind IS NOT 'action' AND " IN_PROJECT(
+             "t") " ORDER BY t.project, t.source_file, t.source_line, t.id";
+
+/* One attempt of unknown length leaves the sum unknown. */
+static const char attempts_sql[] =
+    "SELECT project, task, count(*), iif(count(ms) = count(*), total(ms), NULL) FROM"
+    " (SELECT a.project, a.task, coalesce(iif(a.time_basis = 'recorded'"
+    "   AND a.end_time_ms > a.time_ms, a.end_time_ms - a.time_ms, NULL), r.ms) AS ms"
+    "  FROM attempt AS a LEFT JOIN (SELECT project, attempt,"
+    "   iif(count(duration_ms) = count(*), total(duration_ms), NULL) AS ms FROM run"
+    "   WHERE attempt IS NOT NULL GROUP BY project, attempt) AS r"
+    "  ON r.attempt = a.id AND r.project = a.project"
+    "  WHERE a.task IS NOT NULL AND " IN_PROJECT("a") ") GROUP BY project, task";
+
+static const char changes_sql[] =
+    "SELECT c.project, c.fact, c.field, c.new, c.time_ms, c.\"commit\" FROM change AS c"
+    " WHERE coalesce(c.fact_type, 'task') = 'task' AND c.field IN ('id', 'status')"
+    " AND c.fact IS NOT NULL AND c.time_ms IS NOT NULL AND " IN_PROJECT(
+        "c") " ORDER BY c.time_ms, c.\"order\", c.new IS NOT NULL, c.id";
+
+static enum task_kind kind_of(const char *kind)
+{
+    if (text_equal(kind, "item"))
+        return TASK_ITEM;
+    return text_equal(kind, "component") ? TASK_COMPONENT : TASK_WHOLE;
+}
+
+/* In a task document it is the plan that is approved, not the work. */
+static enum progress progress_in(const struct planned_task *task, const char *status)
+{
+    if (is_known(task->amended) && text_equal(status, "approved"))
+        return PROGRESS_OPEN;
+    return progress_of(status);
+}
+
+static bool is_over(enum progress progress)
+{
+    return progress != PROGRESS_OPEN && progress != PROGRESS_UNKNOWN;
+}
+
+static bool shows_work(const struct planned_task *task, const char *status)
+{
+    static const char *const under_way[] = { "in-progress", "in_progress", "started",   "running",
+                                             "review",      "in_review",   "in-review", NULL };
+    const enum progress progress = progress_in(task, status);
+
+    return progress == PROGRESS_DONE || progress == PROGRESS_FAILED ||
+           text_is_one_of(status, under_way);
+}
+
+/* A bare date reads as midnight, and is too coarse for a duration. */
+static int64_t elapsed_ms(const struct planned_task *task)
+{
+    const struct place *start = &task->place;
+
+    if (start->clock != CLOCK_DATED || start->is_upper_bound || task->ended_ms <= start->time_ms)
+        return UNKNOWN;
+    if (start->time_ms % DAY_MS == 0 || task->ended_ms % DAY_MS == 0)
+        return UNKNOWN;
+    return task->ended_ms - start->time_ms;
+}
+
+static void offer_actual(struct planned_task *task, int64_t actual_ms, enum actual_basis basis)
+{
+    if (actual_ms > 0 && (!is_known(task->actual_ms) || basis < task->actual_basis)) {
+        task->actual_ms = actual_ms;
+        task->actual_basis = basis;
+    }
+}
+
+static void take_task(struct query *query, struct arena *arena, struct planned_task *task)
+{
+    task->place = place_take(query, arena);
+    task->kind = kind_of(query_peek_text(query));
+    task->epic = query_take_text(query, arena);
+    task->parent = query_take_text(query, arena);
+    task->list = query_take_text(query, arena);
+    task->heading = query_take_text(query, arena);
+    task->label = query_take_text(query, arena);
+    task->title = query_take_text(query, arena);
+    task->status = query_take_text(query, arena);
+    task->skip_reason = query_take_text(query, arena);
+    task->caveat = query_take_text(query, arena);
+    task->is_gone = query_take_integer(query) == 1;
+    task->observed_ms = query_take_integer(query);
+    task->size.minutes = query_take_integer(query);
+    task->size.components = query_take_integer(query);
+    task->amended = query_take_integer(query);
+    task->tries = query_take_integer(query);
+    task->tries = larger(task->tries, query_take_integer(query));
+    task->ended_ms = query_take_integer(query);
+    task->actual_ms = task->added_ms = task->removed_ms = task->begun_ms = UNKNOWN;
+    task->progress = progress_in(task, task->status);
+    offer_actual(task, query_take_integer(query), ACTUAL_DURATION);
+    offer_actual(task, elapsed_ms(task), ACTUAL_ELAPSED);
+}
+
+static int load_tasks(struct analysis *analysis, struct plans *plans, struct error *err)
+{
+    struct arena *arena = analysis->arena;
+    struct query query = analysis_query(analysis, tasks_sql);
+
+    while (query_next(&query)) {
+        struct planned_task *task = arena_alloc(arena, sizeof *task);
+
+        take_task(&query, arena, task);
+        *ARRAY_PUSH(arena, &plans->tasks) = task;
+        map_put(arena, &plans->by_key, project_key(arena, task->place.project, task->place.id),
+                task);
+    }
+    return query_close(&query, err);
+}
+
+/* Reads a project and an id. NULL if they name no task. */
+static struct planned_task *take_known_task(struct query *query, struct arena *arena,
+                                            const struct plans *plans)
+{
+    const char *project = query_peek_text(query);
+    const char *id = query_peek_text(query);
+
+    return map_get(&plans->by_key, project_key(arena, project, id));
+}
+
+static int load_attempts(struct analysis *analysis, const struct plans *plans, struct error *err)
+{
+    struct query query = analysis_query(analysis, attempts_sql);
+
+    while (query_next(&query)) {
+        struct planned_task *task = take_known_task(&query, analysis->arena, plans);
+
+        if (!task)
+            continue;
+        task->tries = larger(task->tries, query_take_integer(&query));
+        offer_actual(task, query_take_integer(&query), ACTUAL_ATTEMPTS);
+    }
+    return query_close(&query, err);
+}
+
+static void take_change(struct query *query, struct arena *arena, struct planned_task *task)
+{
+    const bool is_status = text_equal(query_peek_text(query), "status");
+    const char *value = query_take_text(query, arena);
+    const int64_t time_ms = query_take_integer(query);
+
+    if (is_status) {
+        if (shows_work(task, value))
+            task->begun_ms = smaller_known(task->begun_ms, time_ms);
+        if (is_over(progress_in(task, value)))
+            task->ended_ms = known_or(task->ended_ms, time_ms);
+    } else if (!value) {
+        task->removed_ms = time_ms;
+    } else if (is_known(task->removed_ms)) {
+        task->removed_ms = UNKNOWN; /* it came back, or moved to another file */
+    } else if (!is_known(task->added_ms)) {
+        task->added_ms = time_ms;
+        task->added_in = query_take_text(query, arena);
+    }
+}
+
+static int load_changes(struct analysis *analysis, const struct plans *plans, struct error *err)
+{
+    struct query query = analysis_query(analysis, changes_sql);
+
+    while (query_next(&query)) {
+        struct planned_task *task = take_known_task(&query, analysis->arena, plans);
+
+        if (task) {
+            take_change(&query, analysis->arena, task);
+            task->has_history = true;
+        }
+    }
+    return query_close(&query, err);
+}
+
+/* A task whose status never changed in git had it from the first commit that holds it. */
+static void settle(struct planned_task *task)
+{
+    const struct place *place = &task->place;
+
+    task->is_gone = task->is_gone || is_known(task->removed_ms);
+    if (place->clock == CLOCK_DATED && shows_work(task, task->status) && !is_known(task->begun_ms))
+        task->begun_ms = known_or(task->added_ms, place->time_ms);
+}
+
+/* An item or a component is in focus with its story, which it may name by number alone. */
+static void apply_focus(const struct analysis *analysis, const struct plans *plans)
+{
+    struct arena *arena = analysis->arena;
+    struct story_names stories = { 0 };
+
+    for (size_t i = 0; i < plans->tasks.count; i++) {
+        struct planned_task *task = plans->tasks.items[i];
+
+        task->is_in_focus = !analysis->focus || map_get(analysis->focus, task->place.id);
+        if (analysis->focus && task->is_in_focus && task->kind == TASK_WHOLE)
+            story_names_add(arena, &stories, task->place.id, task->epic, task);
+    }
+    for (size_t i = 0; analysis->focus && i < plans->tasks.count; i++) {
+        struct planned_task *task = plans->tasks.items[i];
+
+        if (task->kind != TASK_WHOLE && task->parent && !task->is_in_focus)
+            task->is_in_focus =
+                map_get(analysis->focus, task->parent) ||
+                story_names_find(arena, &stories, task->parent, NAME_IN_FIELD).count > 0;
+    }
+}
+
+int plans_load(struct analysis *analysis, struct plans *plans, struct error *err)
+{
+    if (load_tasks(analysis, plans, err) < 0)
+        return -1;
+    if (plans->tasks.count == 0)
+        return 0;
+    if (load_attempts(analysis, plans, err) < 0 || load_changes(analysis, plans, err) < 0)
+        return -1;
+    for (size_t i = 0; i < plans->tasks.count; i++)
+        settle(plans->tasks.items[i]);
+    apply_focus(analysis, plans);
+    return 0;
+}

@@ -1,0 +1,204 @@
+/* Scope that was added to an epic or a checklist in the middle of its work. */
+#include "analyze/planning/growth.h"
+#include "analyze/planning/planning.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+
+enum {
+    CREEP_PERCENT = 25,
+    FEWEST_CREEPING_STORIES = 2,
+    FEWEST_CREEPING_ITEMS = 10,
+    SHORT_HASH = 7
+};
+
+struct growths {
+    struct growth *items;
+    size_t count;
+    size_t capacity;
+};
+
+static bool is_epic(const struct growth *growth)
+{
+    return growth->group->tasks.items[0]->kind == TASK_WHOLE;
+}
+
+/* A story's own checklist takes up the follow-ups of its review as a matter of course. */
+static bool has_crept(const struct growth *growth)
+{
+    const int64_t net = (int64_t)growth->added.count - growth->dropped;
+
+    if (!is_epic(growth) && growth->group->tasks.items[0]->parent)
+        return false;
+    return net >= (is_epic(growth) ? FEWEST_CREEPING_STORIES : FEWEST_CREEPING_ITEMS) &&
+           net * 100 >= growth->planned * CREEP_PERCENT;
+}
+
+static int most_grown_first(const void *a, const void *b)
+{
+    const struct growth *left = a;
+    const struct growth *right = b;
+    int order = has_crept(right) - has_crept(left);
+
+    if (order == 0)
+        order = compare_integers((int64_t)right->added.count, (int64_t)left->added.count);
+    if (order == 0)
+        order = text_compare_naturally(left->group->name, right->group->name);
+    return order ? order : text_compare(left->group->project, right->group->project);
+}
+
+static const char *count_added(struct arena *arena, const struct growth *growth)
+{
+    return phrase_count(arena, (int64_t)growth->added.count, is_epic(growth) ? "story" : "task");
+}
+
+static void cite_additions(const struct planning *planning, struct finding *finding,
+                           const struct planned_tasks *added)
+{
+    struct arena *arena = planning->arena;
+
+    for (size_t i = 0; i < added->count && i < PLANNING_MOST_EVIDENCE; i++) {
+        const struct planned_task *task = added->items[i];
+        const char *note =
+            arena_printf(arena, "added on %s", timestamp_date(arena, task->added_ms, ZONE_UTC));
+
+        if (task->added_in)
+            note = arena_printf(arena, "%s in commit %.*s", note, SHORT_HASH, task->added_in);
+        planning_cite(planning, finding, task, note);
+    }
+}
+
+static void report(struct planning *planning, const struct growth *growth)
+{
+    struct arena *arena = planning->arena;
+    const struct planned_tasks *added = &growth->added;
+    const char *name = growth->group->name;
+    struct finding *finding = planning_add_finding(planning, "scope-added", name, added);
+    int64_t done = 0;
+
+    for (size_t i = 0; i < added->count; i++)
+        done += added->items[i]->progress == PROGRESS_DONE;
+    finding->severity = has_crept(growth) ? SEVERITY_WARNING : SEVERITY_INFO;
+    finding->title = arena_printf(arena, "%s gained %s after work on it had begun",
+                                  phrase_capitalised(arena, name), count_added(arena, growth));
+    finding->summary =
+        arena_printf(arena, "It began with %s. Later commits added %s; %s %s done.",
+                     phrase_count(arena, growth->planned, is_epic(growth) ? "story" : "task"),
+                     planning_names(planning, added), phrase_of(arena, done, (int64_t)added->count),
+                     done == 1 ? "is" : "are");
+    finding->cost = arena_printf(
+        arena, "That is %s on top of the plan.",
+        phrase_percent(arena, (double)added->count / (double)larger(growth->planned, 1)));
+    finding->cause = "Either the plan missed this work, or new wishes were let in on the way.";
+    finding->fix = "Sort the additions into those two kinds. Look for the first kind in the next "
+                   "plan's review, and keep the second for the next plan.";
+    member_set_integer(finding->data, "planned", growth->planned);
+    cite_additions(planning, finding, added);
+}
+
+static void show(struct planning *planning, const struct growths *growths)
+{
+    struct arena *arena = planning->arena;
+    struct table *table =
+        section_add_table(arena, planning->section, "Plans that changed after work had begun",
+                          "Plan|>At the start|>Added|>Reworded|>Dropped|>Written anew|Additions");
+
+    for (size_t i = 0; i < growths->count; i++) {
+        const struct growth *growth = &growths->items[i];
+        const struct task_group *group = growth->group;
+
+        table_add(arena, table,
+                  analysis_name(planning->analysis, group->project,
+                                phrase_capitalised(arena, group->name)));
+        table_add(arena, table, phrase_number(arena, growth->planned));
+        table_add(arena, table, phrase_number(arena, (int64_t)growth->added.count));
+        table_add(arena, table, phrase_number(arena, growth->reworded));
+        table_add(arena, table, phrase_number(arena, growth->dropped));
+        table_add(arena, table,
+                  growth->regenerations ? phrase_count(arena, growth->regenerations, "time")
+                                        : NULL);
+        table_add(arena, table,
+                  growth->added.count ? planning_names(planning, &growth->added) : NULL);
+    }
+}
+
+static void conclude(struct planning *planning, const struct growths *growths, json_t *metrics)
+{
+    struct arena *arena = planning->arena;
+    struct strings gains = { 0 };
+    struct growth all = { 0 };
+    int64_t added = 0;
+
+    for (size_t i = 0; i < growths->count; i++) {
+        const struct growth *growth = &growths->items[i];
+
+        added += (int64_t)growth->added.count;
+        all.reworded += growth->reworded;
+        all.dropped += growth->dropped;
+        all.regenerations += growth->regenerations;
+        if (growth->added.count > 0)
+            strings_add(
+                arena, &gains,
+                arena_printf(arena, "%s to %s", count_added(arena, growth), growth->group->name));
+    }
+    if (added > 0)
+        planning_conclude(planning, "After work had begun, commits added %s.",
+                          phrase_list(arena, &gains, PLANNING_MOST_NAMED));
+    else if (all.regenerations > 0)
+        planning_conclude(planning, "Nothing was added since the plans were last written anew.");
+    else
+        planning_conclude(planning, "No commit added to the plan after work had begun.");
+    member_set_integer(metrics, "added", added);
+    member_set_integer(metrics, "reworded", all.reworded);
+    member_set_integer(metrics, "dropped", all.dropped);
+    member_set_integer(metrics, "regenerated", all.regenerations);
+}
+
+/* Whether it is spoken of, and git has something to say of it. */
+static bool can_be_judged(const struct task_group *group)
+{
+    bool is_in_focus = false;
+    bool has_history = false;
+    bool is_left = false;
+
+    for (size_t i = 0; i < group->tasks.count; i++) {
+        const struct planned_task *task = group->tasks.items[i];
+
+        is_in_focus = is_in_focus || task->is_in_focus;
+        has_history = has_history || task->has_history;
+        is_left = is_left || !task->is_gone;
+    }
+    return is_in_focus && has_history && is_left;
+}
+
+void planning_judge_scope(struct planning *planning)
+{
+    struct arena *arena = planning->arena;
+    const struct task_groups groups = tasks_group(arena, &planning->plans.tasks);
+    struct growths changed = { 0 };
+    bool is_recorded = false;
+
+    for (size_t i = 0; i < groups.count; i++) {
+        if (!can_be_judged(groups.items[i]))
+            continue;
+        const struct growth growth = growth_of(planning->analysis, groups.items[i]);
+
+        is_recorded = true;
+        if (growth.added.count > 0 || growth.reworded + growth.dropped + growth.regenerations > 0)
+            *ARRAY_PUSH(arena, &changed) = growth;
+    }
+    if (!is_recorded) {
+        member_set_text(planning->metrics, "scope", NULL);
+        strings_add(arena, &planning->unknowns,
+                    "Scope added on the way: that takes two or more committed versions of a task "
+                    "list, a sprint status or a feature file.");
+        return;
+    }
+    ARRAY_SORT(&changed, most_grown_first);
+    conclude(planning, &changed, member_add_object(planning->metrics, "scope"));
+    show(planning, &changed);
+    for (size_t i = 0; i < changed.count && i < PLANNING_MOST_FINDINGS; i++) {
+        if (changed.items[i].added.count > 0)
+            report(planning, &changed.items[i]);
+    }
+}

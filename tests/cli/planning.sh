@@ -1,0 +1,124 @@
+# shellcheck shell=bash
+# The planning analyzer.
+
+# event TYPE ID MEMBERS: the members are in jq's notation.
+event() {
+    jq -nc "{type: \"$1\", id: \"$2\", time: \"2026-03-01T10:00Z\", $3}" >>events.jsonl
+}
+
+# finished ID ESTIMATE TAKEN [MEMBERS]: both in minutes.
+finished() {
+    event task "$1" "status: \"done\", estimate_minutes: $2, duration_ms: ($3 * 60000), ${4:-}"
+}
+
+# diagnosis FILE: "none" without a finding.
+diagnosis() {
+    debrief ingest -q "$1" || return
+    findings 'map("\(.rule) \(.severity)") | join(", ") | if . == "" then "none" else . end' planning
+}
+
+metrics() {
+    debrief analyze --json planning | jq -c ".metrics.planning | $1"
+}
+
+# list DAY LINE...: commits a version of the task list.
+list() {
+    printf '%s\n' '# Tasks' "${@:2}" >TASKS.md
+    commit_at "2026-03-0$1T10:00:00Z" "Day $1"
+}
+
+test_fair_estimates_get_no_finding() {
+    for n in 1 2 3 4 5 6 7 8; do finished "T$n" 60 $((40 + 5 * n)); done
+    event task todo 'kind: "action", status: "skipped", estimate_minutes: 900'
+    same none "$(diagnosis events.jsonl)"
+    same '[8,4,1,0]' "$(metrics '[(.estimates | .measured, .over, .median_ratio), .skipped.tasks]')"
+}
+
+test_a_regular_miss_is_one_warning_and_a_single_one_is_none() {
+    finished T1 60 180
+    same 'estimate-overrun info' "$(diagnosis events.jsonl)"
+    for n in 2 3 4 5 6 7; do finished "T$n" 60 150; done
+    same 'estimates-too-low warning' "$(diagnosis events.jsonl)"
+}
+
+test_the_time_taken_says_where_it_comes_from() {
+    local ended='status: "done", estimate_minutes: 60, end_time: "2026-03-01T11:00Z"'
+    event task tried "$ended"
+    event attempt a1 'task: "tried", end_time: "2026-03-01T10:10Z"'
+    event attempt a2 'task: "tried", end_time: "2026-03-01T10:20Z"'
+    event task timed "$ended"
+    event task dated "$ended, time: \"2026-03-01\""
+    event task ended "$ended, time: null"
+    debrief ingest -q events.jsonl
+    same '[4,5400000,0,1,1]' "$(metrics '.estimates | [.estimated, .actual_ms,
+        (.measured_by | .duration, .attempts, .elapsed)]')"
+}
+
+test_oversized_tasks_are_held_against_the_others() {
+    finished parent 900 900
+    finished parent-F1 60 60 'review_iterations: 1'
+    same none "$(diagnosis events.jsonl)"
+    finished big 300 300 'components: 3, review_iterations: 3'
+    same 'task-not-split info' "$(diagnosis events.jsonl)"
+    for n in 1 2 3 4; do
+        event task "big$n" 'status: "failed", estimate_minutes: 480'
+        finished "small$n" 60 60 'test_attempts: 1'
+    done
+    same 'task-not-split warning' "$(diagnosis events.jsonl)"
+    same '[5,5,5,0]' "$(metrics '.split | [.required, .no | .judged, .troubled]')"
+}
+
+test_a_tick_that_does_not_work_is_a_warning_until_its_comment_goes() {
+    local rest=('- [x] Tax <!-- was broken, fixed now -->' '- [x] Pay <!-- see the wiki -->')
+    printf '%s\n' '# Tasks' "- [x] Cart <!-- doesn't work in Safari -->" "${rest[@]}" >TASKS.md
+    touch -d 2026-03-01 TASKS.md
+    same 'ticked-but-not-working warning' "$(diagnosis TASKS.md)"
+    same '[2]' "$(findings '[.[0].evidence[].line]' planning)"
+    printf '%s\n' '# Tasks' '- [x] Cart' "${rest[0]}" >TASKS.md
+    same none "$(diagnosis TASKS.md)"
+    same '[2,null]' "$(metrics '[.checklists.items, .scope]')"
+}
+
+test_skips_are_gathered_by_reason() {
+    printf '%s\n' '# Tasks' '- [~] DNS <!-- Skipped: Manual -->' '- [~] Mail' \
+        '- [~] TLS <!-- skipped: manual -->' >TASKS.md
+    same 'tasks-skipped info' "$(diagnosis TASKS.md)"
+    same '[["Manual",2],[null,1]]' "$(metrics '.skipped.reasons | map([.reason, .tasks])')"
+}
+
+test_scope_is_what_came_after_the_start_and_is_no_rewording() {
+    list 1 '- [ ] Cart' '- [ ] Tax <!-- id: 2 -->'
+    list 2 '- [ ] Cart' '- [ ] Tax <!-- id: 2 -->' '- [ ] Pay'
+    list 3 '- [x] Cart' '- [ ] Tax <!-- id: 2 -->' '- [ ] Pay'
+    list 4 '- [x] Cart' '- [ ] Sales tax <!-- id: 2 -->' '- [ ] Pay' '- [ ] Refund <!-- id: 9 -->'
+    same 'scope-added info' "$(diagnosis TASKS.md)"
+    same '[["9"],3]' "$(findings '.[0].data | [.tasks, .planned]' planning)"
+    same '[1,1,0,4]' "$(metrics '[(.scope | .added, .reworded, .dropped), .checklists.items]')"
+}
+
+test_a_regenerated_list_has_not_grown() {
+    list 1 '- [x] Cart <!-- id: 1 -->' '- [x] Tax <!-- id: 2 -->'
+    list 2 '- [ ] Mail <!-- id: 1 -->' '- [ ] Push <!-- id: 2 -->' '- [ ] SMS <!-- id: 3 -->'
+    same none "$(diagnosis TASKS.md)"
+    same '[0,1]' "$(metrics '.scope | [.added, .regenerated]')"
+}
+
+test_an_epic_that_grows_by_a_quarter_is_a_warning_and_a_new_epic_is_not() {
+    printf '%s\n' 'development_status:' '  epic-1: in-progress' '  1-1-cart: done' \
+        '  1-2-tax: backlog' >sprint-status.yaml
+    commit_at 2026-03-01T10:00:00Z Start
+    printf '  %s: backlog\n' 1-3-pay 1-4-refund epic-2 2-1-mail 2-2-push >>sprint-status.yaml
+    commit_at 2026-03-02T10:00:00Z Grow
+    same 'scope-added warning' "$(diagnosis sprint-status.yaml)"
+    same 'Epic 1 gained 2 stories after work on it had begun' "$(findings '.[0].title' planning)"
+}
+
+test_a_retrospective_speaks_of_its_own_stories_and_their_items() {
+    finished 4-1-cart 60 90 'epic: "4"'
+    finished 5-1-mail 60 600 'epic: "5"'
+    printf '%s\n' '# Story 4.1: Cart' '- [x] Sum it' '- [~] Ship it' >cart.md
+    printf '%s\n' '# Story 5.1: Mail' '- [x] Send it <!-- does not work -->' >mail.md
+    debrief ingest -q events.jsonl cart.md mail.md
+    same '[1,1.5,2,1,0]' "$(debrief retro 4 --json | jq -c '.metrics.planning |
+        [(.estimates | .measured, .median_ratio), (.checklists | .items, .skipped, .not_working)]')"
+}

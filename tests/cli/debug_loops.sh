@@ -43,7 +43,7 @@ test_a_loop_is_open_until_its_test_passes() {
     debrief ingest --quiet e.jsonl
     exits 0 debrief analyze --fail-on warning
     same '[1,1,1500000,null]' "$(metrics '[.loops, .passed, .lost_ms, .lost_tokens]')"
-    same '17 min in 1 loop' "$(debrief analyze --json | jq -r .metrics.targets.loop_rescue.measured)"
+    same '17 min in 1 loop' "$(debrief analyze --json | jq -r .metrics.targets.rescue.measured)"
 }
 
 test_ordinary_debugging_is_no_loop() {
@@ -116,4 +116,19 @@ test_three_sources_make_one_loop_with_the_tokens_of_its_thread() {
     done >>e.jsonl
     debrief ingest --quiet e.jsonl
     same '[1,240000,4000,"transcripts"]' "$(metrics '[.loops, .lost_ms, .lost_tokens, .longest[0].source]')"
+}
+
+test_a_retrospective_speaks_only_of_its_own_loops() {
+    local i
+    {
+        echo "{\"type\":\"epic\",\"id\":\"1\",\"time\":\"$(at 0)\",\"status\":\"done\"}"
+        echo "{\"type\":\"task\",\"id\":\"1-1\",\"epic\":\"1\",\"time\":\"$(at 0)\",\"status\":\"done\"}"
+        for i in 1 2 3 4 5; do
+            attempt "$i" ours failed E '"task":"1-1"'
+            attempt "$i" theirs failed E '"task":"2-1"'
+        done
+    } >e.jsonl
+    debrief ingest --quiet e.jsonl
+    debrief retro 1 --json >retro.json
+    same '[["ours",1]]' "$(jq -c '.findings | map(select(.rule == "debug-loop") | [.subject, .data.loops])' retro.json)"
 }

@@ -64,6 +64,7 @@ TEST(an_error_that_was_cut_off_has_no_signature)
 
     assert_string_equal(outcome.test, "t/test_a.py::test_b");
     assert_null(outcome.signature);
+    assert_string_equal(test_output_read(arena, "failures:\n    cart::adds\n").test, "cart::adds");
 }
 
 TEST(summaries_give_the_verdict)

@@ -134,7 +134,7 @@ static void score_rescues(struct analysis *analysis, const struct streaks *loops
 
     targets_score(analysis,
                   (struct target){
-                      .key = "loop_rescue",
+                      .key = "rescue",
                       .title = "From a stuck loop to a pass",
                       .goal = arena_printf(arena, "at most %s", phrase_duration(arena, target_ms)),
                       .measured = measured,

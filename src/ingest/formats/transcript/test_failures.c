@@ -118,6 +118,12 @@ static const char *gradle_name(struct arena *arena, const char *line)
                : NULL;
 }
 
+/* Most lines are passed over by their first byte. */
+static bool has_mark(const char *line)
+{
+    return strspn(line, "FE-[\xe2") > 0;
+}
+
 static const char *failed_test(struct arena *arena, const char *line)
 {
     static const char *(*const readers[])(struct arena *, const char *) = {
@@ -126,7 +132,7 @@ static const char *failed_test(struct arena *arena, const char *line)
     };
     const char *name = NULL;
 
-    if (!strchr("FE-t[\xe2", *line) && !text_ends_with(line, " FAILED"))
+    if (!text_ends_with(line, " FAILED") && !has_mark(line))
         return NULL;
     for (size_t i = 0; i < COUNT_OF(readers) && !name; i++)
         name = readers[i](arena, line);
@@ -138,8 +144,12 @@ const char *failures_first_test(struct arena *arena, const struct strings *lines
     const char *first = NULL;
 
     for (size_t i = 0; i < lines->count; i++) {
-        const char *name = failed_test(arena, lines->items[i]);
+        const char *line = lines->items[i];
+        const char *name = failed_test(arena, line);
 
+        /* cargo ends with a sorted list, which may be all that tail leaves. */
+        if (i > 0 && text_equal(lines->items[i - 1], "failures:") && !strchr(line, ' '))
+            name = line;
         if (name && (!first || strcmp(name, first) < 0))
             first = name;
     }
@@ -210,12 +220,14 @@ static const char *go_error(const struct strings *lines, size_t verdict)
 /* The error in the part that a line heads, which ends where another failure is named. */
 static const char *error_below(struct arena *arena, const struct strings *lines, size_t heading)
 {
-    if (after(lines->items[heading], "--- FAIL"))
+    const bool is_jest = text_starts_with(lines->items[heading], "● ");
+
+    if (text_starts_with(lines->items[heading], "--- FAIL"))
         return go_error(lines, heading);
     for (size_t i = heading + 1; i < lines->count && !failed_test(arena, lines->items[i]); i++) {
         const char *line = lines->items[i];
 
-        if (after(lines->items[heading], "● ") || error_type(arena, line))
+        if (is_jest || error_type(arena, line))
             return line;
         if (after(line, "thread '") && strstr(line, " panicked at "))
             return text_ends_with(line, ":") && i + 1 < lines->count ? lines->items[i + 1] : line;
@@ -231,7 +243,7 @@ static const char *error_of(struct arena *arena, const struct strings *lines, co
         return pytest_error(arena, lines, test);
     for (size_t i = 0; i < lines->count && !error; i++) {
         if (text_equal(failed_test(arena, lines->items[i]), test))
-            error = error_below(arena, lines, i);
+            error = arena_strdup(arena, error_below(arena, lines, i));
     }
     return error;
 }

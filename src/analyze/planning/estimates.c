@@ -108,7 +108,9 @@ static struct finding *add_finding(struct planning *planning, const char *rule,
     finding->caveat = describe_bases(arena, &accuracy);
     member_set_real(finding->data, "median_ratio", (double)accuracy.median_percent / 100);
     for (size_t i = 0; i < tasks->count && i < PLANNING_MOST_EVIDENCE; i++) {
-        const struct planned_task *task = tasks->items[i];
+        /* The tasks are sorted by overrun, and the evidence starts with the widest miss. */
+        const size_t index = accuracy.median_percent < 100 ? tasks->count - 1 - i : i;
+        const struct planned_task *task = tasks->items[index];
 
         planning_cite(planning, finding, task,
                       arena_printf(arena, "estimated at %s, took %s",
@@ -127,8 +129,9 @@ static void report_bias(struct planning *planning, const struct planned_tasks *t
     struct finding *finding =
         add_finding(planning, is_low ? "estimates-too-low" : "estimates-too-high", tasks);
 
-    finding->title = arena_printf(arena, "Estimates are too %s: the median task takes %s its own",
-                                  is_low ? "low" : "high", factor);
+    finding->title =
+        arena_printf(arena, "Estimates are too %s: the median task takes %s its estimate",
+                     is_low ? "low" : "high", factor);
     finding->cause = is_low ? "The miss is too regular for chance: the estimates leave out work "
                               "that most tasks need, such as tests and review."
                             : "The estimates may be in a person's hours, not an agent's.";

@@ -2,6 +2,7 @@
 
 #include "analyze/analyzers.h"
 #include "analyze/overview.h"
+#include "analyze/standing.h"
 #include "base/member.h"
 #include "base/text.h"
 
@@ -55,6 +56,7 @@ static int run_all(struct analysis *analysis, const struct strings *names, struc
     targets_publish(analysis);
     results->title = "Workflow debrief";
     results->scope = overview_scope(analysis);
+    standing_apply_acceptances(results, analysis->settings);
     results_rank_findings(results);
     overview_add_verdict(results);
     figures_publish(&analysis->figures, analysis->settings, results);

@@ -80,6 +80,10 @@ void overview_add_verdict(struct results *results)
 
         results->verdict = arena_printf(arena, "%s %s.", opening, as_clause(arena, top->title));
         results->verdict_tone = top->severity == SEVERITY_ERROR ? TONE_BAD : TONE_WARNING;
+    } else if (top && top->severity > SEVERITY_INFO && top->accepted_reason) {
+        results->verdict =
+            arena_printf(arena, "Nothing needs attention beyond what is accepted: %s.",
+                         as_clause(arena, top->title));
     } else if (top && top->severity > SEVERITY_INFO) {
         results->verdict = arena_printf(arena, "Nothing needs attention now, but earlier %s.",
                                         as_clause(arena, top->title));

@@ -5,6 +5,7 @@
 #include "base/member.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 #define SETTING(member) offsetof(struct settings, member)
 
@@ -176,6 +177,39 @@ static int read_limit_bindings(struct config *config, const struct config_key *k
     return 0;
 }
 
+static int read_acceptance(struct config *config, const struct config_key *key, json_t *item)
+{
+    const char *names[] = { "id", "rule", "subject", "reason", "until" };
+    struct arena *arena = config->arena;
+    const int64_t last_day_ms = member_time(item, "until", ZONE_LOCAL);
+
+    if (check_members(config, item, &(struct strings){ names, COUNT_OF(names) }) < 0)
+        return -1;
+    if ((!member_text(item, "id") && !member_text(item, "rule")) || !member_text(item, "reason"))
+        return reject(config, key->path, item,
+                      "a list of findings, each with an 'id' or a 'rule', a 'reason' and 'until'");
+    if (!is_known(last_day_ms))
+        return reject(config, "until", member(item, "until") ? member(item, "until") : item,
+                      "given as a date, such as 2026-06-30");
+    *ARRAY_PUSH(arena, &config->settings->acceptances) = (struct acceptance){
+        .id = arena_strdup(arena, member_text(item, "id")),
+        .rule = arena_strdup(arena, member_text(item, "rule")),
+        .subject = arena_strdup(arena, member_text(item, "subject")),
+        .reason = arena_strdup(arena, member_text(item, "reason")),
+        .until_ms = timestamp_next_midnight(last_day_ms),
+    };
+    return 0;
+}
+
+static int read_acceptances(struct config *config, const struct config_key *key, json_t *value)
+{
+    int result = json_is_array(value) ? 0 : read_acceptance(config, key, value);
+
+    for (size_t i = 0; result == 0 && i < json_array_size(value); i++)
+        result = read_acceptance(config, key, json_array_get(value, i));
+    return result;
+}
+
 static int add_path_rule(struct config *config, const struct config_key *key, const json_t *where,
                          const char *source, const char *result)
 {
@@ -289,6 +323,8 @@ const struct config_key config_keys[] = {
     { "format", read_option, OPTION_FORMAT },
     { "since", read_option, OPTION_SINCE },
     { "fail_on", read_option, OPTION_FAIL_ON },
+    { "new_only", read_option, OPTION_NEW_ONLY },
+    { "accepted", read_acceptances },
     { "strict", read_option, OPTION_STRICT },
     { "threads", read_option, OPTION_THREADS },
     { "reviews.max_rounds", read_positive, SETTING(workflow.max_review_rounds) },

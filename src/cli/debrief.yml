@@ -22,7 +22,13 @@
 ## For CI: exit with 1 on an open finding of this level or worse (info, warning, error), and
 ## with 3 if any file or line could not be imported.
 # fail_on: error
+# new_only: false
 # strict: false
+
+## Findings that you have decided to live with, by `id`, or by `rule` and perhaps `subject`. They
+## stay in the report, but fail no build and send no digest until the day has passed.
+# accepted:
+#   - {rule: context-instructions-large, reason: the route list moves out in May, until: 2026-05-31}
 
 ## Your workflow's own limits, against which its history is judged.
 # reviews:

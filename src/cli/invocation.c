@@ -139,6 +139,8 @@ static int settle_fail_level(struct invocation *invocation, struct error *err)
     static const char *const off[] = { "never", "none", NULL };
     const struct option_value *value = given(invocation, OPTION_FAIL_ON);
 
+    if (settle_switch(given(invocation, OPTION_NEW_ONLY), &invocation->fails_on_new_only, err) < 0)
+        return -1;
     if (!value->text || text_is_one_of(value->text, off))
         return 0;
     for (enum severity level = SEVERITY_INFO; level <= SEVERITY_ERROR; level++) {

@@ -26,6 +26,7 @@ struct invocation {
     bool is_strict;
     bool has_fail_level;
     enum severity fail_level;
+    bool fails_on_new_only;
 
     sqlite3 *db;
     enum exit_code exit_code; /* for a command that got to its end */

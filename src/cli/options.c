@@ -37,6 +37,8 @@ const struct option options[OPTION_COUNT] = {
                           "ask whether the review may be overridden for this reason" },
     [OPTION_FAIL_ON] = { "fail-on", "LEVEL", GROUP_FINDINGS,
                          "exit with 1 on an open info, warning or error, or worse" },
+    [OPTION_NEW_ONLY] = { "new-only", NULL, GROUP_FINDINGS,
+                          "fail only on what is new or worse since the last run" },
     [OPTION_JSON] = { "json", NULL, GROUP_GENERAL, "print JSON" },
     [OPTION_QUIET] = { "quiet", NULL, GROUP_GENERAL, "print only errors and what was asked for" },
     [OPTION_HELP] = { "help", NULL, GROUP_GENERAL, "show this help" },

@@ -1,10 +1,40 @@
 /* The commands that analyze: run, analyze, report and retro. */
 #include "analyze/analyze.h"
+#include "analyze/standing.h"
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/importing.h"
 #include "cli/terminal.h"
 #include "ingest/retrospectives.h"
+
+static const struct strings all_analyzers = { 0 };
+
+static void apply_gate(struct invocation *invocation, const struct results *results)
+{
+    for (size_t i = 0; i < results->findings.count && invocation->has_fail_level; i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        if (finding->severity >= invocation->fail_level && finding_alerts(finding, BUILD_ALPHA) &&
+            (finding->is_new || !invocation->fails_on_new_only))
+            invocation_worsen(invocation, EXIT_FINDINGS);
+    }
+}
+
+/* The report stands even if this cannot be noted, as in a database that is read-only. */
+static void remember(struct invocation *invocation, const struct results *results,
+                     const struct strings *analyzers, bool is_run)
+{
+    const struct settings *settings = &invocation->settings;
+    const struct standing_update update = { analyzers,
+                                            settings->narrows_to_project ? settings->project : NULL,
+                                            is_run || invocation->fails_on_new_only };
+    struct error err;
+
+    /* A look into the past says nothing of how the findings stand now. */
+    if (!is_known(settings->until_ms) &&
+        standing_record(invocation->db, results, &update, &err) < 0)
+        terminal_say("warning: %s", err.message);
+}
 
 static void print_results(struct invocation *invocation, const struct results *results,
                           bool is_brief)
@@ -15,8 +45,7 @@ static void print_results(struct invocation *invocation, const struct results *r
         report_print_json(stdout, results);
     else if (!invocation->is_quiet || !is_brief)
         report_print_text(stdout, results, &style);
-    if (invocation->has_fail_level && results_count_open(results, invocation->fail_level) > 0)
-        invocation_worsen(invocation, EXIT_FINDINGS);
+    apply_gate(invocation, results);
 }
 
 static int publish(struct invocation *invocation, struct results *results, const char *folder,
@@ -39,14 +68,30 @@ static int publish(struct invocation *invocation, struct results *results, const
     return 0;
 }
 
-static int write_report(struct invocation *invocation, struct error *err)
+static int diagnose(struct invocation *invocation, const struct strings *analyzers,
+                    struct results *results, bool is_seen, struct error *err)
+{
+    if (analyze(invocation->db, &invocation->settings, analyzers, results, err) < 0)
+        return -1;
+    return standing_recall(invocation->db, results, is_seen, err);
+}
+
+static int publish_report(struct invocation *invocation, struct results *results, bool is_run,
+                          struct error *err)
+{
+    if (publish(invocation, results, invocation->settings.out_path, err) < 0)
+        return -1;
+    remember(invocation, results, &all_analyzers, is_run);
+    return 0;
+}
+
+static int write_report(struct invocation *invocation, bool is_run, struct error *err)
 {
     struct results *results = results_new(invocation->settings.now_ms);
-    int result =
-        analyze(invocation->db, &invocation->settings, &(struct strings){ 0 }, results, err);
+    int result = diagnose(invocation, &all_analyzers, results, true, err);
 
     if (result == 0)
-        result = publish(invocation, results, invocation->settings.out_path, err);
+        result = publish_report(invocation, results, is_run, err);
     results_free(results);
     return result;
 }
@@ -56,12 +101,11 @@ static int report_without_facts(struct invocation *invocation, const struct inge
                                 struct error *err)
 {
     struct results *results = results_new(invocation->settings.now_ms);
-    int result =
-        analyze(invocation->db, &invocation->settings, &(struct strings){ 0 }, results, err);
+    int result = diagnose(invocation, &all_analyzers, results, true, err);
 
     importing_advise(invocation, summary);
     if (result == 0 && results->sections.count > 0) {
-        result = publish(invocation, results, invocation->settings.out_path, err);
+        result = publish_report(invocation, results, true, err);
     } else if (result == 0 && invocation->wants_json) {
         results->verdict = "Nothing has been imported.";
         report_print_json(stdout, results);
@@ -85,7 +129,7 @@ int command_run(struct invocation *invocation, struct error *err)
     if (settings->narrows_to_project && !strings_contain(&projects, settings->project))
         settings->narrows_to_project = false;
     if (result == 0)
-        result = projects.count ? write_report(invocation, err)
+        result = projects.count ? write_report(invocation, true, err)
                                 : report_without_facts(invocation, &summary, err);
     arena_free(&summary.arena);
     return result;
@@ -93,8 +137,9 @@ int command_run(struct invocation *invocation, struct error *err)
 
 int command_report(struct invocation *invocation, struct error *err)
 {
-    return invocation_open_database(invocation, false, err) < 0 ? -1
-                                                                : write_report(invocation, err);
+    if (invocation_open_database(invocation, false, err) < 0)
+        return -1;
+    return write_report(invocation, false, err);
 }
 
 int command_analyze(struct invocation *invocation, struct error *err)
@@ -103,11 +148,12 @@ int command_analyze(struct invocation *invocation, struct error *err)
         invocation_open_database(invocation, false, err) < 0)
         return -1;
     struct results *results = results_new(invocation->settings.now_ms);
-    const int result =
-        analyze(invocation->db, &invocation->settings, &invocation->operands, results, err);
+    const int result = diagnose(invocation, &invocation->operands, results, false, err);
 
     if (result == 0)
         print_results(invocation, results, false);
+    if (result == 0 && invocation->fails_on_new_only)
+        remember(invocation, results, &invocation->operands, false);
     results_free(results);
     return result;
 }
@@ -135,6 +181,8 @@ int command_retro(struct invocation *invocation, struct error *err)
 
     if (result == 0)
         result = analyze_retro(invocation->db, &invocation->settings, &request, results, err);
+    if (result == 0)
+        result = standing_recall(invocation->db, results, false, err);
     if (result == 0) {
         const char *name = arena_printf(arena, "retro-%s", path_slug(arena, request.epic));
 

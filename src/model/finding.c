@@ -27,9 +27,19 @@ void finding_add_evidence(struct arena *arena, struct finding *finding, const ch
     *ARRAY_PUSH(arena, &finding->evidence) = (struct evidence){ file, line, note };
 }
 
+bool finding_is_pending(const struct finding *finding)
+{
+    return !finding->is_resolved && !finding->accepted_reason;
+}
+
 bool finding_needs_action(const struct finding *finding)
 {
-    return finding->severity > SEVERITY_INFO && !finding->is_resolved;
+    return finding->severity > SEVERITY_INFO && finding_is_pending(finding);
+}
+
+bool finding_alerts(const struct finding *finding, double alpha)
+{
+    return finding_is_pending(finding) && finding->p <= alpha;
 }
 
 int finding_compare(const struct finding *a, const struct finding *b)

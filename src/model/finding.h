@@ -12,6 +12,10 @@ enum severity {
     SEVERITY_ERROR
 };
 
+/* Tests that are repeated every night or on every push need stricter levels than one reading. */
+#define ALERT_ALPHA 0.001
+#define BUILD_ALPHA 0.0002
+
 struct evidence {
     const char *file;
     int64_t line;     /* may be UNKNOWN */
@@ -29,6 +33,13 @@ struct finding {
     bool is_suspected;
     bool is_resolved;
     double weight; /* ranks it among findings of its severity and status; larger comes first */
+    double p;      /* of the test that it rests on; 0 if it follows from a plain rule */
+
+    const char *accepted_reason; /* NULL unless the config accepts it, like the next */
+    const char *accepted_until;  /* a date */
+    const char *first_seen;      /* a date, like the next; NULL if no report has had it */
+    const char *last_seen;
+    bool is_new; /* it can fail a build, and in the last run it could not or was less severe */
 
     const char *title;
     const char *summary; /* what happened */
@@ -51,7 +62,13 @@ void finding_add_evidence(struct arena *arena, struct finding *finding, const ch
 /* Most important first: open errors and warnings, then resolved ones, then information. */
 int finding_compare(const struct finding *a, const struct finding *b);
 
-/* Whether it is an open warning or error. */
+/* Whether it is neither resolved nor accepted. */
+bool finding_is_pending(const struct finding *finding);
+
+/* Whether it is a pending warning or error. */
 bool finding_needs_action(const struct finding *finding);
+
+/* Whether it is pending, and certain enough for the level: ALERT_ALPHA or BUILD_ALPHA. */
+bool finding_alerts(const struct finding *finding, double alpha);
 
 #endif

@@ -63,7 +63,7 @@ size_t results_count_open(const struct results *results, enum severity severity)
     for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
 
-        count += !finding->is_resolved && finding->severity >= severity;
+        count += finding_is_pending(finding) && finding->severity >= severity;
     }
     return count;
 }

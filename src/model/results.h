@@ -70,7 +70,7 @@ struct finding *results_add_finding(struct results *results, const char *rule, c
                                     const char *key);
 void results_rank_findings(struct results *results);
 
-/* The number of open findings at or above the severity. */
+/* The number of findings at or above the severity that are neither resolved nor accepted. */
 size_t results_count_open(const struct results *results, enum severity severity);
 
 #endif

@@ -140,6 +140,15 @@ struct selection_settings {
     double budget;
 };
 
+/* Findings that the team has decided to live with. Each of the first three may be NULL, for any. */
+struct acceptance {
+    const char *id;
+    const char *rule;
+    const char *subject;
+    const char *reason;
+    int64_t until_ms; /* exclusive */
+};
+
 struct settings {
     const char *top;         /* the repository's top, else the current folder; absolute */
     const char *repo_top;    /* the same, or NULL outside a repository */
@@ -172,6 +181,8 @@ struct settings {
     const char *check_subject; /* the word after a check's name, or NULL */
     const char *justification; /* for overriding a review, or NULL */
     bool wants_recommended;    /* tests by their ranking, not by the rule */
+
+    ARRAY(struct acceptance) acceptances;
 
     ARRAY(struct price) prices; /* the config's, which beat the built-in ones */
     const char *prices_date;    /* of those; may be NULL */

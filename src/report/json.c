@@ -1,4 +1,4 @@
-/* findings.json: the results for programs. It holds no time, so it changes only with the data. */
+/* findings.json: the results for programs. */
 #include "base/member.h"
 #include "report/format.h"
 #include "report/report.h"
@@ -24,6 +24,18 @@ static void add_evidence(json_t *list, const struct evidence *evidence)
     member_set_text(object, "note", evidence->note);
 }
 
+static void add_acceptance(json_t *object, const struct finding *finding)
+{
+    if (!finding->accepted_reason) {
+        json_object_set_new(object, "accepted", json_null());
+        return;
+    }
+    json_t *accepted = member_add_object(object, "accepted");
+
+    member_set_text(accepted, "reason", finding->accepted_reason);
+    member_set_text(accepted, "until", finding->accepted_until);
+}
+
 static void add_finding(struct arena *arena, json_t *list, const struct finding *finding)
 {
     json_t *object = array_add_object(list);
@@ -47,6 +59,9 @@ static void add_finding(struct arena *arena, json_t *list, const struct finding 
     member_set_text(object, "fix", fix_with_snippet(arena, finding));
     member_set_text(object, "snippet", finding->snippet);
     member_set_text(object, "caveat", finding->caveat);
+    member_set_text(object, "first_seen", finding->first_seen);
+    member_set_text(object, "last_seen", finding->last_seen);
+    add_acceptance(object, finding);
     json_object_set(object, "data", finding->data);
 }
 

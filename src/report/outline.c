@@ -148,9 +148,26 @@ const char *outline_byline(struct arena *arena, const struct results *results)
 
 const char *outline_standing(struct arena *arena, const struct finding *finding)
 {
-    return arena_printf(arena, "%s%s%s", severity_name(finding->severity),
+    return arena_printf(arena, "%s%s%s%s", severity_name(finding->severity),
                         finding->is_suspected ? ", suspected" : "",
-                        finding->is_resolved ? ", resolved" : "");
+                        finding->is_resolved ? ", resolved" : "",
+                        finding->accepted_reason ? ", accepted" : "");
+}
+
+const char *outline_small_print(struct arena *arena, const struct finding *finding)
+{
+    struct strings sentences = { 0 };
+
+    if (finding->accepted_reason)
+        strings_add(arena, &sentences,
+                    arena_printf(arena, "Accepted until %s: “%s”.", finding->accepted_until,
+                                 finding->accepted_reason));
+    if (finding->caveat)
+        strings_add(arena, &sentences, finding->caveat);
+    if (!text_equal(finding->first_seen, finding->last_seen))
+        strings_add(arena, &sentences,
+                    arena_printf(arena, "First reported on %s.", finding->first_seen));
+    return sentences.count ? strings_join(arena, &sentences, " ") : NULL;
 }
 
 const char *outline_place(struct arena *arena, const struct evidence *evidence)

@@ -190,7 +190,7 @@ static void print_full_finding(struct printer *printer, const struct finding *fi
                   arena_printf(printer->arena, "and %zu more, which --json lists",
                                finding->evidence.count - MOST_PLACES));
 
-    print_row(printer, "Caveat", finding->caveat);
+    print_row(printer, "Note", outline_small_print(printer->arena, finding));
 }
 
 static void print_top_findings(struct printer *printer, const struct results *results)

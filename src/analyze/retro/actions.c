@@ -33,7 +33,7 @@ static bool came_back(const struct retro *retro, const char *rule)
 
 static bool is_actionable(const struct finding *finding)
 {
-    return !finding->is_resolved && finding->fix;
+    return finding_is_pending(finding) && finding->fix;
 }
 
 static const char *explain(const struct retro *retro, const struct finding *finding)

@@ -2,6 +2,7 @@
 #include "analyze/analyzers.h"
 #include "analyze/retro/retro.h"
 #include "analyze/reviews/reviews.h"
+#include "analyze/standing.h"
 #include "base/member.h"
 #include "base/phrase.h"
 
@@ -76,6 +77,7 @@ int retro_examine(struct analysis *analysis, const struct epics *all, const stru
             result = analyzers[i].run(analysis, err);
     }
     analysis->focus = NULL;
+    standing_apply_acceptances(analysis->results, analysis->settings);
     results_rank_findings(analysis->results);
     return result;
 }

@@ -22,6 +22,8 @@ static void add_badges(struct buf *out, const struct finding *finding)
         markup_element(out, "span", "badge suspected", "suspected");
     if (finding->is_resolved)
         markup_element(out, "span", "badge good", "resolved");
+    if (finding->accepted_reason)
+        markup_element(out, "span", "badge suspected", "accepted");
     markup_close(out, "span");
 }
 
@@ -106,7 +108,7 @@ static void add_diagnosis(struct buf *out, const struct report *report,
     add_fix(out, report->arena, finding);
     add_evidence(out, report->arena, finding);
     markup_close(out, "dl");
-    markup_element(out, "p", "small", finding->caveat);
+    markup_element(out, "p", "small", outline_small_print(report->arena, finding));
 }
 
 static void add_finding(struct buf *out, const struct report *report, size_t rank)

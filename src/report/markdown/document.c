@@ -162,7 +162,7 @@ static void add_diagnosis(const struct writer *writer, const struct finding *fin
     if (snippet.count > 0)
         markdown_add_block(writer->out, writer->arena, &snippet);
     add_evidence(writer, finding);
-    add_block(writer, "<sub>", finding->caveat, "</sub>");
+    add_block(writer, "<sub>", outline_small_print(writer->arena, finding), "</sub>");
 }
 
 static void add_findings(const struct writer *writer, const struct results *results)

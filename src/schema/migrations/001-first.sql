@@ -49,3 +49,13 @@ CREATE TABLE test_lists (
     run INTEGER PRIMARY KEY, -- `hash` in test_run_facts
     results TEXT NOT NULL
 );
+
+-- Each finding that a report has had. Like `files`, it belongs to this database and is not exported.
+CREATE TABLE sightings (
+    id TEXT PRIMARY KEY,
+    analyzer TEXT NOT NULL,
+    project TEXT,
+    first_seen_ms INTEGER NOT NULL,
+    last_seen_ms INTEGER NOT NULL,
+    gate_severity INTEGER -- at which it could fail a build in the last run: 0 info to 2 error
+) WITHOUT ROWID;

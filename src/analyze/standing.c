@@ -1,0 +1,132 @@
+#include "analyze/standing.h"
+
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "schema/sightings.h"
+
+static bool is_any_or(const char *wanted, const char *actual)
+{
+    return !wanted || text_equal(wanted, actual);
+}
+
+/* Of several that name it, the one that lasts longest. */
+static const struct acceptance *acceptance_of(const struct settings *settings,
+                                              const struct finding *finding)
+{
+    const struct acceptance *found = NULL;
+
+    for (size_t i = 0; i < settings->acceptances.count; i++) {
+        const struct acceptance *acceptance = &settings->acceptances.items[i];
+
+        if (is_any_or(acceptance->id, finding->id) && is_any_or(acceptance->rule, finding->rule) &&
+            is_any_or(acceptance->subject, finding->subject) &&
+            (!found || acceptance->until_ms > found->until_ms))
+            found = acceptance;
+    }
+    return found;
+}
+
+void standing_apply_acceptances(struct results *results, const struct settings *settings)
+{
+    struct arena *arena = &results->arena;
+
+    for (size_t i = 0; i < results->findings.count; i++) {
+        struct finding *finding = results->findings.items[i];
+        const struct acceptance *acceptance = acceptance_of(settings, finding);
+
+        if (!acceptance || finding->is_resolved)
+            continue;
+        const char *last_day = timestamp_date(arena, acceptance->until_ms - 1, ZONE_LOCAL);
+
+        if (settings->now_ms < acceptance->until_ms) {
+            finding->accepted_reason = acceptance->reason;
+            finding->accepted_until = last_day;
+        } else {
+            finding->caveat = text_trim(
+                arena, arena_printf(arena, "%s It was accepted until %s, which has passed.",
+                                    text_or(finding->caveat, ""), last_day));
+        }
+    }
+}
+
+static int64_t gate_severity(const struct finding *finding)
+{
+    return finding_alerts(finding, BUILD_ALPHA) ? (int64_t)finding->severity : UNKNOWN;
+}
+
+int standing_recall(sqlite3 *db, struct results *results, bool is_seen, struct error *err)
+{
+    struct arena *arena = &results->arena;
+    const int64_t now_ms = is_seen ? results->time_ms : UNKNOWN;
+    const struct sighting never = { .first_seen_ms = UNKNOWN,
+                                    .last_seen_ms = UNKNOWN,
+                                    .gate_severity = UNKNOWN };
+    struct sightings sightings = { 0 };
+
+    if (sightings_load(db, arena, &sightings, err) < 0)
+        return error_wrap(err, "cannot read the earlier findings");
+    for (size_t i = 0; i < results->findings.count; i++) {
+        struct finding *finding = results->findings.items[i];
+        const struct sighting *stored = map_get(&sightings.by_id, finding->id);
+        const struct sighting *before = stored ? stored : &never;
+
+        finding->is_new = gate_severity(finding) > before->gate_severity;
+        if (!stored && !is_seen)
+            continue;
+        finding->first_seen =
+            timestamp_date(arena, smaller_known(before->first_seen_ms, now_ms), ZONE_LOCAL);
+        finding->last_seen =
+            timestamp_date(arena, larger(before->last_seen_ms, now_ms), ZONE_LOCAL);
+    }
+    return 0;
+}
+
+/* What was looked for and is gone counts as new if it comes back. */
+static void clear_baseline(const struct sightings *sightings, const struct standing_update *update)
+{
+    for (size_t i = 0; i < sightings->all.count; i++) {
+        struct sighting *sighting = sightings->all.items[i];
+
+        if (is_any_or(update->project, sighting->project) &&
+            (update->analyzers->count == 0 ||
+             strings_contain(update->analyzers, sighting->analyzer)))
+            sighting->gate_severity = UNKNOWN;
+    }
+}
+
+static struct sighting *sighting_of(struct arena *arena, struct sightings *sightings,
+                                    const struct finding *finding, int64_t now_ms)
+{
+    struct sighting *sighting = map_get(&sightings->by_id, finding->id);
+
+    if (!sighting) {
+        sighting = arena_alloc(arena, sizeof *sighting);
+        *sighting = (struct sighting){ finding->id, finding->analyzer, finding->project,
+                                       .gate_severity = UNKNOWN };
+        *ARRAY_PUSH(arena, &sightings->all) = sighting;
+    }
+    sighting->first_seen_ms = sighting->last_seen_ms = now_ms;
+    return sighting;
+}
+
+int standing_record(sqlite3 *db, const struct results *results,
+                    const struct standing_update *update, struct error *err)
+{
+    struct arena arena = { 0 };
+    struct sightings sightings = { 0 };
+    int result = sightings_load(db, &arena, &sightings, err);
+
+    if (update->moves_baseline)
+        clear_baseline(&sightings, update);
+    for (size_t i = 0; i < results->findings.count; i++) {
+        const struct finding *finding = results->findings.items[i];
+        struct sighting *sighting = sighting_of(&arena, &sightings, finding, results->time_ms);
+
+        if (update->moves_baseline)
+            sighting->gate_severity = gate_severity(finding);
+    }
+    if (result == 0)
+        result = sightings_save(db, &sightings, err);
+    arena_free(&arena);
+    return result < 0 ? error_wrap(err, "cannot remember the findings") : 0;
+}

@@ -1,0 +1,28 @@
+/* How findings stand over time: accepted by the team, first and last seen, new since the last run.
+ */
+#ifndef ANALYZE_STANDING_H
+#define ANALYZE_STANDING_H
+
+#include <sqlite3.h>
+
+#include "base/error.h"
+#include "model/results.h"
+#include "model/settings.h"
+
+/* Marks the findings that the config accepts, and notes on others that their time is up. */
+void standing_apply_acceptances(struct results *results, const struct settings *settings);
+
+/* Fills in when each finding was seen, and whether it is new. With `is_seen` that includes now. */
+int standing_recall(sqlite3 *db, struct results *results, bool is_seen, struct error *err);
+
+struct standing_update {
+    const struct strings *analyzers; /* those that ran; empty for all */
+    const char *project;             /* the only one that was looked at, or NULL */
+    bool moves_baseline;             /* against which the next run's findings are new */
+};
+
+/* Stores that the findings were seen now. */
+int standing_record(sqlite3 *db, const struct results *results,
+                    const struct standing_update *update, struct error *err);
+
+#endif

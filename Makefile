@@ -19,7 +19,14 @@ EMBEDDED_FILES := $(sort $(shell find src -name '*.sql' -o -name '*.css' -o -nam
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 BENCH_SOURCES := $(filter-out tests/bench/changes.c,$(sort $(wildcard tests/bench/*.c)))
 C_FILES := $(sort $(shell find src tests tools -name '*.[ch]'))
-SCRIPTS := .ci/run $(sort $(shell find scripts samples tests -name '*.sh'))
+# A hook has no suffix, so a script is also known by its first line.
+SCRIPTS = $(sort $(shell find scripts samples tests $(wildcard packaging) -name '*.sh') \
+	$(shell grep -rlE '^.!/.*[/ ](ba)?sh$$' .ci $(wildcard packaging)))
+WORKFLOWS := $(wildcard packaging/ci/*github*.yml)
+
+# Last on PATH, so that the programs that come along with a tool hide none of the system's.
+TOOLS := $(CURDIR)/build/tools
+export PATH := $(PATH):$(TOOLS)/bin
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
@@ -81,6 +88,7 @@ demo:
 
 test:
 	@scripts/packages.sh build demo test
+	@scripts/tools.sh '$(TOOLS)' actionlint duckdb
 	@$(MAKE) --no-print-directory -s run-tests
 
 run-tests: $(BUILD)/debrief $(BUILD)/describe $(UNIT_TESTS)
@@ -115,6 +123,10 @@ lint: $(EMBEDDED)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I FILE clang-tidy --quiet FILE -- $(PREPROCESS)
 	shellcheck --external-sources $(SCRIPTS)
+ifneq ($(WORKFLOWS),)
+	@scripts/tools.sh '$(TOOLS)' actionlint
+	if command -v actionlint >/dev/null; then actionlint $(WORKFLOWS); fi
+endif
 
 format:
 	clang-format -i $(C_FILES)

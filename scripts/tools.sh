@@ -1,0 +1,36 @@
+#!/bin/sh
+# Usage: tools.sh FOLDER PROGRAM...
+# Puts the programs that Debian does not package, and that are not on PATH, into FOLDER/bin. They
+# come from conda-forge, through micromamba. Without it, or with INSTALL_DEPS=0, it only names them.
+set -eu
+
+folder=$1
+shift
+
+package_of() {
+    case $1 in
+    duckdb) echo duckdb-cli ;;
+    *) echo "$1" ;;
+    esac
+}
+
+missing=
+packages=
+for program; do
+    if ! command -v "$program" >/dev/null && [ ! -x "$folder/bin/$program" ]; then
+        missing="$missing $program"
+        packages="$packages $(package_of "$program")"
+    fi
+done
+[ -n "$missing" ] || exit 0
+
+if [ "${INSTALL_DEPS:-1}" = 0 ] || ! command -v micromamba >/dev/null; then
+    echo "Not on PATH, so the checks that need them are skipped:$missing" >&2
+    exit 0
+fi
+
+action=create
+[ ! -d "$folder/conda-meta" ] || action=install
+echo "Installing into $folder with micromamba (INSTALL_DEPS=0 turns this off):$packages" >&2
+# shellcheck disable=SC2086 # one word per package
+micromamba "$action" -q -y -p "$folder" -c conda-forge $packages >&2

@@ -14,6 +14,7 @@ static const char *const usual_places[] = {
     ".ai_workflow/",
     ".guardkit/",
     ".clavain/",
+    "docs/research/flux-drive/",
     "docs/sprint-artifacts/",
     "_bmad-output/",
     "sprint-status.yaml",

@@ -1,10 +1,28 @@
 /* The analyzers, run on one epic. */
 #include "analyze/analyzers.h"
+#include "analyze/epics/findings.h"
 #include "analyze/retro/retro.h"
 #include "analyze/reviews/reviews.h"
 #include "analyze/standing.h"
 #include "base/member.h"
 #include "base/phrase.h"
+
+static void describe_joins(struct arena *arena, struct section *section, const struct epic *epic)
+{
+    const char *joined = join_counts_describe(arena, epic->joined);
+    const char *unjoined = join_counts_describe(arena, epic->unjoined);
+    struct strings sentences = { 0 };
+
+    if (joined)
+        strings_add(arena, &sentences, arena_printf(arena, "Joined to these stories: %s.", joined));
+    if (unjoined)
+        strings_add(
+            arena, &sentences,
+            arena_printf(arena, "From the same time, but naming no story and so left out here: %s.",
+                         unjoined));
+    if (sentences.count > 0)
+        section_add_paragraph(arena, section, strings_join(arena, &sentences, " "));
+}
 
 static void examine_stories(struct analysis *analysis, const struct epics *all,
                             const struct epic *epic)
@@ -24,8 +42,10 @@ static void examine_stories(struct analysis *analysis, const struct epics *all,
     epic_add_detail(arena, section, epic);
     epic_add_metrics(array_add_object(member_add_array(analysis_add_metrics(analysis), "epics")),
                      epic);
-    (void)all;
+    epics_add_answers(analysis, section, all, epic);
+    describe_joins(arena, section, epic);
     epic_find_problems(analysis, epic);
+    epics_check_trust(analysis, epic, 1);
 }
 
 static void examine_reviews(struct analysis *analysis, const struct epic *epic)

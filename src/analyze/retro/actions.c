@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 enum {
-    MOST_STORIES_NAMED = 3,
     MOST_ITEMS = 8 /* a meeting agrees on no more */
 };
 
@@ -125,15 +124,16 @@ static const char *describe_place(struct arena *arena, const struct evidence *ev
 static void publish(struct arena *arena, const struct items *items, struct section *section,
                     json_t *listed)
 {
-    struct table *table = section_add_table(arena, section, "Proposed", ">No.|Action|Why|Evidence");
+    struct table *table =
+        section_add_table(arena, section, "Proposed", ">No.|Because|Action|Evidence");
 
     for (size_t i = 0; i < items->count; i++) {
         const struct item *item = &items->items[i];
         json_t *object = array_add_object(listed);
 
         table_add(arena, table, phrase_number(arena, (int64_t)i + 1));
-        table_add(arena, table, item->action);
         table_add(arena, table, item->reason);
+        table_add(arena, table, item->action);
         table_add(arena, table, describe_place(arena, &item->evidence));
         member_set_text(object, "action", item->action);
         member_set_text(object, "reason", item->reason);

@@ -4,6 +4,7 @@
 #include "analyze/retro/retro.h"
 #include "analyze/reviews/reviews.h"
 #include "analyze/standing.h"
+#include "base/buf.h"
 #include "base/member.h"
 #include "base/phrase.h"
 
@@ -24,25 +25,39 @@ static void describe_joins(struct arena *arena, struct section *section, const s
         section_add_paragraph(arena, section, strings_join(arena, &sentences, " "));
 }
 
+static const char *conclude(struct arena *arena, const struct epic *epic)
+{
+    const struct epic_totals totals = epic_add_up(epic);
+    const char *pace = retro_describe_pace(arena, epic);
+    struct buf text = { 0 };
+
+    buf_printf(&text, "The epic %s.", epic_describe_outcome(arena, epic));
+    if (totals.planner_ms > 0 && totals.work_ms > 0)
+        buf_printf(&text, " Planning took %s of the %s of agent time on record.",
+                   phrase_duration(arena, totals.planner_ms),
+                   phrase_duration(arena, totals.work_ms));
+    else if (pace)
+        buf_printf(&text, " %s", pace);
+    return buf_finish(&text, arena);
+}
+
 static void examine_stories(struct analysis *analysis, const struct epics *all,
                             const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
     const struct epic_totals totals = epic_add_up(epic);
+    const bool is_chunked = is_known(totals.chunks_planned) || is_known(totals.planner_ms);
+    struct section unshown = { 0 };
 
     analysis->analyzer = "epics";
     struct section *section = analysis_add_section(analysis, "Stories");
 
-    section->conclusion = arena_printf(arena, "The epic %s.", epic_describe_outcome(arena, epic));
-    if (totals.planner_ms > 0 && totals.work_ms > 0)
-        section->conclusion = arena_printf(
-            arena, "%s Planning took %s of the %s of agent time on record.", section->conclusion,
-            phrase_duration(arena, totals.planner_ms), phrase_duration(arena, totals.work_ms));
+    section->conclusion = conclude(arena, epic);
     retro_add_timeline(arena, section, epic);
     epic_add_detail(arena, section, epic);
     epic_add_metrics(array_add_object(member_add_array(analysis_add_metrics(analysis), "epics")),
                      epic);
-    epics_add_answers(analysis, section, all, epic);
+    epics_add_answers(analysis, is_chunked ? section : &unshown, all, epic);
     describe_joins(arena, section, epic);
     epic_find_problems(analysis, epic);
     epics_check_trust(analysis, epic, 1);

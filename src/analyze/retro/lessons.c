@@ -6,15 +6,23 @@
 #include "base/timestamp.h"
 
 enum {
-    MOST_STORIES_NAMED = 6,
     MOST_POINTS = 12,
     FEWEST_FOR_A_MEDIAN = 4,
     SLOW_FACTOR = 3
 };
 
+/* Stories that went wrong in the same words are told together. */
+struct trouble {
+    const char *text;
+    bool is_rework; /* which is the lesser kind */
+    struct strings stories;
+};
+
 struct lessons {
     struct strings smooth; /* ids */
     int64_t second_tries;
+    ARRAY(struct trouble *) troubles;
+    struct map troubles_by_text;
     struct strings good; /* sentences, as are the next */
     struct strings bad;
     struct strings skipped;
@@ -53,25 +61,40 @@ static const char *describe_trouble(struct arena *arena, const struct story *sto
     return *rework ? arena_printf(arena, "%s %s", verb, rework) : NULL;
 }
 
-/* When a later version of its file took its "done" back; UNKNOWN if none did. */
-static int64_t reopened_at(const struct story *story)
+static void add_trouble(struct arena *arena, struct lessons *lessons, const struct story *story,
+                        const char *text)
 {
-    for (size_t i = 0; i < story->revisions.count; i++) {
-        const struct revision *revision = &story->revisions.items[i];
+    const bool is_rework = story->progress == PROGRESS_DONE && text_starts_with(text, "took");
+    struct trouble *trouble = is_rework ? map_get(&lessons->troubles_by_text, text) : NULL;
 
-        if (text_equal(revision->field, "status") &&
-            progress_of(revision->old_value) == PROGRESS_DONE &&
-            progress_of(revision->new_value) == PROGRESS_OPEN)
-            return revision->place.time_ms;
+    if (!trouble) {
+        trouble = arena_alloc(arena, sizeof *trouble);
+        *trouble = (struct trouble){ text, is_rework };
+        *ARRAY_PUSH(arena, &lessons->troubles) = trouble;
+        map_put(arena, &lessons->troubles_by_text, text, trouble);
     }
-    return UNKNOWN;
+    strings_add(arena, &trouble->stories, story->place.id);
+    lessons->second_tries++;
+}
+
+static void note_troubles(struct arena *arena, struct lessons *lessons, bool of_rework)
+{
+    for (size_t i = 0; i < lessons->troubles.count; i++) {
+        const struct trouble *trouble = lessons->troubles.items[i];
+
+        if (trouble->is_rework == of_rework)
+            strings_add(arena, &lessons->bad,
+                        arena_printf(arena, "%s %s%s.",
+                                     phrase_list(arena, &trouble->stories, MOST_STORIES_NAMED),
+                                     trouble->stories.count > 1 ? "each " : "", trouble->text));
+    }
 }
 
 static void sort_story(struct arena *arena, const struct story *story, struct lessons *lessons)
 {
     const char *id = story->place.id;
     const char *trouble = describe_trouble(arena, story);
-    const int64_t reopened_ms = reopened_at(story);
+    const int64_t reopened_ms = story_reopened_at(story);
     const bool records_tries = story->attempts.count > 0 || is_known(story->test_attempts);
 
     if (story->progress == PROGRESS_SKIPPED) {
@@ -83,9 +106,8 @@ static void sort_story(struct arena *arena, const struct story *story, struct le
     if (!trouble && is_known(reopened_ms))
         trouble = arena_printf(arena, "was marked done, and reopened on %s",
                                timestamp_date(arena, reopened_ms, ZONE_LOCAL));
-    lessons->second_tries += trouble != NULL;
     if (trouble)
-        strings_add(arena, &lessons->bad, arena_printf(arena, "%s %s.", id, trouble));
+        add_trouble(arena, lessons, story, trouble);
     else if (story->progress == PROGRESS_DONE && records_tries)
         strings_add(arena, &lessons->smooth, id);
 }
@@ -134,75 +156,6 @@ static void note_findings(struct arena *arena, const struct results *results,
     }
 }
 
-/* What holds for the stories, counted. */
-struct virtues {
-    int64_t reviewed;
-    int64_t passed_first;
-    int64_t with_passing_tests;
-    int64_t with_commits;
-    int64_t with_history;
-    int64_t reopened;
-};
-
-static struct virtues count_virtues(const struct epic *epic)
-{
-    struct virtues virtues = { 0 };
-
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-        const int64_t passed = story->review ? subject_passed_first(story->review) : UNKNOWN;
-        const bool is_done = story->progress == PROGRESS_DONE;
-
-        virtues.reviewed += is_known(passed);
-        virtues.passed_first += passed == 1;
-        virtues.with_passing_tests += is_done && story->tests_passed == 1;
-        virtues.with_commits += is_done && story->commits.count > 0;
-        virtues.with_history += is_done && story->revisions.count > 0;
-        virtues.reopened += is_known(reopened_at(story));
-    }
-    return virtues;
-}
-
-static void note_virtues(struct arena *arena, const struct epic *epic, struct lessons *lessons)
-{
-    const struct epic_totals totals = epic_add_up(epic);
-    const struct virtues virtues = count_virtues(epic);
-    struct strings *good = &lessons->good;
-
-    if (totals.stories > 1 && totals.completed - totals.in_name_only == totals.stories)
-        strings_add(arena, good,
-                    arena_printf(arena, "All %s were completed.",
-                                 phrase_count(arena, totals.stories, "story")));
-    if (lessons->smooth.count > 0)
-        strings_add(arena, good,
-                    arena_printf(arena, "%s needed no second try at any step.",
-                                 phrase_list(arena, &lessons->smooth, MOST_STORIES_NAMED)));
-    if (totals.completed > 0 && virtues.with_passing_tests == totals.completed)
-        strings_add(arena, good, "Every completed story ended with its tests passing.");
-    if (virtues.reviewed > 1 && virtues.passed_first * 2 > virtues.reviewed)
-        strings_add(arena, good,
-                    arena_printf(arena, "%s reviewed stories passed in the first round.",
-                                 phrase_of(arena, virtues.passed_first, virtues.reviewed)));
-    if (totals.completed > 0 && virtues.with_history == totals.completed && virtues.reopened == 0)
-        strings_add(arena, good, "No story was reopened after it was marked done.");
-    if (totals.completed > 0 && virtues.with_commits == totals.completed)
-        strings_add(arena, good,
-                    "Every completed story has a commit that names it, so the work can be traced.");
-}
-
-static void note_follow_up(struct arena *arena, const struct retro *retro, struct lessons *lessons)
-{
-    int64_t fixed = 0;
-
-    for (size_t i = 0; i < retro->follow_ups.count; i++)
-        fixed += retro->follow_ups.items[i].course == COURSE_FIXED;
-    if (fixed > 0)
-        strings_add(arena, &lessons->good,
-                    arena_printf(arena, "Of the problems that %s left open, %s did not come back.",
-                                 retro->previous->label,
-                                 phrase_of(arena, fixed, (int64_t)retro->follow_ups.count)));
-}
-
 static const char *conclude(struct arena *arena, const struct lessons *lessons)
 {
     const int64_t skipped = (int64_t)lessons->skipped.count;
@@ -249,10 +202,11 @@ void retro_write_lessons(const struct retro *retro, struct section *section)
 
     for (size_t i = 0; i < epic->stories.count; i++)
         sort_story(arena, epic->stories.items[i], &lessons);
-    note_slowest(arena, epic, &lessons);
+    note_troubles(arena, &lessons, false);
     note_findings(arena, retro->analysis->results, &lessons);
-    note_virtues(arena, epic, &lessons);
-    note_follow_up(arena, retro, &lessons);
+    note_troubles(arena, &lessons, true);
+    note_slowest(arena, epic, &lessons);
+    lessons.good = retro_list_virtues(retro, &lessons.smooth);
     if (lessons.good.count + lessons.bad.count + lessons.skipped.count == 0)
         return;
     if (lessons.bad.count == 0)

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analyze/stats/rates.h"
 #include "base/phrase.h"
 
 const struct measure_kind measure_kinds[MEASURE_COUNT] = {
@@ -50,32 +49,24 @@ static double real_or_nan(int64_t amount)
     return is_known(amount) ? (double)amount : NAN;
 }
 
-/* What the stories add up to, beside what struct epic_totals has. */
-struct sums {
-    struct rate first_pass;
-    int64_t commits;
-};
-
-static struct sums add_up(const struct epic *epic)
+struct rate measure_first_pass(const struct epic *epic)
 {
-    struct sums sums = { .commits = UNKNOWN };
+    struct rate rate = { 0 };
 
     for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-        const int64_t passed = story->review ? subject_passed_first(story->review) : UNKNOWN;
+        const struct subject *review = epic->stories.items[i]->review;
+        const int64_t passed = review ? subject_passed_first(review) : UNKNOWN;
 
-        sums.first_pass.hits += passed == 1;
-        sums.first_pass.total += is_known(passed);
-        if (story->commits.count > 0)
-            sums.commits = sum_known(sums.commits, (int64_t)story->commits.count);
+        rate = (struct rate){ rate.hits + (passed == 1), rate.total + is_known(passed) };
     }
-    return sums;
+    return rate;
 }
 
 struct measures measures_of(struct arena *arena, const struct epic *epic)
 {
     const struct epic_totals totals = epic_add_up(epic);
-    const struct sums sums = add_up(epic);
+    const struct rate first_pass = measure_first_pass(epic);
+    const int64_t commits = epic->joined.commits > 0 ? epic->joined.commits : UNKNOWN;
     const int64_t ended = totals.stories - totals.open;
     const int64_t duration_ms = epic->duration_ms > 0 ? epic->duration_ms : UNKNOWN;
     const bool has_span =
@@ -86,13 +77,13 @@ struct measures measures_of(struct arena *arena, const struct epic *epic)
         [MEASURE_DONE] = share(arena, totals.completed - totals.in_name_only, ended),
         [MEASURE_TIME] = per_story(arena, MEASURE_TIME, real_or_nan(duration_ms), ended),
         [MEASURE_SPAN] = per_story(arena, MEASURE_SPAN, span_ms, ended),
-        [MEASURE_FIRST_PASS] = share(arena, sums.first_pass.hits, sums.first_pass.total),
+        [MEASURE_FIRST_PASS] = share(arena, first_pass.hits, first_pass.total),
         [MEASURE_CHUNKS] = share(arena, totals.chunks_completed, totals.chunks_planned),
         [MEASURE_RETRIES] = per_story(arena, MEASURE_RETRIES, real_or_nan(totals.retries), ended),
         [MEASURE_ROUNDS] = per_story(arena, MEASURE_ROUNDS, real_or_nan(totals.rounds), ended),
         [MEASURE_COST] = per_story(arena, MEASURE_COST, totals.cost_usd, ended),
         [MEASURE_TOKENS] = per_story(arena, MEASURE_TOKENS, real_or_nan(totals.tokens), ended),
-        [MEASURE_COMMITS] = per_story(arena, MEASURE_COMMITS, real_or_nan(sums.commits), ended),
+        [MEASURE_COMMITS] = per_story(arena, MEASURE_COMMITS, real_or_nan(commits), ended),
     } };
 }
 

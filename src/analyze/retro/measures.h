@@ -3,6 +3,7 @@
 #define ANALYZE_RETRO_MEASURES_H
 
 #include "analyze/epics/stories.h"
+#include "analyze/stats/rates.h"
 
 /* In the order in which they become key figures. */
 enum measure_id {
@@ -38,6 +39,9 @@ struct measures {
 };
 
 struct measures measures_of(struct arena *arena, const struct epic *epic);
+
+/* Of the stories whose first review is on record, those that passed it. */
+struct rate measure_first_pass(const struct epic *epic);
 
 /* "80%", "2.5", "12 min" */
 const char *measure_format(struct arena *arena, enum measure_id id, double value);

@@ -5,6 +5,10 @@
 #include "analyze/epics/epics.h"
 #include "model/retrospective.h"
 
+enum {
+    MOST_STORIES_NAMED = 6
+};
+
 enum course {
     COURSE_WORSE,
     COURSE_UNCHANGED,
@@ -50,8 +54,17 @@ int retro_examine(struct analysis *analysis, const struct epics *all, const stru
 const struct retrospective *retro_recall(const struct retro *retro, const struct epic *epic,
                                          struct error *err);
 
+/* A sentence on how quickly its stories followed each other; NULL if too few have an end. */
+const char *retro_describe_pace(struct arena *arena, const struct epic *epic);
+
 void retro_add_timeline(struct arena *arena, struct section *section, const struct epic *epic);
 void retro_add_figures(const struct retro *retro);
+
+/* When a later version of its file took its "done" back; UNKNOWN if none did. */
+int64_t story_reopened_at(const struct story *story);
+
+/* Sentences on what went well, given the stories that needed no second try. */
+struct strings retro_list_virtues(const struct retro *retro, const struct strings *smooth);
 
 /* Each fills its section, which stays out of the report if there is nothing to say. */
 void retro_write_lessons(const struct retro *retro, struct section *section);

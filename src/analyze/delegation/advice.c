@@ -97,6 +97,7 @@ static struct finding *report_replay(const struct study *study)
     if (study->team.has_thresholds && saving >= saving_for_warning)
         finding->severity = SEVERITY_WARNING;
     finding->weight = saving;
+    finding->p = change_saving_p(advice->by_tokens.change);
     finding->title =
         arena_printf(arena, "Delegating %s would save about %s",
                      is_too_eager ? "less eagerly" : more[model], phrase_percent(arena, saving));
@@ -126,6 +127,7 @@ static struct finding *report_choices(const struct study *study)
     struct finding *finding = study_add_finding(study, "delegation-overridden", "");
 
     finding->severity = SEVERITY_WARNING;
+    finding->p = decisions->p;
     finding->title = arena_printf(arena, "People delegate from %s, not from the gate's %s",
                                   phrase_count(arena, decisions->best_warn, "token"),
                                   phrase_number(arena, study->team.levels.warn));

@@ -126,7 +126,8 @@ static void report_losing_type(const struct study *study, const struct type_tota
         "Each one pays to load its own start-up context, and reads too little to earn that back.";
     finding->fix = "Run them on a cheaper model, or hand each more work. If they are there for a "
                    "fresh view or to work in parallel, this is the price of that.";
-    member_set_real(finding->data, "p", rate_above_half_p(total->losing));
+    finding->p = rate_above_half_p(total->losing);
+    member_set_real(finding->data, "p", finding->p);
     for (size_t i = 0; i < balances->count && finding->evidence.count < MOST_CITED; i++) {
         const struct balance *balance = &balances->items[i];
 

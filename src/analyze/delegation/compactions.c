@@ -139,6 +139,8 @@ static void report_late_warning(const struct study *study, struct strikes *strik
         study_add_finding(study, "delegation-warning-too-late",
                           arena_printf(arena, "window %" PRId64, strikes->window));
 
+    finding->p = rate_above_half_p(
+        (struct rate){ strikes->before_critical, (int64_t)strikes->tokens.count });
     finding->title = study_title(
         study,
         arena_printf(arena, "Compaction strikes before the gate's %" PRId64 "%% level", level));

@@ -97,6 +97,16 @@ struct change_in_cost tuning_compare(const struct tuning *tuning, const struct t
     };
 }
 
+/* The resamples are too few for so far a tail, so it is a normal one, fitted to their upper end. */
+double change_saving_p(struct change_in_cost change)
+{
+    const double error = (change.interval.high - change.estimate) / Z_95;
+
+    if (error <= 0)
+        return change.estimate < 0 ? 0 : 1;
+    return fmin(CHILD_MODEL_COUNT * erfc(-change.estimate / error / sqrt(2)) / 2, 1);
+}
+
 static struct choice choose(const struct tuning *tuning, const struct trial *const *candidates,
                             size_t count, enum child_model model)
 {

@@ -85,6 +85,9 @@ const struct trial *tuning_try_rule(const struct tuning *tuning, const struct te
 struct change_in_cost tuning_compare(const struct tuning *tuning, const struct trial *trial,
                                      const struct trial *against, enum child_model model);
 
+/* The chance of so clear a saving, on either model, if the policy saved nothing. */
+double change_saving_p(struct change_in_cost change);
+
 /* The estimated change in cost of the policy chosen by tokens, under other assumptions. */
 double tuning_vary(const struct tuning *tuning, enum child_model model,
                    const struct variation *variation);

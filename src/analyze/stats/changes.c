@@ -83,21 +83,36 @@ static double search_piece(struct search *search, size_t from, size_t to)
     return verdict.p;
 }
 
-struct changes changes_find(struct arena *arena, const double *values, size_t count,
-                            enum series_kind kind, double alpha)
+static int64_t shuffles_for(double alpha)
 {
     if (!(alpha > 0 && alpha < 1))
         bug("a significance level of %g is not between 0 and 1", alpha);
+    return llround(ENOUGH_RIVALS / alpha) - 1;
+}
+
+struct changes changes_find(struct arena *arena, const double *values, size_t count,
+                            enum series_kind kind, double alpha)
+{
     if (count == 0)
         return (struct changes){ .first_p = 1 };
     struct search search = {
         .arena = arena,
         .values = values,
         .kind = kind,
-        .shuffles = llround(ENOUGH_RIVALS / alpha) - 1,
+        .shuffles = shuffles_for(alpha),
     };
     const double first_p = search_piece(&search, 0, count);
 
     search.found.first_p = first_p;
     return search.found;
+}
+
+double change_sharper_p(const struct change *change, const double *values, enum series_kind kind,
+                        double alpha)
+{
+    const struct search search = { .values = values,
+                                   .kind = kind,
+                                   .shuffles = shuffles_for(alpha) };
+
+    return test_piece(&search, change->from, change->to).p;
 }

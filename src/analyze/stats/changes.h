@@ -35,4 +35,11 @@ struct changes {
 struct changes changes_find(struct arena *arena, const double *values, size_t count,
                             enum series_kind kind, double alpha);
 
+/*
+ * The p of a change that was found in these values, from as many shuffles as a stricter alpha
+ * takes. They begin with the same ones, and stop once the change cannot meet that alpha.
+ */
+double change_sharper_p(const struct change *change, const double *values, enum series_kind kind,
+                        double alpha);
+
 #endif

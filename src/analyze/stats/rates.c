@@ -39,11 +39,17 @@ double rate_rise_p(struct rate before, struct rate after)
     return fmin(p, 1);
 }
 
-double rate_above_half_p(struct rate rate)
+double rate_above_p(struct rate rate, double share)
 {
     double p = 0;
 
     for (int64_t hits = rate.hits; hits <= rate.total; hits++)
-        p += exp(log_choose(rate.total, hits) - (double)rate.total * log(2));
+        p += exp(log_choose(rate.total, hits) + (double)hits * log(share) +
+                 (double)(rate.total - hits) * log1p(-share));
     return fmin(p, 1);
+}
+
+double rate_above_half_p(struct rate rate)
+{
+    return rate_above_p(rate, 0.5);
 }

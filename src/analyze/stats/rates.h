@@ -29,6 +29,9 @@ struct interval rate_interval(struct rate rate);
 /* Fisher's exact test, one-sided: the chance of so many later hits if nothing had changed. */
 double rate_rise_p(struct rate before, struct rate after);
 
+/* The binomial test, one-sided: the chance of so many hits at a true share between 0 and 1. */
+double rate_above_p(struct rate rate, double share);
+
 /* The sign test, one-sided: the chance of so many hits if each trial were the toss of a coin. */
 double rate_above_half_p(struct rate rate);
 

@@ -75,3 +75,22 @@ struct survival_step survival_at(const struct survival *survival, int64_t length
         step = survival->steps.items[i];
     return step;
 }
+
+/* A binomial test on Peto's effective count: the runs that would leave as many at risk uncut. */
+double survival_above_p(const struct survival *survival, int64_t length, double share)
+{
+    double effective_count = (double)survival->count;
+    double surviving = 1;
+
+    for (size_t i = 0; i < survival->steps.count && surviving > 0; i++) {
+        const struct survival_step *step = &survival->steps.items[i];
+
+        if (step->length > length)
+            break;
+        effective_count = (double)step->at_risk / surviving;
+        surviving = step->surviving;
+    }
+    const struct rate rate = { llround(surviving * effective_count), llround(effective_count) };
+
+    return rate_above_p(rate, share);
+}

@@ -41,4 +41,7 @@ struct quantile survival_quantile(const struct survival *survival, double probab
 /* The step in force at a length; before the first step, everything survives. */
 struct survival_step survival_at(const struct survival *survival, int64_t length);
 
+/* One-sided: the chance of so high an estimate at this length, if only `share` needed more. */
+double survival_above_p(const struct survival *survival, int64_t length, double share);
+
 #endif

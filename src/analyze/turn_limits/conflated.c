@@ -28,6 +28,7 @@ static void report(struct analysis *analysis, struct run_group *group, const str
 
     finding->severity = is_harmful ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->is_suspected = !is_harmful && !conflation->follows_outer;
+    finding->p = conflation->follows_outer ? 0 : rate_above_p(rate, HEALTHY_HIT_SHARE);
     finding->is_resolved = conflation->later.count > 0;
     finding->title = arena_printf(arena, "The turn limit%s equals the outer round limit, %" PRId64,
                                   run_group_where(analysis, group), limit);

@@ -130,14 +130,20 @@ static const char *caveat_for(const struct runs *affected)
     return NULL;
 }
 
-struct finding *diagnosis_begin(struct analysis *analysis, struct run_group *group,
-                                const char *rule, const struct runs *affected)
+struct finding *diagnosis_begin_keyed(struct analysis *analysis, struct run_group *group,
+                                      const char *rule, const struct runs *affected,
+                                      const char *key)
 {
-    struct finding *finding =
-        begin(analysis, group, rule, affected, runs_first(affected)->place.id);
+    struct finding *finding = begin(analysis, group, rule, affected, key);
 
     finding->caveat = caveat_for(affected);
     return finding;
+}
+
+struct finding *diagnosis_begin(struct analysis *analysis, struct run_group *group,
+                                const char *rule, const struct runs *affected)
+{
+    return diagnosis_begin_keyed(analysis, group, rule, affected, runs_first(affected)->place.id);
 }
 
 struct finding *diagnosis_begin_lasting(struct analysis *analysis, struct run_group *group,

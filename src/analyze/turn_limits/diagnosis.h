@@ -9,6 +9,9 @@ enum {
     MOST_RUNS_CITED = 10
 };
 
+/* Healthy workflows were seen to hit their limit in 13% of runs. */
+#define HEALTHY_HIT_SHARE 0.15
+
 /* Every search for a change that was made, since among many, some find one by chance. */
 struct scans {
     ARRAY(double) p;
@@ -36,6 +39,11 @@ bool run_may_be_cut_off(const struct run *run);
 /* A finding about the group's affected runs, with its subject, cost, caveat and weight set. */
 struct finding *diagnosis_begin(struct analysis *analysis, struct run_group *group,
                                 const char *rule, const struct runs *affected);
+
+/* The same where the first affected run is only an estimate, so that `key` must make the id. */
+struct finding *diagnosis_begin_keyed(struct analysis *analysis, struct run_group *group,
+                                      const char *rule, const struct runs *affected,
+                                      const char *key);
 
 /* The same for a state and not an event: its id lasts while the limit does. There may be no runs.
  */

@@ -87,6 +87,21 @@ int64_t drop_old_limit(const struct drop *drop)
     return run_known_limit(runs_last(&drop->before));
 }
 
+bool drop_is_blamed(const struct drop *drop)
+{
+    return drop->blame.suspects.count > 0 && drop->blame.suspects.items[0].is_strong;
+}
+
+bool drop_is_confirmed(const struct drop *drop)
+{
+    return runs_last(&drop->before)->limit_basis < LIMIT_INFERRED || drop_is_blamed(drop);
+}
+
+double drop_finding_p(const struct drop *drop)
+{
+    return drop_is_confirmed(drop) ? 0 : drop->p;
+}
+
 bool drop_is_conflated(const struct drop *drop)
 {
     bool is_seen = false;

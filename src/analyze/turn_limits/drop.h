@@ -31,6 +31,15 @@ void drops_find(struct analysis *analysis, struct run_group *group, const struct
 /* UNKNOWN where the earlier runs show only that it was higher. */
 int64_t drop_old_limit(const struct drop *drop);
 
+/* Whether a commit is the likely cause. */
+bool drop_is_blamed(const struct drop *drop);
+
+/* Whether the limit is known to have fallen: it is on record, or a commit confirms it. */
+bool drop_is_confirmed(const struct drop *drop);
+
+/* For its finding: 0 if it is confirmed, since then it rests on no test. */
+double drop_finding_p(const struct drop *drop);
+
 /* Whether the inner limit was the outer one, wherever both are known. */
 bool drop_is_conflated(const struct drop *drop);
 

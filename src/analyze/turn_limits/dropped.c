@@ -108,14 +108,14 @@ void report_drop(struct analysis *analysis, const struct drop *drop)
     const int64_t old_limit = drop_old_limit(drop);
     const char *from =
         arena_printf(arena, "%s%" PRId64, is_known(old_limit) ? "" : "at least ", drop->old_limit);
-    const bool is_blamed =
-        drop->blame.suspects.count > 0 && drop->blame.suspects.items[0].is_strong;
+    const bool is_blamed = drop_is_blamed(drop);
 
     finding->severity = rate_share(runs_hit_rate(&drop->during)) >= share_for_error
                             ? SEVERITY_ERROR
                             : SEVERITY_WARNING;
     finding->is_resolved = drop->is_over;
-    finding->is_suspected = runs_last(&drop->before)->limit_basis >= LIMIT_INFERRED && !is_blamed;
+    finding->is_suspected = !drop_is_confirmed(drop);
+    finding->p = drop_finding_p(drop);
     finding->title = arena_printf(arena, "The turn limit%s fell from %s to %" PRId64,
                                   run_group_where(analysis, drop->group), from, drop->new_limit);
     if (is_blamed)

@@ -1,9 +1,8 @@
 /* turn-limit-hits-rose: under an unchanged limit, runs hit it more often or take more turns. */
-#include "analyze/stats/changes.h"
 #include "analyze/stats/multiple.h"
-#include "analyze/stats/ranks.h"
 #include "analyze/turn_limits/advice.h"
 #include "analyze/turn_limits/diagnosis.h"
+#include "analyze/turn_limits/rise.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -13,88 +12,7 @@ enum {
     MOST_RUNS_SCANNED = 400
 };
 
-/* More turns without more hits are a warning only from this ratio of medians on. */
-static const double ratio_for_warning = 1.5;
 static const double tolerated_false_share = 0.05;
-
-struct rise {
-    enum series_kind kind;
-    struct runs before;
-    struct runs during; /* empty if nothing rose */
-    struct runs later;  /* at a lower level again */
-    double p;
-};
-
-static double value_of(const struct run *run, enum series_kind kind)
-{
-    return (double)(kind == SERIES_RATES ? run->hit : run->turns);
-}
-
-static const double *values_of(struct arena *arena, const struct runs *runs, enum series_kind kind)
-{
-    double *values = arena_array(arena, runs->count, sizeof *values);
-
-    for (size_t i = 0; i < runs->count; i++)
-        values[i] = value_of(runs->items[i], kind);
-    return values;
-}
-
-/* Where the level that begins with the change ends: at its own end, or at the next fall. */
-static size_t end_of_level(const struct changes *changes, size_t index, size_t count)
-{
-    const struct change *rise = &changes->items[index];
-
-    if (rise->end < rise->to)
-        return rise->end;
-    for (size_t i = index + 1; i < changes->count; i++) {
-        if (!changes->items[i].is_rise && changes->items[i].end == changes->items[i].to)
-            return changes->items[i].start;
-    }
-    return count;
-}
-
-/* The latest rise. It must also be above all that came before, or it only ended a quiet spell. */
-static struct rise find_rise(struct arena *arena, const struct runs *stretch, enum series_kind kind)
-{
-    struct runs measured = { 0 };
-    struct rise rise = { kind };
-
-    for (size_t i = 0; i < stretch->count; i++) {
-        if (is_known(kind == SERIES_RATES ? stretch->items[i]->hit : stretch->items[i]->turns))
-            *ARRAY_PUSH(arena, &measured) = stretch->items[i];
-    }
-    const double *values = values_of(arena, &measured, kind);
-    const struct changes changes = changes_find(arena, values, measured.count, kind, FINDING_ALPHA);
-
-    rise.p = changes.first_p;
-    for (size_t i = 0, level_end = 0; i < changes.count; i++) {
-        const size_t start = changes.items[i].start;
-        const size_t end = end_of_level(&changes, i, measured.count);
-
-        if (!changes.items[i].is_rise || start < level_end ||
-            ranks_rise_p(arena, values, end, start) >= FINDING_ALPHA)
-            continue;
-        level_end = end;
-        rise =
-            (struct rise){ kind, runs_slice(&measured, 0, start), runs_slice(&measured, start, end),
-                           runs_slice(&measured, end, measured.count), changes.items[i].p };
-    }
-    return rise;
-}
-
-static int64_t median_turns(struct arena *arena, const struct runs *runs)
-{
-    const struct survival needed = runs_survival(arena, runs);
-
-    return known_or(survival_quantile(&needed, 0.5).estimate, needed.longest);
-}
-
-static bool is_harmful(struct arena *arena, const struct rise *rise)
-{
-    return rise->kind == SERIES_RATES ||
-           (double)median_turns(arena, &rise->during) >=
-               ratio_for_warning * (double)median_turns(arena, &rise->before);
-}
 
 /* Such runs may stand in any order, such as that of their tasks' names. */
 static bool is_undated(const struct rise *rise)
@@ -136,6 +54,7 @@ static void explain(struct arena *arena, struct finding *finding, const struct r
             arena_printf(arena, "All these runs are of %s, so that epic may simply differ.", epic);
         finding->severity = SEVERITY_INFO;
         finding->is_suspected = true;
+        finding->p = 1;
     }
     if (finding->is_resolved)
         finding->fix = "It is over. If you know what changed at both ends, keep a note of it.";
@@ -152,8 +71,8 @@ static void describe(const struct analysis *analysis, struct finding *finding,
     struct arena *arena = analysis->arena;
     const struct rate before = runs_hit_rate(&rise->before);
     const struct rate during = runs_hit_rate(&rise->during);
-    const int64_t median_before = median_turns(arena, &rise->before);
-    const int64_t median_during = median_turns(arena, &rise->during);
+    const int64_t median_before = runs_median_turns(arena, &rise->before);
+    const int64_t median_during = runs_median_turns(arena, &rise->during);
     const char *when = place_when(arena, &runs_first(&rise->during)->place);
 
     if (rise->kind == SERIES_RATES) {
@@ -173,8 +92,9 @@ static void describe(const struct analysis *analysis, struct finding *finding,
             rise->before.count, rise->during.count, phrase_p_value(arena, rise->p), when);
     }
     finding->is_suspected = is_undated(rise);
+    finding->p = is_undated(rise) ? 1 : rise->p;
     finding->severity =
-        is_harmful(arena, rise) && !finding->is_suspected ? SEVERITY_WARNING : SEVERITY_INFO;
+        rise_is_harmful(arena, rise) && !finding->is_suspected ? SEVERITY_WARNING : SEVERITY_INFO;
     member_set_text(finding->data, "measure", rise->kind == SERIES_RATES ? "hits" : "turns");
     member_set_integer(finding->data, "hits_before", before.hits);
     member_set_integer(finding->data, "runs_before", (int64_t)rise->before.count);
@@ -185,29 +105,30 @@ static void describe(const struct analysis *analysis, struct finding *finding,
     member_set_real(finding->data, "p", rise->p);
 }
 
-static void scan_stretch(struct analysis *analysis, struct run_group *group,
-                         const struct runs *series, const struct runs *stretch, bool is_current,
-                         struct scans *scans)
+static void scan_tenure(struct analysis *analysis, struct run_group *group,
+                        const struct runs *series, const struct tenure *tenure, struct scans *scans)
 {
-    if (stretch->count < LEAST_RUNS_SCANNED)
+    if (tenure->runs.count < LEAST_RUNS_SCANNED)
         return;
     struct arena *arena = analysis->arena;
-    struct rise rise = find_rise(arena, stretch, SERIES_RATES);
+    const struct rise rise = rise_choose(arena, tenure);
 
-    if (rise.during.count == 0)
-        rise = find_rise(arena, stretch, SERIES_AMOUNTS);
     *ARRAY_PUSH(arena, &scans->p) = rise.p;
     *ARRAY_PUSH(arena, &scans->findings) = NULL;
     if (rise.later.count > 0)
         run_group_explain(arena, group, &rise.during);
 
-    if (!runs_are_shown(analysis, &rise.during) || (is_undated(&rise) && !is_harmful(arena, &rise)))
+    if (!runs_are_shown(analysis, &rise.during) ||
+        (is_undated(&rise) && !rise_is_harmful(arena, &rise)))
         return;
+    /* Where the rise began is an estimate that moves with each new run, so the id leaves it out. */
+    const char *key =
+        arena_printf(arena, "%d.%zu", (int)runs_first(series)->place.clock, tenure->number);
     struct finding *finding =
-        diagnosis_begin(analysis, group, "turn-limit-hits-rose", &rise.during);
+        diagnosis_begin_keyed(analysis, group, "turn-limit-hits-rose", &rise.during, key);
 
     scans->findings.items[scans->findings.count - 1] = finding;
-    finding->is_resolved = rise.later.count > 0 || !is_current;
+    finding->is_resolved = rise.later.count > 0 || !tenure->is_current;
     describe(analysis, finding, group, &rise);
     explain(arena, finding, &rise);
     finding->chart = chart_turns(analysis, group, series, &rise.during,
@@ -221,23 +142,24 @@ static void scan_stretch(struct analysis *analysis, struct run_group *group,
 void find_rising_hits(struct analysis *analysis, struct run_group *group, const struct runs *series,
                       struct scans *scans)
 {
-    const struct runs latest = runs_latest(series, MOST_RUNS_SCANNED);
-    struct runs stretch = { 0 };
+    const size_t first_scanned = series->count - runs_latest(series, MOST_RUNS_SCANNED).count;
+    struct tenure tenure = { 0 };
     int64_t limit = UNKNOWN;
 
-    for (size_t i = 0; i < latest.count; i++) {
-        struct run *run = latest.items[i];
+    for (size_t i = 0; i < series->count; i++) {
+        struct run *run = series->items[i];
 
         if (is_known(limit) && is_known(run->limit) && !limits_are_alike(limit, run->limit)) {
-            scan_stretch(analysis, group, series, &stretch, false, scans);
-            stretch = (struct runs){ 0 };
+            scan_tenure(analysis, group, series, &tenure, scans);
+            tenure = (struct tenure){ .number = tenure.number + 1 };
             limit = UNKNOWN;
         }
         limit = known_or(limit, run->limit);
-        if (!run_group_has_explained(group, run))
-            *ARRAY_PUSH(analysis->arena, &stretch) = run;
+        if (i >= first_scanned && !run_group_has_explained(group, run))
+            *ARRAY_PUSH(analysis->arena, &tenure.runs) = run;
     }
-    scan_stretch(analysis, group, series, &stretch, true, scans);
+    tenure.is_current = true;
+    scan_tenure(analysis, group, series, &tenure, scans);
 }
 
 void scans_weigh(struct arena *arena, struct scans *scans)

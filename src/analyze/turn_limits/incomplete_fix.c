@@ -169,6 +169,8 @@ static void report(struct analysis *analysis, const struct sibling *sibling,
     finding->severity = sibling->records_limit ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->is_suspected = !sibling->records_limit;
     finding->is_resolved = has_recovered(sibling);
+    if (!sibling->records_limit)
+        finding->p = rate_rise_p(failure_rate(&sibling->before), failing);
     finding->title =
         arena_printf(arena, "The fix of the turn limit %s the %s path",
                      sibling->records_limit ? "missed" : "may have missed", sibling->group->path);

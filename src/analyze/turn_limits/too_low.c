@@ -11,12 +11,9 @@ enum {
     RECENT_RUNS = 4
 };
 
-/*
- * Of the lower end of the share that needs more. Healthy workflows were seen to hit their limit
- * in 13% of runs, so below 15% it is only worth knowing.
- */
+/* Of the lower end of the share that needs more. */
 static const double share_for_info = 0.10;
-static const double share_for_warning = 0.15;
+static const double share_for_warning = HEALTHY_HIT_SHARE;
 static const double share_for_error = 0.50;
 
 /* The setting as it stands, or where several limits are in use at once, the lowest that bites. */
@@ -38,10 +35,19 @@ static int64_t limit_in_force(const struct run_group *group, const struct runs *
     return runs_latest_limit(series);
 }
 
-static bool has_open_finding(const struct run_group *group)
+static double chance_if_healthy(const struct advice *advice, int64_t limit)
+{
+    return survival_above_p(&advice->needed, limit, HEALTHY_HIT_SHARE);
+}
+
+/* One cause is one finding, but one that is too uncertain to alert must not hide one that is not.
+ */
+static bool is_told_already(const struct run_group *group, double p)
 {
     for (size_t i = 0; i < group->findings.count; i++) {
-        if (finding_needs_action(group->findings.items[i]))
+        const struct finding *finding = group->findings.items[i];
+
+        if (finding_needs_action(finding) && (finding->p <= ALERT_ALPHA || p > ALERT_ALPHA))
             return true;
     }
     return false;
@@ -85,6 +91,7 @@ static void report(struct analysis *analysis, struct run_group *group, const str
     if (shortfall.interval.low > share_for_warning)
         finding->severity =
             shortfall.interval.low > share_for_error ? SEVERITY_ERROR : SEVERITY_WARNING;
+    finding->p = chance_if_healthy(advice, limit);
     finding->title = arena_printf(arena, "The turn limit%s, %" PRId64 ", is too low for %s of runs",
                                   run_group_where(analysis, group), limit,
                                   phrase_percent(arena, shortfall.share));
@@ -116,7 +123,7 @@ void find_low_limit(struct analysis *analysis, struct run_group *group)
 
     /* Beyond the longest run, the curve cannot say how many would need more. */
     if (!is_known(limit) || limit > advice.needed.longest || advice.kind == ADVICE_TOO_FEW_RUNS ||
-        has_open_finding(group))
+        is_told_already(group, chance_if_healthy(&advice, limit)))
         return;
     if (shortfall_at(&advice.needed, limit).interval.low > share_for_info)
         report(analysis, group, &judged, &advice, limit);

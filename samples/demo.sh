@@ -1,37 +1,70 @@
 #!/bin/sh
-# Usage: demo.sh PROGRAM FOLDER
-# Builds the invented shop, with its git history, in FOLDER/shop and runs the main job on it.
+# Usage: demo.sh PROGRAM FOLDER [PROJECT...]
+# Builds the invented projects, shop and library, with their git histories in FOLDER, and runs the
+# main jobs on them.
 set -eu
 
 samples=$(cd "$(dirname "$0")" && pwd)
 debrief=$(cd "$(dirname "$1")" && pwd)/$(basename "$1")
-shop=$2/shop
+folder=$2
+shift 2
+[ $# -gt 0 ] || set -- library shop
 
-rm -rf "$shop"
-mkdir -p "$shop/telemetry" "$2/home"
-HOME=$(cd "$2/home" && pwd)
+mkdir -p "$folder/home"
+HOME=$(cd "$folder/home" && pwd)
 export HOME CLAUDE_CONFIG_DIR="$HOME/.claude" CODEX_HOME="$HOME/.codex"
-cp -R "$samples/shop/." "$shop"
-cd "$shop"
-"$samples/history.sh"
 
 # invent AWK_ARGUMENT...
 invent() {
     awk -f "$samples/random.awk" "$@"
 }
 
-# The days and limits here follow the commits in history.sh.
-invent -f "$samples/runs.awk" -v first=2 -v last=16 -v limit=60 >telemetry/runs.jsonl
-invent -f "$samples/runs.awk" -v first=17 -v last=22 -v limit=20 >>telemetry/runs.jsonl
-invent -f "$samples/thread.awk" -f "$samples/conversations.awk" \
-    -v notes_day=10 -v notes_tokens=5000 >telemetry/conversations.jsonl
-"$samples/tests.sh" >telemetry/tests.jsonl
+shop() {
+    mkdir telemetry
+    # The days and limits here follow the commits in shop-history.sh.
+    invent -f "$samples/runs.awk" -v first=2 -v last=16 -v limit=60 >telemetry/runs.jsonl
+    invent -f "$samples/runs.awk" -v first=17 -v last=22 -v limit=20 >>telemetry/runs.jsonl
+    invent -f "$samples/thread.awk" -f "$samples/conversations.awk" \
+        -v notes_day=10 -v notes_tokens=5000 >telemetry/conversations.jsonl
+    "$samples/tests.sh" >telemetry/tests.jsonl
 
+    echo "An invented shop is in $folder/shop. Running 'debrief run' there:"
+    echo
+    "$debrief" run --now 2026-03-22T08:00:00Z
+    "$debrief" retro --now 2026-03-22T08:00:00Z --quiet
+    echo
+}
 
-echo "An invented project is in $shop. Running 'debrief run' there:"
-echo
-"$debrief" run --now 2026-03-22T08:00:00Z
-"$debrief" retro --now 2026-03-22T08:00:00Z --quiet
-echo
-echo "Open $shop/debrief-report/index.html"
-echo "and  $shop/debrief-report/retro-2/index.html"
+library() {
+    now=2026-02-25T08:00:00Z
+    "$debrief" run --now $now --quiet >/dev/null
+    for epic in 1 2; do
+        "$debrief" retro $epic --now $now --quiet >/dev/null
+    done
+    echo "An invented library with four epics is in $folder/library. Running 'debrief retro 3' there:"
+    echo
+    "$debrief" retro 3 --now $now
+    "$debrief" retro 4 --now $now --quiet >/dev/null
+    echo
+}
+
+for project; do
+    case $project in
+    shop | library) ;;
+    *) echo "demo.sh: no project '$project'; there are shop and library" >&2 && exit 2 ;;
+    esac
+    rm -rf "${folder:?}/$project"
+    cp -R "$samples/$project" "$folder/$project"
+    (
+        cd "$folder/$project"
+        "$samples/$project-history.sh"
+        "$project"
+    )
+done
+
+for project; do
+    case $project in
+    shop) echo "Open $folder/shop/debrief-report/index.html for a report" ;;
+    library) echo "Open $folder/library/debrief-report/retro-3/index.html for a retrospective" ;;
+    esac
+done

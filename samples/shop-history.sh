@@ -2,24 +2,8 @@
 # Gives the copy of the invented shop in the current folder its git history.
 set -eu
 
-# Your own identity, hooks and signing stay out of it, so the hashes are the same everywhere.
-export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
-export GIT_AUTHOR_NAME='Shop team' GIT_AUTHOR_EMAIL=team@shop.example
-export GIT_COMMITTER_NAME='Shop team' GIT_COMMITTER_EMAIL=team@shop.example
-
-# commit TIME SUBJECT PATH...
-commit() {
-    time=$1 subject=$2
-    shift 2
-    git add -f "$@"
-    GIT_AUTHOR_DATE=$time GIT_COMMITTER_DATE=$time git commit -q -m "$subject"
-}
-
-# edit FILE SED_SCRIPT
-edit() {
-    sed "$2" "$1" >"$1.new"
-    mv "$1.new" "$1"
-}
+# shellcheck source=samples/git.sh
+. "$(dirname "$0")/git.sh"
 
 # What a tool that keeps notes for the agent might append: 420 lines, one for each route.
 route_list() {
@@ -35,8 +19,7 @@ route_list() {
     echo '<!-- END GENERATED -->'
 }
 
-git init -q .
-git symbolic-ref HEAD refs/heads/main
+start_repository 'Shop team' team@shop.example
 commit 2026-03-01T09:00:00Z 'Set up the nightly agent loop' agent debrief.yml CLAUDE.md
 commit 2026-03-05T09:25:00Z 'epic-1: workflow metrics' docs/sprint-artifacts/epic-1-metrics.json
 

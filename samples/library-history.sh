@@ -80,8 +80,8 @@ mkdir src
 printf '%s\n' .claude/ telemetry/ debrief-report/ >.gitignore
 
 day=2026-01-30
-edit "$sprint" '/^  3-[34]-/d; /^action_items/,$d; s/retrospective: .*/retrospective: optional/
-    s/: done$/: backlog/'
+edit "$sprint" "/^  3-[34]-/d; /^action_items/,\$d"
+edit "$sprint" 's/retrospective: .*/retrospective: optional/; s/: done$/: backlog/'
 save 14:00 'Plan four epics' .gitignore debrief.yml "$sprint"
 
 day=2026-02-02

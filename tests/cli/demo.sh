@@ -2,7 +2,7 @@
 # The samples, and the files that are generated from the description of the facts.
 
 enter_demo() {
-    exits 0 "$ROOT/samples/demo.sh" "$BUILD/debrief" "$PLACE/demo"
+    exits 0 "$ROOT/samples/demo.sh" "$BUILD/debrief" "$PLACE/demo" shop
     cd "$PLACE/demo/shop" || exit
 }
 
@@ -18,6 +18,14 @@ test-selection-miss invoices.test_invoices' \
     holds debrief-report/index.html '<svg'
     holds debrief-report/retro-2/report.md 'in epic 1'
     xmllint --noout debrief-report/charts/*.svg
+}
+
+test_demo_builds_both_projects_and_names_pages_that_exist() {
+    exits 0 "$ROOT/samples/demo.sh" "$BUILD/debrief" demo
+    same 'demo/library/debrief-report/retro-3/index.html
+demo/shop/debrief-report/index.html' "$(awk '$1 == "Open" { print $2 }' "$OUT")"
+    holds demo/library/debrief-report/retro-3/index.html 'Since the last retrospective'
+    holds demo/shop/debrief-report/index.html '<svg'
 }
 
 test_demo_names_the_commit_that_check_limits_would_have_stopped() {
@@ -62,7 +70,7 @@ is_valid_event() {
 }
 
 test_the_schema_accepts_exports_and_rejects_wrong_events() {
-    "$ROOT/samples/demo.sh" "$BUILD/debrief" "$PLACE/demo" >/dev/null
+    "$ROOT/samples/demo.sh" "$BUILD/debrief" "$PLACE/demo" shop >/dev/null
     debrief export --repo "$PLACE/demo/shop" >all.jsonl
     for type in run review chunk; do
         grep -m 1 "^{\"type\":\"$type\"" all.jsonl >event.json

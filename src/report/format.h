@@ -17,5 +17,13 @@ struct report {
 void format_html(struct buf *out, const struct report *report);
 void format_markdown(struct buf *out, const struct report *report);
 void format_json(struct buf *out, const struct report *report);
+void format_github_summary(struct buf *out, const struct report *report);
+void format_github_annotations(struct buf *out, const struct report *report);
+void format_sarif(struct buf *out, const struct report *report);
+void format_junit(struct buf *out, const struct report *report);
+void format_gitlab(struct buf *out, const struct report *report);
+
+/* Appends a document as every JSON file of the report is written, and frees it. */
+void format_add_json(struct buf *out, json_t *root);
 
 #endif

@@ -87,9 +87,8 @@ static json_t *results_to_json(struct arena *arena, const struct results *result
     return root;
 }
 
-void format_json(struct buf *out, const struct report *report)
+void format_add_json(struct buf *out, json_t *root)
 {
-    json_t *root = results_to_json(report->arena, report->results);
     char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(REAL_DIGITS));
 
     if (!text)
@@ -104,6 +103,11 @@ void format_json(struct buf *out, const struct report *report)
     buf_putc(out, '\n');
     free(text);
     json_decref(root);
+}
+
+void format_json(struct buf *out, const struct report *report)
+{
+    format_add_json(out, results_to_json(report->arena, report->results));
 }
 
 void report_print_json(FILE *out, const struct results *results)

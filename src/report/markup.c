@@ -20,12 +20,9 @@ static const char *entity_of(char c)
     }
 }
 
-void markup_text(struct buf *out, const char *text)
+void markup_lines(struct buf *out, const char *lines)
 {
-    struct buf line = { 0 };
-
-    text_add_printable(&line, text_or(text, ""));
-    for (const char *c = buf_text(&line); *c; c++) {
+    for (const char *c = lines; *c; c++) {
         const char *entity = entity_of(*c);
 
         if (entity)
@@ -33,6 +30,14 @@ void markup_text(struct buf *out, const char *text)
         else
             buf_putc(out, *c);
     }
+}
+
+void markup_text(struct buf *out, const char *text)
+{
+    struct buf line = { 0 };
+
+    text_add_printable(&line, text_or(text, ""));
+    markup_lines(out, buf_text(&line));
     buf_free(&line);
 }
 

@@ -1,4 +1,4 @@
-/* Writing HTML and SVG. Tags are the program's own; text and attribute values are escaped. */
+/* Writing HTML, SVG and XML. Tags are the program's own; text and attributes are escaped. */
 #ifndef REPORT_MARKUP_H
 #define REPORT_MARKUP_H
 
@@ -7,6 +7,9 @@
 
 /* One printable line, safe between tags and in a quoted attribute. NULL writes nothing. */
 void markup_text(struct buf *out, const char *text);
+
+/* Lines that are printable already; their breaks and tabs are kept. */
+void markup_lines(struct buf *out, const char *lines);
 
 /* Writes ` name="value"`, or nothing for NULL. */
 void markup_attribute(struct buf *out, const char *name, const char *value);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "report/ci/summary.h"
 #include "report/format.h"
 #include "report/markdown/chart_files.h"
 
@@ -24,6 +25,10 @@ static const struct format known_formats[] = {
     { "html", NULL, "index.html", true, format_html, NULL },
     { "markdown", "md", "report.md", true, format_markdown, chart_files_write },
     { "json", NULL, "findings.json", false, format_json, NULL },
+    { "github", NULL, "summary.md", false, format_github_summary, NULL },
+    { "sarif", NULL, "debrief.sarif", false, format_sarif, NULL },
+    { "junit", NULL, "junit.xml", false, format_junit, NULL },
+    { "gitlab", NULL, "gl-code-quality-report.json", false, format_gitlab, NULL },
 };
 
 struct strings report_format_names(struct arena *arena)
@@ -104,6 +109,16 @@ static int write_attachment(struct arena *arena, const struct attachment *attach
     return file_replace(path, attachment->text, err);
 }
 
+static int publish_to_github(const struct report *report, const char *folder,
+                             const char *annotations, struct error *err)
+{
+    const char *step_summary = getenv("GITHUB_STEP_SUMMARY");
+
+    if (file_replace(path_join(report->arena, folder, "annotations.txt"), annotations, err) < 0)
+        return -1;
+    return step_summary && *step_summary ? summary_append(report, step_summary, err) : 0;
+}
+
 int report_write(struct results *results, const char *folder, const struct strings *formats,
                  struct report_outcome *outcome, struct error *err)
 {
@@ -128,6 +143,13 @@ int report_write(struct results *results, const char *folder, const struct strin
     }
     for (size_t i = 0; i < results->attachments.count && result == 0; i++)
         result = write_attachment(&scratch, &results->attachments.items[i], folder, err);
+    if (result == 0 && strings_contain(formats, "github")) {
+        struct buf annotations = { 0 };
+
+        format_github_annotations(&annotations, &report);
+        outcome->annotations = buf_finish(&annotations, &results->arena);
+        result = publish_to_github(&report, folder, outcome->annotations, err);
+    }
     arena_free(&scratch);
     return result;
 }

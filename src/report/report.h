@@ -11,11 +11,13 @@ struct strings report_format_names(struct arena *arena);
 struct report_outcome {
     const char *main_path;     /* the file to open first */
     const char *chart_problem; /* why there are no charts; NULL if all is well */
+    const char *annotations;   /* lines to print as they are; NULL without the format `github` */
 };
 
 /*
  * Writes the named formats into the folder, which is created if need be. Each file is replaced
  * whole. Trouble with gnuplot costs only the charts. The outcome lives in the results' arena.
+ * The format `github` also appends to the file that GITHUB_STEP_SUMMARY names.
  */
 int report_write(struct results *results, const char *folder, const struct strings *formats,
                  struct report_outcome *outcome, struct error *err);

@@ -1,6 +1,10 @@
 #include "report/markdown/escape.h"
 
+#include <strings.h>
+
 #include "base/text.h"
+
+#define WORD_JOINER "\xE2\x81\xA0"
 
 static const char *printable(struct arena *arena, const char *text)
 {
@@ -61,6 +65,37 @@ const char *markdown_text(struct arena *arena, const char *text)
             buf_printf(&out, "\\%c", *at);
         else
             buf_putc(&out, *at);
+    }
+    return buf_finish(&out, arena);
+}
+
+static bool starts_autolink(const char *text, const char *at)
+{
+    const bool starts_word = at == text || !(is_alphanumeric(at[-1]) || at[-1] == ':');
+
+    switch (*at) {
+    case '@':
+        return is_alphanumeric(at[1]);
+    case '#':
+        return is_digit(at[1]);
+    case ':':
+        return text_starts_with(at, "://") ||
+               (starts_word && (is_alphanumeric(at[1]) || at[1] == '+' || at[1] == '-'));
+    default:
+        return starts_word && (strncasecmp(at, "www.", 4) == 0 ||
+                               (strncasecmp(at, "gh-", 3) == 0 && is_digit(at[3])));
+    }
+}
+
+/* GitHub looks for these after it has read the Markdown, so a backslash would not help. */
+const char *markdown_without_autolinks(struct arena *arena, const char *text)
+{
+    struct buf out = { 0 };
+
+    for (const char *at = text_or(text, ""); *at; at++) {
+        buf_putc(&out, *at);
+        if (starts_autolink(text, at))
+            buf_puts(&out, WORD_JOINER);
     }
     return buf_finish(&out, arena);
 }

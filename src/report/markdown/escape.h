@@ -7,6 +7,9 @@
 /* One printable line that stays text anywhere: in a heading, a list or a cell. NULL gives "". */
 const char *markdown_text(struct arena *arena, const char *text);
 
+/* Plain text with an invisible character in each @mention, #123, address and :emoji:. */
+const char *markdown_without_autolinks(struct arena *arena, const char *text);
+
 /* A code span. Not for the cells of a table. */
 const char *markdown_code(struct arena *arena, const char *text);
 

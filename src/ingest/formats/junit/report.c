@@ -39,6 +39,9 @@ bool junit_is_report(const char *head)
 
     if (!text_starts_with(root, "<testsuite"))
         return false;
+    /* What `--format junit` writes holds findings, not tests. */
+    if (text_starts_with(root, "<testsuites name=\"debrief findings\""))
+        return false;
     const char *rest = root + strlen("<testsuite");
 
     if (*rest == 's')

@@ -1,0 +1,141 @@
+#include "report/markdown/writer.h"
+
+#include "base/phrase.h"
+#include "base/text.h"
+#include "report/markdown/escape.h"
+#include "report/markup.h"
+
+static const char *unlinked(const struct writer *writer, const char *text)
+{
+    return writer->is_autolinked ? markdown_without_autolinks(writer->arena, text) : text;
+}
+
+const char *writer_text(const struct writer *writer, const char *text)
+{
+    return markdown_text(writer->arena, unlinked(writer, text));
+}
+
+void writer_add_block(const struct writer *writer, const char *before, const char *text,
+                      const char *after)
+{
+    if (text && *text)
+        buf_printf(writer->out, "%s%s%s\n\n", before, writer_text(writer, text), after);
+}
+
+void writer_open_fold(const struct writer *writer, const char *summary)
+{
+    buf_puts(writer->out, "<details>\n");
+    markup_element(writer->out, "summary", NULL, unlinked(writer, summary));
+    buf_putc(writer->out, '\n');
+}
+
+void writer_close_fold(const struct writer *writer)
+{
+    buf_puts(writer->out, "</details>\n\n");
+}
+
+static void add_places(const struct writer *writer, const struct evidence *places, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *place = markdown_code(writer->arena, outline_place(writer->arena, &places[i]));
+
+        buf_printf(writer->out, "- %s%s%s\n", place, places[i].note ? ": " : "",
+                   writer_text(writer, places[i].note));
+    }
+    buf_putc(writer->out, '\n');
+}
+
+static void add_evidence(const struct writer *writer, const struct finding *finding)
+{
+    const size_t open = at_most(finding->evidence.count, OPEN_EVIDENCE);
+    const size_t folded = finding->evidence.count - open;
+
+    if (open == 0)
+        return;
+    buf_puts(writer->out, "**Evidence:**\n\n");
+    add_places(writer, finding->evidence.items, open);
+    if (folded > 0) {
+        writer_open_fold(writer, phrase_count(writer->arena, (int64_t)folded, "more place"));
+        add_places(writer, finding->evidence.items + open, folded);
+        writer_close_fold(writer);
+    }
+}
+
+static void add_diagnosis(const struct writer *writer, const struct finding *finding,
+                          const struct chart *chart)
+{
+    const struct strings snippet = outline_snippet_lines(writer->arena, finding->snippet);
+
+    writer_add_block(writer, "", finding->summary, "");
+    if (chart)
+        writer->add_chart(writer, chart);
+    writer_add_block(writer, "**Cost:** ", finding->cost, "");
+    writer_add_block(writer, "**Likely cause:** ", finding->cause, "");
+    writer_add_block(writer, "**Fix:** ", finding->fix, "");
+    if (snippet.count > 0)
+        markdown_add_block(writer->out, writer->arena, &snippet);
+    add_evidence(writer, finding);
+    writer_add_block(writer, "<sub>", outline_small_print(writer->arena, finding), "</sub>");
+}
+
+const char *writer_heading(const struct writer *writer, size_t rank)
+{
+    const struct finding *finding = writer->report->results->findings.items[rank];
+    const char *standing = outline_standing(writer->arena, finding);
+
+    return arena_printf(writer->arena, "%s: %s", phrase_capitalised(writer->arena, standing),
+                        text_or(finding->title, finding->rule));
+}
+
+void writer_add_finding(const struct writer *writer, size_t rank, const struct chart *chart)
+{
+    if (rank < OPEN_FINDINGS)
+        writer_add_block(writer, "### ", writer_heading(writer, rank), "");
+    else
+        writer_open_fold(writer, writer_heading(writer, rank));
+    add_diagnosis(writer, writer->report->results->findings.items[rank], chart);
+    if (rank >= OPEN_FINDINGS)
+        writer_close_fold(writer);
+}
+
+void writer_add_opening(const struct writer *writer)
+{
+    const struct results *results = writer->report->results;
+
+    writer_add_block(writer, "# ", outline_title(results), "");
+    writer_add_block(writer, "", outline_byline(writer->arena, results), "");
+    writer_add_block(writer, "> **", results->verdict, "**");
+}
+
+void writer_add_figures(const struct writer *writer)
+{
+    const struct results *results = writer->report->results;
+
+    for (size_t i = 0; i < results->figures.count; i++) {
+        const struct key_figure *figure = &results->figures.items[i];
+
+        buf_printf(writer->out, "- %s: **%s**", writer_text(writer, figure->label),
+                   writer_text(writer, figure->value));
+        if (figure->detail)
+            buf_printf(writer->out, " (%s)", writer_text(writer, figure->detail));
+        if (figure->comparison)
+            buf_printf(writer->out, " · %s", writer_text(writer, figure->comparison));
+        buf_puts(writer->out, i + 1 < results->figures.count ? "\n" : "\n\n");
+    }
+}
+
+void writer_add_gaps(const struct writer *writer)
+{
+    const struct results *results = writer->report->results;
+
+    if (results->gaps.count > 0)
+        buf_puts(writer->out, "## " GAPS_TITLE "\n\n");
+    for (size_t i = 0; i < results->gaps.count; i++) {
+        const struct gap *gap = &results->gaps.items[i];
+
+        buf_printf(writer->out, "- **%s:** %s\n", writer_text(writer, gap->analyzer),
+                   writer_text(writer, gap->need));
+    }
+    if (results->gaps.count > 0)
+        buf_putc(writer->out, '\n');
+}

@@ -1,0 +1,36 @@
+/* The parts that report.md and a job summary have in common. */
+#ifndef REPORT_MARKDOWN_WRITER_H
+#define REPORT_MARKDOWN_WRITER_H
+
+#include "report/format.h"
+
+struct writer {
+    struct buf *out;
+    struct arena *arena;
+    const struct report *report;
+    void (*add_chart)(const struct writer *writer, const struct chart *chart);
+    bool is_autolinked; /* it is shown where GitHub turns @names and #numbers into links */
+};
+
+/* One line that stays text. NULL gives "". */
+const char *writer_text(const struct writer *writer, const char *text);
+
+/* A block of text between markup of our own. Nothing without text. */
+void writer_add_block(const struct writer *writer, const char *before, const char *text,
+                      const char *after);
+
+void writer_open_fold(const struct writer *writer, const char *summary);
+void writer_close_fold(const struct writer *writer);
+
+/* The title, the byline and the verdict. */
+void writer_add_opening(const struct writer *writer);
+void writer_add_figures(const struct writer *writer);
+void writer_add_gaps(const struct writer *writer);
+
+/* The standing and the title of the finding of that rank, as plain text. */
+const char *writer_heading(const struct writer *writer, size_t rank);
+
+/* Open or folded, by its rank. The chart may be NULL. */
+void writer_add_finding(const struct writer *writer, size_t rank, const struct chart *chart);
+
+#endif

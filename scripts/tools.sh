@@ -29,8 +29,11 @@ if [ "${INSTALL_DEPS:-1}" = 0 ] || ! command -v micromamba >/dev/null; then
     exit 0
 fi
 
-action=create
-[ ! -d "$folder/conda-meta" ] || action=install
+# `micromamba create` refuses a folder that holds other files, such as the objects of tools/.
+mkdir -p "$folder/conda-meta"
 echo "Installing into $folder with micromamba (INSTALL_DEPS=0 turns this off):$packages" >&2
 # shellcheck disable=SC2086 # one word per package
-micromamba "$action" -q -y -p "$folder" -c conda-forge $packages >&2
+micromamba install -q -y -p "$folder" -c conda-forge $packages >&2 || {
+    echo "micromamba could not install them; INSTALL_DEPS=0 skips the checks that need them" >&2
+    exit 1
+}

@@ -1,4 +1,5 @@
 PREFIX ?= /usr/local
+export PREFIX DESTDIR
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
@@ -20,8 +21,8 @@ UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 BENCH_SOURCES := $(filter-out tests/bench/changes.c,$(sort $(wildcard tests/bench/*.c)))
 C_FILES := $(sort $(shell find src tests tools -name '*.[ch]'))
 # A hook has no suffix, so a script is also known by its first line.
-SCRIPTS = $(sort $(shell find scripts samples tests $(wildcard packaging) -name '*.sh') \
-	$(shell grep -rlE '^.!/.*[/ ](ba)?sh$$' .ci $(wildcard packaging)))
+SCRIPTS = $(sort $(shell find scripts samples tests packaging -name '*.sh' -o -name '*.bash') \
+	$(shell grep -rlE '^.!/.*[/ ](ba)?sh$$' .ci packaging))
 WORKFLOWS := $(wildcard packaging/ci/*github*.yml)
 
 # Last on PATH, so that the programs that come along with a tool hide none of the system's.
@@ -35,13 +36,14 @@ BENCH_OBJECTS := $(BENCH_SOURCES:%.c=$(BUILD)/%.o)
 STATISTICS_DRIVERS := $(BUILD)/tests/bench/changes $(BUILD)/tests/conformance/change_points
 JUNIT_DRIVER := $(BUILD)/tests/conformance/junit_cases
 EMBEDDED := $(EMBEDDED_FILES:src/%=$(BUILD)/embedded/%.inc)
+MANUALS := $(BUILD)/debrief.1 $(BUILD)/debrief.bash
 
-.PHONY: all libraries install uninstall demo test run-tests conformance sanitize strict lint \
+.PHONY: all libraries demo test run-tests conformance sanitize strict lint \
 	bench bench-statistics format docs clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/debrief
+all: $(BUILD)/debrief $(MANUALS)
 
 libraries:
 	@$(PKG_CONFIG) --exists $(LIBRARIES) 2>/dev/null || INSTALL_DEPS=0 scripts/packages.sh build
@@ -74,12 +76,7 @@ $(BUILD)/embedded/%.inc: src/%
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 
-install: $(BUILD)/debrief
-	install -d $(DESTDIR)$(PREFIX)/bin
-	install -m 755 $(BUILD)/debrief $(DESTDIR)$(PREFIX)/bin/debrief
-
-uninstall:
-	rm -f $(DESTDIR)$(PREFIX)/bin/debrief
+include packaging/packaging.mk
 
 demo:
 	@scripts/packages.sh build demo
@@ -91,7 +88,7 @@ test:
 	@scripts/tools.sh '$(TOOLS)' actionlint duckdb
 	@$(MAKE) --no-print-directory -s run-tests
 
-run-tests: $(BUILD)/debrief $(BUILD)/describe $(UNIT_TESTS)
+run-tests: all $(BUILD)/describe $(UNIT_TESTS)
 	for program in $(UNIT_TESTS); do $$program || exit 1; done
 	tests/run.sh $(BUILD) tests/cli/*.sh
 
@@ -118,11 +115,11 @@ sanitize:
 strict:
 	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all
 
-lint: $(EMBEDDED)
+lint: $(EMBEDDED) $(BUILD)/debrief.bash
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 		xargs -P "$$(getconf _NPROCESSORS_ONLN)" -I FILE clang-tidy --quiet FILE -- $(PREPROCESS)
-	shellcheck --external-sources $(SCRIPTS)
+	shellcheck --external-sources $(SCRIPTS) $(BUILD)/debrief.bash
 ifneq ($(WORKFLOWS),)
 	@scripts/tools.sh '$(TOOLS)' actionlint
 	if command -v actionlint >/dev/null; then actionlint $(WORKFLOWS); fi

@@ -24,6 +24,9 @@ test command sqlite3 sqlite3
 test command xmllint libxml2-utils
 test file /usr/share/zoneinfo/Asia/Tokyo tzdata
 test command jsonschema python3-jsonschema
+test command man man-db
+test command groff groff-base
+deb command dpkg-shlibdeps dpkg-dev
 bench command jq jq
 bench command node nodejs
 bench command npm npm

@@ -1,0 +1,32 @@
+# The man page, the completion, and the ways to install. The Makefile includes this.
+
+VERSION := $(shell sed -n 's/.*define DEBRIEF_VERSION "\(.*\)"/\1/p' src/base/common.h)
+MANUAL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tools/manual/*.c)))
+
+.PHONY: install uninstall dist deb test-install
+
+$(BUILD)/manual: $(MANUAL_OBJECTS) $(LIBRARY_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(MANUALS): $(BUILD)/%: packaging/%.in $(BUILD)/manual
+	$(BUILD)/manual < $< > $@
+
+install: all
+	scripts/install.sh install $(BUILD)
+
+uninstall:
+	scripts/install.sh uninstall $(BUILD)
+
+dist:
+	@scripts/dist.sh debrief-$(VERSION) $(BUILD)
+
+deb: all
+	@INSTALL_DEPS=0 scripts/packages.sh deb
+	@scripts/deb.sh $(VERSION) $(BUILD)
+
+test-install:
+	@scripts/packages.sh build demo test
+	@mkdir -p $(BUILD)
+	tests/run.sh $(BUILD) tests/install/*.sh
+
+-include $(MANUAL_OBJECTS:.o=.d)

@@ -159,3 +159,14 @@ test_usage_is_absent_without_data() {
     debrief report --quiet
     lacks debrief-report/index.html 'Tokens and cost'
 }
+
+test_usage_gives_an_undated_operation_the_period_of_its_request() {
+    events <<<'{type: "request", id: "old", time: "2026-03-01T00:00:00Z", output_tokens: 5},
+        {type: "request", id: "new", time: "2026-05-01T00:00:00Z", output_tokens: 5}'
+    jq -nc '{type: "operation", id: "a", request: "old", kind: "read", tokens: 7},
+        {type: "operation", id: "b", request: "new", kind: "test", tokens: 9}' >undated.jsonl
+    touch -d 2026-06-01 undated.jsonl
+    debrief ingest -q --strict undated.jsonl
+    same '["test"]' "$(usage '.operations | map(.kind)' --since 2026-04-01)"
+    same '["read"]' "$(usage '.operations | map(.kind)' --until 2026-04-01)"
+}

@@ -39,7 +39,6 @@ struct loader {
     const char *only_project; /* NULL if the database has several */
     struct price_book prices;
     struct map threads;
-    struct request_index requests;
     struct timeline timeline;
     struct buf branch_key;
     struct arena date_text;
@@ -167,8 +166,8 @@ static struct spend priced_spend(const struct record *record, int64_t context_to
 static int read_requests(struct loader *loader, struct error *err)
 {
     const char *project = loader->analysis->project;
-    struct query query = analysis_query(
-        loader->analysis, "SELECT " RECORD_COLUMNS ", id, branch, output_final FROM request");
+    struct query query = analysis_query(loader->analysis, "SELECT " RECORD_COLUMNS
+                                                          ", branch, output_final FROM request");
 
     query_bind_text(&query, ":only_project", loader->only_project);
     while (query_next(&query)) {
@@ -180,15 +179,12 @@ static int read_requests(struct loader *loader, struct error *err)
             continue;
         struct spend spend = priced_spend(&record, token_counts_input(&record.tokens));
 
-        request_index_add(loader->scratch, &loader->requests, query_peek_text(&query),
-                          record.model->name, record.moment.is_covered);
         record.branch = text_or(query_peek_text(&query), record.branch);
         spend.requests = 1;
         spend.lacks_output = query_take_integer(&query) == 0 || spend.lacks_output;
         spend.lacks_output_cost = spend.lacks_output;
         count_spend(loader, &record, &spend);
     }
-    request_index_finish(loader->scratch, &loader->requests);
     return query_close(&query, err);
 }
 
@@ -267,8 +263,7 @@ int usage_load(struct analysis *analysis, struct usage *usage, struct error *err
 
     *usage = (struct usage){ .total = group_empty(NULL, NULL) };
     const bool has_failed = read_threads(&loader, err) < 0 || read_requests(&loader, err) < 0 ||
-                            read_runs(&loader, err) < 0 ||
-                            tools_load(analysis, &scratch, &loader.requests, usage, err) < 0;
+                            read_runs(&loader, err) < 0 || tools_load(analysis, usage, err) < 0;
 
     sort_usage(usage);
     timeline_count_figures(analysis, &loader.timeline, &usage->total.all);

@@ -126,3 +126,21 @@ test_an_inner_limit_that_is_fed_from_the_outer_is_stopped() {
     exits 1 debrief check limits
     holds "$OUT" 'from 50 to 5 at caller.py:1, by default, through self.max_turns at loop.py:4'
 }
+
+test_a_removed_limit_is_told_and_passes() {
+    change agent.py 'run(prompt, max_turns=50)' 's/, max_turns=50//'
+    exits 0 debrief check limits
+    holds "$OUT" 'this removes max_turns, which was 50, at agent.py:1'
+    change agent.yml 'max_turns: 40' 's/40/0/'
+    exits 0 debrief check limits --json
+    same '[["turn-limit-removed",40]]' "$(jq -c '.findings | map([.rule, .data.old_limit])' "$OUT")"
+    change job.py 'MAX_TURNS = 30\nrun(max_turns=MAX_TURNS)\nrun()' 1,2d
+    exits 0 debrief check limits
+    same 1 "$(grep -c '^this removes' "$OUT")"
+}
+
+test_a_limit_that_only_moves_is_not_removed() {
+    change job.py 'MAX_TURNS = 30\nrun(max_turns=MAX_TURNS)' '1d; s/MAX_TURNS/30/'
+    exits 0 debrief check limits
+    holds "$OUT" 'lowers no turn limit'
+}

@@ -174,6 +174,26 @@ static void report(struct analysis *analysis, const struct limit_edit *edit,
     finding_add_evidence(arena, finding, edit->file, edit->line, NULL);
 }
 
+/* What holds in its place is not in the change, so past runs cannot judge it. */
+static void report_removal(struct analysis *analysis, const struct limit_edit *edit)
+{
+    struct arena *arena = analysis->arena;
+    const char *key = arena_printf(arena, "%s:%" PRId64, edit->file, edit->line);
+    struct finding *finding =
+        analysis_add_finding(analysis, "turn-limit-removed", analysis->repo->name, key);
+
+    finding->subject = key;
+    finding->weight = -1; /* a lowered limit comes first */
+    finding->title = arena_printf(arena,
+                                  "this removes %s, which was %" PRId64
+                                  ", at %s; runs get the agent's default, or no limit",
+                                  edit->mention->key, edit->before, key);
+    finding->fix = "Check that the default is enough, and that a run which never ends is stopped.";
+    member_set_text(finding->data, "key", edit->mention->key);
+    member_set_integer(finding->data, "old_limit", edit->before);
+    finding_add_evidence(arena, finding, edit->file, edit->line, NULL);
+}
+
 static int check(struct analysis *analysis, struct error *err)
 {
     const struct limit_settings *settings = &analysis->settings->limits;
@@ -195,8 +215,12 @@ static int check(struct analysis *analysis, struct error *err)
         return -1;
     configured_load(analysis, &limits);
     configured_join(analysis, &limits, &groups);
-    for (size_t i = 0; i < edits.count; i++)
-        report(analysis, &edits.items[i], &groups);
+    for (size_t i = 0; i < edits.count; i++) {
+        if (edits.items[i].is_removed)
+            report_removal(analysis, &edits.items[i]);
+        else
+            report(analysis, &edits.items[i], &groups);
+    }
     results_rank_findings(analysis->results);
     analysis->results->verdict = analysis->results->findings.items[0]->title;
     return 0;

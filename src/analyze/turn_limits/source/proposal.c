@@ -171,6 +171,39 @@ static bool is_listed(const struct limit_edits *edits, const struct limit_edit *
     return false;
 }
 
+/* A number that another line takes over has only moved, and a file's limits go with its work. */
+static bool is_removal(const struct edits *edits, const struct edit *edit)
+{
+    const int64_t before = edit->before ? mention_limit(edit->before) : UNKNOWN;
+
+    if (before <= 0 || edit->is_whole_file)
+        return false;
+    if (edit->after)
+        return is_known(edit->after->number) && edit->after->number <= 0;
+    for (size_t i = 0; i < edits->count; i++) {
+        if (edits->items[i].after && new_limit(edits, edits->items[i].after) == before)
+            return false;
+    }
+    return true;
+}
+
+/* A constant and its uses are one limit. */
+static void add_removal(struct arena *arena, const struct edit *edit, struct limit_edits *changes)
+{
+    const struct mention *mention = edit_subject(edit);
+    const struct limit_edit removal = {
+        .file = edit->file,
+        .line = mention->constant ? mention->constant_line : mention->line,
+        .mention = mention,
+        .before = mention_limit(edit->before),
+        .after = UNKNOWN,
+        .is_removed = true,
+    };
+
+    if (!is_listed(changes, &removal))
+        *ARRAY_PUSH(arena, changes) = removal;
+}
+
 int proposal_lowered_limits(struct scanner *scanner, const char *range, struct limit_edits *lowered,
                             struct error *err)
 {
@@ -181,6 +214,10 @@ int proposal_lowered_limits(struct scanner *scanner, const char *range, struct l
     for (size_t i = 0; i < edits.count; i++) {
         const struct edit *edit = &edits.items[i];
 
+        if (is_removal(&edits, edit)) {
+            add_removal(scanner->arena, edit, lowered);
+            continue;
+        }
         if (!edit->after || is_echo(&edits, edit) || is_extraction(&edits, edit))
             continue;
         struct limit_edit change = { edit->file, changed_line(edit), edit->after,

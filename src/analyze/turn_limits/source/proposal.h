@@ -1,4 +1,4 @@
-/* The limits that a proposed change lowers. */
+/* The limits that a proposed change lowers or removes. */
 #ifndef ANALYZE_TURN_LIMITS_SOURCE_PROPOSAL_H
 #define ANALYZE_TURN_LIMITS_SOURCE_PROPOSAL_H
 
@@ -12,6 +12,7 @@ struct limit_edit {
     int64_t after;                 /* UNKNOWN where a number became an expression */
     const struct mention *feeder;  /* where `after` is only what this gives by default; or NULL */
     const char *feeder_file;
+    bool is_removed; /* or set to 0; if it is gone, `line` and `mention` are the old ones */
 };
 
 struct limit_edits {

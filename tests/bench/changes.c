@@ -1,4 +1,5 @@
-/* How often the permutation scan is wrong on simulated series, and what it costs. */
+/* How often the permutation scan is wrong on simulated series, and what it costs; and how often a
+ * year of nights alerts. */
 #include "analyze/stats/changes.h"
 
 #include <errno.h>
@@ -6,15 +7,19 @@
 
 #include "analyze/stats/random.h"
 #include "analyze/stats/rates.h"
+#include "analyze/stats/sample.h"
+#include "nights.h"
 
 enum {
     TRIALS = 10000, /* enough to tell 1% from 1.5% */
     TIMED_TRIALS = 100,
+    YEARS = 200, /* of nights, for each workflow */
     LONGEST_SERIES = 400,
     NEAR_ENOUGH = 5 /* runs between a change that was found and the true one */
 };
 
 static const double most_false_alarms = 0.015;
+static const double most_alerting = 0.10;
 static const double least_power = 0.95;
 
 /* Amounts are 25 exp(sigma z), doubled after a change. Rates are 5%, and 50% after a change. */
@@ -24,14 +29,6 @@ struct shape {
     size_t unchanged;
     size_t changed;
 };
-
-/* The Box-Muller transform. */
-static double draw_normal(struct generator *generator)
-{
-    const double radius = sqrt(-2 * log(generator_fraction(generator)));
-
-    return radius * cos(2 * M_PI * generator_fraction(generator));
-}
 
 static double draw_value(struct generator *generator, struct shape shape, bool is_changed)
 {
@@ -146,6 +143,84 @@ static void measure_cost(struct generator *generator)
     }
 }
 
+static void print_rate(const char *label, struct rate rate)
+{
+    const struct interval interval = rate_interval(rate);
+
+    printf("    %-14s %3" PRId64 " of %" PRId64 "  %5.1f%% (%.1f%% to %.1f%%)\n", label, rate.hits,
+           rate.total, 100 * rate_share(rate), 100 * interval.low, 100 * interval.high);
+}
+
+static bool measure_year(struct generator *generator, const struct workflow *workflow)
+{
+    struct arena arena = { 0 };
+    struct rate findings = { 0, YEARS };
+    struct rate alerts = { 0, YEARS };
+    struct rate builds = { 0, YEARS };
+
+    for (int64_t i = 0; i < YEARS; i++) {
+        const struct nights nights = nights_simulate(&arena, generator, workflow, 365);
+
+        findings.hits += nights.has_finding;
+        alerts.hits += is_known(nights.first_alert);
+        builds.hits += nights.fails_build;
+        arena_reset(&arena);
+    }
+    arena_free(&arena);
+    const bool is_met = rate_share(alerts) <= most_alerting;
+
+    printf("  %s: target at most %g%% alert: %s\n", workflow->name, 100 * most_alerting,
+           is_met ? "met" : "MISSED");
+    print_rate("any finding", findings);
+    print_rate("alert", alerts);
+    print_rate("failed build", builds);
+    fflush(stdout);
+    return is_met;
+}
+
+static void measure_regression(struct generator *generator)
+{
+    static const struct workflow doubling = { "", 0.25, 200, .change_night = 31, .factor = 2 };
+    struct arena arena = { 0 };
+    struct sample delays = { 0 };
+    struct rate builds = { 0, YEARS };
+    struct rate told_once = { 0, YEARS };
+
+    for (int64_t i = 0; i < YEARS; i++) {
+        const struct nights nights = nights_simulate(&arena, generator, &doubling, 50);
+
+        if (nights.first_alert >= doubling.change_night)
+            sample_add(&arena, &delays, nights.first_alert - doubling.change_night + 1);
+        builds.hits += nights.fails_build;
+        told_once.hits += nights.alerted_ids.count == 1;
+    }
+    printf("Turns that double (sigma 0.25) after 30 nights, within 20 more\n");
+    print_rate("alert", (struct rate){ (int64_t)delays.count, YEARS });
+    print_rate("under one id", told_once);
+    print_rate("failed build", builds);
+    printf("    the median alert comes after %" PRId64 " runs\n", sample_quantile(&delays, 0.5));
+    arena_free(&arena);
+}
+
+static bool measure_nights(struct generator *generator)
+{
+    static const struct workflow harmless[] = {
+        { "turns, no hits", 0.5, 400 },
+        { "5% hits, no turns", 0.5, 56, RECORDS_NO_TURNS },
+        { "turns and 5% hits", 0.5, 56 },
+        { "turns and 13% hits, limit inferred", 0.5, 43, RECORDS_NO_LIMIT },
+        { "limit of 45, 65 or 85 by task", 0.5, 45, .limit_step = 20 },
+        { "turns fall by a third on night 100", 0.5, 56, .change_night = 100, .factor = 0.67 },
+    };
+    int missed = 0;
+
+    printf("Series that ever alert in 365 nights of one run each, with 95%% intervals\n");
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        missed += !measure_year(generator, &harmless[i]);
+    measure_regression(generator);
+    return missed == 0;
+}
+
 static uint64_t seed_from_clock(void)
 {
     struct timespec now = { 0 };
@@ -177,5 +252,7 @@ int main(int argc, char **argv)
     const bool is_accurate = measure_accuracy(&generator);
 
     measure_cost(&generator);
-    return is_accurate ? EXIT_SUCCESS : EXIT_FAILURE;
+    const bool is_quiet = measure_nights(&generator);
+
+    return is_accurate && is_quiet ? EXIT_SUCCESS : EXIT_FAILURE;
 }

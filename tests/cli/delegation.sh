@@ -77,6 +77,7 @@ test_an_eager_gate_is_told_what_would_change() {
     debrief run -q events.jsonl .claude
     same 'delegation-rule-change warning' "$(advice '.[] | "\(.rule) \(.severity)"')"
     advice '.[0].fix' >fix
+    exits 1 debrief analyze delegation --fail-on warning
     holds fix 'delegated 0 times, against 20'
     holds fix 'no longer delegate pr_comments'
     same '["trunk",{"pr_comments":300}]' \
@@ -109,6 +110,10 @@ test_a_key_is_tuned_only_from_the_calls_it_stands_for() {
     debrief run -q events.jsonl .claude
     same delegation-costs-off "$(advice '.[].rule')"
     same '{"full_ci":3000}' "$(jq -c .delegation.costs debrief-report/workflow-config.json)"
+    exits 0 debrief analyze delegation --fail-on info
+    jq -nc 'range(80) | {type: "operation", id: "more\(.)", kind: "test", filtered: false,
+        tokens: 3000}' | debrief ingest -q -
+    exits 1 debrief analyze delegation --fail-on info
 }
 
 test_a_table_that_no_longer_fires_is_said_to() {
@@ -182,6 +187,7 @@ test_delegations_that_cost_more_than_they_save_are_named() {
     same '[["explorer",594000,0],["runner",2000,10]]' \
         "$(metric '.subagent_types | map([.agent_type, .kept_out_tokens, .losing])')"
     same 'delegation-does-not-pay runner' "$(advice '.[] | "\(.rule) \(.subject)"')"
+    exits 0 debrief analyze delegation --fail-on info
 }
 
 # edit_events FILTER

@@ -36,6 +36,10 @@ test_a_recorded_miss_needs_no_rule() {
     same '["b","warning","suspected","open"]' "$(misses '.[] | [.subject, .severity, .confidence, .status]')"
     debrief report -q
     holds debrief-report/report.md 'They saved 3 min (75%)'
+    exits 0 debrief analyze --fail-on warning
+    run again "{commit: \"c1\", $A}" passed failed passed passed
+    same confirmed "$(misses '.[].confidence')"
+    exits 1 debrief analyze --fail-on warning
 }
 
 test_the_proposed_addition_closes_the_miss() {

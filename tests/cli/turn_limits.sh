@@ -271,3 +271,59 @@ test_failures_of_unknown_cause_do_not_read_as_no_hits() {
     debrief run -q events.jsonl
     holds debrief-report/report.md 'not recorded |'
 }
+
+rise_id() {
+    debrief ingest -q --strict events.jsonl || return
+    findings '.[] | select(.rule == "turn-limit-hits-rose") | .id'
+}
+
+test_a_clear_rise_fails_a_build_and_an_uncertain_one_does_not() {
+    add 01 '{turn_limit: 200}' "${USUAL[@]}"
+    add 02 '{turn_limit: 200}' "${DOUBLED[@]:0:5}"
+    same 'turn-limit-hits-rose warning confirmed open' "$(diagnosis)"
+    exits 0 debrief analyze --fail-on info
+    add 03 '{turn_limit: 200}' "${DOUBLED[@]}"
+    same 'turn-limit-hits-rose warning confirmed open' "$(diagnosis)"
+    exits 1 debrief analyze --fail-on warning
+    same 0.0001 "$(findings '.[0].data.p')"
+}
+
+test_a_rise_keeps_its_id_when_its_start_moves() {
+    add 01 '{turn_limit: 200}' "${USUAL[@]}" "${USUAL[@]}"
+    add 03 '{turn_limit: 200}' "${DOUBLED[@]}"
+    local id
+    id=$(rise_id)
+    same '"2026-03-03T00:00:00Z"' "$(findings '.[0].data.began | tojson')"
+    add 02 '{turn_limit: 200}' "${DOUBLED[@]}"
+    same "$id" "$(rise_id)"
+    same '"2026-03-02T00:00:00Z"' "$(findings '.[0].data.began | tojson')"
+    add 04 '{turn_limit: 200}' "${USUAL[@]}" "${USUAL[@]}"
+    same "$id" "$(rise_id)"
+    same resolved "$(findings '.[0].status')"
+}
+
+test_an_old_spell_of_hits_does_not_hide_a_new_rise_of_turns() {
+    add 01 '{turn_limit: 200}' "${USUAL[@]}"
+    add 02 '{turn_limit: 200}' 300 300 300 300 300
+    for day in 03 04 05; do add "$day" '{turn_limit: 200}' "${USUAL[@]}"; done
+    same 'turn-limit-hits-rose warning confirmed resolved' "$(diagnosis)"
+    for day in 06 07 08; do add "$day" '{turn_limit: 200}' "${DOUBLED[@]}"; done
+    same 'turn-limit-hits-rose warning confirmed open' "$(diagnosis)"
+}
+
+test_a_recorded_drop_fails_a_build_on_weak_counts() {
+    runs 01 7 25 40
+    runs 02 3 6 6
+    same 'turn-limit-dropped error confirmed open' "$(diagnosis)"
+    same true "$(findings '.[0].data.p > 0.001')"
+    exits 1 debrief analyze --fail-on error
+}
+
+test_a_limit_that_is_barely_too_low_does_not_fail_a_build() {
+    for day in 01 02; do add "$day" '{turn_limit: 28}' "${USUAL[@]}"; done
+    same 'turn-limit-too-low warning confirmed open' "$(diagnosis)"
+    exits 0 debrief analyze --fail-on info
+    for day in 03 04; do add "$day" '{turn_limit: 28}' "${USUAL[@]}"; done
+    same 'turn-limit-too-low warning confirmed open' "$(diagnosis)"
+    exits 1 debrief analyze --fail-on warning
+}

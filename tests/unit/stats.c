@@ -75,6 +75,17 @@ TEST(kaplan_meier_matches_the_reference)
     }
 }
 
+TEST(a_share_is_tested_on_the_runs_that_could_show_it)
+{
+    const struct survival survival = example(arena);
+
+    /* 3 * 0.1^2 * 0.9 + 0.1^3 */
+    assert_near(rate_above_p((struct rate){ 2, 3 }, 0.1), 0.028);
+    assert_near(survival_above_p(&survival, 14, 0.5), rate_above_half_p((struct rate){ 15, 20 }));
+    /* The three that were cut off at 15 leave an effective count of 16. */
+    assert_near(survival_above_p(&survival, 27, 0.5), rate_above_half_p((struct rate){ 7, 16 }));
+}
+
 TEST(quantiles_stay_open_where_the_data_ends)
 {
     static const double probabilities[] = { 0.25, 0.5, 0.8, 0.9 };
@@ -107,6 +118,7 @@ int main(void)
         cmocka_unit_test(wilson_matches_the_reference),
         cmocka_unit_test(no_trials_give_no_rate_and_no_rise),
         cmocka_unit_test(kaplan_meier_matches_the_reference),
+        cmocka_unit_test(a_share_is_tested_on_the_runs_that_could_show_it),
         cmocka_unit_test(quantiles_stay_open_where_the_data_ends),
         cmocka_unit_test(runs_that_were_all_cut_off_give_no_estimate),
     };

@@ -165,6 +165,7 @@ static struct finding *report_costs(const struct study *study, const struct prop
                                  study->team.costs.items[place].key,
                                  phrase_number(arena, study->team.costs.items[place].tokens)));
     }
+    finding->p = proposal->costs_p;
     finding->title = "The gate's cost table is far from what operations cost";
     finding->summary = arena_printf(arena, "In tokens, nine cases in ten stay within %s.",
                                     phrase_list(arena, &keys, keys.count));

@@ -1,5 +1,7 @@
 #include "analyze/delegation/proposal.h"
 
+#include <math.h>
+
 #include "base/document.h"
 #include "base/input.h"
 #include "base/member.h"
@@ -8,6 +10,9 @@ enum {
     COST_ROUNDING = 100,
     FAR_OFF_FACTOR = 3
 };
+
+/* A key stands for large cases, so it gets their 90th percentile. */
+static const double share_within_cost = 0.9;
 
 static bool is_changed(const struct tuning *tuning, enum child_model model)
 {
@@ -50,30 +55,51 @@ static enum proposal_reason set_thresholds(const struct study *study, struct tea
     return NO_REASON;
 }
 
-/* A key stands for large cases, so it gets their 90th percentile. UNKNOWN with too few. */
-static int64_t tuned_cost(struct study *study, size_t place)
+/* NULL with too few. */
+static struct sample *cases_of(struct study *study, size_t place)
 {
     struct sample *cases = place < COST_KEY_COUNT ? &study->costs.by_key[place] : NULL;
 
     if (!cases || cases->count < LEAST_CALLS_TO_TRUST)
         cases = decisions_costs(&study->decisions, study->team.costs.items[place].key);
-    if (!cases || cases->count < LEAST_CALLS_TO_TRUST)
+    return cases && cases->count >= LEAST_CALLS_TO_TRUST ? cases : NULL;
+}
+
+/* UNKNOWN without cases. */
+static int64_t tuned_cost(struct sample *cases)
+{
+    if (!cases)
         return UNKNOWN;
-    const int64_t high = larger(sample_quantile(cases, 0.9), 1);
+    const int64_t high = larger(sample_quantile(cases, share_within_cost), 1);
 
     return (high + COST_ROUNDING - 1) / COST_ROUNDING * COST_ROUNDING;
+}
+
+/* A binomial test, in either direction, that the percentile lies beyond the factor. */
+static double far_off_p(const struct sample *cases, int64_t guess)
+{
+    struct rate far_below = { 0, (int64_t)cases->count };
+    struct rate far_above = far_below;
+
+    for (size_t i = 0; i < cases->count; i++) {
+        far_below.hits += guess / FAR_OFF_FACTOR >= cases->items[i];
+        far_above.hits += cases->items[i] / FAR_OFF_FACTOR >= guess;
+    }
+    return fmin(rate_above_p(far_below, share_within_cost),
+                rate_above_p(far_above, 1 - share_within_cost));
 }
 
 struct proposal proposal_make(struct study *study)
 {
     struct arena *arena = study->analysis->arena;
-    struct proposal proposal = { .rule = study->team };
+    struct proposal proposal = { .rule = study->team, .costs_p = 1 };
 
     proposal.reason = set_thresholds(study, &proposal.rule);
     proposal.rule.costs = (struct named_costs){ 0 };
     for (size_t i = 0; i < study->team.costs.count; i++) {
         const struct named_cost *guess = &study->team.costs.items[i];
-        const int64_t tuned = tuned_cost(study, i);
+        struct sample *cases = cases_of(study, i);
+        const int64_t tuned = tuned_cost(cases);
 
         *ARRAY_PUSH(arena, &proposal.rule.costs) =
             (struct named_cost){ guess->key, known_or(tuned, guess->tokens) };
@@ -83,9 +109,13 @@ struct proposal proposal_make(struct study *study)
             guess->tokens / FAR_OFF_FACTOR >= tuned || tuned / FAR_OFF_FACTOR >= guess->tokens;
 
         *ARRAY_PUSH(arena, &proposal.tuned_costs) = i;
+        if (is_far_off)
+            proposal.costs_p = fmin(proposal.costs_p, far_off_p(cases, guess->tokens));
         if (is_far_off && study->team.has_gate && proposal.reason == NO_REASON)
             proposal.reason = BY_COSTS;
     }
+    if (proposal.tuned_costs.count > 0)
+        proposal.costs_p = fmin(proposal.costs_p * (double)proposal.tuned_costs.count, 1);
     return proposal;
 }
 

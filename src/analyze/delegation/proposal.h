@@ -16,6 +16,7 @@ struct proposal {
     enum proposal_reason reason;
     struct team_rule rule;
     ARRAY(size_t) tuned_costs; /* places in the cost table */
+    double costs_p;            /* that chance put any of them far off */
 };
 
 struct proposal proposal_make(struct study *study);

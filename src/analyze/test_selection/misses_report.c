@@ -159,6 +159,7 @@ static void report(struct analysis *analysis, const struct hole *hole, const str
     finding->severity = hole->escapes > 0 ? SEVERITY_WARNING : SEVERITY_INFO;
     finding->is_resolved = !hole->is_open;
     finding->is_suspected = !is_confirmed(hole);
+    finding->p = finding->is_suspected ? 1 : 0; /* or each new flake would alert */
     finding->weight = (double)hole->escapes;
     finding->subject = tests.count == 1 ? what : text_or(hole->changed_file, what);
     finding->title = analysis_name(

@@ -83,6 +83,15 @@ static void add_metrics(json_t *metrics, const struct target *target)
     member_set_flag(object, "met", target->is_met);
 }
 
+static const char *conclude(struct arena *arena, int64_t met, int64_t scored)
+{
+    if (scored == 1)
+        return arena_printf(arena, "One target can be measured, and it is %s.",
+                            met ? "met" : "missed");
+    return arena_printf(arena, "Of the %" PRId64 " targets that can be measured, %s %s met.",
+                        scored, met ? phrase_number(arena, met) : "none", met > 1 ? "are" : "is");
+}
+
 void targets_publish(struct analysis *analysis)
 {
     struct arena *arena = analysis->arena;
@@ -102,7 +111,5 @@ void targets_publish(struct analysis *analysis)
         add_metrics(metrics, &analysis->targets.scored.items[i]);
         met += analysis->targets.scored.items[i].is_met;
     }
-    section->conclusion =
-        arena_printf(arena, "The workflow meets %s targets that can be measured.",
-                     phrase_of(arena, met, (int64_t)analysis->targets.scored.count));
+    section->conclusion = conclude(arena, met, (int64_t)analysis->targets.scored.count);
 }

@@ -80,7 +80,8 @@ static bool is_wanted(const struct discovery *discovery, const struct found_file
         return true;
     if (entry->found_by == FOUND_AMONG_TRANSCRIPTS && text_ends_with(name, ".json"))
         return false;
-    return !is_skipped(name) && !text_equal(entry->path, discovery->settings->out_path) &&
+    return !is_skipped(name) && !text_equal(name, "debrief.yml") &&
+           !text_equal(entry->path, discovery->settings->out_path) &&
            !strings_contain(&discovery->closed_folders, entry->path);
 }
 

@@ -10,7 +10,7 @@ struct past_finding {
     const char *rule;
     const char *analyzer;
     const char *title;
-    int64_t cases; /* the stories that it names, or 1 */
+    int64_t cases;
 };
 
 struct retrospective {
@@ -29,7 +29,7 @@ struct retrospectives {
     size_t capacity;
 };
 
-/* The number of stories that a finding's `data` names, and at least 1. */
+/* The stories, loops, streaks or commits that a finding's `data` counts, and at least 1. */
 int64_t retrospective_count_cases(const json_t *data);
 
 #endif

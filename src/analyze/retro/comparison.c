@@ -33,6 +33,21 @@ static struct comparison compare(const struct retro *retro)
     return comparison;
 }
 
+/* Amounts depend on an epic's size, so only a share is up or down. */
+static const char *relate(const struct measure_kind *kind, double then, double now)
+{
+    if (kind->unit != UNIT_SHARE || then == now)
+        return "against";
+    return now > then ? "up from" : "down from";
+}
+
+/* Without tests, chunks or reviews to hold them against, stories are only said to be done. */
+static const char *label_of(const struct epic *epic, size_t id)
+{
+    return id == MEASURE_DONE && epic_add_up(epic).checked == 0 ? "Stories completed"
+                                                                : measure_kinds[id].label;
+}
+
 void retro_add_figures(const struct retro *retro)
 {
     struct results *results = retro->analysis->results;
@@ -48,11 +63,12 @@ void retro_add_figures(const struct retro *retro)
             continue;
         struct key_figure *figure = ARRAY_PUSH(arena, &results->figures);
 
-        *figure = (struct key_figure){ kind->label, now->text };
+        *figure = (struct key_figure){ label_of(retro->epic, id), now->text };
         if (!then->text)
             continue;
         figure->comparison =
-            arena_printf(arena, "%s in %s", then->text, epic_label(arena, comparison.epics[1]));
+            arena_printf(arena, "%s %s in %s", relate(kind, then->value, now->value), then->text,
+                         epic_label(arena, comparison.epics[1]));
         if (kind->unit == UNIT_SHARE)
             figure->tone = direction_tone(kind->direction, then->value, now->value);
     }
@@ -114,7 +130,7 @@ static void add_table(struct arena *arena, struct section *section,
 
     buf_puts(&columns, "Epic|Ended");
     for (size_t id = 0; id < MEASURE_COUNT; id++)
-        buf_printf(&columns, "|>%s", measure_kinds[id].label);
+        buf_printf(&columns, "|>%s", label_of(comparison->epics[0], id));
     struct table *table = section_add_table(arena, section, "This epic and those before it",
                                             buf_finish(&columns, arena));
 

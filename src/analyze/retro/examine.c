@@ -1,6 +1,5 @@
 /* The analyzers, run on one epic. */
 #include "analyze/analyzers.h"
-#include "analyze/epics/findings.h"
 #include "analyze/retro/retro.h"
 #include "analyze/reviews/reviews.h"
 #include "analyze/standing.h"
@@ -60,7 +59,6 @@ static void examine_stories(struct analysis *analysis, const struct epics *all,
     epics_add_answers(analysis, is_chunked ? section : &unshown, all, epic);
     describe_joins(arena, section, epic);
     epic_find_problems(analysis, epic);
-    epics_check_trust(analysis, epic, 1);
 }
 
 static void examine_reviews(struct analysis *analysis, const struct epic *epic)

@@ -62,20 +62,31 @@ struct rate measure_first_pass(const struct epic *epic)
     return rate;
 }
 
+/* A duration that someone wrote in afterwards is shown, but compared with nothing. */
+static struct measure time_taken(struct arena *arena, const struct epic *epic, int64_t stories)
+{
+    if (epic->duration_ms <= 0)
+        return not_recorded;
+    if (epic->is_estimated)
+        return (struct measure){
+            arena_printf(arena, "%s (estimated)", phrase_duration(arena, epic->duration_ms)), NAN
+        };
+    return per_story(arena, MEASURE_TIME, (double)epic->duration_ms, stories);
+}
+
 struct measures measures_of(struct arena *arena, const struct epic *epic)
 {
     const struct epic_totals totals = epic_add_up(epic);
     const struct rate first_pass = measure_first_pass(epic);
     const int64_t commits = epic->joined.commits > 0 ? epic->joined.commits : UNKNOWN;
     const int64_t ended = totals.stories - totals.open;
-    const int64_t duration_ms = epic->duration_ms > 0 ? epic->duration_ms : UNKNOWN;
     const bool has_span =
-        !is_known(duration_ms) && is_known(epic->start_ms) && epic->end_ms > epic->start_ms;
+        epic->duration_ms <= 0 && is_known(epic->start_ms) && epic->end_ms > epic->start_ms;
     const double span_ms = has_span ? (double)(epic->end_ms - epic->start_ms) : NAN;
 
     return (struct measures){ {
         [MEASURE_DONE] = share(arena, totals.completed - totals.in_name_only, ended),
-        [MEASURE_TIME] = per_story(arena, MEASURE_TIME, real_or_nan(duration_ms), ended),
+        [MEASURE_TIME] = time_taken(arena, epic, ended),
         [MEASURE_SPAN] = per_story(arena, MEASURE_SPAN, span_ms, ended),
         [MEASURE_FIRST_PASS] = share(arena, first_pass.hits, first_pass.total),
         [MEASURE_CHUNKS] = share(arena, totals.chunks_completed, totals.chunks_planned),

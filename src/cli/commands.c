@@ -27,6 +27,13 @@ const struct command commands[] = {
       "Imports what is new in the usual places, and writes the retrospective of the epic, or\n"
       "of the latest one, into a folder of its own under --out.",
       "debrief retro 4 --out docs/retrospectives" },
+    { "nightly", "[PATH...]", 0, ANY,
+      GROUP_IMPORT | GROUP_WINDOW | GROUP_FINDINGS | GROUP_REPORT | GROUP_NIGHTLY, command_nightly,
+      "'run' for cron: dated reports, silent unless something is new",
+      "Imports as 'debrief run' does, and writes a dated report, a 'latest' link and an index\n"
+      "page with trends under --out. Prints a digest of the findings that are new, worse or\n"
+      "resolved and of the sources that have gone quiet, each once, and otherwise nothing.",
+      "debrief nightly --repo /srv/shop --keep-days 30" },
     { "check", "WHAT [SUBJECT]", 1, 2,
       GROUP_WINDOW | GROUP_COMMITS | GROUP_CALL | GROUP_TESTS | GROUP_REVIEW, command_check,
       "apply a rule now, and exit with 1 if it says no",

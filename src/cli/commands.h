@@ -24,6 +24,7 @@ int command_ingest(struct invocation *invocation, struct error *err);
 int command_analyze(struct invocation *invocation, struct error *err);
 int command_report(struct invocation *invocation, struct error *err);
 int command_retro(struct invocation *invocation, struct error *err);
+int command_nightly(struct invocation *invocation, struct error *err);
 int command_check(struct invocation *invocation, struct error *err);
 int command_export(struct invocation *invocation, struct error *err);
 int command_sql(struct invocation *invocation, struct error *err);

@@ -325,6 +325,7 @@ const struct config_key config_keys[] = {
     { "fail_on", read_option, OPTION_FAIL_ON },
     { "new_only", read_option, OPTION_NEW_ONLY },
     { "accepted", read_acceptances },
+    { "nightly.keep_days", read_option, OPTION_KEEP_DAYS },
     { "strict", read_option, OPTION_STRICT },
     { "threads", read_option, OPTION_THREADS },
     { "reviews.max_rounds", read_positive, SETTING(workflow.max_review_rounds) },

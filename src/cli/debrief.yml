@@ -30,6 +30,10 @@
 # accepted:
 #   - {rule: context-instructions-large, reason: the route list moves out in May, until: 2026-05-31}
 
+## For how many days `debrief nightly` keeps its dated reports, or `forever`.
+# nightly:
+#   keep_days: 90
+
 ## Your workflow's own limits, against which its history is judged.
 # reviews:
 #   max_rounds: 3

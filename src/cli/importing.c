@@ -40,7 +40,8 @@ static struct tally count(const struct ingest_summary *summary)
     return tally;
 }
 
-static void tell_notes(struct arena *arena, const struct ingested_file *file)
+const char *importing_note_text(struct arena *arena, const struct ingested_file *file,
+                                const struct file_note *note)
 {
     static const char *const openings[] = {
         [FILE_IMPORTED] = "skipped in",
@@ -48,12 +49,17 @@ static void tell_notes(struct arena *arena, const struct ingested_file *file)
         [FILE_FAILED] = "cannot import",
     };
 
+    return arena_printf(arena, "%s '%s': %s", openings[file->record.outcome], file->shown,
+                        file_note_text(arena, note));
+}
+
+static void tell_notes(struct arena *arena, const struct ingested_file *file)
+{
     for (size_t i = 0; i < file->record.notes.count; i++) {
         const struct file_note *note = &file->record.notes.items[i];
 
         if (note->is_warning || file->found_by == FOUND_BY_NAME)
-            terminal_say("%s '%s': %s", openings[file->record.outcome], file->shown,
-                         file_note_text(arena, note));
+            terminal_say("%s", importing_note_text(arena, file, note));
     }
 }
 
@@ -78,6 +84,11 @@ static bool is_foreign_text(const struct ingested_file *file)
 {
     return file->found_by == FOUND_IN_FOLDER && file->record.outcome == FILE_UNRECOGNISED &&
            !is_foreign_json(file);
+}
+
+bool importing_warns_of(const struct ingested_file *file)
+{
+    return is_damaged(file) || is_foreign_json(file) || is_foreign_text(file);
 }
 
 static void tell_files(struct arena *arena, const struct ingest_summary *summary,

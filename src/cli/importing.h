@@ -16,4 +16,11 @@ int importing_for_check(struct invocation *invocation, struct strings paths,
 /* Says where it looked and what to try, if no file gave anything. */
 void importing_advise(struct invocation *invocation, const struct ingest_summary *summary);
 
+/* Whether the file deserves a warning, though not an error. */
+bool importing_warns_of(const struct ingested_file *file);
+
+/* "cannot import 'run.json': line 12: 'turns' is not a number" */
+const char *importing_note_text(struct arena *arena, const struct ingested_file *file,
+                                const struct file_note *note);
+
 #endif

@@ -15,7 +15,8 @@
 
 enum {
     MOST_DEFAULT_THREADS = 16, /* one thread writes; more readers than this only wait for it */
-    MOST_THREADS = 256
+    MOST_THREADS = 256,
+    MOST_DAYS_KEPT = 100 * 366
 };
 
 static const struct option_value *given(const struct invocation *invocation, enum option_id id)
@@ -44,6 +45,21 @@ static const char *path_option(struct invocation *invocation, enum option_id id,
                 : path_join(&invocation->arena, invocation->settings.top, from_top);
 }
 
+/* A scheduler's current folder means little, so there the config's comes first. */
+static const char *default_start(struct invocation *invocation)
+{
+    struct arena *arena = &invocation->arena;
+    const char *config = given(invocation, OPTION_CONFIG)->text;
+
+    if (!invocation->is_unattended || !config)
+        return ".";
+    const char *folder = path_folder(arena, absolute(invocation, config));
+
+    if (!repo_find_top(arena, folder) && repo_find_top(arena, invocation->current_folder))
+        return ".";
+    return folder;
+}
+
 static int settle_top(struct invocation *invocation, struct error *err)
 {
     struct settings *settings = &invocation->settings;
@@ -54,7 +70,7 @@ static int settle_top(struct invocation *invocation, struct error *err)
         return error_system(err, "cannot tell the current folder");
     if (repo->text && !folder_exists(repo->text))
         return reject(repo, "a folder", err);
-    const char *start = absolute(invocation, text_or(repo->text, "."));
+    const char *start = absolute(invocation, repo->text ? repo->text : default_start(invocation));
 
     settings->repo_top = repo_find_top(&invocation->arena, start);
     settings->top = text_or(settings->repo_top, start);
@@ -173,6 +189,18 @@ static int settle_formats(struct invocation *invocation, struct error *err)
     return 0;
 }
 
+static int settle_keep_days(const struct option_value *value, int64_t *days, struct error *err)
+{
+    if (text_equal(value->text, "forever")) {
+        *days = UNKNOWN;
+        return 0;
+    }
+    if (settle_positive(value, days, err) < 0)
+        return reject(value, "a number of days, 1 or more, or forever", err);
+    *days = smaller_known(*days, MOST_DAYS_KEPT);
+    return 0;
+}
+
 static int settle_import(struct invocation *invocation, struct error *err)
 {
     static const char *const scopes[] = { "full", "targeted", NULL };
@@ -247,10 +275,12 @@ int invocation_settle(struct invocation *invocation, bool reads_config, struct e
     if (settle_times(invocation, err) < 0 || settle_fail_level(invocation, err) < 0 ||
         settle_limits(invocation, err) < 0 || settle_delegation(invocation, err) < 0)
         return -1;
+    if (settle_keep_days(given(invocation, OPTION_KEEP_DAYS), &settings->keep_days, err) < 0)
+        return -1;
     return settle_formats(invocation, err) < 0 ? -1 : settle_import(invocation, err);
 }
 
-static int create_database_folder(struct invocation *invocation, struct error *err)
+int invocation_create_database_folder(struct invocation *invocation, struct error *err)
 {
     const char *path = invocation->settings.db_path;
     const char *folder = path_folder(&invocation->arena, path);
@@ -271,7 +301,7 @@ int invocation_open_database(struct invocation *invocation, bool may_create, str
     if (!may_create && !file_exists(path))
         return error_set(err, "no database at '%s'; 'debrief run' or 'debrief ingest' makes one",
                          invocation_show_path(invocation, path));
-    if (may_create && create_database_folder(invocation, err) < 0)
+    if (may_create && invocation_create_database_folder(invocation, err) < 0)
         return -1;
     return database_open(invocation_show_path(invocation, path), &invocation->db, err);
 }

@@ -21,6 +21,7 @@ struct invocation {
     struct strings operands;
     struct settings settings;
     const char *current_folder;
+    bool is_unattended; /* started by a scheduler */
     bool wants_json;
     bool is_quiet;
     bool is_strict;
@@ -34,6 +35,8 @@ struct invocation {
 
 /* Fills in everything from the parsed arguments and the config. */
 int invocation_settle(struct invocation *invocation, bool reads_config, struct error *err);
+
+int invocation_create_database_folder(struct invocation *invocation, struct error *err);
 
 /* Opens invocation->db. Only a command that imports may create it. */
 int invocation_open_database(struct invocation *invocation, bool may_create, struct error *err);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/help.h"
+#include "cli/nightly/unattended.h"
 #include "cli/terminal.h"
 
 static const struct command *find_command(struct arena *arena, const char *name, struct error *err)
@@ -29,6 +30,9 @@ static int run_command(struct invocation *invocation, const struct command *comm
     if (operands->count > command->most_operands)
         return error_usage(err, "unexpected argument '%s'; see 'debrief %s --help'",
                            operands->items[command->most_operands], command->name);
+    invocation->is_unattended = command->run == command_nightly;
+    if (invocation->is_unattended)
+        unattended_fill_environment();
     if (invocation_settle(invocation, command->run != command_init, err) < 0)
         return -1;
     return command->run(invocation, err);
@@ -61,13 +65,6 @@ static int dispatch(struct invocation *invocation, struct error *err)
     return run_command(invocation, command, err);
 }
 
-static int finish_output(struct error *err)
-{
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return 0;
-    return error_system(err, "cannot write to standard output");
-}
-
 int main(int argc, char **argv)
 {
     struct invocation invocation = { 0 };
@@ -75,7 +72,7 @@ int main(int argc, char **argv)
 
     tzset();
     if (arguments_parse(&invocation.arguments, &invocation.arena, argc, argv, &err) < 0 ||
-        dispatch(&invocation, &err) < 0 || finish_output(&err) < 0) {
+        dispatch(&invocation, &err) < 0 || terminal_flush(&err) < 0) {
         terminal_say("%s", err.message);
         invocation.exit_code = err.is_usage ? EXIT_USAGE : EXIT_INCOMPLETE;
     }

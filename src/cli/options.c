@@ -11,6 +11,8 @@ const struct option options[OPTION_COUNT] = {
     [OPTION_OUT] = { "out", "DIR", GROUP_REPORT, "the report's folder (default: debrief-report)" },
     [OPTION_FORMAT] = { "format", "LIST", GROUP_REPORT,
                         "any of html,markdown,json (default: all)" },
+    [OPTION_KEEP_DAYS] = { "keep-days", "N", GROUP_NIGHTLY,
+                           "days of dated reports to keep, or forever (default: 90)" },
     [OPTION_SINCE] = { "since", "TIME", GROUP_WINDOW, "from a date, a time or an age such as 7d" },
     [OPTION_UNTIL] = { "until", "TIME", GROUP_WINDOW, "up to a time, or through a date" },
     [OPTION_NOW] = { "now", "TIME", GROUP_WINDOW, "take this for now, to make output repeatable" },

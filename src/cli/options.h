@@ -12,6 +12,7 @@ enum option_id {
     OPTION_PROJECT,
     OPTION_OUT,
     OPTION_FORMAT,
+    OPTION_KEEP_DAYS,
     OPTION_SINCE,
     OPTION_UNTIL,
     OPTION_NOW,
@@ -51,7 +52,8 @@ enum option_group {
     GROUP_COMMITS = 1U << 6U,
     GROUP_CALL = 1U << 7U,
     GROUP_TESTS = 1U << 8U,
-    GROUP_REVIEW = 1U << 9U
+    GROUP_REVIEW = 1U << 9U,
+    GROUP_NIGHTLY = 1U << 10U
 };
 
 struct option {

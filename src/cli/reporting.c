@@ -3,38 +3,12 @@
 #include "analyze/standing.h"
 #include "base/path.h"
 #include "cli/commands.h"
+#include "cli/diagnosing.h"
 #include "cli/importing.h"
 #include "cli/terminal.h"
 #include "ingest/retrospectives.h"
 
 static const struct strings all_analyzers = { 0 };
-
-static void apply_gate(struct invocation *invocation, const struct results *results)
-{
-    for (size_t i = 0; i < results->findings.count && invocation->has_fail_level; i++) {
-        const struct finding *finding = results->findings.items[i];
-
-        if (finding->severity >= invocation->fail_level && finding_alerts(finding, BUILD_ALPHA) &&
-            (finding->is_new || !invocation->fails_on_new_only))
-            invocation_worsen(invocation, EXIT_FINDINGS);
-    }
-}
-
-/* The report stands even if this cannot be noted, as in a database that is read-only. */
-static void remember(struct invocation *invocation, const struct results *results,
-                     const struct strings *analyzers, bool is_run)
-{
-    const struct settings *settings = &invocation->settings;
-    const struct standing_update update = { analyzers,
-                                            settings->narrows_to_project ? settings->project : NULL,
-                                            is_run || invocation->fails_on_new_only };
-    struct error err;
-
-    /* A look into the past says nothing of how the findings stand now. */
-    if (!is_known(settings->until_ms) &&
-        standing_record(invocation->db, results, &update, &err) < 0)
-        terminal_say("warning: %s", err.message);
-}
 
 static void print_results(struct invocation *invocation, const struct results *results,
                           bool is_brief)
@@ -45,7 +19,7 @@ static void print_results(struct invocation *invocation, const struct results *r
         report_print_json(stdout, results);
     else if (!invocation->is_quiet || !is_brief)
         report_print_text(stdout, results, &style);
-    apply_gate(invocation, results);
+    diagnosing_gate(invocation, results);
 }
 
 static int publish(struct invocation *invocation, struct results *results, const char *folder,
@@ -68,27 +42,19 @@ static int publish(struct invocation *invocation, struct results *results, const
     return 0;
 }
 
-static int diagnose(struct invocation *invocation, const struct strings *analyzers,
-                    struct results *results, bool is_seen, struct error *err)
-{
-    if (analyze(invocation->db, &invocation->settings, analyzers, results, err) < 0)
-        return -1;
-    return standing_recall(invocation->db, results, is_seen, err);
-}
-
 static int publish_report(struct invocation *invocation, struct results *results, bool is_run,
                           struct error *err)
 {
     if (publish(invocation, results, invocation->settings.out_path, err) < 0)
         return -1;
-    remember(invocation, results, &all_analyzers, is_run);
+    diagnosing_remember(invocation, results, &all_analyzers, is_run);
     return 0;
 }
 
 static int write_report(struct invocation *invocation, bool is_run, struct error *err)
 {
     struct results *results = results_new(invocation->settings.now_ms);
-    int result = diagnose(invocation, &all_analyzers, results, true, err);
+    int result = diagnosing_run(invocation, &all_analyzers, results, true, err);
 
     if (result == 0)
         result = publish_report(invocation, results, is_run, err);
@@ -101,7 +67,7 @@ static int report_without_facts(struct invocation *invocation, const struct inge
                                 struct error *err)
 {
     struct results *results = results_new(invocation->settings.now_ms);
-    int result = diagnose(invocation, &all_analyzers, results, true, err);
+    int result = diagnosing_run(invocation, &all_analyzers, results, true, err);
 
     importing_advise(invocation, summary);
     if (result == 0 && results->sections.count > 0) {
@@ -119,18 +85,14 @@ static int report_without_facts(struct invocation *invocation, const struct inge
 int command_run(struct invocation *invocation, struct error *err)
 {
     struct ingest_summary summary = { 0 };
-    struct strings projects = { 0 };
-    struct settings *settings = &invocation->settings;
+    bool has_facts = false;
     int result = importing_run(invocation, invocation->operands, &summary, err);
 
     if (result == 0)
-        result = analyze_projects(invocation->db, &invocation->arena, &projects, err);
-    /* Events may name projects of their own, and those must not vanish from the report. */
-    if (settings->narrows_to_project && !strings_contain(&projects, settings->project))
-        settings->narrows_to_project = false;
+        result = diagnosing_settle_projects(invocation, &has_facts, err);
     if (result == 0)
-        result = projects.count ? write_report(invocation, true, err)
-                                : report_without_facts(invocation, &summary, err);
+        result = has_facts ? write_report(invocation, true, err)
+                           : report_without_facts(invocation, &summary, err);
     arena_free(&summary.arena);
     return result;
 }
@@ -148,12 +110,12 @@ int command_analyze(struct invocation *invocation, struct error *err)
         invocation_open_database(invocation, false, err) < 0)
         return -1;
     struct results *results = results_new(invocation->settings.now_ms);
-    const int result = diagnose(invocation, &invocation->operands, results, false, err);
+    const int result = diagnosing_run(invocation, &invocation->operands, results, false, err);
 
     if (result == 0)
         print_results(invocation, results, false);
     if (result == 0 && invocation->fails_on_new_only)
-        remember(invocation, results, &invocation->operands, false);
+        diagnosing_remember(invocation, results, &invocation->operands, false);
     results_free(results);
     return result;
 }

@@ -48,6 +48,13 @@ void terminal_print(const char *format, ...)
     va_end(args);
 }
 
+int terminal_flush(struct error *err)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return 0;
+    return error_system(err, "cannot write to standard output");
+}
+
 static bool is_smart_terminal(int descriptor)
 {
     return isatty(descriptor) && !text_equal(getenv("TERM"), "dumb");

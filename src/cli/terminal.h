@@ -11,6 +11,9 @@ void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The same on standard output, as it is. */
 void terminal_print(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Fails if anything printed so far could not be written. */
+int terminal_flush(struct error *err);
+
 /* How standard output should look. */
 struct terminal_style terminal_style(bool is_brief);
 

@@ -58,6 +58,11 @@ void table_add(struct arena *arena, struct table *table, const char *text)
     table_add_toned(arena, table, text, TONE_PLAIN);
 }
 
+void table_add_link(struct arena *arena, struct table *table, const char *text, const char *link)
+{
+    *ARRAY_PUSH(arena, &table->cells) = (struct table_cell){ text, TONE_PLAIN, link };
+}
+
 size_t table_row_count(const struct table *table)
 {
     return table->cells.count / table->columns.count;

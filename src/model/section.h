@@ -12,6 +12,7 @@ struct table_column {
 struct table_cell {
     const char *text;
     enum tone tone;
+    const char *link; /* a path from the page, for HTML only; may be NULL */
 };
 
 struct table {
@@ -63,6 +64,7 @@ struct table *section_add_table(struct arena *arena, struct section *section, co
 /* NULL reads as not recorded. A column with nothing recorded is left out of the report. */
 void table_add(struct arena *arena, struct table *table, const char *text);
 void table_add_toned(struct arena *arena, struct table *table, const char *text, enum tone tone);
+void table_add_link(struct arena *arena, struct table *table, const char *text, const char *link);
 size_t table_row_count(const struct table *table);
 
 #endif

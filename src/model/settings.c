@@ -1,6 +1,7 @@
 #include "model/settings.h"
 
 const struct settings default_settings = {
+    .keep_days = 90,
     .since_ms = UNKNOWN,
     .until_ms = UNKNOWN,
     .import = { .time_ms = UNKNOWN, .turn_limit = UNKNOWN },

@@ -157,6 +157,7 @@ struct settings {
     const char *db_path;
     const char *out_path;
     struct strings formats;
+    int64_t keep_days;       /* of nightly reports; UNKNOWN keeps all */
     struct strings sources;  /* paths and glob patterns, from the config's folder */
     const char *project;     /* given to imported facts; NULL means by repository */
     bool narrows_to_project; /* a flag or variable named the project, not the config */

@@ -160,7 +160,8 @@ int files_load_mark(sqlite3 *db, struct arena *arena, int64_t scope, const char 
 
 int files_save_mark(sqlite3 *db, int64_t scope, const char *head, struct error *err)
 {
-    struct query query = query_open(db, "REPLACE INTO history_marks VALUES (:scope, :head)");
+    struct query query =
+        query_open(db, "REPLACE INTO history_marks (scope, head) VALUES (:scope, :head)");
 
     query_bind_integer(&query, ":scope", scope);
     query_bind_text(&query, ":head", head);

@@ -5,7 +5,8 @@ static const char load_sql[] =
     " FROM sightings ORDER BY id";
 
 static const char save_sql[] =
-    "INSERT INTO sightings VALUES (:id, :analyzer, :project, :first, :last, :gate)"
+    "INSERT INTO sightings (id, analyzer, project, first_seen_ms, last_seen_ms, gate_severity)"
+    " VALUES (:id, :analyzer, :project, :first, :last, :gate)"
     " ON CONFLICT (id) DO UPDATE SET gate_severity = :gate,"
     " first_seen_ms = min(first_seen_ms, :first), last_seen_ms = max(last_seen_ms, :last)";
 

@@ -72,6 +72,21 @@ static const char *cell_classes(struct arena *arena, const struct table_column *
     return classes.count > 0 ? strings_join(arena, &classes, " ") : NULL;
 }
 
+static void add_cell(struct buf *out, const struct table_cell *cell, const char *classes)
+{
+    if (!cell->link) {
+        markup_element(out, "td", classes, cell->text);
+        return;
+    }
+    markup_open(out, "td", classes);
+    buf_puts(out, "<a");
+    markup_attribute(out, "href", cell->link);
+    buf_putc(out, '>');
+    markup_text(out, cell->text);
+    markup_close(out, "a");
+    markup_close(out, "td");
+}
+
 static void add_rows(struct buf *out, struct arena *arena, const struct table *table, size_t first,
                      size_t end)
 {
@@ -81,8 +96,7 @@ static void add_rows(struct buf *out, struct arena *arena, const struct table *t
         for (size_t i = 0; i < table->columns.count; i++) {
             const struct table_cell *cell = &table->cells.items[row * table->columns.count + i];
 
-            markup_element(out, "td", cell_classes(arena, &table->columns.items[i], cell),
-                           cell->text);
+            add_cell(out, cell, cell_classes(arena, &table->columns.items[i], cell));
         }
         markup_close(out, "tr");
     }

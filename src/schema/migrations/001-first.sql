@@ -59,3 +59,32 @@ CREATE TABLE sightings (
     last_seen_ms INTEGER NOT NULL,
     gate_severity INTEGER -- at which it could fail a build in the last run: 0 info to 2 error
 ) WITHOUT ROWID;
+
+-- What the nightly digest has told of each finding, source and problem. No other command writes it.
+CREATE TABLE notices (
+    scope TEXT NOT NULL, -- the project that the job is narrowed to, or ''
+    kind TEXT NOT NULL CHECK (kind IN ('finding', 'source', 'problem')),
+    id TEXT NOT NULL,
+    state TEXT NOT NULL, -- this and the rest: see notices.h
+    seen_ms INTEGER,
+    analyzer TEXT,
+    family TEXT,
+    title TEXT,
+    severity INTEGER,
+    since_ms INTEGER,
+    is_firm INTEGER NOT NULL,
+    is_unsteady INTEGER NOT NULL,
+    deliveries INTEGER NOT NULL,
+    PRIMARY KEY (scope, kind, id)
+) WITHOUT ROWID;
+
+-- A line for each nightly report, which outlives the report.
+CREATE TABLE nights (
+    scope TEXT NOT NULL,
+    date TEXT NOT NULL,
+    errors INTEGER NOT NULL, -- open ones, like the next
+    warnings INTEGER NOT NULL,
+    news TEXT,               -- the digest's headline
+    figures TEXT NOT NULL,   -- the key figures as they were shown: {label: value}
+    PRIMARY KEY (scope, date)
+) WITHOUT ROWID;

@@ -1,0 +1,220 @@
+/* Sources that used to deliver and have gone quiet, or are back. */
+#include "analyze/nightly/rhythm.h"
+#include "analyze/nightly/watch.h"
+#include "analyze/place.h"
+#include "analyze/rules/status.h"
+#include "base/path.h"
+#include "base/phrase.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+
+#define HISTORY_MS (366 * DAY_MS)
+/* An epic that ends this close to a source's last fact explains the silence. */
+#define WIND_DOWN_MS (2 * DAY_MS)
+
+/* On fewer nights than this it was an import of history, however many days its facts cover. */
+enum {
+    LEAST_NIGHTS_DELIVERED = 3
+};
+
+#define DAY_OF(ms) \
+    "CAST(strftime('%s', " ms " / 1000, 'unixepoch', 'localtime') AS INTEGER) / 86400"
+
+#define DELIVERIES(rank, view)                                           \
+    "SELECT project, source_file AS file, " rank " AS rank, " DAY_OF(    \
+        "time_ms") " AS day,"                                            \
+                   " max(time_ms) AS newest FROM " view                  \
+                   " WHERE time_ms BETWEEN max(:from, 86400000) AND :to" \
+                   " AND (:scope = '' OR project = :scope) GROUP BY project, source_file, day"
+
+/* Only what flows steadily while work goes on: epics, tasks and settings come when they come. */
+static const char *const kinds[] = { "model requests", "runs", "test runs", "reviews",
+                                     "delegation decisions" };
+
+/* A file with several kinds, such as a transcript, counts as the first of them. */
+static const char deliveries_sql[] =
+    "SELECT project, file, min(rank) OVER (PARTITION BY project, file), day, newest FROM "
+    "(" DELIVERIES("0", "request") " UNION ALL " DELIVERIES("1", "run") " UNION ALL " DELIVERIES(
+        "2",
+        "test_run") " UNION ALL " DELIVERIES("3",
+                                             "review") " UNION ALL " DELIVERIES("4",
+                                                                                "delegation_"
+                                                                                "decision") ") "
+                                                                                            "ORDER "
+                                                                                            "BY "
+                                                                                            "day, "
+                                                                                            "newest"
+                                                                                            ", "
+                                                                                            "projec"
+                                                                                            "t, "
+                                                                                            "file";
+
+static const char today_sql[] = "SELECT " DAY_OF(":to");
+
+static const char latest_epic_sql[] =
+    "SELECT status, end_time_ms IS NOT NULL, coalesce(end_time_ms, observed_ms, time_ms) AS at"
+    " FROM epic WHERE project = :project AND at IS NOT NULL ORDER BY at DESC, id";
+
+/* The files of one project and kind in one folder. */
+struct source {
+    const char *key;
+    const char *project;
+    const char *kind;
+    const char *folder; /* NULL for standard input */
+    const char *newest_file;
+    int64_t newest_ms;
+    struct days days;
+};
+
+struct sources {
+    ARRAY(struct source *) all;
+    struct map by_key;
+    int64_t end_ms;
+    int64_t today;
+};
+
+/* Folders that are named for a date, a build or a task count as one. */
+static const char *folder_pattern(struct arena *arena, const char *file)
+{
+    if (!file || text_equal(file, "-"))
+        return NULL;
+    struct strings parts = text_split(arena, path_folder(arena, file), '/');
+
+    for (size_t i = 0; i < parts.count; i++) {
+        if (strpbrk(parts.items[i], "0123456789"))
+            parts.items[i] = "*";
+    }
+    return arena_printf(arena, "%s%s/", file[0] == '/' ? "/" : "",
+                        strings_join(arena, &parts, "/"));
+}
+
+static void take_delivery(struct arena *arena, struct sources *sources, struct query *query)
+{
+    const char *project = text_or(query_take_text(query, arena), "");
+    const char *file = query_take_text(query, arena);
+    const char *kind = kinds[query_take_integer(query)];
+    const int64_t day = query_take_integer(query);
+    const char *folder = folder_pattern(arena, file);
+    const char *key = arena_printf(arena, "%s\n%s\n%s", project, kind, text_or(folder, ""));
+    struct source *source = map_get(&sources->by_key, key);
+
+    if (!source) {
+        source = arena_alloc(arena, sizeof *source);
+        *source = (struct source){ key, project, kind, folder };
+        *ARRAY_PUSH(arena, &sources->all) = source;
+        map_put(arena, &sources->by_key, key, source);
+    }
+    if (source->days.count == 0 || source->days.items[source->days.count - 1] != day)
+        *ARRAY_PUSH(arena, &source->days) = day;
+    source->newest_file = file;
+    source->newest_ms = query_take_integer(query);
+}
+
+static int load(const struct watch *watch, struct sources *sources, struct error *err)
+{
+    struct query query = query_open(watch->db, today_sql);
+
+    sources->end_ms = smaller_known(watch->settings->now_ms, watch->settings->until_ms);
+    query_bind_integer(&query, ":to", sources->end_ms);
+    sources->today = query_next(&query) ? query_take_integer(&query) : 0;
+    if (query_close(&query, err) < 0)
+        return -1;
+    query = query_open(watch->db, deliveries_sql);
+    query_bind_text(&query, ":scope", watch->scope);
+    query_bind_integer(&query, ":from", sources->end_ms - HISTORY_MS);
+    query_bind_integer(&query, ":to", sources->end_ms);
+    while (query_next(&query))
+        take_delivery(watch->arena, sources, &query);
+    return query_close(&query, err);
+}
+
+/* Whether an epic was finished about when the source stopped, and none has been worked on since. */
+static int is_between_epics(const struct watch *watch, const struct source *source, bool *is_idle,
+                            struct error *err)
+{
+    struct query query = query_open(watch->db, latest_epic_sql);
+
+    *is_idle = false;
+    query_bind_text(&query, ":project", source->project);
+    while (query_next(&query)) {
+        const enum progress progress = progress_of(query_peek_text(&query));
+        const bool has_ended = query_take_integer(&query) == 1 || progress == PROGRESS_DONE;
+        const int64_t after_ms = query_take_integer(&query) - source->newest_ms;
+
+        if (after_ms < -WIND_DOWN_MS || (!has_ended && after_ms > WIND_DOWN_MS))
+            break;
+        *is_idle = *is_idle || (has_ended && after_ms <= WIND_DOWN_MS);
+    }
+    return query_close(&query, err);
+}
+
+static const char *name_of(const struct watch *watch, const struct source *source)
+{
+    const bool is_obvious = text_equal(source->project, watch->digest.project);
+
+    return arena_printf(watch->arena, "%s%s%s from %s", source->kind, is_obvious ? "" : " of ",
+                        is_obvious ? "" : source->project,
+                        text_or(source->folder, "standard input"));
+}
+
+static const char *describe_silence(const struct watch *watch, const struct source *source,
+                                    struct rhythm rhythm, int64_t today)
+{
+    struct arena *arena = watch->arena;
+    const int64_t silent_days = today - source->days.items[source->days.count - 1];
+    const char *where = source->folder ? arena_printf(arena, ", in %s", source->newest_file) : "";
+
+    return arena_printf(arena,
+                        "No %s for %s. The last are of %s%s; until then they came on %s days. "
+                        "If the work goes on, check what writes them.",
+                        name_of(watch, source), phrase_count(arena, silent_days, "day"),
+                        timestamp_date(arena, source->newest_ms, ZONE_LOCAL), where,
+                        phrase_of(arena, rhythm.deliveries, rhythm.span));
+}
+
+static void note_delivery(struct watch *watch, const struct source *source, struct notice *notice)
+{
+    struct arena *arena = watch->arena;
+
+    if (notice->state == NOTICE_OPEN)
+        strings_add(arena, &watch->digest.back,
+                    arena_printf(arena, "There are %s again, the first since %s.",
+                                 name_of(watch, source),
+                                 timestamp_date(arena, notice->seen_ms, ZONE_LOCAL)));
+    notice->state = NOTICE_UNTOLD;
+    notice->seen_ms = source->newest_ms;
+    notice->deliveries++;
+}
+
+static int judge(struct watch *watch, const struct source *source, int64_t today, struct error *err)
+{
+    struct notice *notice = notices_get(watch->arena, &watch->sources, source->key);
+    const struct rhythm rhythm = rhythm_judge(&source->days, today);
+    bool is_idle = false;
+
+    if (source->newest_ms > notice->seen_ms) {
+        note_delivery(watch, source, notice);
+        return 0;
+    }
+    if (notice->state == NOTICE_OPEN || notice->deliveries < LEAST_NIGHTS_DELIVERED ||
+        !rhythm.is_broken)
+        return 0;
+    if (is_between_epics(watch, source, &is_idle, err) < 0)
+        return -1;
+    if (!is_idle) {
+        strings_add(watch->arena, &watch->digest.quiet,
+                    describe_silence(watch, source, rhythm, today));
+        notice->state = NOTICE_OPEN;
+    }
+    return 0;
+}
+
+int watch_sources(struct watch *watch, struct error *err)
+{
+    struct sources sources = { 0 };
+    int result = load(watch, &sources, err);
+
+    for (size_t i = 0; i < sources.all.count && result == 0; i++)
+        result = judge(watch, sources.all.items[i], sources.today, err);
+    return result < 0 ? error_wrap(err, "cannot tell which sources deliver") : 0;
+}

@@ -1,0 +1,44 @@
+/* One night's look at the results: what is news, given what earlier nights have told. */
+#ifndef ANALYZE_NIGHTLY_WATCH_H
+#define ANALYZE_NIGHTLY_WATCH_H
+
+#include "model/digest.h"
+#include "model/results.h"
+#include "model/settings.h"
+#include "schema/nights.h"
+#include "schema/notices.h"
+
+struct watch {
+    sqlite3 *db;
+    const struct settings *settings;
+    struct results *results;
+    struct arena *arena; /* that of the results */
+    const char *scope;   /* the project that the job is narrowed to, or "" */
+    struct notices findings;
+    struct notices sources;
+    struct notices problems;
+    struct digest digest;
+};
+
+/* Fills the digest with the news of findings and sources. Stores nothing. */
+int watch_begin(struct watch *watch, sqlite3 *db, const struct settings *settings,
+                struct results *results, struct error *err);
+
+/* Adds a problem of the job itself to the digest, unless one with this key has been told. */
+void watch_add_problem(struct watch *watch, const char *key, const char *text);
+
+/* Stores tonight's line of the index. */
+int watch_record_night(struct watch *watch, struct error *err);
+
+/* Stores that the digest has been told. */
+int watch_commit(struct watch *watch, struct error *err);
+
+/* The index page. `reports` maps each date whose report is kept to its link. */
+int watch_make_index(const struct watch *watch, const struct map *reports, struct results *index,
+                     struct error *err);
+
+/* The parts of watch_begin. */
+int watch_findings(struct watch *watch, struct error *err);
+int watch_sources(struct watch *watch, struct error *err);
+
+#endif

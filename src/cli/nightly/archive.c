@@ -1,0 +1,102 @@
+#include "cli/nightly/archive.h"
+
+#include <fnmatch.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+
+#define MARK ".debrief-nightly"
+
+int archive_add(struct arena *arena, const char *folder, struct error *err)
+{
+    if (folder_exists(folder))
+        return 0;
+    if (folder_create(folder, err) < 0)
+        return -1;
+    return file_replace(path_join(arena, folder, MARK),
+                        "debrief nightly prunes this folder. Remove this file to keep it.\n", err);
+}
+
+int archive_link_latest(struct arena *arena, const char *top, const char *date, struct error *err)
+{
+    const char *link = path_join(arena, top, "latest");
+    const char *draft = path_join(arena, top, ".latest.tmp");
+
+    unlink(draft);
+    if (symlink(date, draft) == 0 && rename(draft, link) == 0)
+        return 0;
+    error_system(err, "cannot make the link '%s'", link);
+    unlink(draft);
+    return -1;
+}
+
+static bool is_date(const char *name)
+{
+    return fnmatch("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", name, 0) == 0;
+}
+
+/* A link to a folder is not one: nothing outside the archive is ever removed. */
+static bool is_real_folder(const char *path)
+{
+    struct stat status;
+
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static int list(struct arena *arena, const char *folder, struct strings *names, struct error *err)
+{
+    return folder_list(arena, folder, names, err) < 0 ? error_wrap(err, "'%s'", folder) : 0;
+}
+
+/* The mark goes last, so that a removal that is cut short is taken up again. */
+static int remove_tree(struct arena *arena, const char *path, struct error *err)
+{
+    struct strings names = { 0 };
+
+    if (is_real_folder(path)) {
+        if (list(arena, path, &names, err) < 0)
+            return -1;
+        for (size_t i = 0; i < names.count; i++) {
+            if (strcmp(names.items[i], MARK) != 0 &&
+                remove_tree(arena, path_join(arena, path, names.items[i]), err) < 0)
+                return -1;
+        }
+        unlink(path_join(arena, path, MARK));
+    }
+    return remove(path) < 0 ? error_system(err, "cannot remove '%s'", path) : 0;
+}
+
+int archive_prune(struct arena *arena, const char *top, const char *first_kept, struct error *err)
+{
+    struct strings names = { 0 };
+    int result = list(arena, top, &names, err);
+
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const char *folder = path_join(arena, top, name);
+
+        if (is_date(name) && strcmp(name, first_kept) < 0 && is_real_folder(folder) &&
+            file_exists(path_join(arena, folder, MARK)) && remove_tree(arena, folder, err) < 0)
+            result = -1;
+    }
+    return result;
+}
+
+int archive_list(struct arena *arena, const char *top, struct map *links, struct error *err)
+{
+    struct strings names = { 0 };
+
+    if (list(arena, top, &names, err) < 0)
+        return -1;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *date = names.items[i];
+        char *page = arena_printf(arena, "%s/index.html", date);
+        const bool has_page = file_exists(path_join(arena, top, page));
+
+        if (is_date(date))
+            map_put(arena, links, date, has_page ? page : arena_printf(arena, "%s/", date));
+    }
+    return 0;
+}

@@ -52,9 +52,12 @@ static struct part *end_part(struct draft *draft, enum priority priority)
 static void add_chart(const struct writer *writer, const struct chart *chart)
 {
     writer_add_block(writer, "**", chart->title, "**");
-    if (chart->kind != CHART_PLOT)
+    if (chart->kind == CHART_PLOT) {
+        mermaid_add_plot(writer, chart);
+        writer_add_block(writer, "", chart->description, "");
+    } else {
         text_bars_add(writer, chart);
-    writer_add_block(writer, "<sub>", chart->description, "</sub>");
+    }
 }
 
 static void add_findings(struct draft *draft, const struct results *results)

@@ -83,7 +83,7 @@ static void add_text(struct buf *out, const char *printable)
     for (const char *c = printable; *c; c++) {
         const bool is_special = strchr("\"`#;&<>{}\\", *c) || (strchr("%$", *c) && c[1] == *c);
 
-        buf_putc(out, is_special ? ' ' : *c);
+        buf_add(out, is_special ? " " : c, 1);
     }
 }
 
@@ -189,7 +189,8 @@ static struct strings add_shade(struct plot *plot)
         heights[slot] = NAN;
         for (size_t i = 0; i < plot->chart->highlights.count; i++) {
             const struct chart_highlight *mark = &plot->chart->highlights.items[i];
-            const bool is_on_line = mark->from == mark->to && samples_slot(samples, mark->to) == slot;
+            const bool is_on_line =
+                mark->from == mark->to && samples_slot(samples, mark->to) == slot;
 
             if (mark->text && (is_on_line || (x >= mark->from && x <= mark->to))) {
                 heights[slot] = plot->top;

@@ -11,7 +11,7 @@ enum {
 };
 
 #define CUT_NOTE "> [!NOTE]\n> Some parts are left out, to stay within GitHub's size limit.\n\n"
-#define FOOTER "<sub>Written by debrief " DEBRIEF_VERSION ". Tables are in the full report.</sub>\n"
+#define FOOTER "<sub>Written by debrief " DEBRIEF_VERSION ". The full report has more.</sub>\n"
 
 /* What gets room first. */
 enum priority {

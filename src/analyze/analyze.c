@@ -2,6 +2,7 @@
 
 #include "analyze/analyzers.h"
 #include "analyze/overview.h"
+#include "analyze/projects.h"
 #include "analyze/standing.h"
 #include "base/member.h"
 #include "base/text.h"
@@ -60,6 +61,8 @@ static int run_all(struct analysis *analysis, const struct strings *names, struc
     results_rank_findings(results);
     overview_add_verdict(results);
     figures_publish(&analysis->figures, analysis->settings, results);
+    if (names->count == 0 && projects_publish(analysis, err) < 0)
+        return -1;
     return overview_add_sources(analysis, err);
 }
 

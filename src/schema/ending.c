@@ -63,7 +63,7 @@ static void copy_value(struct fact *into, const struct fact *from, size_t index)
     id->observed_ms = larger(id->observed_ms, from->values[index].observed_ms);
 }
 
-bool ending_bequeath(const struct fact *fact, const char *heir_id, struct fact *bequest)
+bool ending_bequeath(const struct fact *fact, struct fact *bequest)
 {
     struct ending_fields fields;
 
@@ -72,8 +72,6 @@ bool ending_bequeath(const struct fact *fact, const char *heir_id, struct fact *
     const enum ending_rank hit_rank = ending_hit_rank(fact, fields);
     const enum ending_rank outcome_rank = ending_outcome_rank(fact, fields);
 
-    *bequest = fact_new(fact->type->name, heir_id);
-    fact_set_text(bequest, "project", fact_text(fact, "project"));
     if (hit_rank != ENDING_UNMARKED) {
         copy_value(bequest, fact, fields.hit);
         copy_value(bequest, fact, fields.hit + 1);

@@ -26,7 +26,8 @@ enum ending_rank ending_outcome_rank(const struct fact *run, struct ending_field
 /* Keeps the outcome at its rank: `outcome_basis` is set where `hit_basis` would imply another. */
 void ending_keep_outcome_rank(struct fact *run, struct ending_fields fields, enum ending_rank rank);
 
-/* Only what markers said of the fact's ending, under another id. False if they said nothing. */
-bool ending_bequeath(const struct fact *fact, const char *heir_id, struct fact *bequest);
+/* Copies what markers said of the fact's ending into one that has none. False if they said nothing.
+ */
+bool ending_bequeath(const struct fact *fact, struct fact *bequest);
 
 #endif

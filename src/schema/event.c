@@ -73,14 +73,14 @@ static size_t digits_needed(const struct fact *fact)
     return DBL_DIG;
 }
 
-void event_write(FILE *out, const struct fact *fact)
+json_t *event_of(const struct fact *fact)
 {
     json_t *event = json_object();
     json_t *earlier = fact_earlier_observations(fact);
 
     member_set_text(event, "type", fact->type->name);
     for (size_t i = 0; i < fact_field_count(fact->type); i++) {
-        if (i != FACT_SOURCE_FILE && i != FACT_SOURCE_LINE)
+        if (!event_nests_field(i))
             add_field(event, fact_field(fact->type, i)->name, fact, i);
     }
     if (fact->values[FACT_SOURCE_FILE].is_known) {
@@ -92,7 +92,17 @@ void event_write(FILE *out, const struct fact *fact)
     member_set_time(event, "observed", fact_observed(fact));
     if (earlier)
         json_object_set_new(event, "observed_earlier", earlier);
-    json_dumpf(event, out, JSON_COMPACT | JSON_REAL_PRECISION(digits_needed(fact)));
+    return event;
+}
+
+void event_write_json(FILE *out, json_t *json, const struct fact *fact)
+{
+    json_dumpf(json, out, JSON_COMPACT | JSON_REAL_PRECISION(digits_needed(fact)));
     fputc('\n', out);
-    json_decref(event);
+    json_decref(json);
+}
+
+void event_write(FILE *out, const struct fact *fact)
+{
+    event_write_json(out, event_of(fact), fact);
 }

@@ -1,6 +1,7 @@
 #include "schema/layout.h"
 
 #include "base/buf.h"
+#include "schema/exports.h"
 #include "schema/fact.h"
 #include "schema/test_layout.h"
 
@@ -20,7 +21,7 @@ static void add_table(struct buf *sql, const struct fact_type *type)
 {
     buf_printf(sql, "CREATE TABLE IF NOT EXISTS %s_facts (hash INTEGER NOT NULL UNIQUE",
                type->name);
-    buf_puts(sql, ", observed INTEGER NOT NULL, observed_earlier TEXT");
+    buf_puts(sql, ", observed INTEGER NOT NULL, observed_earlier TEXT, after_export INTEGER");
     for (size_t i = 0; i < fact_field_count(type); i++) {
         const struct field *field = fact_field(type, i);
 
@@ -40,6 +41,8 @@ static int add_missing_columns(sqlite3 *db, const struct fact_type *type, struct
     query_bind_text(&query, ":type", type->name);
     while (query_next(&query))
         strings_add(&arena, &present, query_take_text(&query, &arena));
+    if (!strings_contain(&present, "after_export"))
+        buf_printf(&sql, "ALTER TABLE %s_facts ADD COLUMN after_export INTEGER;", type->name);
     for (size_t i = 0; i < fact_field_count(type); i++) {
         const struct field *field = fact_field(type, i);
 
@@ -73,7 +76,7 @@ int layout_extend_tables(sqlite3 *db, struct error *err)
 
     for (size_t i = 0; result == 0 && i < fact_type_count; i++)
         result = add_missing_columns(db, &fact_types[i], err);
-    return result;
+    return result < 0 ? -1 : sql_execute(db, EXPORTS_TABLE_SQL, err);
 }
 
 /* A subquery costs nothing in the many queries that do not use the column. */
@@ -157,12 +160,12 @@ const char *layout_insert_sql(struct arena *arena, const struct fact_type *type,
         if (!field_is_packed(fact_field(type, i)))
             buf_printf(&sql, ", \"%s\"", fact_field(type, i)->name);
     }
-    buf_puts(&sql, ", observed, observed_earlier) VALUES (?");
+    buf_puts(&sql, ", observed, observed_earlier, after_export) VALUES (?");
     for (size_t i = 0; i < fact_field_count(type); i++) {
         if (!field_is_packed(fact_field(type, i)))
             buf_puts(&sql, ", ?");
     }
-    buf_puts(&sql, ", ?, ?)");
+    buf_puts(&sql, ", ?, ?, ?)");
     return buf_finish(&sql, arena);
 }
 

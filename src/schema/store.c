@@ -4,6 +4,7 @@
 #include "base/member.h"
 #include "base/text.h"
 #include "schema/ending.h"
+#include "schema/exports.h"
 #include "schema/layout.h"
 #include "schema/merge.h"
 #include "schema/test_results.h"
@@ -32,6 +33,7 @@ struct store {
     struct map name_keys;      /* text to its key in `names` */
     struct test_writer *tests; /* opened on first use */
     struct arena scratch;
+    int64_t last_export; /* cannot change while a transaction is open */
     int64_t added;
     int64_t added_at_mark;
 };
@@ -77,7 +79,15 @@ void store_free(struct store *store)
 
 int store_begin(struct store *store, struct error *err)
 {
-    return sqlite3_get_autocommit(store->db) ? sql_execute(store->db, "BEGIN IMMEDIATE", err) : 0;
+    if (!sqlite3_get_autocommit(store->db))
+        return 0;
+    if (sql_execute(store->db, "BEGIN IMMEDIATE", err) < 0)
+        return -1;
+    struct query query = query_open(store->db, "SELECT " LAST_EXPORT_SQL);
+
+    if (query_next(&query))
+        store->last_export = query_take_integer(&query);
+    return query_close(&query, err);
 }
 
 int store_commit(struct store *store, struct error *err)
@@ -215,6 +225,7 @@ static int write_row(struct store *store, enum statement which, int64_t hash,
     json_decref(earlier);
     sqlite3_bind_int64(statement, parameter, fact_observed(fact));
     sqlite3_bind_text(statement, parameter + 1, earlier_text, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(statement, parameter + 2, store->last_export);
     return run_once(store, statement, err);
 }
 
@@ -289,7 +300,21 @@ static int finish_query(struct store *store, const struct query *query, struct e
     return 0;
 }
 
-static int inherit_ending(struct store *store, struct fact *heir, int64_t hash, struct error *err)
+/*
+ * What outlives a replaced fact: a marked ending, and the ids that it replaced in turn, which
+ * another database may still hold. False if there is neither.
+ */
+static bool bequeath(const struct fact *fact, const char *heir_id, struct fact *bequest)
+{
+    const char *replaces = fact_text(fact, "replaces");
+
+    *bequest = fact_new(fact->type->name, heir_id);
+    fact_set_text(bequest, "project", fact_text(fact, "project"));
+    fact_set_text(bequest, "replaces", replaces);
+    return ending_bequeath(fact, bequest) || replaces;
+}
+
+static int inherit(struct store *store, struct fact *heir, int64_t hash, struct error *err)
 {
     struct query row = { .statement = statement_for(store, heir->type, SELECT_ONE, hash) };
 
@@ -297,7 +322,7 @@ static int inherit_ending(struct store *store, struct fact *heir, int64_t hash, 
         const struct fact replaced = read_row(&row, heir->type, &store->scratch);
         struct fact bequest;
 
-        if (ending_bequeath(&replaced, heir->values[FACT_ID].text, &bequest))
+        if (bequeath(&replaced, heir->values[FACT_ID].text, &bequest))
             fact_merge(heir, &bequest, &store->scratch);
     }
     return finish_query(store, &row, err);
@@ -310,7 +335,7 @@ static int replace_one(struct store *store, struct fact *heir, const char *id, s
 
     if (note)
         sqlite3_bind_text(note, 2, heir->values[FACT_ID].text, -1, SQLITE_STATIC);
-    if (run_once(store, note, err) < 0 || inherit_ending(store, heir, hash, err) < 0)
+    if (run_once(store, note, err) < 0 || inherit(store, heir, hash, err) < 0)
         return -1;
     return run_once(store, statement_for(store, heir->type, DELETE_ONE, hash), err);
 }
@@ -342,7 +367,7 @@ static int find_heir(struct store *store, const struct fact *fact, const char **
     return finish_query(store, &row, err);
 }
 
-/* Of a replaced fact only a marked ending stays. Its heir gets that, whichever came first. */
+/* A replaced fact is not stored. Its heir gets the bequest, whichever came first. */
 static int put_replaceable(struct store *store, const struct fact *given, struct error *err)
 {
     struct fact fact = *given;
@@ -357,7 +382,7 @@ static int put_replaceable(struct store *store, const struct fact *given, struct
             return -1;
         if (!heir_id)
             return put_row(store, &fact, err);
-        if (!ending_bequeath(&fact, heir_id, &bequest))
+        if (!bequeath(&fact, heir_id, &bequest))
             break;
         fact = bequest;
     }
@@ -436,7 +461,8 @@ int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filt
 {
     static const char filter_sql[] =
         "WHERE (:project IS NULL OR project_value = :project)"
-        " AND (:since IS NULL OR f.time >= :since) AND (:until IS NULL OR f.time < :until)"
+        " AND (:since IS NULL OR f.time >= :since OR f.observed >= :observed"
+        " OR f.after_export >= :export) AND (:until IS NULL OR f.time < :until)"
         " ORDER BY project_value, f.time, f.id";
     struct arena arena = { 0 };
     struct query query = query_open(db, layout_select_sql(&arena, type, filter_sql));
@@ -446,6 +472,8 @@ int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filt
     query_bind_text(&query, ":project", filter->project);
     query_bind_integer(&query, ":since", filter->since_ms);
     query_bind_integer(&query, ":until", filter->until_ms);
+    query_bind_integer(&query, ":observed", filter->observed_since_ms);
+    query_bind_integer(&query, ":export", filter->changed_after_export);
     while (result == 0 && query_next(&query)) {
         arena_reset(&arena);
         struct fact fact = read_row(&query, type, &arena);

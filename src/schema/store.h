@@ -38,6 +38,9 @@ struct fact_filter {
     const char *project;
     int64_t since_ms;
     int64_t until_ms; /* exclusive */
+    /* These two let in facts that began before `since_ms`. */
+    int64_t observed_since_ms;
+    int64_t changed_after_export; /* its number: see exports.h */
 };
 
 typedef void fact_visitor(void *context, const struct fact *fact);

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/scan.h"
+#include "schema/exports.h"
 #include "schema/list.h"
 #include "schema/test_layout.h"
 #include "schema/test_results.h"
@@ -23,6 +24,7 @@ struct test_writer {
     struct query select_test;
     struct query insert_test;
     struct query put_list;
+    struct query touch_run;
     struct arena keys_arena;
     struct map keys; /* a test's id and file, as JSON writes them, to its key */
     struct buf name;
@@ -48,6 +50,9 @@ static const struct scan_field item_fields[] = {
     { 0 },
 };
 
+static const char touch_run_sql[] =
+    "UPDATE test_run_facts SET after_export = " LAST_EXPORT_SQL " WHERE hash = :run";
+
 struct test_writer *test_writer_open(sqlite3 *db)
 {
     struct test_writer *writer = xcalloc(1, sizeof *writer);
@@ -57,6 +62,7 @@ struct test_writer *test_writer_open(sqlite3 *db)
     writer->select_test = query_open(db, "SELECT key FROM tests WHERE id IS :id AND file IS :file");
     writer->insert_test = query_open(db, "INSERT INTO tests (id, file) VALUES (:id, :file)");
     writer->put_list = query_open(db, "INSERT OR REPLACE INTO test_lists VALUES (:run, :results)");
+    writer->touch_run = query_open(db, touch_run_sql);
     return writer;
 }
 
@@ -66,6 +72,7 @@ void test_writer_close(struct test_writer *writer)
     sqlite3_finalize(writer->select_test.statement);
     sqlite3_finalize(writer->insert_test.statement);
     sqlite3_finalize(writer->put_list.statement);
+    sqlite3_finalize(writer->touch_run.statement);
     arena_free(&writer->keys_arena);
     arena_free(&writer->held_arena);
     buf_free(&writer->name);
@@ -180,7 +187,8 @@ static int put_list(struct test_writer *writer, int64_t run_hash, const char *li
         result = query_run(&writer->put_list, err);
     }
     buf_free(&packed);
-    return result;
+    query_bind_integer(&writer->touch_run, ":run", run_hash);
+    return result < 0 ? -1 : query_run(&writer->touch_run, err);
 }
 
 /* In pairs, so that an item is copied once a round and not once for each list. */

@@ -1,6 +1,7 @@
 #include "base/repo_log.h"
 
 #include "base/map.h"
+#include "base/text.h"
 #include "base/timestamp.h"
 
 /*
@@ -31,14 +32,27 @@ static void enqueue_revisions(struct walk *walk, const struct strings *revisions
     }
 }
 
+/* From 1.7 on, libgit2 hides the parents at the edge of a shallow clone. The header keeps them. */
+static size_t count_recorded_parents(const git_commit *commit)
+{
+    const char *line_end = strchr(git_commit_raw_header(commit), '\n');
+    size_t count = 0;
+
+    for (; text_starts_with(line_end, "\nparent "); line_end = strchr(line_end + 1, '\n'))
+        count++;
+    return count;
+}
+
 struct repo_commit repo_describe(struct arena *arena, git_commit *commit)
 {
+    const size_t parent_count = count_recorded_parents(commit);
     struct repo_commit entry = {
         .id = *git_commit_id(commit),
         .tree = *git_commit_tree_id(commit),
         .time_ms = (int64_t)git_commit_time(commit) * SECOND_MS,
         .authored_ms = (int64_t)git_commit_author(commit)->when.time * SECOND_MS,
-        .is_merge = git_commit_parentcount(commit) > 1,
+        .is_root = parent_count == 0,
+        .is_merge = parent_count > 1,
         .subject = arena_strdup(arena, git_commit_summary(commit)),
     };
     git_commit *parent = NULL;

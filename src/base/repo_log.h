@@ -12,6 +12,7 @@ struct repo_commit {
     int64_t authored_ms;
     int64_t depth;       /* orders the commits of one second: a child has the larger one */
     int64_t sequence_ms; /* from repo_walk: time_ms, or just after its parents' if that is later */
+    bool is_root;        /* like the next, as it was made: also at a shallow clone's edge */
     bool is_merge;
     const char *subject;
 };

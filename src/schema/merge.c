@@ -32,7 +32,7 @@ static int compare_observations(const struct field *field, const struct value *a
     /* These lose a tie: they were true before an ending, or say less than any other kind. */
     static const char *const unfinished[] = { "in_progress", "in-progress", "queued",  "delegated",
                                               "running",     "planned",     "started", "todo",
-                                              "review",      "shell",       NULL };
+                                              "review",      "open",        "shell",   NULL };
     int order = is_word(field, b, no_answer) - is_word(field, a, no_answer);
 
     if (order == 0)

@@ -1,6 +1,5 @@
 #include "schema/test_results.h"
 
-#include "base/scan.h"
 #include "schema/fact.h"
 #include "schema/list.h"
 #include "schema/test_layout.h"
@@ -22,17 +21,12 @@ struct test_reader {
     ARRAY(struct known_test) tests; /* by key */
 };
 
-struct result {
-    struct stored_test test;
-    struct span error_signature;
-};
-
 struct visitor {
     void (*visit)(void *context, const struct stored_test *test);
     void *context;
 };
 
-typedef void result_visitor(void *context, const struct result *result);
+typedef void result_visitor(void *context, const struct stored_test *test);
 
 struct test_reader *test_reader_open(sqlite3 *db)
 {
@@ -93,7 +87,7 @@ static int64_t read_count(struct span span)
     return count;
 }
 
-static int read_result(struct test_reader *reader, struct scan *scan, struct result *result,
+static int read_result(struct test_reader *reader, struct scan *scan, struct stored_test *test,
                        struct error *err)
 {
     struct span parts[4] = { 0 };
@@ -112,14 +106,14 @@ static int read_result(struct test_reader *reader, struct scan *scan, struct res
         return damaged(err);
     if (!is_loaded(reader, key) && load_test(reader, key, err) < 0)
         return -1;
-    result->test = (struct stored_test){
+    *test = (struct stored_test){
         .key = key,
         .id = reader->tests.items[key].id,
         .file = reader->tests.items[key].file,
         .status = is_known(status) ? test_statuses[status] : NULL,
         .duration_ms = read_count(parts[2]),
+        .error_signature = parts[3],
     };
-    result->error_signature = parts[3];
     return 0;
 }
 
@@ -131,11 +125,11 @@ static int unpack(struct test_reader *reader, const char *packed, result_visitor
     if (!scan_enter(&scan, '['))
         return damaged(err);
     while (scan_item(&scan)) {
-        struct result result = { 0 };
+        struct stored_test test = { 0 };
 
-        if (read_result(reader, &scan, &result, err) < 0)
+        if (read_result(reader, &scan, &test, err) < 0)
             return -1;
-        visit(context, &result);
+        visit(context, &test);
     }
     return scan.has_failed ? damaged(err) : 0;
 }
@@ -153,12 +147,12 @@ static int each_result(struct test_reader *reader, int64_t run_hash, result_visi
     return query_rewind(query, err) < 0 || result < 0 ? -1 : has_list;
 }
 
-static void visit_if_named(void *context, const struct result *result)
+static void visit_if_named(void *context, const struct stored_test *test)
 {
     const struct visitor *visitor = context;
 
-    if (result->test.id)
-        visitor->visit(visitor->context, &result->test);
+    if (test->id)
+        visitor->visit(visitor->context, test);
 }
 
 int test_results_each(struct test_reader *reader, const char *project, const char *run_id,
@@ -180,22 +174,22 @@ static void add_text_member(struct buf *list, const char *name, const char *text
 }
 
 /* The members go in name order, as in every canonical list. */
-static void add_item(void *context, const struct result *result)
+static void add_item(void *context, const struct stored_test *test)
 {
     struct buf *list = context;
 
     buf_puts(list, list->length > 1 ? ",{" : "{");
-    if (is_known(result->test.duration_ms)) {
+    if (is_known(test->duration_ms)) {
         list_write_key(list, "duration_ms");
-        buf_printf(list, "%" PRId64, result->test.duration_ms);
+        buf_printf(list, "%" PRId64, test->duration_ms);
     }
-    if (span_is_string(result->error_signature)) {
+    if (span_is_string(test->error_signature)) {
         list_write_key(list, "error_signature");
-        buf_add(list, result->error_signature.start, result->error_signature.length);
+        buf_add(list, test->error_signature.start, test->error_signature.length);
     }
-    add_text_member(list, "file", result->test.file);
-    add_text_member(list, "id", result->test.id);
-    add_text_member(list, "status", result->test.status);
+    add_text_member(list, "file", test->file);
+    add_text_member(list, "id", test->id);
+    add_text_member(list, "status", test->status);
     buf_putc(list, '}');
 }
 

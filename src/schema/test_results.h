@@ -2,6 +2,7 @@
 #ifndef SCHEMA_TEST_RESULTS_H
 #define SCHEMA_TEST_RESULTS_H
 
+#include "base/scan.h"
 #include "schema/query.h"
 
 struct stored_test {
@@ -9,8 +10,9 @@ struct stored_test {
     int64_t key;
     const char *id; /* both hold until the call returns; file may be NULL */
     const char *file;
-    const char *status;  /* may be NULL */
-    int64_t duration_ms; /* may be UNKNOWN */
+    const char *status;          /* may be NULL */
+    int64_t duration_ms;         /* may be UNKNOWN */
+    struct span error_signature; /* for span_text, until the call returns */
 };
 
 struct test_reader;

@@ -110,3 +110,10 @@ test_reviews_without_a_subject_are_judged_together() {
     answer 2 two approved null 'subject: null, iteration: null'
     decides 1 fix events.jsonl
 }
+
+test_an_approved_plan_does_not_close_its_task() {
+    jq -nc '{type: "task", id: "P1", status: "approved", amended: false},
+        {type: "review", id: "r", task: "P1", iteration: 1, verdict: "approved"}' >events.jsonl
+    debrief ingest -q events.jsonl
+    exits 0 debrief check review
+}

@@ -132,3 +132,9 @@ test_a_retrospective_speaks_only_of_its_own_loops() {
     debrief retro 1 --json >retro.json
     same '[["ours",1]]' "$(jq -c '.findings | map(select(.rule == "debug-loop") | [.subject, .data.loops])' retro.json)"
 }
+
+test_the_window_includes_its_last_minute() {
+    { failures in 0 5 10 20 30 && failures out 100 105 110 120 131; } >e.jsonl
+    debrief ingest --quiet e.jsonl
+    same '["in"]' "$(metrics '.longest | map(.test)')"
+}

@@ -135,3 +135,10 @@ test_the_latest_epic_is_one_that_has_begun() {
     holds debrief-report/report.md "The latest, epic 4, completed 2 of 2 stories."
     same 0 "$(findings length)"
 }
+
+test_an_action_that_is_done_outweighs_an_open_one_of_the_same_time() {
+    event task act 'time: "2026-03-01T10:00Z", kind: "action", status: "done"'
+    event task act 'time: "2026-03-01T10:00Z", kind: "action", status: "open"'
+    debrief ingest -q events.jsonl
+    same 'done' "$(rows 'SELECT status FROM task')"
+}

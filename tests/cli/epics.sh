@@ -245,3 +245,88 @@ test_gates_that_pass_with_no_scenario_are_one_finding() {
     event epic 8 'gate_status: "PASS", scenarios_passed: 0'
     same 'epic-gate-passed-empty warning 2 epics' "$(diagnosis)"
 }
+
+test_an_approved_plan_is_no_completed_story() {
+    story 7-1 'status: "approved", amended: false'
+    story 7-2 'status: "approved"'
+    same none "$(diagnosis)"
+    same '[1,1]' "$(metrics '[.completed, .open]')"
+}
+
+test_a_run_that_a_file_and_a_log_both_tell_of_counts_once() {
+    event epic 7 'status: "completed", end_time: "2026-03-01T11:00Z"'
+    event epic_run same 'epic: "7", duration_ms: 3599000'
+    event epic_run earlier 'epic: "7", time: "2026-03-01T08:00Z", status: "failed", duration_ms: 5'
+    same none "$(diagnosis)"
+    same '["completed",3600005]' "$(metrics '[.status, .duration_ms]')"
+}
+
+test_a_restart_does_not_keep_the_end_of_the_run_before() {
+    event epic 7 'status: "in_progress", end_time: "2026-02-27T11:00Z", duration_ms: 60000'
+    same none "$(diagnosis)"
+    same '[null,null]' "$(metrics '[.end, .duration_ms]')"
+}
+
+test_a_summary_is_not_held_to_stories_that_its_run_never_had() {
+    event epic 7 'status: "completed", reported_stories: 1'
+    story 7-1 'chunks_planned: 1'
+    story 7-2 'status: "backlog"'
+    same none "$(diagnosis)"
+}
+
+test_metrics_that_name_only_troubled_stories_give_no_rates() {
+    event epic 7 'workflow_version: "epic-execute", status: "completed", reported_stories: 9,
+        reported_completed: 9'
+    attempt 01 'status: "completed", rounds: 4'
+    same none "$(diagnosis)"
+    same '[9,9,null]' "$(metrics '[.stories, .completed, .rounds]')"
+    same 0 "$(debrief analyze --json | jq .metrics.epics.questions.planner.unplanned.stories)"
+}
+
+test_a_failure_is_told_once_by_the_rework_that_led_to_it() {
+    attempt 01 'status: "rejected"'
+    attempt 02 'status: "rejected"'
+    attempt 03 'status: "failed"'
+    same 'rework-streak warning 7-1' "$(diagnosis)"
+    report_holds '1 story of epic 7 failed'
+    same '["story-failed"]' "$(findings 'map(.rule)' epics)"
+    story 7-2 'status: "failed"'
+    same 'rework-streak warning 7-1, story-failed warning epic 7' "$(diagnosis)"
+}
+
+test_a_failure_is_told_once_by_the_loop_that_led_to_it() {
+    local i
+    story 7-1 'status: "failed"'
+    for i in 1 2 3 4 5; do
+        event debug_attempt "$i" "task: \"7-1\", test: \"t\", status: \"failed\", order: $i"
+    done
+    same 'debug-loop warning t' "$(diagnosis)"
+}
+
+test_a_review_needs_no_round_to_leave_an_issue_open() {
+    story 7-1 ''
+    event review v 'task: "7-1", issues: [{severity: "critical"}]'
+    same 'story-completed-in-name-only error 7-1' "$(diagnosis)"
+}
+
+test_the_story_table_has_tokens_and_no_title_that_repeats_an_id() {
+    story 7-1-cart-model 'title: "Cart model", tokens: 12000'
+    diagnosis >"$OUT"
+    report_holds '| 12k |'
+    lacks debrief-report/report.md 'Cart model'
+}
+
+# plan DAY LINE...: commits a version of the sprint status.
+plan() {
+    printf '%s\n' 'development_status:' "${@:2}" | sed '1!s/^/  /' >sprint-status.yaml
+    commit_at "2026-03-0$1T10:00:00Z" "Story 2.1: day $1"
+}
+
+test_stories_that_the_plan_dropped_or_renamed_do_not_count() {
+    plan 1 'epic-1: done' '1-1-old: done' 'epic-2: backlog' '2-1-mail: backlog' '2-2-tax: done' \
+        'epic-3: backlog' '3-1-later: backlog'
+    plan 2 'epic-2: done' '2-1-push: done' '2-2-taxes: done'
+    debrief ingest -q sprint-status.yaml
+    same '[["1",1,1,0],["2",2,2,2]]' "$(debrief analyze --json |
+        jq -c '.metrics.epics.epics | map([.id, .completed, .stories, .joined.commits]) | sort')"
+}

@@ -122,3 +122,41 @@ test_a_retrospective_speaks_of_its_own_stories_and_their_items() {
     same '[1,1.5,2,1,0]' "$(debrief retro 4 --json | jq -c '.metrics.planning |
         [(.estimates | .measured, .median_ratio), (.checklists | .items, .skipped, .not_working)]')"
 }
+
+test_stories_that_come_up_in_metrics_are_no_added_scope() {
+    local head='{epic_id: "1", execution: {start_time: "2026-03-01T08:00:00Z"}}' day
+    printf '%s\n' 'development_status:' '  epic-1: in-progress' '  1-1-a: done' '  1-2-b: backlog' \
+        '  1-3-c: backlog' >sprint-status.yaml
+    for day in 1 2 3; do
+        jq -nr "$head + {stories: {completed: $day}, issues: [range($day) |
+            {story: \"1-\(. + 1)-\([97 + .] | implode)\", type: \"arch_violations\"}]} |
+            to_entries[] | \"\(.key): \(.value | tojson)\"" >epic-1-metrics.yaml
+        commit_at "2026-03-0${day}T10:00:00Z" "Day $day"
+    done
+    debrief ingest -q sprint-status.yaml
+    same none "$(diagnosis epic-1-metrics.yaml)"
+    same 2 "$(rows "SELECT count(*) FROM change WHERE field = 'id' AND fact_type = 'task'")"
+}
+
+test_an_event_that_gives_a_task_its_first_status_adds_it() {
+    event task 1-1 'epic: "1", status: "done"'
+    event task 1-2 'epic: "1", status: "backlog", time: "2026-03-02T10:00Z"'
+    event change c 'time: "2026-03-02T10:00Z", fact: "1-2", field: "status", new: "backlog"'
+    same 'scope-added info' "$(diagnosis events.jsonl)"
+}
+
+test_estimates_are_drawn() {
+    finished a 60 70
+    finished b 60 30
+    debrief run -q --format markdown events.jsonl
+    holds debrief-report/report.md 'a has the highest ratio'
+}
+
+test_a_bias_in_few_estimates_is_too_uncertain_to_fail_a_build() {
+    local i
+    for i in {1..7}; do
+        finished "t$i" 60 120
+    done
+    same 'estimates-too-low warning' "$(diagnosis events.jsonl)"
+    exits 0 debrief analyze planning --fail-on warning
+}

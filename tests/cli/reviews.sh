@@ -296,3 +296,36 @@ test_a_retrospective_keeps_to_its_own_epic() {
     same 'review-override-against-policy review-skipped rework-streak' \
         "$(debrief retro 2 --json | jq -r "$rules")"
 }
+
+test_a_task_that_was_closed_at_the_cap_is_reported() {
+    echo '{"type":"task","id":"1-1","epic":"1","status":"done"}' >events.jsonl
+    review last 'task: "1-1", iteration: 3, verdict: "rejected", issues: [{severity: "medium"}]'
+    same 'review-cap-reached warning open' "$(diagnosis)"
+}
+
+test_the_cap_needs_no_stated_verdict() {
+    review last 'subject: "PR 5", iteration: 3, issues: [{severity: "high"}]'
+    same 'review-cap-reached warning open' "$(diagnosis)"
+}
+
+test_an_issue_without_a_title_is_late_if_nothing_severe_came_before() {
+    round 1 needs_revision '[{severity: "low"}]'
+    round 2 needs_revision '[{severity: "high"}]'
+    review a 'subject: "PR 6", iteration: 1, verdict: "rejected", issues: [{severity: "high"}]'
+    review b 'subject: "PR 6", iteration: 2, verdict: "rejected", issues: [{severity: "high"}]'
+    same 'review-late-severe-issue warning open' "$(diagnosis)"
+    same 'PR 5' "$(findings '.[0].subject')"
+}
+
+test_needs_changes_is_too_mild_for_a_critical_finding() {
+    review a 'record: "index", subject: "run", verdict: "needs-changes", issues: [{severity: "critical"}]'
+    same 'review-verdict-contradicts-findings info open' "$(diagnosis)"
+}
+
+test_the_list_of_findings_is_bounded() {
+    jq -nc 'range(150) | {type: "review", id: "\(.)", subject: "PR \(.)", iteration: 3,
+        verdict: "rejected"}' >events.jsonl
+    diagnosis >"$OUT"
+    same 100 "$(findings length)"
+    holds debrief-report/report.md 'leaves out the 50 changes'
+}

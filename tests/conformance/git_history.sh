@@ -77,3 +77,12 @@ ids_removed new IS NULL
 done_to_open old = 'done' AND new = 'open'
 END
 }
+
+test_the_epics_of_sprint_a_have_the_stories_of_its_last_version() {
+    local totals='.metrics.epics.epics | map(select(.stories > 0) | [.id, .completed, .stories]) | sort'
+    debrief ingest -q --db last.db "$CORPUS/epics/data/epics/sprint-status-a.yaml"
+    build_sprint_a
+    debrief ingest -q
+    same "$(debrief analyze --json --db last.db epics | jq -c "$totals")" \
+        "$(debrief analyze --json epics | jq -c "$totals")"
+}

@@ -86,7 +86,8 @@ test_exports_of_pull_requests_raise_nothing() {
 
 test_one_multi_agent_verdict_contradicts_its_findings() {
     debrief ingest -q "$CORPUS/epics/data/verdicts"
-    same 'review-verdict-contradicts-findings warning open' "$(diagnosis)"
+    same "$(printf 'review-verdict-contradicts-findings %s open\n' warning info info |
+        paste -sd , | sed 's/,/, /g')" "$(diagnosis)"
     same index-p0-but-safe.md "$(findings '.[0].evidence[0].file | split("/")[-1]')"
 }
 

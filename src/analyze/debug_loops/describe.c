@@ -10,7 +10,7 @@ enum {
 
 const char *loop_test_name(const struct streak *loop)
 {
-    return text_or(loop->first->trial.test, "An unnamed test");
+    return text_or(loop->first->trial.test, "an unnamed test");
 }
 
 const char *loop_headline(struct arena *arena, const struct streak *loop)

@@ -1,5 +1,6 @@
 #include "analyze/debug_loops/describe.h"
 #include "analyze/debug_loops/report.h"
+#include "analyze/rules/causes.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -132,8 +133,14 @@ static void add_finding(struct analysis *analysis, const struct streaks *loops)
     member_set_integer(finding->data, "loops", (int64_t)loops->count);
     member_set_integer(finding->data, "lost_ms", loss.time_ms);
     member_set_integer(finding->data, "lost_tokens", loss.spend.tokens);
-    for (size_t i = 0; i < loops->count && i < MOST_NAMED; i++)
+    struct map tasks = { 0 };
+
+    for (size_t i = 0; i < loops->count && i < MOST_NAMED; i++) {
         loop_cite(analysis, finding, loops->items[i]);
+        if (loops->items[i]->first->task)
+            map_add(arena, &tasks, loops->items[i]->first->task);
+    }
+    finding_take_over(analysis, finding, "story-failed", &tasks);
 }
 
 void loops_add_findings(struct analysis *analysis, const struct streaks *longest_first)

@@ -1,8 +1,6 @@
 /* Test runs as attempts. Results are read only of runs that follow one another closely. */
 #include "analyze/debug_loops/attempts.h"
-#include "base/scan.h"
 #include "base/timestamp.h"
-#include "schema/fact.h"
 #include "schema/test_results.h"
 
 enum {
@@ -27,10 +25,13 @@ struct runs {
 
 /* What one run says of the test that was failing, and of the others. */
 struct reading {
-    const char *failing; /* may be NULL */
+    struct arena *arena;
+    const char *failing; /* may be NULL, like the signatures */
     bool fails_again;
     bool has_passed;
-    struct buf first_failure;
+    const char *signature;
+    const char *first_failure; /* by name; NULL if no test failed */
+    const char *first_signature;
     int64_t duration_ms;
 };
 
@@ -108,7 +109,6 @@ static bool starts_series(const struct walk *walk, const struct runs *runs, size
 static void read_result(void *context, const struct stored_test *test)
 {
     struct reading *reading = context;
-    struct buf *first = &reading->first_failure;
     const bool has_failed = text_equal(test->status, "failed") || text_equal(test->status, "error");
 
     reading->duration_ms = larger(reading->duration_ms, test->duration_ms);
@@ -116,19 +116,25 @@ static void read_result(void *context, const struct stored_test *test)
         reading->fails_again = reading->fails_again || has_failed;
         reading->has_passed = !has_failed && test->status && !text_equal(test->status, "skipped");
     }
-    if (has_failed && (first->length == 0 || strcmp(test->id, buf_text(first)) < 0)) {
-        buf_truncate(first, 0);
-        buf_puts(first, test->id);
+    if (!has_failed)
+        return;
+    if (text_equal(test->id, reading->failing) && !reading->signature)
+        reading->signature = span_text(reading->arena, test->error_signature);
+    if (!reading->first_failure || strcmp(test->id, reading->first_failure) < 0) {
+        reading->first_failure = arena_strdup(reading->arena, test->id);
+        reading->first_signature = span_text(reading->arena, test->error_signature);
     }
 }
 
-static void add_attempt(struct walk *walk, const struct run *run, bool has_passed)
+static void add_attempt(struct walk *walk, const struct run *run, bool has_passed,
+                        const char *signature)
 {
     struct attempt *attempt = ARRAY_PUSH(walk->analysis->arena, walk->attempts);
 
     *attempt = run->attempt;
     attempt->trial.test = walk->failing;
     attempt->trial.has_passed = has_passed;
+    attempt->trial.signature = arena_strdup(walk->analysis->arena, signature);
     /* In one run, the old test's pass comes before the next one's failure. */
     attempt->place.order = known_or(attempt->place.order, 0) - has_passed;
 }
@@ -137,7 +143,8 @@ static void add_attempt(struct walk *walk, const struct run *run, bool has_passe
 static int read_run(struct walk *walk, const struct run *run, struct error *err)
 {
     const struct place *place = &run->attempt.place;
-    struct reading reading = { .failing = walk->failing };
+    struct arena scratch = { 0 };
+    struct reading reading = { &scratch, walk->failing };
 
     if (place->time_ms < walk->busy_until_ms)
         return 0;
@@ -145,16 +152,17 @@ static int read_run(struct walk *walk, const struct run *run, struct error *err)
         test_results_each(walk->reader, place->project, place->id, read_result, &reading, err);
 
     if (reading.has_passed && !reading.fails_again) {
-        add_attempt(walk, run, true);
+        add_attempt(walk, run, true, NULL);
         walk->failing = NULL;
     }
-    if (reading.first_failure.length > 0) {
+    if (reading.first_failure) {
         if (!reading.fails_again)
-            walk->failing = arena_strdup(walk->analysis->arena, buf_text(&reading.first_failure));
-        add_attempt(walk, run, false);
+            walk->failing = arena_strdup(walk->analysis->arena, reading.first_failure);
+        add_attempt(walk, run, false,
+                    reading.fails_again ? reading.signature : reading.first_signature);
         walk->busy_until_ms = place->time_ms + larger(reading.duration_ms, SHORTEST_RETRY_MS);
     }
-    buf_free(&reading.first_failure);
+    arena_free(&scratch);
     return result;
 }
 
@@ -178,22 +186,6 @@ static int read_runs(struct walk *walk, const struct runs *runs, struct error *e
             return -1;
     }
     return 0;
-}
-
-static const char *signature_in(struct arena *arena, struct arena *scratch, const char *list,
-                                const char *test)
-{
-    struct scan scan = scan_of((struct span){ list, list ? strlen(list) : 0 });
-
-    scan_enter(&scan, '[');
-    while (scan_item(&scan)) {
-        const struct span result = scan_value(&scan);
-        const struct span signature = span_member(result, "error_signature");
-
-        if (signature.start && text_equal(span_text(scratch, span_member(result, "id")), test))
-            return span_text(arena, signature);
-    }
-    return NULL;
 }
 
 static bool is_retry(const struct attempt *before, const struct attempt *attempt)
@@ -221,31 +213,6 @@ static void dismiss_broken_tests(const struct walk *walk, size_t first)
     }
 }
 
-/* They take a second reading, so only failures that are repeated get theirs. */
-static int add_signatures(const struct walk *walk, size_t first, struct error *err)
-{
-    const struct attempts *attempts = walk->attempts;
-    struct arena scratch = { 0 };
-    int result = 0;
-
-    for (size_t i = first; i < attempts->count && result == 0; i++) {
-        struct attempt *attempt = &attempts->items[i];
-        const char *list = NULL;
-
-        if (!(i > first && is_retry(attempt - 1, attempt)) &&
-            !(i + 1 < attempts->count && is_retry(attempt, attempt + 1)))
-            continue;
-        result = test_results_list(walk->reader,
-                                   fact_identity_hash(attempt->place.project, attempt->place.id),
-                                   &scratch, &list, err);
-        attempt->trial.signature =
-            signature_in(walk->analysis->arena, &scratch, list, attempt->trial.test);
-        arena_reset(&scratch);
-    }
-    arena_free(&scratch);
-    return result;
-}
-
 int attempts_load_test_runs(const struct analysis *analysis, const struct attempt_filter *filter,
                             struct attempts *attempts, struct error *err)
 {
@@ -256,10 +223,8 @@ int attempts_load_test_runs(const struct analysis *analysis, const struct attemp
 
     if (result == 0)
         result = read_runs(&walk, &runs, err);
-    if (result == 0) {
+    if (result == 0)
         dismiss_broken_tests(&walk, first);
-        result = add_signatures(&walk, first, err);
-    }
     test_reader_close(walk.reader);
     return result;
 }

@@ -41,18 +41,35 @@ struct claim {
     const char *noun;
     int64_t reported;
     int64_t counted;
+    int64_t measured; /* among the stories that have metrics */
 };
+
+/* A sprint status may add stories that the run, and so its summary, never had. */
+static struct epic_totals add_up_measured(struct arena *arena, const struct epic *epic)
+{
+    struct epic measured = { .tasks_planned = UNKNOWN, .tasks_completed = UNKNOWN };
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        struct story *story = epic->stories.items[i];
+
+        if (is_known(story->chunks_planned) || is_known(story->test_attempts))
+            *ARRAY_PUSH(arena, &measured.stories) = story;
+    }
+    return epic_add_up(measured.stories.count > 0 ? &measured : epic);
+}
 
 static void find_summary_mismatch(struct analysis *analysis, const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
     const struct epic_totals totals = epic_add_up(epic);
+    const struct epic_totals own = add_up_measured(arena, epic);
     const struct claim claims[] = {
-        { "stories", "story", epic->reported.stories, totals.stories },
-        { "completed", "completed story", epic->reported.completed, totals.completed },
-        { "failed", "failed story", epic->reported.failed, totals.failed },
-        { "skipped", "skipped story", epic->reported.skipped, totals.skipped },
-        { "chunks", "chunk", epic->reported.chunks, totals.chunks_planned },
+        { "stories", "story", epic->reported.stories, totals.stories, own.stories },
+        { "completed", "completed story", epic->reported.completed, totals.completed,
+          own.completed },
+        { "failed", "failed story", epic->reported.failed, totals.failed, own.failed },
+        { "skipped", "skipped story", epic->reported.skipped, totals.skipped, own.skipped },
+        { "chunks", "chunk", epic->reported.chunks, totals.chunks_planned, own.chunks_planned },
     };
     struct finding *finding = NULL;
     struct strings wrong = { 0 };
@@ -61,7 +78,7 @@ static void find_summary_mismatch(struct analysis *analysis, const struct epic *
         const struct claim *claim = &claims[i];
 
         if (!is_known(claim->reported) || !is_known(claim->counted) ||
-            claim->reported == claim->counted)
+            claim->reported == claim->counted || claim->reported == claim->measured)
             continue;
         if (!finding)
             finding = epic_begin_finding(analysis, "epic-summary-mismatch", epic, NULL);

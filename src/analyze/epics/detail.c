@@ -5,6 +5,7 @@
 #include "base/timestamp.h"
 
 enum {
+    LONGEST_TITLE = 48,
     MOST_BARS = 30,
     MOST_STORIES_LISTED = 200
 };
@@ -142,6 +143,21 @@ static void add_tests(struct arena *arena, struct table *table, const struct sto
                         story->tests_passed ? TONE_PLAIN : TONE_BAD);
 }
 
+/* NULL for a title that only spells out the id, as "Cart model" does for 4-1-cart-model. */
+static const char *telling_title(struct arena *arena, const struct story *story)
+{
+    if (!story->title)
+        return NULL;
+    char *id = text_lower(arena, story->place.id);
+    char *const texts[] = { id, text_lower(arena, story->title) };
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        for (char *c = strpbrk(texts[i], "-_"); c; c = strpbrk(c, "-_"))
+            *c = ' ';
+    }
+    return text_ends_with(id, texts[1]) ? NULL : text_shorten(arena, story->title, LONGEST_TITLE);
+}
+
 static void add_story_table(struct arena *arena, struct section *section, const struct epic *epic)
 {
     const char *which = epic->stories.count > MOST_STORIES_LISTED
@@ -149,15 +165,15 @@ static void add_story_table(struct arena *arena, struct section *section, const 
                             : "Stories";
     struct table *table = section_add_table(
         arena, section, arena_printf(arena, "%s of %s", which, epic_full_label(arena, epic)),
-        "Story|Title|Outcome|>Chunks "
-        "done|>Retries|Tests|>Attempts|>Rounds|>Commits|Ended|>Time|>Cost");
+        "Story|Title|Outcome|>Chunks done|>Retries|Tests|>Attempts|>Rounds|"
+        ">Commits|Ended|>Time|>Tokens|>Cost");
 
     for (size_t i = 0; i < epic->stories.count && i < MOST_STORIES_LISTED; i++) {
         const struct story *story = epic->stories.items[i];
         const int64_t review_rounds = story->review ? story->review->rounds : UNKNOWN;
 
         table_add(arena, table, story->place.id);
-        table_add(arena, table, text_shorten(arena, story->title, 48));
+        table_add(arena, table, telling_title(arena, story));
         add_outcome(arena, table, story);
         table_add(arena, table, phrase_of(arena, story->chunks_completed, story->chunks_planned));
         table_add(arena, table, phrase_number(arena, story->retries));
@@ -170,9 +186,9 @@ static void add_story_table(struct arena *arena, struct section *section, const 
                   epic->joined.commits ? phrase_number(arena, (int64_t)story->commits.count)
                                        : NULL);
         table_add(arena, table,
-                  is_known(story->end_ms) ? timestamp_date(arena, story->end_ms, ZONE_LOCAL)
-                                          : NULL);
+                  is_known(story->end_ms) ? timestamp_minute(arena, story->end_ms) : NULL);
         table_add(arena, table, phrase_duration(arena, story->duration_ms));
+        table_add(arena, table, phrase_magnitude(arena, story->tokens));
         table_add(arena, table, phrase_dollars_and_cents(arena, story->cost_usd));
     }
 }

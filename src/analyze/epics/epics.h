@@ -21,9 +21,6 @@ const char *epic_describe_duration(struct arena *arena, const struct epic *epic)
 /* Adds the charts and tables of one epic's stories and chunks. */
 void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic);
 
-/* Adds the section of a retrospective that says what went well and what did not. */
-void epic_add_lessons(struct results *results, const struct epic *epic);
-
 /*
  * Answers the six questions of a chunked workflow, in the section and in metrics.epics.questions:
  * for one epic, against the others of its project where that takes a comparison; for all if NULL.

@@ -81,7 +81,7 @@ static const char *advise(const struct story *story)
                "complaint each time means that the task, or the check on it, has to change.";
     if (ran_out_of_time(story))
         return "Split the task, or allow it more time if the log shows that it was making headway.";
-    return "Mend the cause that the evidence shows, and run what failed again.";
+    return "Find in the log why each failed story failed, mend that, and run the story again.";
 }
 
 /* Whether a success counts as earlier than the failure only for its file's mtime or name. */

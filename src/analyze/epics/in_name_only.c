@@ -38,7 +38,8 @@ static void tell_of_chunks(const struct analysis *analysis, const struct story *
 
         if (chunk->success != 0)
             continue;
-        buf_printf(&text, "%s %s", name, chunk_was_skipped(chunk) ? "never ran" : "failed");
+        buf_printf(&text, "%s%s %s", text_starts_with(name, "chunk") ? "" : "chunk ", name,
+                   chunk_was_skipped(chunk) ? "never ran" : "failed");
         analysis_cite(analysis, finding, &chunk->place, arena_strdup(arena, text.data));
         if (chunk->retries > 0)
             buf_printf(&text, " after %s", phrase_count(arena, chunk->retries, "retry"));

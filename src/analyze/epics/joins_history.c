@@ -145,9 +145,14 @@ static void join_revision(struct joiner *joiner, struct query *query)
     const char *new_value = query_peek_text(query);
     const char *commit = query_peek_text(query);
     const char *type = query_peek_text(query);
-    struct revisions *revisions =
-        roster ? revisions_of(roster, type, query_peek_text(query)) : NULL;
+    const char *id = query_peek_text(query);
+    struct revisions *revisions = roster ? revisions_of(roster, type, id) : NULL;
+    const struct member *member = revisions ? map_get(&roster->by_id, id) : NULL;
 
+    if (member) {
+        old_value = status_of_work(old_value, member->story->has_document);
+        new_value = status_of_work(new_value, member->story->has_document);
+    }
     if (revisions)
         *ARRAY_PUSH(arena, revisions) = (struct revision){
             keep_place(arena, place),       arena_strdup(arena, field),

@@ -2,6 +2,10 @@
 #include "analyze/epics/joins.h"
 #include "analyze/epics/records.h"
 #include "base/text.h"
+#include "base/timestamp.h"
+
+/* A log's first line can come a little before the start that the epic's own file notes. */
+#define SAME_START_MS MINUTE_MS
 
 struct loader {
     struct arena *arena;
@@ -79,14 +83,43 @@ static void join_epics(struct loader *loader)
         epic->compactions = record->compactions;
         epic->tokens = record->tokens;
         epic->is_estimated = record->is_estimated == 1;
-        epic->has_counts_only = record->gate_status || is_known(record->is_estimated);
+        epic->has_counts_only = text_equal(record->workflow, COUNTING_WORKFLOW) ||
+                                record->gate_status || is_known(record->is_estimated);
         epic->own =
             (struct own_times){ place_recorded_ms(place), record->end_ms, record->duration_ms };
+        /* A merge forgets nothing, so a restart still has the end of the run before it. */
+        if (is_known(record->end_ms) && record->end_ms < epic->own.start_ms)
+            continue;
         epic->end_ms = record->end_ms;
         epic->duration_ms = record->duration_ms;
         if (is_recorded(place) && record->end_ms > place->time_ms)
             epic->duration_ms = known_or(epic->duration_ms, record->end_ms - place->time_ms);
+        epic->unlogged_ms = known_or(epic->duration_ms, 0);
     }
+}
+
+/* Whether the run began before, within or after the run that the epic's own record tells of. */
+static int compare_with_own_run(const struct epic *epic, const struct place *run)
+{
+    const int64_t start_ms = place_recorded_ms(run);
+
+    if (!is_known(start_ms) || !is_known(epic->own.start_ms) || !is_known(epic->end_ms))
+        return 0;
+    return (start_ms > epic->end_ms) - (start_ms < epic->own.start_ms - SAME_START_MS);
+}
+
+/* A feature's file and its log tell of the same run, whose time counts once. */
+static void add_run_time(struct epic *epic, const struct epic_run *run, bool is_own_run)
+{
+    int64_t more_ms = run->duration_ms;
+
+    if (is_own_run && is_known(more_ms)) {
+        const int64_t counted_ms = smaller_known(epic->unlogged_ms, more_ms);
+
+        epic->unlogged_ms -= counted_ms;
+        more_ms -= counted_ms;
+    }
+    epic->duration_ms = sum_known(epic->duration_ms, more_ms);
 }
 
 static void join_runs(struct loader *loader)
@@ -94,14 +127,17 @@ static void join_runs(struct loader *loader)
     for (size_t i = 0; i < loader->records.runs.count; i++) {
         const struct epic_run *run = &loader->records.runs.items[i];
         struct epic *epic = epic_named(loader, run->epic, &run->place);
+        const int order = compare_with_own_run(epic, &run->place);
 
         note_activity(epic, &run->place, UNKNOWN);
+        add_run_time(epic, run, order == 0);
+        epic->tasks_planned = known_or(run->tasks_total, epic->tasks_planned);
+        if (order < 0)
+            continue;
         epic->place.file = run->place.file;
         epic->place.line = run->place.line;
         epic->status = text_or(run->status, epic->status);
-        epic->tasks_planned = known_or(run->tasks_total, epic->tasks_planned);
         epic->tasks_completed = run->tasks_completed;
-        epic->duration_ms = sum_known(epic->duration_ms, run->duration_ms);
     }
 }
 
@@ -168,9 +204,13 @@ static void join_tasks(struct loader *loader)
         const struct task *task = &loader->records.tasks.items[i];
         const struct place *place = &task->story.place;
 
-        if (task->epic) {
-            struct epic *epic = epic_named(loader, task->epic, place);
+        if (!task->epic)
+            continue;
+        struct epic *epic = epic_named(loader, task->epic, place);
 
+        if (task->is_gone) {
+            epic->has_lost_stories = true;
+        } else {
             story_in(loader, epic, place->id, place);
             note_activity(epic, place, task->story.end_ms);
         }
@@ -203,6 +243,8 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
     for (size_t i = 0; i < loader.epics.count; i++) {
         struct epic *epic = loader.epics.items[i];
 
+        if (epic->has_lost_stories && epic->stories.count == 0)
+            continue;
         ARRAY_SORT(&epic->stories, in_plan_order);
         for (size_t j = 0; j < epic->stories.count; j++) {
             struct story *story = epic->stories.items[j];

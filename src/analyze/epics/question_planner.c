@@ -39,6 +39,19 @@ static bool was_planned(const struct story *story)
     return story->planner_ms > 0 || story->chunks_planned > 0;
 }
 
+/* `with` may be NULL. Metrics that name only the stories in trouble would give no first try. */
+static void count_epic(struct arena *arena, struct planned *with, struct planned *without,
+                       const struct epic *epic)
+{
+    for (size_t i = 0; !epic->has_counts_only && i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+        struct planned *side = was_planned(story) ? with : without;
+
+        if (side)
+            count_planned(arena, side, story);
+    }
+}
+
 static const char *compare_planned(struct arena *arena, struct planned *with,
                                    struct planned *without, json_t *counts)
 {
@@ -107,19 +120,10 @@ void answer_planner(const struct inquiry *inquiry, struct answer *answer)
     struct planned with = { 0 };
     struct planned without = { 0 };
 
-    for (size_t i = 0; i < inquiry->stories.count; i++) {
-        const struct story *story = inquiry->stories.items[i];
-
-        count_planned(arena, was_planned(story) ? &with : &without, story);
-    }
-    for (size_t i = 0; i < inquiry->others.count; i++) {
-        const struct epic *epic = inquiry->others.items[i];
-
-        for (size_t j = 0; j < epic->stories.count; j++) {
-            if (!was_planned(epic->stories.items[j]))
-                count_planned(arena, &without, epic->stories.items[j]);
-        }
-    }
+    for (size_t i = 0; i < inquiry->epics.count; i++)
+        count_epic(arena, &with, &without, inquiry->epics.items[i]);
+    for (size_t i = 0; i < inquiry->others.count; i++)
+        count_epic(arena, NULL, &without, inquiry->others.items[i]);
     set_first_tries(member_add_object(answer->counts, "planned"), &with);
     set_first_tries(member_add_object(answer->counts, "unplanned"), &without);
     answer->text = describe_overhead(inquiry, answer->counts);

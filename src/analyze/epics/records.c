@@ -4,14 +4,14 @@ static const char epics_sql[] = "SELECT " PLACE_COLUMNS(
     "e") ", e.title, e.status, e.end_time_ms, e.duration_ms,"
          " e.reported_stories, e.reported_completed, e.reported_failed, e.reported_skipped,"
          " e.reported_chunks, e.gate_status, e.scenarios_passed, e.compactions, e.tokens,"
-         " e.is_estimated FROM epic AS e WHERE " IN_PROJECT("e");
+         " e.is_estimated, e.workflow_version FROM epic AS e WHERE " IN_PROJECT("e");
 
 static const char epic_runs_sql[] = "SELECT " PLACE_COLUMNS(
     "r") ", r.epic, r.status, r.tasks_total, r.tasks_completed,"
          " r.duration_ms FROM epic_run AS r WHERE r.epic IS NOT NULL AND " IN_PROJECT("r");
 
 static const char tasks_sql[] = "SELECT " PLACE_COLUMNS(
-    "t") ", t.epic, t.end_time_ms, t.title, t.status,"
+    "t") ", t.epic, t.end_time_ms, t.title, t.amended IS NOT NULL, t.status,"
          " coalesce(t.failure_reason, t.skip_reason), t.test_attempts, t.tests_passed,"
          " t.integration_tests_passed, t.chunks_planned, t.chunks_completed, t.chunks_failed,"
          " t.chunks_skipped, t.planner_ms, t.implementation_ms,"
@@ -60,6 +60,7 @@ static void take_epic(struct query *query, struct arena *arena, struct epic_reco
     epic->compactions = query_take_integer(query);
     epic->tokens = query_take_integer(query);
     epic->is_estimated = query_take_integer(query);
+    epic->workflow = query_take_text(query, arena);
 }
 
 static int load_epics(struct analysis *analysis, struct epic_records *records, struct error *err)
@@ -98,11 +99,12 @@ static void take_task(struct query *query, struct arena *arena, struct task *tas
 {
     struct story *story = &task->story;
 
-    story->place = place_take(query, arena);
+    *task = (struct task){ .story.place = place_take(query, arena) };
     task->epic = query_take_text(query, arena);
     story->end_ms = query_take_integer(query);
     story->title = query_take_text(query, arena);
-    story->status = query_take_text(query, arena);
+    story->has_document = query_take_integer(query) == 1;
+    story->status = status_of_work(query_take_text(query, arena), story->has_document);
     story->reason = query_take_text(query, arena);
     story->test_attempts = query_take_integer(query);
     story->tests_passed = query_take_integer(query);
@@ -194,7 +196,8 @@ static int load_attempts(struct analysis *analysis, struct epic_records *records
 int epic_records_load(struct analysis *analysis, struct epic_records *records, struct error *err)
 {
     if (load_epics(analysis, records, err) < 0 || load_runs(analysis, records, err) < 0 ||
-        load_tasks(analysis, records, err) < 0 || load_chunks(analysis, records, err) < 0)
+        load_tasks(analysis, records, err) < 0 || load_chunks(analysis, records, err) < 0 ||
+        load_attempts(analysis, records, err) < 0)
         return -1;
-    return load_attempts(analysis, records, err);
+    return epic_records_find_removals(analysis, records, err);
 }

@@ -16,12 +16,15 @@ struct epic_record {
     int64_t compactions;
     int64_t tokens;
     int64_t is_estimated;
+    const char *workflow;
 };
 
 /* A task as its own fact has it. An id that reruns share can stand in several epics. */
 struct task {
     struct story story;
     const char *epic;
+    bool is_gone;       /* from its epic's plan */
+    int64_t removed_ms; /* if so */
 };
 
 struct epic_run {
@@ -46,5 +49,9 @@ struct epic_records {
 int64_t place_recorded_ms(const struct place *place);
 
 int epic_records_load(struct analysis *analysis, struct epic_records *records, struct error *err);
+
+/* Its last step, which sets `is_gone`. */
+int epic_records_find_removals(struct analysis *analysis, struct epic_records *records,
+                               struct error *err);
 
 #endif

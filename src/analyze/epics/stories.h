@@ -69,6 +69,7 @@ struct story {
     const char *title;
     const char *status;
     enum progress progress;
+    bool has_document;
     const char *reason; /* for failing or being skipped */
     int64_t test_attempts;
     int64_t tests_passed;
@@ -147,10 +148,12 @@ struct epic {
     int64_t start_ms;        /* its own, else its first story's */
     int64_t end_ms;          /* its own, else its last story's so far */
     int64_t duration_ms;     /* as recorded, never from commits */
+    int64_t unlogged_ms;     /* the part of its own duration that no run of it accounts for */
     int64_t tasks_planned;   /* by its orchestrator, those never started included */
     int64_t tasks_completed; /* by its orchestrator, at the end of its last run */
     struct reported reported;
-    bool has_counts_only; /* its metrics count its stories, and name only those in trouble */
+    bool has_counts_only;  /* its metrics count its stories, and name only those in trouble */
+    bool has_lost_stories; /* to a later version of its plan */
     struct own_times own;
     ARRAY(struct story *) stories;
     ARRAY(struct action) actions;

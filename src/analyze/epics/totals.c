@@ -132,6 +132,8 @@ struct epic_totals epic_add_up(const struct epic *epic)
             totals.cost_usd = story->cost_usd + (isnan(totals.cost_usd) ? 0 : totals.cost_usd);
     }
     totals.tokens = known_or(totals.tokens, epic->tokens);
+    if (epic->has_counts_only)
+        totals.rounds = UNKNOWN;
     if ((epic->stories.count == 0 || epic->has_counts_only) && is_known(epic->reported.completed))
         take_summary(&totals, epic);
     /* A resumed run passes over what an earlier one finished, whose log we may not have. */

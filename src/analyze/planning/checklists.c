@@ -77,8 +77,8 @@ static void report_broken(struct planning *planning, const struct planned_tasks 
                                  "first open box never comes back to them.",
                                  phrase_of(arena, count, ticks));
     finding->cause = "The box was probably ticked in order to move on.";
-    finding->fix = "Reopen each with [ ], or mark it [~] with a reason. If it works by now, "
-                   "remove the comment.";
+    finding->fix = "Reopen each ticked task that does not work with [ ], or mark it [~] with a "
+                   "reason. If it works by now, remove its comment.";
     for (size_t i = 0; i < broken->count; i++)
         planning_cite(planning, finding, broken->items[i], broken->items[i]->caveat);
 }

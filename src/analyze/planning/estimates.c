@@ -121,7 +121,7 @@ static struct finding *add_finding(struct planning *planning, const char *rule,
 }
 
 static void report_bias(struct planning *planning, const struct planned_tasks *tasks,
-                        const struct accuracy *accuracy)
+                        const struct accuracy *accuracy, double p)
 {
     struct arena *arena = planning->arena;
     const bool is_low = accuracy->median_percent > 100;
@@ -129,6 +129,7 @@ static void report_bias(struct planning *planning, const struct planned_tasks *t
     struct finding *finding =
         add_finding(planning, is_low ? "estimates-too-low" : "estimates-too-high", tasks);
 
+    finding->p = p;
     finding->title =
         arena_printf(arena, "Estimates are too %s: the median task takes %s its estimate",
                      is_low ? "low" : "high", factor);
@@ -162,7 +163,9 @@ static void report_overruns(struct planning *planning, const struct planned_task
 
     finding->title =
         arena_printf(arena, "%s took twice the estimate or more", planning_names(planning, &late));
-    finding->fix = "Find out what the plan had left out, and allow for it in similar tasks.";
+    finding->fix = arena_printf(
+        arena, "Find out what the estimate for %s had left out, and allow for it in similar tasks.",
+        planning_names(planning, &late));
 }
 
 static void judge(struct planning *planning, struct planned_tasks *tasks)
@@ -172,11 +175,12 @@ static void judge(struct planning *planning, struct planned_tasks *tasks)
                                   accuracy.over + accuracy.under };
     const bool is_far = accuracy.median_percent >= BIASED_PERCENT ||
                         accuracy.median_percent <= 100 * 100 / BIASED_PERCENT;
-    const bool is_biased = is_far && rate_above_half_p(one_way) < FINDING_ALPHA;
+    const double p = rate_above_half_p(one_way);
+    const bool is_biased = is_far && p < FINDING_ALPHA;
 
     ARRAY_SORT(tasks, worst_first);
     if (is_biased)
-        report_bias(planning, tasks, &accuracy);
+        report_bias(planning, tasks, &accuracy, p);
     if (!is_biased || accuracy.median_percent < 100)
         report_overruns(planning, tasks);
 }
@@ -261,6 +265,7 @@ void planning_judge_estimates(struct planning *planning)
     if (measured.count > 0)
         planning_conclude(planning, "%s", describe(arena, &accuracy));
     ARRAY_SORT(&measured, worst_first);
+    planning_chart_estimates(planning, &measured);
     show(planning, &measured);
     note_unknowns(planning, estimated, unmeasured);
     add_metrics(member_add_object(planning->metrics, "estimates"), estimated, &accuracy);

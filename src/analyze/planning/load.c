@@ -32,10 +32,13 @@ static const char attempts_sql[] =
     "  ON r.attempt = a.id AND r.project = a.project"
     "  WHERE a.task IS NOT NULL AND " IN_PROJECT("a") ") GROUP BY project, task";
 
+/* An event that gives a task its first status, and names no `fact_type`, is taken to add it. */
 static const char changes_sql[] =
-    "SELECT c.project, c.fact, c.field, c.new, c.time_ms, c.\"commit\" FROM change AS c"
-    " WHERE coalesce(c.fact_type, 'task') = 'task' AND c.field IN ('id', 'status')"
-    " AND c.fact IS NOT NULL AND c.time_ms IS NOT NULL AND " IN_PROJECT(
+    "SELECT c.project, c.fact, c.field = 'status' AND (c.old IS NOT NULL OR c.fact_type IS NOT "
+    "NULL),"
+    " c.new, c.time_ms, c.\"commit\" FROM change AS c"
+    " WHERE coalesce(c.fact_type, 'task') = 'task' AND c.fact IS NOT NULL AND c.time_ms IS NOT NULL"
+    " AND (c.field = 'status' OR " EDITS_A_PLAN("c") ") AND " IN_PROJECT(
         "c") " ORDER BY c.time_ms, c.\"order\", c.new IS NOT NULL, c.id";
 
 static enum task_kind kind_of(const char *kind)
@@ -45,12 +48,9 @@ static enum task_kind kind_of(const char *kind)
     return text_equal(kind, "component") ? TASK_COMPONENT : TASK_WHOLE;
 }
 
-/* In a task document it is the plan that is approved, not the work. */
 static enum progress progress_in(const struct planned_task *task, const char *status)
 {
-    if (is_known(task->amended) && text_equal(status, "approved"))
-        return PROGRESS_OPEN;
-    return progress_of(status);
+    return progress_of(status_of_work(status, is_known(task->amended)));
 }
 
 static bool is_over(enum progress progress)
@@ -158,7 +158,7 @@ static int load_attempts(struct analysis *analysis, const struct plans *plans, s
 
 static void take_change(struct query *query, struct arena *arena, struct planned_task *task)
 {
-    const bool is_status = text_equal(query_peek_text(query), "status");
+    const bool is_status = query_take_integer(query) == 1;
     const char *value = query_take_text(query, arena);
     const int64_t time_ms = query_take_integer(query);
 

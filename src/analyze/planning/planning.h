@@ -27,6 +27,9 @@ void planning_judge_scope(struct planning *planning);
 void planning_judge_checklists(struct planning *planning);
 void planning_judge_skips(struct planning *planning);
 
+/* The tasks all have an estimate and a time taken, and come with the worst overrun first. */
+void planning_chart_estimates(struct planning *planning, const struct planned_tasks *tasks);
+
 void planning_conclude(struct planning *planning, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The task's name, with its project where the report has several. */

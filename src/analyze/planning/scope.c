@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 enum {
+    MOST_BARS = 12,
     CREEP_PERCENT = 25,
     FEWEST_CREEPING_STORIES = 2,
     FEWEST_CREEPING_ITEMS = 10,
@@ -90,10 +91,19 @@ static void report(struct planning *planning, const struct growth *growth)
         arena, "That is %s on top of the plan.",
         phrase_percent(arena, (double)added->count / (double)larger(growth->planned, 1)));
     finding->cause = "Either the plan missed this work, or new wishes were let in on the way.";
-    finding->fix = "Sort the additions into those two kinds. Look for the first kind in the next "
-                   "plan's review, and keep the second for the next plan.";
+    finding->fix = arena_printf(
+        arena,
+        "Go through what was added to %s on the way. Check the next plan for the "
+        "kind of work that this one missed, and leave new wishes to the plan after it.",
+        name);
     member_set_integer(finding->data, "planned", growth->planned);
     cite_additions(planning, finding, added);
+}
+
+static const char *name_plan(const struct planning *planning, const struct growth *growth)
+{
+    return analysis_name(planning->analysis, growth->group->project,
+                         phrase_capitalised(planning->arena, growth->group->name));
 }
 
 static void show(struct planning *planning, const struct growths *growths)
@@ -105,11 +115,8 @@ static void show(struct planning *planning, const struct growths *growths)
 
     for (size_t i = 0; i < growths->count; i++) {
         const struct growth *growth = &growths->items[i];
-        const struct task_group *group = growth->group;
 
-        table_add(arena, table,
-                  analysis_name(planning->analysis, group->project,
-                                phrase_capitalised(arena, group->name)));
+        table_add(arena, table, name_plan(planning, growth));
         table_add(arena, table, phrase_number(arena, growth->planned));
         table_add(arena, table, phrase_number(arena, (int64_t)growth->added.count));
         table_add(arena, table, phrase_number(arena, growth->reworded));
@@ -119,6 +126,32 @@ static void show(struct planning *planning, const struct growths *growths)
                                         : NULL);
         table_add(arena, table,
                   growth->added.count ? planning_names(planning, &growth->added) : NULL);
+    }
+}
+
+/* For several plans: one alone is told in a sentence. */
+static void chart_growth(struct planning *planning, const struct growths *growths)
+{
+    struct arena *arena = planning->arena;
+
+    if (growths->count < 2 || growths->items[1].added.count == 0)
+        return;
+    struct chart *chart = section_add_chart(arena, planning->section, CHART_BARS,
+                                            "Tasks planned, and added after work had begun");
+    struct chart_series *planned =
+        chart_add_series(arena, chart, "At the start", MARK_COLUMNS, TONE_PRIMARY);
+    struct chart_series *added =
+        chart_add_series(arena, chart, "Added", MARK_COLUMNS, TONE_WARNING);
+
+    chart->description = "A bar for each plan that grew; the table below has its numbers.";
+    for (size_t i = 0; i < growths->count && i < MOST_BARS && growths->items[i].added.count; i++) {
+        const struct growth *growth = &growths->items[i];
+        const double x = chart_add_bar(
+            arena, chart, name_plan(planning, growth),
+            arena_printf(arena, "%" PRId64 " + %zu", growth->planned, growth->added.count));
+
+        chart_add_point(arena, planned, x, (double)growth->planned);
+        chart_add_point(arena, added, x, (double)growth->added.count);
     }
 }
 
@@ -196,6 +229,7 @@ void planning_judge_scope(struct planning *planning)
     }
     ARRAY_SORT(&changed, most_grown_first);
     conclude(planning, &changed, member_add_object(planning->metrics, "scope"));
+    chart_growth(planning, &changed);
     show(planning, &changed);
     for (size_t i = 0; i < changed.count && i < PLANNING_MOST_FINDINGS; i++) {
         if (changed.items[i].added.count > 0)

@@ -62,8 +62,8 @@ static void report(struct planning *planning, const struct planned_tasks *skippe
                          : arena_printf(arena, "%s were skipped",
                                         phrase_count(arena, (int64_t)skipped->count, "task"));
     finding->summary = describe(arena, skipped);
-    finding->fix = "Give each to a person, plan it again, or drop it: nothing comes back to a "
-                   "skipped task by itself.";
+    finding->fix = "Give each skipped task to a person, plan it again, or drop it: nothing comes "
+                   "back to it by itself.";
     for (size_t i = 0; i < skipped->count; i++)
         planning_cite(planning, finding, skipped->items[i],
                       text_or(skipped->items[i]->skip_reason, "no reason recorded"));
@@ -113,9 +113,9 @@ void planning_judge_skips(struct planning *planning)
     member_set_integer(metrics, "tasks", (int64_t)skipped.count);
     show(planning, &reasons, metrics);
     if (skipped.count > 0)
-        planning_conclude(planning, "%s %s skipped.",
+        planning_conclude(planning, "%s %s skipped. %s",
                           phrase_count(arena, (int64_t)skipped.count, "task"),
-                          skipped.count == 1 ? "was" : "were");
+                          skipped.count == 1 ? "was" : "were", describe(arena, &skipped));
     for (size_t i = 0; i < projects.count; i++)
         report(planning, &projects.items[i]->tasks);
 }

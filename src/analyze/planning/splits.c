@@ -109,6 +109,7 @@ static void report(struct planning *planning, const struct fates *fates)
                    "what it says must be split.";
     if (fared_worse(fates)) {
         finding->severity = SEVERITY_WARNING;
+        finding->p = rate_rise_p(trouble_of_others(fates), fates->of[SPLIT_REQUIRED].troubled);
         finding->title = arena_printf(arena, "%s that should have been split fared worse",
                                       phrase_count(arena, (int64_t)tasks->count, "task"));
         finding->cause = "Their size is what sets them apart from the others.";

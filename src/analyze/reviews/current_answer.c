@@ -61,10 +61,12 @@ void current_review_advise(struct analysis *analysis, const struct subject *subj
     if (late.issue)
         strings_add(arena, &analysis->results->answer,
                     arena_printf(arena,
-                                 "Round %" PRId64 " found a new %s issue, “%s”: that calls for an "
+                                 "Round %" PRId64 " found a new %s issue%s: that calls for an "
                                  "architectural review, and does not reset the count of rounds.",
                                  late.review->round, grade_name(late.issue->grade),
-                                 late.issue->summary));
+                                 late.issue->summary
+                                     ? arena_printf(arena, ", “%s”", late.issue->summary)
+                                     : ""));
     if (analysis->results->findings.count > 0 && subject->outcome == VERDICT_REJECTED &&
         rework_streak_is_too_long(subject->rounds, &analysis->settings->workflow))
         strings_add(arena, &analysis->results->answer,

@@ -17,13 +17,20 @@ struct finding *subject_begin_finding(struct analysis *analysis, const char *rul
     return finding;
 }
 
-/* For a story that has ended, the epics analyzer says what came of it. */
+/* The epics analyzer reports a story that failed, or was completed with severe issues open. */
+static bool is_left_to_epics(const struct subject *subject)
+{
+    return subject->is_story &&
+           (subject->task_progress == PROGRESS_FAILED ||
+            (subject->task_progress == PROGRESS_DONE && !review_passes_story(&subject->open)));
+}
+
 bool subject_is_stuck_at_cap(const struct subject *subject, const struct workflow_settings *limits)
 {
     return subject->outcome == VERDICT_REJECTED && subject->name && !subject->has_round_limit &&
            subject->reviews.items[subject->reviews.count - 1]->has_iteration &&
            review_is_out_of_rounds(subject->rounds, limits) && !subject->is_overridden &&
-           subject->task_progress != PROGRESS_DONE && subject->task_progress != PROGRESS_FAILED;
+           !is_left_to_epics(subject);
 }
 
 static void report_cap_reached(struct analysis *analysis, const struct subject *subject)
@@ -40,8 +47,11 @@ static void report_cap_reached(struct analysis *analysis, const struct subject *
         arena, "The workflow allows %s, and no later approval or override is recorded.%s",
         phrase_count(arena, cap, "round"),
         *open ? arena_printf(arena, " Left open: %s.", open) : "");
-    finding->fix = "Have a person decide: fix what is open, split the change, or override the "
-                   "review with a justification if only low issues are left.";
+    finding->fix =
+        arena_printf(arena,
+                     "Have a person decide on %s: fix what is open, split the change, or "
+                     "override the review with a justification if only low issues are left.",
+                     subject->name);
     member_set_integer(finding->data, "max_rounds", cap);
     for (size_t i = subject->reviews.count; i-- > 0 && finding->evidence.count < MOST_CITED;)
         analysis_cite(analysis, finding, &subject->reviews.items[i]->place,
@@ -59,13 +69,18 @@ static void report_late_issue(struct analysis *analysis, const struct subject *s
     finding->title = arena_printf(
         arena, "A new %s issue turned up in review round %" PRId64 " of %s",
         grade_name(issue->grade), review->round, text_or(subject->task, subject->name));
-    finding->summary =
-        arena_printf(arena, "“%s” is in no earlier round.%s", issue->summary,
-                     finding->is_resolved ? " The last round no longer lists it." : "");
+    finding->summary = arena_printf(
+        arena, "%s%s",
+        issue->summary ? arena_printf(arena, "“%s” is in no earlier round.", issue->summary)
+                       : "No earlier round had a critical or high issue.",
+        finding->is_resolved ? " The last round no longer lists it." : "");
     finding->cause =
         "Either a fix for an earlier round brought it in, or the first review missed it.";
-    finding->fix = "Look over the design of this change as a whole, as the workflow asks when a "
-                   "later round finds something severe, and add a test for this issue.";
+    finding->fix =
+        arena_printf(arena,
+                     "Review the design of %s as a whole, as the workflow asks when a "
+                     "later round finds something severe, and add a test for the late issue.",
+                     subject->name);
     member_set_integer(finding->data, "round", review->round);
     member_set_text(finding->data, "severity", grade_name(issue->grade));
     analysis_cite(analysis, finding, &review->place,
@@ -74,11 +89,16 @@ static void report_late_issue(struct analysis *analysis, const struct subject *s
                   "an earlier round, without it");
 }
 
-/* Only where every earlier round lists its issues by title can a later one be called new. */
+/*
+ * An issue can be called new only where every earlier round lists its own: by title, or else with
+ * none that may have been severe.
+ */
 struct sighting subject_late_issue(const struct subject *subject)
 {
     const struct sighting none = { 0 };
     int64_t rounds_known = 0;
+    bool lacks_titles = false;
+    bool may_have_been_severe = false;
 
     for (size_t i = 0; i < subject->reviews.count; i++) {
         const struct review *review = subject->reviews.items[i];
@@ -88,10 +108,12 @@ struct sighting subject_late_issue(const struct subject *subject)
         for (size_t j = 0; j < review->issues.count; j++) {
             const struct issue *issue = &review->issues.items[j];
 
-            if (!issue->summary)
-                return none;
-            if (review->round > 1 && issue->is_new && grade_is_severe(issue->grade))
+            lacks_titles = lacks_titles || !issue->summary;
+            if (review->round > 1 && issue->is_new && grade_is_severe(issue->grade) &&
+                !(lacks_titles && may_have_been_severe))
                 return (struct sighting){ review, issue };
+            if (grade_is_severe(issue->grade) || issue->grade == GRADE_UNKNOWN)
+                may_have_been_severe = true;
         }
         rounds_known = review->round;
     }
@@ -154,13 +176,16 @@ void subject_report_reuse(struct analysis *analysis, const struct subject *subje
     finding->title = arena_printf(arena, "The review of %s did not start fresh in %s",
                                   subject_label(arena, subject), later);
     finding->summary = arena_printf(
-        arena, "It went on in the reviewer's conversation from %s, %s.%s", earlier,
+        arena, "It went on in the reviewer's conversation from %s (continuation id %s).%s", earlier,
         reuse.later->continuation_id,
         finding->is_resolved ? " A round after that had a conversation of its own." : "");
     finding->cost = "A reviewer that remembers its earlier findings checks those, and can miss "
                     "what the fixes broke.";
     finding->cause = "The continuation id was passed on, as is usual between commit reviews.";
-    finding->fix = "Ask for the round again without a continuation id.";
+    finding->fix = arena_printf(arena,
+                                "Have %s reviewed again without a continuation id, and start every "
+                                "round of a pull request fresh.",
+                                subject_label(arena, subject));
     member_set_text(finding->data, "continuation_id", reuse.later->continuation_id);
     member_set_integer(finding->data, "round", reuse.later->round);
     analysis_cite(analysis, finding, &reuse.later->place, later);

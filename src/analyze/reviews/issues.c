@@ -119,6 +119,21 @@ static void mark_last_words(struct arena *arena, struct subject *subject)
     }
 }
 
+/* An epic's reviewer states no verdict, and an event need not. Mere comments get none. */
+static enum verdict verdict_by_rule(const struct subject *subject)
+{
+    const struct review *last = subject->reviews.items[subject->reviews.count - 1];
+    const bool passes = review_passes_story(&subject->open);
+
+    if (subject->task && last->has_iteration)
+        return passes ? VERDICT_APPROVED : VERDICT_REJECTED;
+    if (last->stated || last->record || (!subject->task && !last->has_iteration))
+        return VERDICT_NONE;
+    if (!passes)
+        return VERDICT_REJECTED;
+    return grades_total(&subject->open) == 0 ? VERDICT_APPROVED : VERDICT_NONE;
+}
+
 void subject_judge_last_round(struct arena *arena, struct subject *subject)
 {
     struct map seen = { 0 };
@@ -138,9 +153,6 @@ void subject_judge_last_round(struct arena *arena, struct subject *subject)
     defer_to_summary(subject->summary, &subject->open);
     if (subject->summary && subject->summary->verdict != VERDICT_NONE)
         subject->outcome = subject->summary->verdict;
-    /* An epic's reviewer states no verdict. The rule gives it. */
-    if (subject->outcome == VERDICT_NONE && has_issues && subject->task &&
-        subject->reviews.items[subject->reviews.count - 1]->has_iteration)
-        subject->outcome =
-            review_passes_story(&subject->open) ? VERDICT_APPROVED : VERDICT_REJECTED;
+    if (subject->outcome == VERDICT_NONE && has_issues)
+        subject->outcome = verdict_by_rule(subject);
 }

@@ -94,16 +94,22 @@ static void report_breach(struct analysis *analysis, const struct override *over
 
     finding->severity = open && grades_severe(open) > 0 ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->subject = analysis_name(analysis, project, name);
-    finding->fix = "Write down why, and run 'debrief check review --override REASON' before the "
-                   "next override.";
+    finding->fix =
+        arena_printf(arena,
+                     "Write down why the review of %s was overridden, and run "
+                     "'debrief check review --override REASON' before the next override.",
+                     name);
     if (decision == OVERRIDE_BLOCKED) {
         const int64_t blocking = grades_severe(open) + open->of[GRADE_MEDIUM];
 
         fault = arena_printf(arena, "with %s issue%s open",
                              grades_describe(arena, open, GRADE_MEDIUM), blocking == 1 ? "" : "s");
         finding->weight = (double)blocking;
-        finding->fix = "Fix what was left open, and run 'debrief check review --override REASON' "
-                       "before the next override.";
+        finding->fix =
+            arena_printf(arena,
+                         "Fix what the review of %s left open, and run "
+                         "'debrief check review --override REASON' before the next override.",
+                         name);
     }
     finding->is_resolved = override->subject && override->subject->outcome == VERDICT_APPROVED &&
                            !override->review->has_last_word &&

@@ -7,6 +7,11 @@
 #include "analyze/reviews/reviewers.h"
 #include "analyze/reviews/rework.h"
 #include "analyze/reviews/rounds.h"
+#include "base/phrase.h"
+
+enum {
+    MOST_FINDINGS = 100
+};
 
 static const struct figure_kind first_pass_figure = { "Passed their first review", UNIT_SHARE,
                                                       "change", HIGHER_IS_BETTER, 30 };
@@ -25,6 +30,25 @@ static bool judges_a_commit(const struct analysis *analysis, const struct marked
 static void add_gap(struct analysis *analysis, const char *name, const char *need)
 {
     *ARRAY_PUSH(analysis->arena, &analysis->results->gaps) = (struct gap){ name, need };
+}
+
+/* The subjects come with the hardest first. */
+static void find_problems(struct analysis *analysis, const struct subject_list *subjects,
+                          struct section *section)
+{
+    const size_t most = analysis->results->findings.count + MOST_FINDINGS;
+    size_t checked = 0;
+
+    while (checked < subjects->count && analysis->results->findings.count < most)
+        subject_find_problems(analysis, subjects->items[checked++]);
+    if (checked < subjects->count)
+        section_add_paragraph(
+            analysis->arena, section,
+            arena_printf(
+                analysis->arena,
+                "The list of findings is full, and leaves out the %s with the fewest "
+                "severe issues and rounds; narrow the period with --since or --until.",
+                phrase_count(analysis->arena, (int64_t)(subjects->count - checked), "change")));
 }
 
 static int report(struct analysis *analysis, struct subject_list subjects, struct error *err)
@@ -47,8 +71,7 @@ static int report(struct analysis *analysis, struct subject_list subjects, struc
     json_t *metrics = analysis_add_metrics(analysis);
 
     rounds_report(analysis, subjects, section, metrics);
-    for (size_t i = 0; i < subjects.count; i++)
-        subject_find_problems(analysis, subjects.items[i]);
+    find_problems(analysis, &subjects, section);
     reviewers_report(analysis, &subjects, section, metrics);
     overrides_report(analysis, &overrides, section, metrics);
     overrides_find_bypasses(analysis, &overrides, &commits);

@@ -3,10 +3,13 @@
 #include "analyze/reviews/scope.h"
 #include "base/text.h"
 
-/* An orchestrator that limits its rounds starts each afresh, unless it names a thread. */
+/* An orchestrator that limits its rounds, as epic-execute does, starts each afresh, unless it names
+ * a thread. */
 static const char attempts_sql[] = "SELECT " PLACE_COLUMNS(
     "a") ", a.task, a.thread, a.status, a.rounds FROM attempt AS a"
-         " WHERE (a.thread IS NOT NULL OR (a.task IS NOT NULL AND a.round_limit IS NULL))"
+         " WHERE (a.thread IS NOT NULL OR (a.task IS NOT NULL AND a.round_limit IS NULL"
+         "  AND NOT EXISTS (SELECT 1 FROM epic AS e WHERE e.id = a.epic AND e.project = a.project"
+         "   AND e.workflow_version = '" COUNTING_WORKFLOW "')))"
          " AND " IN_PROJECT("a");
 
 static const char tasks_sql[] = "SELECT 1 FROM task AS t WHERE " IN_PROJECT("t") " LIMIT 1";

@@ -4,6 +4,7 @@
 #include "analyze/reviews/findings.h"
 #include "analyze/reviews/rework.h"
 #include "analyze/reviews/scope.h"
+#include "analyze/rules/causes.h"
 #include "analyze/stats/rates.h"
 #include "base/member.h"
 #include "base/phrase.h"
@@ -42,6 +43,19 @@ static bool is_worse(const struct streak *streak, const struct streak *other)
     if (!other || streak->has_ended != other->has_ended)
         return !other || !streak->has_ended;
     return streak->length >= other->length;
+}
+
+/* Of those that the finding cites. */
+static struct map tasks_without_pass(struct arena *arena, const struct streak *streaks,
+                                     size_t count)
+{
+    struct map tasks = { 0 };
+
+    for (size_t i = count < MOST_CITED ? 0 : count - MOST_CITED + 1; i < count; i++) {
+        if (streaks[i].has_one_task && !streaks[i].has_ended)
+            map_add(arena, &tasks, streaks[i].task);
+    }
+    return tasks;
 }
 
 static void report_streaks(struct analysis *analysis, const struct streak *streaks, size_t count,
@@ -95,6 +109,9 @@ static void report_streaks(struct analysis *analysis, const struct streak *strea
     analysis_cite(analysis, finding, &worst->place, name_streak(arena, worst));
     for (size_t i = count; i-- > 0 && finding->evidence.count < MOST_CITED;)
         analysis_cite(analysis, finding, &streaks[i].place, name_streak(arena, &streaks[i]));
+    const struct map failed = tasks_without_pass(arena, streaks, count);
+
+    finding_take_over(analysis, finding, "story-failed", &failed);
 }
 
 /* Reworked tasks, on either side of the median number of tasks before them in their context. */
@@ -172,6 +189,7 @@ static void find_growth(struct analysis *analysis, const struct stint *stints, s
 
     finding->severity = SEVERITY_WARNING;
     finding->weight = (double)extra;
+    finding->p = growth.p;
     finding->subject = analysis_name(analysis, project, "contexts");
     finding->title = arena_printf(arena, "Rework rises from %s to %s after %s in one context",
                                   phrase_percent(arena, rate_share(growth.early)),

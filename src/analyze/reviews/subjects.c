@@ -5,7 +5,7 @@
 
 /* A story's reviews have no time of their own, and belong to when its epic ran. */
 static const char tasks_sql[] = "SELECT " PLACE_COLUMNS(
-    "t") ", t.status, t.review_iterations,"
+    "t") ", t.epic IS NOT NULL, t.amended IS NOT NULL, t.status, t.review_iterations,"
          " coalesce(t.end_time_ms, e.end_time_ms, iif(e.time_basis = 'recorded', e.time_ms, NULL))"
          " FROM task AS t LEFT JOIN epic AS e ON e.id = t.epic AND e.project = t.project"
          " WHERE " IN_PROJECT("t") " ORDER BY t.project, t.id";
@@ -81,7 +81,10 @@ static int by_round(const void *a, const void *b)
 static void take_task(struct query *query, struct arena *arena, struct subjects *subjects)
 {
     const struct place place = place_take(query, arena);
-    const enum progress progress = progress_of(query_peek_text(query));
+    const bool is_story = query_take_integer(query) == 1;
+    const bool has_document = query_take_integer(query) == 1;
+    const enum progress progress =
+        progress_of(status_of_work(query_peek_text(query), has_document));
     const int64_t rounds = query_take_integer(query);
     const int64_t time_ms = query_take_integer(query);
     const char *key = project_key(arena, place.project, place.id);
@@ -96,6 +99,7 @@ static void take_task(struct query *query, struct arena *arena, struct subjects 
         map_put(arena, &subjects->by_task, key, subject);
     }
     subject->task_progress = progress;
+    subject->is_story = is_story;
     if (rounds > subject->rounds && is_known(subject->rounds)) {
         /* The last round is not on record, so what an earlier one left may have been mended. */
         subject->outcome = VERDICT_NONE;

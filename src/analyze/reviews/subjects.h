@@ -50,6 +50,7 @@ struct subject {
     const char *name;
     const char *task;
     enum progress task_progress;
+    bool is_story; /* its task belongs to an epic */
     ARRAY(struct review *) reviews;
     int64_t rounds;
     bool has_round_limit; /* its rounds are an orchestrator's, which has a limit of its own */

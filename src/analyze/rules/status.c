@@ -107,6 +107,11 @@ enum progress progress_of(const char *status)
     return PROGRESS_UNKNOWN;
 }
 
+const char *status_of_work(const char *status, bool is_from_document)
+{
+    return is_from_document && text_equal(status, "approved") ? "planned" : status;
+}
+
 enum verdict verdict_of(const char *verdict)
 {
     static const char *const approved[] = { "approved", "approve",

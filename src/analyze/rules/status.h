@@ -4,6 +4,18 @@
 
 #include "base/common.h"
 
+/* The `workflow_version` of metrics that count their stories, and name only those in trouble. */
+#define COUNTING_WORKFLOW "epic-execute"
+
+/*
+ * For a WHERE clause: the change adds a task to a plan, or takes it out. In a file that keeps a
+ * summary it does not: that is a record of results, which names stories as they come up.
+ */
+#define EDITS_A_PLAN(view)                                                                      \
+    "(" view ".field = 'id' AND coalesce(" view ".source_file, '') NOT IN (SELECT source_file"  \
+    " FROM change WHERE field GLOB 'reported_*' AND source_file IS NOT NULL AND \"commit\" IS " \
+    "NOT NULL))"
+
 enum progress {
     PROGRESS_UNKNOWN,
     PROGRESS_OPEN, /* not started, or under way */
@@ -23,6 +35,9 @@ enum verdict {
 /* For the status of an epic, a task or an attempt. The word may be NULL. */
 enum progress progress_of(const char *status);
 enum verdict verdict_of(const char *verdict);
+
+/* In a task document it is the plan that is approved, not the work: that reads as "planned". */
+const char *status_of_work(const char *status, bool is_from_document);
 
 /* Whether an attempt with this status used up its outer rounds. */
 bool status_is_out_of_rounds(const char *status);

@@ -142,3 +142,27 @@ test_an_action_that_is_done_outweighs_an_open_one_of_the_same_time() {
     debrief ingest -q events.jsonl
     same 'done' "$(rows 'SELECT status FROM task')"
 }
+
+test_what_names_no_story_goes_to_the_epic_of_its_time() {
+    local late='iteration: 3, verdict: "rejected"' i
+    event epic 1 'time: "2026-03-01T08:00Z", end_time: "2026-03-01T12:00Z"'
+    event epic 2 'time: "2026-03-05T08:00Z", end_time: "2026-03-05T12:00Z"'
+    event review after "time: \"2026-03-01T15:00Z\", subject: \"PR 1\", $late"
+    event review between "time: \"2026-03-04T15:00Z\", subject: \"PR 2\", $late"
+    for i in 1 2 3 4 5; do
+        event debug_attempt "$i" "time: \"2026-03-05T09:0${i}Z\", test: \"t\", status: \"failed\""
+    done
+    debrief ingest -q events.jsonl
+    debrief retro -q 1
+    debrief retro -q 2
+    same $'["PR 1"]\n["t"]' "$(jq -c '.findings | map(.subject)' debrief-report/retro-[12]/findings.json)"
+}
+
+test_attempts_outweigh_some_timed_phases_and_the_date_of_a_plan() {
+    event task 1-1 'epic: "1", status: "done", time: "2026-02-20", amended: false,
+        estimate_minutes: 60, implementation_ms: 600000'
+    event attempt a 'task: "1-1", time: "2026-03-01T08:00Z", end_time: "2026-03-01T11:00Z"'
+    debrief ingest -q events.jsonl
+    same '["2026-03-01T08:00:00Z",10800000,10800000]' "$(debrief analyze --json | jq -c '.metrics |
+        [(.epics.epics[0] | .start, .agent_ms), .planning.estimates.actual_ms]')"
+}

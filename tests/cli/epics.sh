@@ -192,6 +192,7 @@ test_a_replaced_duration_is_a_rewrite() {
     changed end_time '"2026-03-01T10:20:00Z"' '"2026-03-01T12:00:00Z"'
     same 'epic-metrics-rewritten warning epic 7' "$(diagnosis)"
     report_holds "commit abcdef0 replaced the measured 20 min by 2 h"
+    same true "$(metrics .is_estimated)"
 }
 
 test_an_admitted_estimate_is_noted_without_history() {

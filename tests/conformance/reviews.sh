@@ -84,10 +84,10 @@ test_exports_of_pull_requests_raise_nothing() {
     same 3 "$(metrics '.reviewers | map(select(.name | test("coderabbit|devin|gemini"))) | length')"
 }
 
-test_one_multi_agent_verdict_contradicts_its_findings() {
+test_one_multi_agent_verdict_contradicts_its_findings_and_two_are_too_mild() {
     debrief ingest -q "$CORPUS/epics/data/verdicts"
-    same "$(printf 'review-verdict-contradicts-findings %s open\n' warning info info |
-        paste -sd , | sed 's/,/, /g')" "$(diagnosis)"
+    same '["warning","info","info"]' \
+        "$(findings 'map(select(.rule == "review-verdict-contradicts-findings").severity)')"
     same index-p0-but-safe.md "$(findings '.[0].evidence[0].file | split("/")[-1]')"
 }
 

@@ -70,7 +70,7 @@ bool attempt_is_wanted(const struct analysis *analysis, const struct attempt *at
     if (!focus)
         return analysis_covers(analysis, attempt->place.time_ms);
     return is_listed(focus, attempt->task) || is_listed(focus, attempt->thread) ||
-           (attempt->source == SOURCE_TEST_RUN && is_listed(focus, attempt->place.id));
+           is_listed(focus, attempt->place.id);
 }
 
 const char *attempt_source_key(enum attempt_source source)

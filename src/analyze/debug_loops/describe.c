@@ -21,7 +21,7 @@ const char *loop_headline(struct arena *arena, const struct streak *loop)
                         phrase_count(arena, (int64_t)loop->failures.count, "time"),
                         is_known(duration_ms) ? " in " : "",
                         is_known(duration_ms) ? phrase_duration(arena, duration_ms) : "",
-                        loop->has_cycled ? ", going back to an earlier error" : "");
+                        loop->has_cycled ? ", cycling back to an earlier error" : "");
 }
 
 static const char *letter_for(struct arena *arena, struct strings *seen, const char *signature)

@@ -122,9 +122,8 @@ static void add_finding(struct analysis *analysis, const struct streaks *loops)
     finding->title = analysis_name(analysis, project, title_of(arena, loops));
     finding->summary = summarise(arena, loops);
     finding->cost = cost_of(arena, loops);
-    finding->cause = cause && loops->count > 1
-                         ? arena_printf(arena, "%s That is for the longest loop.", cause)
-                         : cause;
+    finding->cause =
+        cause && loops->count > 1 ? arena_printf(arena, "Of the longest loop: %s", cause) : cause;
     finding->fix = arena_printf(
         arena,
         "%sRun 'debrief check loop' after each test run. When it says stuck, stop retrying and "

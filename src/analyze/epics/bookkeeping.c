@@ -2,6 +2,7 @@
 #include "analyze/epics/findings.h"
 #include "base/member.h"
 #include "base/phrase.h"
+#include "base/text.h"
 
 /* Only where the epic's other stories show that the workflow does record test results. */
 static void find_untested(struct analysis *analysis, const struct epic *epic)
@@ -58,6 +59,19 @@ static struct epic_totals add_up_measured(struct arena *arena, const struct epic
     return epic_add_up(measured.stories.count > 0 ? &measured : epic);
 }
 
+static void cite_metrics(const struct analysis *analysis, struct finding *finding,
+                         const struct epic *epic)
+{
+    const char *file = NULL;
+
+    for (size_t i = 0; !file && i < epic->stories.count; i++)
+        file = story_metrics_file(epic->stories.items[i]);
+    if (file && !text_equal(file, epic->place.file))
+        finding_add_evidence(analysis->arena, finding, file, UNKNOWN, "the epic's metrics");
+    else
+        analysis_cite(analysis, finding, &epic->place, "the epic's metrics");
+}
+
 static void find_summary_mismatch(struct analysis *analysis, const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
@@ -96,10 +110,10 @@ static void find_summary_mismatch(struct analysis *analysis, const struct epic *
     finding->title = arena_printf(arena, "The summary of %s disagrees with its own rows",
                                   epic_label(arena, epic));
     finding->summary = arena_printf(arena, "It says %s. This report counts the rows.",
-                                    phrase_list(arena, &wrong, wrong.count));
+                                    strings_join(arena, &wrong, "; "));
     finding->fix =
         "Have a script compute the summary from the stories, and do not quote it until then.";
-    analysis_cite(analysis, finding, &epic->place, "the epic's metrics");
+    cite_metrics(analysis, finding, epic);
 }
 
 void epic_check_bookkeeping(struct analysis *analysis, const struct epic *epic)

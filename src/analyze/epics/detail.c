@@ -90,6 +90,8 @@ static void chart_time(struct arena *arena, struct section *section, const struc
         chart_add_series(arena, chart, "Work that failed", MARK_COLUMNS, TONE_BAD);
     struct chart_series *checks =
         chart_add_series(arena, chart, "Tests and review", MARK_COLUMNS, TONE_TERTIARY);
+    struct chart_series *rest =
+        chart_add_series(arena, chart, "Not broken down", MARK_COLUMNS, TONE_MUTED);
     const struct story *longest = NULL;
 
     chart->unit = UNIT_DURATION_MS;
@@ -101,13 +103,13 @@ static void chart_time(struct arena *arena, struct section *section, const struc
             continue;
         const double x = chart_add_bar(arena, chart, story->place.id, NULL);
         const int64_t others_ms = known_or(story->planner_ms, 0) + known_or(story->checking_ms, 0);
+        const int64_t work_ms = known_or(story->implementation_ms, story->duration_ms - others_ms);
 
         add_part(arena, planning, x, story->planner_ms);
-        add_part(arena, work, x,
-                 known_or(story->implementation_ms, story->duration_ms - others_ms) -
-                     lost_time(story));
+        add_part(arena, work, x, work_ms - lost_time(story));
         add_part(arena, lost, x, lost_time(story));
         add_part(arena, checks, x, story->checking_ms);
+        add_part(arena, rest, x, story->duration_ms - others_ms - work_ms);
         if (!longest || story->duration_ms > longest->duration_ms)
             longest = story;
     }
@@ -165,7 +167,7 @@ static void add_story_table(struct arena *arena, struct section *section, const 
                             : "Stories";
     struct table *table = section_add_table(
         arena, section, arena_printf(arena, "%s of %s", which, epic_full_label(arena, epic)),
-        "Story|Title|Outcome|>Chunks done|>Retries|Tests|>Attempts|>Rounds|"
+        "Story|Title|Outcome|>Chunks done|>Chunk retries|Tests|>Attempts|>Rounds|"
         ">Commits|Ended|>Time|>Tokens|>Cost");
 
     for (size_t i = 0; i < epic->stories.count && i < MOST_STORIES_LISTED; i++) {
@@ -186,7 +188,8 @@ static void add_story_table(struct arena *arena, struct section *section, const 
                   epic->joined.commits ? phrase_number(arena, (int64_t)story->commits.count)
                                        : NULL);
         table_add(arena, table,
-                  is_known(story->end_ms) ? timestamp_minute(arena, story->end_ms) : NULL);
+                  is_known(story->end_ms) ? timestamp_date(arena, story->end_ms, ZONE_LOCAL)
+                                          : NULL);
         table_add(arena, table, phrase_duration(arena, story->duration_ms));
         table_add(arena, table, phrase_magnitude(arena, story->tokens));
         table_add(arena, table, phrase_dollars_and_cents(arena, story->cost_usd));

@@ -15,7 +15,7 @@ const char *story_describe_failure(struct arena *arena, const struct story *stor
 /* "completed 4 of 5 stories in 2 h, but 2 in name only" */
 const char *epic_describe_outcome(struct arena *arena, const struct epic *epic);
 
-/* "2 h", or "an estimated 2 h" where its own notes say so. */
+/* "2 h", or "an estimated 2 h" where it was not measured. */
 const char *epic_describe_duration(struct arena *arena, const struct epic *epic);
 
 /* Adds the charts and tables of one epic's stories and chunks. */
@@ -23,7 +23,8 @@ void epic_add_detail(struct arena *arena, struct section *section, const struct 
 
 /*
  * Answers the six questions of a chunked workflow, in the section and in metrics.epics.questions:
- * for one epic, against the others of its project where that takes a comparison; for all if NULL.
+ * for one epic, against those of its project up to then, where that takes a comparison; for all if
+ * NULL.
  */
 void epics_add_answers(struct analysis *analysis, struct section *section, const struct epics *all,
                        const struct epic *only);

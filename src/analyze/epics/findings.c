@@ -16,6 +16,13 @@ struct finding *epic_begin_finding(struct analysis *analysis, const char *rule,
     return finding;
 }
 
+const char *story_metrics_file(const struct story *story)
+{
+    if (story->chunks.count > 0)
+        return story->chunks.items[0].place.file;
+    return story->review && is_known(story->chunks_planned) ? story->review->place.file : NULL;
+}
+
 void epic_check_stories(struct analysis *analysis, const struct epic *epic)
 {
     epic_find_in_name_only(analysis, epic);

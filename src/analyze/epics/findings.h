@@ -12,6 +12,9 @@ enum {
 struct finding *epic_begin_finding(struct analysis *analysis, const char *rule,
                                    const struct epic *epic, const struct story *story);
 
+/* May be NULL. A story's own place is in the last file to speak of it, often the sprint status. */
+const char *story_metrics_file(const struct story *story);
+
 void epic_find_in_name_only(struct analysis *analysis, const struct epic *epic);
 void epic_find_failures(struct analysis *analysis, const struct epic *epic);
 

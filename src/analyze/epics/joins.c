@@ -136,10 +136,12 @@ static void join_reviews(struct joiner *joiner, const struct subjects *subjects)
             continue;
         struct member *member = find_reviewed(joiner, roster, subject);
 
+        if (!member) {
+            *ARRAY_PUSH(&joiner->scratch, &joiner->loose_subjects) = subject;
+            continue;
+        }
         for (size_t j = 0; j < subject->reviews.count; j++)
             joiner_count(joiner, roster, JOINED_REVIEW, member, &subject->reviews.items[j]->place);
-        if (!member)
-            continue;
         *ARRAY_PUSH(joiner->analysis->arena, &member->story->reviews) = subject;
         if (!member->story->review && member == joiner_find_task(joiner, roster, subject->task))
             member->story->review = subject;
@@ -192,6 +194,10 @@ static int join_all(struct joiner *joiner, struct epics *epics, const struct sub
         join_spend(joiner, err) < 0)
         return -1;
     join_reviews(joiner, subjects);
+    for (size_t i = 0; i < epics->count; i++)
+        epic_settle_times(&epics->items[i]);
+    if (join_by_time(joiner, err) < 0)
+        return -1;
     for (size_t i = 0; i < joiner->all_rosters.count; i++) {
         for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++)
             ARRAY_SORT(&joiner->all_rosters.items[i]->unjoined_ms[kind], earliest_first);
@@ -199,7 +205,6 @@ static int join_all(struct joiner *joiner, struct epics *epics, const struct sub
     for (size_t i = 0; i < epics->count; i++) {
         struct epic *epic = &epics->items[i];
 
-        epic_settle_times(epic);
         count_unjoined(joiner_roster(joiner, epic->place.project), epic);
     }
     return 0;

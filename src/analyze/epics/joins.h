@@ -26,6 +26,13 @@ struct member {
     struct spend *spend; /* NULL until some is joined */
 };
 
+struct period {
+    struct epic *epic;
+    int64_t start_ms;
+    int64_t end_ms;
+    int64_t earlier_end_ms; /* the latest among the epics that began before it */
+};
+
 /* One project's stories, by all that names them. */
 struct roster {
     struct story_names names;
@@ -34,6 +41,7 @@ struct roster {
     struct map by_attempt;
     struct map by_branch; /* those that tasks declare, and those looked up so far */
     struct map by_commit;
+    ARRAY(struct period) periods; /* by start */
     ARRAY(int64_t) unjoined_ms[JOINED_KIND_COUNT];
 };
 
@@ -45,6 +53,7 @@ struct joiner {
     struct map rosters;
     ARRAY(struct roster *) all_rosters;
     ARRAY(struct member *) members;
+    ARRAY(const struct subject *) loose_subjects; /* reviewed, and of no known story */
 };
 
 int64_t *join_count_of(struct join_counts *counts, enum joined_kind kind);
@@ -71,5 +80,8 @@ int join_spend(struct joiner *joiner, struct error *err);
 
 /* Gives the epic and its stories their start and end, from all that was joined. */
 void epic_settle_times(struct epic *epic);
+
+/* After that, the loose subjects and the debugging attempts that name no task or thread. */
+int join_by_time(struct joiner *joiner, struct error *err);
 
 #endif

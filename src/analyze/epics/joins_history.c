@@ -190,7 +190,7 @@ static void join_checklist_line(struct joiner *joiner, struct query *query)
         *ARRAY_PUSH(arena, &epic->actions) =
             (struct action){ keep_place(arena, place), arena_strdup(arena, title),
                              arena_strdup(arena, status), progress_of(status) };
-    if (member) {
+    if (member && progress_of(status) != PROGRESS_SKIPPED) {
         struct story *story = member->story;
 
         story->items = sum_known(story->items, 1);

@@ -2,6 +2,7 @@
 #include "analyze/epics/joins.h"
 #include "analyze/epics/records.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 struct span_of_time {
     int64_t start_ms;
@@ -85,8 +86,19 @@ static void fill_times(struct story *story, struct span_of_time span, enum story
         story->times = times;
 }
 
-static void settle_story_times(struct story *story)
+/* A document's date is when it was planned, and metrics date each story by their epic's start. */
+static bool has_borrowed_start(const struct story *story, const struct epic *epic)
 {
+    if (story->has_document && story->start_ms % DAY_MS == 0)
+        return true;
+    return !is_known(story->end_ms) && is_known(story->chunks_planned) &&
+           story->start_ms == epic->own.start_ms;
+}
+
+static void settle_story_times(struct story *story, const struct epic *epic)
+{
+    if (has_borrowed_start(story, epic))
+        story->start_ms = UNKNOWN;
     places_sort(story->commits.items, story->commits.count, sizeof *story->commits.items);
     places_sort(story->revisions.items, story->revisions.count, sizeof *story->revisions.items);
     ARRAY_SORT(&story->joined_ids, text_order_naturally);
@@ -111,7 +123,7 @@ void epic_settle_times(struct epic *epic)
     for (size_t i = 0; i < epic->stories.count; i++) {
         struct story *story = epic->stories.items[i];
 
-        settle_story_times(story);
+        settle_story_times(story, epic);
         span.start_ms = smaller_known(span.start_ms, smaller_known(story->start_ms, story->end_ms));
         span.end_ms = larger(span.end_ms, larger(story->start_ms, story->end_ms));
     }

@@ -1,6 +1,7 @@
 /* Joining the records into epics with their stories. */
 #include "analyze/epics/joins.h"
 #include "analyze/epics/records.h"
+#include "analyze/epics/rewrites.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -82,7 +83,7 @@ static void join_epics(struct loader *loader)
         epic->scenarios_passed = record->scenarios_passed;
         epic->compactions = record->compactions;
         epic->tokens = record->tokens;
-        epic->is_estimated = record->is_estimated == 1;
+        epic->admits_estimate = record->is_estimated == 1;
         epic->has_counts_only = text_equal(record->workflow, COUNTING_WORKFLOW) ||
                                 record->gate_status || is_known(record->is_estimated);
         epic->own =
@@ -212,7 +213,8 @@ static void join_tasks(struct loader *loader)
             epic->has_lost_stories = true;
         } else {
             story_in(loader, epic, place->id, place);
-            note_activity(epic, place, task->story.end_ms);
+            if (!task->story.has_document)
+                note_activity(epic, place, task->story.end_ms);
         }
     }
 }
@@ -260,6 +262,11 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
     places_sort(epics->items, epics->count, sizeof *epics->items);
     if (epics_join(analysis, epics, &subjects, err) < 0)
         return -1;
+    for (size_t i = 0; i < epics->count; i++) {
+        struct epic *epic = &epics->items[i];
+
+        epic->is_estimated = epic->admits_estimate || epic_find_rewrite(arena, epic).of_duration;
+    }
     places_sort(epics->items, epics->count, sizeof *epics->items);
     return 0;
 }

@@ -125,7 +125,8 @@ static const char *judge_sizes(struct arena *arena, const struct size_tally *tal
 
     member_set_real(counts, "p", p);
     if (p >= FINDING_ALPHA)
-        return arena_printf(arena, " The lead of “%s” could be chance.", names);
+        return arena_printf(arena, " “%s” did best, which could be chance.",
+                            phrase_capitalised(arena, strings_join(arena, &leaders, "” and “")));
     member_set_text(counts, "best", names);
     return arena_printf(arena, " “%s” did best, and clearly better than “%s” (%s).",
                         phrase_capitalised(arena, names), worst->name, phrase_p_value(arena, p));

@@ -125,10 +125,16 @@ static const char *describe_fixes(struct arena *arena, const struct fixes *fixes
         buf_puts(&text, ", and no fix was tried.");
         return buf_finish(&text, arena);
     }
-    buf_printf(&text, ". %s made them pass in %s of the %s that tried",
-               phrase_count(arena, fixes->attempts, "fix attempt"),
-               phrase_number(arena, fixes->fixed.hits), phrase_number(arena, fixes->fixed.total));
-    if (fixes->fixed.hits > 0)
+    if (fixes->fixed.total == 1)
+        buf_printf(&text, ". One story took %s, %s",
+                   phrase_count(arena, fixes->attempts, "fix attempt"),
+                   fixes->fixed.hits ? "and then passed" : "in vain");
+    else
+        buf_printf(&text, ". %s made them pass in %s of the %s that tried",
+                   phrase_count(arena, fixes->attempts, "fix attempt"),
+                   phrase_number(arena, fixes->fixed.hits),
+                   phrase_number(arena, fixes->fixed.total));
+    if (fixes->fixed.hits > 0 && fixes->fixed.total > 1)
         buf_printf(&text, " (%s with the first fix)", phrase_number(arena, fixes->fixed_at_second));
     buf_putc(&text, '.');
     if (fixes->unfixed.count > 0)

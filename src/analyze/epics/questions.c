@@ -25,6 +25,11 @@ double rates_differ_p(struct rate a, struct rate b)
     return fmin(1, 2 * fmin(rate_rise_p(a, b), rate_rise_p(b, a)));
 }
 
+static bool came_after(const struct epic *epic, const struct epic *other)
+{
+    return is_known(other->start_ms) && epic->start_ms > larger(other->start_ms, other->end_ms);
+}
+
 static struct inquiry begin_inquiry(const struct analysis *analysis, const struct epics *all,
                                     const struct epic *only)
 {
@@ -39,7 +44,7 @@ static struct inquiry begin_inquiry(const struct analysis *analysis, const struc
         if (!only)
             *ARRAY_PUSH(arena, &inquiry.epics) = epic;
         else if (text_equal(epic->place.project, only->place.project) &&
-                 !text_equal(epic->place.id, only->place.id))
+                 !text_equal(epic->place.id, only->place.id) && !came_after(epic, only))
             *ARRAY_PUSH(arena, &inquiry.others) = epic;
     }
     for (size_t i = 0; i < inquiry.epics.count; i++) {

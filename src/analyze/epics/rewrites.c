@@ -199,7 +199,7 @@ static void find_erased_stories(struct arena *arena, const struct epic *epic,
 
 static const struct revision *find_estimate(const struct epic *epic)
 {
-    for (size_t i = epic->revisions.count; epic->is_estimated && i-- > 0;) {
+    for (size_t i = epic->revisions.count; epic->admits_estimate && i-- > 0;) {
         if (text_equal(epic->revisions.items[i].field, "duration_ms"))
             return &epic->revisions.items[i];
     }

@@ -55,8 +55,11 @@ static bool has_last_word(const struct story *story, size_t index)
     return has_ended(attempt);
 }
 
-/* The last ending decides. Clocks have no order among them, so the last on any of them may pass. */
-static void settle_attempts(struct story *story)
+/*
+ * The last ending decides. Clocks have no order among them, so the last on any of them may pass.
+ * Gives the time of all attempts.
+ */
+static int64_t settle_attempts(struct story *story)
 {
     const struct attempt *deciding = NULL;
     int64_t duration_ms = UNKNOWN;
@@ -71,24 +74,27 @@ static void settle_attempts(struct story *story)
     story->deciding = deciding;
     story->implementation_ms = known_or(story->implementation_ms, duration_ms);
     if (!deciding || progress_of(story->status) == PROGRESS_DONE)
-        return;
+        return duration_ms;
     if (deciding->timed_out == 1 && progress_of(deciding->status) != PROGRESS_DONE &&
         !status_is_out_of_rounds(deciding->status))
         story->status = "timeout";
     else
         story->status = text_or(deciding->status, story->status);
+    return duration_ms;
 }
 
 void story_settle(struct story *story)
 {
     settle_chunks(story);
-    settle_attempts(story);
+    const int64_t attempts_ms = settle_attempts(story);
+    const int64_t phases_ms =
+        sum_known(story->planner_ms, sum_known(story->implementation_ms, story->checking_ms));
+
     story->progress = progress_of(story->status);
     story->cost_usd = NAN;
     story->compactions = story->items = story->items_ticked = UNKNOWN;
-    story->duration_ms = known_or(
-        story->duration_ms,
-        sum_known(story->planner_ms, sum_known(story->implementation_ms, story->checking_ms)));
+    /* Metrics often time only some of the phases. */
+    story->duration_ms = known_or(story->duration_ms, larger(phases_ms, attempts_ms));
 }
 
 const char *story_times_name(enum story_times times)

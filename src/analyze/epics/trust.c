@@ -67,9 +67,9 @@ static const char *describe_rewrite(struct arena *arena, const struct epic *epic
                     arena_printf(arena, "%s replaced the measured %s by %s%s",
                                  name_commit(arena, rewrite->of_duration),
                                  phrase_duration(arena, rewrite->measured_ms),
-                                 epic->is_estimated ? "an estimate of " : "",
+                                 epic->admits_estimate ? "an estimate of " : "",
                                  phrase_duration(arena, rewrite->claimed_ms)));
-    else if (epic->is_estimated)
+    else if (epic->admits_estimate)
         strings_add(arena, &deeds,
                     arena_printf(arena, "the notes call the duration of %s an estimate",
                                  phrase_duration(arena, epic->duration_ms)));
@@ -95,7 +95,7 @@ static void check_rewrite(struct analysis *analysis, struct habit *habit, const 
     const struct revision *revision =
         rewrite.of_duration ? rewrite.of_duration : rewrite.of_failures;
 
-    if (!revision && !epic->is_estimated)
+    if (!revision && !epic->admits_estimate)
         return;
     add_case(analysis, habit, "epic-metrics-rewritten", epic);
     json_t *data = array_add_object(member(habit->finding->data, "epics"));

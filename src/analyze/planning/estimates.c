@@ -161,6 +161,8 @@ static void report_overruns(struct planning *planning, const struct planned_task
         return;
     struct finding *finding = add_finding(planning, "estimate-overrun", &late);
 
+    if (late.count == 1)
+        finding->subject = planning_name(planning, late.items[0]);
     finding->title =
         arena_printf(arena, "%s took twice the estimate or more", planning_names(planning, &late));
     finding->fix = arena_printf(

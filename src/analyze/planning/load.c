@@ -16,7 +16,7 @@ static const char tasks_sql[] = "SELECT " PLACE_COLUMNS(
          "  max(t.observed_ms) OVER (PARTITION BY t.project, t.source_file, t.kind),"
          " t.observed_ms, t.estimate_minutes, t.components, t.amended, t.test_attempts, "
          "t.review_iterations,"
-         " t.end_time_ms, coalesce(t.duration_ms, t.implementation_ms + coalesce(t.planner_ms, 0)"
+         " t.end_time_ms, t.duration_ms, (t.implementation_ms + coalesce(t.planner_ms, 0)"
          "  + coalesce(t.testing_ms, 0) + coalesce(t.review_ms, 0))"
          " FROM task AS t WHERE t.kind IS NOT 'action' AND " IN_PROJECT(
              "t") " ORDER BY t.project, t.source_file, t.source_line, t.id";
@@ -111,7 +111,10 @@ static void take_task(struct query *query, struct arena *arena, struct planned_t
     task->ended_ms = query_take_integer(query);
     task->actual_ms = task->added_ms = task->removed_ms = task->begun_ms = UNKNOWN;
     task->progress = progress_in(task, task->status);
-    offer_actual(task, query_take_integer(query), ACTUAL_DURATION);
+    const int64_t duration_ms = query_take_integer(query);
+
+    task->has_phases_only = !is_known(duration_ms);
+    offer_actual(task, known_or(duration_ms, query_take_integer(query)), ACTUAL_DURATION);
     offer_actual(task, elapsed_ms(task), ACTUAL_ELAPSED);
 }
 
@@ -151,7 +154,11 @@ static int load_attempts(struct analysis *analysis, const struct plans *plans, s
         if (!task)
             continue;
         task->tries = larger(task->tries, query_take_integer(&query));
-        offer_actual(task, query_take_integer(&query), ACTUAL_ATTEMPTS);
+        const int64_t attempts_ms = query_take_integer(&query);
+
+        if (task->has_phases_only && attempts_ms > task->actual_ms)
+            task->actual_ms = UNKNOWN;
+        offer_actual(task, attempts_ms, ACTUAL_ATTEMPTS);
     }
     return query_close(&query, err);
 }
@@ -202,6 +209,19 @@ static void settle(struct planned_task *task)
         task->begun_ms = known_or(task->added_ms, place->time_ms);
 }
 
+/* A task's source is the last file to name it, but its plan is where its components are. */
+static void place_in_document(struct arena *arena, const struct plans *plans,
+                              const struct planned_task *component)
+{
+    struct planned_task *task =
+        map_get(&plans->by_key, project_key(arena, component->place.project, component->parent));
+
+    if (task && component->place.file && !text_equal(task->place.file, component->place.file)) {
+        task->place.file = component->place.file;
+        task->place.line = UNKNOWN;
+    }
+}
+
 /* An item or a component is in focus with its story, which it may name by number alone. */
 static void apply_focus(const struct analysis *analysis, const struct plans *plans)
 {
@@ -233,8 +253,11 @@ int plans_load(struct analysis *analysis, struct plans *plans, struct error *err
         return 0;
     if (load_attempts(analysis, plans, err) < 0 || load_changes(analysis, plans, err) < 0)
         return -1;
-    for (size_t i = 0; i < plans->tasks.count; i++)
+    for (size_t i = 0; i < plans->tasks.count; i++) {
         settle(plans->tasks.items[i]);
+        if (plans->tasks.items[i]->kind == TASK_COMPONENT)
+            place_in_document(analysis->arena, plans, plans->tasks.items[i]);
+    }
     apply_focus(analysis, plans);
     return 0;
 }

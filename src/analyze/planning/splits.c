@@ -96,6 +96,18 @@ static const char *compare(struct arena *arena, const struct fates *fates)
                         may_be_chance ? ", a gap that may be chance" : "");
 }
 
+static const char *tell_of_one(struct arena *arena, const struct planned_task *task,
+                               const char *comparison)
+{
+    const char *time =
+        is_known(task_percent_of_estimate(task))
+            ? arena_printf(arena, ", and took %s", phrase_duration(arena, task->actual_ms))
+            : "";
+
+    return arena_printf(arena, "It was %s%s. %s", planning_size(arena, task->size), time,
+                        comparison);
+}
+
 static void report(struct planning *planning, const struct fates *fates)
 {
     struct arena *arena = planning->arena;
@@ -105,6 +117,8 @@ static void report(struct planning *planning, const struct fates *fates)
     finding->title =
         arena_printf(arena, "The split rule would have split %s", planning_names(planning, tasks));
     finding->summary = compare(arena, fates);
+    if (tasks->count == 1)
+        finding->summary = tell_of_one(arena, tasks->items[0], finding->summary);
     finding->fix = "Run 'debrief check plan' on each task document before work starts, and split "
                    "what it says must be split.";
     if (fared_worse(fates)) {
@@ -177,7 +191,7 @@ void planning_judge_splits(struct planning *planning)
     if (judged == 0)
         return;
     if (all.oversized.count == 0) {
-        planning_conclude(planning, "Of %s, none had to be split.", tasks);
+        planning_conclude(planning, "No estimated task had to be split.");
     } else {
         planning_conclude(planning, "The split rule would have split %s of %s. %s",
                           phrase_number(arena, (int64_t)all.oversized.count), tasks,

@@ -7,14 +7,32 @@
 #include "base/member.h"
 #include "base/phrase.h"
 
+/* NULL if there are none. */
+static const char *describe_joins_by_time(struct arena *arena, const struct epic *epic)
+{
+    const int64_t changes = (int64_t)epic->reviews_of_its_time.count;
+    const int64_t attempts = (int64_t)epic->debugging_of_its_time.count;
+    struct strings parts = { 0 };
+
+    if (changes > 0)
+        strings_add(arena, &parts, phrase_count(arena, changes, "reviewed change"));
+    if (attempts > 0)
+        strings_add(arena, &parts, phrase_count(arena, attempts, "debugging attempt"));
+    return parts.count ? phrase_list(arena, &parts, parts.count) : NULL;
+}
+
 static void describe_joins(struct arena *arena, struct section *section, const struct epic *epic)
 {
     const char *joined = join_counts_describe(arena, epic->joined);
+    const char *timed = describe_joins_by_time(arena, epic);
     const char *unjoined = join_counts_describe(arena, epic->unjoined);
     struct strings sentences = { 0 };
 
     if (joined)
         strings_add(arena, &sentences, arena_printf(arena, "Joined to these stories: %s.", joined));
+    if (timed)
+        strings_add(arena, &sentences,
+                    arena_printf(arena, "Naming no story, and taken in by their time: %s.", timed));
     if (unjoined)
         strings_add(
             arena, &sentences,
@@ -76,6 +94,8 @@ static void examine_reviews(struct analysis *analysis, const struct epic *epic)
                 *ARRAY_PUSH(analysis->arena, &reviewed) = subject;
         }
     }
+    for (size_t i = 0; i < epic->reviews_of_its_time.count; i++)
+        *ARRAY_PUSH(analysis->arena, &reviewed) = epic->reviews_of_its_time.items[i];
     analysis->analyzer = "reviews";
     reviews_report(analysis, reviewed);
 }
@@ -91,6 +111,8 @@ static struct map ids_in(struct arena *arena, const struct epic *epic)
         for (size_t j = 0; j < story->joined_ids.count; j++)
             map_add(arena, &ids, story->joined_ids.items[j]);
     }
+    for (size_t i = 0; i < epic->debugging_of_its_time.count; i++)
+        map_add(arena, &ids, epic->debugging_of_its_time.items[i]);
     return ids;
 }
 

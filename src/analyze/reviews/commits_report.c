@@ -84,6 +84,20 @@ static const char *summarise(struct arena *arena, const struct tally *tally)
                         name_commit(arena, last), describe_marking(arena, last));
 }
 
+/* One that was read from git has no file. */
+static void cite_commit(const struct analysis *analysis, struct finding *finding,
+                        const struct marked_commit *commit)
+{
+    struct arena *arena = analysis->arena;
+
+    if (commit->place.file)
+        analysis_cite(analysis, finding, &commit->place, name_commit(arena, commit));
+    else
+        finding_add_evidence(arena, finding,
+                             arena_printf(arena, "commit %.*s", SHORT_HASH, commit->place.id),
+                             UNKNOWN, commit->subject);
+}
+
 static void report_skipped(struct analysis *analysis, const struct tally *tally)
 {
     struct arena *arena = analysis->arena;
@@ -117,7 +131,7 @@ static void report_skipped(struct analysis *analysis, const struct tally *tally)
 
         json_array_append_new(listed, value_from_text(commit->place.id));
         if (finding->evidence.count < MOST_CITED)
-            analysis_cite(analysis, finding, &commit->place, name_commit(arena, commit));
+            cite_commit(analysis, finding, commit);
     }
 }
 

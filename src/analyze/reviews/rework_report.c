@@ -216,7 +216,7 @@ static const char *conclude_growth(const struct analysis *analysis, const struct
 
     if (isnan(growth->p))
         buf_printf(&text,
-                   "%s tasks were reworked: too few, early or late in a context, to tell "
+                   "%s tasks were reworked. Too few were done early and late in a context to tell "
                    "whether rework grows with it.",
                    phrase_of(arena, growth->early.hits + growth->late.hits,
                              growth->early.total + growth->late.total));

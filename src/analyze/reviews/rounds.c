@@ -138,8 +138,9 @@ static void chart_rounds(struct arena *arena, struct section *section, const str
 
         chart_add_point(arena, series, chart_add_bar(arena, chart, name, NULL),
                         (double)totals->by_rounds[i]);
-        strings_add(arena, &parts,
-                    arena_printf(arena, "%" PRId64 " took %s", totals->by_rounds[i], name));
+        if (totals->by_rounds[i] > 0)
+            strings_add(arena, &parts,
+                        arena_printf(arena, "%" PRId64 " took %s", totals->by_rounds[i], name));
     }
     chart->description = arena_printf(arena, "%s.", phrase_list(arena, &parts, ROUND_BUCKETS));
 }
@@ -148,6 +149,8 @@ static void add_outcome(struct arena *arena, struct table *table, const struct s
 {
     if (subject->is_overridden)
         table_add_toned(arena, table, "overridden", TONE_WARNING);
+    else if (subject->outcome == VERDICT_APPROVED && !review_passes_story(&subject->open))
+        table_add_toned(arena, table, "passed with severe issues", TONE_WARNING);
     else if (subject->outcome == VERDICT_APPROVED)
         table_add_toned(arena, table, "passed", TONE_GOOD);
     else if (subject->outcome == VERDICT_REJECTED)

@@ -107,7 +107,7 @@ test_test_runs_and_reviews_join_by_task_branch_or_commit() {
     at review v1 02 'commit: "0123456", verdict: "rejected", issues: [{severity: "high"}]'
     at review v2 02 'subject: "PR 3"'
     same '[[2,0],[1,1]]' "$(stories '[.test_runs, .reviewed]')"
-    same '[1,1]' "$(epics '.epics[0].unjoined | [.test_runs, .reviews]')"
+    same '[1,1]' "$(epics '[.epics[0].unjoined.test_runs, .unjoined.reviews]')"
     same 0 "$(findings 'map(select(.rule == "story-completed-in-name-only")) | length')"
 }
 

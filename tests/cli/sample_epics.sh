@@ -20,6 +20,7 @@ followed_up() {
 PLANTED='debug-loop tests/test_renewals.py
 epic-metrics-rewritten epic 4
 epic-summary-mismatch epic 3
+estimate-overrun 2-2-renewals
 review-cap-reached pull request of 2026-02-09 15:00
 review-continuation-reused pull request of 2026-02-16 15:00
 review-late-severe-issue pull request of 2026-02-09 15:00

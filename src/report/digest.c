@@ -23,6 +23,22 @@ static void print_line(FILE *out, const char *text)
     print_part(out, &(struct results){ .verdict = text });
 }
 
+static void print_item(FILE *out, struct arena *arena, const char *text)
+{
+    char *wrapped = NULL;
+    size_t length = 0;
+    FILE *memory = open_memstream(&wrapped, &length);
+
+    print_line(memory ? memory : out, text);
+    if (!memory)
+        return;
+    fclose(memory);
+    const struct strings lines = text_split(arena, wrapped, '\n');
+
+    fprintf(out, "- %s\n", strings_join(arena, &lines, "\n  "));
+    free(wrapped);
+}
+
 static void print_list(FILE *out, struct arena *arena, const char *heading,
                        const struct strings *items)
 {
@@ -30,7 +46,7 @@ static void print_list(FILE *out, struct arena *arena, const char *heading,
         return;
     fprintf(out, "\n%s\n", heading);
     for (size_t i = 0; i < at_most(items->count, MOST_LISTED); i++)
-        print_line(out, arena_printf(arena, "- %s", items->items[i]));
+        print_item(out, arena, items->items[i]);
     if (items->count > MOST_LISTED)
         fprintf(out, "- and %zu more\n", items->count - MOST_LISTED);
 }

@@ -2,8 +2,9 @@
 
 #include "base/text.h"
 
-#define COLUMNS                                                                               \
-    "id, state, seen_ms, analyzer, family, title, severity, since_ms, is_firm, is_unsteady, " \
+#define COLUMNS                                                                              \
+    "id, state, seen_ms, analyzer, family, title, severity, turn_limit, since_ms, is_firm, " \
+    "is_unsteady, "                                                                          \
     "deliveries"
 
 static const char *const state_names[] = {
@@ -16,7 +17,8 @@ static const char load_sql[] =
 static const char clear_sql[] = "DELETE FROM notices WHERE scope = :scope AND kind = :kind";
 static const char save_sql[] =
     "INSERT INTO notices (scope, kind, " COLUMNS ") VALUES (:scope, :kind, :id, :state, :seen,"
-    " :analyzer, :family, :title, :severity, :since, :is_firm, :is_unsteady, :deliveries)";
+    " :analyzer, :family, :title, :severity, :turn_limit, :since, :is_firm, :is_unsteady, "
+    ":deliveries)";
 
 static struct query open_for(sqlite3 *db, const char *sql, const char *scope,
                              const struct notices *notices)
@@ -44,8 +46,9 @@ struct notice *notices_get(struct arena *arena, struct notices *notices, const c
     if (notice)
         return notice;
     notice = arena_alloc(arena, sizeof *notice);
-    *notice = (struct notice){ arena_strdup(arena, id), NOTICE_UNTOLD, .seen_ms = UNKNOWN,
-                               .severity = UNKNOWN, .since_ms = UNKNOWN };
+    *notice =
+        (struct notice){ arena_strdup(arena, id), NOTICE_UNTOLD,         .seen_ms = UNKNOWN,
+                         .severity = UNKNOWN,     .turn_limit = UNKNOWN, .since_ms = UNKNOWN };
     *ARRAY_PUSH(arena, &notices->all) = notice;
     map_put(arena, &notices->by_id, notice->id, notice);
     return notice;
@@ -65,6 +68,7 @@ int notices_load(sqlite3 *db, struct arena *arena, const char *scope, struct not
         notice->family = query_take_text(&query, arena);
         notice->title = query_take_text(&query, arena);
         notice->severity = query_take_integer(&query);
+        notice->turn_limit = query_take_integer(&query);
         notice->since_ms = query_take_integer(&query);
         notice->is_firm = query_take_integer(&query) == 1;
         notice->is_unsteady = query_take_integer(&query) == 1;
@@ -82,6 +86,7 @@ static int save_one(struct query *query, const struct notice *notice, struct err
     query_bind_text(query, ":family", notice->family);
     query_bind_text(query, ":title", notice->title);
     query_bind_integer(query, ":severity", notice->severity);
+    query_bind_integer(query, ":turn_limit", notice->turn_limit);
     query_bind_integer(query, ":since", notice->since_ms);
     query_bind_integer(query, ":is_firm", notice->is_firm);
     query_bind_integer(query, ":is_unsteady", notice->is_unsteady);

@@ -24,10 +24,11 @@ struct notice {
     const char *analyzer;
     const char *family; /* shared by the findings that may stand for one cause */
     const char *title;
-    int64_t severity; /* the highest that was told */
-    int64_t since_ms; /* the start of the window in which it was last seen; may be UNKNOWN */
-    bool is_firm;     /* when last seen, it was certain enough to alert */
-    bool is_unsteady; /* it came back soon after it was told to be over */
+    int64_t severity;   /* as it was last told, like the next */
+    int64_t turn_limit; /* may be UNKNOWN */
+    int64_t since_ms;   /* the start of the window in which it was last seen; may be UNKNOWN */
+    bool is_firm;       /* when last seen, it was certain enough to alert */
+    bool is_unsteady;   /* it came back soon after it was told to be over */
 
     int64_t deliveries; /* of a source: the nights on which it had something new */
 };

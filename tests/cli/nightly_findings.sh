@@ -143,3 +143,12 @@ test_json_and_fail_on() {
     exits 0 debrief nightly logs --fail-on error --new-only
     same '' "$(cat "$OUT" "$ERR")"
 }
+
+test_a_limit_that_was_too_low_and_falls_further_is_worse() {
+    for n in 1 2; do work $n 40 20; done
+    night 2 logs
+    holds "$OUT" 'error: The turn limit for implementer runs, 20, is too low'
+    work 3 80 10
+    night 3 logs
+    holds "$OUT" '1 finding worse.'
+}

@@ -1,6 +1,7 @@
 /* Which findings are new, worse or resolved since the last digest. */
 #include "analyze/analyze.h"
 #include "analyze/nightly/watch.h"
+#include "base/member.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -9,16 +10,29 @@
 /* One that has been out of sight for this long is news again. */
 #define MEMORY_MS (30 * DAY_MS)
 
+static bool is_about_turn_limit(const struct finding *finding)
+{
+    return text_equal(finding->analyzer, "turn-limits");
+}
+
+static int64_t turn_limit_of(const struct finding *finding)
+{
+    if (!is_about_turn_limit(finding))
+        return UNKNOWN;
+    return known_or(member_integer(finding->data, "new_limit"),
+                    member_integer(finding->data, "limit"));
+}
+
 /*
  * An id can change while the cause does not, as when more data moves the start of a rise. The
  * turn-limit rules also take over from each other: a limit is too low until runs show its drop.
  */
 static const char *family_of(struct arena *arena, const struct finding *finding)
 {
-    const bool shares_causes = text_equal(finding->analyzer, "turn-limits");
+    const char *cause = is_about_turn_limit(finding) ? finding->analyzer : finding->rule;
 
-    return arena_printf(arena, "%s\n%s\n%s", shares_causes ? finding->analyzer : finding->rule,
-                        text_or(finding->project, ""), text_or(finding->subject, ""));
+    return arena_printf(arena, "%s\n%s\n%s", cause, text_or(finding->project, ""),
+                        text_or(finding->subject, ""));
 }
 
 static struct map findings_by_id(struct arena *arena, const struct results *results)
@@ -80,13 +94,21 @@ static void judge_resolved(struct watch *watch, const struct finding *finding,
     }
 }
 
+/* Counts and costs grow for as long as a finding is open, so they do not make it worse. */
+static bool is_worse(const struct finding *finding, const struct notice *notice)
+{
+    const int64_t limit = turn_limit_of(finding);
+
+    return finding->severity > notice->severity || (is_known(limit) && limit < notice->turn_limit);
+}
+
 static void judge_pending(struct watch *watch, const struct finding *finding, struct notice *notice)
 {
     const bool alerts = finding_needs_action(finding) && finding_alerts(finding, ALERT_ALPHA);
 
     if (was_told(notice)) {
         notice->state = NOTICE_OPEN;
-        if (!alerts || finding->severity <= notice->severity)
+        if (!alerts || !is_worse(finding, notice))
             return;
         *ARRAY_PUSH(watch->arena, &watch->digest.worse) = finding;
     } else if (alerts) {
@@ -98,6 +120,7 @@ static void judge_pending(struct watch *watch, const struct finding *finding, st
         return;
     }
     notice->severity = finding->severity;
+    notice->turn_limit = turn_limit_of(finding);
 }
 
 static void judge_present(struct watch *watch, const struct finding *finding)

@@ -11,49 +11,39 @@
 #define HISTORY_MS (366 * DAY_MS)
 /* An epic that ends this close to a source's last fact explains the silence. */
 #define WIND_DOWN_MS (2 * DAY_MS)
+/* The next epic gets this long to bring the source back. */
+#define WIND_UP_MS (4 * DAY_MS)
 
 /* On fewer nights than this it was an import of history, however many days its facts cover. */
 enum {
     LEAST_NIGHTS_DELIVERED = 3
 };
 
-#define DAY_OF(ms) \
-    "CAST(strftime('%s', " ms " / 1000, 'unixepoch', 'localtime') AS INTEGER) / 86400"
-
-#define DELIVERIES(rank, view)                                           \
-    "SELECT project, source_file AS file, " rank " AS rank, " DAY_OF(    \
-        "time_ms") " AS day,"                                            \
-                   " max(time_ms) AS newest FROM " view                  \
-                   " WHERE time_ms BETWEEN max(:from, 86400000) AND :to" \
-                   " AND (:scope = '' OR project = :scope) GROUP BY project, source_file, day"
+#define LOCAL_DAY(ms) "strftime('%s', " ms " / 1000, 'unixepoch', 'localtime') / 86400"
 
 /* Only what flows steadily while work goes on: epics, tasks and settings come when they come. */
 static const char *const kinds[] = { "model requests", "runs", "test runs", "reviews",
                                      "delegation decisions" };
 
+/* clang-format off */
 /* A file with several kinds, such as a transcript, counts as the first of them. */
 static const char deliveries_sql[] =
-    "SELECT project, file, min(rank) OVER (PARTITION BY project, file), day, newest FROM "
-    "(" DELIVERIES("0", "request") " UNION ALL " DELIVERIES("1", "run") " UNION ALL " DELIVERIES(
-        "2",
-        "test_run") " UNION ALL " DELIVERIES("3",
-                                             "review") " UNION ALL " DELIVERIES("4",
-                                                                                "delegation_"
-                                                                                "decision") ") "
-                                                                                            "ORDER "
-                                                                                            "BY "
-                                                                                            "day, "
-                                                                                            "newest"
-                                                                                            ", "
-                                                                                            "projec"
-                                                                                            "t, "
-                                                                                            "file";
+    "WITH fact (kind, project, file, time_ms) AS ("
+    " SELECT 0, project, source_file, time_ms FROM request"
+    " UNION ALL SELECT 1, project, source_file, time_ms FROM run"
+    " UNION ALL SELECT 2, project, source_file, time_ms FROM test_run"
+    " UNION ALL SELECT 3, project, source_file, time_ms FROM review"
+    " UNION ALL SELECT 4, project, source_file, time_ms FROM delegation_decision)"
+    " SELECT project, file, min(min(kind)) OVER (PARTITION BY project, file),"
+    " " LOCAL_DAY("time_ms") " AS day, max(time_ms) AS newest FROM fact"
+    " WHERE time_ms BETWEEN max(:from, 86400000) AND :to AND :scope IN ('', project)"
+    " GROUP BY project, file, day ORDER BY day, newest, project, file";
+/* clang-format on */
 
-static const char today_sql[] = "SELECT " DAY_OF(":to");
+static const char today_sql[] = "SELECT " LOCAL_DAY(":to");
 
-static const char latest_epic_sql[] =
-    "SELECT status, end_time_ms IS NOT NULL, coalesce(end_time_ms, observed_ms, time_ms) AS at"
-    " FROM epic WHERE project = :project AND at IS NOT NULL ORDER BY at DESC, id";
+static const char epics_sql[] =
+    "SELECT status, time_ms, observed_ms, end_time_ms FROM epic WHERE project = :project";
 
 /* The files of one project and kind in one folder. */
 struct source {
@@ -128,23 +118,29 @@ static int load(const struct watch *watch, struct sources *sources, struct error
     return query_close(&query, err);
 }
 
-/* Whether an epic was finished about when the source stopped, and none has been worked on since. */
+/* Whether an epic was finished about when the source stopped, and the next is not yet under way. */
 static int is_between_epics(const struct watch *watch, const struct source *source, bool *is_idle,
                             struct error *err)
 {
-    struct query query = query_open(watch->db, latest_epic_sql);
+    struct query query = query_open(watch->db, epics_sql);
+    const int64_t stopped_ms = source->newest_ms;
+    bool has_finished = false;
+    bool has_begun = false;
 
-    *is_idle = false;
     query_bind_text(&query, ":project", source->project);
     while (query_next(&query)) {
-        const enum progress progress = progress_of(query_peek_text(&query));
-        const bool has_ended = query_take_integer(&query) == 1 || progress == PROGRESS_DONE;
-        const int64_t after_ms = query_take_integer(&query) - source->newest_ms;
+        const bool is_done = progress_of(query_peek_text(&query)) == PROGRESS_DONE;
+        const int64_t begin_ms = query_take_integer(&query);
+        const int64_t observed_ms = query_take_integer(&query);
+        const int64_t end_ms =
+            known_or(query_take_integer(&query), is_done ? observed_ms : UNKNOWN);
 
-        if (after_ms < -WIND_DOWN_MS || (!has_ended && after_ms > WIND_DOWN_MS))
-            break;
-        *is_idle = *is_idle || (has_ended && after_ms <= WIND_DOWN_MS);
+        has_finished = has_finished || timestamp_within(end_ms, stopped_ms - WIND_DOWN_MS,
+                                                        stopped_ms + WIND_DOWN_MS);
+        has_begun = has_begun || timestamp_within(begin_ms, stopped_ms + WIND_DOWN_MS,
+                                                  watch->settings->now_ms - WIND_UP_MS);
     }
+    *is_idle = has_finished && !has_begun;
     return query_close(&query, err);
 }
 

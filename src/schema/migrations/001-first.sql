@@ -71,6 +71,7 @@ CREATE TABLE notices (
     family TEXT,
     title TEXT,
     severity INTEGER,
+    turn_limit INTEGER,
     since_ms INTEGER,
     is_firm INTEGER NOT NULL,
     is_unsteady INTEGER NOT NULL,

@@ -10,7 +10,7 @@ const struct option options[OPTION_COUNT] = {
                          "import into this project, and show only this one" },
     [OPTION_OUT] = { "out", "DIR", GROUP_REPORT, "the report's folder (default: debrief-report)" },
     [OPTION_FORMAT] = { "format", "LIST", GROUP_REPORT,
-                        "any of html,markdown,json (default: all)" },
+                        "html,markdown,json (the default), github, sarif, junit, gitlab" },
     [OPTION_KEEP_DAYS] = { "keep-days", "N", GROUP_NIGHTLY,
                            "days of dated reports to keep, or forever (default: 90)" },
     [OPTION_SINCE] = { "since", "TIME", GROUP_WINDOW, "from a date, a time or an age such as 7d" },

@@ -31,6 +31,8 @@ static int publish(struct invocation *invocation, struct results *results, const
                      &invocation->settings.formats, &outcome, err) < 0)
         return -1;
     print_results(invocation, results, true);
+    if (outcome.annotations)
+        fputs(outcome.annotations, invocation->wants_json ? stderr : stdout);
     if (invocation->is_quiet)
         return 0;
     if (outcome.chart_problem)

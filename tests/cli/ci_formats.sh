@@ -158,3 +158,12 @@ test_its_own_files_are_not_imported() {
     debrief ingest -q tests.xml
     same 1 "$(rows 'SELECT count(*) FROM test_run')"
 }
+
+test_annotations_are_printed_but_never_into_json() {
+    echo '{"type":"task","id":"1-1","epic":"1","status":"completed","tests_passed":false}' >stories.jsonl
+    exits 0 debrief run -q stories.jsonl --format github
+    same 1 "$(grep -c '^::error file=stories.jsonl,line=1' "$OUT")"
+    exits 0 debrief report --json --format github
+    same 1 "$(jq '.findings | length' "$OUT")"
+    holds "$ERR" '::error file=stories.jsonl'
+}

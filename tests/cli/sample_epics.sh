@@ -66,6 +66,46 @@ test_the_healthy_epic_has_no_finding() {
     holds retro-1/report.md 'Epic 1 completed 3 of 3 stories in 2 h 45 min.'
 }
 
+test_the_retrospective_of_epic_2_finds_its_own_problems() {
+    enter_library
+    same 'debug-loop tests/test_renewals.py
+estimate-overrun 2-2-renewals
+review-cap-reached pull request of 2026-02-09 15:00
+review-late-severe-issue pull request of 2026-02-09 15:00
+review-skipped commits
+story-completed-in-name-only 2-2-renewals
+story-completed-in-name-only 2-3-due-reminders' "$(found retro-2)"
+}
+
+test_the_retrospective_of_epic_3_finds_its_own_problems() {
+    enter_library
+    same 'debug-loop tests/test_hold_queue.py
+epic-summary-mismatch epic 3
+review-continuation-reused pull request of 2026-02-16 15:00
+review-override-against-policy pull request of 2026-02-16 15:00
+review-skipped commits
+scope-added epic 3
+story-completed-in-name-only 3-2-hold-queue
+tasks-skipped skips' "$(found retro-3)"
+}
+
+test_the_retrospective_of_epic_4_finds_its_own_problems() {
+    enter_library
+    same 'epic-metrics-rewritten epic 4
+review-verdict-contradicts-findings 4-2-card-payments
+rework-streak 4-2-card-payments
+task-not-split split rule' "$(found retro-4)"
+}
+
+test_epic_3_shows_every_kind_of_follow_up() {
+    enter_library
+    same 'debug-loop unchanged
+review-cap-reached fixed
+review-late-severe-issue fixed
+review-skipped worse
+story-completed-in-name-only better' "$(followed_up 3)"
+}
+
 test_a_workflow_that_records_no_tests_does_not_count_as_a_fix() {
     enter_library
     followed_up 4 >"$OUT"

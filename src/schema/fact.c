@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/member.h"
+#include "base/text.h"
 #include "schema/list.h"
 
 static size_t index_of(const struct fact *fact, const char *field_name, enum value_form form)
@@ -27,7 +28,8 @@ struct fact fact_new(const char *type_name, const char *id)
 
 void fact_set_text(struct fact *fact, const char *field_name, const char *text)
 {
-    if (!text)
+    /* An event cannot say blank, so it would be lost on the way through an export. */
+    if (!text || !*text_skip_space(text))
         return;
     struct value *value = &fact->values[index_of(fact, field_name, VALUE_TEXT)];
 

@@ -94,6 +94,14 @@ test_an_export_names_no_home_folder_or_host() {
     same 0 "$(jq -r '.. | strings' facts | grep -cxF "$(uname -n)")"
 }
 
+test_a_blank_text_is_the_same_after_an_export() {
+    borrow transcripts eval "prompt; call a 1000 Read '{\"file_path\":\"/srv/shop\"}'" >t.jsonl
+    debrief ingest -q t.jsonl
+    debrief export | debrief ingest -q --strict - --db copy.db
+    same 'call-a|' "$(rows 'SELECT id, target FROM operation')"
+    diff <(debrief export) <(debrief export --db copy.db)
+}
+
 test_since_gives_what_arrived_or_changed_after_the_last_export() {
     put '{"type":"run","id":"sent","time":"2026-03-01"}' \
         '{"type":"task","id":"ends","time":"2026-03-01","status":"in_progress"}' \

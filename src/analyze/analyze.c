@@ -59,6 +59,7 @@ static int run_all(struct analysis *analysis, const struct strings *names, struc
     results->scope = overview_scope(analysis);
     standing_apply_acceptances(results, analysis->settings);
     results_rank_findings(results);
+    projects_name_in_titles(analysis);
     overview_add_verdict(results);
     figures_publish(&analysis->figures, analysis->settings, results);
     if (names->count == 0 && projects_publish(analysis, err) < 0)

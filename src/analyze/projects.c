@@ -34,6 +34,24 @@ struct projects {
 static const char last_end_sql[] =
     "max(end_time_ms) FILTER (WHERE :until IS NULL OR end_time_ms < :until)";
 
+void projects_name_in_titles(const struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->results->findings.count; i++) {
+        struct finding *finding = analysis->results->findings.items[i];
+
+        if (finding->project &&
+            !strstr(finding->title, analysis_name(analysis, finding->project, "")))
+            finding->title = analysis_name(analysis, finding->project, finding->title);
+    }
+}
+
+static const char *title_without_project(struct arena *arena, const struct finding *finding)
+{
+    const char *prefix = arena_printf(arena, "%s: ", finding->project);
+
+    return finding->title + (text_starts_with(finding->title, prefix) ? strlen(prefix) : 0);
+}
+
 static struct projects list_projects(const struct analysis *analysis)
 {
     struct projects projects = { .count = analysis->projects.count };
@@ -125,7 +143,7 @@ static void add_row(struct arena *arena, struct table *table, const struct proje
     table_add(arena, table, phrase_number(arena, project->facts));
     table_add(arena, table, is_known(last_ms) ? timestamp_date(arena, last_ms, ZONE_LOCAL) : NULL);
     table_add_toned(arena, table, describe_open(arena, project), tone_of(project));
-    table_add(arena, table, project->worst ? project->worst->title : NULL);
+    table_add(arena, table, project->worst ? title_without_project(arena, project->worst) : NULL);
 }
 
 static void add_metrics(json_t *object, const struct project *project)

@@ -190,6 +190,7 @@ import_projects() {
     debrief ingest -q shop.jsonl bank.jsonl blog.jsonl
 }
 
+# shellcheck disable=SC2016 # a variable of jq
 test_a_project_is_diagnosed_as_if_it_were_alone() {
     local project now=(--now 2026-03-22)
     import_projects
@@ -201,6 +202,7 @@ test_a_project_is_diagnosed_as_if_it_were_alone() {
             <(findings "map(select(.project == \"$project\")) | sort_by(.id)[]
                         | [.id, .severity, .status, .data]" "${now[@]}")
     done
+    same true "$(findings 'all(.project as $name | .title | contains($name + ": "))' "${now[@]}")"
     same '["bank","shop"]' "$(findings 'map(.project) | unique' "${now[@]}")"
 }
 

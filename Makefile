@@ -21,7 +21,7 @@ UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 BENCH_SOURCES := $(filter-out tests/bench/changes.c,$(sort $(wildcard tests/bench/*.c)))
 C_FILES := $(sort $(shell find src tests tools -name '*.[ch]'))
 # A hook has no suffix, so a script is also known by its first line.
-SCRIPTS = $(sort $(shell find scripts samples tests packaging -name '*.sh' -o -name '*.bash') \
+SCRIPTS = $(sort $(shell find scripts samples tests packaging -name '*.sh') \
 	$(shell grep -rlE '^.!/.*[/ ](ba)?sh$$' .ci packaging))
 WORKFLOWS := $(wildcard packaging/ci/*github*.yml)
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The completion function, called as bash calls it, against the program.
-# shellcheck source=tests/cli/tables.bash
-. "$ROOT/tests/cli/tables.bash"
+# shellcheck source=tests/tables.sh
+. "$ROOT/tests/tables.sh"
 
 # offers WORD...: what Tab offers for the last word after "debrief", one a line. What is left to
 # readline is shown as <files> or <folders>.

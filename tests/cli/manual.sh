@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The man page, as man shows it, against the program.
-# shellcheck source=tests/cli/tables.bash
-. "$ROOT/tests/cli/tables.bash"
+# shellcheck source=tests/tables.sh
+. "$ROOT/tests/tables.sh"
 
 # section TITLE: writes it to the file `section`.
 section() {

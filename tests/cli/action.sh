@@ -114,7 +114,7 @@ test_a_failed_gate_still_publishes_and_fails_once() {
     holds "$ARTIFACT/index.html" 1-1
     holds "$SUMMARY" '(https://example.com/artifact)'
     same 1 "$(grep -cxF "$(head -n 1 "$ARTIFACT/summary.md")" "$SUMMARY")"
-    holds "$ARTIFACT/annotations.txt" ::error
+    same 1 "$(grep -c '^::error file=.claude/stories.jsonl' "$OUT")"
     check_out
     exits 0 on_main
     check_out

@@ -1,5 +1,6 @@
 /* Replays the count of failures with other thresholds. Cycles, which need none, are left out. */
 #include "analyze/debug_loops/report.h"
+#include "analyze/stats/order.h"
 #include "base/member.h"
 #include "base/phrase.h"
 
@@ -69,11 +70,6 @@ static void show(struct arena *arena, const struct replay *replay, bool is_in_fo
     member_set_integer(object, "saved_tokens", tokens);
 }
 
-static int compare_thresholds(const void *a, const void *b)
-{
-    return compare_integers(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 static bool has_dated_streak(const struct streaks *streaks)
 {
     for (size_t i = 0; i < streaks->count; i++) {
@@ -96,7 +92,7 @@ void loops_compare_thresholds(struct analysis *analysis, const struct debugging 
         section_add_table(arena, section, "What each threshold would have done",
                           "Stop after|>Interruptions|>Needless|>Time saved|>Tokens saved");
 
-    sort_items(thresholds, COUNT_OF(thresholds), sizeof *thresholds, compare_thresholds);
+    sort_items(thresholds, COUNT_OF(thresholds), sizeof *thresholds, smallest_first);
     for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
         if (i > 0 && thresholds[i] == thresholds[i - 1])
             continue;

@@ -1,6 +1,7 @@
 /* The index of stories, the joins that need nothing else, and the count of what is left over. */
 #include "analyze/epics/joins.h"
 
+#include "analyze/stats/order.h"
 #include "base/text.h"
 
 /* Stands in the map of branches for one that is no single story's. */
@@ -148,11 +149,6 @@ static void join_reviews(struct joiner *joiner, const struct subjects *subjects)
     }
 }
 
-static int earliest_first(const void *a, const void *b)
-{
-    return compare_integers(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 static int64_t count_before(const int64_t *times, size_t count, int64_t time_ms)
 {
     size_t low = 0;
@@ -200,7 +196,7 @@ static int join_all(struct joiner *joiner, struct epics *epics, const struct sub
         return -1;
     for (size_t i = 0; i < joiner->all_rosters.count; i++) {
         for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++)
-            ARRAY_SORT(&joiner->all_rosters.items[i]->unjoined_ms[kind], earliest_first);
+            ARRAY_SORT(&joiner->all_rosters.items[i]->unjoined_ms[kind], smallest_first);
     }
     for (size_t i = 0; i < epics->count; i++) {
         struct epic *epic = &epics->items[i];

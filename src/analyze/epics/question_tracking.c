@@ -2,6 +2,7 @@
 #include "analyze/epics/questions.h"
 #include "base/member.h"
 #include "base/phrase.h"
+#include "base/phrase_search.h"
 #include "base/text.h"
 
 enum {
@@ -20,13 +21,6 @@ struct tracking {
     struct strings ticked_too_little;
 };
 
-static bool says_any(const char *subject, const char *const *phrases)
-{
-    while (*phrases && !strstr(subject, *phrases))
-        phrases++;
-    return *phrases != NULL;
-}
-
 static bool is_tick(const char *subject)
 {
     return strstr(subject, "mark ") && strstr(subject, "tasks complete");
@@ -40,7 +34,7 @@ static bool is_no_chunk(const char *subject)
         ": address review",       ": story complete",    ": mark complete", NULL,
     };
 
-    return text_starts_with(subject, "merge ") || says_any(subject, phrases);
+    return text_starts_with(subject, "merge ") || text_holds_any(subject, phrases);
 }
 
 static void check_commits(struct arena *arena, struct tracking *tracking, const struct story *story)

@@ -2,6 +2,7 @@
 #include "analyze/planning/planning.h"
 #include "base/member.h"
 #include "base/phrase.h"
+#include "base/phrase_search.h"
 #include "base/text.h"
 
 struct tally {
@@ -10,15 +11,6 @@ struct tally {
     int64_t skipped;
     struct planned_tasks broken;
 };
-
-static bool holds_any(const char *text, const char *const *phrases)
-{
-    for (; *phrases; phrases++) {
-        if (strstr(text, *phrases))
-            return true;
-    }
-    return false;
-}
 
 /* Most comments are notes, and some tell of a failure that is past. */
 static bool says_it_does_not_work(struct arena *arena, const char *comment)
@@ -38,7 +30,8 @@ static bool says_it_does_not_work(struct arena *arena, const char *comment)
     static const char *const lasting[] = { "still", "not fixed", NULL };
     const char *text = text_lower(arena, arena_printf(arena, " %s ", comment));
 
-    return holds_any(text, failures) && (holds_any(text, lasting) || !holds_any(text, repairs));
+    return text_holds_any(text, failures) &&
+           (text_holds_any(text, lasting) || !text_holds_any(text, repairs));
 }
 
 static struct tally count_items(struct arena *arena, const struct planned_tasks *items)

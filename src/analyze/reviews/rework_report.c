@@ -5,6 +5,7 @@
 #include "analyze/reviews/rework.h"
 #include "analyze/reviews/scope.h"
 #include "analyze/rules/causes.h"
+#include "analyze/stats/order.h"
 #include "analyze/stats/rates.h"
 #include "base/member.h"
 #include "base/phrase.h"
@@ -124,11 +125,6 @@ struct growth {
     double p;
 };
 
-static int by_value(const void *a, const void *b)
-{
-    return compare_integers(*(const int64_t *)a, *(const int64_t *)b);
-}
-
 static struct growth measure_growth(const struct analysis *analysis, const struct stint *stints,
                                     size_t count)
 {
@@ -136,7 +132,7 @@ static struct growth measure_growth(const struct analysis *analysis, const struc
 
     for (size_t i = 0; i < count; i++)
         positions[i] = stints[i].tasks_before;
-    sort_items(positions, count, sizeof *positions, by_value);
+    sort_items(positions, count, sizeof *positions, smallest_first);
     struct growth growth = { .split = larger(positions[count / 2], 1) };
 
     for (size_t i = 0; i < count; i++) {

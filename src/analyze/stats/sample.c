@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analyze/stats/order.h"
+
 void sample_add(struct arena *arena, struct sample *sample, int64_t amount)
 {
     if (!is_known(amount))
@@ -9,11 +11,6 @@ void sample_add(struct arena *arena, struct sample *sample, int64_t amount)
     *ARRAY_PUSH(arena, sample) = amount;
     sample->sum += amount;
     sample->is_sorted = false;
-}
-
-static int smallest_first(const void *a, const void *b)
-{
-    return compare_integers(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 int64_t sample_quantile(struct sample *sample, double share)

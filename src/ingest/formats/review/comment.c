@@ -1,5 +1,6 @@
 #include "ingest/formats/review/comment.h"
 
+#include "base/phrase_search.h"
 #include "base/text.h"
 #include "ingest/formats/review/text.h"
 
@@ -169,13 +170,6 @@ struct review_headline review_headline(struct arena *arena, const char *body)
     return headline;
 }
 
-static bool holds_any(const char *text, const char *const *phrases)
-{
-    while (*phrases && !strstr(text, *phrases))
-        phrases++;
-    return *phrases != NULL;
-}
-
 bool review_is_notice(struct arena *arena, const char *login, const char *body)
 {
     /* Only the REST API marks a bot's login. */
@@ -197,12 +191,12 @@ bool review_is_notice(struct arena *arena, const char *login, const char *body)
                                            "trial has expired",
                                            NULL };
 
-    if (!login || !holds_any(text_lower(arena, login), bots))
+    if (!login || !text_holds_any(text_lower(arena, login), bots))
         return false;
     const struct strings lines = review_visible_lines(arena, body);
 
     for (size_t i = 0; i < lines.count && i < ANNOUNCING_LINES; i++) {
-        if (holds_any(text_lower(arena, lines.items[i]), phrases))
+        if (text_holds_any(text_lower(arena, lines.items[i]), phrases))
             return true;
     }
     return false;
@@ -224,8 +218,8 @@ bool review_is_announced(struct arena *arena, const char *body)
         const bool is_heading =
             *line == '#' || text_starts_with(line, "**") || text_starts_with(line, "codex review:");
 
-        if (is_heading && holds_any(line, names))
-            return !holds_any(line, answers);
+        if (is_heading && text_holds_any(line, names))
+            return !text_holds_any(line, answers);
     }
     return false;
 }

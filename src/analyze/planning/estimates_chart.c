@@ -41,8 +41,9 @@ void planning_chart_estimates(struct planning *planning, const struct planned_ta
         const struct planned_task *task = tasks->items[i];
         const double estimate_ms = (double)task->size.minutes * (double)MINUTE_MS;
         const double actual_ms = (double)task->actual_ms;
-        const double x = chart_add_bar(arena, chart, planning_name(planning, task),
-                                       planning_factor(arena, task_percent_of_estimate(task)));
+        const char *times = arena_printf(arena, "%s of %s", phrase_duration(arena, task->actual_ms),
+                                         planning_minutes(arena, task->size.minutes));
+        const double x = chart_add_bar(arena, chart, planning_name(planning, task), times);
 
         add_part(arena, within, x, actual_ms < estimate_ms ? actual_ms : estimate_ms);
         add_part(arena, over, x, actual_ms - estimate_ms);

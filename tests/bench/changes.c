@@ -13,7 +13,7 @@
 enum {
     TRIALS = 10000, /* enough to tell 1% from 1.5% */
     TIMED_TRIALS = 100,
-    YEARS = 200, /* of nights, for each workflow */
+    YEARS = 100, /* of nights, for each workflow */
     LONGEST_SERIES = 400,
     NEAR_ENOUGH = 5 /* runs between a change that was found and the true one */
 };

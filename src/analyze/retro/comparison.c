@@ -42,10 +42,19 @@ static const char *relate(const struct measure_kind *kind, double then, double n
 }
 
 /* Without tests, chunks or reviews to hold them against, stories are only said to be done. */
-static const char *label_of(const struct epic *epic, size_t id)
+static const char *label_of(const struct comparison *comparison, size_t id)
 {
-    return id == MEASURE_DONE && epic_add_up(epic).checked == 0 ? "Stories completed"
-                                                                : measure_kinds[id].label;
+    bool is_checked = false;
+
+    for (size_t i = 0; i < comparison->count; i++)
+        is_checked |= epic_add_up(comparison->epics[i]).checked > 0;
+    return id == MEASURE_DONE && !is_checked ? "Stories completed" : measure_kinds[id].label;
+}
+
+static bool is_unchecked_among_checked(const struct comparison *comparison)
+{
+    return comparison->count > 1 && epic_add_up(comparison->epics[0]).checked == 0 &&
+           epic_add_up(comparison->epics[1]).checked > 0;
 }
 
 void retro_add_figures(const struct retro *retro)
@@ -63,8 +72,12 @@ void retro_add_figures(const struct retro *retro)
             continue;
         struct key_figure *figure = ARRAY_PUSH(arena, &results->figures);
 
-        *figure = (struct key_figure){ label_of(retro->epic, id), now->text };
-        if (!then->text)
+        *figure = (struct key_figure){ label_of(&comparison, id), now->text };
+        if (id == MEASURE_DONE && is_unchecked_among_checked(&comparison)) {
+            figure->label = "Stories completed";
+            figure->detail = "nothing on record confirms it";
+        }
+        if (!then->text || figure->detail)
             continue;
         figure->comparison =
             arena_printf(arena, "%s %s in %s", relate(kind, then->value, now->value), then->text,
@@ -130,7 +143,7 @@ static void add_table(struct arena *arena, struct section *section,
 
     buf_puts(&columns, "Epic|Ended");
     for (size_t id = 0; id < MEASURE_COUNT; id++)
-        buf_printf(&columns, "|>%s", label_of(comparison->epics[0], id));
+        buf_printf(&columns, "|>%s", label_of(comparison, id));
     struct table *table = section_add_table(arena, section, "This epic and those before it",
                                             buf_finish(&columns, arena));
 

@@ -68,8 +68,7 @@ static struct fact describe(const struct branch *branch, const struct repo_commi
                             const git_commit *commit, struct arena *arena)
 {
     const struct strings markers = markers_find(arena, git_commit_message(commit));
-    const bool lacks_parent =
-        git_commit_parentcount(commit) > 0 && git_oid_is_zero(&entry->parent_tree);
+    const bool lacks_parent = !entry->is_root && git_oid_is_zero(&entry->parent_tree);
     struct fact fact = fact_new("commit", repo_hash(arena, &entry->id));
 
     fact_set_text(&fact, "project", branch->origin->project);

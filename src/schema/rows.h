@@ -1,0 +1,47 @@
+/* A fact as one row of its table (layout.h), for the store. */
+#ifndef SCHEMA_ROWS_H
+#define SCHEMA_ROWS_H
+
+#include "base/map.h"
+#include "schema/fact.h"
+#include "schema/query.h"
+
+struct rows {
+    sqlite3 *db;
+    struct arena scratch; /* for the work on one fact; the caller resets it */
+    int64_t last_export;  /* stamped on what is written; the caller sets it */
+    int64_t added;
+
+    sqlite3_stmt **statements; /* a few for each type */
+    sqlite3_stmt *add_name;
+    struct arena names_arena;
+    struct map name_keys; /* text to its key in `names` */
+};
+
+struct rows rows_open(sqlite3 *db);
+void rows_close(struct rows *rows);
+
+/* After a rollback, which may have taken names out of their table. */
+void rows_forget_names(struct rows *rows);
+
+/* Adds the fact, or merges it into the row with its identity. */
+int rows_put(struct rows *rows, const struct fact *fact, struct error *err);
+
+/* 1 with the fact, whose text is in `scratch`; 0 if there is none; -1 on failure. */
+int rows_get(struct rows *rows, const struct fact_type *type, int64_t hash, struct fact *fact,
+             struct error *err);
+int rows_delete(struct rows *rows, const struct fact_type *type, int64_t hash, struct error *err);
+
+/* What the fact's row is found by. */
+int64_t row_hash(const struct fact *fact);
+
+/* The same for another fact of its type and project. */
+int64_t row_hash_beside(const struct fact *fact, const char *id);
+
+/* The fact in the current row of a layout_select_sql. */
+struct fact row_read(struct query *row, const struct fact_type *type, struct arena *arena);
+
+/* The index of the field that is kept outside the row (test_layout.h), or -1. */
+int row_packed_field(const struct fact_type *type);
+
+#endif

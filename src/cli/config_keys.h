@@ -1,4 +1,4 @@
-/* The keys of debrief.yml, and how each is read. */
+/* The keys of debrief.yml. To add one, give it a row in config_keys.c. */
 #ifndef CLI_CONFIG_KEYS_H
 #define CLI_CONFIG_KEYS_H
 
@@ -14,9 +14,13 @@ struct config {
     struct error *err;
 };
 
+struct config_key;
+
+typedef int config_reader(struct config *config, const struct config_key *key, json_t *value);
+
 struct config_key {
     const char *path;
-    int (*read)(struct config *config, const struct config_key *key, json_t *value);
+    config_reader *read;
     size_t target; /* an enum option_id, or the offset of a member of the settings */
 };
 

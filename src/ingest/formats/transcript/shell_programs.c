@@ -1,0 +1,223 @@
+#include "ingest/formats/transcript/shell_programs.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+/* Each list has a space around every word. The first rule that fits decides. */
+struct rule {
+    const char *programs;
+    const char *subcommands; /* NULL for any */
+    const char *arguments;   /* one of which must be given; NULL for any */
+    enum action action;
+};
+
+#define RUNNERS                                                                                   \
+    " npm pnpm yarn bun deno go cargo mix dotnet swift flutter dart zig bazel stack cabal rails " \
+    "composer nx turbo playwright "
+#define BUILDERS \
+    " make gmake just task mise rake mvn mvnw gradle gradlew sbt ninja meson manage.py "
+
+static const struct rule rules[] = {
+    { " cat head tail less more bat nl Get-Content ", NULL, NULL, ACTION_READ },
+    { " rg grep egrep fgrep ag ack find fd ls tree Select-String Get-ChildItem ", NULL, NULL,
+      ACTION_SEARCH },
+    { " cd pushd popd pwd echo printf export set source . true : sleep wc for [ [[ test fi done } ",
+      NULL, NULL, ACTION_NONE },
+    { " sed perl ", NULL, " -i -i'' -i.bak -Ei -pi -0pi --in-place ", ACTION_EDIT },
+    { " sed ", NULL, NULL, ACTION_READ },
+    { " git ", " diff show range-diff ", NULL, ACTION_DIFF },
+    { " git ", " log ", " -p --patch ", ACTION_DIFF },
+    { " git ", " grep ls-files ", NULL, ACTION_SEARCH },
+    { " git ", " blame ", NULL, ACTION_READ },
+    { " git ", " status log rev-parse ", NULL, ACTION_NONE },
+    { " git ", " apply ", NULL, ACTION_EDIT },
+    { " diff ", NULL, NULL, ACTION_DIFF },
+    { " gh glab ", " pr mr ", " diff ", ACTION_DIFF },
+    { " curl wget ", NULL, NULL, ACTION_WEB },
+    { " apply_patch patch ", NULL, NULL, ACTION_EDIT },
+    { " pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit pest ctest prove bats "
+      "gotestsum ginkgo run_tests.sh run-tests.sh runtests.py test.sh ",
+      NULL, NULL, ACTION_TEST },
+    { RUNNERS, " test t nextest ", NULL, ACTION_TEST },
+    { BUILDERS, NULL, " test tests check verify ", ACTION_TEST },
+    { " node ", NULL, " --test ", ACTION_TEST },
+};
+
+/* These only start the command that follows. */
+static const char wrappers[] = " sudo time timeout env nice nohup exec xargs xvfb-run npx bunx uvx "
+                               "if elif then else while do { ! ";
+static const char launchers[] =
+    " uv poetry pipenv pdm hatch bundle pnpm yarn npm bun mise coverage ";
+static const char options_with_value[] = " -C -c --prefix --filter -F --cwd --dir -w --workspace "
+                                         "--project --with --extra -R --env --volume ";
+
+static bool lists(const char *list, const char *word)
+{
+    const size_t length = strlen(word);
+
+    for (const char *at = length ? strstr(list, word) : NULL; at; at = strstr(at + 1, word)) {
+        if (at > list && at[-1] == ' ' && at[length] == ' ')
+            return true;
+    }
+    return false;
+}
+
+/* "test:unit" and "test-e2e" count as "test", "python3.12" as "python". */
+static const char *stem(struct arena *arena, const char *word, const char *common_start)
+{
+    const size_t length = strlen(common_start);
+
+    if (text_starts_with(word, common_start) && !is_letter(word[length]))
+        return arena_strndup(arena, word, length);
+    return word;
+}
+
+/* The index of the first word from `from` on that is no option. */
+static size_t next_operand(const struct strings *words, size_t from)
+{
+    while (from < words->count && (words->items[from][0] == '-' || words->items[from][0] == '+'))
+        from += lists(options_with_value, words->items[from]) ? 2 : 1;
+    return from < words->count ? from : words->count;
+}
+
+static const char *word_at(const struct strings *words, size_t index)
+{
+    return index < words->count ? words->items[index] : "";
+}
+
+/* The index of the command in "docker compose exec web pytest"; `at` itself if there is none. */
+static size_t after_container(const struct strings *words, size_t at)
+{
+    size_t verb = next_operand(words, at + 1);
+
+    if (text_equal(word_at(words, verb), "compose"))
+        verb = next_operand(words, verb + 1);
+    const size_t container = next_operand(words, verb + 1);
+
+    return lists(" exec run ", word_at(words, verb)) && container < words->count ? container + 1
+                                                                                 : at;
+}
+
+/* The index of the program that does the work, as pytest does in "CI=1 uv run python -m pytest". */
+static size_t find_program(struct arena *arena, const struct strings *words)
+{
+    size_t at = 0;
+
+    while (at < words->count) {
+        const char *word = path_base(words->items[at]);
+        const size_t next = next_operand(words, at + 1);
+        const bool runs_next = lists(" run exec dlx ", word_at(words, next));
+
+        if (lists(wrappers, word) || strchr(words->items[at], '=') || is_digit(word[0]) ||
+            text_equal(stem(arena, word, "python"), "python"))
+            at = next;
+        else if (lists(" docker podman docker-compose ", word) && after_container(words, at) > at)
+            at = after_container(words, at);
+        else if (runs_next && lists(launchers, word))
+            at = next_operand(words, next + 1);
+        else
+            break;
+    }
+    return at;
+}
+
+static bool has_argument(struct arena *arena, const struct strings *words, const char *wanted)
+{
+    for (size_t i = 1; i < words->count; i++) {
+        const char *after_colon = strrchr(words->items[i], ':');
+
+        if (lists(wanted, stem(arena, words->items[i], "test")) ||
+            (after_colon && lists(wanted, after_colon + 1)))
+            return true;
+    }
+    return false;
+}
+
+static bool fetches_review_comments(const struct strings *words)
+{
+    if (!text_equal(path_base(words->items[0]), "gh"))
+        return false;
+    const bool is_view =
+        text_equal(word_at(words, 1), "pr") && text_equal(word_at(words, 2), "view");
+
+    for (size_t i = 2; (is_view || text_equal(word_at(words, 1), "api")) && i < words->count; i++) {
+        if (strstr(words->items[i], "comments") || strstr(words->items[i], "review"))
+            return true;
+    }
+    return false;
+}
+
+static enum action apply_rules(struct arena *arena, const struct strings *words)
+{
+    const char *program = path_base(words->items[0]);
+    const char *subcommand = stem(arena, word_at(words, next_operand(words, 1)), "test");
+
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        const struct rule *rule = &rules[i];
+
+        if (lists(rule->programs, program) &&
+            (!rule->subcommands || lists(rule->subcommands, subcommand)) &&
+            (!rule->arguments || has_argument(arena, words, rule->arguments)))
+            return rule->action;
+    }
+    if (lists(" pnpm yarn bun ", program) && lists(" jest vitest mocha ", subcommand))
+        return ACTION_TEST;
+    return fetches_review_comments(words) ? ACTION_PR_COMMENTS : ACTION_SHELL;
+}
+
+/* The one file that a reading command names, such as in "sed -n 1,80p main.c". */
+static const char *only_file(const struct strings *words)
+{
+    const char *file = NULL;
+    size_t operands = 0;
+
+    for (size_t i = 1; i < words->count; i++) {
+        if (words->items[i][0] != '-' && !is_known(text_to_integer(words->items[i]))) {
+            file = words->items[i];
+            operands++;
+        }
+    }
+    const bool has_script = lists(" sed git ", path_base(words->items[0]));
+
+    return operands == 1U + has_script && file && !strpbrk(file, "*$`\"'\n") ? file : NULL;
+}
+
+/* Of words that hold no program: an assignment does nothing, but "python -c ..." does. */
+static bool runs_nothing(const struct strings *words)
+{
+    return words->count == 0 || strchr(words->items[0], '=') ||
+           lists(" then else do { ", words->items[0]);
+}
+
+static enum action action_of(struct arena *arena, const struct simple_command *command,
+                             const struct strings *words, bool is_launched)
+{
+    const char *program = path_base(words->items[0]);
+
+    /* After "npm run" comes the name of a script. Alone, "test" is the shell's. */
+    if (is_launched && text_equal(stem(arena, program, "test"), "test"))
+        return ACTION_TEST;
+    if (command->writes_file && lists(" cat echo printf sed ", program))
+        return ACTION_EDIT;
+    return apply_rules(arena, words);
+}
+
+struct program_call shell_program_call(struct arena *arena, const struct simple_command *command)
+{
+    const struct strings *all = &command->words;
+    const size_t first = find_program(arena, all);
+
+    if (first == all->count)
+        return (struct program_call){ runs_nothing(all) ? ACTION_NONE : ACTION_SHELL, *all };
+    const struct strings words = { all->items + first, all->count - first };
+    const bool is_launched = first > 0 && lists(launchers, all->items[0]);
+    struct program_call call = { action_of(arena, command, &words, is_launched), words };
+
+    if (is_launched && text_starts_with(words.items[0], "test"))
+        call.words = *all;
+    if (lists(" sh bash zsh ", path_base(words.items[0])) && lists(" -c -lc ", word_at(&words, 1)))
+        call.script = word_at(&words, 2);
+    if (call.action == ACTION_READ)
+        call.file = only_file(&words);
+    return call;
+}

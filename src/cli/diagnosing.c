@@ -48,6 +48,8 @@ void diagnosing_remember(struct invocation *invocation, const struct results *re
 
     /* A look into the past says nothing of how the findings stand now. */
     if (!is_known(settings->until_ms) &&
-        standing_record(invocation->db, results, &update, &err) < 0)
-        terminal_say("warning: %s", err.message);
+        standing_record(invocation->db, results, &update, &err) < 0) {
+        terminal_say("%s", err.message);
+        invocation_worsen(invocation, EXIT_INCOMPLETE);
+    }
 }

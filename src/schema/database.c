@@ -1,14 +1,18 @@
 #include "schema/database.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "schema/layout.h"
+#include "schema/trouble.h"
 
 enum {
     APPLICATION_ID = 0x64627266, /* "dbrf" */
     BUSY_TIMEOUT_MS = 60000,
-    RETRY_PAUSE_MS = 10
+    RETRY_PAUSE_MS = 10,
+    MOST_BYTES_ALWAYS_CHECKED = 2 * 1024 * 1024 /* takes about 5 ms */
 };
 
 static const unsigned char first_migration[] = {
@@ -35,6 +39,7 @@ int64_t database_format_version(void)
 static int read_version(sqlite3 *db, int64_t *version, struct error *err)
 {
     struct query query = query_open(db, identity_sql);
+    const char *path = sqlite3_db_filename(db, "main");
     bool is_ours = false;
 
     if (query_next(&query)) {
@@ -47,13 +52,13 @@ static int read_version(sqlite3 *db, int64_t *version, struct error *err)
     if (query_close(&query, err) < 0)
         return -1;
     if (!is_ours)
-        return error_set(err, "it is not a debrief database; name another file with --db");
+        return error_set(err, "'%s' is not a debrief database; name another file with --db", path);
     if (*version > database_format_version())
         return error_set(err,
-                         "a newer debrief wrote it (format %" PRId64
+                         "'%s': a newer debrief wrote it (format %" PRId64
                          "; this one reads up to %" PRId64
                          "); it is unchanged, so upgrade debrief to use it",
-                         *version, database_format_version());
+                         path, *version, database_format_version());
     return 0;
 }
 
@@ -87,34 +92,68 @@ static int apply_migrations(sqlite3 *db, struct error *err)
     return layout_rebuild_views(db, err) < 0 ? -1 : sql_execute(db, stamp_sql, err);
 }
 
-static int prepare(sqlite3 *db, struct error *err)
+static bool is_small(sqlite3 *db)
+{
+    struct stat status;
+
+    return stat(sqlite3_db_filename(db, "main"), &status) == 0 &&
+           status.st_size <= MOST_BYTES_ALWAYS_CHECKED;
+}
+
+/* Otherwise damage shows only once it is read, and an import could build on it until then. */
+static int check_pages(sqlite3 *db, struct error *err)
+{
+    struct query query = query_open(db, "PRAGMA quick_check(1)");
+    const bool is_sound = query_next(&query) && text_equal(query_peek_text(&query), "ok");
+
+    if (query_close(&query, err) < 0)
+        return -1;
+    return is_sound ? 0 : trouble_with_damage(db, "a page is malformed", err);
+}
+
+static int prepare(sqlite3 *db, bool must_check, struct error *err)
 {
     int64_t version = 0;
 
     sqlite3_busy_timeout(db, BUSY_TIMEOUT_MS);
     if (read_version(db, &version, err) < 0 || sql_execute(db, tuning_sql, err) < 0)
         return -1;
-    if (version == database_format_version())
+    const bool is_current = version == database_format_version();
+
+    if ((must_check || !is_current || is_small(db)) && check_pages(db, err) < 0)
+        return -1;
+    if (is_current)
         return 0;
     if (use_write_ahead_log(db, err) < 0 || sql_execute(db, "BEGIN IMMEDIATE", err) < 0)
         return -1;
     return apply_migrations(db, err) < 0 ? -1 : sql_execute(db, "COMMIT", err);
 }
 
-int database_open(const char *path, sqlite3 **out, struct error *err)
+static int open_file(const char *path, bool must_check, sqlite3 **out, struct error *err)
 {
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     sqlite3 *db = NULL;
 
     /* The statistics take a lock around every allocation. This fails harmlessly a second time. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    const int result = sqlite3_open_v2(path, &db, flags, NULL) == SQLITE_OK ? prepare(db, err)
-                                                                            : sql_error(db, err);
+    const bool is_open = sqlite3_open_v2(path, &db, flags, NULL) == SQLITE_OK;
 
-    if (result < 0) {
+    if ((is_open ? prepare(db, must_check, err) : trouble_with_opening(db, path, err)) < 0) {
+        if (is_open)
+            trouble_leave_untouched(db);
         sqlite3_close(db);
-        return error_wrap(err, "cannot open database '%s'", path);
+        return error_wrap(err, "cannot open database");
     }
     *out = db;
     return 0;
+}
+
+int database_open(const char *path, sqlite3 **out, struct error *err)
+{
+    return open_file(path, false, out, err);
+}
+
+int database_open_checked(const char *path, sqlite3 **out, struct error *err)
+{
+    return open_file(path, true, out, err);
 }

@@ -6,9 +6,13 @@
 
 /*
  * Opens the file, creating it if it is missing, and applies the migrations it lacks. A file
- * from a newer version or another program is refused untouched. Close it with sqlite3_close.
+ * from a newer version or another program is refused untouched, and so is a small one that is
+ * damaged. Close it with sqlite3_close.
  */
 int database_open(const char *path, sqlite3 **out, struct error *err);
+
+/* The same, but looks for damage whatever the size, which takes time in proportion to it. */
+int database_open_checked(const char *path, sqlite3 **out, struct error *err);
 
 /* The number of migrations, which is kept as the file's user_version. */
 int64_t database_format_version(void);

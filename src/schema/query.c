@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "schema/trouble.h"
+
 struct query query_open(sqlite3 *db, const char *sql)
 {
     struct query query = { .db = db };
@@ -115,5 +117,5 @@ int sql_execute(sqlite3 *db, const char *sql, struct error *err)
 
 int sql_error(sqlite3 *db, struct error *err)
 {
-    return error_set(err, "%s", sqlite3_errmsg(db));
+    return trouble_explain(db, err);
 }

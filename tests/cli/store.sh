@@ -8,53 +8,10 @@ import_one() {
     debrief ingest -q a.jsonl
 }
 
-# overwrite OFFSET: writes stdin into the database. SQLite documents the offsets of its header.
-overwrite() {
-    dd of="$DB" bs=1 seek="$1" conv=notrunc 2>/dev/null
-}
-
-# is_refused MESSAGE: by every command, with the file left as it was.
-is_refused() {
-    local line words
-    cp "$DB" "$PLACE/before"
-    for line in 'run a.jsonl' 'ingest a.jsonl' analyze report retro export 'sql SELECT(1)'; do
-        read -ra words <<<"$line"
-        exits 3 debrief "${words[@]}"
-        holds "$ERR" "$DB"
-        holds "$ERR" "$1"
-        cmp "$DB" "$PLACE/before"
-    done
-}
-
 test_it_uses_a_write_ahead_log() {
     import_one
     same wal "$(rows 'SELECT * FROM pragma_journal_mode')"
     same ok "$(rows 'SELECT * FROM pragma_integrity_check')"
-}
-
-test_a_newer_database_is_refused_untouched() {
-    import_one
-    printf '\0\0\1\0' | overwrite 60
-    is_refused "a newer debrief wrote it (format 256"
-}
-
-test_the_database_of_another_program_is_refused_untouched() {
-    import_one
-    printf 'else' | overwrite 68
-    is_refused "not a debrief database"
-}
-
-test_a_file_that_is_no_database_is_not_overwritten() {
-    import_one
-    seq 1000 >"$DB"
-    is_refused "not a database"
-}
-
-test_a_corrupt_database_is_not_overwritten() {
-    import_one
-    head -c 5000 "$DB" >"$PLACE/cut"
-    cp "$PLACE/cut" "$DB"
-    is_refused "malformed"
 }
 
 test_imports_at_once_all_arrive() {

@@ -18,7 +18,8 @@ enum {
     STREAM_COUNT = 3,
     READ_BYTES = 64 * 1024,
     MOST_OUTPUT_BYTES = 64 * 1024 * 1024,
-    EXIT_POLL_MS = 1
+    EXIT_POLL_MS = 1,
+    IDLE_POLL_MS = 50
 };
 
 /* Indexed by the child's descriptor. Sockets, because sending to one cannot raise SIGPIPE. */
@@ -57,6 +58,7 @@ static int spawn(const struct process *process, const struct streams *streams, p
     struct arena arena = { 0 };
     ARRAY(char *) arguments = { 0 };
     posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
 
     for (const char *const *argument = process->arguments; *argument; argument++)
         *ARRAY_PUSH(&arena, &arguments) = arena_strdup(&arena, *argument);
@@ -64,9 +66,13 @@ static int spawn(const struct process *process, const struct streams *streams, p
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < STREAM_COUNT; i++)
         posix_spawn_file_actions_adddup2(&actions, streams->theirs[i], i);
-    const int failure = posix_spawnp(child, text_or(process->arguments[0], ""), &actions, NULL,
-                                     arguments.items, environ);
+    /* In a process group of its own, so that whatever it starts can be ended with it. */
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    const int failure = posix_spawnp(child, text_or(process->arguments[0], ""), &actions,
+                                     &attributes, arguments.items, environ);
 
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     arena_free(&arena);
     return failure;
@@ -97,22 +103,30 @@ static void drain(struct pollfd *stream, struct buf *into)
         close_stream(&stream->fd);
 }
 
-/* Tells whether the child ended in time. */
-static bool converse(struct process *process, struct streams *streams, pid_t child, int *status)
+/* The child is not reaped, so its number still names its group and no other. */
+static bool has_ended(pid_t child)
+{
+    siginfo_t info = { 0 };
+
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid != 0;
+}
+
+/* Tells whether the child ended in time. What it left running may hold the streams open. */
+static bool converse(struct process *process, struct streams *streams, pid_t child)
 {
     const int64_t deadline_ms = timestamp_monotonic() + process->timeout_ms;
     const char *input = process->input;
     struct pollfd *ours = streams->ours;
 
     for (;;) {
-        const int64_t left_ms = deadline_ms - timestamp_monotonic();
+        const bool is_over = has_ended(child);
         const bool is_silent = ours[STDOUT_FILENO].fd < 0 && ours[STDERR_FILENO].fd < 0;
+        const int wait_ms = is_silent ? EXIT_POLL_MS : IDLE_POLL_MS;
+        const int ready = poll(ours, STREAM_COUNT, is_over ? 0 : wait_ms);
 
-        if (is_silent && waitpid(child, status, WNOHANG) != 0)
-            return true;
-        if (left_ms <= 0)
-            return false;
-        if (poll(ours, STREAM_COUNT, is_silent ? EXIT_POLL_MS : (int)left_ms) <= 0)
+        if ((is_over && ready == 0) || timestamp_monotonic() >= deadline_ms)
+            return is_over;
+        if (ready <= 0)
             continue;
         feed(&ours[STDIN_FILENO], &input);
         drain(&ours[STDOUT_FILENO], &process->output);
@@ -123,14 +137,14 @@ static bool converse(struct process *process, struct streams *streams, pid_t chi
 static int finish(struct process *process, struct streams *streams, pid_t child, struct error *err)
 {
     const char *name = process->arguments[0];
+    const bool is_in_time = converse(process, streams, child);
     int status = 0;
 
-    if (!converse(process, streams, child, &status)) {
-        kill(child, SIGKILL);
-        waitpid(child, &status, 0);
+    kill(-child, SIGKILL);
+    waitpid(child, &status, 0);
+    if (!is_in_time)
         return error_set(err, "'%s' did not finish within %" PRId64 " s", name,
                          process->timeout_ms / SECOND_MS);
-    }
     if (!WIFEXITED(status))
         return error_set(err, "'%s' was ended by signal %d", name, WTERMSIG(status));
     if (WEXITSTATUS(status) != 0)

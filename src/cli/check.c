@@ -102,6 +102,16 @@ static int gather_facts(struct invocation *invocation, const struct check *check
     return result;
 }
 
+/* One transaction, so that an import meanwhile cannot make two queries disagree. */
+static int run_check(const struct invocation *invocation, const struct check *check,
+                     struct results *results, struct error *err)
+{
+    if (sql_execute(invocation->db, "BEGIN", err) < 0 ||
+        check->run(invocation->db, &invocation->settings, results, err) < 0)
+        return -1;
+    return sql_execute(invocation->db, "COMMIT", err);
+}
+
 int command_check(struct invocation *invocation, struct error *err)
 {
     const struct strings *operands = &invocation->operands;
@@ -116,7 +126,7 @@ int command_check(struct invocation *invocation, struct error *err)
         return -1;
 
     struct results *results = results_new(invocation->settings.now_ms);
-    const int result = check->run(invocation->db, &invocation->settings, results, err);
+    const int result = run_check(invocation, check, results, err);
 
     if (result == 0)
         check->answer(invocation, results);

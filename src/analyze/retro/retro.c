@@ -128,9 +128,10 @@ int analyze_retro(sqlite3 *db, const struct settings *settings, struct retro_req
     struct analysis analysis = { 0 };
 
     all_times.since_ms = all_times.until_ms = UNKNOWN;
-    const bool is_done = overview_begin(&analysis, db, &all_times, results, err) == 0 &&
+    const bool is_done = sql_execute(db, "BEGIN", err) == 0 &&
+                         overview_begin(&analysis, db, &all_times, results, err) == 0 &&
                          look_back(&analysis, request, err) == 0;
 
     overview_end(&analysis);
-    return is_done ? 0 : -1;
+    return is_done ? sql_execute(db, "COMMIT", err) : -1;
 }

@@ -1,3 +1,7 @@
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
 #include "base/text.h"
 #include "cli/help.h"
 #include "cli/nightly/unattended.h"
@@ -65,11 +69,25 @@ static int dispatch(struct invocation *invocation, struct error *err)
     return run_command(invocation, command, err);
 }
 
+/*
+ * The next file to be opened would take a closed stream's number, and with it what is printed.
+ * Each is opened the wrong way round, so that using it still fails.
+ */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+}
+
 int main(int argc, char **argv)
 {
     struct invocation invocation = { 0 };
     struct error err = { 0 };
 
+    occupy_closed_streams();
+    signal(SIGXFSZ, SIG_IGN); /* past `ulimit -f`, a write then fails as on a full disk */
     tzset();
     if (arguments_parse(&invocation.arguments, &invocation.arena, argc, argv, &err) < 0 ||
         dispatch(&invocation, &err) < 0 || terminal_flush(&err) < 0) {

@@ -16,14 +16,14 @@ struct format {
     const char *file_name;
     bool has_charts;
     void (*render)(struct buf *out, const struct report *report);
-    /* Writes the files that the main one refers to; may be NULL. */
-    int (*write_assets)(const struct report *report, const char *folder, struct error *err);
+    /* Adds the files that the main one refers to; may be NULL. */
+    int (*plan_assets)(const struct report *report, struct file_set *set, struct error *err);
 };
 
 /* The one to open first comes first. */
 static const struct format known_formats[] = {
     { "html", NULL, "index.html", true, format_html, NULL },
-    { "markdown", "md", "report.md", true, format_markdown, chart_files_write },
+    { "markdown", "md", "report.md", true, format_markdown, chart_files_plan },
     { "json", NULL, "findings.json", false, format_json, NULL },
     { "github", NULL, "summary.md", false, format_github_summary, NULL },
     { "sarif", NULL, "debrief.sarif", false, format_sarif, NULL },
@@ -83,73 +83,92 @@ static void draw_charts(struct report *report)
     gallery_draw(report->arena, &report->gallery, GNUPLOT_TIMEOUT_MS);
 }
 
-static int write_format(const struct format *format, const struct report *report,
-                        const char *folder, struct error *err)
+static void plan_text(const struct format *format, const struct report *report,
+                      struct file_set *set)
 {
     struct buf text = { 0 };
 
-    if (format->write_assets && format->write_assets(report, folder, err) < 0)
-        return -1;
     format->render(&text, report);
-    const int result =
-        file_replace(path_join(report->arena, folder, format->file_name), buf_text(&text), err);
-
-    buf_free(&text);
-    return result;
+    file_set_add(set, path_join(set->arena, set->folder, format->file_name),
+                 buf_finish(&text, set->arena));
 }
 
-static int write_attachment(struct arena *arena, const struct attachment *attachment,
-                            const char *folder, struct error *err)
+static int plan_format(const struct format *format, const struct report *report,
+                       struct file_set *set, struct error *err)
 {
-    const char *path = path_join(arena, folder, attachment->name);
+    if (format->plan_assets) {
+        /* While its charts are replaced, a version without any stands in: none is ever wrong. */
+        const struct report in_words = { report->arena, report->results, report->outline };
+
+        plan_text(format, &in_words, set);
+        if (format->plan_assets(report, set, err) < 0)
+            return -1;
+    }
+    plan_text(format, report, set);
+    return 0;
+}
+
+static void plan_attachment(const struct attachment *attachment, struct file_set *set)
+{
+    struct arena *arena = set->arena;
+    const char *path = path_join(arena, set->folder, attachment->name);
     const char *original = attachment->original ? path_resolve(arena, attachment->original) : NULL;
 
     if (original && text_equal(original, path_resolve(arena, path)))
-        path = path_join(arena, folder, arena_printf(arena, "proposed-%s", attachment->name));
-    return file_replace(path, attachment->text, err);
+        path = path_join(arena, set->folder, arena_printf(arena, "proposed-%s", attachment->name));
+    file_set_add(set, path, attachment->text);
 }
 
-static int publish_to_github(const struct report *report, const char *folder,
-                             const char *annotations, struct error *err)
+static int write_files(const struct report *report, const char *folder,
+                       const struct strings *formats, const char *annotations, struct error *err)
 {
-    const char *step_summary = getenv("GITHUB_STEP_SUMMARY");
+    struct file_set set = { report->arena, folder };
 
-    if (file_replace(path_join(report->arena, folder, "annotations.txt"), annotations, err) < 0)
-        return -1;
-    return step_summary && *step_summary ? summary_append(report, step_summary, err) : 0;
+    for (size_t i = 0; i < COUNT_OF(known_formats); i++) {
+        if (is_wanted(&known_formats[i], formats) &&
+            plan_format(&known_formats[i], report, &set, err) < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < report->results->attachments.count; i++)
+        plan_attachment(&report->results->attachments.items[i], &set);
+    if (annotations)
+        file_set_add(&set, path_join(set.arena, folder, "annotations.txt"), annotations);
+    return file_set_write(&set, err);
+}
+
+static const char *main_path(struct arena *arena, const char *folder, const struct strings *formats)
+{
+    for (size_t i = 0; i < COUNT_OF(known_formats); i++) {
+        if (is_wanted(&known_formats[i], formats))
+            return path_join(arena, folder, known_formats[i].file_name);
+    }
+    return NULL;
 }
 
 int report_write(struct results *results, const char *folder, const struct strings *formats,
                  struct report_outcome *outcome, struct error *err)
 {
-    *outcome = (struct report_outcome){ 0 };
+    *outcome = (struct report_outcome){ main_path(&results->arena, folder, formats) };
     if (check_names(&results->arena, formats, err) < 0 || folder_create(folder, err) < 0)
         return -1;
     struct arena scratch = { 0 };
     struct report report = { &scratch, results, outline_make(&scratch, results) };
-    int result = 0;
+    const char *step_summary = getenv("GITHUB_STEP_SUMMARY");
+    const bool is_for_github = strings_contain(formats, "github");
 
     if (wants_charts(formats))
         draw_charts(&report);
     outcome->chart_problem = arena_strdup(&results->arena, report.gallery.problem);
-    for (size_t i = 0; i < COUNT_OF(known_formats) && result == 0; i++) {
-        const struct format *format = &known_formats[i];
-
-        if (!is_wanted(format, formats))
-            continue;
-        result = write_format(format, &report, folder, err);
-        if (!outcome->main_path)
-            outcome->main_path = path_join(&results->arena, folder, format->file_name);
-    }
-    for (size_t i = 0; i < results->attachments.count && result == 0; i++)
-        result = write_attachment(&scratch, &results->attachments.items[i], folder, err);
-    if (result == 0 && strings_contain(formats, "github")) {
+    if (is_for_github) {
         struct buf annotations = { 0 };
 
         format_github_annotations(&annotations, &report);
         outcome->annotations = buf_finish(&annotations, &results->arena);
-        result = publish_to_github(&report, folder, outcome->annotations, err);
     }
+    int result = write_files(&report, folder, formats, outcome->annotations, err);
+
+    if (result == 0 && is_for_github && step_summary && *step_summary)
+        result = summary_append(&report, step_summary, err);
     arena_free(&scratch);
     return result;
 }

@@ -5,16 +5,26 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/file_set.h"
 #include "base/path.h"
+#include "base/text.h"
 
 #define MARK ".debrief-nightly"
 
+static int list(struct arena *arena, const char *folder, struct strings *names, struct error *err)
+{
+    return folder_list(arena, folder, names, err) < 0 ? error_wrap(err, "'%s'", folder) : 0;
+}
+
 int archive_add(struct arena *arena, const char *folder, struct error *err)
 {
-    if (folder_exists(folder))
-        return 0;
-    if (folder_create(folder, err) < 0)
+    struct strings names = { 0 };
+
+    if (folder_create(folder, err) < 0 || list(arena, folder, &names, err) < 0)
         return -1;
+    /* An empty folder is new, or was left by a run that failed before it could mark it. */
+    if (names.count > (strings_contain(&names, FILE_SET_DRAFTS) ? 1 : 0))
+        return 0;
     return file_replace(path_join(arena, folder, MARK),
                         "debrief nightly prunes this folder. Remove this file to keep it.\n", err);
 }
@@ -45,11 +55,6 @@ static bool is_real_folder(const char *path)
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static int list(struct arena *arena, const char *folder, struct strings *names, struct error *err)
-{
-    return folder_list(arena, folder, names, err) < 0 ? error_wrap(err, "'%s'", folder) : 0;
-}
-
 /* The mark goes last, so that a removal that is cut short is taken up again. */
 static int remove_tree(struct arena *arena, const char *path, struct error *err)
 {
@@ -71,6 +76,8 @@ static int remove_tree(struct arena *arena, const char *path, struct error *err)
 int archive_prune(struct arena *arena, const char *top, const char *first_kept, struct error *err)
 {
     struct strings names = { 0 };
+    /* If the link could not be moved tonight, it still leads to an older report. */
+    const char *latest = path_resolve(arena, path_join(arena, top, "latest"));
     int result = list(arena, top, &names, err);
 
     for (size_t i = 0; i < names.count; i++) {
@@ -78,6 +85,7 @@ int archive_prune(struct arena *arena, const char *top, const char *first_kept, 
         const char *folder = path_join(arena, top, name);
 
         if (is_date(name) && strcmp(name, first_kept) < 0 && is_real_folder(folder) &&
+            !text_equal(path_resolve(arena, folder), latest) &&
             file_exists(path_join(arena, folder, MARK)) && remove_tree(arena, folder, err) < 0)
             result = -1;
     }

@@ -2,12 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <pwd.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/lock.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -16,7 +15,6 @@
 
 enum {
     LOCK_WAIT_MS = 5000,
-    LOCK_POLL_MS = 50,
     STUCK_HOURS = 12
 };
 
@@ -29,18 +27,6 @@ void unattended_fill_environment(void)
         setenv("PATH", USUAL_PATH, 1);
     if (user)
         setenv("HOME", user->pw_dir, 1);
-}
-
-static bool wait_for_lock(int descriptor)
-{
-    const int64_t deadline_ms = timestamp_monotonic() + LOCK_WAIT_MS;
-
-    while (flock(descriptor, LOCK_EX | LOCK_NB) < 0) {
-        if (errno != EWOULDBLOCK || timestamp_monotonic() >= deadline_ms)
-            return false;
-        poll(NULL, 0, LOCK_POLL_MS);
-    }
-    return true;
 }
 
 /* Silence means that all is well, so a copy that hangs must not keep every later one silent. */
@@ -60,7 +46,7 @@ int unattended_lock(const char *path, int *descriptor, struct error *err)
     *descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (*descriptor < 0)
         return error_system(err, "cannot open the lock '%s'", path);
-    if (wait_for_lock(*descriptor)) {
+    if (lock_take(*descriptor, LOCK_WAIT_MS)) {
         futimens(*descriptor, NULL);
         return 0;
     }

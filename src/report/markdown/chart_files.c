@@ -1,7 +1,6 @@
 #include "report/markdown/chart_files.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -92,39 +91,36 @@ static bool is_ours(const char *path)
     return has_marker;
 }
 
-static int remove_stale(struct arena *arena, const char *folder, const struct strings *current,
-                        struct error *err)
+static int plan_removals(struct file_set *set, const char *folder, const struct strings *current,
+                         struct error *err)
 {
     struct strings names = { 0 };
 
     if (!folder_exists(folder))
         return 0;
-    if (folder_list(arena, folder, &names, err) < 0)
+    if (folder_list(set->arena, folder, &names, err) < 0)
         return error_wrap(err, "cannot tidy '%s'", folder);
     for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(arena, folder, names.items[i]);
+        const char *path = path_join(set->arena, folder, names.items[i]);
 
-        if (!strings_contain(current, names.items[i]) && is_ours(path) && unlink(path) < 0)
-            return error_system(err, "cannot remove '%s'", path);
+        if (!strings_contain(current, names.items[i]) && is_ours(path))
+            file_set_add(set, path, NULL);
     }
     return 0;
 }
 
-int chart_files_write(const struct report *report, const char *folder, struct error *err)
+int chart_files_plan(const struct report *report, struct file_set *set, struct error *err)
 {
     struct arena *arena = report->arena;
-    const char *charts = path_join(arena, folder, CHARTS_FOLDER);
-    struct strings written = { 0 };
+    const char *charts = path_join(arena, set->folder, CHARTS_FOLDER);
+    struct strings current = { 0 };
 
-    if (report->gallery.drawings.count > 0 && folder_create(charts, err) < 0)
-        return -1;
     for (size_t i = 0; i < report->gallery.drawings.count; i++) {
         const struct drawing *drawing = &report->gallery.drawings.items[i];
-        const char *path = path_join(arena, charts, drawing->file_name);
 
-        if (file_replace(path, stand_alone_svg(arena, drawing), err) < 0)
-            return -1;
-        strings_add(arena, &written, drawing->file_name);
+        file_set_add(set, path_join(arena, charts, drawing->file_name),
+                     stand_alone_svg(arena, drawing));
+        strings_add(arena, &current, drawing->file_name);
     }
-    return remove_stale(arena, charts, &written, err);
+    return plan_removals(set, charts, &current, err);
 }

@@ -2,12 +2,12 @@
 #ifndef REPORT_MARKDOWN_CHART_FILES_H
 #define REPORT_MARKDOWN_CHART_FILES_H
 
-#include "base/error.h"
+#include "base/file_set.h"
 #include "report/format.h"
 
 #define CHARTS_FOLDER "charts"
 
-/* Writes a file for each drawing, and removes the others that an earlier report wrote. */
-int chart_files_write(const struct report *report, const char *folder, struct error *err);
+/* Adds a file for each drawing, and the removal of the others that an earlier report wrote. */
+int chart_files_plan(const struct report *report, struct file_set *set, struct error *err);
 
 #endif

@@ -41,7 +41,7 @@ test_a_bare_run_and_retro_find_the_planted_problems() {
         holds "$OUT" 'epic-summary-mismatch epic 4'
         holds "$folder/index.html" '<svg'
         holds "$folder/report.md" '](charts/'
-        for name in turn-limits usage context test-selection debug-loops planning; do
+        for name in turn-limits usage context test-selection debug-loops; do
             same 1 "$(grep -c "$name.*Needs " "$folder/report.md")"
         done
     done

@@ -44,9 +44,14 @@ static const char *describe_scope(struct arena *arena, const struct epic *epic)
 static void add_gaps(struct results *results)
 {
     for (size_t i = 0; i < analyzer_count; i++) {
-        if (analyzers[i].in_retro != RETRO_LEFT_OUT &&
-            !member_exists(results->metrics, analyzers[i].name))
-            analyzer_add_gap(&analyzers[i], results);
+        if (member_exists(results->metrics, analyzers[i].name))
+            continue;
+        analyzer_add_gap(&analyzers[i], results);
+        struct gap *gap = &results->gaps.items[results->gaps.count - 1];
+
+        if (analyzers[i].in_retro == RETRO_LEFT_OUT)
+            gap->need = arena_printf(&results->arena,
+                                     "%s It is shown by 'debrief report', not here.", gap->need);
     }
 }
 

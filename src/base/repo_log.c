@@ -113,67 +113,11 @@ int repo_log(const struct repo *repo, struct arena *arena, const struct repo_ran
     return 0;
 }
 
-struct frontier {
-    struct map seen;
-    ARRAY(git_commit *) commits;
-};
-
-static void frontier_add(const struct repo *repo, struct arena *arena, struct frontier *frontier,
-                         const git_oid *id)
-{
-    git_commit *commit = NULL;
-
-    if (map_add(arena, &frontier->seen, git_oid_tostr_s(id)) &&
-        git_commit_lookup(&commit, repo->git, id) == 0)
-        *ARRAY_PUSH(arena, &frontier->commits) = commit;
-}
-
-static git_commit *frontier_take_newest(struct frontier *frontier)
-{
-    git_commit **commits = frontier->commits.items;
-    size_t newest = 0;
-
-    for (size_t i = 1; i < frontier->commits.count; i++) {
-        if (git_commit_time(commits[i]) > git_commit_time(commits[newest]))
-            newest = i;
-    }
-    git_commit *taken = commits[newest];
-
-    commits[newest] = commits[--frontier->commits.count];
-    return taken;
-}
-
-struct repo_log repo_latest(const struct repo *repo, struct arena *arena,
-                            const struct repo_window *window)
-{
-    struct frontier frontier = { 0 };
-    struct repo_log log = { 0 };
-    git_oid head;
-
-    if (git_reference_name_to_id(&head, repo->git, "HEAD") == 0)
-        frontier_add(repo, arena, &frontier, &head);
-    while (frontier.commits.count > 0) {
-        git_commit *commit = frontier_take_newest(&frontier);
-        const struct repo_commit entry = repo_describe(arena, commit);
-        const bool goes_on = log.count < window->most && entry.time_ms >= window->since_ms;
-
-        if (goes_on && !entry.is_merge && !git_oid_is_zero(&entry.parent_tree) &&
-            timestamp_within(entry.time_ms, window->since_ms, window->until_ms))
-            *ARRAY_PUSH(arena, &log) = entry;
-        for (unsigned i = 0; goes_on && i < git_commit_parentcount(commit); i++)
-            frontier_add(repo, arena, &frontier, git_commit_parent_id(commit, i));
-        git_commit_free(commit);
-    }
-    return log;
-}
-
 const char *repo_head_at(const struct repo *repo, struct arena *arena, int64_t time_ms)
 {
-    git_commit *commit = NULL;
-    git_oid head;
+    git_commit *commit = repo_head(repo);
 
-    if (git_reference_name_to_id(&head, repo->git, "HEAD") < 0 ||
-        git_commit_lookup(&commit, repo->git, &head) < 0)
+    if (!commit)
         return NULL;
     while ((int64_t)git_commit_time(commit) * SECOND_MS > time_ms) {
         git_commit *parent = NULL;

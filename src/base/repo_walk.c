@@ -177,6 +177,13 @@ static void list(struct walk *walk, struct arena *arena, struct repo_log *log)
     ARRAY_SORT(log, latest_first);
 }
 
+static void finish(struct walk *walk)
+{
+    for (size_t i = 0; i < walk->all.count; i++)
+        git_commit_free(walk->all.items[i]->commit);
+    arena_free(&walk->arena);
+}
+
 int repo_walk(const struct repo *repo, struct arena *arena, const struct strings *tips,
               const struct strings *hidden, size_t most, struct repo_log *log, struct error *err)
 {
@@ -191,8 +198,32 @@ int repo_walk(const struct repo *repo, struct arena *arena, const struct strings
         result = visit_all(&walk, most);
     if (result == 0)
         list(&walk, arena, log);
-    for (size_t i = 0; i < walk.all.count; i++)
-        git_commit_free(walk.all.items[i]->commit);
-    arena_free(&walk.arena);
+    finish(&walk);
     return result;
+}
+
+struct repo_log repo_latest(const struct repo *repo, struct arena *arena,
+                            const struct repo_window *window)
+{
+    struct error ignored; /* a commit that cannot be read only ends its line */
+    struct walk walk = { .repo = repo, .err = &ignored };
+    const char *head = repo_resolve(repo, arena, "HEAD");
+    struct repo_log log = { 0 };
+
+    if (head)
+        start_at(&walk, head, false);
+    while (log.count < window->most) {
+        struct node *node = take_newest(&walk, INT64_MAX);
+
+        if (!node || time_of(node) < window->since_ms)
+            break;
+        const struct repo_commit entry = repo_describe(arena, node->commit);
+
+        if (!entry.is_merge && !git_oid_is_zero(&entry.parent_tree) &&
+            timestamp_within(entry.time_ms, window->since_ms, window->until_ms))
+            *ARRAY_PUSH(arena, &log) = entry;
+        reach_parents(&walk, node);
+    }
+    finish(&walk);
+    return log;
 }

@@ -24,11 +24,6 @@ void *xrealloc(void *memory, size_t size)
     return or_exit(realloc(memory, size ? size : 1));
 }
 
-char *xstrdup(const char *text)
-{
-    return or_exit(strdup(text));
-}
-
 void bug(const char *format, ...)
 {
     va_list args;

@@ -62,7 +62,6 @@ static inline int compare_integers(int64_t a, int64_t b)
 /* These end the program when memory runs out. The open transaction is then rolled back. */
 void *xcalloc(size_t count, size_t size);
 void *xrealloc(void *memory, size_t size);
-char *xstrdup(const char *text);
 
 /* Reports a broken invariant of the program itself, never bad input. */
 _Noreturn void bug(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -92,6 +92,12 @@ struct span span_member(struct span object, const char *path);
 int64_t span_count(struct span span);
 double span_real(struct span span);
 
+/* The count that a text starts with, or UNKNOWN. */
+static inline int64_t count_at(const char *text)
+{
+    return span_count((struct span){ text, strspn(text, "0123456789") });
+}
+
 /* A string, decoded; NULL if it is empty or none. Lone surrogates and NULs become U+FFFD. */
 char *span_text(struct arena *arena, struct span span);
 

@@ -1,7 +1,6 @@
 #include "report/digest.h"
 
 #include "base/member.h"
-#include "base/phrase.h"
 #include "base/text.h"
 #include "report/outline.h"
 #include "report/report.h"

@@ -1,5 +1,4 @@
 /* A gate's task state: the current task and the commits of its finished components. */
-#include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/gate/gate.h"
 

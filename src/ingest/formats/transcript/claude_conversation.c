@@ -79,6 +79,12 @@ static bool can_resume_at(const struct claude *claude, const struct thread *thre
 }
 
 /* One response is written as a line for each of its blocks, and each line repeats its usage. */
+static bool is_still_thinking(const struct message *message)
+{
+    return message->blocks.count == 1 && span_is(message->blocks.items[0].type, "thinking") &&
+           !span_is_string(message->stop_reason);
+}
+
 static void read_assistant(struct claude *claude, struct thread *thread,
                            const struct claude_record *record, struct moment at)
 {
@@ -109,11 +115,9 @@ static void read_assistant(struct claude *claude, struct thread *thread,
         if (span_is(message->blocks.items[i].type, "tool_use"))
             claude_read_call(claude, thread, &message->blocks.items[i], record, at.line);
     }
-    const bool is_thinking = message->blocks.count > 0 &&
-                             span_is(message->blocks.items[0].type, "thinking") &&
-                             !span_is_string(message->stop_reason) && message->blocks.count == 1;
-    const bool has_answered =
-        step->calls.count == 0 && !span_is(message->stop_reason, "tool_use") && !is_thinking;
+    const bool has_answered = step->calls.count == 0 &&
+                              !span_is(message->stop_reason, "tool_use") &&
+                              !is_still_thinking(message);
 
     if (is_known(step->seq))
         advance_run(thread, has_answered ? "success" : NULL, at);

@@ -26,10 +26,7 @@ static int64_t recorded_limit(struct arena *arena, const struct claude_record *r
     const char *text = errors.start ? arena_strndup(arena, errors.start, errors.length) : "";
     const char *at = strstr(text, LIMIT_MESSAGE);
 
-    if (!at)
-        return UNKNOWN;
-    at += strlen(LIMIT_MESSAGE);
-    return span_count((struct span){ at, strspn(at, "0123456789") });
+    return at ? count_at(at + strlen(LIMIT_MESSAGE)) : UNKNOWN;
 }
 
 static void add_count(int64_t *total, struct span model, const char *key)

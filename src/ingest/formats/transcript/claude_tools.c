@@ -112,11 +112,8 @@ static int64_t exit_code_of(const struct block *block, struct span outcome)
     static const char label[] = "Exit code ";
     const struct span text = block->result_text;
 
-    if (span_starts_with(text, label)) {
-        const char *digits = text.start + 1 + strlen(label);
-
-        return span_count((struct span){ digits, strspn(digits, "0123456789") });
-    }
+    if (span_starts_with(text, label))
+        return count_at(text.start + 1 + strlen(label));
     if (span_is_true(block->is_error) || span_starts_with(text, "Command running in background") ||
         span_starts_with(text, "Command did not complete") ||
         span_starts_with(text, "Command was manually backgrounded"))
@@ -179,10 +176,7 @@ static int64_t number_after(const char *text, const char *old_label, const char 
     const char *label = strstr(text, new_label) ? new_label : old_label;
     const char *at = strstr(text, label);
 
-    if (!at)
-        return UNKNOWN;
-    at = text_skip_space(at + strlen(label));
-    return span_count((struct span){ at, strspn(at, "0123456789") });
+    return at ? count_at(text_skip_space(at + strlen(label))) : UNKNOWN;
 }
 
 static const char *last_usage_tag(const char *text)

@@ -97,19 +97,25 @@ static struct process process_of(struct codex *codex, const struct payload *payl
                              attempt_begin(transcript, transcript->import->arena, &action) };
 }
 
+/* Some providers number calls from 1 in every conversation, and a web search has no id. */
+static const char *call_id(struct arena *arena, const struct thread *thread,
+                           const struct payload *payload)
+{
+    const char *given = span_text(arena, payload->call_id);
+
+    if (given)
+        return arena_printf(arena, "%s:%s", thread->id, given);
+    return arena_printf(arena, "%s:%" PRId64 ".%zu", thread->id, thread->seq + 1,
+                        thread->next.calls.count + 1);
+}
+
 void codex_read_call(struct codex *codex, const struct payload *payload, int64_t line)
 {
     struct transcript *transcript = &codex->reader.transcript;
     struct arena *scratch = &transcript->scratch;
     struct thread *thread = codex->thread;
-    const char *id = span_text(scratch, payload->call_id);
-
-    /* Some providers number calls from 1 in every conversation, and a web search has no id. */
-    if (!id)
-        id =
-            arena_printf(scratch, "%" PRId64 ".%zu", thread->seq + 1, thread->next.calls.count + 1);
-    struct call *call = thread_add_call(transcript, &thread->next,
-                                        arena_printf(scratch, "%s:%s", thread->id, id), line);
+    struct call *call =
+        thread_add_call(transcript, &thread->next, call_id(scratch, thread, payload), line);
 
     if (!call)
         return;
@@ -145,7 +151,7 @@ static int64_t header_number(const char *output, const char *label)
         return UNKNOWN;
     at += strlen(label);
     at += *at == '-';
-    return span_count((struct span){ at, strspn(at, "0123456789") });
+    return count_at(at);
 }
 
 static void remember_process(struct codex *codex, int64_t session, const struct call *call)

@@ -62,7 +62,8 @@ void transcript_close(struct transcript *transcript)
     arena_free(&transcript->seen_arena);
 }
 
-bool transcript_is_new(struct transcript *transcript, const char *id)
+/* Whether the id is new to this file. */
+static bool is_new_id(struct transcript *transcript, const char *id)
 {
     if (transcript->seen.count >= MOST_SEEN_IDS) {
         transcript->seen = (struct map){ 0 };
@@ -136,7 +137,7 @@ static void count_request(struct transcript *transcript, struct thread *thread)
 void thread_request(struct transcript *transcript, struct thread *thread, const char *id,
                     const char *model, struct usage usage, struct moment at)
 {
-    const bool is_new = transcript_is_new(transcript, id);
+    const bool is_new = is_new_id(transcript, id);
     struct step *step = &thread->current;
 
     put_step(transcript, thread, step, is_new ? measure_result(thread, model, &usage) : UNKNOWN);
@@ -176,7 +177,7 @@ struct call call_new(const char *id, int64_t line)
 struct call *thread_add_call(struct transcript *transcript, struct step *step, const char *id,
                              int64_t line)
 {
-    if (!transcript_is_new(transcript, id))
+    if (!is_new_id(transcript, id))
         return NULL;
     struct call *call = ARRAY_PUSH(&step->arena, &step->calls);
 

@@ -124,9 +124,6 @@ struct thread *transcript_thread(struct transcript *transcript, const char *id, 
 /* Puts what is left, and frees the transcript. */
 void transcript_close(struct transcript *transcript);
 
-/* Whether the id is new to this file. */
-bool transcript_is_new(struct transcript *transcript, const char *id);
-
 /* Replaces a lasting text if the value is another. */
 void transcript_update(struct transcript *transcript, const char **text, struct span value);
 

@@ -48,12 +48,29 @@ findings() {
     debrief analyze --json "${@:2}" | jq -cr ".findings | $1"
 }
 
+# findings_in_line FILTER [OPTION...]: the filter gives a list of texts. Prints "none" for an empty
+# one, so that a command that fails cannot pass for a quiet one.
+findings_in_line() {
+    findings "$1"' | join(", ") | if . == "" then "none" else . end' "${@:2}"
+}
+
+# append_event TYPE ID MEMBERS: appends to events.jsonl. The members are in jq's notation.
+append_event() {
+    jq -nc "{type: \"$1\", id: \"$2\", time: \"2026-03-01T10:00Z\", $3}" >>events.jsonl
+}
+
 # commit_at TIME MESSAGE: commits everything, making the repository first if need be.
 commit_at() {
     [ -d .git ] || git init -q -b main
     git add -A
     GIT_AUTHOR_DATE=$1 GIT_COMMITTER_DATE=$1 \
         git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m "$2"
+}
+
+# right_answer FOLDER FILE FACT: one value of $CORPUS/FOLDER/expected.tsv.
+right_answer() {
+    awk -F '\t' -v file="$2" -v fact="$3" '$1 == file && $2 == fact { print $3 }' \
+        "$CORPUS/$1/expected.tsv"
 }
 
 # conforms FOLDER PATTERN MEASURE: checks the rows of $CORPUS/FOLDER/expected.tsv whose file

@@ -1,33 +1,26 @@
 # shellcheck shell=bash
 # The epics analyzer, on events.
 
-# event TYPE ID MEMBERS: the members are in jq's notation.
-event() {
-    jq -nc "{type: \"$1\", id: \"$2\", time: \"2026-03-01T10:00Z\", $3}" >>events.jsonl
-}
-
 story() {
-    event task "$1" "epic: \"7\", status: \"completed\", $2"
+    append_event task "$1" "epic: \"7\", status: \"completed\", $2"
 }
 
 # attempt DAY MEMBERS: at story 7-1.
 attempt() {
-    event attempt "try-$1" "epic: \"7\", task: \"7-1\", time: \"2026-03-$1\", $2"
+    append_event attempt "try-$1" "epic: \"7\", task: \"7-1\", time: \"2026-03-$1\", $2"
 }
 
 # calls MEMBERS: three runs of the attempt of day 01.
 calls() {
     local i
     for i in 1 2 3; do
-        event run "call-$i" "task: \"7-1\", attempt: \"try-01\", $1"
+        append_event run "call-$i" "task: \"7-1\", attempt: \"try-01\", $1"
     done
 }
 
-# "none" without a finding, so that a command that fails cannot pass for a quiet one.
 diagnosis() {
     debrief ingest -q --strict events.jsonl || return
-    findings 'map("\(.rule) \(.severity) \(.subject)") | sort | join(", ")
-        | if . == "" then "none" else . end'
+    findings_in_line 'map("\(.rule) \(.severity) \(.subject)") | sort'
 }
 
 metrics() {
@@ -40,13 +33,13 @@ report_holds() {
 }
 
 test_a_healthy_epic_has_no_finding() {
-    event epic 7 'status: "completed", reported_stories: 3, reported_chunks: 2, duration_ms: 60000'
+    append_event epic 7 'status: "completed", reported_stories: 3, reported_chunks: 2, duration_ms: 60000'
     story 7-1 'tests_passed: true, test_attempts: 3, planner_ms: 500'
     story 7-2 'tests_passed: true'
     story 7-3 'status: "skipped"'
-    event chunk a 'task: "7-1", success: true, retries: 2, duration_ms: 1000'
-    event chunk b 'task: "7-2", success: true, retries: 0, duration_ms: 2000'
-    event review v 'task: "7-1", iteration: 2, issues: [{severity: "medium"}]'
+    append_event chunk a 'task: "7-1", success: true, retries: 2, duration_ms: 1000'
+    append_event chunk b 'task: "7-2", success: true, retries: 0, duration_ms: 2000'
+    append_event review v 'task: "7-1", iteration: 2, issues: [{severity: "medium"}]'
     same none "$(diagnosis)"
     same '[3,2,0,1,2,2,3500,60000]' "$(metrics '[.stories, .completed, .completed_in_name_only,
         .skipped, .chunks, .retries, .agent_ms, .duration_ms]')"
@@ -55,11 +48,11 @@ test_a_healthy_epic_has_no_finding() {
 test_each_flaw_makes_a_story_completed_in_name_only() {
     story 7-1 'tests_passed: false, test_attempts: 3'
     story 7-2 'tests_passed: true'
-    event chunk 7-2/a 'task: "7-2", success: false, failure_reason: "no schema"'
+    append_event chunk 7-2/a 'task: "7-2", success: false, failure_reason: "no schema"'
     story 7-3 'tests_passed: true'
-    event review v 'task: "7-3", iteration: 3, issues: [{severity: "critical"}]'
+    append_event review v 'task: "7-3", iteration: 3, issues: [{severity: "critical"}]'
     story 7-4 'tests_passed: true'
-    event review w 'task: "7-4", iteration: 1, issues: [{severity: "high"}]'
+    append_event review w 'task: "7-4", iteration: 1, issues: [{severity: "high"}]'
     diagnosis >"$OUT"
     same '["story-completed-in-name-only"]' "$(findings 'map(.rule) | unique')"
     same '["7-1 error","7-2 warning","7-3 error","7-4 warning"]' \
@@ -77,7 +70,7 @@ test_failing_integration_tests_do_not_blame_the_test_attempts() {
 
 test_an_issue_that_a_later_round_cleared_is_not_open() {
     story 7-1 'review_iterations: 2'
-    event review v 'task: "7-1", iteration: 1, issues: [{severity: "critical"}]'
+    append_event review v 'task: "7-1", iteration: 1, issues: [{severity: "critical"}]'
     same none "$(diagnosis)"
 }
 
@@ -122,7 +115,7 @@ test_a_failure_from_any_other_turn_limit_is_not_lost() {
 }
 
 test_completed_and_failed_never_exceed_the_stories() {
-    event epic_run first 'epic: "7", tasks_total: 3, tasks_completed: 3'
+    append_event epic_run first 'epic: "7", tasks_total: 3, tasks_completed: 3'
     attempt 02 'status: "failed"'
     diagnosis >"$OUT"
     same '[3,2,1]' "$(metrics '[.stories, .completed, .failed]')"
@@ -138,10 +131,10 @@ test_missing_tests_are_noted_only_where_others_have_them() {
 }
 
 test_a_summary_is_checked_once_the_epic_has_ended() {
-    event epic 7 'status: "in_progress", reported_completed: 2'
+    append_event epic 7 'status: "in_progress", reported_completed: 2'
     story 7-1 ''
     same none "$(diagnosis)"
-    event epic 7 'status: "completed", end_time: "2026-03-02"'
+    append_event epic 7 'status: "completed", end_time: "2026-03-02"'
     same 'epic-summary-mismatch info epic 7' "$(diagnosis)"
     same '{"reported":2,"counted":1}' "$(findings '.[0].data.completed')"
 }
@@ -163,13 +156,13 @@ test_projects_keep_their_epics_apart() {
 
 # measured MEMBERS: metrics that only count their stories, and end at 12:00.
 measured() {
-    event epic 7 "status: \"completed\", end_time: \"2026-03-01T12:00:00Z\", duration_ms: 7200000,
+    append_event epic 7 "status: \"completed\", end_time: \"2026-03-01T12:00:00Z\", duration_ms: 7200000,
         reported_stories: 4, reported_completed: 4, reported_failed: 0, is_estimated: false, $1"
 }
 
 # changed FIELD OLD NEW [MEMBERS]: by one commit on the next day.
 changed() {
-    event change "$1" "time: \"2026-03-02T09:00Z\", commit: \"abcdef012345\", fact_type: \"epic\",
+    append_event change "$1" "time: \"2026-03-02T09:00Z\", commit: \"abcdef012345\", fact_type: \"epic\",
         fact: \"7\", field: \"$1\", old: $2, new: $3, ${4:-}"
 }
 
@@ -233,17 +226,17 @@ test_failures_are_erased_unless_work_followed() {
     changed status '"failed"' '"completed"' 'fact_type: "task", fact: "7-1"'
     same 'epic-metrics-rewritten warning epic 7' "$(diagnosis)"
     report_holds "erased 1 failed story (7-1)"
-    event commit f1 'time: "2026-03-01T18:00Z", subject: "Story 7.1: mend the build"'
+    append_event commit f1 'time: "2026-03-01T18:00Z", subject: "Story 7.1: mend the build"'
     same none "$(diagnosis)"
 }
 
 test_gates_that_pass_with_no_scenario_are_one_finding() {
-    event epic 4 'gate_status: "PASS", scenarios_passed: 6'
-    event epic 5 'gate_status: "PENDING", scenarios_passed: 0'
-    event epic 6 'gate_status: "PASS"'
+    append_event epic 4 'gate_status: "PASS", scenarios_passed: 6'
+    append_event epic 5 'gate_status: "PENDING", scenarios_passed: 0'
+    append_event epic 6 'gate_status: "PASS"'
     same none "$(diagnosis)"
-    event epic 7 'gate_status: "PASS", scenarios_passed: 0'
-    event epic 8 'gate_status: "PASS", scenarios_passed: 0'
+    append_event epic 7 'gate_status: "PASS", scenarios_passed: 0'
+    append_event epic 8 'gate_status: "PASS", scenarios_passed: 0'
     same 'epic-gate-passed-empty warning 2 epics' "$(diagnosis)"
 }
 
@@ -255,28 +248,28 @@ test_an_approved_plan_is_no_completed_story() {
 }
 
 test_a_run_that_a_file_and_a_log_both_tell_of_counts_once() {
-    event epic 7 'status: "completed", end_time: "2026-03-01T11:00Z"'
-    event epic_run same 'epic: "7", duration_ms: 3599000'
-    event epic_run earlier 'epic: "7", time: "2026-03-01T08:00Z", status: "failed", duration_ms: 5'
+    append_event epic 7 'status: "completed", end_time: "2026-03-01T11:00Z"'
+    append_event epic_run same 'epic: "7", duration_ms: 3599000'
+    append_event epic_run earlier 'epic: "7", time: "2026-03-01T08:00Z", status: "failed", duration_ms: 5'
     same none "$(diagnosis)"
     same '["completed",3600005]' "$(metrics '[.status, .duration_ms]')"
 }
 
 test_a_restart_does_not_keep_the_end_of_the_run_before() {
-    event epic 7 'status: "in_progress", end_time: "2026-02-27T11:00Z", duration_ms: 60000'
+    append_event epic 7 'status: "in_progress", end_time: "2026-02-27T11:00Z", duration_ms: 60000'
     same none "$(diagnosis)"
     same '[null,null]' "$(metrics '[.end, .duration_ms]')"
 }
 
 test_a_summary_is_not_held_to_stories_that_its_run_never_had() {
-    event epic 7 'status: "completed", reported_stories: 1'
+    append_event epic 7 'status: "completed", reported_stories: 1'
     story 7-1 'chunks_planned: 1'
     story 7-2 'status: "backlog"'
     same none "$(diagnosis)"
 }
 
 test_metrics_that_name_only_troubled_stories_give_no_rates() {
-    event epic 7 'workflow_version: "epic-execute", status: "completed", reported_stories: 9,
+    append_event epic 7 'workflow_version: "epic-execute", status: "completed", reported_stories: 9,
         reported_completed: 9'
     attempt 01 'status: "completed", rounds: 4'
     same none "$(diagnosis)"
@@ -299,14 +292,14 @@ test_a_failure_is_told_once_by_the_loop_that_led_to_it() {
     local i
     story 7-1 'status: "failed"'
     for i in 1 2 3 4 5; do
-        event debug_attempt "$i" "task: \"7-1\", test: \"t\", status: \"failed\", order: $i"
+        append_event debug_attempt "$i" "task: \"7-1\", test: \"t\", status: \"failed\", order: $i"
     done
     same 'debug-loop warning t' "$(diagnosis)"
 }
 
 test_a_review_needs_no_round_to_leave_an_issue_open() {
     story 7-1 ''
-    event review v 'task: "7-1", issues: [{severity: "critical"}]'
+    append_event review v 'task: "7-1", issues: [{severity: "critical"}]'
     same 'story-completed-in-name-only error 7-1' "$(diagnosis)"
 }
 

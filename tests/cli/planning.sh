@@ -1,20 +1,15 @@
 # shellcheck shell=bash
 # The planning analyzer.
 
-# event TYPE ID MEMBERS: the members are in jq's notation.
-event() {
-    jq -nc "{type: \"$1\", id: \"$2\", time: \"2026-03-01T10:00Z\", $3}" >>events.jsonl
-}
-
 # finished ID ESTIMATE TAKEN [MEMBERS]: both in minutes.
 finished() {
-    event task "$1" "status: \"done\", estimate_minutes: $2, duration_ms: ($3 * 60000), ${4:-}"
+    append_event task "$1" "status: \"done\", estimate_minutes: $2, duration_ms: ($3 * 60000), ${4:-}"
 }
 
-# diagnosis FILE: "none" without a finding.
+# diagnosis FILE
 diagnosis() {
     debrief ingest -q "$1" || return
-    findings 'map("\(.rule) \(.severity)") | join(", ") | if . == "" then "none" else . end' planning
+    findings_in_line 'map("\(.rule) \(.severity)")' planning
 }
 
 metrics() {
@@ -29,7 +24,7 @@ list() {
 
 test_fair_estimates_get_no_finding() {
     for n in 1 2 3 4 5 6 7 8; do finished "T$n" 60 $((40 + 5 * n)); done
-    event task todo 'kind: "action", status: "skipped", estimate_minutes: 900'
+    append_event task todo 'kind: "action", status: "skipped", estimate_minutes: 900'
     same none "$(diagnosis events.jsonl)"
     same '[8,4,1,0]' "$(metrics '[(.estimates | .measured, .over, .median_ratio), .skipped.tasks]')"
 }
@@ -43,12 +38,12 @@ test_a_regular_miss_is_one_warning_and_a_single_one_is_none() {
 
 test_the_time_taken_says_where_it_comes_from() {
     local ended='status: "done", estimate_minutes: 60, end_time: "2026-03-01T11:00Z"'
-    event task tried "$ended"
-    event attempt a1 'task: "tried", end_time: "2026-03-01T10:10Z"'
-    event attempt a2 'task: "tried", end_time: "2026-03-01T10:20Z"'
-    event task timed "$ended"
-    event task dated "$ended, time: \"2026-03-01\""
-    event task ended "$ended, time: null"
+    append_event task tried "$ended"
+    append_event attempt a1 'task: "tried", end_time: "2026-03-01T10:10Z"'
+    append_event attempt a2 'task: "tried", end_time: "2026-03-01T10:20Z"'
+    append_event task timed "$ended"
+    append_event task dated "$ended, time: \"2026-03-01\""
+    append_event task ended "$ended, time: null"
     debrief ingest -q events.jsonl
     same '[4,5400000,0,1,1]' "$(metrics '.estimates | [.estimated, .actual_ms,
         (.measured_by | .duration, .attempts, .elapsed)]')"
@@ -61,7 +56,7 @@ test_oversized_tasks_are_held_against_the_others() {
     finished big 300 300 'components: 3, review_iterations: 3'
     same 'task-not-split info' "$(diagnosis events.jsonl)"
     for n in 1 2 3 4; do
-        event task "big$n" 'status: "failed", estimate_minutes: 480'
+        append_event task "big$n" 'status: "failed", estimate_minutes: 480'
         finished "small$n" 60 60 'test_attempts: 1'
     done
     same 'task-not-split warning' "$(diagnosis events.jsonl)"
@@ -139,9 +134,9 @@ test_stories_that_come_up_in_metrics_are_no_added_scope() {
 }
 
 test_an_event_that_gives_a_task_its_first_status_adds_it() {
-    event task 1-1 'epic: "1", status: "done"'
-    event task 1-2 'epic: "1", status: "backlog", time: "2026-03-02T10:00Z"'
-    event change c 'time: "2026-03-02T10:00Z", fact: "1-2", field: "status", new: "backlog"'
+    append_event task 1-1 'epic: "1", status: "done"'
+    append_event task 1-2 'epic: "1", status: "backlog", time: "2026-03-02T10:00Z"'
+    append_event change c 'time: "2026-03-02T10:00Z", fact: "1-2", field: "status", new: "backlog"'
     same 'scope-added info' "$(diagnosis events.jsonl)"
 }
 

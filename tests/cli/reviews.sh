@@ -3,7 +3,7 @@
 
 # review ID MEMBERS: the members are in jq's notation.
 review() {
-    jq -nc "{type: \"review\", id: \"$1\", time: \"2026-03-01T10:00Z\", $2}" >>events.jsonl
+    append_event review "$1" "$2"
 }
 
 # round NUMBER VERDICT [ISSUES]: of pull request 5.
@@ -11,11 +11,9 @@ round() {
     review "round-$1" "subject: \"PR 5\", iteration: $1, verdict: \"$2\", issues: ${3:-null}"
 }
 
-# "none" without a finding, so that a command that fails cannot pass for a quiet one.
 diagnosis() {
     debrief run -q --strict --format markdown events.jsonl || return
-    findings 'map(select(.analyzer == "reviews") | "\(.rule) \(.severity) \(.status)") | join(", ")
-        | if . == "" then "none" else . end'
+    findings_in_line 'map(select(.analyzer == "reviews") | "\(.rule) \(.severity) \(.status)")'
 }
 
 metrics() {

@@ -13,11 +13,9 @@ runs() {
         >>events.jsonl
 }
 
-# "none" without a finding, so that a command that fails cannot pass for a quiet one.
 diagnosis() {
     debrief ingest -q --strict events.jsonl || return
-    findings 'map("\(.rule) \(.severity) \(.confidence) \(.status)") | join(", ")
-        | if . == "" then "none" else . end'
+    findings_in_line 'map("\(.rule) \(.severity) \(.confidence) \(.status)")'
 }
 
 group() {

@@ -4,12 +4,6 @@
 # shellcheck source=/dev/null
 . "$ROOT/tests/conformance/lib/sprint_a.sh"
 
-# answer FILE FACT: the value in the epics' table of right answers.
-answer() {
-    awk -F '\t' -v file="$1" -v fact="$2" '$1 == file && $2 == fact { print $3 }' \
-        "$CORPUS/epics/expected.tsv"
-}
-
 # A file's first version gives no changes, so its stories are found by their time.
 done_by_previous_status() {
     rows "SELECT previous, count(*) FROM (
@@ -26,8 +20,8 @@ test_commits_of_a_real_project() {
     local table=data/epics/a-commits.tsv
     build_sprint_a
     exits 0 debrief ingest
-    same "$(answer $table commits)" "$(rows 'SELECT count(*) FROM "commit"')"
-    same "$(answer $table 'subjects matching (?i)stor(y|ies) N.N')" \
+    same "$(right_answer epics $table commits)" "$(rows 'SELECT count(*) FROM "commit"')"
+    same "$(right_answer epics $table 'subjects matching (?i)stor(y|ies) N.N')" \
         "$(rows 'SELECT subject FROM "commit"' | grep -ciE 'stor(y|ies) [0-9]+\.[0-9]+')"
 }
 
@@ -35,7 +29,8 @@ test_status_changes_of_a_real_project() {
     local table=data/epics/a-status-changes.tsv first left_out
     build_sprint_a
     exits 0 debrief ingest
-    same "$(answer $table 'story changes to done, by previous status')" "$(done_by_previous_status)"
+    same "$(right_answer epics $table 'story changes to done, by previous status')" \
+        "$(done_by_previous_status)"
 
     # Row by row. Neither the first version nor the status of a retrospective gives a change.
     first=$(sed -n '2s/\t.*//p' "$CORPUS/epics/$table")
@@ -46,7 +41,7 @@ test_status_changes_of_a_real_project() {
     rows "SELECT time, fact, coalesce(old, '-'), coalesce(new, '-') FROM change" | sort >"$OUT"
     diff "$PLACE/expected" "$OUT"
     left_out=$(grep -cE "^$first|-retrospective"$'\t' "$CORPUS/epics/$table")
-    same "$(answer $table rows)" "$(($(wc -l <"$OUT") + left_out))"
+    same "$(right_answer epics $table rows)" "$(($(wc -l <"$OUT") + left_out))"
     echo "# epics ($table): $(wc -l <"$OUT") rows match, $left_out are no change fact"
 }
 
@@ -68,7 +63,7 @@ test_a_task_list_before_and_after_the_loop() {
     commit_at 2025-03-02T10:00:00Z after
     exits 0 debrief ingest
     while read -r fact condition; do
-        same "$fact $(answer "$pair" "$fact")" "$fact $(count_by_label "$condition")"
+        same "$fact $(right_answer epics "$pair" "$fact")" "$fact $(count_by_label "$condition")"
     done <<'END'
 open_to_done old = 'open' AND new = 'done'
 open_to_skipped old = 'open' AND new = 'skipped'

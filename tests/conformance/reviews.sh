@@ -4,8 +4,7 @@
 GATE=$CORPUS/gate/data
 
 diagnosis() {
-    findings 'map(select(.analyzer == "reviews") | "\(.rule) \(.severity) \(.status)") | join(", ")
-        | if . == "" then "none" else . end'
+    findings_in_line 'map(select(.analyzer == "reviews") | "\(.rule) \(.severity) \(.status)")'
 }
 
 metrics() {

@@ -60,11 +60,6 @@ test_transcripts_match_their_answers() {
     DATA=data/ conforms transcripts . measure
 }
 
-answer() {
-    awk -F '\t' -v file="$1" -v fact="$2" '$1 == file && $2 == fact { print $3 }' \
-        "$CORPUS/transcripts/expected.tsv"
-}
-
 # A stream with its transcript is one run, with all the child's requests, and the right ending.
 test_scripted_runs_count_once_and_end_as_they_did() {
     local folder name hit
@@ -72,12 +67,12 @@ test_scripted_runs_count_once_and_end_as_they_did() {
         name=scripted/${folder#*/scripted/}/stream.jsonl
         rm -rf .debrief
         debrief ingest --quiet "$folder"
-        hit=$([ "$(answer "$name" outcome)" = max_turns ] && echo 1 || echo 0)
+        hit=$([ "$(right_answer transcripts "$name" outcome)" = max_turns ] && echo 1 || echo 0)
         same "$name 1|$hit" "$name $(rows "SELECT count(*), sum(limit_hit) FROM run
             WHERE reported_turns IS NOT NULL")"
         same "$name $hit" "$name $(rows "SELECT total(limit_hit) FROM run WHERE path IS NOT 'subagent'")"
         [[ $name == */fork/* ]] || same "$name 1" "$name $(rows "SELECT count(*) FROM run WHERE path IS NOT 'subagent'")"
-        [[ $name != */2.1.* ]] || same "$name $(answer "$name" true_main_requests)" \
+        [[ $name != */2.1.* ]] || same "$name $(right_answer transcripts "$name" true_main_requests)" \
             "$name $(rows 'SELECT turns FROM run WHERE reported_turns IS NOT NULL')"
     done
 }

@@ -24,15 +24,6 @@ static const char *ticks(struct arena *arena, enum unit unit, double low, double
     return strings_join(arena, &labels, "|");
 }
 
-static size_t occurrences(const char *text, const char *part)
-{
-    size_t count = 0;
-
-    for (const char *at = strstr(text, part); at; at = strstr(at + 1, part))
-        count++;
-    return count;
-}
-
 static struct drawing draw(struct arena *arena, const struct chart *chart)
 {
     struct gallery gallery = { 0 };

@@ -52,15 +52,6 @@ static const char *repeated(struct arena *arena, const char *text, size_t times)
     return buf_finish(&out, arena);
 }
 
-static size_t occurrences(const char *text, const char *part)
-{
-    size_t count = 0;
-
-    for (const char *at = strstr(text, part); at; at = strstr(at + 1, part))
-        count++;
-    return count;
-}
-
 TEST(only_a_file_in_the_repository_has_a_path)
 {
     static const char *const unusable[] = { "~/.claude/a.jsonl", "/var/log/a", "../other/a",

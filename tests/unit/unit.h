@@ -24,4 +24,13 @@
     }                                             \
     static void name##_body(__attribute__((unused)) struct arena *arena)
 
+static inline size_t occurrences(const char *text, const char *part)
+{
+    size_t count = 0;
+
+    for (const char *at = strstr(text, part); at; at = strstr(at + 1, part))
+        count++;
+    return count;
+}
+
 #endif

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Usage: fuzz.sh BUILD TARGET SECONDS
+# Runs one libFuzzer target. What it learns, and its log, stay in BUILD/runs/TARGET for the next run.
+set -euo pipefail
+
+build=$1 target=$2 seconds=$3
+run=$build/runs/$target
+formats=src/ingest/formats
+
+# The sources whose words the target's input is made of.
+case $target in
+scan) sources=(src/base/span.c src/schema/list.c) ;;
+documents) sources=(src/base/{json_mend,document_yaml}.c) ;;
+text) sources=(src/base/{text,timestamp,path}.c) ;;
+shell) sources=("$formats"/transcript/{shell,test_}*) ;;
+repository) sources=(src/analyze/{turn_limits/source,rules/story_names.c} src/ingest/git/markers.c) ;;
+svg) sources=(src/report/chart/svg.c) ;;
+transcripts) sources=("$formats"/transcript) ;;
+junit) sources=("$formats"/junit) ;;
+workflows) sources=("$formats"/{guardkit,gate,epic_*,sprint_status}) ;;
+markdown) sources=("$formats"/{review,verdicts,tasks}) ;;
+report) sources=(src/schema/fact_types.c src/analyze/rules/status.c) ;;
+*) echo "fuzz.sh: no sources are listed for '$target'" >&2 && exit 2 ;;
+esac
+
+mkdir -p "$run/inputs"
+{
+    cat tests/fuzz/syntax.dict
+    grep -rhv '^#include' "${sources[@]}" | grep -oE '"([^"\\]|\\.)*"' |
+        LC_ALL=C grep -xE '"[[:print:]]{2,40}"' | grep -v '[\%]' | sort -u
+} >"$run/words.dict"
+
+TIMEFORMAT='CPU seconds: %0U + %0S'
+export UBSAN_OPTIONS=print_stacktrace=1
+if ! { time "$build/fuzzers/$target" -max_total_time="$seconds" -timeout=25 \
+    -print_final_stats=1 -dict="$run/words.dict" -artifact_prefix="$run/" \
+    "$run/inputs" "tests/fuzz/inputs/$target"; } >"$run/log" 2>&1; then
+    grep -v '^#[0-9]' "$run/log" | tail -n 60 >&2
+    echo "$target: failed; all is in $run/log" >&2
+    exit 1
+fi
+echo "$target: no fault in $(sed -n 's/^stat::number_of_executed_units: *//p' "$run/log") executions;" \
+    "$(tail -n 1 "$run/log")"

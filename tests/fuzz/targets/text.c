@@ -1,0 +1,95 @@
+/* From bytes to lines (gzip, UTF-16, line ends), and from a line to a time, number or name. */
+#include <math.h>
+
+#include "base/decoder.h"
+#include "base/input.h"
+#include "base/path.h"
+#include "base/timestamp.h"
+#include "../fuzz.h"
+
+enum {
+    LEAST_ROOM = 4,
+    AMPLE_ROOM = 4096,
+    MOST_DECODED = 16 * 1024, /* gzip makes a thousand bytes of one */
+    MOST_LINES = 16,
+    TITLE_CHARACTERS = 12
+};
+
+/* False if it is damaged or long. */
+static bool decode(const char *bytes, size_t size, size_t room, struct buf *text)
+{
+    struct decoder *decoder = decoder_new(-1, bytes, size);
+    char *piece = xcalloc(room, 1);
+    struct error err;
+    ssize_t got = 0;
+
+    while ((got = decoder_read(decoder, piece, room, &err)) > 0 && text->length < MOST_DECODED)
+        buf_add(text, piece, (size_t)got);
+    if (got == 0 && decoder_is_plain(decoder))
+        REQUIRE(text->length == size && memcmp(buf_text(text), bytes, size) == 0);
+    free(piece);
+    decoder_free(decoder);
+    return got == 0;
+}
+
+static void check_decoding(const char *bytes, size_t size)
+{
+    struct buf in_bits = { 0 };
+    struct buf at_once = { 0 };
+
+    if (decode(bytes, size, AMPLE_ROOM, &at_once) && decode(bytes, size, LEAST_ROOM, &in_bits)) {
+        REQUIRE(in_bits.length == at_once.length);
+        REQUIRE(memcmp(buf_text(&in_bits), buf_text(&at_once), in_bits.length) == 0);
+    }
+    buf_free(&in_bits);
+    buf_free(&at_once);
+}
+
+/* What is read must survive an export and an import. */
+static void check_time(struct arena *arena, int64_t time_ms)
+{
+    if (!is_known(time_ms))
+        return;
+    REQUIRE(timestamp_parse(timestamp_iso(arena, time_ms), ZONE_UTC) == time_ms);
+    REQUIRE(timestamp_next_midnight(time_ms) > time_ms);
+    timestamp_month_day(arena, time_ms, ZONE_LOCAL);
+}
+
+static void check_line(struct arena *arena, const char *line, const char *previous)
+{
+    const char *title = text_shorten(arena, line, TITLE_CHARACTERS);
+    const int order = text_compare_naturally(line, previous);
+
+    check_time(arena, timestamp_parse(line, ZONE_UTC));
+    check_time(arena, timestamp_parse(line, ZONE_LOCAL));
+    check_time(arena, timestamp_from_epoch(text_to_real(line)));
+    if (is_known(text_to_integer(line)))
+        REQUIRE((double)text_to_integer(line) == strtod(line, NULL));
+    REQUIRE(!isinf(text_to_real(line)));
+    REQUIRE(fuzz_is_utf8(title) && utf8_count(title) <= TITLE_CHARACTERS);
+    REQUIRE(!strpbrk(title, "\n\r\x1B"));
+    REQUIRE((order < 0) == (text_compare_naturally(previous, line) > 0));
+    REQUIRE(!strchr(path_slug(arena, line), '/'));
+    path_without_home(arena, line);
+    text_suggest(arena, line, &(struct strings){ &previous, 1 });
+}
+
+void fuzz_one(struct arena *arena, const char *text, size_t length)
+{
+    struct input *input = NULL;
+    const char *previous = "";
+    struct line line;
+    struct error err;
+
+    check_decoding(text, length);
+    if (input_open_memory(&input, text, length, &err) < 0)
+        return;
+    while (input_line(input, &line, &err) > 0 && line.number <= MOST_LINES) {
+        const char *copy = arena_strdup(arena, line.text);
+
+        REQUIRE(line.text[line.length] == '\0' && !memchr(line.text, '\n', line.length));
+        check_line(arena, copy, previous);
+        previous = copy;
+    }
+    input_close(input);
+}

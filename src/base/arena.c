@@ -4,6 +4,21 @@
 
 #include "base/buf.h"
 
+/* To ASan a block is one allocation, so it is told which bytes have been handed out. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define HAS_ASAN
+#endif
+#endif
+#if defined HAS_ASAN || defined __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define GAP_BYTES 16
+#else
+#define GAP_BYTES 0
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#endif
+
 enum {
     BLOCK_BYTES = 64 * 1024,
     FIRST_CAPACITY = 8
@@ -26,9 +41,11 @@ static void *take(struct arena *arena, size_t size, size_t alignment)
         block->previous = arena->block;
         block->size = block_size;
         arena->block = block;
+        ASAN_POISON_MEMORY_REGION(block->bytes, block_size);
         start = 0;
     }
-    arena->used = start + size;
+    arena->used = start + size + GAP_BYTES;
+    ASAN_UNPOISON_MEMORY_REGION(arena->block->bytes + start, size);
     return arena->block->bytes + start;
 }
 
@@ -97,6 +114,8 @@ void arena_reset(struct arena *arena)
         free(arena->block);
         arena->block = previous;
     }
+    if (arena->block)
+        ASAN_POISON_MEMORY_REGION(arena->block->bytes, arena->block->size);
     arena->used = 0;
 }
 

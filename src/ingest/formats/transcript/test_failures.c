@@ -136,7 +136,7 @@ static const char *failed_test(struct arena *arena, const char *line)
         return NULL;
     for (size_t i = 0; i < COUNT_OF(readers) && !name; i++)
         name = readers[i](arena, line);
-    return name;
+    return name && *name ? name : NULL;
 }
 
 const char *failures_first_test(struct arena *arena, const struct strings *lines)

@@ -77,6 +77,7 @@ $(BUILD)/embedded/%.inc: src/%
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 
 include packaging/packaging.mk
+include tests/fuzz/fuzz.mk
 
 demo:
 	@scripts/packages.sh build demo

@@ -32,6 +32,8 @@ bench command node nodejs
 bench command npm npm
 bench command taskset util-linux
 bench file /usr/bin/time time
+fuzz command clang clang
+fuzz fuzzer clang libclang-rt-dev
 lint command clang-format clang-format
 lint command clang-tidy clang-tidy
 lint command shellcheck shellcheck
@@ -43,6 +45,7 @@ is_present() {
     library) pkg-config --exists "$2" ;;
     header) echo "#include <$2>" | cc -E - ;;
     file) test -e "$2" ;;
+    fuzzer) ls "$("$2" -print-runtime-dir)"/libclang_rt.fuzzer*.a ;;
     esac >/dev/null 2>&1
 }
 

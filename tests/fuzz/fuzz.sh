@@ -32,7 +32,8 @@ mkdir -p "$run/inputs"
 
 TIMEFORMAT='CPU seconds: %0U + %0S'
 export UBSAN_OPTIONS=print_stacktrace=1
-if ! { time "$build/fuzzers/$target" -max_total_time="$seconds" -timeout=25 \
+# Leaks are looked for once, at the end: doing so after each input takes longer than the input.
+if ! { time "$build/fuzzers/$target" -max_total_time="$seconds" -timeout=25 -detect_leaks=0 \
     -print_final_stats=1 -dict="$run/words.dict" -artifact_prefix="$run/" \
     "$run/inputs" "tests/fuzz/inputs/$target"; } >"$run/log" 2>&1; then
     grep -v '^#[0-9]' "$run/log" | tail -n 60 >&2

@@ -2,6 +2,7 @@
  * Random bytes mostly break the syntax, and never reach the arithmetic behind it. So some of the
  * mutations leave the syntax alone, and put an absurd number or date in place of a sound one.
  */
+#include "base/hash.h"
 #include "fuzz.h"
 
 enum {
@@ -12,8 +13,20 @@ size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t most);
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed);
 
 static const char *const numbers[] = {
-    "0", "1", "-1", "0.5", "1e-300", "1e18", "1e308", "null", "2147483647", "4294967296",
-    "999999999999", "9007199254740992", "9223372036854775807", "-9223372036854775807",
+    "0",
+    "1",
+    "-1",
+    "0.5",
+    "1e18",
+    "1e308",
+    "null",
+    "1e12",
+    "2147483647",
+    "4294967296",
+    "999999999999",
+    "9007199254740992",
+    "9223372036854775807",
+    "-9223372036854775807",
     "99999999999999999999",
 };
 
@@ -42,19 +55,27 @@ static const char *find_value(const char *at)
     return NULL;
 }
 
-/* A sum overflows only if several of its terms are large, so it may replace all of one label. */
+static uint64_t label_of(const char *value, uint64_t salt)
+{
+    return hash_bytes(salt, value - LABEL_BYTES, LABEL_BYTES);
+}
+
+/*
+ * Sums and products overflow only if several terms are large. So it replaces one value, or from
+ * there on all with its label, or those of a good part of all labels.
+ */
 static void replace(struct buf *out, const char *text, const char *value, unsigned *seed)
 {
+    static const uint64_t label_groups[] = { 0, UINT64_MAX, 4, 2 };
+    const uint64_t groups = label_groups[(size_t)rand_r(seed) % COUNT_OF(label_groups)];
     const size_t choice = (size_t)rand_r(seed);
-    const char *absurd =
-        date_length(value) ? dates[choice % COUNT_OF(dates)] : numbers[choice % COUNT_OF(numbers)];
-    const bool replaces_all = rand_r(seed) % 2 == 0;
 
-    for (const char *at = value; at; at = replaces_all ? find_value(at + value_length(at)) : NULL) {
-        if (memcmp(at - LABEL_BYTES, value - LABEL_BYTES, LABEL_BYTES) != 0)
+    for (const char *at = value; at; at = groups ? find_value(at + value_length(at)) : NULL) {
+        if (groups && label_of(at, choice) % groups != label_of(value, choice) % groups)
             continue;
         buf_add(out, text, (size_t)(at - text));
-        buf_puts(out, absurd);
+        buf_puts(out, date_length(at) ? dates[choice % COUNT_OF(dates)]
+                                      : numbers[choice % COUNT_OF(numbers)]);
         text = at + value_length(at);
     }
     buf_puts(out, text);
@@ -62,7 +83,7 @@ static void replace(struct buf *out, const char *text, const char *value, unsign
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t most, unsigned seed)
 {
-    if (size <= LABEL_BYTES || rand_r(&seed) % 3 != 0)
+    if (size <= LABEL_BYTES || rand_r(&seed) % 2 == 0)
         return LLVMFuzzerMutate(bytes, size, most);
     struct buf text = { 0 };
     struct buf changed = { 0 };

@@ -1,8 +1,8 @@
 /* From events, or any other input, through every analyzer to every format. gnuplot is left out. */
 #include "report/report.h"
 
-#include "analyze/analyze.h"
 #include "../fuzz.h"
+#include "analyze/analyze.h"
 #include "report/format.h"
 
 static bool is_xml(const char *text)

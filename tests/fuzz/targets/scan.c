@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "base/member.h"
 #include "../fuzz.h"
+#include "base/member.h"
 #include "schema/list.h"
 #include "schema/test_results.h"
 

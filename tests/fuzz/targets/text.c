@@ -1,11 +1,11 @@
 /* From bytes to lines (gzip, UTF-16, line ends), and from a line to a time, number or name. */
 #include <math.h>
 
+#include "../fuzz.h"
 #include "base/decoder.h"
 #include "base/input.h"
 #include "base/path.h"
 #include "base/timestamp.h"
-#include "../fuzz.h"
 
 enum {
     LEAST_ROOM = 4,

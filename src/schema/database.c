@@ -31,7 +31,8 @@ static const char identity_sql[] =
     "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
     " FROM pragma_application_id, pragma_user_version";
 
-int64_t database_format_version(void)
+/* The number of migrations, which is kept as the file's user_version. */
+static int64_t format_version(void)
 {
     return (int64_t)COUNT_OF(migrations);
 }
@@ -53,12 +54,12 @@ static int read_version(sqlite3 *db, int64_t *version, struct error *err)
         return -1;
     if (!is_ours)
         return error_set(err, "'%s' is not a debrief database; name another file with --db", path);
-    if (*version > database_format_version())
+    if (*version > format_version())
         return error_set(err,
                          "'%s': a newer debrief wrote it (format %" PRId64
                          "; this one reads up to %" PRId64
                          "); it is unchanged, so upgrade debrief to use it",
-                         path, *version, database_format_version());
+                         path, *version, format_version());
     return 0;
 }
 
@@ -83,7 +84,7 @@ static int apply_migrations(sqlite3 *db, struct error *err)
     /* Again, now under the lock: another process may have been first. */
     if (read_version(db, &version, err) < 0 || layout_extend_tables(db, err) < 0)
         return -1;
-    for (; version < database_format_version(); version++) {
+    for (; version < format_version(); version++) {
         if (sql_execute(db, (const char *)migrations[version], err) < 0)
             return error_wrap(err, "migration %" PRId64 " failed", version + 1);
     }
@@ -118,7 +119,7 @@ static int prepare(sqlite3 *db, bool must_check, struct error *err)
     sqlite3_busy_timeout(db, BUSY_TIMEOUT_MS);
     if (read_version(db, &version, err) < 0 || sql_execute(db, tuning_sql, err) < 0)
         return -1;
-    const bool is_current = version == database_format_version();
+    const bool is_current = version == format_version();
 
     if ((must_check || !is_current || is_small(db)) && check_pages(db, err) < 0)
         return -1;

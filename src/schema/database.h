@@ -14,7 +14,4 @@ int database_open(const char *path, sqlite3 **out, struct error *err);
 /* The same, but looks for damage whatever the size, which takes time in proportion to it. */
 int database_open_checked(const char *path, sqlite3 **out, struct error *err);
 
-/* The number of migrations, which is kept as the file's user_version. */
-int64_t database_format_version(void);
-
 #endif

@@ -1,72 +1,18 @@
 /* `debrief check`: applying a rule now. */
-#include "analyze/analyze.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/check_tests.h"
+#include "cli/checks.h"
 #include "cli/commands.h"
 #include "cli/importing.h"
-#include "cli/terminal.h"
 #include "schema/database.h"
-
-/* What the word after a check's name is. */
-enum subject {
-    SUBJECT_NONE,
-    SUBJECT_WORD,
-    SUBJECT_FILE,         /* judged alone, and not stored */
-    SUBJECT_FILE_OR_USUAL /* the same; without one, the usual places are imported first */
-};
-
-struct check {
-    const char *name;
-    enum subject subject;
-    int (*run)(sqlite3 *db, const struct settings *settings, struct results *results,
-               struct error *err);
-    void (*answer)(struct invocation *invocation, const struct results *results);
-};
-
-static void answer_with_findings(struct invocation *invocation, const struct results *results)
-{
-    if (results_count_open(results, SEVERITY_WARNING) > 0)
-        invocation_worsen(invocation, EXIT_FINDINGS);
-    if (invocation->wants_json) {
-        report_print_json(stdout, results);
-        return;
-    }
-    if (results->findings.count == 0 && !invocation->is_quiet)
-        terminal_print("%s", results->verdict);
-    for (size_t i = 0; i < results->findings.count; i++) {
-        const struct finding *finding = results->findings.items[i];
-
-        if (finding_needs_action(finding)) {
-            terminal_print("%s", finding->title);
-            if (finding->summary)
-                terminal_print("  %s", finding->summary);
-            terminal_print("  %s", finding->fix);
-        } else if (!invocation->is_quiet) {
-            terminal_print("%s", finding->title);
-        }
-    }
-    for (size_t i = 0; i < results->answer.count; i++)
-        terminal_print("%s", results->answer.items[i]);
-}
-
-static const struct check checks[] = {
-    { "limits", SUBJECT_NONE, analyze_check_limits, answer_with_findings },
-    { "delegation", SUBJECT_WORD, analyze_check_delegation, answer_with_findings },
-    { "tests", SUBJECT_NONE, analyze_check_tests, answer_with_tests },
-    { "loop", SUBJECT_FILE_OR_USUAL, analyze_check_loop, answer_with_findings },
-    { "review", SUBJECT_FILE_OR_USUAL, analyze_check_review, answer_with_findings },
-    { "plan", SUBJECT_FILE, analyze_check_plan, answer_with_findings },
-};
 
 static const struct check *find_check(struct arena *arena, const char *name, struct error *err)
 {
-    struct strings names = { 0 };
+    const struct strings names = check_names(arena);
 
-    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+    for (size_t i = 0; i < check_count; i++) {
         if (strcmp(checks[i].name, name) == 0)
             return &checks[i];
-        strings_add(arena, &names, checks[i].name);
     }
     error_usage(err, "unknown check '%s' (there are %s)%s", name, strings_join(arena, &names, ", "),
                 text_suggest(arena, name, &names));
@@ -87,7 +33,7 @@ static int gather_facts(struct invocation *invocation, const struct check *check
     struct ingest_summary summary = { 0 };
     struct strings paths = { 0 };
 
-    if (check->subject == SUBJECT_NONE || check->subject == SUBJECT_WORD)
+    if (check->subject == SUBJECT_NONE || check->subject == SUBJECT_KIND)
         return open_history(invocation, err);
     if (!file && check->subject == SUBJECT_FILE)
         return error_usage(err, "'check %s' needs a file", check->name);

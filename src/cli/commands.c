@@ -36,18 +36,7 @@ const struct command commands[] = {
       "debrief nightly --repo /srv/shop --keep-days 30" },
     { "check", "WHAT [SUBJECT]", 1, 2,
       GROUP_WINDOW | GROUP_COMMITS | GROUP_CALL | GROUP_TESTS | GROUP_REVIEW, command_check,
-      "apply a rule now, and exit with 1 if it says no",
-      "limits: says no if the staged change, or the range, lowers a turn limit below what more\n"
-      "than 5% of past runs needed.\n"
-      "delegation KIND: answers ok, recommended or mandatory for a call such as read or full_ci,\n"
-      "and says no if delegating it is mandatory.\n"
-      "tests: prints the test files to run for the staged change, or the range, and says no if\n"
-      "code changed and no test is found.\n"
-      "loop [FILE]: says no if debugging is stuck, and prints a brief for another agent.\n"
-      "review [FILE]: says whether the latest review may be approved, or with --override be\n"
-      "overridden, and when a person must decide.\n"
-      "plan FILE: says no if the task document must be split, names its parts, and says which\n"
-      "review it needs.",
+      "apply a rule now, and exit with 1 if it says no", "WHAT is one of these rules.",
       "debrief check limits --range origin/main..HEAD" },
     { "export", "", 0, 0, GROUP_WINDOW | GROUP_EXPORT, command_export, "print the facts as events",
       "Prints one JSON object a line, which 'debrief ingest' reads.",

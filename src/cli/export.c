@@ -22,10 +22,8 @@ static int print_events(sqlite3 *db, const struct fact_filter *filter, struct er
 
 static int unknown_type(struct arena *arena, const char *name, struct error *err)
 {
-    struct strings names = { 0 };
+    const struct strings names = event_table_names(arena);
 
-    for (size_t i = 0; i < fact_type_count; i++)
-        strings_add(arena, &names, fact_types[i].name);
     return error_usage(err, "unknown type '%s' (there are %s)%s", name,
                        strings_join(arena, &names, ", "), text_suggest(arena, name, &names));
 }

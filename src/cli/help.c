@@ -1,6 +1,7 @@
 #include "cli/help.h"
 
 #include "analyze/analyze.h"
+#include "cli/checks.h"
 
 enum {
     NAME_COLUMN_WIDTH = 22
@@ -29,6 +30,16 @@ void help_print_overview(FILE *out)
           out);
 }
 
+static void print_checks(FILE *out)
+{
+    for (size_t i = 0; i < check_count; i++) {
+        const char *operand = check_operand(&checks[i]);
+
+        fprintf(out, "%s%s%s: %s\n", checks[i].name, *operand ? " " : "", operand,
+                checks[i].description);
+    }
+}
+
 void help_print_command(FILE *out, const struct command *command)
 {
     struct arena arena = { 0 };
@@ -40,6 +51,8 @@ void help_print_command(FILE *out, const struct command *command)
 
         fprintf(out, "Analyzers: %s.\n", strings_join(&arena, &names, ", "));
     }
+    if (command->run == command_check)
+        print_checks(out);
     fputs("\nOptions:\n", out);
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         if (options[i].group & (command->option_groups | GROUP_GENERAL))

@@ -115,3 +115,12 @@ int event_table_write(FILE *out, sqlite3 *db, const struct fact_type *type,
         return -1;
     return store_each(db, type, filter, write_row, &table, err);
 }
+
+struct strings event_table_names(struct arena *arena)
+{
+    struct strings names = { 0 };
+
+    for (size_t i = 0; i < fact_type_count; i++)
+        strings_add(arena, &names, fact_types[i].name);
+    return names;
+}

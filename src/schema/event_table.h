@@ -13,4 +13,7 @@
 int event_table_write(FILE *out, sqlite3 *db, const struct fact_type *type,
                       const struct fact_filter *filter, struct error *err);
 
+/* The types that --type takes. */
+struct strings event_table_names(struct arena *arena);
+
 #endif

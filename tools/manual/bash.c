@@ -1,9 +1,11 @@
 /* The tables, as the shell code that packaging/debrief.bash.in leaves out. */
 #include "analyze/analyze.h"
 #include "base/text.h"
+#include "cli/checks.h"
 #include "cli/commands.h"
 #include "manual.h"
 #include "report/report.h"
+#include "schema/event_table.h"
 
 static void print_branch(const char *pattern, const char *answer)
 {
@@ -62,7 +64,7 @@ static const char *values_of(struct arena *arena, const struct option *option)
     if (option == &options[OPTION_FORMAT])
         return words(arena, report_format_names(arena));
     if (option == &options[OPTION_TYPE])
-        return words(arena, describe_fact_types(arena));
+        return words(arena, event_table_names(arena));
     if (option == &options[OPTION_FAIL_ON])
         return fail_levels(arena);
     if (option == &options[OPTION_SCOPE])
@@ -83,17 +85,11 @@ void bash_values(struct arena *arena)
 
 static void print_check_operands(struct arena *arena, const char *command)
 {
-    const struct check_entries checks = describe_checks(arena);
-    struct strings names = { 0 };
-
-    for (size_t i = 0; i < checks.count; i++) {
-        const struct check_entry *check = &checks.items[i];
-
-        strings_add(arena, &names, check->name);
-        if (names_files(check->subject))
-            print_branch(arena_printf(arena, "'%s %s'", command, check->name), "FILES");
+    for (size_t i = 0; i < check_count; i++) {
+        if (names_files(check_operand(&checks[i])))
+            print_branch(arena_printf(arena, "'%s %s'", command, checks[i].name), "FILES");
     }
-    print_branch(command, words(arena, names));
+    print_branch(command, words(arena, check_names(arena)));
 }
 
 void bash_operands(struct arena *arena)

@@ -1,10 +1,12 @@
 /* The tables, as the roff that packaging/debrief.1.in leaves out. */
 #include "analyze/analyzers.h"
 #include "base/text.h"
+#include "cli/checks.h"
 #include "cli/commands.h"
 #include "cli/config_keys.h"
 #include "manual.h"
 #include "report/report.h"
+#include "schema/event_table.h"
 
 static const unsigned char config_template[] = {
 #include "cli/debrief.yml.inc"
@@ -69,13 +71,11 @@ void man_title(struct arena *arena)
     puts(".TH DEBRIEF 1 \"\" \"debrief " DEBRIEF_VERSION "\" \"User Commands\"");
 }
 
-static void print_checks(struct arena *arena)
+static void print_checks(void)
 {
-    const struct check_entries checks = describe_checks(arena);
-
-    for (size_t i = 0; i < checks.count; i++) {
-        print_term(checks.items[i].name, checks.items[i].subject);
-        print_sentence(checks.items[i].text);
+    for (size_t i = 0; i < check_count; i++) {
+        print_term(checks[i].name, check_operand(&checks[i]));
+        print_sentence(checks[i].description);
     }
 }
 
@@ -100,11 +100,10 @@ void man_commands(struct arena *arena)
 
         print_term(arena_printf(arena, "debrief %s", command->name), command->operands);
         print_sentence(command->summary);
-        if (command->run != command_check)
-            print_sentence(command->description);
+        print_sentence(command->description);
         puts(".RS");
         if (command->run == command_check)
-            print_checks(arena);
+            print_checks();
         print_own_options(arena, command);
         print_text(".PP\n.EX\n$ ", command->example, "\n.EE\n.RE\n");
     }
@@ -133,7 +132,7 @@ void man_formats(struct arena *arena)
 
 void man_fact_types(struct arena *arena)
 {
-    print_names(describe_fact_types(arena));
+    print_names(event_table_names(arena));
 }
 
 /* In the template, "## " starts an explanation, and "# " a setting that follows it. */

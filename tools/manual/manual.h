@@ -4,22 +4,6 @@
 
 #include "base/arena.h"
 
-/* A check, as the description of the `check` command gives it: "plan FILE: says no if...". */
-struct check_entry {
-    const char *name;
-    const char *subject; /* "" if it takes none */
-    const char *text;
-};
-
-struct check_entries {
-    struct check_entry *items;
-    size_t count;
-    size_t capacity;
-};
-
-struct check_entries describe_checks(struct arena *arena);
-struct strings describe_fact_types(struct arena *arena);
-
 void man_title(struct arena *arena);
 void man_commands(struct arena *arena);
 void man_options(struct arena *arena);

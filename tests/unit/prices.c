@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "analyze/prices.h"
-#include "analyze/result_tokens.h"
+#include "analyze/tokens/prices.h"
+#include "analyze/tokens/result_tokens.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 

@@ -1,5 +1,6 @@
 /* The context that conversations had at their first request. */
 #include "analyze/context/context.h"
+#include "analyze/stats/order.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -29,11 +30,6 @@ static void count_window(struct arena *scratch, struct starts *starts, const str
         starts->input_tokens += request->context;
         starts->carried_tokens += smaller_known(request->context, first->context);
     }
-}
-
-static int smallest_first(const void *a, const void *b)
-{
-    return compare_integers(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 /* A NULL project stands for all. */

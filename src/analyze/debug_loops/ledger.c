@@ -2,10 +2,11 @@
 
 #include <math.h>
 
+#include "analyze/stats/order.h"
 #include "analyze/threads/threads.h"
 
 struct entry {
-    int64_t time_ms;
+    int64_t time_ms;     /* first, for sorting and searching */
     struct outlay spend; /* of all requests up to this one */
 };
 
@@ -19,15 +20,9 @@ void outlay_add(struct outlay *total, struct outlay more)
     total->usd += more.usd;
 }
 
-static int compare_entries(const void *a, const void *b)
-{
-    return compare_integers(((const struct entry *)a)->time_ms, ((const struct entry *)b)->time_ms);
-}
-
 static struct outlay spend_of(const struct request *request)
 {
-    const struct price *price = model_price_at(request->model, request->time_ms, request->context);
-    const double usd = price_charge(price, &request->tokens).usd;
+    const double usd = price_charge(request_price(request), &request->tokens).usd;
 
     return (struct outlay){ sum_known(token_counts_input(&request->tokens), request->tokens.output),
                             isnan(usd) ? 0 : usd };
@@ -42,7 +37,7 @@ static void fill_account(struct arena *arena, struct account *account, const str
         if (is_known(entry.time_ms) && is_known(entry.spend.tokens))
             *ARRAY_PUSH(arena, &account->entries) = entry;
     }
-    ARRAY_SORT(&account->entries, compare_entries);
+    ARRAY_SORT(&account->entries, smallest_first);
     for (size_t i = 1; i < account->entries.count; i++)
         outlay_add(&account->entries.items[i].spend, account->entries.items[i - 1].spend);
 }
@@ -79,18 +74,9 @@ int ledger_open(struct analysis *analysis, const struct streaks *streaks, struct
 
 static struct outlay spent_by(const struct account *account, int64_t time_ms)
 {
-    size_t low = 0;
-    size_t high = account->entries.count;
+    const size_t count = ARRAY_COUNT_UP_TO(&account->entries, time_ms);
 
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (account->entries.items[middle].time_ms <= time_ms)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? account->entries.items[low - 1].spend : (struct outlay){ 0 };
+    return count > 0 ? account->entries.items[count - 1].spend : (struct outlay){ 0 };
 }
 
 struct outlay ledger_spend(struct arena *arena, const struct ledger *ledger,

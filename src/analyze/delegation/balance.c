@@ -23,20 +23,10 @@ static double usd_of(const struct price *price, double written, double read, dou
     return (per_write * written + per_read * read + price->output * output) / 1e6;
 }
 
-static const struct price *price_of(const struct request *request)
-{
-    return model_price_at(request->model, request->time_ms, request->context);
-}
-
-static int64_t output_of(const struct step *step)
-{
-    return known_or(step->request->tokens.output, 0);
-}
-
 /* NAN unless every token has a price: a part of the cost would make the child look cheap. */
 static double usd_of_request(const struct request *request)
 {
-    const struct charge charge = price_charge(price_of(request), &request->tokens);
+    const struct charge charge = price_charge(request_price(request), &request->tokens);
 
     return charge.unpriced_tokens > 0 ? NAN : charge.usd;
 }
@@ -60,7 +50,7 @@ static double usd_inline(const struct scene *scene, const struct conversation *c
         const struct step *step = child->steps.items[i];
         const double added = (double)larger(step->growth, 0);
 
-        usd += usd_of(scene->price, 0, 0, (double)output_of(step));
+        usd += usd_of(scene->price, 0, 0, (double)step_output(step));
         if (i + 2 < child->steps.count)
             usd += usd_of(scene->price, added, context + held, 0);
         else
@@ -73,7 +63,7 @@ static double usd_inline(const struct scene *scene, const struct conversation *c
 /* The result of a call in the background only says that it has started. */
 static int64_t answer_tokens(const struct operation *call, const struct conversation *child)
 {
-    const int64_t last_output = output_of(child->steps.items[child->steps.count - 1]);
+    const int64_t last_output = step_output(child->steps.items[child->steps.count - 1]);
 
     return call->handover->is_background ? last_output : known_or(call->tokens, last_output);
 }
@@ -91,7 +81,7 @@ static void settle(struct balance *balance, const struct scene *scene)
     for (size_t i = 0; i < child->steps.count; i++) {
         const struct step *step = child->steps.items[i];
 
-        balance->child_tokens += step->request->context + output_of(step);
+        balance->child_tokens += step->request->context + step_output(step);
         balance->taken_in += larger(step->growth, 0);
         balance->paid_usd += usd_of_request(step->request);
     }
@@ -106,7 +96,7 @@ static struct scene scene_at(const struct conversation *parent, size_t index)
 
     while (end < parent->steps.count && !parent->steps.items[end]->compaction)
         end++;
-    return (struct scene){ step, price_of(step->request), (int64_t)(end - index - 1) };
+    return (struct scene){ step, request_price(step->request), (int64_t)(end - index - 1) };
 }
 
 static void add_balance(struct ledger *ledger, const struct conversation *parent, size_t index,

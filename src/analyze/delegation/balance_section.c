@@ -3,6 +3,7 @@
 
 #include "analyze/delegation/balance.h"
 #include "analyze/delegation/study.h"
+#include "analyze/stats/order.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -37,7 +38,7 @@ static int largest_loss_first(const void *a, const void *b)
     const struct balance *right = b;
     const double left_loss = isnan(balance_loss(left)) ? -INFINITY : balance_loss(left);
     const double right_loss = isnan(balance_loss(right)) ? -INFINITY : balance_loss(right);
-    const int order = (left_loss < right_loss) - (left_loss > right_loss);
+    const int order = compare_reals(right_loss, left_loss);
 
     return order ? order : compare_integers(left->call->line, right->call->line);
 }
@@ -71,8 +72,7 @@ static void add_to_totals(struct arena *arena, struct type_totals *totals,
     total->child_tokens += balance->child_tokens;
     total->kept_out += balance->kept_out;
     if (!isnan(balance_loss(balance))) {
-        total->losing.hits += balance_loss(balance) > 0;
-        total->losing.total++;
+        rate_count(&total->losing, balance_loss(balance) > 0);
         total->paid_usd += balance->paid_usd;
         total->saved_usd += balance->saved_usd;
     }

@@ -133,10 +133,8 @@ static double chance_of_lead(const struct decisions *decisions, int64_t best, in
     for (size_t i = 0; i < decisions->items.count; i++) {
         const struct decision *decision = &decisions->items.items[i];
 
-        if (agrees(decision, best) != agrees(decision, current)) {
-            wins.hits += agrees(decision, best);
-            wins.total++;
-        }
+        if (agrees(decision, best) != agrees(decision, current))
+            rate_count(&wins, agrees(decision, best));
     }
     return rate_above_half_p(wins);
 }

@@ -39,12 +39,6 @@ struct band {
     struct rate overridden;
 };
 
-static void count_flag(struct rate *rate, int64_t flag)
-{
-    rate->hits += flag == 1;
-    rate->total += is_known(flag);
-}
-
 static const char *rate_cell(struct arena *arena, struct rate rate)
 {
     return rate.total > 0 ? phrase_rate(arena, rate.hits, rate.total) : NULL;
@@ -67,8 +61,8 @@ static void add_bands(struct study *study, json_t *metrics)
 
         while (band > 0 && decision->tokens < bands[band].from)
             band--;
-        count_flag(&bands[band].delegated, decision->delegated);
-        count_flag(&bands[band].overridden, decision->overridden);
+        rate_count_known(&bands[band].delegated, decision->delegated);
+        rate_count_known(&bands[band].overridden, decision->overridden);
     }
     for (size_t i = 0; i < COUNT_OF(bands); i++) {
         json_t *entry = array_add_object(list);

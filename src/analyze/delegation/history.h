@@ -20,6 +20,11 @@ struct step {
     bool only_reads;
 };
 
+static inline int64_t step_output(const struct step *step)
+{
+    return known_or(step->request->tokens.output, 0);
+}
+
 /* A subagent has the same shape. */
 struct conversation {
     const struct thread *thread;

@@ -48,11 +48,6 @@ static const struct step *step_at(const struct player *player, size_t index)
     return player->conversation->steps.items[index];
 }
 
-static double output_of(const struct step *step)
-{
-    return (double)known_or(step->request->tokens.output, 0);
-}
-
 static void pay_request(struct player *player)
 {
     const struct weights *weights = &player->assumed->weights;
@@ -112,7 +107,7 @@ static void work_inline(struct player *player, size_t index)
 {
     const struct step *step = step_at(player, index);
 
-    player->outcome.parent_cost += player->assumed->weights.output * output_of(step);
+    player->outcome.parent_cost += player->assumed->weights.output * (double)step_output(step);
     add_to_context(player, (double)step->growth);
     if (step->growth < 0) {
         const int64_t least = smaller_known(step_at(player, 0)->request->context,
@@ -133,7 +128,7 @@ static double cost_of_child(const struct player *player, size_t first, size_t la
         const struct step *step = step_at(player, i);
         const double growth = assumed->child_growth * (double)step->growth;
 
-        cost += weights->output * output_of(step) + weights->cache_read * context +
+        cost += weights->output * (double)step_output(step) + weights->cache_read * context +
                 weights->cache_write * growth;
         context += growth;
     }

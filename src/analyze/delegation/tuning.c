@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyze/stats/order.h"
 #include "analyze/stats/random.h"
 
 enum {
@@ -61,14 +62,6 @@ const struct trial *tuning_try_rule(const struct tuning *tuning, const struct te
     return try_policy(tuning, policy);
 }
 
-static int lowest_first(const void *a, const void *b)
-{
-    const double left = *(const double *)a;
-    const double right = *(const double *)b;
-
-    return (left > right) - (left < right);
-}
-
 /* A bootstrap over the scoring conversations, the same ones for both policies. */
 struct change_in_cost tuning_compare(const struct tuning *tuning, const struct trial *trial,
                                      const struct trial *against, enum child_model model)
@@ -90,7 +83,7 @@ struct change_in_cost tuning_compare(const struct tuning *tuning, const struct t
         }
         changes[i] = cost / other_cost - 1;
     }
-    sort_items(changes, RESAMPLES, sizeof *changes, lowest_first);
+    sort_items(changes, RESAMPLES, sizeof *changes, smallest_real_first);
     return (struct change_in_cost){
         outcome_cost(&trial->scoring, price) / outcome_cost(&against->scoring, price) - 1,
         { changes[RESAMPLES_IN_A_TAIL], changes[RESAMPLES - 1 - RESAMPLES_IN_A_TAIL] }

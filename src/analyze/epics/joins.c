@@ -149,21 +149,6 @@ static void join_reviews(struct joiner *joiner, const struct subjects *subjects)
     }
 }
 
-static int64_t count_before(const int64_t *times, size_t count, int64_t time_ms)
-{
-    size_t low = 0;
-
-    for (size_t high = count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (times[middle] < time_ms)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (int64_t)low;
-}
-
 static void count_unjoined(const struct roster *roster, struct epic *epic)
 {
     const int64_t end_ms =
@@ -172,11 +157,10 @@ static void count_unjoined(const struct roster *roster, struct epic *epic)
     if (!is_known(epic->start_ms) || end_ms < epic->start_ms)
         return;
     for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++) {
-        const int64_t *times = roster->unjoined_ms[kind].items;
-        const size_t count = roster->unjoined_ms[kind].count;
+        const size_t before = ARRAY_COUNT_UP_TO(&roster->unjoined_ms[kind], epic->start_ms - 1);
+        const size_t by_end = ARRAY_COUNT_UP_TO(&roster->unjoined_ms[kind], end_ms);
 
-        *join_count_of(&epic->unjoined, kind) =
-            count_before(times, count, end_ms + 1) - count_before(times, count, epic->start_ms);
+        *join_count_of(&epic->unjoined, kind) = (int64_t)(by_end - before);
     }
 }
 

@@ -27,10 +27,10 @@ struct member {
 };
 
 struct period {
-    struct epic *epic;
-    int64_t start_ms;
+    int64_t start_ms; /* first, for sorting and searching */
     int64_t end_ms;
     int64_t earlier_end_ms; /* the latest among the epics that began before it */
+    struct epic *epic;
 };
 
 /* One project's stories, by all that names them. */

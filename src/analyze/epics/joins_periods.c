@@ -1,6 +1,7 @@
 /* A gate's reviews and debugging attempts name no story. They go to the epic of their time. */
 #include "analyze/epics/joins.h"
 #include "analyze/epics/records.h"
+#include "analyze/stats/order.h"
 #include "base/timestamp.h"
 
 /* An epic's pull request is reviewed after its last story. */
@@ -10,16 +11,10 @@ static const char attempts_sql[] =
     "SELECT a.project, a.time_ms, a.id FROM debug_attempt AS a WHERE a.task IS NULL"
     " AND a.thread IS NULL AND a.time_basis = 'recorded' AND " IN_PROJECT("a");
 
-static int by_start(const void *a, const void *b)
-{
-    return compare_integers(((const struct period *)a)->start_ms,
-                            ((const struct period *)b)->start_ms);
-}
-
 static void add_period(struct joiner *joiner, struct epic *epic)
 {
     struct roster *roster = joiner_roster(joiner, epic->place.project);
-    struct period period = { epic, epic->start_ms, larger(epic->start_ms, epic->end_ms) };
+    struct period period = { epic->start_ms, larger(epic->start_ms, epic->end_ms), .epic = epic };
 
     for (size_t i = 0; i < epic->stories.count; i++)
         period.end_ms = larger(period.end_ms, epic->stories.items[i]->end_ms);
@@ -31,7 +26,7 @@ static void order_periods(struct roster *roster)
 {
     int64_t busy_until_ms = UNKNOWN;
 
-    ARRAY_SORT(&roster->periods, by_start);
+    ARRAY_SORT(&roster->periods, smallest_first);
     for (size_t i = 0; i < roster->periods.count; i++) {
         roster->periods.items[i].earlier_end_ms = busy_until_ms;
         busy_until_ms = larger(busy_until_ms, roster->periods.items[i].end_ms);
@@ -41,16 +36,8 @@ static void order_periods(struct roster *roster)
 /* The last to begin by then. NULL if it is long over, or an earlier one may be meant. */
 static struct epic *epic_at(const struct roster *roster, int64_t time_ms)
 {
-    size_t begun = 0;
+    const size_t begun = roster ? ARRAY_COUNT_UP_TO(&roster->periods, time_ms) : 0;
 
-    for (size_t high = roster ? roster->periods.count : 0; begun < high;) {
-        const size_t middle = begun + (high - begun) / 2;
-
-        if (roster->periods.items[middle].start_ms <= time_ms)
-            begun = middle + 1;
-        else
-            high = middle;
-    }
     if (begun == 0)
         return NULL;
     const struct period *period = &roster->periods.items[begun - 1];

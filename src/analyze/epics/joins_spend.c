@@ -2,12 +2,8 @@
 #include <math.h>
 
 #include "analyze/epics/workers.h"
-#include "analyze/usage/spend.h"
+#include "analyze/tokens/spend.h"
 #include "base/text.h"
-
-#define TOKEN_COLUMNS                                                                \
-    "r.model, r.input_tokens, r.cache_creation_tokens, r.cache_creation_1h_tokens, " \
-    "r.cache_read_tokens, r.output_tokens"
 
 static const char threads_sql[] =
     "SELECT " PLACE_COLUMNS("t") ", t.parent, t.branch FROM thread AS t WHERE " IN_PROJECT("t");
@@ -18,15 +14,15 @@ static const char assignments_sql[] =
     " WHERE thread IS NOT NULL AND " IN_PROJECT("a") " ORDER BY time_ms, task";
 
 static const char requests_sql[] =
-    "SELECT r.project, r.thread, r.time_ms, r.branch, " TOKEN_COLUMNS " FROM request AS r"
+    "SELECT r.project, r.thread, r.time_ms, r.branch, r.model, " TOKEN_COLUMNS " FROM request AS r"
     " WHERE " IN_PROJECT("r") " ORDER BY r.time_ms, r.seq, r.id";
 
 static const char compactions_sql[] =
     "SELECT c.project, c.thread, c.time_ms FROM compaction AS c WHERE " IN_PROJECT("c");
 
-static const char runs_sql[] =
-    "SELECT " PLACE_COLUMNS("r") ", r.thread, r.attempt, r.task, r.cost_usd, " TOKEN_COLUMNS
-                                 " FROM run AS r WHERE " IN_PROJECT("r");
+static const char runs_sql[] = "SELECT " PLACE_COLUMNS(
+    "r") ", r.thread, r.attempt, r.task, r.cost_usd, r.model, " TOKEN_COLUMNS
+         " FROM run AS r WHERE " IN_PROJECT("r");
 
 struct spend_joiner {
     struct joiner *joiner;
@@ -117,13 +113,8 @@ static struct spend take_spend(struct spend_joiner *spends, struct query *query,
                                bool is_request, double cost_usd)
 {
     const struct model_prices *model = price_book_find(&spends->prices, query_peek_text(query));
-    struct token_counts tokens;
+    const struct token_counts tokens = token_counts_take(query);
 
-    tokens.input = query_take_integer(query);
-    tokens.cache_creation = query_take_integer(query);
-    tokens.cache_creation_1h = query_take_integer(query);
-    tokens.cache_read = query_take_integer(query);
-    tokens.output = query_take_integer(query);
     if (!isnan(cost_usd))
         return spend_of(&tokens, (struct charge){ .usd = cost_usd });
     const int64_t context = is_request ? token_counts_input(&tokens) : UNKNOWN;

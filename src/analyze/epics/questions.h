@@ -30,10 +30,4 @@ void answer_test_fixes(const struct inquiry *inquiry, struct answer *answer);
 /* Fisher's test of a difference either way. */
 double rates_differ_p(struct rate a, struct rate b);
 
-static inline void rate_count(struct rate *rate, bool is_hit)
-{
-    rate->hits += is_hit;
-    rate->total++;
-}
-
 #endif

@@ -1,5 +1,6 @@
 #include "analyze/epics/workers.h"
 
+#include "analyze/stats/order.h"
 #include "base/text.h"
 
 void turns_add(struct arena *arena, struct turns *turns, struct turn turn)
@@ -11,17 +12,9 @@ void turns_add(struct arena *arena, struct turns *turns, struct turn turn)
 /* What came before the first turn belongs to it. There must be one. */
 static struct member *member_at(const struct turns *turns, int64_t time_ms)
 {
-    size_t low = 0;
+    const size_t begun = ARRAY_COUNT_UP_TO(turns, time_ms);
 
-    for (size_t high = turns->count; high - low > 1;) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (turns->items[middle].time_ms <= time_ms)
-            low = middle;
-        else
-            high = middle;
-    }
-    return turns->items[low].member;
+    return turns->items[begun > 0 ? begun - 1 : 0].member;
 }
 
 struct member *worker_find_story(struct joiner *joiner, const struct worker *worker,

@@ -6,7 +6,7 @@
 
 /* From this time on, a thread works on this story, or on none. */
 struct turn {
-    int64_t time_ms;
+    int64_t time_ms; /* first, for searching */
     struct member *member;
 };
 

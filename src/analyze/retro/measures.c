@@ -55,9 +55,9 @@ struct rate measure_first_pass(const struct epic *epic)
 
     for (size_t i = 0; i < epic->stories.count; i++) {
         const struct subject *review = epic->stories.items[i]->review;
-        const int64_t passed = review ? subject_passed_first(review) : UNKNOWN;
 
-        rate = (struct rate){ rate.hits + (passed == 1), rate.total + is_known(passed) };
+        if (review)
+            rate_count_known(&rate, subject_passed_first(review));
     }
     return rate;
 }

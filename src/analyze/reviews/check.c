@@ -184,23 +184,34 @@ static void refuse_incomplete(const struct hearing *hearing)
                                 : "Record the reviewer's verdict or its issues.";
 }
 
-static void refuse_approval(const struct hearing *hearing, bool escalates)
+static struct finding *refuse_at_cap(const struct hearing *hearing)
+{
+    struct arena *arena = hearing->analysis->arena;
+    const char *title =
+        arena_printf(arena, "Escalate: the review of %s has no approval after %s", hearing->name,
+                     phrase_count(arena, hearing->round.number, "round"));
+
+    return refuse(hearing, "escalate", "review-cap-reached", title);
+}
+
+static struct finding *refuse_for_fixes(const struct hearing *hearing)
 {
     struct arena *arena = hearing->analysis->arena;
     const int64_t number = hearing->round.number;
+    const char *when = is_known(number) ? arena_printf(arena, " in round %" PRId64, number) : "";
+    const char *title =
+        arena_printf(arena, "The review of %s does not allow an approval%s", hearing->name, when);
+
+    return refuse(hearing, "fix", "review-not-passed", title);
+}
+
+static void refuse_approval(const struct hearing *hearing, bool escalates)
+{
+    struct arena *arena = hearing->analysis->arena;
     const struct grades *open = &hearing->round.open;
-    const bool may_override =
-        hearing->has_issues && open->of[GRADE_LOW] > 0 && open->of[GRADE_LOW] == grades_total(open);
-    struct finding *finding =
-        escalates
-            ? refuse(hearing, "escalate", "review-cap-reached",
-                     arena_printf(arena, "Escalate: the review of %s has no approval after %s",
-                                  hearing->name, phrase_count(arena, number, "round")))
-            : refuse(
-                  hearing, "fix", "review-not-passed",
-                  arena_printf(
-                      arena, "The review of %s does not allow an approval%s", hearing->name,
-                      is_known(number) ? arena_printf(arena, " in round %" PRId64, number) : ""));
+    const bool may_override = hearing->has_issues && grades_total(open) > 0 &&
+                              override_decide(open, "any reason") == OVERRIDE_ALLOWED;
+    struct finding *finding = escalates ? refuse_at_cap(hearing) : refuse_for_fixes(hearing);
 
     finding->summary = describe_standing(hearing);
     finding->fix = arena_printf(

@@ -100,7 +100,7 @@ static void report_breach(struct analysis *analysis, const struct override *over
                      "'debrief check review --override REASON' before the next override.",
                      name);
     if (decision == OVERRIDE_BLOCKED) {
-        const int64_t blocking = grades_severe(open) + open->of[GRADE_MEDIUM];
+        const int64_t blocking = grades_above_low(open);
 
         fault = arena_printf(arena, "with %s issue%s open",
                              grades_describe(arena, open, GRADE_MEDIUM), blocking == 1 ? "" : "s");

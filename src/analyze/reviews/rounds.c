@@ -33,17 +33,14 @@ static struct totals add_up(const struct subject_list *subjects,
 
     for (size_t i = 0; i < subjects->count; i++) {
         const struct subject *subject = subjects->items[i];
-        const int64_t passed_first = subject_passed_first(subject);
 
         totals.reviews += subject_count_passes(subject);
         totals.named_subjects += subject->name != NULL;
         totals.overridden += subject->is_overridden;
         totals.lacking_rounds += subject_lacks_rounds(subject);
-        totals.first_pass.hits += passed_first == 1;
-        totals.first_pass.total += is_known(passed_first);
+        rate_count_known(&totals.first_pass, subject_passed_first(subject));
         totals.has_issues = totals.has_issues || subject->has_issues;
-        for (size_t grade = 0; grade < GRADE_COUNT; grade++)
-            totals.found.of[grade] += subject->found.of[grade];
+        grades_add(&totals.found, &subject->found);
         if (subject->rounds >= 1) {
             totals.with_rounds++;
             totals.at_cap +=

@@ -37,6 +37,11 @@ int64_t grades_severe(const struct grades *grades)
     return grades->of[GRADE_CRITICAL] + grades->of[GRADE_HIGH];
 }
 
+int64_t grades_above_low(const struct grades *grades)
+{
+    return grades_severe(grades) + grades->of[GRADE_MEDIUM];
+}
+
 int64_t grades_total(const struct grades *grades)
 {
     int64_t total = 0;
@@ -84,7 +89,7 @@ bool override_is_justified(const char *justification)
 
 enum override_decision override_decide(const struct grades *open, const char *justification)
 {
-    if (open && grades_severe(open) + open->of[GRADE_MEDIUM] > 0)
+    if (open && grades_above_low(open) > 0)
         return OVERRIDE_BLOCKED;
     if (!override_is_justified(justification))
         return OVERRIDE_UNJUSTIFIED;

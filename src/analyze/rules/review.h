@@ -26,6 +26,7 @@ const char *grade_name(enum grade grade);
 bool grade_is_severe(enum grade grade);
 void grades_add(struct grades *sum, const struct grades *more);
 int64_t grades_severe(const struct grades *grades);
+int64_t grades_above_low(const struct grades *grades);
 int64_t grades_total(const struct grades *grades);
 
 /* A story passes its review with no critical and no high issue open. */

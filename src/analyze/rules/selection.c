@@ -1,7 +1,6 @@
 #include "analyze/rules/selection.h"
 
 #include "base/buf.h"
-#include "base/path.h"
 #include "base/text.h"
 
 enum {
@@ -64,6 +63,15 @@ const char *selection_module_of(struct arena *arena, const struct selection_sett
     return module;
 }
 
+bool selection_runs_all_for(const struct selection_settings *rule, const char *path)
+{
+    for (size_t i = 0; i < rule->full_on.count; i++) {
+        if (regexec(rule->full_on.items[i].compiled, path, 0, NULL, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void add_further(struct arena *arena, struct selection *selection, const char *source,
                         const char *because)
 {
@@ -89,10 +97,8 @@ static void add_file(struct arena *arena, struct selection *selection,
     map_add(arena, &selection->changed, path);
     if (module && !map_get(&selection->modules, module))
         map_put(arena, &selection->modules, module, arena_strdup(arena, path));
-    for (size_t i = 0; i < rule->full_on.count && !selection->full_because; i++) {
-        if (regexec(rule->full_on.items[i].compiled, path, 0, NULL, 0) == 0)
-            selection->full_because = arena_printf(arena, "%s changed", path);
-    }
+    if (!selection->full_because && selection_runs_all_for(rule, path))
+        selection->full_because = arena_printf(arena, "%s changed", path);
     for (size_t i = 0; i < rule->also.count; i++) {
         const char *source = expand(arena, &rule->also.items[i], path, true);
 
@@ -144,17 +150,4 @@ enum selected_as selection_takes(const struct selection *selection, const char *
     if (module && map_get(&selection->modules, module))
         return SELECTED_BY_MODULE;
     return selection_because(selection, test_file, NULL) ? SELECTED_BY_ALSO : NOT_SELECTED;
-}
-
-bool path_is_documentation(const char *path)
-{
-    static const char *const endings[] = { ".md",  ".mdx", ".rst", ".adoc", ".png",
-                                           ".jpg", ".gif", ".svg", ".pdf",  NULL };
-    static const char *const names[] = {
-        "README", "LICENSE", "NOTICE", "AUTHORS", "CHANGES", NULL
-    };
-    const char *name = path_base(path);
-
-    return text_starts_with(path, "docs/") || text_starts_with(path, "doc/") ||
-           text_is_one_of(text_or(strrchr(name, '.'), ""), endings) || text_is_one_of(name, names);
 }

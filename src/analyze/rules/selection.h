@@ -35,6 +35,9 @@ bool selection_is_configured(const struct selection_settings *rule);
 const char *selection_module_of(struct arena *arena, const struct selection_settings *rule,
                                 const char *path);
 
+/* Whether `full_on` matches it. */
+bool selection_runs_all_for(const struct selection_settings *rule, const char *path);
+
 /* The paths must outlive it. Free it before its arena. */
 struct selection selection_of(struct arena *arena, const struct selection_settings *rule,
                               const struct strings *changed);
@@ -50,8 +53,5 @@ const char *selection_because(const struct selection *selection, const char *tes
 
 /* A pattern that matches just this text. */
 const char *pattern_quote(struct arena *arena, const char *text);
-
-/* Prose and pictures, which no test is expected to cover. */
-bool path_is_documentation(const char *path);
 
 #endif

@@ -10,7 +10,8 @@ static int by_value(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-double *ranks_of(struct arena *arena, const double *values, size_t count)
+/* The rank of each value, from 1. Equal values share the mean of their ranks. */
+static double *ranks_of(struct arena *arena, const double *values, size_t count)
 {
     const double **sorted = arena_array(arena, count, sizeof *sorted);
     double *ranks = arena_array(arena, count, sizeof *ranks);

@@ -4,9 +4,6 @@
 
 #include "base/arena.h"
 
-/* The rank of each value, from 1. Equal values share the mean of their ranks. */
-double *ranks_of(struct arena *arena, const double *values, size_t count);
-
 /* For each value, the standard normal quantile of rank / (count + 1). */
 double *ranks_normal_scores(struct arena *arena, const double *values, size_t count);
 

@@ -20,6 +20,19 @@ struct interval {
     double high;
 };
 
+static inline void rate_count(struct rate *rate, bool is_hit)
+{
+    rate->hits += is_hit;
+    rate->total++;
+}
+
+/* Counts a flag that is 1 or 0, and passes over UNKNOWN. */
+static inline void rate_count_known(struct rate *rate, int64_t flag)
+{
+    if (is_known(flag))
+        rate_count(rate, flag == 1);
+}
+
 /* NAN without any trials. */
 double rate_share(struct rate rate);
 

@@ -10,7 +10,4 @@
  */
 const char *blind_spots_add(struct analysis *analysis, struct section *section, json_t *metrics);
 
-/* A finding for merged changes whose recorded runs were all targeted. */
-void safety_net_check(struct analysis *analysis, const struct suite *suite);
-
 #endif

@@ -1,8 +1,8 @@
 /* `debrief check tests`: which tests to run for a change. */
 #include "analyze/analyze.h"
 #include "analyze/overview.h"
+#include "analyze/rules/path_kinds.h"
 #include "analyze/rules/selection.h"
-#include "analyze/test_selection/path_kinds.h"
 #include "analyze/test_selection/pending.h"
 #include "analyze/test_selection/ranking.h"
 #include "base/phrase.h"

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyze/rules/selection.h"
+#include "analyze/stats/order.h"
 #include "base/text.h"
 
 enum {
@@ -165,7 +166,7 @@ static int likeliest_first(const void *a, const void *b)
 {
     const struct candidate *left = a;
     const struct candidate *right = b;
-    const int order = (left->score < right->score) - (left->score > right->score);
+    const int order = compare_reals(right->score, left->score);
 
     return order ? order : strcmp(left->file->path, right->file->path);
 }

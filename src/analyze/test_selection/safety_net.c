@@ -1,5 +1,5 @@
-/* Changes that reached the default branch with targeted runs alone. */
-#include "analyze/test_selection/blind_spots.h"
+#include "analyze/test_selection/safety_net.h"
+
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

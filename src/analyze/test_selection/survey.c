@@ -1,8 +1,8 @@
 #include "analyze/test_selection/survey.h"
 
+#include "analyze/rules/path_kinds.h"
 #include "analyze/rules/selection.h"
 #include "analyze/test_selection/likeness.h"
-#include "analyze/test_selection/path_kinds.h"
 #include "base/repo_diff.h"
 #include "base/repo_log.h"
 #include "base/text.h"
@@ -143,15 +143,6 @@ static void find_untested(const struct surveyor *surveyor, const struct strings 
     ARRAY_SORT(&surveyor->survey->untested, most_changed_first);
 }
 
-static bool runs_all(const struct selection_settings *rule, const char *path)
-{
-    for (size_t i = 0; i < rule->full_on.count; i++) {
-        if (regexec(rule->full_on.items[i].compiled, path, 0, NULL, 0) == 0)
-            return true;
-    }
-    return false;
-}
-
 static const char *stem_key(struct arena *arena, const char *path)
 {
     return arena_printf(arena, "%" PRIu64, path_words_of(arena, path).stem);
@@ -169,7 +160,7 @@ static void find_unreachable(const struct surveyor *surveyor, const struct strin
 
         if (kind == PATH_CODE || kind == PATH_OTHER)
             strings_add(arena, &sources, files->items[i]);
-        if (kind == PATH_CODE && runs_all(surveyor->rule, files->items[i]))
+        if (kind == PATH_CODE && selection_runs_all_for(surveyor->rule, files->items[i]))
             map_add(arena, &full_stems, stem_key(arena, files->items[i]));
     }
     struct selection all = selection_of(arena, surveyor->rule, &sources);

@@ -2,6 +2,7 @@
 #include "analyze/analyzers.h"
 #include "analyze/rules/selection.h"
 #include "analyze/test_selection/blind_spots.h"
+#include "analyze/test_selection/safety_net.h"
 #include "analyze/test_selection/tally.h"
 #include "base/text.h"
 

@@ -93,11 +93,7 @@ static struct request *take_request(struct reader *reader, struct query *query)
     request->is_dated = !text_equal(query_peek_text(query), "mtime");
     request->is_covered = analysis_covers(reader->analysis, request->time_ms);
     request->model = price_book_find(&reader->prices, query_peek_text(query));
-    request->tokens.input = query_take_integer(query);
-    request->tokens.cache_creation = query_take_integer(query);
-    request->tokens.cache_creation_1h = query_take_integer(query);
-    request->tokens.cache_read = query_take_integer(query);
-    request->tokens.output = query_take_integer(query);
+    request->tokens = token_counts_take(query);
     request->is_prompted = take_flag(query);
     request->context = token_counts_input(&request->tokens);
     return request;
@@ -105,11 +101,10 @@ static struct request *take_request(struct reader *reader, struct query *query)
 
 static int read_requests(struct reader *reader, struct error *err)
 {
-    struct query query = analysis_query(
-        reader->analysis,
-        "SELECT project, thread, id, seq, time_ms, time_basis, model, input_tokens, "
-        "cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens, "
-        "prompted FROM request WHERE " IN_PROJECT("request"));
+    struct query query =
+        analysis_query(reader->analysis,
+                       "SELECT project, thread, id, seq, time_ms, time_basis, model, " TOKEN_COLUMNS
+                       ", prompted FROM request WHERE " IN_PROJECT("request"));
 
     while (query_next(&query)) {
         const char *project = take_shared_text(reader, &query);

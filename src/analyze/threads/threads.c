@@ -8,6 +8,11 @@ int64_t request_date_ms(const struct request *request)
     return request->is_dated ? request->time_ms : UNKNOWN;
 }
 
+const struct price *request_price(const struct request *request)
+{
+    return model_price_at(request->model, request->time_ms, request->context);
+}
+
 const struct request *operation_caller(const struct operation *call)
 {
     const struct request *request = call->request;

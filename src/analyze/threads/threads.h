@@ -3,9 +3,9 @@
 #define ANALYZE_THREADS_THREADS_H
 
 #include "analyze/analysis.h"
-#include "analyze/prices.h"
-#include "analyze/result_tokens.h"
 #include "analyze/rules/delegation.h"
+#include "analyze/tokens/prices.h"
+#include "analyze/tokens/result_tokens.h"
 
 /* Any count may be UNKNOWN, and any text NULL. Text lives in the results' arena. */
 
@@ -95,6 +95,8 @@ struct result_tokens threads_tokens(const struct threads *threads, const struct 
 
 /* UNKNOWN for a file's mtime, which can place a request in the period but is no date. */
 int64_t request_date_ms(const struct request *request);
+
+const struct price *request_price(const struct request *request);
 
 /* The request that made the call, if it has a place among those of the call's thread; or NULL. */
 const struct request *operation_caller(const struct operation *call);

@@ -20,13 +20,23 @@ static bool is_undated(const struct rise *rise)
     return runs_first(&rise->during)->place.clock != CLOCK_DATED;
 }
 
+static const char *model_of(const struct run *run)
+{
+    return run->model;
+}
+
+static const char *epic_of(const struct run *run)
+{
+    return run->epic;
+}
+
 /* The one value that the runs have, or NULL if they have none or several. */
-static const char *shared_text(const struct runs *runs, size_t offset)
+static const char *shared_text(const struct runs *runs, const char *(*text_of)(const struct run *))
 {
     const char *shared = NULL;
 
     for (size_t i = 0; i < runs->count; i++) {
-        const char *text = *(const char *const *)((const char *)runs->items[i] + offset);
+        const char *text = text_of(runs->items[i]);
 
         if (i > 0 && !text_equal(text, shared))
             return NULL;
@@ -38,9 +48,9 @@ static const char *shared_text(const struct runs *runs, size_t offset)
 static void explain(struct arena *arena, struct finding *finding, const struct rise *rise)
 {
     const struct runs just_before = runs_latest(&rise->before, 5);
-    const char *old_model = shared_text(&just_before, offsetof(struct run, model));
-    const char *new_model = shared_text(&rise->during, offsetof(struct run, model));
-    const char *epic = shared_text(&rise->during, offsetof(struct run, epic));
+    const char *old_model = shared_text(&just_before, model_of);
+    const char *new_model = shared_text(&rise->during, model_of);
+    const char *epic = shared_text(&rise->during, epic_of);
     const struct advice advice = advise(arena, &rise->during);
 
     finding->cause =

@@ -133,10 +133,8 @@ struct rate runs_hit_rate(const struct runs *runs)
 {
     struct rate rate = { 0 };
 
-    for (size_t i = 0; i < runs->count; i++) {
-        rate.hits += runs->items[i]->hit == 1;
-        rate.total += is_known(runs->items[i]->hit);
-    }
+    for (size_t i = 0; i < runs->count; i++)
+        rate_count_known(&rate, runs->items[i]->hit);
     return rate;
 }
 

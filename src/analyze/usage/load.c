@@ -7,10 +7,9 @@
 #include "base/timestamp.h"
 
 /* What take_record reads. A name costs a lookup, which the only project does not need. */
-#define RECORD_COLUMNS                                                                       \
-    "CASE WHEN :only_project IS NULL THEN project END, thread, time_ms, time_basis, model, " \
-    "input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, "     \
-    "output_tokens"
+#define RECORD_COLUMNS                                                                \
+    "CASE WHEN :only_project IS NULL THEN project END, thread, time_ms, time_basis, " \
+    "model, " TOKEN_COLUMNS
 
 /* Every time zone changes its date on a quarter of an hour. */
 #define QUARTER_HOUR_MS (15 * MINUTE_MS)
@@ -86,11 +85,7 @@ static struct record take_record(struct loader *loader, struct query *query)
     moment->is_dated = !text_equal(query_peek_text(query), "mtime") && is_known(moment->time_ms);
     moment->is_covered = analysis_covers(loader->analysis, moment->time_ms);
     record.model = price_book_find(&loader->prices, query_peek_text(query));
-    record.tokens.input = query_take_integer(query);
-    record.tokens.cache_creation = query_take_integer(query);
-    record.tokens.cache_creation_1h = query_take_integer(query);
-    record.tokens.cache_read = query_take_integer(query);
-    record.tokens.output = query_take_integer(query);
+    record.tokens = token_counts_take(query);
     return record;
 }
 

@@ -3,7 +3,7 @@
 #define ANALYZE_USAGE_TIMELINE_H
 
 #include "analyze/analysis.h"
-#include "analyze/usage/spend.h"
+#include "analyze/tokens/spend.h"
 
 struct moment {
     int64_t time_ms;

@@ -3,8 +3,8 @@
 #define ANALYZE_USAGE_USAGE_H
 
 #include "analyze/analysis.h"
-#include "analyze/result_tokens.h"
-#include "analyze/usage/spend.h"
+#include "analyze/tokens/result_tokens.h"
+#include "analyze/usage/groups.h"
 
 struct outcome_total {
     const char *name; /* NULL where it is not recorded */

@@ -27,12 +27,8 @@ static git_commit *parent_of(const git_commit *commit)
 static git_commit *last_commit(const struct analysis *analysis)
 {
     const int64_t until_ms = analysis->settings->until_ms;
-    git_commit *commit = NULL;
-    git_oid head;
+    git_commit *commit = repo_head(analysis->repo);
 
-    if (git_reference_name_to_id(&head, analysis->repo->git, "HEAD") < 0 ||
-        git_commit_lookup(&commit, analysis->repo->git, &head) < 0)
-        return NULL;
     while (commit && is_known(until_ms) && time_of(commit) >= until_ms) {
         git_commit *parent = parent_of(commit);
 

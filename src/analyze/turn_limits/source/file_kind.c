@@ -103,16 +103,7 @@ enum file_kind file_kind_of(const char *path)
     return text_starts_with(name, "test_") || has_any(name, tests) ? FILE_TEST : FILE_SOURCE;
 }
 
-const char *file_kind_name(enum file_kind kind)
-{
-    static const char *const names[] = {
-        "source", "workflow", "agent", "test", "document", "data"
-    };
-
-    return names[kind];
-}
-
-bool file_kind_counts(enum file_kind kind)
+static bool file_kind_counts(enum file_kind kind)
 {
     return kind < FILE_TEST;
 }

@@ -27,13 +27,7 @@ enum syntax {
 enum file_kind file_kind_of(const char *path);
 enum syntax file_syntax_of(const char *path);
 
-/* "source", "workflow", "agent", "test", "document" or "data" */
-const char *file_kind_name(enum file_kind kind);
-
-/* Whether a limit in such a file can govern real runs. */
-bool file_kind_counts(enum file_kind kind);
-
-/* The same for any file in a folder, or for one file. It fits `wants` of a struct repo_diff. */
+/* Whether a limit in the file or folder can govern real runs. Fits `wants` of a repo_diff. */
 bool file_counts(void *unused, const char *path, bool is_folder);
 
 #endif

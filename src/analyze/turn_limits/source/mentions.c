@@ -1,7 +1,9 @@
 #include "analyze/turn_limits/source/mentions.h"
 
 #include "analyze/turn_limits/source/expression.h"
+#include "analyze/turn_limits/source/idioms.h"
 #include "analyze/turn_limits/source/names.h"
+#include "analyze/turn_limits/source/quantity.h"
 #include "analyze/turn_limits/source/scope.h"
 #include "base/text.h"
 
@@ -24,11 +26,6 @@ struct reader {
 };
 
 static void read_tokens(const struct reader *reader, struct token_span span);
-
-static bool is_empty(struct token_span span)
-{
-    return span.first >= span.end;
-}
 
 /* Tokens on one line, with a space wherever the file has any gap or comment. */
 static const char *quote(const struct reader *reader, struct token_span span)
@@ -55,7 +52,7 @@ static struct token_span unquoted(const struct reader *reader, struct token_span
 
 static bool can_be_limit(struct token_span value)
 {
-    return !is_empty(value) && value.first->kind != TOKEN_STRING &&
+    return !tokens_are_empty(value) && value.first->kind != TOKEN_STRING &&
            !token_is_any(value.first, "{ [ < > | true false True False function lambda async");
 }
 
@@ -71,6 +68,11 @@ static const char *key_of(const struct reader *reader, const struct token *name)
     return reader->table ? arena_printf(reader->scratch, "%s.%s", key, name->text) : key;
 }
 
+static int64_t line_of(const struct reader *reader, const struct token *name)
+{
+    return reader->string ? reader->string->line + name->line - 1 : name->line;
+}
+
 static void add_one(const struct reader *reader, const struct token *name, struct token_span value,
                     bool is_default)
 {
@@ -79,11 +81,11 @@ static void add_one(const struct reader *reader, const struct token *name, struc
         return;
     struct arena *arena = reader->arena;
     const struct token *place = reader->string ? reader->string : name;
-    const struct quantity quantity = expression_evaluate(reader->file, value);
+    const struct quantity quantity = quantity_of(reader->file, value);
     const struct token *constant = quantity.constant;
 
     *ARRAY_PUSH(arena, reader->found) = (struct mention){
-        .line = reader->string ? place->line + name->line - 1 : name->line,
+        .line = line_of(reader, name),
         .key = text_shorten(arena, key_of(reader, name), LONGEST_KEY),
         .name = text_shorten(arena, name->text, LONGEST_KEY),
         .value = quote(reader, value),
@@ -99,7 +101,7 @@ static void add_one(const struct reader *reader, const struct token *name, struc
 
 static bool is_fixed(const struct reader *reader, struct token_span value)
 {
-    const struct quantity quantity = expression_evaluate(reader->file, value);
+    const struct quantity quantity = quantity_of(reader->file, value);
 
     return is_known(quantity.number) && !quantity.is_fallback;
 }
@@ -118,33 +120,6 @@ static void add(const struct reader *reader, const struct token *name, struct to
     add_one(reader, name, value, is_default);
 }
 
-/* The word after a flag on a command line: `10`, `"$N"`, `${{ inputs.n }}` or `{n}`. */
-static struct token_span command_word(const struct token *first)
-{
-    const struct token *end = first + token_is(first, "$");
-
-    if (token_is(first, "{"))
-        return expression_at(first + 1);
-    if (first->kind == TOKEN_EDGE || end->kind == TOKEN_EDGE ||
-        (end == first && first->kind != TOKEN_STRING && !is_digit(first->text[0])))
-        return (struct token_span){ first, first };
-    return (struct token_span){ first, token_skip(end) };
-}
-
-/* The `default` among the arguments that declare an option, or a last one that is a number. */
-static struct token_span declared_default(const struct token *flag)
-{
-    for (const struct token *token = flag; flag->opener && token->opener == flag->opener;
-         token = token_skip(token)) {
-        if (token_is_any(token, "default default_value"))
-            return expression_assigned_to(token);
-        if (token_is(token - 1, ",") && is_known(text_to_integer(token->text)) &&
-            token_is(token + 1 + token_is(token + 1, ","), ")"))
-            return (struct token_span){ token, token + 1 };
-    }
-    return (struct token_span){ flag, flag };
-}
-
 static void read_flag(const struct reader *reader, const struct token *flag)
 {
     const struct token *next = flag + 1;
@@ -154,14 +129,14 @@ static void read_flag(const struct reader *reader, const struct token *flag)
         token_is_any(argument->opener - 1, "add_argument add_option option Option");
 
     if (is_declared)
-        add(reader, flag, declared_default(argument), true);
+        add(reader, flag, idiom_declared_default(argument), true);
     else if (token_is(next, ","))
-        add(reader, flag, flag->kind == TOKEN_STRING ? expression_at(next + 1) : command_word(next),
-            false);
+        add(reader, flag,
+            flag->kind == TOKEN_STRING ? expression_at(next + 1) : idiom_command_word(next), false);
     else if (token_is_any(next, "= \\") || (token_is(next, "-") && next->starts_line))
-        add(reader, flag, command_word(next + 1), false);
+        add(reader, flag, idiom_command_word(next + 1), false);
     else
-        add(reader, flag, command_word(next), false);
+        add(reader, flag, idiom_command_word(next), false);
 }
 
 /* Whether a mention on this line already has the name in its value. */
@@ -169,35 +144,10 @@ static bool is_covered(const struct reader *reader, const struct token *name)
 {
     const struct mentions *found = reader->found;
     const struct mention *last = found->count ? &found->items[found->count - 1] : NULL;
-    const int64_t line = reader->string ? reader->string->line + name->line - 1 : name->line;
+    const int64_t line = line_of(reader, name);
 
     return last && (last->line == line || last->line == line - 1) &&
            text_equal(last->source, name->text) && last->is_default;
-}
-
-/* A limit that is read with a fallback, whatever it is then assigned to. */
-static struct token_span fallback_of(const struct token *name)
-{
-    const struct token *opener = name->opener;
-
-    if (token_is(name - 1, "{") && token_is(name - 2, "$") && token_is_any(name + 1, ": :="))
-        return expression_at(name + 2 + token_is(name + 2, "-"));
-    if (token_is_any(name + 1, "?? || or") &&
-        (is_digit(name[2].text[0]) || name_is_constant(name[2].text)))
-        return (struct token_span){ name + 2, name + 3 };
-    if (name->kind == TOKEN_STRING && token_is(name + 1, ",") && opener && token_is(opener, "(") &&
-        (name_contains(opener[-1].text, "get") || name_contains(opener[-1].text, "env") ||
-         token_is_any(opener - 1, "setdefault fetch pop Int IntVar")))
-        return expression_at(name + 2);
-    return (struct token_span){ name, name };
-}
-
-static bool is_limit_member(const struct token *member)
-{
-    return token_is_name(member) && token_is(member + 1, ":") &&
-           is_known(text_to_integer(member[2].text)) && !name_contains(member->text, "minimum") &&
-           !name_contains(member->text, "maximum") && !name_equals(member->text, "min") &&
-           !name_equals(member->text, "max");
 }
 
 /* The numbers in `MAX_TURNS = {"coder": 50, "reviewer": 10}`. */
@@ -209,7 +159,7 @@ static void read_table(const struct reader *reader, const struct token *name,
     inner.table = name;
     for (const struct token *member = opener + 1; member->opener == opener;
          member = token_skip(member)) {
-        if (is_limit_member(member) && !name_is_limit(member->text, reader->keys))
+        if (idiom_is_numeric_member(member) && !name_is_limit(member->text, reader->keys))
             add(&inner, member, expression_assigned_to(member),
                 text_equal(member->text, "default"));
     }
@@ -223,7 +173,7 @@ static void read_children(const struct reader *reader, const struct token *name)
             continue;
         if (child->column <= name->column)
             return;
-        if (is_limit_member(child))
+        if (idiom_is_numeric_member(child))
             add(reader, child, expression_assigned_to(child), token_is(child, "default"));
     }
 }
@@ -249,10 +199,10 @@ static bool is_variable_of_shell(const struct reader *reader, const struct token
 
 static void read_name(const struct reader *reader, const struct token *name)
 {
-    const struct token_span fallback = fallback_of(name);
+    const struct token_span fallback = idiom_fallback(name);
     struct token_span value = expression_assigned_to(name);
 
-    if (!is_empty(fallback)) {
+    if (!tokens_are_empty(fallback)) {
         if (!is_covered(reader, name))
             add(reader, name, fallback, true);
         return;
@@ -260,14 +210,12 @@ static void read_name(const struct reader *reader, const struct token *name)
     if (reader->string && !is_embedded_setting(reader, name))
         return;
     if (is_variable_of_shell(reader, name))
-        value = command_word(name + 2);
-    /* A builder's method: `.max_turns(10)`. */
-    if (token_is(name + 1, "(") && token_is(name + 3, ")") &&
-        (is_digit(name[2].text[0]) || name_is_constant(name[2].text)))
+        value = idiom_command_word(name + 2);
+    if (idiom_is_builder_call(name))
         value = expression_at(name + 2);
     if (reader->syntax == SYNTAX_YAML && token_is(name + 1, ":") && name[2].starts_line)
         read_children(reader, name);
-    else if (!is_empty(value) && token_is(value.first, "{"))
+    else if (!tokens_are_empty(value) && token_is(value.first, "{"))
         read_table(reader, name, value.first);
     else
         add(reader, name, value, token_is_parameter(name) || name_contains(name->text, "default"));
@@ -330,13 +278,7 @@ static const char *front_matter(struct arena *arena, const char *text)
 }
 
 struct mentions mentions_find(struct arena *arena, const char *path, const char *text,
-                              const struct strings *keys)
-{
-    return mentions_find_with(arena, path, text, keys, NULL);
-}
-
-struct mentions mentions_find_with(struct arena *arena, const char *path, const char *text,
-                                   const struct strings *keys, const struct strings *aliases)
+                              const struct strings *keys, const struct strings *aliases)
 {
     struct arena scratch = { 0 };
     struct mentions found = { 0 };

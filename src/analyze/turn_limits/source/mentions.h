@@ -29,13 +29,10 @@ struct mentions {
  * In the order of their lines. The path decides only the syntax; file_kind_of tells whether the
  * file counts. Comments, comparisons and messages set nothing, nor does Markdown outside of its
  * front matter. The result does not point into the text.
+ * Aliases are further names, spelt exactly, that limits are set from; they may be NULL.
  */
 struct mentions mentions_find(struct arena *arena, const char *path, const char *text,
-                              const struct strings *keys);
-
-/* The same, with aliases: further names, spelt exactly, that limits are set from. May be NULL. */
-struct mentions mentions_find_with(struct arena *arena, const char *path, const char *text,
-                                   const struct strings *keys, const struct strings *aliases);
+                              const struct strings *keys, const struct strings *aliases);
 
 /* The most turns that it allows, as far as its file tells; else UNKNOWN. */
 int64_t mention_limit(const struct mention *mention);

@@ -20,7 +20,7 @@ static struct mentions read_bytes(const struct scanner *scanner, const char *pat
     memcpy(text, bytes, size);
     text[size] = '\0';
     const struct mentions found =
-        mentions_find_with(scanner->arena, path, text, scanner->keys, scanner->aliases);
+        mentions_find(scanner->arena, path, text, scanner->keys, scanner->aliases);
 
     free(text);
     return found;

@@ -11,7 +11,7 @@ struct scanner {
     const struct repo *repo;
     struct arena *arena;
     const struct strings *keys;
-    const struct strings *aliases; /* see mentions_find_with */
+    const struct strings *aliases; /* see mentions_find */
     struct map blobs;              /* each is read once */
 };
 

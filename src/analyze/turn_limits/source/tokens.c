@@ -227,3 +227,23 @@ bool token_is_parameter(const struct token *name)
 
     return opener && token_is(opener, "(") && token_is_any(opener - 2, "def function fun");
 }
+
+const struct token *tokens_first_of(struct token_span span, const char *texts)
+{
+    for (const struct token *token = span.first; token < span.end; token = token_skip(token)) {
+        if (token_is_any(token, texts))
+            return token;
+    }
+    return NULL;
+}
+
+const struct token *tokens_last_of(struct token_span span, const char *texts)
+{
+    const struct token *found = NULL;
+
+    for (const struct token *token = span.first; token < span.end; token = token_skip(token)) {
+        if (token_is_any(token, texts))
+            found = token;
+    }
+    return found;
+}

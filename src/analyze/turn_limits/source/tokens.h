@@ -50,4 +50,13 @@ const struct token *token_skip(const struct token *token);
 
 const struct token *token_line_start(const struct token *token);
 
+static inline bool tokens_are_empty(struct token_span span)
+{
+    return span.first >= span.end;
+}
+
+/* As token_is_any, passing over what is inside brackets. NULL if there is none. */
+const struct token *tokens_first_of(struct token_span span, const char *texts);
+const struct token *tokens_last_of(struct token_span span, const char *texts);
+
 #endif

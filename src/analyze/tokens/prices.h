@@ -1,9 +1,10 @@
 /* What tokens cost: the built-in list prices, with the config's laid over them. */
-#ifndef ANALYZE_PRICES_H
-#define ANALYZE_PRICES_H
+#ifndef ANALYZE_TOKENS_PRICES_H
+#define ANALYZE_TOKENS_PRICES_H
 
 #include "base/map.h"
 #include "model/settings.h"
+#include "schema/query.h"
 
 /* The kinds that have a price each. No token is of two kinds. */
 enum token_kind {
@@ -76,6 +77,13 @@ double price_or_input(const struct price *price, double cache_price);
 
 /* Cache writes count as kept for five minutes unless they are recorded as kept for an hour. */
 struct charge price_charge(const struct price *price, const struct token_counts *tokens);
+
+/* The columns of a request or a run that token_counts_take reads. */
+#define TOKEN_COLUMNS                                                                    \
+    "input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, " \
+    "output_tokens"
+
+struct token_counts token_counts_take(struct query *query);
 
 /* All input, cached or not: for a request, its context. UNKNOWN if none is recorded. */
 int64_t token_counts_input(const struct token_counts *tokens);

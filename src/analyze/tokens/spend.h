@@ -1,18 +1,8 @@
-/* Sums of tokens and money, and groups of them by name. */
-#ifndef ANALYZE_USAGE_SPEND_H
-#define ANALYZE_USAGE_SPEND_H
+/* Sums of tokens and money. */
+#ifndef ANALYZE_TOKENS_SPEND_H
+#define ANALYZE_TOKENS_SPEND_H
 
-#include "analyze/prices.h"
-
-#define UNRECORDED_NAME "not recorded"
-
-enum origin {
-    ORIGIN_INTERACTIVE,
-    ORIGIN_HEADLESS,
-    ORIGIN_SUBAGENT,
-    ORIGIN_UNRECORDED,
-    ORIGIN_COUNT
-};
+#include "analyze/tokens/prices.h"
 
 /* Start from spend_nothing(): a sum stays UNKNOWN or NAN until a part of it is recorded. */
 struct spend {
@@ -30,25 +20,6 @@ struct spend {
     bool lacks_output;      /* some output count is not final, or not recorded */
     bool lacks_output_cost; /* and no reported cost makes up for that */
 };
-
-struct group {
-    const char *name;    /* NULL where it is not recorded */
-    const char *project; /* of a branch; else NULL */
-    struct spend all;
-    struct spend by_origin[ORIGIN_COUNT];
-};
-
-/* Zeroed, it is empty and ready. */
-struct groups {
-    struct group **items;
-    size_t count;
-    size_t capacity;
-    struct map by_key;
-};
-
-/* NULL for ORIGIN_UNRECORDED, and the reverse. */
-const char *origin_name(enum origin origin);
-enum origin origin_parse(const char *name);
 
 struct spend spend_nothing(void);
 
@@ -69,14 +40,5 @@ double spend_cache_share(const struct spend *spend);
 /* "$5.20", "at least $5.20" or "unpriced"; NULL if nothing is recorded. */
 const char *spend_describe_cost(struct arena *arena, const struct spend *spend);
 const char *spend_describe_cost_in_cents(struct arena *arena, const struct spend *spend);
-
-struct group group_empty(const char *project, const char *name);
-void group_add(struct group *group, enum origin origin, const struct spend *part);
-
-/* Adds the group if there is none for the key yet. Copies what it keeps; any text may be NULL. */
-struct group *groups_find(struct arena *arena, struct groups *groups, const char *key,
-                          const char *project, const char *name);
-void groups_sort_by_cost(struct groups *groups);
-void groups_sort_by_name(struct groups *groups);
 
 #endif

@@ -1,6 +1,6 @@
 /* What a file is, by the usual conventions for its path. */
-#ifndef ANALYZE_TEST_SELECTION_PATH_KINDS_H
-#define ANALYZE_TEST_SELECTION_PATH_KINDS_H
+#ifndef ANALYZE_RULES_PATH_KINDS_H
+#define ANALYZE_RULES_PATH_KINDS_H
 
 #include "base/arena.h"
 
@@ -13,6 +13,9 @@ enum path_kind {
 };
 
 enum path_kind path_kind_of(const char *path);
+
+/* Prose and pictures, which no test is expected to cover. */
+bool path_is_documentation(const char *path);
 
 /* A folder of others' code, whose tests are not the project's. */
 bool folder_is_foreign(const char *name);

@@ -1,4 +1,4 @@
-#include "analyze/prices.h"
+#include "analyze/tokens/prices.h"
 
 #include <math.h>
 
@@ -171,4 +171,16 @@ const char *token_kind_key(enum token_kind kind)
                                                         "cache_read", "output" };
 
     return keys[kind];
+}
+
+struct token_counts token_counts_take(struct query *query)
+{
+    struct token_counts tokens;
+
+    tokens.input = query_take_integer(query);
+    tokens.cache_creation = query_take_integer(query);
+    tokens.cache_creation_1h = query_take_integer(query);
+    tokens.cache_read = query_take_integer(query);
+    tokens.output = query_take_integer(query);
+    return tokens;
 }

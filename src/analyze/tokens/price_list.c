@@ -1,5 +1,5 @@
 /* From the public tables of pydantic/genai-prices, models.dev and LiteLLM (all MIT). */
-#include "analyze/prices.h"
+#include "analyze/tokens/prices.h"
 
 #include <math.h>
 

@@ -1,4 +1,6 @@
-#include "analyze/result_tokens.h"
+#include "analyze/tokens/result_tokens.h"
+
+#include "analyze/stats/order.h"
 
 #include <math.h>
 
@@ -37,19 +39,11 @@ void token_ratios_observe(struct arena *arena, struct token_ratios *ratios, cons
     }
 }
 
-static int smallest_first(const void *a, const void *b)
-{
-    const double left = *(const double *)a;
-    const double right = *(const double *)b;
-
-    return (left > right) - (left < right);
-}
-
 void token_ratios_fit(struct token_ratios *ratios)
 {
-    ARRAY_SORT(&ratios->all, smallest_first);
+    ARRAY_SORT(&ratios->all, smallest_real_first);
     for (size_t i = 0; i < ratios->models.count; i++)
-        ARRAY_SORT(ratios->models.items[i], smallest_first);
+        ARRAY_SORT(ratios->models.items[i], smallest_real_first);
 }
 
 /* A median, since a result measured together with an unseen attachment can be far off. */

@@ -1,8 +1,7 @@
-#include "analyze/test_selection/path_kinds.h"
+#include "analyze/rules/path_kinds.h"
 
 #include <fnmatch.h>
 
-#include "analyze/rules/selection.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -96,6 +95,19 @@ static bool is_test_in_folder(const char *path)
         return true;
     return matches_any(name, plain_test_names) && !matches_any(name, plain_helper_names) &&
            !below(path, helper_folders);
+}
+
+bool path_is_documentation(const char *path)
+{
+    static const char *const endings[] = { ".md",  ".mdx", ".rst", ".adoc", ".png",
+                                           ".jpg", ".gif", ".svg", ".pdf",  NULL };
+    static const char *const names[] = {
+        "README", "LICENSE", "NOTICE", "AUTHORS", "CHANGES", NULL
+    };
+    const char *name = path_base(path);
+
+    return text_starts_with(path, "docs/") || text_starts_with(path, "doc/") ||
+           text_is_one_of(text_or(strrchr(name, '.'), ""), endings) || text_is_one_of(name, names);
 }
 
 enum path_kind path_kind_of(const char *path)

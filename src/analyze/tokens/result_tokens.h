@@ -2,8 +2,8 @@
  * What a tool's result added to the context: measured where a transcript allows it, otherwise
  * estimated from its bytes. Observe every result, fit once, then ask.
  */
-#ifndef ANALYZE_RESULT_TOKENS_H
-#define ANALYZE_RESULT_TOKENS_H
+#ifndef ANALYZE_TOKENS_RESULT_TOKENS_H
+#define ANALYZE_TOKENS_RESULT_TOKENS_H
 
 #include "base/map.h"
 

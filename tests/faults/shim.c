@@ -28,14 +28,16 @@
 
 #define REAL(name) (__extension__(__typeof__(&(name))) dlsym(RTLD_NEXT, #name))
 
-/* The bytes of the -shm file that SQLite locks to read, as its file format documents them. */
+/* The bytes of the -shm file that SQLite locks, as its file format documents them. */
 enum {
+    WRITE_LOCK = 120,
     FIRST_READ_LOCK = 123,
     LAST_READ_LOCK = 127
 };
 
 static atomic_long calls;
 static atomic_long looks_at_clock;
+static atomic_bool holds_write_lock;
 
 /* The programs that debrief starts run as they are. */
 __attribute__((constructor)) static void spare_children(void)
@@ -164,6 +166,15 @@ ssize_t read(int descriptor, void *bytes, size_t size)
     return REAL(read)(descriptor, bytes, size);
 }
 
+/* Not while it writes: another import could then only wait for it. */
+static bool begins_snapshot(const struct flock *lock)
+{
+    if (lock->l_start == WRITE_LOCK)
+        holds_write_lock = lock->l_type == F_WRLCK;
+    return !holds_write_lock && lock->l_type == F_RDLCK && lock->l_start >= FIRST_READ_LOCK &&
+           lock->l_start <= LAST_READ_LOCK;
+}
+
 int fcntl64(int descriptor, int command, ...)
 {
     va_list arguments;
@@ -172,8 +183,7 @@ int fcntl64(int descriptor, int command, ...)
     const struct flock *lock = va_arg(arguments, const struct flock *);
 
     va_end(arguments);
-    if (command == F_SETLK && lock->l_type == F_RDLCK && lock->l_start >= FIRST_READ_LOCK &&
-        lock->l_start <= LAST_READ_LOCK && strikes("snapshot", "snapshot"))
+    if (command == F_SETLK && begins_snapshot(lock) && strikes("snapshot", "snapshot"))
         return -1;
     return REAL(fcntl64)(descriptor, command, lock);
 }

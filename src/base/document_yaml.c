@@ -3,6 +3,7 @@
 #include <yaml.h>
 
 #include "base/map.h"
+#include "base/pasted.h"
 #include "base/text.h"
 
 /* Aliases let a few lines stand for billions of values, or for themselves. */
@@ -71,6 +72,18 @@ static int index_pairs(struct converter *converter, const yaml_node_t *node, str
     return 0;
 }
 
+/* "<<: *defaults" supplies the keys that the mapping lacks. */
+static void apply_merge_key(json_t *object)
+{
+    json_t *defaults = json_incref(json_object_get(object, "<<"));
+
+    json_object_del(object, "<<");
+    json_object_update_missing(object, defaults);
+    for (size_t i = 0; i < json_array_size(defaults); i++)
+        json_object_update_missing(object, json_array_get(defaults, i));
+    json_decref(defaults);
+}
+
 static int fill_object(struct converter *converter, const yaml_node_t *node, json_t *object)
 {
     struct map pairs = { 0 };
@@ -86,6 +99,7 @@ static int fill_object(struct converter *converter, const yaml_node_t *node, jso
             json_object_set_new(object, name, convert(converter, pair->value, line_of(key))) < 0)
             return -1;
     }
+    apply_merge_key(object);
     return 0;
 }
 
@@ -132,11 +146,32 @@ static void explain(const yaml_parser_t *parser, const char *text, struct error 
     /* A bad byte is found before lines are counted. */
     for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
         line += text[i] == '\n';
+    if (strstr(problem, "cannot start any token") && *parser->buffer.pointer == '\t')
+        problem = "it is indented with a tab, where only spaces will do";
+    if (strstr(problem, "escape character") || strstr(problem, "hexdecimal"))
+        problem = "a backslash between double quotes; use single quotes or forward slashes";
     error_at(err, (int64_t)line + 1, "not valid YAML: %s", problem);
 }
 
-int document_from_yaml(struct document *document, const char *text, size_t length,
-                       struct error *err)
+/* What follows a "---" would be lost in silence. */
+static int expect_end(yaml_parser_t *parser, const char *text, struct error *err)
+{
+    yaml_document_t yaml;
+
+    if (!yaml_parser_load(parser, &yaml)) {
+        explain(parser, text, err);
+        return -1;
+    }
+    const yaml_node_t *root = yaml_document_get_root_node(&yaml);
+    const bool is_empty = !root || (root->type == YAML_SCALAR_NODE && !root->data.scalar.length);
+    const int64_t line = (int64_t)yaml.start_mark.line + 1;
+
+    yaml_document_delete(&yaml);
+    return is_empty ? 0
+                    : error_at(err, line, "a second YAML document begins: give each its own file");
+}
+
+static int parse(struct document *document, const char *text, size_t length, struct error *err)
 {
     enum {
         ROOT_NODE = 1
@@ -158,6 +193,22 @@ int document_from_yaml(struct document *document, const char *text, size_t lengt
     } else {
         explain(&parser, text, err);
     }
+    if (document->root && expect_end(&parser, text, err) < 0) {
+        json_decref(document->root);
+        document->root = NULL;
+    }
     yaml_parser_delete(&parser);
     return document->root ? 0 : -1;
+}
+
+int document_from_yaml(struct document *document, const char *text, size_t length,
+                       struct error *err)
+{
+    struct buf plain = { 0 };
+
+    pasted_add_unfenced(&plain, text, length);
+    const int result = parse(document, buf_text(&plain), plain.length, err);
+
+    buf_free(&plain);
+    return result;
 }

@@ -1,12 +1,10 @@
 #include "base/json_mend.h"
 
+#include "base/pasted.h"
 #include "base/text.h"
 
-#define FENCE "```"
-
 enum {
-    ESCAPE_LENGTH = 6,  /* \uXXXX */
-    MOST_PREAMBLE = 400 /* bytes of prose that a model may put before a fence */
+    ESCAPE_LENGTH = 6 /* \uXXXX */
 };
 
 struct mender {
@@ -14,13 +12,6 @@ struct mender {
     const char *end;
     struct buf *out;
 };
-
-static const char *after_line(const char *text)
-{
-    const char *end = text + strcspn(text, "\n");
-
-    return end + (*end != '\0');
-}
 
 /* Past the comment at text, or text itself if none begins there. */
 static const char *after_comment(const char *text)
@@ -37,7 +28,7 @@ static const char *after_comment(const char *text)
 static const char *next_token(const char *text)
 {
     for (;;) {
-        const char *token = text_skip_space(text);
+        const char *token = text_skip_blank(text);
 
         text = after_comment(token);
         if (text == token)
@@ -57,11 +48,19 @@ static bool opens_container(const char *text)
 /* Where the JSON inside an opening fence begins, or NULL. */
 static const char *inside_fence(const char *text)
 {
-    for (const char *line = text; *line && line - text < MOST_PREAMBLE; line = after_line(line)) {
-        if (text_starts_with(line, FENCE))
-            return opens_container(next_token(after_line(line))) ? after_line(line) : NULL;
-    }
-    return NULL;
+    const char *block = pasted_inside_fence(text);
+
+    return block && opens_container(next_token(block)) ? block : NULL;
+}
+
+/* From a closing fence to the next block that holds JSON, or NULL. */
+static const char *next_block(const char *closing)
+{
+    const char *block = pasted_after_fence(text_or(pasted_after_fence(closing), ""));
+
+    while (block && !opens_container(next_token(block)))
+        block = pasted_after_fence(text_or(pasted_after_fence(block), ""));
+    return block;
 }
 
 bool json_looks_likely(const char *text)
@@ -114,7 +113,7 @@ static void mend_string(struct mender *mender)
         if (byte == '\\') {
             mend_escape(mender);
         } else if (length == 0 || byte < ' ') {
-            buf_printf(mender->out, "\\u%04x", byte);
+            buf_printf(mender->out, "\\u%04x", pasted_character(byte));
             mender->at++;
         } else {
             copy(mender, length);
@@ -157,9 +156,13 @@ void json_mend(struct buf *out, const char *text, size_t length)
 
     if (fenced)
         skip_keeping_lines(&mender, fenced);
-    while (mender.at < mender.end && !(fenced && text_starts_with(mender.at, FENCE))) {
-        if (*mender.at == '"')
+    while (mender.at < mender.end) {
+        if (fenced && pasted_is_fence(mender.at))
+            skip_keeping_lines(&mender, text_or(next_block(mender.at), mender.end));
+        else if (*mender.at == '"')
             mend_string(&mender);
+        else if (!is_space(*mender.at) && text_skip_blank(mender.at) != mender.at)
+            skip_keeping_lines(&mender, text_skip_blank(mender.at));
         else if (after_comment(mender.at) != mender.at)
             skip_keeping_lines(&mender, after_comment(mender.at));
         else if (is_trailing_comma(mender.at) || *mender.at == '\x1A')

@@ -6,7 +6,7 @@
 
 /*
  * Appends text without a Markdown fence around it, comments and trailing commas, and with
- * NaN, Python's literals, raw control characters, lone surrogates and Latin-1 put right.
+ * NaN, Python's literals, raw control characters, lone surrogates and Windows-1252 put right.
  * Every value stays on its line. Missing brackets are never supplied: truncation must show.
  */
 void json_mend(struct buf *out, const char *text, size_t length);

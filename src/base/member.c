@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/number.h"
 #include "base/text.h"
 
 json_t *member(const json_t *object, const char *path)
@@ -40,16 +41,19 @@ const char *value_id(struct arena *arena, const json_t *value)
 
 double value_real(const json_t *value)
 {
-    return json_is_number(value) ? json_number_value(value) : text_to_real(value_text(value));
+    return json_is_number(value) ? json_number_value(value) : number_amount(value_text(value));
+}
+
+double value_count(const json_t *value)
+{
+    return json_is_number(value) ? json_number_value(value) : number_count(value_text(value));
 }
 
 int64_t value_integer(const json_t *value)
 {
     if (json_is_integer(value))
         return (int64_t)json_integer_value(value);
-    if (!json_is_real(value))
-        return text_to_integer(value_text(value));
-    const double real = json_real_value(value);
+    const double real = value_count(value);
 
     return real == floor(real) && fabs(real) < (double)INT64_MAX ? (int64_t)real : UNKNOWN;
 }
@@ -67,13 +71,18 @@ int64_t value_flag(const json_t *value)
 
 int64_t value_time(const json_t *value, enum zone zone)
 {
-    return known_or(timestamp_from_epoch(value_real(value)),
-                    timestamp_parse(value_text(value), zone));
+    return json_is_number(value) ? timestamp_from_epoch(json_number_value(value))
+                                 : timestamp_parse(value_text(value), zone);
 }
 
 const char *member_text(const json_t *object, const char *path)
 {
     return value_text(member(object, path));
+}
+
+bool member_is(const json_t *object, const char *path, const char *word)
+{
+    return text_same_word(member_text(object, path), word);
 }
 
 const char *member_id(struct arena *arena, const json_t *object, const char *path)

@@ -19,6 +19,9 @@ bool member_exists(const json_t *object, const char *key);
 /* NULL unless it is a string with something in it. */
 const char *member_text(const json_t *object, const char *path);
 
+/* Whether it is that word, in any letter case and with any spaces, hyphens or underscores. */
+bool member_is(const json_t *object, const char *path, const char *word);
+
 /* A string, or a number written as one. */
 const char *member_id(struct arena *arena, const json_t *object, const char *path);
 int64_t member_integer(const json_t *object, const char *path);
@@ -28,6 +31,7 @@ int64_t member_time(const json_t *object, const char *path, enum zone zone);
 /* The same conversions, for a value in hand. */
 const char *value_id(struct arena *arena, const json_t *value);
 double value_real(const json_t *value);
+double value_count(const json_t *value); /* as number_count reads it; it may have a fraction */
 int64_t value_integer(const json_t *value);
 int64_t value_flag(const json_t *value);
 int64_t value_time(const json_t *value, enum zone zone);

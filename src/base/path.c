@@ -1,5 +1,8 @@
 #include "base/path.h"
 
+#include <fnmatch.h>
+#include <strings.h>
+
 #include "base/text.h"
 
 enum {
@@ -62,28 +65,47 @@ const char *path_inside(const char *path, const char *folder)
 /* What follows the home folder that path begins with, or NULL. */
 static const char *after_home(const char *path)
 {
-    static const char *const parents[] = { "/home/", "/Users/", "/var/home/", "/mnt/c/Users/" };
+    /* A drive is also written as WSL and Git Bash do. */
+    static const char *const drives[] = { "[A-Za-z]:/*", "/mnt/[a-z]/*", "/[a-z]/*" };
+    static const char *const parents[] = { "/home/", "/Users/", "/var/home/" };
+    bool is_on_drive = false;
+    const char *rest = path;
 
-    if (is_letter(path[0]) && path[1] == ':')
-        path += strlen("C:");
+    for (size_t i = 0; i < COUNT_OF(drives) && !is_on_drive; i++) {
+        is_on_drive = fnmatch(drives[i], path, 0) == 0;
+        if (is_on_drive)
+            rest = strchr(path + strcspn(drives[i], "[") + 1, '/');
+    }
     for (size_t i = 0; i < COUNT_OF(parents); i++) {
-        if (text_starts_with(path, parents[i])) {
-            const char *user = path + strlen(parents[i]);
+        const size_t length = strlen(parents[i]);
 
-            return user + strcspn(user, "/");
-        }
+        if ((is_on_drive ? strncasecmp : strncmp)(rest, parents[i], length) == 0)
+            return rest + length + strcspn(rest + length, "/");
     }
     return path_inside(path, "/root") ? path + strlen("/root") : NULL;
+}
+
+bool path_has_drive(const char *path)
+{
+    return is_letter(path[0]) && path[1] == ':' && (path[2] == '/' || path[2] == '\\');
+}
+
+char *path_with_slashes(struct arena *arena, const char *path)
+{
+    char *copy = arena_strdup(arena, path + (text_starts_with(path, "\\\\?\\") ? 4 : 0));
+
+    for (char *slash = strchr(copy, '\\'); slash; slash = strchr(slash, '\\'))
+        *slash = '/';
+    if (path_has_drive(copy) && copy[0] >= 'a')
+        copy[0] = (char)(copy[0] - 'a' + 'A');
+    return copy;
 }
 
 const char *path_without_home(struct arena *arena, const char *path)
 {
     if (!path)
         return NULL;
-    char *copy = arena_strdup(arena, path);
-
-    for (char *slash = strchr(copy, '\\'); slash; slash = strchr(slash, '\\'))
-        *slash = '/';
+    const char *copy = path_with_slashes(arena, path);
     const char *rest = after_home(copy);
 
     return rest ? arena_printf(arena, "~%s", rest) : copy;

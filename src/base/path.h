@@ -21,6 +21,12 @@ const char *path_inside(const char *path, const char *folder);
 /* An absolute path as seen from top, or from "~"; it never names a home folder. */
 const char *path_public(struct arena *arena, const char *path, const char *top);
 
+/* A path as Windows may write it, with forward slashes and a capital for its drive. */
+char *path_with_slashes(struct arena *arena, const char *path);
+
+/* Whether it begins like "C:\" or "C:/". */
+bool path_has_drive(const char *path);
+
 /* A path from any machine, with forward slashes and with its home folder turned into "~". */
 const char *path_without_home(struct arena *arena, const char *path);
 

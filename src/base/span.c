@@ -1,6 +1,7 @@
 /* The values that the scanner finds, turned into text and numbers. */
 #include <math.h>
 
+#include "base/number.h"
 #include "base/scan.h"
 #include "base/scan_block.h"
 
@@ -19,7 +20,7 @@ bool span_starts_with(struct span span, const char *prefix)
            memcmp(span.start + 1, prefix, length) == 0;
 }
 
-double span_real(struct span span)
+static double read_number(struct span span, double (*read)(const char *text))
 {
     const size_t quotes = span_is_string(span) ? 1 : 0;
     char number[LONGEST_NUMBER] = "";
@@ -27,7 +28,12 @@ double span_real(struct span span)
     if (span.length == 0 || span.length >= sizeof number)
         return NAN;
     memcpy(number, span.start + quotes, span.length - 2 * quotes);
-    return text_to_real(number);
+    return quotes ? read(number) : text_to_real(number);
+}
+
+double span_real(struct span span)
+{
+    return read_number(span, number_amount);
 }
 
 int64_t span_count(struct span span)
@@ -40,7 +46,7 @@ int64_t span_count(struct span span)
         count = count * 10 + (span.start[digits] - '0');
     if (digits == span.length)
         return digits > 0 ? count : UNKNOWN;
-    const double real = span_real(span);
+    const double real = read_number(span, number_count);
 
     return real >= 0 && real < 1e12 && real == floor(real) ? (int64_t)real : UNKNOWN;
 }
@@ -101,24 +107,6 @@ static uint32_t take_escape(const char **at, const char *end)
     return (uint32_t)(0x10000 + (unit - 0xD800) * 0x400 + (low - 0xDC00));
 }
 
-static size_t utf8_size(uint32_t code)
-{
-    return 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-}
-
-static char *put_utf8(char *out, uint32_t code)
-{
-    static const unsigned char lead_bits[] = { 0, 0, 0xC0, 0xE0, 0xF0 };
-    const size_t size = utf8_size(code);
-
-    for (size_t i = size - 1; i > 0; i--) {
-        out[i] = (char)(0x80U | (code & 0x3FU));
-        code >>= 6U;
-    }
-    out[0] = (char)(lead_bits[size] | code);
-    return out + size;
-}
-
 char *span_text(struct arena *arena, struct span span)
 {
     if (!span_is_string(span) || span.length == 2)
@@ -138,7 +126,7 @@ char *span_text(struct arena *arena, struct span span)
         const bool is_unicode = at[1] == 'u';
         const uint32_t code = take_escape(&at, end);
 
-        out = put_utf8(out, code == 0 && is_unicode ? REPLACEMENT_CHARACTER : code);
+        out += utf8_put(out, code == 0 && is_unicode ? REPLACEMENT_CHARACTER : code);
     }
     *out = '\0';
     return text;

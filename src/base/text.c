@@ -32,6 +32,15 @@ bool text_ends_with(const char *text, const char *suffix)
     return strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }
 
+bool text_has_shape(const char *text, const char *shape)
+{
+    for (; *shape; shape++, text++) {
+        if (*shape == '0' ? !is_digit(*text) : *text != *shape)
+            return false;
+    }
+    return true;
+}
+
 bool text_is_one_of(const char *text, const char *const *words)
 {
     for (; text && *words; words++) {
@@ -88,14 +97,48 @@ const char *text_skip_space(const char *text)
     return text;
 }
 
+static size_t blank_length(const char *text)
+{
+    if (text[0] == '\xC2' && text[1] == '\xA0')
+        return 2;
+    if (text[0] == '\xE2' && text[1] == '\x80' && text[2] == '\xAF')
+        return 3; /* the narrow one, which browsers put before "PM" */
+    return is_space(*text);
+}
+
+const char *text_skip_blank(const char *text)
+{
+    while (blank_length(text) > 0)
+        text += blank_length(text);
+    return text;
+}
+
+static const char *skip_joints(const char *text)
+{
+    for (text = text_skip_blank(text); *text == '-' || *text == '_';)
+        text = text_skip_blank(text + 1);
+    return text;
+}
+
+bool text_same_word(const char *a, const char *b)
+{
+    for (; a && b; a++, b++) {
+        a = skip_joints(a);
+        b = skip_joints(b);
+        if (!*a || strncasecmp(a, b, 1) != 0)
+            return *a == *b;
+    }
+    return false;
+}
+
 char *text_trim(struct arena *arena, const char *text)
 {
-    const char *start = text_skip_space(text);
-    size_t length = strlen(start);
+    const char *start = text_skip_blank(text);
+    const char *end = start;
 
-    while (length > 0 && is_space(start[length - 1]))
-        length--;
-    return arena_strndup(arena, start, length);
+    for (const char *at = start; *at; at = text_skip_blank(end))
+        end = at + 1;
+    return arena_strndup(arena, start, (size_t)(end - start));
 }
 
 char *text_lower(struct arena *arena, const char *text)
@@ -107,6 +150,26 @@ char *text_lower(struct arena *arena, const char *text)
             *c = (char)(*c - 'A' + 'a');
     }
     return lower;
+}
+
+char *text_word(struct arena *arena, const char *text, char joint)
+{
+    const char *lower = text_lower(arena, text_trim(arena, text));
+    struct buf word = { 0 };
+
+    for (const char *at = lower; *at;) {
+        const char *next = text_skip_blank(at);
+
+        if (next > at) {
+            buf_putc(&word, joint);
+        } else if (!is_letter(*at)) {
+            buf_free(&word);
+            return arena_strdup(arena, lower);
+        }
+        buf_putc(&word, *next);
+        at = next + 1;
+    }
+    return buf_finish(&word, arena);
 }
 
 struct strings text_split(struct arena *arena, const char *text, char separator)
@@ -150,12 +213,16 @@ int64_t text_to_integer(const char *text)
 
 int64_t text_to_flag(const char *text)
 {
-    static const char *const yes[] = { "true", "yes", "on", "1", NULL };
-    static const char *const no[] = { "false", "no", "off", "0", NULL };
+    static const char *const yes[] = { "true", "yes", "on", "1" };
+    static const char *const no[] = { "false", "no", "off", "0" };
 
-    if (text_is_one_of(text, yes))
-        return 1;
-    return text_is_one_of(text, no) ? 0 : UNKNOWN;
+    for (size_t i = 0; text && *text_skip_blank(text) != '-' && i < COUNT_OF(yes); i++) {
+        if (text_same_word(text, yes[i]))
+            return 1;
+        if (text_same_word(text, no[i]))
+            return 0;
+    }
+    return UNKNOWN;
 }
 
 size_t utf8_length(const char *text)
@@ -178,6 +245,24 @@ size_t utf8_length(const char *text)
     const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
 
     return code < smallest_of_length[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
+}
+
+size_t utf8_size(uint32_t code)
+{
+    return 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+}
+
+size_t utf8_put(char *out, uint32_t code)
+{
+    static const unsigned char lead_bits[] = { 0, 0, 0xC0, 0xE0, 0xF0 };
+    const size_t size = utf8_size(code);
+
+    for (size_t i = size - 1; i > 0; i--) {
+        out[i] = (char)(0x80U | (code & 0x3FU));
+        code >>= 6U;
+    }
+    out[0] = (char)(lead_bits[size] | code);
+    return size;
 }
 
 size_t utf8_count(const char *text)

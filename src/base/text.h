@@ -10,8 +10,15 @@ int text_compare(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* Whether text starts like the shape, in which 0 stands for any digit. */
+bool text_has_shape(const char *text, const char *shape);
+
 /* Whether text is among the words, which end with NULL. Letter case is ignored. */
 bool text_is_one_of(const char *text, const char *const *words);
+
+/* Whether they differ only in letter case, spaces, hyphens and underscores. NULL matches nothing.
+ */
+bool text_same_word(const char *a, const char *b);
 
 /* Orders runs of digits by value, so that "log-9" comes before "log-10". */
 int text_compare_naturally(const char *a, const char *b);
@@ -40,8 +47,15 @@ static inline bool is_space(char c)
 }
 
 const char *text_skip_space(const char *text);
+
+/* These two also take a non-breaking space for a space. */
+const char *text_skip_blank(const char *text);
 char *text_trim(struct arena *arena, const char *text);
+
 char *text_lower(struct arena *arena, const char *text);
+
+/* Trimmed and in lower case. A few plain words, such as "In Progress", are joined into one. */
+char *text_word(struct arena *arena, const char *text, char joint);
 
 /* The trimmed, non-empty pieces between separators. */
 struct strings text_split(struct arena *arena, const char *text, char separator);
@@ -58,6 +72,12 @@ int64_t text_to_flag(const char *text);
 /* The length of the UTF-8 character at text, or 0 if the bytes are not one. */
 size_t utf8_length(const char *text);
 size_t utf8_count(const char *text);
+
+#define UTF8_MOST_BYTES 4
+
+/* The bytes that a character takes. The second also writes them, without a terminator. */
+size_t utf8_size(uint32_t code);
+size_t utf8_put(char *out, uint32_t code);
 
 /* Appends text as one line of valid UTF-8 without control characters. */
 void text_add_printable(struct buf *out, const char *text);

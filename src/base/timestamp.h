@@ -8,6 +8,7 @@
 #define MINUTE_MS (60 * SECOND_MS)
 #define HOUR_MS (60 * MINUTE_MS)
 #define DAY_MS (24 * HOUR_MS)
+#define TM_YEAR_ZERO 1900
 
 /* What a time means when it names no zone. Each format has its own convention. */
 enum zone {
@@ -16,12 +17,17 @@ enum zone {
 };
 
 /*
- * Reads ISO 8601 as people write it: "T" or a space, with or without seconds, fraction and
- * zone, or a bare date. UNKNOWN for anything else; 01/02/2026 is ambiguous and never guessed.
+ * Reads ISO 8601 as people write it, a date with its month's English name, or a time since 1970.
+ * UNKNOWN for anything else; 01/02/2026 is ambiguous and never guessed.
  */
 int64_t timestamp_parse(const char *text, enum zone zone);
 
-/* Reads seconds or milliseconds since 1970, told apart by size. UNKNOWN if it is neither. */
+bool timestamp_is_ambiguous(const char *text);
+
+/* Why the text, which may be NULL, was not read: words such as "is ambiguous: ...". */
+const char *timestamp_problem(struct arena *arena, const char *text);
+
+/* Reads a time since 1970 in seconds down to nanoseconds, told apart by size; else UNKNOWN. */
 int64_t timestamp_from_epoch(double number);
 
 /* From since up to until; UNKNOWN leaves an end open. An unknown time needs both open. */

@@ -9,6 +9,25 @@ static bool is_blank(const json_t *value)
     return text_equal(json_string_value(value), "");
 }
 
+static const char *last_name(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+
+    return dot ? dot + 1 : path;
+}
+
+/* A key that is spelt right but indented wrongly is far from its full path. */
+static const char *suggest_key(struct arena *arena, const char *path, const struct strings *known)
+{
+    const char *nearest = text_suggest(arena, path, known);
+
+    for (size_t i = 0; !*nearest && i < known->count; i++) {
+        if (text_same_word(last_name(path), last_name(known->items[i])))
+            nearest = text_suggest(arena, known->items[i], known);
+    }
+    return nearest;
+}
+
 static int read_section(struct config *config, const char *prefix, json_t *section);
 
 static int read_key(struct config *config, const char *path, json_t *value)
@@ -28,7 +47,7 @@ static int read_key(struct config *config, const char *path, json_t *value)
         strings_add(arena, &known, arena_strndup(arena, key->path, strcspn(key->path, ".")));
     }
     return error_at(config->err, document_line(&config->document, value), "unknown key '%s'%s",
-                    path, text_suggest(arena, path, &known));
+                    path, suggest_key(arena, path, &known));
 }
 
 static int read_section(struct config *config, const char *prefix, json_t *section)

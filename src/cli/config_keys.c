@@ -6,7 +6,7 @@
 
 const struct config_key config_keys[] = {
     { "project", config_read_option, OPTION_PROJECT },
-    { "sources", config_read_list, SETTING(sources) },
+    { "sources", config_read_paths, SETTING(sources) },
     { "db", config_read_path_option, OPTION_DB },
     { "out", config_read_path_option, OPTION_OUT },
     { "format", config_read_option, OPTION_FORMAT },
@@ -51,7 +51,7 @@ const struct config_key config_keys[] = {
     { "context.max_startup_tokens", config_read_positive, SETTING(context.max_startup_tokens) },
     { "context.flood_tokens", config_read_positive, SETTING(context.flood_tokens) },
     { "context.verdict_tokens", config_read_positive, SETTING(context.verdict_tokens) },
-    { "context.folders", config_read_list, SETTING(context.folders) },
+    { "context.folders", config_read_paths, SETTING(context.folders) },
     { "operations.read", config_read_command_patterns },
     { "operations.search", config_read_command_patterns },
     { "operations.diff", config_read_command_patterns },

@@ -38,6 +38,16 @@ int config_read_list(struct config *config, const struct config_key *key, json_t
     return config_take_texts(config, key, value, config_setting(config, key));
 }
 
+int config_read_paths(struct config *config, const struct config_key *key, json_t *value)
+{
+    const int result = config_read_list(config, key, value);
+    struct strings *paths = config_setting(config, key);
+
+    for (size_t i = 0; i < paths->count; i++)
+        paths->items[i] = path_with_slashes(config->arena, paths->items[i]);
+    return result;
+}
+
 int config_read_text(struct config *config, const struct config_key *key, json_t *value)
 {
     if (!json_is_string(value))
@@ -106,6 +116,6 @@ int config_read_path_option(struct config *config, const struct config_key *key,
         return -1;
     if (option->is_from_config)
         option->text = path_join(arena, path_folder(arena, config->settings->config_path),
-                                 path_expand_home(arena, option->text));
+                                 path_expand_home(arena, path_with_slashes(arena, option->text)));
     return 0;
 }

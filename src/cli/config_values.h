@@ -6,6 +6,7 @@
 
 /* Plain values, in config_values.c. */
 config_reader config_read_list;
+config_reader config_read_paths;
 config_reader config_read_text;
 config_reader config_read_positive;
 config_reader config_read_percent;

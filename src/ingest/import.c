@@ -1,5 +1,6 @@
 #include "ingest/import.h"
 
+#include "base/pasted.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "schema/field_json.h"
@@ -159,6 +160,34 @@ void import_members(struct import *import, struct fact *fact, const json_t *obje
         import_warn(import, import_line(import, object), "%s", reader.ignored.items[i]);
 }
 
+static int64_t read_member(struct import *import, const json_t *object, const char *path,
+                           enum field_kind kind, enum zone zone)
+{
+    struct field_reader reader = { .arena = import->arena, .zone = zone };
+    struct value value = { 0 };
+    struct error err;
+
+    if (field_from_json(&reader, &(struct field){ path, kind }, member(object, path), &value,
+                        &err) < 0)
+        import_warn(import, import_line(import, object), "'%s' %s", path, err.message);
+    return value.is_known ? value.integer : UNKNOWN;
+}
+
+int64_t import_integer(struct import *import, const json_t *object, const char *path)
+{
+    return read_member(import, object, path, FIELD_INTEGER, ZONE_UTC);
+}
+
+int64_t import_flag(struct import *import, const json_t *object, const char *path)
+{
+    return read_member(import, object, path, FIELD_FLAG, ZONE_UTC);
+}
+
+int64_t import_time(struct import *import, const json_t *object, const char *path, enum zone zone)
+{
+    return read_member(import, object, path, FIELD_TIME, zone);
+}
+
 static void read_values(struct import *import, json_t *root, const struct document *document,
                         int64_t line, record_reader *read, void *context)
 {
@@ -177,15 +206,14 @@ static void read_values(struct import *import, json_t *root, const struct docume
 static void read_line(struct import *import, const struct line *line, record_reader *read,
                       void *context)
 {
-    const char *start = text_skip_space(line->text);
-    const bool is_decoration = *start == '#' || text_starts_with(start, "//") ||
-                               text_starts_with(start, "```") || *start == '\x1A';
+    const char *start = text_skip_blank(pasted_after_stamp(line->text));
+    const size_t length = line->length - (size_t)(start - line->text);
     struct document document = { 0 };
     struct error err;
 
-    if (start == line->text + line->length || is_decoration)
+    if (length == 0 || pasted_is_aside(start))
         return;
-    if (document_from_json(&document, line->text, line->length, &err) < 0)
+    if (document_from_json(&document, start, length, &err) < 0)
         import_warn(import, line->number, "%s", err.message);
     else
         read_values(import, document.root, &document, line->number, read, context);
@@ -247,7 +275,9 @@ const char *import_title_in(struct arena *arena, const char *text)
     if (!text || !*text_skip_space(text))
         return NULL;
     const char *start = text_skip_space(text);
-    const char *first_line = arena_strndup(arena, start, strcspn(start, "\r\n"));
+    const size_t length = strcspn(start, "\r\n");
+    struct buf first_line = { 0 };
 
-    return text_shorten(arena, text_trim(arena, first_line), LONGEST_TITLE);
+    pasted_add_colourless(&first_line, arena_strndup(arena, start, length), length);
+    return text_shorten(arena, text_trim(arena, buf_finish(&first_line, arena)), LONGEST_TITLE);
 }

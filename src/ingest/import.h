@@ -77,6 +77,11 @@ struct member_map {
 void import_members(struct import *import, struct fact *fact, const json_t *object,
                     const struct member_map *map, enum zone zone);
 
+/* One member, read in the same way: what is there but unreadable is UNKNOWN, with a warning. */
+int64_t import_integer(struct import *import, const json_t *object, const char *path);
+int64_t import_flag(struct import *import, const json_t *object, const char *path);
+int64_t import_time(struct import *import, const json_t *object, const char *path, enum zone zone);
+
 /* The record and its line hold during the call. */
 typedef void record_reader(struct import *import, json_t *record, int64_t line, void *context);
 

@@ -1,6 +1,7 @@
 #include "ingest/reading.h"
 
 #include "base/hash.h"
+#include "base/pasted.h"
 #include "base/phrase.h"
 #include "base/text.h"
 
@@ -51,6 +52,17 @@ static const char *describe_json(struct arena *arena, json_t *record)
                         phrase_list(arena, &keys, MOST_KEYS_NAMED));
 }
 
+static const char *describe_text(const char *head, size_t length)
+{
+    if (strlen(head) < length)
+        return "binary data, not text";
+    if (*head == '\x1B')
+        return "text with terminal colours, in no format that debrief reads; save it without them";
+    if (!pasted_lone_block(head) && (strstr(head, "```json") || strstr(head, "```yaml")))
+        return "a page with fenced blocks; these are read only with little prose around them";
+    return "neither JSON nor a log that debrief reads";
+}
+
 static void explain_unknown(struct import *import)
 {
     struct source *source = import->source;
@@ -72,9 +84,7 @@ static void explain_unknown(struct import *import)
     else if (json_is_array(source->document.root))
         import_remark(import, 1, "an empty list, with nothing to import");
     else
-        reading_reject(record, arena, FILE_UNRECOGNISED, 1,
-                       strlen(head) < length ? "binary data, not text"
-                                             : "neither JSON nor a log that debrief reads");
+        reading_reject(record, arena, FILE_UNRECOGNISED, 1, describe_text(head, length));
 }
 
 static void notice_rewrite(struct import *import)

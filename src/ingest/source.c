@@ -1,6 +1,7 @@
 #include "ingest/source.h"
 
 #include "base/json_mend.h"
+#include "base/pasted.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -41,6 +42,7 @@ static void collect_lines(const char *head, json_t *records)
     if (*first == '[' && json_looks_likely(first))
         return;
     for (const char *line = first; *line && json_array_size(records) < MOST_RECORDS;) {
+        line = pasted_after_stamp(line);
         const size_t length = strcspn(line, "\n");
         json_t *record = parse_record_line(line, length, json_array_size(records) > 0);
         const bool is_blank = text_skip_space(line) >= line + length;
@@ -131,7 +133,7 @@ static size_t yaml_key_length(const char *line)
     const size_t length = strcspn(line, ": \t\n{[`<");
     const char *colon = line + length + strspn(line + length, " ");
 
-    return colon[0] == ':' && (!colon[1] || is_space(colon[1])) ? length : 0;
+    return colon[0] == ':' && (!colon[1] || text_skip_blank(colon + 1) > colon + 1) ? length : 0;
 }
 
 static bool is_yaml_key(const char *line, size_t length, const char *key)
@@ -143,11 +145,12 @@ static bool is_yaml_key(const char *line, size_t length, const char *key)
 
 bool source_has_yaml_key(const struct source *source, const char *key)
 {
+    const char *head = source_head(source);
     bool has_begun = false;
 
-    for (const char *line = source_head(source); *line;) {
+    for (const char *line = text_or(pasted_lone_block(head), head); *line;) {
         const size_t length = strcspn(line, "\n");
-        const size_t indent = strspn(line, " \t");
+        const size_t indent = strspn(line, " \t\r\xC2\xA0");
         const size_t key_length = yaml_key_length(line);
         const bool is_blank = indent == length || line[indent] == '#';
         const bool is_opening = !has_begun && (*line == '%' || text_starts_with(line, "---"));

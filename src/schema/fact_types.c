@@ -1,6 +1,8 @@
 /* Changing a field changes the database format: add a migration (docs/architecture.md). */
 #include "schema/fact_types.h"
 
+#include "base/path.h"
+
 #include "schema/test_layout.h"
 
 #define WORDS(...) .words = ((const char *const[]){ __VA_ARGS__, NULL })
@@ -187,7 +189,7 @@ static const struct field operation_fields[] = {
     { "kind", FIELD_WORD, "what the call did",
       WORDS("read", "search", "diff", "test", "pr_comments", "web", "edit", "delegate", "shell",
             "other") },
-    { "target", FIELD_TEXT, "the file it read or edited" },
+    { "target", FIELD_TEXT, "the file it read or edited", .normalise = path_without_home },
     { "result_bytes", FIELD_COUNT, "the size of its result" },
     { "result_lines", FIELD_COUNT, "lines in its result" },
     { "tokens", FIELD_TOKENS, "what its result added to the context" },
@@ -237,7 +239,7 @@ static const struct field gate_state_fields[] = {
 /* A new member also needs a place in the packed form of test_layout.h. */
 static const struct field test_members[] = {
     { "id", FIELD_TEXT, "the test" },
-    { "file", FIELD_TEXT, "its file" },
+    { "file", FIELD_TEXT, "its file", .normalise = path_without_home },
     { "status", FIELD_WORD, "its result", .words = test_statuses },
     { "duration_ms", FIELD_COUNT, "how long it took" },
     { "error_signature", FIELD_TEXT, "tells one failure from another" },
@@ -249,7 +251,8 @@ static const struct field test_run_fields[] = {
     { "branch", FIELD_NAME, "the branch it ran on" },
     { "task", FIELD_NAME, "the task" },
     { "scope", FIELD_WORD, "how much of the suite ran", WORDS("full", "targeted") },
-    { "changed_files", FIELD_LIST, "the files of the change under test" },
+    { "changed_files", FIELD_LIST, "the files of the change under test",
+      .normalise = path_without_home },
     { "tests", FIELD_LIST, "the results", .members = test_members, .item_view = "test_result" },
 };
 
@@ -268,7 +271,7 @@ static const struct field issue_members[] = {
       WORDS("critical", "high", "medium", "low", "unknown") },
     { "label", FIELD_WORD, "the reviewer's own word for that" },
     { "summary", FIELD_TEXT, "a short title" },
-    { "file", FIELD_TEXT, "the file it is about" },
+    { "file", FIELD_TEXT, "the file it is about", .normalise = path_without_home },
     { "line", FIELD_COUNT, "the line it is about" },
     { "resolved", FIELD_FLAG, "whether its thread was resolved" },
     { "found_by", FIELD_TEXT, "in a merged review: the reviewers who found it, joined by commas" },
@@ -308,7 +311,7 @@ static const struct field commit_fields[] = {
     { "task", FIELD_NAME, "the task" },
     { "branch", FIELD_NAME, "the unmerged epic branch that it was found on" },
     { "is_merge", FIELD_FLAG, "whether it has several parents" },
-    { "files", FIELD_LIST, "the files it changed" },
+    { "files", FIELD_LIST, "the files it changed", .normalise = path_without_home },
     { "review_markers", FIELD_LIST, "review markers in its message, each as `key: value`" },
 };
 

@@ -5,7 +5,7 @@
 #ifndef SCHEMA_FACT_TYPES_H
 #define SCHEMA_FACT_TYPES_H
 
-#include "base/common.h"
+#include "base/arena.h"
 
 enum field_kind {
     FIELD_TEXT,
@@ -29,6 +29,8 @@ struct field {
     const char *const *words;    /* ends with NULL */
     const struct field *members; /* ends with a nameless one; items with an `id` merge by it */
     const char *item_view;       /* the SQL view with a row per item */
+    /* Applied to the text, or to each of a list of texts, as it is read. May be NULL. */
+    const char *(*normalise)(struct arena *arena, const char *text);
 };
 
 /* Every fact begins with these fields. Those of its type follow. */

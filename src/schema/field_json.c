@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/member.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "schema/list.h"
 
@@ -18,33 +19,65 @@ static bool says_nothing(const struct field *field, const json_t *json)
         return true;
     if (!text || field->kind == FIELD_SCALAR)
         return false;
-    return !*text_skip_space(text) ||
+    return !*text_skip_blank(text) ||
            (field_form(field) != VALUE_TEXT && text_is_one_of(text, placeholders));
+}
+
+static const char *known_word(const struct field *field, const char *text)
+{
+    const char *const *word = field->words;
+
+    while (*word && !text_same_word(*word, text))
+        word++;
+    return *word;
+}
+
+static void read_word(struct field_reader *reader, const struct field *field, struct value *value)
+{
+    struct arena *arena = reader->arena;
+    const char *known = field->words ? known_word(field, value->text) : NULL;
+
+    if (known)
+        value->text = known;
+    else if (text_equal(field->name, "status"))
+        value->text = text_word(arena, value->text, '_');
+    else
+        value->text = text_lower(arena, text_trim(arena, value->text));
+    if (field->words && !known) {
+        strings_add_once(arena, &reader->ignored,
+                         arena_printf(arena, "unknown %s '%s'", field->name,
+                                      text_shorten(arena, value->text, 40)));
+        value->is_known = false;
+    }
+}
+
+static const char *text_of(struct arena *arena, const struct field *field, const json_t *json)
+{
+    const char *text = value_id(arena, json);
+
+    return field->normalise ? field->normalise(arena, text) : text;
 }
 
 static int read_text(struct field_reader *reader, const struct field *field, const json_t *json,
                      struct value *value, struct error *err)
 {
-    value->text = value_id(reader->arena, json);
+    value->text = text_of(reader->arena, field, json);
     if (!value->text)
         return error_set(err, "is not text");
-    if (field->kind != FIELD_WORD)
-        return 0;
-    value->text = text_lower(reader->arena, text_trim(reader->arena, value->text));
-    if (field->words && !text_is_one_of(value->text, field->words)) {
-        strings_add_once(reader->arena, &reader->ignored,
-                         arena_printf(reader->arena, "unknown %s '%s'", field->name,
-                                      text_shorten(reader->arena, value->text, 40)));
-        value->is_known = false;
-    }
+    if (field->kind == FIELD_WORD)
+        read_word(reader, field, value);
     return 0;
 }
 
 static int read_number(const struct field *field, const json_t *json, struct value *value,
                        struct error *err)
 {
-    const double number = value_real(json);
+    const double number = field->kind == FIELD_REAL ? value_real(json) : value_count(json);
 
+    if (isnan(number) && number_is_ambiguous(json_string_value(json)))
+        return error_set(err,
+                         "is ambiguous: %s may have thousands or a fraction; write a plain number",
+                         text_skip_blank(json_string_value(json)));
     if (isnan(number))
         return error_set(err, "is not a number");
     if (field->kind == FIELD_REAL) {
@@ -64,6 +97,7 @@ static int read_number(const struct field *field, const json_t *json, struct val
 /* Items are written straight as text: building each as JSON first takes several times as long. */
 struct item_reader {
     struct field_reader *reader;
+    const struct field *list;
     size_t member_count;
     struct item_member {
         const struct field *field;
@@ -155,7 +189,7 @@ static int read_item(struct item_reader *items, json_t *json, struct list_items 
             return -1;
         item.id = write_members(items);
     } else {
-        const char *text = value_id(arena, json);
+        const char *text = text_of(arena, items->list, json);
 
         if (!text)
             return json_is_string(json) ? 0 : error_set(err, "has an item that is not text");
@@ -171,7 +205,7 @@ static int read_list(struct field_reader *reader, const struct field *field, con
 {
     if (!json_is_array(json))
         return error_set(err, "is not a list");
-    struct item_reader items = { .reader = reader };
+    struct item_reader items = { .reader = reader, .list = field };
     struct list_items list = { 0 };
     int result = 0;
 
@@ -199,7 +233,9 @@ static int read_value(struct field_reader *reader, const struct field *field, co
         return is_known(value->integer) ? 0 : error_set(err, "is neither true nor false");
     case FIELD_TIME:
         value->integer = value_time(json, reader->zone);
-        return is_known(value->integer) ? 0 : error_set(err, "is not an ISO 8601 time");
+        if (is_known(value->integer))
+            return 0;
+        return error_set(err, "%s", timestamp_problem(reader->arena, json_string_value(json)));
     case FIELD_SCALAR:
         value->text = value_canonical(reader->arena, json);
         return 0;

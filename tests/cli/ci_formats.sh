@@ -152,7 +152,7 @@ test_its_own_files_are_not_imported() {
     publish stories.jsonl --out artifacts
     debrief export >"$PLACE/before"
     exits 0 debrief ingest artifacts
-    holds "$ERR" '6 files unrecognised'
+    holds "$ERR" 'read 6 files: 0 new facts'
     debrief export | cmp - "$PLACE/before"
     sed 's/debrief findings/debrief/' artifacts/junit.xml >tests.xml
     debrief ingest -q tests.xml

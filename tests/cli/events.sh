@@ -84,7 +84,7 @@ END
     holds "$ERR" "line 3: 'id' is missing"
     holds "$ERR" "line 4: unknown type 'lunch'"
     holds "$ERR" "line 5: not valid JSON"
-    holds "$ERR" "line 6: 'time' is not an ISO 8601 time"
+    holds "$ERR" "line 6: 'time' is ambiguous: 03/09/2026"
     holds "$ERR" "line 7: 'turns' is negative"
     holds "$ERR" "line 9: unknown field 'mood'"
     holds "$ERR" "line 10: the JSON ends early"

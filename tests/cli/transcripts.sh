@@ -398,7 +398,7 @@ test_no_target_names_a_user() {
         call "$step" 1000 Read "{\"file_path\":\"$path\"}"
     done >t.jsonl
     debrief ingest --quiet t.jsonl
-    same '/tmp/claude/*/a ~/.claude/projects/*/b ~/Temp/*/c /c/Users/*/d ../../home/*/e */f src/home/g' \
+    same '/tmp/claude/*/a ~/.claude/projects/*/b ~/Temp/*/c ~/d ../../home/*/e */f src/home/g' \
         "$(rows 'SELECT target FROM operation ORDER BY id' | paste -sd ' ')"
 }
 

@@ -24,7 +24,7 @@ TEST(what_is_no_time_is_never_guessed)
 {
     static const char *const others[] = {
         NULL,         "",           "yesterday",  "01/02/2026",       "2026-03",
-        "2026-13-01", "2026-02-29", "2100-02-29", "2026-03-09T25:00", "2026-03-09T02:00 PST"
+        "2026-13-01", "2026-02-29", "2100-02-29", "2026-03-09T25:00", "2026-03-09T02:00 IST"
     };
 
     for (size_t i = 0; i < COUNT_OF(others); i++)

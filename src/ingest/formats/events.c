@@ -3,20 +3,21 @@
 #include "ingest/formats/formats.h"
 #include "schema/event.h"
 
-static const struct fact_type *type_of(const json_t *event, struct arena *arena)
+static const struct fact_type *type_of(const json_t *event)
 {
     const char *name = member_text(event, "type");
+    const struct fact_type *type = name ? fact_type_find(name) : NULL;
 
-    return name ? fact_type_find(text_lower(arena, name)) : NULL;
+    for (size_t i = 0; !type && i < fact_type_count; i++) {
+        if (text_same_word(name, fact_types[i].name))
+            type = &fact_types[i];
+    }
+    return type;
 }
 
 static bool is_event(const json_t *record)
 {
-    struct arena arena = { 0 };
-    const bool is_known_type = type_of(record, &arena) != NULL;
-
-    arena_free(&arena);
-    return is_known_type && member(record, "id");
+    return type_of(record) && member(record, "id");
 }
 
 static bool recognises(struct source *source)
@@ -49,7 +50,7 @@ static void read_event(struct import *import, json_t *event, int64_t line, void 
 {
     arena_reset(scratch);
     const char *type_name = member_text(event, "type");
-    const struct fact_type *type = type_of(event, scratch);
+    const struct fact_type *type = type_of(event);
     struct field_reader reader = { .arena = scratch, .zone = ZONE_UTC };
     struct fact fact;
     struct error err;

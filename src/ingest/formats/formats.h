@@ -7,6 +7,7 @@
 extern const struct importer claude_importer;
 extern const struct importer claude_agent_importer;
 extern const struct importer codex_importer;
+extern const struct importer own_output_importer;
 extern const struct importer events_importer;
 extern const struct importer guardkit_artifacts_importer;
 extern const struct importer guardkit_events_importer;

@@ -14,6 +14,7 @@ static const char head_start[] =
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none';"
     " style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta name=\"generator\" content=\"debrief\">\n"
     "<meta name=\"color-scheme\" content=\"light dark\">\n";
 
 static void add_head(struct buf *out, const struct results *results)

@@ -76,9 +76,9 @@ static void read_entries(struct stories *stories, const json_t *root, const char
         struct story *story = story_named(stories, name);
         const struct entry entry = {
             .item = item,
-            .word = text_lower(import->arena, text_or(member_text(item, word_key), "")),
-            .fix = member_integer(item, "fix_attempt"),
-            .time_ms = member_time(item, "timestamp", ZONE_UTC),
+            .word = text_word(import->arena, text_or(member_text(item, word_key), ""), '_'),
+            .fix = import_integer(import, item, "fix_attempt"),
+            .time_ms = import_time(import, item, "timestamp", ZONE_UTC),
             .position = story->entries.count,
         };
 

@@ -147,8 +147,8 @@ static struct story *story_of(struct stories *stories, const json_t *item, const
 
 static void read_queue(struct stories *stories, const json_t *state)
 {
-    const int64_t current = member_integer(state, "current_story_index");
-    const bool is_running = !text_equal(member_text(state, "phase"), "done");
+    const int64_t current = import_integer(stories->epic->import, state, "current_story_index");
+    const bool is_running = !member_is(state, "phase", "done");
     const json_t *item = NULL;
     int64_t index = 0;
 
@@ -216,7 +216,7 @@ static void put_stories(const struct epic_metrics *epic, const json_t *root, con
 
 static void read_script_time(struct import *import, struct fact *fact, const json_t *root)
 {
-    const int64_t seconds = member_integer(root, "time.duration_seconds");
+    const int64_t seconds = import_integer(import, root, "time.duration_seconds");
 
     import_members(import, fact, root, script_time_members, ZONE_UTC);
     if (seconds >= 0 && seconds <= INT32_MAX)
@@ -240,7 +240,7 @@ static void read_script_metrics(const struct epic_metrics *epic, struct fact *fa
 
 static const char *epic_status(const struct fact *epic, const json_t *root)
 {
-    if (is_known(fact_integer(epic, "end_time")) || text_equal(member_text(root, "phase"), "done"))
+    if (is_known(fact_integer(epic, "end_time")) || member_is(root, "phase", "done"))
         return "completed";
     /* The script can be run at any time, so its lack of an end must not reopen the epic. */
     return is_from_script(root) ? NULL : "in_progress";

@@ -53,7 +53,7 @@ static int64_t newest_time(json_t *value, enum zone zone)
     json_object_foreach(value, key, inner) {
         const enum zone inner_zone = text_is_one_of(key, in_local_time) ? ZONE_LOCAL : zone;
 
-        if (json_is_string(inner) && names_a_time(key))
+        if ((json_is_string(inner) || json_is_number(inner)) && names_a_time(key))
             newest_ms = larger(newest_ms, value_time(inner, zone));
         else
             newest_ms = larger(newest_ms, newest_time(inner, inner_zone));
@@ -160,16 +160,15 @@ struct fact gate_verdict(struct import *import, const char *reviewer, const json
 
 bool gate_is_verdict(const json_t *record)
 {
-    static const char *const no_review[] = { "not_requested", NULL };
     const char *status = member_text(record, "status");
 
-    return status && !text_is_one_of(status, no_review);
+    return status && !text_same_word(status, "not_requested");
 }
 
 bool gate_is_same_verdict(const json_t *a, const json_t *b)
 {
     return continuation_id(a) && text_equal(continuation_id(a), continuation_id(b)) &&
-           text_equal(member_text(a, "status"), member_text(b, "status"));
+           member_is(a, "status", member_text(b, "status"));
 }
 
 void gate_scope_by_step(const struct gate_snapshot *snapshot, struct fact *review)

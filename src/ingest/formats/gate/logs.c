@@ -1,4 +1,5 @@
 /* A gate's two logs: the audit log in JSON lines, and the override log in text. */
+#include "base/pasted.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/gate/gate.h"
@@ -28,12 +29,12 @@ static bool is_review_line(const json_t *record)
 {
     const char *event = member_text(record, "event_type");
 
-    return member_exists(record, "continuation_id") && (!event || text_equal(event, "review"));
+    return member_exists(record, "continuation_id") && (!event || text_same_word(event, "review"));
 }
 
 static bool is_override_line(const json_t *record)
 {
-    return text_equal(member_text(record, "event_type"), "EMERGENCY_OVERRIDE");
+    return member_is(record, "event_type", "emergency_override");
 }
 
 /* Other logs have continuation ids too, but among further members. */
@@ -65,7 +66,8 @@ static void read_audit_line(struct import *import, json_t *record, int64_t line,
 {
     (void)context;
     if (!is_known(member_time(record, "timestamp", ZONE_UTC))) {
-        import_warn(import, line, "'timestamp' is not an ISO 8601 time");
+        import_warn(import, line, "'timestamp' %s",
+                    timestamp_problem(import->arena, member_text(record, "timestamp")));
     } else if (is_override_line(record)) {
         struct fact override = gate_dated_fact(import, "override", record, "gates", ZONE_UTC);
 
@@ -92,10 +94,6 @@ static int64_t logged_time(const char *line)
         return UNKNOWN;
     memcpy(written, line, (size_t)(end - line));
 
-    char *comma = strchr(written, ',');
-
-    if (comma)
-        *comma = '.';
     return timestamp_parse(written, ZONE_LOCAL);
 }
 
@@ -108,26 +106,39 @@ static const char *bypass_mark(const char *line)
                                                                                      : NULL;
 }
 
+static const char *bare_line(struct arena *arena, const char *line)
+{
+    const char *text = pasted_after_stamp(arena_strndup(arena, line, strcspn(line, "\n")));
+    struct buf bare = { 0 };
+
+    pasted_add_colourless(&bare, text, strlen(text));
+    return text_skip_space(pasted_plain(arena, buf_finish(&bare, arena)));
+}
+
 static bool recognises_overrides(struct source *source)
 {
     const char *line = text_skip_space(source_head(source));
+    struct arena arena = { 0 };
+    bool has_bypass = false;
 
-    for (int i = 0; *line && i < FIRST_LINES; i++) {
-        if (is_digit(*line) && bypass_mark(line))
-            return true;
+    if (!strstr(line, BYPASS_MARK))
+        return false;
+    for (int i = 0; *line && i < FIRST_LINES && !has_bypass; i++) {
+        has_bypass = bypass_mark(bare_line(&arena, line)) != NULL;
         line = text_skip_space(line + strcspn(line, "\n"));
     }
-    return false;
+    arena_free(&arena);
+    return has_bypass;
 }
 
 static void read_override_line(struct import *import, const struct line *line)
 {
-    const char *text = text_skip_space(line->text);
+    const char *text = bare_line(import->arena, line->text);
     const char *mark = bypass_mark(text);
 
     /* The message that follows a bypass is that of the commit before, so it is passed over. */
     if (!mark) {
-        if (*text && !is_known(logged_time(text)))
+        if (*text && !pasted_is_fence(text) && !is_known(logged_time(text)))
             import_warn(import, line->number, "not a line of the override log");
         return;
     }

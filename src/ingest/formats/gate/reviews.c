@@ -24,7 +24,7 @@ static void add_issue(struct import *import, const json_t *given, json_t *issues
     const char *summary = text_or(member_text(given, "summary"), json_string_value(given));
     const char *file = member_text(given, "file");
     const bool is_severity = text_is_one_of(word, severities);
-    const int64_t line = member_integer(given, "line");
+    const int64_t line = import_integer(import, given, "line");
     json_t *issue = array_add_object(issues);
 
     member_set_text(issue, "severity", is_severity ? word : "unknown");
@@ -171,7 +171,7 @@ static void set_scope(const struct history *history, struct fact *review, const 
         fact_set_text(review, "task", snapshot->component);
     } else if (snapshot->shape == GATE_DESIGN && last_round(history)) {
         join_series(review, last_round(history), true);
-    } else if (answered && !text_equal(snapshot->step, "plan-review")) {
+    } else if (answered && !text_same_word(snapshot->step, "plan-review")) {
         join_series(review, answered, is_latest);
     } else {
         gate_scope_by_step(snapshot, review);

@@ -40,7 +40,7 @@ static void put_state(const struct gate_snapshot *snapshot, int64_t time_ms)
     struct import *import = snapshot->import;
     const json_t *state = snapshot->state;
     const uint64_t hash = hash_text(0, value_canonical(import->arena, state));
-    const bool is_in_pr = text_equal(member_text(state, "phase"), "pr-review");
+    const bool is_in_pr = member_is(state, "phase", "pr-review");
     const struct member_map ci_of_phase[] = {
         { is_in_pr ? "ci.pr_ci_passed" : "ci.component_passed", "ci_passed" },
         { 0 },
@@ -171,7 +171,7 @@ static void read_checkpoint(struct import *import, const json_t *checkpoint)
     if (gate_is_task_state(task_state))
         gate_put_task_state(import, task_state);
     if (gate_shape_of(state) != GATE_NONE)
-        read_state(import, state, member_time(checkpoint, "timestamp", ZONE_UTC),
+        read_state(import, state, import_time(import, checkpoint, "timestamp", ZONE_UTC),
                    member_id(import->arena, task_state, "current_task.task_id"));
     else if (json_object_size(state) > 0)
         import_warn(import, import_line(import, state), "'workflow_state' is not a gate's state");

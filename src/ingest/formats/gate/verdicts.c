@@ -125,7 +125,7 @@ static void put_comments(const struct gate_snapshot *snapshot)
         member_set_text(issue, "id", id);
         member_set_text(issue, "severity", "unknown");
         member_set_text(issue, "file", file ? import_path(import, file) : NULL);
-        member_set_flag(issue, "resolved", member_flag(comment, "resolved"));
+        member_set_flag(issue, "resolved", import_flag(import, comment, "resolved"));
     }
     if (!first_id) {
         json_decref(issues);

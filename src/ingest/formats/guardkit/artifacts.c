@@ -62,7 +62,7 @@ static const char *player_path(const struct artifact *artifact)
     const json_t *report = artifact->root;
     const bool is_latest = artifact->attempt == guardkit_attempt_of(artifact->folder, UNKNOWN);
 
-    if (text_equal(member_text(report, "implementation_mode"), "direct"))
+    if (member_is(report, "implementation_mode", "direct"))
         return "direct";
     if (member(report, "sdk_max_turns") || member(report, "sdk_turns_used") ||
         text_starts_with(member_text(report, "implementation_notes"),
@@ -76,7 +76,7 @@ static const char *player_outcome(const struct artifact *artifact)
 {
     json_t *recovery = guardkit_round_file(artifact->folder, "work_state", artifact->round);
     const bool was_recovered = recovery != NULL;
-    const int64_t success = member_flag(artifact->root, "success");
+    const int64_t success = import_flag(artifact->import, artifact->root, "success");
 
     json_decref(recovery);
     if (success == 0)
@@ -93,8 +93,9 @@ static void read_player(const struct artifact *artifact)
 
     put_attempt(artifact, &attempt);
     fact_set_text(&run, "path", player_path(artifact));
-    guardkit_set_ending(&run, member_integer(artifact->root, "sdk_turns_used"),
-                        member_integer(artifact->root, "sdk_max_turns"), player_outcome(artifact));
+    guardkit_set_ending(&run, import_integer(artifact->import, artifact->root, "sdk_turns_used"),
+                        import_integer(artifact->import, artifact->root, "sdk_max_turns"),
+                        player_outcome(artifact));
     put(artifact, &run, artifact->round_ms);
 }
 
@@ -108,7 +109,7 @@ static const char *severity_of(const char *label)
     };
 
     for (size_t i = 0; i < COUNT_OF(severities); i++) {
-        if (text_equal(label, severities[i][0]))
+        if (text_same_word(label, severities[i][0]))
             return severities[i][1];
     }
     return "unknown";
@@ -118,7 +119,7 @@ static const char *lower_member(struct arena *arena, const json_t *object, const
 {
     const char *word = member_text(object, key);
 
-    return word ? text_lower(arena, word) : NULL;
+    return word ? text_word(arena, word, '_') : NULL;
 }
 
 static json_t *coach_issues(struct import *import, const json_t *verdict)
@@ -199,7 +200,8 @@ static void read_turn_context(const struct artifact *artifact)
 {
     struct fact attempt = attempt_fact(artifact, artifact->attempt);
 
-    fact_set_integer(&attempt, "round_limit", member_integer(artifact->root, "max_turns"));
+    fact_set_integer(&attempt, "round_limit",
+                     import_integer(artifact->import, artifact->root, "max_turns"));
     put_attempt(artifact, &attempt);
 }
 
@@ -275,7 +277,7 @@ static bool recognises(struct source *source)
 static int64_t round_time(const struct artifact *artifact)
 {
     json_t *state = guardkit_round_file(artifact->folder, "turn_state", artifact->round);
-    const int64_t own_ms = member_time(artifact->root, "started_at", ZONE_LOCAL);
+    const int64_t own_ms = import_time(artifact->import, artifact->root, "started_at", ZONE_LOCAL);
     const int64_t state_ms = known_or(own_ms, member_time(state, "started_at", ZONE_LOCAL));
 
     json_decref(state);

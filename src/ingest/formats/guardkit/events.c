@@ -74,17 +74,18 @@ static struct span *add_span(struct arena *arena, struct timeline *timeline, con
     return span;
 }
 
-static void read_ending(struct arena *arena, struct span *span, const json_t *event)
+static void read_ending(struct import *import, struct span *span, const json_t *event)
 {
     const char *failure = member_text(event, "failure_category");
     const char *verdict = member_text(event, "verification_status");
 
-    span->rounds = member_integer(event, "turn_count");
+    span->rounds = import_integer(import, event, "turn_count");
     if (failure)
         span->status = "failed";
     else if (verdict)
-        span->status = text_equal(verdict, "approve") ? "approved" : text_lower(arena, verdict);
-    if (text_equal(failure, "timeout"))
+        span->status = text_same_word(verdict, "approve") ? "approved"
+                                                          : text_word(import->arena, verdict, '_');
+    if (text_same_word(failure, "timeout"))
         span->timed_out = true;
 }
 
@@ -92,8 +93,8 @@ static void read_task_event(struct import *import, struct timeline *timeline, co
                             bool is_ending, int64_t line)
 {
     const char *task = member_text(event, "task_id");
-    const char *time_text = member_text(event, "timestamp");
-    const int64_t time_ms = member_time(event, "timestamp", ZONE_LOCAL);
+    const char *time_text = member_id(import->arena, event, "timestamp");
+    const int64_t time_ms = import_time(import, event, "timestamp", ZONE_LOCAL);
 
     if (!task || !is_known(time_ms)) {
         import_warn(import, line, "an event without a readable 'task_id' and 'timestamp'");
@@ -111,7 +112,7 @@ static void read_task_event(struct import *import, struct timeline *timeline, co
     if (is_ending) {
         span->end_label = label;
         span->end_ms = span->before_ms = time_ms;
-        read_ending(import->arena, span, event);
+        read_ending(import, span, event);
     } else {
         span->start_label = label;
         span->start_ms = span->after_ms = time_ms;

@@ -62,15 +62,15 @@ static int by_end(const void *a, const void *b)
 }
 
 /* GuardKit stamps all the tasks of a wave when the slowest of them has ended. */
-static struct tasks list_tasks(struct arena *arena, const json_t *root)
+static struct tasks list_tasks(struct import *import, const json_t *root)
 {
     struct tasks tasks = { 0 };
     const json_t *item = NULL;
     int64_t order = 0;
 
     MEMBER_FOREACH(item, root, "tasks") {
-        *ARRAY_PUSH(arena, &tasks) =
-            (struct task){ item, ++order, member_time(item, "completed_at", ZONE_LOCAL) };
+        *ARRAY_PUSH(import->arena, &tasks) =
+            (struct task){ item, ++order, import_time(import, item, "completed_at", ZONE_LOCAL) };
     }
     ARRAY_SORT(&tasks, by_end);
     for (size_t i = 1; i < tasks.count; i++) {
@@ -160,7 +160,7 @@ static int load(struct import *import, struct error *err)
                         "the file is cut short: it has %zu of %" PRId64
                         " tasks and no 'orchestration'",
                         json_array_size(items), member_integer(root, "estimated_tasks"));
-    const struct tasks tasks = list_tasks(import->arena, root);
+    const struct tasks tasks = list_tasks(import, root);
 
     import_observed_at(import, newest_time(root));
     put_feature(import, root, id);

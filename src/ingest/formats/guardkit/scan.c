@@ -1,5 +1,6 @@
 #include "ingest/formats/guardkit/scan.h"
 
+#include "base/pasted.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -9,7 +10,6 @@
 #define VERBOSE_SEPARATOR " - "
 
 enum {
-    ESCAPE = 0x1B,
     MOST_CONTINUATIONS = 3,
     LONGEST_TIME = 40
 };
@@ -37,35 +37,6 @@ struct scanner {
     bool is_complete;
 };
 
-/* Colours and cursor movements end with a letter, window titles and links with BEL or ESC. */
-static const char *skip_escape(const char *escape)
-{
-    const char *at = escape + 1;
-
-    if (*at == ']') {
-        at += strcspn(at, "\a\x1B");
-        return at + (*at == '\a');
-    }
-    const char last_parameter = *at == '[' ? '?' : '/';
-
-    at += *at == '[';
-    while (*at >= ' ' && *at <= last_parameter)
-        at++;
-    return at + (*at >= '0' && *at <= '~');
-}
-
-static void strip_escapes(struct buf *out, const struct line *line)
-{
-    buf_truncate(out, 0);
-    for (const char *at = line->text; at < line->text + line->length;) {
-        const size_t length = strcspn(at, "\x1B");
-
-        buf_add(out, at, length);
-        at += length;
-        at = *at == ESCAPE ? skip_escape(at) : at + 1;
-    }
-}
-
 static bool is_preceded_by(const char *text, const char *at, const char *before)
 {
     const size_t length = strlen(before);
@@ -84,15 +55,6 @@ static struct header plain_header(const char *text, const char *logger, const ch
     return (struct header){ 0 };
 }
 
-static bool has_shape(const char *text, const char *shape)
-{
-    for (; *shape; shape++, text++) {
-        if (*shape == '0' ? !is_digit(*text) : *text != *shape)
-            return false;
-    }
-    return true;
-}
-
 static struct header verbose_header(const char *text, const char *logger, const char *logger_end)
 {
     static const char *const shapes[] = { "0000-00-00 00:00:00,000", "0000-00-00 00:00:00" };
@@ -109,7 +71,7 @@ static struct header verbose_header(const char *text, const char *logger, const 
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         const size_t length = strlen(shapes[i]);
 
-        if ((size_t)(time_end - text) >= length && has_shape(time_end - length, shapes[i]))
+        if ((size_t)(time_end - text) >= length && text_has_shape(time_end - length, shapes[i]))
             return (struct header){ time_end - length, logger, level_end + gap, length };
     }
     return (struct header){ time_end, logger, level_end + gap };
@@ -150,12 +112,16 @@ static const char *skip_margin(const char *text)
 static struct guardkit_record parse_message(struct arena *arena, const char *logger,
                                             const char *message)
 {
-    const size_t length = has_shape(message, "[0000-") ? strcspn(message, "]") : 0;
+    const size_t length = text_has_shape(message, "[0000-") ? strcspn(message, "]") : 0;
 
     if (length == 0 || length > LONGEST_TIME || !message[length])
         return guardkit_parse(arena, logger, message);
-    struct guardkit_record record =
-        guardkit_parse(arena, logger, text_skip_space(message + length + 1));
+    const char *rest = text_skip_space(message + length + 1);
+
+    /* Jenkins puts its own time first. */
+    if (text_has_shape(rest, "[0000-") && !text_has_shape(text_or(strchr(rest, ']'), ""), "] ["))
+        return parse_message(arena, logger, rest);
+    struct guardkit_record record = guardkit_parse(arena, logger, rest);
 
     record.time_text = arena_strndup(arena, message + 1, length - 1);
     record.time_ms = timestamp_parse(record.time_text, ZONE_UTC);
@@ -254,7 +220,10 @@ static void scan_frame(struct scanner *scanner, char *frame, const struct line *
 
 static void scan_line(struct scanner *scanner, const struct line *line)
 {
-    strip_escapes(&scanner->clean_line, line);
+    const char *text = pasted_after_stamp(line->text);
+
+    buf_truncate(&scanner->clean_line, 0);
+    pasted_add_colourless(&scanner->clean_line, text, line->length - (size_t)(text - line->text));
     if (scanner->clean_line.length == 0) {
         release_record(scanner);
         return;

@@ -1,5 +1,6 @@
 #include "ingest/formats/junit/mend.h"
 
+#include "base/pasted.h"
 #include "base/text.h"
 
 static const char *after(const char *text, const char *end)
@@ -92,7 +93,7 @@ static size_t replace(struct buf *out, const char *text)
     if (byte == '&')
         buf_puts(out, "&amp;");
     else if (byte >= 0x80)
-        buf_printf(out, "&#%d;", byte); /* as Latin-1 */
+        buf_printf(out, "&#%u;", pasted_character(byte));
     else
         buf_putc(out, '?');
     return 1;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/junit/locate.h"
 
@@ -51,6 +52,9 @@ static const char *portable(struct import *import, const char *text)
 
     if (!start)
         return text;
+    if (start - text >= 2 && path_has_drive(start - 2) &&
+        (start - 2 == text || !is_letter(start[-3])))
+        start -= strlen("C:");
     if (start > text && !strchr(" [(='\":", start[-1]))
         return import_path(import, text);
     return arena_printf(import->arena, "%.*s%s", (int)(start - text), text,

@@ -17,11 +17,12 @@ static const struct member_map verdict_members[] = {
 /* Other tools have verdicts and next steps too, so the plugin's own words are required. */
 static bool is_result(const json_t *record)
 {
-    static const char *const verdicts[] = { "approve", "needs-attention", NULL };
+    const bool has_verdict =
+        member_is(record, "verdict", "approve") || member_is(record, "verdict", "needs-attention");
 
     return member(record, "overall_correctness") ||
-           (text_is_one_of(member_text(record, "verdict"), verdicts) &&
-            member_exists(record, "findings") && member_exists(record, "next_steps"));
+           (has_verdict && member_exists(record, "findings") &&
+            member_exists(record, "next_steps"));
 }
 
 /* NULL for a review in prose, and for what is no review. */
@@ -68,8 +69,8 @@ static void add_issue(struct import *import, const json_t *finding, json_t *issu
     const char *label = label_of(import, finding, headline.label);
     const char *file = text_or(member_text(finding, "code_location.absolute_file_path"),
                                member_text(finding, "file"));
-    const int64_t line = known_or(member_integer(finding, "code_location.line_range.start"),
-                                  member_integer(finding, "line_start"));
+    const int64_t line = known_or(import_integer(import, finding, "code_location.line_range.start"),
+                                  import_integer(import, finding, "line_start"));
     json_t *issue = array_add_object(issues);
 
     member_set_text(issue, "severity", review_severity(label));

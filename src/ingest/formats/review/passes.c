@@ -89,7 +89,8 @@ static void describe_pass(struct review_passes *passes, struct review_pass *pass
     const char *commit = arena_strdup(import->arena, first_text(object, commit_paths));
 
     if (time && !is_known(time_ms))
-        import_warn(import, passes_line(passes, object), "a time is not an ISO 8601 time");
+        import_warn(import, passes_line(passes, object), "a time %s",
+                    timestamp_problem(import->arena, json_string_value(time)));
     passes->newest_ms = larger(passes->newest_ms, time_ms);
     fact_set_integer(review, "time", smaller_known(fact_integer(review, "time"), time_ms));
     fact_set_text(review, "reviewer", reviewer_of(import->arena, object));
@@ -203,7 +204,7 @@ void passes_add_thread(struct review_passes *passes, const json_t *thread)
     if (!issue)
         issue = add_comment(passes, first);
     locate_issue(import, issue, thread);
-    member_set_flag(issue, "resolved", member_flag(thread, "isResolved"));
+    member_set_flag(issue, "resolved", import_flag(import, thread, "isResolved"));
 }
 
 static bool is_notice(struct review_passes *passes, const json_t *object)
@@ -247,7 +248,7 @@ void passes_add_review(struct review_passes *passes, const json_t *review)
     struct review_pass *pass = pass_with_id(passes, "review", id, review);
 
     describe_pass(passes, pass, review);
-    fact_set_text(&pass->review, "verdict", state ? text_lower(arena, state) : NULL);
+    fact_set_text(&pass->review, "verdict", state ? text_word(arena, state, '_') : NULL);
     add_own_comments(passes, pass, comments);
 }
 

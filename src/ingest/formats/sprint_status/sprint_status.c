@@ -1,5 +1,6 @@
 /* The sprint status of BMAD and its relatives: an ordered map of epics and stories to statuses. */
 #include "base/hash.h"
+#include "base/pasted.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/sprint_status/keys.h"
@@ -45,7 +46,7 @@ static void observe(struct import *import, const json_t *root, json_t *entries)
     if (!is_known(time_ms))
         return;
     json_object_foreach(entries, key, entry)
-        time_ms += text_equal(json_string_value(entry), "done");
+        time_ms += text_same_word(json_string_value(entry), "done");
     import_observed_at(import, smaller_known(time_ms, import->provenance.time_ms));
 }
 
@@ -55,7 +56,7 @@ static const char *status_of(struct import *import, const json_t *entry)
     const char *text = text_or(json_string_value(entry), member_text(entry, "status"));
     const char *status = import_title(import, text);
 
-    return status ? text_lower(import->arena, status) : NULL;
+    return status ? text_word(import->arena, status, '-') : NULL;
 }
 
 static const char *title_of(struct import *import, const json_t *entry)
@@ -228,7 +229,8 @@ static int load(struct import *import, struct error *err)
 {
     struct sprint sprint = {
         .import = import,
-        .titles = sprint_comment_titles(import->arena, source_head(import->source)),
+        .titles = sprint_comment_titles(import->arena,
+                                        pasted_plain(import->arena, source_head(import->source))),
     };
     const json_t *root = import_yaml(import, err);
     json_t *entries = member(root, "development_status");

@@ -90,7 +90,7 @@ static bool recognises(struct source *source)
 {
     const char *head = source_head(source);
 
-    if (!strstr(head, "] "))
+    if (!strstr(head, "] ") && !strstr(head, "]\t") && !strstr(head, "]\xC2\xA0"))
         return false;
     struct arena arena = { 0 };
     const struct markdown markdown = markdown_read(&arena, head);

@@ -1,5 +1,6 @@
 #include "ingest/formats/tasks/markdown.h"
 
+#include "base/pasted.h"
 #include "base/text.h"
 
 enum {
@@ -167,7 +168,8 @@ struct markdown markdown_read(struct arena *arena, const char *text)
 {
     struct reader reader = { .arena = arena };
 
-    for (const char *line = read_front_matter(&reader, text); *line; line = next_line(line)) {
+    for (const char *line = read_front_matter(&reader, pasted_plain(arena, text)); *line;
+         line = next_line(line)) {
         reader.line++;
         read_line(&reader, arena_strndup(arena, line, strcspn(line, "\n")));
     }

@@ -72,7 +72,7 @@ static void read_progress(struct claude *claude, const struct thread *parent,
 
     scan = scan_of(progress.message);
     claude_record_scan(&scan, scratch, &copy);
-    const struct moment at = moment_of(copy.timestamp, line);
+    const struct moment at = moment_of(claude->reader.transcript.import, copy.timestamp, line);
 
     thread_touch(child, at);
     child->branch = parent->branch;
@@ -97,7 +97,7 @@ static void read_record(void *context, struct scan *scan, int64_t line)
     }
     reader_locate(&claude->reader, record.cwd, (struct span){ 0 });
     struct thread *thread = claude->reader.is_foreign ? NULL : claude_thread_of(claude, &record);
-    const struct moment at = moment_of(record.timestamp, line);
+    const struct moment at = moment_of(transcript->import, record.timestamp, line);
 
     if (!thread) {
         import_warn(transcript->import, line, "a record that names no session");

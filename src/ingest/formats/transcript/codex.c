@@ -217,7 +217,7 @@ static void read_record(void *context, struct scan *scan, int64_t line)
     struct record record;
 
     scan_record(scan, &record);
-    const struct moment at = moment_of(record.timestamp, line);
+    const struct moment at = moment_of(codex->reader.transcript.import, record.timestamp, line);
 
     /* A half-written count may still have its `info` whole, and a first line its id. */
     if (scan->has_failed && codex->thread && !span_is(record.payload.type, "token_count"))

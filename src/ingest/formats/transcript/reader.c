@@ -1,10 +1,11 @@
 #include "ingest/formats/transcript/reader.h"
 
+#include "base/pasted.h"
 #include "base/text.h"
 
 enum {
     MOST_RECORDS_TRIED = 6,
-    LONGEST_TIMESTAMP = 40
+    LONGEST_TIMESTAMP = 80
 };
 
 /* A member of struct thread, for saving it. */
@@ -52,13 +53,18 @@ static const struct saved_member saved_members[] = {
     NUMBER(run.limit),
 };
 
-struct moment moment_of(struct span timestamp, int64_t line)
+struct moment moment_of(struct import *import, struct span timestamp, int64_t line)
 {
+    const size_t quotes = span_is_string(timestamp) ? 1 : 0;
     char text[LONGEST_TIMESTAMP] = "";
 
-    if (span_is_string(timestamp) && timestamp.length < sizeof text)
-        memcpy(text, timestamp.start + 1, timestamp.length - 2);
-    return (struct moment){ timestamp_parse(text, ZONE_UTC), line };
+    if (timestamp.length > 0 && timestamp.length < sizeof text)
+        memcpy(text, timestamp.start + quotes, timestamp.length - 2 * quotes);
+    const int64_t time_ms = timestamp_parse(text, ZONE_UTC);
+
+    if (!is_known(time_ms) && *text && !text_equal(text, "null"))
+        import_warn(import, line, "'timestamp' %s", timestamp_problem(import->arena, text));
+    return (struct moment){ time_ms, line };
 }
 
 /* Between records: an array's punctuation, or the NUL bytes that a crash leaves. */
@@ -75,7 +81,7 @@ bool reader_recognises(const struct source *source, bool (*matches)(struct scan 
     const char *end = at + length;
 
     for (int tried = 0; at && tried < MOST_RECORDS_TRIED; tried++) {
-        struct scan scan = { at, end };
+        struct scan scan = { pasted_after_stamp(at + (*at == '\n')), end };
 
         skip_filler(&scan);
         const char *start = scan.at;
@@ -184,10 +190,13 @@ struct text_pass {
 /* A line, or a whole indented document. */
 static void read_text(struct reader *reader, const struct line *line, const struct text_pass *pass)
 {
-    struct scan scan = { line->text, line->text + line->length };
+    const char *text = pasted_after_stamp(line->text);
+    struct scan scan = { text, line->text + line->length };
     const char *counted = line->text;
     int64_t number = line->number;
 
+    if (*text != '{' && pasted_is_aside(text))
+        return;
     reader->is_first_on_line = !pass->spans_lines;
     for (skip_filler(&scan); scan.at < scan.end && !reader->is_foreign; skip_filler(&scan)) {
         const char *start = scan.at;

@@ -42,6 +42,6 @@ void reader_locate(struct reader *reader, struct span cwd, struct span remote);
  */
 void reader_checkpoint(struct reader *reader, const struct thread *thread, int64_t extra);
 
-struct moment moment_of(struct span timestamp, int64_t line);
+struct moment moment_of(struct import *import, struct span timestamp, int64_t line);
 
 #endif

@@ -1,5 +1,6 @@
 #include "ingest/formats/verdicts/entry.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/review/text.h"
 #include "ingest/formats/verdicts/label.h"
@@ -57,11 +58,12 @@ static bool says_nothing_found(struct arena *arena, const char *title)
 
 void entry_locate(struct arena *arena, const char *text, struct view_issue *issue)
 {
-    const size_t length = strcspn(text, ": ");
+    const size_t drive = path_has_drive(text) ? strlen("C:") : 0;
+    const size_t length = drive + strcspn(text + drive, ": ");
     const char *file = arena_strndup(arena, text, length);
     const size_t digits = text[length] == ':' ? strspn(text + length + 1, DIGITS) : 0;
 
-    if (digits == 0 || !strpbrk(file, "./"))
+    if (digits == 0 || !strpbrk(file, "./\\"))
         return;
     issue->file = file;
     issue->line = text_to_integer(arena_strndup(arena, text + length + 1, digits));

@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "base/hash.h"
+#include "base/pasted.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/review/text.h"
@@ -83,6 +84,23 @@ static bool is_index_heading(const struct cursor *cursor)
     return !is_letter(start[strlen(title) + strspn(start + strlen(title), "*: ")]);
 }
 
+/* A remark may follow the date, and "Reviewed:" may as well name what was reviewed. */
+static void read_date(const struct cursor *cursor, const char *key, const char *text,
+                      struct view *view)
+{
+    struct arena *arena = cursor->arena;
+    const char *whole = arena_strndup(arena, text, strcspn(text, "\"'`*(|"));
+    const char *date = arena_strndup(arena, whole, strnlen(whole, DATE_LENGTH));
+
+    view->time_ms = timestamp_parse(whole, ZONE_UTC);
+    if (!is_known(view->time_ms) && text_has_shape(date, "0000") && !is_digit(date[4]))
+        view->time_ms = timestamp_parse(date, ZONE_UTC);
+    if (!is_known(view->time_ms) && timestamp_is_ambiguous(whole))
+        *ARRAY_PUSH(arena, &view->problems) =
+            (struct view_problem){ cursor->number, arena_printf(arena, "'%s' %s", key,
+                                                                timestamp_problem(arena, whole)) };
+}
+
 /* Front matter, or the bold lines under the title. */
 static void read_preamble_line(const struct cursor *cursor, struct view *view)
 {
@@ -92,10 +110,8 @@ static void read_preamble_line(const struct cursor *cursor, struct view *view)
     for (size_t i = 0; i < COUNT_OF(date_keys) && !is_known(view->time_ms); i++) {
         const char *text = value_of(cursor, date_keys[i]);
 
-        if (text && strlen(text) >= DATE_LENGTH)
-            view->time_ms =
-                known_or(timestamp_parse(text, ZONE_UTC),
-                         timestamp_parse(arena_strndup(arena, text, DATE_LENGTH), ZONE_UTC));
+        if (text)
+            read_date(cursor, date_keys[i], text, view);
     }
     const char *agent = value_of(cursor, "agent");
 
@@ -177,11 +193,13 @@ static bool mentions_index(const char *text)
 bool view_read_index(struct arena *arena, struct source *source, struct view *view)
 {
     static const char *const digests[] = { "synthesis", "summary", NULL };
-    struct cursor cursor = { arena, source_head(source) };
+    const char *head = source_head(source);
+
+    if (!mentions_index(head))
+        return false;
+    struct cursor cursor = { arena, pasted_plain(arena, head) };
     struct listing listing = { 0 };
 
-    if (!mentions_index(cursor.rest))
-        return false;
     while (next_line(&cursor) && !is_index_heading(&cursor))
         read_preamble_line(&cursor, view);
     if (!cursor.line)
@@ -196,7 +214,7 @@ bool view_read_index(struct arena *arena, struct source *source, struct view *vi
     /* Mended prose is the same review, but only prose tells two clean reviews apart. */
     view->hash = hash_integer(hash_text(view->hash, view->verdict), view->time_ms);
     if (listing.items == 0)
-        view->hash = hash_text(view->hash, text_trim(arena, source_head(source)));
+        view->hash = hash_text(view->hash, text_trim(arena, head));
     if (text_is_one_of(view->agent, digests))
         view->passed_over = "a synthesis, which repeats the findings of its reviewers";
     return listing.rated_items > 0 || view->verdict;

@@ -108,7 +108,7 @@ static const char *label_of(struct arena *arena, const json_t *finding)
 
     if (!word)
         return label_at(text_or(member_text(finding, "id"), ""));
-    return text_or(label_at(text_skip_space(word)), view_verdict_word(arena, word));
+    return text_or(label_at(text_skip_blank(word)), view_verdict_word(arena, word));
 }
 
 static void read_finding(struct arena *arena, const json_t *finding, struct view *view)
@@ -154,7 +154,8 @@ static bool has_agent_finding(const json_t *findings)
 {
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
-        const char *label = label_at(text_or(member_text(finding, "severity"), ""));
+        const char *label =
+            label_at(text_skip_blank(text_or(member_text(finding, "severity"), "")));
 
         if (label && (run_member(finding, finder_keys) || member(finding, "convergence")))
             return true;
@@ -192,6 +193,18 @@ static bool is_result(struct arena *arena, const json_t *record)
            (strchr(verdict, '-') || member(record, "reviewed") || member(record, "reviewed_at"));
 }
 
+/* `reviewed` may as well name what was reviewed, so only a date is complained of. */
+static void read_date(struct arena *arena, const json_t *date, struct view *view)
+{
+    const char *text = json_string_value(date);
+
+    view->time_ms = value_time(date, ZONE_UTC);
+    if (timestamp_is_ambiguous(text))
+        *ARRAY_PUSH(arena, &view->problems) =
+            (struct view_problem){ 1, arena_printf(arena, "the date %s",
+                                                   timestamp_problem(arena, text)) };
+}
+
 bool view_read_result(struct arena *arena, struct source *source, struct view *view)
 {
     const json_t *record = source_first_record(source);
@@ -204,7 +217,7 @@ bool view_read_result(struct arena *arena, struct source *source, struct view *v
     view->kind = json_is_array(findings) ? VIEW_MERGED : VIEW_TOTALS;
     view->agent = NULL;
     view->verdict = stated_verdict(arena, record);
-    view->time_ms = value_time(run_member(record, date_keys), ZONE_UTC);
+    read_date(arena, run_member(record, date_keys), view);
     view->launched = read_agents(arena, run_member(record, launched_keys), view);
     view->completed = read_agents(arena, run_member(record, completed_keys), view);
     view->improvements = json_is_array(improvements) ? (int64_t)json_array_size(improvements)

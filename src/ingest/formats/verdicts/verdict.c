@@ -40,7 +40,7 @@ static bool is_verdict(const json_t *record)
 {
     const int own_members =
         member_exists(record, "findings_count") + member_exists(record, "tokens_spent") +
-        member_exists(record, "detail_path") + text_equal(member_text(record, "type"), "verdict");
+        member_exists(record, "detail_path") + member_is(record, "type", "verdict");
 
     return member_text(record, "status") && own_members >= 2;
 }
@@ -59,8 +59,10 @@ static void read_json(struct arena *arena, const json_t *record, struct view *vi
     if (!view->agent && view->detail_path)
         view->agent = view_agent_of(arena, view->detail_path);
     if (member(record, "timestamp") && !is_known(view->time_ms))
-        *ARRAY_PUSH(arena, &view->problems) =
-            (struct view_problem){ 1, "'timestamp' is not an ISO 8601 time" };
+        *ARRAY_PUSH(arena, &view->problems) = (struct view_problem){
+            1, arena_printf(arena, "'timestamp' %s",
+                            timestamp_problem(arena, member_text(record, "timestamp")))
+        };
     if (text_is_one_of(member_text(record, "type"), other_work))
         view->passed_over = "an agent's report on work other than a review";
 }

@@ -93,6 +93,42 @@ test_a_failure_that_is_later_only_by_mtime_is_suspected() {
     report_holds "by its mtime and name"
 }
 
+test_a_failure_is_only_information_if_its_success_was_copied_with_it() {
+    echo '{"type":"attempt","id":"a","epic":"7","task":"7-1","status":"approved"}' >1.jsonl
+    echo '{"type":"attempt","id":"b","epic":"7","task":"7-1","status":"failed"}' >2.jsonl
+    touch -d 2026-03-01T10:00Z 1.jsonl 2.jsonl
+    debrief ingest -q 1.jsonl 2.jsonl
+    same '["info"]' "$(findings 'map(.severity)')"
+    rm -r .debrief
+    touch -d 2026-03-02T10:00Z 2.jsonl
+    debrief ingest -q 1.jsonl 2.jsonl
+    same '["warning"]' "$(findings 'map(.severity)')"
+}
+
+test_a_plain_failure_gets_the_advice_for_its_reason() {
+    story 7-1 'status: "failed", failure_reason: "Maximum turns (25) exceeded without approval"'
+    same 'story-failed warning epic 7' "$(diagnosis)"
+    report_holds 'In epic 7, 7-1 ran out of rounds'
+    report_holds 'Read the feedback of the last rounds'
+}
+
+test_an_attempt_in_both_a_log_and_its_folder_counts_once() {
+    local try='epic: "7", task: "7-1", status: "failed", rounds: 1, end_time: "2026-03-01T10:30Z"'
+    append_event attempt 7-1@0123456789ab "$try"
+    mv events.jsonl folder.jsonl
+    append_event attempt 7-1@ba9876543210 "$try, time: \"2026-03-01T10:01Z\""
+    append_event attempt 7-1@0a1b2c3d "$try, time: \"2026-03-01T11:00Z\", end_time: \"2026-03-01T11:30Z\""
+    debrief ingest -q events.jsonl folder.jsonl
+    same 2 "$(metrics .rounds)"
+}
+
+test_a_story_file_gives_a_better_title_than_a_slug() {
+    printf 'development_status:\n  epic-1: in-progress\n  1-2-isbn: done\n' >sprint-status.yaml
+    printf '# Story 1.2: Import by ISBN\n\n## Tasks\n\n- [x] Parse\n' >1-2-isbn.md
+    debrief ingest -q sprint-status.yaml 1-2-isbn.md
+    report_holds '| 1-2-isbn | Import by ISBN |'
+}
+
 test_calls_that_all_ended_in_an_error_are_the_cause() {
     attempt 01 'status: "stalled"'
     calls 'outcome: "error", failure_reason: "quota"'
@@ -112,6 +148,20 @@ test_a_failure_from_any_other_turn_limit_is_not_lost() {
     calls 'turns: 30, turn_limit: 30, limit_hit: true'
     same 'story-failed warning epic 7' "$(diagnosis)"
     report_holds "Raise the turn limit"
+}
+
+test_a_failure_that_a_dropped_limit_explains_is_reported_once() {
+    local day
+    for day in {10..21}; do
+        append_event run "ok-$day" "time: \"2026-02-$day\", turns: 40, turn_limit: 60, limit_hit: false"
+    done
+    attempt 01 'status: "max_turns_exceeded", round_limit: 3'
+    for day in {1..8}; do
+        append_event run "cut-$day" 'task: "7-1", attempt: "try-01", turns: 9, turn_limit: 9, limit_hit: true'
+    done
+    same 'turn-limit-dropped error all runs' "$(diagnosis)"
+    report_holds '7-1 did not get done'
+    same '["story-failed"]' "$(findings 'map(.rule)' epics)"
 }
 
 test_completed_and_failed_never_exceed_the_stories() {
@@ -282,7 +332,7 @@ test_a_failure_is_told_once_by_the_rework_that_led_to_it() {
     attempt 02 'status: "rejected"'
     attempt 03 'status: "failed"'
     same 'rework-streak warning 7-1' "$(diagnosis)"
-    report_holds '1 story of epic 7 failed'
+    report_holds 'In epic 7, 7-1 '
     same '["story-failed"]' "$(findings 'map(.rule)' epics)"
     story 7-2 'status: "failed"'
     same 'rework-streak warning 7-1, story-failed warning epic 7' "$(diagnosis)"

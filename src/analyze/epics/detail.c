@@ -36,6 +36,8 @@ const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
                phrase_count(arena, totals.stories, "story"));
     if (epic->duration_ms > 0)
         buf_printf(&text, " in %s", epic_describe_duration(arena, epic));
+    if (epic->duration_ms > 0 && epic->replaced_ms > 0)
+        buf_printf(&text, " (%s as first measured)", phrase_duration(arena, epic->replaced_ms));
     if (totals.in_name_only > 0)
         buf_printf(&text, ", %" PRId64 " of them in name only", totals.in_name_only);
     if (totals.failed > 0)
@@ -145,21 +147,6 @@ static void add_tests(struct arena *arena, struct table *table, const struct sto
                         story->tests_passed ? TONE_PLAIN : TONE_BAD);
 }
 
-/* NULL for a title that only spells out the id, as "Cart model" does for 4-1-cart-model. */
-static const char *telling_title(struct arena *arena, const struct story *story)
-{
-    if (!story->title)
-        return NULL;
-    char *id = text_lower(arena, story->place.id);
-    char *const texts[] = { id, text_lower(arena, story->title) };
-
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        for (char *c = strpbrk(texts[i], "-_"); c; c = strpbrk(c, "-_"))
-            *c = ' ';
-    }
-    return text_ends_with(id, texts[1]) ? NULL : text_shorten(arena, story->title, LONGEST_TITLE);
-}
-
 static void add_story_table(struct arena *arena, struct section *section, const struct epic *epic)
 {
     const char *which = epic->stories.count > MOST_STORIES_LISTED
@@ -175,7 +162,10 @@ static void add_story_table(struct arena *arena, struct section *section, const 
         const int64_t review_rounds = story->review ? story->review->rounds : UNKNOWN;
 
         table_add(arena, table, story->place.id);
-        table_add(arena, table, telling_title(arena, story));
+        table_add(arena, table,
+                  story_title_is_its_id(arena, story)
+                      ? NULL
+                      : text_shorten(arena, story->title, LONGEST_TITLE));
         add_outcome(arena, table, story);
         table_add(arena, table, phrase_of(arena, story->chunks_completed, story->chunks_planned));
         table_add(arena, table, phrase_number(arena, story->retries));

@@ -1,5 +1,6 @@
 /* story-failed: the stories of an epic that failed, with no later success. */
 #include "analyze/epics/findings.h"
+#include "analyze/rules/causes.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -19,13 +20,22 @@ static bool had_only_errors(const struct attempt *attempt)
     return attempt && attempt->errors >= LEAST_CALLS && attempt->errors == attempt->runs;
 }
 
-/* turn-limits reports an inner limit that is the outer one, and one cause is one finding. */
-static bool is_left_to_turn_limits(const struct story *story)
+/* One cause is one finding. turn-limits always reports an inner limit that is the outer one. */
+static bool is_left_to_turn_limits(const struct analysis *analysis, const struct story *story)
 {
     const struct attempt *attempt = story->deciding;
 
-    return was_always_cut_off(attempt) && is_known(attempt->turn_limit) &&
-           attempt->turn_limit == attempt->round_limit;
+    if (!was_always_cut_off(attempt))
+        return false;
+    return (is_known(attempt->turn_limit) && attempt->turn_limit == attempt->round_limit) ||
+           task_is_lost_to_finding(analysis, story->place.project, story->place.id);
+}
+
+/* A plan's status may be a plain "failed", with the orchestrator's words as the reason. */
+static bool ran_out_of_rounds(const struct story *story)
+{
+    return status_is_out_of_rounds(story->status) || status_is_out_of_rounds(story->reason) ||
+           (story->reason && strstr(story->reason, "exceeded without approval"));
 }
 
 static bool ran_out_of_time(const struct story *story)
@@ -37,7 +47,7 @@ const char *story_describe_failure(struct arena *arena, const struct story *stor
 {
     const struct attempt *attempt = story->deciding;
 
-    if (status_is_out_of_rounds(story->status)) {
+    if (ran_out_of_rounds(story)) {
         const int64_t rounds = attempt ? known_or(attempt->round_limit, attempt->rounds) : UNKNOWN;
 
         return is_known(rounds) ? arena_printf(arena, "ran out of rounds (%" PRId64 ")", rounds)
@@ -76,25 +86,25 @@ static const char *advise(const struct story *story)
     if (had_only_errors(story->deciding))
         return "Mend the error that stops the agent, and run the task again: more rounds will "
                "not help.";
-    if (status_is_out_of_rounds(story->status) || strstr(story->status, "stall"))
+    if (ran_out_of_rounds(story) || strstr(story->status, "stall"))
         return "Read the feedback of the last rounds before you allow more of them: the same "
                "complaint each time means that the task, or the check on it, has to change.";
     if (ran_out_of_time(story))
         return "Split the task, or allow it more time if the log shows that it was making headway.";
-    return "Find in the log why each failed story failed, mend that, and run the story again.";
+    return "Find the cause in the log, mend it, and run the story again.";
 }
 
-/* Whether a success counts as earlier than the failure only for its file's mtime or name. */
-static bool rests_on_mtimes(const struct story *story)
+/* The last success that counts as earlier than the failure only for its file's mtime or name. */
+static const struct attempt *find_undated_success(const struct story *story)
 {
-    for (size_t i = 0; story->deciding && i < story->attempts.count; i++) {
+    for (size_t i = story->attempts.count; story->deciding && i-- > 0;) {
         const struct attempt *attempt = story->attempts.items[i];
 
         if (progress_of(attempt->status) == PROGRESS_DONE && attempt->place.clock == CLOCK_MTIME &&
             !text_equal(attempt->place.file, story->deciding->place.file))
-            return true;
+            return attempt;
     }
-    return false;
+    return NULL;
 }
 
 struct failures {
@@ -102,6 +112,8 @@ struct failures {
     struct strings causes;
     struct strings fixes;
     struct strings doubtful;
+    size_t unordered; /* of those, the ones whose files were copied together */
+    const struct story *last;
     int64_t lost_ms;
 };
 
@@ -111,6 +123,7 @@ static void add_failure(const struct analysis *analysis, struct finding *finding
     struct arena *arena = analysis->arena;
     const struct place *place = story->deciding ? &story->deciding->place : &story->place;
     const char *cause = find_cause(arena, story);
+    const struct attempt *success = find_undated_success(story);
     const char *fate =
         arena_printf(arena, "%s %s", story->place.id, story_describe_failure(arena, story));
 
@@ -120,15 +133,25 @@ static void add_failure(const struct analysis *analysis, struct finding *finding
     strings_add_once(arena, &failures->fixes, advise(story));
     if (cause && failures->causes.count < MOST_STORIES_IN_FINDING)
         strings_add(arena, &failures->causes, cause);
-    if (rests_on_mtimes(story))
+    if (success) {
         strings_add(arena, &failures->doubtful, story->place.id);
+        failures->unordered += success->place.sort_ms == place->sort_ms;
+    }
+    failures->last = story;
     failures->lost_ms = sum_known(failures->lost_ms, story->duration_ms);
 }
 
 static void explain(struct arena *arena, struct finding *finding, const struct failures *failures)
 {
-    finding->summary = arena_printf(arena, "%s. No later success is recorded.",
-                                    phrase_list(arena, &failures->fates, MOST_STORIES_IN_FINDING));
+    const bool may_be_over = failures->unordered == failures->fates.count;
+
+    finding->severity = may_be_over ? SEVERITY_INFO : SEVERITY_WARNING;
+    finding->summary = may_be_over ? "A success is recorded too, and may have come later."
+                                   : "No later success is recorded.";
+    if (failures->fates.count > 1)
+        finding->summary = arena_printf(
+            arena, "%s. %s", phrase_list(arena, &failures->fates, MOST_STORIES_IN_FINDING),
+            finding->summary);
     finding->fix = strings_join(arena, &failures->fixes, " ");
     finding->is_suspected = failures->doubtful.count == failures->fates.count;
     if (failures->causes.count > 0)
@@ -144,6 +167,20 @@ static void explain(struct arena *arena, struct finding *finding, const struct f
             phrase_list(arena, &failures->doubtful, MOST_STORIES_IN_FINDING));
 }
 
+static const char *title_of(struct arena *arena, const struct epic *epic,
+                            const struct failures *failures)
+{
+    const struct story *story = failures->last;
+
+    if (failures->fates.count > 1)
+        return arena_printf(arena, "%s of %s failed",
+                            phrase_count(arena, (int64_t)failures->fates.count, "story"),
+                            epic_full_label(arena, epic));
+    if (text_equal(story->place.id, epic->place.id))
+        return arena_printf(arena, "Story %s", failures->fates.items[0]);
+    return arena_printf(arena, "In %s, %s", epic_full_label(arena, epic), failures->fates.items[0]);
+}
+
 void epic_find_failures(struct analysis *analysis, const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
@@ -153,7 +190,7 @@ void epic_find_failures(struct analysis *analysis, const struct epic *epic)
     for (size_t i = 0; i < epic->stories.count; i++) {
         const struct story *story = epic->stories.items[i];
 
-        if (story->progress != PROGRESS_FAILED || is_left_to_turn_limits(story))
+        if (story->progress != PROGRESS_FAILED || is_left_to_turn_limits(analysis, story))
             continue;
         if (!finding) {
             finding = epic_begin_finding(analysis, "story-failed", epic, NULL);
@@ -163,11 +200,7 @@ void epic_find_failures(struct analysis *analysis, const struct epic *epic)
     }
     if (!finding)
         return;
-    const int64_t count = (int64_t)failures.fates.count;
-
-    finding->severity = SEVERITY_WARNING;
-    finding->weight = (double)count;
-    finding->title = arena_printf(arena, "%s of %s failed", phrase_count(arena, count, "story"),
-                                  epic_full_label(arena, epic));
+    finding->weight = (double)failures.fates.count;
+    finding->title = title_of(arena, epic, &failures);
     explain(arena, finding, &failures);
 }

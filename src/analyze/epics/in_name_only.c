@@ -121,9 +121,10 @@ static void report_in_name_only(struct analysis *analysis, const struct epic *ep
     if (story->duration_ms > 0)
         finding->cost = arena_printf(arena, "%s of agent time went into work that is not done.",
                                      phrase_duration(arena, story->duration_ms));
-    analysis_cite(analysis, finding, &story->place, "its status");
+    /* The first place is often the only one shown, and a sprint status says nothing of flaws. */
     if (story_metrics_file(story) && !text_equal(story_metrics_file(story), story->place.file))
         finding_add_evidence(arena, finding, story_metrics_file(story), UNKNOWN, "its metrics");
+    analysis_cite(analysis, finding, &story->place, "its status");
     explain_flaws(analysis, story, finding);
     member_set_text(finding->data, "story", story->place.id);
     member_set_flag(finding->data, "tests_passed", story->tests_passed);

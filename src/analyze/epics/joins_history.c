@@ -17,7 +17,7 @@ static const char revisions_sql[] =
 
 static const char checklists_sql[] = "SELECT " PLACE_COLUMNS(
     "t") ", t.kind, t.parent, t.epic, t.title,"
-         " t.status FROM task AS t WHERE t.kind IN ('item', 'action') AND " IN_PROJECT("t");
+         " t.status, t.list FROM task AS t WHERE t.kind IN ('item', 'action') AND " IN_PROJECT("t");
 
 /* Commits are filed under the start of their hash, as other facts may abbreviate it. */
 struct filed_commit {
@@ -180,6 +180,7 @@ static void join_checklist_line(struct joiner *joiner, struct query *query)
     const char *epic_id = query_peek_text(query);
     const char *title = query_peek_text(query);
     const char *status = query_peek_text(query);
+    const char *heading = query_peek_text(query);
 
     if (!roster)
         return;
@@ -193,6 +194,8 @@ static void join_checklist_line(struct joiner *joiner, struct query *query)
     if (member && progress_of(status) != PROGRESS_SKIPPED) {
         struct story *story = member->story;
 
+        if (!is_known(story->items))
+            story_take_title(arena, story, heading);
         story->items = sum_known(story->items, 1);
         story->items_ticked = sum_known(story->items_ticked, progress_of(status) == PROGRESS_DONE);
     }

@@ -179,6 +179,28 @@ static struct story *story_in(struct loader *loader, struct epic *epic, const ch
     return story;
 }
 
+/* GuardKit's log and its folder share an id only for an attempt that reached a checkpoint. */
+static bool is_told_twice(const struct attempt *earlier, const struct attempt *later)
+{
+    const int64_t start_ms = place_recorded_ms(&later->place);
+
+    return strchr(earlier->place.id, '@') && strchr(later->place.id, '@') &&
+           is_known(earlier->end_ms) && is_known(start_ms) && start_ms < earlier->end_ms &&
+           !text_equal(earlier->place.file, later->place.file);
+}
+
+/* Of two records of one attempt, that with the agent's calls says more. */
+static void add_attempt(struct arena *arena, struct story *story, const struct attempt *attempt)
+{
+    const struct attempt **last =
+        story->attempts.count > 0 ? &story->attempts.items[story->attempts.count - 1] : NULL;
+
+    if (!last || !is_told_twice(*last, attempt))
+        *ARRAY_PUSH(arena, &story->attempts) = attempt;
+    else if (attempt->runs > (*last)->runs)
+        *last = attempt;
+}
+
 static void join_attempts(struct loader *loader)
 {
     struct arena *arena = loader->arena;
@@ -195,7 +217,7 @@ static void join_attempts(struct loader *loader)
         struct story *story = story_in(loader, epic, attempt->task, &attempt->place);
 
         note_activity(epic, &attempt->place, UNKNOWN);
-        *ARRAY_PUSH(arena, &story->attempts) = attempt;
+        add_attempt(arena, story, attempt);
     }
 }
 
@@ -264,8 +286,10 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
         return -1;
     for (size_t i = 0; i < epics->count; i++) {
         struct epic *epic = &epics->items[i];
+        const struct rewrite rewrite = epic_find_rewrite(arena, epic);
 
-        epic->is_estimated = epic->admits_estimate || epic_find_rewrite(arena, epic).of_duration;
+        epic->is_estimated = epic->admits_estimate || rewrite.of_duration;
+        epic->replaced_ms = rewrite.of_duration ? rewrite.measured_ms : UNKNOWN;
     }
     places_sort(epics->items, epics->count, sizeof *epics->items);
     return 0;

@@ -130,10 +130,10 @@ static const char *describe_fixes(struct arena *arena, const struct fixes *fixes
                    phrase_count(arena, fixes->attempts, "fix attempt"),
                    fixes->fixed.hits ? "and then passed" : "in vain");
     else
-        buf_printf(&text, ". %s made them pass in %s of the %s that tried",
+        buf_printf(&text, ". %s took %s, after which %s passed",
+                   phrase_count(arena, fixes->fixed.total, "story"),
                    phrase_count(arena, fixes->attempts, "fix attempt"),
-                   phrase_number(arena, fixes->fixed.hits),
-                   phrase_number(arena, fixes->fixed.total));
+                   fixes->fixed.hits ? phrase_number(arena, fixes->fixed.hits) : "none");
     if (fixes->fixed.hits > 0 && fixes->fixed.total > 1)
         buf_printf(&text, " (%s with the first fix)", phrase_number(arena, fixes->fixed_at_second));
     buf_putc(&text, '.');

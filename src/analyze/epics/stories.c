@@ -97,6 +97,27 @@ void story_settle(struct story *story)
     story->duration_ms = known_or(story->duration_ms, larger(phases_ms, attempts_ms));
 }
 
+bool story_title_is_its_id(struct arena *arena, const struct story *story)
+{
+    char *id = text_lower(arena, story->place.id);
+    char *const texts[] = { id, text_lower(arena, text_or(story->title, "")) };
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        for (char *c = strpbrk(texts[i], "-_"); c; c = strpbrk(c, "-_"))
+            *c = ' ';
+    }
+    return text_ends_with(id, texts[1]);
+}
+
+void story_take_title(struct arena *arena, struct story *story, const char *heading)
+{
+    const char *colon = heading ? strstr(heading, ": ") : NULL;
+
+    if (colon && text_starts_with(text_lower(arena, heading), "story ") &&
+        story_title_is_its_id(arena, story))
+        story->title = text_trim(arena, colon + 1);
+}
+
 const char *story_times_name(enum story_times times)
 {
     static const char *const names[] = { NULL, "recorded", "attempts", "commits", "status" };

@@ -164,6 +164,7 @@ struct epic {
     int64_t tokens;
     bool admits_estimate; /* its own notes call its duration one */
     bool is_estimated;    /* that, or git shows that the measured duration was replaced */
+    int64_t replaced_ms;  /* that measured duration, or UNKNOWN */
     ARRAY(const struct subject *) reviews_of_its_time; /* they name no story, like the next */
     struct strings debugging_of_its_time;              /* ids of attempts */
     struct join_counts joined;   /* each fact once, however many of its stories it names */
@@ -191,6 +192,12 @@ bool chunk_was_skipped(const struct chunk *chunk);
 
 /* Fills in a story's totals and progress from its chunks and attempts. */
 void story_settle(struct story *story);
+
+/* Whether its title only spells out its id, as "Cart model" does for 4-1-cart-model. */
+bool story_title_is_its_id(struct arena *arena, const struct story *story);
+
+/* A story file's heading, such as "Story 1.2: ISBN import", beats a title made from a slug. */
+void story_take_title(struct arena *arena, struct story *story, const char *heading);
 
 /* Fills in an epic's progress, once its stories are settled. */
 void epic_settle(struct epic *epic);

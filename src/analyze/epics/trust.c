@@ -128,13 +128,12 @@ static void report_rewrites(const struct analysis *analysis, struct habit *habit
     finding->title = arena_printf(arena, "The metrics of %s were rewritten after the run",
                                   close_habit(analysis, habit));
     finding->summary = strings_join(arena, &habit->sentences, " ");
-    finding->cost = "Comparisons between epics, this report's included, rest on figures that were "
-                    "not measured.";
+    finding->cost = "Whoever compares epics by their metrics uses figures that were not measured.";
     finding->cause = "The metrics file stays open to edits by agents and people after its script "
                      "has written it.";
     finding->fix =
         "Restore the measured values from git history. Keep estimates and later fixes in "
-        "members of their own, and let only the script write the rest.";
+        "fields of their own, and let only the script write the rest.";
 }
 
 static void check_gate(struct analysis *analysis, struct habit *habit, const struct epic *epic)

@@ -36,3 +36,20 @@ void finding_take_over(const struct analysis *analysis, struct finding *finding,
     }
     results->findings.count = kept;
 }
+
+bool task_is_lost_to_finding(const struct analysis *analysis, const char *project, const char *task)
+{
+    for (size_t i = 0; i < analysis->results->findings.count; i++) {
+        const struct finding *finding = analysis->results->findings.items[i];
+        const json_t *lost = NULL;
+
+        if (!finding_needs_action(finding) || finding->is_suspected ||
+            !text_equal(finding->project, project))
+            continue;
+        MEMBER_FOREACH(lost, finding->data, "cost.tasks") {
+            if (text_equal(json_string_value(lost), task))
+                return true;
+        }
+    }
+    return false;
+}

@@ -12,4 +12,8 @@
 void finding_take_over(const struct analysis *analysis, struct finding *finding, const char *rule,
                        const struct map *tasks);
 
+/* Whether an earlier analyzer's finding that needs action counts the task in its `cost.tasks`. */
+bool task_is_lost_to_finding(const struct analysis *analysis, const char *project,
+                             const char *task);
+
 #endif

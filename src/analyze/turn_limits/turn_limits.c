@@ -35,6 +35,23 @@ static bool is_limited(const struct run_group *group)
     return is_known(run_group_limit(group)) || runs_hit_rate(&group->all).hits > 0;
 }
 
+/* Runs that record only their success say nothing of a limit, and "0% hit it" would mislead. */
+static bool rest_on_success_alone(const struct run_groups *groups)
+{
+    bool has_success = false;
+
+    for (size_t i = 0; i < groups->count; i++) {
+        for (size_t j = 0; j < groups->items[i]->all.count; j++) {
+            const struct run *run = groups->items[i]->all.items[j];
+
+            if (is_known(run->turns) || is_known(run->limit) || run_may_be_cut_off(run))
+                return false;
+            has_success = has_success || is_known(run->hit);
+        }
+    }
+    return has_success;
+}
+
 static bool is_shown(const struct run_group *group)
 {
     return group->shown.count > 0;
@@ -98,7 +115,10 @@ int analyze_turn_limits(struct analysis *analysis, struct error *err)
     configured_load(analysis, &limits);
     configured_join(analysis, &limits, &groups);
     keep_groups(&groups, is_limited);
-    count_figures(analysis, &groups);
+    if (!rest_on_success_alone(&groups))
+        count_figures(analysis, &groups);
+    else if (limits.all.count == 0)
+        return 0;
     diagnose_drops(analysis, &groups);
     keep_groups(&groups, is_shown);
     diagnose_the_rest(analysis, &groups);

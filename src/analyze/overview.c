@@ -66,6 +66,17 @@ static const char *as_clause(struct arena *arena, const char *title)
                         title + 1);
 }
 
+/* Among several projects a title opens with "shop: ", which no sentence can take up. */
+static const char *describe_finding(struct arena *arena, const struct finding *finding)
+{
+    const char *prefix = arena_printf(arena, "%s: ", text_or(finding->project, ""));
+
+    if (!finding->project || !text_starts_with(finding->title, prefix))
+        return as_clause(arena, finding->title);
+    return arena_printf(arena, "in %s, %s", finding->project,
+                        as_clause(arena, finding->title + strlen(prefix)));
+}
+
 void overview_add_verdict(struct results *results)
 {
     struct arena *arena = &results->arena;
@@ -78,15 +89,15 @@ void overview_add_verdict(struct results *results)
             open == 1 ? "One problem needs attention:"
                       : arena_printf(arena, "%zu problems need attention; first,", open);
 
-        results->verdict = arena_printf(arena, "%s %s.", opening, as_clause(arena, top->title));
+        results->verdict = arena_printf(arena, "%s %s.", opening, describe_finding(arena, top));
         results->verdict_tone = top->severity == SEVERITY_ERROR ? TONE_BAD : TONE_WARNING;
     } else if (top && top->severity > SEVERITY_INFO && top->accepted_reason) {
         results->verdict =
             arena_printf(arena, "Nothing needs attention beyond what is accepted: %s.",
-                         as_clause(arena, top->title));
+                         describe_finding(arena, top));
     } else if (top && top->severity > SEVERITY_INFO) {
         results->verdict = arena_printf(arena, "Nothing needs attention now, but earlier %s.",
-                                        as_clause(arena, top->title));
+                                        describe_finding(arena, top));
     } else if (results->sections.count > 0) {
         results->verdict = "Nothing in what was recorded needs attention.";
     } else {

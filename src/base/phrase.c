@@ -33,6 +33,13 @@ const char *phrase_count(struct arena *arena, int64_t count, const char *noun)
     return arena_printf(arena, "%s %s%s", number, noun, text_ends_with(noun, "s") ? "es" : "s");
 }
 
+const char *phrase_times(struct arena *arena, int64_t count)
+{
+    if (count == 1)
+        return "once";
+    return count == 2 ? "twice" : phrase_count(arena, count, "time");
+}
+
 const char *phrase_of(struct arena *arena, int64_t part, int64_t whole)
 {
     if (!is_known(part) || !is_known(whole))

@@ -12,6 +12,9 @@ const char *phrase_number(struct arena *arena, int64_t value);
 /* "1 story", "5 stories": the noun is made plural by the regular rules. */
 const char *phrase_count(struct arena *arena, int64_t count, const char *noun);
 
+/* "once", "twice", "3 times" */
+const char *phrase_times(struct arena *arena, int64_t count);
+
 /* "3 of 8" */
 const char *phrase_of(struct arena *arena, int64_t part, int64_t whole);
 

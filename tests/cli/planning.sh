@@ -133,6 +133,14 @@ test_stories_that_come_up_in_metrics_are_no_added_scope() {
     same 2 "$(rows "SELECT count(*) FROM change WHERE field = 'id' AND fact_type = 'task'")"
 }
 
+test_a_small_addition_that_is_done_stands_only_in_the_table() {
+    list 1 '- [x] Cart' '- [ ] Tax'
+    list 2 '- [x] Cart' '- [ ] Tax' '- [ ] Pay'
+    list 3 '- [x] Cart' '- [ ] Tax' '- [x] Pay'
+    same none "$(diagnosis TASKS.md)"
+    same 1 "$(metrics .scope.added)"
+}
+
 test_an_event_that_gives_a_task_its_first_status_adds_it() {
     append_event task 1-1 'epic: "1", status: "done"'
     append_event task 1-2 'epic: "1", status: "backlog", time: "2026-03-02T10:00Z"'

@@ -108,7 +108,7 @@ test_the_previous_findings_are_fixed_better_unchanged_or_worse() {
     same '' "$(follow_up 1)"
     same 'story-failed 1 2 worse, story-completed-in-name-only 2 1 better' "$(follow_up 2)"
     same 'story-completed-in-name-only 1 1 unchanged, story-failed 2 0 fixed' "$(follow_up 3)"
-    holds debrief-report/retro-3/report.md 'It was also found in epic 2'
+    holds debrief-report/retro-3/report.md 'This also happened in epic 2'
 }
 
 test_without_a_written_retrospective_the_previous_epic_is_worked_out() {

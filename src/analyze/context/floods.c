@@ -74,9 +74,9 @@ static const char *summarise(const struct analysis *analysis, const struct flood
 
     if (floods->batches.count == 1)
         return arena_printf(arena, "%s.", largest);
-    return arena_printf(arena, "%s, answers of %s tokens or more came in at once. At worst, %s.",
-                        phrase_count(arena, (int64_t)floods->batches.count, "time"),
-                        phrase_magnitude(arena, analysis->settings->context.flood_tokens), largest);
+    return arena_printf(arena, "Answers of %s tokens or more came in together %s. At worst, %s.",
+                        phrase_magnitude(arena, analysis->settings->context.flood_tokens),
+                        phrase_times(arena, (int64_t)floods->batches.count), largest);
 }
 
 static void weigh(struct arena *arena, struct finding *finding, const struct floods *floods)

@@ -69,9 +69,8 @@ static const char *conclude(const struct analysis *analysis, const struct streak
         ending = arena_printf(arena, "The test later passed in %s",
                               phrase_of(arena, passed, (int64_t)loops->count));
     return arena_printf(arena, "Debugging got stuck %s in %s%s. %s.",
-                        loops->count == 1 ? "once"
-                                          : phrase_count(arena, (int64_t)loops->count, "time"),
-                        seen, loss ? arena_printf(arena, ", which took %s", loss) : "", ending);
+                        phrase_times(arena, (int64_t)loops->count), seen,
+                        loss ? arena_printf(arena, ", which took %s", loss) : "", ending);
 }
 
 static void list_loops(const struct analysis *analysis, const struct streaks *loops,
@@ -129,7 +128,7 @@ static void score_rescues(struct analysis *analysis, const struct streaks *loops
         return;
     const int64_t median_ms = sample_quantile(&waits, 0.5);
     const char *measured = arena_printf(
-        arena, "%s%s%s in %s", waits.count > 1 ? "a median of " : "", open > 0 ? "at least " : "",
+        arena, "%s%s%s in %s", waits.count > 1 ? "a median of " : "", open > 0 ? "more than " : "",
         phrase_duration(arena, median_ms), phrase_count(arena, (int64_t)waits.count, "loop"));
 
     targets_score(analysis,

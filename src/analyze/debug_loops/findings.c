@@ -69,7 +69,7 @@ static const char *title_of(struct arena *arena, const struct streaks *loops)
     if (loops->count == 1)
         return arena_printf(arena, "Debugging got stuck when %s", loop_headline(arena, longest));
     return arena_printf(arena, "Debugging got stuck %s %s, longest on %s",
-                        phrase_count(arena, (int64_t)loops->count, "time"),
+                        phrase_times(arena, (int64_t)loops->count),
                         longest->pass ? "before the test passed" : "with no pass afterwards",
                         loop_test_name(longest));
 }

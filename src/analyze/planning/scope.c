@@ -69,24 +69,49 @@ static void cite_additions(const struct planning *planning, struct finding *find
     }
 }
 
+static int64_t count_done(const struct planned_tasks *tasks)
+{
+    int64_t done = 0;
+
+    for (size_t i = 0; i < tasks->count; i++)
+        done += tasks->items[i]->progress == PROGRESS_DONE;
+    return done;
+}
+
+/* A little more work, all of it done, leaves nothing to act on. The table still shows it. */
+static bool is_worth_telling(const struct growth *growth)
+{
+    return has_crept(growth) || count_done(&growth->added) < (int64_t)growth->added.count;
+}
+
+static const char *describe_progress(struct arena *arena, const struct planned_tasks *added)
+{
+    const int64_t done = count_done(added);
+
+    if (added->count == 1)
+        return done ? "it is done" : "it is not done";
+    if (done == (int64_t)added->count)
+        return done == 2 ? "both are done" : "all are done";
+    if (done == 0)
+        return "none is done";
+    return arena_printf(arena, "%s %s done", phrase_of(arena, done, (int64_t)added->count),
+                        done == 1 ? "is" : "are");
+}
+
 static void report(struct planning *planning, const struct growth *growth)
 {
     struct arena *arena = planning->arena;
     const struct planned_tasks *added = &growth->added;
     const char *name = growth->group->name;
     struct finding *finding = planning_add_finding(planning, "scope-added", name, added);
-    int64_t done = 0;
 
-    for (size_t i = 0; i < added->count; i++)
-        done += added->items[i]->progress == PROGRESS_DONE;
     finding->severity = has_crept(growth) ? SEVERITY_WARNING : SEVERITY_INFO;
     finding->title = arena_printf(arena, "%s gained %s after work on it had begun",
                                   phrase_capitalised(arena, name), count_added(arena, growth));
     finding->summary =
-        arena_printf(arena, "It began with %s. Later commits added %s; %s %s done.",
+        arena_printf(arena, "It began with %s. Later commits added %s; %s.",
                      phrase_count(arena, growth->planned, is_epic(growth) ? "story" : "task"),
-                     planning_names(planning, added), phrase_of(arena, done, (int64_t)added->count),
-                     done == 1 ? "is" : "are");
+                     planning_names(planning, added), describe_progress(arena, added));
     finding->cost = arena_printf(
         arena, "That is %s on top of the plan.",
         phrase_percent(arena, (double)added->count / (double)larger(growth->planned, 1)));
@@ -122,8 +147,7 @@ static void show(struct planning *planning, const struct growths *growths)
         table_add(arena, table, phrase_number(arena, growth->reworded));
         table_add(arena, table, phrase_number(arena, growth->dropped));
         table_add(arena, table,
-                  growth->regenerations ? phrase_count(arena, growth->regenerations, "time")
-                                        : NULL);
+                  growth->regenerations ? phrase_times(arena, growth->regenerations) : NULL);
         table_add(arena, table,
                   growth->added.count ? planning_names(planning, &growth->added) : NULL);
     }
@@ -232,7 +256,7 @@ void planning_judge_scope(struct planning *planning)
     chart_growth(planning, &changed);
     show(planning, &changed);
     for (size_t i = 0; i < changed.count && i < PLANNING_MOST_FINDINGS; i++) {
-        if (changed.items[i].added.count > 0)
+        if (is_worth_telling(&changed.items[i]))
             report(planning, &changed.items[i]);
     }
 }

@@ -62,8 +62,10 @@ static void report(struct planning *planning, const struct planned_tasks *skippe
                          : arena_printf(arena, "%s were skipped",
                                         phrase_count(arena, (int64_t)skipped->count, "task"));
     finding->summary = describe(arena, skipped);
-    finding->fix = "Give each skipped task to a person, plan it again, or drop it: nothing comes "
-                   "back to it by itself.";
+    finding->fix = arena_printf(
+        arena,
+        "Give %s to a person, plan it again, or drop it: nothing comes back to it by itself.",
+        skipped->count == 1 ? "the task" : "each skipped task");
     for (size_t i = 0; i < skipped->count; i++)
         planning_cite(planning, finding, skipped->items[i],
                       text_or(skipped->items[i]->skip_reason, "no reason recorded"));

@@ -87,6 +87,10 @@ static const char *compare(struct arena *arena, const struct fates *fates)
     const char *own = arena_printf(arena, "Of such tasks, %s failed or needed more than one try",
                                    phrase_of(arena, large.hits, large.total));
 
+    if (fates->oversized.count == 1 && others.total == 0)
+        return large.hits == 0     ? "That task went through at the first try."
+               : oversized->failed ? "That task failed."
+                                   : "That task needed more than one try.";
     if (others.total == 0)
         return arena_printf(arena, "%s; there is no smaller one to compare with.", own);
     const bool may_be_chance = rate_share(large) > rate_share(others) && !fared_worse(fates);

@@ -49,7 +49,7 @@ static const char *explain(const struct retro *retro, const struct finding *find
         buf_printf(&reason, ", and %" PRId64 " more of this kind", others);
     buf_putc(&reason, '.');
     if (came_back(retro, finding->rule))
-        buf_printf(&reason, " It was also found in %s.", retro->previous->label);
+        buf_printf(&reason, " This also happened in %s.", retro->previous->label);
     return buf_finish(&reason, retro->analysis->arena);
 }
 

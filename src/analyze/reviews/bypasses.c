@@ -78,7 +78,7 @@ static void find_in_project(struct analysis *analysis, const struct override *ov
     if (!finding)
         return;
     finding->title = arena_printf(arena, "The gates were bypassed %s with no reason on record",
-                                  times == 1 ? "once" : phrase_count(arena, times, "time"));
+                                  phrase_times(arena, times));
     finding->summary =
         arena_printf(arena, "A commit was let through without its review and tests%s %s.",
                      times == 1 ? "" : ", most recently", place_when(arena, last));

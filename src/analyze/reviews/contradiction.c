@@ -58,7 +58,7 @@ static void report_pass(struct analysis *analysis, const struct subject *subject
     finding->is_resolved = !review->has_last_word && review_passes_story(&subject->open);
     finding->weight = (double)grades_severe(&open);
     finding->title = arena_printf(
-        arena, "A review passed %s with %s issue%s open", subject_label(arena, subject),
+        arena, "A review passed %s with %s issue%s open", subject_in_sentence(arena, subject),
         grades_describe(arena, &open, GRADE_HIGH), grades_severe(&open) == 1 ? "" : "s");
     finding->summary = arena_printf(
         arena, "The verdict of %s is “%s”, which its own findings rule out.%s%s",
@@ -69,7 +69,7 @@ static void report_pass(struct analysis *analysis, const struct subject *subject
     finding->fix = arena_printf(arena,
                                 "Fix the severe issues of %s or correct their grades, and gate on "
                                 "'debrief check review', which reads the findings too.",
-                                subject_label(arena, subject));
+                                subject_in_sentence(arena, subject));
 }
 
 /* Among several agents, "needs-changes" is the word for high issues, and "risky" for critical. */
@@ -91,7 +91,7 @@ static void report_mild_verdict(struct analysis *analysis, const struct subject 
 
     finding->severity = SEVERITY_INFO;
     finding->title = arena_printf(arena, "A verdict on %s is milder than its findings",
-                                  subject_label(arena, subject));
+                                  subject_in_sentence(arena, subject));
     finding->summary = arena_printf(
         arena, "The verdict of %s is “%s”, but with %s the rule gives “risky”.%s",
         text_or(review->reviewer, "the review"), review->stated,

@@ -41,7 +41,8 @@ static void report_cap_reached(struct analysis *analysis, const struct subject *
     const char *open = grades_describe(arena, &subject->open, GRADE_UNKNOWN);
 
     finding->weight = (double)subject->rounds;
-    finding->title = arena_printf(arena, "The review of %s has no approval after %s", subject->name,
+    finding->title = arena_printf(arena, "The review of %s has no approval after %s",
+                                  subject_in_sentence(arena, subject),
                                   phrase_count(arena, subject->rounds, "round"));
     finding->summary = arena_printf(
         arena, "The workflow allows %s, and no later approval or override is recorded.%s",
@@ -51,7 +52,7 @@ static void report_cap_reached(struct analysis *analysis, const struct subject *
         arena_printf(arena,
                      "Have a person decide on %s: fix what is open, split the change, or "
                      "override the review with a justification if only low issues are left.",
-                     subject->name);
+                     subject_in_sentence(arena, subject));
     member_set_integer(finding->data, "max_rounds", cap);
     for (size_t i = subject->reviews.count; i-- > 0 && finding->evidence.count < MOST_CITED;)
         analysis_cite(analysis, finding, &subject->reviews.items[i]->place,
@@ -66,9 +67,10 @@ static void report_late_issue(struct analysis *analysis, const struct subject *s
     struct finding *finding = subject_begin_finding(analysis, "review-late-severe-issue", subject);
 
     finding->is_resolved = review->round < subject->rounds && grades_severe(&subject->open) == 0;
-    finding->title = arena_printf(
-        arena, "A new %s issue turned up in review round %" PRId64 " of %s",
-        grade_name(issue->grade), review->round, text_or(subject->task, subject->name));
+    finding->title =
+        arena_printf(arena, "A new %s issue turned up in review round %" PRId64 " of %s",
+                     grade_name(issue->grade), review->round,
+                     text_or(subject->task, subject_in_sentence(arena, subject)));
     finding->summary = arena_printf(
         arena, "%s%s",
         issue->summary ? arena_printf(arena, "“%s” is in no earlier round.", issue->summary)
@@ -80,7 +82,7 @@ static void report_late_issue(struct analysis *analysis, const struct subject *s
         arena_printf(arena,
                      "Review the design of %s as a whole, as the workflow asks when a "
                      "later round finds something severe, and add a test for the late issue.",
-                     subject->name);
+                     subject_in_sentence(arena, subject));
     member_set_integer(finding->data, "round", review->round);
     member_set_text(finding->data, "severity", grade_name(issue->grade));
     analysis_cite(analysis, finding, &review->place,
@@ -174,7 +176,7 @@ void subject_report_reuse(struct analysis *analysis, const struct subject *subje
 
     finding->is_resolved = !reuse.later->has_last_word;
     finding->title = arena_printf(arena, "The review of %s did not start fresh in %s",
-                                  subject_label(arena, subject), later);
+                                  subject_in_sentence(arena, subject), later);
     finding->summary = arena_printf(
         arena, "It went on in the reviewer's conversation from %s (continuation id %s).%s", earlier,
         reuse.later->continuation_id,
@@ -185,7 +187,7 @@ void subject_report_reuse(struct analysis *analysis, const struct subject *subje
     finding->fix = arena_printf(arena,
                                 "Have %s reviewed again without a continuation id, and start every "
                                 "round of a pull request fresh.",
-                                subject_label(arena, subject));
+                                subject_in_sentence(arena, subject));
     member_set_text(finding->data, "continuation_id", reuse.later->continuation_id);
     member_set_integer(finding->data, "round", reuse.later->round);
     analysis_cite(analysis, finding, &reuse.later->place, later);

@@ -185,6 +185,15 @@ const char *subject_label(struct arena *arena, const struct subject *subject)
                 : arena_printf(arena, "the change %s", place_when(arena, &subject->place));
 }
 
+const char *subject_in_sentence(struct arena *arena, const struct subject *subject)
+{
+    const char *label = subject_label(arena, subject);
+
+    /* A gate's pull request has no number, and is named after its first review. */
+    return text_starts_with(label, "pull request of ") ? arena_printf(arena, "the %s", label)
+                                                       : label;
+}
+
 const char *grades_describe(struct arena *arena, const struct grades *grades, enum grade lowest)
 {
     struct strings parts = { 0 };

@@ -95,6 +95,9 @@ void review_add_open_issues(struct arena *arena, const struct review *review, st
 /* "pull request #12", or for one without a name "the change of 2026-03-09". */
 const char *subject_label(struct arena *arena, const struct subject *subject);
 
+/* The same, with an article where it needs one. */
+const char *subject_in_sentence(struct arena *arena, const struct subject *subject);
+
 /* Whether the subject's summary speaks for its reviewers on issues of this grade. */
 bool summary_covers(const struct review *summary, enum grade grade);
 

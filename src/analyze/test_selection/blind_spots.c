@@ -77,7 +77,7 @@ static void report_unreachable(struct analysis *analysis, const struct survey *s
     if (survey->code_can_run_all)
         finding->severity = SEVERITY_INFO;
     finding->weight = (double)count;
-    finding->title = arena_printf(arena, "No change to a source file selects %s%s",
+    finding->title = arena_printf(arena, "The rule never selects %s for a change to source code%s",
                                   phrase_count(arena, count, "test file"),
                                   survey->code_can_run_all ? ", unless it runs everything" : "");
     finding->summary = arena_printf(

@@ -83,8 +83,10 @@ static void count_run(struct tally *tally, const struct suite *suite, const stru
     tally->unscoped_runs += !run->is_full && !run->is_targeted;
     tally->runs_without_changes += run->is_full && !run->knows_changes;
     tally->unmapped.total += (int64_t)run->results.count;
-    for (size_t i = 0; i < run->results.count; i++)
+    for (size_t i = 0; i < run->results.count; i++) {
         tally->unmapped.hits += !suite->files.items[run->results.items[i].file]->is_mapped;
+        tally->failed_results += run->results.items[i].status == TEST_FAILED;
+    }
 }
 
 static bool can_teach(const struct suite_run *run)

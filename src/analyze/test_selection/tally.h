@@ -25,6 +25,7 @@ struct tally {
     int64_t unscoped_runs;
     int64_t runs_without_changes; /* full ones */
     struct rate unmapped;         /* results without a file */
+    int64_t failed_results;
 };
 
 /* The suite must outlive the tally. */

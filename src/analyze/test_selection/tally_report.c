@@ -42,6 +42,15 @@ static json_t *add_metrics(struct arena *arena, json_t *metrics, const char *nam
     return entry;
 }
 
+static bool sets_any_aside(const struct score *score)
+{
+    int64_t count = score->unmapped;
+
+    for (size_t i = FAILURE_FLAKY; i < FAILURE_CLASS_COUNT; i++)
+        count += score->set_aside[i];
+    return count > 0;
+}
+
 static void add_rows(struct arena *arena, struct table *caught, struct table *set_aside,
                      const char *name, const struct score *score)
 {
@@ -55,6 +64,8 @@ static void add_rows(struct arena *arena, struct table *caught, struct table *se
     table_add(arena, caught, recall_phrase(arena, score->failing_runs));
     table_add(arena, caught, recall_phrase(arena, score->failures));
     table_add(arena, caught, recall_phrase(arena, score->first_failures));
+    if (!sets_any_aside(score))
+        return;
     table_add(arena, set_aside, name);
     table_add(arena, set_aside, phrase_number(arena, score->runs));
     for (enum failure_class class = FAILURE_FLAKY; class < FAILURE_CLASS_COUNT; class ++)
@@ -145,11 +156,25 @@ static struct strings list_gaps(struct arena *arena, const struct tally *tally)
     return gaps;
 }
 
+/* What a first import of JUnit files comes to, and the one step that makes more of it. */
+static const char *describe_unscoped(struct arena *arena, const struct tally *tally)
+{
+    return arena_printf(arena,
+                        "In %s, %s of %s failed. What a selection misses shows only in a full run: "
+                        "if these ran every test, import them with --scope full.",
+                        phrase_count(arena, tally->unscoped_runs, "test run"),
+                        tally->failed_results ? phrase_number(arena, tally->failed_results)
+                                              : "none",
+                        phrase_count(arena, tally->unmapped.total, "test"));
+}
+
 static const char *conclude(struct arena *arena, const struct tally *tally)
 {
     const struct rate time_ms = tally->targeted_time_ms;
     struct buf text = { 0 };
 
+    if (tally->full_runs + tally->targeted_runs == 0 && tally->unmapped.total > 0)
+        return describe_unscoped(arena, tally);
     if (tally->recorded.runs > 0)
         buf_printf(&text, "Targeted runs ran %s. ", describe(arena, &tally->recorded));
     if (time_ms.total - time_ms.hits >= LEAST_SAVING_MS)

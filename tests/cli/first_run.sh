@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What a new user sees: one kind of file, and no config.
+
+test_runs_that_record_only_success_get_no_turn_limit_figure() {
+    append_event run a 'outcome: "success", cost_usd: 1'
+    append_event run b 'outcome: "success", cost_usd: 2'
+    debrief run -q --format markdown events.jsonl
+    lacks debrief-report/report.md 'Hit the turn limit'
+    lacks debrief-report/report.md '## Turn limits'
+    holds debrief-report/report.md '**turn-limits:** Needs'
+}
+
+test_junit_files_alone_give_their_result_and_the_next_step() {
+    echo '<testsuite name="s"><testcase classname="c" name="a"/>
+        <testcase classname="c" name="b"><failure/></testcase></testsuite>' >junit.xml
+    debrief run -q --format markdown junit.xml
+    holds debrief-report/report.md 'In 1 test run, 1 of 2 tests failed.'
+    holds debrief-report/report.md 'import them with --scope full'
+}
+
+test_the_sample_cites_what_shows_a_flaw_and_reads_as_english() {
+    debrief run -q --format markdown "$ROOT/samples/library"
+    same '["epic-2-metrics.json","epic-3-metrics.json"]' "$(findings 'map(select(.rule ==
+        "story-completed-in-name-only") | .evidence[0].file | split("/")[-1]) | unique')"
+    holds debrief-report/report.md 'The review of the pull request of 2026-02-09'
+    holds debrief-report/report.md 'Give the task to a person'
+    holds debrief-report/report.md 'got stuck twice'
+}
+
+test_the_verdict_on_several_projects_says_where() {
+    append_event task 1-1 'project: "Mall", epic: "1", status: "done", tests_passed: false'
+    append_event task 1-1 'project: "kiosk", epic: "1", status: "done"'
+    exits 0 debrief run --format markdown events.jsonl
+    holds "$OUT" 'One problem needs attention: in Mall, story 1-1 was marked completed'
+}

@@ -7,6 +7,17 @@
 #include "cli/nightly/unattended.h"
 #include "cli/terminal.h"
 
+/* What people type for a command, where the nearest spelling would be the wrong one. */
+static const struct {
+    const char *word;
+    const char *meant;
+} other_words[] = {
+    { "import", "ingest" },
+    { "query", "sql" },
+    { "retrospective", "retro" },
+    { "version", "--version" },
+};
+
 static const struct command *find_command(struct arena *arena, const char *name, struct error *err)
 {
     struct strings names = { 0 };
@@ -17,6 +28,11 @@ static const struct command *find_command(struct arena *arena, const char *name,
         strings_add(arena, &names, commands[i].name);
     }
     const char *suggestion = text_suggest(arena, name, &names);
+
+    for (size_t i = 0; i < COUNT_OF(other_words); i++) {
+        if (strcmp(other_words[i].word, name) == 0)
+            suggestion = arena_printf(arena, "; did you mean '%s'?", other_words[i].meant);
+    }
 
     error_usage(err, "unknown command '%s'%s", name,
                 *suggestion ? suggestion : "; 'debrief --help' lists them");

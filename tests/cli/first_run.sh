@@ -25,6 +25,7 @@ test_the_sample_cites_what_shows_a_flaw_and_reads_as_english() {
     holds debrief-report/report.md 'The review of the pull request of 2026-02-09'
     holds debrief-report/report.md 'Give the task to a person'
     holds debrief-report/report.md 'got stuck twice'
+    lacks debrief-report/report.md 'of pull request of'
 }
 
 test_the_verdict_on_several_projects_says_where() {
@@ -32,4 +33,9 @@ test_the_verdict_on_several_projects_says_where() {
     append_event task 1-1 'project: "kiosk", epic: "1", status: "done"'
     exits 0 debrief run --format markdown events.jsonl
     holds "$OUT" 'One problem needs attention: in Mall, story 1-1 was marked completed'
+}
+
+test_another_word_for_a_command_leads_to_it() {
+    exits 2 debrief import
+    holds "$ERR" "did you mean 'ingest'?"
 }

@@ -86,14 +86,15 @@ static void report_breach(struct analysis *analysis, const struct override *over
 {
     struct arena *arena = analysis->arena;
     const char *project = override->place.project;
-    const char *name = name_target(arena, override);
+    const char *name = override->subject ? subject_in_sentence(arena, override->subject)
+                                         : name_target(arena, override);
     const bool is_justified = override_is_justified(override->justification);
     struct finding *finding = analysis_add_finding(analysis, "review-override-against-policy",
                                                    project, override->place.id);
     const char *fault = "without a justification";
 
     finding->severity = open && grades_severe(open) > 0 ? SEVERITY_ERROR : SEVERITY_WARNING;
-    finding->subject = analysis_name(analysis, project, name);
+    finding->subject = analysis_name(analysis, project, name_target(arena, override));
     finding->fix =
         arena_printf(arena,
                      "Write down why the review of %s was overridden, and run "

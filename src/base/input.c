@@ -22,7 +22,8 @@ struct input {
     struct buf window; /* decoded text, unread from `start` on */
     size_t start;
     int64_t window_offset; /* of its first byte, in the decoded text */
-    int64_t file_size;
+    int64_t file_size;     /* when it was opened */
+    int64_t first_hash;    /* of its ends at that time */
     bool is_exhausted;
     bool has_bare_returns; /* lines end in a carriage return alone */
     int64_t lines_read;
@@ -34,6 +35,27 @@ static void returns_to_newlines(char *text, size_t length)
         if (text[i] == '\r')
             text[i] = '\n';
     }
+}
+
+static int64_t hash_ends(const struct input *input, int64_t offset)
+{
+    const int64_t length = smaller_known(offset, FINGERPRINT_BYTES);
+    const int64_t starts[] = { 0, offset - length };
+    char bytes[FINGERPRINT_BYTES];
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        const ssize_t got = pread(input->descriptor, bytes, (size_t)length, starts[i]);
+
+        hash = hash_bytes(hash, bytes, got > 0 ? (size_t)got : 0);
+    }
+    return (int64_t)hash;
+}
+
+/* Growing is no rewrite. */
+static bool is_rewritten(const struct input *input)
+{
+    return is_known(input->file_size) && hash_ends(input, input->file_size) != input->first_hash;
 }
 
 /* Drops what was read from the window, and adds one more piece of the text. */
@@ -56,6 +78,8 @@ static int read_more(struct input *input, struct error *err)
 
     if (got < 0)
         return -1;
+    if (got == 0 && is_rewritten(input))
+        return error_set(err, "the file was cut or rewritten while it was read; import it again");
     if (input->has_bare_returns)
         returns_to_newlines(piece, (size_t)got);
     buf_truncate(window, window->length + (size_t)got);
@@ -103,6 +127,7 @@ static int start(struct input **out, int owned_descriptor, struct decoder *decod
     input->file_size = is_file ? status.st_size : UNKNOWN;
 
     input->descriptor = owned_descriptor;
+    input->first_hash = is_file ? hash_ends(input, input->file_size) : UNKNOWN;
     input->decoder = decoder;
     if (read_head(input, err) < 0) {
         input_close(input);
@@ -212,17 +237,9 @@ bool input_seek(struct input *input, struct input_position position)
 
 int64_t input_fingerprint(const struct input *input, int64_t offset)
 {
-    const int64_t length = smaller_known(offset, FINGERPRINT_BYTES);
-    const int64_t starts[] = { 0, offset - length };
-    char bytes[FINGERPRINT_BYTES];
-    uint64_t hash = 0;
+    const int64_t fingerprint = hash_ends(input, offset);
 
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        const ssize_t got = pread(input->descriptor, bytes, (size_t)length, starts[i]);
-
-        hash = hash_bytes(hash, bytes, got > 0 ? (size_t)got : 0);
-    }
-    return (int64_t)hash;
+    return is_rewritten(input) ? UNKNOWN : fingerprint;
 }
 
 int64_t input_file_size(const struct input *input)

@@ -19,6 +19,7 @@ struct job {
     const struct file_record *previous;
     struct provenance provenance;
     struct file_record *record;
+    int64_t signature;
 };
 
 struct work {
@@ -85,12 +86,12 @@ static struct provenance provenance_of(const struct work *work, const struct fou
 static void plan_job(struct work *work, const struct found_file *found, const struct map *previous,
                      struct ingested_file *file, struct arena *arena)
 {
-    const struct job job = { found, map_get(previous, found->path),
-                             provenance_of(work, found, arena), &file->record };
+    struct job job = { found, map_get(previous, found->path), provenance_of(work, found, arena),
+                       &file->record };
     const uint64_t options = reading_options_hash(&work->reading, job.provenance.origin);
     const int64_t state[] = { found->size, found->mtime_ns, job.provenance.must_be_ours };
 
-    file->record.signature = (int64_t)hash_bytes(options, state, sizeof state);
+    file->record.signature = job.signature = (int64_t)hash_bytes(options, state, sizeof state);
     file->is_unchanged = job.previous && job.previous->signature == file->record.signature;
     if (file->is_unchanged) {
         file->record = *job.previous;
@@ -183,6 +184,21 @@ static void join_test_runs(struct work *work, struct arena *arena)
     writer_flush(work->reading.writer);
 }
 
+/* Until now, an import that was cut short had to read them again, or lose their changes. */
+static void sign_overwritten_files(const struct work *work)
+{
+    for (size_t i = 0; i < work->jobs.count; i++) {
+        const struct job *job = &work->jobs.items[i];
+        const struct importer *importer = importer_named(job->record->format);
+
+        if (job->found->is_stream || job->record->outcome != FILE_IMPORTED || !importer ||
+            importer->upkeep != UPKEEP_OVERWRITTEN)
+            continue;
+        job->record->signature = job->signature;
+        writer_finish(work->reading.writer, &(struct batch){ 0 }, true, job->record);
+    }
+}
+
 static struct discovery discover(const struct ingest_request *request, struct arena *arena)
 {
     struct discovery discovery = { .arena = arena, .settings = request->settings };
@@ -219,6 +235,7 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
     writer_flush(&writer);
     join_test_runs(&work, &summary->arena);
     history_import(&work.reading, &discovery.folders, request->paths.count == 0, summary);
+    sign_overwritten_files(&work);
     summary->facts_added = store_added(writer.store);
     arena_free(&junit.arena);
     origins_free(&origins);

@@ -15,7 +15,7 @@ write_json_samples() {
     jq -n "{$at, status: \"NEEDS_ATTENTION\", type: \"verdict\", tokens_spent: 1234,
             findings_count: 2}" | sample agent-verdict/fd-a.json
     jq -n '{agents: ["fd-a"], verdict: "risky", reviewed: "2026-03-09T10:00:00Z", findings: [
-            {severity: "high", agent: "fd-a", title: "The café’s leak", file: "src/a.c", line: 1234},
+            {severity: "high", agent: "fd-a", title: "The café € leak", file: "src/a.c", line: 1234},
             {severity: "low", agent: "fd-a", title: "Slow", location: "/home/ada/b.c:7"}]}' |
         sample findings-json/findings.json
     jq -n '{verdict: "needs-attention", next_steps: [], findings: [
@@ -48,16 +48,16 @@ write_text_samples() {
     borrow guardkit cart_log | sample guardkit-log/run.log
     echo '2026-03-09 10:00:00,250 - ZEN_REVIEW_OVERRIDE=hotfix - bypassing' |
         sample gate-overrides/overrides.log
-    printf '%s\n' '# Shop tasks' '- [x] Add the café’s cart' '- [ ] Ship it' | sample task-list/tasks.md
-    printf '%s\n' --- 'id: T1' 'title: The café’s cart' 'status: done' 'estimated_effort: 6 hours' \
+    printf '%s\n' '# Shop tasks' '- [x] Add the café € cart' '- [ ] Ship it' | sample task-list/tasks.md
+    printf '%s\n' --- 'id: T1' 'title: The café € cart' 'status: done' 'estimated_effort: 6 hours' \
         'started: 2026-03-09T10:00:00Z' --- '## Tasks' '- [x] Build it' | sample task-document/T1.md
     printf '%s\n' '**Date:** 2026-03-09T10:00:00Z' '### Findings Index' \
-        '- P0 | S-1 | "Auth" | The café’s token leaks' '- P2 | S-2 | "Auth" | Two names' \
+        '- P0 | S-1 | "Auth" | The café € token leaks' '- P2 | S-2 | "Auth" | Two names' \
         'Verdict: risky' | sample findings-index/fd-a.md
     printf '%s\n' '<testsuites>' '<testsuite name="cart" timestamp="2026-03-09T10:00:00Z">' \
-        '<testcase classname="/home/ada/cart.c" name="café’s" time="0.5"><failure/></testcase>' \
+        '<testcase classname="/home/ada/cart.c" name="café €" time="0.5"><failure/></testcase>' \
         '</testsuite>' '</testsuites>' | sample junit/junit.xml
-    printf '%s\n' 'development_status:' '  # Epic 1: The café’s cart' '  epic-1: in-progress' \
+    printf '%s\n' 'development_status:' '  # Epic 1: The café € cart' '  epic-1: in-progress' \
         '  1-1-totals: done' '  1-2-coupons: ready-for-dev' | sample sprint-status/sprint.yaml
 }
 

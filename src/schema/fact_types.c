@@ -2,7 +2,6 @@
 #include "schema/fact_types.h"
 
 #include "base/path.h"
-
 #include "schema/test_layout.h"
 
 #define WORDS(...) .words = ((const char *const[]){ __VA_ARGS__, NULL })

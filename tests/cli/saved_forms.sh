@@ -47,11 +47,12 @@ test_the_samples_are_of_every_format_and_hold_the_right_values() {
     write_samples
     debrief ingest --strict --json . >"$OUT"
     same "$(printf '%s\n' * | sort)" "$(jq -r '.files[].format' "$OUT" | sort)"
-    same "$(cat "$ROOT"/src/ingest/formats/formats.h | grep -c _importer)" "$(($(printf '%s\n' * | wc -l) + 1))"
+    same "$(grep _importer "$ROOT/src/ingest/formats/formats.h" | grep -vc own_output)" \
+        "$(jq '.files | length' "$OUT")"
     same '1234|1|max_turns' "$(rows "SELECT turns, limit_hit, outcome FROM run WHERE id = 'r'")"
     # shellcheck disable=SC2088 # as it is stored
     same '~/b.c|7' "$(rows "SELECT file, line FROM review_issue WHERE summary = 'Slow'")"
-    same 'The café’s cart|360' "$(rows "SELECT title, estimate_minutes FROM task WHERE id = 'T1'")"
+    same 'The café € cart|360' "$(rows "SELECT title, estimate_minutes FROM task WHERE id = 'T1'")"
 }
 
 test_encodings_and_line_ends() {
@@ -109,6 +110,31 @@ test_times_in_every_format() {
 */*.json*;sed 's/"2026-03-09T10:00:00Z"/1773050400000/'
 claude-code/* codex/*;sed -E 's/"2026-03-09T([0-9:]+)Z"/"Mon Mar 9 \1 2026 +0000"/'
 END
+}
+
+test_each_spelling_of_a_time() {
+    jq -Rc '{type: "task", id: ., time: .}' >times.jsonl <<'END'
+2026-03-25 14:00:00,000 UTC
+2026/03/25 15:00 +0100
+2026-03-25 15:00:00 +0100 CET
+2026-03-25T15:00+01:00[Europe/Paris]
+25.03.2026 14:00
+25/03/2026 14:00
+3/25/2026, 2:00:00 PM
+Wed, 25 Mar 2026 14:00:00 GMT
+Wed Mar 25 15:00:00 2026 +0100
+Wed Mar 25 07:00:00 PDT 2026
+Wed Mar 25 2026 15:00:00 GMT+0100 (Central European Standard Time)
+March 25th, 2026 at 2:00 pm
+25-Mar-2026 14:00
+1774447200
+1774447200000
+1774447200000000
+END
+    debrief ingest --strict times.jsonl
+    same '16 2026-03-25T14:00:00Z' "$(debrief export | jq -r .time | uniq -c | xargs)"
+    exits 3 event '"time": "2026-03-25 14:00 IST"'
+    exits 3 event '"time": "Feb 30, 2026"'
 }
 
 test_an_ambiguous_date_is_named_in_every_format() {
@@ -187,12 +213,12 @@ test_the_config_in_its_saved_forms() {
     local filter
     mkdir -p logs/night
     echo '{"type": "task", "id": "1"}' >logs/night/events.jsonl
-    printf '%s\n' 'project: Café’s' 'sources:' '  - logs/night' 'strict: true' >clean
+    printf '%s\n' 'project: Café €' 'sources:' '  - logs/night' 'strict: true' >clean
     while read -r filter; do
         rm -rf .debrief
         eval "$filter" <clean >debrief.yml
         debrief ingest
-        same 'Café’s|1' "$(rows 'SELECT project, id FROM task')"
+        same 'Café €|1' "$(rows 'SELECT project, id FROM task')"
     done <<'END'
 sed 's/$/\r/' | iconv -f UTF-8 -t UTF-16
 iconv -f UTF-8 -t CP1252

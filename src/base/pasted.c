@@ -18,10 +18,20 @@ unsigned pasted_character(unsigned char byte)
     return byte >= 0x80 && byte < 0xA0 ? from_0x80[byte - 0x80] : byte;
 }
 
+static size_t ascii_length(const char *text, const char *end)
+{
+    const char *at = text;
+
+    while (at < end && (unsigned char)*at < 0x80)
+        at++;
+    return (size_t)(at - text);
+}
+
 void pasted_add_plain(struct buf *out, const char *text, size_t length)
 {
     for (const char *at = text; at < text + length;) {
-        const size_t size = utf8_length(at);
+        const size_t ascii = ascii_length(at, text + length);
+        const size_t size = ascii > 0 ? ascii : utf8_length(at);
         char character[UTF8_MOST_BYTES];
 
         if (*at == '\xA0' || (size == 2 && text_starts_with(at, NON_BREAKING_SPACE)))

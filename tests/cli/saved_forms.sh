@@ -81,6 +81,7 @@ test_fences_comments_and_logs() {
 */*.{jsonl,log};sed 's/^/build\tRun the agent\t2026-03-09T10:00:00.1234567Z /'
 */*.{jsonl,log};sed 's/^/2026-03-09T10:00:00.123456Z 01O /'
 */*.{jsonl,log};sed 's/^/[10:00:00] /'
+guardkit-log/*;sed 's/ /\xC2\xA0/g'
 */*.log;sed 's/.*/\x1B[32m&\x1B[0m/'
 END
 }

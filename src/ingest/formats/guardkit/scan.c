@@ -25,6 +25,7 @@ struct header {
 struct scanner {
     guardkit_listener *listen;
     void *context;
+    struct buf plain_line;
     struct buf clean_line;
     struct arena arena; /* for the record in hand */
 
@@ -95,7 +96,7 @@ static struct header find_header(const char *text)
 /* What a chat puts before the lines of a command's output. */
 static const char *skip_margin(const char *text)
 {
-    static const char *const marks[] = { " ", "\t", "\xC2\xA0", "⎿", "[stderr]" };
+    static const char *const marks[] = { " ", "\t", "⎿", "[stderr]" };
 
     for (size_t i = 0; i < COUNT_OF(marks);) {
         if (text_starts_with(text, marks[i])) {
@@ -222,8 +223,11 @@ static void scan_line(struct scanner *scanner, const struct line *line)
 {
     const char *text = pasted_after_stamp(line->text);
 
+    buf_truncate(&scanner->plain_line, 0);
+    pasted_add_plain(&scanner->plain_line, text, line->length - (size_t)(text - line->text));
     buf_truncate(&scanner->clean_line, 0);
-    pasted_add_colourless(&scanner->clean_line, text, line->length - (size_t)(text - line->text));
+    pasted_add_colourless(&scanner->clean_line, buf_text(&scanner->plain_line),
+                          scanner->plain_line.length);
     if (scanner->clean_line.length == 0) {
         release_record(scanner);
         return;
@@ -247,6 +251,7 @@ int guardkit_scan(struct input *input, guardkit_listener *listen, void *context,
     while ((status = input_line(input, &line, err)) > 0)
         scan_line(&scanner, &line);
     release_record(&scanner);
+    buf_free(&scanner.plain_line);
     buf_free(&scanner.clean_line);
     buf_free(&scanner.message);
     arena_free(&scanner.arena);

@@ -14,3 +14,15 @@ test_includes_point_one_way() {
     same 'analyze base model schema' "$(includes_of analyze)"
     same 'base model report' "$(includes_of report)"
 }
+
+test_no_header_comes_back_to_itself() {
+    (cd "$ROOT/src" && grep -r --include='*.h' '^#include "' -- *) | sed 's/:#include "/ /; s/".*//' >edges
+    holds edges 'base/buf.h base/arena.h'
+    exits 0 tsort edges
+}
+
+# The parts of a JUnit run are joined after all files are read, which only ingest.c can know.
+test_the_import_knows_formats_only_by_their_table() {
+    same 'importer.c ingest.c' "$(cd "$ROOT/src/ingest" &&
+        grep -rl --exclude-dir=formats '^#include "ingest/formats/' -- * | sort | paste -sd ' ')"
+}

@@ -63,3 +63,14 @@ bool map_add(struct arena *arena, struct map *map, const char *key)
     map_put(arena, map, copy, copy);
     return true;
 }
+
+int64_t map_count(struct arena *arena, struct map *map, const char *key)
+{
+    int64_t *count = map_get(map, key);
+
+    if (!count) {
+        count = arena_alloc(arena, sizeof *count);
+        map_put(arena, map, key, count);
+    }
+    return ++*count;
+}

@@ -4,8 +4,7 @@
 
 #define COLUMNS                                                                              \
     "id, state, seen_ms, analyzer, family, title, severity, turn_limit, since_ms, is_firm, " \
-    "is_unsteady, "                                                                          \
-    "deliveries"
+    "is_unsteady, deliveries"
 
 static const char *const state_names[] = {
     [NOTICE_UNTOLD] = "untold", [NOTICE_OPEN] = "open",         [NOTICE_FADED] = "faded",
@@ -17,8 +16,8 @@ static const char load_sql[] =
 static const char clear_sql[] = "DELETE FROM notices WHERE scope = :scope AND kind = :kind";
 static const char save_sql[] =
     "INSERT INTO notices (scope, kind, " COLUMNS ") VALUES (:scope, :kind, :id, :state, :seen,"
-    " :analyzer, :family, :title, :severity, :turn_limit, :since, :is_firm, :is_unsteady, "
-    ":deliveries)";
+    " :analyzer, :family, :title, :severity, :turn_limit, :since, :is_firm,"
+    " :is_unsteady, :deliveries)";
 
 static struct query open_for(sqlite3 *db, const char *sql, const char *scope,
                              const struct notices *notices)
@@ -46,9 +45,14 @@ struct notice *notices_get(struct arena *arena, struct notices *notices, const c
     if (notice)
         return notice;
     notice = arena_alloc(arena, sizeof *notice);
-    *notice =
-        (struct notice){ arena_strdup(arena, id), NOTICE_UNTOLD,         .seen_ms = UNKNOWN,
-                         .severity = UNKNOWN,     .turn_limit = UNKNOWN, .since_ms = UNKNOWN };
+    *notice = (struct notice){
+        .id = arena_strdup(arena, id),
+        .state = NOTICE_UNTOLD,
+        .seen_ms = UNKNOWN,
+        .severity = UNKNOWN,
+        .turn_limit = UNKNOWN,
+        .since_ms = UNKNOWN,
+    };
     *ARRAY_PUSH(arena, &notices->all) = notice;
     map_put(arena, &notices->by_id, notice->id, notice);
     return notice;
@@ -100,13 +104,11 @@ int notices_save(sqlite3 *db, const char *scope, const struct notices *notices, 
 
     if (query_finish(&clear, err) < 0)
         return -1;
-    struct query query = query_open(db, save_sql);
+    struct query query = open_for(db, save_sql, scope, notices);
 
     for (size_t i = 0; i < notices->all.count; i++) {
         const struct notice *notice = notices->all.items[i];
 
-        query_bind_text(&query, ":scope", scope);
-        query_bind_text(&query, ":kind", notices->kind);
         if (notice->state != NOTICE_FORGOTTEN && save_one(&query, notice, err) < 0)
             break;
     }

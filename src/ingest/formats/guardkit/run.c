@@ -14,13 +14,8 @@ static const char *new_label(struct guardkit_tracker *tracker, const char *name,
 
     if (!run->is_unique) {
         const char *key = arena_printf(&tracker->arena, "%s %d %" PRIx64, name, is_draft, hash);
-        int64_t *uses = map_get(&tracker->label_uses, key);
 
-        if (!uses) {
-            uses = arena_alloc(&tracker->arena, sizeof *uses);
-            map_put(&tracker->arena, &tracker->label_uses, key, uses);
-        }
-        hash = hash_integer(hash, ++*uses);
+        hash = hash_integer(hash, map_count(&tracker->arena, &tracker->label_uses, key));
     }
     return is_draft ? guardkit_draft_label(&run->arena, hash) : hash_label(&run->arena, hash);
 }

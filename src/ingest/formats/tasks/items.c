@@ -139,14 +139,8 @@ struct checklist {
 static int64_t count_use(struct checklist *list, uint64_t hash)
 {
     struct arena *arena = list->import->arena;
-    const char *key = hash_label(arena, hash);
-    int64_t *uses = map_get(&list->repeats, key);
 
-    if (!uses) {
-        uses = arena_alloc(arena, sizeof *uses);
-        map_put(arena, &list->repeats, key, uses);
-    }
-    return ++*uses;
+    return map_count(arena, &list->repeats, hash_label(arena, hash));
 }
 
 /* The words count as well as the written id, which a regenerated plan gives to another task. */

@@ -36,6 +36,12 @@ struct place place_take(struct query *query, struct arena *arena);
  */
 void places_sort(void *items, size_t count, size_t size);
 
+/* As places_sort, within each project. */
+void places_sort_by_project(void *items, size_t count, size_t size);
+
+/* Among items so sorted, the index after the last one of the project of the item at first. */
+size_t places_of_project(const void *items, size_t first, size_t count, size_t size);
+
 /* The order of two places that have been sorted together. */
 int place_compare(const struct place *a, const struct place *b);
 

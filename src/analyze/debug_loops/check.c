@@ -2,7 +2,7 @@
  */
 #include "analyze/analyze.h"
 #include "analyze/debug_loops/describe.h"
-#include "analyze/overview.h"
+#include "analyze/setup.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/repo_log.h"
@@ -141,6 +141,16 @@ static const char *explain_calm(const struct analysis *analysis, const struct de
                         debugging->rule.failures, window);
 }
 
+/* Among several projects, only this repository's loops are ours, unless a file was named. */
+static void narrow_to_here(struct analysis *analysis)
+{
+    const char *project = analysis_project_here(analysis);
+
+    if (!analysis->settings->check_subject && analysis->projects.count > 1 &&
+        strings_contain(&analysis->projects, project))
+        analysis->project = project;
+}
+
 static int check(struct analysis *analysis, struct error *err)
 {
     const int64_t now_ms = analysis->settings->now_ms;
@@ -149,6 +159,7 @@ static int check(struct analysis *analysis, struct error *err)
     struct debugging debugging;
     int64_t stuck = 0;
 
+    narrow_to_here(analysis);
     if (debugging_load(analysis, now_ms - reach_ms, now_ms, &debugging, err) < 0)
         return -1;
     for (size_t i = 0; i < debugging.streaks.count; i++) {
@@ -176,15 +187,5 @@ static int check(struct analysis *analysis, struct error *err)
 int analyze_check_loop(sqlite3 *db, const struct settings *settings, struct results *results,
                        struct error *err)
 {
-    struct analysis analysis;
-    int result = overview_begin(&analysis, db, settings, results, err);
-
-    analysis.analyzer = "debug-loops";
-    if (result == 0 && !settings->check_subject && analysis.projects.count > 1 &&
-        strings_contain(&analysis.projects, analysis_project_here(&analysis)))
-        analysis.project = analysis_project_here(&analysis);
-    if (result == 0)
-        result = check(&analysis, err);
-    overview_end(&analysis);
-    return result;
+    return analysis_run(db, settings, results, "debug-loops", check, err);
 }

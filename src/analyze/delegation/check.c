@@ -4,7 +4,7 @@
 #include "analyze/analyze.h"
 #include "analyze/delegation/assumptions.h"
 #include "analyze/delegation/team_rule.h"
-#include "analyze/overview.h"
+#include "analyze/setup.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -162,8 +162,9 @@ static void answer(const struct question *question, const char *kind)
     finding->fix = "Hand it to a subagent, and ask for a short answer.";
 }
 
-static int check(struct analysis *analysis, const char *kind, struct error *err)
+static int check(struct analysis *analysis, struct error *err)
 {
+    const char *kind = analysis->settings->check_subject;
     const struct delegation_settings *given = &analysis->settings->delegation;
     struct question question = { analysis, analysis_project_here(analysis),
                                  .call = { .spent = given->spent, .context = given->context } };
@@ -178,12 +179,5 @@ static int check(struct analysis *analysis, const char *kind, struct error *err)
 int analyze_check_delegation(sqlite3 *db, const struct settings *settings, struct results *results,
                              struct error *err)
 {
-    struct analysis analysis;
-    int result = overview_begin(&analysis, db, settings, results, err);
-
-    analysis.analyzer = "delegation";
-    if (result == 0)
-        result = check(&analysis, settings->check_subject, err);
-    overview_end(&analysis);
-    return result;
+    return analysis_run(db, settings, results, "delegation", check, err);
 }

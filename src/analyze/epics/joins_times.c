@@ -51,7 +51,6 @@ static struct span_of_time span_of_commits(const struct story *story)
 /* From first being marked as under way to last being marked as done. */
 static struct span_of_time span_of_status(const struct story *story)
 {
-    static const char *const begun[] = { "in-progress", "in_progress", NULL };
     struct span_of_time span = { UNKNOWN, UNKNOWN };
 
     for (size_t i = 0; i < story->revisions.count; i++) {
@@ -59,7 +58,7 @@ static struct span_of_time span_of_status(const struct story *story)
 
         if (!text_equal(revision->field, "status"))
             continue;
-        if (text_is_one_of(revision->new_value, begun))
+        if (status_is_being_written(revision->new_value))
             span.start_ms = smaller_known(span.start_ms, dated_ms(&revision->place));
         else if (story->progress == PROGRESS_DONE &&
                  progress_of(revision->new_value) == PROGRESS_DONE &&

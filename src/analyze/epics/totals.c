@@ -4,26 +4,17 @@
 #include "analyze/epics/stories.h"
 #include "base/text.h"
 
-static bool is_only_planned(const char *status)
-{
-    static const char *const words[] = { "backlog",     "planned", "pending",       "todo",
-                                         "queued",      "drafted", "ready-for-dev", "ready_for_dev",
-                                         "not_started", NULL };
-
-    return text_is_one_of(status, words);
-}
-
 bool epic_has_begun(const struct epic *epic)
 {
     for (size_t i = 0; i < epic->stories.count; i++) {
         const struct story *story = epic->stories.items[i];
 
         if (story->attempts.count > 0 ||
-            (!is_only_planned(story->status) && story->progress != PROGRESS_SKIPPED))
+            (!status_is_only_planned(story->status) && story->progress != PROGRESS_SKIPPED))
             return true;
     }
     if (epic->stories.count == 0)
-        return !is_only_planned(epic->status);
+        return !status_is_only_planned(epic->status);
     return epic->progress == PROGRESS_DONE || epic->duration_ms > 0 || epic->reported.completed > 0;
 }
 

@@ -1,12 +1,12 @@
 /* Sources that used to deliver and have gone quiet, or are back. */
 #include "analyze/nightly/rhythm.h"
 #include "analyze/nightly/watch.h"
-#include "analyze/place.h"
 #include "analyze/rules/status.h"
 #include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "schema/query.h"
 
 #define HISTORY_MS (366 * DAY_MS)
 /* An epic that ends this close to a source's last fact explains the silence. */

@@ -1,7 +1,7 @@
 /* `debrief check plan`: the split and plan review rules, applied to one task document. */
 #include "analyze/analyze.h"
-#include "analyze/overview.h"
 #include "analyze/planning/planning.h"
+#include "analyze/setup.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -230,12 +230,5 @@ static int check(struct analysis *analysis, struct error *err)
 int analyze_check_plan(sqlite3 *db, const struct settings *settings, struct results *results,
                        struct error *err)
 {
-    struct analysis analysis;
-    int result = overview_begin(&analysis, db, settings, results, err);
-
-    analysis.analyzer = "planning";
-    if (result == 0)
-        result = check(&analysis, err);
-    overview_end(&analysis);
-    return result;
+    return analysis_run(db, settings, results, "planning", check, err);
 }

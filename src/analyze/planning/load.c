@@ -60,12 +60,9 @@ static bool is_over(enum progress progress)
 
 static bool shows_work(const struct planned_task *task, const char *status)
 {
-    static const char *const under_way[] = { "in-progress", "in_progress", "started",   "running",
-                                             "review",      "in_review",   "in-review", NULL };
     const enum progress progress = progress_in(task, status);
 
-    return progress == PROGRESS_DONE || progress == PROGRESS_FAILED ||
-           text_is_one_of(status, under_way);
+    return progress == PROGRESS_DONE || progress == PROGRESS_FAILED || status_is_under_way(status);
 }
 
 /* A bare date reads as midnight, and is too coarse for a duration. */

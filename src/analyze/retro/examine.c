@@ -79,7 +79,7 @@ static void examine_stories(struct analysis *analysis, const struct epics *all,
     epic_find_problems(analysis, epic);
 }
 
-static void examine_reviews(struct analysis *analysis, const struct epic *epic)
+static int examine_reviews(struct analysis *analysis, const struct epic *epic, struct error *err)
 {
     struct subject_list reviewed = { 0 };
     struct map listed = { 0 };
@@ -97,7 +97,7 @@ static void examine_reviews(struct analysis *analysis, const struct epic *epic)
     for (size_t i = 0; i < epic->reviews_of_its_time.count; i++)
         *ARRAY_PUSH(analysis->arena, &reviewed) = epic->reviews_of_its_time.items[i];
     analysis->analyzer = "reviews";
-    reviews_report(analysis, reviewed);
+    return reviews_report(analysis, reviewed, err);
 }
 
 static struct map ids_in(struct arena *arena, const struct epic *epic)
@@ -120,12 +120,12 @@ int retro_examine(struct analysis *analysis, const struct epics *all, const stru
                   struct error *err)
 {
     const struct map focus = ids_in(analysis->arena, epic);
-    int result = 0;
 
     analysis->project = epic->place.project;
     analysis->focus = &focus;
     examine_stories(analysis, all, epic);
-    examine_reviews(analysis, epic);
+    int result = examine_reviews(analysis, epic, err);
+
     for (size_t i = 0; i < analyzer_count && result == 0; i++) {
         analysis->analyzer = analyzers[i].name;
         if (analyzers[i].in_retro == RETRO_FOCUSED)

@@ -1,8 +1,8 @@
 /* `check review`: may the current review be approved, or be overridden? */
 #include "analyze/analyze.h"
-#include "analyze/overview.h"
 #include "analyze/reviews/current.h"
 #include "analyze/reviews/findings.h"
+#include "analyze/setup.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -273,12 +273,5 @@ static int check(struct analysis *analysis, struct error *err)
 int analyze_check_review(sqlite3 *db, const struct settings *settings, struct results *results,
                          struct error *err)
 {
-    struct analysis analysis;
-    int result = overview_begin(&analysis, db, settings, results, err);
-
-    analysis.analyzer = "reviews";
-    if (result == 0)
-        result = check(&analysis, err);
-    overview_end(&analysis);
-    return result;
+    return analysis_run(db, settings, results, "reviews", check, err);
 }

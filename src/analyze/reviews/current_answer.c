@@ -1,7 +1,6 @@
 /* The lines that `check review` prints for whoever has to act on it. */
 #include "analyze/reviews/current.h"
 #include "analyze/reviews/findings.h"
-#include "base/text.h"
 
 enum {
     MOST_LISTED = 10

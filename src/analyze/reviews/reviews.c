@@ -27,11 +27,6 @@ static bool judges_a_commit(const struct analysis *analysis, const struct marked
     return false;
 }
 
-static void add_gap(struct analysis *analysis, const char *name, const char *need)
-{
-    *ARRAY_PUSH(analysis->arena, &analysis->results->gaps) = (struct gap){ name, need };
-}
-
 /* The subjects come with the hardest first. */
 static void find_problems(struct analysis *analysis, const struct subject_list *subjects,
                           struct section *section)
@@ -51,7 +46,7 @@ static void find_problems(struct analysis *analysis, const struct subject_list *
                 phrase_count(analysis->arena, (int64_t)(subjects->count - checked), "change")));
 }
 
-static int report(struct analysis *analysis, struct subject_list subjects, struct error *err)
+int reviews_report(struct analysis *analysis, struct subject_list subjects, struct error *err)
 {
     struct marked_commits commits = { 0 };
     struct overrides overrides = { 0 };
@@ -64,7 +59,8 @@ static int report(struct analysis *analysis, struct subject_list subjects, struc
     if (subjects.count + overrides.count + rework.stints.count + rework.streaks.count == 0 &&
         !judges_a_commit(analysis, &commits)) {
         if (rework.has_tasks)
-            add_gap(analysis, "rework", rework_not_recorded);
+            *ARRAY_PUSH(analysis->arena, &analysis->results->gaps) =
+                (struct gap){ "rework", rework_not_recorded };
         return 0;
     }
     struct section *section = analysis_add_section(analysis, "Reviews");
@@ -78,15 +74,6 @@ static int report(struct analysis *analysis, struct subject_list subjects, struc
     marked_commits_report(analysis, &commits, section, metrics);
     rework_report(analysis, &rework, &subjects, section, metrics);
     return 0;
-}
-
-void reviews_report(struct analysis *analysis, struct subject_list subjects)
-{
-    struct error err;
-
-    if (report(analysis, subjects, &err) < 0)
-        add_gap(analysis, analysis->analyzer,
-                arena_printf(analysis->arena, "Its facts could not be read: %s.", err.message));
 }
 
 int analyze_reviews(struct analysis *analysis, struct error *err)
@@ -109,5 +96,5 @@ int analyze_reviews(struct analysis *analysis, struct error *err)
         if (analysis_covers(analysis, subject->place.time_ms))
             *ARRAY_PUSH(arena, &shown) = subject;
     }
-    return report(analysis, shown, err);
+    return reviews_report(analysis, shown, err);
 }

@@ -14,6 +14,6 @@ struct subject_list {
  * Adds the findings, the section and the metrics; nothing if there is nothing to tell. Commits,
  * overrides and reworks are read here, and keep to the analysis's focus if it has one.
  */
-void reviews_report(struct analysis *analysis, struct subject_list subjects);
+int reviews_report(struct analysis *analysis, struct subject_list subjects, struct error *err);
 
 #endif

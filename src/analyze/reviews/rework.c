@@ -36,26 +36,19 @@ struct replay {
     struct map last_pass; /* by task */
 };
 
-/* Every round but the last ended in a failed review. A crash or a timeout is not one. */
+/* Every round but the last ended in a failed review. */
 static void take_attempt(struct query *query, struct arena *arena, struct attempt *attempt)
 {
-    static const char *const reworked[] = { "rework",        "reworked",
-                                            "needs_rework",  "needs-rework",
-                                            "review_failed", "review-failed",
-                                            "failed_review", NULL };
-
     attempt->place = place_take(query, arena);
     attempt->task = query_take_text(query, arena);
     attempt->thread = query_take_text(query, arena);
     const char *status = query_peek_text(query);
-    const bool is_refused = verdict_of(status) == VERDICT_REJECTED ||
-                            status_is_out_of_rounds(status) || text_is_one_of(status, reworked);
 
     attempt->has_passed =
         progress_of(status) == PROGRESS_DONE || verdict_of(status) == VERDICT_APPROVED;
     const int64_t rounds = smaller_known(larger(query_take_integer(query), 1), INT32_MAX);
 
-    attempt->failed_reviews = rounds - 1 + is_refused;
+    attempt->failed_reviews = rounds - 1 + status_is_failed_review(status);
 }
 
 static struct context *find_context(struct replay *replay, const struct attempt *attempt)

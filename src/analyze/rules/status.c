@@ -71,6 +71,32 @@ static bool is_failure(const char *status)
     return is_among(status, words) || status_is_out_of_rounds(status);
 }
 
+bool status_is_only_planned(const char *status)
+{
+    static const char *const words[] = { "backlog", "planned", "proposed",      "pending",
+                                         "todo",    "to_do",   "queued",        "draft",
+                                         "drafted", "ready",   "ready_for_dev", "not_started",
+                                         NULL };
+
+    return is_among(status, words);
+}
+
+bool status_is_being_written(const char *status)
+{
+    static const char *const words[] = { "in_progress", "inprogress", "wip", "active",
+                                         "started",     "running",    NULL };
+
+    return opens_with(status, words);
+}
+
+bool status_is_under_way(const char *status)
+{
+    static const char *const being_checked[] = { "review",      "in_review", "needs_review",
+                                                 "code_review", "testing",   NULL };
+
+    return status_is_being_written(status) || opens_with(status, being_checked);
+}
+
 enum progress progress_of(const char *status)
 {
     static const char *const done[] = { "completed", "complete",  "done",   "approved", "merged",
@@ -83,15 +109,10 @@ enum progress progress_of(const char *status)
                                            "wont_do",    NULL };
     static const char *const stopped[] = { "cancelled", "canceled", "interrupted", "blocked",
                                            "abandoned", "paused",   "on_hold",     NULL };
-    static const char *const waiting[] = { "pending",     "planned",  "planning", "proposed",
-                                           "queued",      "todo",     "to_do",    "backlog",
-                                           "not_started", "open",     "draft",    "drafted",
-                                           "ready",       "optional", NULL };
-    static const char *const under_way[] = {
-        "in_progress", "inprogress", "wip",       "active", "started",
-        "running",     "contexted",  "in_review", "review", "needs_review",
-        "code_review", "testing",    NULL
-    };
+    static const char *const waiting[] = { "pending",     "planned",  "planning",  "proposed",
+                                           "queued",      "todo",     "to_do",     "backlog",
+                                           "not_started", "open",     "draft",     "drafted",
+                                           "ready",       "optional", "contexted", NULL };
     static const char *const done_with_remark[] = { "done", NULL };
 
     if (is_among(status, done) || opens_with(status, done_with_remark))
@@ -102,7 +123,7 @@ enum progress progress_of(const char *status)
         return PROGRESS_SKIPPED;
     if (opens_with(status, stopped))
         return PROGRESS_STOPPED;
-    if (opens_with(status, waiting) || opens_with(status, under_way))
+    if (opens_with(status, waiting) || status_is_under_way(status))
         return PROGRESS_OPEN;
     return PROGRESS_UNKNOWN;
 }
@@ -140,4 +161,13 @@ enum verdict verdict_of(const char *verdict)
     if (is_among(verdict, rejected))
         return VERDICT_REJECTED;
     return is_among(verdict, pending) ? VERDICT_PENDING : VERDICT_NONE;
+}
+
+bool status_is_failed_review(const char *status)
+{
+    static const char *const words[] = { "rework",        "reworked",      "needs_rework",
+                                         "review_failed", "failed_review", NULL };
+
+    return verdict_of(status) == VERDICT_REJECTED || status_is_out_of_rounds(status) ||
+           is_among(status, words);
 }

@@ -42,4 +42,12 @@ const char *status_of_work(const char *status, bool is_from_document);
 /* Whether an attempt with this status used up its outer rounds. */
 bool status_is_out_of_rounds(const char *status);
 
+/* Whether it ended with its review not passed, and not in a crash or a timeout. */
+bool status_is_failed_review(const char *status);
+
+/* Stages of open work. What is under way is being written, or else reviewed or tested. */
+bool status_is_only_planned(const char *status);
+bool status_is_being_written(const char *status);
+bool status_is_under_way(const char *status);
+
 #endif

@@ -1,8 +1,8 @@
 /* `debrief check tests`: which tests to run for a change. */
 #include "analyze/analyze.h"
-#include "analyze/overview.h"
 #include "analyze/rules/path_kinds.h"
 #include "analyze/rules/selection.h"
+#include "analyze/setup.h"
 #include "analyze/test_selection/pending.h"
 #include "analyze/test_selection/ranking.h"
 #include "base/phrase.h"
@@ -169,7 +169,7 @@ static void refuse_untested(struct results *results, const struct pending_change
                                         phrase_list(arena, &code, MOST_FILES_NAMED));
 }
 
-static int check(const struct analysis *analysis, struct error *err)
+static int check(struct analysis *analysis, struct error *err)
 {
     struct chooser chooser = { analysis->arena, analysis->results };
     const struct pending_change change = pending_change_read(analysis);
@@ -187,11 +187,5 @@ static int check(const struct analysis *analysis, struct error *err)
 int analyze_check_tests(sqlite3 *db, const struct settings *settings, struct results *results,
                         struct error *err)
 {
-    struct analysis analysis;
-    int result = overview_begin(&analysis, db, settings, results, err);
-
-    if (result == 0)
-        result = check(&analysis, err);
-    overview_end(&analysis);
-    return result;
+    return analysis_run(db, settings, results, "test-selection", check, err);
 }

@@ -1,6 +1,5 @@
 /* Setting aside the failures that no selection could be blamed for. */
 #include "analyze/test_selection/suite.h"
-#include "base/text.h"
 
 bool runs_pass(const struct suite_runs *runs, const struct test *test)
 {

@@ -4,7 +4,6 @@
 
 #include "analyze/rules/selection.h"
 #include "analyze/stats/order.h"
-#include "base/text.h"
 
 enum {
     MOST_PATHS_COMPARED = 200 /* of one change; a sweeping one resembles every test anyway */

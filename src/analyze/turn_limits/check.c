@@ -1,6 +1,6 @@
 /* `debrief check limits`: would past runs have fitted under the limits that a change sets? */
 #include "analyze/analyze.h"
-#include "analyze/overview.h"
+#include "analyze/setup.h"
 #include "analyze/turn_limits/advice.h"
 #include "analyze/turn_limits/blame/role.h"
 #include "analyze/turn_limits/configured.h"
@@ -229,12 +229,5 @@ static int check(struct analysis *analysis, struct error *err)
 int analyze_check_limits(sqlite3 *db, const struct settings *settings, struct results *results,
                          struct error *err)
 {
-    struct analysis analysis;
-    int result = overview_begin(&analysis, db, settings, results, err);
-
-    analysis.analyzer = "turn-limits";
-    if (result == 0)
-        result = check(&analysis, err);
-    overview_end(&analysis);
-    return result;
+    return analysis_run(db, settings, results, "turn-limits", check, err);
 }

@@ -4,7 +4,6 @@
 #include "analyze/turn_limits/diagnosis.h"
 #include "base/member.h"
 #include "base/phrase.h"
-#include "base/text.h"
 
 enum {
     MOST_RUNS_JUDGED = 2000,

@@ -83,6 +83,13 @@ static struct provenance provenance_of(const struct work *work, const struct fou
                                 .must_be_ours = must_be_ours };
 }
 
+static bool depends_on_neighbours(const struct file_record *record)
+{
+    const struct importer *importer = importer_named(record->format);
+
+    return importer && importer->upkeep == UPKEEP_NEIGHBOURS;
+}
+
 static void plan_job(struct work *work, const struct found_file *found, const struct map *previous,
                      struct ingested_file *file, struct arena *arena)
 {
@@ -93,7 +100,7 @@ static void plan_job(struct work *work, const struct found_file *found, const st
 
     file->record.signature = job.signature = (int64_t)hash_bytes(options, state, sizeof state);
     file->is_unchanged = job.previous && job.previous->signature == file->record.signature;
-    if (file->is_unchanged) {
+    if (file->is_unchanged && !depends_on_neighbours(job.previous)) {
         file->record = *job.previous;
         return;
     }

@@ -132,7 +132,7 @@ static void load(struct import *import)
     if (import->version && import->version->is_only_compared && !import->version->is_overwritten)
         return;
     /* An overwritten file gets its signature only once it has been compared with its commit. */
-    if (importer->upkeep == UPKEEP_NEIGHBOURS || importer->upkeep == UPKEEP_OVERWRITTEN)
+    if (importer->upkeep == UPKEEP_OVERWRITTEN)
         record->signature = UNKNOWN;
     import_observed_at(import, UNKNOWN);
     if (importer->load(import, &err) < 0)

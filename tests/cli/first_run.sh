@@ -39,3 +39,10 @@ test_another_word_for_a_command_leads_to_it() {
     exits 2 debrief import
     holds "$ERR" "did you mean 'ingest'?"
 }
+
+test_a_second_import_counts_every_file_as_unchanged() {
+    cp -r "$ROOT/samples/library/.clavain" .
+    debrief ingest -q
+    exits 0 debrief ingest
+    holds "$ERR" 'read 0 files: 0 new facts; 3 files unchanged'
+}

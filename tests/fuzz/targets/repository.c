@@ -10,7 +10,7 @@ static void find_limits(struct arena *arena, const char *path, const char *conte
 {
     const struct strings keys = fuzz_settings(arena).limits.keys;
     const struct strings aliases = text_split(arena, "BUDGET,rounds", ',');
-    const struct mentions found = mentions_find_with(arena, path, content, &keys, &aliases);
+    const struct mentions found = mentions_find(arena, path, content, &keys, &aliases);
     int64_t lines = 1;
 
     for (const char *at = content; *at; at++)

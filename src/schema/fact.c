@@ -44,7 +44,7 @@ void fact_set_integer(struct fact *fact, const char *field_name, int64_t integer
     const size_t index = index_of(fact, field_name, VALUE_INTEGER);
     const enum field_kind kind = fact_field(fact->type, index)->kind;
 
-    if (integer < 0 && (kind == FIELD_COUNT || kind == FIELD_TOKENS))
+    if ((kind == FIELD_COUNT || kind == FIELD_TOKENS) && (integer < 0 || integer > LARGEST_COUNT))
         return;
     fact->values[index].is_known = true;
     fact->values[index].integer = integer;

@@ -7,6 +7,9 @@
 
 #include "base/arena.h"
 
+/* Larger than any real count, and small enough that millions of them add up without overflow. */
+#define LARGEST_COUNT INT64_C(1000000000000)
+
 enum field_kind {
     FIELD_TEXT,
     FIELD_NAME,    /* text that many facts share, stored once */

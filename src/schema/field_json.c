@@ -7,9 +7,6 @@
 #include "base/text.h"
 #include "schema/list.h"
 
-/* Larger than any real count, and small enough that millions of them add up without overflow. */
-static const double largest_count = 1e12;
-
 static bool says_nothing(const struct field *field, const json_t *json)
 {
     static const char *const placeholders[] = { "n/a", "null", "none", "unknown", "-", NULL };
@@ -87,7 +84,7 @@ static int read_number(const struct field *field, const json_t *json, struct val
         if (!is_known(value->integer))
             return error_set(err, "is not a whole number");
     } else {
-        if (number < 0 || number > largest_count)
+        if (number < 0 || number > (double)LARGEST_COUNT)
             return error_set(err, number < 0 ? "is negative" : "is too large");
         value->integer = (int64_t)llround(number);
     }

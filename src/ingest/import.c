@@ -265,6 +265,11 @@ const char *import_path(struct import *import, const char *path)
     return path_without_home(import->arena, text_or(inside, path));
 }
 
+int64_t import_line_number(int64_t line)
+{
+    return line > 0 && line <= LARGEST_COUNT ? line : UNKNOWN;
+}
+
 const char *import_title(struct import *import, const char *text)
 {
     return import_title_in(import->arena, text);

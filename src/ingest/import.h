@@ -120,6 +120,9 @@ const char *import_commit(struct import *import, const char *hash);
 /* A path that the content names, fit for a report: from the top, and with no home folder. */
 const char *import_path(struct import *import, const char *path);
 
+/* A line that the content names, or UNKNOWN if no file can have it. */
+int64_t import_line_number(int64_t line);
+
 /* Text from the content, cut down to a title. We store no more of anyone's prose than that. */
 const char *import_title(struct import *import, const char *text);
 const char *import_title_in(struct arena *arena, const char *text);

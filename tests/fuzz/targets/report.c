@@ -4,6 +4,8 @@
 #include "../fuzz.h"
 #include "analyze/analyze.h"
 #include "report/format.h"
+#include "schema/event.h"
+#include "schema/store.h"
 
 static bool is_xml(const char *text)
 {
@@ -74,6 +76,28 @@ static void look_back(struct arena *arena, sqlite3 *db, const struct settings *s
     results_free(results);
 }
 
+static void read_back(void *arena, const struct fact *fact)
+{
+    struct field_reader reader = { .arena = arena };
+    json_t *event = event_of(fact);
+    struct fact copy;
+    struct error err;
+
+    if (event_to_fact(&reader, fact->type, event, &copy, &err) < 0)
+        fuzz_fail(__FILE__, __LINE__, arena_printf(arena, "%s: %s", fact->type->name, err.message));
+    json_decref(event);
+}
+
+/* Whatever an importer has stored, another database must accept as an export. */
+static void export(struct arena *arena, sqlite3 *db)
+{
+    const struct fact_filter all = { NULL, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
+    struct error err;
+
+    for (size_t i = 0; i < fact_type_count; i++)
+        REQUIRE_SUCCESS(store_each(db, &fact_types[i], &all, read_back, arena, &err), &err);
+}
+
 void fuzz_one(struct arena *arena, const char *text, size_t length)
 {
     const struct settings settings = fuzz_settings(arena);
@@ -90,4 +114,5 @@ void fuzz_one(struct arena *arena, const char *text, size_t length)
     render(arena, results);
     results_free(results);
     look_back(arena, db, &settings);
+    export(arena, db);
 }

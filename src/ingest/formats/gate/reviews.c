@@ -31,7 +31,7 @@ static void add_issue(struct import *import, const json_t *given, json_t *issues
     member_set_text(issue, "label", is_severity ? NULL : import_title(import, word));
     member_set_text(issue, "summary", import_title(import, summary));
     member_set_text(issue, "file", file ? import_path(import, file) : NULL);
-    member_set_integer(issue, "line", line > 0 ? line : UNKNOWN);
+    member_set_integer(issue, "line", import_line_number(line));
 }
 
 /* No command of a built gate fills the list, so there an empty one says nothing. */

@@ -77,7 +77,7 @@ static void add_issue(struct import *import, const json_t *finding, json_t *issu
     member_set_text(issue, "label", label);
     member_set_text(issue, "summary", import_title(import, headline.title));
     member_set_text(issue, "file", file ? import_path(import, file) : NULL);
-    member_set_integer(issue, "line", line > 0 ? line : UNKNOWN);
+    member_set_integer(issue, "line", import_line_number(line));
 }
 
 static void read_findings(struct import *import, struct fact *review, const json_t *result,

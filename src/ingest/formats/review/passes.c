@@ -119,11 +119,11 @@ static const char *unused_key(struct review_passes *passes, const json_t *commen
 static void locate_issue(struct import *import, json_t *issue, const json_t *object)
 {
     const char *path = member_text(object, "path");
-    const int64_t line = value_integer(first_member(object, line_paths));
+    const int64_t line = import_line_number(value_integer(first_member(object, line_paths)));
 
     if (path && !member(issue, "file"))
         member_set_text(issue, "file", import_path(import, path));
-    if (line > 0 && !member(issue, "line"))
+    if (is_known(line) && !member(issue, "line"))
         member_set_integer(issue, "line", line);
 }
 

@@ -37,7 +37,7 @@ static json_t *issues_of(struct import *import, const struct view *view)
         member_set_text(issue, "label", found->label);
         member_set_text(issue, "summary", import_title(import, found->title));
         member_set_text(issue, "file", found->file ? import_path(import, found->file) : NULL);
-        member_set_integer(issue, "line", found->line > 0 ? found->line : UNKNOWN);
+        member_set_integer(issue, "line", import_line_number(found->line));
         member_set_text(issue, "found_by", found->found_by);
     }
     return issues;

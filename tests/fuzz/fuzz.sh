@@ -11,7 +11,7 @@ formats=src/ingest/formats
 case $target in
 scan) sources=(src/base/span.c src/schema/list.c) ;;
 documents) sources=(src/base/{json_mend,document_yaml}.c) ;;
-text) sources=(src/base/{text,timestamp,path}.c) ;;
+text) sources=(src/base/{text,number,pasted,timestamp*,path}.c) ;;
 shell) sources=("$formats"/transcript/{shell,test_}*) ;;
 repository) sources=(src/analyze/{turn_limits/source,rules/story_names.c} src/ingest/git/markers.c) ;;
 svg) sources=(src/report/chart/svg.c) ;;

@@ -4,6 +4,8 @@
 #include "../fuzz.h"
 #include "base/decoder.h"
 #include "base/input.h"
+#include "base/number.h"
+#include "base/pasted.h"
 #include "base/path.h"
 #include "base/timestamp.h"
 
@@ -65,7 +67,10 @@ static void check_line(struct arena *arena, const char *line, const char *previo
     check_time(arena, timestamp_from_epoch(text_to_real(line)));
     if (is_known(text_to_integer(line)))
         REQUIRE((double)text_to_integer(line) == strtod(line, NULL));
-    REQUIRE(!isinf(text_to_real(line)));
+    REQUIRE(!isinf(text_to_real(line)) && !isinf(number_amount(line)));
+    REQUIRE(!number_is_ambiguous(line) || isnan(number_amount(line)) || isnan(number_count(line)));
+    REQUIRE(fuzz_is_utf8(pasted_plain(arena, pasted_after_stamp(line))));
+    timestamp_problem(arena, line);
     REQUIRE(fuzz_is_utf8(title) && utf8_count(title) <= TITLE_CHARACTERS);
     REQUIRE(!strpbrk(title, "\n\r\x1B"));
     REQUIRE((order < 0) == (text_compare_naturally(previous, line) > 0));

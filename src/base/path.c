@@ -101,12 +101,22 @@ char *path_with_slashes(struct arena *arena, const char *path)
     return copy;
 }
 
+/* A home folder need not lie in a usual place. */
+static const char *after_own_home(const char *path)
+{
+    const char *home = getenv("HOME");
+
+    if (!home || home[0] != '/' || text_ends_with(home, "/") || !path_inside(path, home))
+        return NULL;
+    return path + strlen(home);
+}
+
 const char *path_without_home(struct arena *arena, const char *path)
 {
     if (!path)
         return NULL;
     const char *copy = path_with_slashes(arena, path);
-    const char *rest = after_home(copy);
+    const char *rest = text_or(after_home(copy), after_own_home(copy));
 
     return rest ? arena_printf(arena, "~%s", rest) : copy;
 }

@@ -25,6 +25,9 @@ TEST(a_home_folder_of_any_system_is_hidden)
 {
     assert_string_equal(path_without_home(arena, "/home/ann/a.c"), "~/a.c");
     assert_string_equal(path_without_home(arena, "/Users/ann"), "~");
+    setenv("HOME", "/srv/people/ann", 1);
+    assert_string_equal(path_without_home(arena, "/srv/people/ann/a.c"), "~/a.c");
+    assert_string_equal(path_without_home(arena, "/srv/people/anna/a.c"), "/srv/people/anna/a.c");
     assert_string_equal(path_without_home(arena, "C:\\Users\\ann\\a.c"), "~/a.c");
     assert_string_equal(path_without_home(arena, "/root/a.c"), "~/a.c");
     assert_string_equal(path_without_home(arena, "/rootless/a.c"), "/rootless/a.c");

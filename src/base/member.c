@@ -167,6 +167,15 @@ json_t *array_add_object(json_t *array)
     return json_array_get(array, json_array_size(array) - 1);
 }
 
+json_t *value_from_texts(const struct strings *texts)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(array, value_from_text(texts->items[i]));
+    return array;
+}
+
 const char *value_canonical(struct arena *arena, const json_t *value)
 {
     char *dumped = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);

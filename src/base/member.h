@@ -56,6 +56,9 @@ json_t *array_add_object(json_t *array);
 /* A JSON string, with bytes that are not UTF-8 replaced. */
 json_t *value_from_text(const char *text);
 
+/* A new array of such strings. */
+json_t *value_from_texts(const struct strings *texts);
+
 /* Compact JSON with sorted keys: equal values give equal text. */
 const char *value_canonical(struct arena *arena, const json_t *value);
 

@@ -42,7 +42,10 @@ struct repo_window {
     size_t most;
 };
 
-/* The latest commits behind HEAD that have one parent, newest first. Reads no older history. */
+/*
+ * The latest commits behind HEAD that have one parent, newest first. It shares the walker of
+ * repo_walk.c, and so reads no older history.
+ */
 struct repo_log repo_latest(const struct repo *repo, struct arena *arena,
                             const struct repo_window *window);
 

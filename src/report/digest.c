@@ -124,12 +124,6 @@ static void add_findings(json_t *list, const struct digest_findings *findings)
     }
 }
 
-static void add_texts(json_t *list, const struct strings *texts)
-{
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(list, value_from_text(texts->items[i]));
-}
-
 void digest_to_json(json_t *object, const struct digest *digest)
 {
     struct arena arena = { 0 };
@@ -140,8 +134,8 @@ void digest_to_json(json_t *object, const struct digest *digest)
     add_findings(member_add_array(object, "new"), &digest->added);
     add_findings(member_add_array(object, "worse"), &digest->worse);
     add_findings(member_add_array(object, "resolved"), &digest->resolved);
-    add_texts(member_add_array(object, "quiet"), &digest->quiet);
-    add_texts(member_add_array(object, "back"), &digest->back);
-    add_texts(member_add_array(object, "problems"), &digest->problems);
+    json_object_set_new(object, "quiet", value_from_texts(&digest->quiet));
+    json_object_set_new(object, "back", value_from_texts(&digest->back));
+    json_object_set_new(object, "problems", value_from_texts(&digest->problems));
     arena_free(&arena);
 }

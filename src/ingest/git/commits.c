@@ -27,15 +27,6 @@ bool commits_matter_to(const struct file_record *record)
     return false;
 }
 
-static json_t *list_of(const struct strings *texts)
-{
-    json_t *list = json_array();
-
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(list, value_from_text(texts->items[i]));
-    return list;
-}
-
 static bool has_room(void *files, const char *path, bool is_folder)
 {
     (void)path;
@@ -78,7 +69,7 @@ static struct fact describe(const struct branch *branch, const struct repo_commi
     fact_set_text(&fact, "subject", import_title_in(arena, git_commit_message(commit)));
     fact_set_text(&fact, "branch", branch->name);
     fact_set_integer(&fact, "is_merge", entry->is_merge);
-    fact_set_list(&fact, "review_markers", arena, list_of(&markers));
+    fact_set_list(&fact, "review_markers", arena, value_from_texts(&markers));
     /* The files of a merge are those of the commits that it brings in. */
     if (!entry->is_merge && !lacks_parent)
         set_files(&fact, branch->origin->repo, entry, arena);

@@ -49,12 +49,11 @@ int uncommitted_import(const struct branch *head, const struct strings *paths, s
 
     if (!commit)
         return 0;
-    json_t *labels = json_array();
+    json_t *labels = value_from_texts(paths);
     json_t *ids = json_array();
     int result = 0;
 
     for (size_t i = 0; i < paths->count; i++) {
-        json_array_append_new(labels, value_from_text(paths->items[i]));
         if (repo_is_modified(repo, paths->items[i]))
             compare_with_commit(head, commit, paths->items[i], ids);
     }

@@ -1,6 +1,7 @@
 #include "ingest/formats/epic_metrics/story.h"
 
 #include "base/text.h"
+#include "ingest/formats/severities.h"
 
 enum {
     MOST_ISSUES = 1000 /* of one severity; each becomes a row */
@@ -138,14 +139,13 @@ static bool add_issues(struct import *import, const json_t *found, const char *s
 /* A new list, or NULL unless the counts either name an issue or rule them all out. */
 static json_t *counted_issues(struct import *import, const json_t *found)
 {
-    static const char *const severities[] = { "critical", "high", "medium", "low" };
     json_t *issues = json_array();
     size_t given = 0;
     size_t readable = 0;
 
-    for (size_t i = 0; i < COUNT_OF(severities); i++) {
-        given += member_exists(found, severities[i]);
-        readable += add_issues(import, found, severities[i], issues);
+    for (size_t i = 0; issue_severities[i]; i++) {
+        given += member_exists(found, issue_severities[i]);
+        readable += add_issues(import, found, issue_severities[i], issues);
     }
     if (json_array_size(issues) > 0 || (readable > 0 && readable == given))
         return issues;

@@ -1,6 +1,7 @@
 /* The reviews in a state of generation A to C or of the design: rounds, verdicts and overrides. */
 #include "base/text.h"
 #include "ingest/formats/gate/gate.h"
+#include "ingest/formats/severities.h"
 
 #define REVIEW_SUFFIX "_review"
 
@@ -17,13 +18,12 @@ struct history {
 
 static void add_issue(struct import *import, const json_t *given, json_t *issues)
 {
-    static const char *const severities[] = { "critical", "high", "medium", "low", NULL };
     const char *written = member_text(given, "severity");
     const char *word =
         written ? text_lower(import->arena, text_trim(import->arena, written)) : NULL;
     const char *summary = text_or(member_text(given, "summary"), json_string_value(given));
     const char *file = member_text(given, "file");
-    const bool is_severity = text_is_one_of(word, severities);
+    const bool is_severity = text_is_one_of(word, issue_severities);
     const int64_t line = import_integer(import, given, "line");
     json_t *issue = array_add_object(issues);
 

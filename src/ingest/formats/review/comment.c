@@ -2,6 +2,7 @@
 
 #include "base/phrase_search.h"
 #include "base/text.h"
+#include "ingest/formats/prose.h"
 #include "ingest/formats/review/text.h"
 
 enum {
@@ -56,28 +57,12 @@ const char *review_severity(const char *label)
     return text_or(severity_of(label), "unknown");
 }
 
-/* Past the emoji and spaces that a text starts with. */
-static const char *after_signs(const char *text)
-{
-    static const char *const starts[] = { " ", "\xF0\x9F", "\xE2", "\xEF\xB8" };
-
-    for (size_t i = 0; i < COUNT_OF(starts);) {
-        if (text_starts_with(text, starts[i]) && utf8_length(text) > 0) {
-            text += utf8_length(text);
-            i = 0;
-        } else {
-            i++;
-        }
-    }
-    return text;
-}
-
 /* The label that a piece of text consists of, as "🟠 Major" and "P1 Badge" do; else NULL. */
 static const char *label_in(struct arena *arena, const char *text, size_t length)
 {
     static const char *const endings[] = { " badge", " severity", " priority" };
     char *word =
-        text_lower(arena, text_trim(arena, after_signs(arena_strndup(arena, text, length))));
+        text_lower(arena, text_trim(arena, after_signs(arena_strndup(arena, text, length), " ")));
 
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         if (text_ends_with(word, endings[i]))
@@ -113,7 +98,7 @@ static const char *label_in_fields(struct arena *arena, const char *plain)
 /* "[P1] Title" or "Nit: title". */
 static struct review_headline read_prefixed(struct arena *arena, const char *plain)
 {
-    const char *start = after_signs(plain);
+    const char *start = after_signs(plain, " ");
     const bool is_bracketed = *start == '[';
     const char *word = start + is_bracketed;
     const size_t length = strcspn(word, is_bracketed ? "]" : ":");
@@ -139,7 +124,7 @@ static struct review_headline read_line(struct arena *arena, const char *line)
 
     for (size_t i = 0; !prefixed.label && i < COUNT_OF(signs); i++) {
         if (text_starts_with(plain, signs[i].sign))
-            return (struct review_headline){ signs[i].label, after_signs(plain) };
+            return (struct review_headline){ signs[i].label, after_signs(plain, " ") };
     }
     return prefixed;
 }

@@ -75,18 +75,6 @@ static void put_titled(struct import *import, struct fact *fact, const char *slu
     import_put_with_stand_in(import, fact, line, "title", UNKNOWN);
 }
 
-static int64_t next_order(struct sprint *sprint, const char *epic)
-{
-    struct arena *arena = sprint->import->arena;
-    int64_t *count = map_get(&sprint->story_counts, epic);
-
-    if (!count) {
-        count = arena_alloc(arena, sizeof *count);
-        map_put(arena, &sprint->story_counts, epic, count);
-    }
-    return ++*count;
-}
-
 /* A file that was cut within a status is still valid YAML. */
 static bool is_half_a_word(const char *status)
 {
@@ -116,7 +104,8 @@ static void put_story(struct sprint *sprint, const char *key, const json_t *entr
     fact_set_text(&task, "epic", epic);
     fact_set_text(&task, "status", status);
     fact_set_text(&task, "title", title_of(import, entry));
-    fact_set_integer(&task, "order", next_order(sprint, text_or(epic, "")));
+    fact_set_integer(&task, "order",
+                     map_count(sprint->import->arena, &sprint->story_counts, text_or(epic, "")));
     put_titled(import, &task, key, line);
 }
 

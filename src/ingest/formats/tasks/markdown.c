@@ -2,6 +2,7 @@
 
 #include "base/pasted.h"
 #include "base/text.h"
+#include "ingest/formats/prose.h"
 
 enum {
     SHORTEST_FENCE = 3,
@@ -119,17 +120,6 @@ static bool read_heading(struct reader *reader, const char *start)
         return false;
     add_heading(reader, prose->items[--prose->count], 1, reader->prose_line);
     return true;
-}
-
-/* What follows "- " or "3. ", or NULL. */
-static const char *after_bullet(const char *start)
-{
-    const size_t digits = strspn(start, "0123456789");
-    const char *sign = start + digits;
-
-    if (!*sign || !strchr(digits > 0 ? ".)" : "-*+", *sign) || !is_space(sign[1]))
-        return NULL;
-    return text_skip_space(sign + 1);
 }
 
 static bool read_checkbox(struct reader *reader, const char *start)

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "ingest/formats/prose.h"
 #include "ingest/formats/review/text.h"
 #include "ingest/formats/verdicts/label.h"
 
@@ -11,29 +12,6 @@ enum {
     SPECIFIED_CELLS = 4, /* severity, id, section, title */
     LONGEST_CAPTION = 60
 };
-
-/* Past a bullet or a number; the line itself if it is no item of a list. */
-static const char *after_marker(const char *line)
-{
-    const size_t digits = strspn(line, DIGITS);
-    const bool is_marker = line[digits] && strchr(digits > 0 ? ".)" : "-*+", line[digits]);
-
-    return is_marker && is_space(line[digits + 1]) ? text_skip_space(line + digits + 1) : line;
-}
-
-/* Past the given punctuation, and past dashes and emoji. */
-static const char *after_signs(const char *text, const char *punctuation)
-{
-    while (*text) {
-        const bool is_sign = text_starts_with(text, "\xE2") || text_starts_with(text, "\xF0\x9F") ||
-                             text_starts_with(text, "\xEF\xB8");
-
-        if (!strchr(punctuation, *text) && !(is_sign && utf8_length(text) > 0))
-            break;
-        text += utf8_length(text);
-    }
-    return text;
-}
 
 static bool says_nothing_found(struct arena *arena, const char *title)
 {
@@ -210,7 +188,7 @@ static const char *caption_label(const char *line, const char *plain)
 
 struct entry entry_read(struct arena *arena, const char *line, struct entry_columns *columns)
 {
-    const char *text = after_marker(line);
+    const char *text = text_or(after_bullet(line), line);
     const bool is_listed = text != line;
     const char *plain = review_plain(arena, text);
     const struct strings cells = split_cells(arena, text);

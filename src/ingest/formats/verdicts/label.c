@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "ingest/formats/review/comment.h"
+#include "ingest/formats/severities.h"
 
 static const struct {
     const char *word;
@@ -49,10 +50,9 @@ int64_t label_priority(const char *label)
 
 const char *label_severity(const char *label)
 {
-    static const char *const severities[] = { "critical", "high", "medium", "low" };
     const int64_t priority = label_priority(label);
 
-    return is_known(priority) ? severities[priority] : review_severity(label);
+    return is_known(priority) ? issue_severities[priority] : review_severity(label);
 }
 
 bool label_is_improvement(const char *label)

@@ -95,6 +95,11 @@ size_t places_of_project(const void *items, size_t first, size_t count, size_t s
     return end;
 }
 
+int64_t place_recorded_ms(const struct place *place)
+{
+    return place->clock == CLOCK_DATED && !place->is_upper_bound ? place->time_ms : UNKNOWN;
+}
+
 const char *place_date(struct arena *arena, const struct place *place)
 {
     return place->clock == CLOCK_DATED ? timestamp_date(arena, place->time_ms, ZONE_LOCAL) : NULL;

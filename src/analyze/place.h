@@ -45,6 +45,14 @@ size_t places_of_project(const void *items, size_t first, size_t count, size_t s
 /* The order of two places that have been sorted together. */
 int place_compare(const struct place *a, const struct place *b);
 
+/* Its time if the fact itself recorded that, and not a commit or a file; else UNKNOWN. */
+int64_t place_recorded_ms(const struct place *place);
+
+static inline bool place_has_own_time(const struct place *place)
+{
+    return is_known(place_recorded_ms(place));
+}
+
 /* "on 2026-03-09", "by 2026-03-09" for an upper bound, or "in run-4.log" without a date. */
 const char *place_when(struct arena *arena, const struct place *place);
 

@@ -126,6 +126,11 @@ const char *phrase_p_value(struct arena *arena, double p)
     return p < 0.001 ? "p < 0.001" : arena_printf(arena, "p = %.3f", p);
 }
 
+const char *phrase_hash(struct arena *arena, const char *hash)
+{
+    return arena_printf(arena, "%.7s", hash);
+}
+
 const char *phrase_list(struct arena *arena, const struct strings *items, size_t max_named)
 {
     const size_t named = items->count < max_named ? items->count : max_named;

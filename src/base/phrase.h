@@ -39,6 +39,9 @@ const char *phrase_dollars_and_cents(struct arena *arena, double dollars);
 /* "p = 0.004", "p < 0.001" */
 const char *phrase_p_value(struct arena *arena, double p);
 
+/* As much of a commit's hash as git shows. */
+const char *phrase_hash(struct arena *arena, const char *hash);
+
 /* "a, b and c"; past max_named, "a, b and 4 more". */
 const char *phrase_list(struct arena *arena, const struct strings *items, size_t max_named);
 

@@ -374,3 +374,13 @@ test_stories_that_the_plan_dropped_or_renamed_do_not_count() {
     same '[["1",1,1,0],["2",2,2,2]]' "$(debrief analyze --json |
         jq -c '.metrics.epics.epics | map([.id, .completed, .stories, .joined.commits]) | sort')"
 }
+
+test_a_story_with_unpriced_tokens_costs_at_least_the_rest() {
+    story 7-1 'tests_passed: true'
+    append_event run priced 'task: "7-1", cost_usd: 2'
+    append_event run unpriced 'task: "7-1", model: "own-model", input_tokens: 1000'
+    debrief ingest -q --strict events.jsonl
+    debrief report -q --format markdown
+    grep '^| 7-1 ' debrief-report/report.md >"$OUT"
+    holds "$OUT" 'at least'
+}

@@ -1,6 +1,6 @@
+#include "analyze/causes.h"
 #include "analyze/debug_loops/describe.h"
 #include "analyze/debug_loops/report.h"
-#include "analyze/rules/causes.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

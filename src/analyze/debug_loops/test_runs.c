@@ -80,7 +80,7 @@ static int load_runs(const struct analysis *analysis, const struct attempt_filte
     while (query_next(&query)) {
         const struct run run = take_run(&query, analysis->arena);
 
-        if (run.attempt.place.clock == CLOCK_DATED && !run.attempt.place.is_upper_bound)
+        if (place_has_own_time(&run.attempt.place))
             *ARRAY_PUSH(analysis->arena, runs) = run;
     }
     ARRAY_SORT(runs, compare_runs);

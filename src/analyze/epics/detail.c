@@ -1,4 +1,6 @@
 /* One epic in words, charts and tables. */
+#include <math.h>
+
 #include "analyze/epics/epics.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -147,6 +149,16 @@ static void add_tests(struct arena *arena, struct table *table, const struct sto
                         story->tests_passed ? TONE_PLAIN : TONE_BAD);
 }
 
+static const char *describe_cost(struct arena *arena, const struct story *story)
+{
+    const char *cost = phrase_dollars_and_cents(arena, story->cost_usd);
+
+    if (!story->is_cost_lower_bound || isnan(story->cost_usd))
+        return cost;
+    return arena_printf(arena, "at least %s",
+                        *cost == '<' ? phrase_dollars_and_cents(arena, 0) : cost);
+}
+
 static void add_story_table(struct arena *arena, struct section *section, const struct epic *epic)
 {
     const char *which = epic->stories.count > MOST_STORIES_LISTED
@@ -182,7 +194,7 @@ static void add_story_table(struct arena *arena, struct section *section, const 
                                           : NULL);
         table_add(arena, table, phrase_duration(arena, story->duration_ms));
         table_add(arena, table, phrase_magnitude(arena, story->tokens));
-        table_add(arena, table, phrase_dollars_and_cents(arena, story->cost_usd));
+        table_add(arena, table, describe_cost(arena, story));
     }
 }
 

@@ -1,6 +1,6 @@
 /* story-failed: the stories of an epic that failed, with no later success. */
+#include "analyze/causes.h"
 #include "analyze/epics/findings.h"
-#include "analyze/rules/causes.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

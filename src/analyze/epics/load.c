@@ -44,23 +44,18 @@ static struct epic *epic_named(struct loader *loader, const char *id, const stru
     return epic;
 }
 
-static bool is_recorded(const struct place *place)
-{
-    return is_known(place_recorded_ms(place));
-}
-
 /* Something happened in the epic at that place, until end_ms if that is known. */
 static void note_activity(struct epic *epic, const struct place *place, int64_t end_ms)
 {
     struct place *latest = &epic->place;
-    const bool is_better = is_known(end_ms) || is_recorded(place);
+    const bool is_better = is_known(end_ms) || place_has_own_time(place);
     const int64_t time_ms = known_or(end_ms, place->time_ms);
 
-    if (is_recorded(place))
+    if (place_has_own_time(place))
         epic->start_ms = smaller_known(epic->start_ms, place->time_ms);
-    if (is_better
-            ? !is_recorded(latest) || time_ms > latest->time_ms
-            : !is_recorded(latest) && place->clock == latest->clock && time_ms > latest->time_ms) {
+    if (is_better ? !place_has_own_time(latest) || time_ms > latest->time_ms
+                  : !place_has_own_time(latest) && place->clock == latest->clock &&
+                        time_ms > latest->time_ms) {
         latest->time_ms = latest->sort_ms = time_ms;
         latest->clock = is_better ? CLOCK_DATED : place->clock;
         latest->is_upper_bound = !is_better;
@@ -93,7 +88,7 @@ static void join_epics(struct loader *loader)
             continue;
         epic->end_ms = record->end_ms;
         epic->duration_ms = record->duration_ms;
-        if (is_recorded(place) && record->end_ms > place->time_ms)
+        if (place_has_own_time(place) && record->end_ms > place->time_ms)
             epic->duration_ms = known_or(epic->duration_ms, record->end_ms - place->time_ms);
         epic->unlogged_ms = known_or(epic->duration_ms, 0);
     }

@@ -1,8 +1,6 @@
 /* Asking the six questions, and showing their answers. */
 #include "analyze/epics/questions.h"
 
-#include <math.h>
-
 #include "analyze/epics/epics.h"
 #include "base/member.h"
 #include "base/text.h"
@@ -19,11 +17,6 @@ static const struct question {
     { "dependency_skips", "What did dependency skips save or block?", answer_skips },
     { "test_fixes", "Did the test-fix attempts work?", answer_test_fixes },
 };
-
-double rates_differ_p(struct rate a, struct rate b)
-{
-    return fmin(1, 2 * fmin(rate_rise_p(a, b), rate_rise_p(b, a)));
-}
 
 static bool came_after(const struct epic *epic, const struct epic *other)
 {

@@ -27,7 +27,4 @@ void answer_chunk_size(const struct inquiry *inquiry, struct answer *answer);
 void answer_skips(const struct inquiry *inquiry, struct answer *answer);
 void answer_test_fixes(const struct inquiry *inquiry, struct answer *answer);
 
-/* Fisher's test of a difference either way. */
-double rates_differ_p(struct rate a, struct rate b);
-
 #endif

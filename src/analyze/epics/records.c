@@ -38,11 +38,6 @@ static const char attempts_sql[] = "SELECT " PLACE_COLUMNS(
          " ON r.attempt = a.id AND r.project = a.project"
          " WHERE a.task IS NOT NULL AND " IN_PROJECT("a");
 
-int64_t place_recorded_ms(const struct place *place)
-{
-    return place->clock == CLOCK_DATED && !place->is_upper_bound ? place->time_ms : UNKNOWN;
-}
-
 static void take_epic(struct query *query, struct arena *arena, struct epic_record *epic)
 {
     epic->place = place_take(query, arena);

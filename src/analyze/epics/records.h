@@ -45,9 +45,6 @@ struct epic_records {
     ARRAY(struct attempt) attempts;
 };
 
-/* Its time if the fact itself recorded that, and not a commit or a file; else UNKNOWN. */
-int64_t place_recorded_ms(const struct place *place);
-
 int epic_records_load(struct analysis *analysis, struct epic_records *records, struct error *err);
 
 /* Its last step, which sets `is_gone`. */

@@ -2,7 +2,7 @@
 #ifndef ANALYZE_EPICS_STORIES_H
 #define ANALYZE_EPICS_STORIES_H
 
-#include "analyze/reviews/subjects.h"
+#include "analyze/subjects/subjects.h"
 
 struct chunk {
     struct place place;

@@ -9,8 +9,7 @@
 #include "base/text.h"
 
 enum {
-    MOST_EPICS_CITED = 10,
-    HASH_LENGTH = 7
+    MOST_EPICS_CITED = 10
 };
 
 struct habit {
@@ -54,7 +53,7 @@ static const char *name_commit(struct arena *arena, const struct revision *revis
 {
     if (!revision->commit)
         return "a later version";
-    return arena_printf(arena, "commit %.*s", HASH_LENGTH, revision->commit);
+    return arena_printf(arena, "commit %s", phrase_hash(arena, revision->commit));
 }
 
 static const char *describe_rewrite(struct arena *arena, const struct epic *epic,

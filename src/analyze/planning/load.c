@@ -70,7 +70,7 @@ static int64_t elapsed_ms(const struct planned_task *task)
 {
     const struct place *start = &task->place;
 
-    if (start->clock != CLOCK_DATED || start->is_upper_bound || task->ended_ms <= start->time_ms)
+    if (!place_has_own_time(start) || task->ended_ms <= start->time_ms)
         return UNKNOWN;
     if (start->time_ms % DAY_MS == 0 || task->ended_ms % DAY_MS == 0)
         return UNKNOWN;

@@ -9,8 +9,7 @@ enum {
     MOST_BARS = 12,
     CREEP_PERCENT = 25,
     FEWEST_CREEPING_STORIES = 2,
-    FEWEST_CREEPING_ITEMS = 10,
-    SHORT_HASH = 7
+    FEWEST_CREEPING_ITEMS = 10
 };
 
 struct growths {
@@ -64,7 +63,7 @@ static void cite_additions(const struct planning *planning, struct finding *find
             arena_printf(arena, "added on %s", timestamp_date(arena, task->added_ms, ZONE_UTC));
 
         if (task->added_in)
-            note = arena_printf(arena, "%s in commit %.*s", note, SHORT_HASH, task->added_in);
+            note = arena_printf(arena, "%s in commit %s", note, phrase_hash(arena, task->added_in));
         planning_cite(planning, finding, task, note);
     }
 }

@@ -1,7 +1,6 @@
 /* The times that all gates were lifted, by a gate's own logs. */
 #include "analyze/reviews/findings.h"
 #include "analyze/reviews/overrides.h"
-#include "analyze/reviews/scope.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

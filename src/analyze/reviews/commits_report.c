@@ -8,8 +8,7 @@
 
 enum {
     CLEAN_RUN = 20, /* so many commits since the last fault show that it has stopped */
-    MOST_LISTED = 100,
-    SHORT_HASH = 7
+    MOST_LISTED = 100
 };
 
 struct tally {
@@ -60,8 +59,8 @@ static const char *describe_marking(struct arena *arena, const struct marked_com
 
 static const char *name_commit(struct arena *arena, const struct marked_commit *commit)
 {
-    return text_trim(arena,
-                     arena_printf(arena, "%.*s %s", SHORT_HASH, commit->place.id, commit->subject));
+    return text_trim(
+        arena, arena_printf(arena, "%s %s", phrase_hash(arena, commit->place.id), commit->subject));
 }
 
 static void add_part(struct arena *arena, struct strings *parts, int64_t count, const char *what)
@@ -94,7 +93,7 @@ static void cite_commit(const struct analysis *analysis, struct finding *finding
         analysis_cite(analysis, finding, &commit->place, name_commit(arena, commit));
     else
         finding_add_evidence(arena, finding,
-                             arena_printf(arena, "commit %.*s", SHORT_HASH, commit->place.id),
+                             arena_printf(arena, "commit %s", phrase_hash(arena, commit->place.id)),
                              UNKNOWN, commit->subject);
 }
 

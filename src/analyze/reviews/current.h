@@ -2,7 +2,7 @@
 #ifndef ANALYZE_REVIEWS_CURRENT_H
 #define ANALYZE_REVIEWS_CURRENT_H
 
-#include "analyze/reviews/subjects.h"
+#include "analyze/subjects/subjects.h"
 
 /* At most one of these is set. */
 struct current_review {

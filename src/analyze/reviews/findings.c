@@ -122,19 +122,14 @@ struct sighting subject_late_issue(const struct subject *subject)
     return none;
 }
 
-static bool has_own_time(const struct review *review)
-{
-    return review->place.clock == CLOCK_DATED && !review->place.is_upper_bound;
-}
-
 /* Where rounds have no numbers, a reviewer who answers again after a refusal is in a new one. */
 static bool is_later_round(const struct review *earlier, const struct review *later)
 {
     if (is_known(earlier->round) && is_known(later->round))
         return later->round > earlier->round;
     return earlier->verdict == VERDICT_REJECTED && earlier->reviewer &&
-           text_equal(earlier->reviewer, later->reviewer) && has_own_time(earlier) &&
-           has_own_time(later) && later->place.time_ms > earlier->place.time_ms;
+           text_equal(earlier->reviewer, later->reviewer) && place_has_own_time(&earlier->place) &&
+           place_has_own_time(&later->place) && later->place.time_ms > earlier->place.time_ms;
 }
 
 struct reuse subject_reused_conversation(struct arena *arena, const struct subject *subject)

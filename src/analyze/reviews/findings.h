@@ -2,7 +2,7 @@
 #ifndef ANALYZE_REVIEWS_FINDINGS_H
 #define ANALYZE_REVIEWS_FINDINGS_H
 
-#include "analyze/reviews/subjects.h"
+#include "analyze/subjects/subjects.h"
 
 enum {
     MOST_CITED = 8 /* places, for one finding */

@@ -2,7 +2,7 @@
 #ifndef ANALYZE_REVIEWS_REVIEWS_H
 #define ANALYZE_REVIEWS_REVIEWS_H
 
-#include "analyze/reviews/subjects.h"
+#include "analyze/subjects/subjects.h"
 
 struct subject_list {
     const struct subject **items;

@@ -1,10 +1,9 @@
 /* The findings and sentences on rework. */
 #include <math.h>
 
+#include "analyze/causes.h"
 #include "analyze/reviews/findings.h"
 #include "analyze/reviews/rework.h"
-#include "analyze/reviews/scope.h"
-#include "analyze/rules/causes.h"
 #include "analyze/stats/order.h"
 #include "analyze/stats/rates.h"
 #include "base/member.h"

@@ -39,6 +39,11 @@ double rate_rise_p(struct rate before, struct rate after)
     return fmin(p, 1);
 }
 
+double rates_differ_p(struct rate a, struct rate b)
+{
+    return fmin(1, 2 * fmin(rate_rise_p(a, b), rate_rise_p(b, a)));
+}
+
 double rate_above_p(struct rate rate, double share)
 {
     double p = 0;

@@ -42,6 +42,9 @@ struct interval rate_interval(struct rate rate);
 /* Fisher's exact test, one-sided: the chance of so many later hits if nothing had changed. */
 double rate_rise_p(struct rate before, struct rate after);
 
+/* Fisher's test of a difference either way. */
+double rates_differ_p(struct rate a, struct rate b);
+
 /* The binomial test, one-sided: the chance of so many hits at a true share between 0 and 1. */
 double rate_above_p(struct rate rate, double share);
 

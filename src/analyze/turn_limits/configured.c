@@ -156,7 +156,7 @@ static int64_t number_at(struct configured_limits *limits, const struct configur
     if (has_commit)
         return at_commit;
     /* Without a time to trust, only a setting that never changed can be told. */
-    if (run->place.clock != CLOCK_DATED || run->place.is_upper_bound)
+    if (!place_has_own_time(&run->place))
         return limit->changes.count == 1 ? limit->number : UNKNOWN;
     for (size_t i = 0; i < limit->changes.count; i++) {
         if (limit->changes.items[i].time_ms <= run->place.time_ms)

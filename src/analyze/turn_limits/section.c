@@ -10,8 +10,7 @@ enum {
     MOST_GROUPS_DRAWN = 2,
     MOST_GROUPS_ADVISED = 5,
     LEAST_RUNS_FOR_CHART = 3,
-    LEAST_RUNS_TO_TELL = 20, /* fewer rarely prove a change of rate, even a large one */
-    SHORT_HASH = 7
+    LEAST_RUNS_TO_TELL = 20 /* fewer rarely prove a change of rate, even a large one */
 };
 
 static const char *conclude(const struct analysis *analysis, const struct run_groups *groups)
@@ -202,8 +201,8 @@ static const char *describe_last_change(struct arena *arena, const struct config
         return NULL;
     const struct limit_change *change = &limit->changes.items[0];
     const char *when =
-        arena_printf(arena, "%s (%.*s)", timestamp_date(arena, change->time_ms, ZONE_LOCAL),
-                     SHORT_HASH, change->commit);
+        arena_printf(arena, "%s (%s)", timestamp_date(arena, change->time_ms, ZONE_LOCAL),
+                     phrase_hash(arena, change->commit));
 
     if (!is_known(change->before))
         return arena_printf(arena, "as of %s", when);

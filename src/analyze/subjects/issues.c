@@ -1,5 +1,5 @@
 /* What the reviews of one subject found, each issue once, and what their last round left. */
-#include "analyze/reviews/subjects.h"
+#include "analyze/subjects/subjects.h"
 #include "base/text.h"
 
 /* The latest that lists its issues, else the latest that counts them. */

@@ -1,4 +1,4 @@
-#include "analyze/rules/causes.h"
+#include "analyze/causes.h"
 
 #include "base/member.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* Reviews, counted once each and gathered by what they reviewed. */
-#ifndef ANALYZE_REVIEWS_SUBJECTS_H
-#define ANALYZE_REVIEWS_SUBJECTS_H
+#ifndef ANALYZE_SUBJECTS_SUBJECTS_H
+#define ANALYZE_SUBJECTS_SUBJECTS_H
 
 #include "analyze/analysis.h"
 #include "analyze/rules/review.h"

@@ -1,4 +1,4 @@
-#include "analyze/reviews/subjects.h"
+#include "analyze/subjects/subjects.h"
 
 #include "base/phrase.h"
 #include "base/text.h"
@@ -106,8 +106,7 @@ static void take_task(struct query *query, struct arena *arena, struct subjects 
         subject->open = (struct grades){ 0 };
     }
     subject->rounds = larger(subject->rounds, rounds);
-    if (is_known(time_ms) &&
-        (subject->place.is_upper_bound || subject->place.clock != CLOCK_DATED)) {
+    if (is_known(time_ms) && !place_has_own_time(&subject->place)) {
         subject->place.time_ms = time_ms;
         subject->place.clock = CLOCK_DATED;
     }

@@ -1,5 +1,5 @@
 /* Reading reviews, and dropping the further records that a workflow keeps of the same one. */
-#include "analyze/reviews/subjects.h"
+#include "analyze/subjects/subjects.h"
 #include "base/member.h"
 #include "base/text.h"
 
@@ -121,7 +121,7 @@ static void fold_into_index(const struct review *verdict, struct review *index)
         index->verdict = verdict->verdict;
         index->stated = verdict->stated;
     }
-    if (verdict->place.clock == CLOCK_DATED && !verdict->place.is_upper_bound) {
+    if (place_has_own_time(&verdict->place)) {
         index->place.time_ms = verdict->place.time_ms;
         index->place.clock = CLOCK_DATED;
         index->place.is_upper_bound = false;

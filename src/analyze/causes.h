@@ -1,6 +1,6 @@
 /* One cause is one finding, also where two analyzers come upon it. */
-#ifndef ANALYZE_RULES_CAUSES_H
-#define ANALYZE_RULES_CAUSES_H
+#ifndef ANALYZE_CAUSES_H
+#define ANALYZE_CAUSES_H
 
 #include "analyze/analysis.h"
 

@@ -26,3 +26,19 @@ test_the_import_knows_formats_only_by_their_table() {
     same 'importer.c ingest.c' "$(cd "$ROOT/src/ingest" &&
         grep -rl --exclude-dir=formats '^#include "ingest/formats/' -- * | sort | paste -sd ' ')"
 }
+
+# Only the retrospective is built on analyzers. What others share has a folder of its own.
+test_no_analyzer_includes_another() {
+    local folder
+    cd "$ROOT/src/analyze" || return
+    for folder in */; do
+        [ "$folder" != retro/ ] || continue
+        same "$folder" "$folder$(grep -rhoE '^#include "analyze/[a-z_]+/' "$folder" |
+            grep -vE "/($folder|(rules|stats|subjects|threads|tokens)/)" || true)"
+    done
+}
+
+test_rules_and_statistics_see_no_database() {
+    cd "$ROOT/src/analyze" || return
+    same '' "$(grep -rhE '^#include "(analyze|schema)/' rules stats | grep -vE '/(rules|stats)/' || true)"
+}

@@ -58,6 +58,17 @@ static struct map tasks_without_pass(struct arena *arena, const struct streak *s
     return tasks;
 }
 
+static const char *summarise_streaks(struct arena *arena, int64_t limit, size_t count,
+                                     int64_t ended)
+{
+    return arena_printf(
+        arena, "The workflow calls for a fresh context after %s. %s", phrase_number(arena, limit),
+        count == 1 ? (ended ? "The work passed in the end." : "No pass has followed.")
+                   : arena_printf(arena, "That point was reached %s times, and a pass followed %s.",
+                                  phrase_number(arena, (int64_t)count),
+                                  phrase_of(arena, ended, (int64_t)count)));
+}
+
 static void report_streaks(struct analysis *analysis, const struct streak *streaks, size_t count,
                            const struct map *at_cap)
 {
@@ -88,12 +99,7 @@ static void report_streaks(struct analysis *analysis, const struct streak *strea
     finding->title =
         arena_printf(arena, "The work %s %s failed %s in a row", worst->has_one_task ? "on" : "in",
                      name_streak(arena, worst), phrase_count(arena, worst->length, "review"));
-    finding->summary = arena_printf(
-        arena, "The workflow calls for a fresh context after %s. %s", phrase_number(arena, limit),
-        count == 1 ? (ended ? "The work passed in the end." : "No pass has followed.")
-                   : arena_printf(arena, "That point was reached %s times, and a pass followed %s.",
-                                  phrase_number(arena, (int64_t)count),
-                                  phrase_of(arena, ended, (int64_t)count)));
+    finding->summary = summarise_streaks(arena, limit, count, ended);
     if (beyond > 0)
         finding->cost = arena_printf(arena, "%s came after that point.",
                                      phrase_count(arena, beyond, "more failed review"));

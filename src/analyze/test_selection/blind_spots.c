@@ -62,8 +62,9 @@ static void report_untested(struct analysis *analysis, const struct survey *surv
         const struct untested_file *file = &survey->untested.items[i];
 
         cite(arena, finding, file->path,
-             arena_printf(arena, "%s with no test, the latest %.7s",
-                          phrase_count(arena, file->commits, "commit"), file->latest_commit));
+             arena_printf(arena, "%s with no test, the latest %s",
+                          phrase_count(arena, file->commits, "commit"),
+                          phrase_hash(arena, file->latest_commit)));
     }
 }
 

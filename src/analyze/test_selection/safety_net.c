@@ -171,7 +171,7 @@ static struct strings cite_changes(const struct analysis *analysis, struct findi
 
     for (size_t i = 0; i < changes->count; i++) {
         const struct suite_run *run = changes->items[i];
-        const char *commit = arena_printf(arena, "%.7s", run->commit);
+        const char *commit = phrase_hash(arena, run->commit);
         json_t *change = array_add_object(list);
 
         strings_add(arena, &names, text_or(own_branch(run, trunk), text_or(run->task, commit)));

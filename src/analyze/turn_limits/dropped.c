@@ -119,13 +119,15 @@ void report_drop(struct analysis *analysis, const struct drop *drop)
     finding->title = arena_printf(arena, "The turn limit%s fell from %s to %" PRId64,
                                   run_group_where(analysis, drop->group), from, drop->new_limit);
     if (is_blamed)
-        finding->title = arena_printf(arena, "%s in commit %.7s", finding->title,
-                                      drop->blame.suspects.items[0].commit);
+        finding->title = arena_printf(arena, "%s in commit %s", finding->title,
+                                      phrase_hash(arena, drop->blame.suspects.items[0].commit));
     finding->summary = summarise(arena, drop);
     finding->cause = explain(arena, drop);
     finding->fix = prescribe(arena, drop);
     const char *what =
-        is_blamed ? arena_printf(arena, "%.7s:", drop->blame.suspects.items[0].commit) : "limit";
+        is_blamed
+            ? arena_printf(arena, "%s:", phrase_hash(arena, drop->blame.suspects.items[0].commit))
+            : "limit";
 
     finding->chart =
         chart_turns(analysis, drop->group, drop->series, &drop->during,

@@ -2,6 +2,7 @@
 #include "analyze/turn_limits/blame/blame.h"
 #include "analyze/turn_limits/source/file_kind.h"
 #include "base/member.h"
+#include "base/phrase.h"
 #include "base/text.h"
 
 static void add_data(struct finding *finding, const struct blame *blame)
@@ -54,13 +55,14 @@ static const char *accusation(struct arena *arena, const struct blame *blame)
     const struct suspect *suspect = &blame->suspects.items[0];
     struct buf text = { 0 };
 
-    buf_printf(&text, "%s %.7s (“%s”, %s)%s %s at %s:%" PRId64 "%s.",
-               suspect->is_strong ? "Commit" : "Possibly commit", suspect->commit, suspect->subject,
+    buf_printf(&text, "%s %s (“%s”, %s)%s %s at %s:%" PRId64 "%s.",
+               suspect->is_strong ? "Commit" : "Possibly commit",
+               phrase_hash(arena, suspect->commit), suspect->subject,
                timestamp_date(arena, suspect->time_ms, ZONE_UTC),
                suspect->is_strong ? "" : ", which", change_of(arena, suspect), suspect->file,
                suspect->line, what_reason_adds(arena, suspect));
     if (blame->fix_commit)
-        buf_printf(&text, " Commit %.7s put %s back.", blame->fix_commit,
+        buf_printf(&text, " Commit %s put %s back.", phrase_hash(arena, blame->fix_commit),
                    blame->leftovers.count > 0 ? "that line" : "it");
     return buf_finish(&text, arena);
 }
@@ -140,9 +142,9 @@ void blame_explain(struct analysis *analysis, struct finding *finding, const str
     const struct suspect *suspect = &blame->suspects.items[0];
 
     finding->cause = in_front(arena, accusation(arena, blame), finding->cause);
-    finding_add_evidence(
-        arena, finding, suspect->file, suspect->line,
-        arena_printf(arena, "commit %.7s %s", suspect->commit, change_of(arena, suspect)));
+    finding_add_evidence(arena, finding, suspect->file, suspect->line,
+                         arena_printf(arena, "commit %s %s", phrase_hash(arena, suspect->commit),
+                                      change_of(arena, suspect)));
     /* After a fix, the line is no longer there to be changed. */
     if (!finding->is_resolved && suspect->is_strong && !blame->fix_commit)
         point_fix(arena, finding, blame);

@@ -15,7 +15,7 @@ static const char *const outcome_names[] = {
 };
 
 static const char load_one_sql[] = "SELECT " COLUMNS " FROM files WHERE path = :path";
-static const char load_all_sql[] = "SELECT " COLUMNS " FROM files ORDER BY label, path";
+static const char load_all_sql[] = "SELECT " COLUMNS " FROM files";
 static const char save_sql[] =
     "INSERT OR REPLACE INTO files (" COLUMNS ") VALUES (:path, :label, :project, :signature,"
     " :content_hash, :format, :outcome, :facts, :is_undated, :warnings, :progress, :notes)";
@@ -90,6 +90,15 @@ static const char *format_notes(struct arena *arena, const struct file_record *r
     return text;
 }
 
+static int compare_labels(const void *a, const void *b)
+{
+    const struct file_record *first = a;
+    const struct file_record *second = b;
+    const int order = strcmp(first->label, second->label);
+
+    return order ? order : strcmp(first->path, second->path);
+}
+
 int files_load(sqlite3 *db, struct arena *arena, const char *path, struct file_records *records,
                struct error *err)
 {
@@ -112,6 +121,9 @@ int files_load(sqlite3 *db, struct arena *arena, const char *path, struct file_r
         record->progress = query_take_text(&query, arena);
         parse_notes(arena, query_peek_text(&query), record);
     }
+    /* SQLite's sorter would copy every record whole, which takes twice as long as loading it. */
+    if (!path)
+        ARRAY_SORT(records, compare_labels);
     return query_close(&query, err);
 }
 

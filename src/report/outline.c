@@ -115,11 +115,77 @@ static void add_section(struct arena *arena, struct outline *outline, const stru
         *ARRAY_PUSH(arena, &outline->sections) = kept;
 }
 
+struct rule_tally {
+    const char *rule;
+    int64_t shown;
+    int64_t cut;
+};
+
+struct rule_tallies {
+    ARRAY(struct rule_tally) rules;
+};
+
+static struct rule_tally *tally_of(struct arena *arena, struct rule_tallies *tallies,
+                                   const char *rule)
+{
+    for (size_t i = 0; i < tallies->rules.count; i++) {
+        if (text_equal(tallies->rules.items[i].rule, rule))
+            return &tallies->rules.items[i];
+    }
+    struct rule_tally *tally = ARRAY_PUSH(arena, &tallies->rules);
+
+    *tally = (struct rule_tally){ rule };
+    return tally;
+}
+
+static const char *describe_cut(struct arena *arena, const struct rule_tallies *tallies,
+                                size_t shown, size_t all)
+{
+    struct strings parts = { 0 };
+
+    for (size_t i = 0; i < tallies->rules.count; i++) {
+        const struct rule_tally *tally = &tallies->rules.items[i];
+
+        if (tally->cut > 0)
+            strings_add(
+                arena, &parts,
+                arena_printf(arena, "%s of %s", phrase_number(arena, tally->cut), tally->rule));
+    }
+    return arena_printf(arena, "These are %s findings. Only findings.json has the others: %s.",
+                        phrase_of(arena, (int64_t)shown, (int64_t)all),
+                        phrase_list(arena, &parts, parts.count));
+}
+
+/* In a long list, one rule must not crowd out the others. */
+static void choose_findings(struct arena *arena, struct outline *outline,
+                            const struct results *results)
+{
+    const size_t count = results->findings.count;
+    const bool do_all_fit = count <= MOST_FINDINGS;
+    struct rule_tallies tallies = { 0 };
+
+    for (size_t i = 0; i < count; i++) {
+        const struct finding *finding = results->findings.items[i];
+        struct rule_tally *tally = tally_of(arena, &tallies, finding->rule);
+
+        if (do_all_fit ||
+            (tally->shown < MOST_OF_RULE && outline->findings.count < MOST_FINDINGS)) {
+            *ARRAY_PUSH(arena, &outline->findings) = finding;
+            tally->shown++;
+        } else {
+            tally->cut++;
+        }
+    }
+    if (!do_all_fit)
+        outline->cut_findings = describe_cut(arena, &tallies, outline->findings.count, count);
+}
+
 struct outline outline_make(struct arena *arena, const struct results *results)
 {
     const struct chart *lead = outline_lead_chart(results);
     struct outline outline = { 0 };
 
+    choose_findings(arena, &outline, results);
     for (size_t i = 0; i < results->sections.count; i++)
         add_section(arena, &outline, results->sections.items[i], lead);
     if (results->sources) {
@@ -200,14 +266,6 @@ size_t outline_open_rows(size_t shown)
 {
     /* The switch would take as much room as a single row. */
     return shown > OPEN_ROWS + 1 ? OPEN_ROWS : shown;
-}
-
-const char *outline_cut_findings(struct arena *arena, const struct results *results)
-{
-    if (results->findings.count <= MOST_FINDINGS)
-        return NULL;
-    return arena_printf(arena, "These are the first %s findings. All are in findings.json.",
-                        phrase_of(arena, MOST_FINDINGS, (int64_t)results->findings.count));
 }
 
 const char *outline_cut_rows(struct arena *arena, const struct table *table)

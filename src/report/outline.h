@@ -7,6 +7,7 @@
 enum {
     OPEN_FINDINGS = 5,
     MOST_FINDINGS = 100,
+    MOST_OF_RULE = 10, /* where the findings do not all fit */
     OPEN_EVIDENCE = 3,
     OPEN_ROWS = 10,
     MOST_ROWS = 200
@@ -31,6 +32,8 @@ const struct chart *outline_lead_chart(const struct results *results);
  * The lead chart is repeated only where it is its section's only chart.
  */
 struct outline {
+    ARRAY(const struct finding *) findings; /* those that are shown, most important first */
+    const char *cut_findings;               /* a sentence on the others; NULL if there are none */
     ARRAY(struct section) sections;
 };
 
@@ -56,8 +59,7 @@ struct strings outline_snippet_lines(struct arena *arena, const char *snippet);
 /* How many of the shown rows are not folded. */
 size_t outline_open_rows(size_t shown);
 
-/* Each gives a sentence on what is past the cap, or NULL if nothing is. */
-const char *outline_cut_findings(struct arena *arena, const struct results *results);
+/* A sentence on what is past the cap, or NULL if nothing is. */
 const char *outline_cut_rows(struct arena *arena, const struct table *table);
 
 #endif

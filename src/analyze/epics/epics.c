@@ -205,13 +205,11 @@ int analyze_epics(struct analysis *analysis, struct error *err)
         return 0;
     struct section *section = analysis_add_section(analysis, "Epics");
     json_t *metrics = analysis_add_metrics(analysis);
-    json_t *rows = member_add_array(metrics, "epics");
     const struct epics ordered = newest_first(arena, &shown);
     const int64_t unchecked = check_newest(analysis, &ordered);
 
     epics_check_trust(analysis, shown.items, shown.count);
-    for (size_t i = 0; i < shown.count; i++)
-        epic_add_metrics(array_add_object(rows), &shown.items[i]);
+    epics_add_metrics(arena, metrics, &shown, &ordered);
     section->conclusion = conclude(analysis, &shown);
     if (shown.count > 1) {
         chart_outcomes(analysis, section, &ordered);

@@ -39,6 +39,10 @@ void epics_add_joins(struct arena *arena, struct section *section, json_t *metri
 
 void epic_add_metrics(json_t *metrics, const struct epic *epic);
 
+/* Adds the list "epics", in the order of the first list. Of very many it holds only the newest. */
+void epics_add_metrics(struct arena *arena, json_t *metrics, const struct epics *epics,
+                       const struct epics *newest_first);
+
 /* Of those that have begun the newest dated one, else the newest other; NULL without epics. */
 const struct epic *epics_latest(const struct epics *epics);
 

@@ -1,6 +1,12 @@
-/* One epic as JSON. */
+/* Epics as JSON. */
 #include "analyze/epics/epics.h"
+#include "base/map.h"
 #include "base/member.h"
+
+enum {
+    MOST_EPICS = 1000,
+    MOST_EPICS_WITH_STORIES = 100
+};
 
 static void add_story(json_t *metrics, const struct story *story)
 {
@@ -27,7 +33,7 @@ static void add_stories(json_t *metrics, const struct epic *epic)
         add_story(array_add_object(stories), epic->stories.items[i]);
 }
 
-void epic_add_metrics(json_t *metrics, const struct epic *epic)
+static void add_totals(json_t *metrics, const struct epic *epic)
 {
     const struct epic_totals totals = epic_add_up(epic);
 
@@ -55,5 +61,48 @@ void epic_add_metrics(json_t *metrics, const struct epic *epic)
     member_set_real(metrics, "cost_usd", totals.cost_usd);
     join_counts_add_metrics(member_add_object(metrics, "joined"), epic->joined);
     join_counts_add_metrics(member_add_object(metrics, "unjoined"), epic->unjoined);
+}
+
+void epic_add_metrics(json_t *metrics, const struct epic *epic)
+{
+    add_totals(metrics, epic);
     add_stories(metrics, epic);
+}
+
+static const char *key_of(struct arena *arena, const struct epic *epic)
+{
+    return project_key(arena, epic->place.project, epic->place.id);
+}
+
+static struct map first_keys(struct arena *arena, const struct epics *epics, size_t most)
+{
+    struct map keys = { 0 };
+
+    for (size_t i = 0; i < epics->count && i < most; i++)
+        map_add(arena, &keys, key_of(arena, &epics->items[i]));
+    return keys;
+}
+
+void epics_add_metrics(struct arena *arena, json_t *metrics, const struct epics *epics,
+                       const struct epics *newest_first)
+{
+    const struct map listed = first_keys(arena, newest_first, MOST_EPICS);
+    const struct map detailed = first_keys(arena, newest_first, MOST_EPICS_WITH_STORIES);
+    json_t *rows = member_add_array(metrics, "epics");
+
+    for (size_t i = 0; i < epics->count; i++) {
+        const struct epic *epic = &epics->items[i];
+        const char *key = key_of(arena, epic);
+
+        if (!map_get(&listed, key))
+            continue;
+        json_t *row = array_add_object(rows);
+
+        add_totals(row, epic);
+        if (map_get(&detailed, key))
+            add_stories(row, epic);
+        else
+            json_object_set_new(row, "by_story", json_null());
+    }
+    member_set_integer(metrics, "epics_left_out", (int64_t)(epics->count - json_array_size(rows)));
 }

@@ -67,7 +67,7 @@ static void add_findings(struct draft *draft, const struct results *results)
     if (results->findings.count > 0)
         buf_puts(writer->out, "## Findings\n\n");
     end_part(draft, PRIORITY_TOP_TITLES);
-    for (size_t rank = 0; rank < at_most(results->findings.count, MOST_FINDINGS); rank++) {
+    for (size_t rank = 0; rank < writer->report->outline.findings.count; rank++) {
         const bool is_top = rank < OPEN_FINDINGS;
 
         writer_add_block(writer, "### ", writer_heading(writer, rank), "");
@@ -80,7 +80,7 @@ static void add_findings(struct draft *draft, const struct results *results)
             end_part(draft, PRIORITY_CHARTS)->replaces_previous = true;
         }
     }
-    writer_add_block(writer, "", outline_cut_findings(writer->arena, results), "");
+    writer_add_block(writer, "", writer->report->outline.cut_findings, "");
     end_part(draft, PRIORITY_OTHER_TITLES);
 }
 

@@ -113,7 +113,7 @@ static void add_diagnosis(struct buf *out, const struct report *report,
 
 static void add_finding(struct buf *out, const struct report *report, size_t rank)
 {
-    const struct finding *finding = report->results->findings.items[rank];
+    const struct finding *finding = report->outline.findings.items[rank];
     const bool is_card = rank < OPEN_FINDINGS;
     const char *tag = is_card ? "article" : "details";
     const char *heading_tag = is_card ? "div" : "summary";
@@ -132,13 +132,13 @@ static void add_finding(struct buf *out, const struct report *report, size_t ran
 
 void html_findings(struct buf *out, const struct report *report)
 {
-    const size_t count = at_most(report->results->findings.count, MOST_FINDINGS);
+    const size_t count = report->outline.findings.count;
 
     if (count == 0)
         return;
     html_open_section(out, "findings", "Findings");
     for (size_t rank = 0; rank < count; rank++)
         add_finding(out, report, rank);
-    markup_element(out, "p", "small", outline_cut_findings(report->arena, report->results));
+    markup_element(out, "p", "small", report->outline.cut_findings);
     markup_close(out, "section");
 }

@@ -98,9 +98,9 @@ static void add_findings(const struct writer *writer, const struct results *resu
 {
     if (results->findings.count > 0)
         buf_puts(writer->out, "## Findings\n\n");
-    for (size_t rank = 0; rank < at_most(results->findings.count, MOST_FINDINGS); rank++)
+    for (size_t rank = 0; rank < writer->report->outline.findings.count; rank++)
         writer_add_finding(writer, rank, rank == 0 ? outline_lead_chart(results) : NULL);
-    writer_add_block(writer, "", outline_cut_findings(writer->arena, results), "");
+    writer_add_block(writer, "", writer->report->outline.cut_findings, "");
 }
 
 void format_markdown(struct buf *out, const struct report *report)

@@ -80,7 +80,7 @@ static void add_diagnosis(const struct writer *writer, const struct finding *fin
 
 const char *writer_heading(const struct writer *writer, size_t rank)
 {
-    const struct finding *finding = writer->report->results->findings.items[rank];
+    const struct finding *finding = writer->report->outline.findings.items[rank];
     const char *standing = outline_standing(writer->arena, finding);
 
     return arena_printf(writer->arena, "%s: %s", phrase_capitalised(writer->arena, standing),
@@ -93,7 +93,7 @@ void writer_add_finding(const struct writer *writer, size_t rank, const struct c
         writer_add_block(writer, "### ", writer_heading(writer, rank), "");
     else
         writer_open_fold(writer, writer_heading(writer, rank));
-    add_diagnosis(writer, writer->report->results->findings.items[rank], chart);
+    add_diagnosis(writer, writer->report->outline.findings.items[rank], chart);
     if (rank >= OPEN_FINDINGS)
         writer_close_fold(writer);
 }

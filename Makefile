@@ -104,6 +104,8 @@ bench:
 	@tests/bench/import.sh $(BUILD)
 	@tests/bench/blame.sh $(BUILD)
 	@tests/bench/test_results.sh $(BUILD)
+	@tests/bench/hook.sh $(BUILD)
+	@tests/bench/scale.sh $(BUILD)
 	@$(MAKE) --no-print-directory -s bench-statistics
 
 # SEED=N repeats a run.

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "report/chart/gallery.h"
+#include "report/outline.h"
 #include "report/report.h"
 
 /* Results with one finding and one section, and an empty folder for their report. */
@@ -218,8 +219,9 @@ TEST(many_findings_fold_and_only_json_has_all)
 
     for (int rank = 2; rank <= 101; rank++) {
         const char *title = arena_printf(arena, "rank-%d", rank);
+        const char *rule = arena_printf(arena, "rule-%d", rank / MOST_OF_RULE);
 
-        results_add_finding(fixture.results, "rule", "shop", title)->title = title;
+        results_add_finding(fixture.results, rule, "shop", title)->title = title;
     }
     assert_int_equal(write_report(&fixture, "html,md,json"), 0);
     assert_true(has(&fixture, "index.html", "rank-5</h3>\n</div>"));

@@ -71,8 +71,10 @@ int64_t value_flag(const json_t *value)
 
 int64_t value_time(const json_t *value, enum zone zone)
 {
-    return json_is_number(value) ? timestamp_from_epoch(json_number_value(value))
-                                 : timestamp_parse(value_text(value), zone);
+    const int64_t time_ms = json_is_number(value) ? timestamp_from_epoch(json_number_value(value))
+                                                  : timestamp_parse(value_text(value), zone);
+
+    return timestamp_is_storable(time_ms) ? time_ms : UNKNOWN;
 }
 
 const char *member_text(const json_t *object, const char *path)

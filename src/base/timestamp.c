@@ -1,5 +1,13 @@
 #include "base/timestamp.h"
 
+bool timestamp_is_storable(int64_t time_ms)
+{
+    const int64_t year_1900_ms = INT64_C(-2208988800000);
+    const int64_t year_10000_ms = INT64_C(253402300800000);
+
+    return timestamp_within(time_ms, year_1900_ms, year_10000_ms);
+}
+
 bool timestamp_within(int64_t time_ms, int64_t since_ms, int64_t until_ms)
 {
     return time_ms >= since_ms &&

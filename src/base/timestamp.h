@@ -30,6 +30,9 @@ const char *timestamp_problem(struct arena *arena, const char *text);
 /* Reads a time since 1970 in seconds down to nanoseconds, told apart by size; else UNKNOWN. */
 int64_t timestamp_from_epoch(double number);
 
+/* Whether it lies in the years 1900 to 9999 in UTC: only such a time is read back once written. */
+bool timestamp_is_storable(int64_t time_ms);
+
 /* From since up to until; UNKNOWN leaves an end open. An unknown time needs both open. */
 bool timestamp_within(int64_t time_ms, int64_t since_ms, int64_t until_ms);
 

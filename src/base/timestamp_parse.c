@@ -286,6 +286,8 @@ bool timestamp_is_ambiguous(const char *text)
 
 const char *timestamp_problem(struct arena *arena, const char *text)
 {
+    if (is_known(timestamp_parse(text, ZONE_UTC)))
+        return "lies outside the years 1900 to 9999";
     if (!timestamp_is_ambiguous(text))
         return "is not an ISO 8601 time";
     const char *date = text_skip_blank(text);

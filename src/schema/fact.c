@@ -46,6 +46,8 @@ void fact_set_integer(struct fact *fact, const char *field_name, int64_t integer
 
     if ((kind == FIELD_COUNT || kind == FIELD_TOKENS) && (integer < 0 || integer > LARGEST_COUNT))
         return;
+    if (kind == FIELD_TIME && !timestamp_is_storable(integer))
+        return;
     fact->values[index].is_known = true;
     fact->values[index].integer = integer;
 }

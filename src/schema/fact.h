@@ -48,7 +48,7 @@ static inline enum value_form field_form(const struct field *field)
 /* Naming a type or field that does not exist, or one of another kind, is a bug. */
 struct fact fact_new(const char *type_name, const char *id);
 
-/* NULL, blanks, UNKNOWN, NAN and a count out of range change nothing. Words must be lower case. */
+/* NULL, blanks, UNKNOWN, NAN and what is out of range change nothing. Words must be lower case. */
 void fact_set_text(struct fact *fact, const char *field_name, const char *text);
 void fact_set_integer(struct fact *fact, const char *field_name, int64_t integer);
 void fact_set_real(struct fact *fact, const char *field_name, double real);

@@ -47,10 +47,10 @@ static void check_decoding(const char *bytes, size_t size)
     buf_free(&at_once);
 }
 
-/* What is read must survive an export and an import. */
+/* What is stored must survive an export and an import. */
 static void check_time(struct arena *arena, int64_t time_ms)
 {
-    if (!is_known(time_ms))
+    if (!timestamp_is_storable(time_ms))
         return;
     REQUIRE(timestamp_parse(timestamp_iso(arena, time_ms), ZONE_UTC) == time_ms);
     REQUIRE(timestamp_next_midnight(time_ms) > time_ms);

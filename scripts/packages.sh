@@ -26,6 +26,9 @@ test file /usr/share/zoneinfo/Asia/Tokyo tzdata
 test command jsonschema python3-jsonschema
 test command man man-db
 test command groff groff-base
+test command yq yq
+test command chromium chromium
+test command cmark-gfm cmark-gfm
 deb command dpkg-shlibdeps dpkg-dev
 bench command jq jq
 bench command node nodejs

@@ -5,6 +5,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/bounds.h"
+
 enum {
     CHUNK_BYTES = 64 * 1024,
     SIGNATURE_BYTES = 4,
@@ -28,6 +30,8 @@ struct decoder {
     bool is_gzip;
     bool is_inside_member;
     z_stream gzip;
+    int64_t packed_bytes;
+    int64_t unpacked_bytes;
 
     struct pending unpacked;
     bool is_utf16;
@@ -87,21 +91,34 @@ static ssize_t read_stored(struct decoder *decoder, char *into, size_t room, str
     }
 }
 
+static int check_ratio(const struct decoder *decoder, struct error *err)
+{
+    if (decoder->unpacked_bytes <= (int64_t)BOUND_GZIP_FREE_MB * MEBIBYTE ||
+        decoder->unpacked_bytes <= BOUND_GZIP_RATIO * decoder->packed_bytes)
+        return 0;
+    return error_set(err, "the gzip data unpacks to more than %d times its size; unpack it first",
+                     BOUND_GZIP_RATIO);
+}
+
 static int inflate_pending(struct decoder *decoder, struct error *err)
 {
     z_stream *gzip = &decoder->gzip;
 
     gzip->next_in = (Bytef *)decoder->stored.bytes + decoder->stored.start;
     gzip->avail_in = (uInt)pending_length(&decoder->stored);
+    const uInt offered = gzip->avail_in;
+    const uInt room = gzip->avail_out;
     const int status = inflate(gzip, Z_NO_FLUSH);
 
+    decoder->packed_bytes += offered - gzip->avail_in;
+    decoder->unpacked_bytes += room - gzip->avail_out;
     decoder->stored.start = decoder->stored.end - gzip->avail_in;
     decoder->is_inside_member = status != Z_STREAM_END;
     if (status == Z_STREAM_END)
         inflateReset(gzip); /* concatenated archives are one archive */
     else if (status != Z_OK)
         return error_set(err, "the gzip data is damaged (%s)", gzip->msg ? gzip->msg : "unknown");
-    return 0;
+    return check_ratio(decoder, err);
 }
 
 static ssize_t read_gzip(struct decoder *decoder, char *into, size_t room, struct error *err)
@@ -186,18 +203,25 @@ static const char *utf16_encoding(const struct pending *pending)
     return !bytes[0] && bytes[1] && !bytes[2] && bytes[3] ? "UTF-16BE" : NULL;
 }
 
+static bool starts_gzip(const struct pending *pending)
+{
+    return pending->end >= 2 && memcmp(pending->bytes, "\x1F\x8B", 2) == 0;
+}
+
 static int examine(struct decoder *decoder, struct error *err)
 {
     decoder->is_examined = true;
     if (read_signature(decoder, &decoder->stored, read_stored, err) < 0)
         return -1;
-    if (decoder->stored.end >= 2 && memcmp(decoder->stored.bytes, "\x1F\x8B", 2) == 0) {
+    if (starts_gzip(&decoder->stored)) {
         if (inflateInit2(&decoder->gzip, GZIP_WINDOW_BITS) != Z_OK)
             return error_set(err, "cannot start zlib");
         decoder->is_gzip = true;
     }
     if (read_signature(decoder, &decoder->unpacked, read_unpacked, err) < 0)
         return -1;
+    if (starts_gzip(&decoder->unpacked))
+        return error_set(err, "gzip inside gzip; unpack it once");
     const char *encoding = utf16_encoding(&decoder->unpacked);
 
     if (!encoding)
@@ -236,6 +260,7 @@ struct decoder *decoder_new(int descriptor, const void *memory, size_t memory_si
     decoder->is_gzip = false;
     decoder->is_inside_member = false;
     decoder->gzip = (z_stream){ 0 };
+    decoder->packed_bytes = decoder->unpacked_bytes = 0;
     decoder->unpacked.start = decoder->unpacked.end = 0;
     decoder->is_utf16 = false;
     return decoder;

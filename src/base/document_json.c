@@ -1,6 +1,7 @@
 #include "base/document.h"
 
 #include "base/json_mend.h"
+#include "base/json_shape.h"
 #include "base/text.h"
 
 /* Walks the text in step with the values, whose objects jansson keeps in the order written. */
@@ -121,6 +122,8 @@ static int parse(struct document *document, const char *text, size_t length, str
 int document_from_json(struct document *document, const char *text, size_t length,
                        struct error *err)
 {
+    if (json_check_bounds(text, length, err) < 0)
+        return -1;
     if (parse(document, text, length, err) == 0)
         return 0;
     struct buf mended = { 0 };

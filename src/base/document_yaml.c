@@ -5,19 +5,12 @@
 #include "base/map.h"
 #include "base/pasted.h"
 #include "base/text.h"
-
-/* Aliases let a few lines stand for billions of values, or for themselves. */
-enum {
-    MOST_VALUES = 1000000,
-    MOST_DEPTH = 100
-};
+#include "base/yaml_shape.h"
 
 struct converter {
     struct document *document;
     yaml_document_t *yaml;
     struct arena arena;
-    int64_t values;
-    int depth;
     struct error *err;
 };
 
@@ -108,11 +101,9 @@ static json_t *convert_container(struct converter *converter, const yaml_node_t 
     const bool is_array = node->type == YAML_SEQUENCE_NODE;
     json_t *container = is_array ? json_array() : json_object();
 
-    converter->depth++;
     const int result =
         is_array ? fill_array(converter, node, container) : fill_object(converter, node, container);
 
-    converter->depth--;
     if (result == 0)
         return container;
     json_decref(container);
@@ -123,11 +114,6 @@ static json_t *convert(struct converter *converter, int index, int64_t line)
 {
     const yaml_node_t *node = yaml_document_get_node(converter->yaml, index);
 
-    if (++converter->values > MOST_VALUES || converter->depth > MOST_DEPTH) {
-        error_at(converter->err, line, "more than %d values or %d levels, with aliases expanded",
-                 MOST_VALUES, MOST_DEPTH);
-        return NULL;
-    }
     json_t *value =
         node->type == YAML_SCALAR_NODE ? convert_scalar(node) : convert_container(converter, node);
 
@@ -179,6 +165,8 @@ static int parse(struct document *document, const char *text, size_t length, str
     yaml_parser_t parser;
     yaml_document_t yaml;
 
+    if (yaml_check_bounds(text, length, err) < 0)
+        return -1;
     if (!yaml_parser_initialize(&parser))
         return error_set(err, "cannot start the YAML parser");
     yaml_parser_set_input_string(&parser, (const unsigned char *)text, length);

@@ -6,6 +6,7 @@
 #include "base/error.h"
 
 bool file_exists(const char *path);
+bool file_is_regular(const char *path);
 bool folder_exists(const char *path);
 
 /* Makes the folder and those above it. */

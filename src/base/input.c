@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
 #include "base/decoder.h"
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
 
@@ -69,9 +71,9 @@ static int read_more(struct input *input, struct error *err)
         input->window_offset += (int64_t)input->start;
         input->start = 0;
     }
-    if (window->length > INPUT_MOST_BYTES)
+    if (window->length > (size_t)BOUND_TEXT_MB * MEBIBYTE)
         return error_at(err, input->lines_read + 1, "more than %d MB in one line or document",
-                        INPUT_MOST_BYTES / (1024 * 1024));
+                        BOUND_TEXT_MB);
     buf_reserve(window, READ_BYTES);
     char *piece = window->data + window->length;
     const ssize_t got = decoder_read(input->decoder, piece, READ_BYTES, err);
@@ -148,6 +150,13 @@ int input_open(struct input **out, const char *path, struct error *err)
     return start(out, descriptor, decoder_new(descriptor, NULL, 0), err);
 }
 
+int input_open_regular(struct input **out, const char *path, struct error *err)
+{
+    if (file_exists(path) && !file_is_regular(path))
+        return error_set(err, "not a regular file");
+    return input_open(out, path, err);
+}
+
 int input_open_memory(struct input **out, const void *bytes, size_t size, struct error *err)
 {
     return start(out, -1, decoder_new(-1, bytes, size), err);
@@ -205,7 +214,13 @@ int input_line(struct input *input, struct line *line, struct error *err)
 
 int input_rest(struct input *input, const char **text, size_t *length, struct error *err)
 {
-    while (!input->is_exhausted) {
+    return input_ahead(input, SIZE_MAX, text, length, err);
+}
+
+int input_ahead(struct input *input, size_t wanted, const char **text, size_t *length,
+                struct error *err)
+{
+    while (!input->is_exhausted && input->window.length - input->start < wanted) {
         if (read_more(input, err) < 0)
             return -1;
     }

@@ -9,8 +9,7 @@
 #include "base/error.h"
 
 enum {
-    INPUT_HEAD_BYTES = 256 * 1024,
-    INPUT_MOST_BYTES = 256 * 1024 * 1024 /* of one line, or of a file that is read whole */
+    INPUT_HEAD_BYTES = 256 * 1024
 };
 
 struct input;
@@ -25,6 +24,9 @@ struct line {
 /* Each reads the head. "-" is standard input. Memory must outlive the input. */
 int input_open(struct input **out, const char *path, struct error *err);
 int input_open_memory(struct input **out, const void *bytes, size_t size, struct error *err);
+
+/* For a file that nobody named: a pipe or a device in its place would keep us waiting. */
+int input_open_regular(struct input **out, const char *path, struct error *err);
 void input_close(struct input *input);
 
 /* The start of the text, for recognising it; holds until the first read. */
@@ -35,6 +37,10 @@ int input_line(struct input *input, struct line *line, struct error *err);
 
 /* All that has not been read as lines. It is not consumed, and holds until the next read. */
 int input_rest(struct input *input, const char **text, size_t *length, struct error *err);
+
+/* The same, but only until there are that many bytes. */
+int input_ahead(struct input *input, size_t wanted, const char **text, size_t *length,
+                struct error *err);
 
 /* Where the next line begins. */
 struct input_position {

@@ -1,5 +1,6 @@
 #include "base/repo.h"
 
+#include "base/bounds.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -129,6 +130,18 @@ struct strings repo_refs(const struct repo *repo, struct arena *arena)
     git_strarray_dispose(&names);
     ARRAY_SORT(&refs, text_order_naturally);
     return refs;
+}
+
+bool repo_blob_is_too_large(git_repository *git, const git_oid *id)
+{
+    git_odb *objects = NULL;
+    git_object_t type = GIT_OBJECT_INVALID;
+    size_t size = 0;
+
+    if (git_repository_odb(&objects, git) == 0)
+        git_odb_read_header(&size, &type, objects, id);
+    git_odb_free(objects);
+    return size > (size_t)BOUND_COMMITTED_MB * MEBIBYTE;
 }
 
 git_commit *repo_head(const struct repo *repo)

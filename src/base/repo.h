@@ -50,6 +50,9 @@ static inline bool repo_is_modified(const struct repo *repo, const char *path)
 /* The id of a file in a commit; zero if it is not there. */
 git_oid repo_file_in(const git_commit *commit, const char *path);
 
+/* Whether a committed file is larger than bounds.h allows. It is not loaded to find out. */
+bool repo_blob_is_too_large(git_repository *git, const git_oid *id);
+
 /* NULL if there is none yet. The caller frees it. */
 git_commit *repo_head(const struct repo *repo);
 

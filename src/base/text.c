@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/control.h"
+
 #include <math.h>
 #include <strings.h>
 
@@ -274,18 +276,6 @@ size_t utf8_count(const char *text)
     return count;
 }
 
-/* C0 and C1 controls, which terminals obey, and the two characters that XML forbids. */
-static bool is_control(const char *text)
-{
-    const unsigned char *bytes = (const unsigned char *)text;
-
-    if (bytes[0] == 0xC2)
-        return bytes[1] < 0xA0;
-    if (bytes[0] == 0xEF)
-        return bytes[1] == 0xBF && bytes[2] >= 0xBE;
-    return bytes[0] < ' ' || bytes[0] == 0x7F;
-}
-
 void text_add_printable(struct buf *out, const char *text)
 {
     while (*text) {
@@ -293,7 +283,7 @@ void text_add_printable(struct buf *out, const char *text)
 
         if (is_space(*text))
             buf_putc(out, ' ');
-        else if (length == 0 || is_control(text))
+        else if (length == 0 || is_control_code(utf8_code(text, length)))
             buf_puts(out, REPLACEMENT_CHARACTER);
         else
             buf_add(out, text, length);

@@ -1,5 +1,6 @@
 #include "cli/check_tests.h"
 
+#include "base/inert.h"
 #include "base/member.h"
 #include "cli/terminal.h"
 
@@ -29,7 +30,7 @@ static void print_json(const struct results *results)
         member_set_text(test, "path", choice->tests.items[i].path);
         member_set_text(test, "reason", choice->tests.items[i].reason);
     }
-    json_dumpf(root, stdout, JSON_INDENT(2));
+    inert_print_json(stdout, root, JSON_INDENT(2));
     putchar('\n');
     json_decref(root);
 }

@@ -1,5 +1,6 @@
 #include "cli/importing.h"
 
+#include "base/inert.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -231,7 +232,7 @@ static void print_json(const struct ingest_summary *summary)
         if (summary->files.items[i].record.outcome != FILE_ELSEWHERE)
             add_file(files, &summary->files.items[i]);
     }
-    json_dumpf(root, stdout, JSON_INDENT(2));
+    inert_print_json(stdout, root, JSON_INDENT(2));
     putchar('\n');
     json_decref(root);
 }

@@ -84,6 +84,10 @@ static int settle_config(struct invocation *invocation, struct error *err)
 
     if (!given(invocation, OPTION_CONFIG)->text && !file_exists(path))
         return 0;
+    /* Only a config that is named may be a pipe: nobody would write to another. */
+    if (!given(invocation, OPTION_CONFIG)->text && !file_is_regular(path))
+        return error_usage(err, "bad config '%s': not a regular file",
+                           invocation_show_path(invocation, path));
     invocation->settings.config_path = path;
     return config_read(&invocation->settings, &invocation->arguments, &invocation->arena,
                        invocation_show_path(invocation, path), err);

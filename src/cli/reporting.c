@@ -8,6 +8,12 @@
 #include "cli/terminal.h"
 #include "ingest/retrospectives.h"
 
+static void print_report_path(const char *path)
+{
+    putchar('\n');
+    terminal_print("Report: %s", path);
+}
+
 static const struct strings all_analyzers = { 0 };
 
 static void print_results(struct invocation *invocation, const struct results *results,
@@ -40,7 +46,7 @@ static int publish(struct invocation *invocation, struct results *results, const
     if (invocation->wants_json)
         terminal_say("the report is in '%s'", outcome.main_path);
     else
-        printf("\nReport: %s\n", outcome.main_path);
+        print_report_path(outcome.main_path);
     return 0;
 }
 

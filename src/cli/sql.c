@@ -1,3 +1,4 @@
+#include "base/inert.h"
 #include "base/member.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -59,7 +60,7 @@ static void print_json(struct query *query)
             json_object_set_new(row, sqlite3_column_name(query->statement, i),
                                 column_json(query->statement, i));
         fputs(separator, stdout);
-        json_dumpf(row, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        inert_print_json(stdout, row, JSON_COMPACT | JSON_REAL_PRECISION(15));
         json_decref(row);
         separator = ",\n";
     }
@@ -78,7 +79,7 @@ static void print_line(struct query *query, bool is_header)
             buf_putc(&line, '\t');
         text_add_printable(&line, text_or(text, ""));
     }
-    puts(buf_text(&line));
+    inert_print_line(stdout, buf_text(&line));
     buf_free(&line);
 }
 

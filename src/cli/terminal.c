@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/inert.h"
 #include "base/text.h"
 
 enum {
@@ -20,11 +21,9 @@ static void print_line(FILE *out, const char *prefix, const char *format, va_lis
     struct buf line = { 0 };
 
     buf_vprintf(&raw, format, args);
+    buf_puts(&line, prefix);
     text_add_printable(&line, buf_text(&raw));
-    /* GitHub's runner obeys "##[command]" anywhere in a line. */
-    for (char *at = line.data; at && (at = strstr(at, "##[")); at++)
-        at[2] = '(';
-    fprintf(out, "%s%s\n", prefix, buf_text(&line));
+    inert_print_line(out, buf_text(&line));
     buf_free(&line);
     buf_free(&raw);
 }

@@ -1,13 +1,14 @@
 #include "ingest/discover.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <glob.h>
 #include <sys/stat.h>
 
+#include "base/bounds.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "ingest/foreign.h"
 
 static const char *const usual_places[] = {
     ".claude/",
@@ -54,23 +55,7 @@ enum {
     DEEPEST_MODULE = 2
 };
 
-/* Never a workflow's records, and often huge. They are still read when named. */
-static const char *const skipped_names[] = {
-    ".git",     ".debrief",     "node_modules",      "__pycache__", ".venv",  "venv",  ".tox",
-    ".gitkeep", ".gitignore",   ".DS_Store",         "Thumbs.db",   "*.lock", "*.tmp", "*.swp",
-    ".*_cache", "tool-results", "*debrief-run.json",
-};
-
 static void visit(struct discovery *discovery, struct found_file file, bool is_root);
-
-static bool is_skipped(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(skipped_names); i++) {
-        if (fnmatch(skipped_names[i], name, 0) == 0)
-            return true;
-    }
-    return false;
-}
 
 static bool is_wanted(const struct discovery *discovery, const struct found_file *entry)
 {
@@ -80,7 +65,7 @@ static bool is_wanted(const struct discovery *discovery, const struct found_file
         return true;
     if (entry->found_by == FOUND_AMONG_TRANSCRIPTS && text_ends_with(name, ".json"))
         return false;
-    return !is_skipped(name) && !text_equal(name, "debrief.yml") &&
+    return !foreign_by_name(name) && !text_equal(name, "debrief.yml") &&
            !text_equal(entry->path, discovery->settings->out_path) &&
            !strings_contain(&discovery->closed_folders, entry->path);
 }
@@ -141,19 +126,6 @@ static void visit_pattern(struct discovery *discovery, const char *base, const c
     visit_matches(discovery, base, pattern, found_by);
 }
 
-static bool is_module(struct arena *arena, const char *folder)
-{
-    static const char *const manifests[] = { "pom.xml",      "build.gradle",   "build.gradle.kts",
-                                             "package.json", "pyproject.toml", "go.mod",
-                                             "Cargo.toml" };
-
-    for (size_t i = 0; i < COUNT_OF(manifests); i++) {
-        if (file_exists(path_join(arena, folder, manifests[i])))
-            return true;
-    }
-    return false;
-}
-
 /* Looks at the top, and in the modules of a repository that has several. */
 static void visit_test_reports(struct discovery *discovery, const char *folder, int depth)
 {
@@ -162,7 +134,7 @@ static void visit_test_reports(struct discovery *discovery, const char *folder, 
     struct strings names = { 0 };
     struct error ignored;
 
-    if (depth == 0 || is_module(arena, folder)) {
+    if (depth == 0 || folder_is_module(arena, folder)) {
         for (size_t i = 0; i < COUNT_OF(usual_test_reports); i++)
             visit_matches(discovery, folder, usual_test_reports[i], FOUND_IN_USUAL_PLACE);
     }
@@ -172,7 +144,7 @@ static void visit_test_reports(struct discovery *discovery, const char *folder, 
         const char *name = names.items[i];
         const char *path = path_join(arena, folder, name);
 
-        if (name[0] != '.' && !is_skipped(name) && !text_is_one_of(name, never_modules) &&
+        if (name[0] != '.' && !foreign_by_name(name) && !text_is_one_of(name, never_modules) &&
             folder_exists(path) && !file_exists(path_join(arena, path, ".git")))
             visit_test_reports(discovery, path, depth + 1);
     }
@@ -184,7 +156,21 @@ static void visit_usual_places(struct discovery *discovery, const char *top)
         visit_pattern(discovery, top, usual_places[i], FOUND_IN_USUAL_PLACE);
 }
 
-static void visit_folder(struct discovery *discovery, struct found_file folder)
+static enum found_by found_inside(struct found_file folder)
+{
+    return folder.found_by == FOUND_BY_NAME ? FOUND_IN_FOLDER : folder.found_by;
+}
+
+/* Agents keep whole worktrees in the usual places. Only their records are of interest. */
+static bool is_agents_worktree(struct found_file folder, const struct strings *names, bool is_root)
+{
+    const bool lies_among_records =
+        folder.found_by == FOUND_IN_USUAL_PLACE || (!is_root && strstr(folder.path, "/.claude/"));
+
+    return lies_among_records && strings_contain(names, ".git");
+}
+
+static void visit_entries(struct discovery *discovery, struct found_file folder, bool is_root)
 {
     struct arena *arena = discovery->arena;
     struct strings names = { 0 };
@@ -194,8 +180,7 @@ static void visit_folder(struct discovery *discovery, struct found_file folder)
         add_problem(discovery, folder, err.message);
         return;
     }
-    /* Agents keep whole worktrees in the usual places. Only their records are of interest. */
-    if (folder.found_by == FOUND_IN_USUAL_PLACE && strings_contain(&names, ".git")) {
+    if (is_agents_worktree(folder, &names, is_root)) {
         visit_usual_places(discovery, folder.path);
         return;
     }
@@ -203,12 +188,52 @@ static void visit_folder(struct discovery *discovery, struct found_file folder)
         const struct found_file entry = {
             .shown = path_join(arena, folder.shown, names.items[i]),
             .path = path_join(arena, folder.path, names.items[i]),
-            .found_by = folder.found_by == FOUND_BY_NAME ? FOUND_IN_FOLDER : folder.found_by,
+            .found_by = found_inside(folder),
         };
 
         if (is_wanted(discovery, &entry))
             visit(discovery, entry, false);
     }
+}
+
+static void visit_build_folder(struct discovery *discovery, struct found_file folder)
+{
+    const char *module = path_folder(discovery->arena, folder.path);
+
+    for (size_t i = 0; i < COUNT_OF(usual_test_reports); i++) {
+        if (text_starts_with(usual_test_reports[i], "target/"))
+            visit_matches(discovery, module, usual_test_reports[i], found_inside(folder));
+    }
+}
+
+static void visit_folder(struct discovery *discovery, struct found_file folder, bool is_root)
+{
+    struct arena *arena = discovery->arena;
+
+    if (++discovery->depth > BOUND_FOLDER_DEPTH)
+        add_problem(discovery, folder,
+                    arena_printf(arena, "more than %d folders deep", BOUND_FOLDER_DEPTH));
+    else if (!is_root && foreign_build_folder(arena, folder.path))
+        visit_build_folder(discovery, folder);
+    else if (is_root || !foreign_folder(arena, folder.path))
+        visit_entries(discovery, folder, is_root);
+    discovery->depth--;
+}
+
+/* Whether a link that nobody named leads up, or to far too much, such as a home folder. */
+static bool leads_astray(struct discovery *discovery, struct found_file link, const char *link_path,
+                         const struct stat *target)
+{
+    if (path_inside(link_path, link.path))
+        return true;
+    if (!S_ISDIR(target->st_mode) || link.found_by == FOUND_AMONG_TRANSCRIPTS ||
+        map_get(&discovery->seen, link.path) || !folder_is_vast(link.path))
+        return false;
+    add_problem(discovery, link,
+                arena_printf(discovery->arena,
+                             "a link to more than %d files and folders; name it to have it read",
+                             BOUND_LINKED_ENTRIES));
+    return true;
 }
 
 static int follow(struct arena *arena, struct found_file *file, struct stat *status)
@@ -223,6 +248,7 @@ static int follow(struct arena *arena, struct found_file *file, struct stat *sta
 
 static void visit(struct discovery *discovery, struct found_file file, bool is_root)
 {
+    const char *given_path = file.path;
     struct stat status;
 
     if (follow(discovery->arena, &file, &status) < 0) {
@@ -232,13 +258,18 @@ static void visit(struct discovery *discovery, struct found_file file, bool is_r
     }
     /* This also ends a loop of links. A file that is named must be answered for, even so. */
     const bool is_named_file = file.found_by == FOUND_BY_NAME && !S_ISDIR(status.st_mode);
+    const bool is_linked = !text_equal(file.path, given_path);
 
+    if (file.found_by != FOUND_BY_NAME && foreign_kernel_file(file.path))
+        return;
+    if (is_linked && !is_root && leads_astray(discovery, file, given_path, &status))
+        return;
     if (!map_add(discovery->arena, &discovery->seen, file.path) && !is_named_file)
         return;
     if (S_ISDIR(status.st_mode)) {
         if (is_root && file.found_by != FOUND_AMONG_TRANSCRIPTS)
             strings_add_once(discovery->arena, &discovery->folders, file.path);
-        visit_folder(discovery, file);
+        visit_folder(discovery, file, is_root);
     } else if (S_ISREG(status.st_mode) || is_named_file) {
         file.is_stream = !S_ISREG(status.st_mode);
         file.size = status.st_size;

@@ -32,6 +32,7 @@ struct discovery {
     struct strings looked_at; /* the paths and patterns, as the user would write them */
     struct strings closed_folders;
     struct map seen;
+    int depth;
 };
 
 /* Keeps every walk out of the agents' own folders, such as one that starts from a home folder. */

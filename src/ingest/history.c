@@ -1,5 +1,6 @@
 #include "ingest/history.h"
 
+#include "base/bounds.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -129,6 +130,15 @@ static int read_repository(const struct history *history, struct search *search,
     return read_commits(history, search, err);
 }
 
+static void tell_too_large(const struct strings *paths, struct ingest_summary *summary)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        strings_add(&summary->arena, &summary->history_problems,
+                    arena_printf(&summary->arena,
+                                 "a committed version of '%s' was not read: more than %d MB",
+                                 paths->items[i], BOUND_COMMITTED_MB));
+}
+
 void history_import(const struct reading *reading, const struct strings *folders, bool is_default,
                     struct ingest_summary *summary)
 {
@@ -147,6 +157,7 @@ void history_import(const struct reading *reading, const struct strings *folders
             strings_add(arena, &summary->history_problems,
                         arena_printf(arena, "the history of '%s' was not read: %s",
                                      search->head.origin->project, err.message));
+        tell_too_large(&search->versions.too_large, summary);
         summary->versions_read += search->versions.read;
     }
 }

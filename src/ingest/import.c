@@ -1,5 +1,6 @@
 #include "ingest/import.h"
 
+#include "base/bounds.h"
 #include "base/pasted.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -75,8 +76,27 @@ static void apply_flags(const struct import_settings *settings, struct fact *fac
                         settings->turn_limit);
 }
 
+static void drop_overlong_names(struct import *import, struct fact *fact)
+{
+    for (size_t i = 0; i < fact_field_count(fact->type); i++) {
+        const struct field *field = fact_field(fact->type, i);
+        struct value *value = &fact->values[i];
+        const bool is_name =
+            field->kind == FIELD_TEXT || field->kind == FIELD_NAME || field->kind == FIELD_WORD;
+
+        if (is_name && value->is_known && strlen(value->text) > BOUND_NAME_BYTES) {
+            import_warn(import, import->line, "'%s' is longer than %d bytes", field->name,
+                        BOUND_NAME_BYTES);
+            value->is_known = false;
+        }
+    }
+}
+
 void import_put_exported(struct import *import, struct fact *fact)
 {
+    drop_overlong_names(import, fact);
+    if (!fact->values[FACT_ID].is_known)
+        return;
     default_text(fact, FACT_PROJECT, import->provenance.origin->project);
     import->record->facts++;
     if (!import->version || !version_take(import->version, fact))

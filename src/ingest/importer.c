@@ -36,9 +36,12 @@ static const struct importer *const importers[] = {
 
 const struct importer *importer_for(struct source *source)
 {
+    source->may_sketch = true;
     for (size_t i = 0; i < COUNT_OF(importers); i++) {
-        if (importers[i]->recognises(source))
+        if (importers[i]->recognises(source)) {
+            source_drop_sketch(source);
             return importers[i];
+        }
     }
     return NULL;
 }

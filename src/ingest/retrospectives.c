@@ -97,7 +97,7 @@ struct retrospectives retrospectives_read(struct arena *arena, const struct sett
             continue;
         const char *shown = path_public(arena, path, settings->top);
 
-        if (input_open(&source.input, path, &err) == 0 && source_json(&source, &err))
+        if (input_open_regular(&source.input, path, &err) == 0 && source_json(&source, &err))
             take(arena, source.document.root, shown, &all);
         else if (text_starts_with(path_base(path_folder(arena, path)), "retro"))
             strings_add(arena, problems,

@@ -1,12 +1,16 @@
 #include "ingest/source.h"
 
+#include "base/bounds.h"
 #include "base/json_mend.h"
+#include "base/json_shape.h"
 #include "base/pasted.h"
 #include "base/path.h"
 #include "base/text.h"
 
 enum {
     MOST_RECORDS = 20,
+    PARSED_BYTES = BOUND_UNKNOWN_JSON_MB * MEBIBYTE,
+    SKIMMED_BYTES = BOUND_SKIMMED_JSON_MB * MEBIBYTE,
     MOST_BAD_FIRST_LINES = 3 /* a cut or a title may come before the first record */
 };
 
@@ -55,27 +59,68 @@ static void collect_lines(const char *head, json_t *records)
     }
 }
 
-static void collect_document(struct source *source)
+static void collect_root(struct source *source, json_t *root)
 {
-    struct error ignored;
-    json_t *root = source_json(source, &ignored);
-
     if (json_is_object(root))
         json_array_append(source->records, root);
     for (size_t i = 0; i < json_array_size(root) && i < MOST_RECORDS; i++)
         json_array_append(source->records, json_array_get(root, i));
 }
 
+static void collect_sketch(struct source *source, const char *text, size_t length)
+{
+    struct buf sketch = { 0 };
+    struct document document = { 0 };
+    struct error ignored;
+
+    json_sketch(&sketch, text, length);
+    source->is_sketched =
+        document_from_json(&document, buf_text(&sketch), sketch.length, &ignored) == 0;
+    collect_root(source, document.root);
+    document_free(&document);
+    buf_free(&sketch);
+}
+
+/* Whether it was too large to parse on a guess, and was sketched instead. */
+static bool skim(struct source *source)
+{
+    const char *text = NULL;
+    size_t length = 0;
+    struct error *broken = &source->document_error;
+
+    if (input_ahead(source->input, SKIMMED_BYTES, &text, &length, broken) < 0)
+        source->is_document_broken = true;
+    else if (length > PARSED_BYTES)
+        collect_sketch(source, text, length);
+    return source->is_sketched;
+}
+
 const json_t *source_records(struct source *source)
 {
+    struct error ignored;
+
     if (source->records)
         return source->records;
     source->records = json_array();
+    const bool is_likely = json_looks_likely(source_head(source));
+    const bool may_skim = is_likely && source->may_sketch;
+
+    if (may_skim && strcspn(source_head(source), "\n") > PARSED_BYTES && skim(source))
+        return source->records;
     collect_lines(source_head(source), source->records);
     source->is_json_lines = json_array_size(source->records) > 0;
-    if (!source->is_json_lines && json_looks_likely(source_head(source)))
-        collect_document(source);
+    if (!source->is_json_lines && is_likely && !(may_skim && skim(source)))
+        collect_root(source, source_json(source, &ignored));
     return source->records;
+}
+
+void source_drop_sketch(struct source *source)
+{
+    if (source->is_sketched) {
+        json_decref(source->records);
+        source->records = NULL;
+    }
+    source->may_sketch = source->is_sketched = false;
 }
 
 const json_t *source_first_record(struct source *source)
@@ -177,7 +222,7 @@ json_t *source_read_neighbour(const struct source *source, const char *relative_
     const char *path = path_join(&arena, path_folder(&arena, source->path), relative_path);
     json_t *root = NULL;
 
-    if (input_open(&neighbour.input, path, &ignored) == 0)
+    if (input_open_regular(&neighbour.input, path, &ignored) == 0)
         root = json_incref(source_json(&neighbour, &ignored));
     source_close(&neighbour);
     arena_free(&arena);

@@ -8,9 +8,11 @@
 struct source {
     const char *path; /* absolute; NULL for standard input and for a committed version */
     struct input *input;
+    bool may_sketch; /* a large JSON text's records may be a json_sketch, fit only to judge it by */
 
     /* Filled on demand by the functions below. */
     json_t *records;
+    bool is_sketched;
     bool is_json_lines;
     struct document document;
     bool is_yaml; /* what the document was parsed as */
@@ -28,6 +30,9 @@ const char *source_head(const struct source *source);
 const json_t *source_records(struct source *source);
 const json_t *source_first_record(struct source *source);
 bool source_has_record(struct source *source, bool (*matches)(const json_t *record));
+
+/* From now on the records are the real ones, however large. */
+void source_drop_sketch(struct source *source);
 
 /* The whole text as one JSON value; several in a row make an array. NULL on failure. */
 json_t *source_json(struct source *source, struct error *err);

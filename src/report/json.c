@@ -1,4 +1,5 @@
 /* findings.json: the results for programs. */
+#include "base/inert.h"
 #include "base/member.h"
 #include "report/format.h"
 #include "report/report.h"
@@ -89,19 +90,8 @@ static json_t *results_to_json(struct arena *arena, const struct results *result
 
 void format_add_json(struct buf *out, json_t *root)
 {
-    char *text = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(REAL_DIGITS));
-
-    if (!text)
-        bug("the results cannot be written as JSON");
-    /* CI obeys "##[" anywhere in a log. It can only be in a string, where this means the same. */
-    for (const char *c = text; *c; c++) {
-        if (strncmp(c, "##[", 3) == 0)
-            buf_puts(out, "\\u0023");
-        else
-            buf_putc(out, *c);
-    }
+    inert_add_json(out, root, JSON_INDENT(2) | JSON_REAL_PRECISION(REAL_DIGITS));
     buf_putc(out, '\n');
-    free(text);
     json_decref(root);
 }
 

@@ -1,4 +1,5 @@
 /* The results as text, for a terminal or a log. */
+#include "base/inert.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "report/measure.h"
@@ -33,13 +34,6 @@ struct printer {
     bool is_line_begun; /* by something that CI would not skip as white space */
 };
 
-/* CI obeys "::" at the start of a line, and "##[" or "##vso[" anywhere. A space disarms them. */
-static bool starts_command(const struct printer *printer, const char *text)
-{
-    return (!printer->is_line_begun && text_starts_with(text, "::")) ||
-           text_starts_with(text, "##[") || text_starts_with(text, "##vso[");
-}
-
 /* The text must be printable. */
 static void put(struct printer *printer, const char *colour, const char *text)
 {
@@ -49,7 +43,7 @@ static void put(struct printer *printer, const char *colour, const char *text)
         fprintf(printer->out, "\033[%sm", colour);
     for (const char *c = text; *c; c++) {
         fputc(*c, printer->out);
-        if (starts_command(printer, c)) {
+        if (inert_is_command(c, !printer->is_line_begun)) {
             fputc(' ', printer->out);
             printer->column++;
         }

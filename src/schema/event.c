@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "base/inert.h"
 #include "base/member.h"
 #include "base/text.h"
 
@@ -97,7 +98,7 @@ json_t *event_of(const struct fact *fact)
 
 void event_write_json(FILE *out, json_t *json, const struct fact *fact)
 {
-    json_dumpf(json, out, JSON_COMPACT | JSON_REAL_PRECISION(digits_needed(fact)));
+    inert_print_json(out, json, JSON_COMPACT | JSON_REAL_PRECISION(digits_needed(fact)));
     fputc('\n', out);
     json_decref(json);
 }

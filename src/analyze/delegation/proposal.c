@@ -165,7 +165,7 @@ static json_t *read_settings(const char *path)
     struct input *input = NULL;
     const char *text = NULL;
     size_t length = 0;
-    const bool is_read = path && input_open(&input, path, &ignored) == 0 &&
+    const bool is_read = path && input_open_regular(&input, path, &ignored) == 0 &&
                          input_rest(input, &text, &length, &ignored) == 0 &&
                          document_from_json(&document, text, length, &ignored) == 0;
     const bool is_gates = is_read && (member(document.root, "delegation.warn") ||

@@ -1,5 +1,6 @@
 /* Misses in the report: what failed, after which change, and what would have caught it. */
 #include "analyze/test_selection/misses.h"
+#include "base/inert.h"
 #include "base/member.h"
 #include "base/path.h"
 #include "base/phrase.h"
@@ -74,6 +75,9 @@ static const char *yaml_quote(struct arena *arena, const char *text)
 {
     struct buf quoted = { 0 };
 
+    /* Single quotes keep a pattern's backslashes readable, but can escape nothing. */
+    if (strstr(text, "##") || !text_equal(text_shorten(arena, text, SIZE_MAX), text))
+        return inert_quote(arena, text);
     for (const char *c = text; *c; c++)
         buf_add(&quoted, *c == '\'' ? "''" : c, *c == '\'' ? 2 : 1);
     return arena_printf(arena, "'%s'", buf_finish(&quoted, arena));

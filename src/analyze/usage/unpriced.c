@@ -1,5 +1,6 @@
 /* The finding for tokens that have no price. */
 #include "analyze/usage/usage.h"
+#include "base/inert.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -22,10 +23,8 @@ struct strings usage_unpriced_names(struct arena *arena, const struct usage *usa
 static const char *config_line(struct arena *arena, const struct group *model)
 {
     struct strings members = { 0 };
-    json_t *name = value_from_text(model->name);
-    const char *quoted = value_canonical(arena, name); /* a JSON string is also one in YAML */
+    const char *quoted = inert_quote(arena, model->name);
 
-    json_decref(name);
     for (enum token_kind kind = TOKENS_INPUT; kind < TOKEN_KIND_COUNT; kind++) {
         if (model->all.unpriced_kinds & (1U << kind))
             strings_add(arena, &members, arena_printf(arena, "%s: PRICE", token_kind_key(kind)));

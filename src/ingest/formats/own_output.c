@@ -62,7 +62,8 @@ static bool is_beside_report(const struct source *source)
         struct source neighbour = { 0 };
         struct error ignored;
 
-        is_found = input_open(&neighbour.input, path, &ignored) == 0 && is_report(&neighbour);
+        is_found =
+            input_open_regular(&neighbour.input, path, &ignored) == 0 && is_report(&neighbour);
         source_close(&neighbour);
     }
     arena_free(&arena);

@@ -38,6 +38,9 @@ int snapshot_read_blob(const struct branch *branch, const git_oid *id, int64_t t
     const struct provenance provenance = { branch->origin, time_ms, "commit" };
     git_blob *blob = NULL;
 
+    version->is_too_large = repo_blob_is_too_large(branch->origin->repo->git, id);
+    if (version->is_too_large)
+        return 0;
     if (git_blob_lookup(&blob, branch->origin->repo->git, id) < 0)
         return repo_error(err, "cannot read a committed file");
     reading_version(&reading, &provenance, git_blob_rawcontent(blob),

@@ -10,6 +10,7 @@ struct version {
     bool is_only_compared; /* its facts of other types are dropped, not stored */
     bool is_overwritten;   /* only a format that is gives any facts here */
     bool is_readable;
+    bool is_too_large;
     struct arena arena;
     ARRAY(struct fact *) facts;
     struct map epics;

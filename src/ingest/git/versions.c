@@ -58,6 +58,12 @@ static int read_edit(struct versions *versions, const struct branch *branch,
 
     if (snapshot_read_blob(branch, &edit->blob, commit->sequence_ms, &record, &version, err) < 0)
         return -1;
+    if (version.is_too_large) {
+        struct arena *arena = versions->wanted.arena;
+
+        strings_add_once(arena, &versions->too_large, arena_strdup(arena, edit->path));
+        return 0;
+    }
     versions->read += record.outcome == FILE_IMPORTED && !commit->is_merge;
     versions->has_workflow = versions->has_workflow || commits_matter_to(&record);
     if (version.is_readable && version.facts.count > 0)

@@ -13,6 +13,7 @@ struct versions {
     bool has_workflow;      /* commits_matter_to one of its files or versions */
     struct strings written; /* files whose working copy or version at HEAD is new */
     struct map written_set;
+    struct strings too_large; /* files of which a version was left out for its size */
 };
 
 /* The path may be NULL. */

@@ -1,5 +1,6 @@
 #include "analyze/context/instructions/lookup.h"
 
+#include "base/repo.h"
 #include "base/text.h"
 
 enum {
@@ -23,7 +24,7 @@ const char *lookup_text(struct lookup *lookup, const git_oid *id)
 {
     git_blob *blob = NULL;
 
-    if (git_blob_lookup(&blob, lookup->git, id) < 0) {
+    if (repo_blob_is_too_large(lookup->git, id) || git_blob_lookup(&blob, lookup->git, id) < 0) {
         lookup->has_failed = true;
         return NULL;
     }

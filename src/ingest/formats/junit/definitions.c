@@ -65,7 +65,7 @@ static void scan_file(struct definitions *definitions, const char *top, const ch
     struct error ignored;
     size_t length = 0;
 
-    if (input_open(&input, path_join(arena, top, path), &ignored) < 0)
+    if (input_open_regular(&input, path_join(arena, top, path), &ignored) < 0)
         return;
     if (input_rest(input, &scan.text, &length, &ignored) < 0)
         scan.text = "";

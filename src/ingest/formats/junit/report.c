@@ -3,6 +3,7 @@
 #include <expat.h>
 #include <math.h>
 
+#include "base/bounds.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -25,6 +26,8 @@ struct suite {
 struct parser {
     struct junit_report *report;
     struct arena *arena;
+    XML_Parser expat;
+    int64_t elements;
     ARRAY(struct suite) open_suites;
     int64_t depth;
     int64_t roots;
@@ -187,6 +190,8 @@ static void on_start(void *context, const char *element, const char **attributes
 
     if (++parser->depth == ROOT_DEPTH)
         parser->roots++;
+    if (++parser->elements > BOUND_XML_ELEMENTS || parser->depth > BOUND_XML_DEPTH + 1)
+        XML_StopParser(parser->expat, XML_FALSE);
     if (parser->case_depth > 0) {
         if (parser->depth == parser->case_depth + 1)
             read_outcome(parser, element, attributes);
@@ -237,6 +242,16 @@ static bool feed(XML_Parser expat, const char *text, size_t length)
     return true;
 }
 
+static int explain(XML_Parser expat, struct error *err)
+{
+    const int64_t line = (int64_t)XML_GetCurrentLineNumber(expat);
+
+    if (XML_GetErrorCode(expat) == XML_ERROR_ABORTED)
+        return error_at(err, line, "more than %d levels or %d elements of XML", BOUND_XML_DEPTH,
+                        BOUND_XML_ELEMENTS);
+    return error_at(err, line, "broken XML: %s", XML_ErrorString(XML_GetErrorCode(expat)));
+}
+
 /* The wrapper allows several roots, and leaves no place where a DTD could define an entity. */
 static int parse(XML_Parser expat, const struct buf *xml, struct error *err)
 {
@@ -244,8 +259,7 @@ static int parse(XML_Parser expat, const struct buf *xml, struct error *err)
     static const char closing[] = "</roots>";
 
     if (!feed(expat, opening, strlen(opening)) || !feed(expat, buf_text(xml), xml->length))
-        return error_at(err, (int64_t)XML_GetCurrentLineNumber(expat), "broken XML: %s",
-                        XML_ErrorString(XML_GetErrorCode(expat)));
+        return explain(expat, err);
     if (XML_Parse(expat, closing, (int)strlen(closing), XML_TRUE) != XML_STATUS_OK)
         return error_at(err, (int64_t)XML_GetCurrentLineNumber(expat),
                         "the report is truncated: it ends inside an element");
@@ -267,6 +281,7 @@ int junit_report_read(struct junit_report *report, struct input *input, struct a
 
     if (!expat)
         return error_set(err, "out of memory");
+    parser.expat = expat;
     XML_SetUserData(expat, &parser);
     XML_SetElementHandler(expat, on_start, on_end);
     XML_SetCharacterDataHandler(expat, on_text);

@@ -1,0 +1,175 @@
+#include "base/json_shape.h"
+
+#include "base/bounds.h"
+#include "base/text.h"
+
+enum {
+    SKETCH_DEPTH = 12,
+    SKETCH_ITEMS = 20,
+    SKETCH_MEMBERS = 200,
+    SKETCH_STRING_BYTES = 1024,
+    SKETCH_BYTES = MEBIBYTE /* from here on, only the members at the top are added */
+};
+
+/* Past the closing quote. A quote that its line does not close, as in a comment, ends there. */
+static const char *after_string(const char *opening, const char *end)
+{
+    const char *at = opening + 1;
+
+    while (at < end && *at != '"' && *at != '\n')
+        at += *at == '\\' && at + 1 < end ? 2 : 1;
+    return at < end && *at == '"' ? at + 1 : at;
+}
+
+static const char *after_token(const char *at, const char *end)
+{
+    return *at == '"' ? after_string(at, end) : at + 1;
+}
+
+static bool opens(char c)
+{
+    return c == '{' || c == '[';
+}
+
+static bool closes(char c)
+{
+    return c == '}' || c == ']';
+}
+
+int json_check_bounds(const char *text, size_t length, struct error *err)
+{
+    const char *end = text + length;
+    int64_t line = 1;
+    int64_t depth = 0;
+    int64_t values = 0;
+
+    for (const char *at = text; at < end; at = after_token(at, end)) {
+        line += *at == '\n';
+        depth += opens(*at) - closes(*at);
+        values += opens(*at) || *at == ',';
+        if (depth > BOUND_JSON_DEPTH)
+            return error_at(err, line, "the JSON is nested more than %d levels deep",
+                            BOUND_JSON_DEPTH);
+        if (values > BOUND_JSON_VALUES)
+            return error_at(err, line, "more than %d values in one JSON document",
+                            BOUND_JSON_VALUES);
+    }
+    return 0;
+}
+
+struct sketcher {
+    struct buf *out;
+    const char *at;
+    const char *end;
+};
+
+/* The next character that is not white space; 0 at the end. */
+static char peek(struct sketcher *sketcher)
+{
+    while (sketcher->at < sketcher->end && is_space(*sketcher->at))
+        sketcher->at++;
+    if (sketcher->at == sketcher->end)
+        return '\0';
+    return *sketcher->at;
+}
+
+/* Moves past the bracket that closes the present object or array. */
+static void leave(struct sketcher *sketcher)
+{
+    for (int64_t depth = 1; depth > 0 && sketcher->at < sketcher->end;) {
+        depth += opens(*sketcher->at) - closes(*sketcher->at);
+        sketcher->at = after_token(sketcher->at, sketcher->end);
+    }
+}
+
+static void sketch_string(struct sketcher *sketcher)
+{
+    const char *start = sketcher->at;
+
+    sketcher->at = after_string(start, sketcher->end);
+    const size_t length = (size_t)(sketcher->at - start);
+
+    if (length <= SKETCH_STRING_BYTES && sketcher->at < sketcher->end) {
+        buf_add(sketcher->out, start, length);
+        return;
+    }
+    /* A cut must not fall inside an escape or a character. */
+    size_t kept = 1;
+
+    while (kept + 1 < length && kept < SKETCH_STRING_BYTES && start[kept] != '\\' &&
+           (unsigned char)start[kept] < 0x80)
+        kept++;
+    buf_add(sketcher->out, start, kept);
+    buf_putc(sketcher->out, '"');
+}
+
+static void sketch_word(struct sketcher *sketcher)
+{
+    const char *start = sketcher->at;
+
+    while (sketcher->at < sketcher->end && *sketcher->at != ',' && !closes(*sketcher->at))
+        sketcher->at++;
+    if (sketcher->at == sketcher->end || sketcher->at - start > SKETCH_STRING_BYTES)
+        buf_puts(sketcher->out, "null");
+    else
+        buf_add(sketcher->out, start, (size_t)(sketcher->at - start));
+}
+
+static void sketch_container(struct sketcher *sketcher, int depth);
+
+static void sketch_value(struct sketcher *sketcher, int depth)
+{
+    const char first = peek(sketcher);
+
+    if (opens(first))
+        sketch_container(sketcher, depth);
+    else if (first == '"')
+        sketch_string(sketcher);
+    else
+        sketch_word(sketcher);
+}
+
+static void sketch_key(struct sketcher *sketcher)
+{
+    sketch_string(sketcher);
+    sketcher->at += peek(sketcher) == ':';
+    buf_putc(sketcher->out, ':');
+}
+
+static bool has_room(const struct sketcher *sketcher, bool is_object, int count, int depth)
+{
+    if (depth > SKETCH_DEPTH || (depth > 0 && sketcher->out->length > SKETCH_BYTES))
+        return false;
+    return count < (is_object ? SKETCH_MEMBERS : SKETCH_ITEMS);
+}
+
+static void sketch_container(struct sketcher *sketcher, int depth)
+{
+    const bool is_object = *sketcher->at == '{';
+
+    buf_putc(sketcher->out, *sketcher->at++);
+    for (int count = 0; has_room(sketcher, is_object, count, depth); count++) {
+        const char next = peek(sketcher);
+
+        if (!next || closes(next) || (is_object && next != '"'))
+            break;
+        if (count > 0)
+            buf_putc(sketcher->out, ',');
+        if (is_object)
+            sketch_key(sketcher);
+        sketch_value(sketcher, depth + 1);
+        sketcher->at += peek(sketcher) == ',';
+    }
+    leave(sketcher);
+    buf_putc(sketcher->out, is_object ? '}' : ']');
+}
+
+void json_sketch(struct buf *out, const char *text, size_t length)
+{
+    struct sketcher sketcher = { out, text, text + length };
+
+    while (sketcher.at < sketcher.end && !opens(*sketcher.at))
+        sketcher.at++;
+    if (sketcher.at < sketcher.end)
+        sketch_container(&sketcher, 0);
+}

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file_set.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -56,27 +57,14 @@ int folder_list(struct arena *arena, const char *path, struct strings *names, st
     return 0;
 }
 
-static bool write_whole(const char *path, const char *text)
-{
-    FILE *file = fopen(path, "w");
-
-    if (!file)
-        return false;
-    const bool written = fputs(text, file) >= 0;
-
-    return fclose(file) == 0 && written;
-}
-
 int file_replace(const char *path, const char *text, struct error *err)
 {
-    struct buf draft = { 0 };
-    int result = 0;
+    struct arena arena = { 0 };
+    struct file_set set = { &arena, path_folder(&arena, path) };
 
-    buf_printf(&draft, "%s.%ld.tmp", path, (long)getpid());
-    if (!write_whole(draft.data, text) || rename(draft.data, path) < 0) {
-        result = error_system(err, "cannot write '%s'", path);
-        unlink(draft.data);
-    }
-    buf_free(&draft);
+    file_set_add(&set, path, text);
+    const int result = file_set_write(&set, err);
+
+    arena_free(&arena);
     return result;
 }

@@ -307,7 +307,10 @@ int invocation_open_database(struct invocation *invocation, bool may_create, str
                          invocation_show_path(invocation, path));
     if (may_create && invocation_create_database_folder(invocation, err) < 0)
         return -1;
-    return database_open(invocation_show_path(invocation, path), &invocation->db, err);
+    const char *shown = invocation_show_path(invocation, path);
+
+    return invocation->must_be_quick ? database_open(shown, &invocation->db, err)
+                                     : database_open_checked(shown, &invocation->db, err);
 }
 
 void invocation_worsen(struct invocation *invocation, enum exit_code code)

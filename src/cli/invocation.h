@@ -22,6 +22,7 @@ struct invocation {
     struct settings settings;
     const char *current_folder;
     bool is_unattended; /* started by a scheduler */
+    bool must_be_quick; /* hooks run it, so it must not read the whole database */
     bool wants_json;
     bool is_quiet;
     bool is_strict;

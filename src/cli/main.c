@@ -51,6 +51,8 @@ static int run_command(struct invocation *invocation, const struct command *comm
         return error_usage(err, "unexpected argument '%s'; see 'debrief %s --help'",
                            operands->items[command->most_operands], command->name);
     invocation->is_unattended = command->run == command_nightly;
+    invocation->must_be_quick = command->run == command_ingest || command->run == command_check ||
+                                command->run == command_sql;
     if (invocation->is_unattended)
         unattended_fill_environment();
     if (invocation_settle(invocation, command->run != command_init, err) < 0)

@@ -49,6 +49,9 @@ void terminal_print(const char *format, ...)
 
 int terminal_flush(struct error *err)
 {
+    /* The cause of an earlier failure is gone from errno, so fail once more. */
+    if (ferror(stdout))
+        putchar('\n');
     if (fflush(stdout) == 0 && !ferror(stdout))
         return 0;
     return error_system(err, "cannot write to standard output");

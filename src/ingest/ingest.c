@@ -187,8 +187,11 @@ static void join_test_runs(struct work *work, struct arena *arena)
         if (job->record->outcome != FILE_IMPORTED && junit_is_part_name(job->found->path))
             junit_add_broken_part(work->reading.junit, job->record, job->found->mtime_ns);
     }
+    /* Were only some parts on record, the next import would take the rest for another run. */
+    work->reading.writer->holds_commits = true;
     junit_join_parts(&work->reading, arena);
     writer_flush(work->reading.writer);
+    work->reading.writer->holds_commits = false;
 }
 
 /* Until now, an import that was cut short had to read them again, or lose their changes. */

@@ -35,6 +35,13 @@ static void check(struct writer *writer, int result)
         writer->has_failed = true;
 }
 
+int writer_fail(struct writer *writer, const struct error *cause)
+{
+    writer->failure = *cause;
+    writer->has_failed = true;
+    return -1;
+}
+
 static void put_facts(struct writer *writer, struct batch *batch)
 {
     struct fact fact;
@@ -56,7 +63,7 @@ static void end_file(struct writer *writer, const struct file_record *record)
 {
     if (record && !writer->has_failed)
         check(writer, files_save(&writer->file_saver, record, &writer->failure));
-    if (!writer->has_failed &&
+    if (!writer->has_failed && !writer->holds_commits &&
         timestamp_monotonic() - writer->committed_at_ms > COMMIT_INTERVAL_MS) {
         check(writer, store_commit(writer->store, &writer->failure));
         writer->committed_at_ms = timestamp_monotonic();

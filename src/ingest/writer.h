@@ -17,6 +17,7 @@ struct writer {
     struct query file_saver;
     pthread_mutex_t database_lock;
     int64_t committed_at_ms;
+    bool holds_commits;      /* while files are stored that must arrive together */
     _Atomic bool has_failed; /* the database failed: all later writing is skipped */
     struct error failure;
 
@@ -38,6 +39,9 @@ struct batch {
 };
 
 void writer_init(struct writer *writer, sqlite3 *db);
+
+/* For a direct write to `db` that failed, and may have undone the transaction. Returns -1. */
+int writer_fail(struct writer *writer, const struct error *cause);
 
 /* Writes what is queued. */
 void writer_flush(struct writer *writer);

@@ -72,6 +72,19 @@ test_damage_is_found_in_a_page_that_the_command_would_not_read() {
     is_refused "$DAMAGE_ADVICE"
 }
 
+test_in_a_large_database_quick_commands_find_damage_when_they_meet_it() {
+    import_runs 40000
+    [ "$(wc -c <"$DB")" -gt $((2 * 1024 * 1024)) ]
+    cp "$DB" "$PLACE/sound"
+    damage_table run_facts
+    COMMANDS=('ingest a.jsonl' 'sql SELECT(max(turns))FROM"run"')
+    is_refused "$DAMAGE_ADVICE"
+    cp "$PLACE/sound" "$DB"
+    damage_table nights
+    COMMANDS=("${READERS[@]}")
+    is_refused "$DAMAGE_ADVICE"
+}
+
 # Permissions do not bind root, unless it gives up the right to override them.
 unprivileged() {
     if [ "$(id -u)" = 0 ]; then

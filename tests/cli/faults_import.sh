@@ -56,6 +56,14 @@ survives_refusal() {
     rerun_is_clean "${@:3}"
 }
 
+test_a_first_import_of_every_format_can_be_killed() {
+    write_every_format
+    import_cleanly logs state
+    at_moments page 4 survives_kill logs state
+    at_moments 'commit' 4 survives_kill logs state
+    at_moments 'mkdir|write|sync|rename|unlink|remove|truncate' 4 survives_kill logs state
+}
+
 test_a_resumed_transcript_can_be_killed() {
     transcript s1 1 45 >whole
     head -n 80 whole >t.jsonl
@@ -64,6 +72,15 @@ test_a_resumed_transcript_can_be_killed() {
     cp whole t.jsonl
     import_cleanly t.jsonl
     at_moments '.*' 4 survives_kill t.jsonl
+}
+
+test_the_parts_of_a_test_run_stay_one_run() {
+    debrief ingest -q - <<<'{"type":"run","id":"a"}'
+    write_test_run_in_parts Cart Order Stock
+    import_cleanly target
+    same 3 "$(rows 'SELECT json_array_length(tests) FROM test_run')"
+    at_moments commit 12 survives_kill target
+    at_moments page 1 survives_kill target
 }
 
 test_history_and_uncommitted_changes_survive_a_kill() {

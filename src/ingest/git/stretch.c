@@ -34,9 +34,11 @@ int stretch_list(struct stretch *stretch, const struct branch *branch, size_t mo
 
 int stretch_finish(const struct stretch *stretch, const struct branch *branch, struct error *err)
 {
-    const struct writer *writer = branch->reading->writer;
+    struct writer *writer = branch->reading->writer;
 
     if (writer->has_failed || text_equal(stretch->mark, branch->tip))
         return 0;
-    return files_save_mark(writer->db, stretch->scope, branch->tip, err);
+    if (files_save_mark(writer->db, stretch->scope, branch->tip, err) < 0)
+        return writer_fail(writer, err);
+    return 0;
 }

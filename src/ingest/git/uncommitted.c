@@ -64,5 +64,5 @@ int uncommitted_import(const struct branch *head, const struct strings *paths, s
     json_decref(ids);
     json_decref(labels);
     git_commit_free(commit);
-    return result;
+    return result < 0 ? writer_fail(writer, err) : 0;
 }

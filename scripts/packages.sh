@@ -24,6 +24,7 @@ test command sqlite3 sqlite3
 test command xmllint libxml2-utils
 test file /usr/share/zoneinfo/Asia/Tokyo tzdata
 test command jsonschema python3-jsonschema
+test file /usr/share/i18n/locales/tr_TR locales
 test command man man-db
 test command groff groff-base
 test command yq yq

@@ -150,7 +150,8 @@ int importing_run(struct invocation *invocation, struct strings paths,
 {
     const bool shows_progress = !invocation->is_quiet && terminal_shows_progress();
     const struct ingest_request request = { &invocation->settings, paths,
-                                            shows_progress ? terminal_draw_progress : NULL };
+                                            .progress =
+                                                shows_progress ? terminal_draw_progress : NULL };
 
     if (invocation_open_database(invocation, true, err) < 0)
         return -1;
@@ -173,7 +174,8 @@ int importing_run(struct invocation *invocation, struct strings paths,
 int importing_for_check(struct invocation *invocation, struct strings paths,
                         struct ingest_summary *summary, struct error *err)
 {
-    const struct ingest_request request = { &invocation->settings, paths };
+    const struct ingest_request request = { &invocation->settings, paths,
+                                            .skips_history = paths.count > 0 };
 
     if (ingest(invocation->db, &request, summary, err) < 0)
         return -1;

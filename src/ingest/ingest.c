@@ -244,7 +244,8 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
     do_all_jobs(&work, &summary->arena);
     writer_flush(&writer);
     join_test_runs(&work, &summary->arena);
-    history_import(&work.reading, &discovery.folders, request->paths.count == 0, summary);
+    if (!request->skips_history)
+        history_import(&work.reading, &discovery.folders, request->paths.count == 0, summary);
     sign_overwritten_files(&work);
     summary->facts_added = store_added(writer.store);
     arena_free(&junit.arena);

@@ -25,6 +25,7 @@ struct ingest_summary {
 struct ingest_request {
     const struct settings *settings;
     struct strings paths; /* without any: the config's sources, else the usual places */
+    bool skips_history;   /* for judging a file as it is now */
     /* Called on the caller's thread. May be NULL. */
     void (*progress)(int64_t bytes_done, int64_t bytes_in_all);
 };

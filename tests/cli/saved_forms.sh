@@ -141,7 +141,6 @@ END
 test_an_ambiguous_date_is_named_in_every_format() {
     local file
     write_samples
-    rm -r junit
     for file in */*; do
         sed -Ei 's|2026-03-09T10:00:00Z|01/02/2026|; s|2026-0[23]-0.T0[09]:[01]0:0.Z?|01/02/2026|' "$file"
         grep -qF 01/02/2026 "$file" || continue

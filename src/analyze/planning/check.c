@@ -148,48 +148,16 @@ static int by_position(const void *a, const void *b)
                             (*(const struct planned_task *const *)b)->place.order);
 }
 
-/* The file's git history is imported with it. This is when its present version was seen. */
-static int64_t newest_document_ms(const struct planned_tasks *tasks)
-{
-    int64_t newest_ms = UNKNOWN;
-
-    for (size_t i = 0; i < tasks->count; i++) {
-        if (is_known(tasks->items[i]->amended))
-            newest_ms = larger(newest_ms, tasks->items[i]->observed_ms);
-    }
-    return newest_ms;
-}
-
-/* Takes from the size what only an earlier version of the document said. */
-static int forget_earlier_size(const struct question *question, struct error *err)
-{
-    static const char sql[] = "SELECT observed_earlier LIKE '%\"estimate_minutes\"%',"
-                              " observed_earlier LIKE '%\"components\"%'"
-                              " FROM task_facts WHERE id = :id";
-    struct query query = analysis_query(question->analysis, sql);
-    struct plan_size *size = &question->task->size;
-
-    query_bind_text(&query, ":id", question->task->place.id);
-    if (query_next(&query)) {
-        size->minutes = query_take_integer(&query) == 1 ? UNKNOWN : size->minutes;
-        size->components = query_take_integer(&query) == 1 ? UNKNOWN : size->components;
-    }
-    return query_close(&query, err);
-}
-
 static int find_task(struct question *question, const struct planned_tasks *tasks,
                      struct error *err)
 {
     struct arena *arena = question->analysis->arena;
     const char *file = question->analysis->settings->check_subject;
-    const int64_t present_ms = newest_document_ms(tasks);
     int64_t count = 0;
 
     for (size_t i = 0; i < tasks->count; i++) {
         struct planned_task *task = tasks->items[i];
 
-        if (task->observed_ms < present_ms)
-            continue;
         if (task->kind == TASK_COMPONENT)
             *ARRAY_PUSH(arena, &question->components) = task;
         if (task->kind == TASK_WHOLE) {
@@ -199,7 +167,7 @@ static int find_task(struct question *question, const struct planned_tasks *task
     }
     ARRAY_SORT(&question->components, by_position);
     if (count == 1)
-        return forget_earlier_size(question, err);
+        return 0;
     if (count > 1)
         error_set(err, "'%s' holds %" PRId64 " tasks; name one task document", file, count);
     else

@@ -14,7 +14,7 @@ static const char tasks_sql[] = "SELECT " PLACE_COLUMNS(
          "  WHERE observed_earlier LIKE '%\"caveat\"%'), NULL, t.caveat),"
          " t.id GLOB 'item-*' AND t.observed_ms <"
          "  max(t.observed_ms) OVER (PARTITION BY t.project, t.source_file, t.kind),"
-         " t.observed_ms, t.estimate_minutes, t.components, t.amended, t.test_attempts, "
+         " t.estimate_minutes, t.components, t.amended, t.test_attempts, "
          "t.review_iterations,"
          " t.end_time_ms, t.duration_ms, (t.implementation_ms + coalesce(t.planner_ms, 0)"
          "  + coalesce(t.testing_ms, 0) + coalesce(t.review_ms, 0))"
@@ -99,7 +99,6 @@ static void take_task(struct query *query, struct arena *arena, struct planned_t
     task->skip_reason = query_take_text(query, arena);
     task->caveat = query_take_text(query, arena);
     task->is_gone = query_take_integer(query) == 1;
-    task->observed_ms = query_take_integer(query);
     task->size.minutes = query_take_integer(query);
     task->size.components = query_take_integer(query);
     task->amended = query_take_integer(query);

@@ -37,7 +37,6 @@ struct planned_task {
     struct plan_size size;
     int64_t amended; /* known only for a task that has a document */
     int64_t tries;   /* the most among its attempts, its tries at tests and its review rounds */
-    int64_t observed_ms;
     int64_t actual_ms;
     enum actual_basis actual_basis;
     bool has_phases_only; /* and no duration of the whole, so its attempts may know more */

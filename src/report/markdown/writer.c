@@ -10,7 +10,7 @@ static const char *unlinked(const struct writer *writer, const char *text)
     return writer->is_autolinked ? markdown_without_autolinks(writer->arena, text) : text;
 }
 
-const char *writer_text(const struct writer *writer, const char *text)
+static const char *writer_text(const struct writer *writer, const char *text)
 {
     return markdown_text(writer->arena, unlinked(writer, text));
 }

@@ -13,7 +13,6 @@ struct writer {
 };
 
 /* One line that stays text. NULL gives "". */
-const char *writer_text(const struct writer *writer, const char *text);
 
 /* A block of text between markup of our own. Nothing without text. */
 void writer_add_block(const struct writer *writer, const char *before, const char *text,

@@ -106,6 +106,8 @@ static int load(struct import *import, struct error *err)
         return -1;
     if (report.cases.count == 0)
         import_remark(import, 1, "the report lists no test cases");
+    if (report.time_problem)
+        import_warn(import, 1, "'timestamp' %s", report.time_problem);
     context_complete(&context, import, report.commit);
     if (is_known(mtime_ns) && is_part(&report, import->source->path))
         add_part(import, &report, &context, mtime_ns);

@@ -88,12 +88,14 @@ static double read_seconds(const char *text)
     return seconds >= 0 && seconds < MOST_SECONDS ? seconds : NAN;
 }
 
-static void read_header(struct junit_report *report, const char **attributes)
+static void read_header(struct arena *arena, struct junit_report *report, const char **attributes)
 {
     static const char *const counts[] = { "failures", "errors" };
-    const int64_t time_ms =
-        timestamp_parse(text_or(attribute(attributes, "timestamp"), ""), ZONE_LOCAL);
+    const char *timestamp = text_or(attribute(attributes, "timestamp"), "");
+    const int64_t time_ms = timestamp_parse(timestamp, ZONE_LOCAL);
 
+    if (timestamp_is_ambiguous(timestamp))
+        report->time_problem = timestamp_problem(arena, timestamp);
     /* Go writes the year 1 for no time. */
     if (time_ms > DAY_MS)
         report->start_ms = smaller_known(report->start_ms, time_ms);
@@ -122,7 +124,7 @@ static void open_suite(struct parser *parser, const char **attributes)
         parser->report->first_suite = suite.name;
         parser->report->has_suite_as_root = parser->depth == ROOT_DEPTH;
     }
-    read_header(parser->report, attributes);
+    read_header(parser->arena, parser->report, attributes);
 }
 
 static void open_case(struct parser *parser, const char **attributes)
@@ -200,7 +202,7 @@ static void on_start(void *context, const char *element, const char **attributes
     } else if (text_equal(element, "testsuite")) {
         open_suite(parser, attributes);
     } else if (text_equal(element, "testsuites")) {
-        read_header(parser->report, attributes);
+        read_header(parser->arena, parser->report, attributes);
     } else if (text_equal(element, "property") &&
                text_equal(attribute(attributes, "name"), "commit")) {
         parser->report->commit = keep(parser, attributes, "value");

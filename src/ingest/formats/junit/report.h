@@ -29,7 +29,8 @@ struct junit_case {
 struct junit_report {
     ARRAY(struct junit_case) cases;
     const char *first_suite;
-    const char *commit; /* from a property */
+    const char *commit;       /* from a property */
+    const char *time_problem; /* why a timestamp was not read */
     int64_t suites;
     int64_t start_ms; /* the earliest timestamp, or UNKNOWN */
     double seconds;   /* the sum over its cases */

@@ -18,7 +18,7 @@ const char *view_agent_of(struct arena *arena, const char *path)
     char *name = arena_strdup(arena, path_base(path));
 
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        if (text_ends_with(name, endings[i]))
+        if (text_ends_with(text_lower(arena, name), endings[i]))
             name[strlen(name) - strlen(endings[i])] = '\0';
     }
     return *name ? name : NULL;

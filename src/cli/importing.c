@@ -193,7 +193,9 @@ void importing_advise(struct invocation *invocation, const struct ingest_summary
 {
     const struct tally tally = count(summary);
 
-    if (invocation->is_quiet || tally.read + tally.unchanged + summary->facts_added > 0)
+    /* A path that could not be imported has had its error, and advice would bury it. */
+    if (invocation->is_quiet || invocation->exit_code != EXIT_DONE ||
+        tally.read + tally.unchanged + summary->facts_added > 0)
         return;
     terminal_say("nothing to import; looked in %s%s%s",
                  strings_join(&invocation->arena, &summary->looked_at, ", "),
@@ -244,7 +246,7 @@ int command_ingest(struct invocation *invocation, struct error *err)
     struct ingest_summary summary = { 0 };
     const int result = importing_run(invocation, invocation->operands, &summary, err);
 
-    if (result == 0 && invocation->exit_code == EXIT_DONE)
+    if (result == 0)
         importing_advise(invocation, &summary);
     if (result == 0 && invocation->wants_json)
         print_json(&summary);

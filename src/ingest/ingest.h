@@ -8,7 +8,7 @@
 struct ingested_file {
     const char *shown; /* as the user would write it */
     enum found_by found_by;
-    bool is_unchanged; /* it was not read again; the record is last time's */
+    bool is_unchanged; /* it is read again only if its facts depend on its neighbours */
     struct file_record record;
 };
 

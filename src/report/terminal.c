@@ -201,10 +201,8 @@ static void print_top_findings(struct printer *printer, const struct results *re
     }
 }
 
-static void print_everything(struct printer *printer, const struct results *results)
+static void print_conclusions(struct printer *printer, const struct results *results)
 {
-    for (size_t i = 0; i < results->findings.count; i++)
-        print_full_finding(printer, results->findings.items[i]);
     for (size_t i = 0; i < results->sections.count; i++) {
         const struct section *section = results->sections.items[i];
 
@@ -216,20 +214,40 @@ static void print_everything(struct printer *printer, const struct results *resu
     }
 }
 
-static void print_gaps(struct printer *printer, const struct results *results)
+static void print_everything(struct printer *printer, const struct results *results)
 {
-    const bool is_brief = printer->style->is_brief;
+    for (size_t i = 0; i < results->findings.count; i++)
+        print_full_finding(printer, results->findings.items[i]);
+    print_conclusions(printer, results);
+}
+
+/* Few projects record everything, and the same list after every run would drown the rest. */
+static void name_gaps(struct printer *printer, const struct results *results)
+{
+    struct strings names = { 0 };
 
     if (results->gaps.count == 0)
         return;
+    for (size_t i = 0; i < results->gaps.count; i++)
+        strings_add(printer->arena, &names, text_or(results->gaps.items[i].analyzer, ""));
     start_paragraph(printer);
-    put_wrapped(printer, is_brief ? DIM : BOLD, 0, GAPS_TITLE);
+    put_wrapped(printer, DIM, 0,
+                arena_printf(printer->arena, "Not measured: %s. The report says what %s needs.",
+                             phrase_list(printer->arena, &names, names.count),
+                             names.count == 1 ? "it" : "each"));
+}
+
+static void print_gaps(struct printer *printer, const struct results *results)
+{
+    if (results->gaps.count == 0)
+        return;
+    start_paragraph(printer);
+    put_wrapped(printer, BOLD, 0, GAPS_TITLE);
     for (size_t i = 0; i < results->gaps.count; i++) {
         const struct gap *gap = &results->gaps.items[i];
-        const char *colour = is_brief ? DIM : PLAIN;
 
-        put(printer, colour, "- ");
-        put_wrapped(printer, colour, INDENT,
+        put(printer, PLAIN, "- ");
+        put_wrapped(printer, PLAIN, INDENT,
                     arena_printf(printer->arena, "%s: %s", gap->analyzer, gap->need));
     }
 }
@@ -244,10 +262,14 @@ void report_print_text(FILE *out, const struct results *results, const struct te
         printer.width = NARROWEST;
     if (results->verdict)
         put_wrapped(&printer, BOLD, 0, results->verdict);
-    if (style->is_brief)
+    /* Without a finding, what was measured is all there is to show. */
+    if (style->is_brief && results->findings.count > 0)
         print_top_findings(&printer, results);
     else
         print_everything(&printer, results);
-    print_gaps(&printer, results);
+    if (style->is_brief && results->sections.count > 0)
+        name_gaps(&printer, results);
+    else
+        print_gaps(&printer, results);
     arena_free(&arena);
 }

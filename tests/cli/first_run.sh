@@ -46,3 +46,38 @@ test_a_second_import_counts_every_file_as_unchanged() {
     exits 0 debrief ingest
     holds "$ERR" 'read 0 files: 0 new facts; 3 files unchanged'
 }
+
+test_a_sprint_status_alone_is_not_called_really_done() {
+    printf 'development_status:\n  epic-1: done\n  1-1-a: done\n  epic-2: done\n  2-1-b: done\n' >sprint-status.yaml
+    debrief run -q --format markdown
+    holds debrief-report/report.md 'Stories completed: **100%**'
+    lacks debrief-report/report.md 'really done'
+}
+
+test_the_time_in_epics_is_the_measured_one_or_says_that_it_is_not() {
+    append_event epic 1 'status: "completed", duration_ms: 7200000, is_estimated: true'
+    debrief run -q --format markdown events.jsonl
+    holds debrief-report/report.md 'Time in epics, partly estimated: **2 h**'
+    append_event epic 1 'end_time: "2026-03-01T12:00Z"'
+    append_event change c 'time: "2026-03-02T09:00Z", commit: "abcdef012345", fact_type: "epic",
+        fact: "1", field: "duration_ms", old: 18000000, new: 7200000'
+    debrief run -q --format markdown events.jsonl
+    holds debrief-report/report.md 'Time in epics: **5 h**'
+}
+
+test_a_mistyped_path_gets_its_error_and_no_advice() {
+    exits 3 debrief run lgos/
+    holds "$ERR" "cannot import 'lgos"
+    lacks "$ERR" 'try naming your files'
+}
+
+test_a_small_run_prints_what_was_measured_and_only_names_the_rest() {
+    append_event run a 'outcome: "success", cost_usd: 3'
+    exits 0 debrief run --format markdown events.jsonl
+    holds "$OUT" 'Tokens and cost'
+    holds "$OUT" 'Not measured: turn-limits, epics'
+    lacks "$OUT" 'Needs'
+    holds debrief-report/report.md '**epics:** Needs'
+    exits 0 debrief analyze
+    holds "$OUT" 'epics: Needs'
+}

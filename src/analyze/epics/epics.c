@@ -15,10 +15,15 @@ enum {
 
 static const struct figure_kind done_figure = { "Stories really done", UNIT_SHARE, "story",
                                                 HIGHER_IS_BETTER, 20 };
+static const struct figure_kind completed_figure = { "Stories completed", UNIT_SHARE, "story",
+                                                     HIGHER_IS_BETTER, 20 };
 static const struct figure_kind retries_figure = { "Chunk retries", UNIT_COUNT, "epic",
                                                    LOWER_IS_BETTER, 70 };
 static const struct figure_kind time_figure = { "Time in epics", UNIT_DURATION_MS, "epic",
                                                 NEITHER_IS_BETTER, 40 };
+static const struct figure_kind estimated_time_figure = { "Time in epics, partly estimated",
+                                                          UNIT_DURATION_MS, "epic",
+                                                          NEITHER_IS_BETTER, 40 };
 
 const struct epic *epics_latest(const struct epics *epics)
 {
@@ -55,10 +60,21 @@ static struct epics newest_first(struct arena *arena, const struct epics *epics)
     return ordered;
 }
 
+/* "Really done" is a claim that takes tests, chunks or a review to hold a status against. */
+static bool has_checked_story(const struct epics *epics)
+{
+    for (size_t i = 0; i < epics->count; i++) {
+        if (epic_add_up(&epics->items[i]).checked > 0)
+            return true;
+    }
+    return false;
+}
+
 static void count_figures(struct analysis *analysis, const struct epics *epics)
 {
     struct arena *arena = analysis->arena;
-    struct figure *done = figures_add(arena, &analysis->figures, &done_figure);
+    struct figure *done = figures_add(arena, &analysis->figures,
+                                      has_checked_story(epics) ? &done_figure : &completed_figure);
     struct figure *retries = figures_add(arena, &analysis->figures, &retries_figure);
     struct figure *time = figures_add(arena, &analysis->figures, &time_figure);
 
@@ -74,7 +90,10 @@ static void count_figures(struct analysis *analysis, const struct epics *epics)
         if (is_known(totals.retries))
             figure_count(arena, retries, &epic->place, (double)totals.retries);
         if (is_known(epic->duration_ms))
-            figure_count(arena, time, &epic->place, (double)epic->duration_ms);
+            figure_count(arena, time, &epic->place,
+                         (double)known_or(epic->replaced_ms, epic->duration_ms));
+        if (epic->is_estimated && !is_known(epic->replaced_ms))
+            time->kind = &estimated_time_figure;
     }
 }
 
@@ -170,8 +189,9 @@ static const char *conclude(const struct analysis *analysis, const struct epics 
         done += totals.completed - totals.in_name_only;
     }
     return arena_printf(
-        arena, "In %s, %s stories are really done%s. %s, %s, %s.",
+        arena, "In %s, %s stories are %s%s. %s, %s, %s.",
         phrase_count(arena, (int64_t)epics->count, "epic"), phrase_of(arena, done, stories),
+        has_checked_story(epics) ? "really done" : "completed",
         open ? arena_printf(arena, ", not counting %s still open", phrase_number(arena, open)) : "",
         latest->place.clock == CLOCK_DATED ? "The latest" : "The last in file order",
         epic_full_label(arena, latest), epic_describe_outcome(arena, latest));

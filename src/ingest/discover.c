@@ -209,13 +209,15 @@ static void visit_build_folder(struct discovery *discovery, struct found_file fo
 static void visit_folder(struct discovery *discovery, struct found_file folder, bool is_root)
 {
     struct arena *arena = discovery->arena;
+    /* The agents' own folders are many, and hold no other software. */
+    const bool may_be_foreign = !is_root && folder.found_by != FOUND_AMONG_TRANSCRIPTS;
 
     if (++discovery->depth > BOUND_FOLDER_DEPTH)
         add_problem(discovery, folder,
                     arena_printf(arena, "more than %d folders deep", BOUND_FOLDER_DEPTH));
-    else if (!is_root && foreign_build_folder(arena, folder.path))
+    else if (may_be_foreign && foreign_build_folder(arena, folder.path))
         visit_build_folder(discovery, folder);
-    else if (is_root || !foreign_folder(arena, folder.path))
+    else if (!may_be_foreign || !foreign_folder(arena, folder.path))
         visit_entries(discovery, folder, is_root);
     discovery->depth--;
 }

@@ -38,6 +38,14 @@ static json_t *parse_record_line(const char *line, size_t length, bool may_be_in
     return record;
 }
 
+/* Such as {"stories": [ before a line for each story. */
+static bool opens_document(const char *line, size_t length)
+{
+    while (length > 0 && is_space(line[length - 1]))
+        length--;
+    return length > 0 && (line[length - 1] == '[' || line[length - 1] == '{');
+}
+
 static void collect_lines(const char *head, json_t *records)
 {
     const char *first = text_skip_space(head);
@@ -50,10 +58,12 @@ static void collect_lines(const char *head, json_t *records)
         const size_t length = strcspn(line, "\n");
         json_t *record = parse_record_line(line, length, json_array_size(records) > 0);
         const bool is_blank = text_skip_space(line) >= line + length;
+        const bool precedes_records = !record && !is_blank && json_array_size(records) == 0;
 
         if (record)
             json_array_append_new(records, record);
-        else if (!is_blank && json_array_size(records) == 0 && ++bad_lines > MOST_BAD_FIRST_LINES)
+        if (precedes_records &&
+            (opens_document(line, length) || ++bad_lines > MOST_BAD_FIRST_LINES))
             return;
         line += length + (line[length] != '\0');
     }

@@ -259,3 +259,11 @@ test_no_locale_or_zone_changes_a_report() {
     TZ=XYZ-13:45 debrief ingest telemetry
     TZ=XYZ+9:30 debrief export --type run | diff utc -
 }
+
+test_a_document_with_an_item_on_each_line_is_one_document() {
+    printf '%s\n' '{"epic_id": "7", "workflow_version": "2.2-chunked", "stories": [' \
+        '{"story_id": "7-1", "final_status": "completed"},' \
+        '{"story_id": "7-2", "final_status": "failed"}' ']}' >metrics.json
+    debrief ingest -q --strict metrics.json
+    same '7-1|completed 7-2|failed' "$(rows 'SELECT id, status FROM task ORDER BY id' | xargs)"
+}

@@ -12,8 +12,6 @@ struct writer {
     bool is_autolinked; /* it is shown where GitHub turns @names and #numbers into links */
 };
 
-/* One line that stays text. NULL gives "". */
-
 /* A block of text between markup of our own. Nothing without text. */
 void writer_add_block(const struct writer *writer, const char *before, const char *text,
                       const char *after);

@@ -11,7 +11,7 @@ struct settings fuzz_settings(struct arena *arena)
 {
     struct settings settings = default_settings;
 
-    settings.top = "/work/shop";
+    settings.top = "/srv/shop";
     settings.threads = 1;
     settings.now_ms = timestamp_parse("2026-03-22T08:00:00Z", ZONE_UTC);
     settings.limits.keys = text_split(arena, "max_turns,maxSessionTurns,step_limit", ',');
@@ -43,7 +43,7 @@ static void import_file(const struct reading *reading, struct arena *arena, cons
 {
     const struct provenance provenance = { origins_find(reading->origins, NULL),
                                            reading->settings->now_ms, "mtime" };
-    struct file_record record = { .path = "/work/shop/input", .label = "input" };
+    struct file_record record = { .path = "/srv/shop/input", .label = "input" };
 
     reading_version(reading, &provenance, bytes, size, &record, arena);
     if (record.outcome == FILE_FAILED || record.outcome == FILE_UNRECOGNISED)

@@ -27,7 +27,7 @@ event() {
 # put_event FILE: a file with one task, named after it.
 put_event() {
     mkdir -p "$(dirname "$1")"
-    event "$(basename "$1")" >"$1"
+    event "${1##*/}" >"$1"
 }
 
 tasks() {
@@ -48,7 +48,7 @@ test_an_endless_line_or_document_is_refused() {
     event first >line
     truncate -s 100G line
     refuses line 'line 2: more than 256 MB in one line or document' 900
-    { echo '<testsuite>' && cat /dev/zero || true; } | refuses - 'more than 256 MB' 900
+    { echo '<testsuite>'; cat /dev/zero || true; } | refuses - 'more than 256 MB' 900
 }
 
 test_an_endless_foreign_stream_is_refused_at_once() {

@@ -5,6 +5,10 @@
 #include "base/path.h"
 #include "base/text.h"
 
+enum {
+    CACHE_BYTES = 16 * MEBIBYTE
+};
+
 const char *repo_find_top(struct arena *arena, const char *path)
 {
     for (const char *folder = path; folder[0] == '/'; folder = path_folder(arena, folder)) {
@@ -68,14 +72,22 @@ struct strings repo_worktrees(const struct repo *repo, struct arena *arena)
     return tops;
 }
 
-struct repo *repo_open(struct arena *arena, const char *top)
+static void start_library(void)
 {
-    git_repository *git = NULL;
-
     git_libgit2_init();
     /* Checkouts in containers often belong to another user, and we run nothing they configure. */
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+    /* By default a folder of over a hundred files is not kept, and is parsed on every look. */
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)CACHE_BYTES / 4);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)CACHE_BYTES);
+}
+
+struct repo *repo_open(struct arena *arena, const char *top)
+{
+    git_repository *git = NULL;
+
+    start_library();
     if (git_repository_open_ext(&git, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) < 0) {
         git_libgit2_shutdown();
         return NULL;

@@ -1,12 +1,10 @@
 /* findings.json: the results for programs. */
-#include "base/inert.h"
 #include "base/member.h"
 #include "report/format.h"
 #include "report/report.h"
 
 enum {
-    RESULTS_VERSION = 1,
-    REAL_DIGITS = 10 /* keeps the cents of any cost, and hides the noise of binary fractions */
+    RESULTS_VERSION = 1
 };
 
 static const char *fix_with_snippet(struct arena *arena, const struct finding *finding)
@@ -86,13 +84,6 @@ static json_t *results_to_json(struct arena *arena, const struct results *result
         member_set_text(gap, "need", results->gaps.items[i].need);
     }
     return root;
-}
-
-void format_add_json(struct buf *out, json_t *root)
-{
-    inert_add_json(out, root, JSON_INDENT(2) | JSON_REAL_PRECISION(REAL_DIGITS));
-    buf_putc(out, '\n');
-    json_decref(root);
 }
 
 void format_json(struct buf *out, const struct report *report)

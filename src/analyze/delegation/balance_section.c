@@ -10,6 +10,7 @@
 
 enum {
     MOST_LOSSES_SHOWN = 10,
+    MOST_IN_METRICS = 100,
     MOST_CITED = 5
 };
 
@@ -158,7 +159,7 @@ static void add_types(const struct study *study, const struct type_totals *total
     }
 }
 
-static void add_each(const struct study *study, const struct balances *balances)
+static void add_largest_losses(const struct study *study, const struct balances *balances)
 {
     struct arena *arena = study->analysis->arena;
     struct table *table = section_add_table(
@@ -166,7 +167,7 @@ static void add_each(const struct study *study, const struct balances *balances)
         "Subagent|Type|>Kept out of the parent|>Cost|>Estimate for the parent");
     json_t *list = member_add_array(study->metrics, "delegations");
 
-    for (size_t i = 0; i < balances->count; i++) {
+    for (size_t i = 0; i < balances->count && json_array_size(list) < MOST_IN_METRICS; i++) {
         const struct balance *balance = &balances->items[i];
         const struct conversation *child = balance->child;
 
@@ -211,7 +212,7 @@ void add_balances(struct study *study)
     }
     ARRAY_SORT(&totals, most_used_first);
     add_types(study, &totals, &balances);
-    add_each(study, &balances);
+    add_largest_losses(study, &balances);
     if (unrecorded > 0)
         section_add_paragraph(
             arena, study->section,

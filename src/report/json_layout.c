@@ -24,7 +24,7 @@ static bool holds_a_list(json_t *value)
     const char *key = NULL;
     json_t *member = NULL;
 
-    json_object_foreach (value, key, member) {
+    json_object_foreach(value, key, member) {
         if (holds_a_list(member))
             return true;
     }
@@ -52,7 +52,7 @@ static void add_object(struct buf *out, json_t *object, int depth)
     const char *key = NULL;
     json_t *member = NULL;
 
-    json_object_foreach (object, key, member) {
+    json_object_foreach(object, key, member) {
         json_t *name = json_string(key);
 
         start_line(out, separator, depth + 1);

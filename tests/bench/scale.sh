@@ -73,6 +73,7 @@ run_case() (
     mkdir -p "$work/shop"
     cd "$work/shop"
     expected=$(generate "$1" "$2")
+    sync # or the import would pay for writing its own input
     measure "$1" "$2" ingest --transcripts
     [ "$(count "$1")" = "$expected" ] || fail "$1: imported $(count "$1"), not $expected"
     measure "$1" "$2" report

@@ -3,6 +3,7 @@
 #include "analyze/analyzers.h"
 #include "analyze/overview.h"
 #include "analyze/projects.h"
+#include "analyze/setup.h"
 #include "analyze/standing.h"
 #include "base/member.h"
 #include "base/text.h"
@@ -73,9 +74,9 @@ int analyze(sqlite3 *db, const struct settings *settings, const struct strings *
     struct analysis analysis = { 0 };
     /* One transaction, so that an import meanwhile cannot make two queries disagree. */
     const bool is_done = sql_execute(db, "BEGIN", err) == 0 &&
-                         overview_begin(&analysis, db, settings, results, err) == 0 &&
+                         analysis_begin(&analysis, db, settings, results, err) == 0 &&
                          run_all(&analysis, names, err) == 0;
 
-    overview_end(&analysis);
+    analysis_end(&analysis);
     return is_done ? sql_execute(db, "COMMIT", err) : -1;
 }

@@ -4,12 +4,6 @@
 
 #include "analyze/analysis.h"
 
-/* Fails as wrong usage if the settings narrow it to a project that has no facts. */
-int overview_begin(struct analysis *analysis, sqlite3 *db, const struct settings *settings,
-                   struct results *results, struct error *err);
-
-void overview_end(struct analysis *analysis);
-
 /* The findings must be ranked. */
 void overview_add_verdict(struct results *results);
 

@@ -1,17 +1,57 @@
 #include "analyze/setup.h"
 
-#include "analyze/overview.h"
+#include "analyze/analyze.h"
+#include "analyze/threads/threads.h"
+#include "base/phrase.h"
+#include "base/text.h"
+#include "schema/store.h"
+
+int analyze_projects(sqlite3 *db, struct arena *arena, struct strings *projects, struct error *err)
+{
+    if (store_projects(db, arena, projects, err) < 0)
+        return error_wrap(err, "cannot read the database");
+    ARRAY_SORT(projects, text_order_naturally);
+    return 0;
+}
+
+int analysis_begin(struct analysis *analysis, sqlite3 *db, const struct settings *settings,
+                   struct results *results, struct error *err)
+{
+    struct arena *arena = &results->arena;
+
+    *analysis = (struct analysis){
+        .db = db,
+        .settings = settings,
+        .results = results,
+        .arena = arena,
+        .project = settings->narrows_to_project ? settings->project : NULL,
+        .repo = settings->repo_top ? repo_open(arena, settings->repo_top) : NULL,
+    };
+    if (analyze_projects(db, arena, &analysis->projects, err) < 0)
+        return -1;
+    if (analysis->project && analysis->projects.count > 0 &&
+        !strings_contain(&analysis->projects, analysis->project))
+        return error_usage(err, "no facts of project '%s'; there are facts of %s",
+                           analysis->project, phrase_list(arena, &analysis->projects, 20));
+    return 0;
+}
+
+void analysis_end(struct analysis *analysis)
+{
+    threads_free(analysis->threads);
+    repo_close(analysis->repo);
+}
 
 int analysis_run(sqlite3 *db, const struct settings *settings, struct results *results,
                  const char *analyzer, int (*work)(struct analysis *, struct error *),
                  struct error *err)
 {
     struct analysis analysis;
-    int result = overview_begin(&analysis, db, settings, results, err);
+    int result = analysis_begin(&analysis, db, settings, results, err);
 
     analysis.analyzer = analyzer;
     if (result == 0)
         result = work(&analysis, err);
-    overview_end(&analysis);
+    analysis_end(&analysis);
     return result;
 }

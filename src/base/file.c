@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file_set.h"
@@ -26,6 +25,20 @@ bool folder_exists(const char *path)
     struct stat status;
 
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int64_t status_mtime_ns(const struct stat *status)
+{
+    return (int64_t)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec;
+}
+
+int64_t file_mtime_ns(const char *path)
+{
+    struct stat status;
+
+    if (!path || stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+        return UNKNOWN;
+    return status_mtime_ns(&status);
 }
 
 int folder_create(const char *path, struct error *err)

@@ -2,12 +2,18 @@
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
+#include <sys/stat.h>
+
 #include "base/buf.h"
 #include "base/error.h"
 
 bool file_exists(const char *path);
 bool file_is_regular(const char *path);
 bool folder_exists(const char *path);
+
+/* When a regular file was last written; UNKNOWN for anything else, and for NULL. */
+int64_t file_mtime_ns(const char *path);
+int64_t status_mtime_ns(const struct stat *status);
 
 /* Makes the folder and those above it. */
 int folder_create(const char *path, struct error *err);

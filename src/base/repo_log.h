@@ -36,19 +36,6 @@ struct repo_range {
 int repo_log(const struct repo *repo, struct arena *arena, const struct repo_range *range,
              struct repo_log *log, struct error *err);
 
-struct repo_window {
-    int64_t since_ms; /* may be UNKNOWN, like the next */
-    int64_t until_ms; /* exclusive */
-    size_t most;
-};
-
-/*
- * The latest commits behind HEAD that have one parent, newest first. It shares the walker of
- * repo_walk.c, and so reads no older history.
- */
-struct repo_log repo_latest(const struct repo *repo, struct arena *arena,
-                            const struct repo_window *window);
-
 /* The hash of what the current branch pointed to at that time, going by first parents; or NULL. */
 const char *repo_head_at(const struct repo *repo, struct arena *arena, int64_t time_ms);
 

@@ -1,4 +1,4 @@
-/* One call of the program: its options checked and turned into settings. */
+/* One call of the program: its settings, its database and its exit code. */
 #ifndef CLI_INVOCATION_H
 #define CLI_INVOCATION_H
 
@@ -33,9 +33,6 @@ struct invocation {
     sqlite3 *db;
     enum exit_code exit_code; /* for a command that got to its end */
 };
-
-/* Fills in everything from the parsed arguments and the config. */
-int invocation_settle(struct invocation *invocation, bool reads_config, struct error *err);
 
 int invocation_create_database_folder(struct invocation *invocation, struct error *err);
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/help.h"
 #include "cli/nightly/unattended.h"
+#include "cli/settle.h"
 #include "cli/terminal.h"
 
 /* What people type for a command, where the nearest spelling would be the wrong one. */
@@ -55,7 +56,7 @@ static int run_command(struct invocation *invocation, const struct command *comm
                                 command->run == command_sql;
     if (invocation->is_unattended)
         unattended_fill_environment();
-    if (invocation_settle(invocation, command->run != command_init, err) < 0)
+    if (settle_invocation(invocation, command->run != command_init, err) < 0)
         return -1;
     return command->run(invocation, err);
 }

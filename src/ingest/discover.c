@@ -9,47 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "ingest/foreign.h"
-
-static const char *const usual_places[] = {
-    ".claude/",
-    ".ai_workflow/",
-    ".guardkit/",
-    ".clavain/",
-    "docs/research/flux-drive/",
-    "docs/sprint-artifacts/",
-    "_bmad-output/",
-    "sprint-status.yaml",
-    "docs/sprint-status.yaml",
-    "docs/implementation-artifacts/",
-    "state/epic-*-state.json",
-    "docs/tasks/",
-    "docs/TASKS.md",
-    ".agent/task.md",
-};
-
-/* Patterns rather than folders, because a build tree is too large to walk. */
-static const char *const usual_test_reports[] = {
-    "junit*.xml",
-    "*[-_.]junit.xml",
-    "report.xml",
-    "rspec.xml",
-    "pytest*.xml",
-    "test[-_]results*.xml",
-    "test_detail.xml",
-    "test-results/*.xml",
-    "test-results/*/*.xml",
-    "test-reports/*.xml",
-    "reports/junit*.xml",
-    "reports/junit/*.xml",
-    "build/junit*.xml",
-    "build/logs/junit*.xml",
-    "build/test-results/*.xml",
-    "build/test-results/*/*.xml",
-    "target/surefire-reports/TEST-*.xml",
-    "target/failsafe-reports/TEST-*.xml",
-    "target/test-reports/*.xml",
-    "target/nextest/*/junit.xml",
-};
+#include "ingest/usual.h"
 
 enum {
     DEEPEST_MODULE = 2
@@ -135,7 +95,7 @@ static void visit_test_reports(struct discovery *discovery, const char *folder, 
     struct error ignored;
 
     if (depth == 0 || folder_is_module(arena, folder)) {
-        for (size_t i = 0; i < COUNT_OF(usual_test_reports); i++)
+        for (size_t i = 0; usual_test_reports[i]; i++)
             visit_matches(discovery, folder, usual_test_reports[i], FOUND_IN_USUAL_PLACE);
     }
     if (depth == DEEPEST_MODULE || folder_list(arena, folder, &names, &ignored) < 0)
@@ -152,7 +112,7 @@ static void visit_test_reports(struct discovery *discovery, const char *folder, 
 
 static void visit_usual_places(struct discovery *discovery, const char *top)
 {
-    for (size_t i = 0; i < COUNT_OF(usual_places); i++)
+    for (size_t i = 0; usual_places[i]; i++)
         visit_pattern(discovery, top, usual_places[i], FOUND_IN_USUAL_PLACE);
 }
 
@@ -200,7 +160,7 @@ static void visit_build_folder(struct discovery *discovery, struct found_file fo
 {
     const char *module = path_folder(discovery->arena, folder.path);
 
-    for (size_t i = 0; i < COUNT_OF(usual_test_reports); i++) {
+    for (size_t i = 0; usual_test_reports[i]; i++) {
         if (text_starts_with(usual_test_reports[i], "target/"))
             visit_matches(discovery, module, usual_test_reports[i], found_inside(folder));
     }
@@ -275,7 +235,7 @@ static void visit(struct discovery *discovery, struct found_file file, bool is_r
     } else if (S_ISREG(status.st_mode) || is_named_file) {
         file.is_stream = !S_ISREG(status.st_mode);
         file.size = status.st_size;
-        file.mtime_ns = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+        file.mtime_ns = status_mtime_ns(&status);
         *ARRAY_PUSH(discovery->arena, &discovery->files) = file;
     }
 }
@@ -296,7 +256,7 @@ void discover_default(struct discovery *discovery)
     struct arena *arena = discovery->arena;
 
     if (settings->sources.count == 0) {
-        for (size_t i = 0; i < COUNT_OF(usual_places); i++)
+        for (size_t i = 0; usual_places[i]; i++)
             strings_add(arena, &discovery->looked_at, usual_places[i]);
         strings_add(arena, &discovery->looked_at, "the usual places of JUnit reports");
         visit_usual_places(discovery, settings->top);
@@ -311,26 +271,9 @@ void discover_default(struct discovery *discovery)
     }
 }
 
-static struct strings transcript_folders(struct arena *arena)
-{
-    const char *claude = getenv("CLAUDE_CONFIG_DIR");
-    const char *codex = getenv("CODEX_HOME");
-    const struct strings claude_homes =
-        text_split(arena, claude && *claude ? claude : "~/.claude,~/.config/claude", ',');
-    const char *codex_home = path_expand_home(arena, codex && *codex ? codex : "~/.codex");
-    struct strings folders = { 0 };
-
-    for (size_t i = 0; i < claude_homes.count; i++)
-        strings_add(arena, &folders,
-                    path_join(arena, path_expand_home(arena, claude_homes.items[i]), "projects"));
-    strings_add(arena, &folders, path_join(arena, codex_home, "sessions"));
-    strings_add(arena, &folders, path_join(arena, codex_home, "archived_sessions"));
-    return folders;
-}
-
 void discover_close_agent_folders(struct discovery *discovery)
 {
-    const struct strings folders = transcript_folders(discovery->arena);
+    const struct strings folders = usual_transcript_folders(discovery->arena);
 
     for (size_t i = 0; i < folders.count; i++) {
         const char *resolved = path_resolve(discovery->arena, folders.items[i]);
@@ -342,7 +285,7 @@ void discover_close_agent_folders(struct discovery *discovery)
 
 void discover_transcripts(struct discovery *discovery)
 {
-    const struct strings folders = transcript_folders(discovery->arena);
+    const struct strings folders = usual_transcript_folders(discovery->arena);
 
     for (size_t i = 0; i < folders.count; i++) {
         strings_add(discovery->arena, &discovery->looked_at, folders.items[i]);

@@ -18,6 +18,7 @@ struct importer {
     enum upkeep upkeep;
     /* Glob patterns, ending with NULL, that find deleted files in git history. May be NULL. */
     const char *const *usual_names;
+    bool wants_commits; /* it is about epics, tasks or reviews, to which commits are joined */
 };
 
 /* The first that recognises the source, or NULL. */

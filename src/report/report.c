@@ -43,19 +43,6 @@ struct strings report_format_names(struct arena *arena)
     return names;
 }
 
-static int check_names(struct arena *arena, const struct strings *names, struct error *err)
-{
-    const struct strings known = report_format_names(arena);
-
-    for (size_t i = 0; i < names->count; i++) {
-        if (!strings_contain(&known, names->items[i])) {
-            return error_usage(err, "unknown format '%s'%s", names->items[i],
-                               text_suggest(arena, names->items[i], &known));
-        }
-    }
-    return 0;
-}
-
 static bool is_wanted(const struct format *format, const struct strings *names)
 {
     return strings_contain(names, format->name) ||
@@ -149,7 +136,7 @@ int report_write(struct results *results, const char *folder, const struct strin
                  struct report_outcome *outcome, struct error *err)
 {
     *outcome = (struct report_outcome){ main_path(&results->arena, folder, formats) };
-    if (check_names(&results->arena, formats, err) < 0 || folder_create(folder, err) < 0)
+    if (folder_create(folder, err) < 0)
         return -1;
     struct arena scratch = { 0 };
     struct report report = { &scratch, results, outline_make(&scratch, results) };

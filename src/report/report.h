@@ -15,7 +15,7 @@ struct report_outcome {
 };
 
 /*
- * Writes the named formats into the folder, which is created if need be. If one cannot be
+ * Writes formats of those names into the folder, which is created if need be. If one cannot be
  * written, none is replaced. Trouble with gnuplot costs only the charts. The outcome lives in the
  * results' arena. The format `github` also appends to the file that GITHUB_STEP_SUMMARY names.
  */

@@ -105,6 +105,7 @@ test_instruction_files_count_once_through_links_and_imports() {
     echo '@deep.md and @../AGENTS.md' >>docs/style.md
     # shellcheck disable=SC2016 # backticks of Markdown
     printf '%s\n' 'See @docs/style.md.' '` @docs/quoted.md`' '```' '@docs/quoted.md' '```' \
+        '````md' '```' '@docs/quoted.md' '```' '````' \
         'me@docs/quoted.md @gone.md @../outside.md @/etc/hostname' >AGENTS.md
     ln -s AGENTS.md CLAUDE.md
     lines 20 flows/review.md
@@ -121,7 +122,7 @@ test_instruction_files_count_once_through_links_and_imports() {
             map("\(.file) \(.role)") | join(", ")')"
     local bytes
     bytes=$(cat AGENTS.md docs/style.md docs/deep.md .claude/rules/always.md | wc -c)
-    same "[6,$(((bytes + 2) / 4)),20]" \
+    same "[11,$(((bytes + 2) / 4)),20]" \
         "$(context '.instructions | [.main_lines.size, .startup_tokens.size, .workflow_lines.size]')"
     same 0 "$(findings length)"
 }

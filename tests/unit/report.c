@@ -159,15 +159,6 @@ TEST(the_same_results_give_the_same_bytes)
     tear_down(&second);
 }
 
-TEST(an_unknown_format_writes_nothing)
-{
-    struct fixture fixture = set_up(arena, "text");
-
-    assert_int_equal(write_report(&fixture, "html,pdf"), -1);
-    assert_false(file_exists(path_of(&fixture, "index.html")));
-    tear_down(&fixture);
-}
-
 TEST(long_tables_fold_and_what_is_empty_is_left_out)
 {
     struct fixture fixture = set_up(arena, "text");
@@ -291,7 +282,6 @@ int main(void)
         cmocka_unit_test(text_stays_text_in_every_file),
         cmocka_unit_test(a_snippet_keeps_its_lines_and_tabs),
         cmocka_unit_test(the_same_results_give_the_same_bytes),
-        cmocka_unit_test(an_unknown_format_writes_nothing),
         cmocka_unit_test(long_tables_fold_and_what_is_empty_is_left_out),
         cmocka_unit_test(a_comparison_does_not_wrap_within_a_figure),
         cmocka_unit_test(a_single_row_is_not_folded),

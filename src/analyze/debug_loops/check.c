@@ -5,13 +5,12 @@
 #include "analyze/setup.h"
 #include "base/member.h"
 #include "base/phrase.h"
-#include "base/repo_log.h"
+#include "base/repo_walk.h"
 #include "base/text.h"
 
 enum {
     MOST_ATTEMPTS = 10,
     MOST_COMMITS = 5,
-    SHORT_HASH_LENGTH = 8,
     LONGEST_SUBJECT = 100
 };
 
@@ -54,7 +53,7 @@ static void list_commits(struct analysis *analysis, const struct streak *loop, j
     say(analysis, "Recent commits:%s", log.count > 0 ? "" : " none found");
     for (size_t i = 0; i < log.count; i++) {
         const struct repo_commit *commit = &log.items[i];
-        const char *hash = arena_strndup(arena, git_oid_tostr_s(&commit->id), SHORT_HASH_LENGTH);
+        const char *hash = phrase_hash(arena, repo_hash(arena, &commit->id));
         const char *subject = text_shorten(arena, commit->subject, LONGEST_SUBJECT);
         json_t *object = array_add_object(list);
 

@@ -3,6 +3,7 @@
 #include "analyze/analyze.h"
 #include "analyze/analyzers.h"
 #include "analyze/overview.h"
+#include "analyze/setup.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -134,9 +135,9 @@ int analyze_retro(sqlite3 *db, const struct settings *settings, struct retro_req
 
     all_times.since_ms = all_times.until_ms = UNKNOWN;
     const bool is_done = sql_execute(db, "BEGIN", err) == 0 &&
-                         overview_begin(&analysis, db, &all_times, results, err) == 0 &&
+                         analysis_begin(&analysis, db, &all_times, results, err) == 0 &&
                          look_back(&analysis, request, err) == 0;
 
-    overview_end(&analysis);
+    analysis_end(&analysis);
     return is_done ? sql_execute(db, "COMMIT", err) : -1;
 }

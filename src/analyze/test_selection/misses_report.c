@@ -20,8 +20,9 @@ static const char *commits_of(struct arena *arena, const struct miss *miss)
     if (!miss->run->commit)
         return NULL;
     if (!since || text_equal(since, miss->run->commit))
-        return arena_printf(arena, "%.7s", miss->run->commit);
-    return arena_printf(arena, "%.7s..%.7s", since, miss->run->commit);
+        return phrase_hash(arena, miss->run->commit);
+    return arena_printf(arena, "%s..%s", phrase_hash(arena, since),
+                        phrase_hash(arena, miss->run->commit));
 }
 
 static const char *where_it_failed(struct arena *arena, const struct miss *miss)

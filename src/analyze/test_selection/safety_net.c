@@ -106,7 +106,8 @@ static const struct link *link_runs(const struct suite *suite, const struct trun
         if (own_branch(run, trunk))
             join(arena, &latest, arena_printf(arena, "branch %s", run->branch), &links[i]);
         if (run->commit) /* which may be abbreviated */
-            join(arena, &latest, arena_printf(arena, "commit %.7s", run->commit), &links[i]);
+            join(arena, &latest, arena_printf(arena, "commit %s", phrase_hash(arena, run->commit)),
+                 &links[i]);
         if (run->task)
             join(arena, &latest, arena_printf(arena, "task %s", run->task), &links[i]);
     }

@@ -4,7 +4,7 @@
 #include "analyze/rules/selection.h"
 #include "analyze/test_selection/likeness.h"
 #include "base/repo_diff.h"
-#include "base/repo_log.h"
+#include "base/repo_walk.h"
 #include "base/text.h"
 
 enum {

@@ -76,4 +76,9 @@ static int load(struct import *import, struct error *err)
     return result;
 }
 
-const struct importer events_importer = { "events", recognises, load, UPKEEP_APPENDED };
+const struct importer events_importer = {
+    .name = "events",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_APPENDED,
+};

@@ -92,4 +92,9 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer own_output_importer = { "debrief-output", recognises, load, UPKEEP_APPENDED };
+const struct importer own_output_importer = {
+    .name = "debrief-output",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_APPENDED,
+};

@@ -6,6 +6,7 @@
 #include "base/repo_walk.h"
 #include "base/text.h"
 #include "ingest/git/markers.h"
+#include "ingest/importer.h"
 
 enum {
     MOST_COMMITS = 10000,
@@ -16,15 +17,9 @@ enum {
 
 bool commits_matter_to(const struct file_record *record)
 {
-    static const char *const families[] = { "epic-",         "sprint-",      "task-",
-                                            "gate-",         "findings-",    "github-reviews",
-                                            "agent-verdict", "codex-review", "guardkit-feature" };
+    const struct importer *importer = importer_named(record->format);
 
-    for (size_t i = 0; record->outcome == FILE_IMPORTED && i < COUNT_OF(families); i++) {
-        if (text_starts_with(record->format, families[i]))
-            return true;
-    }
-    return false;
+    return record->outcome == FILE_IMPORTED && importer && importer->wants_commits;
 }
 
 static bool has_room(void *files, const char *path, bool is_folder)

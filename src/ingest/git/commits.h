@@ -10,7 +10,7 @@ enum commits_reach {
     COMMITS_ALL
 };
 
-/* Whether the file is about epics, tasks, a gate or reviews. */
+/* Whether the file was imported, and its format wants commits. */
 bool commits_matter_to(const struct file_record *record);
 
 /* 1 if the branch's commits are wanted and now stored, 0 if they are not wanted, -1 on failure. */

@@ -30,7 +30,7 @@ static const char *uri_of(struct arena *arena, const char *path)
     struct buf out = { 0 };
 
     for (const char *c = path; *c; c++) {
-        if (is_letter(*c) || is_digit(*c) || strchr("-._~/", *c))
+        if (is_alphanumeric(*c) || strchr("-._~/", *c))
             buf_putc(&out, *c);
         else
             buf_printf(&out, "%%%02X", (unsigned char)*c);

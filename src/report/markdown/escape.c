@@ -14,11 +14,6 @@ static const char *printable(struct arena *arena, const char *text)
     return text_trim(arena, buf_finish(&line, arena));
 }
 
-static bool is_alphanumeric(char c)
-{
-    return is_letter(c) || is_digit(c);
-}
-
 /* Whether the character would make its line a heading, a quote, a list or a command to CI. */
 static bool starts_block(const char *line, const char *at)
 {

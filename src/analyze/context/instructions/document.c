@@ -1,5 +1,6 @@
 #include "analyze/context/instructions/document.h"
 
+#include "base/fence.h"
 #include "base/text.h"
 
 /* Punctuation after a path belongs to the sentence. */
@@ -26,13 +27,6 @@ static void find_imports(struct arena *arena, struct strings *imports, const cha
     }
 }
 
-static bool is_fence(const char *line)
-{
-    const char *start = line + strspn(line, " \t");
-
-    return strncmp(start, "```", 3) == 0 || strncmp(start, "~~~", 3) == 0;
-}
-
 static bool names_paths(const char *text)
 {
     const char *end = text_starts_with(text, "---") ? strstr(text, "\n---") : NULL;
@@ -45,14 +39,12 @@ struct instruction_text instruction_text_read(struct arena *arena, const char *t
 {
     struct instruction_text read = { .bytes = (int64_t)strlen(text),
                                      .is_conditional = names_paths(text) };
-    bool is_fenced = false;
+    struct fence fence = { 0 };
 
     for (const char *line = text; *line; read.lines++) {
         const size_t length = strcspn(line, "\n");
 
-        if (is_fence(line))
-            is_fenced = !is_fenced;
-        else if (!is_fenced)
+        if (!fence_covers(&fence, line))
             find_imports(arena, &read.imports, line, length);
         line += length + (line[length] == '\n');
     }

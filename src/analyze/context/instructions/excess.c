@@ -52,7 +52,7 @@ static const char *summarise(const struct analysis *analysis, struct finding *fi
     buf_printf(&text, "That is %s over the target of %s.",
                gauge_amount(arena, gauge, size - target), phrase_number(arena, target));
     if (crossing)
-        buf_printf(&text, " Commit %s passed it on %s.", version_short_hash(arena, crossing),
+        buf_printf(&text, " Commit %s passed it on %s.", phrase_hash(arena, crossing->commit),
                    timestamp_date(arena, crossing->time_ms, ZONE_LOCAL));
     member_set_text(finding->data, "measure", gauge_kinds[gauge].key);
     member_set_integer(finding->data, "size", size);
@@ -74,7 +74,7 @@ static const char *name_growth(struct arena *arena, const struct instructions *i
             text_shorten(arena, text_or(version->subject, ""), MOST_SUBJECT_CHARACTERS);
 
         strings_add(arena, &commits,
-                    arena_printf(arena, "%s (“%s”, %s)", version_short_hash(arena, version),
+                    arena_printf(arena, "%s (“%s”, %s)", phrase_hash(arena, version->commit),
                                  subject, gauge_amount(arena, gauge, version->growth[gauge])));
     }
     if (commits.count == 0)

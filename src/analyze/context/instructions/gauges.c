@@ -4,7 +4,6 @@
 #include "base/timestamp.h"
 
 enum {
-    SHORT_HASH_LENGTH = 7,
     DATE_LABELS = 5
 };
 
@@ -49,11 +48,6 @@ const char *gauge_amount(struct arena *arena, enum gauge gauge, int64_t value)
     if (gauge != GAUGE_STARTUP_TOKENS)
         return phrase_count(arena, value, noun);
     return arena_printf(arena, "about %s", phrase_count(arena, rounded(value), noun));
-}
-
-const char *version_short_hash(struct arena *arena, const struct instruction_version *version)
-{
-    return arena_strndup(arena, version->commit, SHORT_HASH_LENGTH);
 }
 
 struct version_list gauge_top_growth(struct arena *arena, const struct instructions *instructions,

@@ -34,6 +34,4 @@ struct version_list gauge_top_growth(struct arena *arena, const struct instructi
 const struct chart *gauge_chart(const struct analysis *analysis,
                                 const struct instructions *instructions, enum gauge gauge);
 
-const char *version_short_hash(struct arena *arena, const struct instruction_version *version);
-
 #endif

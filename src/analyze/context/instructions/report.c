@@ -102,7 +102,7 @@ static void add_growth(struct context_report *report, const struct instructions 
     for (size_t i = 0; i < top.count; i++) {
         const struct instruction_version *version = top.items[i];
 
-        table_add(arena, table, version_short_hash(arena, version));
+        table_add(arena, table, phrase_hash(arena, version->commit));
         table_add(arena, table, timestamp_date(arena, version->time_ms, ZONE_LOCAL));
         table_add(arena, table,
                   text_shorten(arena, text_or(version->subject, ""), MOST_SUBJECT_CHARACTERS));

@@ -8,7 +8,7 @@ enum {
 
 static bool is_word_part(char c)
 {
-    return is_letter(c) || is_digit(c) || c == '_';
+    return is_alphanumeric(c) || c == '_';
 }
 
 static const char *past(const char *text, const char *closer)

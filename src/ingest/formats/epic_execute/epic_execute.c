@@ -103,5 +103,11 @@ static int load(struct import *import, struct error *err)
 
 static const char *const usual_names[] = { "epic-*-metrics.yaml", "epic-*-metrics.yml", NULL };
 
-const struct importer epic_execute_importer = { "epic-execute", recognises, load,
-                                                UPKEEP_OVERWRITTEN, usual_names };
+const struct importer epic_execute_importer = {
+    .name = "epic-execute",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

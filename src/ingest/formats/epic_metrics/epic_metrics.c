@@ -288,5 +288,11 @@ static int load(struct import *import, struct error *err)
 
 static const char *const usual_names[] = { "epic-*-metrics.json", "epic-*-state.json", NULL };
 
-const struct importer epic_metrics_importer = { "epic-metrics", recognises, load,
-                                                UPKEEP_OVERWRITTEN, usual_names };
+const struct importer epic_metrics_importer = {
+    .name = "epic-metrics",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

@@ -58,5 +58,11 @@ static int load(struct import *import, struct error *err)
 
 static const char *const usual_names[] = { "workflow-config.json", NULL };
 
-const struct importer gate_config_importer = { "gate-config", recognises, load, UPKEEP_OVERWRITTEN,
-                                               usual_names };
+const struct importer gate_config_importer = {
+    .name = "gate-config",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

@@ -166,7 +166,20 @@ static int load_overrides(struct import *import, struct error *err)
 static const char *const audit_names[] = { "workflow-audit.log", NULL };
 static const char *const override_names[] = { "workflow-overrides.log", NULL };
 
-const struct importer gate_audit_importer = { "gate-audit", recognises_audit, load_audit,
-                                              UPKEEP_APPENDED, audit_names };
-const struct importer gate_overrides_importer = { "gate-overrides", recognises_overrides,
-                                                  load_overrides, UPKEEP_APPENDED, override_names };
+const struct importer gate_audit_importer = {
+    .name = "gate-audit",
+    .recognises = recognises_audit,
+    .load = load_audit,
+    .upkeep = UPKEEP_APPENDED,
+    .usual_names = audit_names,
+    .wants_commits = true,
+};
+
+const struct importer gate_overrides_importer = {
+    .name = "gate-overrides",
+    .recognises = recognises_overrides,
+    .load = load_overrides,
+    .upkeep = UPKEEP_APPENDED,
+    .usual_names = override_names,
+    .wants_commits = true,
+};

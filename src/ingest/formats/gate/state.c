@@ -202,5 +202,11 @@ static int load(struct import *import, struct error *err)
 static const char *const usual_names[] = { "workflow-state.json", "workflow-state.json.*.backup",
                                            NULL };
 
-const struct importer gate_state_importer = { "gate-state", recognises, load, UPKEEP_OVERWRITTEN,
-                                              usual_names };
+const struct importer gate_state_importer = {
+    .name = "gate-state",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

@@ -77,5 +77,11 @@ static int load(struct import *import, struct error *err)
 
 static const char *const usual_names[] = { "task-state.json", "task-state.json.*.backup", NULL };
 
-const struct importer gate_task_importer = { "gate-task", recognises, load, UPKEEP_OVERWRITTEN,
-                                             usual_names };
+const struct importer gate_task_importer = {
+    .name = "gate-task",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

@@ -311,5 +311,9 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer guardkit_artifacts_importer = { "guardkit-artifact", recognises, load,
-                                                      UPKEEP_NEIGHBOURS };
+const struct importer guardkit_artifacts_importer = {
+    .name = "guardkit-artifact",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_NEIGHBOURS,
+};

@@ -193,5 +193,9 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer guardkit_events_importer = { "guardkit-events", recognises, load,
-                                                   UPKEEP_NEIGHBOURS };
+const struct importer guardkit_events_importer = {
+    .name = "guardkit-events",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_NEIGHBOURS,
+};

@@ -171,5 +171,11 @@ static int load(struct import *import, struct error *err)
 
 static const char *const usual_names[] = { "FEAT-*.yaml", "FEAT-*.yml", NULL };
 
-const struct importer guardkit_feature_importer = { "guardkit-feature", recognises, load,
-                                                    UPKEEP_OVERWRITTEN, usual_names };
+const struct importer guardkit_feature_importer = {
+    .name = "guardkit-feature",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

@@ -107,8 +107,7 @@ static size_t name_length(const char *text)
 {
     size_t length = 0;
 
-    while (is_letter(text[length]) || is_digit(text[length]) ||
-           (text[length] && strchr("-_.", text[length])))
+    while (is_alphanumeric(text[length]) || (text[length] && strchr("-_.", text[length])))
         length++;
     /* The file stops here, so there may be more to the name. */
     if (!text[length])

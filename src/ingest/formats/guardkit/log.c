@@ -192,4 +192,9 @@ static int load(struct import *import, struct error *err)
     return result;
 }
 
-const struct importer guardkit_log_importer = { "guardkit-log", recognises, load, UPKEEP_APPENDED };
+const struct importer guardkit_log_importer = {
+    .name = "guardkit-log",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_APPENDED,
+};

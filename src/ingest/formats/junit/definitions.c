@@ -13,7 +13,7 @@ static size_t identifier_length(const char *text)
 {
     size_t length = 0;
 
-    while (is_letter(text[length]) || is_digit(text[length]) || text[length] == '_')
+    while (is_alphanumeric(text[length]) || text[length] == '_')
         length++;
     return length;
 }

@@ -1,7 +1,7 @@
 /* JUnit XML: a file is a whole test run, or one of the parts of a run. */
 #include <math.h>
-#include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -12,15 +12,6 @@
 static bool recognises(struct source *source)
 {
     return junit_is_report(source_head(source));
-}
-
-static int64_t mtime_ns_of(const char *path)
-{
-    struct stat status;
-
-    if (!path || stat(path, &status) < 0)
-        return UNKNOWN;
-    return (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
 }
 
 /* A class in a root suite of its name, as Surefire writes it, or one group of cmocka. */
@@ -93,7 +84,7 @@ static int read_report(struct import *import, struct junit_report *report, int64
 
 static int load(struct import *import, struct error *err)
 {
-    const int64_t mtime_ns = mtime_ns_of(import->source->path);
+    const int64_t mtime_ns = file_mtime_ns(import->source->path);
     struct junit_report report;
     struct run_context context;
 
@@ -117,4 +108,9 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer junit_importer = { "junit", recognises, load, UPKEEP_NEIGHBOURS };
+const struct importer junit_importer = {
+    .name = "junit",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_NEIGHBOURS,
+};

@@ -138,5 +138,11 @@ static int load(struct import *import, struct error *err)
 
 static const char *const usual_names[] = { "*codex*review*.json", NULL };
 
-const struct importer codex_review_importer = { "codex-review", recognises, load,
-                                                UPKEEP_OVERWRITTEN, usual_names };
+const struct importer codex_review_importer = {
+    .name = "codex-review",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

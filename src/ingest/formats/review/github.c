@@ -232,5 +232,11 @@ static const char *const usual_names[] = { "pr[-_0-9]*reviews*.json", "pr[-_0-9]
                                            "*review[-_]comments*.json", "*review[-_]threads*.json",
                                            NULL };
 
-const struct importer github_reviews_importer = { "github-reviews", recognises, load,
-                                                  UPKEEP_OVERWRITTEN, usual_names };
+const struct importer github_reviews_importer = {
+    .name = "github-reviews",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

@@ -104,19 +104,14 @@ static size_t tag_length(const char *text)
     return 0;
 }
 
-static bool is_word_byte(char c)
-{
-    return is_letter(c) || is_digit(c);
-}
-
 /* An underscore within a name, and a star between spaces, are text. */
 static bool is_emphasis(const char *line, const char *at)
 {
-    const bool follows_word = at > line && is_word_byte(at[-1]);
+    const bool follows_word = at > line && is_alphanumeric(at[-1]);
     const bool follows_space = at > line && at[-1] == ' ';
 
     if (*at == '_')
-        return !follows_word || !is_word_byte(at[1]);
+        return !follows_word || !is_alphanumeric(at[1]);
     return *at == '*' && !(follows_space && at[1] == ' ');
 }
 

@@ -31,7 +31,7 @@ static size_t number_length(const char *text)
 
     if (length > 0 && is_letter(text[length]))
         length++;
-    return is_letter(text[length]) || is_digit(text[length]) ? 0 : length;
+    return is_alphanumeric(text[length]) ? 0 : length;
 }
 
 /* The length of a run of such numbers, as in "3-5" or "3.5". */

@@ -242,5 +242,11 @@ static int load(struct import *import, struct error *err)
 
 static const char *const usual_names[] = { "sprint-status.yaml", "sprint-status.yml", NULL };
 
-const struct importer sprint_status_importer = { "sprint-status", recognises, load,
-                                                 UPKEEP_OVERWRITTEN, usual_names };
+const struct importer sprint_status_importer = {
+    .name = "sprint-status",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

@@ -169,5 +169,11 @@ static int load(struct import *import, struct error *err)
 
 static const char *const usual_names[] = { "*_TASK.md", "*_PROGRESS.md", "*_DONE.md", NULL };
 
-const struct importer task_document_importer = { "task-document", recognises, load,
-                                                 UPKEEP_OVERWRITTEN, usual_names };
+const struct importer task_document_importer = {
+    .name = "task-document",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

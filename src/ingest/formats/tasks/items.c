@@ -121,7 +121,7 @@ static uint64_t hash_words(struct arena *arena, uint64_t hash, const char *title
         const size_t length = (size_t)larger((int64_t)utf8_length(at), 1);
         const bool is_symbol = *at == '\xE2' || *at == '\xF0' || text_starts_with(at, "\xEF\xB8");
 
-        if (length > 1 ? !is_symbol : is_letter(*at) || is_digit(*at))
+        if (length > 1 ? !is_symbol : is_alphanumeric(*at))
             hash = hash_bytes(hash, at, length);
         at += length;
     }

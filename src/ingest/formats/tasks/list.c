@@ -114,5 +114,11 @@ static const char *const usual_names[] = { "[Tt][Aa][Ss][Kk]*.md", "task.md.reso
                                            "[Tt][Oo][Dd][Oo]*.md", "story-*.md",
                                            "[0-9]*[-.][0-9]*.md",  NULL };
 
-const struct importer task_list_importer = { "task-list", recognises, load, UPKEEP_OVERWRITTEN,
-                                             usual_names };
+const struct importer task_list_importer = {
+    .name = "task-list",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

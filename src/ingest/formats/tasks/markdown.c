@@ -1,11 +1,11 @@
 #include "ingest/formats/tasks/markdown.h"
 
+#include "base/fence.h"
 #include "base/pasted.h"
 #include "base/text.h"
 #include "ingest/formats/prose.h"
 
 enum {
-    SHORTEST_FENCE = 3,
     DEEPEST_HEADING = 6
 };
 
@@ -14,8 +14,7 @@ struct reader {
     struct markdown markdown;
     int64_t line;
     const struct heading *heading;
-    char fence; /* of the open code block, or 0 */
-    size_t fence_length;
+    struct fence fence;
     bool is_in_comment;
     bool is_under_box;
     int64_t prose_line; /* the last one, which an underline may turn into a heading */
@@ -62,22 +61,6 @@ static const char *read_front_matter(struct reader *reader, const char *text)
         return next_line(line);
     }
     return text;
-}
-
-static bool is_code(struct reader *reader, const char *start)
-{
-    const size_t length = strspn(start, *start == '~' ? "~" : "`");
-
-    if (reader->fence) {
-        if (*start == reader->fence && length >= reader->fence_length && !start[length])
-            reader->fence = 0;
-        return true;
-    }
-    if (length < SHORTEST_FENCE || strchr(start + length, *start))
-        return false;
-    reader->fence = *start;
-    reader->fence_length = length;
-    return true;
 }
 
 static bool is_comment(struct reader *reader, const char *start)
@@ -142,8 +125,9 @@ static bool read_checkbox(struct reader *reader, const char *start)
 static void read_line(struct reader *reader, const char *line)
 {
     const char *start = text_trim(reader->arena, line);
+    const bool is_code = !reader->is_in_comment && fence_covers(&reader->fence, start);
 
-    if (!*start || (!reader->is_in_comment && is_code(reader, start)) || is_comment(reader, start))
+    if (!*start || is_code || is_comment(reader, start))
         return;
     if (read_heading(reader, start) || read_checkbox(reader, start) || is_dashes(start))
         return;

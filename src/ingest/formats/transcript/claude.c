@@ -147,7 +147,12 @@ static int load(struct import *import, struct error *err)
     return result;
 }
 
-const struct importer claude_importer = { "claude-code", recognises, load, UPKEEP_APPENDED };
+const struct importer claude_importer = {
+    .name = "claude-code",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_APPENDED,
+};
 
 static bool is_agent_description(struct source *source)
 {
@@ -165,5 +170,9 @@ static int load_nothing(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer claude_agent_importer = { "claude-code-agent", is_agent_description,
-                                                load_nothing, UPKEEP_APPENDED };
+const struct importer claude_agent_importer = {
+    .name = "claude-code-agent",
+    .recognises = is_agent_description,
+    .load = load_nothing,
+    .upkeep = UPKEEP_APPENDED,
+};

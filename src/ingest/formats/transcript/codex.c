@@ -267,4 +267,9 @@ static int load(struct import *import, struct error *err)
     return result;
 }
 
-const struct importer codex_importer = { "codex", recognises, load, UPKEEP_APPENDED };
+const struct importer codex_importer = {
+    .name = "codex",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_APPENDED,
+};

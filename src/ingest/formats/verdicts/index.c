@@ -1,6 +1,7 @@
 /* One agent's review in Markdown. Only its index is read: the prose repeats each finding. */
 #include <strings.h>
 
+#include "base/fence.h"
 #include "base/hash.h"
 #include "base/pasted.h"
 #include "base/text.h"
@@ -25,7 +26,7 @@ struct cursor {
 
 static bool next_line(struct cursor *cursor)
 {
-    const char *fence = NULL;
+    struct fence fence = { 0 };
 
     cursor->follows_gap = false;
     while (*cursor->rest) {
@@ -35,14 +36,7 @@ static bool next_line(struct cursor *cursor)
 
         cursor->rest = start + length + (start[length] != '\0');
         cursor->number++;
-        if (fence) {
-            fence = text_starts_with(start, fence) ? NULL : fence;
-        } else if (text_starts_with(start, "```") || text_starts_with(start, "~~~")) {
-            const size_t marks = strspn(start, "`~");
-
-            if (!memchr(start + marks, '`', length - marks))
-                fence = arena_strndup(cursor->arena, start, marks);
-        } else if (length > 0 && !text_starts_with(start, "<!--")) {
+        if (!fence_covers(&fence, start) && length > 0 && !text_starts_with(start, "<!--")) {
             const size_t kept = length < LONGEST_LINE ? length : LONGEST_LINE;
 
             cursor->line = text_trim(cursor->arena, arena_strndup(cursor->arena, start, kept));
@@ -233,5 +227,11 @@ static int load(struct import *import, struct error *err)
 
 static const char *const usual_names[] = { "fd-*.md", NULL };
 
-const struct importer findings_index_importer = { "findings-index", recognises, load,
-                                                  UPKEEP_NEIGHBOURS, usual_names };
+const struct importer findings_index_importer = {
+    .name = "findings-index",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_NEIGHBOURS,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

@@ -246,5 +246,11 @@ static int load(struct import *import, struct error *err)
 
 static const char *const usual_names[] = { "findings.json", "verdict.json", NULL };
 
-const struct importer findings_json_importer = { "findings-json", recognises, load,
-                                                 UPKEEP_NEIGHBOURS, usual_names };
+const struct importer findings_json_importer = {
+    .name = "findings-json",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_NEIGHBOURS,
+    .usual_names = usual_names,
+    .wants_commits = true,
+};

@@ -57,8 +57,7 @@ const char *run_folder_name(struct arena *arena, const char *folder)
 
     while (text_is_one_of(path_base(folder), mute) && strchr(folder, '/'))
         folder = path_folder(arena, folder);
-    return is_letter(*path_base(folder)) || is_digit(*path_base(folder)) ? path_base(folder)
-                                                                         : "review";
+    return is_alphanumeric(*path_base(folder)) ? path_base(folder) : "review";
 }
 
 /* A bare date is local and a run may pass midnight, so the next day still agrees. */

@@ -111,5 +111,10 @@ static int load(struct import *import, struct error *err)
     return view_load(import, view_read_verdict);
 }
 
-const struct importer agent_verdict_importer = { "agent-verdict", recognises, load,
-                                                 UPKEEP_NEIGHBOURS };
+const struct importer agent_verdict_importer = {
+    .name = "agent-verdict",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_NEIGHBOURS,
+    .wants_commits = true,
+};

@@ -1,7 +1,6 @@
 #include "ingest/formats/verdicts/view.h"
 
-#include <sys/stat.h>
-
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -27,11 +26,10 @@ const char *view_agent_of(struct arena *arena, const char *path)
 struct view *view_new(struct arena *arena, const char *path)
 {
     struct view *view = arena_alloc(arena, sizeof *view);
-    struct stat status;
 
     *view = (struct view){
         .path = path,
-        .mtime_ns = UNKNOWN,
+        .mtime_ns = path && *path == '/' ? file_mtime_ns(path) : UNKNOWN,
         .agent = path ? view_agent_of(arena, path) : NULL,
         .line = 1,
         .time_ms = UNKNOWN,
@@ -42,8 +40,6 @@ struct view *view_new(struct arena *arena, const char *path)
         .launched = UNKNOWN,
         .completed = UNKNOWN,
     };
-    if (path && *path == '/' && stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        view->mtime_ns = (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
     if (text_ends_with(path, ".partial") || text_ends_with(path, ".tmp"))
         view->passed_over = "a review that is still being written";
     return view;

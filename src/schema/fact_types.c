@@ -310,6 +310,7 @@ static const struct field commit_fields[] = {
     { "task", FIELD_NAME, "the task" },
     { "branch", FIELD_NAME, "the unmerged epic branch that it was found on" },
     { "is_merge", FIELD_FLAG, "whether it has several parents" },
+    { "is_root", FIELD_FLAG, "whether it has no parent; without one, older commits are missing" },
     { "files", FIELD_LIST, "the files it changed", .normalise = path_without_home },
     { "review_markers", FIELD_LIST, "review markers in its message, each as `key: value`" },
 };

@@ -92,6 +92,16 @@ test_chunks_are_held_against_commits_and_ticks() {
     says tracking "Everything is ticked in 1-2-b"
 }
 
+test_commits_beyond_the_edge_of_a_shallow_clone_are_not_called_missing() {
+    story 1-1-a 'chunks_planned: 2, chunks_completed: 2'
+    event commit c2 'subject: "1-1-a: the form", is_root: false'
+    same null "$(questions .tracking.chunks)"
+    questions .tracking.needs >"$OUT"
+    holds "$OUT" "is the clone shallow?"
+    event commit c1 'subject: "Begin", is_root: true'
+    says tracking "missing or squashed in 1-1-a."
+}
+
 test_a_chunk_size_is_best_only_beyond_chance() {
     local i
     story 1-1 ''

@@ -196,8 +196,9 @@ test_a_shallow_clone_invents_nothing_and_is_read_again_when_deepened() {
     git clone -q --depth 1 "file://$PWD" "$PLACE/copy"
     cd "$PLACE/copy" || exit
     exits 0 debrief ingest
-    same 'second|' "$(changes)$(rows 'SELECT subject, files FROM "commit"')"
+    same 'second||0' "$(changes)$(rows 'SELECT subject, files, is_root FROM "commit"')"
     git fetch -q --unshallow
     exits 0 debrief ingest
     same 'a|status|failed|completed|02' "$(changes)"
+    same first "$(rows 'SELECT subject FROM "commit" WHERE is_root')"
 }

@@ -10,6 +10,9 @@ static const char commits_sql[] =
     "SELECT " PLACE_COLUMNS("c") ", c.subject, c.is_merge, c.task,"
                                  " c.branch FROM \"commit\" AS c WHERE " IN_PROJECT("c");
 
+static const char cut_histories_sql[] =
+    "SELECT project, min(time_ms) FROM \"commit\" GROUP BY project HAVING max(is_root) = 0";
+
 static const char revisions_sql[] =
     "SELECT " PLACE_COLUMNS("c") ", c.field, c.\"old\", c.\"new\","
                                  " c.\"commit\", c.fact_type, c.fact FROM change AS c WHERE c.fact "
@@ -115,13 +118,30 @@ static void join_commit(struct joiner *joiner, struct query *query)
         joiner_count(joiner, roster, JOINED_COMMIT, NULL, &commit.place);
 }
 
+/* A shallow clone, or a history longer than an import reads. */
+static int note_cut_histories(struct joiner *joiner, struct error *err)
+{
+    struct query query = analysis_query(joiner->analysis, cut_histories_sql);
+
+    while (query_next(&query)) {
+        const char *project = query_peek_text(&query);
+        const int64_t oldest_ms = known_or(query_take_integer(&query), 0);
+
+        for (size_t i = 0; i < joiner->epics->count; i++) {
+            if (text_equal(joiner->epics->items[i].place.project, project))
+                joiner->epics->items[i].commits_from_ms = oldest_ms;
+        }
+    }
+    return query_close(&query, err);
+}
+
 int join_commits(struct joiner *joiner, struct error *err)
 {
     struct query query = analysis_query(joiner->analysis, commits_sql);
 
     for (; query_next(&query); arena_reset(&joiner->row))
         join_commit(joiner, &query);
-    return query_close(&query, err);
+    return query_close(&query, err) < 0 ? -1 : note_cut_histories(joiner, err);
 }
 
 /* Without a type, the id must tell an epic from a story. */

@@ -72,6 +72,11 @@ static void check_ticks(struct arena *arena, struct tracking *tracking, const st
         strings_add(arena, &tracking->ticked_too_little, story->place.id);
 }
 
+static bool may_lack_early_commits(const struct epic *epic)
+{
+    return epic->commits_from_ms > 0 && known_or(epic->start_ms, 0) <= epic->commits_from_ms;
+}
+
 static void check_epic(struct arena *arena, struct tracking *tracking, const struct epic *epic)
 {
     for (size_t i = 0; i < epic->stories.count; i++) {
@@ -79,7 +84,7 @@ static void check_epic(struct arena *arena, struct tracking *tracking, const str
 
         if (!is_known(story->chunks_completed))
             continue;
-        if (epic->joined.commits > 0)
+        if (epic->joined.commits > 0 && !may_lack_early_commits(epic))
             check_commits(arena, tracking, story);
         if (story->items > 0)
             check_ticks(arena, tracking, story);
@@ -136,6 +141,7 @@ void answer_tracking(const struct inquiry *inquiry, struct answer *answer)
     struct buf text = { 0 };
     bool has_chunks = false;
     bool has_commits = false;
+    bool is_cut = false;
 
     for (size_t i = 0; i < inquiry->epics.count; i++) {
         const struct epic *epic = inquiry->epics.items[i];
@@ -143,12 +149,15 @@ void answer_tracking(const struct inquiry *inquiry, struct answer *answer)
         check_epic(arena, &tracking, epic);
         has_chunks = has_chunks || epic_add_up(epic).chunks_completed > 0;
         has_commits = has_commits || epic->joined.commits > 0;
+        is_cut = is_cut || may_lack_early_commits(epic);
     }
     set_counts(answer->counts, &tracking);
     if (!has_chunks)
         strings_add(arena, &needs, "each story's completed chunks");
     if (tracking.chunks > 0)
         describe_commits(arena, &text, &tracking);
+    else if (has_chunks && is_cut)
+        strings_add(arena, &needs, "the commits since the epic began (is the clone shallow?)");
     else if (has_chunks || !has_commits)
         strings_add(arena, &needs, "story ids in commit subjects");
     if (tracking.checklists > 0)

@@ -162,9 +162,10 @@ struct epic {
     int64_t scenarios_passed;
     int64_t compactions; /* by its own summary, like the next */
     int64_t tokens;
-    bool admits_estimate; /* its own notes call its duration one */
-    bool is_estimated;    /* that, or git shows that the measured duration was replaced */
-    int64_t replaced_ms;  /* that measured duration, or UNKNOWN */
+    bool admits_estimate;    /* its own notes call its duration one */
+    bool is_estimated;       /* that, or git shows that the measured duration was replaced */
+    int64_t replaced_ms;     /* that measured duration, or UNKNOWN */
+    int64_t commits_from_ms; /* where a history that lacks its older commits begins; else 0 */
     ARRAY(const struct subject *) reviews_of_its_time; /* they name no story, like the next */
     struct strings debugging_of_its_time;              /* ids of attempts */
     struct join_counts joined;   /* each fact once, however many of its stories it names */

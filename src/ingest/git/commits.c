@@ -64,6 +64,7 @@ static struct fact describe(const struct branch *branch, const struct repo_commi
     fact_set_text(&fact, "subject", import_title_in(arena, git_commit_message(commit)));
     fact_set_text(&fact, "branch", branch->name);
     fact_set_integer(&fact, "is_merge", entry->is_merge);
+    fact_set_integer(&fact, "is_root", entry->is_root);
     fact_set_list(&fact, "review_markers", arena, value_from_texts(&markers));
     /* The files of a merge are those of the commits that it brings in. */
     if (!entry->is_merge && !lacks_parent)

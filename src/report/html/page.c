@@ -34,7 +34,12 @@ static size_t clause_length(const char *text)
     return length;
 }
 
-/* For a clause too long for its tile: no break in "3 of 8" or "8 h 30 min". */
+static bool is_only_digits(const char *text, size_t length)
+{
+    return strspn(text, "0123456789") >= length;
+}
+
+/* For a clause too long for its tile: no break in "3 of 8", "8 h 30 min" or a last "epic 2". */
 static const char *bind_numbers(struct arena *arena, const char *clause, size_t length)
 {
     static const char no_break_space[] = "\u00a0";
@@ -50,7 +55,9 @@ static const char *bind_numbers(struct arena *arena, const char *clause, size_t 
         }
         is_in_figure = follows_digit ? !text_starts_with(clause + i, " in ")
                                      : is_in_figure && is_digit(clause[i + 1]);
-        buf_puts(&bound, is_in_figure ? no_break_space : " ");
+        const bool is_bound = is_in_figure || is_only_digits(clause + i + 1, length - i - 1);
+
+        buf_puts(&bound, is_bound ? no_break_space : " ");
     }
     return buf_finish(&bound, arena);
 }

@@ -8,17 +8,19 @@ columns() {
     sqlite3 "$1" "SELECT m.name || '.' || c.name FROM sqlite_master m, pragma_table_info(m.name) c" | sort
 }
 
-# row_counts DATABASE: for each table and view that it had when it was kept.
-row_counts() {
+# One sqlite3 at a time: while it opens or closes a write-ahead log, it locks the others out.
+has_every_row() {
     sqlite3 kept.db "SELECT format('SELECT %Q, count(*) FROM \"%w\";', name, name)
-                     FROM sqlite_master WHERE type IN ('table', 'view')" | sqlite3 "$1"
+                     FROM sqlite_master WHERE type IN ('table', 'view')" >counts.sql
+    sqlite3 kept.db <counts.sql >kept.counts
+    sqlite3 old.db <counts.sql | diff kept.counts -
 }
 
 opens_whole() {
     gzip -dc "$1.db.gz" | tee kept.db >old.db
     exits 0 debrief sql 'SELECT 1' --db old.db
     same ok "$(sqlite3 old.db 'PRAGMA integrity_check')"
-    diff <(row_counts kept.db) <(row_counts old.db)
+    has_every_row
     # Fails if the schema has changed without a new migration.
     diff <(columns new.db) <(columns old.db)
     debrief export --db old.db >exported

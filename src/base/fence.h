@@ -10,8 +10,7 @@ struct fence {
     size_t length;
 };
 
-/* Takes each line in turn, up to its newline. Whether it opens a block, lies in one or closes it.
- */
+/* Takes each line in turn, up to its newline: whether it opens, lies in or closes a block. */
 bool fence_covers(struct fence *fence, const char *line);
 
 #endif

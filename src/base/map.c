@@ -64,7 +64,7 @@ bool map_add(struct arena *arena, struct map *map, const char *key)
     return true;
 }
 
-int64_t map_count(struct arena *arena, struct map *map, const char *key)
+int64_t *map_counter(struct arena *arena, struct map *map, const char *key)
 {
     int64_t *count = map_get(map, key);
 
@@ -72,5 +72,10 @@ int64_t map_count(struct arena *arena, struct map *map, const char *key)
         count = arena_alloc(arena, sizeof *count);
         map_put(arena, map, key, count);
     }
-    return ++*count;
+    return count;
+}
+
+int64_t map_count(struct arena *arena, struct map *map, const char *key)
+{
+    return ++*map_counter(arena, map, key);
 }

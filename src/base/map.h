@@ -20,7 +20,10 @@ void map_put(struct arena *arena, struct map *map, const char *key, void *value)
 /* For a map used as a set. Copies the key, and tells whether it was new. */
 bool map_add(struct arena *arena, struct map *map, const char *key);
 
-/* For a map of int64_t: counts the key once more, and gives its count. The key is not copied. */
+/* For a map of int64_t: the key's counter, which starts at 0. The key is not copied. */
+int64_t *map_counter(struct arena *arena, struct map *map, const char *key);
+
+/* Counts the key once more, and gives its count. */
 int64_t map_count(struct arena *arena, struct map *map, const char *key);
 
 #endif

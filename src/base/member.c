@@ -178,6 +178,11 @@ json_t *value_from_texts(const struct strings *texts)
     return array;
 }
 
+void member_set_texts(json_t *object, const char *key, const struct strings *texts)
+{
+    json_object_set_new(object, key, value_from_texts(texts));
+}
+
 const char *value_canonical(struct arena *arena, const json_t *value)
 {
     char *dumped = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);

@@ -58,6 +58,7 @@ json_t *value_from_text(const char *text);
 
 /* A new array of such strings. */
 json_t *value_from_texts(const struct strings *texts);
+void member_set_texts(json_t *object, const char *key, const struct strings *texts);
 
 /* Compact JSON with sorted keys: equal values give equal text. */
 const char *value_canonical(struct arena *arena, const json_t *value);

@@ -1,9 +1,9 @@
 #include "base/text.h"
 
-#include "base/control.h"
-
 #include <math.h>
 #include <strings.h>
+
+#include "base/control.h"
 
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 

@@ -19,11 +19,9 @@ static void print_json(const struct results *results)
     member_set_text(root, "scope", scope_name(choice));
     member_set_text(root, "reason", results->verdict);
     member_set_flag(root, "fallback", choice->is_fallback);
-    json_t *changed = member_add_array(root, "changed_files");
+    member_set_texts(root, "changed_files", &choice->changed);
     json_t *tests = member_add_array(root, "tests");
 
-    for (size_t i = 0; i < choice->changed.count; i++)
-        json_array_append_new(changed, value_from_text(choice->changed.items[i]));
     for (size_t i = 0; i < choice->tests.count; i++) {
         json_t *test = array_add_object(tests);
 

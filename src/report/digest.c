@@ -134,8 +134,8 @@ void digest_to_json(json_t *object, const struct digest *digest)
     add_findings(member_add_array(object, "new"), &digest->added);
     add_findings(member_add_array(object, "worse"), &digest->worse);
     add_findings(member_add_array(object, "resolved"), &digest->resolved);
-    json_object_set_new(object, "quiet", value_from_texts(&digest->quiet));
-    json_object_set_new(object, "back", value_from_texts(&digest->back));
-    json_object_set_new(object, "problems", value_from_texts(&digest->problems));
+    member_set_texts(object, "quiet", &digest->quiet);
+    member_set_texts(object, "back", &digest->back);
+    member_set_texts(object, "problems", &digest->problems);
     arena_free(&arena);
 }

@@ -52,7 +52,8 @@ test_wrong_usage_exits_with_2_and_writes_nothing() {
     local line words
     for line in '' 'sql' 'report extra' 'run --db' 'run --db --json' 'run --since soon' \
         'run --fail-on fatal' 'run --threads 0' 'run --scope some' 'run --repo missing' \
-        'run --config missing.yml' 'run --since 2026-03-09 --until 2026-03-01'; do
+        'run --format html,pdf' 'run --config missing.yml' \
+        'run --since 2026-03-09 --until 2026-03-01'; do
         read -ra words <<<"$line"
         exits 2 debrief "${words[@]}"
         same "" "$(cat "$OUT")"

@@ -82,14 +82,7 @@ static bool is_secondary(const struct review *review)
 static int64_t *primaries_in_group(struct arena *arena, struct map *counts,
                                    const struct review *review)
 {
-    const char *key = project_key(arena, review->place.project, review->group);
-    int64_t *count = map_get(counts, key);
-
-    if (!count) {
-        count = arena_alloc(arena, sizeof *count);
-        map_put(arena, counts, key, count);
-    }
-    return count;
+    return map_counter(arena, counts, project_key(arena, review->place.project, review->group));
 }
 
 /* A migrated verdict is one more review only if its original is lost. */

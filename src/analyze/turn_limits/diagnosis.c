@@ -89,10 +89,7 @@ static void record_loss(struct arena *arena, struct finding *finding, const stru
     member_set_integer(data, "duration_ms", loss.duration_ms);
     member_set_integer(data, "tokens", loss.tokens);
     member_set_real(data, "usd", loss.cost_usd);
-    json_t *tasks = member_add_array(data, "tasks");
-
-    for (size_t i = 0; i < loss.failed_tasks.count; i++)
-        json_array_append_new(tasks, value_from_text(loss.failed_tasks.items[i]));
+    member_set_texts(data, "tasks", &loss.failed_tasks);
 }
 
 static struct finding *begin(struct analysis *analysis, struct run_group *group, const char *rule,

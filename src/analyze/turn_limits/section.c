@@ -216,7 +216,6 @@ static void add_setting_metrics(json_t *metrics, const struct configured_limit *
     member_set_text(metrics, "key", limit->key);
     member_set_integer(metrics, "value", limit->number);
     json_t *changes = member_add_array(metrics, "changes");
-    json_t *governs = member_add_array(metrics, "governs");
 
     for (size_t i = 0; i < limit->changes.count; i++) {
         json_t *change = array_add_object(changes);
@@ -226,8 +225,7 @@ static void add_setting_metrics(json_t *metrics, const struct configured_limit *
         member_set_integer(change, "old", limit->changes.items[i].before);
         member_set_integer(change, "new", limit->changes.items[i].after);
     }
-    for (size_t i = 0; i < limit->governs.count; i++)
-        json_array_append_new(governs, value_from_text(limit->governs.items[i]));
+    member_set_texts(metrics, "governs", &limit->governs);
 }
 
 static void add_settings(struct arena *arena, struct section *section,

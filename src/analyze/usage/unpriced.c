@@ -61,7 +61,6 @@ void usage_find_unpriced(struct analysis *analysis, const struct usage *usage)
         return;
     struct finding *finding =
         analysis_add_finding(analysis, "usage-unpriced-model", analysis->project, "prices");
-    json_t *models = member_add_array(finding->data, "models");
 
     finding->severity = SEVERITY_INFO;
     finding->subject = phrase_list(arena, &names, 3);
@@ -73,7 +72,6 @@ void usage_find_unpriced(struct analysis *analysis, const struct usage *usage)
     finding->fix = finding->snippet ? "Add this to debrief.yml, with US dollars per million tokens "
                                       "in place of each PRICE."
                                     : "Record the model of each request or run.";
+    member_set_texts(finding->data, "models", &names);
     member_set_integer(finding->data, "unpriced_tokens", tokens);
-    for (size_t i = 0; i < names.count; i++)
-        json_array_append_new(models, value_from_text(names.items[i]));
 }

@@ -49,6 +49,17 @@ test_the_time_taken_says_where_it_comes_from() {
         (.measured_by | .duration, .attempts, .elapsed)]')"
 }
 
+test_failed_attempts_alone_do_not_time_a_finished_task() {
+    local taken='.estimates | [.actual_ms, (.measured_by | .attempts, .elapsed)]'
+    append_event task T1 'status: "done", estimate_minutes: 60, end_time: "2026-03-01T11:00Z"'
+    append_event attempt a1 'task: "T1", status: "failed", end_time: "2026-03-01T10:01Z"'
+    debrief ingest -q events.jsonl
+    same '[3600000,0,1]' "$(metrics "$taken")"
+    append_event attempt a2 'task: "T1", status: "approved", end_time: "2026-03-01T10:20Z"'
+    debrief ingest -q events.jsonl
+    same '[1260000,1,0]' "$(metrics "$taken")"
+}
+
 test_oversized_tasks_are_held_against_the_others() {
     finished parent 900 900
     finished parent-F1 60 60 'review_iterations: 1'

@@ -37,6 +37,31 @@ test_a_skipped_story_is_not_a_failed_first_try() {
     holds "$report" "out of scope"
 }
 
+# quick_stories STATUS: four finished stories with one attempt each, all but the last in a minute.
+quick_stories() {
+    local n
+    for n in 1 2 3 4; do
+        append_event task "9-$n" 'epic: "9", status: "completed"'
+    done
+    for n in 1 2 3; do
+        append_event attempt "a$n" "task: \"9-$n\", status: \"$1\", end_time: \"2026-03-01T10:01Z\""
+    done
+    append_event attempt a4 'task: "9-4", status: "approved", end_time: "2026-03-01T11:00Z"'
+    debrief ingest -q events.jsonl
+}
+
+test_a_slow_story_is_held_against_the_median() {
+    quick_stories approved
+    exits 0 debrief retro
+    holds debrief-report/retro-9/report.md "9-4 took 1 h, where the median story took 60 s"
+}
+
+test_failed_attempts_of_finished_stories_make_no_median() {
+    quick_stories failed
+    exits 0 debrief retro
+    lacks debrief-report/retro-9/report.md "median story"
+}
+
 test_a_named_epic_has_only_its_own_findings() {
     local name
     write_epics

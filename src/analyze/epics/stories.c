@@ -140,6 +140,15 @@ bool story_is_done_in_name_only(const struct story *story)
             story_open_severe_issues(story) > 0);
 }
 
+bool story_was_finished_off_the_record(const struct story *story)
+{
+    for (size_t i = 0; i < story->attempts.count; i++) {
+        if (!status_is_unsuccessful(story->attempts.items[i]->status))
+            return false;
+    }
+    return story->progress == PROGRESS_DONE && story->attempts.count > 0;
+}
+
 int64_t story_rounds(const struct story *story)
 {
     int64_t rounds = UNKNOWN;

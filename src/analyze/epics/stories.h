@@ -209,6 +209,9 @@ int64_t story_open_severe_issues(const struct story *story);
 /* Marked as completed with failing tests, unfinished chunks or open severe issues. */
 bool story_is_done_in_name_only(const struct story *story);
 
+/* Done, though none of its attempts succeeded: they leave out the work that finished it. */
+bool story_was_finished_off_the_record(const struct story *story);
+
 /* The sum of the rounds of its attempts, or UNKNOWN. */
 int64_t story_rounds(const struct story *story);
 

@@ -21,16 +21,15 @@ static const char tasks_sql[] = "SELECT " PLACE_COLUMNS(
          " FROM task AS t WHERE t.kind IS NOT 'action' AND " IN_PROJECT(
              "t") " ORDER BY t.project, t.source_file, t.source_line, t.id";
 
-/* One attempt of unknown length leaves the sum unknown. */
+/* One run of unknown length leaves its attempt's unknown. */
 static const char attempts_sql[] =
-    "SELECT project, task, count(*), iif(count(ms) = count(*), total(ms), NULL) FROM"
-    " (SELECT a.project, a.task, coalesce(iif(a.time_basis = 'recorded'"
-    "   AND a.end_time_ms > a.time_ms, a.end_time_ms - a.time_ms, NULL), r.ms) AS ms"
-    "  FROM attempt AS a LEFT JOIN (SELECT project, attempt,"
-    "   iif(count(duration_ms) = count(*), total(duration_ms), NULL) AS ms FROM run"
-    "   WHERE attempt IS NOT NULL GROUP BY project, attempt) AS r"
-    "  ON r.attempt = a.id AND r.project = a.project"
-    "  WHERE a.task IS NOT NULL AND " IN_PROJECT("a") ") GROUP BY project, task";
+    "SELECT a.project, a.task, a.status, coalesce(iif(a.time_basis = 'recorded'"
+    "  AND a.end_time_ms > a.time_ms, a.end_time_ms - a.time_ms, NULL), r.ms)"
+    " FROM attempt AS a LEFT JOIN (SELECT project, attempt,"
+    "  iif(count(duration_ms) = count(*), total(duration_ms), NULL) AS ms FROM run"
+    "  WHERE attempt IS NOT NULL GROUP BY project, attempt) AS r"
+    " ON r.attempt = a.id AND r.project = a.project"
+    " WHERE a.task IS NOT NULL AND " IN_PROJECT("a");
 
 /* An event that gives a task its first status, and names no `fact_type`, is taken to add it. */
 static const char changes_sql[] =
@@ -140,6 +139,18 @@ static struct planned_task *take_known_task(struct query *query, struct arena *a
     return map_get(&plans->by_key, project_key(arena, project, id));
 }
 
+static void take_attempt(struct query *query, struct task_attempts *attempts)
+{
+    attempts->count++;
+    attempts->unsuccessful += status_is_unsuccessful(query_peek_text(query));
+    const int64_t duration_ms = query_take_integer(query);
+
+    if (is_known(duration_ms) && is_known(attempts->duration_ms))
+        attempts->duration_ms = sum_known(attempts->duration_ms, duration_ms);
+    else
+        attempts->duration_ms = UNKNOWN;
+}
+
 static int load_attempts(struct analysis *analysis, const struct plans *plans, struct error *err)
 {
     struct query query = analysis_query(analysis, attempts_sql);
@@ -147,16 +158,25 @@ static int load_attempts(struct analysis *analysis, const struct plans *plans, s
     while (query_next(&query)) {
         struct planned_task *task = take_known_task(&query, analysis->arena, plans);
 
-        if (!task)
-            continue;
-        task->tries = larger(task->tries, query_take_integer(&query));
-        const int64_t attempts_ms = query_take_integer(&query);
-
-        if (task->has_phases_only && attempts_ms > task->actual_ms)
-            task->actual_ms = UNKNOWN;
-        offer_actual(task, attempts_ms, ACTUAL_ATTEMPTS);
+        if (task)
+            take_attempt(&query, &task->attempts);
     }
     return query_close(&query, err);
+}
+
+static void settle_attempts(struct planned_task *task)
+{
+    const struct task_attempts *attempts = &task->attempts;
+
+    if (attempts->count == 0)
+        return;
+    task->tries = larger(task->tries, attempts->count);
+    /* The work that finished it is then in none of them. */
+    if (task->progress == PROGRESS_DONE && attempts->unsuccessful == attempts->count)
+        return;
+    if (task->has_phases_only && attempts->duration_ms > task->actual_ms)
+        task->actual_ms = UNKNOWN;
+    offer_actual(task, attempts->duration_ms, ACTUAL_ATTEMPTS);
 }
 
 static void take_change(struct query *query, struct arena *arena, struct planned_task *task)
@@ -250,6 +270,7 @@ int plans_load(struct analysis *analysis, struct plans *plans, struct error *err
     if (load_attempts(analysis, plans, err) < 0 || load_changes(analysis, plans, err) < 0)
         return -1;
     for (size_t i = 0; i < plans->tasks.count; i++) {
+        settle_attempts(plans->tasks.items[i]);
         settle(plans->tasks.items[i]);
         if (plans->tasks.items[i]->kind == TASK_COMPONENT)
             place_in_document(analysis->arena, plans, plans->tasks.items[i]);

@@ -20,6 +20,12 @@ enum actual_basis {
     ACTUAL_BASIS_COUNT
 };
 
+struct task_attempts {
+    int64_t count;
+    int64_t unsuccessful;
+    int64_t duration_ms; /* UNKNOWN if that of one of them is */
+};
+
 /* Text may be NULL, and numbers UNKNOWN. */
 struct planned_task {
     struct place place;
@@ -37,6 +43,7 @@ struct planned_task {
     struct plan_size size;
     int64_t amended; /* known only for a task that has a document */
     int64_t tries;   /* the most among its attempts, its tries at tests and its review rounds */
+    struct task_attempts attempts;
     int64_t actual_ms;
     enum actual_basis actual_basis;
     bool has_phases_only; /* and no duration of the whole, so its attempts may know more */

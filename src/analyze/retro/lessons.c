@@ -120,7 +120,7 @@ static void note_slowest(struct arena *arena, const struct epic *epic, struct le
     for (size_t i = 0; i < epic->stories.count; i++) {
         const struct story *story = epic->stories.items[i];
 
-        if (story->duration_ms <= 0)
+        if (story->duration_ms <= 0 || story_was_finished_off_the_record(story))
             continue;
         sample_add(arena, &times, story->duration_ms);
         if (!slowest || story->duration_ms > slowest->duration_ms)

@@ -171,3 +171,10 @@ bool status_is_failed_review(const char *status)
     return verdict_of(status) == VERDICT_REJECTED || status_is_out_of_rounds(status) ||
            is_among(status, words);
 }
+
+bool status_is_unsuccessful(const char *status)
+{
+    const enum progress progress = progress_of(status);
+
+    return progress == PROGRESS_FAILED || progress == PROGRESS_STOPPED;
+}

@@ -39,6 +39,9 @@ enum verdict verdict_of(const char *verdict);
 /* In a task document it is the plan that is approved, not the work: that reads as "planned". */
 const char *status_of_work(const char *status, bool is_from_document);
 
+/* Whether an attempt with this status left its task unfinished. */
+bool status_is_unsuccessful(const char *status);
+
 /* Whether an attempt with this status used up its outer rounds. */
 bool status_is_out_of_rounds(const char *status);
 

@@ -1,16 +1,19 @@
 #!/usr/bin/env bash
 # Usage: run.sh BUILD FILE...
 # Runs each test_* function of the files in an empty folder of its own, with a scratch HOME and
-# the built program on PATH. ONLY=word runs the tests whose name holds that word.
+# the built program on PATH. ONLY=word runs the tests whose name holds that word, and JOBS=N runs
+# that many at once.
 set -u
 
 ROOT=$(cd "$(dirname "$0")/.." && pwd)
 BUILD=$(cd "$1" && pwd)
 shift
-scratch=$(mktemp -d)
-trap 'chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
+JOBS=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
+SCRATCH=$(mktemp -d)
+export ROOT BUILD SCRATCH
+trap 'chmod -R u+w "$SCRATCH"; rm -rf "$SCRATCH"' EXIT
 
-run_test() {
+run_alone() {
     local file=$1 name=$2 place=$3
     mkdir -p "$place/home" "$place/shop"
     # shellcheck disable=SC2016 # expanded by the inner shell
@@ -22,20 +25,29 @@ run_test() {
         test "$file" "$name" </dev/null >"$place/log" 2>&1
 }
 
-passed=0
-failed=0
+# Prints in one piece, so that the lines of two tests do not mix.
+run_test() {
+    local file=$1 name=$2 place told
+    place=$(mktemp -d "$SCRATCH/XXXXXX")
+    chmod 755 "$place"
+    if run_alone "$file" "$name" "$place"; then
+        echo passed >>"$SCRATCH/outcomes"
+        told=$(sed -n 's/^# //p' "$place/log")
+    else
+        told=$(echo "FAILED $file: $name" && sed 's/^/    /' "$place/log")
+    fi
+    [ -z "$told" ] || printf '%s\n' "$told"
+}
+export -f run_alone run_test
+
 for file; do
-    while read -r name; do
-        place=$scratch/$((passed + failed))
-        if run_test "$file" "$name" "$place"; then
-            passed=$((passed + 1))
-            sed -n 's/^# //p' "$place/log"
-        else
-            failed=$((failed + 1))
-            echo "FAILED $file: $name"
-            sed 's/^/    /' "$place/log"
-        fi
-    done < <(sed -n "s/^\(test_[a-z0-9_]*${ONLY:-}[a-z0-9_]*\)() .*/\1/p" "$file")
-done
+    sed -n "s|^\(test_[a-z0-9_]*${ONLY:-}[a-z0-9_]*\)() .*|$file \1|p" "$file"
+done >"$SCRATCH/tests"
+: >"$SCRATCH/outcomes"
+# shellcheck disable=SC2016 # expanded by the inner shell
+[ ! -s "$SCRATCH/tests" ] || xargs -P "$JOBS" -L 1 bash -c 'run_test "$1" "$2"' test <"$SCRATCH/tests"
+
+passed=$(($(wc -l <"$SCRATCH/outcomes")))
+failed=$(($(wc -l <"$SCRATCH/tests") - passed))
 echo "$passed passed, $failed failed"
 [ "$failed" = 0 ] && [ "$passed" -gt 0 ]

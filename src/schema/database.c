@@ -20,8 +20,13 @@ static const unsigned char first_migration[] = {
     0
 };
 
+static const unsigned char second_migration[] = {
+#include "schema/migrations/002-second.sql.inc"
+    0
+};
+
 /* Append only. A database of format version N has had the first N. */
-static const unsigned char *const migrations[] = { first_migration };
+static const unsigned char *const migrations[] = { first_migration, second_migration };
 
 /* In WAL mode, NORMAL can lose the last commit to a power cut; FULL cannot. */
 static const char tuning_sql[] =

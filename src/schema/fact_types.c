@@ -7,9 +7,9 @@
 #define WORDS(...) .words = ((const char *const[]){ __VA_ARGS__, NULL })
 #define FIELDS(list) .fields = (list), .own_field_count = COUNT_OF(list)
 
-#define REPLACES_FIELD                                                                            \
-    {                                                                                             \
-        "replaces", FIELD_LIST, "ids it had while still unfinished; facts with those are dropped" \
+#define REPLACES_FIELD                                                                  \
+    {                                                                                   \
+        "replaces", FIELD_LIST, "ids that it had earlier; facts with those are dropped" \
     }
 
 const char *const time_bases[] = { "recorded", "flag", "commit", "mtime", NULL };
@@ -97,6 +97,7 @@ static const struct field task_fields[] = {
     { "review_ms", FIELD_COUNT, "time spent in review" },
     { "duration_ms", FIELD_COUNT, "time spent in all" },
     { "tokens", FIELD_TOKENS, "tokens spent, by its own count" },
+    REPLACES_FIELD,
 };
 
 static const struct field attempt_fields[] = {
@@ -253,6 +254,7 @@ static const struct field test_run_fields[] = {
     { "changed_files", FIELD_LIST, "the files of the change under test",
       .normalise = path_without_home },
     { "tests", FIELD_LIST, "the results", .members = test_members, .item_view = "test_result" },
+    REPLACES_FIELD,
 };
 
 static const struct field debug_attempt_fields[] = {
@@ -297,6 +299,7 @@ static const struct field review_fields[] = {
     { "reported_counts", FIELD_TEXT, "its issues by its own summary, such as `P0=1,P1=3`" },
     { "issues", FIELD_LIST, "what it found; an empty list means nothing", .members = issue_members,
       .item_view = "review_issue" },
+    REPLACES_FIELD,
 };
 
 static const struct field override_fields[] = {

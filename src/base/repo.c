@@ -74,7 +74,13 @@ struct strings repo_worktrees(const struct repo *repo, struct arena *arena)
 
 static void start_library(void)
 {
-    git_libgit2_init();
+    /* None of these changes how commits and refs are stored. */
+    static const char *const extensions[] = { "partialclone", "preciousobjects",
+                                              "relativeworktrees", "worktreeconfig" };
+
+    if (git_libgit2_init() > 1)
+        return;
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
     /* Checkouts in containers often belong to another user, and we run nothing they configure. */
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
@@ -98,6 +104,21 @@ struct repo *repo_open(struct arena *arena, const char *top)
 
     *repo = (struct repo){ git, arena_strdup(arena, top), path_base(identity), identity };
     return repo;
+}
+
+const char *repo_open_problem(struct arena *arena, const char *top)
+{
+    git_repository *git = NULL;
+    struct error err;
+
+    start_library();
+    const bool opens = git_repository_open_ext(&git, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) == 0;
+
+    if (!opens)
+        repo_error(&err, "libgit2 cannot open the repository");
+    git_repository_free(git);
+    git_libgit2_shutdown();
+    return opens ? NULL : arena_strdup(arena, err.message);
 }
 
 void repo_close(struct repo *repo)
@@ -125,23 +146,80 @@ const char *repo_resolve(const struct repo *repo, struct arena *arena, const cha
     return hash;
 }
 
+static bool is_branch_or_tag(const char *ref)
+{
+    return text_starts_with(ref, "refs/heads/") || text_starts_with(ref, "refs/remotes/") ||
+           text_starts_with(ref, "refs/tags/");
+}
+
 struct strings repo_refs(const struct repo *repo, struct arena *arena)
 {
-    static const char *const folders[] = { "refs/heads/", "refs/remotes/", "refs/tags/" };
     struct strings refs = { 0 };
     git_strarray names = { 0 };
 
     if (git_reference_list(&names, repo->git) < 0)
         return refs;
     for (size_t i = 0; i < names.count; i++) {
-        for (size_t j = 0; j < COUNT_OF(folders); j++) {
-            if (text_starts_with(names.strings[i], folders[j]))
-                strings_add(arena, &refs, arena_strdup(arena, names.strings[i]));
-        }
+        if (is_branch_or_tag(names.strings[i]))
+            strings_add(arena, &refs, arena_strdup(arena, names.strings[i]));
     }
     git_strarray_dispose(&names);
     ARRAY_SORT(&refs, text_order_naturally);
     return refs;
+}
+
+static void add_head(struct arena *arena, const char *git_folder, struct strings *tips)
+{
+    git_repository *git = NULL;
+    git_oid id;
+
+    if (git_repository_open_bare(&git, git_folder) == 0 &&
+        git_reference_name_to_id(&id, git, "HEAD") == 0)
+        strings_add(arena, tips, repo_hash(arena, &id));
+    git_repository_free(git);
+}
+
+int repo_tips(const struct repo *repo, struct arena *arena, struct strings *tips, struct error *err)
+{
+    const char *common = git_repository_commondir(repo->git);
+    const char *worktrees = path_join(arena, common, "worktrees");
+    git_reference_iterator *refs = NULL;
+    git_reference *ref = NULL;
+    struct strings names = { 0 };
+    struct error ignored;
+    int status = git_reference_iterator_new(&refs, repo->git);
+
+    while (status == 0 && (status = git_reference_next(&ref, refs)) == 0) {
+        if (git_reference_target(ref) && is_branch_or_tag(git_reference_name(ref)))
+            strings_add(arena, tips, repo_hash(arena, git_reference_target(ref)));
+        git_reference_free(ref);
+    }
+    git_reference_iterator_free(refs);
+    if (status != GIT_ITEROVER)
+        return repo_error(err, "cannot list the branches");
+    add_head(arena, common, tips);
+    folder_list(arena, worktrees, &names, &ignored);
+    for (size_t i = 0; i < names.count; i++)
+        add_head(arena, path_join(arena, worktrees, names.items[i]), tips);
+    return 0;
+}
+
+static int note_match(const git_config_entry *entry, void *is_found)
+{
+    (void)entry;
+    *(bool *)is_found = true;
+    return 0;
+}
+
+bool repo_is_partial(const struct repo *repo)
+{
+    git_config *config = NULL;
+    bool is_found = false;
+
+    if (git_repository_config_snapshot(&config, repo->git) == 0)
+        git_config_foreach_match(config, "\\.(promisor|partialclone)$", note_match, &is_found);
+    git_config_free(config);
+    return is_found;
 }
 
 bool repo_blob_is_too_large(git_repository *git, const git_oid *id)

@@ -21,6 +21,12 @@ const char *repo_find_top(struct arena *arena, const char *path);
 struct repo *repo_open(struct arena *arena, const char *top);
 void repo_close(struct repo *repo);
 
+/* Why repo_open fails for a folder that has a .git, as with SHA-256 or reftable; else NULL. */
+const char *repo_open_problem(struct arena *arena, const char *top);
+
+/* Whether it was cloned with a filter, so that it may lack blobs and trees. */
+bool repo_is_partial(const struct repo *repo);
+
 /* "team/shop" for any way to write that repository's URL. NULL stays NULL. */
 const char *repo_identity(struct arena *arena, const char *location);
 
@@ -32,6 +38,10 @@ const char *repo_resolve(const struct repo *repo, struct arena *arena, const cha
 
 /* The full names of its branches, then of its remote branches, then of its tags. */
 struct strings repo_refs(const struct repo *repo, struct arena *arena);
+
+/* The hashes that its branches, tags and each worktree's HEAD hold. A tag's may be its own. */
+int repo_tips(const struct repo *repo, struct arena *arena, struct strings *tips,
+              struct error *err);
 
 enum repo_file_state {
     REPO_UNTRACKED,

@@ -179,6 +179,8 @@ int importing_for_check(struct invocation *invocation, struct strings paths,
 
     if (ingest(invocation->db, &request, summary, err) < 0)
         return -1;
+    for (size_t i = 0; i < summary->history_problems.count; i++)
+        terminal_say("%s", summary->history_problems.items[i]);
     for (size_t i = 0; i < summary->files.count; i++) {
         const struct ingested_file *file = &summary->files.items[i];
 

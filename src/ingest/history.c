@@ -6,7 +6,14 @@
 #include "base/text.h"
 #include "ingest/git/commits.h"
 #include "ingest/git/epic_branches.h"
+#include "ingest/git/orphans.h"
+#include "ingest/git/repeats.h"
 #include "ingest/git/uncommitted.h"
+#include "ingest/git/withdrawn.h"
+
+/* A change that a squash repeated was kept in its place, and stays. */
+static const char orphaned_changes_sql[] =
+    WITHDRAWN_SQL("replaces IS NULL AND time_basis = 'commit' AND \"commit\" IN (" ORPHANS_SQL ")");
 
 /* What is wanted of one repository. */
 struct search {
@@ -19,15 +26,21 @@ struct history {
     struct arena *arena;
     bool is_default;
     ARRAY(struct search) searches;
+    struct strings unopened; /* the tops of repositories that libgit2 cannot open */
 };
 
-/* NULL if the folder lies in no repository. It holds until the next call. */
+/* NULL if the folder lies in no readable repository. It holds until the next call. */
 static struct search *search_in(struct history *history, const char *folder)
 {
     const struct origin *origin = origins_find(history->reading->origins, folder);
 
-    if (!origin->repo)
+    if (!origin->repo) {
+        const char *top = repo_find_top(history->arena, folder);
+
+        if (top)
+            strings_add_once(history->arena, &history->unopened, top);
         return NULL;
+    }
     for (size_t i = 0; i < history->searches.count; i++) {
         if (history->searches.items[i].head.origin == origin)
             return &history->searches.items[i];
@@ -37,6 +50,8 @@ static struct search *search_in(struct history *history, const char *folder)
     search->head = (struct branch){ history->reading, origin, "HEAD",
                                     .tip = repo_resolve(origin->repo, history->arena, "HEAD") };
     search->versions.wanted.arena = history->arena;
+    search->versions.renames.arena = history->arena;
+    search->versions.told.arena = history->arena;
     return search;
 }
 
@@ -57,11 +72,25 @@ static bool is_tracked(const struct repo *repo, const char *path)
     return !git_oid_is_zero(&id);
 }
 
+/* A workflow's files may be kept outside the repository that --repo names. */
+static void want_named_commits(struct history *history, const struct file_record *record)
+{
+    const struct settings *settings = history->reading->settings;
+
+    if (!settings->is_repo_named || !settings->repo_top || !commits_matter_to(record))
+        return;
+    struct search *search = search_in(history, settings->repo_top);
+
+    if (search && text_equal(record->project, search->head.origin->project))
+        search->versions.has_workflow = true;
+}
+
 static void want_file(struct history *history, const struct ingested_file *file)
 {
     const struct file_record *record = &file->record;
     const struct importer *importer = importer_named(record->format);
 
+    want_named_commits(history, record);
     if (!importer || !text_starts_with(record->path, "/"))
         return;
     const bool is_overwritten = importer->upkeep == UPKEEP_OVERWRITTEN;
@@ -85,8 +114,8 @@ static void want_file(struct history *history, const struct ingested_file *file)
         versions_note_written(versions, path);
 }
 
-/* Agents keep many worktrees in the usual places. Their branches and old commits are all one. */
-static bool is_read_in_full(const struct search *search)
+/* Agents keep many worktrees in the usual places. Their branches are all one. */
+static bool looks_at_branches(const struct search *search)
 {
     const struct origin *origin = search->head.origin;
 
@@ -98,21 +127,42 @@ static bool is_read_in_full(const struct search *search)
 static int read_commits(const struct history *history, struct search *search, struct error *err)
 {
     struct versions *versions = &search->versions;
-    const bool is_full = is_read_in_full(search);
 
-    if (!versions->has_workflow && history->is_default && is_full) {
+    if (!versions->has_workflow && history->is_default && looks_at_branches(search)) {
         const int wanted = commits_import(&search->head, COMMITS_IF_REVIEWED, history->arena, err);
 
         if (wanted < 0)
             return -1;
         versions->has_workflow = wanted;
     }
-    if (is_full && epic_branches_import(versions, &search->head, err) < 0)
+    if (looks_at_branches(search) && epic_branches_import(versions, &search->head, err) < 0)
         return -1;
     if (!versions->has_workflow)
         return 0;
-    return commits_import(&search->head, is_full ? COMMITS_ALL : COMMITS_RECENT, history->arena,
-                          err);
+    return commits_import(&search->head, COMMITS_ALL, history->arena, err);
+}
+
+static int settle_orphaned_changes(struct search *search, struct error *err)
+{
+    if (renames_load(&search->versions.renames, &search->head, err) < 0)
+        return -1;
+    struct query query = branch_query(&search->head, orphaned_changes_sql);
+
+    return withdrawn_drop(&search->versions, &search->head, &query, err);
+}
+
+static int count_once(const struct history *history, struct search *search, struct error *err)
+{
+    const struct versions *versions = &search->versions;
+    struct writer *writer = history->reading->writer;
+
+    if (versions->told.commits.count > 0 && repeats_drop(writer, err) < 0)
+        return -1;
+    if (!versions->has_workflow || writer->has_failed)
+        return 0;
+    const int dropped = orphans_drop(&search->head, history->arena, err);
+
+    return dropped > 0 ? settle_orphaned_changes(search, err) : dropped;
 }
 
 static int read_repository(const struct history *history, struct search *search, struct error *err)
@@ -122,42 +172,109 @@ static int read_repository(const struct history *history, struct search *search,
 
     if (!search->head.tip)
         return 0;
-    /* The word keeps marks from before there were change facts from holding. */
-    versions->purpose = wanted_hash(&versions->wanted, hash_text(options, "changes"));
+    versions->purpose = wanted_hash(&versions->wanted, options);
     if (versions_import(versions, &search->head, err) < 0 ||
-        uncommitted_import(&search->head, &versions->written, history->arena, err) < 0)
+        uncommitted_import(versions, &search->head, err) < 0)
         return -1;
-    return read_commits(history, search, err);
+    /* Those of a commit that has returned, while it still counts as an orphan. */
+    if (versions->told.commits.count > 0 && settle_orphaned_changes(search, err) < 0)
+        return -1;
+    if (read_commits(history, search, err) < 0)
+        return -1;
+    return count_once(history, search, err);
 }
 
-static void tell_too_large(const struct strings *paths, struct ingest_summary *summary)
+static void tell_gaps(const struct search *search, struct ingest_summary *summary)
 {
-    for (size_t i = 0; i < paths->count; i++)
-        strings_add(&summary->arena, &summary->history_problems,
-                    arena_printf(&summary->arena,
-                                 "a committed version of '%s' was not read: more than %d MB",
-                                 paths->items[i], BOUND_COMMITTED_MB));
+    const struct strings *too_large = &search->versions.too_large;
+    struct arena *arena = &summary->arena;
+
+    for (size_t i = 0; i < too_large->count; i++)
+        strings_add(arena, &summary->history_problems,
+                    arena_printf(arena, "a committed version of '%s' was not read: more than %d MB",
+                                 too_large->items[i], BOUND_COMMITTED_MB));
+    if (search->versions.lacks_some)
+        strings_add(arena, &summary->history_problems,
+                    arena_printf(arena,
+                                 "some committed versions in '%s' were not read: this partial "
+                                 "clone lacks them",
+                                 search->head.origin->project));
+}
+
+/* Kept as the record of its .git until it is read, so that later reports say it too. */
+static void tell_unread(const struct reading *reading, const struct origin *origin,
+                        const char *cause, struct ingest_summary *summary)
+{
+    struct arena *arena = &summary->arena;
+    struct file_record *record = arena_alloc(arena, sizeof *record);
+    const char *message =
+        arena_printf(arena, "the history of '%s' was not read: %s", origin->project, cause);
+
+    *record = (struct file_record){ path_join(arena, origin->top, ".git"), ".git", origin->project,
+                                    .signature = UNKNOWN, .content_hash = UNKNOWN };
+    reading_reject(record, arena, FILE_FAILED, 0, message);
+    writer_finish(reading->writer, &(struct batch){ 0 }, true, record);
+    strings_add(arena, &summary->history_problems, message);
+}
+
+/* It looks first, so that an import with nothing new need not wait for another writer. */
+static int forget_unread(sqlite3 *db, const struct origin *origin, struct arena *arena,
+                         struct error *err)
+{
+    const char *path = path_join(arena, origin->top, ".git");
+    struct file_records records = { 0 };
+
+    if (files_load(db, arena, path, &records, err) < 0)
+        return -1;
+    return records.count > 0 ? files_forget(db, path, err) : 0;
+}
+
+static void read_and_tell(const struct history *history, struct search *search,
+                          struct ingest_summary *summary)
+{
+    const struct origin *origin = search->head.origin;
+    struct writer *writer = history->reading->writer;
+    struct error err;
+
+    if (read_repository(history, search, &err) < 0)
+        tell_unread(history->reading, origin, err.message, summary);
+    else if (!writer->has_failed && forget_unread(writer->db, origin, history->arena, &err) < 0)
+        writer_fail(writer, &err);
+    tell_gaps(search, summary);
+    summary->versions_read += search->versions.read;
+}
+
+/* Two exports may each hold one telling of a change. */
+static bool has_new_events(const struct ingest_summary *summary)
+{
+    for (size_t i = 0; i < summary->files.count; i++) {
+        const struct ingested_file *file = &summary->files.items[i];
+
+        if (!file->is_unchanged && text_equal(file->record.format, "events"))
+            return true;
+    }
+    return false;
 }
 
 void history_import(const struct reading *reading, const struct strings *folders, bool is_default,
                     struct ingest_summary *summary)
 {
-    struct arena *arena = &summary->arena;
-    struct history history = { reading, arena, is_default };
+    struct history history = { reading, &summary->arena, is_default };
     struct error err;
 
     for (size_t i = 0; i < folders->count; i++)
         want_folder(&history, folders->items[i]);
     for (size_t i = 0; i < summary->files.count; i++)
         want_file(&history, &summary->files.items[i]);
-    for (size_t i = 0; i < history.searches.count && !reading->writer->has_failed; i++) {
-        struct search *search = &history.searches.items[i];
+    for (size_t i = 0; i < history.unopened.count; i++) {
+        const char *top = history.unopened.items[i];
+        const char *cause = repo_open_problem(history.arena, top);
 
-        if (read_repository(&history, search, &err) < 0)
-            strings_add(arena, &summary->history_problems,
-                        arena_printf(arena, "the history of '%s' was not read: %s",
-                                     search->head.origin->project, err.message));
-        tell_too_large(&search->versions.too_large, summary);
-        summary->versions_read += search->versions.read;
+        if (cause)
+            tell_unread(reading, origins_find(reading->origins, top), cause, summary);
     }
+    for (size_t i = 0; i < history.searches.count && !reading->writer->has_failed; i++)
+        read_and_tell(&history, &history.searches.items[i], summary);
+    if (has_new_events(summary) && repeats_drop(reading->writer, &err) < 0)
+        writer_fail(reading->writer, &err);
 }

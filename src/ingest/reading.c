@@ -87,7 +87,8 @@ static void explain_unknown(struct import *import)
         reading_reject(record, arena, FILE_UNRECOGNISED, 1, describe_text(head, length));
 }
 
-static void notice_rewrite(struct import *import)
+/* Tells whether git will date its epics and tasks. */
+static bool notice_rewrite(struct import *import)
 {
     const struct file_record *previous = import->previous;
     struct provenance *provenance = &import->provenance;
@@ -95,13 +96,36 @@ static void notice_rewrite(struct import *import)
     const char *head = input_head(import->source->input, &length);
     const enum repo_file_state state =
         origins_file_state(import->origins, provenance->origin, import->source->path);
+    const bool has_mtime = text_equal(provenance->time_basis, "mtime");
 
     provenance->is_committed = state == REPO_COMMITTED;
     import->record->content_hash = (int64_t)hash_bytes(0, head, length);
+    const bool differs = previous && previous->content_hash != import->record->content_hash;
+
+    /* A checkout rewrites a file too, but what it writes is as old as its commit. */
     provenance->is_rewritten =
-        !text_equal(provenance->time_basis, "mtime") ||
-        (previous && previous->content_hash != import->record->content_hash) ||
-        state == REPO_MODIFIED;
+        !has_mtime || state == REPO_MODIFIED || (differs && state == REPO_UNTRACKED);
+    return has_mtime && state != REPO_UNTRACKED;
+}
+
+/*
+ * The file may be an old branch's, whatever its mtime or its own date say. So its epics and tasks
+ * overrule nothing, until its history tells when each value was set.
+ */
+static int load_undated(const struct importer *importer, struct import *import, struct error *err)
+{
+    struct version version = { .is_overwritten = true };
+
+    import->version = &version;
+    const int result = importer->load(import, err);
+
+    import->version = NULL;
+    for (size_t i = 0; i < version.facts.count; i++) {
+        fact_observe(version.facts.items[i], 0);
+        writer_add(import->writer, &import->batch, version.facts.items[i]);
+    }
+    arena_free(&version.arena);
+    return result;
 }
 
 static void fail_if_nothing_was_read(struct file_record *record, struct arena *arena)
@@ -125,8 +149,8 @@ static void load(struct import *import)
         return;
     }
     record->format = importer->name;
-    if (importer->upkeep == UPKEEP_OVERWRITTEN)
-        notice_rewrite(import);
+    const bool is_tracked = importer->upkeep == UPKEEP_OVERWRITTEN && notice_rewrite(import);
+
     if (import->version)
         import->version->is_overwritten = importer->upkeep == UPKEEP_OVERWRITTEN;
     if (import->version && import->version->is_only_compared && !import->version->is_overwritten)
@@ -135,7 +159,7 @@ static void load(struct import *import)
     if (importer->upkeep == UPKEEP_OVERWRITTEN)
         record->signature = UNKNOWN;
     import_observed_at(import, UNKNOWN);
-    if (importer->load(import, &err) < 0)
+    if ((is_tracked ? load_undated(importer, import, &err) : importer->load(import, &err)) < 0)
         reading_reject(record, import->record_arena, FILE_FAILED, err.line, err.message);
     else
         fail_if_nothing_was_read(record, import->record_arena);

@@ -316,6 +316,8 @@ static const struct field commit_fields[] = {
     { "is_root", FIELD_FLAG, "whether it has no parent; without one, older commits are missing" },
     { "files", FIELD_LIST, "the files it changed", .normalise = path_without_home },
     { "review_markers", FIELD_LIST, "review markers in its message, each as `key: value`" },
+    { "replaces", FIELD_LIST,
+      "commits that had been amended or rebased away when it was read; those are dropped" },
 };
 
 static const struct field setting_fields[] = {
@@ -327,10 +329,13 @@ static const struct field setting_fields[] = {
 static const struct field change_fields[] = {
     { "fact", FIELD_TEXT, "the id of the fact that changed" },
     { "fact_type", FIELD_WORD, "its type" },
-    { "field", FIELD_NAME, "the field that changed; `id` if the fact was added or removed" },
+    { "field", FIELD_NAME,
+      "the field that changed; `id` if the fact was added or removed, `key` if renamed" },
     { "old", FIELD_SCALAR, "the earlier value" },
     { "new", FIELD_SCALAR, "the later value" },
     { "commit", FIELD_NAME, "the commit that holds the later version" },
+    { "replaces", FIELD_LIST,
+      "changes that say the same again, as a squash does; those are dropped" },
 };
 
 _Static_assert(FACT_COMMON_FIELDS + COUNT_OF(task_fields) <= FACT_MOST_FIELDS &&

@@ -179,20 +179,3 @@ int files_save_mark(sqlite3 *db, int64_t scope, const char *head, struct error *
     query_bind_text(&query, ":head", head);
     return query_finish(&query, err);
 }
-
-int files_drop_uncommitted(sqlite3 *db, const char *project, const char *labels,
-                           const char *kept_ids, struct error *err)
-{
-    static const char sql[] =
-        "DELETE FROM change_facts WHERE id GLOB 'uncommitted:*'"
-        " AND project = (SELECT key FROM names WHERE name = :project)"
-        " AND source_file IN"
-        " (SELECT key FROM names WHERE name IN (SELECT value FROM json_each(:labels)))"
-        " AND id NOT IN (SELECT value FROM json_each(:kept))";
-    struct query query = query_open(db, sql);
-
-    query_bind_text(&query, ":project", project);
-    query_bind_text(&query, ":labels", labels);
-    query_bind_text(&query, ":kept", kept_ids);
-    return query_finish(&query, err);
-}

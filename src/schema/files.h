@@ -64,8 +64,4 @@ int files_load_mark(sqlite3 *db, struct arena *arena, int64_t scope, const char 
                     struct error *err);
 int files_save_mark(sqlite3 *db, int64_t scope, const char *head, struct error *err);
 
-/* Drops the project's uncommitted changes in the files, but for those kept. Both are JSON lists. */
-int files_drop_uncommitted(sqlite3 *db, const char *project, const char *labels,
-                           const char *kept_ids, struct error *err);
-
 #endif

@@ -23,22 +23,36 @@ static bool is_word(const struct field *field, const struct value *value, const 
     return field->kind == FIELD_WORD && text_is_one_of(value->text, words);
 }
 
+/* It says that the answer is not in yet, so it never replaces one. But work can be reopened. */
+static bool is_no_answer(const struct field *field, const struct value *value)
+{
+    static const char *const words[] = { "unknown", "pending", NULL };
+
+    return is_word(field, value, words) &&
+           !(text_equal(field->name, "status") && text_equal(value->text, "pending"));
+}
+
+/* In a tie, a word loses that was true before an ending, or says less than any other kind. */
+static int tie_rank(const struct field *field, const struct value *value)
+{
+    static const char *const unbegun[] = { "pending", NULL };
+    static const char *const unfinished[] = { "in_progress", "in-progress", "queued",  "delegated",
+                                              "running",     "planned",     "started", "todo",
+                                              "review",      "open",        "shell",   NULL };
+
+    return is_word(field, value, unbegun) ? 0 : 2 - is_word(field, value, unfinished);
+}
+
 /* Positive if a is the one to keep. Both are known. */
 static int compare_observations(const struct field *field, const struct value *a,
                                 const struct value *b)
 {
-    /* These say that the answer is not in yet, so they never replace an answer. */
-    static const char *const no_answer[] = { "unknown", "pending", NULL };
-    /* These lose a tie: they were true before an ending, or say less than any other kind. */
-    static const char *const unfinished[] = { "in_progress", "in-progress", "queued",  "delegated",
-                                              "running",     "planned",     "started", "todo",
-                                              "review",      "open",        "shell",   NULL };
-    int order = is_word(field, b, no_answer) - is_word(field, a, no_answer);
+    int order = is_no_answer(field, b) - is_no_answer(field, a);
 
     if (order == 0)
         order = compare_integers(a->observed_ms, b->observed_ms);
     if (order == 0)
-        order = is_word(field, b, unfinished) - is_word(field, a, unfinished);
+        order = tie_rank(field, a) - tie_rank(field, b);
     return order ? order : fact_compare_values(field, a, b);
 }
 

@@ -202,3 +202,64 @@ test_a_shallow_clone_invents_nothing_and_is_read_again_when_deepened() {
     same 'a|status|failed|completed|02' "$(changes)"
     same first "$(rows 'SELECT subject FROM "commit" WHERE is_root')"
 }
+
+test_files_outside_bring_the_commits_of_the_named_repository() {
+    commit_at 2025-03-01T10:00:00Z first
+    METRICS=$PLACE/records/epic-1-metrics.json write_metrics a=completed
+    cd "$PLACE/records" || exit
+    exits 0 debrief ingest --repo "$PLACE/shop" --db "$PLACE/facts.db" epic-1-metrics.json
+    same 'shop|first' "$(DEBRIEF_DB=$PLACE/facts.db rows 'SELECT project, subject FROM "commit"')"
+}
+
+test_long_histories_and_large_commits_are_read_whole() {
+    git init -q -b main
+    awk 'function commit(ref, n) {
+             printf "commit refs/heads/%s\ncommitter a <a@example.com> %d +0000\ndata 2\nc\n", ref, 1767225600 + n
+         }
+         function put(path, text) { printf "M 100644 inline %s\ndata %d\n%s\n", path, length(text), text }
+         BEGIN {
+             commit("main", 0)
+             put("sprint-status.yaml", "development_status:\n  epic-0: done\n")
+             for (n = 1; n <= 1100; n++) put("src/" n, "x")
+             for (n = 1; n < 10100; n++) commit("main", n)
+             for (n = 1; n <= 55; n++) {
+                 commit("epic-" n, 20000 + n)
+                 print "from refs/heads/main"
+                 put("sprint-status.yaml", "development_status:\n  epic-" n ": done\n")
+             }
+         }' | git fast-import --quiet
+    git reset -q --hard
+    exits 0 debrief ingest --strict sprint-status.yaml
+    same '10100|1101' "$(rows 'SELECT count(*), max(json_array_length(files)) FROM "commit"')"
+    exits 0 debrief ingest --strict
+    same 56 "$(rows 'SELECT count(*) FROM epic')"
+}
+
+test_a_repository_that_cannot_be_opened_is_named_until_it_can() {
+    write_metrics a=completed
+    commit_at 2025-03-01T10:00:00Z first
+    cp .git/config "$PLACE/config"
+    printf '[core]\nrepositoryformatversion = 1\n[extensions]\nnovelty = true\n' >>.git/config
+    exits 0 debrief ingest
+    holds "$ERR" "the history of 'shop' was not read"
+    exits 0 debrief report --format md --out "$PLACE/report"
+    holds "$PLACE/report/report.md" 'cannot open the repository'
+    cp "$PLACE/config" .git/config
+    exits 0 debrief run --format md --out "$PLACE/report"
+    lacks "$PLACE/report/report.md" 'cannot open the repository'
+}
+
+test_a_partial_clone_gives_its_commits_and_invents_no_change() {
+    for status in failed skipped completed; do
+        write_metrics "a=$status"
+        commit_at 2025-03-01T10:00:00Z "$status"
+    done
+    git config uploadpack.allowFilter true
+    for filter in blob:none tree:0; do
+        git clone -q --filter=$filter "file://$PLACE/shop" "$PLACE/$filter/shop"
+        cd "$PLACE/$filter/shop" || exit
+        exits 0 debrief ingest
+        holds "$ERR" 'partial clone'
+        same '3 a|completed' "$(rows 'SELECT count(*) FROM "commit"') $(changes)$(statuses)"
+    done
+}

@@ -63,6 +63,8 @@ static void enrol_story(struct joiner *joiner, struct roster *roster, struct epi
     *ARRAY_PUSH(arena, &joiner->members) = member;
     story_names_add(arena, &roster->names, story->place.id, epic->place.id, member);
     map_put(arena, &roster->by_id, story->place.id, member);
+    for (size_t i = 0; i < story->former_ids.count; i++)
+        map_put(arena, &roster->by_id, story->former_ids.items[i], member);
     for (size_t i = 0; i < story->attempts.count; i++)
         map_put(arena, &roster->by_attempt, story->attempts.items[i]->place.id, member);
     if (story->branch && !text_is_one_of(story->branch, trunks))

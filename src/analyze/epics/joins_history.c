@@ -118,7 +118,7 @@ static void join_commit(struct joiner *joiner, struct query *query)
         joiner_count(joiner, roster, JOINED_COMMIT, NULL, &commit.place);
 }
 
-/* A shallow clone, or a history longer than an import reads. */
+/* As in a shallow clone. */
 static int note_cut_histories(struct joiner *joiner, struct error *err)
 {
     struct query query = analysis_query(joiner->analysis, cut_histories_sql);

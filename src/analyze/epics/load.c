@@ -209,7 +209,8 @@ static void join_attempts(struct loader *loader)
         const char *epic_id =
             text_or(attempt->epic, task && task->epic ? task->epic : attempt->task);
         struct epic *epic = epic_named(loader, epic_id, &attempt->place);
-        struct story *story = story_in(loader, epic, attempt->task, &attempt->place);
+        struct story *story =
+            story_in(loader, epic, task ? task->story.place.id : attempt->task, &attempt->place);
 
         note_activity(epic, &attempt->place, UNKNOWN);
         add_attempt(arena, story, attempt);

@@ -1,5 +1,7 @@
 #include "analyze/epics/records.h"
 
+#include "base/text.h"
+
 static const char epics_sql[] = "SELECT " PLACE_COLUMNS(
     "e") ", e.title, e.status, e.end_time_ms, e.duration_ms,"
          " e.reported_stories, e.reported_completed, e.reported_failed, e.reported_skipped,"
@@ -16,7 +18,7 @@ static const char tasks_sql[] = "SELECT " PLACE_COLUMNS(
          " t.integration_tests_passed, t.chunks_planned, t.chunks_completed, t.chunks_failed,"
          " t.chunks_skipped, t.planner_ms, t.implementation_ms,"
          " coalesce(t.testing_ms + t.review_ms, t.testing_ms, t.review_ms), t.duration_ms,"
-         " t.branch, t.tokens FROM task AS t"
+         " t.branch, t.tokens, t.replaces FROM task AS t"
          " WHERE coalesce(t.kind, '') NOT IN ('component', 'item', 'action') AND " IN_PROJECT("t");
 
 static const char chunks_sql[] = "SELECT c.task, " PLACE_COLUMNS(
@@ -114,6 +116,13 @@ static void take_task(struct query *query, struct arena *arena, struct task *tas
     story->duration_ms = query_take_integer(query);
     story->branch = query_take_text(query, arena);
     story->tokens = query_take_integer(query);
+    json_t *former_ids = json_loads(text_or(query_peek_text(query), "[]"), 0, NULL);
+
+    for (size_t i = 0; i < json_array_size(former_ids); i++)
+        strings_add(
+            arena, &story->former_ids,
+            arena_strdup(arena, text_or(json_string_value(json_array_get(former_ids, i)), "")));
+    json_decref(former_ids);
     story->start_ms = place_recorded_ms(&story->place);
 }
 
@@ -130,6 +139,9 @@ static int load_tasks(struct analysis *analysis, struct epic_records *records, s
         const struct place *place = &task->story.place;
 
         map_put(arena, &records->tasks_by_key, project_key(arena, place->project, place->id), task);
+        for (size_t j = 0; j < task->story.former_ids.count; j++)
+            map_put(arena, &records->tasks_by_key,
+                    project_key(arena, place->project, task->story.former_ids.items[j]), task);
     }
     return query_close(&query, err);
 }

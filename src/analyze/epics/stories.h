@@ -69,6 +69,7 @@ struct story {
     const char *title;
     const char *status;
     enum progress progress;
+    struct strings former_ids; /* by which other facts may still name it */
     bool has_document;
     const char *reason; /* for failing or being skipped */
     int64_t test_attempts;

@@ -10,7 +10,7 @@ struct comparison {
     const struct occasion *occasion;
     struct arena *arena;
     struct batch batch;
-    struct strings ids;
+    struct told *told;
 };
 
 /* The values are canonical JSON, or NULL. */
@@ -18,6 +18,7 @@ struct difference {
     const char *field;
     const char *old;
     const char *new;
+    json_t *replaces; /* may be NULL */
 };
 
 static bool is_followed(const struct fact *fact, const char *field)
@@ -70,7 +71,8 @@ static const char *change_id(const struct comparison *comparison, const struct f
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = hash_text(hash, text_or(parts[i], "null"));
     if (!commit)
-        return arena_printf(arena, "uncommitted:%s", hash_label(arena, hash));
+        return arena_printf(arena, "%s%s", comparison->occasion->id_prefix,
+                            hash_label(arena, hash));
     return arena_printf(arena, "%" PRId64 ":%s", commit->authored_ms / SECOND_MS,
                         hash_label(arena, hash));
 }
@@ -87,12 +89,13 @@ static void set_occasion(struct fact *change, const struct occasion *occasion, s
         fact_set_text(change, "commit", repo_hash(arena, &commit->id));
         fact_set_integer(change, "order", commit->sequence_ms - commit->time_ms);
     }
-    fact_observe(change, commit ? commit->sequence_ms : time_ms);
+    fact_observe(change, commit ? commit->sequence_ms : occasion->observed_ms);
 }
 
 static void put(struct comparison *comparison, const struct fact *fact, int64_t line,
                 const struct difference *difference)
 {
+    struct told *told = comparison->told;
     struct fact change = fact_new("change", change_id(comparison, fact, difference));
 
     fact_set_text(&change, "project", fact_text(fact, "project"));
@@ -102,9 +105,12 @@ static void put(struct comparison *comparison, const struct fact *fact, int64_t 
     fact_set_text(&change, "field", difference->field);
     fact_set_text(&change, "old", difference->old);
     fact_set_text(&change, "new", difference->new);
+    if (difference->replaces)
+        fact_set_list(&change, "replaces", comparison->arena, difference->replaces);
     set_occasion(&change, comparison->occasion, comparison->arena);
     writer_add(comparison->writer, &comparison->batch, &change);
-    strings_add(comparison->arena, &comparison->ids, change.values[FACT_ID].text);
+    map_put(told->arena, &told->commits, arena_strdup(told->arena, fact_text(&change, "id")),
+            arena_strdup(told->arena, text_or(fact_text(&change, "commit"), "")));
 }
 
 static void compare_fields(struct comparison *comparison, const struct fact *earlier,
@@ -123,29 +129,56 @@ static void compare_fields(struct comparison *comparison, const struct fact *ear
     }
 }
 
-struct strings changes_put(struct writer *writer, const struct occasion *occasion,
-                           const struct version *earlier, struct version *later)
+/* It replaces the removal and the addition that it would otherwise be. */
+static void put_rename(struct comparison *comparison, const struct fact *earlier,
+                       const struct fact *later)
 {
-    struct arena *arena = &later->arena;
-    struct comparison comparison = { writer, occasion, arena };
+    struct arena *arena = comparison->arena;
+    const struct difference removal = { "id", status_or_id(arena, earlier), NULL };
+    const struct difference addition = { "id", NULL, status_or_id(arena, later) };
+    const struct difference rename = { "key", stated_value(arena, earlier, FACT_ID),
+                                       stated_value(arena, later, FACT_ID),
+                                       json_pack("[ss]", change_id(comparison, earlier, &removal),
+                                                 change_id(comparison, later, &addition)) };
+
+    put(comparison, later, fact_integer(later, "source_line"), &rename);
+}
+
+void changes_put(struct writer *writer, const struct occasion *occasion,
+                 const struct version *earlier, const struct version *later, struct told *told)
+{
+    struct arena arena = { 0 };
+    struct comparison comparison = { writer, occasion, &arena, .told = told };
 
     for (size_t i = 0; i < later->facts.count; i++) {
         const struct fact *fact = later->facts.items[i];
         const struct fact *before = version_find(earlier, fact);
+        const struct fact *renamed =
+            before ? NULL : map_get(&later->renamed, fact_text(fact, "id"));
 
-        if (before)
-            compare_fields(&comparison, before, fact);
+        if (renamed)
+            put_rename(&comparison, renamed, fact);
+        if (before || renamed)
+            compare_fields(&comparison, before ? before : renamed, fact);
         else
             put(&comparison, fact, fact_integer(fact, "source_line"),
-                &(struct difference){ "id", NULL, status_or_id(arena, fact) });
+                &(struct difference){ "id", NULL, status_or_id(&arena, fact) });
     }
     for (size_t i = 0; i < earlier->facts.count; i++) {
         const struct fact *fact = earlier->facts.items[i];
 
-        if (!version_find(later, fact))
+        if (!version_find(later, fact) && !map_get(&later->renamed, fact_text(fact, "id")))
             put(&comparison, fact, UNKNOWN,
-                &(struct difference){ "id", status_or_id(arena, fact), NULL });
+                &(struct difference){ "id", status_or_id(&arena, fact), NULL });
     }
     writer_finish(writer, &comparison.batch, true, NULL);
-    return comparison.ids;
+    arena_free(&arena);
+}
+
+int changes_delete(struct writer *writer, const char *project, const char *id, struct error *err)
+{
+    struct query query = query_open(writer->db, "DELETE FROM change_facts WHERE hash = :hash");
+
+    query_bind_integer(&query, ":hash", fact_identity_hash(project, id));
+    return query_finish(&query, err) < 0 ? writer_fail(writer, err) : 0;
 }

@@ -10,11 +10,20 @@
 struct occasion {
     const char *path;
     const struct repo_commit *commit; /* NULL for the working copy */
-    int64_t mtime_ms;                 /* of the working copy */
+    int64_t mtime_ms;                 /* of the working copy, like the next two */
+    int64_t observed_ms;
+    const char *id_prefix; /* tells its changes from those of other worktrees */
 };
 
-/* Stores the changes, and gives their ids, which live in the later version's arena. */
-struct strings changes_put(struct writer *writer, const struct occasion *occasion,
-                           const struct version *earlier, struct version *later);
+/* The changes that one import has stored. */
+struct told {
+    struct arena *arena;
+    struct map commits; /* by the change's id: the hash of its commit, or "" */
+};
+
+void changes_put(struct writer *writer, const struct occasion *occasion,
+                 const struct version *earlier, const struct version *later, struct told *told);
+
+int changes_delete(struct writer *writer, const char *project, const char *id, struct error *err);
 
 #endif

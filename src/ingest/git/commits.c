@@ -6,13 +6,11 @@
 #include "base/repo_walk.h"
 #include "base/text.h"
 #include "ingest/git/markers.h"
+#include "ingest/git/orphans.h"
 #include "ingest/importer.h"
 
 enum {
-    MOST_COMMITS = 10000,
-    MOST_RECENT_COMMITS = 500,
-    COMMITS_SEARCHED_FOR_MARKERS = 50,
-    MOST_FILES = 1000
+    COMMITS_SEARCHED_FOR_MARKERS = 50
 };
 
 bool commits_matter_to(const struct file_record *record)
@@ -22,32 +20,18 @@ bool commits_matter_to(const struct file_record *record)
     return record->outcome == FILE_IMPORTED && importer && importer->wants_commits;
 }
 
-static bool has_room(void *files, const char *path, bool is_folder)
-{
-    (void)path;
-    (void)is_folder;
-    return json_array_size(files) < MOST_FILES;
-}
-
-static int add_file(void *files, const struct repo_change *change, struct error *err)
-{
-    (void)err;
-    json_array_append_new(files, value_from_text(change->path));
-    return 0;
-}
-
 /* They stay unknown where a tree is missing, as in a partial clone. */
 static void set_files(struct fact *fact, const struct repo *repo, const struct repo_commit *entry,
                       struct arena *arena)
 {
-    json_t *files = json_array();
-    const struct repo_diff diff = { has_room, add_file, files };
+    struct repo_changes changes = { 0 };
     struct error ignored;
 
-    if (repo_diff(repo, &entry->parent_tree, &entry->tree, &diff, &ignored) == 0)
-        fact_set_list(fact, "files", arena, files);
-    else
-        json_decref(files);
+    if (repo_list_changes(repo, arena, &entry->parent_tree, &entry->tree, &changes, &ignored) < 0)
+        return;
+    const struct strings paths = repo_changed_paths(arena, &changes);
+
+    fact_set_list(fact, "files", arena, value_from_texts(&paths));
 }
 
 static struct fact describe(const struct branch *branch, const struct repo_commit *entry,
@@ -123,20 +107,14 @@ static bool is_reviewed(const struct branch *branch, struct arena *arena)
 int commits_import(const struct branch *branch, enum commits_reach reach, struct arena *arena,
                    struct error *err)
 {
-    size_t most = MOST_COMMITS;
     struct stretch stretch;
 
     if (stretch_open(&stretch, branch, hash_text(0, "commits"), arena, err) < 0)
         return -1;
-    if (reach == COMMITS_IF_REVIEWED && !stretch.mark && !is_reviewed(branch, arena))
+    if (reach == COMMITS_IF_REVIEWED && !stretch.shared_mark && !is_reviewed(branch, arena))
         return 0;
-    /* A mark of its own, so that a later full import still reads what lies further back. */
-    if (reach == COMMITS_RECENT && !stretch.mark) {
-        most = MOST_RECENT_COMMITS;
-        if (stretch_open(&stretch, branch, hash_text(0, "recent commits"), arena, err) < 0)
-            return -1;
-    }
-    if (stretch_list(&stretch, branch, most, arena, err) < 0 ||
+    if (stretch_list(&stretch, branch, arena, err) < 0 ||
+        orphans_revive(branch, &stretch.log, arena, err) < 0 ||
         put_commits(branch, &stretch.log, err) < 0 || stretch_finish(&stretch, branch, err) < 0)
         return -1;
     return 1;

@@ -6,7 +6,6 @@
 
 enum commits_reach {
     COMMITS_IF_REVIEWED, /* only if recent ones carry review markers, or some were read before */
-    COMMITS_RECENT,      /* few enough for a hook */
     COMMITS_ALL
 };
 

@@ -29,7 +29,7 @@ static int note_edit(void *context, const struct repo_change *change, struct err
     const char *path = arena_strdup(search->arena, change->path);
 
     *ARRAY_PUSH(search->arena, &search->edits->files) =
-        (struct edit){ path, is_new ? NULL : path, change->after };
+        (struct edit){ path, is_new ? NULL : path, change->after, change->before };
     search->has_new_file = search->has_new_file || is_new;
     return 0;
 }
@@ -98,6 +98,8 @@ int edits_find(const struct repo *repo, const struct repo_commit *commit, struct
         return repo_error(err, "cannot read a commit");
     if (git_commit_parentcount(object) > 0)
         edits->parent = *git_commit_parent_id(object, 0);
+    if (git_commit_parentcount(object) == 2)
+        edits->other_parent = *git_commit_parent_id(object, 1);
     const int result = compare_other_parents(repo, object, &diff, err);
 
     git_commit_free(object);

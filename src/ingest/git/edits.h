@@ -9,10 +9,12 @@ struct edit {
     const char *path;
     const char *earlier_path; /* the same unless it was moved; NULL for a new file */
     git_oid blob;
+    git_oid earlier_blob; /* at the same path in the first parent; else zero */
 };
 
 struct edits {
-    git_oid parent; /* the first; zero for a root */
+    git_oid parent;       /* the first; zero for a root */
+    git_oid other_parent; /* zero unless it merges exactly two */
     ARRAY(struct edit) files;
 };
 

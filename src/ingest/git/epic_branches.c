@@ -6,11 +6,6 @@
 #include "base/text.h"
 #include "ingest/git/commits.h"
 
-enum {
-    MOST_BRANCHES = 50,
-    MOST_UNMERGED_COMMITS = 50000
-};
-
 struct epic_refs {
     struct strings tips;
     struct map by_tip; /* of struct branch; a local branch stands for a remote one that is level */
@@ -60,10 +55,9 @@ static int read_unmerged(struct versions *versions, const struct branch *head,
     struct repo_log log = { 0 };
 
     strings_add(arena, &hidden, head->tip);
-    if (repo_walk(head->origin->repo, arena, &refs->tips, &hidden, MOST_UNMERGED_COMMITS, &log,
-                  err) < 0)
+    if (repo_walk(head->origin->repo, arena, &refs->tips, &hidden, SIZE_MAX, &log, err) < 0)
         return -1;
-    for (size_t i = 0; i < log.count && newest.count < MOST_BRANCHES; i++) {
+    for (size_t i = 0; i < log.count; i++) {
         struct branch *branch = map_get(&refs->by_tip, git_oid_tostr_s(&log.items[i].id));
 
         if (branch)

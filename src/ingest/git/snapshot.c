@@ -3,11 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 
-enum {
-    MOST_BROKEN_VERSIONS = 10,
-    MOST_COMMITS_BACK = 500
-};
-
 static struct reading reading_into(const struct branch *branch, struct version *version)
 {
     struct reading reading = *branch->reading;
@@ -41,8 +36,11 @@ int snapshot_read_blob(const struct branch *branch, const git_oid *id, int64_t t
     version->is_too_large = repo_blob_is_too_large(branch->origin->repo->git, id);
     if (version->is_too_large)
         return 0;
-    if (git_blob_lookup(&blob, branch->origin->repo->git, id) < 0)
-        return repo_error(err, "cannot read a committed file");
+    if (git_blob_lookup(&blob, branch->origin->repo->git, id) < 0) {
+        repo_error(err, "cannot read a committed file");
+        version->is_missing = repo_is_partial(branch->origin->repo);
+        return version->is_missing ? 0 : -1;
+    }
     reading_version(&reading, &provenance, git_blob_rawcontent(blob),
                     (size_t)git_blob_rawsize(blob), record, &version->arena);
     version->is_readable = gave_facts(record);
@@ -66,10 +64,9 @@ struct version snapshot_last_readable(const struct branch *branch, const git_oid
     struct version version = { 0 };
     git_commit *commit = NULL;
     git_oid tried = { { 0 } };
-    int tries = 0;
 
     git_commit_lookup(&commit, branch->origin->repo->git, commit_id);
-    for (int step = 0; commit && step < MOST_COMMITS_BACK; step++, commit = step_back(commit)) {
+    for (; commit; commit = step_back(commit)) {
         const git_oid id = repo_file_in(commit, path);
         struct file_record record = { .label = path };
         struct error ignored;
@@ -82,43 +79,9 @@ struct version snapshot_last_readable(const struct branch *branch, const git_oid
         arena_free(&version.arena);
         version = (struct version){ .is_only_compared = true };
         snapshot_read_blob(branch, &id, UNKNOWN, &record, &version, &ignored);
-        if (version.is_readable || ++tries > MOST_BROKEN_VERSIONS)
+        if (version.is_readable || version.is_missing)
             break;
     }
     git_commit_free(commit);
     return version;
-}
-
-/* Tells whether anything is left. */
-static bool keep_differences(struct fact *fact, const struct fact *baseline)
-{
-    bool differs = text_equal(fact_text(fact, "time_basis"), "recorded") &&
-                   !version_agrees(fact, baseline, FACT_TIME);
-
-    if (!differs) {
-        fact->values[FACT_TIME].is_known = false;
-        fact->values[FACT_TIME_BASIS].is_known = false;
-    }
-    for (size_t i = FACT_COMMON_FIELDS; i < fact_field_count(fact->type); i++) {
-        if (version_agrees(fact, baseline, i))
-            fact->values[i].is_known = false;
-        differs = differs || fact->values[i].is_known;
-    }
-    return differs;
-}
-
-void snapshot_store(const struct branch *branch, const struct version *version,
-                    const struct version *baseline, int64_t observed_ms)
-{
-    struct batch batch = { 0 };
-
-    for (size_t i = 0; i < version->facts.count; i++) {
-        struct fact fact = *version->facts.items[i];
-        const struct fact *known = baseline ? version_find(baseline, &fact) : NULL;
-
-        fact_observe(&fact, observed_ms);
-        if (!known || keep_differences(&fact, known))
-            writer_add(branch->reading->writer, &batch, &fact);
-    }
-    writer_finish(branch->reading->writer, &batch, true, NULL);
 }

@@ -1,4 +1,4 @@
-/* Reading a version of a file through its importer, and storing its epics and tasks. */
+/* Reading a version of a file through its importer. */
 #ifndef INGEST_GIT_SNAPSHOT_H
 #define INGEST_GIT_SNAPSHOT_H
 
@@ -14,9 +14,5 @@ int snapshot_read_blob(const struct branch *branch, const git_oid *id, int64_t t
 /* The file as of a commit, or where that is broken as of the last one before; only to compare. */
 struct version snapshot_last_readable(const struct branch *branch, const git_oid *commit_id,
                                       const char *path);
-
-/* With a baseline, which may be NULL, stores only the values that differ from it. */
-void snapshot_store(const struct branch *branch, const struct version *version,
-                    const struct version *baseline, int64_t observed_ms);
 
 #endif

@@ -15,19 +15,27 @@ struct branch {
     struct strings hidden; /* tips whose history is read elsewhere */
 };
 
+/* With :project bound. */
+struct query branch_query(const struct branch *branch, const char *sql);
+
+/* Stores one fact in the branch's project. */
+void branch_put(const struct branch *branch, struct fact *fact);
+
 struct stretch {
     int64_t scope;
-    const char *mark;    /* the tip when it was last read, or NULL */
-    struct repo_log log; /* newest first */
+    const char *mark; /* the tip when it was last read, or NULL */
+    int64_t shared_scope;
+    const char *shared_mark; /* the same by any worktree, so that a new one reads little */
+    struct repo_log log;     /* newest first */
 };
 
 /* Loads the mark. `purpose` is a hash of what is wanted from the commits. */
 int stretch_open(struct stretch *stretch, const struct branch *branch, uint64_t purpose,
                  struct arena *arena, struct error *err);
 
-/* Lists the newest commits after the mark. */
-int stretch_list(struct stretch *stretch, const struct branch *branch, size_t most,
-                 struct arena *arena, struct error *err);
+/* Lists the commits after the mark. */
+int stretch_list(struct stretch *stretch, const struct branch *branch, struct arena *arena,
+                 struct error *err);
 
 /* Moves the mark to the tip. */
 int stretch_finish(const struct stretch *stretch, const struct branch *branch, struct error *err);

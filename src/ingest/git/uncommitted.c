@@ -2,67 +2,95 @@
 
 #include <sys/stat.h>
 
+#include "base/hash.h"
 #include "base/member.h"
 #include "base/path.h"
-#include "ingest/git/changes.h"
+#include "ingest/git/news.h"
 #include "ingest/git/snapshot.h"
+#include "ingest/git/withdrawn.h"
 
-/* To the second, which is all that a commit's time tells. */
+enum {
+    NANOSECONDS_PER_MS = 1000000
+};
+
+static const char ours_sql[] =
+    WITHDRAWN_SQL("id GLOB :prefix || '*' AND id NOT GLOB :prefix || '*:*'"
+                  " AND source_file IN (SELECT value FROM json_each(:paths))");
+
 static int64_t written_ms(const char *path)
 {
     struct stat status;
 
-    return stat(path, &status) == 0 ? (int64_t)status.st_mtim.tv_sec * SECOND_MS : 0;
+    if (stat(path, &status) < 0)
+        return 0;
+    return (int64_t)status.st_mtim.tv_sec * SECOND_MS + status.st_mtim.tv_nsec / NANOSECONDS_PER_MS;
 }
 
-static void compare_with_commit(const struct branch *head, const git_commit *commit,
-                                const char *path, json_t *ids)
+static const char *id_prefix(const struct repo *repo, struct arena *arena)
 {
+    if (!git_repository_is_worktree(repo->git))
+        return "uncommitted:";
+    return arena_printf(arena, "uncommitted:%s:", hash_label(arena, hash_text(0, repo->top)));
+}
+
+static struct occasion occasion_of(const struct branch *head, const git_commit *commit,
+                                   const char *path, struct arena *arena)
+{
+    const int64_t mtime_ms = written_ms(path_join(arena, head->origin->top, path));
+    const int64_t said_ms = known_or(head->reading->settings->import.time_ms, mtime_ms);
+    /* The working copy is the newest version, even if it was written before the commit. */
     const int64_t committed_ms = (int64_t)git_commit_time(commit) * SECOND_MS;
+    const int64_t observed_ms = larger(said_ms, committed_ms + SECOND_MS / 2);
+
+    return (struct occasion){ path, .mtime_ms = mtime_ms - mtime_ms % SECOND_MS,
+                              .observed_ms = observed_ms,
+                              .id_prefix = id_prefix(head->origin->repo, arena) };
+}
+
+static void compare_with_commit(struct versions *versions, const struct branch *head,
+                                const git_commit *commit, const char *path)
+{
     struct version later = { .is_only_compared = true };
-    struct version earlier = { 0 };
-    const struct occasion occasion = { path, .mtime_ms = written_ms(path_join(
-                                                 &later.arena, head->origin->top, path)) };
 
     snapshot_read_file(head, path, &later);
-    if (later.is_readable && later.facts.count > 0)
-        earlier = snapshot_last_readable(head, git_commit_id(commit), path);
-    if (earlier.is_readable) {
-        const struct strings put = changes_put(head->reading->writer, &occasion, &earlier, &later);
+    if (later.is_readable && later.facts.count > 0) {
+        const struct occasion occasion = occasion_of(head, commit, path, &later.arena);
+        struct version earlier = snapshot_last_readable(head, git_commit_id(commit), path);
+        const struct news news = { &later, occasion.observed_ms,
+                                   earlier.is_readable ? &earlier : NULL, .is_last = true };
 
-        for (size_t i = 0; i < put.count; i++)
-            json_array_append_new(ids, json_string(put.items[i]));
-        /* The working copy is the newest version, even if it was written before the commit. */
-        if (occasion.mtime_ms < committed_ms)
-            snapshot_store(head, &later, &earlier, committed_ms + SECOND_MS - 1);
+        if (earlier.is_readable)
+            changes_put(head->reading->writer, &occasion, &earlier, &later, &versions->told);
+        news_store(head, &versions->renames, &news);
+        arena_free(&earlier.arena);
     }
-    arena_free(&earlier.arena);
     arena_free(&later.arena);
 }
 
-int uncommitted_import(const struct branch *head, const struct strings *paths, struct arena *arena,
-                       struct error *err)
+int uncommitted_import(struct versions *versions, const struct branch *head, struct error *err)
 {
     const struct repo *repo = head->origin->repo;
-    struct writer *writer = head->reading->writer;
-    git_commit *commit = paths->count > 0 ? repo_head(repo) : NULL;
+    const struct strings *paths = &versions->written;
+    struct arena *arena = versions->wanted.arena;
 
-    if (!commit)
+    if (paths->count == 0)
         return 0;
-    json_t *labels = value_from_texts(paths);
-    json_t *ids = json_array();
-    int result = 0;
+    if (renames_load(&versions->renames, head, err) < 0)
+        return -1;
+    git_commit *commit = repo_head(repo);
 
-    for (size_t i = 0; i < paths->count; i++) {
+    for (size_t i = 0; commit && i < paths->count; i++) {
         if (repo_is_modified(repo, paths->items[i]))
-            compare_with_commit(head, commit, paths->items[i], ids);
+            compare_with_commit(versions, head, commit, paths->items[i]);
     }
-    if (!writer->has_failed)
-        result = files_drop_uncommitted(writer->db, head->origin->project,
-                                        value_canonical(arena, labels), value_canonical(arena, ids),
-                                        err);
-    json_decref(ids);
-    json_decref(labels);
     git_commit_free(commit);
-    return result < 0 ? writer_fail(writer, err) : 0;
+    if (head->reading->writer->has_failed)
+        return 0;
+    struct query query = branch_query(head, ours_sql);
+    json_t *labels = value_from_texts(paths);
+
+    query_bind_text(&query, ":prefix", id_prefix(repo, arena));
+    query_bind_text(&query, ":paths", value_canonical(arena, labels));
+    json_decref(labels);
+    return withdrawn_drop(versions, head, &query, err);
 }

@@ -2,13 +2,12 @@
 #ifndef INGEST_GIT_UNCOMMITTED_H
 #define INGEST_GIT_UNCOMMITTED_H
 
-#include "ingest/git/stretch.h"
+#include "ingest/git/versions.h"
 
 /*
- * Brings the uncommitted changes of these files, given from the top, up to date. Those that were
+ * Brings the uncommitted changes of the written files up to date. Those of this worktree that were
  * since committed or undone are dropped, so that none counts twice.
  */
-int uncommitted_import(const struct branch *head, const struct strings *paths, struct arena *arena,
-                       struct error *err);
+int uncommitted_import(struct versions *versions, const struct branch *head, struct error *err);
 
 #endif

@@ -8,15 +8,14 @@ static bool is_epic(const struct fact *fact)
     return text_equal(fact->type->name, "epic");
 }
 
-static struct fact *copy(struct arena *arena, const struct fact *fact)
+struct fact *version_add(struct version *version, const struct fact *fact)
 {
-    struct fact *kept = arena_alloc(arena, sizeof *kept);
+    struct fact *kept = arena_alloc(&version->arena, sizeof *kept);
 
     *kept = *fact;
-    for (size_t i = 0; i < fact_field_count(fact->type); i++) {
-        if (fact->values[i].is_known && field_form(fact_field(fact->type, i)) == VALUE_TEXT)
-            kept->values[i].text = arena_strdup(arena, fact->values[i].text);
-    }
+    map_put(&version->arena, is_epic(fact) ? &version->epics : &version->tasks,
+            kept->values[FACT_ID].text, kept);
+    *ARRAY_PUSH(&version->arena, &version->facts) = kept;
     return kept;
 }
 
@@ -24,20 +23,21 @@ bool version_take(struct version *version, const struct fact *fact)
 {
     if (!version->is_overwritten || (!is_epic(fact) && !text_equal(fact->type->name, "task")))
         return version->is_only_compared;
-    struct map *by_id = is_epic(fact) ? &version->epics : &version->tasks;
-    struct fact *kept = copy(&version->arena, fact);
-    struct fact *same = map_get(by_id, kept->values[FACT_ID].text);
+    struct fact *same = version_find(version, fact);
+    struct fact copy = *fact;
 
-    if (same) {
-        fact_merge(same, kept, &version->arena);
-    } else {
-        map_put(&version->arena, by_id, kept->values[FACT_ID].text, kept);
-        *ARRAY_PUSH(&version->arena, &version->facts) = kept;
+    for (size_t i = 0; i < fact_field_count(fact->type); i++) {
+        if (fact->values[i].is_known && field_form(fact_field(fact->type, i)) == VALUE_TEXT)
+            copy.values[i].text = arena_strdup(&version->arena, fact->values[i].text);
     }
+    if (same)
+        fact_merge(same, &copy, &version->arena);
+    else
+        version_add(version, &copy);
     return true;
 }
 
-const struct fact *version_find(const struct version *version, const struct fact *fact)
+struct fact *version_find(const struct version *version, const struct fact *fact)
 {
     return map_get(is_epic(fact) ? &version->epics : &version->tasks, fact->values[FACT_ID].text);
 }

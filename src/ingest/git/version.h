@@ -11,17 +11,22 @@ struct version {
     bool is_overwritten;   /* only a format that is gives any facts here */
     bool is_readable;
     bool is_too_large;
+    bool is_missing; /* from a partial clone */
     struct arena arena;
     ARRAY(struct fact *) facts;
     struct map epics;
     struct map tasks;
+    struct map renamed; /* by the old and by the new key of a story: the earlier version's fact */
 };
 
 /* Copies an epic or a task. False if the fact is left for the caller to store. */
 bool version_take(struct version *version, const struct fact *fact);
 
 /* Its fact of the same type and id, or NULL. */
-const struct fact *version_find(const struct version *version, const struct fact *fact);
+struct fact *version_find(const struct version *version, const struct fact *fact);
+
+/* Adds a copy of an epic or a task that shares its text, and gives that. */
+struct fact *version_add(struct version *version, const struct fact *fact);
 
 bool version_shares_fact(const struct version *a, const struct version *b);
 

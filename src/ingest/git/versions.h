@@ -2,7 +2,8 @@
 #ifndef INGEST_GIT_VERSIONS_H
 #define INGEST_GIT_VERSIONS_H
 
-#include "ingest/git/stretch.h"
+#include "ingest/git/changes.h"
+#include "ingest/git/renames.h"
 #include "ingest/git/wanted.h"
 
 /* The search of one repository, over all its branches. */
@@ -14,6 +15,9 @@ struct versions {
     struct strings written; /* files whose working copy or version at HEAD is new */
     struct map written_set;
     struct strings too_large; /* files of which a version was left out for its size */
+    bool lacks_some;          /* a partial clone does not hold every version */
+    struct renames renames;
+    struct told told;
 };
 
 /* The path may be NULL. */

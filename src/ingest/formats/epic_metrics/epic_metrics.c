@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ingest/formats/epic_metrics/story.h"
 #include "ingest/formats/formats.h"
+#include "ingest/import_yaml.h"
 
 static const struct member_map epic_members[] = {
     { "workflow_version", "workflow_version" },
@@ -190,6 +191,15 @@ static void put_measured_story(const struct epic_metrics *epic, struct story *st
     story->is_put = !listed_status || !text_equal(fact_text(&task, "status"), "in_progress");
 }
 
+/* That a story is still queued does not say that anyone reopened it. */
+static void put_listed_story(struct import *import, struct fact *task, int64_t line)
+{
+    if (text_equal(fact_text(task, "status"), "pending"))
+        import_put_with_stand_in(import, task, line, "status", UNKNOWN);
+    else
+        import_put(import, task, line);
+}
+
 static void put_stories(const struct epic_metrics *epic, const json_t *root, const json_t *metrics)
 {
     struct import *import = epic->import;
@@ -210,7 +220,7 @@ static void put_stories(const struct epic_metrics *epic, const json_t *root, con
     }
     for (size_t i = 0; i < stories.all.count; i++) {
         if (!stories.all.items[i]->is_put)
-            import_put(import, &stories.all.items[i]->task, import_line(import, root));
+            put_listed_story(import, &stories.all.items[i]->task, import_line(import, root));
     }
 }
 

@@ -124,6 +124,14 @@ const char *sprint_story_epic(struct arena *arena, const char *key, const struct
     return text_or(map_get(epics, number), above);
 }
 
+const char *sprint_story_number(struct arena *arena, const char *key)
+{
+    const char *name = without_kind(key);
+    const size_t length = numbers_length(name);
+
+    return length > 0 ? sprint_plain_id(arena, arena_strndup(arena, name, length)) : NULL;
+}
+
 const char *sprint_slug_title(struct arena *arena, const char *key)
 {
     const char *name = without_kind(key);

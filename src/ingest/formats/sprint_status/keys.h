@@ -22,6 +22,9 @@ const char *sprint_plain_id(struct arena *arena, const char *id);
 const char *sprint_story_epic(struct arena *arena, const char *key, const struct map *epics,
                               const char *above);
 
+/* "4-1" for "4.1-map-generation". NULL if the key starts with no number. */
+const char *sprint_story_number(struct arena *arena, const char *key);
+
 /* "Map generation" for "4-1-map-generation". NULL if there are only numbers. */
 const char *sprint_slug_title(struct arena *arena, const char *key);
 

@@ -1,4 +1,5 @@
 /* The sprint status of BMAD and its relatives: an ordered map of epics and stories to statuses. */
+#include "base/bounds.h"
 #include "base/hash.h"
 #include "base/pasted.h"
 #include "base/text.h"
@@ -216,10 +217,15 @@ static void put_action(struct sprint *sprint, const json_t *item, int64_t positi
 
 static int load(struct import *import, struct error *err)
 {
+    const char *text = NULL;
+    size_t length = 0;
+
+    if (input_ahead(import->source->input, (size_t)BOUND_YAML_MB * MEBIBYTE, &text, &length, err) <
+        0)
+        return -1;
     struct sprint sprint = {
         .import = import,
-        .titles = sprint_comment_titles(import->arena,
-                                        pasted_plain(import->arena, source_head(import->source))),
+        .titles = sprint_comment_titles(import->arena, pasted_plain(import->arena, text)),
     };
     const json_t *root = import_yaml(import, err);
     json_t *entries = member(root, "development_status");

@@ -1,7 +1,7 @@
 #include "ingest/git/renames.h"
 
 #include "base/text.h"
-#include "ingest/formats/sprint_status/keys.h"
+#include "ingest/story_keys.h"
 #include "schema/revival.h"
 #include "schema/rows.h"
 
@@ -86,12 +86,29 @@ static bool carries_on(struct arena *arena, const struct fact *earlier, const st
         return true;
     const struct strings earlier_words = text_split(arena, text_lower(arena, earlier_slug), ' ');
     const struct strings later_words = text_split(arena, text_lower(arena, later_slug), ' ');
+    size_t shared = 0;
 
-    for (size_t i = 0; i < later_words.count; i++) {
-        if (strings_contain(&earlier_words, later_words.items[i]))
-            return true;
+    for (size_t i = 0; i < later_words.count; i++)
+        shared += strings_contain(&earlier_words, later_words.items[i]);
+    return 2 * shared >= earlier_words.count || 2 * shared >= later_words.count;
+}
+
+/* Those whose slug none of the others has, in any epic. */
+static struct stories with_own_slug(const struct stories *stories, const struct stories *others,
+                                    struct arena *arena)
+{
+    struct map slugs = { 0 };
+    struct stories rest = { 0 };
+
+    for (size_t i = 0; i < others->count; i++)
+        map_add(arena, &slugs, text_or(slug_of(arena, others->items[i]), ""));
+    for (size_t i = 0; i < stories->count; i++) {
+        const char *slug = slug_of(arena, stories->items[i]);
+
+        if (!slug || !map_get(&slugs, slug))
+            *ARRAY_PUSH(arena, &rest) = stories->items[i];
     }
-    return false;
+    return rest;
 }
 
 /* A story that moves to another epic leaves one plan and joins another, which both must show. */
@@ -104,18 +121,18 @@ static const char *within_epic(struct arena *arena, const struct fact *story, li
 }
 
 /* Where two are alike, the map has neither. */
-static struct map index_unpaired(struct version *later, const struct stories *stories,
-                                 likeness_of *likeness)
+static struct map index_by(likeness_of *likeness, const struct stories *stories,
+                           struct arena *arena)
 {
     struct map index = { 0 };
     struct map counts = { 0 };
 
     for (size_t i = 0; i < stories->count; i++) {
-        const char *key = within_epic(&later->arena, stories->items[i], likeness);
+        const char *key = within_epic(arena, stories->items[i], likeness);
 
-        if (key && !map_get(&later->renamed, fact_text(stories->items[i], "id")))
-            map_put(&later->arena, &index, key,
-                    map_count(&later->arena, &counts, key) == 1 ? stories->items[i] : NULL);
+        if (key)
+            map_put(arena, &index, key,
+                    map_count(arena, &counts, key) == 1 ? stories->items[i] : NULL);
     }
     return index;
 }
@@ -124,8 +141,8 @@ static void pair_by(likeness_of *likeness, const struct stories *removed,
                     const struct stories *added, struct version *later)
 {
     struct arena *arena = &later->arena;
-    const struct map removed_by = index_unpaired(later, removed, likeness);
-    const struct map added_by = index_unpaired(later, added, likeness);
+    const struct map removed_by = index_by(likeness, removed, arena);
+    const struct map added_by = index_by(likeness, added, arena);
 
     for (size_t i = 0; i < added->count; i++) {
         const struct fact *story = added->items[i];
@@ -205,10 +222,12 @@ int renames_follow(struct renames *renames, const struct branch *branch,
 {
     const struct stories removed = stories_only_in(earlier, later, &later->arena);
     const struct stories added = stories_only_in(later, earlier, &later->arena);
+    /* Where stories are renumbered, each takes the number of another. */
+    const struct stories dropped = with_own_slug(&removed, &added, &later->arena);
+    const struct stories begun = with_own_slug(&added, &removed, &later->arena);
 
-    /* The slug first: where stories are renumbered, each takes the number of another. */
     pair_by(slug_of, &removed, &added, later);
-    pair_by(number_of, &removed, &added, later);
+    pair_by(number_of, &dropped, &begun, later);
     for (size_t i = 0; i < added.count; i++) {
         const char *key = fact_text(added.items[i], "id");
 

@@ -1,10 +1,9 @@
 #include "ingest/git/versions.h"
 
 #include "base/text.h"
-#include "ingest/formats/formats.h"
-#include "ingest/formats/sprint_status/flips.h"
 #include "ingest/git/commits.h"
 #include "ingest/git/edits.h"
+#include "ingest/git/flips.h"
 #include "ingest/git/news.h"
 #include "ingest/git/snapshot.h"
 
@@ -13,7 +12,7 @@ struct trail {
     int64_t edits_left;
     git_oid blob;
     struct version version;
-    struct buf sprint_text; /* empty unless it is a sprint status */
+    struct buf text; /* of that version, if it has epics or tasks */
 };
 
 struct step {
@@ -183,18 +182,18 @@ static int take_shortcut(const struct journey *journey, const struct step *step,
 {
     struct trail *trail = step->trail;
 
-    if (trail->sprint_text.length == 0 || trail->edits_left == 0 || !follows_trail(step))
+    if (trail->text.length == 0 || trail->edits_left == 0 || !follows_trail(step))
         return 0;
     struct buf text = text_of(journey, &step->edit.blob);
     struct arena arena = { 0 };
     struct flips flips = { 0 };
-    int result = sprint_find_flips(&trail->version, buf_text(&trail->sprint_text), buf_text(&text),
-                                   &arena, &flips);
+    int result =
+        flips_find(&trail->version, buf_text(&trail->text), buf_text(&text), &arena, &flips);
 
     if (result && store_flips(journey, step, &flips, err) < 0)
         result = -1;
-    buf_free(&trail->sprint_text);
-    trail->sprint_text = text;
+    buf_free(&trail->text);
+    trail->text = text;
     arena_free(&arena);
     return result;
 }
@@ -202,7 +201,7 @@ static int take_shortcut(const struct journey *journey, const struct step *step,
 static void forget_version(struct trail *trail)
 {
     arena_free(&trail->version.arena);
-    buf_free(&trail->sprint_text);
+    buf_free(&trail->text);
 }
 
 static int read_whole(const struct journey *journey, const struct step *step, struct error *err)
@@ -218,8 +217,8 @@ static int read_whole(const struct journey *journey, const struct step *step, st
         result = store(journey, step, &version, err);
     forget_version(trail);
     trail->version = version;
-    if (text_equal(record.format, sprint_status_importer.name))
-        trail->sprint_text = text_of(journey, &step->edit.blob);
+    if (version.facts.count > 0 && trail->edits_left > 0)
+        trail->text = text_of(journey, &step->edit.blob);
     return result;
 }
 

@@ -1,7 +1,7 @@
-#include "ingest/formats/sprint_status/flips.h"
+#include "ingest/git/flips.h"
 
 #include "base/text.h"
-#include "ingest/formats/sprint_status/keys.h"
+#include "ingest/story_keys.h"
 
 /* The constant for a plain word that the importer stores as it is; NULL for any other. */
 static const char *usual_status(const char *word, size_t length)
@@ -42,8 +42,8 @@ static struct flip compare_lines(const struct version *earlier, const char *old,
     return (struct flip){ fact, new_status };
 }
 
-bool sprint_find_flips(const struct version *earlier, const char *earlier_text,
-                       const char *later_text, struct arena *arena, struct flips *flips)
+bool flips_find(const struct version *earlier, const char *earlier_text, const char *later_text,
+                struct arena *arena, struct flips *flips)
 {
     for (int64_t line = 1;; line++) {
         const char *earlier_end = strchr(earlier_text, '\n');

@@ -1,4 +1,4 @@
-#include "ingest/formats/sprint_status/keys.h"
+#include "ingest/story_keys.h"
 
 #include <strings.h>
 

@@ -4,8 +4,8 @@
 #include "base/pasted.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/sprint_status/keys.h"
 #include "ingest/import_yaml.h"
+#include "ingest/story_keys.h"
 
 struct sprint {
     struct import *import;

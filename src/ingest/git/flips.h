@@ -2,8 +2,8 @@
  * Most commits of a sprint status only change a status or two. Finding those in the text spares
  * parsing the whole file for each, which grows with the square of a project's age.
  */
-#ifndef INGEST_SPRINT_STATUS_FLIPS_H
-#define INGEST_SPRINT_STATUS_FLIPS_H
+#ifndef INGEST_GIT_FLIPS_H
+#define INGEST_GIT_FLIPS_H
 
 #include "ingest/git/version.h"
 
@@ -19,7 +19,7 @@ struct flips {
 };
 
 /* False if the texts differ in anything else. `earlier` was read from the first. */
-bool sprint_find_flips(const struct version *earlier, const char *earlier_text,
-                       const char *later_text, struct arena *arena, struct flips *flips);
+bool flips_find(const struct version *earlier, const char *earlier_text, const char *later_text,
+                struct arena *arena, struct flips *flips);
 
 #endif

@@ -1,6 +1,6 @@
 /* What the keys of a sprint status, and the comments between them, say of epics and stories. */
-#ifndef INGEST_SPRINT_STATUS_KEYS_H
-#define INGEST_SPRINT_STATUS_KEYS_H
+#ifndef INGEST_STORY_KEYS_H
+#define INGEST_STORY_KEYS_H
 
 #include "base/map.h"
 

@@ -211,17 +211,17 @@ test_worktrees_keep_each_others_uncommitted_changes() {
 
 # A comment in each version keeps the importer from taking its shortcut.
 test_flipped_statuses_give_what_reading_each_version_gives() {
-    for place in plain commented; do
-        git init -q -b main "$PLACE/$place/shop"
-        cd "$PLACE/$place/shop" || exit
+    for kind in plain commented; do
+        git init -q -b main "$PLACE/$kind/shop"
+        cd "$PLACE/$kind/shop" || exit
         local day=10
         for step in backlog,backlog review,backlog done,review done,Done done,done review,done; do
             write_sprint "1-1-a=${step%,*}" "1-2-b=${step#*,}"
-            [ $place = plain ] || echo "# day $day" >>sprint-status.yaml
+            [ $kind = plain ] || echo "# day $day" >>sprint-status.yaml
             commit_at "2025-03-$((++day))T10:00:00Z" "$day"
         done
         import
-        debrief export | jq -c 'select(.type != "commit") | del(.commit)' >"$PLACE/$place.jsonl"
+        debrief export | jq -c 'select(.type != "commit") | del(.commit)' >"$PLACE/$kind.jsonl"
     done
     same 5 "$(rows 'SELECT count(*) FROM change')"
     diff "$PLACE/plain.jsonl" "$PLACE/commented.jsonl"

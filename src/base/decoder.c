@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "base/bounds.h"
+#include "base/buf.h"
 
 enum {
     CHUNK_BYTES = 64 * 1024,
@@ -32,6 +33,8 @@ struct decoder {
     z_stream gzip;
     int64_t packed_bytes;
     int64_t unpacked_bytes;
+    struct buf inflated; /* passed on up to `inflated_start` */
+    size_t inflated_start;
 
     struct pending unpacked;
     bool is_utf16;
@@ -91,10 +94,15 @@ static ssize_t read_stored(struct decoder *decoder, char *into, size_t room, str
     }
 }
 
+static bool is_overpacked(const struct decoder *decoder)
+{
+    return decoder->unpacked_bytes > BOUND_GZIP_RATIO * decoder->packed_bytes;
+}
+
 static int check_ratio(const struct decoder *decoder, struct error *err)
 {
     if (decoder->unpacked_bytes <= (int64_t)BOUND_GZIP_FREE_MB * MEBIBYTE ||
-        decoder->unpacked_bytes <= BOUND_GZIP_RATIO * decoder->packed_bytes)
+        !is_overpacked(decoder))
         return 0;
     return error_set(err, "the gzip data unpacks to more than %d times its size; unpack it first",
                      BOUND_GZIP_RATIO);
@@ -103,15 +111,19 @@ static int check_ratio(const struct decoder *decoder, struct error *err)
 static int inflate_pending(struct decoder *decoder, struct error *err)
 {
     z_stream *gzip = &decoder->gzip;
+    struct buf *inflated = &decoder->inflated;
 
+    buf_reserve(inflated, CHUNK_BYTES);
+    gzip->next_out = (Bytef *)inflated->data + inflated->length;
+    gzip->avail_out = CHUNK_BYTES;
     gzip->next_in = (Bytef *)decoder->stored.bytes + decoder->stored.start;
     gzip->avail_in = (uInt)pending_length(&decoder->stored);
     const uInt offered = gzip->avail_in;
-    const uInt room = gzip->avail_out;
     const int status = inflate(gzip, Z_NO_FLUSH);
 
     decoder->packed_bytes += offered - gzip->avail_in;
-    decoder->unpacked_bytes += room - gzip->avail_out;
+    decoder->unpacked_bytes += CHUNK_BYTES - gzip->avail_out;
+    buf_truncate(inflated, inflated->length + CHUNK_BYTES - gzip->avail_out);
     decoder->stored.start = decoder->stored.end - gzip->avail_in;
     decoder->is_inside_member = status != Z_STREAM_END;
     if (status == Z_STREAM_END)
@@ -121,13 +133,12 @@ static int inflate_pending(struct decoder *decoder, struct error *err)
     return check_ratio(decoder, err);
 }
 
-static ssize_t read_gzip(struct decoder *decoder, char *into, size_t room, struct error *err)
+/* Overpacked text is held back until it is acquitted: unpacking is far quicker than importing. */
+static int inflate_more(struct decoder *decoder, struct error *err)
 {
-    const uInt asked = room < CHUNK_BYTES ? (uInt)room : CHUNK_BYTES;
-
-    decoder->gzip.next_out = (Bytef *)into;
-    decoder->gzip.avail_out = asked;
-    while (decoder->gzip.avail_out == asked) {
+    buf_truncate(&decoder->inflated, 0);
+    decoder->inflated_start = 0;
+    while (decoder->inflated.length == 0 || is_overpacked(decoder)) {
         if (pending_length(&decoder->stored) == 0) {
             const ssize_t got =
                 pending_refill(decoder, &decoder->stored, read_stored, CHUNK_BYTES, err);
@@ -135,12 +146,24 @@ static ssize_t read_gzip(struct decoder *decoder, char *into, size_t room, struc
             if (got == 0 && decoder->is_inside_member)
                 return error_set(err, "the gzip data ends early: the file is truncated");
             if (got <= 0)
-                return got;
+                return (int)got;
         }
         if (inflate_pending(decoder, err) < 0)
             return -1;
     }
-    return (ssize_t)(asked - decoder->gzip.avail_out);
+    return 0;
+}
+
+static ssize_t read_gzip(struct decoder *decoder, char *into, size_t room, struct error *err)
+{
+    if (decoder->inflated_start == decoder->inflated.length && inflate_more(decoder, err) < 0)
+        return -1;
+    const size_t left = decoder->inflated.length - decoder->inflated_start;
+    const size_t length = left < room ? left : room;
+
+    memcpy(into, buf_text(&decoder->inflated) + decoder->inflated_start, length);
+    decoder->inflated_start += length;
+    return (ssize_t)length;
 }
 
 static ssize_t read_unpacked(struct decoder *decoder, char *into, size_t room, struct error *err)
@@ -261,6 +284,8 @@ struct decoder *decoder_new(int descriptor, const void *memory, size_t memory_si
     decoder->is_inside_member = false;
     decoder->gzip = (z_stream){ 0 };
     decoder->packed_bytes = decoder->unpacked_bytes = 0;
+    decoder->inflated = (struct buf){ 0 };
+    decoder->inflated_start = 0;
     decoder->unpacked.start = decoder->unpacked.end = 0;
     decoder->is_utf16 = false;
     return decoder;
@@ -272,5 +297,6 @@ void decoder_free(struct decoder *decoder)
         inflateEnd(&decoder->gzip);
     if (decoder->is_utf16)
         iconv_close(decoder->utf16);
+    buf_free(&decoder->inflated);
     free(decoder);
 }

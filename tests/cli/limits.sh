@@ -138,6 +138,12 @@ test_gzip_that_never_ends_or_holds_gzip() {
         refuses - 'the gzip data unpacks to more than 250 times its size'
 }
 
+test_overpacked_gzip_is_refused_before_its_lines_are_read() {
+    { yes "$(event a)" || true; } | head -c 8M | gzip >part.gz
+    cat part.gz{,,,,,,,,} >events.gz
+    (ulimit -t 3 && refuses events.gz 'the gzip data unpacks to more than 250 times its size')
+}
+
 test_an_overlong_id_or_name_is_left_out() {
     {
         event "$(repeat a 4097)"

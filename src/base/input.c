@@ -29,6 +29,8 @@ struct input {
     bool is_exhausted;
     bool has_bare_returns; /* lines end in a carriage return alone */
     int64_t lines_read;
+    bool has_failed; /* whoever looked ahead may have ignored it, so it is told again */
+    struct error failure;
 };
 
 static void returns_to_newlines(char *text, size_t length)
@@ -61,7 +63,7 @@ static bool is_rewritten(const struct input *input)
 }
 
 /* Drops what was read from the window, and adds one more piece of the text. */
-static int read_more(struct input *input, struct error *err)
+static int read_piece(struct input *input, struct error *err)
 {
     struct buf *window = &input->window;
 
@@ -87,6 +89,15 @@ static int read_more(struct input *input, struct error *err)
     buf_truncate(window, window->length + (size_t)got);
     input->is_exhausted = got == 0;
     return 0;
+}
+
+static int read_more(struct input *input, struct error *err)
+{
+    input->has_failed = input->has_failed || read_piece(input, &input->failure) < 0;
+    if (!input->has_failed)
+        return 0;
+    *err = input->failure;
+    return -1;
 }
 
 /* A format of lines is recognised by a whole first line, however long. */
@@ -255,6 +266,20 @@ int64_t input_fingerprint(const struct input *input, int64_t offset)
     const int64_t fingerprint = hash_ends(input, offset);
 
     return is_rewritten(input) ? UNKNOWN : fingerprint;
+}
+
+int64_t input_full_fingerprint(const struct input *input, int64_t offset)
+{
+    char bytes[READ_BYTES / 2];
+    uint64_t hash = 0;
+
+    for (int64_t at = 0; at < offset; at += (int64_t)sizeof bytes) {
+        const size_t length = (size_t)smaller_known(offset - at, sizeof bytes);
+        const ssize_t got = pread(input->descriptor, bytes, length, at);
+
+        hash = hash_bytes(hash, bytes, got > 0 ? (size_t)got : 0);
+    }
+    return is_rewritten(input) ? UNKNOWN : (int64_t)hash;
 }
 
 int64_t input_file_size(const struct input *input)

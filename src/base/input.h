@@ -56,6 +56,9 @@ bool input_seek(struct input *input, struct input_position position);
 /* A hash of the file's first bytes and of those just before the offset. */
 int64_t input_fingerprint(const struct input *input, int64_t offset);
 
+/* The same of every byte before the offset. */
+int64_t input_full_fingerprint(const struct input *input, int64_t offset);
+
 /* As it was when opened; UNKNOWN for anything but a regular file. */
 int64_t input_file_size(const struct input *input);
 

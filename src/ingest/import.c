@@ -65,9 +65,12 @@ static void default_field(struct fact *fact, const char *field_name, const char 
         default_text(fact, (size_t)index, text);
 }
 
-static void apply_flags(const struct import_settings *settings, struct fact *fact)
+static void apply_flags(const struct import *import, struct fact *fact)
 {
-    default_field(fact, "commit", settings->commit);
+    const struct import_settings *settings = import->settings;
+
+    /* The flag speaks of the files as they are now. */
+    default_field(fact, "commit", import->version ? NULL : settings->commit);
     default_field(fact, "branch", settings->branch);
     if (settings->scope && strcmp(fact->type->name, "test_run") == 0)
         default_field(fact, "scope", settings->scope);
@@ -110,7 +113,7 @@ void import_put(struct import *import, struct fact *fact, int64_t line)
         default_text(fact, FACT_SOURCE_FILE, import->record->label);
         default_integer(fact, FACT_SOURCE_LINE, line > 0 ? line : UNKNOWN);
     }
-    apply_flags(import->settings, fact);
+    apply_flags(import, fact);
     fact_observe(fact, import->observed_ms);
     import_put_exported(import, fact);
 }
@@ -152,6 +155,17 @@ void import_remark(struct import *import, int64_t line, const char *format, ...)
     va_start(args, format);
     add_note(import, line, false, format, args);
     va_end(args);
+}
+
+int import_whole_text(struct import *import, const char **text, struct error *err)
+{
+    size_t length = 0;
+
+    if (input_rest(import->source->input, text, &length, err) < 0)
+        return -1;
+    if (strlen(*text) < length)
+        import_warn(import, 0, "the text holds a zero byte, and what follows that was not read");
+    return 0;
 }
 
 int64_t import_line(const struct import *import, const json_t *object)
@@ -240,23 +254,51 @@ static void read_line(struct import *import, const struct line *line, record_rea
     document_free(&document);
 }
 
-int import_each_record(struct import *import, record_reader *read, void *context, struct error *err)
+/* `end` is left after the last whole line: the one after that may still be being written. */
+static int read_lines(struct import *import, record_reader *read, void *context,
+                      struct bookmark *end, struct error *err)
 {
-    struct source *source = import->source;
     struct line line;
     int status = 0;
 
-    source_records(source);
-    if (source->is_json_lines) {
-        while ((status = input_line(source->input, &line, err)) > 0) {
-            import->line = line.number;
-            read_line(import, &line, read, context);
-        }
-        return status;
+    *end = import_bookmark(import);
+    while ((status = input_line(import->source->input, &line, err)) > 0) {
+        import->line = line.number;
+        read_line(import, &line, read, context);
+        if (line.is_complete)
+            *end = import_bookmark(import);
     }
+    return status;
+}
+
+int import_each_record(struct import *import, record_reader *read, void *context, struct error *err)
+{
+    struct source *source = import->source;
+    struct bookmark end;
+
+    source_records(source);
+    if (source->is_json_lines)
+        return read_lines(import, read, context, &end, err);
     if (!source_json(source, err))
         return -1;
     read_values(import, source->document.root, &source->document, 0, read, context);
+    return 0;
+}
+
+int import_each_new_record(struct import *import, record_reader *read, void *context,
+                           struct error *err)
+{
+    struct bookmark end;
+
+    source_records(import->source);
+    if (!import->source->is_json_lines)
+        return import_each_record(import, read, context, err);
+    import->may_be_edited = true;
+    json_decref(import_resume(import));
+    if (read_lines(import, read, context, &end, err) < 0)
+        return -1;
+    if (import_is_worth_resuming(end))
+        import_save_progress(import, end, json_object());
     return 0;
 }
 

@@ -16,6 +16,8 @@ struct provenance {
     bool is_rewritten;      /* it is known to follow an earlier version of the same file */
     bool must_be_ours;      /* it lies among the transcripts of all repositories */
     bool is_committed;      /* it equals its version at HEAD */
+    int64_t folder_state;   /* changes with any file beside it; UNKNOWN unless all were looked at */
+    struct shelf *shelf;    /* the reviews around it; NULL where its neighbours are not asked */
 };
 
 struct import {
@@ -28,6 +30,7 @@ struct import {
     int64_t observed_ms;
     int64_t line; /* the one that import_each_record is at */
     bool is_ours;
+    bool may_be_edited; /* anywhere, so that its ends do not show whether it has only grown */
     uint64_t options_hash;
     const struct file_record *previous; /* from last time, or NULL */
     struct file_record *record;
@@ -61,6 +64,9 @@ void import_warn(struct import *import, int64_t line, const char *format, ...) P
 /* Something was passed over that is no loss. Equal messages are counted together. */
 void import_remark(struct import *import, int64_t line, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* All of the source's text, with a warning if a zero byte ends it early. */
+int import_whole_text(struct import *import, const char **text, struct error *err);
+
 /* The line of an object of source_json or of import_each_record, or 0. */
 int64_t import_line(const struct import *import, const json_t *object);
 
@@ -91,6 +97,10 @@ typedef void record_reader(struct import *import, json_t *record, int64_t line, 
  */
 int import_each_record(struct import *import, record_reader *read, void *context,
                        struct error *err);
+
+/* The same for records that each stand alone: of a file that has grown, only the new lines. */
+int import_each_new_record(struct import *import, record_reader *read, void *context,
+                           struct error *err);
 
 /*
  * Says where an agent worked, which names the project of the facts from now on. Both may be

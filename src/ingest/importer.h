@@ -8,7 +8,7 @@
 enum upkeep {
     UPKEEP_APPENDED,    /* committed versions are read only to date facts that have no time */
     UPKEEP_OVERWRITTEN, /* every committed version is history */
-    UPKEEP_NEIGHBOURS   /* its facts depend on the files beside it, so it is read every time */
+    UPKEEP_NEIGHBOURS /* its facts depend on the files beside it, so it is read even if unchanged */
 };
 
 struct importer {
@@ -18,6 +18,7 @@ struct importer {
     enum upkeep upkeep;
     /* Glob patterns, ending with NULL, that find deleted files in git history. May be NULL. */
     const char *const *usual_names;
+    bool asks_own_folder_only; /* so it is read again only when something there has changed */
     bool wants_commits; /* it is about epics, tasks or reviews, to which commits are joined */
 };
 

@@ -5,7 +5,11 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/text.h"
+#include "ingest/formats/formats.h"
+#include "ingest/formats/guardkit/twins.h"
 #include "ingest/formats/junit/shared.h"
+#include "ingest/formats/verdicts/shelf.h"
 #include "ingest/history.h"
 
 enum {
@@ -25,7 +29,10 @@ struct job {
 struct work {
     const struct ingest_request *request;
     struct reading reading;
+    struct shelf *shelf;
     ARRAY(struct job) jobs;
+    struct map folder_states; /* of the folders that were walked, as int64_t */
+    struct map edited_lists;  /* their copy_key from before the edit */
     int64_t bytes_in_all;
     atomic_size_t next_job;
     _Atomic int64_t bytes_done;
@@ -69,6 +76,22 @@ static int forget_removed_problems(sqlite3 *db, const struct discovery *discover
     return 0;
 }
 
+static void note_folder_states(struct work *work, const struct discovery *discovery)
+{
+    for (size_t i = 0; i < discovery->files.count; i++) {
+        const struct found_file *found = &discovery->files.items[i];
+        const int64_t state[] = { found->size, found->mtime_ns };
+
+        if (found->problem || found->is_stream || found->found_by == FOUND_BY_NAME)
+            continue;
+        int64_t *folder_state = map_counter(discovery->arena, &work->folder_states,
+                                            path_folder(discovery->arena, found->path));
+
+        *folder_state = (int64_t)hash_text(hash_bytes((uint64_t)*folder_state, state, sizeof state),
+                                           found->path);
+    }
+}
+
 static struct provenance provenance_of(const struct work *work, const struct found_file *found,
                                        struct arena *arena)
 {
@@ -76,18 +99,44 @@ static struct provenance provenance_of(const struct work *work, const struct fou
     const bool must_be_ours = found->found_by == FOUND_AMONG_TRANSCRIPTS;
     const char *folder = found->is_stream || must_be_ours ? NULL : path_folder(arena, found->path);
     const struct origin *origin = origins_find(work->reading.origins, folder);
+    const int64_t *folder_state = folder ? map_get(&work->folder_states, folder) : NULL;
+    const bool is_by_flag = is_known(flag_ms) || found->is_stream;
 
-    if (is_known(flag_ms) || found->is_stream)
-        return (struct provenance){ origin, flag_ms, "flag", .must_be_ours = must_be_ours };
-    return (struct provenance){ origin, found->mtime_ns / NANOSECONDS_PER_MS, "mtime",
-                                .must_be_ours = must_be_ours };
+    return (struct provenance){
+        .origin = origin,
+        .time_ms = is_by_flag ? flag_ms : found->mtime_ns / NANOSECONDS_PER_MS,
+        .time_basis = is_by_flag ? "flag" : "mtime",
+        .must_be_ours = must_be_ours,
+        .folder_state = folder_state ? *folder_state : UNKNOWN,
+        .shelf = work->shelf,
+    };
 }
 
-static bool depends_on_neighbours(const struct file_record *record)
+static bool may_have_new_neighbours(const struct job *job)
 {
-    const struct importer *importer = importer_named(record->format);
+    const struct importer *importer = importer_named(job->previous->format);
+    const int64_t folder_state = job->provenance.folder_state;
 
-    return importer && importer->upkeep == UPKEEP_NEIGHBOURS;
+    if (!importer || importer->upkeep != UPKEEP_NEIGHBOURS)
+        return false;
+    return !importer->asks_own_folder_only || !is_known(folder_state) ||
+           job->previous->content_hash != folder_state;
+}
+
+/* Equal for checklists that were copies of each other, and so one list. NULL for other files. */
+static const char *copy_key(struct arena *arena, const struct file_record *record)
+{
+    if (!record || !text_equal(record->format, task_list_importer.name))
+        return NULL;
+    return hash_label(arena, (uint64_t)record->content_hash);
+}
+
+static bool is_copy_of_edited_list(const struct work *work, const struct file_record *record,
+                                   struct arena *arena)
+{
+    const char *key = copy_key(arena, record);
+
+    return key && map_get(&work->edited_lists, key);
 }
 
 static void plan_job(struct work *work, const struct found_file *found, const struct map *previous,
@@ -98,9 +147,11 @@ static void plan_job(struct work *work, const struct found_file *found, const st
     const uint64_t options = reading_options_hash(&work->reading, job.provenance.origin);
     const int64_t state[] = { found->size, found->mtime_ns, job.provenance.must_be_ours };
 
-    file->record.signature = job.signature = (int64_t)hash_bytes(options, state, sizeof state);
-    file->is_unchanged = job.previous && job.previous->signature == file->record.signature;
-    if (file->is_unchanged && !depends_on_neighbours(job.previous)) {
+    job.signature = (int64_t)hash_bytes(options, state, sizeof state);
+    file->record = (struct file_record){ .signature = job.signature };
+    file->is_unchanged = job.previous && job.previous->signature == job.signature &&
+                         !is_copy_of_edited_list(work, job.previous, arena);
+    if (file->is_unchanged && !may_have_new_neighbours(&job)) {
         file->record = *job.previous;
         return;
     }
@@ -110,6 +161,26 @@ static void plan_job(struct work *work, const struct found_file *found, const st
                              : path_public(arena, found->path, job.provenance.origin->top);
     *ARRAY_PUSH(arena, &work->jobs) = job;
     work->bytes_in_all += found->size;
+}
+
+/* When one of two equal checklists is edited they become two lists, and each needs its items. */
+static void plan_former_copies(struct work *work, const struct discovery *discovery,
+                               const struct map *previous, struct ingest_summary *summary)
+{
+    struct arena *arena = &summary->arena;
+
+    for (size_t i = 0; i < work->jobs.count; i++) {
+        const char *key = copy_key(arena, work->jobs.items[i].previous);
+
+        if (key)
+            map_add(arena, &work->edited_lists, key);
+    }
+    for (size_t i = 0; i < summary->files.count; i++) {
+        struct ingested_file *file = &summary->files.items[i];
+
+        if (file->is_unchanged && is_copy_of_edited_list(work, &file->record, arena))
+            plan_job(work, &discovery->files.items[i], previous, file, arena);
+    }
 }
 
 static void plan(struct work *work, const struct discovery *discovery, const struct map *previous,
@@ -130,6 +201,26 @@ static void plan(struct work *work, const struct discovery *discovery, const str
         else
             plan_job(work, found, previous, file, arena);
     }
+    plan_former_copies(work, discovery, previous, summary);
+}
+
+static void do_job(struct worker *worker, const struct job *job)
+{
+    struct work *work = worker->work;
+
+    if (job->found->is_stream)
+        reading_stream(&work->reading, &job->provenance, job->record, &worker->arena);
+    else
+        reading_file(&work->reading, &job->provenance, job->previous, job->record, &worker->arena);
+    work->bytes_done += job->found->size;
+    if (worker->reports_progress && work->request->progress)
+        work->request->progress(work->bytes_done, work->bytes_in_all);
+}
+
+/* Of two checklists that share an item, the first keeps its plain id. So no threads may race. */
+static bool may_be_checklist(const struct job *job)
+{
+    return strstr(path_base(job->found->path), ".md") != NULL;
 }
 
 static void *do_jobs(void *context)
@@ -142,16 +233,8 @@ static void *do_jobs(void *context)
 
         if (index >= work->jobs.count)
             break;
-        const struct job *job = &work->jobs.items[index];
-
-        if (job->found->is_stream)
-            reading_stream(&work->reading, &job->provenance, job->record, &worker->arena);
-        else
-            reading_file(&work->reading, &job->provenance, job->previous, job->record,
-                         &worker->arena);
-        work->bytes_done += job->found->size;
-        if (worker->reports_progress)
-            work->request->progress(work->bytes_done, work->bytes_in_all);
+        if (!may_be_checklist(&work->jobs.items[index]))
+            do_job(worker, &work->jobs.items[index]);
     }
     return NULL;
 }
@@ -169,7 +252,11 @@ static void do_all_jobs(struct work *work, struct arena *arena)
         if (pthread_create(&workers[started].thread, NULL, do_jobs, &workers[started]) != 0)
             break;
     }
-    workers[0] = (struct worker){ work, .reports_progress = work->request->progress != NULL };
+    workers[0] = (struct worker){ work, .reports_progress = true };
+    for (size_t i = 0; i < work->jobs.count && !work->reading.writer->has_failed; i++) {
+        if (may_be_checklist(&work->jobs.items[i]))
+            do_job(&workers[0], &work->jobs.items[i]);
+    }
     do_jobs(&workers[0]);
     for (size_t i = 0; i < started; i++) {
         if (i > 0)
@@ -192,6 +279,16 @@ static void join_test_runs(struct work *work, struct arena *arena)
     junit_join_parts(&work->reading, arena);
     writer_flush(work->reading.writer);
     work->reading.writer->holds_commits = false;
+}
+
+static void join_guardkit_attempts(const struct work *work)
+{
+    for (size_t i = 0; i < work->jobs.count; i++) {
+        if (text_starts_with(work->jobs.items[i].record->format, "guardkit-")) {
+            guardkit_fold_twins(work->reading.writer);
+            return;
+        }
+    }
 }
 
 /* Until now, an import that was cut short had to read them again, or lose their changes. */
@@ -232,7 +329,8 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
     struct origins origins;
     struct writer writer;
     struct junit_shared junit = { 0 };
-    struct work work = { request, { request->settings, &origins, &writer, &junit } };
+    struct shelf shelf = { .lock = PTHREAD_MUTEX_INITIALIZER };
+    struct work work = { request, { request->settings, &origins, &writer, &junit }, &shelf };
 
     summary->looked_at = discovery.looked_at;
     if (load_previous(db, &discovery, &previous, &records, err) < 0 ||
@@ -240,14 +338,17 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
         return error_wrap(err, "cannot use the database");
     origins_init(&origins, request->settings);
     writer_init(&writer, db);
+    note_folder_states(&work, &discovery);
     plan(&work, &discovery, &previous, summary);
     do_all_jobs(&work, &summary->arena);
     writer_flush(&writer);
     join_test_runs(&work, &summary->arena);
+    join_guardkit_attempts(&work);
     if (!request->skips_history)
         history_import(&work.reading, &discovery.folders, request->paths.count == 0, summary);
     sign_overwritten_files(&work);
     summary->facts_added = store_added(writer.store);
+    arena_free(&shelf.arena);
     arena_free(&junit.arena);
     origins_free(&origins);
     return writer_close(&writer, err);

@@ -20,8 +20,11 @@ bool import_is_worth_resuming(struct bookmark bookmark)
 /* Of the file up to the offset, and of the options that it was read with. */
 static int64_t fingerprint(const struct import *import, int64_t offset)
 {
-    return (int64_t)hash_integer(import->options_hash,
-                                 input_fingerprint(import->source->input, offset));
+    const struct input *input = import->source->input;
+
+    return (int64_t)hash_integer(import->options_hash, import->may_be_edited
+                                                           ? input_full_fingerprint(input, offset)
+                                                           : input_fingerprint(input, offset));
 }
 
 void import_save_progress(struct import *import, struct bookmark bookmark, json_t *state)
@@ -46,6 +49,7 @@ static void keep_earlier_notes(struct import *import, const json_t *progress)
     record->facts = member_integer(progress, "facts");
     record->warnings = member_integer(progress, "warnings");
     record->progress = previous->progress;
+    record->is_undated = previous->is_undated;
     for (size_t i = 0; i < previous->notes.count; i++) {
         if (previous->notes.items[i].line <= member_integer(progress, "lines"))
             *ARRAY_PUSH(import->record_arena, &record->notes) = previous->notes.items[i];

@@ -21,6 +21,17 @@ const char *source_head(const struct source *source)
     return input_head(source->input, &length);
 }
 
+const char *source_page(struct source *source)
+{
+    const char *text = source_head(source);
+    size_t length = 0;
+    struct error ignored; /* the importer meets it again */
+
+    if (text_starts_with(text, "# ") || strstr(text, "\n# ") || strstr(text, "## "))
+        input_ahead(source->input, SKIMMED_BYTES, &text, &length, &ignored);
+    return source_head(source);
+}
+
 /* An indented object would be part of a larger document. */
 static json_t *parse_record_line(const char *line, size_t length, bool may_be_indented)
 {

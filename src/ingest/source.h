@@ -23,6 +23,9 @@ struct source {
 /* The first 256 KB or more, as terminated text. It holds until lines are read. */
 const char *source_head(const struct source *source);
 
+/* The same, but much more of what looks like Markdown, where the telling part may come late. */
+const char *source_page(struct source *source);
+
 /*
  * The first few JSON values to judge it by, as an array: its lines if each is an object, else
  * the items of its array, else its one object. Empty if it is not JSON.

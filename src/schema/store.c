@@ -3,6 +3,7 @@
 
 #include "schema/exports.h"
 #include "schema/heirs.h"
+#include "schema/listings.h"
 #include "schema/rows.h"
 #include "schema/test_writer.h"
 
@@ -11,6 +12,7 @@ struct store {
     struct rows rows;
     struct heirs *heirs; /* opened on first use, like the next */
     struct test_writer *tests;
+    struct listings listings;
     int64_t added_at_mark;
 };
 
@@ -42,6 +44,7 @@ void store_free(struct store *store)
 {
     close_writers(store);
     rows_close(&store->rows);
+    arena_free(&store->listings.arena);
     if (!sqlite3_get_autocommit(store->db))
         sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     free(store);
@@ -90,35 +93,56 @@ int64_t store_added(const struct store *store)
     return store->rows.added;
 }
 
-static int put_test_run(struct store *store, const struct fact *fact, int tests_index,
-                        struct error *err)
-{
-    const int64_t hash = row_hash(fact);
-    struct fact rest = *fact;
-
-    rest.values[tests_index].is_known = false;
-    if (rows_put(&store->rows, &rest, err) < 0)
-        return -1;
-    if (!store->tests)
-        store->tests = test_writer_open(store->db);
-    return test_writer_add(store->tests, hash, fact->values[tests_index].text, err);
-}
-
 static int put_replaceable(struct store *store, const struct fact *fact, struct error *err)
 {
-    if (!store->heirs)
-        store->heirs = heirs_open(&store->rows);
-    return heirs_put(store->heirs, fact, err);
+    const int tests_index = row_packed_field(fact->type);
+    const bool has_tests = tests_index >= 0 && fact->values[tests_index].is_known;
+    struct fact row = *fact;
+
+    if (!store->heirs) {
+        store->tests = test_writer_open(store->db);
+        store->heirs = heirs_open(&store->rows, store->tests);
+    }
+    if (has_tests)
+        row.values[tests_index].is_known = false;
+    const int kept = heirs_put(store->heirs, &row, err);
+
+    if (kept <= 0 || !has_tests)
+        return kept < 0 ? -1 : 0;
+    return test_writer_add(store->tests, row_hash(fact), fact->values[tests_index].text, err);
 }
 
 int store_put(struct store *store, const struct fact *fact, struct error *err)
 {
-    const int tests_index = row_packed_field(fact->type);
-
     arena_reset(&store->rows.scratch);
-    if (tests_index >= 0 && fact->values[tests_index].is_known)
-        return put_test_run(store, fact, tests_index, err);
     if (heirs_apply_to(fact->type))
         return put_replaceable(store, fact, err);
     return rows_put(&store->rows, fact, err);
+}
+
+int store_fold(struct store *store, const char *id, const struct fact *into, struct error *err)
+{
+    struct rows *rows = &store->rows;
+    const int64_t hash = row_hash_beside(into, id);
+    struct fact fact;
+
+    arena_reset(&rows->scratch);
+    const int found = rows_get(rows, into->type, hash, &fact, err);
+
+    if (found <= 0)
+        return found;
+    for (size_t i = 0; i < fact_field_count(into->type); i++) {
+        if (into->values[i].is_known)
+            fact.values[i].text = into->values[i].text;
+    }
+    const int result =
+        rows_delete(rows, into->type, hash, err) < 0 ? -1 : rows_put(rows, &fact, err);
+
+    rows->added -= rows->added > 0;
+    return result;
+}
+
+struct listings *store_listings(struct store *store)
+{
+    return &store->listings;
 }

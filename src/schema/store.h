@@ -27,6 +27,15 @@ int store_release_mark(struct store *store, bool undo, struct error *err);
  */
 int store_put(struct store *store, const struct fact *fact, struct error *err);
 
+/*
+ * Merges the stored fact with that id into another, and removes it. `into` has the other's type,
+ * project and id, and may hold more texts that overrule those of the removed one.
+ */
+int store_fold(struct store *store, const char *id, const struct fact *into, struct error *err);
+
+/* Where checklist items have been seen (listings.h). It lives as long as the store. */
+struct listings *store_listings(struct store *store);
+
 /* How many facts were new to the database since store_new. */
 int64_t store_added(const struct store *store);
 

@@ -264,3 +264,13 @@ int test_writer_add(struct test_writer *writer, int64_t run_hash, const char *li
     writer->held_bytes += sizeof held + length;
     return writer->held_bytes > MOST_HELD_BYTES ? test_writer_flush(writer, err) : 0;
 }
+
+int test_writer_drop(struct test_writer *writer, int64_t run_hash, struct error *err)
+{
+    if (test_writer_flush(writer, err) < 0)
+        return -1;
+    struct query query = query_open(writer->db, "DELETE FROM test_lists WHERE run = :run");
+
+    query_bind_integer(&query, ":run", run_hash);
+    return query_finish(&query, err);
+}

@@ -19,4 +19,7 @@ int test_writer_add(struct test_writer *writer, int64_t run_hash, const char *li
                     struct error *err);
 int test_writer_flush(struct test_writer *writer, struct error *err);
 
+/* Removes the results of a run, held back or written. */
+int test_writer_drop(struct test_writer *writer, int64_t run_hash, struct error *err);
+
 #endif

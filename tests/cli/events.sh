@@ -197,3 +197,22 @@ test_any_number_of_threads_gives_the_same_export() {
         diff <(debrief export) <(debrief export --db "$i.db")
     done
 }
+
+test_a_grown_file_is_read_on_from_its_last_whole_line() {
+    runs 1 3000 >runs.jsonl
+    printf '{"type":"run",' >>runs.jsonl
+    debrief ingest runs.jsonl
+    sqlite3 .debrief/debrief.db "DELETE FROM run_facts WHERE id = 'r1'"
+    echo '"id":"late"}' >>runs.jsonl
+    exits 0 debrief ingest --strict runs.jsonl
+    same 'late|3001' "$(rows "SELECT id, source_line FROM run WHERE id IN ('r1', 'late')")"
+}
+
+test_a_grown_file_that_was_also_edited_is_read_again() {
+    runs 1 3000 >runs.jsonl
+    debrief ingest runs.jsonl
+    sed -i 's/"r1500"/"x1500"/' runs.jsonl
+    runs 3001 3001 >>runs.jsonl
+    debrief ingest runs.jsonl
+    same 3002 "$(count_runs)"
+}

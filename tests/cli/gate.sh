@@ -107,7 +107,7 @@ test_a_checkpoint_dates_its_state_and_names_its_task() {
                 completed_work: {"Component 1": {commit: $hash}, notes: "by hand"}}}}' >c.json
     exits 0 debrief ingest --strict c.json
     same recorded "$(rows 'SELECT time_basis FROM gate_state')"
-    same $'P1T2|P1||2|\nParser||P1T2||90' \
+    same $'P1T2|P1||2|\nP1T2/Parser||P1T2||90' \
         "$(rows 'SELECT id, epic, parent, components, estimate_minutes FROM task ORDER BY id')"
     same "$(git rev-parse HEAD)|P1T2" "$(rows 'SELECT id, task FROM "commit"')"
 }

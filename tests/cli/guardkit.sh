@@ -263,3 +263,57 @@ test_a_bad_round_is_named() {
     exits 3 debrief ingest coach.json
     holds "$ERR" "'turn' is not the number of a round"
 }
+
+# dated_attempt ROUND FROM TO [CHECKPOINT]: a feature run in which TASK-A gets one round.
+dated_attempt() {
+    open_run
+    say progress "[2031-05-06T$2:01.000Z] Started turn $1: Player Implementation"
+    say autobuild 'Starting orchestration for TASK-A (resume=False)'
+    delegate TASK-A "$1"
+    finish TASK-A 20
+    say progress "[2031-05-06T$3:00.000Z] Completed turn $1: feedback - more"
+    [ -z "${4:-}" ] || checkpoint TASK-A "$1" "$4"
+    say autobuild "Orchestration complete: TASK-A, decision=error, turns=$1"
+    close_run
+}
+
+# counts_in_any_order EXPECTED LOG: attempts, calls, and calls and reviews that have their attempt.
+counts_in_any_order() {
+    local order file
+    for order in "$2 $TREE $TREE" "$TREE $2"; do
+        rm -rf .debrief
+        for file in $order; do
+            TZ=UTC debrief ingest "$file"
+        done
+        same "$1" "$(rows 'SELECT count(*), (SELECT count(*) FROM run) AS runs,
+            (SELECT count(*) FROM run WHERE attempt IN (SELECT id FROM attempt)) AS calls,
+            (SELECT count(*) FROM review WHERE attempt IN (SELECT id FROM attempt)) AS reviews
+            FROM attempt')"
+    done
+}
+
+test_an_attempt_without_a_checkpoint_counts_once_beside_its_log() {
+    add_event 09:00
+    write_round 1 09:10 feedback
+    add_event 09:11 '"failure_category": "other"'
+    dated_attempt 1 09:00 09:10 >same.log
+    counts_in_any_order '1|1|1|1' same.log
+    grep -v 2031 same.log >undated.log
+    counts_in_any_order '1|1|1|1' undated.log
+    dated_attempt 1 07:00 07:10 >earlier.log
+    counts_in_any_order '2|2|2|1' earlier.log
+    sed 's/turns=20/turns=7/' undated.log >other.log
+    counts_in_any_order '2|2|2|1' other.log
+}
+
+test_a_resumed_attempt_counts_once_beside_its_log() {
+    add_event 09:00
+    write_round 1 09:10 feedback
+    add_event 09:11 '"failure_category": "other"'
+    add_event 10:00
+    write_round 2 10:10 feedback
+    add_event 10:11 '"failure_category": "other"'
+    write_checkpoints 1,09:10,aaaa1111 2,10:10,bbbb2222
+    { dated_attempt 1 09:00 09:10 aaaa1111 && dated_attempt 2 10:00 10:10 bbbb2222; } >cart.log
+    counts_in_any_order '2|2|2|2' cart.log
+}

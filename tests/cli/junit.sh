@@ -218,3 +218,30 @@ test_junit_reports_are_found_in_modules_only() {
     lacks "$OUT" node_modules
     lacks "$OUT" samples
 }
+
+test_junit_equal_undated_runs_are_told_apart_by_their_flags_in_any_order() {
+    local order name
+    local -A flags=([bare]='' [vague]='--commit aaaa111' [late]='--commit aaaa111 --time 2026-01-06'
+        [early]='--commit aaaa111 --time 2026-01-05' [other]='--commit bbbb222')
+    for name in "${!flags[@]}"; do
+        echo '<testsuite name="pytest"><testcase classname="t" name="a"/></testsuite>' >"$name.xml"
+    done
+    for order in 'bare vague early late other' 'other late early vague bare' 'other bare early vague late'; do
+        rm -rf .debrief
+        for name in $order; do
+            # shellcheck disable=SC2086 # several words
+            debrief ingest "$name.xml" ${flags[$name]}
+        done
+        same 'aaaa111|1 aaaa111|1 bbbb222|1' \
+            "$(rows 'SELECT "commit", json_array_length(tests) FROM test_run ORDER BY 1' | paste -sd ' ')"
+        same 3 "$(rows 'SELECT count(*) FROM test_lists')"
+    done
+}
+
+test_junit_flags_that_come_later_part_a_run_from_its_equal() {
+    echo '<testsuite name="pytest"><testcase classname="t" name="a"/></testsuite>' | tee a.xml >b.xml
+    debrief ingest b.xml --commit bbbb222
+    debrief ingest a.xml
+    debrief ingest a.xml --commit aaaa111
+    same '1| 1|' "$(runs)"
+}

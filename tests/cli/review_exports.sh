@@ -119,3 +119,51 @@ test_overwritten_and_deleted_exports_are_read_from_git() {
     exits 0 debrief ingest
     same 2 "$(rows 'SELECT count(*) FROM review')"
 }
+
+codex_result() {
+    echo '{"verdict": "approve", "findings": [], "next_steps": []}'
+}
+
+test_equal_codex_reviews_are_told_apart_by_their_flags_in_any_order() {
+    local order name
+    local -A flags=([bare]='' [one]='--commit aaaa111' [two]='--commit bbbb222 --time 2026-01-05'
+        [three]='--commit bbbb222 --time 2026-01-06')
+    for order in 'bare one two three' 'three two one bare'; do
+        rm -rf .debrief
+        for name in $order; do
+            codex_result >"$name.json"
+            # shellcheck disable=SC2086 # several words
+            debrief ingest "$name.json" ${flags[$name]}
+        done
+        same 'aaaa111 bbbb222 bbbb222' "$(rows 'SELECT "commit" FROM review ORDER BY 1' | paste -sd ' ')"
+    done
+}
+
+test_a_review_that_was_left_lying_or_checked_out_again_is_no_new_review() {
+    codex_result >codex-review.json
+    debrief ingest codex-review.json --commit aaaa111
+    debrief ingest codex-review.json --commit bbbb222
+    commit_at 2026-03-01T00:00:00Z 'keep the review'
+    touch -d 2026-03-02 codex-review.json
+    debrief ingest codex-review.json --commit cccc333
+    same aaaa111 "$(rows 'SELECT "commit" FROM review')"
+}
+
+# page ID HAS_NEXT: as gh prints it, with no line end.
+page() {
+    jq -cjn "{data: {repository: {pullRequest: {number: 3, reviews: {totalCount: 2,
+        pageInfo: {hasNextPage: $2}, nodes: [{databaseId: $1, state: \"APPROVED\", author: {login: \"a\"}}]}}}}}"
+}
+
+test_pages_in_a_row_are_read_and_missing_ones_are_told() {
+    page 1 true >first.json
+    page 2 false >last.json
+    cat first.json last.json >both.json
+    exits 0 debrief ingest --strict both.json
+    lacks "$ERR" pages
+    same 2 "$(rows 'SELECT count(*) FROM review')"
+    for file in first.json last.json; do
+        exits 0 debrief ingest $file
+        holds "$ERR" "the 'reviews' of pull request #3 have more pages than this file holds"
+    done
+}

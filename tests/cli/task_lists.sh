@@ -88,7 +88,7 @@ END
     debrief ingest state.json task.md
     same 'P1T4|Alerts: paging|in_progress|alerts|960|2|1' "$(rows 'SELECT id, title, status, branch,
         estimate_minutes, components, amended + 0 FROM task WHERE kind IS NULL')"
-    same 'Rules|P1T4|180,Pager (on call)|P1T4|' "$(rows "SELECT id, parent, estimate_minutes
+    same 'P1T4/Rules|P1T4|180,P1T4/Pager (on call)|P1T4|' "$(rows "SELECT id, parent, estimate_minutes
         FROM task WHERE kind = 'component' ORDER BY \"order\"" | paste -sd ,)"
     same 'P1T4|Send a page' "$(items 'parent, title')"
 }
@@ -109,4 +109,95 @@ test_broken_front_matter_names_its_line() {
     printf '%s\n' '---' 'id: T1' 'estimated_effort: 2' 'title: a: b' '---' >task.md
     exits 3 debrief ingest task.md
     holds "$ERR" "'task.md': line 4"
+}
+
+# checklist FILE MARK ITEM...
+checklist() {
+    mkdir -p "$(dirname "$1")"
+    { echo '# Tasks' && printf -- "- [$2] %s\n" "${@:3}"; } >"$1"
+}
+
+ticks() {
+    rows "SELECT status, count(*) FROM task WHERE kind = 'item' GROUP BY 1" | paste -sd ,
+}
+
+test_two_lists_of_one_title_stay_apart() {
+    checklist cart/tasks.md x Design Build Test
+    checklist tax/tasks.md ' ' Design Build Test
+    debrief ingest tax
+    debrief ingest cart tax
+    same 'done|3,open|3' "$(ticks)"
+    same 2 "$(debrief analyze planning --json | jq .metrics.planning.checklists.lists)"
+    checklist tax/tasks.md x Design Build Test Ship
+    debrief ingest cart tax
+    same 'done|7' "$(ticks)"
+}
+
+test_a_version_saved_beside_a_list_is_that_list() {
+    checklist tasks.md.bak ' ' Design Build Test
+    touch -d 2026-03-01 tasks.md.bak
+    checklist tasks.md x Design Build Test
+    checklist other.md ' ' Design Build Test Ship
+    debrief ingest tasks.md tasks.md.bak other.md
+    same 'done|3,open|4' "$(ticks)"
+}
+
+test_a_copy_is_one_list_until_either_is_edited() {
+    local edited
+    for edited in cart tax; do
+        rm -rf .debrief
+        checklist cart/tasks.md ' ' Design Build Test
+        checklist tax/tasks.md ' ' Design Build Test
+        touch -d 2026-03-01 cart/tasks.md tax/tasks.md
+        debrief ingest cart tax
+        same 'open|3' "$(ticks)"
+        checklist $edited/tasks.md x Design Build Test
+        debrief ingest cart tax
+        same 'done|3,open|3' "$(ticks)"
+    done
+}
+
+test_a_moved_list_and_its_history_are_one_list() {
+    checklist docs/tasks/cart/tasks.md ' ' Design Build 'Sum the lines'
+    checklist docs/tasks/tax/tasks.md ' ' Design Build 'Find the rates'
+    touch -d 2026-03-01 docs/tasks/*/tasks.md
+    commit_at 2026-03-01T00:00:00Z plan
+    debrief ingest
+    mv docs/tasks/tax docs/tasks/archived
+    debrief ingest
+    same 'open|6' "$(ticks)"
+    commit_at 2026-03-02T00:00:00Z archive
+    checklist docs/tasks/archived/tasks.md x Design Build 'Find the rates'
+    checklist docs/tasks/tax/tasks.md ' ' Round Print
+    commit_at 2026-03-03T00:00:00Z finish
+    debrief ingest
+    same 'done|3,open|5' "$(ticks)"
+    rm -rf .debrief
+    debrief ingest
+    same 'done|3,open|5' "$(ticks)"
+}
+
+test_two_tasks_keep_their_components_of_one_name() {
+    local order file
+    printf '%s\n' --- 'id: P1T1' 'components: [Tests (1h)]' --- >one.md
+    printf '%s\n' --- 'id: P1T2' 'components: [Tests (2h)]' --- >two.md
+    echo '{"step": "plan", "ci_passed": false, "zen_review": {}, "components": ["Tests"]}' >state.json
+    for order in 'state.json one.md two.md' 'two.md one.md state.json'; do
+        rm -rf .debrief
+        for file in $order; do
+            debrief ingest "$file"
+        done
+        same $'P1T1|60\nP1T2|120' \
+            "$(rows "SELECT parent, estimate_minutes FROM task WHERE title = 'Tests' ORDER BY 1")"
+    done
+}
+
+test_a_component_of_format_1_stays_if_it_is_another_tasks() {
+    append_event task Tests 'kind: "component", parent: "P1T2"'
+    append_event task Parser 'kind: "component", parent: "P1T1"'
+    printf '%s\n' --- 'id: P1T1' 'components: [Tests, Parser]' --- >one.md
+    debrief ingest events.jsonl
+    debrief ingest one.md
+    same 'P1T1/Parser P1T1/Tests Tests' \
+        "$(rows "SELECT id FROM task WHERE kind = 'component' ORDER BY 1" | paste -sd ' ')"
 }

@@ -230,3 +230,37 @@ test_an_overwritten_run_is_read_from_git() {
     exits 0 debrief ingest --strict docs
     same $'3|commit\n3|commit' "$(rows 'SELECT count(*), max(time_basis) FROM review GROUP BY subject')"
 }
+
+test_an_entry_may_start_with_a_number_but_a_count_is_no_entry() {
+    index fd-a.md risky '- P0: 2, P1: 1' '- P2: 0 findings' '- P0 | A-1 | "Disk" | 4,096 bytes are lost' \
+        '- P0: 3 findings are dropped on a restart' '- P1: 404, not 403, is returned'
+    debrief ingest fd-a.md
+    same 'critical critical high' "$(rows 'SELECT severity FROM review_issue ORDER BY 1' | paste -sd ' ')"
+}
+
+test_a_long_report_is_read_whole() {
+    { echo '# Review' && seq -f 'Line %g of the preamble' 20000; } >fd-late.md
+    index tail.txt risky '- P0: Found late'
+    cat tail.txt >>fd-late.md
+    mapfile -t entries < <(seq -f '- P2 | Q | "Naming" | Name number %g is unclear' 8000)
+    index fd-long.md risky "${entries[@]}"
+    exits 0 debrief ingest --strict fd-late.md fd-long.md
+    same $'1|risky\n8000|risky' "$(rows 'SELECT json_array_length(issues), verdict FROM review ORDER BY 1')"
+}
+
+test_a_run_in_a_crowded_folder_is_one_run() {
+    indexes $GATES cart
+    touch $GATES/note-{1..300}.txt
+    debrief ingest $GATES/fd-*.md
+    same 1 "$(rows 'SELECT count(DISTINCT subject) FROM review')"
+}
+
+test_equal_undated_indexes_of_two_commits_are_two_reviews() {
+    index one/fd-a.md safe '- P3: A typo'
+    cp -r one two
+    cp -r one bare
+    debrief ingest one --commit aaaa111
+    debrief ingest bare
+    debrief ingest two --commit bbbb222
+    same $'aaaa111\nbbbb222' "$(rows 'SELECT "commit" FROM review ORDER BY 1')"
+}

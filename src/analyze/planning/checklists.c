@@ -85,10 +85,12 @@ static void show(struct planning *planning, const struct task_groups *lists)
     for (size_t i = 0; i < lists->count; i++) {
         const struct task_group *list = lists->items[i];
         const struct tally tally = count_items(arena, &list->tasks);
+        const struct planned_task *first = list->tasks.items[0];
+        const char *name = first->shares_list_title
+                               ? arena_printf(arena, "%s (%s)", first->list, first->place.file)
+                               : text_or(first->list, list->name);
 
-        table_add(arena, table,
-                  analysis_name(planning->analysis, list->project,
-                                text_or(list->tasks.items[0]->list, list->name)));
+        table_add(arena, table, analysis_name(planning->analysis, list->project, name));
         table_add(arena, table, phrase_number(arena, tally.count));
         table_add(arena, table, phrase_number(arena, tally.done));
         table_add(arena, table, phrase_number(arena, tally.skipped));

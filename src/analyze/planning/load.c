@@ -261,6 +261,36 @@ static void apply_focus(const struct analysis *analysis, const struct plans *pla
     }
 }
 
+/* NULL unless it is from a Markdown list that has a title and is no story's. */
+static const char *list_key(struct arena *arena, const struct planned_task *task)
+{
+    if (!task->list || task->parent || !task->place.file ||
+        !text_starts_with(task->place.id, "item-"))
+        return NULL;
+    return project_key(arena, task->place.project, task->list);
+}
+
+/* Items that are gone do not count: they stay behind under the old name of a moved file. */
+static void tell_lists_apart(struct arena *arena, const struct plans *plans)
+{
+    struct map files = { 0 };
+    struct map files_by_title = { 0 };
+
+    for (size_t i = 0; i < plans->tasks.count; i++) {
+        const struct planned_task *task = plans->tasks.items[i];
+        const char *key = task->is_gone ? NULL : list_key(arena, task);
+
+        if (key && map_add(arena, &files, project_key(arena, key, task->place.file)))
+            map_count(arena, &files_by_title, key);
+    }
+    for (size_t i = 0; i < plans->tasks.count; i++) {
+        struct planned_task *task = plans->tasks.items[i];
+        const char *key = list_key(arena, task);
+
+        task->shares_list_title = key && *map_counter(arena, &files_by_title, key) > 1;
+    }
+}
+
 int plans_load(struct analysis *analysis, struct plans *plans, struct error *err)
 {
     if (load_tasks(analysis, plans, err) < 0)
@@ -275,6 +305,7 @@ int plans_load(struct analysis *analysis, struct plans *plans, struct error *err
         if (plans->tasks.items[i]->kind == TASK_COMPONENT)
             place_in_document(analysis->arena, plans, plans->tasks.items[i]);
     }
+    tell_lists_apart(analysis->arena, plans);
     apply_focus(analysis, plans);
     return 0;
 }

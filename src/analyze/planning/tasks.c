@@ -16,6 +16,8 @@ const char *task_name(struct arena *arena, const struct planned_task *task)
         LONGEST_TITLE = 60
     };
 
+    if (task->kind == TASK_COMPONENT && task->title)
+        return task->title;
     if (task->kind != TASK_ITEM || !task->title)
         return text_or(task->label, task->place.id);
     const char *title = text_shorten(arena, task->title, LONGEST_TITLE);
@@ -33,7 +35,7 @@ const char *task_group_name(struct arena *arena, const struct planned_task *task
     if (task->parent)
         return arena_printf(arena, "%s %s", is_digit(*task->parent) ? "story" : "task",
                             task->parent);
-    if (task->list)
+    if (task->list && !task->shares_list_title)
         return arena_printf(arena, "the list “%s”", task->list);
     return arena_printf(arena, "the list in %s", text_or(task->place.file, "the events"));
 }

@@ -46,10 +46,11 @@ struct planned_task {
     struct task_attempts attempts;
     int64_t actual_ms;
     enum actual_basis actual_basis;
-    bool has_phases_only; /* and no duration of the whole, so its attempts may know more */
-    bool is_gone;         /* a later version of its file no longer has it */
-    bool is_in_focus;     /* of the retrospective; always true without one */
-    bool has_history;     /* git shows its status changing, or it coming or going */
+    bool has_phases_only;   /* and no duration of the whole, so its attempts may know more */
+    bool shares_list_title; /* another file has a list with the title of its own */
+    bool is_gone;           /* a later version of its file no longer has it */
+    bool is_in_focus;       /* of the retrospective; always true without one */
+    bool has_history;       /* git shows its status changing, or it coming or going */
 
     /* Times of commits, but for an end that is recorded. */
     int64_t added_ms; /* to a file that was there before */

@@ -70,7 +70,7 @@ static void read_event(struct import *import, json_t *event, int64_t line, void 
 static int load(struct import *import, struct error *err)
 {
     struct arena scratch = { 0 };
-    const int result = import_each_record(import, read_event, &scratch, err);
+    const int result = import_each_new_record(import, read_event, &scratch, err);
 
     arena_free(&scratch);
     return result;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/gate/gate.h"
+#include "ingest/formats/tasks/components.h"
 
 static const double most_hours = 1e6;
 
@@ -122,11 +123,8 @@ static void put_components(const struct gate_snapshot *snapshot, const char *pat
             import_warn(import, line, "a component has no name");
             continue;
         }
-        struct fact task = fact_new("task", name);
+        struct fact task = component_fact(import->arena, parent, name);
 
-        fact_set_text(&task, "kind", "component");
-        fact_set_text(&task, "title", name);
-        fact_set_text(&task, "parent", parent);
         fact_set_integer(&task, "order", position);
         /* The gate writes 0 where the document gives no estimate. */
         if (hours > 0 && hours < most_hours)

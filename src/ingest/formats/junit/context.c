@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "ingest/formats/undated.h"
 #include "schema/list.h"
 
 static const char side_name[] = "debrief-run.json";
@@ -94,7 +95,7 @@ int context_read(struct run_context *context, struct import *import, struct erro
     const struct import_settings *flags = import->settings;
     const char *side_path = find_side_file(import);
 
-    *context = (struct run_context){ 0 };
+    *context = (struct run_context){ .flag_time_ms = undated_flag_time(import) };
     if (side_path) {
         json_t *side = source_read_neighbour(import->source, side_path);
         const int result = read_side(context, import, side, err);

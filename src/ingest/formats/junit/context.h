@@ -4,12 +4,13 @@
 
 #include "ingest/import.h"
 
-/* Each is NULL where nothing tells. */
+/* Each is NULL or UNKNOWN where nothing tells. */
 struct run_context {
     const char *commit;
     const char *branch;
     const char *scope;
     const char *changed_files; /* a canonical list */
+    int64_t flag_time_ms;
 };
 
 /* From the flags, else from the side file. Fails if there is a side file and it is broken. */

@@ -3,16 +3,18 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "ingest/formats/junit/results.h"
+#include "ingest/formats/junit/shared.h"
+#include "ingest/formats/undated.h"
 
-/* Without a timestamp, two runs can write the same bytes. */
-static const char *run_id(struct arena *arena, const struct junit_report *report,
-                          const struct run_context *context)
+static struct fact identify(struct import *import, const struct junit_report *report,
+                            const struct run_context *context)
 {
-    uint64_t hash = report->hash;
+    struct arena *arena = import->arena;
+    const struct circumstances known = { context->commit, context->scope, context->flag_time_ms };
 
     if (!is_known(report->start_ms))
-        hash = hash_text(hash_text(hash, context->commit), context->scope);
-    return arena_printf(arena, "junit-%s", hash_label(arena, hash));
+        return undated_fact(arena, "test_run", "junit-", report->hash, known);
+    return fact_new("test_run", arena_printf(arena, "junit-%s", hash_label(arena, report->hash)));
 }
 
 const char *run_put(struct import *import, const struct junit_report *report,
@@ -20,15 +22,14 @@ const char *run_put(struct import *import, const struct junit_report *report,
 {
     if (report->cases.count == 0)
         return NULL;
-    const char *id = run_id(import->arena, report, context);
-    struct fact run = fact_new("test_run", id);
+    struct fact run = identify(import, report, context);
 
     context_apply(context, &run);
     fact_set_integer(&run, "time", report->start_ms);
     fact_set_list(&run, "tests", import->arena, junit_results(import, report, context->commit));
     import_observed_at(import, report->start_ms);
     import_put(import, &run, 0);
-    return id;
+    return fact_text(&run, "id");
 }
 
 void run_remember(struct file_record *record, struct arena *arena, const char *id,
@@ -45,6 +46,7 @@ void run_remember(struct file_record *record, struct arena *arena, const char *i
     member_set_text(memo, "branch", context->branch);
     member_set_text(memo, "scope", context->scope);
     member_set_text(memo, "changed_files", context->changed_files);
+    member_set_integer(memo, "time", context->flag_time_ms);
     record->progress = value_canonical(arena, memo);
     record->facts = 1;
     json_decref(memo);
@@ -65,47 +67,74 @@ static bool fill(const char **stored, const char *given)
     return has_gap;
 }
 
-static void fill_gaps(struct import *import, const char *id, struct run_context *stored,
-                      const struct run_context *given)
+static bool is_of_other_run(const struct run_context *stored, const struct run_context *given)
 {
-    if (contradicts(stored->commit, given->commit) || contradicts(stored->scope, given->scope)) {
-        import_remark(import, 0, "left from an earlier run, which keeps its commit and scope");
-        return;
-    }
+    return contradicts(stored->commit, given->commit) || contradicts(stored->scope, given->scope);
+}
+
+/* True if there was a gap. */
+static bool fill_gaps(struct run_context *stored, const struct run_context *given)
+{
+    const bool gains_time = !is_known(stored->flag_time_ms) && is_known(given->flag_time_ms);
     const int gaps = fill(&stored->commit, given->commit) + fill(&stored->branch, given->branch) +
                      fill(&stored->scope, given->scope) +
                      fill(&stored->changed_files, given->changed_files);
+
+    stored->flag_time_ms = known_or(stored->flag_time_ms, given->flag_time_ms);
+    return gaps > 0 || gains_time;
+}
+
+static void put_context(struct import *import, const char *id, const struct run_context *context)
+{
     struct fact run = fact_new("test_run", id);
 
-    if (gaps == 0)
-        return;
-    context_apply(stored, &run);
+    context_apply(context, &run);
     import_observed_at(import, 0);
     import_put(import, &run, 0);
 }
 
-bool run_revisit(struct import *import, const struct run_context *context, int64_t mtime_ns)
+static bool revisit(struct import *import, const json_t *memo, struct run_context *given,
+                    int64_t mtime_ns)
+{
+    struct arena *arena = import->arena;
+    const char *id = member_text(memo, "run");
+    struct run_context stored = {
+        .commit = arena_strdup(arena, member_text(memo, "commit")),
+        .branch = arena_strdup(arena, member_text(memo, "branch")),
+        .scope = arena_strdup(arena, member_text(memo, "scope")),
+        .changed_files = arena_strdup(arena, member_text(memo, "changed_files")),
+        .flag_time_ms = member_integer(memo, "time"),
+    };
+    const bool is_left_over = is_of_other_run(&stored, given);
+    const bool has_gaps = !is_left_over && fill_gaps(&stored, given);
+    const bool is_upgraded = !is_known(import->previous->signature);
+
+    undated_keep_flag_time(import, stored.flag_time_ms);
+    if (is_left_over)
+        import_remark(import, 0, "left from an earlier run, which keeps its commit and scope");
+    /* Its ids must be derived again. A part is not read, as it could join the wrong run. */
+    if ((has_gaps || is_upgraded) && import->previous->is_undated &&
+        !junit_is_part_name(import->source->path)) {
+        *given = stored;
+        return false;
+    }
+    if (has_gaps)
+        put_context(import, id, &stored);
+    import->record->is_undated = import->previous->is_undated;
+    run_remember(import->record, import->record_arena, id, &stored, mtime_ns);
+    return true;
+}
+
+bool run_revisit(struct import *import, struct run_context *context, int64_t mtime_ns)
 {
     const struct file_record *previous = import->previous;
     json_t *memo = previous && previous->progress ? json_loads(previous->progress, 0, NULL) : NULL;
-    const char *id = member_text(memo, "run");
-    const bool is_stored = previous && id &&
+    const bool is_stored = previous && member_text(memo, "run") &&
                            json_integer_value(member(memo, "mtime_ns")) == mtime_ns &&
                            previous->content_hash == import->record->content_hash &&
                            text_equal(member_text(memo, "project"), import->record->project);
+    const bool is_done = is_stored && revisit(import, memo, context, mtime_ns);
 
-    if (is_stored) {
-        struct run_context stored = {
-            .commit = member_text(memo, "commit"),
-            .branch = member_text(memo, "branch"),
-            .scope = member_text(memo, "scope"),
-            .changed_files = member_text(memo, "changed_files"),
-        };
-
-        fill_gaps(import, id, &stored, context);
-        import->record->is_undated = previous->is_undated;
-        run_remember(import->record, import->record_arena, id, &stored, mtime_ns);
-    }
     json_decref(memo);
-    return is_stored;
+    return is_done;
 }

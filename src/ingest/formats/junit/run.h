@@ -14,9 +14,10 @@ void run_remember(struct file_record *record, struct arena *arena, const char *i
                   const struct run_context *context, int64_t mtime_ns);
 
 /*
- * True if the file has not been written since it was stored. It then stays with its run, and the
- * context only fills that run's gaps: runners leave old reports lying beside new ones.
+ * A file that has not been written since it was stored stays with its run, and the context only
+ * fills that run's gaps: runners leave old reports lying beside new ones. False if it must be read,
+ * with the context as it is left.
  */
-bool run_revisit(struct import *import, const struct run_context *context, int64_t mtime_ns);
+bool run_revisit(struct import *import, struct run_context *context, int64_t mtime_ns);
 
 #endif

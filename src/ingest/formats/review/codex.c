@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/review/comment.h"
+#include "ingest/formats/undated.h"
 
 enum {
     LOWEST_PRIORITY = 3
@@ -106,8 +107,8 @@ static void read_review(struct import *import, json_t *record, int64_t line, voi
     const json_t *result = result_of(record);
     const json_t *output =
         is_plugin_output(member(record, "result")) ? member(record, "result") : record;
+    struct circumstances known = *(const struct circumstances *)context;
 
-    (void)context;
     if (!is_review(record)) {
         import_warn(import, line, "not a Codex review");
         return;
@@ -119,12 +120,13 @@ static void read_review(struct import *import, json_t *record, int64_t line, voi
     }
     /* The result alone names it, so that it is one review with and without its wrapping. */
     const uint64_t hash = hash_text(0, value_canonical(import->arena, result ? result : output));
-    const char *id = arena_printf(import->arena, "codex/%s", hash_label(import->arena, hash));
-    struct fact review = fact_new("review", id);
+
+    known.detail = member_text(output, "threadId");
+    struct fact review = undated_fact(import->arena, "review", "codex/", hash, known);
 
     fact_set_text(&review, "reviewer", "codex");
     fact_set_text(&review, "scope", "pr");
-    fact_set_text(&review, "continuation_id", member_text(output, "threadId"));
+    fact_set_text(&review, "continuation_id", known.detail);
     import_members(import, &review, result, verdict_members, ZONE_UTC);
     read_findings(import, &review, result, line);
     import_put(import, &review, line);
@@ -132,8 +134,10 @@ static void read_review(struct import *import, json_t *record, int64_t line, voi
 
 static int load(struct import *import, struct error *err)
 {
+    struct circumstances known = undated_review_circumstances(import);
+
     import_observed_at(import, UNKNOWN);
-    return import_each_record(import, read_review, NULL, err);
+    return import_each_record(import, read_review, &known, err);
 }
 
 static const char *const usual_names[] = { "*codex*review*.json", NULL };

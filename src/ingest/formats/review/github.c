@@ -118,8 +118,13 @@ static void add_items(struct review_passes *passes, const json_t *pull_request, 
 {
     const json_t *list = member(pull_request, name);
     const int64_t line = passes_line(passes, pull_request);
+    struct arena *arena = passes->import->arena;
     const json_t *item = NULL;
 
+    pages_add(
+        arena, &passes->pages,
+        arena_printf(arena, "the '%s' of %s", name, text_or(passes->subject, "the pull request")),
+        list, line);
     for (size_t i = 0; (item = github_item(list, i)); i++) {
         if (json_is_object(item))
             add(passes, item);
@@ -149,6 +154,9 @@ static void add_pull_request(struct review_passes *passes, const json_t *pull_re
 
 static void add_answer(struct review_passes *passes, const json_t *answer)
 {
+    if (json_array_size(member(answer, "errors")) > 0)
+        import_warn(passes->import, passes_line(passes, answer),
+                    "the answer has 'errors', and may be incomplete");
     add_pull_request(passes, answered_pull_request(answer));
 }
 

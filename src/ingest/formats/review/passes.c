@@ -225,6 +225,9 @@ static void add_own_comments(struct review_passes *passes, struct review_pass *p
         json_is_array(comments) || member(comments, "nodes") || member(comments, "edges");
     const json_t *comment = NULL;
 
+    pages_add(arena, &passes->pages,
+              arena_printf(arena, "the 'comments' of %s", fact_text(&pass->review, "id")), comments,
+              pass->line);
     if (is_listed && !pass->issues)
         pass->issues = json_array();
     for (size_t i = 0; (comment = github_item(comments, i)); i++) {
@@ -271,6 +274,7 @@ void passes_add_conversation_comment(struct review_passes *passes, const json_t 
 
 void passes_finish(struct review_passes *passes)
 {
+    pages_warn(passes->import, &passes->pages);
     import_observed_at(passes->import, passes->newest_ms);
     for (size_t i = 0; i < passes->all.count; i++) {
         struct review_pass *pass = passes->all.items[i];

@@ -2,8 +2,7 @@
 #ifndef INGEST_REVIEW_PASSES_H
 #define INGEST_REVIEW_PASSES_H
 
-#include "base/map.h"
-#include "ingest/import.h"
+#include "ingest/formats/review/pages.h"
 
 /* Starts zeroed, but for `import` and an UNKNOWN `newest_ms`. Keeps no pointer into a record. */
 struct review_passes {
@@ -17,6 +16,7 @@ struct review_passes {
     struct map issues_by_text; /* those that came with a review, for its threads to find */
     struct map key_uses;
     ARRAY(struct review_pass *) all;
+    struct pages pages;
     int64_t newest_ms;
 };
 

@@ -21,7 +21,19 @@ static struct component read_name(struct arena *arena, const char *text, int64_t
     return (struct component){ text, minutes, line };
 }
 
-/* It is known by its name, as in a gate's state, so that the two merge. */
+struct fact component_fact(struct arena *arena, const char *task_id, const char *name)
+{
+    struct fact task =
+        fact_new("task", task_id ? arena_printf(arena, "%s/%s", task_id, name) : name);
+
+    fact_set_text(&task, "kind", "component");
+    fact_set_text(&task, "title", name);
+    fact_set_text(&task, "parent", task_id);
+    if (task_id)
+        fact_set_list(&task, "replaces", arena, value_from_texts(&(struct strings){ &name, 1 }));
+    return task;
+}
+
 static void put(struct import *import, struct component component, const char *task_id,
                 int64_t position)
 {
@@ -31,11 +43,8 @@ static void put(struct import *import, struct component component, const char *t
         import_warn(import, component.line, "a component has no name");
         return;
     }
-    struct fact task = fact_new("task", name);
+    struct fact task = component_fact(import->arena, task_id, name);
 
-    fact_set_text(&task, "kind", "component");
-    fact_set_text(&task, "title", name);
-    fact_set_text(&task, "parent", task_id);
     fact_set_integer(&task, "order", position);
     fact_set_integer(&task, "estimate_minutes", component.minutes);
     import_put(import, &task, component.line);

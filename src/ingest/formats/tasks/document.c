@@ -163,7 +163,7 @@ static int load(struct import *import, struct error *err)
     fact_set_integer(&task, "components", components > 0 ? components : UNKNOWN);
     fact_set_integer(&task, "amended", is_amended(front));
     import_put(import, &task, 1);
-    items_put(import, &markdown, id);
+    items_put(import, &markdown, id, (struct map){ 0 });
     return 0;
 }
 

@@ -1,7 +1,6 @@
 #include "ingest/formats/tasks/items.h"
 
 #include "base/hash.h"
-#include "base/map.h"
 #include "base/text.h"
 
 /* A checkbox's text, taken apart. Each but the title may be NULL. */
@@ -129,16 +128,17 @@ static uint64_t hash_words(struct arena *arena, uint64_t hash, const char *title
 }
 
 struct checklist {
-    struct import *import;
+    struct arena *arena;
     const char *title; /* may be NULL, like the next */
     const char *owner;
+    struct map ids;
     struct map repeats; /* how often each id was given out, as int64_t */
     int64_t count;
 };
 
 static int64_t count_use(struct checklist *list, uint64_t hash)
 {
-    struct arena *arena = list->import->arena;
+    struct arena *arena = list->arena;
 
     return map_count(arena, &list->repeats, hash_label(arena, hash));
 }
@@ -147,7 +147,7 @@ static int64_t count_use(struct checklist *list, uint64_t hash)
 static const char *identify(struct checklist *list, const struct item *item, const char *parent,
                             const char *heading)
 {
-    struct arena *arena = list->import->arena;
+    struct arena *arena = list->arena;
     uint64_t hash = hash_words(arena, hash_text(0, parent), parent ? "" : text_or(list->title, ""));
 
     hash = hash_words(arena, hash_text(hash, item->id), item->title);
@@ -178,21 +178,42 @@ static const char *parent_of(const struct checklist *list, const struct checkbox
     const char *parent = list->owner;
 
     for (const struct heading *heading = box->heading; heading && !parent; heading = heading->above)
-        parent = story_named_in(list->import->arena, heading->text);
+        parent = story_named_in(list->arena, heading->text);
     return parent;
 }
 
-static void put_item(struct checklist *list, const struct checkbox *box)
+static bool is_blank(const struct item *item)
 {
-    struct import *import = list->import;
+    return !*item->title && !item->id;
+}
+
+struct strings items_stems(struct arena *arena, const struct markdown *markdown)
+{
+    struct checklist list = { arena, markdown->title };
+    struct strings stems = { 0 };
+
+    for (size_t i = 0; i < markdown->boxes.count; i++) {
+        const struct checkbox *box = &markdown->boxes.items[i];
+        const struct item item = read_item(arena, box);
+
+        if (!is_blank(&item) && !parent_of(&list, box))
+            strings_add(arena, &stems,
+                        identify(&list, &item, NULL, box->heading ? box->heading->text : NULL));
+    }
+    return stems;
+}
+
+static void put_item(struct import *import, struct checklist *list, const struct checkbox *box)
+{
     const struct item item = read_item(import->arena, box);
     const char *status = item.skip_reason && box->mark == ' ' ? "skipped" : status_of(box->mark);
     const char *heading = box->heading ? box->heading->text : NULL;
     const char *parent = parent_of(list, box);
 
-    if (!*item.title && !item.id)
+    if (is_blank(&item))
         return;
-    struct fact task = fact_new("task", identify(list, &item, parent, heading));
+    const char *stem = identify(list, &item, parent, heading);
+    struct fact task = fact_new("task", text_or(map_get(&list->ids, stem), stem));
 
     fact_set_text(&task, "kind", "item");
     fact_set_text(&task, "list", import_title(import, list->title));
@@ -225,11 +246,12 @@ static bool is_under(struct arena *arena, const struct checkbox *box, const char
     return false;
 }
 
-void items_put(struct import *import, const struct markdown *markdown, const char *owner)
+void items_put(struct import *import, const struct markdown *markdown, const char *owner,
+               struct map ids)
 {
     static const char *const work[] = { "tasks", NULL };
     static const char *const conditions[] = { "criteria", "definition of", "prerequisites", NULL };
-    struct checklist list = { import, markdown->title, owner };
+    struct checklist list = { import->arena, markdown->title, owner, ids };
     struct arena *arena = import->arena;
     bool has_work_section = false;
 
@@ -240,6 +262,6 @@ void items_put(struct import *import, const struct markdown *markdown, const cha
 
         if (has_work_section ? is_under(arena, box, work)
                              : !owner || !is_under(arena, box, conditions))
-            put_item(&list, box);
+            put_item(import, &list, box);
     }
 }

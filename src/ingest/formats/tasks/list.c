@@ -1,6 +1,7 @@
 /* A Markdown task list, or a story file with its tasks. */
 #include "base/text.h"
 #include "ingest/formats/formats.h"
+#include "ingest/formats/tasks/identity.h"
 #include "ingest/formats/tasks/items.h"
 
 enum {
@@ -88,7 +89,7 @@ static bool is_task_list(struct arena *arena, const struct markdown *markdown)
 
 static bool recognises(struct source *source)
 {
-    const char *head = source_head(source);
+    const char *head = source_page(source);
 
     if (!strstr(head, "] ") && !strstr(head, "]\t") && !strstr(head, "]\xC2\xA0"))
         return false;
@@ -106,7 +107,10 @@ static int load(struct import *import, struct error *err)
 
     if (markdown_load(import, &markdown, err) < 0)
         return -1;
-    items_put(import, &markdown, story_named_in(import->arena, markdown.title));
+    const char *story = story_named_in(import->arena, markdown.title);
+
+    items_put(import, &markdown, story,
+              story ? (struct map){ 0 } : list_identify(import, &markdown));
     return 0;
 }
 

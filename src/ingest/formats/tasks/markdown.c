@@ -153,12 +153,9 @@ struct markdown markdown_read(struct arena *arena, const char *text)
 int markdown_load(struct import *import, struct markdown *markdown, struct error *err)
 {
     const char *text = NULL;
-    size_t length = 0;
 
-    if (input_rest(import->source->input, &text, &length, err) < 0)
+    if (import_whole_text(import, &text, err) < 0)
         return -1;
-    if (strlen(text) < length)
-        import_warn(import, 0, "the text holds a zero byte, and what follows that was not read");
     *markdown = markdown_read(import->arena, text);
     return 0;
 }

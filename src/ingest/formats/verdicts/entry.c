@@ -13,6 +13,33 @@ enum {
     LONGEST_CAPTION = 60
 };
 
+/* Such as "2", "2 findings (both fixed)" or "2, P1: 3", but not "1,212 rows are lost". */
+static bool is_count(const char *text)
+{
+    const size_t digits = strspn(text, DIGITS);
+    const char *rest = text + digits;
+
+    if (digits == 0)
+        return false;
+    if (text_starts_with(rest, " finding")) {
+        rest += strlen(" finding");
+        rest = text_skip_space(rest + (*rest == 's'));
+        return !is_letter(*rest) || text_starts_with(rest, "total") || *text == '0';
+    }
+    if (*rest && !strchr(",)", *rest))
+        return false;
+    rest += strspn(rest, DIGITS ",):. ");
+    return !is_letter(*rest) || label_at(rest);
+}
+
+bool entry_opens_like_count(const char *title)
+{
+    const char *start = after_signs(title, " (-");
+    const char *rest = start + strspn(start, DIGITS);
+
+    return rest > start && (*rest == ',' || *rest == ')' || text_starts_with(rest, " finding"));
+}
+
 static bool says_nothing_found(struct arena *arena, const char *title)
 {
     static const char *const phrases[] = { "",
@@ -26,12 +53,9 @@ static bool says_nothing_found(struct arena *arena, const char *title)
                                            NULL };
     const char *start = after_signs(title, " (-");
     const size_t length = strcspn(start, ".)");
-    const size_t digits = strspn(start, DIGITS);
-    const bool is_count = digits > 0 && (!start[digits] || strchr(",)", start[digits]) ||
-                                         text_starts_with(start + digits, " finding"));
 
-    return is_count || (strlen(start + length) <= 2 &&
-                        text_is_one_of(arena_strndup(arena, start, length), phrases));
+    return is_count(start) || (strlen(start + length) <= 2 &&
+                               text_is_one_of(arena_strndup(arena, start, length), phrases));
 }
 
 void entry_locate(struct arena *arena, const char *text, struct view_issue *issue)

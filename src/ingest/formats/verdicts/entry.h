@@ -25,6 +25,9 @@ struct entry_columns {
 /* The line is trimmed and not empty. */
 struct entry entry_read(struct arena *arena, const char *line, struct entry_columns *columns);
 
+/* Whether a title starts as "1,212 rows" does. Format 1 left such entries out of a review's id. */
+bool entry_opens_like_count(const char *title);
+
 /* Fills in file and line if the text starts with a place such as "src/a.c:12". */
 void entry_locate(struct arena *arena, const char *text, struct view_issue *issue);
 

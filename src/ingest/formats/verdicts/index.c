@@ -11,7 +11,8 @@
 
 enum {
     LONGEST_LINE = 2000,
-    DATE_LENGTH = 10
+    DATE_LENGTH = 10,
+    FORMER_BYTES = INPUT_HEAD_BYTES + 4 /* how much of a report format 1 made its id from */
 };
 
 /* Goes through the lines that are neither blank nor in a code fence. */
@@ -121,6 +122,8 @@ struct listing {
     size_t indent; /* of the first item; what lies deeper only explains an item */
     size_t items;
     size_t rated_items;
+    bool is_former; /* read as format 1 did, to know the id that it gave */
+    bool has_count_like_item;
 };
 
 static bool is_rule(const char *line)
@@ -147,6 +150,11 @@ static bool read_index_line(const struct cursor *cursor, struct listing *listing
         listing->caption = entry.issue.label;
         break;
     case ENTRY_ITEM:
+        if (entry_opens_like_count(entry.issue.title)) {
+            listing->has_count_like_item = true;
+            if (listing->is_former)
+                break;
+        }
         entry.issue.label = text_or(entry.issue.label, listing->caption);
         listing->indent = listing->items++ == 0 ? cursor->indent : listing->indent;
         listing->rated_items += entry.issue.label != NULL;
@@ -184,15 +192,10 @@ static bool mentions_index(const char *text)
            strstr(text, "FINDINGS INDEX");
 }
 
-bool view_read_index(struct arena *arena, struct source *source, struct view *view)
+static bool read_report(struct arena *arena, const char *text, struct listing *listing,
+                        struct view *view)
 {
-    static const char *const digests[] = { "synthesis", "summary", NULL };
-    const char *head = source_head(source);
-
-    if (!mentions_index(head))
-        return false;
-    struct cursor cursor = { arena, pasted_plain(arena, head) };
-    struct listing listing = { 0 };
+    struct cursor cursor = { arena, pasted_plain(arena, text) };
 
     while (next_line(&cursor) && !is_index_heading(&cursor))
         read_preamble_line(&cursor, view);
@@ -201,17 +204,46 @@ bool view_read_index(struct arena *arena, struct source *source, struct view *vi
     view->kind = VIEW_INDEX;
     view->line = cursor.number;
     view->improvements = 0;
-    while (next_line(&cursor) && read_index_line(&cursor, &listing, view))
+    while (next_line(&cursor) && read_index_line(&cursor, listing, view))
         continue;
     view->verdict = text_or(find_verdict(&cursor), view->verdict);
 
     /* Mended prose is the same review, but only prose tells two clean reviews apart. */
     view->hash = hash_integer(hash_text(view->hash, view->verdict), view->time_ms);
-    if (listing.items == 0)
-        view->hash = hash_text(view->hash, text_trim(arena, head));
+    if (listing->items == 0)
+        view->hash = hash_text(view->hash, text_trim(arena, text));
+    return listing->rated_items > 0 || view->verdict;
+}
+
+/* What a database of format 1 knows the review by, or NULL. */
+static const char *former_id(struct arena *arena, const char *text, const char *path)
+{
+    struct view *former = view_new(arena, path);
+    struct listing listing = { .is_former = true };
+    const char *head = arena_strndup(arena, text, strnlen(text, FORMER_BYTES));
+
+    return read_report(arena, head, &listing, former) ? view_id(arena, former) : NULL;
+}
+
+bool view_read_index(struct arena *arena, struct source *source, struct view *view)
+{
+    static const char *const digests[] = { "synthesis", "summary", NULL };
+    struct listing listing = { 0 };
+    const char *text = NULL;
+    size_t length = 0;
+    struct error ignored; /* the importer meets it again */
+
+    if (!mentions_index(source_page(source)))
+        return false;
+    input_rest(source->input, &text, &length, &ignored);
+    text = input_head(source->input, &length);
+    if (!read_report(arena, text, &listing, view))
+        return false;
+    if (listing.has_count_like_item || length > FORMER_BYTES)
+        view->former_id = former_id(arena, text, view->path);
     if (text_is_one_of(view->agent, digests))
         view->passed_over = "a synthesis, which repeats the findings of its reviewers";
-    return listing.rated_items > 0 || view->verdict;
+    return true;
 }
 
 static bool recognises(struct source *source)
@@ -221,7 +253,10 @@ static bool recognises(struct source *source)
 
 static int load(struct import *import, struct error *err)
 {
-    (void)err;
+    const char *text = NULL;
+
+    if (import_whole_text(import, &text, err) < 0)
+        return -1;
     return view_load(import, view_read_index);
 }
 
@@ -233,5 +268,6 @@ const struct importer findings_index_importer = {
     .load = load,
     .upkeep = UPKEEP_NEIGHBOURS,
     .usual_names = usual_names,
+    .asks_own_folder_only = true,
     .wants_commits = true,
 };

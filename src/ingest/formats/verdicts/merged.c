@@ -252,5 +252,6 @@ const struct importer findings_json_importer = {
     .load = load,
     .upkeep = UPKEEP_NEIGHBOURS,
     .usual_names = usual_names,
+    .asks_own_folder_only = true,
     .wants_commits = true,
 };

@@ -1,5 +1,4 @@
 /* Finds the run of an agent's verdict, which lies in another folder and may outlive its run. */
-#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/verdicts/label.h"
@@ -60,49 +59,50 @@ static bool is_of_same_run(const struct view *verdict, const struct view *other)
     return llabs(mtime_ms(verdict) - mtime_ms(other)) <= SYNTHESIS_MS;
 }
 
-static void add_folder(struct arena *arena, struct strings *folders, const char *base,
-                       const char *relative_path)
+static void add_path(struct arena *arena, struct strings *paths, const char *base,
+                     const char *relative_path, const char *name)
 {
     const char *folder = path_resolve(arena, path_join(arena, base, relative_path));
 
     if (folder)
-        strings_add(arena, folders, folder);
+        strings_add(arena, paths, path_join(arena, folder, name));
 }
 
-/* The likeliest first. */
-static struct strings folders_to_search(struct arena *arena, const struct view *verdict)
+/* Where a file of the verdict's run may lie, the likeliest first. */
+static struct strings paths_to_try(struct shelf *shelf, struct arena *arena,
+                                   const struct view *verdict, const char *name)
 {
     const char *home = path_folder(arena, verdict->path);
     const bool is_in_clavain = text_equal(path_base(path_folder(arena, home)), ".clavain");
-    struct strings folders = { 0 };
+    struct strings paths = { 0 };
 
     if (verdict->detail_path)
-        add_folder(arena, &folders, path_join(arena, home, "../.."),
-                   path_folder(arena, verdict->detail_path));
+        add_path(arena, &paths, path_join(arena, home, "../.."),
+                 path_folder(arena, verdict->detail_path), name);
     for (size_t i = 0; i < COUNT_OF(near_folders); i++) {
         if (i == 0 || is_in_clavain || (i == 1 && text_equal(path_base(home), "verdicts")))
-            add_folder(arena, &folders, home, near_folders[i]);
+            add_path(arena, &paths, home, near_folders[i], name);
     }
     for (size_t i = 0; is_in_clavain && i < COUNT_OF(folders_of_runs); i++) {
-        const char *parent = path_join(arena, home, folders_of_runs[i]);
-        struct strings names = { 0 };
-        struct error ignored;
+        const struct strings kept =
+            shelf_namesakes(shelf, path_join(arena, home, folders_of_runs[i]), name);
 
-        folder_list(arena, parent, &names, &ignored);
-        for (size_t j = 0; j < names.count; j++)
-            add_folder(arena, &folders, parent, names.items[j]);
+        for (size_t j = 0; j < kept.count; j++)
+            strings_add(arena, &paths, kept.items[j]);
     }
-    return folders;
+    return paths;
 }
 
 /* Of several that fit, the one written closest to the verdict. May be NULL. */
-static const struct view *find_view(struct arena *arena, const struct view *verdict,
-                                    const struct strings *folders, const char *name)
+static const struct view *find_view(struct shelf *shelf, const struct view *verdict,
+                                    const char *name)
 {
+    struct arena scratch = { 0 };
+    const struct strings paths = paths_to_try(shelf, &scratch, verdict, name);
     const struct view *best = NULL;
 
-    for (size_t i = 0; i < folders->count; i++) {
-        const struct view *view = view_from_file(arena, path_join(arena, folders->items[i], name));
+    for (size_t i = 0; i < paths.count; i++) {
+        const struct view *view = shelf_view(shelf, paths.items[i]);
 
         if (!view || view->kind == VIEW_VERDICT || !is_of_same_run(verdict, view))
             continue;
@@ -112,66 +112,69 @@ static const struct view *find_view(struct arena *arena, const struct view *verd
             llabs(mtime_ms(view) - mtime_ms(verdict)) < llabs(mtime_ms(best) - mtime_ms(verdict)))
             best = view;
     }
+    arena_free(&scratch);
     return best;
 }
 
-static const struct view *find_index(struct arena *arena, const struct view *verdict,
-                                     const struct strings *folders)
+/* Every kept index of an agent asks this of its one verdict, so the answer is remembered. */
+static const struct view *find_index(struct shelf *shelf, const struct view *verdict)
 {
-    return find_view(arena, verdict, folders,
-                     arena_printf(arena, "%s.md", text_or(verdict->agent, "")));
-}
+    struct arena *arena = &shelf->arena;
+    const struct view **index = map_get(&shelf->indexes, verdict->path);
 
-/* The verdicts that were written together with this one, itself among them. */
-static struct views batch_of(struct arena *arena, const struct view *verdict)
-{
-    const struct views all = run_folder_views(arena, path_folder(arena, verdict->path));
-    struct views batch = { 0 };
-
-    for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i]->kind == VIEW_VERDICT &&
-            llabs(written_ms(all.items[i]) - written_ms(verdict)) <= BATCH_MS)
-            *ARRAY_PUSH(arena, &batch) = all.items[i];
+    if (!index) {
+        index = arena_alloc(arena, sizeof(struct view *));
+        *index =
+            find_view(shelf, verdict, arena_printf(arena, "%s.md", text_or(verdict->agent, "")));
+        map_put(arena, &shelf->indexes, arena_strdup(arena, verdict->path), index);
     }
-    return batch;
+    return *index;
 }
 
-struct membership run_verdict_membership(struct arena *arena, const struct view *verdict)
+static bool is_of_same_batch(const struct view *verdict, const struct view *other)
 {
-    const struct strings folders = folders_to_search(arena, verdict);
-    const struct view *index = find_index(arena, verdict, &folders);
+    return other->kind == VIEW_VERDICT &&
+           llabs(written_ms(other) - written_ms(verdict)) <= BATCH_MS;
+}
+
+struct membership run_verdict_membership(struct shelf *shelf, const struct view *verdict)
+{
+    struct arena *arena = &shelf->arena;
+    const struct view *index = find_index(shelf, verdict);
 
     if (index) {
-        struct membership membership = run_membership(arena, index);
+        struct membership membership = run_membership(shelf, index);
 
         membership.index = index;
         return membership;
     }
-    const struct view *relative = find_view(arena, verdict, &folders, "findings.json");
-    const struct views batch = batch_of(arena, verdict);
+    const char *home = path_folder(arena, verdict->path);
+    const struct view *relative = find_view(shelf, verdict, "findings.json");
+    const struct views others = shelf_folder(shelf, home);
     int64_t start_ms = written_ms(verdict);
 
-    for (size_t i = 0; i < batch.count && !relative; i++) {
-        relative = find_index(arena, batch.items[i], &folders);
-        start_ms = smaller_known(start_ms, written_ms(batch.items[i]));
+    for (size_t i = 0; i < others.count && !relative; i++) {
+        if (is_of_same_batch(verdict, others.items[i])) {
+            relative = find_index(shelf, others.items[i]);
+            start_ms = smaller_known(start_ms, written_ms(others.items[i]));
+        }
     }
     if (relative)
-        return run_membership(arena, relative);
-    const char *name = run_folder_name(arena, path_folder(arena, verdict->path));
-
-    return (struct membership){ arena_printf(arena, "%s (%s)", name,
+        return run_membership(shelf, relative);
+    return (struct membership){ arena_printf(arena, "%s (%s)", run_folder_name(arena, home),
                                              timestamp_minute(arena, start_ms)) };
 }
 
-struct views run_verdicts_near(struct arena *arena, const struct view *index)
+struct views run_verdicts_near(struct shelf *shelf, const struct view *index)
 {
+    struct arena *arena = &shelf->arena;
     const char *home = path_folder(arena, index->path);
     struct views verdicts = { 0 };
 
     for (size_t i = 0; index->agent && i < COUNT_OF(verdict_folders); i++) {
         const char *path = path_resolve(
             arena, arena_printf(arena, "%s/%s/%s.json", home, verdict_folders[i], index->agent));
-        const struct view *view = path ? view_from_file(arena, path) : NULL;
+        const struct view *view = path ? shelf_view(shelf, path) : NULL;
 
         if (view && view->kind == VIEW_VERDICT && is_of_same_run(view, index))
             *ARRAY_PUSH(arena, &verdicts) = view;

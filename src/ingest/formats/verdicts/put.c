@@ -1,6 +1,7 @@
 /* Turns a view into a review fact, in the run that it belongs to. */
 #include "base/path.h"
 #include "base/text.h"
+#include "ingest/formats/undated.h"
 #include "ingest/formats/verdicts/label.h"
 #include "ingest/formats/verdicts/run.h"
 
@@ -43,11 +44,28 @@ static json_t *issues_of(struct import *import, const struct view *view)
     return issues;
 }
 
+static struct fact identify(struct arena *arena, const struct view *view,
+                            struct circumstances known)
+{
+    struct fact review =
+        is_known(view->time_ms)
+            ? fact_new("review", view_id(arena, view))
+            : undated_fact(arena, "review", view_id_prefix(arena, view), view->hash, known);
+
+    if (view->former_id && !text_equal(view->former_id, view_id(arena, view))) {
+        json_t *ids = json_loads(text_or(fact_text(&review, "replaces"), "[]"), 0, NULL);
+
+        json_array_append_new(ids, value_from_text(view->former_id));
+        fact_set_list(&review, "replaces", arena, ids);
+    }
+    return review;
+}
+
 static struct fact review_of(struct import *import, const struct view *view,
-                             const struct membership *membership)
+                             const struct membership *membership, struct circumstances known)
 {
     struct arena *arena = import->arena;
-    struct fact review = fact_new("review", view_id(arena, view));
+    struct fact review = identify(arena, view, known);
     const struct view *index = view->kind == VIEW_INDEX ? view : membership->index;
     const bool has_failed = text_equal(view->verdict, "error") && view->issues.count == 0;
 
@@ -67,13 +85,28 @@ static struct fact review_of(struct import *import, const struct view *view,
     return review;
 }
 
+static bool is_on_disk(const struct import *import, const struct view *view)
+{
+    return import->provenance.shelf && is_known(view->mtime_ns);
+}
+
+static struct membership place_on_disk(struct shelf *shelf, const struct view *view)
+{
+    pthread_mutex_lock(&shelf->lock);
+    const struct membership membership = view->kind == VIEW_VERDICT
+                                             ? run_verdict_membership(shelf, view)
+                                             : run_membership(shelf, view);
+
+    pthread_mutex_unlock(&shelf->lock);
+    return membership;
+}
+
 static struct membership membership_of(struct import *import, const struct view *view)
 {
     struct arena *arena = import->arena;
 
-    if (is_known(view->mtime_ns))
-        return view->kind == VIEW_VERDICT ? run_verdict_membership(arena, view)
-                                          : run_membership(arena, view);
+    if (is_on_disk(import, view))
+        return place_on_disk(import->provenance.shelf, view);
     if (!view->path)
         return (struct membership){ 0 };
     /* A committed version has no neighbours to ask, but a run is committed as a whole. */
@@ -84,17 +117,22 @@ static struct membership membership_of(struct import *import, const struct view 
 }
 
 /* A hook may have imported the verdict before there was an index to pair it with. */
-static void put_verdicts_of(struct import *import, const struct view *index)
+static void put_verdicts_of(struct import *import, const struct view *index,
+                            struct circumstances known)
 {
-    const struct views verdicts = run_verdicts_near(import->arena, index);
+    struct shelf *shelf = import->provenance.shelf;
 
+    pthread_mutex_lock(&shelf->lock);
+    const struct views verdicts = run_verdicts_near(shelf, index);
+
+    pthread_mutex_unlock(&shelf->lock);
     for (size_t i = 0; i < verdicts.count; i++) {
         const struct view *verdict = verdicts.items[i];
-        const struct membership membership = run_verdict_membership(import->arena, verdict);
+        const struct membership membership = place_on_disk(shelf, verdict);
 
         if (!membership.index || !text_equal(membership.index->path, index->path))
             continue;
-        struct fact review = review_of(import, verdict, &membership);
+        struct fact review = review_of(import, verdict, &membership, known);
 
         fact_set_text(&review, "source_file",
                       path_public(import->arena, verdict->path, import->provenance.origin->top));
@@ -125,11 +163,13 @@ int view_load(struct import *import, view_reader *read)
     for (size_t i = 0; i < view->problems.count; i++)
         import_warn(import, view->problems.items[i].line, "%s", view->problems.items[i].message);
     const struct membership membership = membership_of(import, view);
-    struct fact review = review_of(import, view, &membership);
+    const struct circumstances known = undated_review_circumstances(import);
+    struct fact review = review_of(import, view, &membership, known);
 
+    import->record->content_hash = import->provenance.folder_state;
     import_observed_at(import, membership.weight);
     import_put(import, &review, view->line);
-    if (view->kind == VIEW_INDEX && is_known(view->mtime_ns))
-        put_verdicts_of(import, view);
+    if (view->kind == VIEW_INDEX && is_on_disk(import, view))
+        put_verdicts_of(import, view, known);
     return 0;
 }

@@ -1,7 +1,6 @@
 /* Sorts the indexes and results in one folder into runs. */
 #include "ingest/formats/verdicts/run.h"
 
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -10,7 +9,7 @@
 #define CHECKOUT_MS MINUTE_MS /* a checkout or a copy writes its files in any order */
 
 enum {
-    MOST_FILES = 3 * MOST_AGENTS
+    FORMAT_WEIGHT = 1 /* lets the place found now beat the one that format 1 stored */
 };
 
 struct run {
@@ -23,33 +22,6 @@ struct runs {
     size_t count;
     size_t capacity;
 };
-
-static int order_by_age(const void *a, const void *b)
-{
-    const struct view *first = *(const struct view *const *)a;
-    const struct view *second = *(const struct view *const *)b;
-    const int order = compare_integers(first->mtime_ns, second->mtime_ns);
-
-    return order ? order : strcmp(first->path, second->path);
-}
-
-struct views run_folder_views(struct arena *arena, const char *folder)
-{
-    struct views views = { 0 };
-    struct strings names = { 0 };
-    struct error ignored;
-
-    if (folder_list(arena, folder, &names, &ignored) < 0 || names.count > MOST_FILES)
-        return views;
-    for (size_t i = 0; i < names.count; i++) {
-        const struct view *view = view_from_file(arena, path_join(arena, folder, names.items[i]));
-
-        if (view)
-            *ARRAY_PUSH(arena, &views) = view;
-    }
-    ARRAY_SORT(&views, order_by_age);
-    return views;
-}
 
 const char *run_folder_name(struct arena *arena, const char *folder)
 {
@@ -180,23 +152,36 @@ static struct membership membership_in(struct arena *arena, const struct run *ru
 
     return (struct membership){
         .subject = arena_printf(arena, "%s (run %.6s)", name, hash_label(arena, mark->hash)),
-        .weight = (is_whole ? newest_ms : 0) + (int64_t)run->members.count,
+        .weight = (is_whole ? newest_ms : 0) + (int64_t)run->members.count + FORMAT_WEIGHT,
     };
 }
 
-struct membership run_membership(struct arena *arena, const struct view *view)
+static void place_folder(struct shelf *shelf, const char *folder)
 {
-    const struct views views = run_folder_views(arena, path_folder(arena, view->path));
+    struct arena *arena = &shelf->arena;
+    const struct views views = shelf_folder(shelf, folder);
     struct runs runs = { 0 };
 
     sort_into_runs(arena, &views, VIEW_MERGED, &runs);
     sort_into_runs(arena, &views, VIEW_TOTALS, &runs);
     sort_into_runs(arena, &views, VIEW_INDEX, &runs);
     for (size_t i = 0; i < runs.count; i++) {
-        for (size_t j = 0; j < runs.items[i].members.count; j++) {
-            if (text_equal(runs.items[i].members.items[j]->path, view->path))
-                return membership_in(arena, &runs.items[i]);
-        }
+        const struct run *run = &runs.items[i];
+        struct membership *membership = arena_alloc(arena, sizeof *membership);
+
+        *membership = membership_in(arena, run);
+        for (size_t j = 0; j < run->members.count; j++)
+            map_put(arena, &shelf->memberships, run->members.items[j]->path, membership);
     }
-    return membership_in(arena, &(struct run){ .members = { &view, 1 } });
+}
+
+struct membership run_membership(struct shelf *shelf, const struct view *view)
+{
+    const char *folder = path_folder(&shelf->arena, view->path);
+
+    if (map_add(&shelf->arena, &shelf->placed_folders, folder))
+        place_folder(shelf, folder);
+    const struct membership *found = map_get(&shelf->memberships, view->path);
+
+    return found ? *found : membership_in(&shelf->arena, &(struct run){ .members = { &view, 1 } });
 }

@@ -2,13 +2,7 @@
 #ifndef INGEST_VERDICTS_RUN_H
 #define INGEST_VERDICTS_RUN_H
 
-#include "ingest/formats/verdicts/view.h"
-
-struct views {
-    const struct view **items;
-    size_t count;
-    size_t capacity;
-};
+#include "ingest/formats/verdicts/shelf.h"
 
 /* Where a view belongs. */
 struct membership {
@@ -21,9 +15,6 @@ struct membership {
     int64_t weight;
 };
 
-/* The finished reviews in a folder, oldest first. None if they are too many for one run. */
-struct views run_folder_views(struct arena *arena, const char *folder);
-
 /* The folder's name, or that of the one above where it says nothing, as "verdicts" does. */
 const char *run_folder_name(struct arena *arena, const char *folder);
 
@@ -33,12 +24,12 @@ bool run_dates_agree(const struct view *a, const struct view *b);
 bool run_names_agent(const struct view *result, const char *agent);
 
 /* For an index or a run's result that is on disk. */
-struct membership run_membership(struct arena *arena, const struct view *view);
+struct membership run_membership(struct shelf *shelf, const struct view *view);
 
 /* For an agent's verdict that is on disk. */
-struct membership run_verdict_membership(struct arena *arena, const struct view *verdict);
+struct membership run_verdict_membership(struct shelf *shelf, const struct view *verdict);
 
 /* The verdicts of the index's agent in the usual places, if they could be of its run. */
-struct views run_verdicts_near(struct arena *arena, const struct view *index);
+struct views run_verdicts_near(struct shelf *shelf, const struct view *index);
 
 #endif

@@ -81,14 +81,17 @@ bool view_recognises(struct source *source, view_reader *read)
     return is_view;
 }
 
+const char *view_id_prefix(struct arena *arena, const struct view *view)
+{
+    if (view->kind == VIEW_MERGED || view->kind == VIEW_TOTALS)
+        return "findings/";
+    return arena_printf(arena, "%s/%s/", view->kind == VIEW_INDEX ? "index" : "verdict",
+                        text_or(view->agent, "unnamed"));
+}
+
 const char *view_id(struct arena *arena, const struct view *view)
 {
-    const char *label = hash_label(arena, view->hash);
-
-    if (view->kind == VIEW_MERGED || view->kind == VIEW_TOTALS)
-        return arena_printf(arena, "findings/%s", label);
-    return arena_printf(arena, "%s/%s/%s", view->kind == VIEW_INDEX ? "index" : "verdict",
-                        text_or(view->agent, "unnamed"), label);
+    return arena_printf(arena, "%s%s", view_id_prefix(arena, view), hash_label(arena, view->hash));
 }
 
 const char *view_verdict_word(struct arena *arena, const char *text)

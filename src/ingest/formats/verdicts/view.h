@@ -36,10 +36,11 @@ struct view_problem {
 
 struct view {
     enum view_kind kind;
-    const char *path;  /* absolute, or from the top for a committed version; may be NULL */
-    int64_t mtime_ns;  /* UNKNOWN unless the file is on disk */
-    const char *agent; /* of a verdict or an index; may be NULL */
-    uint64_t hash;     /* of the content that tells it from other reviews */
+    const char *path;      /* absolute, or from the top for a committed version; may be NULL */
+    int64_t mtime_ns;      /* UNKNOWN unless the file is on disk */
+    const char *agent;     /* of a verdict or an index; may be NULL */
+    uint64_t hash;         /* of the content that tells it from other reviews */
+    const char *former_id; /* where format 1 gave it another; may be NULL */
     int64_t line;
     const char *passed_over; /* why it is no review, if it is none */
     ARRAY(struct view_problem) problems;
@@ -72,6 +73,8 @@ const struct view *view_from_file(struct arena *arena, const char *path);
 bool view_recognises(struct source *source, view_reader *read);
 int view_load(struct import *import, view_reader *read);
 
+/* The id that its content gives, and the part of that before the hash. */
+const char *view_id_prefix(struct arena *arena, const struct view *view);
 const char *view_id(struct arena *arena, const struct view *view);
 
 /* The name of a file without its folder and its known endings. */

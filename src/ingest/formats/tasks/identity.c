@@ -1,0 +1,176 @@
+#include "ingest/formats/tasks/identity.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "ingest/formats/tasks/items.h"
+#include "schema/listings.h"
+
+enum {
+    MOST_COMMON_ITEMS = 20 /* that two different lists have from a template or from habit */
+};
+
+/* The list being read, which may be a committed version of its file. */
+struct search {
+    struct import *import;
+    struct listing_index *index;
+    struct listed_file *file;
+    struct strings stems;
+    bool has_written_ids;
+};
+
+static const char *path_of(const struct search *search, const char *label)
+{
+    struct arena *arena = search->import->arena;
+
+    if (text_starts_with(label, "~/"))
+        return path_join(arena, text_or(getenv("HOME"), "/"), label + strlen("~/"));
+    return *label == '/' ? label : path_join(arena, search->import->provenance.origin->top, label);
+}
+
+static void examine(const struct search *search, struct listed_file *file)
+{
+    struct arena arena = { 0 };
+    struct input *input = NULL;
+    struct error ignored;
+    const char *text = NULL;
+    size_t length = 0;
+
+    if (file->is_examined)
+        return;
+    file->is_examined = true;
+    if (input_open_regular(&input, path_of(search, file->label), &ignored) == 0 &&
+        input_rest(input, &text, &length, &ignored) == 0) {
+        const struct markdown markdown = markdown_read(&arena, text);
+        const struct strings stems = items_stems(&arena, &markdown);
+
+        file->content_hash = hash_bytes(0, text, length);
+        for (size_t i = 0; i < stems.count; i++)
+            map_add(search->index->arena, &file->stems_on_disk, stems.items[i]);
+    }
+    input_close(input);
+    arena_free(&arena);
+}
+
+/* Whether the file, as it is now, has most of the items that the list shares with the other. */
+static bool still_holds(const struct search *search, struct listed_file *file,
+                        const struct listed_file *other, int64_t shared)
+{
+    int64_t held = 0;
+
+    examine(search, file);
+    for (size_t i = 0; i < search->stems.count; i++) {
+        const char *stem = search->stems.items[i];
+
+        held += map_get(&other->ids, stem) && map_get(&file->stems_on_disk, stem);
+    }
+    return 2 * held > shared;
+}
+
+/* One that is kept beside the list, as "task.md.resolved" or "before.md" may be. */
+static bool is_saved_version(const struct search *search, const char *other, int64_t shared)
+{
+    const char *label = search->file->label;
+    const size_t folder_length = (size_t)(path_base(label) - label);
+
+    if (strncmp(label, other, folder_length) != 0 || strchr(other + folder_length, '/'))
+        return false;
+    return search->has_written_ids || shared > MOST_COMMON_ITEMS ||
+           text_starts_with(label, other) || text_starts_with(other, label);
+}
+
+/* Two files with much the same items are one list, unless both live on and differ. */
+static bool is_same_list(const struct search *search, struct listed_file *other, int64_t shared)
+{
+    struct listed_file *file = search->file;
+    const int64_t fewer = smaller_known((int64_t)search->stems.count, (int64_t)other->ids.count);
+
+    if (3 * shared <= 2 * fewer)
+        return false;
+    if (is_saved_version(search, other->label, shared))
+        return true;
+    return !still_holds(search, other, other, shared) ||
+           !still_holds(search, file, other, shared) || file->content_hash == other->content_hash;
+}
+
+/* The other file in which this list has been seen with the most of its items, or NULL. */
+static const struct listed_file *find_other_home(const struct search *search)
+{
+    struct arena arena = { 0 };
+    struct listed_files others = { 0 };
+    struct map shared = { 0 };
+    const struct listed_file *best = NULL;
+    int64_t most = 0;
+
+    for (size_t i = 0; i < search->stems.count; i++) {
+        const struct listed_files holders = listings_holders(search->index, search->stems.items[i]);
+
+        for (size_t j = 0; j < holders.count; j++) {
+            struct listed_file *other = holders.items[j];
+
+            if (other != search->file && map_count(&arena, &shared, other->label) == 1)
+                *ARRAY_PUSH(&arena, &others) = other;
+        }
+    }
+    for (size_t i = 0; i < others.count; i++) {
+        const int64_t count = *map_counter(&arena, &shared, others.items[i]->label);
+
+        if (count > most && is_same_list(search, others.items[i], count)) {
+            best = others.items[i];
+            most = count;
+        }
+    }
+    arena_free(&arena);
+    return best;
+}
+
+static const char *new_id(const struct search *search, const char *stem)
+{
+    struct arena *arena = search->import->arena;
+
+    if (listings_holders(search->index, stem).count == 0)
+        return stem;
+    return arena_printf(arena, "%s" ITEM_SUFFIX_MARK "%s", stem,
+                        hash_label(arena, hash_text(0, search->file->label)));
+}
+
+static void place_new_items(const struct search *search)
+{
+    struct strings fresh = { 0 };
+
+    for (size_t i = 0; i < search->stems.count; i++) {
+        if (!map_get(&search->file->ids, search->stems.items[i]))
+            strings_add(search->import->arena, &fresh, search->stems.items[i]);
+    }
+    const struct listed_file *home = fresh.count > 0 ? find_other_home(search) : NULL;
+
+    for (size_t i = 0; i < fresh.count; i++) {
+        const char *id = home ? map_get(&home->ids, fresh.items[i]) : NULL;
+
+        listings_add(search->index, search->file, id ? id : new_id(search, fresh.items[i]));
+    }
+}
+
+struct map list_identify(struct import *import, const struct markdown *markdown)
+{
+    struct writer *writer = import->writer;
+    struct search search = { import, .stems = items_stems(import->arena, markdown) };
+    struct map ids = { 0 };
+    struct error err;
+
+    if (search.stems.count == 0 || (!import->source->path && !import->version))
+        return ids;
+    for (size_t i = 0; i < markdown->boxes.count && !search.has_written_ids; i++)
+        search.has_written_ids = item_has_id(import->arena, &markdown->boxes.items[i]);
+    pthread_mutex_lock(&writer->database_lock);
+    if (listings_open(store_listings(writer->store), writer->db, import->provenance.origin->project,
+                      &search.index, &err) < 0)
+        writer_fail(writer, &err);
+    search.file = listings_file(search.index, import->record->label);
+    place_new_items(&search);
+    for (size_t i = 0; i < search.stems.count; i++)
+        map_put(import->arena, &ids, search.stems.items[i],
+                map_get(&search.file->ids, search.stems.items[i]));
+    pthread_mutex_unlock(&writer->database_lock);
+    return ids;
+}

@@ -145,6 +145,8 @@ static int finish(struct process *process, struct streams *streams, pid_t child,
     if (!is_in_time)
         return error_set(err, "'%s' did not finish within %" PRId64 " s", name,
                          process->timeout_ms / SECOND_MS);
+    if (process->output.length > MOST_OUTPUT_BYTES)
+        return error_set(err, "'%s' printed more than %d MB", name, MOST_OUTPUT_BYTES >> 20);
     if (!WIFEXITED(status))
         return error_set(err, "'%s' was ended by signal %d", name, WTERMSIG(status));
     if (WEXITSTATUS(status) != 0)

@@ -1,5 +1,9 @@
 #include "base/repo_proposal.h"
 
+#include "base/process.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+
 static int resolve(const struct repo *repo, struct arena *arena, const char *revision, git_oid *id,
                    struct error *err)
 {
@@ -45,56 +49,92 @@ int repo_range_trees(const struct repo *repo, struct arena *arena, const char *r
     return tree_of(repo, &tip, &trees->after, err);
 }
 
-static bool open_index(const struct repo *repo, git_index **index)
+/*
+ * libgit2 reads no index that is split, sparse or without a checksum, so git itself is asked. It
+ * also knows the index that a hook is given. Gives the fields of an answer that -z has parted.
+ */
+static int ask_git(const struct repo *repo, struct arena *arena, const char *const *words,
+                   struct strings *fields, struct error *err)
 {
-    /* A pre-commit hook of `git commit -a` is given an index of its own. */
-    const char *file = getenv("GIT_INDEX_FILE");
+    /* A repository's config can name a program as its monitor, and none is to be started. */
+    const char *const opening[] = { "git", "-C", repo->top, "-c", "core.fsmonitor=" };
+    struct strings command = { 0 };
 
-    return (file ? git_index_open(index, file) : git_repository_index(index, repo->git)) == 0;
+    for (size_t i = 0; i < COUNT_OF(opening); i++)
+        strings_add(arena, &command, opening[i]);
+    for (; *words; words++)
+        strings_add(arena, &command, *words);
+    *ARRAY_PUSH(arena, &command) = NULL;
+    struct process git = { command.items, "", MINUTE_MS };
+    const int result = process_run(&git, err);
+    const char *message = buf_text(&git.messages);
+
+    if (result < 0 && *message)
+        error_set(err, "git says: %.*s", (int)strcspn(message, "\n"), message);
+    for (size_t at = 0; result == 0 && at < git.output.length;
+         at += strlen(git.output.data + at) + 1)
+        strings_add(arena, fields, arena_strdup(arena, git.output.data + at));
+    process_free(&git);
+    return result;
+}
+
+/* From ":MODE MODE ID ID STATUS". */
+static bool parse_ids(const char *line, struct repo_change *change)
+{
+    char before[GIT_OID_HEXSZ + 1];
+    char after[GIT_OID_HEXSZ + 1];
+
+    return sscanf(line, ":%*s %*s %40s %40s", before, after) == 2 &&
+           git_oid_fromstr(&change->before, before) == 0 &&
+           git_oid_fromstr(&change->after, after) == 0;
+}
+
+static int ask_for_changes(const struct repo *repo, struct arena *arena, const char *from,
+                           const char *to, struct repo_changes *changes, struct error *err)
+{
+    const char *const words[] = {
+        "diff", "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=none",
+        from,   to,      NULL
+    };
+    struct strings fields = { 0 };
+
+    if (ask_git(repo, arena, words, &fields, err) < 0)
+        return error_wrap(err, "cannot read the change");
+    for (size_t i = 0; i + 1 < fields.count; i += 2) {
+        struct repo_change change = { fields.items[i + 1] };
+
+        if (!parse_ids(fields.items[i], &change))
+            return error_set(err, "cannot read the change: git gives '%s'", fields.items[i]);
+        *ARRAY_PUSH(arena, changes) = change;
+    }
+    return 0;
+}
+
+int repo_range_changes(const struct repo *repo, struct arena *arena, const struct repo_trees *trees,
+                       struct repo_changes *changes, struct error *err)
+{
+    return ask_for_changes(repo, arena, repo_hash(arena, &trees->before),
+                           repo_hash(arena, &trees->after), changes, err);
 }
 
 int repo_staged_changes(const struct repo *repo, struct arena *arena, struct repo_changes *changes,
                         struct error *err)
 {
-    git_index *index = NULL;
-    git_object *head = NULL;
-    git_diff *diff = NULL;
-
-    git_revparse_single(&head, repo->git, "HEAD^{tree}");
-    const bool is_read =
-        open_index(repo, &index) &&
-        git_diff_tree_to_index(&diff, repo->git, (git_tree *)head, index, NULL) == 0;
-    const int result = is_read ? 0 : repo_error(err, "cannot read the staged change");
-
-    for (size_t i = 0; is_read && i < git_diff_num_deltas(diff); i++) {
-        const git_diff_delta *delta = git_diff_get_delta(diff, i);
-
-        *ARRAY_PUSH(arena, changes) =
-            (struct repo_change){ arena_strdup(arena, delta->new_file.path), delta->old_file.id,
-                                  delta->new_file.id };
-    }
-    git_diff_free(diff);
-    git_index_free(index);
-    git_object_free(head);
-    return result;
+    return ask_for_changes(repo, arena, "--cached", NULL, changes, err);
 }
 
 int repo_staged_files(const struct repo *repo, struct arena *arena, struct strings *paths,
                       struct error *err)
 {
-    git_index *index = NULL;
-    const char *previous = "";
+    static const char *const words[] = { "ls-files", "-z", NULL };
+    struct strings entries = { 0 };
 
-    if (!open_index(repo, &index))
-        return repo_error(err, "cannot read the index");
-    for (size_t i = 0; i < git_index_entrycount(index); i++) {
-        const char *path = git_index_get_byindex(index, i)->path;
-
+    if (ask_git(repo, arena, words, &entries, err) < 0)
+        return error_wrap(err, "cannot read the index");
+    for (size_t i = 0; i < entries.count; i++) {
         /* A file in conflict has several entries. */
-        if (strcmp(path, previous) != 0)
-            strings_add(arena, paths, arena_strdup(arena, path));
-        previous = path;
+        if (i == 0 || !text_equal(entries.items[i], entries.items[i - 1]))
+            strings_add(arena, paths, entries.items[i]);
     }
-    git_index_free(index);
     return 0;
 }

@@ -16,10 +16,13 @@ struct repo_trees {
 int repo_range_trees(const struct repo *repo, struct arena *arena, const char *range,
                      struct repo_trees *trees, struct error *err);
 
+/* Unlike repo_list_changes, these two count a submodule and a file's mode. They run git. */
+int repo_range_changes(const struct repo *repo, struct arena *arena, const struct repo_trees *trees,
+                       struct repo_changes *changes, struct error *err);
 int repo_staged_changes(const struct repo *repo, struct arena *arena, struct repo_changes *changes,
                         struct error *err);
 
-/* Every file that the next commit would hold. */
+/* Every file that the next commit would hold. It runs git. */
 int repo_staged_files(const struct repo *repo, struct arena *arena, struct strings *paths,
                       struct error *err);
 

@@ -25,14 +25,16 @@ static void find_written(struct arena *arena, const char *out_path, struct strin
 }
 
 /* A team may commit them anywhere, under any folder name. */
-static void find_tracked(struct arena *arena, const char *top, struct strings *paths)
+static void find_tracked(struct arena *arena, const char *top, struct strings *paths,
+                         struct strings *problems)
 {
     struct repo *repo = top ? repo_open(arena, top) : NULL;
     struct strings tracked = { 0 };
-    struct error ignored;
+    struct error err;
 
-    if (repo && repo_staged_files(repo, arena, &tracked, &ignored) < 0)
-        tracked.count = 0;
+    if (repo && repo_staged_files(repo, arena, &tracked, &err) < 0)
+        strings_add(arena, problems,
+                    arena_printf(arena, "cannot look for earlier retrospectives: %s", err.message));
     for (size_t i = 0; i < tracked.count; i++) {
         if (text_equal(path_base(tracked.items[i]), RESULTS_FILE))
             strings_add(arena, paths, path_join(arena, top, tracked.items[i]));
@@ -87,7 +89,7 @@ struct retrospectives retrospectives_read(struct arena *arena, const struct sett
     struct map seen = { 0 };
 
     find_written(arena, settings->out_path, &paths);
-    find_tracked(arena, settings->repo_top, &paths);
+    find_tracked(arena, settings->repo_top, &paths, problems);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = path_resolve(arena, paths.items[i]);
         struct source source = { 0 };

@@ -24,7 +24,7 @@ static int ask_git(const struct analysis *analysis, struct repo_changes *changes
         return repo_staged_files(repo, arena, files, err);
     }
     if (repo_range_trees(repo, arena, range, &trees, err) < 0 ||
-        repo_list_changes(repo, arena, &trees.before, &trees.after, changes, err) < 0)
+        repo_range_changes(repo, arena, &trees, changes, err) < 0)
         return -1;
     return repo_list_files(repo, arena, &trees.after, files, err);
 }

@@ -15,8 +15,9 @@ int command_init(struct invocation *invocation, struct error *err)
     const char *at_top = path_join(&invocation->arena, invocation->settings.top, "debrief.yml");
     const char *path = text_or(invocation->arguments.values[OPTION_CONFIG].text,
                                invocation_show_path(invocation, at_top));
+    struct stat status;
 
-    if (file_exists(path))
+    if (lstat(path, &status) == 0)
         return error_usage(err, "'%s' already exists, and was left as it is", path);
     const char *text =
         arena_printf(&invocation->arena, "%s\n%s", (const char *)template,

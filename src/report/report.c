@@ -7,6 +7,7 @@
 #include "report/ci/summary.h"
 #include "report/format.h"
 #include "report/markdown/chart_files.h"
+#include "report/ownership.h"
 
 #define GNUPLOT_TIMEOUT_MS (20 * SECOND_MS)
 
@@ -101,9 +102,10 @@ static void plan_attachment(const struct attachment *attachment, struct file_set
     const char *path = path_join(arena, set->folder, attachment->name);
     const char *original = attachment->original ? path_resolve(arena, attachment->original) : NULL;
 
-    if (original && text_equal(original, path_resolve(arena, path)))
+    if ((original && text_equal(original, path_resolve(arena, path))) ||
+        !ownership_allows_writing(path))
         path = path_join(arena, set->folder, arena_printf(arena, "proposed-%s", attachment->name));
-    file_set_add(set, path, attachment->text);
+    ownership_add_with_receipt(set, path, attachment->text);
 }
 
 static int write_files(const struct report *report, const char *folder,
@@ -120,7 +122,7 @@ static int write_files(const struct report *report, const char *folder,
         plan_attachment(&report->results->attachments.items[i], &set);
     if (annotations)
         file_set_add(&set, path_join(set.arena, folder, "annotations.txt"), annotations);
-    return file_set_write(&set, err);
+    return ownership_check(&set, err) < 0 ? -1 : file_set_write(&set, err);
 }
 
 static const char *main_path(struct arena *arena, const char *folder, const struct strings *formats)

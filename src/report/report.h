@@ -16,8 +16,9 @@ struct report_outcome {
 
 /*
  * Writes formats of those names into the folder, which is created if need be. If one cannot be
- * written, none is replaced. Trouble with gnuplot costs only the charts. The outcome lives in the
- * results' arena. The format `github` also appends to the file that GITHUB_STEP_SUMMARY names.
+ * written, or would replace a file of the user's, none is replaced. Trouble with gnuplot costs only
+ * the charts. The outcome lives in the results' arena. The format `github` also appends to the file
+ * that GITHUB_STEP_SUMMARY names.
  */
 int report_write(struct results *results, const char *folder, const struct strings *formats,
                  struct report_outcome *outcome, struct error *err);

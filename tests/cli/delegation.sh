@@ -257,3 +257,14 @@ test_a_call_without_a_time_belongs_to_the_period_of_its_request() {
     debrief analyze delegation --json --since 2020-04-01 >"$OUT"
     same null "$(jq .metrics.delegation "$OUT")"
 }
+
+test_a_proposal_replaces_only_an_earlier_one_that_nobody_edited() {
+    conversations 50 12 6000
+    debrief run -q events.jsonl --format json
+    debrief report -q --format json
+    [ ! -e debrief-report/proposed-workflow-config.json ]
+    echo '{"mine": 1}' >debrief-report/workflow-config.json
+    debrief report -q --format json
+    holds debrief-report/workflow-config.json mine
+    holds debrief-report/proposed-workflow-config.json delegation
+}

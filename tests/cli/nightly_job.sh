@@ -86,14 +86,15 @@ test_pruning_takes_only_its_own_folders_and_the_index_remembers() {
     for n in 1 2 3 4; do
         work $n 10 50
         FORMAT=html,markdown night $n logs
-        ln -s "$PLACE/outside" "debrief-report/$(day $n)/link"
+        [ $n != 1 ] || ln -s "$PLACE/outside" "debrief-report/$(day $n)/link"
     done
-    same '2020-01-01 2020-01-02 2026-03-04 2026-03-05 index.html latest notes' \
+    same '2020-01-01 2020-01-02 2026-03-02 2026-03-04 2026-03-05 index.html latest notes' \
         "$(cd debrief-report && echo *)"
+    same link "$(ls -A debrief-report/2026-03-02)"
     [ -e "$PLACE/outside/.debrief-nightly" ]
     same 40 "$(rows 'SELECT count(*) FROM run')"
     holds debrief-report/index.html '<a href="2026-03-05/index.html">2026-03-05</a>'
-    holds debrief-report/index.html '<td>2026-03-02</td>'
+    holds debrief-report/index.html '<td>2026-03-03</td>'
     holds debrief-report/index.html 'Open findings by night'
     night 400 logs --keep-days forever
     [ -d debrief-report/2026-03-04 ]

@@ -1,5 +1,6 @@
 #include "cli/nightly/archive.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +9,8 @@
 #include "base/file_set.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "report/markdown/chart_files.h"
+#include "report/ownership.h"
 
 #define MARK ".debrief-nightly"
 
@@ -29,22 +32,31 @@ int archive_add(struct arena *arena, const char *folder, struct error *err)
                         "debrief nightly prunes this folder. Remove this file to keep it.\n", err);
 }
 
+static bool is_date(const char *name)
+{
+    return fnmatch("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", name, 0) == 0;
+}
+
+static bool is_free_or_leads_to_date(const char *link)
+{
+    char target[sizeof "2026-03-13" + 1] = "";
+
+    return readlink(link, target, sizeof target - 1) < 0 ? errno == ENOENT : is_date(target);
+}
+
 int archive_link_latest(struct arena *arena, const char *top, const char *date, struct error *err)
 {
     const char *link = path_join(arena, top, "latest");
     const char *draft = path_join(arena, top, ".latest.tmp");
 
+    if (!is_free_or_leads_to_date(link))
+        return error_set(err, "cannot make the link '%s': something else has that name", link);
     unlink(draft);
     if (symlink(date, draft) == 0 && rename(draft, link) == 0)
         return 0;
     error_system(err, "cannot make the link '%s'", link);
     unlink(draft);
     return -1;
-}
-
-static bool is_date(const char *name)
-{
-    return fnmatch("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", name, 0) == 0;
 }
 
 /* A link to a folder is not one: nothing outside the archive is ever removed. */
@@ -55,22 +67,45 @@ static bool is_real_folder(const char *path)
     return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/* The mark goes last, so that a removal that is cut short is taken up again. */
-static int remove_tree(struct arena *arena, const char *path, struct error *err)
+/* All are judged before any goes, as one file may be what tells of another. */
+static int list_ours(struct arena *arena, const char *folder, struct strings *ours,
+                     struct error *err)
 {
+    const bool holds_drafts = text_equal(path_base(folder), FILE_SET_DRAFTS);
     struct strings names = { 0 };
 
-    if (is_real_folder(path)) {
-        if (list(arena, path, &names, err) < 0)
+    if (list(arena, folder, &names, err) < 0)
+        return -1;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const char *path = path_join(arena, folder, name);
+        const bool is_our_folder =
+            (text_equal(name, CHARTS_FOLDER) || text_equal(name, FILE_SET_DRAFTS)) &&
+            is_real_folder(path);
+
+        if (is_our_folder && list_ours(arena, path, ours, err) < 0)
             return -1;
-        for (size_t i = 0; i < names.count; i++) {
-            if (strcmp(names.items[i], MARK) != 0 &&
-                remove_tree(arena, path_join(arena, path, names.items[i]), err) < 0)
-                return -1;
-        }
-        unlink(path_join(arena, path, MARK));
+        if (is_our_folder || holds_drafts || ownership_is_ours(path))
+            strings_add(arena, ours, path);
     }
-    return remove(path) < 0 ? error_system(err, "cannot remove '%s'", path) : 0;
+    return 0;
+}
+
+/* The mark goes last, so that a removal that is cut short is taken up again. */
+static int remove_report(struct arena *arena, const char *folder, struct error *err)
+{
+    struct strings ours = { 0 };
+
+    if (list_ours(arena, folder, &ours, err) < 0)
+        return -1;
+    strings_add(arena, &ours, path_join(arena, folder, MARK));
+    strings_add(arena, &ours, folder);
+    for (size_t i = 0; i < ours.count; i++) {
+        /* A folder that is not empty holds something of the user's. */
+        if (remove(ours.items[i]) < 0 && errno != ENOTEMPTY)
+            return error_system(err, "cannot remove '%s'", ours.items[i]);
+    }
+    return 0;
 }
 
 int archive_prune(struct arena *arena, const char *top, const char *first_kept, struct error *err)
@@ -86,7 +121,7 @@ int archive_prune(struct arena *arena, const char *top, const char *first_kept, 
 
         if (is_date(name) && strcmp(name, first_kept) < 0 && is_real_folder(folder) &&
             !text_equal(path_resolve(arena, folder), latest) &&
-            file_exists(path_join(arena, folder, MARK)) && remove_tree(arena, folder, err) < 0)
+            file_exists(path_join(arena, folder, MARK)) && remove_report(arena, folder, err) < 0)
             result = -1;
     }
     return result;

@@ -109,8 +109,12 @@ static int report_night(struct invocation *invocation, const struct ingest_summa
     else if (!has_facts)
         invocation_worsen(invocation, EXIT_INCOMPLETE);
     tend_archive(&watch);
-    if (watch_record_night(&watch, err) < 0 || write_index(&watch, err) < 0 ||
-        tell(invocation, &watch, err) < 0)
+    if (watch_record_night(&watch, err) < 0)
+        return -1;
+    /* A page of the user's in the index's place must not hold back the news. */
+    const int indexed = write_index(&watch, err);
+
+    if (tell(invocation, &watch, err) < 0 || indexed < 0)
         return -1;
     diagnosing_gate(invocation, results);
     diagnosing_remember(invocation, results, &all_analyzers, true);

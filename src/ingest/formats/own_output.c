@@ -20,6 +20,7 @@ static const struct {
     { "# Workflow debrief", " UTC" },
     { "::", "title=debrief" },
     { "debrief nightly prunes", "folder" },
+    { "[//]: # (debrief checksum", ")" },
 };
 
 static bool has_own_opening(const char *head)

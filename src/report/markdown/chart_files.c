@@ -1,22 +1,18 @@
 #include "report/markdown/chart_files.h"
 
-#include <sys/stat.h>
-
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "report/chart/svg.h"
 #include "report/markup.h"
 #include "report/measure.h"
+#include "report/ownership.h"
 
 enum {
     MARGIN_PIXELS = 16,
     HEADING_PIXELS = 28,
     LEGEND_ROW_PIXELS = 22
 };
-
-/* The first line of our files. Never change it, or older ones are no longer cleared away. */
-static const char marker[] = "<!-- Written by debrief, which replaces or removes it. -->\n";
 
 /* Gives the y below the legend. */
 static double add_legend(struct buf *out, struct arena *arena, const struct drawing *drawing)
@@ -58,7 +54,7 @@ static const char *stand_alone_svg(struct arena *arena, const struct drawing *dr
     const double width = picture->width + 2 * MARGIN_PIXELS;
     const double height = picture_y + picture->height + 2 * MARGIN_PIXELS;
 
-    buf_printf(&out, "%s<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\"", marker);
+    buf_puts(&out, CHART_MARK "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\"");
     buf_printf(&out, " width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\"", width, height,
                width, height);
     markup_attribute(&out, "aria-label", gallery_alternative(drawing->chart));
@@ -73,24 +69,6 @@ static const char *stand_alone_svg(struct arena *arena, const struct drawing *dr
     return buf_finish(&out, arena);
 }
 
-static bool is_ours(const char *path)
-{
-    char first_line[sizeof marker] = "";
-    struct stat status;
-
-    if (!text_ends_with(path, ".svg") || lstat(path, &status) < 0 || !S_ISREG(status.st_mode))
-        return false;
-    FILE *file = fopen(path, "r");
-
-    if (!file)
-        return false;
-    const bool has_marker =
-        fgets(first_line, sizeof first_line, file) && text_equal(first_line, marker);
-
-    fclose(file);
-    return has_marker;
-}
-
 static int plan_removals(struct file_set *set, const char *folder, const struct strings *current,
                          struct error *err)
 {
@@ -103,7 +81,8 @@ static int plan_removals(struct file_set *set, const char *folder, const struct 
     for (size_t i = 0; i < names.count; i++) {
         const char *path = path_join(set->arena, folder, names.items[i]);
 
-        if (!strings_contain(current, names.items[i]) && is_ours(path))
+        if (!strings_contain(current, names.items[i]) && text_ends_with(path, ".svg") &&
+            ownership_is_ours(path))
             file_set_add(set, path, NULL);
     }
     return 0;

@@ -4,6 +4,7 @@
 #include "report/markdown/chart_files.h"
 #include "report/markdown/escape.h"
 #include "report/markdown/writer.h"
+#include "report/ownership.h"
 
 static void add_chart(const struct writer *writer, const struct chart *chart)
 {
@@ -115,5 +116,5 @@ void format_markdown(struct buf *out, const struct report *report)
     for (size_t i = 0; i < report->outline.sections.count; i++)
         add_section(&writer, &report->outline.sections.items[i]);
     writer_add_gaps(&writer);
-    buf_puts(out, "<sub>Written by debrief " DEBRIEF_VERSION "</sub>\n");
+    ownership_sign_markdown(out, report->arena);
 }

@@ -4,6 +4,9 @@
 #include "base/timestamp.h"
 #include "schema/sightings.h"
 
+/* The nightly job's baseline is kept as sightings of its own, whose ids begin with this. */
+#define NIGHTLY_PREFIX "nightly:"
+
 static bool is_any_or(const char *wanted, const char *actual)
 {
     return !wanted || text_equal(wanted, actual);
@@ -54,7 +57,14 @@ static int64_t gate_severity(const struct finding *finding)
     return finding_alerts(finding, BUILD_ALPHA) ? (int64_t)finding->severity : UNKNOWN;
 }
 
-int standing_recall(sqlite3 *db, struct results *results, bool is_seen, struct error *err)
+static const char *id_in(struct arena *arena, enum baseline baseline, const struct finding *finding)
+{
+    return arena_printf(arena, "%s%s", baseline == BASELINE_NIGHTLY ? NIGHTLY_PREFIX : "",
+                        finding->id);
+}
+
+int standing_recall(sqlite3 *db, struct results *results, enum baseline baseline, bool is_seen,
+                    struct error *err)
 {
     struct arena *arena = &results->arena;
     const int64_t now_ms = is_seen ? results->time_ms : UNKNOWN;
@@ -69,8 +79,9 @@ int standing_recall(sqlite3 *db, struct results *results, bool is_seen, struct e
         struct finding *finding = results->findings.items[i];
         const struct sighting *stored = map_get(&sightings.by_id, finding->id);
         const struct sighting *before = stored ? stored : &never;
+        const struct sighting *judged = map_get(&sightings.by_id, id_in(arena, baseline, finding));
 
-        finding->is_new = gate_severity(finding) > before->gate_severity;
+        finding->is_new = gate_severity(finding) > (judged ? judged->gate_severity : UNKNOWN);
         if (!stored && !is_seen)
             continue;
         finding->first_seen =
@@ -87,7 +98,9 @@ static void clear_baseline(const struct sightings *sightings, const struct stand
     for (size_t i = 0; i < sightings->all.count; i++) {
         struct sighting *sighting = sightings->all.items[i];
 
-        if (is_any_or(update->project, sighting->project) &&
+        if (text_starts_with(sighting->id, NIGHTLY_PREFIX) ==
+                (update->baseline == BASELINE_NIGHTLY) &&
+            is_any_or(update->project, sighting->project) &&
             (update->analyzers->count == 0 ||
              strings_contain(update->analyzers, sighting->analyzer)))
             sighting->gate_severity = UNKNOWN;
@@ -95,15 +108,16 @@ static void clear_baseline(const struct sightings *sightings, const struct stand
 }
 
 static struct sighting *sighting_of(struct arena *arena, struct sightings *sightings,
-                                    const struct finding *finding, int64_t now_ms)
+                                    const char *id, const struct finding *finding, int64_t now_ms)
 {
-    struct sighting *sighting = map_get(&sightings->by_id, finding->id);
+    struct sighting *sighting = map_get(&sightings->by_id, id);
 
     if (!sighting) {
         sighting = arena_alloc(arena, sizeof *sighting);
-        *sighting = (struct sighting){ finding->id, finding->analyzer, finding->project,
-                                       .gate_severity = UNKNOWN };
+        *sighting =
+            (struct sighting){ id, finding->analyzer, finding->project, .gate_severity = UNKNOWN };
         *ARRAY_PUSH(arena, &sightings->all) = sighting;
+        map_put(arena, &sightings->by_id, id, sighting);
     }
     sighting->first_seen_ms = sighting->last_seen_ms = now_ms;
     return sighting;
@@ -120,10 +134,13 @@ int standing_record(sqlite3 *db, const struct results *results,
         clear_baseline(&sightings, update);
     for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
-        struct sighting *sighting = sighting_of(&arena, &sightings, finding, results->time_ms);
+        const char *id = id_in(&arena, update->baseline, finding);
+        const bool is_judged = finding->severity >= update->fail_level || !finding->is_new;
 
-        if (update->moves_baseline)
-            sighting->gate_severity = gate_severity(finding);
+        sighting_of(&arena, &sightings, finding->id, finding, results->time_ms);
+        if (update->moves_baseline && is_judged)
+            sighting_of(&arena, &sightings, id, finding, results->time_ms)->gate_severity =
+                gate_severity(finding);
     }
     if (result == 0)
         result = sightings_save(db, &sightings, err);

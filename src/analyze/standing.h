@@ -1,4 +1,4 @@
-/* How findings stand over time: accepted by the team, first and last seen, new since the last run.
+/* How findings stand over time: accepted by the team, first and last seen, new since the last gate.
  */
 #ifndef ANALYZE_STANDING_H
 #define ANALYZE_STANDING_H
@@ -12,13 +12,22 @@
 /* Marks the findings that the config accepts, and notes on others that their time is up. */
 void standing_apply_acceptances(struct results *results, const struct settings *settings);
 
+/* What a finding is new against. */
+enum baseline {
+    BASELINE_GATE,
+    BASELINE_NIGHTLY
+};
+
 /* Fills in when each finding was seen, and whether it is new. With `is_seen` that includes now. */
-int standing_recall(sqlite3 *db, struct results *results, bool is_seen, struct error *err);
+int standing_recall(sqlite3 *db, struct results *results, enum baseline baseline, bool is_seen,
+                    struct error *err);
 
 struct standing_update {
     const struct strings *analyzers; /* those that ran; empty for all */
     const char *project;             /* the only one that was looked at, or NULL */
-    bool moves_baseline;             /* against which the next run's findings are new */
+    enum baseline baseline;
+    bool moves_baseline;
+    enum severity fail_level; /* what is less severe was not judged, and stays new */
 };
 
 /* Stores that the findings were seen now. */

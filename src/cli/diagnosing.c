@@ -18,12 +18,17 @@ int diagnosing_settle_projects(struct invocation *invocation, bool *has_facts, s
     return 0;
 }
 
+static enum baseline baseline_of(const struct invocation *invocation)
+{
+    return invocation->is_unattended ? BASELINE_NIGHTLY : BASELINE_GATE;
+}
+
 int diagnosing_run(struct invocation *invocation, const struct strings *analyzers,
                    struct results *results, bool is_seen, struct error *err)
 {
     if (analyze(invocation->db, &invocation->settings, analyzers, results, err) < 0)
         return -1;
-    return standing_recall(invocation->db, results, is_seen, err);
+    return standing_recall(invocation->db, results, baseline_of(invocation), is_seen, err);
 }
 
 void diagnosing_gate(struct invocation *invocation, const struct results *results)
@@ -41,14 +46,20 @@ void diagnosing_remember(struct invocation *invocation, const struct results *re
                          const struct strings *analyzers, bool is_run)
 {
     const struct settings *settings = &invocation->settings;
-    const struct standing_update update = { analyzers,
-                                            settings->narrows_to_project ? settings->project : NULL,
-                                            is_run || invocation->fails_on_new_only };
+    const bool is_gate = invocation->has_fail_level && (is_run || invocation->fails_on_new_only);
+    const struct standing_update update = {
+        .analyzers = analyzers,
+        .project = settings->narrows_to_project ? settings->project : NULL,
+        .baseline = baseline_of(invocation),
+        .moves_baseline = is_gate || invocation->is_unattended,
+        .fail_level = is_gate ? invocation->fail_level : SEVERITY_INFO,
+    };
     struct error err;
 
     /* A look into the past says nothing of how the findings stand now. */
-    if (!is_known(settings->until_ms) &&
-        standing_record(invocation->db, results, &update, &err) < 0) {
+    if (is_known(settings->until_ms) || sqlite3_db_readonly(invocation->db, "main") == 1)
+        return;
+    if (standing_record(invocation->db, results, &update, &err) < 0) {
         terminal_say("%s", err.message);
         invocation_worsen(invocation, EXIT_INCOMPLETE);
     }

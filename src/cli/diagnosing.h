@@ -15,7 +15,7 @@ int diagnosing_run(struct invocation *invocation, const struct strings *analyzer
 /* Applies --fail-on. */
 void diagnosing_gate(struct invocation *invocation, const struct results *results);
 
-/* Stores that the findings were seen. It only warns if it cannot, as in a read-only database. */
+/* Stores that the findings were seen. A gate and the nightly job each move their baseline. */
 void diagnosing_remember(struct invocation *invocation, const struct results *results,
                          const struct strings *analyzers, bool is_run);
 

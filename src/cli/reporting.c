@@ -152,7 +152,7 @@ int command_retro(struct invocation *invocation, struct error *err)
     if (result == 0)
         result = analyze_retro(invocation->db, &invocation->settings, &request, results, err);
     if (result == 0)
-        result = standing_recall(invocation->db, results, false, err);
+        result = standing_recall(invocation->db, results, BASELINE_GATE, false, err);
     if (result == 0) {
         const char *name = arena_printf(arena, "retro-%s", path_slug(arena, request.epic));
 

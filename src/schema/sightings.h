@@ -1,4 +1,4 @@
-/* When each finding was seen, and how it stood in the last run. */
+/* When each finding was seen, and how it stood at the last gate. */
 #ifndef SCHEMA_SIGHTINGS_H
 #define SCHEMA_SIGHTINGS_H
 

@@ -33,7 +33,7 @@ test_new_only_fails_once_for_each_finding() {
 
 test_a_finding_that_comes_back_is_new_again() {
     story 1-1 completed false 1
-    run_on 1
+    exits 1 run_on 1 --fail-on error
     story 1-1 completed true 2
     exits 0 run_on 2 --fail-on info
     story 1-1 completed false 3
@@ -82,4 +82,17 @@ test_an_acceptance_needs_a_reason_and_an_end() {
     printf 'accepted:\n  - {rule: story-failed, reason: known}\n' >debrief.yml
     exits 2 debrief run
     holds "$ERR" "'until' must be given as a date"
+}
+
+test_only_a_gate_moves_the_baseline_and_nightly_has_its_own() {
+    local nightly=(debrief nightly stories.jsonl --out nights --format json --fail-on error --new-only)
+    story 1-1 completed false 1
+    run_on 1
+    run_on 1 --new-only
+    exits 1 "${nightly[@]}"
+    exits 1 run_on 2 --fail-on error --new-only
+    exits 0 "${nightly[@]}"
+    story 1-2 completed false 3
+    exits 1 run_on 3 --fail-on error --new-only
+    exits 1 "${nightly[@]}"
 }

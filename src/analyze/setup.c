@@ -55,3 +55,9 @@ int analysis_run(sqlite3 *db, const struct settings *settings, struct results *r
     analysis_end(&analysis);
     return result;
 }
+
+void analysis_cannot_tell(const struct analysis *analysis, const char *what)
+{
+    *ARRAY_PUSH(analysis->arena, &analysis->results->gaps) =
+        (struct gap){ analysis->analyzer, what };
+}

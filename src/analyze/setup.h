@@ -15,4 +15,7 @@ int analysis_run(sqlite3 *db, const struct settings *settings, struct results *r
                  const char *analyzer, int (*work)(struct analysis *, struct error *),
                  struct error *err);
 
+/* For a check that has no ground for a yes or a no. The text goes on from "cannot tell". */
+void analysis_cannot_tell(const struct analysis *analysis, const char *what);
+
 #endif

@@ -20,6 +20,7 @@ static void print_json(const struct results *results)
     member_set_text(root, "reason", results->verdict);
     member_set_flag(root, "fallback", choice->is_fallback);
     member_set_texts(root, "changed_files", &choice->changed);
+    member_set_texts(root, "untested_files", &choice->untested);
     json_t *tests = member_add_array(root, "tests");
 
     for (size_t i = 0; i < choice->tests.count; i++) {
@@ -45,6 +46,8 @@ void answer_with_tests(struct invocation *invocation, const struct results *resu
     }
     if (choice->is_fallback || choice->lacks_tests || !invocation->is_quiet)
         terminal_say("%s", results->verdict);
-    if (choice->lacks_tests)
+    for (size_t i = 0; i < choice->untested.count; i++)
+        terminal_say("no test is known for '%s'", choice->untested.items[i]);
+    if (choice->lacks_tests || (invocation->is_strict && choice->untested.count > 0))
         invocation_worsen(invocation, EXIT_FINDINGS);
 }

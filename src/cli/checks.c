@@ -1,18 +1,22 @@
 #include "cli/checks.h"
 
 #include "analyze/analyze.h"
+#include "base/text.h"
 #include "cli/check_tests.h"
 #include "cli/terminal.h"
 
 static void answer_with_findings(struct invocation *invocation, const struct results *results)
 {
-    if (results_count_open(results, SEVERITY_WARNING) > 0)
+    const bool cannot_tell = results->gaps.count > 0;
+
+    if (results_count_open(results, SEVERITY_WARNING) > 0 || (cannot_tell && invocation->is_strict))
         invocation_worsen(invocation, EXIT_FINDINGS);
     if (invocation->wants_json) {
         report_print_json(stdout, results);
         return;
     }
-    if (results->findings.count == 0 && !invocation->is_quiet)
+    if (results->findings.count == 0 && !invocation->is_quiet &&
+        !text_starts_with(results->verdict, "cannot tell"))
         terminal_print("%s", results->verdict);
     for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
@@ -26,6 +30,8 @@ static void answer_with_findings(struct invocation *invocation, const struct res
             terminal_print("%s", finding->title);
         }
     }
+    for (size_t i = 0; i < results->gaps.count; i++)
+        terminal_print("cannot tell %s", results->gaps.items[i].need);
     for (size_t i = 0; i < results->answer.count; i++)
         terminal_print("%s", results->answer.items[i]);
 }
@@ -39,7 +45,7 @@ const struct check checks[] = {
       "and says no if delegating it is mandatory." },
     { "tests", SUBJECT_NONE, analyze_check_tests, answer_with_tests,
       "prints the test files to run for the staged change, or the range, and says no if\n"
-      "code changed and no test is found." },
+      "code changed and no test is found. A file that no rule accounts for selects them all." },
     { "loop", SUBJECT_FILE_OR_USUAL, analyze_check_loop, answer_with_findings,
       "says no if debugging is stuck, and prints a brief for another agent." },
     { "review", SUBJECT_FILE_OR_USUAL, analyze_check_review, answer_with_findings,

@@ -38,6 +38,7 @@ struct test_choice {
     bool is_fallback; /* everything, as no selection could be made */
     bool lacks_tests; /* code may have changed, and there is no test to run */
     struct strings changed;
+    struct strings untested; /* changed code for which the rule finds no test */
     ARRAY(struct chosen_test) tests;
 };
 

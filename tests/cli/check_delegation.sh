@@ -71,3 +71,10 @@ test_calls_in_the_background_do_not_lower_the_usual_cost() {
     answers 0 ok delegate
     holds "$OUT" 'about 3,000 tokens'
 }
+
+test_without_the_context_it_cannot_tell() {
+    answers 0 ok multi_file_search
+    holds "$OUT" 'cannot tell'
+    answers 1 ok multi_file_search --strict
+    answers 0 ok multi_file_search --strict --context 0
+}

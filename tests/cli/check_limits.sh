@@ -144,3 +144,55 @@ test_a_limit_that_only_moves_is_not_removed() {
     exits 0 debrief check limits
     holds "$OUT" 'lowers no turn limit'
 }
+
+test_where_it_cannot_tell_it_says_so_and_only_strict_fails() {
+    local line
+    change agent.py 'run(max_turns=50)' s/50/5/
+    exits 0 debrief check limits --quiet
+    holds "$OUT" 'cannot tell'
+    exits 1 debrief check limits --strict
+    past_runs 01 50
+    for line in 'run(max_turns=budget())' 'run()'; do
+        echo "$line" >agent.py
+        git add agent.py
+        exits 0 debrief check limits
+        holds "$OUT" 'cannot tell'
+        exits 1 debrief check limits --strict
+    done
+    echo 'run(max_turns=40)' >agent.py
+    git add agent.py
+    exits 0 debrief check limits --strict
+}
+
+test_it_reads_every_kind_of_index() {
+    local setup
+    mkdir other
+    touch other/test_file.py
+    change app/agent.yml 'max_turns: 50' ''
+    past_runs 01 50
+    for setup in 'config feature.manyFiles true' 'update-index --split-index' \
+        'sparse-checkout set --sparse-index app'; do
+        rm -rf "$PLACE/clone"
+        git clone -q . "$PLACE/clone"
+        # shellcheck disable=SC2086 # several words
+        git -C "$PLACE/clone" $setup
+        echo 'max_turns: 9' >"$PLACE/clone/app/agent.yml"
+        git -C "$PLACE/clone" add app
+        exits 1 debrief check limits --repo "$PLACE/clone" --db .debrief/debrief.db
+        holds "$OUT" 'from 50 to 9'
+        exits 0 debrief check tests --repo "$PLACE/clone" --json
+        same 'app/agent.yml other/test_file.py' "$(jq -r '"\(.changed_files[0]) \(.tests[0].path)"' "$OUT")"
+    done
+}
+
+test_in_a_hook_of_a_linked_worktree_it_sees_what_commit_all_stages() {
+    change agent.yml 'max_turns: 50' ''
+    past_runs 01 50
+    mkdir -p .git/hooks
+    printf '#!/bin/sh\nexec debrief check limits --db "%s"\n' "$PWD/.debrief/debrief.db" >.git/hooks/pre-commit
+    chmod +x .git/hooks/pre-commit
+    git worktree add -q "$PLACE/linked"
+    echo 'max_turns: 9' >"$PLACE/linked/agent.yml"
+    exits 1 git -C "$PLACE/linked" -c user.name=test -c user.email=test@example.com commit -am Lower
+    holds "$ERR" 'from 50 to 9'
+}

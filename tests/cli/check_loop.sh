@@ -48,6 +48,8 @@ test_nothing_recorded_is_said() {
     git init -q
     exits 0 debrief check loop
     holds "$OUT" 'no attempt at a failing test is recorded'
+    holds "$OUT" 'cannot tell'
+    exits 1 debrief check loop --strict
     exits 3 debrief check loop missing.jsonl
 }
 

@@ -117,3 +117,49 @@ test_an_approved_plan_does_not_close_its_task() {
     debrief ingest -q events.jsonl
     exits 0 debrief check review
 }
+
+# clean AGENT TIME
+clean() {
+    mkdir -p .clavain/verdicts
+    jq -n --arg time "$2" '{type: "verdict", status: "CLEAN", findings_count: 0, timestamp: $time}' \
+        >".clavain/verdicts/$1.json"
+}
+
+test_an_answer_that_cannot_be_read_is_waited_for() {
+    local text
+    clean fd-style 2026-03-01T10:00:07Z
+    for text in '' '{"status": "NEEDS_ATT' '\0\0\0'; do
+        printf '%b' "$text" >.clavain/verdicts/fd-races.json
+        decides 1 wait
+        holds "$OUT" fd-races.json
+        decides 1 wait --override 'In a hurry'
+    done
+    rm .clavain/verdicts/fd-races.json
+    decides 0 approve
+}
+
+test_a_line_that_is_cut_off_after_the_approval_is_waited_for() {
+    echo '{"type": "rev' >events.jsonl
+    answer 1 one approved '[]'
+    answer 1 two approved '[]'
+    decides 0 approve events.jsonl
+    printf '{"type": "review", "verdict": "rej' >>events.jsonl
+    decides 1 wait events.jsonl
+}
+
+test_an_approval_covers_only_what_was_written_before_it() {
+    touch old.py
+    commit_at 2026-03-01T09:00:00Z first
+    clean fd-style 2026-03-01T10:00:07Z
+    touch -d 2026-03-01T09:30Z cart.py
+    touch NOTES.md
+    git add cart.py NOTES.md .clavain
+    decides 0 approve
+    echo more >>cart.py
+    git add cart.py
+    decides 1 none
+    holds "$OUT" 'older than the change to cart.py'
+    git rm -qf cart.py old.py
+    decides 0 approve --now 2026-03-01T10:05Z
+    decides 1 none --now 2026-06-01
+}

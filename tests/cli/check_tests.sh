@@ -63,11 +63,39 @@ test_only_code_needs_a_test() {
     shop
     edit libs/README.md
     selects ''
-    edit tools/sync.py
+    edit apps/new/main.py
     git rm -qf libs/README.md
     exits 1 debrief check tests
     same '' "$(cat "$OUT")"
-    holds "$ERR" 'no test found for the change to tools/sync.py'
+    holds "$ERR" 'no test found for the change to apps/new/main.py'
+}
+
+test_untested_code_is_named_beside_tested_code() {
+    shop
+    edit apps/{new,pay}/main.py
+    selects tests/apps/pay/test_pay.py --quiet
+    same "debrief: no test is known for 'apps/new/main.py'" "$(cat "$ERR")"
+    exits 1 debrief check tests --strict --json
+    same '["apps/new/main.py"]' "$(jq -c .untested_files "$OUT")"
+}
+
+test_a_file_that_no_rule_accounts_for_runs_everything() {
+    local file
+    shop
+    for file in uv.lock setup.py conftest.py db/001.sql tests/apps/shared/rates.json; do
+        edit "$file" apps/pay/main.py
+        selects "$EVERYTHING"
+        holds "$ERR" "$file changed, and no rule accounts for it"
+        selects "$EVERYTHING" --recommended
+        git reset -q --hard
+    done
+    edit tools/sync.py
+    selects "$EVERYTHING"
+    holds "$ERR" "no test is known for 'tools/sync.py'"
+    git reset -q --hard
+    git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),engine"
+    git -c user.name=test -c user.email=test@example.com commit -qm 'Add a submodule'
+    selects "$EVERYTHING" --range HEAD~1..HEAD
 }
 
 test_it_knows_the_conventions_of_common_languages() {

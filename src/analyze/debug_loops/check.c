@@ -14,6 +14,10 @@ enum {
     LONGEST_SUBJECT = 100
 };
 
+static const char has_records_sql[] =
+    "SELECT EXISTS (SELECT 1 FROM thread) OR EXISTS (SELECT 1 FROM operation)"
+    " OR EXISTS (SELECT 1 FROM debug_attempt) OR EXISTS (SELECT 1 FROM test_run)";
+
 static void PRINTF_LIKE(2, 3) say(struct analysis *analysis, const char *format, ...)
 {
     va_list args;
@@ -140,6 +144,24 @@ static const char *explain_calm(const struct analysis *analysis, const struct de
                         debugging->rule.failures, window);
 }
 
+/* Where no conversation and no test is on record, a loop would not show. */
+static int report_calm(const struct analysis *analysis, const struct debugging *debugging,
+                       struct error *err)
+{
+    const char *what = "whether debugging is stuck: no attempt at a failing test is recorded, and "
+                       "no transcript; name one, or add --transcripts";
+    struct query query = query_open(analysis->db, has_records_sql);
+
+    if (query_next(&query) && query_take_integer(&query) == 1) {
+        analysis->results->verdict =
+            arena_printf(analysis->arena, "not stuck: %s", explain_calm(analysis, debugging));
+    } else {
+        analysis_cannot_tell(analysis, what);
+        analysis->results->verdict = arena_printf(analysis->arena, "cannot tell %s", what);
+    }
+    return query_close(&query, err);
+}
+
 /* Among several projects, only this repository's loops are ours, unless a file was named. */
 static void narrow_to_here(struct analysis *analysis)
 {
@@ -175,11 +197,9 @@ static int check(struct analysis *analysis, struct error *err)
     json_t *metrics = analysis_add_metrics(analysis);
 
     member_set_flag(metrics, "stuck", latest != NULL);
-    if (latest)
-        report_stuck(analysis, latest, stuck - 1, metrics);
-    else
-        analysis->results->verdict =
-            arena_printf(analysis->arena, "not stuck: %s", explain_calm(analysis, &debugging));
+    if (!latest)
+        return report_calm(analysis, &debugging, err);
+    report_stuck(analysis, latest, stuck - 1, metrics);
     return 0;
 }
 

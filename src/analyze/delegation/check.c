@@ -151,6 +151,9 @@ static void answer(const struct question *question, const char *kind)
     member_set_text(metrics, "reason", reason);
     member_set_integer(metrics, "cost", question->call.cost);
     member_set_integer(metrics, "window", question->call.window);
+    if (ruling.urgency != URGENCY_MANDATORY && !is_known(question->call.context) &&
+        rule.context_critical > 0)
+        analysis_cannot_tell(analysis, "whether the context is too full for it; give --context");
     if (ruling.urgency == URGENCY_OK)
         return;
     struct finding *finding =

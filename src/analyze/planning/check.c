@@ -69,6 +69,9 @@ static void answer_split(const struct question *question)
     member_set_text(question->metrics, "split", split_name(split));
     if (split == SPLIT_NO)
         return;
+    if (split == SPLIT_UNKNOWN)
+        analysis_cannot_tell(analysis,
+                             arena_printf(analysis->arena, "whether %s must be split", place->id));
     struct finding *finding =
         analysis_add_finding(analysis, rule_names[split], place->project, place->id);
 

@@ -8,7 +8,8 @@
 #include "base/text.h"
 
 enum {
-    LONGEST_REASON = 120
+    LONGEST_REASON = 120,
+    MOST_FILES_NAMED = 4
 };
 
 struct hearing {
@@ -81,10 +82,15 @@ static void hear(struct hearing *hearing, const struct review *review)
 {
     struct review_round *round = &hearing->round;
     const bool has_issues = review->has_issues || review->has_counts;
+    const bool is_agents_file =
+        text_equal(review->record, "verdict") || text_equal(review->record, "index");
+    const bool says_nothing =
+        is_agents_file && !has_issues && progress_of(review->stated) != PROGRESS_SKIPPED;
 
     round->is_pull_request = round->is_pull_request || text_equal(review->scope, "pr");
     round->is_joint = round->is_joint || is_joint(review);
-    if (review->verdict == VERDICT_NONE && progress_of(review->stated) == PROGRESS_FAILED)
+    if (review->verdict == VERDICT_NONE &&
+        (says_nothing || progress_of(review->stated) == PROGRESS_FAILED))
         round->breakdowns++;
     else
         round->answers += review->verdict != VERDICT_NONE || has_issues;
@@ -248,6 +254,45 @@ static void judge(const struct hearing *hearing)
     current_review_advise(analysis, hearing->subject);
 }
 
+static void refuse_unread(const struct hearing *hearing, const struct strings *files)
+{
+    struct arena *arena = hearing->analysis->arena;
+    struct finding *finding = refuse(
+        hearing, "wait", "review-incomplete",
+        arena_printf(arena, "The review of %s has an answer that cannot be read", hearing->name));
+
+    finding->summary = arena_printf(arena, "Cut off, empty or unreadable: %s.",
+                                    phrase_list(arena, files, MOST_FILES_NAMED));
+    finding->fix = "Wait for that reviewer, or run it again.";
+}
+
+static void refuse_unseen(const struct hearing *hearing, const struct strings *files)
+{
+    struct arena *arena = hearing->analysis->arena;
+    struct finding *finding =
+        refuse(hearing, "none", "review-missing", "No review of the staged change is on record");
+
+    finding->summary = arena_printf(arena, "The latest, of %s, is older than the change to %s.",
+                                    hearing->name, phrase_list(arena, files, MOST_FILES_NAMED));
+    finding->fix = "Ask for a review of what is staged.";
+}
+
+/* A yes holds only if every answer was read, and only for the work that the reviewers saw. */
+static int doubt(const struct hearing *hearing, struct error *err)
+{
+    struct strings unread = { 0 };
+    struct strings unseen = { 0 };
+
+    if (current_review_find_unread(hearing->analysis, hearing->subject, &unread, err) < 0 ||
+        current_review_find_unseen(hearing->analysis, hearing->subject, &unseen, err) < 0)
+        return -1;
+    if (unread.count > 0)
+        refuse_unread(hearing, &unread);
+    else if (unseen.count > 0)
+        refuse_unseen(hearing, &unseen);
+    return 0;
+}
+
 static int check(struct analysis *analysis, struct error *err)
 {
     struct results *results = analysis->results;
@@ -260,6 +305,8 @@ static int check(struct analysis *analysis, struct error *err)
     if (current.subject) {
         open_hearing(&hearing, current.subject);
         judge(&hearing);
+        if (results->findings.count == 0 && doubt(&hearing, err) < 0)
+            return -1;
     } else if (current.request) {
         refuse_unanswered(&hearing, current.request);
     } else {

@@ -14,6 +14,14 @@ struct current_review {
 int current_review_find(struct analysis *analysis, struct current_review *current,
                         struct error *err);
 
+/* The files that may hold a reviewer's answer, but are cut off, empty or unreadable. */
+int current_review_find_unread(const struct analysis *analysis, const struct subject *subject,
+                               struct strings *labels, struct error *err);
+
+/* The staged files that were written after the review. */
+int current_review_find_unseen(const struct analysis *analysis, const struct subject *subject,
+                               struct strings *paths, struct error *err);
+
 /* These add lines to the answer: the open issues, worst first, and what else the rules call for. */
 void current_review_list_issues(struct analysis *analysis, const struct subject *subject);
 void current_review_advise(struct analysis *analysis, const struct subject *subject);

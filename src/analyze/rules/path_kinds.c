@@ -17,6 +17,27 @@ static const char *const code_endings[] = {
     ".pl",  ".pm",     ".t",    ".r",   ".jl",    ".zig",    ".sh",  ".bats", NULL
 };
 
+/* Build files and test settings that are written in a programming language. */
+static const char *const build_names[] = { "setup.py",
+                                           "noxfile.py",
+                                           "conanfile.py",
+                                           "*.config.[jt]s",
+                                           "*.config.[cm][jt]s",
+                                           "*.conf.js",
+                                           "*.setup.[jt]s",
+                                           "setupTests.*",
+                                           ".*rc.*js",
+                                           "[Gg]ulpfile.*",
+                                           "Gruntfile.*",
+                                           "build.rs",
+                                           "build.sh",
+                                           "build.zig",
+                                           "mix.exs",
+                                           "project.clj",
+                                           "Package.swift",
+                                           "Setup.hs",
+                                           NULL };
+
 static const char *const foreign_folders[] = { "node_modules",  "vendor", "third_party",
                                                "site-packages", ".venv",  "venv",
                                                ".git",          NULL };
@@ -55,7 +76,7 @@ static const char *const plain_helper_names[] = {
     "mod.rs",      "lib.*",     "main.c*",   "run.sh",   "run[_-]*.sh", NULL
 };
 
-static bool matches_any(const char *name, const char *const *patterns)
+bool path_matches_any(const char *name, const char *const *patterns)
 {
     for (; *patterns; patterns++) {
         if (fnmatch(*patterns, name, 0) == 0)
@@ -91,10 +112,10 @@ static bool is_test_in_folder(const char *path)
 
     if (!has_code_ending(name) || below(path, fixture_folders))
         return false;
-    if (matches_any(name, test_names) || matches_any(name, test_folder_names))
+    if (path_matches_any(name, test_names) || path_matches_any(name, test_folder_names))
         return true;
-    return matches_any(name, plain_test_names) && !matches_any(name, plain_helper_names) &&
-           !below(path, helper_folders);
+    return path_matches_any(name, plain_test_names) &&
+           !path_matches_any(name, plain_helper_names) && !below(path, helper_folders);
 }
 
 bool path_is_documentation(const char *path)
@@ -123,13 +144,14 @@ enum path_kind path_kind_of(const char *path)
     if (inside && text_starts_with(name, "README"))
         return PATH_DOCUMENTATION;
     if (inside)
-        return is_test_in_folder(inside) && !matches_any(name, helper_names) ? PATH_TEST
-                                                                             : PATH_TEST_SUPPORT;
-    if (has_code_ending(name) && matches_any(name, test_names))
-        return matches_any(name, helper_names) ? PATH_TEST_SUPPORT : PATH_TEST;
+        return is_test_in_folder(inside) && !path_matches_any(name, helper_names)
+                   ? PATH_TEST
+                   : PATH_TEST_SUPPORT;
+    if (has_code_ending(name) && path_matches_any(name, test_names))
+        return path_matches_any(name, helper_names) ? PATH_TEST_SUPPORT : PATH_TEST;
     if (path_is_documentation(path))
         return PATH_DOCUMENTATION;
-    return has_code_ending(name) ? PATH_CODE : PATH_OTHER;
+    return has_code_ending(name) && !path_matches_any(name, build_names) ? PATH_CODE : PATH_OTHER;
 }
 
 bool folder_is_foreign(const char *name)

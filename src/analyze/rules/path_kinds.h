@@ -9,10 +9,13 @@ enum path_kind {
     PATH_TEST_SUPPORT, /* helpers, fixtures and data */
     PATH_DOCUMENTATION,
     PATH_CODE,
-    PATH_OTHER /* settings, data and others' code */
+    PATH_OTHER /* settings, build files, data and others' code */
 };
 
 enum path_kind path_kind_of(const char *path);
+
+/* The patterns are the shell's, and end with NULL. A `*` matches slashes too. */
+bool path_matches_any(const char *name, const char *const *patterns);
 
 /* Prose and pictures, which no test is expected to cover. */
 bool path_is_documentation(const char *path);

@@ -1,5 +1,6 @@
 #include "analyze/rules/selection.h"
 
+#include "analyze/rules/path_kinds.h"
 #include "base/buf.h"
 #include "base/text.h"
 
@@ -89,31 +90,68 @@ static void add_further(struct arena *arena, struct selection *selection, const 
         selection->problem = arena_printf(arena, "'%s' is no valid pattern", source);
 }
 
-static void add_file(struct arena *arena, struct selection *selection,
+void test_set_add(struct arena *arena, struct test_set *tests, const char *path, const char *module)
+{
+    map_add(arena, &tests->paths, path);
+    if (module)
+        map_add(arena, &tests->modules, module);
+}
+
+/* Tells whether any entry is for this file. */
+static bool add_also(struct arena *arena, struct selection *selection,
                      const struct selection_settings *rule, const char *path)
 {
-    const char *module = selection_module_of(arena, rule, path);
+    bool is_named = false;
 
-    map_add(arena, &selection->changed, path);
-    if (module && !map_get(&selection->modules, module))
-        map_put(arena, &selection->modules, module, arena_strdup(arena, path));
-    if (!selection->full_because && selection_runs_all_for(rule, path))
-        selection->full_because = arena_printf(arena, "%s changed", path);
     for (size_t i = 0; i < rule->also.count; i++) {
         const char *source = expand(arena, &rule->also.items[i], path, true);
 
         if (source)
             add_further(arena, selection, source, path);
+        is_named = is_named || source;
     }
+    return is_named;
+}
+
+/* Code in a module without tests lacks them. A fixture or a setting there may serve any test. */
+static bool is_placed(const struct test_set *tests, const char *path, const char *module)
+{
+    const enum path_kind kind = path_kind_of(path);
+
+    if (kind == PATH_DOCUMENTATION || kind == PATH_TEST || map_get(&tests->paths, path))
+        return true;
+    return module && (kind == PATH_CODE || map_get(&tests->modules, module));
+}
+
+static void add_file(struct arena *arena, struct selection *selection,
+                     const struct selection_settings *rule, const struct test_set *tests,
+                     const char *path)
+{
+    const char *module = selection_module_of(arena, rule, path);
+    const bool is_accounted_for =
+        add_also(arena, selection, rule, path) || is_placed(tests, path, module);
+    const bool runs_all = selection_runs_all_for(rule, path);
+
+    map_add(arena, &selection->changed, path);
+    if (module && !map_get(&selection->modules, module))
+        map_put(arena, &selection->modules, module, arena_strdup(arena, path));
+    if (is_accounted_for && !runs_all)
+        return;
+    const char *because =
+        arena_printf(arena, "%s changed%s", path, runs_all ? "" : ", and no rule accounts for it");
+
+    selection->full_because = text_or(selection->full_because, because);
+    if (runs_all || path_kind_of(path) != PATH_CODE)
+        selection->wide_because = text_or(selection->wide_because, because);
 }
 
 struct selection selection_of(struct arena *arena, const struct selection_settings *rule,
-                              const struct strings *changed)
+                              const struct test_set *tests, const struct strings *changed)
 {
     struct selection selection = { 0 };
 
     for (size_t i = 0; i < changed->count; i++)
-        add_file(arena, &selection, rule, changed->items[i]);
+        add_file(arena, &selection, rule, tests, changed->items[i]);
     if (rule->max_modules > 0 && (int64_t)selection.modules.count > rule->max_modules)
         selection.full_because =
             arena_printf(arena, "%zu modules changed", selection.modules.count);

@@ -12,9 +12,16 @@ struct further_tests {
     const char *because; /* the changed file */
 };
 
+/* The test files that there are to select from. */
+struct test_set {
+    struct map paths;
+    struct map modules;
+};
+
 /* What the rule makes of one change. */
 struct selection {
     const char *full_because; /* as a clause, if it runs everything; else NULL */
+    const char *wide_because; /* the same, where no ranking of tests for code could do with less */
     const char *problem;      /* if the rule could not be applied; it then runs everything */
     struct map changed;
     struct map modules; /* to a file that changed in each */
@@ -38,9 +45,13 @@ const char *selection_module_of(struct arena *arena, const struct selection_sett
 /* Whether `full_on` matches it. */
 bool selection_runs_all_for(const struct selection_settings *rule, const char *path);
 
+/* The module may be NULL. Both must outlive the set. */
+void test_set_add(struct arena *arena, struct test_set *tests, const char *path,
+                  const char *module);
+
 /* The paths must outlive it. Free it before its arena. */
 struct selection selection_of(struct arena *arena, const struct selection_settings *rule,
-                              const struct strings *changed);
+                              const struct test_set *tests, const struct strings *changed);
 void selection_free(struct selection *selection);
 
 /* The module is the test file's own, and may be NULL. */

@@ -17,6 +17,7 @@ struct chooser {
     struct results *results;
     struct suite suite;
     struct candidates candidates;
+    struct test_set present; /* the candidates again; the suite also knows files that are gone */
 };
 
 /* By file index: how many tests the latest full run that lists the file had in it. */
@@ -49,6 +50,11 @@ static void find_candidates(struct chooser *chooser, const struct strings *files
             *ARRAY_PUSH(chooser->arena, &chooser->candidates) =
                 (struct candidate){ suite_file(suite, path),
                                     stored ? larger(sizes[stored->index], 1) : 1 };
+    }
+    for (size_t i = 0; i < chooser->candidates.count; i++) {
+        const struct test_file *file = chooser->candidates.items[i].file;
+
+        test_set_add(chooser->arena, &chooser->present, file->path, file->module);
     }
 }
 
@@ -120,10 +126,13 @@ static void choose_by_rank(struct chooser *chooser, const struct strings *change
 
 static void select_tests(struct chooser *chooser, const struct strings *changed, bool by_rank)
 {
-    struct selection selection = selection_of(chooser->arena, chooser->suite.rule, changed);
+    struct selection selection =
+        selection_of(chooser->arena, chooser->suite.rule, &chooser->present, changed);
 
     if (selection.problem)
         fall_back(chooser, selection.problem);
+    else if (selection.wide_because)
+        choose_all(chooser, selection.wide_because);
     else if (by_rank)
         choose_by_rank(chooser, changed);
     else if (selection.full_because)
@@ -169,6 +178,40 @@ static void refuse_untested(struct results *results, const struct pending_change
                                         phrase_list(arena, &code, MOST_FILES_NAMED));
 }
 
+static bool has_tests(const struct chooser *chooser, const char *path)
+{
+    const struct selection_settings *rule = chooser->suite.rule;
+    struct arena scratch = { 0 };
+    const char *module = selection_module_of(&scratch, rule, path);
+    struct selection selection =
+        selection_of(&scratch, rule, &chooser->present, &(struct strings){ &path, 1, 1 });
+    bool is_found = selection_runs_all_for(rule, path) || map_get(&chooser->present.paths, path) ||
+                    (module && map_get(&chooser->present.modules, module));
+
+    for (size_t i = 0; i < chooser->candidates.count && !is_found; i++)
+        is_found =
+            selection_because(&selection, chooser->candidates.items[i].file->path, NULL) != NULL;
+    selection_free(&selection);
+    arena_free(&scratch);
+    return is_found;
+}
+
+/* The tests of the other changes must not hide that there are none for these. */
+static void name_untested(const struct chooser *chooser, const struct pending_change *change)
+{
+    struct arena *arena = chooser->arena;
+    const struct strings code = paths_of_code(arena, &change->changed, false);
+    const bool can_pair = selection_is_configured(chooser->suite.rule);
+    struct map remaining = { 0 };
+
+    for (size_t i = 0; i < change->files.count; i++)
+        map_add(arena, &remaining, change->files.items[i]);
+    for (size_t i = 0; i < code.count && (can_pair || chooser->candidates.count == 0); i++) {
+        if (map_get(&remaining, code.items[i]) && !has_tests(chooser, code.items[i]))
+            strings_add(arena, &chooser->results->choice.untested, code.items[i]);
+    }
+}
+
 static int check(struct analysis *analysis, struct error *err)
 {
     struct chooser chooser = { analysis->arena, analysis->results };
@@ -180,6 +223,7 @@ static int check(struct analysis *analysis, struct error *err)
     analysis->results->choice.changed = change.changed;
     find_candidates(&chooser, &change.files);
     decide(&chooser, analysis->settings, &change);
+    name_untested(&chooser, &change);
     refuse_untested(analysis->results, &change);
     return 0;
 }

@@ -190,7 +190,7 @@ void candidates_rank(struct arena *arena, struct candidates *candidates,
                      const struct experience *experience, const struct strings *changed)
 {
     const struct selection_settings *rule = experience->suite->rule;
-    struct change change = { selection_of(arena, rule, changed) };
+    struct change change = { selection_of(arena, rule, &experience->suite->test_set, changed) };
 
     for (size_t i = 0; i < changed->count && i < MOST_PATHS_COMPARED; i++)
         *ARRAY_PUSH(arena, &change.files) =

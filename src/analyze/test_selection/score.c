@@ -12,7 +12,7 @@ struct pick pick_nothing(struct arena *arena, const struct suite *suite,
 struct pick pick_by_rule(struct arena *arena, const struct suite *suite,
                          const struct suite_run *run)
 {
-    struct selection selection = selection_of(arena, suite->rule, &run->changed);
+    struct selection selection = selection_of(arena, suite->rule, &suite->test_set, &run->changed);
     bool *takes_file = arena_array(arena, suite->files.count, sizeof *takes_file);
     struct pick pick = pick_nothing(arena, suite, run);
 

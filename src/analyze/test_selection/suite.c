@@ -26,6 +26,7 @@ struct test_file *suite_file(struct suite *suite, const char *path)
     *file = (struct test_file){ path, selection_module_of(suite->arena, suite->rule, path), true,
                                 suite->files.count, path_words_of(suite->arena, path) };
     map_put(suite->arena, &suite->files_by_path, path, file);
+    test_set_add(suite->arena, &suite->test_set, path, file->module);
     *ARRAY_PUSH(suite->arena, &suite->files) = file;
     return file;
 }

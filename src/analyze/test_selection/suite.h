@@ -3,6 +3,7 @@
 #define ANALYZE_TEST_SELECTION_SUITE_H
 
 #include "analyze/analysis.h"
+#include "analyze/rules/selection.h"
 #include "analyze/test_selection/likeness.h"
 
 /* What a selection takes or leaves. A test without a file stands in for its own. */
@@ -84,6 +85,7 @@ struct suite {
     ARRAY(struct test *) tests;
     ARRAY(struct test_file *) files;
     struct map files_by_path;
+    struct test_set test_set; /* the same files, for the rule */
 };
 
 /* All runs up to --until, into the arena; their text lives in the results' own. */

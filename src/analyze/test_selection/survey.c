@@ -71,12 +71,26 @@ static bool takes_any(const struct surveyor *surveyor, const struct selection *s
     return false;
 }
 
+static struct selection select_for(struct arena *arena, const struct surveyor *surveyor,
+                                   const struct strings *changed)
+{
+    struct test_set present = { 0 };
+
+    for (size_t i = 0; i < surveyor->tests.count; i++) {
+        const struct tree_test *test = surveyor->tests.items[i];
+
+        if (test->is_present)
+            test_set_add(arena, &present, test->path, test->module);
+    }
+    return selection_of(arena, surveyor->rule, &present, changed);
+}
+
 static enum commit_runs runs_for(const struct surveyor *surveyor, const struct strings *changed)
 {
     if (paths_are_documentation(changed))
         return RUNS_NOTHING_ELSE;
     struct arena scratch = { 0 };
-    struct selection selection = selection_of(&scratch, surveyor->rule, changed);
+    struct selection selection = select_for(&scratch, surveyor, changed);
     enum commit_runs runs = RUNS_NOTHING_ELSE;
 
     if (selection.full_because)
@@ -163,7 +177,7 @@ static void find_unreachable(const struct surveyor *surveyor, const struct strin
         if (kind == PATH_CODE && selection_runs_all_for(surveyor->rule, files->items[i]))
             map_add(arena, &full_stems, stem_key(arena, files->items[i]));
     }
-    struct selection all = selection_of(arena, surveyor->rule, &sources);
+    struct selection all = select_for(arena, surveyor, &sources);
 
     surveyor->survey->code_can_run_all = full_stems.count > 0;
     for (size_t i = 0; i < surveyor->tests.count; i++) {

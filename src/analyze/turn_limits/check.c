@@ -125,9 +125,18 @@ static const char *describe_edit(struct arena *arena, const struct limit_edit *e
                         edit->before, edit->after, place);
 }
 
-static const char *judge(struct arena *arena, struct finding *finding,
+static void doubt(const struct analysis *analysis, const struct limit_edit *edit,
+                  const struct finding *finding)
+{
+    analysis_cannot_tell(analysis,
+                         arena_printf(analysis->arena, "whether %s at %s allows enough turns",
+                                      edit->mention->key, finding->subject));
+}
+
+static const char *judge(const struct analysis *analysis, struct finding *finding,
                          const struct limit_edit *edit, const struct precedent *precedent)
 {
+    struct arena *arena = analysis->arena;
     const struct advice advice = advise(arena, &precedent->runs);
     const struct survival *needed = &advice.needed;
 
@@ -147,6 +156,8 @@ static const char *judge(struct arena *arena, struct finding *finding,
     if (share > tolerated_share &&
         (precedent->is_sure || is_known(edit->before) || is_known(edit->mention->cap)))
         finding->severity = SEVERITY_ERROR;
+    else if (share > tolerated_share)
+        doubt(analysis, edit, finding);
     finding->is_suspected = !precedent->is_sure;
     finding->summary = arena_printf(arena, "Judged by %s: %s needed more.",
                                     phrase_list(arena, &precedent->groups, 3),
@@ -170,7 +181,9 @@ static void report(struct analysis *analysis, const struct limit_edit *edit,
     member_set_integer(finding->data, "old_limit", edit->before);
     member_set_integer(finding->data, "new_limit", edit->after);
     finding->title = arena_printf(arena, "%s; %s", describe_edit(arena, edit),
-                                  judge(arena, finding, edit, &precedent));
+                                  judge(analysis, finding, edit, &precedent));
+    if (!member_exists(finding->data, "share_needing_more"))
+        doubt(analysis, edit, finding);
     finding_add_evidence(arena, finding, edit->file, edit->line, NULL);
 }
 
@@ -189,6 +202,7 @@ static void report_removal(struct analysis *analysis, const struct limit_edit *e
                                   ", at %s; runs get the agent's default, or no limit",
                                   edit->mention->key, edit->before, key);
     finding->fix = "Check that the default is enough, and that a run which never ends is stopped.";
+    doubt(analysis, edit, finding);
     member_set_text(finding->data, "key", edit->mention->key);
     member_set_integer(finding->data, "old_limit", edit->before);
     finding_add_evidence(arena, finding, edit->file, edit->line, NULL);
@@ -209,6 +223,14 @@ static int check(struct analysis *analysis, struct error *err)
         return -1;
     analysis->results->verdict = arena_printf(analysis->arena, "%s lowers no turn limit",
                                               text_or(settings->range, "the staged change"));
+    if (scanner.missing.count > 0) {
+        const char *what =
+            arena_printf(analysis->arena, "what changes in %s: this clone lacks the content",
+                         phrase_list(analysis->arena, &scanner.missing, 3));
+
+        analysis_cannot_tell(analysis, what);
+        analysis->results->verdict = arena_printf(analysis->arena, "cannot tell %s", what);
+    }
     if (edits.count == 0)
         return 0;
     if (run_groups_load(analysis, &groups, err) < 0)

@@ -26,7 +26,7 @@ static struct mentions read_bytes(const struct scanner *scanner, const char *pat
     return found;
 }
 
-static struct mentions read_blob(const struct scanner *scanner, const char *path, const git_oid *id)
+static struct mentions read_blob(struct scanner *scanner, const char *path, const git_oid *id)
 {
     struct mentions found = { 0 };
     git_odb *objects = NULL;
@@ -35,9 +35,10 @@ static struct mentions read_blob(const struct scanner *scanner, const char *path
     size_t size;
 
     /* The header tells the size without inflating the rest. */
-    if (git_repository_odb(&objects, scanner->repo->git) == 0 &&
-        git_odb_read_header(&size, &type, objects, id) == 0 && size <= LARGEST_FILE &&
-        git_odb_read(&blob, objects, id) == 0)
+    if (git_repository_odb(&objects, scanner->repo->git) < 0 ||
+        git_odb_read_header(&size, &type, objects, id) < 0)
+        strings_add_once(scanner->arena, &scanner->missing, arena_strdup(scanner->arena, path));
+    else if (size <= LARGEST_FILE && git_odb_read(&blob, objects, id) == 0)
         found = read_bytes(scanner, path, git_odb_object_data(blob), git_odb_object_size(blob));
     git_odb_object_free(blob);
     git_odb_free(objects);

@@ -13,6 +13,7 @@ struct scanner {
     const struct strings *keys;
     const struct strings *aliases; /* see mentions_find */
     struct map blobs;              /* each is read once */
+    struct strings missing;        /* the paths of blobs that a partial clone lacks */
 };
 
 struct mentioning_file {

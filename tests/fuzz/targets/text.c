@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/pasted.h"
 #include "base/path.h"
+#include "base/redact.h"
 #include "base/timestamp.h"
 
 enum {
@@ -57,11 +58,21 @@ static void check_time(struct arena *arena, int64_t time_ms)
     timestamp_month_day(arena, time_ms, ZONE_LOCAL);
 }
 
+/* An export is redacted again when it is imported, and its ids must stay as they are. */
+static void check_redaction(struct arena *arena, const char *line)
+{
+    const char *name = redact_name(arena, line);
+    const char *prose = redact(arena, line);
+
+    REQUIRE(redact_name(arena, name) == name && redact(arena, prose) == prose);
+}
+
 static void check_line(struct arena *arena, const char *line, const char *previous)
 {
     const char *title = text_shorten(arena, line, TITLE_CHARACTERS);
     const int order = text_compare_naturally(line, previous);
 
+    check_redaction(arena, line);
     check_time(arena, timestamp_parse(line, ZONE_UTC));
     check_time(arena, timestamp_parse(line, ZONE_LOCAL));
     check_time(arena, timestamp_from_epoch(text_to_real(line)));

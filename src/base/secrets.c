@@ -1,0 +1,483 @@
+/*
+ * One pass over the text, since every stored name goes through it. A rule is tried at the
+ * character that gives its kind away, such as the '@' of an address, and looks around from there.
+ * Titles are shortened before they come here, so an ellipsis may stand for a secret's end.
+ */
+#include "base/secrets.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+#define ELLIPSIS "\xE2\x80\xA6"
+#define QUOTES "\"'`"
+#define WORD_ENDS " \t\r\n<>" QUOTES
+
+enum {
+    LONGEST_NAME = 64,
+    LONGEST_LOOK = 1024, /* ahead, so that no text takes quadratic time */
+    SHORTEST_TOKEN = 8,
+    SHORTEST_RANDOM_RUN = 16
+};
+
+struct cursor {
+    const char *text;
+    const char *floor; /* no secret starts before this */
+    const char *at;
+};
+
+static const struct secret none = { 0 };
+
+static bool is_in(char c, const char *set)
+{
+    return c && strchr(set, c);
+}
+
+static bool opens_with(const char *text, const char *prefix)
+{
+    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool closes_with(const char *start, const char *end, const char *suffix)
+{
+    return (size_t)(end - start) >= strlen(suffix) && opens_with(end - strlen(suffix), suffix);
+}
+
+/* Over letters, digits and the marks. */
+static const char *skip_word(const char *at, const char *marks)
+{
+    const char *const start = at;
+
+    while (at - start < LONGEST_LOOK && (is_alphanumeric(*at) || is_in(*at, marks)))
+        at++;
+    return at;
+}
+
+static const char *skip_word_back(const char *at, const char *floor, const char *marks)
+{
+    const char *const end = at;
+
+    while (at > floor && end - at < LONGEST_NAME &&
+           (is_alphanumeric(at[-1]) || is_in(at[-1], marks)))
+        at--;
+    return at;
+}
+
+static const char *skip_until(const char *at, const char *ends)
+{
+    const char *const start = at;
+
+    while (*at && at - start < LONGEST_LOOK && !is_in(*at, ends))
+        at++;
+    return at;
+}
+
+static bool has_digit(const char *start, const char *end)
+{
+    while (start < end && !is_digit(*start))
+        start++;
+    return start < end;
+}
+
+static bool has_random_run(const char *start, const char *end)
+{
+    int run = 0;
+
+    for (; start < end && run < SHORTEST_RANDOM_RUN; start++)
+        run = is_alphanumeric(*start) ? run + 1 : 0;
+    return run == SHORTEST_RANDOM_RUN;
+}
+
+/* Test ids and JSON write a line end as \n, and its letter is no part of the next word. */
+static bool follows_word(const struct cursor *cursor)
+{
+    const char *at = cursor->at;
+    const bool follows_escape = at - cursor->text >= 2 && at[-2] == '\\' && is_in(at[-1], "nrt");
+
+    return at > cursor->text && is_alphanumeric(at[-1]) && !follows_escape;
+}
+
+/* Tokens */
+
+static const struct token_shape {
+    const char *prefix;
+    bool is_also_a_word; /* as in sk-learn, so the rest must look random */
+} token_shapes[] = {
+    { "ghp_" },       { "gho_" },        { "ghu_" },      { "ghs_" },       { "ghr_" },
+    { "glpat-" },     { "github_pat_" }, { "gldt-" },     { "glrt-" },      { "gsk_", true },
+    { "sk-ant-" },    { "sk-proj-" },    { "sk_live_" },  { "sk_test_" },   { "sk-", true },
+    { "rk_live_" },   { "whsec_" },      { "shpat_" },    { "dop_v1_" },    { "dckr_pat_" },
+    { "xoxb-" },      { "xoxp-" },       { "xoxa-" },     { "xoxs-" },      { "xapp-", true },
+    { "AKIA", true }, { "ASIA", true },  { "AIza" },      { "ya29." },      { "eyJ" },
+    { "npm_", true }, { "pypi-", true }, { "hf_", true }, { "xai-", true }, { "SG.", true },
+};
+
+/* These are followed by the secret. */
+static const char *const webhooks[] = { "hooks.slack.com/services/", "discord.com/api/webhooks/" };
+
+static const char *skip_token(const char *at)
+{
+    while (is_alphanumeric(*at) || is_in(*at, "-_+") || (*at == '.' && is_alphanumeric(at[1])))
+        at++;
+    return at;
+}
+
+static bool is_token(const struct token_shape *shape, const char *at)
+{
+    const char *rest = at + strlen(shape->prefix);
+    const char *end = skip_word(rest, "-_");
+
+    if (shape->is_also_a_word)
+        return has_random_run(rest, end) || (opens_with(end, ELLIPSIS) && has_digit(rest, end));
+    return end - rest >= SHORTEST_TOKEN || opens_with(end, ELLIPSIS);
+}
+
+static struct secret shaped_token(const char *at)
+{
+    for (size_t i = 0; i < COUNT_OF(token_shapes); i++) {
+        const struct token_shape *shape = &token_shapes[i];
+
+        if (shape->prefix[0] == at[0] && text_starts_with(at, shape->prefix) && is_token(shape, at))
+            return (struct secret){ at, skip_token(at) };
+    }
+    for (size_t i = 0; i < COUNT_OF(webhooks); i++) {
+        if (webhooks[i][0] == at[0] && text_starts_with(at, webhooks[i]))
+            return (struct secret){ at + strlen(webhooks[i]), skip_word(at, "./-_") };
+    }
+    return none;
+}
+
+/* "Bearer" also opens prose, as in "Bearer tokens expire". */
+static struct secret bearer_token(const char *at)
+{
+    if (!opens_with(at, "bearer "))
+        return none;
+    const char *start = text_skip_space(at + strlen("bearer"));
+    const char *end = skip_word(start, "-_.~+/=");
+    const char *letters_end = start + (start < end);
+
+    while (*letters_end >= 'a' && *letters_end <= 'z')
+        letters_end++;
+    if (end - start < SHORTEST_TOKEN || (end - letters_end <= 1 && !has_random_run(start, end)))
+        return none;
+    return (struct secret){ start, end };
+}
+
+static struct secret private_key(const char *at)
+{
+    const char *title = at + strlen("-----BEGIN ");
+
+    if (!text_starts_with(at, "-----BEGIN ") ||
+        !closes_with(title, skip_word(title, " "), "PRIVATE KEY"))
+        return none;
+    return (struct secret){ at, at + strlen(at) };
+}
+
+/* Values of names that say secret */
+
+bool secret_is_named(const char *name, size_t length)
+{
+    static const char *const endings[] = {
+        "password",    "passwd",     "passphrase", "secret",     "token",         "credential",
+        "credentials", "cookie",     "_pass",      "_pwd",       "_auth",         "authorization",
+        "apikey",      "api_key",    "accesskey",  "access_key", "privatekey",    "private_key",
+        "secretkey",   "secret_key", "accountkey", "_key_base",  "amz_signature", NULL,
+    };
+    char plain[LONGEST_NAME + 1] = { 0 };
+
+    if (length > LONGEST_NAME)
+        return secret_is_named(name + length - LONGEST_NAME, LONGEST_NAME);
+    for (size_t i = 0; i < length; i++)
+        plain[i] = is_in(name[i], "-.") ? '_' : name[i];
+    for (const char *const *ending = endings; *ending; ending++) {
+        if (closes_with(plain, plain + length, *ending))
+            return true;
+    }
+    /* In lower case these are as likely to be a sort key, or a file. */
+    return text_ends_with(plain, "_KEY") || text_ends_with(plain, "_PAT") ||
+           strstr(plain, "SECRET") || strstr(plain, "PASSWORD") ||
+           (length == 3 && opens_with(plain, "pwd"));
+}
+
+static bool is_placeholder(const char *value)
+{
+    const bool is_variable = value[0] == '$' && is_in(value[1], "{(ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+
+    return is_variable || opens_with(value, "[redacted") || opens_with(value, "***");
+}
+
+/* A bare value ends at a space or at the next parameter, and leaves the brackets around it. */
+static const char *bare_value_end(const char *start)
+{
+    const char *end = start;
+
+    while (*end && !is_in(*end, WORD_ENDS) &&
+           !(is_in(*end, "&;") && *skip_word(end + 1, "-_") == '='))
+        end++;
+    while (end > start && is_in(end[-1], "])},;.\\"))
+        end--;
+    return end;
+}
+
+static struct secret value_at(const char *at)
+{
+    const char *quote = at + strspn(at, "\\");
+    const bool is_quoted = is_in(*quote, QUOTES);
+    const char *start = is_quoted ? quote + 1 : at;
+
+    if (is_placeholder(start))
+        return none;
+    if (!is_quoted)
+        return (struct secret){ start, bare_value_end(start) };
+    const char *end = start;
+
+    while (*end && strncmp(end, at, (size_t)(start - at)) != 0)
+        end += end[0] == '\\' && end[1] ? 2 : 1;
+    return (struct secret){ start, end };
+}
+
+static const char *skip_scheme(const char *value)
+{
+    static const char *const schemes[] = { "Basic ", "Bearer ", "Token ", NULL };
+
+    for (const char *const *scheme = schemes; *scheme; scheme++) {
+        if (opens_with(value, *scheme))
+            return value + strlen(*scheme);
+    }
+    return value;
+}
+
+/* A bare word after a colon may be prose, as in "reset password: add the form". */
+static bool is_prose(const char *name, struct secret value, const char *given)
+{
+    const bool is_variable = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") > 2;
+
+    if (value.start != given || (is_variable && !(*value.end == ' ' && is_letter(value.end[1]))))
+        return false;
+    const bool looks_random = value.end - value.start >= 6 && has_digit(value.start, value.end);
+
+    return !looks_random && !has_random_run(value.start, value.end);
+}
+
+static bool is_url_secret(const char *name, const char *end, const char *floor)
+{
+    return name > floor && is_in(name[-1], "?&") && end - name == 3 &&
+           (opens_with(name, "key") || opens_with(name, "sig"));
+}
+
+/* At the '=' or ':' of NAME=value, "name": "value" and their like. */
+static struct secret named_value(const struct cursor *cursor)
+{
+    const char *at = cursor->at;
+    const char *end = at;
+
+    while (end > cursor->floor && at - end < 4 && is_in(end[-1], " \\" QUOTES))
+        end--;
+    const char *name = skip_word_back(end, cursor->floor, "-_.");
+
+    if (name == end || (at[0] == ':' && at[1] == ':') ||
+        !(secret_is_named(name, (size_t)(end - name)) || is_url_secret(name, end, cursor->floor)))
+        return none;
+    const char *sign_end = at + 1 + strspn(at + 1, "=>");
+    const char *given = sign_end + strspn(sign_end, " ");
+    const struct secret value = value_at(skip_scheme(given));
+    const bool is_empty = *at == '=' && end == at && given > sign_end;
+
+    if (*at == '=' && sign_end == at + 1)
+        return is_empty ? none : value;
+    return is_prose(name, value, given) ? none : value;
+}
+
+/* At the first dash of "--password value" or of curl's "-u name:password". */
+static struct secret option_value(const struct cursor *cursor)
+{
+    const char *at = cursor->at;
+
+    if (at > cursor->text && at[-1] != ' ')
+        return none;
+    const char *end = skip_word(at, "-");
+
+    if (*end != ' ' || end[1] == '-')
+        return none;
+    const struct secret value = value_at(end + 1);
+
+    if (text_starts_with(at, "-u ") || text_starts_with(at, "--user "))
+        return value.start && skip_until(value.start, ":") < value.end ? value : none;
+    return at[1] == '-' && secret_is_named(at, (size_t)(end - at)) ? value : none;
+}
+
+/* Addresses */
+
+static const char *last_at_sign(const char *start, const char *end)
+{
+    while (end > start && end[-1] != '@')
+        end--;
+    return end > start ? end - 1 : NULL;
+}
+
+static bool is_port(const char *text)
+{
+    const size_t digits = strspn(text, "0123456789");
+
+    return digits > 2 && !is_alphanumeric(text[digits]);
+}
+
+/* At the "://". The name goes too: it may be the token. */
+static struct secret url_credentials(const char *at)
+{
+    const char *start = at + strlen("://");
+    const char *url_end = skip_until(start, WORD_ENDS);
+    const char *host_end = skip_until(start, "/" WORD_ENDS);
+    const char *colon = skip_until(start, ":/@" WORD_ENDS);
+    const char *end = last_at_sign(start, host_end);
+
+    /* People do not escape the slashes in a password. */
+    if (!end && *colon == ':' && *start != '[' && !is_port(colon + 1))
+        end = closes_with(start, url_end, ELLIPSIS) ? url_end : last_at_sign(start, url_end);
+    if (!end || text_starts_with(start, "git@") || opens_with(start, "[redacted"))
+        return none;
+    return (struct secret){ start, end };
+}
+
+/* As in react@18.2.0-rc.one, icon@2x.png and getty@tty1.service. */
+static bool is_version_or_file(const char *domain, const char *ending, const char *end)
+{
+    static const char *const suffixes[] = {
+        "png", "jpg", "jpeg", "gif", "svg", "webp", "js",   "mjs",  "ts",    "tsx",     "jsx",
+        "css", "md",  "txt",  "log", "xml", "yml",  "yaml", "json", "jsonl", "service", "patch",
+    };
+    const char *digits = domain + (*domain == 'v');
+    const char *dot = digits + strspn(digits, "0123456789");
+
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        if ((size_t)(end - ending) == strlen(suffixes[i]) && opens_with(ending, suffixes[i]))
+            return true;
+    }
+    return dot > digits && dot[0] == '.' && is_digit(dot[1]);
+}
+
+/* The end of the last part of a domain that is a word, as "com" in "example.com-True", or NULL. */
+static const char *domain_end(const char *domain)
+{
+    const char *limit = skip_word(domain, "-.");
+    const char *ending = NULL;
+    const char *end = NULL;
+
+    if (opens_with(limit, ELLIPSIS))
+        return limit;
+    for (const char *at = domain + 1; at < limit; at++) {
+        if (at[-1] == '.' && is_letter(at[0]) && is_letter(at[1])) {
+            ending = at;
+            end = skip_word(at, "");
+        }
+    }
+    return end && !is_version_or_file(domain, ending, end) ? end : NULL;
+}
+
+/* At the '@'. */
+static struct secret mail_address(const struct cursor *cursor)
+{
+    const char *at = cursor->at;
+    const char *start = skip_word_back(at, cursor->floor, "._%+-");
+
+    if (start == at || (at - start == 3 && opens_with(start, "git")))
+        return none;
+    const char *end = domain_end(at + 1);
+
+    return end ? (struct secret){ start, end } : none;
+}
+
+/* Home folders */
+
+/* The end of the name that follows "/home/" or "\Users\", or NULL. */
+static const char *home_end(const char *at, bool is_on_drive)
+{
+    const char *parent = at + 1 + (at[0] == '\\' && at[1] == '\\');
+    const char *parent_end = skip_word(parent, "");
+    const char *name = parent_end + strspn(parent_end, "/\\");
+    const bool is_parent = text_starts_with(parent, "home") || text_starts_with(parent, "Users") ||
+                           (is_on_drive && opens_with(parent, "users"));
+
+    if (text_starts_with(at, "/root/"))
+        return parent_end;
+    if (!is_parent || parent_end - parent != (*parent == 'h' ? 4 : 5) || name == parent_end)
+        return NULL;
+    const char *end = skip_until(name, "/\\:,;()[]{}" WORD_ENDS);
+    const char *spaced_end = skip_until(name, "/\\:\n" QUOTES);
+
+    if (is_on_drive && is_in(*spaced_end, "/\\") && spaced_end - name < LONGEST_NAME / 2)
+        return spaced_end;
+    return end > name ? end : NULL;
+}
+
+/* This user's need not lie in a usual place. */
+static const char *own_home_end(const char *at)
+{
+    const char *home = getenv("HOME");
+
+    if (!home || home[0] != '/' || !strchr(home + 1, '/') || !text_starts_with(at, home))
+        return NULL;
+    const char *end = at + strlen(home);
+
+    return skip_word(end, "-_") == end ? end : NULL;
+}
+
+/* At a slash. Within a path, as in app/home/page.tsx, "home" is just a folder. */
+static struct secret home_folder(const struct cursor *cursor)
+{
+    static const char *const mounts[] = { "/var", "/usr", "/export", "/mnt/c", "/mnt/d", "/c" };
+    const char *at = cursor->at;
+    const ptrdiff_t before = at - cursor->floor;
+
+    /* Claude Code names a folder after the whole working path. */
+    if (text_starts_with(at, "/-home-") || text_starts_with(at, "/-Users-"))
+        return (struct secret){ at + 1, skip_word(strchr(at + 2, '-') + 1, "._"), true };
+    const bool follows_option = before >= 2 && at[-2] == '-' && is_in(at[-1], "IL");
+
+    if ((follows_word(cursor) && !follows_option) || (before > 0 && is_in(at[-1], "_.)]}@~*")))
+        return none;
+    const bool has_drive = before >= 2 && at[-1] == ':' && is_letter(at[-2]) &&
+                           (before == 2 || !is_alphanumeric(at[-3]));
+    const char *end = text_or(home_end(at, has_drive), own_home_end(at));
+
+    for (size_t i = 0; !end && i < COUNT_OF(mounts); i++) {
+        if (text_starts_with(at, mounts[i]) && at[strlen(mounts[i])] == '/')
+            end = home_end(at + strlen(mounts[i]), false);
+    }
+    return end ? (struct secret){ has_drive ? at - 2 : at, end, true } : none;
+}
+
+static struct secret secret_at(const struct cursor *cursor)
+{
+    const char *at = cursor->at;
+
+    switch (*at) {
+    case '@':
+        return mail_address(cursor);
+    case '/':
+    case '\\':
+        return home_folder(cursor);
+    case ':':
+        return text_starts_with(at, "://") ? url_credentials(at) : named_value(cursor);
+    case '=':
+        return named_value(cursor);
+    case '-':
+        return at[1] == '-' && at[2] == '-' ? private_key(at) : option_value(cursor);
+    default:
+        if (!is_letter(*at) || follows_word(cursor))
+            return none;
+        return is_in(*at, "bB") ? bearer_token(at) : shaped_token(at);
+    }
+}
+
+bool secret_find(const char *text, const char *from, struct secret *secret)
+{
+    for (struct cursor cursor = { text, from, from }; *cursor.at; cursor.at++) {
+        *secret = secret_at(&cursor);
+        if (secret->start && secret->end > secret->start)
+            return true;
+    }
+    return false;
+}

@@ -4,6 +4,7 @@
 #include "analyze/threads/threads.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "schema/repositories.h"
 #include "schema/store.h"
 
 int analyze_projects(sqlite3 *db, struct arena *arena, struct strings *projects, struct error *err)
@@ -11,6 +12,20 @@ int analyze_projects(sqlite3 *db, struct arena *arena, struct strings *projects,
     if (store_projects(db, arena, projects, err) < 0)
         return error_wrap(err, "cannot read the database");
     ARRAY_SORT(projects, text_order_naturally);
+    return 0;
+}
+
+/* The repository may be known by an earlier name than its folder has now. */
+static int name_repo(struct analysis *analysis, struct error *err)
+{
+    struct repositories known = { .arena = analysis->arena };
+    struct repo *repo = analysis->repo;
+
+    if (!repo)
+        return 0;
+    if (repositories_load(analysis->db, &known, err) < 0)
+        return -1;
+    repo->name = repositories_name(&known, &(struct work_tree){ repo->top, repo });
     return 0;
 }
 
@@ -27,7 +42,7 @@ int analysis_begin(struct analysis *analysis, sqlite3 *db, const struct settings
         .project = settings->narrows_to_project ? settings->project : NULL,
         .repo = settings->repo_top ? repo_open(arena, settings->repo_top) : NULL,
     };
-    if (analyze_projects(db, arena, &analysis->projects, err) < 0)
+    if (analyze_projects(db, arena, &analysis->projects, err) < 0 || name_repo(analysis, err) < 0)
         return -1;
     if (analysis->project && analysis->projects.count > 0 &&
         !strings_contain(&analysis->projects, analysis->project))

@@ -167,6 +167,47 @@ const char *path_public(struct arena *arena, const char *path, const char *top)
     return without_encoded_path(arena, seen_from(arena, path, top));
 }
 
+static const char *replace_all(struct arena *arena, const char *text, const char *old,
+                               const char *new)
+{
+    struct buf out = { 0 };
+
+    if (!strstr(text, old))
+        return text;
+    for (const char *at = strstr(text, old); at; at = strstr(text, old)) {
+        buf_printf(&out, "%.*s%s", (int)(at - text), text, new);
+        text = at + strlen(old);
+    }
+    buf_puts(&out, text);
+    return buf_finish(&out, arena);
+}
+
+static const char *swap_own_home(struct arena *arena, const char *text, bool hides)
+{
+    const char *home = getenv("HOME");
+
+    if (!text || !home || home[0] != '/' || !home[1])
+        return text;
+    const char *const spellings[][2] = {
+        { arena_printf(arena, "%s/", home), "~/" },
+        { arena_printf(arena, "/%s-", path_slug(arena, home)), "/-~-" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        text = replace_all(arena, text, spellings[i][!hides], spellings[i][hides]);
+    return text;
+}
+
+const char *path_hide_own_home(struct arena *arena, const char *text)
+{
+    return swap_own_home(arena, text, true);
+}
+
+const char *path_show_own_home(struct arena *arena, const char *text)
+{
+    return swap_own_home(arena, text, false);
+}
+
 const char *path_slug(struct arena *arena, const char *text)
 {
     char *slug = arena_strndup(arena, text, strnlen(text, LONGEST_SLUG));

@@ -30,6 +30,10 @@ bool path_has_drive(const char *path);
 /* A path from any machine, with forward slashes and with its home folder turned into "~". */
 const char *path_without_home(struct arena *arena, const char *path);
 
+/* Text with this user's home folder as "~", also as Claude Code spells it; and back again. */
+const char *path_hide_own_home(struct arena *arena, const char *text);
+const char *path_show_own_home(struct arena *arena, const char *text);
+
 /* Text reduced to what is safe in a file name. */
 const char *path_slug(struct arena *arena, const char *text);
 

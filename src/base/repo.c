@@ -38,7 +38,7 @@ const char *repo_identity(struct arena *arena, const char *location)
     return arena_printf(arena, "%s/%s", path_base(path_folder(arena, name)), path_base(name));
 }
 
-static const char *find_identity(struct arena *arena, git_repository *git)
+static const char *find_origin(struct arena *arena, git_repository *git)
 {
     git_config *config = NULL;
     const char *url = NULL;
@@ -49,27 +49,7 @@ static const char *find_identity(struct arena *arena, git_repository *git)
         git_config_get_string(&url, config, "remote.origin.url") == 0)
         identity = repo_identity(arena, url);
     git_config_free(config);
-    if (identity && path_base(identity)[0] && path_base(identity)[0] != '.')
-        return identity;
-    return repo_identity(arena, git_repository_commondir(git));
-}
-
-struct strings repo_worktrees(const struct repo *repo, struct arena *arena)
-{
-    const char *folder = path_join(arena, git_repository_commondir(repo->git), "worktrees");
-    struct strings names = { 0 };
-    struct strings tops = { 0 };
-    struct error ignored;
-
-    folder_list(arena, folder, &names, &ignored);
-    for (size_t i = 0; i < names.count; i++) {
-        git_worktree *worktree = NULL;
-
-        if (git_worktree_lookup(&worktree, repo->git, names.items[i]) == 0)
-            strings_add(arena, &tops, arena_strdup(arena, git_worktree_path(worktree)));
-        git_worktree_free(worktree);
-    }
-    return tops;
+    return identity && path_base(identity)[0] && path_base(identity)[0] != '.' ? identity : NULL;
 }
 
 static void start_library(void)
@@ -100,9 +80,11 @@ struct repo *repo_open(struct arena *arena, const char *top)
     }
     struct repo *repo = arena_alloc(arena, sizeof *repo);
 
-    const char *identity = find_identity(arena, git);
+    const char *origin = find_origin(arena, git);
+    const char *identity = text_or(origin, repo_identity(arena, git_repository_commondir(git)));
 
-    *repo = (struct repo){ git, arena_strdup(arena, top), path_base(identity), identity };
+    *repo = (struct repo){ git, arena_strdup(arena, top), path_base(identity), identity,
+                           origin != NULL };
     return repo;
 }
 

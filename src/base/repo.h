@@ -12,6 +12,7 @@ struct repo {
     const char *top;      /* the top of the work tree, absolute */
     const char *name;     /* by its origin; the same for all its worktrees */
     const char *identity; /* repo_identity of its origin, or else of its git folder */
+    bool has_origin;
 };
 
 /* The top of the work tree that the absolute path lies in, or NULL. Opens nothing. */
@@ -29,9 +30,6 @@ bool repo_is_partial(const struct repo *repo);
 
 /* "team/shop" for any way to write that repository's URL. NULL stays NULL. */
 const char *repo_identity(struct arena *arena, const char *location);
-
-/* The tops of its other worktrees, as far as git remembers them; they may be gone. */
-struct strings repo_worktrees(const struct repo *repo, struct arena *arena);
 
 /* The full hash that a revision or a short hash stands for, or NULL. */
 const char *repo_resolve(const struct repo *repo, struct arena *arena, const char *revision);

@@ -1,6 +1,7 @@
 #include "base/repo_log.h"
 
 #include "base/map.h"
+#include "base/redact.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -53,7 +54,7 @@ struct repo_commit repo_describe(struct arena *arena, git_commit *commit)
         .authored_ms = (int64_t)git_commit_author(commit)->when.time * SECOND_MS,
         .is_root = parent_count == 0,
         .is_merge = parent_count > 1,
-        .subject = arena_strdup(arena, git_commit_summary(commit)),
+        .subject = redact(arena, arena_strdup(arena, git_commit_summary(commit))),
     };
     git_commit *parent = NULL;
 

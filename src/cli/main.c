@@ -7,6 +7,7 @@
 #include "cli/nightly/unattended.h"
 #include "cli/settle.h"
 #include "cli/terminal.h"
+#include "cli/worktrees.h"
 
 /* What people type for a command, where the nearest spelling would be the wrong one. */
 static const struct {
@@ -57,6 +58,8 @@ static int run_command(struct invocation *invocation, const struct command *comm
     if (invocation->is_unattended)
         unattended_fill_environment();
     if (settle_invocation(invocation, command->run != command_init, err) < 0)
+        return -1;
+    if (command->run != command_init && worktrees_share_database(invocation, err) < 0)
         return -1;
     return command->run(invocation, err);
 }

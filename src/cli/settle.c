@@ -202,6 +202,10 @@ int settle_invocation(struct invocation *invocation, bool reads_config, struct e
     settings->justification = given(invocation, OPTION_OVERRIDE)->text;
     settings->project = project->text;
     settings->narrows_to_project = project->text && !project->is_from_config;
+    settings->is_project_of_repo =
+        project->is_from_config &&
+        text_equal(settings->config_path,
+                   path_join(&invocation->arena, settings->top, "debrief.yml"));
     if (option_switch(given(invocation, OPTION_JSON), &invocation->wants_json, err) < 0 ||
         option_switch(given(invocation, OPTION_QUIET), &invocation->is_quiet, err) < 0 ||
         option_switch(given(invocation, OPTION_STRICT), &invocation->is_strict, err) < 0)

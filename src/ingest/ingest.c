@@ -320,12 +320,26 @@ static struct discovery discover(const struct ingest_request *request, struct ar
     return discovery;
 }
 
+static void keep_projects_together(struct writer *writer, const struct repositories *known,
+                                   int64_t now_ms)
+{
+    const bool has_added = store_added(writer->store) > 0;
+    struct error err;
+
+    writer_flush(writer);
+    if (!writer->has_failed && (store_flush(writer->store, &err) < 0 ||
+                                repositories_save(writer->db, known, now_ms, &err) < 0 ||
+                                (has_added && repositories_merge_renamed(writer->db, &err) < 0)))
+        writer_fail(writer, &err);
+}
+
 int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summary *summary,
            struct error *err)
 {
     const struct discovery discovery = discover(request, &summary->arena);
     struct file_records records = { 0 };
     struct map previous = { 0 };
+    struct repositories known = { .arena = &summary->arena };
     struct origins origins;
     struct writer writer;
     struct junit_shared junit = { 0 };
@@ -333,17 +347,23 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
     struct work work = { request, { request->settings, &origins, &writer, &junit }, &shelf };
 
     summary->looked_at = discovery.looked_at;
-    if (load_previous(db, &discovery, &previous, &records, err) < 0 ||
+    if (repositories_load(db, &known, err) < 0 ||
+        load_previous(db, &discovery, &previous, &records, err) < 0 ||
         forget_removed_problems(db, &discovery, &records, err) < 0)
         return error_wrap(err, "cannot use the database");
-    origins_init(&origins, request->settings);
+    origins_init(&origins, request->settings, &known);
+    /* This repository is put on record even if only its history is read. */
+    origins_find(&origins, NULL);
     writer_init(&writer, db);
     note_folder_states(&work, &discovery);
     plan(&work, &discovery, &previous, summary);
+    writer_start_timekeeper(&writer);
     do_all_jobs(&work, &summary->arena);
+    writer_stop_timekeeper(&writer);
     writer_flush(&writer);
     join_test_runs(&work, &summary->arena);
     join_guardkit_attempts(&work);
+    keep_projects_together(&writer, &known, request->settings->now_ms);
     if (!request->skips_history)
         history_import(&work.reading, &discovery.folders, request->paths.count == 0, summary);
     sign_overwritten_files(&work);

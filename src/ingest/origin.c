@@ -2,15 +2,17 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "base/worktree.h"
 
 enum {
     SHORTEST_HASH = 4,
     FULL_HASH = 40
 };
 
-void origins_init(struct origins *origins, const struct settings *settings)
+void origins_init(struct origins *origins, const struct settings *settings,
+                  struct repositories *known)
 {
-    *origins = (struct origins){ .settings = settings };
+    *origins = (struct origins){ .settings = settings, .known = known };
     pthread_mutex_init(&origins->lock, NULL);
 }
 
@@ -31,6 +33,20 @@ static struct origin *new_origin(struct origins *origins, struct repo *repo, con
     return origin;
 }
 
+/* Agents worked in many repositories. Only those that files are read from are put on record. */
+static const char *project_at(struct origins *origins, const char *top, const struct repo *repo)
+{
+    const struct settings *settings = origins->settings;
+    const bool is_ours = text_equal(top, settings->top);
+    const struct work_tree tree = { top, repo, settings->project };
+
+    if (settings->project && !(is_ours && settings->is_project_of_repo))
+        return settings->project;
+    if (origins->is_finding_workplace && !is_ours)
+        return repositories_name(origins->known, &tree);
+    return repositories_enter(origins->known, &tree);
+}
+
 static struct origin *repository_at(struct origins *origins, const char *top)
 {
     for (size_t i = 0; i < origins->repositories.count; i++) {
@@ -38,7 +54,7 @@ static struct origin *repository_at(struct origins *origins, const char *top)
             return origins->repositories.items[i];
     }
     struct repo *repo = repo_open(&origins->arena, top);
-    struct origin *origin = new_origin(origins, repo, top, repo ? repo->name : path_base(top));
+    struct origin *origin = new_origin(origins, repo, top, project_at(origins, top, repo));
 
     *ARRAY_PUSH(&origins->arena, &origins->repositories) = origin;
     return origin;
@@ -51,9 +67,9 @@ static struct origin *fallback(struct origins *origins)
 
     if (!origins->fallback) {
         const char *name = settings->repo_top ? repository_at(origins, settings->repo_top)->project
-                                              : path_base(settings->top);
+                                              : project_at(origins, settings->top, NULL);
 
-        origins->fallback = new_origin(origins, NULL, settings->top, *name ? name : "default");
+        origins->fallback = new_origin(origins, NULL, settings->top, name);
     }
     return origins->fallback;
 }
@@ -88,7 +104,7 @@ struct workplace {
 
 static bool is_in_worktree(struct origins *origins, const struct repo *repo, const char *folder)
 {
-    const struct strings tops = repo_worktrees(repo, &origins->arena);
+    const struct strings tops = worktree_list(&origins->arena, repo->top);
 
     for (size_t i = 0; i < tops.count; i++) {
         if (path_inside(folder, tops.items[i]))
@@ -130,7 +146,9 @@ const struct origin *origins_find_workplace(struct origins *origins, const char 
 
     if (!workplace) {
         workplace = arena_alloc(&origins->arena, sizeof *workplace);
+        origins->is_finding_workplace = true;
         *workplace = find_workplace(origins, cwd, identity);
+        origins->is_finding_workplace = false;
         map_put(&origins->arena, &origins->workplaces, arena_strdup(&origins->arena, key.data),
                 workplace);
     }

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/repo.h"
 #include "model/settings.h"
+#include "schema/repositories.h"
 
 struct origin {
     struct repo *repo; /* the one it lies in, or NULL */
@@ -16,15 +17,18 @@ struct origin {
 
 struct origins {
     const struct settings *settings;
+    struct repositories *known;
     pthread_mutex_t lock; /* also guards every use of a repository while threads run */
     struct arena arena;
     struct map by_folder;
     ARRAY(struct origin *) repositories;
     struct origin *fallback;
     struct map workplaces;
+    bool is_finding_workplace;
 };
 
-void origins_init(struct origins *origins, const struct settings *settings);
+void origins_init(struct origins *origins, const struct settings *settings,
+                  struct repositories *known);
 void origins_free(struct origins *origins);
 
 /* For an absolute folder. With NULL, or outside any repository, that of --repo or of here. */

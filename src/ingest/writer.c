@@ -1,95 +1,164 @@
 #include "ingest/writer.h"
 
+#include <stdlib.h>
+#include <time.h>
+
 #include "base/timestamp.h"
+#include "schema/database.h"
+#include "schema/redaction.h"
 
 enum {
     MOST_BATCH_BYTES = 2 * 1024 * 1024,
     MOST_QUEUED_BYTES = 8 * 1024 * 1024,
     LEAST_BATCH_BYTES = 64 * 1024, /* an arena holds a whole block, however little is in it */
-    /* Few, large transactions are fast. This bounds what a crash makes us read again. */
-    COMMIT_INTERVAL_MS = 5000
+    /* Few, large transactions are fast. This bounds how long another writer waits. */
+    TURN_MS = 2000
 };
 
-/* Allocated only as far as the fact's type has fields. */
-struct batched_fact {
-    struct batched_fact *next;
-    const struct fact_type *type;
-    struct value values[];
-};
+/* This and the next few need the database lock. */
+static void check(struct writer *writer, int result, const struct error *cause)
+{
+    if (result < 0 && !writer->has_failed) {
+        writer->failure = *cause;
+        writer->has_failed = true;
+    }
+}
+
+static int begin_turn(struct writer *writer, struct error *err)
+{
+    if (writer->is_in_turn)
+        return 0;
+    const int result = store_begin(writer->store, err);
+
+    writer->is_in_turn = true;
+    writer->turn_end_ms = timestamp_monotonic() + TURN_MS;
+    return result;
+}
+
+/* A query that is under way would keep its view of the database, and could write no more. */
+static bool is_reading(sqlite3 *db)
+{
+    sqlite3_stmt *statement = sqlite3_next_stmt(db, NULL);
+
+    while (statement && !sqlite3_stmt_busy(statement))
+        statement = sqlite3_next_stmt(db, statement);
+    return statement != NULL;
+}
+
+static int end_turn_if_due(struct writer *writer, struct error *err)
+{
+    if (!writer->is_in_turn || writer->holds_commits ||
+        timestamp_monotonic() < writer->turn_end_ms || is_reading(writer->db))
+        return 0;
+    const int result = store_commit(writer->store, err);
+
+    writer->is_in_turn = false;
+    database_give_way();
+    return result;
+}
+
+static int put_fact(void *context, const struct fact *fact, struct error *err)
+{
+    const struct writer *writer = context;
+
+    return store_put(writer->store, fact, err);
+}
+
+/* A file this large cannot be stored in one turn. Until its record is, it will be read again. */
+static int put_fact_of_many(void *context, const struct fact *fact, struct error *err)
+{
+    if (put_fact(context, fact, err) < 0 || end_turn_if_due(context, err) < 0)
+        return -1;
+    return begin_turn(context, err);
+}
+
+static int write_batch(struct writer *writer, const struct batch *batch, struct error *err)
+{
+    if (begin_turn(writer, err) < 0 ||
+        batch_each(batch, batch->overflow ? put_fact_of_many : put_fact, writer, err) < 0 ||
+        (batch->record && files_save(&writer->file_saver, batch->record, err) < 0))
+        return -1;
+    return end_turn_if_due(writer, err);
+}
+
+static struct batch *take_queue(struct writer *writer)
+{
+    pthread_mutex_lock(&writer->queue_lock);
+    struct batch *queue = writer->queue;
+
+    writer->queue = NULL;
+    writer->queued_bytes = 0;
+    pthread_mutex_unlock(&writer->queue_lock);
+    return queue;
+}
+
+static void write_queue(struct writer *writer)
+{
+    struct error err;
+
+    for (struct batch *batch = take_queue(writer); batch;) {
+        struct batch *next = batch->next;
+
+        if (!writer->has_failed)
+            check(writer, write_batch(writer, batch, &err), &err);
+        batch_free(batch);
+        free(batch);
+        batch = next ? next : take_queue(writer);
+    }
+}
+
+static void *keep_time(void *context)
+{
+    struct writer *writer = context;
+    struct timespec wake;
+    struct error err;
+
+    pthread_mutex_lock(&writer->database_lock);
+    while (!writer->is_closing) {
+        if (!writer->has_failed)
+            check(writer, end_turn_if_due(writer, &err), &err);
+        clock_gettime(CLOCK_REALTIME, &wake);
+        wake.tv_sec++;
+        pthread_cond_timedwait(&writer->closing, &writer->database_lock, &wake);
+    }
+    pthread_mutex_unlock(&writer->database_lock);
+    return NULL;
+}
 
 void writer_init(struct writer *writer, sqlite3 *db)
 {
     *writer = (struct writer){
         .db = db,
+        .path = sqlite3_db_filename(db, "main"),
         .store = store_new(db),
         .file_saver = files_open_saver(db),
-        .committed_at_ms = timestamp_monotonic(),
     };
     pthread_mutex_init(&writer->database_lock, NULL);
     pthread_mutex_init(&writer->queue_lock, NULL);
+    pthread_cond_init(&writer->closing, NULL);
 }
 
-static void check(struct writer *writer, int result)
+void writer_start_timekeeper(struct writer *writer)
 {
-    if (result < 0)
-        writer->has_failed = true;
+    writer->has_timekeeper = pthread_create(&writer->timekeeper, NULL, keep_time, writer) == 0;
+}
+
+void writer_stop_timekeeper(struct writer *writer)
+{
+    pthread_mutex_lock(&writer->database_lock);
+    writer->is_closing = true;
+    pthread_cond_signal(&writer->closing);
+    pthread_mutex_unlock(&writer->database_lock);
+    if (writer->has_timekeeper)
+        pthread_join(writer->timekeeper, NULL);
 }
 
 int writer_fail(struct writer *writer, const struct error *cause)
 {
-    writer->failure = *cause;
-    writer->has_failed = true;
+    pthread_mutex_lock(&writer->database_lock);
+    check(writer, -1, cause);
+    pthread_mutex_unlock(&writer->database_lock);
     return -1;
-}
-
-static void put_facts(struct writer *writer, struct batch *batch)
-{
-    struct fact fact;
-
-    if (!writer->has_failed)
-        check(writer, store_begin(writer->store, &writer->failure));
-    for (const struct batched_fact *item = batch->first; item && !writer->has_failed;
-         item = item->next) {
-        fact.type = item->type;
-        memcpy(fact.values, item->values, fact_field_count(item->type) * sizeof *item->values);
-        check(writer, store_put(writer->store, &fact, &writer->failure));
-    }
-    batch->first = batch->last = NULL;
-    batch->bytes = 0;
-}
-
-/* A commit can only come here, between two files. */
-static void end_file(struct writer *writer, const struct file_record *record)
-{
-    if (record && !writer->has_failed)
-        check(writer, files_save(&writer->file_saver, record, &writer->failure));
-    if (!writer->has_failed && !writer->holds_commits &&
-        timestamp_monotonic() - writer->committed_at_ms > COMMIT_INTERVAL_MS) {
-        check(writer, store_commit(writer->store, &writer->failure));
-        writer->committed_at_ms = timestamp_monotonic();
-    }
-}
-
-/* Needs the database lock. */
-static void write_queue(struct writer *writer)
-{
-    for (;;) {
-        pthread_mutex_lock(&writer->queue_lock);
-        struct batch *batch = writer->queue;
-
-        writer->queue = NULL;
-        writer->queued_bytes = 0;
-        pthread_mutex_unlock(&writer->queue_lock);
-        if (!batch)
-            return;
-        for (struct batch *next = NULL; batch; batch = next) {
-            next = batch->next;
-            put_facts(writer, batch);
-            end_file(writer, batch->record);
-            arena_free(&batch->arena);
-            free(batch);
-        }
-    }
 }
 
 void writer_flush(struct writer *writer)
@@ -99,77 +168,57 @@ void writer_flush(struct writer *writer)
     pthread_mutex_unlock(&writer->database_lock);
 }
 
-int writer_close(struct writer *writer, struct error *err)
+void writer_commit(struct writer *writer)
 {
+    struct error err;
+
     writer_flush(writer);
     if (!writer->has_failed)
-        check(writer, store_commit(writer->store, &writer->failure));
+        check(writer, store_commit(writer->store, &err), &err);
+    writer->is_in_turn = false;
+}
+
+int writer_close(struct writer *writer, struct error *err)
+{
+    writer_commit(writer);
     sqlite3_finalize(writer->file_saver.statement);
     store_free(writer->store);
+    pthread_cond_destroy(&writer->closing);
     pthread_mutex_destroy(&writer->database_lock);
     pthread_mutex_destroy(&writer->queue_lock);
     if (!writer->has_failed)
         return 0;
+    sqlite3_exec(writer->db, "ROLLBACK", NULL, NULL, NULL);
     *err = writer->failure;
     return error_wrap(err, "cannot write to the database");
 }
 
-static void spill(struct writer *writer, struct batch *batch)
-{
-    if (!batch->has_spilled) {
-        pthread_mutex_lock(&writer->database_lock);
-        batch->has_spilled = true;
-        if (!writer->has_failed)
-            check(writer, store_mark(writer->store, &writer->failure));
-    }
-    put_facts(writer, batch);
-    arena_reset(&batch->arena);
-}
-
 void writer_add(struct writer *writer, struct batch *batch, const struct fact *fact)
 {
-    const size_t count = fact_field_count(fact->type);
-    const size_t size = sizeof(struct batched_fact) + count * sizeof *fact->values;
-    struct batched_fact *item = arena_alloc(&batch->arena, size);
+    struct fact redacted = *fact;
+    struct error err;
 
-    item->type = fact->type;
-    memcpy(item->values, fact->values, count * sizeof *fact->values);
-    batch->bytes += size;
-    for (size_t i = 0; i < count; i++) {
-        struct value *value = &item->values[i];
-
-        if (value->is_known && field_form(fact_field(fact->type, i)) == VALUE_TEXT) {
-            const size_t length = strlen(value->text);
-
-            value->text = arena_strndup(&batch->arena, value->text, length);
-            batch->bytes += length;
-        }
-    }
-    *(batch->last ? &batch->last->next : &batch->first) = item;
-    batch->last = item;
-    if (batch->bytes > MOST_BATCH_BYTES)
-        spill(writer, batch);
+    fact_redact(&redacted, &batch->arena);
+    batch_add(batch, &redacted);
+    if (batch->bytes > MOST_BATCH_BYTES && batch_spill(batch, writer->path, &err) < 0)
+        writer_fail(writer, &err);
 }
 
-static void finish_spilled(struct writer *writer, struct batch *batch, bool keep)
-{
-    put_facts(writer, batch);
-    if (!writer->has_failed)
-        check(writer, store_release_mark(writer->store, !keep, &writer->failure));
-    end_file(writer, batch->record);
-    pthread_mutex_unlock(&writer->database_lock);
-    arena_free(&batch->arena);
-}
-
-static void enqueue(struct writer *writer, const struct batch *batch)
+void writer_finish(struct writer *writer, struct batch *batch, bool keep,
+                   const struct file_record *record)
 {
     struct batch *queued = xcalloc(1, sizeof *queued);
 
+    if (!keep)
+        batch_free(batch);
     *queued = *batch;
+    *batch = (struct batch){ 0 };
+    queued->record = record;
+
     pthread_mutex_lock(&writer->queue_lock);
     queued->next = writer->queue;
     writer->queue = queued;
-    writer->queued_bytes += batch->bytes + LEAST_BATCH_BYTES;
+    writer->queued_bytes += queued->bytes + LEAST_BATCH_BYTES;
     const bool is_full = writer->queued_bytes > MOST_QUEUED_BYTES;
 
     pthread_mutex_unlock(&writer->queue_lock);
@@ -179,17 +228,4 @@ static void enqueue(struct writer *writer, const struct batch *batch)
         write_queue(writer);
         pthread_mutex_unlock(&writer->database_lock);
     }
-}
-
-void writer_finish(struct writer *writer, struct batch *batch, bool keep,
-                   const struct file_record *record)
-{
-    batch->record = record;
-    if (!keep)
-        batch->first = NULL;
-    if (batch->has_spilled)
-        finish_spilled(writer, batch, keep);
-    else
-        enqueue(writer, batch);
-    *batch = (struct batch){ 0 };
 }

@@ -161,6 +161,7 @@ struct settings {
     struct strings sources;  /* paths and glob patterns, from the config's folder */
     const char *project;     /* given to imported facts; NULL means by repository */
     bool narrows_to_project; /* a flag or variable named the project, not the config */
+    bool is_project_of_repo; /* the debrief.yml at the top named it, so it lasts */
 
     bool reads_transcripts; /* from the agents' own folders */
     int64_t threads;        /* at least 1 */

@@ -1,17 +1,22 @@
 #include "schema/database.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "schema/layout.h"
+#include "schema/rewrite.h"
 #include "schema/trouble.h"
 
 enum {
     APPLICATION_ID = 0x64627266, /* "dbrf" */
     BUSY_TIMEOUT_MS = 60000,
-    RETRY_PAUSE_MS = 10,
+    RETRY_PAUSE_MS = 2,
+    FIRST_REDACTED_FORMAT = 2,
     MOST_BYTES_ALWAYS_CHECKED = 2 * 1024 * 1024 /* takes about 5 ms */
 };
 
@@ -89,13 +94,31 @@ static int apply_migrations(sqlite3 *db, struct error *err)
     /* Again, now under the lock: another process may have been first. */
     if (read_version(db, &version, err) < 0 || layout_extend_tables(db, err) < 0)
         return -1;
+    const bool holds_secrets = version > 0 && version < FIRST_REDACTED_FORMAT;
+
     for (; version < format_version(); version++) {
         if (sql_execute(db, (const char *)migrations[version], err) < 0)
             return error_wrap(err, "migration %" PRId64 " failed", version + 1);
     }
     snprintf(stamp_sql, sizeof stamp_sql,
              "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64, APPLICATION_ID, version);
-    return layout_rebuild_views(db, err) < 0 ? -1 : sql_execute(db, stamp_sql, err);
+    if (layout_rebuild_views(db, err) < 0 || (holds_secrets && rewrite_secrets(db, err) < 0) ||
+        sql_execute(db, stamp_sql, err) < 0 || sql_execute(db, "COMMIT", err) < 0)
+        return -1;
+    return holds_secrets ? sql_execute(db, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)", err) : 0;
+}
+
+/* SQLite's own handler asks ten times a second, and would miss the pause between two turns. */
+static int wait_for_turn(void *context, int tries)
+{
+    (void)context;
+    sqlite3_sleep(RETRY_PAUSE_MS);
+    return tries < BUSY_TIMEOUT_MS / RETRY_PAUSE_MS;
+}
+
+void database_give_way(void)
+{
+    sqlite3_sleep(5 * RETRY_PAUSE_MS);
 }
 
 static bool is_small(sqlite3 *db)
@@ -121,37 +144,104 @@ static int prepare(sqlite3 *db, bool must_check, struct error *err)
 {
     int64_t version = 0;
 
-    sqlite3_busy_timeout(db, BUSY_TIMEOUT_MS);
+    sqlite3_busy_handler(db, wait_for_turn, NULL);
     if (read_version(db, &version, err) < 0 || sql_execute(db, tuning_sql, err) < 0)
         return -1;
     const bool is_current = version == format_version();
 
     if ((must_check || !is_current || is_small(db)) && check_pages(db, err) < 0)
         return -1;
-    if (is_current)
+    if (is_current || sqlite3_db_readonly(db, "main"))
         return 0;
     if (use_write_ahead_log(db, err) < 0 || sql_execute(db, "BEGIN IMMEDIATE", err) < 0)
         return -1;
-    return apply_migrations(db, err) < 0 ? -1 : sql_execute(db, "COMMIT", err);
+    return apply_migrations(db, err);
 }
 
-static int open_file(const char *path, bool must_check, sqlite3 **out, struct error *err)
+static bool is_read_only(struct arena *arena, const char *path)
 {
-    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    return file_exists(path) &&
+           (access(path, W_OK) < 0 || access(path_folder(arena, path), W_OK) < 0);
+}
+
+/* Reading in WAL mode would make files beside it. Without a log there is no writer to mind. */
+static const char *read_only_uri(struct arena *arena, const char *path)
+{
+    struct buf uri = { 0 };
+
+    buf_puts(&uri, "file:");
+    for (const char *at = path; *at; at++)
+        buf_printf(&uri, "%%%02X", (unsigned char)*at);
+    if (!file_exists(arena_printf(arena, "%s-wal", path)))
+        buf_puts(&uri, "?immutable=1");
+    else if (!file_exists(arena_printf(arena, "%s-shm", path)))
+        buf_puts(&uri, "?vfs=unix-none");
+    return buf_finish(&uri, arena);
+}
+
+static int connect_to(const char *path, bool may_write, bool must_check, sqlite3 **out,
+                      struct error *err)
+{
+    const int flags = may_write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
+                                : SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
+    struct arena arena = { 0 };
+    const char *name = may_write ? path : read_only_uri(&arena, path);
     sqlite3 *db = NULL;
+    const bool is_open = sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK;
 
-    /* The statistics take a lock around every allocation. This fails harmlessly a second time. */
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-    const bool is_open = sqlite3_open_v2(path, &db, flags, NULL) == SQLITE_OK;
-
+    /* The index of a copied log is then kept in memory. */
+    if (is_open && !may_write && text_ends_with(name, "unix-none"))
+        sql_execute(db, "PRAGMA locking_mode = EXCLUSIVE", err);
+    arena_free(&arena);
     if ((is_open ? prepare(db, must_check, err) : trouble_with_opening(db, path, err)) < 0) {
         if (is_open)
             trouble_leave_untouched(db);
         sqlite3_close(db);
-        return error_wrap(err, "cannot open database");
+        return -1;
     }
     *out = db;
     return 0;
+}
+
+/* A read-only database of an earlier format gives way to an upgraded copy that has no name. */
+static int upgrade_in_copy(struct arena *arena, sqlite3 **db, struct error *err)
+{
+    char *path = arena_printf(arena, "%s/debrief-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
+    const int descriptor = mkstemp(path);
+
+    if (descriptor < 0)
+        return error_system(err, "cannot make '%s' to upgrade a copy in", path);
+    close(descriptor);
+    struct query copy = query_open(*db, "VACUUM INTO :path");
+
+    query_bind_text(&copy, ":path", path);
+    int result = query_finish(&copy, err);
+
+    for (int may_write = 1; may_write >= 0 && result == 0; may_write--) {
+        sqlite3_close(*db);
+        *db = NULL;
+        result = connect_to(path, may_write, false, db, err);
+    }
+    unlink(path);
+    return result;
+}
+
+static int open_file(const char *path, bool must_check, sqlite3 **out, struct error *err)
+{
+    struct arena arena = { 0 };
+    const bool may_write = !is_read_only(&arena, path);
+    int64_t version = format_version();
+
+    /* The statistics take a lock around every allocation. This fails harmlessly a second time. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    int result = connect_to(path, may_write, must_check, out, err);
+
+    if (result == 0 && !may_write)
+        result = read_version(*out, &version, err);
+    if (result == 0 && version < format_version())
+        result = upgrade_in_copy(&arena, out, err);
+    arena_free(&arena);
+    return result < 0 ? error_wrap(err, "cannot open database") : 0;
 }
 
 int database_open(const char *path, sqlite3 **out, struct error *err)
@@ -162,4 +252,28 @@ int database_open(const char *path, sqlite3 **out, struct error *err)
 int database_open_checked(const char *path, sqlite3 **out, struct error *err)
 {
     return open_file(path, true, out, err);
+}
+
+/* What the other has seen and told stays so, where this one has no word of its own on it. */
+static const char notes_sql[] = "INSERT OR IGNORE INTO sightings SELECT * FROM other.sightings;"
+                                "INSERT OR IGNORE INTO notices SELECT * FROM other.notices;"
+                                "INSERT OR IGNORE INTO nights SELECT * FROM other.nights;"
+                                "COMMIT; DETACH other";
+
+int database_take_in(sqlite3 *db, const char *path, struct error *err)
+{
+    sqlite3 *other = NULL;
+    int result = database_open_checked(path, &other, err);
+
+    if (result == 0)
+        result = rewrite_take_in(db, other, err);
+    sqlite3_close(other);
+    if (result < 0 || sql_execute(db, "COMMIT", err) < 0)
+        return -1;
+    struct query attach = query_open(db, "ATTACH :path AS other");
+
+    query_bind_text(&attach, ":path", path);
+    if (query_finish(&attach, err) < 0 || sql_begin_writing(db, err) < 0)
+        return -1;
+    return sql_execute(db, notes_sql, err);
 }

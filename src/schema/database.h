@@ -7,11 +7,17 @@
 /*
  * Opens the file, creating it if it is missing, and applies the migrations it lacks. A file
  * from a newer version or another program is refused untouched, and so is a small one that is
- * damaged. Close it with sqlite3_close.
+ * damaged. One that cannot be written is opened read-only. Close it with sqlite3_close.
  */
 int database_open(const char *path, sqlite3 **out, struct error *err);
 
 /* The same, but looks for damage whatever the size, which takes time in proportion to it. */
 int database_open_checked(const char *path, sqlite3 **out, struct error *err);
+
+/* Adds all that the database at the path holds. */
+int database_take_in(sqlite3 *db, const char *path, struct error *err);
+
+/* Call it between two transactions: a writer that is waiting then gets its turn. */
+void database_give_way(void);
 
 #endif

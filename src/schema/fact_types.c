@@ -365,6 +365,7 @@ const struct fact_type fact_types[] = {
     { "commit", "a git commit; its `id` is the hash", FIELDS(commit_fields) },
     { "setting", "a configured value", FIELDS(setting_fields) },
     { "change", "a later version of a file said otherwise", FIELDS(change_fields) },
+    { "former_name", "a name that the project had in earlier exports; it is the `id`" },
 };
 
 const size_t fact_type_count = COUNT_OF(fact_types);

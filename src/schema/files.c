@@ -1,6 +1,8 @@
 #include "schema/files.h"
 
 #include "base/member.h"
+#include "base/path.h"
+#include "base/redact.h"
 #include "base/text.h"
 
 #define COLUMNS                                                                           \
@@ -57,7 +59,7 @@ const char *file_note_text(struct arena *arena, const struct file_note *note)
 
     if (note->line > 0)
         buf_printf(&text, "line %" PRId64 ": ", note->line);
-    buf_puts(&text, note->message);
+    buf_puts(&text, redact(arena, note->message));
     if (note->count > 1)
         buf_printf(&text, " (%" PRId64 " times)", note->count);
     return buf_finish(&text, arena);
@@ -65,6 +67,7 @@ const char *file_note_text(struct arena *arena, const struct file_note *note)
 
 json_t *file_notes_json(const struct file_record *record)
 {
+    struct arena arena = { 0 };
     json_t *notes = json_array();
 
     for (size_t i = 0; i < record->notes.count; i++) {
@@ -72,10 +75,11 @@ json_t *file_notes_json(const struct file_record *record)
         json_t *object = array_add_object(notes);
 
         member_set_integer(object, "line", note->line > 0 ? note->line : UNKNOWN);
-        member_set_text(object, "message", note->message);
+        member_set_text(object, "message", redact(&arena, note->message));
         member_set_integer(object, "count", note->count);
         member_set_flag(object, "is_warning", note->is_warning);
     }
+    arena_free(&arena);
     return notes;
 }
 
@@ -104,11 +108,11 @@ int files_load(sqlite3 *db, struct arena *arena, const char *path, struct file_r
 {
     struct query query = query_open(db, path ? load_one_sql : load_all_sql);
 
-    query_bind_text(&query, ":path", path);
+    query_bind_text(&query, ":path", path_hide_own_home(arena, path));
     while (query_next(&query)) {
         struct file_record *record = ARRAY_PUSH(arena, records);
 
-        record->path = query_take_text(&query, arena);
+        record->path = path_show_own_home(arena, query_take_text(&query, arena));
         record->label = query_take_text(&query, arena);
         record->project = query_take_text(&query, arena);
         record->signature = query_take_integer(&query);
@@ -118,7 +122,7 @@ int files_load(sqlite3 *db, struct arena *arena, const char *path, struct file_r
         record->facts = query_take_integer(&query);
         record->is_undated = query_take_integer(&query) == 1;
         record->warnings = query_take_integer(&query);
-        record->progress = query_take_text(&query, arena);
+        record->progress = path_show_own_home(arena, query_take_text(&query, arena));
         parse_notes(arena, query_peek_text(&query), record);
     }
     /* SQLite's sorter would copy every record whole, which takes twice as long as loading it. */
@@ -132,12 +136,20 @@ struct query files_open_saver(sqlite3 *db)
     return query_open(db, save_sql);
 }
 
+/* It is of no use with a gap in it. Without it, the file is read from its start. */
+static const char *storable_progress(struct arena *arena, const char *progress)
+{
+    const char *hidden = path_hide_own_home(arena, progress);
+
+    return redact(arena, hidden) == hidden ? hidden : NULL;
+}
+
 int files_save(struct query *saver, const struct file_record *record, struct error *err)
 {
     struct arena arena = { 0 };
 
-    query_bind_text(saver, ":path", record->path);
-    query_bind_text(saver, ":label", record->label);
+    query_bind_text(saver, ":path", path_hide_own_home(&arena, record->path));
+    query_bind_text(saver, ":label", redact_name(&arena, record->label));
     query_bind_text(saver, ":project", record->project);
     query_bind_integer(saver, ":signature", record->signature);
     query_bind_integer(saver, ":content_hash", record->content_hash);
@@ -146,7 +158,7 @@ int files_save(struct query *saver, const struct file_record *record, struct err
     query_bind_integer(saver, ":facts", record->facts);
     query_bind_integer(saver, ":is_undated", record->is_undated);
     query_bind_integer(saver, ":warnings", record->warnings);
-    query_bind_text(saver, ":progress", record->progress);
+    query_bind_text(saver, ":progress", storable_progress(&arena, record->progress));
     query_bind_text(saver, ":notes", format_notes(&arena, record));
     arena_free(&arena);
     return query_run(saver, err);
@@ -154,9 +166,11 @@ int files_save(struct query *saver, const struct file_record *record, struct err
 
 int files_forget(sqlite3 *db, const char *path, struct error *err)
 {
+    struct arena arena = { 0 };
     struct query query = query_open(db, "DELETE FROM files WHERE path = :path");
 
-    query_bind_text(&query, ":path", path);
+    query_bind_text(&query, ":path", path_hide_own_home(&arena, path));
+    arena_free(&arena);
     return query_finish(&query, err);
 }
 

@@ -115,6 +115,11 @@ int sql_execute(sqlite3 *db, const char *sql, struct error *err)
     return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK ? 0 : sql_error(db, err);
 }
 
+int sql_begin_writing(sqlite3 *db, struct error *err)
+{
+    return sqlite3_get_autocommit(db) ? sql_execute(db, "BEGIN IMMEDIATE", err) : 0;
+}
+
 int sql_error(sqlite3 *db, struct error *err)
 {
     return trouble_explain(db, err);

@@ -49,6 +49,9 @@ int query_finish(struct query *query, struct error *err);
 /* Runs statements that take no parameters. */
 int sql_execute(sqlite3 *db, const char *sql, struct error *err);
 
+/* Starts a transaction that may write, unless one is open. */
+int sql_begin_writing(sqlite3 *db, struct error *err);
+
 /* Fails with SQLite's last message. */
 int sql_error(sqlite3 *db, struct error *err);
 

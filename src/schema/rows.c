@@ -36,12 +36,6 @@ void rows_close(struct rows *rows)
     free(rows->statements);
 }
 
-void rows_forget_names(struct rows *rows)
-{
-    rows->name_keys = (struct map){ 0 };
-    arena_reset(&rows->names_arena);
-}
-
 static const char *statement_sql(struct arena *arena, const struct fact_type *type,
                                  enum statement which)
 {

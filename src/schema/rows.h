@@ -21,9 +21,6 @@ struct rows {
 struct rows rows_open(sqlite3 *db);
 void rows_close(struct rows *rows);
 
-/* After a rollback, which may have taken names out of their table. */
-void rows_forget_names(struct rows *rows);
-
 /* Adds the fact, or merges it into the row with its identity. */
 int rows_put(struct rows *rows, const struct fact *fact, struct error *err);
 

@@ -13,7 +13,6 @@ struct store {
     struct heirs *heirs; /* opened on first use, like the next */
     struct test_writer *tests;
     struct listings listings;
-    int64_t added_at_mark;
 };
 
 struct store *store_new(sqlite3 *db)
@@ -25,36 +24,25 @@ struct store *store_new(sqlite3 *db)
     return store;
 }
 
-static int flush_tests(struct store *store, struct error *err)
+int store_flush(struct store *store, struct error *err)
 {
     return store->tests ? test_writer_flush(store->tests, err) : 0;
 }
 
-static void close_writers(struct store *store)
+void store_free(struct store *store)
 {
     if (store->heirs)
         heirs_close(store->heirs);
     if (store->tests)
         test_writer_close(store->tests);
-    store->heirs = NULL;
-    store->tests = NULL;
-}
-
-void store_free(struct store *store)
-{
-    close_writers(store);
     rows_close(&store->rows);
     arena_free(&store->listings.arena);
-    if (!sqlite3_get_autocommit(store->db))
-        sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
     free(store);
 }
 
 int store_begin(struct store *store, struct error *err)
 {
-    if (!sqlite3_get_autocommit(store->db))
-        return 0;
-    if (sql_execute(store->db, "BEGIN IMMEDIATE", err) < 0)
+    if (sql_begin_writing(store->db, err) < 0)
         return -1;
     struct query query = query_open(store->db, "SELECT " LAST_EXPORT_SQL);
 
@@ -65,27 +53,9 @@ int store_begin(struct store *store, struct error *err)
 
 int store_commit(struct store *store, struct error *err)
 {
-    if (flush_tests(store, err) < 0)
+    if (store_flush(store, err) < 0)
         return -1;
     return sqlite3_get_autocommit(store->db) ? 0 : sql_execute(store->db, "COMMIT", err);
-}
-
-int store_mark(struct store *store, struct error *err)
-{
-    store->added_at_mark = store->rows.added;
-    if (store_begin(store, err) < 0 || flush_tests(store, err) < 0)
-        return -1;
-    return sql_execute(store->db, "SAVEPOINT file", err);
-}
-
-int store_release_mark(struct store *store, bool undo, struct error *err)
-{
-    if (!undo)
-        return sql_execute(store->db, "RELEASE file", err);
-    store->rows.added = store->added_at_mark;
-    rows_forget_names(&store->rows);
-    close_writers(store);
-    return sql_execute(store->db, "ROLLBACK TO file; RELEASE file", err);
 }
 
 int64_t store_added(const struct store *store)

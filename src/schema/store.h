@@ -10,16 +10,15 @@ struct store;
 /* The database stays the caller's and must outlive the store. */
 struct store *store_new(sqlite3 *db);
 
-/* Rolls back what was not committed. */
+/* Drops what was not flushed, and leaves the transaction as it is. */
 void store_free(struct store *store);
 
 /* Starts a transaction unless one is open. */
 int store_begin(struct store *store, struct error *err);
 int store_commit(struct store *store, struct error *err);
 
-/* A point within the transaction, to which a half-stored file can be undone. */
-int store_mark(struct store *store, struct error *err);
-int store_release_mark(struct store *store, bool undo, struct error *err);
+/* Writes what is held back, without committing. */
+int store_flush(struct store *store, struct error *err);
 
 /*
  * Adds the fact, or merges it into the one with its identity. Needs a transaction. Queries may

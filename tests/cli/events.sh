@@ -23,6 +23,7 @@ every_type() {
 {"type":"commit","id":"abc123","subject":"Add a menu","files":[]}
 {"type":"setting","id":"k","key":"limits","value":{"turns":[1,2]}}
 {"type":"change","id":"h","fact":"7-1","field":"status","old":false,"new":"done"}
+{"type":"former_name","id":"store"}
 END
 }
 

@@ -55,13 +55,14 @@ sqlite3 *fuzz_import(struct arena *arena, const char *text, size_t length)
     const struct settings settings = fuzz_settings(arena);
     const char *const end = text + length;
     sqlite3 *db = fuzz_database();
+    struct repositories known = { .arena = arena, .db_path = "" };
     struct origins origins;
     struct writer writer;
     struct junit_shared junit = { 0 };
     const struct reading reading = { &settings, &origins, &writer, &junit };
     struct error err;
 
-    origins_init(&origins, &settings);
+    origins_init(&origins, &settings, &known);
     writer_init(&writer, db);
     while (text < end) {
         const char *file_end = text_or(memchr(text, '\f', (size_t)(end - text)), end);

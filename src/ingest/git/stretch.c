@@ -44,6 +44,9 @@ int stretch_list(struct stretch *stretch, const struct branch *branch, struct ar
         strings_add(arena, &hidden, stretch->mark);
     if (stretch->shared_mark)
         strings_add(arena, &hidden, stretch->shared_mark);
+    /* A first walk can take long, and other writers would wait for it. */
+    if (hidden.count == 0)
+        writer_commit(branch->reading->writer);
     strings_add(arena, &tips, branch->tip);
     return repo_walk(branch->origin->repo, arena, &tips, &hidden, SIZE_MAX, &stretch->log, err);
 }

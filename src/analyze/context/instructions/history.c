@@ -1,5 +1,6 @@
 #include "analyze/context/instructions/history.h"
 
+#include "base/redact.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -64,7 +65,7 @@ static void add_version(struct walk *walk, git_commit *commit, const int64_t *ga
     struct instruction_version *version = ARRAY_PUSH(arena, &walk->instructions->versions);
 
     version->commit = repo_hash(arena, git_commit_id(commit));
-    version->subject = arena_strdup(arena, git_commit_summary(commit));
+    version->subject = redact(arena, arena_strdup(arena, git_commit_summary(commit)));
     version->time_ms = larger(time_of(commit), walk->analysis->settings->since_ms);
     for (enum gauge gauge = GAUGE_MAIN_LINES; gauge < GAUGE_COUNT; gauge++) {
         version->gauges[gauge] = gauges[gauge];

@@ -5,6 +5,7 @@
 #include "analyze/turn_limits/source/names.h"
 #include "analyze/turn_limits/source/quantity.h"
 #include "analyze/turn_limits/source/scope.h"
+#include "base/redact.h"
 #include "base/text.h"
 
 enum {
@@ -37,7 +38,8 @@ static const char *quote(const struct reader *reader, struct token_span span)
             buf_putc(&text, ' ');
         buf_add(&text, token->start, (size_t)(token->end - token->start));
     }
-    return text_shorten(reader->arena, buf_finish(&text, reader->scratch), LONGEST_VALUE);
+    return text_shorten(reader->arena, redact(reader->scratch, buf_finish(&text, reader->scratch)),
+                        LONGEST_VALUE);
 }
 
 /* A string such as "${TURNS:-50}" stands for what is in it. */

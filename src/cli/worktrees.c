@@ -1,0 +1,68 @@
+#include "cli/worktrees.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/worktree.h"
+#include "cli/terminal.h"
+#include "schema/database.h"
+
+static int take_in(struct invocation *invocation, const char *path, struct error *err)
+{
+    struct arena *arena = &invocation->arena;
+    const char *shared = invocation->settings.db_path;
+    sqlite3 *db = NULL;
+
+    if (invocation_create_database_folder(invocation, err) < 0 ||
+        database_open(shared, &db, err) < 0)
+        return -1;
+    const int result = database_take_in(db, path, err);
+
+    sqlite3_close(db);
+    if (result < 0)
+        return -1;
+    if (rename(path, arena_printf(arena, "%s.taken-in", path)) < 0 && errno != ENOENT)
+        return error_system(err, "cannot rename it");
+    if (!invocation->is_quiet)
+        terminal_say("took '%s' into '%s', which all worktrees share", path, shared);
+    return 0;
+}
+
+/* A worktree may reach the shared one through a link. */
+static bool is_another_database(struct arena *arena, const char *path, const char *shared)
+{
+    return file_is_regular(path) &&
+           !text_equal(path_resolve(arena, path), path_resolve(arena, shared));
+}
+
+int worktrees_share_database(struct invocation *invocation, struct error *err)
+{
+    struct arena *arena = &invocation->arena;
+    struct settings *settings = &invocation->settings;
+    const struct option_value *option = &invocation->arguments.values[OPTION_DB];
+    const char *inside =
+        settings->repo_top ? path_inside(settings->db_path, settings->repo_top) : NULL;
+
+    if (!inside || (option->text && !option->is_from_config))
+        return 0;
+    const struct strings tops = worktree_list(arena, settings->repo_top);
+
+    settings->db_path = path_join(arena, worktree_main(arena, settings->repo_top), inside);
+    for (size_t i = 0; i < tops.count; i++) {
+        const char *path = path_join(arena, tops.items[i], inside);
+
+        if (!is_another_database(arena, path, settings->db_path) ||
+            take_in(invocation, path, err) == 0)
+            continue;
+        /* Trouble in one worktree must not stop the others. */
+        error_wrap(err, "cannot take '%s' into the shared database", path);
+        if (text_equal(tops.items[i], settings->repo_top))
+            return -1;
+        terminal_say("%s", err->message);
+    }
+    return 0;
+}

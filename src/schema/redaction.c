@@ -1,0 +1,117 @@
+#include "schema/redaction.h"
+
+#include <string.h>
+
+#include "base/member.h"
+#include "base/redact.h"
+#include "base/secrets.h"
+#include "base/text.h"
+#include "schema/list.h"
+
+/* Any other text may tell one thing from another, or refer to one. */
+static bool is_prose(const struct field *field)
+{
+    static const char *const names[] = { "title",       "summary",        "caveat", "justification",
+                                         "skip_reason", "failure_reason", NULL };
+
+    return field->kind == FIELD_SCALAR || text_is_one_of(field->name, names) ||
+           (field->kind == FIELD_TEXT && text_equal(field->name, "subject"));
+}
+
+static const char *redact_text(struct arena *arena, const struct field *field, const char *text)
+{
+    const char *redacted = redact_name(arena, text);
+
+    return redacted != text && is_prose(field) ? redact(arena, text) : redacted;
+}
+
+static const struct field *member_field(const struct field *list, const char *name)
+{
+    for (const struct field *member = list->members; member && member->name; member++) {
+        if (text_equal(member->name, name))
+            return member;
+    }
+    return list;
+}
+
+static bool is_secret_value(const char *name, const json_t *value)
+{
+    return name && json_is_string(value) && secret_is_named(name, strlen(name));
+}
+
+/* A new reference. */
+static json_t *redact_json(struct arena *arena, const struct field *field, json_t *json)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+
+    if (json_is_string(json))
+        return value_from_text(redact_text(arena, field, json_string_value(json)));
+    if (!json_is_array(json) && !json_is_object(json))
+        return json_incref(json);
+    json_t *copy = json_is_array(json) ? json_array() : json_object();
+
+    for (size_t i = 0; i < json_array_size(json); i++)
+        json_array_append_new(copy, redact_json(arena, field, json_array_get(json, i)));
+    json_object_foreach(json, key, value) {
+        json_object_set_new(copy, redact_name(arena, key),
+                            is_secret_value(key, value)
+                                ? json_string(REDACTED)
+                                : redact_json(arena, member_field(field, key), value));
+    }
+    return copy;
+}
+
+/* A list can hold a million results, so it is parsed only if its text shows a secret. */
+static const char *redact_json_text(struct arena *arena, const struct field *field,
+                                    const char *text)
+{
+    struct secret secret;
+
+    if (!secret_find(text, text, &secret))
+        return text;
+    json_t *json = json_loads(text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    json_t *redacted = redact_json(arena, field, json);
+    const char *result = field->kind == FIELD_LIST ? list_canonical(arena, redacted)
+                                                   : value_canonical(arena, redacted);
+
+    json_decref(redacted);
+    json_decref(json);
+    return text_equal(result, text) ? text : result;
+}
+
+static bool is_secret_setting(const struct fact *fact, const char *value)
+{
+    const char *key = text_equal(fact->type->name, "setting") ? fact_text(fact, "key") : NULL;
+
+    return key && value[0] == '"' && secret_is_named(key, strlen(key));
+}
+
+static const char *redact_value(struct arena *arena, const struct fact *fact, size_t index)
+{
+    const struct field *field = fact_field(fact->type, index);
+    const char *text = fact->values[index].text;
+
+    if (field->kind == FIELD_SCALAR && is_secret_setting(fact, text))
+        return "\"" REDACTED "\"";
+    if (field->kind == FIELD_SCALAR || field->kind == FIELD_LIST)
+        return redact_json_text(arena, field, text);
+    return field->words ? text : redact_text(arena, field, text);
+}
+
+bool fact_redact(struct fact *fact, struct arena *arena)
+{
+    bool has_changed = false;
+
+    for (size_t i = 0; i < fact_field_count(fact->type); i++) {
+        struct value *value = &fact->values[i];
+
+        if (!value->is_known || field_form(fact_field(fact->type, i)) != VALUE_TEXT)
+            continue;
+        const char *redacted = redact_value(arena, fact, i);
+
+        has_changed = has_changed || redacted != value->text;
+        value->text = redacted;
+    }
+    return has_changed;
+}

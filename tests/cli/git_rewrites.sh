@@ -175,6 +175,27 @@ test_attempts_follow_a_renamed_story() {
     lacks "$OUT" 1-1-login
 }
 
+test_a_merge_beats_a_side_that_changed_a_status_and_changed_it_back() {
+    sprint_on 01 1-1-a=backlog
+    git checkout -qb story
+    sprint_on 02 1-1-a=done
+    git checkout -q main
+    sprint_on 03 1-1-a=drafted
+    sprint_on 04 1-1-a=backlog
+    on 05 merge -q --no-edit story
+    import
+    same 'done' "$(rows 'SELECT status FROM task')"
+}
+
+test_what_comes_later_under_a_storys_old_key_reaches_the_story() {
+    sprint_on 01 1-1-login=review
+    sprint_on 02 1-1-sign-in=review
+    import
+    append_event task 1-1-login 'test_attempts: 3'
+    import events.jsonl
+    same '1-1-sign-in|3' "$(rows 'SELECT id, test_attempts FROM task')"
+}
+
 test_an_old_branch_undoes_no_newer_status() {
     sprint_on 01 1-1-a=backlog 1-2-b=backlog 1-3-c=backlog
     git branch old

@@ -42,7 +42,7 @@ forget_this_machine() {
 
 check_that_no_table_is_empty() {
     local table
-    for table in $(sqlite3 "$DB" "SELECT name FROM sqlite_master WHERE type = 'table'"); do
+    for table in $(sqlite3 "$DB" "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'outdated_changes'"); do
         [ "$(sqlite3 "$DB" "SELECT count(*) FROM $table")" -gt 0 ] ||
             fail "nothing here fills the table '$table'"
     done

@@ -1,12 +1,14 @@
 #include "ingest/git/news.h"
 
 #include "base/text.h"
+#include "schema/rows.h"
 
 /* A fact as the versions before had it; NULL where one lacks it. */
 struct forebears {
     const struct fact *parent;
     const struct fact *other_parent;
     const struct fact *base;
+    const struct fact *stored; /* only for a merge */
 };
 
 static const struct fact *find(const struct version *version, const struct fact *fact)
@@ -17,6 +19,13 @@ static const struct fact *find(const struct version *version, const struct fact 
 static bool agree(const struct fact *a, const struct fact *b, size_t index)
 {
     return a && b ? version_agrees(a, b, index) : a == b;
+}
+
+/* The side that seems to have left it alone may have changed it and changed it back, later. */
+static bool is_stored_from_losing_side(const struct fact *fact, struct forebears was, size_t index)
+{
+    return was.stored && !agree(fact, was.stored, index) &&
+           (agree(was.stored, was.parent, index) || agree(was.stored, was.other_parent, index));
 }
 
 /* A merge says something new only where it overrules what one side did. */
@@ -30,6 +39,8 @@ static bool is_new(const struct news *news, const struct fact *fact, struct fore
     }
     if (!news->other_parent)
         return !agree(fact, was.parent, index);
+    if (is_stored_from_losing_side(fact, was, index))
+        return true;
     if (agree(fact, was.parent, index))
         return !agree(was.other_parent, was.parent, index) &&
                !agree(was.other_parent, was.base, index);
@@ -45,10 +56,11 @@ static bool tells_presence(const struct fact *fact, size_t index)
 }
 
 /* Tells whether anything is left that is worth storing. */
-static bool keep_news(const struct news *news, const struct fact *fact, struct fact *kept)
+static bool keep_news(const struct news *news, const struct fact *fact, const struct fact *stored,
+                      struct fact *kept)
 {
     const struct forebears was = { find(news->parent, fact), find(news->other_parent, fact),
-                                   find(news->base, fact) };
+                                   find(news->base, fact), stored };
     bool has_news = !was.parent;
 
     *kept = *fact;
@@ -68,18 +80,40 @@ static bool keep_news(const struct news *news, const struct fact *fact, struct f
     return has_news || news->is_last;
 }
 
+static const struct fact *find_stored(struct writer *writer, struct rows *rows,
+                                      const struct fact *fact, const char *id, struct fact *stored)
+{
+    struct error err;
+
+    arena_reset(&rows->scratch);
+    const int found = rows_get(rows, fact->type, row_hash_beside(fact, id), stored, &err);
+
+    if (found < 0)
+        writer_fail(writer, &err);
+    return found > 0 ? stored : NULL;
+}
+
 void news_store(const struct branch *branch, const struct renames *renames, const struct news *news)
 {
+    struct writer *writer = branch->reading->writer;
+    struct rows rows = rows_open(writer->db);
     struct batch batch = { 0 };
 
     for (size_t i = 0; i < news->version->facts.count; i++) {
-        struct fact fact;
+        const struct fact *fact = news->version->facts.items[i];
+        const char *id = fact->values[FACT_ID].text;
+        struct fact stored;
+        struct fact kept;
 
-        if (!keep_news(news, news->version->facts.items[i], &fact))
+        if (text_equal(fact->type->name, "task"))
+            id = renames_current(renames, id);
+        if (!keep_news(news, fact,
+                       news->other_parent ? find_stored(writer, &rows, fact, id, &stored) : NULL,
+                       &kept))
             continue;
-        if (text_equal(fact.type->name, "task"))
-            fact.values[FACT_ID].text = renames_current(renames, fact.values[FACT_ID].text);
-        writer_add(branch->reading->writer, &batch, &fact);
+        kept.values[FACT_ID].text = id;
+        writer_add(writer, &batch, &kept);
     }
-    writer_finish(branch->reading->writer, &batch, true, NULL);
+    rows_close(&rows);
+    writer_finish(writer, &batch, true, NULL);
 }

@@ -91,16 +91,22 @@ static int load(struct import *import, struct error *err)
     if (context_read(&context, import, err) < 0)
         return -1;
     import->record->content_hash = (int64_t)hash_text(0, source_head(import->source));
-    if (run_revisit(import, &context, mtime_ns))
+    if (run_revisit(import, &context, mtime_ns,
+                    junit_is_part_name(text_or(import->source->path, ""))))
         return 0;
     if (read_report(import, &report, mtime_ns, err) < 0)
         return -1;
+    /* Some parts are known only by their content. */
+    const bool is_of_larger_run = is_known(mtime_ns) && is_part(&report, import->source->path);
+
+    if (is_of_larger_run && run_revisit(import, &context, mtime_ns, true))
+        return 0;
     if (report.cases.count == 0)
         import_remark(import, 1, "the report lists no test cases");
     if (report.time_problem)
         import_warn(import, 1, "'timestamp' %s", report.time_problem);
     context_complete(&context, import, report.commit);
-    if (is_known(mtime_ns) && is_part(&report, import->source->path))
+    if (is_of_larger_run)
         add_part(import, &report, &context, mtime_ns);
     else
         run_remember(import->record, import->record_arena, run_put(import, &report, &context),

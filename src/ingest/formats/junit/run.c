@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "ingest/formats/junit/results.h"
-#include "ingest/formats/junit/shared.h"
 #include "ingest/formats/undated.h"
 
 static struct fact identify(struct import *import, const struct junit_report *report,
@@ -94,7 +93,7 @@ static void put_context(struct import *import, const char *id, const struct run_
 }
 
 static bool revisit(struct import *import, const json_t *memo, struct run_context *given,
-                    int64_t mtime_ns)
+                    int64_t mtime_ns, bool is_part)
 {
     struct arena *arena = import->arena;
     const char *id = member_text(memo, "run");
@@ -113,8 +112,7 @@ static bool revisit(struct import *import, const json_t *memo, struct run_contex
     if (is_left_over)
         import_remark(import, 0, "left from an earlier run, which keeps its commit and scope");
     /* Its ids must be derived again. A part is not read, as it could join the wrong run. */
-    if ((has_gaps || is_upgraded) && import->previous->is_undated &&
-        !junit_is_part_name(import->source->path)) {
+    if ((has_gaps || is_upgraded) && import->previous->is_undated && !is_part) {
         *given = stored;
         return false;
     }
@@ -125,7 +123,7 @@ static bool revisit(struct import *import, const json_t *memo, struct run_contex
     return true;
 }
 
-bool run_revisit(struct import *import, struct run_context *context, int64_t mtime_ns)
+bool run_revisit(struct import *import, struct run_context *context, int64_t mtime_ns, bool is_part)
 {
     const struct file_record *previous = import->previous;
     json_t *memo = previous && previous->progress ? json_loads(previous->progress, 0, NULL) : NULL;
@@ -133,7 +131,7 @@ bool run_revisit(struct import *import, struct run_context *context, int64_t mti
                            json_integer_value(member(memo, "mtime_ns")) == mtime_ns &&
                            previous->content_hash == import->record->content_hash &&
                            text_equal(member_text(memo, "project"), import->record->project);
-    const bool is_done = is_stored && revisit(import, memo, context, mtime_ns);
+    const bool is_done = is_stored && revisit(import, memo, context, mtime_ns, is_part);
 
     json_decref(memo);
     return is_done;

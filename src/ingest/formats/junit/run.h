@@ -18,6 +18,7 @@ void run_remember(struct file_record *record, struct arena *arena, const char *i
  * fills that run's gaps: runners leave old reports lying beside new ones. False if it must be read,
  * with the context as it is left.
  */
-bool run_revisit(struct import *import, struct run_context *context, int64_t mtime_ns);
+bool run_revisit(struct import *import, struct run_context *context, int64_t mtime_ns,
+                 bool is_part);
 
 #endif

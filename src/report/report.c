@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/redact.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "report/ci/summary.h"
@@ -96,6 +97,7 @@ static int plan_format(const struct format *format, const struct report *report,
     return 0;
 }
 
+/* It is made from a file of the team's that was never stored, and the folder may be published. */
 static void plan_attachment(const struct attachment *attachment, struct file_set *set)
 {
     struct arena *arena = set->arena;
@@ -105,7 +107,7 @@ static void plan_attachment(const struct attachment *attachment, struct file_set
     if ((original && text_equal(original, path_resolve(arena, path))) ||
         !ownership_allows_writing(path))
         path = path_join(arena, set->folder, arena_printf(arena, "proposed-%s", attachment->name));
-    ownership_add_with_receipt(set, path, attachment->text);
+    ownership_add_with_receipt(set, path, redact(arena, attachment->text));
 }
 
 static int write_files(const struct report *report, const char *folder,

@@ -268,3 +268,13 @@ test_a_proposal_replaces_only_an_earlier_one_that_nobody_edited() {
     holds debrief-report/workflow-config.json mine
     holds debrief-report/proposed-workflow-config.json delegation
 }
+
+test_a_proposal_holds_no_secret_of_the_teams_settings() {
+    conversations 50 12 6000
+    mkdir .claude
+    jq -n '{delegation: {warn: 50000, critical: 100000}, max_tokens: 9000, api_key: "plum-4711",
+        hook: "https://ci:quince@example.com/x"}' >.claude/workflow-config.json
+    debrief run -q events.jsonl .claude --format json
+    same '[9000,"[redacted]"]' "$(jq -c '[.max_tokens, .api_key]' debrief-report/workflow-config.json)"
+    lacks debrief-report/workflow-config.json quince
+}

@@ -163,3 +163,20 @@ test_an_approval_covers_only_what_was_written_before_it() {
     decides 0 approve --now 2026-03-01T10:05Z
     decides 1 none --now 2026-06-01
 }
+
+test_each_worktree_is_judged_by_its_own_review() {
+    commit_at 2026-03-01T09:00:00Z first
+    git worktree add -q "$PLACE/linked"
+    state APPROVED 2026-03-01T11:00:00Z
+    debrief ingest -q
+    (
+        cd "$PLACE/linked" || exit
+        decides 1 none
+        state NEEDS_REVISION 2026-03-01T10:00:00Z
+        decides 1 fix
+        state APPROVED 2026-03-01T12:00:00Z
+        decides 0 approve
+    )
+    state NEEDS_REVISION 2026-03-01T11:30:00Z
+    decides 1 fix
+}

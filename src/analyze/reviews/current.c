@@ -1,6 +1,9 @@
 #include "analyze/reviews/current.h"
 
+#include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 /* The second leaves out the fixes that a pull request's review itself lets through. */
 static const char last_commits_sql[] =
@@ -8,6 +11,11 @@ static const char last_commits_sql[] =
     "  AND coalesce(c.review_markers, '') NOT LIKE '%pr-fix%', c.time_ms, NULL))"
     " FROM \"commit\" AS c WHERE c.time_basis = 'recorded' AND c.branch IS NULL"
     " AND " IN_PROJECT("c");
+
+/* A label is a file's path from the top of its checkout. */
+static const char foreign_labels_sql[] =
+    "SELECT label FROM files WHERE facts > 0 AND substr(path, -length(label) - 1) = '/' || label"
+    " AND path != :top || '/' || label";
 
 struct last_commits {
     int64_t any_ms;
@@ -25,6 +33,70 @@ static int load_last_commits(const struct analysis *analysis, struct last_commit
         last->new_work_ms = query_take_integer(&query);
     }
     return query_close(&query, err);
+}
+
+/* Worktrees share a database. These are the files that it knows from the others. */
+static int load_foreign_labels(const struct analysis *analysis, struct map *labels,
+                               struct error *err)
+{
+    struct arena *arena = analysis->arena;
+    const struct settings *settings = analysis->settings;
+
+    if (settings->check_subject || !analysis->repo)
+        return 0;
+    struct query query = query_open(analysis->db, foreign_labels_sql);
+
+    query_bind_text(&query, ":top", analysis->repo->top);
+    while (query_next(&query))
+        map_add(arena, labels, query_take_text(&query, arena));
+    return query_close(&query, err);
+}
+
+/* This checkout's file of that name is missing, or too old to hold the review. */
+static bool is_foreign(const struct analysis *analysis, const struct map *labels,
+                       const struct review *review)
+{
+    const char *label = review->place.file;
+
+    if (!label || !map_get(labels, label))
+        return false;
+    const int64_t written_ns =
+        file_mtime_ns(path_join(analysis->arena, analysis->repo->top, label));
+
+    return !is_known(written_ns) || written_ns / 1000000 + SECOND_MS < review->place.time_ms;
+}
+
+/* Gives the number of reviews that remain. */
+static size_t keep_own(const struct analysis *analysis, const struct map *labels,
+                       struct review **reviews, size_t count)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (!is_foreign(analysis, labels, reviews[i]))
+            reviews[kept++] = reviews[i];
+    }
+    return kept;
+}
+
+static int drop_foreign(const struct analysis *analysis, struct subjects *subjects,
+                        struct error *err)
+{
+    struct map labels = { 0 };
+
+    if (load_foreign_labels(analysis, &labels, err) < 0)
+        return -1;
+    subjects->reviews.count =
+        keep_own(analysis, &labels, subjects->reviews.items, subjects->reviews.count);
+    subjects->requests.count =
+        keep_own(analysis, &labels, subjects->requests.items, subjects->requests.count);
+    for (size_t i = 0; i < subjects->all.count; i++) {
+        struct subject *subject = subjects->all.items[i];
+
+        subject->reviews.count =
+            keep_own(analysis, &labels, subject->reviews.items, subject->reviews.count);
+    }
+    return 0;
 }
 
 /* A state is overwritten in place, so here a file's time counts, and to the millisecond. */
@@ -152,7 +224,7 @@ int current_review_find(struct analysis *analysis, struct current_review *curren
     struct last_commits commits;
     const struct subject *subject = NULL;
 
-    if (subjects_load(analysis, &subjects, err) < 0 ||
+    if (subjects_load(analysis, &subjects, err) < 0 || drop_foreign(analysis, &subjects, err) < 0 ||
         load_last_commits(analysis, &commits, err) < 0)
         return -1;
     const struct review *latest = find_latest(&subjects, &subject);

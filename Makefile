@@ -106,6 +106,7 @@ bench:
 	@tests/bench/test_results.sh $(BUILD)
 	@tests/bench/hook.sh $(BUILD)
 	@tests/bench/scale.sh $(BUILD)
+	@for case in tests/bench/growth/*.sh; do $$case $(BUILD) || exit 1; done
 	@$(MAKE) --no-print-directory -s bench-statistics
 
 # SEED=N repeats a run.

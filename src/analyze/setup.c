@@ -42,6 +42,8 @@ int analysis_begin(struct analysis *analysis, sqlite3 *db, const struct settings
         .project = settings->narrows_to_project ? settings->project : NULL,
         .repo = settings->repo_top ? repo_open(arena, settings->repo_top) : NULL,
     };
+    if (settings->repo_top && !analysis->repo)
+        analysis->repo_problem = repo_open_problem(arena, settings->repo_top);
     if (analyze_projects(db, arena, &analysis->projects, err) < 0 || name_repo(analysis, err) < 0)
         return -1;
     if (analysis->project && analysis->projects.count > 0 &&

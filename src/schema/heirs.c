@@ -58,11 +58,6 @@ static bool replaces_vaguer_ids(const struct fact *heir)
     return false;
 }
 
-static bool is_renamed_story(const struct fact *heir)
-{
-    return text_equal(heir->type->name, "task") && !fact_text(heir, "kind");
-}
-
 static bool disagree(const struct fact *a, const struct fact *b, int index)
 {
     return index >= 0 && a->values[index].is_known && b->values[index].is_known &&
@@ -93,26 +88,27 @@ static bool are_different_things(const struct fact *fact, const struct fact *hei
 /*
  * What outlives a replaced fact: the ids that it replaced in turn, which another database may
  * still hold; of a draft, a marked ending; of a vaguer fact, its time and all that the heir lacks;
- * of a story under its old key, everything.
+ * of a task under its old id, everything.
  * False if there is nothing.
  */
 static bool bequeath(const struct fact *fact, const struct fact *heir, struct fact *bequest)
 {
     const char *replaces = fact_text(fact, "replaces");
+    const bool is_task = text_equal(fact->type->name, "task");
 
     *bequest = fact_new(fact->type->name, heir->values[FACT_ID].text);
     fact_set_text(bequest, "project", fact_text(fact, "project"));
     fact_set_text(bequest, "replaces", replaces);
-    if (!replaces_vaguer_ids(heir) && !is_renamed_story(heir))
+    if (!replaces_vaguer_ids(heir) && !is_task)
         return ending_bequeath(fact, bequest) || replaces;
     for (size_t i = 0; i < fact_field_count(fact->type); i++) {
         const bool is_time = i == FACT_TIME || i == FACT_TIME_BASIS;
-        const bool is_gap =
-            i >= FACT_COMMON_FIELDS && (!heir->values[i].is_known || is_renamed_story(heir));
+        const bool is_gap = i >= FACT_COMMON_FIELDS && (!heir->values[i].is_known || is_task);
 
         if (is_time || is_gap)
             bequest->values[i] = fact->values[i];
     }
+    bequest->values[FACT_ID].observed_ms = fact_observed(fact);
     return true;
 }
 

@@ -196,3 +196,10 @@ test_in_a_hook_of_a_linked_worktree_it_sees_what_commit_all_stages() {
     exits 1 git -C "$PLACE/linked" -c user.name=test -c user.email=test@example.com commit -am Lower
     holds "$ERR" 'from 50 to 9'
 }
+
+test_in_a_repository_that_cannot_be_opened_it_cannot_tell() {
+    git init -q --object-format=sha256
+    exits 0 debrief check limits
+    holds "$OUT" 'cannot tell what changes'
+    exits 1 debrief check limits --strict
+}

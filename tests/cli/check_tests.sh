@@ -56,7 +56,7 @@ test_it_selects_everything_when_asked_or_in_doubt() {
     holds "$ERR" 'no test_selection rule'
     rm -rf .git
     selects "$EVERYTHING"
-    holds "$ERR" 'no readable git repository'
+    holds "$ERR" 'there is no git repository'
 }
 
 test_only_code_needs_a_test() {

@@ -9,6 +9,7 @@ export_tables() {
     local type
     write_every_format
     random_events 1 600 >logs/random.jsonl
+    echo '{"type":"test_run","id":"timed","tests":[{"id":"a","duration_ms":5}]}' >logs/timed.jsonl
     debrief ingest -q --strict logs state
     jq -r '.oneOf[].properties.type.const' "$ROOT/src/schema/event.schema.json" >types
     while read -r type; do

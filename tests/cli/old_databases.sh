@@ -12,8 +12,8 @@ columns() {
 has_every_row() {
     sqlite3 kept.db "SELECT format('SELECT %Q, count(*) FROM \"%w\";', name, name)
                      FROM sqlite_master WHERE type IN ('table', 'view')" >counts.sql
-    # An upgrade has the history read again.
-    sed -i /history_marks/d counts.sql
+    # An upgrade has the history read again, and gives the nightly job a baseline.
+    sed -i "/history_marks/d; /sightings/s/;/ WHERE id NOT LIKE 'nightly:%';/" counts.sql
     sqlite3 kept.db <counts.sql >kept.counts
     sqlite3 old.db <counts.sql | diff kept.counts -
 }

@@ -6,9 +6,7 @@ HISTORY=$CORPUS/tests/data/history
 # scores NAME REPLAY LEAST_CAUGHT FAILING
 scores() {
     debrief ingest -q "$HISTORY/$1.jsonl.gz"
-    # The reference runs nothing for a file that no module takes. This entry says the same.
-    { cat "$HISTORY/$1.yml" && echo "  also: [{when: '.', run: '^\$'}]"; } >debrief.yml
-    debrief analyze test-selection --json | jq '.metrics["test-selection"]' >metrics
+    debrief analyze test-selection --json --config "$HISTORY/$1.yml" | jq '.metrics["test-selection"]' >metrics
     same "$2" "$(jq -c '.replay | [.failing_runs, .caught_runs, .failures, .caught_failures, .flaky,
         (.selection_rate * 10000 | round)]' metrics)"
     same "[true,$4,true]" \

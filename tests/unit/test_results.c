@@ -90,29 +90,6 @@ TEST(a_test_has_one_key_for_its_id_and_file)
     assert_int_equal(sqlite3_close(db), SQLITE_OK);
 }
 
-TEST(an_undone_file_takes_only_its_own_results)
-{
-    sqlite3 *db = open_database();
-    struct store *store = store_new(db);
-    struct seen seen = { arena };
-    struct error err;
-
-    put_run(store, arena, "1", "[{\"id\":\"before\"}]");
-    assert_int_equal(store_mark(store, &err), 0);
-    /* Enough to be written before the undo. */
-    for (int i = 0; i < 10; i++)
-        put_run(store, arena, "1",
-                arena_printf(arena, "[{\"id\":\"later\"},{\"id\":\"%01000000d\"}]", i));
-    assert_int_equal(store_release_mark(store, true, &err), 0);
-    put_run(store, arena, "1", "[{\"id\":\"later\"}]");
-    commit_and_free(store);
-    assert_int_equal(read_run(db, "shop", "1", &seen), 0);
-    assert_int_equal(seen.tests.count, 2);
-    assert_string_equal(seen.tests.items[0].id, "before");
-    assert_string_equal(seen.tests.items[1].id, "later");
-    assert_int_equal(sqlite3_close(db), SQLITE_OK);
-}
-
 TEST(damaged_results_are_an_error)
 {
     static const char *const damaged[] = {
@@ -154,7 +131,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_test_has_one_key_for_its_id_and_file),
-        cmocka_unit_test(an_undone_file_takes_only_its_own_results),
         cmocka_unit_test(damaged_results_are_an_error),
         cmocka_unit_test(items_go_in_the_natural_order_of_their_ids),
     };

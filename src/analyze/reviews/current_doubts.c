@@ -1,6 +1,7 @@
 /* What keeps a review that passes from being the whole answer. */
 #include "analyze/reviews/current.h"
 #include "analyze/rules/path_kinds.h"
+#include "analyze/setup.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/repo_proposal.h"
@@ -142,6 +143,10 @@ int current_review_find_unseen(const struct analysis *analysis, const struct sub
     struct repo_changes staged = { 0 };
     struct map imported = { 0 };
 
+    if (analysis->repo_problem)
+        analysis_cannot_tell(analysis, arena_printf(analysis->arena,
+                                                    "whether the review saw what is staged: %s",
+                                                    analysis->repo_problem));
     if (!analysis->repo || !is_known(reviewed_ms))
         return 0;
     if (repo_staged_changes(analysis->repo, analysis->arena, &staged, err) < 0 ||

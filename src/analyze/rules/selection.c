@@ -140,13 +140,17 @@ static void add_file(struct arena *arena, struct selection *selection,
     const char *because =
         arena_printf(arena, "%s changed%s", path, runs_all ? "" : ", and no rule accounts for it");
 
-    selection->full_because = text_or(selection->full_because, because);
+    if (runs_all)
+        selection->full_because = text_or(selection->full_because, because);
+    else
+        selection->unaccounted_because = text_or(selection->unaccounted_because, because);
     if (runs_all || path_kind_of(path) != PATH_CODE)
         selection->wide_because = text_or(selection->wide_because, because);
 }
 
-struct selection selection_of(struct arena *arena, const struct selection_settings *rule,
-                              const struct test_set *tests, const struct strings *changed)
+struct selection selection_by_rule_alone(struct arena *arena, const struct selection_settings *rule,
+                                         const struct test_set *tests,
+                                         const struct strings *changed)
 {
     struct selection selection = { 0 };
 
@@ -156,6 +160,15 @@ struct selection selection_of(struct arena *arena, const struct selection_settin
         selection.full_because =
             arena_printf(arena, "%zu modules changed", selection.modules.count);
     selection.full_because = text_or(selection.problem, selection.full_because);
+    return selection;
+}
+
+struct selection selection_of(struct arena *arena, const struct selection_settings *rule,
+                              const struct test_set *tests, const struct strings *changed)
+{
+    struct selection selection = selection_by_rule_alone(arena, rule, tests, changed);
+
+    selection.full_because = text_or(selection.full_because, selection.unaccounted_because);
     return selection;
 }
 

@@ -20,7 +20,8 @@ struct test_set {
 
 /* What the rule makes of one change. */
 struct selection {
-    const char *full_because; /* as a clause, if it runs everything; else NULL */
+    const char *full_because;        /* as a clause, if it runs everything; else NULL */
+    const char *unaccounted_because; /* a changed file that the rule says nothing of, or NULL */
     const char *wide_because; /* the same, where no ranking of tests for code could do with less */
     const char *problem;      /* if the rule could not be applied; it then runs everything */
     struct map changed;
@@ -52,6 +53,11 @@ void test_set_add(struct arena *arena, struct test_set *tests, const char *path,
 /* The paths must outlive it. Free it before its arena. */
 struct selection selection_of(struct arena *arena, const struct selection_settings *rule,
                               const struct test_set *tests, const struct strings *changed);
+
+/* The same, but a file that the rule does not account for selects nothing. */
+struct selection selection_by_rule_alone(struct arena *arena, const struct selection_settings *rule,
+                                         const struct test_set *tests,
+                                         const struct strings *changed);
 void selection_free(struct selection *selection);
 
 /* The module is the test file's own, and may be NULL. */

@@ -17,7 +17,7 @@ static int ask_git(const struct analysis *analysis, struct repo_changes *changes
     struct repo_trees trees;
 
     if (!repo)
-        return error_set(err, "there is no readable git repository");
+        return error_set(err, "%s", text_or(analysis->repo_problem, "there is no git repository"));
     if (!range) {
         if (repo_staged_changes(repo, arena, changes, err) < 0)
             return -1;

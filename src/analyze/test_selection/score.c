@@ -9,10 +9,9 @@ struct pick pick_nothing(struct arena *arena, const struct suite *suite,
     return (struct pick){ run, arena_array(arena, suite->tests.count, sizeof(bool)) };
 }
 
-struct pick pick_by_rule(struct arena *arena, const struct suite *suite,
-                         const struct suite_run *run)
+static struct pick pick_selected(struct arena *arena, const struct suite *suite,
+                                 const struct suite_run *run, struct selection selection)
 {
-    struct selection selection = selection_of(arena, suite->rule, &suite->test_set, &run->changed);
     bool *takes_file = arena_array(arena, suite->files.count, sizeof *takes_file);
     struct pick pick = pick_nothing(arena, suite, run);
 
@@ -26,6 +25,21 @@ struct pick pick_by_rule(struct arena *arena, const struct suite *suite,
     pick.is_by_paths = !selection.full_because;
     selection_free(&selection);
     return pick;
+}
+
+struct pick pick_by_rule(struct arena *arena, const struct suite *suite,
+                         const struct suite_run *run)
+{
+    return pick_selected(arena, suite, run,
+                         selection_of(arena, suite->rule, &suite->test_set, &run->changed));
+}
+
+struct pick pick_by_rule_alone(struct arena *arena, const struct suite *suite,
+                               const struct suite_run *run)
+{
+    return pick_selected(
+        arena, suite, run,
+        selection_by_rule_alone(arena, suite->rule, &suite->test_set, &run->changed));
 }
 
 bool pick_judges(const struct pick *pick, const struct failure *failure)

@@ -30,6 +30,10 @@ struct pick pick_nothing(struct arena *arena, const struct suite *suite,
 struct pick pick_by_rule(struct arena *arena, const struct suite *suite,
                          const struct suite_run *run);
 
+/* For the rule's score, to which running everything for want of a rule is no credit. */
+struct pick pick_by_rule_alone(struct arena *arena, const struct suite *suite,
+                               const struct suite_run *run);
+
 bool pick_judges(const struct pick *pick, const struct failure *failure);
 bool pick_catches_any(const struct pick *pick);
 void score_add(struct score *score, const struct pick *pick);

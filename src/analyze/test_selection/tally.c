@@ -69,9 +69,11 @@ static void score_selections(struct arena *arena, struct tally *tally, const str
     }
     if (!can_replay)
         return;
-    score_add(&tally->replay, &by_rule);
+    const struct pick alone = pick_by_rule_alone(arena, suite, run);
+
+    score_add(&tally->replay, &alone);
     if (is_later)
-        score_add(&tally->replay_later, &by_rule);
+        score_add(&tally->replay_later, &alone);
     holes_add(&tally->holes, suite, &by_rule,
               (struct miss_context){ .already_noted = recorded.latest ? &recorded.pick : NULL });
 }

@@ -208,6 +208,12 @@ static void report_removal(struct analysis *analysis, const struct limit_edit *e
     finding_add_evidence(arena, finding, edit->file, edit->line, NULL);
 }
 
+static void give_up(const struct analysis *analysis, const char *what)
+{
+    analysis_cannot_tell(analysis, what);
+    analysis->results->verdict = arena_printf(analysis->arena, "cannot tell %s", what);
+}
+
 static int check(struct analysis *analysis, struct error *err)
 {
     const struct limit_settings *settings = &analysis->settings->limits;
@@ -216,6 +222,11 @@ static int check(struct analysis *analysis, struct error *err)
     struct run_groups groups = { 0 };
     struct configured_limits limits;
 
+    if (analysis->repo_problem) {
+        give_up(analysis,
+                arena_printf(analysis->arena, "what changes: %s", analysis->repo_problem));
+        return 0;
+    }
     if (!analysis->repo)
         return error_usage(
             err, "'check limits' needs a git repository; run it in one, or name it with --repo");
@@ -223,14 +234,10 @@ static int check(struct analysis *analysis, struct error *err)
         return -1;
     analysis->results->verdict = arena_printf(analysis->arena, "%s lowers no turn limit",
                                               text_or(settings->range, "the staged change"));
-    if (scanner.missing.count > 0) {
-        const char *what =
-            arena_printf(analysis->arena, "what changes in %s: this clone lacks the content",
-                         phrase_list(analysis->arena, &scanner.missing, 3));
-
-        analysis_cannot_tell(analysis, what);
-        analysis->results->verdict = arena_printf(analysis->arena, "cannot tell %s", what);
-    }
+    if (scanner.missing.count > 0)
+        give_up(analysis,
+                arena_printf(analysis->arena, "what changes in %s: this clone lacks the content",
+                             phrase_list(analysis->arena, &scanner.missing, 3)));
     if (edits.count == 0)
         return 0;
     if (run_groups_load(analysis, &groups, err) < 0)

@@ -40,3 +40,8 @@ CREATE TABLE repositories (
     origin TEXT,
     root TEXT
 ) WITHOUT ROWID;
+
+-- The nightly job has a baseline of its own.
+INSERT INTO sightings
+SELECT 'nightly:' || id, analyzer, project, first_seen_ms, last_seen_ms, gate_severity
+FROM sightings WHERE gate_severity NOT NULL AND EXISTS (SELECT 1 FROM nights);

@@ -76,7 +76,9 @@ struct tree tree_of_work(const struct repo *repo, struct arena *arena)
     };
     struct walk walk = { .arena = arena };
 
-    git_status_foreach_ext(repo->git, &options, add_present, &walk);
+    /* libgit2 cannot read a split or sparse index. */
+    if (git_status_foreach_ext(repo->git, &options, add_present, &walk) < 0)
+        return tree_of_commit(repo, "HEAD", arena);
     return walk.tree;
 }
 

@@ -10,16 +10,17 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qua
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 # Expanded on use, so that `make demo` can install pkg-config first.
-PREPROCESS = -std=c17 -D_XOPEN_SOURCE=700 -Isrc -I$(BUILD)/embedded $(CPPFLAGS) \
+PREPROCESS = -std=c17 -D_XOPEN_SOURCE=700 -I. -I$(BUILD)/embedded $(CPPFLAGS) \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread $(LDLIBS)
 
-SOURCES := $(sort $(shell find src -name '*.c'))
-EMBEDDED_FILES := $(sort $(shell find src -name '*.sql' -o -name '*.css' -o -name '*.yml' \
+STAGES := base model schema ingest analyze report cli
+SOURCES := $(sort $(shell find $(STAGES) -name '*.c'))
+EMBEDDED_FILES := $(sort $(shell find $(STAGES) -name '*.sql' -o -name '*.css' -o -name '*.yml' \
 	-o -name '*.tsv'))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 BENCH_SOURCES := $(filter-out tests/bench/changes.c,$(sort $(wildcard tests/bench/*.c)))
-C_FILES := $(sort $(shell find src tests tools -name '*.[ch]'))
+C_FILES := $(sort $(shell find $(STAGES) tests tools -name '*.[ch]'))
 # A hook has no suffix, so a script is also known by its first line.
 SCRIPTS = $(sort $(shell find scripts samples tests packaging -name '*.sh') \
 	$(shell grep -rlE '^.!/.*[/ ](ba)?sh$$' .ci packaging))
@@ -30,12 +31,12 @@ TOOLS := $(CURDIR)/build/tools
 export PATH := $(PATH):$(TOOLS)/bin
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
-LIBRARY_OBJECTS := $(filter-out $(BUILD)/src/cli/main.o,$(OBJECTS))
+LIBRARY_OBJECTS := $(filter-out $(BUILD)/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 BENCH_OBJECTS := $(BENCH_SOURCES:%.c=$(BUILD)/%.o)
 STATISTICS_DRIVERS := $(BUILD)/tests/bench/changes $(BUILD)/tests/conformance/change_points
 JUNIT_DRIVER := $(BUILD)/tests/conformance/junit_cases
-EMBEDDED := $(EMBEDDED_FILES:src/%=$(BUILD)/embedded/%.inc)
+EMBEDDED := $(EMBEDDED_FILES:%=$(BUILD)/embedded/%.inc)
 MANUALS := $(BUILD)/debrief.1 $(BUILD)/debrief.bash
 
 .PHONY: all libraries demo test run-tests conformance sanitize strict lint \
@@ -72,7 +73,7 @@ $(BUILD)/%.o: %.c | libraries $(EMBEDDED)
 	$(CC) $(PREPROCESS) $(WARNINGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
 
 # A file's bytes as a C initialiser, so that the program needs nothing beside it.
-$(BUILD)/embedded/%.inc: src/%
+$(BUILD)/embedded/%.inc: %
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 
@@ -132,10 +133,10 @@ endif
 format:
 	clang-format -i $(C_FILES)
 
-# The reference of the facts and their JSON Schema are written from src/schema/fact_types.c.
+# The reference of the facts and their JSON Schema are written from schema/fact_types.c.
 docs: $(BUILD)/describe
 	$(BUILD)/describe reference > docs/facts.md
-	$(BUILD)/describe schema > src/schema/event.schema.json
+	$(BUILD)/describe schema > schema/event.schema.json
 
 clean:
 	rm -rf $(BUILD)

@@ -1,6 +1,6 @@
 # The man page, the completion, and the ways to install. The Makefile includes this.
 
-VERSION := $(shell sed -n 's/.*define DEBRIEF_VERSION "\(.*\)"/\1/p' src/base/common.h)
+VERSION := $(shell sed -n 's/.*define DEBRIEF_VERSION "\(.*\)"/\1/p' base/common.h)
 MANUAL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tools/manual/*.c)))
 
 .PHONY: install uninstall dist deb test-install
@@ -12,17 +12,17 @@ $(MANUALS): $(BUILD)/%: packaging/%.in $(BUILD)/manual
 	$(BUILD)/manual < $< > $@
 
 install: all
-	scripts/install.sh install $(BUILD)
+	packaging/install.sh install $(BUILD)
 
 uninstall:
-	scripts/install.sh uninstall $(BUILD)
+	packaging/install.sh uninstall $(BUILD)
 
 dist:
-	@scripts/dist.sh debrief-$(VERSION) $(BUILD)
+	@packaging/dist.sh debrief-$(VERSION) $(BUILD)
 
 deb: all
 	@INSTALL_DEPS=0 scripts/packages.sh deb
-	@scripts/deb.sh $(VERSION) $(BUILD)
+	@packaging/deb.sh $(VERSION) $(BUILD)
 
 test-install:
 	@scripts/packages.sh build demo test

@@ -31,7 +31,7 @@ write_every_format() {
 # that they often meet and disagree.
 random_events() {
     jq -nc --argjson seed "$1" --argjson count "$2" -f "$ROOT/tests/random_events.jq" \
-        --slurpfile schema "$ROOT/src/schema/event.schema.json"
+        --slurpfile schema "$ROOT/schema/event.schema.json"
 }
 
 # documented PAGE TEXT: the fenced block of the page in docs/ that holds the text.

@@ -5,7 +5,7 @@
 
 static const char introduction[] =
     "# Facts\n\n"
-    "<!-- Written by `make docs` from src/schema/fact_types.c. -->\n\n"
+    "<!-- Written by `make docs` from schema/fact_types.c. -->\n\n"
     "Each type of fact is an [event](inputs/events.md) and a view of the same name for "
     "`debrief sql`.\nAbsent or null means not recorded: never 0, false or empty.\n\n"
     "In a view, a flag is 1 or 0, a list is JSON text, and each time has a twin in milliseconds "

@@ -62,11 +62,11 @@ test_demo_conversations_hold_what_the_readme_says() {
 
 test_generated_files_are_current() {
     describe reference | cmp - "$ROOT/docs/facts.md" || fail "run 'make docs'"
-    describe schema | cmp - "$ROOT/src/schema/event.schema.json" || fail "run 'make docs'"
+    describe schema | cmp - "$ROOT/schema/event.schema.json" || fail "run 'make docs'"
 }
 
 is_valid_event() {
-    jsonschema --instance "$1" "$ROOT/src/schema/event.schema.json" >/dev/null 2>&1
+    jsonschema --instance "$1" "$ROOT/schema/event.schema.json" >/dev/null 2>&1
 }
 
 test_the_schema_accepts_exports_and_rejects_wrong_events() {

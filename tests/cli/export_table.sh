@@ -11,7 +11,7 @@ export_tables() {
     random_events 1 600 >logs/random.jsonl
     echo '{"type":"test_run","id":"timed","tests":[{"id":"a","duration_ms":5}]}' >logs/timed.jsonl
     debrief ingest -q --strict logs state
-    jq -r '.oneOf[].properties.type.const' "$ROOT/src/schema/event.schema.json" >types
+    jq -r '.oneOf[].properties.type.const' "$ROOT/schema/event.schema.json" >types
     while read -r type; do
         debrief export --type "$type" >"$type.jsonl"
     done <types

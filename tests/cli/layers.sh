@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # The shape of the source tree.
 
-# includes_of FOLDER: the folders of src/ that its files include from.
+# includes_of FOLDER: the folders that its files include from.
 includes_of() {
-    grep -rhoE '^#include "[a-z]+/' "$ROOT/src/$1" | sed 's/.*"//; s|/||' | sort -u | paste -sd ' '
+    grep -rhoE '^#include "[a-z]+/' "$ROOT/$1" | sed 's/.*"//; s|/||' | sort -u | paste -sd ' '
 }
 
 test_includes_point_one_way() {
@@ -16,21 +16,21 @@ test_includes_point_one_way() {
 }
 
 test_no_header_comes_back_to_itself() {
-    (cd "$ROOT/src" && grep -r --include='*.h' '^#include "' -- *) | sed 's/:#include "/ /; s/".*//' >edges
+    (cd "$ROOT" && grep -r --include='*.h' '^#include "' base model schema ingest analyze report cli) | sed 's/:#include "/ /; s/".*//' >edges
     holds edges 'base/buf.h base/arena.h'
     exits 0 tsort edges
 }
 
 # The parts of a JUnit run are joined after all files are read, which only ingest.c can know.
 test_the_import_knows_formats_only_by_their_table() {
-    same 'importer.c ingest.c' "$(cd "$ROOT/src/ingest" &&
+    same 'importer.c ingest.c' "$(cd "$ROOT/ingest" &&
         grep -rl --exclude-dir=formats '^#include "ingest/formats/' -- * | sort | paste -sd ' ')"
 }
 
 # Only the retrospective is built on analyzers. What others share has a folder of its own.
 test_no_analyzer_includes_another() {
     local folder
-    cd "$ROOT/src/analyze" || return
+    cd "$ROOT/analyze" || return
     for folder in */; do
         [ "$folder" != retro/ ] || continue
         same "$folder" "$folder$(grep -rhoE '^#include "analyze/[a-z_]+/' "$folder" |
@@ -39,6 +39,6 @@ test_no_analyzer_includes_another() {
 }
 
 test_rules_and_statistics_see_no_database() {
-    cd "$ROOT/src/analyze" || return
+    cd "$ROOT/analyze" || return
     same '' "$(grep -rhE '^#include "(analyze|schema)/' rules stats | grep -vE '/(rules|stats)/' || true)"
 }

@@ -59,7 +59,7 @@ test_every_option_that_the_page_mentions_exists() {
 test_the_settings_are_those_that_init_writes() {
     section CONFIGURATION
     holds section test_selection.budget
-    sed -n 's/^# //p' "$ROOT/src/cli/debrief.yml" >settings
+    sed -n 's/^# //p' "$ROOT/cli/debrief.yml" >settings
     holds settings 'project: shop'
     while IFS= read -r line; do
         holds section "$line"
@@ -68,7 +68,7 @@ test_the_settings_are_those_that_init_writes() {
 
 test_the_exit_codes_are_those_of_the_source() {
     section 'EXIT STATUS'
-    has_entries '' "$(sed -n 's/^ *EXIT_[A-Z_]* = \([0-9]*\).*/\1/p' "$ROOT/src/cli/invocation.h")"
+    has_entries '' "$(sed -n 's/^ *EXIT_[A-Z_]* = \([0-9]*\).*/\1/p' "$ROOT/cli/invocation.h")"
 }
 
 test_the_examples_run() {

@@ -40,7 +40,7 @@ awkward_history() {
 awkward_project() {
     awkward_history
     mkdir -p "in/$AWKWARD_FILE"
-    demo_events | jq -nc --arg awkward "$AWKWARD" --slurpfile schema "$ROOT/src/schema/event.schema.json" \
+    demo_events | jq -nc --arg awkward "$AWKWARD" --slurpfile schema "$ROOT/schema/event.schema.json" \
         -f "$ROOT/tests/awkward_events.jq" | LC_ALL=C sed $'s/INVALID/\xff/g' >"in/$AWKWARD_FILE/events"
     echo '{"type": "run", "turns": ' >"in/$AWKWARD_FILE/broken"
     echo "{$(json_string "$AWKWARD"): 1}" >"in/$AWKWARD_FILE/foreign"

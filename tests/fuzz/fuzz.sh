@@ -5,21 +5,21 @@ set -euo pipefail
 
 build=$1 target=$2 seconds=$3
 run=$build/runs/$target
-formats=src/ingest/formats
+formats=ingest/formats
 
 # The sources whose words the target's input is made of.
 case $target in
-scan) sources=(src/base/span.c src/schema/list.c) ;;
-documents) sources=(src/base/{json_mend,document_yaml}.c) ;;
-text) sources=(src/base/{text,number,pasted,timestamp*,path}.c) ;;
+scan) sources=(base/span.c schema/list.c) ;;
+documents) sources=(base/{json_mend,document_yaml}.c) ;;
+text) sources=(base/{text,number,pasted,timestamp*,path}.c) ;;
 shell) sources=("$formats"/transcript/{shell,test_}*) ;;
-repository) sources=(src/analyze/{turn_limits/source,rules/story_names.c} src/ingest/git/markers.c) ;;
-svg) sources=(src/report/chart/svg.c) ;;
+repository) sources=(analyze/{turn_limits/source,rules/story_names.c} ingest/git/markers.c) ;;
+svg) sources=(report/chart/svg.c) ;;
 transcripts) sources=("$formats"/transcript) ;;
 junit) sources=("$formats"/junit) ;;
 workflows) sources=("$formats"/{guardkit,gate,epic_*,sprint_status}) ;;
 markdown) sources=("$formats"/{review,verdicts,tasks}) ;;
-report) sources=(src/schema/fact_types.c src/analyze/rules/status.c) ;;
+report) sources=(schema/fact_types.c analyze/rules/status.c) ;;
 *) echo "fuzz.sh: no sources are listed for '$target'" >&2 && exit 2 ;;
 esac
 

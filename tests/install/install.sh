@@ -2,7 +2,7 @@
 # Each way to install, from this working tree to the main job with the source gone. The two slow
 # tests compile once each, without optimisation.
 
-VERSION=$(sed -n 's/.*define DEBRIEF_VERSION "\(.*\)"/\1/p' "$ROOT/src/base/common.h")
+VERSION=$(sed -n 's/.*define DEBRIEF_VERSION "\(.*\)"/\1/p' "$ROOT/base/common.h")
 
 # Commits the working tree as it is, ignored files apart, to a new repository in $PLACE/origin.
 publish_source() {

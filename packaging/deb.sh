@@ -20,7 +20,7 @@ source_time() {
 }
 
 lay_out_files() {
-    env -i PATH="$PATH" DESTDIR="$root" PREFIX=/usr scripts/install.sh install "$build"
+    env -i PATH="$PATH" DESTDIR="$root" PREFIX=/usr packaging/install.sh install "$build"
     strip --remove-section=.comment --remove-section=.note "$root/usr/bin/debrief"
     gzip -9n "$root/usr/share/man/man1/debrief.1"
     mv "$doc/LICENSE" "$doc/copyright"

@@ -197,7 +197,7 @@ bool secret_is_named(const char *name, size_t length)
     }
     /* In lower case these are as likely to be a sort key, or a file. */
     return text_ends_with(plain, "_KEY") || text_ends_with(plain, "_PAT") ||
-           strstr(plain, "SECRET") || strstr(plain, "PASSWORD") ||
+           strstr(plain, "SECRET_") || strstr(plain, "PASSWORD") ||
            (length == 3 && opens_with(plain, "pwd"));
 }
 

@@ -16,8 +16,9 @@ LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread $(LDLIBS)
 
 STAGES := base model schema ingest analyze report cli
 SOURCES := $(sort $(shell find $(STAGES) -name '*.c'))
-EMBEDDED_FILES := $(sort $(shell find $(STAGES) -name '*.sql' -o -name '*.css' -o -name '*.yml' \
-	-o -name '*.tsv'))
+DERIVED_SQL := $(sort $(wildcard schema/derived/*.sql))
+EMBEDDED_FILES := schema/derived.sql $(wildcard schema/migrations/*.sql) \
+	$(shell find $(STAGES) -name '*.css' -o -name '*.yml')
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 BENCH_SOURCES := $(filter-out tests/bench/changes.c,$(sort $(wildcard tests/bench/*.c)))
 C_FILES := $(sort $(shell find $(STAGES) tests tools -name '*.[ch]'))
@@ -72,10 +73,14 @@ $(BUILD)/%.o: %.c | libraries $(EMBEDDED)
 	@mkdir -p $(@D)
 	$(CC) $(PREPROCESS) $(WARNINGS) $(CFLAGS) -pthread -MMD -MP -c -o $@ $<
 
-# A file's bytes as a C initialiser, so that the program needs nothing beside it.
+# Files' bytes as a C initialiser, so that the program needs nothing beside it.
+EMBED = mkdir -p $(@D) && od -An -v -tu1 $(filter-out schema/derived,$^) | sed 's/[0-9][0-9]*/&,/g' > $@
+
 $(BUILD)/embedded/%.inc: %
-	@mkdir -p $(@D)
-	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
+	$(EMBED)
+
+$(BUILD)/embedded/schema/derived.sql.inc: $(DERIVED_SQL) schema/derived
+	$(EMBED)
 
 include packaging/packaging.mk
 include tests/fuzz/fuzz.mk
@@ -133,9 +138,11 @@ endif
 format:
 	clang-format -i $(C_FILES)
 
-# The reference of the facts and their JSON Schema are written from schema/fact_types.c.
+# The reference of the facts and their JSON Schema are written from schema/fact_types.c, and
+# the list of rules from model/rules.c.
 docs: $(BUILD)/describe
 	$(BUILD)/describe reference > docs/facts.md
+	$(BUILD)/describe rules > docs/rules.md
 	$(BUILD)/describe schema > schema/event.schema.json
 
 clean:

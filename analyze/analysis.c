@@ -47,10 +47,11 @@ const char *analysis_name(const struct analysis *analysis, const char *project, 
 struct finding *analysis_add_finding(struct analysis *analysis, const char *rule,
                                      const char *project, const char *key)
 {
-    struct finding *finding = results_add_finding(analysis->results, rule, project, key);
+    const struct rule *found = rule_find(rule);
 
-    finding->analyzer = analysis->analyzer;
-    return finding;
+    if (!found)
+        bug("'%s' is not in the table of rules", rule);
+    return results_add_finding(analysis->results, found, project, key);
 }
 
 void analysis_cite(const struct analysis *analysis, struct finding *finding,

@@ -24,6 +24,7 @@ struct analysis {
 };
 
 /* For the WHERE clause of a query from analysis_query. */
+#define OF_PROJECT "(:project IS NULL OR project = :project)"
 #define IN_PROJECT(view) "(:project IS NULL OR " view ".project = :project)"
 
 /* With :project, :since and :until bound. */
@@ -41,7 +42,8 @@ const char *analysis_project_here(const struct analysis *analysis);
 /* The name, with its project in front where the report has several. */
 const char *analysis_name(const struct analysis *analysis, const char *project, const char *name);
 
-/* The key tells it from the rule's other findings, and must stay the same from night to night. */
+/* The rule is in model/rules.c. The key tells it from the rule's other findings, and must stay the
+ * same from night to night. */
 struct finding *analysis_add_finding(struct analysis *analysis, const char *rule,
                                      const char *project, const char *key);
 void analysis_cite(const struct analysis *analysis, struct finding *finding,

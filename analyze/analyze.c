@@ -58,6 +58,7 @@ static int run_all(struct analysis *analysis, const struct strings *names, struc
     targets_publish(analysis);
     results->title = "Workflow debrief";
     results->scope = overview_scope(analysis);
+    results_apply_precedence(results);
     standing_apply_acceptances(results, analysis->settings);
     results_rank_findings(results);
     projects_name_in_titles(analysis);

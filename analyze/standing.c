@@ -21,7 +21,8 @@ static const struct acceptance *acceptance_of(const struct settings *settings,
     for (size_t i = 0; i < settings->acceptances.count; i++) {
         const struct acceptance *acceptance = &settings->acceptances.items[i];
 
-        if (is_any_or(acceptance->id, finding->id) && is_any_or(acceptance->rule, finding->rule) &&
+        if (is_any_or(acceptance->id, finding->id) &&
+            is_any_or(acceptance->rule, finding->rule->id) &&
             is_any_or(acceptance->subject, finding->subject) &&
             (!found || acceptance->until_ms > found->until_ms))
             found = acceptance;
@@ -114,8 +115,8 @@ static struct sighting *sighting_of(struct arena *arena, struct sightings *sight
 
     if (!sighting) {
         sighting = arena_alloc(arena, sizeof *sighting);
-        *sighting =
-            (struct sighting){ id, finding->analyzer, finding->project, .gate_severity = UNKNOWN };
+        *sighting = (struct sighting){ id, finding->rule->analyzer, finding->project,
+                                       .gate_severity = UNKNOWN };
         *ARRAY_PUSH(arena, &sightings->all) = sighting;
         map_put(arena, &sightings->by_id, id, sighting);
     }

@@ -2,7 +2,7 @@
 #ifndef ANALYZE_TARGETS_H
 #define ANALYZE_TARGETS_H
 
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 
 struct analysis;
 

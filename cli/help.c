@@ -25,7 +25,8 @@ void help_print_overview(FILE *out)
         print_row(out, "", commands[i].name, commands[i].operands, commands[i].summary);
     fputs("\nExit codes: 0 done, 1 --fail-on was met or a check says no, 2 wrong usage or config,\n"
           "3 could not finish. "
-          "'debrief COMMAND --help' lists its options.\n\n"
+          "'debrief COMMAND --help' lists its options, and 'debrief help rules'\n"
+          "what it finds.\n\n"
           "Example, at the top of a repository:\n  debrief run\n",
           out);
 }
@@ -38,6 +39,12 @@ static void print_checks(FILE *out)
         fprintf(out, "%s%s%s: %s\n", checks[i].name, *operand ? " " : "", operand,
                 checks[i].description);
     }
+}
+
+void help_print_rule(FILE *out, const struct rule *rule)
+{
+    fprintf(out, "%s (%s, %s)\n  %s\n", rule->id, rule->analyzer, severity_name(rule->severity),
+            rule->help);
 }
 
 void help_print_command(FILE *out, const struct command *command)

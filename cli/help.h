@@ -7,4 +7,6 @@
 void help_print_overview(FILE *out);
 void help_print_command(FILE *out, const struct command *command);
 
+void help_print_rule(FILE *out, const struct rule *rule);
+
 #endif

@@ -64,6 +64,18 @@ static int run_command(struct invocation *invocation, const struct command *comm
     return command->run(invocation, err);
 }
 
+/* Tells whether the word names a rule, or all of them. */
+static bool help_with_rules(const char *word)
+{
+    const bool wants_all = text_equal(word, "rules");
+
+    for (size_t i = 0; i < rule_count; i++) {
+        if (wants_all || text_equal(word, rule_table[i].id))
+            help_print_rule(stdout, &rule_table[i]);
+    }
+    return wants_all || rule_find(word);
+}
+
 static int dispatch(struct invocation *invocation, struct error *err)
 {
     const struct strings *words = &invocation->arguments.words;
@@ -79,6 +91,8 @@ static int dispatch(struct invocation *invocation, struct error *err)
         invocation->exit_code = wants_help ? EXIT_DONE : EXIT_USAGE;
         return 0;
     }
+    if (wants_help && help_with_rules(words->items[first]))
+        return 0;
     const struct command *command = find_command(&invocation->arena, words->items[first], err);
 
     if (!command)

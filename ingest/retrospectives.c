@@ -42,6 +42,20 @@ static void find_tracked(struct arena *arena, const char *top, struct strings *p
     repo_close(repo);
 }
 
+static int64_t count_cases(struct arena *arena, const json_t *finding)
+{
+    const struct rule *rule = rule_find(member_text(finding, "rule"));
+    const struct strings keys = text_split(arena, rule ? text_or(rule->cases_keys, "") : "", ',');
+    int64_t cases = 0;
+
+    for (size_t i = 0; i < keys.count; i++) {
+        const json_t *value = member(member(finding, "data"), keys.items[i]);
+
+        cases += larger(value_integer(value), (int64_t)json_array_size(value));
+    }
+    return larger(cases, 1);
+}
+
 static void take_findings(struct arena *arena, const json_t *root, struct retrospective *past)
 {
     const json_t *finding = NULL;
@@ -55,7 +69,7 @@ static void take_findings(struct arena *arena, const json_t *root, struct retros
             .rule = arena_strdup(arena, member_text(finding, "rule")),
             .analyzer = arena_strdup(arena, text_or(member_text(finding, "analyzer"), "")),
             .title = arena_strdup(arena, text_or(member_text(finding, "title"), "")),
-            .cases = retrospective_count_cases(member(finding, "data")),
+            .cases = count_cases(arena, finding),
         };
     }
 }

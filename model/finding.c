@@ -2,17 +2,6 @@
 
 #include "base/text.h"
 
-const char *severity_name(enum severity severity)
-{
-    static const char *const names[] = {
-        [SEVERITY_INFO] = "info",
-        [SEVERITY_WARNING] = "warning",
-        [SEVERITY_ERROR] = "error",
-    };
-
-    return names[severity];
-}
-
 void finding_add_evidence(struct arena *arena, struct finding *finding, const char *file,
                           int64_t line, const char *note)
 {

@@ -5,12 +5,7 @@
 #include <jansson.h>
 
 #include "base/arena.h"
-
-enum severity {
-    SEVERITY_INFO,
-    SEVERITY_WARNING,
-    SEVERITY_ERROR
-};
+#include "model/rules.h"
 
 /* Tests that are repeated every night or on every push need stricter levels than one reading. */
 #define ALERT_ALPHA 0.001
@@ -25,8 +20,7 @@ struct evidence {
 /* All text is plain: no Markdown, no HTML. Prose is in whole sentences, a title has no stop. */
 struct finding {
     const char *id; /* the same from night to night */
-    const char *rule;
-    const char *analyzer;
+    const struct rule *rule;
     const char *project;
     const char *subject;
     enum severity severity;
@@ -34,6 +28,12 @@ struct finding {
     bool is_resolved;
     double weight; /* ranks it among findings of its severity and status; larger comes first */
     double p;      /* of the test that it rests on; 0 if it follows from a plain rule */
+
+    /* For other code, which never reads `data` or the prose. */
+    struct strings tasks;    /* that failed, or whose failure it explains */
+    int64_t cases;           /* the stories, loops or commits that it counts; 0 reads as 1 */
+    int64_t turn_limit;      /* that it is about; may be UNKNOWN */
+    struct evidence culprit; /* the line to change; its file may be NULL */
 
     const char *accepted_reason; /* NULL unless the config accepts it, like the next */
     const char *accepted_until;  /* a date */
@@ -50,10 +50,8 @@ struct finding {
     const char *caveat;  /* what the finding rests on; may be NULL */
     ARRAY(struct evidence) evidence;
     const struct chart *chart; /* the one that shows it at a glance; may be NULL */
-    json_t *data;
+    json_t *data;              /* for users' programs */
 };
-
-const char *severity_name(enum severity severity);
 
 /* Does nothing without a file, or for a place that is already listed. */
 void finding_add_evidence(struct arena *arena, struct finding *finding, const char *file,

@@ -1,6 +1,7 @@
 #include "model/results.h"
 
 #include "base/hash.h"
+#include "base/text.h"
 
 struct results *results_new(int64_t time_ms)
 {
@@ -31,19 +32,79 @@ struct section *results_add_section(struct results *results, const char *name, c
     return section;
 }
 
-struct finding *results_add_finding(struct results *results, const char *rule, const char *project,
-                                    const char *key)
+struct finding *results_add_finding(struct results *results, const struct rule *rule,
+                                    const char *project, const char *key)
 {
     struct arena *arena = &results->arena;
     struct finding *finding = arena_alloc(arena, sizeof *finding);
     const uint64_t hash = hash_text(hash_text(0, project), key);
 
-    finding->id = arena_printf(arena, "%s-%s", rule, hash_label(arena, hash));
+    finding->id = arena_printf(arena, "%s-%s", rule->id, hash_label(arena, hash));
     finding->rule = rule;
+    finding->severity = rule->severity;
+    finding->turn_limit = UNKNOWN;
     finding->project = project;
     finding->data = json_object();
     *ARRAY_PUSH(arena, &results->findings) = finding;
     return finding;
+}
+
+static bool is_superseded(const struct finding *effect, const struct finding *cause)
+{
+    if (!text_equal(effect->rule->id, cause->rule->supersedes) ||
+        !text_equal(effect->project, cause->project))
+        return false;
+    for (size_t i = 0; i < effect->tasks.count; i++) {
+        if (!strings_contain(&cause->tasks, effect->tasks.items[i]))
+            return false;
+    }
+    return true;
+}
+
+static void fold_effects(struct results *results, struct finding *cause)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < results->findings.count; i++) {
+        struct finding *effect = results->findings.items[i];
+
+        if (!is_superseded(effect, cause)) {
+            results->findings.items[kept++] = effect;
+            continue;
+        }
+        cause->summary = arena_printf(&results->arena, "%s %s.", cause->summary, effect->title);
+        cause->cost = text_or(cause->cost, effect->cost);
+        json_decref(effect->data);
+    }
+    results->findings.count = kept;
+}
+
+void results_apply_precedence(struct results *results)
+{
+    ARRAY(struct finding *) causes = { 0 };
+
+    for (size_t i = 0; i < results->findings.count; i++) {
+        struct finding *finding = results->findings.items[i];
+
+        if (finding->rule->supersedes && !finding->is_resolved && !finding->is_suspected)
+            *ARRAY_PUSH(&results->arena, &causes) = finding;
+    }
+    for (size_t i = 0; i < causes.count; i++)
+        fold_effects(results, causes.items[i]);
+}
+
+bool results_explain(const struct results *results, const char *rule, const char *project,
+                     const char *task)
+{
+    for (size_t i = 0; i < results->findings.count; i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        if (text_equal(finding->rule->explains, rule) && text_equal(finding->project, project) &&
+            finding_needs_action(finding) && !finding->is_suspected &&
+            strings_contain(&finding->tasks, task))
+            return true;
+    }
+    return false;
 }
 
 static int compare_findings(const void *a, const void *b)

@@ -67,8 +67,15 @@ void results_free(struct results *results);
 struct section *results_add_section(struct results *results, const char *name, const char *title);
 
 /* A finding with empty data. Its id comes from the rule, the project and the key. */
-struct finding *results_add_finding(struct results *results, const char *rule, const char *project,
-                                    const char *key);
+struct finding *results_add_finding(struct results *results, const struct rule *rule,
+                                    const char *project, const char *key);
+/* Folds each finding into the one that supersedes it. */
+void results_apply_precedence(struct results *results);
+
+/* Whether a finding so far, sure and in need of action, explains the task for that rule. */
+bool results_explain(const struct results *results, const char *rule, const char *project,
+                     const char *task);
+
 void results_rank_findings(struct results *results);
 
 /* The number of findings at or above the severity that are neither resolved nor accepted. */

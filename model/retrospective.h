@@ -29,7 +29,4 @@ struct retrospectives {
     size_t capacity;
 };
 
-/* The stories, loops, streaks or commits that a finding's `data` counts, and at least 1. */
-int64_t retrospective_count_cases(const json_t *data);
-
 #endif

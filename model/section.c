@@ -65,5 +65,5 @@ void table_add_link(struct arena *arena, struct table *table, const char *text, 
 
 size_t table_row_count(const struct table *table)
 {
-    return table->cells.count / table->columns.count;
+    return table->columns.count > 0 ? table->cells.count / table->columns.count : 0;
 }

@@ -40,8 +40,8 @@ static void add_finding(struct arena *arena, json_t *list, const struct finding 
     json_t *object = array_add_object(list);
 
     member_set_text(object, "id", finding->id);
-    member_set_text(object, "rule", finding->rule);
-    member_set_text(object, "analyzer", finding->analyzer);
+    member_set_text(object, "rule", finding->rule->id);
+    member_set_text(object, "analyzer", finding->rule->analyzer);
     member_set_text(object, "project", finding->project);
     member_set_text(object, "severity", severity_name(finding->severity));
     member_set_text(object, "confidence", finding->is_suspected ? "suspected" : "confirmed");

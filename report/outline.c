@@ -166,7 +166,7 @@ static void choose_findings(struct arena *arena, struct outline *outline,
 
     for (size_t i = 0; i < count; i++) {
         const struct finding *finding = results->findings.items[i];
-        struct rule_tally *tally = tally_of(arena, &tallies, finding->rule);
+        struct rule_tally *tally = tally_of(arena, &tallies, finding->rule->id);
 
         if (do_all_fit ||
             (tally->shown < MOST_OF_RULE && outline->findings.count < MOST_FINDINGS)) {

@@ -1,6 +1,7 @@
 /* Writes docs/facts.md or the events' JSON Schema from the description of the fact types. */
 #include "base/member.h"
 #include "base/text.h"
+#include "model/rules.h"
 #include "schema/fact_types.h"
 
 static const char introduction[] =
@@ -142,6 +143,20 @@ static void print_schema(void)
     json_decref(schema);
 }
 
+static void print_rules(void)
+{
+    puts("# Rules\n\n<!-- Written by `make docs` from model/rules.c. -->\n\n"
+         "Each finding has a rule. `debrief help RULE` prints its row.");
+    for (size_t i = 0; i < rule_count; i++) {
+        const struct rule *rule = &rule_table[i];
+
+        if (i == 0 || !text_equal(rule->analyzer, rule_table[i - 1].analyzer))
+            printf("\n## [%s](analyzers/%s.md)\n\n| rule | severity | finds |\n|---|---|---|\n",
+                   rule->analyzer, rule->analyzer);
+        printf("| `%s` | %s | %s |\n", rule->id, severity_name(rule->severity), rule->help);
+    }
+}
+
 int main(int argc, char **argv)
 {
     struct arena arena = { 0 };
@@ -151,8 +166,10 @@ int main(int argc, char **argv)
         print_reference(&arena);
     } else if (text_equal(wanted, "schema")) {
         print_schema();
+    } else if (text_equal(wanted, "rules")) {
+        print_rules();
     } else {
-        fputs("usage: describe reference|schema\n", stderr);
+        fputs("usage: describe reference|schema|rules\n", stderr);
         return EXIT_FAILURE;
     }
     arena_free(&arena);

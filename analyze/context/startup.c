@@ -1,6 +1,6 @@
 /* The context that conversations had at their first request. */
 #include "analyze/context/context.h"
-#include "analyze/stats/order.h"
+#include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -3,7 +3,7 @@
 #define ANALYZE_DEBUG_LOOPS_ATTEMPTS_H
 
 #include "analyze/analysis.h"
-#include "analyze/rules/loop.h"
+#include "analyze/policy/loop.h"
 
 enum {
     SHORTEST_CYCLE = 3

@@ -2,7 +2,7 @@
 #include "analyze/analyzers.h"
 #include "analyze/debug_loops/describe.h"
 #include "analyze/debug_loops/report.h"
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"
 

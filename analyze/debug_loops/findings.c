@@ -1,4 +1,3 @@
-#include "analyze/causes.h"
 #include "analyze/debug_loops/describe.h"
 #include "analyze/debug_loops/report.h"
 #include "base/member.h"
@@ -132,14 +131,12 @@ static void add_finding(struct analysis *analysis, const struct streaks *loops)
     member_set_integer(finding->data, "loops", (int64_t)loops->count);
     member_set_integer(finding->data, "lost_ms", loss.time_ms);
     member_set_integer(finding->data, "lost_tokens", loss.spend.tokens);
-    struct map tasks = { 0 };
-
+    finding->cases = (int64_t)loops->count;
     for (size_t i = 0; i < loops->count && i < MOST_NAMED; i++) {
         loop_cite(analysis, finding, loops->items[i]);
         if (loops->items[i]->first->task)
-            map_add(arena, &tasks, loops->items[i]->first->task);
+            strings_add(arena, &finding->tasks, loops->items[i]->first->task);
     }
-    finding_take_over(analysis, finding, "story-failed", &tasks);
 }
 
 void loops_add_findings(struct analysis *analysis, const struct streaks *longest_first)

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/stats/order.h"
+#include "analyze/stats/stats.h"
 #include "analyze/threads/threads.h"
 
 struct entry {

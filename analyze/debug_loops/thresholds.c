@@ -1,6 +1,6 @@
 /* Replays the count of failures with other thresholds. Cycles, which need none, are left out. */
 #include "analyze/debug_loops/report.h"
-#include "analyze/stats/order.h"
+#include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 #include "base/text.h"
 
 #define ASSUMED(member) offsetof(struct assumptions, member)

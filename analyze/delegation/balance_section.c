@@ -3,7 +3,7 @@
 
 #include "analyze/delegation/balance.h"
 #include "analyze/delegation/study.h"
-#include "analyze/stats/order.h"
+#include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -3,8 +3,7 @@
 #define ANALYZE_DELEGATION_DECISIONS_H
 
 #include "analyze/analysis.h"
-#include "analyze/stats/rates.h"
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 
 enum {
     LEAST_DECISIONS_TO_FIT = 20

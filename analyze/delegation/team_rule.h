@@ -3,7 +3,7 @@
 #define ANALYZE_DELEGATION_TEAM_RULE_H
 
 #include "analyze/analysis.h"
-#include "analyze/rules/delegation.h"
+#include "analyze/policy/delegation.h"
 
 struct team_rule {
     struct delegation_rule levels;

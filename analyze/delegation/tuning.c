@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/stats/order.h"
-#include "analyze/stats/random.h"
+#include "analyze/stats/stats.h"
 
 enum {
     RESAMPLES = 1000,

@@ -4,7 +4,7 @@
 
 #include "analyze/delegation/assumptions.h"
 #include "analyze/delegation/team_rule.h"
-#include "analyze/stats/rates.h"
+#include "analyze/stats/stats.h"
 
 enum {
     LEAST_CONVERSATIONS_TO_SCORE = 20,

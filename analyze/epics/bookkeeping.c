@@ -24,6 +24,7 @@ static void find_untested(struct analysis *analysis, const struct epic *epic)
     struct finding *finding = epic_begin_finding(analysis, "story-tests-not-recorded", epic, NULL);
     json_t *ids = member_add_array(finding->data, "stories");
 
+    finding->cases = (int64_t)untested.count;
     for (size_t i = 0; i < untested.count; i++) {
         strings_add(arena, &names, untested.items[i]->place.id);
         json_array_append_new(ids, value_from_text(names.items[i]));

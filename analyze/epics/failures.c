@@ -1,5 +1,4 @@
 /* story-failed: the stories of an epic that failed, with no later success. */
-#include "analyze/causes.h"
 #include "analyze/epics/findings.h"
 #include "base/member.h"
 #include "base/phrase.h"
@@ -28,7 +27,8 @@ static bool is_left_to_turn_limits(const struct analysis *analysis, const struct
     if (!was_always_cut_off(attempt))
         return false;
     return (is_known(attempt->turn_limit) && attempt->turn_limit == attempt->round_limit) ||
-           task_is_lost_to_finding(analysis, story->place.project, story->place.id);
+           results_explain(analysis->results, "story-failed", story->place.project,
+                           story->place.id);
 }
 
 /* A plan's status may be a plain "failed", with the orchestrator's words as the reason. */
@@ -127,7 +127,7 @@ static void add_failure(const struct analysis *analysis, struct finding *finding
     const char *fate =
         arena_printf(arena, "%s %s", story->place.id, story_describe_failure(arena, story));
 
-    json_array_append_new(member(finding->data, "stories"), value_from_text(story->place.id));
+    strings_add(arena, &finding->tasks, story->place.id);
     analysis_cite(analysis, finding, place, fate);
     strings_add(arena, &failures->fates, fate);
     strings_add_once(arena, &failures->fixes, advise(story));
@@ -192,14 +192,14 @@ void epic_find_failures(struct analysis *analysis, const struct epic *epic)
 
         if (story->progress != PROGRESS_FAILED || is_left_to_turn_limits(analysis, story))
             continue;
-        if (!finding) {
+        if (!finding)
             finding = epic_begin_finding(analysis, "story-failed", epic, NULL);
-            member_add_array(finding->data, "stories");
-        }
         add_failure(analysis, finding, story, &failures);
     }
     if (!finding)
         return;
+    finding->cases = (int64_t)finding->tasks.count;
+    member_set_texts(finding->data, "stories", &finding->tasks);
     finding->weight = (double)failures.fates.count;
     finding->title = title_of(arena, epic, &failures);
     explain(arena, finding, &failures);

@@ -1,7 +1,7 @@
 /* The index of stories, the joins that need nothing else, and the count of what is left over. */
 #include "analyze/epics/joins.h"
 
-#include "analyze/stats/order.h"
+#include "analyze/stats/stats.h"
 #include "base/text.h"
 
 /* Stands in the map of branches for one that is no single story's. */

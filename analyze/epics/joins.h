@@ -3,7 +3,7 @@
 #define ANALYZE_EPICS_JOINS_H
 
 #include "analyze/epics/stories.h"
-#include "analyze/rules/story_names.h"
+#include "analyze/policy/story_names.h"
 
 int epics_join(struct analysis *analysis, struct epics *epics, const struct subjects *subjects,
                struct error *err);

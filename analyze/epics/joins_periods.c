@@ -1,7 +1,7 @@
 /* A gate's reviews and debugging attempts name no story. They go to the epic of their time. */
 #include "analyze/epics/joins.h"
 #include "analyze/epics/records.h"
-#include "analyze/stats/order.h"
+#include "analyze/stats/stats.h"
 #include "base/timestamp.h"
 
 /* An epic's pull request is reviewed after its last story. */

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "analyze/epics/questions.h"
-#include "analyze/stats/ranks.h"
+#include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"
 

@@ -1,6 +1,6 @@
 /* Was the planner's overhead worth it? Only stories that were run without it can show that. */
 #include "analyze/epics/questions.h"
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 #include "base/buf.h"
 #include "base/member.h"
 #include "base/phrase.h"

@@ -1,6 +1,6 @@
 /* What the workflow did about failure: skipping dependent chunks, and fixing tests. */
 #include "analyze/epics/questions.h"
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 #include "base/buf.h"
 #include "base/member.h"
 #include "base/phrase.h"

@@ -3,7 +3,7 @@
 #define ANALYZE_EPICS_QUESTIONS_H
 
 #include "analyze/epics/stories.h"
-#include "analyze/stats/rates.h"
+#include "analyze/stats/stats.h"
 
 struct inquiry {
     struct arena *arena;

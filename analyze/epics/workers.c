@@ -1,6 +1,6 @@
 #include "analyze/epics/workers.h"
 
-#include "analyze/stats/order.h"
+#include "analyze/stats/stats.h"
 #include "base/text.h"
 
 void turns_add(struct arena *arena, struct turns *turns, struct turn turn)

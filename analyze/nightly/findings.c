@@ -10,26 +10,13 @@
 /* One that has been out of sight for this long is news again. */
 #define MEMORY_MS (30 * DAY_MS)
 
-static bool is_about_turn_limit(const struct finding *finding)
-{
-    return text_equal(finding->analyzer, "turn-limits");
-}
-
-static int64_t turn_limit_of(const struct finding *finding)
-{
-    if (!is_about_turn_limit(finding))
-        return UNKNOWN;
-    return known_or(member_integer(finding->data, "new_limit"),
-                    member_integer(finding->data, "limit"));
-}
-
 /*
  * An id can change while the cause does not, as when more data moves the start of a rise. The
  * turn-limit rules also take over from each other: a limit is too low until runs show its drop.
  */
 static const char *family_of(struct arena *arena, const struct finding *finding)
 {
-    const char *cause = is_about_turn_limit(finding) ? finding->analyzer : finding->rule;
+    const char *cause = text_or(finding->rule->family, finding->rule->id);
 
     return arena_printf(arena, "%s\n%s\n%s", cause, text_or(finding->project, ""),
                         text_or(finding->subject, ""));
@@ -97,7 +84,7 @@ static void judge_resolved(struct watch *watch, const struct finding *finding,
 /* Counts and costs grow for as long as a finding is open, so they do not make it worse. */
 static bool is_worse(const struct finding *finding, const struct notice *notice)
 {
-    const int64_t limit = turn_limit_of(finding);
+    const int64_t limit = finding->turn_limit;
 
     return finding->severity > notice->severity || (is_known(limit) && limit < notice->turn_limit);
 }
@@ -120,7 +107,7 @@ static void judge_pending(struct watch *watch, const struct finding *finding, st
         return;
     }
     notice->severity = finding->severity;
-    notice->turn_limit = turn_limit_of(finding);
+    notice->turn_limit = finding->turn_limit;
 }
 
 static void judge_present(struct watch *watch, const struct finding *finding)
@@ -135,7 +122,7 @@ static void judge_present(struct watch *watch, const struct finding *finding)
         judge_pending(watch, finding, notice);
     notice->seen_ms = watch->settings->now_ms;
     notice->since_ms = watch->settings->since_ms;
-    notice->analyzer = finding->analyzer;
+    notice->analyzer = finding->rule->analyzer;
     notice->family = family_of(watch->arena, finding);
     notice->title = finding->title;
     notice->is_firm = finding->p <= ALERT_ALPHA;

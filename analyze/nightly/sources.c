@@ -1,7 +1,7 @@
 /* Sources that used to deliver and have gone quiet, or are back. */
 #include "analyze/nightly/rhythm.h"
 #include "analyze/nightly/watch.h"
-#include "analyze/rules/status.h"
+#include "analyze/policy/status.h"
 #include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -2,8 +2,7 @@
 #include <math.h>
 
 #include "analyze/planning/planning.h"
-#include "analyze/stats/rates.h"
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* Reading tasks, with their attempts and with what git history says of them. */
 #include "analyze/planning/tasks.h"
-#include "analyze/rules/story_names.h"
+#include "analyze/policy/story_names.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 

@@ -40,7 +40,7 @@ struct finding *planning_add_finding(struct planning *planning, const char *rule
         analysis_add_finding(planning->analysis, rule, tasks->items[0]->place.project, key);
     json_t *ids = member_add_array(finding->data, "tasks");
 
-    finding->severity = SEVERITY_INFO;
+    finding->cases = (int64_t)tasks->count;
     finding->subject = key;
     finding->weight = (double)tasks->count;
     member_set_integer(finding->data, "count", (int64_t)tasks->count);

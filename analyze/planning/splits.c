@@ -1,7 +1,6 @@
 /* The split rule replayed: which tasks it would have split, and how those fared. */
 #include "analyze/planning/planning.h"
-#include "analyze/stats/rates.h"
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -3,8 +3,8 @@
 #define ANALYZE_PLANNING_TASKS_H
 
 #include "analyze/analysis.h"
-#include "analyze/rules/plan.h"
-#include "analyze/rules/status.h"
+#include "analyze/policy/plan.h"
+#include "analyze/policy/status.h"
 
 enum task_kind {
     TASK_WHOLE, /* a story, or the task of a document */

@@ -43,12 +43,12 @@ static const char *explain(const struct retro *retro, const struct finding *find
 
     for (size_t i = 0; i < results->findings.count; i++)
         others += is_actionable(results->findings.items[i]) &&
-                  text_equal(results->findings.items[i]->rule, finding->rule);
+                  text_equal(results->findings.items[i]->rule->id, finding->rule->id);
     buf_puts(&reason, finding->title);
     if (others > 0)
         buf_printf(&reason, ", and %" PRId64 " more of this kind", others);
     buf_putc(&reason, '.');
-    if (came_back(retro, finding->rule))
+    if (came_back(retro, finding->rule->id))
         buf_printf(&reason, " This also happened in %s.", retro->previous->label);
     return buf_finish(&reason, retro->analysis->arena);
 }
@@ -63,7 +63,7 @@ static void add_from_findings(const struct retro *retro, struct items *items)
     for (size_t i = 0; i < results->findings.count && items->count < MOST_ITEMS; i++) {
         const struct finding *finding = results->findings.items[i];
 
-        if (!is_actionable(finding) || !map_add(arena, &rules, finding->rule))
+        if (!is_actionable(finding) || !map_add(arena, &rules, finding->rule->id))
             continue;
         struct item *item = ARRAY_PUSH(arena, items);
 

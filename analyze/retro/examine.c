@@ -132,6 +132,7 @@ int retro_examine(struct analysis *analysis, const struct epics *all, const stru
             result = analyzers[i].run(analysis, err);
     }
     analysis->focus = NULL;
+    results_apply_precedence(analysis->results);
     standing_apply_acceptances(analysis->results, analysis->settings);
     results_rank_findings(analysis->results);
     return result;
@@ -145,8 +146,8 @@ static void keep_open_findings(struct arena *arena, const struct results *result
 
         if (finding_needs_action(finding))
             *ARRAY_PUSH(arena, &past->findings) =
-                (struct past_finding){ finding->id, finding->rule, finding->analyzer,
-                                       finding->title, retrospective_count_cases(finding->data) };
+                (struct past_finding){ finding->id, finding->rule->id, finding->rule->analyzer,
+                                       finding->title, larger(finding->cases, 1) };
     }
 }
 

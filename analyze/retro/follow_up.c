@@ -45,9 +45,9 @@ static int64_t count_cases_now(const struct retro *retro, const char *rule)
     for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
 
-        if (text_equal(finding->rule, rule) && finding->severity > SEVERITY_INFO &&
+        if (text_equal(finding->rule->id, rule) && finding->severity > SEVERITY_INFO &&
             !(finding->is_resolved && was_found_before(retro->previous, finding)))
-            cases += retrospective_count_cases(finding->data);
+            cases += larger(finding->cases, 1);
     }
     return cases;
 }

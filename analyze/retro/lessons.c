@@ -1,6 +1,6 @@
 /* What went well in an epic and what did not. */
 #include "analyze/retro/retro.h"
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -147,9 +147,9 @@ static void note_findings(struct arena *arena, const struct results *results,
     for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
 
-        if (finding->severity == SEVERITY_INFO || strings_contain(&told, finding->rule))
+        if (finding->severity == SEVERITY_INFO || strings_contain(&told, finding->rule->id))
             continue;
-        strings_add(arena, &told, finding->rule);
+        strings_add(arena, &told, finding->rule->id);
         strings_add(arena, &lessons->bad,
                     arena_printf(arena, "%s%s.", finding->title,
                                  finding->is_resolved ? " (resolved since)" : ""));

@@ -3,7 +3,7 @@
 #define ANALYZE_RETRO_MEASURES_H
 
 #include "analyze/epics/stories.h"
-#include "analyze/stats/rates.h"
+#include "analyze/stats/stats.h"
 
 /* In the order in which they become key figures. */
 enum measure_id {

@@ -1,6 +1,6 @@
 /* How quickly stories were finished. It needs no more than the times of commits. */
 #include "analyze/retro/retro.h"
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 #include "base/phrase.h"
 
 enum {

@@ -81,6 +81,7 @@ static void find_in_project(struct analysis *analysis, const struct override *ov
     finding->summary =
         arena_printf(arena, "A commit was let through without its review and tests%s %s.",
                      times == 1 ? "" : ", most recently", place_when(arena, last));
+    finding->cases = times;
     member_set_integer(finding->data, "bypasses", times);
 }
 

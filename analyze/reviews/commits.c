@@ -1,7 +1,7 @@
 #include "analyze/reviews/commits.h"
 
+#include "analyze/policy/path_kinds.h"
 #include "analyze/reviews/scope.h"
-#include "analyze/rules/path_kinds.h"
 #include "base/member.h"
 #include "base/text.h"
 

@@ -122,6 +122,7 @@ static void report_skipped(struct analysis *analysis, const struct tally *tally)
         finding->caveat = "A review that left no marker in the message is not seen.";
     }
     member_set_integer(finding->data, "judged", tally->judged);
+    finding->cases = tally->unmarked + tally->unjustified + tally->justified;
     member_set_integer(finding->data, "unmarked", tally->unmarked);
     member_set_integer(finding->data, "bypassed", tally->unjustified + tally->justified);
     member_set_integer(finding->data, "bypassed_without_reason", tally->unjustified);

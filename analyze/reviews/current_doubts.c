@@ -1,6 +1,6 @@
 /* What keeps a review that passes from being the whole answer. */
+#include "analyze/policy/path_kinds.h"
 #include "analyze/reviews/current.h"
-#include "analyze/rules/path_kinds.h"
 #include "analyze/setup.h"
 #include "base/file.h"
 #include "base/path.h"

@@ -1,11 +1,9 @@
 /* The findings and sentences on rework. */
 #include <math.h>
 
-#include "analyze/causes.h"
 #include "analyze/reviews/findings.h"
 #include "analyze/reviews/rework.h"
-#include "analyze/stats/order.h"
-#include "analyze/stats/rates.h"
+#include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -46,14 +44,14 @@ static bool is_worse(const struct streak *streak, const struct streak *other)
 }
 
 /* Of those that the finding cites. */
-static struct map tasks_without_pass(struct arena *arena, const struct streak *streaks,
-                                     size_t count)
+static struct strings tasks_without_pass(struct arena *arena, const struct streak *streaks,
+                                         size_t count)
 {
-    struct map tasks = { 0 };
+    struct strings tasks = { 0 };
 
     for (size_t i = count < MOST_CITED ? 0 : count - MOST_CITED + 1; i < count; i++) {
         if (streaks[i].has_one_task && !streaks[i].has_ended)
-            map_add(arena, &tasks, streaks[i].task);
+            strings_add(arena, &tasks, streaks[i].task);
     }
     return tasks;
 }
@@ -115,9 +113,8 @@ static void report_streaks(struct analysis *analysis, const struct streak *strea
     analysis_cite(analysis, finding, &worst->place, name_streak(arena, worst));
     for (size_t i = count; i-- > 0 && finding->evidence.count < MOST_CITED;)
         analysis_cite(analysis, finding, &streaks[i].place, name_streak(arena, &streaks[i]));
-    const struct map failed = tasks_without_pass(arena, streaks, count);
-
-    finding_take_over(analysis, finding, "story-failed", &failed);
+    finding->tasks = tasks_without_pass(arena, streaks, count);
+    finding->cases = (int64_t)count;
 }
 
 /* Reworked tasks, on either side of the median number of tasks before them in their context. */

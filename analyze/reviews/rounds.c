@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/stats/rates.h"
+#include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -1,9 +1,8 @@
-#include "analyze/stats/changes.h"
+#include "analyze/stats/stats.h"
 
 #include <math.h>
 
 #include "analyze/stats/changes_stretch.h"
-#include "analyze/stats/random.h"
 
 enum {
     SEED = 1,

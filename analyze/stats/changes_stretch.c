@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/stats/ranks.h"
+#include "analyze/stats/stats.h"
 
 enum {
     SHORTEST_PART = 3, /* also the fewest runs on each side of a change */

@@ -3,7 +3,7 @@
 #ifndef ANALYZE_STATS_CHANGES_STRETCH_H
 #define ANALYZE_STATS_CHANGES_STRETCH_H
 
-#include "analyze/stats/changes.h"
+#include "analyze/stats/stats.h"
 
 /* Everything but `scores` and `sums` holds for any order, so the scores may be shuffled in place.
  */

@@ -1,4 +1,4 @@
-#include "analyze/stats/multiple.h"
+#include "analyze/stats/stats.h"
 
 #include <math.h>
 

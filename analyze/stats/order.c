@@ -1,4 +1,4 @@
-#include "analyze/stats/order.h"
+#include "analyze/stats/stats.h"
 
 size_t count_up_to(const void *items, size_t count, size_t size, int64_t time_ms)
 {

@@ -1,4 +1,4 @@
-#include "analyze/stats/random.h"
+#include "analyze/stats/stats.h"
 
 /* SplitMix64, by Steele, Lea and Flood. */
 uint64_t generator_next(struct generator *generator)

@@ -1,4 +1,4 @@
-#include "analyze/stats/ranks.h"
+#include "analyze/stats/stats.h"
 
 #include <math.h>
 

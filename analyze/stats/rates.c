@@ -1,4 +1,4 @@
-#include "analyze/stats/rates.h"
+#include "analyze/stats/stats.h"
 
 #include <math.h>
 

@@ -1,8 +1,6 @@
-#include "analyze/stats/sample.h"
+#include "analyze/stats/stats.h"
 
 #include <math.h>
-
-#include "analyze/stats/order.h"
 
 void sample_add(struct arena *arena, struct sample *sample, int64_t amount)
 {

@@ -1,4 +1,4 @@
-#include "analyze/stats/survival.h"
+#include "analyze/stats/stats.h"
 
 #include <math.h>
 

@@ -3,8 +3,8 @@
 #define ANALYZE_SUBJECTS_SUBJECTS_H
 
 #include "analyze/analysis.h"
-#include "analyze/rules/review.h"
-#include "analyze/rules/status.h"
+#include "analyze/policy/review.h"
+#include "analyze/policy/status.h"
 #include "base/map.h"
 
 struct issue {

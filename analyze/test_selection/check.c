@@ -1,7 +1,7 @@
 /* `debrief check tests`: which tests to run for a change. */
 #include "analyze/analyze.h"
-#include "analyze/rules/path_kinds.h"
-#include "analyze/rules/selection.h"
+#include "analyze/policy/path_kinds.h"
+#include "analyze/policy/selection.h"
 #include "analyze/setup.h"
 #include "analyze/test_selection/pending.h"
 #include "analyze/test_selection/ranking.h"

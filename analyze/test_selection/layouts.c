@@ -1,7 +1,7 @@
 /* Proposing a rule from how a repository lays out its code and tests. */
 #include "analyze/analyze.h"
-#include "analyze/rules/path_kinds.h"
-#include "analyze/rules/selection.h"
+#include "analyze/policy/path_kinds.h"
+#include "analyze/policy/selection.h"
 #include "base/repo_proposal.h"
 #include "base/text.h"
 

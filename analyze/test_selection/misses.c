@@ -1,7 +1,7 @@
 #include "analyze/test_selection/misses.h"
 
-#include "analyze/rules/path_kinds.h"
-#include "analyze/rules/selection.h"
+#include "analyze/policy/path_kinds.h"
+#include "analyze/policy/selection.h"
 #include "base/text.h"
 
 enum {

@@ -3,7 +3,7 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-#include "analyze/rules/path_kinds.h"
+#include "analyze/policy/path_kinds.h"
 #include "base/path.h"
 #include "base/repo_proposal.h"
 #include "base/text.h"

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analyze/rules/selection.h"
-#include "analyze/stats/order.h"
+#include "analyze/policy/selection.h"
+#include "analyze/stats/stats.h"
 
 enum {
     MOST_PATHS_COMPARED = 200 /* of one change; a sweeping one resembles every test anyway */
@@ -108,7 +108,7 @@ struct changed_file {
     const struct changed_file_record *record; /* NULL if it never changed before */
 };
 
-struct change {
+struct changed_files {
     struct selection selection;
     ARRAY(struct changed_file) files;
 };
@@ -132,7 +132,7 @@ static void compare_with(const struct changed_file *changed, const struct test_f
                  (double)*together / (double)(changed->record->changes + 1));
 }
 
-static void score(struct candidate *candidate, const struct change *change,
+static void score(struct candidate *candidate, const struct changed_files *change,
                   const struct experience *experience)
 {
     const struct test_file *file = candidate->file;
@@ -190,7 +190,8 @@ void candidates_rank(struct arena *arena, struct candidates *candidates,
                      const struct experience *experience, const struct strings *changed)
 {
     const struct selection_settings *rule = experience->suite->rule;
-    struct change change = { selection_of(arena, rule, &experience->suite->test_set, changed) };
+    struct changed_files change = { selection_of(arena, rule, &experience->suite->test_set,
+                                                 changed) };
 
     for (size_t i = 0; i < changed->count && i < MOST_PATHS_COMPARED; i++)
         *ARRAY_PUSH(arena, &change.files) =

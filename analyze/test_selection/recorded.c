@@ -1,6 +1,6 @@
 #include "analyze/test_selection/recorded.h"
 
-#include "analyze/rules/path_kinds.h"
+#include "analyze/policy/path_kinds.h"
 #include "base/text.h"
 
 static bool is_same(const char *a, const char *b)

@@ -22,7 +22,7 @@ struct trunk {
     struct strings tips; /* the remote branch and the local one, where they exist */
 };
 
-struct changes {
+struct landings {
     const struct suite_run **items; /* the last run of each that names its commit */
     size_t count;
     size_t capacity;
@@ -164,7 +164,7 @@ static bool has_full_run(const struct suite *suite)
 
 /* Gives their names. */
 static struct strings cite_changes(const struct analysis *analysis, struct finding *finding,
-                                   const struct trunk *trunk, const struct changes *changes)
+                                   const struct trunk *trunk, const struct landings *changes)
 {
     struct arena *arena = analysis->arena;
     json_t *list = member_add_array(finding->data, "changes");
@@ -187,7 +187,7 @@ static struct strings cite_changes(const struct analysis *analysis, struct findi
 }
 
 static void report(struct analysis *analysis, const struct suite *suite, const struct trunk *trunk,
-                   const struct changes *changes, bool is_resolved)
+                   const struct landings *changes, bool is_resolved)
 {
     struct arena *arena = analysis->arena;
     struct finding *finding =
@@ -220,8 +220,8 @@ void safety_net_check(struct analysis *analysis, const struct suite *suite)
         return;
     const struct trunk trunk = find_trunk(suite);
     const struct link *links = link_runs(suite, &trunk);
-    struct changes open = { 0 };
-    struct changes covered = { 0 };
+    struct landings open = { 0 };
+    struct landings covered = { 0 };
 
     for (size_t i = suite->runs.count; i-- > 0;) {
         const struct suite_run *run = links[i].last_with_commit;
@@ -229,7 +229,7 @@ void safety_net_check(struct analysis *analysis, const struct suite *suite)
         if (links[i].later || links[i].may_be_full || !run || !run->is_shown ||
             !is_merged(suite, &trunk, run))
             continue;
-        struct changes *changes = is_covered(suite, &trunk, run) ? &covered : &open;
+        struct landings *changes = is_covered(suite, &trunk, run) ? &covered : &open;
 
         *ARRAY_PUSH(suite->arena, changes) = run;
     }

@@ -1,6 +1,6 @@
 #include "analyze/test_selection/score.h"
 
-#include "analyze/rules/selection.h"
+#include "analyze/policy/selection.h"
 #include "base/phrase.h"
 
 struct pick pick_nothing(struct arena *arena, const struct suite *suite,

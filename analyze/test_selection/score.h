@@ -2,7 +2,7 @@
 #ifndef ANALYZE_TEST_SELECTION_SCORE_H
 #define ANALYZE_TEST_SELECTION_SCORE_H
 
-#include "analyze/stats/rates.h"
+#include "analyze/stats/stats.h"
 #include "analyze/test_selection/suite.h"
 
 struct score {

@@ -1,6 +1,6 @@
 #include "analyze/test_selection/suite.h"
 
-#include "analyze/rules/selection.h"
+#include "analyze/policy/selection.h"
 #include "base/member.h"
 #include "base/text.h"
 #include "schema/test_results.h"

@@ -3,7 +3,7 @@
 #define ANALYZE_TEST_SELECTION_SUITE_H
 
 #include "analyze/analysis.h"
-#include "analyze/rules/selection.h"
+#include "analyze/policy/selection.h"
 #include "analyze/test_selection/likeness.h"
 
 /* What a selection takes or leaves. A test without a file stands in for its own. */

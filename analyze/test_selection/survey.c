@@ -1,7 +1,7 @@
 #include "analyze/test_selection/survey.h"
 
-#include "analyze/rules/path_kinds.h"
-#include "analyze/rules/selection.h"
+#include "analyze/policy/path_kinds.h"
+#include "analyze/policy/selection.h"
 #include "analyze/test_selection/likeness.h"
 #include "base/repo_diff.h"
 #include "base/repo_walk.h"

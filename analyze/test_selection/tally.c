@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/rules/selection.h"
+#include "analyze/policy/selection.h"
 #include "analyze/test_selection/ranking.h"
 #include "analyze/test_selection/recorded.h"
 

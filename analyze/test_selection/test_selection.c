@@ -1,6 +1,6 @@
 /* The test-selection analyzer: what targeted runs miss, and what would catch it. */
 #include "analyze/analyzers.h"
-#include "analyze/rules/selection.h"
+#include "analyze/policy/selection.h"
 #include "analyze/test_selection/blind_spots.h"
 #include "analyze/test_selection/safety_net.h"
 #include "analyze/test_selection/tally.h"

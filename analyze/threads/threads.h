@@ -3,7 +3,7 @@
 #define ANALYZE_THREADS_THREADS_H
 
 #include "analyze/analysis.h"
-#include "analyze/rules/delegation.h"
+#include "analyze/policy/delegation.h"
 #include "analyze/tokens/prices.h"
 #include "analyze/tokens/result_tokens.h"
 

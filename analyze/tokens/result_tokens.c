@@ -1,6 +1,6 @@
 #include "analyze/tokens/result_tokens.h"
 
-#include "analyze/stats/order.h"
+#include "analyze/stats/stats.h"
 
 #include <math.h>
 

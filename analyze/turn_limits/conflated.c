@@ -42,6 +42,7 @@ static void report(struct analysis *analysis, struct run_group *group, const str
                        ? "The two limits differ again. Add a test that keeps them apart."
                        : "Give the agent's turn limit a setting of its own, and raise it.";
     finding->chart = chart_turns(analysis, group, series, equal, "inner = outer");
+    finding->turn_limit = limit;
     member_set_integer(finding->data, "limit", limit);
     member_set_integer(finding->data, "hits", rate.hits);
     member_set_integer(finding->data, "runs", rate.total);

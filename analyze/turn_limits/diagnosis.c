@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/rules/status.h"
+#include "analyze/policy/status.h"
 #include "analyze/turn_limits/configured.h"
 #include "base/member.h"
 #include "base/phrase.h"
@@ -85,6 +85,7 @@ static void record_loss(struct arena *arena, struct finding *finding, const stru
 
     finding->cost = loss.runs > 0 ? describe_loss(arena, &loss) : NULL;
     finding->weight = (double)loss.runs;
+    finding->tasks = loss.failed_tasks;
     member_set_integer(data, "runs", loss.runs);
     member_set_integer(data, "duration_ms", loss.duration_ms);
     member_set_integer(data, "tokens", loss.tokens);

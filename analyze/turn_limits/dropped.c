@@ -14,6 +14,7 @@ void diagnosis_add_drop_data(struct finding *finding, const struct drop *drop)
     const struct rate during = runs_hit_rate(&drop->during);
 
     member_set_integer(finding->data, "old_limit", drop_old_limit(drop));
+    finding->turn_limit = drop->new_limit;
     member_set_integer(finding->data, "new_limit", drop->new_limit);
     member_set_integer(finding->data, "hits_before", before.hits);
     member_set_integer(finding->data, "runs_before", before.total);

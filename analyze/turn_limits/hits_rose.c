@@ -1,5 +1,5 @@
 /* turn-limit-hits-rose: under an unchanged limit, runs hit it more often or take more turns. */
-#include "analyze/stats/multiple.h"
+#include "analyze/stats/stats.h"
 #include "analyze/turn_limits/advice.h"
 #include "analyze/turn_limits/diagnosis.h"
 #include "analyze/turn_limits/rise.h"

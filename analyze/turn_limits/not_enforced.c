@@ -53,6 +53,7 @@ static void report(struct analysis *analysis, struct run_group *group, const str
                                        "of 1. If the count is the agent's num_turns, record it "
                                        "with turns_basis upper_bound.";
     finding->chart = chart_turns(analysis, group, series, NULL, NULL);
+    finding->turn_limit = furthest->limit;
     member_set_integer(finding->data, "limit", furthest->limit);
     member_set_integer(finding->data, "runs_over", (int64_t)past->count);
     member_set_integer(finding->data, "most_turns", furthest->turns);

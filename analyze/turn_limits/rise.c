@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analyze/stats/ranks.h"
+#include "analyze/stats/stats.h"
 
 /* More turns without more hits are a warning only from this ratio of medians on. */
 static const double ratio_for_warning = 1.5;

@@ -2,7 +2,7 @@
 #ifndef ANALYZE_TURN_LIMITS_RISE_H
 #define ANALYZE_TURN_LIMITS_RISE_H
 
-#include "analyze/stats/changes.h"
+#include "analyze/stats/stats.h"
 #include "analyze/turn_limits/runs.h"
 
 struct rise {

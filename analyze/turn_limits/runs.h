@@ -3,7 +3,7 @@
 #define ANALYZE_TURN_LIMITS_RUNS_H
 
 #include "analyze/analysis.h"
-#include "analyze/stats/survival.h"
+#include "analyze/stats/stats.h"
 
 enum limit_basis {
     LIMIT_RECORDED,

@@ -103,6 +103,7 @@ static void report(struct analysis *analysis, struct run_group *group, const str
                        : "No run has had this limit yet.");
     finding->fix = advice_sentence(arena, advice);
     finding->chart = chart_shortfall(analysis, group, advice, limit);
+    finding->turn_limit = limit;
     member_set_integer(finding->data, "limit", limit);
     member_set_integer(finding->data, "runs", advice->needed.count);
     member_set_integer(finding->data, "hits", rate.hits);

@@ -1,6 +1,6 @@
 #include "analyze/usage/groups.h"
 
-#include "analyze/stats/order.h"
+#include "analyze/stats/stats.h"
 #include "base/text.h"
 
 const char *origin_name(enum origin origin)

@@ -1,6 +1,5 @@
 #include "report/ci/alert.h"
 
-#include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "report/outline.h"
@@ -58,17 +57,9 @@ static bool is_log(const char *path)
     return text_is_one_of(strrchr(path, '.'), endings);
 }
 
-static struct evidence first_suspect(const struct finding *finding)
-{
-    const json_t *suspect = json_array_get(member(finding->data, "suspects"), 0);
-
-    return (struct evidence){ alert_path(member_text(suspect, "file")),
-                              member_integer(suspect, "line") };
-}
-
 struct evidence alert_place(const struct finding *finding)
 {
-    struct evidence best = first_suspect(finding);
+    struct evidence best = { alert_path(finding->culprit.file), finding->culprit.line };
 
     if (best.file)
         return best;
@@ -93,7 +84,7 @@ struct evidence alert_anchor(const struct finding *finding)
 const char *alert_title(struct arena *arena, const struct finding *finding)
 {
     const char *title = arena_printf(arena, "%s%s", finding->is_suspected ? "Suspected: " : "",
-                                     text_or(finding->title, finding->rule));
+                                     text_or(finding->title, finding->rule->id));
 
     return text_shorten(arena, title, ALERT_TITLE_CHARACTERS);
 }

@@ -36,7 +36,8 @@ static void add_annotation(struct buf *out, struct arena *arena, const struct fi
     if (place.file && place.line > 0)
         buf_printf(out, "line=%" PRId64 ",", place.line);
     buf_puts(out, "title=");
-    add_encoded(out, arena, arena_printf(arena, "debrief: %s", finding->rule), SPECIAL_IN_PROPERTY);
+    add_encoded(out, arena, arena_printf(arena, "debrief: %s", finding->rule->id),
+                SPECIAL_IN_PROPERTY);
     buf_puts(out, "::");
     add_encoded(out, arena, alert_message(arena, finding), SPECIAL_IN_MESSAGE);
     buf_putc(out, '\n');

@@ -14,7 +14,7 @@ static void add_issue(struct arena *arena, json_t *list, const struct finding *f
     json_t *issue = array_add_object(list);
 
     member_set_text(issue, "description", alert_title(arena, finding));
-    member_set_text(issue, "check_name", finding->rule);
+    member_set_text(issue, "check_name", finding->rule->id);
     member_set_text(issue, "fingerprint", finding->id);
     member_set_text(issue, "severity", severities[finding->severity]);
     json_t *location = member_add_object(issue, "location");

@@ -55,7 +55,8 @@ static void add_finding(struct suite *suite, const struct finding *finding)
     struct arena *arena = suite->arena;
     const char *title = alert_title(arena, finding);
 
-    open_case(suite, arena_printf(arena, "debrief.%s", text_or(finding->analyzer, "findings")),
+    open_case(suite,
+              arena_printf(arena, "debrief.%s", text_or(finding->rule->analyzer, "findings")),
               finding->id, alert_place(finding).file);
     if (finding_needs_action(finding)) {
         suite->failures++;

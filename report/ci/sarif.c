@@ -63,13 +63,12 @@ static const char *in_words(struct arena *arena, const char *rule)
 /* All alerts of a rule share this text, so it says nothing of any one finding. */
 static void add_rule(struct arena *arena, json_t *rules, const struct finding *finding)
 {
-    const char *name = in_words(arena, finding->rule);
+    const char *name = in_words(arena, finding->rule->id);
     json_t *rule = array_add_object(rules);
 
-    member_set_text(rule, "id", finding->rule);
+    member_set_text(rule, "id", finding->rule->id);
     set_message(rule, "shortDescription", name);
-    set_message(rule, "fullDescription",
-                arena_printf(arena, "%s: found in the records of a coding-agent workflow.", name));
+    set_message(rule, "fullDescription", finding->rule->help);
     set_message(rule, "help",
                 "The message says what happened and what to change. To live with a finding, "
                 "accept it in debrief.yml with a reason and an expiry.");
@@ -79,7 +78,7 @@ static void add_result(struct arena *arena, json_t *results, const struct findin
 {
     json_t *result = array_add_object(results);
 
-    member_set_text(result, "ruleId", finding->rule);
+    member_set_text(result, "ruleId", finding->rule->id);
     member_set_text(result, "level",
                     finding->severity == SEVERITY_INFO ? "note" : severity_name(finding->severity));
     set_message(result, "message", literal(arena, alert_message(arena, finding)));
@@ -108,8 +107,8 @@ void format_sarif(struct buf *out, const struct report *report)
     for (size_t i = 0; i < alerts.findings.count; i++) {
         const struct finding *finding = alerts.findings.items[i];
 
-        if (!strings_contain(&described, finding->rule)) {
-            strings_add(report->arena, &described, finding->rule);
+        if (!strings_contain(&described, finding->rule->id)) {
+            strings_add(report->arena, &described, finding->rule->id);
             add_rule(report->arena, rules, finding);
         }
         add_result(report->arena, results, finding);

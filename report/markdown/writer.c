@@ -84,7 +84,7 @@ const char *writer_heading(const struct writer *writer, size_t rank)
     const char *standing = outline_standing(writer->arena, finding);
 
     return arena_printf(writer->arena, "%s: %s", phrase_capitalised(writer->arena, standing),
-                        text_or(finding->title, finding->rule));
+                        text_or(finding->title, finding->rule->id));
 }
 
 void writer_add_finding(const struct writer *writer, size_t rank, const struct chart *chart)

@@ -1,13 +1,10 @@
 /* How often the permutation scan is wrong on simulated series, and what it costs; and how often a
  * year of nights alerts. */
-#include "analyze/stats/changes.h"
+#include "analyze/stats/stats.h"
 
 #include <errno.h>
 #include <math.h>
 
-#include "analyze/stats/random.h"
-#include "analyze/stats/rates.h"
-#include "analyze/stats/sample.h"
 #include "nights.h"
 
 enum {

@@ -8,7 +8,7 @@
 #include <math.h>
 
 #include "analyze/analyze.h"
-#include "analyze/stats/random.h"
+#include "analyze/stats/stats.h"
 #include "base/timestamp.h"
 #include "schema/database.h"
 #include "schema/store.h"

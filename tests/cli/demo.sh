@@ -62,6 +62,7 @@ test_demo_conversations_hold_what_the_readme_says() {
 
 test_generated_files_are_current() {
     describe reference | cmp - "$ROOT/docs/facts.md" || fail "run 'make docs'"
+    describe rules | cmp - "$ROOT/docs/rules.md" || fail "run 'make docs'"
     describe schema | cmp - "$ROOT/schema/event.schema.json" || fail "run 'make docs'"
 }
 

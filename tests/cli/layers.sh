@@ -34,11 +34,11 @@ test_no_analyzer_includes_another() {
     for folder in */; do
         [ "$folder" != retro/ ] || continue
         same "$folder" "$folder$(grep -rhoE '^#include "analyze/[a-z_]+/' "$folder" |
-            grep -vE "/($folder|(rules|stats|subjects|threads|tokens)/)" || true)"
+            grep -vE "/($folder|(policy|stats|subjects|threads|tokens|culprit|spend)/)" || true)"
     done
 }
 
-test_rules_and_statistics_see_no_database() {
+test_policy_and_statistics_see_no_database() {
     cd "$ROOT/analyze" || return
-    same '' "$(grep -rhE '^#include "(analyze|schema)/' rules stats | grep -vE '/(rules|stats)/' || true)"
+    same '' "$(grep -rhE '^#include "(analyze|schema)/' policy stats | grep -vE '/(policy|stats)/' || true)"
 }

@@ -1,8 +1,7 @@
 /* Reads amounts, one a line, and prints the first index of each new level, one a line. */
 #include <math.h>
 
-#include "analyze/stats/changes.h"
-#include "analyze/stats/rates.h"
+#include "analyze/stats/stats.h"
 
 int main(void)
 {

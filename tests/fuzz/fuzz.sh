@@ -13,13 +13,13 @@ scan) sources=(base/span.c schema/list.c) ;;
 documents) sources=(base/{json_mend,document_yaml}.c) ;;
 text) sources=(base/{text,number,pasted,timestamp*,path}.c) ;;
 shell) sources=("$formats"/transcript/{shell,test_}*) ;;
-repository) sources=(analyze/{turn_limits/source,rules/story_names.c} ingest/git/markers.c) ;;
+repository) sources=(analyze/{turn_limits/source,policy/story_names.c} ingest/git/markers.c) ;;
 svg) sources=(report/chart/svg.c) ;;
 transcripts) sources=("$formats"/transcript) ;;
 junit) sources=("$formats"/junit) ;;
 workflows) sources=("$formats"/{guardkit,gate,epic_*,sprint_status}) ;;
 markdown) sources=("$formats"/{review,verdicts,tasks}) ;;
-report) sources=(schema/fact_types.c analyze/rules/status.c) ;;
+report) sources=(schema/fact_types.c analyze/policy/status.c) ;;
 *) echo "fuzz.sh: no sources are listed for '$target'" >&2 && exit 2 ;;
 esac
 

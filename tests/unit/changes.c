@@ -2,9 +2,7 @@
 #include <math.h>
 
 #include "analyze/stats/changes_stretch.h"
-#include "analyze/stats/multiple.h"
-#include "analyze/stats/random.h"
-#include "analyze/stats/ranks.h"
+#include "analyze/stats/stats.h"
 #include "unit.h"
 
 static const double doubled[] = { 22, 25, 19, 31, 24, 27, 22, 20, 29,

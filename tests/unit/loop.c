@@ -1,4 +1,4 @@
-#include "analyze/rules/loop.h"
+#include "analyze/policy/loop.h"
 
 #include "base/timestamp.h"
 #include "unit.h"

@@ -12,6 +12,8 @@ struct step {
     const char *headline; /* that is expected; NULL for silence */
 };
 
+static const struct rule rise = { "rise", "reviews" };
+
 static void play_night(sqlite3 *db, const struct settings *settings, const struct step *step)
 {
     struct results *results = results_new(settings->now_ms);
@@ -19,9 +21,8 @@ static void play_night(sqlite3 *db, const struct settings *settings, const struc
     struct error err = { 0 };
 
     if (step->key) {
-        struct finding *finding = results_add_finding(results, "rise", "shop", step->key);
+        struct finding *finding = results_add_finding(results, &rise, "shop", step->key);
 
-        finding->analyzer = "reviews";
         finding->title = "Something rose";
         finding->severity = step->severity;
         finding->p = step->p;

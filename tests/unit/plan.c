@@ -1,4 +1,4 @@
-#include "analyze/rules/plan.h"
+#include "analyze/policy/plan.h"
 
 #include "unit.h"
 

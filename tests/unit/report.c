@@ -13,6 +13,8 @@
 #include "report/outline.h"
 #include "report/report.h"
 
+static const struct rule some_rule = { "rule", "analyzer", SEVERITY_INFO, "Finds something." };
+
 /* Results with one finding and one section, and an empty folder for their report. */
 struct fixture {
     struct arena *arena;
@@ -31,7 +33,7 @@ static struct fixture set_up(struct arena *arena, const char *text)
     struct section *section = results_add_section(results, "turns", text);
     struct chart *chart = section_add_chart(arena, section, CHART_PLOT, "Turns per run");
     struct chart_series *series = chart_add_series(arena, chart, text, MARK_POINTS, TONE_PRIMARY);
-    struct finding *finding = results_add_finding(results, "rule", "shop", "key");
+    struct finding *finding = results_add_finding(results, &some_rule, "shop", "key");
 
     results->title = results->scope = results->verdict = section->conclusion = text;
     finding->title = finding->summary = finding->fix = finding->caveat = text;
@@ -213,8 +215,9 @@ TEST(many_findings_fold_and_only_json_has_all)
 
     for (int rank = 2; rank <= 101; rank++) {
         const char *title = arena_printf(arena, "rank-%d", rank);
-        const char *rule = arena_printf(arena, "rule-%d", rank / MOST_OF_RULE);
+        struct rule *rule = arena_alloc(arena, sizeof *rule);
 
+        rule->id = arena_printf(arena, "rule-%d", rank / MOST_OF_RULE);
         results_add_finding(fixture.results, rule, "shop", title)->title = title;
     }
     assert_int_equal(write_report(&fixture, "html,md,json"), 0);

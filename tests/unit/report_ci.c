@@ -10,6 +10,8 @@
 #include "report/format.h"
 #include "report/markdown/escape.h"
 
+static const struct rule some_rule = { "rule", "analyzer", SEVERITY_INFO, "Finds something." };
+
 #define JOINER "\xE2\x81\xA0"
 
 enum {
@@ -19,7 +21,7 @@ enum {
 static struct finding *add_finding(struct results *results, enum severity severity,
                                    const char *title)
 {
-    struct finding *finding = results_add_finding(results, "rule", "shop", title);
+    struct finding *finding = results_add_finding(results, &some_rule, "shop", title);
 
     finding->severity = severity;
     finding->title = title;
@@ -77,10 +79,7 @@ TEST(the_line_to_change_beats_a_file_which_beats_a_log)
     finding_add_evidence(arena, finding, "CLAUDE.md", UNKNOWN, NULL);
     assert_string_equal(alert_anchor(finding).file, "CLAUDE.md");
     assert_int_equal(alert_anchor(finding).line, 1);
-    json_t *suspect = array_add_object(member_add_array(finding->data, "suspects"));
-
-    member_set_text(suspect, "file", "limits.yml");
-    member_set_integer(suspect, "line", 9);
+    finding->culprit = (struct evidence){ "limits.yml", 9 };
     assert_string_equal(alert_place(finding).file, "limits.yml");
     assert_int_equal(alert_place(finding).line, 9);
     results_free(results);

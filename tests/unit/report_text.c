@@ -6,9 +6,11 @@
 #include "report/markdown/escape.h"
 #include "report/report.h"
 
+static const struct rule some_rule = { "rule", "analyzer", SEVERITY_INFO, "Finds something." };
+
 static struct finding *add_finding(struct results *results, const char *text)
 {
-    struct finding *finding = results_add_finding(results, "rule", "shop", text);
+    struct finding *finding = results_add_finding(results, &some_rule, "shop", text);
 
     finding->severity = SEVERITY_WARNING;
     finding->title = text;

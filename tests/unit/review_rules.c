@@ -1,4 +1,4 @@
-#include "analyze/rules/review.h"
+#include "analyze/policy/review.h"
 #include "unit.h"
 
 static enum review_decision decide(struct review_round round)

@@ -1,7 +1,7 @@
 /* The reference values are those of R. */
 #include <math.h>
 
-#include "analyze/stats/survival.h"
+#include "analyze/stats/stats.h"
 #include "unit.h"
 
 static void assert_near(double actual, double expected)

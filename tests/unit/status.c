@@ -1,4 +1,4 @@
-#include "analyze/rules/status.h"
+#include "analyze/policy/status.h"
 
 #include "unit.h"
 

@@ -1,4 +1,4 @@
-#include "analyze/rules/story_names.h"
+#include "analyze/policy/story_names.h"
 
 #include "unit.h"
 

@@ -13,6 +13,8 @@ static void add_data(struct finding *finding, const struct blame *blame)
         const struct suspect *suspect = &blame->suspects.items[i];
         json_t *entry = array_add_object(suspects);
 
+        if (i == 0)
+            finding->culprit = (struct evidence){ suspect->file, suspect->line };
         member_set_text(entry, "commit", suspect->commit);
         member_set_text(entry, "file", suspect->file);
         member_set_integer(entry, "line", suspect->line);

@@ -1,4 +1,4 @@
-#include "analyze/rules/path_kinds.h"
+#include "analyze/policy/path_kinds.h"
 
 #include <fnmatch.h>
 

@@ -1,6 +1,6 @@
 /* The workflow's rule for when debugging is stuck. */
-#ifndef ANALYZE_RULES_LOOP_H
-#define ANALYZE_RULES_LOOP_H
+#ifndef ANALYZE_POLICY_LOOP_H
+#define ANALYZE_POLICY_LOOP_H
 
 #include "base/common.h"
 

@@ -1,4 +1,4 @@
-#include "analyze/rules/plan.h"
+#include "analyze/policy/plan.h"
 
 static bool takes_at_least(struct plan_size size, int64_t hours)
 {

@@ -1,6 +1,6 @@
 /* What the words of many workflows mean. Facts keep each workflow's own. */
-#ifndef ANALYZE_RULES_STATUS_H
-#define ANALYZE_RULES_STATUS_H
+#ifndef ANALYZE_POLICY_STATUS_H
+#define ANALYZE_POLICY_STATUS_H
 
 #include "base/common.h"
 

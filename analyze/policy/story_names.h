@@ -1,6 +1,6 @@
 /* How a commit subject, a branch or another fact names a story. */
-#ifndef ANALYZE_RULES_STORY_NAMES_H
-#define ANALYZE_RULES_STORY_NAMES_H
+#ifndef ANALYZE_POLICY_STORY_NAMES_H
+#define ANALYZE_POLICY_STORY_NAMES_H
 
 #include "base/map.h"
 

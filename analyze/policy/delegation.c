@@ -1,4 +1,4 @@
-#include "analyze/rules/delegation.h"
+#include "analyze/policy/delegation.h"
 
 #include "base/text.h"
 

@@ -2,7 +2,7 @@
  * Text is cut into words of letters and digits. Words with a single "-", "." or "_" between them
  * are linked, and a name is a row of linked words: so 4.1 is 4-1, and neither is a part of 4-10.
  */
-#include "analyze/rules/story_names.h"
+#include "analyze/policy/story_names.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* What a file is, by the usual conventions for its path. */
-#ifndef ANALYZE_RULES_PATH_KINDS_H
-#define ANALYZE_RULES_PATH_KINDS_H
+#ifndef ANALYZE_POLICY_PATH_KINDS_H
+#define ANALYZE_POLICY_PATH_KINDS_H
 
 #include "base/arena.h"
 

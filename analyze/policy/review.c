@@ -1,4 +1,4 @@
-#include "analyze/rules/review.h"
+#include "analyze/policy/review.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* The workflow's rules for a plan: whether its task is split, and which review it gets. */
-#ifndef ANALYZE_RULES_PLAN_H
-#define ANALYZE_RULES_PLAN_H
+#ifndef ANALYZE_POLICY_PLAN_H
+#define ANALYZE_POLICY_PLAN_H
 
 #include "model/settings.h"
 

@@ -1,6 +1,6 @@
 /* The workflow's rule for which tests a change runs. */
-#ifndef ANALYZE_RULES_SELECTION_H
-#define ANALYZE_RULES_SELECTION_H
+#ifndef ANALYZE_POLICY_SELECTION_H
+#define ANALYZE_POLICY_SELECTION_H
 
 #include "base/map.h"
 #include "model/settings.h"

@@ -1,6 +1,6 @@
 /* The workflow's rules for reviews, overrides and reworks. History and the check share them. */
-#ifndef ANALYZE_RULES_REVIEW_H
-#define ANALYZE_RULES_REVIEW_H
+#ifndef ANALYZE_POLICY_REVIEW_H
+#define ANALYZE_POLICY_REVIEW_H
 
 #include "model/settings.h"
 

@@ -1,6 +1,6 @@
 /* The workflow's rule for when work goes to a subagent. */
-#ifndef ANALYZE_RULES_DELEGATION_H
-#define ANALYZE_RULES_DELEGATION_H
+#ifndef ANALYZE_POLICY_DELEGATION_H
+#define ANALYZE_POLICY_DELEGATION_H
 
 #include "base/common.h"
 

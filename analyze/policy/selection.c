@@ -1,6 +1,6 @@
-#include "analyze/rules/selection.h"
+#include "analyze/policy/selection.h"
 
-#include "analyze/rules/path_kinds.h"
+#include "analyze/policy/path_kinds.h"
 #include "base/buf.h"
 #include "base/text.h"
 

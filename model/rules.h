@@ -1,0 +1,35 @@
+/* The table of rules. Help, SARIF and docs/rules.md are written from it. */
+#ifndef MODEL_RULES_H
+#define MODEL_RULES_H
+
+#include "base/common.h"
+
+enum severity {
+    SEVERITY_INFO,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR
+};
+
+struct rule {
+    const char *id;
+    const char *analyzer; /* or, for a rule that only a check applies, the one that it belongs to */
+    enum severity severity; /* that a finding starts with; its evidence may raise or lower it */
+    const char *help;       /* what it finds, in a sentence or two */
+
+    /* One cause is one finding. Both name a rule about the same tasks, and may be NULL. */
+    const char *supersedes; /* a finding of that rule about no other task is folded into this one */
+    const char *explains;   /* that rule leaves the tasks out */
+
+    const char *family; /* shared by rules that take over from each other as evidence comes in */
+    const char *cases_keys; /* the members of a saved finding's `data` that count its cases */
+};
+
+extern const struct rule rule_table[];
+extern const size_t rule_count;
+
+/* NULL if there is no such rule. */
+const struct rule *rule_find(const char *id);
+
+const char *severity_name(enum severity severity);
+
+#endif

@@ -87,7 +87,7 @@ static void print_line(struct query *query, bool is_header)
 int command_sql(struct invocation *invocation, struct error *err)
 {
     if (invocation_open_database(invocation, false, err) < 0 ||
-        derived_create(invocation->db, err) < 0 ||
+        derived_create(invocation->db, &invocation->settings, err) < 0 ||
         sql_execute(invocation->db, "PRAGMA query_only = ON", err) < 0)
         return -1;
     struct query query = { .db = invocation->db };

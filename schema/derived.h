@@ -5,9 +5,10 @@
 #ifndef SCHEMA_DERIVED_H
 #define SCHEMA_DERIVED_H
 
+#include "model/settings.h"
 #include "schema/query.h"
 
-/* Creates them, unless this connection has them. */
-int derived_create(sqlite3 *db, struct error *err);
+/* Creates them with the prices of the settings, unless this connection has them. */
+int derived_create(sqlite3 *db, const struct settings *settings, struct error *err);
 
 #endif

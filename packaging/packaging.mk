@@ -1,4 +1,5 @@
 # The man page, the completion, and the ways to install. The Makefile includes this.
+# The build and `make install` keep to options that macOS and the BSDs have, with GNU make.
 
 VERSION := $(shell sed -n 's/.*define DEBRIEF_VERSION "\(.*\)"/\1/p' base/common.h)
 MANUAL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tools/manual/*.c)))

@@ -3,6 +3,10 @@
 # Measures each command at the usual size and at ten times it, and prints two Markdown tables. The
 # cases are runs, tests, epics and transcripts, which needs 11 GB free in TMPDIR for some minutes.
 # A missed target is only reported; a lost fact is a failure.
+#
+# The target ratio is 12: ten, and the noise of two single runs. Two first imports can exceed it.
+# 10 GB of transcripts do not fit the cache, so the kernel reads the disk. And git lists the folder
+# of all stories anew in each commit, so ten times the epics unpack to over 90 times the size.
 set -euo pipefail
 shopt -s inherit_errexit
 export LC_ALL=C

@@ -143,34 +143,32 @@ note() {
         echo '{\"type\":\"run\",\"id\":\"$2\",\"time\":\"2026-03-01\"}' >>.claude/runs.jsonl"
 }
 
-test_the_recipe_gets_facts_to_ci_as_written() {
+test_the_scripts_get_facts_to_ci() {
     local machine job jobs=()
     make_remote
-    documented many-machines.md 'git push' >"$PLACE/send"
-    documented many-machines.md 'git fetch' >"$PLACE/fetch"
-    on ci sh "$PLACE/fetch"
+    on ci "$ROOT/packaging/machines/fetch-facts.sh"
     for machine in a b c; do
         note "$machine" "${machine}1"
         note "$machine" shared
-        on "$machine" sh "$PLACE/send" &
+        on "$machine" "$ROOT/packaging/machines/send-facts.sh" &
         jobs+=($!)
     done
     for job in "${jobs[@]}"; do
         wait "$job"
     done
-    on ci sh "$PLACE/fetch"
+    on ci "$ROOT/packaging/machines/fetch-facts.sh"
     same 'a1 b1 c1 shared' "$(on ci ids --type run)"
 
     note a offline
     mv "$PLACE/shop.git" "$PLACE/away"
-    exits 128 on a sh "$PLACE/send"
+    exits 128 on a "$ROOT/packaging/machines/send-facts.sh"
     mv "$PLACE/away" "$PLACE/shop.git"
-    on a sh "$PLACE/send"
+    on a "$ROOT/packaging/machines/send-facts.sh"
     note b b2
-    on b sh "$PLACE/send"
-    on b sh "$PLACE/send"
+    on b "$ROOT/packaging/machines/send-facts.sh"
+    on b "$ROOT/packaging/machines/send-facts.sh"
     for machine in ci ci-without-database; do
-        on "$machine" sh "$PLACE/fetch"
+        on "$machine" "$ROOT/packaging/machines/fetch-facts.sh"
         same 'a1 b1 b2 c1 offline shared' "$(on "$machine" ids --type run)"
     done
     same '?? .claude/' "$(on a git status --porcelain)"

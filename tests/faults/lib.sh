@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What the tests of faults share. shim.c describes the FAULT variables.
+# Power cuts are not simulated.
 
 # shellcheck source=tests/fixtures.sh
 . "$ROOT/tests/fixtures.sh"

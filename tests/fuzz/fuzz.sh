@@ -1,6 +1,17 @@
 #!/usr/bin/env bash
 # Usage: fuzz.sh BUILD TARGET SECONDS
 # Runs one libFuzzer target. What it learns, and its log, stay in BUILD/runs/TARGET for the next run.
+# SECONDS is wall time.
+#
+# No target has a file system, a repository or gnuplot. So none covers the pairing of neighbouring
+# files, resuming a transcript, git history, the layout of charts, or the keys of debrief.yml.
+# `report` manages under 30 executions a second, so give it the most time.
+#
+# To keep a crash as a test, shrink its input into the seeds:
+#   build/fuzz/fuzzers/TARGET -minimize_crash=1 -max_total_time=30 \
+#       -exact_artifact_path=tests/fuzz/inputs/TARGET/fault-NAME build/fuzz/runs/TARGET/crash-HASH
+#
+# A new target needs a file in targets/ that defines fuzz_one, a folder in inputs/ and a line below.
 set -euo pipefail
 
 build=$1 target=$2 seconds=$3

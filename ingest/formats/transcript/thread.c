@@ -102,7 +102,11 @@ void thread_prompt(struct transcript *transcript, struct thread *thread, struct 
     thread->run = run_new(at);
 }
 
-/* What the one result between two requests added, where nothing else can have (UNKNOWN if not). */
+/*
+ * What the one result between two requests added, where nothing else can have (UNKNOWN if not).
+ * Reminders that Claude Code adds without recording them are charged to it: in 2.1.114, about
+ * 2,500 tokens on a subagent's first result.
+ */
 static int64_t measure_result(const struct thread *thread, const char *model,
                               const struct usage *usage)
 {

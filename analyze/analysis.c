@@ -51,7 +51,11 @@ struct finding *analysis_add_finding(struct analysis *analysis, const char *rule
 
     if (!found)
         bug("'%s' is not in the table of rules", rule);
-    return results_add_finding(analysis->results, found, project, key);
+    struct finding *finding = results_add_finding(analysis->results, found, project, key);
+
+    if (analysis->former_project && text_equal(project, analysis->repo->name))
+        finding->former_id = finding_id(analysis->arena, found, analysis->former_project, key);
+    return finding;
 }
 
 void analysis_cite(const struct analysis *analysis, struct finding *finding,

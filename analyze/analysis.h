@@ -18,9 +18,10 @@ struct analysis {
     struct strings projects;
     struct figures figures;
     struct targets targets;
-    struct repo *repo;        /* for analysis_repo */
-    const char *repo_problem; /* why there is one that cannot be opened, or NULL */
-    struct threads *threads;  /* for threads_get */
+    struct repo *repo;          /* for analysis_repo */
+    const char *former_project; /* what its project was called before, or NULL */
+    const char *repo_problem;   /* why there is one that cannot be opened, or NULL */
+    struct threads *threads;    /* for threads_get */
 };
 
 /* For the WHERE clause of a query from analysis_query. */

@@ -93,6 +93,7 @@ int overview_add_sources(struct analysis *analysis, struct error *err)
         return -1;
     for (size_t i = 0; i < all.count; i++) {
         if (all.items[i].outcome != FILE_ELSEWHERE &&
+            !text_equal(all.items[i].format, FILE_OWN_FORMAT) &&
             (!analysis->project || text_equal(all.items[i].project, analysis->project)))
             *ARRAY_PUSH(arena, &records) = all.items[i];
     }

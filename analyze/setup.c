@@ -20,13 +20,19 @@ int analyze_projects(sqlite3 *db, struct arena *arena, struct strings *projects,
 static int name_repo(struct analysis *analysis, struct error *err)
 {
     struct repositories known = { .arena = analysis->arena };
+    const struct settings *settings = analysis->settings;
     struct repo *repo = analysis->repo;
 
     if (!repo)
         return 0;
     if (repositories_load(analysis->db, &known, err) < 0)
         return -1;
-    repo->name = repositories_name(&known, &(struct work_tree){ repo->top, repo });
+    const char *given = settings->is_project_of_repo ? settings->project : NULL;
+    const struct repository found =
+        repositories_find(&known, &(struct work_tree){ repo->top, repo, given });
+
+    repo->name = found.name;
+    analysis->former_project = found.former_name;
     return 0;
 }
 

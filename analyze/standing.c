@@ -21,7 +21,8 @@ static const struct acceptance *acceptance_of(const struct settings *settings,
     for (size_t i = 0; i < settings->acceptances.count; i++) {
         const struct acceptance *acceptance = &settings->acceptances.items[i];
 
-        if (is_any_or(acceptance->id, finding->id) &&
+        if ((is_any_or(acceptance->id, finding->id) ||
+             is_any_or(acceptance->id, finding->former_id)) &&
             is_any_or(acceptance->rule, finding->rule->id) &&
             is_any_or(acceptance->subject, finding->subject) &&
             (!found || acceptance->until_ms > found->until_ms))
@@ -58,10 +59,19 @@ static int64_t gate_severity(const struct finding *finding)
     return finding_alerts(finding, BUILD_ALPHA) ? (int64_t)finding->severity : UNKNOWN;
 }
 
-static const char *id_in(struct arena *arena, enum baseline baseline, const struct finding *finding)
+static const char *id_in(struct arena *arena, enum baseline baseline, const char *id)
 {
-    return arena_printf(arena, "%s%s", baseline == BASELINE_NIGHTLY ? NIGHTLY_PREFIX : "",
-                        finding->id);
+    return arena_printf(arena, "%s%s", baseline == BASELINE_NIGHTLY ? NIGHTLY_PREFIX : "", id);
+}
+
+static const struct sighting *find_sighting(struct arena *arena, const struct sightings *sightings,
+                                            enum baseline baseline, const struct finding *finding)
+{
+    const struct sighting *found = map_get(&sightings->by_id, id_in(arena, baseline, finding->id));
+
+    return found || !finding->former_id
+               ? found
+               : map_get(&sightings->by_id, id_in(arena, baseline, finding->former_id));
 }
 
 int standing_recall(sqlite3 *db, struct results *results, enum baseline baseline, bool is_seen,
@@ -78,9 +88,9 @@ int standing_recall(sqlite3 *db, struct results *results, enum baseline baseline
         return error_wrap(err, "cannot read the earlier findings");
     for (size_t i = 0; i < results->findings.count; i++) {
         struct finding *finding = results->findings.items[i];
-        const struct sighting *stored = map_get(&sightings.by_id, finding->id);
+        const struct sighting *stored = find_sighting(arena, &sightings, BASELINE_GATE, finding);
         const struct sighting *before = stored ? stored : &never;
-        const struct sighting *judged = map_get(&sightings.by_id, id_in(arena, baseline, finding));
+        const struct sighting *judged = find_sighting(arena, &sightings, baseline, finding);
 
         finding->is_new = gate_severity(finding) > (judged ? judged->gate_severity : UNKNOWN);
         if (!stored && !is_seen)
@@ -135,7 +145,7 @@ int standing_record(sqlite3 *db, const struct results *results,
         clear_baseline(&sightings, update);
     for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
-        const char *id = id_in(&arena, update->baseline, finding);
+        const char *id = id_in(&arena, update->baseline, finding->id);
         const bool is_judged = finding->severity >= update->fail_level || !finding->is_new;
 
         sighting_of(&arena, &sightings, finding->id, finding, results->time_ms);

@@ -5,6 +5,7 @@
  */
 #include "base/secrets.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -13,6 +14,9 @@
 
 #define ELLIPSIS "\xE2\x80\xA6"
 #define QUOTES "\"'`"
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+#define ACCENTS "\xC3" /* as a mark: any letter beyond ASCII from the Latin or Cyrillic alphabets \
+                        */
 #define WORD_ENDS " \t\r\n<>" QUOTES
 
 enum {
@@ -45,12 +49,19 @@ static bool closes_with(const char *start, const char *end, const char *suffix)
     return (size_t)(end - start) >= strlen(suffix) && opens_with(end - strlen(suffix), suffix);
 }
 
+static bool is_in_word(char c, const char *marks)
+{
+    const bool is_accented = (unsigned char)c >= 0x80 && (unsigned char)c < 0xE0;
+
+    return is_alphanumeric(c) || (is_accented ? strstr(marks, ACCENTS) != NULL : is_in(c, marks));
+}
+
 /* Over letters, digits and the marks. */
 static const char *skip_word(const char *at, const char *marks)
 {
     const char *const start = at;
 
-    while (at - start < LONGEST_LOOK && (is_alphanumeric(*at) || is_in(*at, marks)))
+    while (at - start < LONGEST_LOOK && is_in_word(*at, marks))
         at++;
     return at;
 }
@@ -59,8 +70,7 @@ static const char *skip_word_back(const char *at, const char *floor, const char 
 {
     const char *const end = at;
 
-    while (at > floor && end - at < LONGEST_NAME &&
-           (is_alphanumeric(at[-1]) || is_in(at[-1], marks)))
+    while (at > floor && end - at < LONGEST_NAME && is_in_word(at[-1], marks))
         at--;
     return at;
 }
@@ -105,13 +115,14 @@ static const struct token_shape {
     const char *prefix;
     bool is_also_a_word; /* as in sk-learn, so the rest must look random */
 } token_shapes[] = {
-    { "ghp_" },       { "gho_" },        { "ghu_" },      { "ghs_" },       { "ghr_" },
-    { "glpat-" },     { "github_pat_" }, { "gldt-" },     { "glrt-" },      { "gsk_", true },
-    { "sk-ant-" },    { "sk-proj-" },    { "sk_live_" },  { "sk_test_" },   { "sk-", true },
-    { "rk_live_" },   { "whsec_" },      { "shpat_" },    { "dop_v1_" },    { "dckr_pat_" },
-    { "xoxb-" },      { "xoxp-" },       { "xoxa-" },     { "xoxs-" },      { "xapp-", true },
-    { "AKIA", true }, { "ASIA", true },  { "AIza" },      { "ya29." },      { "eyJ" },
-    { "npm_", true }, { "pypi-", true }, { "hf_", true }, { "xai-", true }, { "SG.", true },
+    { "ghp_" },       { "gho_" },        { "ghu_" },        { "ghs_" },      { "ghr_" },
+    { "glpat-" },     { "github_pat_" }, { "gldt-" },       { "glrt-" },     { "gsk_", true },
+    { "sk-ant-" },    { "sk-proj-" },    { "sk_live_" },    { "sk_test_" },  { "sk-", true },
+    { "rk_live_" },   { "whsec_" },      { "shpat_" },      { "dop_v1_" },   { "dckr_pat_" },
+    { "xoxb-" },      { "xoxp-" },       { "xoxa-" },       { "xoxs-" },     { "xapp-", true },
+    { "AKIA", true }, { "akia", true },  { "ASIA", true },  { "AIza" },      { "ya29." },
+    { "eyJ" },        { "npm_", true },  { "pypi-", true }, { "hf_", true }, { "xai-", true },
+    { "SG.", true },
 };
 
 /* These are followed by the secret. */
@@ -158,9 +169,10 @@ static struct secret bearer_token(const char *at)
     const char *end = skip_word(start, "-_.~+/=");
     const char *letters_end = start + (start < end);
 
-    while (*letters_end >= 'a' && *letters_end <= 'z')
+    while ((*letters_end >= 'a' && *letters_end <= 'z') || *letters_end == '-')
         letters_end++;
-    if (end - start < SHORTEST_TOKEN || (end - letters_end <= 1 && !has_random_run(start, end)))
+    if (end - start < SHORTEST_TOKEN ||
+        (end - letters_end <= 1 && end - start < SHORTEST_RANDOM_RUN))
         return none;
     return (struct secret){ start, end };
 }
@@ -185,6 +197,10 @@ bool secret_is_named(const char *name, size_t length)
         "apikey",      "api_key",    "accesskey",  "access_key", "privatekey",    "private_key",
         "secretkey",   "secret_key", "accountkey", "_key_base",  "amz_signature", NULL,
     };
+    /* In lower case these are as likely to be a sort key, or a count of tokens. */
+    static const char *const variables[] = { "*_KEY",        "*_KEYS",     "*_PAT",   "?*PASS",
+                                             "*SECRET_*",    "*PASSWORD*", "TOKEN_*", "*_TOKEN_*",
+                                             "[Pp][Ww][Dd]", NULL };
     char plain[LONGEST_NAME + 1] = { 0 };
 
     if (length > LONGEST_NAME)
@@ -195,17 +211,28 @@ bool secret_is_named(const char *name, size_t length)
         if (closes_with(plain, plain + length, *ending))
             return true;
     }
-    /* In lower case these are as likely to be a sort key, or a file. */
-    return text_ends_with(plain, "_KEY") || text_ends_with(plain, "_PAT") ||
-           strstr(plain, "SECRET_") || strstr(plain, "PASSWORD") ||
-           (length == 3 && opens_with(plain, "pwd"));
+    for (const char *const *shape = variables; *shape; shape++) {
+        if (fnmatch(*shape, plain, 0) == 0)
+            return true;
+    }
+    return false;
 }
 
 static bool is_placeholder(const char *value)
 {
-    const bool is_variable = value[0] == '$' && is_in(value[1], "{(ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    static const char *const openings[] = { "${", "$(", "[redacted", "***", NULL };
+    static const char *const words[] = { "true", "false", "null", "none", NULL };
+    const size_t capitals = value[0] == '$' ? strspn(value + 1, CAPITALS) : 0;
 
-    return is_variable || opens_with(value, "[redacted") || opens_with(value, "***");
+    for (const char *const *opening = openings; *opening; opening++) {
+        if (opens_with(value, *opening))
+            return true;
+    }
+    for (const char *const *word = words; *word; word++) {
+        if (opens_with(value, *word) && skip_word(value, "-_") == value + strlen(*word))
+            return true;
+    }
+    return capitals > 0 && skip_word(value + 1, "_!#%*") == value + 1 + capitals;
 }
 
 /* A bare value ends at a space or at the next parameter, and leaves the brackets around it. */
@@ -223,6 +250,7 @@ static const char *bare_value_end(const char *start)
 
 static struct secret value_at(const char *at)
 {
+    at += is_in(at[0], "bru") && is_in(at[1], "\"'"); /* as in Python's b'...' */
     const char *quote = at + strspn(at, "\\");
     const bool is_quoted = is_in(*quote, QUOTES);
     const char *start = is_quoted ? quote + 1 : at;
@@ -252,9 +280,12 @@ static const char *skip_scheme(const char *value)
 /* A bare word after a colon may be prose, as in "reset password: add the form". */
 static bool is_prose(const char *name, struct secret value, const char *given)
 {
-    const bool is_variable = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") > 2;
+    const bool is_variable = strspn(name, CAPITALS) > 2;
+    const bool is_key = is_variable || text_starts_with(name, "password:");
 
-    if (value.start != given || (is_variable && !(*value.end == ' ' && is_letter(value.end[1]))))
+    if (!value.start || value.end - value.start < 3) /* "unexpected token: '}'" */
+        return true;
+    if (value.start != given || (is_key && !(*value.end == ' ' && is_letter(value.end[1]))))
         return false;
     const bool looks_random = value.end - value.start >= 6 && has_digit(value.start, value.end);
 
@@ -273,7 +304,7 @@ static struct secret named_value(const struct cursor *cursor)
     const char *at = cursor->at;
     const char *end = at;
 
-    while (end > cursor->floor && at - end < 4 && is_in(end[-1], " \\" QUOTES))
+    while (end > cursor->floor && at - end < 4 && is_in(end[-1], " ]\\" QUOTES))
         end--;
     const char *name = skip_word_back(end, cursor->floor, "-_.");
 
@@ -288,6 +319,18 @@ static struct secret named_value(const struct cursor *cursor)
     if (*at == '=' && sign_end == at + 1)
         return is_empty ? none : value;
     return is_prose(name, value, given) ? none : value;
+}
+
+/* At the '<' of <password>value</password>. */
+static struct secret element_value(const char *at)
+{
+    const char *end = skip_word(at + 1, "-_.");
+
+    if (*end != '>' || !secret_is_named(at + 1, (size_t)(end - at - 1)) || is_placeholder(end + 1))
+        return none;
+    const char *value_end = skip_until(end + 1, "<");
+
+    return text_starts_with(value_end, "</") ? (struct secret){ end + 1, value_end } : none;
 }
 
 /* At the first dash of "--password value" or of curl's "-u name:password". */
@@ -324,10 +367,9 @@ static bool is_port(const char *text)
     return digits > 2 && !is_alphanumeric(text[digits]);
 }
 
-/* At the "://". The name goes too: it may be the token. */
-static struct secret url_credentials(const char *at)
+/* After the "://". The name goes too: it may be the token. */
+static struct secret url_credentials(const char *start)
 {
-    const char *start = at + strlen("://");
     const char *url_end = skip_until(start, WORD_ENDS);
     const char *host_end = skip_until(start, "/" WORD_ENDS);
     const char *colon = skip_until(start, ":/@" WORD_ENDS);
@@ -339,6 +381,32 @@ static struct secret url_credentials(const char *at)
     if (!end || text_starts_with(start, "git@") || opens_with(start, "[redacted"))
         return none;
     return (struct secret){ start, end };
+}
+
+/* The same in a URL that is itself a parameter. */
+static struct secret encoded_credentials(const char *start)
+{
+    const char *end = start;
+
+    while (end - start < LONGEST_LOOK && *end && !is_in(*end, "&[" WORD_ENDS) &&
+           !opens_with(end, "%2F") && !opens_with(end, "%40"))
+        end++;
+    return opens_with(end, "%40") ? (struct secret){ start, end } : none;
+}
+
+/* At the '@' of Go's name:password@tcp(host), or of Oracle's thin:name/password@host. */
+static struct secret driver_credentials(const struct cursor *cursor)
+{
+    const char *at = cursor->at;
+    const char *password = skip_word_back(at, cursor->floor, "-_.!#$%*+");
+
+    if (password == cursor->floor || !is_in(password[-1], ":/"))
+        return none;
+    const char *name = skip_word_back(password - 1, cursor->floor, "-_.");
+
+    return text_starts_with(at, "@tcp(") || closes_with(cursor->floor, name, ":thin:")
+               ? (struct secret){ name, at }
+               : none;
 }
 
 /* As in react@18.2.0-rc.one, icon@2x.png and getty@tty1.service. */
@@ -361,7 +429,7 @@ static bool is_version_or_file(const char *domain, const char *ending, const cha
 /* The end of the last part of a domain that is a word, as "com" in "example.com-True", or NULL. */
 static const char *domain_end(const char *domain)
 {
-    const char *limit = skip_word(domain, "-.");
+    const char *limit = skip_word(domain, "-." ACCENTS);
     const char *ending = NULL;
     const char *end = NULL;
 
@@ -376,15 +444,18 @@ static const char *domain_end(const char *domain)
     return end && !is_version_or_file(domain, ending, end) ? end : NULL;
 }
 
-/* At the '@'. */
-static struct secret mail_address(const struct cursor *cursor)
+/* At the '@' or "%40". In Python, x@self.weights is a product. */
+static struct secret mail_address(const struct cursor *cursor, const char *domain)
 {
     const char *at = cursor->at;
-    const char *start = skip_word_back(at, cursor->floor, "._%+-");
+    const char *start = skip_word_back(at, cursor->floor, "._%+-" ACCENTS);
 
-    if (start == at || (at - start == 3 && opens_with(start, "git")))
+    while (start < at &&
+           ((unsigned char)*start & 0xC0) == 0x80) /* the tail of a longer character */
+        start++;
+    if (start == at || (at - start == 3 && opens_with(start, "git")) || opens_with(domain, "self."))
         return none;
-    const char *end = domain_end(at + 1);
+    const char *end = domain_end(domain);
 
     return end ? (struct secret){ start, end } : none;
 }
@@ -424,10 +495,24 @@ static const char *own_home_end(const char *at)
     return skip_word(end, "-_") == end ? end : NULL;
 }
 
+static bool follows_method(const struct cursor *cursor)
+{
+    static const char *const methods[] = { "GET ", "POST ", "PUT ", "PATCH ", "DELETE ", NULL };
+
+    for (const char *const *method = methods; *method; method++) {
+        if (cursor->at - cursor->text >= (ptrdiff_t)strlen(*method) &&
+            text_starts_with(cursor->at - strlen(*method), *method))
+            return true;
+    }
+    return false;
+}
+
 /* At a slash. Within a path, as in app/home/page.tsx, "home" is just a folder. */
 static struct secret home_folder(const struct cursor *cursor)
 {
-    static const char *const mounts[] = { "/var", "/usr", "/export", "/mnt/c", "/mnt/d", "/c" };
+    static const char *const mounts[] = {
+        "/var", "/usr", "/export", "/mnt/c", "/mnt/d", "/c", "/System/Volumes/Data"
+    };
     const char *at = cursor->at;
     const ptrdiff_t before = at - cursor->floor;
 
@@ -437,6 +522,8 @@ static struct secret home_folder(const struct cursor *cursor)
     const bool follows_option = before >= 2 && at[-2] == '-' && is_in(at[-1], "IL");
 
     if ((follows_word(cursor) && !follows_option) || (before > 0 && is_in(at[-1], "_.)]}@~*")))
+        return none;
+    if (follows_method(cursor))
         return none;
     const bool has_drive = before >= 2 && at[-1] == ':' && is_letter(at[-2]) &&
                            (before == 2 || !is_alphanumeric(at[-3]));
@@ -455,12 +542,21 @@ static struct secret secret_at(const struct cursor *cursor)
 
     switch (*at) {
     case '@':
-        return mail_address(cursor);
+        return driver_credentials(cursor).start ? driver_credentials(cursor)
+                                                : mail_address(cursor, at + 1);
+    case '%':
+        if (opens_with(at, "%3A%2F%2F"))
+            return encoded_credentials(at + strlen("%3A%2F%2F"));
+        return opens_with(at, "%40") ? mail_address(cursor, at + strlen("%40")) : none;
+    case '<':
+        return element_value(at);
     case '/':
     case '\\':
         return home_folder(cursor);
     case ':':
-        return text_starts_with(at, "://") ? url_credentials(at) : named_value(cursor);
+        if (text_starts_with(at, "://") || text_starts_with(at, ":\\/\\/"))
+            return url_credentials(at + 1 + strspn(at + 1, "/\\"));
+        return named_value(cursor);
     case '=':
         return named_value(cursor);
     case '-':

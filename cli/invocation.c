@@ -23,6 +23,8 @@ int invocation_open_database(struct invocation *invocation, bool may_create, str
 {
     const char *path = invocation->settings.db_path;
 
+    if (invocation->db)
+        return 0;
     if (!may_create && !file_exists(path))
         return error_set(err, "no database at '%s'; 'debrief run' or 'debrief ingest' makes one",
                          invocation_show_path(invocation, path));

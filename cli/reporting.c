@@ -147,8 +147,10 @@ int command_retro(struct invocation *invocation, struct error *err)
                                      read_retrospectives(invocation) };
     struct ingest_summary summary = { 0 };
     struct results *results = results_new(invocation->settings.now_ms);
-    int result = importing_run(invocation, (struct strings){ 0 }, &summary, err);
+    int result = invocation_open_database(invocation, true, err);
 
+    if (result == 0 && !sqlite3_db_readonly(invocation->db, "main"))
+        result = importing_run(invocation, (struct strings){ 0 }, &summary, err);
     if (result == 0)
         result = analyze_retro(invocation->db, &invocation->settings, &request, results, err);
     if (result == 0)

@@ -17,6 +17,13 @@ enum {
 
 static void visit(struct discovery *discovery, struct found_file file, bool is_root);
 
+/* One that has a name of the user's, such as docs/, may hold the workflow's records too. */
+static bool is_report_folder(const struct discovery *discovery, const char *path)
+{
+    return text_equal(path, discovery->settings->out_path) &&
+           text_starts_with(path_base(path), "debrief");
+}
+
 static bool is_wanted(const struct discovery *discovery, const struct found_file *entry)
 {
     const char *name = path_base(entry->path);
@@ -26,7 +33,7 @@ static bool is_wanted(const struct discovery *discovery, const struct found_file
     if (entry->found_by == FOUND_AMONG_TRANSCRIPTS && text_ends_with(name, ".json"))
         return false;
     return !foreign_by_name(name) && !text_equal(name, "debrief.yml") &&
-           !text_equal(entry->path, discovery->settings->out_path) &&
+           !is_report_folder(discovery, entry->path) &&
            !strings_contain(&discovery->closed_folders, entry->path);
 }
 

@@ -110,7 +110,7 @@ static void want_file(struct history *history, const struct ingested_file *file)
     if (needs_versions && !wanted_has(&versions->wanted, path, false) &&
         is_tracked(search->head.origin->repo, path))
         wanted_add_file(&versions->wanted, path);
-    if (is_overwritten && !file->is_unchanged && wanted_has(&versions->wanted, path, false))
+    if (is_overwritten && !file->is_unchanged)
         versions_note_written(versions, path);
 }
 

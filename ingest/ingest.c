@@ -223,6 +223,23 @@ static bool may_be_checklist(const struct job *job)
     return strstr(path_base(job->found->path), ".md") != NULL;
 }
 
+/* Format 1 dated some values by a checkout's mtime, and mixed the ticks of like-named checklists.
+ */
+static void age_outdated_facts(const struct work *work)
+{
+    struct writer *writer = work->reading.writer;
+    struct error err;
+
+    for (size_t i = 0; i < work->jobs.count && !writer->has_failed; i++) {
+        const struct file_record *previous = work->jobs.items[i].previous;
+        const struct importer *importer = previous ? importer_named(previous->format) : NULL;
+
+        if (importer && importer->upkeep == UPKEEP_OVERWRITTEN &&
+            previous->signature == FILE_OUTDATED && files_age_facts(writer->db, previous, &err) < 0)
+            writer_fail(writer, &err);
+    }
+}
+
 static void *do_jobs(void *context)
 {
     struct worker *worker = context;
@@ -357,6 +374,7 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
     writer_init(&writer, db);
     note_folder_states(&work, &discovery);
     plan(&work, &discovery, &previous, summary);
+    age_outdated_facts(&work);
     writer_start_timekeeper(&writer);
     do_all_jobs(&work, &summary->arena);
     writer_stop_timekeeper(&writer);

@@ -43,7 +43,7 @@ static const char *project_at(struct origins *origins, const char *top, const st
     if (settings->project && !(is_ours && settings->is_project_of_repo))
         return settings->project;
     if (origins->is_finding_workplace && !is_ours)
-        return repositories_name(origins->known, &tree);
+        return repositories_find(origins->known, &tree).name;
     return repositories_enter(origins->known, &tree);
 }
 

@@ -1,6 +1,14 @@
 #include "model/finding.h"
 
+#include "base/hash.h"
 #include "base/text.h"
+
+const char *finding_id(struct arena *arena, const struct rule *rule, const char *project,
+                       const char *key)
+{
+    return arena_printf(arena, "%s-%s", rule->id,
+                        hash_label(arena, hash_text(hash_text(0, project), key)));
+}
 
 void finding_add_evidence(struct arena *arena, struct finding *finding, const char *file,
                           int64_t line, const char *note)

@@ -19,7 +19,8 @@ struct evidence {
 
 /* All text is plain: no Markdown, no HTML. Prose is in whole sentences, a title has no stop. */
 struct finding {
-    const char *id; /* the same from night to night */
+    const char *id;        /* the same from night to night */
+    const char *former_id; /* before its project was renamed; may be NULL */
     const struct rule *rule;
     const char *project;
     const char *subject;
@@ -52,6 +53,9 @@ struct finding {
     const struct chart *chart; /* the one that shows it at a glance; may be NULL */
     json_t *data;              /* for users' programs */
 };
+
+const char *finding_id(struct arena *arena, const struct rule *rule, const char *project,
+                       const char *key);
 
 /* Does nothing without a file, or for a place that is already listed. */
 void finding_add_evidence(struct arena *arena, struct finding *finding, const char *file,

@@ -1,6 +1,5 @@
 #include "model/results.h"
 
-#include "base/hash.h"
 #include "base/text.h"
 
 struct results *results_new(int64_t time_ms)
@@ -37,9 +36,8 @@ struct finding *results_add_finding(struct results *results, const struct rule *
 {
     struct arena *arena = &results->arena;
     struct finding *finding = arena_alloc(arena, sizeof *finding);
-    const uint64_t hash = hash_text(hash_text(0, project), key);
 
-    finding->id = arena_printf(arena, "%s-%s", rule->id, hash_label(arena, hash));
+    finding->id = finding_id(arena, rule, project, key);
     finding->rule = rule;
     finding->severity = rule->severity;
     finding->turn_limit = UNKNOWN;

@@ -174,6 +174,26 @@ int files_forget(sqlite3 *db, const char *path, struct error *err)
     return query_finish(&query, err);
 }
 
+#define AGE_SQL(table)                                                         \
+    "UPDATE " table " SET observed = observed / 1000, observed_earlier = NULL" \
+    " WHERE source_file = (SELECT key FROM names WHERE name = :label)"         \
+    " AND project = (SELECT key FROM names WHERE name = :project)"
+
+int files_age_facts(sqlite3 *db, const struct file_record *record, struct error *err)
+{
+    static const char *const statements[] = { AGE_SQL("epic_facts"), AGE_SQL("task_facts") };
+    int result = sql_begin_writing(db, err);
+
+    for (size_t i = 0; i < COUNT_OF(statements) && result == 0; i++) {
+        struct query query = query_open(db, statements[i]);
+
+        query_bind_text(&query, ":label", record->label);
+        query_bind_text(&query, ":project", record->project);
+        result = query_finish(&query, err);
+    }
+    return result;
+}
+
 int files_load_mark(sqlite3 *db, struct arena *arena, int64_t scope, const char **head,
                     struct error *err)
 {

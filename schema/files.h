@@ -6,6 +6,12 @@
 
 #include "schema/query.h"
 
+/* The signature of a file whose facts were stored before an upgrade. */
+#define FILE_OUTDATED 1
+
+/* The format of what debrief wrote itself. */
+#define FILE_OWN_FORMAT "debrief-output"
+
 enum file_outcome {
     FILE_IMPORTED,
     FILE_UNRECOGNISED,
@@ -58,6 +64,9 @@ struct query files_open_saver(sqlite3 *db);
 int files_save(struct query *saver, const struct file_record *record, struct error *err);
 
 int files_forget(sqlite3 *db, const char *path, struct error *err);
+
+/* Ages the file's epics and tasks, in order, so that what is read from it next overrules them. */
+int files_age_facts(sqlite3 *db, const struct file_record *record, struct error *err);
 
 /* The commit up to which a scope's history has been read; *head is NULL if it never was. */
 int files_load_mark(sqlite3 *db, struct arena *arena, int64_t scope, const char **head,

@@ -9,14 +9,16 @@
 
 #define HOLDS_DATABASE "."
 
-static const char load_sql[] = "SELECT place, name, origin, root FROM repositories ORDER BY place";
+static const char load_sql[] =
+    "SELECT place, name, origin, root, former_name FROM repositories ORDER BY place";
 
 /* The folders that named a project, going by the files that were read in them. */
 static const char unrecorded_sql[] =
     "SELECT DISTINCT substr(path, 1, length(path) - length(label) - 1) FROM files"
     " WHERE substr(path, -length(label) - length(project) - 2) = '/' || project || '/' || label";
 
-static const char save_sql[] = "REPLACE INTO repositories VALUES (:place, :name, :origin, :root)";
+static const char save_sql[] =
+    "REPLACE INTO repositories VALUES (:place, :name, :origin, :root, :former)";
 
 static const char *const rename_sql[] = {
     "UPDATE repositories SET name = :name WHERE name = :former",
@@ -36,6 +38,10 @@ static int load_unrecorded(sqlite3 *db, struct repositories *repositories, struc
     while (query_next(&query))
         strings_add(arena, &repositories->unrecorded_tops,
                     path_show_own_home(arena, query_take_text(&query, arena)));
+    if (query_close(&query, err) < 0)
+        return -1;
+    query = query_open(db, "SELECT 1 FROM names");
+    repositories->has_unrecorded_facts = query_next(&query);
     return query_close(&query, err);
 }
 
@@ -52,6 +58,7 @@ int repositories_load(sqlite3 *db, struct repositories *repositories, struct err
         repository->name = query_take_text(&query, arena);
         repository->origin = query_take_text(&query, arena);
         repository->root = query_take_text(&query, arena);
+        repository->former_name = query_take_text(&query, arena);
         *ARRAY_PUSH(arena, &repositories->known) = repository;
     }
     if (query_close(&query, err) < 0)
@@ -118,15 +125,17 @@ static bool is_name_taken(struct repositories *all, const struct repo *repo,
 
 static void add_unrecorded_names(struct repositories *all, const char *top, struct repository *seen)
 {
+    if (all->has_unrecorded_facts)
+        strings_add(all->arena, &seen->stale_names, path_base(top));
     for (size_t i = 0; i < all->unrecorded_tops.count; i++) {
         const char *former_top = all->unrecorded_tops.items[i];
 
         if (text_equal(former_top, top) || !folder_exists(former_top))
-            strings_add_once(all->arena, &seen->former_names, path_base(former_top));
+            strings_add_once(all->arena, &seen->stale_names, path_base(former_top));
     }
 }
 
-static struct repository describe(struct repositories *all, const struct work_tree *tree)
+struct repository repositories_find(struct repositories *all, const struct work_tree *tree)
 {
     struct arena *arena = all->arena;
     const struct repo *repo = tree->repo;
@@ -147,7 +156,8 @@ static struct repository describe(struct repositories *all, const struct work_tr
         seen.name = seen.origin;
     seen.name = arena_strdup(arena, text_or(tree->given_name, *seen.name ? seen.name : "default"));
     if (known) {
-        strings_add(arena, &seen.former_names, known->name);
+        strings_add(arena, &seen.stale_names, known->name);
+        seen.former_name = text_equal(known->name, seen.name) ? known->former_name : known->name;
         seen.origin = text_or(seen.origin, known->origin);
         seen.root = !repo || has_root_of(arena, repo, known) ? known->root : NULL;
     } else if (holds_database) {
@@ -157,11 +167,6 @@ static struct repository describe(struct repositories *all, const struct work_tr
                        !text_equal(known->name, seen.name) ||
                        !text_equal(known->origin, seen.origin);
     return seen;
-}
-
-const char *repositories_name(struct repositories *repositories, const struct work_tree *tree)
-{
-    return describe(repositories, tree).name;
 }
 
 static const char *find_root(struct arena *arena, const struct repo *repo)
@@ -184,7 +189,7 @@ const char *repositories_enter(struct repositories *repositories, const struct w
     struct arena *arena = repositories->arena;
     struct repository *seen = arena_alloc(arena, sizeof *seen);
 
-    *seen = describe(repositories, tree);
+    *seen = repositories_find(repositories, tree);
     if (!seen->root && tree->repo && *repositories->db_path) {
         seen->root = find_root(arena, tree->repo);
         seen->has_changed = seen->has_changed || seen->root;
@@ -237,8 +242,8 @@ static int rename_project(sqlite3 *db, const char *former, const char *name, int
 static int save_one(sqlite3 *db, const struct repository *repository, int64_t now_ms,
                     struct error *err)
 {
-    for (size_t i = 0; i < repository->former_names.count; i++) {
-        const char *former = repository->former_names.items[i];
+    for (size_t i = 0; i < repository->stale_names.count; i++) {
+        const char *former = repository->stale_names.items[i];
 
         if (!text_equal(former, repository->name) &&
             rename_project(db, former, repository->name, now_ms, err) < 0)
@@ -249,6 +254,7 @@ static int save_one(sqlite3 *db, const struct repository *repository, int64_t no
     query_bind_text(&query, ":place", repository->place);
     query_bind_text(&query, ":name", repository->name);
     query_bind_text(&query, ":origin", repository->origin);
+    query_bind_text(&query, ":former", repository->former_name);
     query_bind_text(&query, ":root", repository->root);
     return query_finish(&query, err);
 }

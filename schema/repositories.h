@@ -9,12 +9,13 @@
 #include "schema/query.h"
 
 struct repository {
-    const char *place;  /* the top of its main checkout; "." if the database lies in it */
-    const char *name;   /* of its project */
-    const char *origin; /* as repo_identity gives it; may be NULL, like the next */
-    const char *root;   /* its first commit */
+    const char *place;       /* the top of its main checkout; "." if the database lies in it */
+    const char *name;        /* of its project */
+    const char *origin;      /* as repo_identity gives it; may be NULL, like the next */
+    const char *root;        /* its first commit */
+    const char *former_name; /* which findings were known by; may be NULL */
 
-    struct strings former_names; /* that facts are still stored under */
+    struct strings stale_names; /* that facts are still stored under */
     bool has_changed;
 };
 
@@ -22,7 +23,10 @@ struct repositories {
     struct arena *arena;
     const char *db_path; /* empty for a database in memory */
     ARRAY(struct repository *) known;
-    struct strings unrecorded_tops; /* from a database that was older than this record */
+
+    /* Of a database that is older than this record. */
+    bool has_unrecorded_facts;
+    struct strings unrecorded_tops;
 };
 
 /* A work tree, or a plain folder that stands in for one. */
@@ -35,8 +39,8 @@ struct work_tree {
 /* Give `repositories` an arena, and zero the rest. */
 int repositories_load(sqlite3 *db, struct repositories *repositories, struct error *err);
 
-/* The name of the tree's project. Neither uses the database. The second notes it for saving. */
-const char *repositories_name(struct repositories *repositories, const struct work_tree *tree);
+/* Neither uses the database. The second notes it for saving, and gives its project's name. */
+struct repository repositories_find(struct repositories *all, const struct work_tree *tree);
 const char *repositories_enter(struct repositories *repositories, const struct work_tree *tree);
 
 /* Saves what was noted, and gives the facts of renamed projects their new name. */

@@ -94,7 +94,7 @@ static int load(struct import *import, struct error *err)
 }
 
 const struct importer own_output_importer = {
-    .name = "debrief-output",
+    .name = FILE_OWN_FORMAT,
     .recognises = recognises,
     .load = load,
     .upkeep = UPKEEP_APPENDED,

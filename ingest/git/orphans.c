@@ -7,12 +7,14 @@
 #include "schema/revival.h"
 
 /* A gate knows commits by their hash alone. Only those that were read from git have `is_root`. */
-static const char stored_sql[] = "SELECT id, time_ms || ' ' || subject, observed_ms FROM \"commit\""
+static const char stored_sql[] = "SELECT id, time_ms || ' ' || subject, time_ms || nullif(files, "
+                                 "'[]'), observed_ms FROM \"commit\""
                                  " WHERE project = :project AND is_root IS NOT NULL";
 
 struct stored_commit {
     const char *hash;
-    const char *likeness; /* the author date and subject, which a rebase keeps; may be NULL */
+    /* The author date with the subject, and with the files. A rewrite keeps one. May be NULL. */
+    const char *likenesses[2];
     int64_t committed_ms;
 };
 
@@ -92,6 +94,17 @@ static int find_reachable(struct census *census, const struct strings *tips, str
     return 0;
 }
 
+static void note_copy(struct census *census, const struct stored_commit *commit)
+{
+    for (size_t i = 0; i < COUNT_OF(commit->likenesses); i++) {
+        if (!commit->likenesses[i])
+            continue;
+        int64_t *latest_ms = map_counter(census->arena, &census->copies, commit->likenesses[i]);
+
+        *latest_ms = larger(*latest_ms, commit->committed_ms);
+    }
+}
+
 static int sort_stored(struct census *census, const struct branch *head, struct error *err)
 {
     struct arena *arena = census->arena;
@@ -100,15 +113,13 @@ static int sort_stored(struct census *census, const struct branch *head, struct 
     while (query_next(&query)) {
         struct stored_commit commit = { .hash = query_take_text(&query, arena) };
 
-        commit.likeness = query_take_text(&query, arena);
+        for (size_t i = 0; i < COUNT_OF(commit.likenesses); i++)
+            commit.likenesses[i] = query_take_text(&query, arena);
         commit.committed_ms = query_take_integer(&query);
-        if (!map_get(&census->reachable, commit.hash)) {
+        if (map_get(&census->reachable, commit.hash))
+            note_copy(census, &commit);
+        else
             *ARRAY_PUSH(arena, &census->unreachable) = commit;
-        } else if (commit.likeness) {
-            int64_t *latest_ms = map_counter(arena, &census->copies, commit.likeness);
-
-            *latest_ms = larger(*latest_ms, commit.committed_ms);
-        }
     }
     return query_close(&query, err);
 }
@@ -119,12 +130,17 @@ static int sort_stored(struct census *census, const struct branch *head, struct 
  */
 static bool is_orphan(const struct census *census, const struct stored_commit *commit)
 {
-    const int64_t *copy_ms = commit->likeness ? map_get(&census->copies, commit->likeness) : NULL;
+    int64_t copy_ms = UNKNOWN;
 
+    for (size_t i = 0; i < COUNT_OF(commit->likenesses); i++) {
+        const int64_t *latest_ms = map_get(&census->copies, text_or(commit->likenesses[i], ""));
+
+        copy_ms = larger(copy_ms, latest_ms ? *latest_ms : UNKNOWN);
+    }
     if (commit->committed_ms <= census->edge_ms)
-        return copy_ms && *copy_ms > commit->committed_ms;
+        return copy_ms > commit->committed_ms;
     return repo_resolve(census->repo, census->arena, commit->hash) ||
-           (copy_ms && *copy_ms >= commit->committed_ms);
+           copy_ms >= commit->committed_ms;
 }
 
 static int drop_unreachable(const struct branch *head, const struct strings *tips,

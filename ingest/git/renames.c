@@ -81,7 +81,7 @@ static bool carries_on(struct arena *arena, const struct fact *earlier, const st
     const char *earlier_slug = slug_of(arena, earlier);
     const char *later_slug = slug_of(arena, later);
 
-    if (!earlier_slug || !later_slug ||
+    if (!earlier_slug || !later_slug || text_equal(fact_text(earlier, "status"), "backlog") ||
         text_equal(fact_text(earlier, "status"), fact_text(later, "status")))
         return true;
     const struct strings earlier_words = text_split(arena, text_lower(arena, earlier_slug), ' ');
@@ -235,4 +235,46 @@ int renames_follow(struct renames *renames, const struct branch *branch,
             return -1;
     }
     return 0;
+}
+
+/* The stories of a file that no commit has removed. */
+static const char listed_sql[] =
+    "SELECT id, epic, status FROM task WHERE source_file = :path AND project = :project"
+    " AND kind IS NULL AND id NOT IN (SELECT fact FROM change WHERE field = 'id' AND new IS NULL"
+    "  AND \"commit\" NOT NULL AND fact NOT NULL AND project = :project) ORDER BY id";
+
+static int load_stored(const struct branch *head, const char *path, struct version *stored,
+                       struct error *err)
+{
+    struct query query = branch_query(head, listed_sql);
+
+    query_bind_text(&query, ":path", path);
+    while (query_next(&query)) {
+        struct fact story = fact_new("task", query_take_text(&query, &stored->arena));
+
+        fact_set_text(&story, "epic", query_take_text(&query, &stored->arena));
+        fact_set_text(&story, "status", query_take_text(&query, &stored->arena));
+        version_add(stored, &story);
+    }
+    return query_close(&query, err);
+}
+
+int renames_catch_up(struct renames *renames, const struct branch *head, const char *path,
+                     struct version *now, int64_t time_ms, struct error *err)
+{
+    struct version stored = { 0 };
+    int result = load_stored(head, path, &stored, err);
+    const struct stories gone = stories_only_in(&stored, now, &now->arena);
+    const struct stories present = stories_only_in(now, &(struct version){ 0 }, &now->arena);
+
+    pair_by(number_of, &gone, &present, now);
+    for (size_t i = 0; i < present.count && result == 0; i++) {
+        const char *key = fact_text(present.items[i], "id");
+
+        /* An old branch still has the key that was given up. */
+        if (map_get(&now->renamed, key) && !map_get(&renames->heirs, key))
+            result = follow_addition(renames, head, key, map_get(&now->renamed, key), time_ms, err);
+    }
+    arena_free(&stored.arena);
+    return result;
 }

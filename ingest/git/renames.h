@@ -22,4 +22,8 @@ int renames_follow(struct renames *renames, const struct branch *branch,
                    const struct version *earlier, struct version *later, int64_t time_ms,
                    struct error *err);
 
+/* The same for a key that changed where git shows nothing: in an ignored file, or by an amend. */
+int renames_catch_up(struct renames *renames, const struct branch *head, const char *path,
+                     struct version *now, int64_t time_ms, struct error *err);
+
 #endif

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/member.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "ingest/git/news.h"
 #include "ingest/git/snapshot.h"
 #include "ingest/git/withdrawn.h"
@@ -47,24 +48,47 @@ static struct occasion occasion_of(const struct branch *head, const git_commit *
                               .id_prefix = id_prefix(head->origin->repo, arena) };
 }
 
-static void compare_with_commit(struct versions *versions, const struct branch *head,
-                                const git_commit *commit, const char *path)
+static int compare_with_commit(struct versions *versions, const struct branch *head,
+                               const git_commit *commit, const struct occasion *occasion,
+                               struct version *later, struct error *err)
 {
-    struct version later = { .is_only_compared = true };
+    struct version earlier = snapshot_last_readable(head, git_commit_id(commit), occasion->path);
+    const struct news news = { later, occasion->observed_ms, earlier.is_readable ? &earlier : NULL,
+                               .is_last = true };
+    int result = 0;
 
-    snapshot_read_file(head, path, &later);
-    if (later.is_readable && later.facts.count > 0) {
-        const struct occasion occasion = occasion_of(head, commit, path, &later.arena);
-        struct version earlier = snapshot_last_readable(head, git_commit_id(commit), path);
-        const struct news news = { &later, occasion.observed_ms,
-                                   earlier.is_readable ? &earlier : NULL, .is_last = true };
-
-        if (earlier.is_readable)
-            changes_put(head->reading->writer, &occasion, &earlier, &later, &versions->told);
-        news_store(head, &versions->renames, &news);
-        arena_free(&earlier.arena);
+    if (earlier.is_readable) {
+        result =
+            renames_follow(&versions->renames, head, &earlier, later, occasion->observed_ms, err);
+        changes_put(head->reading->writer, occasion, &earlier, later, &versions->told);
     }
-    arena_free(&later.arena);
+    news_store(head, &versions->renames, &news);
+    arena_free(&earlier.arena);
+    return result;
+}
+
+static int read_working_copy(struct versions *versions, const struct branch *head,
+                             const git_commit *commit, const char *path, struct error *err)
+{
+    const bool is_modified = repo_is_modified(head->origin->repo, path);
+    const bool has_story_keys = text_ends_with(path, ".yaml") || text_ends_with(path, ".yml");
+    struct version now = { .is_only_compared = true };
+    int result = 0;
+
+    if (is_modified || has_story_keys)
+        snapshot_read_file(head, path, &now);
+    if (now.is_readable && now.facts.count > 0) {
+        const struct occasion occasion = occasion_of(head, commit, path, &now.arena);
+
+        if (is_modified)
+            result = compare_with_commit(versions, head, commit, &occasion, &now, err);
+        now.renamed = (struct map){ 0 };
+        if (result == 0 && has_story_keys)
+            result =
+                renames_catch_up(&versions->renames, head, path, &now, occasion.observed_ms, err);
+    }
+    arena_free(&now.arena);
+    return result;
 }
 
 int uncommitted_import(struct versions *versions, const struct branch *head, struct error *err)
@@ -78,14 +102,13 @@ int uncommitted_import(struct versions *versions, const struct branch *head, str
     if (renames_load(&versions->renames, head, err) < 0)
         return -1;
     git_commit *commit = repo_head(repo);
+    int result = 0;
 
-    for (size_t i = 0; commit && i < paths->count; i++) {
-        if (repo_is_modified(repo, paths->items[i]))
-            compare_with_commit(versions, head, commit, paths->items[i]);
-    }
+    for (size_t i = 0; commit && i < paths->count && result == 0; i++)
+        result = read_working_copy(versions, head, commit, paths->items[i], err);
     git_commit_free(commit);
-    if (head->reading->writer->has_failed)
-        return 0;
+    if (result < 0 || head->reading->writer->has_failed)
+        return result;
     struct query query = branch_query(head, ours_sql);
     json_t *labels = value_from_texts(paths);
 

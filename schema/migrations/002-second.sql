@@ -1,7 +1,7 @@
 -- Importers now read more from a file and derive some ids differently. So each file that still
 -- exists is read again once, with its history.
--- A JUnit report's progress says which run it belongs to, and stays.
-UPDATE files SET signature = NULL, progress = iif(format = 'junit', progress, NULL);
+-- The signature 1 says so: see files.h. A JUnit report's progress says which run it belongs to, and stays.
+UPDATE files SET signature = iif(format = 'junit' OR signature IS NULL, NULL, 1), progress = iif(format = 'junit', progress, NULL);
 DELETE FROM history_marks;
 
 -- Components and the items of like-named checklists have longer ids now, and so have their changes.
@@ -27,18 +27,13 @@ BEGIN
         AND (substr(NEW.fact, -length(fact) - 1) = '/' || fact OR instr(NEW.fact, fact || '.') = 1);
 END;
 
--- Checklists of one title mixed their ticks. Ageing them, in order, lets each file's own win.
-UPDATE task_facts SET observed = observed / 1000, observed_earlier = NULL
-WHERE id GLOB 'item-*' AND parent IS NULL AND (project, list) IN (
-    SELECT project, list FROM task_facts WHERE id GLOB 'item-*' AND parent IS NULL
-    GROUP BY project, list HAVING count(DISTINCT source_file) > 1);
-
 -- The repositories that were imported from, so that each stays one project: see repositories.h.
 CREATE TABLE repositories (
     place TEXT PRIMARY KEY,
     name TEXT NOT NULL,
     origin TEXT,
-    root TEXT
+    root TEXT,
+    former_name TEXT
 ) WITHOUT ROWID;
 
 -- The nightly job has a baseline of its own.

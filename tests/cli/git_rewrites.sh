@@ -196,6 +196,30 @@ test_what_comes_later_under_a_storys_old_key_reaches_the_story() {
     same '1-1-sign-in|3' "$(rows 'SELECT id, test_attempts FROM task')"
 }
 
+test_a_story_is_renamed_also_where_no_commit_shows_it() {
+    sprint_on 01 1-1-login=backlog
+    import
+    write_sprint 1-1-sign-in=drafted
+    import
+    same 1-1-sign-in "$(rows 'SELECT id FROM task')"
+    git rm -q -f --cached sprint-status.yaml
+    on 02 commit -q -m 'Stop tracking it'
+    write_sprint 1-1-sign-in-form=drafted
+    import
+    same 1-1-sign-in-form "$(rows 'SELECT id FROM task')"
+}
+
+test_a_reworded_commit_is_dropped_although_git_has_forgotten_it() {
+    sprint_on 01 1-1-a=backlog
+    sprint_on 02 1-1-a=done
+    import
+    on 03 commit -q --amend -m 'Finish the story'
+    git reflog expire --expire=now --all
+    git gc -q --prune=now
+    import
+    same '01 Finish the story' "$(rows 'SELECT subject FROM "commit" ORDER BY 1' | paste -sd ' ')"
+}
+
 test_an_old_branch_undoes_no_newer_status() {
     sprint_on 01 1-1-a=backlog 1-2-b=backlog 1-3-c=backlog
     git branch old

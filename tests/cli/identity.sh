@@ -112,3 +112,24 @@ test_a_database_that_a_worktree_has_is_taken_in() {
     git worktree remove --force ../side
     same 'shop|2' "$(spent)"
 }
+
+test_a_finding_stays_accepted_and_old_when_its_project_is_renamed() {
+    git init -q
+    append_event task 1-1 'epic: "1", status: "completed", tests_passed: false'
+    exits 1 debrief run events.jsonl --format json --fail-on error --new-only
+    echo "accepted: [{id: $(findings '.[0].id'), reason: known, until: 2999-01-01}]" >../accepted.yml
+    git remote add origin https://example.org/team/webshop.git
+    exits 0 debrief run events.jsonl --format json --fail-on error --new-only
+    exits 1 debrief analyze --fail-on error
+    exits 0 debrief analyze --fail-on error --config ../accepted.yml
+}
+
+test_a_report_folder_does_not_hide_the_records_in_it() {
+    mkdir docs
+    echo '{"type":"run","id":"a"}' >docs/runs.jsonl
+    debrief run -q . --out docs --format markdown --now 2026-03-02
+    same 'shop|1' "$(spent)"
+    cp docs/report.md ../first.md
+    debrief run -q . --out docs --format markdown --now 2026-03-02
+    diff ../first.md docs/report.md
+}

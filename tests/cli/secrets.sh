@@ -73,3 +73,11 @@ test_the_upgrade_redacts_what_is_stored() {
     same "$before" "$(cat "$OUT")"
     is_clean old.db*
 }
+
+test_tests_that_differ_only_in_a_home_folder_stay_two() {
+    echo '<testsuite><testcase classname="a" name="t[/home/zelda/x]"/>
+          <testcase classname="a" name="t[/home/link/x]"><failure/></testcase></testsuite>' >junit.xml
+    debrief ingest -q
+    same 'failed passed' "$(rows 'SELECT status FROM test_result ORDER BY 1' | paste -sd ' ')"
+    debrief export | is_clean -
+}

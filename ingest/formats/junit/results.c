@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/junit/locate.h"
@@ -119,9 +120,37 @@ static void add_result(json_t *list, const struct result *result)
         member_set_text(item, "error_signature", result->signature);
 }
 
+/* Two names of one report that differ only in whose home folder they name are two tests. */
+static const char **ids_of(struct import *import, const struct junit_report *report,
+                           const char **files)
+{
+    struct arena *arena = import->arena;
+    const char **ids = arena_array(arena, report->cases.count, sizeof *ids);
+    struct map names = { 0 };
+    struct map shared = { 0 };
+
+    for (size_t i = 0; i < report->cases.count; i++) {
+        const struct junit_case *test = &report->cases.items[i];
+
+        ids[i] = id_of(import, test, files[i]);
+        if (!strchr(ids[i], '~') || !test->name)
+            continue;
+        if (!text_equal(text_or(map_get(&names, ids[i]), test->name), test->name))
+            map_add(arena, &shared, ids[i]);
+        map_put(arena, &names, ids[i], arena_strdup(arena, test->name));
+    }
+    for (size_t i = 0; i < report->cases.count; i++) {
+        if (map_get(&shared, ids[i]))
+            ids[i] = arena_printf(arena, "%s #%.6s", ids[i],
+                                  hash_label(arena, hash_text(0, report->cases.items[i].name)));
+    }
+    return ids;
+}
+
 json_t *junit_results(struct import *import, const struct junit_report *report, const char *commit)
 {
     const char **files = junit_locate(import, report, commit);
+    const char **ids = ids_of(import, report, files);
     struct result *results = arena_array(import->arena, report->cases.count, sizeof *results);
     struct map by_id = { 0 };
     json_t *list = json_array();
@@ -130,7 +159,7 @@ json_t *junit_results(struct import *import, const struct junit_report *report, 
     for (size_t i = 0; i < report->cases.count; i++) {
         const struct junit_case *test = &report->cases.items[i];
         const struct result result = {
-            .id = id_of(import, test, files[i]),
+            .id = ids[i],
             .suite = test->suite,
             .file = files[i],
             .signature = test->signature,

@@ -7,7 +7,8 @@
 #include "schema/listings.h"
 
 enum {
-    MOST_COMMON_ITEMS = 20 /* that two different lists have from a template or from habit */
+    MOST_COMMON_ITEMS = 20, /* that two different lists have from a template or from habit */
+    MOST_COMMON_NUMBERED_ITEMS = 3
 };
 
 /* The list being read, which may be a committed version of its file. */
@@ -75,7 +76,7 @@ static bool is_saved_version(const struct search *search, const char *other, int
 
     if (strncmp(label, other, folder_length) != 0 || strchr(other + folder_length, '/'))
         return false;
-    return search->has_written_ids || shared > MOST_COMMON_ITEMS ||
+    return shared > (search->has_written_ids ? MOST_COMMON_NUMBERED_ITEMS : MOST_COMMON_ITEMS) ||
            text_starts_with(label, other) || text_starts_with(other, label);
 }
 

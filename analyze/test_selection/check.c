@@ -1,11 +1,14 @@
-/* `debrief check tests`: which tests to run for a change. */
+/* `debrief check tests`: which tests to run for the range of the settings, or what is staged. */
+#include <sys/stat.h>
+
 #include "analyze/analyze.h"
 #include "analyze/policy/path_kinds.h"
-#include "analyze/policy/selection.h"
 #include "analyze/setup.h"
-#include "analyze/test_selection/pending.h"
-#include "analyze/test_selection/ranking.h"
+#include "analyze/test_selection/test_selection.h"
+#include "base/file.h"
+#include "base/path.h"
 #include "base/phrase.h"
+#include "base/repo_proposal.h"
 #include "base/text.h"
 
 enum {
@@ -16,9 +19,70 @@ struct chooser {
     struct arena *arena;
     struct results *results;
     struct suite suite;
+    struct strings changed;
+    struct strings files; /* all that there are once the change is made */
+    const char *problem;  /* why git cannot tell the change; the files are then the best guess */
     struct candidates candidates;
-    struct test_set present; /* the candidates again; the suite also knows files that are gone */
 };
+
+static int ask_git(const struct analysis *analysis, struct repo_changes *changes,
+                   struct strings *files, struct error *err)
+{
+    const struct repo *repo = analysis->repo;
+    const char *range = analysis->settings->limits.range;
+    struct arena *arena = analysis->arena;
+    struct repo_trees trees;
+
+    if (!repo)
+        return error_set(err, "%s", text_or(analysis->repo_problem, "there is no git repository"));
+    if (!range) {
+        if (repo_staged_changes(repo, arena, changes, err) < 0)
+            return -1;
+        return repo_staged_files(repo, arena, files, err);
+    }
+    if (repo_range_trees(repo, arena, range, &trees, err) < 0 ||
+        repo_range_changes(repo, arena, &trees, changes, err) < 0)
+        return -1;
+    return repo_list_files(repo, arena, &trees.after, files, err);
+}
+
+/* The prefix is empty or ends with a slash. Links to folders are not followed. */
+static void list_folder(struct arena *arena, const char *top, const char *prefix,
+                        struct strings *files)
+{
+    struct strings names = { 0 };
+    struct error ignored;
+
+    folder_list(arena, path_join(arena, top, prefix), &names, &ignored);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = arena_printf(arena, "%s%s", prefix, names.items[i]);
+        struct stat status;
+
+        if (names.items[i][0] == '.' || lstat(path_join(arena, top, path), &status) < 0)
+            continue;
+        if (!S_ISDIR(status.st_mode))
+            strings_add(arena, files, path);
+        else if (!folder_is_foreign(names.items[i]))
+            list_folder(arena, top, arena_printf(arena, "%s/", path), files);
+    }
+}
+
+static void read_change(struct chooser *chooser, const struct analysis *analysis)
+{
+    struct arena *arena = chooser->arena;
+    struct repo_changes changes = { 0 };
+    struct error err = { 0 };
+
+    if (ask_git(analysis, &changes, &chooser->files, &err) == 0) {
+        chooser->changed = repo_changed_paths(arena, &changes);
+    } else {
+        chooser->problem = arena_strdup(arena, err.message);
+        /* The index leaves out what is ignored, such as copies in a build folder. */
+        if (!analysis->repo || repo_staged_files(analysis->repo, arena, &chooser->files, &err) < 0)
+            list_folder(arena, analysis->settings->top, "", &chooser->files);
+    }
+    ARRAY_SORT(&chooser->files, text_order_naturally);
+}
 
 /* By file index: how many tests the latest full run that lists the file had in it. */
 static const int64_t *recorded_sizes(struct arena *arena, const struct suite *suite)
@@ -26,35 +90,32 @@ static const int64_t *recorded_sizes(struct arena *arena, const struct suite *su
     int64_t *sizes = arena_array(arena, suite->files.count, sizeof *sizes);
 
     for (size_t i = 0; i < suite->runs.count; i++) {
+        if (!suite->runs.items[i].is_full)
+            continue;
         struct arena scratch = { 0 };
-        const struct suite_run *run = &suite->runs.items[i];
-        const struct candidates listed = candidates_of(&scratch, suite, run);
+        const struct candidates listed = candidates_of(&scratch, suite, &suite->runs.items[i]);
 
-        for (size_t j = 0; run->is_full && j < listed.count; j++)
+        for (size_t j = 0; j < listed.count; j++)
             sizes[listed.items[j].file->index] = listed.items[j].tests;
         arena_free(&scratch);
     }
     return sizes;
 }
 
-static void find_candidates(struct chooser *chooser, const struct strings *files)
+/* The suite also knows test files that are gone, and does not know new ones. */
+static void find_candidates(struct chooser *chooser)
 {
-    struct suite *suite = &chooser->suite;
-    const int64_t *sizes = recorded_sizes(chooser->arena, suite);
+    struct test_files *tests = &chooser->suite.files;
 
-    for (size_t i = 0; i < files->count; i++) {
-        const char *path = files->items[i];
-        const struct test_file *stored = map_get(&suite->files_by_path, path);
+    for (size_t i = 0; i < tests->count; i++)
+        test_files_put(tests, tests->items[i]->path, false);
+    for (size_t i = 0; i < chooser->files.count; i++) {
+        const char *path = chooser->files.items[i];
+        const struct test_file *stored = map_get(&tests->by_path, path);
 
         if ((stored && stored->is_mapped) || path_kind_of(path) == PATH_TEST)
-            *ARRAY_PUSH(chooser->arena, &chooser->candidates) =
-                (struct candidate){ suite_file(suite, path),
-                                    stored ? larger(sizes[stored->index], 1) : 1 };
-    }
-    for (size_t i = 0; i < chooser->candidates.count; i++) {
-        const struct test_file *file = chooser->candidates.items[i].file;
-
-        test_set_add(chooser->arena, &chooser->present, file->path, file->module);
+            ARRAY_PUSH(chooser->arena, &chooser->candidates)->file =
+                test_files_put(tests, path, true);
     }
 }
 
@@ -78,19 +139,14 @@ static void fall_back(struct chooser *chooser, const char *problem)
     chooser->results->choice.is_fallback = true;
 }
 
-/* NULL if the rule leaves the file out. */
 static const char *reason_for(struct arena *arena, const struct selection *selection,
                               const struct test_file *file)
 {
-    const enum selected_as how = selection_takes(selection, file->path, file->module);
+    const char *because = selection->because[file->index];
 
-    if (how == NOT_SELECTED)
-        return NULL;
-    if (how == SELECTED_AS_CHANGED)
+    if (selection->is_changed[file->index])
         return "it changed";
-    const char *because = selection_because(selection, file->path, file->module);
-
-    if (how == SELECTED_BY_MODULE)
+    if (file->module && map_get(&selection->modules, file->module))
         return arena_printf(arena, "%s changed in its module, %s", because, file->module);
     return arena_printf(arena, "an 'also' entry adds it when %s changes", because);
 }
@@ -99,115 +155,109 @@ static void choose_by_rule(struct chooser *chooser, const struct selection *sele
 {
     for (size_t i = 0; i < chooser->candidates.count; i++) {
         const struct test_file *file = chooser->candidates.items[i].file;
-        const char *reason = reason_for(chooser->arena, selection, file);
 
-        if (reason)
-            choose(chooser, file, reason);
+        if (selection->takes[file->index])
+            choose(chooser, file, reason_for(chooser->arena, selection, file));
     }
 }
 
-static void choose_by_rank(struct chooser *chooser, const struct strings *changed)
+static void choose_by_rank(struct chooser *chooser, const struct selection *selection)
 {
     const struct suite *suite = &chooser->suite;
-    struct experience experience = { suite };
+    const int64_t *sizes = recorded_sizes(chooser->arena, suite);
+    struct candidates *candidates = &chooser->candidates;
+    struct failure_history history = { suite };
 
     for (size_t i = 0; i < suite->runs.count; i++) {
         if (suite->runs.items[i].is_full)
-            experience_learn(&experience, &suite->runs.items[i]);
+            history_add(&history, &suite->runs.items[i]);
     }
-    candidates_rank(chooser->arena, &chooser->candidates, &experience, changed);
-    for (size_t i = 0; i < chooser->candidates.count; i++) {
-        const struct candidate *candidate = &chooser->candidates.items[i];
-
-        if (candidate->is_taken)
-            choose(chooser, candidate->file, candidate->reason);
+    for (size_t i = 0; i < candidates->count; i++)
+        candidates->items[i].tests = larger(sizes[candidates->items[i].file->index], 1);
+    candidates_rank(chooser->arena, candidates, &history, &chooser->changed, selection);
+    for (size_t i = 0; i < candidates->count; i++) {
+        if (candidates->items[i].is_taken)
+            choose(chooser, candidates->items[i].file, candidates->items[i].reason);
     }
 }
 
-static void select_tests(struct chooser *chooser, const struct strings *changed, bool by_rank)
+static void select_tests(struct chooser *chooser, bool by_rank)
 {
-    struct selection selection =
-        selection_of(chooser->arena, chooser->suite.rule, &chooser->present, changed);
+    const struct selection selection =
+        selection_of(chooser->arena, &chooser->suite.files, &chooser->changed);
 
     if (selection.problem)
         fall_back(chooser, selection.problem);
     else if (selection.wide_because)
         choose_all(chooser, selection.wide_because);
     else if (by_rank)
-        choose_by_rank(chooser, changed);
-    else if (selection.full_because)
-        choose_all(chooser, selection.full_because);
+        choose_by_rank(chooser, &selection);
+    else if (selection.all_because)
+        choose_all(chooser, selection.all_because);
     else
         choose_by_rule(chooser, &selection);
-    selection_free(&selection);
     if (!chooser->results->verdict)
         chooser->results->verdict = arena_printf(
             chooser->arena, "selected %zu of %s", chooser->results->choice.tests.count,
             phrase_count(chooser->arena, (int64_t)chooser->candidates.count, "test file"));
 }
 
-static void decide(struct chooser *chooser, const struct settings *settings,
-                   const struct pending_change *change)
+static void decide(struct chooser *chooser, const struct settings *settings)
 {
     if (text_equal(settings->import.scope, "full"))
         choose_all(chooser, "the scope is full");
-    else if (change->problem)
-        fall_back(chooser, change->problem);
-    else if (paths_are_documentation(&change->changed))
+    else if (chooser->problem)
+        fall_back(chooser, chooser->problem);
+    else if (paths_are_documentation(&chooser->changed))
         chooser->results->verdict = "selected nothing: only documentation changed";
     else if (!settings->wants_recommended && !selection_is_configured(&settings->selection))
         fall_back(chooser, "no test_selection rule is configured; 'debrief init' proposes one");
-    else if (change->changed.count == 0)
+    else if (chooser->changed.count == 0)
         chooser->results->verdict = "selected nothing: no file changed";
     else
-        select_tests(chooser, &change->changed, settings->wants_recommended);
+        select_tests(chooser, settings->wants_recommended);
 }
 
-static void refuse_untested(struct results *results, const struct pending_change *change)
+static void refuse_untested(const struct chooser *chooser)
 {
+    struct results *results = chooser->results;
     struct arena *arena = &results->arena;
-    const struct strings code = paths_of_code(arena, &change->changed, true);
+    const struct strings code = paths_of_code(arena, &chooser->changed, true);
 
-    if (results->choice.tests.count > 0 || (code.count == 0 && !change->problem))
+    if (results->choice.tests.count > 0 || (code.count == 0 && !chooser->problem))
         return;
     results->choice.lacks_tests = true;
-    if (change->problem)
-        results->verdict = arena_printf(arena, "no test found, and %s", change->problem);
+    if (chooser->problem)
+        results->verdict = arena_printf(arena, "no test found, and %s", chooser->problem);
     else
         results->verdict = arena_printf(arena, "no test found for the change to %s",
                                         phrase_list(arena, &code, MOST_FILES_NAMED));
 }
 
-static bool has_tests(const struct chooser *chooser, const char *path)
+static bool has_tests(const struct test_files *tests, const char *path)
 {
-    const struct selection_settings *rule = chooser->suite.rule;
     struct arena scratch = { 0 };
-    const char *module = selection_module_of(&scratch, rule, path);
-    struct selection selection =
-        selection_of(&scratch, rule, &chooser->present, &(struct strings){ &path, 1, 1 });
-    bool is_found = selection_runs_all_for(rule, path) || map_get(&chooser->present.paths, path) ||
-                    (module && map_get(&chooser->present.modules, module));
+    const bool is_found =
+        selection_runs_all_for(tests->rule, path) ||
+        module_has_tests(tests, selection_module_of(&scratch, tests->rule, path)) ||
+        selection_of(&scratch, tests, &(struct strings){ &path, 1, 1 }).taken > 0;
 
-    for (size_t i = 0; i < chooser->candidates.count && !is_found; i++)
-        is_found =
-            selection_because(&selection, chooser->candidates.items[i].file->path, NULL) != NULL;
-    selection_free(&selection);
     arena_free(&scratch);
     return is_found;
 }
 
 /* The tests of the other changes must not hide that there are none for these. */
-static void name_untested(const struct chooser *chooser, const struct pending_change *change)
+static void name_untested(const struct chooser *chooser)
 {
     struct arena *arena = chooser->arena;
-    const struct strings code = paths_of_code(arena, &change->changed, false);
-    const bool can_pair = selection_is_configured(chooser->suite.rule);
+    const struct strings code = paths_of_code(arena, &chooser->changed, false);
+    const bool can_pair = selection_is_configured(chooser->suite.files.rule);
     struct map remaining = { 0 };
 
-    for (size_t i = 0; i < change->files.count; i++)
-        map_add(arena, &remaining, change->files.items[i]);
+    for (size_t i = 0; i < chooser->files.count; i++)
+        map_add(arena, &remaining, chooser->files.items[i]);
     for (size_t i = 0; i < code.count && (can_pair || chooser->candidates.count == 0); i++) {
-        if (map_get(&remaining, code.items[i]) && !has_tests(chooser, code.items[i]))
+        if (map_get(&remaining, code.items[i]) && !has_tests(&chooser->suite.files, code.items[i]))
             strings_add(arena, &chooser->results->choice.untested, code.items[i]);
     }
 }
@@ -215,16 +265,16 @@ static void name_untested(const struct chooser *chooser, const struct pending_ch
 static int check(struct analysis *analysis, struct error *err)
 {
     struct chooser chooser = { analysis->arena, analysis->results };
-    const struct pending_change change = pending_change_read(analysis);
+    const char *project = analysis_project_here(analysis);
 
-    if (suite_load(analysis, analysis->arena, analysis_project_here(analysis), &chooser.suite,
-                   err) < 0)
+    if (suite_load(analysis, analysis->arena, project, &chooser.suite, err) < 0)
         return -1;
-    analysis->results->choice.changed = change.changed;
-    find_candidates(&chooser, &change.files);
-    decide(&chooser, analysis->settings, &change);
-    name_untested(&chooser, &change);
-    refuse_untested(analysis->results, &change);
+    read_change(&chooser, analysis);
+    analysis->results->choice.changed = chooser.changed;
+    find_candidates(&chooser);
+    decide(&chooser, analysis->settings);
+    name_untested(&chooser);
+    refuse_untested(&chooser);
     return 0;
 }
 

@@ -1,12 +1,43 @@
-#include "analyze/test_selection/misses.h"
-
+/* Misses in groups: what failed, after which change, and what would have caught it. */
 #include "analyze/policy/path_kinds.h"
-#include "analyze/policy/selection.h"
+#include "analyze/test_selection/test_selection.h"
+#include "base/inert.h"
+#include "base/member.h"
+#include "base/path.h"
+#include "base/phrase.h"
 #include "base/text.h"
+#include "model/dataset.h"
 
 enum {
     MOST_FILES_NAMED = 6, /* in a pattern; more are taken by their folder */
-    MOST_CHANGES_COMPARED = 200
+    MOST_CHANGES_COMPARED = 200,
+    MOST_FINDINGS = 20,
+    MOST_LISTED = 500,
+    MOST_CITED = 10
+};
+
+/* An entry of `also`, and what it would have added to the runs so far. */
+struct patch {
+    const char *when; /* NULL if the change or the tests' files are not known */
+    const char *run;
+    struct rate added; /* tests, of all that those runs had */
+};
+
+/* Misses that one addition to the rule would catch. */
+struct miss_group {
+    const struct suite *suite;
+    const char *key;
+    const char *changed_file; /* NULL if the change is not known */
+    bool is_recorded;
+    bool is_open; /* for any of its misses, like the next */
+    bool is_confirmed;
+    int64_t escapes; /* runs of which nothing else was caught */
+    ARRAY(struct miss) misses;
+    struct miss latest;
+    struct strings tests; /* each once */
+    struct map test_set;
+    struct strings test_files; /* those that are known */
+    struct patch patch;
 };
 
 /* A test file that changed runs anyway, so the cause is likelier to lie in other code. */
@@ -20,7 +51,7 @@ static const char *likeliest_cause(const struct suite *suite, const struct suite
     for (size_t i = 0; i < run->changed.count && i < MOST_CHANGES_COMPARED; i++) {
         const char *path = run->changed.items[i];
         const struct path_words words = path_words_of(&scratch, path);
-        const bool is_code = !path_is_documentation(path) && !map_get(&suite->files_by_path, path);
+        const bool is_code = !path_is_documentation(path) && !map_get(&suite->files.by_path, path);
         const double likeness = 2 * is_code + word_overlap(&words.name, &file->words.name) +
                                 word_overlap(&words.folders, &file->words.folders);
 
@@ -33,66 +64,36 @@ static const char *likeliest_cause(const struct suite *suite, const struct suite
     return likeliest;
 }
 
-static struct hole *hole_for(struct holes *holes, const struct suite *suite,
-                             const struct miss *miss)
+void misses_add(struct misses *misses, const struct suite *suite, struct miss miss)
 {
     struct arena *arena = suite->arena;
-    const char *changed = likeliest_cause(suite, miss->run, miss->failure->file);
-    const char *key = arena_printf(arena, "%s %s", miss->targeted ? "recorded" : "replayed",
-                                   text_or(changed, miss->run->place.id));
+    const struct failure *failure = miss.failure;
+    const char *changed = likeliest_cause(suite, miss.run, failure->file);
+    const char *key = arena_printf(arena, "%s %s", miss.targeted ? "recorded" : "replayed",
+                                   text_or(changed, miss.run->place.id));
     const char *full_key = project_key(arena, suite->project, key);
-    struct hole *hole = map_get(&holes->by_key, full_key);
+    struct miss_group *group = map_get(&misses->by_key, full_key);
 
-    if (!hole) {
-        hole = arena_alloc(arena, sizeof *hole);
-        *hole = (struct hole){ suite, miss->targeted != NULL, changed, .key = key };
-        map_put(arena, &holes->by_key, full_key, hole);
-        *ARRAY_PUSH(arena, &holes->all) = hole;
+    if (!group) {
+        group = arena_alloc(arena, sizeof *group);
+        *group = (struct miss_group){ suite, key, changed, .is_recorded = miss.targeted != NULL };
+        map_put(arena, &misses->by_key, full_key, group);
+        *ARRAY_PUSH(arena, &misses->groups) = group;
     }
-    return hole;
-}
-
-/* A targeted run that failed stopped the change, even if the full run failed elsewhere. */
-static bool was_stopped(const struct suite_run *targeted, const struct suite_run *full)
-{
-    if (!targeted ||
-        (targeted->commit && full->commit && !commits_are_same(targeted->commit, full->commit)))
-        return false;
-    for (size_t i = 0; i < targeted->results.count; i++) {
-        if (targeted->results.items[i].status == TEST_FAILED)
-            return true;
-    }
-    return false;
-}
-
-void holes_add(struct holes *holes, const struct suite *suite, const struct pick *pick,
-               struct miss_context context)
-{
-    const bool has_escaped = !pick_catches_any(pick) && !was_stopped(context.targeted, pick->run);
-
-    for (size_t i = 0; i < pick->run->failures.count; i++) {
-        const struct miss miss = { pick->run, &pick->run->failures.items[i], context.targeted };
-        const uint32_t test = miss.failure->test->index;
-
-        if (!pick_judges(pick, miss.failure) || pick->takes[test] ||
-            (context.already_noted && !context.already_noted->takes[test]))
-            continue;
-        struct hole *hole = hole_for(holes, suite, &miss);
-        const bool is_new_run =
-            hole->misses.count == 0 || hole->misses.items[hole->misses.count - 1].run != pick->run;
-
-        hole->escapes += is_new_run && has_escaped;
-        hole->is_open = hole->is_open || !context.by_rule || !context.by_rule->takes[test];
-        *ARRAY_PUSH(suite->arena, &hole->misses) = miss;
-        if (miss.failure->file->is_mapped)
-            strings_add_once(suite->arena, &hole->test_files, miss.failure->file->path);
-    }
+    group->escapes += miss.has_escaped && miss.run != group->latest.run;
+    group->is_open |= miss.is_open;
+    group->is_confirmed |= failure->is_confirmed;
+    *ARRAY_PUSH(arena, &group->misses) = group->latest = miss;
+    if (map_add(arena, &group->test_set, failure->test->id))
+        strings_add(arena, &group->tests, failure->test->id);
+    if (failure->file->is_mapped)
+        strings_add_once(arena, &group->test_files, failure->file->path);
 }
 
 static int worst_first(const void *a, const void *b)
 {
-    const struct hole *left = *(const struct hole *const *)a;
-    const struct hole *right = *(const struct hole *const *)b;
+    const struct miss_group *left = *(const struct miss_group *const *)a;
+    const struct miss_group *right = *(const struct miss_group *const *)b;
     int order = compare_integers(right->is_recorded, left->is_recorded);
 
     if (order == 0)
@@ -102,11 +103,6 @@ static int worst_first(const void *a, const void *b)
     if (order == 0)
         order = strcmp(left->key, right->key);
     return order ? order : strcmp(left->suite->project, right->suite->project);
-}
-
-void holes_sort(struct holes *holes)
-{
-    ARRAY_SORT(&holes->all, worst_first);
 }
 
 /* With its final slash; "" if there is none. */
@@ -137,41 +133,205 @@ static const char *pattern_for(struct arena *arena, const struct strings *paths,
                         strings_join(arena, &names, "|"));
 }
 
-static int64_t tests_added(const struct hole *hole, const struct suite_run *run, const char *folder)
+static int64_t tests_added(const struct miss_group *group, const struct suite_run *run,
+                           const char *folder)
 {
     struct arena scratch = { 0 };
-    const struct pick pick = pick_by_rule(&scratch, hole->suite, run);
+    const struct selection selection = selection_of(&scratch, &group->suite->files, &run->changed);
     int64_t added = 0;
 
-    for (size_t i = 0; i < run->results.count; i++) {
-        const struct result *result = &run->results.items[i];
-        const char *path = hole->suite->files.items[result->file]->path;
-        const bool is_matched = hole->test_files.count > MOST_FILES_NAMED
-                                    ? text_starts_with(path, folder)
-                                    : strings_contain(&hole->test_files, path);
+    for (size_t i = 0; i < run->results.count && !selection.all_because; i++) {
+        const struct test_file *file = group->suite->files.items[run->results.items[i].file];
+        const bool is_matched = group->test_files.count > MOST_FILES_NAMED
+                                    ? text_starts_with(file->path, folder)
+                                    : strings_contain(&group->test_files, file->path);
 
-        added += is_matched && !pick.takes[result->test];
+        added += is_matched && !selection.takes[file->index];
     }
     arena_free(&scratch);
     return added;
 }
 
-struct patch hole_patch(struct arena *arena, const struct hole *hole)
+static struct patch patch_for(struct arena *arena, const struct miss_group *group)
 {
-    if (!hole->changed_file || hole->test_files.count == 0)
+    if (!group->changed_file || group->test_files.count == 0)
         return (struct patch){ 0 };
-    const char *folder = common_folder(arena, &hole->test_files);
-    struct patch patch = { arena_printf(arena, "^%s$", pattern_quote(arena, hole->changed_file)),
-                           pattern_for(arena, &hole->test_files, folder) };
+    const char *folder = common_folder(arena, &group->test_files);
+    struct patch patch = { arena_printf(arena, "^%s$", pattern_quote(arena, group->changed_file)),
+                           pattern_for(arena, &group->test_files, folder) };
 
-    for (size_t i = 0; i < hole->suite->runs.count; i++) {
-        const struct suite_run *run = &hole->suite->runs.items[i];
+    for (size_t i = 0; i < group->suite->runs.count; i++) {
+        const struct suite_run *run = &group->suite->runs.items[i];
 
         if (!run->is_full || !run->is_shown || !run->knows_changes)
             continue;
         patch.added.total += (int64_t)run->results.count;
-        if (strings_contain(&run->changed, hole->changed_file))
-            patch.added.hits += tests_added(hole, run, folder);
+        if (strings_contain(&run->changed, group->changed_file))
+            patch.added.hits += tests_added(group, run, folder);
     }
     return patch;
+}
+
+/* A range where the test last ran some commits earlier. */
+static const char *where_it_failed(struct arena *arena, const struct miss *miss)
+{
+    const char *since = miss->failure->last_good_commit;
+    const char *commit = miss->run->commit;
+
+    if (!commit)
+        return arena_printf(arena, "run %s", miss->run->place.id);
+    if (!since || text_equal(since, commit))
+        return phrase_hash(arena, commit);
+    return arena_printf(arena, "%s..%s", phrase_hash(arena, since), phrase_hash(arena, commit));
+}
+
+static void add_miss(json_t *entry, const struct miss *miss)
+{
+    json_t *changed = member_add_array(entry, "changed_files");
+
+    member_set_text(entry, "test", miss->failure->test->id);
+    member_set_text(entry, "file",
+                    miss->failure->file->is_mapped ? miss->failure->file->path : NULL);
+    member_set_text(entry, "run", miss->run->place.id);
+    member_set_text(entry, "commit", miss->run->commit);
+    member_set_text(entry, "last_good_commit", miss->failure->last_good_commit);
+    member_set_flag(entry, "confirmed", miss->failure->is_confirmed);
+    for (size_t i = 0; i < miss->run->changed.count && i < MOST_CITED; i++)
+        json_array_append_new(changed, value_from_text(miss->run->changed.items[i]));
+}
+
+static void fill_row(struct row *row, const struct miss_group *group)
+{
+    row_text(row, "project", NULL, group->suite->project);
+    row_text(row, "basis", "Basis", group->is_recorded ? "recorded" : "replay");
+    row_reword(row, group->is_recorded ? "recorded" : "replayed");
+    row_text(row, "changed_file", "Changed file", group->changed_file);
+    row_reword(row, group->changed_file ? path_base(group->changed_file) : NULL);
+    row_text(row, NULL, "Tests", phrase_list(row->arena, &group->tests, 1));
+    row_text(row, NULL, "Last at", where_it_failed(row->arena, &group->latest));
+    row_count(row, "escapes", "Changes let through", group->escapes);
+    row_text(row, "when", NULL, group->patch.when);
+    row_text(row, "run", NULL, group->patch.run);
+    row_share(row, "added_selection_rate", NULL, rate_share(group->patch.added));
+    row_count(row, NULL, "Tests to add", group->patch.when ? group->patch.added.hits : UNKNOWN);
+    json_t *failures = member_add_array(row->object, "failures");
+
+    for (size_t i = 0; i < group->misses.count; i++)
+        add_miss(array_add_object(failures), &group->misses.items[i]);
+}
+
+static const char *yaml_quote(struct arena *arena, const char *text)
+{
+    struct buf quoted = { 0 };
+
+    /* Single quotes keep a pattern's backslashes readable, but can escape nothing. */
+    if (strstr(text, "##") || !text_equal(text_shorten(arena, text, SIZE_MAX), text))
+        return inert_quote(arena, text);
+    for (const char *c = text; *c; c++)
+        buf_add(&quoted, *c == '\'' ? "''" : c, *c == '\'' ? 2 : 1);
+    return arena_printf(arena, "'%s'", buf_finish(&quoted, arena));
+}
+
+static void prescribe(struct arena *arena, struct finding *finding, const struct miss_group *group)
+{
+    if (!group->is_open) {
+        finding->fix = "The rule in debrief.yml would select these tests. Have your targeted runs "
+                       "take theirs from 'debrief check tests'.";
+    } else if (!group->patch.when) {
+        finding->fix = "Run these tests for such a change. To learn the rule that would, import "
+                       "the results with --commit, in their repository.";
+    } else {
+        finding->fix =
+            arena_printf(arena,
+                         "Selecting them would have added %s to the %s that the full runs had. "
+                         "Add this to test_selection.also in debrief.yml:",
+                         phrase_count(arena, group->patch.added.hits, "test"),
+                         phrase_number(arena, group->patch.added.total));
+        finding->snippet =
+            arena_printf(arena, "- when: %s\n  run: %s", yaml_quote(arena, group->patch.when),
+                         yaml_quote(arena, group->patch.run));
+    }
+}
+
+static const char *summarise(struct arena *arena, const struct miss_group *group)
+{
+    const struct miss *latest = &group->latest;
+    struct buf text = { 0 };
+
+    buf_printf(&text, "%s failed in a full run, last at %s", phrase_list(arena, &group->tests, 3),
+               where_it_failed(arena, latest));
+    if (latest->run->changed.count > 0)
+        buf_printf(&text, ", which changed %s", phrase_list(arena, &latest->run->changed, 3));
+    if (group->escapes == 0)
+        buf_puts(&text, ". Another selected test failed too, so the change was caught.");
+    else
+        buf_printf(&text, ". That %s %s through.", group->is_recorded ? "let" : "would have let",
+                   phrase_count(arena, group->escapes, "broken change"));
+    return buf_finish(&text, arena);
+}
+
+static void cite(struct analysis *analysis, struct finding *finding, const struct miss_group *group)
+{
+    struct arena *arena = analysis->arena;
+
+    for (size_t i = group->misses.count; i-- > 0 && finding->evidence.count < MOST_CITED;) {
+        const struct miss *miss = &group->misses.items[i];
+
+        analysis_cite(
+            analysis, finding, &miss->run->place,
+            arena_printf(arena, "the full run in which %s failed", miss->failure->test->id));
+        if (miss->targeted)
+            analysis_cite(analysis, finding, &miss->targeted->place,
+                          "the targeted run, without it");
+    }
+}
+
+static void report(struct analysis *analysis, const struct miss_group *group)
+{
+    struct arena *arena = analysis->arena;
+    const struct strings tests = group->tests;
+    const char *what =
+        tests.count == 1 ? tests.items[0] : phrase_count(arena, (int64_t)tests.count, "test");
+    const char *after = group->changed_file ? arena_printf(arena, "after a change to %s",
+                                                           path_base(group->changed_file))
+                                            : "in the full run";
+    struct finding *finding =
+        analysis_add_finding(analysis, "test-selection-miss", group->suite->project, group->key);
+
+    if (group->escapes > 0)
+        finding->severity = SEVERITY_WARNING;
+    finding->is_resolved = !group->is_open;
+    finding->is_suspected = !group->is_confirmed;
+    finding->p = finding->is_suspected ? 1 : 0; /* or each new flake would alert */
+    finding->weight = (double)group->escapes;
+    finding->subject = tests.count == 1 ? what : text_or(group->changed_file, what);
+    finding->title = analysis_name(
+        analysis, group->suite->project,
+        arena_printf(arena, "%s %s, which failed %s",
+                     group->is_recorded ? "Targeted runs left out" : "The rule would leave out",
+                     what, after));
+    finding->summary = summarise(arena, group);
+    if (finding->is_suspected)
+        finding->caveat = "No second full run shows the failure, so it may have been a flake.";
+    prescribe(arena, finding, group);
+    fill_row(row_of_object(arena, finding->data), group);
+    cite(analysis, finding, group);
+}
+
+void misses_report(struct analysis *analysis, struct misses *misses, struct section *section,
+                   json_t *metrics)
+{
+    struct dataset *dataset = dataset_new(analysis->arena, member_add_array(metrics, "misses"));
+
+    dataset_order(dataset, "Changed file|Tests|Last at|Basis|Changes let through|Tests to add");
+    dataset_show(dataset, section, "Misses");
+    ARRAY_SORT(&misses->groups, worst_first);
+    for (size_t i = 0; i < misses->groups.count && i < MOST_LISTED; i++) {
+        struct miss_group *group = misses->groups.items[i];
+
+        group->patch = patch_for(analysis->arena, group);
+        fill_row(dataset_add_row(dataset), group);
+        if (i < MOST_FINDINGS)
+            report(analysis, group);
+    }
 }

@@ -1,9 +1,7 @@
-#include "analyze/test_selection/ranking.h"
-
+/* Ranks test files for a change by a weighted sum of signs: in their paths, and in what failed. */
 #include <math.h>
 
-#include "analyze/policy/selection.h"
-#include "analyze/stats/stats.h"
+#include "analyze/test_selection/test_selection.h"
 
 enum {
     MOST_PATHS_COMPARED = 200 /* of one change; a sweeping one resembles every test anyway */
@@ -59,32 +57,32 @@ static void *record_of(struct arena *arena, struct map *map, const char *key, si
     return record;
 }
 
-void experience_learn(struct experience *experience, const struct suite_run *run)
+void history_add(struct failure_history *history, const struct suite_run *run)
 {
-    struct arena *arena = experience->suite->arena;
+    struct arena *arena = history->suite->arena;
     struct strings failed = { 0 };
 
-    experience->runs++;
+    history->runs++;
     for (size_t i = 0; i < run->failures.count; i++) {
         const char *path = run->failures.items[i].file->path;
 
         if (run->failures.items[i].class != FAILURE_COUNTED)
             continue;
         struct test_file_record *record =
-            record_of(arena, &experience->by_test_file, path, sizeof *record);
+            record_of(arena, &history->by_test_file, path, sizeof *record);
 
-        if (record->last_failed < experience->runs) {
-            *record = (struct test_file_record){ record->failures + 1, experience->runs };
+        if (record->last_failed < history->runs) {
+            *record = (struct test_file_record){ record->failures + 1, history->runs };
             strings_add(arena, &failed, path);
         }
     }
     for (size_t i = 0; i < run->changed.count && i < MOST_PATHS_COMPARED; i++) {
         struct changed_file_record *record =
-            record_of(arena, &experience->by_changed_file, run->changed.items[i], sizeof *record);
+            record_of(arena, &history->by_changed_file, run->changed.items[i], sizeof *record);
 
         record->changes++;
         for (size_t j = 0; j < failed.count; j++)
-            ++*(int64_t *)record_of(arena, &record->failures, failed.items[j], sizeof(int64_t));
+            map_count(arena, &record->failures, failed.items[j]);
     }
 }
 
@@ -109,7 +107,7 @@ struct changed_file {
 };
 
 struct changed_files {
-    struct selection selection;
+    const struct selection *selection;
     ARRAY(struct changed_file) files;
 };
 
@@ -133,21 +131,21 @@ static void compare_with(const struct changed_file *changed, const struct test_f
 }
 
 static void score(struct candidate *candidate, const struct changed_files *change,
-                  const struct experience *experience)
+                  const struct failure_history *history)
 {
     const struct test_file *file = candidate->file;
-    const struct test_file_record *record = map_get(&experience->by_test_file, file->path);
+    const struct test_file_record *record = map_get(&history->by_test_file, file->path);
     double strength[SIGN_COUNT] = { 0 };
     double strongest = -1;
 
-    strength[SIGN_CHANGED] = map_get(&change->selection.changed, file->path) != NULL;
-    strength[SIGN_RULE] = selection_because(&change->selection, file->path, file->module) != NULL;
+    strength[SIGN_CHANGED] = change->selection->is_changed[file->index];
+    strength[SIGN_RULE] = change->selection->because[file->index] != NULL;
     for (size_t i = 0; i < change->files.count; i++)
         compare_with(&change->files.items[i], file, strength);
     if (record) {
         strength[SIGN_FAILED_OFTEN] = log1p((double)record->failures);
         strength[SIGN_FAILED_LATELY] =
-            pow(fading_per_run, (double)(experience->runs - record->last_failed));
+            pow(fading_per_run, (double)(history->runs - record->last_failed));
     }
     candidate->score = 0;
     for (enum sign sign = 0; sign < SIGN_COUNT; sign++) {
@@ -187,19 +185,17 @@ static void take_within(struct candidates *candidates, double budget)
 }
 
 void candidates_rank(struct arena *arena, struct candidates *candidates,
-                     const struct experience *experience, const struct strings *changed)
+                     const struct failure_history *history, const struct strings *changed,
+                     const struct selection *selection)
 {
-    const struct selection_settings *rule = experience->suite->rule;
-    struct changed_files change = { selection_of(arena, rule, &experience->suite->test_set,
-                                                 changed) };
+    struct changed_files change = { selection };
 
     for (size_t i = 0; i < changed->count && i < MOST_PATHS_COMPARED; i++)
         *ARRAY_PUSH(arena, &change.files) =
             (struct changed_file){ path_words_of(arena, changed->items[i]),
-                                   map_get(&experience->by_changed_file, changed->items[i]) };
+                                   map_get(&history->by_changed_file, changed->items[i]) };
     for (size_t i = 0; i < candidates->count; i++)
-        score(&candidates->items[i], &change, experience);
-    selection_free(&change.selection);
+        score(&candidates->items[i], &change, history);
     ARRAY_SORT(candidates, likeliest_first);
-    take_within(candidates, rule->budget);
+    take_within(candidates, history->suite->files.rule->budget);
 }

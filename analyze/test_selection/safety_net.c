@@ -1,7 +1,8 @@
-#include "analyze/test_selection/safety_net.h"
-
+/* Changes that reached the default branch with targeted runs alone. */
+#include "analyze/test_selection/test_selection.h"
 #include "base/member.h"
 #include "base/phrase.h"
+#include "base/repo_revision.h"
 #include "base/text.h"
 
 enum {
@@ -22,12 +23,6 @@ struct trunk {
     struct strings tips; /* the remote branch and the local one, where they exist */
 };
 
-struct landings {
-    const struct suite_run **items; /* the last run of each that names its commit */
-    size_t count;
-    size_t capacity;
-};
-
 static struct strings tips_of(const struct suite *suite, const char *branch)
 {
     static const char *const folders[] = { "refs/remotes/origin/", "refs/heads/" };
@@ -43,22 +38,10 @@ static struct strings tips_of(const struct suite *suite, const char *branch)
     return tips;
 }
 
-static const char *default_of_origin(const struct suite *suite)
-{
-    static const char folder[] = "refs/remotes/origin/";
-    git_reference *head = NULL;
-    const char *name = NULL;
-
-    if (git_reference_lookup(&head, suite->repo->git, "refs/remotes/origin/HEAD") == 0 &&
-        text_starts_with(git_reference_symbolic_target(head), folder))
-        name = arena_strdup(suite->arena, git_reference_symbolic_target(head) + strlen(folder));
-    git_reference_free(head);
-    return name;
-}
-
 static struct trunk find_trunk(const struct suite *suite)
 {
-    const char *const names[] = { text_or(default_of_origin(suite), "main"), "master", "trunk" };
+    const char *origin = repo_default_of_origin(suite->repo, suite->arena);
+    const char *const names[] = { text_or(origin, "main"), "master", "trunk" };
     struct trunk trunk = { 0 };
 
     for (size_t i = 0; i < COUNT_OF(names) && trunk.tips.count == 0; i++)
@@ -117,7 +100,7 @@ static const struct link *link_runs(const struct suite *suite, const struct trun
 static bool is_on(const struct suite *suite, const struct trunk *trunk, const char *commit)
 {
     for (size_t i = 0; i < trunk->tips.count; i++) {
-        if (suite_precedes(suite, commit, trunk->tips.items[i]))
+        if (repo_precedes(suite->repo, commit, trunk->tips.items[i]))
             return true;
     }
     return false;
@@ -146,25 +129,16 @@ static bool is_covered(const struct suite *suite, const struct trunk *trunk,
         if (!later->is_full)
             continue;
         tried++;
-        if (later->commit ? suite_precedes(suite, run->commit, later->commit)
+        if (later->commit ? repo_precedes(suite->repo, run->commit, later->commit)
                           : text_equal(later->branch, trunk->name))
             return true;
     }
     return false;
 }
 
-static bool has_full_run(const struct suite *suite)
-{
-    for (size_t i = 0; i < suite->runs.count; i++) {
-        if (suite->runs.items[i].is_full)
-            return true;
-    }
-    return false;
-}
-
-/* Gives their names. */
+/* Each change is given by its last run that names a commit. Gives their names. */
 static struct strings cite_changes(const struct analysis *analysis, struct finding *finding,
-                                   const struct trunk *trunk, const struct landings *changes)
+                                   const struct trunk *trunk, const struct suite_runs *changes)
 {
     struct arena *arena = analysis->arena;
     json_t *list = member_add_array(finding->data, "changes");
@@ -187,16 +161,15 @@ static struct strings cite_changes(const struct analysis *analysis, struct findi
 }
 
 static void report(struct analysis *analysis, const struct suite *suite, const struct trunk *trunk,
-                   const struct landings *changes, bool is_resolved)
+                   const struct suite_runs *changes, bool is_resolved)
 {
     struct arena *arena = analysis->arena;
     struct finding *finding =
         analysis_add_finding(analysis, "test-selection-no-full-run", suite->project, "merged");
     const struct strings names = cite_changes(analysis, finding, trunk, changes);
 
-    finding->severity = SEVERITY_WARNING;
     finding->is_resolved = is_resolved;
-    finding->is_suspected = !has_full_run(suite);
+    finding->is_suspected = !suite->has_full_run;
     finding->weight = (double)changes->count;
     finding->subject = analysis_name(analysis, suite->project, arena_strdup(arena, trunk->name));
     finding->title =
@@ -220,8 +193,8 @@ void safety_net_check(struct analysis *analysis, const struct suite *suite)
         return;
     const struct trunk trunk = find_trunk(suite);
     const struct link *links = link_runs(suite, &trunk);
-    struct landings open = { 0 };
-    struct landings covered = { 0 };
+    struct suite_runs open = { 0 };
+    struct suite_runs covered = { 0 };
 
     for (size_t i = suite->runs.count; i-- > 0;) {
         const struct suite_run *run = links[i].last_with_commit;
@@ -229,7 +202,7 @@ void safety_net_check(struct analysis *analysis, const struct suite *suite)
         if (links[i].later || links[i].may_be_full || !run || !run->is_shown ||
             !is_merged(suite, &trunk, run))
             continue;
-        struct landings *changes = is_covered(suite, &trunk, run) ? &covered : &open;
+        struct suite_runs *changes = is_covered(suite, &trunk, run) ? &covered : &open;
 
         *ARRAY_PUSH(suite->arena, changes) = run;
     }

@@ -1,11 +1,34 @@
-#include "analyze/test_selection/suite.h"
-
-#include "analyze/policy/selection.h"
-#include "base/member.h"
+/*
+ * Loads a project's test runs, finds the full run before each and what changed since, and sets
+ * aside the failures that no selection could be blamed for.
+ */
+#include "analyze/load.h"
+#include "analyze/test_selection/test_selection.h"
+#include "base/repo_diff.h"
+#include "base/repo_revision.h"
 #include "base/text.h"
 #include "schema/test_results.h"
 
 #define FILE_INDEX_MASK ((1U << 29U) - 1)
+
+enum {
+    MOST_RUNS_TRIED = 50,  /* for the previous one */
+    MOST_RUNS_APART = 100, /* for an inherited failure */
+    SHORTEST_HASH = 7
+};
+
+static const struct column run_columns[] = {
+    COLUMN(struct suite_run, place),
+    COLUMN_AS(struct suite_run, commit, "\"commit\""),
+    COLUMN(struct suite_run, branch),
+    COLUMN(struct suite_run, task),
+    COLUMN_AS(struct suite_run, changed_json, "changed_files"),
+    COLUMN_AS(struct suite_run, is_full, "scope = 'full'"),
+    COLUMN_AS(struct suite_run, is_targeted, "scope = 'targeted'"),
+    /* CASE spares unpacking the tests of every full run. */
+    COLUMN_AS(struct suite_run, lacks_tests, "CASE scope WHEN 'targeted' THEN tests IS NULL END"),
+    { 0 },
+};
 
 struct loader {
     struct suite *suite;
@@ -16,21 +39,6 @@ struct loader {
     bool is_targeted;
 };
 
-struct test_file *suite_file(struct suite *suite, const char *path)
-{
-    struct test_file *file = map_get(&suite->files_by_path, path);
-
-    if (file)
-        return file;
-    file = arena_alloc(suite->arena, sizeof *file);
-    *file = (struct test_file){ path, selection_module_of(suite->arena, suite->rule, path), true,
-                                suite->files.count, path_words_of(suite->arena, path) };
-    map_put(suite->arena, &suite->files_by_path, path, file);
-    test_set_add(suite->arena, &suite->test_set, path, file->module);
-    *ARRAY_PUSH(suite->arena, &suite->files) = file;
-    return file;
-}
-
 static const struct test *test_of(struct loader *loader, const char *id)
 {
     struct suite *suite = loader->suite;
@@ -40,7 +48,7 @@ static const struct test *test_of(struct loader *loader, const char *id)
         return test;
     test = arena_alloc(suite->arena, sizeof *test);
     *test = (struct test){ arena_strdup(loader->text, id), (uint32_t)suite->tests.count,
-                           strings_contain(&suite->rule->flaky, id) };
+                           strings_contain(&suite->files.rule->flaky, id) };
     map_put(suite->arena, &loader->tests_by_id, test->id, test);
     *ARRAY_PUSH(suite->arena, &suite->tests) = test;
     return test;
@@ -55,7 +63,7 @@ static struct result identify(struct loader *loader, const struct stored_test *s
     if (known->file == 0) {
         const struct test *test = test_of(loader, text_or(stored->id, ""));
         struct test_file *file =
-            suite_file(loader->suite, text_or(arena_strdup(loader->text, stored->file), test->id));
+            test_files_put(&loader->suite->files, text_or(stored->file, test->id), true);
 
         file->is_mapped = stored->file != NULL;
         *known = (struct result){ test->index, (file->index + 1) & FILE_INDEX_MASK };
@@ -88,15 +96,6 @@ static int by_test(const void *a, const void *b)
     return compare_integers(((const struct result *)a)->test, ((const struct result *)b)->test);
 }
 
-const struct result *run_result(const struct suite_run *run, uint32_t test)
-{
-    const struct result wanted = { test };
-
-    if (run->results.count == 0)
-        return NULL;
-    return bsearch(&wanted, run->results.items, run->results.count, sizeof wanted, by_test);
-}
-
 static int read_results(struct loader *loader, struct test_reader *reader, struct suite_run *run,
                         struct error *err)
 {
@@ -114,11 +113,70 @@ static int read_results(struct loader *loader, struct test_reader *reader, struc
     return 0;
 }
 
-static void take_changes(struct query *query, struct arena *text, struct suite_run *run)
+/* NULL if the run does not list the test. */
+static const struct result *run_result(const struct suite_run *run, uint32_t test)
 {
-    json_t *list = json_loads(text_or(query_peek_text(query), "null"), JSON_DECODE_ANY, NULL);
+    const struct result wanted = { test };
 
-    run->knows_changes = json_is_array(list);
+    if (run->results.count == 0)
+        return NULL;
+    return bsearch(&wanted, run->results.items, run->results.count, sizeof wanted, by_test);
+}
+
+/* Lines of history. */
+
+bool commits_are_same(const char *a, const char *b)
+{
+    if (!a || !b)
+        return false;
+    if (strlen(a) < SHORTEST_HASH || strlen(b) < SHORTEST_HASH)
+        return text_equal(a, b);
+    return text_starts_with(a, b) || text_starts_with(b, a);
+}
+
+bool is_full_run_of_same_tests(const struct suite_run *other, const struct suite_run *run)
+{
+    for (size_t i = 0; other->is_full && i < run->results.count; i++) {
+        if (run_result(other, run->results.items[i].test))
+            return true;
+    }
+    return false;
+}
+
+/* A branch may have been rebased, so there only a later commit is ruled out. Runs that name no
+   branch may be of many. */
+static bool continues(const struct repo *repo, const struct suite_run *other,
+                      const struct suite_run *run)
+{
+    if (!repo_has_commit(repo, other->commit, NULL) || !repo_has_commit(repo, run->commit, NULL) ||
+        repo_precedes(repo, other->commit, run->commit))
+        return true;
+    return run->branch && !repo_precedes(repo, run->commit, other->commit);
+}
+
+static const struct suite_run *find_previous(const struct suite *suite, const struct suite_run *run,
+                                             bool is_on_branch)
+{
+    const struct suite_run *other = run;
+
+    for (size_t tried = 0; other > suite->runs.items && tried < MOST_RUNS_TRIED;) {
+        other--;
+        if ((is_on_branch && !text_equal(other->branch, run->branch)) ||
+            !is_full_run_of_same_tests(other, run))
+            continue;
+        tried++;
+        if (is_on_branch ? continues(suite->repo, other, run)
+                         : repo_precedes(suite->repo, other->commit, run->commit))
+            return other;
+    }
+    return NULL;
+}
+
+static bool read_recorded_changes(struct suite_run *run, struct arena *text)
+{
+    json_t *list = json_loads(text_or(run->changed_json, "null"), JSON_DECODE_ANY, NULL);
+    const bool is_recorded = json_is_array(list);
+
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *path = json_string_value(json_array_get(list, i));
 
@@ -126,43 +184,224 @@ static void take_changes(struct query *query, struct arena *text, struct suite_r
             strings_add(text, &run->changed, arena_strdup(text, path));
     }
     json_decref(list);
+    return is_recorded;
+}
+
+/* All since the previous run, or else what its own commit changed. */
+static bool ask_git_for_changes(const struct repo *repo, struct suite_run *run, struct arena *text)
+{
+    struct repo_changes changes = { 0 };
+    struct error ignored = { 0 };
+    git_oid before;
+    git_oid after;
+
+    if (!repo_has_commit(repo, run->commit, &after))
+        return false;
+    const bool has_base =
+        (run->previous && repo_has_commit(repo, run->previous->commit, &before)) ||
+        repo_has_commit(repo, arena_printf(text, "%s^", run->commit), &before);
+
+    if (!has_base || repo_list_changes(repo, text, &before, &after, &changes, &ignored) < 0)
+        return false;
+    run->changed = repo_changed_paths(text, &changes);
+    return true;
+}
+
+static void trace_line(const struct suite *suite, struct suite_run *run, struct arena *text)
+{
+    if (run->is_full)
+        run->previous = find_previous(suite, run, true);
+    /* A branch's first run continues the line that the branch left, where git can tell which. */
+    if (run->is_full && !run->previous && suite->repo)
+        run->previous = find_previous(suite, run, false);
+    run->knows_changes =
+        read_recorded_changes(run, text) || ask_git_for_changes(suite->repo, run, text);
+}
+
+/* Classing failures. */
+
+static bool runs_pass(const struct suite_runs *runs, const struct test *test)
+{
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct result *result = run_result(runs->items[i], test->index);
+
+        if (result && (result->status == TEST_PASSED || result->status == TEST_FLAKY))
+            return true;
+    }
+    return false;
+}
+
+static struct suite_runs runs_of_commit(const struct suite *suite, const char *commit)
+{
+    struct suite_runs runs = { 0 };
+
+    for (size_t i = 0; i < suite->runs.count; i++) {
+        if (commits_are_same(suite->runs.items[i].commit, commit))
+            *ARRAY_PUSH(suite->arena, &runs) = &suite->runs.items[i];
+    }
+    return runs;
+}
+
+/* A test that was skipped or absent has no result there. */
+static const struct suite_run *last_run_with_result(const struct suite_run *run, uint32_t test)
+{
+    for (const struct suite_run *earlier = run->previous; earlier; earlier = earlier->previous) {
+        const struct result *result = run_result(earlier, test);
+
+        if (result && result->status != TEST_SKIPPED)
+            return earlier;
+    }
+    return NULL;
+}
+
+static int failures_by_test(const void *a, const void *b)
+{
+    return compare_integers(((const struct failure *)a)->test->index,
+                            ((const struct failure *)b)->test->index);
+}
+
+/* NULL unless the test failed in that full run, and did not pass on a retry. */
+static struct failure *run_failure(const struct suite_run *run, const struct test *test)
+{
+    const struct failure wanted = { test };
+    const struct result *result = run_result(run, test->index);
+
+    if (run->failures.count == 0 || !result || result->status != TEST_FAILED)
+        return NULL;
+    return bsearch(&wanted, run->failures.items, run->failures.count, sizeof wanted,
+                   failures_by_test);
+}
+
+static struct failure class_failure(const struct suite *suite, const struct suite_run *run,
+                                    const struct result *result, const struct suite_runs *of_commit)
+{
+    struct test *test = suite->tests.items[result->test];
+    const struct suite_run *last = last_run_with_result(run, result->test);
+    struct failure *earlier = last ? run_failure(last, test) : NULL;
+    struct failure failure = { test, suite->files.items[result->file], FAILURE_COUNTED,
+                               .is_first = !test->has_failed,
+                               .last_good_commit = last ? last->commit : NULL };
+
+    test->has_failed = true;
+    if (result->status == TEST_FLAKY || test->is_listed_flaky || runs_pass(of_commit, test)) {
+        failure.class = FAILURE_FLAKY;
+    } else if (earlier) {
+        failure.class = FAILURE_ALREADY_FAILING;
+        earlier->is_confirmed = true;
+    } else if (run->knows_changes && run->changed.count == 0) {
+        failure.class = FAILURE_NO_CHANGE;
+    }
+    return failure;
+}
+
+static void class_failures(const struct suite *suite, struct suite_run *run)
+{
+    struct suite_runs of_commit = { 0 };
+
+    for (size_t i = 0; run->is_full && i < run->results.count; i++) {
+        const struct result *result = &run->results.items[i];
+
+        if (result->status != TEST_FAILED && result->status != TEST_FLAKY)
+            continue;
+        if (run->failures.count == 0)
+            of_commit = runs_of_commit(suite, run->commit);
+        const struct failure failure = class_failure(suite, run, result, &of_commit);
+
+        *ARRAY_PUSH(suite->arena, &run->failures) = failure;
+    }
+}
+
+static bool shares_a_counted_failure(const struct suite_run *run, const struct suite_run *source)
+{
+    for (size_t i = 0; source->failures.count > 0 && i < run->failures.count; i++) {
+        const struct failure *failure = &run->failures.items[i];
+
+        if (failure->class == FAILURE_COUNTED && run_failure(source, failure->test))
+            return true;
+    }
+    return false;
+}
+
+/* In the run's history, but not in the part that its previous run has tested. */
+static bool is_brought_in(const struct suite *suite, const struct suite_run *source,
+                          const struct suite_run *run)
+{
+    if (commits_are_same(source->commit, run->commit))
+        return source < run;
+    if (run->previous && repo_precedes(suite->repo, source->commit, run->previous->commit))
+        return false;
+    return repo_precedes(suite->repo, source->commit, run->commit);
+}
+
+struct run_range {
+    const struct suite_run *first;
+    const struct suite_run *end;
+};
+
+/* Unless a full run between the two shows that the test passed again. */
+static void inherit(const struct suite *suite, const struct suite_run *run,
+                    const struct suite_run *source, struct run_range near)
+{
+    struct arena scratch = { 0 };
+    struct suite_runs between = { 0 };
+
+    for (const struct suite_run *other = near.first; other < near.end; other++) {
+        if (other->is_full && repo_precedes(suite->repo, source->commit, other->commit) &&
+            repo_precedes(suite->repo, other->commit, run->commit))
+            *ARRAY_PUSH(&scratch, &between) = other;
+    }
+    for (size_t i = 0; i < run->failures.count; i++) {
+        struct failure *failure = &run->failures.items[i];
+        struct failure *original = run_failure(source, failure->test);
+
+        if (failure->class == FAILURE_COUNTED && original && !runs_pass(&between, failure->test)) {
+            failure->class = FAILURE_ALREADY_FAILING;
+            original->is_confirmed = true;
+        }
+    }
+    arena_free(&scratch);
+}
+
+/*
+ * A merge or a fork brings failures along from another line of history. Later runs count too:
+ * that of the fork point may finish after the branch's.
+ */
+static void set_aside_inherited(const struct suite *suite, size_t index)
+{
+    const struct suite_run *runs = suite->runs.items;
+    const size_t end = index + MOST_RUNS_APART;
+    const struct run_range near = { runs + (index > MOST_RUNS_APART ? index - MOST_RUNS_APART : 0),
+                                    runs + (end < suite->runs.count ? end : suite->runs.count) };
+
+    for (const struct suite_run *source = near.first; source < near.end; source++) {
+        if (source != &runs[index] && shares_a_counted_failure(&runs[index], source) &&
+            is_brought_in(suite, source, &runs[index]))
+            inherit(suite, &runs[index], source, near);
+    }
 }
 
 static int read_runs(const struct analysis *analysis, struct suite *suite, struct error *err)
 {
-    struct arena *text = analysis->arena;
-    struct query query = analysis_query(
-        analysis, "SELECT " PLACE_COLUMNS(
-                      "r") ", \"commit\", branch, task, scope, changed_files, "
-                           "CASE WHEN scope = 'targeted' AND tests IS NULL THEN 'lacking' END "
-                           "FROM test_run AS r WHERE project = :name "
-                           "AND (:until IS NULL OR time_ms IS NULL OR time_ms < :until)");
+    struct query query = load_query(analysis, run_columns,
+                                    "test_run WHERE project = :name "
+                                    "AND (:until IS NULL OR time_ms IS NULL OR time_ms < :until)");
+    struct suite_run run = { 0 };
 
     query_bind_text(&query, ":name", suite->project);
-    while (query_next(&query)) {
-        struct suite_run *run = ARRAY_PUSH(suite->arena, &suite->runs);
-
-        run->place = place_take(&query, text);
-        run->commit = query_take_text(&query, text);
-        run->branch = query_take_text(&query, text);
-        run->task = query_take_text(&query, text);
-        const char *scope = query_peek_text(&query);
-
-        run->is_full = text_equal(scope, "full");
-        run->is_targeted = text_equal(scope, "targeted");
-        run->is_shown = analysis_covers(analysis, run->place.time_ms);
-        take_changes(&query, text, run);
-        run->lacks_tests = query_peek_text(&query) != NULL;
+    while (load_next(&query, run_columns, analysis->arena, &run)) {
+        run.is_shown = analysis_covers(analysis, run.place.time_ms);
+        suite->has_full_run |= run.is_full;
+        *ARRAY_PUSH(suite->arena, &suite->runs) = run;
     }
-    places_sort(suite->runs.items, suite->runs.count, sizeof *suite->runs.items);
+    places_sort(suite->runs.items, suite->runs.count, sizeof run);
     return query_close(&query, err);
 }
 
 int suite_load(const struct analysis *analysis, struct arena *arena, const char *project,
                struct suite *suite, struct error *err)
 {
-    *suite = (struct suite){ arena, project, &analysis->settings->selection,
-                             analysis_repo(analysis, project) };
+    *suite = (struct suite){ arena, project, analysis_repo(analysis, project),
+                             .files = { arena, &analysis->settings->selection } };
     struct loader loader = { suite, analysis->arena };
     struct test_reader *reader = test_reader_open(analysis->db);
     int result = read_runs(analysis, suite, err);
@@ -172,8 +411,11 @@ int suite_load(const struct analysis *analysis, struct arena *arena, const char 
     test_reader_close(reader);
     if (result < 0)
         return -1;
-    suite_trace_lines(suite, analysis->arena);
-    suite_class_failures(suite);
-    suite_set_aside_inherited(suite);
+    for (size_t i = 0; i < suite->runs.count; i++) {
+        trace_line(suite, &suite->runs.items[i], analysis->arena);
+        class_failures(suite, &suite->runs.items[i]);
+    }
+    for (size_t i = 0; i < suite->runs.count; i++)
+        set_aside_inherited(suite, i);
     return 0;
 }

@@ -1,5 +1,5 @@
-#include "analyze/test_selection/likeness.h"
-
+/* Test files, and the words of a path, by which a test is likened to a source file. */
+#include "analyze/test_selection/test_selection.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -83,4 +83,24 @@ double word_overlap(const struct word_set *a, const struct word_set *b)
         j += right <= left;
     }
     return shared ? (double)shared / (double)(a->count + b->count - shared) : 0;
+}
+
+struct test_file *test_files_put(struct test_files *files, const char *path, bool is_present)
+{
+    struct arena *arena = files->arena;
+    struct test_file *file = map_get(&files->by_path, path);
+
+    if (!file) {
+        file = arena_alloc(arena, sizeof *file);
+        *file = (struct test_file){ arena_strdup(arena, path),
+                                    selection_module_of(arena, files->rule, path), files->count,
+                                    path_words_of(arena, path), .is_mapped = true };
+        map_put(arena, &files->by_path, file->path, file);
+        *ARRAY_PUSH(arena, files) = file;
+    }
+    if (file->module)
+        *map_counter(arena, &files->present_by_module, file->module) +=
+            is_present - file->is_present;
+    file->is_present = is_present;
+    return file;
 }

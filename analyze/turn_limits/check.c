@@ -1,11 +1,7 @@
 /* `debrief check limits`: would past runs have fitted under the limits that a change sets? */
 #include "analyze/analyze.h"
 #include "analyze/setup.h"
-#include "analyze/turn_limits/advice.h"
-#include "analyze/turn_limits/blame/role.h"
-#include "analyze/turn_limits/configured.h"
-#include "analyze/turn_limits/source/file_kind.h"
-#include "analyze/turn_limits/source/proposal.h"
+#include "analyze/turn_limits/turn_limits.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -13,71 +9,70 @@
 /* The share of runs that a recommended limit leaves out. */
 static const double tolerated_share = 0.05;
 
+/* The past runs that a change is judged by. */
 struct precedent {
     struct runs runs;
     struct strings groups;
     bool is_sure; /* the setting is known to govern them */
 };
 
-static void add_group(const struct analysis *analysis, struct precedent *precedent,
-                      const struct run_group *group)
-{
-    for (size_t i = 0; i < group->shown.count; i++)
-        *ARRAY_PUSH(analysis->arena, &precedent->runs) = group->shown.items[i];
-    strings_add(analysis->arena, &precedent->groups, run_group_name(analysis, group));
-}
+/* That a setting governs a group, from the surest down. */
+enum sign {
+    SIGN_JOINED,
+    SIGN_HAS_OLD_LIMIT,
+    SIGN_WENT_THROUGH_IT, /* the change has been in force already */
+    SIGN_NOTHING_AGAINST,
+    SIGN_NONE
+};
 
-static bool is_governed(const struct analysis *analysis, const struct limit_edit *edit,
-                        const struct run_group *group)
+static bool ever_had(const struct run_group *group, int64_t limit)
 {
-    if (group->setting)
-        return text_equal(group->setting->file, edit->file) &&
-               text_equal(group->setting->key, edit->mention->key);
-    return configured_names_group(analysis, edit->file, edit->mention->key, group);
-}
-
-static bool had_that_limit(const struct analysis *analysis, const struct limit_edit *edit,
-                           const struct run_group *group)
-{
-    (void)analysis;
-    return is_known(edit->before) && run_group_limit(group) == edit->before;
-}
-
-/* For a change that has been in force already, so that the latest runs have its value. */
-static bool went_through_it(const struct analysis *analysis, const struct limit_edit *edit,
-                            const struct run_group *group)
-{
-    (void)analysis;
-    if (!is_known(edit->after) || run_group_limit(group) != edit->after)
-        return false;
-    for (size_t i = 0; is_known(edit->before) && i < group->all.count; i++) {
-        if (group->all.items[i]->limit == edit->before)
+    for (size_t i = 0; is_known(limit) && i < group->all.count; i++) {
+        if (group->all.items[i]->limit == limit)
             return true;
     }
     return false;
 }
 
-/* A subagent's group, or one that is known to have another limit, says nothing of this one. */
-static bool might_be_governed(const struct analysis *analysis, const struct limit_edit *edit,
-                              const struct run_group *group)
+static bool is_joined(const struct analysis *analysis, const struct mention *mention,
+                      const struct run_group *group)
 {
-    (void)analysis;
-    if (text_equal(group->path, "subagent") ||
-        (runs_first(&group->all)->is_from_transcript && !group->path))
-        return false;
-    return !is_known(run_group_limit(group)) ||
-           (!is_known(edit->before) && is_known(edit->mention->cap));
+    if (!group->setting)
+        return run_group_is_named(analysis, group, mention);
+    return text_equal(group->setting->mention->file, mention->file) &&
+           text_equal(group->setting->mention->key, mention->key);
 }
 
 /* A reviewer may rightly have a lower limit than a coder, and an agent's file is for that agent. */
-static bool is_for_another_role(const struct limit_edit *edit, const struct run_group *group)
+static bool is_for_another_role(const struct mention *mention, const struct run_group *group)
 {
-    const struct blame_question runs = { group->project, group->role, group->path };
-    const struct edit place = { edit->file, .after = edit->mention };
-    const enum role_fit fit = blame_role_fit(&runs, &place);
+    const enum role_fit fit = mention_role_fit(mention, group->role, group->path);
 
     return fit == ROLE_OTHER ||
-           (fit != ROLE_OWN && group->role && file_kind_of(edit->file) == FILE_AGENT);
+           (fit != ROLE_OWN && group->role && file_kind_of(mention->file) == FILE_AGENT);
+}
+
+static enum sign sign_of(const struct analysis *analysis, const struct limit_edit *edit,
+                         const struct run_group *group)
+{
+    const int64_t limit = run_group_limit(group);
+
+    if (!analysis_repo(analysis, group->project))
+        return SIGN_NONE;
+    if (is_joined(analysis, edit->mention, group))
+        return SIGN_JOINED;
+    if (is_for_another_role(edit->mention, group))
+        return SIGN_NONE;
+    if (is_known(limit) && limit == edit->before)
+        return SIGN_HAS_OLD_LIMIT;
+    if (is_known(limit) && limit == edit->after && ever_had(group, edit->before))
+        return SIGN_WENT_THROUGH_IT;
+    /* Subagents and chats say nothing of it, nor do runs with another limit, except of a new cap.
+     */
+    const bool is_new_cap = !is_known(edit->before) && is_known(edit->mention->cap);
+
+    return run_group_is_workflow(group) && (!is_known(limit) || is_new_cap) ? SIGN_NOTHING_AGAINST
+                                                                            : SIGN_NONE;
 }
 
 /* The runs that the setting governs, by the surest sign that finds any. */
@@ -85,28 +80,27 @@ static struct precedent find_precedent(const struct analysis *analysis,
                                        const struct limit_edit *edit,
                                        const struct run_groups *groups)
 {
-    static bool (*const signs[])(const struct analysis *, const struct limit_edit *,
-                                 const struct run_group *) = { is_governed, had_that_limit,
-                                                               went_through_it, might_be_governed };
     struct precedent precedent = { 0 };
 
-    for (size_t sign = 0; sign < COUNT_OF(signs) && precedent.runs.count == 0; sign++) {
-        precedent.is_sure = signs[sign] != might_be_governed;
+    for (enum sign sign = SIGN_JOINED; sign < SIGN_NONE && precedent.runs.count == 0; sign++) {
+        precedent.is_sure = sign != SIGN_NOTHING_AGAINST;
         for (size_t i = 0; i < groups->count; i++) {
             const struct run_group *group = groups->items[i];
 
-            if (analysis_repo(analysis, group->project) && signs[sign](analysis, edit, group) &&
-                (signs[sign] == is_governed || !is_for_another_role(edit, group)))
-                add_group(analysis, &precedent, group);
+            if (sign_of(analysis, edit, group) != sign)
+                continue;
+            for (size_t j = 0; j < group->shown.count; j++)
+                *ARRAY_PUSH(analysis->arena, &precedent.runs) = group->shown.items[j];
+            strings_add(analysis->arena, &precedent.groups, run_group_name(analysis, group));
         }
     }
     return precedent;
 }
 
-static const char *describe_edit(struct arena *arena, const struct limit_edit *edit)
+static const char *describe_edit(struct arena *arena, const struct limit_edit *edit,
+                                 const char *place)
 {
     const struct mention *mention = edit->mention;
-    const char *place = arena_printf(arena, "%s:%" PRId64, edit->file, edit->line);
 
     if (!is_known(edit->after))
         return arena_printf(arena, "this changes %s from %" PRId64 " to %s at %s", mention->key,
@@ -116,7 +110,7 @@ static const char *describe_edit(struct arena *arena, const struct limit_edit *e
                             "this lowers %s from %" PRId64 " to %" PRId64
                             " at %s, by default, through %s at %s:%" PRId64,
                             mention->key, edit->before, edit->after, place, edit->feeder->value,
-                            edit->feeder_file, edit->feeder->line);
+                            edit->feeder->file, edit->feeder->line);
     if (edit->before <= 0)
         return arena_printf(arena, "this %s %s %s %" PRId64 " at %s",
                             is_known(mention->cap) ? "caps" : "sets", mention->key,
@@ -125,22 +119,9 @@ static const char *describe_edit(struct arena *arena, const struct limit_edit *e
                         edit->before, edit->after, place);
 }
 
-static void doubt(const struct analysis *analysis, const struct limit_edit *edit,
-                  const struct finding *finding)
+/* NULL if the runs can judge it. */
+static const char *why_not_judged(const struct limit_edit *edit, const struct survival *needed)
 {
-    analysis_cannot_tell(analysis,
-                         arena_printf(analysis->arena, "whether %s at %s allows enough turns",
-                                      edit->mention->key, finding->subject));
-}
-
-static const char *judge(const struct analysis *analysis, struct finding *finding,
-                         const struct limit_edit *edit, const struct precedent *precedent)
-{
-    struct arena *arena = analysis->arena;
-    const struct advice advice = advise(arena, &precedent->runs);
-    const struct survival *needed = &advice.needed;
-
-    member_set_integer(finding->data, "runs", needed->count);
     if (!is_known(edit->after))
         return "its value cannot be told from the change, so check where it comes from";
     if (needed->count == 0)
@@ -148,64 +129,78 @@ static const char *judge(const struct analysis *analysis, struct finding *findin
     if (edit->after > needed->longest && needed->cut_off > 0 &&
         survival_at(needed, edit->after).surviving > 0)
         return "no past run was allowed that many, so they cannot judge it";
+    return NULL;
+}
+
+/* Fills in the finding, and tells whether the runs settle it. */
+static bool judge(const struct analysis *analysis, struct finding *finding,
+                  const struct limit_edit *edit, const struct run_groups *groups)
+{
+    struct arena *arena = analysis->arena;
+    const struct precedent precedent = find_precedent(analysis, edit, groups);
+    const struct advice advice = runs_advice(arena, &precedent.runs);
+    const struct survival *needed = &advice.needed;
+    const char *what = describe_edit(arena, edit, finding->subject);
+    const char *obstacle = why_not_judged(edit, needed);
+
+    member_set_integer(finding->data, "new_limit", edit->after);
+    member_set_integer(finding->data, "runs", needed->count);
+    if (obstacle) {
+        finding->title = arena_printf(arena, "%s; %s", what, obstacle);
+        return false;
+    }
     const double share = shortfall_at(needed, edit->after).share;
 
     member_set_real(finding->data, "share_needing_more", share);
     member_set_integer(finding->data, "recommended_limit", advice.limit);
-    /* A setting that is new may be for other work than any that has run. */
-    if (share > tolerated_share &&
-        (precedent->is_sure || is_known(edit->before) || is_known(edit->mention->cap)))
-        finding->severity = SEVERITY_ERROR;
-    else if (share > tolerated_share)
-        doubt(analysis, edit, finding);
-    finding->is_suspected = !precedent->is_sure;
+    finding->is_suspected = !precedent.is_sure;
+    finding->title =
+        arena_printf(arena, "%s; %s of %s needed more", what, phrase_percent(arena, share),
+                     phrase_count(arena, needed->count, "past run"));
     finding->summary = arena_printf(arena, "Judged by %s: %s needed more.",
-                                    phrase_list(arena, &precedent->groups, 3),
-                                    shortfall_phrase(arena, needed, edit->after, "run"));
+                                    phrase_list(arena, &precedent.groups, 3),
+                                    shortfall_phrase(arena, needed, edit->after));
     finding->fix = advice_sentence(arena, &advice);
-    return arena_printf(arena, "%s of %s needed more", phrase_percent(arena, share),
-                        phrase_count(arena, needed->count, "past run"));
+    if (share <= tolerated_share)
+        return true;
+    /* A setting that is new may be for other work than any that has run. */
+    if (!precedent.is_sure && !is_known(edit->before) && !is_known(edit->mention->cap))
+        return false;
+    finding->severity = SEVERITY_ERROR;
+    return true;
+}
+
+static void describe_removal(struct arena *arena, struct finding *finding,
+                             const struct limit_edit *edit)
+{
+    finding->weight = -1; /* a lowered limit comes first */
+    finding->title = arena_printf(arena,
+                                  "this removes %s, which was %" PRId64
+                                  ", at %s; runs get the agent's default, or no limit",
+                                  edit->mention->key, edit->before, finding->subject);
+    finding->fix = "Check that the default is enough, and that a run which never ends is stopped.";
 }
 
 static void report(struct analysis *analysis, const struct limit_edit *edit,
                    const struct run_groups *groups)
 {
     struct arena *arena = analysis->arena;
-    const struct precedent precedent = find_precedent(analysis, edit, groups);
-    const char *key = arena_printf(arena, "%s:%" PRId64, edit->file, edit->line);
-    struct finding *finding =
-        analysis_add_finding(analysis, "turn-limit-lowered", analysis->repo->name, key);
+    const struct mention *mention = edit->mention;
+    const char *place = arena_printf(arena, "%s:%" PRId64, mention->file, edit->line);
+    struct finding *finding = analysis_add_finding(
+        analysis, edit->is_removed ? "turn-limit-removed" : "turn-limit-lowered",
+        analysis->repo->name, place);
 
-    finding->subject = key;
-    member_set_text(finding->data, "key", edit->mention->key);
+    finding->subject = place;
+    member_set_text(finding->data, "key", mention->key);
     member_set_integer(finding->data, "old_limit", edit->before);
-    member_set_integer(finding->data, "new_limit", edit->after);
-    finding->title = arena_printf(arena, "%s; %s", describe_edit(arena, edit),
-                                  judge(analysis, finding, edit, &precedent));
-    if (!member_exists(finding->data, "share_needing_more"))
-        doubt(analysis, edit, finding);
-    finding_add_evidence(arena, finding, edit->file, edit->line, NULL);
-}
-
-/* What holds in its place is not in the change, so past runs cannot judge it. */
-static void report_removal(struct analysis *analysis, const struct limit_edit *edit)
-{
-    struct arena *arena = analysis->arena;
-    const char *key = arena_printf(arena, "%s:%" PRId64, edit->file, edit->line);
-    struct finding *finding =
-        analysis_add_finding(analysis, "turn-limit-removed", analysis->repo->name, key);
-
-    finding->subject = key;
-    finding->weight = -1; /* a lowered limit comes first */
-    finding->title = arena_printf(arena,
-                                  "this removes %s, which was %" PRId64
-                                  ", at %s; runs get the agent's default, or no limit",
-                                  edit->mention->key, edit->before, key);
-    finding->fix = "Check that the default is enough, and that a run which never ends is stopped.";
-    doubt(analysis, edit, finding);
-    member_set_text(finding->data, "key", edit->mention->key);
-    member_set_integer(finding->data, "old_limit", edit->before);
-    finding_add_evidence(arena, finding, edit->file, edit->line, NULL);
+    finding_add_evidence(arena, finding, mention->file, edit->line, NULL);
+    if (edit->is_removed)
+        describe_removal(arena, finding, edit);
+    /* What holds in place of a removed limit is not in the change, so past runs cannot judge it. */
+    if (edit->is_removed || !judge(analysis, finding, edit, groups))
+        analysis_cannot_tell(analysis, arena_printf(arena, "whether %s at %s allows enough turns",
+                                                    mention->key, place));
 }
 
 static void give_up(const struct analysis *analysis, const char *what)
@@ -217,10 +212,8 @@ static void give_up(const struct analysis *analysis, const char *what)
 static int check(struct analysis *analysis, struct error *err)
 {
     const struct limit_settings *settings = &analysis->settings->limits;
-    struct scanner scanner = { analysis->repo, analysis->arena, &settings->keys };
-    struct limit_edits edits = { 0 };
+    struct proposal proposal;
     struct run_groups groups = { 0 };
-    struct configured_limits limits;
 
     if (analysis->repo_problem) {
         give_up(analysis,
@@ -230,26 +223,21 @@ static int check(struct analysis *analysis, struct error *err)
     if (!analysis->repo)
         return error_usage(
             err, "'check limits' needs a git repository; run it in one, or name it with --repo");
-    if (proposal_lowered_limits(&scanner, settings->range, &edits, err) < 0)
+    if (proposal_read(analysis->arena, analysis->repo, settings, &proposal, err) < 0)
         return -1;
     analysis->results->verdict = arena_printf(analysis->arena, "%s lowers no turn limit",
                                               text_or(settings->range, "the staged change"));
-    if (scanner.missing.count > 0)
+    if (proposal.missing.count > 0)
         give_up(analysis,
                 arena_printf(analysis->arena, "what changes in %s: this clone lacks the content",
-                             phrase_list(analysis->arena, &scanner.missing, 3)));
-    if (edits.count == 0)
+                             phrase_list(analysis->arena, &proposal.missing, 3)));
+    if (proposal.edits.count == 0)
         return 0;
     if (run_groups_load(analysis, &groups, err) < 0)
         return -1;
-    configured_load(analysis, &limits);
-    configured_join(analysis, &limits, &groups);
-    for (size_t i = 0; i < edits.count; i++) {
-        if (edits.items[i].is_removed)
-            report_removal(analysis, &edits.items[i]);
-        else
-            report(analysis, &edits.items[i], &groups);
-    }
+    run_groups_configure(analysis, &groups);
+    for (size_t i = 0; i < proposal.edits.count; i++)
+        report(analysis, &proposal.edits.items[i], &groups);
     results_rank_findings(analysis->results);
     analysis->results->verdict = analysis->results->findings.items[0]->title;
     return 0;

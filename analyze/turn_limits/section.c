@@ -1,10 +1,10 @@
-#include "analyze/turn_limits/section.h"
-
-#include "analyze/turn_limits/diagnosis.h"
+/* The section of the report, and its metrics. */
+#include "analyze/turn_limits/turn_limits.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "model/dataset.h"
 
 enum {
     MOST_GROUPS_DRAWN = 2,
@@ -54,7 +54,7 @@ static void draw_group(const struct analysis *analysis, struct section *section,
                        const struct run_group *group)
 {
     struct arena *arena = analysis->arena;
-    const struct advice advice = advise(arena, &group->shown);
+    const struct advice advice = runs_advice(arena, &group->shown);
     const struct runs *series = run_group_main_series(group);
     const struct chart *turns = NULL;
     const struct chart *shortfall = NULL;
@@ -68,7 +68,8 @@ static void draw_group(const struct analysis *analysis, struct section *section,
     if (!turns && advice.needed.count >= LEAST_RUNS_FOR_CHART)
         turns = chart_turns(analysis, group, series, NULL, NULL);
     if (!shortfall && advice.kind != ADVICE_TOO_FEW_RUNS)
-        shortfall = chart_shortfall(analysis, group, &advice, run_group_limit(group));
+        shortfall = advice_chart(arena, &advice, run_group_name(analysis, group), "Turn limit",
+                                 run_group_limit(group));
     section_show_chart(arena, section, turns);
     section_show_chart(arena, section, shortfall);
 }
@@ -105,14 +106,6 @@ static const char *describe_hits(struct arena *arena, const struct run_group *gr
     return phrase_rate(arena, rate.hits, rate.total);
 }
 
-static const char *describe_quantile(struct arena *arena, const struct advice *advice,
-                                     struct quantile quantile)
-{
-    if (advice->needed.count == 0)
-        return NULL;
-    return is_known(quantile.estimate) ? phrase_number(arena, quantile.estimate) : "not reached";
-}
-
 /* Room to spare costs nothing, so a limit that is more than enough need not come down. */
 static bool is_enough(const struct run_group *group, const struct advice *advice)
 {
@@ -137,61 +130,59 @@ static const char *describe_recommendation(struct arena *arena, const struct run
     }
 }
 
-static void add_quantile(struct arena *arena, json_t *metrics, const char *name,
-                         struct quantile quantile)
+static void add_quantile(struct row *row, const char *key, const char *title,
+                         const struct advice *advice, struct quantile quantile)
 {
-    member_set_integer(metrics, name, quantile.estimate);
-    member_set_integer(metrics, arena_printf(arena, "%s_low", name), quantile.low);
-    member_set_integer(metrics, arena_printf(arena, "%s_high", name), quantile.high);
+    row_count(row, key, title, quantile.estimate);
+    if (title && advice->needed.count > 0 && !is_known(quantile.estimate))
+        row_reword(row, "not reached");
+    row_count(row, arena_printf(row->arena, "%s_low", key), NULL, quantile.low);
+    row_count(row, arena_printf(row->arena, "%s_high", key), NULL, quantile.high);
 }
 
-static void add_group_metrics(struct arena *arena, json_t *metrics, const struct run_group *group,
-                              const struct advice *advice)
+static void add_group(const struct analysis *analysis, struct row *row,
+                      const struct run_group *group, const struct advice *advice)
 {
+    struct arena *arena = analysis->arena;
     const struct rate rate = runs_hit_rate(&group->shown);
 
-    member_set_text(metrics, "project", group->project);
-    member_set_text(metrics, "role", group->role);
-    member_set_text(metrics, "path", group->path);
-    member_set_integer(metrics, "runs", (int64_t)group->shown.count);
-    member_set_integer(metrics, "finished_runs", rate.total);
-    member_set_integer(metrics, "hits", rate.total > 0 ? rate.hits : UNKNOWN);
-    member_set_integer(metrics, "limit", run_group_limit(group));
-    add_quantile(arena, metrics, "p50", advice->p50);
-    add_quantile(arena, metrics, "p90", advice->p90);
-    add_quantile(arena, metrics, "p95", advice->p95);
-    member_set_integer(metrics, "recommended_limit", advice->limit);
-    member_set_text(metrics, "recommendation", advice_kind_name(advice->kind));
-    member_set_text(metrics, "advice", advice_sentence(arena, advice));
+    row_text(row, NULL, "Runs of", run_group_name(analysis, group));
+    row_text(row, "project", NULL, group->project);
+    row_text(row, "role", NULL, group->role);
+    row_text(row, "path", NULL, group->path);
+    row_count(row, "runs", "Runs", (int64_t)group->shown.count);
+    row_count(row, "finished_runs", NULL, rate.total);
+    row_count(row, "hits", NULL, rate.total > 0 ? rate.hits : UNKNOWN);
+    row_count(row, "limit", "Limit", run_group_limit(group));
+    row_figure(row, "Hits", describe_hits(arena, group));
+    add_quantile(row, "p50", "Median", advice, advice->p50);
+    add_quantile(row, "p90", "90th percentile", advice, advice->p90);
+    add_quantile(row, "p95", NULL, advice, advice->p95);
+    row_count(row, "recommended_limit", "Recommended", advice->limit);
+    row_reword(row, describe_recommendation(arena, group, advice));
+    row_text(row, "recommendation", NULL, advice_kind_name(advice->kind));
+    row_text(row, "advice", NULL, advice_sentence(arena, advice));
 }
 
 static void add_groups(const struct analysis *analysis, struct section *section,
                        const struct run_groups *groups, json_t *metrics)
 {
     struct arena *arena = analysis->arena;
+    struct dataset *dataset = dataset_new(arena, metrics);
     struct strings sentences = { 0 };
-    struct table *table =
-        section_add_table(arena, section, "Turns needed, by role and path",
-                          "Runs of|>Runs|>Limit|>Hits|>Median|>90th percentile|>Recommended");
 
     for (size_t i = 0; i < groups->count; i++) {
         const struct run_group *group = groups->items[i];
-        const struct advice advice = advise(arena, &group->shown);
+        const struct advice advice = runs_advice(arena, &group->shown);
 
-        table_add(arena, table, run_group_name(analysis, group));
-        table_add(arena, table, phrase_number(arena, (int64_t)group->shown.count));
-        table_add(arena, table, phrase_number(arena, run_group_limit(group)));
-        table_add(arena, table, describe_hits(arena, group));
-        table_add(arena, table, describe_quantile(arena, &advice, advice.p50));
-        table_add(arena, table, describe_quantile(arena, &advice, advice.p90));
-        table_add(arena, table, describe_recommendation(arena, group, &advice));
-        add_group_metrics(arena, array_add_object(metrics), group, &advice);
+        add_group(analysis, dataset_add_row(dataset), group, &advice);
         if (advice.kind != ADVICE_TOO_FEW_RUNS && sentences.count < MOST_GROUPS_ADVISED)
             strings_add(arena, &sentences,
                         arena_printf(arena, "%s: %s%s", run_group_name(analysis, group),
                                      is_enough(group, &advice) ? "Keep it as it is. " : "",
                                      advice_sentence(arena, &advice)));
     }
+    dataset_show(dataset, section, "Turns needed, by role and path");
     section_add_list(arena, section, "Which limit to set", sentences);
 }
 
@@ -209,13 +200,19 @@ static const char *describe_last_change(struct arena *arena, const struct config
     return arena_printf(arena, "from %" PRId64 " on %s", change->before, when);
 }
 
-static void add_setting_metrics(json_t *metrics, const struct configured_limit *limit)
+static void add_setting(struct arena *arena, struct row *row, const struct configured_limit *limit)
 {
-    member_set_text(metrics, "file", limit->file);
-    member_set_integer(metrics, "line", limit->line);
-    member_set_text(metrics, "key", limit->key);
-    member_set_integer(metrics, "value", limit->number);
-    json_t *changes = member_add_array(metrics, "changes");
+    const struct mention *mention = limit->mention;
+
+    row_text(row, "file", "Where", mention->file);
+    row_reword(row, arena_printf(arena, "%s:%" PRId64, mention->file, mention->line));
+    row_count(row, "line", NULL, mention->line);
+    row_text(row, "key", "Key", mention->key);
+    row_count(row, "value", "Limit", limit->number);
+    row_text(row, NULL, "Last change", describe_last_change(arena, limit));
+    row_text(row, NULL, "Governs",
+             limit->governs.count ? phrase_list(arena, &limit->governs, 3) : NULL);
+    json_t *changes = member_add_array(row->object, "changes");
 
     for (size_t i = 0; i < limit->changes.count; i++) {
         json_t *change = array_add_object(changes);
@@ -225,26 +222,17 @@ static void add_setting_metrics(json_t *metrics, const struct configured_limit *
         member_set_integer(change, "old", limit->changes.items[i].before);
         member_set_integer(change, "new", limit->changes.items[i].after);
     }
-    member_set_texts(metrics, "governs", &limit->governs);
+    member_set_texts(row->object, "governs", &limit->governs);
 }
 
 static void add_settings(struct arena *arena, struct section *section,
                          const struct configured_limits *limits, json_t *metrics)
 {
-    struct table *table = section_add_table(arena, section, "Limits set in the repository",
-                                            "Where|Key|>Limit|Last change|Governs");
+    struct dataset *dataset = dataset_new(arena, metrics);
 
-    for (size_t i = 0; i < limits->all.count; i++) {
-        const struct configured_limit *limit = &limits->all.items[i];
-
-        table_add(arena, table, arena_printf(arena, "%s:%" PRId64, limit->file, limit->line));
-        table_add(arena, table, limit->key);
-        table_add(arena, table, phrase_number(arena, limit->number));
-        table_add(arena, table, describe_last_change(arena, limit));
-        table_add(arena, table,
-                  limit->governs.count ? phrase_list(arena, &limit->governs, 3) : NULL);
-        add_setting_metrics(array_add_object(metrics), limit);
-    }
+    for (size_t i = 0; i < limits->all.count; i++)
+        add_setting(arena, dataset_add_row(dataset), &limits->all.items[i]);
+    dataset_show(dataset, section, "Limits set in the repository");
     if (limits->problem)
         section_add_paragraph(
             arena, section,

@@ -1,9 +1,299 @@
-/* The turn-limits analyzer: gives runs their limits, and applies the rules in turn. */
+/* The analyzer's order of work, and its rules for a conflated, unenforced or low limit. */
+#include "analyze/turn_limits/turn_limits.h"
+
 #include "analyze/analyzers.h"
-#include "analyze/turn_limits/diagnosis.h"
-#include "analyze/turn_limits/inferred.h"
-#include "analyze/turn_limits/section.h"
+#include "base/member.h"
+#include "base/phrase.h"
 #include "base/text.h"
+
+enum {
+    LEAST_HITS = 3,
+    MOST_RUNS_JUDGED = 2000,
+    RECENT_RUNS = 4
+};
+
+/* Above the share at which orchestrators themselves warn; healthy runs stay far below it. */
+static const double alarming_share = 0.6;
+
+/* Of the lower end of the share that needs more. */
+static const double share_for_info = 0.10;
+static const double share_for_warning = HEALTHY_HIT_SHARE;
+static const double share_for_error = 0.50;
+
+struct conflation {
+    struct runs equal;  /* runs whose two limits are the same */
+    struct runs later;  /* those since, whose limits differ */
+    bool follows_outer; /* they stayed the same while the outer limit changed */
+};
+
+static void report_conflation(struct analysis *analysis, struct run_group *group,
+                              const struct runs *series, const struct conflation *conflation)
+{
+    struct arena *arena = analysis->arena;
+    const struct runs *equal = &conflation->equal;
+    const struct rate rate = runs_hit_rate(equal);
+    const int64_t limit = runs_last(equal)->limit;
+    const bool is_harmful = rate_interval(rate).low > alarming_share;
+    struct finding *finding = diagnosis_begin(analysis, group, "turn-limit-conflated", equal, NULL);
+
+    if (!is_harmful)
+        finding->severity = SEVERITY_WARNING;
+    finding->is_suspected = !is_harmful && !conflation->follows_outer;
+    finding->p = conflation->follows_outer ? 0 : rate_above_p(rate, HEALTHY_HIT_SHARE);
+    finding->is_resolved = conflation->later.count > 0;
+    finding->title = arena_printf(arena, "The turn limit%s equals the outer round limit, %" PRId64,
+                                  run_group_where(analysis, group), limit);
+    finding->summary = arena_printf(
+        arena, "%s finished runs hit it, first %s.%s", phrase_of(arena, rate.hits, rate.total),
+        place_when(arena, &runs_first(equal)->place),
+        conflation->follows_outer ? " When the outer limit changed, it changed too." : "");
+    finding->cause = "One setting probably feeds both the inner limit (turns per call) and the "
+                     "outer limit (rounds per task), which need very different values.";
+    finding->fix = finding->is_resolved
+                       ? "The two limits differ again. Add a test that keeps them apart."
+                       : "Give the agent's turn limit a setting of its own, and raise it.";
+    finding->chart = chart_turns(analysis, group, series, equal, "inner = outer");
+    finding->turn_limit = limit;
+    member_set_integer(finding->data, "limit", limit);
+    member_set_integer(finding->data, "hits", rate.hits);
+    member_set_integer(finding->data, "runs", rate.total);
+    diagnosis_cite_hits(analysis, finding, equal, 1);
+    diagnosis_cite_outer_limit(analysis, finding, equal);
+    diagnosis_cite_last(analysis, finding, &conflation->later, "after");
+    diagnosis_cite_hits(analysis, finding, equal, MOST_RUNS_CITED);
+}
+
+/* Two limits can be the same by chance, so it takes many hits, or both changing together. */
+static void judge_conflation(struct analysis *analysis, struct run_group *group,
+                             const struct runs *series, const struct conflation *conflation)
+{
+    const struct rate rate = runs_hit_rate(&conflation->equal);
+
+    if (rate.hits < LEAST_HITS ||
+        (rate_share(rate) <= alarming_share && !conflation->follows_outer))
+        return;
+    run_group_explain(analysis->arena, group, &conflation->equal);
+    if (runs_are_shown(analysis, &conflation->equal))
+        report_conflation(analysis, group, series, conflation);
+}
+
+static void find_conflated_limits(struct analysis *analysis, struct run_group *group,
+                                  const struct runs *series)
+{
+    struct conflation conflation = { 0 };
+
+    for (size_t i = 0; i < series->count; i++) {
+        struct run *run = series->items[i];
+
+        if (!is_known(run_known_limit(run)) || !is_known(run->outer_limit) ||
+            run_group_has_explained(group, run))
+            continue;
+        if (run->limit != run->outer_limit) {
+            *ARRAY_PUSH(analysis->arena, &conflation.later) = run;
+            continue;
+        }
+        if (conflation.later.count > 0) {
+            judge_conflation(analysis, group, series, &conflation);
+            conflation = (struct conflation){ 0 };
+        }
+        if (conflation.equal.count > 0 && runs_last(&conflation.equal)->limit != run->limit)
+            conflation.follows_outer = true;
+        *ARRAY_PUSH(analysis->arena, &conflation.equal) = run;
+    }
+    judge_conflation(analysis, group, series, &conflation);
+}
+
+/* Only a count in the limit's own unit can show it. A run that was stopped may count one more. */
+static bool went_past(const struct run *run)
+{
+    if (!run->is_exact || !is_known(run->limit) || run->limit_basis >= LIMIT_INFERRED)
+        return false;
+    if (run->hit == 1 && run->is_from_transcript)
+        return false; /* older versions counted tool results, of which one request can have many */
+    return run->turns > run->limit + run_was_stopped(run);
+}
+
+static const struct run *furthest_past(const struct runs *past)
+{
+    const struct run *furthest = runs_first(past);
+
+    for (size_t i = 1; i < past->count; i++) {
+        if (past->items[i]->turns - past->items[i]->limit > furthest->turns - furthest->limit)
+            furthest = past->items[i];
+    }
+    return furthest;
+}
+
+static void report_unenforced(struct analysis *analysis, struct run_group *group,
+                              const struct runs *series, const struct runs *past,
+                              bool is_enforced_again)
+{
+    struct arena *arena = analysis->arena;
+    const struct run *furthest = furthest_past(past);
+    struct finding *finding =
+        diagnosis_begin(analysis, group, "turn-limit-not-enforced", past, NULL);
+    int64_t extra_turns = 0;
+
+    for (size_t i = 0; i < past->count; i++)
+        extra_turns += past->items[i]->turns - past->items[i]->limit;
+    finding->is_resolved = is_enforced_again;
+    finding->is_suspected = furthest->limit_basis == LIMIT_CONFIGURED || past->count == 1;
+    finding->title = arena_printf(arena, "The turn limit%s, %" PRId64 ", is not enforced",
+                                  run_group_where(analysis, group), furthest->limit);
+    finding->summary = arena_printf(arena, "%s runs went past it, the furthest to %s. It began %s.",
+                                    phrase_of(arena, (int64_t)past->count, (int64_t)series->count),
+                                    phrase_count(arena, furthest->turns, "turn"),
+                                    place_when(arena, &runs_first(past)->place));
+    finding->cost =
+        arena_printf(arena, "%s beyond the limit.", phrase_count(arena, extra_turns, "turn"));
+    finding->cause = "The setting does not reach the agent, or the turns are counted in another "
+                     "unit than the limit.";
+    finding->fix = is_enforced_again ? "It is over: a later run was stopped at the limit."
+                                     : "Check that the option is spelt and placed as the agent "
+                                       "expects, by a run with a limit of 1. If the count is the "
+                                       "agent's num_turns, record it with turns_basis upper_bound.";
+    finding->chart = chart_turns(analysis, group, series, NULL, NULL);
+    finding->turn_limit = furthest->limit;
+    member_set_integer(finding->data, "limit", furthest->limit);
+    member_set_integer(finding->data, "runs_over", (int64_t)past->count);
+    member_set_integer(finding->data, "most_turns", furthest->turns);
+    diagnosis_cite_run(analysis, finding, furthest, "the furthest");
+    diagnosis_cite_setting(analysis, finding, group);
+    for (size_t i = 0; i < past->count && i < MOST_RUNS_CITED; i++)
+        diagnosis_cite_run(analysis, finding, past->items[i], "past it");
+}
+
+static void find_unenforced_limit(struct analysis *analysis, struct run_group *group,
+                                  const struct runs *series)
+{
+    struct runs past = { 0 };
+    bool is_enforced_again = false;
+
+    for (size_t i = 0; i < series->count; i++) {
+        struct run *run = series->items[i];
+
+        if (went_past(run))
+            *ARRAY_PUSH(analysis->arena, &past) = run;
+        if (went_past(run) || (run_was_stopped(run) && run->outcome))
+            is_enforced_again = !went_past(run);
+    }
+    if (runs_are_shown(analysis, &past))
+        report_unenforced(analysis, group, series, &past, is_enforced_again);
+}
+
+/* The setting as it stands, or where several limits are in use at once, the lowest that bites. */
+static int64_t limit_in_force(const struct run_group *group, const struct runs *series)
+{
+    const struct runs recent = runs_latest(series, RECENT_RUNS);
+    int64_t limit = UNKNOWN;
+
+    if (group->setting)
+        return group->setting->number;
+    for (size_t i = 0; i < recent.count; i++) {
+        if (run_was_stopped(recent.items[i]))
+            limit = smaller_known(limit, recent.items[i]->limit);
+    }
+    for (size_t i = 0; i < recent.count; i++) {
+        if (recent.items[i]->limit == limit && i + 2 >= recent.count)
+            return limit;
+    }
+    return runs_latest_limit(series);
+}
+
+static double chance_if_healthy(const struct advice *advice, int64_t limit)
+{
+    return survival_above_p(&advice->needed, limit, HEALTHY_HIT_SHARE);
+}
+
+/* One cause is one finding, but one too uncertain to alert must not hide one that can. */
+static bool is_told_already(const struct run_group *group, double p)
+{
+    for (size_t i = 0; i < group->findings.count; i++) {
+        const struct finding *finding = group->findings.items[i];
+
+        if (finding_needs_action(finding) && (finding->p <= ALERT_ALPHA || p > ALERT_ALPHA))
+            return true;
+    }
+    return false;
+}
+
+static struct runs runs_under(struct arena *arena, const struct runs *runs, int64_t limit)
+{
+    struct runs under = { 0 };
+
+    for (size_t i = 0; i < runs->count; i++) {
+        if (runs->items[i]->limit == limit)
+            *ARRAY_PUSH(arena, &under) = runs->items[i];
+    }
+    return under;
+}
+
+/* A drop or a rise that is over says nothing of what the limit has to allow now. */
+static struct runs runs_to_judge(struct arena *arena, const struct run_group *group,
+                                 const struct runs *series)
+{
+    const struct runs latest = runs_latest(series, MOST_RUNS_JUDGED);
+    struct runs judged = { 0 };
+
+    for (size_t i = 0; i < latest.count; i++) {
+        if (!run_group_has_explained(group, latest.items[i]))
+            *ARRAY_PUSH(arena, &judged) = latest.items[i];
+    }
+    return judged;
+}
+
+static void report_low_limit(struct analysis *analysis, struct run_group *group,
+                             const struct runs *judged, const struct advice *advice, int64_t limit)
+{
+    struct arena *arena = analysis->arena;
+    const struct shortfall shortfall = shortfall_at(&advice->needed, limit);
+    const struct runs under = runs_under(arena, judged, limit);
+    const struct rate rate = runs_hit_rate(&under);
+    struct finding *finding =
+        diagnosis_begin(analysis, group, "turn-limit-too-low", &under, phrase_number(arena, limit));
+
+    finding->caveat = NULL; /* it rests on what runs needed, not on their order or their limits */
+    if (shortfall.interval.low > share_for_warning)
+        finding->severity =
+            shortfall.interval.low > share_for_error ? SEVERITY_ERROR : SEVERITY_WARNING;
+    finding->p = chance_if_healthy(advice, limit);
+    finding->title = arena_printf(arena, "The turn limit%s, %" PRId64 ", is too low for %s of runs",
+                                  run_group_where(analysis, group), limit,
+                                  phrase_percent(arena, shortfall.share));
+    finding->summary =
+        arena_printf(arena, "%s need more than %s. %s",
+                     phrase_capitalised(arena, shortfall_phrase(arena, &advice->needed, limit)),
+                     phrase_count(arena, limit, "turn"),
+                     rate.total > 0 ? arena_printf(arena, "Under this limit, %s hit it.",
+                                                   phrase_of(arena, rate.hits, rate.total))
+                                    : "No run has had this limit yet.");
+    finding->fix = advice_sentence(arena, advice);
+    finding->chart = advice_chart(arena, advice, finding->subject, "Turn limit", limit);
+    finding->turn_limit = limit;
+    member_set_integer(finding->data, "limit", limit);
+    member_set_integer(finding->data, "runs", advice->needed.count);
+    member_set_integer(finding->data, "hits", rate.hits);
+    member_set_real(finding->data, "share_needing_more", shortfall.share);
+    member_set_integer(finding->data, "recommended_limit", advice->limit);
+    diagnosis_cite_setting(analysis, finding, group);
+    diagnosis_cite_hits(analysis, finding, &under, MOST_RUNS_CITED);
+    diagnosis_cite_last(analysis, finding, judged, "latest");
+}
+
+static void find_low_limit(struct analysis *analysis, struct run_group *group)
+{
+    const struct runs *series = run_group_main_series(group);
+    const struct runs judged = runs_to_judge(analysis->arena, group, series);
+    const struct advice advice = runs_advice(analysis->arena, &judged);
+    const int64_t limit = limit_in_force(group, series);
+
+    /* Beyond the longest run, the curve cannot say how many would need more. */
+    if (!is_known(limit) || limit > advice.needed.longest || advice.kind == ADVICE_TOO_FEW_RUNS ||
+        is_told_already(group, chance_if_healthy(&advice, limit)))
+        return;
+    if (shortfall_at(&advice.needed, limit).interval.low > share_for_info)
+        report_low_limit(analysis, group, &judged, &advice, limit);
+}
 
 static const struct figure_kind hit_figure = { "Hit the turn limit", UNIT_SHARE, "finished run",
                                                LOWER_IS_BETTER, 10 };
@@ -68,24 +358,6 @@ static void keep_groups(struct run_groups *groups, bool (*is_kept)(const struct 
     groups->count = kept;
 }
 
-static void diagnose_drops(struct analysis *analysis, const struct run_groups *groups)
-{
-    struct drops drops = { 0 };
-
-    for (size_t i = 0; i < groups->count; i++) {
-        struct run_group *group = groups->items[i];
-
-        for (size_t clock = 0; clock < COUNT_OF(group->by_clock); clock++) {
-            infer_limits(&group->by_clock[clock]);
-            drops_find(analysis, group, &group->by_clock[clock], &drops);
-        }
-    }
-    for (size_t i = 0; i < drops.count; i++)
-        find_incomplete_fixes(analysis, groups, &drops, &drops.items[i]);
-    for (size_t i = 0; i < drops.count; i++)
-        report_drop(analysis, &drops.items[i]);
-}
-
 static void diagnose_the_rest(struct analysis *analysis, const struct run_groups *groups)
 {
     struct scans scans = { 0 };
@@ -106,20 +378,19 @@ static void diagnose_the_rest(struct analysis *analysis, const struct run_groups
 int analyze_turn_limits(struct analysis *analysis, struct error *err)
 {
     struct run_groups groups = { 0 };
-    struct configured_limits limits;
 
     if (run_groups_load(analysis, &groups, err) < 0)
         return -1;
     if (groups.count == 0)
         return 0;
-    configured_load(analysis, &limits);
-    configured_join(analysis, &limits, &groups);
+    const struct configured_limits limits = run_groups_configure(analysis, &groups);
+
     keep_groups(&groups, is_limited);
     if (!rest_on_success_alone(&groups))
         count_figures(analysis, &groups);
     else if (limits.all.count == 0)
         return 0;
-    diagnose_drops(analysis, &groups);
+    find_drops(analysis, &groups);
     keep_groups(&groups, is_shown);
     diagnose_the_rest(analysis, &groups);
     if (groups.count > 0)

@@ -1,5 +1,4 @@
-#include "analyze/turn_limits/source/file_kind.h"
-#include "analyze/turn_limits/source/mentions.h"
+#include "analyze/culprit/mentions.h"
 #include "base/text.h"
 #include "unit.h"
 

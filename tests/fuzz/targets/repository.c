@@ -1,9 +1,8 @@
 /* What is read from git. The first line is a file's path or a commit's subject. */
 #include "../fuzz.h"
 #include "analyze/context/instructions/document.h"
+#include "analyze/culprit/mentions.h"
 #include "analyze/policy/story_names.h"
-#include "analyze/turn_limits/source/file_kind.h"
-#include "analyze/turn_limits/source/mentions.h"
 #include "ingest/git/markers.h"
 
 static void find_limits(struct arena *arena, const char *path, const char *content)

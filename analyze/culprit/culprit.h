@@ -1,0 +1,136 @@
+/*
+ * What a repository tells of a numeric limit, for any analyzer. Given the names of the setting,
+ * the values before and after, and when each was seen, culprit_find names the commit that lowered
+ * it. It compares the places that set the limit before and after each commit of that window, ranks
+ * the edits by how well they account for the two values, and follows the best to the tip of its
+ * branch. The same reading lists the limits that HEAD sets, and those that a change lowers.
+ *
+ * Values are numbers as the code spells them. Where that may be in seconds or in milliseconds, ask
+ * in each unit, and keep the answer for which culprit_is_found holds.
+ */
+#ifndef ANALYZE_CULPRIT_CULPRIT_H
+#define ANALYZE_CULPRIT_CULPRIT_H
+
+#include "analyze/culprit/mentions.h"
+#include "base/repo.h"
+#include "model/finding.h"
+#include "model/settings.h"
+
+/* When a value was seen. */
+struct sighting {
+    const char *commit;  /* that was checked out; may be NULL */
+    int64_t time_ms;     /* may be UNKNOWN */
+    bool is_upper_bound; /* it was seen by then */
+};
+
+struct culprit_question {
+    const struct limit_settings *settings; /* the setting's names, and where to search */
+    const char *keys_option;               /* where users add a name in the config */
+    const char *role;                      /* whose limit it is; may be NULL, like the path */
+    const char *path;
+    int64_t old_limit; /* may be UNKNOWN */
+    int64_t new_limit;
+    struct sighting last_good;
+    struct sighting first_bad;
+    bool has_recovered; /* a higher limit was seen since */
+};
+
+/* A place where the limit is set. */
+struct site {
+    const char *file;
+    int64_t line;
+    const char *key;
+    const char *value;    /* a number, or a short expression */
+    bool follows_suspect; /* it is the first suspect's line, or takes its value from that */
+};
+
+struct suspect {
+    const char *commit; /* the full hash */
+    const char *subject;
+    int64_t time_ms;
+    const char *file;
+    int64_t line; /* in that commit's version */
+    const char *key;
+    const char *old_value; /* NULL for a cap or a setting that was added */
+    const char *new_value; /* NULL for a setting that was removed */
+    const char *reason;    /* as a clause: "it replaces the old limit, 50, with …" */
+    bool is_strong;        /* its diff accounts for the old or the new limit */
+};
+
+struct culprit {
+    ARRAY(struct suspect) suspects; /* best first; empty is a right answer */
+    const char *note;               /* a sentence on why there is none and what to try, or NULL */
+    const char *fix_commit;         /* the one that put the limit back, or NULL */
+    /* Where the limit is still set from the value that the first suspect brought in. */
+    ARRAY(struct site) leftovers;
+    int64_t old_limit; /* the question's */
+};
+
+/* The repository may be NULL. Trouble with it ends up in the note. */
+struct culprit culprit_find(struct arena *arena, const struct repo *repo,
+                            const struct culprit_question *question);
+
+/* Whether the first suspect is a strong one. */
+bool culprit_is_found(const struct culprit *culprit);
+
+/*
+ * Adds `suspects`, `fix_commit`, `blame_note` and `leftovers` to the finding's data, and names the
+ * commit in its cause, evidence and fix, which must be set already.
+ */
+void culprit_explain(struct arena *arena, struct finding *finding, const struct culprit *culprit,
+                     bool is_after_fix);
+
+struct limit_change {
+    const char *commit;
+    int64_t time_ms;
+    int64_t before; /* UNKNOWN where the commit brought the setting in */
+    int64_t after;
+};
+
+/* A setting with a number, as HEAD has it. */
+struct configured_limit {
+    const struct mention *mention;
+    int64_t number;
+    size_t occurrence;                  /* among the mentions of its key in its file */
+    ARRAY(struct limit_change) changes; /* along first parents, the newest first */
+    struct strings governs;             /* for the caller: the names of what it applies to */
+};
+
+struct configured_limits {
+    struct scanner *scanner;
+    ARRAY(struct configured_limit) all;
+    const char *problem; /* why they could not all be read, or NULL */
+};
+
+/* None without a repository. */
+struct configured_limits configured_load(struct arena *arena, const struct repo *repo,
+                                         const struct strings *keys);
+
+/* Its number at the commit, or if that is NULL or not there, at the time. May be UNKNOWN. */
+int64_t configured_at(const struct configured_limits *limits, const struct configured_limit *limit,
+                      const char *commit, int64_t time_ms);
+
+struct limit_edit {
+    int64_t line;                  /* of the mention, or of the constant that changed it */
+    const struct mention *mention; /* as the change has it */
+    int64_t before;                /* UNKNOWN for a new setting, or one that had no number */
+    int64_t after;                 /* UNKNOWN where a number became an expression */
+    const struct mention *feeder;  /* where `after` is only what this gives by default; or NULL */
+    bool is_removed; /* or set to 0; if it is gone, `line` and `mention` are the old ones */
+};
+
+/* The limits that a change lowers or removes. */
+struct proposal {
+    ARRAY(struct limit_edit) edits;
+    struct strings missing; /* the files whose content a partial clone lacks */
+};
+
+/*
+ * Looks at what B changed since it left A, for the settings' range "A..B" (a side that is left out
+ * is HEAD), or without one at what is staged. A revision that does not exist is wrong usage.
+ */
+int proposal_read(struct arena *arena, const struct repo *repo,
+                  const struct limit_settings *settings, struct proposal *proposal,
+                  struct error *err);
+
+#endif

@@ -1,0 +1,149 @@
+/*
+ * The layers under culprit.h. A scanner reads the mentions in blobs; edits pair them up across a
+ * change; a history holds the edits of the commits in question; an effect is what one edit does
+ * to the limit.
+ */
+#ifndef ANALYZE_CULPRIT_HISTORY_H
+#define ANALYZE_CULPRIT_HISTORY_H
+
+#include "analyze/culprit/culprit.h"
+#include "base/map.h"
+#include "base/repo_diff.h"
+#include "base/repo_log.h"
+
+/* Set the first three members and leave the rest zeroed. */
+struct scanner {
+    const struct repo *repo;
+    struct arena *arena;
+    const struct strings *keys;
+    const struct strings *aliases; /* see mentions_find */
+    struct map blobs;              /* each is read once */
+    struct strings missing;        /* the paths of blobs that a partial clone lacks */
+};
+
+/* None for a zero id, and for a blob that is missing, binary, huge or without a key. */
+struct mentions scanner_blob(struct scanner *scanner, const char *path, const git_oid *id);
+
+/* The same for a file of the working tree, given from the top. */
+struct mentions scanner_working_file(const struct scanner *scanner, const char *path);
+
+/* Appends the mentions in the files of a tree that count. */
+int scanner_tree(struct scanner *scanner, const git_oid *tree, struct mentions *mentions,
+                 struct error *err);
+
+/* Lists the files that count and differ between two trees. */
+int scanner_changes(const struct scanner *scanner, const git_oid *before, const git_oid *after,
+                    struct repo_changes *changes, struct error *err);
+
+struct edit {
+    const struct mention *before; /* NULL if it was added */
+    const struct mention *after;  /* NULL if it was removed */
+    bool is_whole_file;           /* it came or went with its file */
+    struct mentions neighbours;   /* all those in the file of `after` */
+};
+
+struct edits {
+    struct edit *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* The mention as the edit leaves it, or else the one that it removes. */
+const struct mention *edit_subject(const struct edit *edit);
+
+/* In the files that count. What only moved or was renamed is left out. */
+int edits_between(struct scanner *scanner, const git_oid *before, const git_oid *after,
+                  struct edits *edits, struct error *err);
+
+/* Set the question and the scanner, and leave the rest zeroed. */
+struct history {
+    const struct culprit_question *question;
+    struct scanner scanner;
+    struct repo_log log; /* the commits to search, newest first, with a margin on either side */
+    const char *end;     /* the revision that a range ends at, or NULL */
+    bool is_range;       /* of revisions; otherwise it goes by these times */
+    int64_t good_ms;     /* either may be UNKNOWN */
+    int64_t bad_ms;
+
+    struct map edits;       /* by commit */
+    struct map files;       /* by folded name: those that were seen to set it */
+    struct strings sources; /* names without a key that limits were seen to be set from */
+};
+
+/* Lists the commits, and reads them and the tree of the newest. Call it before the others. */
+int history_read(struct history *history, struct error *err);
+
+/* Whether the search has two ends, and the commit lies between them and not in a margin. */
+bool history_encloses(const struct history *history, const struct repo_commit *commit);
+
+/* None for a merge, and for a commit without a parent, which seems to add everything. */
+int history_edits(struct history *history, const struct repo_commit *commit, struct edits *edits,
+                  struct error *err);
+
+/* The mentions that set a name in a tree, other than by passing on the same name. */
+struct mentions history_settings(struct history *history, const git_oid *tree, const char *name);
+
+/* The mention's number, following names into other files where all agree; else UNKNOWN. */
+int64_t history_number(struct history *history, const git_oid *tree, const struct mention *mention);
+
+/* What came after a commit. */
+struct sequel {
+    struct repo_log log; /* newest first, without the commit itself */
+    git_oid tip_tree;
+    bool is_checked_out;
+};
+
+/* On the current branch if that has the commit, else on the first ref that does. */
+int history_sequel(const struct history *history, const struct repo_commit *commit,
+                   struct sequel *sequel, struct error *err);
+
+/* How well an edit accounts for the old and the new limit, in rising order. */
+enum match {
+    MATCH_NONE,
+    MATCH_LOWERED,   /* between other numbers than the runs show */
+    MATCH_PASSED_IN, /* from another setting */
+    MATCH_REMOVED,
+    MATCH_NEW_ADDED,
+    /* From here on, the edit accounts for a limit wherever it lies in history. */
+    MATCH_OVERRIDDEN, /* the default was the old limit, and another setting is passed in */
+    MATCH_UNCOVERED,  /* the old limit is removed, and the default is the new one */
+    MATCH_OLD_LOWERED,
+    MATCH_NEW_SET,
+    MATCH_CAPPED,
+    MATCH_OLD_REPLACED, /* with something whose number the diff does not show */
+    MATCH_OLD_TO_NEW
+};
+
+struct effect {
+    const struct edit *edit;
+    enum match match;
+    int64_t before; /* the limits; either may be UNKNOWN */
+    int64_t after;
+    bool restores; /* it sets a limit that is as high as the old one, where it was not */
+};
+
+struct effect effect_of(struct history *history, const struct repo_commit *commit,
+                        const struct edit *edit);
+
+/* Why it is suspected, as a clause. */
+const char *effect_reason(struct arena *arena, const struct effect *effect);
+
+/* A commit under suspicion. */
+struct candidate {
+    const struct repo_commit *commit;
+    ARRAY(struct effect) effects; /* its edits that may have lowered a limit */
+    struct effect best;
+    int score;
+    bool is_strong;
+    struct sequel sequel;
+    const struct repo_commit *fix; /* may be NULL */
+};
+
+/* Sets `fix` to the first commit of the sequel that undoes its best effect. */
+int candidate_find_fix(struct history *history, struct candidate *candidate, struct error *err);
+
+/* Fills in the leftovers. Their texts are put in the arena. */
+int candidate_find_leftovers(struct history *history, const struct candidate *candidate,
+                             struct arena *arena, struct culprit *culprit, struct error *err);
+
+#endif

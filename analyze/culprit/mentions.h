@@ -1,0 +1,101 @@
+/*
+ * The places in a file where a limit is set, and what paths and names tell of them. The reader
+ * knows the shape of common languages, not their meaning: it follows names, not types or imports.
+ */
+#ifndef ANALYZE_CULPRIT_MENTIONS_H
+#define ANALYZE_CULPRIT_MENTIONS_H
+
+#include "base/arena.h"
+
+struct mention {
+    const char *file;
+    int64_t line;
+    const char *key;   /* as written, after its parents: "reviewer.max_turns", "--max-turns" */
+    const char *name;  /* the same without parents */
+    const char *value; /* a short expression on one line */
+    int64_t number;    /* of a literal, a fallback or a name of this file; else UNKNOWN */
+    int64_t cap;       /* the smallest known argument of a min(), else UNKNOWN */
+    bool is_default;   /* the number applies only where nothing else is given */
+
+    const char *source;    /* the name that the value is read from, or NULL */
+    const char *constant;  /* of this file, that holds the number or cap; or NULL */
+    int64_t constant_line; /* where that is defined */
+    const char *scope;     /* the classes, functions and calls around it, as "Agent.run"; or "" */
+};
+
+struct mentions {
+    struct mention *items;
+    size_t count;
+    size_t capacity;
+};
+
+/*
+ * In the order of their lines. The path decides only the syntax; file_kind_of tells whether the
+ * file counts. Comments, comparisons and messages set nothing, nor does Markdown outside of its
+ * front matter. The result does not point into the text.
+ * Aliases are further names, spelt exactly, that limits are set from; they may be NULL.
+ */
+struct mentions mentions_find(struct arena *arena, const char *path, const char *text,
+                              const struct strings *keys, const struct strings *aliases);
+
+/* The most that it allows, as far as its file tells; else UNKNOWN. */
+int64_t mention_limit(const struct mention *mention);
+
+enum file_kind {
+    FILE_SOURCE, /* code or configuration */
+    FILE_WORKFLOW,
+    FILE_AGENT, /* Markdown whose front matter may define an agent */
+    FILE_TEST,
+    FILE_DOCUMENT, /* examples too */
+    FILE_DATA      /* logs, records, and code that is generated or vendored */
+};
+
+enum syntax {
+    SYNTAX_NONE,
+    SYNTAX_HASH,  /* code with # comments */
+    SYNTAX_SLASH, /* code with C's comments, and JSON */
+    SYNTAX_SHELL,
+    SYNTAX_YAML,
+    SYNTAX_TOML,
+    SYNTAX_MARKDOWN
+};
+
+/* Paths are from the repository's top. */
+enum file_kind file_kind_of(const char *path);
+enum syntax file_syntax_of(const char *path);
+
+/* Whether a limit in the file or folder can govern real runs. Fits `wants` of a repo_diff. */
+bool file_counts(void *unused, const char *path, bool is_folder);
+
+/*
+ * Whether a name, or a whole file's text, has the word or any of the keys in it.
+ * Here and below, letter case, "_" and "-" do not matter.
+ */
+bool name_contains(const char *text, const char *word);
+bool name_contains_any(const char *text, const struct strings *keys);
+
+bool name_equals(const char *a, const char *b);
+
+/* The spelling that all equal names share. */
+const char *name_folded(struct arena *arena, const char *name);
+
+/* Whether it is one of the keys, with nothing before or after. */
+bool name_is_key(const char *name, const struct strings *keys);
+
+/* True of `DEFAULT_MAX_TURNS` and `--max-turns`, but not of `error_max_turns` or a sentence. */
+bool name_is_limit(const char *name, const struct strings *keys);
+
+/* Whether it is in upper case. */
+bool name_is_constant(const char *name);
+
+enum role_fit {
+    ROLE_OTHER,
+    ROLE_DOUBTFUL, /* it names a role, which may be ours by another word */
+    ROLE_UNNAMED,
+    ROLE_OWN
+};
+
+/* Whose limit it is, as far as the names around it tell. The role and the path may be NULL. */
+enum role_fit mention_role_fit(const struct mention *mention, const char *role, const char *path);
+
+#endif

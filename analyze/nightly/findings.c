@@ -1,7 +1,6 @@
 /* Which findings are new, worse or resolved since the last digest. */
 #include "analyze/analyze.h"
 #include "analyze/nightly/watch.h"
-#include "base/member.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -32,7 +31,7 @@ static struct map findings_by_id(struct arena *arena, const struct results *resu
 }
 
 /* Hands the notice of a told finding that is gone to one of its family that has just appeared. */
-static void find_heirs(struct watch *watch, const struct map *present)
+static void follow_changed_ids(struct watch *watch, const struct map *present)
 {
     struct arena *arena = watch->arena;
     struct map gone = { 0 };
@@ -51,10 +50,10 @@ static void find_heirs(struct watch *watch, const struct map *present)
         if (!earlier || earlier->state == NOTICE_FORGOTTEN || finding->severity == SEVERITY_INFO ||
             map_get(&watch->findings.by_id, finding->id))
             continue;
-        struct notice *heir = notices_get(arena, &watch->findings, finding->id);
+        struct notice *successor = notices_get(arena, &watch->findings, finding->id);
 
-        *heir = *earlier;
-        heir->id = finding->id;
+        *successor = *earlier;
+        successor->id = finding->id;
         earlier->state = NOTICE_FORGOTTEN;
     }
 }
@@ -208,7 +207,7 @@ int watch_findings(struct watch *watch, struct error *err)
 {
     const struct map present = findings_by_id(watch->arena, watch->results);
 
-    find_heirs(watch, &present);
+    follow_changed_ids(watch, &present);
     if (mark_aged(watch, &present, err) < 0)
         return -1;
     for (size_t i = 0; i < watch->results->findings.count; i++)

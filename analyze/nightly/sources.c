@@ -1,5 +1,4 @@
 /* Sources that used to deliver and have gone quiet, or are back. */
-#include "analyze/nightly/rhythm.h"
 #include "analyze/nightly/watch.h"
 #include "analyze/policy/status.h"
 #include "base/path.h"
@@ -14,9 +13,13 @@
 /* The next epic gets this long to bring the source back. */
 #define WIND_UP_MS (4 * DAY_MS)
 
-/* On fewer nights than this it was an import of history, however many days its facts cover. */
 enum {
-    LEAST_NIGHTS_DELIVERED = 3
+    WEEK = 7,
+    LEAST_NIGHTS_DELIVERED = 3, /* on fewer it was an import of history, whatever days it covers */
+    LEAST_DAYS_JUDGED = 5,
+    MOST_DAYS_JUDGED = 60,
+    DAYS_TO_EXCUSE_A_PAUSE = 20, /* with as many, the longest pause is taken for an outage */
+    LEAST_DAYS_MISSED = 3
 };
 
 #define LOCAL_DAY(ms) "strftime('%s', " ms " / 1000, 'unixepoch', 'localtime') / 86400"
@@ -53,7 +56,7 @@ struct source {
     const char *folder; /* NULL for standard input */
     const char *newest_file;
     int64_t newest_ms;
-    struct days days;
+    ARRAY(int64_t) days; /* the local days on which it delivered, ascending */
 };
 
 struct sources {
@@ -62,6 +65,17 @@ struct sources {
     int64_t end_ms;
     int64_t today;
 };
+
+static int64_t last_day(const struct source *source)
+{
+    return source->days.items[source->days.count - 1];
+}
+
+/* The place of the earliest day by which its rhythm is judged. */
+static size_t first_judged(const struct source *source)
+{
+    return source->days.count > MOST_DAYS_JUDGED ? source->days.count - MOST_DAYS_JUDGED : 0;
+}
 
 /* Folders that are named for a date, a build or a task count as one. */
 static const char *folder_pattern(struct arena *arena, const char *file)
@@ -94,7 +108,7 @@ static void take_delivery(struct arena *arena, struct sources *sources, struct q
         *ARRAY_PUSH(arena, &sources->all) = source;
         map_put(arena, &sources->by_key, key, source);
     }
-    if (source->days.count == 0 || source->days.items[source->days.count - 1] != day)
+    if (source->days.count == 0 || last_day(source) != day)
         *ARRAY_PUSH(arena, &source->days) = day;
     source->newest_file = file;
     source->newest_ms = query_take_integer(query);
@@ -116,6 +130,38 @@ static int load(const struct watch *watch, struct sources *sources, struct error
     while (query_next(&query))
         take_delivery(watch->arena, sources, &query);
     return query_close(&query, err);
+}
+
+/* The days strictly between the two that fall on a weekday on which the source works. */
+static int64_t days_missed(const bool works_on[WEEK], int64_t from, int64_t to)
+{
+    int64_t missed = 0;
+
+    for (int64_t day = from + 1; day < to; day++)
+        missed += works_on[day % WEEK];
+    return missed;
+}
+
+static bool is_unusually_quiet(const struct source *source, int64_t today)
+{
+    const int64_t *days = source->days.items;
+    bool works_on[WEEK] = { false };
+    int64_t longest = 0;
+    int64_t second = 0;
+
+    if (source->days.count < LEAST_DAYS_JUDGED)
+        return false;
+    for (size_t i = first_judged(source); i < source->days.count; i++)
+        works_on[days[i] % WEEK] = true;
+    for (size_t i = first_judged(source) + 1; i < source->days.count; i++) {
+        const int64_t pause = days_missed(works_on, days[i - 1], days[i]);
+
+        second = larger(second, smaller_known(longest, pause));
+        longest = larger(longest, pause);
+    }
+    const int64_t usual_pause = source->days.count >= DAYS_TO_EXCUSE_A_PAUSE ? second : longest;
+
+    return days_missed(works_on, last_day(source), today) >= LEAST_DAYS_MISSED + 2 * usual_pause;
 }
 
 /* Whether an epic was finished about when the source stopped, and the next is not yet under way. */
@@ -154,10 +200,12 @@ static const char *name_of(const struct watch *watch, const struct source *sourc
 }
 
 static const char *describe_silence(const struct watch *watch, const struct source *source,
-                                    struct rhythm rhythm, int64_t today)
+                                    int64_t today)
 {
     struct arena *arena = watch->arena;
-    const int64_t silent_days = today - source->days.items[source->days.count - 1];
+    const int64_t silent_days = today - last_day(source);
+    const int64_t deliveries = (int64_t)(source->days.count - first_judged(source));
+    const int64_t span = last_day(source) - source->days.items[first_judged(source)] + 1;
     const char *where = source->folder ? arena_printf(arena, ", in %s", source->newest_file) : "";
 
     return arena_printf(arena,
@@ -165,7 +213,7 @@ static const char *describe_silence(const struct watch *watch, const struct sour
                         "If the work goes on, check what writes them.",
                         name_of(watch, source), phrase_count(arena, silent_days, "day"),
                         timestamp_date(arena, source->newest_ms, ZONE_LOCAL), where,
-                        phrase_of(arena, rhythm.deliveries, rhythm.span));
+                        phrase_of(arena, deliveries, span));
 }
 
 static void note_delivery(struct watch *watch, const struct source *source, struct notice *notice)
@@ -185,7 +233,6 @@ static void note_delivery(struct watch *watch, const struct source *source, stru
 static int judge(struct watch *watch, const struct source *source, int64_t today, struct error *err)
 {
     struct notice *notice = notices_get(watch->arena, &watch->sources, source->key);
-    const struct rhythm rhythm = rhythm_judge(&source->days, today);
     bool is_idle = false;
 
     if (source->newest_ms > notice->seen_ms) {
@@ -193,13 +240,13 @@ static int judge(struct watch *watch, const struct source *source, int64_t today
         return 0;
     }
     if (notice->state == NOTICE_OPEN || notice->deliveries < LEAST_NIGHTS_DELIVERED ||
-        !rhythm.is_broken)
+        !is_unusually_quiet(source, today))
         return 0;
     if (is_between_epics(watch, source, &is_idle, err) < 0)
         return -1;
     if (!is_idle) {
         strings_add(watch->arena, &watch->digest.quiet,
-                    describe_silence(watch, source, rhythm, today));
+                    describe_silence(watch, source, today));
         notice->state = NOTICE_OPEN;
     }
     return 0;

@@ -1,15 +1,18 @@
+/* The course of a night, and the index page that is made from the record of all nights. */
 #include "analyze/nightly/watch.h"
 
 #include "analyze/analyze.h"
 #include "base/member.h"
 #include "base/path.h"
 #include "base/phrase.h"
+#include "model/dataset.h"
 
 /* A problem that has been away for this long is news again. */
 #define PROBLEM_MEMORY_MS (7 * DAY_MS)
 
 enum {
-    MOST_PROJECTS_NAMED = 3
+    MOST_PROJECTS_NAMED = 3,
+    MOST_NIGHTS_DRAWN = 366
 };
 
 static int describe_job(struct watch *watch, struct error *err)
@@ -39,14 +42,9 @@ int watch_begin(struct watch *watch, sqlite3 *db, const struct settings *setting
     struct arena *arena = &results->arena;
     const char *scope = settings->narrows_to_project ? settings->project : "";
 
-    *watch = (struct watch){ db,
-                             settings,
-                             results,
-                             arena,
-                             scope,
-                             .findings = { "finding" },
-                             .sources = { "source" },
-                             .problems = { "problem" } };
+    *watch = (struct watch){
+        db, settings, results, arena, scope, { "finding" }, { "source" }, { "problem" },
+    };
     if (notices_load(db, arena, scope, &watch->findings, err) < 0 ||
         notices_load(db, arena, scope, &watch->sources, err) < 0 ||
         notices_load(db, arena, scope, &watch->problems, err) < 0 || describe_job(watch, err) < 0)
@@ -110,4 +108,89 @@ int watch_commit(struct watch *watch, struct error *err)
         return 0;
     sql_execute(db, "ROLLBACK", &ignored);
     return error_wrap(err, "cannot remember what was told");
+}
+
+static int64_t midnight_of(const struct night *night)
+{
+    return timestamp_parse(night->date, ZONE_UTC);
+}
+
+static void add_trend(struct arena *arena, struct section *section, const struct nights *nights)
+{
+    const size_t first = nights->count > MOST_NIGHTS_DRAWN ? nights->count - MOST_NIGHTS_DRAWN : 0;
+    struct chart *chart = section_add_chart(arena, section, CHART_PLOT, "Open findings by night");
+    struct chart_series *errors = chart_add_series(arena, chart, "errors", MARK_COLUMNS, TONE_BAD);
+    struct chart_series *warnings =
+        chart_add_series(arena, chart, "warnings", MARK_COLUMNS, TONE_WARNING);
+    int64_t troubled = 0;
+
+    for (size_t i = first; i < nights->count; i++) {
+        const struct night *night = &nights->items[i];
+        const int64_t day = (midnight_of(night) - midnight_of(&nights->items[first])) / DAY_MS;
+        const char *tooltip = arena_printf(arena, "%s: %s, %s", night->date,
+                                           phrase_count(arena, night->errors, "error"),
+                                           phrase_count(arena, night->warnings, "warning"));
+
+        chart_add_point(arena, errors, (double)day, (double)night->errors)->tooltip = tooltip;
+        chart_add_point(arena, warnings, (double)day, (double)night->warnings)->tooltip = tooltip;
+        *ARRAY_PUSH(arena, &chart->labels) =
+            (struct chart_label){ (double)day,
+                                  timestamp_month_day(arena, midnight_of(night), ZONE_UTC) };
+        troubled += night->errors + night->warnings > 0;
+    }
+    section->conclusion = arena_printf(
+        arena, "An error or a warning was open on %s of %s.", phrase_number(arena, troubled),
+        phrase_count(arena, (int64_t)(nights->count - first), "night"));
+    chart->description = section->conclusion;
+}
+
+static void add_nights(struct results *index, const struct nights *nights,
+                       const struct map *reports)
+{
+    struct arena *arena = &index->arena;
+    struct section *section = results_add_section(index, "nights", "Nights");
+    struct dataset *table = dataset_new(arena, NULL);
+
+    section->conclusion = "Each date leads to its report, for as long as that is kept.";
+    dataset_show(table, section, NULL);
+    for (size_t i = nights->count; i-- > 0;) {
+        const struct night *night = &nights->items[i];
+        struct row *row = dataset_add_row(table);
+        json_t *figures = json_loads(night->figures, 0, NULL);
+
+        row_text(row, NULL, "Night", night->date);
+        row_link(row, map_get(reports, night->date));
+        row_count(row, NULL, "Errors", night->errors);
+        row_tone(row, night->errors > 0 ? TONE_BAD : TONE_PLAIN);
+        row_count(row, NULL, "Warnings", night->warnings);
+        row_tone(row, night->warnings > 0 ? TONE_WARNING : TONE_PLAIN);
+        for (size_t j = 0; j < index->figures.count; j++) {
+            const char *label = index->figures.items[j].label;
+            const char *value = json_string_value(json_object_get(figures, label));
+
+            row_figure(row, label, arena_strdup(arena, value));
+        }
+        row_text(row, NULL, "Digest", night->news);
+        json_decref(figures);
+    }
+}
+
+int watch_make_index(const struct watch *watch, const struct map *reports, struct results *index,
+                     struct error *err)
+{
+    const struct results *tonight = watch->results;
+    struct arena *arena = &index->arena;
+    struct nights nights = { 0 };
+
+    if (nights_load(watch->db, arena, watch->scope, &nights, err) < 0)
+        return error_wrap(err, "cannot read the earlier nights");
+    index->title = "Nightly debriefs";
+    index->scope = tonight->scope;
+    index->verdict = tonight->verdict;
+    index->verdict_tone = tonight->verdict_tone;
+    for (size_t i = 0; i < tonight->figures.count; i++)
+        *ARRAY_PUSH(arena, &index->figures) = tonight->figures.items[i];
+    add_trend(arena, results_add_section(index, "trend", "Trend"), &nights);
+    add_nights(index, &nights, reports);
+    return 0;
 }

@@ -1,4 +1,8 @@
-/* One night's look at the results: what is news, given what earlier nights have told. */
+/*
+ * One night's look at the results: what is news, given what earlier nights have told. A notice is
+ * the stored memory of one finding, source of facts or problem of the job. Tonight's results are
+ * held against the notices, and what differs goes into the digest.
+ */
 #ifndef ANALYZE_NIGHTLY_WATCH_H
 #define ANALYZE_NIGHTLY_WATCH_H
 

@@ -1,12 +1,10 @@
-/* The part of a stretch of runs that differs most from the rest: what the scan asks of each
- * shuffle. */
+/* The part of a stretch of runs that differs most from the rest. For changes.c and its tests. */
 #ifndef ANALYZE_STATS_CHANGES_STRETCH_H
 #define ANALYZE_STATS_CHANGES_STRETCH_H
 
 #include "analyze/stats/stats.h"
 
-/* Everything but `scores` and `sums` holds for any order, so the scores may be shuffled in place.
- */
+/* All but `scores` and `sums` holds for any order, so the scores may be shuffled in place. */
 struct stretch {
     enum series_kind kind;
     size_t count;

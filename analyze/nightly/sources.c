@@ -245,8 +245,7 @@ static int judge(struct watch *watch, const struct source *source, int64_t today
     if (is_between_epics(watch, source, &is_idle, err) < 0)
         return -1;
     if (!is_idle) {
-        strings_add(watch->arena, &watch->digest.quiet,
-                    describe_silence(watch, source, today));
+        strings_add(watch->arena, &watch->digest.quiet, describe_silence(watch, source, today));
         notice->state = NOTICE_OPEN;
     }
     return 0;

@@ -1,4 +1,4 @@
-#include "analyze/delegation/replay.h"
+#include "analyze/replay/replay.h"
 
 #include <math.h>
 
@@ -16,15 +16,13 @@ static struct request *add_step(struct scene *scene, int64_t context)
 {
     const size_t count = scene->thread.requests.count;
     struct request *request = arena_alloc(scene->arena, sizeof *request);
-    struct step *step = arena_alloc(scene->arena, sizeof *step);
 
     *request =
         (struct request){ .seq = (int64_t)count + 1, .model = &scene->model, .context = context };
     if (count > 0)
         request->tokens.cache_read = scene->thread.requests.items[count - 1]->context;
-    step->request = request;
     *ARRAY_PUSH(scene->arena, &scene->thread.requests) = request;
-    *ARRAY_PUSH(scene->arena, &scene->conversation.steps) = step;
+    ARRAY_PUSH(scene->arena, &scene->conversation.steps)->request = request;
     return request;
 }
 

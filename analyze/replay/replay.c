@@ -1,15 +1,17 @@
-#include "analyze/delegation/replay.h"
-
-#include <math.h>
+/*
+ * The cost model: one conversation, priced again request by request. Where cache use is not
+ * recorded the cache is taken to hit, and output that is not recorded costs nothing in any policy.
+ */
+#include "analyze/replay/replay.h"
 
 enum {
     SUMMARY_TOKENS = 4000, /* that a compaction writes */
-    RESTART_EXTRA = 10000, /* over the first context, after a compaction that was not recorded */
-    USUAL_CALL_COST = 1000
+    RESTART_EXTRA = 10000  /* over the first context, after a compaction that was not recorded */
 };
 
 const struct policy policy_never = { UNKNOWN, UNKNOWN };
 
+/* A replay in progress. */
 struct player {
     const struct conversation *conversation;
     const struct assumptions *assumed;
@@ -38,14 +40,9 @@ struct assumptions assumptions_usual(void)
     return usual;
 }
 
-double outcome_cost(const struct outcome *outcome, double child_price)
-{
-    return outcome->parent_cost + child_price * outcome->child_cost;
-}
-
 static const struct step *step_at(const struct player *player, size_t index)
 {
-    return player->conversation->steps.items[index];
+    return &player->conversation->steps.items[index];
 }
 
 static void pay_request(struct player *player)
@@ -69,14 +66,17 @@ static bool gate_fires(const struct player *player, const struct policy *policy,
                        const struct step *step)
 {
     struct delegation_case call = { 0, 0, llround(player->context), player->conversation->window };
+    struct delegation_rule gate = *policy->gate;
 
+    /* The thresholds are for what a stretch really adds up to, not for the table's guess. */
+    gate.warn = gate.critical = UNKNOWN;
     for (const struct operation *made = step->request->calls; made; made = made->next) {
         const enum cost_key key = cost_key_for(made->kind);
 
         if (key < COST_KEY_COUNT)
-            call.cost = larger(call.cost, policy->gate_costs[key]);
+            call.cost = larger(call.cost, policy->gate_costs[key].tokens);
     }
-    return delegation_decide(policy->gate, call).urgency != URGENCY_OK;
+    return delegation_decide(&gate, call).urgency != URGENCY_OK;
 }
 
 static bool policy_fires(struct player *player, const struct policy *policy,
@@ -201,7 +201,7 @@ static void compact_if_due(struct player *player, const struct step *next)
 struct outcome replay(const struct conversation *conversation, const struct policy *policy,
                       const struct assumptions *assumed)
 {
-    const struct step *first = conversation->steps.items[0];
+    const struct step *first = &conversation->steps.items[0];
     struct player player = { conversation, assumed, .context = (double)first->request->context };
 
     player.uncached =

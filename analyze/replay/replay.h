@@ -1,0 +1,223 @@
+/*
+ * What recorded conversations would have cost under another policy. The history gives each
+ * conversation as steps. The replay prices those again under a policy and a set of assumptions. An
+ * experiment chooses a policy on a project's earlier conversations and scores it on the later ones.
+ *
+ * A stretch of reading is a run of requests that only read, search, diff, test or fetch, with no
+ * prompt or compaction between them. Delegations that really happened stay as they were. Quality,
+ * waiting, and a cache that expires meanwhile are not modelled.
+ */
+#ifndef ANALYZE_REPLAY_REPLAY_H
+#define ANALYZE_REPLAY_REPLAY_H
+
+#include "analyze/stats/stats.h"
+#include "analyze/threads/threads.h"
+
+enum {
+    USUAL_WINDOW = 200000,
+    LARGE_WINDOW = 1000000,
+    USUAL_CALL_COST = 1000,
+    LEAST_CALLS_TO_TRUST = 20, /* for the cost of a kind of call */
+    LEAST_CONVERSATIONS = 48   /* for a verdict: their last two fifths are 20 */
+};
+
+/* The history. */
+
+/* A request whose context is recorded. The rest is set by steps_derive. */
+struct step {
+    const struct request *request;
+    const struct compaction *compaction; /* the one just before it, or NULL */
+    int64_t growth;                      /* of the context, up to the next request */
+    int64_t edited_reads;                /* tokens read from files that are edited later */
+    int64_t other_reads;
+    bool is_cold; /* it found little of its context in the cache */
+    bool only_reads;
+};
+
+static inline int64_t step_output(const struct step *step)
+{
+    return known_or(step->request->tokens.output, 0);
+}
+
+/* A subagent has the same shape. */
+struct conversation {
+    const struct thread *thread;
+    int64_t start_ms;
+    ARRAY(struct step) steps; /* none unless it began in the period */
+
+    /* Set by steps_derive. */
+    int64_t peak;
+    int64_t window;
+    int64_t compacts_at;
+    ARRAY(int64_t) restarts; /* the context after each automatic compaction */
+};
+
+struct conversations {
+    struct conversation **items;
+    size_t count;
+    size_t capacity;
+};
+
+struct project {
+    struct conversations conversations; /* by time; each has a step */
+    struct conversations subagents;
+    ARRAY(const struct operation *) calls;
+};
+
+struct history {
+    struct arena arena;
+    struct price_book prices;
+    struct conversation *by_thread; /* by the thread's index */
+    struct map by_name;
+    ARRAY(struct project *) projects;
+};
+
+/* What began between --since and --until. Free the history's arena afterwards. */
+void history_gather(const struct analysis *analysis, const struct threads *threads,
+                    struct history *history);
+
+/* Adds it if there is none of that name. */
+struct project *history_project(struct history *history, const char *name);
+
+/* The subagent that was started; NULL if its requests are not recorded. */
+const struct conversation *history_child(const struct history *history,
+                                         const struct handover *handover);
+
+/* Puts the conversations in order, and works out what their steps do not record themselves. */
+void steps_derive(struct arena *arena, struct project *project);
+
+/* The smallest usual window that holds the context, which may be UNKNOWN. */
+static inline int64_t window_holding(int64_t context)
+{
+    return context > USUAL_WINDOW ? LARGE_WINDOW : USUAL_WINDOW;
+}
+
+/* The window that a compaction before this step points to; UNKNOWN if it points to none. */
+int64_t window_of_compaction(const struct step *step);
+
+/* The replay of one conversation. */
+
+/* Costs are in uncached input tokens of the parent's model; these weigh the other kinds. */
+struct weights {
+    double cache_read;
+    double cache_write;
+    double output;
+};
+
+struct assumptions {
+    struct weights weights;
+    double answer; /* tokens that a subagent hands back */
+    double prompt;
+    double start_up;      /* a subagent's first context */
+    double child_growth;  /* what it reads, relative to what the parent read */
+    double edited_reread; /* the share that the parent reads again of files that it edits */
+    double other_reread;
+    int64_t call_costs[CALL_KIND_COUNT]; /* what a policy expects a call to add */
+};
+
+/* It delegates as soon as any of its parts says so. It sees the past and the next calls' kinds. */
+struct policy {
+    int64_t tokens; /* of a stretch of reading; may be UNKNOWN, like the next */
+    int64_t calls;
+    const struct delegation_rule *gate;  /* may be NULL */
+    const struct named_cost *gate_costs; /* by cost_key */
+};
+
+extern const struct policy policy_never;
+
+struct outcome {
+    double parent_cost;
+    double child_cost; /* at the parent's price */
+    double peak;
+    int64_t delegations;
+    int64_t compactions; /* automatic ones */
+};
+
+/* The weights of Claude 4 models, and usual sizes, for whatever history does not tell. */
+struct assumptions assumptions_usual(void);
+
+struct outcome replay(const struct conversation *conversation, const struct policy *policy,
+                      const struct assumptions *assumed);
+
+/* With the subagent's price relative to the parent's. */
+static inline double outcome_cost(const struct outcome *outcome, double child_price)
+{
+    return outcome->parent_cost + child_price * outcome->child_cost;
+}
+
+/* Experiments on a project. */
+
+/* A policy, replayed on every conversation. */
+struct trial {
+    struct policy policy;
+    struct outcome *outcomes;
+    struct outcome choosing; /* the sums of each part */
+    struct outcome scoring;
+};
+
+/* How well the replay gives the record back when it changes nothing. */
+struct fidelity {
+    int64_t recorded_compactions;
+    int64_t replayed_compactions;
+    int64_t exact_peaks;
+    double cost_error; /* as a fraction of the recorded tokens' cost */
+};
+
+struct experiment {
+    struct arena *arena;
+    const struct conversations *conversations;
+    size_t choosing; /* the number of conversations in each part */
+    size_t scoring;
+    const char *model;       /* that most requests used; NULL if it has no price */
+    double usd_per_token;    /* of its uncached input; NAN without a price */
+    const char *cheap_model; /* NULL if its price is only assumed */
+    double cheap_price;      /* relative to the parent's */
+    struct assumptions assumed;
+    const struct trial *never;
+    struct fidelity fidelity;
+};
+
+/* The cost of one trial against another's on the scoring part, as a fraction. */
+struct change_in_cost {
+    double estimate;
+    struct interval interval; /* 95% */
+};
+
+enum verdict {
+    VERDICT_TOO_LITTLE_DATA,
+    VERDICT_KEEP,
+    VERDICT_CHANGE
+};
+
+struct choice {
+    const struct trial *trial;
+    struct change_in_cost change; /* against the current rule */
+    enum verdict verdict;
+};
+
+/*
+ * The project must have a conversation. The cheap model may be NULL, for the usual one of the same
+ * maker. The result lives in the history's arena.
+ */
+const struct experiment *experiment_new(struct history *history, const struct project *project,
+                                        const char *cheap_model);
+
+const struct trial *experiment_try(const struct experiment *experiment, struct policy policy);
+
+struct change_in_cost experiment_compare(const struct experiment *experiment,
+                                         const struct trial *trial, const struct trial *against,
+                                         double child_price);
+
+/* The cheapest of `never` and the candidates, which end with NULL. A tie goes to the earlier. */
+struct choice experiment_choose(const struct experiment *experiment,
+                                const struct trial *const *candidates, const struct trial *current,
+                                double child_price);
+
+/* The cost of a policy on the scoring part, under other assumptions. */
+double experiment_cost_if(const struct experiment *experiment, const struct policy *policy,
+                          const struct assumptions *assumed, double child_price);
+
+/* The chance of so clear a saving, if the policy saved nothing. */
+double change_saving_p(struct change_in_cost change);
+
+#endif

@@ -1,8 +1,18 @@
 #include "cli/options.h"
 
+#include <getopt.h>
+
 #include "base/text.h"
 
-const struct option options[OPTION_COUNT] = {
+/* Operands come back in their order, and a missing value as a colon. */
+#define SHORT_OPTIONS "-:hqV"
+
+enum {
+    OPERAND = 1,
+    FIRST_LONG_OPTION = 256 /* past every letter */
+};
+
+const struct option_spec options[OPTION_COUNT] = {
     [OPTION_DB] = { "db", "FILE", GROUP_GENERAL, "the database (default: .debrief/debrief.db)" },
     [OPTION_CONFIG] = { "config", "FILE", GROUP_GENERAL, "the config (default: debrief.yml)" },
     [OPTION_REPO] = { "repo", "DIR", GROUP_GENERAL, "the repository (default: the enclosing one)" },
@@ -48,56 +58,51 @@ const struct option options[OPTION_COUNT] = {
     [OPTION_VERSION] = { "version", NULL, GROUP_GENERAL, "show the version" },
 };
 
-static const char *long_form(const char *word)
-{
-    static const char *const short_forms[][2] = {
-        { "-h", "--help" },
-        { "-q", "--quiet" },
-        { "-V", "--version" },
-    };
-
-    for (size_t i = 0; i < COUNT_OF(short_forms); i++) {
-        if (strcmp(word, short_forms[i][0]) == 0)
-            return short_forms[i][1];
-    }
-    return word;
-}
-
-/* The option's index, or -1. */
-static int find_option(struct arena *arena, const char *flag, struct error *err)
+static int reject_unknown(struct arena *arena, const char *flag, struct error *err)
 {
     struct strings flags = { 0 };
 
-    for (int i = 0; i < OPTION_COUNT; i++) {
+    for (int i = 0; i < OPTION_COUNT; i++)
         strings_add(arena, &flags, arena_printf(arena, "--%s", options[i].name));
-        if (strcmp(flags.items[i], flag) == 0)
-            return i;
-    }
     return error_usage(err, "unknown option '%s'%s", flag, text_suggest(arena, flag, &flags));
 }
 
-/* Gives the number of words that it took, or -1. */
-static int parse_option(struct arguments *arguments, struct arena *arena, const char *word,
-                        const char *next_word, struct error *err)
+/* The option that getopt_long means by the code; negative if it knows none. */
+static int option_of(int code)
 {
-    const char *equals = strchr(word, '=');
-    const char *flag = arena_strndup(arena, word, strcspn(word, "="));
-    const int index = find_option(arena, flag, err);
-
-    if (index < 0)
-        return -1;
-    const bool takes_next = options[index].value_name && !equals;
-    const char *text = takes_next ? next_word : "true";
-
-    if (equals)
-        text = equals + 1;
-    if (!text || !*text || (takes_next && text_starts_with(text, "--")))
-        return error_usage(err, "%s needs a value", flag);
-    arguments->values[index] = (struct option_value){ text, flag };
-    return takes_next ? 2 : 1;
+    switch (code) {
+    case 'h':
+        return OPTION_HELP;
+    case 'q':
+        return OPTION_QUIET;
+    case 'V':
+        return OPTION_VERSION;
+    default:
+        return (code == ':' ? optopt : code) - FIRST_LONG_OPTION;
+    }
 }
 
-static const char *variable_name(struct arena *arena, const struct option *option)
+static int take_option(struct arguments *arguments, struct arena *arena, int code, const char *word,
+                       struct error *err)
+{
+    const char *typed = arena_strndup(arena, word, strcspn(word, "="));
+    const int id = option_of(code);
+    const char *flag = id < 0 ? NULL : arena_printf(arena, "--%s", options[id].name);
+    const bool is_long = text_starts_with(word, "--");
+
+    /* An abbreviation in a script would break when an option is added. */
+    if (!flag || (is_long && !text_equal(typed, flag)))
+        return reject_unknown(arena, typed, err);
+    const char *text = is_long && optarg ? optarg : "true";
+    const bool took_option = !strchr(word, '=') && text_starts_with(text, "--");
+
+    if (code == ':' || !*text || took_option)
+        return error_usage(err, "%s needs a value", flag);
+    arguments->values[id] = (struct option_value){ text, flag };
+    return 0;
+}
+
+static const char *variable_name(struct arena *arena, const struct option_spec *option)
 {
     char *name = arena_printf(arena, "DEBRIEF_%s", option->name);
 
@@ -125,21 +130,23 @@ static void read_environment(struct arguments *arguments, struct arena *arena)
 int arguments_parse(struct arguments *arguments, struct arena *arena, int argc, char **argv,
                     struct error *err)
 {
-    bool options_ended = false;
+    struct option known[OPTION_COUNT + 1] = { 0 };
+    int code = 0;
 
-    for (int i = 1; i < argc;) {
-        int taken = 1;
-
-        if (options_ended || argv[i][0] != '-' || strcmp(argv[i], "-") == 0)
-            strings_add(arena, &arguments->words, argv[i]);
-        else if (strcmp(argv[i], "--") == 0)
-            options_ended = true;
-        else
-            taken = parse_option(arguments, arena, long_form(argv[i]), argv[i + 1], err);
-        if (taken < 0)
+    /* A switch may be turned off, as in --json=false. */
+    for (int i = 0; i < OPTION_COUNT; i++)
+        known[i] = (struct option){ options[i].name,
+                                    options[i].value_name ? required_argument : optional_argument,
+                                    NULL, FIRST_LONG_OPTION + i };
+    for (int at = optind; (code = getopt_long(argc, argv, SHORT_OPTIONS, known, NULL)) != -1;
+         at = optind) {
+        if (code == OPERAND)
+            strings_add(arena, &arguments->words, optarg);
+        else if (take_option(arguments, arena, code, argv[at], err) < 0)
             return -1;
-        i += taken;
     }
+    for (int at = optind; at < argc; at++)
+        strings_add(arena, &arguments->words, argv[at]);
     read_environment(arguments, arena);
     return 0;
 }

@@ -56,14 +56,14 @@ enum option_group {
     GROUP_NIGHTLY = 1U << 10U
 };
 
-struct option {
+struct option_spec {
     const char *name;
     const char *value_name; /* NULL for a switch */
     unsigned group;         /* one or more */
     const char *help;
 };
 
-extern const struct option options[OPTION_COUNT];
+extern const struct option_spec options[OPTION_COUNT];
 
 struct option_value {
     const char *text;  /* NULL if it was not given; "true" for a switch */

@@ -48,6 +48,19 @@ test_a_mistyped_name_gets_a_suggestion() {
     holds "$ERR" "did you mean 'html'?"
 }
 
+test_options_are_whole_words_in_any_place() {
+    exits 2 debrief run --stri
+    holds "$ERR" "unknown option '--stri'"
+    exits 2 debrief run -x
+    holds "$ERR" "unknown option '-x'"
+    exits 2 debrief run --db=
+    holds "$ERR" '--db needs a value'
+    echo '{"type":"task","id":"a"}' >./--json
+    POSIXLY_CORRECT=1 exits 0 debrief -q ingest --db=--a.db --strict=false -- --json
+    exits 0 debrief export --db ./--a.db
+    holds "$OUT" '"id":"a"'
+}
+
 test_wrong_usage_exits_with_2_and_writes_nothing() {
     local line words
     for line in '' 'sql' 'report extra' 'run --db' 'run --db --json' 'run --since soon' \

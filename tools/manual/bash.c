@@ -59,7 +59,7 @@ static const char *fail_levels(struct arena *arena)
     return words(arena, levels);
 }
 
-static const char *values_of(struct arena *arena, const struct option *option)
+static const char *values_of(struct arena *arena, const struct option_spec *option)
 {
     if (option == &options[OPTION_FORMAT])
         return words(arena, report_format_names(arena));

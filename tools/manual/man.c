@@ -60,7 +60,7 @@ static void print_names(struct strings names)
         print_text("\\fB", names.items[i], i + 1 < names.count ? "\\fR,\n" : "\\fR.\n");
 }
 
-static const char *flag_of(struct arena *arena, const struct option *option)
+static const char *flag_of(struct arena *arena, const struct option_spec *option)
 {
     return arena_printf(arena, "--%s", option->name);
 }

@@ -1,52 +1,79 @@
-/* Reading a time in the spellings of people and programs. strptime would follow the locale. */
+/* Reading a time in the spellings of people and programs. debrief never leaves the C locale. */
+
+/* NOLINTBEGIN: the names are the C libraries' own, and make them declare timegm. */
+#define _DEFAULT_SOURCE
+#define _DARWIN_C_SOURCE
+/* NOLINTEND */
+
 #include <math.h>
 #include <strings.h>
 
 #include "base/text.h"
 #include "base/timestamp.h"
 
+#define DIGITS "0123456789"
+
 enum {
-    DAYS_FROM_YEAR_ZERO_TO_1970 = 719468,
-    SHORTEST_NAME = 3
+    LONGEST_TIME = 128,
+    MONTHS = 12,
+    MOST_HOURS_AHEAD = 14
 };
+
+struct format {
+    const char *pattern;
+    size_t digits;       /* where no mark parts the fields, since strptime takes "5" for "05" */
+    bool may_be_swapped; /* its day and month */
+};
+
+/* Dots are written only with the day first. The last one is git's, whose year follows the clock. */
+static const struct format dates[] = {
+    { "%Y-%m-%d" },       { "%Y/%m/%d" },
+    { "%Y.%m.%d" },       { "%Y%m%d", 8 },
+    { "%Y%m%d%H%M", 12 }, { "%Y%m%d%H%M%S", 14 },
+    { "%d.%m.%Y" },       { "%d/%m/%Y", 0, true },
+    { "%m/%d/%Y" },       { "%d-%m-%Y", 0, true },
+    { "%m-%d-%Y" },       { "%d %b %Y" },
+    { "%d %b, %Y" },      { "%d. %b %Y" },
+    { "%d-%b-%Y" },       { "%d/%b/%Y" },
+    { "%dst %b %Y" },     { "%dnd %b %Y" },
+    { "%drd %b %Y" },     { "%dth %b %Y" },
+    { "%b %d, %Y" },      { "%b %d %Y" },
+    { "%b. %d, %Y" },     { "%b-%d-%Y" },
+    { "%b %dst, %Y" },    { "%b %dnd, %Y" },
+    { "%b %drd, %Y" },    { "%b %dth, %Y" },
+    { "%b %d" },          { 0 },
+};
+static const struct format weekdays[] = { { "%a," }, { "%a" }, { 0 } };
+static const struct format years[] = { { "%Y", 4 }, { 0 } };
+static const struct format clocks[] = {
+    { "%H:%M:%S" }, { "%H:%M" }, { "%H%M%S", 6 }, { "%H%M", 4 }, { 0 },
+};
+static const struct format offsets[] = { { "%H:%M" }, { "%H%M", 4 }, { "%H" }, { 0 } };
 
 /* What has been read of a time. */
 struct written {
     struct tm parts;
     int milliseconds;
-    int64_t offset_ms; /* how far its zone is ahead of UTC; UNKNOWN if it names none */
+    int64_t offset_ms;   /* how far its zone is ahead of UTC; UNKNOWN if it names none */
+    int64_t midnight_ms; /* of its date, in UTC */
     bool is_ambiguous;
 };
 
-/* Reads from least to most digits, or gives -1. */
-static int take_digits(const char **text, int least, int most)
+/* Moves past the first format that fits, and past the space after it. NULL if none does. */
+static const struct format *take(const char **text, const struct format *format, struct tm *parts)
 {
-    int value = 0;
-    int count = 0;
+    for (; format->pattern; format++) {
+        struct tm read = *parts;
+        const char *end = strptime(*text, format->pattern, &read);
 
-    for (; count < most && is_digit(**text); count++)
-        value = value * 10 + (*(*text)++ - '0');
-    return count >= least ? value : -1;
-}
-
-static bool take_one_of(const char **text, const char *characters)
-{
-    for (; *characters; characters++) {
-        if (**text == *characters) {
-            ++*text;
-            return true;
-        }
+        if (!end || is_digit(*end) || read.tm_year < 0 ||
+            (format->digits > 0 && strspn(*text, DIGITS) != format->digits))
+            continue;
+        *parts = read;
+        *text = text_skip_space(end);
+        return format;
     }
-    return false;
-}
-
-static size_t count_letters(const char *text)
-{
-    size_t length = 0;
-
-    while (is_letter(text[length]))
-        length++;
-    return length;
+    return NULL;
 }
 
 static bool take_word(const char **text, const char *word)
@@ -55,77 +82,35 @@ static bool take_word(const char **text, const char *word)
 
     if (strncasecmp(*text, word, length) != 0 || is_letter((*text)[length]))
         return false;
-    *text = text_skip_blank(*text + length);
+    *text = text_skip_space(*text + length);
     return true;
 }
 
-static void skip_punctuation(const char **text)
+/* strptime knows no fraction of a second. */
+static void take_fraction(const char **text, struct written *time)
 {
-    *text = text_skip_blank(*text + strspn(*text, ".,-/"));
-}
-
-/* The place of a name or of its abbreviation in the list, counted from 1; else 0. */
-static int take_name(const char **text, const char *const *names)
-{
-    const size_t length = count_letters(*text);
-
-    for (int i = 0; length >= SHORTEST_NAME && names[i]; i++) {
-        if (strncasecmp(*text, names[i], length) == 0) {
-            *text += length;
-            skip_punctuation(text);
-            return i + 1;
-        }
-    }
-    return 0;
-}
-
-static int days_in_month(int year, int month)
-{
-    static const int days[] = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
-    const bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-
-    return days[month - 1] + (month == 2 && is_leap);
-}
-
-static bool set_date(struct written *time, int year, int month, int day)
-{
-    if (year < TM_YEAR_ZERO || month < 1 || month > 12)
-        return false;
-    time->parts.tm_year = year - TM_YEAR_ZERO;
-    time->parts.tm_mon = month - 1;
-    time->parts.tm_mday = day;
-    return day >= 1 && day <= days_in_month(year, month);
-}
-
-static int take_milliseconds(const char **text)
-{
-    int milliseconds = 0;
-
+    if (**text != '.' && **text != ',')
+        return;
+    ++*text;
     for (int weight = 100; is_digit(**text); weight /= 10)
-        milliseconds += weight * (*(*text)++ - '0');
-    return milliseconds;
+        time->milliseconds += weight * (*(*text)++ - '0');
+    *text = text_skip_space(*text);
 }
 
-static bool take_clock(const char **text, struct written *time)
+static void take_clock(const char **text, struct written *time)
 {
-    struct tm *parts = &time->parts;
+    int *hour = &time->parts.tm_hour;
 
-    parts->tm_hour = take_digits(text, 1, 2);
-    take_one_of(text, ":");
-    parts->tm_min = take_digits(text, 2, 2);
-    if (take_one_of(text, ":") || is_digit(**text))
-        parts->tm_sec = take_digits(text, 2, 2);
-    if (take_one_of(text, ".,"))
-        time->milliseconds = take_milliseconds(text);
-    *text = text_skip_blank(*text);
-    if (parts->tm_hour >= 0 && parts->tm_hour <= 12 && **text != 'Z') {
-        if (take_word(text, "am"))
-            parts->tm_hour %= 12;
-        else if (take_word(text, "pm"))
-            parts->tm_hour = parts->tm_hour % 12 + 12;
-    }
-    return parts->tm_hour >= 0 && parts->tm_hour < 24 && parts->tm_min >= 0 && parts->tm_min < 60 &&
-           parts->tm_sec >= 0 && parts->tm_sec <= 60;
+    *text = text_skip_space(*text + (**text && strchr("Tt_,", **text)));
+    if (!is_digit(**text))
+        take_word(text, "at");
+    if (!take(text, clocks, &time->parts))
+        return;
+    take_fraction(text, time);
+    if (*hour <= 12 && take_word(text, "am"))
+        *hour %= 12;
+    else if (*hour <= 12 && take_word(text, "pm"))
+        *hour = *hour % 12 + 12;
 }
 
 /* BST, CST and IST are missing, since each is the name of several zones. */
@@ -147,134 +132,88 @@ static void take_zone_name(const char **text, struct written *time)
     }
 }
 
+/* %z differs among C libraries, and some shift the other fields by it. */
 static bool take_zone(const char **text, struct written *time)
 {
+    struct tm ahead = { 0 };
+
     take_zone_name(text, time);
-    const int sign = **text == '-' ? -1 : 1;
-
-    if (known_or(time->offset_ms, 0) != 0 || !take_one_of(text, "+-"))
+    if (known_or(time->offset_ms, 0) != 0 || (**text != '+' && **text != '-'))
         return true;
-    const int hours = take_digits(text, 1, 2);
+    const int sign = *(*text)++ == '-' ? -1 : 1;
 
-    take_one_of(text, ":");
-    const int minutes = take_digits(text, 0, 2);
-
-    time->offset_ms = sign * (hours * HOUR_MS + minutes * MINUTE_MS);
-    *text = text_skip_blank(*text);
+    if (!is_digit(**text) || !take(text, offsets, &ahead) || ahead.tm_hour > MOST_HOURS_AHEAD)
+        return false;
+    time->offset_ms = sign * (ahead.tm_hour * HOUR_MS + ahead.tm_min * MINUTE_MS);
     /* Go, Java and JavaScript go on to name the zone. */
-    *text += **text == '(' || **text == '[' ? strlen(*text) : count_letters(*text);
-    return hours >= 0 && hours <= 14 && minutes <= 59;
+    if (**text == '(' || **text == '[')
+        *text += strlen(*text);
+    while (is_letter(**text))
+        ++*text;
+    *text = text_skip_space(*text);
+    return true;
 }
 
-/* What may follow a date: a clock, a zone, both or nothing. */
-static bool take_time_of_day(const char **text, struct written *time)
+static bool read_fields(const char *text, struct written *time)
 {
-    take_one_of(text, "Tt_,");
-    *text = text_skip_blank(*text);
-    if (!is_digit(**text))
-        take_word(text, "at");
-    return (!is_digit(**text) || take_clock(text, time)) && take_zone(text, time);
-}
+    struct tm *parts = &time->parts;
 
-/* 2026-03-09, 2026/03/09 and 20260309. */
-static bool take_year_first(const char **text, struct written *time)
-{
-    const int year = take_digits(text, 4, 4);
+    if (is_letter(*text))
+        take(&text, weekdays, parts);
+    const struct format *date = take(&text, dates, parts);
 
-    take_one_of(text, "-/.");
-    const int month = take_digits(text, 1, 2);
-
-    take_one_of(text, "-/.");
-    return set_date(time, year, month, take_digits(text, 1, 2)) && take_time_of_day(text, time);
-}
-
-/* 25/03/2026 and 03/25/2026. Dots are written only with the day first. */
-static bool take_year_last(const char **text, struct written *time)
-{
-    const int first = take_digits(text, 1, 2);
-    const bool has_dots = **text == '.';
-    const int second = take_one_of(text, "-/.") ? take_digits(text, 1, 2) : -1;
-    const int year = take_one_of(text, "-/.") ? take_digits(text, 4, 4) : -1;
-    const bool is_day_first = has_dots || first > 12;
-
-    if (!set_date(time, year, is_day_first ? second : first, is_day_first ? first : second))
+    if (!date)
         return false;
-    time->is_ambiguous = !is_day_first && second <= 12 && first != second;
-    return !time->is_ambiguous && take_time_of_day(text, time);
-}
-
-static int take_day(const char **text)
-{
-    const int day = take_digits(text, 1, 2);
-
-    if (day > 0 && count_letters(*text) == strlen("th"))
-        *text += strlen("th");
-    if (day > 0)
-        skip_punctuation(text);
-    return day;
-}
-
-/* "Mon, 9 Mar 2026 10:00:00 +0100", "March 9, 2026", and "Mon Mar 9 10:00:00 2026" of git. */
-static bool take_named_month(const char **text, struct written *time)
-{
-    static const char *const weekdays[] = { "monday", "tuesday",  "wednesday", "thursday",
-                                            "friday", "saturday", "sunday",    NULL };
-    static const char *const months[] = { "january",  "february", "march",  "april",     "may",
-                                          "june",     "july",     "august", "september", "october",
-                                          "november", "december", NULL };
-
-    take_name(text, weekdays);
-    const int day_before = take_day(text);
-    const int month = take_name(text, months);
-    const int day = day_before > 0 ? day_before : take_day(text);
-
-    if ((*text)[strspn(*text, "0123456789")] != ':')
-        return set_date(time, take_digits(text, 4, 4), month, day) && take_time_of_day(text, time);
-    if (!take_time_of_day(text, time) || !set_date(time, take_digits(text, 4, 4), month, day))
+    time->is_ambiguous =
+        date->may_be_swapped && parts->tm_mday <= MONTHS && parts->tm_mday != parts->tm_mon + 1;
+    take_clock(&text, time);
+    if (time->is_ambiguous || !take_zone(&text, time))
         return false;
-    *text = text_skip_blank(*text);
-    return take_zone(text, time);
+    if (!strchr(date->pattern, 'Y') && !(take(&text, years, parts) && take_zone(&text, time)))
+        return false;
+    return !*text;
 }
 
 static bool read_time(const char *text, struct written *time)
 {
-    const char *at = text_skip_blank(text);
-    const size_t digits = strspn(at, "0123456789");
-    const bool is_numeric =
-        digits > 0 && at[digits] != ' ' && at[digits] && is_digit(at[digits + 1]);
+    char plain[LONGEST_TIME] = "";
 
-    *time = (struct written){ .parts.tm_isdst = -1, .offset_ms = UNKNOWN };
-    if (digits == strlen("1773050400") || digits == strlen("1773050400000"))
+    /* Browsers put a non-breaking space before "PM". */
+    text = text_skip_blank(text);
+    for (size_t length = 0; *text && length < sizeof plain - 1; length++) {
+        const char *word = (unsigned char)*text < 0x80 ? text : text_skip_blank(text);
+
+        plain[length] = (char)(word > text ? ' ' : *text);
+        text = word > text ? word : text + 1;
+    }
+    *time = (struct written){ .offset_ms = UNKNOWN };
+    if (*text || !read_fields(plain, time))
         return false;
-    if (digits >= strlen("2026"))
-        return take_year_first(&at, time) && !*at;
-    return (is_numeric ? take_year_last(&at, time) : take_named_month(&at, time)) && !*at;
-}
+    const struct tm *parts = &time->parts;
+    struct tm date = { .tm_year = parts->tm_year,
+                       .tm_mon = parts->tm_mon,
+                       .tm_mday = parts->tm_mday };
 
-/* timegm, which POSIX lacks. Counting years from March puts the leap day last. */
-static int64_t utc_from_parts(const struct tm *parts)
-{
-    const int64_t year = parts->tm_year + TM_YEAR_ZERO - (parts->tm_mon < 2);
-    const int64_t month = (parts->tm_mon + 10) % 12;
-    const int64_t leap_days = year / 4 - year / 100 + year / 400;
-    const int64_t day_of_year = (153 * month + 2) / 5 + parts->tm_mday - 1;
-    const int64_t days = year * 365 + leap_days + day_of_year - DAYS_FROM_YEAR_ZERO_TO_1970;
-
-    return days * DAY_MS + parts->tm_hour * HOUR_MS + parts->tm_min * MINUTE_MS +
-           parts->tm_sec * SECOND_MS;
+    time->midnight_ms = (int64_t)timegm(&date) * SECOND_MS;
+    /* timegm moves February 30 into March. */
+    return date.tm_mday == parts->tm_mday;
 }
 
 int64_t timestamp_parse(const char *text, enum zone zone)
 {
     struct written time;
+    struct tm *parts = &time.parts;
 
     if (!text)
         return UNKNOWN;
     if (!read_time(text, &time))
         return timestamp_from_epoch(text_to_real(text));
-    if (!is_known(time.offset_ms) && zone == ZONE_LOCAL)
-        return (int64_t)mktime(&time.parts) * SECOND_MS + time.milliseconds;
-    return utc_from_parts(&time.parts) + time.milliseconds - known_or(time.offset_ms, 0);
+    if (!is_known(time.offset_ms) && zone == ZONE_LOCAL) {
+        parts->tm_isdst = -1;
+        return (int64_t)mktime(parts) * SECOND_MS + time.milliseconds;
+    }
+    return time.midnight_ms + parts->tm_hour * HOUR_MS + parts->tm_min * MINUTE_MS +
+           parts->tm_sec * SECOND_MS + time.milliseconds - known_or(time.offset_ms, 0);
 }
 
 bool timestamp_is_ambiguous(const char *text)
@@ -294,7 +233,7 @@ const char *timestamp_problem(struct arena *arena, const char *text)
 
     return arena_printf(arena,
                         "is ambiguous: %.*s may have the day or the month first; write YYYY-MM-DD",
-                        (int)strspn(date, "0123456789-/."), date);
+                        (int)strspn(date, DIGITS "-/."), date);
 }
 
 int64_t timestamp_from_epoch(double number)

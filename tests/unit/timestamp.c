@@ -6,13 +6,12 @@ static const int64_t march_9_ms = INT64_C(1773021600000); /* 2026-03-09T02:00:00
 
 TEST(each_spelling_gives_the_same_moment)
 {
-    static const char *const spellings[] = { "2026-03-09T02:00:00Z",
-                                             "2026-03-09 02:00",
-                                             "20260309T020000Z",
-                                             "2026-03-09 02:00:00 UTC",
-                                             "2026-03-09T07:30:00+05:30",
-                                             "2026-03-08T18:00:00-0800",
-                                             "2026-03-09T02:00:00.000400+00:00" };
+    static const char *const spellings[] = {
+        "2026-03-09T02:00:00Z",      "2026-03-09 02:00",
+        "Mar 9, 2026, 2:00\u202FAM", "20260309T020000Z",
+        "2026-03-09 02:00:00 UTC",   "2026-03-09T07:30:00+05:30",
+        "2026-03-08T18:00:00-0800",  "2026-03-09T02:00:00.000400+00:00"
+    };
 
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
         assert_int_equal(timestamp_parse(spellings[i], ZONE_UTC), march_9_ms);
@@ -27,8 +26,14 @@ TEST(what_is_no_time_is_never_guessed)
         "2026-13-01", "2026-02-29", "2100-02-29", "2026-03-09T25:00", "2026-03-09T02:00 IST"
     };
 
+    /* strptime would read the start of each. */
+    static const char *const overlong[] = { "2026-03-45", "2026-03-09 10:00:75", "2026-03-09 0975",
+                                            "9.3.26", "Mar 9" };
+
     for (size_t i = 0; i < COUNT_OF(others); i++)
         assert_false(is_known(timestamp_parse(others[i], ZONE_UTC)));
+    for (size_t i = 0; i < COUNT_OF(overlong); i++)
+        assert_false(is_known(timestamp_parse(overlong[i], ZONE_UTC)));
 }
 
 TEST(a_local_time_follows_daylight_saving)

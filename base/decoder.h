@@ -2,8 +2,7 @@
 #ifndef BASE_DECODER_H
 #define BASE_DECODER_H
 
-#include <sys/types.h>
-
+#include "base/buf.h"
 #include "base/error.h"
 
 struct decoder;
@@ -12,8 +11,8 @@ struct decoder;
 struct decoder *decoder_new(int descriptor, const void *memory, size_t memory_size);
 void decoder_free(struct decoder *decoder);
 
-/* The number of bytes read, 0 at the end, -1 on failure. Needs room for 4 bytes or more. */
-ssize_t decoder_read(struct decoder *decoder, char *into, size_t room, struct error *err);
+/* Appends the next piece, the first to an empty `out`. Gives 1, 0 at the end, -1 on failure. */
+int decoder_read(struct decoder *decoder, struct buf *out, struct error *err);
 
 /* Whether what it has read so far came through unchanged. */
 bool decoder_is_plain(const struct decoder *decoder);

@@ -76,17 +76,15 @@ static int read_piece(struct input *input, struct error *err)
     if (window->length > (size_t)BOUND_TEXT_MB * MEBIBYTE)
         return error_at(err, input->lines_read + 1, "more than %d MB in one line or document",
                         BOUND_TEXT_MB);
-    buf_reserve(window, READ_BYTES);
-    char *piece = window->data + window->length;
-    const ssize_t got = decoder_read(input->decoder, piece, READ_BYTES, err);
+    const size_t before = window->length;
+    const int got = decoder_read(input->decoder, window, err);
 
     if (got < 0)
         return -1;
     if (got == 0 && is_rewritten(input))
         return error_set(err, "the file was cut or rewritten while it was read; import it again");
     if (input->has_bare_returns)
-        returns_to_newlines(piece, (size_t)got);
-    buf_truncate(window, window->length + (size_t)got);
+        returns_to_newlines(window->data + before, window->length - before);
     input->is_exhausted = got == 0;
     return 0;
 }

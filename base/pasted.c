@@ -1,21 +1,49 @@
 #include "base/pasted.h"
 
+#include <iconv.h>
+#include <pthread.h>
+
 #include "base/text.h"
 
 #define NON_BREAKING_SPACE "\xC2\xA0"
 
 enum {
     MOST_PROSE = 400, /* bytes that a model may put before or after a fence */
-    LONGEST_STEP_NAME = 200
+    LONGEST_STEP_NAME = 200,
+    REPLACEMENT_CHARACTER = 0xFFFD
 };
+
+/* Filled once, since a file may mix such bytes with UTF-8 and asks for them one by one. */
+static unsigned windows_1252[UINT8_MAX + 1];
+
+static void load_windows_1252(void)
+{
+    iconv_t converter = iconv_open("UTF-16BE", "CP1252");
+    const bool is_open = (intptr_t)converter != -1;
+
+    for (size_t i = 0; i < COUNT_OF(windows_1252); i++) {
+        char byte = (char)i;
+        unsigned char unit[2] = { 0 };
+        char *from = &byte;
+        char *into = (char *)unit;
+        size_t left = sizeof byte;
+        size_t room = sizeof unit;
+        const bool is_defined = is_open && iconv(converter, &from, &left, &into, &room) == 0;
+
+        windows_1252[i] = is_defined ? unit[0] * 256U + unit[1] : REPLACEMENT_CHARACTER;
+    }
+    if (is_open)
+        iconv_close(converter);
+}
 
 unsigned pasted_character(unsigned char byte)
 {
-    /* The rest is as in Latin-1. */
-    static const uint16_t from_0x80[] =
-        u"€\xFFFD‚ƒ„…†‡ˆ‰Š‹Œ\xFFFDŽ\xFFFD\xFFFD‘’“”•–—˜™š›œ\xFFFDžŸ";
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    return byte >= 0x80 && byte < 0xA0 ? from_0x80[byte - 0x80] : byte;
+    if (byte < 0x80)
+        return byte;
+    pthread_once(&once, load_windows_1252);
+    return windows_1252[byte];
 }
 
 static size_t ascii_length(const char *text, const char *end)

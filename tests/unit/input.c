@@ -144,7 +144,6 @@ TEST(a_line_may_be_longer_than_every_buffer)
 
 TEST(a_crlf_split_by_the_end_of_the_head_is_one_line_end)
 {
-    /* The decoder's first piece is the 4 bytes by which it tells the encoding. */
     for (size_t length = INPUT_HEAD_BYTES - 2; length < INPUT_HEAD_BYTES + 8; length++) {
         const struct bytes line = repeated(arena, BYTES("x"), length);
 

@@ -11,41 +11,24 @@
 #include "base/timestamp.h"
 
 enum {
-    LEAST_ROOM = 4,
-    AMPLE_ROOM = 4096,
     MOST_DECODED = 16 * 1024, /* gzip makes a thousand bytes of one */
     MOST_LINES = 16,
     TITLE_CHARACTERS = 12
 };
 
-/* False if it is damaged or long. */
-static bool decode(const char *bytes, size_t size, size_t room, struct buf *text)
-{
-    struct decoder *decoder = decoder_new(-1, bytes, size);
-    char *piece = xcalloc(room, 1);
-    struct error err;
-    ssize_t got = 0;
-
-    while ((got = decoder_read(decoder, piece, room, &err)) > 0 && text->length < MOST_DECODED)
-        buf_add(text, piece, (size_t)got);
-    if (got == 0 && decoder_is_plain(decoder))
-        REQUIRE(text->length == size && memcmp(buf_text(text), bytes, size) == 0);
-    free(piece);
-    decoder_free(decoder);
-    return got == 0;
-}
-
 static void check_decoding(const char *bytes, size_t size)
 {
-    struct buf in_bits = { 0 };
-    struct buf at_once = { 0 };
+    struct decoder *decoder = decoder_new(-1, bytes, size);
+    struct buf text = { 0 };
+    struct error err;
+    int status = 1;
 
-    if (decode(bytes, size, AMPLE_ROOM, &at_once) && decode(bytes, size, LEAST_ROOM, &in_bits)) {
-        REQUIRE(in_bits.length == at_once.length);
-        REQUIRE(memcmp(buf_text(&in_bits), buf_text(&at_once), in_bits.length) == 0);
-    }
-    buf_free(&in_bits);
-    buf_free(&at_once);
+    while (status > 0 && text.length < MOST_DECODED)
+        status = decoder_read(decoder, &text, &err);
+    if (status == 0 && decoder_is_plain(decoder))
+        REQUIRE(text.length == size && memcmp(buf_text(&text), bytes, size) == 0);
+    buf_free(&text);
+    decoder_free(decoder);
 }
 
 /* What is stored must survive an export and an import. */

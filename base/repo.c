@@ -1,5 +1,7 @@
 #include "base/repo.h"
 
+#include <pthread.h>
+
 #include "base/bounds.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -58,8 +60,7 @@ static void start_library(void)
     static const char *const extensions[] = { "partialclone", "preciousobjects",
                                               "relativeworktrees", "worktreeconfig" };
 
-    if (git_libgit2_init() > 1)
-        return;
+    git_libgit2_init();
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
     /* Checkouts in containers often belong to another user, and we run nothing they configure. */
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
@@ -69,15 +70,20 @@ static void start_library(void)
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)CACHE_BYTES);
 }
 
+void repo_start_library(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, start_library);
+}
+
 struct repo *repo_open(struct arena *arena, const char *top)
 {
     git_repository *git = NULL;
 
-    start_library();
-    if (git_repository_open_ext(&git, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) < 0) {
-        git_libgit2_shutdown();
+    repo_start_library();
+    if (git_repository_open_ext(&git, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) < 0)
         return NULL;
-    }
     struct repo *repo = arena_alloc(arena, sizeof *repo);
 
     const char *origin = find_origin(arena, git);
@@ -93,22 +99,19 @@ const char *repo_open_problem(struct arena *arena, const char *top)
     git_repository *git = NULL;
     struct error err;
 
-    start_library();
+    repo_start_library();
     const bool opens = git_repository_open_ext(&git, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) == 0;
 
     if (!opens)
         repo_error(&err, "libgit2 cannot open the repository");
     git_repository_free(git);
-    git_libgit2_shutdown();
     return opens ? NULL : arena_strdup(arena, err.message);
 }
 
 void repo_close(struct repo *repo)
 {
-    if (!repo)
-        return;
-    git_repository_free(repo->git);
-    git_libgit2_shutdown();
+    if (repo)
+        git_repository_free(repo->git);
 }
 
 const char *repo_hash(struct arena *arena, const git_oid *id)

@@ -22,6 +22,12 @@ const char *repo_find_top(struct arena *arena, const char *path);
 struct repo *repo_open(struct arena *arena, const char *top);
 void repo_close(struct repo *repo);
 
+/*
+ * For a use of libgit2 without repo_open. It is started once and never shut down: built on
+ * Mbed TLS, as in Debian 12, each start parses the system's certificates, and no option stops it.
+ */
+void repo_start_library(void);
+
 /* Why repo_open fails for a folder that has a .git, as with SHA-256 or reftable; else NULL. */
 const char *repo_open_problem(struct arena *arena, const char *top);
 

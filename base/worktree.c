@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/repo.h"
 #include "base/text.h"
 
 static const char *resolve_in(struct arena *arena, const char *folder, const char *path)
@@ -43,14 +44,13 @@ static const char *configured_checkout(struct arena *arena, const char *common)
     git_config *config = NULL;
     git_buf path = { 0 };
 
-    git_libgit2_init();
+    repo_start_library();
     const bool is_set = git_config_open_ondisk(&config, path_join(arena, common, "config")) == 0 &&
                         git_config_get_string_buf(&path, config, "core.worktree") == 0;
     const char *top = is_set ? resolve_in(arena, common, path.ptr) : NULL;
 
     git_buf_dispose(&path);
     git_config_free(config);
-    git_libgit2_shutdown();
     return top;
 }
 

@@ -16,6 +16,8 @@ build library yaml-0.1 libyaml-dev
 build library zlib zlib1g-dev
 build library libxxhash libxxhash-dev
 build library expat libexpat1-dev
+build library libcmark-gfm libcmark-gfm-dev
+build header cmark-gfm-core-extensions.h libcmark-gfm-extensions-dev
 demo command gnuplot gnuplot-nox
 demo command git git
 test library cmocka libcmocka-dev

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/outline.h"
 #include "base/text.h"
 
 enum {
@@ -45,20 +46,25 @@ static const char *after_hidden(const char *text)
         return after(text, "-->");
     if (text_starts_with(text, "<details"))
         return after_details(text);
-    if (text_starts_with(text, "<pre>"))
-        return after(text, "</pre>");
-    if (!text_starts_with(text, "```") && !text_starts_with(text, "~~~"))
-        return text;
-    const char *fence = *text == '`' ? "```" : "~~~";
-    const char *end = after(text + strspn(text, fence), fence);
+    return text_starts_with(text, "<pre>") ? after(text, "</pre>") : text;
+}
 
-    return end + strspn(end, fence);
+static const char *without_fences(struct arena *arena, const char *body)
+{
+    const struct outline outline = outline_read(arena, body);
+    struct buf rest = { 0 };
+
+    for (size_t i = 0; i < outline.count; i++) {
+        if (outline.items[i].kind != OUTLINE_FENCE)
+            buf_printf(&rest, "%s\n", outline.items[i].text);
+    }
+    return buf_finish(&rest, arena);
 }
 
 struct strings review_visible_lines(struct arena *arena, const char *body)
 {
     struct strings lines = { 0 };
-    const char *at = text_or(body, "");
+    const char *at = without_fences(arena, text_or(body, ""));
 
     while (*at && lines.count < MOST_LINES) {
         struct buf line = { 0 };

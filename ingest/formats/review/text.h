@@ -7,7 +7,10 @@
 /* The first few lines that a reader sees: no comments, code blocks or folded parts. */
 struct strings review_visible_lines(struct arena *arena, const char *body);
 
-/* A line without images, tags, link targets and emphasis. May be empty. */
+/*
+ * A line without images, tags, link targets and emphasis. May be empty. The stored id of a
+ * Findings Index hashes what this gives, so any other reading would count such a review twice.
+ */
 const char *review_plain(struct arena *arena, const char *line);
 
 #endif

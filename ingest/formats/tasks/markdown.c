@@ -1,23 +1,16 @@
 #include "ingest/formats/tasks/markdown.h"
 
-#include "base/fence.h"
+#include "base/outline.h"
 #include "base/pasted.h"
 #include "base/text.h"
 #include "ingest/formats/prose.h"
 
-enum {
-    DEEPEST_HEADING = 6
-};
-
 struct reader {
     struct arena *arena;
     struct markdown markdown;
-    int64_t line;
+    int64_t front_lines;
     const struct heading *heading;
-    struct fence fence;
-    bool is_in_comment;
     bool is_under_box;
-    int64_t prose_line; /* the last one, which an underline may turn into a heading */
 };
 
 const char *markdown_plain(struct arena *arena, const char *text)
@@ -57,32 +50,26 @@ static const char *read_front_matter(struct reader *reader, const char *text)
             continue;
         reader->markdown.front_matter = arena_strndup(reader->arena, text, (size_t)(line - text));
         for (const char *passed = text; passed <= line; passed = next_line(passed))
-            reader->line++;
+            reader->front_lines++;
         return next_line(line);
     }
     return text;
 }
 
-static bool is_comment(struct reader *reader, const char *start)
+static void add_heading(struct reader *reader, const struct outline_line *line)
 {
-    if (!reader->is_in_comment && !text_starts_with(start, "<!--"))
-        return false;
-    reader->is_in_comment = !strstr(start, "-->");
-    return true;
-}
-
-static void add_heading(struct reader *reader, const char *text, size_t level, int64_t line)
-{
+    const char *text = line->text + strspn(line->text, "#");
     struct markdown *markdown = &reader->markdown;
     struct heading *heading = arena_alloc(reader->arena, sizeof *heading);
     const char *comment = strstr(text, "<!--");
     const struct heading *above = reader->heading;
 
-    while (above && above->level >= level)
+    while (above && above->level >= line->level)
         above = above->above;
     if (comment)
         text = arena_strndup(reader->arena, text, (size_t)(comment - text));
-    *heading = (struct heading){ markdown_plain(reader->arena, text), line, level, above };
+    *heading = (struct heading){ markdown_plain(reader->arena, text),
+                                 reader->front_lines + line->number, line->level, above };
     if (!markdown->title && markdown->boxes.count == 0 && *heading->text)
         markdown->title = heading->text;
     *ARRAY_PUSH(reader->arena, &markdown->headings) = heading;
@@ -90,24 +77,10 @@ static void add_heading(struct reader *reader, const char *text, size_t level, i
     reader->is_under_box = false;
 }
 
-static bool read_heading(struct reader *reader, const char *start)
+/* cmark-gfm knows two marks only, and takes "5. [x]" right under a sentence for more of it. */
+static bool read_checkbox(struct reader *reader, const struct outline_line *line)
 {
-    struct strings *prose = &reader->markdown.prose;
-    const size_t level = strspn(start, "#");
-
-    if (level > 0 && level <= DEEPEST_HEADING && is_space(start[level])) {
-        add_heading(reader, start + level, level, reader->line);
-        return true;
-    }
-    if (prose->count == 0 || reader->prose_line != reader->line - 1 || start[strspn(start, "=")])
-        return false;
-    add_heading(reader, prose->items[--prose->count], 1, reader->prose_line);
-    return true;
-}
-
-static bool read_checkbox(struct reader *reader, const char *start)
-{
-    const char *box = after_bullet(start);
+    const char *box = after_bullet(line->text);
 
     if (!box || box[0] != '[' || !box[1] || !strchr(" xX~/-!?>", box[1]) || box[2] != ']')
         return false;
@@ -117,36 +90,34 @@ static bool read_checkbox(struct reader *reader, const char *start)
     const char *text = box + 3 + (box[3] == '*' && box[4] != '*');
 
     *ARRAY_PUSH(reader->arena, &reader->markdown.boxes) =
-        (struct checkbox){ box[1], text_skip_space(text), reader->line, reader->heading };
+        (struct checkbox){ box[1], text_skip_space(text), reader->front_lines + line->number,
+                           reader->heading };
     reader->is_under_box = true;
     return true;
 }
 
-static void read_line(struct reader *reader, const char *line)
+static void read_line(struct reader *reader, const struct outline_line *line)
 {
-    const char *start = text_trim(reader->arena, line);
-    const bool is_code = !reader->is_in_comment && fence_covers(&reader->fence, start);
-
-    if (!*start || is_code || is_comment(reader, start))
+    if (!outline_is_content(line) || read_checkbox(reader, line) || is_dashes(line->text))
         return;
-    if (read_heading(reader, start) || read_checkbox(reader, start) || is_dashes(start))
+    if (line->kind == OUTLINE_HEADING) {
+        if (line->opens_block)
+            add_heading(reader, line);
         return;
-    reader->is_under_box = reader->is_under_box && is_space(*line);
-    if (!reader->is_under_box) {
-        strings_add(reader->arena, &reader->markdown.prose, start);
-        reader->prose_line = reader->line;
     }
+    reader->is_under_box = reader->is_under_box && line->indent > 0;
+    if (!reader->is_under_box)
+        strings_add(reader->arena, &reader->markdown.prose, line->text);
 }
 
 struct markdown markdown_read(struct arena *arena, const char *text)
 {
     struct reader reader = { .arena = arena };
+    const struct outline body =
+        outline_read(arena, read_front_matter(&reader, pasted_plain(arena, text)));
 
-    for (const char *line = read_front_matter(&reader, pasted_plain(arena, text)); *line;
-         line = next_line(line)) {
-        reader.line++;
-        read_line(&reader, arena_strndup(arena, line, strcspn(line, "\n")));
-    }
+    for (size_t i = 0; i < body.count; i++)
+        read_line(&reader, &body.items[i]);
     return reader.markdown;
 }
 

@@ -38,7 +38,10 @@ bool markdown_has_key(const struct markdown *markdown, const char *key);
 /* Whether the front matter is that of an agent, a command, a skill, a rule or an issue form. */
 bool markdown_is_definition(const struct markdown *markdown);
 
-/* The text without the marks of bold type, code and striking out. */
+/*
+ * The text without the marks of bold type, code and striking out. Stored ids are made from it, so
+ * it is not rendered: links, tags and "__init__" stay as they are written.
+ */
 const char *markdown_plain(struct arena *arena, const char *text);
 
 #endif

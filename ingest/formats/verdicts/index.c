@@ -1,8 +1,8 @@
 /* One agent's review in Markdown. Only its index is read: the prose repeats each finding. */
 #include <strings.h>
 
-#include "base/fence.h"
 #include "base/hash.h"
+#include "base/outline.h"
 #include "base/pasted.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
@@ -15,11 +15,12 @@ enum {
     FORMER_BYTES = INPUT_HEAD_BYTES + 4 /* how much of a report format 1 made its id from */
 };
 
-/* Goes through the lines that are neither blank nor in a code fence. */
+/* Goes through the lines that are neither blank, code nor comments. */
 struct cursor {
     struct arena *arena;
-    const char *rest;
-    const char *line; /* trimmed */
+    struct outline outline;
+    bool reads_comments; /* past their first line, as format 1 did */
+    const char *line;    /* trimmed */
     size_t indent;
     int64_t number;
     bool follows_gap;
@@ -27,21 +28,17 @@ struct cursor {
 
 static bool next_line(struct cursor *cursor)
 {
-    struct fence fence = { 0 };
-
     cursor->follows_gap = false;
-    while (*cursor->rest) {
-        const size_t indent = strspn(cursor->rest, " \t");
-        const char *start = cursor->rest + indent;
-        const size_t length = strcspn(start, "\n");
+    while ((size_t)cursor->number < cursor->outline.count) {
+        const struct outline_line *line = &cursor->outline.items[cursor->number++];
+        const bool is_in_comment =
+            line->kind == OUTLINE_COMMENT && !line->opens_block && *line->text;
 
-        cursor->rest = start + length + (start[length] != '\0');
-        cursor->number++;
-        if (!fence_covers(&fence, start) && length > 0 && !text_starts_with(start, "<!--")) {
-            const size_t kept = length < LONGEST_LINE ? length : LONGEST_LINE;
+        if (outline_is_content(line) || (is_in_comment && cursor->reads_comments)) {
+            const size_t kept = strnlen(line->text, LONGEST_LINE);
 
-            cursor->line = text_trim(cursor->arena, arena_strndup(cursor->arena, start, kept));
-            cursor->indent = indent;
+            cursor->line = text_trim(cursor->arena, arena_strndup(cursor->arena, line->text, kept));
+            cursor->indent = line->indent;
             return true;
         }
         cursor->follows_gap = true;
@@ -195,7 +192,8 @@ static bool mentions_index(const char *text)
 static bool read_report(struct arena *arena, const char *text, struct listing *listing,
                         struct view *view)
 {
-    struct cursor cursor = { arena, pasted_plain(arena, text) };
+    struct cursor cursor = { arena, outline_read(arena, pasted_plain(arena, text)),
+                             listing->is_former };
 
     while (next_line(&cursor) && !is_index_heading(&cursor))
         read_preamble_line(&cursor, view);
@@ -239,7 +237,7 @@ bool view_read_index(struct arena *arena, struct source *source, struct view *vi
     text = input_head(source->input, &length);
     if (!read_report(arena, text, &listing, view))
         return false;
-    if (listing.has_count_like_item || length > FORMER_BYTES)
+    if (listing.has_count_like_item || length > FORMER_BYTES || strstr(text, "<!--"))
         view->former_id = former_id(arena, text, view->path);
     if (text_is_one_of(view->agent, digests))
         view->passed_over = "a synthesis, which repeats the findings of its reviewers";

@@ -51,8 +51,8 @@ int analysis_begin(struct analysis *analysis, sqlite3 *db, const struct settings
     };
     if (settings->repo_top && !analysis->repo)
         analysis->repo_problem = repo_open_problem(arena, settings->repo_top);
-    if (derived_create(db, settings, err) < 0 || analyze_projects(db, arena, &analysis->projects, err) < 0 ||
-        name_repo(analysis, err) < 0)
+    if (derived_create(db, settings, err) < 0 ||
+        analyze_projects(db, arena, &analysis->projects, err) < 0 || name_repo(analysis, err) < 0)
         return -1;
     if (analysis->project && analysis->projects.count > 0 &&
         !strings_contain(&analysis->projects, analysis->project))

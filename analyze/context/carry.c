@@ -1,9 +1,14 @@
-#include "analyze/context/carry.h"
-
+/* What a context carries from request to request, what that costs, and the words for it. */
 #include <math.h>
 
-#include "base/member.h"
+#include "analyze/context/context.h"
 #include "base/phrase.h"
+#include "base/text.h"
+
+enum {
+    LONGEST_WHOLE_ID = 20,
+    SHORT_ID_LENGTH = 8
+};
 
 static double usd_per_token(const struct request *request, const struct token_counts *tokens)
 {
@@ -87,7 +92,7 @@ static void set_carriers(const struct window *window)
     }
 }
 
-static struct window window_of(struct arena *arena, const struct thread *thread)
+struct window window_of(struct arena *arena, const struct thread *thread)
 {
     struct window window = { thread, thread->requests.items, NULL, thread->requests.count };
 
@@ -98,16 +103,6 @@ static struct window window_of(struct arena *arena, const struct thread *thread)
     window.carriers = arena_array(arena, window.count, sizeof *window.carriers);
     set_carriers(&window);
     return window;
-}
-
-struct windows carry_windows(struct arena *arena, const struct threads *threads)
-{
-    struct windows windows = { .threads = threads, .count = threads->all.count };
-
-    windows.items = arena_array(arena, windows.count, sizeof *windows.items);
-    for (size_t i = 0; i < windows.count; i++)
-        windows.items[i] = window_of(arena, threads->all.items[i]);
-    return windows;
 }
 
 size_t carry_arrival(const struct window *window, const struct operation *call)
@@ -158,6 +153,13 @@ struct burden carry(const struct window *window, size_t arrival, struct result_t
     return burden;
 }
 
+struct burden carry_result(const struct window *window, const struct operation *call)
+{
+    const struct result_tokens size = { call->tokens, result_basis_of(call->size) };
+
+    return carry(window, carry_arrival(window, call), size);
+}
+
 void burden_add(struct burden *sum, const struct burden *part)
 {
     if (!is_known(part->tokens))
@@ -187,7 +189,7 @@ const char *burden_cost(struct arena *arena, const struct burden *burden)
                         phrase_dollars(arena, burden->usd));
 }
 
-const char *burden_toll(struct arena *arena, const struct burden *burden)
+const char *burden_carried(struct arena *arena, const struct burden *burden)
 {
     const char *cost = burden_cost(arena, burden);
 
@@ -197,12 +199,31 @@ const char *burden_toll(struct arena *arena, const struct burden *burden)
                         cost ? arena_printf(arena, " (%s)", cost) : "");
 }
 
-void burden_set_members(json_t *object, const struct burden *burden)
+void row_burden(struct row *row, const struct burden *burden, const char *tokens_title,
+                const char *requests_title)
 {
-    member_set_integer(object, "tokens", burden->tokens);
-    member_set_flag(object, "estimated", is_known(burden->tokens) ? burden->is_estimate : UNKNOWN);
-    member_set_integer(object, "requests", burden->requests);
-    member_set_integer(object, "carried_tokens", burden->carried);
-    member_set_real(object, "cost_usd", burden->usd);
-    member_set_flag(object, "cost_is_lower_bound", burden->is_partial);
+    row_tokens(row, "tokens", tokens_title, burden->tokens);
+    row_reword(row, burden_tokens(row->arena, burden));
+    row_flag(row, "estimated", NULL, is_known(burden->tokens) ? burden->is_estimate : UNKNOWN);
+    row_count(row, "requests", requests_title, burden->requests);
+    row_tokens(row, "carried_tokens", NULL, burden->carried);
+    row_dollars(row, "cost_usd", "Cost", burden->usd);
+    row_reword(row, burden_cost(row->arena, burden));
+    row_flag(row, "cost_is_lower_bound", NULL, burden->is_partial);
+}
+
+bool context_is_child(const struct thread *thread)
+{
+    return thread->is_subagent || thread->parent;
+}
+
+const char *context_thread_name(const struct analysis *analysis, const struct thread *thread)
+{
+    const char *name = thread->place.id;
+
+    if (utf8_count(name) > LONGEST_WHOLE_ID)
+        name = text_shorten(analysis->arena, name, SHORT_ID_LENGTH + 1);
+    if (context_is_child(thread))
+        name = arena_printf(analysis->arena, "%s (subagent)", name);
+    return analysis_name(analysis, thread->place.project, name);
 }

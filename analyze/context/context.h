@@ -1,31 +1,93 @@
-/* What the parts of the context analyzer share. */
+/*
+ * The context analyzer says what fills an agent's context. Whatever enters a context is sent again
+ * with every request until the next compaction, so a size times those requests is its burden
+ * (carry.c). That weighs the answers of subagents (answers.c), files that are read again
+ * (rereads.c) and the largest results. What is there from the start is measured at each
+ * conversation's first request, and in the repository's instruction files (instructions.h).
+ */
 #ifndef ANALYZE_CONTEXT_CONTEXT_H
 #define ANALYZE_CONTEXT_CONTEXT_H
 
-#include "analyze/context/answers.h"
+#include "analyze/threads/threads.h"
+#include "model/dataset.h"
 
 enum {
     MOST_ROWS = 10,
     MOST_EVIDENCE = 5
 };
 
+/* Sums over the requests of a window, up to and including one. */
+struct running_total {
+    int64_t requests; /* within the period, like the next two */
+    int64_t unpriced;
+    double usd_per_token; /* of a token that all of them carried */
+    int64_t dropped;      /* tokens that left the context */
+};
+
+/* What one request did with the context that it was sent. */
+struct carrier {
+    size_t stretch_end; /* the index of the first request after the next compaction */
+    double fresh_usd_per_token;
+    struct running_total total;
+};
+
+/* The requests of a thread that have a seq, and a carrier for each. */
+struct window {
+    const struct thread *thread;
+    struct request *const *requests;
+    struct carrier *carriers;
+    size_t count;
+};
+
+/* Some tokens in a context, and what came of them. Each may be UNKNOWN or NAN. */
+struct burden {
+    int64_t tokens;
+    int64_t requests; /* that carried them; in a sum, the most */
+    int64_t carried;  /* tokens times requests */
+    double usd;
+    bool is_estimate; /* the tokens were not all measured */
+    bool is_partial;  /* a sum whose cost leaves some parts out */
+};
+
+#define ARRIVAL_UNKNOWN SIZE_MAX
+
 /* Each part adds its blocks, its metrics, its findings and a sentence of the conclusion. */
 struct context_report {
     struct analysis *analysis;
     struct arena *scratch;
-    const struct windows *windows;
+    const struct threads *threads;
+    ARRAY(struct window) windows; /* one for each thread */
     struct section *section;
     json_t *metrics;
     struct strings conclusion;
 };
 
-void context_report_answers(struct context_report *report);
-void context_report_largest(struct context_report *report);
-void context_report_rereads(struct context_report *report);
-void context_report_startup(struct context_report *report);
+struct window window_of(struct arena *arena, const struct thread *thread);
 
-/* One finding for each project whose subagents flooded their parents. */
-void context_find_floods(struct context_report *report, const struct answers *answers);
+/* That of the request that made the call; NULL if it is not in the window. */
+const struct carrier *carrier_of(const struct window *window, const struct operation *call);
+
+/* The index of the first request that saw the result of a call. */
+size_t carry_arrival(const struct window *window, const struct operation *call);
+
+struct burden carry(const struct window *window, size_t arrival, struct result_tokens size);
+struct burden carry_result(const struct window *window, const struct operation *call);
+
+struct burden burden_none(void);
+
+/* A part of unknown size is left out: the caller counts those. */
+void burden_add(struct burden *sum, const struct burden *part);
+
+/* "about 12k" or "12k"; NULL if it is not recorded, like the next. */
+const char *burden_tokens(struct arena *arena, const struct burden *burden);
+const char *burden_cost(struct arena *arena, const struct burden *burden);
+
+/* "about 3.4M input tokens ($1.70)"; NULL if the requests are not recorded. */
+const char *burden_carried(struct arena *arena, const struct burden *burden);
+
+/* Without a title for them, the requests are only in the JSON. */
+void row_burden(struct row *row, const struct burden *burden, const char *tokens_title,
+                const char *requests_title);
 
 /* Whether another thread started it. */
 bool context_is_child(const struct thread *thread);
@@ -33,11 +95,8 @@ bool context_is_child(const struct thread *thread);
 /* Enough of its id to find it by, after its project where the report has several. */
 const char *context_thread_name(const struct analysis *analysis, const struct thread *thread);
 
-/* NULL without a time. */
-const char *context_call_date(struct arena *arena, const struct operation *call);
-
-/* Adds the cells under "Tokens|>Requests|>Cost". */
-void context_add_burden_cells(struct arena *arena, struct table *table,
-                              const struct burden *burden);
+void context_report_answers(struct context_report *report);
+void context_report_rereads(struct context_report *report);
+void context_report_instructions(struct context_report *report);
 
 #endif

@@ -36,7 +36,7 @@ static bool may_change(const struct operation *call, const char *target)
  * Looks back for the same read. Two in one request are parts of one file, and agents also clear
  * old results without a compaction, which shows only as a smaller context.
  */
-static bool is_repeat(const struct window *window, size_t at, int64_t tokens)
+static bool is_repeat(const struct window *window, size_t at)
 {
     const struct operation *read = window->thread->operations.items[at];
     const struct carrier *now = carrier_of(window, read);
@@ -47,7 +47,8 @@ static bool is_repeat(const struct window *window, size_t at, int64_t tokens)
 
         if (!then || then->stretch_end != now->stretch_end)
             return false;
-        if (now->total.dropped - then->total.dropped >= tokens || may_change(call, read->target))
+        if (now->total.dropped - then->total.dropped >= read->tokens ||
+            may_change(call, read->target))
             return false;
         if (then != now && is_same_read(call, read))
             return true;
@@ -56,11 +57,10 @@ static bool is_repeat(const struct window *window, size_t at, int64_t tokens)
 }
 
 static void count_repeat(struct arena *scratch, struct rereads *rereads,
-                         const struct window *window, const struct operation *read,
-                         struct result_tokens size)
+                         const struct window *window, const struct operation *read)
 {
     const char *key = project_key(scratch, read->thread->place.project, read->target);
-    const struct burden burden = carry(window, carry_arrival(window, read), size);
+    const struct burden burden = carry_result(window, read);
     struct reread_file *file = map_get(&rereads->by_name, key);
 
     if (!file) {
@@ -82,11 +82,8 @@ static void search_window(const struct context_report *report, const struct wind
         if (read->kind != CALL_READ || !read->target || !operation_caller(read) ||
             read->has_failed || !read->is_covered || read->size.bytes < LEAST_BYTES)
             continue;
-        const struct result_tokens size =
-            threads_tokens(report->windows->threads, read, read->size);
-
-        if (is_repeat(window, i, size.tokens))
-            count_repeat(report->scratch, rereads, window, read, size);
+        if (is_repeat(window, i))
+            count_repeat(report->scratch, rereads, window, read);
     }
 }
 
@@ -103,29 +100,24 @@ static int most_tokens_first(const void *a, const void *b)
                                 right->first_repeat->thread->place.project);
 }
 
-static void add_file(const struct analysis *analysis, struct table *table, json_t *object,
+static void row_file(struct row *row, const struct analysis *analysis,
                      const struct reread_file *file)
 {
-    struct arena *arena = analysis->arena;
     const struct operation *read = file->first_repeat;
 
-    table_add(arena, table, analysis_name(analysis, read->thread->place.project, read->target));
-    table_add(arena, table, phrase_number(arena, file->repeats));
-    table_add(arena, table, burden_tokens(arena, &file->burden));
-    table_add(arena, table, burden_cost(arena, &file->burden));
-    member_set_text(object, "project", read->thread->place.project);
-    member_set_text(object, "file", read->target);
-    member_set_integer(object, "repeats", file->repeats);
-    burden_set_members(object, &file->burden);
+    row_text(row, "project", NULL, read->thread->place.project);
+    row_text(row, "file", "File", read->target);
+    row_reword(row, analysis_name(analysis, read->thread->place.project, read->target));
+    row_count(row, "repeats", "Repeats", file->repeats);
+    row_burden(row, &file->burden, "Tokens", NULL);
 }
 
 static void describe_habit(struct analysis *analysis, struct finding *finding,
                            const struct strings *names, const struct reread_file *total)
 {
     struct arena *arena = analysis->arena;
-    const char *toll = burden_toll(arena, &total->burden);
+    const char *carried = burden_carried(arena, &total->burden);
 
-    finding->severity = SEVERITY_INFO;
     finding->is_suspected = true;
     finding->subject = analysis_name(analysis, finding->project, phrase_list(arena, names, 2));
     finding->title = analysis_name(
@@ -134,13 +126,13 @@ static void describe_habit(struct analysis *analysis, struct finding *finding,
     finding->summary = arena_printf(
         arena, "%s brought in %s tokens that were already in the context.",
         phrase_count(arena, total->repeats, "read"), burden_tokens(arena, &total->burden));
-    finding->cost = arena_printf(arena, "Later requests carried the copies as %s.", toll);
+    finding->cost = arena_printf(arena, "Later requests carried the copies as %s.", carried);
     finding->fix = "Add this to CLAUDE.md or AGENTS.md, and split files that are too long.";
     finding->snippet = "Do not read a file again unless it has changed. To check a detail,\n"
                        "search for it or read only the lines you need.";
     finding->caveat = "Reads count as the same if their sizes are: their text is not stored.";
     member_set_integer(finding->data, "repeats", total->repeats);
-    burden_set_members(finding->data, &total->burden);
+    row_burden(row_of_object(arena, finding->data), &total->burden, NULL, NULL);
 }
 
 static void find_habit(struct analysis *analysis, const struct rereads *rereads,
@@ -177,18 +169,17 @@ void context_report_rereads(struct context_report *report)
     struct analysis *analysis = report->analysis;
     struct rereads rereads = { 0 };
 
-    for (size_t i = 0; i < report->windows->count; i++)
-        search_window(report, &report->windows->items[i], &rereads);
+    for (size_t i = 0; i < report->windows.count; i++)
+        search_window(report, &report->windows.items[i], &rereads);
     if (rereads.files.count == 0)
         return;
-    struct table *table =
-        section_add_table(analysis->arena, report->section, "Files read again, unchanged",
-                          "File|>Repeats|>Tokens|>Cost");
-    json_t *list = member_add_array(report->metrics, "rereads");
+    struct dataset *dataset =
+        dataset_new(analysis->arena, member_add_array(report->metrics, "rereads"));
 
     ARRAY_SORT(&rereads.files, most_tokens_first);
     for (size_t i = 0; i < rereads.files.count && i < MOST_ROWS; i++)
-        add_file(analysis, table, array_add_object(list), rereads.files.items[i]);
+        row_file(dataset_add_row(dataset), analysis, rereads.files.items[i]);
+    dataset_show(dataset, report->section, "Files read again, unchanged");
     strings_add(analysis->arena, &report->conclusion,
                 arena_printf(analysis->arena, "Agents reread %s that they still had.",
                              phrase_count(analysis->arena, (int64_t)rereads.files.count, "file")));

@@ -16,7 +16,7 @@ struct spend {
     int64_t cacheable;  /* all input of those that record their cache reads */
     double nanodollars; /* whole numbers, so that the order of adding cannot change a sum */
     int64_t unpriced_tokens;
-    unsigned unpriced_kinds;
+    int64_t unpriced_kinds; /* as in the view `spending` */
     bool lacks_output;      /* some output count is not final, or not recorded */
     bool lacks_output_cost; /* and no reported cost makes up for that */
 };

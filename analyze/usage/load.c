@@ -1,269 +1,294 @@
-/* Adds up requests and runs. Ids have no index, so each view is read once and joined here. */
-#include <math.h>
-
-#include "analyze/usage/timeline.h"
-#include "analyze/usage/tools.h"
+/* Adds up spending, outcomes and tool results. */
+#include "analyze/load.h"
+#include "analyze/stats/stats.h"
+#include "analyze/threads/threads.h"
+#include "analyze/usage/usage.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
-/* What take_record reads. A name costs a lookup, which the only project does not need. */
-#define RECORD_COLUMNS                                                                \
-    "CASE WHEN :only_project IS NULL THEN project END, thread, time_ms, time_basis, " \
-    "model, " TOKEN_COLUMNS
-
-/* Every time zone changes its date on a quarter of an hour. */
-#define QUARTER_HOUR_MS (15 * MINUTE_MS)
-
-struct thread {
-    enum origin origin;
-    const char *agent_type;
-    const char *branch;
-    bool has_requests;
-};
-
-/* A request or a run. Its text holds until the query's next row. */
-struct record {
+/* Records that fall into the same groups, summed. */
+struct slice {
     const char *project;
-    struct thread *thread; /* NULL if it names none */
+    const char *model;
     const char *branch;
-    struct moment moment;
-    const struct model_prices *model;
-    struct token_counts tokens;
+    const char *origin;
+    const char *agent_type;
+    int64_t time_ms; /* of the last */
+    bool is_dated;   /* by something better than an mtime */
+    bool uses_listed_prices;
+    bool uses_configured_prices;
+    struct spend spend;
 };
 
-struct loader {
-    const struct analysis *analysis;
-    struct usage *usage;
-    struct arena *scratch;
-    const char *only_project; /* NULL if the database has several */
-    struct price_book prices;
-    struct map threads;
-    struct timeline timeline;
-    struct buf branch_key;
-    struct arena date_text;
-    struct group *last_day;
-    int64_t last_quarter_hour;
+static const struct column slice_columns[] = {
+    COLUMN_AS(struct slice, project, "s.project"),
+    COLUMN(struct slice, model),
+    COLUMN_AS(struct slice, branch, "coalesce(s.branch, thread.branch)"),
+    COLUMN(struct slice, origin),
+    COLUMN(struct slice, agent_type),
+    COLUMN_AS(struct slice, time_ms, "last_ms"),
+    COLUMN_AS(struct slice, is_dated, "last_ms NOT NULL AND s.time_basis IS NOT 'mtime'"),
+    COLUMN_AS(struct slice, uses_listed_prices,
+              "price_is_listed AND nanodollars NOT NULL AND NOT cost_is_reported"),
+    COLUMN_AS(struct slice, uses_configured_prices,
+              "price_is_configured AND nanodollars NOT NULL AND NOT cost_is_reported"),
+    COLUMN_AS(struct slice, spend.requests, "iif(kind = 'request', records, 0)"),
+    COLUMN_AS(struct slice, spend.reported_runs, "iif(kind = 'run', records, 0)"),
+    COLUMN_AS(struct slice, spend.reported_costs, "iif(cost_is_reported, records, 0)"),
+    COLUMN_AS(struct slice, spend.input, "input"),
+    COLUMN_AS(struct slice, spend.cache_creation, "cache_creation"),
+    COLUMN_AS(struct slice, spend.cache_read, "cache_read"),
+    COLUMN_AS(struct slice, spend.output, "output"),
+    COLUMN_AS(struct slice, spend.cacheable, "cacheable"),
+    COLUMN_AS(struct slice, spend.nanodollars, "nanodollars"),
+    COLUMN_AS(struct slice, spend.unpriced_tokens, "unpriced"),
+    COLUMN_AS(struct slice, spend.unpriced_kinds, "unpriced_kinds"),
+    COLUMN_AS(struct slice, spend.lacks_output, "lacks_output"),
+    COLUMN_AS(struct slice, spend.lacks_output_cost, "lacks_output AND NOT cost_is_reported"),
+    { 0 },
 };
 
-/* A thread that is named but has no fact of its own still gets an entry. */
-static struct thread *thread_of(struct loader *loader, const char *id)
-{
-    struct thread *thread = id ? map_get(&loader->threads, id) : NULL;
+/*
+ * Every time zone changes its date on a quarter of an hour, so no slice spans two days; nor does
+ * one span an edge of the period. Dollars round as they are added, so the order is fixed.
+ * DISTINCT makes SQLite index the threads.
+ */
+static const char slices_from[] =
+    "(SELECT project, thread, branch, model, time_basis, kind, cost_is_reported, unpriced_kinds,"
+    "   price_is_listed, price_is_configured, count(*) AS records, max(time_ms) AS last_ms,"
+    "   sum(input_tokens) AS input, sum(cache_creation_tokens) AS cache_creation,"
+    "   sum(cache_read_tokens) AS cache_read, sum(output_tokens) AS output,"
+    "   sum(coalesce(cache_read_tokens + coalesce(input_tokens, 0)"
+    "     + coalesce(cache_creation_tokens, 0), 0)) AS cacheable,"
+    "   sum(round(cost_usd * 1e9)) AS nanodollars, sum(unpriced_tokens) AS unpriced,"
+    "   max(output_is_lower_bound) AS lacks_output"
+    " FROM spending WHERE " OF_PROJECT
+    " GROUP BY time_ms / 900000, time_ms < :since, time_ms < :until, 1, 2, 3, 4, 5, 6, 7, 8) AS s"
+    " LEFT JOIN (SELECT DISTINCT id, origin, agent_type, branch FROM thread) AS thread"
+    " ON thread.id = s.thread ORDER BY last_ms, nanodollars";
 
-    if (id && !thread) {
-        thread = arena_alloc(loader->scratch, sizeof *thread);
-        thread->origin = ORIGIN_UNRECORDED;
-        map_put(loader->scratch, &loader->threads, arena_strdup(loader->scratch, id), thread);
+static const struct column outcome_columns[] = {
+    COLUMN_AS(struct outcome_total, name, "outcome"),
+    COLUMN_AS(struct outcome_total, runs, "count(*)"),
+    COLUMN_AS(struct outcome_total, all_runs, "sum(count(*)) OVER ()"),
+    { 0 },
+};
+
+static const char outcomes_from[] =
+    "run WHERE " OF_PROJECT
+    " AND (:since IS NULL OR time_ms >= :since) AND (:until IS NULL OR time_ms < :until)"
+    " AND coalesce(thread, input_tokens, cache_creation_tokens, cache_creation_1h_tokens,"
+    "   cache_read_tokens, output_tokens, cost_usd) NOT NULL"
+    " GROUP BY outcome ORDER BY count(*) DESC, outcome";
+
+static const struct figure_kind cost_figure = { "Cost", UNIT_DOLLARS, NULL, NEITHER_IS_BETTER, 15 };
+static const struct figure_kind least_cost_figure = { "Cost, at least", UNIT_DOLLARS, NULL,
+                                                      NEITHER_IS_BETTER, 15 };
+static const struct figure_kind cache_figure = { "Input read from the cache", UNIT_SHARE, NULL,
+                                                 NEITHER_IS_BETTER, 45 };
+
+const char *origin_name(enum origin origin)
+{
+    static const char *const names[ORIGIN_COUNT] = { "interactive", "headless", "subagent", NULL };
+
+    return names[origin];
+}
+
+static enum origin origin_parse(const char *name)
+{
+    enum origin origin = ORIGIN_INTERACTIVE;
+
+    while (origin < ORIGIN_UNRECORDED && !text_equal(name, origin_name(origin)))
+        origin++;
+    return origin;
+}
+
+struct group group_empty(const char *project, const char *name)
+{
+    struct group group = { name, project, spend_nothing() };
+
+    for (size_t origin = 0; origin < ORIGIN_COUNT; origin++)
+        group.by_origin[origin] = spend_nothing();
+    return group;
+}
+
+void group_add(struct group *group, enum origin origin, const struct spend *part)
+{
+    spend_add(&group->all, part);
+    spend_add(&group->by_origin[origin], part);
+}
+
+static struct group *group_of(struct arena *arena, struct groups *groups, const char *project,
+                              const char *name)
+{
+    const char *key = project ? project_key(arena, project, text_or(name, "")) : text_or(name, "");
+    struct group *group = map_get(&groups->by_key, key);
+
+    if (!group) {
+        group = arena_alloc(arena, sizeof *group);
+        *group = group_empty(project, name);
+        map_put(arena, &groups->by_key, key, group);
+        *ARRAY_PUSH(arena, groups) = group;
     }
-    return thread;
+    return group;
 }
 
-static int read_threads(struct loader *loader, struct error *err)
+static void count_slice(struct arena *arena, struct usage *usage, const struct slice *slice)
 {
-    struct query query =
-        analysis_query(loader->analysis, "SELECT id, origin, agent_type, branch FROM thread");
+    const enum origin origin = origin_parse(slice->origin);
+    const struct spend *spend = &slice->spend;
+    /* A file's mtime gives no day: copying old files would show as a day of heavy spending. */
+    const char *day = slice->is_dated ? timestamp_date(arena, slice->time_ms, ZONE_LOCAL) : NULL;
 
-    while (query_next(&query)) {
-        struct thread *thread = thread_of(loader, text_or(query_peek_text(&query), ""));
-
-        thread->origin = origin_parse(query_peek_text(&query));
-        thread->agent_type = query_take_text(&query, loader->scratch);
-        thread->branch = query_take_text(&query, loader->scratch);
-    }
-    return query_close(&query, err);
-}
-
-static struct record take_record(struct loader *loader, struct query *query)
-{
-    struct record record = { 0 };
-    struct moment *moment = &record.moment;
-
-    record.project = text_or(query_peek_text(query), loader->only_project);
-    record.thread = thread_of(loader, query_peek_text(query));
-    record.branch = record.thread ? record.thread->branch : NULL;
-    moment->time_ms = query_take_integer(query);
-    moment->is_dated = !text_equal(query_peek_text(query), "mtime") && is_known(moment->time_ms);
-    moment->is_covered = analysis_covers(loader->analysis, moment->time_ms);
-    record.model = price_book_find(&loader->prices, query_peek_text(query));
-    record.tokens = token_counts_take(query);
-    return record;
-}
-
-static struct group *named_group(const struct loader *loader, struct groups *groups,
-                                 const char *name)
-{
-    return groups_find(loader->analysis->arena, groups, name, NULL, name);
-}
-
-/* A file's mtime gives no day: copying old files would show as a day of heavy spending. */
-static struct group *day_of(struct loader *loader, struct moment moment)
-{
-    const int64_t time_ms = moment.time_ms;
-
-    if (!moment.is_dated)
-        return named_group(loader, &loader->usage->days, NULL);
-    if (!loader->last_day || loader->last_quarter_hour != time_ms / QUARTER_HOUR_MS) {
-        const char *date = timestamp_date(&loader->date_text, time_ms, ZONE_LOCAL);
-
-        loader->last_day = named_group(loader, &loader->usage->days, date);
-        loader->last_quarter_hour = time_ms / QUARTER_HOUR_MS;
-        arena_reset(&loader->date_text);
-    }
-    return loader->last_day;
-}
-
-/* Two projects can each have a "main". */
-static struct group *branch_of(struct loader *loader, const struct record *record)
-{
-    struct buf *key = &loader->branch_key;
-
-    buf_truncate(key, 0);
-    buf_puts(key, text_or(record->project, ""));
-    buf_putc(key, '\n');
-    buf_puts(key, text_or(record->branch, ""));
-    return groups_find(loader->analysis->arena, &loader->usage->branches, buf_text(key),
-                       record->project, record->branch);
-}
-
-static void count_spend(struct loader *loader, const struct record *record,
-                        const struct spend *spend)
-{
-    struct usage *usage = loader->usage;
-    const enum origin origin = record->thread ? record->thread->origin : ORIGIN_UNRECORDED;
-    const char *agent_type = record->thread ? record->thread->agent_type : NULL;
-
-    timeline_add(loader->scratch, &loader->timeline, record->moment, spend);
-    if (!record->moment.is_covered)
-        return;
     group_add(&usage->total, origin, spend);
-    group_add(day_of(loader, record->moment), origin, spend);
-    group_add(named_group(loader, &usage->models, record->model->name), origin, spend);
-    group_add(named_group(loader, &usage->projects, record->project), origin, spend);
-    group_add(branch_of(loader, record), origin, spend);
-    if (origin == ORIGIN_SUBAGENT || agent_type)
-        group_add(named_group(loader, &usage->subagent_types, agent_type), origin, spend);
-    if (spend->reported_costs == 0 && spend_is_priced(spend)) {
-        usage->uses_listed_prices = usage->uses_listed_prices || record->model->is_listed;
-        usage->uses_configured_prices =
-            usage->uses_configured_prices || record->model->is_configured;
+    group_add(group_of(arena, &usage->days, NULL, day), origin, spend);
+    group_add(group_of(arena, &usage->models, NULL, slice->model), origin, spend);
+    group_add(group_of(arena, &usage->projects, NULL, slice->project), origin, spend);
+    group_add(group_of(arena, &usage->branches, slice->project, slice->branch), origin, spend);
+    if (origin == ORIGIN_SUBAGENT || slice->agent_type)
+        group_add(group_of(arena, &usage->subagent_types, NULL, slice->agent_type), origin, spend);
+    usage->uses_listed_prices = usage->uses_listed_prices || slice->uses_listed_prices;
+    usage->uses_configured_prices = usage->uses_configured_prices || slice->uses_configured_prices;
+}
+
+static void count_figures(struct arena *arena, struct figure *cost, struct figure *cache,
+                          const struct slice *slice)
+{
+    const struct spend *spend = &slice->spend;
+    const struct figure_sample dollars = { slice->time_ms, slice->is_dated, spend_usd(spend),
+                                           spend->requests + spend->reported_runs };
+    const struct figure_sample reads = { slice->time_ms, slice->is_dated, (double)spend->cache_read,
+                                         spend->cacheable };
+
+    if (spend_is_priced(spend))
+        figure_count_many(arena, cost, dollars);
+    if (spend->cacheable > 0)
+        figure_count_many(arena, cache, reads);
+}
+
+static int load_spending(struct analysis *analysis, struct usage *usage, struct error *err)
+{
+    struct arena *arena = analysis->arena;
+    struct figure *cost = figures_add(arena, &analysis->figures, &cost_figure);
+    struct figure *cache = figures_add(arena, &analysis->figures, &cache_figure);
+    struct query query = load_query(analysis, slice_columns, slices_from);
+    struct slice slice;
+
+    while (load_next(&query, slice_columns, arena, &slice)) {
+        count_figures(arena, cost, cache, &slice);
+        if (analysis_covers(analysis, slice.time_ms))
+            count_slice(arena, usage, &slice);
     }
+    if (spend_cost_is_lower_bound(&usage->total.all))
+        cost->kind = &least_cost_figure;
+    return query_close(&query, err);
 }
 
-static struct spend priced_spend(const struct record *record, int64_t context_tokens)
+static int load_list_date(const struct analysis *analysis, struct usage *usage, struct error *err)
 {
-    const struct price *price =
-        model_price_at(record->model, record->moment.time_ms, context_tokens);
+    struct query query = analysis_query(analysis, "SELECT date FROM price_list");
 
-    return spend_of(&record->tokens, price_charge(price, &record->tokens));
+    if (query_next(&query))
+        usage->list_date = query_take_text(&query, analysis->arena);
+    return query_close(&query, err);
 }
 
-/* Those of other projects are read too: a run must not stand in for requests filed elsewhere. */
-static int read_requests(struct loader *loader, struct error *err)
+static struct tool_total *total_of(struct arena *arena, struct usage *usage, const char *kind)
 {
-    const char *project = loader->analysis->project;
-    struct query query = analysis_query(loader->analysis, "SELECT " RECORD_COLUMNS
-                                                          ", branch, output_final FROM request");
+    for (size_t i = 0; i < usage->tools.count; i++) {
+        if (text_equal(usage->tools.items[i].kind, kind))
+            return &usage->tools.items[i];
+    }
+    struct tool_total *total = ARRAY_PUSH(arena, &usage->tools);
 
-    query_bind_text(&query, ":only_project", loader->only_project);
-    while (query_next(&query)) {
-        struct record record = take_record(loader, &query);
+    *total = (struct tool_total){ kind, .tokens = UNKNOWN };
+    return total;
+}
 
-        if (record.thread)
-            record.thread->has_requests = true;
-        if (project && !text_equal(record.project, project))
+static void list_ratio(struct arena *arena, struct usage *usage, const struct threads *threads,
+                       const char *model)
+{
+    for (size_t i = 0; i < usage->ratios.count; i++) {
+        if (text_equal(usage->ratios.items[i].model, model))
+            return;
+    }
+    *ARRAY_PUSH(arena, &usage->ratios) =
+        (struct model_ratio){ model, token_ratio_for(&threads->ratios, model) };
+}
+
+static void count_calls(struct arena *arena, struct usage *usage, const struct threads *threads,
+                        const struct operations *calls)
+{
+    for (size_t i = 0; i < calls->count; i++) {
+        const struct operation *call = calls->items[i];
+
+        if (!call->is_covered)
             continue;
-        struct spend spend = priced_spend(&record, token_counts_input(&record.tokens));
+        struct tool_total *total = total_of(arena, usage, call->kind_name);
 
-        record.branch = text_or(query_peek_text(&query), record.branch);
-        spend.requests = 1;
-        spend.lacks_output = query_take_integer(&query) == 0 || spend.lacks_output;
-        spend.lacks_output_cost = spend.lacks_output;
-        count_spend(loader, &record, &spend);
+        total->calls++;
+        total->calls_by_basis[result_basis_of(call->size)]++;
+        total->tokens = sum_known(total->tokens, call->tokens);
+        list_ratio(arena, usage, threads, operation_model(call));
     }
-    return query_close(&query, err);
 }
 
-static void count_outcome(struct arena *arena, struct usage *usage, const char *name)
+static int by_name(const void *a, const void *b)
 {
-    size_t at = 0;
+    const struct group *left = *(const struct group *const *)a;
+    const struct group *right = *(const struct group *const *)b;
+    const int order = text_compare(left->name, right->name);
 
-    while (at < usage->outcomes.count && !text_equal(usage->outcomes.items[at].name, name))
-        at++;
-    if (at == usage->outcomes.count)
-        ARRAY_PUSH(arena, &usage->outcomes)->name = arena_strdup(arena, name);
-    usage->outcomes.items[at].runs++;
+    return order ? order : text_compare(left->project, right->project);
 }
 
-static struct spend reported_spend(const struct record *run, double cost_usd)
+static int dearest_first(const void *a, const void *b)
 {
-    const bool has_cost = !isnan(cost_usd);
-    /* A run's tokens are those of many requests, and say nothing of the context of any. */
-    struct spend spend = has_cost ? spend_of(&run->tokens, (struct charge){ .usd = cost_usd })
-                                  : priced_spend(run, UNKNOWN);
+    const struct spend *left = &(*(const struct group *const *)a)->all;
+    const struct spend *right = &(*(const struct group *const *)b)->all;
+    const double left_cost = spend_is_priced(left) ? left->nanodollars : -1;
+    const double right_cost = spend_is_priced(right) ? right->nanodollars : -1;
+    int order = compare_reals(right_cost, left_cost);
 
-    spend.reported_runs = 1;
-    spend.reported_costs = has_cost;
-    spend.lacks_output_cost = spend.lacks_output && !has_cost;
-    return spend;
+    if (order == 0)
+        order = compare_integers(spend_tokens(right), spend_tokens(left));
+    return order ? order : by_name(a, b);
 }
 
-static int read_runs(struct loader *loader, struct error *err)
+static int most_tokens_first(const void *a, const void *b)
 {
-    struct query query =
-        analysis_query(loader->analysis, "SELECT " RECORD_COLUMNS ", cost_usd, outcome FROM run "
-                                         "WHERE " IN_PROJECT("run"));
+    const struct tool_total *left = a;
+    const struct tool_total *right = b;
+    const int order = compare_integers(right->tokens, left->tokens);
 
-    while (query_next(&query)) {
-        const struct record run = take_record(loader, &query);
-        const struct spend spend = reported_spend(&run, query_take_real(&query));
-        const bool reports_spend = is_known(spend_tokens(&spend)) || spend_is_priced(&spend);
-
-        if (reports_spend && !(run.thread && run.thread->has_requests))
-            count_spend(loader, &run, &spend);
-        if (run.moment.is_covered && (reports_spend || run.thread))
-            count_outcome(loader->analysis->arena, loader->usage, query_peek_text(&query));
-    }
-    return query_close(&query, err);
+    return order ? order : text_compare(left->kind, right->kind);
 }
 
-static int most_runs_first(const void *a, const void *b)
+static int by_model(const void *a, const void *b)
 {
-    const struct outcome_total *left = a;
-    const struct outcome_total *right = b;
-    const int order = compare_integers(right->runs, left->runs);
-
-    return order ? order : text_compare(left->name, right->name);
-}
-
-static void sort_usage(struct usage *usage)
-{
-    groups_sort_by_name(&usage->days);
-    groups_sort_by_cost(&usage->models);
-    groups_sort_by_cost(&usage->branches);
-    groups_sort_by_cost(&usage->subagent_types);
-    groups_sort_by_cost(&usage->projects);
-    ARRAY_SORT(&usage->outcomes, most_runs_first);
+    return text_compare(((const struct model_ratio *)a)->model,
+                        ((const struct model_ratio *)b)->model);
 }
 
 int usage_load(struct analysis *analysis, struct usage *usage, struct error *err)
 {
-    struct arena scratch = { 0 };
-    struct loader loader = {
-        .analysis = analysis,
-        .usage = usage,
-        .scratch = &scratch,
-        .only_project = analysis->projects.count == 1 ? analysis->projects.items[0] : NULL,
-        .prices = { &scratch, analysis->settings },
-    };
-
     *usage = (struct usage){ .total = group_empty(NULL, NULL) };
-    const bool has_failed = read_threads(&loader, err) < 0 || read_requests(&loader, err) < 0 ||
-                            read_runs(&loader, err) < 0 || tools_load(analysis, usage, err) < 0;
+    if (load_spending(analysis, usage, err) < 0 || load_list_date(analysis, usage, err) < 0 ||
+        LOAD(analysis, &usage->outcomes, outcome_columns, outcomes_from, err) < 0)
+        return -1;
+    const struct threads *threads = threads_get(analysis, err);
 
-    sort_usage(usage);
-    timeline_count_figures(analysis, &loader.timeline, &usage->total.all);
-    buf_free(&loader.branch_key);
-    arena_free(&loader.date_text);
-    arena_free(&scratch);
-    return has_failed ? -1 : 0;
+    if (!threads)
+        return -1;
+    for (size_t i = 0; i < threads->all.count; i++)
+        count_calls(analysis->arena, usage, threads, &threads->all.items[i]->operations);
+    count_calls(analysis->arena, usage, threads, &threads->unowned);
+    ARRAY_SORT(&usage->days, by_name);
+    ARRAY_SORT(&usage->models, dearest_first);
+    ARRAY_SORT(&usage->branches, dearest_first);
+    ARRAY_SORT(&usage->subagent_types, dearest_first);
+    ARRAY_SORT(&usage->projects, dearest_first);
+    ARRAY_SORT(&usage->tools, most_tokens_first);
+    ARRAY_SORT(&usage->ratios, by_model);
+    return 0;
 }

@@ -1,25 +1,56 @@
-/* What the parts of the usage analyzer share. */
+/*
+ * The usage analyzer says what was spent, and on what. The view `spending` prices each request, or
+ * the run that stands in for it. Its rows are summed by day, model, branch, type of subagent and
+ * project, each split by who started the work. Beside that stand how runs ended and what tool
+ * results added to the context. Its one finding names the models that lack a price.
+ */
 #ifndef ANALYZE_USAGE_USAGE_H
 #define ANALYZE_USAGE_USAGE_H
 
 #include "analyze/analysis.h"
 #include "analyze/tokens/result_tokens.h"
-#include "analyze/usage/groups.h"
+#include "analyze/tokens/spend.h"
+
+#define UNRECORDED_NAME "not recorded"
+
+enum origin {
+    ORIGIN_INTERACTIVE,
+    ORIGIN_HEADLESS,
+    ORIGIN_SUBAGENT,
+    ORIGIN_UNRECORDED,
+    ORIGIN_COUNT
+};
+
+/* What one model, day or the like spent. Here and below, a name that is not recorded is NULL. */
+struct group {
+    const char *name;
+    const char *project; /* of a branch; else NULL */
+    struct spend all;
+    struct spend by_origin[ORIGIN_COUNT];
+};
+
+struct groups {
+    struct group **items;
+    size_t count;
+    size_t capacity;
+    struct map by_key;
+};
 
 struct outcome_total {
-    const char *name; /* NULL where it is not recorded */
+    const char *name;
     int64_t runs;
+    int64_t all_runs; /* of every outcome */
 };
 
 struct tool_total {
-    const char *kind; /* NULL where it is not recorded */
+    const char *kind;
     int64_t calls;
     int64_t calls_by_basis[RESULT_BASIS_COUNT];
     int64_t tokens; /* may be UNKNOWN */
 };
 
 struct model_ratio {
-    const char *model; /* NULL where it is not recorded */
+    const char *model;
     struct token_ratio ratio;
 };
 
@@ -34,20 +65,20 @@ struct usage {
     ARRAY(struct outcome_total) outcomes;
     ARRAY(struct tool_total) tools;
     ARRAY(struct model_ratio) ratios;
+    const char *list_date; /* of the built-in prices */
     bool uses_listed_prices;
     bool uses_configured_prices;
 };
+
+/* NULL for ORIGIN_UNRECORDED. */
+const char *origin_name(enum origin origin);
+
+struct group group_empty(const char *project, const char *name);
+void group_add(struct group *group, enum origin origin, const struct spend *part);
 
 /* Also counts the key figures, which need the time before the period too. */
 int usage_load(struct analysis *analysis, struct usage *usage, struct error *err);
 
 void usage_add_chart(struct arena *arena, struct section *section, const struct usage *usage);
-void usage_add_tables(const struct analysis *analysis, struct section *section,
-                      const struct usage *usage);
-void usage_add_metrics(struct analysis *analysis, const struct usage *usage);
-
-/* The models that have tokens without a price, as names to show. */
-struct strings usage_unpriced_names(struct arena *arena, const struct usage *usage);
-void usage_find_unpriced(struct analysis *analysis, const struct usage *usage);
 
 #endif

@@ -125,13 +125,13 @@ CREATE TEMP VIEW spending AS
 SELECT
     kind,
     id,
-    (SELECT name FROM names WHERE key = c.project) AS project,
-    (SELECT name FROM names WHERE key = c.thread) AS thread,
+    project.name AS project,
+    thread.name AS thread,
     time AS time_ms,
-    (SELECT name FROM names WHERE key = c.time_basis) AS time_basis,
-    (SELECT name FROM names WHERE key = c.branch) AS branch,
-    (SELECT name FROM names WHERE key = c.task) AS task,
-    (SELECT name FROM names WHERE key = c.attempt) AS attempt,
+    time_basis.name AS time_basis,
+    branch.name AS branch,
+    task.name AS task,
+    attempt.name AS attempt,
     model_name AS model,
     input_tokens,
     coalesce(cache_creation_tokens, cache_creation_1h_tokens) AS cache_creation_tokens,
@@ -163,7 +163,13 @@ SELECT
     reported_usd NOT NULL AS cost_is_reported,
     is_listed AS price_is_listed,
     is_configured AS price_is_configured
-FROM token_charge AS c;
+FROM token_charge AS c
+LEFT JOIN names AS project ON project.key = c.project
+LEFT JOIN names AS thread ON thread.key = c.thread
+LEFT JOIN names AS time_basis ON time_basis.key = c.time_basis
+LEFT JOIN names AS branch ON branch.key = c.branch
+LEFT JOIN names AS task ON task.key = c.task
+LEFT JOIN names AS attempt ON attempt.key = c.attempt;
 
 -- Public. A request with its model's name and its cost.
 CREATE TEMP VIEW priced_request AS
@@ -205,11 +211,40 @@ WITH part (project, thread, run, time_ms, requests, cost_usd, context, errors) A
 ), last_run AS (
     SELECT project, coalesce(thread, id) AS id, outcome, max(coalesce(time_ms, 0))
     FROM run GROUP BY 1, 2
+), root AS MATERIALIZED (
+    SELECT id, agent, branch FROM thread
 )
 SELECT
     total.id, total.project, agent,
     strftime('%Y-%m-%dT%H:%M:%SZ', total.time_ms / 1000, 'unixepoch') AS time, total.time_ms,
     branch, requests, cost_usd, peak_context, tool_errors, outcome
 FROM total
-LEFT JOIN thread ON thread.id = total.id
+LEFT JOIN root ON root.id = total.id
 LEFT JOIN last_run ON last_run.project = total.project AND last_run.id = total.id;
+
+-- Requests and tool calls, for the walk through each thread. These read every row, which joins do
+-- in half the time of the public views' subqueries. A file's mtime is no date.
+CREATE TEMP VIEW thread_request AS
+SELECT
+    project.name AS project, thread.name AS thread, id, seq, time AS time_ms,
+    basis.name IS NOT 'mtime' AS is_dated, model.name AS model, prompted,
+    input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens
+FROM request_facts AS f
+LEFT JOIN names AS project ON project.key = f.project
+LEFT JOIN names AS thread ON thread.key = f.thread
+LEFT JOIN names AS basis ON basis.key = f.time_basis
+LEFT JOIN names AS model ON model.key = f.model;
+
+CREATE TEMP VIEW thread_operation AS
+SELECT
+    project.name AS project, thread.name AS thread, request, time AS time_ms,
+    basis.name IS NOT 'mtime' AS is_dated, kind.name AS kind, target, file.name AS source_file,
+    source_line, result_bytes, tokens, measured, result_lines, failed, filtered,
+    child.name AS child, prompt_tokens, prompt_bytes, background
+FROM operation_facts AS f
+LEFT JOIN names AS project ON project.key = f.project
+LEFT JOIN names AS thread ON thread.key = f.thread
+LEFT JOIN names AS basis ON basis.key = f.time_basis
+LEFT JOIN names AS kind ON kind.key = f.kind
+LEFT JOIN names AS file ON file.key = f.source_file
+LEFT JOIN names AS child ON child.key = f.child;

@@ -76,7 +76,7 @@ FROM name AS n LEFT JOIN listed USING (model);
 -- its thread has no requests. They are those of many requests, so they have no context.
 CREATE TEMP VIEW token_record AS
 SELECT
-    'request' AS kind, id, project, thread, time, time_basis, model, branch,
+    'request' AS kind, id, seq, project, thread, time, time_basis, model, branch,
     NULL AS task, NULL AS attempt, NULL AS reported_usd, output_final,
     input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens,
     coalesce(input_tokens, 0) + coalesce(cache_creation_tokens, cache_creation_1h_tokens, 0)
@@ -84,7 +84,7 @@ SELECT
 FROM request_facts
 UNION ALL
 SELECT
-    'run', id, project, thread, time, time_basis, model, NULL,
+    'run', id, NULL, project, thread, time, time_basis, model, NULL,
     task, attempt, cost_usd, NULL,
     input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens,
     NULL
@@ -125,6 +125,7 @@ CREATE TEMP VIEW spending AS
 SELECT
     kind,
     id,
+    seq,
     project.name AS project,
     thread.name AS thread,
     time AS time_ms,

@@ -99,8 +99,10 @@ static void take_matching(struct selector *selector, const char *source, const c
         return;
     }
     for (size_t i = 0; i < selector->files->count; i++) {
-        if (!selection->because[i] &&
-            regexec(&pattern, selector->files->items[i]->path, 0, NULL, 0) == 0)
+        const struct test_file *file = selector->files->items[i];
+
+        if (file->is_present && !selection->because[i] &&
+            regexec(&pattern, file->path, 0, NULL, 0) == 0)
             selection->because[i] = because;
     }
     regfree(&pattern);

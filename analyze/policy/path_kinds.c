@@ -76,6 +76,14 @@ static const char *const plain_helper_names[] = {
     "mod.rs",      "lib.*",     "main.c*",   "run.sh",   "run[_-]*.sh", NULL
 };
 
+/* Documentation only in a docs folder. Code, schemas and data there may be anything's input. */
+static const char *const docs_folder_endings[] = {
+    ".txt",  ".markdown", ".asciidoc", ".org",    ".tex",  ".texi", ".html", ".css", ".jpeg",
+    ".webp", ".ico",      ".mp4",      ".drawio", ".puml", ".mmd",  ".docx", NULL
+};
+static const char *const workflow_records[] = { "*-status.yaml", "*-artifacts/*", "*/stories/*",
+                                                "*/qa/gates/*", NULL };
+
 bool path_matches_any(const char *name, const char *const *patterns)
 {
     for (; *patterns; patterns++) {
@@ -118,6 +126,11 @@ static bool is_test_in_folder(const char *path)
            !path_matches_any(name, plain_helper_names) && !below(path, helper_folders);
 }
 
+static bool is_in_docs_folder(const char *path)
+{
+    return text_starts_with(path, "docs/") || text_starts_with(path, "doc/");
+}
+
 bool path_is_documentation(const char *path)
 {
     static const char *const endings[] = { ".md",  ".mdx", ".rst", ".adoc", ".png",
@@ -126,9 +139,13 @@ bool path_is_documentation(const char *path)
         "README", "LICENSE", "NOTICE", "AUTHORS", "CHANGES", NULL
     };
     const char *name = path_base(path);
+    const char *ending = text_or(strrchr(name, '.'), "");
 
-    return text_starts_with(path, "docs/") || text_starts_with(path, "doc/") ||
-           text_is_one_of(text_or(strrchr(name, '.'), ""), endings) || text_is_one_of(name, names);
+    if (text_is_one_of(ending, endings) || text_is_one_of(name, names))
+        return true;
+    return is_in_docs_folder(path) && !has_code_ending(name) &&
+           (text_is_one_of(ending, docs_folder_endings) ||
+            path_matches_any(path, workflow_records));
 }
 
 enum path_kind path_kind_of(const char *path)
@@ -151,7 +168,10 @@ enum path_kind path_kind_of(const char *path)
         return path_matches_any(name, helper_names) ? PATH_TEST_SUPPORT : PATH_TEST;
     if (path_is_documentation(path))
         return PATH_DOCUMENTATION;
-    return has_code_ending(name) && !path_matches_any(name, build_names) ? PATH_CODE : PATH_OTHER;
+    /* Code among the docs may be the product's, or only build them: no test can be asked of it. */
+    if (is_in_docs_folder(path) || path_matches_any(name, build_names))
+        return PATH_OTHER;
+    return has_code_ending(name) ? PATH_CODE : PATH_OTHER;
 }
 
 bool folder_is_foreign(const char *name)

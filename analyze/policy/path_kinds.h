@@ -17,7 +17,7 @@ enum path_kind path_kind_of(const char *path);
 /* The patterns are the shell's, and end with NULL. A `*` matches slashes too. */
 bool path_matches_any(const char *name, const char *const *patterns);
 
-/* Prose and pictures, which no test is expected to cover. */
+/* Prose, pictures and a workflow's records among them, which no test is expected to cover. */
 bool path_is_documentation(const char *path);
 
 /* A folder of others' code, whose tests are not the project's. */

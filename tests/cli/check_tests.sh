@@ -70,6 +70,19 @@ test_only_code_needs_a_test() {
     holds "$ERR" 'no test found for the change to apps/new/main.py'
 }
 
+test_a_docs_folder_does_not_make_a_file_documentation() {
+    local file
+    shop
+    for file in doc/lexer.go docs/tables.sql docs/api/openapi.yaml docs/stories/seed.py; do
+        edit "$file"
+        selects "$EVERYTHING"
+        holds "$ERR" "$file changed, and no rule accounts for it"
+        git reset -q --hard
+    done
+    edit doc/notes.txt docs/{guide.md,index.html,sprint-status.yaml,sprint-artifacts/1-1.context.xml}
+    selects ''
+}
+
 test_untested_code_is_named_beside_tested_code() {
     shop
     edit apps/{new,pay}/main.py

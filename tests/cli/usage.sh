@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # The usage analyzer, on invented events.
 
+# shellcheck source=tests/fixtures.sh
+. "$ROOT/tests/fixtures.sh"
+
 # usage FILTER [OPTION...]: applies a jq filter to metrics.usage.
 usage() {
     debrief analyze usage --json "${@:2}" | jq -cr ".metrics.usage | $1"
@@ -169,4 +172,81 @@ test_usage_gives_an_undated_operation_the_period_of_its_request() {
     debrief ingest -q --strict undated.jsonl
     same '["test"]' "$(usage '.operations | map(.kind)' --since 2026-04-01)"
     same '["read"]' "$(usage '.operations | map(.kind)' --until 2026-04-01)"
+}
+
+# rows QUERY: prints the rows as JSON arrays.
+rows() {
+    debrief sql --json "$1" | jq -c 'map([.[]])'
+}
+
+test_sessions_fold_in_their_subagents_and_add_up_to_the_total() {
+    events <<'EOF'
+{type: "thread", id: "chat", agent: "codex", branch: "main", time: "2026-05-04T10:00:00Z"},
+{type: "thread", id: "scout", parent: "chat"}, {type: "thread", id: "runner", parent: "scout"},
+{type: "thread", id: "orphan", parent: "gone"}, {type: "thread", id: "loop", parent: "loop"},
+(["chat", "scout", "runner", "orphan", "loop", null] | to_entries[] |
+ {type: "request", id: "r\(.key)", thread: .value, model: "claude-haiku-4-5",
+  input_tokens: (1000000 * (.key + 1))}),
+{type: "operation", id: "o1", thread: "runner", failed: true},
+{type: "operation", id: "o2", thread: "chat", failed: false},
+{type: "run", id: "first", thread: "chat", time: "2026-05-04T10:00:00Z", outcome: "error"},
+{type: "run", id: "last", thread: "chat", time: "2026-05-04T11:00:00Z", outcome: "success",
+ cost_usd: 99},
+{type: "run", id: "alone", outcome: "timeout", cost_usd: 0.5}
+EOF
+    same '[["chat","codex","2026-05-04T10:00:00Z","main",3,6,3000000,1,"success"]]' \
+        "$(rows "SELECT id, agent, time, branch, requests, cost_usd, peak_context, tool_errors,
+                 outcome FROM session WHERE id = 'chat'")"
+    same '[[null,6,0,null],["alone",0.5,null,"timeout"],["gone",4,0,null],["loop",5,0,null]]' \
+        "$(rows "SELECT id, cost_usd, tool_errors, outcome FROM session
+                 WHERE id IS NOT 'chat' ORDER BY id")"
+    same 21.5 "$(usage .totals.cost_usd)"
+    same '[[21.5]]' "$(rows 'SELECT sum(cost_usd) FROM session')"
+    documented analyzers/usage.md 'FROM session' >example.sh
+    bash example.sh >dearest.txt
+    holds dearest.txt chat
+
+    echo 'prices: {models: {claude-haiku-4-5-20251001: {input: 2}}}' >debrief.yml
+    same '[[42.5]]' "$(rows 'SELECT sum(cost_usd) FROM session')"
+}
+
+test_priced_requests_tell_unpriced_from_free() {
+    echo 'prices: {models: {half: {input: 1}, free: {input: 0, output: 0}}}' >debrief.yml
+    events <<'EOF'
+("half", "free", "claude-opus-5-9", "claude-opus", null |
+ {type: "request", id: "\(.)", model: ., input_tokens: 2000000, output_tokens: 7})
+EOF
+    same '[["half",2,7,1],["free",0,0,0]]' \
+        "$(rows 'SELECT id, cost_usd, unpriced_tokens, cost_is_lower_bound FROM priced_request
+                 WHERE cost_usd NOT NULL ORDER BY id DESC')"
+    same '[[3,6000021]]' \
+        "$(rows 'SELECT count(*), sum(unpriced_tokens) FROM priced_request WHERE cost_usd IS NULL')"
+}
+
+test_model_ids_lose_what_clouds_and_releases_add() {
+    local names='[["claude-opus-4-5-20251101","claude-opus-4-5"],
+        ["claude-opus-4-8[1m]","claude-opus-4-8"],
+        ["eu.anthropic.claude-haiku-4-5-20251001-v1:0","claude-haiku-4-5"],
+        ["global.anthropic.claude-opus-4-6-v1[1m]","claude-opus-4-6"],
+        ["claude-opus-4-5@20251101","claude-opus-4-5"], ["claude-sonnet-4-0","claude-sonnet-4"],
+        ["gpt-5.1-codex","gpt-5.1-codex"], ["local-1234567","local-1234567"], ["@home","@home"]]'
+    events <<<"${names}[] | {type: \"request\", id: .[0], model: .[0]}"
+    same "$(jq -c sort <<<"$names")" \
+        "$(rows 'SELECT model, model_name FROM priced_request ORDER BY model')"
+}
+
+test_a_price_is_chosen_by_date_and_then_by_context() {
+    events <<'EOF'
+([["2026-03-12T23:59:59Z", 200000], ["2026-03-12T23:59:59Z", 200001],
+  ["2026-03-13T00:00:00Z", 200001], [null, 200001]] | to_entries[] |
+ {type: "request", id: "\(.key)", model: "claude-opus-4-6", time: .value[0],
+  input_tokens: .value[1]})
+EOF
+    same '[[5],[10],[5],[5]]' \
+        "$(rows 'SELECT round(cost_usd * 1e6 / input_tokens) FROM priced_request ORDER BY id')"
+    # Otherwise some requests would have no price, or two.
+    same '[]' "$(rows 'SELECT model FROM listed_price GROUP BY model, from_day
+                       HAVING min(context_over) > 0 OR count(DISTINCT context_over) < count(*)
+                       UNION SELECT model FROM listed_price GROUP BY model
+                       HAVING count(from_day) = count(*)')"
 }

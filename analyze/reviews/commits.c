@@ -1,36 +1,48 @@
-#include "analyze/reviews/commits.h"
-
+/* The commits that skipped review, by the markers in their messages. */
+#include "analyze/load.h"
 #include "analyze/policy/path_kinds.h"
-#include "analyze/reviews/scope.h"
+#include "analyze/reviews/reviews.h"
 #include "base/member.h"
+#include "base/phrase.h"
 #include "base/text.h"
+#include "model/dataset.h"
 
 enum {
     LONGEST_LAPSE = 20, /* so many commits in a row without a marker end a stretch of their use */
-    FEWEST_MARKED = 2   /* one marker is no habit */
+    FEWEST_MARKED = 2,  /* one marker is no habit */
+    CLEAN_RUN = 20,     /* so many commits since the last fault show that it has stopped */
+    MOST_LISTED = 100
 };
 
-/* A gate knows commits by their hash alone, which says nothing about their messages. */
-static const char commits_sql[] = "SELECT " PLACE_COLUMNS(
-    "c") ", c.subject, c.task, c.is_merge, c.files, c.review_markers FROM \"commit\" AS c"
-         " WHERE (c.review_markers IS NOT NULL OR c.is_merge IS NOT NULL OR c.files IS NOT NULL)"
-         " AND c.project IN (SELECT project FROM \"commit\" WHERE review_markers <> '[]')"
-         " AND " IN_PROJECT("c");
+enum marking {
+    MARKING_NONE,
+    MARKING_EXEMPT, /* it has no marker and needs none */
+    MARKING_REVIEWED,
+    MARKING_BYPASSED
+};
 
-static struct strings take_strings(struct query *query, struct arena *arena)
-{
-    json_t *list = json_loads(text_or(query_peek_text(query), "[]"), 0, NULL);
-    struct strings strings = { 0 };
+struct marked_commit {
+    struct place place;
+    const char *subject;
+    const char *task;
+    bool is_merge;
+    const char *files; /* a JSON array, like the next */
+    const char *review_markers;
+    enum marking marking;
+    const char *reason; /* for a bypass; may be NULL */
+    bool is_included;   /* in the period and the focus */
+    bool is_judged;     /* it needed a review, and was made while its project used markers */
+};
 
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *text = json_string_value(json_array_get(list, i));
-
-        if (text)
-            strings_add(arena, &strings, arena_strdup(arena, text));
-    }
-    json_decref(list);
-    return strings;
-}
+static const struct column commit_columns[] = {
+    COLUMN(struct marked_commit, place),
+    COLUMN_AS(struct marked_commit, subject, "coalesce(subject, '')"),
+    COLUMN(struct marked_commit, task),
+    COLUMN(struct marked_commit, is_merge),
+    COLUMN_AS(struct marked_commit, files, "coalesce(files, '[]')"),
+    COLUMN_AS(struct marked_commit, review_markers, "coalesce(review_markers, '[]')"),
+    { 0 },
+};
 
 static bool starts_with_one_of(const char *text, const char *const *prefixes)
 {
@@ -53,20 +65,23 @@ static bool is_routine(struct arena *arena, const char *subject)
            (text_starts_with(bracket, "(#") && text_ends_with(subject, ")"));
 }
 
-static bool changes_only_papers(const struct strings *files)
+static bool changes_only_papers(const struct marked_commit *commit)
 {
     static const char *const records[] = { ".claude/",  ".ai_workflow/", ".guardkit/",
                                            ".clavain/", "_bmad-output/", "docs/sprint-artifacts/",
                                            NULL };
+    json_t *files = json_loads(commit->files, 0, NULL);
+    bool are_papers = json_array_size(files) > 0;
 
-    for (size_t i = 0; i < files->count; i++) {
-        const enum path_kind kind = path_kind_of(files->items[i]);
+    for (size_t i = 0; are_papers && i < json_array_size(files); i++) {
+        const char *path = text_or(json_string_value(json_array_get(files, i)), "");
+        const enum path_kind kind = path_kind_of(path);
 
-        if (kind != PATH_DOCUMENTATION &&
-            (kind == PATH_CODE || !starts_with_one_of(files->items[i], records)))
-            return false;
+        are_papers =
+            kind == PATH_DOCUMENTATION || (kind != PATH_CODE && starts_with_one_of(path, records));
     }
-    return true;
+    json_decref(files);
+    return are_papers;
 }
 
 /* "skipped (reviewers down)" gives its reason; a bare word or a switch gives none. */
@@ -99,24 +114,16 @@ static void read_marker(struct arena *arena, const char *marker, struct marked_c
     }
 }
 
-static void take_commit(struct query *query, struct arena *arena, struct marked_commit *commit)
+static void mark(struct arena *arena, struct marked_commit *commit)
 {
-    struct arena scratch = { 0 };
+    json_t *markers = json_loads(commit->review_markers, 0, NULL);
 
-    commit->place = place_take(query, arena);
-    commit->subject = text_or(query_take_text(query, arena), "");
-    commit->task = query_take_text(query, arena);
-    const bool is_merge = query_take_integer(query) == 1;
-    const struct strings files = take_strings(query, &scratch);
-    const struct strings markers = take_strings(query, &scratch);
-
-    for (size_t i = 0; i < markers.count; i++)
-        read_marker(arena, markers.items[i], commit);
-    if (is_merge ||
-        (commit->marking != MARKING_REVIEWED &&
-         (is_routine(&scratch, commit->subject) || (files.count && changes_only_papers(&files)))))
+    for (size_t i = 0; i < json_array_size(markers); i++)
+        read_marker(arena, text_or(json_string_value(json_array_get(markers, i)), ""), commit);
+    json_decref(markers);
+    if (commit->is_merge || (commit->marking != MARKING_REVIEWED &&
+                             (is_routine(arena, commit->subject) || changes_only_papers(commit))))
         commit->marking = MARKING_EXEMPT;
-    arena_free(&scratch);
 }
 
 /* Commits from a marker on, up to a long lapse. Exempt ones are not counted. */
@@ -166,22 +173,232 @@ static void choose_judged(struct marked_commit *commits, size_t count)
         commits[i].is_judged = commits[i].marking != MARKING_EXEMPT;
 }
 
-int marked_commits_load(struct analysis *analysis, struct marked_commits *commits,
-                        struct error *err)
+int commits_load(struct review_report *report, struct error *err)
 {
-    struct query query = analysis_query(analysis, commits_sql);
+    if (LOAD(report->analysis, &report->commits, commit_columns,
+             "markable_commit WHERE " OF_PROJECT, err) < 0)
+        return -1;
+    struct marked_commit *commits = report->commits.items;
+    const size_t count = report->commits.count;
 
-    while (query_next(&query))
-        take_commit(&query, analysis->arena, ARRAY_PUSH(analysis->arena, commits));
-    places_sort_by_project(commits->items, commits->count, sizeof *commits->items);
-    for (size_t first = 0, end = 0; first < commits->count; first = end) {
-        end = places_of_project(commits->items, first, commits->count, sizeof *commits->items);
-        choose_judged(commits->items + first, end - first);
+    places_sort_by_project(commits, count, sizeof *commits);
+    for (size_t i = 0; i < count; i++)
+        mark(report->analysis->arena, &commits[i]);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        end = places_of_project(commits, first, count, sizeof *commits);
+        choose_judged(commits + first, end - first);
     }
-    return query_close(&query, err);
+    for (size_t i = 0; i < count; i++) {
+        commits[i].is_included =
+            reviews_include(report->analysis, &commits[i].place, commits[i].task);
+        report->judged_commits += commits[i].is_included && commits[i].is_judged;
+    }
+    return 0;
 }
 
-bool marked_commit_counts(const struct analysis *analysis, const struct marked_commit *commit)
+/* A day, because a gate's log is in the local time of a machine whose zone is not known. */
+bool commits_skip_review_near(const struct review_report *report, size_t *next,
+                              const struct place *place)
 {
-    return commit->is_judged && reviews_include(analysis, &commit->place, commit->task);
+    for (; *next < report->commits.count; ++*next) {
+        const struct marked_commit *commit = &report->commits.items[*next];
+        const int order = text_compare(commit->place.project, place->project);
+        const bool tells = commit->marking == MARKING_BYPASSED ||
+                           (commit->is_judged && commit->marking == MARKING_NONE);
+
+        if (order > 0 || (order == 0 && !is_known(place->time_ms)))
+            return false;
+        if (order == 0 && tells && commit->place.time_ms >= place->time_ms - DAY_MS)
+            return commit->place.time_ms <= place->time_ms + DAY_MS;
+    }
+    return false;
+}
+
+struct tally {
+    int64_t judged;
+    int64_t unmarked;
+    int64_t unjustified;
+    int64_t justified;
+    int64_t since_fault;
+    int64_t after_markers; /* commits since markers fell out of use */
+    const struct marked_commit *first;
+    ARRAY(const struct marked_commit *) skipped;
+};
+
+static struct tally add_up(const struct analysis *analysis, const struct marked_commit *commits,
+                           size_t count)
+{
+    struct tally tally = { 0 };
+
+    for (size_t i = 0; i < count; i++) {
+        const struct marked_commit *commit = &commits[i];
+
+        if (!commit->is_judged || !commit->is_included) {
+            tally.after_markers +=
+                tally.first && commit->marking == MARKING_NONE && commit->is_included;
+            continue;
+        }
+        const bool is_fault = commit->marking != MARKING_REVIEWED && !commit->reason;
+
+        tally.first = tally.first ? tally.first : commit;
+        tally.judged++;
+        tally.unmarked += commit->marking == MARKING_NONE;
+        tally.unjustified += is_fault && commit->marking == MARKING_BYPASSED;
+        tally.justified += commit->reason != NULL;
+        tally.since_fault = is_fault ? 0 : tally.since_fault + 1;
+        if (commit->marking != MARKING_REVIEWED)
+            *ARRAY_PUSH(analysis->arena, &tally.skipped) = commit;
+    }
+    return tally;
+}
+
+static const char *describe_marking(struct arena *arena, const struct marked_commit *commit)
+{
+    if (commit->marking == MARKING_NONE)
+        return "no review marker";
+    return commit->reason ? arena_printf(arena, "bypassed: “%s”", commit->reason)
+                          : "bypassed without a reason";
+}
+
+static const char *name_commit(struct arena *arena, const struct marked_commit *commit)
+{
+    return text_trim(
+        arena, arena_printf(arena, "%s %s", phrase_hash(arena, commit->place.id), commit->subject));
+}
+
+static void add_part(struct arena *arena, struct strings *parts, int64_t count, const char *what)
+{
+    if (count > 0)
+        strings_add(arena, parts, arena_printf(arena, "%s %s", phrase_number(arena, count), what));
+}
+
+static const char *summarise(struct arena *arena, const struct tally *tally)
+{
+    const struct marked_commit *last = tally->skipped.items[tally->skipped.count - 1];
+    struct strings parts = { 0 };
+
+    add_part(arena, &parts, tally->unmarked, "had no review marker");
+    add_part(arena, &parts, tally->unjustified, "bypassed the review without a reason");
+    add_part(arena, &parts, tally->justified, "bypassed the review and said why");
+    return arena_printf(arena,
+                        "Of the commits that needed a review, %s. The latest, %s, is %s (%s).",
+                        phrase_list(arena, &parts, parts.count), place_when(arena, &last->place),
+                        name_commit(arena, last), describe_marking(arena, last));
+}
+
+/* One that was read from git has no file. */
+static void cite_commit(const struct analysis *analysis, struct finding *finding,
+                        const struct marked_commit *commit)
+{
+    struct arena *arena = analysis->arena;
+
+    if (commit->place.file)
+        analysis_cite(analysis, finding, &commit->place, name_commit(arena, commit));
+    else
+        finding_add_evidence(arena, finding,
+                             arena_printf(arena, "commit %s", phrase_hash(arena, commit->place.id)),
+                             UNKNOWN, commit->subject);
+}
+
+static void report_skipped(struct analysis *analysis, const struct tally *tally)
+{
+    struct arena *arena = analysis->arena;
+    const char *project = tally->first->place.project;
+    const int64_t faults = tally->unmarked + tally->unjustified;
+    struct finding *finding = analysis_add_finding(analysis, "review-skipped", project, "commits");
+    json_t *listed = member_add_array(finding->data, "commits");
+
+    finding->severity = faults > 0 ? SEVERITY_WARNING : SEVERITY_INFO;
+    finding->is_resolved = faults > 0 && tally->since_fault >= CLEAN_RUN;
+    finding->weight = (double)faults;
+    finding->subject = analysis_name(analysis, project, "commits");
+    finding->title = arena_printf(arena, "%s of %s skipped review",
+                                  phrase_number(arena, (int64_t)tally->skipped.count),
+                                  phrase_count(arena, tally->judged, "commit"));
+    finding->summary = summarise(arena, tally);
+    finding->fix = "Review those commits now.";
+    if (tally->unmarked > 0) {
+        finding->cause = "They were made where the commit hook is not installed, or with "
+                         "--no-verify.";
+        finding->fix = "Review those commits now, and check for review "
+                       "markers in CI, where no hook can be left out.";
+        finding->caveat = "A review that left no marker in the message is not seen.";
+    }
+    member_set_integer(finding->data, "judged", tally->judged);
+    finding->cases = tally->unmarked + tally->unjustified + tally->justified;
+    member_set_integer(finding->data, "unmarked", tally->unmarked);
+    member_set_integer(finding->data, "bypassed", tally->unjustified + tally->justified);
+    member_set_integer(finding->data, "bypassed_without_reason", tally->unjustified);
+    for (size_t i = tally->skipped.count; i-- > 0 && json_array_size(listed) < MOST_LISTED;) {
+        const struct marked_commit *commit = tally->skipped.items[i];
+
+        json_array_append_new(listed, value_from_text(commit->place.id));
+        if (finding->evidence.count < MOST_CITED)
+            cite_commit(analysis, finding, commit);
+    }
+}
+
+static void show_skipped(const struct review_report *report, const struct tally *tally)
+{
+    struct arena *arena = report->analysis->arena;
+    struct dataset *dataset = dataset_new(arena, NULL);
+
+    dataset_show(dataset, report->section, "Commits that skipped review");
+    for (size_t i = tally->skipped.count; i-- > 0 && tally->skipped.count - i <= MOST_LISTED;) {
+        const struct marked_commit *commit = tally->skipped.items[i];
+        struct row *row = dataset_add_row(dataset);
+
+        row_text(
+            row, NULL, "Commit",
+            analysis_name(report->analysis, commit->place.project, name_commit(arena, commit)));
+        row_text(row, NULL, "Date", place_date(arena, &commit->place));
+        row_text(row, NULL, "How", describe_marking(arena, commit));
+        row_tone(row, commit->reason ? TONE_MUTED : TONE_WARNING);
+    }
+}
+
+static const char *conclude(struct arena *arena, const struct tally *all)
+{
+    const char *text = arena_printf(
+        arena,
+        "By their markers, %s commits were reviewed. Merges, routine commits, changes to "
+        "documents alone and commits from before the markers are left out.",
+        phrase_rate(arena, all->judged - all->unmarked - all->unjustified - all->justified,
+                    all->judged));
+
+    if (all->after_markers == 0)
+        return text;
+    return arena_printf(arena,
+                        "%s So are the last %s, as the markers stopped: if the workflow is still "
+                        "in use, check its commit hook.",
+                        text, phrase_count(arena, all->after_markers, "commit"));
+}
+
+void commits_report(const struct review_report *report)
+{
+    struct analysis *analysis = report->analysis;
+    const struct marked_commit *commits = report->commits.items;
+    struct tally all = add_up(analysis, commits, report->commits.count);
+
+    if (all.judged == 0) {
+        json_object_set_new(report->metrics, "commits", json_null());
+        return;
+    }
+    all.after_markers = 0; /* only each project can tell */
+    for (size_t first = 0, end = 0; first < report->commits.count; first = end) {
+        end = places_of_project(commits, first, report->commits.count, sizeof *commits);
+        const struct tally tally = add_up(analysis, commits + first, end - first);
+
+        all.after_markers += tally.after_markers;
+        if (tally.skipped.count > 0)
+            report_skipped(analysis, &tally);
+    }
+    section_add_paragraph(analysis->arena, report->section, conclude(analysis->arena, &all));
+    show_skipped(report, &all);
+    json_t *counts = member_add_object(report->metrics, "commits");
+
+    member_set_integer(counts, "judged", all.judged);
+    member_set_integer(counts, "unmarked", all.unmarked);
+    member_set_integer(counts, "bypassed", all.unjustified + all.justified);
+    member_set_integer(counts, "after_markers_stopped", all.after_markers);
 }

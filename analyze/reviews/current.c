@@ -1,18 +1,15 @@
-#include "analyze/reviews/current.h"
-
+/* The review that is under way now, and what keeps its pass from being the whole answer. */
+#include "analyze/load.h"
+#include "analyze/policy/path_kinds.h"
+#include "analyze/reviews/reviews.h"
+#include "analyze/setup.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/repo_proposal.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
-/* The second leaves out the fixes that a pull request's review itself lets through. */
-static const char last_commits_sql[] =
-    "SELECT max(c.time_ms), max(iif(c.is_merge IS NOT NULL"
-    "  AND coalesce(c.review_markers, '') NOT LIKE '%pr-fix%', c.time_ms, NULL))"
-    " FROM \"commit\" AS c WHERE c.time_basis = 'recorded' AND c.branch IS NULL"
-    " AND " IN_PROJECT("c");
-
-/* A label is a file's path from the top of its checkout. */
+/* Worktrees share a database. A label is a file's path from the top of its checkout. */
 static const char foreign_labels_sql[] =
     "SELECT label FROM files WHERE facts > 0 AND substr(path, -length(label) - 1) = '/' || label"
     " AND path != :top || '/' || label";
@@ -22,33 +19,20 @@ struct last_commits {
     int64_t new_work_ms;
 };
 
-static int load_last_commits(const struct analysis *analysis, struct last_commits *last,
-                             struct error *err)
+static const struct column last_commit_columns[] = {
+    COLUMN_AS(struct last_commits, any_ms, "max(time_ms)"),
+    COLUMN_AS(struct last_commits, new_work_ms, "max(time_ms) FILTER (WHERE is_new_work)"),
+    { 0 },
+};
+
+static int load_labels(const struct analysis *analysis, const char *sql, struct map *labels,
+                       struct error *err)
 {
-    struct query query = analysis_query(analysis, last_commits_sql);
-
-    *last = (struct last_commits){ UNKNOWN, UNKNOWN };
-    if (query_next(&query)) {
-        last->any_ms = query_take_integer(&query);
-        last->new_work_ms = query_take_integer(&query);
-    }
-    return query_close(&query, err);
-}
-
-/* Worktrees share a database. These are the files that it knows from the others. */
-static int load_foreign_labels(const struct analysis *analysis, struct map *labels,
-                               struct error *err)
-{
-    struct arena *arena = analysis->arena;
-    const struct settings *settings = analysis->settings;
-
-    if (settings->check_subject || !analysis->repo)
-        return 0;
-    struct query query = query_open(analysis->db, foreign_labels_sql);
+    struct query query = query_open(analysis->db, sql);
 
     query_bind_text(&query, ":top", analysis->repo->top);
     while (query_next(&query))
-        map_add(arena, labels, query_take_text(&query, arena));
+        map_add(analysis->arena, labels, query_peek_text(&query));
     return query_close(&query, err);
 }
 
@@ -66,37 +50,16 @@ static bool is_foreign(const struct analysis *analysis, const struct map *labels
     return !is_known(written_ns) || written_ns / 1000000 + SECOND_MS < review->place.time_ms;
 }
 
-/* Gives the number of reviews that remain. */
-static size_t keep_own(const struct analysis *analysis, const struct map *labels,
-                       struct review **reviews, size_t count)
+static void drop_foreign(const struct analysis *analysis, const struct map *labels,
+                         struct reviews *reviews)
 {
     size_t kept = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        if (!is_foreign(analysis, labels, reviews[i]))
-            reviews[kept++] = reviews[i];
+    for (size_t i = 0; i < reviews->count; i++) {
+        if (!is_foreign(analysis, labels, reviews->items[i]))
+            reviews->items[kept++] = reviews->items[i];
     }
-    return kept;
-}
-
-static int drop_foreign(const struct analysis *analysis, struct subjects *subjects,
-                        struct error *err)
-{
-    struct map labels = { 0 };
-
-    if (load_foreign_labels(analysis, &labels, err) < 0)
-        return -1;
-    subjects->reviews.count =
-        keep_own(analysis, &labels, subjects->reviews.items, subjects->reviews.count);
-    subjects->requests.count =
-        keep_own(analysis, &labels, subjects->requests.items, subjects->requests.count);
-    for (size_t i = 0; i < subjects->all.count; i++) {
-        struct subject *subject = subjects->all.items[i];
-
-        subject->reviews.count =
-            keep_own(analysis, &labels, subject->reviews.items, subject->reviews.count);
-    }
-    return 0;
+    reviews->count = kept;
 }
 
 /* A state is overwritten in place, so here a file's time counts, and to the millisecond. */
@@ -116,46 +79,36 @@ static int by_round_and_time(const void *a, const void *b)
     return order ? order : by_time(left, right);
 }
 
-/* An audit line says only that there was a review. */
-static const struct review *find_latest(const struct subjects *subjects,
-                                        const struct subject **its_subject)
+static const struct review *find_latest(const struct reviews *reviews)
 {
     const struct review *latest = NULL;
 
-    for (size_t i = 0; i < subjects->all.count; i++) {
-        const struct subject *subject = subjects->all.items[i];
-
-        for (size_t j = 0; j < subject->reviews.count; j++) {
-            const struct review *review = subject->reviews.items[j];
-
-            if (text_equal(review->record, "audit") || (latest && by_time(review, latest) < 0))
-                continue;
-            latest = review;
-            *its_subject = subject;
-        }
+    for (size_t i = 0; i < reviews->count; i++) {
+        if (!reviews->items[i]->is_log_line && (!latest || by_time(reviews->items[i], latest) >= 0))
+            latest = reviews->items[i];
     }
     return latest;
 }
 
 /* A request that was given up stays pending for good, so only one beyond the answers counts. */
 static const struct review *find_request(const struct subjects *subjects,
-                                         const struct subject *subject, const struct review *latest)
+                                         const struct review *latest)
 {
     for (size_t i = subjects->requests.count; i-- > 0;) {
         const struct review *request = subjects->requests.items[i];
 
         if (!latest || request->place.time_ms > latest->place.time_ms)
             return request;
-        if (subject->name && text_equal(text_or(request->subject, request->task), subject->name) &&
-            request->round > subject->rounds)
+        if (latest->name && text_equal(request->name, latest->name) &&
+            request->round > latest->subject->rounds)
             return request;
     }
     return NULL;
 }
 
 /* Reviews that do not say what they are of are of one change if one file holds them. */
-static const struct subject *join_unnamed(struct arena *arena, const struct subjects *subjects,
-                                          const struct review *latest)
+static void join_unnamed(struct arena *arena, const struct subjects *subjects,
+                         const struct review *latest)
 {
     struct subject *joined = arena_alloc(arena, sizeof *joined);
 
@@ -163,14 +116,14 @@ static const struct subject *join_unnamed(struct arena *arena, const struct subj
     for (size_t i = 0; i < subjects->reviews.count; i++) {
         struct review *review = subjects->reviews.items[i];
 
-        if (review->subject || review->task || !text_equal(review->place.file, latest->place.file))
+        if (review->name || !text_equal(review->place.file, latest->place.file))
             continue;
         *ARRAY_PUSH(arena, &joined->reviews) = review;
+        review->subject = joined;
         joined->rounds = larger(joined->rounds, review->round);
         joined->is_overridden = joined->is_overridden || review->is_overridden;
     }
-    subject_judge_last_round(arena, joined);
-    return joined;
+    subject_judge(arena, joined);
 }
 
 static bool is_before(const struct review *review, int64_t time_ms)
@@ -179,36 +132,39 @@ static bool is_before(const struct review *review, int64_t time_ms)
 }
 
 /* A plan's approval is not the code's, and a commit uses up the verdicts that let it through. */
-static struct subject *narrow(struct arena *arena, const struct subject *subject,
+static struct subject *narrow(struct arena *arena, const struct reviews *reviews,
                               const struct review *latest, const struct last_commits *commits)
 {
+    const struct subject *subject = latest->subject;
     struct subject *narrowed = arena_alloc(arena, sizeof *narrowed);
 
     *narrowed = (struct subject){ .place = latest->place,
                                   .name = subject->name,
                                   .task = subject->task,
                                   .rounds = subject->rounds };
-    for (size_t i = 0; i < subject->reviews.count; i++) {
-        struct review *review = subject->reviews.items[i];
+    for (size_t i = 0; i < reviews->count; i++) {
+        struct review *review = reviews->items[i];
         const bool is_used_up = text_equal(review->scope, "commit") && !review->has_iteration &&
                                 is_before(review, commits->any_ms);
 
         review->has_last_word = false;
-        if (!is_used_up && text_equal(review->scope, "plan") == text_equal(latest->scope, "plan"))
+        if (review->subject == subject && !is_used_up &&
+            text_equal(review->scope, "plan") == text_equal(latest->scope, "plan"))
             *ARRAY_PUSH(arena, &narrowed->reviews) = review;
     }
     if (narrowed->reviews.count == 0)
         return NULL;
     ARRAY_SORT(&narrowed->reviews, by_round_and_time);
-    subject_count_issues(arena, narrowed);
-    subject_judge_last_round(arena, narrowed);
+    subject_judge(arena, narrowed);
     return narrowed;
 }
 
 /* A refusal stands through the commits that answer it. An approval does not cover later work. */
-static bool is_finished(const struct analysis *analysis, const struct subject *subject,
-                        const struct review *latest, const struct last_commits *commits)
+static bool is_finished(const struct analysis *analysis, const struct review *latest,
+                        const struct last_commits *commits)
 {
+    const struct subject *subject = latest->subject;
+
     if (analysis->settings->check_subject)
         return false;
     if (subject->task_progress == PROGRESS_DONE || subject->task_progress == PROGRESS_SKIPPED)
@@ -220,23 +176,169 @@ static bool is_finished(const struct analysis *analysis, const struct subject *s
 int current_review_find(struct analysis *analysis, struct current_review *current,
                         struct error *err)
 {
+    const bool may_be_shared = analysis->repo && !analysis->settings->check_subject;
     struct subjects subjects = { 0 };
-    struct last_commits commits;
-    const struct subject *subject = NULL;
+    struct map foreign = { 0 };
+    ARRAY(struct last_commits) commits = { 0 }; /* always one */
 
-    if (subjects_load(analysis, &subjects, err) < 0 || drop_foreign(analysis, &subjects, err) < 0 ||
-        load_last_commits(analysis, &commits, err) < 0)
+    if (subjects_load(analysis, &subjects, err) < 0 ||
+        LOAD(analysis, &commits, last_commit_columns, "dated_commit WHERE " OF_PROJECT, err) < 0 ||
+        (may_be_shared && load_labels(analysis, foreign_labels_sql, &foreign, err) < 0))
         return -1;
-    const struct review *latest = find_latest(&subjects, &subject);
+    drop_foreign(analysis, &foreign, &subjects.reviews);
+    drop_foreign(analysis, &foreign, &subjects.requests);
+    const struct review *latest = find_latest(&subjects.reviews);
 
-    *current = (struct current_review){ .request = find_request(&subjects, subject, latest) };
+    *current = (struct current_review){ .request = find_request(&subjects, latest) };
     if (current->request || !latest)
         return 0;
-    if (!subject->name)
-        subject = join_unnamed(analysis->arena, &subjects, latest);
-    if (!is_finished(analysis, subject, latest, &commits))
-        current->subject = narrow(analysis->arena, subject, latest, &commits);
+    if (!latest->name)
+        join_unnamed(analysis->arena, &subjects, latest);
+    if (!is_finished(analysis, latest, commits.items))
+        current->subject = narrow(analysis->arena, &subjects.reviews, latest, commits.items);
     if (!current->subject)
-        current->finished = subject;
+        current->finished = latest->subject;
+    return 0;
+}
+
+struct troubled_file {
+    const char *path;
+    const char *label;
+    bool has_failed;
+    bool is_unrecognised;
+    int64_t warnings;
+    int64_t first_bad_line; /* may be UNKNOWN */
+};
+
+static const struct column troubled_file_columns[] = {
+    COLUMN(struct troubled_file, path),
+    COLUMN(struct troubled_file, label),
+    COLUMN_AS(struct troubled_file, has_failed, "outcome = 'failed'"),
+    COLUMN_AS(struct troubled_file, is_unrecognised, "outcome = 'unrecognised'"),
+    COLUMN(struct troubled_file, warnings),
+    COLUMN_AS(struct troubled_file, first_bad_line,
+              "(SELECT value ->> 'line' FROM json_each(notes) WHERE value ->> 'is_warning')"),
+    { 0 },
+};
+
+/* A bad line before the reviews in their file is of earlier work. Of several, some may follow. */
+static bool spoils(struct arena *arena, const struct troubled_file *file,
+                   const struct review *review)
+{
+    if (text_equal(file->label, review->place.file))
+        return file->has_failed || file->is_unrecognised ||
+               (review->has_last_word &&
+                (file->warnings > 1 || file->first_bad_line > known_or(review->place.line, 0)));
+    /* Review agents each write a file, side by side. */
+    return file->has_failed && review->place.file && review->has_own_file &&
+           text_equal(path_folder(arena, file->label), path_folder(arena, review->place.file));
+}
+
+static bool may_hold_answer(struct arena *arena, const struct troubled_file *file,
+                            const struct subject *subject)
+{
+    static const char *const of_agents[] = {
+        "*/verdicts/*.json",         "*.verdict", "*/fd-*.md", "*/fd-*.partial",
+        "*/quality-gates/*.partial", NULL
+    };
+    static const char *const of_reviews[] = { "*review*",        "*verdict*",
+                                              "findings.json",   "workflow-state.json",
+                                              "task-state.json", NULL };
+
+    if (path_matches_any(arena_printf(arena, "/%s", file->label), of_agents) ||
+        (file->has_failed && path_matches_any(path_base(file->path), of_reviews)))
+        return true;
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        if (spoils(arena, file, subject->reviews.items[i]))
+            return true;
+    }
+    return false;
+}
+
+/* The database also remembers files that are gone, and those of other checkouts. */
+static bool is_of_this_round(const struct analysis *analysis, const char *path,
+                             const struct subject *subject)
+{
+    const struct settings *settings = analysis->settings;
+    const char *top = repo_find_top(analysis->arena, path);
+    const int64_t written_ns = file_mtime_ns(path);
+
+    return is_known(written_ns) && written_ns / 1000000 + DAY_MS > subject->place.time_ms &&
+           (settings->check_subject || !top || text_equal(top, settings->repo_top));
+}
+
+int current_review_find_unread(const struct analysis *analysis, const struct subject *subject,
+                               struct strings *labels, struct error *err)
+{
+    struct arena *arena = analysis->arena;
+    struct query query =
+        load_query(analysis, troubled_file_columns,
+                   "files WHERE outcome IN ('failed', 'unrecognised') OR warnings > 0"
+                   " OR path LIKE '%.partial' ORDER BY path");
+
+    for (struct troubled_file file; load_next(&query, troubled_file_columns, arena, &file);) {
+        if (may_hold_answer(arena, &file, subject) &&
+            is_of_this_round(analysis, file.path, subject))
+            strings_add(arena, labels, file.label);
+    }
+    return query_close(&query, err);
+}
+
+/* A time that is stated to the second, the minute or the day stands for all of it. */
+static int64_t end_of(int64_t time_ms)
+{
+    static const int64_t units_ms[] = { DAY_MS, MINUTE_MS, SECOND_MS };
+
+    for (size_t i = 0; i < COUNT_OF(units_ms); i++) {
+        if (time_ms % units_ms[i] == 0)
+            return time_ms + units_ms[i];
+    }
+    return time_ms;
+}
+
+/* A file that is deleted has no time. A review is then taken to have seen that for a day. */
+static bool is_later_than(const struct analysis *analysis, const char *path, int64_t reviewed_ms)
+{
+    const int64_t now_ms = analysis->settings->now_ms;
+    const int64_t written_ns = file_mtime_ns(path_join(analysis->arena, analysis->repo->top, path));
+
+    if (is_known(written_ns) && written_ns / 1000000 <= now_ms + MINUTE_MS)
+        return written_ns / 1000000 > end_of(reviewed_ms);
+    return now_ms > reviewed_ms + DAY_MS;
+}
+
+/* A workflow goes on writing its own records after the review. */
+static bool needs_review(const char *path, const struct map *imported)
+{
+    static const char *const records[] = { ".claude/*.json", ".ai_workflow/*.json", ".clavain/*",
+                                           NULL };
+
+    return path_kind_of(path) != PATH_DOCUMENTATION && !path_matches_any(path, records) &&
+           !map_get(imported, path);
+}
+
+int current_review_find_unseen(const struct analysis *analysis, const struct subject *subject,
+                               struct strings *paths, struct error *err)
+{
+    const int64_t reviewed_ms = subject->place.time_ms;
+    struct repo_changes staged = { 0 };
+    struct map imported = { 0 };
+
+    if (analysis->repo_problem)
+        analysis_cannot_tell(analysis, arena_printf(analysis->arena,
+                                                    "whether the review saw what is staged: %s",
+                                                    analysis->repo_problem));
+    if (!analysis->repo || !is_known(reviewed_ms))
+        return 0;
+    if (repo_staged_changes(analysis->repo, analysis->arena, &staged, err) < 0 ||
+        load_labels(analysis, "SELECT label FROM files WHERE outcome = 'imported'", &imported,
+                    err) < 0)
+        return -1;
+    for (size_t i = 0; i < staged.count; i++) {
+        const char *path = staged.items[i].path;
+
+        if (needs_review(path, &imported) && is_later_than(analysis, path, reviewed_ms))
+            strings_add(analysis->arena, paths, path);
+    }
     return 0;
 }

@@ -1,57 +1,65 @@
-#include "analyze/reviews/overrides.h"
-
-#include "analyze/reviews/scope.h"
+/* Overridden reviews and bypassed gates, held against the policy. */
+#include "analyze/load.h"
+#include "analyze/reviews/reviews.h"
 #include "base/member.h"
+#include "base/phrase.h"
 #include "base/text.h"
+#include "model/dataset.h"
 
-static const char overrides_sql[] = "SELECT " PLACE_COLUMNS(
-    "o") ", o.kind IS 'gates', o.justification, o.review FROM override AS o"
-         " WHERE (o.kind IN ('review', 'gates') OR o.review IS NOT NULL) AND " IN_PROJECT("o");
+/* The log has a line for each check, and one commit can take several. */
+#define ONE_BYPASS_MS (10 * MINUTE_MS)
 
-/* By the review's key, an override that knows only what it is of. */
+struct override {
+    struct place place;
+    bool is_of_gates; /* all of them were lifted, not one review */
+    const char *justification;
+    const char *review_id;
+    const struct review *review; /* NULL if it is not among those of the report */
+};
+
+static const struct column override_columns[] = {
+    COLUMN(struct override, place),
+    COLUMN_AS(struct override, is_of_gates, "kind = 'gates'"),
+    COLUMN(struct override, justification),
+    COLUMN_AS(struct override, review_id, "review"),
+    { 0 },
+};
+
 static struct map index_overridden(struct arena *arena, const struct subject_list *subjects)
 {
-    struct map by_review = { 0 };
+    struct map reviews = { 0 };
 
     for (size_t i = 0; i < subjects->count; i++) {
         const struct subject *subject = subjects->items[i];
 
         for (size_t j = 0; subject->is_overridden && j < subject->reviews.count; j++) {
-            const struct review *review = subject->reviews.items[j];
-            struct override *target = arena_alloc(arena, sizeof *target);
+            struct review *review = subject->reviews.items[j];
 
-            *target = (struct override){ .subject = subject, .review = review };
-            map_put(arena, &by_review, project_key(arena, review->place.project, review->place.id),
-                    target);
+            map_put(arena, &reviews, project_key(arena, review->place.project, review->place.id),
+                    review);
         }
     }
-    return by_review;
+    return reviews;
 }
 
-int overrides_load(struct analysis *analysis, const struct subject_list *subjects,
-                   struct overrides *overrides, struct error *err)
+/* Those in the period and the focus, and those of the report's subjects. */
+int overrides_load(struct review_report *report, struct error *err)
 {
-    struct arena *arena = analysis->arena;
-    const struct map by_review = index_overridden(arena, subjects);
-    struct query query = analysis_query(analysis, overrides_sql);
+    struct arena *arena = report->analysis->arena;
+    const struct map reviews = index_overridden(arena, &report->subjects);
+    struct query query = load_query(
+        report->analysis, override_columns,
+        "override WHERE (kind IN ('review', 'gates') OR review NOT NULL) AND " OF_PROJECT);
 
-    while (query_next(&query)) {
-        struct override override = { .place = place_take(&query, arena) };
-
-        override.is_of_gates = query_take_integer(&query) == 1;
-        override.justification = query_take_text(&query, arena);
-        const struct override *target = map_get(
-            &by_review, project_key(arena, override.place.project, query_peek_text(&query)));
-
-        if (target) {
-            override.subject = target->subject;
-            override.review = target->review;
-            override.is_of_gates = false;
-        }
-        if (target || reviews_include(analysis, &override.place, NULL))
-            *ARRAY_PUSH(arena, overrides) = override;
+    for (struct override override; load_next(&query, override_columns, arena, &override);) {
+        override.review =
+            map_get(&reviews, project_key(arena, override.place.project, override.review_id));
+        override.is_of_gates = override.is_of_gates && !override.review;
+        if (override.review || reviews_include(report->analysis, &override.place, NULL))
+            *ARRAY_PUSH(arena, &report->overrides) = override;
     }
-    places_sort_by_project(overrides->items, overrides->count, sizeof *overrides->items);
+    places_sort_by_project(report->overrides.items, report->overrides.count,
+                           sizeof(struct override));
     return query_close(&query, err);
 }
 
@@ -63,8 +71,8 @@ static const struct grades *issues_overridden(struct arena *arena, const struct 
     struct map seen = { 0 };
     bool is_recorded = false;
 
-    for (size_t i = 0; overridden && i < override->subject->reviews.count; i++) {
-        const struct review *review = override->subject->reviews.items[i];
+    for (size_t i = 0; overridden && i < overridden->subject->reviews.count; i++) {
+        const struct review *review = overridden->subject->reviews.items[i];
         const bool is_beside = is_known(review->round) && review->round == overridden->round &&
                                !text_equal(review->reviewer, overridden->reviewer);
 
@@ -78,7 +86,7 @@ static const struct grades *issues_overridden(struct arena *arena, const struct 
 
 static const char *name_target(struct arena *arena, const struct override *override)
 {
-    return override->subject ? subject_label(arena, override->subject) : "a change";
+    return override->review ? subject_label(arena, override->review->subject) : "a change";
 }
 
 static void report_breach(struct analysis *analysis, const struct override *override,
@@ -86,8 +94,8 @@ static void report_breach(struct analysis *analysis, const struct override *over
 {
     struct arena *arena = analysis->arena;
     const char *project = override->place.project;
-    const char *name = override->subject ? subject_in_sentence(arena, override->subject)
-                                         : name_target(arena, override);
+    const struct subject *subject = override->review ? override->review->subject : NULL;
+    const char *name = subject ? subject_in_sentence(arena, subject) : "a change";
     const bool is_justified = override_is_justified(override->justification);
     struct finding *finding = analysis_add_finding(analysis, "review-override-against-policy",
                                                    project, override->place.id);
@@ -95,26 +103,22 @@ static void report_breach(struct analysis *analysis, const struct override *over
 
     finding->severity = open && grades_severe(open) > 0 ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->subject = analysis_name(analysis, project, name_target(arena, override));
-    finding->fix =
+    finding->fix = arena_printf(
+        arena, "%s, and run 'debrief check review --override REASON' before the next override.",
         arena_printf(arena,
-                     "Write down why the review of %s was overridden, and run "
-                     "'debrief check review --override REASON' before the next override.",
-                     name);
+                     decision == OVERRIDE_BLOCKED
+                         ? "Fix what the review of %s left open"
+                         : "Write down why the review of %s was overridden",
+                     name));
     if (decision == OVERRIDE_BLOCKED) {
         const int64_t blocking = grades_above_low(open);
 
         fault = arena_printf(arena, "with %s issue%s open",
                              grades_describe(arena, open, GRADE_MEDIUM), blocking == 1 ? "" : "s");
         finding->weight = (double)blocking;
-        finding->fix =
-            arena_printf(arena,
-                         "Fix what the review of %s left open, and run "
-                         "'debrief check review --override REASON' before the next override.",
-                         name);
     }
-    finding->is_resolved = override->subject && override->subject->outcome == VERDICT_APPROVED &&
-                           !override->review->has_last_word &&
-                           review_passes_story(&override->subject->open);
+    finding->is_resolved = subject && subject->outcome == VERDICT_APPROVED &&
+                           !override->review->has_last_word && review_passes_story(&subject->open);
     finding->title = arena_printf(arena, "The review of %s was overridden %s", name, fault);
     finding->summary = arena_printf(
         arena,
@@ -131,50 +135,100 @@ static void report_breach(struct analysis *analysis, const struct override *over
         analysis_cite(analysis, finding, &override->review->place, "the review it overrode");
 }
 
-static void add_row(const struct analysis *analysis, struct table *table,
-                    const struct override *override, const struct grades *open,
-                    enum override_decision decision)
+static void show_override(const struct analysis *analysis, struct row *row,
+                          const struct override *override, const struct grades *open,
+                          enum override_decision decision)
 {
+    static const struct table_cell policy[] = {
+        [OVERRIDE_ALLOWED] = { "kept", TONE_GOOD },
+        [OVERRIDE_BLOCKED] = { "broken", TONE_BAD },
+        [OVERRIDE_UNJUSTIFIED] = { "broken", TONE_BAD },
+        [OVERRIDE_UNPROVEN] = { "cannot tell", TONE_MUTED },
+    };
     struct arena *arena = analysis->arena;
     const char *issues = open ? grades_describe(arena, open, GRADE_UNKNOWN) : "not recorded";
 
-    table_add(arena, table,
-              analysis_name(analysis, override->place.project, name_target(arena, override)));
-    table_add(arena, table, place_date(arena, &override->place));
-    table_add(arena, table, *issues ? issues : "none");
-    table_add(arena, table, override->justification);
-    if (decision == OVERRIDE_ALLOWED)
-        table_add_toned(arena, table, "kept", TONE_GOOD);
-    else if (decision == OVERRIDE_UNPROVEN)
-        table_add_toned(arena, table, "cannot tell", TONE_MUTED);
-    else
-        table_add_toned(arena, table, "broken", TONE_BAD);
+    row_text(row, NULL, "Change",
+             analysis_name(analysis, override->place.project, name_target(arena, override)));
+    row_text(row, NULL, "Date", place_date(arena, &override->place));
+    row_text(row, NULL, "Left open", *issues ? issues : "none");
+    row_text(row, NULL, "Justification", override->justification);
+    row_text(row, NULL, "Policy", policy[decision].text);
+    row_tone(row, policy[decision].tone);
 }
 
-void overrides_report(struct analysis *analysis, const struct overrides *overrides,
-                      struct section *section, json_t *metrics)
+static bool follows_closely(const struct place *earlier, const struct place *later)
 {
+    return earlier && earlier->clock == CLOCK_DATED && later->clock == CLOCK_DATED &&
+           later->time_ms - earlier->time_ms <= ONE_BYPASS_MS;
+}
+
+/* The gates that were lifted in one project with no reason, where no commit tells of it. */
+static void find_bypasses(const struct review_report *report, const struct override *overrides,
+                          size_t count, size_t *next_commit)
+{
+    struct analysis *analysis = report->analysis;
     struct arena *arena = analysis->arena;
-    struct table *table = section_add_table(arena, section, "Overridden reviews",
-                                            "Change|Date|Left open|Justification|Policy");
-    json_t *counts = member_add_object(metrics, "overrides");
-    int64_t decided[OVERRIDE_UNPROVEN + 1] = { 0 };
+    struct finding *finding = NULL;
+    const struct place *last = NULL;
+    int64_t times = 0;
 
-    for (size_t i = overrides->count; i-- > 0;) {
-        const struct override *override = &overrides->items[i];
+    for (size_t i = 0; i < count; i++) {
+        const struct place *place = &overrides[i].place;
 
-        if (override->is_of_gates)
+        if (!overrides[i].is_of_gates || override_is_justified(overrides[i].justification) ||
+            commits_skip_review_near(report, next_commit, place))
             continue;
-        const struct grades *open = issues_overridden(arena, override);
-        const enum override_decision decision = override_decide(open, override->justification);
+        if (!finding)
+            finding =
+                analysis_add_finding(analysis, "review-gates-bypassed", place->project, "gates");
+        times += !follows_closely(last, place);
+        last = place;
+        if (finding->evidence.count < MOST_CITED)
+            analysis_cite(analysis, finding, place, NULL);
+    }
+    if (!finding)
+        return;
+    finding->title = arena_printf(arena, "The gates were bypassed %s with no reason on record",
+                                  phrase_times(arena, times));
+    finding->summary =
+        arena_printf(arena, "A commit was let through without its review and tests%s %s.",
+                     times == 1 ? "" : ", most recently", place_when(arena, last));
+    finding->subject = analysis_name(analysis, last->project, "gates");
+    finding->fix = "Give the reason in the override variable or in the commit message, and have "
+                   "what was committed reviewed.";
+    finding->caveat = "The reason may be in a commit whose message was not imported.";
+    finding->cases = times;
+    member_set_integer(finding->data, "bypasses", times);
+}
+
+void overrides_report(const struct review_report *report)
+{
+    struct analysis *analysis = report->analysis;
+    const struct override *overrides = report->overrides.items;
+    struct dataset *dataset = dataset_new(analysis->arena, NULL);
+    json_t *counts = member_add_object(report->metrics, "overrides");
+    int64_t decided[OVERRIDE_UNPROVEN + 1] = { 0 };
+    size_t next_commit = 0;
+
+    dataset_show(dataset, report->section, "Overridden reviews");
+    for (size_t i = report->overrides.count; i-- > 0;) {
+        if (overrides[i].is_of_gates)
+            continue;
+        const struct grades *open = issues_overridden(analysis->arena, &overrides[i]);
+        const enum override_decision decision = override_decide(open, overrides[i].justification);
 
         decided[decision]++;
-        add_row(analysis, table, override, open, decision);
+        show_override(analysis, dataset_add_row(dataset), &overrides[i], open, decision);
         if (decision == OVERRIDE_BLOCKED || decision == OVERRIDE_UNJUSTIFIED)
-            report_breach(analysis, override, open, decision);
+            report_breach(analysis, &overrides[i], open, decision);
     }
     member_set_integer(counts, "within_policy", decided[OVERRIDE_ALLOWED]);
     member_set_integer(counts, "against_policy",
                        decided[OVERRIDE_BLOCKED] + decided[OVERRIDE_UNJUSTIFIED]);
     member_set_integer(counts, "cannot_tell", decided[OVERRIDE_UNPROVEN]);
+    for (size_t first = 0, end = 0; first < report->overrides.count; first = end) {
+        end = places_of_project(overrides, first, report->overrides.count, sizeof *overrides);
+        find_bypasses(report, overrides + first, end - first, &next_commit);
+    }
 }

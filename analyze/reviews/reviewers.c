@@ -1,8 +1,9 @@
-#include "analyze/reviews/reviewers.h"
-
+/* What each reviewer finds that the others do not, on the subjects that several reviewed. */
+#include "analyze/reviews/reviews.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "model/dataset.h"
 
 struct reviewer {
     const char *name;
@@ -174,33 +175,26 @@ static struct reviewers compare(struct arena *arena, const struct subject_list *
     return reviewers;
 }
 
-static void add_reviewer(struct arena *arena, struct table *table, json_t *entry,
-                         const struct reviewer *reviewer)
+static void show_reviewer(struct row *row, const struct reviewer *reviewer)
 {
-    table_add(arena, table, reviewer->name);
-    table_add(arena, table, phrase_number(arena, reviewer->subjects));
-    table_add(arena, table, phrase_number(arena, reviewer->found));
-    table_add(arena, table, phrase_number(arena, grades_total(&reviewer->alone)));
-    table_add(arena, table, phrase_number(arena, grades_severe(&reviewer->alone)));
-    table_add(arena, table, reviewer->best ? reviewer->best->summary : NULL);
-    member_set_text(entry, "name", reviewer->name);
-    member_set_integer(entry, "subjects", reviewer->subjects);
-    member_set_integer(entry, "issues", reviewer->found);
-    member_set_integer(entry, "alone", grades_total(&reviewer->alone));
-    member_set_integer(entry, "severe_alone", grades_severe(&reviewer->alone));
+    row_text(row, "name", "Reviewer", reviewer->name);
+    row_count(row, "subjects", "Changes", reviewer->subjects);
+    row_count(row, "issues", "Issues", reviewer->found);
+    row_count(row, "alone", "Found alone", grades_total(&reviewer->alone));
+    row_count(row, "severe_alone", "Critical or high, alone", grades_severe(&reviewer->alone));
+    row_text(row, NULL, "The worst of those", reviewer->best ? reviewer->best->summary : NULL);
 }
 
-void reviewers_report(struct analysis *analysis, const struct subject_list *subjects,
-                      struct section *section, json_t *metrics)
+void reviewers_report(const struct review_report *report)
 {
-    struct arena *arena = analysis->arena;
-    const struct reviewers reviewers = compare(arena, subjects);
-    json_t *entries = member_add_array(metrics, "reviewers");
+    struct arena *arena = report->analysis->arena;
+    const struct reviewers reviewers = compare(arena, &report->subjects);
+    struct dataset *dataset = dataset_new(arena, member_add_array(report->metrics, "reviewers"));
 
     if (reviewers.issues == 0)
         return;
     section_add_paragraph(
-        arena, section,
+        arena, report->section,
         arena_printf(arena,
                      "On the %s with several reviewers, %s issues were found by more than one. "
                      "Issues count as the same where a merged record says so, or where they share "
@@ -208,10 +202,7 @@ void reviewers_report(struct analysis *analysis, const struct subject_list *subj
                      reviewers.subjects == 1 ? "one change"
                                              : phrase_count(arena, reviewers.subjects, "change"),
                      phrase_rate(arena, reviewers.shared, reviewers.issues)));
-    struct table *table = section_add_table(
-        arena, section, "What each reviewer found that the others did not",
-        "Reviewer|>Changes|>Issues|>Found alone|>Critical or high, alone|The worst of those");
-
+    dataset_show(dataset, report->section, "What each reviewer found that the others did not");
     for (size_t i = 0; i < reviewers.all.count; i++)
-        add_reviewer(arena, table, array_add_object(entries), reviewers.all.items[i]);
+        show_reviewer(dataset_add_row(dataset), reviewers.all.items[i]);
 }

@@ -1,14 +1,248 @@
 #include "analyze/subjects/subjects.h"
 
+#include "analyze/load.h"
+#include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
 
-/* A story's reviews have no time of their own, and belong to when its epic ran. */
-static const char tasks_sql[] = "SELECT " PLACE_COLUMNS(
-    "t") ", t.epic IS NOT NULL, t.amended IS NOT NULL, t.status, t.review_iterations,"
-         " coalesce(t.end_time_ms, e.end_time_ms, iif(e.time_basis = 'recorded', e.time_ms, NULL))"
-         " FROM task AS t LEFT JOIN epic AS e ON e.id = t.epic AND e.project = t.project"
-         " WHERE " IN_PROJECT("t") " ORDER BY t.project, t.id";
+/* The latest that lists its issues, else the latest that counts them. */
+static const struct review *choose_summary(const struct subject *subject)
+{
+    const struct review *chosen = NULL;
+
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        const struct review *review = subject->reviews.items[i];
+
+        if (review->is_summary && (!chosen || review->has_issues || !chosen->has_issues))
+            chosen = review;
+    }
+    return chosen;
+}
+
+/* Many summaries list only critical and high issues, which does not mean there were no others. */
+bool summary_covers(const struct review *summary, enum grade grade)
+{
+    if (!summary || !summary->has_issues)
+        return summary && summary->has_counts;
+    if (grade_is_severe(grade))
+        return true;
+    for (size_t i = 0; i < summary->issues.count; i++) {
+        if (!grade_is_severe(summary->issues.items[i].grade))
+            return true;
+    }
+    return false;
+}
+
+struct grades review_open_issues(const struct review *review)
+{
+    struct grades open = { 0 };
+
+    for (size_t i = 0; i < review->issues.count; i++)
+        open.of[review->issues.items[i].grade] += !review->issues.items[i].is_resolved;
+    return review->has_issues ? open : review->reported;
+}
+
+/* Puts the summary's word in the place of what its reviewers' own records add up to. */
+static void defer_to_summary(const struct review *summary, struct grades *grades)
+{
+    if (!summary)
+        return;
+    const struct grades listed = review_open_issues(summary);
+
+    for (enum grade grade = GRADE_CRITICAL; grade < GRADE_COUNT; grade++) {
+        if (summary_covers(summary, grade))
+            grades->of[grade] = listed.of[grade];
+        else if (summary->reported.of[grade] > 0)
+            grades->of[grade] = summary->reported.of[grade];
+    }
+}
+
+/*
+ * An issue is known by its id or title; one with neither cannot be matched, and counts anew.
+ * Every agent numbers its index from 1, so those ids tell nothing apart.
+ */
+static bool is_unseen(struct arena *arena, struct map *seen, const struct review *review,
+                      const struct issue *issue)
+{
+    const char *id = review->is_index ? NULL : issue->id;
+    const char *identity = text_or(id, issue->summary);
+
+    return !identity || map_add(arena, seen, project_key(arena, issue->file, identity));
+}
+
+void review_add_open_issues(struct arena *arena, const struct review *review, struct map *seen,
+                            struct grades *open)
+{
+    if (!review->has_issues)
+        grades_add(open, &review->reported);
+    for (size_t i = 0; i < review->issues.count; i++) {
+        const struct issue *issue = &review->issues.items[i];
+
+        if (!issue->is_resolved)
+            open->of[issue->grade] += is_unseen(arena, seen, review, issue);
+    }
+}
+
+static void count_issues(struct arena *arena, struct subject *subject)
+{
+    struct map seen = { 0 };
+
+    subject->summary = choose_summary(subject);
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        struct review *review = subject->reviews.items[i];
+
+        subject->has_issues = subject->has_issues || review->has_issues || review->has_counts;
+        if (review->is_summary)
+            continue;
+        if (!review->has_issues)
+            grades_add(&subject->found, &review->reported);
+        for (size_t j = 0; j < review->issues.count; j++) {
+            struct issue *issue = &review->issues.items[j];
+
+            issue->is_new = is_unseen(arena, &seen, review, issue);
+            subject->found.of[issue->grade] += issue->is_new;
+        }
+    }
+    defer_to_summary(subject->summary, &subject->found);
+}
+
+/* Each reviewer's latest pass of the last round. The reviews are in the order of their rounds. */
+static void mark_last_words(struct arena *arena, struct subject *subject)
+{
+    const int64_t last_round = subject->reviews.items[subject->reviews.count - 1]->round;
+    struct map heard = { 0 };
+
+    for (size_t i = subject->reviews.count; i-- > 0;) {
+        struct review *review = subject->reviews.items[i];
+
+        if (review->is_summary)
+            review->has_last_word = review == subject->summary;
+        else if (review->round == last_round)
+            review->has_last_word = map_add(arena, &heard, text_or(review->reviewer, ""));
+    }
+}
+
+/* An epic's reviewer states no verdict, and an event need not. Mere comments get none. */
+static enum verdict verdict_by_rule(const struct subject *subject)
+{
+    const struct review *last = subject->reviews.items[subject->reviews.count - 1];
+    const bool passes = review_passes_story(&subject->open);
+
+    if (subject->task && last->has_iteration)
+        return passes ? VERDICT_APPROVED : VERDICT_REJECTED;
+    if (last->stated || last->is_workflow_record || (!subject->task && !last->has_iteration))
+        return VERDICT_NONE;
+    if (!passes)
+        return VERDICT_REJECTED;
+    return grades_total(&subject->open) == 0 ? VERDICT_APPROVED : VERDICT_NONE;
+}
+
+void subject_judge(struct arena *arena, struct subject *subject)
+{
+    struct map seen = { 0 };
+    bool has_issues = false;
+
+    count_issues(arena, subject);
+    mark_last_words(arena, subject);
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        const struct review *review = subject->reviews.items[i];
+
+        if (!review->has_last_word || review->is_summary)
+            continue;
+        has_issues = has_issues || review->has_issues;
+        review_add_open_issues(arena, review, &seen, &subject->open);
+        if (review->verdict > subject->outcome)
+            subject->outcome = review->verdict;
+    }
+    defer_to_summary(subject->summary, &subject->open);
+    if (subject->summary && subject->summary->verdict != VERDICT_NONE)
+        subject->outcome = subject->summary->verdict;
+    if (subject->outcome == VERDICT_NONE && has_issues)
+        subject->outcome = verdict_by_rule(subject);
+}
+
+struct review_row {
+    struct review review;
+    const char *filed_verdict;
+    const char *issues;
+    const char *reported_counts;
+};
+
+static const struct column review_columns[] = {
+    COLUMN(struct review, place),
+    COLUMN(struct review, subject_key),
+    COLUMN(struct review, name),
+    COLUMN(struct review, task),
+    COLUMN_AS(struct review, commit, "\"commit\""),
+    COLUMN(struct review, reviewer),
+    COLUMN(struct review, scope),
+    COLUMN(struct review, continuation_id),
+    COLUMN_AS(struct review, round, "iteration"),
+    COLUMN_AS(struct review, has_iteration, "iteration NOT NULL"),
+    COLUMN_AS(struct review, has_round_limit, "attempt NOT NULL"),
+    COLUMN_AS(struct review, stated, "verdict"),
+    COLUMN(struct review, is_overridden),
+    COLUMN(struct review, justification),
+    COLUMN(struct review, is_summary),
+    COLUMN(struct review, is_joint),
+    COLUMN(struct review, is_workflow_record),
+    COLUMN(struct review, has_own_file),
+    COLUMN(struct review, is_index),
+    COLUMN(struct review, is_log_line),
+    COLUMN(struct review_row, filed_verdict),
+    COLUMN(struct review_row, issues),
+    COLUMN(struct review_row, reported_counts),
+    { 0 },
+};
+
+static void read_issues(struct arena *arena, const char *text, struct review *review)
+{
+    json_t *issues = text ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
+
+    review->has_issues = issues != NULL;
+    for (size_t i = 0; i < json_array_size(issues); i++) {
+        const json_t *issue = json_array_get(issues, i);
+
+        *ARRAY_PUSH(arena, &review->issues) = (struct issue){
+            .grade = grade_of(member_text(issue, "severity")),
+            .id = arena_strdup(arena, member_text(issue, "id")),
+            .summary = arena_strdup(arena, member_text(issue, "summary")),
+            .file = arena_strdup(arena, member_text(issue, "file")),
+            .line = member_integer(issue, "line"),
+            .found_by = arena_strdup(arena, member_text(issue, "found_by")),
+            .is_resolved = member_flag(issue, "resolved") == 1,
+        };
+    }
+    json_decref(issues);
+}
+
+/* From text such as "P0=1,P1=3". */
+static void read_counts(struct arena *arena, const char *text, struct review *review)
+{
+    const struct strings counts = text_split(arena, text_or(text, ""), ',');
+
+    for (size_t i = 0; i < counts.count; i++) {
+        const struct strings pair = text_split(arena, text_lower(arena, counts.items[i]), '=');
+        const int64_t count = pair.count == 2 ? text_to_integer(pair.items[1]) : UNKNOWN;
+
+        if (count < 0 || count > INT32_MAX || grade_of(pair.items[0]) == GRADE_UNKNOWN)
+            continue;
+        review->reported.of[grade_of(pair.items[0])] = count;
+        review->has_counts = true;
+    }
+}
+
+static struct review *read_review(struct arena *arena, struct review_row *row)
+{
+    struct review *review = &row->review;
+
+    if (verdict_of(review->stated) == VERDICT_NONE)
+        review->stated = text_or(row->filed_verdict, review->stated);
+    review->verdict = verdict_of(review->stated);
+    read_issues(arena, row->issues, review);
+    read_counts(arena, row->reported_counts, review);
+    return review;
+}
 
 static struct subject *add_subject(struct arena *arena, struct subjects *subjects, const char *name)
 {
@@ -25,24 +259,21 @@ static void gather(struct arena *arena, struct subjects *subjects)
 
     for (size_t i = 0; i < subjects->reviews.count; i++) {
         struct review *review = subjects->reviews.items[i];
-        const char *project = review->place.project;
-        const char *name = text_or(review->subject, review->task);
-        const char *identity = text_or(name, text_or(review->group, review->place.id));
-        const char *key =
-            project_key(arena, project, project_key(arena, identity, review->attempt));
-        struct subject *subject = map_get(&by_key, key);
+        struct subject *subject = map_get(&by_key, review->subject_key);
 
         if (!subject) {
-            subject = add_subject(arena, subjects, name);
-            map_put(arena, &by_key, key, subject);
+            subject = add_subject(arena, subjects, review->name);
+            map_put(arena, &by_key, review->subject_key, subject);
         }
         *ARRAY_PUSH(arena, &subject->reviews) = review;
+        review->subject = subject;
         subject->place = review->place;
         subject->task = text_or(review->task, subject->task);
-        subject->has_round_limit = review->attempt != NULL;
+        subject->has_round_limit = review->has_round_limit;
         subject->is_overridden = subject->is_overridden || review->is_overridden;
         if (review->task)
-            map_put(arena, &subjects->by_task, project_key(arena, project, review->task), subject);
+            map_put(arena, &subjects->by_task,
+                    project_key(arena, review->place.project, review->task), subject);
     }
 }
 
@@ -78,36 +309,49 @@ static int by_round(const void *a, const void *b)
     return order ? order : place_compare(&left->place, &right->place);
 }
 
-static void take_task(struct query *query, struct arena *arena, struct subjects *subjects)
+struct task {
+    struct place place;
+    bool is_story;
+    bool has_document;
+    const char *status;
+    int64_t review_iterations;
+    int64_t reviewed_ms;
+};
+
+static const struct column task_columns[] = {
+    COLUMN(struct task, place),
+    COLUMN_AS(struct task, is_story, "epic NOT NULL"),
+    COLUMN_AS(struct task, has_document, "amended NOT NULL"),
+    COLUMN(struct task, status),
+    COLUMN(struct task, review_iterations),
+    COLUMN(struct task, reviewed_ms),
+    { 0 },
+};
+
+/* A task may count rounds of review that have no record of their own. */
+static void add_task(struct arena *arena, struct subjects *subjects, const struct task *task)
 {
-    const struct place place = place_take(query, arena);
-    const bool is_story = query_take_integer(query) == 1;
-    const bool has_document = query_take_integer(query) == 1;
-    const enum progress progress =
-        progress_of(status_of_work(query_peek_text(query), has_document));
-    const int64_t rounds = query_take_integer(query);
-    const int64_t time_ms = query_take_integer(query);
-    const char *key = project_key(arena, place.project, place.id);
+    const char *key = project_key(arena, task->place.project, task->place.id);
     struct subject *subject = map_get(&subjects->by_task, key);
 
-    if (!subject && rounds < 1)
+    if (!subject && task->review_iterations < 1)
         return;
     if (!subject) {
-        subject = add_subject(arena, subjects, place.id);
-        subject->place = place;
-        subject->task = place.id;
+        subject = add_subject(arena, subjects, task->place.id);
+        subject->place = task->place;
+        subject->task = task->place.id;
         map_put(arena, &subjects->by_task, key, subject);
     }
-    subject->task_progress = progress;
-    subject->is_story = is_story;
-    if (rounds > subject->rounds && is_known(subject->rounds)) {
+    subject->task_progress = progress_of(status_of_work(task->status, task->has_document));
+    subject->is_story = task->is_story;
+    if (task->review_iterations > subject->rounds && is_known(subject->rounds)) {
         /* The last round is not on record, so what an earlier one left may have been mended. */
         subject->outcome = VERDICT_NONE;
         subject->open = (struct grades){ 0 };
     }
-    subject->rounds = larger(subject->rounds, rounds);
-    if (is_known(time_ms) && !place_has_own_time(&subject->place)) {
-        subject->place.time_ms = time_ms;
+    subject->rounds = larger(subject->rounds, task->review_iterations);
+    if (is_known(task->reviewed_ms) && !place_has_own_time(&subject->place)) {
+        subject->place.time_ms = task->reviewed_ms;
         subject->place.clock = CLOCK_DATED;
     }
 }
@@ -115,22 +359,31 @@ static void take_task(struct query *query, struct arena *arena, struct subjects 
 int subjects_load(struct analysis *analysis, struct subjects *subjects, struct error *err)
 {
     struct arena *arena = analysis->arena;
+    ARRAY(struct review_row) rows = { 0 };
 
-    if (reviews_load(analysis, subjects, err) < 0)
+    if (LOAD(analysis, &rows, review_columns, "review_pass WHERE " OF_PROJECT, err) < 0)
         return -1;
+    places_sort(rows.items, rows.count, sizeof *rows.items);
+    for (size_t i = 0; i < rows.count; i++) {
+        struct review *review = read_review(arena, &rows.items[i]);
+        struct reviews *list =
+            review->verdict == VERDICT_PENDING ? &subjects->requests : &subjects->reviews;
+
+        *ARRAY_PUSH(arena, list) = review;
+    }
     gather(arena, subjects);
     for (size_t i = 0; i < subjects->all.count; i++) {
         struct subject *subject = subjects->all.items[i];
 
         number_rounds(arena, subject);
         ARRAY_SORT(&subject->reviews, by_round);
-        subject_count_issues(arena, subject);
-        subject_judge_last_round(arena, subject);
+        subject_judge(arena, subject);
     }
-    struct query query = analysis_query(analysis, tasks_sql);
+    struct query query = load_query(analysis, task_columns,
+                                    "reviewed_task WHERE " OF_PROJECT " ORDER BY project, id");
 
-    while (query_next(&query))
-        take_task(&query, arena, subjects);
+    for (struct task task; load_next(&query, task_columns, arena, &task);)
+        add_task(arena, subjects, &task);
     return query_close(&query, err);
 }
 
@@ -147,31 +400,6 @@ int64_t subject_passed_first(const struct subject *subject)
     if (subject->rounds < 1 || (!has_passed && subject->outcome != VERDICT_REJECTED))
         return UNKNOWN;
     return has_passed && subject->rounds == 1;
-}
-
-int64_t subject_count_passes(const struct subject *subject)
-{
-    int64_t passes = 0;
-
-    for (size_t i = 0; i < subject->reviews.count; i++)
-        passes += !subject->reviews.items[i]->is_summary;
-    return passes == 0 && subject->summary ? 1 : passes;
-}
-
-bool subject_lacks_rounds(const struct subject *subject)
-{
-    int64_t listed = 0;
-    int64_t last_listed = UNKNOWN;
-
-    for (size_t i = 0; i < subject->reviews.count; i++) {
-        const struct review *review = subject->reviews.items[i];
-
-        if (review->has_issues && review->round > last_listed) {
-            last_listed = review->round;
-            listed++;
-        }
-    }
-    return listed > 0 && listed < subject->rounds;
 }
 
 const char *subject_label(struct arena *arena, const struct subject *subject)
@@ -193,6 +421,11 @@ const char *subject_in_sentence(struct arena *arena, const struct subject *subje
                                                        : label;
 }
 
+const char *grade_word(enum grade grade)
+{
+    return grade == GRADE_UNKNOWN ? "ungraded" : grade_name(grade);
+}
+
 const char *grades_describe(struct arena *arena, const struct grades *grades, enum grade lowest)
 {
     struct strings parts = { 0 };
@@ -201,7 +434,7 @@ const char *grades_describe(struct arena *arena, const struct grades *grades, en
         if (grades->of[grade] > 0)
             strings_add(arena, &parts,
                         arena_printf(arena, "%s %s", phrase_number(arena, grades->of[grade]),
-                                     grade == GRADE_UNKNOWN ? "ungraded" : grade_name(grade)));
+                                     grade_word(grade)));
     }
     return phrase_list(arena, &parts, GRADE_COUNT);
 }

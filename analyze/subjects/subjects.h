@@ -1,11 +1,15 @@
-/* Reviews, counted once each and gathered by what they reviewed. */
+/*
+ * A subject is what was reviewed: a story, a pull request, or a change without a name. The passes
+ * of the view review_pass are gathered by subject and put in rounds. Each issue is counted once,
+ * and the outcome is that of each reviewer's last word in the last round. Where a summary merges
+ * the reviewers' findings, it speaks for them.
+ */
 #ifndef ANALYZE_SUBJECTS_SUBJECTS_H
 #define ANALYZE_SUBJECTS_SUBJECTS_H
 
 #include "analyze/analysis.h"
 #include "analyze/policy/review.h"
 #include "analyze/policy/status.h"
-#include "base/map.h"
 
 struct issue {
     enum grade grade;
@@ -21,37 +25,47 @@ struct issue {
 /* One reviewer's pass, or what several reviewers' passes came to. */
 struct review {
     struct place place;
+    struct subject *subject;
+    const char *subject_key;
+    const char *name; /* of its subject */
     const char *task;
-    const char *attempt;
-    const char *subject;
-    const char *group;
-    const char *record;
     const char *commit;
     const char *reviewer;
     const char *scope;
     const char *continuation_id;
     int64_t round; /* its `iteration`, else the number of its commit among those reviewed */
     bool has_iteration;
+    bool has_round_limit;
     enum verdict verdict;
     const char *stated; /* the verdict in the reviewer's own word */
     bool has_issues;    /* they are listed, be it as none */
     ARRAY(struct issue) issues;
     bool has_counts;        /* its own summary counts them */
     struct grades reported; /* by that summary */
-    bool is_summary;        /* of the other reviews of its subject */
     bool has_last_word;     /* no later pass stands in for it */
     bool is_overridden;
     const char *justification; /* of that override */
+    bool is_summary;           /* of the other reviews of its subject */
+    bool is_joint;             /* it speaks for all reviewers */
+    bool is_workflow_record;   /* of one of the next three kinds, or a summary */
+    bool has_own_file;         /* beside those of the other reviewers */
+    bool is_index;             /* a list of findings that are numbered from 1 */
+    bool is_log_line;          /* which says only that there was a review */
 };
 
-/* A story, a pull request, or a review that does not say what it was of. */
+struct reviews {
+    struct review **items;
+    size_t count;
+    size_t capacity;
+};
+
 struct subject {
     struct place place; /* of its last review, or of its task */
     const char *name;
     const char *task;
     enum progress task_progress;
     bool is_story; /* its task belongs to an epic */
-    ARRAY(struct review *) reviews;
+    struct reviews reviews;
     int64_t rounds;
     bool has_round_limit; /* its rounds are an orchestrator's, which has a limit of its own */
     enum verdict outcome; /* of its last round */
@@ -65,25 +79,25 @@ struct subject {
 struct subjects {
     ARRAY(struct subject *) all; /* oldest first */
     struct map by_task;          /* the latest, by project_key */
-    ARRAY(struct review *) reviews;
-    ARRAY(struct review *) requests; /* that have no answer yet */
+    struct reviews reviews;
+    struct reviews requests; /* that have no answer yet */
 };
 
 int subjects_load(struct analysis *analysis, struct subjects *subjects, struct error *err);
+
+/* Works out its issues and its outcome from its reviews, which are in the order of their rounds. */
+void subject_judge(struct arena *arena, struct subject *subject);
 
 bool subject_has_passed(const struct subject *subject);
 
 /* 1 if it passed in its first round, 0 if not, UNKNOWN if that is not recorded. */
 int64_t subject_passed_first(const struct subject *subject);
 
-/* Whether it has issues on record, but took rounds whose issues are not. */
-bool subject_lacks_rounds(const struct subject *subject);
+/* "pull request #12", or for one without a name "the change of 2026-03-09". */
+const char *subject_label(struct arena *arena, const struct subject *subject);
 
-/* "1 critical and 2 high", down to the given grade; "" if there are none. */
-const char *grades_describe(struct arena *arena, const struct grades *grades, enum grade lowest);
-
-/* The reviewers' passes over it. A summary is one only where it stands alone. */
-int64_t subject_count_passes(const struct subject *subject);
+/* The same, with an article where it needs one. */
+const char *subject_in_sentence(struct arena *arena, const struct subject *subject);
 
 /* What the review leaves open: by its list, else by its own counts. */
 struct grades review_open_issues(const struct review *review);
@@ -92,18 +106,13 @@ struct grades review_open_issues(const struct review *review);
 void review_add_open_issues(struct arena *arena, const struct review *review, struct map *seen,
                             struct grades *open);
 
-/* "pull request #12", or for one without a name "the change of 2026-03-09". */
-const char *subject_label(struct arena *arena, const struct subject *subject);
-
-/* The same, with an article where it needs one. */
-const char *subject_in_sentence(struct arena *arena, const struct subject *subject);
-
 /* Whether the subject's summary speaks for its reviewers on issues of this grade. */
 bool summary_covers(const struct review *summary, enum grade grade);
 
-/* The steps of subjects_load. Reviews come in order, without further records of the same one. */
-void subject_count_issues(struct arena *arena, struct subject *subject);
-void subject_judge_last_round(struct arena *arena, struct subject *subject);
-int reviews_load(struct analysis *analysis, struct subjects *subjects, struct error *err);
+/* "1 critical and 2 high", down to the given grade; "" if there are none. */
+const char *grades_describe(struct arena *arena, const struct grades *grades, enum grade lowest);
+
+/* The grade's name in prose. */
+const char *grade_word(enum grade grade);
 
 #endif

@@ -1,17 +1,24 @@
-#include "analyze/reviews/findings.h"
-
+/* What can be wrong with the reviews of one subject. */
+#include "analyze/reviews/reviews.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
 
-struct finding *subject_begin_finding(struct analysis *analysis, const char *rule,
-                                      const struct subject *subject)
+bool reviews_include(const struct analysis *analysis, const struct place *place, const char *task)
+{
+    const struct map *focus = analysis->focus;
+
+    return analysis_covers(analysis, place->time_ms) &&
+           (!focus || map_get(focus, place->id) || (task && map_get(focus, task)));
+}
+
+static struct finding *begin_finding(struct analysis *analysis, const char *rule,
+                                     const struct subject *subject)
 {
     const char *project = subject->place.project;
     struct finding *finding =
         analysis_add_finding(analysis, rule, project, text_or(subject->name, subject->place.id));
 
-    finding->severity = SEVERITY_WARNING;
     finding->subject = analysis_name(analysis, project, subject_label(analysis->arena, subject));
     member_set_integer(finding->data, "rounds", subject->rounds);
     return finding;
@@ -37,7 +44,7 @@ static void report_cap_reached(struct analysis *analysis, const struct subject *
 {
     struct arena *arena = analysis->arena;
     const int64_t cap = analysis->settings->workflow.max_review_rounds;
-    struct finding *finding = subject_begin_finding(analysis, "review-cap-reached", subject);
+    struct finding *finding = begin_finding(analysis, "review-cap-reached", subject);
     const char *open = grades_describe(arena, &subject->open, GRADE_UNKNOWN);
 
     finding->weight = (double)subject->rounds;
@@ -64,7 +71,7 @@ static void report_late_issue(struct analysis *analysis, const struct subject *s
                               const struct review *review, const struct issue *issue)
 {
     struct arena *arena = analysis->arena;
-    struct finding *finding = subject_begin_finding(analysis, "review-late-severe-issue", subject);
+    struct finding *finding = begin_finding(analysis, "review-late-severe-issue", subject);
 
     finding->is_resolved = review->round < subject->rounds && grades_severe(&subject->open) == 0;
     finding->title =
@@ -164,8 +171,7 @@ void subject_report_reuse(struct analysis *analysis, const struct subject *subje
                           struct reuse reuse)
 {
     struct arena *arena = analysis->arena;
-    struct finding *finding =
-        subject_begin_finding(analysis, "review-continuation-reused", subject);
+    struct finding *finding = begin_finding(analysis, "review-continuation-reused", subject);
     const char *earlier = name_round(arena, reuse.earlier, "an earlier round");
     const char *later = name_round(arena, reuse.later, "a later round");
 
@@ -189,12 +195,115 @@ void subject_report_reuse(struct analysis *analysis, const struct subject *subje
     analysis_cite(analysis, finding, &reuse.earlier->place, earlier);
 }
 
+static const char *quote_worst_issue(struct arena *arena, const struct review *review)
+{
+    const struct issue *worst = NULL;
+
+    for (size_t i = 0; i < review->issues.count; i++) {
+        const struct issue *issue = &review->issues.items[i];
+
+        if (issue->summary && !issue->is_resolved && grade_is_severe(issue->grade) &&
+            (!worst || issue->grade < worst->grade))
+            worst = issue;
+    }
+    return worst ? arena_printf(arena, " The worst is “%s”.", worst->summary) : "";
+}
+
+static struct finding *begin_contradiction(struct analysis *analysis, const struct subject *subject,
+                                           const struct review *review)
+{
+    const struct grades open = review_open_issues(review);
+    struct finding *finding =
+        begin_finding(analysis, "review-verdict-contradicts-findings", subject);
+
+    finding->cause = "The verdict is written by the reviewer, not worked out from its findings.";
+    member_set_text(finding->data, "verdict", review->stated);
+    member_set_text(finding->data, "reviewer", review->reviewer);
+    member_set_integer(finding->data, "critical", open.of[GRADE_CRITICAL]);
+    member_set_integer(finding->data, "high", open.of[GRADE_HIGH]);
+    analysis_cite(analysis, finding, &review->place, "the verdict and its findings");
+    return finding;
+}
+
+static void report_pass(struct analysis *analysis, const struct subject *subject,
+                        const struct review *review)
+{
+    struct arena *arena = analysis->arena;
+    const struct grades open = review_open_issues(review);
+    struct finding *finding = begin_contradiction(analysis, subject, review);
+
+    finding->is_resolved = !review->has_last_word && review_passes_story(&subject->open);
+    finding->weight = (double)grades_severe(&open);
+    finding->title = arena_printf(
+        arena, "A review passed %s with %s issue%s open", subject_in_sentence(arena, subject),
+        grades_describe(arena, &open, GRADE_HIGH), grades_severe(&open) == 1 ? "" : "s");
+    finding->summary = arena_printf(
+        arena, "The verdict of %s is “%s”, which its own findings rule out.%s%s",
+        text_or(review->reviewer, "the review"), review->stated, quote_worst_issue(arena, review),
+        finding->is_resolved ? " A later review leaves nothing severe open." : "");
+    if (subject->outcome == VERDICT_APPROVED && !finding->is_resolved)
+        finding->cost = "Whatever reads only the verdict lets the change through.";
+    finding->fix = arena_printf(arena,
+                                "Fix the severe issues of %s or correct their grades, and gate on "
+                                "'debrief check review', which reads the findings too.",
+                                subject_in_sentence(arena, subject));
+}
+
+/* Among several agents, "needs-changes" is the word for high issues, and "risky" for critical. */
+static bool is_too_mild(const struct review *review)
+{
+    static const char *const words[] = { "needs-changes", "needs_changes", NULL };
+
+    return review->has_last_word && review->is_workflow_record &&
+           text_is_one_of(review->stated, words) &&
+           review_open_issues(review).of[GRADE_CRITICAL] > 0;
+}
+
+/* It stops the change all the same, so this is only information. */
+static void report_mild_verdict(struct analysis *analysis, const struct subject *subject,
+                                const struct review *review)
+{
+    struct arena *arena = analysis->arena;
+    const int64_t critical = review_open_issues(review).of[GRADE_CRITICAL];
+    struct finding *finding = begin_contradiction(analysis, subject, review);
+
+    finding->severity = SEVERITY_INFO;
+    finding->title = arena_printf(arena, "A verdict on %s is milder than its findings",
+                                  subject_in_sentence(arena, subject));
+    finding->summary = arena_printf(
+        arena, "The verdict of %s is “%s”, but with %s the rule gives “risky”.%s",
+        text_or(review->reviewer, "the review"), review->stated,
+        phrase_count(arena, critical, "critical issue"), quote_worst_issue(arena, review));
+    finding->fix = "Work out each verdict from the worst finding of its review.";
+}
+
+/* The last verdict that its own findings do not bear out. An overridden one is judged as such. */
+static void find_contradiction(struct analysis *analysis, const struct subject *subject)
+{
+    const struct review *mild = NULL;
+
+    for (size_t i = subject->reviews.count; i-- > 0;) {
+        const struct review *review = subject->reviews.items[i];
+        const struct grades open = review_open_issues(review);
+
+        if (review->verdict == VERDICT_APPROVED && !review->is_overridden &&
+            !review_passes_story(&open)) {
+            report_pass(analysis, subject, review);
+            return;
+        }
+        if (!mild && is_too_mild(review))
+            mild = review;
+    }
+    if (mild)
+        report_mild_verdict(analysis, subject, mild);
+}
+
 void subject_find_problems(struct analysis *analysis, const struct subject *subject)
 {
     const struct sighting late = subject_late_issue(subject);
     const struct reuse reuse = subject_reused_conversation(analysis->arena, subject);
 
-    subject_find_contradiction(analysis, subject);
+    find_contradiction(analysis, subject);
     if (!subject->name || subject->has_round_limit)
         return;
     if (subject_is_stuck_at_cap(subject, &analysis->settings->workflow))

@@ -1,7 +1,6 @@
-/* `debrief check loop`: whether debugging is stuck now, and a brief for the agent who takes over.
- */
+/* `debrief check loop`: whether debugging is stuck now, and a brief for whoever takes over. */
 #include "analyze/analyze.h"
-#include "analyze/debug_loops/describe.h"
+#include "analyze/debug_loops/debug_loops.h"
 #include "analyze/setup.h"
 #include "base/member.h"
 #include "base/phrase.h"
@@ -98,7 +97,6 @@ static void report_stuck(struct analysis *analysis, const struct streak *loop, i
     struct finding *finding = analysis_add_finding(
         analysis, "debug-loop-stuck", loop->first->place.project, loop_test_name(loop));
 
-    finding->severity = SEVERITY_WARNING;
     finding->subject = loop_test_name(loop);
     finding->title = arena_printf(arena, "stuck: %s", loop_headline(arena, loop));
     if (others > 0)
@@ -108,7 +106,7 @@ static void report_stuck(struct analysis *analysis, const struct streak *loop, i
     finding->fix = "Stop retrying, and hand the rescue brief to another agent.";
     analysis->results->verdict = finding->title;
     loop_cite(analysis, finding, loop);
-    loop_to_json(arena, loop, finding->data);
+    loop_fill_row(analysis, row_of_object(arena, finding->data), loop);
     write_brief(analysis, loop, metrics);
 }
 

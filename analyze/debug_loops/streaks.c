@@ -1,12 +1,13 @@
-#include "analyze/debug_loops/streaks.h"
-
+/* Finding the streaks among the attempts, and putting a loop in words. */
+#include "analyze/debug_loops/debug_loops.h"
 #include "base/path.h"
+#include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
-/* These keep the searches linear. */
 enum {
-    MOST_ATTEMPTS_TO_A_PASS = 500,
+    MOST_LETTERS = 10,
+    MOST_ATTEMPTS_TO_A_PASS = 500, /* this and the next keep the searches linear */
     MOST_STREAKS_AT_ONCE = 64
 };
 
@@ -212,20 +213,15 @@ static bool is_wanted(const struct analysis *analysis, const struct streak *stre
 int debugging_load(const struct analysis *analysis, int64_t from_ms, int64_t to_ms,
                    struct debugging *debugging, struct error *err)
 {
-    const struct attempt_filter filter = { from_ms, to_ms, debugging_rule(analysis->settings) };
-    struct attempts *attempts = &debugging->attempts;
-
-    *debugging = (struct debugging){ .rule = filter.rule };
-    if (attempts_load_recorded(analysis, &filter, attempts, err) < 0 ||
-        attempts_load_test_runs(analysis, &filter, attempts, err) < 0)
+    *debugging = (struct debugging){ debugging_rule(analysis->settings), from_ms, to_ms };
+    if (attempts_load(analysis, debugging, err) < 0)
         return -1;
-    places_sort(attempts->items, attempts->count, sizeof *attempts->items);
     const struct streaks all = find_streaks(analysis->arena, debugging);
 
     for (size_t i = 0; i < all.count; i++) {
         struct streak *streak = all.items[i];
 
-        if ((int64_t)streak->failures.count < attempts_least(&filter.rule) ||
+        if ((int64_t)streak->failures.count < attempts_least(&debugging->rule) ||
             !is_wanted(analysis, streak))
             continue;
         if (!streak->pass)
@@ -234,4 +230,106 @@ int debugging_load(const struct analysis *analysis, int64_t from_ms, int64_t to_
     }
     keep_one_source(analysis->arena, debugging);
     return 0;
+}
+
+const char *loop_test_name(const struct streak *loop)
+{
+    return text_or(loop->first->trial.test, "an unnamed test");
+}
+
+const char *loop_headline(struct arena *arena, const struct streak *loop)
+{
+    const int64_t duration_ms = time_between(loop->first->trial.time_ms, loop->last->trial.time_ms);
+
+    return arena_printf(arena, "%s failed %s running%s%s%s", loop_test_name(loop),
+                        phrase_count(arena, (int64_t)loop->failures.count, "time"),
+                        is_known(duration_ms) ? " in " : "",
+                        is_known(duration_ms) ? phrase_duration(arena, duration_ms) : "",
+                        loop->has_cycled ? ", cycling back to an earlier error" : "");
+}
+
+static const char *letter_for(struct arena *arena, struct strings *seen, const char *signature)
+{
+    size_t index = 0;
+
+    if (!signature)
+        return "?";
+    strings_add_once(arena, seen, signature);
+    while (!text_equal(seen->items[index], signature))
+        index++;
+    return arena_printf(arena, "%c", (int)('A' + index));
+}
+
+/* "A, B, A": a letter for each error signature, "?" where there is none. NULL if none has one. */
+static const char *loop_error_pattern(struct arena *arena, const struct streak *loop)
+{
+    struct strings seen = { 0 };
+    struct strings letters = { 0 };
+
+    for (size_t i = 0; i < loop->failures.count && i < MOST_LETTERS; i++)
+        strings_add(arena, &letters,
+                    letter_for(arena, &seen, loop->failures.items[i]->trial.signature));
+    if (loop->failures.count > MOST_LETTERS)
+        strings_add(arena, &letters, "…");
+    return seen.count > 0 ? strings_join(arena, &letters, ", ") : NULL;
+}
+
+const char *loop_cause(struct arena *arena, const struct streak *loop)
+{
+    struct map errors = { 0 };
+    int64_t recorded = 0;
+
+    if (loop->has_cycled)
+        return arena_printf(arena,
+                            "The errors went %s, so one fix probably undid another: two "
+                            "expectations may contradict each other.",
+                            text_or(loop_error_pattern(arena, loop), "back and forth"));
+    for (size_t i = 0; i < loop->failures.count; i++) {
+        const char *signature = loop->failures.items[i]->trial.signature;
+
+        if (signature) {
+            map_add(arena, &errors, signature);
+            recorded++;
+        }
+    }
+    if (recorded < 2)
+        return NULL;
+    if (errors.count == 1)
+        return arena_printf(arena,
+                            "The error was the same in all %s that recorded one, so the changes "
+                            "between them probably missed its cause.",
+                            phrase_count(arena, recorded, "attempt"));
+    return arena_printf(arena,
+                        "It failed with %s and did not go back and forth, so this may be slow "
+                        "progress through several faults.",
+                        phrase_count(arena, (int64_t)errors.count, "different error"));
+}
+
+void loop_cite(const struct analysis *analysis, struct finding *finding, const struct streak *loop)
+{
+    analysis_cite(analysis, finding, &loop->first->place,
+                  arena_printf(analysis->arena, "%s: the first failure", loop_test_name(loop)));
+    analysis_cite(analysis, finding, &loop->stuck->place,
+                  arena_printf(analysis->arena, "%s: stuck from here", loop_test_name(loop)));
+}
+
+void loop_fill_row(const struct analysis *analysis, struct row *row, const struct streak *loop)
+{
+    const struct attempt *first = loop->first;
+
+    row_text(row, "project", NULL, first->place.project);
+    row_text(row, "test", "Test", first->trial.test);
+    row_reword(row, analysis_name(analysis, first->place.project, loop_test_name(loop)));
+    row_text(row, "task", "Task", first->task);
+    row_text(row, NULL, "Date", place_date(analysis->arena, &first->place));
+    row_text(row, "thread", NULL, loop->thread);
+    row_text(row, "source", NULL, attempt_source_key(first->source));
+    row_count(row, "failures", "Failures", (int64_t)loop->failures.count);
+    row_text(row, "errors", "Errors", loop_error_pattern(analysis->arena, loop));
+    row_flag(row, "cycled", NULL, loop->has_cycled);
+    row_date(row, "first_failure", NULL, first->trial.time_ms);
+    row_date(row, "stuck_at", NULL, loop->stuck->trial.time_ms);
+    row_flag(row, "passed", NULL, loop->pass != NULL);
+    row_date(row, "passed_at", NULL, loop->pass ? loop->pass->trial.time_ms : UNKNOWN);
+    row_duration(row, "lost_ms", "Time", streak_duration_ms(loop));
 }

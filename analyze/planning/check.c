@@ -75,7 +75,6 @@ static void answer_split(const struct question *question)
     struct finding *finding =
         analysis_add_finding(analysis, rule_names[split], place->project, place->id);
 
-    finding->severity = split == SPLIT_REQUIRED ? SEVERITY_WARNING : SEVERITY_INFO;
     finding->subject = place->id;
     finding->title = analysis->results->verdict;
     finding->fix = split == SPLIT_UNKNOWN ? "Estimate it, and check again."
@@ -184,9 +183,9 @@ static int find_task(struct question *question, const struct planned_tasks *task
 static int check(struct analysis *analysis, struct error *err)
 {
     struct question question = { analysis, &analysis->settings->planning };
-    struct plans plans = { 0 };
+    struct planning planning = { analysis, analysis->arena };
 
-    if (plans_load(analysis, &plans, err) < 0 || find_task(&question, &plans.tasks, err) < 0)
+    if (planning_load(&planning, err) < 0 || find_task(&question, &planning.tasks, err) < 0)
         return -1;
     question.metrics = analysis_add_metrics(analysis);
     member_set_text(question.metrics, "task", question.task->place.id);

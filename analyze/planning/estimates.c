@@ -6,6 +6,7 @@
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "model/dataset.h"
 
 enum {
     BIASED_PERCENT = 150, /* a median beyond this, or its inverse, is worth correcting */
@@ -31,13 +32,6 @@ struct accuracy {
     int64_t actual_ms;
     int64_t by_basis[ACTUAL_BASIS_COUNT];
 };
-
-int64_t task_percent_of_estimate(const struct planned_task *task)
-{
-    if (task->progress != PROGRESS_DONE || task->size.minutes <= 0 || !is_known(task->actual_ms))
-        return UNKNOWN;
-    return task->actual_ms / (MINUTE_MS / 100) / task->size.minutes;
-}
 
 static struct accuracy measure(struct arena *arena, const struct planned_tasks *tasks)
 {
@@ -186,25 +180,61 @@ static void judge(struct planning *planning, struct planned_tasks *tasks)
         report_overruns(planning, tasks);
 }
 
-static void show(struct planning *planning, const struct planned_tasks *tasks)
+static void add_part(struct arena *arena, struct chart_series *series, double x, double ms)
+{
+    if (ms > 0)
+        chart_add_point(arena, series, x, ms);
+}
+
+static void chart_estimates(struct planning *planning, const struct planned_tasks *tasks)
 {
     struct arena *arena = planning->arena;
-    struct table *table =
-        section_add_table(arena, planning->section, "Estimate against actual, the worst first",
-                          "Task|Title|>Estimate|>Took|>Ratio|Measured by");
 
-    for (size_t i = 0; i < tasks->count; i++) {
+    if (tasks->count < 2)
+        return;
+    struct chart *chart = section_add_chart(
+        arena, planning->section, CHART_BARS,
+        tasks->count > PLANNING_MOST_BARS
+            ? arena_printf(arena, "Time taken against the estimate: the %d highest ratios",
+                           PLANNING_MOST_BARS)
+            : "Time taken against the estimate");
+    struct chart_series *within =
+        chart_add_series(arena, chart, "Within the estimate", MARK_COLUMNS, TONE_PRIMARY);
+    struct chart_series *over =
+        chart_add_series(arena, chart, "Over it", MARK_COLUMNS, TONE_WARNING);
+    struct chart_series *unused =
+        chart_add_series(arena, chart, "Estimated, not needed", MARK_COLUMNS, TONE_MUTED);
+
+    chart->unit = UNIT_DURATION_MS;
+    chart->description =
+        arena_printf(arena, "%s has the highest ratio: it took %s its estimate.",
+                     planning_name(planning, tasks->items[0]),
+                     planning_factor(arena, task_percent_of_estimate(tasks->items[0])));
+    for (size_t i = 0; i < tasks->count && i < PLANNING_MOST_BARS; i++) {
         const struct planned_task *task = tasks->items[i];
-        const int64_t percent = task_percent_of_estimate(task);
+        const double estimate_ms = (double)task->size.minutes * (double)MINUTE_MS;
+        const double actual_ms = (double)task->actual_ms;
+        const char *times = arena_printf(arena, "%s of %s", phrase_duration(arena, task->actual_ms),
+                                         planning_minutes(arena, task->size.minutes));
+        const double x = chart_add_bar(arena, chart, planning_name(planning, task), times);
 
-        table_add(arena, table, planning_name(planning, task));
-        table_add(arena, table, task->title);
-        table_add(arena, table, planning_minutes(arena, task->size.minutes));
-        table_add(arena, table, phrase_duration(arena, task->actual_ms));
-        table_add_toned(arena, table, planning_factor(arena, percent),
-                        percent >= OVERRUN_PERCENT ? TONE_WARNING : TONE_PLAIN);
-        table_add(arena, table, bases[task->actual_basis].name);
+        add_part(arena, within, x, actual_ms < estimate_ms ? actual_ms : estimate_ms);
+        add_part(arena, over, x, actual_ms - estimate_ms);
+        add_part(arena, unused, x, estimate_ms - actual_ms);
     }
+}
+
+static void show(const struct planning *planning, struct row *row, const struct planned_task *task)
+{
+    const int64_t percent = task_percent_of_estimate(task);
+
+    row_text(row, NULL, "Task", planning_name(planning, task));
+    row_text(row, NULL, "Title", task->title);
+    row_figure(row, "Estimate", planning_minutes(planning->arena, task->size.minutes));
+    row_duration(row, NULL, "Took", task->actual_ms);
+    row_figure(row, "Ratio", planning_factor(planning->arena, percent));
+    row_tone(row, percent >= OVERRUN_PERCENT ? TONE_WARNING : TONE_PLAIN);
+    row_text(row, NULL, "Measured by", bases[task->actual_basis].name);
 }
 
 static void add_metrics(json_t *metrics, int64_t estimated, const struct accuracy *accuracy)
@@ -243,6 +273,7 @@ static void note_unknowns(struct planning *planning, int64_t estimated, int64_t 
 void planning_judge_estimates(struct planning *planning)
 {
     struct arena *arena = planning->arena;
+    struct dataset *dataset = dataset_new(arena, NULL);
     struct planned_tasks measured = { 0 };
     int64_t estimated = 0;
     int64_t unmeasured = 0;
@@ -266,8 +297,10 @@ void planning_judge_estimates(struct planning *planning)
     if (measured.count > 0)
         planning_conclude(planning, "%s", describe(arena, &accuracy));
     ARRAY_SORT(&measured, worst_first);
-    planning_chart_estimates(planning, &measured);
-    show(planning, &measured);
+    chart_estimates(planning, &measured);
+    dataset_show(dataset, planning->section, "Estimate against actual, the worst first");
+    for (size_t i = 0; i < measured.count; i++)
+        show(planning, dataset_add_row(dataset), measured.items[i]);
     note_unknowns(planning, estimated, unmeasured);
     add_metrics(member_add_object(planning->metrics, "estimates"), estimated, &accuracy);
 }

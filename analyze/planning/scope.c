@@ -1,15 +1,25 @@
-/* Scope that was added to an epic or a checklist in the middle of its work. */
-#include "analyze/planning/growth.h"
+/* How the plan of an epic or a checklist changed once work on it had begun. */
 #include "analyze/planning/planning.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "model/dataset.h"
 
 enum {
-    MOST_BARS = 12,
+    MOST_FINDINGS = 5,
     CREEP_PERCENT = 25,
     FEWEST_CREEPING_STORIES = 2,
     FEWEST_CREEPING_ITEMS = 10
+};
+
+/* Of the latest plan: one that a commit mostly replaced is another plan. */
+struct growth {
+    const struct task_group *group;
+    int64_t planned; /* when work began */
+    struct planned_tasks added;
+    int64_t reworded;
+    int64_t dropped;
+    int64_t regenerations;
 };
 
 struct growths {
@@ -17,6 +27,212 @@ struct growths {
     size_t count;
     size_t capacity;
 };
+
+/* A task that a commit added or removed. */
+struct edit {
+    int64_t time_ms;
+    struct planned_task *task;
+    bool is_addition;
+    bool is_paired;
+    struct edit *next_alike;
+};
+
+struct edits {
+    struct edit *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* What a removed and an added task may share that shows them to be one, the surest first. */
+enum likeness {
+    SAME_TITLE,
+    SAME_LABEL,
+    SAME_HEADING,
+    LIKENESS_COUNT
+};
+
+static int in_time_order(const void *a, const void *b)
+{
+    const struct edit *left = a;
+    const struct edit *right = b;
+    int order = compare_integers(left->time_ms, right->time_ms);
+
+    if (order == 0)
+        order = compare_integers(left->task->place.line, right->task->place.line);
+    return order ? order : text_compare(left->task->place.id, right->task->place.id);
+}
+
+/* The "4-1" of "4-1-cart", which a story keeps when it is renamed. Else the id. */
+static const char *story_number(struct arena *arena, const char *id)
+{
+    const size_t epic = strspn(id, "0123456789");
+
+    if (epic == 0 || (id[epic] != '-' && id[epic] != '.') || !is_digit(id[epic + 1]))
+        return id;
+    const char *story = id + epic + 1;
+
+    return arena_printf(arena, "%.*s-%.*s", (int)epic, id, (int)strcspn(story, "-_ "), story);
+}
+
+static const char *likeness_key(struct arena *arena, const struct planned_task *task,
+                                enum likeness likeness)
+{
+    if (likeness == SAME_TITLE)
+        return task->title;
+    if (likeness == SAME_LABEL)
+        return task->kind == TASK_ITEM ? task->label : story_number(arena, task->place.id);
+    return task->kind == TASK_ITEM ? text_or(task->heading, "") : NULL;
+}
+
+/* Gives the number of pairs that it made among the edits of one commit. */
+static int64_t pair_up(struct arena *arena, struct edits commit, enum likeness likeness)
+{
+    struct map removed = { 0 };
+    int64_t pairs = 0;
+
+    for (size_t i = 0; i < commit.count; i++) {
+        struct edit *edit = &commit.items[i];
+        const char *key = likeness_key(arena, edit->task, likeness);
+
+        if (key && !edit->is_addition && !edit->is_paired) {
+            edit->next_alike = map_get(&removed, key);
+            map_put(arena, &removed, key, edit);
+        }
+    }
+    for (size_t i = 0; i < commit.count; i++) {
+        struct edit *edit = &commit.items[i];
+        const char *key = likeness_key(arena, edit->task, likeness);
+        struct edit *old = key && edit->is_addition ? map_get(&removed, key) : NULL;
+
+        if (!old || old->is_paired || edit->is_paired)
+            continue;
+        old->is_paired = edit->is_paired = true;
+        if (old->next_alike)
+            map_put(arena, &removed, key, old->next_alike);
+        pairs++;
+    }
+    return pairs;
+}
+
+static void count_commit(struct arena *arena, struct growth *growth, struct edits commit)
+{
+    for (enum likeness likeness = SAME_TITLE; likeness < LIKENESS_COUNT; likeness++)
+        growth->reworded += pair_up(arena, commit, likeness);
+    for (size_t i = 0; i < commit.count; i++) {
+        const struct edit *edit = &commit.items[i];
+
+        if (!edit->is_paired && edit->is_addition)
+            *ARRAY_PUSH(arena, &growth->added) = edit->task;
+        growth->dropped += !edit->is_paired && !edit->is_addition;
+    }
+}
+
+static struct edits edits_of(struct arena *arena, const struct planned_tasks *tasks)
+{
+    struct edits edits = { 0 };
+
+    for (size_t i = 0; i < tasks->count; i++) {
+        struct planned_task *task = tasks->items[i];
+
+        if (is_known(task->added_ms))
+            *ARRAY_PUSH(arena, &edits) = (struct edit){ task->added_ms, task, true };
+        if (is_known(task->removed_ms))
+            *ARRAY_PUSH(arena, &edits) = (struct edit){ task->removed_ms, task, false };
+    }
+    ARRAY_SORT(&edits, in_time_order);
+    return edits;
+}
+
+static struct edits commit_at(const struct edits *edits, size_t first)
+{
+    struct edits commit = { &edits->items[first] };
+
+    while (first + commit.count < edits->count &&
+           commit.items[commit.count].time_ms == commit.items[0].time_ms)
+        commit.count++;
+    return commit;
+}
+
+static int64_t count_additions(struct edits commit)
+{
+    int64_t additions = 0;
+
+    for (size_t i = 0; i < commit.count; i++)
+        additions += commit.items[i].is_addition;
+    return additions;
+}
+
+static int64_t count_first_version(const struct planned_tasks *tasks)
+{
+    int64_t count = 0;
+
+    for (size_t i = 0; i < tasks->count; i++) {
+        const struct planned_task *task = tasks->items[i];
+
+        count += !is_known(task->added_ms) && (!task->is_gone || is_known(task->removed_ms));
+    }
+    return count;
+}
+
+/* When the latest plan was written, or UNKNOWN if it is the first. */
+static int64_t find_latest_plan(struct growth *growth, const struct edits *edits)
+{
+    int64_t size = count_first_version(&growth->group->tasks);
+    int64_t written_ms = UNKNOWN;
+
+    for (size_t i = 0; i < edits->count;) {
+        const struct edits commit = commit_at(edits, i);
+        const int64_t additions = count_additions(commit);
+        const int64_t removals = (int64_t)commit.count - additions;
+        const bool is_replaced = additions > 0 && removals > 1 && removals * 2 > size;
+
+        if (size == 0 || is_replaced)
+            written_ms = commit.items[0].time_ms;
+        growth->regenerations += is_replaced;
+        size += additions - removals;
+        i += commit.count;
+    }
+    return written_ms;
+}
+
+/*
+ * The first commit whose edits came in the middle of the work. One that only starts a task may
+ * well have done the planning first; one that finishes a task comes after the start.
+ */
+static int64_t find_start(const struct planned_tasks *tasks, int64_t written_ms)
+{
+    int64_t start_ms = UNKNOWN;
+
+    for (size_t i = 0; i < tasks->count; i++) {
+        const struct planned_task *task = tasks->items[i];
+
+        if (!is_known(task->begun_ms) || task->begun_ms < written_ms)
+            continue;
+        start_ms = smaller_known(start_ms, task->begun_ms + (task->ended_ms != task->begun_ms));
+    }
+    return start_ms;
+}
+
+/* Changes outside the period move the plan, and are not counted. */
+static struct growth growth_of(const struct analysis *analysis, const struct task_group *group)
+{
+    const struct edits edits = edits_of(analysis->arena, &group->tasks);
+    struct growth growth = { group, count_first_version(&group->tasks) };
+    const int64_t written_ms = find_latest_plan(&growth, &edits);
+    const int64_t start_ms = find_start(&group->tasks, written_ms);
+
+    for (size_t i = 0; i < edits.count;) {
+        const struct edits commit = commit_at(&edits, i);
+        const int64_t time_ms = commit.items[0].time_ms;
+
+        if (!is_known(start_ms) || time_ms < start_ms || time_ms <= written_ms)
+            growth.planned += 2 * count_additions(commit) - (int64_t)commit.count;
+        else if (analysis->focus || analysis_covers(analysis, time_ms))
+            count_commit(analysis->arena, &growth, commit);
+        i += commit.count;
+    }
+    return growth;
+}
 
 static bool is_epic(const struct growth *growth)
 {
@@ -130,26 +346,17 @@ static const char *name_plan(const struct planning *planning, const struct growt
                          phrase_capitalised(planning->arena, growth->group->name));
 }
 
-static void show(struct planning *planning, const struct growths *growths)
+static void show(const struct planning *planning, struct row *row, const struct growth *growth)
 {
-    struct arena *arena = planning->arena;
-    struct table *table =
-        section_add_table(arena, planning->section, "Plans that changed after work had begun",
-                          "Plan|>At the start|>Added|>Reworded|>Dropped|>Written anew|Additions");
-
-    for (size_t i = 0; i < growths->count; i++) {
-        const struct growth *growth = &growths->items[i];
-
-        table_add(arena, table, name_plan(planning, growth));
-        table_add(arena, table, phrase_number(arena, growth->planned));
-        table_add(arena, table, phrase_number(arena, (int64_t)growth->added.count));
-        table_add(arena, table, phrase_number(arena, growth->reworded));
-        table_add(arena, table, phrase_number(arena, growth->dropped));
-        table_add(arena, table,
-                  growth->regenerations ? phrase_times(arena, growth->regenerations) : NULL);
-        table_add(arena, table,
-                  growth->added.count ? planning_names(planning, &growth->added) : NULL);
-    }
+    row_text(row, NULL, "Plan", name_plan(planning, growth));
+    row_count(row, NULL, "At the start", growth->planned);
+    row_count(row, NULL, "Added", (int64_t)growth->added.count);
+    row_count(row, NULL, "Reworded", growth->reworded);
+    row_count(row, NULL, "Dropped", growth->dropped);
+    row_figure(row, "Written anew",
+               growth->regenerations ? phrase_times(planning->arena, growth->regenerations) : NULL);
+    row_text(row, NULL, "Additions",
+             growth->added.count ? planning_names(planning, &growth->added) : NULL);
 }
 
 /* For several plans: one alone is told in a sentence. */
@@ -167,7 +374,8 @@ static void chart_growth(struct planning *planning, const struct growths *growth
         chart_add_series(arena, chart, "Added", MARK_COLUMNS, TONE_WARNING);
 
     chart->description = "A bar for each plan that grew; the table below has its numbers.";
-    for (size_t i = 0; i < growths->count && i < MOST_BARS && growths->items[i].added.count; i++) {
+    for (size_t i = 0;
+         i < growths->count && i < PLANNING_MOST_BARS && growths->items[i].added.count; i++) {
         const struct growth *growth = &growths->items[i];
         const double x = chart_add_bar(
             arena, chart, name_plan(planning, growth),
@@ -230,7 +438,8 @@ static bool can_be_judged(const struct task_group *group)
 void planning_judge_scope(struct planning *planning)
 {
     struct arena *arena = planning->arena;
-    const struct task_groups groups = tasks_group(arena, &planning->plans.tasks);
+    const struct task_groups groups = tasks_group(arena, &planning->tasks);
+    struct dataset *dataset = dataset_new(arena, NULL);
     struct growths changed = { 0 };
     bool is_recorded = false;
 
@@ -253,9 +462,10 @@ void planning_judge_scope(struct planning *planning)
     ARRAY_SORT(&changed, most_grown_first);
     conclude(planning, &changed, member_add_object(planning->metrics, "scope"));
     chart_growth(planning, &changed);
-    show(planning, &changed);
-    for (size_t i = 0; i < changed.count && i < PLANNING_MOST_FINDINGS; i++) {
-        if (is_worth_telling(&changed.items[i]))
+    dataset_show(dataset, planning->section, "Plans that changed after work had begun");
+    for (size_t i = 0; i < changed.count; i++) {
+        show(planning, dataset_add_row(dataset), &changed.items[i]);
+        if (i < MOST_FINDINGS && is_worth_telling(&changed.items[i]))
             report(planning, &changed.items[i]);
     }
 }

@@ -4,6 +4,7 @@
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "model/dataset.h"
 
 /* How tasks of one size went. */
 struct fate {
@@ -28,7 +29,7 @@ static enum split ruling_on(const struct planning *planning, const struct planne
         return SPLIT_UNKNOWN;
     const char *first_part = plan_part_id(arena, task->place.id, 1);
 
-    if (map_get(&planning->plans.by_key, project_key(arena, task->place.project, first_part)))
+    if (map_get(&planning->by_key, project_key(arena, task->place.project, first_part)))
         return SPLIT_UNKNOWN;
     return plan_split(&planning->analysis->settings->planning, task->size);
 }
@@ -148,23 +149,26 @@ static void show(struct planning *planning, struct fates *fates)
         [SPLIT_REQUIRED] = "Must be split",
     };
     struct arena *arena = planning->arena;
-    struct table *table = section_add_table(
-        arena, planning->section, "How tasks fared, by what the split rule says of them",
-        "The rule says|>Tasks|>Done|>Failed|>Failed or retried|>Median of time ÷ estimate");
+    struct dataset *dataset = dataset_new(arena, NULL);
 
+    dataset_show(dataset, planning->section,
+                 "How tasks fared, by what the split rule says of them");
     for (enum split split = SPLIT_REQUIRED; split > SPLIT_UNKNOWN; split--) {
         struct fate *fate = &fates->of[split];
         const struct rate troubled = fate->troubled;
 
         if (fate->count == 0)
             continue;
-        table_add(arena, table, rulings[split]);
-        table_add(arena, table, phrase_number(arena, fate->count));
-        table_add(arena, table, phrase_number(arena, fate->done));
-        table_add(arena, table, phrase_number(arena, fate->failed));
-        table_add(arena, table,
-                  troubled.total ? phrase_rate(arena, troubled.hits, troubled.total) : NULL);
-        table_add(arena, table, planning_factor(arena, sample_quantile(&fate->percents, 0.5)));
+        struct row *row = dataset_add_row(dataset);
+
+        row_text(row, NULL, "The rule says", rulings[split]);
+        row_count(row, NULL, "Tasks", fate->count);
+        row_count(row, NULL, "Done", fate->done);
+        row_count(row, NULL, "Failed", fate->failed);
+        row_figure(row, "Failed or retried",
+                   troubled.total ? phrase_rate(arena, troubled.hits, troubled.total) : NULL);
+        row_figure(row, "Median of time ÷ estimate",
+                   planning_factor(arena, sample_quantile(&fate->percents, 0.5)));
     }
 }
 

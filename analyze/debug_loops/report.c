@@ -1,0 +1,492 @@
+/* What the loops cost, their findings, and what other thresholds would have done. */
+#include "analyze/analyzers.h"
+#include "analyze/debug_loops/debug_loops.h"
+#include "analyze/stats/stats.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+
+enum {
+    MOST_LISTED = 20,
+    MOST_NAMED = 3
+};
+
+static const char requests_sql[] =
+    "SELECT project, thread, time_ms, tokens, coalesce(cost_usd, 0) FROM spending"
+    " WHERE kind = 'request' AND thread IN (SELECT value FROM json_each(:threads))"
+    " AND time_basis <> 'mtime' AND time_ms NOT NULL AND tokens NOT NULL ORDER BY time_ms";
+
+/* What was used in some stretch of time, or by a thread up to some time. */
+struct cost {
+    int64_t time_ms; /* first, for searching; may be UNKNOWN, like the next */
+    int64_t tokens;
+    double usd; /* of the requests that have a price */
+};
+
+struct running_costs {
+    struct cost *items; /* one for each request of a thread */
+    size_t count;
+    size_t capacity;
+};
+
+static void cost_add(struct cost *total, struct cost more)
+{
+    total->time_ms = sum_known(total->time_ms, more.time_ms);
+    total->tokens = sum_known(total->tokens, more.tokens);
+    total->usd += more.usd;
+}
+
+static struct cost cost_up_to(const struct running_costs *costs, int64_t time_ms)
+{
+    const size_t count = ARRAY_COUNT_UP_TO(costs, time_ms);
+
+    return count > 0 ? costs->items[count - 1] : (struct cost){ 0 };
+}
+
+/* From that time to the streak's end. */
+static struct cost cost_after(const struct streak *streak, int64_t from_ms)
+{
+    const int64_t time_ms = time_between(from_ms, streak->end_ms);
+
+    if (!streak->costs || streak->costs->count == 0 || !is_known(time_ms))
+        return (struct cost){ time_ms, UNKNOWN };
+    const struct cost before = cost_up_to(streak->costs, from_ms);
+    const struct cost after = cost_up_to(streak->costs, streak->end_ms);
+
+    return (struct cost){ time_ms, after.tokens - before.tokens, after.usd - before.usd };
+}
+
+static struct cost cost_of(const struct streak *streak)
+{
+    return cost_after(streak, streak->first->trial.time_ms);
+}
+
+static struct cost cost_of_all(const struct streaks *loops)
+{
+    struct cost total = { UNKNOWN, UNKNOWN };
+
+    for (size_t i = 0; i < loops->count; i++)
+        cost_add(&total, cost_of(loops->items[i]));
+    return total;
+}
+
+static int load_costs(const struct analysis *analysis, const struct streaks *streaks,
+                      struct error *err)
+{
+    struct arena *arena = analysis->arena;
+    struct map by_thread = { 0 };
+    struct strings threads = { 0 };
+
+    for (size_t i = 0; i < streaks->count; i++) {
+        struct streak *streak = streaks->items[i];
+        const char *key = project_key(arena, streak->first->place.project, streak->thread);
+
+        if (streak->thread && !map_get(&by_thread, key)) {
+            map_put(arena, &by_thread, key, arena_alloc(arena, sizeof *streak->costs));
+            strings_add(arena, &threads, streak->thread);
+        }
+        streak->costs = map_get(&by_thread, key);
+    }
+    if (threads.count == 0)
+        return 0;
+    struct query query = query_open(analysis->db, requests_sql);
+    json_t *list = value_from_texts(&threads);
+
+    query_bind_text(&query, ":threads", value_canonical(arena, list));
+    json_decref(list);
+    while (query_next(&query)) {
+        const char *project = query_peek_text(&query);
+        struct running_costs *costs =
+            map_get(&by_thread, project_key(arena, project, query_peek_text(&query)));
+
+        if (!costs)
+            continue;
+        struct cost cost = cost_up_to(costs, INT64_MAX);
+
+        cost.time_ms = query_take_integer(&query);
+        cost.tokens = sum_known(cost.tokens, query_take_integer(&query));
+        cost.usd += query_take_real(&query);
+        *ARRAY_PUSH(arena, costs) = cost;
+    }
+    return query_close(&query, err);
+}
+
+/* "25 min and 1.2M tokens ($0.90)"; NULL if neither is recorded. */
+static const char *phrase_cost(struct arena *arena, struct cost cost)
+{
+    if (!is_known(cost.time_ms))
+        return NULL;
+    const char *time = phrase_duration(arena, cost.time_ms);
+
+    if (!is_known(cost.tokens))
+        return time;
+    return arena_printf(arena, "%s and %s tokens%s", time, phrase_magnitude(arena, cost.tokens),
+                        cost.usd > 0 ? arena_printf(arena, " (%s)", phrase_dollars(arena, cost.usd))
+                                     : "");
+}
+
+static const char *tell(struct arena *arena, const struct streak *loop)
+{
+    const char *task = loop->first->task ? arena_printf(arena, " in %s", loop->first->task) : "";
+    const int64_t wait_ms =
+        loop->pass ? time_between(loop->last->trial.time_ms, loop->pass->trial.time_ms) : UNKNOWN;
+    const char *ending = loop->pass ? "It passed in the end" : "No later pass is recorded";
+
+    if (is_known(wait_ms))
+        ending = arena_printf(arena, "It passed %s later", phrase_duration(arena, wait_ms));
+    return arena_printf(arena, "%s%s, %s. %s.",
+                        phrase_capitalised(arena, place_when(arena, &loop->first->place)), task,
+                        loop_headline(arena, loop), ending);
+}
+
+static const char *summarise(struct arena *arena, const struct streaks *loops)
+{
+    struct strings sentences = { 0 };
+
+    for (size_t i = 0; i < loops->count && i < MOST_NAMED; i++)
+        strings_add(arena, &sentences, tell(arena, loops->items[i]));
+    if (loops->count > MOST_NAMED)
+        strings_add(
+            arena, &sentences,
+            arena_printf(arena, "It happened %s.",
+                         phrase_count(arena, (int64_t)(loops->count - MOST_NAMED), "more time")));
+    return strings_join(arena, &sentences, " ");
+}
+
+static const char *title_of(struct arena *arena, const struct streaks *loops)
+{
+    const struct streak *longest = loops->items[0];
+
+    if (loops->count == 1)
+        return arena_printf(arena, "Debugging got stuck when %s", loop_headline(arena, longest));
+    return arena_printf(arena, "Debugging got stuck %s %s, longest on %s",
+                        phrase_times(arena, (int64_t)loops->count),
+                        longest->pass ? "before the test passed" : "with no pass afterwards",
+                        loop_test_name(longest));
+}
+
+static const char *describe_cost(struct arena *arena, const struct streaks *loops)
+{
+    const struct cost cost = cost_of_all(loops);
+    int64_t measured = 0;
+
+    if (!is_known(cost.time_ms))
+        return NULL;
+    for (size_t i = 0; i < loops->count; i++)
+        measured += is_known(cost_of(loops->items[i]).tokens);
+    const char *note = "";
+
+    if (measured == 0)
+        note = " Tokens are not recorded: import the transcripts (--transcripts) for those.";
+    else if (measured < (int64_t)loops->count)
+        note = arena_printf(arena, " Tokens are recorded for %s loops.",
+                            phrase_of(arena, measured, (int64_t)loops->count));
+    return arena_printf(arena, "%s, from the first failure on.%s", phrase_cost(arena, cost), note);
+}
+
+/* NULL if the loop is beyond doubt. */
+static const char *doubt_about(const struct streak *loop)
+{
+    if (!is_known(streak_duration_ms(loop)))
+        return "The attempts have no times of their own, so they may lie far apart.";
+    if (loop->first->source == SOURCE_TEST_RUN && !loop->first->task && !loop->thread)
+        return "This rests on test runs that name no task, which may be reruns of one build.";
+    return NULL;
+}
+
+static void add_finding(struct analysis *analysis, const struct streaks *loops)
+{
+    struct arena *arena = analysis->arena;
+    const struct streak *longest = loops->items[0];
+    const char *project = longest->first->place.project;
+    const struct cost cost = cost_of_all(loops);
+    const char *cause = loop_cause(arena, longest);
+    struct finding *finding =
+        analysis_add_finding(analysis, "debug-loop", project, longest->pass ? "passed" : "open");
+
+    finding->is_resolved = longest->pass != NULL;
+    finding->caveat = doubt_about(longest);
+    finding->is_suspected = finding->caveat != NULL;
+    finding->weight = (double)known_or(cost.time_ms, 0) / (double)HOUR_MS;
+    finding->subject = loop_test_name(longest);
+    finding->title = analysis_name(analysis, project, title_of(arena, loops));
+    finding->summary = summarise(arena, loops);
+    finding->cost = describe_cost(arena, loops);
+    finding->cause =
+        cause && loops->count > 1 ? arena_printf(arena, "Of the longest loop: %s", cause) : cause;
+    finding->fix = arena_printf(
+        arena,
+        "%sRun 'debrief check loop' after each test run. When it says stuck, stop retrying and "
+        "hand its brief to another agent.",
+        longest->pass ? "" : arena_printf(arena, "See whether %s still fails. ", finding->subject));
+    member_set_integer(finding->data, "loops", (int64_t)loops->count);
+    member_set_integer(finding->data, "lost_ms", cost.time_ms);
+    member_set_integer(finding->data, "lost_tokens", cost.tokens);
+    finding->cases = (int64_t)loops->count;
+    for (size_t i = 0; i < loops->count && i < MOST_NAMED; i++) {
+        loop_cite(analysis, finding, loops->items[i]);
+        if (loops->items[i]->first->task)
+            strings_add(arena, &finding->tasks, loops->items[i]->first->task);
+    }
+}
+
+/* For each project, one for the loops that are open and one for those that passed. */
+static void add_findings(struct analysis *analysis, const struct streaks *longest_first)
+{
+    struct arena *arena = analysis->arena;
+    ARRAY(struct streaks *) groups = { 0 };
+    struct map by_key = { 0 };
+
+    for (size_t i = 0; i < longest_first->count; i++) {
+        struct streak *loop = longest_first->items[i];
+        const char *key =
+            project_key(arena, loop->first->place.project, loop->pass ? "passed" : "");
+        struct streaks *group = map_get(&by_key, key);
+
+        if (!group) {
+            group = arena_alloc(arena, sizeof *group);
+            map_put(arena, &by_key, key, group);
+            *ARRAY_PUSH(arena, &groups) = group;
+        }
+        *ARRAY_PUSH(arena, group) = loop;
+    }
+    for (size_t i = 0; i < groups.count; i++)
+        add_finding(analysis, groups.items[i]);
+}
+
+/* UNKNOWN if it never would have, or the attempts have no times. */
+static int64_t alarm_time(const struct streak *streak, const struct loop_rule *rule)
+{
+    struct loop_count count = { 0 };
+
+    for (size_t i = 0; i < streak->failures.count; i++) {
+        loop_count_add(&count, rule, &streak->failures.items[i]->trial);
+        if (count.failures >= rule->failures)
+            return streak->failures.items[i]->trial.time_ms;
+    }
+    return UNKNOWN;
+}
+
+/* Replays the count of failures. Cycles, which need no threshold, are left out. */
+static void replay_threshold(const struct analysis *analysis, const struct debugging *debugging,
+                             int64_t failures, struct row *row)
+{
+    struct arena *arena = analysis->arena;
+    const int64_t rescue_ms = analysis->settings->loops.rescue_minutes * MINUTE_MS;
+    const struct loop_rule rule = { failures, debugging->rule.window_ms };
+    struct cost saved = { 0, UNKNOWN };
+    int64_t alarms = 0;
+    int64_t needless = 0;
+
+    for (size_t i = 0; i < debugging->streaks.count; i++) {
+        const struct streak *streak = debugging->streaks.items[i];
+        const int64_t alarm_ms = alarm_time(streak, &rule);
+
+        if (is_known(cost_of(streak).tokens))
+            saved.tokens = known_or(saved.tokens, 0);
+        if (!is_known(alarm_ms) || !is_known(streak->end_ms))
+            continue;
+        alarms++;
+        needless += streak->ends_in_pass && streak->end_ms <= alarm_ms + rescue_ms;
+        cost_add(&saved, cost_after(streak, smaller_known(alarm_ms + rescue_ms, streak->end_ms)));
+    }
+    row_count(row, "failures", NULL, failures);
+    row_text(row, NULL, "Stop after",
+             arena_printf(arena, "%s%s", phrase_count(arena, failures, "failure"),
+                          failures == debugging->rule.failures ? " (in force)" : ""));
+    row_count(row, "interrupted", "Interruptions", alarms);
+    row_count(row, "needless", "Needless", needless);
+    row_reword(row, alarms > 0 ? phrase_of(arena, needless, alarms) : "0");
+    row_duration(row, "saved_ms", "Time saved", saved.time_ms);
+    if (saved.time_ms == 0)
+        row_reword(row, "none");
+    row_tokens(row, "saved_tokens", "Tokens saved", saved.tokens);
+}
+
+static void compare_thresholds(struct analysis *analysis, const struct debugging *debugging,
+                               struct section *section, json_t *metrics)
+{
+    struct arena *arena = analysis->arena;
+    int64_t thresholds[] = { 3, 5, 7, debugging->rule.failures };
+    struct dataset *dataset = dataset_new(arena, member_add_array(metrics, "thresholds"));
+
+    if (!is_known(cost_of_all(&debugging->streaks).time_ms))
+        return;
+    dataset_show(dataset, section, "What each threshold would have done");
+    sort_items(thresholds, COUNT_OF(thresholds), sizeof *thresholds, smallest_first);
+    for (size_t i = 0; i < COUNT_OF(thresholds); i++) {
+        if (i == 0 || thresholds[i] != thresholds[i - 1])
+            replay_threshold(analysis, debugging, thresholds[i], dataset_add_row(dataset));
+    }
+    section_add_paragraph(
+        arena, section,
+        arena_printf(
+            arena,
+            "This assumes that a rescue succeeds in %s, the target; its own tokens are not "
+            "taken off. An interruption is needless if the test passed within that time "
+            "anyway.",
+            phrase_count(arena, analysis->settings->loops.rescue_minutes, "minute")));
+}
+
+static int compare_loops(const void *a, const void *b)
+{
+    const struct streak *first = *(const struct streak *const *)a;
+    const struct streak *second = *(const struct streak *const *)b;
+    const int order = compare_integers(streak_duration_ms(second), streak_duration_ms(first));
+
+    return order ? order : place_compare(&first->first->place, &second->first->place);
+}
+
+/* Not summed, since one run of the tests may be in all three. */
+static struct strings count_attempts(const struct analysis *analysis,
+                                     const struct attempts *attempts, int64_t *counts)
+{
+    static const char *const nouns[] = { "test command", "recorded attempt", "repeated test run" };
+    struct strings phrases = { 0 };
+
+    for (size_t i = 0; i < attempts->count; i++) {
+        const struct attempt *attempt = &attempts->items[i];
+        const bool is_same_run = i > 0 && attempt->place.id == attempt[-1].place.id;
+
+        counts[attempt->source] += !is_same_run && attempt_is_wanted(analysis, attempt);
+    }
+    for (enum attempt_source source = 0; source < SOURCE_COUNT; source++) {
+        if (counts[source] > 0)
+            strings_add(analysis->arena, &phrases,
+                        phrase_count(analysis->arena, counts[source], nouns[source]));
+    }
+    return phrases;
+}
+
+static int64_t count_passed(const struct streaks *loops)
+{
+    int64_t passed = 0;
+
+    for (size_t i = 0; i < loops->count; i++)
+        passed += loops->items[i]->pass != NULL;
+    return passed;
+}
+
+static const char *conclude(const struct analysis *analysis, const struct streaks *loops,
+                            const struct strings *sources)
+{
+    struct arena *arena = analysis->arena;
+    const struct loop_settings *limits = &analysis->settings->loops;
+    const char *seen = phrase_list(arena, sources, SOURCE_COUNT);
+    const char *cost = phrase_cost(arena, cost_of_all(loops));
+    const int64_t passed = count_passed(loops);
+    const char *ending = passed > 0 ? "The test passed in the end" : "No later pass is recorded";
+
+    if (loops->count == 0)
+        return arena_printf(arena,
+                            "Debugging never got stuck in %s: no test failed %s running within %s, "
+                            "or went back to an earlier error.",
+                            seen, phrase_count(arena, limits->failures, "time"),
+                            phrase_count(arena, limits->window_minutes, "minute"));
+    if (loops->count > 1 && passed > 0)
+        ending = arena_printf(arena, "The test later passed in %s",
+                              phrase_of(arena, passed, (int64_t)loops->count));
+    return arena_printf(arena, "Debugging got stuck %s in %s%s. %s.",
+                        phrase_times(arena, (int64_t)loops->count), seen,
+                        cost ? arena_printf(arena, ", which took %s", cost) : "", ending);
+}
+
+static void list_loops(const struct analysis *analysis, const struct streaks *loops,
+                       struct section *section, json_t *list)
+{
+    struct dataset *dataset = dataset_new(analysis->arena, list);
+
+    dataset_show(dataset, section, loops->count > MOST_LISTED ? "The longest loops" : "Loops");
+    for (size_t i = 0; i < loops->count && i < MOST_LISTED; i++) {
+        const struct streak *loop = loops->items[i];
+        const char *pass = loop->ends_in_pass ? "passed" : "passed later";
+        struct row *row = dataset_add_row(dataset);
+
+        loop_fill_row(analysis, row, loop);
+        row_tokens(row, "lost_tokens", "Tokens", cost_of(loop).tokens);
+        row_text(row, NULL, "Ending", loop->pass ? pass : "no pass");
+        row_tone(row, loop->pass ? TONE_GOOD : TONE_WARNING);
+    }
+}
+
+/* A loop without a pass counts once it is known to have outlasted the target. */
+static void score_rescues(struct analysis *analysis, const struct streaks *loops)
+{
+    struct arena *arena = analysis->arena;
+    const int64_t target_ms = analysis->settings->loops.rescue_minutes * MINUTE_MS;
+    struct sample waits = { 0 };
+    int64_t open = 0;
+
+    for (size_t i = 0; i < loops->count; i++) {
+        const struct streak *loop = loops->items[i];
+        const struct attempt *end = loop->pass ? loop->pass : loop->last;
+        const int64_t wait_ms = time_between(loop->stuck->trial.time_ms, end->trial.time_ms);
+
+        if (loop->pass || wait_ms > target_ms) {
+            sample_add(arena, &waits, wait_ms);
+            open += !loop->pass;
+        }
+    }
+    if (waits.count == 0)
+        return;
+    const int64_t median_ms = sample_quantile(&waits, 0.5);
+    const char *measured = arena_printf(
+        arena, "%s%s%s in %s", waits.count > 1 ? "a median of " : "", open > 0 ? "more than " : "",
+        phrase_duration(arena, median_ms), phrase_count(arena, (int64_t)waits.count, "loop"));
+
+    targets_score(analysis,
+                  (struct target){
+                      .key = "rescue",
+                      .title = "From a stuck loop to a pass",
+                      .goal = arena_printf(arena, "at most %s", phrase_duration(arena, target_ms)),
+                      .measured = measured,
+                      .is_met = median_ms <= target_ms,
+                  });
+}
+
+static void add_totals(json_t *metrics, const struct streaks *loops, const int64_t *attempts)
+{
+    json_t *by_source = member_add_object(metrics, "attempts");
+    const struct cost cost = cost_of_all(loops);
+    int64_t cycles = 0;
+
+    for (enum attempt_source source = 0; source < SOURCE_COUNT; source++)
+        member_set_integer(by_source, attempt_source_key(source), attempts[source]);
+    for (size_t i = 0; i < loops->count; i++)
+        cycles += loops->items[i]->has_cycled;
+    member_set_integer(metrics, "loops", (int64_t)loops->count);
+    member_set_integer(metrics, "passed", count_passed(loops));
+    member_set_integer(metrics, "cycles", cycles);
+    member_set_integer(metrics, "lost_ms", loops->count > 0 ? cost.time_ms : 0);
+    member_set_integer(metrics, "lost_tokens", loops->count > 0 ? cost.tokens : 0);
+}
+
+int analyze_debug_loops(struct analysis *analysis, struct error *err)
+{
+    struct debugging debugging;
+    struct streaks loops = { 0 };
+    int64_t counts[SOURCE_COUNT] = { 0 };
+
+    if (debugging_load(analysis, UNKNOWN, analysis->settings->until_ms, &debugging, err) < 0 ||
+        load_costs(analysis, &debugging.streaks, err) < 0)
+        return -1;
+    const struct strings sources = count_attempts(analysis, &debugging.attempts, counts);
+
+    if (sources.count == 0)
+        return 0;
+    for (size_t i = 0; i < debugging.streaks.count; i++) {
+        if (debugging.streaks.items[i]->stuck)
+            *ARRAY_PUSH(analysis->arena, &loops) = debugging.streaks.items[i];
+    }
+    ARRAY_SORT(&loops, compare_loops);
+    struct section *section = analysis_add_section(analysis, "Debugging loops");
+    json_t *metrics = analysis_add_metrics(analysis);
+
+    section->conclusion = conclude(analysis, &loops, &sources);
+    add_totals(metrics, &loops, counts);
+    list_loops(analysis, &loops, section, member_add_array(metrics, "longest"));
+    compare_thresholds(analysis, &debugging, section, metrics);
+    add_findings(analysis, &loops);
+    score_rescues(analysis, &loops);
+    return 0;
+}

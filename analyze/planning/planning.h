@@ -1,9 +1,9 @@
 /*
- * The planning analyzer holds the work against its plan. load.c reads the tasks and replays their
+ * The planning analyzer holds the work against its plan. tasks.c reads the tasks and replays their
  * changes in git. The parts then each add their sentences, tables, findings and metrics: estimates
- * against the time taken (estimates.c), the split rule against how tasks fared (splits.c), ticks
- * and skips (checklists.c), and tasks that were added after work had begun (scope.c). `check plan`
- * (check.c) applies the rules of analyze/policy/plan.h to one task document.
+ * against the time taken and the split rule (estimates.c), ticks and skips (checklists.c), and
+ * tasks that were added after work had begun (scope.c). `check plan` (check.c) applies the rules of
+ * analyze/policy/plan.h to one task document.
  */
 #ifndef ANALYZE_PLANNING_PLANNING_H
 #define ANALYZE_PLANNING_PLANNING_H

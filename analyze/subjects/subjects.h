@@ -47,7 +47,7 @@ struct review {
     const char *justification; /* of that override */
     bool is_summary;           /* of the other reviews of its subject */
     bool is_joint;             /* it speaks for all reviewers */
-    bool is_workflow_record;   /* of one of the next three kinds, or a summary */
+    bool is_workflow_record;   /* a gate or a review agent wrote it */
     bool has_own_file;         /* beside those of the other reviewers */
     bool is_index;             /* a list of findings that are numbered from 1 */
     bool is_log_line;          /* which says only that there was a review */

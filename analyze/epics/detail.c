@@ -1,16 +1,47 @@
-/* One epic in words, charts and tables. */
+/* One epic in words, charts, tables and JSON. */
 #include <math.h>
 
 #include "analyze/epics/epics.h"
+#include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "model/dataset.h"
 
 enum {
     LONGEST_TITLE = 48,
     MOST_BARS = 30,
     MOST_STORIES_LISTED = 200
 };
+
+static const struct {
+    const char *key;
+    const char *noun;
+} kinds[JOINED_KIND_COUNT] = {
+    { "commits", "commit" },     { "runs", "agent run" }, { "threads", "thread" },
+    { "test_runs", "test run" }, { "reviews", "review" },
+};
+
+void join_counts_add_metrics(json_t *metrics, const char *key, struct join_counts counts)
+{
+    json_t *object = member_add_object(metrics, key);
+
+    for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++)
+        member_set_integer(object, kinds[kind].key, counts.of[kind]);
+}
+
+void join_counts_tell(struct arena *arena, struct strings *sentences, const char *lead,
+                      struct join_counts counts)
+{
+    struct strings parts = { 0 };
+
+    for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++) {
+        if (counts.of[kind] > 0)
+            strings_add(arena, &parts, phrase_count(arena, counts.of[kind], kinds[kind].noun));
+    }
+    if (parts.count > 0)
+        strings_add(arena, sentences,
+                    arena_printf(arena, "%s: %s.", lead, phrase_list(arena, &parts, parts.count)));
+}
 
 const char *epic_describe_duration(struct arena *arena, const struct epic *epic)
 {
@@ -23,35 +54,36 @@ const char *epic_describe_duration(struct arena *arena, const struct epic *epic)
 
 const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
 {
-    const struct epic_totals totals = epic_add_up(epic);
-    const bool is_under_way = totals.open > 0 || epic->progress == PROGRESS_OPEN;
+    const struct epic_totals *totals = &epic->totals;
+    const bool is_under_way = totals->open > 0 || epic->progress == PROGRESS_OPEN;
     struct strings rest = { 0 };
     struct buf text = { 0 };
 
-    if (totals.stories == 0)
+    if (totals->stories == 0)
         return "has no stories on record";
-    if (!epic_has_begun(epic) && totals.open == totals.stories)
+    if (!epic->has_begun && totals->open == totals->stories)
         return arena_printf(arena, "has not begun, with %s planned",
-                            phrase_count(arena, totals.stories, "story"));
+                            phrase_count(arena, totals->stories, "story"));
     buf_printf(&text, "%s %s of %s", is_under_way ? "has so far completed" : "completed",
-               phrase_number(arena, totals.completed),
-               phrase_count(arena, totals.stories, "story"));
+               phrase_number(arena, totals->completed),
+               phrase_count(arena, totals->stories, "story"));
     if (epic->duration_ms > 0)
         buf_printf(&text, " in %s", epic_describe_duration(arena, epic));
-    if (epic->duration_ms > 0 && epic->replaced_ms > 0)
-        buf_printf(&text, " (%s as first measured)", phrase_duration(arena, epic->replaced_ms));
-    if (totals.in_name_only > 0)
-        buf_printf(&text, ", %" PRId64 " of them in name only", totals.in_name_only);
-    if (totals.failed > 0)
-        strings_add(arena, &rest, arena_printf(arena, "%" PRId64 " failed", totals.failed));
-    if (totals.skipped > 0)
+    if (epic->duration_ms > 0 && epic->rewrite.measured_ms > 0)
+        buf_printf(&text, " (%s as first measured)",
+                   phrase_duration(arena, epic->rewrite.measured_ms));
+    if (totals->in_name_only > 0)
+        buf_printf(&text, ", %" PRId64 " of them in name only", totals->in_name_only);
+    if (totals->failed > 0)
+        strings_add(arena, &rest, arena_printf(arena, "%" PRId64 " failed", totals->failed));
+    if (totals->skipped > 0)
         strings_add(arena, &rest,
-                    arena_printf(arena, "%" PRId64 " %s skipped", totals.skipped,
-                                 totals.skipped == 1 ? "was" : "were"));
-    if (totals.open > 0)
+                    arena_printf(arena, "%" PRId64 " %s skipped", totals->skipped,
+                                 totals->skipped == 1 ? "was" : "were"));
+    if (totals->open > 0)
         strings_add(arena, &rest,
-                    arena_printf(arena, "%" PRId64 " %s still open", totals.open,
-                                 totals.open == 1 ? "is" : "are"));
+                    arena_printf(arena, "%" PRId64 " %s still open", totals->open,
+                                 totals->open == 1 ? "is" : "are"));
     if (rest.count > 0)
         buf_printf(&text, "; %s", phrase_list(arena, &rest, rest.count));
     return buf_finish(&text, arena);
@@ -68,7 +100,7 @@ static int64_t lost_time(const struct story *story)
     }
     for (size_t i = 0; i < story->attempts.count; i++) {
         if (progress_of(story->attempts.items[i]->status) == PROGRESS_FAILED)
-            lost_ms += known_or(story->attempts.items[i]->duration_ms, 0);
+            lost_ms += known_or(story->attempts.items[i]->timed_ms, 0);
     }
     return smaller_known(lost_ms, known_or(story->implementation_ms, 0));
 }
@@ -122,33 +154,6 @@ static void chart_time(struct arena *arena, struct section *section, const struc
                                           phrase_duration(arena, longest->duration_ms));
 }
 
-static void add_outcome(struct arena *arena, struct table *table, const struct story *story)
-{
-    if (story_is_done_in_name_only(story))
-        table_add_toned(arena, table, "in name only", TONE_WARNING);
-    else if (story->progress == PROGRESS_DONE)
-        table_add_toned(arena, table, "completed", TONE_GOOD);
-    else if (story->progress == PROGRESS_FAILED)
-        table_add_toned(arena, table, story_describe_failure(arena, story), TONE_BAD);
-    else
-        table_add_toned(arena, table, story->status, TONE_MUTED);
-}
-
-static void add_tests(struct arena *arena, struct table *table, const struct story *story)
-{
-    const char *tries =
-        story->test_attempts > 1
-            ? arena_printf(arena, " (%s)", phrase_count(arena, story->test_attempts, "try"))
-            : "";
-
-    if (!is_known(story->tests_passed))
-        table_add(arena, table, NULL);
-    else
-        table_add_toned(arena, table,
-                        arena_printf(arena, "%s%s", story->tests_passed ? "pass" : "fail", tries),
-                        story->tests_passed ? TONE_PLAIN : TONE_BAD);
-}
-
 static const char *describe_cost(struct arena *arena, const struct story *story)
 {
     const char *cost = phrase_dollars_and_cents(arena, story->cost_usd);
@@ -159,47 +164,125 @@ static const char *describe_cost(struct arena *arena, const struct story *story)
                         *cost == '<' ? phrase_dollars_and_cents(arena, 0) : cost);
 }
 
-static void add_story_table(struct arena *arena, struct section *section, const struct epic *epic)
+static void add_outcome(struct row *row, const struct story *story)
 {
-    const char *which = epic->stories.count > MOST_STORIES_LISTED
-                            ? arena_printf(arena, "The first %d stories", MOST_STORIES_LISTED)
-                            : "Stories";
-    struct table *table = section_add_table(
-        arena, section, arena_printf(arena, "%s of %s", which, epic_full_label(arena, epic)),
-        "Story|Title|Outcome|>Chunks done|>Chunk retries|Tests|>Attempts|>Rounds|"
-        ">Commits|Ended|>Time|>Tokens|>Cost");
+    const char *text = story->status;
+    enum tone tone = TONE_MUTED;
 
-    for (size_t i = 0; i < epic->stories.count && i < MOST_STORIES_LISTED; i++) {
-        const struct story *story = epic->stories.items[i];
-        const int64_t review_rounds = story->review ? story->review->rounds : UNKNOWN;
-
-        table_add(arena, table, story->place.id);
-        table_add(arena, table,
-                  story_title_is_its_id(arena, story)
-                      ? NULL
-                      : text_shorten(arena, story->title, LONGEST_TITLE));
-        add_outcome(arena, table, story);
-        table_add(arena, table, phrase_of(arena, story->chunks_completed, story->chunks_planned));
-        table_add(arena, table, phrase_number(arena, story->retries));
-        add_tests(arena, table, story);
-        table_add(arena, table,
-                  story->attempts.count ? phrase_number(arena, (int64_t)story->attempts.count)
-                                        : NULL);
-        table_add(arena, table, phrase_number(arena, known_or(story_rounds(story), review_rounds)));
-        table_add(arena, table,
-                  epic->joined.commits ? phrase_number(arena, (int64_t)story->commits.count)
-                                       : NULL);
-        table_add(arena, table,
-                  is_known(story->end_ms) ? timestamp_date(arena, story->end_ms, ZONE_LOCAL)
-                                          : NULL);
-        table_add(arena, table, phrase_duration(arena, story->duration_ms));
-        table_add(arena, table, phrase_magnitude(arena, story->tokens));
-        table_add(arena, table, describe_cost(arena, story));
+    if (story->progress == PROGRESS_DONE) {
+        text = story_is_done_in_name_only(story) ? "in name only" : "completed";
+        tone = story_is_done_in_name_only(story) ? TONE_WARNING : TONE_GOOD;
+    } else if (story->progress == PROGRESS_FAILED) {
+        text = story_describe_failure(row->arena, story);
+        tone = TONE_BAD;
     }
+    row_text(row, NULL, "Outcome", text);
+    row_tone(row, tone);
+}
+
+static const char *describe_tests(struct arena *arena, const struct story *story)
+{
+    const char *result = story->tests_passed ? "pass" : "fail";
+
+    if (!is_known(story->tests_passed))
+        return NULL;
+    return story->test_attempts > 1 ? arena_printf(arena, "%s (%s)", result,
+                                                   phrase_count(arena, story->test_attempts, "try"))
+                                    : result;
+}
+
+static void add_story_row(struct row *row, const struct story *story)
+{
+    struct arena *arena = row->arena;
+    const bool has_commits = story->epic->joined.of[JOINED_COMMIT] > 0;
+
+    row_text(row, NULL, "Story", story->place.id);
+    row_text(row, NULL, "Title",
+             story_title_is_its_id(arena, story)
+                 ? NULL
+                 : text_shorten(arena, story->title, LONGEST_TITLE));
+    add_outcome(row, story);
+    row_figure(row, "Chunks done",
+               phrase_of(arena, story->chunks_completed, story->chunks_planned));
+    row_count(row, NULL, "Chunk retries", story->retries);
+    row_text(row, NULL, "Tests", describe_tests(arena, story));
+    row_tone(row, story->tests_passed == 0 ? TONE_BAD : TONE_PLAIN);
+    row_count(row, NULL, "Attempts",
+              story->attempts.count ? (int64_t)story->attempts.count : UNKNOWN);
+    row_count(row, NULL, "Rounds",
+              known_or(story->rounds, story->review ? story->review->rounds : UNKNOWN));
+    row_count(row, NULL, "Commits", has_commits ? (int64_t)story->commits.count : UNKNOWN);
+    row_date(row, NULL, "Ended", story->end_ms);
+    row_duration(row, NULL, "Time", story->duration_ms);
+    row_tokens(row, NULL, "Tokens", story->tokens);
+    row_figure(row, "Cost", describe_cost(arena, story));
 }
 
 void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic)
 {
+    struct dataset *stories = dataset_new(arena, NULL);
+    const char *which = epic->stories.count > MOST_STORIES_LISTED
+                            ? arena_printf(arena, "The first %d stories", MOST_STORIES_LISTED)
+                            : "Stories";
+
     chart_time(arena, section, epic);
-    add_story_table(arena, section, epic);
+    for (size_t i = 0; i < epic->stories.count && i < MOST_STORIES_LISTED; i++)
+        add_story_row(dataset_add_row(stories), epic->stories.items[i]);
+    dataset_show(stories, section,
+                 arena_printf(arena, "%s of %s", which, epic_full_label(arena, epic)));
+}
+
+static void add_story_metrics(json_t *metrics, const struct story *story)
+{
+    static const char *const times[] = { NULL, "recorded", "attempts", "commits", "status" };
+
+    member_set_text(metrics, "id", story->place.id);
+    member_set_time(metrics, "start", story->start_ms);
+    member_set_time(metrics, "end", story->end_ms);
+    member_set_text(metrics, "times_from", times[story->times]);
+    member_set_integer(metrics, "commits", (int64_t)story->commits.count);
+    member_set_integer(metrics, "runs", story->joined.of[JOINED_RUN]);
+    member_set_integer(metrics, "threads", story->joined.of[JOINED_THREAD]);
+    member_set_integer(metrics, "test_runs", story->joined.of[JOINED_TEST_RUN]);
+    member_set_integer(metrics, "reviewed", (int64_t)story->reviews.count);
+    member_set_integer(metrics, "items", story->items);
+    member_set_integer(metrics, "items_ticked", story->items_ticked);
+    member_set_integer(metrics, "tokens", story->tokens);
+    member_set_real(metrics, "cost_usd", story->cost_usd);
+}
+
+void epic_add_metrics(json_t *metrics, const struct epic *epic, bool with_stories)
+{
+    const struct epic_totals *totals = &epic->totals;
+
+    member_set_text(metrics, "project", epic->place.project);
+    member_set_text(metrics, "id", epic->place.id);
+    member_set_text(metrics, "title", epic->title);
+    member_set_text(metrics, "status", epic->status);
+    member_set_integer(metrics, "stories", totals->stories);
+    member_set_integer(metrics, "completed", totals->completed);
+    member_set_integer(metrics, "completed_in_name_only",
+                       totals->checked > 0 ? totals->in_name_only : UNKNOWN);
+    member_set_integer(metrics, "failed", totals->failed);
+    member_set_integer(metrics, "skipped", totals->skipped);
+    member_set_integer(metrics, "open", totals->open);
+    member_set_integer(metrics, "chunks", totals->chunks_planned);
+    member_set_integer(metrics, "chunks_succeeded", totals->chunks_completed);
+    member_set_integer(metrics, "retries", totals->retries);
+    member_set_integer(metrics, "rounds", totals->rounds);
+    member_set_integer(metrics, "planner_ms", totals->planner_ms);
+    member_set_integer(metrics, "agent_ms", totals->work_ms);
+    member_set_integer(metrics, "duration_ms", epic->duration_ms);
+    member_set_flag(metrics, "is_estimated", epic->is_estimated);
+    member_set_time(metrics, "start", epic->start_ms);
+    member_set_time(metrics, "end", epic->end_ms);
+    member_set_integer(metrics, "tokens", totals->tokens);
+    member_set_real(metrics, "cost_usd", totals->cost_usd);
+    join_counts_add_metrics(metrics, "joined", epic->joined);
+    join_counts_add_metrics(metrics, "unjoined", epic->unjoined);
+    json_t *stories = with_stories ? json_array() : json_null();
+
+    for (size_t i = 0; with_stories && i < epic->stories.count; i++)
+        add_story_metrics(array_add_object(stories), epic->stories.items[i]);
+    json_object_set_new(metrics, "by_story", stories);
 }

@@ -1,16 +1,286 @@
-/* The epics analyzer's parts, which the retrospective uses too. */
+/*
+ * The epics analyzer finds stories that failed or were completed in name only, and metrics that
+ * claim more than was measured. load.c gathers each epic's stories from whatever speaks of them,
+ * joins.c and threads.c add their commits, reviews and spend, and stories.c settles outcomes, times
+ * and totals. The rules, the section and the six questions of a chunked workflow only read the
+ * result, as does the retrospective.
+ */
 #ifndef ANALYZE_EPICS_EPICS_H
 #define ANALYZE_EPICS_EPICS_H
 
-#include "analyze/epics/stories.h"
+#include "analyze/subjects/subjects.h"
 
-void epic_find_problems(struct analysis *analysis, const struct epic *epic);
+enum {
+    MOST_STORIES_IN_FINDING = 4
+};
+
+struct chunk {
+    struct place place;
+    const char *task;
+    const char *size;
+    int64_t duration_ms;
+    int64_t success;
+    int64_t retries;
+    int64_t items; /* of the story's checklist */
+    int64_t files; /* created or modified */
+    const char *failure_reason;
+};
+
+struct attempt {
+    struct place place;
+    const char *task;
+    const char *epic;
+    const char *status;
+    int64_t timed_out;
+    int64_t rounds;
+    int64_t round_limit;
+    int64_t end_ms;
+    int64_t duration_ms;
+    int64_t timed_ms; /* the least that it lasted */
+    int64_t runs;
+    int64_t finished_runs;
+    int64_t limit_hits;
+    int64_t turn_limit;     /* the highest among its runs */
+    int64_t errors;         /* runs that ended in one */
+    const char *only_error; /* their reason, if they all have the same */
+};
+
+struct story_commit {
+    struct place place;
+    const char *subject; /* may be NULL */
+    bool is_merge;
+};
+
+/* A later version of a file said otherwise. Its time is that of the commit. */
+struct revision {
+    struct place place;
+    const char *field;
+    const char *old_value; /* may be NULL, like the next two */
+    const char *new_value;
+    const char *commit;
+};
+
+struct revisions {
+    struct revision *items; /* oldest first */
+    size_t count;
+    size_t capacity;
+};
+
+/* What a story's start and end rest on. Only the first two say how long the work took. */
+enum story_times {
+    TIMES_NONE,
+    TIMES_RECORDED,
+    TIMES_ATTEMPTS,
+    TIMES_COMMITS, /* its first and last commit, which may be the same */
+    TIMES_STATUS   /* it ends with the commit that marked it done; its start may be UNKNOWN */
+};
+
+enum joined_kind {
+    JOINED_COMMIT,
+    JOINED_RUN,
+    JOINED_THREAD,
+    JOINED_TEST_RUN,
+    JOINED_REVIEW,
+    JOINED_KIND_COUNT
+};
+
+struct join_counts {
+    int64_t of[JOINED_KIND_COUNT];
+};
+
+/* Counts are UNKNOWN where nothing records them. */
+struct story {
+    struct place place;
+    struct epic *epic;
+    const char *title;
+    const char *status;
+    enum progress progress;
+    struct strings former_ids; /* by which other facts may still name it */
+    bool has_document;
+    const char *reason; /* for failing or being skipped */
+    int64_t test_attempts;
+    int64_t tests_passed;
+    int64_t integration_tests_passed;
+    int64_t chunks_planned;
+    int64_t chunks_completed;
+    int64_t chunks_failed;
+    int64_t chunks_skipped;
+    int64_t retries;
+    int64_t rounds; /* of all its attempts */
+    int64_t planner_ms;
+    int64_t implementation_ms;
+    int64_t checking_ms; /* testing and review */
+    int64_t duration_ms;
+    ARRAY(struct chunk) chunks;
+    ARRAY(const struct attempt *) attempts;
+    const struct attempt *deciding; /* the one that its status rests on; may be NULL */
+    const struct subject *review;   /* may be NULL */
+    const char *branch;
+
+    /* What is joined to it. */
+    int64_t start_ms;
+    int64_t end_ms; /* UNKNOWN while it is open */
+    enum story_times times;
+    ARRAY(struct story_commit) commits;    /* oldest first */
+    ARRAY(const struct subject *) reviews; /* also those that only name its commit or branch */
+    struct revisions revisions;
+    int64_t tokens;
+    bool has_spent_tokens; /* they are those of its requests and runs, and not its own count */
+    double cost_usd;       /* NAN if unknown */
+    bool is_cost_lower_bound;
+    struct join_counts joined;
+    int64_t compactions;
+    int64_t items; /* of its checklist */
+    int64_t items_ticked;
+    struct strings joined_ids; /* of its threads, test runs and commits */
+};
+
+/* What an epic's own summary says. */
+struct reported {
+    int64_t stories;
+    int64_t completed;
+    int64_t failed;
+    int64_t skipped;
+    int64_t chunks;
+};
+
+/* An action item that an epic's retrospective left. */
+struct action {
+    struct place place;
+    const char *title;
+    const char *status;
+};
+
+/* The times in an epic's own metrics. */
+struct own_times {
+    int64_t start_ms;
+    int64_t end_ms;
+    int64_t duration_ms;
+};
+
+struct epic_totals {
+    int64_t stories; /* those never started included */
+    int64_t completed;
+    int64_t in_name_only;
+    int64_t really_done; /* the other completed ones */
+    int64_t checked;     /* completed stories with tests, chunks or a review to hold that against */
+    int64_t failed;
+    int64_t skipped;
+    int64_t open;           /* recorded as not started or under way */
+    int64_t ended;          /* all others */
+    int64_t chunks_planned; /* this and the rest may be UNKNOWN */
+    int64_t chunks_completed;
+    int64_t retries;
+    int64_t rounds;
+    int64_t planner_ms;
+    int64_t tokens;
+    double cost_usd; /* NAN if unknown */
+    int64_t work_ms; /* the stories' times added up; they may have run side by side */
+};
+
+/* What later commits did to a finished epic's metrics. */
+struct rewrite {
+    const struct revision *of_duration; /* the first that replaced it; may be NULL */
+    int64_t measured_ms;                /* what that replaced */
+    int64_t claimed_ms;                 /* what the last such put in its place */
+    const struct revision *of_failures; /* the first that erased some; may be NULL */
+    int64_t failures_erased;
+    struct strings stories_erased; /* those of them that are known by id */
+};
+
+struct epic {
+    struct place place; /* its time is that of the last thing known to have happened in it */
+    const char *title;
+    const char *status;
+    enum progress progress;  /* done also if it was left open with all its stories done */
+    bool has_begun;          /* something in it has left the backlog */
+    int64_t start_ms;        /* its own, else its first story's */
+    int64_t end_ms;          /* its own, else its last story's so far */
+    int64_t duration_ms;     /* as recorded, never from commits */
+    int64_t unlogged_ms;     /* the part of its own duration that no run of it accounts for */
+    int64_t tasks_planned;   /* by its orchestrator, those never started included */
+    int64_t tasks_completed; /* by its orchestrator, at the end of its last run */
+    struct reported reported;
+    bool has_counts_only;  /* its metrics count its stories, and name only those in trouble */
+    bool has_lost_stories; /* to a later version of its plan */
+    struct own_times own;
+    struct epic_totals totals;
+    struct rewrite rewrite;
+    ARRAY(struct story *) stories;
+    ARRAY(struct action) actions;
+    struct revisions revisions;
+    const char *gate_status;
+    int64_t scenarios_passed;
+    int64_t compactions; /* by its own summary, like the next */
+    int64_t tokens;
+    bool admits_estimate;    /* its own notes call its duration one */
+    bool is_estimated;       /* that, or git shows that the measured duration was replaced */
+    int64_t commits_from_ms; /* where a history that lacks its older commits begins; else 0 */
+    ARRAY(const struct subject *) reviews_of_its_time; /* they name no story, like the next */
+    struct strings debugging_of_its_time;              /* ids of attempts */
+    struct join_counts joined;   /* each fact once, however many of its stories it names */
+    struct join_counts unjoined; /* between its start and end, and joined to no story at all */
+};
+
+struct epics {
+    struct epic **items; /* oldest first, on each clock */
+    size_t count;
+    size_t capacity;
+    struct join_counts joined; /* from epics_load: of the period, in projects that have epics */
+    struct join_counts unjoined;
+};
+
+int epics_load(struct analysis *analysis, struct epics *epics, struct error *err);
+
+/* stories.c */
+
+/* Outcomes come first, as joins depend on them; times and totals follow from what was joined. */
+void epic_settle_outcomes(struct epic *epic);
+void epic_settle_times(struct epic *epic);
+struct epic_totals epic_add_up(const struct epic *epic);
+
+/* Of those that have begun the newest dated one, else the newest other; NULL without epics. */
+const struct epic *epics_latest(const struct epics *epics);
+
+/* Whether a chunk never ran, because one that it needed had failed. */
+bool chunk_was_skipped(const struct chunk *chunk);
+
+/* Whether its title only spells out its id, as "Cart model" does for 4-1-cart-model. */
+bool story_title_is_its_id(struct arena *arena, const struct story *story);
+
+/* The issues that its review rule counts against it. */
+int64_t story_open_severe_issues(const struct story *story);
+
+/* Marked as completed with failing tests, unfinished chunks or open severe issues. */
+bool story_is_done_in_name_only(const struct story *story);
+
+/* "epic 4", or an id such as "FEAT-12" as it is. */
+const char *epic_label(struct arena *arena, const struct epic *epic);
+
+/* The same with the title: "epic 4 (Checkout)". */
+const char *epic_full_label(struct arena *arena, const struct epic *epic);
+
+/* Whether a workflow's metrics speak of it, and not only a plan. */
+bool story_has_metrics(const struct story *story);
+
+/* rules.c and rewrites.c */
+
+void epic_check_stories(struct analysis *analysis, const struct epic *epic);
+
+/* Rewritten metrics and empty gates. */
+void epics_check_trust(struct analysis *analysis, const struct epics *epics);
+struct rewrite epic_find_rewrite(struct arena *arena, const struct epic *epic);
+
+/* False if the epic lacks the very facts that the rule holds against its stories. */
+bool epic_could_show(const struct epic *epic, const char *rule);
 
 /* "failing tests and 1 failed chunk": why a story is completed in name only. */
 const char *story_describe_flaws(struct arena *arena, const struct story *story);
 
 /* "ran out of its 5 rounds": how a story that failed came to its end. */
 const char *story_describe_failure(struct arena *arena, const struct story *story);
+
+/* detail.c */
 
 /* "completed 4 of 5 stories in 2 h, but 2 in name only" */
 const char *epic_describe_outcome(struct arena *arena, const struct epic *epic);
@@ -21,29 +291,18 @@ const char *epic_describe_duration(struct arena *arena, const struct epic *epic)
 /* Adds the charts and tables of one epic's stories and chunks. */
 void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic);
 
+void epic_add_metrics(json_t *metrics, const struct epic *epic, bool with_stories);
+void join_counts_add_metrics(json_t *metrics, const char *key, struct join_counts counts);
+
+/* Adds "LEAD: 12 commits and 3 test runs.", unless all are 0. */
+void join_counts_tell(struct arena *arena, struct strings *sentences, const char *lead,
+                      struct join_counts counts);
+
 /*
- * Answers the six questions of a chunked workflow, in the section and in metrics.epics.questions:
- * for one epic, against those of its project up to then, where that takes a comparison; for all if
- * NULL.
+ * Answers the six questions for the epics that are asked about, in the section and under
+ * "questions". The others only serve for comparison.
  */
-void epics_add_answers(struct analysis *analysis, struct section *section, const struct epics *all,
-                       const struct epic *only);
-
-/* "12 commits and 3 test runs"; NULL if all are 0. */
-const char *join_counts_describe(struct arena *arena, struct join_counts counts);
-void join_counts_add_metrics(json_t *metrics, struct join_counts counts);
-
-/* Says what epics_load joined to stories and what it could not. */
-void epics_add_joins(struct arena *arena, struct section *section, json_t *metrics,
-                     const struct epics *all);
-
-void epic_add_metrics(json_t *metrics, const struct epic *epic);
-
-/* Adds the list "epics", in the order of the first list. Of very many it holds only the newest. */
-void epics_add_metrics(struct arena *arena, json_t *metrics, const struct epics *epics,
-                       const struct epics *newest_first);
-
-/* Of those that have begun the newest dated one, else the newest other; NULL without epics. */
-const struct epic *epics_latest(const struct epics *epics);
+void epics_add_answers(const struct analysis *analysis, struct section *section, json_t *metrics,
+                       const struct epics *asked, const struct epics *others);
 
 #endif

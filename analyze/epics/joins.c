@@ -1,157 +1,300 @@
-/* The index of stories, the joins that need nothing else, and the count of what is left over. */
+/* Joining commits, revisions, checklists, test runs and reviews, and counting what is left over. */
 #include "analyze/epics/joins.h"
 
 #include "analyze/stats/stats.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
-/* Stands in the map of branches for one that is no single story's. */
-static char nobody;
+enum {
+    SHORTEST_HASH = 7
+};
 
-struct roster *joiner_roster(const struct joiner *joiner, const char *project)
+/* An epic's pull request is reviewed after its last story. */
+#define AFTERMATH_MS DAY_MS
+
+/* Commits are filed under the start of their hash, as other facts may abbreviate it. */
+struct filed_commit {
+    const char *hash;
+    struct story *story;
+    const struct filed_commit *next;
+};
+
+static const char *shorten_hash(struct arena *arena, const char *hash)
 {
-    return map_get(&joiner->rosters, text_or(project, ""));
+    return arena_strndup(arena, hash, strnlen(hash, SHORTEST_HASH));
 }
 
-static struct member *find_only(struct joiner *joiner, const struct roster *roster,
-                                const char *text, enum name_source source)
+static struct place keep_place(struct arena *arena, struct place place)
 {
-    const struct named_stories found = story_names_find(&joiner->row, &roster->names, text, source);
-
-    return found.count == 1 ? found.items[0] : NULL;
+    place.project = arena_strdup(arena, place.project);
+    place.id = arena_strdup(arena, place.id);
+    place.file = arena_strdup(arena, place.file);
+    return place;
 }
 
-struct member *joiner_find_task(struct joiner *joiner, const struct roster *roster, const char *id)
+static struct story *find_commit(struct story_index *index, const char *hash)
 {
-    struct member *member = id ? map_get(&roster->by_id, id) : NULL;
+    const struct filed_commit *filed =
+        hash ? map_get(&index->by_commit, shorten_hash(&index->joins->row, hash)) : NULL;
 
-    return member || !id ? member : find_only(joiner, roster, id, NAME_IN_FIELD);
+    while (filed && !text_starts_with(filed->hash, hash) && !text_starts_with(hash, filed->hash))
+        filed = filed->next;
+    return filed ? filed->story : NULL;
 }
 
-struct member *joiner_find_branch(struct joiner *joiner, struct roster *roster, const char *branch)
+static void add_commit(struct story_index *index, const struct row_to_join *row,
+                       const struct named_stories *named)
 {
-    void *known = branch ? map_get(&roster->by_branch, branch) : &nobody;
+    struct arena *arena = index->joins->arena;
+    const struct story_commit commit = { keep_place(arena, row->place),
+                                         arena_strdup(arena, row->subject), row->is_merge };
+    const char *key = shorten_hash(arena, commit.place.id);
+    struct filed_commit *filed = arena_alloc(arena, sizeof *filed);
+    struct map epics = { 0 };
 
-    if (!known) {
-        known = find_only(joiner, roster, branch, NAME_IN_BRANCH);
-        map_put(&joiner->scratch, &roster->by_branch, arena_strdup(&joiner->scratch, branch),
-                known ? known : &nobody);
+    *filed =
+        (struct filed_commit){ commit.place.id, named->items[0], map_get(&index->by_commit, key) };
+    map_put(arena, &index->by_commit, key, filed);
+    for (size_t i = 0; i < named->count; i++) {
+        struct story *story = named->items[i];
+
+        *ARRAY_PUSH(arena, &story->commits) = commit;
+        strings_add(arena, &story->joined_ids, commit.place.id);
+        if (map_add(&index->joins->row, &epics, story->epic->place.id) && i > 0)
+            story->epic->joined.of[JOINED_COMMIT]++;
     }
-    return known == &nobody ? NULL : known;
 }
 
-void joiner_count(struct joiner *joiner, struct roster *roster, enum joined_kind kind,
-                  const struct member *member, const struct place *place)
+static void join_commit(struct story_index *index, const struct row_to_join *commit)
 {
-    struct epics *all = joiner->epics;
+    struct arena *row = &index->joins->row;
+    struct story *story = index_find_task(index, commit->task);
+    struct named_stories named = { 0 };
 
-    if (analysis_covers(joiner->analysis, place->time_ms))
-        ++*join_count_of(member ? &all->joined : &all->unjoined, kind);
-    if (member)
-        ++*join_count_of(&member->epic->joined, kind);
-    else if (place->clock == CLOCK_DATED)
-        *ARRAY_PUSH(&joiner->scratch, &roster->unjoined_ms[kind]) = place->time_ms;
+    if (!story)
+        named = story_names_find(row, &index->names, commit->subject, NAME_IN_SUBJECT);
+    if (!story && named.count == 0)
+        story = index_find_branch(index, commit->branch);
+    if (story)
+        *ARRAY_PUSH(row, &named) = story;
+    index_count(index, JOINED_COMMIT, named.count > 0 ? named.items[0] : NULL, &commit->place);
+    if (named.count > 0)
+        add_commit(index, commit, &named);
 }
 
-static void enrol_story(struct joiner *joiner, struct roster *roster, struct epic *epic,
-                        struct story *story)
+static void note_cut_history(struct story_index *index, const struct row_to_join *oldest)
 {
-    static const char *const trunks[] = { "main", "master", "dev", "develop", "trunk", NULL };
-    struct arena *arena = &joiner->scratch;
-    struct member *member = arena_alloc(arena, sizeof *member);
+    const struct epics *epics = index->joins->epics;
 
-    *member = (struct member){ story, epic };
-    *ARRAY_PUSH(arena, &joiner->members) = member;
-    story_names_add(arena, &roster->names, story->place.id, epic->place.id, member);
-    map_put(arena, &roster->by_id, story->place.id, member);
-    for (size_t i = 0; i < story->former_ids.count; i++)
-        map_put(arena, &roster->by_id, story->former_ids.items[i], member);
-    for (size_t i = 0; i < story->attempts.count; i++)
-        map_put(arena, &roster->by_attempt, story->attempts.items[i]->place.id, member);
-    if (story->branch && !text_is_one_of(story->branch, trunks))
-        map_put(arena, &roster->by_branch, story->branch,
-                map_get(&roster->by_branch, story->branch) ? (void *)&nobody : member);
-}
-
-static void enrol_epic(struct joiner *joiner, struct epic *epic)
-{
-    struct arena *arena = &joiner->scratch;
-    struct roster *roster = joiner_roster(joiner, epic->place.project);
-
-    if (!roster) {
-        roster = arena_alloc(arena, sizeof *roster);
-        map_put(arena, &joiner->rosters, text_or(epic->place.project, ""), roster);
-        *ARRAY_PUSH(arena, &joiner->all_rosters) = roster;
+    for (size_t i = 0; i < epics->count; i++) {
+        if (text_equal(epics->items[i]->place.project, oldest->place.project))
+            epics->items[i]->commits_from_ms = known_or(oldest->place.time_ms, 0);
     }
-    map_put(arena, &roster->epics, epic->place.id, epic);
+}
+
+/* Without a type, the id must tell an epic from a story. */
+static void join_revision(struct story_index *index, const struct row_to_join *change)
+{
+    struct arena *arena = index->joins->arena;
+    struct epic *epic = map_get(&index->epics, change->fact);
+    struct story *story = map_get(&index->by_id, change->fact);
+    const bool is_of_story = story && text_equal(text_or(change->fact_type, "task"), "task");
+    const bool has_document = is_of_story && story->has_document;
+
+    if (!is_of_story && !(epic && text_equal(text_or(change->fact_type, "epic"), "epic")))
+        return;
+    struct revisions *revisions = is_of_story ? &story->revisions : &epic->revisions;
+
+    *ARRAY_PUSH(arena, revisions) = (struct revision){
+        keep_place(arena, change->place),
+        arena_strdup(arena, change->field),
+        arena_strdup(arena, status_of_work(change->old, has_document)),
+        arena_strdup(arena, status_of_work(change->new, has_document)),
+        arena_strdup(arena, change->commit),
+    };
+}
+
+static void join_action(struct story_index *index, const struct row_to_join *action)
+{
+    struct arena *arena = index->joins->arena;
+    struct epic *epic = map_get(&index->epics, action->epic);
+
+    if (epic)
+        *ARRAY_PUSH(arena, &epic->actions) =
+            (struct action){ keep_place(arena, action->place), arena_strdup(arena, action->title),
+                             arena_strdup(arena, action->status) };
+}
+
+/* A story file's heading, such as "Story 1.2: ISBN import", beats a title made from a slug. */
+static void take_title(struct arena *arena, struct story *story, const char *heading)
+{
+    const char *colon = heading ? strstr(heading, ": ") : NULL;
+
+    if (colon && text_starts_with(text_lower(arena, heading), "story ") &&
+        story_title_is_its_id(arena, story))
+        story->title = text_trim(arena, colon + 1);
+}
+
+static void join_checklist_item(struct story_index *index, const struct row_to_join *item)
+{
+    struct story *story = index_find_task(index, item->parent);
+    const enum progress progress = progress_of(item->status);
+
+    if (!story || progress == PROGRESS_SKIPPED)
+        return;
+    if (!is_known(story->items))
+        take_title(index->joins->arena, story, item->list);
+    story->items = sum_known(story->items, 1);
+    story->items_ticked = sum_known(story->items_ticked, progress == PROGRESS_DONE);
+}
+
+static void join_test_run(struct story_index *index, const struct row_to_join *run)
+{
+    struct arena *arena = index->joins->arena;
+    struct story *story = index_find_task(index, run->task);
+
+    story = story ? story : index_find_branch(index, run->branch);
+    story = story ? story : find_commit(index, run->commit);
+    index_count(index, JOINED_TEST_RUN, story, &run->place);
+    if (story)
+        strings_add(arena, &story->joined_ids, arena_strdup(arena, run->place.id));
+}
+
+static void add_period(struct story_index *index, struct epic *epic)
+{
+    struct period period = { epic->start_ms, larger(epic->start_ms, epic->end_ms), .epic = epic };
+
     for (size_t i = 0; i < epic->stories.count; i++)
-        enrol_story(joiner, roster, epic, epic->stories.items[i]);
+        period.end_ms = larger(period.end_ms, epic->stories.items[i]->end_ms);
+    if (is_known(period.start_ms) && epic->has_begun)
+        *ARRAY_PUSH(index->joins->arena, &index->periods) = period;
 }
 
-static int join_test_runs(struct joiner *joiner, struct error *err)
+static void order_periods(struct story_index *index)
 {
-    struct arena *arena = joiner->analysis->arena;
-    struct query query =
-        analysis_query(joiner->analysis,
-                       "SELECT " PLACE_COLUMNS("t") ", t.task, t.branch, t.\"commit\""
-                                                    " FROM test_run AS t WHERE " IN_PROJECT("t"));
+    int64_t busy_until_ms = UNKNOWN;
 
-    for (; query_next(&query); arena_reset(&joiner->row)) {
-        const struct place place = place_take(&query, &joiner->row);
-        const char *task = query_peek_text(&query);
-        const char *branch = query_peek_text(&query);
-        const char *commit = query_peek_text(&query);
-        struct roster *roster = joiner_roster(joiner, place.project);
-
-        if (!roster)
-            continue;
-        struct member *member = joiner_find_task(joiner, roster, task);
-
-        member = member ? member : joiner_find_branch(joiner, roster, branch);
-        member = member ? member : joiner_find_commit(joiner, roster, commit);
-        joiner_count(joiner, roster, JOINED_TEST_RUN, member, &place);
-        if (member) {
-            member->story->test_runs++;
-            strings_add(arena, &member->story->joined_ids, arena_strdup(arena, place.id));
-        }
+    ARRAY_SORT(&index->periods, smallest_first);
+    for (size_t i = 0; i < index->periods.count; i++) {
+        index->periods.items[i].earlier_end_ms = busy_until_ms;
+        busy_until_ms = larger(busy_until_ms, index->periods.items[i].end_ms);
     }
-    return query_close(&query, err);
 }
 
-static struct member *find_reviewed(struct joiner *joiner, const struct roster *roster,
-                                    const struct subject *subject)
+/* The last to begin by then. NULL if it is long over, or an earlier one may be meant. */
+static struct epic *epic_at(const struct story_index *index, int64_t time_ms)
 {
-    struct member *member = joiner_find_task(joiner, roster, subject->task);
+    const size_t begun = ARRAY_COUNT_UP_TO(&index->periods, time_ms);
 
-    member = member ? member : find_only(joiner, roster, subject->name, NAME_IN_SUBJECT);
-    for (size_t i = 0; !member && i < subject->reviews.count; i++)
-        member = joiner_find_commit(joiner, roster, subject->reviews.items[i]->commit);
-    return member;
+    if (begun == 0)
+        return NULL;
+    const struct period *period = &index->periods.items[begun - 1];
+    const bool is_clear = period->earlier_end_ms < smaller_known(time_ms, period->end_ms);
+
+    return is_clear && time_ms <= period->end_ms + AFTERMATH_MS ? period->epic : NULL;
+}
+
+/* A gate's debugging attempts name no story, so they go to the epic of their time. */
+static void join_debugging(struct story_index *index, const struct row_to_join *attempt)
+{
+    struct arena *arena = index->joins->arena;
+    struct epic *epic = epic_at(index, attempt->place.time_ms);
+
+    if (epic)
+        strings_add(arena, &epic->debugging_of_its_time, arena_strdup(arena, attempt->place.id));
+}
+
+/* Commits come first, as test runs and reviews may name nothing else. */
+static const struct join_step steps[] = {
+    { join_commit,
+      "\"commit\" WHERE " OF_PROJECT,
+      { READ(place), READ(subject), READ(is_merge), READ(task), READ(branch) } },
+    { note_cut_history, "cut_history", { READ_TIME } },
+    { join_revision,
+      "change WHERE fact NOT NULL AND " OF_PROJECT,
+      { READ(place), READ(fact), READ(fact_type), READ(field), READ(old), READ(new),
+        READ_AS(commit, "\"commit\"") } },
+    { join_action,
+      "task WHERE kind = 'action' AND epic NOT NULL AND " OF_PROJECT,
+      { READ(place), READ(epic), READ(title), READ(status) } },
+    { join_checklist_item,
+      "task WHERE kind = 'item' AND " OF_PROJECT,
+      { READ(place), READ(parent), READ(status), READ(list) } },
+    { join_test_run,
+      "test_run WHERE " OF_PROJECT,
+      { READ(place), READ(task), READ(branch), READ_AS(commit, "\"commit\"") } },
+};
+
+static const struct join_step debugging_step = {
+    join_debugging,
+    "debug_attempt WHERE task IS NULL AND thread IS NULL AND time_basis = 'recorded' "
+    "AND " OF_PROJECT,
+    { READ(place) },
+};
+
+static struct story *find_reviewed(struct story_index *index, const struct subject *subject)
+{
+    struct story *story = index_find_task(index, subject->task);
+
+    story = story ? story : index_find_name(index, subject->name, NAME_IN_SUBJECT);
+    for (size_t i = 0; !story && i < subject->reviews.count; i++)
+        story = find_commit(index, subject->reviews.items[i]->commit);
+    return story;
 }
 
 /* Only a review that names its task may speak against the story: a commit's can be outdated. */
-static void join_reviews(struct joiner *joiner, const struct subjects *subjects)
+static void join_subject(struct story_index *index, const struct subject *subject)
 {
-    for (size_t i = subjects->all.count; i-- > 0; arena_reset(&joiner->row)) {
-        const struct subject *subject = subjects->all.items[i];
-        struct roster *roster = joiner_roster(joiner, subject->place.project);
+    struct joins *joins = index->joins;
+    struct story *story = find_reviewed(index, subject);
+    struct epic *epic = story || subject->task
+                            ? NULL
+                            : epic_at(index, place_recorded_ms(&subject->reviews.items[0]->place));
 
-        if (!roster)
-            continue;
-        struct member *member = find_reviewed(joiner, roster, subject);
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        const struct place *place = &subject->reviews.items[i]->place;
 
-        if (!member) {
-            *ARRAY_PUSH(&joiner->scratch, &joiner->loose_subjects) = subject;
-            continue;
-        }
-        for (size_t j = 0; j < subject->reviews.count; j++)
-            joiner_count(joiner, roster, JOINED_REVIEW, member, &subject->reviews.items[j]->place);
-        *ARRAY_PUSH(joiner->analysis->arena, &member->story->reviews) = subject;
-        if (!member->story->review && member == joiner_find_task(joiner, roster, subject->task))
-            member->story->review = subject;
+        if (epic)
+            joins->epics->unjoined.of[JOINED_REVIEW] +=
+                analysis_covers(joins->analysis, place->time_ms);
+        else
+            index_count(index, JOINED_REVIEW, story, place);
     }
+    if (epic)
+        *ARRAY_PUSH(joins->arena, &epic->reviews_of_its_time) = subject;
+    if (!story)
+        return;
+    *ARRAY_PUSH(joins->arena, &story->reviews) = subject;
+    if (!story->review && story == index_find_task(index, subject->task))
+        story->review = subject;
 }
 
-static void count_unjoined(const struct roster *roster, struct epic *epic)
+static int join_reviews(struct joins *joins, struct error *err)
+{
+    struct subjects subjects = { 0 };
+
+    if (subjects_load(joins->analysis, &subjects, err) < 0)
+        return -1;
+    for (size_t i = 0; i < joins->epics->count; i++) {
+        const struct epic *epic = joins->epics->items[i];
+
+        for (size_t j = 0; j < epic->stories.count; j++) {
+            struct story *story = epic->stories.items[j];
+
+            story->review = map_get(
+                &subjects.by_task, project_key(&joins->row, story->place.project, story->place.id));
+        }
+    }
+    for (size_t i = subjects.all.count; i-- > 0; arena_reset(&joins->row)) {
+        struct story_index *index = joins_index_of(joins, &subjects.all.items[i]->place);
+
+        if (index)
+            join_subject(index, subjects.all.items[i]);
+    }
+    return 0;
+}
+
+static void count_unjoined(const struct story_index *index, struct epic *epic)
 {
     const int64_t end_ms =
         larger(epic->end_ms, epic->place.is_upper_bound ? UNKNOWN : epic->place.time_ms);
@@ -159,46 +302,43 @@ static void count_unjoined(const struct roster *roster, struct epic *epic)
     if (!is_known(epic->start_ms) || end_ms < epic->start_ms)
         return;
     for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++) {
-        const size_t before = ARRAY_COUNT_UP_TO(&roster->unjoined_ms[kind], epic->start_ms - 1);
-        const size_t by_end = ARRAY_COUNT_UP_TO(&roster->unjoined_ms[kind], end_ms);
+        const size_t before = ARRAY_COUNT_UP_TO(&index->unjoined_ms[kind], epic->start_ms - 1);
+        const size_t by_end = ARRAY_COUNT_UP_TO(&index->unjoined_ms[kind], end_ms);
 
-        *join_count_of(&epic->unjoined, kind) = (int64_t)(by_end - before);
+        epic->unjoined.of[kind] = (int64_t)(by_end - before);
     }
 }
 
-static int join_all(struct joiner *joiner, struct epics *epics, const struct subjects *subjects,
-                    struct error *err)
+static int join_all(struct joins *joins, struct error *err)
 {
-    for (size_t i = 0; i < epics->count; i++)
-        enrol_epic(joiner, &epics->items[i]);
-    if (join_commits(joiner, err) < 0 || join_revisions(joiner, err) < 0 ||
-        join_checklists(joiner, err) < 0 || join_test_runs(joiner, err) < 0 ||
-        join_spend(joiner, err) < 0)
-        return -1;
-    join_reviews(joiner, subjects);
-    for (size_t i = 0; i < epics->count; i++)
-        epic_settle_times(&epics->items[i]);
-    if (join_by_time(joiner, err) < 0)
-        return -1;
-    for (size_t i = 0; i < joiner->all_rosters.count; i++) {
-        for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++)
-            ARRAY_SORT(&joiner->all_rosters.items[i]->unjoined_ms[kind], smallest_first);
-    }
-    for (size_t i = 0; i < epics->count; i++) {
-        struct epic *epic = &epics->items[i];
+    const struct epics *epics = joins->epics;
 
-        count_unjoined(joiner_roster(joiner, epic->place.project), epic);
+    for (size_t i = 0; i < epics->count; i++)
+        joins_add_epic(joins, epics->items[i]);
+    if (joins_take(joins, steps, COUNT_OF(steps), err) < 0 || join_threads(joins, err) < 0)
+        return -1;
+    for (size_t i = 0; i < epics->count; i++) {
+        epic_settle_times(epics->items[i]);
+        add_period(joins_index_of(joins, &epics->items[i]->place), epics->items[i]);
     }
+    for (size_t i = 0; i < joins->indexes.count; i++)
+        order_periods(joins->indexes.items[i]);
+    if (join_reviews(joins, err) < 0 || joins_take(joins, &debugging_step, 1, err) < 0)
+        return -1;
+    for (size_t i = 0; i < joins->indexes.count; i++) {
+        for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++)
+            ARRAY_SORT(&joins->indexes.items[i]->unjoined_ms[kind], smallest_first);
+    }
+    for (size_t i = 0; i < epics->count; i++)
+        count_unjoined(joins_index_of(joins, &epics->items[i]->place), epics->items[i]);
     return 0;
 }
 
-int epics_join(struct analysis *analysis, struct epics *epics, const struct subjects *subjects,
-               struct error *err)
+int epics_join(struct analysis *analysis, struct epics *epics, struct error *err)
 {
-    struct joiner joiner = { analysis, epics };
-    const int status = epics->count > 0 ? join_all(&joiner, epics, subjects, err) : 0;
+    struct joins joins = { analysis, analysis->arena, .epics = epics };
+    const int status = join_all(&joins, err);
 
-    arena_free(&joiner.scratch);
-    arena_free(&joiner.row);
+    arena_free(&joins.row);
     return status;
 }

@@ -1,31 +1,14 @@
-/* Joining commits, threads, runs, test runs, reviews and checklists to stories. */
+/* Joining other facts to the stories that they name. */
 #ifndef ANALYZE_EPICS_JOINS_H
 #define ANALYZE_EPICS_JOINS_H
 
-#include "analyze/epics/stories.h"
+#include "analyze/epics/epics.h"
+#include "analyze/load.h"
 #include "analyze/policy/story_names.h"
 
-int epics_join(struct analysis *analysis, struct epics *epics, const struct subjects *subjects,
-               struct error *err);
+int epics_join(struct analysis *analysis, struct epics *epics, struct error *err);
 
-/* The rest is shared by the parts of epics_join. */
-
-enum joined_kind {
-    JOINED_COMMIT,
-    JOINED_RUN,
-    JOINED_THREAD,
-    JOINED_TEST_RUN,
-    JOINED_REVIEW,
-    JOINED_KIND_COUNT
-};
-
-/* A story while facts are joined to it. */
-struct member {
-    struct story *story;
-    struct epic *epic;
-    struct spend *spend; /* NULL until some is joined */
-};
-
+/* The time in which an epic was under way. */
 struct period {
     int64_t start_ms; /* first, for sorting and searching */
     int64_t end_ms;
@@ -34,54 +17,67 @@ struct period {
 };
 
 /* One project's stories, by all that names them. */
-struct roster {
+struct story_index {
+    struct joins *joins;
     struct story_names names;
     struct map epics;
     struct map by_id;
     struct map by_attempt;
     struct map by_branch; /* those that tasks declare, and those looked up so far */
-    struct map by_commit;
+    struct map by_commit; /* by the start of the hash */
+    struct map workers_by_id;
+    ARRAY(struct worker *) workers;
     ARRAY(struct period) periods; /* by start */
     ARRAY(int64_t) unjoined_ms[JOINED_KIND_COUNT];
 };
 
-struct joiner {
+struct joins {
     struct analysis *analysis;
+    struct arena *arena;
+    struct arena row; /* holds one fact at a time */
     struct epics *epics;
-    struct arena scratch;
-    struct arena row; /* reset for each fact */
-    struct map rosters;
-    ARRAY(struct roster *) all_rosters;
-    ARRAY(struct member *) members;
-    ARRAY(const struct subject *) loose_subjects; /* reviewed, and of no known story */
+    struct map by_project;
+    ARRAY(struct story_index *) indexes;
 };
 
-int64_t *join_count_of(struct join_counts *counts, enum joined_kind kind);
+/* A row of any view that is joined. Each step reads only the members that it needs. */
+struct row_to_join {
+    struct place place;
+    const char *task, *epic, *attempt, *thread, *parent, *branch, *commit; /* what it names */
+    const char *subject, *title, *status, *list;
+    const char *fact, *fact_type, *field, *old, *new;
+    bool is_merge;
+    int64_t tokens, unpriced_tokens;
+    double cost_usd;
+};
 
-/* NULL for a project without epics. */
-struct roster *joiner_roster(const struct joiner *joiner, const char *project);
+#define READ(member) COLUMN(struct row_to_join, member)
+#define READ_AS(member, sql) COLUMN_AS(struct row_to_join, member, sql)
+#define READ_TIME READ_AS(place.project, "project"), READ_AS(place.time_ms, "time_ms")
+
+/* `join` gets each row of a project that has epics. The row's text holds only for that call. */
+struct join_step {
+    void (*join)(struct story_index *, const struct row_to_join *);
+    const char *from;
+    struct column columns[10];
+};
+
+void joins_add_epic(struct joins *joins, struct epic *epic);
+int joins_take(struct joins *joins, const struct join_step *steps, size_t count, struct error *err);
+
+/* NULL in a project without epics. */
+struct story_index *joins_index_of(const struct joins *joins, const struct place *place);
 
 /* Each gives NULL for NULL, and for what names no story or several. */
-struct member *joiner_find_task(struct joiner *joiner, const struct roster *roster, const char *id);
-struct member *joiner_find_branch(struct joiner *joiner, struct roster *roster, const char *branch);
-struct member *joiner_find_commit(struct joiner *joiner, const struct roster *roster,
-                                  const char *hash);
+struct story *index_find_name(struct story_index *index, const char *text, enum name_source source);
+struct story *index_find_task(struct story_index *index, const char *id);
+struct story *index_find_branch(struct story_index *index, const char *branch);
 
-/* Counts a fact once: as joined to the member, or as unjoined if that is NULL. */
-void joiner_count(struct joiner *joiner, struct roster *roster, enum joined_kind kind,
-                  const struct member *member, const struct place *place);
+/* Counts a fact once: as joined to the story, or as unjoined if that is NULL. */
+void index_count(struct story_index *index, enum joined_kind kind, struct story *story,
+                 const struct place *place);
 
-int join_commits(struct joiner *joiner, struct error *err);
-int join_revisions(struct joiner *joiner, struct error *err);
-int join_checklists(struct joiner *joiner, struct error *err);
-
-/* Threads, their requests and compactions, and runs. */
-int join_spend(struct joiner *joiner, struct error *err);
-
-/* Gives the epic and its stories their start and end, from all that was joined. */
-void epic_settle_times(struct epic *epic);
-
-/* After that, the loose subjects and the debugging attempts that name no task or thread. */
-int join_by_time(struct joiner *joiner, struct error *err);
+/* Threads with their requests and compactions, and runs. */
+int join_threads(struct joins *joins, struct error *err);
 
 #endif

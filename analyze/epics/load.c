@@ -1,20 +1,265 @@
-/* Joining the records into epics with their stories. */
+/* Gathering epics and their stories from all the facts that speak of them. */
+#include "analyze/load.h"
+
 #include "analyze/epics/joins.h"
-#include "analyze/epics/records.h"
-#include "analyze/epics/rewrites.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
 /* A log's first line can come a little before the start that the epic's own file notes. */
 #define SAME_START_MS MINUTE_MS
 
+/* One row of nulls, for what has no fact of its own and is only named by others. */
+#define BLANK(view) "(SELECT 1) LEFT JOIN " view " ON FALSE"
+
+/* A task as its own fact has it. An id that reruns share can stand in several epics. */
+struct task {
+    struct story story;
+    const char *epic;
+    const char *replaces; /* a JSON array of its former ids */
+    bool is_gone;         /* from its epic's plan */
+    int64_t removed_ms;   /* if so */
+};
+
+struct epic_run {
+    struct place place;
+    const char *epic;
+    const char *status;
+    int64_t tasks_total;
+    int64_t tasks_completed;
+    int64_t duration_ms;
+};
+
+struct plan_edit {
+    const char *project;
+    const char *task;
+    bool is_removal;
+    int64_t time_ms;
+};
+
+static const struct column epic_columns[] = {
+    COLUMN(struct epic, place),
+    COLUMN(struct epic, title),
+    COLUMN(struct epic, status),
+    COLUMN(struct epic, start_ms),
+    COLUMN(struct epic, end_ms),
+    COLUMN(struct epic, gate_status),
+    COLUMN(struct epic, scenarios_passed),
+    COLUMN(struct epic, compactions),
+    COLUMN(struct epic, tokens),
+    COLUMN(struct epic, has_counts_only),
+    COLUMN_AS(struct epic, duration_ms, "length_ms"),
+    COLUMN_AS(struct epic, unlogged_ms, "coalesce(length_ms, 0)"),
+    COLUMN_AS(struct epic, admits_estimate, "is_estimated"),
+    COLUMN_AS(struct epic, own.start_ms, "start_ms"),
+    COLUMN_AS(struct epic, own.end_ms, "end_time_ms"),
+    COLUMN_AS(struct epic, own.duration_ms, "duration_ms"),
+    COLUMN_AS(struct epic, reported.stories, "reported_stories"),
+    COLUMN_AS(struct epic, reported.completed, "reported_completed"),
+    COLUMN_AS(struct epic, reported.failed, "reported_failed"),
+    COLUMN_AS(struct epic, reported.skipped, "reported_skipped"),
+    COLUMN_AS(struct epic, reported.chunks, "reported_chunks"),
+    COLUMN_AS(struct epic, tasks_planned, "NULL"),
+    COLUMN_AS(struct epic, tasks_completed, "NULL"),
+    { 0 },
+};
+
+static const struct column run_columns[] = {
+    COLUMN(struct epic_run, place),
+    COLUMN(struct epic_run, epic),
+    COLUMN(struct epic_run, status),
+    COLUMN(struct epic_run, tasks_total),
+    COLUMN(struct epic_run, tasks_completed),
+    COLUMN(struct epic_run, duration_ms),
+    { 0 },
+};
+
+static const struct column task_columns[] = {
+    COLUMN(struct task, story.place),
+    COLUMN(struct task, epic),
+    COLUMN(struct task, replaces),
+    COLUMN(struct task, story.title),
+    COLUMN(struct task, story.status),
+    COLUMN(struct task, story.branch),
+    COLUMN(struct task, story.test_attempts),
+    COLUMN(struct task, story.tests_passed),
+    COLUMN(struct task, story.integration_tests_passed),
+    COLUMN(struct task, story.chunks_planned),
+    COLUMN(struct task, story.chunks_completed),
+    COLUMN(struct task, story.chunks_failed),
+    COLUMN(struct task, story.chunks_skipped),
+    COLUMN(struct task, story.planner_ms),
+    COLUMN(struct task, story.implementation_ms),
+    COLUMN(struct task, story.duration_ms),
+    COLUMN(struct task, story.tokens),
+    COLUMN_AS(struct task, story.end_ms, "end_time_ms"),
+    COLUMN_AS(struct task, story.has_document, "amended NOT NULL"),
+    COLUMN_AS(struct task, story.reason, "coalesce(failure_reason, skip_reason)"),
+    COLUMN_AS(struct task, story.checking_ms,
+              "coalesce(testing_ms + review_ms, testing_ms, review_ms)"),
+    { 0 },
+};
+
+static const struct column chunk_columns[] = {
+    COLUMN(struct chunk, place),
+    COLUMN(struct chunk, task),
+    COLUMN(struct chunk, size),
+    COLUMN(struct chunk, duration_ms),
+    COLUMN(struct chunk, success),
+    COLUMN(struct chunk, retries),
+    COLUMN(struct chunk, failure_reason),
+    COLUMN_AS(struct chunk, items, "tasks_count"),
+    COLUMN_AS(struct chunk, files,
+              "coalesce(files_created + files_modified, files_created, files_modified)"),
+    { 0 },
+};
+
+static const struct column attempt_columns[] = {
+    COLUMN(struct attempt, place),
+    COLUMN(struct attempt, task),
+    COLUMN(struct attempt, epic),
+    COLUMN(struct attempt, status),
+    COLUMN(struct attempt, timed_out),
+    COLUMN(struct attempt, rounds),
+    COLUMN(struct attempt, round_limit),
+    COLUMN(struct attempt, duration_ms),
+    COLUMN(struct attempt, timed_ms),
+    COLUMN(struct attempt, runs),
+    COLUMN(struct attempt, finished_runs),
+    COLUMN(struct attempt, limit_hits),
+    COLUMN(struct attempt, turn_limit),
+    COLUMN(struct attempt, errors),
+    COLUMN(struct attempt, only_error),
+    COLUMN_AS(struct attempt, end_ms, "end_time_ms"),
+    { 0 },
+};
+
+static const struct column edit_columns[] = {
+    COLUMN(struct plan_edit, project),
+    COLUMN_AS(struct plan_edit, task, "fact"),
+    COLUMN_AS(struct plan_edit, is_removal, "new IS NULL"),
+    COLUMN_AS(struct plan_edit, time_ms, "coalesce(time_ms, 0)"),
+    { 0 },
+};
+
 struct loader {
     struct arena *arena;
-    struct epic_records records;
-    ARRAY(struct epic *) epics;
-    struct map epics_by_key;
+    ARRAY(struct epic) recorded, blank_epic;
+    ARRAY(struct task) tasks, blank_task;
+    ARRAY(struct epic_run) runs;
+    ARRAY(struct chunk) chunks;
+    ARRAY(struct attempt) attempts;
+    ARRAY(struct plan_edit) edits;
+    struct epics epics;
+    struct map epics_by_key; /* by project_key, like the next two */
+    struct map tasks_by_key;
     struct map stories_by_key;
 };
+
+static int read_facts(const struct analysis *analysis, struct loader *loader, struct error *err)
+{
+    if (LOAD(analysis, &loader->recorded, epic_columns, "epic_record WHERE " OF_PROJECT, err) < 0 ||
+        LOAD(analysis, &loader->blank_epic, epic_columns, BLANK("epic_record"), err) < 0 ||
+        LOAD(analysis, &loader->tasks, task_columns, "story WHERE " OF_PROJECT, err) < 0 ||
+        LOAD(analysis, &loader->blank_task, task_columns, BLANK("story"), err) < 0 ||
+        LOAD(analysis, &loader->runs, run_columns, "epic_run WHERE epic NOT NULL AND " OF_PROJECT,
+             err) < 0 ||
+        LOAD(analysis, &loader->chunks, chunk_columns,
+             "chunk WHERE " OF_PROJECT " ORDER BY \"order\", id", err) < 0 ||
+        LOAD(analysis, &loader->attempts, attempt_columns,
+             "attempt_total WHERE task NOT NULL AND " OF_PROJECT, err) < 0 ||
+        LOAD(analysis, &loader->edits, edit_columns,
+             "plan_edit WHERE " OF_PROJECT " ORDER BY time_ms, \"order\", new NOT NULL, id",
+             err) < 0)
+        return -1;
+    places_sort(loader->recorded.items, loader->recorded.count, sizeof(struct epic));
+    places_sort(loader->tasks.items, loader->tasks.count, sizeof(struct task));
+    places_sort(loader->runs.items, loader->runs.count, sizeof(struct epic_run));
+    places_sort(loader->attempts.items, loader->attempts.count, sizeof(struct attempt));
+    return 0;
+}
+
+static struct task *task_named(const struct loader *loader, const char *project, const char *id)
+{
+    return map_get(&loader->tasks_by_key, project_key(loader->arena, project, id));
+}
+
+static void index_task(struct loader *loader, struct task *task)
+{
+    struct arena *arena = loader->arena;
+    struct story *story = &task->story;
+    const char *project = story->place.project;
+    json_t *former_ids = task->replaces ? json_loads(task->replaces, 0, NULL) : NULL;
+
+    story->status = status_of_work(story->status, story->has_document);
+    story->start_ms = place_recorded_ms(&story->place);
+    map_put(arena, &loader->tasks_by_key, project_key(arena, project, story->place.id), task);
+    for (size_t i = 0; i < json_array_size(former_ids); i++) {
+        const char *id = text_or(json_string_value(json_array_get(former_ids, i)), "");
+
+        strings_add(arena, &story->former_ids, arena_strdup(arena, id));
+        map_put(arena, &loader->tasks_by_key, project_key(arena, project, id), task);
+    }
+    json_decref(former_ids);
+}
+
+static void add_chunk(const struct loader *loader, const struct chunk *chunk)
+{
+    struct task *task = task_named(loader, chunk->place.project, chunk->task);
+
+    if (task)
+        *ARRAY_PUSH(loader->arena, &task->story.chunks) = *chunk;
+}
+
+/* The key of an epic or a title, among the stories that were added at that time. */
+static const char *addition_key(struct arena *arena, const struct task *task, int64_t time_ms,
+                                const char *likeness)
+{
+    return project_key(arena, task->story.place.project,
+                       arena_printf(arena, "%" PRId64 " %s", time_ms, likeness));
+}
+
+static void note_addition(struct arena *arena, struct map *additions, const struct task *task,
+                          int64_t time_ms)
+{
+    map_add(arena, additions, addition_key(arena, task, time_ms, text_or(task->epic, "")));
+    if (task->story.title)
+        map_add(arena, additions, addition_key(arena, task, time_ms, task->story.title));
+}
+
+static bool was_renamed(struct arena *arena, const struct map *additions, const struct task *task)
+{
+    const int64_t time_ms = task->removed_ms;
+
+    return map_get(additions, addition_key(arena, task, time_ms, text_or(task->epic, ""))) ||
+           (task->story.title &&
+            map_get(additions, addition_key(arena, task, time_ms, task->story.title)));
+}
+
+/* A merge forgets nothing, so only git history shows that a plan dropped or renamed a story. */
+static void find_removals(struct loader *loader)
+{
+    struct map additions = { 0 };
+
+    for (size_t i = 0; i < loader->edits.count; i++) {
+        const struct plan_edit *edit = &loader->edits.items[i];
+        struct task *task = task_named(loader, edit->project, edit->task);
+
+        if (!task)
+            continue;
+        task->is_gone = edit->is_removal;
+        if (edit->is_removal)
+            task->removed_ms = edit->time_ms;
+        else
+            note_addition(loader->arena, &additions, task, edit->time_ms);
+    }
+    /* A finished story that was only tidied away still belongs to its epic. */
+    for (size_t i = 0; i < loader->tasks.count; i++) {
+        struct task *task = &loader->tasks.items[i];
+
+        if (task->is_gone && progress_of(task->story.status) == PROGRESS_DONE)
+            task->is_gone = was_renamed(loader->arena, &additions, task);
+    }
+}
 
 static struct epic *epic_named(struct loader *loader, const char *id, const struct place *seen_at)
 {
@@ -23,19 +268,8 @@ static struct epic *epic_named(struct loader *loader, const char *id, const stru
 
     if (!epic) {
         epic = arena_alloc(loader->arena, sizeof *epic);
-        *epic = (struct epic){
-            .place = *seen_at,
-            .start_ms = UNKNOWN,
-            .end_ms = UNKNOWN,
-            .duration_ms = UNKNOWN,
-            .scenarios_passed = UNKNOWN,
-            .compactions = UNKNOWN,
-            .tokens = UNKNOWN,
-            .tasks_planned = UNKNOWN,
-            .tasks_completed = UNKNOWN,
-            .own = { UNKNOWN, UNKNOWN, UNKNOWN },
-            .reported = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN },
-        };
+        *epic = loader->blank_epic.items[0];
+        epic->place = *seen_at;
         epic->place.id = id;
         epic->place.order = UNKNOWN;
         map_put(loader->arena, &loader->epics_by_key, key, epic);
@@ -62,36 +296,12 @@ static void note_activity(struct epic *epic, const struct place *place, int64_t 
     }
 }
 
-static void join_epics(struct loader *loader)
+static void add_epic(struct loader *loader, const struct epic *recorded)
 {
-    for (size_t i = 0; i < loader->records.epics.count; i++) {
-        const struct epic_record *record = &loader->records.epics.items[i];
-        const struct place *place = &record->place;
-        struct epic *epic = epic_named(loader, place->id, place);
+    struct epic *epic = epic_named(loader, recorded->place.id, &recorded->place);
 
-        note_activity(epic, place, record->end_ms);
-        epic->title = record->title;
-        epic->status = record->status;
-        epic->place.order = place->order;
-        epic->reported = record->reported;
-        epic->gate_status = record->gate_status;
-        epic->scenarios_passed = record->scenarios_passed;
-        epic->compactions = record->compactions;
-        epic->tokens = record->tokens;
-        epic->admits_estimate = record->is_estimated == 1;
-        epic->has_counts_only = text_equal(record->workflow, COUNTING_WORKFLOW) ||
-                                record->gate_status || is_known(record->is_estimated);
-        epic->own =
-            (struct own_times){ place_recorded_ms(place), record->end_ms, record->duration_ms };
-        /* A merge forgets nothing, so a restart still has the end of the run before it. */
-        if (is_known(record->end_ms) && record->end_ms < epic->own.start_ms)
-            continue;
-        epic->end_ms = record->end_ms;
-        epic->duration_ms = record->duration_ms;
-        if (place_has_own_time(place) && record->end_ms > place->time_ms)
-            epic->duration_ms = known_or(epic->duration_ms, record->end_ms - place->time_ms);
-        epic->unlogged_ms = known_or(epic->duration_ms, 0);
-    }
+    *epic = *recorded;
+    note_activity(epic, &recorded->place, recorded->own.end_ms);
 }
 
 /* Whether the run began before, within or after the run that the epic's own record tells of. */
@@ -104,137 +314,96 @@ static int compare_with_own_run(const struct epic *epic, const struct place *run
     return (start_ms > epic->end_ms) - (start_ms < epic->own.start_ms - SAME_START_MS);
 }
 
-/* A feature's file and its log tell of the same run, whose time counts once. */
-static void add_run_time(struct epic *epic, const struct epic_run *run, bool is_own_run)
+static void add_run(struct loader *loader, const struct epic_run *run)
 {
-    int64_t more_ms = run->duration_ms;
+    struct epic *epic = epic_named(loader, run->epic, &run->place);
+    const int order = compare_with_own_run(epic, &run->place);
+    /* An epic's file and its log tell of the same run, whose time counts once. */
+    const int64_t counted_ms =
+        order == 0 ? smaller_known(epic->unlogged_ms, known_or(run->duration_ms, 0)) : 0;
 
-    if (is_own_run && is_known(more_ms)) {
-        const int64_t counted_ms = smaller_known(epic->unlogged_ms, more_ms);
-
-        epic->unlogged_ms -= counted_ms;
-        more_ms -= counted_ms;
-    }
-    epic->duration_ms = sum_known(epic->duration_ms, more_ms);
-}
-
-static void join_runs(struct loader *loader)
-{
-    for (size_t i = 0; i < loader->records.runs.count; i++) {
-        const struct epic_run *run = &loader->records.runs.items[i];
-        struct epic *epic = epic_named(loader, run->epic, &run->place);
-        const int order = compare_with_own_run(epic, &run->place);
-
-        note_activity(epic, &run->place, UNKNOWN);
-        add_run_time(epic, run, order == 0);
-        epic->tasks_planned = known_or(run->tasks_total, epic->tasks_planned);
-        if (order < 0)
-            continue;
-        epic->place.file = run->place.file;
-        epic->place.line = run->place.line;
-        epic->status = text_or(run->status, epic->status);
-        epic->tasks_completed = run->tasks_completed;
-    }
-}
-
-static struct story story_without_facts(const struct place *place, const char *id)
-{
-    struct story story = { .place = *place };
-    int64_t *const counts[] = {
-        &story.test_attempts,  &story.tests_passed,     &story.integration_tests_passed,
-        &story.chunks_planned, &story.chunks_completed, &story.chunks_failed,
-        &story.chunks_skipped, &story.planner_ms,       &story.implementation_ms,
-        &story.checking_ms,    &story.duration_ms,      &story.start_ms,
-        &story.end_ms,         &story.tokens,
-    };
-
-    story.place.id = id;
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        *counts[i] = UNKNOWN;
-    return story;
+    note_activity(epic, &run->place, UNKNOWN);
+    epic->unlogged_ms -= counted_ms;
+    epic->duration_ms = sum_known(epic->duration_ms, run->duration_ms - counted_ms);
+    epic->tasks_planned = known_or(run->tasks_total, epic->tasks_planned);
+    if (order < 0)
+        return;
+    epic->place.file = run->place.file;
+    epic->place.line = run->place.line;
+    epic->status = text_or(run->status, epic->status);
+    epic->tasks_completed = run->tasks_completed;
 }
 
 static struct story *story_in(struct loader *loader, struct epic *epic, const char *id,
                               const struct place *seen_at)
 {
     struct arena *arena = loader->arena;
-    const char *task_key = project_key(arena, seen_at->project, id);
-    const char *key = project_key(arena, epic->place.id, task_key);
-    const struct task *task = map_get(&loader->records.tasks_by_key, task_key);
+    const char *key = project_key(arena, epic->place.id, project_key(arena, seen_at->project, id));
+    const struct task *task = task_named(loader, seen_at->project, id);
     struct story *story = map_get(&loader->stories_by_key, key);
 
-    if (!story) {
-        const bool is_its_task = task && (!task->epic || text_equal(task->epic, epic->place.id));
-
-        story = arena_alloc(arena, sizeof *story);
-        *story = is_its_task ? task->story : story_without_facts(seen_at, id);
-        map_put(arena, &loader->stories_by_key, key, story);
-        *ARRAY_PUSH(arena, &epic->stories) = story;
+    if (story)
+        return story;
+    story = arena_alloc(arena, sizeof *story);
+    if (task && (!task->epic || text_equal(task->epic, epic->place.id))) {
+        *story = task->story;
+    } else {
+        *story = loader->blank_task.items[0].story;
+        story->place = *seen_at;
+        story->place.id = id;
+        story->start_ms = UNKNOWN;
     }
+    story->epic = epic;
+    map_put(arena, &loader->stories_by_key, key, story);
+    *ARRAY_PUSH(arena, &epic->stories) = story;
     return story;
 }
 
-/* GuardKit's log and its folder share an id only for an attempt that reached a checkpoint. */
-static bool is_told_twice(const struct attempt *earlier, const struct attempt *later)
+/* A task that was run by itself is an epic of one. */
+static void add_attempt(struct loader *loader, const struct attempt *attempt)
 {
-    const int64_t start_ms = place_recorded_ms(&later->place);
+    const struct task *task = task_named(loader, attempt->place.project, attempt->task);
+    const char *epic_id = text_or(attempt->epic, task && task->epic ? task->epic : attempt->task);
+    struct epic *epic = epic_named(loader, epic_id, &attempt->place);
+    struct story *story =
+        story_in(loader, epic, task ? task->story.place.id : attempt->task, &attempt->place);
 
-    return strchr(earlier->place.id, '@') && strchr(later->place.id, '@') &&
-           is_known(earlier->end_ms) && is_known(start_ms) && start_ms < earlier->end_ms &&
-           !text_equal(earlier->place.file, later->place.file);
+    note_activity(epic, &attempt->place, UNKNOWN);
+    *ARRAY_PUSH(loader->arena, &story->attempts) = attempt;
 }
 
-/* Of two records of one attempt, that with the agent's calls says more. */
-static void add_attempt(struct arena *arena, struct story *story, const struct attempt *attempt)
+static void add_task(struct loader *loader, const struct task *task)
 {
-    const struct attempt **last =
-        story->attempts.count > 0 ? &story->attempts.items[story->attempts.count - 1] : NULL;
+    const struct place *place = &task->story.place;
 
-    if (!last || !is_told_twice(*last, attempt))
-        *ARRAY_PUSH(arena, &story->attempts) = attempt;
-    else if (attempt->runs > (*last)->runs)
-        *last = attempt;
-}
+    if (!task->epic)
+        return;
+    struct epic *epic = epic_named(loader, task->epic, place);
 
-static void join_attempts(struct loader *loader)
-{
-    struct arena *arena = loader->arena;
-
-    for (size_t i = 0; i < loader->records.attempts.count; i++) {
-        const struct attempt *attempt = &loader->records.attempts.items[i];
-        const struct task *task =
-            map_get(&loader->records.tasks_by_key,
-                    project_key(arena, attempt->place.project, attempt->task));
-        /* A task that was run by itself is an epic of one. */
-        const char *epic_id =
-            text_or(attempt->epic, task && task->epic ? task->epic : attempt->task);
-        struct epic *epic = epic_named(loader, epic_id, &attempt->place);
-        struct story *story =
-            story_in(loader, epic, task ? task->story.place.id : attempt->task, &attempt->place);
-
-        note_activity(epic, &attempt->place, UNKNOWN);
-        add_attempt(arena, story, attempt);
+    if (task->is_gone) {
+        epic->has_lost_stories = true;
+        return;
     }
+    story_in(loader, epic, place->id, place);
+    if (!task->story.has_document)
+        note_activity(epic, place, task->story.end_ms);
 }
 
-static void join_tasks(struct loader *loader)
+static void gather(struct loader *loader)
 {
-    for (size_t i = 0; i < loader->records.tasks.count; i++) {
-        const struct task *task = &loader->records.tasks.items[i];
-        const struct place *place = &task->story.place;
-
-        if (!task->epic)
-            continue;
-        struct epic *epic = epic_named(loader, task->epic, place);
-
-        if (task->is_gone) {
-            epic->has_lost_stories = true;
-        } else {
-            story_in(loader, epic, place->id, place);
-            if (!task->story.has_document)
-                note_activity(epic, place, task->story.end_ms);
-        }
-    }
+    for (size_t i = 0; i < loader->tasks.count; i++)
+        index_task(loader, &loader->tasks.items[i]);
+    for (size_t i = 0; i < loader->chunks.count; i++)
+        add_chunk(loader, &loader->chunks.items[i]);
+    find_removals(loader);
+    for (size_t i = 0; i < loader->recorded.count; i++)
+        add_epic(loader, &loader->recorded.items[i]);
+    for (size_t i = 0; i < loader->runs.count; i++)
+        add_run(loader, &loader->runs.items[i]);
+    for (size_t i = 0; i < loader->attempts.count; i++)
+        add_attempt(loader, &loader->attempts.items[i]);
+    for (size_t i = 0; i < loader->tasks.count; i++)
+        add_task(loader, &loader->tasks.items[i]);
 }
 
 static int in_plan_order(const void *a, const void *b)
@@ -247,46 +416,50 @@ static int in_plan_order(const void *a, const void *b)
     return order ? order : text_compare_naturally(left->id, right->id);
 }
 
+/* Stories point to their epic, so the epics themselves stay where they are. */
+static void sort_epics(struct arena *arena, struct epics *epics)
+{
+    struct sort_key {
+        struct place place;
+        struct epic *epic;
+    } *keys = arena_array(arena, epics->count, sizeof *keys);
+
+    for (size_t i = 0; i < epics->count; i++)
+        keys[i] = (struct sort_key){ epics->items[i]->place, epics->items[i] };
+    places_sort(keys, epics->count, sizeof *keys);
+    for (size_t i = 0; i < epics->count; i++) {
+        epics->items[i] = keys[i].epic;
+        epics->items[i]->place = keys[i].place;
+    }
+}
+
 int epics_load(struct analysis *analysis, struct epics *epics, struct error *err)
 {
     struct arena *arena = analysis->arena;
     struct loader loader = { arena };
-    struct subjects subjects = { 0 };
 
-    if (epic_records_load(analysis, &loader.records, err) < 0 ||
-        subjects_load(analysis, &subjects, err) < 0)
+    if (read_facts(analysis, &loader, err) < 0)
         return -1;
-    join_epics(&loader);
-    join_runs(&loader);
-    join_attempts(&loader);
-    join_tasks(&loader);
+    gather(&loader);
     for (size_t i = 0; i < loader.epics.count; i++) {
         struct epic *epic = loader.epics.items[i];
 
-        if (epic->has_lost_stories && epic->stories.count == 0)
-            continue;
         ARRAY_SORT(&epic->stories, in_plan_order);
-        for (size_t j = 0; j < epic->stories.count; j++) {
-            struct story *story = epic->stories.items[j];
-
-            story->review = map_get(&subjects.by_task,
-                                    project_key(arena, story->place.project, story->place.id));
-            story_settle(story);
-        }
-        epic_settle(epic);
-        *ARRAY_PUSH(arena, epics) = *epic;
+        epic_settle_outcomes(epic);
+        if (epic->stories.count > 0 || !epic->has_lost_stories)
+            *ARRAY_PUSH(arena, epics) = epic;
     }
     /* Of stories that share an id, that of the latest epic gets what names it. */
-    places_sort(epics->items, epics->count, sizeof *epics->items);
-    if (epics_join(analysis, epics, &subjects, err) < 0)
+    sort_epics(arena, epics);
+    if (epics->count > 0 && epics_join(analysis, epics, err) < 0)
         return -1;
     for (size_t i = 0; i < epics->count; i++) {
-        struct epic *epic = &epics->items[i];
-        const struct rewrite rewrite = epic_find_rewrite(arena, epic);
+        struct epic *epic = epics->items[i];
 
-        epic->is_estimated = epic->admits_estimate || rewrite.of_duration;
-        epic->replaced_ms = rewrite.of_duration ? rewrite.measured_ms : UNKNOWN;
+        epic->totals = epic_add_up(epic);
+        epic->rewrite = epic_find_rewrite(arena, epic);
+        epic->is_estimated = epic->admits_estimate || epic->rewrite.of_duration;
     }
-    places_sort(epics->items, epics->count, sizeof *epics->items);
+    sort_epics(arena, epics);
     return 0;
 }

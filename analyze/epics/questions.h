@@ -2,15 +2,15 @@
 #ifndef ANALYZE_EPICS_QUESTIONS_H
 #define ANALYZE_EPICS_QUESTIONS_H
 
-#include "analyze/epics/stories.h"
+#include "analyze/epics/epics.h"
 #include "analyze/stats/stats.h"
 
 struct inquiry {
     struct arena *arena;
     const struct settings *settings;
-    ARRAY(const struct epic *) epics;    /* those asked about */
-    ARRAY(const struct story *) stories; /* theirs */
-    ARRAY(const struct epic *) others;   /* of the same project, to compare with */
+    struct epics epics;                  /* those asked about */
+    struct epics others;                 /* to compare them with */
+    ARRAY(const struct story *) stories; /* of those asked about */
 };
 
 /* With both texts, it is an answer in part. */
@@ -22,9 +22,6 @@ struct answer {
 
 void answer_compactions(const struct inquiry *inquiry, struct answer *answer);
 void answer_planner(const struct inquiry *inquiry, struct answer *answer);
-void answer_tracking(const struct inquiry *inquiry, struct answer *answer);
 void answer_chunk_size(const struct inquiry *inquiry, struct answer *answer);
-void answer_skips(const struct inquiry *inquiry, struct answer *answer);
-void answer_test_fixes(const struct inquiry *inquiry, struct answer *answer);
 
 #endif

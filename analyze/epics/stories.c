@@ -1,12 +1,45 @@
-#include "analyze/epics/stories.h"
-
+/* What the facts come to: the outcome and times of each story, and an epic's totals. */
 #include <math.h>
 
+#include "analyze/epics/epics.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 bool chunk_was_skipped(const struct chunk *chunk)
 {
     return chunk->success == 0 && text_equal(chunk->failure_reason, "dependency_failed");
+}
+
+bool story_has_metrics(const struct story *story)
+{
+    return is_known(story->chunks_planned) || is_known(story->test_attempts);
+}
+
+int64_t story_open_severe_issues(const struct story *story)
+{
+    const struct subject *review = story->review;
+
+    return review && review->outcome == VERDICT_REJECTED ? grades_severe(&review->open) : 0;
+}
+
+bool story_is_done_in_name_only(const struct story *story)
+{
+    return story->progress == PROGRESS_DONE &&
+           (story->tests_passed == 0 || story->integration_tests_passed == 0 ||
+            story->chunks_failed > 0 || story->chunks_skipped > 0 ||
+            story_open_severe_issues(story) > 0);
+}
+
+bool story_title_is_its_id(struct arena *arena, const struct story *story)
+{
+    char *id = text_lower(arena, story->place.id);
+    char *const texts[] = { id, text_lower(arena, text_or(story->title, "")) };
+
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        for (char *c = strpbrk(texts[i], "-_"); c; c = strpbrk(c, "-_"))
+            *c = ' ';
+    }
+    return text_ends_with(id, texts[1]);
 }
 
 /* Rows say more than a story's own counts, which fill in where there are no rows. */
@@ -17,7 +50,6 @@ static void settle_chunks(struct story *story)
     int64_t skipped = 0;
     int64_t duration_ms = UNKNOWN;
 
-    story->retries = UNKNOWN;
     for (size_t i = 0; i < story->chunks.count; i++) {
         const struct chunk *chunk = &story->chunks.items[i];
 
@@ -67,7 +99,8 @@ static int64_t settle_attempts(struct story *story)
     for (size_t i = 0; i < story->attempts.count; i++) {
         const struct attempt *attempt = story->attempts.items[i];
 
-        duration_ms = sum_known(duration_ms, attempt->duration_ms);
+        duration_ms = sum_known(duration_ms, attempt->timed_ms);
+        story->rounds = sum_known(story->rounds, attempt->rounds);
         if (has_last_word(story, i) && (!deciding || progress_of(attempt->status) == PROGRESS_DONE))
             deciding = attempt;
     }
@@ -83,8 +116,9 @@ static int64_t settle_attempts(struct story *story)
     return duration_ms;
 }
 
-void story_settle(struct story *story)
+static void settle_story(struct story *story)
 {
+    story->retries = story->rounds = UNKNOWN;
     settle_chunks(story);
     const int64_t attempts_ms = settle_attempts(story);
     const int64_t phases_ms =
@@ -97,63 +131,295 @@ void story_settle(struct story *story)
     story->duration_ms = known_or(story->duration_ms, larger(phases_ms, attempts_ms));
 }
 
-bool story_title_is_its_id(struct arena *arena, const struct story *story)
+static bool can_be_checked(const struct story *story)
 {
-    char *id = text_lower(arena, story->place.id);
-    char *const texts[] = { id, text_lower(arena, text_or(story->title, "")) };
+    return is_known(story->tests_passed) || is_known(story->integration_tests_passed) ||
+           is_known(story->chunks_failed) || is_known(story->chunks_skipped) ||
+           (story->review && story->review->has_issues);
+}
 
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        for (char *c = strpbrk(texts[i], "-_"); c; c = strpbrk(c, "-_"))
-            *c = ' ';
+/* Fills in the stories that have no row. An unfinished summary has no total yet. */
+static void take_summary(struct epic_totals *totals, const struct epic *epic)
+{
+    const struct reported *reported = &epic->reported;
+    const int64_t counted = known_or(reported->completed, 0) + known_or(reported->failed, 0);
+
+    totals->stories = larger(totals->stories, known_or(reported->stories, counted));
+    int64_t rest =
+        totals->stories - totals->completed - totals->failed - totals->skipped - totals->open;
+    int64_t *const counts[] = { &totals->completed, &totals->failed, &totals->skipped };
+    const int64_t claims[] = { reported->completed, reported->failed, reported->skipped };
+
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        const int64_t more = smaller_known(larger(claims[i], *counts[i]) - *counts[i], rest);
+
+        *counts[i] += more;
+        rest -= more;
     }
-    return text_ends_with(id, texts[1]);
+    if (progress_of(epic->status) == PROGRESS_OPEN)
+        totals->open += rest;
 }
 
-void story_take_title(struct arena *arena, struct story *story, const char *heading)
+struct epic_totals epic_add_up(const struct epic *epic)
 {
-    const char *colon = heading ? strstr(heading, ": ") : NULL;
+    struct epic_totals totals = {
+        .stories = larger((int64_t)epic->stories.count, epic->tasks_planned),
+        .chunks_planned = UNKNOWN,
+        .chunks_completed = UNKNOWN,
+        .retries = UNKNOWN,
+        .rounds = UNKNOWN,
+        .planner_ms = UNKNOWN,
+        .tokens = UNKNOWN,
+        .cost_usd = NAN,
+        .work_ms = UNKNOWN,
+    };
 
-    if (colon && text_starts_with(text_lower(arena, heading), "story ") &&
-        story_title_is_its_id(arena, story))
-        story->title = text_trim(arena, colon + 1);
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+
+        totals.completed += story->progress == PROGRESS_DONE;
+        totals.in_name_only += story_is_done_in_name_only(story);
+        totals.checked += story->progress == PROGRESS_DONE && can_be_checked(story);
+        totals.open += story->progress == PROGRESS_OPEN;
+        totals.failed += story->progress == PROGRESS_FAILED;
+        totals.skipped += story->progress == PROGRESS_SKIPPED;
+        totals.chunks_planned = sum_known(totals.chunks_planned, story->chunks_planned);
+        totals.chunks_completed = sum_known(totals.chunks_completed, story->chunks_completed);
+        totals.retries = sum_known(totals.retries, story->retries);
+        totals.rounds = sum_known(totals.rounds, story->rounds);
+        totals.planner_ms = sum_known(totals.planner_ms, story->planner_ms);
+        totals.work_ms = sum_known(totals.work_ms, story->duration_ms);
+        totals.tokens = sum_known(totals.tokens, story->tokens);
+        if (!isnan(story->cost_usd))
+            totals.cost_usd = story->cost_usd + (isnan(totals.cost_usd) ? 0 : totals.cost_usd);
+    }
+    totals.tokens = known_or(totals.tokens, epic->tokens);
+    if (epic->has_counts_only)
+        totals.rounds = UNKNOWN;
+    if ((epic->stories.count == 0 || epic->has_counts_only) && is_known(epic->reported.completed))
+        take_summary(&totals, epic);
+    /* A resumed run passes over what an earlier one finished, whose log we may not have. */
+    const int64_t at_most = totals.stories - totals.failed - totals.skipped - totals.open;
+
+    if (is_known(epic->tasks_completed))
+        totals.completed = larger(totals.completed, smaller_known(epic->tasks_completed, at_most));
+    totals.really_done = totals.completed - totals.in_name_only;
+    totals.ended = totals.stories - totals.open;
+    return totals;
 }
 
-const char *story_times_name(enum story_times times)
+/* Metrics that name only the stories in trouble tell of a later success by their counts alone. */
+static void clear_earlier_failures(struct epic *epic)
 {
-    static const char *const names[] = { NULL, "recorded", "attempts", "commits", "status" };
+    const struct reported *reported = &epic->reported;
 
-    return names[times];
+    if (reported->failed != 0 || reported->stories <= 0 ||
+        sum_known(reported->completed, reported->skipped) < reported->stories)
+        return;
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        struct story *story = epic->stories.items[i];
+
+        if (story->progress == PROGRESS_FAILED && story->deciding && is_known(epic->end_ms) &&
+            story->deciding->place.time_ms <= epic->end_ms) {
+            story->status = "completed";
+            story->progress = PROGRESS_DONE;
+        }
+    }
 }
 
-int64_t story_open_severe_issues(const struct story *story)
+static bool has_begun(const struct epic *epic)
 {
-    const struct subject *review = story->review;
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
 
-    return review && review->outcome == VERDICT_REJECTED ? grades_severe(&review->open) : 0;
+        if (story->attempts.count > 0 ||
+            (!status_is_only_planned(story->status) && story->progress != PROGRESS_SKIPPED))
+            return true;
+    }
+    if (epic->stories.count == 0)
+        return !status_is_only_planned(epic->status);
+    return epic->progress == PROGRESS_DONE || epic->duration_ms > 0 || epic->reported.completed > 0;
 }
 
-bool story_is_done_in_name_only(const struct story *story)
+/*
+ * A plan lists all its stories from the start, and nobody need close the epic in it. A workflow
+ * that recorded a start and no end is still running, and may list only the stories so far.
+ */
+void epic_settle_outcomes(struct epic *epic)
 {
-    return story->progress == PROGRESS_DONE &&
-           (story->tests_passed == 0 || story->integration_tests_passed == 0 ||
-            story->chunks_failed > 0 || story->chunks_skipped > 0 ||
-            story_open_severe_issues(story) > 0);
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        settle_story(epic->stories.items[i]);
+        if (story_has_metrics(epic->stories.items[i]))
+            epic->has_counts_only = false;
+    }
+    if (epic->has_counts_only)
+        clear_earlier_failures(epic);
+    const struct epic_totals totals = epic_add_up(epic);
+    const bool is_running = is_known(epic->start_ms) && !is_known(epic->end_ms);
+
+    epic->progress = progress_of(epic->status);
+    if (epic->progress <= PROGRESS_OPEN && !is_running && totals.completed > 0 &&
+        totals.completed + totals.skipped == totals.stories)
+        epic->progress = PROGRESS_DONE;
+    epic->has_begun = has_begun(epic);
 }
 
-bool story_was_finished_off_the_record(const struct story *story)
+struct span_of_time {
+    int64_t start_ms;
+    int64_t end_ms;
+};
+
+/* A commit's time is exact, whatever it is for the facts in its files. */
+static int64_t dated_ms(const struct place *place)
 {
+    return place->clock == CLOCK_DATED ? place->time_ms : UNKNOWN;
+}
+
+static struct span_of_time span_of_attempts(const struct story *story)
+{
+    struct span_of_time span = { UNKNOWN, UNKNOWN };
+
     for (size_t i = 0; i < story->attempts.count; i++) {
-        if (!status_is_unsuccessful(story->attempts.items[i]->status))
-            return false;
+        const struct attempt *attempt = story->attempts.items[i];
+        const int64_t start_ms = place_recorded_ms(&attempt->place);
+
+        span.start_ms = smaller_known(span.start_ms, start_ms);
+        if (is_known(attempt->end_ms))
+            span.end_ms = larger(span.end_ms, attempt->end_ms);
+        else if (is_known(start_ms) && is_known(attempt->duration_ms))
+            span.end_ms = larger(span.end_ms, start_ms + attempt->duration_ms);
     }
-    return story->progress == PROGRESS_DONE && story->attempts.count > 0;
+    return span;
 }
 
-int64_t story_rounds(const struct story *story)
+/* A gate notes a commit's hash with the time of its own state; only git gives the subject. */
+static struct span_of_time span_of_commits(const struct story *story)
 {
-    int64_t rounds = UNKNOWN;
+    struct span_of_time span = { UNKNOWN, UNKNOWN };
 
-    for (size_t i = 0; i < story->attempts.count; i++)
-        rounds = sum_known(rounds, story->attempts.items[i]->rounds);
-    return rounds;
+    for (size_t i = 0; i < story->commits.count; i++) {
+        const struct story_commit *commit = &story->commits.items[i];
+        const int64_t time_ms =
+            commit->subject ? dated_ms(&commit->place) : place_recorded_ms(&commit->place);
+
+        span.start_ms = smaller_known(span.start_ms, time_ms);
+        span.end_ms = larger(span.end_ms, time_ms);
+    }
+    return span;
+}
+
+/* From first being marked as under way to last being marked as done. */
+static struct span_of_time span_of_status(const struct story *story)
+{
+    struct span_of_time span = { UNKNOWN, UNKNOWN };
+
+    for (size_t i = 0; i < story->revisions.count; i++) {
+        const struct revision *revision = &story->revisions.items[i];
+
+        if (!text_equal(revision->field, "status"))
+            continue;
+        if (status_is_being_written(revision->new_value))
+            span.start_ms = smaller_known(span.start_ms, dated_ms(&revision->place));
+        else if (story->progress == PROGRESS_DONE &&
+                 progress_of(revision->new_value) == PROGRESS_DONE &&
+                 progress_of(revision->old_value) != PROGRESS_DONE)
+            span.end_ms = larger(span.end_ms, dated_ms(&revision->place));
+    }
+    return span;
+}
+
+/* Fills what is still unknown, without letting a story end before it begins. */
+static void fill_times(struct story *story, struct span_of_time span, enum story_times times)
+{
+    const bool takes_end = !is_known(story->end_ms) && is_known(span.end_ms) &&
+                           span.end_ms >= story->start_ms && story->progress != PROGRESS_OPEN;
+
+    if (takes_end)
+        story->end_ms = span.end_ms;
+    const bool takes_start = !is_known(story->start_ms) && is_known(span.start_ms) &&
+                             span.start_ms <= known_or(story->end_ms, INT64_MAX);
+
+    if (takes_start)
+        story->start_ms = span.start_ms;
+    if ((takes_start || takes_end) && story->times < times)
+        story->times = times;
+}
+
+/* A document's date is when it was planned, and metrics date each story by their epic's start. */
+static bool has_borrowed_start(const struct story *story, const struct epic *epic)
+{
+    if (story->has_document && story->start_ms % DAY_MS == 0)
+        return true;
+    return !is_known(story->end_ms) && is_known(story->chunks_planned) &&
+           story->start_ms == epic->own.start_ms;
+}
+
+static void settle_story_times(struct story *story, const struct epic *epic)
+{
+    if (has_borrowed_start(story, epic))
+        story->start_ms = UNKNOWN;
+    places_sort(story->commits.items, story->commits.count, sizeof *story->commits.items);
+    places_sort(story->revisions.items, story->revisions.count, sizeof *story->revisions.items);
+    ARRAY_SORT(&story->joined_ids, text_order_naturally);
+    struct span_of_time commits = span_of_commits(story);
+    const struct span_of_time status = span_of_status(story);
+
+    if (is_known(story->start_ms) || is_known(story->end_ms))
+        story->times = TIMES_RECORDED;
+    fill_times(story, span_of_attempts(story), TIMES_ATTEMPTS);
+    fill_times(story, (struct span_of_time){ UNKNOWN, status.end_ms }, TIMES_STATUS);
+    commits.start_ms = smaller_known(commits.start_ms, status.start_ms);
+    fill_times(story, commits, TIMES_COMMITS);
+}
+
+void epic_settle_times(struct epic *epic)
+{
+    struct span_of_time span = { UNKNOWN, UNKNOWN };
+    struct place *latest = &epic->place;
+
+    places_sort(epic->revisions.items, epic->revisions.count, sizeof *epic->revisions.items);
+    places_sort(epic->actions.items, epic->actions.count, sizeof *epic->actions.items);
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        struct story *story = epic->stories.items[i];
+
+        settle_story_times(story, epic);
+        span.start_ms = smaller_known(span.start_ms, smaller_known(story->start_ms, story->end_ms));
+        span.end_ms = larger(span.end_ms, larger(story->start_ms, story->end_ms));
+    }
+    /* A commit that merely plans an epic's stories does not start it. */
+    if (!epic->has_begun)
+        return;
+    epic->start_ms = known_or(epic->start_ms, span.start_ms);
+    epic->end_ms = known_or(epic->end_ms, span.end_ms);
+    if (is_known(epic->end_ms) && epic->end_ms > place_recorded_ms(latest)) {
+        latest->time_ms = latest->sort_ms = epic->end_ms;
+        latest->clock = CLOCK_DATED;
+        latest->is_upper_bound = false;
+    }
+}
+
+const struct epic *epics_latest(const struct epics *epics)
+{
+    const struct epic *latest = NULL;
+
+    for (size_t i = 0; i < epics->count; i++) {
+        const struct epic *epic = epics->items[i];
+
+        if (epic->has_begun && (!latest || latest->place.clock == epic->place.clock))
+            latest = epic;
+    }
+    return latest || epics->count == 0 ? latest : epics->items[0];
+}
+
+const char *epic_label(struct arena *arena, const struct epic *epic)
+{
+    return is_digit(epic->place.id[0]) ? arena_printf(arena, "epic %s", epic->place.id)
+                                       : epic->place.id;
+}
+
+const char *epic_full_label(struct arena *arena, const struct epic *epic)
+{
+    if (!epic->title)
+        return epic_label(arena, epic);
+    return arena_printf(arena, "%s (%s)", epic_label(arena, epic), epic->title);
 }

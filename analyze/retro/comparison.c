@@ -1,12 +1,13 @@
 /* An epic against those before it. One odd epic differs; it takes more to show a trend. */
 #include <math.h>
 
-#include "analyze/retro/measures.h"
 #include "analyze/retro/retro.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "model/dataset.h"
 
 enum {
+    LONGEST_LABEL = 48,
     MOST_FIGURES = 5,
     MOST_EPICS_COMPARED = 10,
     FEWEST_FOR_A_RANGE = 3
@@ -14,6 +15,139 @@ enum {
 
 /* So that a value just outside the earlier ones is not worth a sentence. */
 #define RANGE_MARGIN 0.2
+
+/* In the order in which they become key figures. */
+enum measure_id {
+    MEASURE_DONE,
+    MEASURE_TIME,
+    MEASURE_SPAN, /* from the first sign of work to the last, where no duration is recorded */
+    MEASURE_FIRST_PASS,
+    MEASURE_CHUNKS,
+    MEASURE_RETRIES,
+    MEASURE_ROUNDS,
+    MEASURE_COST,
+    MEASURE_TOKENS,
+    MEASURE_COMMITS,
+    MEASURE_COUNT
+};
+
+struct measure_kind {
+    const char *label;
+    const char *subject; /* of a sentence on the value that is compared */
+    enum direction direction;
+    enum unit unit;
+};
+
+struct measure {
+    const char *text; /* of the whole epic; NULL if it is not recorded */
+    double value;     /* a share, or an amount per story, so that sizes do not matter; or NAN */
+};
+
+struct measures {
+    struct measure of[MEASURE_COUNT];
+};
+
+static const struct measure_kind measure_kinds[MEASURE_COUNT] = {
+    [MEASURE_DONE] = { "Stories really done", "The share of stories really done", HIGHER_IS_BETTER,
+                       UNIT_SHARE },
+    [MEASURE_TIME] = { "Time", "The time per story", NEITHER_IS_BETTER, UNIT_DURATION_MS },
+    [MEASURE_SPAN] = { "Calendar time", "The calendar time per story", NEITHER_IS_BETTER,
+                       UNIT_DURATION_MS },
+    [MEASURE_FIRST_PASS] = { "Passed their first review",
+                             "The share of stories that passed their first review",
+                             HIGHER_IS_BETTER, UNIT_SHARE },
+    [MEASURE_CHUNKS] = { "Chunks that succeeded", "The share of chunks that succeeded",
+                         HIGHER_IS_BETTER, UNIT_SHARE },
+    [MEASURE_RETRIES] = { "Chunk retries", "The number of chunk retries per story", LOWER_IS_BETTER,
+                          UNIT_COUNT },
+    [MEASURE_ROUNDS] = { "Rounds", "The number of rounds per story", LOWER_IS_BETTER, UNIT_COUNT },
+    [MEASURE_COST] = { "Cost", "The cost per story", NEITHER_IS_BETTER, UNIT_DOLLARS },
+    [MEASURE_TOKENS] = { "Tokens", "The number of tokens per story", NEITHER_IS_BETTER,
+                         UNIT_TOKENS },
+    [MEASURE_COMMITS] = { "Commits", "The number of commits per story", NEITHER_IS_BETTER,
+                          UNIT_COUNT },
+};
+
+static const struct measure not_recorded = { NULL, NAN };
+
+static struct measure share(struct arena *arena, int64_t part, int64_t whole)
+{
+    if (!is_known(part) || whole <= 0)
+        return not_recorded;
+    return (struct measure){ phrase_of(arena, part, whole),
+                             rate_share((struct rate){ part, whole }) };
+}
+
+static struct measure per_story(struct arena *arena, enum measure_id id, double amount,
+                                int64_t stories)
+{
+    if (isnan(amount))
+        return not_recorded;
+    return (struct measure){ unit_format(arena, measure_kinds[id].unit, amount),
+                             stories > 0 ? amount / (double)stories : NAN };
+}
+
+static double real_or_nan(int64_t amount)
+{
+    return is_known(amount) ? (double)amount : NAN;
+}
+
+struct rate measure_first_pass(const struct epic *epic)
+{
+    struct rate rate = { 0 };
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct subject *review = epic->stories.items[i]->review;
+
+        if (review)
+            rate_count_known(&rate, subject_passed_first(review));
+    }
+    return rate;
+}
+
+/* A duration that someone wrote in afterwards is shown, but compared with nothing. */
+static struct measure time_taken(struct arena *arena, const struct epic *epic, int64_t stories)
+{
+    if (epic->duration_ms <= 0)
+        return not_recorded;
+    if (epic->is_estimated)
+        return (struct measure){
+            arena_printf(arena, "%s (estimated)", phrase_duration(arena, epic->duration_ms)), NAN
+        };
+    return per_story(arena, MEASURE_TIME, (double)epic->duration_ms, stories);
+}
+
+static struct measures measures_of(struct arena *arena, const struct epic *epic)
+{
+    const struct epic_totals *totals = &epic->totals;
+    const struct rate first_pass = measure_first_pass(epic);
+    const int64_t commits =
+        epic->joined.of[JOINED_COMMIT] > 0 ? epic->joined.of[JOINED_COMMIT] : UNKNOWN;
+    const int64_t ended = totals->ended;
+    const bool has_span =
+        epic->duration_ms <= 0 && is_known(epic->start_ms) && epic->end_ms > epic->start_ms;
+    const double span_ms = has_span ? (double)(epic->end_ms - epic->start_ms) : NAN;
+
+    return (struct measures){ {
+        [MEASURE_DONE] = share(arena, totals->really_done, ended),
+        [MEASURE_TIME] = time_taken(arena, epic, ended),
+        [MEASURE_SPAN] = per_story(arena, MEASURE_SPAN, span_ms, ended),
+        [MEASURE_FIRST_PASS] = share(arena, first_pass.hits, first_pass.total),
+        [MEASURE_CHUNKS] = share(arena, totals->chunks_completed, totals->chunks_planned),
+        [MEASURE_RETRIES] = per_story(arena, MEASURE_RETRIES, real_or_nan(totals->retries), ended),
+        [MEASURE_ROUNDS] = per_story(arena, MEASURE_ROUNDS, real_or_nan(totals->rounds), ended),
+        [MEASURE_COST] = per_story(arena, MEASURE_COST, totals->cost_usd, ended),
+        [MEASURE_TOKENS] = per_story(arena, MEASURE_TOKENS, real_or_nan(totals->tokens), ended),
+        [MEASURE_COMMITS] = per_story(arena, MEASURE_COMMITS, real_or_nan(commits), ended),
+    } };
+}
+
+static const char *measure_format(struct arena *arena, enum measure_id id, double value)
+{
+    if (measure_kinds[id].unit == UNIT_COUNT)
+        return arena_printf(arena, "%.1f", value);
+    return unit_format(arena, measure_kinds[id].unit, value);
+}
 
 /* Newest first: the epic itself, then the earlier ones. */
 struct comparison {
@@ -27,7 +161,7 @@ static struct comparison compare(const struct retro *retro)
     struct comparison comparison = { .epics = { retro->epic }, .count = 1 };
 
     for (size_t i = retro->earlier.count; i-- > 0 && comparison.count <= MOST_EPICS_COMPARED;)
-        comparison.epics[comparison.count++] = &retro->earlier.items[i];
+        comparison.epics[comparison.count++] = retro->earlier.items[i];
     for (size_t i = 0; i < comparison.count; i++)
         comparison.measures[i] = measures_of(retro->analysis->arena, comparison.epics[i]);
     return comparison;
@@ -47,14 +181,14 @@ static const char *label_of(const struct comparison *comparison, size_t id)
     bool is_checked = false;
 
     for (size_t i = 0; i < comparison->count; i++)
-        is_checked |= epic_add_up(comparison->epics[i]).checked > 0;
+        is_checked |= comparison->epics[i]->totals.checked > 0;
     return id == MEASURE_DONE && !is_checked ? "Stories completed" : measure_kinds[id].label;
 }
 
 static bool is_unchecked_among_checked(const struct comparison *comparison)
 {
-    return comparison->count > 1 && epic_add_up(comparison->epics[0]).checked == 0 &&
-           epic_add_up(comparison->epics[1]).checked > 0;
+    return comparison->count > 1 && comparison->epics[0]->totals.checked == 0 &&
+           comparison->epics[1]->totals.checked > 0;
 }
 
 void retro_add_figures(const struct retro *retro)
@@ -139,23 +273,19 @@ static const char *conclude(struct arena *arena, const struct comparison *compar
 static void add_table(struct arena *arena, struct section *section,
                       const struct comparison *comparison)
 {
-    struct buf columns = { 0 };
-
-    buf_puts(&columns, "Epic|Ended");
-    for (size_t id = 0; id < MEASURE_COUNT; id++)
-        buf_printf(&columns, "|>%s", label_of(comparison, id));
-    struct table *table = section_add_table(arena, section, "This epic and those before it",
-                                            buf_finish(&columns, arena));
+    struct dataset *table = dataset_new(arena, NULL);
 
     for (size_t i = 0; i < comparison->count; i++) {
         const struct epic *epic = comparison->epics[i];
+        const char *label = phrase_capitalised(arena, epic_full_label(arena, epic));
+        struct row *row = dataset_add_row(table);
 
-        table_add(arena, table,
-                  text_shorten(arena, phrase_capitalised(arena, epic_full_label(arena, epic)), 48));
-        table_add(arena, table, place_date(arena, &epic->place));
+        row_text(row, NULL, "Epic", text_shorten(arena, label, LONGEST_LABEL));
+        row_text(row, NULL, "Ended", place_date(arena, &epic->place));
         for (size_t id = 0; id < MEASURE_COUNT; id++)
-            table_add(arena, table, comparison->measures[i].of[id].text);
+            row_figure(row, label_of(comparison, id), comparison->measures[i].of[id].text);
     }
+    dataset_show(table, section, "This epic and those before it");
 }
 
 static void chart_time(struct arena *arena, struct section *section,

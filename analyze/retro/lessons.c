@@ -1,6 +1,5 @@
-/* What went well in an epic and what did not. */
+/* What went well in an epic and what did not. Nothing is praised that the record does not show. */
 #include "analyze/retro/retro.h"
-#include "analyze/stats/stats.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -11,28 +10,40 @@ enum {
     SLOW_FACTOR = 3
 };
 
-/* Stories that went wrong in the same words are told together. */
-struct trouble {
+/* Finished stories that took the same further tries are told together. */
+struct rework {
     const char *text;
-    bool is_rework; /* which is the lesser kind */
     struct strings stories;
 };
 
 struct lessons {
-    struct strings smooth; /* ids */
+    struct strings smooth; /* ids of the stories that needed no second try */
     int64_t second_tries;
-    ARRAY(struct trouble *) troubles;
-    struct map troubles_by_text;
+    ARRAY(struct rework *) reworks;
+    struct map reworks_by_text;
     struct strings good; /* sentences, as are the next */
     struct strings bad;
     struct strings skipped;
 };
 
+/* When a later version of its file took its "done" back; UNKNOWN if none did. */
+static int64_t story_reopened_at(const struct story *story)
+{
+    for (size_t i = 0; i < story->revisions.count; i++) {
+        const struct revision *revision = &story->revisions.items[i];
+
+        if (text_equal(revision->field, "status") &&
+            progress_of(revision->old_value) == PROGRESS_DONE &&
+            progress_of(revision->new_value) == PROGRESS_OPEN)
+            return revision->place.time_ms;
+    }
+    return UNKNOWN;
+}
+
 /* What a story took beyond a single try; "" if nothing. */
 static const char *describe_rework(struct arena *arena, const struct story *story)
 {
-    const int64_t rounds =
-        known_or(story_rounds(story), story->review ? story->review->rounds : UNKNOWN);
+    const int64_t rounds = known_or(story->rounds, story->review ? story->review->rounds : UNKNOWN);
     struct strings parts = { 0 };
 
     if (story->attempts.count > 1)
@@ -47,54 +58,44 @@ static const char *describe_rework(struct arena *arena, const struct story *stor
     return phrase_list(arena, &parts, parts.count);
 }
 
-/* NULL if nothing went wrong with it. */
-static const char *describe_trouble(struct arena *arena, const struct story *story)
+/* What is worse than rework; NULL if there is nothing. */
+static const char *describe_trouble(struct arena *arena, const struct story *story,
+                                    const char *rework)
 {
+    const int64_t reopened_ms = story_reopened_at(story);
+
     if (story_is_done_in_name_only(story))
         return arena_printf(arena, "was marked completed with %s",
                             story_describe_flaws(arena, story));
     if (story->progress == PROGRESS_FAILED)
         return story_describe_failure(arena, story);
-    const char *rework = describe_rework(arena, story);
-    const char *verb = story->progress == PROGRESS_DONE ? "took" : "is unfinished after";
-
-    return *rework ? arena_printf(arena, "%s %s", verb, rework) : NULL;
+    if (*rework && story->progress != PROGRESS_DONE)
+        return arena_printf(arena, "is unfinished after %s", rework);
+    if (!*rework && is_known(reopened_ms))
+        return arena_printf(arena, "was marked done, and reopened on %s",
+                            timestamp_date(arena, reopened_ms, ZONE_LOCAL));
+    return NULL;
 }
 
-static void add_trouble(struct arena *arena, struct lessons *lessons, const struct story *story,
-                        const char *text)
+static void add_rework(struct arena *arena, struct lessons *lessons, const char *id,
+                       const char *text)
 {
-    const bool is_rework = story->progress == PROGRESS_DONE && text_starts_with(text, "took");
-    struct trouble *trouble = is_rework ? map_get(&lessons->troubles_by_text, text) : NULL;
+    struct rework *rework = map_get(&lessons->reworks_by_text, text);
 
-    if (!trouble) {
-        trouble = arena_alloc(arena, sizeof *trouble);
-        *trouble = (struct trouble){ text, is_rework };
-        *ARRAY_PUSH(arena, &lessons->troubles) = trouble;
-        map_put(arena, &lessons->troubles_by_text, text, trouble);
+    if (!rework) {
+        rework = arena_alloc(arena, sizeof *rework);
+        rework->text = text;
+        *ARRAY_PUSH(arena, &lessons->reworks) = rework;
+        map_put(arena, &lessons->reworks_by_text, text, rework);
     }
-    strings_add(arena, &trouble->stories, story->place.id);
-    lessons->second_tries++;
-}
-
-static void note_troubles(struct arena *arena, struct lessons *lessons, bool of_rework)
-{
-    for (size_t i = 0; i < lessons->troubles.count; i++) {
-        const struct trouble *trouble = lessons->troubles.items[i];
-
-        if (trouble->is_rework == of_rework)
-            strings_add(arena, &lessons->bad,
-                        arena_printf(arena, "%s %s%s.",
-                                     phrase_list(arena, &trouble->stories, MOST_STORIES_NAMED),
-                                     trouble->stories.count > 1 ? "each " : "", trouble->text));
-    }
+    strings_add(arena, &rework->stories, id);
 }
 
 static void sort_story(struct arena *arena, const struct story *story, struct lessons *lessons)
 {
     const char *id = story->place.id;
-    const char *trouble = describe_trouble(arena, story);
-    const int64_t reopened_ms = story_reopened_at(story);
+    const char *rework = describe_rework(arena, story);
+    const char *trouble = describe_trouble(arena, story, rework);
     const bool records_tries = story->attempts.count > 0 || is_known(story->test_attempts);
 
     if (story->progress == PROGRESS_SKIPPED) {
@@ -103,13 +104,35 @@ static void sort_story(struct arena *arena, const struct story *story, struct le
                                   : arena_printf(arena, "%s, with no reason recorded.", id));
         return;
     }
-    if (!trouble && is_known(reopened_ms))
-        trouble = arena_printf(arena, "was marked done, and reopened on %s",
-                               timestamp_date(arena, reopened_ms, ZONE_LOCAL));
+    lessons->second_tries += trouble || *rework;
     if (trouble)
-        add_trouble(arena, lessons, story, trouble);
+        strings_add(arena, &lessons->bad, arena_printf(arena, "%s %s.", id, trouble));
+    else if (*rework)
+        add_rework(arena, lessons, id, rework);
     else if (story->progress == PROGRESS_DONE && records_tries)
         strings_add(arena, &lessons->smooth, id);
+}
+
+static void note_reworks(struct arena *arena, struct lessons *lessons)
+{
+    for (size_t i = 0; i < lessons->reworks.count; i++) {
+        const struct rework *rework = lessons->reworks.items[i];
+
+        strings_add(arena, &lessons->bad,
+                    arena_printf(arena, "%s %stook %s.",
+                                 phrase_list(arena, &rework->stories, MOST_STORIES_NAMED),
+                                 rework->stories.count > 1 ? "each " : "", rework->text));
+    }
+}
+
+/* Done, though none of its attempts succeeded: they leave out the work that finished it. */
+static bool was_finished_off_the_record(const struct story *story)
+{
+    for (size_t i = 0; i < story->attempts.count; i++) {
+        if (!status_is_unsuccessful(story->attempts.items[i]->status))
+            return false;
+    }
+    return story->progress == PROGRESS_DONE && story->attempts.count > 0;
 }
 
 static void note_slowest(struct arena *arena, const struct epic *epic, struct lessons *lessons)
@@ -120,7 +143,7 @@ static void note_slowest(struct arena *arena, const struct epic *epic, struct le
     for (size_t i = 0; i < epic->stories.count; i++) {
         const struct story *story = epic->stories.items[i];
 
-        if (story->duration_ms <= 0 || story_was_finished_off_the_record(story))
+        if (story->duration_ms <= 0 || was_finished_off_the_record(story))
             continue;
         sample_add(arena, &times, story->duration_ms);
         if (!slowest || story->duration_ms > slowest->duration_ms)
@@ -142,18 +165,84 @@ static void note_findings(struct arena *arena, const struct results *results,
 {
     struct strings told = { 0 };
 
-    strings_add(arena, &told, "story-completed-in-name-only");
-    strings_add(arena, &told, "story-failed");
     for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
+        const bool is_of_stories =
+            finding->tasks.count > 0 && text_equal(finding->rule->analyzer, "epics");
 
-        if (finding->severity == SEVERITY_INFO || strings_contain(&told, finding->rule->id))
+        if (finding->severity == SEVERITY_INFO || is_of_stories ||
+            strings_contain(&told, finding->rule->id))
             continue;
         strings_add(arena, &told, finding->rule->id);
         strings_add(arena, &lessons->bad,
                     arena_printf(arena, "%s%s.", finding->title,
                                  finding->is_resolved ? " (resolved since)" : ""));
     }
+}
+
+/* What holds for the stories, counted. */
+struct virtues {
+    int64_t with_passing_tests;
+    int64_t with_commits;
+    int64_t with_history;
+    int64_t reopened;
+};
+
+static struct virtues count_virtues(const struct epic *epic)
+{
+    struct virtues virtues = { 0 };
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+        const bool is_done = story->progress == PROGRESS_DONE;
+
+        virtues.with_passing_tests += is_done && story->tests_passed == 1;
+        virtues.with_commits += is_done && story->commits.count > 0;
+        virtues.with_history += is_done && story->revisions.count > 0;
+        virtues.reopened += is_known(story_reopened_at(story));
+    }
+    return virtues;
+}
+
+static void note_virtues(struct arena *arena, const struct epic *epic, const struct strings *smooth,
+                         struct strings *good)
+{
+    const struct epic_totals *totals = &epic->totals;
+    const struct virtues virtues = count_virtues(epic);
+    const struct rate first_pass = measure_first_pass(epic);
+
+    if (totals->stories > 1 && totals->really_done == totals->stories)
+        strings_add(arena, good,
+                    arena_printf(arena, "All %s were completed.",
+                                 phrase_count(arena, totals->stories, "story")));
+    if (smooth->count > 0)
+        strings_add(arena, good,
+                    arena_printf(arena, "%s needed no second try at any step.",
+                                 phrase_list(arena, smooth, MOST_STORIES_NAMED)));
+    if (totals->completed > 0 && virtues.with_passing_tests == totals->completed)
+        strings_add(arena, good, "Every completed story ended with its tests passing.");
+    if (first_pass.total > 1 && first_pass.hits * 2 > first_pass.total)
+        strings_add(arena, good,
+                    arena_printf(arena, "%s reviewed stories passed in the first round.",
+                                 phrase_of(arena, first_pass.hits, first_pass.total)));
+    if (totals->completed > 0 && virtues.with_history == totals->completed && virtues.reopened == 0)
+        strings_add(arena, good, "No story was reopened after it was marked done.");
+    if (totals->completed > 0 && virtues.with_commits == totals->completed)
+        strings_add(arena, good,
+                    "Every completed story has a commit that names it, so the work can be traced.");
+}
+
+static void note_follow_up(struct arena *arena, const struct retro *retro, struct strings *good)
+{
+    int64_t fixed = 0;
+
+    for (size_t i = 0; i < retro->follow_ups.count; i++)
+        fixed += retro->follow_ups.items[i].course == COURSE_FIXED;
+    if (fixed > 0)
+        strings_add(arena, good,
+                    arena_printf(arena, "Of the problems that %s left open, %s did not come back.",
+                                 retro->previous->label,
+                                 phrase_of(arena, fixed, (int64_t)retro->follow_ups.count)));
 }
 
 static const char *conclude(struct arena *arena, const struct lessons *lessons)
@@ -202,11 +291,11 @@ void retro_write_lessons(const struct retro *retro, struct section *section)
 
     for (size_t i = 0; i < epic->stories.count; i++)
         sort_story(arena, epic->stories.items[i], &lessons);
-    note_troubles(arena, &lessons, false);
     note_findings(arena, retro->analysis->results, &lessons);
-    note_troubles(arena, &lessons, true);
+    note_reworks(arena, &lessons);
     note_slowest(arena, epic, &lessons);
-    lessons.good = retro_list_virtues(retro, &lessons.smooth);
+    note_virtues(arena, epic, &lessons.smooth, &lessons.good);
+    note_follow_up(arena, retro, &lessons.good);
     if (lessons.good.count + lessons.bad.count + lessons.skipped.count == 0)
         return;
     if (lessons.bad.count == 0)

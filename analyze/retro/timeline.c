@@ -170,7 +170,7 @@ static void draw_end_to_end(struct arena *arena, struct section *section, const 
 void retro_add_timeline(struct arena *arena, struct section *section, const struct epic *epic)
 {
     const bool ran_side_by_side =
-        is_known(epic->duration_ms) && epic_add_up(epic).work_ms > epic->duration_ms;
+        is_known(epic->duration_ms) && epic->totals.work_ms > epic->duration_ms;
 
     if (!draw_by_clock(arena, section, epic) && !ran_side_by_side)
         draw_end_to_end(arena, section, epic);

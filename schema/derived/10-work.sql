@@ -32,3 +32,34 @@ SELECT a.*,
        coalesce(runs, 0) AS runs,
        finished_runs, limit_hits, turn_limit, errors, only_error
 FROM timed AS a LEFT JOIN totals AS r ON (r.project, r.attempt) = (a.project, a.id);
+
+-- What a thread was set to work on, and from when.
+CREATE TEMP VIEW thread_assignment AS
+SELECT project, thread, time_ms, attempt, task FROM run WHERE thread NOT NULL
+UNION ALL
+SELECT project, thread, time_ms, id, task FROM attempt WHERE thread NOT NULL;
+
+-- An epic with the times of its last run. A merge forgets nothing, so one that was restarted still
+-- has the end and the duration of the run before, which do not count.
+-- Some workflows' metrics only count their stories, and name none but those in trouble.
+CREATE TEMP VIEW epic_record AS
+SELECT *,
+       iif(end_time_ms < start_ms, NULL, end_time_ms) AS end_ms,
+       iif(end_time_ms < start_ms, NULL,
+           coalesce(duration_ms, nullif(end_time_ms - start_ms, 0))) AS length_ms,
+       workflow_version IS 'epic-execute' OR gate_status NOT NULL OR is_estimated NOT NULL
+           AS has_counts_only
+FROM (SELECT *, iif(time_basis IN ('commit', 'mtime'), NULL, time_ms) AS start_ms FROM epic);
+
+-- A change that adds a task to a plan or, where `new` is null, takes it out. A file that keeps a
+-- summary is no plan but a record of results, which names stories as they come up.
+CREATE TEMP VIEW plan_edit AS
+SELECT * FROM change
+WHERE coalesce(fact_type, 'task') = 'task' AND field = 'id'
+    AND coalesce(source_file, '') NOT IN (
+        SELECT source_file FROM change
+        WHERE field GLOB 'reported_*' AND source_file NOT NULL AND "commit" NOT NULL);
+
+-- Where a history begins that lacks its older commits, as that of a shallow clone does.
+CREATE TEMP VIEW cut_history AS
+SELECT project, min(time_ms) AS time_ms FROM "commit" GROUP BY project HAVING max(is_root) = 0;

@@ -166,3 +166,11 @@ test_attempts_outweigh_some_timed_phases_and_the_date_of_a_plan() {
     same '["2026-03-01T08:00:00Z",10800000,10800000]' "$(debrief analyze --json | jq -c '.metrics |
         [(.epics.epics[0] | .start, .agent_ms), .planning.estimates.actual_ms]')"
 }
+
+test_a_thread_charges_no_story_of_another_project() {
+    plan
+    event thread t1 'branch: "4-1-cart"'
+    event task 9-1-map 'project: "atlas", epic: "9", status: "done"'
+    request r1 02 'project: "atlas", thread: "t1"'
+    same '[null,null]' "$(epics '[.epics[].tokens]')"
+}

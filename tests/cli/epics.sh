@@ -112,14 +112,12 @@ test_a_plain_failure_gets_the_advice_for_its_reason() {
     report_holds 'Read the feedback of the last rounds'
 }
 
-test_an_attempt_in_both_a_log_and_its_folder_counts_once() {
-    local try='epic: "7", task: "7-1", status: "failed", rounds: 1, end_time: "2026-03-01T10:30Z"'
-    append_event attempt 7-1@0123456789ab "$try"
-    mv events.jsonl folder.jsonl
-    append_event attempt 7-1@ba9876543210 "$try, time: \"2026-03-01T10:01Z\""
-    append_event attempt 7-1@0a1b2c3d "$try, time: \"2026-03-01T11:00Z\", end_time: \"2026-03-01T11:30Z\""
-    debrief ingest -q events.jsonl folder.jsonl
-    same 2 "$(metrics .rounds)"
+test_an_attempt_with_an_untimed_run_has_a_least_time_but_no_end() {
+    append_event attempt a1 'epic: "7", task: "7-1", status: "failed", time: "2026-03-01T10:00Z"'
+    append_event run r1 'attempt: "a1", duration_ms: 3600000'
+    append_event run r2 'attempt: "a1"'
+    debrief ingest -q events.jsonl
+    same '[3600000,null]' "$(metrics '[.agent_ms, .by_story[0].end]')"
 }
 
 test_a_story_file_gives_a_better_title_than_a_slug() {

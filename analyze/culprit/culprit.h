@@ -48,11 +48,8 @@ struct suspect {
     const char *commit; /* the full hash */
     const char *subject;
     int64_t time_ms;
-    const char *file;
-    int64_t line; /* in that commit's version */
-    const char *key;
+    struct site site;      /* as that commit left it; the value is NULL if it was removed */
     const char *old_value; /* NULL for a cap or a setting that was added */
-    const char *new_value; /* NULL for a setting that was removed */
     const char *reason;    /* as a clause: "it replaces the old limit, 50, with …" */
     bool is_strong;        /* its diff accounts for the old or the new limit */
 };

@@ -339,7 +339,7 @@ static bool is_mended_upstream(struct history *history, const struct candidate *
            history_number(history, &candidate->sequel.tip_tree, edit->after) >= old_limit;
 }
 
-static bool follows(const struct suspect *suspect, const struct mention *mention)
+static bool follows(const struct site *suspect, const struct mention *mention)
 {
     if (text_equal(mention->source, suspect->key))
         return true;
@@ -373,7 +373,7 @@ int candidate_find_leftovers(struct history *history, const struct candidate *ca
                 (struct site){ arena_strdup(arena, mention->file), mention->line,
                                arena_strdup(arena, mention->key),
                                arena_strdup(arena, mention->value),
-                               follows(&culprit->suspects.items[0], mention) };
+                               follows(&culprit->suspects.items[0].site, mention) };
     }
     return 0;
 }

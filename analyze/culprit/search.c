@@ -167,22 +167,22 @@ static void locate(struct arena *arena, const struct edit *edit, struct suspect 
     const struct mention *after = edit->after;
     const struct mention *shown = edit_subject(edit);
 
-    suspect->file = arena_strdup(arena, shown->file);
+    suspect->site.file = arena_strdup(arena, shown->file);
     if (after && before && shows_constant(edit)) {
         const char *number = arena_printf(arena, "%" PRId64, mention_limit(after));
 
-        suspect->line = after->constant_line;
-        suspect->key = arena_strdup(arena, after->constant);
+        suspect->site.line = after->constant_line;
+        suspect->site.key = arena_strdup(arena, after->constant);
         if (is_known(mention_limit(before)))
             suspect->old_value = arena_printf(arena, "%" PRId64, mention_limit(before));
-        suspect->new_value =
+        suspect->site.value =
             is_known(after->number) ? number : arena_printf(arena, "min(…, %s)", number);
         return;
     }
-    suspect->line = shown->line;
-    suspect->key = arena_strdup(arena, shown->key);
+    suspect->site.line = shown->line;
+    suspect->site.key = arena_strdup(arena, shown->key);
     suspect->old_value = before ? arena_strdup(arena, before->value) : NULL;
-    suspect->new_value = after ? arena_strdup(arena, after->value) : NULL;
+    suspect->site.value = after ? arena_strdup(arena, after->value) : NULL;
 }
 
 static struct suspect describe(struct arena *arena, const struct candidate *candidate)
@@ -283,13 +283,13 @@ static void add_data(struct finding *finding, const struct culprit *culprit)
         json_t *entry = array_add_object(suspects);
 
         if (i == 0)
-            finding->culprit = (struct evidence){ suspect->file, suspect->line };
+            finding->culprit = (struct evidence){ suspect->site.file, suspect->site.line };
         member_set_text(entry, "commit", suspect->commit);
-        member_set_text(entry, "file", suspect->file);
-        member_set_integer(entry, "line", suspect->line);
-        member_set_text(entry, "key", suspect->key);
+        member_set_text(entry, "file", suspect->site.file);
+        member_set_integer(entry, "line", suspect->site.line);
+        member_set_text(entry, "key", suspect->site.key);
         member_set_text(entry, "old", suspect->old_value);
-        member_set_text(entry, "new", suspect->new_value);
+        member_set_text(entry, "new", suspect->site.value);
         member_set_text(entry, "subject", suspect->subject);
         member_set_time(entry, "time", suspect->time_ms);
         member_set_text(entry, "reason", suspect->reason);
@@ -301,12 +301,12 @@ static void add_data(struct finding *finding, const struct culprit *culprit)
 /* "changed max_turns from 50 to 10" */
 static const char *change_of(struct arena *arena, const struct suspect *suspect)
 {
-    if (!suspect->new_value)
-        return arena_printf(arena, "removed %s = %s", suspect->key, suspect->old_value);
+    if (!suspect->site.value)
+        return arena_printf(arena, "removed %s = %s", suspect->site.key, suspect->old_value);
     if (!suspect->old_value)
-        return arena_printf(arena, "added %s = %s", suspect->key, suspect->new_value);
-    return arena_printf(arena, "changed %s from %s to %s", suspect->key, suspect->old_value,
-                        suspect->new_value);
+        return arena_printf(arena, "added %s = %s", suspect->site.key, suspect->site.value);
+    return arena_printf(arena, "changed %s from %s to %s", suspect->site.key, suspect->old_value,
+                        suspect->site.value);
 }
 
 /* Where both values are plain numbers, the reason begins by repeating them. */
@@ -314,7 +314,7 @@ static const char *what_reason_adds(struct arena *arena, const struct suspect *s
 {
     const char *repeated =
         arena_printf(arena, "it lowers the limit from %s to %s", text_or(suspect->old_value, ""),
-                     text_or(suspect->new_value, ""));
+                     text_or(suspect->site.value, ""));
 
     if (text_starts_with(suspect->reason, repeated) && suspect->reason[strlen(repeated)] == ',')
         return suspect->reason + strlen(repeated);
@@ -330,8 +330,8 @@ static const char *accusation(struct arena *arena, const struct culprit *culprit
                suspect->is_strong ? "Commit" : "Possibly commit",
                phrase_hash(arena, suspect->commit), suspect->subject,
                timestamp_date(arena, suspect->time_ms, ZONE_UTC),
-               suspect->is_strong ? "" : ", which", change_of(arena, suspect), suspect->file,
-               suspect->line, what_reason_adds(arena, suspect));
+               suspect->is_strong ? "" : ", which", change_of(arena, suspect), suspect->site.file,
+               suspect->site.line, what_reason_adds(arena, suspect));
     if (culprit->fix_commit)
         buf_printf(&text, " Commit %s put %s back.", phrase_hash(arena, culprit->fix_commit),
                    culprit->leftovers.count > 0 ? "that line" : "it");
@@ -346,13 +346,13 @@ static const char *in_front(struct arena *arena, const char *sentence, const cha
 /* The line as it is today if the suspect's value is still there; else as the commit left it. */
 static struct site site_to_fix(const struct culprit *culprit)
 {
-    const struct suspect *suspect = &culprit->suspects.items[0];
-    struct site site = { suspect->file, suspect->line, suspect->key, suspect->new_value };
+    const struct site *then = &culprit->suspects.items[0].site;
+    struct site site = *then;
     int64_t nearest = INT64_MAX;
 
     for (size_t i = 0; i < culprit->leftovers.count; i++) {
         const struct site *leftover = &culprit->leftovers.items[i];
-        const int64_t distance = llabs(leftover->line - suspect->line);
+        const int64_t distance = llabs(leftover->line - then->line);
 
         if (text_equal(leftover->file, site.file) && text_equal(leftover->key, site.key) &&
             text_equal(leftover->value, site.value) && distance < nearest) {
@@ -410,7 +410,7 @@ static void name_commit(struct arena *arena, struct finding *finding, const stru
     const struct suspect *suspect = &culprit->suspects.items[0];
 
     finding->cause = in_front(arena, accusation(arena, culprit), finding->cause);
-    finding_add_evidence(arena, finding, suspect->file, suspect->line,
+    finding_add_evidence(arena, finding, suspect->site.file, suspect->site.line,
                          arena_printf(arena, "commit %s %s", phrase_hash(arena, suspect->commit),
                                       change_of(arena, suspect)));
     /* After a fix, the line is no longer there to be changed. */

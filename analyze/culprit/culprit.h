@@ -119,7 +119,8 @@ struct limit_edit {
 /* The limits that a change lowers or removes. */
 struct proposal {
     ARRAY(struct limit_edit) edits;
-    struct strings missing; /* the files whose content a partial clone lacks */
+    struct strings missing;   /* the files whose content a partial clone lacks */
+    struct strings too_large; /* those that may set a limit, and were not read */
 };
 
 /*

@@ -71,8 +71,7 @@ static struct edit *nearest_partner(const struct mention *before, const struct e
     return nearest;
 }
 
-/* Empties each removal and addition that are one mention, and keeps the pair if its value changed.
- */
+/* Empties a removal and an addition that are one mention; keeps the pair if its value changed. */
 static void pair_up(struct arena *arena, const struct edits *removed, const struct edits *added,
                     unsigned needs, struct edits *edits)
 {
@@ -115,6 +114,9 @@ static struct edits edits_among(struct scanner *scanner, const struct repo_chang
         const bool is_whole_file =
             git_oid_is_zero(&change->before) || git_oid_is_zero(&change->after);
 
+        /* With one side unread, the other would seem added or removed. */
+        if (strings_contain(&scanner->too_large, change->path))
+            continue;
         for (size_t j = 0; j < before.count; j++)
             *ARRAY_PUSH(arena, &removed) = (struct edit){ &before.items[j], NULL, is_whole_file };
         for (size_t j = 0; j < after.count; j++)
@@ -331,14 +333,14 @@ int proposal_read(struct arena *arena, const struct repo *repo,
                   const struct limit_settings *settings, struct proposal *proposal,
                   struct error *err)
 {
-    struct scanner scanner = { repo, arena, &settings->keys };
+    struct scanner scanner = { repo, arena, &settings->keys, .reads_large_files = true };
     struct repo_changes changes = { 0 };
 
     if (proposed_changes(&scanner, settings->range, &changes, err) < 0)
         return -1;
     const struct edits edits = edits_among(&scanner, &changes);
 
-    *proposal = (struct proposal){ .missing = scanner.missing };
+    *proposal = (struct proposal){ .missing = scanner.missing, .too_large = scanner.too_large };
     for (size_t i = 0; i < edits.count; i++)
         add_if_lower(&scanner, &edits, &edits.items[i], proposal);
     return 0;

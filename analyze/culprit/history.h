@@ -17,15 +17,17 @@ struct scanner {
     struct arena *arena;
     const struct strings *keys;
     const struct strings *aliases; /* see mentions_find */
+    bool reads_large_files;        /* too slow for a whole history */
     struct map blobs;              /* each is read once */
     struct strings missing;        /* the paths of blobs that a partial clone lacks */
+    struct strings too_large;      /* and of those that may hold a key, but were not parsed */
 };
 
 /* None for a zero id, and for a blob that is missing, binary, huge or without a key. */
 struct mentions scanner_blob(struct scanner *scanner, const char *path, const git_oid *id);
 
 /* The same for a file of the working tree, given from the top. */
-struct mentions scanner_working_file(const struct scanner *scanner, const char *path);
+struct mentions scanner_working_file(struct scanner *scanner, const char *path);
 
 /* Appends the mentions in the files of a tree that count. */
 int scanner_tree(struct scanner *scanner, const git_oid *tree, struct mentions *mentions,

@@ -2,28 +2,52 @@
 #include <sys/stat.h>
 
 #include "analyze/culprit/history.h"
+#include "base/bounds.h"
+#include "base/input.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
 enum {
     MOST_COMMITS = 5000,
-    LARGEST_FILE = 1 << 20 /* nobody maintains a larger one by hand */
+    LARGEST_FILE = MEBIBYTE,      /* few are maintained by hand beyond this */
+    LARGEST_PARSED = 4 * MEBIBYTE /* tokens take many times the memory of their text */
 };
 
-static struct mentions read_bytes(const struct scanner *scanner, const char *path,
-                                  const char *bytes, size_t size)
+static void note_path(struct arena *arena, struct strings *paths, const char *path)
 {
-    if (size == 0 || memchr(bytes, '\0', size))
-        return (struct mentions){ 0 };
-    char *text = xrealloc(NULL, size + 1);
+    strings_add_once(arena, paths, arena_strdup(arena, path));
+}
 
-    memcpy(text, bytes, size);
-    text[size] = '\0';
-    const struct mentions found =
-        mentions_find(scanner->arena, path, text, scanner->keys, scanner->aliases);
+/* Zero bytes mean UTF-16 or a binary file, which gives no text. */
+static void add_text(struct buf *text, const char *bytes, size_t size)
+{
+    struct input *input = NULL;
+    struct error ignored;
 
-    free(text);
+    if (size == 0 || bytes[0] == '\x1F')
+        return; /* gzip, which the input would unpack */
+    if (memchr(bytes, '\0', size) &&
+        (input_open_memory(&input, bytes, size, &ignored) < 0 ||
+         input_rest(input, &bytes, &size, &ignored) < 0 || memchr(bytes, '\0', size)))
+        size = 0;
+    buf_add(text, bytes, size);
+    input_close(input);
+}
+
+static struct mentions read_bytes(struct scanner *scanner, const char *path, const char *bytes,
+                                  size_t size)
+{
+    struct mentions found = { 0 };
+    struct buf text = { 0 };
+
+    add_text(&text, bytes, size);
+    if (text.length <= LARGEST_PARSED)
+        found =
+            mentions_find(scanner->arena, path, buf_text(&text), scanner->keys, scanner->aliases);
+    else if (name_contains_any(buf_text(&text), scanner->keys))
+        note_path(scanner->arena, &scanner->too_large, path);
+    buf_free(&text);
     return found;
 }
 
@@ -38,8 +62,11 @@ static struct mentions read_blob(struct scanner *scanner, const char *path, cons
     /* The header tells the size without inflating the rest. */
     if (git_repository_odb(&objects, scanner->repo->git) < 0 ||
         git_odb_read_header(&size, &type, objects, id) < 0)
-        strings_add_once(scanner->arena, &scanner->missing, arena_strdup(scanner->arena, path));
-    else if (size <= LARGEST_FILE && git_odb_read(&blob, objects, id) == 0)
+        note_path(scanner->arena, &scanner->missing, path);
+    else if (size > (size_t)BOUND_COMMITTED_MB * MEBIBYTE)
+        note_path(scanner->arena, &scanner->too_large, path);
+    else if ((size <= LARGEST_FILE || scanner->reads_large_files) &&
+             git_odb_read(&blob, objects, id) == 0)
         found = read_bytes(scanner, path, git_odb_object_data(blob), git_odb_object_size(blob));
     git_odb_object_free(blob);
     git_odb_free(objects);
@@ -61,7 +88,7 @@ struct mentions scanner_blob(struct scanner *scanner, const char *path, const gi
     return *found;
 }
 
-struct mentions scanner_working_file(const struct scanner *scanner, const char *path)
+struct mentions scanner_working_file(struct scanner *scanner, const char *path)
 {
     const char *full_path = path_join(scanner->arena, scanner->repo->top, path);
     struct stat status;

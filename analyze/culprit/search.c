@@ -321,7 +321,7 @@ static const char *what_reason_adds(struct arena *arena, const struct suspect *s
     return arena_printf(arena, ": %s", suspect->reason);
 }
 
-static const char *accusation(struct arena *arena, const struct culprit *culprit)
+static const char *describe_first(struct arena *arena, const struct culprit *culprit)
 {
     const struct suspect *suspect = &culprit->suspects.items[0];
     struct buf text = { 0 };
@@ -409,7 +409,7 @@ static void name_commit(struct arena *arena, struct finding *finding, const stru
         return;
     const struct suspect *suspect = &culprit->suspects.items[0];
 
-    finding->cause = in_front(arena, accusation(arena, culprit), finding->cause);
+    finding->cause = in_front(arena, describe_first(arena, culprit), finding->cause);
     finding_add_evidence(arena, finding, suspect->site.file, suspect->site.line,
                          arena_printf(arena, "commit %s %s", phrase_hash(arena, suspect->commit),
                                       change_of(arena, suspect)));

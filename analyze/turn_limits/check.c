@@ -67,8 +67,7 @@ static enum sign sign_of(const struct analysis *analysis, const struct limit_edi
         return SIGN_HAS_OLD_LIMIT;
     if (is_known(limit) && limit == edit->after && ever_had(group, edit->before))
         return SIGN_WENT_THROUGH_IT;
-    /* Subagents and chats say nothing of it, nor do runs with another limit, except of a new cap.
-     */
+    /* Runs that are known to have another limit say nothing of it, unless it is a new cap. */
     const bool is_new_cap = !is_known(edit->before) && is_known(edit->mention->cap);
 
     return run_group_is_workflow(group) && (!is_known(limit) || is_new_cap) ? SIGN_NOTHING_AGAINST
@@ -231,6 +230,9 @@ static int check(struct analysis *analysis, struct error *err)
         give_up(analysis,
                 arena_printf(analysis->arena, "what changes in %s: this clone lacks the content",
                              phrase_list(analysis->arena, &proposal.missing, 3)));
+    if (proposal.too_large.count > 0)
+        give_up(analysis, arena_printf(analysis->arena, "what changes in %s: too large to read",
+                                       phrase_list(analysis->arena, &proposal.too_large, 3)));
     if (proposal.edits.count == 0)
         return 0;
     if (run_groups_load(analysis, &groups, err) < 0)

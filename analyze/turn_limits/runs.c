@@ -171,8 +171,7 @@ bool limits_are_alike(int64_t a, int64_t b)
 static struct lifetime lifetime_of(const struct run *run)
 {
     const bool was_stopped = run_was_stopped(run);
-    /* The Agent SDK counts the turn that it refused, and an upper bound is no more than the limit.
-     */
+    /* The Agent SDK counts the turn that it refused, and an upper bound stops at the limit. */
     const bool is_overcounted = is_known(run->limit) && run->turns > run->limit &&
                                 (!run->is_exact || (was_stopped && run->turns == run->limit + 1));
 

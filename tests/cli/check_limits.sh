@@ -203,3 +203,50 @@ test_in_a_repository_that_cannot_be_opened_it_cannot_tell() {
     holds "$OUT" 'cannot tell what changes'
     exits 1 debrief check limits --strict
 }
+
+# padded LINES TEXT: the text after so many comments of 50 bytes.
+padded() {
+    seq -f '# %047g' "$1"
+    echo "$2"
+}
+
+test_it_reads_a_large_file() {
+    change agent.yml "$(padded 30000 'max_turns: 50')" 's/: 50$/: 9/'
+    past_runs 01 50
+    exits 1 debrief check limits
+    holds "$OUT" 'from 50 to 9 at agent.yml:30001'
+}
+
+test_it_reads_utf16() {
+    past_runs 01 50
+    for encoding in UTF-16 UTF-16BE; do
+        printf '# run\r\nclaude --max-turns 50\r\n' | iconv -t $encoding >run.ps1
+        commit_at 2026-02-01T00:00:00Z first
+        printf '# run\r\nclaude --max-turns 9\r\n' | iconv -t $encoding >run.ps1
+        git add run.ps1
+        exits 1 debrief check limits
+        holds "$OUT" 'from 50 to 9 at run.ps1:2'
+    done
+}
+
+test_it_cannot_tell_of_a_huge_file_that_names_a_limit() {
+    change agent.yml 'max_turns: 50' ''
+    past_runs 01 50
+    padded 100000 'max_turns: 50' >agent.yml
+    git add agent.yml
+    exits 0 debrief check limits
+    holds "$OUT" 'cannot tell what changes in agent.yml: too large to read'
+    exits 1 debrief check limits --strict --json
+    same 0 "$(jq '.findings | length' "$OUT")"
+}
+
+test_lock_files_binaries_and_huge_files_without_a_limit_are_no_doubt() {
+    change agent.yml 'max_turns: 50' ''
+    past_runs 01 50
+    padded 100000 'max_turns: 5' | tee yarn.lock >pnpm-lock.yaml
+    padded 100000 'retries: 5' >table.yml
+    { head -c 5000000 /dev/zero && echo 'max_turns=5'; } >tool
+    git add yarn.lock pnpm-lock.yaml table.yml tool
+    exits 0 debrief check limits --strict
+    holds "$OUT" 'lowers no turn limit'
+}

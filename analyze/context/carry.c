@@ -19,6 +19,7 @@ static double usd_per_token(const struct request *request, const struct token_co
     return charge.unpriced_tokens > 0 ? NAN : charge.usd / (double)token_counts_input(tokens);
 }
 
+/* What new input cost in the request: all that it did not read from the cache. */
 static double fresh_usd_per_token(const struct request *request)
 {
     struct token_counts all = request->tokens;

@@ -38,7 +38,7 @@ static const char *usual_cheap_model(const char *model)
     return text_starts_with(model, "gpt") ? "gpt-5.4-mini" : NULL;
 }
 
-static void learn_prices(struct experiment *experiment, struct price_book *book,
+static void learn_prices(struct experiment *experiment, const struct price_book *book,
                          const char *cheap_model)
 {
     const struct model_prices *model = most_used_model(experiment);
@@ -174,7 +174,7 @@ const struct experiment *experiment_new(struct history *history, const struct pr
         .cheap_price = assumed_cheap_price,
         .assumed = assumptions_usual(),
     };
-    learn_prices(experiment, &history->prices, cheap_model);
+    learn_prices(experiment, history->prices, cheap_model);
     learn_sizes(experiment, &project->subagents);
     experiment->never = experiment_try(experiment, policy_never);
     measure_fidelity(experiment);

@@ -232,7 +232,7 @@ static void add_calls(const struct analysis *analysis, struct history *history,
 void history_gather(const struct analysis *analysis, const struct threads *threads,
                     struct history *history)
 {
-    *history = (struct history){ .prices = { analysis->arena, analysis->settings } };
+    *history = (struct history){ .prices = &threads->prices };
     history->by_thread =
         arena_array(&history->arena, threads->all.count, sizeof *history->by_thread);
     for (size_t i = 0; i < threads->all.count; i++) {

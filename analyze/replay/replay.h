@@ -66,7 +66,7 @@ struct project {
 
 struct history {
     struct arena arena;
-    struct price_book prices;
+    const struct price_book *prices;
     struct conversation *by_thread; /* by the thread's index */
     struct map by_name;
     ARRAY(struct project *) projects;

@@ -33,7 +33,6 @@ struct result_tokens threads_tokens(const struct threads *threads, const struct 
 struct reader {
     const struct analysis *analysis;
     struct threads *threads;
-    struct price_book prices;
     struct arena scratch; /* for the maps */
     struct map threads_by_id;
     struct map requests_by_id;
@@ -119,7 +118,7 @@ static struct request *take_request(struct reader *reader, struct query *query)
     request->time_ms = query_take_integer(query);
     request->is_dated = take_flag(query);
     request->is_covered = analysis_covers(reader->analysis, request->time_ms);
-    request->model = price_book_find(&reader->prices, query_peek_text(query));
+    request->model = price_book_find(&reader->threads->prices, query_peek_text(query));
     request->tokens.input = query_take_integer(query);
     request->tokens.cache_creation = query_take_integer(query);
     request->tokens.cache_creation_1h = query_take_integer(query);
@@ -326,8 +325,9 @@ const struct threads *threads_get(struct analysis *analysis, struct error *err)
     if (analysis->threads)
         return analysis->threads;
     struct threads *threads = arena_alloc(analysis->arena, sizeof *threads);
-    struct reader reader = { analysis, threads, { analysis->arena, analysis->settings } };
-    const bool has_failed = read_threads(&reader, err) < 0 || read_requests(&reader, err) < 0 ||
+    struct reader reader = { analysis, threads };
+    const bool has_failed = price_book_load(analysis, &threads->prices, err) < 0 ||
+                            read_threads(&reader, err) < 0 || read_requests(&reader, err) < 0 ||
                             read_compactions(&reader, err) < 0 || read_operations(&reader, err) < 0;
 
     arena_free(&reader.scratch);

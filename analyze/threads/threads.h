@@ -83,6 +83,7 @@ struct threads {
     ARRAY(struct thread *) all; /* by id */
     struct operations unowned;  /* those that name no thread */
     struct token_ratios ratios;
+    struct price_book prices;
 };
 
 /* Those of the project, from all times, loaded on the first call. NULL on failure. */

@@ -96,7 +96,7 @@ static const char *describe_height(struct arena *arena, const struct columns *co
                                    const struct spend *spend)
 {
     if (columns->unit == UNIT_DOLLARS)
-        return text_or(spend_describe_cost(arena, spend), UNRECORDED_NAME);
+        return text_or(spend_describe_cost(arena, spend, phrase_dollars), UNRECORDED_NAME);
     return arena_printf(arena, "%s%s tokens", spend->lacks_output ? "at least " : "",
                         phrase_magnitude(arena, spend_tokens(spend)));
 }

@@ -87,13 +87,6 @@ static const struct figure_kind least_cost_figure = { "Cost, at least", UNIT_DOL
 static const struct figure_kind cache_figure = { "Input read from the cache", UNIT_SHARE, NULL,
                                                  NEITHER_IS_BETTER, 45 };
 
-const char *origin_name(enum origin origin)
-{
-    static const char *const names[ORIGIN_COUNT] = { "interactive", "headless", "subagent", NULL };
-
-    return names[origin];
-}
-
 static enum origin origin_parse(const char *name)
 {
     enum origin origin = ORIGIN_INTERACTIVE;
@@ -101,21 +94,6 @@ static enum origin origin_parse(const char *name)
     while (origin < ORIGIN_UNRECORDED && !text_equal(name, origin_name(origin)))
         origin++;
     return origin;
-}
-
-struct group group_empty(const char *project, const char *name)
-{
-    struct group group = { name, project, spend_nothing() };
-
-    for (size_t origin = 0; origin < ORIGIN_COUNT; origin++)
-        group.by_origin[origin] = spend_nothing();
-    return group;
-}
-
-void group_add(struct group *group, enum origin origin, const struct spend *part)
-{
-    spend_add(&group->all, part);
-    spend_add(&group->by_origin[origin], part);
 }
 
 static struct group *group_of(struct arena *arena, struct groups *groups, const char *project,

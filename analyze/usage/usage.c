@@ -101,8 +101,9 @@ static void say_total(struct arena *arena, struct buf *text, const struct spend 
                     arena_printf(arena, "used %s%s tokens", total->lacks_output ? "at least " : "",
                                  phrase_magnitude(arena, spend_tokens(total))));
     if (spend_is_priced(total))
-        strings_add(arena, &deeds,
-                    arena_printf(arena, "cost %s", spend_describe_cost(arena, total)));
+        strings_add(
+            arena, &deeds,
+            arena_printf(arena, "cost %s", spend_describe_cost(arena, total, phrase_dollars)));
     buf_printf(text, "%s %s.", describe_records(arena, total),
                deeds.count > 0 ? phrase_list(arena, &deeds, deeds.count) : "recorded no tokens");
 }
@@ -214,7 +215,7 @@ static void row_spend(struct row *row, const struct spend *spend)
         row_reword(row, describe_tokens(row->arena, "at least ", spend->output));
     row_flag(row, "output_is_lower_bound", NULL, spend->lacks_output);
     row_dollars(row, "cost_usd", "Cost", spend_usd(spend));
-    row_reword(row, spend_describe_cost_in_cents(row->arena, spend));
+    row_reword(row, spend_describe_cost(row->arena, spend, phrase_dollars_and_cents));
     row_flag(row, "cost_is_lower_bound", NULL, spend_cost_is_lower_bound(spend));
     row_tokens(row, "unpriced_tokens", "Unpriced tokens", spend->unpriced_tokens);
     if (spend->unpriced_tokens == 0)

@@ -49,7 +49,8 @@ WITH name AS MATERIALIZED (
     WHERE usd NOT NULL GROUP BY model, kind
 ), listed AS MATERIALIZED (
     SELECT *,
-        lead(context_over) OVER (PARTITION BY model, from_day ORDER BY context_over) AS context_up_to,
+        lead(context_over) OVER (PARTITION BY model, from_day ORDER BY context_over)
+            AS context_up_to,
         min(from_day) OVER (PARTITION BY model ORDER BY from_day
                             GROUPS BETWEEN 1 FOLLOWING AND 1 FOLLOWING) AS until_day
     FROM listed_price
@@ -67,7 +68,8 @@ SELECT
              cache_write_1h) AS cache_write_1h,
     coalesce((SELECT usd FROM configured WHERE model = n.model AND kind = 'cache_read'),
              cache_read) AS cache_read,
-    coalesce((SELECT usd FROM configured WHERE model = n.model AND kind = 'output'), output) AS output,
+    coalesce((SELECT usd FROM configured WHERE model = n.model AND kind = 'output'),
+             output) AS output,
     listed.model NOT NULL AS is_listed,
     model IN (SELECT model FROM configured) AS is_configured
 FROM name AS n LEFT JOIN listed USING (model);
@@ -95,7 +97,7 @@ WHERE coalesce(input_tokens, cache_creation_tokens, cache_creation_1h_tokens, ca
 
 -- Each record beside the price in force at its time (without a time, the newest) and for its
 -- context (without one, the lowest). A cache write is kept for five minutes unless it is recorded
--- as kept for an hour.
+-- as kept for an hour. Each count, such as `reads`, is followed by its price.
 CREATE TEMP VIEW token_charge AS
 WITH keyed AS MATERIALIZED (
     -- In this order SQLite expects many rows, and so indexes them.

@@ -5,17 +5,31 @@
 
 #include "analyze/tokens/prices.h"
 #include "analyze/tokens/result_tokens.h"
-#include "base/text.h"
 #include "base/timestamp.h"
-
-static const struct settings no_settings;
+#include "schema/derived.h"
+#include "schema/layout.h"
 
 static void assert_near(double expected, double actual)
 {
     assert_true(fabs(expected - actual) < 1e-9);
 }
 
-static double input_price(struct price_book *book, const char *id, const char *time,
+static struct price_book load_book(struct arena *arena, const struct settings *settings)
+{
+    struct analysis analysis = { .settings = settings, .arena = arena };
+    struct price_book book = { 0 };
+    struct error err = { 0 };
+
+    assert_int_equal(SQLITE_OK, sqlite3_open(":memory:", &analysis.db));
+    assert_int_equal(0, sql_execute(analysis.db, "CREATE TABLE names (key, name)", &err));
+    assert_int_equal(0, layout_extend_tables(analysis.db, &err));
+    assert_int_equal(0, derived_create(analysis.db, settings, &err));
+    assert_int_equal(0, price_book_load(&analysis, &book, &err));
+    sqlite3_close(analysis.db);
+    return book;
+}
+
+static double input_price(const struct price_book *book, const char *id, const char *time,
                           int64_t context)
 {
     const int64_t time_ms = timestamp_parse(time, ZONE_UTC);
@@ -23,27 +37,9 @@ static double input_price(struct price_book *book, const char *id, const char *t
     return model_price_at(price_book_find(book, id), time_ms, context)->input;
 }
 
-TEST(ids_lose_what_clouds_and_releases_add)
-{
-    static const char *const ids[][2] = {
-        { "claude-opus-4-5-20251101", "claude-opus-4-5" },
-        { "claude-opus-4-8[1m]", "claude-opus-4-8" },
-        { "eu.anthropic.claude-haiku-4-5-20251001-v1:0", "claude-haiku-4-5" },
-        { "global.anthropic.claude-opus-4-6-v1[1m]", "claude-opus-4-6" },
-        { "claude-opus-4-5@20251101", "claude-opus-4-5" },
-        { "claude-sonnet-4-0", "claude-sonnet-4" },
-        { "gpt-5.1-codex", "gpt-5.1-codex" },
-        { "local-1234567", "local-1234567" },
-        { "@home", "@home" },
-    };
-
-    for (size_t i = 0; i < COUNT_OF(ids); i++)
-        assert_string_equal(ids[i][1], model_normalise(arena, ids[i][0]));
-}
-
 TEST(a_prefix_is_no_match)
 {
-    struct price_book book = { arena, &no_settings };
+    const struct price_book book = load_book(arena, &(struct settings){ .now_ms = 0 });
 
     assert_true(isnan(input_price(&book, "claude-opus-5-9", NULL, 1)));
     assert_true(isnan(input_price(&book, "claude-opus", NULL, 1)));
@@ -52,7 +48,7 @@ TEST(a_prefix_is_no_match)
 
 TEST(the_date_is_chosen_before_the_context)
 {
-    struct price_book book = { arena, &no_settings };
+    const struct price_book book = load_book(arena, &(struct settings){ .now_ms = 0 });
 
     assert_near(5, input_price(&book, "claude-opus-4-6", "2026-03-12T23:59:59", 200000));
     assert_near(10, input_price(&book, "claude-opus-4-6", "2026-03-12T23:59:59", 200001));
@@ -60,30 +56,21 @@ TEST(the_date_is_chosen_before_the_context)
     assert_near(4, input_price(&book, "gpt-5.6", NULL, UNKNOWN));
 }
 
-TEST(the_list_is_in_the_order_that_the_choice_relies_on)
+TEST(the_cheap_model_is_found_however_it_is_spelt)
 {
-    for (size_t i = 1; i < price_list_count; i++) {
-        const struct listed_price *before = &price_list[i - 1];
-        const struct listed_price *row = &price_list[i];
+    const struct settings settings = { .delegation.cheap_model = "claude-haiku-4-5-20251001" };
+    const struct price_book book = load_book(arena, &settings);
 
-        if (!text_equal(before->price.model, row->price.model)) {
-            assert_true(text_compare(before->price.model, row->price.model) < 0);
-            assert_true(!row->from && row->context_over == 0);
-        } else if (text_equal(before->from, row->from)) {
-            assert_true(before->context_over < row->context_over);
-        } else {
-            assert_true(text_compare(before->from, row->from) < 0 && row->context_over == 0);
-        }
-    }
+    assert_near(1, input_price(&book, settings.delegation.cheap_model, NULL, UNKNOWN));
 }
 
 TEST(the_config_overrides_member_by_member)
 {
     struct settings settings = { 0 };
-    struct price_book book = { arena, &settings };
 
     *ARRAY_PUSH(arena, &settings.prices) =
         (struct price){ "claude-sonnet-4-5-20250929", 0, NAN, NAN, NAN, NAN };
+    const struct price_book book = load_book(arena, &settings);
     const struct price *price =
         model_price_at(price_book_find(&book, "claude-sonnet-4-5"), UNKNOWN, 300000);
 
@@ -100,7 +87,6 @@ TEST(a_kind_without_a_price_is_not_free)
 
     assert_near(6, charge.usd);
     assert_int_equal(1000000, charge.unpriced_tokens);
-    assert_int_equal(1U << TOKENS_CACHE_WRITE_1H, charge.unpriced_kinds);
     assert_true(isnan(price_charge(&price, &hour_only).usd));
 }
 
@@ -126,10 +112,9 @@ TEST(ratios_fall_back_to_all_models_and_then_to_the_default)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(ids_lose_what_clouds_and_releases_add),
         cmocka_unit_test(a_prefix_is_no_match),
         cmocka_unit_test(the_date_is_chosen_before_the_context),
-        cmocka_unit_test(the_list_is_in_the_order_that_the_choice_relies_on),
+        cmocka_unit_test(the_cheap_model_is_found_however_it_is_spelt),
         cmocka_unit_test(the_config_overrides_member_by_member),
         cmocka_unit_test(a_kind_without_a_price_is_not_free),
         cmocka_unit_test(ratios_fall_back_to_all_models_and_then_to_the_default),

@@ -1,38 +1,12 @@
-#include "analyze/tokens/spend.h"
-
+/* Sums of tokens and money. */
 #include <math.h>
 
+#include "analyze/usage/usage.h"
 #include "base/phrase.h"
 
 #define NANODOLLARS_PER_DOLLAR 1e9
 
-struct spend spend_nothing(void)
-{
-    return (struct spend){
-        .input = UNKNOWN,
-        .cache_creation = UNKNOWN,
-        .cache_read = UNKNOWN,
-        .output = UNKNOWN,
-        .nanodollars = NAN,
-    };
-}
-
-struct spend spend_of(const struct token_counts *tokens, struct charge charge)
-{
-    return (struct spend){
-        .input = tokens->input,
-        .cache_creation = known_or(tokens->cache_creation, tokens->cache_creation_1h),
-        .cache_read = tokens->cache_read,
-        .output = tokens->output,
-        .cacheable = is_known(tokens->cache_read) ? token_counts_input(tokens) : 0,
-        .nanodollars = round(charge.usd * NANODOLLARS_PER_DOLLAR),
-        .unpriced_tokens = charge.unpriced_tokens,
-        .unpriced_kinds = charge.unpriced_kinds,
-        .lacks_output = !is_known(tokens->output),
-    };
-}
-
-void spend_add(struct spend *sum, const struct spend *part)
+static void spend_add(struct spend *sum, const struct spend *part)
 {
     sum->requests += part->requests;
     sum->reported_runs += part->reported_runs;
@@ -85,8 +59,11 @@ double spend_cache_share(const struct spend *spend)
     return spend->cacheable > 0 ? (double)spend->cache_read / (double)spend->cacheable : NAN;
 }
 
-static const char *qualify_cost(struct arena *arena, const struct spend *spend, const char *dollars)
+const char *spend_describe_cost(struct arena *arena, const struct spend *spend,
+                                const char *(*word)(struct arena *, double))
 {
+    const char *dollars = word(arena, spend_usd(spend));
+
     if (!spend_is_priced(spend))
         return spend->unpriced_tokens > 0 ? "unpriced" : NULL;
     if (!spend_cost_is_lower_bound(spend))
@@ -95,12 +72,29 @@ static const char *qualify_cost(struct arena *arena, const struct spend *spend, 
     return arena_printf(arena, "at least %s", *dollars == '<' ? phrase_dollars(arena, 0) : dollars);
 }
 
-const char *spend_describe_cost(struct arena *arena, const struct spend *spend)
+const char *origin_name(enum origin origin)
 {
-    return qualify_cost(arena, spend, phrase_dollars(arena, spend_usd(spend)));
+    static const char *const names[ORIGIN_COUNT] = { "interactive", "headless", "subagent", NULL };
+
+    return names[origin];
 }
 
-const char *spend_describe_cost_in_cents(struct arena *arena, const struct spend *spend)
+struct group group_empty(const char *project, const char *name)
 {
-    return qualify_cost(arena, spend, phrase_dollars_and_cents(arena, spend_usd(spend)));
+    const struct spend nothing = { .input = UNKNOWN,
+                                   .cache_creation = UNKNOWN,
+                                   .cache_read = UNKNOWN,
+                                   .output = UNKNOWN,
+                                   .nanodollars = NAN };
+    struct group group = { name, project, nothing };
+
+    for (size_t origin = 0; origin < ORIGIN_COUNT; origin++)
+        group.by_origin[origin] = nothing;
+    return group;
+}
+
+void group_add(struct group *group, enum origin origin, const struct spend *part)
+{
+    spend_add(&group->all, part);
+    spend_add(&group->by_origin[origin], part);
 }

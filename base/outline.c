@@ -128,6 +128,9 @@ static void mark_block(const struct outline *outline, cmark_node *block, bool is
 struct outline outline_read(struct arena *arena, const char *text)
 {
     const struct outline outline = split_lines(arena, text);
+
+    if (!outline.items)
+        return outline;
     cmark_node *document = parse(&outline);
     cmark_iter *walk = cmark_iter_new(document);
 

@@ -264,3 +264,15 @@ test_equal_undated_indexes_of_two_commits_are_two_reviews() {
     debrief ingest two --commit bbbb222
     same $'aaaa111\nbbbb222' "$(rows 'SELECT "commit" FROM review ORDER BY 1')"
 }
+
+test_an_entry_in_a_comment_is_no_finding() {
+    index fd-a.md risky '- P0 | S-1 | "Auth" | The token leaks' '- P1 | S-2 | "Auth" | Withdrawn'
+    sed -i '1i **Date:** 2026-03-09' fd-a.md
+    debrief ingest -q fd-a.md
+    # Format 1 read past a comment's first line, and gave the next file the id of this one.
+    sed -i 's/^- P1.*/<!--\n&\n-->/' fd-a.md
+    debrief ingest -q fd-a.md
+    same 1 "$(rows 'SELECT count(*) FROM review')"
+    exits 0 debrief export
+    lacks "$OUT" Withdrawn
+}

@@ -47,7 +47,7 @@ test_the_samples_are_of_every_format_and_hold_the_right_values() {
     write_samples
     debrief ingest --strict --json . >"$OUT"
     same "$(printf '%s\n' * | sort)" "$(jq -r '.files[].format' "$OUT" | sort)"
-    same "$(grep _importer "$ROOT/src/ingest/formats/formats.h" | grep -vc own_output)" \
+    same "$(grep _importer "$ROOT/ingest/formats/formats.h" | grep -vc own_output)" \
         "$(jq '.files | length' "$OUT")"
     same '1234|1|max_turns' "$(rows "SELECT turns, limit_hit, outcome FROM run WHERE id = 'r'")"
     # shellcheck disable=SC2088 # as it is stored

@@ -101,10 +101,12 @@ WHERE coalesce(input_tokens, cache_creation_tokens, cache_creation_1h_tokens, ca
 CREATE TEMP VIEW token_charge AS
 WITH keyed AS MATERIALIZED (
     -- In this order SQLite expects many rows, and so indexes them.
-    SELECT names.key, price.* FROM names CROSS JOIN price ON price.id = names.name
+    SELECT names.key, price.*,
+        input + cache_write_5m + cache_write_1h + cache_read + output NOT NULL AS has_all_prices
+    FROM names CROSS JOIN price ON price.id = names.name
 )
 SELECT
-    r.*, p.model AS model_name, is_listed, is_configured,
+    r.*, p.model AS model_name, is_listed, is_configured, has_all_prices,
     coalesce(input_tokens, 0) AS inputs, input,
     coalesce(max(cache_creation_tokens - coalesce(cache_creation_1h_tokens, 0), 0), 0) AS writes_5m,
     cache_write_5m,
@@ -154,11 +156,11 @@ SELECT
             + coalesce(writes_1h * cache_write_1h, 0) + coalesce(reads * cache_read, 0)
             + coalesce(outputs * output, 0)) / 1e6
     END AS cost_usd,
-    iif(reported_usd NOT NULL, 0,
+    iif(reported_usd NOT NULL OR has_all_prices, 0,
         iif(input IS NULL, inputs, 0) + iif(cache_write_5m IS NULL, writes_5m, 0)
         + iif(cache_write_1h IS NULL, writes_1h, 0) + iif(cache_read IS NULL, reads, 0)
         + iif(output IS NULL, outputs, 0)) AS unpriced_tokens,
-    iif(reported_usd NOT NULL, 0,
+    iif(reported_usd NOT NULL OR has_all_prices, 0,
         iif(input IS NULL AND inputs, 1, 0) + iif(cache_write_5m IS NULL AND writes_5m, 2, 0)
         + iif(cache_write_1h IS NULL AND writes_1h, 4, 0) + iif(cache_read IS NULL AND reads, 8, 0)
         + iif(output IS NULL AND outputs, 16, 0)) AS unpriced_kinds,

@@ -170,7 +170,8 @@ struct review_row {
 
 static const struct column review_columns[] = {
     COLUMN(struct review, place),
-    COLUMN(struct review, subject_key),
+    COLUMN(struct review, identity),
+    COLUMN(struct review, attempt),
     COLUMN(struct review, name),
     COLUMN(struct review, task),
     COLUMN_AS(struct review, commit, "\"commit\""),
@@ -179,7 +180,6 @@ static const struct column review_columns[] = {
     COLUMN(struct review, continuation_id),
     COLUMN_AS(struct review, round, "iteration"),
     COLUMN_AS(struct review, has_iteration, "iteration NOT NULL"),
-    COLUMN_AS(struct review, has_round_limit, "attempt NOT NULL"),
     COLUMN_AS(struct review, stated, "verdict"),
     COLUMN(struct review, is_overridden),
     COLUMN(struct review, justification),
@@ -259,21 +259,23 @@ static void gather(struct arena *arena, struct subjects *subjects)
 
     for (size_t i = 0; i < subjects->reviews.count; i++) {
         struct review *review = subjects->reviews.items[i];
-        struct subject *subject = map_get(&by_key, review->subject_key);
+        const char *project = review->place.project;
+        const char *key =
+            project_key(arena, project, project_key(arena, review->identity, review->attempt));
+        struct subject *subject = map_get(&by_key, key);
 
         if (!subject) {
             subject = add_subject(arena, subjects, review->name);
-            map_put(arena, &by_key, review->subject_key, subject);
+            map_put(arena, &by_key, key, subject);
         }
         *ARRAY_PUSH(arena, &subject->reviews) = review;
         review->subject = subject;
         subject->place = review->place;
         subject->task = text_or(review->task, subject->task);
-        subject->has_round_limit = review->has_round_limit;
+        subject->has_round_limit = review->attempt != NULL;
         subject->is_overridden = subject->is_overridden || review->is_overridden;
         if (review->task)
-            map_put(arena, &subjects->by_task,
-                    project_key(arena, review->place.project, review->task), subject);
+            map_put(arena, &subjects->by_task, project_key(arena, project, review->task), subject);
     }
 }
 

@@ -26,7 +26,8 @@ struct issue {
 struct review {
     struct place place;
     struct subject *subject;
-    const char *subject_key;
+    const char *identity; /* of its subject, within its attempt */
+    const char *attempt;
     const char *name; /* of its subject */
     const char *task;
     const char *commit;
@@ -35,7 +36,6 @@ struct review {
     const char *continuation_id;
     int64_t round; /* its `iteration`, else the number of its commit among those reviewed */
     bool has_iteration;
-    bool has_round_limit;
     enum verdict verdict;
     const char *stated; /* the verdict in the reviewer's own word */
     bool has_issues;    /* they are listed, be it as none */

@@ -20,7 +20,7 @@ WITH counted AS (
            total(record IS 'copy') OVER whole AS copies,
            total(record IS NOT 'copy' AND record IS NOT 'audit') OVER whole AS originals
     FROM review
-    WHERE "group" NOT NULL
+    WHERE "group" IN (SELECT "group" FROM review WHERE record IN ('index', 'copy', 'audit'))
     WINDOW whole AS (PARTITION BY project, "group")
 )
 SELECT project, id FROM counted
@@ -28,22 +28,22 @@ WHERE CASE record WHEN 'verdict' THEN indexes > 0
                   WHEN 'copy' THEN originals > 0 OR nth > 1
                   WHEN 'audit' THEN nth <= max(originals, copies > 0) END;
 
--- One reviewer's pass, or a summary of several. Passes with one subject_key are of one change. An
--- agent's index takes its time from its verdict file. A gate's first generations keep one verdict
+-- One reviewer's pass, or a summary of several. Those of one identity and attempt are of one change.
+-- An agent's index takes its time from its verdict file. A gate's first generations keep one verdict
 -- for all reviewers, under the tool's name.
 CREATE TEMP VIEW review_pass AS
 WITH verdict_file AS (
     SELECT project, "group", verdict, is_overridden, justification, max(time_ms),
            iif(time_basis IN ('commit', 'mtime'), NULL, time_ms) AS own_ms
     FROM review_record
-    WHERE record = 'verdict'
+    WHERE "group" IN (SELECT "group" FROM review WHERE record = 'index') AND record = 'verdict'
     GROUP BY project, "group"
 )
 SELECT r.project, r.id, r."order", r.source_file, r.source_line,
        coalesce(v.own_ms, r.time_ms) AS time_ms,
        iif(v.own_ms IS NULL, r.time_basis, 'recorded') AS time_basis,
        coalesce(r.subject, r.task) AS name,
-       json_array(r.project, coalesce(r.subject, r.task, r."group", r.id), r.attempt) AS subject_key,
+       coalesce(r.subject, r.task, r."group", r.id) AS identity,
        r.task, r.attempt, r."commit", r.reviewer, r.scope, r.continuation_id, r.iteration,
        r.verdict, v.verdict AS filed_verdict, r.issues, r.reported_counts,
        r.is_overridden OR v.is_overridden AS is_overridden,

@@ -316,19 +316,19 @@ static void refuse_unseen(const struct check *check, const struct strings *files
     struct finding *finding =
         refuse(check, "none", "review-missing", "No review of the staged change is on record");
 
-    finding->summary = arena_printf(arena, "The latest, of %s, is older than the change to %s.",
+    finding->summary = arena_printf(arena, "An answer on %s may be older than the change to %s.",
                                     check->name, phrase_list(arena, files, MOST_FILES_NAMED));
     finding->fix = "Ask for a review of what is staged.";
 }
 
 /* A yes holds only if every answer was read, and only for the work that the reviewers saw. */
-static int doubt(const struct check *check, struct error *err)
+static int doubt(const struct check *check, int64_t seen_ms, struct error *err)
 {
     struct strings unread = { 0 };
     struct strings unseen = { 0 };
 
     if (current_review_find_unread(check->analysis, check->subject, &unread, err) < 0 ||
-        current_review_find_unseen(check->analysis, check->subject, &unseen, err) < 0)
+        current_review_find_unseen(check->analysis, seen_ms, &unseen, err) < 0)
         return -1;
     if (unread.count > 0)
         refuse_unread(check, &unread);
@@ -349,7 +349,7 @@ static int check_review(struct analysis *analysis, struct error *err)
     if (current.subject) {
         read_round(&check, current.subject);
         judge(&check);
-        if (results->findings.count == 0 && doubt(&check, err) < 0)
+        if (results->findings.count == 0 && doubt(&check, current.seen_ms, err) < 0)
             return -1;
     } else if (current.request) {
         refuse_unanswered(&check, current.request);

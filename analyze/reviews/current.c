@@ -1,4 +1,6 @@
 /* The review that is under way now, and what keeps its pass from being the whole answer. */
+#include <sys/stat.h>
+
 #include "analyze/load.h"
 #include "analyze/policy/path_kinds.h"
 #include "analyze/reviews/reviews.h"
@@ -8,6 +10,14 @@
 #include "base/repo_proposal.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+
+/* Code can reach the index without touching a file, so no file's time vouches for an old review. */
+#define LONGEST_APPROVAL_MS (7 * DAY_MS)
+
+static const char *const agents_files[] = {
+    "*/verdicts/*.json",         "*.verdict", "*/fd-*.md", "*/fd-*.partial",
+    "*/quality-gates/*.partial", NULL
+};
 
 /* Worktrees share a database. A label is a file's path from the top of its checkout. */
 static const char foreign_labels_sql[] =
@@ -173,6 +183,46 @@ static bool is_finished(const struct analysis *analysis, const struct review *la
            !text_equal(latest->scope, "plan") && is_before(latest, commits->new_work_ms);
 }
 
+/* A time that is stated to the second, the minute or the day stands for all of it. */
+static int64_t end_of(int64_t time_ms)
+{
+    static const int64_t units_ms[] = { DAY_MS, MINUTE_MS, SECOND_MS };
+
+    for (size_t i = 0; i < COUNT_OF(units_ms); i++) {
+        if (time_ms % units_ms[i] == 0)
+            return time_ms + units_ms[i];
+    }
+    return time_ms;
+}
+
+/*
+ * Every answer that counts must have seen the work. So must each agent that answered in the day
+ * before and since the last commit, though the pause makes its file that of another run.
+ */
+static int64_t oldest_answer_ms(struct arena *arena, const struct reviews *reviews,
+                                const struct review *latest, const struct last_commits *commits)
+{
+    const int64_t since_ms = larger(commits->any_ms, latest->place.time_ms - DAY_MS);
+    int64_t oldest_ms = end_of(latest->place.time_ms);
+    struct map agents = { 0 };
+
+    for (size_t i = reviews->count; i-- > 0;) {
+        const struct review *review = reviews->items[i];
+        const bool is_last_of_agent =
+            review->has_own_file && map_add(arena, &agents, text_or(review->reviewer, ""));
+        const bool counts = review->subject == latest->subject
+                                ? review->has_last_word
+                                : is_last_of_agent && latest->is_workflow_record &&
+                                      review->verdict != VERDICT_NONE &&
+                                      review->place.time_ms > since_ms &&
+                                      !text_equal(review->scope, "plan");
+
+        if (counts && !review->is_log_line && is_known(review->place.time_ms))
+            oldest_ms = smaller_known(oldest_ms, end_of(review->place.time_ms));
+    }
+    return oldest_ms;
+}
+
 int current_review_find(struct analysis *analysis, struct current_review *current,
                         struct error *err)
 {
@@ -198,6 +248,10 @@ int current_review_find(struct analysis *analysis, struct current_review *curren
         current->subject = narrow(analysis->arena, &subjects.reviews, latest, commits.items);
     if (!current->subject)
         current->finished = latest->subject;
+    current->seen_ms =
+        is_known(latest->place.time_ms)
+            ? oldest_answer_ms(analysis->arena, &subjects.reviews, latest, commits.items)
+            : UNKNOWN;
     return 0;
 }
 
@@ -237,15 +291,11 @@ static bool spoils(struct arena *arena, const struct troubled_file *file,
 static bool may_hold_answer(struct arena *arena, const struct troubled_file *file,
                             const struct subject *subject)
 {
-    static const char *const of_agents[] = {
-        "*/verdicts/*.json",         "*.verdict", "*/fd-*.md", "*/fd-*.partial",
-        "*/quality-gates/*.partial", NULL
-    };
     static const char *const of_reviews[] = { "*review*",        "*verdict*",
                                               "findings.json",   "workflow-state.json",
                                               "task-state.json", NULL };
 
-    if (path_matches_any(arena_printf(arena, "/%s", file->label), of_agents) ||
+    if (path_matches_any(arena_printf(arena, "/%s", file->label), agents_files) ||
         (file->has_failed && path_matches_any(path_base(file->path), of_reviews)))
         return true;
     for (size_t i = 0; i < subject->reviews.count; i++) {
@@ -267,10 +317,55 @@ static bool is_of_this_round(const struct analysis *analysis, const char *path,
            (settings->check_subject || !top || text_equal(top, settings->repo_top));
 }
 
+/* An agent writes NAME.tmp and renames it. Imports pass over such files, so only the disk tells. */
+static int find_unfinished(const struct analysis *analysis, const struct subject *subject,
+                           struct strings *labels, struct error *err)
+{
+    struct arena *arena = analysis->arena;
+    struct query query = query_open(
+        analysis->db, "SELECT path, '/' || label FROM files WHERE facts > 0 ORDER BY path");
+    struct strings folders = { 0 };
+
+    while (query_next(&query)) {
+        const char *path = query_peek_text(&query);
+
+        if (path_matches_any(query_peek_text(&query), agents_files))
+            strings_add_once(arena, &folders, path_folder(arena, path));
+    }
+    int result = query_close(&query, err);
+
+    for (size_t i = 0; i < folders.count && result == 0; i++) {
+        struct strings names = { 0 };
+
+        if (folder_exists(folders.items[i]))
+            result = folder_list(arena, folders.items[i], &names, err);
+        for (size_t j = 0; j < names.count; j++) {
+            const char *path = path_join(arena, folders.items[i], names.items[j]);
+
+            if (text_ends_with(path, ".tmp") &&
+                path_matches_any(arena_strndup(arena, path, strlen(path) - strlen(".tmp")),
+                                 agents_files) &&
+                is_of_this_round(analysis, path, subject))
+                strings_add(arena, labels, names.items[j]);
+        }
+    }
+    return result;
+}
+
 int current_review_find_unread(const struct analysis *analysis, const struct subject *subject,
                                struct strings *labels, struct error *err)
 {
     struct arena *arena = analysis->arena;
+
+    /* An index ends in its verdict. Without one, its worst finding may be missing too. */
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        const struct review *review = subject->reviews.items[i];
+
+        if (review->has_last_word && review->is_index && !review->stated && !subject->summary)
+            strings_add(arena, labels, text_or(review->place.file, review->place.id));
+    }
+    if (find_unfinished(analysis, subject, labels, err) < 0)
+        return -1;
     struct query query =
         load_query(analysis, troubled_file_columns,
                    "files WHERE outcome IN ('failed', 'unrecognised') OR warnings > 0"
@@ -279,32 +374,35 @@ int current_review_find_unread(const struct analysis *analysis, const struct sub
     for (struct troubled_file file; load_next(&query, troubled_file_columns, arena, &file);) {
         if (may_hold_answer(arena, &file, subject) &&
             is_of_this_round(analysis, file.path, subject))
-            strings_add(arena, labels, file.label);
+            strings_add_once(arena, labels, file.label);
     }
     return query_close(&query, err);
 }
 
-/* A time that is stated to the second, the minute or the day stands for all of it. */
-static int64_t end_of(int64_t time_ms)
+/* A move or a copy can keep an old mtime, but not the ctime. A time after now is not trusted. */
+static int64_t changed_ms(const char *path, int64_t now_ms)
 {
-    static const int64_t units_ms[] = { DAY_MS, MINUTE_MS, SECOND_MS };
+    struct stat status;
 
-    for (size_t i = 0; i < COUNT_OF(units_ms); i++) {
-        if (time_ms % units_ms[i] == 0)
-            return time_ms + units_ms[i];
-    }
-    return time_ms;
+    if (lstat(path, &status) < 0 || S_ISDIR(status.st_mode))
+        return UNKNOWN;
+    const int64_t written_ms = status_mtime_ns(&status) / 1000000;
+    const int64_t touched_ms = status.st_ctim.tv_sec * SECOND_MS + status.st_ctim.tv_nsec / 1000000;
+
+    if (written_ms > now_ms + MINUTE_MS)
+        return UNKNOWN;
+    return touched_ms > now_ms + MINUTE_MS ? written_ms : larger(written_ms, touched_ms);
 }
 
 /* A file that is deleted has no time. A review is then taken to have seen that for a day. */
 static bool is_later_than(const struct analysis *analysis, const char *path, int64_t reviewed_ms)
 {
     const int64_t now_ms = analysis->settings->now_ms;
-    const int64_t written_ns = file_mtime_ns(path_join(analysis->arena, analysis->repo->top, path));
+    const int64_t time_ms =
+        changed_ms(path_join(analysis->arena, analysis->repo->top, path), now_ms);
 
-    if (is_known(written_ns) && written_ns / 1000000 <= now_ms + MINUTE_MS)
-        return written_ns / 1000000 > end_of(reviewed_ms);
-    return now_ms > reviewed_ms + DAY_MS;
+    return time_ms > reviewed_ms ||
+           now_ms > reviewed_ms + (is_known(time_ms) ? LONGEST_APPROVAL_MS : DAY_MS);
 }
 
 /* A workflow goes on writing its own records after the review. */
@@ -317,10 +415,9 @@ static bool needs_review(const char *path, const struct map *imported)
            !map_get(imported, path);
 }
 
-int current_review_find_unseen(const struct analysis *analysis, const struct subject *subject,
+int current_review_find_unseen(const struct analysis *analysis, int64_t reviewed_ms,
                                struct strings *paths, struct error *err)
 {
-    const int64_t reviewed_ms = subject->place.time_ms;
     struct repo_changes staged = { 0 };
     struct map imported = { 0 };
 

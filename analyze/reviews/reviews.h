@@ -90,11 +90,12 @@ int rework_load(struct review_report *report, struct error *err);
 void rework_report(const struct review_report *report);
 extern const char rework_not_recorded[];
 
-/* At most one of these is set. */
+/* At most one of the pointers is set. */
 struct current_review {
     const struct subject *subject;  /* with only the reviews that still speak of the work */
     const struct review *request;   /* a round that was asked for and has no answer */
     const struct subject *finished; /* the latest, which the work has moved on from */
+    int64_t seen_ms;                /* up to when all its reviewers saw the work; may be UNKNOWN */
 };
 
 int current_review_find(struct analysis *analysis, struct current_review *current,
@@ -104,8 +105,8 @@ int current_review_find(struct analysis *analysis, struct current_review *curren
 int current_review_find_unread(const struct analysis *analysis, const struct subject *subject,
                                struct strings *labels, struct error *err);
 
-/* The staged files that were written after the review. */
-int current_review_find_unseen(const struct analysis *analysis, const struct subject *subject,
+/* The staged files that a review at that time may not have seen. */
+int current_review_find_unseen(const struct analysis *analysis, int64_t reviewed_ms,
                                struct strings *paths, struct error *err);
 
 #endif

@@ -154,7 +154,7 @@ test_an_approval_covers_only_what_was_written_before_it() {
     touch -d 2026-03-01T09:30Z cart.py
     touch NOTES.md
     git add cart.py NOTES.md .clavain
-    decides 0 approve
+    decides 0 approve --now 2026-03-01T10:05Z
     echo more >>cart.py
     git add cart.py
     decides 1 none
@@ -162,6 +162,75 @@ test_an_approval_covers_only_what_was_written_before_it() {
     git rm -qf cart.py old.py
     decides 0 approve --now 2026-03-01T10:05Z
     decides 1 none --now 2026-06-01
+}
+
+# ago WHEN: as in "3 hours".
+ago() {
+    date -u -d "$1 ago" +%FT%TZ
+}
+
+test_a_file_that_is_moved_in_is_new_whatever_its_mtime() {
+    commit_at 2020-03-01T09:00:00Z first
+    clean fd-style "$(ago '1 hour')"
+    touch -d '1 year ago' "$PLACE/cart.py"
+    mv "$PLACE/cart.py" .
+    git add cart.py
+    decides 1 none
+    clean fd-style "$(ago '0 hours')"
+    decides 0 approve
+}
+
+test_an_old_approval_covers_no_staged_code() {
+    echo one >cart.py
+    touch -d 2026-03-01T08:00Z cart.py
+    commit_at 2026-03-01T09:00:00Z first
+    clean fd-style 2026-03-01T10:00:07Z
+    git update-index --cacheinfo "100644,$(echo two | git hash-object -w --stdin),cart.py"
+    decides 1 none --now 2026-03-20
+    git reset -q
+    decides 0 approve --now 2026-03-20
+}
+
+test_every_approval_must_follow_the_staged_code() {
+    commit_at 2026-03-01T09:00:00Z first
+    clean fd-style 2026-03-01T10:00:07Z
+    clean fd-races 2026-03-01T10:04:07Z
+    touch -d 2026-03-01T10:02Z cart.py
+    git add cart.py
+    decides 1 none --now 2026-03-01T10:10Z
+    clean fd-style 2026-03-01T10:05:07Z
+    decides 0 approve --now 2026-03-01T10:10Z
+}
+
+test_an_approval_of_committed_work_does_not_hold_back_the_next() {
+    clean fd-style 2026-03-01T08:00:07Z
+    commit_at 2026-03-01T09:00:00Z first
+    clean fd-races 2026-03-01T10:04:07Z
+    touch -d 2026-03-01T10:02Z cart.py
+    git add cart.py
+    decides 0 approve --now 2026-03-01T10:10Z
+}
+
+test_an_index_without_its_verdict_is_waited_for() {
+    local index=.clavain/quality-gates/fd-races.md
+    clean fd-style "$(ago '0 hours')"
+    mkdir -p "${index%/*}"
+    printf '### Findings Index\n- P3 | P3-1 | "Cart" | A long name\n' >"$index"
+    decides 1 wait
+    holds "$OUT" fd-races.md
+    echo 'Verdict: safe' >>"$index"
+    decides 0 approve
+}
+
+test_a_verdict_that_is_still_being_written_is_waited_for() {
+    clean fd-style "$(ago '0 hours')"
+    touch .clavain/verdicts/notes.tmp
+    decides 0 approve
+    printf '{"status": "NEEDS' >.clavain/verdicts/fd-races.json.tmp
+    decides 1 wait
+    holds "$OUT" fd-races.json.tmp
+    touch -d '3 days ago' .clavain/verdicts/fd-races.json.tmp
+    decides 0 approve
 }
 
 test_each_worktree_is_judged_by_its_own_review() {

@@ -256,7 +256,7 @@ int planning_load(struct planning *planning, struct error *err)
     for (size_t i = 0; i < rows.count; i++)
         add_task(planning, &rows.items[i]);
     struct query query = load_query(planning->analysis, change_columns,
-                                    "plan_change WHERE " OF_PROJECT
+                                    "plan_change WHERE fact NOT NULL AND " OF_PROJECT
                                     " ORDER BY time_ms, \"order\", new NOT NULL, id");
 
     for (struct plan_change change; load_next(&query, change_columns, planning->arena, &change);)

@@ -36,13 +36,11 @@ LEFT JOIN attempts AS a ON (a.project, a.task) = (t.project, t.id)
 LEFT JOIN lists AS l ON (l.project, l.source_file, l.kind) = (t.project, t.source_file, t.kind)
 WHERE t.kind IS NOT 'action';
 
--- A dated change of a task's status, or else its coming into a plan or (new is null) leaving it.
--- An event that gives a task its first status, and names no fact_type, adds it. A file that keeps a
--- summary is no plan but a record of results, which names stories as they come up.
+-- A dated change of a task's status, or else an edit of its plan. An event that gives a task its
+-- first status, and names no fact_type, adds the task.
 CREATE TEMP VIEW plan_change AS
-SELECT *, field = 'status' AND (old NOT NULL OR fact_type NOT NULL) AS is_of_status
+SELECT *, old NOT NULL OR fact_type NOT NULL AS is_of_status
 FROM change
-WHERE coalesce(fact_type, 'task') = 'task' AND fact NOT NULL AND time_ms NOT NULL
-  AND (field = 'status' OR field = 'id' AND coalesce(source_file, '') NOT IN (
-      SELECT source_file FROM change
-      WHERE field GLOB 'reported_*' AND source_file NOT NULL AND "commit" NOT NULL));
+WHERE field = 'status' AND coalesce(fact_type, 'task') = 'task' AND time_ms NOT NULL
+UNION ALL
+SELECT *, false FROM plan_edit WHERE time_ms NOT NULL;

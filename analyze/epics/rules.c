@@ -100,7 +100,7 @@ static void explain_flaws(const struct analysis *analysis, const struct story *s
                                      phrase_count(arena, story->test_attempts, "attempt")));
         strings_add(arena, &steps, "make its tests pass");
     }
-    if (story_open_severe_issues(story) > 0) {
+    if (story->review && story_open_severe_issues(story) > 0) {
         const int64_t rounds = story->review->rounds;
 
         strings_add(

@@ -203,8 +203,7 @@ static const struct join_step steps[] = {
       "thread_assignment WHERE " OF_PROJECT " ORDER BY time_ms, task",
       { READ_TIME, READ(thread), READ(attempt), READ(task) } },
     { join_request,
-      "spending WHERE kind = 'request' AND " OF_PROJECT
-      " ORDER BY time_ms, (SELECT seq FROM request WHERE id = spending.id), id",
+      "spending WHERE kind = 'request' AND " OF_PROJECT " ORDER BY time_ms, seq, id",
       { READ_TIME, READ(thread), READ(branch), READ_SPEND } },
     { join_compaction, "compaction WHERE " OF_PROJECT, { READ_TIME, READ(thread) } },
     { join_run, "run WHERE " OF_PROJECT, { READ(place), READ(thread), READ(attempt), READ(task) } },

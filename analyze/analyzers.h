@@ -1,4 +1,4 @@
-/* The analyzers. To add one, write a function like these and give it a row in analyzers.c. */
+/* The analyzers. To add one, write a function like these and give it a row in analyze.c. */
 #ifndef ANALYZE_ANALYZERS_H
 #define ANALYZE_ANALYZERS_H
 

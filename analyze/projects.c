@@ -1,8 +1,9 @@
-#include "analyze/projects.h"
+#include "analyze/overview.h"
 
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "model/dataset.h"
 #include "schema/fact_types.h"
 
 enum {
@@ -135,25 +136,19 @@ static enum tone tone_of(const struct project *project)
     return project->warnings > 0 ? TONE_WARNING : TONE_PLAIN;
 }
 
-static void add_row(struct arena *arena, struct table *table, const struct project *project)
+static void fill_row(struct row *row, const struct project *project)
 {
-    const int64_t last_ms = project->last_activity_ms;
+    const struct finding *worst = project->worst;
 
-    table_add(arena, table, project->name);
-    table_add(arena, table, phrase_number(arena, project->facts));
-    table_add(arena, table, is_known(last_ms) ? timestamp_date(arena, last_ms, ZONE_LOCAL) : NULL);
-    table_add_toned(arena, table, describe_open(arena, project), tone_of(project));
-    table_add(arena, table, project->worst ? title_without_project(arena, project->worst) : NULL);
-}
-
-static void add_metrics(json_t *object, const struct project *project)
-{
-    member_set_text(object, "project", project->name);
-    member_set_integer(object, "facts", project->facts);
-    member_set_time(object, "last_activity", project->last_activity_ms);
-    member_set_integer(object, "open_errors", project->errors);
-    member_set_integer(object, "open_warnings", project->warnings);
-    member_set_text(object, "worst_finding", project->worst ? project->worst->id : NULL);
+    row_text(row, "project", "Project", project->name);
+    row_count(row, "facts", "Facts", project->facts);
+    row_date(row, "last_activity", "Last activity", project->last_activity_ms);
+    row_count(row, "open_errors", NULL, project->errors);
+    row_count(row, "open_warnings", NULL, project->warnings);
+    row_text(row, NULL, "Open findings", describe_open(row->arena, project));
+    row_tone(row, tone_of(project));
+    row_text(row, "worst_finding", "Worst", worst ? worst->id : NULL);
+    row_reword(row, worst ? title_without_project(row->arena, worst) : NULL);
 }
 
 static const char *conclude(struct arena *arena, const struct projects *projects)
@@ -187,14 +182,12 @@ static void publish(struct analysis *analysis, const struct projects *projects)
 
     analysis->analyzer = "projects";
     struct section *section = add_first_section(analysis, "Projects");
-    struct table *table = section_add_table(arena, section, "By project",
-                                            "Project|>Facts|Last activity|Open findings|Worst");
-    json_t *metrics = member_add_array(analysis_add_metrics(analysis), "projects");
+    struct dataset *rows =
+        dataset_new(arena, member_add_array(analysis_add_metrics(analysis), "projects"));
 
-    for (size_t i = 0; i < projects->count; i++) {
-        add_row(arena, table, &projects->items[i]);
-        add_metrics(array_add_object(metrics), &projects->items[i]);
-    }
+    for (size_t i = 0; i < projects->count; i++)
+        fill_row(dataset_add_row(rows), &projects->items[i]);
+    dataset_show(rows, section, "By project");
     section->conclusion = conclude(arena, projects);
     section_add_paragraph(arena, section,
                           "The key figures, and totals that name no project, cover all projects "

@@ -1,9 +1,9 @@
 #include "analyze/targets.h"
 
 #include "analyze/analysis.h"
-#include "base/member.h"
 #include "base/phrase.h"
 #include "base/timestamp.h"
+#include "model/dataset.h"
 
 static const struct pool {
     const char *key;
@@ -65,24 +65,6 @@ static void score_pools(struct analysis *analysis)
     }
 }
 
-static void add_row(struct arena *arena, struct table *table, const struct target *target)
-{
-    table_add(arena, table, target->title);
-    table_add(arena, table, target->goal);
-    table_add(arena, table, target->measured);
-    table_add_toned(arena, table, target->is_met ? "met" : "missed",
-                    target->is_met ? TONE_GOOD : TONE_WARNING);
-}
-
-static void add_metrics(json_t *metrics, const struct target *target)
-{
-    json_t *object = member_add_object(metrics, target->key);
-
-    member_set_text(object, "goal", target->goal);
-    member_set_text(object, "measured", target->measured);
-    member_set_flag(object, "met", target->is_met);
-}
-
 static const char *conclude(struct arena *arena, int64_t met, int64_t scored)
 {
     if (scored == 1)
@@ -102,14 +84,20 @@ void targets_publish(struct analysis *analysis)
         return;
     analysis->analyzer = "targets";
     struct section *section = analysis_add_section(analysis, "Targets");
-    struct table *table =
-        section_add_table(arena, section, "Scorecard", "Target|Goal|Measured|Result");
-    json_t *metrics = analysis_add_metrics(analysis);
+    struct dataset *scores = dataset_new(arena, analysis_add_metrics(analysis));
 
     for (size_t i = 0; i < analysis->targets.scored.count; i++) {
-        add_row(arena, table, &analysis->targets.scored.items[i]);
-        add_metrics(metrics, &analysis->targets.scored.items[i]);
-        met += analysis->targets.scored.items[i].is_met;
+        const struct target *target = &analysis->targets.scored.items[i];
+        struct row *row = dataset_add_keyed_row(scores, target->key);
+
+        row_text(row, NULL, "Target", target->title);
+        row_text(row, "goal", "Goal", target->goal);
+        row_text(row, "measured", "Measured", target->measured);
+        row_flag(row, "met", "Result", target->is_met);
+        row_reword(row, target->is_met ? "met" : "missed");
+        row_tone(row, target->is_met ? TONE_GOOD : TONE_WARNING);
+        met += target->is_met;
     }
+    dataset_show(scores, section, "Scorecard");
     section->conclusion = conclude(arena, met, (int64_t)analysis->targets.scored.count);
 }

@@ -1,7 +1,7 @@
 #include "cli/diagnosing.h"
 
 #include "analyze/analyze.h"
-#include "analyze/standing.h"
+#include "analyze/memory.h"
 #include "cli/terminal.h"
 
 int diagnosing_settle_projects(struct invocation *invocation, bool *has_facts, struct error *err)
@@ -28,7 +28,7 @@ int diagnosing_run(struct invocation *invocation, const struct strings *analyzer
 {
     if (analyze(invocation->db, &invocation->settings, analyzers, results, err) < 0)
         return -1;
-    return standing_recall(invocation->db, results, baseline_of(invocation), is_seen, err);
+    return memory_recall(invocation->db, results, baseline_of(invocation), is_seen, err);
 }
 
 void diagnosing_gate(struct invocation *invocation, const struct results *results)
@@ -47,7 +47,7 @@ void diagnosing_remember(struct invocation *invocation, const struct results *re
 {
     const struct settings *settings = &invocation->settings;
     const bool is_gate = invocation->has_fail_level && (is_run || invocation->fails_on_new_only);
-    const struct standing_update update = {
+    const struct memory_update update = {
         .analyzers = analyzers,
         .project = settings->narrows_to_project ? settings->project : NULL,
         .baseline = baseline_of(invocation),
@@ -59,7 +59,7 @@ void diagnosing_remember(struct invocation *invocation, const struct results *re
     /* A look into the past says nothing of how the findings stand now. */
     if (is_known(settings->until_ms) || sqlite3_db_readonly(invocation->db, "main") == 1)
         return;
-    if (standing_record(invocation->db, results, &update, &err) < 0) {
+    if (memory_record(invocation->db, results, &update, &err) < 0) {
         terminal_say("%s", err.message);
         invocation_worsen(invocation, EXIT_INCOMPLETE);
     }

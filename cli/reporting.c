@@ -1,6 +1,6 @@
 /* The commands that analyze: run, analyze, report and retro. */
 #include "analyze/analyze.h"
-#include "analyze/standing.h"
+#include "analyze/memory.h"
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/diagnosing.h"
@@ -154,7 +154,7 @@ int command_retro(struct invocation *invocation, struct error *err)
     if (result == 0)
         result = analyze_retro(invocation->db, &invocation->settings, &request, results, err);
     if (result == 0)
-        result = standing_recall(invocation->db, results, BASELINE_GATE, false, err);
+        result = memory_recall(invocation->db, results, BASELINE_GATE, false, err);
     if (result == 0) {
         const char *name = arena_printf(arena, "retro-%s", path_slug(arena, request.epic));
 

@@ -141,7 +141,6 @@ const struct rule rule_table[] = {
       "The comment on a ticked line says that it does not work.", .cases_keys = "count" },
     { "tasks-skipped", "planning", SEVERITY_INFO, "Lines of a checklist are skipped.",
       .cases_keys = "count" },
-    { "plan-fits", "planning", SEVERITY_INFO, "check plan: the task need not be split." },
     { "plan-split-advised", "planning", SEVERITY_INFO, "check plan: the task is better split." },
     { "plan-must-be-split", "planning", SEVERITY_WARNING,
       "check plan: the task is too large to build whole." },

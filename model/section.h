@@ -57,14 +57,7 @@ struct chart *section_add_chart(struct arena *arena, struct section *section, en
 /* Adds a chart that was made elsewhere, such as for a finding. Does nothing for NULL. */
 void section_show_chart(struct arena *arena, struct section *section, const struct chart *chart);
 
-/* The columns are named like "Story|>Retries", where ">" marks one that holds numbers. */
-struct table *section_add_table(struct arena *arena, struct section *section, const char *title,
-                                const char *columns);
-
-/* NULL reads as not recorded. A column with nothing recorded is left out of the report. */
-void table_add(struct arena *arena, struct table *table, const char *text);
-void table_add_toned(struct arena *arena, struct table *table, const char *text, enum tone tone);
-void table_add_link(struct arena *arena, struct table *table, const char *text, const char *link);
+/* dataset.h makes tables. A column with nothing recorded is left out of the report. */
 size_t table_row_count(const struct table *table);
 
 #endif

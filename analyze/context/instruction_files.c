@@ -1,6 +1,6 @@
 /* Reads the instruction files of each commit, as the agents would load them. */
 #include "analyze/context/instructions.h"
-#include "base/fence.h"
+#include "base/outline.h"
 #include "base/redact.h"
 #include "base/repo_tree.h"
 #include "base/text.h"
@@ -65,14 +65,14 @@ struct instruction_text instruction_text_read(struct arena *arena, const char *t
 {
     struct instruction_text read = { .bytes = (int64_t)strlen(text),
                                      .is_conditional = names_paths(text) };
-    struct fence fence = { 0 };
+    const struct outline outline = outline_read(arena, text);
 
-    for (const char *line = text; *line; read.lines++) {
-        const size_t length = strcspn(line, "\n");
+    read.lines = (int64_t)outline.count;
+    for (size_t i = 0; i < outline.count; i++) {
+        const struct outline_line *line = &outline.items[i];
 
-        if (!fence_covers(&fence, line))
-            find_imports(arena, &read.imports, line, length);
-        line += length + (line[length] == '\n');
+        if (line->kind != OUTLINE_FENCE)
+            find_imports(arena, &read.imports, line->text, strlen(line->text));
     }
     return read;
 }

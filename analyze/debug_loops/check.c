@@ -1,7 +1,7 @@
 /* `debrief check loop`: whether debugging is stuck now, and a brief for whoever takes over. */
+#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/debug_loops/debug_loops.h"
-#include "analyze/setup.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/repo_walk.h"

@@ -1,7 +1,7 @@
 /* The team's rule: where it comes from, and what `debrief check delegation` makes of a call. */
+#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/delegation/delegation.h"
-#include "analyze/setup.h"
 #include "base/member.h"
 #include "base/path.h"
 #include "base/phrase.h"

@@ -1,7 +1,7 @@
 /* `debrief check plan`: the split and plan review rules, applied to one task document. */
+#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/planning/planning.h"
-#include "analyze/setup.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -57,7 +57,6 @@ static void answer_split(const struct question *question)
 {
     static const char *const rule_names[] = {
         [SPLIT_UNKNOWN] = "plan-lacks-estimate",
-        [SPLIT_NO] = "plan-fits",
         [SPLIT_ADVISED] = "plan-split-advised",
         [SPLIT_REQUIRED] = "plan-must-be-split",
     };

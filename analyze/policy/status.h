@@ -4,18 +4,6 @@
 
 #include "base/common.h"
 
-/* The `workflow_version` of metrics that count their stories, and name only those in trouble. */
-#define COUNTING_WORKFLOW "epic-execute"
-
-/*
- * For a WHERE clause: the change adds a task to a plan, or takes it out. In a file that keeps a
- * summary it does not: that is a record of results, which names stories as they come up.
- */
-#define EDITS_A_PLAN(view)                                                                      \
-    "(" view ".field = 'id' AND coalesce(" view ".source_file, '') NOT IN (SELECT source_file"  \
-    " FROM change WHERE field GLOB 'reported_*' AND source_file IS NOT NULL AND \"commit\" IS " \
-    "NOT NULL))"
-
 enum progress {
     PROGRESS_UNKNOWN,
     PROGRESS_OPEN, /* not started, or under way */

@@ -1,12 +1,12 @@
 /* Choosing the epic, running the analyzers on it, and putting the retrospective together. */
 #include "analyze/retro/retro.h"
 
+#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/analyzers.h"
+#include "analyze/memory.h"
 #include "analyze/overview.h"
 #include "analyze/reviews/reviews.h"
-#include "analyze/setup.h"
-#include "analyze/standing.h"
 #include "base/buf.h"
 #include "base/member.h"
 #include "base/phrase.h"
@@ -300,7 +300,7 @@ static int examine(struct analysis *analysis, const struct epics *all, const str
     }
     analysis->focus = NULL;
     results_apply_precedence(analysis->results);
-    standing_apply_acceptances(analysis->results, analysis->settings);
+    memory_apply_acceptances(analysis->results, analysis->settings);
     results_rank_findings(analysis->results);
     return result;
 }

@@ -1,7 +1,7 @@
 /* `check review`: may the current review be approved, or be overridden? */
+#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/reviews/reviews.h"
-#include "analyze/setup.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -1,10 +1,10 @@
 /* The review that is under way now, and what keeps its pass from being the whole answer. */
 #include <sys/stat.h>
 
+#include "analyze/analysis.h"
 #include "analyze/load.h"
 #include "analyze/policy/path_kinds.h"
 #include "analyze/reviews/reviews.h"
-#include "analyze/setup.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/repo_proposal.h"

@@ -1,9 +1,9 @@
 /* `debrief check tests`: which tests to run for the range of the settings, or what is staged. */
 #include <sys/stat.h>
 
+#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/policy/path_kinds.h"
-#include "analyze/setup.h"
 #include "analyze/test_selection/test_selection.h"
 #include "base/file.h"
 #include "base/path.h"

@@ -1,6 +1,6 @@
 /* `debrief check limits`: would past runs have fitted under the limits that a change sets? */
+#include "analyze/analysis.h"
 #include "analyze/analyze.h"
-#include "analyze/setup.h"
 #include "analyze/turn_limits/turn_limits.h"
 #include "base/member.h"
 #include "base/phrase.h"

@@ -36,6 +36,9 @@ CREATE TABLE repositories (
     former_name TEXT
 ) WITHOUT ROWID;
 
+-- Requests, runs and subagents name their thread.
+CREATE INDEX threads_by_id ON thread_facts (id);
+
 -- The nightly job has a baseline of its own.
 INSERT INTO sightings
 SELECT 'nightly:' || id, analyzer, project, first_seen_ms, last_seen_ms, gate_severity

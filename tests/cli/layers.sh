@@ -9,7 +9,7 @@ includes_of() {
 test_includes_point_one_way() {
     same 'base' "$(includes_of base)"
     same 'base model' "$(includes_of model)"
-    same 'base schema' "$(includes_of schema)"
+    same 'base model schema' "$(includes_of schema)"
     same 'base ingest model schema' "$(includes_of ingest)"
     same 'analyze base model schema' "$(includes_of analyze)"
     same 'base model report' "$(includes_of report)"

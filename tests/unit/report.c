@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "model/dataset.h"
 #include "report/chart/gallery.h"
 #include "report/outline.h"
 #include "report/report.h"
@@ -26,6 +27,14 @@ struct fixture {
     struct report_outcome outcome;
 };
 
+static struct dataset *add_table(struct arena *arena, struct section *section, const char *title)
+{
+    struct dataset *dataset = dataset_new(arena, NULL);
+
+    dataset_show(dataset, section, title);
+    return dataset;
+}
+
 static struct fixture set_up(struct arena *arena, const char *text)
 {
     char *folder = arena_printf(arena, "%s/report-XXXXXX", text_or(getenv("TMPDIR"), "/tmp"));
@@ -40,7 +49,7 @@ static struct fixture set_up(struct arena *arena, const char *text)
     chart->description = chart->x_title = text;
     chart_add_point(arena, series, 1, 2)->tooltip = text;
     finding_add_evidence(arena, finding, "a.py", 7, text);
-    table_add(arena, section_add_table(arena, section, text, "Name"), text);
+    row_text(dataset_add_row(add_table(arena, section, text)), NULL, "Name", text);
     *ARRAY_PUSH(arena, &results->figures) = (struct key_figure){ text, text, text, text };
     *ARRAY_PUSH(arena, &results->gaps) = (struct gap){ text, text };
     assert_non_null(mkdtemp(folder));
@@ -164,14 +173,16 @@ TEST(the_same_results_give_the_same_bytes)
 TEST(long_tables_fold_and_what_is_empty_is_left_out)
 {
     struct fixture fixture = set_up(arena, "text");
-    struct table *table = section_add_table(arena, fixture.section, "Runs", "Run|>Unrecorded");
+    struct dataset *table = add_table(arena, fixture.section, "Runs");
     struct section *hollow = results_add_section(fixture.results, "hollow", "Hollow");
 
     for (int row = 1; row <= 250; row++) {
-        table_add(arena, table, arena_printf(arena, "run-%d", row));
-        table_add(arena, table, NULL);
+        struct row *cells = dataset_add_row(table);
+
+        row_text(cells, NULL, "Run", arena_printf(arena, "run-%d", row));
+        row_count(cells, NULL, "Unrecorded", UNKNOWN);
     }
-    section_add_table(arena, hollow, "Hollow", "Name");
+    add_table(arena, hollow, "Hollow");
     section_add_chart(arena, hollow, CHART_PLOT, "Hollow");
     assert_int_equal(write_report(&fixture, "html,md"), 0);
     assert_true(has(&fixture, "index.html", "<tbody class=\"rest\"><tr><td>run-11<"));
@@ -199,10 +210,10 @@ TEST(a_comparison_does_not_wrap_within_a_figure)
 TEST(a_single_row_is_not_folded)
 {
     struct fixture fixture = set_up(arena, "text");
-    struct table *table = section_add_table(arena, fixture.section, "Runs", "Run");
+    struct dataset *table = add_table(arena, fixture.section, "Runs");
 
     for (int row = 1; row <= 11; row++)
-        table_add(arena, table, arena_printf(arena, "run-%d", row));
+        row_text(dataset_add_row(table), NULL, "Run", arena_printf(arena, "run-%d", row));
     assert_int_equal(write_report(&fixture, "html,md"), 0);
     assert_true(both_have(&fixture, "run-11"));
     assert_false(either_has(&fixture, "more row"));

@@ -1,4 +1,4 @@
-#include "analyze/standing.h"
+#include "analyze/memory.h"
 
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -31,7 +31,7 @@ static const struct acceptance *acceptance_of(const struct settings *settings,
     return found;
 }
 
-void standing_apply_acceptances(struct results *results, const struct settings *settings)
+void memory_apply_acceptances(struct results *results, const struct settings *settings)
 {
     struct arena *arena = &results->arena;
 
@@ -74,8 +74,8 @@ static const struct sighting *find_sighting(struct arena *arena, const struct si
                : map_get(&sightings->by_id, id_in(arena, baseline, finding->former_id));
 }
 
-int standing_recall(sqlite3 *db, struct results *results, enum baseline baseline, bool is_seen,
-                    struct error *err)
+int memory_recall(sqlite3 *db, struct results *results, enum baseline baseline, bool is_seen,
+                  struct error *err)
 {
     struct arena *arena = &results->arena;
     const int64_t now_ms = is_seen ? results->time_ms : UNKNOWN;
@@ -104,7 +104,7 @@ int standing_recall(sqlite3 *db, struct results *results, enum baseline baseline
 }
 
 /* What was looked for and is gone counts as new if it comes back. */
-static void clear_baseline(const struct sightings *sightings, const struct standing_update *update)
+static void clear_baseline(const struct sightings *sightings, const struct memory_update *update)
 {
     for (size_t i = 0; i < sightings->all.count; i++) {
         struct sighting *sighting = sightings->all.items[i];
@@ -134,8 +134,8 @@ static struct sighting *sighting_of(struct arena *arena, struct sightings *sight
     return sighting;
 }
 
-int standing_record(sqlite3 *db, const struct results *results,
-                    const struct standing_update *update, struct error *err)
+int memory_record(sqlite3 *db, const struct results *results, const struct memory_update *update,
+                  struct error *err)
 {
     struct arena arena = { 0 };
     struct sightings sightings = { 0 };

@@ -1,7 +1,7 @@
 /* How findings stand over time: accepted by the team, first and last seen, new since the last gate.
  */
-#ifndef ANALYZE_STANDING_H
-#define ANALYZE_STANDING_H
+#ifndef ANALYZE_MEMORY_H
+#define ANALYZE_MEMORY_H
 
 #include <sqlite3.h>
 
@@ -10,7 +10,7 @@
 #include "model/settings.h"
 
 /* Marks the findings that the config accepts, and notes on others that their time is up. */
-void standing_apply_acceptances(struct results *results, const struct settings *settings);
+void memory_apply_acceptances(struct results *results, const struct settings *settings);
 
 /* What a finding is new against. */
 enum baseline {
@@ -19,10 +19,10 @@ enum baseline {
 };
 
 /* Fills in when each finding was seen, and whether it is new. With `is_seen` that includes now. */
-int standing_recall(sqlite3 *db, struct results *results, enum baseline baseline, bool is_seen,
-                    struct error *err);
+int memory_recall(sqlite3 *db, struct results *results, enum baseline baseline, bool is_seen,
+                  struct error *err);
 
-struct standing_update {
+struct memory_update {
     const struct strings *analyzers; /* those that ran; empty for all */
     const char *project;             /* the only one that was looked at, or NULL */
     enum baseline baseline;
@@ -31,7 +31,7 @@ struct standing_update {
 };
 
 /* Stores that the findings were seen now. */
-int standing_record(sqlite3 *db, const struct results *results,
-                    const struct standing_update *update, struct error *err);
+int memory_record(sqlite3 *db, const struct results *results, const struct memory_update *update,
+                  struct error *err);
 
 #endif

@@ -26,6 +26,13 @@ const struct rule rule_table[] = {
     { "turn-limit-not-enforced", "turn-limits", SEVERITY_WARNING,
       "Runs with an exact count of turns went past their limit.", .explains = "story-failed",
       .family = "turn-limits" },
+    { "time-limit-dropped", "turn-limits", SEVERITY_ERROR,
+      "A time limit fell, and runs began to time out. It names the commit that lowered it.",
+      .explains = "story-failed", .family = "time-limits" },
+    { "time-limit-too-low", "turn-limits", SEVERITY_INFO,
+      "More than 10% of runs need more time than the limit allows. A warning from 15%, an error "
+      "from 50%.",
+      .explains = "story-failed", .family = "time-limits" },
     { "turn-limit-lowered", "turn-limits", SEVERITY_INFO,
       "check limits: the change lowers a turn limit. An error if past runs needed more." },
     { "turn-limit-removed", "turn-limits", SEVERITY_INFO,

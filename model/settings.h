@@ -31,6 +31,7 @@ struct import_settings {
     const char *scope;
     int64_t turn_limit;
     ARRAY(struct command_pattern) command_patterns;
+    ARRAY(struct command_pattern) cause_patterns; /* `kind` is a cause */
 };
 
 /* The workflow's own rules, against which its history is judged. */

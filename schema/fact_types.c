@@ -12,6 +12,29 @@
         "replaces", FIELD_LIST, "ids that it had earlier; facts with those are dropped" \
     }
 
+#define FAILURE_FIELDS                                        \
+    { "cause", FIELD_WORD, "why it failed", causes },         \
+    {                                                         \
+        "detail", FIELD_TEXT, "the record's own line on that" \
+    }
+
+static const char *const causes[] = { "turn_limit",
+                                      "timeout",
+                                      "budget",
+                                      "rate_limit",
+                                      "auth",
+                                      "api_error",
+                                      "context_overflow",
+                                      "permission",
+                                      "environment",
+                                      "configuration",
+                                      "crash",
+                                      "missing_output",
+                                      "repeated_feedback",
+                                      "interrupted",
+                                      "unknown",
+                                      NULL };
+
 const char *const time_bases[] = { "recorded", "flag", "commit", "mtime", NULL };
 
 const struct field common_fields[FACT_COMMON_FIELDS] = {
@@ -58,6 +81,7 @@ static const struct field epic_run_fields[] = {
     { "tasks_completed", FIELD_COUNT, "tasks done at its end, those of earlier runs included" },
     { "round_limit", FIELD_COUNT, "the outer limit: rounds allowed per task" },
     { "duration_ms", FIELD_COUNT, "how long it took" },
+    FAILURE_FIELDS,
     REPLACES_FIELD,
 };
 
@@ -110,6 +134,8 @@ static const struct field attempt_fields[] = {
     { "rounds", FIELD_COUNT, "rounds used" },
     { "round_limit", FIELD_COUNT, "the **outer** limit: rounds allowed" },
     { "end_time", FIELD_TIME, "when it ended" },
+    FAILURE_FIELDS,
+    { "time_limit_ms", FIELD_COUNT, "the time allowed for the task" },
     REPLACES_FIELD,
 };
 
@@ -155,6 +181,9 @@ static const struct field run_fields[] = {
     { "output_tokens", FIELD_TOKENS, "output, as reported" },
     { "main_output_tokens", FIELD_TOKENS, "of that, by its own thread and not by subagents" },
     { "cost_usd", FIELD_REAL, "cost in US dollars, as reported" },
+    FAILURE_FIELDS,
+    { "time_limit_ms", FIELD_COUNT, "the time allowed" },
+    { "lost_ms", FIELD_COUNT, "time lost to errors that it recovered from" },
     REPLACES_FIELD,
 };
 

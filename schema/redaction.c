@@ -11,8 +11,8 @@
 /* Any other text may tell one thing from another, or refer to one. */
 static bool is_prose(const struct field *field)
 {
-    static const char *const names[] = { "title",       "summary",        "caveat", "justification",
-                                         "skip_reason", "failure_reason", NULL };
+    static const char *const names[] = { "detail",        "title",       "summary",        "caveat",
+                                         "justification", "skip_reason", "failure_reason", NULL };
 
     return field->kind == FIELD_SCALAR || text_is_one_of(field->name, names) ||
            (field->kind == FIELD_TEXT && text_equal(field->name, "subject"));

@@ -9,6 +9,13 @@ enum {
     MOST_KEYS_NAMED = 4
 };
 
+static uint64_t hash_patterns(uint64_t hash, const struct command_pattern *patterns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = hash_text(hash_text(hash, patterns[i].kind), patterns[i].source);
+    return hash;
+}
+
 uint64_t reading_options_hash(const struct reading *reading, const struct origin *origin)
 {
     const struct import_settings *flags = &reading->settings->import;
@@ -19,12 +26,8 @@ uint64_t reading_options_hash(const struct reading *reading, const struct origin
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = hash_text(hash, texts[i]);
-    for (size_t i = 0; i < flags->command_patterns.count; i++) {
-        const struct command_pattern *pattern = &flags->command_patterns.items[i];
-
-        hash = hash_text(hash_text(hash, pattern->kind), pattern->source);
-    }
-    return hash;
+    hash = hash_patterns(hash, flags->command_patterns.items, flags->command_patterns.count);
+    return hash_patterns(hash, flags->cause_patterns.items, flags->cause_patterns.count);
 }
 
 void reading_reject(struct file_record *record, struct arena *arena, enum file_outcome outcome,

@@ -4,16 +4,156 @@
 
 #include "base/text.h"
 
-/* Shell patterns for a line in lower case. The first that matches wins. */
+enum {
+    LONGEST_LINE = 600 /* an error says what it is at its start */
+};
+
+#define PHRASES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+/*
+ * A phrase is a shell pattern for whole words of a line, which is put in lower case and has one
+ * space for each run of other signs. The first row that matches wins, so what starts a failure
+ * stands above what it ends in: an install that timed out is `environment`.
+ */
 static const struct {
     const char *cause;
-    const char *pattern;
-} patterns[] = {
-    { "rate_limit", "*rate?limit*" },
-    { "auth", "*authentication?failed*" },
-    { "context_overflow", "*prompt is too long*" },
-    { "timeout", "*timed out*" },
+    const char *const *phrases;
+} table[] = {
+    { "interrupted",
+      PHRASES("keyboardinterrupt", "sigint", "ctrl c", "exit code 130", "interrupted by user",
+              "aborted by user", "cancel*ed by user", "stopped by user", "user interrupt*",
+              "user abort*", "user cancel*ed", "turn aborted") },
+    /* Git's, registries' and the system's errors, in words that providers use too. */
+    { "environment",
+      PHRASES("permission denied publickey", "could not read from remote repository",
+              "could not read username", "authentication failed for http*", "pull rate limit",
+              "pull access denied", "docker daemon", "npm err", "npm error", "disk quota exceeded",
+              "password authentication failed") },
+    { "context_overflow",
+      PHRASES("prompt is too long", "prompt too long", "input is too long", "request too large",
+              "context length exceeded", "maximum context length", "context window exceeded",
+              "exceed* context window", "exceed* context limit", "exceed* context size",
+              "contextwindowexceeded*", "contextoverflowerror", "context overflow",
+              "out of room in the model s context", "conversation too long") },
+    { "budget", PHRASES("max budget*", "budget limit", "exceeded usd budget", "cost limit",
+                        "spend* limit", "spending cap", "credit balance", "billing error",
+                        "insufficient quota", "insufficient credits", "payment required",
+                        "exceeded your current quota", "billing hard limit") },
+    { "rate_limit",
+      PHRASES("rate limit", "rate limits", "rate limited", "ratelimit*error", "too many requests",
+              "usage limit*", "usagelimit*", "hit your limit", "hit your * limit", "hour limit",
+              "weekly limit", "out of extra usage", "quota exceeded", "resource exhausted",
+              "throttlingexception", "error 429", "code 429", "status 429", "http 429") },
+    { "auth", PHRASES("authentication failed", "authentication error", "authenticationerror",
+                      "failed to authenticate", "invalid api key", "invalid x api key",
+                      "incorrect api key", "missing api key", "api key not set",
+                      "api key is not set", "api key * must be set", "not logged in", "run login",
+                      "could not resolve authentication", "oauth token", "invalid bearer token",
+                      "token has expired", "token expired", "refresh token was", "permission error",
+                      "could not be refreshed", "organization has been disabled",
+                      "401 unauthorized", "error 40[13]", "code 40[13]", "status 40[13]") },
+    { "turn_limit", PHRASES("error max turns", "max turns reached", "reached max turns",
+                            "maximum number of turns", "turn limit", "maxturnsexceeded",
+                            "graphrecursionerror", "recursion limit of") },
+    { "configuration",
+      PHRASES("configuration error", "config error", "config*error", "invalid config*",
+              "invalid setting*", "error loading config*", "invalid task type",
+              "feature validation failed", "task validation failed", "unknown dependency",
+              "circular dependenc*", "dependency cycle", "featurenotfounderror",
+              "featureparseerror", "tasknotfounderror", "taskparseerror", "task file not found",
+              "feature file not found", "feature not found", "task task * not found in",
+              "failed to parse feature", "missing required field*", "invalid frontmatter",
+              "unknown option", "no such option", "unrecognized arguments", "unexpected argument",
+              "model not found", "invalid model", "unknown model", "model * does not exist",
+              "issue with the selected model", "model is not supported") },
+    { "permission",
+      PHRASES("requested permissions", "permission to use", "requires approval", "tool use denied",
+              "tool use was rejected", "permission denial*", "blocked by * hook", "blocked by hook",
+              "hook blocked", "hook stopped", "hook prevented", "stopped by * hook", "hook denied",
+              "sandbox denied", "denied by sandbox", "rejected by user", "blocked by policy") },
+    { "environment",
+      PHRASES("bootstrap*", "requires python", "requires a different python", "pip install",
+              "no matching distribution", "could not find a version", "resolutionimpossible",
+              "externally managed environment", "failed building wheel", "no solution found",
+              "no interpreter found", "no virtual environment", "uv sync", "uv pip", "eresolve",
+              "failed to install", "install failed", "installation failed", "no module named",
+              "cannot find module", "command not found", "executable file not found",
+              "clinotfounderror", "claude code not found", "not installed", "sdk not available",
+              "not a git repository", "git command failed", "command git", "index lock",
+              "create worktree", "worktree creation", "git worktree", "worktree not found",
+              "already checked out", "branch named * already exists", "merge conflict",
+              "dubious ownership", "no space left", "enospc", "out of memory", "memoryerror",
+              "too many open files", "read only file system", "eacces", "errno 13",
+              "address already in use", "eaddrinuse", "port is already allocated",
+              "could not resolve host", "infrastructure environment issues") },
+    { "api_error",
+      PHRASES("api error", "apierror", "apistatuserror", "apiconnectionerror", "apitimeouterror",
+              "badrequesterror", "internalservererror", "overloaded*", "server error",
+              "invalid request", "bad gateway", "service unavailable", "gateway timeout",
+              "connection error", "unable to connect to api", "stream disconnected", "stream error",
+              "exceeded retry limit", "error sending request", "high demand", "at capacity",
+              "output token maximum", "max output tokens", "usage policy", "content filter*",
+              "sdk agent error", "error code [45][0-9][0-9]", "status 5[0-9][0-9]") },
+    { "timeout",
+      PHRASES("timed out", "timeout after", "sdk timeout", "*timeouterror", "timeoutexpired",
+              "exceeded * timeout", "timeout exceeded", "timeout * expired", "timeout budget",
+              "time limit", "deadline exceeded", "etimedout", "exit code 124") },
+    { "missing_output",
+      PHRASES("report not found", "report missing", "report invalid", "plan not found",
+              "results not found", "decision not found", "decision invalid", "verdict not found",
+              "no verdict", "no implementation plan", "missing plan", "produced no output",
+              "empty response", "structured output retries", "no completion signal") },
+    { "environment", PHRASES("connection refused", "econnrefused", "permission denied") },
+    { "crash", PHRASES("traceback", "*[a-z]error", "*exception", "has no attribute",
+                       "unexpected error", "cancel scope", "command failed with exit code",
+                       "process exited with code", "failed to decode json", "message reader",
+                       "error during execution", "segmentation fault", "sigsegv", "sigkill",
+                       "panicked at", "crashed") },
 };
+
+static const char *words_of(struct arena *arena, const char *line)
+{
+    struct buf words = { 0 };
+
+    buf_putc(&words, ' ');
+    for (const char *at = text_lower(arena, line); *at; at++) {
+        if (is_alphanumeric(*at))
+            buf_putc(&words, *at);
+        else if (words.data[words.length - 1] != ' ')
+            buf_putc(&words, ' ');
+    }
+    buf_putc(&words, ' ');
+    return buf_finish(&words, arena);
+}
+
+static bool has_any(struct arena *arena, const char *words, const char *const *phrases)
+{
+    for (; *phrases; phrases++) {
+        if (fnmatch(arena_printf(arena, "* %s *", *phrases), words, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Past the table's end if no row matches. */
+static size_t row_of(const char *line)
+{
+    struct arena arena = { 0 };
+    const char *words = words_of(&arena, text_shorten(&arena, text_or(line, ""), LONGEST_LINE));
+    size_t row = 0;
+
+    while (row < COUNT_OF(table) && !has_any(&arena, words, table[row].phrases))
+        row++;
+    arena_free(&arena);
+    return row;
+}
+
+const char *cause_of(const char *line)
+{
+    const size_t row = row_of(line);
+
+    return row < COUNT_OF(table) ? table[row].cause : NULL;
+}
 
 const char *cause_by_team(const struct import_settings *settings, const char *line)
 {
@@ -26,16 +166,22 @@ const char *cause_by_team(const struct import_settings *settings, const char *li
     return NULL;
 }
 
-const char *cause_of(const char *line)
+struct reason cause_among(const struct import_settings *settings, const struct strings *lines)
 {
-    struct arena arena = { 0 };
-    const char *lower = text_lower(&arena, text_or(line, ""));
-    const char *cause = NULL;
+    struct reason best = { 0 };
+    size_t best_row = SIZE_MAX;
 
-    for (size_t i = 0; i < COUNT_OF(patterns) && !cause; i++) {
-        if (fnmatch(patterns[i].pattern, lower, 0) == 0)
-            cause = patterns[i].cause;
+    for (size_t i = 0; i < lines->count; i++) {
+        const char *line = lines->items[i];
+        const char *by_team = cause_by_team(settings, line);
+        const size_t row = row_of(line);
+
+        if (by_team)
+            return (struct reason){ by_team, line };
+        if (row < best_row) {
+            best_row = row;
+            best = (struct reason){ row < COUNT_OF(table) ? table[row].cause : "unknown", line };
+        }
     }
-    arena_free(&arena);
-    return cause;
+    return best;
 }

@@ -1,6 +1,7 @@
 #include "ingest/formats/guardkit/calls.h"
 
 #include "base/text.h"
+#include "ingest/formats/guardkit/notes.h"
 
 enum {
     MOST_STRAYS = 256 /* far more than there are tasks in a wave */
@@ -13,6 +14,7 @@ static const struct failure {
     const char *reason;
 } failures[] = {
     { "SDK timeout", "timeout", NULL },
+    { "SDK TIMEOUT", "timeout", NULL },
     { "report not found", "error", "no_report" },
     { "report missing", "error", "no_report" },
     { "Cancelled", "error", "cancelled" },
@@ -22,17 +24,18 @@ static const struct failure {
     { "", "error", NULL },
 };
 
-static struct guardkit_call *last_call(const struct guardkit_attempt *attempt)
+struct guardkit_call *guardkit_last_call(const struct guardkit_attempt *attempt)
 {
     return attempt->calls.count > 0 ? attempt->calls.items[attempt->calls.count - 1] : NULL;
 }
 
 /* A call's first failure stands, though a later line may give its reason. */
-static void fail_call(struct guardkit_call *call, const char *reason_text, int64_t line)
+static void fail_call(struct guardkit_run *run, struct guardkit_call *call, const char *reason_text, int64_t line)
 {
     const struct failure *failure = failures;
+    const char *error = guardkit_add_error(&run->arena, &call->errors, reason_text);
 
-    while (!strstr(text_or(reason_text, ""), failure->words))
+    while (!strstr(error, failure->words))
         failure++;
     if (call->failure_line == 0) {
         call->failure_line = line;
@@ -42,12 +45,12 @@ static void fail_call(struct guardkit_call *call, const char *reason_text, int64
         call->failure_reason = failure->reason;
 }
 
-static void end_phase(struct guardkit_call *call, const struct guardkit_record *record)
+static void end_phase(struct guardkit_run *run, struct guardkit_call *call, const struct guardkit_record *record)
 {
     call->has_phase_ended = true;
     call->end_ms = record->time_ms;
     if (record->kind == RECORD_PLAYER_FAILS)
-        fail_call(call, record->text, record->line);
+        fail_call(run, call, record->text, record->line);
     else
         call->outcome = text_or(call->outcome, "success");
 }
@@ -107,7 +110,7 @@ static void claim_phase_end(struct guardkit_run *run, struct guardkit_call *call
     struct guardkit_record record;
 
     if (!call->has_phase_ended && claim(run, kind, call->round, call->opening_line, &record))
-        end_phase(call, &record);
+        end_phase(run, call, &record);
 }
 
 static struct guardkit_call *sole_candidate(const struct guardkit_stray *stray)
@@ -143,7 +146,7 @@ static struct guardkit_call *sole_player(const struct guardkit_run *run, int64_t
 
     for (size_t i = 0; i < run->attempts.count; i++) {
         const struct guardkit_attempt *attempt = run->attempts.items[i];
-        struct guardkit_call *call = last_call(attempt);
+        struct guardkit_call *call = guardkit_last_call(attempt);
 
         if (!call || call->has_phase_ended || call->round != round || attempt->closing_line > 0)
             continue;
@@ -157,7 +160,7 @@ static struct guardkit_call *sole_player(const struct guardkit_run *run, int64_t
 static void list_candidates(struct guardkit_run *run, struct guardkit_stray *stray)
 {
     for (size_t i = 0; i < run->attempts.count; i++) {
-        struct guardkit_call *call = last_call(run->attempts.items[i]);
+        struct guardkit_call *call = guardkit_last_call(run->attempts.items[i]);
 
         if (call && call->is_delegated && !call->outcome && call->completion_line == 0)
             *ARRAY_PUSH(&run->arena, &stray->candidates) = call;
@@ -171,7 +174,7 @@ void guardkit_track_stray(struct guardkit_run *run, const struct guardkit_record
     struct guardkit_call *player = ends_phase ? sole_player(run, record->round) : NULL;
 
     if (player) {
-        end_phase(player, record);
+        end_phase(run, player, record);
         return;
     }
     if (run->strays.count == MOST_STRAYS)
@@ -180,6 +183,7 @@ void guardkit_track_stray(struct guardkit_run *run, const struct guardkit_record
 
     *stray = (struct guardkit_stray){ .record = *record };
     stray->record.text = arena_strdup(&run->arena, record->text);
+    stray->record.message = NULL;
     stray->record.time_text = NULL;
     if (record->kind == RECORD_SDK_COMPLETES) {
         list_candidates(run, stray);
@@ -190,7 +194,7 @@ void guardkit_track_stray(struct guardkit_run *run, const struct guardkit_record
 static void open_call(struct guardkit_run *run, struct guardkit_attempt *attempt,
                       const struct guardkit_record *record)
 {
-    const struct guardkit_call *previous = last_call(attempt);
+    const struct guardkit_call *previous = guardkit_last_call(attempt);
     struct guardkit_call *call = arena_alloc(&run->arena, sizeof *call);
     struct guardkit_record opening = { .round = UNKNOWN, .count = UNKNOWN };
     struct guardkit_record start = { .time_ms = UNKNOWN };
@@ -211,6 +215,7 @@ static void open_call(struct guardkit_run *run, struct guardkit_attempt *attempt
         .end_ms = UNKNOWN,
         .reported_ms = UNKNOWN,
         .at_least_ms = UNKNOWN,
+        .time_limit_ms = attempt->next_call_limit_ms,
         .opening_line = record->line,
     };
     *ARRAY_PUSH(&run->arena, &attempt->calls) = call;
@@ -246,7 +251,8 @@ static void track_running_call(struct guardkit_run *run, struct guardkit_call *c
         break;
     case RECORD_CALL_TIMES_OUT:
         call->at_least_ms = larger(call->at_least_ms, record->duration_ms);
-        fail_call(call, "SDK timeout", record->line);
+        call->time_limit_ms = known_or(record->duration_ms, call->time_limit_ms);
+        fail_call(run, call, strstr(record->message, "SDK"), record->line);
         break;
     case RECORD_CALL_SUCCEEDS:
         call->outcome = text_or(call->outcome, "success");
@@ -276,7 +282,7 @@ bool guardkit_opens_call(const struct guardkit_record *record)
 void guardkit_track_call(struct guardkit_run *run, struct guardkit_attempt *attempt,
                          const struct guardkit_record *record)
 {
-    struct guardkit_call *call = last_call(attempt);
+    struct guardkit_call *call = guardkit_last_call(attempt);
     const bool is_running = call && !call->has_phase_ended;
     const bool has_lost_opening = record->kind == RECORD_SDK_STARTS && !is_running;
 
@@ -285,7 +291,7 @@ void guardkit_track_call(struct guardkit_run *run, struct guardkit_attempt *atte
     } else if (!call || (is_known(record->round) && record->round != call->round)) {
         return;
     } else if (record->kind == RECORD_RECOVERY_STARTS) {
-        fail_call(call, record->text, record->line);
+        fail_call(run, call, record->text, record->line);
         claim_phase_end(run, call, RECORD_PLAYER_FAILS);
         call->has_phase_ended = true;
     } else if (record->kind == RECORD_COACH_STARTS) {

@@ -4,6 +4,9 @@
 
 #include "ingest/formats/guardkit/run.h"
 
+/* NULL if it has none. */
+struct guardkit_call *guardkit_last_call(const struct guardkit_attempt *attempt);
+
 bool guardkit_opens_call(const struct guardkit_record *record);
 
 /* For a record that names the attempt's task. */

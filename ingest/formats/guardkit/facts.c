@@ -61,6 +61,12 @@ struct fact guardkit_player_run(struct arena *arena, const char *task,
     return run;
 }
 
+bool guardkit_ends_at_limit(int64_t turns, int64_t turn_limit, const char *outcome)
+{
+    return turn_limit >= 0 && turns >= turn_limit && turns - turn_limit <= 1 &&
+           !text_equal(outcome, "timeout");
+}
+
 void guardkit_set_ending(struct fact *run, int64_t turns, int64_t turn_limit, const char *outcome)
 {
     fact_set_text(run, "outcome", text_or(outcome, "unknown"));
@@ -74,6 +80,8 @@ void guardkit_set_ending(struct fact *run, int64_t turns, int64_t turn_limit, co
         return;
     fact_set_integer(run, "limit_hit", turns >= turn_limit);
     fact_set_text(run, "hit_basis", "inferred");
-    if (turns >= turn_limit && turns - turn_limit <= 1 && !text_equal(outcome, "timeout"))
+    if (guardkit_ends_at_limit(turns, turn_limit, outcome)) {
         fact_set_text(run, "outcome", "max_turns");
+        fact_set_text(run, "cause", "turn_limit");
+    }
 }

@@ -22,6 +22,8 @@ struct fact guardkit_fact(struct arena *arena, const char *type_name, const stru
 struct fact guardkit_player_run(struct arena *arena, const char *task,
                                 const struct strings *attempt_ids, int64_t round, int64_t repeat);
 
+bool guardkit_ends_at_limit(int64_t turns, int64_t turn_limit, const char *outcome);
+
 /* Sets a run's turns and its outcome, which the turns may show to be `max_turns`. */
 void guardkit_set_ending(struct fact *run, int64_t turns, int64_t turn_limit, const char *outcome);
 

@@ -63,14 +63,14 @@ static const struct rule logged_rules[] = {
     { TASK, "Using LLM Coach (%w) for %n turn %r", RECORD_COACH_STARTS },
     { TASK, "Max turns (%c) exceeded for %n", RECORD_ROUNDS_EXHAUSTED },
     { TASK, "Timeout budget exhausted for %n", RECORD_TASK_TIMES_OUT },
-    { TASK, "Orchestration failed for %n:", RECORD_TASK_CRASHES },
+    { TASK, "Orchestration failed for %n:%*", RECORD_TASK_CRASHES },
     { TASK, "Orchestration complete: %n, decision=%w,| turns=%c", RECORD_TASK_CLOSES },
 
     { CHECKPOINTS, "Creating checkpoint for %n turn %r", RECORD_CHECKPOINT_BEGINS },
     { CHECKPOINTS, "Created checkpoint: %w for turn %r", RECORD_CHECKPOINT_MADE },
 
     { FEATURE, "Starting feature orchestration for %n", RECORD_FEATURE_OPENS_AGAIN },
-    { FEATURE, "Task %n timed out after", RECORD_TASK_TIMES_OUT },
+    { FEATURE, "Task %n timed out after| %ss", RECORD_TASK_TIMES_OUT },
     { FEATURE, "TIMEOUT (feature-level): task_timeout=%ss expired for %n", RECORD_TASK_TIMES_OUT },
     { FEATURE, "Feature orchestration complete: %n, status=%w,| completed=%c/%t",
       RECORD_FEATURE_CLOSES },
@@ -78,8 +78,22 @@ static const struct rule logged_rules[] = {
     { CLI, "Starting feature orchestration: %n (max_turns=%c", RECORD_FEATURE_OPENS },
     { CLI, "Loading task %n", RECORD_SINGLE_TASK_OPENS },
     { CLI, "Starting orchestration for %n", RECORD_TASK_ANNOUNCED },
-    { CLI, "Feature validation failed:", RECORD_FEATURE_ABORTS },
-    { CLI, "Feature orchestration error:", RECORD_FEATURE_ABORTS },
+    { CLI, "Feature validation failed:%*", RECORD_FEATURE_ABORTS },
+    { CLI, "Feature orchestration error:%*", RECORD_FEATURE_ABORTS },
+
+    { FEATURE, "Feature orchestration failed:%*", NOTE_FEATURE_ERROR },
+    { CLI, "Unexpected error:%*", NOTE_FEATURE_ERROR },
+    { CLI, "Feature not found:%*", NOTE_FEATURE_ERROR },
+    { TASK, "Configuration error for %n:%*", NOTE_TASK_ERROR },
+    { INVOKER, "[%n] SDK API error in stream:%*", NOTE_CALL_ERROR },
+    { INVOKER, "[%n] Error message:%*", NOTE_CALL_ERROR },
+    { INVOKER, "[%n] Coach invocation in progress", NOTE_COACH_WORKS },
+    { ".coach_validator", "Saved Coach decision to %*", NOTE_VERDICT_SAVED },
+    { PROGRESS, "Completed turn %r: feedback - Feedback:%*", NOTE_COMPLAINT },
+    { PROGRESS, "Completed turn %r: error - Coach", NOTE_COACH_FAILS },
+    { FEATURE, "Phase %c (Waves):", NOTE_WAVE_LIMITS },
+    { FEATURE, "Starting parallel gather", NOTE_WAVE_LIMITS },
+    { INVOKER, "[%n] SDK timeout: %ss", NOTE_CALL_LIMIT },
     { 0 },
 };
 
@@ -92,6 +106,9 @@ static const struct rule displayed_rules[] = {
     { "", "Duration: %ss", RECORD_SUMMARY_DURATION },
     { "", "Duration: %mm %ss", RECORD_SUMMARY_DURATION },
     { "", "Duration: %hh %mm| %ss", RECORD_SUMMARY_DURATION },
+    { "", "Error: %*", NOTE_SHOWN_ERROR },
+    { "", "Aborted!", NOTE_INTERRUPT },
+    { "", "KeyboardInterrupt", NOTE_INTERRUPT },
     { 0 },
 };
 
@@ -224,6 +241,9 @@ struct guardkit_record guardkit_parse(struct arena *arena, const char *logger, c
             match_after_bar(arena, rule->pattern, rest, &record);
             record.kind = rule->kind;
             record.is_displayed = !logger;
+            record.message = message;
+            if (record.kind >= FIRST_NOTE)
+                record.fingerprint = 0;
             return record;
         }
     }

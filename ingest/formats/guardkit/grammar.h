@@ -12,13 +12,13 @@ enum record_kind {
     RECORD_FEATURE_OPENS_AGAIN,
     RECORD_SINGLE_TASK_OPENS,
     RECORD_FEATURE_CLOSES, /* word: the status; count of total tasks completed */
-    RECORD_FEATURE_ABORTS,
+    RECORD_FEATURE_ABORTS, /* text */
 
     RECORD_TASK_ANNOUNCED,
     RECORD_TASK_OPENS,
     RECORD_TASK_CLOSES, /* word: the decision; count: rounds */
-    RECORD_TASK_CRASHES,
-    RECORD_TASK_TIMES_OUT,
+    RECORD_TASK_CRASHES, /* text */
+    RECORD_TASK_TIMES_OUT, /* duration_ms: the limit */
     RECORD_ROUNDS_EXHAUSTED, /* count: the outer limit */
     RECORD_CHECKPOINT_BEGINS,
     RECORD_CHECKPOINT_MADE, /* word: the hash */
@@ -46,7 +46,21 @@ enum record_kind {
     RECORD_TASK_TITLE,    /* text */
     RECORD_SUMMARY_OPENS,
     RECORD_SUMMARY_TASKS,   /* count of total tasks completed */
-    RECORD_SUMMARY_DURATION /* duration_ms */
+    RECORD_SUMMARY_DURATION, /* duration_ms */
+
+    /* Notes explain a run. They begin and end nothing, and have no part in its ids. */
+    NOTE_FEATURE_ERROR, /* text */
+    FIRST_NOTE = NOTE_FEATURE_ERROR,
+    NOTE_TASK_ERROR, /* text */
+    NOTE_CALL_ERROR, /* text */
+    NOTE_SHOWN_ERROR, /* text, of the phase that ends next */
+    NOTE_INTERRUPT,
+    NOTE_COACH_WORKS,
+    NOTE_VERDICT_SAVED, /* text: the path */
+    NOTE_COMPLAINT, /* text */
+    NOTE_COACH_FAILS,
+    NOTE_WAVE_LIMITS,
+    NOTE_CALL_LIMIT /* duration_ms */
 };
 
 /* What a message does not say is NULL or UNKNOWN. */
@@ -56,6 +70,7 @@ struct guardkit_record {
     const char *name;  /* of the task or feature */
     const char *word;  /* in lower case */
     const char *text;
+    const char *message; /* all of it; the caller's own */
     int64_t round;
     int64_t count;
     int64_t total;

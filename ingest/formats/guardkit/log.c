@@ -3,6 +3,7 @@
 #include "ingest/formats/formats.h"
 #include "ingest/formats/guardkit/calls.h"
 #include "ingest/formats/guardkit/facts.h"
+#include "ingest/formats/guardkit/reasons.h"
 #include "ingest/formats/guardkit/scan.h"
 
 /* A run while its facts are put. */
@@ -67,6 +68,12 @@ static int64_t call_line(const struct guardkit_call *call)
     return call->failure_line > 0 ? call->failure_line : call->opening_line;
 }
 
+static void set_reason(struct telling *telling, struct fact *fact, struct reason reason)
+{
+    fact_set_text(fact, "cause", reason.cause);
+    fact_set_text(fact, "detail", import_title(telling->import, reason.detail));
+}
+
 static void put_call(struct telling *telling, const struct guardkit_attempt *attempt,
                      const struct strings *attempt_ids, const struct guardkit_call *call)
 {
@@ -76,6 +83,8 @@ static void put_call(struct telling *telling, const struct guardkit_attempt *att
     fact_set_text(&run, "path", call->is_delegated ? "delegated" : "direct");
     guardkit_set_ending(&run, call->turns, call->turn_limit, call->outcome);
     fact_set_text(&run, "failure_reason", call->failure_reason);
+    set_reason(telling, &run, guardkit_call_reason(telling->import->settings, call));
+    fact_set_integer(&run, "time_limit_ms", call->time_limit_ms);
     fact_set_integer(&run, "duration_ms", call_duration(call));
     fact_set_integer(&run, "time", known_or(call->time_ms, attempt->time_ms));
     import_put(telling->import, &run, call_line(call));
@@ -122,6 +131,8 @@ static void put_attempt(struct telling *telling, const struct guardkit_attempt *
     fact_set_text(&fact, "epic", run->feature);
     fact_set_text(&fact, "epic_run", guardkit_current_id(&telling->run_ids));
     fact_set_text(&fact, "status", attempt->decision);
+    set_reason(telling, &fact, guardkit_attempt_reason(telling->import->settings, run, attempt));
+    fact_set_integer(&fact, "time_limit_ms", attempt->time_limit_ms);
     fact_set_integer(&fact, "rounds", attempt_rounds(attempt));
     fact_set_integer(&fact, "round_limit", known_or(attempt->round_limit, run->round_limit));
     if (attempt->has_timed_out || attempt->decision)
@@ -145,13 +156,15 @@ static void put_feature(struct telling *telling)
     guardkit_add_id(&telling->arena, &telling->run_ids, run->feature, run->label);
     struct fact epic = fact_new("epic", run->feature);
     struct fact epic_run = guardkit_fact(&telling->arena, "epic_run", &telling->run_ids, "");
+    const struct reason reason = guardkit_run_reason(telling->import->settings, run);
 
     fact_set_text(&epic, "title", import_title(telling->import, run->title));
     fact_set_integer(&epic, "time", run->first_ms);
     import_put(telling->import, &epic, run->opening_line);
 
     fact_set_text(&epic_run, "epic", run->feature);
-    fact_set_text(&epic_run, "status", run->status);
+    fact_set_text(&epic_run, "status", text_or(run->status, reason.cause ? "aborted" : NULL));
+    set_reason(telling, &epic_run, reason);
     fact_set_integer(&epic_run, "tasks_total", run->tasks_total);
     fact_set_integer(&epic_run, "tasks_completed", run->tasks_completed);
     fact_set_integer(&epic_run, "round_limit", run->round_limit);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "ingest/formats/guardkit/calls.h"
 #include "ingest/formats/guardkit/facts.h"
+#include "ingest/formats/guardkit/notes.h"
 
 /* Labels the present point of the run. Runs that nothing else tells apart are counted. */
 static const char *new_label(struct guardkit_tracker *tracker, const char *name, bool is_draft)
@@ -135,6 +136,8 @@ static struct guardkit_attempt *open_attempt(struct guardkit_tracker *tracker,
         .end_ms = UNKNOWN,
         .opening_line = record->line,
         .checkpoint_round = UNKNOWN,
+        .time_limit_ms = UNKNOWN,
+        .next_call_limit_ms = UNKNOWN,
         .is_only_announced = record->kind == RECORD_TASK_ANNOUNCED,
     };
     *ARRAY_PUSH(&run->arena, &run->attempts) = attempt;
@@ -282,10 +285,13 @@ static void note_time(struct guardkit_tracker *tracker, const struct guardkit_re
     label_run(tracker);
 }
 
-void guardkit_track(struct guardkit_tracker *tracker, const struct guardkit_record *record)
+static void follow(struct guardkit_tracker *tracker, const struct guardkit_record *record)
 {
     struct guardkit_run *run = &tracker->run;
+    const bool is_note = record->kind >= FIRST_NOTE;
 
+    if (is_note && (record->is_displayed || !is_known(record->time_ms)))
+        return;
     if (record->is_displayed) {
         if (run->opening_line > 0)
             track_displayed(run, record);
@@ -296,7 +302,14 @@ void guardkit_track(struct guardkit_tracker *tracker, const struct guardkit_reco
     if (is_known(record->time_ms))
         note_time(tracker, record);
     run->hash = hash_integer(run->hash, (int64_t)record->fingerprint);
-    track_logged(tracker, record);
+    if (!is_note)
+        track_logged(tracker, record);
+}
+
+void guardkit_track(struct guardkit_tracker *tracker, const struct guardkit_record *record)
+{
+    follow(tracker, record);
+    guardkit_note(&tracker->run, record);
 }
 
 void guardkit_tracker_finish(struct guardkit_tracker *tracker)

@@ -23,6 +23,9 @@ struct guardkit_call {
     int64_t opening_line;
     int64_t completion_line; /* "SDK completed" */
     int64_t failure_line;
+    int64_t time_limit_ms;
+    struct strings errors;
+    const char *complaint; /* the Coach's, after it */
     bool has_phase_ended; /* "Completed turn" */
 };
 
@@ -41,6 +44,12 @@ struct guardkit_attempt {
     int64_t closing_line;
     int64_t checkpoint_round; /* of the checkpoint being made, or UNKNOWN */
     int64_t checkpoint_line;
+    int64_t coach_line; /* where its Coach was last heard of */
+    int64_t time_limit_ms;
+    int64_t next_call_limit_ms;
+    struct strings errors; /* the orchestrator's and the Coach's */
+    const char *timeout_text;
+    bool has_crashed;
     bool is_only_announced;
     bool has_timed_out;
     ARRAY(struct guardkit_call *) calls;
@@ -74,6 +83,10 @@ struct guardkit_run {
     ARRAY(struct guardkit_attempt *) attempts;
     struct map latest_attempts; /* by task */
     struct map task_titles;
+    struct strings errors;
+    const char *interrupt_text;
+    const char *shown_error; /* the display's latest */
+    const char *wave_limits; /* the latest message that gives the tasks' time limits */
     ARRAY(struct guardkit_stray) strays;
     int64_t lost_completion_line; /* of a turn count that fitted no call */
 };

@@ -190,7 +190,7 @@ static void scan_unlogged(struct scanner *scanner, const char *text, const struc
         record.line = line->number;
         scanner->listen(scanner->context, &record);
     } else if (scanner->logger && is_indented && scanner->continuations < MOST_CONTINUATIONS) {
-        buf_putc(&scanner->message, ' ');
+        buf_putc(&scanner->message, '\n');
         buf_puts(&scanner->message, start);
         scanner->continuations++;
         scanner->is_complete = line->is_complete;

@@ -458,3 +458,79 @@ test_a_codex_test_that_outlasts_its_call_is_one_attempt() {
     exits 0 debrief ingest --strict t.jsonl
     same '0190-codex:2|TestCart|failed' "$(rows 'SELECT operation, test, status FROM debug_attempt')"
 }
+
+ENDINGS='SELECT outcome, cause, detail FROM run ORDER BY source_line'
+
+# api_error ID CODE TEXT
+api_error() {
+    record assistant "\"isApiErrorMessage\":true,\"error\":\"$2\",\"message\":{\"id\":\"$1\",\
+\"model\":\"<synthetic>\",\"content\":[{\"type\":\"text\",\"text\":\"$3\"}]}"
+}
+
+test_an_api_error_is_told_by_its_code_and_then_by_its_line() {
+    {
+        prompt && api_error a rate_limit 'Come back at 5pm\nSECRET'
+        prompt && api_error b invalid_request 'Prompt is too long'
+        prompt && api_error c unknown 'Request timed out'
+    } >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same 'error|rate_limit|Come back at 5pm
+error|context_overflow|Prompt is too long
+error|api_error|Request timed out' "$(rows "$ENDINGS")"
+}
+
+test_a_result_names_its_cause_and_never_quotes_the_answer() {
+    {
+        SESSION=a headless_result success '"terminal_reason":"hook_stopped"'
+        SESSION=b headless_result success '"is_error":true'
+        SESSION=c headless_result error_max_budget_usd '"errors":["Reached maximum budget"]'
+        SESSION=d headless_result error_during_execution '"errors":["[ede_diagnostic] x","Oops\n at SECRET"]'
+        SESSION=e headless_result error_during_execution '"permission_denials":[{"tool_name":"Bash"}]'
+        SESSION=f headless_result success '"permission_denials":[{"tool_name":"Bash"}]'
+    } >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same 'error|permission|hook_stopped
+error|unknown|
+error|budget|Reached maximum budget
+error|crash|Oops
+error|permission|Permission to use Bash was denied
+success||' "$(rows "$ENDINGS")"
+}
+
+test_a_hook_that_stops_a_transcript_fails_its_run() {
+    { conversation && record attachment '"attachment":{"type":"hook_stopped_continuation",
+        "hookName":"Stop","message":"SECRET"}' | jq -c .; } >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same 'error|permission|Stop hook stopped continuation' "$(rows "$ENDINGS")"
+}
+
+test_a_retry_that_succeeds_is_lost_time() {
+    {
+        prompt
+        record system '"subtype":"api_error","retryInMs":500.7'
+        record system '"subtype":"api_error","retryInMs":1000'
+        answer a 1000
+    } >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same 'success||1500' "$(rows 'SELECT outcome, cause, lost_ms FROM run')"
+}
+
+test_only_a_headless_run_fails_by_an_interruption() {
+    local entrypoint
+    for entrypoint in cli sdk-cli; do
+        SESSION=$entrypoint MORE="\"entrypoint\":\"$entrypoint\""
+        prompt && call "$entrypoint" 1000 Grep '{}'
+        record user '"message":{"content":"[Request interrupted by user]"}'
+    done >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same $'interrupted||\ninterrupted|interrupted|' "$(rows "$ENDINGS")"
+}
+
+test_a_codex_turn_that_is_refused_at_once_is_a_failed_run() {
+    rollout | jq -c 'select(.payload.type != "token_count" and .type != "response_item")
+        | if .payload.type == "task_complete" then .payload.error = {message: "gave up",
+            codex_error_info: {response_too_many_failed_attempts: {http_status_code: 429}}}
+          else . end' >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same 'error|rate_limit|gave up' "$(rows "$ENDINGS")"
+}

@@ -1,6 +1,7 @@
 /* What each record of a Claude Code conversation does to its thread and its run. */
 #include "base/text.h"
 #include "ingest/formats/transcript/claude.h"
+#include "ingest/formats/transcript/failure.h"
 
 #define NOTIFICATION "<task-notification>"
 
@@ -50,16 +51,33 @@ static void advance_run(struct thread *thread, const char *outcome, struct momen
     thread->run.last_ms = larger(thread->run.last_ms, at.time_ms);
 }
 
+static void fail_run(struct thread *thread, struct failure failure, struct moment at)
+{
+    advance_run(thread, "error", at);
+    thread->run.failure = failure;
+    thread->run.end_line = at.line;
+}
+
 /* The CLI makes these itself. They are no requests. */
 static void read_synthetic(struct claude *claude, struct thread *thread,
                            const struct claude_record *record, struct moment at)
 {
+    struct transcript *transcript = &claude->reader.transcript;
+    const struct message *message = &record->message;
+
     if (!span_is_true(record->is_api_error) && !span_is_string(record->error))
         return;
     if (!thread->run.id)
-        thread->run.id = claude_id(claude->reader.transcript.import->arena, record->message.id);
-    advance_run(thread, "error", at);
-    thread->run.end_line = at.line;
+        thread->run.id = claude_id(transcript->import->arena, message->id);
+    const struct span text = message->blocks.count ? message->blocks.items[0].text : message->text;
+    const struct error_signs signs = {
+        .code = record->error,
+        .status = span_member(record->whole, "apiErrorStatus"),
+        .text = span_text(&transcript->scratch, text),
+        .is_from_provider = true,
+    };
+
+    fail_run(thread, failure_of(transcript, signs), at);
 }
 
 static void grow_usage(struct usage *usage, const struct usage *more)
@@ -170,6 +188,17 @@ static void read_user(struct claude *claude, struct thread *thread,
         read_text(claude, thread, record, text, at);
 }
 
+/* The hook's own message is a program's output, so only the hook is named. */
+static void read_hook_stop(struct claude *claude, struct thread *thread, struct span attachment,
+                           struct moment at)
+{
+    struct arena *arena = claude->reader.transcript.import->arena;
+    const char *hook = span_text(arena, span_member(attachment, "hookName"));
+    const char *detail = hook ? arena_printf(arena, "%s hook stopped continuation", hook) : NULL;
+
+    fail_run(thread, (struct failure){ "permission", detail }, at);
+}
+
 static void read_attachment(struct claude *claude, struct thread *thread,
                             const struct claude_record *record, struct moment at)
 {
@@ -180,6 +209,8 @@ static void read_attachment(struct claude *claude, struct thread *thread,
         advance_run(thread, "max_turns", at);
         thread->run.limit = span_count(span_member(record->attachment, "maxTurns"));
         thread->run.end_line = at.line;
+    } else if (span_is(type, "hook_stopped_continuation")) {
+        read_hook_stop(claude, thread, record->attachment, at);
     } else if (span_is(type, "queued_command")) {
         const struct span prompt = span_member(record->attachment, "prompt");
 
@@ -207,6 +238,14 @@ static void read_compaction(struct claude *claude, struct thread *thread,
                    span_count(span_member(details, camel.start ? "preTokens" : "pre_tokens")), at);
 }
 
+static void read_retry(struct agent_run *run, struct span delay)
+{
+    const double delay_ms = span_real(delay);
+
+    if (delay_ms > 0 && delay_ms < (double)DAY_MS)
+        run->retry_ms += (int64_t)delay_ms;
+}
+
 static void read_system(struct claude *claude, struct thread *thread,
                         const struct claude_record *record, struct moment at)
 {
@@ -215,6 +254,10 @@ static void read_system(struct claude *claude, struct thread *thread,
     else if (span_is(record->subtype, "task_started") ||
              span_is(record->subtype, "task_notification"))
         claude_read_task_event(claude, thread, record, at);
+    else if (span_is(record->subtype, "api_error"))
+        read_retry(&thread->run, span_member(record->whole, "retryInMs"));
+    else if (span_is(record->subtype, "api_retry"))
+        read_retry(&thread->run, span_member(record->whole, "retry_delay_ms"));
     else if (span_is(record->subtype, "init") && thread->seq == 0)
         thread->is_prompted = true; /* a stream does not repeat its prompt */
     else if (span_is(record->subtype, "microcompact_boundary") ||

@@ -3,21 +3,90 @@
 
 #include "base/text.h"
 #include "ingest/formats/transcript/claude.h"
+#include "ingest/formats/transcript/failure.h"
+#include "model/causes.h"
 
 #define LIMIT_MESSAGE "maximum number of turns ("
 
-/* The subtype comes first: an API failure is a "success" that is an error. */
+/* The subtype says "success" also after an API failure or a forced stop. */
 static const char *outcome_of(const struct claude_record *record)
 {
-    if (span_is(record->subtype, "error_max_turns") ||
-        span_is(span_member(record->whole, "terminal_reason"), "max_turns"))
+    const struct span reason = span_member(record->whole, "terminal_reason");
+
+    if (span_is(record->subtype, "error_max_turns") || span_is(reason, "max_turns"))
         return "max_turns";
-    if (span_starts_with(span_member(record->whole, "terminal_reason"), "aborted"))
+    if (span_starts_with(reason, "aborted"))
         return "interrupted";
-    if (span_starts_with(record->subtype, "error") ||
+    if (span_starts_with(record->subtype, "error") || failure_is_code(reason) ||
         span_is_true(span_member(record->whole, "is_error")))
         return "error";
     return "success";
+}
+
+static const char *first_error(struct arena *arena, const struct claude_record *record)
+{
+    struct scan scan = scan_of(span_member(record->whole, "errors"));
+
+    if (!scan_enter(&scan, '['))
+        return NULL;
+    while (scan_item(&scan)) {
+        const struct span error = scan_value(&scan);
+
+        /* That one only describes the last message. */
+        if (!span_starts_with(error, "[ede_diagnostic]"))
+            return span_text(arena, error);
+    }
+    return NULL;
+}
+
+/* `result` is the model's answer, unless an API error has taken its place. */
+static const char *api_error_text(struct transcript *transcript, const struct claude_record *record)
+{
+    const char *text = span_text(&transcript->scratch, span_member(record->whole, "result"));
+
+    if (!text || !span_is_true(span_member(record->whole, "is_error")) ||
+        !span_is(record->subtype, "success"))
+        return NULL;
+    if (text_starts_with(text, "API Error") ||
+        is_known(span_count(span_member(record->whole, "api_error_status"))))
+        return text;
+    const bool is_known_error = cause_by_team(transcript->import->settings, text) || cause_of(text);
+
+    return is_known_error && !strchr(text, '\n') ? text : NULL;
+}
+
+static const char *denied_tool(struct arena *arena, const struct claude_record *record)
+{
+    struct scan scan = scan_of(span_member(record->whole, "permission_denials"));
+
+    if (!scan_enter(&scan, '[') || !scan_item(&scan))
+        return NULL;
+    return span_text(arena, span_member(scan_value(&scan), "tool_name"));
+}
+
+static struct failure reported_failure(struct transcript *transcript,
+                                       const struct claude_record *record)
+{
+    struct arena *scratch = &transcript->scratch;
+    const struct span reason = span_member(record->whole, "terminal_reason");
+    const char *api_error = api_error_text(transcript, record);
+    const char *tool = denied_tool(scratch, record);
+    struct error_signs signs = {
+        .status = span_member(record->whole, "api_error_status"),
+        .text = text_or(api_error, first_error(scratch, record)),
+        .is_from_provider = api_error != NULL,
+    };
+
+    if (failure_is_code(reason))
+        signs.code = reason;
+    else if (!span_is(record->subtype, "success"))
+        signs.code = record->subtype;
+    /* Runs work around most denials, so one is the cause only where nothing else is named. */
+    if (tool && !signs.text && span_is(signs.code, "error_during_execution"))
+        return (struct failure){ "permission",
+                                 arena_printf(transcript->import->arena,
+                                              "Permission to use %s was denied", tool) };
+    return failure_of(transcript, signs);
 }
 
 static int64_t recorded_limit(struct arena *arena, const struct claude_record *record)
@@ -74,6 +143,7 @@ static void wake_finished_run(const struct claude *claude, struct agent_run *run
     run->start = earlier->start;
     run->model = text_or(run->model, earlier->model);
     run->prompts = earlier->prompts + 1;
+    run->lost_ms += earlier->lost_ms;
     run->requests += earlier->requests;
     run->tool_results += earlier->tool_results;
     run->context_total += earlier->context_total;
@@ -112,7 +182,12 @@ void claude_read_result(struct claude *claude, struct thread *thread,
     if (isnan(report.cost_usd))
         report.cost_usd = span_real(span_member(record->whole, "cost_usd"));
     read_model_usage(transcript, thread, record, &report.usage);
-    run->outcome = outcome_of(record);
+    const char *outcome = outcome_of(record);
+
+    /* The error that a stream has just shown says more than its result does. */
+    if (text_equal(outcome, "error") && !text_equal(run->outcome, "error"))
+        run->failure = reported_failure(transcript, record);
+    run->outcome = outcome;
     run->limit = recorded_limit(&transcript->scratch, record);
     run->end_line = at.line;
     if (claude->finished_thread == thread &&

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "ingest/formats/formats.h"
+#include "ingest/formats/transcript/failure.h"
 
 enum {
     UUID_LENGTH = 36,
@@ -156,6 +157,50 @@ static void end_turn(struct thread *thread, const char *outcome, struct moment a
     thread->run.last_ms = larger(thread->run.last_ms, at.time_ms);
 }
 
+static void fail_turn(struct codex *codex, struct error_signs signs, struct moment at)
+{
+    struct transcript *transcript = &codex->reader.transcript;
+    struct thread *thread = codex->thread;
+
+    /* A turn that is refused at once has no request to be named after. */
+    if (!thread->run.id)
+        thread->run.id =
+            arena_printf(transcript->import->arena, "%s@%" PRId64, thread->id, at.line);
+    thread->run.failure = failure_of(transcript, signs);
+    thread->run.end_line = at.line;
+    end_turn(thread, "error", at);
+}
+
+static void complete_turn(struct codex *codex, const struct payload *payload, struct moment at)
+{
+    const struct span error = span_member(payload->whole, "error");
+
+    if (!error.start || *error.start != '{') {
+        end_turn(codex->thread, "success", at);
+        return;
+    }
+    struct error_signs signs = {
+        .code = span_member(error, "codex_error_info"),
+        .text = span_text(&codex->reader.transcript.scratch, span_member(error, "message")),
+    };
+    struct scan scan = scan_of(signs.code);
+
+    /* A code with a status is the one key of an object. */
+    if (scan_enter(&scan, '{') && scan_key(&scan, &signs.code))
+        signs.status = span_member(scan_value(&scan), "http_status_code");
+    fail_turn(codex, signs, at);
+}
+
+static void abort_turn(struct codex *codex, const struct payload *payload, struct moment at)
+{
+    const struct span reason = span_member(payload->whole, "reason");
+
+    if (failure_is_code(reason))
+        fail_turn(codex, (struct error_signs){ .code = reason }, at);
+    else
+        end_turn(codex->thread, "interrupted", at);
+}
+
 static void read_event(struct codex *codex, const struct payload *payload, struct moment at)
 {
     if (span_is(payload->type, "token_count"))
@@ -165,9 +210,9 @@ static void read_event(struct codex *codex, const struct payload *payload, struc
     else if (codex->is_replaying)
         return;
     else if (span_is(payload->type, "task_complete"))
-        end_turn(codex->thread, "success", at);
+        complete_turn(codex, payload, at);
     else if (span_is(payload->type, "turn_aborted"))
-        end_turn(codex->thread, "interrupted", at);
+        abort_turn(codex, payload, at);
     else if (span_is(payload->type, "user_message") && !codex->has_turns)
         thread_prompt(&codex->reader.transcript, codex->thread, at, false);
 }

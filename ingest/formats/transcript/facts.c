@@ -161,6 +161,23 @@ static void set_ending(struct fact *fact, const struct agent_run *run, bool is_r
     fact_set_text(fact, "hit_basis", is_hit || is_reported ? "marker" : "inferred");
 }
 
+/* Whoever interrupts a chat is steering it, so only a headless run fails by that. */
+static struct failure failure_of_run(struct arena *arena, const struct agent_run *run,
+                                     const char *path)
+{
+    if (text_equal(run->outcome, "error"))
+        return run->failure;
+    if (text_equal(run->outcome, "interrupted") && text_equal(path, "headless"))
+        return (struct failure){ "interrupted" };
+    if (!text_equal(run->outcome, "max_turns"))
+        return (struct failure){ 0 };
+    if (!is_known(run->limit))
+        return (struct failure){ "turn_limit" };
+    return (struct failure){ "turn_limit",
+                             arena_printf(arena, "Reached maximum number of turns (%" PRId64 ")",
+                                          run->limit) };
+}
+
 static void set_report(struct fact *fact, const struct run_report *report)
 {
     fact_set_integer(fact, "reported_turns", report->turns);
@@ -186,6 +203,7 @@ void put_run(struct transcript *transcript, const struct thread *thread,
     /* A subagent has one run, named after it, so that its parent can say how it ended. */
     struct fact fact = fact_new("run", is_subagent ? thread->id : id);
     const struct moment start = dated(thread, run->start);
+    const struct failure failure = failure_of_run(&transcript->scratch, run, path);
 
     fact_set_text(&fact, "thread", thread->id);
     fact_set_text(&fact, "role", is_subagent ? thread->agent_type : NULL);
@@ -195,6 +213,10 @@ void put_run(struct transcript *transcript, const struct thread *thread,
         fact_set_integer(&fact, "duration_ms", run->last_ms - run->start.time_ms);
     set_turns(&fact, thread, report);
     set_ending(&fact, run, report != NULL);
+    fact_set_text(&fact, "cause", failure.cause);
+    fact_set_text(&fact, "detail", failure.detail);
+    if (run->lost_ms > 0)
+        fact_set_integer(&fact, "lost_ms", run->lost_ms);
     if (report)
         set_report(&fact, report);
     /* Without an outcome it knows less than the bare report of the same run, which then stays. */
@@ -230,6 +252,7 @@ static void put_child_hit(struct transcript *transcript, const struct child_news
     fact_set_integer(&run, "turns", news->limit_hit_at);
     set_ending(&run, &(struct agent_run){ .outcome = "max_turns", .limit = news->limit_hit_at },
                true);
+    fact_set_text(&run, "cause", "turn_limit");
     /* It is the last word: the child's own file may look as if it had answered. */
     put(transcript, &run, at, at.time_ms);
 }

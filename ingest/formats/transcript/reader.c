@@ -51,6 +51,10 @@ static const struct saved_member saved_members[] = {
     NUMBER(run.tool_results),
     NUMBER(run.context_total),
     NUMBER(run.limit),
+    TEXT(run.failure.cause),
+    TEXT(run.failure.detail),
+    NUMBER(run.retry_ms),
+    NUMBER(run.lost_ms),
 };
 
 struct moment moment_of(struct import *import, struct span timestamp, int64_t line)

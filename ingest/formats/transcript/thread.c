@@ -135,6 +135,8 @@ static void count_request(struct transcript *transcript, struct thread *thread)
     if (run->start.line == 0)
         run->start = step->at;
     run->requests++;
+    run->lost_ms += run->retry_ms;
+    run->retry_ms = 0;
     run->context_total += known_or(usage_context(&step->usage), 0);
 }
 

@@ -58,6 +58,11 @@ struct step {
     ARRAY(struct call) calls;
 };
 
+struct failure {
+    const char *cause;
+    const char *detail; /* may be NULL */
+};
+
 /* A prompt worked to its end. */
 struct agent_run {
     const char *id; /* NULL until the model has answered */
@@ -72,6 +77,9 @@ struct agent_run {
     int64_t context_total;
     const char *outcome; /* as things stand */
     int64_t limit;
+    struct failure failure; /* holds while the outcome is "error" */
+    int64_t retry_ms;       /* waited to retry a request that has no response yet */
+    int64_t lost_ms;        /* waited for those that got one */
 };
 
 /* What a turn limit counts. Claude Code has changed it twice. */

@@ -115,13 +115,15 @@ static int64_t settled_ms(const struct version *version)
 
 /*
  * A restart has a new start. A resumed run ends later by more than it adds, as there was a pause.
- * An edit moves the end by just what it adds, or not at all.
+ * An edit moves the end by just what it adds, or not at all. Without a duration of its own, a
+ * record cannot show the pause, and a later end is all that tells.
  */
 static bool is_rerun(const struct epic *epic, const struct edit *edit)
 {
     const struct version *before = &edit->before;
     const struct version *after = &edit->after;
     const int64_t added_ms = known_or(duration_of(after), 0) - known_or(duration_of(before), 0);
+    const int64_t stated_ms = is_known(after->duration_ms) ? added_ms : 0;
     const bool has_ends = is_known(before->end_ms) && is_known(after->end_ms);
 
     if (edit->brings_estimate)
@@ -130,7 +132,7 @@ static bool is_rerun(const struct epic *epic, const struct edit *edit)
         return true;
     if (added_ms < 0)
         return false;
-    if (has_ends && after->end_ms - before->end_ms > added_ms + SLACK_MS)
+    if (has_ends && after->end_ms - before->end_ms > stated_ms + SLACK_MS)
         return true;
     for (size_t i = 0; is_known(before->end_ms) && i < epic->stories.count; i++) {
         if (was_worked_on(epic->stories.items[i], settled_ms(before),

@@ -16,7 +16,7 @@ const char rework_not_recorded[] =
     "Whether rework grows with the tasks done in one context is not recorded: a task list or a "
     "status cannot tell. Write an 'attempt' event with 'task', 'thread' and 'status' for each try.";
 
-/* Failed reviews in a row in one context or, where contexts are not recorded, of one task. */
+/* Failed reviews in a row in one context or, where contexts are not recorded, in one attempt. */
 struct streak {
     struct place place; /* of the attempt that made it too long */
     const char *thread;
@@ -69,7 +69,8 @@ struct replay {
 static struct context *find_context(struct replay *replay, const struct attempt *attempt)
 {
     struct arena *arena = replay->analysis->arena;
-    const char *name = attempt->thread ? attempt->thread : project_key(arena, NULL, attempt->task);
+    const char *name =
+        attempt->thread ? attempt->thread : project_key(arena, NULL, attempt->place.id);
     const char *key = project_key(arena, attempt->place.project, name);
     struct context *context = map_get(&replay->contexts, key);
 
@@ -270,7 +271,6 @@ static void report_streaks(struct analysis *analysis, const struct streak *strea
     if (beyond > 0)
         finding->cost = arena_printf(arena, "%s came after that point.",
                                      phrase_count(arena, beyond, "more failed review"));
-    finding->cause = "A context that holds its own failed tries tends to repeat them.";
     finding->fix = arena_printf(arena,
                                 "Stop after %s in a row, and hand the task and the reviewers' "
                                 "findings to a fresh context.",

@@ -81,9 +81,11 @@ FROM "commit"
 WHERE time_basis = 'recorded' AND branch IS NULL;
 
 -- The attempts whose rounds share a context. An orchestrator that limits its rounds, as
--- epic-execute does, starts each afresh unless it names a thread.
+-- epic-execute does, starts each afresh unless it names a thread. An attempt with a known cause
+-- failed by that, whatever its context held.
 CREATE TEMP VIEW attempt_in_context AS
 SELECT a.*
 FROM attempt AS a LEFT JOIN epic AS e ON (e.project, e.id) = (a.project, a.epic)
-WHERE a.thread NOT NULL
-   OR (a.task NOT NULL AND a.round_limit IS NULL AND e.workflow_version IS NOT 'epic-execute');
+WHERE coalesce(a.cause, 'unknown') = 'unknown'
+  AND (a.thread NOT NULL
+       OR (a.task NOT NULL AND a.round_limit IS NULL AND e.workflow_version IS NOT 'epic-execute'));

@@ -267,6 +267,13 @@ test_a_resumed_run_is_no_rewrite() {
     same none "$(diagnosis)"
 }
 
+test_a_later_end_without_a_duration_is_a_resumed_run() {
+    measured 'duration_ms: null'
+    changed end_time '"2026-03-01T10:20:00Z"' '"2026-03-01T12:00:00Z"'
+    changed reported_failed 1 0
+    same none "$(diagnosis)"
+}
+
 test_failures_are_erased_unless_work_followed() {
     measured ''
     story 7-1 ''
@@ -326,9 +333,9 @@ test_metrics_that_name_only_troubled_stories_give_no_rates() {
 }
 
 test_a_failure_is_told_once_by_the_rework_that_led_to_it() {
-    attempt 01 'status: "rejected"'
-    attempt 02 'status: "rejected"'
-    attempt 03 'status: "failed"'
+    attempt 01 'status: "rejected", thread: "t"'
+    attempt 02 'status: "rejected", thread: "t"'
+    attempt 03 'status: "failed", thread: "t"'
     same 'rework-streak warning 7-1' "$(diagnosis)"
     report_holds 'In epic 7, 7-1 '
     same '["story-failed"]' "$(findings 'map(.rule)' epics)"

@@ -255,6 +255,21 @@ test_three_failed_reviews_in_a_row_call_for_a_fresh_context() {
     same 'rework-streak warning resolved' "$(diagnosis)"
 }
 
+test_separate_attempts_are_no_streak() {
+    jq -nc 'range(4) | {type: "attempt", id: "a\(.)", task: "tax", status: "rejected"}' >events.jsonl
+    same none "$(diagnosis)"
+}
+
+test_a_streak_is_not_blamed_on_its_context() {
+    local attempt='{type: "attempt", id: "a", task: "tax", status: "rejected", rounds: 4}'
+    jq -nc "$attempt" >events.jsonl
+    same 'rework-streak warning open' "$(diagnosis)"
+    same null "$(findings '.[0].cause')"
+    jq -nc "$attempt"' | .cause = "missing_output"' >events.jsonl
+    debrief ingest -q events.jsonl
+    same 0 "$(debrief analyze reviews --json | jq '.findings | length')"
+}
+
 # contexts CONDITION: four of 20 tasks, which take a second round where $n meets the condition.
 contexts() {
     jq -nc "range(4) as \$c | range(20) as \$n | {type: \"attempt\", id: \"\(\$c)-\(\$n)\", order: \$n,

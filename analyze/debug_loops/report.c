@@ -214,11 +214,9 @@ static void add_finding(struct analysis *analysis, const struct streaks *loops)
     finding->cost = describe_cost(arena, loops);
     finding->cause =
         cause && loops->count > 1 ? arena_printf(arena, "Of the longest loop: %s", cause) : cause;
-    finding->fix = arena_printf(
-        arena,
-        "%sRun 'debrief check loop' after each test run. When it says stuck, stop retrying and "
-        "hand its brief to another agent.",
-        longest->pass ? "" : arena_printf(arena, "See whether %s still fails. ", finding->subject));
+    finding->fix =
+        "Run 'debrief check loop' after each test run. When it says stuck, stop retrying and "
+        "hand its brief to another agent.";
     member_set_integer(finding->data, "loops", (int64_t)loops->count);
     member_set_integer(finding->data, "lost_ms", cost.time_ms);
     member_set_integer(finding->data, "lost_tokens", cost.tokens);

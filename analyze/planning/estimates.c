@@ -159,7 +159,7 @@ static void report_overruns(struct planning *planning, const struct planned_task
     finding->title =
         arena_printf(arena, "%s took twice the estimate or more", planning_names(planning, &late));
     finding->fix = arena_printf(
-        arena, "Find out what the estimate for %s had left out, and allow for it in similar tasks.",
+        arena, "Estimate tasks like %s at twice as much, and apply the split rule to that figure.",
         planning_names(planning, &late));
 }
 

@@ -327,15 +327,15 @@ static void report(struct planning *planning, const struct growth *growth)
         arena_printf(arena, "It began with %s. Later commits added %s; %s.",
                      phrase_count(arena, growth->planned, is_epic(growth) ? "story" : "task"),
                      planning_names(planning, added), describe_progress(arena, added));
-    finding->cost = arena_printf(
-        arena, "That is %s on top of the plan.",
-        phrase_percent(arena, (double)added->count / (double)larger(growth->planned, 1)));
+    const char *share =
+        phrase_percent(arena, (double)added->count / (double)larger(growth->planned, 1));
+
+    finding->cost = arena_printf(arena, "That is %s on top of the plan.", share);
     finding->cause = "Either the plan missed this work, or new wishes were let in on the way.";
-    finding->fix = arena_printf(
-        arena,
-        "Go through what was added to %s on the way. Check the next plan for the "
-        "kind of work that this one missed, and leave new wishes to the plan after it.",
-        name);
+    finding->fix = arena_printf(arena,
+                                "Leave %s of room in the next plan, and put what is wished for "
+                                "after its start into the plan after it.",
+                                share);
     member_set_integer(finding->data, "planned", growth->planned);
     cite_additions(planning, finding, added);
 }

@@ -316,12 +316,12 @@ static void report_skipped(struct analysis *analysis, const struct tally *tally)
                                   phrase_number(arena, (int64_t)tally->skipped.count),
                                   phrase_count(arena, tally->judged, "commit"));
     finding->summary = summarise(arena, tally);
-    finding->fix = "Review those commits now.";
+    finding->fix = "Send those commits through review.";
     if (tally->unmarked > 0) {
         finding->cause = "They were made where the commit hook is not installed, or with "
                          "--no-verify.";
-        finding->fix = "Review those commits now, and check for review "
-                       "markers in CI, where no hook can be left out.";
+        finding->fix = "Send those commits through review, and require review markers in CI, where "
+                       "no hook can be left out.";
         finding->caveat = "A review that left no marker in the message is not seen.";
     }
     member_set_integer(finding->data, "judged", tally->judged);

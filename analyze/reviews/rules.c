@@ -85,11 +85,10 @@ static void report_late_issue(struct analysis *analysis, const struct subject *s
         finding->is_resolved ? " The last round no longer lists it." : "");
     finding->cause =
         "Either a fix for an earlier round brought it in, or the first review missed it.";
-    finding->fix =
-        arena_printf(arena,
-                     "Review the design of %s as a whole, as the workflow asks when a "
-                     "later round finds something severe, and add a test for the late issue.",
-                     subject_in_sentence(arena, subject));
+    finding->fix = arena_printf(
+        arena,
+        "Add a test for the late issue, and give the next reviewer all of %s, not only the fixes.",
+        subject_in_sentence(arena, subject));
     member_set_integer(finding->data, "round", review->round);
     member_set_text(finding->data, "severity", grade_name(issue->grade));
     analysis_cite(analysis, finding, &review->place,

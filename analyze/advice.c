@@ -10,7 +10,7 @@ enum {
 
 struct advice advice_from(struct survival needed, const char *unit)
 {
-    struct advice advice = { .unit = unit, .needed = needed, .limit = UNKNOWN };
+    struct advice advice = { .unit = unit, .symbol = "", .needed = needed, .limit = UNKNOWN };
 
     advice.p50 = survival_quantile(&advice.needed, 0.5);
     advice.p90 = survival_quantile(&advice.needed, 0.9);
@@ -72,24 +72,25 @@ const char *advice_sentence(struct arena *arena, const struct advice *advice)
     case ADVICE_FIRM:
         return arena_printf(arena,
                             "A limit of %" PRId64
-                            " is enough for 95%% of runs: the estimate is %" PRId64 " %ss (%" PRId64
-                            " to %" PRId64 "), from %s.",
-                            advice->limit, advice->p95.estimate, advice->unit, advice->p95.low,
-                            advice->p95.high, basis);
+                            "%s is enough for 95%% of runs: the estimate is %" PRId64
+                            " %ss (%" PRId64 " to %" PRId64 "), from %s.",
+                            advice->limit, advice->symbol, advice->p95.estimate, advice->unit,
+                            advice->p95.low, advice->p95.high, basis);
     case ADVICE_PROVISIONAL:
         return arena_printf(
             arena,
-            "A limit of %" PRId64 " may be enough for 95%% of runs. That is provisional: "
+            "A limit of %" PRId64 "%s may be enough for 95%% of runs. That is provisional: "
             "it rests on %s, and the true need may be anything from %" PRId64 " up.",
-            advice->limit, basis, advice->p95.low);
+            advice->limit, advice->symbol, basis, advice->p95.low);
     case ADVICE_NOT_REACHED:
         return arena_printf(
             arena,
             "The %s percentile is not reached: %s need more than %s, the most observed. "
-            "Raise the limit, say to %" PRId64 " as a trial, and measure again.",
+            "Raise the limit, say to %" PRId64 "%s as a trial, and measure again.",
             is_known(advice->p90.estimate) ? "95th" : "90th",
             shortfall_phrase(arena, needed, needed->longest),
-            phrase_count(arena, needed->longest, advice->unit), 2 * needed->longest);
+            phrase_count(arena, needed->longest, advice->unit), 2 * needed->longest,
+            advice->symbol);
     default:
         return arena_printf(arena, "With %s, there are too few to recommend a limit.",
                             phrase_count(arena, needed->count, "counted run"));

@@ -20,6 +20,7 @@ enum advice_kind {
 struct advice {
     enum advice_kind kind;
     const char *unit;
+    const char *symbol; /* follows a limit, as " s"; empty unless the caller sets it */
     struct survival needed;
     struct quantile p50;
     struct quantile p90;

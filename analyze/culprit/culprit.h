@@ -4,9 +4,6 @@
  * it. It compares the places that set the limit before and after each commit of that window, ranks
  * the edits by how well they account for the two values, and follows the best to the tip of its
  * branch. The same reading lists the limits that HEAD sets, and those that a change lowers.
- *
- * Values are numbers as the code spells them. Where that may be in seconds or in milliseconds, ask
- * in each unit, and keep the answer for which culprit_is_found holds.
  */
 #ifndef ANALYZE_CULPRIT_CULPRIT_H
 #define ANALYZE_CULPRIT_CULPRIT_H
@@ -33,6 +30,7 @@ struct culprit_question {
     struct sighting last_good;
     struct sighting first_bad;
     bool has_recovered; /* a higher limit was seen since */
+    int64_t unit_ms;    /* set by culprit_find_timeout: what the limits count; else 0 */
 };
 
 /* A place where the limit is set. */
@@ -42,6 +40,7 @@ struct site {
     const char *key;
     const char *value;    /* a number, or a short expression */
     bool follows_suspect; /* it is the first suspect's line, or takes its value from that */
+    bool is_command;      /* see struct mention */
 };
 
 struct suspect {
@@ -66,6 +65,13 @@ struct culprit {
 /* The repository may be NULL. Trouble with it ends up in the note. */
 struct culprit culprit_find(struct arena *arena, const struct repo *repo,
                             const struct culprit_question *question);
+
+/*
+ * The same for limits in seconds, whatever the settings' keys. Code has many timeouts, so only an
+ * edit whose numbers are those of the runs, in some unit, is suspected.
+ */
+struct culprit culprit_find_timeout(struct arena *arena, const struct repo *repo,
+                                    const struct culprit_question *question);
 
 /* Whether the first suspect is a strong one. */
 bool culprit_is_found(const struct culprit *culprit);

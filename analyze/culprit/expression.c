@@ -269,14 +269,25 @@ static struct quantity calculate(struct quantity left, char sign, struct quantit
     return result;
 }
 
-static struct quantity evaluate_literal(const struct token *token)
+int64_t literal_number(const char *text)
 {
-    struct quantity quantity = unknown;
-    const int64_t number = text_to_integer(token->text);
+    static const struct {
+        const char *text;
+        int64_t factor;
+    } suffixes[] = { { "", 1 }, { ".0", 1 }, { "s", 1 }, { "m", 60 }, { "h", 3600 } };
+    int64_t number = 0;
 
-    if (number >= 0 && number <= LARGEST_NUMBER)
-        quantity.number = number;
-    return quantity;
+    if (!is_digit(*text))
+        return UNKNOWN;
+    for (; (is_digit(*text) || *text == '_') && number <= LARGEST_NUMBER; text++) {
+        if (*text != '_')
+            number = 10 * number + (*text - '0');
+    }
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        if (text_equal(text, suffixes[i].text) && number * suffixes[i].factor <= LARGEST_NUMBER)
+            return number * suffixes[i].factor;
+    }
+    return UNKNOWN;
 }
 
 /* Without operators: a literal, a name, a call, a subscript or `${...}`. */
@@ -297,7 +308,9 @@ static struct quantity evaluate_term(struct token_span file, struct token_span s
     }
     if (last->kind == TOKEN_WORD && token_is_name(last))
         return token_is_any(last, "None null nil undefined") ? unknown : look_up(file, last, depth);
-    return last == span.first ? evaluate_literal(last) : unknown;
+    if (last == span.first)
+        quantity.number = literal_number(last->text);
+    return quantity;
 }
 
 static struct quantity evaluate(struct token_span file, struct token_span span, int depth)

@@ -44,6 +44,31 @@ static struct token_span command_word(const struct token *first)
     return (struct token_span){ first, token_skip(end) };
 }
 
+static const struct token *next_word(const struct token *token)
+{
+    do
+        token++;
+    while (token->kind != TOKEN_EDGE && token->start == token[-1].end);
+    return token;
+}
+
+/* The duration in `timeout -k 5 600 claude`. Empty for any other use of a name. */
+static struct token_span timeout_argument(const struct token *name)
+{
+    const struct token *word = name + 1;
+
+    if (!token_is_any(name, "timeout gtimeout"))
+        return (struct token_span){ name, name };
+    while (word->kind != TOKEN_EDGE && word->start[0] == '-') {
+        if (text_starts_with(word->start, "-k ") || text_starts_with(word->start, "-s "))
+            word = next_word(word);
+        if (word->kind != TOKEN_EDGE)
+            word = next_word(word);
+    }
+    return word->starts_line || token_is(word, "{") ? (struct token_span){ name, name }
+                                                    : command_word(word);
+}
+
 /* The `default` among the arguments that declare an option, or a last one that is a number. */
 static struct token_span declared_default(const struct token *flag)
 {
@@ -108,7 +133,7 @@ static struct token_span unquoted(const struct reader *reader, struct token_span
 {
     if (value.first + 1 != value.end || value.first->kind != TOKEN_STRING)
         return value;
-    if (value.first->text[0] != '$' && !is_known(text_to_integer(value.first->text)))
+    if (value.first->text[0] != '$' && !is_known(literal_number(value.first->text)))
         return value;
     return tokens_read(reader->scratch, value.first->text, SYNTAX_SHELL);
 }
@@ -129,6 +154,21 @@ static const char *key_of(const struct reader *reader, const struct token *name)
         arena_printf(reader->scratch, "%s%s%s", parents, *parents ? "." : "", outer->text);
 
     return reader->table ? arena_printf(reader->scratch, "%s.%s", key, name->text) : key;
+}
+
+static const char *callee_of(const struct reader *reader, const struct token *name)
+{
+    const struct token *opener = name->opener;
+
+    while (opener && !token_is(opener, "("))
+        opener = opener->opener;
+    if (!opener || opener[-1].kind != TOKEN_WORD)
+        return "";
+    const struct token *first = opener - 1;
+
+    while (token_is(first - 1, ".") && first[-2].kind == TOKEN_WORD)
+        first -= 2;
+    return quote(reader, (struct token_span){ first, opener });
 }
 
 static int64_t line_of(const struct reader *reader, const struct token *name)
@@ -156,10 +196,12 @@ static void add_one(const struct reader *reader, const struct token *name, struc
         .number = quantity.number,
         .cap = quantity.cap,
         .is_default = is_default || quantity.is_fallback,
+        .is_command = !tokens_are_empty(timeout_argument(name)),
         .source = quantity.source ? arena_strdup(arena, quantity.source->text) : NULL,
         .constant = constant ? arena_strdup(arena, constant->text) : NULL,
         .constant_line = constant ? constant->line : UNKNOWN,
         .scope = arena_strdup(arena, scope_blocks(reader->scratch, place)),
+        .callee = callee_of(reader, place),
     };
 }
 
@@ -266,6 +308,10 @@ static void read_name(const struct reader *reader, const struct token *name)
     const struct token_span fallback = fallback_of(name);
     struct token_span value = expression_assigned_to(name);
 
+    if (!tokens_are_empty(timeout_argument(name))) {
+        add(reader, name, timeout_argument(name), false);
+        return;
+    }
     if (!tokens_are_empty(fallback)) {
         if (!is_covered(reader, name))
             add(reader, name, fallback, true);

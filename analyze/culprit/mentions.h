@@ -16,11 +16,13 @@ struct mention {
     int64_t number;    /* of a literal, a fallback or a name of this file; else UNKNOWN */
     int64_t cap;       /* the smallest known argument of a min(), else UNKNOWN */
     bool is_default;   /* the number applies only where nothing else is given */
+    bool is_command;   /* the name is a program, and the value its argument: `timeout 600` */
 
     const char *source;    /* the name that the value is read from, or NULL */
     const char *constant;  /* of this file, that holds the number or cap; or NULL */
     int64_t constant_line; /* where that is defined */
     const char *scope;     /* the classes, functions and calls around it, as "Agent.run"; or "" */
+    const char *callee;    /* that it is an argument of, as "client.get"; or "" */
 };
 
 struct mentions {
@@ -87,6 +89,9 @@ bool name_is_limit(const char *name, const struct strings *keys);
 
 /* Whether it is in upper case. */
 bool name_is_constant(const char *name);
+
+/* Whether, by the names around it, it can be an agent's timeout that counts in this unit. */
+bool mention_fits_timeout(const struct mention *mention, int64_t unit_ms);
 
 enum role_fit {
     ROLE_OTHER,

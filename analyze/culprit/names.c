@@ -2,6 +2,7 @@
 #include "analyze/culprit/mentions.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 static int folded(char c)
 {
@@ -142,6 +143,36 @@ enum role_fit mention_role_fit(const struct mention *mention, const char *role, 
             return ROLE_DOUBTFUL;
     }
     return ROLE_UNNAMED;
+}
+
+/* In milliseconds; UNKNOWN if the name does not say. */
+static int64_t unit_named_by(const char *name)
+{
+    if (name_contains(name, "milli") || name_contains(name, "msec") ||
+        name_contains(name, "timeout_ms") || name_contains(name, "limit_ms"))
+        return 1;
+    if (name_contains(name, "minute") || name_contains(name, "timeout_min"))
+        return MINUTE_MS;
+    return name_contains(name, "sec") || text_ends_with(name, "_s") ? SECOND_MS : UNKNOWN;
+}
+
+bool mention_fits_timeout(const struct mention *mention, int64_t unit_ms)
+{
+    static const char *const others[] = { "http",       "requests", "request_timeout", "urlopen",
+                                          "axios",      "connect",  "socket",          "database",
+                                          "db_timeout", "sql",      "redis",           "health",
+                                          "webhook" };
+    const char *const names[] = { mention->key, mention->callee, mention->scope,
+                                  path_base(mention->file) };
+    const int64_t named = unit_named_by(mention->name);
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        for (size_t j = 0; j < COUNT_OF(others); j++) {
+            if (name_contains(names[i], others[j]))
+                return false;
+        }
+    }
+    return is_known(named) ? named == unit_ms : unit_ms != MINUTE_MS;
 }
 
 /* Whether the word is in a list that has a space before and after each. */

@@ -59,8 +59,24 @@ static void weigh(const struct search *search, struct candidate *candidate,
     candidate->is_strong = is_strong;
 }
 
+/* Whether the edit's own numbers are the timeouts that the runs had. */
+static bool accounts_for_timeout(const struct culprit_question *question,
+                                 const struct effect *effect)
+{
+    if (!mention_fits_timeout(edit_subject(effect->edit), question->unit_ms))
+        return false;
+    if (effect->match == MATCH_OLD_TO_NEW || effect->match == MATCH_UNCOVERED)
+        return true;
+    if (effect->after != question->new_limit)
+        return false;
+    return effect->match == MATCH_OVERRIDDEN ||
+           (effect->match >= MATCH_NEW_SET &&
+            (!is_known(question->old_limit) || !is_known(effect->before)));
+}
+
 static int examine(struct search *search, const struct repo_commit *commit, struct error *err)
 {
+    const struct culprit_question *question = search->history.question;
     struct candidate candidate = { commit };
     struct edits edits;
     bool restores = false;
@@ -71,7 +87,8 @@ static int examine(struct search *search, const struct repo_commit *commit, stru
         const struct edit *edit = &edits.items[i];
         const struct effect effect = effect_of(&search->history, commit, edit);
 
-        if (effect.match != MATCH_NONE)
+        if (question->unit_ms ? accounts_for_timeout(question, &effect)
+                              : effect.match != MATCH_NONE)
             *ARRAY_PUSH(search->history.scanner.arena, &candidate.effects) = effect;
         if (effect.restores && fit_of(search, edit) != ROLE_OTHER)
             restores = true;
@@ -180,6 +197,7 @@ static void locate(struct arena *arena, const struct edit *edit, struct suspect 
         return;
     }
     suspect->site.line = shown->line;
+    suspect->site.is_command = shown->is_command;
     suspect->site.key = arena_strdup(arena, shown->key);
     suspect->old_value = before ? arena_strdup(arena, before->value) : NULL;
     suspect->site.value = after ? arena_strdup(arena, after->value) : NULL;
@@ -233,6 +251,8 @@ static const char *what_to_try(struct arena *arena, const struct culprit_questio
                                : "Try --all-refs if it may be on another branch, or --range A..B.";
     if (!settings->range)
         return "Try --range A..B if it may lie further back.";
+    if (!question->keys_option)
+        return "The change may not have been committed.";
     return arena_printf(
         arena,
         "The change may not have been committed, or the setting may have a name that %s lacks.",
@@ -271,6 +291,32 @@ struct culprit culprit_find(struct arena *arena, const struct repo *repo,
                                     status < 0 ? arena_printf(&scratch, "%s Also,", culprit.note)
                                                : "No commit found for certain, and");
     arena_free(&scratch);
+    return culprit;
+}
+
+struct culprit culprit_find_timeout(struct arena *arena, const struct repo *repo,
+                                    const struct culprit_question *question)
+{
+    static const int64_t units_ms[] = { SECOND_MS, 1, MINUTE_MS };
+    struct limit_settings settings = *question->settings;
+    struct culprit_question in_unit = *question;
+    const int64_t old_ms = is_known(question->old_limit) ? question->old_limit * SECOND_MS : 0;
+    const int64_t new_ms = question->new_limit * SECOND_MS;
+    struct culprit culprit = { 0 };
+
+    settings.keys = (struct strings){ 0 };
+    strings_add(arena, &settings.keys, "timeout");
+    strings_add(arena, &settings.keys, "time_limit");
+    in_unit.settings = &settings;
+    in_unit.keys_option = NULL;
+    for (size_t i = 0; i < COUNT_OF(units_ms) && !culprit_is_found(&culprit); i++) {
+        in_unit.unit_ms = units_ms[i];
+        if (old_ms % in_unit.unit_ms != 0 || new_ms % in_unit.unit_ms != 0)
+            continue;
+        in_unit.old_limit = old_ms > 0 ? old_ms / in_unit.unit_ms : UNKNOWN;
+        in_unit.new_limit = new_ms / in_unit.unit_ms;
+        culprit = culprit_find(arena, repo, &in_unit);
+    }
     return culprit;
 }
 
@@ -371,7 +417,7 @@ static const char *setting_line(struct arena *arena, char sign, const struct sit
     const char *dot = strrchr(site->key, '.');
     const char *name = dot ? dot + 1 : site->key;
 
-    if (name[0] == '-')
+    if (name[0] == '-' || site->is_command)
         return arena_printf(arena, "%c %s %s", sign, name, value);
     if (text_ends_with(site->file, ".json"))
         return arena_printf(arena, "%c \"%s\": %s", sign, name, value);

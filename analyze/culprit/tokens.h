@@ -81,6 +81,9 @@ struct branches {
 /* Of `a if c else b`, `c ? a : b` or `c && a || b`. Both are empty for any other expression. */
 struct branches expression_branches(struct token_span expression);
 
+/* Of `600`, `600_000` or `600.0`, and in seconds of `600s`, `10m` or `1h`. Else UNKNOWN. */
+int64_t literal_number(const char *text);
+
 struct quantity {
     int64_t number;               /* may be UNKNOWN, like the cap */
     int64_t cap;                  /* the smallest known argument of a min() */

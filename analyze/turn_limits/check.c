@@ -137,7 +137,7 @@ static bool judge(const struct analysis *analysis, struct finding *finding,
 {
     struct arena *arena = analysis->arena;
     const struct precedent precedent = find_precedent(analysis, edit, groups);
-    const struct advice advice = runs_advice(arena, &precedent.runs);
+    const struct advice advice = runs_advice(arena, &measure_of_turns, &precedent.runs);
     const struct survival *needed = &advice.needed;
     const char *what = describe_edit(arena, edit, finding->subject);
     const char *obstacle = why_not_judged(edit, needed);
@@ -177,7 +177,9 @@ static void describe_removal(struct arena *arena, struct finding *finding,
                                   "this removes %s, which was %" PRId64
                                   ", at %s; runs get the agent's default, or no limit",
                                   edit->mention->key, edit->before, finding->subject);
-    finding->fix = "Check that the default is enough, and that a run which never ends is stopped.";
+    finding->fix = arena_printf(
+        arena, "Keep %s at %" PRId64 " or more, so that a run which never ends is stopped.",
+        edit->mention->key, edit->before);
 }
 
 static void report(struct analysis *analysis, const struct limit_edit *edit,
@@ -235,7 +237,7 @@ static int check(struct analysis *analysis, struct error *err)
                                        phrase_list(analysis->arena, &proposal.too_large, 3)));
     if (proposal.edits.count == 0)
         return 0;
-    if (run_groups_load(analysis, &groups, err) < 0)
+    if (run_groups_load(analysis, &measure_of_turns, &groups, err) < 0)
         return -1;
     run_groups_configure(analysis, &groups);
     for (size_t i = 0; i < proposal.edits.count; i++)

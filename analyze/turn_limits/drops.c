@@ -1,5 +1,5 @@
 /*
- * turn-limit-dropped: the limit fell, and hits rose.
+ * turn-limit-dropped, time-limit-dropped: the limit fell, and hits rose.
  * turn-limit-incomplete-fix: one path recovered from that, and a sibling kept failing.
  */
 #include "analyze/turn_limits/turn_limits.h"
@@ -19,6 +19,13 @@ static const double share_for_error = 0.25;
 
 /* The drop on the other path is what points here, so weaker evidence will do than for a search. */
 static const double suspicion_alpha = 0.05;
+
+/* A time limit is one of a mix if this share of the earlier runs had at most so many times it. */
+static const double share_for_mix = 0.05;
+static const double mix_ratio = 1.1;
+
+/* Of the runs since a time limit fell, at least this share have the lower one. */
+static const double share_for_level = 0.75;
 
 struct drop {
     struct run_group *group;
@@ -40,8 +47,11 @@ struct drops {
     size_t capacity;
 };
 
+/* Time limits scale with the task, so a level is wide: it ends halfway, by ratio, to the other. */
 static bool is_above_level(const struct drop *drop, int64_t limit)
 {
+    if (drop->group->measure->is_time)
+        return (double)limit * (double)limit > (double)drop->old_limit * (double)drop->new_limit;
     return limit > drop->new_limit && (!limits_are_alike(limit, drop->new_limit) ||
                                        2 * limit >= drop->new_limit + drop->old_limit);
 }
@@ -49,7 +59,8 @@ static bool is_above_level(const struct drop *drop, int64_t limit)
 static bool is_at_level(const struct drop *drop, const struct run *run)
 {
     return run->limit_basis != LIMIT_FLOOR && !is_above_level(drop, run->limit) &&
-           limits_are_alike(run->limit, drop->new_limit);
+           (run->measure->is_time ? 2 * run->limit >= drop->new_limit
+                                  : limits_are_alike(run->limit, drop->new_limit));
 }
 
 static bool is_raised(const struct drop *drop, const struct run *run)
@@ -71,7 +82,7 @@ static bool is_over(const struct drop *drop, const struct runs *later)
 }
 
 /* The limit is lower at `start` than just before. Gives the index after the last run under it. */
-static size_t measure(struct arena *arena, const struct runs *limited, size_t start,
+static size_t delimit(struct arena *arena, const struct runs *limited, size_t start,
                       struct drop *drop)
 {
     size_t first = start;
@@ -110,6 +121,55 @@ static bool is_familiar(const struct runs *limited, size_t start)
     return false;
 }
 
+/* Whether time limits as low as this one were in use already, other than in an earlier drop. */
+static bool is_one_of_a_mix(const struct run_group *group, const struct runs *limited, size_t start)
+{
+    const struct runs earlier =
+        runs_slice(limited, start > MOST_BASELINE ? start - MOST_BASELINE : 0, start);
+    struct rate as_low = { 0 };
+
+    for (size_t i = 0; i < earlier.count; i++) {
+        const int64_t limit = run_known_limit(earlier.items[i]);
+
+        as_low.total++;
+        as_low.hits += is_known(limit) &&
+                       (double)limit <= mix_ratio * (double)limited->items[start]->limit &&
+                       !run_group_has_explained(group, earlier.items[i]);
+    }
+    return rate_share(as_low) > share_for_mix;
+}
+
+static bool is_of_one_task(const struct runs *runs)
+{
+    for (size_t i = 0; i < runs->count; i++) {
+        if (!runs->items[i]->task || !text_equal(runs->items[i]->task, runs_first(runs)->task))
+            return false;
+    }
+    return true;
+}
+
+/*
+ * Whether tasks that were given other time limits can account for it: a side is of one task, or
+ * the higher limit stayed in use. `span` counts all runs from the first low one to the last.
+ */
+static bool may_be_scaling(const struct drop *drop, size_t span)
+{
+    return is_of_one_task(&drop->before) || is_of_one_task(&drop->during) ||
+           (double)drop->during.count < share_for_level * (double)span;
+}
+
+/* The runs on either side of the change may have had unusual time limits. */
+static void take_usual_limits(struct arena *arena, struct drop *drop)
+{
+    const struct runs before = runs_latest(&drop->before, USUAL_RUNS);
+    const struct runs during = runs_slice(
+        &drop->during, 0, drop->during.count < USUAL_RUNS ? drop->during.count : USUAL_RUNS);
+
+    if (is_known(run_known_limit(runs_last(&before))))
+        drop->old_limit = runs_usual_limit(arena, &before);
+    drop->new_limit = runs_usual_limit(arena, &during);
+}
+
 static bool is_regression(const struct drop *drop)
 {
     return drop->p < FINDING_ALPHA && runs_hit_rate(&drop->before).total >= LEAST_RUNS &&
@@ -119,7 +179,7 @@ static bool is_regression(const struct drop *drop)
 /* UNKNOWN where the earlier runs show only that it was higher. */
 static int64_t drop_old_limit(const struct drop *drop)
 {
-    return run_known_limit(runs_last(&drop->before));
+    return is_known(run_known_limit(runs_last(&drop->before))) ? drop->old_limit : UNKNOWN;
 }
 
 /* Whether the inner limit was the outer one, wherever both are known. */
@@ -170,8 +230,39 @@ static struct culprit find_culprit(const struct analysis *analysis, const struct
         .first_bad = sighting_of(first_bad_run(drop)),
         .has_recovered = drop->recovery.count > 0,
     };
+    const struct repo *repo = analysis_repo(analysis, drop->group->project);
 
-    return culprit_find(analysis->arena, analysis_repo(analysis, drop->group->project), &question);
+    return drop->group->measure->is_time ? culprit_find_timeout(analysis->arena, repo, &question)
+                                         : culprit_find(analysis->arena, repo, &question);
+}
+
+/* Each judges a fall at `start`. If it is a drop, `next` is the index after its last run. */
+static bool is_turn_drop(const struct analysis *analysis, const struct runs *limited, size_t start,
+                         struct drop *drop, size_t *next)
+{
+    *next = delimit(analysis->arena, limited, start, drop);
+    if (!is_regression(drop) || is_familiar(limited, start))
+        return false;
+    if (runs_are_shown(analysis, &drop->during) || runs_are_shown(analysis, &drop->recovery))
+        drop->culprit = find_culprit(analysis, drop);
+    return true;
+}
+
+static bool is_time_drop(const struct analysis *analysis, const struct runs *limited, size_t start,
+                         struct drop *drop, size_t *next)
+{
+    if (is_one_of_a_mix(drop->group, limited, start))
+        return false;
+    const size_t end = delimit(analysis->arena, limited, start, drop);
+
+    if (!is_regression(drop) || is_familiar(limited, start))
+        return false;
+    take_usual_limits(analysis->arena, drop);
+    drop->culprit = find_culprit(analysis, drop);
+    if (may_be_scaling(drop, end - start) && !culprit_is_found(&drop->culprit))
+        return false;
+    *next = end;
+    return true;
 }
 
 /* Adds those of one series, each with its culprit, and marks their runs as explained. */
@@ -192,29 +283,31 @@ static void drops_find(struct analysis *analysis, struct run_group *group,
         if (!is_known(run_known_limit(limited.items[start])) ||
             limited.items[start]->limit >= limited.items[start - 1]->limit)
             continue;
-        i = measure(arena, &limited, start, &drop);
-        if (!is_regression(&drop) || is_familiar(&limited, start))
+        if (group->measure->is_time ? !is_time_drop(analysis, &limited, start, &drop, &i)
+                                    : !is_turn_drop(analysis, &limited, start, &drop, &i))
             continue;
         run_group_explain(arena, group, &drop.during);
-        if (runs_are_shown(analysis, &drop.during) || runs_are_shown(analysis, &drop.recovery))
-            drop.culprit = find_culprit(analysis, &drop);
         *ARRAY_PUSH(arena, drops) = drop;
     }
 }
 
-static void add_drop_data(struct finding *finding, const struct drop *drop)
+static void add_drop_data(struct arena *arena, struct finding *finding, const struct drop *drop)
 {
     const struct rate before = runs_hit_rate(&drop->before);
     const struct rate during = runs_hit_rate(&drop->during);
+    const struct measure *measure = drop->group->measure;
+    struct row *data = row_of_object(arena, finding->data);
 
-    member_set_integer(finding->data, "old_limit", drop_old_limit(drop));
-    finding->turn_limit = drop->new_limit;
-    member_set_integer(finding->data, "new_limit", drop->new_limit);
+    row_amount(data, measure, "old_limit", NULL, drop_old_limit(drop));
+    row_amount(data, measure, "new_limit", NULL, drop->new_limit);
     member_set_integer(finding->data, "hits_before", before.hits);
     member_set_integer(finding->data, "runs_before", before.total);
     member_set_integer(finding->data, "hits_after", during.hits);
     member_set_integer(finding->data, "runs_after", during.total);
-    member_set_flag(finding->data, "conflated", drop_is_conflated(drop));
+    if (!measure->is_time) {
+        finding->turn_limit = drop->new_limit;
+        member_set_flag(finding->data, "conflated", drop_is_conflated(drop));
+    }
     member_set_real(finding->data, "p", drop->p);
 }
 
@@ -225,8 +318,8 @@ static void tell_of_recovery(struct buf *text, struct arena *arena, const struct
 
     buf_puts(text, " The limit was ");
     if (is_known(run_known_limit(first)))
-        buf_printf(text, "%s %" PRId64, first->limit == drop->old_limit ? "back at" : "raised to",
-                   first->limit);
+        buf_printf(text, "%s %s", first->limit == drop->old_limit ? "back at" : "raised to",
+                   measure_phrase(arena, first->measure, first->limit));
     else
         buf_puts(text, "higher again");
     buf_printf(text, " %s", place_when(arena, &first->place));
@@ -264,7 +357,7 @@ static const char *explain(struct arena *arena, const struct drop *drop)
         strings_add(arena, &sentences,
                     arena_printf(arena, "Before the drop, %s needed more than %s.",
                                  shortfall_phrase(arena, &needed, drop->new_limit),
-                                 phrase_count(arena, drop->new_limit, "turn")));
+                                 phrase_count(arena, drop->new_limit, drop->group->measure->unit)));
     return sentences.count ? strings_join(arena, &sentences, " ") : NULL;
 }
 
@@ -272,14 +365,17 @@ static const char *prescribe(struct arena *arena, const struct drop *drop)
 {
     const bool is_conflated = drop_is_conflated(drop);
 
+    if (drop->is_over && drop->group->measure->is_time)
+        return arena_printf(arena, "It is over. Keep the limit at %s or more.",
+                            measure_phrase(arena, drop->group->measure, drop->old_limit));
     if (drop->is_over)
         return arena_printf(
             arena,
             "It is over. Run 'debrief check limits' on pull requests to stop the next one%s.",
             is_conflated ? ", and test that the outer limit does not change the inner" : "");
     return arena_printf(
-        arena, "Set the limit back to %s%" PRId64 "%s.",
-        is_known(drop_old_limit(drop)) ? "" : "at least ", drop->old_limit,
+        arena, "Set the limit back to %s%s%s.", is_known(drop_old_limit(drop)) ? "" : "at least ",
+        measure_phrase(arena, drop->group->measure, drop->old_limit),
         is_conflated ? ", in a setting of its own that the outer limit does not feed" : "");
 }
 
@@ -295,10 +391,13 @@ static void cite(const struct analysis *analysis, struct finding *finding, const
 static void report_drop(struct analysis *analysis, const struct drop *drop)
 {
     struct arena *arena = analysis->arena;
+    const struct measure *measure = drop->group->measure;
     struct finding *finding =
-        diagnosis_begin(analysis, drop->group, "turn-limit-dropped", &drop->during, NULL);
-    const char *from = arena_printf(
-        arena, "%s%" PRId64, is_known(drop_old_limit(drop)) ? "" : "at least ", drop->old_limit);
+        diagnosis_begin(analysis, drop->group, measure->dropped_rule, &drop->during, NULL);
+    const char *from =
+        arena_printf(arena, "%s%s", is_known(drop_old_limit(drop)) ? "" : "at least ",
+                     measure_phrase(arena, measure, drop->old_limit));
+    const char *to = measure_phrase(arena, measure, drop->new_limit);
     const char *commit = culprit_is_found(&drop->culprit)
                              ? phrase_hash(arena, drop->culprit.suspects.items[0].commit)
                              : NULL;
@@ -309,16 +408,16 @@ static void report_drop(struct analysis *analysis, const struct drop *drop)
     /* A fall that is on record, or that a commit confirms, rests on no test. */
     finding->is_suspected = runs_last(&drop->before)->limit_basis >= LIMIT_INFERRED && !commit;
     finding->p = finding->is_suspected ? drop->p : 0;
-    finding->title = arena_printf(arena, "The turn limit%s fell from %s to %" PRId64 "%s%s",
-                                  run_group_where(analysis, drop->group), from, drop->new_limit,
+    finding->title = arena_printf(arena, "The %s%s fell from %s to %s%s%s", measure->name,
+                                  run_group_where(analysis, drop->group), from, to,
                                   commit ? " in commit " : "", text_or(commit, ""));
     finding->summary = summarise(arena, drop);
     finding->cause = explain(arena, drop);
     finding->fix = prescribe(arena, drop);
-    finding->chart = chart_turns(analysis, drop->group, drop->series, &drop->during,
-                                 arena_printf(arena, "%s%s %s → %" PRId64, text_or(commit, "limit"),
-                                              commit ? ":" : "", from, drop->new_limit));
-    add_drop_data(finding, drop);
+    finding->chart = chart_usage(
+        analysis, drop->group, drop->series, &drop->during,
+        arena_printf(arena, "%s%s %s → %s", text_or(commit, "limit"), commit ? ":" : "", from, to));
+    add_drop_data(arena, finding, drop);
     diagnosis_cite_hits(analysis, finding, &drop->during, 1);
     culprit_explain(arena, finding, &drop->culprit, drop->recovery.count > 0);
     cite(analysis, finding, drop);
@@ -449,10 +548,6 @@ static void prescribe_for_sibling(struct arena *arena, struct finding *finding,
                                   const struct sibling *sibling, const struct drop *drop)
 {
     const char *path = sibling->group->path;
-    const char *what_to_log = arena_printf(arena,
-                                           "Log the limit passed to each call on the %s path, the "
-                                           "turns it used, and its result's subtype.",
-                                           path);
 
     finding->cause =
         sibling->records_limit
@@ -462,9 +557,10 @@ static void prescribe_for_sibling(struct arena *arena, struct finding *finding,
     finding->fix = arena_printf(arena, "Set the limit on the %s path to %" PRId64 " too.", path,
                                 drop->old_limit);
     if (!sibling->records_limit)
-        finding->fix =
-            arena_printf(arena, "%s%s", what_to_log,
-                         finding->is_resolved ? "" : " If the limit is low, raise it there too.");
+        finding->fix = arena_printf(arena,
+                                    "%s Log the limit passed to each call there, the turns it "
+                                    "used, and its result's subtype.",
+                                    finding->is_resolved ? "It is over." : finding->fix);
     else if (finding->is_resolved)
         finding->fix = "It is over. Take the limit of both paths from one setting, so that one fix "
                        "mends both.";
@@ -493,9 +589,9 @@ static void report_sibling(struct analysis *analysis, const struct sibling *sibl
     prescribe_for_sibling(arena, finding, sibling, drop);
     if (sibling->records_limit)
         finding->chart =
-            chart_turns(analysis, sibling->group, sibling->series, affected, "not fixed");
+            chart_usage(analysis, sibling->group, sibling->series, affected, "not fixed");
     if (sibling->own_drop)
-        add_drop_data(finding, sibling->own_drop);
+        add_drop_data(arena, finding, sibling->own_drop);
     member_set_text(finding->data, "recovered_path", drop->group->path);
     member_set_integer(finding->data, "failures", failing.hits);
     member_set_integer(finding->data, "runs", failing.total);
@@ -559,8 +655,10 @@ void find_drops(struct analysis *analysis, const struct run_groups *groups)
             drops_find(analysis, group, &group->by_clock[clock], &drops);
         }
     }
-    for (size_t i = 0; i < drops.count; i++)
-        find_incomplete_fixes(analysis, groups, &drops, &drops.items[i]);
+    for (size_t i = 0; i < drops.count; i++) {
+        if (!drops.items[i].group->measure->is_time)
+            find_incomplete_fixes(analysis, groups, &drops, &drops.items[i]);
+    }
     for (size_t i = 0; i < drops.count; i++) {
         if (!drops.items[i].is_reported && runs_are_shown(analysis, &drops.items[i].during))
             report_drop(analysis, &drops.items[i]);

@@ -20,6 +20,7 @@ struct loss {
     int64_t tokens;
     double cost_usd;
     struct strings failed_tasks;
+    struct strings timed_out_tasks;
 };
 
 /* What the runs that were cut off took, as far as it is recorded. */
@@ -40,6 +41,8 @@ static struct loss add_up_loss(struct arena *arena, const struct runs *runs)
             loss.cost_usd = (isnan(loss.cost_usd) ? 0 : loss.cost_usd) + run->cost_usd;
         if (run->task && progress_of(run->attempt_status) == PROGRESS_FAILED)
             strings_add_once(arena, &loss.failed_tasks, run->task);
+        if (run->task && run->measure->is_time)
+            strings_add_once(arena, &loss.timed_out_tasks, run->task);
     }
     return loss;
 }
@@ -74,7 +77,7 @@ static void record_loss(struct arena *arena, struct finding *finding, const stru
 
     finding->cost = loss.runs > 0 ? describe_loss(arena, &loss) : NULL;
     finding->weight = (double)loss.runs;
-    finding->tasks = loss.failed_tasks;
+    finding->tasks = loss.timed_out_tasks.count > 0 ? loss.timed_out_tasks : loss.failed_tasks;
     member_set_integer(data, "runs", loss.runs);
     member_set_integer(data, "duration_ms", loss.duration_ms);
     member_set_integer(data, "tokens", loss.tokens);
@@ -92,6 +95,8 @@ static const char *caveat_for(const struct runs *affected)
     if (first->place.clock == CLOCK_NONE)
         return "These runs record no time, so they are taken in the order given.";
     for (size_t i = 0; i < affected->count; i++) {
+        if (affected->items[i]->limit_basis == LIMIT_INFERRED && first->measure->is_time)
+            return "The limit is not recorded, and is inferred from how long the timeouts took.";
         if (affected->items[i]->limit_basis == LIMIT_INFERRED)
             return "Only the runs that were stopped show their limit; that of the others is "
                    "inferred. Import with --turn-limit to record it.";
@@ -128,10 +133,11 @@ void diagnosis_cite_run(const struct analysis *analysis, struct finding *finding
     struct buf note = { 0 };
 
     buf_puts(&note, what);
-    if (is_known(run->turns))
-        buf_printf(&note, ": %s", phrase_count(analysis->arena, run->turns, "turn"));
+    if (is_known(run->used))
+        buf_printf(&note, ": %s", phrase_count(analysis->arena, run->used, run->measure->unit));
     if (is_known(run_known_limit(run)))
-        buf_printf(&note, " under a limit of %" PRId64, run->limit);
+        buf_printf(&note, " under a limit of %s",
+                   measure_phrase(analysis->arena, run->measure, run->limit));
     analysis_cite(analysis, finding, &run->place, buf_finish(&note, analysis->arena));
 }
 
@@ -154,7 +160,7 @@ void diagnosis_cite_last(const struct analysis *analysis, struct finding *findin
                          const struct runs *runs, const char *what)
 {
     for (size_t i = runs->count; i-- > 0;) {
-        if (is_known(runs->items[i]->turns)) {
+        if (is_known(runs->items[i]->used)) {
             diagnosis_cite_run(analysis, finding, runs->items[i], what);
             return;
         }
@@ -221,7 +227,8 @@ static struct runs runs_to_draw(const struct runs *series, const struct runs *ma
 static const char *tooltip_of(struct arena *arena, const struct run *run)
 {
     return arena_printf(arena, "%s: %s, %s", text_or(run->task, run->place.id),
-                        phrase_count(arena, run->turns, "turn"), place_when(arena, &run->place));
+                        phrase_count(arena, run->used, run->measure->unit),
+                        place_when(arena, &run->place));
 }
 
 /* A label where each day begins. Runs within one day, or without dates, are just numbered. */
@@ -240,12 +247,13 @@ static void label_days(struct arena *arena, struct chart *chart, const struct ru
         chart->labels.count = 0;
 }
 
-static void add_runs(struct arena *arena, struct chart *chart, const struct runs *drawn)
+static void add_runs(struct arena *arena, struct chart *chart, const struct measure *measure,
+                     const struct runs *drawn)
 {
     struct chart_series *limit =
         chart_add_series(arena, chart, "Limit", MARK_DASHED_STEPS, TONE_MUTED);
-    struct chart_series *under =
-        chart_add_series(arena, chart, "Turns used", MARK_POINTS, TONE_PRIMARY);
+    struct chart_series *under = chart_add_series(
+        arena, chart, arena_printf(arena, "%s used", measure->plural), MARK_POINTS, TONE_PRIMARY);
     struct chart_series *hits =
         chart_add_series(arena, chart, "Hit the limit", MARK_POINTS, TONE_BAD);
 
@@ -259,13 +267,13 @@ static void add_runs(struct arena *arena, struct chart *chart, const struct runs
                             is_known(run_known_limit(run)) ? (double)run->limit : NAN);
         if (is_known(run_known_limit(run)) && i + 1 == drawn->count)
             chart_add_point(arena, limit, x + 0.5, (double)run->limit);
-        if (is_known(run->turns))
-            chart_add_point(arena, run->hit == 1 ? hits : under, x, (double)run->turns)->tooltip =
+        if (is_known(run->used))
+            chart_add_point(arena, run->hit == 1 ? hits : under, x, (double)run->used)->tooltip =
                 tooltip_of(arena, run);
     }
 }
 
-struct chart *chart_turns(const struct analysis *analysis, const struct run_group *group,
+struct chart *chart_usage(const struct analysis *analysis, const struct run_group *group,
                           const struct runs *series, const struct runs *marked,
                           const char *mark_text)
 {
@@ -274,13 +282,13 @@ struct chart *chart_turns(const struct analysis *analysis, const struct run_grou
     const struct rate rate = runs_hit_rate(&drawn);
     struct chart *chart = arena_alloc(arena, sizeof *chart);
 
-    chart->title =
-        arena_printf(arena, "Turns per run against the limit: %s", run_group_name(analysis, group));
+    chart->title = arena_printf(arena, "%s per run against the limit: %s", group->measure->plural,
+                                run_group_name(analysis, group));
     chart->x_title = "Runs, in order";
     chart->description = arena_printf(arena, "Of %s in order, %s hit the limit.",
                                       phrase_count(arena, (int64_t)drawn.count, "run"),
                                       phrase_number(arena, rate.hits));
-    add_runs(arena, chart, &drawn);
+    add_runs(arena, chart, group->measure, &drawn);
     label_days(arena, chart, &drawn);
     if (marked) {
         const size_t from = index_of(&drawn, runs_first(marked)) + 1;

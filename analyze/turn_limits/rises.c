@@ -72,7 +72,7 @@ static struct rise find_rise(struct arena *arena, const struct runs *stretch, en
 
     for (size_t i = 0; i < stretch->count; i++) {
         const int64_t value =
-            kind == SERIES_RATES ? stretch->items[i]->hit : stretch->items[i]->turns;
+            kind == SERIES_RATES ? stretch->items[i]->hit : stretch->items[i]->used;
 
         if (is_known(value)) {
             values[measured.count] = (double)value;
@@ -181,7 +181,7 @@ static void explain(struct arena *arena, struct finding *finding, const struct r
     const char *old_model = shared_text(&just_before, model_of);
     const char *new_model = shared_text(&rise->during, model_of);
     const char *epic = shared_text(&rise->during, epic_of);
-    const struct advice advice = runs_advice(arena, &rise->during);
+    const struct advice advice = runs_advice(arena, &measure_of_turns, &rise->during);
 
     finding->cause =
         "The limit did not change, so the work, the prompt, the tools or the model did.";
@@ -197,12 +197,11 @@ static void explain(struct arena *arena, struct finding *finding, const struct r
         finding->p = 1;
     }
     if (finding->is_resolved)
-        finding->fix = "It is over. If you know what changed at both ends, keep a note of it.";
+        finding->fix = "It is over, and the limit can stay as it is.";
     else
-        finding->fix = arena_printf(
-            arena,
-            "Look at what changed %s. If the extra turns are useful work, fit the limit to it. %s",
-            place_when(arena, &runs_first(&rise->during)->place), advice_sentence(arena, &advice));
+        finding->fix =
+            arena_printf(arena, "Fit the limit to what runs have needed since it began. %s",
+                         advice_sentence(arena, &advice));
 }
 
 static void describe(const struct analysis *analysis, struct finding *finding,
@@ -271,7 +270,7 @@ static void scan_period(struct analysis *analysis, struct run_group *group,
     finding->is_resolved = rise.later.count > 0 || !period->is_current;
     describe(analysis, finding, group, &rise);
     explain(arena, finding, &rise);
-    finding->chart = chart_turns(analysis, group, series, &rise.during,
+    finding->chart = chart_usage(analysis, group, series, &rise.during,
                                  rise.kind == SERIES_RATES ? "more hits" : "more turns");
     diagnosis_cite_hits(analysis, finding, &rise.during, 1);
     analysis_cite(analysis, finding, &runs_first(&rise.during)->place,

@@ -4,8 +4,50 @@
 #include "analyze/turn_limits/turn_limits.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 static const double alike_ratio = 1.25;
+
+const struct measure measure_of_turns = {
+    .view = "limited_run",
+    .name = "turn limit",
+    .unit = "turn",
+    .symbol = "",
+    .plural = "Turns",
+    .axis = "Turn limit",
+    .dropped_rule = "turn-limit-dropped",
+    .too_low_rule = "turn-limit-too-low",
+};
+
+const struct measure measure_of_time = {
+    .view = "timed_run",
+    .name = "time limit",
+    .unit = "second",
+    .symbol = " s",
+    .plural = "Seconds",
+    .axis = "Time limit in seconds",
+    .dropped_rule = "time-limit-dropped",
+    .too_low_rule = "time-limit-too-low",
+    .is_time = true,
+};
+
+const char *measure_phrase(struct arena *arena, const struct measure *measure, int64_t amount)
+{
+    return arena_printf(arena, "%" PRId64 "%s", amount, measure->symbol);
+}
+
+void row_amount(struct row *row, const struct measure *measure, const char *key, const char *title,
+                int64_t amount)
+{
+    if (!measure->is_time) {
+        row_count(row, key, title, amount);
+        return;
+    }
+    row_count(row, arena_printf(row->arena, "%s_ms", key), title,
+              is_known(amount) ? amount * SECOND_MS : UNKNOWN);
+    if (title && is_known(amount))
+        row_reword(row, measure_phrase(row->arena, measure, amount));
+}
 
 static bool ended_early(const struct run *run)
 {
@@ -19,18 +61,18 @@ static int64_t hit_by_other_signs(const struct run *run)
 {
     if (text_equal(run->outcome, "max_turns") || text_equal(run->outcome, "success"))
         return text_equal(run->outcome, "max_turns");
-    if (!is_known(run->turns) || !is_known(run->limit) || run->outcome)
+    if (!is_known(run->used) || !is_known(run->limit) || run->outcome)
         return UNKNOWN;
-    if (run->turns < run->limit)
+    if (run->used < run->limit)
         return 0;
-    return run->is_exact ? run->turns <= run->limit + 1 : UNKNOWN;
+    return run->is_exact ? run->used <= run->limit + 1 : UNKNOWN;
 }
 
 /* Fills in `hit` where the record does not say but its outcome, turns and limit do. */
 static void run_infer_hit(struct run *run)
 {
     run->hit = known_or(run->hit, hit_by_other_signs(run));
-    if (run->hit == 0 && !is_known(run->turns) && ended_early(run))
+    if (run->hit == 0 && !is_known(run->used) && ended_early(run))
         run->hit = UNKNOWN; /* it never had the chance */
 }
 
@@ -41,7 +83,7 @@ bool run_was_stopped(const struct run *run)
 
 bool run_may_be_cut_off(const struct run *run)
 {
-    if (is_known(run->hit) && (run->hit == 1 || is_known(run->limit)))
+    if (run->measure->is_time || (is_known(run->hit) && (run->hit == 1 || is_known(run->limit))))
         return run->hit == 1;
     const bool has_other_cause =
         run->failure_reason && !text_equal(run->failure_reason, "no_report");
@@ -89,7 +131,7 @@ const struct runs *run_group_main_series(const struct run_group *group)
 
 int64_t run_group_limit(const struct run_group *group)
 {
-    int64_t limit = group->setting ? group->setting->number : UNKNOWN;
+    int64_t limit = group->setting ? group->setting->number : group->usual_limit;
 
     for (size_t clock = 0; clock < COUNT_OF(group->by_clock); clock++)
         limit = known_or(limit, runs_latest_limit(&group->by_clock[clock]));
@@ -161,6 +203,23 @@ int64_t runs_latest_limit(const struct runs *runs)
     return UNKNOWN;
 }
 
+static int lowest_first(const void *a, const void *b)
+{
+    return compare_integers(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+int64_t runs_usual_limit(struct arena *arena, const struct runs *runs)
+{
+    ARRAY(int64_t) limits = { 0 };
+
+    for (size_t i = 0; i < runs->count; i++) {
+        if (is_known(run_known_limit(runs->items[i])))
+            *ARRAY_PUSH(arena, &limits) = runs->items[i]->limit;
+    }
+    ARRAY_SORT(&limits, lowest_first);
+    return limits.count > 0 ? limits.items[limits.count / 2] : UNKNOWN;
+}
+
 bool limits_are_alike(int64_t a, int64_t b)
 {
     if (!is_known(a) || !is_known(b))
@@ -172,12 +231,13 @@ static struct lifetime lifetime_of(const struct run *run)
 {
     const bool was_stopped = run_was_stopped(run);
     /* The Agent SDK counts the turn that it refused, and an upper bound stops at the limit. */
-    const bool is_overcounted = is_known(run->limit) && run->turns > run->limit &&
-                                (!run->is_exact || (was_stopped && run->turns == run->limit + 1));
+    const bool is_overcounted = is_known(run->limit) && run->used > run->limit &&
+                                (!run->is_exact || (was_stopped && run->used == run->limit + 1));
 
     return (struct lifetime){
-        .length = is_overcounted ? run->limit : run->turns,
-        .is_cut_off = was_stopped || ended_early(run) || text_equal(run->outcome, "unknown"),
+        .length = is_overcounted ? run->limit : run->used,
+        .is_cut_off = was_stopped || ended_early(run) || text_equal(run->outcome, "unknown") ||
+                      (run->measure->is_time && text_equal(run->outcome, "max_turns")),
     };
 }
 
@@ -187,15 +247,19 @@ struct survival runs_survival(struct arena *arena, const struct runs *runs)
     size_t count = 0;
 
     for (size_t i = 0; i < runs->count; i++) {
-        if (is_known(runs->items[i]->turns))
+        if (is_known(runs->items[i]->used))
             lifetimes[count++] = lifetime_of(runs->items[i]);
     }
     return survival_estimate(arena, lifetimes, count);
 }
 
-struct advice runs_advice(struct arena *arena, const struct runs *runs)
+struct advice runs_advice(struct arena *arena, const struct measure *measure,
+                          const struct runs *runs)
 {
-    return advice_from(runs_survival(arena, runs), "turn");
+    struct advice advice = advice_from(runs_survival(arena, runs), measure->unit);
+
+    advice.symbol = measure->symbol;
+    return advice;
 }
 
 static const struct column run_columns[] = {
@@ -207,7 +271,7 @@ static const struct column run_columns[] = {
     COLUMN(struct run, outcome),
     COLUMN(struct run, failure_reason),
     COLUMN(struct run, is_from_transcript),
-    COLUMN(struct run, turns),
+    COLUMN(struct run, used),
     COLUMN(struct run, is_exact),
     COLUMN(struct run, duration_ms),
     COLUMN(struct run, tokens),
@@ -217,7 +281,7 @@ static const struct column run_columns[] = {
     COLUMN(struct run, attempt_file),
     COLUMN(struct run, attempt_line),
     COLUMN_AS(struct run, commit, "\"commit\""),
-    COLUMN_AS(struct run, limit, "turn_limit"),
+    COLUMN_AS(struct run, limit, "allowed"),
     COLUMN_AS(struct run, hit, "limit_hit"),
     COLUMN_AS(struct run, outer_limit, "round_limit"),
     { 0 },
@@ -232,7 +296,8 @@ static struct run_group *group_of(struct arena *arena, const struct run *run, st
 
     if (!group) {
         group = arena_alloc(arena, sizeof *group);
-        *group = (struct run_group){ run->place.project, run->role, run->path, key };
+        *group = (struct run_group){ run->place.project,    run->role, run->path, key, run->measure,
+                                     .usual_limit = UNKNOWN };
         map_put(arena, by_key, key, group);
         *ARRAY_PUSH(arena, groups) = group;
     }
@@ -260,21 +325,26 @@ static bool shares_path(const struct run_groups *groups, const struct run_group 
     return false;
 }
 
-int run_groups_load(struct analysis *analysis, struct run_groups *groups, struct error *err)
+int run_groups_load(struct analysis *analysis, const struct measure *measure,
+                    struct run_groups *groups, struct error *err)
 {
     struct arena *arena = analysis->arena;
     ARRAY(struct run) runs = { 0 };
     struct map by_key = { 0 };
+    const char *from = arena_printf(
+        arena, "%s WHERE " OF_PROJECT " AND (:until IS NULL OR time_ms < :until)", measure->view);
 
-    if (LOAD(analysis, &runs, run_columns,
-             "limited_run WHERE " OF_PROJECT " AND (:until IS NULL OR time_ms < :until)", err) < 0)
+    if (LOAD(analysis, &runs, run_columns, from, err) < 0)
         return -1;
     places_sort(runs.items, runs.count, sizeof *runs.items);
     for (size_t i = 0; i < runs.count; i++) {
         struct run *run = &runs.items[i];
+
+        run->measure = measure;
         struct run_group *group = group_of(arena, run, &by_key, groups);
 
-        run_infer_hit(run);
+        if (!measure->is_time)
+            run_infer_hit(run);
         *ARRAY_PUSH(arena, &group->all) = run;
         *ARRAY_PUSH(arena, &group->by_clock[run->place.clock]) = run;
         if (run_is_shown(analysis, run))
@@ -377,7 +447,7 @@ static bool is_borne_out(const struct configured_limits *limits,
     for (size_t i = 0; i < group->all.count; i++) {
         const struct run *run = group->all.items[i];
         const int64_t shown =
-            known_or(run->limit, run_was_stopped(run) && run->is_exact ? run->turns : UNKNOWN);
+            known_or(run->limit, run_was_stopped(run) && run->is_exact ? run->used : UNKNOWN);
         const int64_t number = is_known(shown) ? configured_at(limits, limit, run->commit,
                                                                place_recorded_ms(&run->place))
                                                : UNKNOWN;
@@ -433,7 +503,7 @@ struct configured_limits run_groups_configure(const struct analysis *analysis,
 
 static bool goes_past(const struct run *run, int64_t limit)
 {
-    return run->is_exact && run->turns > limit;
+    return run->is_exact && run->used > limit;
 }
 
 static void set_limit(struct run *run, int64_t limit, enum limit_basis basis)
@@ -450,23 +520,23 @@ static void fill_gap(const struct runs *gap, int64_t limit_before, int64_t limit
 {
     size_t from = 0;
     size_t to = gap->count;
-    int64_t most_turns = UNKNOWN;
+    int64_t most_used = UNKNOWN;
 
     while (is_known(limit_after) && to > 0 && !goes_past(gap->items[to - 1], limit_after))
         set_limit(gap->items[--to], limit_after, LIMIT_INFERRED);
     while (is_known(limit_before) && from < to && !goes_past(gap->items[from], limit_before))
         set_limit(gap->items[from++], limit_before, LIMIT_INFERRED);
     for (size_t i = from; i < to; i++)
-        most_turns = larger(most_turns, gap->items[i]->is_exact ? gap->items[i]->turns : UNKNOWN);
+        most_used = larger(most_used, gap->items[i]->is_exact ? gap->items[i]->used : UNKNOWN);
     for (size_t i = from; i < to; i++)
-        set_limit(gap->items[i], most_turns, LIMIT_FLOOR);
+        set_limit(gap->items[i], most_used, LIMIT_FLOOR);
 }
 
 static int64_t limit_shown_by(const struct run *run)
 {
     if (!run_was_stopped(run))
         return UNKNOWN;
-    return known_or(run->limit, run->is_exact ? run->turns : UNKNOWN);
+    return known_or(run->limit, run->is_exact ? run->used : UNKNOWN);
 }
 
 /* Runs from before a setting existed, if any went past it, had at least what they took. */

@@ -26,15 +26,16 @@ static const char *conclude(const struct analysis *analysis, const struct run_gr
 
         all = (struct rate){ all.hits + rate.hits, all.total + rate.total };
         findings += groups->items[i]->findings.count;
-        if (!is_known(run_group_limit(groups->items[i])))
+        if (!is_known(run_group_limit(groups->items[i])) && !groups->items[i]->measure->is_time)
             strings_add(arena, &unmeasured, run_group_name(analysis, groups->items[i]));
     }
     if (all.total > 0)
         strings_add(arena, &sentences,
-                    arena_printf(arena, "%s finished runs (%s) hit their turn limit.",
+                    arena_printf(arena, "%s finished runs (%s) hit their %s.",
                                  phrase_of(arena, all.hits, all.total),
-                                 phrase_percent(arena, rate_share(all))));
-    if (all.total > 0 && findings == 0)
+                                 phrase_percent(arena, rate_share(all)),
+                                 groups->items[0]->measure->name));
+    if (all.total > 0 && findings == 0 && !groups->items[0]->measure->is_time)
         strings_add(arena, &sentences,
                     all.total < LEAST_RUNS_TO_TELL
                         ? "That is too few runs to tell whether anything has changed."
@@ -54,7 +55,7 @@ static void draw_group(const struct analysis *analysis, struct section *section,
                        const struct run_group *group)
 {
     struct arena *arena = analysis->arena;
-    const struct advice advice = runs_advice(arena, &group->shown);
+    const struct advice advice = runs_advice(arena, group->measure, &group->shown);
     const struct runs *series = run_group_main_series(group);
     const struct chart *turns = NULL;
     const struct chart *shortfall = NULL;
@@ -66,10 +67,10 @@ static void draw_group(const struct analysis *analysis, struct section *section,
             *(chart->unit == UNIT_SHARE ? &shortfall : &turns) = chart;
     }
     if (!turns && advice.needed.count >= LEAST_RUNS_FOR_CHART)
-        turns = chart_turns(analysis, group, series, NULL, NULL);
+        turns = chart_usage(analysis, group, series, NULL, NULL);
     if (!shortfall && advice.kind != ADVICE_TOO_FEW_RUNS)
-        shortfall = advice_chart(arena, &advice, run_group_name(analysis, group), "Turn limit",
-                                 run_group_limit(group));
+        shortfall = advice_chart(arena, &advice, run_group_name(analysis, group),
+                                 group->measure->axis, run_group_limit(group));
     section_show_chart(arena, section, turns);
     section_show_chart(arena, section, shortfall);
 }
@@ -100,7 +101,7 @@ static const char *describe_hits(struct arena *arena, const struct run_group *gr
     for (size_t i = 0; is_unmeasured && i < group->shown.count; i++) {
         const struct run *run = group->shown.items[i];
 
-        if (!is_known(run->hit) && !is_known(run->turns) && run_may_be_cut_off(run))
+        if (!is_known(run->hit) && !is_known(run->used) && run_may_be_cut_off(run))
             return "not recorded";
     }
     return phrase_rate(arena, rate.hits, rate.total);
@@ -115,14 +116,17 @@ static bool is_enough(const struct run_group *group, const struct advice *advice
 static const char *describe_recommendation(struct arena *arena, const struct run_group *group,
                                            const struct advice *advice)
 {
+    const char *limit = measure_phrase(arena, group->measure, advice->limit);
+
     if (is_enough(group, advice))
-        return arena_printf(arena, "keep %s", phrase_number(arena, run_group_limit(group)));
+        return arena_printf(arena, "keep %s",
+                            measure_phrase(arena, group->measure, run_group_limit(group)));
 
     switch (advice->kind) {
     case ADVICE_FIRM:
-        return phrase_number(arena, advice->limit);
+        return limit;
     case ADVICE_PROVISIONAL:
-        return arena_printf(arena, "%s, provisional", phrase_number(arena, advice->limit));
+        return arena_printf(arena, "%s, provisional", limit);
     case ADVICE_NOT_REACHED:
         return "not reached";
     default:
@@ -130,14 +134,14 @@ static const char *describe_recommendation(struct arena *arena, const struct run
     }
 }
 
-static void add_quantile(struct row *row, const char *key, const char *title,
-                         const struct advice *advice, struct quantile quantile)
+static void add_quantile(struct row *row, const struct measure *measure, const char *key,
+                         const char *title, const struct advice *advice, struct quantile quantile)
 {
-    row_count(row, key, title, quantile.estimate);
+    row_amount(row, measure, key, title, quantile.estimate);
     if (title && advice->needed.count > 0 && !is_known(quantile.estimate))
         row_reword(row, "not reached");
-    row_count(row, arena_printf(row->arena, "%s_low", key), NULL, quantile.low);
-    row_count(row, arena_printf(row->arena, "%s_high", key), NULL, quantile.high);
+    row_amount(row, measure, arena_printf(row->arena, "%s_low", key), NULL, quantile.low);
+    row_amount(row, measure, arena_printf(row->arena, "%s_high", key), NULL, quantile.high);
 }
 
 static void add_group(const struct analysis *analysis, struct row *row,
@@ -153,12 +157,12 @@ static void add_group(const struct analysis *analysis, struct row *row,
     row_count(row, "runs", "Runs", (int64_t)group->shown.count);
     row_count(row, "finished_runs", NULL, rate.total);
     row_count(row, "hits", NULL, rate.total > 0 ? rate.hits : UNKNOWN);
-    row_count(row, "limit", "Limit", run_group_limit(group));
+    row_amount(row, group->measure, "limit", "Limit", run_group_limit(group));
     row_figure(row, "Hits", describe_hits(arena, group));
-    add_quantile(row, "p50", "Median", advice, advice->p50);
-    add_quantile(row, "p90", "90th percentile", advice, advice->p90);
-    add_quantile(row, "p95", NULL, advice, advice->p95);
-    row_count(row, "recommended_limit", "Recommended", advice->limit);
+    add_quantile(row, group->measure, "p50", "Median", advice, advice->p50);
+    add_quantile(row, group->measure, "p90", "90th percentile", advice, advice->p90);
+    add_quantile(row, group->measure, "p95", NULL, advice, advice->p95);
+    row_amount(row, group->measure, "recommended_limit", "Recommended", advice->limit);
     row_reword(row, describe_recommendation(arena, group, advice));
     row_text(row, "recommendation", NULL, advice_kind_name(advice->kind));
     row_text(row, "advice", NULL, advice_sentence(arena, advice));
@@ -173,7 +177,7 @@ static void add_groups(const struct analysis *analysis, struct section *section,
 
     for (size_t i = 0; i < groups->count; i++) {
         const struct run_group *group = groups->items[i];
-        const struct advice advice = runs_advice(arena, &group->shown);
+        const struct advice advice = runs_advice(arena, group->measure, &group->shown);
 
         add_group(analysis, dataset_add_row(dataset), group, &advice);
         if (advice.kind != ADVICE_TOO_FEW_RUNS && sentences.count < MOST_GROUPS_ADVISED)
@@ -182,8 +186,15 @@ static void add_groups(const struct analysis *analysis, struct section *section,
                                      is_enough(group, &advice) ? "Keep it as it is. " : "",
                                      advice_sentence(arena, &advice)));
     }
-    dataset_show(dataset, section, "Turns needed, by role and path");
-    section_add_list(arena, section, "Which limit to set", sentences);
+    if (groups->count == 0)
+        return;
+    const struct measure *measure = groups->items[0]->measure;
+
+    dataset_show(dataset, section,
+                 arena_printf(arena, "%s needed, by role and path", measure->plural));
+    section_add_list(arena, section,
+                     measure->is_time ? "Which time limit to set" : "Which limit to set",
+                     sentences);
 }
 
 static const char *describe_last_change(struct arena *arena, const struct configured_limit *limit)
@@ -240,13 +251,19 @@ static void add_settings(struct arena *arena, struct section *section,
 }
 
 void turn_limits_add_section(struct analysis *analysis, const struct run_groups *groups,
-                             const struct configured_limits *limits)
+                             const struct run_groups *timed, const struct configured_limits *limits)
 {
-    struct section *section = analysis_add_section(analysis, "Turn limits");
+    struct section *section =
+        analysis_add_section(analysis, groups->count > 0 ? "Turn limits" : "Time limits");
     json_t *metrics = analysis_add_metrics(analysis);
 
-    section->conclusion = conclude(analysis, groups);
+    section->conclusion = conclude(analysis, groups->count > 0 ? groups : timed);
     add_charts(analysis, section, groups);
     add_groups(analysis, section, groups, member_add_array(metrics, "groups"));
     add_settings(analysis->arena, section, limits, member_add_array(metrics, "settings"));
+    if (groups->count > 0 && timed->count > 0)
+        section_add_paragraph(analysis->arena, section, conclude(analysis, timed));
+    if (groups->count == 0)
+        add_charts(analysis, section, timed);
+    add_groups(analysis, section, timed, member_add_array(metrics, "time_limits"));
 }

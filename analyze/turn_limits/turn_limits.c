@@ -1,6 +1,8 @@
 /* The analyzer's order of work, and its rules for a conflated, unenforced or low limit. */
 #include "analyze/turn_limits/turn_limits.h"
 
+#include <math.h>
+
 #include "analyze/analyzers.h"
 #include "base/member.h"
 #include "base/phrase.h"
@@ -52,7 +54,7 @@ static void report_conflation(struct analysis *analysis, struct run_group *group
     finding->fix = finding->is_resolved
                        ? "The two limits differ again. Add a test that keeps them apart."
                        : "Give the agent's turn limit a setting of its own, and raise it.";
-    finding->chart = chart_turns(analysis, group, series, equal, "inner = outer");
+    finding->chart = chart_usage(analysis, group, series, equal, "inner = outer");
     finding->turn_limit = limit;
     member_set_integer(finding->data, "limit", limit);
     member_set_integer(finding->data, "hits", rate.hits);
@@ -110,7 +112,7 @@ static bool went_past(const struct run *run)
         return false;
     if (run->hit == 1 && run->is_from_transcript)
         return false; /* older versions counted tool results, of which one request can have many */
-    return run->turns > run->limit + run_was_stopped(run);
+    return run->used > run->limit + run_was_stopped(run);
 }
 
 static const struct run *furthest_past(const struct runs *past)
@@ -118,7 +120,7 @@ static const struct run *furthest_past(const struct runs *past)
     const struct run *furthest = runs_first(past);
 
     for (size_t i = 1; i < past->count; i++) {
-        if (past->items[i]->turns - past->items[i]->limit > furthest->turns - furthest->limit)
+        if (past->items[i]->used - past->items[i]->limit > furthest->used - furthest->limit)
             furthest = past->items[i];
     }
     return furthest;
@@ -135,28 +137,28 @@ static void report_unenforced(struct analysis *analysis, struct run_group *group
     int64_t extra_turns = 0;
 
     for (size_t i = 0; i < past->count; i++)
-        extra_turns += past->items[i]->turns - past->items[i]->limit;
+        extra_turns += past->items[i]->used - past->items[i]->limit;
     finding->is_resolved = is_enforced_again;
     finding->is_suspected = furthest->limit_basis == LIMIT_CONFIGURED || past->count == 1;
     finding->title = arena_printf(arena, "The turn limit%s, %" PRId64 ", is not enforced",
                                   run_group_where(analysis, group), furthest->limit);
     finding->summary = arena_printf(arena, "%s runs went past it, the furthest to %s. It began %s.",
                                     phrase_of(arena, (int64_t)past->count, (int64_t)series->count),
-                                    phrase_count(arena, furthest->turns, "turn"),
+                                    phrase_count(arena, furthest->used, "turn"),
                                     place_when(arena, &runs_first(past)->place));
     finding->cost =
         arena_printf(arena, "%s beyond the limit.", phrase_count(arena, extra_turns, "turn"));
     finding->cause = "The setting does not reach the agent, or the turns are counted in another "
                      "unit than the limit.";
     finding->fix = is_enforced_again ? "It is over: a later run was stopped at the limit."
-                                     : "Check that the option is spelt and placed as the agent "
-                                       "expects, by a run with a limit of 1. If the count is the "
+                                     : "Pass the limit on the call itself, as --max-turns or the "
+                                       "SDK's max_turns option. If the count is the "
                                        "agent's num_turns, record it with turns_basis upper_bound.";
-    finding->chart = chart_turns(analysis, group, series, NULL, NULL);
+    finding->chart = chart_usage(analysis, group, series, NULL, NULL);
     finding->turn_limit = furthest->limit;
     member_set_integer(finding->data, "limit", furthest->limit);
     member_set_integer(finding->data, "runs_over", (int64_t)past->count);
-    member_set_integer(finding->data, "most_turns", furthest->turns);
+    member_set_integer(finding->data, "most_turns", furthest->used);
     diagnosis_cite_run(analysis, finding, furthest, "the furthest");
     diagnosis_cite_setting(analysis, finding, group);
     for (size_t i = 0; i < past->count && i < MOST_RUNS_CITED; i++)
@@ -187,8 +189,8 @@ static int64_t limit_in_force(const struct run_group *group, const struct runs *
     const struct runs recent = runs_latest(series, RECENT_RUNS);
     int64_t limit = UNKNOWN;
 
-    if (group->setting)
-        return group->setting->number;
+    if (group->setting || group->measure->is_time)
+        return run_group_limit(group);
     for (size_t i = 0; i < recent.count; i++) {
         if (run_was_stopped(recent.items[i]))
             limit = smaller_known(limit, recent.items[i]->limit);
@@ -222,7 +224,8 @@ static struct runs runs_under(struct arena *arena, const struct runs *runs, int6
     struct runs under = { 0 };
 
     for (size_t i = 0; i < runs->count; i++) {
-        if (runs->items[i]->limit == limit)
+        if (runs->items[i]->measure->is_time ? limits_are_alike(runs->items[i]->limit, limit)
+                                             : runs->items[i]->limit == limit)
             *ARRAY_PUSH(arena, &under) = runs->items[i];
     }
     return under;
@@ -242,39 +245,49 @@ static struct runs runs_to_judge(struct arena *arena, const struct run_group *gr
     return judged;
 }
 
-static void report_low_limit(struct analysis *analysis, struct run_group *group,
-                             const struct runs *judged, const struct advice *advice, int64_t limit)
+static void judge_low_limit(struct analysis *analysis, struct run_group *group,
+                            const struct runs *judged, const struct advice *advice, int64_t limit)
 {
     struct arena *arena = analysis->arena;
+    const struct measure *measure = group->measure;
     const struct shortfall shortfall = shortfall_at(&advice->needed, limit);
     const struct runs under = runs_under(arena, judged, limit);
     const struct rate rate = runs_hit_rate(&under);
-    struct finding *finding =
-        diagnosis_begin(analysis, group, "turn-limit-too-low", &under, phrase_number(arena, limit));
+    /* Where longer tasks get more time, fewer runs time out than the estimate says. */
+    const double least_share = measure->is_time
+                                   ? fmin(shortfall.interval.low, rate_interval(rate).low)
+                                   : shortfall.interval.low;
+
+    if (least_share <= share_for_info || (measure->is_time && rate.hits < LEAST_HITS))
+        return;
+    /* The usual time limit wavers from night to night, and the id must not. */
+    struct finding *finding = diagnosis_begin(analysis, group, measure->too_low_rule, &under,
+                                              measure->is_time ? "" : phrase_number(arena, limit));
+    struct row *data = row_of_object(arena, finding->data);
 
     finding->caveat = NULL; /* it rests on what runs needed, not on their order or their limits */
-    if (shortfall.interval.low > share_for_warning)
-        finding->severity =
-            shortfall.interval.low > share_for_error ? SEVERITY_ERROR : SEVERITY_WARNING;
+    if (least_share > share_for_warning)
+        finding->severity = least_share > share_for_error ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->p = chance_if_healthy(advice, limit);
-    finding->title = arena_printf(arena, "The turn limit%s, %" PRId64 ", is too low for %s of runs",
-                                  run_group_where(analysis, group), limit,
-                                  phrase_percent(arena, shortfall.share));
+    finding->title =
+        arena_printf(arena, "The %s%s, %s, is too low for %s of runs", measure->name,
+                     run_group_where(analysis, group), measure_phrase(arena, measure, limit),
+                     phrase_percent(arena, shortfall.share));
     finding->summary =
         arena_printf(arena, "%s need more than %s. %s",
                      phrase_capitalised(arena, shortfall_phrase(arena, &advice->needed, limit)),
-                     phrase_count(arena, limit, "turn"),
+                     phrase_count(arena, limit, measure->unit),
                      rate.total > 0 ? arena_printf(arena, "Under this limit, %s hit it.",
                                                    phrase_of(arena, rate.hits, rate.total))
                                     : "No run has had this limit yet.");
     finding->fix = advice_sentence(arena, advice);
-    finding->chart = advice_chart(arena, advice, finding->subject, "Turn limit", limit);
-    finding->turn_limit = limit;
-    member_set_integer(finding->data, "limit", limit);
+    finding->chart = advice_chart(arena, advice, finding->subject, measure->axis, limit);
+    finding->turn_limit = measure->is_time ? UNKNOWN : limit;
+    row_amount(data, measure, "limit", NULL, limit);
     member_set_integer(finding->data, "runs", advice->needed.count);
     member_set_integer(finding->data, "hits", rate.hits);
     member_set_real(finding->data, "share_needing_more", shortfall.share);
-    member_set_integer(finding->data, "recommended_limit", advice->limit);
+    row_amount(data, measure, "recommended_limit", NULL, advice->limit);
     diagnosis_cite_setting(analysis, finding, group);
     diagnosis_cite_hits(analysis, finding, &under, MOST_RUNS_CITED);
     diagnosis_cite_last(analysis, finding, judged, "latest");
@@ -284,15 +297,14 @@ static void find_low_limit(struct analysis *analysis, struct run_group *group)
 {
     const struct runs *series = run_group_main_series(group);
     const struct runs judged = runs_to_judge(analysis->arena, group, series);
-    const struct advice advice = runs_advice(analysis->arena, &judged);
+    const struct advice advice = runs_advice(analysis->arena, group->measure, &judged);
     const int64_t limit = limit_in_force(group, series);
 
     /* Beyond the longest run, the curve cannot say how many would need more. */
     if (!is_known(limit) || limit > advice.needed.longest || advice.kind == ADVICE_TOO_FEW_RUNS ||
         is_told_already(group, chance_if_healthy(&advice, limit)))
         return;
-    if (shortfall_at(&advice.needed, limit).interval.low > share_for_info)
-        report_low_limit(analysis, group, &judged, &advice, limit);
+    judge_low_limit(analysis, group, &judged, &advice, limit);
 }
 
 static const struct figure_kind hit_figure = { "Hit the turn limit", UNIT_SHARE, "finished run",
@@ -334,7 +346,7 @@ static bool rest_on_success_alone(const struct run_groups *groups)
         for (size_t j = 0; j < groups->items[i]->all.count; j++) {
             const struct run *run = groups->items[i]->all.items[j];
 
-            if (is_known(run->turns) || is_known(run->limit) || run_may_be_cut_off(run))
+            if (is_known(run->used) || is_known(run->limit) || run_may_be_cut_off(run))
                 return false;
             has_success = has_success || is_known(run->hit);
         }
@@ -375,25 +387,55 @@ static void diagnose_the_rest(struct analysis *analysis, const struct run_groups
     scans_weigh(analysis->arena, &scans);
 }
 
+/* Leaves the groups that the report shows. */
+static struct configured_limits diagnose_turns(struct analysis *analysis, struct run_groups *groups)
+{
+    if (groups->count == 0)
+        return (struct configured_limits){ 0 };
+    const struct configured_limits limits = run_groups_configure(analysis, groups);
+
+    keep_groups(groups, is_limited);
+    if (!rest_on_success_alone(groups))
+        count_figures(analysis, groups);
+    else if (limits.all.count == 0)
+        groups->count = 0;
+    find_drops(analysis, groups);
+    keep_groups(groups, is_shown);
+    diagnose_the_rest(analysis, groups);
+    return limits;
+}
+
+static bool has_time_limit(const struct run_group *group)
+{
+    return is_known(runs_latest_limit(&group->all));
+}
+
+static void diagnose_time(struct analysis *analysis, struct run_groups *groups)
+{
+    keep_groups(groups, has_time_limit);
+    find_drops(analysis, groups);
+    keep_groups(groups, is_shown);
+    for (size_t i = 0; i < groups->count; i++) {
+        struct run_group *group = groups->items[i];
+        const struct runs recent = runs_latest(run_group_main_series(group), USUAL_RUNS);
+
+        group->usual_limit = runs_usual_limit(analysis->arena, &recent);
+        find_low_limit(analysis, group);
+    }
+}
+
 int analyze_turn_limits(struct analysis *analysis, struct error *err)
 {
     struct run_groups groups = { 0 };
+    struct run_groups timed = { 0 };
 
-    if (run_groups_load(analysis, &groups, err) < 0)
+    if (run_groups_load(analysis, &measure_of_turns, &groups, err) < 0 ||
+        run_groups_load(analysis, &measure_of_time, &timed, err) < 0)
         return -1;
-    if (groups.count == 0)
-        return 0;
-    const struct configured_limits limits = run_groups_configure(analysis, &groups);
+    const struct configured_limits limits = diagnose_turns(analysis, &groups);
 
-    keep_groups(&groups, is_limited);
-    if (!rest_on_success_alone(&groups))
-        count_figures(analysis, &groups);
-    else if (limits.all.count == 0)
-        return 0;
-    find_drops(analysis, &groups);
-    keep_groups(&groups, is_shown);
-    diagnose_the_rest(analysis, &groups);
-    if (groups.count > 0)
-        turn_limits_add_section(analysis, &groups, &limits);
+    diagnose_time(analysis, &timed);
+    if (groups.count > 0 || timed.count > 0)
+        turn_limits_add_section(analysis, &groups, &timed, &limits);
     return 0;
 }

@@ -4,6 +4,7 @@
  * groups runs by project, role and path, gives each the limit that it had (recorded, configured or
  * inferred), and applies the rules in that order to each series: a group's runs on one clock. The
  * inner limit is the turns of one call, and the outer limit the rounds of one task.
+ * Time limits go through the same code for a drop and a low limit, with seconds in place of turns.
  */
 #ifndef ANALYZE_TURN_LIMITS_TURN_LIMITS_H
 #define ANALYZE_TURN_LIMITS_TURN_LIMITS_H
@@ -11,9 +12,11 @@
 #include "analyze/advice.h"
 #include "analyze/analysis.h"
 #include "analyze/culprit/culprit.h"
+#include "model/dataset.h"
 
 enum {
-    MOST_RUNS_CITED = 10
+    MOST_RUNS_CITED = 10,
+    USUAL_RUNS = 5 /* enough to tell the usual time limit from that of one task */
 };
 
 /* Healthy workflows were seen to hit their limit in 13% of runs. */
@@ -26,9 +29,33 @@ enum limit_basis {
     LIMIT_FLOOR       /* no more is known than that it was at least this */
 };
 
-/* A row of limited_run. */
+/* What a limit is on. */
+struct measure {
+    const char *view; /* that lists the runs */
+    const char *name; /* "turn limit" */
+    const char *unit;
+    const char *symbol; /* follows a bare number */
+    const char *plural; /* of the unit, as a title begins */
+    const char *axis;   /* the title of a chart's limits */
+    const char *dropped_rule;
+    const char *too_low_rule;
+    bool is_time;
+};
+
+extern const struct measure measure_of_turns;
+extern const struct measure measure_of_time;
+
+/* "50" or "600 s" */
+const char *measure_phrase(struct arena *arena, const struct measure *measure, int64_t amount);
+
+/* A time is given in milliseconds, and its key ends in "_ms". */
+void row_amount(struct row *row, const struct measure *measure, const char *key, const char *title,
+                int64_t amount);
+
+/* A row of limited_run or timed_run. */
 struct run {
     struct place place;
+    const struct measure *measure;
     const char *role;
     const char *path;
     const char *model;
@@ -37,8 +64,8 @@ struct run {
     const char *outcome;
     const char *failure_reason;
     bool is_from_transcript;
-    int64_t turns; /* UNKNOWN too if they are in another unit than the limit */
-    bool is_exact; /* otherwise `turns` is an upper bound */
+    int64_t used;  /* turns or seconds; UNKNOWN too if in another unit than the limit */
+    bool is_exact; /* otherwise `used` is an upper bound */
     int64_t limit; /* the inner one */
     enum limit_basis limit_basis;
     int64_t hit; /* 1, 0 or UNKNOWN */
@@ -66,11 +93,13 @@ struct run_group {
     const char *role;
     const char *path;
     const char *key;
+    const struct measure *measure;
     bool shares_path;                       /* with another role of its project */
     struct runs all;                        /* up to --until: a change needs what came before it */
     struct runs by_clock[CLOCK_NONE + 1];   /* the same, as series that can each be ordered */
     struct runs shown;                      /* those in the window */
     const struct configured_limit *setting; /* the one that governs it, where that is known */
+    int64_t usual_limit;                    /* of late, for a time limit; else UNKNOWN */
     ARRAY(struct finding *) findings;
     struct map explained; /* the ids of runs that some finding already accounts for */
 };
@@ -81,8 +110,9 @@ struct run_groups {
     size_t capacity;
 };
 
-/* The largest group first. Work that no turn limit applies to, such as a chat, is left out. */
-int run_groups_load(struct analysis *analysis, struct run_groups *groups, struct error *err);
+/* The largest group first. Work that no limit applies to, such as a chat, is left out. */
+int run_groups_load(struct analysis *analysis, const struct measure *measure,
+                    struct run_groups *groups, struct error *err);
 
 /* Gives each group its setting where only one can be meant, and so its runs their limits. */
 struct configured_limits run_groups_configure(const struct analysis *analysis,
@@ -116,7 +146,7 @@ bool run_group_is_workflow(const struct run_group *group);
 /* Its series with the most runs. */
 const struct runs *run_group_main_series(const struct run_group *group);
 
-/* Its setting as it stands, or else the limit of its latest run that has one; may be UNKNOWN. */
+/* Its setting as it stands, or its usual limit, or that of its latest run; may be UNKNOWN. */
 int64_t run_group_limit(const struct run_group *group);
 
 /* One cause is one finding: a rule leaves alone the runs that an earlier rule explained. */
@@ -143,11 +173,15 @@ struct rate runs_hit_rate(const struct runs *runs);
 /* The limit of the last run that has one, or UNKNOWN. */
 int64_t runs_latest_limit(const struct runs *runs);
 
+/* The median of the known limits, or UNKNOWN. */
+int64_t runs_usual_limit(struct arena *arena, const struct runs *runs);
+
 /* Limits that scale with the task vary a little without anyone changing them. */
 bool limits_are_alike(int64_t a, int64_t b);
 
 struct survival runs_survival(struct arena *arena, const struct runs *runs);
-struct advice runs_advice(struct arena *arena, const struct runs *runs);
+struct advice runs_advice(struct arena *arena, const struct measure *measure,
+                          const struct runs *runs);
 
 /*
  * A finding about the group's affected runs, with its subject, cost, caveat and weight set. The key
@@ -174,8 +208,9 @@ void diagnosis_cite_outer_limit(const struct analysis *analysis, struct finding 
 void diagnosis_cite_setting(const struct analysis *analysis, struct finding *finding,
                             const struct run_group *group);
 
-/* Turns against the limit, run by run. If `marked` is not NULL, those runs are shaded. */
-struct chart *chart_turns(const struct analysis *analysis, const struct run_group *group,
+/* Turns or seconds against the limit, run by run. If `marked` is not NULL, those runs are shaded.
+ */
+struct chart *chart_usage(const struct analysis *analysis, const struct run_group *group,
                           const struct runs *series, const struct runs *marked,
                           const char *mark_text);
 
@@ -194,6 +229,7 @@ void scans_weigh(struct arena *arena, struct scans *scans);
 
 /* The groups' findings must have been made. */
 void turn_limits_add_section(struct analysis *analysis, const struct run_groups *groups,
+                             const struct run_groups *timed,
                              const struct configured_limits *limits);
 
 #endif

@@ -68,11 +68,26 @@ void analysis_cite(const struct analysis *analysis, struct finding *finding,
                    const struct place *place, const char *note)
 {
     finding_add_evidence(analysis->arena, finding, place->file, place->line, note);
+    if (place->clock == CLOCK_DATED)
+        finding->time_ms = larger(finding->time_ms, place->time_ms);
+    else
+        finding->has_undated_cases = true;
 }
 
 struct section *analysis_add_section(struct analysis *analysis, const char *title)
 {
     return results_add_section(analysis->results, analysis->analyzer, title);
+}
+
+struct section *analysis_add_first_section(struct analysis *analysis, const char *title)
+{
+    struct section *section = analysis_add_section(analysis, title);
+    struct section **sections = analysis->results->sections.items;
+
+    for (size_t i = analysis->results->sections.count - 1; i > 0; i--)
+        sections[i] = sections[i - 1];
+    sections[0] = section;
+    return section;
 }
 
 json_t *analysis_add_metrics(struct analysis *analysis)

@@ -22,6 +22,7 @@ struct analysis {
     const char *former_project; /* what its project was called before, or NULL */
     const char *repo_problem;   /* why there is one that cannot be opened, or NULL */
     struct threads *threads;    /* for threads_get */
+    struct failures *failures;  /* for failures_load */
 };
 
 /* For the WHERE clause of a query from analysis_query. */
@@ -47,11 +48,14 @@ const char *analysis_name(const struct analysis *analysis, const char *project, 
  * same from night to night. */
 struct finding *analysis_add_finding(struct analysis *analysis, const char *rule,
                                      const char *project, const char *key);
+
+/* Adds the place as evidence. The latest one gives the finding its date. */
 void analysis_cite(const struct analysis *analysis, struct finding *finding,
                    const struct place *place, const char *note);
 
 /* The running analyzer's section and its object under `metrics`. */
 struct section *analysis_add_section(struct analysis *analysis, const char *title);
+struct section *analysis_add_first_section(struct analysis *analysis, const char *title);
 json_t *analysis_add_metrics(struct analysis *analysis);
 
 /* Fails as wrong usage if the settings narrow it to a project that has no facts. */

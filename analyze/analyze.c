@@ -1,5 +1,6 @@
 #include "analyze/analyze.h"
 
+#include "analyze/age.h"
 #include "analyze/analysis.h"
 #include "analyze/analyzers.h"
 #include "analyze/memory.h"
@@ -13,6 +14,8 @@ const struct analyzer analyzers[] = {
     { "epics", analyze_epics,
       "epic metrics, a sprint status, orchestrator logs, or 'epic' and 'task' events",
       RETRO_BUILT_IN },
+    { "failures", analyze_failures,
+      "orchestrator logs, epic metrics, headless transcripts, or 'attempt' and 'run' events" },
     { "reviews", analyze_reviews,
       "review history: workflow state, GitHub or Codex exports, or 'review' events",
       RETRO_BUILT_IN },
@@ -89,6 +92,8 @@ static int run_all(struct analysis *analysis, const struct strings *names, struc
     results->title = "Workflow debrief";
     results->scope = overview_scope(analysis);
     results_apply_precedence(results);
+    if (age_findings(analysis, err) < 0)
+        return -1;
     memory_apply_acceptances(results, analysis->settings);
     results_rank_findings(results);
     projects_name_in_titles(analysis);

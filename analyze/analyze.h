@@ -22,6 +22,10 @@ int analyze_projects(sqlite3 *db, struct arena *arena, struct strings *projects,
 int analyze(sqlite3 *db, const struct settings *settings, const struct strings *names,
             struct results *results, struct error *err);
 
+/* The latest failure of the task, epic or run, or of all for NULL, as the only finding. */
+int analyze_why(sqlite3 *db, const struct settings *settings, const char *id,
+                struct results *results, struct error *err);
+
 struct retro_request {
     const char *wanted; /* NULL for the latest epic */
     struct retrospectives written;

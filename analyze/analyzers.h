@@ -22,6 +22,7 @@ extern const size_t analyzer_count;
 
 int analyze_turn_limits(struct analysis *analysis, struct error *err);
 int analyze_epics(struct analysis *analysis, struct error *err);
+int analyze_failures(struct analysis *analysis, struct error *err);
 int analyze_reviews(struct analysis *analysis, struct error *err);
 int analyze_usage(struct analysis *analysis, struct error *err);
 int analyze_delegation(struct analysis *analysis, struct error *err);

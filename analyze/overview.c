@@ -33,6 +33,18 @@ static const char *describe_finding(struct arena *arena, const struct finding *f
                         as_clause(arena, finding->title + strlen(prefix)));
 }
 
+/* A failure that is no warning, as it may be over or was meant, still rules out an all-clear. */
+static const struct finding *find_unsettled(const struct results *results)
+{
+    for (size_t i = 0; i < results->findings.count; i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        if (finding->rule->is_failure && finding_is_pending(finding))
+            return finding;
+    }
+    return NULL;
+}
+
 void overview_add_verdict(struct results *results)
 {
     struct arena *arena = &results->arena;
@@ -51,9 +63,13 @@ void overview_add_verdict(struct results *results)
         results->verdict =
             arena_printf(arena, "Nothing needs attention beyond what is accepted: %s.",
                          describe_finding(arena, top));
-    } else if (top && top->severity > SEVERITY_INFO) {
+    } else if (top && (top->severity > SEVERITY_INFO || top->is_history)) {
         results->verdict = arena_printf(arena, "Nothing needs attention now, but earlier %s.",
                                         describe_finding(arena, top));
+    } else if (find_unsettled(results)) {
+        results->verdict = arena_printf(arena, "Nothing is known to need attention, but %s.",
+                                        describe_finding(arena, find_unsettled(results)));
+        results->verdict_tone = TONE_MUTED;
     } else if (results->sections.count > 0) {
         results->verdict = "Nothing in what was recorded needs attention.";
     } else {

@@ -165,23 +165,12 @@ static const char *conclude(struct arena *arena, const struct projects *projects
                         phrase_list(arena, &troubled, MOST_PROJECTS_NAMED));
 }
 
-static struct section *add_first_section(struct analysis *analysis, const char *title)
-{
-    struct section *section = analysis_add_section(analysis, title);
-    struct section **sections = analysis->results->sections.items;
-
-    for (size_t i = analysis->results->sections.count - 1; i > 0; i--)
-        sections[i] = sections[i - 1];
-    sections[0] = section;
-    return section;
-}
-
 static void publish(struct analysis *analysis, const struct projects *projects)
 {
     struct arena *arena = analysis->arena;
 
     analysis->analyzer = "projects";
-    struct section *section = add_first_section(analysis, "Projects");
+    struct section *section = analysis_add_first_section(analysis, "Projects");
     struct dataset *rows =
         dataset_new(arena, member_add_array(analysis_add_metrics(analysis), "projects"));
 

@@ -9,6 +9,10 @@ const struct command commands[] = {
       "Imports the paths as 'debrief ingest' does, writes the report, and prints the top\n"
       "findings and where the report is.",
       "debrief run logs/ --since 30d --fail-on error" },
+    { "why", "[ID]", 0, 1, GROUP_IMPORT | GROUP_WINDOW, command_why, "explain the latest failure",
+      "Imports what is new in the usual places, and explains the latest failure, or that of\n"
+      "the task, epic or run named: when, why, what it cost, and what to do.",
+      "debrief why TASK-12" },
     { "ingest", "[PATH...]", 0, ANY, GROUP_IMPORT, command_ingest,
       "import files, folders or standard input",
       "Each file is recognised by its content, and may be gzipped. '-' is standard input.\n"

@@ -23,6 +23,7 @@ int command_run(struct invocation *invocation, struct error *err);
 int command_ingest(struct invocation *invocation, struct error *err);
 int command_analyze(struct invocation *invocation, struct error *err);
 int command_report(struct invocation *invocation, struct error *err);
+int command_why(struct invocation *invocation, struct error *err);
 int command_retro(struct invocation *invocation, struct error *err);
 int command_nightly(struct invocation *invocation, struct error *err);
 int command_check(struct invocation *invocation, struct error *err);

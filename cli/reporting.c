@@ -1,4 +1,4 @@
-/* The commands that analyze: run, analyze, report and retro. */
+/* The commands that analyze: run, analyze, report, why and retro. */
 #include "analyze/analyze.h"
 #include "analyze/memory.h"
 #include "base/path.h"
@@ -128,6 +128,31 @@ int command_analyze(struct invocation *invocation, struct error *err)
     return result;
 }
 
+static int import_news(struct invocation *invocation, struct error *err)
+{
+    struct ingest_summary summary = { 0 };
+    int result = invocation_open_database(invocation, true, err);
+
+    if (result == 0 && !sqlite3_db_readonly(invocation->db, "main"))
+        result = importing_run(invocation, (struct strings){ 0 }, &summary, err);
+    arena_free(&summary.arena);
+    return result;
+}
+
+int command_why(struct invocation *invocation, struct error *err)
+{
+    const char *id = invocation->operands.count ? invocation->operands.items[0] : NULL;
+    struct results *results = results_new(invocation->settings.now_ms);
+    int result = import_news(invocation, err);
+
+    if (result == 0)
+        result = analyze_why(invocation->db, &invocation->settings, id, results, err);
+    if (result == 0)
+        print_results(invocation, results, false);
+    results_free(results);
+    return result;
+}
+
 static struct retrospectives read_retrospectives(struct invocation *invocation)
 {
     struct strings problems = { 0 };
@@ -145,12 +170,9 @@ int command_retro(struct invocation *invocation, struct error *err)
     struct retro_request request = { invocation->operands.count ? invocation->operands.items[0]
                                                                 : NULL,
                                      read_retrospectives(invocation) };
-    struct ingest_summary summary = { 0 };
     struct results *results = results_new(invocation->settings.now_ms);
-    int result = invocation_open_database(invocation, true, err);
+    int result = import_news(invocation, err);
 
-    if (result == 0 && !sqlite3_db_readonly(invocation->db, "main"))
-        result = importing_run(invocation, (struct strings){ 0 }, &summary, err);
     if (result == 0)
         result = analyze_retro(invocation->db, &invocation->settings, &request, results, err);
     if (result == 0)
@@ -162,6 +184,5 @@ int command_retro(struct invocation *invocation, struct error *err)
                          err);
     }
     results_free(results);
-    arena_free(&summary.arena);
     return result;
 }

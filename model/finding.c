@@ -26,7 +26,7 @@ void finding_add_evidence(struct arena *arena, struct finding *finding, const ch
 
 bool finding_is_pending(const struct finding *finding)
 {
-    return !finding->is_resolved && !finding->accepted_reason;
+    return !finding->is_resolved && !finding->is_history && !finding->accepted_reason;
 }
 
 bool finding_needs_action(const struct finding *finding)
@@ -44,11 +44,19 @@ int finding_compare(const struct finding *a, const struct finding *b)
     int order = finding_needs_action(b) - finding_needs_action(a);
 
     if (order == 0)
+        order = (a->age == AGE_OLD) - (b->age == AGE_OLD);
+    if (order == 0)
         order = compare_integers(b->severity, a->severity);
     if (order == 0)
         order = a->is_resolved - b->is_resolved;
     if (order == 0)
         order = a->is_suspected - b->is_suspected;
+    if (order == 0)
+        order = compare_integers(a->age, b->age);
+    if (order == 0)
+        order = compare_integers(b->lost_ms, a->lost_ms);
+    if (order == 0)
+        order = (b->lost_usd > a->lost_usd) - (b->lost_usd < a->lost_usd);
     if (order == 0)
         order = (b->weight > a->weight) - (b->weight < a->weight);
     if (order == 0)

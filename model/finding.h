@@ -17,6 +17,13 @@ struct evidence {
     const char *note; /* what is seen there; may be NULL */
 };
 
+/* Against the project's last activity. What has no date counts as recent. */
+enum age {
+    AGE_FRESH = -1,
+    AGE_RECENT,
+    AGE_OLD
+};
+
 /* All text is plain: no Markdown, no HTML. Prose is in whole sentences, a title has no stop. */
 struct finding {
     const char *id;        /* the same from night to night */
@@ -27,11 +34,19 @@ struct finding {
     enum severity severity;
     bool is_suspected;
     bool is_resolved;
-    double weight; /* ranks it among findings of its severity and status; larger comes first */
+    bool is_history; /* a failure that has long stopped recurring */
+    int64_t time_ms; /* of its latest dated evidence; 0 without any */
+    bool has_undated_cases;
+    enum age age;
+    int64_t lost_ms; /* what `cost` says; 0 if unknown, like the next */
+    double lost_usd;
+    double weight; /* ranks it among findings of the same standing and cost; larger comes first */
     double p;      /* of the test that it rests on; 0 if it follows from a plain rule */
 
     /* For other code, which never reads `data` or the prose. */
     struct strings tasks;    /* that failed, or whose failure it explains */
+    bool knows_cause;        /* of that failure, from the record itself */
+    bool is_folded;          /* into the finding that supersedes it */
     int64_t cases;           /* the stories, loops or commits that it counts; 0 reads as 1 */
     int64_t turn_limit;      /* that it is about; may be UNKNOWN */
     struct evidence culprit; /* the line to change; its file may be NULL */
@@ -61,10 +76,10 @@ const char *finding_id(struct arena *arena, const struct rule *rule, const char 
 void finding_add_evidence(struct arena *arena, struct finding *finding, const char *file,
                           int64_t line, const char *note);
 
-/* Most important first: open errors and warnings, then resolved ones, then information. */
+/* Most important first: what needs action, what is not old, the severe, the fresh, the costly. */
 int finding_compare(const struct finding *a, const struct finding *b);
 
-/* Whether it is neither resolved nor accepted. */
+/* Whether it is neither resolved, history nor accepted. */
 bool finding_is_pending(const struct finding *finding);
 
 /* Whether it is a pending warning or error. */

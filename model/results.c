@@ -52,6 +52,8 @@ static bool is_superseded(const struct finding *effect, const struct finding *ca
     if (!text_equal(effect->rule->id, cause->rule->supersedes) ||
         !text_equal(effect->project, cause->project))
         return false;
+    if (cause->rule->needs_cause && (!cause->knows_cause || effect->tasks.count == 0))
+        return false;
     for (size_t i = 0; i < effect->tasks.count; i++) {
         if (!strings_contain(&cause->tasks, effect->tasks.items[i]))
             return false;
@@ -70,7 +72,10 @@ static void fold_effects(struct results *results, struct finding *cause)
             results->findings.items[kept++] = effect;
             continue;
         }
-        cause->summary = arena_printf(&results->arena, "%s %s.", cause->summary, effect->title);
+        if (!cause->knows_cause || !effect->knows_cause)
+            cause->summary =
+                arena_printf(&results->arena, "%s %s.", cause->summary, effect->title);
+        effect->is_folded = true;
         cause->cost = text_or(cause->cost, effect->cost);
         json_decref(effect->data);
     }
@@ -87,8 +92,22 @@ void results_apply_precedence(struct results *results)
         if (finding->rule->supersedes && !finding->is_resolved && !finding->is_suspected)
             *ARRAY_PUSH(&results->arena, &causes) = finding;
     }
-    for (size_t i = 0; i < causes.count; i++)
-        fold_effects(results, causes.items[i]);
+    for (size_t i = 0; i < causes.count; i++) {
+        if (!causes.items[i]->is_folded)
+            fold_effects(results, causes.items[i]);
+    }
+}
+
+void results_keep_only(struct results *results, struct finding *finding)
+{
+    for (size_t i = 0; i < results->findings.count; i++) {
+        if (results->findings.items[i] != finding)
+            json_decref(results->findings.items[i]->data);
+    }
+    results->findings.count = results->sections.count = results->gaps.count = 0;
+    json_object_clear(results->metrics);
+    if (finding)
+        *ARRAY_PUSH(&results->arena, &results->findings) = finding;
 }
 
 bool results_explain(const struct results *results, const char *rule, const char *project,

@@ -72,6 +72,9 @@ struct finding *results_add_finding(struct results *results, const struct rule *
 /* Folds each finding into the one that supersedes it. */
 void results_apply_precedence(struct results *results);
 
+/* Drops all that analyzers have added but this finding, which may be NULL. */
+void results_keep_only(struct results *results, struct finding *finding);
+
 /* Whether a finding so far, sure and in need of action, explains the task for that rule. */
 bool results_explain(const struct results *results, const char *rule, const char *project,
                      const char *task);

@@ -42,7 +42,8 @@ const struct rule rule_table[] = {
       "A completed story has a failed or skipped chunk, or a severe issue that its last review "
       "left open. An error with failing tests or a critical issue." },
     { "story-failed", "epics", SEVERITY_WARNING,
-      "Stories of an epic failed, and no later success is recorded.", .cases_keys = "stories" },
+      "Stories of one epic failed for one cause, and no later success is recorded.",
+      .supersedes = "rework-streak", .needs_cause = true, .is_failure = true, .cases_keys = "stories" },
     { "story-tests-not-recorded", "epics", SEVERITY_INFO,
       "A completed story has no test result, while others of its epic have one.",
       .cases_keys = "stories" },
@@ -54,8 +55,14 @@ const struct rule rule_table[] = {
     { "epic-gate-passed-empty", "epics", SEVERITY_WARNING,
       "A validation gate passed although no scenario did." },
 
+    { "work-failed", "failures", SEVERITY_WARNING,
+      "Epic runs, unattended runs or the stories of several epics failed for one cause. "
+      "Information if a person stopped them, or if later tries got past it.",
+      .supersedes = "story-failed", .needs_cause = true, .is_failure = true, .cases_keys = "count" },
+
     { "review-cap-reached", "reviews", SEVERITY_WARNING,
-      "The last allowed round of a review did not pass, and no approval or override follows." },
+      "The last allowed round of a review did not pass, and no approval or override follows.",
+      .is_failure = true },
     { "review-late-severe-issue", "reviews", SEVERITY_WARNING,
       "A critical or high issue first appears after round 1." },
     { "review-continuation-reused", "reviews", SEVERITY_WARNING,
@@ -74,7 +81,7 @@ const struct rule rule_table[] = {
       "A gate's log shows a bypass with no reason, and no commit tells of it.",
       .cases_keys = "bypasses" },
     { "rework-streak", "reviews", SEVERITY_WARNING, "Three reviews failed in a row in one context.",
-      .supersedes = "story-failed", .cases_keys = "streaks" },
+      .supersedes = "story-failed", .is_failure = true, .cases_keys = "streaks" },
     { "rework-grows-with-context", "reviews", SEVERITY_WARNING,
       "Tasks late in a context are reworked more often than early ones." },
     { "review-not-passed", "reviews", SEVERITY_WARNING,
@@ -126,7 +133,7 @@ const struct rule rule_table[] = {
 
     { "debug-loop", "debug-loops", SEVERITY_WARNING,
       "One test failed again and again, five times in 30 minutes unless the config says otherwise.",
-      .supersedes = "story-failed", .cases_keys = "loops" },
+      .supersedes = "story-failed", .is_failure = true, .cases_keys = "loops" },
     { "debug-loop-stuck", "debug-loops", SEVERITY_WARNING, "check loop: debugging is stuck now." },
 
     { "estimates-too-low", "planning", SEVERITY_INFO,

@@ -1,5 +1,6 @@
 /* findings.json: the results for programs. */
 #include "base/member.h"
+#include "base/timestamp.h"
 #include "report/format.h"
 #include "report/report.h"
 
@@ -46,6 +47,9 @@ static void add_finding(struct arena *arena, json_t *list, const struct finding 
     member_set_text(object, "severity", severity_name(finding->severity));
     member_set_text(object, "confidence", finding->is_suspected ? "suspected" : "confirmed");
     member_set_text(object, "status", finding->is_resolved ? "resolved" : "open");
+    member_set_flag(object, "history", finding->is_history);
+    member_set_text(object, "time",
+                    finding->time_ms > 0 ? timestamp_iso(arena, finding->time_ms) : NULL);
     member_set_text(object, "subject", finding->subject);
     member_set_text(object, "title", finding->title);
     member_set_text(object, "summary", finding->summary);

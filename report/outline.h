@@ -47,6 +47,9 @@ const char *outline_byline(struct arena *arena, const struct results *results);
 /* The severity and what qualifies it, such as "error, suspected, resolved". */
 const char *outline_standing(struct arena *arena, const struct finding *finding);
 
+/* The day on which it last happened, or NULL. */
+const char *outline_date(struct arena *arena, const struct finding *finding);
+
 /* Its acceptance, its caveat and its age; NULL if it has none. */
 const char *outline_small_print(struct arena *arena, const struct finding *finding);
 

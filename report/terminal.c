@@ -162,6 +162,7 @@ static void print_headline(struct printer *printer, const struct finding *findin
 static void print_brief_finding(struct printer *printer, const struct finding *finding)
 {
     print_headline(printer, finding);
+    print_row(printer, "When", outline_date(printer->arena, finding));
     print_evidence(printer, finding, 1);
     print_row(printer, "Fix", finding->fix);
     /* Such a fix is only the first half of a sentence. */
@@ -174,6 +175,7 @@ static void print_full_finding(struct printer *printer, const struct finding *fi
     print_headline(printer, finding);
     if (finding->summary)
         put_wrapped(printer, PLAIN, INDENT, finding->summary);
+    print_row(printer, "When", outline_date(printer->arena, finding));
     print_row(printer, "Cost", finding->cost);
     print_row(printer, "Cause", finding->cause);
     print_row(printer, "Fix", finding->fix);

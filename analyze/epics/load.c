@@ -2,6 +2,7 @@
 #include "analyze/load.h"
 
 #include "analyze/epics/joins.h"
+#include "analyze/failures/failures.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -438,7 +439,7 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
     struct arena *arena = analysis->arena;
     struct loader loader = { arena };
 
-    if (read_facts(analysis, &loader, err) < 0)
+    if (read_facts(analysis, &loader, err) < 0 || failures_load(analysis, err) < 0)
         return -1;
     gather(&loader);
     for (size_t i = 0; i < loader.epics.count; i++) {

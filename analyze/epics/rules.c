@@ -1,6 +1,7 @@
 /* The rules about one epic's stories: what failed, what is done in name only, and faulty records.
  */
 #include "analyze/epics/epics.h"
+#include "analyze/failures/failures.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -174,16 +175,14 @@ static bool was_always_cut_off(const struct attempt *attempt)
            attempt->limit_hits == attempt->finished_runs;
 }
 
-static bool had_only_errors(const struct attempt *attempt)
-{
-    return attempt && attempt->errors >= LEAST_CALLS && attempt->errors == attempt->runs;
-}
-
 /* One cause is one finding. turn-limits always reports an inner limit that is the outer one. */
-static bool is_left_to_turn_limits(const struct analysis *analysis, const struct story *story)
+static bool is_left_to_turn_limits(const struct analysis *analysis, const struct story *story,
+                                   const struct ending *failure)
 {
     const struct attempt *attempt = story->deciding;
 
+    if (failure_limit_finding(analysis, failure))
+        return true;
     if (!was_always_cut_off(attempt))
         return false;
     return (is_known(attempt->turn_limit) && attempt->turn_limit == attempt->round_limit) ||
@@ -224,37 +223,6 @@ const char *story_describe_failure(struct arena *arena, const struct story *stor
                : arena_printf(arena, "ended with %s", story->status);
 }
 
-/* What its agent calls show; NULL if they do not all point one way. */
-static const char *find_cause(struct arena *arena, const struct story *story)
-{
-    const struct attempt *attempt = story->deciding;
-
-    if (was_always_cut_off(attempt))
-        return arena_printf(arena, "All %" PRId64 " finished agent calls of %s hit the turn limit.",
-                            attempt->limit_hits, story->place.id);
-    if (had_only_errors(attempt))
-        return arena_printf(arena, "All %" PRId64 " agent calls of %s ended in an error%s.",
-                            attempt->errors, story->place.id,
-                            attempt->only_error ? arena_printf(arena, " (%s)", attempt->only_error)
-                                                : "");
-    return NULL;
-}
-
-static const char *advise(const struct story *story)
-{
-    if (was_always_cut_off(story->deciding))
-        return "Raise the turn limit or split the task: more rounds will be cut off the same way.";
-    if (had_only_errors(story->deciding))
-        return "Mend the error that stops the agent, and run the task again: more rounds will "
-               "not help.";
-    if (ran_out_of_rounds(story) || strstr(story->status, "stall"))
-        return "Read the feedback of the last rounds before you allow more of them: the same "
-               "complaint each time means that the task, or the check on it, has to change.";
-    if (ran_out_of_time(story))
-        return "Split the task, or allow it more time if the log shows that it was making headway.";
-    return "Find the cause in the log, mend it, and run the story again.";
-}
-
 /* The last success that counts as earlier than the failure only for its file's mtime or name. */
 static const struct attempt *find_undated_success(const struct story *story)
 {
@@ -268,99 +236,152 @@ static const struct attempt *find_undated_success(const struct story *story)
     return NULL;
 }
 
-struct failures {
+/* The stories of an epic that failed for one cause. */
+struct failed_stories {
+    struct finding *finding;
+    const char *group;
+    const struct ending *first;
     struct strings fates;
-    struct strings causes;
-    struct strings fixes;
     struct strings doubtful;
     size_t unordered; /* of those, the ones whose files were copied together */
-    int64_t lost_ms;
 };
 
-static void add_failure(const struct analysis *analysis, struct finding *finding,
-                        const struct story *story, struct failures *failures)
+/* Stories without a known cause are told together. */
+static const char *group_of(const struct ending *failure)
+{
+    return cause_is(failure->cause, "unknown") ? "" : failure->group;
+}
+
+static void add_failure(const struct analysis *analysis, const struct story *story,
+                        struct failed_stories *failed)
 {
     struct arena *arena = analysis->arena;
     const struct place *place = story->deciding ? &story->deciding->place : &story->place;
-    const char *cause = find_cause(arena, story);
     const struct attempt *success = find_undated_success(story);
     const char *fate =
         arena_printf(arena, "%s %s", story->place.id, story_describe_failure(arena, story));
 
-    strings_add(arena, &finding->tasks, story->place.id);
-    analysis_cite(analysis, finding, place, fate);
-    strings_add(arena, &failures->fates, fate);
-    strings_add_once(arena, &failures->fixes, advise(story));
-    if (cause && failures->causes.count < MOST_STORIES_IN_FINDING)
-        strings_add(arena, &failures->causes, cause);
+    strings_add(arena, &failed->finding->tasks, story->place.id);
+    analysis_cite(analysis, failed->finding, place, fate);
+    strings_add(arena, &failed->fates, fate);
     if (success) {
-        strings_add(arena, &failures->doubtful, story->place.id);
-        failures->unordered += success->place.sort_ms == place->sort_ms;
+        strings_add(arena, &failed->doubtful, story->place.id);
+        failed->unordered += success->place.sort_ms == place->sort_ms;
     }
-    failures->lost_ms = sum_known(failures->lost_ms, story->duration_ms);
 }
 
-static void explain(struct arena *arena, struct finding *finding, const struct failures *failures)
+/* Every try at these stories that failed the same way, which the finding then answers for. */
+static struct endings claim_failures(const struct analysis *analysis,
+                                     const struct failed_stories *failed)
 {
-    const bool may_be_over = failures->unordered == failures->fates.count;
+    const struct endings *all = &analysis->failures->failed;
+    struct endings claimed = { 0 };
 
+    for (size_t i = 0; i < all->count; i++) {
+        struct ending *failure = all->items[i];
+
+        if (text_equal(group_of(failure), failed->group) &&
+            text_equal(failure->place.project, failed->finding->project) &&
+            strings_contain(&failed->finding->tasks, failure->task)) {
+            failure->told_by = failed->finding;
+            *ARRAY_PUSH(analysis->arena, &claimed) = failure;
+        }
+    }
+    return claimed;
+}
+
+static const char *title_of(struct arena *arena, const struct epic *epic,
+                            const struct failed_stories *failed)
+{
+    const char *story = failed->finding->tasks.items[0];
+    const char *why = failed->finding->knows_cause
+                          ? arena_printf(arena, "failed %s", failure_clause(arena, failed->first))
+                          : NULL;
+    const char *fate = why ? arena_printf(arena, "%s %s", story, why) : failed->fates.items[0];
+
+    if (failed->fates.count > 1)
+        return arena_printf(arena, "%s of %s %s",
+                            phrase_count(arena, (int64_t)failed->fates.count, "story"),
+                            epic_full_label(arena, epic), text_or(why, "failed"));
+    if (text_equal(story, epic->place.id))
+        return arena_printf(arena, "Story %s", fate);
+    return arena_printf(arena, "In %s, %s", epic_full_label(arena, epic), fate);
+}
+
+static void explain(const struct analysis *analysis, const struct epic *epic,
+                    const struct failed_stories *failed)
+{
+    struct arena *arena = analysis->arena;
+    struct finding *finding = failed->finding;
+    const struct endings claimed = claim_failures(analysis, failed);
+    const bool may_be_over = failed->unordered == failed->fates.count;
+
+    failures_explain(analysis, finding, &claimed);
+    finding->cases = (int64_t)finding->tasks.count;
+    member_set_texts(finding->data, "stories", &finding->tasks);
+    finding->weight = (double)failed->fates.count;
+    finding->title = title_of(arena, epic, failed);
     if (may_be_over)
         finding->severity = SEVERITY_INFO;
     finding->summary = may_be_over ? "A success is recorded too, and may have come later."
                                    : "No later success is recorded.";
-    if (failures->fates.count > 1)
-        finding->summary = arena_printf(
-            arena, "%s. %s", phrase_list(arena, &failures->fates, MOST_STORIES_IN_FINDING),
-            finding->summary);
-    finding->fix = strings_join(arena, &failures->fixes, " ");
-    finding->is_suspected = failures->doubtful.count == failures->fates.count;
-    if (failures->causes.count > 0)
-        finding->cause = strings_join(arena, &failures->causes, " ");
-    if (failures->lost_ms > 0)
-        finding->cost = arena_printf(arena, "At least %s of agent time.",
-                                     phrase_duration(arena, failures->lost_ms));
-    if (failures->doubtful.count > 0)
+    if (claimed.count > failed->fates.count)
+        finding->summary =
+            arena_printf(arena, "%s %s", failures_recurrence(arena, &claimed), finding->summary);
+    if (failed->fates.count > 1 || finding->knows_cause)
+        finding->summary =
+            arena_printf(arena, "%s. %s", phrase_list(arena, &failed->fates, MOST_STORIES_IN_FINDING),
+                         finding->summary);
+    finding->is_suspected = failed->doubtful.count == failed->fates.count;
+    if (failed->doubtful.count > 0)
         finding->caveat = arena_printf(
             arena,
             "%s passed in another file, which is taken for the earlier one by its mtime and name "
             "alone. Import with --time, or commit the files, to date them.",
-            phrase_list(arena, &failures->doubtful, MOST_STORIES_IN_FINDING));
+            phrase_list(arena, &failed->doubtful, MOST_STORIES_IN_FINDING));
 }
 
-static const char *title_of(struct arena *arena, const struct epic *epic,
-                            const struct finding *finding, const struct failures *failures)
+/* NULL if the story is not this rule's to report. */
+static const struct ending *open_failure(const struct analysis *analysis, const struct story *story)
 {
-    if (failures->fates.count > 1)
-        return arena_printf(arena, "%s of %s failed",
-                            phrase_count(arena, (int64_t)failures->fates.count, "story"),
-                            epic_full_label(arena, epic));
-    if (text_equal(finding->tasks.items[0], epic->place.id))
-        return arena_printf(arena, "Story %s", failures->fates.items[0]);
-    return arena_printf(arena, "In %s, %s", epic_full_label(arena, epic), failures->fates.items[0]);
+    const struct ending *failure =
+        map_get(&analysis->failures->last_of_task,
+                project_key(analysis->arena, story->place.project, story->place.id));
+
+    if (story->progress != PROGRESS_FAILED || !failure || failure->resolved == 1)
+        return NULL;
+    return is_left_to_turn_limits(analysis, story, failure) ? NULL : failure;
 }
 
 static void find_failures(struct analysis *analysis, const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
-    struct finding *finding = NULL;
-    struct failures failures = { .lost_ms = UNKNOWN };
+    ARRAY(struct failed_stories) causes = { 0 };
 
     for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
+        const struct ending *failure = open_failure(analysis, epic->stories.items[i]);
+        size_t at = 0;
 
-        if (story->progress != PROGRESS_FAILED || is_left_to_turn_limits(analysis, story))
+        if (!failure)
             continue;
-        if (!finding)
-            finding = epic_begin_finding(analysis, "story-failed", epic, NULL);
-        add_failure(analysis, finding, story, &failures);
+        const char *group = group_of(failure);
+
+        while (at < causes.count && !text_equal(causes.items[at].group, group))
+            at++;
+        if (at == causes.count) {
+            struct finding *finding = epic_begin_finding(analysis, "story-failed", epic, NULL);
+
+            /* The first cause keeps the epic's own id, by which a team may have accepted it. */
+            if (at > 0) {
+                finding->id = finding_id(arena, finding->rule, finding->id, group);
+                finding->former_id = NULL;
+            }
+            *ARRAY_PUSH(arena, &causes) = (struct failed_stories){ finding, group, failure };
+        }
+        add_failure(analysis, epic->stories.items[i], &causes.items[at]);
     }
-    if (!finding)
-        return;
-    finding->cases = (int64_t)finding->tasks.count;
-    member_set_texts(finding->data, "stories", &finding->tasks);
-    finding->weight = (double)failures.fates.count;
-    finding->title = title_of(arena, epic, finding, &failures);
-    explain(arena, finding, &failures);
+    for (size_t i = 0; i < causes.count; i++)
+        explain(analysis, epic, &causes.items[i]);
 }
 
 /* Only where the epic's other stories show that the workflow does record test results. */

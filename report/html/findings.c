@@ -14,7 +14,7 @@ static enum tone severity_tone(const struct finding *finding)
     return tones[finding->severity];
 }
 
-static void add_badges(struct buf *out, const struct finding *finding)
+static void add_badges(struct buf *out, struct arena *arena, const struct finding *finding)
 {
     markup_open(out, "span", "badges");
     markup_element(out, "span", "badge", severity_name(finding->severity));
@@ -22,8 +22,11 @@ static void add_badges(struct buf *out, const struct finding *finding)
         markup_element(out, "span", "badge suspected", "suspected");
     if (finding->is_resolved)
         markup_element(out, "span", "badge good", "resolved");
+    if (finding->is_history)
+        markup_element(out, "span", "badge suspected", "history");
     if (finding->accepted_reason)
         markup_element(out, "span", "badge suspected", "accepted");
+    markup_element(out, "span", "small", outline_date(arena, finding));
     markup_close(out, "span");
 }
 
@@ -104,7 +107,7 @@ static void add_diagnosis(struct buf *out, const struct report *report,
         html_chart(out, report, chart);
     markup_open(out, "dl", "rows");
     add_row(out, "Cost", finding->cost);
-    add_row(out, "Likely cause", finding->cause);
+    add_row(out, finding->knows_cause ? "Cause" : "Likely cause", finding->cause);
     add_fix(out, report->arena, finding);
     add_evidence(out, report->arena, finding);
     markup_close(out, "dl");
@@ -123,7 +126,7 @@ static void add_finding(struct buf *out, const struct report *report, size_t ran
     markup_attribute(out, "id", finding->id);
     buf_putc(out, '>');
     markup_open(out, heading_tag, "headline");
-    add_badges(out, finding);
+    add_badges(out, report->arena, finding);
     markup_element(out, "h3", NULL, finding->title);
     markup_close(out, heading_tag);
     add_diagnosis(out, report, finding, rank == 0 ? outline_lead_chart(report->results) : NULL);

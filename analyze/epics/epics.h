@@ -41,8 +41,6 @@ struct attempt {
     int64_t finished_runs;
     int64_t limit_hits;
     int64_t turn_limit;     /* the highest among its runs */
-    int64_t errors;         /* runs that ended in one */
-    const char *only_error; /* their reason, if they all have the same */
 };
 
 struct story_commit {

@@ -128,8 +128,6 @@ static const struct column attempt_columns[] = {
     COLUMN(struct attempt, finished_runs),
     COLUMN(struct attempt, limit_hits),
     COLUMN(struct attempt, turn_limit),
-    COLUMN(struct attempt, errors),
-    COLUMN(struct attempt, only_error),
     COLUMN_AS(struct attempt, end_ms, "end_time_ms"),
     { 0 },
 };

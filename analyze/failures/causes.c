@@ -32,8 +32,8 @@ const struct cause cause_table[] = {
       "Allow that tool for unattended runs or change the hook, as nobody is there to approve it. "
       "If the refusal is right, take that step out of the task." },
     { "environment", "Environment", "in the environment's setup", true,
-      "Repair that install, worktree or service on the machine that runs the agent, and run it "
-      "again. The task needs no change." },
+      "Repair that install, worktree or service where the agent runs, and run it again. More "
+      "rounds will not help." },
     { "configuration", "Configuration", "on an invalid setting", true,
       "Correct the value that the error names, in the task's definition or the workflow's "
       "settings. Until then every try fails the same way." },
@@ -49,8 +49,8 @@ const struct cause cause_table[] = {
     { "interrupted", "Interrupted", "because a person stopped the work", false,
       "Resume the work, or take it out of the plan." },
     { "unknown", "Unknown", "with no known cause", true,
-      "Run it again with the workflow's error output saved where debrief imports it. An error "
-      "that debrief does not know gets its cause from a pattern in debrief.yml." },
+      "Import the log of that run, or run it again with its error output saved. For an error "
+      "that debrief does not know, add a pattern to debrief.yml." },
 };
 
 const size_t cause_count = COUNT_OF(cause_table);
@@ -117,8 +117,10 @@ const char *cause_group(struct arena *arena, const struct ending *failure)
 
     strings_add(arena, &telling, failure->cause->name);
     for (size_t i = 0; i < words.count && telling.count <= TELLING_WORDS; i++) {
-        if (!strpbrk(words.items[i], "0123456789/"))
-            strings_add(arena, &telling, words.items[i]);
+        const char *word = words.items[i];
+
+        if (!strpbrk(word, "0123456789/"))
+            strings_add(arena, &telling, arena_strndup(arena, word, strcspn(word, ":,;")));
     }
     return project_key(arena, failure->place.project, strings_join(arena, &telling, " "));
 }

@@ -41,7 +41,9 @@ const struct finding *failure_limit_finding(const struct analysis *analysis,
             !text_equal(finding->project, failure->place.project) ||
             finding->severity == SEVERITY_INFO)
             continue;
-        if (!failure->task || (!finding->is_resolved && !finding->is_suspected &&
+        const bool is_standing = !finding->is_resolved && !finding->is_suspected;
+
+        if (!failure->task || ((is_standing || failure->resolved != 0) &&
                                strings_contain(&finding->tasks, failure->task)))
             return finding;
     }
@@ -77,7 +79,8 @@ void failures_explain(const struct analysis *analysis, struct finding *finding,
             strings_add_once(arena, &quotes, arena_printf(arena, "“%s”", failure->detail));
     }
     if (quotes.count > 0)
-        finding->cause = arena_printf(arena, "%s. The record says %s.", last->cause->label,
+        finding->cause = arena_printf(arena, "%s. The record says %s%s.", last->cause->label,
+ is_known_cause ? "" : "only ",
                                       phrase_list(arena, &quotes, MOST_QUOTED));
     else
         finding->cause = is_known_cause ? arena_printf(arena, "%s.", last->cause->label)

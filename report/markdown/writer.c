@@ -69,6 +69,7 @@ static void add_diagnosis(const struct writer *writer, const struct finding *fin
     writer_add_block(writer, "", finding->summary, "");
     if (chart)
         writer->add_chart(writer, chart);
+    writer_add_block(writer, "**When:** ", outline_date(writer->arena, finding), "");
     writer_add_block(writer, "**Cost:** ", finding->cost, "");
     writer_add_block(writer, "**Likely cause:** ", finding->cause, "");
     writer_add_block(writer, "**Fix:** ", finding->fix, "");

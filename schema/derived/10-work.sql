@@ -19,9 +19,7 @@ WITH timed AS (
            sum(duration_ms) AS runs_ms,
            count(limit_hit) AS finished_runs,
            sum(limit_hit) AS limit_hits,
-           max(turn_limit) AS turn_limit,
-           sum(outcome = 'error') AS errors,
-           iif(count(DISTINCT failure_reason) = 1, max(failure_reason), NULL) AS only_error
+           max(turn_limit) AS turn_limit
     FROM run
     WHERE attempt NOT NULL
     GROUP BY project, attempt
@@ -30,7 +28,7 @@ SELECT a.*,
        coalesce(own_ms, iif(timed_runs = runs, runs_ms, NULL)) AS duration_ms,
        coalesce(own_ms, runs_ms) AS timed_ms,
        coalesce(runs, 0) AS runs,
-       finished_runs, limit_hits, turn_limit, errors, only_error
+       finished_runs, limit_hits, turn_limit
 FROM timed AS a LEFT JOIN totals AS r ON (r.project, r.attempt) = (a.project, a.id);
 
 -- What a thread was set to work on, and from when.

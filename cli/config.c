@@ -91,12 +91,17 @@ static void release_rules(const struct path_rules *rules)
         regfree(rules->items[i].compiled);
 }
 
+static void release_patterns(const struct command_patterns *patterns)
+{
+    for (size_t i = 0; i < patterns->count; i++)
+        regfree(patterns->items[i].compiled);
+}
+
 void config_release(struct settings *settings)
 {
     release_rules(&settings->selection.modules);
     release_rules(&settings->selection.also);
     release_rules(&settings->selection.full_on);
-
-    for (size_t i = 0; i < settings->import.command_patterns.count; i++)
-        regfree(settings->import.command_patterns.items[i].compiled);
+    release_patterns(&settings->import.command_patterns);
+    release_patterns(&settings->import.cause_patterns);
 }

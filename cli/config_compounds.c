@@ -4,6 +4,7 @@
 #include "base/member.h"
 #include "base/text.h"
 #include "cli/config_values.h"
+#include "schema/fact_types.h"
 
 int config_read_costs(struct config *config, const struct config_key *key, json_t *value)
 {
@@ -22,7 +23,8 @@ int config_read_costs(struct config *config, const struct config_key *key, json_
     return 0;
 }
 
-int config_read_command_patterns(struct config *config, const struct config_key *key, json_t *value)
+static int read_patterns(struct config *config, const struct config_key *key, const json_t *value,
+                         const char *kind, struct command_patterns *patterns)
 {
     struct strings sources;
 
@@ -34,10 +36,16 @@ int config_read_command_patterns(struct config *config, const struct config_key 
         if (regcomp(compiled, sources.items[i], REG_EXTENDED | REG_NOSUB) != 0)
             return config_reject(config, sources.items[i], value,
                                  "a POSIX extended regular expression");
-        *ARRAY_PUSH(config->arena, &config->settings->import.command_patterns) =
-            (struct command_pattern){ strchr(key->path, '.') + 1, sources.items[i], compiled };
+        *ARRAY_PUSH(config->arena, patterns) =
+            (struct command_pattern){ kind, sources.items[i], compiled };
     }
     return 0;
+}
+
+int config_read_command_patterns(struct config *config, const struct config_key *key, json_t *value)
+{
+    return read_patterns(config, key, value, strchr(key->path, '.') + 1,
+                         &config->settings->import.command_patterns);
 }
 
 /* For a small object within a key's value. */
@@ -50,6 +58,26 @@ static int check_members(struct config *config, json_t *object, const struct str
         if (!strings_contain(known, name))
             return error_at(config->err, document_line(&config->document, value),
                             "unknown key '%s'%s", name, text_suggest(config->arena, name, known));
+    }
+    return 0;
+}
+
+int config_read_cause_patterns(struct config *config, const struct config_key *key, json_t *value)
+{
+    struct strings causes = { 0 };
+    const char *cause = NULL;
+    json_t *sources = NULL;
+
+    if (!json_is_object(value))
+        return config_reject(config, key->path, value, "causes with their patterns");
+    for (size_t i = 0; failure_causes[i]; i++)
+        strings_add(config->arena, &causes, failure_causes[i]);
+    if (check_members(config, value, &causes) < 0)
+        return -1;
+    json_object_foreach(value, cause, sources) {
+        if (read_patterns(config, key, sources, arena_strdup(config->arena, cause),
+                          &config->settings->import.cause_patterns) < 0)
+            return -1;
     }
     return 0;
 }

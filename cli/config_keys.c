@@ -59,6 +59,7 @@ const struct config_key config_keys[] = {
     { "operations.pr_comments", config_read_command_patterns },
     { "operations.web", config_read_command_patterns },
     { "operations.edit", config_read_command_patterns },
+    { "failures.patterns", config_read_cause_patterns },
     { "prices.date", config_read_text, SETTING(prices_date) },
     { "prices.models", config_read_prices },
     { "test_selection.modules", config_read_modules, SETTING(selection.modules) },

@@ -18,6 +18,7 @@ config_reader config_read_path_option;
 /* Values with parts, in config_compounds.c. */
 config_reader config_read_costs;
 config_reader config_read_command_patterns;
+config_reader config_read_cause_patterns;
 config_reader config_read_limit_bindings;
 config_reader config_read_acceptances;
 config_reader config_read_modules;

@@ -80,6 +80,12 @@
 # operations:
 #   test: ['^\./scripts/check\b']
 
+## Your own error lines, by the cause that they show (POSIX extended patterns). They beat the
+## built-in ones.
+# failures:
+#   patterns:
+#     environment: ['VPN is down']
+
 ## Targets for CLAUDE.md or AGENTS.md, for the workflow documents in `folders`, and for all that
 ## loads at the start; how many tokens at once are a flood, and how many a short verdict takes.
 # context:

@@ -9,10 +9,10 @@ enum {
     MOST_KEYS_NAMED = 4
 };
 
-static uint64_t hash_patterns(uint64_t hash, const struct command_pattern *patterns, size_t count)
+static uint64_t hash_patterns(uint64_t hash, const struct command_patterns *patterns)
 {
-    for (size_t i = 0; i < count; i++)
-        hash = hash_text(hash_text(hash, patterns[i].kind), patterns[i].source);
+    for (size_t i = 0; i < patterns->count; i++)
+        hash = hash_text(hash_text(hash, patterns->items[i].kind), patterns->items[i].source);
     return hash;
 }
 
@@ -26,8 +26,7 @@ uint64_t reading_options_hash(const struct reading *reading, const struct origin
 
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         hash = hash_text(hash, texts[i]);
-    hash = hash_patterns(hash, flags->command_patterns.items, flags->command_patterns.count);
-    return hash_patterns(hash, flags->cause_patterns.items, flags->cause_patterns.count);
+    return hash_patterns(hash_patterns(hash, &flags->command_patterns), &flags->cause_patterns);
 }
 
 void reading_reject(struct file_record *record, struct arena *arena, enum file_outcome outcome,

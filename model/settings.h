@@ -6,11 +6,17 @@
 
 #include "base/arena.h"
 
-/* A team's own way to tell what a shell command does. */
+/* A team's own way to tell what a shell command does, or why work failed. */
 struct command_pattern {
-    const char *kind; /* an operation's */
+    const char *kind; /* an operation's, or a cause */
     const char *source;
     regex_t *compiled;
+};
+
+struct command_patterns {
+    struct command_pattern *items;
+    size_t count;
+    size_t capacity;
 };
 
 /* US dollars per million tokens. NAN where it is not given. */
@@ -30,8 +36,8 @@ struct import_settings {
     const char *branch;
     const char *scope;
     int64_t turn_limit;
-    ARRAY(struct command_pattern) command_patterns;
-    ARRAY(struct command_pattern) cause_patterns; /* `kind` is a cause */
+    struct command_patterns command_patterns;
+    struct command_patterns cause_patterns;
 };
 
 /* The workflow's own rules, against which its history is judged. */

@@ -13,27 +13,27 @@
     }
 
 #define FAILURE_FIELDS                                        \
-    { "cause", FIELD_WORD, "why it failed", causes },         \
+    { "cause", FIELD_WORD, "why it failed", failure_causes }, \
     {                                                         \
         "detail", FIELD_TEXT, "the record's own line on that" \
     }
 
-static const char *const causes[] = { "turn_limit",
-                                      "timeout",
-                                      "budget",
-                                      "rate_limit",
-                                      "auth",
-                                      "api_error",
-                                      "context_overflow",
-                                      "permission",
-                                      "environment",
-                                      "configuration",
-                                      "crash",
-                                      "missing_output",
-                                      "repeated_feedback",
-                                      "interrupted",
-                                      "unknown",
-                                      NULL };
+const char *const failure_causes[] = { "turn_limit",
+                                       "timeout",
+                                       "budget",
+                                       "rate_limit",
+                                       "auth",
+                                       "api_error",
+                                       "context_overflow",
+                                       "permission",
+                                       "environment",
+                                       "configuration",
+                                       "crash",
+                                       "missing_output",
+                                       "repeated_feedback",
+                                       "interrupted",
+                                       "unknown",
+                                       NULL };
 
 const char *const time_bases[] = { "recorded", "flag", "commit", "mtime", NULL };
 

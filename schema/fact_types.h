@@ -66,6 +66,7 @@ extern const size_t fact_type_count;
 
 /* The words of `time_basis`, from the best to the worst. */
 extern const char *const time_bases[];
+extern const char *const failure_causes[]; /* ends with NULL */
 
 /* NULL if there is no such type. */
 const struct fact_type *fact_type_find(const char *name);

@@ -170,6 +170,85 @@ test_a_log_quoted_in_json_is_no_log() {
     exits 3 debrief ingest chat.jsonl
 }
 
+# complain TASK ROUND TEXT
+complain() {
+    say quality_gates.coach_validator "Saved Coach decision to /w/$1/coach_turn_$2.json"
+    say progress "Completed turn $2: feedback - Feedback: - $3"
+}
+
+test_a_cause_is_what_started_the_failure() {
+    local round
+    {
+        open_run
+        say feature_orchestrator \
+            'Starting parallel gather for wave 1: task_timeout=60s (per-task=[TASK-B=90s])'
+        say autobuild 'Starting orchestration for TASK-'{A,B,C}' (resume=False)'
+        for round in 1 2; do
+            delegate TASK-A $round
+            delegate TASK-B $round
+            delegate TASK-C $round
+            say autobuild "Attempting state recovery for TASK-"{A,C}" turn $round after Player failure: API Error: 429"
+            finish TASK-B 5
+            complain TASK-B $round 'The rate limit is not enforced'
+            echo '  private test output'
+            complain TASK-A $round 'No tests were written'
+        done
+        say autobuild 'Orchestration complete: TASK-'{A,B}', decision=unrecoverable_stall, turns=2' \
+            'Orchestration complete: TASK-C, decision=approved, turns=2'
+        close_run
+    } >cart.log
+    debrief ingest cart.log
+    same 'rate_limit|API Error: 429|60000
+repeated_feedback|The rate limit is not enforced|90000
+||60000' "$(rows 'SELECT cause, detail, time_limit_ms FROM attempt ORDER BY task')"
+    same 'rate_limit|900000' "$(rows "SELECT DISTINCT cause, time_limit_ms FROM run
+        WHERE task = 'TASK-C'")"
+}
+
+test_a_run_that_stops_before_any_task() {
+    {
+        open_run
+        say feature_orchestrator 'Feature orchestration failed: uv sync exited with 2'
+        open_run
+        say feature_orchestrator 'Feature orchestration failed: list index out of range'
+        open_run
+        echo 'Aborted!'
+    } >cart.log
+    debrief ingest cart.log
+    same $'aborted|environment\naborted|crash\naborted|interrupted' \
+        "$(rows 'SELECT status, cause FROM epic_run ORDER BY source_line')"
+}
+
+test_a_teams_pattern_picks_the_line() {
+    {
+        delegate TASK-A 1
+        say agent_invoker '[TASK-A] Error message: the VPN is down'
+        say autobuild \
+            'Attempting state recovery for TASK-A turn 1 after Player failure: Player report not found' \
+            'Orchestration complete: TASK-A, decision=error, turns=1'
+    } >task.log
+    debrief ingest task.log
+    same missing_output "$(rows 'SELECT cause FROM attempt')"
+    echo 'failures: {patterns: {environment: ["VPN is (down|off)"]}}' >debrief.yml
+    debrief ingest task.log
+    same 'environment|the VPN is down' "$(rows 'SELECT cause, detail FROM attempt')"
+    echo 'failures: {patterns: {enviroment: [VPN]}}' >debrief.yml
+    exits 2 debrief ingest task.log
+    holds "$ERR" "did you mean 'environment'"
+}
+
+test_a_failed_event_takes_its_cause_from_the_files() {
+    local head='"run_id": "r", "task_id": "TASK-A", "agent_role": "player", "schema_version": "1"'
+    write_round 1 07:10 feedback
+    write_round 2 07:20 feedback
+    mkdir $TREE/FEAT-CART
+    printf '{%s, "timestamp": "2031-05-06T%s:00"%s}\n' \
+        "$head" 06:00 '' "$head" 06:01 ', "failure_category": "env_failure"' \
+        "$head" 07:00 '' "$head" 07:30 ', "failure_category": "other"' >$TREE/FEAT-CART/events.jsonl
+    debrief ingest $TREE
+    same $'environment\nturn_limit' "$(rows 'SELECT cause FROM attempt ORDER BY time')"
+}
+
 # write_round ROUND TIME DECISION: the files of one round of TASK-A.
 write_round() {
     local folder=$TREE/TASK-A head="\"task_id\": \"TASK-A\", \"turn\": $1"

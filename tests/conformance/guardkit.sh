@@ -58,6 +58,33 @@ test_logs() {
     conforms guardkit '[.]log$' measure_log
 }
 
+# The cause of the last run that failed, or of the task if the log has no feature's run.
+test_causes() {
+    local file cause detail
+    while IFS=$'\t' read -r file cause detail; do
+        rm -rf .debrief
+        exits 0 debrief ingest "$CORPUS/guardkit/$file"
+        rows "SELECT cause, detail FROM (
+                  SELECT 1 AS rank, source_line, cause, detail FROM epic_run
+                  UNION ALL SELECT 2, source_line, cause, detail FROM attempt)
+              WHERE cause NOT NULL ORDER BY rank, source_line DESC LIMIT 1" >found
+        grep -qE "^${cause}[|].*(${detail:-.})" found || fail "$file: not $cause: $(cat found)"
+    done < <(tail -n +2 "$CORPUS/guardkit/causes.tsv")
+}
+
+# A verdict is about a log's last run.
+test_healthy_logs_have_no_cause() {
+    local file
+    while read -r file; do
+        rm -rf .debrief
+        exits 0 debrief ingest "$CORPUS/guardkit/$file"
+        same "$file 0" "$file $(rows "SELECT count(cause) FROM (
+                SELECT source_line, cause FROM attempt UNION ALL SELECT source_line, cause FROM epic_run)
+            WHERE source_line >= (SELECT coalesce(max(source_line), 0) FROM epic_run)")"
+    done < <(awk -F '\t' '$2 == "verdict" && $3 == "healthy" { print $1 }' \
+        "$CORPUS/guardkit/expected.tsv")
+}
+
 measure_tree() {
     case $1 in
     player_turn_files) rows "SELECT count(*) FROM run" ;;

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "model/causes.h"
 
 /* An entry of either list. */
 struct entry {
@@ -128,6 +129,15 @@ static const char *attempt_status(const struct fact *epic, const struct attempt 
     return text_equal(fact_text(epic, "status"), "completed") ? "completed" : NULL;
 }
 
+static void set_cause(struct import *import, struct fact *attempt, const struct entry *ending)
+{
+    const char *detail = describe(import, ending);
+    const char *cause = text_or(cause_by_team(import->settings, detail), cause_of(detail));
+
+    fact_set_text(attempt, "cause", text_or(cause, "unknown"));
+    fact_set_text(attempt, "detail", detail);
+}
+
 static void put_attempt(const struct stories *stories, const struct story *story,
                         const struct attempt *attempt)
 {
@@ -142,6 +152,8 @@ static void put_attempt(const struct stories *stories, const struct story *story
     fact_set_text(&fact, "epic", fact_text(stories->epic, "id"));
     fact_set_text(&fact, "status", attempt_status(stories->epic, attempt));
     fact_set_integer(&fact, "time", first->time_ms);
+    if (attempt->ending)
+        set_cause(import, &fact, attempt->ending);
     /* Development is the first round, and each fix is another. */
     if (attempt->fixes > 0)
         fact_set_integer(&fact, "rounds", attempt->fixes + 1);

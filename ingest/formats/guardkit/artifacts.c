@@ -4,6 +4,7 @@
 #include "ingest/formats/formats.h"
 #include "ingest/formats/guardkit/facts.h"
 #include "ingest/formats/guardkit/folder.h"
+#include "ingest/formats/guardkit/reasons.h"
 
 enum {
     MOST_KEYS = 4
@@ -96,6 +97,11 @@ static void read_player(const struct artifact *artifact)
     guardkit_set_ending(&run, import_integer(artifact->import, artifact->root, "sdk_turns_used"),
                         import_integer(artifact->import, artifact->root, "sdk_max_turns"),
                         player_outcome(artifact));
+    if (text_equal(fact_text(&run, "outcome"), "error"))
+        guardkit_set_reason(
+            artifact->import, &run,
+            guardkit_call_reason(artifact->import->settings,
+                                 guardkit_round_call(artifact->folder, artifact->round)));
     put(artifact, &run, artifact->round_ms);
 }
 

@@ -30,7 +30,8 @@ struct guardkit_call *guardkit_last_call(const struct guardkit_attempt *attempt)
 }
 
 /* A call's first failure stands, though a later line may give its reason. */
-static void fail_call(struct guardkit_run *run, struct guardkit_call *call, const char *reason_text, int64_t line)
+static void fail_call(struct guardkit_run *run, struct guardkit_call *call, const char *reason_text,
+                      int64_t line)
 {
     const struct failure *failure = failures;
     const char *error = guardkit_add_error(&run->arena, &call->errors, reason_text);
@@ -45,7 +46,8 @@ static void fail_call(struct guardkit_run *run, struct guardkit_call *call, cons
         call->failure_reason = failure->reason;
 }
 
-static void end_phase(struct guardkit_run *run, struct guardkit_call *call, const struct guardkit_record *record)
+static void end_phase(struct guardkit_run *run, struct guardkit_call *call,
+                      const struct guardkit_record *record)
 {
     call->has_phase_ended = true;
     call->end_ms = record->time_ms;

@@ -6,6 +6,11 @@
 #include "ingest/formats/formats.h"
 #include "ingest/formats/guardkit/facts.h"
 #include "ingest/formats/guardkit/folder.h"
+#include "ingest/formats/guardkit/reasons.h"
+
+enum {
+    MOST_ROUNDS_READ = 100
+};
 
 /* A task's start and end. Either may be missing. */
 struct span {
@@ -17,6 +22,7 @@ struct span {
     int64_t after_ms; /* it lies between these two, as far as the events show */
     int64_t before_ms;
     const char *status;
+    const char *failure; /* its category */
     int64_t rounds;
     int64_t timed_out;
     int64_t line;
@@ -80,6 +86,7 @@ static void read_ending(struct import *import, struct span *span, const json_t *
     const char *verdict = member_text(event, "verification_status");
 
     span->rounds = import_integer(import, event, "turn_count");
+    span->failure = arena_strdup(import->arena, failure);
     if (failure)
         span->status = "failed";
     else if (verdict)
@@ -151,6 +158,26 @@ static struct strings span_ids(struct import *import, const struct span *span,
     return ids;
 }
 
+/* The event has only a category. Until a rerun, the task's folder says more. */
+static struct reason span_reason(struct import *import, const struct span *span,
+                                 const struct guardkit_folder *folder, const char *id)
+{
+    const struct folder_attempt *latest = guardkit_attempt_of(folder, UNKNOWN);
+    const bool has_files = text_equal(id, guardkit_current_id(&latest->ids));
+    const int64_t rounds = has_files ? known_or(folder->current_round, 0) : 0;
+    const char *category = arena_printf(import->arena, "failure_category: %s", span->failure);
+    struct guardkit_attempt attempt = {
+        .decision = span->failure,
+        .has_timed_out = span->timed_out == 1,
+    };
+
+    for (int64_t round = 1; round <= rounds && round <= MOST_ROUNDS_READ; round++)
+        *ARRAY_PUSH(import->arena, &attempt.calls) = guardkit_round_call(folder, round);
+    const struct reason reason = guardkit_failure_reason(import->settings, &attempt);
+
+    return (struct reason){ reason.cause, text_or(reason.detail, category) };
+}
+
 static void put_span(struct import *import, const struct span *span, const char *feature)
 {
     const char *path = arena_printf(import->arena, "../%s/", path_slug(import->arena, span->task));
@@ -164,6 +191,9 @@ static void put_span(struct import *import, const struct span *span, const char 
     fact_set_text(&attempt, "status", span->status);
     fact_set_integer(&attempt, "rounds", span->rounds);
     fact_set_integer(&attempt, "timed_out", span->timed_out);
+    if (span->failure)
+        guardkit_set_reason(import, &attempt,
+                            span_reason(import, span, &folder, guardkit_current_id(&ids)));
     import_observed_at(import, larger(span->start_ms, span->end_ms));
     for (size_t i = 0; i < COUNT_OF(both); i++) {
         fact_set_text(both[i], "epic", text_or(feature, folder.epic));

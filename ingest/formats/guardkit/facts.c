@@ -83,5 +83,12 @@ void guardkit_set_ending(struct fact *run, int64_t turns, int64_t turn_limit, co
     if (guardkit_ends_at_limit(turns, turn_limit, outcome)) {
         fact_set_text(run, "outcome", "max_turns");
         fact_set_text(run, "cause", "turn_limit");
+        fact_set_text(run, "detail", GUARDKIT_OUT_OF_TURNS);
     }
+}
+
+void guardkit_set_reason(struct import *import, struct fact *fact, struct reason reason)
+{
+    fact_set_text(fact, "cause", reason.cause);
+    fact_set_text(fact, "detail", import_title(import, reason.detail));
 }

@@ -2,7 +2,11 @@
 #ifndef INGEST_GUARDKIT_FACTS_H
 #define INGEST_GUARDKIT_FACTS_H
 
-#include "schema/fact.h"
+#include "ingest/import.h"
+#include "model/causes.h"
+
+/* GuardKit writes no line on that. */
+#define GUARDKIT_OUT_OF_TURNS "the call used all its turns"
 
 /* An id is "name@label". A draft's label sorts below every final one, so it loses a tie. */
 const char *guardkit_draft_label(struct arena *arena, uint64_t hash);
@@ -26,5 +30,7 @@ bool guardkit_ends_at_limit(int64_t turns, int64_t turn_limit, const char *outco
 
 /* Sets a run's turns and its outcome, which the turns may show to be `max_turns`. */
 void guardkit_set_ending(struct fact *run, int64_t turns, int64_t turn_limit, const char *outcome);
+
+void guardkit_set_reason(struct import *import, struct fact *fact, struct reason reason);
 
 #endif

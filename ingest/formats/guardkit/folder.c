@@ -127,3 +127,36 @@ const struct folder_attempt *guardkit_attempt_of(const struct guardkit_folder *f
     }
     return &folder->attempts.items[folder->attempts.count - 1];
 }
+
+static const char *first_complaint(const json_t *verdict)
+{
+    const json_t *issues = member(verdict, "issues");
+    const json_t *issue = NULL;
+
+    if (!member_is(verdict, "decision", "feedback"))
+        return NULL;
+    MEMBER_FOREACH(issue, verdict, "issues") {
+        if (member_is(issue, "severity", "must_fix"))
+            return member_text(issue, "description");
+    }
+    return member_text(json_array_get(issues, 0), "description");
+}
+
+struct guardkit_call *guardkit_round_call(const struct guardkit_folder *folder, int64_t round)
+{
+    struct import *import = folder->import;
+    json_t *report = guardkit_round_file(folder, "player", round);
+    json_t *verdict = guardkit_round_file(folder, "coach", round);
+    const char *error = import_title(import, member_text(report, "error"));
+    struct guardkit_call *call = arena_alloc(import->arena, sizeof *call);
+
+    call->turns = member_integer(report, "sdk_turns_used");
+    call->turn_limit = member_integer(report, "sdk_max_turns");
+    call->complaint = import_title(import, first_complaint(verdict));
+    call->failure_line = json_is_false(member(report, "success")) ? 1 : 0;
+    if (error)
+        strings_add(import->arena, &call->errors, error);
+    json_decref(report);
+    json_decref(verdict);
+    return call;
+}

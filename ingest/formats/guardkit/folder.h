@@ -2,6 +2,7 @@
 #ifndef INGEST_GUARDKIT_FOLDER_H
 #define INGEST_GUARDKIT_FOLDER_H
 
+#include "ingest/formats/guardkit/run.h"
 #include "ingest/import.h"
 
 /* A rerun overwrites the files of the rounds it reaches, but adds to checkpoints.json. */
@@ -32,6 +33,9 @@ json_t *guardkit_round_file(const struct guardkit_folder *folder, const char *ki
 /* The attempt that wrote the files of a round; the latest if the round is UNKNOWN. */
 const struct folder_attempt *guardkit_attempt_of(const struct guardkit_folder *folder,
                                                  int64_t round);
+
+/* What the files of a round say of its call's failure and of the Coach's complaint. */
+struct guardkit_call *guardkit_round_call(const struct guardkit_folder *folder, int64_t round);
 
 /* The feature that a turn state or an event names, or NULL. */
 const char *guardkit_feature_of(struct arena *arena, const json_t *record);

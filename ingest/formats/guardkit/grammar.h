@@ -16,9 +16,9 @@ enum record_kind {
 
     RECORD_TASK_ANNOUNCED,
     RECORD_TASK_OPENS,
-    RECORD_TASK_CLOSES, /* word: the decision; count: rounds */
-    RECORD_TASK_CRASHES, /* text */
-    RECORD_TASK_TIMES_OUT, /* duration_ms: the limit */
+    RECORD_TASK_CLOSES,      /* word: the decision; count: rounds */
+    RECORD_TASK_CRASHES,     /* text */
+    RECORD_TASK_TIMES_OUT,   /* duration_ms: the limit */
     RECORD_ROUNDS_EXHAUSTED, /* count: the outer limit */
     RECORD_CHECKPOINT_BEGINS,
     RECORD_CHECKPOINT_MADE, /* word: the hash */
@@ -45,19 +45,19 @@ enum record_kind {
     RECORD_FEATURE_TITLE, /* text */
     RECORD_TASK_TITLE,    /* text */
     RECORD_SUMMARY_OPENS,
-    RECORD_SUMMARY_TASKS,   /* count of total tasks completed */
+    RECORD_SUMMARY_TASKS,    /* count of total tasks completed */
     RECORD_SUMMARY_DURATION, /* duration_ms */
 
     /* Notes explain a run. They begin and end nothing, and have no part in its ids. */
     NOTE_FEATURE_ERROR, /* text */
     FIRST_NOTE = NOTE_FEATURE_ERROR,
-    NOTE_TASK_ERROR, /* text */
-    NOTE_CALL_ERROR, /* text */
+    NOTE_TASK_ERROR,  /* text */
+    NOTE_CALL_ERROR,  /* text */
     NOTE_SHOWN_ERROR, /* text, of the phase that ends next */
     NOTE_INTERRUPT,
     NOTE_COACH_WORKS,
     NOTE_VERDICT_SAVED, /* text: the path */
-    NOTE_COMPLAINT, /* text */
+    NOTE_COMPLAINT,     /* text */
     NOTE_COACH_FAILS,
     NOTE_WAVE_LIMITS,
     NOTE_CALL_LIMIT /* duration_ms */

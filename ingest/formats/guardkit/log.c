@@ -68,10 +68,14 @@ static int64_t call_line(const struct guardkit_call *call)
     return call->failure_line > 0 ? call->failure_line : call->opening_line;
 }
 
-static void set_reason(struct telling *telling, struct fact *fact, struct reason reason)
+/* A cause can change as a log grows, so the copy that goes further counts as the later one. */
+static void put_with_cause(struct telling *telling, struct fact *fact, int64_t line)
 {
-    fact_set_text(fact, "cause", reason.cause);
-    fact_set_text(fact, "detail", import_title(telling->import, reason.detail));
+    const int64_t latest_ms = known_or(telling->run->latest_ms, 0);
+
+    import_observed_at(telling->import, latest_ms + telling->run->record_count);
+    import_put(telling->import, fact, line);
+    import_observed_at(telling->import, latest_ms);
 }
 
 static void put_call(struct telling *telling, const struct guardkit_attempt *attempt,
@@ -83,11 +87,12 @@ static void put_call(struct telling *telling, const struct guardkit_attempt *att
     fact_set_text(&run, "path", call->is_delegated ? "delegated" : "direct");
     guardkit_set_ending(&run, call->turns, call->turn_limit, call->outcome);
     fact_set_text(&run, "failure_reason", call->failure_reason);
-    set_reason(telling, &run, guardkit_call_reason(telling->import->settings, call));
+    guardkit_set_reason(telling->import, &run,
+                        guardkit_call_reason(telling->import->settings, call));
     fact_set_integer(&run, "time_limit_ms", call->time_limit_ms);
     fact_set_integer(&run, "duration_ms", call_duration(call));
     fact_set_integer(&run, "time", known_or(call->time_ms, attempt->time_ms));
-    import_put(telling->import, &run, call_line(call));
+    put_with_cause(telling, &run, call_line(call));
 }
 
 /* The last timestamp before its opening is that of its wave; failing that, its first call has one.
@@ -131,7 +136,8 @@ static void put_attempt(struct telling *telling, const struct guardkit_attempt *
     fact_set_text(&fact, "epic", run->feature);
     fact_set_text(&fact, "epic_run", guardkit_current_id(&telling->run_ids));
     fact_set_text(&fact, "status", attempt->decision);
-    set_reason(telling, &fact, guardkit_attempt_reason(telling->import->settings, run, attempt));
+    guardkit_set_reason(telling->import, &fact,
+                        guardkit_attempt_reason(telling->import->settings, run, attempt));
     fact_set_integer(&fact, "time_limit_ms", attempt->time_limit_ms);
     fact_set_integer(&fact, "rounds", attempt_rounds(attempt));
     fact_set_integer(&fact, "round_limit", known_or(attempt->round_limit, run->round_limit));
@@ -142,8 +148,8 @@ static void put_attempt(struct telling *telling, const struct guardkit_attempt *
     /* With no timestamp since it began, the latest one says nothing of its end. */
     if (attempt->end_ms > attempt_time(attempt))
         fact_set_integer(&fact, "end_time", attempt->end_ms);
-    import_put(telling->import, &fact,
-               attempt->closing_line > 0 ? attempt->closing_line : attempt->opening_line);
+    put_with_cause(telling, &fact,
+                   attempt->closing_line > 0 ? attempt->closing_line : attempt->opening_line);
     for (size_t i = 0; i < attempt->calls.count; i++)
         put_call(telling, attempt, &ids, attempt->calls.items[i]);
 }
@@ -164,13 +170,13 @@ static void put_feature(struct telling *telling)
 
     fact_set_text(&epic_run, "epic", run->feature);
     fact_set_text(&epic_run, "status", text_or(run->status, reason.cause ? "aborted" : NULL));
-    set_reason(telling, &epic_run, reason);
+    guardkit_set_reason(telling->import, &epic_run, reason);
     fact_set_integer(&epic_run, "tasks_total", run->tasks_total);
     fact_set_integer(&epic_run, "tasks_completed", run->tasks_completed);
     fact_set_integer(&epic_run, "round_limit", run->round_limit);
     fact_set_integer(&epic_run, "duration_ms", run->duration_ms);
     fact_set_integer(&epic_run, "time", run->first_ms);
-    import_put(telling->import, &epic_run, run->opening_line);
+    put_with_cause(telling, &epic_run, run->opening_line);
 }
 
 static void put_run(void *import, const struct guardkit_run *run)

@@ -46,7 +46,7 @@ struct reason guardkit_call_reason(const struct import_settings *settings,
     const struct reason reason = cause_among(settings, &call->errors);
 
     if (guardkit_ends_at_limit(call->turns, call->turn_limit, call->outcome))
-        return (struct reason){ "turn_limit", "the call used all its turns" };
+        return (struct reason){ "turn_limit", GUARDKIT_OUT_OF_TURNS };
     if (call->failure_line == 0)
         return (struct reason){ 0 };
     return (struct reason){ text_or(reason.cause, "unknown"), reason.detail };
@@ -127,8 +127,8 @@ static bool ran_out_of_rounds(const struct guardkit_attempt *attempt)
            text_ends_with(attempt->decision, "stall");
 }
 
-static struct reason failed_attempt_reason(const struct import_settings *settings,
-                                           const struct guardkit_attempt *attempt)
+struct reason guardkit_failure_reason(const struct import_settings *settings,
+                                      const struct guardkit_attempt *attempt)
 {
     const struct guardkit_call *call = guardkit_last_call(attempt);
     const struct reason last = call ? guardkit_call_reason(settings, call) : (struct reason){ 0 };
@@ -178,7 +178,7 @@ struct reason guardkit_attempt_reason(const struct import_settings *settings,
         if (stop.cause || is_open)
             return stop;
     }
-    return failed_attempt_reason(settings, attempt);
+    return guardkit_failure_reason(settings, attempt);
 }
 
 struct reason guardkit_run_reason(const struct import_settings *settings,

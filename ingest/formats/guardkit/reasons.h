@@ -14,4 +14,8 @@ struct reason guardkit_attempt_reason(const struct import_settings *settings,
 struct reason guardkit_run_reason(const struct import_settings *settings,
                                   const struct guardkit_run *run);
 
+/* For an attempt that is known to have failed. */
+struct reason guardkit_failure_reason(const struct import_settings *settings,
+                                      const struct guardkit_attempt *attempt);
+
 #endif

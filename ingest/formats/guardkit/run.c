@@ -310,6 +310,7 @@ void guardkit_track(struct guardkit_tracker *tracker, const struct guardkit_reco
 {
     follow(tracker, record);
     guardkit_note(&tracker->run, record);
+    tracker->run.record_count++;
 }
 
 void guardkit_tracker_finish(struct guardkit_tracker *tracker)

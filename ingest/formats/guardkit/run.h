@@ -26,7 +26,7 @@ struct guardkit_call {
     int64_t time_limit_ms;
     struct strings errors;
     const char *complaint; /* the Coach's, after it */
-    bool has_phase_ended; /* "Completed turn" */
+    bool has_phase_ended;  /* "Completed turn" */
 };
 
 /* The labels are what follows the "@" of an id. Each is NULL until the log has got that far. */
@@ -75,6 +75,7 @@ struct guardkit_run {
     int64_t duration_ms;
     int64_t first_ms;
     int64_t latest_ms;
+    int64_t record_count;
     uint64_t hash;  /* of its records so far */
     bool is_unique; /* the hash has taken in a timestamp or a checkpoint */
     bool is_single_task;

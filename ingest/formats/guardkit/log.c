@@ -68,12 +68,13 @@ static int64_t call_line(const struct guardkit_call *call)
     return call->failure_line > 0 ? call->failure_line : call->opening_line;
 }
 
-/* A cause can change as a log grows, so the copy that goes further counts as the later one. */
+/* A cause can change as a log grows or a team adds a pattern. Either makes it a later one. */
 static void put_with_cause(struct telling *telling, struct fact *fact, int64_t line)
 {
     const int64_t latest_ms = known_or(telling->run->latest_ms, 0);
+    const int64_t patterns = (int64_t)telling->import->settings->cause_patterns.count;
 
-    import_observed_at(telling->import, latest_ms + telling->run->record_count);
+    import_observed_at(telling->import, latest_ms + telling->run->record_count + patterns);
     import_put(telling->import, fact, line);
     import_observed_at(telling->import, latest_ms);
 }

@@ -1,8 +1,12 @@
 PREFIX ?= /usr/local
 export PREFIX DESTDIR
-BUILD ?= build
 PKG_CONFIG ?= pkg-config
-CFLAGS ?= -O2 -g
+
+# CHECKS=strict makes warnings errors, and CHECKS=sanitize adds ASan and UBSan, each in its own folder.
+BUILD ?= build$(addprefix /,$(CHECKS))
+CFLAGS ?= $(or $(CFLAGS_$(CHECKS)),-O2 -g)
+CFLAGS_strict = -O2 -Werror
+CFLAGS_sanitize = -O1 -g1 $(SANITIZERS)
 
 LIBRARIES := sqlite3 jansson libgit2 yaml-0.1 zlib libxxhash expat libcmark-gfm
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef \
@@ -40,7 +44,7 @@ JUNIT_DRIVER := $(BUILD)/tests/conformance/junit_cases
 EMBEDDED := $(EMBEDDED_FILES:%=$(BUILD)/embedded/%.inc)
 MANUALS := $(BUILD)/debrief.1 $(BUILD)/debrief.bash
 
-.PHONY: all libraries demo test run-tests conformance sanitize strict lint \
+.PHONY: all libraries demo test run-tests conformance lint \
 	bench bench-statistics format docs clean
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -118,12 +122,6 @@ bench:
 # SEED=N repeats a run.
 bench-statistics: $(BUILD)/tests/bench/changes
 	@$< $(SEED)
-
-sanitize:
-	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' run-tests
-
-strict:
-	@$(MAKE) --no-print-directory -s BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all
 
 lint: $(EMBEDDED) $(BUILD)/debrief.bash
 	clang-format --dry-run --Werror $(C_FILES)

@@ -205,8 +205,9 @@ bool secret_is_named(const char *name, size_t length)
 
     if (length > LONGEST_NAME)
         return secret_is_named(name + length - LONGEST_NAME, LONGEST_NAME);
-    for (size_t i = 0; i < length; i++)
-        plain[i] = is_in(name[i], "-.") ? '_' : name[i];
+    memcpy(plain, name, length);
+    for (char *mark = strpbrk(plain, "-."); mark; mark = strpbrk(mark, "-."))
+        *mark = '_';
     for (const char *const *ending = endings; *ending; ending++) {
         if (closes_with(plain, plain + length, *ending))
             return true;

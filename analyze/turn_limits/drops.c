@@ -9,9 +9,10 @@
 
 enum {
     LEAST_FAILURES = 3,
-    LEAST_RUNS = 3,      /* on either side; with fewer, one odd run makes a finding */
-    MOST_BASELINE = 200, /* older runs say little about the work at the time */
-    LONGEST_GAP = 3      /* of runs under another limit, as from a branch that lacks the change */
+    LEAST_RUNS = 3,       /* on either side; with fewer, one odd run makes a finding */
+    MOST_BASELINE = 200,  /* older runs say little about the work at the time */
+    LONGEST_GAP = 3,      /* of runs under another limit, as from a branch that lacks the change */
+    LONGEST_TIME_GAP = 10 /* the rounds of a task or two that were given more time */
 };
 
 /* Fewer hits than this make it a warning. */
@@ -69,6 +70,15 @@ static bool is_raised(const struct drop *drop, const struct run *run)
            (run->limit_basis == LIMIT_FLOOR && run->limit > drop->new_limit);
 }
 
+static bool is_of_one_task(const struct runs *runs)
+{
+    for (size_t i = 0; i < runs->count; i++) {
+        if (!runs->items[i]->task || !text_equal(runs->items[i]->task, runs_first(runs)->task))
+            return false;
+    }
+    return true;
+}
+
 /* The old limit is back, or a raised one is hit no more often than the old one was. */
 static bool is_over(const struct drop *drop, const struct runs *later)
 {
@@ -85,6 +95,8 @@ static bool is_over(const struct drop *drop, const struct runs *later)
 static size_t delimit(struct arena *arena, const struct runs *limited, size_t start,
                       struct drop *drop)
 {
+    const bool is_time = drop->group->measure->is_time;
+    const size_t longest_gap = is_time ? LONGEST_TIME_GAP : LONGEST_GAP;
     size_t first = start;
     size_t end = start;
 
@@ -92,7 +104,7 @@ static size_t delimit(struct arena *arena, const struct runs *limited, size_t st
     drop->new_limit = limited->items[start]->limit;
     while (first > 0 && start - first < MOST_BASELINE && is_raised(drop, limited->items[first - 1]))
         first--;
-    for (size_t i = start; i < limited->count && i - end < LONGEST_GAP; i++) {
+    for (size_t i = start; i < limited->count && i - end < longest_gap; i++) {
         if (is_at_level(drop, limited->items[i])) {
             *ARRAY_PUSH(arena, &drop->during) = limited->items[i];
             end = i + 1;
@@ -105,6 +117,10 @@ static size_t delimit(struct arena *arena, const struct runs *limited, size_t st
         recovered++;
     drop->before = runs_slice(limited, first, start);
     drop->recovery = runs_slice(&later, 0, recovered);
+    /* One task that was given somewhat more time is no recovery. */
+    if (is_time && is_of_one_task(&drop->recovery) &&
+        runs_latest_limit(&drop->recovery) < drop->old_limit)
+        drop->recovery.count = 0;
     drop->p = rate_rise_p(runs_hit_rate(&drop->before), runs_hit_rate(&drop->during));
     drop->is_over = is_over(drop, &later);
     return end;
@@ -137,15 +153,6 @@ static bool is_one_of_a_mix(const struct run_group *group, const struct runs *li
                        !run_group_has_explained(group, earlier.items[i]);
     }
     return rate_share(as_low) > share_for_mix;
-}
-
-static bool is_of_one_task(const struct runs *runs)
-{
-    for (size_t i = 0; i < runs->count; i++) {
-        if (!runs->items[i]->task || !text_equal(runs->items[i]->task, runs_first(runs)->task))
-            return false;
-    }
-    return true;
 }
 
 /*

@@ -107,10 +107,29 @@ static const char *describe_hits(struct arena *arena, const struct run_group *gr
     return phrase_rate(arena, rate.hits, rate.total);
 }
 
+/* Where time limits vary, the estimate may stop short although hardly any run times out. */
+static bool is_rarely_hit(const struct run_group *group, const struct advice *advice)
+{
+    return group->measure->is_time && advice->kind == ADVICE_NOT_REACHED &&
+           is_known(run_group_limit(group)) && rate_share(runs_hit_rate(&group->shown)) <= 0.05;
+}
+
+static const char *advise(struct arena *arena, const struct run_group *group,
+                          const struct advice *advice)
+{
+    const struct rate rate = runs_hit_rate(&group->shown);
+
+    if (is_rarely_hit(group, advice))
+        return arena_printf(arena, "Only %s runs timed out.",
+                            phrase_of(arena, rate.hits, rate.total));
+    return advice_sentence(arena, advice);
+}
+
 /* Room to spare costs nothing, so a limit that is more than enough need not come down. */
 static bool is_enough(const struct run_group *group, const struct advice *advice)
 {
-    return is_known(advice->limit) && run_group_limit(group) >= advice->limit;
+    return (is_known(advice->limit) && run_group_limit(group) >= advice->limit) ||
+           is_rarely_hit(group, advice);
 }
 
 static const char *describe_recommendation(struct arena *arena, const struct run_group *group,
@@ -165,7 +184,7 @@ static void add_group(const struct analysis *analysis, struct row *row,
     row_amount(row, group->measure, "recommended_limit", "Recommended", advice->limit);
     row_reword(row, describe_recommendation(arena, group, advice));
     row_text(row, "recommendation", NULL, advice_kind_name(advice->kind));
-    row_text(row, "advice", NULL, advice_sentence(arena, advice));
+    row_text(row, "advice", NULL, advise(arena, group, advice));
 }
 
 static void add_groups(const struct analysis *analysis, struct section *section,
@@ -184,7 +203,7 @@ static void add_groups(const struct analysis *analysis, struct section *section,
             strings_add(arena, &sentences,
                         arena_printf(arena, "%s: %s%s", run_group_name(analysis, group),
                                      is_enough(group, &advice) ? "Keep it as it is. " : "",
-                                     advice_sentence(arena, &advice)));
+                                     advise(arena, group, &advice)));
     }
     if (groups->count == 0)
         return;

@@ -245,6 +245,21 @@ static struct runs runs_to_judge(struct arena *arena, const struct run_group *gr
     return judged;
 }
 
+/* One timeout's duration may be a fluke, so a limit that no record states must recur. */
+static bool is_established(const struct runs *under, int64_t limit)
+{
+    int64_t stopped_there = 0;
+
+    for (size_t i = 0; i < under->count; i++) {
+        const struct run *run = under->items[i];
+
+        if (!run_was_stopped(run) && run->limit_basis == LIMIT_RECORDED)
+            return runs_hit_rate(under).hits >= LEAST_HITS;
+        stopped_there += run_was_stopped(run) && run->limit == limit;
+    }
+    return stopped_there >= LEAST_HITS;
+}
+
 static void judge_low_limit(struct analysis *analysis, struct run_group *group,
                             const struct runs *judged, const struct advice *advice, int64_t limit)
 {
@@ -258,7 +273,7 @@ static void judge_low_limit(struct analysis *analysis, struct run_group *group,
                                    ? fmin(shortfall.interval.low, rate_interval(rate).low)
                                    : shortfall.interval.low;
 
-    if (least_share <= share_for_info || (measure->is_time && rate.hits < LEAST_HITS))
+    if (least_share <= share_for_info || (measure->is_time && !is_established(&under, limit)))
         return;
     /* The usual time limit wavers from night to night, and the id must not. */
     struct finding *finding = diagnosis_begin(analysis, group, measure->too_low_rule, &under,

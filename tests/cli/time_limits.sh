@@ -74,6 +74,13 @@ test_a_timeout_tells_its_limit_by_its_duration() {
     same '[null,120000]' "$(limits)"
 }
 
+test_timeouts_after_differing_times_tell_no_limit() {
+    runs 01 40 900 2400
+    runs 02 4 900 410,440,470,425
+    sed -i 's/"time_limit_ms":[0-9]*,//; /"02-/s/"task":"[^"]*"/"task":"T"/' events.jsonl
+    same none "$(diagnosis)"
+}
+
 test_a_limit_that_was_always_low_is_too_low() {
     runs 01 60 200,400,900 600
     same 'time-limit-too-low warning open' "$(diagnosis)"

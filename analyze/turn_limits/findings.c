@@ -77,6 +77,8 @@ static void record_loss(struct arena *arena, struct finding *finding, const stru
 
     finding->cost = loss.runs > 0 ? describe_loss(arena, &loss) : NULL;
     finding->weight = (double)loss.runs;
+    finding->lost_ms = known_or(loss.duration_ms, 0);
+    finding->lost_usd = isnan(loss.cost_usd) ? 0 : loss.cost_usd;
     finding->tasks = loss.timed_out_tasks.count > 0 ? loss.timed_out_tasks : loss.failed_tasks;
     member_set_integer(data, "runs", loss.runs);
     member_set_integer(data, "duration_ms", loss.duration_ms);

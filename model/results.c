@@ -73,8 +73,7 @@ static void fold_effects(struct results *results, struct finding *cause)
             continue;
         }
         if (!cause->knows_cause || !effect->knows_cause)
-            cause->summary =
-                arena_printf(&results->arena, "%s %s.", cause->summary, effect->title);
+            cause->summary = arena_printf(&results->arena, "%s %s.", cause->summary, effect->title);
         effect->is_folded = true;
         cause->cost = text_or(cause->cost, effect->cost);
         json_decref(effect->data);

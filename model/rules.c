@@ -43,7 +43,8 @@ const struct rule rule_table[] = {
       "left open. An error with failing tests or a critical issue." },
     { "story-failed", "epics", SEVERITY_WARNING,
       "Stories of one epic failed for one cause, and no later success is recorded.",
-      .supersedes = "rework-streak", .needs_cause = true, .is_failure = true, .cases_keys = "stories" },
+      .supersedes = "rework-streak", .needs_cause = true, .is_failure = true,
+      .cases_keys = "stories" },
     { "story-tests-not-recorded", "epics", SEVERITY_INFO,
       "A completed story has no test result, while others of its epic have one.",
       .cases_keys = "stories" },
@@ -58,7 +59,8 @@ const struct rule rule_table[] = {
     { "work-failed", "failures", SEVERITY_WARNING,
       "Epic runs, unattended runs or the stories of several epics failed for one cause. "
       "Information if a person stopped them, or if later tries got past it.",
-      .supersedes = "story-failed", .needs_cause = true, .is_failure = true, .cases_keys = "count" },
+      .supersedes = "story-failed", .needs_cause = true, .is_failure = true,
+      .cases_keys = "count" },
 
     { "review-cap-reached", "reviews", SEVERITY_WARNING,
       "The last allowed round of a review did not pass, and no approval or override follows.",

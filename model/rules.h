@@ -19,7 +19,7 @@ struct rule {
     /* One cause is one finding. Both name a rule about the same tasks, and may be NULL. */
     const char *supersedes; /* a finding of that rule about no other task is folded into this one */
     const char *explains;   /* that rule leaves the tasks out */
-    bool needs_cause; /* it supersedes only where the record says why the tasks failed */
+    bool needs_cause;       /* it supersedes only where the record says why the tasks failed */
 
     bool is_failure; /* it is about an event, which becomes history, and not about a state */
 

@@ -214,11 +214,10 @@ const char *outline_byline(struct arena *arena, const struct results *results)
 
 const char *outline_standing(struct arena *arena, const struct finding *finding)
 {
-    return arena_printf(arena, "%s%s%s%s%s", severity_name(finding->severity),
-                        finding->is_suspected ? ", suspected" : "",
-                        finding->is_resolved ? ", resolved" : "",
-                        finding->is_history ? ", history" : "",
-                        finding->accepted_reason ? ", accepted" : "");
+    return arena_printf(
+        arena, "%s%s%s%s%s", severity_name(finding->severity),
+        finding->is_suspected ? ", suspected" : "", finding->is_resolved ? ", resolved" : "",
+        finding->is_history ? ", history" : "", finding->accepted_reason ? ", accepted" : "");
 }
 
 const char *outline_date(struct arena *arena, const struct finding *finding)

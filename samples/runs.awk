@@ -18,11 +18,20 @@ function run(night, number, role, needed, allowed,    turns, id, time) {
     printf "\"duration_ms\":%d,\"cost_usd\":%.3f}\n", 9000 * turns, 0.045 * turns
 }
 
+# The job that writes the release notes, on a night when the provider refuses it.
+function refused(night) {
+    printf "{\"type\":\"run\",\"id\":\"notes-%d\",\"time\":\"2026-03-%02dT03:00:00Z\",", night, night
+    printf "\"task\":\"release-notes\",\"outcome\":\"error\",\"duration_ms\":420000,"
+    printf "\"detail\":\"API Error: 429 rate_limit_error\"}\n"
+}
+
 BEGIN {
     for (night = first; night <= last; night++) {
         seed = 104729 * night
         for (number = 0; number < 3; number++)
             run(night, number, "implementer", around(28, 0.6), limit)
         run(night, 3, "reviewer", around(8, 0.6), 20)
+        if (night >= 21)
+            refused(night)
     }
 }

@@ -40,7 +40,7 @@ struct attempt {
     int64_t runs;
     int64_t finished_runs;
     int64_t limit_hits;
-    int64_t turn_limit;     /* the highest among its runs */
+    int64_t turn_limit; /* the highest among its runs */
 };
 
 struct story_commit {

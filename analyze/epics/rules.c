@@ -329,9 +329,9 @@ static void explain(const struct analysis *analysis, const struct epic *epic,
         finding->summary =
             arena_printf(arena, "%s %s", failures_recurrence(arena, &claimed), finding->summary);
     if (failed->fates.count > 1 || finding->knows_cause)
-        finding->summary =
-            arena_printf(arena, "%s. %s", phrase_list(arena, &failed->fates, MOST_STORIES_IN_FINDING),
-                         finding->summary);
+        finding->summary = arena_printf(arena, "%s. %s",
+                                        phrase_list(arena, &failed->fates, MOST_STORIES_IN_FINDING),
+                                        finding->summary);
     finding->is_suspected = failed->doubtful.count == failed->fates.count;
     if (failed->doubtful.count > 0)
         finding->caveat = arena_printf(

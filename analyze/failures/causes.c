@@ -108,7 +108,8 @@ const struct cause *cause_find(const struct analysis *analysis, const struct end
     return cause_named("unknown");
 }
 
-/* Words with numbers or slashes are ids, counts and paths, which differ while the error does not. */
+/* Words with numbers or slashes are ids, counts and paths, which differ while the error does not.
+ */
 const char *cause_group(struct arena *arena, const struct ending *failure)
 {
     const char *detail = failure->cause->has_variants ? text_or(failure->detail, "") : "";

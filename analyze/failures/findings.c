@@ -55,8 +55,9 @@ static const char *describe_cost(struct arena *arena, const struct finding *find
     struct strings parts = { 0 };
 
     if (finding->lost_ms > 0)
-        strings_add(arena, &parts,
-                    arena_printf(arena, "%s of agent time", phrase_duration(arena, finding->lost_ms)));
+        strings_add(
+            arena, &parts,
+            arena_printf(arena, "%s of agent time", phrase_duration(arena, finding->lost_ms)));
     if (finding->lost_usd > 0)
         strings_add(arena, &parts, phrase_dollars(arena, finding->lost_usd));
     return parts.count ? arena_printf(arena, "At least %s.", phrase_list(arena, &parts, 2)) : NULL;
@@ -79,9 +80,9 @@ void failures_explain(const struct analysis *analysis, struct finding *finding,
             strings_add_once(arena, &quotes, arena_printf(arena, "“%s”", failure->detail));
     }
     if (quotes.count > 0)
-        finding->cause = arena_printf(arena, "%s. The record says %s%s.", last->cause->label,
- is_known_cause ? "" : "only ",
-                                      phrase_list(arena, &quotes, MOST_QUOTED));
+        finding->cause =
+            arena_printf(arena, "%s. The record says %s%s.", last->cause->label,
+                         is_known_cause ? "" : "only ", phrase_list(arena, &quotes, MOST_QUOTED));
     else
         finding->cause = is_known_cause ? arena_printf(arena, "%s.", last->cause->label)
                                         : "The record does not say.";
@@ -144,7 +145,7 @@ static const char *title_of(struct arena *arena, const struct endings *failures)
     for (size_t i = 0; i < failures->count; i++)
         noun = failures->items[i]->task ? noun : "run";
     return arena_printf(arena, "%s failed %s",
-                        names.count > 1 ? phrase_count(arena, (int64_t)names.count, noun)
+                        names.count > 1            ? phrase_count(arena, (int64_t)names.count, noun)
                         : failures->items[0]->task ? names.items[0]
                                                    : phrase_capitalised(arena, names.items[0]),
                         failure_clause(arena, failures->items[0]));
@@ -198,8 +199,8 @@ static void report_open(struct analysis *analysis, const struct endings *group,
     struct finding *finding = add_finding(analysis, group, open);
 
     finding->summary =
-        arena_printf(arena, "%s No later success is recorded%s%s.", failures_recurrence(arena, group),
-                     open->count < group->count ? " for " : "",
+        arena_printf(arena, "%s No later success is recorded%s%s.",
+                     failures_recurrence(arena, group), open->count < group->count ? " for " : "",
                      open->count < group->count ? phrase_list(arena, &names, MOST_NAMED) : "");
     if (cause_is(open->items[0]->cause, "interrupted"))
         finding->severity = SEVERITY_INFO;

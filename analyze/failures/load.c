@@ -83,8 +83,9 @@ static void sort_attempt(const struct sorting *sorting, struct ending *attempt)
     if (!has_failed(attempt))
         return;
     add_failure(sorting, attempt);
-    if (epic_run && (!epic_run->recorded_cause || cause_is(attempt->cause, epic_run->recorded_cause) ||
-                     text_equal(epic_run->recorded_cause, "unknown")))
+    if (epic_run &&
+        (!epic_run->recorded_cause || cause_is(attempt->cause, epic_run->recorded_cause) ||
+         text_equal(epic_run->recorded_cause, "unknown")))
         epic_run->has_failed_part = true;
 }
 
@@ -164,8 +165,9 @@ static void add_cost(struct ending *ending, double cost_usd)
 static int load_costs(const struct sorting *sorting, struct error *err)
 {
     struct arena *arena = sorting->analysis->arena;
-    struct query query = analysis_query(
-        sorting->analysis, "SELECT project, id, attempt, sum(cost_usd) FROM run_cost GROUP BY 1, 2");
+    struct query query =
+        analysis_query(sorting->analysis,
+                       "SELECT project, id, attempt, sum(cost_usd) FROM run_cost GROUP BY 1, 2");
 
     while (query_next(&query)) {
         const char *project = query_take_text(&query, arena);

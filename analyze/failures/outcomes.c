@@ -86,8 +86,7 @@ static bool names_as_merged(const char *subject, const char *id)
     /* A bare number is more often that of a pull request. */
     if (!found || (into && into < found) || !id[strspn(id, "0123456789.-")])
         return false;
-    return (found == subject || !is_alphanumeric(found[-1])) &&
-           !is_alphanumeric(found[strlen(id)]);
+    return (found == subject || !is_alphanumeric(found[-1])) && !is_alphanumeric(found[strlen(id)]);
 }
 
 static void weigh_merges(struct ending *failure, const struct merges *merges)

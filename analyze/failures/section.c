@@ -131,7 +131,8 @@ static const char *conclude(struct arena *arena, const struct endings *failed,
                    place_when(arena, &last->place), failure_name(arena, last), last->cause->clause);
     }
     if (lost_ms > 0)
-        buf_printf(&text, " Errors and cut-offs took at least %s.", phrase_duration(arena, lost_ms));
+        buf_printf(&text, " Errors and cut-offs took at least %s.",
+                   phrase_duration(arena, lost_ms));
     return buf_finish(&text, arena);
 }
 

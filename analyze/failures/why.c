@@ -82,8 +82,9 @@ static const char *describe_others(struct arena *arena, const struct endings *fa
                              arena_printf(arena, "%s failed %s", failure_name(arena, other),
                                           other->cause->clause));
     }
-    return others.count ? arena_printf(arena, "In the same file, %s.", phrase_list(arena, &others, 2))
-                        : NULL;
+    return others.count
+               ? arena_printf(arena, "In the same file, %s.", phrase_list(arena, &others, 2))
+               : NULL;
 }
 
 static struct finding *explain(struct analysis *analysis, const struct endings *failed,

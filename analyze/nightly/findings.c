@@ -80,12 +80,19 @@ static void judge_resolved(struct watch *watch, const struct finding *finding,
     }
 }
 
-/* Counts and costs grow for as long as a finding is open, so they do not make it worse. */
-static bool is_worse(const struct finding *finding, const struct notice *notice)
+/*
+ * Counts and costs grow for as long as a finding is open, so they do not make it worse.
+ * More work that fails for a known cause does.
+ */
+static bool is_worse(const struct watch *watch, const struct finding *finding,
+                     const struct notice *notice)
 {
     const int64_t limit = finding->turn_limit;
+    const bool failed_again = finding->knows_cause && finding->time_ms > notice->seen_ms &&
+                              finding->time_ms <= watch->settings->now_ms;
 
-    return finding->severity > notice->severity || (is_known(limit) && limit < notice->turn_limit);
+    return failed_again || finding->severity > notice->severity ||
+           (is_known(limit) && limit < notice->turn_limit);
 }
 
 static void judge_pending(struct watch *watch, const struct finding *finding, struct notice *notice)
@@ -94,7 +101,7 @@ static void judge_pending(struct watch *watch, const struct finding *finding, st
 
     if (was_told(notice)) {
         notice->state = NOTICE_OPEN;
-        if (!alerts || !is_worse(finding, notice))
+        if (!alerts || !is_worse(watch, finding, notice))
             return;
         *ARRAY_PUSH(watch->arena, &watch->digest.worse) = finding;
     } else if (alerts) {
@@ -125,6 +132,17 @@ static void judge_present(struct watch *watch, const struct finding *finding)
     notice->family = family_of(watch->arena, finding);
     notice->title = finding->title;
     notice->is_firm = finding->p <= ALERT_ALPHA;
+}
+
+/* Failures are judged apart, so that they lead the digest. */
+static void judge_all_present(struct watch *watch, bool of_failures)
+{
+    for (size_t i = 0; i < watch->results->findings.count; i++) {
+        const struct finding *finding = watch->results->findings.items[i];
+
+        if (finding->rule->is_failure == of_failures)
+            judge_present(watch, finding);
+    }
 }
 
 static bool is_missing(const struct notice *notice, const struct map *present)
@@ -210,8 +228,8 @@ int watch_findings(struct watch *watch, struct error *err)
     follow_changed_ids(watch, &present);
     if (mark_aged(watch, &present, err) < 0)
         return -1;
-    for (size_t i = 0; i < watch->results->findings.count; i++)
-        judge_present(watch, watch->results->findings.items[i]);
+    judge_all_present(watch, true);
+    judge_all_present(watch, false);
     for (size_t i = 0; i < watch->findings.all.count; i++) {
         struct notice *notice = watch->findings.all.items[i];
 

@@ -112,9 +112,24 @@ static void add_section(struct draft *draft, const struct section *section)
     }
 }
 
+static void add_new_failures(const struct writer *writer, const struct results *results)
+{
+    size_t shown = 0;
+
+    for (size_t i = 0; i < results->findings.count && shown < OPEN_FINDINGS; i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        if (finding->rule->is_failure && finding->is_new && finding_needs_action(finding)) {
+            writer_add_block(writer, "**New failure:** ", finding->title, "");
+            shown++;
+        }
+    }
+}
+
 static void add_parts(struct draft *draft, const struct report *report)
 {
     writer_add_opening(&draft->writer);
+    add_new_failures(&draft->writer, report->results);
     end_part(draft, PRIORITY_VERDICT);
     writer_add_figures(&draft->writer);
     end_part(draft, PRIORITY_FIGURES);

@@ -1,8 +1,8 @@
 /* Gathering epics and their stories from all the facts that speak of them. */
 #include "analyze/load.h"
 
+#include "analyze/endings/endings.h"
 #include "analyze/epics/joins.h"
-#include "analyze/failures/failures.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 

@@ -1,7 +1,7 @@
 /* The rules about one epic's stories: what failed, what is done in name only, and faulty records.
  */
+#include "analyze/endings/endings.h"
 #include "analyze/epics/epics.h"
-#include "analyze/failures/failures.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -243,7 +243,7 @@ struct failed_stories {
     const struct ending *first;
     struct strings fates;
     struct strings doubtful;
-    size_t unordered; /* of those, the ones whose files were copied together */
+    size_t unordered; /* those with a success that may have come before or after */
 };
 
 /* Stories without a known cause are told together. */
@@ -253,7 +253,7 @@ static const char *group_of(const struct ending *failure)
 }
 
 static void add_failure(const struct analysis *analysis, const struct story *story,
-                        struct failed_stories *failed)
+                        const struct ending *failure, struct failed_stories *failed)
 {
     struct arena *arena = analysis->arena;
     const struct place *place = story->deciding ? &story->deciding->place : &story->place;
@@ -264,10 +264,9 @@ static void add_failure(const struct analysis *analysis, const struct story *sto
     strings_add(arena, &failed->finding->tasks, story->place.id);
     analysis_cite(analysis, failed->finding, place, fate);
     strings_add(arena, &failed->fates, fate);
-    if (success) {
+    if (success)
         strings_add(arena, &failed->doubtful, story->place.id);
-        failed->unordered += success->place.sort_ms == place->sort_ms;
-    }
+    failed->unordered += !is_known(failure->resolved);
 }
 
 /* Every try at these stories that failed the same way, which the finding then answers for. */
@@ -332,7 +331,7 @@ static void explain(const struct analysis *analysis, const struct epic *epic,
         finding->summary = arena_printf(arena, "%s. %s",
                                         phrase_list(arena, &failed->fates, MOST_STORIES_IN_FINDING),
                                         finding->summary);
-    finding->is_suspected = failed->doubtful.count == failed->fates.count;
+    finding->is_suspected = may_be_over || failed->doubtful.count == failed->fates.count;
     if (failed->doubtful.count > 0)
         finding->caveat = arena_printf(
             arena,
@@ -378,7 +377,7 @@ static void find_failures(struct analysis *analysis, const struct epic *epic)
             }
             *ARRAY_PUSH(arena, &causes) = (struct failed_stories){ finding, group, failure };
         }
-        add_failure(analysis, epic->stories.items[i], &causes.items[at]);
+        add_failure(analysis, epic->stories.items[i], failure, &causes.items[at]);
     }
     for (size_t i = 0; i < causes.count; i++)
         explain(analysis, epic, &causes.items[i]);

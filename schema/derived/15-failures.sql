@@ -2,18 +2,20 @@
 
 -- A run that did not end well. `reason` is what its record says in place of a detail.
 CREATE TEMP VIEW failed_run AS
-SELECT *, coalesce(detail, failure_reason) AS reason FROM run
-WHERE outcome IN ('max_turns', 'timeout', 'error', 'interrupted');
+SELECT *, coalesce(detail, failure_reason) AS reason, coalesce(outcome, 'max_turns') AS ending
+FROM run
+WHERE outcome IN ('max_turns', 'timeout', 'error', 'interrupted') OR (outcome IS NULL AND limit_hit);
 
--- The end of each epic run, attempt and run, and the last word on each story. `parent` is the epic
--- run of an attempt and the attempt of a run. An attempt that does not say why it failed borrows
--- from a failed run of its last round, and a story from its first failed chunk.
+-- The end of each epic run, attempt and run, and the last word on each story and epic. `parent` is
+-- the epic run of an attempt and the attempt of a run. An attempt that does not say why it failed
+-- borrows from a failed run of its last round, and a story from its first failed chunk. A clean
+-- epic's metrics count no failed story, and so speak for all of them.
 CREATE TEMP VIEW ending AS
 WITH last_round AS MATERIALIZED (
     SELECT project, attempt, max(round) AS round, max(time_ms) AS time_ms
     FROM run WHERE attempt NOT NULL GROUP BY 1, 2
 ), last_error AS MATERIALIZED (
-    SELECT f.project, f.attempt, cause, reason, outcome, min(source_line)
+    SELECT f.project, f.attempt, cause, reason, ending AS outcome, min(source_line)
     FROM failed_run AS f JOIN last_round AS l USING (project, attempt)
     WHERE coalesce(f.round = l.round, f.time_ms IS l.time_ms) GROUP BY 1, 2
 ), failed_chunk AS MATERIALIZED (
@@ -43,7 +45,12 @@ SELECT s.project, id, time_ms, time_basis, "order", source_file, source_line, 's
        id, epic, NULL, NULL, status, NULL, coalesce(s.failure_reason, c.failure_reason),
        NULL, end_time_ms, coalesce(duration_ms, implementation_ms), NULL, 1
 FROM story AS s LEFT JOIN failed_chunk AS c ON (c.project, c.task) = (s.project, s.id)
-WHERE status NOT NULL;
+WHERE status NOT NULL
+UNION ALL
+SELECT project, id, time_ms, time_basis, "order", source_file, source_line,
+       iif(has_counts_only AND reported_failed = 0, 'clean_epic', 'epic'),
+       NULL, id, NULL, NULL, status, NULL, NULL, NULL, end_ms, NULL, NULL, 1
+FROM epic_record WHERE status NOT NULL;
 
 -- What the runs cost that may belong to a failure: as reported, or else by their tokens or the
 -- requests that their thread made meanwhile.

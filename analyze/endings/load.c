@@ -1,7 +1,7 @@
 /* Which endings are failures, so that each is counted once, and what they cost. */
 #include "analyze/load.h"
 
-#include "analyze/failures/failures.h"
+#include "analyze/endings/endings.h"
 #include "base/text.h"
 
 static const struct column ending_columns[] = {

@@ -1,7 +1,7 @@
 /* The causes in words, with the fix for each, and which one an ending has. */
 #include "model/causes.h"
 
-#include "analyze/failures/failures.h"
+#include "analyze/endings/endings.h"
 #include "base/text.h"
 
 enum {

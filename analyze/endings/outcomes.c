@@ -1,5 +1,5 @@
 /* What became of each failure: whether the same work later succeeded, was merged or got further. */
-#include "analyze/failures/failures.h"
+#include "analyze/endings/endings.h"
 #include "analyze/load.h"
 #include "base/text.h"
 
@@ -77,6 +77,14 @@ static void weigh_tries(struct ending *failure, const struct endings *tries)
     }
 }
 
+static void weigh_clean_epic(struct ending *failure, const struct endings *of_epic)
+{
+    for (size_t i = 0; of_epic && i < of_epic->count; i++) {
+        if (of_epic->items[i]->is_success && text_equal(of_epic->items[i]->kind, "clean_epic"))
+            weigh_success(failure, of_epic->items[i]);
+    }
+}
+
 /* What follows "into" is the branch that was merged into, which is not thereby done. */
 static bool names_as_merged(const char *subject, const char *id)
 {
@@ -104,11 +112,13 @@ static void weigh_merges(struct ending *failure, const struct merges *merges)
 }
 
 /* How often runs may be cut off is for the rules on limits to judge. */
-static bool is_one_off(const struct ending *failure, const struct ending *last_success)
+static void weigh_cut_off(struct ending *failure, const struct ending *last_success)
 {
-    return text_equal(failure->kind, "run") && last_success &&
-           (cause_is(failure->cause, "turn_limit") || cause_is(failure->cause, "timeout")) &&
-           is_after(&last_success->place, &failure->place) != 0;
+    if (!text_equal(failure->kind, "run") || !last_success ||
+        !(cause_is(failure->cause, "turn_limit") || cause_is(failure->cause, "timeout")))
+        return;
+    failure->is_one_off = is_after(&last_success->place, &failure->place) != 0;
+    failure->is_minor = !failure->task;
 }
 
 int failures_settle(const struct analysis *analysis, struct failures *failures, struct error *err)
@@ -138,8 +148,10 @@ int failures_settle(const struct analysis *analysis, struct failures *failures, 
         const char *work = work_of(arena, failure);
 
         weigh_tries(failure, map_get(&tries_by_work, work));
+        weigh_clean_epic(failure, map_get(&tries_by_work, project_key(arena, failure->place.project,
+                                                                      failure->epic)));
         weigh_merges(failure, &merges);
-        failure->is_one_off = is_one_off(failure, map_get(&last_good_run, failure->place.project));
+        weigh_cut_off(failure, map_get(&last_good_run, failure->place.project));
         if (failure->task && !failure->is_overtaken)
             map_put(arena, &failures->last_of_task, work, failure);
     }

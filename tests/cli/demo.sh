@@ -9,6 +9,7 @@ enter_demo() {
 test_demo_finds_what_was_planted_and_nothing_else() {
     enter_demo
     same 'turn-limit-dropped implementer
+work-failed rate_limit
 story-completed-in-name-only 2-2-carrier-webhooks
 story-completed-in-name-only 2-3-tracking-page
 context-instructions-large CLAUDE.md

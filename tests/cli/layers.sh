@@ -34,7 +34,7 @@ test_no_analyzer_includes_another() {
     for folder in */; do
         [ "$folder" != retro/ ] || continue
         same "$folder" "$folder$(grep -rhoE '^#include "analyze/[a-z_]+/' "$folder" |
-            grep -vE "/($folder|(policy|replay|stats|subjects|threads|tokens|culprit|spend)/)" || true)"
+            grep -vE "/($folder|(endings|policy|replay|stats|subjects|threads|tokens|culprit|spend)/)" || true)"
     done
 }
 

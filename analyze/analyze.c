@@ -22,6 +22,7 @@ const struct analyzer analyzers[] = {
     { "usage", analyze_usage, "agent transcripts (--transcripts), or 'request' events" },
     { "delegation", analyze_delegation, "agent transcripts, or a gate's delegation decisions" },
     { "context", analyze_context, "agent transcripts, or a committed CLAUDE.md or AGENTS.md" },
+    { "waste", analyze_waste, "agent transcripts (--transcripts), or 'request' events" },
     { "test-selection", analyze_test_selection,
       "JUnit files or 'test_run' events, or a test_selection rule in debrief.yml" },
     { "debug-loops", analyze_debug_loops,

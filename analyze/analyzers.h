@@ -27,6 +27,7 @@ int analyze_reviews(struct analysis *analysis, struct error *err);
 int analyze_usage(struct analysis *analysis, struct error *err);
 int analyze_delegation(struct analysis *analysis, struct error *err);
 int analyze_context(struct analysis *analysis, struct error *err);
+int analyze_waste(struct analysis *analysis, struct error *err);
 int analyze_test_selection(struct analysis *analysis, struct error *err);
 int analyze_debug_loops(struct analysis *analysis, struct error *err);
 int analyze_planning(struct analysis *analysis, struct error *err);

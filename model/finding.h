@@ -40,6 +40,7 @@ struct finding {
     enum age age;
     int64_t lost_ms; /* what `cost` says; 0 if unknown, like the next */
     double lost_usd;
+    double saving_usd; /* what its fix would have saved in the period; 0 if unknown */
     double weight; /* ranks it among findings of the same standing and cost; larger comes first */
     double p;      /* of the test that it rests on; 0 if it follows from a plain rule */
 

@@ -123,6 +123,18 @@ const struct rule rule_table[] = {
     { "context-workflows-large", "context", SEVERITY_INFO,
       "The workflow documents are over their target." },
 
+    { "cache-rebuilds", "waste", SEVERITY_INFO,
+      "The prompt cache was written again after a pause, a change of model or a changed prefix. A "
+      "warning if the fix saves 10% of the cost." },
+    { "compaction-window", "waste", SEVERITY_INFO,
+      "A replay finds that compacting earlier costs less. A warning if it saves 10%." },
+    { "tool-error-recurs", "waste", SEVERITY_INFO,
+      "A tool fails in the same way in session after session. A warning if the retries make 10% of "
+      "the cost." },
+    { "start-context-grew", "waste", SEVERITY_INFO,
+      "The context that every session starts with stepped up. It names the commit or the agent's "
+      "version. A warning if it makes 10% of the cost." },
+
     { "test-selection-miss", "test-selection", SEVERITY_INFO,
       "A full run failed in tests that the selection for the same change left out. A warning if "
       "the selection would have passed." },

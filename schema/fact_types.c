@@ -210,6 +210,8 @@ static const struct field request_fields[] = {
     { "output_tokens", FIELD_TOKENS, "output" },
     { "output_final", FIELD_LATCH, "false if `output_tokens` is only a lower bound" },
     { "prompted", FIELD_FLAG, "whether a prompt came just before it" },
+    { "preceded_by", FIELD_WORD,
+      "what changed in the prompt's prefix just before it, such as `tools` or `mode`" },
 };
 
 static const struct field operation_fields[] = {
@@ -224,6 +226,12 @@ static const struct field operation_fields[] = {
     { "tokens", FIELD_TOKENS, "what its result added to the context" },
     { "measured", FIELD_LATCH, "whether `tokens` was measured" },
     { "failed", FIELD_FLAG, "whether the call failed" },
+    { "tool", FIELD_NAME, "a failed call: the tool's own name" },
+    { "error_kind", FIELD_WORD, "a failed call: how",
+      WORDS("not_installed", "hook_blocked", "permission_denied", "edit_not_applied", "timeout",
+            "other") },
+    { "program", FIELD_NAME, "a failed call: the program or hook that it concerns" },
+    { "error_signature", FIELD_NAME, "a failed call: tells one error from another" },
     { "filtered", FIELD_FLAG, "a test run: whether its output went through a pipe or to a file" },
     { "child", FIELD_NAME, "a delegation: the thread it started" },
     { "prompt_tokens", FIELD_TOKENS, "a delegation: the size of its prompt" },

@@ -1,0 +1,8 @@
+#include "analyze/waste/waste.h"
+
+int waste_study_rebuilds(const struct waste *waste, struct error *err)
+{
+    (void)waste;
+    (void)err;
+    return 0;
+}

@@ -1,23 +1,20 @@
 -- Failures: how each piece of work ended, and what that cost.
 
--- A run that did not end well. `reason` is what its record says in place of a detail.
-CREATE TEMP VIEW failed_run AS
-SELECT *, coalesce(detail, failure_reason) AS reason, coalesce(outcome, 'max_turns') AS ending
-FROM run
-WHERE outcome IN ('max_turns', 'timeout', 'error', 'interrupted') OR (outcome IS NULL AND limit_hit);
-
 -- The end of each epic run, attempt and run, and the last word on each story and epic. `parent` is
 -- the epic run of an attempt and the attempt of a run. An attempt that does not say why it failed
 -- borrows from a failed run of its last round, and a story from its first failed chunk. A clean
 -- epic's metrics count no failed story, and so speak for all of them.
 CREATE TEMP VIEW ending AS
-WITH last_round AS MATERIALIZED (
-    SELECT project, attempt, max(round) AS round, max(time_ms) AS time_ms
-    FROM run WHERE attempt NOT NULL GROUP BY 1, 2
+WITH call AS (
+    SELECT project, attempt, source_line, cause, coalesce(detail, failure_reason) AS reason,
+           coalesce(outcome, iif(limit_hit, 'max_turns', NULL)) AS outcome,
+           rank() OVER (PARTITION BY project, attempt ORDER BY coalesce(round, time_ms) DESC)
+               AS from_end
+    FROM run WHERE attempt NOT NULL
 ), last_error AS MATERIALIZED (
-    SELECT f.project, f.attempt, cause, reason, ending AS outcome, min(source_line)
-    FROM failed_run AS f JOIN last_round AS l USING (project, attempt)
-    WHERE coalesce(f.round = l.round, f.time_ms IS l.time_ms) GROUP BY 1, 2
+    SELECT project, attempt, cause, reason, outcome, min(source_line) FROM call
+    WHERE from_end = 1 AND outcome IN ('max_turns', 'timeout', 'error', 'interrupted')
+    GROUP BY 1, 2
 ), failed_chunk AS MATERIALIZED (
     SELECT project, task, failure_reason, min(id) FROM chunk
     WHERE NOT success AND failure_reason <> 'dependency_failed' GROUP BY 1, 2

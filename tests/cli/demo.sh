@@ -9,8 +9,8 @@ enter_demo() {
 test_demo_finds_what_was_planted_and_nothing_else() {
     enter_demo
     same 'turn-limit-dropped implementer
-work-failed rate_limit
 story-completed-in-name-only 2-2-carrier-webhooks
+work-failed rate_limit
 story-completed-in-name-only 2-3-tracking-page
 context-instructions-large CLAUDE.md
 test-selection-miss invoices.test_invoices' \

@@ -37,7 +37,7 @@ static struct finding *add_finding(struct analysis *analysis, const struct endin
     finding->cases = (int64_t)group->count;
     for (size_t i = 0; i < shown->count; i++) {
         if (shown->items[i]->task)
-            strings_add(arena, &finding->tasks, shown->items[i]->task);
+            strings_add_once(arena, &finding->tasks, shown->items[i]->task);
         if (i < MOST_CITED)
             failure_cite(analysis, finding, shown->items[i]);
     }

@@ -279,7 +279,7 @@ static struct endings claim_failures(const struct analysis *analysis,
     for (size_t i = 0; i < all->count; i++) {
         struct ending *failure = all->items[i];
 
-        if (text_equal(group_of(failure), failed->group) &&
+        if (failure->task && text_equal(group_of(failure), failed->group) &&
             text_equal(failure->place.project, failed->finding->project) &&
             strings_contain(&failed->finding->tasks, failure->task)) {
             failure->told_by = failed->finding;

@@ -95,3 +95,9 @@ test_the_digest_and_the_summary_lead_with_new_failures() {
     exits 0 debrief nightly events.jsonl --out nights --now 2026-03-02T06:00Z
     holds "$OUT" '2 tasks failed'
 }
+
+test_a_failed_story_and_a_failed_run_without_a_task_are_one_finding() {
+    append_event task A-1 'epic: "A", status: "failed", failure_reason: "rate limit reached"'
+    append_event run a 'outcome: "error", cause: "rate_limit"'
+    same 'work-failed warning rate_limit' "$(diagnosis)"
+}

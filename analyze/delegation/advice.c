@@ -246,7 +246,9 @@ static struct finding *report_replay(struct arena *arena, const struct study *st
     const struct recommendation *advice = &study->for_model[model];
     const struct outcome *now = &advice->current->scoring;
     const double saving = -advice->by_tokens.change.estimate;
-    const double usd = saving * outcome_cost(now, advice->child_price) * experiment->usd_per_token;
+    const double cost = outcome_cost(&advice->current->choosing, advice->child_price) +
+                        outcome_cost(now, advice->child_price);
+    const double usd = saving * cost * experiment->usd_per_token;
     const bool is_too_eager = now->delegations > advice->by_tokens.trial->scoring.delegations;
     const struct conversations *replayed = experiment->conversations;
     const struct place *latest = &replayed->items[replayed->count - 1]->thread->place;
@@ -263,10 +265,12 @@ static struct finding *report_replay(struct arena *arena, const struct study *st
     finding->summary =
         arena_printf(arena, "%s %s", describe_choice(study, model),
                      describe_choice(study, model == SAME_MODEL ? CHEAP_MODEL : SAME_MODEL));
-    if (!isnan(usd))
-        finding->cost =
-            arena_printf(arena, "About %s over the last %s.", phrase_dollars(arena, usd),
-                         phrase_count(arena, (int64_t)experiment->scoring, "conversation"));
+    if (!isnan(usd)) {
+        finding->saving_usd = usd;
+        finding->cost = arena_printf(
+            arena, "About %s over %s, at the rate of the last %zu.", phrase_dollars(arena, usd),
+            phrase_count(arena, (int64_t)replayed->count, "conversation"), experiment->scoring);
+    }
     finding->cause = is_too_eager ? "Each subagent pays for its own start-up context, which a "
                                     "short stretch of reading never earns back."
                                   : "What the parent reads stays in its context, and every later "
@@ -385,9 +389,13 @@ static const char *describe_fix(const struct study *study, const struct proposal
         proposal->reason == BY_REPLAY ? instruction_for_agent(arena, study) : NULL;
     struct buf text = { 0 };
 
+    if (instruction)
+        buf_printf(&text, "Add to CLAUDE.md: “%s” ", instruction);
     buf_printf(&text,
-               "Give your gate the settings that are written beside the report: warn at %s and "
+               "%s the settings that are written beside the report: warn at %s and "
                "critical at %s%s.",
+               study->team.has_gate ? "Give your gate"
+                                    : "If a script (a gate) decides when to delegate, give it",
                phrase_number(arena, proposal->rule.levels.warn),
                phrase_number(arena, proposal->rule.levels.critical),
                proposal->tuned.count > 0 ? ", with measured costs" : "");
@@ -402,9 +410,6 @@ static const char *describe_fix(const struct study *study, const struct proposal
     if (proposal->untuned.count > 0 && proposal->tuned.count > 0)
         buf_printf(&text, " There are too few cases to tune %s.",
                    phrase_list(arena, &proposal->untuned, proposal->untuned.count));
-    if (instruction)
-        buf_printf(&text, " %s CLAUDE.md: “%s”",
-                   study->team.has_gate ? "Add to" : "Without a gate, add to", instruction);
     return buf_finish(&text, arena);
 }
 

@@ -151,12 +151,11 @@ static void add_trial(json_t *entry, const struct study *study, const struct tri
 
 static void add_recommendation(const struct study *study, enum child_model model)
 {
-    static const char *const verdicts[] = { "too-little-data", "keep", "change" };
     const struct recommendation *advice = &study->for_model[model];
     const bool is_tuned = study->experiment != NULL;
     json_t *entry = member_add_object(study->metrics, words[model].key);
 
-    member_set_text(entry, "verdict", verdicts[advice->by_tokens.verdict]);
+    member_set_text(entry, "verdict", verdict_word(advice->by_tokens.verdict));
     member_set_integer(entry, "tokens",
                        is_tuned ? advice->by_tokens.trial->policy.tokens : UNKNOWN);
     member_set_integer(entry, "calls", is_tuned ? advice->by_calls.trial->policy.calls : UNKNOWN);
@@ -167,7 +166,7 @@ static void add_recommendation(const struct study *study, enum child_model model
 
     member_set_real(entry, "cost_change_low", advice->by_tokens.change.interval.low);
     member_set_real(entry, "cost_change_high", advice->by_tokens.change.interval.high);
-    member_set_text(entry, "calls_verdict", verdicts[advice->by_calls.verdict]);
+    member_set_text(entry, "calls_verdict", verdict_word(advice->by_calls.verdict));
     member_set_real(entry, "calls_cost_change", advice->by_calls.change.estimate);
     member_set_real(entry, "relative_price", advice->child_price);
     add_trial(member_add_object(entry, "current"), study, advice->current, model);
@@ -296,7 +295,7 @@ static void add_compaction_chart(struct arena *arena, const struct study *study)
     struct chart_series *columns = chart_add_series(arena, chart, NULL, MARK_COLUMNS, TONE_PRIMARY);
 
     chart->description =
-        arena_printf(arena, "There are %s without delegating, and %s at the lowest threshold.",
+        arena_printf(arena, "There are %s without a rule, and %s at the lowest threshold.",
                      phrase_number(arena, study->experiment->never->scoring.compactions),
                      phrase_number(arena, trial_at(study, 0)->scoring.compactions));
     for (size_t place = 0; place <= TOKEN_CANDIDATES; place++)
@@ -313,7 +312,7 @@ static void add_policy(const struct study *study, struct dataset *table, const c
     struct row *row = dataset_add_row(table);
 
     row_text(row, NULL, "Policy", name);
-    row_count(row, NULL, "Delegations", trial->scoring.delegations);
+    row_count(row, NULL, "Added delegations", trial->scoring.delegations);
     row_count(row, NULL, "Compactions", trial->scoring.compactions);
     for (enum child_model model = 0; trial != never && model < CHILD_MODEL_COUNT; model++) {
         const struct change_in_cost change = experiment_compare(
@@ -328,10 +327,11 @@ static void add_policy(const struct study *study, struct dataset *table, const c
 static void add_policies(struct arena *arena, const struct study *study)
 {
     const struct trial *never = study->experiment->never;
-    struct dataset *table = study_add_table(study, NULL, "Policies against never delegating");
+    struct dataset *table =
+        study_add_table(study, NULL, "Policies, on top of the delegations that were made");
 
-    dataset_order(table, "Policy|Delegations|Compactions|Cost, same model|Cost, cheap model");
-    add_policy(study, table, study->team.has_thresholds ? "Never" : "Never, as today", never);
+    dataset_order(table, "Policy|Added delegations|Compactions|Cost, same model|Cost, cheap model");
+    add_policy(study, table, study->team.has_thresholds ? "No rule" : "No rule, as today", never);
     if (study->team.has_thresholds) {
         add_policy(study, table, "Your rule, from critical", study->for_model[SAME_MODEL].current);
         add_policy(study, table, "Your rule, from warn", study->for_model[CHEAP_MODEL].current);

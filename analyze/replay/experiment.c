@@ -255,6 +255,13 @@ double change_saving_p(struct change_in_cost change)
     return erfc(-change.estimate / error / sqrt(2)) / 2;
 }
 
+const char *verdict_word(enum verdict verdict)
+{
+    static const char *const words[] = { "too-little-data", "keep", "change" };
+
+    return words[verdict];
+}
+
 struct choice experiment_choose(const struct experiment *experiment,
                                 const struct trial *const *candidates, const struct trial *current,
                                 double child_price)

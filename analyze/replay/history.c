@@ -248,3 +248,24 @@ void history_gather(const struct analysis *analysis, const struct threads *threa
     for (size_t i = 0; i < history->projects.count; i++)
         steps_derive(&history->arena, history->projects.items[i]);
 }
+
+const struct project *history_of(const struct analysis *analysis, const struct threads *threads,
+                                 const struct map *ids, struct history *history)
+{
+    *history = (struct history){ .prices = &threads->prices };
+    for (size_t i = 0; i < threads->all.count; i++) {
+        const struct thread *thread = threads->all.items[i];
+
+        if (thread->is_subagent || !map_get(ids, thread->place.id))
+            continue;
+        struct conversation *conversation = arena_alloc(&history->arena, sizeof *conversation);
+
+        *conversation = (struct conversation){ thread, start_of(thread) };
+        if (analysis_covers(analysis, conversation->start_ms))
+            add_conversation(history, conversation);
+    }
+    if (history->projects.count == 0)
+        return NULL;
+    steps_derive(&history->arena, history->projects.items[0]);
+    return history->projects.items[0];
+}

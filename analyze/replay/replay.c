@@ -5,8 +5,7 @@
 #include "analyze/replay/replay.h"
 
 enum {
-    SUMMARY_TOKENS = 4000, /* that a compaction writes */
-    RESTART_EXTRA = 10000  /* over the first context, after a compaction that was not recorded */
+    RESTART_EXTRA = 10000 /* over the first context, after a compaction that was not recorded */
 };
 
 const struct policy policy_never = { UNKNOWN, UNKNOWN };
@@ -33,6 +32,7 @@ struct assumptions assumptions_usual(void)
         .child_growth = 1,
         .edited_reread = 1,
         .other_reread = 0.1,
+        .summary = 4000,
     };
 
     for (enum call_kind kind = 0; kind < CALL_KIND_COUNT; kind++)
@@ -183,18 +183,35 @@ static int64_t context_after_compaction(const struct player *player)
     return player->conversation->restarts.items[number < recorded ? number : recorded - 1];
 }
 
-static void compact_if_due(struct player *player, const struct step *next)
+/* The context that is left by a compaction before this step; NAN if none is due. */
+static double restart_before(const struct player *player, const struct policy *policy,
+                             const struct step *next)
+{
+    if (next->compaction && next->compaction->is_manual)
+        return (double)next->request->context;
+    if (policy->window == 0) {
+        const bool is_full = player->context >= (double)player->conversation->compacts_at;
+
+        return is_full ? (double)context_after_compaction(player) : NAN;
+    }
+    /* A recorded one still happens, unless the window has made room before it. */
+    if (next->compaction && player->context >= (double)next[-1].request->context)
+        return (double)next->request->context;
+    return player->context >= (double)policy->window ? player->assumed->restart : NAN;
+}
+
+static void compact_if_due(struct player *player, const struct policy *policy,
+                           const struct step *next)
 {
     const struct weights *weights = &player->assumed->weights;
-    const bool is_manual = next->compaction && next->compaction->is_manual;
+    const double restart = restart_before(player, policy, next);
 
-    if (!is_manual && player->context < (double)player->conversation->compacts_at)
+    if (isnan(restart))
         return;
     player->outcome.parent_cost +=
-        weights->cache_read * player->context + weights->output * SUMMARY_TOKENS;
-    player->context =
-        (double)(is_manual ? next->request->context : context_after_compaction(player));
-    player->outcome.compactions += !is_manual;
+        weights->cache_read * player->context + weights->output * player->assumed->summary;
+    player->context = restart;
+    player->outcome.compactions += !(next->compaction && next->compaction->is_manual);
     player->is_cold = true;
 }
 
@@ -219,7 +236,7 @@ struct outcome replay(const struct conversation *conversation, const struct poli
         if (!stretch_goes_on(&player, i))
             player.spent = player.calls = 0;
         if (i + 1 < conversation->steps.count)
-            compact_if_due(&player, step_at(&player, i + 1));
+            compact_if_due(&player, policy, step_at(&player, i + 1));
     }
     return player.outcome;
 }

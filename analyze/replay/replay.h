@@ -76,6 +76,10 @@ struct history {
 void history_gather(const struct analysis *analysis, const struct threads *threads,
                     struct history *history);
 
+/* The same for some conversations of one project, without their subagents; NULL if none is left. */
+const struct project *history_of(const struct analysis *analysis, const struct threads *threads,
+                                 const struct map *ids, struct history *history);
+
 /* Adds it if there is none of that name. */
 struct project *history_project(struct history *history, const char *name);
 
@@ -112,6 +116,8 @@ struct assumptions {
     double child_growth;  /* what it reads, relative to what the parent read */
     double edited_reread; /* the share that the parent reads again of files that it edits */
     double other_reread;
+    double summary; /* tokens that a compaction writes */
+    double restart; /* the context after one that a policy's window brings about */
     int64_t call_costs[CALL_KIND_COUNT]; /* what a policy expects a call to add */
 };
 
@@ -121,6 +127,7 @@ struct policy {
     int64_t calls;
     const struct delegation_rule *gate;  /* may be NULL */
     const struct named_cost *gate_costs; /* by cost_key */
+    int64_t window; /* the context from which it compacts, besides as recorded; 0 for the model's */
 };
 
 extern const struct policy policy_never;
@@ -188,6 +195,9 @@ enum verdict {
     VERDICT_KEEP,
     VERDICT_CHANGE
 };
+
+/* As in the metrics. */
+const char *verdict_word(enum verdict verdict);
 
 struct choice {
     const struct trial *trial;

@@ -208,6 +208,12 @@ static void count_calls(struct arena *arena, struct usage *usage, const struct t
         total->calls_by_basis[result_basis_of(call->size)]++;
         total->tokens = sum_known(total->tokens, call->tokens);
         list_ratio(arena, usage, threads, operation_model(call));
+        if (call->handover && !call->has_failed) {
+            const struct thread *child = call->handover->child;
+
+            usage->delegations++;
+            usage->unrecorded_delegations += !child || child->requests.count == 0;
+        }
     }
 }
 

@@ -119,7 +119,12 @@ static void say_shares(struct arena *arena, struct buf *text, const struct usage
         buf_printf(text, " The largest share of the cost, %s, went to %s.",
                    phrase_percent(arena, spend_usd(&dearest->all) / spend_usd(total)),
                    dearest->name);
-    if (has_cost && spend_is_priced(subagents))
+    if (usage->unrecorded_delegations > 0)
+        buf_printf(text,
+                   " What subagents cost is not known in full: no requests are recorded for %s %s.",
+                   phrase_of(arena, usage->unrecorded_delegations, usage->delegations),
+                   usage->delegations == 1 ? "delegation" : "delegations");
+    else if (has_cost && spend_is_priced(subagents))
         buf_printf(text, " Subagents account for %s of the total.",
                    phrase_percent(arena, spend_usd(subagents) / spend_usd(total)));
     if (total->cacheable > 0)

@@ -81,7 +81,9 @@ struct usage {
     ARRAY(struct outcome_total) outcomes;
     ARRAY(struct tool_total) tools;
     ARRAY(struct model_ratio) ratios;
-    const char *list_date; /* of the built-in prices */
+    int64_t delegations;
+    int64_t unrecorded_delegations; /* whose subagent has no requests */
+    const char *list_date;          /* of the built-in prices */
     bool uses_listed_prices;
     bool uses_configured_prices;
 };

@@ -52,7 +52,8 @@ test_long_stretches_of_reading_go_to_a_subagent() {
     same '["change",0.2]' "$(metric '.cheap_model | [.verdict, .relative_price]')"
     same 'delegation-rule-change info' "$(advice '.[] | "\(.rule) \(.severity)"')"
     same "$(metric .cheap_model.tokens)" "$(jq .delegation.warn debrief-report/workflow-config.json)"
-    holds debrief-report/report.md 'add to CLAUDE.md'
+    same true "$(advice '.[0].fix | startswith("Add to CLAUDE.md")')"
+    holds debrief-report/report.md 'Added delegations'
     grep -qF 'new critical' debrief-report/charts/*compactions.svg debrief-report/charts/*cheapest*.svg
 }
 

@@ -250,3 +250,12 @@ EOF
                        UNION SELECT model FROM listed_price GROUP BY model
                        HAVING count(from_day) = count(*)')"
 }
+
+test_subagents_without_requests_get_no_share() {
+    jq -nc '{type: "thread", id: "t"}, {type: "thread", id: "s", parent: "t", origin: "subagent"},
+        (("t", "s") | {type: "request", id: "\(.).1", thread: ., model: "claude-opus-4-5",
+            input_tokens: 1000, output_tokens: 10}),
+        (("s", "lost") | {type: "operation", id: ., thread: "t", kind: "delegate", child: .})' >events.jsonl
+    debrief run -q events.jsonl
+    holds debrief-report/report.md 'no requests are recorded for 1 of 2 delegations'
+}

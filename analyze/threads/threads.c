@@ -89,9 +89,9 @@ static struct thread *take_owner(struct reader *reader, struct query *query, con
 
 static int read_threads(struct reader *reader, struct error *err)
 {
-    static const char sql[] =
-        "SELECT " PLACE_COLUMNS("t") ", parent, origin, agent_type, context_window, answer_bytes "
-                                     "FROM thread AS t WHERE " OF_PROJECT;
+    static const char sql[] = "SELECT " PLACE_COLUMNS(
+        "t") ", parent, origin, agent, agent_version, agent_type,"
+             " context_window, answer_bytes FROM thread AS t WHERE " OF_PROJECT;
     struct query query = analysis_query(reader->analysis, sql);
 
     while (query_next(&query)) {
@@ -100,7 +100,12 @@ static int read_threads(struct reader *reader, struct error *err)
 
         thread->place = place;
         thread->parent = thread_of(reader, query_peek_text(&query));
-        thread->is_subagent = text_equal(query_peek_text(&query), "subagent");
+        const char *origin = query_peek_text(&query);
+
+        thread->is_subagent = text_equal(origin, "subagent");
+        thread->is_headless = text_equal(origin, "headless");
+        thread->agent = take_shared_text(reader, &query);
+        thread->agent_version = take_shared_text(reader, &query);
         thread->agent_type = take_shared_text(reader, &query);
         thread->context_window = query_take_integer(&query);
         thread->answer_bytes = query_take_integer(&query);

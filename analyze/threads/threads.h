@@ -69,8 +69,11 @@ struct thread {
     struct place place;
     size_t index;                /* among all threads */
     const struct thread *parent; /* may be NULL */
+    const char *agent;
+    const char *agent_version;
     const char *agent_type;
     bool is_subagent;
+    bool is_headless;
     int64_t context_window;
     int64_t answer_bytes;
     ARRAY(struct request *) requests; /* by seq, those without one first */

@@ -1,38 +1,205 @@
 #include "analyze/waste/waste.h"
 
+#include <string.h>
+
 #include "analyze/analyzers.h"
 #include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+#include "model/dataset.h"
+
+enum {
+    MOST_PROJECTS_SHOWN = 3,
+    MOST_SAVINGS_SHOWN = 8,
+    LEAST_SESSIONS_FOR_INTERVAL = 5
+};
+
+#define WARNING_SHARE 0.1
 
 static const char projects_sql[] =
     "SELECT project, total(cost_usd) FROM spending WHERE kind = 'request' AND " OF_PROJECT
     " AND (:since IS NULL OR time_ms >= :since) AND (:until IS NULL OR time_ms < :until)"
     " GROUP BY project ORDER BY 2 DESC, 1";
 
+bool waste_covers(const struct waste *waste, const struct thread *thread)
+{
+    if (!text_equal(thread->place.project, waste->project))
+        return false;
+    for (size_t i = 0; i < thread->requests.count; i++) {
+        if (thread->requests.items[i]->is_covered)
+            return true;
+    }
+    return false;
+}
+
+double *waste_thread_amounts(const struct waste *waste)
+{
+    return arena_alloc(waste->analysis->arena, waste->threads->all.count * sizeof(double));
+}
+
+struct session_saving waste_sum_sessions(const struct waste *waste, const double *usd_by_thread)
+{
+    const struct threads *threads = waste->threads;
+    double *usd_by_session = waste_thread_amounts(waste);
+    double sessions = 0;
+    double sum = 0;
+    double squares = 0;
+
+    for (size_t i = 0; i < threads->all.count; i++) {
+        const struct thread *thread = threads->all.items[i];
+
+        usd_by_session[thread->parent ? thread->parent->index : i] += usd_by_thread[i];
+    }
+    for (size_t i = 0; i < threads->all.count; i++) {
+        const struct thread *thread = threads->all.items[i];
+
+        sessions += usd_by_session[i] != 0 || (!thread->parent && waste_covers(waste, thread));
+        sum += usd_by_session[i];
+        squares += usd_by_session[i] * usd_by_session[i];
+    }
+    if (sessions < LEAST_SESSIONS_FOR_INTERVAL)
+        return (struct session_saving){ sum, { NAN, NAN } };
+    const double margin = Z_95 * sqrt(fmax(sessions * squares - sum * sum, 0) / (sessions - 1));
+
+    return (struct session_saving){ sum, { sum - margin, sum + margin } };
+}
+
+void waste_claim(const struct waste *waste, struct finding *finding, struct session_saving saving)
+{
+    finding->saving_usd = finding->lost_usd = saving.usd;
+    if (saving.usd >= WARNING_SHARE * waste->cost_usd && saving.interval.low > 0)
+        finding->severity = SEVERITY_WARNING;
+    member_set_real(finding->data, "saving_usd", saving.usd);
+    member_set_real(finding->data, "saving_low_usd", saving.interval.low);
+    member_set_real(finding->data, "saving_high_usd", saving.interval.high);
+}
+
 static int study(const struct waste *waste, struct error *err)
 {
     member_set_text(waste->metrics, "project", waste->project);
-    if (waste_study_rebuilds(waste, err) < 0 || waste_study_window(waste, err) < 0 ||
-        waste_study_tool_errors(waste, err) < 0)
-        return -1;
-    return waste_study_start(waste, err);
+    member_set_real(waste->metrics, "cost_usd", waste->cost_usd);
+    waste_study_rebuilds(waste);
+    waste_study_start(waste);
+    return waste_study_window(waste, err) < 0 ? -1 : waste_study_tool_errors(waste, err);
+}
+
+static int largest_saving_first(const void *a, const void *b)
+{
+    const struct finding *left = *(const struct finding *const *)a;
+    const struct finding *right = *(const struct finding *const *)b;
+    const int order = compare_reals(right->saving_usd, left->saving_usd);
+
+    return order ? order : text_compare(left->id, right->id);
+}
+
+static const char *full_title(const struct analysis *analysis, const struct finding *finding)
+{
+    if (strstr(finding->title, analysis_name(analysis, finding->project, "")))
+        return finding->title;
+    return analysis_name(analysis, finding->project, finding->title);
+}
+
+/* Lists the savings of all analyzers so far, and gives a sentence on the largest. */
+static const char *rank_savings(const struct analysis *analysis, struct dataset *savings)
+{
+    struct arena *arena = analysis->arena;
+    ARRAY(const struct finding *) ranked = { 0 };
+
+    for (size_t i = 0; i < analysis->results->findings.count; i++) {
+        if (analysis->results->findings.items[i]->saving_usd > 0)
+            *ARRAY_PUSH(arena, &ranked) = analysis->results->findings.items[i];
+    }
+    ARRAY_SORT(&ranked, largest_saving_first);
+    for (size_t i = 0; i < ranked.count; i++) {
+        const struct finding *finding = ranked.items[i];
+        struct row *row = dataset_add_row(savings);
+
+        row_text(row, "finding", NULL, finding->id);
+        row_text(row, "rule", NULL, finding->rule->id);
+        row_text(row, "project", NULL, finding->project);
+        row_text(row, "title", "Finding", full_title(analysis, finding));
+        row_dollars(row, "saving_usd", "Estimated saving", finding->saving_usd);
+    }
+    if (ranked.count == 0)
+        return "No saving was found.";
+    return arena_printf(arena, "The largest saving is an estimated %s: “%s”.",
+                        phrase_dollars(arena, ranked.items[0]->saving_usd),
+                        full_title(analysis, ranked.items[0]));
+}
+
+static const char *conclude(const struct waste *waste, double total_usd, const char *largest)
+{
+    struct arena *arena = waste->analysis->arena;
+    const char *times = phrase_times(arena, (int64_t)waste->rebuilds.count);
+    double rebuilds_usd = 0;
+
+    if (total_usd <= 0)
+        return "The requests have no price, so what was wasted cannot be told in dollars.";
+    for (size_t i = 0; i < waste->rebuilds.count; i++)
+        rebuilds_usd += fmax(waste->rebuilds.items[i].cost_usd, 0);
+    if (rebuilds_usd == 0)
+        return arena_printf(arena, "Requests cost %s. %s", phrase_dollars(arena, total_usd),
+                            largest);
+    return arena_printf(arena,
+                        "Requests cost %s, of which %s (%s) went into rebuilding the prompt cache "
+                        "%s. %s",
+                        phrase_dollars(arena, total_usd), phrase_dollars(arena, rebuilds_usd),
+                        phrase_percent(arena, rebuilds_usd / total_usd), times, largest);
+}
+
+struct project_cost {
+    const char *project;
+    double cost_usd;
+};
+
+static int report(struct waste *waste, const struct project_cost *projects, size_t count,
+                  struct error *err)
+{
+    struct analysis *analysis = waste->analysis;
+    struct section *section = analysis_add_section(analysis, "Waste");
+    struct section unshown = { 0 };
+    json_t *metrics = analysis_add_metrics(analysis);
+    json_t *list = member_add_array(metrics, "projects");
+    struct dataset *savings = dataset_new(analysis->arena, member_add_array(metrics, "savings"));
+    double total_usd = 0;
+
+    savings->most_shown = MOST_SAVINGS_SHOWN;
+    dataset_show(savings, section, "Savings, which overlap and do not add up");
+    for (size_t i = 0; i < count; i++) {
+        waste->project = projects[i].project;
+        waste->cost_usd = projects[i].cost_usd;
+        waste->section = i < MOST_PROJECTS_SHOWN ? section : &unshown;
+        waste->metrics = array_add_object(list);
+        total_usd += waste->cost_usd;
+        if (study(waste, err) < 0)
+            return -1;
+    }
+    if (unshown.blocks.count > 0)
+        section_add_paragraph(analysis->arena, section,
+                              "Details are shown for the dearest projects. Use --project for "
+                              "those of another.");
+    section->conclusion = conclude(waste, total_usd, rank_savings(analysis, savings));
+    return 0;
 }
 
 int analyze_waste(struct analysis *analysis, struct error *err)
 {
-    struct waste waste = { analysis, .threads = threads_get(analysis, err) };
+    struct waste waste = { .analysis = analysis };
     struct query query = analysis_query(analysis, projects_sql);
-    json_t *projects = NULL;
-    int result = waste.threads ? 0 : -1;
+    ARRAY(struct project_cost) projects = { 0 };
 
-    while (result == 0 && query_next(&query)) {
-        if (!projects) {
-            projects = member_add_array(analysis_add_metrics(analysis), "projects");
-            waste.section = analysis_add_section(analysis, "Waste");
-        }
-        waste.project = query_take_text(&query, analysis->arena);
-        waste.cost_usd = query_take_real(&query);
-        waste.metrics = array_add_object(projects);
-        result = study(&waste, err);
+    while (query_next(&query)) {
+        struct project_cost *project = ARRAY_PUSH(analysis->arena, &projects);
+
+        project->project = query_take_text(&query, analysis->arena);
+        project->cost_usd = query_take_real(&query);
     }
-    return query_close(&query, err) < 0 ? -1 : result;
+    if (query_close(&query, err) < 0)
+        return -1;
+    if (projects.count == 0)
+        return 0;
+    waste.threads = threads_get(analysis, err);
+    if (!waste.threads || waste_load_rebuilds(&waste, err) < 0)
+        return -1;
+    return report(&waste, projects.items, projects.count, err);
 }

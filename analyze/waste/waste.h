@@ -7,7 +7,27 @@
 #ifndef ANALYZE_WASTE_WASTE_H
 #define ANALYZE_WASTE_WASTE_H
 
+#include "analyze/stats/stats.h"
 #include "analyze/threads/threads.h"
+
+/* A row of the view `cache_rebuild`. */
+struct rebuild {
+    struct place place;
+    const char *thread;
+    const char *cause;
+    const char *preceded_by;
+    int64_t seq;
+    int64_t lost_tokens;
+    int64_t gap_ms;
+    int64_t life_ms;
+    double cost_usd;
+};
+
+struct rebuilds {
+    struct rebuild *items;
+    size_t count;
+    size_t capacity;
+};
 
 /* The study of one project. */
 struct waste {
@@ -15,13 +35,31 @@ struct waste {
     const char *project;
     const struct threads *threads; /* of all projects */
     double cost_usd;               /* of its requests in the period */
-    struct section *section;
-    json_t *metrics; /* its object in metrics.waste.projects[] */
+    struct rebuilds rebuilds;      /* of all projects in the period, the dearest first */
+    struct section *section;       /* is not shown unless the project is among the dearest */
+    json_t *metrics;               /* its object in metrics.waste.projects[] */
 };
 
-int waste_study_rebuilds(const struct waste *waste, struct error *err);
+/* What a fix would have saved. */
+struct session_saving {
+    double usd;
+    struct interval interval; /* 95%, over sessions; NAN with too few of them */
+};
+
+/* Whether the thread is the project's, and made a request in the period. */
+bool waste_covers(const struct waste *waste, const struct thread *thread);
+
+/* A zeroed amount for each thread, by its index. */
+double *waste_thread_amounts(const struct waste *waste);
+struct session_saving waste_sum_sessions(const struct waste *waste, const double *usd_by_thread);
+
+/* Gives a finding its saving, and the rank and severity that follow. */
+void waste_claim(const struct waste *waste, struct finding *finding, struct session_saving saving);
+
+int waste_load_rebuilds(struct waste *waste, struct error *err);
+void waste_study_rebuilds(const struct waste *waste);
 int waste_study_window(const struct waste *waste, struct error *err);
 int waste_study_tool_errors(const struct waste *waste, struct error *err);
-int waste_study_start(const struct waste *waste, struct error *err);
+void waste_study_start(const struct waste *waste);
 
 #endif

@@ -104,7 +104,7 @@ static bool charge_premiums(const struct waste *waste, bool for_subagents, doubl
                 continue;
             usd[t] -= hour_premium(request, larger(tokens->cache_creation, 0) -
                                                 larger(tokens->cache_creation_1h, 0));
-            if (!latest || request->time_ms > latest->time_ms)
+            if (!latest || request_date_ms(request) > request_date_ms(latest))
                 latest = request;
         }
     }

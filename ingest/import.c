@@ -307,6 +307,9 @@ bool import_worked_in(struct import *import, const char *cwd, const char *reposi
     const struct origin *origin =
         cwd ? origins_find_workplace(import->origins, cwd, repository, &import->is_ours) : NULL;
 
+    /* What a repository has committed was done in a clone of it, whatever that was called. */
+    if (cwd && !origin && !import->provenance.is_committed && !import->version)
+        origin = origins_guess_workplace(import->origins, cwd, import->provenance.origin);
     if (origin) {
         import->provenance.origin = origin;
         import->record->project = arena_strdup(import->record_arena, origin->project);

@@ -97,6 +97,14 @@ const struct origin *origins_find(struct origins *origins, const char *folder)
     return origin;
 }
 
+/* Whether a folder, as path_without_home gives it, holds more than a project. */
+static bool is_above_projects(const char *folder)
+{
+    static const char *const places[] = { "~", "/", "/home", "/Users", NULL };
+
+    return text_is_one_of(folder, places);
+}
+
 struct workplace {
     const struct origin *origin;
     bool is_ours;
@@ -125,7 +133,10 @@ static struct workplace find_workplace(struct origins *origins, const char *cwd,
 
     if (found->repo)
         return (struct workplace){ found, text_equal(found->repo->identity, our_identity) };
-    if (path_inside(folder, settings->top) ||
+    const bool is_project_here =
+        ours->repo || !is_above_projects(path_without_home(&origins->arena, settings->top));
+
+    if ((is_project_here && path_inside(folder, settings->top)) ||
         (ours->repo && is_in_worktree(origins, ours->repo, folder)))
         return (struct workplace){ ours, true };
     if (!identity)
@@ -156,6 +167,71 @@ const struct origin *origins_find_workplace(struct origins *origins, const char 
     buf_free(&key);
     *is_ours = workplace->is_ours;
     return workplace->origin;
+}
+
+/* How many of the names lead to the main checkout, if they lead on into one of its worktrees. */
+static size_t checkout_depth(const struct strings *names)
+{
+    static const char *const beside[] = { ".claude-worktrees", ".worktrees", "worktrees", NULL };
+
+    for (size_t i = 1; i + 1 < names->count; i++) {
+        const char *name = names->items[i];
+        const size_t owner = names->items[i - 1][0] == '.' && i > 1 ? i - 2 : i - 1;
+
+        if (text_equal(name, "workspaces") && text_equal(names->items[i - 1], "conductor"))
+            return i + 2;
+        if (!text_is_one_of(name, beside)) {
+            if (text_ends_with(name, "-worktrees") || text_ends_with(name, ".worktrees"))
+                return i + 1;
+            continue;
+        }
+        if (!text_equal(names->items[owner], "~"))
+            return owner + 1;
+        /* In a home folder, those of all repositories lie together. Codex puts an id first. */
+        return i + 2 + (text_equal(names->items[i - 1], ".codex") && i + 2 < names->count);
+    }
+    return names->count;
+}
+
+/* The project that a folder's path suggests, or NULL where any project could lie there. */
+static const char *name_in_path(struct arena *arena, const struct strings *names)
+{
+    static const char *const generic[] = { "~",       "home",      "Users",      "tmp",  "app",
+                                           "src",     "code",      "work",       "repo", "project",
+                                           "testbed", "workspace", "workspaces", NULL };
+    const char *name = names->count ? names->items[checkout_depth(names) - 1] : "~";
+
+    if (text_ends_with(name, "-worktrees") || text_ends_with(name, ".worktrees"))
+        name = arena_strndup(arena, name, strlen(name) - strlen("-worktrees"));
+    if (!*name || name[0] == '.' || strchr(name, ':') || text_is_one_of(name, generic))
+        return NULL;
+    return name;
+}
+
+static bool leads_through(const struct strings *names, const struct origin *origin)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        if (text_same_word(names->items[i], origin->project) ||
+            text_same_word(names->items[i], path_base(origin->top)))
+            return true;
+    }
+    return false;
+}
+
+const struct origin *origins_guess_workplace(struct origins *origins, const char *cwd,
+                                             const struct origin *near)
+{
+    if (origins->settings->project || origins->settings->is_repo_named)
+        return near;
+    pthread_mutex_lock(&origins->lock);
+    struct arena *arena = &origins->arena;
+    const struct strings names = text_split(arena, path_without_home(arena, cwd), '/');
+    const char *name = name_in_path(arena, &names);
+    const struct origin *origin =
+        name && !leads_through(&names, near) ? new_origin(origins, NULL, near->top, name) : near;
+
+    pthread_mutex_unlock(&origins->lock);
+    return origin;
 }
 
 const struct repo *origins_lock_repo(struct origins *origins, const struct origin *origin)

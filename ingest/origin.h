@@ -42,6 +42,13 @@ const struct origin *origins_find(struct origins *origins, const char *folder);
 const struct origin *origins_find_workplace(struct origins *origins, const char *cwd,
                                             const char *identity, bool *is_ours);
 
+/*
+ * Where that gives NULL: a project named after the folder, or after the checkout whose worktree
+ * it is. It is `near`, the file's own origin, if the path names that project or none.
+ */
+const struct origin *origins_guess_workplace(struct origins *origins, const char *cwd,
+                                             const struct origin *near);
+
 /* Takes the lock, and gives the origin's repository, else that of --repo or of here, or NULL. */
 const struct repo *origins_lock_repo(struct origins *origins, const struct origin *origin);
 void origins_unlock(struct origins *origins);

@@ -143,7 +143,7 @@ struct repository repositories_find(struct repositories *all, const struct work_
     const bool holds_database = path_inside(all->db_path, top) != NULL;
     struct repository seen = {
         .place = holds_database ? HOLDS_DATABASE : path_hide_own_home(arena, top),
-        .name = repo ? repo->name : path_base(top),
+        .name = repo ? repo->name : path_base(path_without_home(arena, top)),
         .origin = repo && repo->has_origin ? repo->identity : NULL,
     };
 

@@ -1,6 +1,7 @@
 /* Claude Code: project transcripts, and the output of headless runs and of the Agent SDK. */
 #include "ingest/formats/transcript/claude.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 
@@ -79,6 +80,46 @@ static void read_progress(struct claude *claude, const struct thread *parent,
     claude_follow(claude, child, &copy, at);
 }
 
+static const char *first_folder_in(struct arena *arena, const char *path)
+{
+    struct input *input = NULL;
+    struct line line;
+    struct error ignored;
+    const char *cwd = NULL;
+
+    if (input_open_regular(&input, path, &ignored) < 0)
+        return NULL;
+    while (!cwd && input_line(input, &line, &ignored) > 0)
+        cwd = span_text(arena, span_member((struct span){ line.text, line.length }, "cwd"));
+    input_close(input);
+    return cwd;
+}
+
+/* A subagent starts wherever its session has gone by then, but belongs where that began. */
+static void locate(struct claude *claude, const struct claude_record *record)
+{
+    struct transcript *transcript = &claude->reader.transcript;
+    struct import *import = transcript->import;
+    struct arena *arena = import->arena;
+
+    if (transcript->cwd || !span_is_string(record->cwd))
+        return;
+    const char *path = import->source->path;
+    const char *session = span_text(arena, record->session);
+
+    if (path && session && !strchr(session, '/') && span_is_string(record->agent)) {
+        const char *inside = strstr(path, arena_printf(arena, "/%s/subagents/", session));
+        const char *folder =
+            inside ? arena_strndup(arena, path, (size_t)(inside - path)) : path_folder(arena, path);
+
+        transcript->cwd = first_folder_in(arena, arena_printf(arena, "%s/%s.jsonl", folder, session));
+    }
+    if (transcript->cwd)
+        claude->reader.is_foreign = !import_worked_in(import, transcript->cwd, NULL);
+    else
+        reader_locate(&claude->reader, record->cwd, (struct span){ 0 });
+}
+
 static void read_record(void *context, struct scan *scan, int64_t line)
 {
     struct claude *claude = context;
@@ -95,7 +136,7 @@ static void read_record(void *context, struct scan *scan, int64_t line)
                           text_or(span_text(&transcript->scratch, record.type), ""));
         return;
     }
-    reader_locate(&claude->reader, record.cwd, (struct span){ 0 });
+    locate(claude, &record);
     struct thread *thread = claude->reader.is_foreign ? NULL : claude_thread_of(claude, &record);
     const struct moment at = moment_of(transcript->import, record.timestamp, line);
 

@@ -35,6 +35,9 @@ struct thread *claude_echoed_child(struct claude *claude, const char *id,
 void claude_note_surroundings(struct transcript *transcript, struct thread *thread,
                               const struct claude_record *record, struct moment at);
 
+/* Notes what the record shows to have changed in the prompt's prefix. */
+void claude_note_prefix(struct thread *thread, const struct claude_record *record);
+
 /* Takes the thread on by one record of its conversation. */
 void claude_follow(struct claude *claude, struct thread *thread, const struct claude_record *record,
                    struct moment at);

@@ -38,6 +38,7 @@ void claude_note_surroundings(struct transcript *transcript, struct thread *thre
 {
     thread_touch(thread, at);
     note_version(transcript, thread, record);
+    claude_note_prefix(thread, record);
     thread->origin = text_or(thread->origin, origin_of(record->entrypoint));
     if (!span_is(record->branch, "HEAD"))
         transcript_update(transcript, &thread->branch, record->branch);

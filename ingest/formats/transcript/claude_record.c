@@ -23,6 +23,9 @@ static const struct scan_field record_fields[] = {
     RECORD("origin", origin),
     RECORD("attachment", attachment),
     RECORD("data", data),
+    RECORD("permissionMode", mode),
+    RECORD("effort", effort),
+    RECORD("thinkingMetadata", thinking),
     /* A stream's spellings. */
     RECORD("session_id", stream_session),
     RECORD("agent_id", agent),

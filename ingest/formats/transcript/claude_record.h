@@ -50,6 +50,9 @@ struct claude_record {
     struct span branch;
     struct span version;
     struct span entrypoint;
+    struct span mode;
+    struct span effort;
+    struct span thinking;
     struct span is_meta;
     struct span is_summary;
     struct span is_api_error;

@@ -240,6 +240,17 @@ static void read_item(struct codex *codex, const struct payload *payload, struct
         end_turn(codex->thread, is_answer ? "success" : NULL, at);
 }
 
+static void read_turn_context(struct codex *codex, struct span context)
+{
+    struct thread *thread = codex->thread;
+
+    transcript_update(&codex->reader.transcript, &codex->model, span_member(context, "model"));
+    thread_watch_prefix(thread, PREFIX_MODE, span_member(context, "collaboration_mode.mode"));
+    thread_watch_prefix(thread, PREFIX_EFFORT, span_member(context, "effort"));
+    thread_watch_prefix(thread, PREFIX_INSTRUCTIONS, span_member(context, "user_instructions"));
+    thread_watch_prefix(thread, PREFIX_PERMISSIONS, span_member(context, "sandbox_policy"));
+}
+
 static void read_own_record(struct codex *codex, const struct record *record, struct moment at)
 {
     struct transcript *transcript = &codex->reader.transcript;
@@ -279,8 +290,7 @@ static void read_record(void *context, struct scan *scan, int64_t line)
         codex->is_replaying = false;
     thread_touch(codex->thread, at);
     if (span_is(record.type, "turn_context"))
-        transcript_update(&codex->reader.transcript, &codex->model,
-                          span_member(record.payload.whole, "model"));
+        read_turn_context(codex, record.payload.whole);
     else if (span_is(record.type, "event_msg"))
         read_event(codex, &record.payload, at);
     else if (!codex->is_replaying)

@@ -88,6 +88,7 @@ static void put_request(struct transcript *transcript, const struct thread *thre
     set_usage(&fact, &step->usage);
     fact_set_integer(&fact, "output_final", step->is_final);
     fact_set_integer(&fact, "prompted", is_known(step->seq) ? step->is_prompted : UNKNOWN);
+    fact_set_text(&fact, "preceded_by", step->preceded_by);
     put(transcript, &fact, dated(thread, step->at), observed_ms);
 }
 

@@ -1,5 +1,6 @@
 #include "ingest/formats/transcript/thread.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "ingest/formats/transcript/facts.h"
 
@@ -90,6 +91,29 @@ void thread_touch(struct thread *thread, struct moment at)
     thread->last_ms = larger(thread->last_ms, at.time_ms);
 }
 
+void thread_change_prefix(struct thread *thread, const char *word)
+{
+    if (thread->seq > 0 && !thread->prefix_change)
+        thread->prefix_change = word;
+}
+
+void thread_watch_prefix(struct thread *thread, enum prefix_part part, struct span value)
+{
+    static const char *const words[PREFIX_PARTS] = {
+        [PREFIX_VERSION] = "version",           [PREFIX_MODE] = "mode",
+        [PREFIX_EFFORT] = "effort",             [PREFIX_THINKING] = "thinking",
+        [PREFIX_INSTRUCTIONS] = "instructions", [PREFIX_PERMISSIONS] = "permissions",
+    };
+
+    if (!value.start)
+        return;
+    const int64_t hash = (int64_t)(hash_bytes(0, value.start, value.length) % INT32_MAX) + 1;
+
+    if (thread->prefix[part] > 0 && thread->prefix[part] != hash)
+        thread_change_prefix(thread, words[part]);
+    thread->prefix[part] = hash;
+}
+
 void thread_prompt(struct transcript *transcript, struct thread *thread, struct moment at,
                    bool continues)
 {
@@ -161,6 +185,8 @@ void thread_request(struct transcript *transcript, struct thread *thread, const 
     if (!is_new)
         return;
     step->is_prompted = thread->is_prompted != 0;
+    step->preceded_by = thread->prefix_change;
+    thread->prefix_change = NULL;
     thread->is_prompted = thread->is_disturbed = false;
     count_request(transcript, thread);
 }

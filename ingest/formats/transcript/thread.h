@@ -54,6 +54,7 @@ struct step {
     bool is_final;
     int64_t seq; /* UNKNOWN where this is not its first or its own record */
     bool is_prompted;
+    const char *preceded_by; /* may be NULL */
     bool is_copy; /* a fork says that it has it from another thread */
     ARRAY(struct call) calls;
 };
@@ -89,6 +90,17 @@ enum turn_unit {
     TURNS_ARE_PROMPT_AND_TOOL_RESULTS
 };
 
+/* What records repeat, and what changes the prompt's prefix when it changes. */
+enum prefix_part {
+    PREFIX_VERSION,
+    PREFIX_MODE,
+    PREFIX_EFFORT,
+    PREFIX_THINKING,
+    PREFIX_INSTRUCTIONS,
+    PREFIX_PERMISSIONS,
+    PREFIX_PARTS
+};
+
 /* All but the steps can be saved, and reading resumed from there. */
 struct thread {
     const char *id;
@@ -104,6 +116,8 @@ struct thread {
     int64_t seq;
     int64_t turn_unit;
     int64_t is_prompted; /* since the last request */
+    const char *prefix_change; /* since then too; may be NULL */
+    int64_t prefix[PREFIX_PARTS]; /* hashes, which are positive once seen */
     struct agent_run run;
 
     bool is_disturbed; /* something besides a tool result entered the context since then */
@@ -137,6 +151,12 @@ void transcript_update(struct transcript *transcript, const char **text, struct 
 
 /* Notes that a record of the thread was written at that moment. */
 void thread_touch(struct thread *thread, struct moment at);
+
+/* Gives the next request its `preceded_by`. The first word stands, and must be a lasting one. */
+void thread_change_prefix(struct thread *thread, const char *word);
+
+/* The same if the value is another than last time. An absent value says nothing. */
+void thread_watch_prefix(struct thread *thread, enum prefix_part part, struct span value);
 
 /* Ends the run so far and starts another, or with `continues` wakes the same one. */
 void thread_prompt(struct transcript *transcript, struct thread *thread, struct moment at,

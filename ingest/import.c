@@ -302,13 +302,19 @@ int import_each_new_record(struct import *import, record_reader *read, void *con
     return 0;
 }
 
+static bool is_in_git(const struct import *import)
+{
+    return import->version || origins_file_state(import->origins, import->provenance.origin,
+                                                 import->source->path) != REPO_UNTRACKED;
+}
+
 bool import_worked_in(struct import *import, const char *cwd, const char *repository)
 {
     const struct origin *origin =
         cwd ? origins_find_workplace(import->origins, cwd, repository, &import->is_ours) : NULL;
 
     /* What a repository has committed was done in a clone of it, whatever that was called. */
-    if (cwd && !origin && !import->provenance.is_committed && !import->version)
+    if (cwd && !origin && !is_in_git(import))
         origin = origins_guess_workplace(import->origins, cwd, import->provenance.origin);
     if (origin) {
         import->provenance.origin = origin;

@@ -112,7 +112,8 @@ static void locate(struct claude *claude, const struct claude_record *record)
         const char *folder =
             inside ? arena_strndup(arena, path, (size_t)(inside - path)) : path_folder(arena, path);
 
-        transcript->cwd = first_folder_in(arena, arena_printf(arena, "%s/%s.jsonl", folder, session));
+        transcript->cwd =
+            first_folder_in(arena, arena_printf(arena, "%s/%s.jsonl", folder, session));
     }
     if (transcript->cwd)
         claude->reader.is_foreign = !import_worked_in(import, transcript->cwd, NULL);

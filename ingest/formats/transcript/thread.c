@@ -100,9 +100,12 @@ void thread_change_prefix(struct thread *thread, const char *word)
 void thread_watch_prefix(struct thread *thread, enum prefix_part part, struct span value)
 {
     static const char *const words[PREFIX_PARTS] = {
-        [PREFIX_VERSION] = "version",           [PREFIX_MODE] = "mode",
-        [PREFIX_EFFORT] = "effort",             [PREFIX_THINKING] = "thinking",
-        [PREFIX_INSTRUCTIONS] = "instructions", [PREFIX_PERMISSIONS] = "permissions",
+        [PREFIX_VERSION] = "version",
+        [PREFIX_MODE] = "mode",
+        [PREFIX_EFFORT] = "effort",
+        [PREFIX_THINKING] = "thinking",
+        [PREFIX_INSTRUCTIONS] = "instructions",
+        [PREFIX_PERMISSIONS] = "permissions",
     };
 
     if (!value.start)

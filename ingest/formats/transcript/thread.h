@@ -55,7 +55,7 @@ struct step {
     int64_t seq; /* UNKNOWN where this is not its first or its own record */
     bool is_prompted;
     const char *preceded_by; /* may be NULL */
-    bool is_copy; /* a fork says that it has it from another thread */
+    bool is_copy;            /* a fork says that it has it from another thread */
     ARRAY(struct call) calls;
 };
 
@@ -115,8 +115,8 @@ struct thread {
     int64_t last_ms;
     int64_t seq;
     int64_t turn_unit;
-    int64_t is_prompted; /* since the last request */
-    const char *prefix_change; /* since then too; may be NULL */
+    int64_t is_prompted;          /* since the last request */
+    const char *prefix_change;    /* since then too; may be NULL */
     int64_t prefix[PREFIX_PARTS]; /* hashes, which are positive once seen */
     struct agent_run run;
 

@@ -79,11 +79,11 @@ bool ending_bequeath(const struct fact *fact, struct fact *bequest)
     /* The marker of a hit is often the only record of the limit. */
     if (hit_rank == ENDING_MARKED_HIT)
         copy_value(bequest, fact, (size_t)fact_field_index(fact->type, "turn_limit"));
-    if (outcome_rank != ENDING_UNMARKED) {
+    if (outcome_rank != ENDING_UNMARKED)
         copy_value(bequest, fact, fields.outcome);
-        copy_value(bequest, fact, (size_t)fact_field_index(fact->type, "cause"));
-        copy_value(bequest, fact, (size_t)fact_field_index(fact->type, "detail"));
-    }
+    copy_value(bequest, fact, (size_t)fact_field_index(fact->type, "cause"));
+    copy_value(bequest, fact, (size_t)fact_field_index(fact->type, "detail"));
     ending_keep_outcome_rank(bequest, fields, outcome_rank);
-    return hit_rank != ENDING_UNMARKED || outcome_rank != ENDING_UNMARKED;
+    return hit_rank != ENDING_UNMARKED || outcome_rank != ENDING_UNMARKED ||
+           fact_text(fact, "cause") || fact_text(fact, "detail");
 }

@@ -1,8 +1,219 @@
+/* Tool errors that recur across sessions, what the retries cost, and the line that ends them. */
+#include "analyze/load.h"
 #include "analyze/waste/waste.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+#include "model/dataset.h"
+
+#define WARNING_SHARE 0.1
+
+enum {
+    FEWEST_SESSIONS = 3, /* for a finding */
+    MOST_FINDINGS = 5,
+    MOST_ROWS = 10
+};
+
+struct recurring {
+    struct place latest;
+    const char *tool;
+    const char *kind;
+    const char *program; /* may be NULL */
+    const char *signature;
+    int64_t count;
+    int64_t sessions;
+    double cost_usd; /* NAN if no retry has a price */
+    const char *instructions_file;
+    const char *permissions_file; /* may be NULL, like the next */
+    const char *permission;
+};
+
+static const struct column columns[] = {
+    COLUMN(struct recurring, latest),
+    COLUMN(struct recurring, tool),
+    COLUMN_AS(struct recurring, kind, "error_kind"),
+    COLUMN(struct recurring, program),
+    COLUMN_AS(struct recurring, signature, "error_signature"),
+    COLUMN(struct recurring, count),
+    COLUMN(struct recurring, sessions),
+    COLUMN(struct recurring, cost_usd),
+    COLUMN(struct recurring, instructions_file),
+    COLUMN(struct recurring, permissions_file),
+    COLUMN(struct recurring, permission),
+    { 0 },
+};
+
+/* A retry is the next request, unless a prompt asked for it. The calls before it share its cost. */
+static const char recurring_sql[] =
+    "(WITH error AS MATERIALIZED ("
+    "  SELECT * FROM tool_error WHERE project = :studied AND tool NOT NULL"
+    "  AND (:since IS NULL OR time_ms >= :since) AND (:until IS NULL OR time_ms < :until)"
+    " ), turn AS MATERIALIZED ("
+    "  SELECT id AS request, thread, seq, cost_usd FROM spending"
+    "  WHERE kind = 'request' AND thread IN (SELECT thread FROM error)"
+    " ), calls AS MATERIALIZED ("
+    "  SELECT request, count(*) AS calls FROM operation"
+    "  WHERE request IN (SELECT request FROM error) GROUP BY 1"
+    " ), retry AS MATERIALIZED ("
+    "  SELECT calls.request, next.cost_usd / calls AS retry_usd FROM calls JOIN turn USING (request)"
+    "  JOIN turn AS next ON next.thread = turn.thread AND next.seq = turn.seq + 1"
+    "  WHERE next.request NOT IN (SELECT id FROM request WHERE prompted)"
+    " ) SELECT error.*, max(time_ms), count(*) AS count, count(DISTINCT session) AS sessions,"
+    "  sum(retry_usd) AS cost_usd FROM error LEFT JOIN retry USING (request)"
+    " GROUP BY tool, error_kind, program, error_signature HAVING sessions > 1)"
+    " ORDER BY cost_usd DESC, count DESC, tool, error_kind, program, error_signature";
+
+/* In a line, "@" stands for the program, the hook or else the tool. */
+static const struct remedy {
+    const char *kind;
+    const char *signature; /* NULL for any */
+    const char *what;
+    const char *cause;
+    const char *first; /* what to try before adding the line */
+    const char *line;
+} remedies[] = {
+    { "not_installed", NULL, "is not installed", "The agent's shell does not find the program.",
+      "Install it where the agent runs, or add",
+      "`@` is not on the PATH here. Do not call it directly." },
+    { "hook_blocked", NULL, "blocks calls", "The agent learns a hook's rule only by breaking it.",
+      "Mend the hook if it blocks by mistake. Otherwise add, with its rule spelt out,",
+      "@ rejects calls that break its rule. Read it first, and never repeat a blocked call." },
+    { "permission_denied", NULL, "is not permitted",
+      "The agent's permissions rule the call out, and its instructions do not say so.",
+      "Permit only the exact calls that you trust. Otherwise add",
+      "Calls of `@` are denied here. Do not retry or work around them; say what you need." },
+    { "timeout", NULL, "times out", "The command takes longer than the tool waits.", "Add",
+      "`@` can outlast the default timeout. Give it a longer one, or run it in the background." },
+    { "edit_not_applied", "unread", "is used on a file that was not read",
+      "The tool changes only files that the session has read.", "Add",
+      "Read an existing file with the read tool, not the shell, before you use @ on it." },
+    { "edit_not_applied", "stale", "meets a file that has changed",
+      "A formatter, a hook or a person changed the file after the agent read it.", "Add",
+      "After a formatter or linter has run, read a file again before you use @ on it." },
+    { "edit_not_applied", "ambiguous", "matches several places",
+      "The text to replace occurs more than once.", "Add",
+      "Give @ enough surrounding lines to match only one place." },
+    { "edit_not_applied", NULL, "does not apply", "The text to replace differs from the file.",
+      "Add", "Just before you use @, read the lines again and copy them exactly, with their tabs." },
+    { "other", "too_large", "is asked for too large a file",
+      "The file is larger than the tool returns at once.", "Add",
+      "Search a large file first, and give @ an offset and a limit." },
+};
+
+static const struct remedy *remedy_for(const struct recurring *error)
+{
+    for (size_t i = 0; i < COUNT_OF(remedies); i++) {
+        const struct remedy *remedy = &remedies[i];
+
+        if (text_equal(remedy->kind, error->kind) &&
+            (!remedy->signature || text_equal(remedy->signature, error->signature)))
+            return remedy;
+    }
+    return NULL;
+}
+
+/* These only read, or run the project's own checks. No other is ever advised for the list. */
+static bool is_safe_to_allow(const char *command)
+{
+    static const char *const commands[] = {
+        "git status",    "git diff",     "git log",      "git show",      "gh pr view",
+        "gh pr list",    "gh pr diff",   "gh pr checks", "gh issue view", "gh issue list",
+        "gh run view",   "gh run list",  "npm test",     "npm run test",  "npm run lint",
+        "npm run build", "pnpm test",    "pnpm lint",    "yarn test",     "bun test",
+        "pytest",        "uv run pytest", "ruff",        "mypy",          "tsc",
+        "cargo test",    "cargo check",  "cargo clippy", "cargo build",   "go test",
+        "go vet",        "go build",     "make test",    NULL,
+    };
+
+    return text_is_one_of(command, commands);
+}
+
+static const char *subject_of(struct arena *arena, const struct recurring *error)
+{
+    if (!text_equal(error->kind, "hook_blocked"))
+        return text_or(error->program, error->tool);
+    return error->program ? arena_printf(arena, "The hook %s on %s", error->program, error->tool)
+                          : arena_printf(arena, "A hook on %s", error->tool);
+}
+
+static void add_fix(struct arena *arena, struct finding *finding, const struct recurring *error,
+                    const struct remedy *remedy)
+{
+    if (error->permission && is_safe_to_allow(error->program)) {
+        finding->cause = "The command needs an approval, and nobody was there to give it.";
+        finding->fix = arena_printf(arena, "If you trust the repository's code, add this to %s.",
+                                    error->permissions_file);
+        finding->snippet = error->permission;
+        return;
+    }
+    const int before = (int)strcspn(remedy->line, "@");
+
+    finding->cause = remedy->cause;
+    finding->fix =
+        arena_printf(arena, "%s this line to %s.", remedy->first, error->instructions_file);
+    finding->snippet = arena_printf(arena, "%.*s%s%s", before, remedy->line, finding->subject,
+                                    remedy->line + before + 1);
+}
+
+static void fill_row(struct row *row, const struct recurring *error)
+{
+    row_text(row, "tool", "Tool", error->tool);
+    row_text(row, "kind", "Error", error->kind);
+    row_text(row, "program", "Program", error->program);
+    row_text(row, "signature", NULL, error->signature);
+    row_count(row, "count", "Calls", error->count);
+    row_count(row, "sessions", "Sessions", error->sessions);
+    row_dollars(row, "cost_usd", "Retries", error->cost_usd);
+}
+
+static void add_finding(const struct waste *waste, const struct recurring *error,
+                        const struct remedy *remedy)
+{
+    struct arena *arena = waste->analysis->arena;
+    const char *key = arena_printf(arena, "%s %s %s %s", error->tool, error->kind,
+                                   text_or(error->program, ""), text_or(error->signature, ""));
+    struct finding *finding =
+        analysis_add_finding(waste->analysis, "tool-error-recurs", waste->project, key);
+    const char *sessions = phrase_count(arena, error->sessions, "session");
+
+    finding->subject = subject_of(arena, error);
+    finding->title = arena_printf(arena, "%s %s, in %s", finding->subject, remedy->what, sessions);
+    finding->summary = arena_printf(arena, "%s failed in this way %s in %s.", error->tool,
+                                    phrase_times(arena, error->count), sessions);
+    finding->weight = (double)error->count;
+    if (error->cost_usd > 0) {
+        finding->lost_usd = finding->saving_usd = error->cost_usd;
+        finding->cost = arena_printf(arena, "The retries cost an estimated %s.",
+                                     phrase_dollars(arena, error->cost_usd));
+        finding->caveat = "A retry is taken to be the one request after the error.";
+        if (error->cost_usd >= WARNING_SHARE * waste->cost_usd)
+            finding->severity = SEVERITY_WARNING;
+    }
+    add_fix(arena, finding, error, remedy);
+    analysis_cite(waste->analysis, finding, &error->latest, "the latest such call");
+    fill_row(row_of_object(arena, finding->data), error);
+}
 
 int waste_study_tool_errors(const struct waste *waste, struct error *err)
 {
-    (void)waste;
-    (void)err;
-    return 0;
+    struct arena *arena = waste->analysis->arena;
+    struct dataset *errors = dataset_new(arena, member_add_array(waste->metrics, "tool_errors"));
+    struct query query = load_query(waste->analysis, columns, recurring_sql);
+    struct recurring error = { 0 };
+    size_t rows = 0;
+    size_t findings = 0;
+
+    errors->most_shown = MOST_ROWS;
+    query_bind_text(&query, ":studied", waste->project);
+    while (load_next(&query, columns, arena, &error)) {
+        const struct remedy *remedy = remedy_for(&error);
+
+        if (rows++ == 0)
+            dataset_show(errors, waste->section,
+                         analysis_name(waste->analysis, waste->project, "Tool errors that recur"));
+        fill_row(dataset_add_row(errors), &error);
+        if (remedy && error.sessions >= FEWEST_SESSIONS && findings++ < MOST_FINDINGS)
+            add_finding(waste, &error, remedy);
+    }
+    return query_close(&query, err);
 }

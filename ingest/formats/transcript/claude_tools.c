@@ -41,9 +41,11 @@ void claude_read_call(struct claude *claude, struct thread *thread, const struct
     const char *target = NULL;
 
     call->kind = kind_of_tool(block->name);
+    call->tool = span_text(&thread->current.arena, block->name);
     if (text_equal(call->kind, "shell")) {
-        const struct shell_action action = shell_classify(
-            scratch, span_text(scratch, block->input.command), transcript->import->settings);
+        call->command = span_text(&thread->current.arena, block->input.command);
+        const struct shell_action action =
+            shell_classify(scratch, call->command, transcript->import->settings);
 
         call->kind = action.kind;
         call->filtered = shell_filtered(&action);
@@ -125,6 +127,17 @@ static int64_t exit_code_of(const struct block *block, struct span outcome)
     return 0;
 }
 
+static void read_failure(struct transcript *transcript, struct call *call,
+                         const struct block *block)
+{
+    const char *output = text_or(span_text(&transcript->scratch, block->result_text), "");
+    const int64_t exit_code = exit_code_of(block, (struct span){ 0 });
+
+    if (is_known(exit_code))
+        output += strcspn(output, "\n");
+    call_explain_failure(transcript, call, output, exit_code);
+}
+
 void claude_read_tool_result(struct claude *claude, struct thread *thread,
                              const struct block *block, const struct claude_record *record,
                              struct moment at)
@@ -145,6 +158,8 @@ void claude_read_tool_result(struct claude *claude, struct thread *thread,
     call->result = block->result;
     call->failed = span_is_true(block->is_error);
     call->is_unmeasurable = block->has_other_content;
+    if (call->failed)
+        read_failure(transcript, call, block);
     if (call->attempt) {
         const int64_t exit_code = exit_code_of(block, record->tool_outcome);
 

@@ -10,7 +10,8 @@
 /* A command that outlasted its call. */
 struct process {
     struct shell_action action;
-    struct attempt *attempt; /* may be NULL */
+    struct attempt *attempt; /* may be NULL, like the next */
+    const char *command;
 };
 
 /* Arguments and some outputs are JSON inside a string. */
@@ -89,12 +90,12 @@ static struct process process_of(struct codex *codex, const struct payload *payl
     if (!command.start)
         command = arguments.start ? span_member(arguments, "command")
                                   : span_member(payload->whole, "action.command");
-    const struct shell_action action =
-        shell_classify(scratch, command_text(scratch, command), transcript->import->settings);
+    const char *text = command_text(scratch, command);
+    const struct shell_action action = shell_classify(scratch, text, transcript->import->settings);
 
     /* It may outlast its step. */
     return (struct process){ action,
-                             attempt_begin(transcript, transcript->import->arena, &action) };
+                             attempt_begin(transcript, transcript->import->arena, &action), text };
 }
 
 /* Some providers number calls from 1 in every conversation, and a web search has no id. */
@@ -127,6 +128,7 @@ void codex_read_call(struct codex *codex, const struct payload *payload, int64_t
 
         action = process.action;
         call->attempt = process.attempt;
+        call->command = arena_strdup(&thread->next.arena, text_or(process.command, ""));
     } else if (text_equal(action.kind, "edit")) {
         action.target = patched_file(scratch, span_text(scratch, payload->input));
     } else if (text_equal(action.kind, "delegate")) {
@@ -136,6 +138,7 @@ void codex_read_call(struct codex *codex, const struct payload *payload, int64_t
         call->background = true;
     }
     call->kind = action.kind;
+    call->tool = span_text(&thread->next.arena, payload->name.start ? payload->name : payload->type);
     call->filtered = shell_filtered(&action);
     call->target = transcript_path(transcript, &thread->next.arena, action.target);
     call->is_unmeasurable = span_is(payload->name, "view_image");
@@ -177,6 +180,19 @@ static void read_test_output(struct transcript *transcript, struct attempt *atte
         attempt_read(transcript, attempt, body ? body + strlen(OUTPUT_HEADING) : output.start);
 }
 
+/* A call that was refused, or a patch that did not apply, has no exit code and no mark. */
+static void read_failure(struct transcript *transcript, struct call *call, struct span output,
+                         int64_t exit_code)
+{
+    const char *text = text_or(span_text(&transcript->scratch, span_member(output, "output")),
+                               text_or(output.start, ""));
+    const char *body = is_known(exit_code) ? strstr(text, OUTPUT_HEADING) : NULL;
+
+    call_explain_failure(transcript, call, body ? body + strlen(OUTPUT_HEADING) : text, exit_code);
+    if (call->error.kind && !text_equal(call->error.kind, "other"))
+        call->failed = true;
+}
+
 static void read_ending(struct codex *codex, struct call *call, struct span output,
                         struct moment at)
 {
@@ -188,6 +204,8 @@ static void read_ending(struct codex *codex, struct call *call, struct span outp
     exit_code = known_or(exit_code, header_number(text, "Exit code: "));
     if (is_known(exit_code))
         call->failed = exit_code != 0;
+    if (exit_code != 0 && !is_known(session) && (call->command || text_equal(call->kind, "edit")))
+        read_failure(&codex->reader.transcript, call, output, exit_code);
     if (is_known(session) && call->kind)
         remember_process(codex, session, call);
     if (call->attempt)

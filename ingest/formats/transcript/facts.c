@@ -50,6 +50,12 @@ static struct fact call_fact(const struct thread *thread, const struct call *cal
     fact_set_integer(&fact, "result_bytes", call->result.bytes);
     fact_set_integer(&fact, "result_lines", call->result.lines);
     fact_set_integer(&fact, "failed", call->failed);
+    if (call->failed > 0) {
+        fact_set_text(&fact, "tool", call->tool);
+        fact_set_text(&fact, "error_kind", call->error.kind);
+        fact_set_text(&fact, "program", call->error.program);
+        fact_set_text(&fact, "error_signature", call->error.signature);
+    }
     fact_set_integer(&fact, "filtered", call->filtered);
     fact_set_text(&fact, "child", call->child);
     fact_set_integer(&fact, "prompt_bytes", call->prompt_bytes);

@@ -232,3 +232,15 @@ struct call *thread_find_call(struct thread *thread, const char *id)
     }
     return NULL;
 }
+
+void call_explain_failure(struct transcript *transcript, struct call *call, const char *output,
+                          int64_t exit_code)
+{
+    if (!call->tool)
+        return;
+    struct arena *lasting = transcript->import->arena;
+
+    call->error = tool_error_of(&transcript->scratch, call->command, output, exit_code);
+    call->error.program = arena_strdup(lasting, call->error.program);
+    call->error.signature = arena_strdup(lasting, call->error.signature);
+}

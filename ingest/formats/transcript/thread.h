@@ -6,6 +6,7 @@
 #define INGEST_TRANSCRIPT_THREAD_H
 
 #include "base/scan.h"
+#include "ingest/formats/transcript/tool_error.h"
 #include "ingest/import.h"
 
 struct moment {
@@ -26,6 +27,9 @@ struct call {
     const char *id;
     const char *kind;
     const char *target;
+    const char *tool;    /* the agent's name for it; stored only if it fails */
+    const char *command; /* of a shell; never stored */
+    struct tool_error error;
     int64_t line;
     struct text_size result;
     int64_t failed;
@@ -172,6 +176,10 @@ struct call *thread_add_call(struct transcript *transcript, struct step *step, c
 
 /* Among those of the current and the next step. */
 struct call *thread_find_call(struct thread *thread, const char *id);
+
+/* Fills `error` from the output, if the call's tool is known. */
+void call_explain_failure(struct transcript *transcript, struct call *call, const char *output,
+                            int64_t exit_code);
 
 /* A call with nothing known but its id. */
 struct call call_new(const char *id, int64_t line);

@@ -1,0 +1,210 @@
+#include "ingest/formats/transcript/tool_error.h"
+
+#include <fnmatch.h>
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "ingest/formats/transcript/shell_programs.h"
+
+#define ERROR_TAG "<tool_use_error>"
+
+enum {
+    LONGEST_LINE = 400,
+    LONGEST_NAME = 60,
+    EXIT_NOT_FOUND = 127
+};
+
+/* What agents answer in place of a result, as globs for its first line. The first match counts. */
+static const struct notice {
+    const char *glob;
+    const char *kind;
+    const char *signature;
+} notices[] = {
+    { "The user doesn't want to *" },
+    { "?Request interrupted by user*" },
+    { "*rejected by user" },
+    { "*rejected by user[\\\\\"]*" },
+    { "*aborted by user*" },
+    { "Sibling tool call errored*" },
+    { "Cancelled: parallel tool call*" },
+    { "PreToolUse:* hook *", "hook_blocked", "blocked" },
+    { "Hook PreToolUse:* denied*", "hook_blocked", "blocked" },
+    { "* operation blocked by hook*", "hook_blocked", "blocked" },
+    { "* blocked by PreToolUse hook*", "hook_blocked", "blocked" },
+    { "This command requires approval*", "permission_denied", "unapproved" },
+    { "This Bash command contains multiple operations*", "permission_denied", "unapproved" },
+    { "* requested permissions to *granted it yet*", "permission_denied", "unapproved" },
+    { "Permission to use * has been auto-denied*", "permission_denied", "unapproved" },
+    { "Permission to use * denied because *don't ask mode*", "permission_denied", "unapproved" },
+    { "Permission to use *", "permission_denied", "forbidden" },
+    { "Permission for this action *denied*", "permission_denied", "forbidden" },
+    { "*denied by your permission settings*", "permission_denied", "forbidden" },
+    { "exec_command failed*Sandbox*Denied*", "permission_denied", "sandbox" },
+    { "failed in sandbox*", "permission_denied", "sandbox" },
+    { "patch rejected: writing outside*", "permission_denied", "sandbox" },
+    { "String to replace not found*", "edit_not_applied", "no_match" },
+    { "apply_patch verification failed: Failed to find*", "edit_not_applied", "no_match" },
+    { "Found * matches of the string to replace*", "edit_not_applied", "ambiguous" },
+    { "File has not been read yet*", "edit_not_applied", "unread" },
+    { "File has been *modified*", "edit_not_applied", "stale" },
+    { "File content (*) exceeds maximum allowed*", "other", "too_large" },
+};
+
+static const char *first_line(struct arena *arena, const char *text)
+{
+    const size_t length = strcspn(text, "\r\n");
+
+    return arena_strndup(arena, text, length < LONGEST_LINE ? length : LONGEST_LINE);
+}
+
+static const char *next_line(const char *text)
+{
+    const char *end = strchr(text, '\n');
+
+    return end ? end + 1 : NULL;
+}
+
+/* The text if it can be nothing but a name, else NULL. */
+static const char *plain_name(const char *text)
+{
+    const char *at = text;
+
+    while (is_alphanumeric(*at) || (at > text && *at && strchr("._+-", *at)))
+        at++;
+    return at > text && !*at && at - text <= LONGEST_NAME ? text : NULL;
+}
+
+/* Such as "pytest", "git push" or "npm run lint". */
+static const char *command_name(struct arena *arena, const struct strings *words)
+{
+    static const char *const with_subcommands[] = { "git",  "gh",     "npm",    "npx",     "pnpm",
+                                                    "yarn", "bun",    "cargo",  "go",      "make",
+                                                    "uv",   "poetry", "docker", "kubectl", NULL };
+    const char *name = plain_name(path_base(words->items[0]));
+    bool goes_on = text_is_one_of(name, with_subcommands);
+
+    for (size_t i = 1; goes_on && i < words->count && plain_name(words->items[i]); i++) {
+        goes_on = i == 1 && (text_equal(name, "gh") || text_equal(words->items[i], "run"));
+        name = arena_printf(arena, "%s %s", name, words->items[i]);
+    }
+    return name;
+}
+
+/* NULL if the line runs several, since then any may be at fault. Filters do not count. */
+static const char *only_command(struct arena *arena, const char *line)
+{
+    struct simple_command command;
+    const char *name = NULL;
+    size_t count = 0;
+
+    while (line && shell_next_command(arena, &line, &command)) {
+        if (command.is_piped_into || shell_program_call(arena, &command).action == ACTION_NONE)
+            continue;
+        name = command_name(arena, &command.words);
+        count++;
+    }
+    return count == 1 ? name : NULL;
+}
+
+/* A hook's command stands in brackets. Its name is that of the script, else its first word. */
+static const char *hook_name(struct arena *arena, const char *line)
+{
+    const char *start = strchr(line, '[');
+    const char *end = start ? strstr(start, "]:") : NULL;
+
+    if (!end)
+        return NULL;
+    const struct strings words =
+        text_split(arena, arena_strndup(arena, start + 1, (size_t)(end - start - 1)), ' ');
+    const char *name = NULL;
+
+    for (size_t i = 0; i < words.count && i < 3; i++) {
+        const char *base = path_base(words.items[i]);
+
+        if (i == 0 || strchr(base, '.'))
+            name = plain_name(arena_strndup(arena, base, strcspn(base, "\"'")));
+    }
+    return name;
+}
+
+/* The program that a shell says in this line it cannot find, or NULL. */
+static const char *missing_program(struct arena *arena, const char *line)
+{
+    static const char powershell[] = "The term '";
+    const char *term = strstr(line, powershell);
+
+    if (term && strstr(term, "' is not recognized")) {
+        term += strlen(powershell);
+        return plain_name(arena_strndup(arena, term, strcspn(term, "'")));
+    }
+    if (!strstr(line, "not found"))
+        return NULL;
+    const struct strings parts = text_split(arena, line, ':');
+
+    if (parts.count < 3 ||
+        !(text_ends_with(parts.items[0], "sh") || text_equal(parts.items[0], "(eval)")))
+        return NULL;
+    const char *last = parts.items[parts.count - 1];
+    const char *before = parts.items[parts.count - 2];
+
+    if (text_equal(before, "command not found"))
+        return plain_name(last);
+    return text_ends_with("command not found", last) ? plain_name(before) : NULL;
+}
+
+/* A test may print such lines too, so a missing program must be asked for or end the command. */
+static struct tool_error command_error(struct arena *arena, const char *command, const char *output,
+                                       int64_t exit_code)
+{
+    const char *line = first_line(arena, output);
+
+    if (text_starts_with(line, "Command timed out after") ||
+        text_starts_with(line, "command timed out after"))
+        return (struct tool_error){ "timeout", only_command(arena, command), "timeout" };
+    if (!strstr(output, "not found") && !strstr(output, "not recognized"))
+        return (struct tool_error){ 0 };
+    for (const char *at = output; at; at = next_line(at)) {
+        const char *program = missing_program(arena, first_line(arena, at));
+
+        if (program && (exit_code == EXIT_NOT_FOUND || strstr(command, program)))
+            return (struct tool_error){ "not_installed", program, "not_found" };
+    }
+    return (struct tool_error){ 0 };
+}
+
+static struct tool_error noticed_error(struct arena *arena, const struct notice *notice,
+                                       const char *command, const char *line)
+{
+    struct tool_error error = { notice->kind, NULL, notice->signature };
+
+    if (text_equal(error.kind, "hook_blocked"))
+        error.program = hook_name(arena, line);
+    else if (text_equal(error.kind, "permission_denied"))
+        error.program = only_command(arena, command);
+    return error;
+}
+
+/* The words before the first path, number or quotation are what the same error repeats. */
+static const char *signature_of(struct arena *arena, const char *line)
+{
+    return hash_label(arena, hash_bytes(0, line, strcspn(line, "/\\0123456789\"'`")));
+}
+
+struct tool_error tool_error_of(struct arena *arena, const char *command, const char *output,
+                                int64_t exit_code)
+{
+    const char *text = text_skip_space(text_or(output, ""));
+
+    text += text_starts_with(text, ERROR_TAG) ? strlen(ERROR_TAG) : 0;
+    text += text_starts_with(text, "Error: ") ? strlen("Error: ") : 0;
+    const char *line = first_line(arena, text);
+
+    for (size_t i = 0; i < COUNT_OF(notices) && !(command && is_known(exit_code)); i++) {
+        if (fnmatch(notices[i].glob, line, 0) == 0)
+            return noticed_error(arena, &notices[i], command, line);
+    }
+    if (command)
+        return command_error(arena, command, text, exit_code);
+    return (struct tool_error){ "other", NULL, signature_of(arena, line) };
+}

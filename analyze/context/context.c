@@ -2,6 +2,7 @@
 #include "analyze/context/context.h"
 
 #include "analyze/analyzers.h"
+#include "analyze/context/instructions.h"
 #include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"

@@ -97,6 +97,5 @@ const char *context_thread_name(const struct analysis *analysis, const struct th
 
 void context_report_answers(struct context_report *report);
 void context_report_rereads(struct context_report *report);
-void context_report_instructions(struct context_report *report);
 
 #endif

@@ -1,7 +1,6 @@
 /* The sizes of the instructions in the report, and the findings for those over their targets. */
 #include "analyze/context/instructions.h"
 
-#include "analyze/context/context.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -2,7 +2,7 @@
  * A step up in the context that every session starts with. A first request also holds the first
  * prompt, so a level is what the smaller starts of some sessions come to, and not their mean.
  */
-#include "analyze/context/instructions.h"
+#include "analyze/tokens/instruction_files.h"
 #include "analyze/waste/waste.h"
 #include "base/member.h"
 #include "base/phrase.h"

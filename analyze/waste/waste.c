@@ -157,7 +157,7 @@ static int report(struct waste *waste, const struct project_cost *projects, size
 {
     struct analysis *analysis = waste->analysis;
     struct section *section = analysis_add_section(analysis, "Waste");
-    struct section unshown = { 0 };
+    struct section *unshown = arena_alloc(analysis->arena, sizeof *unshown);
     json_t *metrics = analysis_add_metrics(analysis);
     json_t *list = member_add_array(metrics, "projects");
     struct dataset *savings = dataset_new(analysis->arena, member_add_array(metrics, "savings"));
@@ -168,13 +168,13 @@ static int report(struct waste *waste, const struct project_cost *projects, size
     for (size_t i = 0; i < count; i++) {
         waste->project = projects[i].project;
         waste->cost_usd = projects[i].cost_usd;
-        waste->section = i < MOST_PROJECTS_SHOWN ? section : &unshown;
+        waste->section = i < MOST_PROJECTS_SHOWN ? section : unshown;
         waste->metrics = array_add_object(list);
         total_usd += waste->cost_usd;
         if (study(waste, err) < 0)
             return -1;
     }
-    if (unshown.blocks.count > 0)
+    if (unshown->blocks.count > 0)
         section_add_paragraph(analysis->arena, section,
                               "Details are shown for the dearest projects. Use --project for "
                               "those of another.");

@@ -7,7 +7,8 @@ WITH large_write AS MATERIALIZED (
     SELECT id, thread, seq, time, time_basis, model, context, reads,
         writes_5m + writes_1h AS writes,
         iif(writes_1h > 0, 3600000, 300000) AS life_ms,
-        (iif(writes_5m, writes_5m * cache_write_5m, 0) + iif(writes_1h, writes_1h * cache_write_1h, 0))
+        (iif(writes_5m, writes_5m * cache_write_5m, 0)
+            + iif(writes_1h, writes_1h * cache_write_1h, 0))
             * 1.0 / (writes_5m + writes_1h) - cache_read AS extra_price
     FROM token_charge WHERE kind = 'request' AND writes_5m + writes_1h >= 20000
 ), pair AS MATERIALIZED (

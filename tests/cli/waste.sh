@@ -22,8 +22,10 @@ sessions() {
             id: "s\($day).\($seq)", thread: "s\($day)", seq: $seq, time: at($day; $minute),
             model: "claude-opus-4-5", input_tokens: 0, output_tokens: 0,
             cache_creation_tokens: $writes, cache_read_tokens: $reads};
-        def pauses($day; $minutes): range(4) as $n | request($day; $n + 1; $n * $minutes; 100000; 0);
-        def start($day; $tokens): request($day; 1; 0; $tokens; 0), request($day; 2; 1; 100; $tokens);
+        def pauses($day; $minutes):
+            range(4) as $n | request($day; $n + 1; $n * $minutes; 100000; 0);
+        def start($day; $tokens):
+            request($day; 1; 0; $tokens; 0), request($day; 2; 1; 100; $tokens);
         def starts($from; $to; $tokens): range($from; $to + 1) as $day
             | thread($day), start($day; $tokens + $day * 37 % 11 * 20);
         '"$(cat)" | debrief ingest --quiet --strict "$@" -
@@ -52,8 +54,8 @@ EOF
     same 's1.2|prefix_changed|40000|230
 s1.3|idle|50000|287
 s1.4|prefix_changed|50000|475
-s1.5|model_switch|50000|287' "$(rows "SELECT id, cause, lost_tokens, CAST(cost_usd * 1000 + 0.1 AS INT)
-        FROM cache_rebuild WHERE thread = 's1' ORDER BY id")"
+s1.5|model_switch|50000|287' "$(rows "SELECT id, cause, lost_tokens,
+        CAST(cost_usd * 1000 + 0.1 AS INT) FROM cache_rebuild WHERE thread = 's1' ORDER BY id")"
     same unknown "$(rows "SELECT cause FROM cache_rebuild WHERE thread = 's2'")"
 }
 

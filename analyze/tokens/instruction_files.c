@@ -1,5 +1,5 @@
 /* Reads the instruction files of each commit, as the agents would load them. */
-#include "analyze/context/instructions.h"
+#include "analyze/tokens/instruction_files.h"
 #include "base/outline.h"
 #include "base/redact.h"
 #include "base/repo_tree.h"

@@ -39,6 +39,20 @@ bool finding_alerts(const struct finding *finding, double alpha)
     return finding_is_pending(finding) && finding->p <= alpha;
 }
 
+static double dollars_at_stake(const struct finding *finding)
+{
+    return finding->saving_usd > 0 ? finding->saving_usd : finding->lost_usd;
+}
+
+/* Waste goes on from day to day, whichever day its evidence is from. */
+static enum age age_for_rank(const struct finding *finding)
+{
+    const bool is_waste =
+        finding->lost_ms == 0 && finding->tasks.count == 0 && dollars_at_stake(finding) > 0;
+
+    return is_waste ? AGE_FRESH : finding->age;
+}
+
 int finding_compare(const struct finding *a, const struct finding *b)
 {
     int order = finding_needs_action(b) - finding_needs_action(a);
@@ -52,11 +66,12 @@ int finding_compare(const struct finding *a, const struct finding *b)
     if (order == 0)
         order = a->is_suspected - b->is_suspected;
     if (order == 0)
-        order = compare_integers(a->age, b->age);
+        order = compare_integers(age_for_rank(a), age_for_rank(b));
     if (order == 0)
         order = compare_integers(b->lost_ms, a->lost_ms);
     if (order == 0)
-        order = (b->lost_usd > a->lost_usd) - (b->lost_usd < a->lost_usd);
+        order = (dollars_at_stake(b) > dollars_at_stake(a)) -
+                (dollars_at_stake(b) < dollars_at_stake(a));
     if (order == 0)
         order = (b->weight > a->weight) - (b->weight < a->weight);
     if (order == 0)

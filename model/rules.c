@@ -133,7 +133,7 @@ const struct rule rule_table[] = {
       "the cost." },
     { "start-context-grew", "waste", SEVERITY_INFO,
       "The context that every session starts with stepped up. It names the commit or the agent's "
-      "version. A warning if it makes 10% of the cost." },
+      "version. A warning if a commit did it and it makes 10% of the cost." },
 
     { "test-selection-miss", "test-selection", SEVERITY_INFO,
       "A full run failed in tests that the selection for the same change left out. A warning if "

@@ -245,7 +245,7 @@ static void weigh(struct arena *arena, struct finding *finding, const struct flo
     if (share >= WARNING_SHARE)
         finding->severity = SEVERITY_WARNING;
     finding->weight = share;
-    finding->saving_usd = finding->lost_usd = fmax(total->excess.usd, 0);
+    finding->saving_usd = fmax(total->excess.usd, 0);
     finding->cost = arena_printf(
         arena,
         "Later requests carried these answers as %s. Files and short verdicts would have saved "

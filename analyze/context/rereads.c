@@ -119,7 +119,7 @@ static void describe_habit(struct analysis *analysis, struct finding *finding,
     const char *carried = burden_carried(arena, &total->burden);
 
     finding->is_suspected = true;
-    finding->saving_usd = finding->lost_usd = fmax(total->burden.usd, 0);
+    finding->saving_usd = fmax(total->burden.usd, 0);
     finding->subject = analysis_name(analysis, finding->project, phrase_list(arena, names, 2));
     finding->title = analysis_name(
         analysis, finding->project,

@@ -288,6 +288,7 @@ static void add_finding(const struct waste *waste, const struct rebuild_cause *c
         avoidable = arena_printf(arena, "The fix would have saved an estimated %s.",
                                  phrase_dollars(arena, saving.usd));
     }
+    finding->lost_usd = loss->usd;
     finding->subject = analysis_name(analysis, waste->project, "prompt cache");
     finding->title = arena_printf(arena, "Rebuilding the prompt cache %s cost %s", cause->when,
                                   phrase_dollars(arena, loss->usd));

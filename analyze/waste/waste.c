@@ -66,7 +66,7 @@ struct session_saving waste_sum_sessions(const struct waste *waste, const double
 
 void waste_claim(const struct waste *waste, struct finding *finding, struct session_saving saving)
 {
-    finding->saving_usd = finding->lost_usd = saving.usd;
+    finding->saving_usd = saving.usd;
     if (saving.usd >= WARNING_SHARE * waste->cost_usd && saving.interval.low > 0)
         finding->severity = SEVERITY_WARNING;
     member_set_real(finding->data, "saving_usd", saving.usd);

@@ -460,7 +460,7 @@ static void advise(const struct study *study, const struct choice *choice)
     finding->p = change_saving_p(choice->change);
     finding->summary = describe_score(arena, &study->experiment, choice);
     if (usd > 0) {
-        finding->saving_usd = finding->lost_usd = usd;
+        finding->saving_usd = usd;
         finding->cost =
             arena_printf(arena, "About %s over all %zu conversations.", phrase_dollars(arena, usd),
                          study->project.conversations.count);

@@ -6,8 +6,6 @@
 #include "base/text.h"
 #include "model/dataset.h"
 
-#define WARNING_SHARE 0.1
-
 enum {
     FEWEST_SESSIONS = 3, /* for a finding */
     MOST_FINDINGS = 5,
@@ -22,7 +20,8 @@ struct recurring {
     const char *signature;
     int64_t count;
     int64_t sessions;
-    double cost_usd; /* NAN if no retry has a price */
+    double cost_usd;     /* NAN if no retry has a price */
+    const char *retries; /* JSON: the thread and the cost of each */
     const char *instructions_file;
     const char *permissions_file; /* may be NULL, like the next */
     const char *permission;
@@ -37,6 +36,7 @@ static const struct column columns[] = {
     COLUMN(struct recurring, count),
     COLUMN(struct recurring, sessions),
     COLUMN(struct recurring, cost_usd),
+    COLUMN(struct recurring, retries),
     COLUMN(struct recurring, instructions_file),
     COLUMN(struct recurring, permissions_file),
     COLUMN(struct recurring, permission),
@@ -55,10 +55,12 @@ static const char recurring_sql[] =
     "  SELECT request, count(*) AS calls FROM operation"
     "  WHERE request IN (SELECT request FROM error) GROUP BY 1"
     " ), retry AS MATERIALIZED ("
-    "  SELECT calls.request, next.cost_usd / calls AS retry_usd FROM calls JOIN turn USING (request)"
+    "  SELECT calls.request, next.cost_usd / calls AS retry_usd FROM calls JOIN turn USING "
+    "(request)"
     "  JOIN turn AS next ON next.thread = turn.thread AND next.seq = turn.seq + 1"
     "  WHERE next.request NOT IN (SELECT id FROM request WHERE prompted)"
     " ) SELECT error.*, max(time_ms), count(*) AS count, count(DISTINCT session) AS sessions,"
+    "  json_group_array(json_array(thread, retry_usd)) AS retries,"
     "  sum(retry_usd) AS cost_usd FROM error LEFT JOIN retry USING (request)"
     " GROUP BY tool, error_kind, program, error_signature HAVING sessions > 1)"
     " ORDER BY cost_usd DESC, count DESC, tool, error_kind, program, error_signature";
@@ -94,7 +96,7 @@ static const struct remedy {
       "The text to replace occurs more than once.", "Add",
       "Give @ enough surrounding lines to match only one place." },
     { "edit_not_applied", NULL, "does not apply", "The text to replace differs from the file.",
-      "Add", "Just before you use @, read the lines again and copy them exactly, with their tabs." },
+      "Add", "Just before you use @, read the lines again and copy them exactly, whitespace too." },
     { "other", "too_large", "is asked for too large a file",
       "The file is larger than the tool returns at once.", "Add",
       "Search a large file first, and give @ an offset and a limit." },
@@ -116,13 +118,23 @@ static const struct remedy *remedy_for(const struct recurring *error)
 static bool is_safe_to_allow(const char *command)
 {
     static const char *const commands[] = {
-        "git status",    "git diff",     "git log",      "git show",      "gh pr view",
-        "gh pr list",    "gh pr diff",   "gh pr checks", "gh issue view", "gh issue list",
-        "gh run view",   "gh run list",  "npm test",     "npm run test",  "npm run lint",
-        "npm run build", "pnpm test",    "pnpm lint",    "yarn test",     "bun test",
-        "pytest",        "uv run pytest", "ruff",        "mypy",          "tsc",
-        "cargo test",    "cargo check",  "cargo clippy", "cargo build",   "go test",
-        "go vet",        "go build",     "make test",    NULL,
+        "git status",    "git diff",
+        "git log",       "git show",
+        "gh pr view",    "gh pr list",
+        "gh pr diff",    "gh pr checks",
+        "gh issue view", "gh issue list",
+        "gh run view",   "gh run list",
+        "npm test",      "npm run test",
+        "npm run lint",  "npm run build",
+        "pnpm test",     "pnpm lint",
+        "yarn test",     "bun test",
+        "pytest",        "uv run pytest",
+        "ruff",          "mypy",
+        "tsc",           "cargo test",
+        "cargo check",   "cargo clippy",
+        "cargo build",   "go test",
+        "go vet",        "go build",
+        "make test",     NULL,
     };
 
     return text_is_one_of(command, commands);
@@ -166,6 +178,24 @@ static void fill_row(struct row *row, const struct recurring *error)
     row_dollars(row, "cost_usd", "Retries", error->cost_usd);
 }
 
+static struct session_saving saving_of(const struct waste *waste, const struct recurring *error)
+{
+    double *usd_by_thread = waste_thread_amounts(waste);
+    json_t *retries = json_loads(error->retries, 0, NULL);
+
+    for (size_t i = 0; i < json_array_size(retries); i++) {
+        const json_t *retry = json_array_get(retries, i);
+        const char *id = json_string_value(json_array_get(retry, 0));
+
+        for (size_t j = 0; j < waste->threads->all.count; j++) {
+            if (text_equal(waste->threads->all.items[j]->place.id, id))
+                usd_by_thread[j] += json_number_value(json_array_get(retry, 1));
+        }
+    }
+    json_decref(retries);
+    return waste_sum_sessions(waste, usd_by_thread);
+}
+
 static void add_finding(const struct waste *waste, const struct recurring *error,
                         const struct remedy *remedy)
 {
@@ -182,12 +212,10 @@ static void add_finding(const struct waste *waste, const struct recurring *error
                                     phrase_times(arena, error->count), sessions);
     finding->weight = (double)error->count;
     if (error->cost_usd > 0) {
-        finding->lost_usd = finding->saving_usd = error->cost_usd;
+        waste_claim(waste, finding, saving_of(waste, error));
         finding->cost = arena_printf(arena, "The retries cost an estimated %s.",
                                      phrase_dollars(arena, error->cost_usd));
         finding->caveat = "A retry is taken to be the one request after the error.";
-        if (error->cost_usd >= WARNING_SHARE * waste->cost_usd)
-            finding->severity = SEVERITY_WARNING;
     }
     add_fix(arena, finding, error, remedy);
     analysis_cite(waste->analysis, finding, &error->latest, "the latest such call");

@@ -112,7 +112,12 @@ END
 test_a_recurring_error_gets_its_cost_and_a_line() {
     in_three_sessions Bash 'python a.py' 'Exit code 127\nbash: line 1: python: command not found'
     same 'python is not installed, in 3 sessions' "$(advice .title)"
-    same 'warning 90' "$(advice '"\(.severity) \(.data.cost_usd * 100 | round)"')"
+    same 'info 90' "$(advice '"\(.severity) \(.data.cost_usd * 100 | round)"')"
+    for SESSION in s4 s5; do
+        failure Bash python 'Exit code 127\nsh: 1: python: not found' && request
+    done >more.jsonl
+    debrief ingest --quiet more.jsonl
+    same warning "$(advice .severity)"
     debrief analyze --json >"$OUT"
     holds "$OUT" 'this line to CLAUDE.md'
 }

@@ -94,8 +94,8 @@ static struct process process_of(struct codex *codex, const struct payload *payl
     const struct shell_action action = shell_classify(scratch, text, transcript->import->settings);
 
     /* It may outlast its step. */
-    return (struct process){ action,
-                             attempt_begin(transcript, transcript->import->arena, &action), text };
+    return (struct process){ action, attempt_begin(transcript, transcript->import->arena, &action),
+                             text };
 }
 
 /* Some providers number calls from 1 in every conversation, and a web search has no id. */
@@ -138,7 +138,8 @@ void codex_read_call(struct codex *codex, const struct payload *payload, int64_t
         call->background = true;
     }
     call->kind = action.kind;
-    call->tool = span_text(&thread->next.arena, payload->name.start ? payload->name : payload->type);
+    call->tool =
+        span_text(&thread->next.arena, payload->name.start ? payload->name : payload->type);
     call->filtered = shell_filtered(&action);
     call->target = transcript_path(transcript, &thread->next.arena, action.target);
     call->is_unmeasurable = span_is(payload->name, "view_image");

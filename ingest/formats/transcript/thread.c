@@ -236,6 +236,9 @@ struct call *thread_find_call(struct thread *thread, const char *id)
 void call_explain_failure(struct transcript *transcript, struct call *call, const char *output,
                           int64_t exit_code)
 {
+    /* A model can garble a call, so that its input ends up in the name. */
+    if (call->tool && strpbrk(call->tool, " \n\"<"))
+        call->tool = NULL;
     if (!call->tool)
         return;
     struct arena *lasting = transcript->import->arena;

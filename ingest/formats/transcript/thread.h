@@ -179,7 +179,7 @@ struct call *thread_find_call(struct thread *thread, const char *id);
 
 /* Fills `error` from the output, if the call's tool is known. */
 void call_explain_failure(struct transcript *transcript, struct call *call, const char *output,
-                            int64_t exit_code);
+                          int64_t exit_code);
 
 /* A call with nothing known but its id. */
 struct call call_new(const char *id, int64_t line);

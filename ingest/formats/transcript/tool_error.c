@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "ingest/formats/transcript/shell_programs.h"
 
-#define ERROR_TAG "<tool_use_error>"
-
 enum {
     LONGEST_LINE = 400,
     LONGEST_NAME = 60,
@@ -191,14 +189,24 @@ static const char *signature_of(struct arena *arena, const char *line)
     return hash_label(arena, hash_bytes(0, line, strcspn(line, "/\\0123456789\"'`")));
 }
 
+static const char *after_headings(const char *text)
+{
+    static const char *const headings[] = { "<tool_use_error>", "### Error\n", "Error: " };
+
+    for (size_t i = 0; i < COUNT_OF(headings); i++) {
+        if (text_starts_with(text, headings[i]))
+            text += strlen(headings[i]);
+    }
+    return text;
+}
+
 struct tool_error tool_error_of(struct arena *arena, const char *command, const char *output,
                                 int64_t exit_code)
 {
-    const char *text = text_skip_space(text_or(output, ""));
-
-    text += text_starts_with(text, ERROR_TAG) ? strlen(ERROR_TAG) : 0;
-    text += text_starts_with(text, "Error: ") ? strlen("Error: ") : 0;
-    const char *line = first_line(arena, text);
+    const char *text = after_headings(text_skip_space(text_or(output, "")));
+    /* This notice quotes the command, of any length, before it gives its reason. */
+    const char *line =
+        text_starts_with(text, "exec_command failed") ? text : first_line(arena, text);
 
     for (size_t i = 0; i < COUNT_OF(notices) && !(command && is_known(exit_code)); i++) {
         if (fnmatch(notices[i].glob, line, 0) == 0)

@@ -20,6 +20,7 @@ const struct analyzer analyzers[] = {
       "review history: workflow state, GitHub or Codex exports, or 'review' events",
       RETRO_BUILT_IN },
     { "usage", analyze_usage, "agent transcripts (--transcripts), or 'request' events" },
+    { "sessions", analyze_sessions, "agent transcripts (--transcripts), or 'request' events" },
     { "delegation", analyze_delegation, "agent transcripts, or a gate's delegation decisions" },
     { "context", analyze_context, "agent transcripts, or a committed CLAUDE.md or AGENTS.md" },
     { "waste", analyze_waste, "agent transcripts (--transcripts), or 'request' events" },

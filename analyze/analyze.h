@@ -26,6 +26,15 @@ int analyze(sqlite3 *db, const struct settings *settings, const struct strings *
 int analyze_why(sqlite3 *db, const struct settings *settings, const char *id,
                 struct results *results, struct error *err);
 
+/* Every session of the period, as a table and as `sessions` in the metrics. */
+int analyze_list_sessions(sqlite3 *db, const struct settings *settings, struct results *results,
+                          struct error *err);
+
+/* Turns the results of an analysis into the one session, task, run or finding that the id names.
+ * Fails as wrong usage if it names none or several. */
+int analyze_show(sqlite3 *db, const struct settings *settings, const char *id,
+                 struct results *results, struct error *err);
+
 struct retro_request {
     const char *wanted; /* NULL for the latest epic */
     struct retrospectives written;

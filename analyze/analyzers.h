@@ -25,6 +25,7 @@ int analyze_epics(struct analysis *analysis, struct error *err);
 int analyze_failures(struct analysis *analysis, struct error *err);
 int analyze_reviews(struct analysis *analysis, struct error *err);
 int analyze_usage(struct analysis *analysis, struct error *err);
+int analyze_sessions(struct analysis *analysis, struct error *err);
 int analyze_delegation(struct analysis *analysis, struct error *err);
 int analyze_context(struct analysis *analysis, struct error *err);
 int analyze_waste(struct analysis *analysis, struct error *err);

@@ -13,6 +13,14 @@ const struct command commands[] = {
       "Imports what is new in the usual places, and explains the latest failure, or that of\n"
       "the task, epic or run named: when, why, what it cost, and what to do.",
       "debrief why TASK-12" },
+    { "sessions", "", 0, 0, GROUP_WINDOW, command_sessions, "list the conversations, dearest first",
+      "Subagents count in their parent's session. With --since or --until, only what happened\n"
+      "in that period counts. Imports nothing.",
+      "debrief sessions --since 7d" },
+    { "show", "ID", 1, 1, 0, command_show, "show one session, task, run or finding",
+      "The start of an id is enough if it is unique. For a session: its context and cost over\n"
+      "time, cache rebuilds, compactions, delegations, failed tool calls and ending.",
+      "debrief show 3f2a" },
     { "ingest", "[PATH...]", 0, ANY, GROUP_IMPORT, command_ingest,
       "import files, folders or standard input",
       "Each file is recognised by its content, and may be gzipped. '-' is standard input.\n"

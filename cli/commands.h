@@ -24,6 +24,8 @@ int command_ingest(struct invocation *invocation, struct error *err);
 int command_analyze(struct invocation *invocation, struct error *err);
 int command_report(struct invocation *invocation, struct error *err);
 int command_why(struct invocation *invocation, struct error *err);
+int command_sessions(struct invocation *invocation, struct error *err);
+int command_show(struct invocation *invocation, struct error *err);
 int command_retro(struct invocation *invocation, struct error *err);
 int command_nightly(struct invocation *invocation, struct error *err);
 int command_check(struct invocation *invocation, struct error *err);

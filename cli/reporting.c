@@ -1,4 +1,4 @@
-/* The commands that analyze: run, analyze, report, why and retro. */
+/* The commands that analyze: run, analyze, report, why, sessions, show and retro. */
 #include "analyze/analyze.h"
 #include "analyze/memory.h"
 #include "base/path.h"
@@ -149,6 +149,48 @@ int command_why(struct invocation *invocation, struct error *err)
         result = analyze_why(invocation->db, &invocation->settings, id, results, err);
     if (result == 0)
         print_results(invocation, results, false);
+    results_free(results);
+    return result;
+}
+
+static void print_tables(const struct invocation *invocation, const struct results *results)
+{
+    const struct terminal_style style = terminal_style(false);
+
+    if (invocation->wants_json)
+        report_print_metrics(stdout, results);
+    else
+        report_print_tables(stdout, results, &style);
+}
+
+int command_sessions(struct invocation *invocation, struct error *err)
+{
+    if (invocation_open_database(invocation, false, err) < 0)
+        return -1;
+    struct results *results = results_new(invocation->settings.now_ms);
+    const int result = analyze_list_sessions(invocation->db, &invocation->settings, results, err);
+
+    if (result == 0)
+        print_tables(invocation, results);
+    results_free(results);
+    return result;
+}
+
+int command_show(struct invocation *invocation, struct error *err)
+{
+    if (invocation_open_database(invocation, false, err) < 0)
+        return -1;
+    struct results *results = results_new(invocation->settings.now_ms);
+    int result = diagnosing_run(invocation, &all_analyzers, results, false, err);
+
+    if (result == 0)
+        result = analyze_show(invocation->db, &invocation->settings, invocation->operands.items[0],
+                              results, err);
+    invocation->has_fail_level = false; /* looking at a finding is no gate */
+    if (result == 0 && results->findings.count > 0)
+        print_results(invocation, results, false);
+    else if (result == 0)
+        print_tables(invocation, results);
     results_free(results);
     return result;
 }

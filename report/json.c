@@ -105,3 +105,12 @@ void report_print_json(FILE *out, const struct results *results)
     buf_free(&text);
     arena_free(&arena);
 }
+
+void report_print_metrics(FILE *out, const struct results *results)
+{
+    struct buf text = { 0 };
+
+    format_add_json(&text, json_incref(results->metrics));
+    fputs(buf_text(&text), out);
+    buf_free(&text);
+}

@@ -26,6 +26,9 @@ int report_write(struct results *results, const char *folder, const struct strin
 /* The content of findings.json. */
 void report_print_json(FILE *out, const struct results *results);
 
+/* The metrics alone, for a command whose answer they are. */
+void report_print_metrics(FILE *out, const struct results *results);
+
 struct terminal_style {
     bool has_colour;
     size_t width;
@@ -35,5 +38,9 @@ struct terminal_style {
 /* The verdict, the findings and the gaps; unless it is brief, also each section's conclusion. */
 void report_print_text(FILE *out, const struct results *results,
                        const struct terminal_style *style);
+
+/* The verdict, and each section's conclusion and tables with all their rows. */
+void report_print_tables(FILE *out, const struct results *results,
+                         const struct terminal_style *style);
 
 #endif

@@ -254,16 +254,24 @@ static void print_gaps(struct printer *printer, const struct results *results)
     }
 }
 
-void report_print_text(FILE *out, const struct results *results, const struct terminal_style *style)
+static struct printer print_verdict(FILE *out, struct arena *arena, const struct results *results,
+                                    const struct terminal_style *style)
 {
-    struct arena arena = { 0 };
-    struct printer printer = { out, &arena, style };
+    struct printer printer = { out, arena, style };
 
     printer.width = style->width == 0 ? WIDEST : at_most(style->width, WIDEST);
     if (printer.width < NARROWEST)
         printer.width = NARROWEST;
     if (results->verdict)
         put_wrapped(&printer, BOLD, 0, results->verdict);
+    return printer;
+}
+
+void report_print_text(FILE *out, const struct results *results, const struct terminal_style *style)
+{
+    struct arena arena = { 0 };
+    struct printer printer = print_verdict(out, &arena, results, style);
+
     /* Without a finding, what was measured is all there is to show. */
     if (style->is_brief && results->findings.count > 0)
         print_top_findings(&printer, results);
@@ -273,5 +281,72 @@ void report_print_text(FILE *out, const struct results *results, const struct te
         name_gaps(&printer, results);
     else
         print_gaps(&printer, results);
+    arena_free(&arena);
+}
+
+/* Row 0 holds the titles. */
+static const char *cell_text(struct arena *arena, const struct table *table, size_t row,
+                             size_t column)
+{
+    struct buf text = { 0 };
+
+    text_add_printable(
+        &text, row == 0 ? table->columns.items[column].title
+                        : table->cells.items[(row - 1) * table->columns.count + column].text);
+    return buf_finish(&text, arena);
+}
+
+static size_t width_of(const char *text)
+{
+    return measure_columns(text, strlen(text));
+}
+
+/* A row is never wrapped, so that it can be searched for and its path clicked. */
+static void print_table(struct printer *printer, const struct table *table)
+{
+    const size_t columns = table->columns.count;
+    size_t *widths = arena_array(printer->arena, columns, sizeof *widths);
+
+    for (size_t i = 0; i < table->cells.count + columns; i++) {
+        const size_t width = width_of(cell_text(printer->arena, table, i / columns, i % columns));
+
+        if (width > widths[i % columns])
+            widths[i % columns] = width;
+    }
+    start_paragraph(printer);
+    if (table->title)
+        put_wrapped(printer, BOLD, 0, table->title);
+    for (size_t row = 0; row <= table_row_count(table); row++) {
+        size_t start = table->title ? INDENT : 0;
+
+        for (size_t column = 0; column < columns; column++) {
+            const char *text = cell_text(printer->arena, table, row, column);
+            const bool is_numeric = table->columns.items[column].is_numeric;
+
+            move_to(printer, start + (is_numeric ? widths[column] - width_of(text) : 0));
+            put(printer, row == 0 ? DIM : PLAIN, text);
+            start += widths[column] + INDENT;
+        }
+        end_line(printer);
+    }
+}
+
+void report_print_tables(FILE *out, const struct results *results,
+                         const struct terminal_style *style)
+{
+    struct arena arena = { 0 };
+    struct printer printer = print_verdict(out, &arena, results, style);
+    const struct outline outline = outline_make(&arena, results);
+
+    for (size_t i = 0; i < outline.sections.count; i++) {
+        const struct section *section = &outline.sections.items[i];
+
+        if (section->conclusion)
+            put_wrapped(&printer, PLAIN, 0, section->conclusion);
+        for (size_t j = 0; j < section->blocks.count; j++) {
+            if (section->blocks.items[j].table)
+                print_table(&printer, section->blocks.items[j].table);
+        }
+    }
     arena_free(&arena);
 }

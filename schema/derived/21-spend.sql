@@ -195,27 +195,35 @@ WITH RECURSIVE child AS MATERIALIZED (
 )
 SELECT * FROM descent;
 
--- Public. A conversation with its subagents. So that the costs add up to all that was spent, a run
--- without a thread is a session of its own, and a project's requests without one share a null id.
-CREATE TEMP VIEW session AS
-WITH part (project, thread, run, time_ms, requests, cost_usd, context, errors) AS (
-    SELECT project, id, NULL, time_ms, 0, NULL, NULL, NULL FROM thread
+-- What a session is made of, each with its own time. So that the costs add up to all that was spent,
+-- a run without a thread is a session of its own, and a project's requests without one share a
+-- null id.
+CREATE TEMP VIEW session_part AS
+WITH part (project, thread, run, time_ms, requests, cost_usd, unpriced_tokens, context, errors) AS (
+    SELECT project, id, NULL, time_ms, 0, NULL, NULL, NULL, NULL FROM thread
     UNION ALL
     SELECT project, thread, iif(kind = 'run', id, NULL), time_ms, kind = 'request', cost_usd,
-        context_tokens, iif(kind = 'request', 0, NULL)
+        unpriced_tokens, context_tokens, iif(kind = 'request', 0, NULL)
     FROM spending
     UNION ALL
-    SELECT project, thread, NULL, NULL, 0, NULL, NULL, failed FROM operation
+    SELECT project, thread, NULL, time_ms, 0, NULL, NULL, NULL, failed FROM operation
     WHERE failed AND thread NOT NULL
-), total AS (
-    SELECT project, coalesce(session, thread, run) AS id, min(time_ms) AS time_ms,
-        sum(requests) AS requests, sum(cost_usd) AS cost_usd, max(context) AS peak_context,
-        sum(errors) AS tool_errors
-    FROM part LEFT JOIN subagent_session USING (thread)
-    GROUP BY 1, 2
-), last_run AS (
-    SELECT project, coalesce(thread, id) AS id, outcome, max(coalesce(time_ms, 0))
-    FROM run GROUP BY 1, 2
+)
+SELECT coalesce(session, thread, run) AS id, part.*
+FROM part LEFT JOIN subagent_session USING (thread);
+
+-- Each session's last run.
+CREATE TEMP VIEW session_ending AS
+SELECT project, coalesce(thread, id) AS id, outcome, coalesce(detail, failure_reason) AS detail,
+    time_ms, time_basis, source_file, source_line, max(coalesce(time_ms, 0))
+FROM run GROUP BY 1, 2;
+
+-- Public. A conversation with its subagents.
+CREATE TEMP VIEW session AS
+WITH total AS (
+    SELECT project, id, min(time_ms) AS time_ms, sum(requests) AS requests,
+        sum(cost_usd) AS cost_usd, max(context) AS peak_context, sum(errors) AS tool_errors
+    FROM session_part GROUP BY 1, 2
 ), root AS MATERIALIZED (
     SELECT id, agent, branch FROM thread
 )
@@ -225,7 +233,7 @@ SELECT
     branch, requests, cost_usd, peak_context, tool_errors, outcome
 FROM total
 LEFT JOIN root ON root.id = total.id
-LEFT JOIN last_run ON last_run.project = total.project AND last_run.id = total.id;
+LEFT JOIN session_ending AS e ON e.project = total.project AND e.id = total.id;
 
 -- Requests and tool calls, for the walk through each thread. These read every row, which joins do
 -- in half the time of the public views' subqueries. A file's mtime is no date.

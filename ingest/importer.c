@@ -9,6 +9,11 @@
 static const struct importer *const importers[] = {
     &claude_importer,
     &codex_importer,
+    &codex_stream_importer,
+    &gemini_importer,
+    &copilot_importer,
+    &opencode_importer,
+    &action_log_importer,
     &own_output_importer,
     &junit_importer,
     &events_importer,

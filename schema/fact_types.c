@@ -200,8 +200,9 @@ static const struct field thread_fields[] = {
 
 static const struct field request_fields[] = {
     { "thread", FIELD_NAME, "the thread" },
-    { "seq", FIELD_COUNT, "its place in the thread, from 1" },
+    { "seq", FIELD_COUNT, "its place in the conversation, from 1; absent if it is aside from it" },
     { "model", FIELD_NAME, "the model" },
+    { "speed", FIELD_WORD, "`fast` if it was served faster, at a higher price" },
     { "branch", FIELD_NAME, "the git branch at the time" },
     { "input_tokens", FIELD_TOKENS, "uncached input" },
     { "cache_creation_tokens", FIELD_TOKENS, "input written to the cache" },

@@ -7,6 +7,11 @@
 extern const struct importer claude_importer;
 extern const struct importer claude_agent_importer;
 extern const struct importer codex_importer;
+extern const struct importer gemini_importer;
+extern const struct importer copilot_importer;
+extern const struct importer opencode_importer;
+extern const struct importer action_log_importer;
+extern const struct importer codex_stream_importer;
 extern const struct importer own_output_importer;
 extern const struct importer events_importer;
 extern const struct importer guardkit_artifacts_importer;

@@ -90,12 +90,29 @@ static void put_request(struct transcript *transcript, const struct thread *thre
     fact_set_text(&fact, "thread", thread->id);
     fact_set_integer(&fact, "seq", step->seq);
     fact_set_text(&fact, "model", step->model);
+    fact_set_text(&fact, "speed", step->speed);
     fact_set_text(&fact, "branch", step->branch);
     set_usage(&fact, &step->usage);
     fact_set_integer(&fact, "output_final", step->is_final);
     fact_set_integer(&fact, "prompted", is_known(step->seq) ? step->is_prompted : UNKNOWN);
     fact_set_text(&fact, "preceded_by", step->preceded_by);
     put(transcript, &fact, dated(thread, step->at), observed_ms);
+}
+
+void put_side_request(struct transcript *transcript, const struct thread *thread, const char *id,
+                      const char *model, struct usage usage, struct moment at)
+{
+    const struct step step = {
+        .id = id,
+        .model = model,
+        .branch = thread->branch,
+        .at = at,
+        .usage = usage,
+        .is_final = true,
+        .seq = UNKNOWN,
+    };
+
+    put_request(transcript, thread, &step, observed_in(thread, dated(thread, at).time_ms));
 }
 
 void put_step(struct transcript *transcript, const struct thread *thread, const struct step *step,
@@ -165,7 +182,9 @@ static void set_ending(struct fact *fact, const struct agent_run *run, bool is_r
     if (!run->outcome)
         return;
     fact_set_integer(fact, "limit_hit", is_hit);
-    fact_set_text(fact, "hit_basis", is_hit || is_reported ? "marker" : "inferred");
+    const bool is_marked = is_hit ? !run->is_hit_inferred : is_reported;
+
+    fact_set_text(fact, "hit_basis", is_marked ? "marker" : "inferred");
 }
 
 /* Whoever interrupts a chat is steering it, so only a headless run fails by that. */

@@ -20,6 +20,10 @@ void put_thread(struct transcript *transcript, const struct thread *thread);
 void put_step(struct transcript *transcript, const struct thread *thread, const struct step *step,
               int64_t measured);
 
+/* A request that costs money but is no part of the conversation, such as an advisor's. */
+void put_side_request(struct transcript *transcript, const struct thread *thread, const char *id,
+                      const char *model, struct usage usage, struct moment at);
+
 /* More about a call whose step has been put. */
 void put_late_call(struct transcript *transcript, const struct thread *thread,
                    const struct call *call);

@@ -268,3 +268,9 @@ void reader_close(struct reader *reader)
     save_checkpoint(reader);
     transcript_close(&reader->transcript);
 }
+
+void reader_count_unknown(struct reader *reader, struct span type, int64_t line)
+{
+    import_warn(reader->transcript.import, line, "a record of the unknown type '%s'",
+                text_or(span_text(&reader->transcript.scratch, type), ""));
+}

@@ -42,6 +42,9 @@ void reader_locate(struct reader *reader, struct span cwd, struct span remote);
  */
 void reader_checkpoint(struct reader *reader, const struct thread *thread, int64_t extra);
 
+/* Counts a record of a type that the importer has never heard of: the format may have changed. */
+void reader_count_unknown(struct reader *reader, struct span type, int64_t line);
+
 struct moment moment_of(struct import *import, struct span timestamp, int64_t line);
 
 #endif

@@ -52,6 +52,7 @@ struct step {
     struct arena arena;
     const char *id; /* NULL until the request is seen */
     const char *model;
+    const char *speed; /* "fast" or NULL */
     const char *branch;
     struct moment at;
     struct usage usage;
@@ -82,9 +83,10 @@ struct agent_run {
     int64_t context_total;
     const char *outcome; /* as things stand */
     int64_t limit;
-    struct failure failure; /* holds while the outcome is "error" */
-    int64_t retry_ms;       /* waited to retry a request that has no response yet */
-    int64_t lost_ms;        /* waited for those that got one */
+    int64_t is_hit_inferred; /* "max_turns" comes from a setting, not from the record */
+    struct failure failure;  /* holds while the outcome is "error" */
+    int64_t retry_ms;        /* waited to retry a request that has no response yet */
+    int64_t lost_ms;         /* waited for those that got one */
 };
 
 /* What a turn limit counts. Claude Code has changed it twice. */

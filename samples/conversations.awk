@@ -1,5 +1,6 @@
-# Prints the invented team's conversations with its agent: four on each working day from 2 to 20
-# March 2026. From `notes_day` on, a longer CLAUDE.md adds `notes_tokens` to the start of each.
+# Prints the invented team's conversations with its agent: five on each working day from 2 to 20
+# March 2026.
+# From `notes_day` on, a longer CLAUDE.md adds `notes_tokens` to the start of each.
 # Needs random.awk and thread.awk.
 
 function start_tokens() {
@@ -39,7 +40,7 @@ function look(thread) {
 # Looks around until the context has grown by `tokens`, or is full.
 function investigate(thread, tokens,    goal) {
     goal = context[thread] + tokens
-    while (context[thread] < goal && context[thread] < COMPACT_AT)
+    while (context[thread] < goal && !is_full(thread))
         look(thread)
 }
 
@@ -141,6 +142,38 @@ function conversation(number,    thread, prompts) {
         review_five_ways(thread)
 }
 
+# Planted: the agent tries a program that is not installed, and then the right one.
+function miss_program(thread) {
+    request(thread, 70)
+    operation(thread, "shell", 20, flag("failed", 1) text("tool", "Bash") \
+        text("error_kind", "not_installed") text("program", "python"))
+    request(thread, 70)
+    operation(thread, "shell", 200)
+}
+
+# Planted: a migration in a window so large that it never compacts, with two breaks that outlast
+# the cache.
+function migration(    thread, step) {
+    thread = sprintf("migration-%02d", day)
+    start_thread(thread, OPUS, start_tokens(), text("origin", "interactive") \
+        text("branch", "migration"))
+    for (step = 1; step <= 36; step++) {
+        clock += (step % 15 ? between(20, 120) : between(900, 2400))
+        prompt(thread, around(120, 1.5))
+        if (step == 3)
+            miss_program(thread)
+        request(thread, around(5000, 0.4))
+        operation(thread, "edit", 100, text("target", "db/migrations/" day "-" step ".sql"))
+        request(thread, 90)
+        operation(thread, "shell", around(3000, 0.4))
+        reply(thread)
+    }
+}
+
+function is_weekend() {
+    return day % 7 < 2 # 1 March 2026 is a Sunday
+}
+
 BEGIN {
     OPUS = "claude-opus-4-6"
     HAIKU = "claude-haiku-4-5"
@@ -153,12 +186,18 @@ BEGIN {
 
     seed = 20260302
     for (day = 2; day <= 20; day++) {
-        if (day % 7 < 2) # 1 March 2026 is a Sunday
+        if (is_weekend())
             continue
         branch = day <= 5 ? "epic-1" : day <= 17 ? "epic-2" : "main"
         for (hour = 9; hour <= 15; hour += 2) {
             clock = (day - 1) * DAY + hour * 3600 + between(0, 1800)
             conversation(++conversations)
         }
+    }
+    window_tokens = 1000000
+    for (day = 2; day <= 20; day++) {
+        clock = (day - 1) * DAY + 17 * 3600
+        if (!is_weekend())
+            migration()
     }
 }

@@ -4,8 +4,8 @@
 
 BEGIN {
     DAY = 86400
-    WINDOW = 200000
-    COMPACT_AT = 0.79 * WINDOW
+    window_tokens = 200000 # of the threads that start from now on
+    FULL_SHARE = 0.79
     CACHE_SECONDS = 300
     UNCACHED_TOKENS = 3
     SHARED_TOKENS = 11000 # the system prompt and tools, which other threads keep in the cache
@@ -33,8 +33,14 @@ function event(type, id, fields,    time) {
 
 function start_thread(thread, its_model, tokens, fields) {
     model[thread] = its_model
+    window[thread] = window_tokens
     context[thread] = first_context[thread] = tokens
-    event("thread", thread, text("agent", "claude-code") count("context_window", WINDOW) fields)
+    event("thread", thread, text("agent", "claude-code") count("context_window", window_tokens) \
+        fields)
+}
+
+function is_full(thread) {
+    return context[thread] >= FULL_SHARE * window[thread]
 }
 
 function prompt(thread, tokens) {
@@ -52,7 +58,7 @@ function compact(thread) {
 }
 
 function request(thread, output,    fields) {
-    if (context[thread] >= COMPACT_AT)
+    if (is_full(thread))
         compact(thread)
     clock += 3 + int(output / 60)
     if (clock - last_request[thread] > CACHE_SECONDS)

@@ -97,8 +97,12 @@ static void fill_row(const struct analysis *analysis, struct row *row,
     row_text(row, "agent", NULL, session->agent);
     row_date(row, "time", "Began", session->time_ms);
     row_dollars(row, "cost_usd", "Cost", session->cost_usd);
+    if (session->lacks_prices && !isnan(session->cost_usd))
+        row_reword(row, describe_cost(row->arena, session->cost_usd, true));
     row_share(row, NULL, "Share", session->cost_usd / session->all_cost_usd);
     row_count(row, "requests", "Requests", session->requests);
+    if (session->requests == 0)
+        row_reword(row, NULL); /* it made some, which are not recorded */
     row_tokens(row, "peak_context", "Peak context", session->peak_context);
     row_count(row, "tool_errors", "Tool errors", session->tool_errors);
     row_text(row, "outcome", "Outcome", session->outcome);

@@ -47,7 +47,7 @@ struct part {
       { "detail", "The record says", TEXT, "coalesce(detail, failure_reason)" } }
 
 static const struct part parts[] = {
-    { "session", "timeline", "Context and cost, in stretches of as many requests",
+    { "session", "timeline", "Context and cost over time",
       "(SELECT stretch, min(place) AS place, time_ms, time_basis, source_file, source_line"
       "   FROM stretched GROUP BY 1) JOIN"
       " (SELECT stretch, count(*) AS requests, sum(cost_usd) AS cost_usd,"

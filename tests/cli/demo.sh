@@ -11,6 +11,7 @@ test_demo_finds_what_was_planted_and_nothing_else() {
     same 'turn-limit-dropped implementer
 story-completed-in-name-only 2-2-carrier-webhooks
 work-failed rate_limit
+compaction-window invented-shop
 story-completed-in-name-only 2-3-tracking-page
 context-instructions-large CLAUDE.md
 test-selection-miss invoices.test_invoices' \
@@ -19,6 +20,16 @@ test-selection-miss invoices.test_invoices' \
     holds debrief-report/index.html '<svg'
     holds debrief-report/retro-2/report.md 'in epic 1'
     xmllint --noout debrief-report/charts/*.svg
+}
+
+test_demo_shows_each_kind_of_waste_and_the_sessions_behind_it() {
+    enter_demo
+    same '["cache-rebuilds","compaction-window","start-context-grew","tool-error-recurs"]' \
+        "$(jq -c '[.findings[] | select(.analyzer == "waste").rule] | sort' \
+            debrief-report/findings.json)"
+    holds debrief-report/report.md 'Context of migration-'
+    same '["idle","idle"] python' "$(debrief show migration-03 --json |
+        jq -r '"\([.cache_rebuilds[].cause]) \(.tool_errors[0].program)"')"
 }
 
 test_demo_builds_both_projects_and_names_pages_that_exist() {
@@ -50,7 +61,7 @@ test_demo_conversations_import_cleanly_and_are_priced() {
 
 test_demo_conversations_hold_what_the_readme_says() {
     enter_demo
-    same 60 "$(rows "SELECT count(*) FROM thread WHERE origin = 'interactive'")"
+    same 75 "$(rows "SELECT count(*) FROM thread WHERE origin = 'interactive'")"
     same 17 "$(rows 'SELECT count(*) FROM operation o
         JOIN thread t ON t.id = o.child AND t.parent = o.thread')"
     same 'chat-54|5' "$(rows "SELECT thread, count(*) FROM operation WHERE kind = 'delegate'

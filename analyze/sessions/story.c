@@ -82,6 +82,9 @@ static const struct part parts[] = {
       MOST_OF_SESSION,
       { WHEN, { "tool", "Tool" }, { "kind", "Error", TEXT, "error_kind" },
         { "program", "Program" }, { "count", "Calls", COUNT } } },
+    { "session", "runs", "Runs, the latest first",
+      "run WHERE " OF_SESSION " ORDER BY time_ms DESC, source_line DESC, id", MOST_OF_SESSION,
+      RUN_FIELDS },
     { "session", "ending", "Ending",
       "(SELECT 'last request' AS what, NULL AS detail, time_ms, time_basis, source_file,"
       "   source_line FROM (SELECT * FROM stretched ORDER BY place DESC LIMIT 1)"
@@ -98,6 +101,13 @@ static const struct part parts[] = {
         { "cause", "Cause" }, { "detail", "The record says" } } },
     { "task", "runs", "Runs", "run WHERE project = :project AND task = :id" IN_ORDER, 0,
       RUN_FIELDS },
+    { "task", "chunks", "Chunks", "chunk WHERE project = :project AND task = :id" IN_ORDER, 0,
+      { { "id", "Chunk" }, { "retries", "Retries", COUNT }, { "duration_ms", "Took", DURATION },
+        { "status", "Status", TEXT, "CASE success WHEN 1 THEN 'completed' WHEN 0 THEN 'failed' END" },
+        { "failure_reason", "The record says" } } },
+    { "task", "reviews", "Reviews", "review WHERE project = :project AND task = :id" IN_ORDER, 0,
+      { { "id", NULL }, WHEN, { "iteration", "Round", COUNT }, { "reviewer", "Reviewer" },
+        { "verdict", "Verdict" }, { "issues", "Issues", COUNT, "json_array_length(issues)" } } },
 
     { "run", "run", "Run", "run WHERE project = :project AND id = :id", 0, RUN_FIELDS },
     { "run", "context", "Part of", "run WHERE project = :project AND id = :id", 0,

@@ -27,7 +27,7 @@ test_demo_shows_each_kind_of_waste_and_the_sessions_behind_it() {
     same '["cache-rebuilds","compaction-window","start-context-grew","tool-error-recurs"]' \
         "$(jq -c '[.findings[] | select(.analyzer == "waste").rule] | sort' \
             debrief-report/findings.json)"
-    holds debrief-report/report.md 'Context of migration-'
+    holds debrief-report/index.html 'Context of migration-'
     same '["idle","idle"] python' "$(debrief show migration-03 --json |
         jq -r '"\([.cache_rebuilds[].cause]) \(.tool_errors[0].program)"')"
 }

@@ -140,10 +140,13 @@ static int add_chart(struct analysis *analysis, struct section *section,
     struct chart *chart = arena_alloc(arena, sizeof *chart);
     struct chart_series *line = chart_add_series(arena, chart, NULL, MARK_LINE, TONE_PRIMARY);
     struct query query = analysis_query(
-        analysis, "SELECT coalesce(input_tokens, 0) + coalesce(cache_read_tokens, 0)"
-                  " + coalesce(cache_creation_tokens, cache_creation_1h_tokens, 0) AS context"
-                  " FROM thread_request WHERE thread = :id AND context > 0 AND " IN_PERIOD
-                  " ORDER BY seq, time_ms, id");
+        analysis,
+        "SELECT coalesce(input_tokens, 0) + coalesce(cache_read_tokens, 0)"
+        " + coalesce(cache_creation_tokens, cache_creation_1h_tokens, 0) AS context"
+        " FROM thread_request WHERE thread = :id AND context > 0 AND " IN_PERIOD
+        /* Where requests are numbered, one without a number is an aside. */
+        " AND (seq NOT NULL OR (SELECT max(seq) FROM thread_request WHERE thread = :id) IS NULL)"
+        " ORDER BY seq, time_ms, id");
     int64_t peak = 0;
 
     query_bind_text(&query, ":id", session->id);
@@ -156,8 +159,9 @@ static int add_chart(struct analysis *analysis, struct section *section,
     chart->title =
         arena_printf(arena, "Context of %s, which cost %s", short_name(arena, session->id),
                      describe_cost(arena, session->cost_usd, session->lacks_prices));
-    chart->description = arena_printf(arena, "Over %zu requests the context reached %s tokens.",
-                                      line->points.count, phrase_magnitude(arena, peak));
+    chart->description = arena_printf(
+        arena, "Over %zu requests the context of %s reached %s tokens.", line->points.count,
+        short_name(arena, session->id), phrase_magnitude(arena, peak));
     chart->x_title = "Request, without those of subagents";
     chart->unit = UNIT_TOKENS;
     if (line->points.count >= FEWEST_CHARTED_REQUESTS)

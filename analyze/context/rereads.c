@@ -128,7 +128,7 @@ static void describe_habit(struct analysis *analysis, struct finding *finding,
         arena, "%s brought in %s tokens that were already in the context.",
         phrase_count(arena, total->repeats, "read"), burden_tokens(arena, &total->burden));
     finding->cost = arena_printf(arena, "Later requests carried the copies as %s.", carried);
-    finding->fix = "Add this to CLAUDE.md or AGENTS.md, and split files that are too long.";
+    finding->fix = "Split files that are too long, and add this to CLAUDE.md or AGENTS.md:";
     finding->snippet = "Do not read a file again unless it has changed. To check a detail,\n"
                        "search for it or read only the lines you need.";
     finding->caveat = "Reads count as the same if their sizes are: their text is not stored.";

@@ -4,6 +4,7 @@
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 enum {
     LATEST_SHOWN = 20
@@ -159,7 +160,8 @@ static void publish(struct analysis *analysis, const struct endings *failed,
         failure_fill_row(dataset_add_row(items), failed->items[i]);
     for (size_t i = 0; i < totals->count; i++)
         fill_total(dataset_add_row(causes), &totals->items[i]);
-    if (totals->count == 0)
+    /* A few seconds of retries are not worth a section. */
+    if (totals->count == 0 || (failed->count == 0 && lost_in_all(&totals->items[0]) < MINUTE_MS))
         return;
     struct section *section = analysis_add_first_section(analysis, "Failures");
 

@@ -75,7 +75,7 @@ static void find_unpriced(struct analysis *analysis, const struct usage *usage)
         phrase_magnitude(arena, tokens), phrase_magnitude(arena, spend_tokens(&usage->total.all)));
     finding->snippet = config_snippet(analysis, usage);
     finding->fix = finding->snippet ? "Add this to debrief.yml, with US dollars per million tokens "
-                                      "in place of each PRICE."
+                                      "in place of each PRICE:"
                                     : "Record the model of each request or run.";
     member_set_texts(finding->data, "models", &names);
     member_set_integer(finding->data, "unpriced_tokens", tokens);

@@ -153,7 +153,7 @@ static void add_fix(struct arena *arena, struct finding *finding, const struct r
 {
     if (error->permission && is_safe_to_allow(error->program)) {
         finding->cause = "The command needs an approval, and nobody was there to give it.";
-        finding->fix = arena_printf(arena, "If you trust the repository's code, add this to %s.",
+        finding->fix = arena_printf(arena, "If you trust the repository's code, add this to %s:",
                                     error->permissions_file);
         finding->snippet = error->permission;
         return;
@@ -162,7 +162,7 @@ static void add_fix(struct arena *arena, struct finding *finding, const struct r
 
     finding->cause = remedy->cause;
     finding->fix =
-        arena_printf(arena, "%s this line to %s.", remedy->first, error->instructions_file);
+        arena_printf(arena, "%s this line to %s:", remedy->first, error->instructions_file);
     finding->snippet = arena_printf(arena, "%.*s%s%s", before, remedy->line, finding->subject,
                                     remedy->line + before + 1);
 }

@@ -23,6 +23,8 @@ static const char *const foreign_names[] = {
     "*.lock",
     "*.tmp",
     "*.swp",
+    "*.db-wal",
+    "*.db-shm",
     ".*_cache",
     "tool-results",
     "*debrief-run.json",

@@ -145,7 +145,10 @@ static void plan_job(struct work *work, const struct found_file *found, const st
     struct job job = { found, map_get(previous, found->path), provenance_of(work, found, arena),
                        &file->record };
     const uint64_t options = reading_options_hash(&work->reading, job.provenance.origin);
-    const int64_t state[] = { found->size, found->mtime_ns, job.provenance.must_be_ours };
+    /* A database's changes reach its log long before they reach its file. */
+    const int64_t log_mtime_ns = file_mtime_ns(arena_printf(arena, "%s-wal", found->path));
+    const int64_t state[] = { found->size, found->mtime_ns, job.provenance.must_be_ours,
+                              log_mtime_ns };
 
     job.signature = (int64_t)hash_bytes(options, state, sizeof state);
     file->record = (struct file_record){ .signature = job.signature };

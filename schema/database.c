@@ -179,20 +179,28 @@ static const char *read_only_uri(struct arena *arena, const char *path)
     return buf_finish(&uri, arena);
 }
 
+bool database_connect_read_only(const char *path, sqlite3 **db)
+{
+    const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+    struct arena arena = { 0 };
+    const char *uri = read_only_uri(&arena, path);
+    const bool is_open = sqlite3_open_v2(uri, db, flags, NULL) == SQLITE_OK;
+
+    /* The index of a copied log is then kept in memory. */
+    if (is_open && text_ends_with(uri, "unix-none"))
+        sqlite3_exec(*db, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
+    arena_free(&arena);
+    return is_open;
+}
+
 static int connect_to(const char *path, bool may_write, bool must_check, sqlite3 **out,
                       struct error *err)
 {
-    const int flags = may_write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE
-                                : SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
-    struct arena arena = { 0 };
-    const char *name = may_write ? path : read_only_uri(&arena, path);
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     sqlite3 *db = NULL;
-    const bool is_open = sqlite3_open_v2(name, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK;
+    const bool is_open = may_write ? sqlite3_open_v2(path, &db, flags, NULL) == SQLITE_OK
+                                   : database_connect_read_only(path, &db);
 
-    /* The index of a copied log is then kept in memory. */
-    if (is_open && !may_write && text_ends_with(name, "unix-none"))
-        sql_execute(db, "PRAGMA locking_mode = EXCLUSIVE", err);
-    arena_free(&arena);
     if ((is_open ? prepare(db, must_check, err) : trouble_with_opening(db, path, err)) < 0) {
         if (is_open)
             trouble_leave_untouched(db);

@@ -20,4 +20,7 @@ int database_take_in(sqlite3 *db, const char *path, struct error *err);
 /* Call it between two transactions: a writer that is waiting then gets its turn. */
 void database_give_way(void);
 
+/* Any SQLite file, with its log, making no file beside it. Close *db even if this gives false. */
+bool database_connect_read_only(const char *path, sqlite3 **db);
+
 #endif

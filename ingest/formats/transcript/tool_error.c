@@ -25,6 +25,15 @@ static const struct notice {
     { "*rejected by user[\\\\\"]*" },
     { "*aborted by user*" },
     { "Sibling tool call errored*" },
+    { "The user rejected permission *" },
+    { "The user dismissed this question*" },
+    { "Tool execution aborted*" },
+    { "The user has specified a rule which prevents *", "permission_denied", "forbidden" },
+    { "oldString not found in content*", "edit_not_applied", "no_match" },
+    { "Could not find oldString in the file*", "edit_not_applied", "no_match" },
+    { "Found multiple matches for oldString*", "edit_not_applied", "ambiguous" },
+    { "You must read * before overwriting it*", "edit_not_applied", "unread" },
+    { "File * has been modified since it was last read*", "edit_not_applied", "stale" },
     { "Cancelled: parallel tool call*" },
     { "PreToolUse:* hook *", "hook_blocked", "blocked" },
     { "Hook PreToolUse:* denied*", "hook_blocked", "blocked" },
@@ -158,6 +167,7 @@ static struct tool_error command_error(struct arena *arena, const char *command,
     const char *line = first_line(arena, output);
 
     if (text_starts_with(line, "Command timed out after") ||
+        (!is_known(exit_code) && strstr(output, "terminated command after exceeding timeout")) ||
         text_starts_with(line, "command timed out after"))
         return (struct tool_error){ "timeout", only_command(arena, command), "timeout" };
     if (!strstr(output, "not found") && !strstr(output, "not recognized"))

@@ -1,0 +1,72 @@
+/* What the parts of the GitHub Copilot CLI importer share. */
+#ifndef INGEST_TRANSCRIPT_COPILOT_H
+#define INGEST_TRANSCRIPT_COPILOT_H
+
+#include "ingest/formats/transcript/facts.h"
+#include "ingest/formats/transcript/reader.h"
+
+/* A model call, kept until the record that completes it. */
+struct model_call {
+    const struct thread *thread;
+    const char *id;
+    const char *model; /* may be NULL */
+    struct usage usage;
+    struct moment at;
+};
+
+/* The main agent or a subagent. Their events are mixed in one file. */
+struct speaker {
+    struct thread *thread;
+    const char *model;           /* of its last response, unless it has been changed since */
+    uint64_t response;           /* the provider's id of that response, hashed */
+    bool is_responding;          /* more parts of it may follow */
+    struct model_call *unbilled; /* that response, if its input is not known */
+    struct model_call early;     /* usage that came before its response; no id if there is none */
+};
+
+struct event {
+    struct span type;
+    struct span data;
+    struct span id;
+    struct span timestamp;
+    struct span agent;
+    struct span is_ephemeral;
+    struct span exit_code; /* of a headless run's `result` */
+    struct speaker *speaker;
+    struct moment at;
+};
+
+struct copilot {
+    struct reader reader;
+    struct speaker *main;
+    struct map subagents;  /* speakers, by agent id and by the id of the call that started them */
+    struct map delegators; /* speakers, by the ids of their `task` calls */
+    struct map test_runs;  /* attempts that outlasted their calls, by shell id */
+
+    struct strings streamed_sessions; /* those that the file's `result` events name */
+    size_t streams_ended;
+
+    bool has_usage_records;
+    ARRAY(struct model_call *) unbilled; /* since the program was last started */
+    struct map last_totals;              /* by model */
+    int64_t unseen_calls;
+};
+
+/* The event's own id, which is the same in a saved session, its stream and its forks. */
+const char *copilot_event_id(struct copilot *copilot, const struct event *event);
+
+/* copilot_usage.c. A response is one request, whatever the number of its messages. */
+void copilot_read_response(struct copilot *copilot, const struct event *event);
+void copilot_name_model(struct copilot *copilot, struct speaker *speaker, struct span model);
+void copilot_read_usage(struct copilot *copilot, const struct event *event);
+void copilot_put_early_usage(struct copilot *copilot, struct speaker *speaker);
+void copilot_read_compaction_usage(struct copilot *copilot, const struct event *event);
+void copilot_read_totals(struct copilot *copilot, const struct event *event);
+
+/* copilot_tools.c */
+void copilot_read_call(struct copilot *copilot, struct speaker *speaker, struct span request,
+                       int64_t line);
+void copilot_read_result(struct copilot *copilot, const struct event *event);
+struct call *copilot_find_call(struct copilot *copilot, struct thread *thread, struct span id);
+
+#endif

@@ -1,0 +1,261 @@
+/*
+ * Copilot CLI's requests and their tokens. Newer versions write a usage record for each call. Older
+ * ones give a call only its output, and the input as a total for each model at shutdown. That total
+ * is shared evenly among its calls. A share is no context size, so such a call has no `seq`, which
+ * keeps it out of every analysis of how a context grew.
+ */
+#include "base/hash.h"
+#include "ingest/formats/transcript/copilot.h"
+
+enum {
+    MOST_UNSEEN_CALLS = 5000 /* bounds the facts that a false count can cause */
+};
+
+struct totals {
+    int64_t calls;
+    struct usage usage;
+};
+
+/* `inputTokens` includes what was read from the cache and written to it. */
+static struct usage usage_of(struct span counts)
+{
+    const int64_t context = span_count(span_member(counts, "inputTokens"));
+    const int64_t read = span_count(span_member(counts, "cacheReadTokens"));
+    const int64_t written = span_count(span_member(counts, "cacheWriteTokens"));
+    const int64_t cached = known_or(read, 0) + known_or(written, 0);
+
+    return (struct usage){ is_known(context) ? larger(context - cached, 0) : UNKNOWN, written,
+                           UNKNOWN, read, span_count(span_member(counts, "outputTokens")) };
+}
+
+static void put_aside(struct copilot *copilot, const struct model_call *call)
+{
+    put_side_request(&copilot->reader.transcript, call->thread, call->id, call->model, call->usage,
+                     call->at);
+}
+
+void copilot_put_early_usage(struct copilot *copilot, struct speaker *speaker)
+{
+    if (speaker->early.id)
+        put_aside(copilot, &speaker->early);
+    speaker->early.id = NULL;
+}
+
+void copilot_name_model(struct copilot *copilot, struct speaker *speaker, struct span model)
+{
+    transcript_update(&copilot->reader.transcript, &speaker->model, model);
+    speaker->thread->current.model = speaker->model;
+    if (speaker->unbilled)
+        speaker->unbilled->model = speaker->model;
+}
+
+static void begin_response(struct copilot *copilot, const struct event *event)
+{
+    static const struct usage unknown = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
+    struct transcript *transcript = &copilot->reader.transcript;
+    struct arena *arena = transcript->import->arena;
+    struct speaker *speaker = event->speaker;
+    struct thread *thread = speaker->thread;
+    const bool is_billed = speaker->early.id != NULL;
+    /* Named after its first record, it is the same request in a file that was read between them. */
+    const char *id = is_billed ? speaker->early.id : copilot_event_id(copilot, event);
+
+    speaker->model = is_billed ? speaker->early.model : speaker->model;
+    transcript_update(transcript, &speaker->model, span_member(event->data, "model"));
+    thread_request(transcript, thread, id, speaker->model,
+                   is_billed ? speaker->early.usage : unknown, event->at);
+    speaker->early.id = NULL;
+    speaker->unbilled = NULL;
+    if (is_billed || !is_known(thread->current.seq))
+        return;
+    thread->current.seq = UNKNOWN;
+    speaker->unbilled = arena_alloc(arena, sizeof *speaker->unbilled);
+    *speaker->unbilled =
+        (struct model_call){ thread, arena_strdup(arena, id), speaker->model, unknown, event->at };
+    *ARRAY_PUSH(arena, &copilot->unbilled) = speaker->unbilled;
+}
+
+static uint64_t response_of(struct span data)
+{
+    const struct span id = span_member(data, "apiCallId");
+
+    return id.start ? hash_bytes(0, id.start, id.length) : 0;
+}
+
+void copilot_read_response(struct copilot *copilot, const struct event *event)
+{
+    struct speaker *speaker = event->speaker;
+    struct step *step = &speaker->thread->current;
+    const uint64_t response = response_of(event->data);
+
+    if (!speaker->is_responding || response != speaker->response || !step->id)
+        begin_response(copilot, event);
+    speaker->response = response;
+    speaker->is_responding = true;
+    step->usage.output =
+        larger(step->usage.output, span_count(span_member(event->data, "outputTokens")));
+    step->is_final = is_known(step->usage.output);
+    if (speaker->unbilled)
+        speaker->unbilled->usage.output = step->usage.output;
+}
+
+/* Not a summary, a title or a tool's own question to the model. */
+static bool is_of_conversation(struct span record)
+{
+    const struct span type = span_member(record, "interactionType");
+
+    return !span_is(type, "conversation-compaction") && !span_is(type, "conversation-background") &&
+           !span_is(type, "conversation-sampling");
+}
+
+void copilot_read_usage(struct copilot *copilot, const struct event *event)
+{
+    struct arena *arena = copilot->reader.transcript.import->arena;
+    struct speaker *speaker = event->speaker;
+    struct thread *thread = speaker->thread;
+    const struct span record = span_member(event->data, "usage");
+    const struct model_call call = { thread, arena_strdup(arena, copilot_event_id(copilot, event)),
+                                     span_text(arena, span_member(record, "model")),
+                                     usage_of(record), event->at };
+
+    copilot->has_usage_records = true;
+    if (!is_of_conversation(record)) {
+        put_aside(copilot, &call);
+        return;
+    }
+    thread->context_window =
+        larger(thread->context_window, span_count(span_member(record, "maxPromptTokens")));
+    thread_watch_prefix(thread, PREFIX_EFFORT, span_member(record, "reasoningEffort"));
+    if (speaker->unbilled && speaker->is_responding && response_of(record) == speaker->response) {
+        copilot_name_model(copilot, speaker, span_member(record, "model"));
+        thread->current.usage = call.usage;
+        thread->current.seq = thread->seq;
+        thread->current.is_final = true;
+        speaker->unbilled = NULL;
+        return;
+    }
+    copilot_put_early_usage(copilot, speaker);
+    speaker->early = call;
+    speaker->is_responding = false;
+}
+
+/* The totals at shutdown leave it out. */
+void copilot_read_compaction_usage(struct copilot *copilot, const struct event *event)
+{
+    struct transcript *transcript = &copilot->reader.transcript;
+    const struct span counts = span_member(event->data, "compactionTokensUsed");
+    const char *model = span_text(&transcript->scratch, span_member(counts, "model"));
+    const struct usage usage = usage_of(counts);
+
+    if (!copilot->has_usage_records && is_known(usage.input))
+        put_side_request(transcript, event->speaker->thread, copilot_event_id(copilot, event),
+                         text_or(model, event->speaker->model), usage, event->at);
+}
+
+static int64_t less(int64_t total, int64_t part)
+{
+    return is_known(total) ? larger(total - known_or(part, 0), 0) : UNKNOWN;
+}
+
+/* After a resume some versions count on and others start again, which leaves too few calls. */
+static struct totals new_part(struct totals now, const struct totals *before, int64_t new_calls)
+{
+    if (now.calls < before->calls + new_calls || now.usage.output < before->usage.output ||
+        usage_context(&now.usage) < usage_context(&before->usage))
+        return now;
+    return (struct totals){ now.calls - before->calls,
+                            { less(now.usage.input, before->usage.input),
+                              less(now.usage.cache_creation, before->usage.cache_creation), UNKNOWN,
+                              less(now.usage.cache_read, before->usage.cache_read),
+                              less(now.usage.output, before->usage.output) } };
+}
+
+static int64_t take_share(int64_t *left, int64_t takers)
+{
+    const int64_t share = is_known(*left) ? *left / takers : UNKNOWN;
+
+    *left = less(*left, share);
+    return share;
+}
+
+static void put_share(struct copilot *copilot, struct model_call *call, struct totals *left)
+{
+    call->usage.input = take_share(&left->usage.input, left->calls);
+    call->usage.cache_creation = take_share(&left->usage.cache_creation, left->calls);
+    call->usage.cache_read = take_share(&left->usage.cache_read, left->calls);
+    call->usage.output =
+        sum_known(call->usage.output, take_share(&left->usage.output, left->calls));
+    left->calls--;
+    put_aside(copilot, call);
+}
+
+/* Early versions do not always name a response's model. The totals then claim it for theirs. */
+static int64_t claim_calls(struct copilot *copilot, const char *model, int64_t wanted)
+{
+    int64_t count = 0;
+
+    for (size_t i = 0; i < copilot->unbilled.count; i++)
+        count += text_equal(copilot->unbilled.items[i]->model, model);
+    for (size_t i = 0; i < copilot->unbilled.count && count < wanted; i++) {
+        if (!copilot->unbilled.items[i]->model) {
+            copilot->unbilled.items[i]->model = model;
+            count++;
+        }
+    }
+    return count;
+}
+
+static void share_totals(struct copilot *copilot, const struct event *event, const char *model,
+                         struct totals left)
+{
+    const int64_t seen = claim_calls(copilot, model, left.calls);
+    const int64_t room = larger(MOST_UNSEEN_CALLS - copilot->unseen_calls, 1);
+    const int64_t unseen = smaller_known(larger(left.calls - seen, 0), room);
+    struct model_call *const *calls = copilot->unbilled.items;
+
+    left.calls = seen + unseen;
+    copilot->unseen_calls += unseen;
+    for (size_t i = 0; i < copilot->unbilled.count; i++) {
+        if (text_equal(calls[i]->model, model))
+            left.usage.output = less(left.usage.output, calls[i]->usage.output);
+    }
+    for (size_t i = 0; i < copilot->unbilled.count; i++) {
+        if (text_equal(calls[i]->model, model))
+            put_share(copilot, calls[i], &left);
+    }
+    while (left.calls > 0) {
+        const char *id = arena_printf(&copilot->reader.transcript.scratch, "%s:%s:%" PRId64,
+                                      copilot_event_id(copilot, event), model, left.calls);
+        struct model_call call = { event->speaker->thread,
+                                   id,
+                                   model,
+                                   { .cache_creation_1h = UNKNOWN, .output = UNKNOWN },
+                                   event->at };
+
+        put_share(copilot, &call, &left);
+    }
+}
+
+void copilot_read_totals(struct copilot *copilot, const struct event *event)
+{
+    struct arena *arena = copilot->reader.transcript.import->arena;
+    struct scan scan = scan_of(span_member(event->data, "modelMetrics"));
+    struct span key;
+
+    if (copilot->has_usage_records || !scan_enter(&scan, '{'))
+        return;
+    while (scan_key(&scan, &key)) {
+        const char *model = text_or(span_text(arena, key), "unknown");
+        const struct span metrics = scan_value(&scan);
+        const struct totals now = { known_or(span_count(span_member(metrics, "requests.count")), 1),
+                                    usage_of(span_member(metrics, "usage")) };
+        struct totals *before = map_get(&copilot->last_totals, model);
+
+        share_totals(copilot, event, model,
+                     before ? new_part(now, before, claim_calls(copilot, model, 0)) : now);
+        before = arena_alloc(arena, sizeof *before);
+        *before = now;
+        map_put(arena, &copilot->last_totals, model, before);
+    }
+    copilot->unbilled.count = 0;
+}

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "ingest/git/checkpoints.h"
 #include "ingest/git/commits.h"
 #include "ingest/git/epic_branches.h"
 #include "ingest/git/orphans.h"
@@ -124,6 +125,20 @@ static bool looks_at_branches(const struct search *search)
             text_equal(origin->top, search->head.reading->settings->repo_top));
 }
 
+/* A hook that names one file must not wait for them. */
+static int read_checkpoints(const struct history *history, struct search *search,
+                            struct ingest_summary *summary, struct error *err)
+{
+    const bool is_here = text_equal(search->head.origin->top, history->reading->settings->repo_top);
+
+    if (!looks_at_branches(search) && !(history->is_default && is_here))
+        return 0;
+    const int found = checkpoints_import(&search->head, summary, err);
+
+    search->versions.has_workflow = search->versions.has_workflow || found > 0;
+    return found;
+}
+
 static int read_commits(const struct history *history, struct search *search, struct error *err)
 {
     struct versions *versions = &search->versions;
@@ -236,7 +251,8 @@ static void read_and_tell(const struct history *history, struct search *search,
     struct writer *writer = history->reading->writer;
     struct error err;
 
-    if (read_repository(history, search, &err) < 0)
+    if (read_checkpoints(history, search, summary, &err) < 0 ||
+        read_repository(history, search, &err) < 0)
         tell_unread(history->reading, origin, err.message, summary);
     else if (!writer->has_failed && forget_unread(writer->db, origin, history->arena, &err) < 0)
         writer_fail(writer, &err);
@@ -262,6 +278,8 @@ void history_import(const struct reading *reading, const struct strings *folders
     struct history history = { reading, &summary->arena, is_default };
     struct error err;
 
+    if (is_default && reading->settings->repo_top)
+        search_in(&history, reading->settings->repo_top);
     for (size_t i = 0; i < folders->count; i++)
         want_folder(&history, folders->items[i]);
     for (size_t i = 0; i < summary->files.count; i++)

@@ -213,6 +213,7 @@ static const struct field request_fields[] = {
     { "prompted", FIELD_FLAG, "whether a prompt came just before it" },
     { "preceded_by", FIELD_WORD,
       "what changed in the prompt's prefix just before it, such as `tools` or `mode`" },
+    { "checkpoints", FIELD_LIST, "checkpoints that hold it; it is charged to the earliest" },
 };
 
 static const struct field operation_fields[] = {
@@ -354,6 +355,7 @@ static const struct field commit_fields[] = {
     { "is_root", FIELD_FLAG, "whether it has no parent; without one, older commits are missing" },
     { "files", FIELD_LIST, "the files it changed", .normalise = path_without_home },
     { "review_markers", FIELD_LIST, "review markers in its message, each as `key: value`" },
+    { "checkpoints", FIELD_LIST, "the checkpoints that its message names" },
     { "replaces", FIELD_LIST,
       "commits that had been amended or rebased away when it was read; those are dropped" },
 };
@@ -401,6 +403,7 @@ const struct fact_type fact_types[] = {
     { "review", "one reviewer's pass", FIELDS(review_fields) },
     { "override", "a gate bypassed", FIELDS(override_fields) },
     { "commit", "a git commit; its `id` is the hash", FIELDS(commit_fields) },
+    { "checkpoint", "sessions as they were saved for a commit" },
     { "setting", "a configured value", FIELDS(setting_fields) },
     { "change", "a later version of a file said otherwise", FIELDS(change_fields) },
     { "former_name", "a name that the project had in earlier exports; it is the `id`" },

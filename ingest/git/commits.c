@@ -38,6 +38,7 @@ static struct fact describe(const struct branch *branch, const struct repo_commi
                             const git_commit *commit, struct arena *arena)
 {
     const struct strings markers = markers_find(arena, git_commit_message(commit));
+    const struct strings checkpoints = markers_find_checkpoints(arena, git_commit_message(commit));
     const bool lacks_parent = !entry->is_root && git_oid_is_zero(&entry->parent_tree);
     struct fact fact = fact_new("commit", repo_hash(arena, &entry->id));
 
@@ -50,6 +51,8 @@ static struct fact describe(const struct branch *branch, const struct repo_commi
     fact_set_integer(&fact, "is_merge", entry->is_merge);
     fact_set_integer(&fact, "is_root", entry->is_root);
     fact_set_list(&fact, "review_markers", arena, value_from_texts(&markers));
+    if (checkpoints.count > 0)
+        fact_set_list(&fact, "checkpoints", arena, value_from_texts(&checkpoints));
     /* The files of a merge are those of the commits that it brings in. */
     if (!entry->is_merge && !lacks_parent)
         set_files(&fact, branch->origin->repo, entry, arena);

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "ingest/import.h"
 
+/* A squash merge indents the messages that it joins, or makes a list of them. */
+#define LINE_OPENERS " \t*-"
+
 /* Named one by one: a subject such as "code-review: fix typos" is no marker. */
 static bool is_marker_key(const char *key)
 {
@@ -14,10 +17,10 @@ static bool is_marker_key(const char *key)
     return text_is_one_of(key, keys) || text_ends_with(key, "-continuation-id");
 }
 
-/* NULL if the line is no marker. A squash merge indents them, or makes a list of them. */
+/* NULL if the line is no marker. */
 static const char *read_marker(struct arena *arena, const char *line)
 {
-    const char *start = line + strspn(line, " \t*-");
+    const char *start = line + strspn(line, LINE_OPENERS);
     const size_t length = strcspn(start, ": \t\n");
 
     if (start[length] != ':')
@@ -51,4 +54,21 @@ struct strings markers_find(struct arena *arena, const char *message)
         tells_of_review = tells_of_review || !text_starts_with(marker, "pr-number:");
     }
     return tells_of_review ? markers : (struct strings){ 0 };
+}
+
+struct strings markers_find_checkpoints(struct arena *arena, const char *message)
+{
+    static const char trailer[] = "Entire-Checkpoint:";
+    const struct strings lines = text_split(arena, text_or(message, ""), '\n');
+    struct strings ids = { 0 };
+
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *start = lines.items[i] + strspn(lines.items[i], LINE_OPENERS);
+        const char *id =
+            text_starts_with(start, trailer) ? text_trim(arena, start + strlen(trailer)) : "";
+
+        if (*id && !strpbrk(id, " \t"))
+            strings_add(arena, &ids, id);
+    }
+    return ids;
 }

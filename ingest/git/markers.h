@@ -7,4 +7,7 @@
 /* Each once, as "key: value" with the key in lower case. */
 struct strings markers_find(struct arena *arena, const char *message);
 
+/* The ids in its `Entire-Checkpoint` trailers. */
+struct strings markers_find_checkpoints(struct arena *arena, const char *message);
+
 #endif

@@ -19,8 +19,10 @@ struct fact *version_add(struct version *version, const struct fact *fact)
     return kept;
 }
 
-bool version_take(struct version *version, const struct fact *fact)
+bool version_take(struct version *version, struct fact *fact)
 {
+    if (version->amend)
+        version->amend(version->context, fact);
     if (!version->is_overwritten || (!is_epic(fact) && !text_equal(fact->type->name, "task")))
         return version->is_only_compared;
     struct fact *same = version_find(version, fact);

@@ -17,10 +17,12 @@ struct version {
     struct map epics;
     struct map tasks;
     struct map renamed; /* by the old and by the new key of a story: the earlier version's fact */
+    void (*amend)(void *context, struct fact *fact); /* sees every fact first; may be NULL */
+    void *context;
 };
 
 /* Copies an epic or a task. False if the fact is left for the caller to store. */
-bool version_take(struct version *version, const struct fact *fact);
+bool version_take(struct version *version, struct fact *fact);
 
 /* Its fact of the same type and id, or NULL. */
 struct fact *version_find(const struct version *version, const struct fact *fact);

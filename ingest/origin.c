@@ -110,6 +110,18 @@ struct workplace {
     bool is_ours;
 };
 
+/* Git forgets a removed worktree, but a folder beside the checkout says whose it was. */
+static bool is_among_worktrees(struct arena *arena, const char *checkout, const char *folder)
+{
+    const char *parent = path_folder(arena, checkout);
+    const char *name = path_base(checkout);
+
+    return path_inside(folder, arena_printf(arena, "%s.worktrees", checkout)) ||
+           path_inside(folder, arena_printf(arena, "%s-worktrees", checkout)) ||
+           path_inside(folder, arena_printf(arena, "%s/worktrees/%s", parent, name)) ||
+           path_inside(folder, arena_printf(arena, "%s/.worktrees/%s", parent, name));
+}
+
 static bool is_in_worktree(struct origins *origins, const struct repo *repo, const char *folder)
 {
     const struct strings tops = worktree_list(&origins->arena, repo->top);
@@ -118,7 +130,7 @@ static bool is_in_worktree(struct origins *origins, const struct repo *repo, con
         if (path_inside(folder, tops.items[i]))
             return true;
     }
-    return false;
+    return is_among_worktrees(&origins->arena, worktree_main(&origins->arena, repo->top), folder);
 }
 
 static struct workplace find_workplace(struct origins *origins, const char *cwd,

@@ -492,7 +492,7 @@ test_a_result_names_its_cause_and_never_quotes_the_answer() {
     same 'error|permission|hook_stopped
 error|unknown|
 error|budget|Reached maximum budget
-error|crash|Oops
+error|crash|error_during_execution
 error|permission|Permission to use Bash was denied
 success||' "$(rows "$ENDINGS")"
 }
@@ -533,4 +533,66 @@ test_a_codex_turn_that_is_refused_at_once_is_a_failed_run() {
           else . end' >t.jsonl
     debrief ingest --quiet t.jsonl
     same 'error|rate_limit|gave up' "$(rows "$ENDINGS")"
+}
+
+# with_usage JQ: changes the usage of each response.
+with_usage() {
+    jq -c "if .message.usage then .message.usage |= ($1) else . end"
+}
+
+test_each_pass_of_a_response_is_a_request_of_its_own_size() {
+    {
+        prompt && answer a 900
+        answer a 2000 | with_usage '.speed = "fast" | .output_tokens = 30 | .iterations = [
+            {type: "message", input_tokens: 900, output_tokens: 10},
+            {type: "advisor_message", model: "wise", input_tokens: 950, output_tokens: 70},
+            {type: "message", input_tokens: 1100, output_tokens: 20}]'
+    } >t.jsonl
+    headless_result success '"num_turns":1' | jq -c '.usage.input_tokens = 2000' >bare.json
+    debrief ingest --quiet t.jsonl bare.json
+    same $'1|m|fast|900|10\n|wise||950|70\n|m|fast|1100|20' \
+        "$(rows 'SELECT seq, model, speed, input_tokens, output_tokens FROM request ORDER BY id')"
+    same 1 "$(rows 'SELECT turns FROM run')"
+}
+
+test_a_fallback_counts_the_pass_that_answered() {
+    { prompt && answer a 900; } | with_usage '.iterations = [
+        {type: "message", input_tokens: 880}, {type: "fallback_message", input_tokens: 900}]' >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same 900 "$(rows 'SELECT input_tokens FROM request')"
+}
+
+test_responses_that_share_one_id_count_apart() {
+    for SESSION in s1 s2; do
+        conversation >plain
+        sed "s/call-/call-$SESSION/" plain | jq -c '(.message | select(.id)).id = "same"' >"$SESSION.jsonl"
+    done
+    sed 's/"sessionId":"s1"/"sessionId":"fork"/' s1.jsonl >fork.jsonl
+    debrief ingest --quiet ./*.jsonl
+    same '6|8200' "$(rows 'SELECT count(*), sum(input_tokens) FROM request')"
+    same $'3\n3' "$(rows 'SELECT turns FROM run')"
+}
+
+# totals OWN_INPUT TOTAL_INPUT TOTAL_COST
+totals() {
+    headless_result success '"num_turns":1' | jq -c ".usage.input_tokens = $1 | .total_cost_usd = $3
+        | .modelUsage.m = {inputTokens: $2, outputTokens: 0}"
+}
+
+test_running_totals_count_once_until_they_start_again() {
+    { totals 100 100 1 && totals 200 300 3 && totals 400 400 4; } >t.jsonl
+    totals 500 900 9 |
+        jq -c '.model_usage_since_last_result.m = {inputTokens: 500, outputTokens: 0, costUSD: 5}' >resumed.json
+    debrief ingest --quiet t.jsonl resumed.json
+    same $'100|1\n200|2\n400|4\n500|5' \
+        "$(rows 'SELECT input_tokens, CAST(cost_usd AS INTEGER) FROM run ORDER BY 1')"
+}
+
+test_a_removed_worktree_is_known_by_where_it_lay() {
+    commit_at 2026-03-01T09:00:00Z first
+    transcript_in "$PWD-worktrees/tax" beside
+    transcript_in "$PLACE/worktrees/shop/tax" gathered
+    transcript_in "$PLACE/shop-2.worktrees/tax" other
+    debrief ingest --quiet --transcripts
+    same $'beside|shop\ngathered|shop' "$(rows 'SELECT id, project FROM thread ORDER BY id')"
 }

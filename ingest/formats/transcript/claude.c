@@ -33,6 +33,15 @@ static bool is_bookkeeping(struct span type)
         "rate_limit_event",
         "stream_event",
         "tool_progress",
+        "tool_use_summary",
+        "auth_status",
+        "prompt_suggestion",
+        "conversation_reset",
+        "active_goal",
+        "keep_alive",
+        "control_request",
+        "control_response",
+        "control_cancel_request",
         NULL,
     };
 
@@ -133,8 +142,7 @@ static void read_record(void *context, struct scan *scan, int64_t line)
         return;
     if (!scan->has_failed && !is_conversation(record.type)) {
         if (!is_bookkeeping(record.type))
-            import_remark(transcript->import, line, "a record of the unknown type '%.40s'",
-                          text_or(span_text(&transcript->scratch, record.type), ""));
+            reader_count_unknown(&claude->reader, record.type, line);
         return;
     }
     locate(claude, &record);

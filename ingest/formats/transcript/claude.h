@@ -14,11 +14,14 @@ struct claude {
     struct map children;   /* a stream's call id, or an inline record's uuid, to its thread */
     struct map launches;   /* a background child's id to that of the call, until it reports */
     int64_t awaited_children;
+    const char *constant_id; /* what a gateway calls every response, or NULL */
 
     /* A stream's last finished run, which a background child's report can wake again. */
     const struct thread *finished_thread;
     struct agent_run finished_run;
     struct run_report finished_report;
+    struct run_report totals;        /* the running totals, as its result gave them */
+    struct run_report totals_before; /* what earlier runs account for */
 };
 
 /* The thread that a record belongs to, started if need be. NULL if it names none. */
@@ -41,6 +44,10 @@ void claude_note_prefix(struct thread *thread, const struct claude_record *recor
 /* Takes the thread on by one record of its conversation. */
 void claude_follow(struct claude *claude, struct thread *thread, const struct claude_record *record,
                    struct moment at);
+
+/* Makes the record's response the current step, or adds to it. False if it has no id. */
+bool claude_read_response(struct claude *claude, struct thread *thread,
+                          const struct claude_record *record, struct moment at);
 
 void claude_read_call(struct claude *claude, struct thread *thread, const struct block *block,
                       const struct claude_record *record, int64_t line);

@@ -81,22 +81,6 @@ static void read_synthetic(struct claude *claude, struct thread *thread,
     fail_run(thread, failure_of(transcript, signs), at);
 }
 
-static void grow_usage(struct usage *usage, const struct usage *more)
-{
-    usage->input = larger(usage->input, more->input);
-    usage->cache_creation = larger(usage->cache_creation, more->cache_creation);
-    usage->cache_creation_1h = larger(usage->cache_creation_1h, more->cache_creation_1h);
-    usage->cache_read = larger(usage->cache_read, more->cache_read);
-    usage->output = larger(usage->output, more->output);
-}
-
-/* A checkpoint holds one ordinary thread, and nothing of subagents that are still at work. */
-static bool can_resume_at(const struct claude *claude, const struct thread *thread)
-{
-    return thread == claude->thread && !thread->is_echo && !thread->is_partial &&
-           claude->awaited_children == 0;
-}
-
 /* One response is written as a line for each of its blocks, and each line repeats its usage. */
 static bool is_still_thinking(const struct message *message)
 {
@@ -107,29 +91,11 @@ static bool is_still_thinking(const struct message *message)
 static void read_assistant(struct claude *claude, struct thread *thread,
                            const struct claude_record *record, struct moment at)
 {
-    struct transcript *transcript = &claude->reader.transcript;
-    struct arena *scratch = &transcript->scratch;
     const struct message *message = &record->message;
-    const char *id = claude_id(scratch, message->id);
-    const struct usage usage = claude_usage(message->usage);
-    struct step *step = &thread->current;
+    const struct step *step = &thread->current;
 
-    if (!id)
-        id = text_or(claude_id(scratch, span_member(record->whole, "requestId")),
-                     claude_id(scratch, record->uuid));
-    if (!id) {
-        import_warn(transcript->import, at.line, "a response without an id");
+    if (!claude_read_response(claude, thread, record, at))
         return;
-    }
-    if (text_equal(step->id, id)) {
-        grow_usage(&step->usage, &usage);
-    } else {
-        if (can_resume_at(claude, thread))
-            reader_checkpoint(&claude->reader, thread, 0);
-        thread_request(transcript, thread, id, span_text(scratch, message->model), usage, at);
-        step->is_copy = record->forked_from.start != NULL;
-    }
-    step->is_final = step->is_final || span_is_string(message->stop_reason);
     for (size_t i = 0; i < message->blocks.count; i++) {
         if (span_is(message->blocks.items[i].type, "tool_use"))
             claude_read_call(claude, thread, &message->blocks.items[i], record, at.line);

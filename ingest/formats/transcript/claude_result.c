@@ -55,6 +55,27 @@ static const char *api_error_text(struct transcript *transcript, const struct cl
     return is_known_error && !strchr(text, '\n') ? text : NULL;
 }
 
+/* Whatever was thrown ends up in `errors`, and may quote a prompt or a file. */
+static bool is_own_message(const char *text)
+{
+    static const char *const openings[] = {
+        "API Error",
+        "Reached maximum ",
+        "Failed to provide valid structured output",
+        "No conversation found with session ID",
+        "Prompt is too long",
+        "Request timed out",
+        "Credit balance is too low",
+        "Invalid API key",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        if (text_starts_with(text, openings[i]))
+            return true;
+    }
+    return false;
+}
+
 static const char *denied_tool(struct arena *arena, const struct claude_record *record)
 {
     struct scan scan = scan_of(span_member(record->whole, "permission_denials"));
@@ -86,7 +107,11 @@ static struct failure reported_failure(struct transcript *transcript,
         return (struct failure){ "permission",
                                  arena_printf(transcript->import->arena,
                                               "Permission to use %s was denied", tool) };
-    return failure_of(transcript, signs);
+    struct failure failure = failure_of(transcript, signs);
+
+    if (!api_error && signs.text && !is_own_message(signs.text))
+        failure.detail = span_text(transcript->import->arena, signs.code);
+    return failure;
 }
 
 static int64_t recorded_limit(struct arena *arena, const struct claude_record *record)
@@ -103,13 +128,31 @@ static void add_count(int64_t *total, struct span model, const char *key)
     *total = sum_known(*total, span_count(span_member(model, key)));
 }
 
-/* modelUsage covers subagents and side requests too. The busiest model stands for the run. */
-static void read_model_usage(struct transcript *transcript, struct thread *thread,
-                             const struct claude_record *record, struct usage *total)
+/* The tokens and cost of all models. They cover subagents and side requests too. */
+static struct run_report sum_of_models(struct span models)
 {
-    const struct span camel = span_member(record->whole, "modelUsage");
-    struct scan scan = scan_of(camel.start ? camel : span_member(record->whole, "model_usage"));
-    struct usage sum = { UNKNOWN, UNKNOWN, total->cache_creation_1h, UNKNOWN, UNKNOWN };
+    struct run_report sum = { .usage = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN } };
+    struct scan scan = scan_of(models);
+    struct span name;
+
+    if (!scan_enter(&scan, '{'))
+        return sum;
+    while (scan_key(&scan, &name)) {
+        const struct span model = scan_value(&scan);
+
+        add_count(&sum.usage.input, model, "inputTokens");
+        add_count(&sum.usage.cache_creation, model, "cacheCreationInputTokens");
+        add_count(&sum.usage.cache_read, model, "cacheReadInputTokens");
+        add_count(&sum.usage.output, model, "outputTokens");
+        sum.cost_usd += span_real(span_member(model, "costUSD"));
+    }
+    return sum;
+}
+
+/* The busiest model stands for a run that is known from its result alone. */
+static void note_models(struct transcript *transcript, struct thread *thread, struct span models)
+{
+    struct scan scan = scan_of(models);
     int64_t most_output = UNKNOWN;
     struct span name;
 
@@ -119,21 +162,69 @@ static void read_model_usage(struct transcript *transcript, struct thread *threa
         const struct span model = scan_value(&scan);
         const int64_t output = span_count(span_member(model, "outputTokens"));
 
-        add_count(&sum.input, model, "inputTokens");
-        add_count(&sum.cache_creation, model, "cacheCreationInputTokens");
-        add_count(&sum.cache_read, model, "cacheReadInputTokens");
-        sum.output = sum_known(sum.output, output);
         if (thread->run.requests == 0 && output > most_output)
             transcript_update(transcript, &thread->run.model, name);
         if (thread->run.model && span_starts_with(name, thread->run.model))
             thread->context_window = span_count(span_member(model, "contextWindow"));
         most_output = larger(most_output, output);
     }
-    if (is_known(sum.output))
-        *total = sum;
 }
 
-/* Each later result repeats the running totals, so the last one holds and none is added. */
+static struct run_report report_of(const struct claude_record *record, struct usage main_usage,
+                                   struct span models)
+{
+    struct run_report report = sum_of_models(models);
+
+    if (!is_known(report.usage.output))
+        report.usage = main_usage;
+    report.usage.cache_creation_1h = main_usage.cache_creation_1h;
+    report.main_output = main_usage.output;
+    report.turns = span_count(span_member(record->whole, "num_turns"));
+    report.duration_ms = span_count(span_member(record->whole, "duration_ms"));
+    report.cost_usd = span_real(span_member(record->whole, "total_cost_usd"));
+    if (isnan(report.cost_usd))
+        report.cost_usd = span_real(span_member(record->whole, "cost_usd"));
+    return report;
+}
+
+static int64_t count_less(int64_t total, int64_t part)
+{
+    return is_known(total) ? larger(total - known_or(part, 0), 0) : UNKNOWN;
+}
+
+static struct run_report report_less(struct run_report total, const struct run_report *part)
+{
+    total.usage.input = count_less(total.usage.input, part->usage.input);
+    total.usage.cache_creation = count_less(total.usage.cache_creation, part->usage.cache_creation);
+    total.usage.cache_read = count_less(total.usage.cache_read, part->usage.cache_read);
+    total.usage.output = count_less(total.usage.output, part->usage.output);
+    if (part->cost_usd > 0 && !isnan(total.cost_usd))
+        total.cost_usd = fmax(total.cost_usd - part->cost_usd, 0);
+    return total;
+}
+
+/*
+ * The part of a result's totals that earlier prompts spent. Newer versions tell. Otherwise totals
+ * run on if they hold the last ones and this prompt's usage: /clear or a restart resets them.
+ */
+static struct run_report spent_earlier(const struct claude *claude, const struct thread *thread,
+                                       const struct claude_record *record,
+                                       const struct run_report *totals, int64_t main_context)
+{
+    const struct run_report own =
+        sum_of_models(span_member(record->whole, "model_usage_since_last_result"));
+
+    if (is_known(own.usage.output) && !isnan(own.cost_usd))
+        return report_less(*totals, &own);
+    const int64_t least = sum_known(usage_context(&claude->totals.usage), main_context);
+    const bool runs_on = claude->finished_thread == thread &&
+                         usage_context(&totals->usage) >= least &&
+                         totals->cost_usd >= claude->totals.cost_usd;
+
+    return runs_on ? claude->totals : (struct run_report){ 0 };
+}
+
+/* A later result of the same run takes the place of the earlier one. */
 static void wake_finished_run(const struct claude *claude, struct agent_run *run,
                               struct run_report *report)
 {
@@ -171,17 +262,18 @@ void claude_read_result(struct claude *claude, struct thread *thread,
     struct transcript *transcript = &claude->reader.transcript;
     const struct usage main_usage = claude_usage(span_member(record->whole, "usage"));
     struct agent_run *run = &thread->run;
-    struct run_report report = {
-        .turns = span_count(span_member(record->whole, "num_turns")),
-        .duration_ms = span_count(span_member(record->whole, "duration_ms")),
-        .usage = main_usage,
-        .main_output = main_usage.output,
-        .cost_usd = span_real(span_member(record->whole, "total_cost_usd")),
-    };
+    const struct span camel = span_member(record->whole, "modelUsage");
+    const struct span models = camel.start ? camel : span_member(record->whole, "model_usage");
+    const struct run_report totals = report_of(record, main_usage, models);
+    const bool is_woken = claude->finished_thread == thread &&
+                          span_is(span_member(record->origin, "kind"), "task-notification");
 
-    if (isnan(report.cost_usd))
-        report.cost_usd = span_real(span_member(record->whole, "cost_usd"));
-    read_model_usage(transcript, thread, record, &report.usage);
+    if (!is_woken)
+        claude->totals_before =
+            spent_earlier(claude, thread, record, &totals, usage_context(&main_usage));
+    claude->totals = totals;
+    note_models(transcript, thread, models);
+    struct run_report report = report_less(totals, &claude->totals_before);
     const char *outcome = outcome_of(record);
 
     /* The error that a stream has just shown says more than its result does. */
@@ -190,8 +282,7 @@ void claude_read_result(struct claude *claude, struct thread *thread,
     run->outcome = outcome;
     run->limit = recorded_limit(&transcript->scratch, record);
     run->end_line = at.line;
-    if (claude->finished_thread == thread &&
-        span_is(span_member(record->origin, "kind"), "task-notification"))
+    if (is_woken)
         wake_finished_run(claude, run, &report);
     else
         claude_put_finished_run(claude);

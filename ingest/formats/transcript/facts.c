@@ -102,9 +102,11 @@ static void put_request(struct transcript *transcript, const struct thread *thre
 void put_side_request(struct transcript *transcript, const struct thread *thread, const char *id,
                       const char *model, struct usage usage, struct moment at)
 {
+    const struct step *current = &thread->current;
     const struct step step = {
         .id = id,
         .model = model,
+        .speed = text_equal(model, current->model) ? current->speed : NULL,
         .branch = thread->branch,
         .at = at,
         .usage = usage,
@@ -112,7 +114,8 @@ void put_side_request(struct transcript *transcript, const struct thread *thread
         .seq = UNKNOWN,
     };
 
-    put_request(transcript, thread, &step, observed_in(thread, dated(thread, at).time_ms));
+    put_request(transcript, thread, &step,
+                current->is_copy ? SECOND_HAND : observed_in(thread, dated(thread, at).time_ms));
 }
 
 void put_step(struct transcript *transcript, const struct thread *thread, const struct step *step,

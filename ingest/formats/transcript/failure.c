@@ -22,6 +22,7 @@ static const struct code codes[] = {
     { "error_during_execution", "crash", true },
     { "budget_exhausted", "budget" },
     { "structured_output_retry_exhausted", "missing_output" },
+    { "five_hour_line_reached", "rate_limit" },
     { "blocking_limit", "context_overflow" },
     { "prompt_too_long", "context_overflow" },
     { "rapid_refill_breaker", "context_overflow" },
@@ -37,6 +38,10 @@ static const struct code codes[] = {
     /* Claude Code: SDKAssistantMessageError. */
     { "authentication_failed", "auth" },
     { "oauth_org_not_allowed", "auth" },
+    { "account_on_hold", "auth" },
+    { "verification_required", "auth" },
+    { "cloud_credential_error", "auth" },
+    { "overloaded", "api_error" },
     { "billing_error", "budget" },
     { "rate_limit", "rate_limit" },
     { "model_not_found", "configuration" },

@@ -56,6 +56,7 @@ struct step {
     const char *branch;
     struct moment at;
     struct usage usage;
+    int64_t later_context; /* of further passes of the model within the same response */
     bool is_final;
     int64_t seq; /* UNKNOWN where this is not its first or its own record */
     bool is_prompted;

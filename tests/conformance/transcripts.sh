@@ -9,6 +9,9 @@ own_threads() {
     esac
 }
 
+# Its modelUsage also holds what the session had spent before the fork.
+RUNNING_FORK=scripted/2.1.358/fork/stream.jsonl
+
 LAST_RUN="FROM run ORDER BY path IS 'subagent', source_line DESC LIMIT 1"
 MAIN_RUN="FROM run WHERE path = 'headless' ORDER BY source_line DESC LIMIT 1"
 
@@ -39,7 +42,9 @@ measure() {
     recorded_limit) rows "SELECT turn_limit $LAST_RUN" ;;
     result_num_turns) rows "SELECT reported_turns $MAIN_RUN" ;;
     result_output_tokens) rows "SELECT main_output_tokens $MAIN_RUN" ;;
-    model_usage_output_tokens) rows "SELECT output_tokens $MAIN_RUN" ;;
+    model_usage_output_tokens)
+        if [[ $2 == */$RUNNING_FORK ]]; then echo "$NO_FACT"; else rows "SELECT output_tokens $MAIN_RUN"; fi
+        ;;
     true_main_requests) rows "SELECT count(*) FROM request WHERE thread NOT LIKE '%/%'" ;;
     true_child_requests) child_requests "$2" ;;
     true_limit) rows "SELECT ifnull(turn_limit, '$NO_FACT') $MAIN_RUN" ;;
@@ -80,6 +85,12 @@ test_scripted_runs_count_once_and_end_as_they_did() {
 test_a_subagent_that_hit_its_own_limit_is_found() {
     debrief ingest --quiet "$CORPUS/transcripts/data/scripted/2.1.358/child-limit2"
     same '1|2' "$(rows "SELECT limit_hit, turn_limit FROM run WHERE path = 'subagent'")"
+}
+
+test_a_fork_reports_only_its_own_tokens() {
+    debrief ingest --quiet "$CORPUS/transcripts/data/$RUNNING_FORK"
+    same "$(right_answer transcripts "$RUNNING_FORK" result_output_tokens)" \
+        "$(rows "SELECT output_tokens $MAIN_RUN")"
 }
 
 test_any_thread_count_gives_the_same_facts() {

@@ -8,7 +8,7 @@ CFLAGS ?= $(or $(CFLAGS_$(CHECKS)),-O2 -g)
 CFLAGS_strict = -O2 -Werror
 CFLAGS_sanitize = -O1 -g1 $(SANITIZERS)
 
-LIBRARIES := sqlite3 jansson libgit2 yaml-0.1 zlib libxxhash expat libcmark-gfm
+LIBRARIES := sqlite3 jansson libgit2 yaml-0.1 zlib libzstd libxxhash expat libcmark-gfm
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef \
 	-Wvla -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

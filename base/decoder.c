@@ -7,12 +7,15 @@
 #include <errno.h>
 #include <iconv.h>
 #include <unistd.h>
+#define ZLIB_CONST
 #include <zlib.h>
+#include <zstd.h>
 
 #include "base/bounds.h"
 #include "base/text.h"
 
 #define GZIP_SIGNATURE "\x1F\x8B"
+#define ZSTD_SIGNATURE "\x28\xB5\x2F\xFD"
 
 enum {
     PIECE_BYTES = 128 * 1024,
@@ -26,10 +29,12 @@ struct decoder {
     size_t memory_left;
     bool is_examined;
 
-    bool is_gzip;
+    const char *packing; /* "gzip", "zstd" or NULL */
     bool is_inside_member;
     z_stream gzip;
-    struct buf packed; /* what `gzip` reads from */
+    ZSTD_DStream *zstd; /* NULL for gzip */
+    struct buf packed;
+    size_t packed_used;
     int64_t packed_bytes;
     int64_t unpacked_bytes;
 
@@ -62,30 +67,51 @@ static int read_stored(struct decoder *decoder, struct buf *out, struct error *e
     return got > 0;
 }
 
-static int inflate_piece(struct decoder *decoder, struct buf *out, struct error *err)
+/* Like the next, moves both positions on, and gives what is wrong with the data or NULL. */
+static const char *unpack_gzip(struct decoder *decoder, ZSTD_inBuffer *from, ZSTD_outBuffer *into)
 {
     z_stream *gzip = &decoder->gzip;
-    const uInt offered = gzip->avail_in;
 
-    buf_reserve(out, PIECE_BYTES);
-    gzip->next_in = (Bytef *)decoder->packed.data + decoder->packed.length - offered;
-    gzip->next_out = (Bytef *)out->data + out->length;
-    gzip->avail_out = PIECE_BYTES;
+    gzip->next_in = from->src;
+    gzip->avail_in = (uInt)from->size;
+    gzip->next_out = into->dst;
+    gzip->avail_out = (uInt)into->size;
     const int status = inflate(gzip, Z_NO_FLUSH);
 
-    decoder->packed_bytes += offered - gzip->avail_in;
-    decoder->unpacked_bytes += PIECE_BYTES - gzip->avail_out;
-    buf_truncate(out, out->length + PIECE_BYTES - gzip->avail_out);
+    from->pos = from->size - gzip->avail_in;
+    into->pos = into->size - gzip->avail_out;
     decoder->is_inside_member = status != Z_STREAM_END;
     if (status == Z_STREAM_END)
         inflateReset(gzip); /* concatenated archives are one archive */
-    else if (status != Z_OK)
-        return error_set(err, "the gzip data is damaged (%s)", text_or(gzip->msg, "unknown"));
-    return 0;
+    return status == Z_OK || status == Z_STREAM_END ? NULL : text_or(gzip->msg, "unknown");
+}
+
+static const char *unpack_zstd(struct decoder *decoder, ZSTD_inBuffer *from, ZSTD_outBuffer *into)
+{
+    const size_t status = ZSTD_decompressStream(decoder->zstd, into, from);
+
+    decoder->is_inside_member = status != 0;
+    return ZSTD_isError(status) ? ZSTD_getErrorName(status) : NULL;
+}
+
+static int unpack_piece(struct decoder *decoder, struct buf *out, struct error *err)
+{
+    buf_reserve(out, PIECE_BYTES);
+    ZSTD_inBuffer from = { decoder->packed.data + decoder->packed_used,
+                           decoder->packed.length - decoder->packed_used, 0 };
+    ZSTD_outBuffer into = { out->data + out->length, PIECE_BYTES, 0 };
+    const char *damage =
+        decoder->zstd ? unpack_zstd(decoder, &from, &into) : unpack_gzip(decoder, &from, &into);
+
+    decoder->packed_used += from.pos;
+    decoder->packed_bytes += (int64_t)from.pos;
+    decoder->unpacked_bytes += (int64_t)into.pos;
+    buf_truncate(out, out->length + into.pos);
+    return damage ? error_set(err, "the %s data is damaged (%s)", decoder->packing, damage) : 0;
 }
 
 /* Overpacked text is held back until it is acquitted: unpacking is far quicker than importing. */
-static int read_gzip(struct decoder *decoder, struct buf *out, struct error *err)
+static int read_packed(struct decoder *decoder, struct buf *out, struct error *err)
 {
     const size_t before = out->length;
 
@@ -93,20 +119,21 @@ static int read_gzip(struct decoder *decoder, struct buf *out, struct error *err
            decoder->unpacked_bytes > BOUND_GZIP_RATIO * decoder->packed_bytes) {
         if (out->length > before &&
             decoder->unpacked_bytes > (int64_t)BOUND_GZIP_FREE_MB * MEBIBYTE)
-            return error_set(
-                err, "the gzip data unpacks to more than %d times its size; unpack it first",
-                BOUND_GZIP_RATIO);
-        if (decoder->gzip.avail_in == 0) {
+            return error_set(err,
+                             "the %s data unpacks to more than %d times its size; unpack it first",
+                             decoder->packing, BOUND_GZIP_RATIO);
+        if (decoder->packed_used == decoder->packed.length) {
             buf_truncate(&decoder->packed, 0);
+            decoder->packed_used = 0;
             if (read_stored(decoder, &decoder->packed, err) < 0)
                 return -1;
-            decoder->gzip.avail_in = (uInt)decoder->packed.length;
         }
-        if (decoder->gzip.avail_in == 0 && decoder->is_inside_member)
-            return error_set(err, "the gzip data ends early: the file is truncated");
-        if (decoder->gzip.avail_in == 0)
+        if (decoder->packed.length == 0 && decoder->is_inside_member)
+            return error_set(err, "the %s data ends early: the file is truncated",
+                             decoder->packing);
+        if (decoder->packed.length == 0)
             break;
-        if (inflate_piece(decoder, out, err) < 0)
+        if (unpack_piece(decoder, out, err) < 0)
             return -1;
     }
     return out->length > before;
@@ -114,7 +141,7 @@ static int read_gzip(struct decoder *decoder, struct buf *out, struct error *err
 
 static int read_unpacked(struct decoder *decoder, struct buf *out, struct error *err)
 {
-    return decoder->is_gzip ? read_gzip(decoder, out, err) : read_stored(decoder, out, err);
+    return decoder->packing ? read_packed(decoder, out, err) : read_stored(decoder, out, err);
 }
 
 /* A character that the end of the piece cuts in two waits for the next piece. */
@@ -168,22 +195,36 @@ static void hand_over(struct buf *from, struct buf *to)
     buf_truncate(from, 0);
 }
 
+static const char *packing_of(const struct buf *start)
+{
+    if (text_starts_with(buf_text(start), GZIP_SIGNATURE))
+        return "gzip";
+    return text_starts_with(buf_text(start), ZSTD_SIGNATURE) ? "zstd" : NULL;
+}
+
+static bool start_unpacking(struct decoder *decoder)
+{
+    if (text_equal(decoder->packing, "gzip"))
+        return inflateInit2(&decoder->gzip, GZIP_WINDOW_BITS) == Z_OK;
+    decoder->zstd = ZSTD_createDStream();
+    return decoder->zstd != NULL;
+}
+
 static int read_first(struct decoder *decoder, struct buf *out, struct error *err)
 {
     decoder->is_examined = true;
     if (read_signature(decoder, out, err) < 0)
         return -1;
-    if (text_starts_with(buf_text(out), GZIP_SIGNATURE)) {
-        if (inflateInit2(&decoder->gzip, GZIP_WINDOW_BITS) != Z_OK)
-            return error_set(err, "cannot start zlib");
-        decoder->is_gzip = true;
-        decoder->gzip.avail_in = (uInt)out->length;
+    decoder->packing = packing_of(out);
+    if (decoder->packing) {
+        if (!start_unpacking(decoder))
+            return error_set(err, "cannot start to unpack %s", decoder->packing);
         hand_over(out, &decoder->packed);
         if (read_signature(decoder, out, err) < 0)
             return -1;
     }
-    if (text_starts_with(buf_text(out), GZIP_SIGNATURE))
-        return error_set(err, "gzip inside gzip; unpack it once");
+    if (packing_of(out))
+        return error_set(err, "%s inside %s; unpack it once", packing_of(out), decoder->packing);
     const char *encoding = utf16_encoding(out);
 
     if (encoding) {
@@ -212,7 +253,7 @@ int decoder_read(struct decoder *decoder, struct buf *out, struct error *err)
 
 bool decoder_is_plain(const struct decoder *decoder)
 {
-    return !decoder->is_gzip && !decoder->is_utf16;
+    return !decoder->packing && !decoder->is_utf16;
 }
 
 struct decoder *decoder_new(int descriptor, const void *memory, size_t memory_size)
@@ -225,8 +266,9 @@ struct decoder *decoder_new(int descriptor, const void *memory, size_t memory_si
 
 void decoder_free(struct decoder *decoder)
 {
-    if (decoder->is_gzip)
+    if (text_equal(decoder->packing, "gzip"))
         inflateEnd(&decoder->gzip);
+    ZSTD_freeDStream(decoder->zstd);
     if (decoder->is_utf16)
         iconv_close(decoder->utf16);
     buf_free(&decoder->packed);

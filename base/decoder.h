@@ -1,4 +1,4 @@
-/* The bytes of a file or of memory, with gzip undone and UTF-16 turned into UTF-8. */
+/* The bytes of a file or of memory, with gzip or zstd undone and UTF-16 turned into UTF-8. */
 #ifndef BASE_DECODER_H
 #define BASE_DECODER_H
 

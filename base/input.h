@@ -1,6 +1,6 @@
 /*
- * A file, a pipe or a block of memory, read as UTF-8 text. Gzip, UTF-16, a byte-order mark and
- * the three kinds of line end are undone here, once, for every format.
+ * A file, a pipe or a block of memory, read as UTF-8 text. Gzip, zstd, UTF-16, a byte-order mark
+ * and the three kinds of line end are undone here, once, for every format.
  */
 #ifndef BASE_INPUT_H
 #define BASE_INPUT_H

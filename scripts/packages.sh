@@ -14,6 +14,7 @@ build library jansson libjansson-dev
 build library libgit2 libgit2-dev
 build library yaml-0.1 libyaml-dev
 build library zlib zlib1g-dev
+build library libzstd libzstd-dev
 build library libxxhash libxxhash-dev
 build library expat libexpat1-dev
 build library libcmark-gfm libcmark-gfm-dev
@@ -22,6 +23,7 @@ demo command gnuplot gnuplot-nox
 demo command git git
 test library cmocka libcmocka-dev
 test command jq jq
+test command zstd zstd
 test command sqlite3 sqlite3
 test command xmllint libxml2-utils
 test file /usr/share/zoneinfo/Asia/Tokyo tzdata

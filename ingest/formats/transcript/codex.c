@@ -1,12 +1,14 @@
 /* Codex CLI rollouts. */
 #include "ingest/formats/transcript/codex.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/transcript/failure.h"
 
 enum {
     UUID_LENGTH = 36,
+    UUID_SECOND_GROUP_AT = 9,
     UUID_TIME_LENGTH = 13,
     UUID_VERSION_AT = 14,
     /* A fork writes its parent's history at once, so whatever comes later is its own. */
@@ -73,6 +75,40 @@ static void describe_source(struct transcript *transcript, struct thread *thread
                       span_member(subagent, "thread_spawn.parent_thread_id"));
 }
 
+/*
+ * After a revert, a thread goes on in a file named "…-THREAD_ROLLOUT", which refers to the
+ * history that it keeps. So does a fork, but that is a new thread.
+ */
+static bool continues_thread(struct transcript *transcript, const char *id, struct span meta)
+{
+    const char *name = path_base(text_or(transcript->import->source->path, ""));
+    const struct span base = span_member(meta, "history_base.thread_id");
+
+    if (text_starts_with(name, "rollout-") &&
+        strstr(name, arena_printf(&transcript->scratch, "%s_", id)))
+        return true;
+    return span_is(base, id) ||
+           (span_is_string(base) && !span_is_string(span_member(meta, "forked_from_id")));
+}
+
+static bool is_time_ordered(const char *uuid)
+{
+    return uuid && strlen(uuid) == UUID_LENGTH && uuid[UUID_VERSION_AT] == '7';
+}
+
+/* Numbered on from the second at which it began, a later file's requests follow the others. */
+static void continue_thread(struct thread *thread, struct moment at)
+{
+    thread->seq = larger(at.time_ms, 0) / 1000;
+    if (!is_time_ordered(thread->id))
+        return;
+    /* The thread began when its id says, in the first two groups. */
+    const uint32_t high = (uint32_t)strtoul(thread->id, NULL, 16);
+    const uint16_t low = (uint16_t)strtoul(thread->id + UUID_SECOND_GROUP_AT, NULL, 16);
+
+    thread->start.time_ms = smaller_known((int64_t)high << 16 | low, at.time_ms);
+}
+
 static void read_session(struct codex *codex, struct span meta, struct moment at)
 {
     struct transcript *transcript = &codex->reader.transcript;
@@ -93,11 +129,8 @@ static void read_session(struct codex *codex, struct span meta, struct moment at
     transcript_update(transcript, &thread->version, span_member(meta, "cli_version"));
     transcript_update(transcript, &thread->branch, span_member(meta, "git.branch"));
     describe_source(transcript, thread, meta);
-}
-
-static bool is_time_ordered(const char *uuid)
-{
-    return uuid && strlen(uuid) == UUID_LENGTH && uuid[UUID_VERSION_AT] == '7';
+    if (continues_thread(transcript, id, meta))
+        continue_thread(thread, at);
 }
 
 static void start_turn(struct codex *codex, const struct payload *payload, struct moment at)
@@ -122,33 +155,87 @@ static void start_turn(struct codex *codex, const struct payload *payload, struc
     thread->run.outcome = NULL;
 }
 
-/* Counts are repeated. Only one whose running total has moved stands for a request. */
+struct usage codex_usage(struct span counts)
+{
+    const int64_t context = span_count(span_member(counts, "input_tokens"));
+    const int64_t output = span_count(span_member(counts, "output_tokens"));
+
+    if (!is_known(context))
+        return (struct usage){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, output };
+    const int64_t read =
+        smaller_known(known_or(span_count(span_member(counts, "cached_input_tokens")), 0), context);
+    const int64_t written = smaller_known(
+        known_or(span_count(span_member(counts, "cache_write_input_tokens")), 0), context - read);
+
+    return (struct usage){ context - read - written, written, UNKNOWN, read, output };
+}
+
+const char *codex_request_id(struct arena *arena, const char *thread_id, int64_t seq)
+{
+    return arena_printf(arena, "%s#%" PRId64, thread_id, seq);
+}
+
+/* Counts are repeated, not always at once. A lower total alone may be one that began anew. */
+static bool is_new_count(struct codex *codex, int64_t total, const struct usage *last)
+{
+    struct transcript *transcript = &codex->reader.transcript;
+    const char *figures = arena_printf(&transcript->scratch, "%" PRId64 " %" PRId64 " %" PRId64,
+                                       total, last->input, last->output);
+
+    return !is_known(total) || (total != codex->total_tokens &&
+                                map_add(transcript->import->arena, &codex->counts, figures));
+}
+
 static void read_token_count(struct codex *codex, const struct payload *payload, struct moment at)
 {
     struct transcript *transcript = &codex->reader.transcript;
     struct thread *thread = codex->thread;
     const struct span info = span_member(payload->whole, "info");
-    const struct span last = span_member(info, "last_token_usage");
+    const struct usage last = codex_usage(span_member(info, "last_token_usage"));
     const int64_t total =
         sum_known(span_count(span_member(info, "total_token_usage.input_tokens")),
                   span_count(span_member(info, "total_token_usage.output_tokens")));
-    const int64_t context = span_count(span_member(last, "input_tokens"));
-    const int64_t cached =
-        smaller_known(known_or(span_count(span_member(last, "cached_input_tokens")), 0), context);
-    const int64_t output = span_count(span_member(last, "output_tokens"));
 
-    if (!is_known(context) || (is_known(total) && total == codex->total_tokens))
+    if (!is_known(last.input) || !is_new_count(codex, total, &last))
         return;
     codex->total_tokens = total;
-    if (codex->is_replaying || (context == 0 && output <= 0))
+    if (codex->is_replaying || (usage_context(&last) == 0 && last.output <= 0))
         return;
+    codex->receipt.id = NULL;
     thread->context_window =
         larger(thread->context_window, span_count(span_member(info, "model_context_window")));
     thread_request(transcript, thread,
-                   arena_printf(&transcript->scratch, "%s#%" PRId64, thread->id, thread->seq + 1),
-                   codex->model, (struct usage){ context - cached, 0, UNKNOWN, cached, output },
-                   at);
+                   codex_request_id(&transcript->scratch, thread->id, thread->seq + 1),
+                   codex->model, last, at);
     thread->current.is_final = true;
+}
+
+/* No count follows the request by which the provider compacts. */
+static void put_uncounted_request(struct codex *codex)
+{
+    const struct receipt *receipt = &codex->receipt;
+
+    if (receipt->id)
+        put_side_request(&codex->reader.transcript, codex->thread, receipt->id, codex->model,
+                         receipt->usage, receipt->at);
+    codex->receipt.id = NULL;
+}
+
+static void read_receipt(struct codex *codex, struct span record, struct moment at)
+{
+    struct transcript *transcript = &codex->reader.transcript;
+    const char *response = span_text(&transcript->scratch, span_member(record, "response_id"));
+    const struct usage usage = codex_usage(span_member(record, "usage"));
+
+    if (!response || !is_known(usage.input) ||
+        !span_is(span_member(record, "thread_id"), codex->thread->id))
+        return;
+    const char *id = arena_printf(transcript->import->arena, "%s:%s", codex->thread->id, response);
+
+    if (!map_add(transcript->import->arena, &codex->counts, id))
+        return;
+    put_uncounted_request(codex);
+    codex->receipt = (struct receipt){ id, usage, at };
 }
 
 static void end_turn(struct thread *thread, const char *outcome, struct moment at)
@@ -157,15 +244,28 @@ static void end_turn(struct thread *thread, const char *outcome, struct moment a
     thread->run.last_ms = larger(thread->run.last_ms, at.time_ms);
 }
 
+/* It has no request to be named after, so a stream of the same turn names it otherwise. */
+static void name_refused_run(struct transcript *transcript, struct thread *thread, struct moment at)
+{
+    struct arena *scratch = &transcript->scratch;
+
+    thread->run.id = arena_printf(transcript->import->arena, "%s@%" PRId64, thread->id, at.line);
+    struct fact run = fact_new("run", thread->run.id);
+
+    fact_set_integer(&run, "time", known_or(thread->run.start.time_ms, at.time_ms));
+    fact_set_list(&run, "replaces", scratch,
+                  json_pack("[o]", value_from_text(reported_run_id(scratch, thread->id, 0))));
+    import_observed_at(transcript->import, 0);
+    import_put(transcript->import, &run, at.line);
+}
+
 static void fail_turn(struct codex *codex, struct error_signs signs, struct moment at)
 {
     struct transcript *transcript = &codex->reader.transcript;
     struct thread *thread = codex->thread;
 
-    /* A turn that is refused at once has no request to be named after. */
     if (!thread->run.id)
-        thread->run.id =
-            arena_printf(transcript->import->arena, "%s@%" PRId64, thread->id, at.line);
+        name_refused_run(transcript, thread, at);
     thread->run.failure = failure_of(transcript, signs);
     thread->run.end_line = at.line;
     end_turn(thread, "error", at);
@@ -215,6 +315,8 @@ static void read_event(struct codex *codex, const struct payload *payload, struc
         abort_turn(codex, payload, at);
     else if (span_is(payload->type, "user_message") && !codex->has_turns)
         thread_prompt(&codex->reader.transcript, codex->thread, at, false);
+    else
+        codex_read_activity(codex, payload, at);
 }
 
 static bool ends_with(struct span string, const char *suffix)
@@ -234,7 +336,7 @@ static void read_item(struct codex *codex, const struct payload *payload, struct
         codex_read_call(codex, payload, at.line);
     else if (ends_with(payload->type, "_output"))
         codex_read_output(codex, payload, at);
-    else if (is_message && !is_answer)
+    else if ((is_message && !is_answer) || span_is(payload->type, "agent_message"))
         codex->thread->is_disturbed = true;
     if (!codex->has_turns && (is_answer || !is_message))
         end_turn(codex->thread, is_answer ? "success" : NULL, at);
@@ -251,20 +353,36 @@ static void read_turn_context(struct codex *codex, struct span context)
     thread_watch_prefix(thread, PREFIX_PERMISSIONS, span_member(context, "sandbox_policy"));
 }
 
-static void read_own_record(struct codex *codex, const struct record *record, struct moment at)
+static void read_compaction(struct codex *codex, struct moment at)
 {
     struct transcript *transcript = &codex->reader.transcript;
     struct thread *thread = codex->thread;
 
+    put_uncounted_request(codex);
+    put_compaction(transcript, thread,
+                   arena_printf(&transcript->scratch, "%s:%" PRId64, thread->id, thread->seq), NULL,
+                   UNKNOWN, at);
+}
+
+static bool is_bookkeeping(struct span type)
+{
+    return span_is(type, "world_state") || span_is(type, "retained_context") ||
+           span_is(type, "security_risk_score") || span_is(type, "realtime_item") ||
+           span_is(type, "inter_agent_communication_metadata");
+}
+
+static void read_own_record(struct codex *codex, const struct record *record, struct moment at)
+{
     if (span_is(record->type, "response_item"))
         read_item(codex, &record->payload, at);
+    else if (span_is(record->type, "token_usage_record"))
+        read_receipt(codex, record->payload.whole, at);
     else if (span_is(record->type, "compacted"))
-        put_compaction(transcript, thread,
-                       arena_printf(&transcript->scratch, "%s:%" PRId64, thread->id, thread->seq),
-                       NULL, UNKNOWN, at);
-    else
-        import_remark(transcript->import, at.line, "a record of the unknown type '%.40s'",
-                      text_or(span_text(&transcript->scratch, record->type), ""));
+        read_compaction(codex, at);
+    else if (span_is(record->type, "inter_agent_communication"))
+        codex->thread->is_disturbed = true;
+    else if (!is_bookkeeping(record->type))
+        reader_count_unknown(&codex->reader, record->type, at.line);
 }
 
 static void read_record(void *context, struct scan *scan, int64_t line)

@@ -2,16 +2,17 @@
 #include "base/text.h"
 #include "ingest/formats/transcript/attempt.h"
 #include "ingest/formats/transcript/codex.h"
+#include "ingest/formats/transcript/codex_script.h"
 #include "ingest/formats/transcript/shell.h"
 #include "ingest/formats/transcript/target.h"
 
 #define OUTPUT_HEADING "Output:\n"
+#define ENCRYPTED_PREFIX "gAAAAA"
 
 /* A command that outlasted its call. */
 struct process {
     struct shell_action action;
-    struct attempt *attempt; /* may be NULL, like the next */
-    const char *command;
+    struct attempt *attempt; /* may be NULL */
 };
 
 /* Arguments and some outputs are JSON inside a string. */
@@ -54,48 +55,101 @@ static const char *patched_file(struct arena *arena, const char *patch)
     return file;
 }
 
-static const char *kind_of_tool(const struct payload *payload)
+static const char *kind_of_tool(const char *name)
 {
     static const char *const kinds[][2] = {
-        { "exec_command", "shell" }, { "shell_command", "shell" }, { "shell", "shell" },
-        { "write_stdin", "shell" },  { "apply_patch", "edit" },    { "spawn_agent", "delegate" },
-        { "read_file", "read" },     { "view_image", "read" },     { "grep_files", "search" },
-        { "list_dir", "search" },
+        { "exec_command", "shell" }, { "shell_command", "shell" },    { "shell", "shell" },
+        { "write_stdin", "shell" },  { "apply_patch", "edit" },       { "spawn_agent", "delegate" },
+        { "read_file", "read" },     { "view_image", "read" },        { "grep_files", "search" },
+        { "list_dir", "search" },    { "local_shell_call", "shell" }, { "web_search_call", "web" },
+        { "web__run", "web" },
     };
 
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (span_is(payload->name, kinds[i][0]))
+        if (text_equal(name, kinds[i][0]))
             return kinds[i][1];
     }
-    if (span_is(payload->type, "local_shell_call"))
-        return "shell";
-    return span_is(payload->type, "web_search_call") ? "web" : "other";
+    return "other";
 }
 
-static struct process process_of(struct codex *codex, const struct payload *payload,
-                                 struct span arguments)
+static const char *session_key(struct arena *arena, int64_t session)
 {
-    struct transcript *transcript = &codex->reader.transcript;
-    struct arena *scratch = &transcript->scratch;
+    return is_known(session) ? arena_printf(arena, "%" PRId64, session) : NULL;
+}
+
+static const char *cell_key(struct arena *arena, const char *cell)
+{
+    return cell ? arena_printf(arena, "cell %s", cell) : NULL;
+}
+
+/* What a call asks for, directly or through a script. All but the kind may be NULL. */
+struct order {
+    const char *kind;
+    const char *command;
+    const char *patch;
+    const char *awaited; /* the key of a process whose further output it fetches */
+};
+
+static struct order direct_order(struct arena *arena, const char *tool,
+                                 const struct payload *payload, struct span arguments)
+{
+    struct order order = { kind_of_tool(tool) };
     struct span command = span_member(arguments, "cmd");
 
-    if (span_is(payload->name, "write_stdin")) {
-        /* It fetches more output of a command that is still running, and is of that one's kind. */
-        const char *session =
-            arena_printf(scratch, "%" PRId64, span_count(span_member(arguments, "session_id")));
-        const struct process *running = map_get(&codex->processes, session);
-
-        return running ? *running : (struct process){ .action.kind = "shell" };
-    }
     if (!command.start)
         command = arguments.start ? span_member(arguments, "command")
                                   : span_member(payload->whole, "action.command");
-    const char *text = command_text(scratch, command);
-    const struct shell_action action = shell_classify(scratch, text, transcript->import->settings);
+    if (text_equal(tool, "write_stdin"))
+        order.awaited = session_key(arena, span_count(span_member(arguments, "session_id")));
+    else if (text_equal(tool, "wait"))
+        order.awaited = cell_key(arena, span_text(arena, span_member(arguments, "cell_id")));
+    else if (text_equal(order.kind, "shell"))
+        order.command = command_text(arena, command);
+    else if (text_equal(order.kind, "edit"))
+        order.patch = span_text(arena, payload->input);
+    return order;
+}
+
+/* A script has one result, so its commands count as the lines of one. */
+static struct order scripted_order(struct arena *arena, const char *source)
+{
+    const struct script script = script_read(arena, source);
+    struct order order = { "other", .patch = script.patch };
+
+    for (size_t i = 0; i < script.tools.count; i++) {
+        const char *kind = kind_of_tool(script.tools.items[i]);
+
+        if (text_equal(order.kind, "other") || text_equal(kind, "shell"))
+            order.kind = kind;
+    }
+    if (!text_equal(order.kind, "shell"))
+        return order;
+    if (script.commands.count > 0)
+        order.command = strings_join(arena, &script.commands, "\n");
+    else
+        order.awaited = session_key(arena, script.session);
+    return order;
+}
+
+static struct process process_of(struct codex *codex, const struct order *order)
+{
+    struct transcript *transcript = &codex->reader.transcript;
+    struct arena *scratch = &transcript->scratch;
+    const struct process *running =
+        order->awaited ? map_get(&codex->processes, order->awaited) : NULL;
+
+    if (running)
+        return *running;
+    if (text_equal(order->kind, "edit"))
+        return (struct process){ .action = { "edit", patched_file(scratch, order->patch) } };
+    if (!order->command)
+        return (struct process){ .action.kind = order->kind };
+    const struct shell_action action =
+        shell_classify(scratch, order->command, transcript->import->settings);
 
     /* It may outlast its step. */
-    return (struct process){ action, attempt_begin(transcript, transcript->import->arena, &action),
-                             text };
+    return (struct process){ action,
+                             attempt_begin(transcript, transcript->import->arena, &action) };
 }
 
 /* Some providers number calls from 1 in every conversation, and a web search has no id. */
@@ -110,39 +164,61 @@ static const char *call_id(struct arena *arena, const struct thread *thread,
                         thread->next.calls.count + 1);
 }
 
+static struct call *add_call(struct codex *codex, const char *id, const struct order *order,
+                             int64_t line)
+{
+    struct transcript *transcript = &codex->reader.transcript;
+    struct step *step = &codex->thread->next;
+    struct call *call = thread_add_call(transcript, step, id, line);
+
+    if (!call)
+        return NULL;
+    const struct process process = process_of(codex, order);
+
+    call->kind = process.action.kind;
+    call->attempt = process.attempt;
+    call->filtered = shell_filtered(&process.action);
+    call->target = transcript_path(transcript, &step->arena, process.action.target);
+    if (text_equal(order->kind, "shell"))
+        call->command = arena_strdup(&step->arena, text_or(order->command, ""));
+    return call;
+}
+
+static void describe_spawn(struct arena *lasting, struct call *call, struct span arguments)
+{
+    const struct span message = span_member(arguments, "message");
+
+    if (message.start && !span_starts_with(message, ENCRYPTED_PREFIX))
+        call->prompt_bytes = span_measure(message).bytes;
+    call->agent_type = span_text(lasting, span_member(arguments, "agent_type"));
+    call->background = true;
+}
+
 void codex_read_call(struct codex *codex, const struct payload *payload, int64_t line)
 {
     struct transcript *transcript = &codex->reader.transcript;
     struct arena *scratch = &transcript->scratch;
     struct thread *thread = codex->thread;
-    struct call *call =
-        thread_add_call(transcript, &thread->next, call_id(scratch, thread, payload), line);
+    const char *id = call_id(scratch, thread, payload);
+    const char *tool =
+        span_text(&thread->next.arena, payload->name.start ? payload->name : payload->type);
+    const struct span arguments = inner_json(scratch, payload->arguments);
+    const char *script = text_equal(tool, "exec") ? span_text(scratch, payload->input) : NULL;
+    const struct order order =
+        script ? scripted_order(scratch, script) : direct_order(scratch, tool, payload, arguments);
+
+    /* A script may edit and then test. */
+    if (order.patch && !text_equal(order.kind, "edit"))
+        add_call(codex, arena_printf(scratch, "%s:patch", id),
+                 &(struct order){ "edit", .patch = order.patch }, line);
+    struct call *call = add_call(codex, id, &order, line);
 
     if (!call)
         return;
-    const struct span arguments = inner_json(scratch, payload->arguments);
-    struct shell_action action = { kind_of_tool(payload) };
-
-    if (text_equal(action.kind, "shell")) {
-        const struct process process = process_of(codex, payload, arguments);
-
-        action = process.action;
-        call->attempt = process.attempt;
-        call->command = arena_strdup(&thread->next.arena, text_or(process.command, ""));
-    } else if (text_equal(action.kind, "edit")) {
-        action.target = patched_file(scratch, span_text(scratch, payload->input));
-    } else if (text_equal(action.kind, "delegate")) {
-        call->prompt_bytes = span_measure(span_member(arguments, "message")).bytes;
-        call->agent_type =
-            span_text(transcript->import->arena, span_member(arguments, "agent_type"));
-        call->background = true;
-    }
-    call->kind = action.kind;
-    call->tool =
-        span_text(&thread->next.arena, payload->name.start ? payload->name : payload->type);
-    call->filtered = shell_filtered(&action);
-    call->target = transcript_path(transcript, &thread->next.arena, action.target);
-    call->is_unmeasurable = span_is(payload->name, "view_image");
+    call->tool = tool;
+    call->is_unmeasurable = text_equal(tool, "view_image");
+    if (text_equal(order.kind, "delegate"))
+        describe_spawn(transcript->import->arena, call, arguments);
 }
 
 /* The number after a label in the lines before the command's own output. */
@@ -158,15 +234,18 @@ static int64_t header_number(const char *output, const char *label)
     return count_at(at);
 }
 
-static void remember_process(struct codex *codex, int64_t session, const struct call *call)
+static void remember_process(struct codex *codex, const char *key, const struct call *call)
 {
     struct arena *arena = codex->reader.transcript.import->arena;
+
+    if (!key || !call->kind)
+        return;
     struct process *process = arena_alloc(arena, sizeof *process);
 
     process->action.kind = arena_strdup(arena, call->kind);
     process->action.is_filtered = call->filtered > 0;
     process->attempt = call->attempt;
-    map_put(arena, &codex->processes, arena_printf(arena, "%" PRId64, session), process);
+    map_put(arena, &codex->processes, arena_strdup(arena, key), process);
 }
 
 static void read_test_output(struct transcript *transcript, struct attempt *attempt,
@@ -207,12 +286,60 @@ static void read_ending(struct codex *codex, struct call *call, struct span outp
         call->failed = exit_code != 0;
     if (exit_code != 0 && !is_known(session) && (call->command || text_equal(call->kind, "edit")))
         read_failure(&codex->reader.transcript, call, output, exit_code);
-    if (is_known(session) && call->kind)
-        remember_process(codex, session, call);
+    remember_process(codex, session_key(&codex->reader.transcript.scratch, session), call);
     if (call->attempt)
         read_test_output(&codex->reader.transcript, call->attempt, output, exit_code);
     if (call->attempt && !is_known(session))
         attempt_end(&codex->reader.transcript, codex->thread, call, exit_code, at);
+}
+
+static void read_script_ending(struct codex *codex, struct call *call,
+                               const struct script_result *result, struct moment at)
+{
+    struct transcript *transcript = &codex->reader.transcript;
+    struct arena *scratch = &transcript->scratch;
+    const int64_t exit_code = result->exit_code;
+
+    call->failed = result->failed;
+    if (result->failed > 0)
+        call_explain_failure(transcript, call, result->output, exit_code);
+    remember_process(codex, cell_key(scratch, result->cell), call);
+    remember_process(codex, session_key(scratch, result->session), call);
+    if (call->attempt)
+        attempt_read(transcript, call->attempt, result->output);
+    if (call->attempt && !result->cell && !is_known(result->session))
+        attempt_end(transcript, codex->thread, call, exit_code, at);
+}
+
+static void name_child(struct codex *codex, struct call *call, struct span id, struct moment at)
+{
+    struct transcript *transcript = &codex->reader.transcript;
+
+    transcript_update(transcript, &call->child, id);
+    if (call->child)
+        put_child(transcript, codex->thread,
+                  &(struct child_news){ call->child, call->agent_type, UNKNOWN, UNKNOWN }, at);
+}
+
+static const char *given_call_id(struct codex *codex, struct span id)
+{
+    struct arena *scratch = &codex->reader.transcript.scratch;
+
+    return arena_printf(scratch, "%s:%s", codex->thread->id, text_or(span_text(scratch, id), ""));
+}
+
+void codex_read_activity(struct codex *codex, const struct payload *payload, struct moment at)
+{
+    const bool is_item = span_is(payload->type, "item_completed");
+
+    if (!is_item && !span_is(payload->type, "sub_agent_activity"))
+        return;
+    const struct span activity = is_item ? span_member(payload->whole, "item") : payload->whole;
+    const struct span id = span_member(activity, is_item ? "id" : "event_id");
+    struct call *call = thread_find_call(codex->thread, given_call_id(codex, id));
+
+    if (call && text_equal(call->kind, "delegate"))
+        name_child(codex, call, span_member(activity, "agent_thread_id"), at);
 }
 
 static struct text_size measure_output(struct span output, bool *has_other_content)
@@ -238,8 +365,7 @@ void codex_read_output(struct codex *codex, const struct payload *payload, struc
     struct transcript *transcript = &codex->reader.transcript;
     struct arena *scratch = &transcript->scratch;
     struct thread *thread = codex->thread;
-    const char *id = arena_printf(scratch, "%s:%s", thread->id,
-                                  text_or(span_text(scratch, payload->call_id), ""));
+    const char *id = given_call_id(codex, payload->call_id);
     struct call late = call_new(id, at.line);
     struct call *call = thread_find_call(thread, id);
 
@@ -249,17 +375,21 @@ void codex_read_output(struct codex *codex, const struct payload *payload, struc
     }
     if (!call)
         call = &late;
-    const struct span output = inner_json(scratch, payload->output);
+    struct script_result result;
 
     call->result = measure_output(payload->output, &call->is_unmeasurable);
-    read_ending(codex, call, output, at);
-    if (text_equal(call->kind, "delegate")) {
-        call->child = span_text(transcript->import->arena, span_member(output, "agent_id"));
-        call->failed = !call->child;
+    if (script_read_result(scratch, payload->output, &result)) {
+        read_script_ending(codex, call, &result, at);
+    } else {
+        const struct span output = inner_json(scratch, payload->output);
+
+        read_ending(codex, call, output, at);
+        if (text_equal(call->kind, "delegate")) {
+            name_child(codex, call, span_member(output, "agent_id"), at);
+            /* The newer answer has only the task's name. */
+            call->failed = !call->child && !span_member(output, "task_name").start;
+        }
     }
-    if (call->child)
-        put_child(transcript, thread,
-                  &(struct child_news){ call->child, call->agent_type, UNKNOWN, UNKNOWN }, at);
     if (call == &late)
         put_late_call(transcript, thread, call);
 }

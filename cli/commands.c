@@ -23,7 +23,7 @@ const struct command commands[] = {
       "debrief show 3f2a" },
     { "ingest", "[PATH...]", 0, ANY, GROUP_IMPORT, command_ingest,
       "import files, folders or standard input",
-      "Each file is recognised by its content, and may be gzipped. '-' is standard input.\n"
+      "Each file is recognised by its content, and may be gzip or zstd. '-' is standard input.\n"
       "Without a path it reads the config's 'sources', or else the usual places.",
       "debrief ingest nightly.log --time 2026-03-09T02:00Z" },
     { "analyze", "[NAME...]", 0, ANY, GROUP_WINDOW | GROUP_FINDINGS | GROUP_COMMITS,

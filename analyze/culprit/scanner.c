@@ -25,8 +25,8 @@ static void add_text(struct buf *text, const char *bytes, size_t size)
     struct input *input = NULL;
     struct error ignored;
 
-    if (size == 0 || bytes[0] == '\x1F')
-        return; /* gzip, which the input would unpack */
+    if (size < 2 || bytes[0] == '\x1F' || memcmp(bytes, "\x28\xB5", 2) == 0)
+        return; /* gzip or zstd, which the input would unpack */
     if (memchr(bytes, '\0', size) &&
         (input_open_memory(&input, bytes, size, &ignored) < 0 ||
          input_rest(input, &bytes, &size, &ignored) < 0 || memchr(bytes, '\0', size)))

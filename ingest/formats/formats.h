@@ -29,6 +29,8 @@ extern const struct importer junit_importer;
 extern const struct importer sprint_status_importer;
 extern const struct importer epic_execute_importer;
 extern const struct importer guardkit_feature_importer;
+extern const struct importer story_file_importer;
+extern const struct importer team_retrospective_importer;
 extern const struct importer task_list_importer;
 extern const struct importer task_document_importer;
 extern const struct importer agent_verdict_importer;

@@ -45,7 +45,7 @@ EMBEDDED := $(EMBEDDED_FILES:%=$(BUILD)/embedded/%.inc)
 MANUALS := $(BUILD)/debrief.1 $(BUILD)/debrief.bash
 
 .PHONY: all libraries demo test run-tests conformance lint \
-	bench bench-statistics format docs clean
+	bench bench-statistics format docs prices clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -142,6 +142,12 @@ docs: $(BUILD)/describe
 	$(BUILD)/describe reference > docs/facts.md
 	$(BUILD)/describe rules > docs/rules.md
 	$(BUILD)/describe schema > schema/event.schema.json
+
+# TABLE=FILE reads a copy of the public price table instead of downloading it.
+prices:
+	@mkdir -p $(BUILD)
+	scripts/prices.sh $(if $(TABLE),'$(TABLE)') > $(BUILD)/prices.sql
+	mv $(BUILD)/prices.sql schema/derived/20-prices.sql
 
 clean:
 	rm -rf $(BUILD)

@@ -5,7 +5,8 @@
 CREATE TEMP TABLE configured_price (id TEXT, kind TEXT, usd REAL);
 
 -- Each known model id, and its name without what clouds and releases add. Both
--- 'eu.anthropic.claude-haiku-4-5-20251001-v1:0' and 'claude-haiku-4-5[1m]' are 'claude-haiku-4-5'.
+-- 'eu.anthropic.claude-haiku-4-5-20251001-v1:0' and 'anthropic/claude-haiku-4.5[1m]' are
+-- 'claude-haiku-4-5'. Another maker's model keeps its prefix, since each host has its own price.
 -- The steps are materialized, or SQLite would paste each into the next many times over.
 CREATE TEMP VIEW model_name AS
 WITH known (id) AS (
@@ -14,11 +15,21 @@ WITH known (id) AS (
     UNION SELECT id FROM configured_price
     UNION SELECT model FROM listed_price
 ), no_cloud (id, name) AS MATERIALIZED (
-    SELECT id, iif(id GLOB '*anthropic.*', substr(id, instr(id, 'anthropic.') + 10), id) FROM known
+    SELECT id, CASE
+        WHEN id GLOB '*anthropic.*' THEN substr(id, instr(id, 'anthropic.') + 10)
+        WHEN id GLOB '*/claude-*' THEN substr(id, instr(id, '/claude-') + 1)
+        WHEN id GLOB '*/gemini-*' THEN substr(id, instr(id, '/gemini-') + 1)
+        WHEN id GLOB '*[/.]gpt-[0-9]*' THEN substr(id, instr(id, 'gpt-'))
+        WHEN id GLOB '*openai/o[0-9]*' THEN substr(id, instr(id, 'openai/') + 7)
+        ELSE id END
+    FROM known
 ), no_variant (id, name) AS MATERIALIZED (
     SELECT id, CASE
         WHEN name GLOB '*@*' THEN substr(name, 1, instr(name, '@') - 1)
         WHEN name GLOB '*[[]1m]' THEN substr(name, 1, length(name) - 4)
+        WHEN name GLOB 'claude-*-1m' THEN substr(name, 1, length(name) - 3)
+        WHEN name GLOB 'claude-*-latest' OR name = 'codex-mini-latest'
+            THEN substr(name, 1, length(name) - 7)
         ELSE name END
     FROM no_cloud
 ), no_version (id, name) AS MATERIALIZED (
@@ -28,24 +39,32 @@ WITH known (id) AS (
         ELSE name END
     FROM no_variant
 ), no_date (id, name) AS MATERIALIZED (
-    SELECT id, iif(name GLOB '*-[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]',
-                   substr(name, 1, length(name) - 9), name)
+    SELECT id, CASE
+        WHEN name GLOB '*-[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]'
+            THEN substr(name, 1, length(name) - 9)
+        WHEN name GLOB '*-20[0-9][0-9]-[0-9][0-9]-[0-9][0-9]' THEN substr(name, 1, length(name) - 11)
+        ELSE name END
     FROM no_version
 )
 SELECT id, CASE
     WHEN name IN ('claude-opus-4-0', 'claude-sonnet-4-0') THEN substr(name, 1, length(name) - 2)
+    WHEN name GLOB 'claude-*' THEN replace(name, '.', '-')
     WHEN name = '' THEN id
     ELSE name END AS model
 FROM no_date;
 
 -- The prices of each known model id, in US dollars per million tokens. Exactly one row holds for
 -- a time and a context, and a null bound is open. The config's prices beat the list's kind by
--- kind, and its last word on a model counts.
-CREATE TEMP VIEW price AS
-WITH name AS MATERIALIZED (
+-- kind, and its last word on a model counts. In fast mode a model is another, named NAME-fast.
+CREATE TEMP VIEW price_at_speed AS
+WITH plain AS MATERIALIZED (
     SELECT * FROM model_name
+), name (id, is_fast, model) AS (
+    SELECT id, 0, model FROM plain
+    UNION ALL
+    SELECT id, 1, iif(model GLOB '*-fast', model, model || '-fast') FROM plain
 ), configured AS MATERIALIZED (
-    SELECT model, kind, usd, max(c.rowid) FROM configured_price AS c JOIN name USING (id)
+    SELECT model, kind, usd, max(c.rowid) FROM configured_price AS c JOIN plain USING (id)
     WHERE usd NOT NULL GROUP BY model, kind
 ), listed AS MATERIALIZED (
     SELECT *,
@@ -56,7 +75,7 @@ WITH name AS MATERIALIZED (
     FROM listed_price
 )
 SELECT
-    id, model,
+    id, is_fast, model,
     strftime('%s', from_day) * 1000 AS from_ms,
     strftime('%s', until_day) * 1000 AS until_ms,
     nullif(context_over, 0) AS context_over,
@@ -74,12 +93,15 @@ SELECT
     model IN (SELECT model FROM configured) AS is_configured
 FROM name AS n LEFT JOIN listed USING (model);
 
+CREATE TEMP VIEW price AS SELECT * FROM price_at_speed WHERE NOT is_fast;
+
 -- The records of tokens, with keys into `names` for text. A run's own figures count only where
 -- its thread has no requests. They are those of many requests, so they have no context.
 CREATE TEMP VIEW token_record AS
 SELECT
     'request' AS kind, id, seq, project, thread, time, time_basis, model, branch,
     NULL AS task, NULL AS attempt, NULL AS reported_usd, output_final,
+    (speed = (SELECT key FROM names WHERE name = 'fast')) IS TRUE AS is_fast,
     input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens,
     coalesce(input_tokens, 0) + coalesce(cache_creation_tokens, cache_creation_1h_tokens, 0)
         + coalesce(cache_read_tokens, 0) AS context
@@ -87,7 +109,7 @@ FROM request_facts
 UNION ALL
 SELECT
     'run', id, NULL, project, thread, time, time_basis, model, NULL,
-    task, attempt, cost_usd, NULL,
+    task, attempt, cost_usd, NULL, 0,
     input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens,
     NULL
 FROM run_facts
@@ -103,7 +125,7 @@ WITH keyed AS MATERIALIZED (
     -- In this order SQLite expects many rows, and so indexes them.
     SELECT names.key, price.*,
         input + cache_write_5m + cache_write_1h + cache_read + output NOT NULL AS has_all_prices
-    FROM names CROSS JOIN price ON price.id = names.name
+    FROM names CROSS JOIN price_at_speed AS price ON price.id = names.name
 )
 SELECT
     r.*, p.model AS model_name, is_listed, is_configured, has_all_prices,
@@ -116,7 +138,7 @@ SELECT
     coalesce(cache_read_tokens, 0) AS reads, cache_read,
     coalesce(output_tokens, 0) AS outputs, output
 FROM token_record AS r
-LEFT JOIN keyed AS p ON p.key = r.model
+LEFT JOIN keyed AS p ON p.key = r.model AND p.is_fast = r.is_fast
     AND (from_ms IS NULL OR time IS NULL OR time >= from_ms)
     AND (until_ms IS NULL OR time < until_ms)
     AND (context_over IS NULL OR context > context_over)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "cli/unknown_records.h"
 
 /* More than this is for the report and for `ingest --json`. */
 enum {
@@ -141,6 +142,8 @@ static void tell(struct invocation *invocation, const struct ingest_summary *sum
     tell_files(arena, summary, is_foreign_text, MOST_FOREIGN_FILES_SHOWN);
     for (size_t i = 0; i < summary->history_problems.count; i++)
         terminal_say("%s", summary->history_problems.items[i]);
+    if (!invocation->is_quiet)
+        unknown_records_tell(arena, summary);
     if (!invocation->is_quiet && (summary->files.count > 0 || summary->versions_read > 0))
         tell_totals(arena, summary);
 }
@@ -232,6 +235,7 @@ static void print_json(const struct ingest_summary *summary)
     member_set_integer(root, "version", 1);
     member_set_integer(root, "facts_added", summary->facts_added);
     member_set_integer(root, "versions_read", summary->versions_read);
+    json_object_set_new(root, "unknown_records", unknown_records_json(summary));
     json_t *files = member_add_array(root, "files");
 
     for (size_t i = 0; i < summary->files.count; i++) {

@@ -3,11 +3,16 @@
 #include "base/bounds.h"
 #include "base/pasted.h"
 #include "base/path.h"
+#include "base/redact.h"
 #include "base/text.h"
 #include "schema/field_json.h"
 
+#define UNKNOWN_TYPE "a record of the unknown type '"
+
 enum {
     MOST_NOTES = 20,
+    MOST_UNKNOWN_TYPES = 10,
+    LONGEST_TYPE = 40,
     LONGEST_TITLE = 140
 };
 
@@ -118,6 +123,60 @@ void import_put(struct import *import, struct fact *fact, int64_t line)
     import_put_exported(import, fact);
 }
 
+/* False if no note has the message yet. */
+static bool count_again(struct file_record *record, const char *message)
+{
+    for (size_t i = 0; i < record->notes.count; i++) {
+        if (strcmp(record->notes.items[i].message, message) == 0) {
+            record->notes.items[i].count++;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void keep_note(struct import *import, int64_t line, const char *message, bool is_warning)
+{
+    *ARRAY_PUSH(import->record_arena, &import->record->notes) =
+        (struct file_note){ line, arena_strdup(import->record_arena, message), 1, is_warning };
+}
+
+const char *import_unknown_type(struct arena *arena, const struct file_note *note)
+{
+    if (!text_starts_with(note->message, UNKNOWN_TYPE))
+        return NULL;
+    const char *type = note->message + strlen(UNKNOWN_TYPE);
+    const char *quote = strrchr(type, '\'');
+
+    return quote ? arena_strndup(arena, type, (size_t)(quote - type)) : type;
+}
+
+static size_t count_unknown_types(const struct file_record *record)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < record->notes.count; i++)
+        count += text_starts_with(record->notes.items[i].message, UNKNOWN_TYPE);
+    return count;
+}
+
+void import_count_unknown(struct import *import, int64_t line, const char *type)
+{
+    struct arena arena = { 0 };
+    /* A secret that is cut short would no longer be recognised. */
+    const char *name = text_shorten(&arena, redact(&arena, text_or(type, "")), LONGEST_TYPE);
+    const char *message = arena_printf(&arena, UNKNOWN_TYPE "%s'", name);
+    const char *others = UNKNOWN_TYPE "...'";
+
+    if (!count_again(import->record, message)) {
+        if (count_unknown_types(import->record) < MOST_UNKNOWN_TYPES)
+            keep_note(import, line, message, false);
+        else if (!count_again(import->record, others))
+            keep_note(import, line, others, false);
+    }
+    arena_free(&arena);
+}
+
 PRINTF_LIKE(4, 0)
 static void add_note(struct import *import, int64_t line, bool is_warning, const char *format,
                      va_list args)
@@ -127,16 +186,12 @@ static void add_note(struct import *import, int64_t line, bool is_warning, const
 
     vsnprintf(message, sizeof message, format, args);
     record->warnings += is_warning;
-    for (size_t i = 0; i < record->notes.count; i++) {
-        if (strcmp(record->notes.items[i].message, message) == 0) {
-            record->notes.items[i].count++;
-            return;
-        }
-    }
-    /* Remarks must not crowd out the first warning. */
-    if (record->notes.count < MOST_NOTES || (is_warning && record->warnings == 1))
-        *ARRAY_PUSH(import->record_arena, &record->notes) =
-            (struct file_note){ line, arena_strdup(import->record_arena, message), 1, is_warning };
+    if (count_again(record, message))
+        return;
+    /* Remarks must not crowd out the first warning, nor unknown types any. */
+    if (record->notes.count - count_unknown_types(record) < MOST_NOTES ||
+        (is_warning && record->warnings == 1))
+        keep_note(import, line, message, is_warning);
 }
 
 void import_warn(struct import *import, int64_t line, const char *format, ...)

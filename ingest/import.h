@@ -64,6 +64,12 @@ void import_warn(struct import *import, int64_t line, const char *format, ...) P
 /* Something was passed over that is no loss. Equal messages are counted together. */
 void import_remark(struct import *import, int64_t line, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Counts a record whose type is new to the importer, as a remark. The type may be NULL. */
+void import_count_unknown(struct import *import, int64_t line, const char *type);
+
+/* The type that such a remark counts. NULL for any other note. */
+const char *import_unknown_type(struct arena *arena, const struct file_note *note);
+
 /* All of the source's text, with a warning if a zero byte ends it early. */
 int import_whole_text(struct import *import, const char **text, struct error *err);
 

@@ -271,6 +271,10 @@ void reader_close(struct reader *reader)
 
 void reader_count_unknown(struct reader *reader, struct span type, int64_t line)
 {
-    import_warn(reader->transcript.import, line, "a record of the unknown type '%s'",
-                text_or(span_text(&reader->transcript.scratch, type), ""));
+    struct import *import = reader->transcript.import;
+
+    import_count_unknown(import, line, span_text(&reader->transcript.scratch, type));
+    /* Going on from an earlier checkpoint would count this record again. */
+    reader->saved.id = NULL;
+    import->record->progress = NULL;
 }

@@ -1,9 +1,230 @@
+/*
+ * The job log of claude-code-action, raw or as `gh run view --log` prints it. It shows the records
+ * of a Claude Code stream, indented, each line behind a timestamp. By default it shows only the
+ * first and the last, cut down, and names their session afterwards.
+ */
+#include "base/pasted.h"
+#include "base/text.h"
 #include "ingest/formats/formats.h"
+#include "ingest/formats/transcript/claude.h"
+
+#define ACTION_DOWNLOAD "Z Download action repository 'anthropics/claude-code-"
+#define RUN_START "Running Claude with prompt from file: "
+#define OPTIONS "SDK options: "
+#define OLD_COMMAND "Full command: claude "
+#define LIMIT_FLAG " --max-turns"
+#define SESSION "Set session_id: "
+#define NEXT_STEP "##[group]Run "
+
+enum {
+    MOST_BYTES_SEARCHED = 32 * 1024 * 1024 /* other jobs may come first */
+};
+
+/* One use of the action. A log may hold many. */
+struct action_run {
+    struct claude claude;
+    bool is_open; /* what is printed at other times, such as the prompt, only looks like records */
+    struct moment start;
+    int64_t limit;
+    const char *session; /* NULL until it is named */
+
+    struct buf object; /* the lines so far of the one that is being printed */
+    struct moment object_at;
+    bool is_options;
+
+    /* Of the cut-down records. */
+    const char *model;
+    struct span summary;
+    struct moment summary_at;
+};
+
+static struct thread *thread_of(struct action_run *run, const struct claude_record *record,
+                                struct moment at)
+{
+    struct transcript *transcript = &run->claude.reader.transcript;
+    const bool is_first = transcript->threads.count == 0;
+    struct thread *thread = claude_thread_of(&run->claude, record);
+
+    if (!thread)
+        return NULL;
+    if (is_first) {
+        thread_touch(thread, run->start);
+        thread->run.start = run->start;
+    }
+    claude_note_surroundings(transcript, thread, record, at);
+    return thread;
+}
+
+static void read_record(struct action_run *run, struct span text)
+{
+    struct transcript *transcript = &run->claude.reader.transcript;
+    struct arena *arena = transcript->import->arena;
+    struct scan scan = scan_of(text);
+    struct claude_record record;
+
+    arena_reset(&transcript->scratch);
+    claude_record_scan(&scan, &transcript->scratch, &record);
+    if (scan.has_failed) {
+        import_warn(transcript->import, run->object_at.line, "not a whole JSON record");
+    } else if (span_is_string(record.stream_session)) {
+        reader_locate(&run->claude.reader, record.cwd, (struct span){ 0 });
+        struct thread *thread = thread_of(run, &record, run->object_at);
+
+        if (thread)
+            claude_follow(&run->claude, thread, &record, run->object_at);
+    } else if (span_is(record.subtype, "init")) {
+        run->model = span_text(arena, span_member(text, "model"));
+    } else if (span_is(record.type, "result")) {
+        run->summary = (struct span){ arena_strndup(arena, text.start, text.length), text.length };
+        run->summary_at = run->object_at;
+    }
+}
+
+static void end_object(struct action_run *run)
+{
+    const struct span text = { run->object.data, run->object.length };
+
+    if (text.length == 0)
+        return;
+    if (run->is_options)
+        run->limit = span_count(span_member(text, "maxTurns"));
+    else
+        read_record(run, text);
+    buf_truncate(&run->object, 0);
+}
+
+/* Cost and duration tell a run apart without its session, unless it cost nothing. */
+static const char *summarised_run_id(struct arena *arena, const char *thread_id,
+                                     const struct run_report *report)
+{
+    if (report->cost_usd > 0)
+        return arena_printf(arena, "%" PRId64 "ms:%.9gusd", report->duration_ms, report->cost_usd);
+    return arena_printf(arena, "%s:%" PRId64 "ms", thread_id, report->duration_ms);
+}
+
+/* If the action failed before it named the session, the run's start stands for it. */
+static void read_summary(struct action_run *run)
+{
+    struct transcript *transcript = &run->claude.reader.transcript;
+    struct arena *arena = transcript->import->arena;
+    const char *session = run->session
+                              ? arena_printf(arena, "\"%s\"", run->session)
+                              : arena_printf(arena, "\"job@%" PRId64 "\"", run->start.time_ms);
+    struct scan scan = scan_of(run->summary);
+    struct claude_record record;
+
+    claude_record_scan(&scan, &transcript->scratch, &record);
+    record.stream_session = (struct span){ session, strlen(session) };
+    struct thread *thread = thread_of(run, &record, run->summary_at);
+
+    if (!thread)
+        return;
+    thread->run.model = run->model;
+    claude_follow(&run->claude, thread, &record, run->summary_at);
+    run->claude.finished_run.id =
+        summarised_run_id(arena, thread->id, &run->claude.finished_report);
+    /* A thread with a made-up name is not stored: it would stand beside the real one. */
+    thread->is_echo = run->session != NULL;
+}
+
+static void end_run(struct action_run *run)
+{
+    struct claude *claude = &run->claude;
+
+    if (!run->is_open)
+        return;
+    end_object(run);
+    if (run->summary.start)
+        read_summary(run);
+    claude->finished_run.limit = known_or(claude->finished_run.limit, run->limit);
+    claude_put_finished_run(claude);
+    reader_close(&claude->reader);
+    buf_free(&run->object);
+    run->is_open = false;
+}
+
+static void read_printed(struct action_run *run, const char *text, struct moment at)
+{
+    struct import *import = run->claude.reader.transcript.import;
+    const bool is_options = text_equal(text, OPTIONS "{");
+    const char *flag = text_starts_with(text, OLD_COMMAND) ? strstr(text, LIMIT_FLAG) : NULL;
+
+    if (is_options || text_equal(text, "{")) {
+        end_object(run);
+        buf_putc(&run->object, '{');
+        run->object_at = at;
+        run->is_options = is_options;
+    } else if (run->object.length > 0 && (*text == ' ' || text_equal(text, "}"))) {
+        buf_puts(&run->object, text);
+        if (*text == '}')
+            end_object(run);
+    } else if (flag) {
+        flag += strlen(LIMIT_FLAG);
+        run->limit = count_at(flag + strspn(flag, " ="));
+    } else if (text_starts_with(text, SESSION) && !strpbrk(text, "\"\\*")) {
+        run->session = arena_strdup(import->arena, text + strlen(SESSION));
+    } else if (text_equal(text, "  \"type\": \"result\",")) {
+        import_warn(import, at.line, "a result whose braces are masked as a secret");
+    }
+}
+
+/* The stamp is the word that ends where the printed text begins. */
+static int64_t time_before(struct arena *arena, const char *line, const char *text)
+{
+    const char *stamp = text;
+
+    while (stamp > line && stamp[-1] != '\t')
+        stamp--;
+    return timestamp_parse(arena_strndup(arena, stamp, strcspn(stamp, " ")), ZONE_UTC);
+}
+
+static int load(struct import *import, struct error *err)
+{
+    struct action_run run = { 0 };
+    struct arena scratch = { 0 };
+    struct line line;
+    int status = 0;
+
+    while ((status = input_line(import->source->input, &line, err)) > 0) {
+        const char *text = pasted_after_stamp(line.text);
+        const bool is_start = text_starts_with(text, RUN_START);
+
+        if (text == line.text || !(run.is_open || is_start))
+            continue;
+        arena_reset(&scratch);
+        const struct moment at = { time_before(&scratch, line.text, text), line.number };
+
+        if (is_start || text_starts_with(text, NEXT_STEP))
+            end_run(&run);
+        else
+            read_printed(&run, text, at);
+        if (is_start)
+            run = (struct action_run){ .claude.reader.transcript.import = import,
+                                       .is_open = true,
+                                       .start = at,
+                                       .limit = UNKNOWN };
+    }
+    end_run(&run);
+    arena_free(&scratch);
+    return status;
+}
 
 static bool recognises(struct source *source)
 {
-    (void)source;
-    return false;
+    const char *text = source_head(source);
+    /* The first line may have a byte-order mark before its stamp. */
+    const char *second = strchr(text, '\n');
+    size_t length = 0;
+    struct error ignored;
+
+    if (!second || pasted_after_stamp(second + 1) == second + 1 ||
+        input_ahead(source->input, MOST_BYTES_SEARCHED, &text, &length, &ignored) < 0)
+        return false;
+    return strstr(text, "Z " RUN_START) || strstr(text, ACTION_DOWNLOAD);
 }
 
-const struct importer action_log_importer = { .name = "claude-code-action-log", .recognises = recognises };
+const struct importer action_log_importer = {
+    .name = "claude-code-action-log",
+    .recognises = recognises,
+    .load = load,
+};

@@ -32,7 +32,7 @@ static struct place keep_place(struct arena *arena, struct place place)
     return place;
 }
 
-static struct story *find_commit(struct story_index *index, const char *hash)
+struct story *index_find_commit(struct story_index *index, const char *hash)
 {
     const struct filed_commit *filed =
         hash ? map_get(&index->by_commit, shorten_hash(&index->joins->row, hash)) : NULL;
@@ -154,7 +154,7 @@ static void join_test_run(struct story_index *index, const struct row_to_join *r
     struct story *story = index_find_task(index, run->task);
 
     story = story ? story : index_find_branch(index, run->branch);
-    story = story ? story : find_commit(index, run->commit);
+    story = story ? story : index_find_commit(index, run->commit);
     index_count(index, JOINED_TEST_RUN, story, &run->place);
     if (story)
         strings_add(arena, &story->joined_ids, arena_strdup(arena, run->place.id));
@@ -238,7 +238,7 @@ static struct story *find_reviewed(struct story_index *index, const struct subje
 
     story = story ? story : index_find_name(index, subject->name, NAME_IN_SUBJECT);
     for (size_t i = 0; !story && i < subject->reviews.count; i++)
-        story = find_commit(index, subject->reviews.items[i]->commit);
+        story = index_find_commit(index, subject->reviews.items[i]->commit);
     return story;
 }
 

@@ -73,6 +73,9 @@ struct story *index_find_name(struct story_index *index, const char *text, enum 
 struct story *index_find_task(struct story_index *index, const char *id);
 struct story *index_find_branch(struct story_index *index, const char *branch);
 
+/* The first story that the commit names, or NULL. The hash may be short, or NULL. */
+struct story *index_find_commit(struct story_index *index, const char *hash);
+
 /* Counts a fact once: as joined to the story, or as unjoined if that is NULL. */
 void index_count(struct story_index *index, enum joined_kind kind, struct story *story,
                  const struct place *place);

@@ -160,9 +160,12 @@ static void join_request(struct story_index *index, const struct row_to_join *re
 {
     const int64_t time_ms = request->place.time_ms;
     struct worker *worker = worker_of(index, request->thread);
-    struct story *story = worker ? find_requester(index, worker, request->branch, time_ms)
-                                 : index_find_branch(index, request->branch);
+    const bool is_assigned = worker && worker->assigned.count > 0;
+    struct story *story = is_assigned ? NULL : index_find_commit(index, request->commit);
 
+    if (!story)
+        story = worker ? find_requester(index, worker, request->branch, time_ms)
+                       : index_find_branch(index, request->branch);
     if (worker)
         add_stint(index->joins->arena, &worker->worked, (struct stint){ time_ms, story });
     if (!story)
@@ -203,8 +206,9 @@ static const struct join_step steps[] = {
       "thread_assignment WHERE " OF_PROJECT " ORDER BY time_ms, task",
       { READ_TIME, READ(thread), READ(attempt), READ(task) } },
     { join_request,
-      "spending WHERE kind = 'request' AND " OF_PROJECT " ORDER BY time_ms, seq, id",
-      { READ_TIME, READ(thread), READ(branch), READ_SPEND } },
+      "spending LEFT JOIN request_commit ON request = id WHERE kind = 'request' AND " OF_PROJECT
+      " ORDER BY time_ms, seq, id",
+      { READ_TIME, READ(thread), READ(branch), READ_AS(commit, "commit_id"), READ_SPEND } },
     { join_compaction, "compaction WHERE " OF_PROJECT, { READ_TIME, READ(thread) } },
     { join_run, "run WHERE " OF_PROJECT, { READ(place), READ(thread), READ(attempt), READ(task) } },
     { charge_run,

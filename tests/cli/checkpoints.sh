@@ -118,3 +118,16 @@ test_sessions_belong_here_wherever_the_agent_worked() {
     debrief ingest --quiet
     same "$(basename "$PWD")" "$(rows 'SELECT project FROM session')"
 }
+
+test_cost_reaches_stories_and_epics() {
+    printf '%s\n' 'development_status:' '  epic-1: done' '  1-1-cart: done' '  1-2-pay: done' \
+        >sprint-status.yaml
+    work 1 'Story 1.1: cart' && checkpoint 1 chat 1 2
+    work 2 'Story 1.2: pay' && checkpoint 2 chat 1 2 3
+    work 3 'Tidy up' && checkpoint 3 chat 1 2 3 4
+    debrief ingest --quiet
+    same '[3,2,1]' "$(debrief analyze epics --json |
+        jq -c '[.metrics.epics | .. | .cost_usd? | numbers + 0] | unique | reverse')"
+    exits 0 debrief retro 1
+    holds debrief-report/retro-1/report.md "Cost: **\$3.00**"
+}

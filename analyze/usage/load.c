@@ -248,6 +248,12 @@ static int most_tokens_first(const void *a, const void *b)
     return order ? order : text_compare(left->kind, right->kind);
 }
 
+static const struct column resumed_columns[] = { COLUMN(struct resumed_session, thread), { 0 } };
+
+static const char resumed_from[] =
+    "recorded_spending WHERE kind = 'run' AND cost_is_reported AND thread NOT NULL AND " OF_PROJECT
+    " GROUP BY thread HAVING count(*) > 1 ORDER BY thread";
+
 static int by_model(const void *a, const void *b)
 {
     return text_compare(((const struct model_ratio *)a)->model,
@@ -258,6 +264,7 @@ int usage_load(struct analysis *analysis, struct usage *usage, struct error *err
 {
     *usage = (struct usage){ .total = group_empty(NULL, NULL) };
     if (load_spending(analysis, usage, err) < 0 || load_list_date(analysis, usage, err) < 0 ||
+        LOAD(analysis, &usage->resumed, resumed_columns, resumed_from, err) < 0 ||
         LOAD(analysis, &usage->outcomes, outcome_columns, outcomes_from, err) < 0)
         return -1;
     const struct threads *threads = threads_get(analysis, err);

@@ -71,6 +71,11 @@ struct model_ratio {
 };
 
 /* Of the project and the period asked for. Days are in order; elsewhere the largest is first. */
+/* One that is known only from the costs that several runs reported. */
+struct resumed_session {
+    const char *thread;
+};
+
 struct usage {
     struct group total;
     struct groups days;
@@ -81,6 +86,7 @@ struct usage {
     ARRAY(struct outcome_total) outcomes;
     ARRAY(struct tool_total) tools;
     ARRAY(struct model_ratio) ratios;
+    ARRAY(struct resumed_session) resumed;
     int64_t delegations;
     int64_t unrecorded_delegations; /* whose subagent has no requests */
     const char *list_date;          /* of the built-in prices */

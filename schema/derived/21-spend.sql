@@ -144,10 +144,10 @@ LEFT JOIN keyed AS p ON p.key = r.model AND p.is_fast = r.is_fast
     AND (context_over IS NULL OR context > context_over)
     AND (context_up_to IS NULL OR context IS NULL OR context <= context_up_to);
 
--- All that was spent: a row for each request, and for each run that stands in for missing ones.
+-- A row for each request, and for each run that stands in for missing ones.
 -- `cost_usd` is what a run reported, else the cost of the tokens that have a price, else null.
 -- `unpriced_kinds` has a bit for each kind among the other tokens, from input (1) to output (16).
-CREATE TEMP VIEW spending AS
+CREATE TEMP VIEW recorded_spending AS
 SELECT
     kind,
     id,
@@ -203,7 +203,7 @@ CREATE TEMP VIEW priced_request AS
 SELECT
     r.*, s.model AS model_name, s.context_tokens, s.cost_usd, s.unpriced_tokens,
     s.output_is_lower_bound OR s.unpriced_tokens > 0 AS cost_is_lower_bound
-FROM spending AS s JOIN request AS r USING (id)
+FROM recorded_spending AS s JOIN request AS r USING (id)
 WHERE s.kind = 'request';
 
 -- Each subagent's thread, and the conversation that it descends from, recorded or only named.

@@ -596,3 +596,16 @@ test_a_removed_worktree_is_known_by_where_it_lay() {
     debrief ingest --quiet --transcripts
     same $'beside|shop\ngathered|shop' "$(rows 'SELECT id, project FROM thread ORDER BY id')"
 }
+
+test_a_result_makes_up_for_the_early_counts_of_its_stream() {
+    { response a 1000 1 null '{"type":"text","text":"SECRET"}' | as_stream && headless_result success '"num_turns":1'; } >t.jsonl
+    debrief ingest --quiet t.jsonl
+    same '[0.25,30]' "$(debrief analyze usage --json | jq -c '.metrics.usage.totals | [.cost_usd, .output_tokens]')"
+}
+
+test_bare_results_of_one_session_are_said_to_be_in_doubt() {
+    totals 100 100 1 >first.json
+    totals 200 300 3 >second.json
+    debrief ingest --quiet first.json second.json
+    same 1 "$(debrief analyze usage --json | jq .metrics.usage.resumed_sessions)"
+}

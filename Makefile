@@ -112,6 +112,7 @@ bench:
 	@scripts/packages.sh build demo bench
 	@$(MAKE) --no-print-directory -s all $(BUILD)/tests/bench/transcripts
 	@tests/bench/import.sh $(BUILD)
+	@tests/bench/checkpoints.sh $(BUILD)
 	@tests/bench/blame.sh $(BUILD)
 	@tests/bench/test_results.sh $(BUILD)
 	@tests/bench/hook.sh $(BUILD)

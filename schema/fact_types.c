@@ -176,7 +176,7 @@ static const struct field run_fields[] = {
       WORDS("marker", "inferred") },
     { "failure_reason", FIELD_NAME, "the kind of error, such as `no_report`" },
     { "duration_ms", FIELD_COUNT, "how long it took" },
-    { "input_tokens", FIELD_TOKENS, "uncached input, as reported; used only without requests" },
+    { "input_tokens", FIELD_TOKENS, "uncached input, as reported" },
     { "cache_creation_tokens", FIELD_TOKENS, "input written to the cache, as reported" },
     { "cache_creation_1h_tokens", FIELD_TOKENS, "of those, cached for an hour" },
     { "cache_read_tokens", FIELD_TOKENS, "input read from the cache, as reported" },

@@ -130,6 +130,9 @@ struct story {
     int64_t compactions;
     int64_t items; /* of its checklist */
     int64_t items_ticked;
+    int64_t lines_changed; /* by its commits; this and the next may be UNKNOWN */
+    int64_t test_files;
+    ARRAY(struct story_commit) late_fixes; /* after it was marked done */
     struct strings joined_ids; /* of its threads, test runs and commits */
 };
 

@@ -7,11 +7,11 @@
 
 /* Transcripts come first: there are many, and they are told without a call to jansson. */
 static const struct importer *const importers[] = {
+    &copilot_importer, /* its stream's last line could pass for Claude Code's */
     &claude_importer,
     &codex_importer,
     &codex_stream_importer,
     &gemini_importer,
-    &copilot_importer,
     &opencode_importer,
     &action_log_importer,
     &own_output_importer,

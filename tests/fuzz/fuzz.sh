@@ -27,6 +27,7 @@ shell) sources=("$formats"/transcript/{shell,test_}*) ;;
 repository) sources=(analyze/{culprit/{tokens,expression,mentions,names}.c,policy/story_names.c} ingest/git/markers.c) ;;
 svg) sources=(report/chart/svg.c) ;;
 transcripts) sources=("$formats"/transcript) ;;
+copilot) sources=("$formats"/transcript/copilot*) ;;
 junit) sources=("$formats"/junit) ;;
 workflows) sources=("$formats"/{guardkit,gate,epic_*,sprint_status}) ;;
 markdown) sources=("$formats"/{review,verdicts,tasks}) ;;

@@ -126,7 +126,7 @@ static void read_disturbance(struct copilot *copilot, const struct event *event)
 
 static void read_turn_start(struct copilot *copilot, const struct event *event)
 {
-    (void)copilot;
+    copilot_put_early_usage(copilot, event->speaker);
     event->speaker->is_responding = false;
     event->speaker->thread->run.outcome = NULL;
 }
@@ -226,6 +226,7 @@ static void read_abort(struct copilot *copilot, const struct event *event)
 
 static void read_shutdown(struct copilot *copilot, const struct event *event)
 {
+    copilot_put_early_usage(copilot, event->speaker);
     copilot_read_totals(copilot, event);
     if (span_is(span_member(event->data, "shutdownType"), "error") &&
         !event->speaker->thread->run.outcome)
@@ -307,6 +308,9 @@ static const struct event_reader {
     { "system.message", read_disturbance },
     { "system.notification", read_disturbance },
     { "skill.invoked", read_disturbance },
+    { "skill.invoked_ref", read_disturbance },
+    { "skill.context_delivered", read_disturbance },
+    { "skill.context_delivered_ref", read_disturbance },
     { "subagent.started", read_subagent_start },
     { "subagent.completed", read_subagent_end },
     { "subagent.failed", read_subagent_end },
@@ -322,6 +326,7 @@ static bool is_of_no_interest(struct span type)
         "assistant.turn_end",
         "assistant.reasoning",
         "hook.",
+        "model.",
         "permission.",
         "external_tool.",
         "tool.user_requested",
@@ -439,7 +444,7 @@ static bool is_copilot_event(struct scan *scan)
 
 static bool recognises(struct source *source)
 {
-    return reader_recognises(source, is_copilot_event);
+    return strstr(source_head(source), "\"data\"") && reader_recognises(source, is_copilot_event);
 }
 
 /* A file that has grown is read again whole: its last event may bill any earlier request. */
@@ -451,8 +456,6 @@ static int load(struct import *import, struct error *err)
         return -1;
     const int result = reader_run(&copilot.reader, read_event, &copilot, err);
 
-    if (copilot.main)
-        copilot_put_early_usage(&copilot, copilot.main);
     reader_close(&copilot.reader);
     return result;
 }

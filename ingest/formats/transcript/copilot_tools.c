@@ -148,6 +148,27 @@ static void read_test_output(struct copilot *copilot, const struct event *event,
         attempt_end(transcript, event->speaker->thread, call, exit_code, event->at);
 }
 
+/* Where the error's code or Copilot's own words say more than the output does. */
+static void explain_refusal(struct call *call, struct span error)
+{
+    const struct span code = span_member(error, "code");
+    const struct span message = span_member(error, "message");
+    const bool is_edit = text_equal(call->kind, "edit");
+
+    if (span_is(code, "rejected"))
+        call->error = (struct tool_error){ 0 };
+    else if (span_is(code, "denied"))
+        call->error =
+            (struct tool_error){ "permission_denied", call->error.program,
+                                 span_starts_with(message, "Permission denied and could not")
+                                     ? "unapproved"
+                                     : "forbidden" };
+    else if (is_edit && span_starts_with(message, "No match found"))
+        call->error = (struct tool_error){ "edit_not_applied", NULL, "no_match" };
+    else if (is_edit && span_starts_with(message, "Multiple matches found"))
+        call->error = (struct tool_error){ "edit_not_applied", NULL, "ambiguous" };
+}
+
 /* A command that exits with an error is still recorded as a success. */
 void copilot_read_result(struct copilot *copilot, const struct event *event)
 {
@@ -173,6 +194,8 @@ void copilot_read_result(struct copilot *copilot, const struct event *event)
     call->failed = !span_is_true(span_member(event->data, "success")) || exit_code > 0;
     if (call->failed)
         call_explain_failure(transcript, call, text_or(output, ""), exit_code);
+    if (call->failed && call->tool)
+        explain_refusal(call, span_member(event->data, "error"));
     if (call->attempt && !error.start) {
         attempt_read(transcript, call->attempt, text_or(output, ""));
         read_test_output(copilot, event, call, notice, exit_code);

@@ -34,6 +34,7 @@ static void put_aside(struct copilot *copilot, const struct model_call *call)
                      call->at);
 }
 
+/* Not at the end of a file, which may yet get the response: that would be a second request. */
 void copilot_put_early_usage(struct copilot *copilot, struct speaker *speaker)
 {
     if (speaker->early.id)
@@ -57,8 +58,7 @@ static void begin_response(struct copilot *copilot, const struct event *event)
     struct speaker *speaker = event->speaker;
     struct thread *thread = speaker->thread;
     const bool is_billed = speaker->early.id != NULL;
-    /* Named after its first record, it is the same request in a file that was read between them. */
-    const char *id = is_billed ? speaker->early.id : copilot_event_id(copilot, event);
+    const char *id = copilot_event_id(copilot, event);
 
     speaker->model = is_billed ? speaker->early.model : speaker->model;
     transcript_update(transcript, &speaker->model, span_member(event->data, "model"));
@@ -172,7 +172,7 @@ static struct totals new_part(struct totals now, const struct totals *before, in
 
 static int64_t take_share(int64_t *left, int64_t takers)
 {
-    const int64_t share = is_known(*left) ? *left / takers : UNKNOWN;
+    const int64_t share = is_known(*left) ? *left / larger(takers, 1) : UNKNOWN;
 
     *left = less(*left, share);
     return share;

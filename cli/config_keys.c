@@ -7,6 +7,7 @@
 const struct config_key config_keys[] = {
     { "project", config_read_option, OPTION_PROJECT },
     { "sources", config_read_paths, SETTING(sources) },
+    { "transcripts", config_read_option, OPTION_TRANSCRIPTS },
     { "db", config_read_path_option, OPTION_DB },
     { "out", config_read_path_option, OPTION_OUT },
     { "format", config_read_option, OPTION_FORMAT },

@@ -11,6 +11,10 @@
 #   - docs/sprint-artifacts/
 #   - logs/*.log
 
+## Also read this repository's sessions from the folders of Claude Code, Codex, Gemini CLI,
+## Copilot CLI and OpenCode, for everyone who runs debrief here. DEBRIEF_TRANSCRIPTS=false declines.
+# transcripts: false
+
 ## Where the database and the report go, and which files the report has.
 # db: .debrief/debrief.db
 # out: debrief-report

@@ -209,8 +209,8 @@ void importing_advise(struct invocation *invocation, const struct ingest_summary
     terminal_say("try naming your files, as in 'debrief run logs/ epic-4-metrics.json', or list "
                  "them under 'sources' in the debrief.yml that 'debrief init' writes");
     if (!invocation->settings.reads_transcripts)
-        terminal_say(
-            "or add --transcripts, to read this repository's Claude Code and Codex transcripts");
+        terminal_say("or add --transcripts, to read this repository's sessions from the agents' "
+                     "own folders");
     terminal_say("it reads agent transcripts, workflow state, epic metrics, review exports, JUnit "
                  "XML, GuardKit logs and artifacts, and events from any tool (docs/inputs.md)");
 }

@@ -28,7 +28,7 @@ const struct option_spec options[OPTION_COUNT] = {
     [OPTION_NOW] = { "now", "TIME", GROUP_WINDOW, "take this for now, to make output repeatable" },
     [OPTION_TYPE] = { "type", "TYPE", GROUP_EXPORT, "only facts of this type, such as run" },
     [OPTION_TRANSCRIPTS] = { "transcripts", NULL, GROUP_IMPORT,
-                             "also read this repository's Claude Code and Codex transcripts" },
+                             "also read this repository's sessions from the agents' folders" },
     [OPTION_TIME] = { "time", "TIME", GROUP_IMPORT, "the time of facts that record none" },
     [OPTION_COMMIT] = { "commit", "HASH", GROUP_IMPORT, "the commit of facts that record none" },
     [OPTION_BRANCH] = { "branch", "NAME", GROUP_IMPORT, "the branch of facts that record none" },

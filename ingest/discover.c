@@ -280,23 +280,33 @@ void discover_default(struct discovery *discovery)
 
 void discover_close_agent_folders(struct discovery *discovery)
 {
-    const struct strings folders = usual_transcript_folders(discovery->arena);
+    const struct transcript_folders folders = usual_transcript_folders(discovery->arena);
 
     for (size_t i = 0; i < folders.count; i++) {
-        const char *resolved = path_resolve(discovery->arena, folders.items[i]);
+        const char *resolved = path_resolve(discovery->arena, folders.items[i].path);
 
         if (resolved)
             strings_add(discovery->arena, &discovery->closed_folders, resolved);
     }
 }
 
+static void visit_sessions(struct discovery *discovery, const struct transcript_folder *folder)
+{
+    if (!folder->patterns[0] && folder_exists(folder->path))
+        visit_root(discovery, folder->path, folder->path, FOUND_AMONG_TRANSCRIPTS);
+    for (size_t i = 0; folder->patterns[i]; i++)
+        visit_matches(discovery, folder->path, folder->patterns[i], FOUND_AMONG_TRANSCRIPTS);
+    if (folder->named_file)
+        visit_matches(discovery, folder->path, escape_glob(discovery->arena, folder->named_file),
+                      FOUND_AMONG_TRANSCRIPTS);
+}
+
 void discover_transcripts(struct discovery *discovery)
 {
-    const struct strings folders = usual_transcript_folders(discovery->arena);
+    const struct transcript_folders folders = usual_transcript_folders(discovery->arena);
 
     for (size_t i = 0; i < folders.count; i++) {
-        strings_add(discovery->arena, &discovery->looked_at, folders.items[i]);
-        if (folder_exists(folders.items[i]))
-            visit_root(discovery, folders.items[i], folders.items[i], FOUND_AMONG_TRANSCRIPTS);
+        strings_add(discovery->arena, &discovery->looked_at, folders.items[i].path);
+        visit_sessions(discovery, &folders.items[i]);
     }
 }

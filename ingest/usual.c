@@ -2,6 +2,11 @@
 
 #include "base/path.h"
 
+enum {
+    MOST_AGENT_FOLDERS = 2,
+    MOST_SESSION_PATTERNS = 3
+};
+
 const char *const usual_places[] = {
     ".claude/",
     ".ai_workflow/",
@@ -44,19 +49,64 @@ const char *const usual_test_reports[] = {
     NULL,
 };
 
-struct strings usual_transcript_folders(struct arena *arena)
-{
-    const char *claude = getenv("CLAUDE_CONFIG_DIR");
-    const char *codex = getenv("CODEX_HOME");
-    const struct strings claude_homes =
-        text_split(arena, claude && *claude ? claude : "~/.claude,~/.config/claude", ',');
-    const char *codex_home = path_expand_home(arena, codex && *codex ? codex : "~/.codex");
-    struct strings folders = { 0 };
+/* Gemini CLI, Copilot CLI and OpenCode keep other files, and credentials, beside their sessions. */
+static const struct agent_home {
+    const char *variable;
+    const char *fallback;
+    bool is_list; /* both may name several, with commas between */
+    const char *folders[MOST_AGENT_FOLDERS];
+    const char *patterns[MOST_SESSION_PATTERNS + 1];
+    const char *file_variable; /* names one more file, from the folder */
+} agent_homes[] = {
+    { "CLAUDE_CONFIG_DIR", "~/.claude,~/.config/claude", true, { "projects" } },
+    { "CODEX_HOME", "~/.codex", false, { "sessions", "archived_sessions" } },
+    { "GEMINI_CLI_HOME",
+      "~/",
+      false,
+      { ".gemini/tmp" },
+      { "*/chats/session-*.json", "*/chats/*.jsonl", "*/chats/*/*.jsonl" } },
+    { "COPILOT_HOME", "~/.copilot", false, { "session-state" }, { "*/events.jsonl", "*.jsonl" } },
+    { "XDG_DATA_HOME",
+      "~/.local/share",
+      false,
+      { "opencode" },
+      { "opencode.db", "opencode-*.db" },
+      "OPENCODE_DB" },
+};
 
-    for (size_t i = 0; i < claude_homes.count; i++)
-        strings_add(arena, &folders,
-                    path_join(arena, path_expand_home(arena, claude_homes.items[i]), "projects"));
-    strings_add(arena, &folders, path_join(arena, codex_home, "sessions"));
-    strings_add(arena, &folders, path_join(arena, codex_home, "archived_sessions"));
+static const char *variable_or(const char *name, const char *fallback)
+{
+    const char *value = name ? getenv(name) : NULL;
+
+    return value && *value ? value : fallback;
+}
+
+static void add_folders(struct arena *arena, const struct agent_home *agent, const char *home,
+                        struct transcript_folders *folders)
+{
+    for (size_t i = 0; i < MOST_AGENT_FOLDERS && agent->folders[i]; i++)
+        *ARRAY_PUSH(arena, folders) = (struct transcript_folder){
+            .path = path_join(arena, path_expand_home(arena, home), agent->folders[i]),
+            .patterns = agent->patterns,
+            .named_file = variable_or(agent->file_variable, NULL),
+        };
+}
+
+struct transcript_folders usual_transcript_folders(struct arena *arena)
+{
+    struct transcript_folders folders = { 0 };
+
+    for (size_t i = 0; i < COUNT_OF(agent_homes); i++) {
+        const struct agent_home *agent = &agent_homes[i];
+        const char *value = variable_or(agent->variable, agent->fallback);
+        struct strings homes = { 0 };
+
+        if (agent->is_list)
+            homes = text_split(arena, value, ',');
+        else
+            strings_add(arena, &homes, value);
+        for (size_t j = 0; j < homes.count; j++)
+            add_folders(arena, agent, homes.items[j], &folders);
+    }
     return folders;
 }

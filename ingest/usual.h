@@ -10,7 +10,19 @@ extern const char *const usual_places[];
 /* From the top of a module. Patterns rather than folders: a build tree is too large to walk. */
 extern const char *const usual_test_reports[];
 
-/* Those of Claude Code and Codex, whether they exist or not. */
-struct strings usual_transcript_folders(struct arena *arena);
+struct transcript_folder {
+    const char *path;
+    const char *const *patterns; /* of its sessions, ending with NULL; none if it holds no more */
+    const char *named_file;      /* by a variable; may be NULL */
+};
+
+struct transcript_folders {
+    struct transcript_folder *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Those of every agent, whether they exist or not. */
+struct transcript_folders usual_transcript_folders(struct arena *arena);
 
 #endif

@@ -97,6 +97,9 @@ static const char *caveat_for(const struct runs *affected)
     if (first->place.clock == CLOCK_NONE)
         return "These runs record no time, so they are taken in the order given.";
     for (size_t i = 0; i < affected->count; i++) {
+        if (affected->items[i]->is_hit_inferred)
+            return "This agent does not record a hit. Hits are inferred: these runs ended at the "
+                   "limit that its settings gave when they were imported.";
         if (affected->items[i]->limit_basis == LIMIT_INFERRED && first->measure->is_time)
             return "The limit is not recorded, and is inferred from how long the timeouts took.";
         if (affected->items[i]->limit_basis == LIMIT_INFERRED)

@@ -273,6 +273,7 @@ static const struct column run_columns[] = {
     COLUMN(struct run, is_from_transcript),
     COLUMN(struct run, used),
     COLUMN(struct run, is_exact),
+    COLUMN(struct run, is_hit_inferred),
     COLUMN(struct run, duration_ms),
     COLUMN(struct run, tokens),
     COLUMN(struct run, cost_usd),

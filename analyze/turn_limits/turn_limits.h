@@ -68,7 +68,8 @@ struct run {
     bool is_exact; /* otherwise `used` is an upper bound */
     int64_t limit; /* the inner one */
     enum limit_basis limit_basis;
-    int64_t hit; /* 1, 0 or UNKNOWN */
+    int64_t hit;          /* 1, 0 or UNKNOWN */
+    bool is_hit_inferred; /* from the agent's settings */
     int64_t duration_ms;
     int64_t tokens;
     double cost_usd;

@@ -12,6 +12,7 @@ SELECT r.project, r.id, r.time_ms, r.time_basis, r."order", r.source_file, r.sou
        coalesce(r.turns_basis, 'exact') = 'exact' AS is_exact,
        nullif(r.turn_limit, 0) AS allowed,
        r.limit_hit, r.duration_ms, r.cost_usd,
+       (t.agent NOT NULL AND r.limit_hit AND r.hit_basis = 'inferred') IS 1 AS is_hit_inferred,
        nullif(ifnull(r.input_tokens, 0) + ifnull(r.cache_creation_tokens, 0)
               + ifnull(r.cache_read_tokens, 0) + ifnull(r.output_tokens, 0), 0) AS tokens,
        a.epic, a.round_limit,
@@ -64,7 +65,7 @@ WITH measured AS (
 SELECT project, id, time_ms, time_basis, "order", source_file, source_line,
        role, path, model, task, "commit", outcome, NULL AS failure_reason,
        0 AS is_from_transcript, iif(limit_hit, allowed, seconds) AS used, 1 AS is_exact,
-       nullif(allowed, 0) AS allowed, limit_hit,
+       nullif(allowed, 0) AS allowed, limit_hit, 0 AS is_hit_inferred,
        coalesce(duration_ms, iif(limit_hit, time_limit_ms, NULL)) AS duration_ms,
        cost_usd, NULL AS tokens, epic, NULL AS round_limit,
        attempt_status, NULL AS attempt_file, NULL AS attempt_line

@@ -202,9 +202,11 @@ static struct failure failure_of_run(struct arena *arena, const struct agent_run
         return (struct failure){ 0 };
     if (!is_known(run->limit))
         return (struct failure){ "turn_limit" };
-    return (struct failure){ "turn_limit",
-                             arena_printf(arena, "Reached maximum number of turns (%" PRId64 ")",
-                                          run->limit) };
+    return (struct failure){
+        "turn_limit",
+        arena_printf(arena, "Reached maximum number of turns (%" PRId64 ")%s", run->limit,
+                     run->is_hit_inferred ? ", as inferred from settings" : "")
+    };
 }
 
 static void set_report(struct fact *fact, const struct run_report *report)

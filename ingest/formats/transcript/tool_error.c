@@ -55,6 +55,13 @@ static const struct notice {
     { "Found * matches of the string to replace*", "edit_not_applied", "ambiguous" },
     { "File has not been read yet*", "edit_not_applied", "unread" },
     { "File has been *modified*", "edit_not_applied", "stale" },
+    { "Failed to edit, 0 occurrences*", "edit_not_applied", "no_match" },
+    { "Failed to edit, could not find*", "edit_not_applied", "no_match" },
+    { "Failed to edit, [Ee]xpected * but found*", "edit_not_applied", "ambiguous" },
+    { "Tool execution blocked: *", "hook_blocked", "blocked" },
+    { "Tool execution denied by policy*", "permission_denied", "forbidden" },
+    { "Tool execution for * requires user confirmation*", "permission_denied", "unapproved" },
+    { "Path not in workspace*", "permission_denied", "sandbox" },
     { "File content (*) exceeds maximum allowed*", "other", "too_large" },
 };
 
@@ -167,6 +174,7 @@ static struct tool_error command_error(struct arena *arena, const char *command,
     const char *line = first_line(arena, output);
 
     if (text_starts_with(line, "Command timed out after") ||
+        text_starts_with(line, "Command was automatically cancelled") ||
         (!is_known(exit_code) && strstr(output, "terminated command after exceeding timeout")) ||
         text_starts_with(line, "command timed out after"))
         return (struct tool_error){ "timeout", only_command(arena, command), "timeout" };

@@ -87,6 +87,16 @@ static void record_loss(struct arena *arena, struct finding *finding, const stru
     member_set_texts(data, "tasks", &loss.failed_tasks);
 }
 
+const char *diagnosis_hits_caveat(const struct runs *affected)
+{
+    for (size_t i = 0; i < affected->count; i++) {
+        if (affected->items[i]->is_hit_inferred)
+            return "This agent does not record a hit. Hits are inferred: these runs ended at the "
+                   "limit that its settings gave when they were imported.";
+    }
+    return NULL;
+}
+
 static const char *caveat_for(const struct runs *affected)
 {
     const struct run *first = runs_first(affected);
@@ -97,9 +107,6 @@ static const char *caveat_for(const struct runs *affected)
     if (first->place.clock == CLOCK_NONE)
         return "These runs record no time, so they are taken in the order given.";
     for (size_t i = 0; i < affected->count; i++) {
-        if (affected->items[i]->is_hit_inferred)
-            return "This agent does not record a hit. Hits are inferred: these runs ended at the "
-                   "limit that its settings gave when they were imported.";
         if (affected->items[i]->limit_basis == LIMIT_INFERRED && first->measure->is_time)
             return "The limit is not recorded, and is inferred from how long the timeouts took.";
         if (affected->items[i]->limit_basis == LIMIT_INFERRED)
@@ -122,7 +129,7 @@ struct finding *diagnosis_begin(struct analysis *analysis, struct run_group *gro
                              project_key(arena, group->key, first ? text_or(key, first->id) : key));
 
     finding->subject = run_group_name(analysis, group);
-    finding->caveat = first ? caveat_for(affected) : NULL;
+    finding->caveat = first ? text_or(diagnosis_hits_caveat(affected), caveat_for(affected)) : NULL;
     member_set_text(finding->data, "role", group->role);
     member_set_text(finding->data, "path", group->path);
     member_set_time(finding->data, "began",

@@ -280,7 +280,8 @@ static void judge_low_limit(struct analysis *analysis, struct run_group *group,
                                               measure->is_time ? "" : phrase_number(arena, limit));
     struct row *data = row_of_object(arena, finding->data);
 
-    finding->caveat = NULL; /* it rests on what runs needed, not on their order or their limits */
+    /* It rests on what runs needed, not on their order or their limits. */
+    finding->caveat = diagnosis_hits_caveat(&under);
     if (least_share > share_for_warning)
         finding->severity = least_share > share_for_error ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->p = chance_if_healthy(advice, limit);

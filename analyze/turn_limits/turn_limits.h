@@ -191,6 +191,9 @@ struct advice runs_advice(struct arena *arena, const struct measure *measure,
 struct finding *diagnosis_begin(struct analysis *analysis, struct run_group *group,
                                 const char *rule, const struct runs *affected, const char *key);
 
+/* NULL unless some of their hits are inferred. */
+const char *diagnosis_hits_caveat(const struct runs *affected);
+
 /* Each note opens with `what`. */
 void diagnosis_cite_run(const struct analysis *analysis, struct finding *finding,
                         const struct run *run, const char *what);

@@ -107,12 +107,12 @@ test_failed_commands_and_tool_errors_are_told_apart() {
         shell_turn 2 'pytest' '<untrusted_context>\nOutput: 1 passed in 0.1s\nProcess Group PGID: 7\n</untrusted_context>'
         shell_turn 3 'tox' 'Command: tox\nOutput: bash: line 1: tox: command not found\nError: (none)\nExit Code: 127\nSignal: (none)'
         shell_turn 4 './log' 'Output: Exit Code: 3\nExit Code: 3\nok\nProcess Group PGID: 7'
-        shell_turn 5 'sleep 999' 'Command was automatically cancelled because it exceeded the timeout'
+        shell_turn 5 './serve' 'Command was automatically cancelled because it exceeded the timeout'
         turn 6 replace 'file_path: "a.c"' 'error: "Failed to edit, 0 occurrences found"' 'status: "error"'
         turn 7 write_file 'file_path: "a.c"' 'error: "User denied execution."' 'status: "cancelled"'
     } >s.jsonl
     debrief ingest --quiet s.jsonl
-    same '1|| 0|| 1|not_installed|tox 0|| 1|timeout|sleep 1|edit_not_applied| 1||' \
+    same '1|| 0|| 1|not_installed|tox 0|| 1|timeout|serve 1|edit_not_applied| 1||' \
         "$(rows 'SELECT failed, error_kind, program FROM operation ORDER BY id' | paste -sd ' ')"
     same 'failed passed' "$(rows 'SELECT status FROM debug_attempt ORDER BY id' | paste -sd ' ')"
 }
@@ -195,7 +195,7 @@ test_a_stream_alone_gives_totals_and_its_ending() {
     stream c 1 'status: "success"' |
         sed '$i {"type": "error", "message": "Loop detected, stopping execution"}' >c.jsonl
     debrief ingest --quiet ./*.jsonl
-    same 'max_turns|turn_limit|2 error|auth| error|stall|' \
+    same 'max_turns|turn_limit|2 error|auth| error|unknown|' \
         "$(rows 'SELECT outcome, cause, turn_limit FROM run ORDER BY thread' | paste -sd ' ')"
     same 'gemini-2.5-pro|800|1200|100' \
         "$(rows 'SELECT DISTINCT model, input_tokens, cache_read_tokens, output_tokens FROM run')"

@@ -28,6 +28,7 @@ repository) sources=(analyze/{culprit/{tokens,expression,mentions,names}.c,polic
 svg) sources=(report/chart/svg.c) ;;
 transcripts) sources=("$formats"/transcript) ;;
 copilot) sources=("$formats"/transcript/copilot*) ;;
+gemini) sources=("$formats"/transcript/{gemini*,tool_error.c}) ;;
 junit) sources=("$formats"/junit) ;;
 workflows) sources=("$formats"/{guardkit,gate,epic_*,sprint_status}) ;;
 markdown) sources=("$formats"/{review,verdicts,tasks}) ;;

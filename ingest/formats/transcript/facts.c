@@ -218,6 +218,21 @@ static void set_report(struct fact *fact, const struct run_report *report)
     set_usage(fact, &report->usage);
 }
 
+static void set_replaced(struct arena *arena, struct fact *fact, const struct thread *thread,
+                         const char *path)
+{
+    const struct agent_run *run = &thread->run;
+    struct strings ids = { 0 };
+
+    /* Without an outcome it knows less than the bare report of the same run, which then stays. */
+    if (run->outcome && run->requests > 0 && !text_equal(path, "interactive"))
+        strings_add(arena, &ids, reported_run_id(arena, thread->id, run->context_total));
+    if (run->former_id)
+        strings_add(arena, &ids, run->former_id);
+    if (ids.count > 0)
+        fact_set_list(fact, "replaces", arena, value_from_texts(&ids));
+}
+
 void put_run(struct transcript *transcript, const struct thread *thread,
              const struct run_report *report)
 {
@@ -250,11 +265,8 @@ void put_run(struct transcript *transcript, const struct thread *thread,
         fact_set_integer(&fact, "lost_ms", run->lost_ms);
     if (report)
         set_report(&fact, report);
-    /* Without an outcome it knows less than the bare report of the same run, which then stays. */
-    if (run->outcome && run->requests > 0 && !is_subagent && !text_equal(path, "interactive"))
-        fact_set_list(&fact, "replaces", &transcript->scratch,
-                      json_pack("[o]", value_from_text(reported_run_id(
-                                           &transcript->scratch, thread->id, run->context_total))));
+    if (!is_subagent)
+        set_replaced(&transcript->scratch, &fact, thread, path);
     put(transcript, &fact, (struct moment){ start.time_ms, larger(run->end_line, start.line) },
         observed_in(thread, larger(run->last_ms, start.time_ms)));
 }

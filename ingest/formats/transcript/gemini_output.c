@@ -75,7 +75,7 @@ static void read_notice(struct output *output, struct span message)
 
     if (span_starts_with(message, "Loop detected")) {
         run->outcome = "error";
-        run->failure = (struct failure){ "stall", "Loop detected, stopping execution" };
+        run->failure = (struct failure){ "unknown", "Loop detected, stopping execution" };
     } else if (span_starts_with(message, "Maximum session turns exceeded")) {
         run->outcome = "max_turns";
     }

@@ -52,8 +52,10 @@ struct call *gemini_add_call(struct transcript *transcript, struct thread *threa
     struct shell_action action = { kind_of_tool(name) };
 
     /* Its first call is all that names a run alike in the saved session and in the stream. */
-    if (thread->run.tool_results++ == 0)
+    if (thread->run.tool_results++ == 0) {
+        thread->run.former_id = thread->run.id;
         thread->run.id = arena_strdup(transcript->import->arena, call->id);
+    }
     call->tool = span_text(arena, name);
     if (text_equal(action.kind, "shell")) {
         call->command = text_or(span_text(arena, span_member(arguments, "command")), "");

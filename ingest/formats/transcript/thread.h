@@ -72,7 +72,8 @@ struct failure {
 
 /* A prompt worked to its end. */
 struct agent_run {
-    const char *id; /* NULL until the model has answered */
+    const char *id;        /* NULL until the model has answered */
+    const char *former_id; /* under which an earlier reading may have put it; may be NULL */
     const char *path;
     const char *model;
     struct moment start;

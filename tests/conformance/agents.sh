@@ -35,6 +35,14 @@ test_gemini_cli_matches_its_answers() {
     agent_conforms gemini-cli
 }
 
+test_gemini_cli_streams_end_as_they_did() {
+    debrief ingest --quiet "$CORPUS"/agents/data/scripted/gemini-*.jsonl
+    same 'error|auth| max_turns|turn_limit|3 error|unknown|' \
+        "$(rows 'SELECT outcome, cause, turn_limit FROM run ORDER BY source_file' | paste -sd ' ')"
+    same '3200|4800|400' "$(rows 'SELECT sum(input_tokens), sum(cache_read_tokens), sum(output_tokens) FROM run')"
+    same '8|4' "$(rows 'SELECT count(*), sum(failed) FROM operation')"
+}
+
 test_copilot_cli_matches_its_answers() {
     agent_conforms copilot-cli
 }

@@ -183,3 +183,18 @@ test_times_are_the_recorded_ones() {
     import_session a 'prompt(1), answer(4)'
     same 'recorded|3000' "$(rows 'SELECT time_basis, duration_ms FROM run')"
 }
+
+test_other_repositories_sessions_are_left_out() {
+    commit_at 2026-02-01T10:00:00Z start
+    mkdir -p "$HOME/.local/share/opencode"
+    { session a 'prompt(1), answer(2)' &&
+        session b 'prompt(1), answer(2)' 'directory: "/srv/blog"'; } | as_sql |
+        sqlite3 "$HOME/.local/share/opencode/opencode.db"
+    debrief ingest --quiet --transcripts
+    same ses_a "$(rows 'SELECT id FROM thread')"
+}
+
+test_a_step_without_counts_has_its_messages() {
+    import_session a 'prompt(1), (answer(2) | .parts[-1].tokens = {})'
+    same 50 "$(rows 'SELECT output_tokens FROM request')"
+}

@@ -156,6 +156,8 @@ static void read_request(struct opencode *opencode, struct usage usage, struct s
 
     if (message->requests++ > 0)
         id = arena_printf(&transcript->scratch, "%s#%" PRId64, id, message->requests);
+    else if (!is_known(usage.output))
+        usage = usage_of(span_member(message->info, "tokens"));
     if (is_summary(message)) {
         read_compaction(opencode, id, model, usage);
         return;

@@ -61,19 +61,22 @@ static struct tables open_tables(const char *path)
     return tables;
 }
 
-static int close_tables(struct tables *tables, struct error *err)
+/* Gives SQLite's code for the first failure. The store's own messages advise moving a file away. */
+static int close_tables(struct tables *tables)
 {
     struct query *const needed[] = { &tables->parts, &tables->messages, &tables->sessions };
     struct error ignored;
-    int result = 0;
+    int failure = SQLITE_OK;
 
     query_close(&tables->newer_messages, &ignored);
     for (size_t i = 0; i < COUNT_OF(needed); i++) {
-        if (query_close(needed[i], result < 0 ? &ignored : err) < 0)
-            result = -1;
+        const int status = needed[i]->status;
+
+        if (query_close(needed[i], &ignored) < 0 && failure == SQLITE_OK)
+            failure = status;
     }
     sqlite3_close(tables->db);
-    return result;
+    return failure;
 }
 
 /* One that is damaged or locked is claimed too, so that the user hears why it cannot be read. */
@@ -82,12 +85,8 @@ bool opencode_is_database(const struct source *source)
     if (!source->path || !text_equal(source_head(source), "SQLite format 3"))
         return false;
     struct tables tables = open_tables(source->path);
-    const bool has_tables =
-        tables.messages.status != SQLITE_ERROR && tables.parts.status != SQLITE_ERROR;
-    struct error ignored;
 
-    close_tables(&tables, &ignored);
-    return has_tables;
+    return close_tables(&tables) != SQLITE_ERROR;
 }
 
 static struct span peek_json(struct query *query)
@@ -141,7 +140,6 @@ int opencode_read_database(struct opencode *opencode, struct error *err)
 {
     struct import *import = opencode->reader.transcript.import;
     struct tables tables = open_tables(import->source->path);
-    struct error later;
     int result = 0;
 
     while (result == 0 && query_next(&tables.sessions)) {
@@ -150,8 +148,10 @@ int opencode_read_database(struct opencode *opencode, struct error *err)
         count_newer_messages(opencode, &tables.newer_messages);
         result = read_messages(opencode, &tables, err);
     }
-    if (close_tables(&tables, result < 0 ? &later : err) == 0 && result == 0)
-        return 0;
+    const int failure = close_tables(&tables);
+
+    if (failure == SQLITE_OK)
+        return result;
     import->is_ours = true; /* for all we know, so the failure must be told */
-    return error_wrap(err, "cannot read the database");
+    return error_set(err, "cannot read the database: %s", sqlite3_errstr(failure));
 }

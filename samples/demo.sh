@@ -12,7 +12,8 @@ shift 2
 
 mkdir -p "$folder/home"
 HOME=$(cd "$folder/home" && pwd)
-export HOME CLAUDE_CONFIG_DIR="$HOME/.claude" CODEX_HOME="$HOME/.codex"
+export HOME
+unset CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME XDG_DATA_HOME OPENCODE_DB
 
 # invent AWK_ARGUMENT...
 invent() {

@@ -25,6 +25,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 work=$scratch/work
 export HOME=$work CLAUDE_CONFIG_DIR=$work/claude CODEX_HOME=$work/codex
+unset GEMINI_CLI_HOME COPILOT_HOME XDG_DATA_HOME OPENCODE_DB
 
 fail() {
     echo "$*" >&2

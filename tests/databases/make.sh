@@ -10,7 +10,7 @@ PATH=$(cd "$1" && pwd):$PATH
 PLACE=$(mktemp -d)
 trap 'rm -rf "$PLACE"' EXIT
 export HOME=$PLACE/home TZ=UTC LC_ALL=C.UTF-8 GIT_CONFIG_NOSYSTEM=1
-export CLAUDE_CONFIG_DIR=$HOME/.claude CODEX_HOME=$HOME/.codex
+unset CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME XDG_DATA_HOME OPENCODE_DB
 
 # shellcheck source=tests/lib.sh
 . "$ROOT/tests/lib.sh"

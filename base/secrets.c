@@ -15,8 +15,9 @@
 #define ELLIPSIS "\xE2\x80\xA6"
 #define QUOTES "\"'`"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-#define ACCENTS "\xC3" /* as a mark: any letter beyond ASCII from the Latin or Cyrillic alphabets \
-                        */
+#define ACCENTS                                                                       \
+    "\xC3" /* as a mark: any letter beyond ASCII from the Latin or Cyrillic alphabets \
+            */
 #define WORD_ENDS " \t\r\n<>" QUOTES
 
 enum {

@@ -153,8 +153,8 @@ static void add_fix(struct arena *arena, struct finding *finding, const struct r
 {
     if (error->permission && is_safe_to_allow(error->program)) {
         finding->cause = "The command needs an approval, and nobody was there to give it.";
-        finding->fix = arena_printf(arena, "If you trust the repository's code, add this to %s:",
-                                    error->permissions_file);
+        finding->fix = arena_printf(
+            arena, "If you trust the repository's code, add this to %s:", error->permissions_file);
         finding->snippet = error->permission;
         return;
     }

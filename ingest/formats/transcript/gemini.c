@@ -249,6 +249,26 @@ static void read_user_text(struct gemini *gemini, struct span text, struct momen
 }
 
 /* Rewritten history repeats what was said under new ids, so only what was paid for counts there. */
+static void read_model_message(struct gemini *gemini, const struct message *message, const char *id,
+                               bool is_rewritten, struct moment at)
+{
+    const bool is_paid = span_member(message->tokens, "input").start != NULL;
+
+    if (!is_paid && !message->model.start && !message->calls.start) {
+        /* The user's text before it was history too, and no prompt. */
+        if (!is_rewritten)
+            gemini->prompt.line = 0;
+        read_made_up_answer(gemini, first_text(message->content), at);
+    } else if (!is_rewritten || (is_paid && !map_get(&gemini->seen, id))) {
+        read_answer(gemini, message, id, at);
+    }
+}
+
+static bool is_notice(struct span type)
+{
+    return span_is(type, "info") || span_is(type, "warning") || span_is(type, "error");
+}
+
 static void read_message(struct gemini *gemini, const struct message *message, bool is_rewritten,
                          int64_t line)
 {
@@ -256,7 +276,6 @@ static void read_message(struct gemini *gemini, const struct message *message, b
     const struct moment at = moment_of(transcript->import, message->timestamp, line);
     const struct span text = first_text(message->content);
     const char *id = text_or(span_text(&transcript->scratch, message->id), "");
-    const bool is_paid = span_member(message->tokens, "input").start != NULL;
 
     if (!gemini->is_located)
         locate(gemini, text);
@@ -269,19 +288,12 @@ static void read_message(struct gemini *gemini, const struct message *message, b
         gemini->last_said = text.start ? hash_bytes(0, text.start, text.length) : 0;
         if (text.start && !is_rewritten && is_first_sight(gemini, id))
             read_user_text(gemini, text, at);
-    } else if (!span_is(message->type, "gemini")) {
-        if (!span_is(message->type, "info") && !span_is(message->type, "warning") &&
-            !span_is(message->type, "error"))
-            reader_count_unknown(&gemini->reader, message->type, line);
-        else if (is_first_sight(gemini, id))
-            read_notice(gemini, message->content, id, at);
-    } else if (is_paid || message->model.start || message->calls.start) {
-        if (!is_rewritten || (is_paid && !map_get(&gemini->seen, id)))
-            read_answer(gemini, message, id, at);
-    } else {
-        if (!is_rewritten)
-            gemini->prompt.line = 0;
-        read_made_up_answer(gemini, text, at);
+    } else if (span_is(message->type, "gemini")) {
+        read_model_message(gemini, message, id, is_rewritten, at);
+    } else if (!is_notice(message->type)) {
+        reader_count_unknown(&gemini->reader, message->type, line);
+    } else if (is_first_sight(gemini, id)) {
+        read_notice(gemini, message->content, id, at);
     }
 }
 

@@ -117,10 +117,27 @@ static void visit_test_reports(struct discovery *discovery, const char *folder, 
     }
 }
 
+/* A pattern that matches the place in any letter case. */
+static const char *in_any_case(struct arena *arena, const char *place)
+{
+    struct buf pattern = { 0 };
+
+    for (; *place; place++) {
+        if (is_letter(*place))
+            buf_printf(&pattern, "[%c%c]", *place, *place ^ ('a' - 'A'));
+        else
+            buf_putc(&pattern, *place);
+    }
+    return buf_finish(&pattern, arena);
+}
+
 static void visit_usual_places(struct discovery *discovery, const char *top)
 {
-    for (size_t i = 0; usual_places[i]; i++)
+    for (size_t i = 0; usual_places[i]; i++) {
         visit_pattern(discovery, top, usual_places[i], FOUND_IN_USUAL_PLACE);
+        visit_matches(discovery, top, in_any_case(discovery->arena, usual_places[i]),
+                      FOUND_IN_USUAL_PLACE);
+    }
 }
 
 static enum found_by found_inside(struct found_file folder)

@@ -36,8 +36,8 @@ static const struct importer *const importers[] = {
     &guardkit_feature_importer,
     &findings_index_importer,
     &team_retrospective_importer,
-    &story_file_importer,
     &task_document_importer,
+    &story_file_importer,
     &task_list_importer,
 };
 

@@ -19,6 +19,7 @@ const char *const usual_places[] = {
     "docs/sprint-status.yaml",
     "docs/implementation-artifacts/",
     "state/epic-*-state.json",
+    "docs/stories/",
     "docs/tasks/",
     "docs/TASKS.md",
     ".agent/task.md",

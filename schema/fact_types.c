@@ -326,7 +326,7 @@ static const struct field review_fields[] = {
     { "subject", FIELD_NAME, "what was reviewed, such as a pull request" },
     { "group", FIELD_TEXT, "shared by several views of the same findings" },
     { "record", FIELD_WORD, "which kind of record it is; one review can leave several",
-      WORDS("round", "verdict", "audit", "copy", "index", "merged", "totals") },
+      WORDS("round", "verdict", "audit", "copy", "index", "merged", "totals", "section") },
     { "commit", FIELD_NAME, "the commit that was reviewed" },
     { "reviewer", FIELD_NAME, "who reviewed" },
     { "scope", FIELD_WORD, "what kind of thing was reviewed", WORDS("commit", "pr", "plan") },

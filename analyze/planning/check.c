@@ -47,7 +47,8 @@ static const char *rule_on_split(struct arena *arena, const struct question *que
     if (split == SPLIT_UNKNOWN)
         return arena_printf(arena,
                             "%s has no estimate in hours, so whether to split it cannot be said; "
-                            "add one to its front matter, as in 'estimated_effort: 6 hours'",
+                            "add one to its front matter, as in 'estimated_effort: 6 hours', "
+                            "or under a story's title, as in 'Estimate: 6 hours'",
                             task->place.id);
     return arena_printf(arena, "%s %s: it is %s, and %s", task->place.id, rulings[split],
                         planning_size(arena, task->size), split_ground(arena, question));
@@ -174,7 +175,7 @@ static int find_task(struct question *question, const struct planned_tasks *task
     else
         error_set(err,
                   "'%s' is not a task document: it needs YAML front matter with an 'id' and an "
-                  "'estimated_effort' or a 'state'",
+                  "'estimated_effort' or a 'state', or a title such as '# Story 1.2: Cart'",
                   file);
     return -1;
 }

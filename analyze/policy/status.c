@@ -135,11 +135,17 @@ const char *status_of_work(const char *status, bool is_from_document)
 
 enum verdict verdict_of(const char *verdict)
 {
-    static const char *const approved[] = { "approved", "approve",
-                                            "pass",     "passed",
-                                            "accepted", "safe",
-                                            "lgtm",     "patch_is_correct",
-                                            "clean",    "pass_with_findings",
+    static const char *const approved[] = { "approved",
+                                            "approve",
+                                            "pass",
+                                            "passed",
+                                            "accepted",
+                                            "safe",
+                                            "lgtm",
+                                            "patch_is_correct",
+                                            "clean",
+                                            "pass_with_findings",
+                                            "approved_after_changes",
                                             NULL };
     static const char *const rejected[] = { "needs_revision",
                                             "changes_requested",
@@ -153,6 +159,7 @@ enum verdict verdict_of(const char *verdict)
                                             "fail",
                                             "patch_is_incorrect",
                                             "risky",
+                                            "blocked_by_review",
                                             NULL };
     static const char *const pending[] = { "pending", "not_requested", NULL };
 

@@ -73,7 +73,7 @@ static bool is_unseen(struct arena *arena, struct map *seen, const struct review
 void review_add_open_issues(struct arena *arena, const struct review *review, struct map *seen,
                             struct grades *open)
 {
-    if (!review->has_issues)
+    if (!review->has_issues && !review->is_section)
         grades_add(open, &review->reported);
     for (size_t i = 0; i < review->issues.count; i++) {
         const struct issue *issue = &review->issues.items[i];
@@ -128,6 +128,8 @@ static enum verdict verdict_by_rule(const struct subject *subject)
     const struct review *last = subject->reviews.items[subject->reviews.count - 1];
     const bool passes = review_passes_story(&subject->open);
 
+    if (last->is_section)
+        return VERDICT_NONE;
     if (subject->task && last->has_iteration)
         return passes ? VERDICT_APPROVED : VERDICT_REJECTED;
     if (last->stated || last->is_workflow_record || (!subject->task && !last->has_iteration))
@@ -188,6 +190,7 @@ static const struct column review_columns[] = {
     COLUMN(struct review, is_workflow_record),
     COLUMN(struct review, has_own_file),
     COLUMN(struct review, is_index),
+    COLUMN(struct review, is_section),
     COLUMN(struct review, is_log_line),
     COLUMN(struct review_row, filed_verdict),
     COLUMN(struct review_row, issues),
@@ -202,6 +205,7 @@ static void read_issues(struct arena *arena, const char *text, struct review *re
     review->has_issues = issues != NULL;
     for (size_t i = 0; i < json_array_size(issues); i++) {
         const json_t *issue = json_array_get(issues, i);
+        const int64_t resolved = member_flag(issue, "resolved");
 
         *ARRAY_PUSH(arena, &review->issues) = (struct issue){
             .grade = grade_of(member_text(issue, "severity")),
@@ -210,7 +214,8 @@ static void read_issues(struct arena *arena, const char *text, struct review *re
             .file = arena_strdup(arena, member_text(issue, "file")),
             .line = member_integer(issue, "line"),
             .found_by = arena_strdup(arena, member_text(issue, "found_by")),
-            .is_resolved = member_flag(issue, "resolved") == 1,
+            /* A story's review is followed by its fixes, of which it seldom tells. */
+            .is_resolved = is_known(resolved) ? resolved == 1 : review->is_section,
         };
     }
     json_decref(issues);

@@ -49,6 +49,7 @@ struct review {
     bool is_joint;             /* it speaks for all reviewers */
     bool is_workflow_record;   /* a gate or a review agent wrote it */
     bool has_own_file;         /* beside those of the other reviewers */
+    bool is_section;           /* of a story's own file */
     bool is_index;             /* a list of findings that are numbered from 1 */
     bool is_log_line;          /* which says only that there was a review */
 };

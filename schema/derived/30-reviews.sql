@@ -38,13 +38,22 @@ WITH verdict_file AS (
     FROM review_record
     WHERE "group" IN (SELECT "group" FROM review WHERE record = 'index') AND record = 'verdict'
     GROUP BY project, "group"
+), section AS (
+    -- The rounds in a story's file, of all its versions: one that was overwritten was last seen
+    -- before the one in its place.
+    SELECT project, id, row_number() OVER (PARTITION BY project, task
+                                           ORDER BY day_ms, "order", observed_ms, id) AS iteration
+    FROM (SELECT *, iif(min(time_basis IS 'recorded') OVER (PARTITION BY project, task),
+                        time_ms, 0) AS day_ms
+          FROM review WHERE record = 'section')
 )
 SELECT r.project, r.id, r."order", r.source_file, r.source_line,
        coalesce(v.own_ms, r.time_ms) AS time_ms,
        iif(v.own_ms IS NULL, r.time_basis, 'recorded') AS time_basis,
        coalesce(r.subject, r.task) AS name,
        coalesce(r.subject, r.task, r."group", r.id) AS identity,
-       r.task, r.attempt, r."commit", r.reviewer, r.scope, r.continuation_id, r.iteration,
+       r.task, r.attempt, r."commit", r.reviewer, r.scope, r.continuation_id,
+       coalesce(r.iteration, s.iteration) AS iteration, r.tests_failed, r.tests_run,
        r.verdict, v.verdict AS filed_verdict, r.issues, r.reported_counts,
        r.is_overridden OR v.is_overridden AS is_overridden,
        coalesce(r.justification, v.justification) AS justification,
@@ -52,10 +61,12 @@ SELECT r.project, r.id, r."order", r.source_file, r.source_line,
        r.record IN ('merged', 'totals') OR coalesce(r.reviewer, 'zen') = 'zen' AS is_joint,
        r.record IN ('verdict', 'index', 'copy') AS has_own_file,
        r.record = 'index' AS is_index,
+       r.record = 'section' AS is_section,
        r.record = 'audit' AS is_log_line,
        r.record NOT NULL AS is_workflow_record
 FROM review_record AS r
 LEFT JOIN verdict_file AS v ON r.record = 'index' AND (v.project, v."group") = (r.project, r."group")
+LEFT JOIN section AS s ON (s.project, s.id) = (r.project, r.id)
 LEFT JOIN repeated_review AS again ON (again.project, again.id) = (r.project, r.id)
 WHERE again.id IS NULL;
 

@@ -1,6 +1,5 @@
 #include "ingest/formats/tasks/markdown.h"
 
-#include "base/outline.h"
 #include "base/pasted.h"
 #include "base/text.h"
 #include "ingest/formats/prose.h"
@@ -8,7 +7,6 @@
 struct reader {
     struct arena *arena;
     struct markdown markdown;
-    int64_t front_lines;
     const struct heading *heading;
     bool is_under_box;
 };
@@ -50,7 +48,7 @@ static const char *read_front_matter(struct reader *reader, const char *text)
             continue;
         reader->markdown.front_matter = arena_strndup(reader->arena, text, (size_t)(line - text));
         for (const char *passed = text; passed <= line; passed = next_line(passed))
-            reader->front_lines++;
+            reader->markdown.front_lines++;
         return next_line(line);
     }
     return text;
@@ -69,7 +67,7 @@ static void add_heading(struct reader *reader, const struct outline_line *line)
     if (comment)
         text = arena_strndup(reader->arena, text, (size_t)(comment - text));
     *heading = (struct heading){ markdown_plain(reader->arena, text),
-                                 reader->front_lines + line->number, line->level, above };
+                                 reader->markdown.front_lines + line->number, line->level, above };
     if (!markdown->title && markdown->boxes.count == 0 && *heading->text)
         markdown->title = heading->text;
     *ARRAY_PUSH(reader->arena, &markdown->headings) = heading;
@@ -90,8 +88,8 @@ static bool read_checkbox(struct reader *reader, const struct outline_line *line
     const char *text = box + 3 + (box[3] == '*' && box[4] != '*');
 
     *ARRAY_PUSH(reader->arena, &reader->markdown.boxes) =
-        (struct checkbox){ box[1], text_skip_space(text), reader->front_lines + line->number,
-                           reader->heading };
+        (struct checkbox){ box[1], text_skip_space(text),
+                           reader->markdown.front_lines + line->number, reader->heading };
     reader->is_under_box = true;
     return true;
 }
@@ -118,6 +116,7 @@ struct markdown markdown_read(struct arena *arena, const char *text)
 
     for (size_t i = 0; i < body.count; i++)
         read_line(&reader, &body.items[i]);
+    reader.markdown.body = body;
     return reader.markdown;
 }
 

@@ -2,6 +2,7 @@
 #ifndef INGEST_TASKS_MARKDOWN_H
 #define INGEST_TASKS_MARKDOWN_H
 
+#include "base/outline.h"
 #include "ingest/import.h"
 
 struct heading {
@@ -21,6 +22,8 @@ struct checkbox {
 struct markdown {
     const char *front_matter; /* with its opening dashes, so that lines count right; may be NULL */
     const char *title;        /* the first heading, unless a checkbox comes first; may be NULL */
+    struct outline body;
+    int64_t front_lines; /* to add to the numbers of its lines */
     ARRAY(const struct heading *) headings;
     ARRAY(struct checkbox) boxes;
     struct strings prose; /* the lines that are neither of those, nor indented under a checkbox */

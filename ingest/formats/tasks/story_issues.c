@@ -1,0 +1,256 @@
+#include "ingest/formats/tasks/story_issues.h"
+
+#include "base/text.h"
+#include "ingest/formats/prose.h"
+
+enum {
+    MOST_DIGITS = 6
+};
+
+struct issue {
+    const char *severity;
+    const char *summary;
+    int64_t resolved;
+};
+
+typedef ARRAY(struct issue) issue_list;
+
+/* The severity that the text starts with, or NULL. Moves past it. */
+static const char *take_severity(const char **text)
+{
+    static const char *const words[][2] = {
+        { "critical", "critical" }, { "high", "high" },  { "medium-high", "medium" },
+        { "medium", "medium" },     { "med", "medium" }, { "low", "low" },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (text_starts_with(*text, words[i][0]) && !is_letter((*text)[strlen(words[i][0])])) {
+            *text += strlen(words[i][0]);
+            return words[i][1];
+        }
+    }
+    return NULL;
+}
+
+/* "HIGH Severity:" or "Medium (2)" over a list of issues. */
+static const char *group_severity(const struct plain_line *line)
+{
+    static const char *const nouns[] = { "severity", "priority", "issues", "findings" };
+    const char *rest = line->lower;
+    const char *severity = take_severity(&rest);
+
+    if (!severity || (line->is_item && !text_ends_with(rest, ":")))
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(nouns); i++) {
+        rest += strspn(rest, " -");
+        rest += text_starts_with(rest, nouns[i]) ? strlen(nouns[i]) : 0;
+    }
+    rest = text_skip_space(rest);
+    return *rest == '(' || !*after_signs(rest, ": ") ? severity : NULL;
+}
+
+/* "| H1 | High | No index | Fixed |" */
+static struct issue issue_in_row(struct arena *arena, const struct plain_line *line)
+{
+    const struct strings cells = text_split(arena, line->text, '|');
+
+    for (size_t i = 0; i < 2 && i + 1 < cells.count; i++) {
+        const char *rest = after_signs(text_lower(arena, cells.items[i]), " ");
+        const char *severity = take_severity(&rest);
+        const char *last = after_signs(text_lower(arena, cells.items[cells.count - 1]), " ");
+        const bool is_fixed = text_starts_with(last, "fixed") || text_starts_with(last, "resolved");
+
+        if (severity && !is_letter(*text_skip_space(rest)) && *rest != '-' &&
+            !is_known(text_to_integer(cells.items[i + 1])))
+            return (struct issue){ severity, cells.items[i + 1], is_fixed ? 1 : UNKNOWN };
+    }
+    return (struct issue){ 0 };
+}
+
+/* "[AI-Review][High] No index", "HIGH-1: No index" or "Low: No index". */
+static struct issue issue_in_line(const struct plain_line *line)
+{
+    struct issue issue = { .resolved = line->ticked };
+    const char *at = line->lower + strspn(line->lower, "0123456789. ");
+
+    while (*at == '[' && strchr(at, ']')) {
+        const char *tag = at + 1;
+
+        issue.resolved = text_starts_with(tag, "fixed]") ? 1 : issue.resolved;
+        issue.severity = text_or(issue.severity, take_severity(&tag));
+        at = text_skip_space(strchr(at, ']') + 1);
+    }
+    if (!issue.severity) {
+        const char *rest = line->lower;
+        const char *severity = take_severity(&rest);
+
+        rest += strspn(rest, "-0123456789");
+        if (severity && *rest == ':' && !is_digit(*text_skip_space(rest + 1))) {
+            issue.severity = severity;
+            at = rest;
+        }
+    }
+    issue.summary = after_signs(line->text + (at - line->lower), ":- ");
+    return issue;
+}
+
+static bool says_nothing(struct arena *arena, const char *summary)
+{
+    const char *lower = text_lower(arena, summary + strspn(summary, "_*("));
+
+    return !*lower || text_starts_with(lower, "none") || text_starts_with(lower, "n/a") ||
+           (text_starts_with(lower, "no ") &&
+            (strstr(lower, " issues") || strstr(lower, " findings")));
+}
+
+/* An item such as "Location: x" tells more of the issue above it. */
+static bool is_detail(const struct plain_line *line)
+{
+    const size_t length = strspn(line->lower, "abcdefghijklmnopqrstuvwxyz ");
+
+    return line->lower[length] == ':' && length < strlen("recommended action");
+}
+
+static void gather(struct arena *arena, struct passage passage, issue_list *findings,
+                   issue_list *actions)
+{
+    const char *group = NULL;
+
+    for (size_t i = 0; i < passage.count; i++) {
+        const struct plain_line *line = &passage.items[i];
+        const char *heading = group_severity(line);
+        struct issue issue = *line->text == '|' ? issue_in_row(arena, line) : issue_in_line(line);
+
+        /* The items under an issue that has its own tag or heading are its details. */
+        if (heading || (!line->is_item && !line->is_indented))
+            group = heading;
+        if (heading || (line->is_indented && !is_known(line->ticked)))
+            continue;
+        if (!issue.severity && line->is_item && !line->is_indented && !is_detail(line))
+            issue.severity = group;
+        if (issue.severity && !says_nothing(arena, issue.summary))
+            *ARRAY_PUSH(arena, is_known(line->ticked) ? actions : findings) = issue;
+    }
+}
+
+/* Whether the actions of this severity are all ticked; UNKNOWN if there are none. */
+static int64_t all_ticked(const issue_list *actions, const char *severity)
+{
+    int64_t ticked = UNKNOWN;
+
+    for (size_t i = 0; i < actions->count && ticked != 0; i++) {
+        if (text_equal(actions->items[i].severity, severity))
+            ticked = actions->items[i].resolved;
+    }
+    return ticked;
+}
+
+/* Action items repeat the findings, so the longer list stands for both. */
+static json_t *list_issues(struct import *import, const issue_list *findings,
+                           const issue_list *actions)
+{
+    const issue_list *issues = actions->count >= findings->count ? actions : findings;
+    json_t *list = json_array();
+    bool is_kept_up = false; /* else an empty box shows only that nobody ticks them */
+
+    for (size_t i = 0; i < actions->count; i++)
+        is_kept_up = is_kept_up || actions->items[i].resolved == 1;
+    for (size_t i = 0; i < issues->count; i++) {
+        const struct issue *issue = &issues->items[i];
+        json_t *item = array_add_object(list);
+
+        member_set_text(item, "severity", issue->severity);
+        member_set_text(item, "summary", import_title(import, issue->summary));
+        if (issue->resolved == 1 || all_ticked(actions, issue->severity) == 1)
+            member_set_flag(item, "resolved", 1);
+        else if (issue->resolved == 0 && is_kept_up)
+            member_set_flag(item, "resolved", 0);
+    }
+    return list;
+}
+
+/* The number that starts at this place in the line, or UNKNOWN. Moves past it and its space. */
+static int64_t take_number(const char *line, const char **at)
+{
+    const size_t digits = strspn(*at, "0123456789");
+    const bool is_part = *at > line && (is_alphanumeric((*at)[-1]) || strchr(".,#-/", (*at)[-1]));
+    const int64_t number =
+        digits == 0 || digits > MOST_DIGITS || is_part ? UNKNOWN : strtoll(*at, NULL, 10);
+
+    *at = text_skip_space(*at + digits);
+    return number;
+}
+
+/* From "Issues Found: 2 High, 4 Medium". Gives their sum, or UNKNOWN. */
+static int64_t read_counts(struct arena *arena, struct fact *review, struct passage section)
+{
+    static const char *const labels[] = { "issues found", "findings", "total issues", NULL };
+    const char *line = text_lower(arena, text_or(passage_value(section, labels), ""));
+    struct buf counts = { 0 };
+    int64_t sum = UNKNOWN;
+
+    for (const char *at = line; (at = strpbrk(at, "0123456789"));) {
+        const int64_t count = take_number(line, &at);
+        const char *severity = take_severity(&at);
+
+        if (!is_known(count) || !severity)
+            continue;
+        buf_printf(&counts, "%s%s=%" PRId64, is_known(sum) ? "," : "", severity, count);
+        sum = larger(sum, 0) + count;
+    }
+    fact_set_text(review, "reported_counts", buf_finish(&counts, arena));
+    return sum;
+}
+
+/* Whether the line says "31 of 128 tests fail" or "31 tests are failing" of the present. */
+static bool read_failing_tests(struct fact *review, const char *line)
+{
+    static const char *const past[] = { "previous", "fixed", "resolved", "were ", "now " };
+
+    for (size_t i = 0; i < COUNT_OF(past); i++) {
+        if (strstr(line, past[i]))
+            return false;
+    }
+    for (const char *at = line; (at = strpbrk(at, "0123456789"));) {
+        const int64_t failed = take_number(line, &at);
+        int64_t run = UNKNOWN;
+
+        if (*at == '/' || text_starts_with(at, "of ") || text_starts_with(at, "out of ")) {
+            at += strspn(at, "/outf ~");
+            run = take_number(at, &at);
+        }
+        if (!is_known(failed) || (is_known(run) && run < failed) ||
+            !(text_starts_with(at, "tests fail") || text_starts_with(at, "tests are failing") ||
+              text_starts_with(at, "failing tests")))
+            continue;
+        fact_set_integer(review, "tests_failed", failed);
+        fact_set_integer(review, "tests_run", run);
+        return true;
+    }
+    return false;
+}
+
+bool story_issues_read(struct import *import, struct fact *review, struct passage section,
+                       struct passage follow_ups)
+{
+    struct arena *arena = import->arena;
+    const int64_t reported = read_counts(arena, review, section);
+    issue_list findings = { 0 };
+    issue_list actions = { 0 };
+
+    gather(arena, section, &findings, &actions);
+    if (actions.count == 0)
+        gather(arena, follow_ups, &(issue_list){ 0 }, &actions);
+    const int64_t count = larger((int64_t)findings.count, (int64_t)actions.count);
+
+    /* A list that falls short of the review's own count would understate it. */
+    if (count > 0 && count >= reported)
+        fact_set_list(review, "issues", arena, list_issues(import, &findings, &actions));
+    /* An approval that speaks of failing tests recalls an earlier round. */
+    for (size_t i = 0; i < section.count && !text_equal(fact_text(review, "verdict"), "approved");
+         i++) {
+        if (read_failing_tests(review, section.items[i].lower))
+            break;
+    }
+    return count > 0 || is_known(reported);
+}

@@ -55,6 +55,20 @@ test_full_output_counts_once_beside_the_execution_file() {
     done
 }
 
+test_a_default_log_counts_once_beside_the_execution_file() {
+    { cut_down && echo 'Set session_id: s1'; } | job_log >named.log
+    cut_down | job_log >unnamed.log
+    stream | jq -s . >execution.json
+    for files in 'named.log execution.json' 'execution.json named.log' \
+        'unnamed.log execution.json' 'execution.json unnamed.log'; do
+        rm -rf .debrief
+        for file in $files; do
+            exits 0 debrief ingest --strict "$file"
+        done
+        same '1|1|0.01' "$(rows 'SELECT (SELECT count(*) FROM run), count(*), sum(cost_usd) FROM session')"
+    done
+}
+
 test_logs_in_a_row_are_runs_of_their_own() {
     {
         cut_down | job_log

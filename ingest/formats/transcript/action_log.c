@@ -93,15 +93,6 @@ static void end_object(struct action_run *run)
     buf_truncate(&run->object, 0);
 }
 
-/* Cost and duration tell a run apart without its session, unless it cost nothing. */
-static const char *summarised_run_id(struct arena *arena, const char *thread_id,
-                                     const struct run_report *report)
-{
-    if (report->cost_usd > 0)
-        return arena_printf(arena, "%" PRId64 "ms:%.9gusd", report->duration_ms, report->cost_usd);
-    return arena_printf(arena, "%s:%" PRId64 "ms", thread_id, report->duration_ms);
-}
-
 /* If the action failed before it named the session, the run's start stands for it. */
 static void read_summary(struct action_run *run)
 {

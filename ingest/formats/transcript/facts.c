@@ -158,6 +158,15 @@ const char *reported_run_id(struct arena *arena, const char *thread_id, int64_t 
     return arena_printf(arena, "%s:%" PRId64, thread_id, context_total);
 }
 
+/* Cost and duration tell a run apart without its session, unless it cost nothing. */
+const char *summarised_run_id(struct arena *arena, const char *thread_id,
+                              const struct run_report *report)
+{
+    if (report->cost_usd > 0)
+        return arena_printf(arena, "%" PRId64 "ms:%.9gusd", report->duration_ms, report->cost_usd);
+    return arena_printf(arena, "%s:%" PRId64 "ms", thread_id, report->duration_ms);
+}
+
 static void set_turns(struct fact *fact, const struct thread *thread,
                       const struct run_report *report)
 {
@@ -219,7 +228,7 @@ static void set_report(struct fact *fact, const struct run_report *report)
 }
 
 static void set_replaced(struct arena *arena, struct fact *fact, const struct thread *thread,
-                         const char *path)
+                         const char *path, const struct run_report *report)
 {
     const struct agent_run *run = &thread->run;
     struct strings ids = { 0 };
@@ -227,6 +236,8 @@ static void set_replaced(struct arena *arena, struct fact *fact, const struct th
     /* Without an outcome it knows less than the bare report of the same run, which then stays. */
     if (run->outcome && run->requests > 0 && !text_equal(path, "interactive"))
         strings_add(arena, &ids, reported_run_id(arena, thread->id, run->context_total));
+    if (report && is_known(report->duration_ms) && is_known(report->usage.output))
+        strings_add(arena, &ids, summarised_run_id(arena, thread->id, report));
     if (run->former_id)
         strings_add(arena, &ids, run->former_id);
     if (ids.count > 0)
@@ -266,7 +277,7 @@ void put_run(struct transcript *transcript, const struct thread *thread,
     if (report)
         set_report(&fact, report);
     if (!is_subagent)
-        set_replaced(&transcript->scratch, &fact, thread, path);
+        set_replaced(&transcript->scratch, &fact, thread, path, report);
     put(transcript, &fact, (struct moment){ start.time_ms, larger(run->end_line, start.line) },
         observed_in(thread, larger(run->last_ms, start.time_ms)));
 }

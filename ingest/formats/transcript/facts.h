@@ -38,6 +38,10 @@ void put_run(struct transcript *transcript, const struct thread *thread,
 /* The id of a run that is known from its report alone. A transcript can work it out too. */
 const char *reported_run_id(struct arena *arena, const char *thread_id, int64_t context_total);
 
+/* The same for a report without tokens, as a job log shows it. */
+const char *summarised_run_id(struct arena *arena, const char *thread_id,
+                              const struct run_report *report);
+
 void put_compaction(struct transcript *transcript, struct thread *thread, const char *id,
                     const char *trigger, int64_t tokens_before, struct moment at);
 

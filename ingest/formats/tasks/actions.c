@@ -59,7 +59,8 @@ const char *team_retrospective_epic(struct arena *arena, const char *text)
         return NULL;
     line = after_signs(line, "\n# *");
     line = arena_strndup(arena, line, strcspn(line, "\n"));
-    if (!matches(arena, line, "retro*|epic*retrospective*|epic* retro|epic* retro[ :]*"))
+    if (!matches(arena, line,
+                 "retrospective*|retro[ :]*|epic*retrospective*|epic* retro|epic* retro[ :]*"))
         return NULL;
     return epic_in(arena, line);
 }
@@ -155,7 +156,7 @@ static void read_heading(struct reader *reader, const struct outline_line *line)
         reader->aside_level = 0;
     reader->is_in_details = false;
     if (!reader->section || line->level <= reader->section_level) {
-        open_section(reader, text_or(numbered, text), line->level);
+        open_section(reader, numbered ? numbered : text, line->level);
         reader->epic = epic_in(arena, text);
     } else if (reader->aside_level) {
         return;
@@ -186,6 +187,7 @@ static const char *cell_at(const struct strings *cells, int64_t column)
 static void read_row(struct reader *reader, const char *row, int64_t line)
 {
     struct arena *arena = reader->arena;
+    const bool is_rule = !row[strspn(row, "|-: ")];
     struct strings cells = { 0 };
 
     for (const char *bar = row; bar; bar = strchr(bar + 1, '|'))
@@ -196,7 +198,7 @@ static void read_row(struct reader *reader, const char *row, int64_t line)
                                           "*action|*item|action (*|task|description|commitment|"
                                           "improvement");
         reader->status_column = find_column(arena, &cells, "status*|result|outcome|done*");
-    } else if (row[strspn(row, "|-: ")]) {
+    } else if (!is_rule) {
         add_item(reader, cell_at(&cells, reader->text_column),
                  status_in(arena, cell_at(&cells, reader->status_column)), line);
     }
@@ -232,7 +234,7 @@ static void read_line(struct reader *reader, const struct outline_line *line)
         if (reader->is_in_details || line->indent > reader->list_indent)
             return;
         reader->list_indent = line->indent;
-        read_list_item(reader, text_or(numbered, text), line->number);
+        read_list_item(reader, numbered ? numbered : text, line->number);
     } else if (numbered && text_starts_with(line->text, "**")) {
         add_item(reader, numbered, NULL, line->number);
         reader->is_in_details = true;

@@ -8,7 +8,7 @@
 
 enum {
     MOST_FIGURES = 5,
-    LEAST_COUNT_FOR_TONE = 5 /* with fewer on either side, a change is shown but not judged */
+    LEAST_COUNT = 5 /* for a rate, and on either side of a change that is judged */
 };
 
 /* From since up to until. UNKNOWN leaves an end open. */
@@ -82,11 +82,15 @@ static double value_of(const struct figure *figure, struct figure_sample total)
     return figure->kind->unit == UNIT_SHARE ? total.amount / (double)total.count : total.amount;
 }
 
-static const char *with_counts(struct arena *arena, const struct figure *figure,
-                               struct figure_sample total)
+/* One case in one is not "100%". */
+static bool is_enough(const struct figure *figure, struct figure_sample total)
 {
-    if (figure->kind->unit == UNIT_SHARE && figure->kind->noun)
-        return phrase_of(arena, (int64_t)total.amount, total.count);
+    return total.count >= (figure->kind->unit == UNIT_SHARE ? LEAST_COUNT : 1);
+}
+
+static const char *value_text(struct arena *arena, const struct figure *figure,
+                              struct figure_sample total)
+{
     return unit_format(arena, figure->kind->unit, value_of(figure, total));
 }
 
@@ -100,21 +104,21 @@ enum tone direction_tone(enum direction direction, double before, double after)
 static enum tone judge_change(const struct figure *figure, struct figure_sample before,
                               struct figure_sample after)
 {
-    if (before.count < LEAST_COUNT_FOR_TONE || after.count < LEAST_COUNT_FOR_TONE)
+    if (before.count < LEAST_COUNT || after.count < LEAST_COUNT)
         return TONE_PLAIN;
     return direction_tone(figure->kind->direction, value_of(figure, before),
                           value_of(figure, after));
 }
 
-/* "up from 3 of 8", or NULL if the reader would see no change. */
+/* "up from 38%", or NULL if the reader would see no change. */
 static const char *describe_change(struct arena *arena, const struct figure *figure,
                                    struct figure_sample before, struct figure_sample after)
 {
     const double old_value = value_of(figure, before);
     const double new_value = value_of(figure, after);
-    const char *old_text = with_counts(arena, figure, before);
+    const char *old_text = value_text(arena, figure, before);
 
-    if (old_value == new_value || text_equal(old_text, with_counts(arena, figure, after)))
+    if (old_value == new_value || text_equal(old_text, value_text(arena, figure, after)))
         return NULL;
     return arena_printf(arena, "%s from %s", new_value > old_value ? "up" : "down", old_text);
 }
@@ -126,7 +130,7 @@ static void compare_with_window_before(struct arena *arena, struct tile *tile, s
     const struct figure_sample before = total_in(
         tile->figure, (struct period){ window.since_ms - length_ms, window.since_ms, true });
 
-    if (before.count == 0)
+    if (!is_enough(tile->figure, before) || !is_enough(tile->figure, after))
         return;
     const char *change = describe_change(arena, tile->figure, before, after);
 
@@ -147,7 +151,8 @@ static struct figure_sample total_back(const struct tile *tile, struct stretch s
 
 static bool has_both(const struct tile *tile, struct stretch stretch)
 {
-    return total_back(tile, stretch, 0).count > 0 && total_back(tile, stretch, 1).count > 0;
+    return is_enough(tile->figure, total_back(tile, stretch, 0)) &&
+           is_enough(tile->figure, total_back(tile, stretch, 1));
 }
 
 /* A sum whose records begin within the earlier stretch seems to rise, so a week is fairer to it. */
@@ -169,10 +174,10 @@ static void compare_over(struct arena *arena, struct tile *tile, struct stretch 
     const struct figure_sample before = total_back(tile, stretch, 1);
     const char *change = describe_change(arena, tile->figure, before, last);
 
-    tile->shown.comparison =
-        arena_printf(arena, "%s to %s: %s, %s", stretch.name,
-                     timestamp_month_day(arena, stretch.newest_ms, ZONE_LOCAL),
-                     with_counts(arena, tile->figure, last), text_or(change, "as before"));
+    tile->shown.comparison = arena_printf(arena, "%s in the %s to %s, %s the %s before",
+                                          value_text(arena, tile->figure, last), stretch.name,
+                                          timestamp_month_day(arena, stretch.newest_ms, ZONE_LOCAL),
+                                          text_or(change, "as in"), stretch.name);
     tile->shown.tone = change ? judge_change(tile->figure, before, last) : TONE_PLAIN;
     tile->newest_ms = UNKNOWN;
 }
@@ -181,9 +186,9 @@ static void compare_over(struct arena *arena, struct tile *tile, struct stretch 
 static struct stretch best_stretch(const struct tiles *tiles, int64_t newest_ms)
 {
     const struct stretch choices[] = {
-        { "Week", 7 * DAY_MS, newest_ms },
-        { "Month", 30 * DAY_MS, newest_ms },
-        { "Quarter", 90 * DAY_MS, newest_ms },
+        { "week", 7 * DAY_MS, newest_ms },
+        { "month", 30 * DAY_MS, newest_ms },
+        { "quarter", 90 * DAY_MS, newest_ms },
     };
     struct stretch best = { 0 };
     size_t most = 0;
@@ -232,10 +237,11 @@ static struct key_figure describe(struct arena *arena, const struct figure *figu
                                   struct figure_sample total)
 {
     const struct figure_kind *kind = figure->kind;
-    struct key_figure shown = { kind->label,
-                                unit_format(arena, kind->unit, value_of(figure, total)) };
+    struct key_figure shown = { kind->label, value_text(arena, figure, total) };
 
-    if (kind->noun && kind->unit == UNIT_SHARE)
+    if (!is_enough(figure, total))
+        shown.value = phrase_of(arena, (int64_t)total.amount, total.count);
+    else if (kind->noun && kind->unit == UNIT_SHARE)
         shown.detail = arena_printf(arena, "%s of %s", phrase_number(arena, (int64_t)total.amount),
                                     phrase_count(arena, total.count, kind->noun));
     else if (kind->noun)
@@ -249,7 +255,7 @@ static void add_tile(struct arena *arena, struct tiles *tiles, const struct figu
     struct period window = { settings->since_ms, settings->until_ms };
     const struct figure_sample total = total_in(figure, window);
 
-    if (total.count == 0)
+    if (total.count == 0 || (!figure->kind->noun && !is_enough(figure, total)))
         return;
     struct tile *tile = &tiles->items[tiles->count++];
 

@@ -66,12 +66,15 @@ const struct rule rule_table[] = {
       "The last allowed round of a review did not pass, and no approval or override follows.",
       .is_failure = true },
     { "review-late-severe-issue", "reviews", SEVERITY_WARNING,
-      "A critical or high issue first appears after round 1." },
+      "A critical or high issue first appears after round 1.", .is_failure = true },
     { "review-continuation-reused", "reviews", SEVERITY_WARNING,
       "Two rounds of a pull request's review ran in one conversation, so the second was no fresh "
-      "look." },
+      "look.",
+      .is_failure = true },
     { "review-verdict-contradicts-findings", "reviews", SEVERITY_WARNING,
-      "A review states a pass over a critical or high issue of its own." },
+      "A review states a pass over a critical or high issue of its own. Information if it is only "
+      "high and another reviewer refused.",
+      .is_failure = true },
     { "review-override-against-policy", "reviews", SEVERITY_WARNING,
       "A review was overridden without a reason, or over an issue above low. An error over a "
       "critical or high one." },

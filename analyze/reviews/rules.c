@@ -230,12 +230,17 @@ static void report_pass(struct analysis *analysis, const struct subject *subject
     struct arena *arena = analysis->arena;
     const struct grades open = review_open_issues(review);
     struct finding *finding = begin_contradiction(analysis, subject, review);
+    const bool is_outvoted = review->has_last_word && subject->outcome == VERDICT_REJECTED;
 
     finding->is_resolved = !review->has_last_word && review_passes_story(&subject->open);
     finding->weight = (double)grades_severe(&open);
+    if (is_outvoted && open.of[GRADE_CRITICAL] == 0)
+        finding->severity = SEVERITY_INFO;
     finding->title = arena_printf(
-        arena, "A review passed %s with %s issue%s open", subject_in_sentence(arena, subject),
-        grades_describe(arena, &open, GRADE_HIGH), grades_severe(&open) == 1 ? "" : "s");
+        arena, "%s %s with %s issue%s open%s",
+        is_outvoted ? "One reviewer approved" : "A review passed",
+        subject_in_sentence(arena, subject), grades_describe(arena, &open, GRADE_HIGH),
+        grades_severe(&open) == 1 ? "" : "s", is_outvoted ? ", but the review did not pass" : "");
     finding->summary = arena_printf(
         arena, "The verdict of %s is “%s”, which its own findings rule out.%s%s",
         text_or(review->reviewer, "the review"), review->stated, quote_worst_issue(arena, review),

@@ -342,3 +342,17 @@ test_the_list_of_findings_is_bounded() {
     same 100 "$(findings length)"
     holds debrief-report/report.md 'leaves out the 50 changes'
 }
+
+test_an_outvoted_approval_is_not_called_a_pass() {
+    review a 'subject: "PR 8", reviewer: "speed", verdict: "safe", issues: [{severity: "high"}]'
+    review b 'subject: "PR 8", reviewer: "safety", verdict: "risky", issues: []'
+    same 'review-verdict-contradicts-findings info open' "$(diagnosis)"
+    same 'One reviewer approved PR 8 with 1 high issue open, but the review did not pass' \
+        "$(findings '.[0].title')"
+}
+
+test_a_review_of_months_ago_is_history() {
+    review old 'subject: "design", time: "2025-01-10T10:00:00Z", verdict: "safe", issues: [{severity: "high"}]'
+    review new 'subject: "PR 9", time: "2025-06-10T10:00:00Z", verdict: "safe", issues: []'
+    same 'review-verdict-contradicts-findings info' "$(diagnosis | cut -d' ' -f1,2)"
+}

@@ -47,8 +47,8 @@ TEST(figures_share_a_period_and_say_which_way_they_went)
 
     add(arena, &figures, &hits, (struct day){ 10, 0 }, (struct day){ 20, 6 });
     add(arena, &figures, &cost, (struct day){ 10, 3 }, (struct day){ 17, 2 });
-    assert_comparisons(&figures, UNKNOWN, "Week to Jan 20: 6 of 8, up from 0 of 8",
-                       "Week to Jan 20: $2.00, down from $3.00");
+    assert_comparisons(&figures, UNKNOWN, "75% in the week to Jan 20, up from 0% the week before",
+                       "$2.00 in the week to Jan 20, down from $3.00 the week before");
 }
 
 TEST(a_longer_period_is_taken_if_it_suits_more_figures)
@@ -57,8 +57,8 @@ TEST(a_longer_period_is_taken_if_it_suits_more_figures)
 
     add(arena, &figures, &hits, (struct day){ 20, 1 }, (struct day){ 55, 1 });
     add(arena, &figures, &cost, (struct day){ 20, 3 }, (struct day){ 40, 4 });
-    assert_comparisons(&figures, UNKNOWN, "Month to Feb 24: 1 of 8, as before",
-                       "Month to Feb 24: $4.00, up from $3.00");
+    assert_comparisons(&figures, UNKNOWN, "13% in the month to Feb 24, as in the month before",
+                       "$4.00 in the month to Feb 24, up from $3.00 the month before");
 }
 
 TEST(a_sum_is_not_stretched_over_days_before_its_records)
@@ -68,8 +68,8 @@ TEST(a_sum_is_not_stretched_over_days_before_its_records)
     add(arena, &figures, &hits, (struct day){ 20, 1 }, (struct day){ 55, 1 });
     add(arena, &figures, &cost, (struct day){ 45, 3 }, (struct day){ 55, 3 });
     figure_count_many(arena, figures.items[1], (struct figure_sample){ 24 * DAY_MS, true, 1, 1 });
-    assert_comparisons(&figures, UNKNOWN, "Month to Feb 24: 1 of 8, as before",
-                       "Week to Feb 24: $3.00, as before");
+    assert_comparisons(&figures, UNKNOWN, "13% in the month to Feb 24, as in the month before",
+                       "$3.00 in the week to Feb 24, as in the week before");
 }
 
 TEST(a_figure_that_ended_long_ago_keeps_its_own_period)
@@ -78,8 +78,9 @@ TEST(a_figure_that_ended_long_ago_keeps_its_own_period)
 
     add(arena, &figures, &hits, (struct day){ 10, 2 }, (struct day){ 20, 1 });
     add(arena, &figures, &cost, (struct day){ 355, 3.001 }, (struct day){ 365, 3 });
-    assert_comparisons(&figures, UNKNOWN, "Week to Jan 20: 1 of 8, down from 2 of 8",
-                       "Week to Dec 31: $3.00, as before");
+    assert_comparisons(&figures, UNKNOWN,
+                       "13% in the week to Jan 20, down from 25% the week before",
+                       "$3.00 in the week to Dec 31, as in the week before");
 }
 
 TEST(a_window_is_compared_with_the_one_before)
@@ -88,8 +89,23 @@ TEST(a_window_is_compared_with_the_one_before)
 
     add(arena, &figures, &hits, (struct day){ 10, 2 }, (struct day){ 20, 5 });
     add(arena, &figures, &cost, (struct day){ 10, 3 }, (struct day){ 20, 3 });
-    assert_comparisons(&figures, 14 * DAY_MS, "Up from 2 of 8 in the 7 days before",
+    assert_comparisons(&figures, 14 * DAY_MS, "Up from 25% in the 7 days before",
                        "As in the 7 days before");
+}
+
+TEST(a_rate_of_few_cases_is_a_count_and_is_not_compared)
+{
+    const struct settings settings = { .since_ms = UNKNOWN, .until_ms = UNKNOWN };
+    struct results *results = results_new(0);
+    struct figures figures = { 0 };
+    struct figure *figure = figures_add(arena, &figures, &hits);
+
+    figure_count_many(arena, figure, (struct figure_sample){ 10 * DAY_MS, true, 1, 1 });
+    figure_count_many(arena, figure, (struct figure_sample){ 20 * DAY_MS, true, 1, 1 });
+    figures_publish(&figures, &settings, results);
+    assert_string_equal(results->figures.items[0].value, "2 of 2");
+    assert_null(results->figures.items[0].comparison);
+    results_free(results);
 }
 
 int main(void)
@@ -100,6 +116,7 @@ int main(void)
         cmocka_unit_test(a_sum_is_not_stretched_over_days_before_its_records),
         cmocka_unit_test(a_figure_that_ended_long_ago_keeps_its_own_period),
         cmocka_unit_test(a_window_is_compared_with_the_one_before),
+        cmocka_unit_test(a_rate_of_few_cases_is_a_count_and_is_not_compared),
     };
 
     setenv("TZ", "UTC0", 1);

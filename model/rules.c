@@ -50,6 +50,9 @@ const struct rule rule_table[] = {
       .cases_keys = "stories" },
     { "epic-summary-mismatch", "epics", SEVERITY_INFO,
       "An epic's own summary disagrees with its stories." },
+    { "epic-records-disagree", "epics", SEVERITY_WARNING,
+      "A story's status contradicts its own file, an epic's plan lags behind its metrics, or a "
+      "commit turned its gate to a pass. Information, once, if most story files are out of date." },
     { "epic-metrics-rewritten", "epics", SEVERITY_INFO,
       "A finished epic's duration was replaced or is called an estimate, or its failed stories "
       "were erased. A warning where git shows it." },

@@ -358,6 +358,8 @@ static const struct field commit_fields[] = {
     { "is_merge", FIELD_FLAG, "whether it has several parents" },
     { "is_root", FIELD_FLAG, "whether it has no parent; without one, older commits are missing" },
     { "files", FIELD_LIST, "the files it changed", .normalise = path_without_home },
+    { "lines_changed", FIELD_COUNT,
+      "lines added and removed outside workflow documents and lock files, if it may name a story" },
     { "review_markers", FIELD_LIST, "review markers in its message, each as `key: value`" },
     { "checkpoints", FIELD_LIST, "the checkpoints that its message names" },
     { "replaces", FIELD_LIST,

@@ -86,6 +86,12 @@ const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
                                  totals->open == 1 ? "is" : "are"));
     if (rest.count > 0)
         buf_printf(&text, "; %s", phrase_list(arena, &rest, rest.count));
+    if (epic->last_run_ms > 0)
+        buf_printf(&text, "; only a run over %s was timed, at %s%s",
+                   phrase_count(arena, sum_known(epic->reported.completed, epic->reported.failed),
+                                "story"),
+                   epic->is_estimated ? "an estimated " : "",
+                   phrase_duration(arena, epic->last_run_ms));
     return buf_finish(&text, arena);
 }
 
@@ -247,6 +253,9 @@ static void add_story_metrics(json_t *metrics, const struct story *story)
     member_set_integer(metrics, "reviewed", (int64_t)story->reviews.count);
     member_set_integer(metrics, "items", story->items);
     member_set_integer(metrics, "items_ticked", story->items_ticked);
+    member_set_integer(metrics, "lines_changed", story->lines_changed);
+    member_set_integer(metrics, "test_files", story->test_files);
+    member_set_integer(metrics, "late_fixes", (int64_t)story->late_fixes.count);
     member_set_integer(metrics, "tokens", story->tokens);
     member_set_real(metrics, "cost_usd", story->cost_usd);
 }
@@ -276,6 +285,7 @@ void epic_add_metrics(json_t *metrics, const struct epic *epic, bool with_storie
     member_set_flag(metrics, "is_estimated", epic->is_estimated);
     member_set_time(metrics, "start", epic->start_ms);
     member_set_time(metrics, "end", epic->end_ms);
+    member_set_integer(metrics, "lines_changed", epic->lines_changed);
     member_set_integer(metrics, "tokens", totals->tokens);
     member_set_real(metrics, "cost_usd", totals->cost_usd);
     join_counts_add_metrics(metrics, "joined", epic->joined);

@@ -47,6 +47,7 @@ struct story_commit {
     struct place place;
     const char *subject; /* may be NULL */
     bool is_merge;
+    int64_t lines_changed; /* may be UNKNOWN */
 };
 
 /* A later version of a file said otherwise. Its time is that of the commit. */
@@ -92,6 +93,7 @@ struct story {
     struct epic *epic;
     const char *title;
     const char *status;
+    const char *own_status; /* by its own file; may be NULL */
     enum progress progress;
     struct strings former_ids; /* by which other facts may still name it */
     bool has_document;
@@ -130,10 +132,12 @@ struct story {
     int64_t compactions;
     int64_t items; /* of its checklist */
     int64_t items_ticked;
-    int64_t lines_changed; /* by its commits; this and the next may be UNKNOWN */
+    struct place checklist; /* its first item */
+    int64_t lines_changed;  /* by its commits; this and the next may be UNKNOWN */
     int64_t test_files;
+    struct map test_paths;
     ARRAY(struct story_commit) late_fixes; /* after it was marked done */
-    struct strings joined_ids; /* of its threads, test runs and commits */
+    struct strings joined_ids;             /* of its threads, test runs and commits */
 };
 
 /* What an epic's own summary says. */
@@ -198,6 +202,8 @@ struct epic {
     int64_t start_ms;        /* its own, else its first story's */
     int64_t end_ms;          /* its own, else its last story's so far */
     int64_t duration_ms;     /* as recorded, never from commits */
+    int64_t last_run_ms;     /* in its place, if only a run over some of its stories was timed */
+    int64_t lines_changed;   /* by its stories' commits, each once; may be UNKNOWN */
     int64_t unlogged_ms;     /* the part of its own duration that no run of it accounts for */
     int64_t tasks_planned;   /* by its orchestrator, those never started included */
     int64_t tasks_completed; /* by its orchestrator, at the end of its last run */
@@ -207,6 +213,7 @@ struct epic {
     struct own_times own;
     struct epic_totals totals;
     struct rewrite rewrite;
+    const struct upkeep *upkeep; /* of its project's story files */
     ARRAY(struct story *) stories;
     ARRAY(struct action) actions;
     struct revisions revisions;
@@ -238,6 +245,7 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
 /* Outcomes come first, as joins depend on them; times and totals follow from what was joined. */
 void epic_settle_outcomes(struct epic *epic);
 void epic_settle_times(struct epic *epic);
+void epic_settle_changes(struct arena *arena, struct epic *epic);
 struct epic_totals epic_add_up(const struct epic *epic);
 
 /* Of those that have begun the newest dated one, else the newest other; NULL without epics. */
@@ -264,7 +272,16 @@ const char *epic_full_label(struct arena *arena, const struct epic *epic);
 /* Whether a workflow's metrics speak of it, and not only a plan. */
 bool story_has_metrics(const struct story *story);
 
-/* rules.c and rewrites.c */
+/* rules.c, rewrites.c and disagreements.c */
+
+/* A finding about one story, or about the whole epic if the story is NULL. */
+struct finding *epic_begin_finding(struct analysis *analysis, const char *rule,
+                                   const struct epic *epic, const struct story *story);
+
+/* Records that contradict each other. What a project does by habit gets one remark instead. */
+void epics_count_upkeep(struct arena *arena, const struct epics *epics);
+void epic_check_agreement(struct analysis *analysis, const struct epic *epic);
+void epic_remark_on_upkeep(struct analysis *analysis, const struct epic *epic);
 
 void epic_check_stories(struct analysis *analysis, const struct epic *epic);
 

@@ -1,7 +1,10 @@
 /* Joining commits, revisions, checklists, test runs and reviews, and counting what is left over. */
 #include "analyze/epics/joins.h"
 
+#include <fnmatch.h>
+
 #include "analyze/stats/stats.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -42,14 +45,49 @@ struct story *index_find_commit(struct story_index *index, const char *hash)
     return filed ? filed->story : NULL;
 }
 
+static bool is_test_file(const char *path)
+{
+    static const char *const patterns[] = { "test_*.*",    "*[._-]test.*", "*[._-]tests.*",
+                                            "*[._]spec.*", "*[a-z]Test.*", "*[a-z]Tests.*" };
+    static const char *const folders[] = { "tests/", "test/", "__tests__/", "e2e/" };
+
+    if (text_ends_with(path, ".md"))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *at = strstr(path, folders[i]);
+
+        if (at && (at == path || at[-1] == '/'))
+            return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
+        if (fnmatch(patterns[i], path_base(path), 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_test_files(struct arena *arena, struct story *story, const json_t *files)
+{
+    if (files)
+        story->test_files = known_or(story->test_files, 0);
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const char *path = text_or(json_string_value(json_array_get(files, i)), "");
+
+        if (is_test_file(path))
+            story->test_files += map_add(arena, &story->test_paths, arena_strdup(arena, path));
+    }
+}
+
 static void add_commit(struct story_index *index, const struct row_to_join *row,
                        const struct named_stories *named)
 {
     struct arena *arena = index->joins->arena;
     const struct story_commit commit = { keep_place(arena, row->place),
-                                         arena_strdup(arena, row->subject), row->is_merge };
+                                         arena_strdup(arena, row->subject), row->is_merge,
+                                         row->lines_changed };
     const char *key = shorten_hash(arena, commit.place.id);
     struct filed_commit *filed = arena_alloc(arena, sizeof *filed);
+    json_t *files = row->files ? json_loads(row->files, 0, NULL) : NULL;
     struct map epics = { 0 };
 
     *filed =
@@ -60,9 +98,11 @@ static void add_commit(struct story_index *index, const struct row_to_join *row,
 
         *ARRAY_PUSH(arena, &story->commits) = commit;
         strings_add(arena, &story->joined_ids, commit.place.id);
+        add_test_files(arena, story, files);
         if (map_add(&index->joins->row, &epics, story->epic->place.id) && i > 0)
             story->epic->joined.of[JOINED_COMMIT]++;
     }
+    json_decref(files);
 }
 
 static void join_commit(struct story_index *index, const struct row_to_join *commit)
@@ -142,8 +182,11 @@ static void join_checklist_item(struct story_index *index, const struct row_to_j
 
     if (!story || progress == PROGRESS_SKIPPED)
         return;
-    if (!is_known(story->items))
+    if (!is_known(story->items)) {
         take_title(index->joins->arena, story, item->list);
+        story->checklist = keep_place(index->joins->arena, item->place);
+        story->checklist.id = story->place.id;
+    }
     story->items = sum_known(story->items, 1);
     story->items_ticked = sum_known(story->items_ticked, progress == PROGRESS_DONE);
 }
@@ -208,7 +251,8 @@ static void join_debugging(struct story_index *index, const struct row_to_join *
 static const struct join_step steps[] = {
     { join_commit,
       "\"commit\" WHERE " OF_PROJECT,
-      { READ(place), READ(subject), READ(is_merge), READ(task), READ(branch) } },
+      { READ(place), READ(subject), READ(is_merge), READ(task), READ(branch), READ(files),
+        READ(lines_changed) } },
     { note_cut_history, "cut_history", { READ_TIME } },
     { join_revision,
       "change WHERE fact NOT NULL AND " OF_PROJECT,
@@ -319,6 +363,7 @@ static int join_all(struct joins *joins, struct error *err)
         return -1;
     for (size_t i = 0; i < epics->count; i++) {
         epic_settle_times(epics->items[i]);
+        epic_settle_changes(joins->arena, epics->items[i]);
         add_period(joins_index_of(joins, &epics->items[i]->place), epics->items[i]);
     }
     for (size_t i = 0; i < joins->indexes.count; i++)

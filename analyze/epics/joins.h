@@ -44,10 +44,10 @@ struct joins {
 struct row_to_join {
     struct place place;
     const char *task, *epic, *attempt, *thread, *parent, *branch, *commit; /* what it names */
-    const char *subject, *title, *status, *list;
+    const char *subject, *title, *status, *list, *files;
     const char *fact, *fact_type, *field, *old, *new;
     bool is_merge;
-    int64_t tokens, unpriced_tokens;
+    int64_t tokens, unpriced_tokens, lines_changed;
     double cost_usd;
 };
 

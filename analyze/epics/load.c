@@ -3,6 +3,7 @@
 
 #include "analyze/endings/endings.h"
 #include "analyze/epics/joins.h"
+#include "analyze/stats/stats.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -80,6 +81,7 @@ static const struct column task_columns[] = {
     COLUMN(struct task, replaces),
     COLUMN(struct task, story.title),
     COLUMN(struct task, story.status),
+    COLUMN(struct task, story.own_status),
     COLUMN(struct task, story.branch),
     COLUMN(struct task, story.test_attempts),
     COLUMN(struct task, story.tests_passed),
@@ -405,6 +407,78 @@ static void gather(struct loader *loader)
         add_task(loader, &loader->tasks.items[i]);
 }
 
+/* "7-1-cart" for a word such as "7-1-cart" or "story-7.1-cart" in epic 7; else NULL. */
+static const char *key_in_word(struct arena *arena, const struct epic *epic, const char *word)
+{
+    word += text_starts_with(word, "story-") ? strlen("story-") : 0;
+    if (!text_starts_with(word, epic->place.id))
+        return NULL;
+    const char *gap = word + strlen(epic->place.id);
+    const size_t digits = *gap == '-' || *gap == '.' ? strspn(gap + 1, "0123456789") : 0;
+
+    if (digits == 0 || gap[1 + digits] != '-' || !is_letter(gap[2 + digits]))
+        return NULL;
+    const char *number = arena_printf(arena, "%s-%.*s", epic->place.id, (int)digits + 1, gap + 1);
+
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        if (text_starts_with(arena_printf(arena, "%s-", epic->stories.items[i]->place.id), number))
+            return NULL;
+    }
+    return arena_printf(arena, "%s-%.*s", epic->place.id, (int)strcspn(gap + 1, ",.:;)]"), gap + 1);
+}
+
+static bool lacks_stories(const struct epic *epic)
+{
+    return epic->has_counts_only && (int64_t)epic->stories.count < epic->reported.stories;
+}
+
+static void take_keys(struct loader *loader, struct epic *epic, const struct story_commit *commit)
+{
+    if (!text_equal(commit->place.project, epic->place.project) ||
+        !strstr(commit->subject, epic->place.id))
+        return;
+    const struct strings words = text_split(loader->arena, commit->subject, ' ');
+
+    for (size_t i = 0; i < words.count && lacks_stories(epic); i++) {
+        const char *key = key_in_word(loader->arena, epic, words.items[i]);
+
+        if (!key || task_named(loader, epic->place.project, key))
+            continue;
+        struct story *story = story_in(loader, epic, key, &epic->place);
+
+        if (epic->reported.completed >= epic->reported.stories)
+            story->status = "completed";
+    }
+}
+
+/* Metrics that only count their stories leave it to the commits to name them. */
+static int add_stories_of_commits(const struct analysis *analysis, struct loader *loader,
+                                  struct error *err)
+{
+    static const struct column columns[] = { COLUMN(struct story_commit, place),
+                                             COLUMN(struct story_commit, subject),
+                                             { 0 } };
+    ARRAY(struct story_commit) commits = { 0 };
+    bool is_loaded = false;
+
+    for (size_t i = 0; i < loader->epics.count; i++) {
+        struct epic *epic = loader->epics.items[i];
+
+        if (!lacks_stories(epic))
+            continue;
+        if (!is_loaded &&
+            LOAD(analysis, &commits, columns,
+                 "\"commit\" WHERE subject GLOB '*[-.][0-9]*-[a-zA-Z]*' AND " OF_PROJECT
+                 " ORDER BY time_ms DESC, id",
+                 err) < 0)
+            return -1;
+        is_loaded = true;
+        for (size_t j = 0; j < commits.count; j++)
+            take_keys(loader, epic, &commits.items[j]);
+    }
+    return 0;
+}
+
 static int in_plan_order(const void *a, const void *b)
 {
     const struct place *left = &(*(struct story *const *)a)->place;
@@ -413,6 +487,25 @@ static int in_plan_order(const void *a, const void *b)
         compare_integers(known_or(left->order, INT64_MAX), known_or(right->order, INT64_MAX));
 
     return order ? order : text_compare_naturally(left->id, right->id);
+}
+
+/* A plan's epic stands where most of its work was done: one late story does not move it. */
+static struct place place_in_order(struct arena *arena, const struct epic *epic)
+{
+    struct place place = epic->place;
+    struct sample ends = { 0 };
+
+    if (place.clock != CLOCK_DATED || !epic->has_begun || is_known(epic->own.end_ms))
+        return place;
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+
+        if (story->times == TIMES_RECORDED || story->times == TIMES_ATTEMPTS)
+            return place;
+        sample_add(arena, &ends, story->end_ms);
+    }
+    place.time_ms = known_or(sample_quantile(&ends, 0.5), place.time_ms);
+    return place;
 }
 
 /* Stories point to their epic, so the epics themselves stay where they are. */
@@ -424,11 +517,11 @@ static void sort_epics(struct arena *arena, struct epics *epics)
     } *keys = arena_array(arena, epics->count, sizeof *keys);
 
     for (size_t i = 0; i < epics->count; i++)
-        keys[i] = (struct sort_key){ epics->items[i]->place, epics->items[i] };
+        keys[i] = (struct sort_key){ place_in_order(arena, epics->items[i]), epics->items[i] };
     places_sort(keys, epics->count, sizeof *keys);
     for (size_t i = 0; i < epics->count; i++) {
         epics->items[i] = keys[i].epic;
-        epics->items[i]->place = keys[i].place;
+        epics->items[i]->place.sort_ms = keys[i].place.sort_ms;
     }
 }
 
@@ -440,6 +533,8 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
     if (read_facts(analysis, &loader, err) < 0 || failures_load(analysis, err) < 0)
         return -1;
     gather(&loader);
+    if (add_stories_of_commits(analysis, &loader, err) < 0)
+        return -1;
     for (size_t i = 0; i < loader.epics.count; i++) {
         struct epic *epic = loader.epics.items[i];
 
@@ -459,6 +554,7 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
         epic->rewrite = epic_find_rewrite(arena, epic);
         epic->is_estimated = epic->admits_estimate || epic->rewrite.of_duration;
     }
+    epics_count_upkeep(arena, epics);
     sort_epics(arena, epics);
     return 0;
 }

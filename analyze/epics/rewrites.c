@@ -417,6 +417,7 @@ void epics_check_trust(struct analysis *analysis, const struct epics *epics)
             habits = arena_alloc(arena, sizeof *habits);
             map_put(arena, &by_project, project, habits);
             *ARRAY_PUSH(arena, &all) = habits;
+            epic_remark_on_upkeep(analysis, epics->items[i]);
         }
         check_rewrite(analysis, &habits->rewrites, epics->items[i]);
         check_gate(analysis, &habits->gates, epics->items[i]);

@@ -12,9 +12,8 @@ enum {
     LEAST_CALLS = 3 /* before "every call" says more than chance */
 };
 
-/* A finding about one story, or about the whole epic if the story is NULL. */
-static struct finding *epic_begin_finding(struct analysis *analysis, const char *rule,
-                                          const struct epic *epic, const struct story *story)
+struct finding *epic_begin_finding(struct analysis *analysis, const char *rule,
+                                   const struct epic *epic, const struct story *story)
 {
     struct arena *arena = analysis->arena;
     const char *project = epic->place.project;
@@ -500,6 +499,7 @@ void epic_check_stories(struct analysis *analysis, const struct epic *epic)
     }
     find_failures(analysis, epic);
     find_untested(analysis, epic);
+    epic_check_agreement(analysis, epic);
     /* The summary of an epic that is under way may rightly lag behind. */
     if (epic->stories.count > 0 && !epic->has_counts_only && epic->progress != PROGRESS_OPEN)
         find_summary_mismatch(analysis, epic);

@@ -125,7 +125,11 @@ static void settle_story(struct story *story)
         sum_known(story->planner_ms, sum_known(story->implementation_ms, story->checking_ms));
 
     story->progress = progress_of(story->status);
+    /* A team's own word, such as "qa", does not say that the work is over. */
+    if (story->progress == PROGRESS_UNKNOWN && story->status && !story->deciding)
+        story->progress = PROGRESS_OPEN;
     story->cost_usd = NAN;
+    story->lines_changed = story->test_files = UNKNOWN;
     story->compactions = story->items = story->items_ticked = UNKNOWN;
     /* Metrics often time only some of the phases. */
     story->duration_ms = known_or(story->duration_ms, larger(phases_ms, attempts_ms));
@@ -241,6 +245,18 @@ static bool has_begun(const struct epic *epic)
     return epic->progress == PROGRESS_DONE || epic->duration_ms > 0 || epic->reported.completed > 0;
 }
 
+/* A resumed run overwrites the metrics with its own times, and passes over what was done. */
+static void set_partial_run_aside(struct epic *epic, const struct epic_totals *totals)
+{
+    const int64_t ran = sum_known(epic->reported.completed, epic->reported.failed);
+
+    if (!epic->has_counts_only || !is_known(ran) || ran >= totals->completed ||
+        epic->duration_ms != epic->own.duration_ms || epic->duration_ms <= 0)
+        return;
+    epic->last_run_ms = epic->duration_ms;
+    epic->duration_ms = UNKNOWN;
+}
+
 /*
  * A plan lists all its stories from the start, and nobody need close the epic in it. A workflow
  * that recorded a start and no end is still running, and may list only the stories so far.
@@ -262,6 +278,7 @@ void epic_settle_outcomes(struct epic *epic)
         totals.completed + totals.skipped == totals.stories)
         epic->progress = PROGRESS_DONE;
     epic->has_begun = has_begun(epic);
+    set_partial_run_aside(epic, &totals);
 }
 
 struct span_of_time {
@@ -389,13 +406,79 @@ void epic_settle_times(struct epic *epic)
     /* A commit that merely plans an epic's stories does not start it. */
     if (!epic->has_begun)
         return;
-    epic->start_ms = known_or(epic->start_ms, span.start_ms);
+    epic->start_ms = epic->last_run_ms > 0 ? smaller_known(epic->start_ms, span.start_ms)
+                                           : known_or(epic->start_ms, span.start_ms);
     epic->end_ms = known_or(epic->end_ms, span.end_ms);
     if (is_known(epic->end_ms) && epic->end_ms > place_recorded_ms(latest)) {
         latest->time_ms = latest->sort_ms = epic->end_ms;
         latest->clock = CLOCK_DATED;
         latest->is_upper_bound = false;
     }
+}
+
+static int64_t first_marked_done_ms(const struct story *story)
+{
+    for (size_t i = 0; i < story->revisions.count; i++) {
+        const struct revision *revision = &story->revisions.items[i];
+
+        if ((text_equal(revision->field, "status") || text_equal(revision->field, "id")) &&
+            progress_of(revision->new_value) == PROGRESS_DONE)
+            return dated_ms(&revision->place);
+    }
+    return UNKNOWN;
+}
+
+/* By the first word of its subject, after any label such as "Story 4.1: ". */
+static bool is_fix(struct arena *arena, const struct story_commit *commit)
+{
+    static const char *const words[] = {
+        "fix", "fixes", "fixed", "hotfix", "bugfix", "revert", NULL
+    };
+    const char *subject = text_or(commit->subject, "");
+    const char *colon = strstr(subject, ": ");
+    const bool has_label = is_digit(*subject) || text_starts_with(subject, "Story ");
+    const char *start = colon && has_label ? colon + 2 : subject;
+
+    return !commit->is_merge && commit->lines_changed != 0 &&
+           text_is_one_of(arena_strndup(arena, start, strcspn(start, " (:!")), words);
+}
+
+static void find_late_fixes(struct arena *arena, struct story *story)
+{
+    const int64_t done_ms = first_marked_done_ms(story);
+
+    for (size_t i = 0; is_known(done_ms) && i < story->commits.count; i++) {
+        const struct story_commit *commit = &story->commits.items[i];
+
+        if (dated_ms(&commit->place) > done_ms && is_fix(arena, commit))
+            *ARRAY_PUSH(arena, &story->late_fixes) = *commit;
+    }
+}
+
+/* One commit that was not counted leaves the lines of its story, and of its epic, unknown. */
+void epic_settle_changes(struct arena *arena, struct epic *epic)
+{
+    struct map seen = { 0 };
+    bool is_epic_counted = true;
+
+    epic->lines_changed = UNKNOWN;
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        struct story *story = epic->stories.items[i];
+        bool is_counted = true;
+
+        find_late_fixes(arena, story);
+        for (size_t j = 0; j < story->commits.count; j++) {
+            const struct story_commit *commit = &story->commits.items[j];
+
+            is_counted = is_counted && (commit->is_merge || is_known(commit->lines_changed));
+            story->lines_changed = sum_known(story->lines_changed, commit->lines_changed);
+            if (map_add(arena, &seen, commit->place.id))
+                epic->lines_changed = sum_known(epic->lines_changed, commit->lines_changed);
+        }
+        story->lines_changed = is_counted ? story->lines_changed : UNKNOWN;
+        is_epic_counted = is_epic_counted && is_counted;
+    }
+    epic->lines_changed = is_epic_counted ? epic->lines_changed : UNKNOWN;
 }
 
 const struct epic *epics_latest(const struct epics *epics)

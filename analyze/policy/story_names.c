@@ -4,10 +4,14 @@
  */
 #include "analyze/policy/story_names.h"
 
+#include <stdlib.h>
+
+#include "base/buf.h"
 #include "base/text.h"
 
 enum {
-    MOST_WORDS_IN_NAME = 24
+    MOST_WORDS_IN_NAME = 24,
+    MOST_IN_RANGE = 40
 };
 
 struct entry {
@@ -216,17 +220,64 @@ static const struct entry *find_number(const struct reading *reading, size_t fir
     return entry ? entry : map_get(&reading->names->by_short_number, number);
 }
 
-/* Whether only ",", "&", "+", "/" or "and" stands between two words. */
+/* Whether only ",", "&", "+", "/" or "and" stands between two words, after any "(remark)". */
 static bool continues_list(const struct reading *reading, size_t end_of_last, size_t next)
 {
     static const char *const links[] = { ",", "&", "+", "/", "and", ", and", NULL };
     const size_t from = reading->words.items[end_of_last - 1].end;
     const size_t length = reading->words.items[next].start - from;
 
-    return next - end_of_last <= 1 &&
-           text_is_one_of(text_trim(reading->arena,
-                                    arena_strndup(reading->arena, reading->text + from, length)),
-                          links);
+    if (next - end_of_last > MOST_WORDS_IN_NAME)
+        return false;
+    const char *gap =
+        text_trim(reading->arena, arena_strndup(reading->arena, reading->text + from, length));
+    const char *close = *gap == '(' ? strchr(gap, ')') : NULL;
+
+    return text_is_one_of(close ? text_skip_space(close + 1) : gap, links);
+}
+
+/* Writes out a range such as "8.1-8.3" up to its last story, and gives where that begins. */
+static const char *spell_range(struct arena *arena, struct buf *out, const char *text)
+{
+    static const char *const links[] = { "-", "–", "..", " - ", " – ", " to ", " through " };
+    const size_t digits = strspn(text, "0123456789");
+    char *rest = NULL;
+
+    if (digits == 0 || (text[digits] != '.' && text[digits] != '-') || !is_digit(text[digits + 1]))
+        return text;
+    const char *epic = arena_strndup(arena, text, digits + 1);
+    const long first = strtol(text + digits + 1, &rest, 10);
+
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        if (!text_starts_with(rest, links[i]) || !text_starts_with(rest + strlen(links[i]), epic))
+            continue;
+        const char *end = rest + strlen(links[i]);
+        const long last = strtol(end + digits + 1, NULL, 10);
+
+        if (last <= first || last - first > MOST_IN_RANGE)
+            return text;
+        for (long number = first; number < last; number++)
+            buf_printf(out, "%s%ld, ", epic, number);
+        return end;
+    }
+    return text;
+}
+
+/* Only after the plural: "move story 8.1 to 8.3" is no range. */
+static const char *spell_ranges(struct arena *arena, const char *text)
+{
+    const char *lower = text_lower(arena, text);
+    const char *plural = strstr(lower, "stories");
+    struct buf out = { 0 };
+
+    if (!plural)
+        return text;
+    for (const char *at = text; *at; at++) {
+        if (at - text > plural - lower && at[-1] == ' ')
+            at = spell_range(arena, &out, at);
+        buf_putc(&out, *at);
+    }
+    return buf_finish(&out, arena);
 }
 
 static void add_once(struct arena *arena, struct named_stories *found, void *story)
@@ -241,7 +292,7 @@ static void add_once(struct arena *arena, struct named_stories *found, void *sto
 struct named_stories story_names_find(struct arena *arena, const struct story_names *names,
                                       const char *text, enum name_source source)
 {
-    struct reading reading = read_words(arena, text_or(text, ""));
+    struct reading reading = read_words(arena, spell_ranges(arena, text_or(text, "")));
     struct named_stories found = { 0 };
     size_t end_of_list = 0;     /* of the numbers after "story" so far */
     bool is_list_plain = false; /* its numbers have one part each */

@@ -5,6 +5,7 @@
 #include "base/repo_diff.h"
 #include "base/repo_walk.h"
 #include "base/text.h"
+#include "ingest/git/lines.h"
 #include "ingest/git/markers.h"
 #include "ingest/git/orphans.h"
 #include "ingest/importer.h"
@@ -32,6 +33,8 @@ static void set_files(struct fact *fact, const struct repo *repo, const struct r
     const struct strings paths = repo_changed_paths(arena, &changes);
 
     fact_set_list(fact, "files", arena, value_from_texts(&paths));
+    if (fact_text(fact, "branch") || lines_matter_for(arena, fact_text(fact, "subject")))
+        fact_set_integer(fact, "lines_changed", lines_count(repo, arena, &changes));
 }
 
 static struct fact describe(const struct branch *branch, const struct repo_commit *entry,

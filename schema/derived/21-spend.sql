@@ -225,7 +225,7 @@ WITH part (project, thread, run, time_ms, requests, cost_usd, unpriced_tokens, c
     SELECT project, id, NULL, time_ms, 0, NULL, NULL, NULL, NULL FROM thread
     UNION ALL
     SELECT project, thread, iif(kind = 'run', id, NULL), time_ms, kind = 'request', cost_usd,
-        unpriced_tokens, context_tokens, iif(kind = 'request', 0, NULL)
+        unpriced_tokens, iif(seq NOT NULL, context_tokens, NULL), iif(kind = 'request', 0, NULL)
     FROM spending
     UNION ALL
     SELECT project, thread, NULL, time_ms, 0, NULL, NULL, NULL, failed FROM operation

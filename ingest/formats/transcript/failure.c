@@ -47,6 +47,10 @@ static const struct code codes[] = {
     { "model_not_found", "configuration" },
     { "server_error", "api_error" },
     { "max_output_tokens", "api_error" },
+    /* Gemini CLI: the kinds of FatalError. */
+    { "FatalAuthenticationError", "auth" },
+    { "FatalConfigError", "configuration" },
+    { "FatalSandboxError", "environment" },
     /* Codex: CodexErrorInfo and TurnAbortReason. */
     { "context_window_exceeded", "context_overflow" },
     { "session_budget_exceeded", "budget" },

@@ -7,7 +7,8 @@
 enum retro_part {
     RETRO_LEFT_OUT, /* it judges the workflow as a whole */
     RETRO_BUILT_IN,
-    RETRO_FOCUSED /* it keeps to the analysis's focus */
+    RETRO_FOCUSED, /* it keeps to the analysis's focus */
+    RETRO_DATED    /* it is run on the epic's dates */
 };
 
 struct analyzer {

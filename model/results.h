@@ -49,6 +49,7 @@ struct results {
     int64_t time_ms;     /* when it was made */
     const char *verdict; /* one sentence */
     enum tone verdict_tone;
+    bool is_document; /* its sections tell the findings and gaps, so a page does not list them */
     ARRAY(struct key_figure) figures;
     ARRAY(struct finding *) findings; /* most important first */
     ARRAY(struct section *) sections;

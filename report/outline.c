@@ -31,7 +31,7 @@ static bool has_points(const struct chart *chart)
 
 const struct chart *outline_lead_chart(const struct results *results)
 {
-    if (results->findings.count == 0)
+    if (results->findings.count == 0 || results->is_document)
         return NULL;
     const struct chart *chart = results->findings.items[0]->chart;
 

@@ -1,21 +1,22 @@
 /* Choosing the epic, running the analyzers on it, and putting the retrospective together. */
 #include "analyze/retro/retro.h"
 
+#include <math.h>
+
 #include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/analyzers.h"
 #include "analyze/memory.h"
 #include "analyze/overview.h"
 #include "analyze/reviews/reviews.h"
-#include "base/buf.h"
+#include "analyze/threads/threads.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
 enum {
-    MOST_EPICS_LISTED = 20,
-    FEWEST_GAPS = 2
+    MOST_EPICS_LISTED = 20
 };
 
 /* "4" is asked for as "4", "epic-4" or "Epic 4". */
@@ -69,27 +70,53 @@ static const struct epic *choose_epic(struct arena *arena, const struct epics *a
     return chosen;
 }
 
+/* By their times where both are dated, else by their names. */
+static int compare_epics(const char *a, int64_t a_ms, const char *b, int64_t b_ms)
+{
+    if (is_known(a_ms) && is_known(b_ms) && a_ms != b_ms)
+        return compare_integers(a_ms, b_ms);
+    return text_compare_naturally(a, b);
+}
+
+/* By their starts, since an old epic may be touched again long after the next ones began. */
+static int first_begun_first(const void *a, const void *b)
+{
+    const struct epic *first = *(const struct epic *const *)a;
+    const struct epic *second = *(const struct epic *const *)b;
+
+    return compare_epics(first->place.id, known_or(first->start_ms, first->end_ms),
+                         second->place.id, known_or(second->start_ms, second->end_ms));
+}
+
 static struct epics earlier_epics(struct arena *arena, const struct epics *all,
                                   const struct epic *epic)
 {
     struct epics earlier = { 0 };
 
-    for (size_t i = 0; all->items[i] != epic; i++) {
+    for (size_t i = 0; i < all->count; i++) {
         struct epic *other = all->items[i];
 
         if (other->has_begun && text_equal(other->place.project, epic->place.project) &&
-            other->place.clock == epic->place.clock)
+            first_begun_first(&other, &epic) < 0)
             *ARRAY_PUSH(arena, &earlier) = other;
     }
+    ARRAY_SORT(&earlier, first_begun_first);
     return earlier;
 }
 
-/* By their ends where both are dated, else by their names. */
-static int compare_epics(const char *a, int64_t a_end_ms, const char *b, int64_t b_end_ms)
+/* Its end decides only for an epic that the database does not know. */
+static bool is_earlier(const struct retro *retro, const struct retrospective *past)
 {
-    if (is_known(a_end_ms) && is_known(b_end_ms) && a_end_ms != b_end_ms)
-        return compare_integers(a_end_ms, b_end_ms);
-    return text_compare_naturally(a, b);
+    const struct epic *epic = retro->epic;
+
+    for (size_t i = 0; i < retro->all->count; i++) {
+        const struct epic *other = retro->all->items[i];
+
+        if (text_equal(other->place.id, past->epic) &&
+            text_equal(other->place.project, epic->place.project))
+            return first_begun_first(&other, &epic) < 0;
+    }
+    return compare_epics(past->epic, past->end_ms, epic->place.id, epic->end_ms) < 0;
 }
 
 /* A clone may go by another name, so in a database of one project any name is that project's. */
@@ -103,101 +130,17 @@ static bool is_of_project(const struct retro *retro, const struct retrospective 
 static const struct retrospective *choose_previous(const struct retro *retro,
                                                    const struct retrospectives *written)
 {
-    const struct epic *epic = retro->epic;
     const struct retrospective *latest = NULL;
 
     for (size_t i = 0; i < written->count; i++) {
         const struct retrospective *past = &written->items[i];
 
-        if (!is_of_project(retro, past) || text_equal(past->epic, epic->place.id) ||
-            compare_epics(past->epic, past->end_ms, epic->place.id, epic->end_ms) > 0)
+        if (!is_of_project(retro, past) || !is_earlier(retro, past))
             continue;
         if (!latest || compare_epics(past->epic, past->end_ms, latest->epic, latest->end_ms) > 0)
             latest = past;
     }
     return latest;
-}
-
-static void describe_joins(struct arena *arena, struct section *section, const struct epic *epic)
-{
-    const int64_t changes = (int64_t)epic->reviews_of_its_time.count;
-    const int64_t attempts = (int64_t)epic->debugging_of_its_time.count;
-    struct strings timed = { 0 };
-    struct strings sentences = { 0 };
-
-    if (changes > 0)
-        strings_add(arena, &timed, phrase_count(arena, changes, "reviewed change"));
-    if (attempts > 0)
-        strings_add(arena, &timed, phrase_count(arena, attempts, "debugging attempt"));
-    join_counts_tell(arena, &sentences, "Joined to these stories", epic->joined);
-    if (timed.count > 0)
-        strings_add(arena, &sentences,
-                    arena_printf(arena, "Naming no story, and taken in by their time: %s.",
-                                 phrase_list(arena, &timed, timed.count)));
-    join_counts_tell(arena, &sentences,
-                     "From the same time, but naming no story and so left out here",
-                     epic->unjoined);
-    if (sentences.count > 0)
-        section_add_paragraph(arena, section, strings_join(arena, &sentences, " "));
-}
-
-static int first_finished_first(const void *a, const void *b)
-{
-    const struct story *first = *(const struct story *const *)a;
-    const struct story *second = *(const struct story *const *)b;
-    const int order = compare_integers(first->end_ms, second->end_ms);
-
-    return order ? order : strcmp(first->place.id, second->place.id);
-}
-
-/* How quickly its stories followed each other, which commits suffice for. NULL if too few ended. */
-static const char *describe_pace(struct arena *arena, const struct epic *epic)
-{
-    ARRAY(const struct story *) done = { 0 };
-    struct sample gaps = { 0 };
-    const struct story *awaited = NULL;
-    int64_t longest_ms = 0;
-
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-
-        if (story->progress == PROGRESS_DONE && is_known(story->end_ms))
-            *ARRAY_PUSH(arena, &done) = story;
-    }
-    ARRAY_SORT(&done, first_finished_first);
-    for (size_t i = 1; i < done.count; i++) {
-        const int64_t gap_ms = done.items[i]->end_ms - done.items[i - 1]->end_ms;
-
-        /* Stories that one commit marked done were not finished in no time. */
-        if (gap_ms > 0)
-            sample_add(arena, &gaps, gap_ms);
-        if (gap_ms > longest_ms) {
-            longest_ms = gap_ms;
-            awaited = done.items[i];
-        }
-    }
-    if (!awaited || gaps.count < FEWEST_GAPS)
-        return NULL;
-    return arena_printf(
-        arena,
-        "The median wait from one finished story to the next was %s; the longest was %s, for %s.",
-        phrase_duration(arena, sample_quantile(&gaps, 0.5)), phrase_duration(arena, longest_ms),
-        awaited->place.id);
-}
-
-static const char *conclude(struct arena *arena, const struct epic *epic)
-{
-    const char *pace = describe_pace(arena, epic);
-    struct buf text = { 0 };
-
-    buf_printf(&text, "The epic %s.", epic_describe_outcome(arena, epic));
-    if (epic->totals.planner_ms > 0 && epic->totals.work_ms > 0)
-        buf_printf(&text, " Planning took %s of the %s of agent time on record.",
-                   phrase_duration(arena, epic->totals.planner_ms),
-                   phrase_duration(arena, epic->totals.work_ms));
-    else if (pace)
-        buf_printf(&text, " %s", pace);
-    return buf_finish(&text, arena);
 }
 
 /* The other epics of its project, but for those that began after it was over. */
@@ -221,8 +164,6 @@ static void examine_stories(struct analysis *analysis, const struct epics *all,
                             const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
-    const bool is_chunked =
-        is_known(epic->totals.chunks_planned) || is_known(epic->totals.planner_ms);
     const struct epics others = find_comparable(arena, all, epic);
     struct epics alone = { 0 };
     struct section unshown = { 0 };
@@ -232,15 +173,10 @@ static void examine_stories(struct analysis *analysis, const struct epics *all,
             *ARRAY_PUSH(arena, &alone) = all->items[i];
     }
     analysis->analyzer = "epics";
-    struct section *section = analysis_add_section(analysis, "Stories");
     json_t *metrics = analysis_add_metrics(analysis);
 
-    section->conclusion = conclude(arena, epic);
-    retro_add_timeline(arena, section, epic);
-    epic_add_detail(arena, section, epic);
     epic_add_metrics(array_add_object(member_add_array(metrics, "epics")), epic, true);
-    epics_add_answers(analysis, is_chunked ? section : &unshown, metrics, &alone, &others);
-    describe_joins(arena, section, epic);
+    epics_add_answers(analysis, &unshown, metrics, &alone, &others);
     epic_check_stories(analysis, epic);
     epics_check_trust(analysis, &alone);
 }
@@ -270,6 +206,7 @@ static struct map ids_in(struct arena *arena, const struct epic *epic)
 {
     struct map ids = { 0 };
 
+    map_add(arena, &ids, epic->place.id);
     for (size_t i = 0; i < epic->stories.count; i++) {
         const struct story *story = epic->stories.items[i];
 
@@ -280,6 +217,32 @@ static struct map ids_in(struct arena *arena, const struct epic *epic)
     for (size_t i = 0; i < epic->debugging_of_its_time.count; i++)
         map_add(arena, &ids, epic->debugging_of_its_time.items[i]);
     return ids;
+}
+
+/* Runs an analyzer on the epic's days. What it finds without a date in them is not the epic's. */
+static int examine_dates(const struct analysis *analysis, const struct epic *epic,
+                         const struct analyzer *analyzer, struct error *err)
+{
+    struct results *results = analysis->results;
+    struct settings window = *analysis->settings;
+    struct analysis dated = *analysis;
+    size_t kept = results->findings.count;
+
+    if (!is_known(epic->start_ms) || epic->end_ms <= epic->start_ms)
+        return 0;
+    window.since_ms = epic->start_ms;
+    window.until_ms = epic->end_ms + 1;
+    dated.settings = &window;
+    dated.threads = NULL;
+    const int result = analyzer->run(&dated, err);
+
+    for (size_t i = kept; i < results->findings.count; i++) {
+        if (analysis_covers(&dated, results->findings.items[i]->time_ms))
+            results->findings.items[kept++] = results->findings.items[i];
+    }
+    results->findings.count = kept;
+    threads_free(dated.threads);
+    return result;
 }
 
 /* Runs the analyzers on one epic: they add their findings, sections and metrics. */
@@ -297,6 +260,8 @@ static int examine(struct analysis *analysis, const struct epics *all, const str
         analysis->analyzer = analyzers[i].name;
         if (analyzers[i].in_retro == RETRO_FOCUSED)
             result = analyzers[i].run(analysis, err);
+        else if (analyzers[i].in_retro == RETRO_DATED)
+            result = examine_dates(analysis, epic, &analyzers[i], err);
     }
     analysis->focus = NULL;
     results_apply_precedence(analysis->results);
@@ -341,20 +306,19 @@ static const struct retrospective *recall(const struct retro *retro, const struc
     return result < 0 ? NULL : past;
 }
 
-static void add_verdict(struct results *results, const struct epic *epic)
+static void add_verdict(const struct retro *retro)
 {
-    struct arena *arena = &results->arena;
-    const int64_t open = (int64_t)results_count_open(results, SEVERITY_WARNING);
+    struct arena *arena = retro->arena;
+    struct results *results = retro->analysis->results;
+    const struct epic *epic = retro->epic;
 
     results->verdict =
         arena_printf(arena, "%s %s.", phrase_capitalised(arena, epic_label(arena, epic)),
                      epic_describe_outcome(arena, epic));
     results->verdict_tone = epic->totals.completed == epic->totals.stories ? TONE_GOOD : TONE_MUTED;
-    if (open == 0)
-        return;
-    results->verdict = arena_printf(arena, "%s %s need%s attention.", results->verdict,
-                                    phrase_count(arena, open, "problem"), open == 1 ? "s" : "");
-    results->verdict_tone = results_count_open(results, SEVERITY_ERROR) ? TONE_BAD : TONE_WARNING;
+    if (results_count_open(results, SEVERITY_WARNING) > 0)
+        results->verdict_tone =
+            results_count_open(results, SEVERITY_ERROR) ? TONE_BAD : TONE_WARNING;
 }
 
 static const char *describe_scope(struct arena *arena, const struct epic *epic)
@@ -373,18 +337,44 @@ static const char *describe_scope(struct arena *arena, const struct epic *epic)
                                 : arena_printf(arena, "%s, %s to %s", project, from, to);
 }
 
-static void add_gaps(struct results *results)
+/* One line, so that silence on a subject is not read as good news. */
+static void tell_gaps(const struct retro *retro, struct section *section)
 {
+    struct arena *arena = retro->arena;
+    struct results *results = retro->analysis->results;
+    struct strings missing = { 0 };
+
+    if (isnan(retro->epic->totals.cost_usd))
+        strings_add(arena, &missing, "cost");
     for (size_t i = 0; i < analyzer_count; i++) {
-        if (member_exists(results->metrics, analyzers[i].name))
+        if (analyzers[i].in_retro == RETRO_LEFT_OUT ||
+            member_exists(results->metrics, analyzers[i].name))
             continue;
         analyzer_add_gap(&analyzers[i], results);
-        struct gap *gap = &results->gaps.items[results->gaps.count - 1];
-
-        if (analyzers[i].in_retro == RETRO_LEFT_OUT)
-            gap->need = arena_printf(&results->arena,
-                                     "%s It is shown by 'debrief report', not here.", gap->need);
+        strings_add(arena, &missing, analyzers[i].name);
     }
+    if (missing.count > 0)
+        section_add_paragraph(arena, section,
+                              arena_printf(arena, "Not measured, for lack of records: %s.",
+                                           phrase_list(arena, &missing, missing.count)));
+}
+
+/* Of the analyzers' own sections, only the sentences that add up the losses go into the document.
+ */
+static void drop_sections(struct retro *retro)
+{
+    struct results *results = retro->analysis->results;
+
+    for (size_t i = 0; i < results->sections.count; i++) {
+        const struct section *section = results->sections.items[i];
+
+        if (section->conclusion &&
+            (text_equal(section->name, "failures") || text_equal(section->name, "waste") ||
+             text_equal(section->name, "test-selection")))
+            strings_add(retro->arena, &retro->conclusions, section->conclusion);
+    }
+    results->sections.count = 0;
+    results->sources = NULL;
 }
 
 /* What the next retrospective reads back. */
@@ -410,27 +400,28 @@ static int find_previous(struct retro *retro, const struct retrospectives *writt
     return retro->previous ? 0 : -1;
 }
 
-/* The sections for the meeting come first, but are written last, from what the analyzers found. */
-static int write_sections(struct retro *retro, const struct retrospectives *written,
-                          struct error *err)
+static int write_document(struct retro *retro, struct error *err)
 {
     struct results *results = retro->analysis->results;
-    struct section *lessons = results_add_section(results, "lessons", "How it went");
-    struct section *actions = results_add_section(results, "actions", "Action items");
-    struct section *follow_up =
-        results_add_section(results, "follow-up", "Since the last retrospective");
-
-    if (examine(retro->analysis, retro->all, retro->epic, err) < 0 ||
-        find_previous(retro, written, err) < 0)
-        return -1;
     json_t *metrics = add_metrics(results, retro->epic);
 
-    retro_write_follow_up(retro, follow_up, metrics);
-    retro_write_lessons(retro, lessons);
-    retro_write_actions(retro, actions, metrics);
-    retro_write_comparison(retro,
-                           results_add_section(results, "comparison", "Against earlier epics"));
-    targets_publish(retro->analysis);
+    drop_sections(retro);
+    if (retro_find_hurts(retro, err) < 0 ||
+        retro_write_opening(
+            retro, results_add_section(results, "delivery", "Planned and delivered"), err) < 0)
+        return -1;
+    retro_write_hurts(retro, results_add_section(results, "hurts", "What hurt most"));
+    retro_write_successes(retro, results_add_section(results, "successes", "What went well"));
+    retro_write_follow_up(
+        retro, results_add_section(results, "follow-up", "Since the last retrospective"), metrics);
+    retro_write_actions(retro, results_add_section(results, "actions", "Actions"), metrics);
+    struct section *stories = results_add_section(results, "epics", "Stories");
+
+    retro_add_timeline(retro->arena, stories, retro->epic);
+    epic_add_detail(retro->arena, stories, retro->epic);
+    tell_gaps(retro, stories);
+    add_verdict(retro);
+    results->is_document = true;
     return 0;
 }
 
@@ -439,7 +430,7 @@ static int look_back(struct analysis *analysis, struct retro_request *request, s
     struct results *results = analysis->results;
     struct arena *arena = analysis->arena;
     struct epics all = { 0 };
-    struct retro retro = { analysis, &all };
+    struct retro retro = { analysis, arena, &all };
 
     if (epics_load(analysis, &all, err) < 0)
         return -1;
@@ -448,14 +439,14 @@ static int look_back(struct analysis *analysis, struct retro_request *request, s
         return -1;
     request->epic = retro.epic->place.id;
     retro.earlier = earlier_epics(arena, &all, retro.epic);
-    if (write_sections(&retro, &request->written, err) < 0)
+    if (examine(analysis, &all, retro.epic, err) < 0 ||
+        find_previous(&retro, &request->written, err) < 0 ||
+        overview_add_sources(analysis, err) < 0)
         return -1;
+    targets_publish(analysis);
     results->title = arena_printf(arena, "Retrospective: %s", epic_full_label(arena, retro.epic));
     results->scope = describe_scope(arena, retro.epic);
-    add_gaps(results);
-    add_verdict(results, retro.epic);
-    retro_add_figures(&retro);
-    return overview_add_sources(analysis, err);
+    return write_document(&retro, err);
 }
 
 int analyze_retro(sqlite3 *db, const struct settings *settings, struct retro_request *request,

@@ -1,7 +1,7 @@
 /*
- * The retrospective of one epic. retro.c chooses the epic, and runs the analyzers on what
- * is joined to its stories. From their findings come the sections for the meeting: how it went,
- * what became of the last retrospective's findings, what to change, and how the epic compares.
+ * The retrospective of one epic, as a document that a team can commit. retro.c chooses the epic and
+ * runs the analyzers on its stories and dates. Their own sections are dropped: the other files
+ * write the document from the stories and the findings.
  */
 #ifndef ANALYZE_RETRO_RETRO_H
 #define ANALYZE_RETRO_RETRO_H
@@ -11,45 +11,63 @@
 #include "model/retrospective.h"
 
 enum {
-    MOST_STORIES_NAMED = 6
+    MOST_STORIES_NAMED = 4,
+    LONGEST_QUOTE = 140
 };
 
-enum course {
-    COURSE_WORSE,
-    COURSE_UNCHANGED,
-    COURSE_BETTER,
-    COURSE_FIXED,
-    COURSE_UNKNOWN, /* this epic does not record what would show it */
-    COURSE_COUNT
-};
-
-/* What became of the previous retrospective's findings of one rule. */
-struct follow_up {
-    const struct past_finding *first;
-    int64_t cases_then;
-    int64_t cases_now;
-    enum course course;
+/* One kind of trouble, told by its worst case. */
+struct hurt {
+    int64_t weight; /* the heaviest comes first */
+    const char *title;
+    struct strings details; /* sentences */
+    const char *cost;       /* may be NULL, like the next two */
+    const char *action;
+    const struct finding *finding;
+    struct evidence evidence;
 };
 
 struct retro {
     struct analysis *analysis;
+    struct arena *arena;
     const struct epics *all;
     const struct epic *epic;
     struct epics earlier;                 /* of its project, oldest first */
     const struct retrospective *previous; /* may be NULL */
-    ARRAY(struct follow_up) follow_ups;
+    struct strings conclusions;           /* of the analyzers that account for losses */
+    ARRAY(struct hurt) hurts;
 };
 
-void retro_add_timeline(struct arena *arena, struct section *section, const struct epic *epic);
-void retro_add_figures(const struct retro *retro);
+/* What the reviews of an epic's stories came to. */
+struct review_totals {
+    int64_t stories;
+    int64_t rounds;
+    int64_t with_issues;    /* stories whose reviews list or count them */
+    struct rate first_pass; /* of the stories whose first verdict is on record */
+    struct grades found;
+};
 
-/* Of the stories whose first review is on record, those that passed it. */
-struct rate measure_first_pass(const struct epic *epic);
+/* opening.c */
+struct review_totals retro_add_up_reviews(const struct epic *epic);
+int retro_write_opening(const struct retro *retro, struct section *section, struct error *err);
 
-/* Each fills its section, which stays out of the report if there is nothing to say. */
-void retro_write_lessons(const struct retro *retro, struct section *section);
-void retro_write_comparison(const struct retro *retro, struct section *section);
-void retro_write_follow_up(struct retro *retro, struct section *section, json_t *metrics);
+/* hurts.c */
+int retro_find_hurts(struct retro *retro, struct error *err);
+
+/* The first review that asked for changes, or NULL. */
+const struct review *story_first_refusal(const struct story *story);
+
+/* What a story took beyond a single try, its reviews aside; "" if nothing. */
+const char *story_describe_rework(struct arena *arena, const struct story *story);
+
+/* lessons.c */
+void retro_write_hurts(const struct retro *retro, struct section *section);
+void retro_write_successes(const struct retro *retro, struct section *section);
 void retro_write_actions(const struct retro *retro, struct section *section, json_t *metrics);
+
+/* follow_up.c */
+void retro_write_follow_up(const struct retro *retro, struct section *section, json_t *metrics);
+
+/* timeline.c */
+void retro_add_timeline(struct arena *arena, struct section *section, const struct epic *epic);
 
 #endif

@@ -137,7 +137,7 @@ static void add_header(struct buf *out, const struct report *report)
 
 static void add_gaps(struct buf *out, const struct results *results)
 {
-    if (results->gaps.count == 0)
+    if (results->gaps.count == 0 || results->is_document)
         return;
     html_open_section(out, "not-measured", GAPS_TITLE);
     markup_open(out, "dl", "rows gaps");
@@ -155,7 +155,8 @@ void format_html(struct buf *out, const struct report *report)
     buf_puts(out, "<body>\n");
     add_header(out, report);
     buf_puts(out, "<main>\n");
-    html_findings(out, report);
+    if (!report->results->is_document)
+        html_findings(out, report);
     for (size_t i = 0; i < report->outline.sections.count; i++)
         html_section(out, report, &report->outline.sections.items[i]);
     add_gaps(out, report->results);

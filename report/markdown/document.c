@@ -112,9 +112,11 @@ void format_markdown(struct buf *out, const struct report *report)
     writer_add_opening(&writer);
     writer_add_figures(&writer);
     writer_add_block(&writer, "> [!NOTE]\n> ", gallery_note(report->arena, &report->gallery), "");
-    add_findings(&writer, results);
+    if (!results->is_document)
+        add_findings(&writer, results);
     for (size_t i = 0; i < report->outline.sections.count; i++)
         add_section(&writer, &report->outline.sections.items[i]);
-    writer_add_gaps(&writer);
+    if (!results->is_document)
+        writer_add_gaps(&writer);
     ownership_sign_markdown(out, report->arena);
 }

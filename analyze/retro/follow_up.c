@@ -1,0 +1,212 @@
+/* Whether the last retrospective's actions were carried out, and its problems came back. */
+#include "analyze/retro/retro.h"
+#include "base/member.h"
+#include "base/phrase.h"
+#include "base/text.h"
+#include "model/dataset.h"
+
+enum {
+    MOST_ROWS_SHOWN = 6
+};
+
+enum course {
+    COURSE_WORSE,
+    COURSE_UNCHANGED,
+    COURSE_BETTER,
+    COURSE_FIXED,
+    COURSE_UNKNOWN, /* this epic does not record what would show it */
+    COURSE_COUNT
+};
+
+/* What became of the previous retrospective's findings of one rule. */
+struct follow_up {
+    const struct past_finding *first;
+    int64_t cases_then;
+    int64_t cases_now;
+    enum course course;
+};
+
+static const struct {
+    const char *name;
+    enum tone tone;
+} courses[COURSE_COUNT] = {
+    [COURSE_WORSE] = { "worse", TONE_BAD },    [COURSE_UNCHANGED] = { "unchanged", TONE_WARNING },
+    [COURSE_BETTER] = { "better", TONE_GOOD }, [COURSE_FIXED] = { "fixed", TONE_GOOD },
+    [COURSE_UNKNOWN] = { NULL, TONE_MUTED },
+};
+
+static bool was_found_before(const struct retrospective *previous, const struct finding *finding)
+{
+    for (size_t i = 0; i < previous->findings.count; i++) {
+        if (text_equal(previous->findings.items[i].id, finding->id))
+            return true;
+    }
+    return false;
+}
+
+/* One that is new and already resolved has still happened again. */
+static int64_t count_cases_now(const struct retro *retro, const char *rule)
+{
+    const struct results *results = retro->analysis->results;
+    int64_t cases = 0;
+
+    for (size_t i = 0; i < results->findings.count; i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        if (text_equal(finding->rule->id, rule) && finding->severity > SEVERITY_INFO &&
+            !(finding->is_resolved && was_found_before(retro->previous, finding)))
+            cases += larger(finding->cases, 1);
+    }
+    return cases;
+}
+
+/* A problem is not fixed just because this epic stopped recording it. */
+static bool could_be_found(const struct retro *retro, const struct past_finding *past)
+{
+    return epic_could_show(retro->epic, past->rule) &&
+           member_exists(retro->analysis->results->metrics, past->analyzer);
+}
+
+/* The count and the share of the stories must both have moved, as epics differ in size. */
+static enum course judge(const struct retro *retro, const struct follow_up *follow_up)
+{
+    const int64_t stories_then = larger(retro->previous->stories, 1);
+    const int64_t stories_now = larger(retro->epic->totals.stories, 1);
+    const int by_count = compare_integers(follow_up->cases_now, follow_up->cases_then);
+    const double by_share = (double)follow_up->cases_now / (double)stories_now -
+                            (double)follow_up->cases_then / (double)stories_then;
+
+    if (follow_up->cases_now == 0)
+        return could_be_found(retro, follow_up->first) ? COURSE_FIXED : COURSE_UNKNOWN;
+    if (by_count < 0 && by_share < 0)
+        return COURSE_BETTER;
+    return by_count > 0 && by_share > 0 ? COURSE_WORSE : COURSE_UNCHANGED;
+}
+
+static int compare_follow_ups(const void *a, const void *b)
+{
+    const struct follow_up *first = a;
+    const struct follow_up *second = b;
+    const int order = compare_integers(first->course, second->course);
+
+    return order ? order : strcmp(first->first->rule, second->first->rule);
+}
+
+static void add_row(struct row *row, const struct follow_up *follow_up)
+{
+    row_text(row, "rule", NULL, follow_up->first->rule);
+    row_text(row, "title", "What was found", follow_up->first->title);
+    row_count(row, "cases_then", "Cases then", follow_up->cases_then);
+    row_count(row, "cases_now", "Cases now",
+              follow_up->course == COURSE_UNKNOWN ? UNKNOWN : follow_up->cases_now);
+    row_text(row, "status", "Now", courses[follow_up->course].name);
+    row_tone(row, courses[follow_up->course].tone);
+}
+
+static void follow_up_findings(const struct retro *retro, struct section *section,
+                               struct dataset *rows)
+{
+    struct arena *arena = retro->arena;
+    const struct retrospective *previous = retro->previous;
+    ARRAY(struct follow_up) all = { 0 };
+
+    for (size_t i = 0; i < previous->findings.count; i++) {
+        const struct past_finding *past = &previous->findings.items[i];
+        size_t at = 0;
+
+        while (at < all.count && !text_equal(all.items[at].first->rule, past->rule))
+            at++;
+        if (at == all.count)
+            *ARRAY_PUSH(arena, &all) =
+                (struct follow_up){ past, 0, count_cases_now(retro, past->rule) };
+        all.items[at].cases_then += past->cases;
+        all.items[at].course = judge(retro, &all.items[at]);
+    }
+    ARRAY_SORT(&all, compare_follow_ups);
+    rows->most_shown = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        rows->most_shown += i < MOST_ROWS_SHOWN && all.items[i].course != COURSE_UNKNOWN;
+        add_row(dataset_add_row(rows), &all.items[i]);
+    }
+    if (rows->most_shown == 0)
+        return;
+    dataset_show(rows, section,
+                 arena_printf(arena, "Did the problems of %s come back?", previous->label));
+    section_add_paragraph(
+        arena, section,
+        arena_printf(
+            arena,
+            "The earlier findings %s. “Fixed” means that this epic does not show the problem.",
+            previous->file ? arena_printf(arena, "are those in %s", previous->file)
+                           : "were worked out from its facts"));
+}
+
+/* The team's own. Gives the number of those that are on record as done. */
+static int64_t list_actions(struct arena *arena, struct section *section, const struct epic *epic)
+{
+    struct dataset *table = dataset_new(arena, NULL);
+    int64_t done = 0;
+
+    table->most_shown = MOST_ROWS_SHOWN;
+    for (size_t i = 0; i < epic->actions.count; i++) {
+        const struct action *action = &epic->actions.items[i];
+        const bool is_done = progress_of(action->status) == PROGRESS_DONE;
+        struct row *row = dataset_add_row(table);
+
+        done += is_done;
+        row_text(row, NULL, "Action", text_shorten(arena, action->title, LONGEST_QUOTE));
+        row_text(row, NULL, "Status", action->status);
+        row_tone(row, is_done ? TONE_GOOD : TONE_PLAIN);
+    }
+    dataset_show(table, section,
+                 epic->actions.count > MOST_ROWS_SHOWN
+                     ? arena_printf(arena, "The first %d", MOST_ROWS_SHOWN)
+                     : NULL);
+    return done;
+}
+
+/* Whether they helped can only be seen in what the reviews found afterwards. */
+static const char *describe_effect(struct arena *arena, const struct epic *before,
+                                   const struct epic *epic)
+{
+    const struct review_totals then = retro_add_up_reviews(before);
+    const struct review_totals now = retro_add_up_reviews(epic);
+
+    if (then.with_issues == 0 || now.with_issues == 0)
+        return "";
+    return arena_printf(arena, " Reviews then found %s in %s, and now %" PRId64 " in %" PRId64 ".",
+                        phrase_count(arena, grades_severe(&then.found), "critical or high issue"),
+                        phrase_count(arena, then.with_issues, "story"), grades_severe(&now.found),
+                        now.with_issues);
+}
+
+static void follow_up_actions(const struct retro *retro, struct section *section)
+{
+    struct arena *arena = retro->arena;
+    size_t after = retro->earlier.count;
+
+    while (after > 0 && retro->earlier.items[after - 1]->actions.count == 0)
+        after--;
+    if (after == 0)
+        return;
+    const struct epic *before = retro->earlier.items[after - 1];
+    const int64_t done = list_actions(arena, section, before);
+
+    section->conclusion = arena_printf(
+        arena, "After %s the team set itself %s. The record shows %s as carried out.%s",
+        epic_label(arena, before), phrase_count(arena, (int64_t)before->actions.count, "action"),
+        done > 0 ? phrase_number(arena, done) : "none",
+        describe_effect(arena, before, retro->epic));
+}
+
+void retro_write_follow_up(const struct retro *retro, struct section *section, json_t *metrics)
+{
+    const struct retrospective *previous = retro->previous;
+    struct dataset *rows = dataset_new(retro->arena, member_add_array(metrics, "follow_up"));
+
+    member_set_text(metrics, "previous_epic", previous ? previous->epic : NULL);
+    member_set_text(metrics, "previous_file", previous ? previous->file : NULL);
+    follow_up_actions(retro, section);
+    if (previous)
+        follow_up_findings(retro, section, rows);
+}

@@ -174,10 +174,10 @@ static const char *describe_effect(struct arena *arena, const struct epic *befor
 
     if (then.with_issues == 0 || now.with_issues == 0)
         return "";
-    return arena_printf(arena, " Reviews then found %s in %s, and now %" PRId64 " in %" PRId64 ".",
-                        phrase_count(arena, grades_severe(&then.found), "critical or high issue"),
-                        phrase_count(arena, then.with_issues, "story"), grades_severe(&now.found),
-                        now.with_issues);
+    return arena_printf(
+        arena, " Its reviews recorded %s in %s; this epic's, %" PRId64 " in %" PRId64 ".",
+        phrase_count(arena, grades_severe(&then.found), "critical or high issue"),
+        phrase_count(arena, then.with_issues, "story"), grades_severe(&now.found), now.with_issues);
 }
 
 static void follow_up_actions(const struct retro *retro, struct section *section)

@@ -42,16 +42,27 @@ struct sufferers {
     struct strings ids;
     const struct story *worst;
     int64_t most;
-    int64_t total;
 };
+
+const char *story_number(struct arena *arena, const struct story *story)
+{
+    const char *id = story->place.id;
+    const char *end = id;
+    int parts = 0;
+
+    for (; is_digit(*end); parts++) {
+        end += strcspn(end, "-");
+        end += *end == '-';
+    }
+    return parts > 1 && *end ? arena_strndup(arena, id, (size_t)(end - id) - 1) : id;
+}
 
 static void count_in(struct arena *arena, struct sufferers *sufferers, const struct story *story,
                      int64_t amount)
 {
     if (amount <= 0)
         return;
-    strings_add(arena, &sufferers->ids, story->place.id);
-    sufferers->total += amount;
+    strings_add(arena, &sufferers->ids, story_number(arena, story));
     if (amount > sufferers->most) {
         sufferers->most = amount;
         sufferers->worst = story;
@@ -71,7 +82,7 @@ static void name_others(struct arena *arena, struct hurt *hurt, const struct suf
     struct strings others = { 0 };
 
     for (size_t i = 0; i < sufferers->ids.count; i++) {
-        if (!text_equal(sufferers->ids.items[i], sufferers->worst->place.id))
+        if (!text_equal(sufferers->ids.items[i], story_number(arena, sufferers->worst)))
             strings_add(arena, &others, sufferers->ids.items[i]);
     }
     if (others.count > 0)
@@ -95,9 +106,11 @@ static const char *describe_spend(struct arena *arena, const struct story *story
         strings_add(arena, &parts, phrase_count(arena, story->review->rounds, "review round"));
     if (story->commits.count > 1)
         strings_add(arena, &parts, phrase_count(arena, (int64_t)story->commits.count, "commit"));
+    if (story->lines_changed > 0)
+        strings_add(arena, &parts, phrase_count(arena, story->lines_changed, "changed line"));
     if (parts.count == 0)
         return NULL;
-    return arena_printf(arena, "%s took %s in all.", story->place.id,
+    return arena_printf(arena, "story %s took %s in all.", story_number(arena, story),
                         phrase_list(arena, &parts, parts.count));
 }
 
@@ -146,7 +159,8 @@ static void tell_refusal(struct retro *retro, const struct sufferers *refused,
     const char *found = grades_describe(arena, &story->review->found, GRADE_LOW);
     struct hurt *hurt = add_hurt(retro, WEIGHT_REFUSAL, &story_first_refusal(story)->place);
 
-    hurt->title = arena_printf(arena, "The review of %s requested changes", story->place.id);
+    hurt->title =
+        arena_printf(arena, "The review of story %s requested changes", story_number(arena, story));
     hurt->action = "Have each story checked against its acceptance criteria, and against what "
                    "these reviews found, before it goes to review.";
     if (failing) {
@@ -214,13 +228,18 @@ static void find_severe_issues(struct retro *retro)
         return;
     const struct subject *subject = flawed.worst->review;
     struct hurt *hurt = add_hurt(retro, WEIGHT_ISSUES, &subject->place);
+    const struct grades found = retro_add_up_reviews(retro->epic).found;
+
+    hurt->title =
+        arena_printf(arena, "Reviews found %s",
+                     phrase_count(arena, grades_severe(&found), "critical or high issue"));
+    strings_add(arena, &hurt->details,
+                arena_printf(arena, "Story %s had %s.", story_number(arena, flawed.worst),
+                             grades_describe(arena, &subject->found, GRADE_HIGH)));
     const struct review *quoted = quote_issues(arena, hurt, subject, GRADE_HIGH);
 
     if (quoted)
         hurt->evidence = (struct evidence){ quoted->place.file, quoted->place.line };
-    hurt->title = arena_printf(arena, "%s reached review with %s issue%s", flawed.worst->place.id,
-                               grades_describe(arena, &subject->found, GRADE_HIGH),
-                               flawed.most == 1 ? "" : "s");
     name_others(arena, hurt, &flawed);
     hurt->cost = describe_spend(arena, flawed.worst);
     hurt->action = "Add the severe issues that these reviews found to the notes that the next "
@@ -242,8 +261,8 @@ static void find_late_fixes(struct retro *retro)
                                                        phrase_hash(arena, fix->place.id)) };
     struct hurt *hurt = add_hurt(retro, WEIGHT_LATE_FIX, &commit);
 
-    hurt->title = arena_printf(arena, "%s was fixed %s after it was marked done",
-                               fixed.worst->place.id, phrase_times(arena, fixed.most));
+    hurt->title = arena_printf(arena, "Story %s was fixed %s after it was marked done",
+                               story_number(arena, fixed.worst), phrase_times(arena, fixed.most));
     if (fix->subject)
         strings_add(arena, &hurt->details,
                     arena_printf(arena, "“%s”", text_shorten(arena, fix->subject, LONGEST_QUOTE)));
@@ -302,7 +321,7 @@ static void find_rework(struct retro *retro)
         return;
     struct hurt *hurt = add_hurt(retro, WEIGHT_REWORK, &tried.worst->place);
 
-    hurt->title = arena_printf(arena, "%s took %s", tried.worst->place.id,
+    hurt->title = arena_printf(arena, "Story %s took %s", story_number(arena, tried.worst),
                                story_describe_rework(arena, tried.worst));
     if (tried.ids.count > 1)
         strings_add(arena, &hurt->details,
@@ -339,8 +358,9 @@ static void find_slowest(struct retro *retro)
 
     if (timed.worst && times.count >= FEWEST_FOR_A_MEDIAN && timed.most / SLOW_FACTOR >= median_ms)
         add_hurt(retro, WEIGHT_SLOW, &timed.worst->place)->title =
-            arena_printf(arena, "%s took %s, where the median story took %s", timed.worst->place.id,
-                         phrase_duration(arena, timed.most), phrase_duration(arena, median_ms));
+            arena_printf(arena, "Story %s took %s, where the median story took %s",
+                         story_number(arena, timed.worst), phrase_duration(arena, timed.most),
+                         phrase_duration(arena, median_ms));
 }
 
 static int64_t count_problems(const struct results *results, const struct rule *rule)

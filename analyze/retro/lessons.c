@@ -106,7 +106,7 @@ static struct virtues count_virtues(struct arena *arena, const struct epic *epic
             continue;
         if (records_tries && !was_refused && !*story_describe_rework(arena, story) &&
             !(story->review && story->review->rounds > 1))
-            strings_add(arena, &virtues.smooth, story->place.id);
+            strings_add(arena, &virtues.smooth, story_number(arena, story));
         virtues.with_passing_tests += story->tests_passed == 1;
         virtues.with_test_files += story->test_files > 0;
         virtues.with_commits += story->commits.count > 0;
@@ -119,10 +119,9 @@ static struct virtues count_virtues(struct arena *arena, const struct epic *epic
 /* Only what holds for most is praise. */
 static void praise(struct arena *arena, struct strings *good, struct rate rate, const char *deed)
 {
-    if (rate.hits * 2 > rate.total)
+    if (rate.total > 1 && rate.hits * 2 > rate.total)
         strings_add(arena, good,
-                    arena_printf(arena, "%" PRId64 " of %s %s.", rate.hits,
-                                 phrase_count(arena, rate.total, "story"), deed));
+                    arena_printf(arena, "%s %s.", phrase_of(arena, rate.hits, rate.total), deed));
 }
 
 void retro_write_successes(const struct retro *retro, struct section *section)
@@ -137,19 +136,20 @@ void retro_write_successes(const struct retro *retro, struct section *section)
         strings_add(arena, &good,
                     arena_printf(arena, "%s needed no second try at any step.",
                                  phrase_list(arena, &virtues.smooth, MOST_STORIES_NAMED)));
-    praise(arena, &good, reviews.first_pass, "with a verdict passed in the first review round");
+    praise(arena, &good, reviews.first_pass,
+           "stories with a verdict passed in the first review round");
     if (virtues.mended > 0)
         strings_add(arena, &good,
                     arena_printf(arena, "Review sent back %s that then won approval.",
                                  phrase_count(arena, virtues.mended, "story")));
     praise(arena, &good, (struct rate){ virtues.with_passing_tests, done },
-           "completed ended with passing tests");
+           "completed stories ended with passing tests");
     praise(arena, &good, (struct rate){ virtues.with_test_files, done },
-           "completed came with new or changed tests");
+           "completed stories came with new or changed tests");
     praise(arena, &good, (struct rate){ virtues.with_all_ticked, done },
-           "completed had every task ticked");
+           "completed stories had every task ticked");
     praise(arena, &good, (struct rate){ virtues.with_commits, done },
-           "completed can be traced to a commit");
+           "completed stories can be traced to a commit");
     section_add_list(arena, section, NULL, good);
 }
 
@@ -197,9 +197,10 @@ static void propose_tracing(const struct retro *retro, struct dataset *actions)
         if (story->progress != PROGRESS_DONE || story->commits.count > 0)
             continue;
         untraced.evidence = (struct evidence){ story->place.file, story->place.line };
-        strings_add(arena, &ids, story->place.id);
+        strings_add(arena, &ids, story_number(arena, story));
     }
-    untraced.title = arena_printf(arena, "No commit could be traced to %s",
+    untraced.title = arena_printf(arena, "No commit could be traced to %s %s",
+                                  ids.count == 1 ? "story" : "stories",
                                   phrase_list(arena, &ids, MOST_STORIES_NAMED));
     if (ids.count > 0 && epic->unjoined.of[JOINED_COMMIT] > 0)
         propose(retro, actions, &untraced);

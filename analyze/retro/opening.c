@@ -56,7 +56,7 @@ static const struct measure_kind measure_kinds[MEASURE_COUNT] = {
     [MEASURE_SPAN] = { "Calendar time", "The calendar time per story", UNIT_DURATION_MS },
     [MEASURE_FIRST_PASS] = { "Passed their first review",
                              "The share of stories that passed their first review", UNIT_SHARE },
-    [MEASURE_SEVERE] = { "Critical or high issues",
+    [MEASURE_SEVERE] = { "Severe issues on record",
                          "The number of critical or high issues per story", UNIT_COUNT },
     [MEASURE_CHUNKS] = { "Chunks that succeeded", "The share of chunks that succeeded",
                          UNIT_SHARE },
@@ -141,7 +141,9 @@ static struct measures measures_of(struct arena *arena, const struct epic *epic)
         [MEASURE_DONE] = share(arena, totals->really_done, totals->stories),
         [MEASURE_TIME] = time_taken(arena, epic, ended),
         [MEASURE_SPAN] = per_story(arena, MEASURE_SPAN, span_ms, ended),
-        [MEASURE_FIRST_PASS] = share(arena, reviews.first_pass.hits, reviews.first_pass.total),
+        [MEASURE_FIRST_PASS] = reviews.first_pass.total > 1
+                                   ? share(arena, reviews.first_pass.hits, reviews.first_pass.total)
+                                   : not_recorded,
         [MEASURE_SEVERE] = per_story(arena, MEASURE_SEVERE, severe, reviews.with_issues),
         [MEASURE_CHUNKS] = share(arena, totals->chunks_completed, totals->chunks_planned),
         [MEASURE_RETRIES] = per_story(arena, MEASURE_RETRIES, real_or_nan(totals->retries), ended),
@@ -257,6 +259,15 @@ static const struct column plan_columns[] = {
     { 0 },
 };
 
+/* Story files remark on their model in brackets, each in its own way. */
+static void add_model(struct arena *arena, struct strings *models, const char *model)
+{
+    const char *name = text_trim(arena, arena_strndup(arena, model, strcspn(model, "(")));
+
+    if (*name && !strings_contain(models, name))
+        strings_add(arena, models, name);
+}
+
 static int tell_plan(const struct retro *retro, struct strings *lines, struct error *err)
 {
     struct arena *arena = retro->arena;
@@ -275,20 +286,21 @@ static int tell_plan(const struct retro *retro, struct strings *lines, struct er
             continue;
         estimated += plan->estimate_minutes > 0;
         minutes += (double)larger(plan->estimate_minutes, 0);
-        if (plan->model && !strings_contain(&models, plan->model))
-            strings_add(arena, &models, plan->model);
+        if (plan->model)
+            add_model(arena, &models, plan->model);
     }
     const char *estimate =
         arena_printf(arena, "; the estimates of %" PRId64 " come to at most %s", estimated,
                      unit_format(arena, UNIT_DURATION_MS, minutes * MINUTE_MS));
 
     strings_add(arena, lines,
-                arena_printf(arena, "Planned: %s%s.",
+                arena_printf(arena, "Planned: %s in the latest plan%s.",
                              phrase_count(arena, retro->epic->totals.stories, "story"),
                              estimated > 0 ? estimate : ""));
     if (models.count > 0)
         strings_add(arena, lines,
-                    arena_printf(arena, "Built with: %s.", phrase_list(arena, &models, 2)));
+                    arena_printf(arena, "Models, as the stories name them: %s.",
+                                 phrase_list(arena, &models, 2)));
     return 0;
 }
 
@@ -323,7 +335,7 @@ static void tell_reviews(struct arena *arena, const struct epic *epic, struct st
     const struct review_totals reviews = retro_add_up_reviews(epic);
     const char *graded = grades_describe(arena, &reviews.found, GRADE_LOW);
     const char *found =
-        arena_printf(arena, ", which list %s (%s)",
+        arena_printf(arena, ", with %s (%s)",
                      phrase_count(arena, grades_total(&reviews.found), "issue"), graded);
 
     if (reviews.stories > 0)

@@ -206,7 +206,6 @@ static struct map ids_in(struct arena *arena, const struct epic *epic)
 {
     struct map ids = { 0 };
 
-    map_add(arena, &ids, epic->place.id);
     for (size_t i = 0; i < epic->stories.count; i++) {
         const struct story *story = epic->stories.items[i];
 
@@ -250,7 +249,10 @@ static int examine(struct analysis *analysis, const struct epics *all, const str
                    struct error *err)
 {
     const struct map focus = ids_in(analysis->arena, epic);
+    struct map with_epic = ids_in(analysis->arena, epic);
 
+    /* A whole run of the epic can fail. Elsewhere its id might be taken for another fact's. */
+    map_add(analysis->arena, &with_epic, epic->place.id);
     analysis->project = epic->place.project;
     analysis->focus = &focus;
     examine_stories(analysis, all, epic);
@@ -258,6 +260,7 @@ static int examine(struct analysis *analysis, const struct epics *all, const str
 
     for (size_t i = 0; i < analyzer_count && result == 0; i++) {
         analysis->analyzer = analyzers[i].name;
+        analysis->focus = analyzers[i].run == analyze_failures ? &with_epic : &focus;
         if (analyzers[i].in_retro == RETRO_FOCUSED)
             result = analyzers[i].run(analysis, err);
         else if (analyzers[i].in_retro == RETRO_DATED)
@@ -316,9 +319,10 @@ static void add_verdict(const struct retro *retro)
         arena_printf(arena, "%s %s.", phrase_capitalised(arena, epic_label(arena, epic)),
                      epic_describe_outcome(arena, epic));
     results->verdict_tone = epic->totals.completed == epic->totals.stories ? TONE_GOOD : TONE_MUTED;
-    if (results_count_open(results, SEVERITY_WARNING) > 0)
-        results->verdict_tone =
-            results_count_open(results, SEVERITY_ERROR) ? TONE_BAD : TONE_WARNING;
+    if (retro->hurts.count == 0)
+        return;
+    results->verdict = arena_printf(arena, "%s %s.", results->verdict, retro->hurts.items[0].title);
+    results->verdict_tone = results_count_open(results, SEVERITY_ERROR) ? TONE_BAD : TONE_WARNING;
 }
 
 static const char *describe_scope(struct arena *arena, const struct epic *epic)

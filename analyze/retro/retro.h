@@ -53,6 +53,9 @@ int retro_write_opening(const struct retro *retro, struct section *section, stru
 /* hurts.c */
 int retro_find_hurts(struct retro *retro, struct error *err);
 
+/* "1-8" for 1-8-dark-theme; any other id as it is. */
+const char *story_number(struct arena *arena, const struct story *story);
+
 /* The first review that asked for changes, or NULL. */
 const struct review *story_first_refusal(const struct story *story);
 

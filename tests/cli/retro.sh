@@ -27,11 +27,10 @@ test_it_finds_the_latest_epic_and_compares_it_with_the_one_before() {
     exits 1 debrief retro --fail-on error
 }
 
-test_a_skipped_story_is_not_a_failed_first_try() {
+test_it_tells_first_tries_second_tries_and_skips() {
     local report=debrief-report/retro-9/report.md
     write_epics
     debrief retro -q
-    holds "$report" "1 story went through at the first try, and 2 did not. 1 story was skipped."
     holds "$report" "9-1 needed no second try"
     holds "$report" "9-2 took 2 test attempts"
     holds "$report" "out of scope"
@@ -133,7 +132,7 @@ test_the_previous_findings_are_fixed_better_unchanged_or_worse() {
     same '' "$(follow_up 1)"
     same 'story-failed 1 2 worse, story-completed-in-name-only 2 1 better' "$(follow_up 2)"
     same 'story-completed-in-name-only 1 1 unchanged, story-failed 2 0 fixed' "$(follow_up 3)"
-    holds debrief-report/retro-3/report.md 'This also happened in epic 2'
+    holds debrief-report/retro-3/report.md 'Did the problems of epic 2 come back?'
 }
 
 test_without_a_written_retrospective_the_previous_epic_is_worked_out() {
@@ -179,7 +178,7 @@ test_one_odd_epic_differs_and_gives_no_finding() {
     exits 0 debrief retro --fail-on warning
     holds debrief-report/retro-4/report.md 'The time per story was 1 h, against 10 min in the 3 epics before.'
     debrief retro -q 3
-    holds debrief-report/retro-3/report.md 'too early to say what is usual'
+    lacks debrief-report/retro-3/report.md 'epics before.'
 }
 
 test_writing_it_again_gives_the_same_bytes() {
@@ -188,4 +187,70 @@ test_writing_it_again_gives_the_same_bytes() {
     cp -R debrief-report first
     debrief retro -q --now 2026-03-01
     diff -r first debrief-report
+}
+
+test_a_refused_story_hurt_even_if_it_was_mended() {
+    local report=debrief-report/retro-1/report.md
+    debrief ingest -q - <<'END'
+{"type":"task","id":"1-2-pay-by-card","epic":"1","status":"done"}
+{"type":"review","id":"a","task":"1-2-pay-by-card","iteration":1,"verdict":"changes_requested","tests_failed":4,"tests_run":50,"issues":[{"severity":"high","summary":"Charges twice"}]}
+{"type":"review","id":"b","task":"1-2-pay-by-card","iteration":2,"verdict":"approved","issues":[]}
+END
+    exits 0 debrief retro
+    holds "$report" '### The review of story 1-2 requested changes, with 4 of 50 tests failing'
+    holds "$report" 'Charges twice'
+    holds "$report" 'A later review approved it.'
+    holds "$report" 'Have the whole test suite pass'
+}
+
+test_what_is_not_recorded_gets_one_line_and_no_section() {
+    local file
+    epic_of 1 0 0 | debrief ingest -q -
+    debrief retro -q
+    for file in debrief-report/retro-1/{report.md,index.html}; do
+        holds "$file" 'Not measured, for lack of records: cost, '
+        lacks "$file" 'What hurt most'
+        lacks "$file" 'What was read'
+        lacks "$file" 'Needs '
+    done
+}
+
+test_an_epic_that_began_later_is_not_before_it_and_an_open_one_counts_all_its_stories() {
+    {
+        story 1 1 completed true
+        echo '{"type":"task","id":"1-2","epic":"1","status":"backlog"}'
+        echo '{"type":"task","id":"1-3","epic":"1","status":"done","end_time":"2026-05-01T10:00Z"}'
+        epic_of 2 0 0
+    } | debrief ingest -q -
+    debrief retro -q 1
+    debrief retro -q 2
+    lacks debrief-report/retro-1/report.md 'epic 2'
+    holds debrief-report/retro-2/report.md 'against 2 of 3 in epic 1'
+}
+
+test_evidence_in_a_deleted_file_names_the_commit_that_has_it() {
+    local hash
+    git init -q -b main
+    epic_of 1 1 0 >stories.jsonl
+    commit_at 2026-01-09T00:00:00Z 'Record the stories'
+    hash=$(git rev-parse --short=7 HEAD)
+    debrief ingest -q stories.jsonl
+    rm stories.jsonl
+    commit_at 2026-01-10T00:00:00Z 'Tidy up'
+    debrief retro -q
+    holds debrief-report/retro-1/report.md "stories.jsonl:1 (deleted; read it at commit $hash"
+}
+
+test_waste_is_that_of_the_epics_own_dates() {
+    local day
+    {
+        epic_of 2 0 0
+        for day in 01-15 02-03; do
+            echo "{\"type\":\"request\",\"id\":\"$day\",\"thread\":\"$day\",\"time\":\"2026-${day}T09:00Z\"," \
+                '"model":"claude-sonnet-4-5","input_tokens":100000,"output_tokens":0}'
+        done
+    } | debrief ingest -q -
+    debrief retro -q
+    holds debrief-report/retro-2/report.md "0.30"
+    lacks debrief-report/retro-2/report.md "agent transcripts"
 }

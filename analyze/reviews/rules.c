@@ -312,7 +312,8 @@ void subject_find_problems(struct analysis *analysis, const struct subject *subj
         return;
     if (subject_is_stuck_at_cap(subject, &analysis->settings->workflow))
         report_cap_reached(analysis, subject);
-    if (late.issue)
+    /* A story's later round retells earlier issues in other words. */
+    if (late.issue && !late.review->is_section)
         report_late_issue(analysis, subject, late.review, late.issue);
     if (reuse.later)
         subject_report_reuse(analysis, subject, reuse);

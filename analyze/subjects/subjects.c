@@ -39,7 +39,7 @@ struct grades review_open_issues(const struct review *review)
 
     for (size_t i = 0; i < review->issues.count; i++)
         open.of[review->issues.items[i].grade] += !review->issues.items[i].is_resolved;
-    return review->has_issues ? open : review->reported;
+    return review->has_issues || review->is_section ? open : review->reported;
 }
 
 /* Puts the summary's word in the place of what its reviewers' own records add up to. */
@@ -403,9 +403,13 @@ bool subject_has_passed(const struct subject *subject)
 int64_t subject_passed_first(const struct subject *subject)
 {
     const bool has_passed = subject_has_passed(subject);
+    const struct review *first = subject->reviews.count > 0 ? subject->reviews.items[0] : NULL;
 
     if (subject->rounds < 1 || (!has_passed && subject->outcome != VERDICT_REJECTED))
         return UNKNOWN;
+    /* A story's review may ask for changes and see them in one round, or follow an approval. */
+    if (first && first->is_section)
+        return first->stated ? text_equal(first->stated, "approved") : UNKNOWN;
     return has_passed && subject->rounds == 1;
 }
 

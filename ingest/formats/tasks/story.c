@@ -10,14 +10,16 @@
 #include "ingest/import_yaml.h"
 #include "ingest/story_keys.h"
 
+enum {
+    OPENING_BYTES = 4096 /* hold the front matter and the title */
+};
+
 static bool recognises(struct source *source)
 {
     const char *head = source_head(source);
-
-    if (!strstr(head, "Story") && !strstr(head, "STORY") && !strstr(head, "# story"))
-        return false;
     struct arena arena = { 0 };
-    const struct markdown markdown = markdown_read(&arena, head);
+    const struct markdown markdown =
+        markdown_read(&arena, arena_strndup(&arena, head, strnlen(head, OPENING_BYTES)));
     const bool is_story = story_named_in(&arena, markdown.title) && !strstr(markdown.title, "{{") &&
                           !markdown_is_definition(&markdown);
 

@@ -1,10 +1,12 @@
 #include "ingest/formats/tasks/story_issues.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "ingest/formats/prose.h"
 
 enum {
-    MOST_DIGITS = 6
+    MOST_DIGITS = 6,
+    TELLING_LENGTH = 60
 };
 
 struct issue {
@@ -76,6 +78,9 @@ static struct issue issue_in_line(const struct plain_line *line)
     while (*at == '[' && strchr(at, ']')) {
         const char *tag = at + 1;
 
+        /* An audit is of the plan, before there is any code. */
+        if (text_starts_with(tag, "ai-audit]"))
+            return (struct issue){ .summary = "" };
         issue.resolved = text_starts_with(tag, "fixed]") ? 1 : issue.resolved;
         issue.severity = text_or(issue.severity, take_severity(&tag));
         at = text_skip_space(strchr(at, ']') + 1);
@@ -96,9 +101,11 @@ static struct issue issue_in_line(const struct plain_line *line)
 
 static bool says_nothing(struct arena *arena, const char *summary)
 {
+    static const char *const states[] = { "resolved", "fixed", "open", NULL };
     const char *lower = text_lower(arena, summary + strspn(summary, "_*("));
 
     return !*lower || text_starts_with(lower, "none") || text_starts_with(lower, "n/a") ||
+           text_is_one_of(after_signs(lower, " "), states) ||
            (text_starts_with(lower, "no ") &&
             (strstr(lower, " issues") || strstr(lower, " findings")));
 }
@@ -145,6 +152,20 @@ static int64_t all_ticked(const issue_list *actions, const char *severity)
     return ticked;
 }
 
+/* By its opening words: whoever ticks an item often adds how it was fixed. */
+static const char *identify(struct arena *arena, const struct issue *issue)
+{
+    const char *summary = issue->summary;
+    size_t length = 0;
+
+    while (summary[length] && length < TELLING_LENGTH &&
+           !text_starts_with(summary + length, " ✅") &&
+           !text_starts_with(summary + length, " — ") && !text_starts_with(summary + length, ". "))
+        length++;
+    length -= length > 0 && summary[length - 1] == '.';
+    return hash_label(arena, hash_bytes(hash_text(0, issue->severity), summary, length));
+}
+
 /* Action items repeat the findings, so the longer list stands for both. */
 static json_t *list_issues(struct import *import, const issue_list *findings,
                            const issue_list *actions)
@@ -159,11 +180,12 @@ static json_t *list_issues(struct import *import, const issue_list *findings,
         const struct issue *issue = &issues->items[i];
         json_t *item = array_add_object(list);
 
+        member_set_text(item, "id", identify(import->arena, issue));
         member_set_text(item, "severity", issue->severity);
         member_set_text(item, "summary", import_title(import, issue->summary));
         if (issue->resolved == 1 || all_ticked(actions, issue->severity) == 1)
             member_set_flag(item, "resolved", 1);
-        else if (issue->resolved == 0 && is_kept_up)
+        else if (issue->resolved == 0 && is_kept_up && !import->version)
             member_set_flag(item, "resolved", 0);
     }
     return list;

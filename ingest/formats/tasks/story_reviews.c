@@ -60,6 +60,20 @@ static struct passage section_at(struct passage file, size_t start)
     return (struct passage){ heading, count };
 }
 
+/* The lists of action items that stand together under the story's tasks. */
+static struct passage find_follow_ups(struct passage file)
+{
+    size_t start = 0;
+
+    while (start < file.count && !is_follow_ups(&file.items[start]))
+        start++;
+    size_t end = start;
+
+    while (end < file.count && is_follow_ups(&file.items[end]))
+        end += section_at(file, end).count;
+    return (struct passage){ file.items + start, end - start };
+}
+
 /* Only the opening words decide. NULL for any others, and for a template's choice of verdicts. */
 static const char *verdict_in(struct arena *arena, const char *value)
 {
@@ -78,10 +92,11 @@ static const char *verdict_in(struct arena *arena, const char *value)
     static const char *const unmended[] = { "* be *",   "*not *",  "*unresolved*",
                                             "*until *", "*once *", "*previous*",
                                             NULL };
+    static const char *const withheld[] = { "approve*[?]*", "approved: no*", "approver*", NULL };
     const char *text = after_signs(text_lower(arena, text_or(value, "")), " _*");
     const bool is_blocked = text_starts_with(text, "blocked");
 
-    if (matches(text, choices))
+    if (matches(text, choices) || matches(text, withheld))
         return NULL;
     if (matches(text, approvals))
         return "approved";
@@ -201,12 +216,8 @@ static void replace_drafts(const struct story *story, struct fact *review)
 
 void story_reviews_put(struct import *import, struct passage file, const char *task)
 {
-    struct story story = { import, task };
+    struct story story = { import, task, find_follow_ups(file) };
 
-    for (size_t i = 0; i < file.count && story.follow_ups.count == 0; i++) {
-        if (is_follow_ups(&file.items[i]))
-            story.follow_ups = section_at(file, i);
-    }
     for (size_t i = 0; i < file.count; i++) {
         if (!opens_review(&file.items[i]))
             continue;

@@ -1,0 +1,114 @@
+# shellcheck shell=bash
+# Importing story files: what a story says of itself, and its reviews.
+
+folder=docs/sprint-artifacts
+
+sprint() {
+    mkdir -p $folder
+    printf 'development_status:\n  epic-2: done\n  2-3-tax: %s\n' "$1" >$folder/sprint-status.yaml
+}
+
+# story LINE...: writes the file of story 2.3.
+story() {
+    mkdir -p $folder
+    printf '%s\n' '# Story 2.3: Sales tax' "$@" >$folder/2-3-tax.md
+}
+
+rounds() {
+    rows 'SELECT verdict FROM review ORDER BY time_ms, "order", observed_ms' | paste -sd ,
+}
+
+test_a_story_tells_of_itself_and_leaves_the_sprint_status_alone() {
+    sprint 'done'
+    story 'Status: Ready for Dev (checked)' '**Estimate:** 1-2 days' '## Tasks' '- [ ] Round it' \
+        'Estimate: 5 minutes' '### Agent Model Used' 'Model Nine'
+    mv $folder/2-3-tax.md $folder/story-2.3.md
+    debrief ingest
+    same '2-3-tax|2|done|ready-for-dev|960|Model Nine' \
+        "$(rows 'SELECT id, epic, status, own_status, estimate_minutes, model FROM task WHERE kind IS NULL')"
+    same '2-3|Round it' "$(rows "SELECT parent, title FROM task WHERE kind = 'item'")"
+}
+
+test_verdicts_are_read_in_their_spellings() {
+    story '## Code Review' '### Outcome' '🚨 **BLOCKED** - must be fixed first' \
+        '## Senior Developer Review (AI)' '- **Outcome**: Changes Requested → Fixed' \
+        '## Code Review Record' '**Reviewer:** bot | **Verdict:** ✅ Approve (after fixes)'
+    debrief ingest
+    same blocked_by_review,changes_made,approved "$(rounds)"
+    same bot "$(rows 'SELECT reviewer FROM review WHERE reviewer NOT NULL')"
+}
+
+test_a_template_is_no_review() {
+    story '### Agent Model Used' '{{model}}' '## Code Review' '### Reviewer' '### Outcome' \
+        '### Findings' '| ID | Severity | Description |' '|--|--|--|' \
+        '## Senior Developer Review' 'Outcome: Approve | Changes Requested | Blocked' \
+        '**HIGH Severity:**' '- None'
+    debrief ingest
+    same '0|0' "$(rows 'SELECT (SELECT count(*) FROM review), count(model) FROM task')"
+}
+
+test_an_overwritten_review_is_an_earlier_round() {
+    sprint review
+    story '## Code Review' 'Date: 2026-03-02' 'Outcome: Changes Requested' '4 of 90 tests fail.'
+    commit_at 2026-03-02T10:00Z 'Review it'
+    sprint 'done'
+    story '## Code Review' 'Date: 2026-03-02' 'Outcome: Approved'
+    commit_at 2026-03-02T15:00Z 'Review it again'
+    debrief ingest
+    same changes_requested,approved "$(rounds)"
+    same '4|90' "$(rows 'SELECT tests_failed, tests_run FROM review WHERE tests_failed NOT NULL')"
+}
+
+test_a_review_that_is_filled_in_and_ticked_stays_one() {
+    sprint 'done'
+    story '## Code Review' '- [x] [Low] A typo' '- [ ] [High] No rounding'
+    commit_at 2026-03-02T10:00Z 'Review it'
+    story '## Code Review' 'Outcome: Approve' '- [x] [Low] A typo' '- [x] [High] No rounding ✅ Fixed'
+    commit_at 2026-03-02T15:00Z 'Mend it'
+    debrief ingest
+    same approved "$(rounds)"
+    same '2|2' "$(rows 'SELECT count(*), sum(resolved) FROM review_issue')"
+}
+
+test_an_empty_box_is_open_only_where_boxes_get_ticked() {
+    local wanted='map(select(.rule == "review-verdict-contradicts-findings")) | length'
+    sprint 'done'
+    story '## Code Review' 'Outcome: Approve' '- [ ] [High] No rounding' '- [ ] [Low] A typo'
+    debrief ingest
+    same 0 "$(findings "$wanted")"
+    story '## Code Review' 'Outcome: Approve' '- [ ] [High] No rounding' '- [x] [Low] A typo' ''
+    debrief ingest
+    same 1 "$(findings "$wanted")"
+}
+
+test_counts_of_issues_found_are_not_open_issues() {
+    sprint 'done'
+    story '## Code Review' 'Outcome: Approve' 'Issues Found: 2 High, 1 Low'
+    debrief ingest
+    same high=2,low=1 "$(rows 'SELECT reported_counts FROM review')"
+    same none "$(findings_in_line 'map(.rule | select(startswith("review-")))')"
+}
+
+test_deleting_its_file_takes_no_story_out_of_the_plan() {
+    sprint 'done'
+    story '## Tasks' '- [x] Round it'
+    commit_at 2026-03-02T10:00Z 'Build it'
+    rm $folder/2-3-tax.md
+    commit_at 2026-03-03T10:00Z 'Tidy up'
+    debrief ingest
+    same 0 "$(rows "SELECT count(*) FROM change WHERE fact = '2-3-tax' AND new IS NULL")"
+}
+
+test_usual_folders_are_found_in_any_letter_case() {
+    mkdir -p Docs/STORIES
+    printf '# Story 4.1: Map\nStatus: draft\n' >Docs/STORIES/4.1.map.md
+    debrief ingest
+    same '4|draft' "$(rows 'SELECT epic, own_status FROM task')"
+}
+
+test_check_plan_takes_a_story_file() {
+    story '**Effort Estimate:** 3-5 days' '## Tasks' '- [ ] Round it'
+    exits 1 debrief check plan $folder/2-3-tax.md
+    story '**Effort Estimate:** 1 hour'
+    debrief check plan $folder/2-3-tax.md
+}

@@ -143,7 +143,7 @@ const struct rule rule_table[] = {
 
     { "test-selection-miss", "test-selection", SEVERITY_INFO,
       "A full run failed in tests that the selection for the same change left out. A warning if "
-      "the selection would have passed." },
+      "the selection would have passed, and an error if that broke the default branch." },
     { "test-selection-no-full-run", "test-selection", SEVERITY_WARNING,
       "Changes reached the default branch with only targeted runs." },
     { "test-selection-untested-change", "test-selection", SEVERITY_WARNING,

@@ -295,6 +295,8 @@ static const struct field test_run_fields[] = {
     { "changed_files", FIELD_LIST, "the files of the change under test",
       .normalise = path_without_home },
     { "tests", FIELD_LIST, "the results", .members = test_members, .item_view = "test_result" },
+    { "pull_request", FIELD_COUNT, "the number of the pull or merge request it ran for" },
+    { "patch", FIELD_TEXT, "a hash of what its commit would bring to the default branch" },
     REPLACES_FIELD,
 };
 

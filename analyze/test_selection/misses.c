@@ -29,8 +29,9 @@ struct miss_group {
     const char *key;
     const char *changed_file; /* NULL if the change is not known */
     bool is_recorded;
-    bool is_open; /* for any of its misses, like the next */
+    bool is_open; /* for any of its misses, like the next two */
     bool is_confirmed;
+    bool broke_trunk;
     int64_t escapes; /* runs of which nothing else was caught */
     ARRAY(struct miss) misses;
     struct miss latest;
@@ -41,15 +42,15 @@ struct miss_group {
 };
 
 /* A test file that changed runs anyway, so the cause is likelier to lie in other code. */
-static const char *likeliest_cause(const struct suite *suite, const struct suite_run *run,
+static const char *likeliest_cause(const struct suite *suite, const struct strings *changed,
                                    const struct test_file *file)
 {
     struct arena scratch = { 0 };
     const char *likeliest = NULL;
     double best = -1;
 
-    for (size_t i = 0; i < run->changed.count && i < MOST_CHANGES_COMPARED; i++) {
-        const char *path = run->changed.items[i];
+    for (size_t i = 0; i < changed->count && i < MOST_CHANGES_COMPARED; i++) {
+        const char *path = changed->items[i];
         const struct path_words words = path_words_of(&scratch, path);
         const bool is_code = !path_is_documentation(path) && !map_get(&suite->files.by_path, path);
         const double likeness = 2 * is_code + word_overlap(&words.name, &file->words.name) +
@@ -64,11 +65,26 @@ static const char *likeliest_cause(const struct suite *suite, const struct suite
     return likeliest;
 }
 
+/* By its suspects, if it has any. */
+static struct strings files_changed(struct arena *arena, const struct miss *miss)
+{
+    struct strings changed = { 0 };
+
+    for (size_t i = 0; i < miss->suspects.count; i++) {
+        const struct strings *paths = &miss->suspects.items[i].changed;
+
+        for (size_t j = 0; j < paths->count && changed.count < MOST_CHANGES_COMPARED; j++)
+            strings_add_once(arena, &changed, paths->items[j]);
+    }
+    return changed.count > 0 ? changed : miss->run->changed;
+}
+
 void misses_add(struct misses *misses, const struct suite *suite, struct miss miss)
 {
     struct arena *arena = suite->arena;
     const struct failure *failure = miss.failure;
-    const char *changed = likeliest_cause(suite, miss.run, failure->file);
+    const struct strings paths = files_changed(arena, &miss);
+    const char *changed = likeliest_cause(suite, &paths, failure->file);
     const char *key = arena_printf(arena, "%s %s", miss.targeted ? "recorded" : "replayed",
                                    text_or(changed, miss.run->place.id));
     const char *full_key = project_key(arena, suite->project, key);
@@ -81,6 +97,7 @@ void misses_add(struct misses *misses, const struct suite *suite, struct miss mi
         *ARRAY_PUSH(arena, &misses->groups) = group;
     }
     group->escapes += miss.has_escaped && miss.run != group->latest.run;
+    group->broke_trunk |= miss.targeted && miss.has_escaped && miss.run->is_on_trunk;
     group->is_open |= miss.is_open;
     group->is_confirmed |= failure->is_confirmed;
     *ARRAY_PUSH(arena, &group->misses) = group->latest = miss;
@@ -185,8 +202,20 @@ static const char *where_it_failed(struct arena *arena, const struct miss *miss)
     return arena_printf(arena, "%s..%s", phrase_hash(arena, since), phrase_hash(arena, commit));
 }
 
-static void add_miss(json_t *entry, const struct miss *miss)
+static void add_suspect(json_t *entry, const struct merge *merge)
 {
+    const char *number = merge->last->pull_request;
+
+    member_set_text(entry, "commit", merge->commit);
+    member_set_text(entry, "branch", merge->last->branch);
+    member_set_integer(entry, "pull_request", number ? text_to_integer(number) : UNKNOWN);
+    member_set_text(entry, "run", merge->targeted.items[0]->place.id);
+}
+
+static void add_miss(struct arena *arena, json_t *entry, const struct miss *miss)
+{
+    const struct strings paths = files_changed(arena, miss);
+    json_t *suspects = member_add_array(entry, "suspects");
     json_t *changed = member_add_array(entry, "changed_files");
 
     member_set_text(entry, "test", miss->failure->test->id);
@@ -196,8 +225,10 @@ static void add_miss(json_t *entry, const struct miss *miss)
     member_set_text(entry, "commit", miss->run->commit);
     member_set_text(entry, "last_good_commit", miss->failure->last_good_commit);
     member_set_flag(entry, "confirmed", miss->failure->is_confirmed);
-    for (size_t i = 0; i < miss->run->changed.count && i < MOST_CITED; i++)
-        json_array_append_new(changed, value_from_text(miss->run->changed.items[i]));
+    for (size_t i = 0; i < paths.count && i < MOST_CITED; i++)
+        json_array_append_new(changed, value_from_text(paths.items[i]));
+    for (size_t i = 0; i < miss->suspects.count; i++)
+        add_suspect(array_add_object(suspects), &miss->suspects.items[i]);
 }
 
 static void fill_row(struct row *row, const struct miss_group *group)
@@ -217,7 +248,7 @@ static void fill_row(struct row *row, const struct miss_group *group)
     json_t *failures = member_add_array(row->object, "failures");
 
     for (size_t i = 0; i < group->misses.count; i++)
-        add_miss(array_add_object(failures), &group->misses.items[i]);
+        add_miss(row->arena, array_add_object(failures), &group->misses.items[i]);
 }
 
 static const char *yaml_quote(struct arena *arena, const char *text)
@@ -253,6 +284,24 @@ static void prescribe(struct arena *arena, struct finding *finding, const struct
     }
 }
 
+/* Reads "#12 (9fceb02) and cart (1a2b3c4)". */
+static const char *name_suspects(struct arena *arena, const struct merges *suspects)
+{
+    struct strings names = { 0 };
+
+    for (size_t i = 0; i < suspects->count; i++) {
+        const struct suite_run *run = suspects->items[i].last;
+        const char *name = phrase_hash(arena, suspects->items[i].commit);
+
+        if (run->pull_request)
+            name = arena_printf(arena, "#%s (%s)", run->pull_request, name);
+        else if (run->branch)
+            name = arena_printf(arena, "%s (%s)", run->branch, name);
+        strings_add(arena, &names, name);
+    }
+    return phrase_list(arena, &names, MOST_CITED);
+}
+
 static const char *summarise(struct arena *arena, const struct miss_group *group)
 {
     const struct miss *latest = &group->latest;
@@ -260,7 +309,14 @@ static const char *summarise(struct arena *arena, const struct miss_group *group
 
     buf_printf(&text, "%s failed in a full run, last at %s", phrase_list(arena, &group->tests, 3),
                where_it_failed(arena, latest));
-    if (latest->run->changed.count > 0)
+    if (latest->suspects.count > 1)
+        buf_printf(&text, ". The suspects are %s, each merged without that test",
+                   name_suspects(arena, &latest->suspects));
+    else if (latest->suspects.count == 1)
+        buf_printf(&text, ". It was not run for %s, which changed %s",
+                   name_suspects(arena, &latest->suspects),
+                   phrase_list(arena, &latest->suspects.items->changed, 3));
+    else if (latest->run->changed.count > 0)
         buf_printf(&text, ", which changed %s", phrase_list(arena, &latest->run->changed, 3));
     if (group->escapes == 0)
         buf_puts(&text, ". Another selected test failed too, so the change was caught.");
@@ -299,7 +355,7 @@ static void report(struct analysis *analysis, const struct miss_group *group)
         analysis_add_finding(analysis, "test-selection-miss", group->suite->project, group->key);
 
     if (group->escapes > 0)
-        finding->severity = SEVERITY_WARNING;
+        finding->severity = group->broke_trunk ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->is_resolved = !group->is_open;
     finding->is_suspected = !group->is_confirmed;
     finding->p = finding->is_suspected ? 1 : 0; /* or each new flake would alert */
@@ -313,6 +369,8 @@ static void report(struct analysis *analysis, const struct miss_group *group)
     finding->summary = summarise(arena, group);
     if (finding->is_suspected)
         finding->caveat = "No second full run shows the failure, so it may have been a flake.";
+    else if (group->latest.suspects.count > 1)
+        finding->caveat = "The changed file is a guess by its name. Run the test on each suspect.";
     prescribe(arena, finding, group);
     fill_row(row_of_object(arena, finding->data), group);
     cite(analysis, finding, group);

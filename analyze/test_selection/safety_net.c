@@ -18,37 +18,6 @@ struct link {
     const struct suite_run *last_with_commit;
 };
 
-struct trunk {
-    const char *name;
-    struct strings tips; /* the remote branch and the local one, where they exist */
-};
-
-static struct strings tips_of(const struct suite *suite, const char *branch)
-{
-    static const char *const folders[] = { "refs/remotes/origin/", "refs/heads/" };
-    struct strings tips = { 0 };
-
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        const char *name = arena_printf(suite->arena, "%s%s", folders[i], branch);
-        const char *hash = repo_resolve(suite->repo, suite->arena, name);
-
-        if (hash)
-            strings_add(suite->arena, &tips, hash);
-    }
-    return tips;
-}
-
-static struct trunk find_trunk(const struct suite *suite)
-{
-    const char *origin = repo_default_of_origin(suite->repo, suite->arena);
-    const char *const names[] = { text_or(origin, "main"), "master", "trunk" };
-    struct trunk trunk = { 0 };
-
-    for (size_t i = 0; i < COUNT_OF(names) && trunk.tips.count == 0; i++)
-        trunk = (struct trunk){ names[i], tips_of(suite, names[i]) };
-    return trunk;
-}
-
 static struct link *last_of(struct link *link)
 {
     while (link->later)
@@ -70,13 +39,13 @@ static void join(struct arena *arena, struct map *latest, const char *key, struc
         link->last_with_commit = earlier->last_with_commit;
 }
 
-static const char *own_branch(const struct suite_run *run, const struct trunk *trunk)
+static const char *own_branch(const struct suite_run *run, const struct repo_trunk *trunk)
 {
     return text_equal(run->branch, trunk->name) || text_equal(run->branch, "HEAD") ? NULL
                                                                                    : run->branch;
 }
 
-static const struct link *link_runs(const struct suite *suite, const struct trunk *trunk)
+static const struct link *link_runs(const struct suite *suite, const struct repo_trunk *trunk)
 {
     struct arena *arena = suite->arena;
     struct link *links = arena_array(arena, suite->runs.count, sizeof *links);
@@ -97,30 +66,22 @@ static const struct link *link_runs(const struct suite *suite, const struct trun
     return links;
 }
 
-static bool is_on(const struct suite *suite, const struct trunk *trunk, const char *commit)
-{
-    for (size_t i = 0; i < trunk->tips.count; i++) {
-        if (repo_precedes(suite->repo, commit, trunk->tips.items[i]))
-            return true;
-    }
-    return false;
-}
-
 /* A run before a branch's first commit names a commit of the trunk, so the branch is asked too. */
-static bool is_merged(const struct suite *suite, const struct trunk *trunk,
+static bool is_merged(const struct suite *suite, const struct repo_trunk *trunk,
                       const struct suite_run *run)
 {
-    const struct strings tips =
-        own_branch(run, trunk) ? tips_of(suite, run->branch) : (struct strings){ 0 };
+    const struct strings tips = own_branch(run, trunk)
+                                    ? repo_branch_tips(suite->repo, suite->arena, run->branch)
+                                    : (struct strings){ 0 };
 
     for (size_t i = 0; i < tips.count; i++) {
-        if (!is_on(suite, trunk, tips.items[i]))
+        if (!repo_is_on_trunk(suite->repo, trunk, tips.items[i]))
             return false;
     }
-    return is_on(suite, trunk, run->commit);
+    return repo_is_on_trunk(suite->repo, trunk, run->commit);
 }
 
-static bool is_covered(const struct suite *suite, const struct trunk *trunk,
+static bool is_covered(const struct suite *suite, const struct repo_trunk *trunk,
                        const struct suite_run *run)
 {
     const struct suite_run *later = &suite->runs.items[suite->runs.count - 1];
@@ -138,7 +99,7 @@ static bool is_covered(const struct suite *suite, const struct trunk *trunk,
 
 /* Each change is given by its last run that names a commit. Gives their names. */
 static struct strings cite_changes(const struct analysis *analysis, struct finding *finding,
-                                   const struct trunk *trunk, const struct suite_runs *changes)
+                                   const struct repo_trunk *trunk, const struct suite_runs *changes)
 {
     struct arena *arena = analysis->arena;
     json_t *list = member_add_array(finding->data, "changes");
@@ -160,8 +121,9 @@ static struct strings cite_changes(const struct analysis *analysis, struct findi
     return names;
 }
 
-static void report(struct analysis *analysis, const struct suite *suite, const struct trunk *trunk,
-                   const struct suite_runs *changes, bool is_resolved)
+static void report(struct analysis *analysis, const struct suite *suite,
+                   const struct repo_trunk *trunk, const struct suite_runs *changes,
+                   bool is_resolved)
 {
     struct arena *arena = analysis->arena;
     struct finding *finding =
@@ -191,7 +153,7 @@ void safety_net_check(struct analysis *analysis, const struct suite *suite)
 {
     if (!suite->repo)
         return;
-    const struct trunk trunk = find_trunk(suite);
+    const struct repo_trunk trunk = suite->trunk;
     const struct link *links = link_runs(suite, &trunk);
     struct suite_runs open = { 0 };
     struct suite_runs covered = { 0 };

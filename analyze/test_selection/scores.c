@@ -108,6 +108,41 @@ static struct suite_runs targeted_runs_of(struct arena *arena, const struct suit
                                                                        : (struct suite_runs){ 0 };
 }
 
+/* Those of the merges that had no full run of their own. */
+static struct suite_runs targeted_runs_of_merges(struct arena *arena, const struct suite_run *full)
+{
+    struct suite_runs targeted = { 0 };
+
+    for (size_t i = 0; i < full->merges.count; i++) {
+        const struct merge *merge = &full->merges.items[i];
+
+        for (size_t j = 0; !merge->full && j < merge->targeted.count; j++)
+            *ARRAY_PUSH(arena, &targeted) = merge->targeted.items[j];
+    }
+    return targeted;
+}
+
+static bool merges_other_branches(const struct suite_run *full)
+{
+    for (size_t i = 0; i < full->merges.count; i++) {
+        if (full->merges.items[i].last && !full->merges.items[i].last->is_on_trunk)
+            return true;
+    }
+    return false;
+}
+
+/* Such a merge may have caused any failure, through no fault of a selection. */
+static bool has_untested_merge(const struct suite_run *full)
+{
+    for (size_t i = 0; i < full->merges.count; i++) {
+        const struct merge *merge = &full->merges.items[i];
+
+        if (!merge->full && (merge->targeted.count == 0 || merge->targeted.items[0]->lacks_tests))
+            return true;
+    }
+    return false;
+}
+
 /* Scoring. */
 
 /* One full run, as it is being scored. */
@@ -224,14 +259,38 @@ static struct pick pick_as_recorded(const struct scoring *scoring,
 /* A targeted run that failed stopped the change, even if the full run failed elsewhere. */
 static bool was_stopped(const struct suite_run *targeted, const struct suite_run *full)
 {
-    if (!targeted ||
-        (targeted->commit && full->commit && !commits_are_same(targeted->commit, full->commit)))
+    if (targeted->commit && full->commit && !commits_are_same(targeted->commit, full->commit))
         return false;
-    for (size_t i = 0; i < targeted->results.count; i++) {
-        if (targeted->results.items[i].status == TEST_FAILED)
-            return true;
+    return run_has_failure(targeted);
+}
+
+/* That one merge ran a test says nothing for the next, so each is judged by itself. */
+static void note_merged_misses(const struct scoring *scoring, struct pick recorded)
+{
+    const struct suite *suite = scoring->suite;
+    const struct suite_run *run = scoring->run;
+
+    for (size_t i = 0; i < run->failures.count; i++) {
+        const struct failure *failure = &run->failures.items[i];
+
+        if (!judges(recorded, failure))
+            continue;
+        struct miss miss = { run, failure, .is_open = !selection_is_configured(suite->files.rule),
+                             .suspects = merges_suspected(suite->arena, run, failure) };
+
+        for (size_t j = 0; j < miss.suspects.count; j++) {
+            const struct merge *merge = &miss.suspects.items[j];
+            const struct selection selection =
+                selection_of(scoring->arena, &suite->files, &merge->changed);
+
+            miss.targeted = merge->targeted.items[0];
+            miss.has_escaped |= !run_has_failure(miss.targeted);
+            miss.is_open |= !selection.all_because && !selection.takes[failure->file->index];
+        }
+        recorded.takes[failure->test->index] = !miss.targeted;
+        if (miss.targeted)
+            misses_add(&scoring->tally->misses, suite, miss);
     }
-    return false;
 }
 
 /* A failure that both leave out is one miss, of the targeted runs. */
@@ -298,14 +357,22 @@ static void score_ranking(const struct scoring *scoring, const struct failure_hi
 static void score_full_run(const struct scoring *scoring, const struct failure_history *history)
 {
     const struct suite_run *run = scoring->run;
-    const struct suite_runs targeted = targeted_runs_of(scoring->arena, scoring->suite, run);
+    const bool is_by_merges = merges_other_branches(run) && !has_untested_merge(run);
+    const struct suite_runs targeted = is_by_merges
+                                           ? targeted_runs_of_merges(scoring->arena, run)
+                                           : targeted_runs_of(scoring->arena, scoring->suite, run);
+    const bool judges_merges = is_by_merges && targeted.count > 0;
     const struct selection selection =
         selection_of(scoring->arena, &scoring->suite->files, &run->changed);
     const struct pick recorded = pick_as_recorded(scoring, &targeted);
     struct pick by_rule = { 0 };
 
+    if (judges_merges)
+        note_merged_misses(scoring, recorded);
     if (targeted.count > 0)
         score_add(&scoring->tally->recorded, recorded, run);
+    else if (merges_other_branches(run) && !is_by_merges)
+        scoring->tally->runs_with_untested_merges++;
     if (run->knows_changes && selection_is_configured(scoring->suite->files.rule)) {
         /* Running everything for want of a rule misses nothing, but is no credit to the rule. */
         const struct pick alone = pick_files(scoring, selection.takes, selection.full_because);
@@ -315,8 +382,9 @@ static void score_full_run(const struct scoring *scoring, const struct failure_h
         if (history)
             score_add(&scoring->tally->replay_later, alone, run);
     }
-    note_misses(scoring, targeted.count > 0 ? targeted.items[targeted.count - 1] : NULL, recorded,
-                by_rule);
+    if (!judges_merges)
+        note_misses(scoring, targeted.count > 0 ? targeted.items[targeted.count - 1] : NULL,
+                    recorded, by_rule);
     if (history)
         score_ranking(scoring, history, &selection);
 }

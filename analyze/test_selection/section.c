@@ -151,6 +151,13 @@ static struct strings list_gaps(struct arena *arena, const struct tally *tally)
                                  "The changed files of %s are not known. Import with --commit, in "
                                  "a clone that has the commit and its parent.",
                                  phrase_count(arena, tally->runs_without_changes, "full run")));
+    if (tally->runs_with_untested_merges > 0)
+        strings_add(
+            arena, &gaps,
+            arena_printf(arena,
+                         "Before %s, some code went in with no recorded run, so the "
+                         "targeted runs of the rest are not judged.",
+                         phrase_count(arena, tally->runs_with_untested_merges, "full run")));
     if (tally->unmapped.hits > 0)
         strings_add(arena, &gaps,
                     arena_printf(arena, "Of the results, %s could not be traced to a file.",
@@ -239,6 +246,7 @@ int analyze_test_selection(struct analysis *analysis, struct error *err)
             arena_free(&scratch);
             return -1;
         }
+        merges_trace(suite, analysis->arena);
         tally_add(analysis, &tally, suite);
         safety_net_check(analysis, suite);
     }

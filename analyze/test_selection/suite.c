@@ -22,6 +22,8 @@ static const struct column run_columns[] = {
     COLUMN_AS(struct suite_run, commit, "\"commit\""),
     COLUMN(struct suite_run, branch),
     COLUMN(struct suite_run, task),
+    COLUMN(struct suite_run, patch),
+    COLUMN_AS(struct suite_run, pull_request, "CAST(pull_request AS TEXT)"),
     COLUMN_AS(struct suite_run, changed_json, "changed_files"),
     COLUMN_AS(struct suite_run, is_full, "scope = 'full'"),
     COLUMN_AS(struct suite_run, is_targeted, "scope = 'targeted'"),
@@ -113,14 +115,76 @@ static int read_results(struct loader *loader, struct test_reader *reader, struc
     return 0;
 }
 
-/* NULL if the run does not list the test. */
-static const struct result *run_result(const struct suite_run *run, uint32_t test)
+const struct result *run_result(const struct suite_run *run, uint32_t test)
 {
     const struct result wanted = { test };
 
     if (run->results.count == 0)
         return NULL;
     return bsearch(&wanted, run->results.items, run->results.count, sizeof wanted, by_test);
+}
+
+/* Shards and modules. */
+
+static bool share_a_test(const struct suite_run *a, const struct suite_run *b)
+{
+    for (size_t i = 0; i < b->results.count; i++) {
+        if (run_result(a, b->results.items[i].test))
+            return true;
+    }
+    return false;
+}
+
+bool run_has_failure(const struct suite_run *run)
+{
+    for (size_t i = 0; i < run->results.count; i++) {
+        if (run->results.items[i].status == TEST_FAILED)
+            return true;
+    }
+    return false;
+}
+
+/* The run among the first `count` that this one is a further part of, or NULL. */
+static struct suite_run *find_whole(const struct suite *suite, size_t count,
+                                    const struct suite_run *part)
+{
+    for (size_t i = count; i-- > 0 && count - i <= MOST_RUNS_APART;) {
+        struct suite_run *run = &suite->runs.items[i];
+
+        if (!commits_are_same(run->commit, part->commit) || !text_equal(run->branch, part->branch))
+            continue;
+        /* What is tested after the full run may be new work that is not yet committed. */
+        if (run->is_full && part->is_targeted)
+            return NULL;
+        if (run->is_full == part->is_full && run->is_targeted == part->is_targeted &&
+            run->lacks_tests == part->lacks_tests && text_equal(run->task, part->task) &&
+            text_equal(run->changed_json, part->changed_json) && !share_a_test(run, part))
+            return run;
+    }
+    return NULL;
+}
+
+/* Reports of one commit and scope that share no test are one run. A failing one stands for it. */
+static void join_parts(struct suite *suite)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < suite->runs.count; i++) {
+        const struct suite_run part = suite->runs.items[i];
+        struct suite_run *whole = find_whole(suite, count, &part);
+
+        if (!whole) {
+            suite->runs.items[count++] = part;
+            continue;
+        }
+        if (run_has_failure(&part))
+            whole->place = part.place;
+        whole->is_shown |= part.is_shown;
+        for (size_t j = 0; j < part.results.count; j++)
+            *ARRAY_PUSH(suite->arena, &whole->results) = part.results.items[j];
+        ARRAY_SORT(&whole->results, by_test);
+    }
+    suite->runs.count = count;
 }
 
 /* Lines of history. */
@@ -136,11 +200,7 @@ bool commits_are_same(const char *a, const char *b)
 
 bool is_full_run_of_same_tests(const struct suite_run *other, const struct suite_run *run)
 {
-    for (size_t i = 0; other->is_full && i < run->results.count; i++) {
-        if (run_result(other, run->results.items[i].test))
-            return true;
-    }
-    return false;
+    return other->is_full && share_a_test(other, run);
 }
 
 /* A branch may have been rebased, so there only a later commit is ruled out. Runs that name no
@@ -260,8 +320,7 @@ static int failures_by_test(const void *a, const void *b)
                             ((const struct failure *)b)->test->index);
 }
 
-/* NULL unless the test failed in that full run, and did not pass on a retry. */
-static struct failure *run_failure(const struct suite_run *run, const struct test *test)
+struct failure *run_failure(const struct suite_run *run, const struct test *test)
 {
     const struct failure wanted = { test };
     const struct result *result = run_result(run, test->index);
@@ -390,6 +449,12 @@ static int read_runs(const struct analysis *analysis, struct suite *suite, struc
     query_bind_text(&query, ":name", suite->project);
     while (load_next(&query, run_columns, analysis->arena, &run)) {
         run.is_shown = analysis_covers(analysis, run.place.time_ms);
+        run.is_on_trunk = text_equal(run.branch, suite->trunk.name);
+        /* A fork may have a branch of that name too. */
+        if (run.is_on_trunk && run.pull_request) {
+            run.branch = arena_printf(analysis->arena, "#%s", run.pull_request);
+            run.is_on_trunk = false;
+        }
         suite->has_full_run |= run.is_full;
         *ARRAY_PUSH(suite->arena, &suite->runs) = run;
     }
@@ -402,6 +467,7 @@ int suite_load(const struct analysis *analysis, struct arena *arena, const char 
 {
     *suite = (struct suite){ arena, project, analysis_repo(analysis, project),
                              .files = { arena, &analysis->settings->selection } };
+    suite->trunk = repo_find_trunk(suite->repo, analysis->arena);
     struct loader loader = { suite, analysis->arena };
     struct test_reader *reader = test_reader_open(analysis->db);
     int result = read_runs(analysis, suite, err);
@@ -411,6 +477,7 @@ int suite_load(const struct analysis *analysis, struct arena *arena, const char 
     test_reader_close(reader);
     if (result < 0)
         return -1;
+    join_parts(suite);
     for (size_t i = 0; i < suite->runs.count; i++) {
         trace_line(suite, &suite->runs.items[i], analysis->arena);
         class_failures(suite, &suite->runs.items[i]);

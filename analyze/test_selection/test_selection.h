@@ -10,6 +10,7 @@
 #define ANALYZE_TEST_SELECTION_TEST_SELECTION_H
 
 #include "analyze/analysis.h"
+#include "base/repo_branch.h"
 
 /* files.c: test files, and how alike two paths are. */
 
@@ -133,12 +134,37 @@ struct failure {
     const char *last_good_commit; /* may be NULL */
 };
 
+struct suite_runs {
+    const struct suite_run **items;
+    size_t count;
+    size_t capacity;
+};
+
+/* A change that went into the default branch: a pull request, or a commit pushed there. */
+struct merge {
+    const char *commit; /* its last one there */
+    struct strings changed;
+    const struct suite_run *last; /* of the runs that tested it before; NULL if none is known */
+    const struct suite_run *full; /* one of those, or NULL */
+    struct suite_runs targeted;   /* newest first */
+};
+
+struct merges {
+    struct merge *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* With all its shards and modules. */
 struct suite_run {
     struct place place;
-    const char *commit; /* may be NULL, like the next three */
+    const char *commit; /* may be NULL, like the next five */
     const char *branch;
     const char *task;
     const char *changed_json;
+    const char *pull_request;
+    const char *patch;
+    bool is_on_trunk;
     bool is_full;
     bool is_targeted; /* neither, if its scope is not recorded */
     bool lacks_tests; /* a targeted run that does not say what it ran; an empty list does */
@@ -148,18 +174,14 @@ struct suite_run {
     const struct suite_run *previous; /* the full run before it on its line of history */
     ARRAY(struct result) results;     /* by test */
     ARRAY(struct failure) failures;   /* only of a full run */
-};
-
-struct suite_runs {
-    const struct suite_run **items;
-    size_t count;
-    size_t capacity;
+    struct merges merges;             /* since the previous run, newest first; prose is left out */
 };
 
 struct suite {
     struct arena *arena;
     const char *project;
     const struct repo *repo; /* may be NULL */
+    struct repo_trunk trunk;
     struct test_files files;
     ARRAY(struct test *) tests;
     ARRAY(struct suite_run) runs; /* in order */
@@ -170,11 +192,28 @@ struct suite {
 int suite_load(const struct analysis *analysis, struct arena *arena, const char *project,
                struct suite *suite, struct error *err);
 
-/* Each module of a build may report by itself, and then has a line of history of its own. */
+/* NULL if the run does not list the test. */
+const struct result *run_result(const struct suite_run *run, uint32_t test);
+
+bool run_has_failure(const struct suite_run *run);
+
+/* NULL unless the test failed in that full run, and did not pass on a retry. */
+struct failure *run_failure(const struct suite_run *run, const struct test *test);
+
+/* A suite that runs on other commits than the rest has a line of history of its own. */
 bool is_full_run_of_same_tests(const struct suite_run *other, const struct suite_run *run);
 
 /* Either may be abbreviated. False if either is NULL. */
 bool commits_are_same(const char *a, const char *b);
+
+/* merges.c: the changes that went in between two full runs, across merge, squash and rebase. */
+
+/* Sets `merges` for the full runs of the default branch. */
+void merges_trace(struct suite *suite, struct arena *text);
+
+/* Those whose targeted runs left the test out. None if one was merged with the test failing. */
+struct merges merges_suspected(struct arena *arena, const struct suite_run *full,
+                               const struct failure *failure);
 
 /* ranking.c: the test files that are likeliest to fail after a change. */
 
@@ -222,6 +261,7 @@ struct miss {
     const struct suite_run *targeted; /* NULL if it is only replayed */
     bool has_escaped;                 /* nothing else stopped the change */
     bool is_open;                     /* the configured rule would miss it too */
+    struct merges suspects;           /* none unless the targeted runs came before a merge */
 };
 
 struct misses {
@@ -268,7 +308,8 @@ struct tally {
     int64_t targeted_runs;
     int64_t unscoped_runs;
     int64_t runs_without_changes; /* full ones */
-    struct rate unmapped;         /* results without a file */
+    int64_t runs_with_untested_merges;
+    struct rate unmapped; /* results without a file */
     int64_t failed_results;
 };
 

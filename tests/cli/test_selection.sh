@@ -297,3 +297,119 @@ test_a_targeted_run_that_failed_let_nothing_through() {
     run all '{commit: "c1"}' - failed passed passed
     same 'info 0' "$(misses '.[] | "\(.severity) \(.data.escapes)"')"
 }
+
+as_tester() {
+    git -c user.name=test -c user.email=test@example.com "$@"
+}
+
+# tested SCOPE CASE...: imports a report of HEAD, an hour after the one before.
+tested() {
+    echo >>hours
+    pytest_report "2026-03-01T$(printf %02d "$(wc -l <hours)"):00:00+00:00" "${@:2}" >run.xml
+    debrief ingest -q run.xml --scope "$1" --commit HEAD
+}
+
+green_main() {
+    edit start
+    edit start
+    tested full a b c
+}
+
+# request NUMBER MODULE CASE...: two commits, tested on a trial merge as GitHub makes it.
+request() {
+    git switch -qc "work$1" main
+    edit "$2"
+    edit "$2"
+    git switch -q --detach main
+    merge "work$1"
+    GITHUB_ACTIONS=true GITHUB_SHA=$(git rev-parse HEAD) GITHUB_HEAD_REF=work$1 \
+        GITHUB_REF_NAME=$1/merge tested targeted "${@:3}"
+    git switch -q main
+}
+
+# accept NUMBER HOW: then the clone forgets the branch and the trial merge.
+accept() {
+    case $2 in
+    merge) merge "work$1" ;;
+    squash) as_tester merge -q --squash "work$1" >/dev/null && as_tester commit -qm squashed ;;
+    rebase) as_tester cherry-pick -x "main..work$1" >/dev/null ;;
+    esac
+    git branch -qD "work$1"
+    git reflog expire --expire=now --all
+    git gc -q --prune=now
+}
+
+suspects() {
+    findings '[.[] | select(.rule == "test-selection-miss") | .severity, .data.failures[].suspects[].pull_request]'
+}
+
+test_a_miss_is_found_across_merge_squash_and_rebase() {
+    local how
+    for how in merge squash rebase; do
+        mkdir "$how"
+        (
+            cd "$how" || exit
+            green_main
+            request 1 a a
+            edit c
+            tested full a b c
+            accept 1 "$how"
+            tested full a 'b!' c
+            same '["error",1]' "$(suspects)"
+        )
+    done
+}
+
+test_the_suspects_are_the_merges_that_left_the_test_out() {
+    rule
+    green_main
+    request 1 a a
+    request 2 b b
+    request 3 c c
+    request 4 d a
+    accept 1 rebase
+    accept 2 merge
+    accept 3 squash
+    tested full a 'b!' c
+    same '["error",3,1]' "$(suspects)"
+    same '["open"]' "$(findings 'map(select(.rule == "test-selection-miss").status)')"
+}
+
+test_a_request_is_not_blamed_for_a_push_beside_it() {
+    green_main
+    request 1 a a
+    accept 1 squash
+    edit c
+    tested full a 'b!' c
+    same '[]' "$(suspects)"
+    debrief report -q
+    holds debrief-report/report.md 'some code went in with no recorded run'
+}
+
+test_a_request_that_was_merged_red_missed_nothing() {
+    green_main
+    request 1 a a
+    request 2 b 'b!'
+    accept 1 squash
+    accept 2 squash
+    tested full a 'b!' c
+    same '[]' "$(suspects)"
+}
+
+test_a_commit_that_git_never_had_is_paired_by_its_number() {
+    edit a
+    run start "$(here)" passed passed
+    run quick '{scope: "targeted", commit: "feedbee", branch: "main", pull_request: 7}' passed
+    edit a
+    as_tester commit -q --amend -m 'Round up (#7)'
+    run all "$(here)" passed failed
+    debrief ingest -q events.jsonl
+    same '["error",7]' "$(suspects)"
+}
+
+test_shards_are_one_run() {
+    run quick '{scope: "targeted", commit: "c1"}' failed
+    run one '{commit: "c1"}' failed passed
+    run two '{commit: "c1"}' - - failed passed
+    same '[1,1,1,180000]' "$(score '.recorded | [.runs, .failing_runs, .caught_runs, .saved_ms]')"
+}

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/repo_branch.h"
 #include "base/text.h"
 #include "ingest/formats/undated.h"
 #include "schema/list.h"
@@ -13,11 +14,13 @@ struct ci_variables {
     const char *commit;
     const char *request_branch;
     const char *branch;
+    const char *request; /* starts with its number, as in "12/merge" */
 };
 
 static const struct ci_variables ci_services[] = {
-    { "GITHUB_ACTIONS", "GITHUB_SHA", "GITHUB_HEAD_REF", "GITHUB_REF_NAME" },
-    { "GITLAB_CI", "CI_COMMIT_SHA", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME" },
+    { "GITHUB_ACTIONS", "GITHUB_SHA", "GITHUB_HEAD_REF", "GITHUB_REF_NAME", "GITHUB_REF_NAME" },
+    { "GITLAB_CI", "CI_COMMIT_SHA", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME",
+      "CI_MERGE_REQUEST_IID" },
 };
 
 static const char *full_hash(struct import *import, const char *revision)
@@ -129,8 +132,13 @@ static void ask_ci(struct run_context *context, struct import *import,
         import_remark(import, 0, "the commit is taken from %s", ci->commit);
     }
     /* A report of another commit need not be of this job's branch. */
-    if (!context->branch && text_equal(context->commit, commit))
+    if (!text_equal(context->commit, commit))
+        return;
+    if (!context->branch)
         context->branch = text_or(variable(ci->request_branch), variable(ci->branch));
+    if (variable(ci->request_branch) && variable(ci->request))
+        context->pull_request =
+            text_to_integer(text_split(import->arena, variable(ci->request), '/').items[0]);
 }
 
 void context_complete(struct run_context *context, struct import *import, const char *property)
@@ -145,10 +153,24 @@ void context_complete(struct run_context *context, struct import *import, const 
         import_remark(import, 0, "the scope is not recorded; give --scope");
 }
 
+const char *context_patch(const struct run_context *context, struct import *import)
+{
+    if (!context->commit || !context->scope)
+        return NULL;
+    const struct repo *repo = origins_lock_repo(import->origins, import->provenance.origin);
+    const struct repo_trunk trunk = repo_find_trunk(repo, import->arena);
+    const char *patch = repo_branch_patch(repo, import->arena, &trunk, context->commit);
+
+    origins_unlock(import->origins);
+    return patch;
+}
+
 void context_apply(const struct run_context *context, struct fact *run)
 {
     fact_set_text(run, "commit", context->commit);
     fact_set_text(run, "branch", context->branch);
     fact_set_text(run, "scope", context->scope);
     fact_set_text(run, "changed_files", context->changed_files);
+    if (context->pull_request > 0)
+        fact_set_integer(run, "pull_request", context->pull_request);
 }

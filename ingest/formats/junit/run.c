@@ -24,6 +24,7 @@ const char *run_put(struct import *import, const struct junit_report *report,
     struct fact run = identify(import, report, context);
 
     context_apply(context, &run);
+    fact_set_text(&run, "patch", context_patch(context, import));
     fact_set_integer(&run, "time", report->start_ms);
     fact_set_list(&run, "tests", import->arena, junit_results(import, report, context->commit));
     import_observed_at(import, report->start_ms);
@@ -88,6 +89,7 @@ static void put_context(struct import *import, const char *id, const struct run_
     struct fact run = fact_new("test_run", id);
 
     context_apply(context, &run);
+    fact_set_text(&run, "patch", context_patch(context, import));
     import_observed_at(import, 0);
     import_put(import, &run, 0);
 }

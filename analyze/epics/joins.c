@@ -262,7 +262,7 @@ static const struct join_step steps[] = {
       "task WHERE kind = 'action' AND epic NOT NULL AND " OF_PROJECT,
       { READ(place), READ(epic), READ(title), READ(status) } },
     { join_checklist_item,
-      "task WHERE kind = 'item' AND " OF_PROJECT,
+      "task WHERE kind = 'item' AND (project, id) NOT IN removed_task AND " OF_PROJECT,
       { READ(place), READ(parent), READ(status), READ(list) } },
     { join_test_run,
       "test_run WHERE " OF_PROJECT,

@@ -504,7 +504,7 @@ static struct place place_in_order(struct arena *arena, const struct epic *epic)
             return place;
         sample_add(arena, &ends, story->end_ms);
     }
-    place.time_ms = known_or(sample_quantile(&ends, 0.5), place.time_ms);
+    place.sort_ms = known_or(sample_quantile(&ends, 0.5), place.sort_ms);
     return place;
 }
 
@@ -521,7 +521,7 @@ static void sort_epics(struct arena *arena, struct epics *epics)
     places_sort(keys, epics->count, sizeof *keys);
     for (size_t i = 0; i < epics->count; i++) {
         epics->items[i] = keys[i].epic;
-        epics->items[i]->place.sort_ms = keys[i].place.sort_ms;
+        epics->items[i]->place = keys[i].place;
     }
 }
 

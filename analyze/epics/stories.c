@@ -475,10 +475,15 @@ void epic_settle_changes(struct arena *arena, struct epic *epic)
             if (map_add(arena, &seen, commit->place.id))
                 epic->lines_changed = sum_known(epic->lines_changed, commit->lines_changed);
         }
-        story->lines_changed = is_counted ? story->lines_changed : UNKNOWN;
+        /* Commits that only plan a story say nothing of its size. */
+        if (story->lines_changed == 0)
+            story->test_files = UNKNOWN;
+        if (story->lines_changed == 0 || !is_counted)
+            story->lines_changed = UNKNOWN;
         is_epic_counted = is_epic_counted && is_counted;
     }
-    epic->lines_changed = is_epic_counted ? epic->lines_changed : UNKNOWN;
+    if (epic->lines_changed == 0 || !is_epic_counted)
+        epic->lines_changed = UNKNOWN;
 }
 
 const struct epic *epics_latest(const struct epics *epics)

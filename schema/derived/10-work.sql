@@ -58,6 +58,13 @@ WHERE coalesce(fact_type, 'task') = 'task' AND field = 'id'
         SELECT source_file FROM change
         WHERE field GLOB 'reported_*' AND source_file NOT NULL AND "commit" NOT NULL);
 
+-- A task whose last such change took it out.
+CREATE TEMP VIEW removed_task AS
+SELECT project, fact FROM (
+    SELECT project, fact, new, max(printf('%020d %020d %d', time_ms, "order", new NOT NULL))
+    FROM plan_edit WHERE project NOT NULL AND fact NOT NULL GROUP BY project, fact)
+WHERE new IS NULL;
+
 -- Where a history begins that lacks its older commits, as that of a shallow clone does.
 CREATE TEMP VIEW cut_history AS
 SELECT project, min(time_ms) AS time_ms FROM "commit" GROUP BY project HAVING max(is_root) = 0;

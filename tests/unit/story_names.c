@@ -35,6 +35,16 @@ static const char *named(struct arena *arena, const char *text, enum name_source
 #define BRANCH_NAMES(text, ids) assert_string_equal(named(arena, text, NAME_IN_BRANCH), ids)
 #define FIELD_NAMES(text, ids) assert_string_equal(named(arena, text, NAME_IN_FIELD), ids)
 
+TEST(a_list_of_stories_may_hold_ranges_and_remarks)
+{
+    SUBJECT_NAMES("Stories 4.1-4.6 done", "4-1-map-tiles 4-3-3d-view 4-6-rivers");
+    SUBJECT_NAMES("stories 4-3 to 4-10", "4-3-3d-view 4-6-rivers 4-10-fog");
+    SUBJECT_NAMES("Stories 4.3–4.6", "4-3-3d-view 4-6-rivers");
+    SUBJECT_NAMES("stories 4.1 (tiles, v2) and 4.10 (fog)", "4-1-map-tiles 4-10-fog");
+    SUBJECT_NAMES("Move story 4.1 to 4.6", "4-1-map-tiles");
+    SUBJECT_NAMES("Stories 4.1-4.99999999999999999999", "");
+}
+
 TEST(a_subject_names_a_story_by_its_id)
 {
     SUBJECT_NAMES("4-1-map-tiles: start implementation", "4-1-map-tiles");

@@ -504,7 +504,10 @@ static struct place place_in_order(struct arena *arena, const struct epic *epic)
             return place;
         sample_add(arena, &ends, story->end_ms);
     }
-    place.sort_ms = known_or(sample_quantile(&ends, 0.5), place.sort_ms);
+    if (ends.count == 0 && !place.is_upper_bound)
+        return place;
+    /* Commits come in batches, so within a day the plan's own order says more. */
+    place.sort_ms = known_or(sample_quantile(&ends, 0.5), place.time_ms) / DAY_MS * DAY_MS;
     return place;
 }
 

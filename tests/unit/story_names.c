@@ -133,6 +133,7 @@ TEST(a_field_needs_no_keyword)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_list_of_stories_may_hold_ranges_and_remarks),
         cmocka_unit_test(a_subject_names_a_story_by_its_id),
         cmocka_unit_test(a_subject_names_a_story_by_its_number),
         cmocka_unit_test(a_list_names_each_story_once),

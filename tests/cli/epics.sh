@@ -191,7 +191,7 @@ test_a_story_under_way_does_not_count_against_the_epic() {
     story 7-2 'status: "in_progress"'
     same none "$(diagnosis)"
     report_holds "has so far completed 1 of 2 stories; 1 is still open"
-    report_holds "**100%** (1 of 1 story)"
+    report_holds 'Stories completed: **1 of 1**'
 }
 
 test_projects_keep_their_epics_apart() {

@@ -101,6 +101,7 @@ struct configured_limit {
 
 struct configured_limits {
     struct scanner *scanner;
+    const struct strings *keys;
     ARRAY(struct configured_limit) all;
     const char *problem; /* why they could not all be read, or NULL */
 };
@@ -119,7 +120,8 @@ struct limit_edit {
     int64_t before;                /* UNKNOWN for a new setting, or one that had no number */
     int64_t after;                 /* UNKNOWN where a number became an expression */
     const struct mention *feeder;  /* where `after` is only what this gives by default; or NULL */
-    bool is_removed; /* or set to 0; if it is gone, `line` and `mention` are the old ones */
+    bool is_removed;   /* or set to 0; if it is gone, `line` and `mention` are the old ones */
+    bool is_first_cap; /* it is added to code that ran without it */
 };
 
 /* The limits that a change lowers or removes. */

@@ -9,6 +9,7 @@ enum {
 };
 
 static const struct quantity unknown = { UNKNOWN, UNKNOWN };
+static const struct quantity unlimited = { 0, UNKNOWN };
 
 /* Whether the line that the token starts still belongs to the expression. */
 static bool continues(const struct token *first, const struct token *token)
@@ -200,6 +201,8 @@ static struct quantity evaluate_min(struct token_span file, const struct token *
         before = span.end;
         if (span.first == span.end)
             break;
+        if (argument.number == 0)
+            continue; /* no limit */
         is_all_known = is_all_known && is_known(argument.number);
         if (!least.source || !is_known(argument.number))
             least.source = argument.source;
@@ -214,6 +217,9 @@ static struct quantity evaluate_min(struct token_span file, const struct token *
 
 static struct quantity with_fallback(struct quantity given, struct quantity fallback)
 {
+    /* `given ?? null` only hands on what is given. */
+    if (fallback.number == 0 && is_known(given.number))
+        return given;
     fallback.is_fallback = true;
     fallback.cap = smaller_known(given.cap, fallback.cap);
     if (given.source)
@@ -233,7 +239,7 @@ static struct quantity evaluate_call(struct token_span file, const struct token 
         if (token_is(token, "default"))
             return with_fallback(unknown, evaluate(file, expression_assigned_to(token), depth + 1));
     }
-    if (token_is_any(callee, "unwrap_or default orElse Field Option"))
+    if (token_is_any(callee, "unwrap_or unwrap_or_else default orElse Field Option"))
         return with_fallback(unknown, evaluate(file, first, depth + 1));
     if (token_is_any(callee, "int str Number String parseInt Some Integer Itoa") ||
         !token_is_name(callee))
@@ -274,7 +280,8 @@ int64_t literal_number(const char *text)
     static const struct {
         const char *text;
         int64_t factor;
-    } suffixes[] = { { "", 1 }, { ".0", 1 }, { "s", 1 }, { "m", 60 }, { "h", 3600 } };
+    } suffixes[] = { { "", 1 },      { ".0", 1 },  { "s", 1 },   { "m", 60 }, { "h", 3600 },
+                     { "usize", 1 }, { "u32", 1 }, { "u64", 1 }, { "L", 1 } };
     int64_t number = 0;
 
     if (!is_digit(*text))
@@ -306,8 +313,10 @@ static struct quantity evaluate_term(struct token_span file, struct token_span s
             quantity.source = opener + 1;
         return quantity;
     }
+    if (token_is_any(last, "None null nil undefined ~ Infinity inf"))
+        return unlimited;
     if (last->kind == TOKEN_WORD && token_is_name(last))
-        return token_is_any(last, "None null nil undefined") ? unknown : look_up(file, last, depth);
+        return look_up(file, last, depth);
     if (last == span.first)
         quantity.number = literal_number(last->text);
     return quantity;
@@ -317,6 +326,8 @@ static struct quantity evaluate(struct token_span file, struct token_span span, 
 {
     if (tokens_are_empty(span) || span.end - span.first > MOST_TOKENS || depth > DEEPEST)
         return unknown;
+    if (token_is(span.first, "-") && span.first + 2 == span.end && is_digit(span.first[1].text[0]))
+        return unlimited;
     const struct token *cast = tokens_first_of(span, "as");
 
     if (cast)
@@ -331,8 +342,8 @@ static struct quantity evaluate(struct token_span file, struct token_span span, 
         return evaluate_term(file, span, depth);
     const struct token *condition = tokens_last_of(span, "if");
     const struct token_span before = { span.first, condition ? condition : sign };
-    /* The shell writes a fallback as ":-". */
-    const struct token_span after = { sign + 1 + (choice && token_is(sign + 1, "-")), span.end };
+    const bool is_shell_fallback = text_starts_with(sign->start, ":-");
+    const struct token_span after = { sign + 1 + is_shell_fallback, span.end };
     const struct quantity left = evaluate(file, before, depth + 1);
     const struct quantity right = evaluate(file, after, depth + 1);
 

@@ -182,9 +182,20 @@ static void remember(struct history *history, const char *file, const struct men
     if (files->count < MOST_FILES &&
         (is_known(mention->number) || !text_equal(source, mention->name)))
         strings_add_once(arena, files, file);
-    if (source && !is_known(mention->number) && is_distinctive(source) &&
-        !name_is_limit(source, history->scanner.keys) && history->sources.count < MOST_ALIASES)
+    if (source && mention->standing == STANDING_SURE && !is_known(mention->number) &&
+        is_distinctive(source) && !name_is_limit(source, history->scanner.keys) &&
+        history->sources.count < MOST_ALIASES)
         strings_add_once(arena, &history->sources, source);
+}
+
+static void remember_edits(struct history *history, const struct edits *edits)
+{
+    for (size_t i = 0; i < edits->count; i++) {
+        const char *file = edit_subject(&edits->items[i])->file;
+
+        remember(history, file, edits->items[i].before);
+        remember(history, file, edits->items[i].after);
+    }
 }
 
 int history_edits(struct history *history, const struct repo_commit *commit, struct edits *edits,
@@ -200,32 +211,43 @@ int history_edits(struct history *history, const struct repo_commit *commit, str
             edits_between(&history->scanner, &commit->parent_tree, &commit->tree, known, err) < 0)
             return -1;
         map_put(arena, &history->edits, hash, known);
-        for (size_t i = 0; i < known->count; i++) {
-            const char *file = edit_subject(&known->items[i])->file;
-
-            remember(history, file, known->items[i].before);
-            remember(history, file, known->items[i].after);
-        }
+        remember_edits(history, known);
     }
     *edits = *known;
     return 0;
 }
 
+static int read_tree(struct history *history, const git_oid *tree, struct error *err)
+{
+    struct mentions all = { 0 };
+
+    if (scanner_tree(&history->scanner, tree, &all, err) < 0)
+        return -1;
+    for (size_t i = 0; i < all.count; i++)
+        remember(history, all.items[i].file, &all.items[i]);
+    return 0;
+}
+
+/* Limits are set from names that no key matches. What was read without them is forgotten. */
+static void adopt_aliases(struct history *history)
+{
+    struct strings *aliases = arena_alloc(history->scanner.arena, sizeof *aliases);
+
+    *aliases = history->sources;
+    history->scanner.aliases = aliases;
+    history->scanner.blobs = history->edits = history->files = (struct map){ 0 };
+}
+
 static int read_once(struct history *history, struct error *err)
 {
     const struct repo_log *log = &history->log;
-    struct mentions newest = { 0 };
     struct edits edits;
 
     for (size_t i = 0; i < log->count; i++) {
         if (history_edits(history, &log->items[i], &edits, err) < 0)
             return -1;
     }
-    if (log->count > 0 && scanner_tree(&history->scanner, &log->items[0].tree, &newest, err) < 0)
-        return -1;
-    for (size_t i = 0; i < newest.count; i++)
-        remember(history, newest.items[i].file, &newest.items[i]);
-    return 0;
+    return log->count > 0 ? read_tree(history, &log->items[0].tree, err) : 0;
 }
 
 int history_read(struct history *history, struct error *err)
@@ -234,13 +256,16 @@ int history_read(struct history *history, struct error *err)
         return -1;
     if (history->sources.count == 0)
         return 0;
-    /* Limits are set from names that no key matches, so read again with those too. */
-    struct strings *aliases = arena_alloc(history->scanner.arena, sizeof *aliases);
-
-    *aliases = history->sources;
-    history->scanner.aliases = aliases;
-    history->scanner.blobs = history->edits = history->files = (struct map){ 0 };
+    adopt_aliases(history);
     return read_once(history, err);
+}
+
+int history_read_base(struct history *history, const git_oid *tree, const struct edits *edits,
+                      struct error *err)
+{
+    remember_edits(history, edits);
+    adopt_aliases(history);
+    return read_tree(history, tree, err);
 }
 
 static struct mentions mentions_at(struct scanner *scanner, const git_oid *tree_id,

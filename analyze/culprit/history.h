@@ -37,11 +37,15 @@ int scanner_tree(struct scanner *scanner, const git_oid *tree, struct mentions *
 int scanner_changes(const struct scanner *scanner, const git_oid *before, const git_oid *after,
                     struct repo_changes *changes, struct error *err);
 
+/* Turns a deleted and an added file that are much alike into one change, under the new path. */
+void renames_join(struct scanner *scanner, const struct repo_changes *changes);
+
 struct edit {
     const struct mention *before; /* NULL if it was added */
     const struct mention *after;  /* NULL if it was removed */
     bool is_whole_file;           /* it came or went with its file */
     struct mentions neighbours;   /* all those in the file of `after` */
+    git_oid old_file;             /* that file before the change, if the mention was added */
 };
 
 struct edits {
@@ -54,6 +58,7 @@ struct edits {
 const struct mention *edit_subject(const struct edit *edit);
 
 /* In the files that count. What only moved or was renamed is left out. */
+struct edits edits_among(struct scanner *scanner, const struct repo_changes *changes);
 int edits_between(struct scanner *scanner, const git_oid *before, const git_oid *after,
                   struct edits *edits, struct error *err);
 
@@ -74,6 +79,10 @@ struct history {
 
 /* Lists the commits, and reads them and the tree of the newest. Call it before the others. */
 int history_read(struct history *history, struct error *err);
+
+/* In place of that, for a change that is no commit: reads the tree that its edits start from. */
+int history_read_base(struct history *history, const git_oid *tree, const struct edits *edits,
+                      struct error *err);
 
 /* Whether the search has two ends, and the commit lies between them and not in a margin. */
 bool history_encloses(const struct history *history, const struct repo_commit *commit);

@@ -21,6 +21,8 @@ struct reader {
     struct token_span file;
     const struct token *string; /* the one whose inside is being read, or NULL */
     const struct token *table;  /* the name of the one whose members are being read, or NULL */
+    bool is_in_agent_code;
+    struct token_span *last_value; /* of the last mention outside of a string */
     struct mentions *found;
 };
 
@@ -83,6 +85,17 @@ static struct token_span declared_default(const struct token *flag)
     return (struct token_span){ flag, flag };
 }
 
+/* The 12 in `max_turns.or(other).unwrap_or(12)`. */
+static struct token_span end_of_chain(const struct token *name)
+{
+    for (const struct token *dot = name + 1; token_is(dot, ".") && token_is(dot + 2, "(");
+         dot = token_skip(dot + 2)) {
+        if (token_is_any(dot + 1, "unwrap_or unwrap_or_else orElse"))
+            return expression_at(dot + 3 + token_is(dot + 3, "||"));
+    }
+    return (struct token_span){ name, name };
+}
+
 /* The fallback that a name is read with, whatever it is then assigned to. */
 static struct token_span fallback_of(const struct token *name)
 {
@@ -96,7 +109,25 @@ static struct token_span fallback_of(const struct token *name)
         (name_contains(opener[-1].text, "get") || name_contains(opener[-1].text, "env") ||
          token_is_any(opener - 1, "setdefault fetch pop Int IntVar")))
         return expression_at(name + 2);
-    return (struct token_span){ name, name };
+    return end_of_chain(name);
+}
+
+/* All of `min(max_turns, 12)` or `max_turns.min(12)`, if that puts a number on the name. */
+static struct token_span cap_on(const struct reader *reader, const struct token *name)
+{
+    const struct token *opener = token_is(name + 1, ".") ? name + 3 : name->opener;
+    const struct token_span none = { name, name };
+
+    if (!opener || !token_is(opener, "(") || !token_is_any(opener - 1, "min Min"))
+        return none;
+    const struct token_span call = { opener < name ? opener - 1 : name, token_skip(opener) };
+    const struct quantity least = quantity_of(reader->file, call);
+    const bool is_own_number = least.constant && token_is(least.constant, name->text);
+
+    return is_known(least.cap) && !is_own_number && token_is_any(name + 1, ", ) .") &&
+                   !token_is_any(name - 1, "/ * + -")
+               ? call
+               : none;
 }
 
 /* `coder: 50`, but not the bounds in a schema. */
@@ -179,6 +210,8 @@ static int64_t line_of(const struct reader *reader, const struct token *name)
 static void add_one(const struct reader *reader, const struct token *name, struct token_span value,
                     bool is_default)
 {
+    if (!reader->string)
+        *reader->last_value = value;
     value = unquoted(reader, value);
     if (!can_be_limit(value) || reader->found->count >= MOST_MENTIONS)
         return;
@@ -187,7 +220,7 @@ static void add_one(const struct reader *reader, const struct token *name, struc
     const struct quantity quantity = quantity_of(reader->file, value);
     const struct token *constant = quantity.constant;
 
-    *ARRAY_PUSH(arena, reader->found) = (struct mention){
+    struct mention mention = {
         .file = arena_strdup(arena, reader->path),
         .line = line_of(reader, name),
         .key = text_shorten(arena, key_of(reader, name), LONGEST_KEY),
@@ -203,6 +236,10 @@ static void add_one(const struct reader *reader, const struct token *name, struc
         .scope = arena_strdup(arena, scope_blocks(reader->scratch, place)),
         .callee = callee_of(reader, place),
     };
+
+    mention.standing = mention_standing(&mention, reader->keys, reader->is_in_agent_code);
+    if (mention.standing != STANDING_NONE)
+        *ARRAY_PUSH(arena, reader->found) = mention;
 }
 
 static bool is_fixed(const struct reader *reader, struct token_span value)
@@ -245,13 +282,16 @@ static void read_flag(const struct reader *reader, const struct token *flag)
         add(reader, flag, command_word(next), false);
 }
 
-/* Whether a mention on this line already has the name in its value. */
+/* Whether the last mention already has the name in its value, and a number for it. */
 static bool is_covered(const struct reader *reader, const struct token *name)
 {
     const struct mentions *found = reader->found;
     const struct mention *last = found->count ? &found->items[found->count - 1] : NULL;
     const int64_t line = line_of(reader, name);
 
+    if (last && !reader->string && is_known(mention_limit(last)) &&
+        name >= reader->last_value->first && name < reader->last_value->end)
+        return true;
     return last && (last->line == line || last->line == line - 1) &&
            text_equal(last->source, name->text) && last->is_default;
 }
@@ -317,8 +357,11 @@ static void read_name(const struct reader *reader, const struct token *name)
             add(reader, name, fallback, true);
         return;
     }
-    if (reader->string && !is_embedded_setting(reader, name))
+    if (reader->string ? !is_embedded_setting(reader, name)
+                       : name_is_constant(name->text) && scope_is_only_shown(reader->file, name))
         return;
+    if (tokens_are_empty(value) && !is_covered(reader, name))
+        value = cap_on(reader, name);
     if (is_variable_of_shell(reader, name))
         value = command_word(name + 2);
     if (is_builder_call(name))
@@ -362,6 +405,7 @@ static void read_tokens(const struct reader *reader, struct token_span span)
     for (const struct token *token = span.first; token < span.end; token++) {
         if (reader->found->count >= MOST_MENTIONS)
             return;
+        token = scope_skip_test(token);
         if (is_alias(reader, token)) {
             read_name(reader, token);
             continue;
@@ -392,7 +436,14 @@ struct mentions mentions_find(struct arena *arena, const char *path, const char 
 {
     struct arena scratch = { 0 };
     struct mentions found = { 0 };
-    struct reader reader = { arena,          &scratch, keys, aliases, path, file_syntax_of(path),
+    struct token_span last_value = { 0 };
+    struct reader reader = { arena,
+                             &scratch,
+                             keys,
+                             aliases,
+                             path,
+                             file_syntax_of(path),
+                             .last_value = &last_value,
                              .found = &found };
 
     if (reader.syntax == SYNTAX_MARKDOWN) {
@@ -400,7 +451,8 @@ struct mentions mentions_find(struct arena *arena, const char *path, const char 
         reader.syntax = SYNTAX_YAML;
     }
     if (reader.syntax != SYNTAX_NONE &&
-        (name_contains_any(text, keys) || has_alias(text, aliases))) {
+        (name_contains_any(text, keys) || has_alias(text, aliases)) && !text_is_generated(text)) {
+        reader.is_in_agent_code = text_runs_agent(text);
         reader.file = tokens_read(&scratch, text, reader.syntax);
         read_tokens(&reader, reader.file);
     }

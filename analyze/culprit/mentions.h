@@ -7,16 +7,25 @@
 
 #include "base/arena.h"
 
+/* How far a mention can be taken for an agent's limit, in rising order. */
+enum standing {
+    STANDING_NONE,     /* it is a solver's or the like */
+    STANDING_UNLIKELY, /* a generic name, and no agent in sight: it takes both values of a drop */
+    STANDING_POSSIBLE, /* it takes runs that had its value */
+    STANDING_SURE
+};
+
 struct mention {
     const char *file;
     int64_t line;
     const char *key;   /* as written, after its parents: "reviewer.max_turns", "--max-turns" */
     const char *name;  /* the same without parents */
     const char *value; /* a short expression on one line */
-    int64_t number;    /* of a literal, a fallback or a name of this file; else UNKNOWN */
-    int64_t cap;       /* the smallest known argument of a min(), else UNKNOWN */
-    bool is_default;   /* the number applies only where nothing else is given */
-    bool is_command;   /* the name is a program, and the value its argument: `timeout 600` */
+    int64_t number;  /* of a literal, a fallback or a name of this file; else UNKNOWN. 0 is none */
+    int64_t cap;     /* the smallest known argument of a min(), else UNKNOWN */
+    bool is_default; /* the number applies only where nothing else is given */
+    bool is_command; /* the name is a program, and the value its argument: `timeout 600` */
+    enum standing standing;
 
     const char *source;    /* the name that the value is read from, or NULL */
     const char *constant;  /* of this file, that holds the number or cap; or NULL */
@@ -66,6 +75,9 @@ enum syntax {
 enum file_kind file_kind_of(const char *path);
 enum syntax file_syntax_of(const char *path);
 
+/* Whether a bundler or another program wrote the text. */
+bool text_is_generated(const char *text);
+
 /* Whether a limit in the file or folder can govern real runs. Fits `wants` of a repo_diff. */
 bool file_counts(void *unused, const char *path, bool is_folder);
 
@@ -74,14 +86,33 @@ bool file_counts(void *unused, const char *path, bool is_folder);
  * Here and below, letter case, "_" and "-" do not matter.
  */
 bool name_contains(const char *text, const char *word);
+bool name_has_key(const char *text, const struct strings *keys);
+
+/* The same, but the key `max_turns` stands for every likely name too. */
 bool name_contains_any(const char *text, const struct strings *keys);
+
+/* Where the word begins, or NULL. */
+const char *name_find(const char *text, const char *word);
+
+/* Whether one of these, in lower case with spaces between, is a whole word of it. */
+bool name_has_word(const char *text, const char *words);
+
+/* True of `max_steps`, `recursion_limit`, `MAX_TOOL_TURNS` and `coder_turns`. */
+bool name_is_likely(const char *name);
+bool text_has_likely_name(const char *text);
+
+/* Whether a file speaks of an agent, a model's maker or tool calls. */
+bool text_runs_agent(const char *text);
+
+enum standing mention_standing(const struct mention *mention, const struct strings *keys,
+                               bool is_in_agent_code);
 
 bool name_equals(const char *a, const char *b);
 
 /* The spelling that all equal names share. */
 const char *name_folded(struct arena *arena, const char *name);
 
-/* Whether it is one of the keys, with nothing before or after. */
+/* Whether it is one of the keys, or as common a name, with nothing before or after. */
 bool name_is_key(const char *name, const struct strings *keys);
 
 /* True of `DEFAULT_MAX_TURNS` and `--max-turns`, but not of `error_max_turns` or a sentence. */

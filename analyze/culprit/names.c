@@ -28,7 +28,7 @@ static const char *after_word(const char *text, const char *word)
     return text;
 }
 
-bool name_contains(const char *text, const char *word)
+const char *name_find(const char *text, const char *word)
 {
     const int lower = folded(*skip_joiners(word));
     const char initials[] = { (char)lower, (char)(is_letter((char)lower) ? lower - 'a' + 'A' : 0),
@@ -36,6 +36,20 @@ bool name_contains(const char *text, const char *word)
 
     for (text = strpbrk(text, initials); text; text = strpbrk(text + 1, initials)) {
         if (after_word(text, word))
+            return text;
+    }
+    return NULL;
+}
+
+bool name_contains(const char *text, const char *word)
+{
+    return name_find(text, word) != NULL;
+}
+
+bool name_has_key(const char *text, const struct strings *keys)
+{
+    for (size_t i = 0; i < keys->count; i++) {
+        if (name_contains(text, keys->items[i]))
             return true;
     }
     return false;
@@ -43,11 +57,8 @@ bool name_contains(const char *text, const char *word)
 
 bool name_contains_any(const char *text, const struct strings *keys)
 {
-    for (size_t i = 0; i < keys->count; i++) {
-        if (name_contains(text, keys->items[i]))
-            return true;
-    }
-    return false;
+    return name_has_key(text, keys) ||
+           (strings_contain(keys, "max_turns") && text_has_likely_name(text));
 }
 
 bool name_equals(const char *a, const char *b)
@@ -73,7 +84,8 @@ bool name_is_key(const char *name, const struct strings *keys)
         if (name_equals(name, keys->items[i]))
             return true;
     }
-    return false;
+    return name_equals(name, "max_steps") || name_equals(name, "max_iterations") ||
+           name_equals(name, "recursion_limit");
 }
 
 bool name_is_limit(const char *name, const struct strings *keys)
@@ -85,6 +97,8 @@ bool name_is_limit(const char *name, const struct strings *keys)
         return false;
     if (name_is_key(name, keys))
         return true;
+    if (name_has_word(name, "history context memory keep recent display visible shown width"))
+        return false; /* it bounds what is kept or drawn */
     for (size_t i = 0; i < COUNT_OF(outcomes); i++) {
         if (name_contains(name, outcomes[i]))
             return false;
@@ -211,17 +225,20 @@ enum syntax file_syntax_of(const char *path)
 static enum file_kind kind_of_folder(const char *name, size_t length)
 {
     static const char *const folders[] = {
-        [FILE_TEST] = " test tests Tests __tests__ __mocks__ spec e2e testdata fixtures ",
+        [FILE_TEST] = (" test tests Tests __tests__ __mocks__ spec e2e testdata fixtures"
+                       " __fixtures__ testutil testutils benches "),
         [FILE_DOCUMENT] = " doc docs documentation example examples samples ",
         [FILE_DATA] = (" log logs node_modules vendor third_party dist site-packages .venv venv"
-                       " __snapshots__ trajectories transcripts artifacts debrief-report "),
+                       " __snapshots__ trajectories transcripts artifacts debrief-report"
+                       " .next generated __generated__ "),
     };
 
     for (enum file_kind kind = FILE_TEST; kind <= FILE_DATA; kind++) {
         if (is_listed(folders[kind], name, length))
             return kind;
     }
-    return FILE_SOURCE;
+    return text_starts_with(name, "dist-") || text_starts_with(name, "dist_") ? FILE_DATA
+                                                                              : FILE_SOURCE;
 }
 
 /* The outermost folder that says anything decides. */
@@ -252,12 +269,13 @@ enum file_kind file_kind_of(const char *path)
                                              "Jenkinsfile",        NULL };
     static const char *const agents[] = { "agent",  "commands/", "skills/", "prompts/",
                                           "modes/", "SKILL.",    NULL };
-    static const char *const tests[] = { "_test.", ".test.", ".spec.",    "_spec.",
-                                         "Test.",  "Tests.", "conftest.", NULL };
+    static const char *const tests[] = { "_test.", ".test.",    ".spec.",   "_spec.",    "Test.",
+                                         "Tests.", "conftest.", "tests.rs", ".stories.", NULL };
     static const char *const documents[] = { ".example", ".sample", "README", "CHANGELOG",
                                              ".rst",     ".txt",    NULL };
-    static const char *const data[] = { ".min.",       "-lock.",       ".traj", ".log.",
-                                        "result.json", "results.json", NULL };
+    static const char *const data[] = { ".min.",     "-lock.",      ".traj",
+                                        ".log.",     "result.json", "results.json",
+                                        "bundle.js", ".generated.", NULL };
     const char *name = path_base(path);
     const enum file_kind by_folder = kind_of_folders(path);
     const enum syntax syntax = file_syntax_of(path);
@@ -273,6 +291,20 @@ enum file_kind file_kind_of(const char *path)
     if (syntax == SYNTAX_MARKDOWN)
         return has_any(path, agents) ? FILE_AGENT : FILE_DOCUMENT;
     return text_starts_with(name, "test_") || has_any(name, tests) ? FILE_TEST : FILE_SOURCE;
+}
+
+bool text_is_generated(const char *text)
+{
+    static const char *const marks[] = { "\n//# sourceMappingURL=",
+                                         "__webpack_require__(",
+                                         "\nvar __toESM =",
+                                         "\nvar __defProp =",
+                                         "\nObject.defineProperty(exports, \"__esModule\"",
+                                         "// @generated",
+                                         "// Code generated ",
+                                         NULL };
+
+    return has_any(text, marks);
 }
 
 bool file_counts(void *unused, const char *path, bool is_folder)

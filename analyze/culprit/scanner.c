@@ -239,7 +239,7 @@ static int walk_history(struct configured_limits *limits, git_commit *head, stru
 struct configured_limits configured_load(struct arena *arena, const struct repo *repo,
                                          const struct strings *keys)
 {
-    struct configured_limits limits = { arena_alloc(arena, sizeof *limits.scanner) };
+    struct configured_limits limits = { arena_alloc(arena, sizeof *limits.scanner), keys };
     git_commit *head = repo ? repo_head(repo) : NULL;
     struct mentions mentions = { 0 };
     struct error err;
@@ -254,7 +254,7 @@ struct configured_limits configured_load(struct arena *arena, const struct repo 
         /* A constant that is itself named as a limit is listed, and its uses are not. */
         const bool is_mere_use = mention->constant && name_is_limit(mention->constant, keys);
 
-        if (mention_limit(mention) > 0 && !is_mere_use)
+        if (mention_limit(mention) > 0 && !is_mere_use && mention->standing == STANDING_SURE)
             *ARRAY_PUSH(arena, &limits.all) =
                 (struct configured_limit){ mention, mention_limit(mention),
                                            occurrence_of(&mentions, i) };

@@ -17,6 +17,7 @@ enum {
 enum {
     MATCH_STEP = 10,
     IN_WINDOW = 25,
+    STANDING_STEP = 6,
     OUTCOME_FITS = 5 /* it was undone if, and only if, the runs recovered */
 };
 
@@ -46,8 +47,9 @@ static void weigh(const struct search *search, struct candidate *candidate,
         is_enclosed || fit == ROLE_OWN || !is_known(search->history.question->old_limit);
     const enum match least_strong = is_new_limit_enough ? MATCH_NEW_ADDED : MATCH_OVERRIDDEN;
     const bool is_strong = fit != ROLE_OTHER && effect->match >= least_strong;
-    const int score =
-        (int)effect->match * MATCH_STEP + role_scores[fit] + (is_enclosed ? IN_WINDOW : 0);
+    const int score = (int)effect->match * MATCH_STEP + role_scores[fit] +
+                      (is_enclosed ? IN_WINDOW : 0) +
+                      (int)edit_subject(effect->edit)->standing * STANDING_STEP;
 
     if (!is_strong && !is_enclosed)
         return;
@@ -74,6 +76,20 @@ static bool accounts_for_timeout(const struct culprit_question *question,
             (!is_known(question->old_limit) || !is_known(effect->before)));
 }
 
+/* The less a name says, the more its numbers must. */
+static bool accounts_for_turns(const struct culprit_question *question, const struct effect *effect)
+{
+    const enum standing standing = edit_subject(effect->edit)->standing;
+
+    if (standing == STANDING_SURE || effect->match == MATCH_NONE)
+        return effect->match != MATCH_NONE;
+    if (effect->match == MATCH_OLD_TO_NEW)
+        return true;
+    return effect->after == question->new_limit &&
+           (standing == STANDING_POSSIBLE ||
+            (!is_known(question->old_limit) && is_known(effect->before)));
+}
+
 static int examine(struct search *search, const struct repo_commit *commit, struct error *err)
 {
     const struct culprit_question *question = search->history.question;
@@ -88,15 +104,20 @@ static int examine(struct search *search, const struct repo_commit *commit, stru
         const struct effect effect = effect_of(&search->history, commit, edit);
 
         if (question->unit_ms ? accounts_for_timeout(question, &effect)
-                              : effect.match != MATCH_NONE)
+                              : accounts_for_turns(question, &effect))
             *ARRAY_PUSH(search->history.scanner.arena, &candidate.effects) = effect;
-        if (effect.restores && fit_of(search, edit) != ROLE_OTHER)
+        if (effect.restores && edit->after->standing == STANDING_SURE &&
+            fit_of(search, edit) != ROLE_OTHER)
             restores = true;
     }
     /* A fix, or a squash that holds one, is suspected only where it plainly lowers a limit too. */
     for (size_t i = 0; i < candidate.effects.count; i++) {
-        if (!restores || candidate.effects.items[i].match >= MATCH_CAPPED)
-            weigh(search, &candidate, &candidate.effects.items[i]);
+        const struct effect *effect = &candidate.effects.items[i];
+        const bool sets_new_limit = effect->after == question->new_limit &&
+                                    (is_known(effect->before) || !is_known(question->old_limit));
+
+        if (!restores || effect->match >= MATCH_CAPPED || sets_new_limit)
+            weigh(search, &candidate, effect);
     }
     if (candidate.best.edit)
         *ARRAY_PUSH(search->history.scanner.arena, &search->candidates) = candidate;

@@ -105,6 +105,13 @@ static size_t symbol_length(const char *at)
 
 static struct token read_token(struct arena *arena, const char *at, enum syntax syntax)
 {
+    const char *raw_end =
+        syntax == SYNTAX_SLASH && text_starts_with(at, "r#\"") ? strstr(at + 3, "\"#") : NULL;
+
+    if (raw_end)
+        return (struct token){ TOKEN_STRING,
+                               arena_strndup(arena, at + 3, (size_t)(raw_end - at) - 3), at,
+                               raw_end + 2 };
     size_t quotes = quote_length(at, syntax);
     struct token token = { TOKEN_STRING, .start = at };
 
@@ -352,12 +359,63 @@ static bool is_printer(const struct token *token)
                                "description usage");
 }
 
+/* A script's own way to print, as in `show_progress "$used/${MAX_TURNS:-12}"`. */
+static bool is_printing_command(const struct token *command)
+{
+    return command->kind == TOKEN_WORD && command[1].kind == TOKEN_STRING &&
+           name_has_word(command->text, "show print log display render draw status progress");
+}
+
 /* Whether another command begins between the two. */
 static bool is_piped(const struct token *start, const struct token *token)
 {
     while (start < token && !token_is_any(start, "| && ;"))
         start++;
     return start < token;
+}
+
+/* `text.padEnd(N)`, `turns.slice(-N)` or `turns[-N:]` */
+static bool is_length(const struct token *name)
+{
+    const struct token *opener = name->opener;
+
+    if (opener && token_is(opener, "["))
+        return token_is(name - 1, ":") || (token_is(name - 1, "-") && token_is(name + 1, ":"));
+    return opener &&
+           token_is_any(opener - 1, "padEnd padStart repeat ljust rjust center slice substring");
+}
+
+bool scope_is_only_shown(struct token_span file, const struct token *name)
+{
+    bool is_shown = false;
+
+    if (token_is_any(token_line_start(name), "export pub public"))
+        return false;
+    for (const struct token *use = file.first; use < file.end; use++) {
+        if (use == name || !token_is(use, name->text))
+            continue;
+        if (!is_length(use) && !scope_is_message(use))
+            return false;
+        is_shown = is_shown || is_length(use);
+    }
+    return is_shown;
+}
+
+const struct token *scope_skip_test(const struct token *mark)
+{
+    const struct token *token = mark + 2;
+
+    if (!token_is(mark, "#") || !token_is(mark + 1, "["))
+        return mark;
+    if (token_is_any(token, "cfg tokio"))
+        token += 2;
+    if (!token_is(token, "test"))
+        return mark;
+    /* By indentation, since a lifetime's apostrophe can hide a bracket. */
+    while (token->kind != TOKEN_EDGE &&
+           !(token->starts_line && token->column <= mark->column && token_is_any(token - 1, "; }")))
+        token++;
+    return token - 1;
 }
 
 bool scope_is_message(const struct token *token)
@@ -372,5 +430,6 @@ bool scope_is_message(const struct token *token)
         return true;
     const struct token *start = token_line_start(token);
 
-    return is_printer(start) && !token_is_any(start + 1, "= : .") && !is_piped(start, token);
+    return (is_printer(start) || is_printing_command(start)) && !token_is_any(start + 1, "= : .") &&
+           !is_piped(start, token);
 }

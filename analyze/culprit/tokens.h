@@ -67,6 +67,12 @@ const char *scope_blocks(struct arena *arena, const struct token *token);
 /* Whether it is part of something that is only said: a log line, an error, a help text. */
 bool scope_is_message(const struct token *token);
 
+/* Whether the file uses the name that is defined here only to pad or cut a text or list. */
+bool scope_is_only_shown(struct token_span file, const struct token *name);
+
+/* The last token of the Rust test, or module of tests, that begins here; else the same token. */
+const struct token *scope_skip_test(const struct token *mark);
+
 /* Up to the comma, bracket or line end that closes it. May be empty. */
 struct token_span expression_at(const struct token *first);
 
@@ -85,7 +91,7 @@ struct branches expression_branches(struct token_span expression);
 int64_t literal_number(const char *text);
 
 struct quantity {
-    int64_t number;               /* may be UNKNOWN, like the cap */
+    int64_t number;               /* may be UNKNOWN, like the cap; 0 for -1, null and the like */
     int64_t cap;                  /* the smallest known argument of a min() */
     bool is_fallback;             /* the number applies only if nothing else is given */
     const struct token *source;   /* the name that it is read from, or NULL */

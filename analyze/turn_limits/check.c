@@ -52,6 +52,15 @@ static bool is_for_another_role(const struct mention *mention, const struct run_
            (fit != ROLE_OWN && group->role && file_kind_of(mention->file) == FILE_AGENT);
 }
 
+/* Whether its limit is on record, or that of a setting which is named for it. */
+static bool has_own_limit(const struct analysis *analysis, const struct run_group *group)
+{
+    if (!group->setting)
+        return is_known(run_group_limit(group));
+    return runs_last(&group->all)->limit_basis == LIMIT_RECORDED ||
+           run_group_is_named(analysis, group, group->setting->mention);
+}
+
 static enum sign sign_of(const struct analysis *analysis, const struct limit_edit *edit,
                          const struct run_group *group)
 {
@@ -69,9 +78,10 @@ static enum sign sign_of(const struct analysis *analysis, const struct limit_edi
         return SIGN_WENT_THROUGH_IT;
     /* Runs that are known to have another limit say nothing of it, unless it is a new cap. */
     const bool is_new_cap = !is_known(edit->before) && is_known(edit->mention->cap);
+    const bool may_apply =
+        !is_known(limit) || is_new_cap || (edit->is_first_cap && !has_own_limit(analysis, group));
 
-    return run_group_is_workflow(group) && (!is_known(limit) || is_new_cap) ? SIGN_NOTHING_AGAINST
-                                                                            : SIGN_NONE;
+    return run_group_is_workflow(group) && may_apply ? SIGN_NOTHING_AGAINST : SIGN_NONE;
 }
 
 /* The runs that the setting governs, by the surest sign that finds any. */
@@ -162,8 +172,9 @@ static bool judge(const struct analysis *analysis, struct finding *finding,
     finding->fix = advice_sentence(arena, &advice);
     if (share <= tolerated_share)
         return true;
-    /* A setting that is new may be for other work than any that has run. */
-    if (!precedent.is_sure && !is_known(edit->before) && !is_known(edit->mention->cap))
+    /* A setting in new code may be for other work than any that has run. */
+    if (!precedent.is_sure && !is_known(edit->before) && !is_known(edit->mention->cap) &&
+        !edit->is_first_cap)
         return false;
     finding->severity = SEVERITY_ERROR;
     return true;
@@ -188,6 +199,9 @@ static void report(struct analysis *analysis, const struct limit_edit *edit,
     struct arena *arena = analysis->arena;
     const struct mention *mention = edit->mention;
     const char *place = arena_printf(arena, "%s:%" PRId64, mention->file, edit->line);
+
+    if (mention->standing != STANDING_SURE && !find_precedent(analysis, edit, groups).is_sure)
+        return;
     struct finding *finding = analysis_add_finding(
         analysis, edit->is_removed ? "turn-limit-removed" : "turn-limit-lowered",
         analysis->repo->name, place);
@@ -243,7 +257,8 @@ static int check(struct analysis *analysis, struct error *err)
     for (size_t i = 0; i < proposal.edits.count; i++)
         report(analysis, &proposal.edits.items[i], &groups);
     results_rank_findings(analysis->results);
-    analysis->results->verdict = analysis->results->findings.items[0]->title;
+    if (analysis->results->findings.count > 0)
+        analysis->results->verdict = analysis->results->findings.items[0]->title;
     return 0;
 }
 

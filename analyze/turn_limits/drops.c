@@ -137,7 +137,7 @@ static bool is_familiar(const struct runs *limited, size_t start)
     return false;
 }
 
-/* Whether time limits as low as this one were in use already, other than in an earlier drop. */
+/* Whether limits as low as this one were in use already, other than in an earlier drop. */
 static bool is_one_of_a_mix(const struct run_group *group, const struct runs *limited, size_t start)
 {
     const struct runs earlier =
@@ -181,6 +181,25 @@ static bool is_regression(const struct drop *drop)
 {
     return drop->p < FINDING_ALPHA && runs_hit_rate(&drop->before).total >= LEAST_RUNS &&
            runs_hit_rate(&drop->during).hits >= LEAST_RUNS;
+}
+
+/* A fall that is on record needs no test of the hits, if it left a limit that is too low. */
+static bool fell_too_low(struct arena *arena, const struct drop *drop, const struct runs *limited,
+                         size_t start, size_t end)
+{
+    const struct runs both = runs_slice(limited, start - drop->before.count, end);
+    const struct rate during = runs_hit_rate(&drop->during);
+
+    if (drop->before.count < LEAST_RUNS || during.hits < LEAST_RUNS ||
+        runs_first(&drop->during)->limit_basis >= LIMIT_INFERRED ||
+        runs_last(&drop->before)->limit_basis == LIMIT_INFERRED ||
+        rate_share(during) <= rate_share(runs_hit_rate(&drop->before)) ||
+        is_one_of_a_mix(drop->group, limited, start))
+        return false;
+    const struct advice advice = runs_advice(arena, drop->group->measure, &both);
+
+    return advice.kind != ADVICE_TOO_FEW_RUNS &&
+           shortfall_at(&advice.needed, drop->new_limit).interval.low > TOO_LOW_SHARE;
 }
 
 /* UNKNOWN where the earlier runs show only that it was higher. */
@@ -248,7 +267,8 @@ static bool is_turn_drop(const struct analysis *analysis, const struct runs *lim
                          struct drop *drop, size_t *next)
 {
     *next = delimit(analysis->arena, limited, start, drop);
-    if (!is_regression(drop) || is_familiar(limited, start))
+    if (!(is_regression(drop) || fell_too_low(analysis->arena, drop, limited, start, *next)) ||
+        is_familiar(limited, start))
         return false;
     if (runs_are_shown(analysis, &drop->during) || runs_are_shown(analysis, &drop->recovery))
         drop->culprit = find_culprit(analysis, drop);

@@ -412,6 +412,11 @@ static bool is_only_group(const struct analysis *analysis, const struct run_grou
     return run_group_is_workflow(group);
 }
 
+static bool is_keyed(const struct configured_limits *limits, const struct configured_limit *limit)
+{
+    return name_has_key(limit->mention->key, limits->keys);
+}
+
 /* The one that is named for the group, or else the only one for the only group. */
 static struct configured_limit *candidate_for(const struct analysis *analysis,
                                               const struct configured_limits *limits,
@@ -422,10 +427,15 @@ static struct configured_limit *candidate_for(const struct analysis *analysis,
     struct configured_limit *general = NULL;
     size_t named_count = 0;
     size_t general_count = 0;
+    bool has_keys = false; /* which go before names that are only likely */
 
+    for (size_t i = 0; i < limits->all.count; i++)
+        has_keys = has_keys || is_keyed(limits, &limits->all.items[i]);
     for (size_t i = 0; i < limits->all.count; i++) {
         struct configured_limit *limit = &limits->all.items[i];
 
+        if (!binding_of(analysis, group) && has_keys && !is_keyed(limits, limit))
+            continue;
         if (run_group_is_named(analysis, group, limit->mention)) {
             named = limit;
             named_count++;
@@ -458,6 +468,8 @@ static bool is_borne_out(const struct configured_limits *limits,
     }
     if (agreeing.total > 0)
         return rate_share(agreeing) >= 0.8;
+    if (!is_keyed(limits, limit))
+        return false;
     /* With nothing to check it by, a limit in source code may be the product's own. */
     return !runs_first(&group->all)->is_from_transcript ||
            file_kind_of(limit->mention->file) != FILE_SOURCE ||
@@ -540,14 +552,14 @@ static int64_t limit_shown_by(const struct run *run)
     return known_or(run->limit, run->is_exact ? run->used : UNKNOWN);
 }
 
-/* Runs from before a setting existed, if any went past it, had at least what they took. */
+/* Runs from before the first limit, if any went past it, had at least what they took. */
 static void fill_before_setting(const struct runs *series)
 {
     size_t count = 0;
 
     while (count < series->count && !is_known(series->items[count]->limit))
         count++;
-    if (count == series->count || series->items[count]->limit_basis != LIMIT_CONFIGURED)
+    if (count == series->count)
         return;
     const struct runs earlier = runs_slice(series, 0, count);
 

@@ -18,7 +18,6 @@ enum {
 static const double alarming_share = 0.6;
 
 /* Of the lower end of the share that needs more. */
-static const double share_for_info = 0.10;
 static const double share_for_warning = HEALTHY_HIT_SHARE;
 static const double share_for_error = 0.50;
 
@@ -273,7 +272,7 @@ static void judge_low_limit(struct analysis *analysis, struct run_group *group,
                                    ? fmin(shortfall.interval.low, rate_interval(rate).low)
                                    : shortfall.interval.low;
 
-    if (least_share <= share_for_info || (measure->is_time && !is_established(&under, limit)))
+    if (least_share <= TOO_LOW_SHARE || (measure->is_time && !is_established(&under, limit)))
         return;
     /* The usual time limit wavers from night to night, and the id must not. */
     struct finding *finding = diagnosis_begin(analysis, group, measure->too_low_rule, &under,

@@ -22,6 +22,9 @@ enum {
 /* Healthy workflows were seen to hit their limit in 13% of runs. */
 #define HEALTHY_HIT_SHARE 0.15
 
+/* A limit is too low if the share of runs that need more is surely above this. */
+#define TOO_LOW_SHARE 0.10
+
 enum limit_basis {
     LIMIT_RECORDED,
     LIMIT_CONFIGURED, /* the repository's setting at the time */

@@ -1,0 +1,302 @@
+/* The limits that a proposed change lowers, brings in or removes. */
+#include "analyze/culprit/history.h"
+#include "base/repo_proposal.h"
+#include "base/text.h"
+
+/* The tree that the change starts from. */
+struct base {
+    struct history history;
+    git_oid tree;
+};
+
+/* Its number, also where that comes from a constant that the change sets in another file. */
+static int64_t new_limit(const struct edits *edits, const struct mention *mention)
+{
+    if (is_known(mention_limit(mention)) || !mention->source)
+        return mention_limit(mention);
+    for (size_t i = 0; i < edits->count; i++) {
+        const struct mention *other = edits->items[i].after;
+
+        if (other && name_is_constant(other->name) && text_ends_with(mention->source, other->name))
+            return mention_limit(other);
+    }
+    return UNKNOWN;
+}
+
+/* Whether it is a field of the class that the other mention lies in, or set by its constructor. */
+static bool is_field_for(const struct mention *field, const struct mention *use)
+{
+    static const char *const places[] = { "", ".__init__", ".constructor", NULL };
+    const size_t length = strcspn(use->scope, ".");
+
+    return length > 0 && strncmp(field->scope, use->scope, length) == 0 &&
+           text_is_one_of(field->scope + length, places) && text_equal(field->name, use->source);
+}
+
+/* What `self.x` or `this.x` is unless a caller says otherwise. */
+static int64_t field_default(const struct edit *edit)
+{
+    const struct mention *use = edit->after;
+    int64_t agreed = UNKNOWN;
+
+    if (!(text_starts_with(use->value, "self.") || text_starts_with(use->value, "this.")) ||
+        !text_equal(use->value + strlen("self."), use->source))
+        return UNKNOWN;
+    for (size_t i = 0; i < edit->neighbours.count; i++) {
+        const struct mention *field = &edit->neighbours.items[i];
+
+        if (!is_field_for(field, use))
+            continue;
+        if (!is_known(field->number) || (is_known(agreed) && agreed != field->number))
+            return UNKNOWN;
+        agreed = field->number;
+    }
+    return agreed;
+}
+
+/* The edit that newly passes a value for the field that this one reads; else this one. */
+static const struct edit *feeder_of(const struct scanner *scanner, const struct edits *edits,
+                                    const struct edit *edit)
+{
+    const char *source = edit->after->source;
+
+    /* A bare key names too many things. */
+    if (!source || name_is_key(source, scanner->keys))
+        return edit;
+    for (size_t i = 0; i < edits->count; i++) {
+        const struct edit *other = &edits->items[i];
+
+        if (other->after && text_equal(other->after->name, source) &&
+            !text_equal(other->after->source, source) && !other->after->is_default)
+            return other;
+    }
+    return edit;
+}
+
+/* A number that became a field is judged by the field's default, if that is lower. */
+static void follow_field(const struct edit *feeder, struct limit_edit *change)
+{
+    const int64_t number = known_or(mention_limit(feeder->after), field_default(feeder));
+
+    if (number <= 0 || number >= change->before)
+        return;
+    change->after = number;
+    change->feeder = feeder->after;
+}
+
+/* Such a line changes only because another does, and that one tells of it. */
+static bool is_echo(const struct edits *edits, const struct edit *edit)
+{
+    const struct mention *mention = edit->after;
+
+    if (!mention->source || (edit->before && !text_equal(edit->before->value, mention->value)))
+        return false;
+    for (size_t i = 0; i < edits->count; i++) {
+        const struct mention *other = edits->items[i].after;
+
+        if (other && other != mention && !text_equal(other->source, other->name) &&
+            text_equal(other->name, mention->source) &&
+            mention_limit(other) == new_limit(edits, mention))
+            return true;
+    }
+    return false;
+}
+
+/* A new name for a number that stood in another line, whose edit tells the old value too. */
+static bool is_extraction(const struct edits *edits, const struct edit *edit)
+{
+    for (size_t i = 0; !edit->before && i < edits->count; i++) {
+        const struct edit *use = &edits->items[i];
+
+        if (use->before && use->after && is_known(mention_limit(use->before)) &&
+            !text_equal(use->before->value, use->after->value) &&
+            (text_equal(use->after->source, edit->after->name) ||
+             text_equal(use->after->constant, edit->after->name)) &&
+            new_limit(edits, use->after) == mention_limit(edit->after))
+            return true;
+    }
+    return false;
+}
+
+/* A default that falls to what a deleted line had overridden it with changes nothing. */
+static bool replaces_override(const struct edits *edits, const struct edit *edit)
+{
+    for (size_t i = 0; edit->before && i < edits->count; i++) {
+        const struct mention *gone = edits->items[i].after ? NULL : edits->items[i].before;
+
+        if (!gone || gone->number <= 0 || gone->number != mention_limit(edit->after))
+            continue;
+        if (text_equal(gone->file, edit->before->file)
+                ? edit->before->is_default || !*gone->callee
+                : edit->before->is_default && name_equals(gone->name, edit->before->name))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the file had the class and function, or the job, that an added mention lies in. */
+static bool is_in_old_code(const struct scanner *scanner, const struct edit *edit)
+{
+    const struct strings blocks = text_split(scanner->arena, edit->after->scope, '.');
+    git_blob *blob = NULL;
+
+    if (edit->is_whole_file || git_blob_lookup(&blob, scanner->repo->git, &edit->old_file) < 0)
+        return false;
+    const char *text =
+        arena_strndup(scanner->arena, git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob));
+
+    git_blob_free(blob);
+    for (size_t i = 0; i < blocks.count && i < 2; i++) {
+        if (!strstr(text, blocks.items[i]))
+            return false;
+    }
+    return true;
+}
+
+/* An added limit overrides the default of its name, repeats a setting, or is the first. */
+static void place_addition(struct base *base, const struct edit *edit, struct limit_edit *change)
+{
+    const struct mention *added = edit->after;
+    const struct mentions settings = history_settings(&base->history, &base->tree, added->name);
+    int64_t lowest_default = UNKNOWN;
+
+    /* A call of one turn is a plain question to the model. */
+    if (change->after <= 1 || !is_in_old_code(&base->history.scanner, edit))
+        return;
+    for (size_t i = 0; i < settings.count; i++) {
+        const struct mention *setting = &settings.items[i];
+        const int64_t number = history_number(&base->history, &base->tree, setting);
+
+        if (number == change->after && (setting->is_default || added->is_default))
+            return;
+        if (number > 0 && setting->is_default && !added->is_default)
+            lowest_default = smaller_known(lowest_default, number);
+    }
+    change->is_first_cap = true;
+    if (lowest_default > change->after)
+        change->before = lowest_default;
+}
+
+/* Its limit as the change found it, following names into other files. */
+static int64_t limit_in(struct base *base, const struct mention *mention)
+{
+    return smaller_known(history_number(&base->history, &base->tree, mention), mention->cap);
+}
+
+/* Zero and less turn a limit off. A number that became an expression may be lower. */
+static bool may_be_lower(const struct limit_edit *edit)
+{
+    if (!is_known(edit->after))
+        return edit->before > 0;
+    return edit->after > 0 && (edit->before <= 0 || edit->after < edit->before);
+}
+
+/* Where only a constant's number changed, the constant's line is the one in the diff. */
+static int64_t changed_line(const struct edit *edit)
+{
+    const struct mention *mention = edit->after;
+
+    if (mention->constant && edit->before && text_equal(edit->before->value, mention->value))
+        return mention->constant_line;
+    return mention->line;
+}
+
+/* A number that another line takes over has only moved, and a file's limits go with its work. */
+static bool is_removal(const struct edits *edits, const struct edit *edit)
+{
+    const int64_t before = edit->before ? mention_limit(edit->before) : UNKNOWN;
+
+    if (before <= 0 || edit->is_whole_file)
+        return false;
+    if (edit->after)
+        return is_known(edit->after->number) && edit->after->number <= 0;
+    for (size_t i = 0; i < edits->count; i++) {
+        if (edits->items[i].after && new_limit(edits, edits->items[i].after) == before)
+            return false;
+    }
+    return true;
+}
+
+/* A constant and its uses are one limit. */
+static void add_once(struct arena *arena, struct proposal *proposal, struct limit_edit edit)
+{
+    for (size_t i = 0; i < proposal->edits.count; i++) {
+        const struct limit_edit *other = &proposal->edits.items[i];
+
+        if (text_equal(other->mention->file, edit.mention->file) && other->line == edit.line &&
+            other->before == edit.before && other->after == edit.after &&
+            other->mention->line != edit.mention->line)
+            return;
+    }
+    *ARRAY_PUSH(arena, &proposal->edits) = edit;
+}
+
+static void add_if_lower(struct base *base, const struct edits *edits, const struct edit *edit,
+                         struct proposal *proposal)
+{
+    const struct scanner *scanner = &base->history.scanner;
+    const struct mention *mention = edit_subject(edit);
+    struct limit_edit change = { mention->constant ? mention->constant_line : mention->line,
+                                 mention, edit->before ? mention_limit(edit->before) : UNKNOWN,
+                                 UNKNOWN, .is_removed = is_removal(edits, edit) };
+
+    if (!change.is_removed) {
+        if (!edit->after || is_echo(edits, edit) || is_extraction(edits, edit) ||
+            replaces_override(edits, edit))
+            return;
+        change.line = changed_line(edit);
+        change.after = new_limit(edits, mention);
+        if (!is_known(change.after) && mention->source && name_is_constant(mention->source))
+            change.after = limit_in(base, mention);
+        if (!is_known(change.after))
+            follow_field(feeder_of(scanner, edits, edit), &change);
+        if (!edit->before)
+            place_addition(base, edit, &change);
+        else if (is_known(change.after))
+            change.before = limit_in(base, edit->before);
+    }
+    if (mention->standing >= STANDING_POSSIBLE && may_be_lower(&change))
+        add_once(scanner->arena, proposal, change);
+}
+
+static int proposed_changes(struct base *base, const char *range, struct repo_changes *changes,
+                            struct error *err)
+{
+    const struct scanner *scanner = &base->history.scanner;
+    struct repo_trees trees;
+
+    if (!range) {
+        git_commit *head = repo_head(scanner->repo);
+
+        if (head)
+            base->tree = *git_commit_tree_id(head);
+        git_commit_free(head);
+        return repo_staged_changes(scanner->repo, scanner->arena, changes, err);
+    }
+    if (repo_range_trees(scanner->repo, scanner->arena, range, &trees, err) < 0)
+        return -1;
+    base->tree = trees.before;
+    return scanner_changes(scanner, &trees.before, &trees.after, changes, err);
+}
+
+int proposal_read(struct arena *arena, const struct repo *repo,
+                  const struct limit_settings *settings, struct proposal *proposal,
+                  struct error *err)
+{
+    struct base base = { .history.scanner = { repo, arena, &settings->keys,
+                                              .reads_large_files = true } };
+    struct scanner *scanner = &base.history.scanner;
+    struct repo_changes changes = { 0 };
+
+    if (proposed_changes(&base, settings->range, &changes, err) < 0)
+        return -1;
+    const struct edits edits = edits_among(scanner, &changes);
+
+    *proposal = (struct proposal){ .missing = scanner->missing, .too_large = scanner->too_large };
+    scanner->reads_large_files = false;
+    if (edits.count > 0 && history_read_base(&base.history, &base.tree, &edits, err) < 0)
+        return -1;
+    for (size_t i = 0; i < edits.count; i++)
+        add_if_lower(&base, &edits, &edits.items[i], proposal);
+    return 0;
+}

@@ -83,7 +83,8 @@ test_a_plan_that_lags_and_a_gate_that_was_edited() {
     metrics 2 2 PASS && save 02 'Update the metrics'
     disagreements >told
     holds told 'Its plan has 1 of 2 stories done, but its metrics say 2 of 2, and commits name 1.'
-    holds told "Commit $(git rev-parse --short=7 HEAD) changed its validation gate from “fail” to “pass”"
+    holds told "Commit $(git rev-parse --short=7 HEAD) changed"
+    holds told 'its validation gate from “fail” to “pass”'
 }
 
 test_commits_name_the_stories_that_metrics_only_count() {

@@ -1,8 +1,7 @@
 /* Reading a time in the spellings of people and programs. debrief never leaves the C locale. */
 
-/* NOLINTBEGIN: the names are the C libraries' own, and make them declare timegm. */
+/* NOLINTBEGIN: the name is the C library's own, and makes it declare timegm. */
 #define _DEFAULT_SOURCE
-#define _DARWIN_C_SOURCE
 /* NOLINTEND */
 
 #include <math.h>

@@ -9,12 +9,19 @@ CFLAGS_strict = -O2 -Werror
 CFLAGS_sanitize = -O1 -g1 $(SANITIZERS)
 
 LIBRARIES := sqlite3 jansson libgit2 yaml-0.1 zlib libzstd libxxhash expat libcmark-gfm
-WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef \
-	-Wvla -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
+WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wcast-qual -Wundef \
+	-Wvla -Wwrite-strings -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers \
+	$(WARNINGS_$(SYSTEM))
+# Constants here are enums, which a recent clang would have cast before each division.
+WARNINGS_Darwin := -Wno-enum-float-conversion
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
+# macOS hides flock and timegm from a POSIX program, and has its own names for a file's times.
+SYSTEM := $(shell uname -s)
+CPPFLAGS_Darwin := -D_DARWIN_C_SOURCE -Dst_mtim=st_mtimespec -Dst_ctim=st_ctimespec
+
 # Expanded on use, so that `make demo` can install pkg-config first.
-PREPROCESS = -std=c17 -D_XOPEN_SOURCE=700 -I. -I$(BUILD)/embedded $(CPPFLAGS) \
+PREPROCESS = -std=c17 -D_XOPEN_SOURCE=700 $(CPPFLAGS_$(SYSTEM)) -I. -I$(BUILD)/embedded $(CPPFLAGS) \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread $(LDLIBS)
 
@@ -88,6 +95,7 @@ $(BUILD)/embedded/schema/derived.sql.inc: $(DERIVED_SQL) schema/derived
 
 include packaging/packaging.mk
 include tests/fuzz/fuzz.mk
+include tests/portability.mk
 
 demo:
 	@scripts/packages.sh build demo

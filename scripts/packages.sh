@@ -51,17 +51,22 @@ is_present() {
     case $1 in
     command) command -v "$2" ;;
     library) pkg-config --exists "$2" ;;
-    header) echo "#include <$2>" | cc -E - ;;
+    header) echo "#include <$2>" | cc -I"$(pkg-config --variable=includedir libcmark-gfm)/" -E - ;;
     file) test -e "$2" ;;
     fuzzer) ls "$("$2" -print-runtime-dir)"/libclang_rt.fuzzer*.a ;;
     esac >/dev/null 2>&1
 }
 
-missing=$(echo "$needs" | while read -r group kind name package; do
-    case " $* " in
-    *" $group "*) is_present "$kind" "$name" || printf ' %s' "$package" ;;
-    esac
-done)
+# A function, because the shell of macOS cannot read a case inside $(...).
+list_missing() {
+    echo "$needs" | while read -r group kind name package; do
+        case " $* " in
+        *" $group "*) is_present "$kind" "$name" || printf ' %s' "$package" ;;
+        esac
+    done
+}
+
+missing=$(list_missing "$@")
 [ -n "$missing" ] || exit 0
 
 if [ "${INSTALL_DEPS:-1}" = 0 ] || ! command -v apt-get >/dev/null; then

@@ -10,6 +10,7 @@ shift
 package_of() {
     case $1 in
     duckdb) echo duckdb-cli ;;
+    zig) echo zig=0.15 ;; # check-macos.sh knows where this version keeps its headers
     *) echo "$1" ;;
     esac
 }

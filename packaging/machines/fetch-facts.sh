@@ -7,6 +7,6 @@ git fetch --quiet origin '+refs/debrief/*:refs/debrief/*'
 inbox=$(git rev-parse --git-dir)/debrief-inbox
 for ref in $(git for-each-ref --format='%(refname)' refs/debrief); do
     mkdir -p "$inbox"
-    git archive "$ref" | tar -x -C "$inbox"
+    git archive "$ref" | tar -xf - -C "$inbox"
 done
 [ ! -d "$inbox" ] || debrief ingest --quiet "$inbox"

@@ -4,7 +4,9 @@
 VERSION := $(shell sed -n 's/.*define DEBRIEF_VERSION "\(.*\)"/\1/p' base/common.h)
 MANUAL_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard tools/manual/*.c)))
 
-.PHONY: install uninstall dist deb test-install
+STATIC := $(BUILD)/debrief-$(VERSION)-linux-$(shell uname -m)
+
+.PHONY: install uninstall dist tarball static deb test-install
 
 $(BUILD)/manual: $(MANUAL_OBJECTS) $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
@@ -18,8 +20,26 @@ install: all
 uninstall:
 	packaging/install.sh uninstall $(BUILD)
 
-dist:
+# Standard output names the tarball alone, for the scripts that read it.
+dist: tarball
+ifeq ($(SYSTEM),Linux)
+	@$(MAKE) --no-print-directory -s static >&2
+endif
+
+tarball:
 	@packaging/dist.sh debrief-$(VERSION) $(BUILD)
+
+static: $(STATIC)
+	@echo $<
+
+# Debian has no static Kerberos, and its libgit2 does not declare libssh2's need of libcrypto.
+# debrief opens no remote, so the one function that needs Kerberos is left out.
+STATIC_LINK = $(shell $(PKG_CONFIG) --static --libs $(LIBRARIES) libcrypto) -lm -pthread $(LDLIBS) \
+	-Wl,--wrap=git_http_auth_negotiate,--defsym=__wrap_git_http_auth_negotiate=abort
+
+$(STATIC): $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -static-pie -s -Wl,--gc-sections -o $@ $^ \
+		-Wl,--start-group $(STATIC_LINK) -Wl,--end-group
 
 deb: all
 	@INSTALL_DEPS=0 scripts/packages.sh deb

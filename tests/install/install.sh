@@ -16,12 +16,42 @@ make_in() {
     make -s -C "$1" -j "$(getconf _NPROCESSORS_ONLN)" BUILD=build CFLAGS=-O0 "${@:2}"
 }
 
-# does_the_main_job PREFIX
-does_the_main_job() {
-    same "debrief $VERSION" "$("$1/bin/debrief" --version)"
-    exits 0 "$ROOT/samples/demo.sh" "$1/bin/debrief" "$PLACE/demo"
+# runs_the_demo PROGRAM
+runs_the_demo() {
+    same "debrief $VERSION" "$("$1" --version)"
+    exits 0 "$ROOT/samples/demo.sh" "$1" "$PLACE/demo"
     holds "$OUT" 'fell from 60 to 20'
     holds "$PLACE/demo/shop/debrief-report/index.html" '<svg'
+}
+
+# runs_on_a_bare_system FOLDER: the folder holds the program alone, and becomes the root.
+runs_on_a_bare_system() {
+    local enter=(env HOME=/ PATH="$PATH:/usr/sbin" chroot "$1") culprit
+    runs_the_demo "$1/debrief"
+    mv "$PLACE/demo/shop" "$1/"
+    rm -rf "$PLACE/demo" "$1/shop/.debrief" "$1/shop/debrief-report"
+    if [ "$(id -u)" != 0 ]; then
+        objdump -p "$1/debrief" >headers
+        lacks headers NEEDED
+        echo '# skipped the bare system: chroot needs root'
+        return
+    fi
+    culprit=$(git -C "$1/shop" log --format=%h --grep 'same limits')
+    exits 0 "${enter[@]}" /debrief run --repo /shop --now 2026-03-22T08:00:00Z
+    holds "$1/shop/debrief-report/report.md" "fell from 60 to 20 in commit $culprit"
+
+    # The C library would need files of its own to convert these.
+    printf '{"type":"run","id":"%s","time":"2026-03-01T10:00Z","role":"5 €"}\n' wide |
+        iconv -f UTF-8 -t UTF-16 >"$1/wide.jsonl"
+    printf '{"type":"run","id":"%s","time":"2026-03-01T10:00Z","role":"5 €"}\n' windows |
+        iconv -f UTF-8 -t CP1252 >"$1/windows.jsonl"
+    exits 0 "${enter[@]}" /debrief ingest /wide.jsonl /windows.jsonl
+    same $'5 €\n5 €' "$("${enter[@]}" /debrief sql --quiet 'SELECT role FROM run')"
+}
+
+# does_the_main_job PREFIX
+does_the_main_job() {
+    runs_the_demo "$1/bin/debrief"
     exits 0 "$1/bin/debrief" init --config "$PLACE/demo/debrief.yml"
     exits 0 man -M "$1/share/man" debrief
     holds "$OUT" 'EXIT STATUS'
@@ -64,13 +94,15 @@ uninstalls_only_its_own() {
     same "$stage$prefix/bin/other" "$(find "$stage" -type f -o -name debrief)"
 }
 
-test_from_a_clone_and_from_its_package() {
+test_from_a_clone_its_static_binary_and_its_package() {
     local clone="$PLACE/a clone" package
     publish_source
     git clone -q "file://$PLACE/origin" "$clone"
     # shellcheck disable=SC2088 # as a shell that does not expand it would pass it
     make_in "$clone" install PREFIX='~/.local'
     uninstalls_only_its_own "$clone"
+    same "build/debrief-$VERSION.tar.gz" "$(make_in "$clone" dist)"
+    install -D "$clone/build/debrief-$VERSION-linux-$(uname -m)" "$PLACE/bare/debrief"
     if command -v dpkg-shlibdeps >/dev/null; then
         package=$PLACE/debrief.deb
         mv "$clone/$(make_in "$clone" deb)" "$package"
@@ -79,6 +111,7 @@ test_from_a_clone_and_from_its_package() {
     same '' "$(git -C "$clone" status --porcelain)"
     rm -rf "$clone" "$PLACE/origin"
     does_the_main_job "$HOME/.local"
+    runs_on_a_bare_system "$PLACE/bare"
 
     if [ -z "${package:-}" ]; then
         echo '# skipped the Debian package: there is no dpkg-shlibdeps'
@@ -96,7 +129,7 @@ test_from_a_clone_and_from_its_package() {
 
 test_from_the_tarball_without_git() {
     publish_source
-    tar -xzf "$PLACE/origin/$(make_in "$PLACE/origin" dist)"
+    tar -xzf "$PLACE/origin/$(make_in "$PLACE/origin" tarball)"
     rm -rf "$PLACE/origin"
     mkdir "$PLACE/no-git"
     printf '#!/bin/sh\ntouch "%s"\nexit 127\n' "$PLACE/git-was-run" >"$PLACE/no-git/git"
@@ -113,10 +146,10 @@ test_a_commit_always_gives_the_same_tarball() {
     publish_source
     (umask 077 && git clone -q "file://$PLACE/origin" clone)
     echo 'not committed' >>clone/README.md
-    exits 0 make_in clone dist
+    exits 0 make_in clone tarball
     holds "$ERR" 'Uncommitted changes are left out'
     sleep 1
-    cmp "clone/$(cat "$OUT")" "$PLACE/origin/$(TZ=Asia/Tokyo make_in "$PLACE/origin" dist)"
+    cmp "clone/$(cat "$OUT")" "$PLACE/origin/$(TZ=Asia/Tokyo make_in "$PLACE/origin" tarball)"
 }
 
 test_plain_make_names_missing_packages_and_installs_none() {

@@ -1,17 +1,24 @@
 #include "cli/importing.h"
 
+#include "base/file.h"
 #include "base/inert.h"
 #include "base/member.h"
+#include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "cli/unknown_records.h"
+#include "ingest/usual.h"
 
 /* More than this is for the report and for `ingest --json`. */
 enum {
     MOST_BAD_FILES_SHOWN = 20,
     MOST_FOREIGN_FILES_SHOWN = 5
+};
+
+enum {
+    FEW_FILES = 10
 };
 
 struct tally {
@@ -23,6 +30,12 @@ struct tally {
     int64_t warnings;
 };
 
+/* Nobody pointed debrief at it or at its folder. */
+static bool is_chance_find(const struct ingested_file *file)
+{
+    return file->found_by != FOUND_BY_NAME && file->found_by != FOUND_IN_FOLDER;
+}
+
 static struct tally count(const struct ingest_summary *summary)
 {
     struct tally tally = { .warnings = (int64_t)summary->history_problems.count };
@@ -33,11 +46,11 @@ static struct tally count(const struct ingest_summary *summary)
 
         tally.read += outcome == FILE_IMPORTED && !file->is_unchanged;
         tally.unchanged += outcome == FILE_IMPORTED && file->is_unchanged;
-        tally.elsewhere += outcome == FILE_ELSEWHERE;
+        tally.elsewhere += outcome == FILE_ELSEWHERE && file->found_by != FOUND_BY_SEARCH;
         tally.failed += outcome == FILE_FAILED;
         tally.unrecognised += outcome == FILE_UNRECOGNISED;
         tally.warnings += file->record.warnings + (outcome == FILE_FAILED) +
-                          (outcome == FILE_UNRECOGNISED && file->found_by != FOUND_IN_USUAL_PLACE);
+                          (outcome == FILE_UNRECOGNISED && !is_chance_find(file));
     }
     return tally;
 }
@@ -75,22 +88,30 @@ static bool is_damaged(const struct ingested_file *file)
     return !is_error(file) && (file->record.outcome == FILE_FAILED || file->record.warnings > 0);
 }
 
-static bool is_foreign_json(const struct ingested_file *file)
+static bool is_damaged_and_asked_for(const struct ingested_file *file)
 {
-    return !is_error(file) && file->record.outcome == FILE_UNRECOGNISED &&
-           text_equal(file->record.format, "json");
+    return is_damaged(file) && !is_chance_find(file);
 }
 
-/* The usual places are full of prose that nobody takes for a record. */
+/* Only in a folder that was named: the usual places are full of other tools' files. */
+static bool is_foreign(const struct ingested_file *file)
+{
+    return file->found_by == FOUND_IN_FOLDER && file->record.outcome == FILE_UNRECOGNISED;
+}
+
+static bool is_foreign_json(const struct ingested_file *file)
+{
+    return is_foreign(file) && text_equal(file->record.format, "json");
+}
+
 static bool is_foreign_text(const struct ingested_file *file)
 {
-    return file->found_by == FOUND_IN_FOLDER && file->record.outcome == FILE_UNRECOGNISED &&
-           !is_foreign_json(file);
+    return is_foreign(file) && !is_foreign_json(file);
 }
 
 bool importing_warns_of(const struct ingested_file *file)
 {
-    return is_damaged(file) || is_foreign_json(file) || is_foreign_text(file);
+    return is_damaged(file) || is_foreign(file);
 }
 
 static void tell_files(struct arena *arena, const struct ingest_summary *summary,
@@ -107,11 +128,76 @@ static void tell_files(struct arena *arena, const struct ingest_summary *summary
                      phrase_count(arena, matching - most_shown, "more file"));
 }
 
-static void tell_totals(struct arena *arena, const struct ingest_summary *summary)
+static const char *first_warning(struct arena *arena, const struct ingested_file *file)
 {
+    size_t i = 0;
+
+    while (i + 1 < file->record.notes.count && !file->record.notes.items[i].is_warning)
+        i++;
+    return importing_note_text(arena, file, &file->record.notes.items[i]);
+}
+
+/* One line for them all, which names a file that was lost before one that was partly read. */
+static void tell_chance_damage(struct arena *arena, const struct ingest_summary *summary)
+{
+    const struct ingested_file *worst = NULL;
+    int64_t damaged = 0;
+
+    for (size_t i = 0; i < summary->files.count; i++) {
+        const struct ingested_file *file = &summary->files.items[i];
+
+        if (!is_chance_find(file) || !is_damaged(file) || file->record.notes.count == 0)
+            continue;
+        damaged++;
+        if (!worst || (file->record.outcome == FILE_FAILED && worst->record.outcome != FILE_FAILED))
+            worst = file;
+    }
+    if (damaged == 1)
+        terminal_say("%s", first_warning(arena, worst));
+    else if (worst)
+        terminal_say("%s (and %s; 'ingest --json' lists them)", first_warning(arena, worst),
+                     phrase_count(arena, damaged - 1, "more damaged file"));
+}
+
+static bool has_agent_folders(struct arena *arena)
+{
+    const struct transcript_folders folders = usual_transcript_folders(arena);
+
+    for (size_t i = 0; i < folders.count; i++) {
+        if (folder_exists(folders.items[i].path))
+            return true;
+    }
+    return false;
+}
+
+/* What would give most, where the machine shows it; else NULL. */
+static const char *evident_step(struct invocation *invocation, const struct ingest_summary *summary)
+{
+    const struct settings *settings = &invocation->settings;
+    struct arena *arena = &invocation->arena;
+
+    if (invocation->operands.count > 0)
+        return NULL;
+    if (!settings->reads_transcripts && has_agent_folders(arena))
+        return "add --transcripts, to read this repository's sessions from the agents' own folders";
+    if (count(summary).read == 0 && folder_exists(path_join(arena, settings->top, ".entire")))
+        return "fetch the sessions that Entire keeps: git fetch origin "
+               "'refs/entire/*:refs/entire/*' 'refs/heads/entire/*:refs/remotes/origin/entire/*'";
+    return NULL;
+}
+
+static void tell_totals(struct invocation *invocation, const struct ingest_summary *summary)
+{
+    struct arena *arena = &invocation->arena;
     const struct tally tally = count(summary);
+    const bool is_little = tally.read > 0 && tally.read + tally.unchanged < FEW_FILES;
+    const char *step = is_little ? evident_step(invocation, summary) : NULL;
     struct buf line = { 0 };
 
+    if (tally.read + tally.unchanged + tally.unrecognised + tally.elsewhere + tally.failed +
+            summary->versions_read ==
+        0)
+        return;
     buf_printf(&line, "read %s", phrase_count(arena, tally.read, "file"));
     if (summary->versions_read > 0)
         buf_printf(&line, " and %s",
@@ -126,6 +212,8 @@ static void tell_totals(struct arena *arena, const struct ingest_summary *summar
                    phrase_count(arena, tally.elsewhere, "transcript"));
     if (tally.failed > 0)
         buf_printf(&line, "; %s not imported", phrase_count(arena, tally.failed, "bad file"));
+    if (step)
+        buf_printf(&line, "; for more, %s", step);
     terminal_say("%s", buf_finish(&line, arena));
 }
 
@@ -137,15 +225,16 @@ static void tell(struct invocation *invocation, const struct ingest_summary *sum
     /* With --strict a warning is an error, and an error is never silent. */
     if (invocation->is_quiet && !invocation->is_strict)
         return;
-    tell_files(arena, summary, is_damaged, MOST_BAD_FILES_SHOWN);
+    tell_chance_damage(arena, summary);
+    tell_files(arena, summary, is_damaged_and_asked_for, MOST_BAD_FILES_SHOWN);
     tell_files(arena, summary, is_foreign_json, MOST_FOREIGN_FILES_SHOWN);
     tell_files(arena, summary, is_foreign_text, MOST_FOREIGN_FILES_SHOWN);
     for (size_t i = 0; i < summary->history_problems.count; i++)
         terminal_say("%s", summary->history_problems.items[i]);
-    if (!invocation->is_quiet)
-        unknown_records_tell(arena, summary);
-    if (!invocation->is_quiet && (summary->files.count > 0 || summary->versions_read > 0))
-        tell_totals(arena, summary);
+    if (invocation->is_quiet)
+        return;
+    unknown_records_tell(arena, summary);
+    tell_totals(invocation, summary);
 }
 
 int importing_run(struct invocation *invocation, struct strings paths,
@@ -206,13 +295,15 @@ void importing_advise(struct invocation *invocation, const struct ingest_summary
                  strings_join(&invocation->arena, &summary->looked_at, ", "),
                  invocation->operands.count ? "" : " under ",
                  invocation->operands.count ? "" : invocation->settings.top);
-    terminal_say("try naming your files, as in 'debrief run logs/ epic-4-metrics.json', or list "
-                 "them under 'sources' in the debrief.yml that 'debrief init' writes");
-    if (!invocation->settings.reads_transcripts)
-        terminal_say("or add --transcripts, to read this repository's sessions from the agents' "
-                     "own folders");
-    terminal_say("it reads agent transcripts, workflow state, epic metrics, review exports, JUnit "
-                 "XML, GuardKit logs and artifacts, and events from any tool (docs/inputs.md)");
+    const char *step = evident_step(invocation, summary);
+
+    if (step)
+        terminal_say("%s", step);
+    else
+        terminal_say("try naming your files, as in 'debrief run ci-output/'%s (docs/inputs.md)",
+                     invocation->settings.reads_transcripts
+                         ? ""
+                         : ", or add --transcripts on the machine where the agents ran");
 }
 
 static void add_file(json_t *files, const struct ingested_file *file)

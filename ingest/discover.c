@@ -32,6 +32,8 @@ static bool is_wanted(const struct discovery *discovery, const struct found_file
         return true;
     if (entry->found_by == FOUND_AMONG_TRANSCRIPTS && text_ends_with(name, ".json"))
         return false;
+    if (entry->found_by != FOUND_AMONG_TRANSCRIPTS && foreign_specimen(name))
+        return false;
     return !foreign_by_name(name) && !text_equal(name, "debrief.yml") &&
            !is_report_folder(discovery, entry->path) &&
            !strings_contain(&discovery->closed_folders, entry->path);
@@ -39,6 +41,8 @@ static bool is_wanted(const struct discovery *discovery, const struct found_file
 
 static void add_problem(struct discovery *discovery, struct found_file file, const char *problem)
 {
+    if (file.found_by == FOUND_BY_SEARCH)
+        return;
     file.problem = arena_strdup(discovery->arena, problem);
     *ARRAY_PUSH(discovery->arena, &discovery->files) = file;
 }
@@ -48,6 +52,10 @@ static void visit_root(struct discovery *discovery, const char *shown, const cha
 {
     const char *resolved = path_resolve(discovery->arena, path);
 
+    /* Such as logs/ as a link to /var/log. */
+    if (found_by == FOUND_BY_SEARCH &&
+        !(resolved && path_inside(resolved, discovery->settings->top)))
+        return;
     /* A pipe from process substitution has no path that resolves. */
     visit(discovery,
           (struct found_file){ shown, text_or(resolved, arena_strdup(discovery->arena, path)),
@@ -111,8 +119,9 @@ static void visit_test_reports(struct discovery *discovery, const char *folder, 
         const char *name = names.items[i];
         const char *path = path_join(arena, folder, name);
 
-        if (name[0] != '.' && !foreign_by_name(name) && !text_is_one_of(name, never_modules) &&
-            folder_exists(path) && !file_exists(path_join(arena, path, ".git")))
+        if (name[0] != '.' && !foreign_by_name(name) && !foreign_specimen(name) &&
+            !text_is_one_of(name, never_modules) && folder_exists(path) &&
+            !file_exists(path_join(arena, path, ".git")))
             visit_test_reports(discovery, path, depth + 1);
     }
 }
@@ -164,6 +173,9 @@ static void visit_entries(struct discovery *discovery, struct found_file folder,
         add_problem(discovery, folder, err.message);
         return;
     }
+    /* Another repository's records are not this one's history. */
+    if (folder.found_by == FOUND_BY_SEARCH && strings_contain(&names, ".git"))
+        return;
     if (is_agents_worktree(folder, &names, is_root)) {
         visit_usual_places(discovery, folder.path);
         return;
@@ -222,6 +234,17 @@ static bool leads_astray(struct discovery *discovery, struct found_file link, co
     return true;
 }
 
+/* A search keeps to what is plainly there, and out of the agents' own folders. */
+static bool is_beyond_search(const struct discovery *discovery, const char *path, bool is_linked,
+                             const struct stat *status)
+{
+    for (size_t i = 0; i < discovery->closed_folders.count; i++) {
+        if (path_inside(path, discovery->closed_folders.items[i]))
+            return true;
+    }
+    return is_linked || (!S_ISDIR(status->st_mode) && !usual_is_worth_searching(path_base(path)));
+}
+
 static int follow(struct arena *arena, struct found_file *file, struct stat *status)
 {
     if (lstat(file->path, status) < 0)
@@ -248,12 +271,15 @@ static void visit(struct discovery *discovery, struct found_file file, bool is_r
 
     if (file.found_by != FOUND_BY_NAME && foreign_kernel_file(file.path))
         return;
+    if (file.found_by == FOUND_BY_SEARCH &&
+        is_beyond_search(discovery, file.path, is_linked, &status))
+        return;
     if (is_linked && !is_root && leads_astray(discovery, file, given_path, &status))
         return;
     if (!map_add(discovery->arena, &discovery->seen, file.path) && !is_named_file)
         return;
     if (S_ISDIR(status.st_mode)) {
-        if (is_root && file.found_by != FOUND_AMONG_TRANSCRIPTS)
+        if (is_root && file.found_by != FOUND_AMONG_TRANSCRIPTS && file.found_by != FOUND_BY_SEARCH)
             strings_add_once(discovery->arena, &discovery->folders, file.path);
         visit_folder(discovery, file, is_root);
     } else if (S_ISREG(status.st_mode) || is_named_file) {
@@ -280,11 +306,12 @@ void discover_default(struct discovery *discovery)
     struct arena *arena = discovery->arena;
 
     if (settings->sources.count == 0) {
-        for (size_t i = 0; usual_places[i]; i++)
-            strings_add(arena, &discovery->looked_at, usual_places[i]);
-        strings_add(arena, &discovery->looked_at, "the usual places of JUnit reports");
+        strings_add(arena, &discovery->looked_at, ".claude/, docs/, logs/ and other usual places");
         visit_usual_places(discovery, settings->top);
         visit_test_reports(discovery, settings->top, 0);
+        for (size_t i = 0; usual_searched_places[i]; i++)
+            visit_matches(discovery, settings->top, in_any_case(arena, usual_searched_places[i]),
+                          FOUND_BY_SEARCH);
     }
     for (size_t i = 0; i < settings->sources.count; i++) {
         const char *source = settings->sources.items[i];
@@ -326,4 +353,18 @@ void discover_transcripts(struct discovery *discovery)
         strings_add(discovery->arena, &discovery->looked_at, folders.items[i].path);
         visit_sessions(discovery, &folders.items[i]);
     }
+}
+
+bool discover_leaves_out(const struct discovery *discovery, const char *path)
+{
+    bool is_specimen = false;
+
+    for (size_t i = 0; i < discovery->folders.count; i++) {
+        const char *below = path_inside(path, discovery->folders.items[i]);
+
+        if (below && !foreign_specimen(below))
+            return false;
+        is_specimen = is_specimen || below;
+    }
+    return is_specimen && !map_get(&discovery->seen, path);
 }

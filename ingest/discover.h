@@ -10,6 +10,7 @@ enum found_by {
     FOUND_BY_NAME,
     FOUND_IN_FOLDER,
     FOUND_IN_USUAL_PLACE,   /* where other files are to be expected too */
+    FOUND_BY_SEARCH,        /* where nearly all are documents or other programs' logs */
     FOUND_AMONG_TRANSCRIPTS /* where most are of other repositories */
 };
 
@@ -46,5 +47,8 @@ void discover_default(struct discovery *discovery);
 
 /* The transcripts in the agents' own folders. */
 void discover_transcripts(struct discovery *discovery);
+
+/* Whether a path that git remembers is a fixture, example or template that nobody named. */
+bool discover_leaves_out(const struct discovery *discovery, const char *path);
 
 #endif

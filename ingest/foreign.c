@@ -31,15 +31,50 @@ static const char *const foreign_names[] = {
     "site-packages",
     ".gradle",
     ".terraform",
+    NULL,
 };
 
-bool foreign_by_name(const char *name)
+bool foreign_matches(const char *name, const char *const *patterns)
 {
-    for (size_t i = 0; i < COUNT_OF(foreign_names); i++) {
-        if (fnmatch(foreign_names[i], name, 0) == 0)
+    for (; patterns && *patterns; patterns++) {
+        if (fnmatch(*patterns, name, 0) == 0)
             return true;
     }
     return false;
+}
+
+bool foreign_by_name(const char *name)
+{
+    return foreign_matches(name, foreign_names);
+}
+
+/* "3-2-email-template.md" is a story and "template-writer.md" an agent, so a word is not enough. */
+static bool is_specimen_name(const char *name)
+{
+    static const char *const plain[] = {
+        "fixture",       "fixtures",     "__fixtures__", "__mocks__", "testdata",
+        "test[-_]data",  "example",      "examples",     "sample",    "samples",
+        "template",      "templates",    "*.example",    "*.sample",  "*.template",
+        "example[-_.]*", "sample[-_.]*", "template.*",   NULL,
+    };
+    static const char *const unless_numbered[] = {
+        "*[-_.]example.*", "*[-_.]sample.*", "*[-_.]template.*", "*[-_.]fixture.*", NULL,
+    };
+
+    return foreign_matches(name, plain) ||
+           (!strpbrk(name, "0123456789") && foreign_matches(name, unless_numbered));
+}
+
+bool foreign_specimen(const char *path)
+{
+    struct arena arena = { 0 };
+    const struct strings names = text_split(&arena, text_lower(&arena, path), '/');
+    bool is_specimen = false;
+
+    for (size_t i = 0; i < names.count && !is_specimen; i++)
+        is_specimen = is_specimen_name(names.items[i]);
+    arena_free(&arena);
+    return is_specimen;
 }
 
 static bool holds_one_of(struct arena *arena, const char *folder, const char *const *names)

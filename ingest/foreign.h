@@ -4,7 +4,14 @@
 
 #include "base/arena.h"
 
+/* Whether one of the glob patterns, which end with NULL, matches. */
+bool foreign_matches(const char *name, const char *const *patterns);
+
 bool foreign_by_name(const char *name);
+
+/* Whether a relative path leads to fixtures, examples or templates, which only look like history.
+ */
+bool foreign_specimen(const char *path);
 
 /* The kernel's files look regular, but reading one may wait for ever. */
 bool foreign_kernel_file(const char *path);

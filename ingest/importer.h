@@ -24,6 +24,10 @@ struct importer {
 
 /* The first that recognises the source, or NULL. */
 const struct importer *importer_for(struct source *source);
+
+/* Whether it is a record beyond doubt, even among documents that quote and explain records. */
+bool importer_is_sure_of(struct source *source);
+
 const struct importer *importer_named(const char *name);
 int64_t importer_count(void);
 

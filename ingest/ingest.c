@@ -139,6 +139,13 @@ static bool is_copy_of_edited_list(const struct work *work, const struct file_re
     return key && map_get(&work->edited_lists, key);
 }
 
+/* A search passes over much that is read when it is named. */
+static bool is_owed_a_reading(const struct job *job)
+{
+    return job->previous->outcome == FILE_ELSEWHERE && job->found->found_by != FOUND_BY_SEARCH &&
+           !job->provenance.must_be_ours;
+}
+
 static void plan_job(struct work *work, const struct found_file *found, const struct map *previous,
                      struct ingested_file *file, struct arena *arena)
 {
@@ -153,6 +160,7 @@ static void plan_job(struct work *work, const struct found_file *found, const st
     job.signature = (int64_t)hash_bytes(options, state, sizeof state);
     file->record = (struct file_record){ .signature = job.signature };
     file->is_unchanged = job.previous && job.previous->signature == job.signature &&
+                         !is_owed_a_reading(&job) &&
                          !is_copy_of_edited_list(work, job.previous, arena);
     if (file->is_unchanged && !may_have_new_neighbours(&job)) {
         file->record = *job.previous;
@@ -214,7 +222,8 @@ static void do_job(struct worker *worker, const struct job *job)
     if (job->found->is_stream)
         reading_stream(&work->reading, &job->provenance, job->record, &worker->arena);
     else
-        reading_file(&work->reading, &job->provenance, job->previous, job->record, &worker->arena);
+        reading_file(&work->reading, &job->provenance, job->found->found_by, job->previous,
+                     job->record, &worker->arena);
     work->bytes_done += job->found->size;
     if (worker->reports_progress && work->request->progress)
         work->request->progress(work->bytes_done, work->bytes_in_all);
@@ -364,7 +373,9 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
     struct writer writer;
     struct junit_shared junit = { 0 };
     struct shelf shelf = { .lock = PTHREAD_MUTEX_INITIALIZER };
-    struct work work = { request, { request->settings, &origins, &writer, &junit }, &shelf };
+    struct work work = { request,
+                         { request->settings, &origins, &writer, &junit, .discovery = &discovery },
+                         &shelf };
 
     summary->looked_at = discovery.looked_at;
     if (repositories_load(db, &known, err) < 0 ||

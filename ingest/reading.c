@@ -2,8 +2,10 @@
 
 #include "base/hash.h"
 #include "base/pasted.h"
+#include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "ingest/usual.h"
 
 enum {
     MOST_KEYS_NAMED = 4
@@ -65,7 +67,7 @@ static const char *describe_text(const char *head, size_t length)
     return "neither JSON nor a log that debrief reads";
 }
 
-static void explain_unknown(struct import *import)
+static void explain_unknown(struct import *import, enum found_by found_by)
 {
     struct source *source = import->source;
     struct file_record *record = import->record;
@@ -75,12 +77,14 @@ static void explain_unknown(struct import *import)
     const char *head = input_head(source->input, &length);
     const char *start = text_skip_space(head);
     const struct error *broken = &source->document_error;
+    const bool is_stray = found_by == FOUND_IN_USUAL_PLACE && !usual_is_record(source->path);
+    const enum file_outcome if_damaged = is_stray ? FILE_UNRECOGNISED : FILE_FAILED;
 
     record->format = first || source->document.root ? "json" : NULL;
     if (start == head + length)
-        reading_reject(record, arena, FILE_FAILED, 1, "the file is empty");
+        reading_reject(record, arena, if_damaged, 1, "the file is empty");
     else if (source->is_document_broken && *start && strchr("{[`", *start))
-        reading_reject(record, arena, FILE_FAILED, broken->line, broken->message);
+        reading_reject(record, arena, if_damaged, broken->line, broken->message);
     else if (first || json_is_object(source->document.root))
         reading_reject(record, arena, FILE_UNRECOGNISED, 1, describe_json(import->arena, first));
     else if (json_is_array(source->document.root))
@@ -140,14 +144,14 @@ static void fail_if_nothing_was_read(struct file_record *record, struct arena *a
     }
 }
 
-static void load(struct import *import)
+static void load(struct import *import, enum found_by found_by)
 {
     const struct importer *importer = importer_for(import->source);
     struct file_record *record = import->record;
     struct error err;
 
     if (!importer) {
-        explain_unknown(import);
+        explain_unknown(import, found_by);
         return;
     }
     record->format = importer->name;
@@ -179,10 +183,20 @@ static void pass_over(struct file_record *record)
     };
 }
 
+/* What was imported before, perhaps by name, needs no proof. */
+static bool is_bystander(struct source *source, enum found_by found_by,
+                         const struct file_record *previous)
+{
+    if (found_by != FOUND_BY_SEARCH || (previous && previous->outcome == FILE_IMPORTED))
+        return false;
+    return !source->input || !importer_is_sure_of(source);
+}
+
 /* Closes the source. Only a file on disk gets its record saved. */
 static void read_source(const struct reading *reading, const struct provenance *provenance,
-                        struct source *source, const struct file_record *previous,
-                        struct file_record *record, struct arena *record_arena)
+                        enum found_by found_by, struct source *source,
+                        const struct file_record *previous, struct file_record *record,
+                        struct arena *record_arena)
 {
     struct arena arena = { 0 };
     struct import import = {
@@ -199,12 +213,13 @@ static void read_source(const struct reading *reading, const struct provenance *
         .junit = reading->junit,
         .version = reading->version,
     };
+    const bool is_wanted = !is_bystander(source, found_by, previous);
 
     record->project = arena_strdup(record_arena, provenance->origin->project);
     record->content_hash = UNKNOWN;
-    if (source->input)
-        load(&import);
-    if (provenance->must_be_ours && !import.is_ours)
+    if (source->input && is_wanted)
+        load(&import, found_by);
+    if (!is_wanted || (provenance->must_be_ours && !import.is_ours))
         pass_over(record);
     if (record->outcome == FILE_FAILED)
         record->signature = UNKNOWN; /* the cause may pass without the file changing */
@@ -223,13 +238,13 @@ static void open_path(struct source *source, struct file_record *record, struct 
 }
 
 void reading_file(const struct reading *reading, const struct provenance *provenance,
-                  const struct file_record *previous, struct file_record *record,
-                  struct arena *arena)
+                  enum found_by found_by, const struct file_record *previous,
+                  struct file_record *record, struct arena *arena)
 {
     struct source source = { .path = record->path };
 
     open_path(&source, record, arena);
-    read_source(reading, provenance, &source, previous, record, arena);
+    read_source(reading, provenance, found_by, &source, previous, record, arena);
 }
 
 void reading_stream(const struct reading *reading, const struct provenance *provenance,
@@ -238,7 +253,7 @@ void reading_stream(const struct reading *reading, const struct provenance *prov
     struct source source = { 0 };
 
     open_path(&source, record, arena);
-    read_source(reading, provenance, &source, NULL, record, arena);
+    read_source(reading, provenance, FOUND_BY_NAME, &source, NULL, record, arena);
 }
 
 void reading_version(const struct reading *reading, const struct provenance *provenance,
@@ -248,7 +263,11 @@ void reading_version(const struct reading *reading, const struct provenance *pro
     struct source source = { 0 };
     struct error err;
 
-    if (input_open_memory(&source.input, bytes, size, &err) < 0)
+    if (reading->discovery && provenance->origin->top &&
+        discover_leaves_out(reading->discovery,
+                            path_join(arena, provenance->origin->top, record->label)))
+        reading_reject(record, arena, FILE_UNRECOGNISED, 0, "a fixture, example or template");
+    else if (input_open_memory(&source.input, bytes, size, &err) < 0)
         reading_reject(record, arena, FILE_FAILED, err.line, err.message);
-    read_source(reading, provenance, &source, NULL, record, arena);
+    read_source(reading, provenance, FOUND_BY_NAME, &source, NULL, record, arena);
 }

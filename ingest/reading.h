@@ -2,6 +2,7 @@
 #ifndef INGEST_READING_H
 #define INGEST_READING_H
 
+#include "ingest/discover.h"
 #include "ingest/importer.h"
 
 /* What all the sources of one ingest share. */
@@ -11,6 +12,7 @@ struct reading {
     struct writer *writer;
     struct junit_shared *junit;
     struct version *version; /* takes the epics and tasks in place of the writer; usually NULL */
+    const struct discovery *discovery; /* may be NULL */
 };
 
 /*
@@ -18,8 +20,8 @@ struct reading {
  * in the arena. `previous` is the file's record from last time, or NULL.
  */
 void reading_file(const struct reading *reading, const struct provenance *provenance,
-                  const struct file_record *previous, struct file_record *record,
-                  struct arena *arena);
+                  enum found_by found_by, const struct file_record *previous,
+                  struct file_record *record, struct arena *arena);
 void reading_stream(const struct reading *reading, const struct provenance *provenance,
                     struct file_record *record, struct arena *arena);
 void reading_version(const struct reading *reading, const struct provenance *provenance,

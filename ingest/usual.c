@@ -1,6 +1,8 @@
 #include "ingest/usual.h"
 
 #include "base/path.h"
+#include "ingest/foreign.h"
+#include "ingest/importer.h"
 
 enum {
     MOST_AGENT_FOLDERS = 2,
@@ -24,6 +26,10 @@ const char *const usual_places[] = {
     "docs/TASKS.md",
     ".agent/task.md",
     NULL,
+};
+
+const char *const usual_searched_places[] = {
+    "docs/", "logs/", "transcripts/", ".codex/sessions/", ".gemini/tmp/*/chats/", NULL,
 };
 
 const char *const usual_test_reports[] = {
@@ -74,6 +80,30 @@ static const struct agent_home {
       { "opencode.db", "opencode-*.db" },
       "OPENCODE_DB" },
 };
+
+bool usual_is_worth_searching(const char *name)
+{
+    static const char *const patterns[] = {
+        "*.md", "*.txt", "*.out", "*.log*", "*.json*", "*.ndjson*", "*.yaml", "*.yml", NULL,
+    };
+
+    return foreign_matches(name, patterns);
+}
+
+bool usual_is_record(const char *path)
+{
+    static const char *const patterns[] = {
+        "*/.clavain/*.json",
+        "*/.guardkit/autobuild/*.json",
+        "*/flux-drive/*.json",
+        "*/flux-drive/*.md",
+        "*.xml",
+        NULL,
+    };
+
+    return foreign_matches(path, patterns) ||
+           (!text_ends_with(path, ".md") && importer_knows_name(path_base(path)));
+}
 
 static const char *variable_or(const char *name, const char *fallback)
 {

@@ -7,6 +7,15 @@
 /* From the top of a repository. Like the next, it ends with NULL. */
 extern const char *const usual_places[];
 
+/* Also from the top. They hold much else, so only formats that cannot be mistaken are read. */
+extern const char *const usual_searched_places[];
+
+/* Whether a file in those is named like a log or a record, and so worth opening. */
+bool usual_is_worth_searching(const char *name);
+
+/* Whether only a workflow would write this path, so that an empty or cut file there is a loss. */
+bool usual_is_record(const char *path);
+
 /* From the top of a module. Patterns rather than folders: a build tree is too large to walk. */
 extern const char *const usual_test_reports[];
 

@@ -179,7 +179,7 @@ test_large_foreign_files_are_passed_over_unloaded() {
     truncate -s 100G .claude/rows.json .claude/packages.yaml
     exits 0 capped 200 debrief ingest
     holds "$ERR" '5 files unrecognised'
-    holds "$ERR" '(it has version and names)'
+    holds <(debrief ingest -q --json) '(it has version and names)'
     same good "$(tasks)"
 }
 

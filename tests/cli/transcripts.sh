@@ -385,7 +385,6 @@ test_a_test_call_says_whether_its_output_was_filtered() {
 test_with_nothing_to_import_it_suggests_transcripts() {
     exits 0 debrief run
     holds "$ERR" 'add --transcripts'
-    holds "$ERR" 'it reads agent transcripts'
     exits 0 debrief run --transcripts
     lacks "$ERR" 'add --transcripts'
 }

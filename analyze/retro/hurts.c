@@ -15,10 +15,11 @@ enum {
 
 /* What is still wrong outweighs what was caught, and that outweighs what merely took long. */
 enum weight {
+    WEIGHT_UNTICKED,
     WEIGHT_SLOW,
     WEIGHT_REWORK,
-    WEIGHT_ISSUES,
     WEIGHT_LATE_FIX,
+    WEIGHT_ISSUES,
     WEIGHT_WARNING,
     WEIGHT_REFUSAL,
     WEIGHT_ERROR
@@ -110,7 +111,7 @@ static const char *describe_spend(struct arena *arena, const struct story *story
         strings_add(arena, &parts, phrase_count(arena, story->lines_changed, "changed line"));
     if (parts.count == 0)
         return NULL;
-    return arena_printf(arena, "story %s took %s in all.", story_number(arena, story),
+    return arena_printf(arena, "story %s came to %s in all.", story_number(arena, story),
                         phrase_list(arena, &parts, parts.count));
 }
 
@@ -269,6 +270,41 @@ static void find_late_fixes(struct retro *retro)
     name_others(arena, hurt, &fixed);
     hurt->cost = describe_spend(arena, fixed.worst);
     hurt->action = "Mark a story as done only once its review and its checks have passed.";
+}
+
+static bool has_problem(const struct results *results, const struct story *story)
+{
+    for (size_t i = 0; i < results->findings.count; i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        if (finding->severity > SEVERITY_INFO && text_equal(finding->subject, story->place.id))
+            return true;
+    }
+    return false;
+}
+
+/* A story that has a finding is told by that. */
+static void find_unticked(struct retro *retro)
+{
+    struct arena *arena = retro->arena;
+    struct sufferers unticked = { 0 };
+
+    for (size_t i = 0; i < retro->epic->stories.count; i++) {
+        const struct story *story = retro->epic->stories.items[i];
+
+        if (story->progress == PROGRESS_DONE && story->items > 0 && is_known(story->items_ticked) &&
+            !has_problem(retro->analysis->results, story))
+            count_in(arena, &unticked, story, story->items - story->items_ticked);
+    }
+    if (!unticked.worst)
+        return;
+    struct hurt *hurt = add_hurt(retro, WEIGHT_UNTICKED, &unticked.worst->place);
+
+    hurt->title = arena_printf(arena, "Story %s is marked done with %s tasks not ticked",
+                               story_number(arena, unticked.worst),
+                               phrase_of(arena, unticked.most, unticked.worst->items));
+    name_others(arena, hurt, &unticked);
+    hurt->action = "Tick the tasks that were done, and move the others to a story that is open.";
 }
 
 /* The first change that took its "done" back, or NULL. */
@@ -435,6 +471,7 @@ int retro_find_hurts(struct retro *retro, struct error *err)
     find_late_fixes(retro);
     find_rework(retro);
     find_slowest(retro);
+    find_unticked(retro);
     ARRAY_SORT(&retro->hurts, heaviest_first);
     return 0;
 }

@@ -138,6 +138,8 @@ void retro_write_successes(const struct retro *retro, struct section *section)
                                  phrase_list(arena, &virtues.smooth, MOST_STORIES_NAMED)));
     praise(arena, &good, reviews.first_pass,
            "stories with a verdict passed in the first review round");
+    praise(arena, &good, (struct rate){ reviews.resolved, grades_total(&reviews.found) },
+           "issues that reviews caught are marked as resolved");
     if (virtues.mended > 0)
         strings_add(arena, &good,
                     arena_printf(arena, "Review sent back %s that then won approval.",

@@ -53,7 +53,7 @@ struct measures {
 static const struct measure_kind measure_kinds[MEASURE_COUNT] = {
     [MEASURE_DONE] = { "Stories done", "The share of stories done", UNIT_SHARE },
     [MEASURE_TIME] = { "Time", "The time per story", UNIT_DURATION_MS },
-    [MEASURE_SPAN] = { "Calendar time", "The calendar time per story", UNIT_DURATION_MS },
+    [MEASURE_SPAN] = { "First to last record", "The calendar time per story", UNIT_DURATION_MS },
     [MEASURE_FIRST_PASS] = { "Passed their first review",
                              "The share of stories that passed their first review", UNIT_SHARE },
     [MEASURE_SEVERE] = { "Severe issues on record",
@@ -91,6 +91,19 @@ static double real_or_nan(int64_t amount)
     return is_known(amount) ? (double)amount : NAN;
 }
 
+static int64_t count_resolved(const struct subject *subject)
+{
+    int64_t resolved = 0;
+
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        const struct review *review = subject->reviews.items[i];
+
+        for (size_t j = 0; j < review->issues.count; j++)
+            resolved += review->issues.items[j].is_new && review->issues.items[j].is_resolved;
+    }
+    return resolved;
+}
+
 struct review_totals retro_add_up_reviews(const struct epic *epic)
 {
     struct review_totals totals = { 0 };
@@ -105,8 +118,12 @@ struct review_totals retro_add_up_reviews(const struct epic *epic)
         totals.rounds += larger(review->rounds, 1);
         totals.with_issues += review->has_issues || grades_total(&review->found) > 0;
         grades_add(&totals.found, &review->found);
+        totals.resolved += count_resolved(review);
         if (story_first_refusal(story))
             rate_count_known(&totals.first_pass, false);
+        else if (review->reviews.count > 0 && review->reviews.items[0]->round <= 1 &&
+                 review->reviews.items[0]->verdict == VERDICT_APPROVED)
+            rate_count_known(&totals.first_pass, true);
         else if (review->outcome != VERDICT_NONE || !story->has_document)
             rate_count_known(&totals.first_pass, subject_passed_first(review));
     }
@@ -340,9 +357,9 @@ static void tell_reviews(struct arena *arena, const struct epic *epic, struct st
 
     if (reviews.stories > 0)
         strings_add(arena, lines,
-                    arena_printf(arena, "Reviews on record: %s over %s%s.",
-                                 phrase_count(arena, reviews.rounds, "round"),
-                                 phrase_count(arena, reviews.stories, "story"),
+                    arena_printf(arena, "Reviews on record: %s over %" PRId64 " of %s%s.",
+                                 phrase_count(arena, reviews.rounds, "round"), reviews.stories,
+                                 phrase_count(arena, epic->totals.stories, "story"),
                                  *graded ? found : ""));
 }
 

@@ -44,6 +44,7 @@ struct review_totals {
     int64_t with_issues;    /* stories whose reviews list or count them */
     struct rate first_pass; /* of the stories whose first verdict is on record */
     struct grades found;
+    int64_t resolved; /* of those issues */
 };
 
 /* opening.c */

@@ -143,11 +143,29 @@ static const struct review *quote_issues(struct arena *arena, struct hurt *hurt,
     return first;
 }
 
+/* Some reviews ask for changes and see them made, all in one round. */
+static bool was_mended_at_once(const struct review *review)
+{
+    return text_equal(review->stated, "changes_made") ||
+           text_equal(review->stated, "approved_after_changes");
+}
+
+bool story_was_mended(const struct story *story)
+{
+    const struct reviews *reviews = &story->review->reviews;
+    const struct review *last = reviews->items[reviews->count - 1];
+
+    return story->review->outcome != VERDICT_REJECTED &&
+           (last->verdict == VERDICT_APPROVED || was_mended_at_once(last));
+}
+
 const struct review *story_first_refusal(const struct story *story)
 {
     for (size_t i = 0; story->review && i < story->review->reviews.count; i++) {
-        if (story->review->reviews.items[i]->verdict == VERDICT_REJECTED)
-            return story->review->reviews.items[i];
+        const struct review *review = story->review->reviews.items[i];
+
+        if (review->verdict == VERDICT_REJECTED || was_mended_at_once(review))
+            return review;
     }
     return NULL;
 }
@@ -177,8 +195,8 @@ static void tell_refusal(struct retro *retro, const struct sufferers *refused,
         strings_add(arena, &hurt->details, arena_printf(arena, "Issues found: %s.", found));
     quote_issues(arena, hurt, story->review, GRADE_MEDIUM);
     strings_add(arena, &hurt->details,
-                story->review->outcome == VERDICT_APPROVED ? "A later review approved it."
-                                                           : "No later approval was found.");
+                story_was_mended(story) ? "Its last review records the story as mended."
+                                        : "No later approval was found.");
     name_others(arena, hurt, refused);
     hurt->cost = describe_spend(arena, story);
 }
@@ -232,7 +250,7 @@ static void find_severe_issues(struct retro *retro)
     const struct grades found = retro_add_up_reviews(retro->epic).found;
 
     hurt->title =
-        arena_printf(arena, "Reviews found %s",
+        arena_printf(arena, "The reviews on record list %s",
                      phrase_count(arena, grades_severe(&found), "critical or high issue"));
     strings_add(arena, &hurt->details,
                 arena_printf(arena, "Story %s had %s.", story_number(arena, flawed.worst),

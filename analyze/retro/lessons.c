@@ -90,7 +90,7 @@ struct virtues {
     int64_t with_test_files;
     int64_t with_commits;
     int64_t with_all_ticked;
-    int64_t mended; /* approved after a refusal */
+    int64_t mended; /* after a refusal */
 };
 
 static struct virtues count_virtues(struct arena *arena, const struct epic *epic)
@@ -111,7 +111,7 @@ static struct virtues count_virtues(struct arena *arena, const struct epic *epic
         virtues.with_test_files += story->test_files > 0;
         virtues.with_commits += story->commits.count > 0;
         virtues.with_all_ticked += story->items > 0 && story->items_ticked == story->items;
-        virtues.mended += was_refused && story->review->outcome == VERDICT_APPROVED;
+        virtues.mended += was_refused && story_was_mended(story);
     }
     return virtues;
 }
@@ -138,11 +138,9 @@ void retro_write_successes(const struct retro *retro, struct section *section)
                                  phrase_list(arena, &virtues.smooth, MOST_STORIES_NAMED)));
     praise(arena, &good, reviews.first_pass,
            "stories with a verdict passed in the first review round");
-    praise(arena, &good, (struct rate){ reviews.resolved, grades_total(&reviews.found) },
-           "issues that reviews caught are marked as resolved");
     if (virtues.mended > 0)
         strings_add(arena, &good,
-                    arena_printf(arena, "Review sent back %s that then won approval.",
+                    arena_printf(arena, "The changes that review asked for were made in %s.",
                                  phrase_count(arena, virtues.mended, "story")));
     praise(arena, &good, (struct rate){ virtues.with_passing_tests, done },
            "completed stories ended with passing tests");

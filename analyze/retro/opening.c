@@ -91,19 +91,6 @@ static double real_or_nan(int64_t amount)
     return is_known(amount) ? (double)amount : NAN;
 }
 
-static int64_t count_resolved(const struct subject *subject)
-{
-    int64_t resolved = 0;
-
-    for (size_t i = 0; i < subject->reviews.count; i++) {
-        const struct review *review = subject->reviews.items[i];
-
-        for (size_t j = 0; j < review->issues.count; j++)
-            resolved += review->issues.items[j].is_new && review->issues.items[j].is_resolved;
-    }
-    return resolved;
-}
-
 struct review_totals retro_add_up_reviews(const struct epic *epic)
 {
     struct review_totals totals = { 0 };
@@ -118,14 +105,8 @@ struct review_totals retro_add_up_reviews(const struct epic *epic)
         totals.rounds += larger(review->rounds, 1);
         totals.with_issues += review->has_issues || grades_total(&review->found) > 0;
         grades_add(&totals.found, &review->found);
-        totals.resolved += count_resolved(review);
-        if (story_first_refusal(story))
-            rate_count_known(&totals.first_pass, false);
-        else if (review->reviews.count > 0 && review->reviews.items[0]->round <= 1 &&
-                 review->reviews.items[0]->verdict == VERDICT_APPROVED)
-            rate_count_known(&totals.first_pass, true);
-        else if (review->outcome != VERDICT_NONE || !story->has_document)
-            rate_count_known(&totals.first_pass, subject_passed_first(review));
+        rate_count_known(&totals.first_pass,
+                         story_first_refusal(story) ? 0 : subject_passed_first(review));
     }
     return totals;
 }

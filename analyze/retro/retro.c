@@ -358,9 +358,10 @@ static void tell_gaps(const struct retro *retro, struct section *section)
         strings_add(arena, &missing, analyzers[i].name);
     }
     if (missing.count > 0)
-        section_add_paragraph(arena, section,
-                              arena_printf(arena, "Not measured, for lack of records: %s.",
-                                           phrase_list(arena, &missing, missing.count)));
+        section_add_paragraph(
+            arena, section,
+            arena_printf(arena, "Not measured, for lack of records that debrief reads: %s.",
+                         phrase_list(arena, &missing, missing.count)));
 }
 
 /* Of the analyzers' own sections, only the sentences that add up the losses go into the document.

@@ -44,7 +44,6 @@ struct review_totals {
     int64_t with_issues;    /* stories whose reviews list or count them */
     struct rate first_pass; /* of the stories whose first verdict is on record */
     struct grades found;
-    int64_t resolved; /* of those issues */
 };
 
 /* opening.c */
@@ -59,6 +58,9 @@ const char *story_number(struct arena *arena, const struct story *story);
 
 /* The first review that asked for changes, or NULL. */
 const struct review *story_first_refusal(const struct story *story);
+
+/* For a story that has one: whether its last review says that the changes were made. */
+bool story_was_mended(const struct story *story);
 
 /* What a story took beyond a single try, its reviews aside; "" if nothing. */
 const char *story_describe_rework(struct arena *arena, const struct story *story);

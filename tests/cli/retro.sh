@@ -199,7 +199,7 @@ END
     exits 0 debrief retro
     holds "$report" '### The review of story 1-2 requested changes, with 4 of 50 tests failing'
     holds "$report" 'Charges twice'
-    holds "$report" 'A later review approved it.'
+    holds "$report" 'Its last review records the story as mended.'
     holds "$report" 'Have the whole test suite pass'
 }
 
@@ -208,7 +208,7 @@ test_what_is_not_recorded_gets_one_line_and_no_section() {
     epic_of 1 0 0 | debrief ingest -q -
     debrief retro -q
     for file in debrief-report/retro-1/{report.md,index.html}; do
-        holds "$file" 'Not measured, for lack of records: cost, '
+        holds "$file" 'Not measured, for lack of records that debrief reads: cost, '
         lacks "$file" 'What hurt most'
         lacks "$file" 'What was read'
         lacks "$file" 'Needs '
@@ -253,4 +253,14 @@ test_waste_is_that_of_the_epics_own_dates() {
     debrief retro -q
     holds debrief-report/retro-2/report.md "0.30"
     lacks debrief-report/retro-2/report.md "agent transcripts"
+}
+
+test_changes_that_were_asked_for_and_made_in_one_round_hurt_too() {
+    debrief ingest -q - <<'END'
+{"type":"task","id":"1-1","epic":"1","status":"done"}
+{"type":"review","id":"a","task":"1-1","verdict":"changes_made"}
+END
+    exits 0 debrief retro
+    holds debrief-report/retro-1/report.md '### The review of story 1-1 requested changes'
+    lacks debrief-report/retro-1/report.md 'No later approval'
 }

@@ -316,7 +316,7 @@ static void find_unticked(struct retro *retro)
     }
     if (!unticked.worst)
         return;
-    struct hurt *hurt = add_hurt(retro, WEIGHT_UNTICKED, &unticked.worst->place);
+    struct hurt *hurt = add_hurt(retro, WEIGHT_UNTICKED, &unticked.worst->checklist);
 
     hurt->title = arena_printf(arena, "Story %s is marked done with %s tasks not ticked",
                                story_number(arena, unticked.worst),

@@ -122,6 +122,7 @@ struct limit_edit {
     const struct mention *feeder;  /* where `after` is only what this gives by default; or NULL */
     bool is_removed;   /* or set to 0; if it is gone, `line` and `mention` are the old ones */
     bool is_first_cap; /* it is added to code that ran without it */
+    ARRAY(int64_t) inherited; /* for a new field of a class: the higher values in other classes */
 };
 
 /* The limits that a change lowers or removes. */

@@ -131,7 +131,7 @@ struct edits edits_among(struct scanner *scanner, const struct repo_changes *cha
             *ARRAY_PUSH(arena, &removed) = (struct edit){ &before.items[j], NULL, is_whole_file };
         for (size_t j = 0; j < after.count; j++)
             *ARRAY_PUSH(arena, &added) =
-                (struct edit){ NULL, &after.items[j], is_whole_file, after, change->before };
+                (struct edit){ NULL, &after.items[j], is_whole_file, after, change };
     }
     for (size_t i = 0; i < COUNT_OF(pairings); i++)
         pair_up(arena, &removed, &added, pairings[i], &edits);

@@ -78,7 +78,7 @@ static enum match match_addition(const struct context *context, const struct eff
     if (!is_new_limit && !is_passed_in)
         return MATCH_NONE;
     if (edit->is_whole_file)
-        return is_new_limit ? MATCH_LOWERED : MATCH_NONE;
+        return is_new_limit ? MATCH_NEW_FILE : MATCH_NONE;
     if (is_new_limit && adds_cap(edit))
         return MATCH_CAPPED;
     /* Most lines that hand a value on under its own name are mere plumbing. */

@@ -41,11 +41,11 @@ int scanner_changes(const struct scanner *scanner, const git_oid *before, const 
 void renames_join(struct scanner *scanner, const struct repo_changes *changes);
 
 struct edit {
-    const struct mention *before; /* NULL if it was added */
-    const struct mention *after;  /* NULL if it was removed */
-    bool is_whole_file;           /* it came or went with its file */
-    struct mentions neighbours;   /* all those in the file of `after` */
-    git_oid old_file;             /* that file before the change, if the mention was added */
+    const struct mention *before;     /* NULL if it was added */
+    const struct mention *after;      /* NULL if it was removed */
+    bool is_whole_file;               /* it came or went with its file */
+    struct mentions neighbours;       /* all those in the file of `after` */
+    const struct repo_change *change; /* of that file, if the mention was added */
 };
 
 struct edits {
@@ -113,6 +113,7 @@ enum match {
     MATCH_NONE,
     MATCH_LOWERED,   /* between other numbers than the runs show */
     MATCH_PASSED_IN, /* from another setting */
+    MATCH_NEW_FILE,  /* that has the new limit */
     MATCH_REMOVED,
     MATCH_NEW_ADDED,
     /* From here on, the edit accounts for a limit wherever it lies in history. */

@@ -77,6 +77,8 @@ bool name_is_likely(const char *name)
 {
     const struct word unit = unit_of(name);
 
+    if (name_equals(name, "stepCountIs"))
+        return true; /* the AI SDK's */
     if (word_is_any(unit, "calls") && !name_has_word(name, "tool llm model"))
         return false;
     if (name_has_word(name, bounds))
@@ -93,7 +95,9 @@ static bool is_name_part(char c)
 /* Whole files pass through here, so only the names around a few words are taken apart. */
 bool text_has_likely_name(const char *text)
 {
-    static const char *const anchors[] = { "max", "limit", "turns", "cap", "budget" };
+    static const char *const anchors[] = {
+        "max", "limit", "turns", "cap", "budget", "stepCountIs"
+    };
     char name[64];
 
     for (size_t i = 0; i < COUNT_OF(anchors); i++) {
@@ -151,6 +155,7 @@ enum standing mention_standing(const struct mention *mention, const struct strin
     static const char other_loops[] =
         "solve solver newton optimize optimizer minimize converge convergence fit train trainer "
         "training kmeans simulation retry poll polling scroll animation wizard undo";
+    static const char streaks[] = "consecutive failure failed malformed empty idle stall repeated";
     const char *name = mention->name;
     const bool is_bounded = name_has_word(name, bounds);
 
@@ -158,7 +163,10 @@ enum standing mention_standing(const struct mention *mention, const struct strin
         return STANDING_POSSIBLE;
     if (name_has_key(name, keys) || !name_is_likely(name))
         return STANDING_SURE;
-    if (is_bounded && word_is_any(unit_of(name), "turn turns"))
+    if (name_has_word(name, streaks))
+        return STANDING_NONE;
+    if (name_equals(name, "stepCountIs") ||
+        (is_bounded && word_is_any(unit_of(name), "turn turns")))
         return STANDING_SURE;
     if (is_near(mention, other_loops))
         return STANDING_NONE;

@@ -134,23 +134,64 @@ static bool replaces_override(const struct edits *edits, const struct edit *edit
     return false;
 }
 
-/* Whether the file had the class and function, or the job, that an added mention lies in. */
-static bool is_in_old_code(const struct scanner *scanner, const struct edit *edit)
+static const char *blob_text(const struct scanner *scanner, const git_oid *id)
 {
-    const struct strings blocks = text_split(scanner->arena, edit->after->scope, '.');
     git_blob *blob = NULL;
 
-    if (edit->is_whole_file || git_blob_lookup(&blob, scanner->repo->git, &edit->old_file) < 0)
-        return false;
+    if (git_blob_lookup(&blob, scanner->repo->git, id) < 0)
+        return "";
     const char *text =
         arena_strndup(scanner->arena, git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob));
 
     git_blob_free(blob);
+    return text;
+}
+
+static size_t count_number(const char *text, const char *number)
+{
+    size_t count = 0;
+
+    for (const char *at = strstr(text, number); at; at = strstr(at + 1, number))
+        count += (at == text || !is_alphanumeric(at[-1])) && !is_digit(at[strlen(number)]);
+    return count;
+}
+
+/* Whether an added mention brings its number into a class and function, or a job, that existed. */
+static bool caps_old_code(const struct scanner *scanner, const struct edit *edit)
+{
+    const struct strings blocks = text_split(scanner->arena, edit->after->scope, '.');
+    const char *before = blob_text(scanner, &edit->change->before);
+    const char *number = arena_printf(scanner->arena, "%" PRId64, mention_limit(edit->after));
+    const size_t uses = count_number(before, number);
+
     for (size_t i = 0; i < blocks.count && i < 2; i++) {
-        if (!strstr(text, blocks.items[i]))
+        if (!strstr(before, blocks.items[i]))
             return false;
     }
-    return true;
+    /* Otherwise a bare number, as in `range(20)`, only got a name. */
+    return uses == 0 || count_number(blob_text(scanner, &edit->change->after), number) > uses;
+}
+
+/* Whether the change takes away a limit that was no higher, for this one to stand in its place. */
+static bool succeeds_another(const struct edits *edits, int64_t limit)
+{
+    for (size_t i = 0; i < edits->count; i++) {
+        const struct edit *edit = &edits->items[i];
+
+        if (!edit->before || edit->before->number <= 0 || edit->before->number > limit)
+            continue;
+        const int64_t after = edit->after ? known_or(edit->after->number, limit) : limit;
+
+        if (after == limit && edit->before->standing == STANDING_SURE)
+            return true;
+    }
+    return false;
+}
+
+static bool is_class_field(const struct mention *mention)
+{
+    return *mention->scope && !strchr(mention->scope, '.') && !*mention->callee &&
+           text_equal(mention->key, mention->name);
 }
 
 /* An added limit overrides the default of its name, repeats a setting, or is the first. */
@@ -161,7 +202,7 @@ static void place_addition(struct base *base, const struct edit *edit, struct li
     int64_t lowest_default = UNKNOWN;
 
     /* A call of one turn is a plain question to the model. */
-    if (change->after <= 1 || !is_in_old_code(&base->history.scanner, edit))
+    if (change->after <= 1 || edit->is_whole_file || !caps_old_code(&base->history.scanner, edit))
         return;
     for (size_t i = 0; i < settings.count; i++) {
         const struct mention *setting = &settings.items[i];
@@ -171,6 +212,8 @@ static void place_addition(struct base *base, const struct edit *edit, struct li
             return;
         if (number > 0 && setting->is_default && !added->is_default)
             lowest_default = smaller_known(lowest_default, number);
+        if (number > change->after && is_class_field(added) && is_class_field(setting))
+            *ARRAY_PUSH(base->history.scanner.arena, &change->inherited) = number;
     }
     change->is_first_cap = true;
     if (lowest_default > change->after)
@@ -250,9 +293,9 @@ static void add_if_lower(struct base *base, const struct edits *edits, const str
             change.after = limit_in(base, mention);
         if (!is_known(change.after))
             follow_field(feeder_of(scanner, edits, edit), &change);
-        if (!edit->before)
+        if (!edit->before && !succeeds_another(edits, change.after))
             place_addition(base, edit, &change);
-        else if (is_known(change.after))
+        if (edit->before && is_known(change.after))
             change.before = limit_in(base, edit->before);
     }
     if (mention->standing >= STANDING_POSSIBLE && may_be_lower(&change))

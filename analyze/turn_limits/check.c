@@ -61,6 +61,15 @@ static bool has_own_limit(const struct analysis *analysis, const struct run_grou
            run_group_is_named(analysis, group, group->setting->mention);
 }
 
+static bool replaces(const struct limit_edit *edit, int64_t limit)
+{
+    for (size_t i = 0; i < edit->inherited.count; i++) {
+        if (edit->inherited.items[i] == limit)
+            return true;
+    }
+    return edit->before == limit;
+}
+
 static enum sign sign_of(const struct analysis *analysis, const struct limit_edit *edit,
                          const struct run_group *group)
 {
@@ -72,7 +81,7 @@ static enum sign sign_of(const struct analysis *analysis, const struct limit_edi
         return SIGN_JOINED;
     if (is_for_another_role(edit->mention, group))
         return SIGN_NONE;
-    if (is_known(limit) && limit == edit->before)
+    if (is_known(limit) && replaces(edit, limit))
         return SIGN_HAS_OLD_LIMIT;
     if (is_known(limit) && limit == edit->after && ever_had(group, edit->before))
         return SIGN_WENT_THROUGH_IT;

@@ -224,3 +224,28 @@ test_a_template_in_a_string_sets_nothing() {
     change go.rs 'const HELP: &str = r#"\nmax_turns = 60\n"#;' 's/^max.*/# & # or none/'
     checked 0 nothing
 }
+
+test_a_field_that_overrides_an_inherited_one_lowers_it() {
+    put base.py 'class Agent:\n    max_steps: int = 60'
+    change web.py 'class Web(Agent):\n    name = "web"' '2a\    max_steps: int = 10'
+    runs 10 60
+    checked 1 'lowered web.py:3 null>10'
+}
+
+test_a_stop_condition_is_a_limit() {
+    change go.ts 'streamText({ stopWhen: stepCountIs(60) });' s/60/10/
+    caught go.ts:1 60
+}
+
+test_a_limit_that_gets_a_name_or_a_setting_is_no_first_cap() {
+    runs 10 null
+    change agent.py 'for _ in range(20): step()' 's/20/MAX_STEPS/; 1i MAX_STEPS = 20'
+    checked 0 'lowered agent.py:1 null>20'
+    put config.py '# settings'
+    put go.py 'run(max_turns=10)'
+    start
+    put config.py 'JOB_MAX_TURNS = 15'
+    put go.py 'run(max_turns=15)'
+    propose
+    checked 0 'lowered config.py:1 null>15'
+}

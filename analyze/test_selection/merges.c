@@ -244,15 +244,17 @@ void merges_trace(struct suite *suite, struct arena *text)
 }
 
 /* TEST_FAILED if its last commit failed the test, and TEST_SKIPPED if no run had it. */
-static enum test_status status_before(const struct merge *merge, const struct test *test)
+static enum test_status status_before(const struct merge *merge, const struct failure *failure)
 {
     for (size_t i = 0; i < merge->targeted.count; i++) {
         const struct suite_run *run = merge->targeted.items[i];
-        const struct result *result = run_result(run, test->index);
+        const struct result *result = run_result(run, failure->test->index);
 
         if (result && result->status != TEST_SKIPPED)
             return commits_are_same(run->commit, merge->last->commit) ? result->status
                                                                       : TEST_PASSED;
+        if (failure->is_new && run_has_file(run, failure->file->index))
+            return TEST_PASSED;
     }
     return TEST_SKIPPED;
 }
@@ -269,7 +271,7 @@ struct merges merges_suspected(struct arena *arena, const struct suite_run *full
             break;
         for (size_t i = 0; i < run->merges.count; i++) {
             const struct merge *merge = &run->merges.items[i];
-            const enum test_status status = status_before(merge, failure->test);
+            const enum test_status status = status_before(merge, failure);
 
             if (status == TEST_FAILED)
                 return (struct merges){ 0 };

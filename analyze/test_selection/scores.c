@@ -248,6 +248,12 @@ static struct pick pick_as_recorded(const struct scoring *scoring,
 
         for (size_t j = 0; j < run->results.count; j++)
             pick.takes[run->results.items[j].test] |= run->results.items[j].status != TEST_SKIPPED;
+        for (size_t j = 0; j < scoring->run->failures.count; j++) {
+            const struct failure *failure = &scoring->run->failures.items[j];
+
+            pick.takes[failure->test->index] |=
+                failure->is_new && run_has_file(run, failure->file->index);
+        }
         if (full_ms > 0 && (run->results.count == 0 || run->results.items[0].duration_ms >= 0)) {
             scoring->tally->targeted_time_ms.hits += known_or(duration_of(run), 0);
             scoring->tally->targeted_time_ms.total += full_ms;

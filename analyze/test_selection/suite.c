@@ -198,9 +198,26 @@ bool commits_are_same(const char *a, const char *b)
     return text_starts_with(a, b) || text_starts_with(b, a);
 }
 
+bool run_has_file(const struct suite_run *run, size_t file)
+{
+    for (size_t i = 0; i < run->results.count; i++) {
+        if (run->results.items[i].file == file && run->results.items[i].status != TEST_SKIPPED)
+            return true;
+    }
+    return false;
+}
+
+/* A file that does not load may end a run, which then lists none of the usual tests. */
+static bool broke_in_file_of(const struct suite_run *run, const struct suite_run *other)
+{
+    return run->results.count > 0 && run->results.items[0].status == TEST_FAILED &&
+           run_has_file(other, run->results.items[0].file);
+}
+
 bool is_full_run_of_same_tests(const struct suite_run *other, const struct suite_run *run)
 {
-    return other->is_full && share_a_test(other, run);
+    return other->is_full && (share_a_test(other, run) || broke_in_file_of(run, other) ||
+                              broke_in_file_of(other, run));
 }
 
 /* A branch may have been rebased, so there only a later commit is ruled out. Runs that name no
@@ -337,8 +354,11 @@ static struct failure class_failure(const struct suite *suite, const struct suit
     struct test *test = suite->tests.items[result->test];
     const struct suite_run *last = last_run_with_result(run, result->test);
     struct failure *earlier = last ? run_failure(last, test) : NULL;
-    struct failure failure = { test, suite->files.items[result->file], FAILURE_COUNTED,
+    struct failure failure = { test,
+                               suite->files.items[result->file],
+                               FAILURE_COUNTED,
                                .is_first = !test->has_failed,
+                               .is_new = run->previous && !last,
                                .last_good_commit = last ? last->commit : NULL };
 
     test->has_failed = true;

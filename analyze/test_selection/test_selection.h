@@ -129,8 +129,9 @@ struct failure {
     const struct test *test;
     const struct test_file *file;
     enum failure_class class;
-    bool is_first;                /* the test had never failed before */
-    bool is_confirmed;            /* it failed in the next full run too */
+    bool is_first;     /* the test had never failed before */
+    bool is_new;       /* no earlier full run lists it, as for a file that fails to load */
+    bool is_confirmed; /* it failed in the next full run too */
     const char *last_good_commit; /* may be NULL */
 };
 
@@ -196,6 +197,7 @@ int suite_load(const struct analysis *analysis, struct arena *arena, const char 
 const struct result *run_result(const struct suite_run *run, uint32_t test);
 
 bool run_has_failure(const struct suite_run *run);
+bool run_has_file(const struct suite_run *run, size_t file);
 
 /* NULL unless the test failed in that full run, and did not pass on a retry. */
 struct failure *run_failure(const struct suite_run *run, const struct test *test);

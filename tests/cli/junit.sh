@@ -56,7 +56,7 @@ test_junit_equal_cases_merge() {
 <testcase classname="C" name="e" time="0"><skipped message="Unable to find executable"/></testcase>
 END
     debrief ingest --strict junit.xml
-    same 'flaky failed flaky skipped error' "$(results status)"
+    same 'failed failed flaky skipped error' "$(results status)"
     same '1200750  1000 0 0' "$(results duration_ms)"
 }
 
@@ -67,6 +67,74 @@ test_junit_pytest_attempts_are_not_passes() {
 END
     debrief ingest junit.xml
     same 'failed flaky' "$(results status)"
+}
+
+test_junit_another_browser_is_no_retry() {
+    cat >junit.xml <<'END'
+<testsuites>
+<testsuite name="till.spec.ts" hostname="firefox"><testcase classname="till.spec.ts" name="pays"><failure/></testcase></testsuite>
+<testsuite name="till.spec.ts" hostname="webkit"><testcase classname="till.spec.ts" name="pays"/></testsuite>
+</testsuites>
+END
+    debrief ingest junit.xml
+    same failed "$(results status)"
+}
+
+test_junit_pytest_is_known_under_another_suite_name() {
+    cat >junit.xml <<'END'
+<testsuites name="pytest tests"><testsuite name="till">
+<testcase classname="t" name="a"/><testcase classname="t" name="a"/><testcase classname="t" name="a"><failure/></testcase>
+<testcase classname="t" name="b"/><testcase classname="t" name="b"/>
+</testsuite></testsuites>
+END
+    debrief ingest junit.xml
+    same 'failed flaky' "$(results status)"
+}
+
+test_junit_go_and_gradle_repeat_a_case_to_retry_it() {
+    write_suite go.xml till <<'END'
+<properties><property name="go.version" value="go1.24"/></properties>
+<testcase classname="a" name="TestPay"><failure/></testcase><testcase classname="a" name="TestPay"/>
+END
+    cat >gradle.xml <<'END'
+<testsuite name="b.Till">
+<testcase classname="b.Till" name="[1] 0"><failure/></testcase><testcase classname="b.Till" name="[1] 0"/>
+<testcase classname="b.Till" name="pays()"><failure/></testcase><testcase classname="b.Till" name="pays()"/>
+</testsuite>
+END
+    debrief ingest go.xml gradle.xml
+    same 'flaky failed flaky' "$(results status)"
+}
+
+test_junit_node_tells_cases_apart_by_their_suites() {
+    create test/till.test.js
+    commit_at 2026-01-01T00:00:00Z start
+    cat >junit.xml <<'END'
+<testsuites>
+<testsuite name="cart"><testsuite name="add"><testcase classname="test" name="works"/></testsuite></testsuite>
+<testsuite name="tax"><testsuite name="add"><testcase classname="test" name="works"><failure/></testcase></testsuite></testsuite>
+<testcase classname="test" name="/ci/test/till.test.js"><failure/></testcase>
+</testsuites>
+END
+    debrief ingest junit.xml
+    same 'passed failed failed' "$(results status)"
+    same '  test/till.test.js' "$(results file)"
+}
+
+test_junit_a_suite_that_did_not_load_is_an_error() {
+    cat >junit.xml <<'END'
+<testsuites>
+<testsuite name="a.test.js" tests="0" errors="1"/>
+<testsuite name="b.test.js" errors="1"><error message="cannot find module"/></testsuite>
+<testsuite name="c.test.js"><testcase name="works"/></testsuite>
+<testsuite name="d.test.js" tests="0" errors="0"/>
+</testsuites>
+END
+    debrief ingest junit.xml
+    same 'error error passed' "$(results status)"
+    echo '<testsuites errors="1"><testsuite><testcase name="works"/></testsuite></testsuites>' >totals.xml
+    debrief ingest --verbose totals.xml >"$ERR" 2>&1
+    holds "$ERR" 'names no failed test'
 }
 
 test_junit_several_roots_and_control_bytes() {

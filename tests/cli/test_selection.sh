@@ -407,6 +407,24 @@ test_a_commit_that_git_never_had_is_paired_by_its_number() {
     same '["error",7]' "$(suspects)"
 }
 
+test_a_file_that_stops_loading_is_missed_only_if_it_did_not_run() {
+    local broken='tests: [{id: "load", file: "tests/b/test_it.py", status: "error"}]'
+    edit a
+    run start "$(here)" passed passed
+    git switch -qc one
+    edit a
+    run one "$(here) + {scope: \"targeted\", pull_request: 1}" passed
+    git switch -qc two main
+    edit b
+    run two "$(here) + {scope: \"targeted\", pull_request: 2}" - passed
+    git switch -q main
+    merge one
+    merge two
+    run all "$(here) + {$broken}"
+    debrief ingest -q events.jsonl
+    same '["error",1]' "$(suspects)"
+}
+
 test_shards_are_one_run() {
     run quick '{scope: "targeted", commit: "c1"}' failed
     run one '{commit: "c1"}' failed passed

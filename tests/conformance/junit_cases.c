@@ -5,15 +5,19 @@ static void print_counts(const struct junit_report *report)
 {
     int64_t counts[CASE_ERROR + 1] = { 0 };
     int64_t flaky = 0;
+    size_t cases = 0;
 
     for (size_t i = 0; i < report->cases.count; i++) {
         const struct junit_case *test = &report->cases.items[i];
 
+        if (test->is_suite)
+            continue;
+        cases++;
         counts[test->status]++;
         flaky += test->status == CASE_PASSED && test->was_retried;
     }
     printf("%zu\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%.3f\t%s\n",
-           report->cases.count, counts[CASE_PASSED], counts[CASE_FAILED], counts[CASE_ERROR],
+           cases, counts[CASE_PASSED], counts[CASE_FAILED], counts[CASE_ERROR],
            counts[CASE_SKIPPED], flaky, report->seconds, report->was_mended ? "lenient" : "ok");
 }
 

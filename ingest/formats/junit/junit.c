@@ -83,6 +83,18 @@ static int read_report(struct import *import, struct junit_report *report, int64
     return -1;
 }
 
+/* A package may not have built. Totals are too often wrong to store a failure for them. */
+static bool hides_failures(const struct junit_report *report)
+{
+    for (size_t i = 0; i < report->cases.count; i++) {
+        const struct junit_case *test = &report->cases.items[i];
+
+        if (test->status >= CASE_FAILED || test->was_retried || test->could_not_start)
+            return false;
+    }
+    return report->claims_failures;
+}
+
 static int load(struct import *import, struct error *err)
 {
     const int64_t mtime_ns = file_mtime_ns(import->source->path);
@@ -104,6 +116,8 @@ static int load(struct import *import, struct error *err)
         return 0;
     if (report.cases.count == 0)
         import_remark(import, 1, "the report lists no test cases");
+    if (hides_failures(&report))
+        import_remark(import, 1, "the report counts failures but names no failed test");
     if (report.time_problem)
         import_warn(import, 1, "'timestamp' %s", report.time_problem);
     context_complete(&context, import, report.commit);

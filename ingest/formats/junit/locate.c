@@ -34,7 +34,10 @@ static struct checkout *checkout_of(const struct locator *locator)
 static const char *find_named(const struct tree *tree, const struct junit_case *test,
                               struct arena *scratch)
 {
-    const char *const paths[] = { test->file, test->suite_file, test->classname, test->suite };
+    /* node:test names a case after a file that it could not load. */
+    const char *loaded = test->runner == RUNNER_NODE && !test->suite ? test->name : NULL;
+    const char *const paths[] = { test->file, test->suite_file, test->classname, test->suite,
+                                  loaded };
     /* pytest puts a module that it could not import where the test's name would be. */
     const char *dotted = text_or(test->classname, test->name);
 
@@ -70,8 +73,8 @@ static const char *find_by_definition(struct locator *locator, const struct juni
 
 static bool is_same_class(const struct junit_case *a, const struct junit_case *b)
 {
-    return a->classname && a->suite == b->suite && text_equal(a->classname, b->classname) &&
-           text_equal(a->file, b->file);
+    return a->classname && a->runner != RUNNER_NODE && a->suite == b->suite &&
+           text_equal(a->classname, b->classname) && text_equal(a->file, b->file);
 }
 
 const char **junit_locate(struct import *import, const struct junit_report *report,

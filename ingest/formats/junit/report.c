@@ -13,6 +13,7 @@
 enum {
     ROOT_DEPTH = 2, /* inside the element that we wrap around all roots */
     MOST_FAILURE_BYTES = 400,
+    MOST_PATH_BYTES = 400,
     CHUNK_BYTES = 1024 * 1024
 };
 
@@ -21,6 +22,10 @@ static const double MOST_SECONDS = 1e9;
 struct suite {
     const char *name;
     const char *file;
+    const char *path;
+    enum runner runner;
+    size_t first_case;
+    bool claims_failures;
 };
 
 struct parser {
@@ -31,6 +36,8 @@ struct parser {
     ARRAY(struct suite) open_suites;
     int64_t depth;
     int64_t roots;
+    bool is_of_pytest;
+    ARRAY(struct junit_case) empty_failed_suites;
     int64_t case_depth;    /* 0 outside a case */
     int64_t failure_depth; /* 0 outside the failure that gives the signature */
     struct buf failure;
@@ -88,9 +95,14 @@ static double read_seconds(const char *text)
     return seconds >= 0 && seconds < MOST_SECONDS ? seconds : NAN;
 }
 
+static bool counts_failures(const char **attributes)
+{
+    return text_to_integer(text_or(attribute(attributes, "failures"), "0")) > 0 ||
+           text_to_integer(text_or(attribute(attributes, "errors"), "0")) > 0;
+}
+
 static void read_header(struct arena *arena, struct junit_report *report, const char **attributes)
 {
-    static const char *const counts[] = { "failures", "errors" };
     const char *timestamp = text_or(attribute(attributes, "timestamp"), "");
     const int64_t time_ms = timestamp_parse(timestamp, ZONE_LOCAL);
 
@@ -99,10 +111,7 @@ static void read_header(struct arena *arena, struct junit_report *report, const 
     /* Go writes the year 1 for no time. */
     if (time_ms > DAY_MS)
         report->start_ms = smaller_known(report->start_ms, time_ms);
-    for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        if (text_to_integer(text_or(attribute(attributes, counts[i]), "0")) > 0)
-            report->claims_failures = true;
-    }
+    report->claims_failures |= counts_failures(attributes);
 }
 
 static struct suite nearest_suite(const struct parser *parser)
@@ -114,9 +123,17 @@ static struct suite nearest_suite(const struct parser *parser)
 
 static void open_suite(struct parser *parser, const char **attributes)
 {
+    const struct suite outer = nearest_suite(parser);
+    const char *name = keep(parser, attributes, "name");
     const struct suite suite = {
-        .name = keep(parser, attributes, "name"),
-        .file = text_or(keep(parser, attributes, "file"), nearest_suite(parser).file),
+        .name = name,
+        .file = text_or(keep(parser, attributes, "file"), outer.file),
+        .path = outer.path && name
+                    ? arena_printf(parser->arena, "%.*s > %s", MOST_PATH_BYTES, outer.path, name)
+                    : name,
+        .runner = parser->is_of_pytest || text_equal(name, "pytest") ? RUNNER_PYTEST : RUNNER_OTHER,
+        .first_case = parser->report->cases.count,
+        .claims_failures = counts_failures(attributes),
     };
 
     *ARRAY_PUSH(parser->arena, &parser->open_suites) = suite;
@@ -127,6 +144,35 @@ static void open_suite(struct parser *parser, const char **attributes)
     read_header(parser->arena, parser->report, attributes);
 }
 
+static struct junit_case case_of_suite(const struct suite *suite)
+{
+    return (struct junit_case){ .suite = suite->name,
+                                .suite_file = suite->file,
+                                .name = "(failed to run)",
+                                .status = CASE_ERROR,
+                                .is_suite = true,
+                                .seconds = NAN };
+}
+
+static void close_suite(struct parser *parser)
+{
+    const struct suite *suite = &parser->open_suites.items[--parser->open_suites.count];
+
+    if (suite->claims_failures && suite->first_case == parser->report->cases.count)
+        *ARRAY_PUSH(parser->arena, &parser->empty_failed_suites) = case_of_suite(suite);
+}
+
+static enum runner runner_of(const struct parser *parser, const char *classname)
+{
+    const struct suite suite = nearest_suite(parser);
+
+    if (suite.runner != RUNNER_OTHER)
+        return suite.runner;
+    if (parser->report->has_suite_as_root && classname && text_equal(classname, suite.name))
+        return RUNNER_JVM;
+    return text_equal(classname, "test") ? RUNNER_NODE : RUNNER_OTHER;
+}
+
 static void open_case(struct parser *parser, const char **attributes)
 {
     static const char *const not_run[] = { "disabled", "notrun", "skipped", NULL };
@@ -134,7 +180,9 @@ static void open_case(struct parser *parser, const char **attributes)
     const bool was_not_run = text_is_one_of(attribute(attributes, "status"), not_run);
     const struct junit_case test = {
         .suite = suite.name,
+        .suite_path = suite.path,
         .suite_file = suite.file,
+        .runner = runner_of(parser, attribute(attributes, "classname")),
         .classname = keep(parser, attributes, "classname"),
         .name = keep(parser, attributes, "name"),
         .file = keep(parser, attributes, "file"),
@@ -186,6 +234,16 @@ static void read_outcome(struct parser *parser, const char *element, const char 
         open_failure(parser, attributes);
 }
 
+static void read_property(struct parser *parser, const char **attributes)
+{
+    const char *name = attribute(attributes, "name");
+
+    if (text_equal(name, "commit"))
+        parser->report->commit = keep(parser, attributes, "value");
+    else if (text_equal(name, "go.version") && parser->open_suites.count > 0)
+        parser->open_suites.items[parser->open_suites.count - 1].runner = RUNNER_GO;
+}
+
 static void on_start(void *context, const char *element, const char **attributes)
 {
     struct parser *parser = context;
@@ -203,9 +261,13 @@ static void on_start(void *context, const char *element, const char **attributes
         open_suite(parser, attributes);
     } else if (text_equal(element, "testsuites")) {
         read_header(parser->arena, parser->report, attributes);
-    } else if (text_equal(element, "property") &&
-               text_equal(attribute(attributes, "name"), "commit")) {
-        parser->report->commit = keep(parser, attributes, "value");
+        parser->is_of_pytest = text_equal(attribute(attributes, "name"), "pytest tests");
+    } else if (text_equal(element, "property")) {
+        read_property(parser, attributes);
+    } else if (text_equal(element, "error") || text_equal(element, "failure")) {
+        const struct suite suite = nearest_suite(parser);
+
+        *ARRAY_PUSH(parser->arena, &parser->report->cases) = case_of_suite(&suite);
     }
 }
 
@@ -220,7 +282,7 @@ static void on_end(void *context, const char *element)
     } else if (parser->depth == parser->case_depth) {
         parser->case_depth = 0;
     } else if (parser->case_depth == 0 && text_equal(element, "testsuite")) {
-        parser->open_suites.count--;
+        close_suite(parser);
     }
     parser->depth--;
 }
@@ -292,6 +354,9 @@ int junit_report_read(struct junit_report *report, struct input *input, struct a
     const bool was_mended = xml_mend(&xml, text, length);
     const int result = parse(expat, &xml, err);
 
+    /* Where no suite has cases, the counts may be all that the runner writes. */
+    for (size_t i = 0; report->cases.count > 0 && i < parser.empty_failed_suites.count; i++)
+        *ARRAY_PUSH(arena, &report->cases) = parser.empty_failed_suites.items[i];
     report->hash = hash_bytes(0, text, length);
     report->was_mended = was_mended || parser.roots > 1;
     XML_ParserFree(expat);

@@ -12,15 +12,27 @@ enum case_status {
     CASE_ERROR
 };
 
+/* The runners whose cases need reading in a way of their own. */
+enum runner {
+    RUNNER_OTHER,
+    RUNNER_PYTEST,
+    RUNNER_GO,
+    RUNNER_JVM,
+    RUNNER_NODE
+};
+
 /* Text that is absent or empty is NULL. */
 struct junit_case {
-    const char *suite; /* the nearest */
+    const char *suite;      /* the nearest; the same pointer for all cases of one element */
+    const char *suite_path; /* with those around it */
     const char *suite_file;
     const char *classname;
     const char *name;
     const char *file;
     const char *signature; /* of its failure, or else of its first failed attempt */
     enum case_status status;
+    enum runner runner;
+    bool is_suite;        /* it stands for a suite that failed outside any case */
     bool was_retried;     /* it has flakyFailure or flakyError */
     bool could_not_start; /* written as skipped, though the runner counts it as failed */
     double seconds;       /* NAN if not recorded */

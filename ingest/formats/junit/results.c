@@ -18,7 +18,7 @@ enum verdict {
 
 struct result {
     const char *id;
-    const char *suite;
+    const struct junit_case *test; /* the latest of its cases */
     const char *file;
     const char *signature;
     enum verdict verdict;
@@ -62,6 +62,18 @@ static const char *portable(struct import *import, const char *text)
                         import_path(import, start));
 }
 
+/* node:test calls every class "test", so its file and suites tell equal names apart. */
+static const char *node_id_of(struct import *import, const struct junit_case *test,
+                              const char *file, const char *name)
+{
+    const char *id =
+        arena_printf(import->arena, "%s::%s", text_or(test->suite_path, test->classname), name);
+
+    if (!test->file)
+        return id;
+    return arena_printf(import->arena, "%s::%s", portable(import, text_or(file, test->file)), id);
+}
+
 /* A suite's name may hold a date or the run's own name, so it counts only where it has to. */
 static const char *id_of(struct import *import, const struct junit_case *test, const char *file)
 {
@@ -69,6 +81,8 @@ static const char *id_of(struct import *import, const struct junit_case *test, c
     const char *owner = has_class ? test->classname : test->suite;
     const char *name = portable(import, text_or(test->name, "(unnamed)"));
 
+    if (test->runner == RUNNER_NODE)
+        return node_id_of(import, test, file, name);
     if (!has_class && test->file)
         owner = text_or(file, test->file);
     if (!owner)
@@ -80,26 +94,44 @@ static const char *id_of(struct import *import, const struct junit_case *test, c
     return id;
 }
 
-static enum verdict merge_verdicts(const struct result *earlier, const struct result *later)
+/* The rows of a parameterised test may share a name, but no two methods of a class do. */
+static bool is_method_name(const char *name)
 {
-    const bool is_ordered = earlier->verdict < later->verdict;
-    const enum verdict best = is_ordered ? earlier->verdict : later->verdict;
-    const enum verdict worst = is_ordered ? later->verdict : earlier->verdict;
+    if (!name)
+        return false;
+    while (is_letter(*name) || is_digit(*name) || *name == '_')
+        name++;
+    return !*name || text_equal(name, "()");
+}
 
-    /* Another suite is another configuration, not a retry. */
-    if (best == VERDICT_SKIPPED || best > VERDICT_FLAKY ||
-        !text_equal(earlier->suite, later->suite))
-        return worst;
-    /* pytest writes a failed attempt as an empty case, and the outcome only on the last. */
-    if (text_equal(later->suite, "pytest") && earlier->verdict <= VERDICT_FLAKY)
-        return later->verdict > VERDICT_FLAKY ? later->verdict : VERDICT_FLAKY;
-    return worst > VERDICT_PASSED ? VERDICT_FLAKY : VERDICT_PASSED;
+/* Equal cases are retries only where the runner gives no two tests one name. */
+static bool passed_on_retry(const struct result *earlier, const struct result *later)
+{
+    const bool has_failed = earlier->verdict > VERDICT_PASSED;
+    const bool has_passed = later->verdict == VERDICT_PASSED;
+
+    if (earlier->test->suite != later->test->suite || earlier->verdict == VERDICT_SKIPPED)
+        return false;
+    switch (later->test->runner) {
+    case RUNNER_PYTEST: /* a failed attempt is an empty case, and only the last has the outcome */
+        return has_passed && earlier->verdict <= VERDICT_FLAKY;
+    case RUNNER_GO: /* the order is not that of the attempts */
+        return (has_failed && has_passed) ||
+               (earlier->verdict <= VERDICT_FLAKY && later->verdict > VERDICT_FLAKY);
+    case RUNNER_JVM:
+        return has_failed && has_passed && is_method_name(later->test->name);
+    default:
+        return false;
+    }
 }
 
 static void merge(struct result *into, const struct result *later)
 {
-    into->verdict = merge_verdicts(into, later);
-    into->suite = later->suite;
+    if (passed_on_retry(into, later))
+        into->verdict = VERDICT_FLAKY;
+    else if (later->verdict > into->verdict)
+        into->verdict = later->verdict;
+    into->test = later->test;
     into->signature = text_or(into->signature, later->signature);
     into->duration_ms = sum_known(into->duration_ms, later->duration_ms);
 }
@@ -160,7 +192,7 @@ json_t *junit_results(struct import *import, const struct junit_report *report, 
         const struct junit_case *test = &report->cases.items[i];
         const struct result result = {
             .id = ids[i],
-            .suite = test->suite,
+            .test = test,
             .file = files[i],
             .signature = test->signature,
             .verdict = verdict_of(test),

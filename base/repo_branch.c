@@ -109,7 +109,7 @@ const char *repo_branch_patch(const struct repo *repo, struct arena *arena,
     git_oid before;
     git_oid after;
 
-    if (!repo_has_commit(repo, hash, &after) || repo_is_on_trunk(repo, trunk, hash) ||
+    if (!hash || !repo_has_commit(repo, hash, &after) || repo_is_on_trunk(repo, trunk, hash) ||
         !repo_has_commit(repo, find_base(repo, arena, trunk, hash), &before) ||
         repo_list_changes(repo, arena, &before, &after, &changes, &ignored) < 0)
         return NULL;

@@ -118,14 +118,11 @@ static const struct suite_run *find_last_run(const struct tracer *tracer, struct
     uint64_t sum = 0;
 
     *length = 1;
-    for (size_t i = 0; i < steps.count && step->changes.count > 0; i++) {
+    for (size_t i = 0; !run && i < steps.count && step->changes.count > 0; i++) {
         sum += steps.items[i].patch_sum;
-        const struct suite_run *match = map_get(&tracer->by_patch, hash_label(&scratch, sum));
-
-        if (match && !run) {
-            run = match;
+        run = map_get(&tracer->by_patch, hash_label(&scratch, sum));
+        if (run)
             *length = i + 1;
-        }
     }
     arena_free(&scratch);
     if (!run && step->merged)

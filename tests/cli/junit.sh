@@ -133,8 +133,8 @@ END
     debrief ingest junit.xml
     same 'error error passed' "$(results status)"
     echo '<testsuites errors="1"><testsuite><testcase name="works"/></testsuite></testsuites>' >totals.xml
-    debrief ingest --verbose totals.xml >"$ERR" 2>&1
-    holds "$ERR" 'names no failed test'
+    debrief ingest --json totals.xml >"$OUT"
+    holds "$OUT" 'names no failed test'
 }
 
 test_junit_several_roots_and_control_bytes() {

@@ -386,6 +386,14 @@ test_a_request_is_not_blamed_for_a_push_beside_it() {
     holds debrief-report/report.md 'some code went in with no recorded run'
 }
 
+test_a_request_that_selected_nothing_left_everything_out() {
+    green_main
+    request 1 a
+    accept 1 squash
+    tested full a 'b!' c
+    same '["error",1]' "$(suspects)"
+}
+
 test_a_request_that_was_merged_red_missed_nothing() {
     green_main
     request 1 a a

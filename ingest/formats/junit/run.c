@@ -19,7 +19,7 @@ static struct fact identify(struct import *import, const struct junit_report *re
 const char *run_put(struct import *import, const struct junit_report *report,
                     const struct run_context *context)
 {
-    if (report->cases.count == 0)
+    if (report->cases.count == 0 && !text_equal(context->scope, "targeted"))
         return NULL;
     struct fact run = identify(import, report, context);
 

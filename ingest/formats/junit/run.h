@@ -5,7 +5,8 @@
 #include "ingest/formats/junit/context.h"
 #include "ingest/formats/junit/report.h"
 
-/* Gives the run's id, or NULL if it has no cases and so is not stored. */
+/* Gives the run's id, or NULL if it has no cases. A targeted run may have selected none, and is
+ * stored. */
 const char *run_put(struct import *import, const struct junit_report *report,
                     const struct run_context *context);
 

@@ -72,37 +72,41 @@ static int load_test(struct test_reader *reader, int64_t key, struct error *err)
     return query_rewind(query, err);
 }
 
-/* UNKNOWN for null. A duration can be larger than span_count allows. */
-static int64_t read_count(struct span span)
+/* The text ends with a zero, so this never passes its end. */
+static bool skip(struct scan *scan, char mark)
 {
+    if (*scan->at != mark)
+        return false;
+    scan->at++;
+    return true;
+}
+
+/* UNKNOWN for null. There are millions, and the scanner would take twice as long over them. */
+static int64_t read_count(struct scan *scan)
+{
+    const char *start = scan->at;
+    const char *at = start;
     int64_t count = 0;
 
-    if (span.length == 0 || span.length > MOST_DIGITS)
-        return UNKNOWN;
-    for (size_t i = 0; i < span.length; i++) {
-        if (!is_digit(span.start[i]))
-            return UNKNOWN;
-        count = count * 10 + (span.start[i] - '0');
+    while (is_digit(*at) && at - start < MOST_DIGITS)
+        count = count * 10 + (*at++ - '0');
+    if (at > start && (*at == ',' || *at == ']')) {
+        scan->at = at;
+        return count;
     }
-    return count;
+    scan_value(scan);
+    return UNKNOWN;
 }
 
 static int read_result(struct test_reader *reader, struct scan *scan, struct stored_test *test,
                        struct error *err)
 {
-    struct span parts[4] = { 0 };
+    const int64_t key = skip(scan, '[') ? read_count(scan) : UNKNOWN;
+    const int64_t status = skip(scan, ',') ? read_count(scan) : UNKNOWN;
+    const int64_t duration_ms = skip(scan, ',') ? read_count(scan) : UNKNOWN;
+    const struct span signature = skip(scan, ',') ? scan_value(scan) : (struct span){ 0 };
 
-    if (!scan_enter(scan, '['))
-        return damaged(err);
-    for (size_t i = 0; scan_item(scan); i++) {
-        if (i == COUNT_OF(parts))
-            return damaged(err);
-        parts[i] = scan_value(scan);
-    }
-    const int64_t key = read_count(parts[0]);
-    const int64_t status = read_count(parts[1]);
-
-    if (key <= 0 || status >= TEST_STATUS_COUNT)
+    if (!skip(scan, ']') || key <= 0 || status >= TEST_STATUS_COUNT)
         return damaged(err);
     if (!is_loaded(reader, key) && load_test(reader, key, err) < 0)
         return -1;
@@ -111,8 +115,8 @@ static int read_result(struct test_reader *reader, struct scan *scan, struct sto
         .id = reader->tests.items[key].id,
         .file = reader->tests.items[key].file,
         .status = is_known(status) ? test_statuses[status] : NULL,
-        .duration_ms = read_count(parts[2]),
-        .error_signature = parts[3],
+        .duration_ms = duration_ms,
+        .error_signature = signature,
     };
     return 0;
 }
@@ -120,7 +124,7 @@ static int read_result(struct test_reader *reader, struct scan *scan, struct sto
 static int unpack(struct test_reader *reader, const char *packed, result_visitor *visit,
                   void *context, struct error *err)
 {
-    struct scan scan = scan_of((struct span){ packed, packed ? strlen(packed) : 0 });
+    struct scan scan = scan_of((struct span){ packed, strlen(packed) });
 
     if (!scan_enter(&scan, '['))
         return damaged(err);
@@ -142,7 +146,8 @@ static int each_result(struct test_reader *reader, int64_t run_hash, result_visi
 
     query_bind_integer(query, ":run", run_hash);
     const bool has_list = query_next(query);
-    const int result = has_list ? unpack(reader, query_peek_text(query), visit, context, err) : 0;
+    const int result =
+        has_list ? unpack(reader, text_or(query_peek_text(query), ""), visit, context, err) : 0;
 
     return query_rewind(query, err) < 0 || result < 0 ? -1 : has_list;
 }

@@ -90,14 +90,12 @@ static const int64_t *recorded_sizes(struct arena *arena, const struct suite *su
     int64_t *sizes = arena_array(arena, suite->files.count, sizeof *sizes);
 
     for (size_t i = 0; i < suite->runs.count; i++) {
-        if (!suite->runs.items[i].is_full)
-            continue;
-        struct arena scratch = { 0 };
-        const struct candidates listed = candidates_of(&scratch, suite, &suite->runs.items[i]);
+        const struct suite_run *run = &suite->runs.items[i];
 
-        for (size_t j = 0; j < listed.count; j++)
-            sizes[listed.items[j].file->index] = listed.items[j].tests;
-        arena_free(&scratch);
+        for (size_t j = 0; run->is_full && j < run->results.count; j++)
+            sizes[run->results.items[j].file] = 0;
+        for (size_t j = 0; run->is_full && j < run->results.count; j++)
+            sizes[run->results.items[j].file]++;
     }
     return sizes;
 }
@@ -163,7 +161,9 @@ static void choose_by_rule(struct chooser *chooser, const struct selection *sele
 
 static void choose_by_rank(struct chooser *chooser, const struct selection *selection)
 {
-    const struct suite *suite = &chooser->suite;
+    struct suite *suite = &chooser->suite;
+
+    suite_trace(suite, chooser->arena);
     const int64_t *sizes = recorded_sizes(chooser->arena, suite);
     struct candidates *candidates = &chooser->candidates;
     struct failure_history history = { suite };

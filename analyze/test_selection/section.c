@@ -246,6 +246,7 @@ int analyze_test_selection(struct analysis *analysis, struct error *err)
             arena_free(&scratch);
             return -1;
         }
+        suite_trace(suite, analysis->arena);
         merges_trace(suite, analysis->arena);
         tally_add(analysis, &tally, suite);
         safety_net_check(analysis, suite);

@@ -106,12 +106,17 @@ static int read_results(struct loader *loader, struct test_reader *reader, struc
     if (test_results_each(reader, loader->suite->project, run->place.id, add_result, loader, err) <
         0)
         return -1;
-    ARRAY_SORT(&loader->results, by_test);
     run->results.count = run->results.capacity = loader->results.count;
     run->results.items =
         arena_array(loader->suite->arena, run->results.count, sizeof(struct result));
-    for (size_t i = 0; i < run->results.count; i++)
+    bool is_sorted = true;
+
+    for (size_t i = 0; i < run->results.count; i++) {
         run->results.items[i] = loader->results.items[i];
+        is_sorted &= i == 0 || run->results.items[i - 1].test <= run->results.items[i].test;
+    }
+    if (!is_sorted)
+        ARRAY_SORT(&run->results, by_test);
     return 0;
 }
 
@@ -208,10 +213,10 @@ bool run_has_file(const struct suite_run *run, size_t file)
 }
 
 /* A file that does not load may end a run, which then lists none of the usual tests. */
-static bool broke_in_file_of(const struct suite_run *run, const struct suite_run *other)
+static bool broke_in_file_of(const struct suite_run *a, const struct suite_run *b)
 {
-    return run->results.count > 0 && run->results.items[0].status == TEST_FAILED &&
-           run_has_file(other, run->results.items[0].file);
+    return a->results.count > 0 && a->results.items[0].status == TEST_FAILED &&
+           run_has_file(b, a->results.items[0].file);
 }
 
 bool is_full_run_of_same_tests(const struct suite_run *other, const struct suite_run *run)
@@ -495,14 +500,18 @@ int suite_load(const struct analysis *analysis, struct arena *arena, const char 
     for (size_t i = 0; result == 0 && i < suite->runs.count; i++)
         result = read_results(&loader, reader, &suite->runs.items[i], err);
     test_reader_close(reader);
-    if (result < 0)
-        return -1;
+    return result;
+}
+
+void suite_trace(struct suite *suite, struct arena *text)
+{
     join_parts(suite);
     for (size_t i = 0; i < suite->runs.count; i++) {
-        trace_line(suite, &suite->runs.items[i], analysis->arena);
+        trace_line(suite, &suite->runs.items[i], text);
         class_failures(suite, &suite->runs.items[i]);
     }
-    for (size_t i = 0; i < suite->runs.count; i++)
-        set_aside_inherited(suite, i);
-    return 0;
+    for (size_t i = 0; i < suite->runs.count; i++) {
+        if (suite->runs.items[i].commit)
+            set_aside_inherited(suite, i);
+    }
 }

@@ -193,6 +193,9 @@ struct suite {
 int suite_load(const struct analysis *analysis, struct arena *arena, const char *project,
                struct suite *suite, struct error *err);
 
+/* Joins shards, asks git what changed, and classes the failures. A rule needs none of that. */
+void suite_trace(struct suite *suite, struct arena *text);
+
 /* NULL if the run does not list the test. */
 const struct result *run_result(const struct suite_run *run, uint32_t test);
 

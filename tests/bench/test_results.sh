@@ -58,6 +58,31 @@ expect() {
     }
 }
 
+# measure_cpu NAME TARGET COMMAND...
+measure_cpu() {
+    local TIMEFORMAT='%3U %3S'
+    { time "${@:3}" >output 2>&3; } 3>&2 2>seconds
+    echo "| $1 | $(awk '{ print ($1 + $2) * 1000 }' seconds) ms of CPU | $2 |"
+}
+
+# One changed module, in a repository of the tests that events names.
+check_tests() {
+    git init -q shop
+    cd shop
+    events 100 $TESTS >../million.jsonl
+    mkdir -p src/service0 tests/service{0..36}
+    head -n 1 ../million.jsonl | grep -o '"file":"[^"]*' | cut -d '"' -f 4 | sort -u | xargs touch
+    printf '%s\n' "test_selection: {modules: [{match: '^(src|tests)/([^/]+)/', module: '\\2'}]}" >debrief.yml
+    git add .
+    git -c user.name=bench -c user.email=bench@example.com commit -qm start
+    echo 'N = 1' >src/service0/core.py
+    git add src
+    "$debrief" ingest -q - <../million.jsonl
+    measure_cpu 'check tests on a million results' '300 ms' "$debrief" check tests -q
+    diff <(sort output) <(find tests/service0 -type f | sort)
+    measure_cpu 'the same with --recommended' '300 ms' "$debrief" check tests -q --recommended
+}
+
 cd "$scratch"
 events "$RUNS" $TESTS >runs.jsonl
 events 1 10 >parts.jsonl
@@ -72,3 +97,4 @@ expect $((RUNS * TESTS))
 measure "import one run in $((TESTS / 10)) parts" '' "$debrief" ingest -q --db parts.db parts.jsonl
 "$debrief" sql -q --db parts.db 'SELECT count(*) FROM test_result' >output
 expect $TESTS
+check_tests

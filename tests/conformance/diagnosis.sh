@@ -41,10 +41,11 @@ test_a_bare_run_and_retro_find_the_planted_problems() {
         holds "$OUT" 'epic-summary-mismatch epic 4'
         holds "$folder/index.html" '<svg'
         holds "$folder/report.md" '](charts/'
-        for name in turn-limits usage context test-selection debug-loops; do
-            same 1 "$(grep -c "$name.*Needs " "$folder/report.md")"
-        done
     done
+    for name in turn-limits usage context test-selection debug-loops; do
+        same 1 "$(grep -c "$name.*Needs " debrief-report/report.md)"
+    done
+    same 1 "$(grep -c '^Not measured.*turn-limits.*test-selection' debrief-report/retro-4/report.md)"
     holds debrief-report/report.md 'The gate weighed 4 operations. To learn which threshold is cheapest'
 }
 

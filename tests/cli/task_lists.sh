@@ -21,7 +21,7 @@ Tasks carry `<!-- id: X -->`.
 <!--
 - [ ] Struck out
 -->
-- [ ] T014 Ship it
+- [ ]T014 Ship it
 END
     debrief ingest plan.txt
     same '1.1|Add cart/[id]|done|4,|Sum the lines|in-progress|5,7|Open the account|skipped|8,T014|Ship it|open|15' \

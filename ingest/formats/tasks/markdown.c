@@ -82,9 +82,10 @@ static bool read_checkbox(struct reader *reader, const struct outline_line *line
 
     if (!box || box[0] != '[' || !box[1] || !strchr(" xX~/-!?>", box[1]) || box[2] != ']')
         return false;
-    /* Otherwise it is a link. A star marks an optional task. */
-    if (!is_space(box[3]) && box[3] != '*')
+    /* These make it a link or a link's definition. */
+    if (!box[3] || strchr("([:", box[3]))
         return false;
+    /* A star marks an optional task. */
     const char *text = box + 3 + (box[3] == '*' && box[4] != '*');
 
     *ARRAY_PUSH(reader->arena, &reader->markdown.boxes) =

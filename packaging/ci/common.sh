@@ -6,6 +6,15 @@
 
 SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 
+# shellcheck source=packaging/ci/store.sh
+. "$SOURCE/packaging/ci/store.sh"
+
+# In a container the checkout often belongs to another user, and git then refuses to work in it.
+trust_checkout() {
+    [ ! -e .git ] || git rev-parse --git-dir &>/dev/null ||
+        git config --global --add safe.directory "$(pwd -P)"
+}
+
 get_debrief() {
     PATH=$PATH:$WORK/bin
     command -v debrief >/dev/null && return
@@ -35,9 +44,7 @@ is_damaged() {
 }
 
 # Sets $database to restored, missing or damaged.
-# shellcheck disable=SC2034 # for the caller
 take_database() {
-    local cause='No database was restored: this is the first run, or the cache was lost.'
     database=missing
     if [ -s "$KEPT/debrief.db" ]; then
         cp "$KEPT/debrief.db" "$WORK/"
@@ -45,25 +52,45 @@ take_database() {
         is_damaged || return 0
         rm -f "$WORK"/debrief.db*
         database=damaged
-        cause='The restored database is damaged, and was not used.'
     fi
-    warn "$cause The report holds only what this run and git provide. With new-only, every open" \
-        "finding counts as new until a run on the default branch has kept a database."
 }
 
-# import_paths LINES [OPTION...]: each line is a file, a folder or a pattern.
+# take_store REMOTE NAME: adds the stored facts to the database. No remote means no store.
+take_store() {
+    : >"$WORK/stored.jsonl"
+    [ -n "$1" ] || return 0
+    store_read "$@" | LC_ALL=C sort -u >"$WORK/stored.jsonl" ||
+        warn "The store could not be read, so the report may lack the facts of other jobs."
+    [ ! -s "$WORK/stored.jsonl" ] ||
+        debrief ingest --quiet --db "$WORK/debrief.db" - <"$WORK/stored.jsonl" ||
+        warn "Not all stored facts could be imported; the log says why."
+}
+
+tell_what_is_lost() {
+    local cause='No database was restored: this is the first run, or the cache was lost.'
+    local facts='The report holds only what this run and git provide.'
+    [ "$database" != restored ] || return 0
+    [ "$database" != damaged ] || cause='The restored database is damaged, and was not used.'
+    [ ! -s "$WORK/stored.jsonl" ] || facts='The facts were taken from the store.'
+    warn "$cause $facts With new-only, every open finding counts as new until a run on the" \
+        "default branch has kept a database."
+}
+
+# import_paths DATABASE LINES [OPTION...]: each line is a file, a folder or a pattern.
 import_paths() {
     local IFS=$'\n' paths
     # shellcheck disable=SC2206 # split into lines, and patterns expanded
-    paths=($1)
-    [ ${#paths[@]} = 0 ] || debrief ingest --db "$WORK/debrief.db" "${@:2}" -- "${paths[@]}"
+    paths=($2)
+    [ ${#paths[@]} = 0 ] || debrief ingest --db "$1" "${@:3}" -- "${paths[@]}"
 }
 
-# diagnose PATHS TURN_LIMIT OPTION...: sets $status to the worse of the two exit codes.
+# diagnose PATHS TURN_LIMIT OPTION...: sets $status to the worse of the two exit codes. The facts of
+# PATHS also go to a database of their own.
 diagnose() {
     local imported=0
     status=0
-    import_paths "$1" ${2:+--turn-limit "$2"} || imported=$?
+    import_paths "$WORK/debrief.db" "$1" ${2:+--turn-limit "$2"} || imported=$?
+    import_paths "$WORK/paths.db" "$1" ${2:+--turn-limit "$2"} &>/dev/null || true # told above
     debrief run --db "$WORK/debrief.db" "${@:3}" || status=$?
     status=$((imported > status ? imported : status))
 }
@@ -74,6 +101,15 @@ keep_database() {
     [[ $status == [013] && -s $WORK/debrief.db && ! -s $WORK/debrief.db-wal ]] &&
         mkdir -p "$KEPT" && cp "$WORK/debrief.db" "$KEPT/debrief.db.new" &&
         mv "$KEPT/debrief.db.new" "$KEPT/debrief.db"
+}
+
+# write_news DATABASE FILE: exports what the store lacks, and fails if that is nothing. Off the
+# default branch give paths.db: the files of an unmerged checkout are only a proposal, and may be
+# a stranger's.
+write_news() {
+    [ -s "$1" ] && env -u DEBRIEF_SINCE -u DEBRIEF_UNTIL debrief export --quiet --db "$1" |
+        LC_ALL=C sort | LC_ALL=C comm -23 - "$WORK/stored.jsonl" >"$WORK/news.jsonl" &&
+        [ -s "$WORK/news.jsonl" ] && gzip -n <"$WORK/news.jsonl" >"$2"
 }
 
 # So that a later step that commits everything leaves the database out.

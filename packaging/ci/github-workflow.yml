@@ -1,47 +1,47 @@
-# Copy to .github/workflows/agent.yml, and put debrief's repository in place of OWNER/debrief.
-# An agent works each night. debrief adds that run to the earlier ones, and holds each pull request
-# against the default branch.
+# Copy to .github/workflows/agent.yml beside keep.yml, and put debrief's repository in place of
+# OWNER/debrief. An agent answers @claude in comments, and reviews the project's own pull requests.
+# debrief adds each run to the earlier ones, and holds pull requests against the default branch.
 name: agent
 
 on:
-  schedule:
-    - cron: '17 3 * * *'
-  workflow_dispatch:
+  issue_comment:
+    types: [created]
+  pull_request:
   push:
     branches: [main]
-  pull_request:
 
 permissions:
   contents: read
-
-# Two runs at once would start from the same database, and only the later would be kept.
-concurrency:
-  group: debrief-${{ github.ref }}
 
 env:
   MAX_TURNS: 40
 
 jobs:
   agent:
+    if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '@claude')
     runs-on: ubuntu-latest
     permissions:
       contents: read
       issues: write
+      pull-requests: write
     steps:
       - uses: actions/checkout@v6
-        with:
-          fetch-depth: 0
 
       - id: claude
-        if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+        if: github.event_name == 'issue_comment' || github.event.pull_request.head.repo.full_name == github.repository
         uses: anthropics/claude-code-action@v1
         with:
           anthropic_api_key: ${{ secrets.ANTHROPIC_API_KEY }}
           github_token: ${{ github.token }}
-          prompt: Read the last day's commits, and open an issue for each document that they outdate.
-          claude_args: >-
-            --max-turns ${{ env.MAX_TURNS }}
-            --allowedTools "Read,Grep,Glob,Bash(git log:*),Bash(git show:*),Bash(gh issue create:*)"
+          prompt: ${{ github.event_name == 'pull_request' && 'Review this pull request.' || '' }}
+          track_progress: ${{ github.event_name == 'pull_request' }}
+          claude_args: --max-turns ${{ env.MAX_TURNS }}
+
+      # The agent may have checked out a fork's code, and changed git's credentials.
+      - if: ${{ !cancelled() }}
+        uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
 
       # Also after a failure: a run that hit its turn limit is the one to learn from.
       - if: ${{ !cancelled() }}

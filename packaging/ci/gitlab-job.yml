@@ -9,6 +9,8 @@
     DEBRIEF_REF: main
     DEBRIEF_FAIL_ON: error
     DEBRIEF_NEW_ONLY: 'true'
+    # DEBRIEF_STORE: origin # pushes every job's facts to refs/debrief/ci there
+    # DEBRIEF_PATHS: junit*.xml
   script:
     - checkout=$(mktemp -d)
     - git init -q "$checkout"
@@ -29,7 +31,8 @@ debrief:
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
       when: always
-  resource_group: debrief # two at once would start from the same database
+  # variables: {DEBRIEF_SCOPE: full}
+  resource_group: debrief # two at once would start from the same baseline
   cache:
     - {key: debrief-baseline, paths: [.debrief/kept/], policy: pull-push, when: always}
     - {key: debrief-copy, paths: [.debrief/kept/], policy: push, when: always, unprotect: true}
@@ -39,5 +42,6 @@ debrief-branch:
   rules:
     - if: $CI_COMMIT_BRANCH != $CI_DEFAULT_BRANCH
       when: always
+  # variables: {DEBRIEF_SCOPE: targeted}
   cache:
     - {key: debrief-copy, paths: [.debrief/kept/], policy: pull, unprotect: true}

@@ -4,83 +4,40 @@
 
 # shellcheck source=tests/cli/lib/ci.sh
 . "$ROOT/tests/cli/lib/ci.sh"
+# shellcheck source=tests/cli/lib/github.sh
+. "$ROOT/tests/cli/lib/github.sh"
 
-ARTIFACT=$PLACE/runner/artifacts/debrief-report
-SUMMARY=$PLACE/runner/summary.md
-declare -A context
-
-# Puts the context's values in place of each expression.
-expand() {
-    local text=$1 pattern='\$\{\{ ([a-z._-]+) \}\}'
-    while [[ $text =~ $pattern ]]; do
-        text=${text/"${BASH_REMATCH[0]}"/"${context[${BASH_REMATCH[1]}]:-}"}
-    done
-    printf '%s' "$text"
-}
-
-field() {
-    expand "$(jq -r "$1 // empty" <<<"$step")"
-}
-
-# entries FILTER: "key=value" for each member of an object, ended by a zero byte.
-entries() {
-    jq -j "$1"' | to_entries[] | "\(.key)=\(.value)\u0000"'
-}
-
-newest_cache() {
-    find "$CACHE" -mindepth 1 -maxdepth 1 -name "$1*" | sort -V | tail -n 1
-}
-
-run_script() {
-    local entry variables=()
-    while IFS= read -r -d '' entry; do
-        variables+=("$(expand "$entry")")
-    done < <(entries .env <<<"$step")
-    env "${variables[@]}" bash -e -o pipefail -c "$(field .run)"
-}
-
-run_step() {
-    local found
-    case $(field .uses) in
-    actions/cache/restore@*)
-        found=$(newest_cache "$(field '.with["restore-keys"]')")
-        [ -z "$found" ] || { mkdir -p "$(field .with.path)" && cp -R "$found/." "$(field .with.path)"; }
-        ;;
-    actions/cache/save@*) cp -R "$(field .with.path)" "$CACHE/$(field .with.key)" ;;
-    actions/upload-artifact@*)
-        cp -R "$(field .with.path)" "../artifacts/$(field .with.name)"
-        echo artifact-url=https://example.com/artifact >"$GITHUB_OUTPUT"
-        ;;
-    *) run_script ;;
-    esac
-}
+RUNNER=$PLACE/runner
+ARTIFACTS=$PLACE/artifacts
+ARTIFACT=$ARTIFACTS/last/debrief-report
+SUMMARY=$RUNNER/summary.md
 
 # action EVENT REF [INPUT=VALUE...]
 action() (
-    local entry step condition
     cd "$CLONE" || exit
-    mkdir -p ../artifacts ../temp
-    export GITHUB_EVENT_NAME=$1 GITHUB_REF=$2 GITHUB_ACTION_PATH=${ACTION_PATH:-$ROOT} \
-        GITHUB_OUTPUT=$PLACE/runner/output GITHUB_PATH=$PLACE/runner/path GITHUB_SHA \
-        GITHUB_STEP_SUMMARY=$SUMMARY RUNNER_TEMP=$PLACE/runner/temp
+    export GITHUB_EVENT_NAME=$1 GITHUB_REF=$2 GITHUB_REPOSITORY=team/shop GITHUB_SHA
     GITHUB_SHA=$(git -C "$PLACE/shop" rev-parse main)
-    [ -e "$PLACE/action.json" ] || yq . "$ROOT/action.yml" >"$PLACE/action.json"
     echo >>"$PLACE/runs"
-    context=([github.run_id]=$(wc -l <"$PLACE/runs") [github.run_attempt]=1 [github.job]=agent)
+    context+=([github.run_id]=$(wc -l <"$PLACE/runs") [github.run_attempt]=1 [github.job]=agent)
     [ "$1" = schedule ] || context[github.event.repository.default_branch]=main
-    while IFS= read -r -d '' entry; do
-        context[inputs.${entry%%=*}]=${entry#*=}
-    done < <(entries '.inputs | map_values(.default)' <"$PLACE/action.json" && printf '%s\0' "${@:3}")
-    while read -r step; do
-        condition=$(field .if)
-        [[ -z $condition || -n ${context[${condition% != \'\'}]:-} ]] || continue
-        : >"$GITHUB_OUTPUT"
-        PATH=$PATH:$(cat "$GITHUB_PATH" 2>/dev/null) run_step </dev/null || exit
-        while read -r entry; do
-            context[steps.$(field .id).outputs.${entry%%=*}]=${entry#*=}
-        done <"$GITHUB_OUTPUT"
-    done < <(jq -c '.runs.steps[]' "$PLACE/action.json")
+    mkdir -p "$ARTIFACTS"
+    ln -sfn "${context[github.run_id]}" "$ARTIFACTS/last"
+    run_action "${@:3}"
 )
+
+# keep_last_run REPOSITORY EVENT [COMMIT]: where that run's code came from.
+keep_last_run() {
+    local run=github.event.workflow_run
+    context+=(["$run.id"]=$(wc -l <"$PLACE/runs") ["$run.head_repository.full_name"]=$1 ["$run.event"]=$2
+        ["$run.head_sha"]=${3:-f00d} ["$run.head_branch"]=main ["$run.run_started_at"]=2026-03-03T00:00:00Z)
+    check_out
+    action workflow_run refs/heads/main mode=keep
+}
+
+# stored FILTER: applies a jq filter to each event in the store.
+stored() {
+    git archive refs/debrief/ci | tar -xO | gzip -dc | jq -r "$1" | sort -u | paste -sd ' '
+}
 
 on_main() {
     action push refs/heads/main fail-on=error new-only=true "$@"
@@ -179,6 +136,70 @@ test_a_wrong_input_or_a_newer_database_costs_no_facts() {
     same 1-1 "$(sqlite3 "$(newest_cache debrief:debrief:)/debrief.db" 'SELECT id FROM task')"
 }
 
+test_the_store_outlasts_the_cache_and_starts_with_what_the_cache_held() {
+    new_project
+    with_story 1-1 true
+    exits 0 on_main format=json
+    with_story 1-2 true
+    exits 0 on_main format=json
+    same refs/heads/main "$(git for-each-ref --format='%(refname)')"
+    exits 0 keep_last_run team/shop push
+    rm -r "${CACHE:?}"/*
+    with_story 1-3 true
+    exits 0 on_main format=json
+    holds "$SUMMARY" 'taken from the store'
+    same '1-1 1-2 1-3' "$(kept_stories)"
+    same 1-3 "$(gzip -dc "$ARTIFACTS"/last/debrief-facts-*/* | jq -r 'select(.type == "task").id')"
+    check_out
+    exits 0 on_main format=json name=brief
+    same '' "$(stories_in "$(newest_cache debrief:brief:)/debrief.db")"
+}
+
+test_a_comment_keeps_its_agent_run_and_nothing_of_the_checkout() {
+    new_project
+    with_story 1-1 false
+    jq -n '[{"type": "result", "subtype": "success", "session_id": "s1", "num_turns": 12}]' >"$RUNNER/run.json"
+    exits 0 action issue_comment refs/heads/main paths=../run.json turn-limit=40 format=json
+    exits 0 keep_last_run team/shop issue_comment
+    same 40 "$(stored 'select(.type == "run").turn_limit')"
+    same '' "$(stored 'select(.type == "task").id')"
+}
+
+# A run whose facts are a story, a full run, and a targeted run that claims to replace another.
+run_with_claims() {
+    with_story 1-1 true
+    jq -nc '{type: "test_run", time: "2030-01-01", commit: "abc", tests: [{id: "t", status: "passed"}]} +
+        ({id: "all", scope: "full"}, {id: "few", scope: "targeted", replaces: ["old"], project: "other"})' \
+        >>"$CLONE/.claude/stories.jsonl"
+    exits 0 action pull_request refs/pull/7/merge paths=.claude/stories.jsonl format=json
+}
+
+test_a_fork_adds_only_its_own_targeted_runs() {
+    new_project
+    run_with_claims
+    exits 0 keep_last_run guest/shop pull_request "$(git rev-parse main~)"
+    same '' "$(git for-each-ref refs/debrief)"
+    run_with_claims
+    exits 0 keep_last_run guest/shop pull_request
+    run_with_claims
+    exits 0 keep_last_run team/shop pull_request_review
+    same 'test_run,shop,fork:,targeted,f00d,2026-03-03,,t' "$(stored 'select(.type != "commit") |
+        [.type, .project, .id[:5], .scope, .commit, .time[:10], .replaces, .tests[0].id] | join(",")')"
+    same 'guest/shop:main team/shop:main' "$(stored '.branch // empty')"
+    same '' "$(cache_state)"
+}
+
+test_a_checkout_of_another_user_is_kept() {
+    new_project
+    with_story 1-1 true
+    GIT_TEST_ASSUME_DIFFERENT_OWNER=1 exits 128 git -C "$CLONE" status
+    git config --global safe.directory "$PLACE/shop"
+    git config --global --add safe.directory "$PLACE/shop/.git"
+    GIT_TEST_ASSUME_DIFFERENT_OWNER=1 exits 0 on_main format=json
+    lacks "$OUT" 'no git checkout'
+    same 1-1 "$(kept_stories)"
+}
+
 test_a_shallow_clone_is_completed_or_told() {
     new_project
     check_out --depth 1
@@ -242,11 +263,12 @@ test_actionlint_accepts_the_action_and_the_example() {
     git init -q
     mkdir -p .github/workflows
     cp "$ROOT/action.yml" .
-    sed 's|OWNER/debrief@main|./|' "$ROOT/packaging/ci/github-workflow.yml" >.github/workflows/example.yml
+    cp "$ROOT"/packaging/ci/github-*.yml .github/workflows/
+    sed -i 's|OWNER/debrief@main|./|' .github/workflows/*
     yq -y '{on: {workflow_call: {inputs: .inputs | map_values({type: "string"})}},
             jobs: {action: {"runs-on": "ubuntu-latest", outputs: .outputs | map_values(.value),
                             steps: .runs.steps}}}' action.yml >.github/workflows/steps.yml
     exits 0 actionlint
-    sed -i 's/fail-on:/fail-at:/' .github/workflows/example.yml
+    sed -i 's/fail-on:/fail-at:/' .github/workflows/github-workflow.yml
     exits 1 actionlint
 }

@@ -117,6 +117,27 @@ test_a_run_that_is_cut_short_leaves_the_baseline() {
     same "$before" "$(cache_state)"
 }
 
+test_the_store_keeps_branches_but_no_fork_and_outlasts_the_cache() {
+    local store=(DEBRIEF_STORE=origin CI_PROJECT_VISIBILITY=private DEBRIEF_FORMAT=json)
+    local tests=(DEBRIEF_PATHS=junit.xml DEBRIEF_SCOPE=targeted CI_MERGE_REQUEST_PROJECT_ID=1) source
+    set_up
+    with_story 1-1 true
+    exits 2 job debrief main "${store[@]}" CI_PROJECT_VISIBILITY=public
+    exits 0 job debrief main DEBRIEF_FORMAT=json
+    same '' "$(git for-each-ref refs/debrief)"
+    exits 0 job debrief main "${store[@]}"
+    for source in 1 2; do
+        with_story 1-2 true
+        echo "<testsuite><testcase classname='a' name='from$source'/></testsuite>" >"$CLONE/junit.xml"
+        exits 0 job debrief-branch '' "${store[@]}" "${tests[@]}" CI_MERGE_REQUEST_SOURCE_PROJECT_ID=$source
+    done
+    rm -r "${CACHE:?}"/*
+    check_out
+    exits 0 job debrief main "${store[@]}"
+    same 1-1 "$(stories_in "$BASELINE")"
+    same 'targeted|a::from1' "$(DEBRIEF_DB=$BASELINE rows "SELECT scope, tests ->> '\$[0].id' FROM test_run")"
+}
+
 test_a_shallow_clone_is_completed() {
     set_up
     check_out --depth 1

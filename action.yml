@@ -79,7 +79,6 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_NEW_ONLY: ${{ inputs.new-only }}
         INPUT_FORMAT: ${{ inputs.format }}
-        PULL_COMMIT: ${{ github.event.pull_request.head.sha }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         KEPT: .debrief/kept/${{ inputs.name }}
         WORK: ${{ steps.prepare.outputs.work }}

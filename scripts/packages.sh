@@ -32,6 +32,7 @@ test file /usr/share/i18n/locales/tr_TR locales
 test command man man-db
 test command groff groff-base
 test command yq yq
+test command pytest-3 python3-pytest
 test command chromium chromium
 test command cmark-gfm cmark-gfm
 deb command dpkg-shlibdeps dpkg-dev

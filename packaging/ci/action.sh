@@ -65,12 +65,7 @@ prepare() {
 # It succeeds whatever debrief found, so that the database and the report are saved first.
 run() {
     local learnt=$WORK/paths.db news=$WORK/$INPUT_NAME.jsonl.gz
-    if [ -n "$INPUT_SCOPE" ]; then
-        export DEBRIEF_SCOPE=$INPUT_SCOPE
-        # The merge commit that GitHub makes for a pull request is in no later clone.
-        [ -z "$PULL_COMMIT" ] ||
-            export DEBRIEF_COMMIT=${DEBRIEF_COMMIT:-$PULL_COMMIT} DEBRIEF_BRANCH=${DEBRIEF_BRANCH:-$GITHUB_HEAD_REF}
-    fi
+    [ -z "$INPUT_SCOPE" ] || export DEBRIEF_SCOPE=$INPUT_SCOPE
     diagnose "$INPUT_PATHS" "$INPUT_TURN_LIMIT" --out "$WORK/report" --format "$INPUT_FORMAT" \
         ${INPUT_FAIL_ON:+--fail-on "$INPUT_FAIL_ON"} ${INPUT_NEW_ONLY:+--new-only="$INPUT_NEW_ONLY"}
     output exit-code "$status"
@@ -90,18 +85,29 @@ is_own_run() {
     [[ $RUN_REPOSITORY == "$GITHUB_REPOSITORY" && $RUN_EVENT != pull_request_review* ]]
 }
 
+# The `patch` of a test run on the fork's commit, which pairs it with the merge. It is worked out
+# here, so that a fork cannot speak for another change.
+fork_patch() {
+    git fetch -q --no-tags origin "$RUN_COMMIT" || return 0
+    echo '<testsuite><testcase name="any"/></testsuite>' |
+        debrief ingest --quiet --db "$WORK/patch.db" --scope targeted --commit "$RUN_COMMIT" - &&
+        debrief export --quiet --db "$WORK/patch.db" --type test_run | jq -sr '.[0].patch // empty'
+}
+
 # confine FILE: rewrites a fork's export as its targeted test runs alone. Only the results are the
-# fork's word. The ids are new, so they overwrite nothing, and the commit is the fork's own.
+# fork's word. The ids are new, so they overwrite nothing.
 confine() {
-    local db
-    db=$(mktemp -u "$WORK/fork-XXXXXX")
-    # Such a run could make a failure on the default branch look flaky.
-    ! git rev-list --first-parent HEAD | grep -xF "$RUN_COMMIT" >/dev/null || return
-    gzip -dc "$1" | head -c "$FORK_BYTES" | jq -c --arg id "fork:$RUN_ID:$(git hash-object "$1")" '
-        select(.type == "test_run" and .scope == "targeted") |
-        {type, scope, tests, changed_files, id: "\($id):\(input_line_number)", time: env.RUN_TIME,
-         commit: env.RUN_COMMIT, branch: "\(env.RUN_REPOSITORY):\(env.RUN_BRANCH)"}' >"$db.jsonl" &&
-        [ -s "$db.jsonl" ] && get_debrief && debrief ingest --quiet --strict --db "$db" - <"$db.jsonl" &&
+    local events=$WORK/fork.jsonl db=$WORK/fork.db
+    # A run on a commit of the default branch could make a failure there look flaky.
+    ! git rev-list --first-parent HEAD | grep -xF "$RUN_COMMIT" >/dev/null && get_debrief || return
+    rm -f "$db"
+    gzip -dc "$1" | head -c "$FORK_BYTES" |
+        jq -c --arg id "fork:$RUN_ID:$(git hash-object "$1")" --arg patch "$(fork_patch)" '
+            select(.type == "test_run" and .scope == "targeted") |
+            {type, scope, tests, id: "\($id):\(input_line_number)", time: env.RUN_TIME,
+             commit: env.RUN_COMMIT, branch: "\(env.RUN_REPOSITORY):\(env.RUN_BRANCH)",
+             patch: (if $patch == "" then null else $patch end)}' >"$events" &&
+        [ -s "$events" ] && debrief ingest --quiet --strict --db "$db" - <"$events" &&
         debrief export --quiet --db "$db" | gzip -n >"$1"
 }
 

@@ -1,6 +1,6 @@
 # Copy to .github/workflows/tests.yml beside keep.yml, and put debrief's repository in place of
 # OWNER/debrief. A pull request runs the tests that its change selects, and the default branch runs
-# them all. A failure that the selection let through fails the job `report`.
+# them all. The job `report` joins the shards, and names each failure that a selection let through.
 name: tests
 
 on:
@@ -27,12 +27,8 @@ jobs:
       # HEAD is the pull request merged into its base.
       - run: |
           tests=$(debrief check tests --range HEAD^..HEAD)
-          if [ -n "$tests" ]; then
-            printf '%s\n' "$tests" | xargs -d '\n' pytest --junitxml=junit.xml
-          else
-            echo '<testsuite name="pytest" tests="0"/>' >junit.xml
-          fi
-      - if: ${{ !cancelled() }}
+          [ -z "$tests" ] || printf '%s\n' "$tests" | xargs -d '\n' pytest --junitxml=junit.xml
+      - if: ${{ hashFiles('junit.xml') != '' && !cancelled() }}
         uses: OWNER/debrief@main
         with:
           name: tests

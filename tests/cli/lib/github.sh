@@ -26,6 +26,7 @@ expand() {
 # is_due STEP STATUS: whether the step runs, given how the earlier ones ended.
 is_due() {
     local condition=${yaml[$1.if]:-} pattern="^([a-z._-]+) ([!=])= '([a-z_]*)'$" actual
+    [[ $condition != *hashFiles* ]] || [ -e "$(cut -d "'" -f 2 <<<"$condition")" ] || return 1
     [[ $condition != *'!cancelled() }}' ]] || return 0
     [ "$2" = 0 ] || return 1
     [ -n "$condition" ] || return 0
@@ -79,7 +80,9 @@ run_step() {
         ;;
     actions/download-artifact@*)
         for found in "$artifacts"/${with[pattern]}; do
-            [ ! -d "$found" ] || copy_into "${with[path]:-.}/$([ -n "${with[merge-multiple]:-}" ] || basename "$found")" "$found"
+            key=${found##*/}
+            [ -z "${with[merge-multiple]:-}" ] || key=.
+            [ ! -d "$found" ] || copy_into "${with[path]:-.}/$key" "$found"
         done
         ;;
     OWNER/debrief@*) run_action "${inputs[@]}" ;;

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2030,SC2031 # each job has a context of its own
 # The GitHub Action. The steps of action.yml run as written, with folders for the cache and the
 # artifacts.
 

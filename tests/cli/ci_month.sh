@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2030,SC2031 # each job has a context of its own
 # A month of a team that uses github-tests.yml and github-keep.yml as they are written, with real
 # pytest runs. The folder of the test is a developer's clone, and $HOSTED stands for GitHub.
 
@@ -52,7 +53,9 @@ found_project() {
         printf 'import %s.core as own, %s.core as other\n' "$name" "$next" >"tests/$name/test_$name.py"
         printf 'def test_%s():\n    assert own.OWN == other.RATE == 1\n' "$name" >>"tests/$name/test_$name.py"
     done
-    echo "test_selection: {modules: [{match: '^(src|tests)/([^/]+)/', module: '\2'}]}" >debrief.yml
+    cat >debrief.yml <<'YAML'
+test_selection: {modules: [{match: '^(src|tests)/([^/]+)/', module: '\2'}]}
+YAML
     git add -A
     git commit -qm 'Open the shop'
     mkdir "$CACHE"

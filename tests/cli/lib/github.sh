@@ -6,6 +6,7 @@
 declare -A context yaml
 
 # read_yaml NAME FILE: sets yaml[NAME.path.to.key] for each value, and lists each map's keys there.
+# shellcheck disable=SC2016 # jq's variables
 read_yaml() {
     local entry
     while IFS= read -r -d '' entry; do
@@ -59,14 +60,14 @@ copy_into() {
 }
 
 run_step() {
-    local key found artifacts inputs=()
+    local key found of_run inputs=()
     local -A with
     for key in ${yaml[$1.with]:-}; do
         expand "$1.with.$key"
         with[$key]=$value
         inputs+=("$key=$value")
     done
-    artifacts=$ARTIFACTS/${with[run-id]:-${context[github.run_id]}}
+    of_run=$ARTIFACTS/${with[run-id]:-${context[github.run_id]}}
     case ${yaml[$1.uses]:-} in
     actions/checkout@*) check_out_for_job ;;
     actions/cache/restore@*)
@@ -75,11 +76,11 @@ run_step() {
         ;;
     actions/cache/save@*) copy_into "$CACHE/${with[key]}" "${with[path]}" ;;
     actions/upload-artifact@*)
-        copy_into "$artifacts/${with[name]}" "${with[path]}"
+        copy_into "$of_run/${with[name]}" "${with[path]}"
         echo artifact-url=https://example.com/artifact >"$GITHUB_OUTPUT"
         ;;
     actions/download-artifact@*)
-        for found in "$artifacts"/${with[pattern]}; do
+        for found in "$of_run"/${with[pattern]}; do
             key=${found##*/}
             [ -z "${with[merge-multiple]:-}" ] || key=.
             [ ! -d "$found" ] || copy_into "${with[path]:-.}/$key" "$found"

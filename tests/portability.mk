@@ -13,6 +13,8 @@ check-macos: $(EMBEDDED) | libraries
 
 # The folder 'only' keeps the headers and programs that come along from hiding the system's.
 NEWEST := $(TOOLS)/newest
+# Searched first, because the tests of faults know the system's SQLite by the calls that it makes.
+SYSTEM_LIBRARIES = $(shell $(PKG_CONFIG) --variable=libdir sqlite3)
 TESTS ?= tests/cli/*.sh
 
 $(NEWEST)/only:
@@ -23,8 +25,8 @@ $(NEWEST)/only:
 test-newest: $(NEWEST)/only
 	@scripts/packages.sh build demo test
 	@$(MAKE) --no-print-directory -s BUILD=build/newest CPPFLAGS='-isystem $<' \
-		LDFLAGS='-L$< -Wl,-rpath-link,$(NEWEST)/lib,-rpath,$(NEWEST)/lib' all build/newest/describe
+		LDFLAGS='-L$< -Wl,-rpath-link,$(NEWEST)/lib,-rpath,$(SYSTEM_LIBRARIES):$(NEWEST)/lib' \
+		all build/newest/describe
 	ldd build/newest/debrief | grep -F libgit2.so.1.9
-	ln -sf $</gnuplot build/newest/
-	build/newest/gnuplot --version
-	tests/run.sh build/newest $(TESTS)
+	$</gnuplot --version
+	PATH='$<':$$PATH tests/run.sh build/newest $(TESTS)

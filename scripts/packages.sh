@@ -22,6 +22,7 @@ build header cmark-gfm-core-extensions.h libcmark-gfm-extensions-dev
 demo command gnuplot gnuplot-nox
 demo command git git
 test library cmocka libcmocka-dev
+test command curl curl
 test command jq jq
 test command zstd zstd
 test command sqlite3 sqlite3

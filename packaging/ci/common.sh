@@ -15,9 +15,23 @@ trust_checkout() {
         git config --global --add safe.directory "$(pwd -P)"
 }
 
+download_debrief() {
+    curl -fsSL --retry 3 -o "$WORK/download" -- "$DEBRIEF_BINARY_URL"
+    if [ "$(sha256sum <"$WORK/download")" != "${DEBRIEF_BINARY_SHA256:-}  -" ]; then
+        echo "DEBRIEF_BINARY_SHA256 is not the checksum of the file at DEBRIEF_BINARY_URL." >&2
+        exit 2
+    fi
+    install -D "$WORK/download" "$WORK/bin/debrief"
+    "$SOURCE/scripts/packages.sh" demo
+}
+
 get_debrief() {
     PATH=$PATH:$WORK/bin
     command -v debrief >/dev/null && return
+    if [ -n "${DEBRIEF_BINARY_URL:-}" ]; then
+        download_debrief
+        return
+    fi
     echo "debrief is not installed; building it from $SOURCE"
     "$SOURCE/scripts/packages.sh" build demo
     make -s -C "$SOURCE" -j "$(getconf _NPROCESSORS_ONLN)" BUILD="$WORK/build"

@@ -230,8 +230,27 @@ test_paths_are_lines_and_patterns_beside_the_usual_places() {
 }
 
 # The checkout here has a Makefile that only copies the program, which takes less time.
+path_without_debrief() {
+    local folder
+    while read -r -d : folder; do
+        [ -e "$folder/debrief" ] || echo "$folder"
+    done <<<"$PATH:" | paste -sd :
+}
+
+test_a_published_binary_is_used_only_with_its_checksum() {
+    new_project
+    with_story 1-1 true
+    PATH=$(path_without_debrief)
+    export INSTALL_DEPS=0 DEBRIEF_BINARY_URL=file://$BUILD/debrief DEBRIEF_BINARY_SHA256=0
+    exits 2 on_main
+    holds "$ERR" 'is not the checksum'
+    DEBRIEF_BINARY_SHA256=$(sha256sum <"$BUILD/debrief" | cut -d ' ' -f 1)
+    exits 0 on_main
+    lacks "$OUT" 'building it'
+    same 1-1 "$(PATH=$BUILD:$PATH kept_stories)"
+}
+
 test_debrief_is_built_if_it_is_not_installed() {
-    local folder without_debrief=''
     new_project
     with_story 1-1 true
     mkdir -p ../action/packaging
@@ -239,10 +258,7 @@ test_debrief_is_built_if_it_is_not_installed() {
     cp -R "$ROOT/packaging/ci" ../action/packaging/
     # shellcheck disable=SC2016 # for make to expand
     printf 'all:\n\tmkdir -p $(BUILD) && cp %s $(BUILD)\n' "$BUILD/debrief" >../action/Makefile
-    while read -r -d : folder; do
-        [ -e "$folder/debrief" ] || without_debrief+=${without_debrief:+:}$folder
-    done <<<"$PATH:"
-    PATH=$without_debrief INSTALL_DEPS=0 ACTION_PATH=$PLACE/action exits 0 on_main
+    PATH=$(path_without_debrief) INSTALL_DEPS=0 ACTION_PATH=$PLACE/action exits 0 on_main
     holds "$OUT" 'building it'
     same 1-1 "$(kept_stories)"
 }

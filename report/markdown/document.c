@@ -1,10 +1,31 @@
-/* report.md: what index.html says, for reading on GitHub. */
+/* report.md: what index.html says, for reading on GitHub, and short enough to be read. */
 #include "base/phrase.h"
+#include "base/text.h"
 #include "report/format.h"
 #include "report/markdown/chart_files.h"
 #include "report/markdown/escape.h"
 #include "report/markdown/writer.h"
 #include "report/ownership.h"
+
+enum {
+    MOST_WORDS = 2950 /* which leaves room for the signature */
+};
+
+/* How much is written. The first of these that fits is taken. */
+static const struct length {
+    size_t findings;
+    size_t rows; /* of a table or a list */
+    bool has_blocks;
+} lengths[] = {
+    { MOST_FINDINGS, MOST_ROWS, true },
+    { 20, OPEN_ROWS, true },
+    { 10, 5, true },
+    { 10, 0, true },
+    { 10, 0, false },
+    { OPEN_FINDINGS, 0, false },
+    { 1, 0, false },
+    { 0, 0, false },
+};
 
 static void add_chart(const struct writer *writer, const struct chart *chart)
 {
@@ -48,9 +69,16 @@ static void add_rows(const struct writer *writer, const struct table *table, siz
     buf_putc(writer->out, '\n');
 }
 
-static void add_table(const struct writer *writer, const struct table *table)
+static void tell_cut(const struct writer *writer, size_t shown, size_t count)
 {
-    const size_t shown = at_most(table_row_count(table), MOST_ROWS);
+    if (shown < count)
+        buf_printf(writer->out, "The first %s are shown.\n\n",
+                   phrase_of(writer->arena, (int64_t)shown, (int64_t)count));
+}
+
+static void add_table(const struct writer *writer, const struct table *table, size_t most_rows)
+{
+    const size_t shown = at_most(table_row_count(table), most_rows);
     const size_t open = outline_open_rows(shown);
 
     writer_add_block(writer, "### ", table->title, "");
@@ -60,22 +88,26 @@ static void add_table(const struct writer *writer, const struct table *table)
         add_rows(writer, table, open, shown);
         writer_close_fold(writer);
     }
-    writer_add_block(writer, "", outline_cut_rows(writer->arena, table), "");
+    tell_cut(writer, shown, table_row_count(table));
 }
 
-static void add_list(const struct writer *writer, const struct block *block)
+static void add_list(const struct writer *writer, const struct block *block, size_t most_rows)
 {
+    const size_t shown = at_most(block->items.count, most_rows);
+
     writer_add_block(writer, "### ", block->text, "");
-    for (size_t i = 0; i < block->items.count; i++)
+    for (size_t i = 0; i < shown; i++)
         buf_printf(writer->out, "- %s\n", markdown_text(writer->arena, block->items.items[i]));
     buf_putc(writer->out, '\n');
+    tell_cut(writer, shown, block->items.count);
 }
 
-static void add_section(const struct writer *writer, const struct section *section)
+static void add_section(const struct writer *writer, const struct section *section,
+                        const struct length *length)
 {
     writer_add_block(writer, "## ", section->title, "");
     writer_add_block(writer, "", section->conclusion, "");
-    for (size_t i = 0; i < section->blocks.count; i++) {
+    for (size_t i = 0; length->has_blocks && i < section->blocks.count; i++) {
         const struct block *block = &section->blocks.items[i];
 
         switch (block->kind) {
@@ -83,40 +115,70 @@ static void add_section(const struct writer *writer, const struct section *secti
             writer_add_block(writer, "", block->text, "");
             break;
         case BLOCK_LIST:
-            add_list(writer, block);
+            if (length->rows > 0)
+                add_list(writer, block, length->rows);
             break;
         case BLOCK_CHART:
             add_chart(writer, block->chart);
             break;
         case BLOCK_TABLE:
-            add_table(writer, block->table);
+            if (length->rows > 0)
+                add_table(writer, block->table, length->rows);
             break;
         }
     }
 }
 
-static void add_findings(const struct writer *writer, const struct results *results)
+static void add_findings(const struct writer *writer, size_t most)
 {
+    const struct results *results = writer->report->results;
+    const size_t shown = at_most(writer->report->outline.findings.count, most);
+
     if (results->findings.count > 0)
         buf_puts(writer->out, "## Findings\n\n");
-    for (size_t rank = 0; rank < writer->report->outline.findings.count; rank++)
+    for (size_t rank = 0; rank < shown; rank++)
         writer_add_finding(writer, rank, rank == 0 ? outline_lead_chart(results) : NULL);
-    writer_add_block(writer, "", writer->report->outline.cut_findings, "");
+    if (shown < writer->report->outline.findings.count)
+        tell_cut(writer, shown, results->findings.count);
+    else
+        writer_add_block(writer, "", writer->report->outline.cut_findings, "");
 }
 
-void format_markdown(struct buf *out, const struct report *report)
+static const char *write_document(const struct report *report, const struct length *length)
 {
-    const struct writer writer = { out, report->arena, report, add_chart };
-    const struct results *results = report->results;
+    struct buf out = { 0 };
+    const struct writer writer = { &out, report->arena, report, add_chart };
+    const bool has_findings = !report->results->is_document;
 
     writer_add_opening(&writer);
     writer_add_figures(&writer);
     writer_add_block(&writer, "> [!NOTE]\n> ", gallery_note(report->arena, &report->gallery), "");
-    if (!results->is_document)
-        add_findings(&writer, results);
+    if (length != lengths)
+        buf_puts(&out, "This page is shortened. The HTML report and `findings.json` say more.\n\n");
+    if (has_findings)
+        add_findings(&writer, length->findings);
     for (size_t i = 0; i < report->outline.sections.count; i++)
-        add_section(&writer, &report->outline.sections.items[i]);
-    if (!results->is_document)
+        add_section(&writer, &report->outline.sections.items[i], length);
+    if (has_findings)
         writer_add_gaps(&writer);
+    return buf_finish(&out, report->arena);
+}
+
+static size_t count_words(const char *text)
+{
+    size_t count = 0;
+
+    for (text = text_skip_space(text); *text; count++)
+        text = text_skip_space(text + strcspn(text, " \t\n"));
+    return count;
+}
+
+void format_markdown(struct buf *out, const struct report *report)
+{
+    const char *text = write_document(report, &lengths[0]);
+
+    for (size_t i = 1; i < COUNT_OF(lengths) && count_words(text) > MOST_WORDS; i++)
+        text = write_document(report, &lengths[i]);
+    buf_puts(out, text);
     ownership_sign_markdown(out, report->arena);
 }

@@ -107,7 +107,7 @@
 #     my-model: {input: 3, cache_write_5m: 3.75, cache_write_1h: 6, cache_read: 0.3, output: 15}
 
 ## Where turn limits are set: the names to look for in the repository, and which setting governs
-## the runs that do not record their limit.
+## the runs that do not record their limit. The key max_turns stands for its usual kin too.
 # turn_limits:
 #   keys: [max_turns, maxSessionTurns, step_limit]
 #   all_refs: false

@@ -5,7 +5,8 @@
 /* By analyzer, in the order of the report. Run `make docs` after a change. */
 const struct rule rule_table[] = {
     { "turn-limit-dropped", "turn-limits", SEVERITY_ERROR,
-      "A turn limit fell, and runs began to hit it. It names the commit that lowered it. A warning "
+      "A turn limit fell or was first set, and runs began to hit it. It names the commit. A "
+      "warning "
       "while under 25% of runs hit it.",
       .explains = "story-failed", .family = "turn-limits" },
     { "turn-limit-incomplete-fix", "turn-limits", SEVERITY_ERROR,

@@ -57,13 +57,26 @@ write_text_samples() {
     printf '%s\n' '<testsuites>' '<testsuite name="cart" timestamp="2026-03-09T10:00:00Z">' \
         '<testcase classname="/home/ada/cart.c" name="café €" time="0.5"><failure/></testcase>' \
         '</testsuite>' '</testsuites>' | sample junit/junit.xml
+    printf '%s\n' '# Story 2.3: The café € tax' 'Status: review' '## Tasks' '- [x] Round it' \
+        '## Senior Developer Review' '**Outcome:** Changes Requested' | sample story-file/2-3-tax.md
+    printf '%s\n' '# Epic 2 Retrospective' '## Action Items' '1. Price the café in €' |
+        sample team-retrospective/epic-2-retro.md
     printf '%s\n' 'development_status:' '  # Epic 1: The café € cart' '  epic-1: in-progress' \
         '  1-1-totals: done' '  1-2-coupons: ready-for-dev' | sample sprint-status/sprint.yaml
+}
+
+write_agent_samples() {
+    borrow codex eval 'stream "$(completed 1234)"' | sample codex-stream/exec.jsonl
+    borrow gemini busy_session s1 2 | sample gemini-cli/session.jsonl
+    borrow copilot new_conversation | sample copilot-cli/events.jsonl
+    sample opencode/run.jsonl <"$ROOT/tests/fuzz/inputs/opencode/opencode-2"
+    borrow action_log eval 'cut_down | job_log' | sample claude-code-action-log/job.txt
 }
 
 write_samples() {
     write_json_samples
     write_text_samples
+    write_agent_samples
     borrow transcripts eval 'WORKED_IN=/home/ada/shop; conversation' | sample claude-code/s1.jsonl
     borrow transcripts eval 'WORKED_IN=/home/ada/shop; rollout' | sample codex/rollout.jsonl
     mkdir guardkit-feature epic-execute epic-metrics

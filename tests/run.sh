@@ -20,6 +20,7 @@ run_alone() {
     env -i PATH="$BUILD:$PATH" HOME="$place/home" TZ=UTC LC_ALL=C.UTF-8 ROOT="$ROOT" \
         BUILD="$BUILD" PLACE="$place" CORPUS="${CORPUS:-}" GIT_CONFIG_NOSYSTEM=1 \
         EVERY_MOMENT="${EVERY_MOMENT:-}" \
+        LSAN_OPTIONS="suppressions=$ROOT/tests/leaks.supp:print_suppressions=0" \
         CLAUDE_CONFIG_DIR="$place/home/.claude" CODEX_HOME="$place/home/.codex" \
         timeout "${SECONDS_PER_TEST:-600}" bash -eu -o pipefail -c '. "$ROOT/tests/lib.sh"; . "$1"; cd "$PLACE/shop"; "$2"' \
         test "$file" "$name" </dev/null >"$place/log" 2>&1

@@ -21,6 +21,7 @@ every_type() {
 {"type":"review","id":"v","task":"7-1","iteration":1,"issues":[{"severity":"low","line":3}]}
 {"type":"override","id":"w","kind":"review","review":"v","justification":"it's a nit"}
 {"type":"commit","id":"abc123","subject":"Add a menu","files":[]}
+{"type":"checkpoint","id":"a1b2c3d4e5f6"}
 {"type":"setting","id":"k","key":"limits","value":{"turns":[1,2]}}
 {"type":"change","id":"h","fact":"7-1","field":"status","old":false,"new":"done"}
 {"type":"former_name","id":"store"}

@@ -50,7 +50,7 @@ test_a_second_import_counts_every_file_as_unchanged() {
 test_a_sprint_status_alone_is_not_called_really_done() {
     printf 'development_status:\n  epic-1: done\n  1-1-a: done\n  epic-2: done\n  2-1-b: done\n' >sprint-status.yaml
     debrief run -q --format markdown
-    holds debrief-report/report.md 'Stories completed: **100%**'
+    holds debrief-report/report.md 'Stories completed: **2 of 2**'
     lacks debrief-report/report.md 'really done'
 }
 
@@ -80,4 +80,14 @@ test_a_small_run_prints_what_was_measured_and_only_names_the_rest() {
     holds debrief-report/report.md '**epics:** Needs'
     exits 0 debrief analyze
     holds "$OUT" 'epics: Needs'
+}
+
+test_the_markdown_report_stays_short_and_says_so() {
+    jq -nc 'range(60) as $epic | {type: "epic", id: "\($epic)", project: "p\($epic)"},
+        (range(5) | {type: "task", id: "\($epic)-\(.)", epic: "\($epic)", project: "p\($epic)",
+            status: "failed", time: "2026-03-09T10:00:00Z"})' >events.jsonl
+    debrief run -q --format markdown events.jsonl
+    holds debrief-report/report.md 'This page is shortened'
+    holds debrief-report/report.md '## Findings'
+    (($(wc -w <debrief-report/report.md) < 3000)) || fail 'report.md has 3,000 words or more'
 }

@@ -88,7 +88,7 @@ END
 
 test_words_numbers_and_paths() {
     forms_change_nothing <<'END'
-{events,g*,*review*,*verdict,findings-json}/*.json*;sed -E 's/("(status|severity|verdict|decision|outcome|scope|type)": ?")([^"]*)/\1 \U\3 /g'
+{events,gate*,guardkit*,*review*,*verdict,findings-json}/*.json*;sed -E 's/("(status|severity|verdict|decision|outcome|scope|type)": ?")([^"]*)/\1 \U\3 /g'
 events/*;sed 's/test_run/Test Run/; s/max_turns/Max-Turns/'
 */*.yaml task-document/*;sed -E 's/(status|outcome|1-totals): ([a-z]+)/\1: \U\2/'
 sprint-status/* gate-task/*;sed 's/ready-for-dev/Ready for Dev/; s/in.progress/In Progress/'

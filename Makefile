@@ -19,11 +19,12 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 # macOS hides flock and timegm from a POSIX program, and has its own names for a file's times.
 SYSTEM := $(shell uname -s)
 CPPFLAGS_Darwin := -D_DARWIN_C_SOURCE -Dst_mtim=st_mtimespec -Dst_ctim=st_ctimespec
+LDLIBS_Darwin := -liconv
 
 # Expanded on use, so that `make demo` can install pkg-config first.
 PREPROCESS = -std=c17 -D_XOPEN_SOURCE=700 $(CPPFLAGS_$(SYSTEM)) -I. -I$(BUILD)/embedded $(CPPFLAGS) \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
-LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread $(LDLIBS)
+LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread $(LDLIBS_$(SYSTEM)) $(LDLIBS)
 
 STAGES := base model schema ingest analyze report cli
 SOURCES := $(sort $(shell find $(STAGES) -name '*.c'))

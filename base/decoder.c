@@ -1,11 +1,11 @@
 /*
  * This calls inflate, since gzread reads no memory and cannot tell how much of a pipe it has
  * used, which the bound on overpacked data needs. libarchive does not verify gzip's checksum.
- * It does not call iconv, which in a static program needs modules that a bare system lacks.
  */
 #include "base/decoder.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <unistd.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -20,18 +20,7 @@
 enum {
     PIECE_BYTES = 128 * 1024,
     SIGNATURE_BYTES = 4,
-    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
-    UNIT_BYTES = 2,
-    HIGH_SURROGATE = 0xD800,
-    LOW_SURROGATE = 0xDC00,
-    SURROGATE_BITS = 10,
-    FIRST_PAIRED = 0x10000
-};
-
-enum byte_order {
-    NOT_UTF16,
-    LOW_BYTE_FIRST,
-    HIGH_BYTE_FIRST
+    GZIP_WINDOW_BITS = 16 + MAX_WBITS
 };
 
 struct decoder {
@@ -49,7 +38,8 @@ struct decoder {
     int64_t packed_bytes;
     int64_t unpacked_bytes;
 
-    enum byte_order utf16;
+    bool is_utf16;
+    iconv_t utf16;
     struct buf units; /* not yet converted */
 };
 
@@ -154,60 +144,40 @@ static int read_unpacked(struct decoder *decoder, struct buf *out, struct error 
     return decoder->packing ? read_packed(decoder, out, err) : read_stored(decoder, out, err);
 }
 
-static uint32_t unit_at(const struct decoder *decoder, size_t offset)
-{
-    const unsigned char *bytes = (const unsigned char *)decoder->units.data + offset;
-
-    return decoder->utf16 == HIGH_BYTE_FIRST ? bytes[0] * 256U + bytes[1]
-                                             : bytes[1] * 256U + bytes[0];
-}
-
-static bool is_surrogate(uint32_t unit, uint32_t kind)
-{
-    return unit >> SURROGATE_BITS == kind >> SURROGATE_BITS;
-}
-
-/* A character that the end of the piece cuts in two waits for the next. Half a pair is dropped. */
+/* A character that the end of the piece cuts in two waits for the next piece. */
 static void convert_units(struct decoder *decoder, struct buf *out)
 {
     struct buf *units = &decoder->units;
-    size_t used = 0;
+    char *from = units->data;
+    size_t left = units->length;
+    size_t room = 2 * left;
 
-    while (units->length - used >= UNIT_BYTES) {
-        uint32_t code = unit_at(decoder, used);
-        const bool opens_pair = is_surrogate(code, HIGH_SURROGATE);
-        char character[UTF8_MOST_BYTES];
+    buf_reserve(out, room);
+    char *into = out->data + out->length;
 
-        if (opens_pair && units->length - used - UNIT_BYTES < UNIT_BYTES)
-            break;
-        used += UNIT_BYTES;
-        if (opens_pair && is_surrogate(unit_at(decoder, used), LOW_SURROGATE)) {
-            code = FIRST_PAIRED + ((code - HIGH_SURROGATE) << SURROGATE_BITS) +
-                   (unit_at(decoder, used) - LOW_SURROGATE);
-            used += UNIT_BYTES;
-        } else if (opens_pair || is_surrogate(code, LOW_SURROGATE)) {
-            continue;
-        }
-        buf_add(out, character, utf8_put(character, code));
+    while (iconv(decoder->utf16, &from, &left, &into, &room) == SIZE_MAX && errno == EILSEQ) {
+        from += 2; /* half of a surrogate pair */
+        left -= 2;
     }
-    memmove(units->data, units->data + used, units->length - used);
-    buf_truncate(units, units->length - used);
+    buf_truncate(out, (size_t)(into - out->data));
+    memmove(units->data, from, left);
+    buf_truncate(units, left);
 }
 
 /* By the byte-order mark, or by the zero halves of two ASCII characters. */
-static enum byte_order utf16_order(const struct buf *start)
+static const char *utf16_encoding(const struct buf *start)
 {
     const char *bytes = buf_text(start);
 
     if (text_starts_with(bytes, "\xFF\xFE"))
-        return LOW_BYTE_FIRST;
+        return "UTF-16LE";
     if (text_starts_with(bytes, "\xFE\xFF"))
-        return HIGH_BYTE_FIRST;
+        return "UTF-16BE";
     if (start->length < SIGNATURE_BYTES)
-        return NOT_UTF16;
+        return NULL;
     if (bytes[0] && !bytes[1] && bytes[2] && !bytes[3])
-        return LOW_BYTE_FIRST;
-    return !bytes[0] && bytes[1] && !bytes[2] && bytes[3] ? HIGH_BYTE_FIRST : NOT_UTF16;
+        return "UTF-16LE";
+    return !bytes[0] && bytes[1] && !bytes[2] && bytes[3] ? "UTF-16BE" : NULL;
 }
 
 static int read_signature(struct decoder *decoder, struct buf *out, struct error *err)
@@ -255,19 +225,24 @@ static int read_first(struct decoder *decoder, struct buf *out, struct error *er
     }
     if (packing_of(out))
         return error_set(err, "%s inside %s; unpack it once", packing_of(out), decoder->packing);
-    decoder->utf16 = utf16_order(out);
-    if (decoder->utf16 != NOT_UTF16) {
+    const char *encoding = utf16_encoding(out);
+
+    if (encoding) {
+        decoder->utf16 = iconv_open("UTF-8", encoding);
+        decoder->is_utf16 = (intptr_t)decoder->utf16 != -1;
+        if (!decoder->is_utf16)
+            return error_system(err, "cannot convert from %s", encoding);
         hand_over(out, &decoder->units);
         convert_units(decoder, out);
     }
-    return decoder->utf16 != NOT_UTF16 || out->length > 0;
+    return encoding || out->length > 0;
 }
 
 int decoder_read(struct decoder *decoder, struct buf *out, struct error *err)
 {
     if (!decoder->is_examined)
         return read_first(decoder, out, err);
-    if (decoder->utf16 == NOT_UTF16)
+    if (!decoder->is_utf16)
         return read_unpacked(decoder, out, err);
     const int status = read_unpacked(decoder, &decoder->units, err);
 
@@ -278,7 +253,7 @@ int decoder_read(struct decoder *decoder, struct buf *out, struct error *err)
 
 bool decoder_is_plain(const struct decoder *decoder)
 {
-    return !decoder->packing && decoder->utf16 == NOT_UTF16;
+    return !decoder->packing && !decoder->is_utf16;
 }
 
 struct decoder *decoder_new(int descriptor, const void *memory, size_t memory_size)
@@ -294,6 +269,8 @@ void decoder_free(struct decoder *decoder)
     if (text_equal(decoder->packing, "gzip"))
         inflateEnd(&decoder->gzip);
     ZSTD_freeDStream(decoder->zstd);
+    if (decoder->is_utf16)
+        iconv_close(decoder->utf16);
     buf_free(&decoder->packed);
     buf_free(&decoder->units);
     free(decoder);

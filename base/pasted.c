@@ -1,5 +1,8 @@
 #include "base/pasted.h"
 
+#include <iconv.h>
+#include <pthread.h>
+
 #include "base/text.h"
 
 #define NON_BREAKING_SPACE "\xC2\xA0"
@@ -7,20 +10,40 @@
 enum {
     MOST_PROSE = 400, /* bytes that a model may put before or after a fence */
     LONGEST_STEP_NAME = 200,
-    FIRST_OF_WINDOWS = 0x80
+    REPLACEMENT_CHARACTER = 0xFFFD
 };
+
+/* Filled once, since a file may mix such bytes with UTF-8 and asks for them one by one. */
+static unsigned windows_1252[UINT8_MAX + 1];
+
+static void load_windows_1252(void)
+{
+    iconv_t converter = iconv_open("UTF-16BE", "CP1252");
+    const bool is_open = (intptr_t)converter != -1;
+
+    for (size_t i = 0; i < COUNT_OF(windows_1252); i++) {
+        char byte = (char)i;
+        unsigned char unit[2] = { 0 };
+        char *from = &byte;
+        char *into = (char *)unit;
+        size_t left = sizeof byte;
+        size_t room = sizeof unit;
+        const bool is_defined = is_open && iconv(converter, &from, &left, &into, &room) == 0;
+
+        windows_1252[i] = is_defined ? unit[0] * 256U + unit[1] : REPLACEMENT_CHARACTER;
+    }
+    if (is_open)
+        iconv_close(converter);
+}
 
 unsigned pasted_character(unsigned char byte)
 {
-    /* Where Windows-1252 differs from Unicode; 0xFFFD for the bytes that it leaves undefined. */
-    static const uint16_t differing[] = {
-        0x20AC, 0xFFFD, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
-        0x2039, 0x0152, 0xFFFD, 0x017D, 0xFFFD, 0xFFFD, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
-        0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0xFFFD, 0x017E, 0x0178,
-    };
-    const size_t index = (size_t)byte - FIRST_OF_WINDOWS;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    return byte >= FIRST_OF_WINDOWS && index < COUNT_OF(differing) ? differing[index] : byte;
+    if (byte < 0x80)
+        return byte;
+    pthread_once(&once, load_windows_1252);
+    return windows_1252[byte];
 }
 
 static size_t ascii_length(const char *text, const char *end)

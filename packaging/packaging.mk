@@ -37,15 +37,22 @@ static: $(STATIC)
 STATIC_LINK = $(shell $(PKG_CONFIG) --static --libs $(LIBRARIES) libcrypto) -lm -pthread $(LDLIBS) \
 	-Wl,--wrap=git_http_auth_negotiate,--defsym=__wrap_git_http_auth_negotiate=abort
 
-$(STATIC): $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -static-pie -s -Wl,--gc-sections -o $@ $^ \
+# glibc's iconv loads modules that a bare system lacks, so GNU libiconv stands in for it.
+LIBICONV ?= build/tools/lib/libiconv.a
+AS_ICONV := $(foreach name,iconv iconv_open iconv_close,-u lib$(name) -Wl,--defsym=$(name)=lib$(name))
+
+build/tools/lib/libiconv.a:
+	@scripts/tools.sh '$(TOOLS)' libiconv.a
+
+$(STATIC): $(OBJECTS) $(LIBICONV)
+	$(CC) $(CFLAGS) $(LDFLAGS) -static-pie -s -Wl,--gc-sections $(AS_ICONV) -o $@ $^ \
 		-Wl,--start-group $(STATIC_LINK) -Wl,--end-group
 
 deb: all
 	@INSTALL_DEPS=0 scripts/packages.sh deb
 	@packaging/deb.sh $(VERSION) $(BUILD)
 
-test-install:
+test-install: $(LIBICONV)
 	@scripts/packages.sh build demo test
 	@mkdir -p $(BUILD)
 	tests/run.sh $(BUILD) tests/install/*.sh

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: tools.sh FOLDER PROGRAM...
-# Puts the programs that Debian does not package, and that are not on PATH, into FOLDER/bin. They
+# Puts what Debian does not package, and what is not on PATH, into FOLDER. The programs and libraries
 # come from conda-forge, through micromamba. Without it, or with INSTALL_DEPS=0, it only names them.
 set -eu
 
@@ -9,6 +9,7 @@ shift
 
 package_of() {
     case $1 in
+    libiconv.a) echo libiconv ;;
     duckdb) echo duckdb-cli ;;
     zig) echo zig=0.15 ;; # check-macos.sh knows where this version keeps its headers
     *) echo "$1" ;;

@@ -263,6 +263,16 @@ static const char *yaml_quote(struct arena *arena, const char *text)
     return arena_printf(arena, "'%s'", buf_finish(&quoted, arena));
 }
 
+/* Nothing is added where the rule cannot map the change, and so runs every test. */
+static const char *describe_added(struct arena *arena, struct rate added)
+{
+    if (added.hits == 0)
+        return "";
+    return arena_printf(arena,
+                        "Selecting them would have added %s to the %s that the full runs had. ",
+                        phrase_count(arena, added.hits, "test"), phrase_number(arena, added.total));
+}
+
 static void prescribe(struct arena *arena, struct finding *finding, const struct miss_group *group)
 {
     if (!group->is_open) {
@@ -272,12 +282,8 @@ static void prescribe(struct arena *arena, struct finding *finding, const struct
         finding->fix = "Run these tests for such a change. To learn the rule that would, import "
                        "the results with --commit, in their repository.";
     } else {
-        finding->fix =
-            arena_printf(arena,
-                         "Selecting them would have added %s to the %s that the full runs had. "
-                         "Add this to test_selection.also in debrief.yml:",
-                         phrase_count(arena, group->patch.added.hits, "test"),
-                         phrase_number(arena, group->patch.added.total));
+        finding->fix = arena_printf(arena, "%sAdd this to test_selection.also in debrief.yml:",
+                                    describe_added(arena, group->patch.added));
         finding->snippet =
             arena_printf(arena, "- when: %s\n  run: %s", yaml_quote(arena, group->patch.when),
                          yaml_quote(arena, group->patch.run));

@@ -405,8 +405,8 @@ static void prescribe(const struct study *study, struct finding *finding, const 
         finding->fix = arena_printf(arena, "Have the agent compact at %s tokens.", limit);
         return;
     }
-    finding->fix = arena_printf(arena, "Set this in %s. The agent then compacts near %s tokens.",
-                                agent->file, limit);
+    finding->fix =
+        arena_printf(arena, "To compact near %s tokens, set this in %s:", limit, agent->file);
     finding->snippet = arena_printf(arena, "%s%" PRId64 "%s", agent->before,
                                     window_of(study, trial), agent->after);
 }

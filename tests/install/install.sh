@@ -101,7 +101,7 @@ test_from_a_clone_its_static_binary_and_its_package() {
     # shellcheck disable=SC2088 # as a shell that does not expand it would pass it
     make_in "$clone" install PREFIX='~/.local'
     uninstalls_only_its_own "$clone"
-    same "build/debrief-$VERSION.tar.gz" "$(make_in "$clone" dist)"
+    same "build/debrief-$VERSION.tar.gz" "$(make_in "$clone" dist LIBICONV="$ROOT/build/tools/lib/libiconv.a")"
     install -D "$clone/build/debrief-$VERSION-linux-$(uname -m)" "$PLACE/bare/debrief"
     if command -v dpkg-shlibdeps >/dev/null; then
         package=$PLACE/debrief.deb

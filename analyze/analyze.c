@@ -3,6 +3,7 @@
 #include "analyze/age.h"
 #include "analyze/analysis.h"
 #include "analyze/analyzers.h"
+#include "analyze/links.h"
 #include "analyze/memory.h"
 #include "analyze/overview.h"
 #include "base/member.h"
@@ -117,6 +118,8 @@ int analyze(sqlite3 *db, const struct settings *settings, const struct strings *
                          analysis_begin(&analysis, db, settings, results, err) == 0 &&
                          run_all(&analysis, names, err) == 0;
 
+    if (is_done)
+        links_add(&analysis);
     analysis_end(&analysis);
     return is_done ? sql_execute(db, "COMMIT", err) : -1;
 }

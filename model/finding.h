@@ -15,6 +15,7 @@ struct evidence {
     const char *file;
     int64_t line;     /* may be UNKNOWN */
     const char *note; /* what is seen there; may be NULL */
+    const char *url;  /* safe to write as it is; may be NULL */
 };
 
 /* Against the project's last activity. What has no date counts as recent. */

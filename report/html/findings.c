@@ -67,13 +67,26 @@ static void add_fix(struct buf *out, struct arena *arena, const struct finding *
     markup_close(out, "dd");
 }
 
-static void add_places(struct buf *out, struct arena *arena, const struct evidence *places,
-                       size_t count)
+/* The line has an element of its own, so that a narrow page does not break inside the number. */
+static void add_place(struct buf *out, const struct evidence *place)
+{
+    if (place->url)
+        buf_printf(out, "<a href=\"%s\">", place->url);
+    markup_open(out, "code", NULL);
+    markup_text(out, place->file);
+    if (place->line > 0)
+        buf_printf(out, "<span>:%" PRId64 "</span>", place->line);
+    markup_close(out, "code");
+    if (place->url)
+        markup_close(out, "a");
+}
+
+static void add_places(struct buf *out, const struct evidence *places, size_t count)
 {
     markup_open(out, "ul", "evidence");
     for (size_t i = 0; i < count; i++) {
         markup_open(out, "li", NULL);
-        markup_element(out, "code", NULL, outline_place(arena, &places[i]));
+        add_place(out, &places[i]);
         markup_element(out, "span", NULL, places[i].note);
         markup_close(out, "li");
     }
@@ -89,11 +102,11 @@ static void add_evidence(struct buf *out, struct arena *arena, const struct find
         return;
     markup_element(out, "dt", NULL, "Evidence");
     markup_open(out, "dd", NULL);
-    add_places(out, arena, finding->evidence.items, open);
+    add_places(out, finding->evidence.items, open);
     if (folded > 0) {
         markup_open(out, "details", "more");
         markup_element(out, "summary", NULL, phrase_count(arena, (int64_t)folded, "more place"));
-        add_places(out, arena, finding->evidence.items + open, folded);
+        add_places(out, finding->evidence.items + open, folded);
         markup_close(out, "details");
     }
     markup_close(out, "dd");

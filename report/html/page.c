@@ -25,24 +25,16 @@ static void add_head(struct buf *out, const struct results *results)
                (const char *)page_style);
 }
 
-static size_t clause_length(const char *text)
-{
-    size_t length = 0;
-
-    while (text[length] && !(length > 0 && text[length] == ' ' && strchr(":,", text[length - 1])))
-        length++;
-    return length;
-}
-
 static bool is_only_digits(const char *text, size_t length)
 {
     return strspn(text, "0123456789") >= length;
 }
 
-/* For a clause too long for its tile: no break in "3 of 8", "8 h 30 min" or a last "epic 2". */
-static const char *bind_numbers(struct arena *arena, const char *clause, size_t length)
+/* For a tile's narrow lines: no break in "3 of 8", "8 h 30 min" or a last "epic 2". */
+static const char *bind_numbers(struct arena *arena, const char *clause)
 {
     static const char no_break_space[] = "\u00a0";
+    const size_t length = strlen(clause);
     struct buf bound = { 0 };
     bool is_in_figure = false;
 
@@ -62,19 +54,11 @@ static const char *bind_numbers(struct arena *arena, const char *clause, size_t 
     return buf_finish(&bound, arena);
 }
 
-/* Each clause is a box of its own, so that a line breaks between clauses and not in a figure. */
 static void add_comparison(struct buf *out, struct arena *arena, const struct key_figure *figure)
 {
-    if (!figure->comparison)
-        return;
-    markup_open(out, "dd", arena_printf(arena, "comparison %s", markup_tone(figure->tone)));
-    for (const char *rest = figure->comparison; *rest;) {
-        const size_t length = clause_length(rest);
-
-        markup_element(out, "span", NULL, bind_numbers(arena, rest, length));
-        rest = text_skip_space(rest + length);
-    }
-    markup_close(out, "dd");
+    if (figure->comparison)
+        markup_element(out, "dd", arena_printf(arena, "comparison %s", markup_tone(figure->tone)),
+                       bind_numbers(arena, figure->comparison));
 }
 
 static void add_figures(struct buf *out, const struct report *report)

@@ -69,11 +69,11 @@ static void add_rows(const struct writer *writer, const struct table *table, siz
     buf_putc(writer->out, '\n');
 }
 
-static void tell_cut(const struct writer *writer, size_t shown, size_t count)
+static void tell_cut(const struct writer *writer, size_t shown, size_t count, const char *things)
 {
     if (shown < count)
-        buf_printf(writer->out, "The first %s are shown.\n\n",
-                   phrase_of(writer->arena, (int64_t)shown, (int64_t)count));
+        buf_printf(writer->out, "The first %s %s are shown.\n\n",
+                   phrase_of(writer->arena, (int64_t)shown, (int64_t)count), things);
 }
 
 static void add_table(const struct writer *writer, const struct table *table, size_t most_rows)
@@ -88,7 +88,7 @@ static void add_table(const struct writer *writer, const struct table *table, si
         add_rows(writer, table, open, shown);
         writer_close_fold(writer);
     }
-    tell_cut(writer, shown, table_row_count(table));
+    tell_cut(writer, shown, table_row_count(table), "rows");
 }
 
 static void add_list(const struct writer *writer, const struct block *block, size_t most_rows)
@@ -99,7 +99,7 @@ static void add_list(const struct writer *writer, const struct block *block, siz
     for (size_t i = 0; i < shown; i++)
         buf_printf(writer->out, "- %s\n", markdown_text(writer->arena, block->items.items[i]));
     buf_putc(writer->out, '\n');
-    tell_cut(writer, shown, block->items.count);
+    tell_cut(writer, shown, block->items.count, "items");
 }
 
 static void add_section(const struct writer *writer, const struct section *section,
@@ -139,7 +139,7 @@ static void add_findings(const struct writer *writer, size_t most)
     for (size_t rank = 0; rank < shown; rank++)
         writer_add_finding(writer, rank, rank == 0 ? outline_lead_chart(results) : NULL);
     if (shown < writer->report->outline.findings.count)
-        tell_cut(writer, shown, results->findings.count);
+        tell_cut(writer, shown, results->findings.count, "findings");
     else
         writer_add_block(writer, "", writer->report->outline.cut_findings, "");
 }

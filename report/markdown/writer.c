@@ -39,6 +39,8 @@ static void add_places(const struct writer *writer, const struct evidence *place
     for (size_t i = 0; i < count; i++) {
         const char *place = markdown_code(writer->arena, outline_place(writer->arena, &places[i]));
 
+        if (places[i].url)
+            place = arena_printf(writer->arena, "[%s](%s)", place, places[i].url);
         buf_printf(writer->out, "- %s%s%s\n", place, places[i].note ? ": " : "",
                    writer_text(writer, places[i].note));
     }

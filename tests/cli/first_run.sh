@@ -91,3 +91,20 @@ test_the_markdown_report_stays_short_and_says_so() {
     holds debrief-report/report.md '## Findings'
     (($(wc -w <debrief-report/report.md) < 3000)) || fail 'report.md has 3,000 words or more'
 }
+
+test_evidence_links_to_a_committed_line_and_holds_no_password() {
+    git init -q
+    git remote add origin https://ada:hunter2@gitlab.com/team/web/shop.git
+    echo '{"type":"run","id":"r","time":"2026-03-09T10:00Z","task":"t","outcome":"error","cause":"auth"}' \
+        >'my (runs).jsonl'
+    commit_at 2026-03-09T11:00:00Z 'Keep a run'
+    debrief run -q --now 2026-03-10 ./*.jsonl
+    local url
+    url="https://gitlab.com/team/web/shop/-/blob/$(git rev-parse HEAD)/my%20%28runs%29.jsonl?plain=1#L1"
+    holds debrief-report/report.md "]($url)"
+    holds debrief-report/index.html "<a href=\"$url\">"
+    lacks debrief-report/index.html hunter2
+    echo >>'my (runs).jsonl'
+    debrief run -q --now 2026-03-10 ./*.jsonl
+    lacks debrief-report/report.md gitlab.com
+}

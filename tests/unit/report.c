@@ -199,11 +199,11 @@ TEST(a_comparison_does_not_wrap_within_a_figure)
 
     fixture.results->figures.items[0].comparison = "Week to Mar 22: 16 of 1,028, up from 0 of 28";
     assert_int_equal(write_report(&fixture, "html"), 0);
-    assert_true(has(&fixture, "index.html", "<span>16\u00a0of\u00a01,028,</span>"));
-    assert_true(has(&fixture, "index.html", "<span>up from 0\u00a0of\u00a028</span>"));
+    assert_true(has(&fixture, "index.html", " 16\u00a0of\u00a01,028, "));
+    assert_true(has(&fixture, "index.html", "up from 0\u00a0of\u00a028</dd>"));
     fixture.results->figures.items[0].comparison = "against 1 in epic 2";
     assert_int_equal(write_report(&fixture, "html"), 0);
-    assert_true(has(&fixture, "index.html", "<span>against 1 in epic\u00a02</span>"));
+    assert_true(has(&fixture, "index.html", ">against 1 in epic\u00a02</dd>"));
     tear_down(&fixture);
 }
 

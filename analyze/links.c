@@ -1,0 +1,99 @@
+#include "analyze/links.h"
+
+#include "base/text.h"
+
+#define URL_SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._/"
+
+/* What stands between a project's address and its "blob" or "commit". */
+static const struct forge {
+    const char *host;
+    const char *infix;
+} forges[] = { { "github.com", "" }, { "gitlab.com", "/-" } };
+
+static const char *url_encoded(struct arena *arena, const char *path)
+{
+    struct buf encoded = { 0 };
+
+    for (const char *c = path; *c; c++) {
+        if (strchr(URL_SAFE, *c))
+            buf_putc(&encoded, *c);
+        else
+            buf_printf(&encoded, "%%%02X", (unsigned char)*c);
+    }
+    return buf_finish(&encoded, arena);
+}
+
+/* Built from the host and the path alone, since a remote's address may hold a password. */
+static const char *site_of(struct arena *arena, const char *remote)
+{
+    const char *scheme_end = strstr(remote, "://");
+    const char *user_end = strrchr(remote, '@');
+    const char *host = scheme_end ? scheme_end + strlen("://") : remote;
+
+    host = user_end ? user_end + 1 : host;
+    const size_t host_length = strcspn(host, ":/");
+    const char *name = arena_strndup(arena, host, host_length);
+
+    /* After a scheme, a colon brings a port. */
+    if (!host[host_length] || (scheme_end && host[host_length] == ':'))
+        return NULL;
+    const char *path = host + host_length + 1;
+    const size_t length = strlen(path) - (text_ends_with(path, ".git") ? strlen(".git") : 0);
+
+    for (size_t i = 0; i < COUNT_OF(forges); i++) {
+        if (text_equal(name, forges[i].host) && !path[strspn(path, URL_SAFE)])
+            return arena_printf(arena, "https://%s/%.*s%s", name, (int)length, path,
+                                forges[i].infix);
+    }
+    return NULL;
+}
+
+static const char *origin_site(struct arena *arena, const struct repo *repo)
+{
+    git_remote *origin = NULL;
+
+    if (git_remote_lookup(&origin, repo->git, "origin") < 0)
+        return NULL;
+    const char *site = site_of(arena, text_or(git_remote_url(origin), ""));
+
+    git_remote_free(origin);
+    return site;
+}
+
+static const char *link_to(struct arena *arena, const struct repo *repo, const char *site,
+                           const struct evidence *evidence)
+{
+    static const char commit_lead[] = "commit ";
+
+    if (text_starts_with(evidence->file, commit_lead)) {
+        const char *commit = repo_resolve(repo, arena, evidence->file + strlen(commit_lead));
+
+        return commit ? arena_printf(arena, "%s/commit/%s", site, commit) : NULL;
+    }
+    if (repo_file_state(repo, evidence->file) != REPO_COMMITTED)
+        return NULL;
+    const char *file = arena_printf(arena, "%s/blob/%s/%s", site, repo_resolve(repo, arena, "HEAD"),
+                                    url_encoded(arena, evidence->file));
+
+    /* Rendered Markdown has no line numbers. */
+    return evidence->line > 0 ? arena_printf(arena, "%s?plain=1#L%" PRId64, file, evidence->line)
+                              : file;
+}
+
+void links_add(const struct analysis *analysis)
+{
+    const struct results *results = analysis->results;
+    const char *site = analysis->repo ? origin_site(analysis->arena, analysis->repo) : NULL;
+
+    for (size_t i = 0; site && i < results->findings.count; i++) {
+        const struct finding *finding = results->findings.items[i];
+        const struct repo *repo = analysis_repo(analysis, finding->project);
+
+        for (size_t j = 0; repo && j < finding->evidence.count; j++) {
+            struct evidence *evidence = &finding->evidence.items[j];
+
+            if (evidence->file)
+                evidence->url = link_to(analysis->arena, repo, site, evidence);
+        }
+    }
+}

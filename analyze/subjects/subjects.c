@@ -57,15 +57,34 @@ static void defer_to_summary(const struct review *summary, struct grades *grades
     }
 }
 
+/* Whoever ticks an item in a story's file often adds how it was fixed. */
+static const char *opening_words(struct arena *arena, const char *summary)
+{
+    enum {
+        TELLING_LENGTH = 60
+    };
+    size_t length = 0;
+
+    while (summary[length] && length < TELLING_LENGTH &&
+           !text_starts_with(summary + length, " ✅") &&
+           !text_starts_with(summary + length, " — ") && !text_starts_with(summary + length, ". "))
+        length++;
+    length -= length > 0 && summary[length - 1] == '.';
+    return arena_strndup(arena, summary, length);
+}
+
 /*
  * An issue is known by its id or title; one with neither cannot be matched, and counts anew.
- * Every agent numbers its index from 1, so those ids tell nothing apart.
+ * Every agent numbers its index from 1, as does a story's round, so those ids tell nothing apart.
  */
 static bool is_unseen(struct arena *arena, struct map *seen, const struct review *review,
                       const struct issue *issue)
 {
     const char *id = review->is_index ? NULL : issue->id;
-    const char *identity = text_or(id, issue->summary);
+    const char *identity =
+        review->is_section && issue->summary
+            ? project_key(arena, grade_word(issue->grade), opening_words(arena, issue->summary))
+            : text_or(id, issue->summary);
 
     return !identity || map_add(arena, seen, project_key(arena, issue->file, identity));
 }

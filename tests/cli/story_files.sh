@@ -112,3 +112,13 @@ test_check_plan_takes_a_story_file() {
     story '**Effort Estimate:** 1 hour'
     debrief check plan $folder/2-3-tax.md
 }
+
+test_a_reworded_issue_counts_once() {
+    sprint 'done'
+    story '## Code Review' 'Outcome: Blocked' '- [ ] [High] Link old-name' '- [ ] [High] No rounding'
+    commit_at 2026-03-02T10:00Z 'Review it'
+    story '## Code Review' 'Outcome: Blocked' '- [ ] [High] Link new-name' '- [ ] [High] No rounding'
+    commit_at 2026-03-03T10:00Z 'Rename the package'
+    debrief retro -q
+    holds debrief-report/retro-2/report.md 'with 2 issues (2 high)'
+}

@@ -1,12 +1,11 @@
 #include "ingest/formats/tasks/story_issues.h"
 
-#include "base/hash.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "ingest/formats/prose.h"
 
 enum {
-    MOST_DIGITS = 6,
-    TELLING_LENGTH = 60
+    MOST_DIGITS = 6
 };
 
 struct issue {
@@ -152,26 +151,13 @@ static int64_t all_ticked(const issue_list *actions, const char *severity)
     return ticked;
 }
 
-/* By its opening words: whoever ticks an item often adds how it was fixed. */
-static const char *identify(struct arena *arena, const struct issue *issue)
-{
-    const char *summary = issue->summary;
-    size_t length = 0;
-
-    while (summary[length] && length < TELLING_LENGTH &&
-           !text_starts_with(summary + length, " ✅") &&
-           !text_starts_with(summary + length, " — ") && !text_starts_with(summary + length, ". "))
-        length++;
-    length -= length > 0 && summary[length - 1] == '.';
-    return hash_label(arena, hash_bytes(hash_text(0, issue->severity), summary, length));
-}
-
 /* Action items repeat the findings, so the longer list stands for both. */
 static json_t *list_issues(struct import *import, const issue_list *findings,
                            const issue_list *actions)
 {
     const issue_list *issues = actions->count >= findings->count ? actions : findings;
     json_t *list = json_array();
+    struct map places = { 0 };
     bool is_kept_up = false; /* else an empty box shows only that nobody ticks them */
 
     for (size_t i = 0; i < actions->count; i++)
@@ -180,7 +166,10 @@ static json_t *list_issues(struct import *import, const issue_list *findings,
         const struct issue *issue = &issues->items[i];
         json_t *item = array_add_object(list);
 
-        member_set_text(item, "id", identify(import->arena, issue));
+        /* By its place, since later versions of the file reword it. */
+        member_set_text(item, "id",
+                        arena_printf(import->arena, "%s-%" PRId64, issue->severity,
+                                     map_count(import->arena, &places, issue->severity)));
         member_set_text(item, "severity", issue->severity);
         member_set_text(item, "summary", import_title(import, issue->summary));
         if (issue->resolved == 1 || all_ticked(actions, issue->severity) == 1)

@@ -119,7 +119,8 @@ struct story {
 
     /* What is joined to it. */
     int64_t start_ms;
-    int64_t end_ms; /* UNKNOWN while it is open */
+    int64_t end_ms;          /* UNKNOWN while it is open */
+    bool is_end_upper_bound; /* it was done by then */
     enum story_times times;
     ARRAY(struct story_commit) commits;    /* oldest first */
     ARRAY(const struct subject *) reviews; /* also those that only name its commit or branch */
@@ -245,6 +246,9 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
 /* Outcomes come first, as joins depend on them; times and totals follow from what was joined. */
 void epic_settle_outcomes(struct epic *epic);
 void epic_settle_times(struct epic *epic);
+
+/* Whether its end says only that it was done by then. */
+bool epic_end_is_upper_bound(const struct epic *epic);
 void epic_settle_changes(struct arena *arena, struct epic *epic);
 struct epic_totals epic_add_up(const struct epic *epic);
 

@@ -371,6 +371,45 @@ static bool has_borrowed_start(const struct story *story, const struct epic *epi
            story->start_ms == epic->own.start_ms;
 }
 
+static bool skips_to_done_at(const struct story *story, int64_t time_ms)
+{
+    for (size_t i = 0; i < story->revisions.count; i++) {
+        const struct revision *revision = &story->revisions.items[i];
+
+        if (dated_ms(&revision->place) == time_ms &&
+            progress_of(revision->new_value) == PROGRESS_DONE &&
+            (text_equal(revision->field, "id") || (text_equal(revision->field, "status") &&
+                                                   status_is_only_planned(revision->old_value))))
+            return true;
+    }
+    return false;
+}
+
+/* A commit that brings in several stories as done, with no sign of work before, is catching up. */
+static bool was_committed_in_bulk(const struct story *story, const struct epic *epic)
+{
+    if (story->times < TIMES_COMMITS || !is_known(story->end_ms) ||
+        !skips_to_done_at(story, story->end_ms))
+        return false;
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        if (epic->stories.items[i] != story &&
+            skips_to_done_at(epic->stories.items[i], story->end_ms))
+            return true;
+    }
+    return false;
+}
+
+bool epic_end_is_upper_bound(const struct epic *epic)
+{
+    for (size_t i = 0; i < epic->stories.count; i++) {
+        const struct story *story = epic->stories.items[i];
+
+        if (story->is_end_upper_bound && story->end_ms == epic->end_ms)
+            return true;
+    }
+    return false;
+}
+
 static void settle_story_times(struct story *story, const struct epic *epic)
 {
     if (has_borrowed_start(story, epic))
@@ -387,6 +426,7 @@ static void settle_story_times(struct story *story, const struct epic *epic)
     fill_times(story, (struct span_of_time){ UNKNOWN, status.end_ms }, TIMES_STATUS);
     commits.start_ms = smaller_known(commits.start_ms, status.start_ms);
     fill_times(story, commits, TIMES_COMMITS);
+    story->is_end_upper_bound = was_committed_in_bulk(story, epic);
 }
 
 void epic_settle_times(struct epic *epic)
@@ -412,7 +452,7 @@ void epic_settle_times(struct epic *epic)
     if (is_known(epic->end_ms) && epic->end_ms > place_recorded_ms(latest)) {
         latest->time_ms = latest->sort_ms = epic->end_ms;
         latest->clock = CLOCK_DATED;
-        latest->is_upper_bound = false;
+        latest->is_upper_bound = epic_end_is_upper_bound(epic);
     }
 }
 

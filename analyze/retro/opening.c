@@ -131,8 +131,8 @@ static struct measures measures_of(struct arena *arena, const struct epic *epic)
     const int64_t commits =
         epic->joined.of[JOINED_COMMIT] > 0 ? epic->joined.of[JOINED_COMMIT] : UNKNOWN;
     const int64_t ended = totals->ended;
-    const bool has_span =
-        epic->duration_ms <= 0 && is_known(epic->start_ms) && epic->end_ms > epic->start_ms;
+    const bool has_span = epic->duration_ms <= 0 && is_known(epic->start_ms) &&
+                          epic->end_ms > epic->start_ms && !epic_end_is_upper_bound(epic);
     const double span_ms = has_span ? (double)(epic->end_ms - epic->start_ms) : NAN;
 
     return (struct measures){ {

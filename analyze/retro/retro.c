@@ -329,6 +329,9 @@ static const char *describe_scope(struct arena *arena, const struct epic *epic)
 {
     const char *project = epic->place.project;
 
+    if (epic_end_is_upper_bound(epic))
+        return arena_printf(arena, "%s, by %s", project,
+                            timestamp_date(arena, epic->end_ms, ZONE_LOCAL));
     if (!is_known(epic->start_ms) || !is_known(epic->end_ms)) {
         const char *date = place_date(arena, &epic->place);
 

@@ -122,3 +122,15 @@ test_a_reworded_issue_counts_once() {
     debrief retro -q
     holds debrief-report/retro-2/report.md 'with 2 issues (2 high)'
 }
+
+test_a_bulk_commit_says_only_done_by_then() {
+    sprint backlog
+    echo '  2-4-fees: backlog' >>$folder/sprint-status.yaml
+    commit_at 2026-03-02T12:00Z 'Plan it'
+    sprint 'done'
+    echo '  2-4-fees: done' >>$folder/sprint-status.yaml
+    commit_at 2026-03-20T12:00Z 'Catch up'
+    debrief retro -q
+    holds debrief-report/retro-2/report.md ', by 2026-03-20'
+    holds debrief-report/retro-2/report.md '| Done by |'
+}

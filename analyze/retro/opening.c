@@ -103,7 +103,9 @@ struct review_totals retro_add_up_reviews(const struct epic *epic)
             continue;
         totals.stories++;
         totals.rounds += larger(review->rounds, 1);
-        totals.with_issues += review->has_issues || grades_total(&review->found) > 0;
+        /* Issues without a grade do not show that none was severe. */
+        totals.with_issues += grades_total(&review->found) > review->found.of[GRADE_UNKNOWN] ||
+                              (review->has_issues && grades_total(&review->found) == 0);
         grades_add(&totals.found, &review->found);
         rate_count_known(&totals.first_pass,
                          story_first_refusal(story) ? 0 : subject_passed_first(review));
@@ -331,7 +333,7 @@ static void tell_delivery(struct arena *arena, const struct epic *epic, struct s
 static void tell_reviews(struct arena *arena, const struct epic *epic, struct strings *lines)
 {
     const struct review_totals reviews = retro_add_up_reviews(epic);
-    const char *graded = grades_describe(arena, &reviews.found, GRADE_LOW);
+    const char *graded = grades_describe(arena, &reviews.found, GRADE_UNKNOWN);
     const char *found =
         arena_printf(arena, ", with %s (%s)",
                      phrase_count(arena, grades_total(&reviews.found), "issue"), graded);

@@ -249,7 +249,9 @@ static void read_counts(struct arena *arena, const char *text, struct review *re
         const struct strings pair = text_split(arena, text_lower(arena, counts.items[i]), '=');
         const int64_t count = pair.count == 2 ? text_to_integer(pair.items[1]) : UNKNOWN;
 
-        if (count < 0 || count > INT32_MAX || grade_of(pair.items[0]) == GRADE_UNKNOWN)
+        if (count < 0 || count > INT32_MAX ||
+            (grade_of(pair.items[0]) == GRADE_UNKNOWN &&
+             !(review->is_section && text_equal(pair.items[0], "unknown"))))
             continue;
         review->reported.of[grade_of(pair.items[0])] = count;
         review->has_counts = true;

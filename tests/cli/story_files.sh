@@ -134,3 +134,20 @@ test_a_bulk_commit_says_only_done_by_then() {
     holds debrief-report/retro-2/report.md ', by 2026-03-20'
     holds debrief-report/retro-2/report.md '| Done by |'
 }
+
+test_reviews_in_the_change_log_are_rounds() {
+    sprint 'done'
+    story '## Dev Notes' '- Code review found 7 issues last time' \
+        '### Completion Notes' '- Code review: fixed 6 issues' '## Change Log' \
+        '- 2026-03-02: Code review fixed 6 issues (2 HIGH, 4 LOW): 3 high scores were lost' \
+        '- 2026-03-03: Code review #2 fixes (5 issues)' '- 2026-03-04: Code review #3: 2 findings (3H, 1L)'
+    debrief retro -q
+    holds debrief-report/retro-2/report.md '2 rounds over 1 of 1 story, with 11 issues (2 high, 4 low and 5 ungraded)'
+}
+
+test_a_note_of_a_review_section_is_no_other_round() {
+    story '## Change Log' '- 2026-03-03: Code review fixed 1 issue' \
+        '## Code Review' 'Date: 2026-03-02' 'Outcome: Approve' '- [x] [Low] A typo'
+    debrief ingest
+    same 1 "$(rows 'SELECT count(*) FROM review')"
+}

@@ -5,7 +5,9 @@
 #include "ingest/formats/prose.h"
 
 enum {
-    MOST_DIGITS = 6
+    MOST_DIGITS = 6,
+    FIRST_COUNT_WITHIN = 64, /* bytes */
+    NEXT_COUNT_WITHIN = 24
 };
 
 struct issue {
@@ -211,6 +213,55 @@ static int64_t read_counts(struct arena *arena, struct fact *review, struct pass
     }
     fact_set_text(review, "reported_counts", buf_finish(&counts, arena));
     return sum;
+}
+
+/* As take_severity, and also the letter of "3H, 2M". */
+static const char *take_counted_severity(const char **at)
+{
+    static const char *const words[] = { "critical", "high", "medium", "low" };
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (**at == *words[i] && is_digit((*at)[-1]) && (*at)[1] && strchr(",/)", (*at)[1])) {
+            ++*at;
+            return words[i];
+        }
+    }
+    const char *severity = take_severity(at);
+
+    return **at == '-' ? NULL : severity;
+}
+
+/* Only the first run of counts is read: what follows describes the issues, or counts them again. */
+const char *story_issues_count(struct arena *arena, const char *note)
+{
+    struct map seen = { 0 };
+    struct buf counts = { 0 };
+    int64_t total = UNKNOWN;
+    int64_t graded = 0;
+    const char *reach = note + strnlen(note, FIRST_COUNT_WITHIN);
+
+    for (const char *at = note; (at = strpbrk(at, "0123456789")) && at < reach;) {
+        const int64_t count = take_number(note, &at);
+        const char *severity = is_known(count) ? take_counted_severity(&at) : NULL;
+
+        if (severity && map_add(arena, &seen, severity)) {
+            buf_printf(&counts, "%s%s=%" PRId64, seen.count > 1 ? "," : "", severity, count);
+            graded += count;
+        } else if (is_known(total) || seen.count > 0) {
+            break;
+        } else if (is_known(count) &&
+                   (text_starts_with(at, "issue") || text_starts_with(at, "finding"))) {
+            total = count;
+        } else {
+            continue;
+        }
+        reach = at + smaller_known((int64_t)strcspn(at, ".;)"), NEXT_COUNT_WITHIN);
+    }
+    if (total > graded)
+        buf_printf(&counts, "%sunknown=%" PRId64, seen.count > 0 ? "," : "", total - graded);
+    const char *text = buf_finish(&counts, arena);
+
+    return *text && (!is_known(total) || graded <= total) ? text : NULL;
 }
 
 /* Whether the line says "31 of 128 tests fail" or "31 tests are failing" of the present. */

@@ -11,4 +11,7 @@
 bool story_issues_read(struct import *import, struct fact *review, struct passage section,
                        struct passage follow_ups);
 
+/* "high=2,unknown=8" for "fixed 10 issues (2 high)", in lower case. NULL if none, or at odds. */
+const char *story_issues_count(struct arena *arena, const char *note);
+
 #endif

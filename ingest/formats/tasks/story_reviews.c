@@ -1,6 +1,7 @@
 #include "ingest/formats/tasks/story_reviews.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 
 #include "base/map.h"
 #include "base/text.h"
@@ -8,11 +9,16 @@
 #include "ingest/formats/prose.h"
 #include "ingest/formats/tasks/story_issues.h"
 
+enum {
+    NOTE_LEAD_BYTES = 40 /* say what a note is about */
+};
+
 struct story {
     struct import *import;
     const char *task;
     struct passage follow_ups; /* until a round takes them */
     struct map ids;            /* how often each was given out, as int64_t */
+    struct map noted;          /* the numbers of the rounds that notes told of */
     ARRAY(struct fact) rounds;
     ARRAY(int64_t) lines;
 };
@@ -174,6 +180,20 @@ static const char *stem_of(const struct story *story, int64_t time_ms, const cha
                         larger(time_ms, 0) / 1000, verdict ? result : "open");
 }
 
+static void add_round(struct story *story, struct fact review, int64_t line)
+{
+    struct arena *arena = story->import->arena;
+    const char *stem = stem_of(story, fact_integer(&review, "time"), fact_text(&review, "verdict"));
+
+    fact_set_text(&review, "id",
+                  arena_printf(arena, "%s-%" PRId64, stem, map_count(arena, &story->ids, stem)));
+    fact_set_text(&review, "task", story->task);
+    fact_set_text(&review, "record", "section");
+    fact_set_integer(&review, "order", (int64_t)story->rounds.count + 1);
+    *ARRAY_PUSH(arena, &story->rounds) = review;
+    *ARRAY_PUSH(arena, &story->lines) = line;
+}
+
 static void read_round(struct story *story, struct passage section)
 {
     struct import *import = story->import;
@@ -187,15 +207,88 @@ static void read_round(struct story *story, struct passage section)
     story_issues_read(import, &review, section, story->follow_ups);
     story->follow_ups = (struct passage){ 0 };
     read_signature(import, &review, section);
-    const char *stem = stem_of(story, fact_integer(&review, "time"), verdict);
+    add_round(story, review, section.items->number);
+}
 
-    fact_set_text(&review, "id",
-                  arena_printf(arena, "%s-%" PRId64, stem, map_count(arena, &story->ids, stem)));
-    fact_set_text(&review, "task", story->task);
-    fact_set_text(&review, "record", "section");
-    fact_set_integer(&review, "order", (int64_t)story->rounds.count + 1);
-    *ARRAY_PUSH(arena, &story->rounds) = review;
-    *ARRAY_PUSH(arena, &story->lines) = section.items->number;
+/* The words of a list item or table row from "code review" on, if it opens with those. */
+static const char *note_in(const struct plain_line *line)
+{
+    static const char *const openings[] = {
+        "code review*",       "senior*code review*",      "second code review*",
+        "third code review*", "adversarial code review*", NULL
+    };
+    static const char *const plans[] = { "*pending*",    "* will *",       "* to be *",
+                                         "* of story *", "* from story *", NULL };
+    const char *text = line->lower;
+    char lead[NOTE_LEAD_BYTES];
+
+    while (*text && !is_letter(*text))
+        text++;
+    snprintf(lead, sizeof lead, "%s", text);
+    return line->level == 0 && !line->is_indented && line->ticked != 0 && matches(lead, openings) &&
+                   !matches(lead, plans)
+               ? text
+               : NULL;
+}
+
+/* A round may have several notes, so only one that numbers itself tells of another. */
+static int64_t round_of_note(const char *note)
+{
+    const char *rest = strstr(note, "review") + strlen("review");
+
+    rest += strspn(rest, " (");
+    if (*rest == '#' || text_starts_with(rest, "round ") || text_starts_with(rest, "pass ")) {
+        rest += strcspn(rest, "# ") + 1;
+        return is_digit(*rest) ? *rest - '0' : 1;
+    }
+    if (text_starts_with(note, "third"))
+        return 3;
+    return text_starts_with(note, "second") ? 2 : 1;
+}
+
+/* Reads the notes under such headings. One from `until_ms` on, or undated, may repeat a section. */
+static void read_notes(struct story *story, struct passage file, const char *heading,
+                       int64_t until_ms)
+{
+    struct arena *arena = story->import->arena;
+    bool is_inside = false;
+
+    for (size_t i = 0; i < file.count; i++) {
+        const struct plain_line *line = &file.items[i];
+
+        if (line->level > 0)
+            is_inside = fnmatch(heading, line->lower, 0) == 0;
+        const char *note = is_inside ? note_in(line) : NULL;
+
+        if (!note)
+            continue;
+        const char *counts = story_issues_count(arena, note);
+        const char *day = find_day(arena_strndup(arena, line->lower, (size_t)(note - line->lower)));
+        const int64_t time_ms =
+            day ? timestamp_parse(arena_strndup(arena, day, strlen("0000-00-00")), ZONE_UTC)
+                : UNKNOWN;
+        struct fact review = fact_new("review", story->task);
+
+        if ((!counts &&
+             !strstr(arena_strndup(arena, note, strnlen(note, NOTE_LEAD_BYTES)), " fix")) ||
+            known_or(time_ms, INT64_MAX - 1) >= until_ms ||
+            !map_add(arena, &story->noted, arena_printf(arena, "%" PRId64, round_of_note(note))))
+            continue;
+        fact_set_integer(&review, "time", time_ms);
+        fact_set_text(&review, "reported_counts", counts);
+        add_round(story, review, line->number);
+    }
+}
+
+static void read_noted_rounds(struct story *story, struct passage file)
+{
+    int64_t until_ms = INT64_MAX;
+
+    for (size_t i = 0; i < story->rounds.count; i++)
+        until_ms =
+            smaller_known(until_ms, larger(fact_integer(&story->rounds.items[i], "time"), 0));
+    read_notes(story, file, "change*log*", until_ms);
+    read_notes(story, file, "completion notes*", until_ms);
 }
 
 /* An earlier version of the file may have held the round before it had its verdict or its day. */
@@ -229,6 +322,7 @@ void story_reviews_put(struct import *import, struct passage file, const char *t
     /* Some reviews leave nothing but their action items. */
     if (story.follow_ups.count > 0)
         read_round(&story, story.follow_ups);
+    read_noted_rounds(&story, file);
     for (size_t i = 0; i < story.rounds.count; i++) {
         replace_drafts(&story, &story.rounds.items[i]);
         import_put(import, &story.rounds.items[i], story.lines.items[i]);

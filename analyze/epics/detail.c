@@ -218,6 +218,8 @@ static void add_story_row(struct row *row, const struct story *story)
     row_count(row, NULL, "Rounds",
               known_or(story->rounds, story->review ? story->review->rounds : UNKNOWN));
     row_count(row, NULL, "Commits", has_commits ? (int64_t)story->commits.count : UNKNOWN);
+    row_count(row, NULL, "Lines changed", story->lines_changed);
+    row_count(row, NULL, "Test files", story->test_files);
     row_date(row, NULL, "Ended", story->is_end_upper_bound ? UNKNOWN : story->end_ms);
     row_date(row, NULL, "Done by", story->is_end_upper_bound ? story->end_ms : UNKNOWN);
     row_duration(row, NULL, "Time", story->duration_ms);

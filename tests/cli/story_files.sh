@@ -151,3 +151,15 @@ test_a_note_of_a_review_section_is_no_other_round() {
     debrief ingest
     same 1 "$(rows 'SELECT count(*) FROM review')"
 }
+
+test_the_story_table_gives_lines_and_test_files() {
+    sprint 'done'
+    commit_at 2026-03-02T10:00Z 'Plan it'
+    mkdir tests
+    seq 30 >tax.py
+    seq 7 >tests/test_tax.py
+    commit_at 2026-03-03T10:00Z 'Story 2.3: Add tax'
+    debrief retro -q
+    holds debrief-report/retro-2/report.md '| Lines changed | Test files |'
+    holds debrief-report/retro-2/report.md '| 37 | 1 |'
+}

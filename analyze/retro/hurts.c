@@ -249,9 +249,9 @@ static void find_severe_issues(struct retro *retro)
     struct hurt *hurt = add_hurt(retro, WEIGHT_ISSUES, &subject->place);
     const struct grades found = retro_add_up_reviews(retro->epic).found;
 
-    hurt->title =
-        arena_printf(arena, "The reviews on record list %s",
-                     phrase_count(arena, grades_severe(&found), "critical or high issue"));
+    hurt->title = arena_printf(
+        arena, "The reviews on record list %s%s", found.of[GRADE_UNKNOWN] > 0 ? "at least " : "",
+        phrase_count(arena, grades_severe(&found), "critical or high issue"));
     strings_add(arena, &hurt->details,
                 arena_printf(arena, "Story %s had %s.", story_number(arena, flawed.worst),
                              grades_describe(arena, &subject->found, GRADE_HIGH)));

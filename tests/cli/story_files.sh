@@ -163,3 +163,9 @@ test_the_story_table_gives_lines_and_test_files() {
     holds debrief-report/retro-2/report.md '| Lines changed | Test files |'
     holds debrief-report/retro-2/report.md '| 37 | 1 |'
 }
+
+test_a_note_may_open_with_its_fixes() {
+    story '## Change Log' '- 2026-03-03: Fixed 4 code review issues: rounding (H1), a typo (L1)'
+    debrief ingest
+    same unknown=4 "$(rows 'SELECT reported_counts FROM review')"
+}

@@ -231,6 +231,12 @@ static const char *take_counted_severity(const char **at)
     return **at == '-' ? NULL : severity;
 }
 
+static bool names_issues(const char *text)
+{
+    text += text_starts_with(text, "code review ") ? strlen("code review ") : 0;
+    return text_starts_with(text, "issue") || text_starts_with(text, "finding");
+}
+
 /* Only the first run of counts is read: what follows describes the issues, or counts them again. */
 const char *story_issues_count(struct arena *arena, const char *note)
 {
@@ -249,8 +255,7 @@ const char *story_issues_count(struct arena *arena, const char *note)
             graded += count;
         } else if (is_known(total) || seen.count > 0) {
             break;
-        } else if (is_known(count) &&
-                   (text_starts_with(at, "issue") || text_starts_with(at, "finding"))) {
+        } else if (names_issues(at)) {
             total = count;
         } else {
             continue;

@@ -210,13 +210,16 @@ static void read_round(struct story *story, struct passage section)
     add_round(story, review, section.items->number);
 }
 
-/* The words of a list item or table row from "code review" on, if it opens with those. */
+/* The words of a list item or table row after its date, if they open by telling of a review. */
 static const char *note_in(const struct plain_line *line)
 {
-    static const char *const openings[] = {
-        "code review*",       "senior*code review*",      "second code review*",
-        "third code review*", "adversarial code review*", NULL
-    };
+    static const char *const openings[] = { "code review*",
+                                            "senior*code review*",
+                                            "second code review*",
+                                            "third code review*",
+                                            "adversarial code review*",
+                                            "fixed [0-9]* code review*",
+                                            NULL };
     static const char *const plans[] = { "*pending*",    "* will *",       "* to be *",
                                          "* of story *", "* from story *", NULL };
     const char *text = line->lower;

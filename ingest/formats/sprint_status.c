@@ -14,7 +14,9 @@ struct sprint {
     struct map epic_entries;
     struct map retrospectives;
     struct map story_counts;
-    const char *above; /* the last epic that was read */
+    const char *above;     /* the last epic that was read */
+    int64_t numbered_line; /* of its last story with a number; 0 if it has none */
+    struct strings lines;
     int64_t epic_count;
 };
 
@@ -88,14 +90,32 @@ static bool is_half_a_word(const char *status)
     return false;
 }
 
+/* Whether a heading such as "# Infrastructure" parts the line from the epic's numbered stories. */
+static bool is_set_apart(const struct sprint *sprint, int64_t line)
+{
+    if (sprint->numbered_line <= 0 || line > (int64_t)sprint->lines.count)
+        return false;
+    for (int64_t i = sprint->numbered_line + 1; i < line; i++) {
+        const char *text = text_skip_space(sprint->lines.items[i]);
+
+        if (*text == '#' && !*text_skip_space(sprint->lines.items[i - 1]))
+            return !strstr(text_lower(sprint->import->arena, text), "epic");
+    }
+    return false;
+}
+
 static void put_story(struct sprint *sprint, const char *key, const json_t *entry)
 {
     struct import *import = sprint->import;
-    const char *epic = sprint_story_epic(import->arena, key, &sprint->epic_ids, sprint->above);
     const int64_t line = import_line(import, entry);
+    const bool is_numbered = sprint_story_number(import->arena, key) != NULL;
+    const char *above = is_numbered || !is_set_apart(sprint, line) ? sprint->above : NULL;
+    const char *epic = sprint_story_epic(import->arena, key, &sprint->epic_ids, above);
     const char *status = status_of(import, entry);
     struct fact task = fact_new("task", key);
 
+    if (is_numbered)
+        sprint->numbered_line = line;
     if (!status)
         import_warn(import, line, "a story has no status");
     if (is_half_a_word(status)) {
@@ -125,9 +145,13 @@ static void put_epic(struct sprint *sprint, struct epic_key key, const json_t *e
     fact_set_integer(&epic, "order", ++sprint->epic_count);
     put_titled(import, &epic, text_or(key.slug, key.id), line);
     sprint->above = key.id;
+    sprint->numbered_line = 0;
 }
 
-/* Stories and retrospectives may stand before their epic, so the epics are listed first. */
+/*
+ * Stories and retrospectives may stand before their epic, so the epics are listed first.
+ * "epic-4-prep" is the epic only where there is no bare "epic-4".
+ */
 static void list_epics(struct sprint *sprint, json_t *entries)
 {
     struct arena *arena = sprint->import->arena;
@@ -140,7 +164,7 @@ static void list_epics(struct sprint *sprint, json_t *entries)
 
         if (key.is_retrospective) {
             map_put(arena, &sprint->retrospectives, plain, entry);
-        } else if (plain && !map_get(&sprint->epic_ids, plain)) {
+        } else if (plain && (!key.slug || !map_get(&sprint->epic_ids, plain))) {
             map_put(arena, &sprint->epic_ids, plain, arena_strdup(arena, key.id));
             map_put(arena, &sprint->epic_entries, plain, entry);
         }
@@ -215,6 +239,20 @@ static void put_action(struct sprint *sprint, const json_t *item, int64_t positi
     import_put(import, &task, import_line(import, item));
 }
 
+/* With the empty ones, so that an index gives the line's number. */
+static struct strings lines_of(struct arena *arena, const char *text)
+{
+    struct strings lines = { 0 };
+
+    while (*text) {
+        const size_t length = strcspn(text, "\n");
+
+        strings_add(arena, &lines, arena_strndup(arena, text, length));
+        text += length + (text[length] == '\n');
+    }
+    return lines;
+}
+
 static int load(struct import *import, struct error *err)
 {
     const char *text = NULL;
@@ -223,9 +261,11 @@ static int load(struct import *import, struct error *err)
     if (input_ahead(import->source->input, (size_t)BOUND_YAML_MB * MEBIBYTE, &text, &length, err) <
         0)
         return -1;
+    const char *plain = pasted_plain(import->arena, text);
     struct sprint sprint = {
         .import = import,
-        .titles = sprint_comment_titles(import->arena, pasted_plain(import->arena, text)),
+        .titles = sprint_comment_titles(import->arena, plain),
+        .lines = lines_of(import->arena, plain),
     };
     const json_t *root = import_yaml(import, err);
     json_t *entries = member(root, "development_status");

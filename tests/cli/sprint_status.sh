@@ -124,3 +124,13 @@ test_the_last_of_a_repeated_key_holds_with_a_warning() {
     holds "$ERR" 'a key is given twice'
     same 'done|5' "$(rows 'SELECT status, source_line FROM task')"
 }
+
+test_neither_an_epic_nor_a_chore_under_its_own_heading_is_its_story() {
+    printf '%s\n' 'development_status:' '  epic-2-setup: done' '  epic-2: in-progress' \
+        '  2-1-cart: done' '  # found in review' '  rounding: done' '' '  # Tooling' \
+        '  linter: done' '  epic-3: backlog' '' '  # Stories' '  mail: backlog' >plan.yaml
+    debrief ingest --quiet plan.yaml
+    same in-progress "$(rows "SELECT status FROM epic WHERE id = '2'")"
+    same '2-1-cart|2 epic-2-setup|2 linter| mail|3 rounding|2' \
+        "$(rows 'SELECT id, epic FROM task ORDER BY id' | paste -sd ' ')"
+}

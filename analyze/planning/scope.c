@@ -293,9 +293,26 @@ static int64_t count_done(const struct planned_tasks *tasks)
     return done;
 }
 
-/* A little more work, all of it done, leaves nothing to act on. The table still shows it. */
-static bool is_worth_telling(const struct growth *growth)
+static bool is_finished(const struct planned_tasks *tasks)
 {
+    for (size_t i = 0; i < tasks->count; i++) {
+        const struct planned_task *task = tasks->items[i];
+
+        if (!task->is_gone && task->progress != PROGRESS_DONE &&
+            task->progress != PROGRESS_SKIPPED && task->progress != PROGRESS_STOPPED)
+            return false;
+    }
+    return true;
+}
+
+/*
+ * A little more work, all of it done, leaves nothing to act on, and a finished epic is a matter for
+ * its retrospective. The table still shows both.
+ */
+static bool is_worth_telling(const struct analysis *analysis, const struct growth *growth)
+{
+    if (!analysis->focus && is_epic(growth) && is_finished(&growth->group->tasks))
+        return false;
     return has_crept(growth) || count_done(&growth->added) < (int64_t)growth->added.count;
 }
 
@@ -463,9 +480,9 @@ void planning_judge_scope(struct planning *planning)
     conclude(planning, &changed, member_add_object(planning->metrics, "scope"));
     chart_growth(planning, &changed);
     dataset_show(dataset, planning->section, "Plans that changed after work had begun");
-    for (size_t i = 0; i < changed.count; i++) {
+    for (size_t i = 0, told = 0; i < changed.count; i++) {
         show(planning, dataset_add_row(dataset), &changed.items[i]);
-        if (i < MOST_FINDINGS && is_worth_telling(&changed.items[i]))
+        if (is_worth_telling(planning->analysis, &changed.items[i]) && told++ < MOST_FINDINGS)
             report(planning, &changed.items[i]);
     }
 }

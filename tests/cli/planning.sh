@@ -117,6 +117,13 @@ test_an_epic_that_grows_by_a_quarter_is_a_warning_and_a_new_epic_is_not() {
     commit_at 2026-03-02T10:00:00Z Grow
     same 'scope-added warning' "$(diagnosis sprint-status.yaml)"
     same 'Epic 1 gained 2 stories after work on it had begun' "$(findings '.[0].title' planning)"
+    printf '%s\n' 'development_status:' '  epic-1: done' >sprint-status.yaml
+    printf '  %s\n' 1-{1-cart,2-tax,3-pay}': done' '1-4-refund: cancelled' >>sprint-status.yaml
+    commit_at 2026-03-03T10:00:00Z Finish
+    same none "$(diagnosis sprint-status.yaml)"
+    same 2 "$(metrics .scope.added)"
+    debrief retro 1 >retro.txt
+    holds retro.txt 'Epic 1 gained 2 stories'
 }
 
 test_a_retrospective_speaks_of_its_own_stories_and_their_items() {

@@ -28,7 +28,6 @@ review-override-against-policy pull request of 2026-02-16 15:00
 review-skipped commits
 review-verdict-contradicts-findings 4-2-card-payments
 rework-streak 4-2-card-payments
-scope-added epic 3
 story-completed-in-name-only 2-2-renewals
 story-completed-in-name-only 2-3-due-reminders
 story-completed-in-name-only 3-2-hold-queue
@@ -48,7 +47,7 @@ test_the_report_finds_what_was_planted_and_nothing_else() {
 test_the_plain_files_show_all_that_needs_no_history() {
     cp -R "$ROOT/samples/library/." .
     exits 0 debrief run --strict
-    same "$(grep -v -e ^review-skipped -e ^scope-added <<<"$PLANTED")" "$(found debrief-report)"
+    same "$(grep -v -e ^review-skipped <<<"$PLANTED")" "$(found debrief-report)"
     exits 0 debrief retro
     holds "$OUT" 'Epic 4 completed 3 of 3 stories'
     exits 0 debrief retro 1 --fail-on info

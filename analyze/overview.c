@@ -152,7 +152,7 @@ static int64_t list_problems(struct arena *arena, struct dataset *table,
             row_text(row, NULL, "File", record->label);
             row_text(row, NULL, "Outcome",
                      outcome == FILE_IMPORTED ? "partly read" : file_outcome_name(outcome));
-            row_tone(row, outcome == FILE_UNRECOGNISED ? TONE_MUTED : TONE_WARNING);
+            row_tone(row, TONE_WARNING);
             row_text(row, NULL, "Cause", file_note_text(arena, &record->notes.items[j]));
         }
     }
@@ -166,9 +166,11 @@ static void describe_files(struct arena *arena, struct section *section,
     struct dataset *table = dataset_new(arena, NULL);
     const int64_t failed = list_problems(arena, table, records, FILE_FAILED);
     const int64_t damaged = list_problems(arena, table, records, FILE_IMPORTED);
-    const int64_t foreign = list_problems(arena, table, records, FILE_UNRECOGNISED);
+    int64_t foreign = 0;
     struct buf text = { 0 };
 
+    for (size_t i = 0; i < records->count; i++)
+        foreign += records->items[i].outcome == FILE_UNRECOGNISED;
     dataset_show(table, section, "Not read");
     buf_printf(&text, "Read %s",
                phrase_count(arena, (int64_t)records->count - failed - foreign, "file"));

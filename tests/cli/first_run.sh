@@ -108,3 +108,13 @@ test_evidence_links_to_a_committed_line_and_holds_no_password() {
     debrief run -q --now 2026-03-10 ./*.jsonl
     lacks debrief-report/report.md gitlab.com
 }
+
+test_the_report_counts_unrecognised_files_without_listing_them() {
+    mkdir logs
+    printf '%s\n' 'development_status:' '  1-1-cart: done' >logs/sprint-status.yaml
+    echo '{"theme": "dark"}' >logs/editor.json
+    debrief ingest --quiet logs
+    debrief report --quiet
+    holds debrief-report/index.html 'passed over 1 unrecognised file'
+    lacks debrief-report/index.html editor.json
+}

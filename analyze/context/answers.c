@@ -6,6 +6,7 @@
 
 /* Below this share of a project's input, floods are worth knowing of but need no action. */
 #define WARNING_SHARE 0.05
+#define SLIGHT_USD 1.0
 
 enum {
     MOST_BARS = 8
@@ -246,6 +247,9 @@ static void weigh(struct arena *arena, struct finding *finding, const struct flo
         finding->severity = SEVERITY_WARNING;
     finding->weight = share;
     finding->saving_usd = fmax(total->excess.usd, 0);
+    /* Too little to be worth a change: it ranks last, with what is old. */
+    if (share < WARNING_SHARE && finding->saving_usd > 0 && finding->saving_usd < SLIGHT_USD)
+        finding->age = AGE_OLD;
     finding->cost = arena_printf(
         arena,
         "Later requests carried these answers as %s. Files and short verdicts would have saved "

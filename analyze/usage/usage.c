@@ -10,6 +10,8 @@
 #include "base/text.h"
 #include "model/dataset.h"
 
+#define SLIGHT_SHARE 0.02
+
 static struct strings unpriced_names(struct arena *arena, const struct usage *usage)
 {
     struct strings names = { 0 };
@@ -77,6 +79,9 @@ static void find_unpriced(struct analysis *analysis, const struct usage *usage)
     finding->fix = finding->snippet ? "Add this to debrief.yml, with US dollars per million tokens "
                                       "in place of each PRICE:"
                                     : "Record the model of each request or run.";
+    /* Too little to change a total: it ranks last, with what is old. */
+    if ((double)tokens < SLIGHT_SHARE * (double)spend_tokens(&usage->total.all))
+        finding->age = AGE_OLD;
     member_set_texts(finding->data, "models", &names);
     member_set_integer(finding->data, "unpriced_tokens", tokens);
 }

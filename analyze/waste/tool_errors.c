@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "model/dataset.h"
 
+#define SLIGHT_USD 1.0
+#define SLIGHT_SHARE 0.02
+
 enum {
     FEWEST_SESSIONS = 3, /* for a finding */
     MOST_FINDINGS = 5,
@@ -196,6 +199,13 @@ static struct session_saving saving_of(const struct waste *waste, const struct r
     return waste_sum_sessions(waste, usd_by_thread);
 }
 
+/* An unknown cost is not a small one. */
+static bool is_slight(const struct waste *waste, const struct recurring *error)
+{
+    return error->cost_usd > 0 && error->cost_usd < SLIGHT_USD &&
+           error->cost_usd < SLIGHT_SHARE * waste->cost_usd;
+}
+
 static void add_finding(const struct waste *waste, const struct recurring *error,
                         const struct remedy *remedy)
 {
@@ -219,6 +229,11 @@ static void add_finding(const struct waste *waste, const struct recurring *error
     }
     add_fix(arena, finding, error, remedy);
     analysis_cite(waste->analysis, finding, &error->latest, "the latest such call");
+    /* It ranks last, with what is old, however recent its latest call. */
+    if (is_slight(waste, error)) {
+        finding->time_ms = 0;
+        finding->age = AGE_OLD;
+    }
     fill_row(row_of_object(arena, finding->data), error);
 }
 

@@ -176,3 +176,13 @@ test_nothing_to_measure_is_a_gap() {
     same '[null,["context"]]' \
         "$(debrief analyze context --json | jq -c '[.metrics.context, (.gaps | map(.analyzer))]')"
 }
+
+test_a_slight_flood_or_gap_in_prices_ranks_last() {
+    local stray='{type: "request", id: "x", model: "acme"}'
+    conversation <<<"requests(9), answer(\"a\"; 8; 11000), $stray + {input_tokens: 90000}"
+    same '["usage-unpriced-model","context-flood"]' "$(findings 'map(.rule)')"
+    printf '%s\n' '# Tasks' '- [~] DNS' '- [~] Mail' >TASKS.md
+    debrief ingest --quiet TASKS.md
+    conversation <<<'request(1) + {id: "big", thread: "other", cache_read_tokens: 9000000}'
+    same '["tasks-skipped","context-flood","usage-unpriced-model"]' "$(findings 'map(.rule)')"
+}

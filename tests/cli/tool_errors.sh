@@ -130,3 +130,13 @@ test_only_a_safe_command_is_advised_for_the_permission_list() {
     holds "$OUT" 'rm is not permitted'
     lacks "$OUT" 'Bash(rm'
 }
+
+test_an_error_that_costs_next_to_nothing_ranks_last() {
+    in_three_sessions Bash 'python x.py' 'bash: python: command not found'
+    printf '%s\n' '# Tasks' '- [~] DNS' '- [~] Mail' >TASKS.md
+    debrief ingest --quiet TASKS.md
+    same '["tool-error-recurs","tasks-skipped"]' "$(findings 'map(.rule)')"
+    request | jq -c '.message.usage.input_tokens = 50000000' >>s3.jsonl
+    debrief ingest --quiet s3.jsonl
+    same '["tasks-skipped","tool-error-recurs"]' "$(findings 'map(.rule)')"
+}

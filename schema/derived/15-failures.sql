@@ -3,7 +3,8 @@
 -- The end of each epic run, attempt and run, and the last word on each story and epic. `parent` is
 -- the epic run of an attempt and the attempt of a run. An attempt that does not say why it failed
 -- borrows from a failed run of its last round, and a story from its first failed chunk. A clean
--- epic's metrics count no failed story, and so speak for all of them.
+-- epic's metrics count no failed story, and so speak for all of them. So does a run that ends with
+-- every task completed, though it may have skipped those that were done outside it.
 CREATE TEMP VIEW ending AS
 WITH call AS (
     SELECT project, attempt, source_line, cause, coalesce(detail, failure_reason) AS reason,
@@ -24,6 +25,10 @@ SELECT project, id, time_ms, time_basis, "order", source_file, source_line, 'epi
        NULL AS cut_off, time_ms + duration_ms AS end_ms, duration_ms, NULL AS recovered_ms,
        1 AS is_unattended
 FROM epic_run
+UNION ALL
+SELECT project, id, time_ms, time_basis, "order", source_file, source_line, 'clean_epic',
+       NULL, epic, NULL, NULL, status, NULL, NULL, NULL, time_ms + duration_ms, NULL, NULL, 1
+FROM epic_run WHERE status = 'completed' AND tasks_completed = tasks_total
 UNION ALL
 SELECT a.project, id, time_ms, time_basis, "order", source_file, source_line, 'attempt',
        task, epic, epic_run, thread, status,

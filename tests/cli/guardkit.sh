@@ -396,3 +396,30 @@ test_a_resumed_attempt_counts_once_beside_its_log() {
     { dated_attempt 1 09:00 09:10 aaaa1111 && dated_attempt 2 10:00 10:10 bbbb2222; } >cart.log
     counts_in_any_order '2|2|2|2' cart.log
 }
+
+# stalled_run TIME
+stalled_run() {
+    open_run
+    say progress "[$1] Started wave 1"
+    say autobuild 'Starting orchestration for TASK-A (resume=False)' \
+        'Orchestration complete: TASK-A, decision=unrecoverable_stall, turns=3'
+    close_run
+}
+
+test_a_run_that_ends_with_all_completed_settles_only_earlier_failures() {
+    local failures='map(select(.rule | IN("story-failed", "work-failed"))) | length'
+    stalled_run 2026-03-01T09:00:00.000Z >first.log
+    debrief ingest --quiet first.log
+    same 1 "$(findings "$failures")"
+    {
+        open_run
+        say progress '[2026-03-02T09:00:00.000Z] Started wave 1'
+        say feature_orchestrator \
+            'Feature orchestration complete: FEAT-CART, status=completed, completed=3/3'
+    } >second.log
+    debrief ingest --quiet second.log
+    same 0 "$(findings "$failures")"
+    stalled_run 2026-03-03T09:00:00.000Z >third.log
+    debrief ingest --quiet third.log
+    same 1 "$(findings "$failures")"
+}

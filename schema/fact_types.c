@@ -202,7 +202,8 @@ static const struct field thread_fields[] = {
 
 static const struct field request_fields[] = {
     { "thread", FIELD_NAME, "the thread" },
-    { "seq", FIELD_COUNT, "its place in the conversation, from 1; absent if it is aside from it" },
+    { "seq", FIELD_COUNT, "its place in the thread, from 1" },
+    { "aside", FIELD_FLAG, "true if its input is not the thread's context, as with an advisor" },
     { "model", FIELD_NAME, "the model" },
     { "speed", FIELD_WORD, "`fast` if it was served faster, at a higher price" },
     { "branch", FIELD_NAME, "the git branch at the time" },

@@ -100,7 +100,7 @@ CREATE TEMP VIEW price AS SELECT * FROM price_at_speed WHERE NOT is_fast;
 CREATE TEMP VIEW token_record AS
 SELECT
     'request' AS kind, id, seq, project, thread, time, time_basis, model, branch,
-    NULL AS task, NULL AS attempt, NULL AS reported_usd, output_final,
+    NULL AS task, NULL AS attempt, NULL AS reported_usd, output_final, aside,
     (speed = (SELECT key FROM names WHERE name = 'fast')) IS TRUE AS is_fast,
     input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens,
     coalesce(input_tokens, 0) + coalesce(cache_creation_tokens, cache_creation_1h_tokens, 0)
@@ -109,7 +109,7 @@ FROM request_facts
 UNION ALL
 SELECT
     'run', id, NULL, project, thread, time, time_basis, model, NULL,
-    task, attempt, cost_usd, NULL, 0,
+    task, attempt, cost_usd, NULL, NULL, 0,
     input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens,
     NULL
 FROM run_facts
@@ -168,7 +168,7 @@ SELECT
                  output_tokens) NOT NULL,
         inputs + writes_5m + writes_1h + reads + outputs, NULL) AS tokens,
     iif(coalesce(input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens)
-            NOT NULL, context, NULL) AS context_tokens,
+            NOT NULL AND aside IS NOT 1, context, NULL) AS context_tokens,
     CASE
         WHEN reported_usd NOT NULL THEN reported_usd
         WHEN (inputs AND input NOT NULL) OR (reads AND cache_read NOT NULL)
@@ -225,7 +225,7 @@ WITH part (project, thread, run, time_ms, requests, cost_usd, unpriced_tokens, c
     SELECT project, id, NULL, time_ms, 0, NULL, NULL, NULL, NULL FROM thread
     UNION ALL
     SELECT project, thread, iif(kind = 'run', id, NULL), time_ms, kind = 'request', cost_usd,
-        unpriced_tokens, iif(seq NOT NULL, context_tokens, NULL), iif(kind = 'request', 0, NULL)
+        unpriced_tokens, context_tokens, iif(kind = 'request', 0, NULL)
     FROM spending
     UNION ALL
     SELECT project, thread, NULL, time_ms, 0, NULL, NULL, NULL, failed FROM operation

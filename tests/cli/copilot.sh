@@ -124,6 +124,7 @@ test_input_is_unknown_until_shutdown_and_then_no_context() {
     { start && old_conversation && shutdown 2 1001 100 600 30; } | import
     same '2|301|100|600|30' "$(rows "$TOKENS")"
     same 0 "$(rows 'SELECT count(seq) FROM request')"
+    same '' "$(rows 'SELECT max(peak_context) FROM session')"
 }
 
 # resumed TOTALS...

@@ -10,11 +10,11 @@ test_demo_finds_what_was_planted_and_nothing_else() {
     enter_demo
     same 'turn-limit-dropped implementer
 story-completed-in-name-only 2-2-carrier-webhooks
+test-selection-miss invoices.test_invoices
 work-failed rate_limit
 compaction-window invented-shop
 story-completed-in-name-only 2-3-tracking-page
-context-instructions-large CLAUDE.md
-test-selection-miss invoices.test_invoices' \
+context-instructions-large CLAUDE.md' \
         "$(jq -r '.findings[] | select(.severity != "info") | "\(.rule) \(.subject)"' \
             debrief-report/findings.json)"
     holds debrief-report/index.html '<svg'

@@ -89,6 +89,7 @@ static void put_request(struct transcript *transcript, const struct thread *thre
 
     fact_set_text(&fact, "thread", thread->id);
     fact_set_integer(&fact, "seq", step->seq);
+    fact_set_integer(&fact, "aside", step->is_aside ? 1 : UNKNOWN);
     fact_set_text(&fact, "model", step->model);
     fact_set_text(&fact, "speed", step->speed);
     fact_set_text(&fact, "branch", step->branch);
@@ -111,6 +112,7 @@ void put_side_request(struct transcript *transcript, const struct thread *thread
         .at = at,
         .usage = usage,
         .is_final = true,
+        .is_aside = true,
         .seq = UNKNOWN,
     };
 

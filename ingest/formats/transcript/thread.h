@@ -60,6 +60,7 @@ struct step {
     bool is_final;
     int64_t seq; /* UNKNOWN where this is not its first or its own record */
     bool is_prompted;
+    bool is_aside;
     const char *preceded_by; /* may be NULL */
     bool is_copy;            /* a fork says that it has it from another thread */
     ARRAY(struct call) calls;

@@ -49,6 +49,7 @@ void overview_add_verdict(struct results *results)
 {
     struct arena *arena = &results->arena;
     const size_t open = results_count_open(results, SEVERITY_WARNING);
+    const struct finding *unsettled = find_unsettled(results);
     const struct finding *top = results->findings.count ? results->findings.items[0] : NULL;
 
     results->verdict_tone = TONE_GOOD;
@@ -66,9 +67,9 @@ void overview_add_verdict(struct results *results)
     } else if (top && (top->severity > SEVERITY_INFO || top->is_history)) {
         results->verdict = arena_printf(arena, "Nothing needs attention now, but earlier %s.",
                                         describe_finding(arena, top));
-    } else if (find_unsettled(results)) {
+    } else if (unsettled) {
         results->verdict = arena_printf(arena, "Nothing is known to need attention, but %s.",
-                                        describe_finding(arena, find_unsettled(results)));
+                                        describe_finding(arena, unsettled));
         results->verdict_tone = TONE_MUTED;
     } else if (results->sections.count > 0) {
         results->verdict = "Nothing in what was recorded needs attention.";

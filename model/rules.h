@@ -10,6 +10,7 @@ enum severity {
     SEVERITY_ERROR
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row is read */
 struct rule {
     const char *id;
     const char *analyzer; /* or, for a rule that only a check applies, the one that it belongs to */

@@ -110,7 +110,7 @@ static const struct repository *recognise(struct repositories *all, const struct
 static bool is_name_taken(struct repositories *all, const struct repo *repo,
                           const struct repository *seen)
 {
-    if (!seen->origin || git_repository_is_shallow(repo->git))
+    if (!repo || !seen->origin || git_repository_is_shallow(repo->git))
         return false;
     for (size_t i = 0; i < all->known.count; i++) {
         const struct repository *known = all->known.items[i];

@@ -66,7 +66,7 @@ write_text_samples() {
 }
 
 write_agent_samples() {
-    borrow codex eval 'stream "$(completed 1234)"' | sample codex-stream/exec.jsonl
+    borrow codex stream "$(borrow codex completed 1234)" | sample codex-stream/exec.jsonl
     borrow gemini busy_session s1 2 | sample gemini-cli/session.jsonl
     borrow copilot new_conversation | sample copilot-cli/events.jsonl
     sample opencode/run.jsonl <"$ROOT/tests/fuzz/inputs/opencode/opencode-2"

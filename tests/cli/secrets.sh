@@ -35,6 +35,7 @@ test_no_secret_reaches_the_database_the_export_or_a_report() {
     debrief export >exported
     is_clean .debrief debrief-report said exported
     holds debrief-report/report.md 'postgres:'
+    # shellcheck disable=SC2088 # as it is stored
     same '~/app: postgres://[redacted]@db/prod as [redacted] with API_TOKEN=[redacted]' \
         "$(rows 'SELECT failure_reason FROM task')"
 }

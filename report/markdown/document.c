@@ -149,7 +149,11 @@ static const char *write_document(const struct report *report, const struct leng
     struct buf out = { 0 };
     const struct writer writer = { &out, report->arena, report, add_chart };
     const bool has_findings = !report->results->is_document;
+    struct length leading = *length;
 
+    /* The first section is the overview, so it keeps its tables longest. */
+    if (length->findings >= OPEN_FINDINGS && length->rows < OPEN_ROWS)
+        leading = (struct length){ .rows = OPEN_ROWS, .has_blocks = true };
     writer_add_opening(&writer);
     writer_add_figures(&writer);
     writer_add_block(&writer, "> [!NOTE]\n> ", gallery_note(report->arena, &report->gallery), "");
@@ -158,7 +162,7 @@ static const char *write_document(const struct report *report, const struct leng
     if (has_findings)
         add_findings(&writer, length->findings);
     for (size_t i = 0; i < report->outline.sections.count; i++)
-        add_section(&writer, &report->outline.sections.items[i], length);
+        add_section(&writer, &report->outline.sections.items[i], i == 0 ? &leading : length);
     if (has_findings)
         writer_add_gaps(&writer);
     return buf_finish(&out, report->arena);

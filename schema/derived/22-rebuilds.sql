@@ -14,7 +14,7 @@ WITH large_write AS MATERIALIZED (
 ), pair AS MATERIALIZED (
     -- In this order the requests are read once, and only the few large writes are indexed.
     SELECT w.*, earlier.context AS earlier_context, earlier.model AS earlier_model,
-        min(writes, earlier.context - coalesce(earlier.input_tokens, 0) - reads) AS lost_tokens,
+        min(writes, earlier.context - reads) AS lost_tokens,
         iif((SELECT key FROM names WHERE name = 'mtime') IN (w.time_basis, earlier.time_basis),
             NULL, w.time - earlier.time) AS gap_ms
     FROM token_record AS earlier

@@ -108,7 +108,7 @@ test_bad_files_do_not_stop_good_ones() {
     exits 0 debrief run logs
     same 3 "$(count_runs)"
     holds debrief-report/report.md cut.json
-    holds debrief-report/report.md foreign.json
+    holds debrief-report/report.md 'passed over 1 unrecognised file'
 }
 
 test_a_large_truncated_archive_stores_nothing() {

@@ -37,9 +37,10 @@ tasks-skipped skips'
 test_the_report_finds_what_was_planted_and_nothing_else() {
     enter_library
     same "$PLANTED" "$(found .)"
-    holds report.md '| tests/test_hold_queue.py | 2026-02-16 | 3 | A, B, A |'
-    holds report.md '4 of 29 commits skipped review'
-    holds report.md 'the measured 7 h 47 min'
+    sed -E 's/(<[^>]*>)+/|/g' index.html | tr -d '\n' | tr -s '|' >"$PLACE/page"
+    holds "$PLACE/page" '|tests/test_hold_queue.py|2026-02-16|3|A, B, A|'
+    holds "$PLACE/page" '4 of 29 commits skipped review'
+    holds "$PLACE/page" 'the measured 7 h 47 min'
     holds "$OUT" 'library/debrief-report/retro-3/index.html'
     xmllint --noout charts/*.svg retro-*/charts/*.svg
 }

@@ -1,5 +1,6 @@
 #include "analyze/links.h"
 
+#include "base/path.h"
 #include "base/text.h"
 
 #define URL_SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._/"
@@ -9,19 +10,6 @@ static const struct forge {
     const char *host;
     const char *infix;
 } forges[] = { { "github.com", "" }, { "gitlab.com", "/-" } };
-
-static const char *url_encoded(struct arena *arena, const char *path)
-{
-    struct buf encoded = { 0 };
-
-    for (const char *c = path; *c; c++) {
-        if (strchr(URL_SAFE, *c))
-            buf_putc(&encoded, *c);
-        else
-            buf_printf(&encoded, "%%%02X", (unsigned char)*c);
-    }
-    return buf_finish(&encoded, arena);
-}
 
 /* Built from the host and the path alone, since a remote's address may hold a password. */
 static const char *site_of(struct arena *arena, const char *remote)
@@ -48,18 +36,6 @@ static const char *site_of(struct arena *arena, const char *remote)
     return NULL;
 }
 
-static const char *origin_site(struct arena *arena, const struct repo *repo)
-{
-    git_remote *origin = NULL;
-
-    if (git_remote_lookup(&origin, repo->git, "origin") < 0)
-        return NULL;
-    const char *site = site_of(arena, text_or(git_remote_url(origin), ""));
-
-    git_remote_free(origin);
-    return site;
-}
-
 static const char *link_to(struct arena *arena, const struct repo *repo, const char *site,
                            const struct evidence *evidence)
 {
@@ -73,7 +49,7 @@ static const char *link_to(struct arena *arena, const struct repo *repo, const c
     if (repo_file_state(repo, evidence->file) != REPO_COMMITTED)
         return NULL;
     const char *file = arena_printf(arena, "%s/blob/%s/%s", site, repo_resolve(repo, arena, "HEAD"),
-                                    url_encoded(arena, evidence->file));
+                                    path_as_uri(arena, evidence->file));
 
     /* Rendered Markdown has no line numbers. */
     return evidence->line > 0 ? arena_printf(arena, "%s?plain=1#L%" PRId64, file, evidence->line)
@@ -83,7 +59,9 @@ static const char *link_to(struct arena *arena, const struct repo *repo, const c
 void links_add(const struct analysis *analysis)
 {
     const struct results *results = analysis->results;
-    const char *site = analysis->repo ? origin_site(analysis->arena, analysis->repo) : NULL;
+    const char *origin =
+        analysis->repo ? repo_origin_url(analysis->arena, analysis->repo->git) : NULL;
+    const char *site = origin ? site_of(analysis->arena, origin) : NULL;
 
     for (size_t i = 0; site && i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];

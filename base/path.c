@@ -218,3 +218,16 @@ const char *path_slug(struct arena *arena, const char *text)
     }
     return slug;
 }
+
+const char *path_as_uri(struct arena *arena, const char *path)
+{
+    struct buf out = { 0 };
+
+    for (const char *c = path; *c; c++) {
+        if (is_alphanumeric(*c) || strchr("-._~/", *c))
+            buf_putc(&out, *c);
+        else
+            buf_printf(&out, "%%%02X", (unsigned char)*c);
+    }
+    return buf_finish(&out, arena);
+}

@@ -34,6 +34,9 @@ const char *path_without_home(struct arena *arena, const char *path);
 const char *path_hide_own_home(struct arena *arena, const char *text);
 const char *path_show_own_home(struct arena *arena, const char *text);
 
+/* Percent-encoded, with its slashes kept. */
+const char *path_as_uri(struct arena *arena, const char *path);
+
 /* Text reduced to what is safe in a file name. */
 const char *path_slug(struct arena *arena, const char *text);
 

@@ -40,17 +40,24 @@ const char *repo_identity(struct arena *arena, const char *location)
     return arena_printf(arena, "%s/%s", path_base(path_folder(arena, name)), path_base(name));
 }
 
-static const char *find_origin(struct arena *arena, git_repository *git)
+const char *repo_origin_url(struct arena *arena, git_repository *git)
 {
     git_config *config = NULL;
+    const char *configured = NULL;
     const char *url = NULL;
-    const char *identity = NULL;
 
     /* git_remote_lookup would do, but it leaks in libgit2 1.5. */
     if (git_repository_config_snapshot(&config, git) == 0 &&
-        git_config_get_string(&url, config, "remote.origin.url") == 0)
-        identity = repo_identity(arena, url);
+        git_config_get_string(&configured, config, "remote.origin.url") == 0)
+        url = arena_strdup(arena, configured);
     git_config_free(config);
+    return url;
+}
+
+static const char *find_origin(struct arena *arena, git_repository *git)
+{
+    const char *identity = repo_identity(arena, repo_origin_url(arena, git));
+
     return identity && path_base(identity)[0] && path_base(identity)[0] != '.' ? identity : NULL;
 }
 

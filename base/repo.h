@@ -34,6 +34,9 @@ const char *repo_open_problem(struct arena *arena, const char *top);
 /* Whether it was cloned with a filter, so that it may lack blobs and trees. */
 bool repo_is_partial(const struct repo *repo);
 
+/* As it is configured, so it may hold a password. NULL if there is no origin. */
+const char *repo_origin_url(struct arena *arena, git_repository *git);
+
 /* "team/shop" for any way to write that repository's URL. NULL stays NULL. */
 const char *repo_identity(struct arena *arena, const char *location);
 

@@ -538,14 +538,20 @@ static struct secret home_folder(const struct cursor *cursor)
     return end ? (struct secret){ has_drive ? at - 2 : at, end, true } : none;
 }
 
+static struct secret around_at_sign(const struct cursor *cursor)
+{
+    const struct secret credentials = driver_credentials(cursor);
+
+    return credentials.start ? credentials : mail_address(cursor, cursor->at + 1);
+}
+
 static struct secret secret_at(const struct cursor *cursor)
 {
     const char *at = cursor->at;
 
     switch (*at) {
     case '@':
-        return driver_credentials(cursor).start ? driver_credentials(cursor)
-                                                : mail_address(cursor, at + 1);
+        return around_at_sign(cursor);
     case '%':
         if (opens_with(at, "%3A%2F%2F"))
             return encoded_credentials(at + strlen("%3A%2F%2F"));

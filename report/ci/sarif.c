@@ -1,5 +1,6 @@
 /* debrief.sarif: the pending findings in SARIF 2.1.0, with all that GitHub requires. */
 #include "base/member.h"
+#include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "report/ci/alert.h"
@@ -25,25 +26,12 @@ static const char *literal(struct arena *arena, const char *text)
     return buf_finish(&out, arena);
 }
 
-static const char *uri_of(struct arena *arena, const char *path)
-{
-    struct buf out = { 0 };
-
-    for (const char *c = path; *c; c++) {
-        if (is_alphanumeric(*c) || strchr("-._~/", *c))
-            buf_putc(&out, *c);
-        else
-            buf_printf(&out, "%%%02X", (unsigned char)*c);
-    }
-    return buf_finish(&out, arena);
-}
-
 static void add_location(struct arena *arena, json_t *list, struct evidence place)
 {
     json_t *location = member_add_object(array_add_object(list), "physicalLocation");
 
     member_set_text(member_add_object(location, "artifactLocation"), "uri",
-                    uri_of(arena, place.file));
+                    path_as_uri(arena, place.file));
     json_t *region = member_add_object(location, "region");
 
     /* Evidence has no columns, so this is the start of the line. */

@@ -1,4 +1,5 @@
-#include "analyze/age.h"
+/* How old findings are, measured from their project's last recorded activity. */
+#include "analyze/overview.h"
 
 #include "base/text.h"
 #include "base/timestamp.h"

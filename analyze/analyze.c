@@ -1,9 +1,7 @@
 #include "analyze/analyze.h"
 
-#include "analyze/age.h"
 #include "analyze/analysis.h"
 #include "analyze/analyzers.h"
-#include "analyze/links.h"
 #include "analyze/memory.h"
 #include "analyze/overview.h"
 #include "base/member.h"

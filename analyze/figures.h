@@ -25,6 +25,7 @@ struct figure_sample {
     bool is_dated;
     double amount;
     int64_t count;
+    const char *project; /* NULL if it is not told apart */
 };
 
 struct figure {
@@ -46,6 +47,11 @@ void figure_count(struct arena *arena, struct figure *figure, const struct place
                   double amount);
 void figure_count_many(struct arena *arena, struct figure *figure, struct figure_sample sample);
 
+/* Those that the project's samples are enough for. */
+struct key_figures figures_of_project(struct arena *arena, const struct figures *figures,
+                                      const struct settings *settings, const char *project);
+
+/* Sets the results' figures, over all projects. */
 void figures_publish(struct figures *figures, const struct settings *settings,
                      struct results *results);
 

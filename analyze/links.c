@@ -1,4 +1,5 @@
-#include "analyze/links.h"
+/* Links from evidence to the repository's pages on GitHub or GitLab. */
+#include "analyze/overview.h"
 
 #include "base/path.h"
 #include "base/text.h"

@@ -1,8 +1,14 @@
-/* What stands around the analyzers' results: the verdict, the projects, and what was read. */
+/* What stands around the analyzers' results: ages, links, verdict, projects and sources. */
 #ifndef ANALYZE_OVERVIEW_H
 #define ANALYZE_OVERVIEW_H
 
 #include "analyze/analysis.h"
+
+/* Gives each finding its age, and turns failures that have not recurred into history. */
+int age_findings(const struct analysis *analysis, struct error *err);
+
+/* Gives a `url` on GitHub or GitLab to each commit, and to each file that is as HEAD has it. */
+void links_add(const struct analysis *analysis);
 
 /* The findings must be ranked. */
 void overview_add_verdict(struct results *results);

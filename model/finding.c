@@ -53,28 +53,30 @@ static enum age age_for_rank(const struct finding *finding)
     return is_waste ? AGE_FRESH : finding->age;
 }
 
+static int compare_reals(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
 int finding_compare(const struct finding *a, const struct finding *b)
 {
-    int order = finding_needs_action(b) - finding_needs_action(a);
+    const int orders[] = {
+        finding_needs_action(b) - finding_needs_action(a),
+        a->is_slight - b->is_slight,
+        (a->age == AGE_OLD) - (b->age == AGE_OLD),
+        compare_integers(b->severity, a->severity),
+        a->is_resolved - b->is_resolved,
+        a->is_suspected - b->is_suspected,
+        compare_integers(age_for_rank(a), age_for_rank(b)),
+        compare_integers(b->lost_ms, a->lost_ms),
+        compare_reals(dollars_at_stake(b), dollars_at_stake(a)),
+        compare_reals(b->weight, a->weight),
+        text_compare_naturally(a->subject, b->subject),
+    };
 
-    if (order == 0)
-        order = (a->age == AGE_OLD) - (b->age == AGE_OLD);
-    if (order == 0)
-        order = compare_integers(b->severity, a->severity);
-    if (order == 0)
-        order = a->is_resolved - b->is_resolved;
-    if (order == 0)
-        order = a->is_suspected - b->is_suspected;
-    if (order == 0)
-        order = compare_integers(age_for_rank(a), age_for_rank(b));
-    if (order == 0)
-        order = compare_integers(b->lost_ms, a->lost_ms);
-    if (order == 0)
-        order = (dollars_at_stake(b) > dollars_at_stake(a)) -
-                (dollars_at_stake(b) < dollars_at_stake(a));
-    if (order == 0)
-        order = (b->weight > a->weight) - (b->weight < a->weight);
-    if (order == 0)
-        order = text_compare_naturally(a->subject, b->subject);
-    return order ? order : strcmp(a->id, b->id);
+    for (size_t i = 0; i < COUNT_OF(orders); i++) {
+        if (orders[i] != 0)
+            return orders[i];
+    }
+    return strcmp(a->id, b->id);
 }

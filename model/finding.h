@@ -39,6 +39,7 @@ struct finding {
     int64_t time_ms; /* of its latest dated evidence; 0 without any */
     bool has_undated_cases;
     enum age age;
+    bool is_slight;  /* so little is at stake that it ranks last */
     int64_t lost_ms; /* what `cost` says; 0 if unknown, like the next */
     double lost_usd;
     double saving_usd; /* what its fix would have saved in the period; 0 if unknown */
@@ -78,7 +79,7 @@ const char *finding_id(struct arena *arena, const struct rule *rule, const char 
 void finding_add_evidence(struct arena *arena, struct finding *finding, const char *file,
                           int64_t line, const char *note);
 
-/* Most important first: what needs action, what is not old, the severe, the fresh, the costly. */
+/* First what needs action, is not slight, is not old; then the severe, the fresh, the costly. */
 int finding_compare(const struct finding *a, const struct finding *b);
 
 /* Whether it is neither resolved, history nor accepted. */

@@ -14,6 +14,13 @@ struct key_figure {
     enum tone tone;         /* of the comparison: good, bad or plain */
 };
 
+struct key_figures {
+    struct key_figure *items;
+    size_t count;
+    size_t capacity;
+    const char *project; /* NULL where they cover the whole report */
+};
+
 /* An analysis that could not be made. */
 struct gap {
     const char *analyzer;
@@ -50,8 +57,9 @@ struct results {
     const char *verdict; /* one sentence */
     enum tone verdict_tone;
     bool is_document; /* its sections tell the findings and gaps, so a page does not list them */
-    ARRAY(struct key_figure) figures;
-    ARRAY(struct finding *) findings; /* most important first */
+    struct key_figures figures;
+    ARRAY(struct key_figures) by_project; /* if there are any, a page shows these instead */
+    ARRAY(struct finding *) findings;     /* most important first */
     ARRAY(struct section *) sections;
     struct section *sources; /* what was read; may be NULL */
     ARRAY(struct gap) gaps;

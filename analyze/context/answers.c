@@ -247,9 +247,9 @@ static void weigh(struct arena *arena, struct finding *finding, const struct flo
         finding->severity = SEVERITY_WARNING;
     finding->weight = share;
     finding->saving_usd = fmax(total->excess.usd, 0);
-    /* Too little to be worth a change: it ranks last, with what is old. */
+    /* Too little to be worth a change. */
     if (share < WARNING_SHARE && finding->saving_usd > 0 && finding->saving_usd < SLIGHT_USD)
-        finding->age = AGE_OLD;
+        finding->is_slight = true;
     finding->cost = arena_printf(
         arena,
         "Later requests carried these answers as %s. Files and short verdicts would have saved "

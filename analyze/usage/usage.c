@@ -79,9 +79,9 @@ static void find_unpriced(struct analysis *analysis, const struct usage *usage)
     finding->fix = finding->snippet ? "Add this to debrief.yml, with US dollars per million tokens "
                                       "in place of each PRICE:"
                                     : "Record the model of each request or run.";
-    /* Too little to change a total: it ranks last, with what is old. */
+    /* Too little to change a total. */
     if ((double)tokens < SLIGHT_SHARE * (double)spend_tokens(&usage->total.all))
-        finding->age = AGE_OLD;
+        finding->is_slight = true;
     member_set_texts(finding->data, "models", &names);
     member_set_integer(finding->data, "unpriced_tokens", tokens);
 }

@@ -229,11 +229,7 @@ static void add_finding(const struct waste *waste, const struct recurring *error
     }
     add_fix(arena, finding, error, remedy);
     analysis_cite(waste->analysis, finding, &error->latest, "the latest such call");
-    /* It ranks last, with what is old, however recent its latest call. */
-    if (is_slight(waste, error)) {
-        finding->time_ms = 0;
-        finding->age = AGE_OLD;
-    }
+    finding->is_slight = is_slight(waste, error);
     fill_row(row_of_object(arena, finding->data), error);
 }
 

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/guardkit/twins.h"
-#include "ingest/formats/junit/shared.h"
+#include "ingest/formats/junit/junit.h"
 #include "ingest/formats/verdicts/shelf.h"
 #include "ingest/history.h"
 

@@ -2,7 +2,7 @@
 #include "schema/fact_types.h"
 
 #include "base/path.h"
-#include "schema/test_layout.h"
+#include "schema/test_results.h"
 
 #define WORDS(...) .words = ((const char *const[]){ __VA_ARGS__, NULL })
 #define FIELDS(list) .fields = (list), .own_field_count = COUNT_OF(list)

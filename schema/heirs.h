@@ -7,7 +7,7 @@
 #define SCHEMA_HEIRS_H
 
 #include "schema/rows.h"
-#include "schema/test_writer.h"
+#include "schema/test_results.h"
 
 struct heirs;
 

@@ -3,7 +3,7 @@
 #include "base/buf.h"
 #include "schema/exports.h"
 #include "schema/fact.h"
-#include "schema/test_layout.h"
+#include "schema/test_results.h"
 
 bool layout_is_named(const struct field *field)
 {

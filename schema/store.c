@@ -5,7 +5,7 @@
 #include "schema/heirs.h"
 #include "schema/listings.h"
 #include "schema/rows.h"
-#include "schema/test_writer.h"
+#include "schema/test_results.h"
 
 struct store {
     sqlite3 *db;

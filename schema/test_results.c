@@ -1,32 +1,56 @@
+/* Unpacking the results of test runs: in SQL for the views, and in C for speed. */
 #include "schema/test_results.h"
 
 #include "schema/fact.h"
 #include "schema/list.h"
-#include "schema/test_layout.h"
 
 enum {
     MOST_DIGITS = 18 /* of a number that always fits int64_t */
 };
 
-struct known_test {
-    bool is_loaded;
-    const char *id;
-    const char *file;
-};
+const char *const test_statuses[] = { "passed", "failed", "error", "skipped", "flaky", NULL };
+
+#define STATUS_SQL                                                                    \
+    "CASE json_extract(item.value, '$[1]') WHEN 0 THEN 'passed' WHEN 1 THEN 'failed'" \
+    " WHEN 2 THEN 'error' WHEN 3 THEN 'skipped' WHEN 4 THEN 'flaky' END"
+
+/* A LEFT JOIN keeps the order of the list, and is left out of a query that needs no test. */
+#define RESULTS_SQL                   \
+    "json_each(list.results) AS item" \
+    " LEFT JOIN tests AS test ON test.key = json_extract(item.value, '$[0]')"
+
+/* Patching an empty object drops the null members. */
+void test_layout_add_list(struct buf *sql)
+{
+    buf_puts(sql, "(SELECT (SELECT json_group_array(json_patch('{}', json_object("
+                  "'duration_ms', json_extract(item.value, '$[2]'),"
+                  " 'error_signature', json_extract(item.value, '$[3]'),"
+                  " 'file', test.file, 'id', test.id, 'status', " STATUS_SQL "))) FROM " RESULTS_SQL
+                  ") FROM test_lists AS list WHERE list.run = f.hash)");
+}
+
+void test_layout_add_rows(struct buf *sql)
+{
+    buf_puts(sql, "(SELECT name FROM names WHERE names.key = f.project) AS project,"
+                  " f.id AS test_run, test.id AS id, test.file AS file, " STATUS_SQL
+                  " AS status, json_extract(item.value, '$[2]') AS duration_ms,"
+                  " json_extract(item.value, '$[3]') AS error_signature"
+                  " FROM test_run_facts AS f CROSS JOIN test_lists AS list ON list.run = f.hash"
+                  ", " RESULTS_SQL ";");
+}
 
 struct test_reader {
     struct query select_list;
     struct query select_test;
     struct arena arena;
-    ARRAY(struct known_test) tests; /* by key */
+    ARRAY(struct stored_test) tests; /* by key; zeroed until they are loaded */
 };
 
 struct visitor {
-    void (*visit)(void *context, const struct stored_test *test);
+    result_visitor *visit;
     void *context;
+    bool needs_id;
 };
-
-typedef void result_visitor(void *context, const struct stored_test *test);
 
 struct test_reader *test_reader_open(sqlite3 *db)
 {
@@ -50,25 +74,20 @@ static int damaged(struct error *err)
     return error_set(err, "the stored results of a test run are damaged");
 }
 
-static bool is_loaded(const struct test_reader *reader, int64_t key)
-{
-    return (size_t)key < reader->tests.count && reader->tests.items[key].is_loaded;
-}
-
 static int load_test(struct test_reader *reader, int64_t key, struct error *err)
 {
     struct query *query = &reader->select_test;
 
+    if ((size_t)key < reader->tests.count && reader->tests.items[key].key)
+        return 0;
     query_bind_integer(query, ":key", key);
     if (!query_next(query))
         return query_rewind(query, err) < 0 ? -1 : damaged(err);
     while (reader->tests.count <= (size_t)key)
-        *ARRAY_PUSH(&reader->arena, &reader->tests) = (struct known_test){ 0 };
-    struct known_test *test = &reader->tests.items[key];
-
-    test->is_loaded = true;
-    test->id = query_take_text(query, &reader->arena);
-    test->file = query_take_text(query, &reader->arena);
+        *ARRAY_PUSH(&reader->arena, &reader->tests) = (struct stored_test){ 0 };
+    reader->tests.items[key].key = key;
+    reader->tests.items[key].id = query_take_text(query, &reader->arena);
+    reader->tests.items[key].file = query_take_text(query, &reader->arena);
     return query_rewind(query, err);
 }
 
@@ -98,76 +117,54 @@ static int64_t read_count(struct scan *scan)
     return UNKNOWN;
 }
 
-static int read_result(struct test_reader *reader, struct scan *scan, struct stored_test *test,
-                       struct error *err)
-{
-    const int64_t key = skip(scan, '[') ? read_count(scan) : UNKNOWN;
-    const int64_t status = skip(scan, ',') ? read_count(scan) : UNKNOWN;
-    const int64_t duration_ms = skip(scan, ',') ? read_count(scan) : UNKNOWN;
-    const struct span signature = skip(scan, ',') ? scan_value(scan) : (struct span){ 0 };
-
-    if (!skip(scan, ']') || key <= 0 || status >= TEST_STATUS_COUNT)
-        return damaged(err);
-    if (!is_loaded(reader, key) && load_test(reader, key, err) < 0)
-        return -1;
-    *test = (struct stored_test){
-        .key = key,
-        .id = reader->tests.items[key].id,
-        .file = reader->tests.items[key].file,
-        .status = is_known(status) ? test_statuses[status] : NULL,
-        .duration_ms = duration_ms,
-        .error_signature = signature,
-    };
-    return 0;
-}
-
-static int unpack(struct test_reader *reader, const char *packed, result_visitor *visit,
-                  void *context, struct error *err)
+static int unpack(struct test_reader *reader, const char *packed, struct visitor visitor,
+                  struct error *err)
 {
     struct scan scan = scan_of((struct span){ packed, strlen(packed) });
 
     if (!scan_enter(&scan, '['))
         return damaged(err);
     while (scan_item(&scan)) {
-        struct stored_test test = { 0 };
+        const int64_t key = skip(&scan, '[') ? read_count(&scan) : UNKNOWN;
+        const int64_t status = skip(&scan, ',') ? read_count(&scan) : UNKNOWN;
+        const int64_t duration_ms = skip(&scan, ',') ? read_count(&scan) : UNKNOWN;
+        const struct span signature = skip(&scan, ',') ? scan_value(&scan) : (struct span){ 0 };
 
-        if (read_result(reader, &scan, &test, err) < 0)
+        if (!skip(&scan, ']') || key <= 0 || status >= TEST_STATUS_COUNT)
+            return damaged(err);
+        if (load_test(reader, key, err) < 0)
             return -1;
-        visit(context, &test);
+        struct stored_test *test = &reader->tests.items[key];
+
+        test->status = is_known(status) ? test_statuses[status] : NULL;
+        test->duration_ms = duration_ms;
+        test->error_signature = signature;
+        if (test->id || !visitor.needs_id)
+            visitor.visit(visitor.context, test);
     }
     return scan.has_failed ? damaged(err) : 0;
 }
 
 /* 1 if the run has a list, 0 if not, -1 on failure. */
-static int each_result(struct test_reader *reader, int64_t run_hash, result_visitor *visit,
-                       void *context, struct error *err)
+static int each_result(struct test_reader *reader, int64_t run_hash, struct visitor visitor,
+                       struct error *err)
 {
     struct query *query = &reader->select_list;
 
     query_bind_integer(query, ":run", run_hash);
     const bool has_list = query_next(query);
     const int result =
-        has_list ? unpack(reader, text_or(query_peek_text(query), ""), visit, context, err) : 0;
+        has_list ? unpack(reader, text_or(query_peek_text(query), ""), visitor, err) : 0;
 
     return query_rewind(query, err) < 0 || result < 0 ? -1 : has_list;
 }
 
-static void visit_if_named(void *context, const struct stored_test *test)
-{
-    const struct visitor *visitor = context;
-
-    if (test->id)
-        visitor->visit(visitor->context, test);
-}
-
 int test_results_each(struct test_reader *reader, const char *project, const char *run_id,
-                      void (*visit)(void *context, const struct stored_test *test), void *context,
-                      struct error *err)
+                      result_visitor *visit, void *context, struct error *err)
 {
-    const int64_t run_hash = fact_identity_hash(project, run_id);
-    struct visitor visitor = { visit, context };
+    const struct visitor visitor = { visit, context, .needs_id = true };
 
-    return each_result(reader, run_hash, visit_if_named, &visitor, err) < 0 ? -1 : 0;
+    return each_result(reader, fact_identity_hash(project, run_id), visitor, err) < 0 ? -1 : 0;
 }
 
 static void add_text_member(struct buf *list, const char *name, const char *text)
@@ -204,7 +201,7 @@ int test_results_list(struct test_reader *reader, int64_t run_hash, struct arena
     struct buf text = { 0 };
 
     buf_putc(&text, '[');
-    const int found = each_result(reader, run_hash, add_item, &text, err);
+    const int found = each_result(reader, run_hash, (struct visitor){ add_item, &text }, err);
 
     buf_putc(&text, ']');
     *list = found > 0 ? buf_finish(&text, arena) : NULL;

@@ -1,13 +1,29 @@
-/* Reading the results of test runs, much faster than through the views. */
+/*
+ * The results of a test run lie in SQLite as one JSON array in `test_lists`, in the order of the
+ * canonical list. A result is [test, status, duration_ms, error_signature], less any nulls at its
+ * end. `test` is a key of the table `tests`, and `status` an index into `test_statuses`.
+ */
 #ifndef SCHEMA_TEST_RESULTS_H
 #define SCHEMA_TEST_RESULTS_H
 
 #include "base/scan.h"
 #include "schema/query.h"
 
+enum {
+    TEST_STATUS_COUNT = 5
+};
+
+/* Append only: databases hold the indexes. Ends with NULL. */
+extern const char *const test_statuses[TEST_STATUS_COUNT + 1];
+
+/* Appends the expression that unpacks the list of the row `f` of test_run_facts. */
+void test_layout_add_list(struct buf *sql);
+
+/* Appends the columns and tables of the view with a row per result. */
+void test_layout_add_rows(struct buf *sql);
+
 struct stored_test {
-    /* The same for the same id and file in every run; small and positive, to index an array. */
-    int64_t key;
+    int64_t key;    /* of its id and file in every run; small and positive, to index an array */
     const char *id; /* both hold until the call returns; file may be NULL */
     const char *file;
     const char *status;          /* may be NULL */
@@ -15,19 +31,30 @@ struct stored_test {
     struct span error_signature; /* for span_text, until the call returns */
 };
 
-struct test_reader;
+typedef void result_visitor(void *context, const struct stored_test *test);
 
-/* Never NULL. It remembers the tests it has met, so close it if a write is rolled back. */
+/* Much faster than the views. It remembers the tests it has met, so close it after a rollback. */
 struct test_reader *test_reader_open(sqlite3 *db);
 void test_reader_close(struct test_reader *reader);
 
 /* Calls `visit` for each test of one run that has an id. `visit` must not use the reader. */
 int test_results_each(struct test_reader *reader, const char *project, const char *run_id,
-                      void (*visit)(void *context, const struct stored_test *test), void *context,
-                      struct error *err);
+                      result_visitor *visit, void *context, struct error *err);
 
 /* The canonical list of the run with that identity hash; *list is NULL if it has none. */
 int test_results_list(struct test_reader *reader, int64_t run_hash, struct arena *arena,
                       const char **list, struct error *err);
+
+/* Closing drops what was not flushed. After a rollback, close the writer and open another. */
+struct test_writer *test_writer_open(sqlite3 *db);
+void test_writer_close(struct test_writer *writer);
+
+/* Unites a canonical list with that of the run, at the next flush or sooner. */
+int test_writer_add(struct test_writer *writer, int64_t run_hash, const char *list,
+                    struct error *err);
+int test_writer_flush(struct test_writer *writer, struct error *err);
+
+/* Removes the results of a run, held back or written. */
+int test_writer_drop(struct test_writer *writer, int64_t run_hash, struct error *err);
 
 #endif

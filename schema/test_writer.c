@@ -1,10 +1,10 @@
-#include "schema/test_writer.h"
-
-#include "base/map.h"
-#include "base/scan.h"
+/*
+ * Packing the results of test runs into the database. Lists are held back and united in bulk,
+ * because a run can arrive in thousands of parts, and each write rewrites all its results.
+ */
+#include "base/map_record.h"
 #include "schema/exports.h"
 #include "schema/list.h"
-#include "schema/test_layout.h"
 #include "schema/test_results.h"
 
 enum {
@@ -12,10 +12,16 @@ enum {
     MOST_REMEMBERED_KEYS = 250000
 };
 
-struct held_list {
-    int64_t run_hash;
-    size_t arrival;
-    const char *text;
+struct held_run {
+    int64_t hash;
+    struct strings lists;
+};
+
+struct held {
+    struct arena arena;
+    ARRAY(struct held_run *) runs;
+    struct map by_hash;
+    size_t bytes;
 };
 
 struct test_writer {
@@ -28,9 +34,7 @@ struct test_writer {
     struct arena keys_arena;
     struct map keys; /* a test's id and file, as JSON writes them, to its key */
     struct buf name;
-    struct arena held_arena;
-    ARRAY(struct held_list) held;
-    size_t held_bytes;
+    struct held held;
 };
 
 struct item {
@@ -50,9 +54,6 @@ static const struct scan_field item_fields[] = {
     { 0 },
 };
 
-static const char touch_run_sql[] =
-    "UPDATE test_run_facts SET after_export = " LAST_EXPORT_SQL " WHERE hash = :run";
-
 struct test_writer *test_writer_open(sqlite3 *db)
 {
     struct test_writer *writer = xcalloc(1, sizeof *writer);
@@ -62,7 +63,8 @@ struct test_writer *test_writer_open(sqlite3 *db)
     writer->select_test = query_open(db, "SELECT key FROM tests WHERE id IS :id AND file IS :file");
     writer->insert_test = query_open(db, "INSERT INTO tests (id, file) VALUES (:id, :file)");
     writer->put_list = query_open(db, "INSERT OR REPLACE INTO test_lists VALUES (:run, :results)");
-    writer->touch_run = query_open(db, touch_run_sql);
+    writer->touch_run = query_open(db, "UPDATE test_run_facts SET after_export = " LAST_EXPORT_SQL
+                                       " WHERE hash = :run");
     return writer;
 }
 
@@ -74,27 +76,31 @@ void test_writer_close(struct test_writer *writer)
     sqlite3_finalize(writer->put_list.statement);
     sqlite3_finalize(writer->touch_run.statement);
     arena_free(&writer->keys_arena);
-    arena_free(&writer->held_arena);
+    arena_free(&writer->held.arena);
     buf_free(&writer->name);
     free(writer);
 }
 
-static int find_or_add_test(struct test_writer *writer, const char *id, const char *file,
-                            int64_t *key, struct error *err)
+/* UNKNOWN on failure. */
+static int64_t find_or_add_test(struct test_writer *writer, const struct item *item,
+                                struct error *err)
 {
-    query_bind_text(&writer->select_test, ":id", id);
-    query_bind_text(&writer->select_test, ":file", file);
-    *key = query_next(&writer->select_test) ? query_take_integer(&writer->select_test) : UNKNOWN;
-    if (query_rewind(&writer->select_test, err) < 0)
-        return -1;
-    if (is_known(*key))
-        return 0;
+    const char *id = span_text(&writer->held.arena, item->id);
+    const char *file = span_text(&writer->held.arena, item->file);
+    struct query *select = &writer->select_test;
+
+    query_bind_text(select, ":id", id);
+    query_bind_text(select, ":file", file);
+    const int64_t key = query_next(select) ? query_take_integer(select) : UNKNOWN;
+
+    if (query_rewind(select, err) < 0)
+        return UNKNOWN;
+    if (is_known(key))
+        return key;
     query_bind_text(&writer->insert_test, ":id", id);
     query_bind_text(&writer->insert_test, ":file", file);
-    if (query_run(&writer->insert_test, err) < 0)
-        return -1;
-    *key = sqlite3_last_insert_rowid(writer->db);
-    return 0;
+    return query_run(&writer->insert_test, err) < 0 ? UNKNOWN
+                                                    : sqlite3_last_insert_rowid(writer->db);
 }
 
 /* The key as text, ready to be packed. NULL on failure. */
@@ -102,7 +108,6 @@ static const char *test_key(struct test_writer *writer, const struct item *item,
 {
     struct arena *arena = &writer->keys_arena;
     struct buf *name = &writer->name;
-    int64_t key = 0;
 
     buf_truncate(name, 0);
     buf_add(name, item->id.start, item->id.length);
@@ -112,10 +117,9 @@ static const char *test_key(struct test_writer *writer, const struct item *item,
 
     if (text)
         return text;
-    const char *id = span_text(&writer->held_arena, item->id);
-    const char *file = span_text(&writer->held_arena, item->file);
+    const int64_t key = find_or_add_test(writer, item, err);
 
-    if (find_or_add_test(writer, id, file, &key, err) < 0)
+    if (!is_known(key))
         return NULL;
     text = arena_printf(arena, "%" PRId64, key);
     map_put(arena, &writer->keys, arena_strdup(arena, buf_text(name)), text);
@@ -175,94 +179,67 @@ static int pack(struct test_writer *writer, const char *list, struct buf *packed
     return 0;
 }
 
-static int put_list(struct test_writer *writer, int64_t run_hash, const char *list,
-                    struct error *err)
-{
-    struct buf packed = { 0 };
-    int result = pack(writer, list, &packed, err);
-
-    if (result == 0) {
-        query_bind_integer(&writer->put_list, ":run", run_hash);
-        query_bind_text(&writer->put_list, ":results", buf_text(&packed));
-        result = query_run(&writer->put_list, err);
-    }
-    buf_free(&packed);
-    query_bind_integer(&writer->touch_run, ":run", run_hash);
-    return result < 0 ? -1 : query_run(&writer->touch_run, err);
-}
-
 /* In pairs, so that an item is copied once a round and not once for each list. */
-static const char *unite_all(struct arena *arena, struct held_list *lists, size_t count)
+static const char *unite_all(struct arena *arena, struct strings lists)
 {
-    for (size_t step = 1; step < count; step *= 2) {
-        for (size_t i = 0; i + step < count; i += 2 * step)
-            lists[i].text = list_union(arena, lists[i].text, lists[i + step].text);
+    for (size_t step = 1; step < lists.count; step *= 2) {
+        for (size_t i = 0; i + step < lists.count; i += 2 * step)
+            lists.items[i] = list_union(arena, lists.items[i], lists.items[i + step]);
     }
-    return lists[0].text;
+    return lists.items[0];
 }
 
-static int write_run(struct test_writer *writer, struct held_list *lists, size_t count,
-                     struct error *err)
+static int write_run(struct test_writer *writer, const struct held_run *run, struct error *err)
 {
     struct arena arena = { 0 };
-    const char *given = unite_all(&arena, lists, count);
+    struct buf packed = { 0 };
+    const char *given = unite_all(&arena, run->lists);
     const char *stored = NULL;
-    int result = test_results_list(writer->reader, lists->run_hash, &arena, &stored, err);
+    int result = test_results_list(writer->reader, run->hash, &arena, &stored, err);
     const char *united = stored ? list_union(&arena, stored, given) : given;
 
-    if (result == 0 && !text_equal(united, stored))
-        result = put_list(writer, lists->run_hash, united, err);
+    if (result == 0 && !text_equal(united, stored)) {
+        result = pack(writer, united, &packed, err);
+        query_bind_integer(&writer->put_list, ":run", run->hash);
+        query_bind_text(&writer->put_list, ":results", buf_text(&packed));
+        query_bind_integer(&writer->touch_run, ":run", run->hash);
+        if (result == 0)
+            result =
+                query_run(&writer->put_list, err) < 0 ? -1 : query_run(&writer->touch_run, err);
+    }
+    buf_free(&packed);
     arena_free(&arena);
     return result;
 }
 
-static int compare_held(const void *a, const void *b)
+int test_writer_flush(struct test_writer *writer, struct error *err)
 {
-    const struct held_list *left = a;
-    const struct held_list *right = b;
-    const int order = compare_integers(left->run_hash, right->run_hash);
+    int result = 0;
 
-    return order ? order : compare_integers((int64_t)left->arrival, (int64_t)right->arrival);
-}
-
-static void release_memory(struct test_writer *writer)
-{
-    arena_reset(&writer->held_arena);
-    memset(&writer->held, 0, sizeof writer->held);
-    writer->held_bytes = 0;
+    for (size_t i = 0; result == 0 && i < writer->held.runs.count; i++)
+        result = write_run(writer, writer->held.runs.items[i], err);
+    arena_reset(&writer->held.arena);
+    writer->held = (struct held){ writer->held.arena };
     if (writer->keys.count > MOST_REMEMBERED_KEYS) {
         arena_reset(&writer->keys_arena);
         writer->keys = (struct map){ 0 };
     }
-}
-
-int test_writer_flush(struct test_writer *writer, struct error *err)
-{
-    struct held_list *lists = writer->held.items;
-    size_t first = 0;
-    int result = 0;
-
-    ARRAY_SORT(&writer->held, compare_held);
-    for (size_t end = 1; result == 0 && end <= writer->held.count; end++) {
-        if (end < writer->held.count && lists[end].run_hash == lists[first].run_hash)
-            continue;
-        result = write_run(writer, &lists[first], end - first, err);
-        first = end;
-    }
-    release_memory(writer);
     return result;
 }
 
 int test_writer_add(struct test_writer *writer, int64_t run_hash, const char *list,
                     struct error *err)
 {
-    const size_t length = strlen(list);
-    const struct held_list held = { run_hash, writer->held.count,
-                                    arena_strndup(&writer->held_arena, list, length) };
+    struct held *held = &writer->held;
+    const char *key = arena_printf(&held->arena, "%" PRId64, run_hash);
+    struct held_run *run = map_record(&held->arena, &held->by_hash, key, sizeof *run);
 
-    *ARRAY_PUSH(&writer->held_arena, &writer->held) = held;
-    writer->held_bytes += sizeof held + length;
-    return writer->held_bytes > MOST_HELD_BYTES ? test_writer_flush(writer, err) : 0;
+    if (run->lists.count == 0)
+        *ARRAY_PUSH(&held->arena, &held->runs) = run;
+    run->hash = run_hash;
+    strings_add(&held->arena, &run->lists, arena_strdup(&held->arena, list));
+    held->bytes += sizeof *run + strlen(list);
+    return held->bytes > MOST_HELD_BYTES ? test_writer_flush(writer, err) : 0;
 }
 
 int test_writer_drop(struct test_writer *writer, int64_t run_hash, struct error *err)

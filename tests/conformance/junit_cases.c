@@ -1,5 +1,5 @@
 /* Prints the counts of a JUnit report's cases as they were written, before equal ones merge. */
-#include "ingest/formats/junit/report.h"
+#include "ingest/formats/junit/junit.h"
 
 static void print_counts(const struct junit_report *report)
 {

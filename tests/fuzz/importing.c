@@ -1,6 +1,6 @@
 /* The importers as `debrief ingest` drives them, but from memory and into memory. */
 #include "fuzz.h"
-#include "ingest/formats/junit/shared.h"
+#include "ingest/formats/junit/junit.h"
 #include "schema/database.h"
 
 static const char emptying_sql[] =

@@ -1,7 +1,7 @@
-#include "ingest/formats/junit/mend.h"
-
+/* Turning XML as test runners write it into XML that a strict parser accepts. */
 #include "base/pasted.h"
 #include "base/text.h"
+#include "ingest/formats/junit/junit.h"
 
 static const char *after(const char *text, const char *end)
 {

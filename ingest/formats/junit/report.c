@@ -1,13 +1,11 @@
-#include "ingest/formats/junit/report.h"
-
+/* One JUnit XML file, case by case as it was written. */
 #include <expat.h>
 #include <math.h>
 
 #include "base/bounds.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "base/timestamp.h"
-#include "ingest/formats/junit/mend.h"
+#include "ingest/formats/junit/junit.h"
 #include "ingest/formats/signature.h"
 
 enum {
@@ -47,15 +45,13 @@ bool junit_is_report(const char *head)
 {
     const char *root = xml_first_element(head);
 
-    if (!text_starts_with(root, "<testsuite"))
-        return false;
     /* What `--format junit` writes holds findings, not tests. */
-    if (text_starts_with(root, "<testsuites name=\"debrief findings\""))
+    if (!text_starts_with(root, "<testsuite") ||
+        text_starts_with(root, "<testsuites name=\"debrief findings\""))
         return false;
     const char *rest = root + strlen("<testsuite");
 
-    if (*rest == 's')
-        rest++;
+    rest += *rest == 's';
     return !*rest || is_space(*rest) || *rest == '>' || *rest == '/';
 }
 
@@ -144,10 +140,10 @@ static void open_suite(struct parser *parser, const char **attributes)
     read_header(parser->arena, parser->report, attributes);
 }
 
-static struct junit_case case_of_suite(const struct suite *suite)
+static struct junit_case case_of_suite(struct suite suite)
 {
-    return (struct junit_case){ .suite = suite->name,
-                                .suite_file = suite->file,
+    return (struct junit_case){ .suite = suite.name,
+                                .suite_file = suite.file,
                                 .name = "(failed to run)",
                                 .status = CASE_ERROR,
                                 .is_suite = true,
@@ -159,18 +155,7 @@ static void close_suite(struct parser *parser)
     const struct suite *suite = &parser->open_suites.items[--parser->open_suites.count];
 
     if (suite->claims_failures && suite->first_case == parser->report->cases.count)
-        *ARRAY_PUSH(parser->arena, &parser->empty_failed_suites) = case_of_suite(suite);
-}
-
-static enum runner runner_of(const struct parser *parser, const char *classname)
-{
-    const struct suite suite = nearest_suite(parser);
-
-    if (suite.runner != RUNNER_OTHER)
-        return suite.runner;
-    if (parser->report->has_suite_as_root && classname && text_equal(classname, suite.name))
-        return RUNNER_JVM;
-    return text_equal(classname, "test") ? RUNNER_NODE : RUNNER_OTHER;
+        *ARRAY_PUSH(parser->arena, &parser->empty_failed_suites) = case_of_suite(*suite);
 }
 
 static void open_case(struct parser *parser, const char **attributes)
@@ -178,11 +163,11 @@ static void open_case(struct parser *parser, const char **attributes)
     static const char *const not_run[] = { "disabled", "notrun", "skipped", NULL };
     const struct suite suite = nearest_suite(parser);
     const bool was_not_run = text_is_one_of(attribute(attributes, "status"), not_run);
-    const struct junit_case test = {
+    struct junit_case test = {
         .suite = suite.name,
         .suite_path = suite.path,
         .suite_file = suite.file,
-        .runner = runner_of(parser, attribute(attributes, "classname")),
+        .runner = suite.runner,
         .classname = keep(parser, attributes, "classname"),
         .name = keep(parser, attributes, "name"),
         .file = keep(parser, attributes, "file"),
@@ -190,9 +175,14 @@ static void open_case(struct parser *parser, const char **attributes)
         .seconds = read_seconds(attribute(attributes, "time")),
     };
 
+    if (suite.runner == RUNNER_OTHER && test.classname) {
+        if (parser->report->has_suite_as_root && text_equal(test.classname, suite.name))
+            test.runner = RUNNER_JVM;
+        else if (text_equal(test.classname, "test"))
+            test.runner = RUNNER_NODE;
+    }
     *ARRAY_PUSH(parser->arena, &parser->report->cases) = test;
-    if (!isnan(test.seconds))
-        parser->report->seconds += test.seconds;
+    parser->report->seconds += isnan(test.seconds) ? 0 : test.seconds;
     parser->case_depth = parser->depth;
 }
 
@@ -248,8 +238,7 @@ static void on_start(void *context, const char *element, const char **attributes
 {
     struct parser *parser = context;
 
-    if (++parser->depth == ROOT_DEPTH)
-        parser->roots++;
+    parser->roots += ++parser->depth == ROOT_DEPTH;
     if (++parser->elements > BOUND_XML_ELEMENTS || parser->depth > BOUND_XML_DEPTH + 1)
         XML_StopParser(parser->expat, XML_FALSE);
     if (parser->case_depth > 0) {
@@ -265,9 +254,7 @@ static void on_start(void *context, const char *element, const char **attributes
     } else if (text_equal(element, "property")) {
         read_property(parser, attributes);
     } else if (text_equal(element, "error") || text_equal(element, "failure")) {
-        const struct suite suite = nearest_suite(parser);
-
-        *ARRAY_PUSH(parser->arena, &parser->report->cases) = case_of_suite(&suite);
+        *ARRAY_PUSH(parser->arena, &parser->report->cases) = case_of_suite(nearest_suite(parser));
     }
 }
 
@@ -306,28 +293,22 @@ static bool feed(XML_Parser expat, const char *text, size_t length)
     return true;
 }
 
-static int explain(XML_Parser expat, struct error *err)
+/* The wrapper allows several roots, and leaves no place where a DTD could define an entity. */
+static int parse(XML_Parser expat, const struct buf *xml, struct error *err)
 {
+    const bool is_sound =
+        feed(expat, "<roots>", strlen("<roots>")) && feed(expat, buf_text(xml), xml->length);
+
+    if (is_sound && XML_Parse(expat, "</roots>", strlen("</roots>"), XML_TRUE) == XML_STATUS_OK)
+        return 0;
     const int64_t line = (int64_t)XML_GetCurrentLineNumber(expat);
 
+    if (is_sound)
+        return error_at(err, line, "the report is truncated: it ends inside an element");
     if (XML_GetErrorCode(expat) == XML_ERROR_ABORTED)
         return error_at(err, line, "more than %d levels or %d elements of XML", BOUND_XML_DEPTH,
                         BOUND_XML_ELEMENTS);
     return error_at(err, line, "broken XML: %s", XML_ErrorString(XML_GetErrorCode(expat)));
-}
-
-/* The wrapper allows several roots, and leaves no place where a DTD could define an entity. */
-static int parse(XML_Parser expat, const struct buf *xml, struct error *err)
-{
-    static const char opening[] = "<roots>";
-    static const char closing[] = "</roots>";
-
-    if (!feed(expat, opening, strlen(opening)) || !feed(expat, buf_text(xml), xml->length))
-        return explain(expat, err);
-    if (XML_Parse(expat, closing, (int)strlen(closing), XML_TRUE) != XML_STATUS_OK)
-        return error_at(err, (int64_t)XML_GetCurrentLineNumber(expat),
-                        "the report is truncated: it ends inside an element");
-    return 0;
 }
 
 int junit_report_read(struct junit_report *report, struct input *input, struct arena *arena,

@@ -1,11 +1,11 @@
-#include "ingest/formats/junit/results.h"
-
+/* From cases as they were written to one result for each test. */
 #include <math.h>
 
 #include "base/hash.h"
+#include "base/map_record.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "ingest/formats/junit/locate.h"
+#include "ingest/formats/junit/junit.h"
 
 /* Where two cases of a test disagree and it is not flaky, the later one here holds. */
 enum verdict {
@@ -17,26 +17,19 @@ enum verdict {
 };
 
 struct result {
-    const char *id;
-    const struct junit_case *test; /* the latest of its cases */
-    const char *file;
-    const char *signature;
+    json_t *item;
+    const char *suite; /* of its latest case */
     enum verdict verdict;
     int64_t duration_ms;
 };
 
 static enum verdict verdict_of(const struct junit_case *test)
 {
-    switch (test->status) {
-    case CASE_ERROR:
-        return VERDICT_ERROR;
-    case CASE_FAILED:
-        return VERDICT_FAILED;
-    case CASE_SKIPPED:
-        return test->could_not_start ? VERDICT_ERROR : VERDICT_SKIPPED;
-    default:
+    if (test->status == CASE_PASSED)
         return test->was_retried ? VERDICT_FLAKY : VERDICT_PASSED;
-    }
+    if (test->status == CASE_SKIPPED && !test->could_not_start)
+        return VERDICT_SKIPPED;
+    return test->status == CASE_FAILED ? VERDICT_FAILED : VERDICT_ERROR;
 }
 
 static bool is_file_path(const char *text)
@@ -62,36 +55,28 @@ static const char *portable(struct import *import, const char *text)
                         import_path(import, start));
 }
 
-/* node:test calls every class "test", so its file and suites tell equal names apart. */
-static const char *node_id_of(struct import *import, const struct junit_case *test,
-                              const char *file, const char *name)
+/* The owner may be NULL. */
+static const char *within(struct import *import, const char *owner, const char *id)
 {
-    const char *id =
-        arena_printf(import->arena, "%s::%s", text_or(test->suite_path, test->classname), name);
-
-    if (!test->file)
-        return id;
-    return arena_printf(import->arena, "%s::%s", portable(import, text_or(file, test->file)), id);
+    return owner ? arena_printf(import->arena, "%s::%s", portable(import, owner), id) : id;
 }
 
 /* A suite's name may hold a date or the run's own name, so it counts only where it has to. */
-static const char *id_of(struct import *import, const struct junit_case *test, const char *file)
+static const char *id_of(struct import *import, const struct junit_case *test, const char *found)
 {
-    const bool has_class = test->classname && !text_equal(test->classname, test->name);
-    const char *owner = has_class ? test->classname : test->suite;
+    const char *file = test->file ? text_or(found, test->file) : NULL;
     const char *name = portable(import, text_or(test->name, "(unnamed)"));
 
+    /* node:test calls every class "test", so its file and suites tell equal names apart. */
     if (test->runner == RUNNER_NODE)
-        return node_id_of(import, test, file, name);
-    if (!has_class && test->file)
-        owner = text_or(file, test->file);
-    if (!owner)
-        return name;
-    const char *id = arena_printf(import->arena, "%s::%s", portable(import, owner), name);
+        return within(
+            import, file,
+            arena_printf(import->arena, "%s::%s", text_or(test->suite_path, "test"), name));
+    if (!test->classname || text_equal(test->classname, test->name))
+        return within(import, text_or(file, test->suite), name);
+    const bool is_in_file = is_file_path(test->suite) && !text_equal(test->suite, test->classname);
 
-    if (has_class && is_file_path(test->suite) && !text_equal(test->suite, owner))
-        return arena_printf(import->arena, "%s::%s", portable(import, test->suite), id);
-    return id;
+    return within(import, is_in_file ? test->suite : NULL, within(import, test->classname, name));
 }
 
 /* The rows of a parameterised test may share a name, but no two methods of a class do. */
@@ -99,57 +84,48 @@ static bool is_method_name(const char *name)
 {
     if (!name)
         return false;
-    while (is_letter(*name) || is_digit(*name) || *name == '_')
+    while (is_alphanumeric(*name) || *name == '_')
         name++;
     return !*name || text_equal(name, "()");
 }
 
 /* Equal cases are retries only where the runner gives no two tests one name. */
-static bool passed_on_retry(const struct result *earlier, const struct result *later)
+static bool passed_on_retry(const struct result *earlier, const struct junit_case *test)
 {
     const bool has_failed = earlier->verdict > VERDICT_PASSED;
-    const bool has_passed = later->verdict == VERDICT_PASSED;
+    const bool has_passed = verdict_of(test) == VERDICT_PASSED;
 
-    if (earlier->test->suite != later->test->suite || earlier->verdict == VERDICT_SKIPPED)
+    if (earlier->verdict == VERDICT_SKIPPED || earlier->suite != test->suite)
         return false;
-    switch (later->test->runner) {
+    switch (test->runner) {
     case RUNNER_PYTEST: /* a failed attempt is an empty case, and only the last has the outcome */
         return has_passed && earlier->verdict <= VERDICT_FLAKY;
     case RUNNER_GO: /* the order is not that of the attempts */
         return (has_failed && has_passed) ||
-               (earlier->verdict <= VERDICT_FLAKY && later->verdict > VERDICT_FLAKY);
+               (earlier->verdict <= VERDICT_FLAKY && verdict_of(test) > VERDICT_FLAKY);
     case RUNNER_JVM:
-        return has_failed && has_passed && is_method_name(later->test->name);
+        return has_failed && has_passed && is_method_name(test->name);
     default:
         return false;
     }
 }
 
-static void merge(struct result *into, const struct result *later)
+static void add_case(struct result *result, const struct junit_case *test)
 {
-    if (passed_on_retry(into, later))
-        into->verdict = VERDICT_FLAKY;
-    else if (later->verdict > into->verdict)
-        into->verdict = later->verdict;
-    into->test = later->test;
-    into->signature = text_or(into->signature, later->signature);
-    into->duration_ms = sum_known(into->duration_ms, later->duration_ms);
-}
+    static const char *const words[] = { "skipped", "passed", "flaky", "error", "failed" };
 
-static void add_result(json_t *list, const struct result *result)
-{
-    static const char *const words[] = {
-        [VERDICT_SKIPPED] = "skipped", [VERDICT_PASSED] = "passed", [VERDICT_FLAKY] = "flaky",
-        [VERDICT_ERROR] = "error",     [VERDICT_FAILED] = "failed",
-    };
-    json_t *item = array_add_object(list);
-
-    member_set_text(item, "id", result->id);
-    member_set_text(item, "file", result->file);
-    member_set_text(item, "status", words[result->verdict]);
-    member_set_integer(item, "duration_ms", result->duration_ms);
-    if (result->signature)
-        member_set_text(item, "error_signature", result->signature);
+    if (passed_on_retry(result, test))
+        result->verdict = VERDICT_FLAKY;
+    else if (verdict_of(test) > result->verdict)
+        result->verdict = verdict_of(test);
+    result->suite = test->suite;
+    member_set_text(result->item, "status", words[result->verdict]);
+    if (test->signature && !member(result->item, "error_signature"))
+        member_set_text(result->item, "error_signature", test->signature);
+    if (!isnan(test->seconds)) {
+        result->duration_ms += llround(test->seconds * 1000);
+        member_set_integer(result->item, "duration_ms", result->duration_ms);
+    }
 }
 
 /* Two names of one report that differ only in whose home folder they name are two tests. */
@@ -183,31 +159,18 @@ json_t *junit_results(struct import *import, const struct junit_report *report, 
 {
     const char **files = junit_locate(import, report, commit);
     const char **ids = ids_of(import, report, files);
-    struct result *results = arena_array(import->arena, report->cases.count, sizeof *results);
     struct map by_id = { 0 };
     json_t *list = json_array();
-    size_t count = 0;
 
     for (size_t i = 0; i < report->cases.count; i++) {
-        const struct junit_case *test = &report->cases.items[i];
-        const struct result result = {
-            .id = ids[i],
-            .test = test,
-            .file = files[i],
-            .signature = test->signature,
-            .verdict = verdict_of(test),
-            .duration_ms = isnan(test->seconds) ? UNKNOWN : llround(test->seconds * 1000),
-        };
-        struct result *earlier = map_get(&by_id, result.id);
+        struct result *result = map_record(import->arena, &by_id, ids[i], sizeof *result);
 
-        if (earlier) {
-            merge(earlier, &result);
-        } else {
-            results[count] = result;
-            map_put(import->arena, &by_id, result.id, &results[count++]);
+        if (!result->item) {
+            result->item = array_add_object(list);
+            member_set_text(result->item, "id", ids[i]);
+            member_set_text(result->item, "file", files[i]);
         }
+        add_case(result, &report->cases.items[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        add_result(list, &results[i]);
     return list;
 }

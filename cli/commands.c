@@ -1,6 +1,13 @@
+/* The table of commands, and the help that is built from it. */
 #include "cli/commands.h"
 
+#include "analyze/analyze.h"
+
 #define ANY SIZE_MAX
+
+enum {
+    NAME_COLUMN_WIDTH = 22
+};
 
 const struct command commands[] = {
     { "run", "[PATH...]", 0, ANY,
@@ -62,3 +69,47 @@ const struct command commands[] = {
 };
 
 const size_t command_count = COUNT_OF(commands);
+
+static void print_row(FILE *out, const char *prefix, const char *name, const char *operands,
+                      const char *text)
+{
+    const int used = fprintf(out, "  %s%s %s", prefix, name, operands ? operands : "");
+
+    fprintf(out, "%*s%s\n", used < NAME_COLUMN_WIDTH ? NAME_COLUMN_WIDTH - used : 1, "", text);
+}
+
+void help_print_overview(FILE *out)
+{
+    fputs("debrief reads what AI coding-agent workflows leave behind, and says what went wrong,\n"
+          "why, and what to change.\n\n"
+          "Usage: debrief COMMAND [OPTION...]\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < command_count; i++)
+        print_row(out, "", commands[i].name, commands[i].operands, commands[i].summary);
+    fputs("\nExit codes: 0 done, 1 --fail-on was met or a check says no, 2 wrong usage or config,\n"
+          "3 could not finish. "
+          "'debrief COMMAND --help' lists its options, and 'debrief help rules'\n"
+          "what it finds.\n\n"
+          "Example, at the top of a repository:\n  debrief run\n",
+          out);
+}
+
+void help_print_command(struct arena *arena, const struct command *command)
+{
+    const struct strings analyzers = analyze_names(arena);
+
+    printf("Usage: debrief %s %s%s[OPTION...]\n\n%s\n", command->name, command->operands,
+           *command->operands ? " " : "", command->description);
+    if (command->run == command_analyze)
+        printf("Analyzers: %s.\n", strings_join(arena, &analyzers, ", "));
+    for (size_t i = 0; command->run == command_check && i < check_count; i++)
+        printf("%s%s%s: %s\n", checks[i].name, *checks[i].operand ? " " : "", checks[i].operand,
+               checks[i].description);
+    puts("\nOptions:");
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        if (options[i].group & (command->option_groups | GROUP_GENERAL))
+            print_row(stdout, "--", options[i].name, options[i].value_name, options[i].help);
+    }
+    printf("\nA variable such as DEBRIEF_DB sets an option too.\n\nExample:\n  %s\n",
+           command->example);
+}

@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "schema/event.h"
@@ -18,14 +17,6 @@ static int print_events(sqlite3 *db, const struct fact_filter *filter, struct er
             return -1;
     }
     return 0;
-}
-
-static int unknown_type(struct arena *arena, const char *name, struct error *err)
-{
-    const struct strings names = event_table_names(arena);
-
-    return error_usage(err, "unknown type '%s' (there are %s)%s", name,
-                       strings_join(arena, &names, ", "), text_suggest(arena, name, &names));
 }
 
 /* Widens --since to all that an export made at that time would lack, and records this one. */
@@ -52,6 +43,7 @@ static int follow_last_export(const struct invocation *invocation, struct fact_f
 
 int command_export(struct invocation *invocation, struct error *err)
 {
+    struct arena *arena = &invocation->arena;
     const struct settings *settings = &invocation->settings;
     const struct option_value *values = invocation->arguments.values;
     const char *wanted = values[OPTION_TYPE].text;
@@ -65,7 +57,7 @@ int command_export(struct invocation *invocation, struct error *err)
     };
 
     if (wanted && !fact_type_find(wanted))
-        return unknown_type(&invocation->arena, wanted, err);
+        return reject_name(arena, "type", wanted, event_table_names(arena), err);
     if (invocation_open_database(invocation, false, err) < 0 ||
         (!is_known(filter.until_ms) && follow_last_export(invocation, &filter, err) < 0))
         return -1;

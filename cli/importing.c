@@ -1,25 +1,50 @@
-#include "cli/importing.h"
-
+/* The import step of a command, with its messages and its share of the exit code. */
 #include "base/file.h"
-#include "base/inert.h"
 #include "base/member.h"
 #include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "cli/unknown_records.h"
+#include "ingest/import.h"
 #include "ingest/usual.h"
 
-/* More than this is for the report and for `ingest --json`. */
+/* More than the first three is for the report and for `ingest --json`. */
 enum {
     MOST_BAD_FILES_SHOWN = 20,
-    MOST_FOREIGN_FILES_SHOWN = 5
-};
-
-enum {
+    MOST_FOREIGN_FILES_SHOWN = 5,
+    MOST_TYPES_SHOWN = 5,
     FEW_FILES = 10
 };
+
+enum trouble {
+    TROUBLE_NONE,
+    TROUBLE_ERROR, /* a file that was named is not imported */
+    TROUBLE_DAMAGE,
+    TROUBLE_CHANCE_DAMAGE, /* nobody pointed debrief at the file or at its folder */
+    TROUBLE_FOREIGN_JSON,  /* in a named folder: the usual places are full of other tools' files */
+    TROUBLE_FOREIGN_TEXT
+};
+
+static enum trouble trouble_with(const struct ingested_file *file)
+{
+    const struct file_record *record = &file->record;
+    const bool is_named = file->found_by == FOUND_BY_NAME;
+    const bool is_in_named_folder = file->found_by == FOUND_IN_FOLDER;
+
+    if (is_named && record->outcome != FILE_IMPORTED)
+        return TROUBLE_ERROR;
+    if (record->outcome == FILE_FAILED || record->warnings > 0)
+        return is_named || is_in_named_folder ? TROUBLE_DAMAGE : TROUBLE_CHANCE_DAMAGE;
+    if (is_in_named_folder && record->outcome == FILE_UNRECOGNISED)
+        return text_equal(record->format, "json") ? TROUBLE_FOREIGN_JSON : TROUBLE_FOREIGN_TEXT;
+    return TROUBLE_NONE;
+}
+
+bool importing_warns_of(const struct ingested_file *file)
+{
+    return trouble_with(file) > TROUBLE_ERROR;
+}
 
 struct tally {
     int64_t read;
@@ -30,15 +55,9 @@ struct tally {
     int64_t warnings;
 };
 
-/* Nobody pointed debrief at it or at its folder. */
-static bool is_chance_find(const struct ingested_file *file)
-{
-    return file->found_by != FOUND_BY_NAME && file->found_by != FOUND_IN_FOLDER;
-}
-
 static struct tally count(const struct ingest_summary *summary)
 {
-    struct tally tally = { .warnings = (int64_t)summary->history_problems.count };
+    struct tally tally = { 0 };
 
     for (size_t i = 0; i < summary->files.count; i++) {
         const struct ingested_file *file = &summary->files.items[i];
@@ -49,8 +68,7 @@ static struct tally count(const struct ingest_summary *summary)
         tally.elsewhere += outcome == FILE_ELSEWHERE && file->found_by != FOUND_BY_SEARCH;
         tally.failed += outcome == FILE_FAILED;
         tally.unrecognised += outcome == FILE_UNRECOGNISED;
-        tally.warnings += file->record.warnings + (outcome == FILE_FAILED) +
-                          (outcome == FILE_UNRECOGNISED && !is_chance_find(file));
+        tally.warnings += importing_warns_of(file);
     }
     return tally;
 }
@@ -68,64 +86,28 @@ const char *importing_note_text(struct arena *arena, const struct ingested_file 
                         file_note_text(arena, note));
 }
 
-static void tell_notes(struct arena *arena, const struct ingested_file *file)
-{
-    for (size_t i = 0; i < file->record.notes.count; i++) {
-        const struct file_note *note = &file->record.notes.items[i];
-
-        if (note->is_warning || file->found_by == FOUND_BY_NAME)
-            terminal_say("%s", importing_note_text(arena, file, note));
-    }
-}
-
-static bool is_error(const struct ingested_file *file)
-{
-    return file->found_by == FOUND_BY_NAME && file->record.outcome != FILE_IMPORTED;
-}
-
-static bool is_damaged(const struct ingested_file *file)
-{
-    return !is_error(file) && (file->record.outcome == FILE_FAILED || file->record.warnings > 0);
-}
-
-static bool is_damaged_and_asked_for(const struct ingested_file *file)
-{
-    return is_damaged(file) && !is_chance_find(file);
-}
-
-/* Only in a folder that was named: the usual places are full of other tools' files. */
-static bool is_foreign(const struct ingested_file *file)
-{
-    return file->found_by == FOUND_IN_FOLDER && file->record.outcome == FILE_UNRECOGNISED;
-}
-
-static bool is_foreign_json(const struct ingested_file *file)
-{
-    return is_foreign(file) && text_equal(file->record.format, "json");
-}
-
-static bool is_foreign_text(const struct ingested_file *file)
-{
-    return is_foreign(file) && !is_foreign_json(file);
-}
-
-bool importing_warns_of(const struct ingested_file *file)
-{
-    return is_damaged(file) || is_foreign(file);
-}
-
-static void tell_files(struct arena *arena, const struct ingest_summary *summary,
-                       bool (*matches)(const struct ingested_file *), int64_t most_shown)
+/* Gives the number of files that have this trouble. */
+static int64_t tell_files(struct arena *arena, const struct ingest_summary *summary,
+                          enum trouble trouble, int64_t most_shown)
 {
     int64_t matching = 0;
 
     for (size_t i = 0; i < summary->files.count; i++) {
-        if (matches(&summary->files.items[i]) && ++matching <= most_shown)
-            tell_notes(arena, &summary->files.items[i]);
+        const struct ingested_file *file = &summary->files.items[i];
+
+        if (trouble_with(file) != trouble || ++matching > most_shown)
+            continue;
+        for (size_t j = 0; j < file->record.notes.count; j++) {
+            const struct file_note *note = &file->record.notes.items[j];
+
+            if (note->is_warning || file->found_by == FOUND_BY_NAME)
+                terminal_say("%s", importing_note_text(arena, file, note));
+        }
     }
     if (matching > most_shown)
         terminal_say("and %s like these; the report and 'ingest --json' list them",
                      phrase_count(arena, matching - most_shown, "more file"));
+    return matching;
 }
 
 static const char *first_warning(struct arena *arena, const struct ingested_file *file)
@@ -146,7 +128,7 @@ static void tell_chance_damage(struct arena *arena, const struct ingest_summary 
     for (size_t i = 0; i < summary->files.count; i++) {
         const struct ingested_file *file = &summary->files.items[i];
 
-        if (!is_chance_find(file) || !is_damaged(file) || file->record.notes.count == 0)
+        if (trouble_with(file) != TROUBLE_CHANCE_DAMAGE || file->record.notes.count == 0)
             continue;
         damaged++;
         if (!worst || (file->record.outcome == FILE_FAILED && worst->record.outcome != FILE_FAILED))
@@ -157,6 +139,74 @@ static void tell_chance_damage(struct arena *arena, const struct ingest_summary 
     else if (worst)
         terminal_say("%s (and %s; 'ingest --json' lists them)", first_warning(arena, worst),
                      phrase_count(arena, damaged - 1, "more damaged file"));
+}
+
+/* Records of a type that no importer knows, over all files: a format may have changed. */
+struct unknown_type {
+    const char *format;
+    const char *type;
+    int64_t count;
+    int64_t files;
+};
+
+struct unknown_types {
+    struct map by_name; /* the place in the list, from 1, until that is sorted */
+    ARRAY(struct unknown_type) list;
+};
+
+static int commonest_first(const void *a, const void *b)
+{
+    const struct unknown_type *first = a;
+    const struct unknown_type *second = b;
+    int order = compare_integers(second->count, first->count);
+
+    if (order == 0)
+        order = strcmp(first->format, second->format);
+    return order ? order : strcmp(first->type, second->type);
+}
+
+static struct unknown_types unknown_types(struct arena *arena, const struct ingest_summary *summary)
+{
+    struct unknown_types types = { 0 };
+
+    for (size_t i = 0; i < summary->files.count; i++) {
+        const struct file_record *record = &summary->files.items[i].record;
+
+        for (size_t j = 0; record->outcome == FILE_IMPORTED && j < record->notes.count; j++) {
+            const char *type = import_unknown_type(arena, &record->notes.items[j]);
+
+            if (!type)
+                continue;
+            const char *name = arena_printf(arena, "%s %s", record->format, type);
+            int64_t *place = map_counter(arena, &types.by_name, name);
+
+            if (*place == 0) {
+                *ARRAY_PUSH(arena, &types.list) = (struct unknown_type){ record->format, type };
+                *place = (int64_t)types.list.count;
+            }
+            types.list.items[*place - 1].count += record->notes.items[j].count;
+            types.list.items[*place - 1].files++;
+        }
+    }
+    ARRAY_SORT(&types.list, commonest_first);
+    return types;
+}
+
+static void tell_unknown_types(struct arena *arena, const struct ingest_summary *summary)
+{
+    const struct unknown_types types = unknown_types(arena, summary);
+    struct buf line = { 0 };
+
+    for (size_t i = 0; i < types.list.count && i < MOST_TYPES_SHOWN; i++) {
+        const struct unknown_type *total = &types.list.items[i];
+
+        buf_printf(&line, "%s%s '%s' (%" PRId64 ")", i > 0 ? ", " : "", total->format, total->type,
+                   total->count);
+    }
+    if (types.list.count > MOST_TYPES_SHOWN)
+        buf_printf(&line, " and %zu more", types.list.count - MOST_TYPES_SHOWN);
+    if (types.list.count > 0)
+        terminal_say("passed over records of unknown types: %s", buf_finish(&line, arena));
 }
 
 static bool has_agent_folders(struct arena *arena)
@@ -190,13 +240,13 @@ static void tell_totals(struct invocation *invocation, const struct ingest_summa
 {
     struct arena *arena = &invocation->arena;
     const struct tally tally = count(summary);
+    const int64_t files =
+        tally.read + tally.unchanged + tally.unrecognised + tally.elsewhere + tally.failed;
     const bool is_little = tally.read > 0 && tally.read + tally.unchanged < FEW_FILES;
     const char *step = is_little ? evident_step(invocation, summary) : NULL;
     struct buf line = { 0 };
 
-    if (tally.read + tally.unchanged + tally.unrecognised + tally.elsewhere + tally.failed +
-            summary->versions_read ==
-        0)
+    if (files == 0 && summary->versions_read == 0)
         return;
     buf_printf(&line, "read %s", phrase_count(arena, tally.read, "file"));
     if (summary->versions_read > 0)
@@ -217,68 +267,63 @@ static void tell_totals(struct invocation *invocation, const struct ingest_summa
     terminal_say("%s", buf_finish(&line, arena));
 }
 
-static void tell(struct invocation *invocation, const struct ingest_summary *summary)
+static void tell_warnings(struct arena *arena, const struct ingest_summary *summary)
 {
-    struct arena *arena = &invocation->arena;
-
-    tell_files(arena, summary, is_error, INT64_MAX);
-    /* With --strict a warning is an error, and an error is never silent. */
-    if (invocation->is_quiet && !invocation->is_strict)
-        return;
     tell_chance_damage(arena, summary);
-    tell_files(arena, summary, is_damaged_and_asked_for, MOST_BAD_FILES_SHOWN);
-    tell_files(arena, summary, is_foreign_json, MOST_FOREIGN_FILES_SHOWN);
-    tell_files(arena, summary, is_foreign_text, MOST_FOREIGN_FILES_SHOWN);
+    tell_files(arena, summary, TROUBLE_DAMAGE, MOST_BAD_FILES_SHOWN);
+    tell_files(arena, summary, TROUBLE_FOREIGN_JSON, MOST_FOREIGN_FILES_SHOWN);
+    tell_files(arena, summary, TROUBLE_FOREIGN_TEXT, MOST_FOREIGN_FILES_SHOWN);
     for (size_t i = 0; i < summary->history_problems.count; i++)
         terminal_say("%s", summary->history_problems.items[i]);
-    if (invocation->is_quiet)
-        return;
-    unknown_records_tell(arena, summary);
-    tell_totals(invocation, summary);
 }
 
 int importing_run(struct invocation *invocation, struct strings paths,
                   struct ingest_summary *summary, struct error *err)
 {
-    const bool shows_progress = !invocation->is_quiet && terminal_shows_progress();
-    const struct ingest_request request = { &invocation->settings, paths,
-                                            .progress =
-                                                shows_progress ? terminal_draw_progress : NULL };
+    struct arena *arena = &invocation->arena;
+    struct ingest_request request = { &invocation->settings, paths };
 
     if (invocation_open_database(invocation, true, err) < 0)
         return -1;
+    if (!invocation->is_quiet && terminal_shows_progress())
+        request.progress = terminal_draw_progress;
     const int result = ingest(invocation->db, &request, summary, err);
 
-    if (shows_progress)
+    if (request.progress)
         terminal_clear_progress();
     if (result < 0)
         return -1;
-    tell(invocation, summary);
-    for (size_t i = 0; i < summary->files.count; i++) {
-        if (is_error(&summary->files.items[i]))
-            invocation_worsen(invocation, EXIT_INCOMPLETE);
-    }
-    if (invocation->is_strict && count(summary).warnings > 0)
+    const bool has_errors = tell_files(arena, summary, TROUBLE_ERROR, INT64_MAX) > 0;
+    const bool has_warnings = count(summary).warnings > 0 || summary->history_problems.count > 0;
+
+    if (has_errors || (invocation->is_strict && has_warnings))
         invocation_worsen(invocation, EXIT_INCOMPLETE);
+    /* With --strict a warning is an error, and an error is never silent. */
+    if (!invocation->is_quiet || invocation->is_strict)
+        tell_warnings(arena, summary);
+    if (!invocation->is_quiet) {
+        tell_unknown_types(arena, summary);
+        tell_totals(invocation, summary);
+    }
     return 0;
 }
 
-int importing_for_check(struct invocation *invocation, struct strings paths,
-                        struct ingest_summary *summary, struct error *err)
+int importing_for_check(struct invocation *invocation, const char *file, struct error *err)
 {
-    const struct ingest_request request = { &invocation->settings, paths,
-                                            .skips_history = paths.count > 0 };
+    const struct strings paths = { &file, file ? 1 : 0 };
+    const struct ingest_request request = { &invocation->settings, paths, .skips_history = file };
+    struct ingest_summary *summary = &invocation->imported;
 
     if (ingest(invocation->db, &request, summary, err) < 0)
         return -1;
     for (size_t i = 0; i < summary->history_problems.count; i++)
         terminal_say("%s", summary->history_problems.items[i]);
     for (size_t i = 0; i < summary->files.count; i++) {
-        const struct ingested_file *file = &summary->files.items[i];
+        const struct ingested_file *read = &summary->files.items[i];
 
-        if (is_error(file))
-            return error_set(err, "cannot read '%s': %s", file->shown,
-                             file_note_text(&summary->arena, &file->record.notes.items[0]));
+        if (trouble_with(read) == TROUBLE_ERROR)
+            return error_set(err, "cannot read '%s': %s", read->shown,
+                             file_note_text(&summary->arena, &read->record.notes.items[0]));
     }
     return 0;
 }
@@ -319,34 +364,38 @@ static void add_file(json_t *files, const struct ingested_file *file)
     json_object_set_new(object, "notes", file_notes_json(&file->record));
 }
 
-static void print_json(const struct ingest_summary *summary)
+static json_t *summary_to_json(struct arena *arena, const struct ingest_summary *summary)
 {
+    const struct unknown_types types = unknown_types(arena, summary);
     json_t *root = json_object();
 
     member_set_integer(root, "version", 1);
     member_set_integer(root, "facts_added", summary->facts_added);
     member_set_integer(root, "versions_read", summary->versions_read);
-    json_object_set_new(root, "unknown_records", unknown_records_json(summary));
+    json_t *unknown = member_add_array(root, "unknown_records");
     json_t *files = member_add_array(root, "files");
 
+    for (size_t i = 0; i < types.list.count; i++) {
+        json_t *object = array_add_object(unknown);
+
+        member_set_text(object, "format", types.list.items[i].format);
+        member_set_text(object, "type", types.list.items[i].type);
+        member_set_integer(object, "count", types.list.items[i].count);
+        member_set_integer(object, "files", types.list.items[i].files);
+    }
     for (size_t i = 0; i < summary->files.count; i++) {
         if (summary->files.items[i].record.outcome != FILE_ELSEWHERE)
             add_file(files, &summary->files.items[i]);
     }
-    inert_print_json(stdout, root, JSON_INDENT(2));
-    putchar('\n');
-    json_decref(root);
+    return root;
 }
 
 int command_ingest(struct invocation *invocation, struct error *err)
 {
-    struct ingest_summary summary = { 0 };
-    const int result = importing_run(invocation, invocation->operands, &summary, err);
-
-    if (result == 0)
-        importing_advise(invocation, &summary);
-    if (result == 0 && invocation->wants_json)
-        print_json(&summary);
-    arena_free(&summary.arena);
-    return result;
+    if (importing_run(invocation, invocation->operands, &invocation->imported, err) < 0)
+        return -1;
+    importing_advise(invocation, &invocation->imported);
+    if (invocation->wants_json)
+        terminal_print_json(summary_to_json(&invocation->arena, &invocation->imported));
+    return 0;
 }

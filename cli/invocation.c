@@ -1,8 +1,12 @@
 #include "cli/invocation.h"
 
+#include <errno.h>
+
 #include "base/file.h"
 #include "base/path.h"
-#include "cli/config.h"
+#include "base/text.h"
+#include "base/worktree.h"
+#include "cli/terminal.h"
 #include "schema/database.h"
 
 int invocation_create_database_folder(struct invocation *invocation, struct error *err)
@@ -36,6 +40,40 @@ int invocation_open_database(struct invocation *invocation, bool may_create, str
                                      : database_open_checked(shown, &invocation->db, err);
 }
 
+static int take_in(struct invocation *invocation, const char *path, struct error *err)
+{
+    struct arena *arena = &invocation->arena;
+    const char *shared = invocation->settings.db_path;
+    sqlite3 *db = NULL;
+
+    if (invocation_create_database_folder(invocation, err) < 0 ||
+        database_open(shared, &db, err) < 0)
+        return -1;
+    const int result = database_take_in(db, path, err);
+
+    sqlite3_close(db);
+    if (result < 0)
+        return -1;
+    if (rename(path, arena_printf(arena, "%s.taken-in", path)) < 0 && errno != ENOENT)
+        return error_system(err, "cannot rename it");
+    if (!invocation->is_quiet)
+        terminal_say("took '%s' into '%s', which all worktrees share", path, shared);
+    return 0;
+}
+
+/* A worktree may reach the shared one through a link. */
+static bool is_another_database(struct arena *arena, const char *path, const char *shared)
+{
+    return file_is_regular(path) &&
+           !text_equal(path_resolve(arena, path), path_resolve(arena, shared));
+}
+
+/*
+ * Unless a flag or variable names the database, it is the main checkout's. Those that linked
+ * worktrees have in the same place are taken into it, and then renamed.
+ */
+int invocation_share_database(struct invocation *invocation, struct error *err);
+
 void invocation_worsen(struct invocation *invocation, enum exit_code code)
 {
     if (code > invocation->exit_code)
@@ -51,7 +89,10 @@ const char *invocation_show_path(struct invocation *invocation, const char *path
 
 void invocation_free(struct invocation *invocation)
 {
+    for (size_t i = 0; i < invocation->patterns.count; i++)
+        regfree(invocation->patterns.items[i]);
+    results_free(invocation->results);
     sqlite3_close(invocation->db);
-    config_release(&invocation->settings);
+    arena_free(&invocation->imported.arena);
     arena_free(&invocation->arena);
 }

@@ -2,11 +2,9 @@
 #ifndef CLI_INVOCATION_H
 #define CLI_INVOCATION_H
 
-#include <sqlite3.h>
-
 #include "cli/options.h"
-#include "model/finding.h"
-#include "model/settings.h"
+#include "ingest/ingest.h"
+#include "model/results.h"
 
 enum exit_code {
     EXIT_DONE = 0,
@@ -30,9 +28,25 @@ struct invocation {
     enum severity fail_level;
     bool fails_on_new_only;
 
+    ARRAY(regex_t *) patterns; /* the config's, to be freed */
     sqlite3 *db;
+    struct ingest_summary imported;
+    struct results *results;
     enum exit_code exit_code; /* for a command that got to its end */
 };
+
+/* Fills in everything from the parsed arguments and the config. */
+int settle_invocation(struct invocation *invocation, bool reads_config, struct error *err);
+
+/* Keys that are also options fill the arguments that are still empty, and others the settings. */
+int config_read(struct invocation *invocation, struct error *err);
+struct strings config_key_paths(struct arena *arena);
+
+/*
+ * Unless a flag or variable names the database, it is the main checkout's, so that no worktree is
+ * blind or takes it along. Those of linked worktrees are taken into it, and then renamed.
+ */
+int invocation_share_database(struct invocation *invocation, struct error *err);
 
 int invocation_create_database_folder(struct invocation *invocation, struct error *err);
 

@@ -3,11 +3,9 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/help.h"
+#include "cli/commands.h"
 #include "cli/nightly/unattended.h"
-#include "cli/settle.h"
 #include "cli/terminal.h"
-#include "cli/worktrees.h"
 
 /* What people type for a command, where the nearest spelling would be the wrong one. */
 static const struct {
@@ -59,8 +57,9 @@ static int run_command(struct invocation *invocation, const struct command *comm
         unattended_fill_environment();
     if (settle_invocation(invocation, command->run != command_init, err) < 0)
         return -1;
-    if (command->run != command_init && worktrees_share_database(invocation, err) < 0)
+    if (command->run != command_init && invocation_share_database(invocation, err) < 0)
         return -1;
+    invocation->results = results_new(invocation->settings.now_ms);
     return command->run(invocation, err);
 }
 
@@ -69,9 +68,10 @@ static bool help_with_rules(const char *word)
 {
     const bool wants_all = text_equal(word, "rules");
 
-    for (size_t i = 0; i < rule_count; i++) {
-        if (wants_all || text_equal(word, rule_table[i].id))
-            help_print_rule(stdout, &rule_table[i]);
+    for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++) {
+        if (wants_all || text_equal(word, rule->id))
+            printf("%s (%s, %s)\n  %s\n", rule->id, rule->analyzer, severity_name(rule->severity),
+                   rule->help);
     }
     return wants_all || rule_find(word);
 }
@@ -98,7 +98,7 @@ static int dispatch(struct invocation *invocation, struct error *err)
     if (!command)
         return -1;
     if (wants_help) {
-        help_print_command(stdout, command);
+        help_print_command(&invocation->arena, command);
         return 0;
     }
     invocation->operands = (struct strings){ words->items + 1, words->count - 1 };

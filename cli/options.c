@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include <ctype.h>
 #include <getopt.h>
 
 #include "base/text.h"
@@ -102,16 +103,19 @@ static int take_option(struct arguments *arguments, struct arena *arena, int cod
     return 0;
 }
 
+int reject_name(struct arena *arena, const char *what, const char *name, struct strings known,
+                struct error *err)
+{
+    return error_usage(err, "unknown %s '%s' (there are %s)%s", what, name,
+                       strings_join(arena, &known, ", "), text_suggest(arena, name, &known));
+}
+
 static const char *variable_name(struct arena *arena, const struct option_spec *option)
 {
     char *name = arena_printf(arena, "DEBRIEF_%s", option->name);
 
-    for (char *c = name; *c; c++) {
-        if (*c == '-')
-            *c = '_';
-        else if (*c >= 'a' && *c <= 'z')
-            *c = (char)(*c - 'a' + 'A');
-    }
+    for (char *c = name; *c; c++)
+        *c = (char)(*c == '-' ? '_' : toupper(*c));
     return name;
 }
 

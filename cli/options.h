@@ -80,4 +80,8 @@ struct arguments {
 int arguments_parse(struct arguments *arguments, struct arena *arena, int argc, char **argv,
                     struct error *err);
 
+/* Fails as wrong usage: "unknown check 'x' (there are a, b)", with the nearest if there is one. */
+int reject_name(struct arena *arena, const char *what, const char *name, struct strings known,
+                struct error *err);
+
 #endif

@@ -1,5 +1,4 @@
-#include "cli/settle.h"
-
+/* Checking the options of a call and turning them into settings. */
 #include <unistd.h>
 
 #include "base/file.h"
@@ -7,20 +6,187 @@
 #include "base/repo.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "cli/config.h"
-#include "cli/option_values.h"
+#include "cli/invocation.h"
 #include "report/report.h"
-
-#define DEFAULT_DATABASE ".debrief/debrief.db"
 
 enum {
     MOST_DEFAULT_THREADS = 16, /* one thread writes; more readers than this only wait for it */
-    MOST_THREADS = 256
+    MOST_THREADS = 256,
+    MOST_DAYS = 100 * 366
 };
 
-static const struct option_value *given(const struct invocation *invocation, enum option_id id)
+/* It keeps its first failure. An option that was not given yields the fallback. */
+struct reader {
+    const struct option_value *values;
+    struct error *err;
+    int result;
+};
+
+static void require(struct reader *reader, enum option_id id, bool holds, const char *expected)
 {
-    return &invocation->arguments.values[id];
+    const struct option_value *value = &reader->values[id];
+
+    if (value->text && !holds && reader->result == 0)
+        reader->result = error_usage(reader->err, "%s must be %s, not '%s'", value->where, expected,
+                                     value->text);
+}
+
+static bool read_switch(struct reader *reader, enum option_id id)
+{
+    const int64_t flag = text_to_flag(text_or(reader->values[id].text, "false"));
+
+    require(reader, id, is_known(flag), "true or false");
+    return flag == 1;
+}
+
+static int64_t integer_or(const char *text, int64_t fallback)
+{
+    return text ? text_to_integer(text) : fallback;
+}
+
+static int64_t read_positive(struct reader *reader, enum option_id id, int64_t fallback)
+{
+    const int64_t number = integer_or(reader->values[id].text, fallback);
+
+    require(reader, id, number >= 1, "a whole number, 1 or more");
+    return number;
+}
+
+static int64_t read_tokens(struct reader *reader, enum option_id id, int64_t fallback)
+{
+    const int64_t tokens = integer_or(reader->values[id].text, fallback);
+
+    require(reader, id, tokens >= 0 && tokens <= INT32_MAX, "a number of tokens");
+    return tokens;
+}
+
+static int64_t read_days(struct reader *reader, enum option_id id, int64_t fallback)
+{
+    const int64_t days = integer_or(reader->values[id].text, fallback);
+
+    if (text_equal(reader->values[id].text, "forever"))
+        return UNKNOWN;
+    require(reader, id, days >= 1, "a number of days, 1 or more, or forever");
+    return smaller_known(days, MOST_DAYS);
+}
+
+/* "36h", "7d" or "2w" in milliseconds, or UNKNOWN. */
+static int64_t parse_age(const char *text)
+{
+    static const int64_t unit_ms[] = { HOUR_MS, DAY_MS, 7 * DAY_MS };
+    static const char units[] = "hdw";
+    const size_t digits = strspn(text, "0123456789");
+    const char *unit = text[digits] ? strchr(units, text[digits]) : NULL;
+
+    if (digits == 0 || digits > 6 || !unit || text[digits + 1])
+        return UNKNOWN;
+    return strtol(text, NULL, 10) * unit_ms[unit - units];
+}
+
+/* As the end of the window, a date takes in all of that day. */
+static int64_t read_time(struct reader *reader, enum option_id id, int64_t now_ms)
+{
+    const char *text = reader->values[id].text;
+
+    if (!text)
+        return UNKNOWN;
+    if (is_known(parse_age(text)))
+        return now_ms - parse_age(text);
+    const int64_t time_ms = timestamp_parse(text, ZONE_LOCAL);
+    const bool ends_with_day = id == OPTION_UNTIL && is_known(time_ms) && !strpbrk(text, ":T");
+
+    require(reader, id, is_known(time_ms), "like 2026-03-09, 2026-03-09T14:00Z or 7d");
+    return ends_with_day ? timestamp_next_midnight(time_ms) : time_ms;
+}
+
+static void settle_times(struct reader *reader, struct settings *settings)
+{
+    const int64_t now_ms = timestamp_now();
+
+    settings->now_ms = known_or(read_time(reader, OPTION_NOW, now_ms), now_ms);
+    settings->since_ms = read_time(reader, OPTION_SINCE, settings->now_ms);
+    settings->until_ms = read_time(reader, OPTION_UNTIL, settings->now_ms);
+    settings->import.time_ms = read_time(reader, OPTION_TIME, settings->now_ms);
+    if (is_known(settings->until_ms) && settings->since_ms >= settings->until_ms)
+        reader->result = error_usage(reader->err, "--since must come before --until");
+}
+
+static void settle_conduct(struct reader *reader, struct invocation *invocation)
+{
+    static const char *const off[] = { "never", "none", NULL };
+    const char *wanted = text_lower(&invocation->arena, reader->values[OPTION_FAIL_ON].text);
+
+    invocation->wants_json = read_switch(reader, OPTION_JSON);
+    invocation->is_quiet = read_switch(reader, OPTION_QUIET);
+    invocation->is_strict = read_switch(reader, OPTION_STRICT);
+    invocation->fails_on_new_only = read_switch(reader, OPTION_NEW_ONLY);
+    for (enum severity level = SEVERITY_INFO; level <= SEVERITY_ERROR; level++) {
+        if (text_equal(wanted, severity_name(level))) {
+            invocation->has_fail_level = true;
+            invocation->fail_level = level;
+        }
+    }
+    require(reader, OPTION_FAIL_ON, invocation->has_fail_level || text_is_one_of(wanted, off),
+            "info, warning, error or never");
+}
+
+static void settle_output(struct reader *reader, struct arena *arena, struct settings *settings)
+{
+    const struct option_value *value = &reader->values[OPTION_FORMAT];
+    const struct strings known = report_format_names(arena);
+    const struct strings formats =
+        text_split(arena, text_lower(arena, text_or(value->text, "html,markdown,json")), ',');
+
+    settings->keep_days = read_days(reader, OPTION_KEEP_DAYS, settings->keep_days);
+    settings->formats = formats;
+    require(reader, OPTION_FORMAT, formats.count > 0, "a list of formats");
+    for (size_t i = 0; i < formats.count && reader->result == 0; i++) {
+        if (!strings_contain(&known, formats.items[i])) {
+            reject_name(arena, "format", formats.items[i], known, reader->err);
+            reader->result = error_wrap(reader->err, "%s", value->where);
+        }
+    }
+}
+
+static void settle_import(struct reader *reader, struct arena *arena, struct settings *settings)
+{
+    static const char *const scopes[] = { "full", "targeted", NULL };
+    const struct option_value *project = &reader->values[OPTION_PROJECT];
+    const int64_t cores = larger(sysconf(_SC_NPROCESSORS_ONLN), 1);
+    const int64_t threads =
+        read_positive(reader, OPTION_THREADS, smaller_known(cores, MOST_DEFAULT_THREADS));
+
+    settings->threads = smaller_known(threads, MOST_THREADS);
+    settings->reads_transcripts = read_switch(reader, OPTION_TRANSCRIPTS);
+    settings->project = project->text;
+    settings->narrows_to_project = project->text && !project->is_from_config;
+    settings->is_project_of_repo =
+        project->is_from_config &&
+        text_equal(settings->config_path, path_join(arena, settings->top, "debrief.yml"));
+    settings->import.commit = reader->values[OPTION_COMMIT].text;
+    settings->import.branch = reader->values[OPTION_BRANCH].text;
+    settings->import.turn_limit = read_positive(reader, OPTION_TURN_LIMIT, UNKNOWN);
+    settings->import.scope = text_lower(arena, reader->values[OPTION_SCOPE].text);
+    require(reader, OPTION_SCOPE, text_is_one_of(settings->import.scope, scopes),
+            "full or targeted");
+}
+
+static void settle_analysis(struct reader *reader, struct arena *arena, struct settings *settings)
+{
+    struct limit_settings *limits = &settings->limits;
+    struct delegation_settings *delegation = &settings->delegation;
+
+    if (limits->keys.count == 0)
+        limits->keys = text_split(arena, "max_turns,maxSessionTurns,step_limit", ',');
+    limits->range = reader->values[OPTION_RANGE].text;
+    require(reader, OPTION_RANGE, limits->range && strstr(limits->range, ".."),
+            "two revisions, as in main..HEAD");
+    limits->searches_all_refs = read_switch(reader, OPTION_ALL_REFS);
+    delegation->context = read_tokens(reader, OPTION_CONTEXT, UNKNOWN);
+    delegation->spent = read_tokens(reader, OPTION_SPENT, 0);
+    delegation->window = read_positive(reader, OPTION_WINDOW, 0);
+    settings->justification = reader->values[OPTION_OVERRIDE].text;
+    settings->wants_recommended = read_switch(reader, OPTION_RECOMMENDED);
 }
 
 static const char *absolute(struct invocation *invocation, const char *path)
@@ -33,7 +199,7 @@ static const char *absolute(struct invocation *invocation, const char *path)
 static const char *path_option(struct invocation *invocation, enum option_id id,
                                const char *from_top)
 {
-    const char *text = given(invocation, id)->text;
+    const char *text = invocation->arguments.values[id].text;
 
     return text ? absolute(invocation, text)
                 : path_join(&invocation->arena, invocation->settings.top, from_top);
@@ -43,7 +209,7 @@ static const char *path_option(struct invocation *invocation, enum option_id id,
 static const char *default_start(struct invocation *invocation)
 {
     struct arena *arena = &invocation->arena;
-    const char *config = given(invocation, OPTION_CONFIG)->text;
+    const char *config = invocation->arguments.values[OPTION_CONFIG].text;
 
     if (!invocation->is_unattended || !config)
         return ".";
@@ -54,168 +220,52 @@ static const char *default_start(struct invocation *invocation)
     return folder;
 }
 
-static int settle_top(struct invocation *invocation, struct error *err)
+static int settle_top(struct reader *reader, struct invocation *invocation)
 {
     struct settings *settings = &invocation->settings;
-    const struct option_value *repo = given(invocation, OPTION_REPO);
+    const char *repo = reader->values[OPTION_REPO].text;
 
     invocation->current_folder = path_resolve(&invocation->arena, ".");
     if (!invocation->current_folder)
-        return error_system(err, "cannot tell the current folder");
-    if (repo->text && !folder_exists(repo->text))
-        return option_reject(repo, "a folder", err);
-    const char *start = absolute(invocation, repo->text ? repo->text : default_start(invocation));
+        return error_system(reader->err, "cannot tell the current folder");
+    require(reader, OPTION_REPO, repo && folder_exists(repo), "a folder");
+    const char *start = absolute(invocation, repo ? repo : default_start(invocation));
 
     settings->repo_top = repo_find_top(&invocation->arena, start);
     settings->top = text_or(settings->repo_top, start);
-    settings->is_repo_named = repo->text != NULL;
-    return 0;
+    settings->is_repo_named = repo != NULL;
+    return reader->result;
 }
 
 static int settle_config(struct invocation *invocation, struct error *err)
 {
+    const bool is_named = invocation->arguments.values[OPTION_CONFIG].text;
     const char *path = path_option(invocation, OPTION_CONFIG, "debrief.yml");
 
-    if (!given(invocation, OPTION_CONFIG)->text && !file_exists(path))
+    if (!is_named && !file_exists(path))
         return 0;
     /* Only a config that is named may be a pipe: nobody would write to another. */
-    if (!given(invocation, OPTION_CONFIG)->text && !file_is_regular(path))
+    if (!is_named && !file_is_regular(path))
         return error_usage(err, "bad config '%s': not a regular file",
                            invocation_show_path(invocation, path));
     invocation->settings.config_path = path;
-    return config_read(&invocation->settings, &invocation->arguments, &invocation->arena,
-                       invocation_show_path(invocation, path), err);
-}
-
-static int settle_times(struct invocation *invocation, struct error *err)
-{
-    struct settings *settings = &invocation->settings;
-    const struct option_value *until = given(invocation, OPTION_UNTIL);
-
-    settings->now_ms = timestamp_now();
-    if (option_time(given(invocation, OPTION_NOW), settings->now_ms, &settings->now_ms, err) < 0)
-        return -1;
-    const int64_t now_ms = settings->now_ms;
-
-    if (option_time(given(invocation, OPTION_SINCE), now_ms, &settings->since_ms, err) < 0 ||
-        option_end_time(until, now_ms, &settings->until_ms, err) < 0 ||
-        option_time(given(invocation, OPTION_TIME), now_ms, &settings->import.time_ms, err) < 0)
-        return -1;
-    if (until->text && settings->since_ms >= settings->until_ms)
-        return error_usage(err, "--since must come before --until");
-    return 0;
-}
-
-static int settle_fail_level(struct invocation *invocation, struct error *err)
-{
-    static const char *const off[] = { "never", "none", NULL };
-    const struct option_value *value = given(invocation, OPTION_FAIL_ON);
-
-    if (option_switch(given(invocation, OPTION_NEW_ONLY), &invocation->fails_on_new_only, err) < 0)
-        return -1;
-    if (!value->text || text_is_one_of(value->text, off))
-        return 0;
-    for (enum severity level = SEVERITY_INFO; level <= SEVERITY_ERROR; level++) {
-        if (text_equal(text_lower(&invocation->arena, value->text), severity_name(level))) {
-            invocation->has_fail_level = true;
-            invocation->fail_level = level;
-            return 0;
-        }
-    }
-    return option_reject(value, "info, warning, error or never", err);
-}
-
-static int settle_formats(struct invocation *invocation, struct error *err)
-{
-    struct arena *arena = &invocation->arena;
-    const struct option_value *value = given(invocation, OPTION_FORMAT);
-    const struct strings known = report_format_names(arena);
-    const struct strings formats =
-        text_split(arena, text_lower(arena, text_or(value->text, "html,markdown,json")), ',');
-
-    if (formats.count == 0)
-        return option_reject(value, "a list of formats", err);
-    for (size_t i = 0; i < formats.count; i++) {
-        if (!strings_contain(&known, formats.items[i]))
-            return error_usage(err, "%s: unknown format '%s' (there are %s)%s", value->where,
-                               formats.items[i], strings_join(arena, &known, ", "),
-                               text_suggest(arena, formats.items[i], &known));
-    }
-    invocation->settings.formats = formats;
-    return 0;
-}
-
-static int settle_import(struct invocation *invocation, struct error *err)
-{
-    static const char *const scopes[] = { "full", "targeted", NULL };
-    struct settings *settings = &invocation->settings;
-    const struct option_value *scope = given(invocation, OPTION_SCOPE);
-
-    settings->import.commit = given(invocation, OPTION_COMMIT)->text;
-    settings->import.branch = given(invocation, OPTION_BRANCH)->text;
-    settings->import.scope = text_lower(&invocation->arena, scope->text);
-    if (option_switch(given(invocation, OPTION_TRANSCRIPTS), &settings->reads_transcripts, err) < 0)
-        return -1;
-    if (scope->text && !text_is_one_of(scope->text, scopes))
-        return option_reject(scope, "full or targeted", err);
-    settings->threads =
-        smaller_known(larger(sysconf(_SC_NPROCESSORS_ONLN), 1), MOST_DEFAULT_THREADS);
-    if (option_positive(given(invocation, OPTION_THREADS), &settings->threads, err) < 0)
-        return -1;
-    settings->threads = smaller_known(settings->threads, MOST_THREADS);
-    return option_positive(given(invocation, OPTION_TURN_LIMIT), &settings->import.turn_limit, err);
-}
-
-static int settle_limits(struct invocation *invocation, struct error *err)
-{
-    struct limit_settings *limits = &invocation->settings.limits;
-    const struct option_value *range = given(invocation, OPTION_RANGE);
-
-    if (limits->keys.count == 0)
-        limits->keys = text_split(&invocation->arena, "max_turns,maxSessionTurns,step_limit", ',');
-    limits->range = range->text;
-    if (range->text && !strstr(range->text, ".."))
-        return option_reject(range, "two revisions, as in main..HEAD", err);
-    return option_switch(given(invocation, OPTION_ALL_REFS), &limits->searches_all_refs, err);
-}
-
-static int settle_delegation(struct invocation *invocation, struct error *err)
-{
-    struct delegation_settings *delegation = &invocation->settings.delegation;
-
-    if (option_tokens(given(invocation, OPTION_CONTEXT), &delegation->context, err) < 0 ||
-        option_tokens(given(invocation, OPTION_SPENT), &delegation->spent, err) < 0)
-        return -1;
-    return option_positive(given(invocation, OPTION_WINDOW), &delegation->window, err);
+    return config_read(invocation, err);
 }
 
 int settle_invocation(struct invocation *invocation, bool reads_config, struct error *err)
 {
     struct settings *settings = &invocation->settings;
-    const struct option_value *project = given(invocation, OPTION_PROJECT);
+    struct reader reader = { invocation->arguments.values, err };
 
     *settings = default_settings;
-    if (settle_top(invocation, err) < 0 || (reads_config && settle_config(invocation, err) < 0))
+    if (settle_top(&reader, invocation) < 0 || (reads_config && settle_config(invocation, err) < 0))
         return -1;
-    settings->db_path = path_option(invocation, OPTION_DB, DEFAULT_DATABASE);
+    settings->db_path = path_option(invocation, OPTION_DB, ".debrief/debrief.db");
     settings->out_path = path_option(invocation, OPTION_OUT, "debrief-report");
-    settings->justification = given(invocation, OPTION_OVERRIDE)->text;
-    settings->project = project->text;
-    settings->narrows_to_project = project->text && !project->is_from_config;
-    settings->is_project_of_repo =
-        project->is_from_config &&
-        text_equal(settings->config_path,
-                   path_join(&invocation->arena, settings->top, "debrief.yml"));
-    if (option_switch(given(invocation, OPTION_JSON), &invocation->wants_json, err) < 0 ||
-        option_switch(given(invocation, OPTION_QUIET), &invocation->is_quiet, err) < 0 ||
-        option_switch(given(invocation, OPTION_STRICT), &invocation->is_strict, err) < 0)
-        return -1;
-    if (option_switch(given(invocation, OPTION_RECOMMENDED), &settings->wants_recommended, err) < 0)
-        return -1;
-    if (settle_times(invocation, err) < 0 || settle_fail_level(invocation, err) < 0 ||
-        settle_limits(invocation, err) < 0 || settle_delegation(invocation, err) < 0)
-        return -1;
-    if (option_days(given(invocation, OPTION_KEEP_DAYS), &settings->keep_days, err) < 0)
-        return -1;
-    return settle_formats(invocation, err) < 0 ? -1 : settle_import(invocation, err);
+    settle_conduct(&reader, invocation);
+    settle_times(&reader, settings);
+    settle_analysis(&reader, &invocation->arena, settings);
+    settle_output(&reader, &invocation->arena, settings);
+    settle_import(&reader, &invocation->arena, settings);
+    return reader.result;
 }

@@ -47,6 +47,13 @@ void terminal_print(const char *format, ...)
     va_end(args);
 }
 
+void terminal_print_json(json_t *root)
+{
+    inert_print_json(stdout, root, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(root);
+}
+
 int terminal_flush(struct error *err)
 {
     /* The cause of an earlier failure is gone from errno, so fail once more. */

@@ -4,12 +4,14 @@
 
 #include "report/report.h"
 
-/* A line on standard error, after "debrief: ". Users' text in it cannot steer a terminal or a CI
- * runner. */
+/* A line on standard error, after "debrief: ". Its text cannot steer a terminal or CI. */
 void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* The same on standard output, as it is. */
 void terminal_print(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Prints a document and frees it. */
+void terminal_print_json(json_t *root);
 
 /* Fails if anything printed so far could not be written. */
 int terminal_flush(struct error *err);

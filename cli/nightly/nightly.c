@@ -4,8 +4,6 @@
 #include "base/member.h"
 #include "base/path.h"
 #include "cli/commands.h"
-#include "cli/diagnosing.h"
-#include "cli/importing.h"
 #include "cli/nightly/archive.h"
 #include "cli/nightly/problems.h"
 #include "cli/nightly/unattended.h"

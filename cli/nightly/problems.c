@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/importing.h"
+#include "cli/commands.h"
 
 /* Tomorrow's log has another date in its name and the same flaw in another line. */
 static const char *without_digits(struct arena *arena, const char *text)

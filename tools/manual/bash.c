@@ -1,7 +1,6 @@
 /* The tables, as the shell code that packaging/debrief.bash.in leaves out. */
 #include "analyze/analyze.h"
 #include "base/text.h"
-#include "cli/checks.h"
 #include "cli/commands.h"
 #include "manual.h"
 #include "report/report.h"
@@ -86,7 +85,7 @@ void bash_values(struct arena *arena)
 static void print_check_operands(struct arena *arena, const char *command)
 {
     for (size_t i = 0; i < check_count; i++) {
-        if (names_files(check_operand(&checks[i])))
+        if (names_files(checks[i].operand))
             print_branch(arena_printf(arena, "'%s %s'", command, checks[i].name), "FILES");
     }
     print_branch(command, words(arena, check_names(arena)));

@@ -1,9 +1,7 @@
 /* The tables, as the roff that packaging/debrief.1.in leaves out. */
 #include "analyze/analyzers.h"
 #include "base/text.h"
-#include "cli/checks.h"
 #include "cli/commands.h"
-#include "cli/config_keys.h"
 #include "manual.h"
 #include "report/report.h"
 #include "schema/event_table.h"
@@ -74,7 +72,7 @@ void man_title(struct arena *arena)
 static void print_checks(void)
 {
     for (size_t i = 0; i < check_count; i++) {
-        print_term(checks[i].name, check_operand(&checks[i]));
+        print_term(checks[i].name, checks[i].operand);
         print_sentence(checks[i].description);
     }
 }
@@ -158,9 +156,5 @@ void man_config(struct arena *arena)
 
 void man_config_keys(struct arena *arena)
 {
-    struct strings paths = { 0 };
-
-    for (size_t i = 0; i < config_key_count; i++)
-        strings_add(arena, &paths, config_keys[i].path);
-    print_names(paths);
+    print_names(config_key_paths(arena));
 }

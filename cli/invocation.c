@@ -68,11 +68,33 @@ static bool is_another_database(struct arena *arena, const char *path, const cha
            !text_equal(path_resolve(arena, path), path_resolve(arena, shared));
 }
 
-/*
- * Unless a flag or variable names the database, it is the main checkout's. Those that linked
- * worktrees have in the same place are taken into it, and then renamed.
- */
-int invocation_share_database(struct invocation *invocation, struct error *err);
+int invocation_share_database(struct invocation *invocation, struct error *err)
+{
+    struct arena *arena = &invocation->arena;
+    struct settings *settings = &invocation->settings;
+    const struct option_value *option = &invocation->arguments.values[OPTION_DB];
+    const char *inside =
+        settings->repo_top ? path_inside(settings->db_path, settings->repo_top) : NULL;
+
+    if (!inside || (option->text && !option->is_from_config))
+        return 0;
+    const struct strings tops = worktree_list(arena, settings->repo_top);
+
+    settings->db_path = path_join(arena, worktree_main(arena, settings->repo_top), inside);
+    for (size_t i = 0; i < tops.count; i++) {
+        const char *path = path_join(arena, tops.items[i], inside);
+
+        if (!is_another_database(arena, path, settings->db_path) ||
+            take_in(invocation, path, err) == 0)
+            continue;
+        /* Trouble in one worktree must not stop the others. */
+        error_wrap(err, "cannot take '%s' into the shared database", path);
+        if (text_equal(tops.items[i], settings->repo_top))
+            return -1;
+        terminal_say("%s", err->message);
+    }
+    return 0;
+}
 
 void invocation_worsen(struct invocation *invocation, enum exit_code code)
 {

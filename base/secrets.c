@@ -15,9 +15,8 @@
 #define ELLIPSIS "\xE2\x80\xA6"
 #define QUOTES "\"'`"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-#define ACCENTS                                                                       \
-    "\xC3" /* as a mark: any letter beyond ASCII from the Latin or Cyrillic alphabets \
-            */
+/* As a mark: any letter beyond ASCII from the Latin or Cyrillic alphabets. */
+#define ACCENTS "\xC3"
 #define WORD_ENDS " \t\r\n<>" QUOTES
 
 enum {
@@ -576,9 +575,21 @@ static struct secret secret_at(const struct cursor *cursor)
     }
 }
 
+/* No rule applies within a word. The letter of an escape is a word of its own. */
+static const char *next_place(const struct cursor *cursor)
+{
+    const char *at = cursor->at;
+
+    if (!is_alphanumeric(*at) || (at > cursor->text && at[-1] == '\\'))
+        return at + 1;
+    while (is_alphanumeric(*at))
+        at++;
+    return at;
+}
+
 bool secret_find(const char *text, const char *from, struct secret *secret)
 {
-    for (struct cursor cursor = { text, from, from }; *cursor.at; cursor.at++) {
+    for (struct cursor cursor = { text, from, from }; *cursor.at; cursor.at = next_place(&cursor)) {
         *secret = secret_at(&cursor);
         if (secret->start && secret->end > secret->start)
             return true;

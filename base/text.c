@@ -22,11 +22,6 @@ bool text_equal(const char *a, const char *b)
     return text_compare(a, b) == 0;
 }
 
-bool text_starts_with(const char *text, const char *prefix)
-{
-    return text && strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool text_ends_with(const char *text, const char *suffix)
 {
     if (!text || strlen(text) < strlen(suffix))

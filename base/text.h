@@ -7,8 +7,12 @@
 /* These accept NULL, which equals only NULL, sorts first and matches nothing. */
 bool text_equal(const char *a, const char *b);
 int text_compare(const char *a, const char *b);
-bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /* Whether text starts like the shape, in which 0 stands for any digit. */
 bool text_has_shape(const char *text, const char *shape);

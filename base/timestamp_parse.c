@@ -198,13 +198,40 @@ static bool read_time(const char *text, struct written *time)
     return date.tm_mday == parts->tm_mday;
 }
 
+static int two_digits(const char *at)
+{
+    return (at[0] - '0') * 10 + (at[1] - '0');
+}
+
+/* Each line of a transcript has a time in this one form, and strptime is ten times slower. */
+static int64_t read_javascript_time(const char *text)
+{
+    if (!text_has_shape(text, "0000-00-00T00:00:00.000") || strcmp(text + 23, "Z") != 0)
+        return UNKNOWN;
+    const struct tm written = {
+        .tm_year = two_digits(text) * 100 + two_digits(text + 2) - TM_YEAR_ZERO,
+        .tm_mon = two_digits(text + 5) - 1,
+        .tm_mday = two_digits(text + 8),
+        .tm_hour = two_digits(text + 11),
+        .tm_min = two_digits(text + 14),
+        .tm_sec = two_digits(text + 17),
+    };
+    struct tm meant = written;
+    const int64_t seconds = timegm(&meant);
+
+    if (written.tm_year < 0 || memcmp(&meant, &written, offsetof(struct tm, tm_wday)) != 0)
+        return UNKNOWN;
+    return seconds * SECOND_MS + two_digits(text + 20) * INT64_C(10) + (text[22] - '0');
+}
+
 int64_t timestamp_parse(const char *text, enum zone zone)
 {
+    const int64_t usual_ms = text ? read_javascript_time(text) : UNKNOWN;
     struct written time;
     struct tm *parts = &time.parts;
 
-    if (!text)
-        return UNKNOWN;
+    if (!text || is_known(usual_ms))
+        return usual_ms;
     if (!read_time(text, &time))
         return timestamp_from_epoch(text_to_real(text));
     if (!is_known(time.offset_ms) && zone == ZONE_LOCAL) {

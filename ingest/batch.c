@@ -101,6 +101,7 @@ int batch_spill(struct batch *batch, const char *beside, struct error *err)
     const int result = is_written ? 0 : error_system(err, "a temporary file beside '%s'", beside);
 
     arena_reset(&batch->arena);
+    batch->clean_names = (struct map){ 0 };
     batch->first = batch->last = NULL;
     batch->bytes = 0;
     return result;

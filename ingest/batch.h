@@ -4,12 +4,14 @@
 
 #include <stdio.h>
 
+#include "base/map.h"
 #include "schema/fact.h"
 #include "schema/files.h"
 
 /* Zeroed, it is empty. */
 struct batch {
     struct arena arena;
+    struct map clean_names; /* for fact_redact */
     struct batched_fact *first;
     struct batched_fact *last;
     size_t bytes;   /* in memory */

@@ -198,7 +198,7 @@ void writer_add(struct writer *writer, struct batch *batch, const struct fact *f
     struct fact redacted = *fact;
     struct error err;
 
-    fact_redact(&redacted, &batch->arena);
+    fact_redact(&redacted, &batch->arena, &batch->clean_names);
     batch_add(batch, &redacted);
     if (batch->bytes > MOST_BATCH_BYTES && batch_spill(batch, writer->path, &err) < 0)
         writer_fail(writer, &err);

@@ -96,20 +96,24 @@ static const char *redact_value(struct arena *arena, const struct fact *fact, si
         return "\"" REDACTED "\"";
     if (field->kind == FIELD_SCALAR || field->kind == FIELD_LIST)
         return redact_json_text(arena, field, text);
-    return field->words ? text : redact_text(arena, field, text);
+    return redact_text(arena, field, text);
 }
 
-bool fact_redact(struct fact *fact, struct arena *arena)
+bool fact_redact(struct fact *fact, struct arena *arena, struct map *clean_names)
 {
     bool has_changed = false;
 
     for (size_t i = 0; i < fact_field_count(fact->type); i++) {
+        const struct field *field = fact_field(fact->type, i);
         struct value *value = &fact->values[i];
 
-        if (!value->is_known || field_form(fact_field(fact->type, i)) != VALUE_TEXT)
+        if (!value->is_known || field_form(field) != VALUE_TEXT || field->words ||
+            (field->kind == FIELD_NAME && map_get(clean_names, value->text)))
             continue;
         const char *redacted = redact_value(arena, fact, i);
 
+        if (field->kind == FIELD_NAME && redacted == value->text)
+            map_add(arena, clean_names, redacted);
         has_changed = has_changed || redacted != value->text;
         value->text = redacted;
     }

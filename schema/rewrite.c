@@ -60,7 +60,7 @@ static void redact_fact(void *context, const struct fact *fact)
     struct fact redacted = *fact;
 
     arena_reset(&rewrite->rows.scratch);
-    if (fact_redact(&redacted, &rewrite->rows.scratch))
+    if (fact_redact(&redacted, &rewrite->rows.scratch, &(struct map){ 0 }))
         replace(rewrite, fact, &redacted);
 }
 

@@ -59,7 +59,7 @@ static sqlite3_stmt *statement_for(struct rows *rows, const struct fact_type *ty
 
     if (!*slot)
         sqlite3_prepare_v2(rows->db, statement_sql(&rows->scratch, type, which), -1, slot, NULL);
-    if (*slot)
+    if (*slot && sqlite3_clear_bindings(*slot) == SQLITE_OK)
         sqlite3_bind_int64(*slot, 1, hash);
     return *slot;
 }
@@ -96,7 +96,7 @@ static bool bind_value(struct rows *rows, sqlite3_stmt *statement, int parameter
                        const struct field *field, const struct value *value)
 {
     if (!value->is_known)
-        return sqlite3_bind_null(statement, parameter) == SQLITE_OK;
+        return true;
     if (layout_is_named(field)) {
         const int64_t key = name_key(rows, value->text);
 

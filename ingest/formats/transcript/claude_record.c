@@ -140,30 +140,36 @@ void claude_record_scan(struct scan *scan, struct arena *arena, struct claude_re
     record->whole.length = (size_t)(scan->at - record->whole.start);
 }
 
-struct usage claude_usage(struct span usage)
+struct claude_usage claude_usage_of(struct span usage)
 {
-    struct counts {
+    struct members {
         struct span input, cache_creation, cache_split, cache_read, output;
-    } counts = { 0 };
+        struct claude_usage rest;
+    } members = { 0 };
     static const struct scan_field fields[] = {
-        SCAN_FIELD("input_tokens", struct counts, input),
-        SCAN_FIELD("cache_creation_input_tokens", struct counts, cache_creation),
-        SCAN_FIELD("cache_creation", struct counts, cache_split),
-        SCAN_FIELD("cache_read_input_tokens", struct counts, cache_read),
-        SCAN_FIELD("output_tokens", struct counts, output),
+        SCAN_FIELD("input_tokens", struct members, input),
+        SCAN_FIELD("cache_creation_input_tokens", struct members, cache_creation),
+        SCAN_FIELD("cache_creation", struct members, cache_split),
+        SCAN_FIELD("cache_read_input_tokens", struct members, cache_read),
+        SCAN_FIELD("output_tokens", struct members, output),
+        SCAN_FIELD("speed", struct members, rest.speed),
+        SCAN_FIELD("iterations", struct members, rest.iterations),
+        SCAN_FIELD("type", struct members, rest.type),
+        SCAN_FIELD("model", struct members, rest.model),
         { 0 },
     };
     struct scan scan = scan_of(usage);
 
-    scan_fields(&scan, fields, &counts);
-    return (struct usage){
-        .input = span_count(counts.input),
-        .cache_creation = span_count(counts.cache_creation),
+    scan_fields(&scan, fields, &members);
+    members.rest.counts = (struct usage){
+        .input = span_count(members.input),
+        .cache_creation = span_count(members.cache_creation),
         .cache_creation_1h =
-            span_count(span_member(counts.cache_split, "ephemeral_1h_input_tokens")),
-        .cache_read = span_count(counts.cache_read),
-        .output = span_count(counts.output),
+            span_count(span_member(members.cache_split, "ephemeral_1h_input_tokens")),
+        .cache_read = span_count(members.cache_read),
+        .output = span_count(members.output),
     };
+    return members.rest;
 }
 
 const char *claude_id(struct arena *arena, struct span id)

@@ -68,8 +68,13 @@ struct claude_record {
 /* What was read before a failure of the scan is kept. */
 void claude_record_scan(struct scan *scan, struct arena *arena, struct claude_record *record);
 
-/* The API's `usage` object. */
-struct usage claude_usage(struct span usage);
+/* The API's `usage` object, or one of its `iterations`. */
+struct claude_usage {
+    struct usage counts;
+    struct span speed, iterations, type, model;
+};
+
+struct claude_usage claude_usage_of(struct span usage);
 
 /* An id, decoded. NULL also where a publisher has put one word in the place of many. */
 const char *claude_id(struct arena *arena, struct span id);

@@ -15,6 +15,7 @@ struct iteration {
 
 struct response {
     struct usage usage;
+    bool is_fast;
     ARRAY(struct iteration) others; /* billed besides */
 };
 
@@ -24,20 +25,20 @@ struct response {
  */
 static struct response response_of(struct arena *arena, struct span usage)
 {
-    struct response response = { .usage = claude_usage(usage) };
-    struct scan scan = scan_of(span_member(usage, "iterations"));
+    const struct claude_usage whole = claude_usage_of(usage);
+    struct response response = { .usage = whole.counts, .is_fast = span_is(whole.speed, "fast") };
+    struct scan scan = scan_of(whole.iterations);
     ARRAY(struct iteration) own = { 0 };
     int64_t own_context = 0;
 
     if (!scan_enter(&scan, '['))
         return response;
     while (scan_item(&scan)) {
-        const struct span item = scan_value(&scan);
-        const struct span type = span_member(item, "type");
+        const struct claude_usage item = claude_usage_of(scan_value(&scan));
         const struct iteration iteration = {
-            .usage = claude_usage(item),
-            .model = span_text(arena, span_member(item, "model")),
-            .is_aside = span_is(type, "advisor_message") || span_is(type, "compaction"),
+            .usage = item.counts,
+            .model = span_text(arena, item.model),
+            .is_aside = span_is(item.type, "advisor_message") || span_is(item.type, "compaction"),
         };
 
         if (iteration.is_aside) {
@@ -165,7 +166,7 @@ bool claude_read_response(struct claude *claude, struct thread *thread,
         step->is_copy = record->forked_from.start != NULL;
     }
     step->is_final = step->is_final || span_is_string(message->stop_reason);
-    if (span_is(span_member(message->usage, "speed"), "fast"))
+    if (response.is_fast)
         step->speed = "fast";
     put_other_iterations(transcript, thread, &response);
     return true;

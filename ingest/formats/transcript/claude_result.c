@@ -260,7 +260,7 @@ void claude_read_result(struct claude *claude, struct thread *thread,
                         const struct claude_record *record, struct moment at)
 {
     struct transcript *transcript = &claude->reader.transcript;
-    const struct usage main_usage = claude_usage(span_member(record->whole, "usage"));
+    const struct usage main_usage = claude_usage_of(span_member(record->whole, "usage")).counts;
     struct agent_run *run = &thread->run;
     const struct span camel = span_member(record->whole, "modelUsage");
     const struct span models = camel.start ? camel : span_member(record->whole, "model_usage");

@@ -444,7 +444,7 @@ static bool is_copilot_event(struct scan *scan)
 
 static bool recognises(struct source *source)
 {
-    return strstr(source_head(source), "\"data\"") && reader_recognises(source, is_copilot_event);
+    return reader_recognises(source, is_copilot_event) && strstr(source_head(source), "\"data\"");
 }
 
 /* A file that has grown is read again whole: its last event may bill any earlier request. */

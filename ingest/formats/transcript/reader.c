@@ -8,60 +8,49 @@ enum {
     LONGEST_TIMESTAMP = 80
 };
 
-/* A member of struct thread, for saving it. */
-struct saved_member {
-    const char *key;
-    size_t offset;
-    bool is_text;
+/* What a checkpoint keeps of a thread. After a change, a migration must clear files.progress. */
+#define AT(member) offsetof(struct thread, member)
+
+static const size_t saved_texts[] = {
+    AT(parent),
+    AT(agent),
+    AT(version),
+    AT(agent_type),
+    AT(origin),
+    AT(branch),
+    AT(prefix_change),
+    AT(run.id),
+    AT(run.path),
+    AT(run.model),
+    AT(run.outcome),
+    AT(run.failure.cause),
+    AT(run.failure.detail),
 };
-
-#define TEXT(member)                                   \
-    {                                                  \
-#member, offsetof(struct thread, member), true \
-    }
-#define NUMBER(member)                                  \
-    {                                                   \
-#member, offsetof(struct thread, member), false \
-    }
-
-static const struct saved_member saved_members[] = {
-    TEXT(parent),
-    TEXT(agent),
-    TEXT(version),
-    TEXT(agent_type),
-    TEXT(origin),
-    TEXT(branch),
-    NUMBER(context_window),
-    NUMBER(start.time_ms),
-    NUMBER(start.line),
-    NUMBER(last_ms),
-    NUMBER(seq),
-    NUMBER(turn_unit),
-    NUMBER(is_prompted),
-    TEXT(prefix_change),
-    NUMBER(prefix[PREFIX_VERSION]),
-    NUMBER(prefix[PREFIX_MODE]),
-    NUMBER(prefix[PREFIX_EFFORT]),
-    NUMBER(prefix[PREFIX_THINKING]),
-    NUMBER(prefix[PREFIX_INSTRUCTIONS]),
-    NUMBER(prefix[PREFIX_PERMISSIONS]),
-    TEXT(run.id),
-    TEXT(run.path),
-    TEXT(run.model),
-    TEXT(run.outcome),
-    NUMBER(run.start.time_ms),
-    NUMBER(run.start.line),
-    NUMBER(run.end_line),
-    NUMBER(run.last_ms),
-    NUMBER(run.prompts),
-    NUMBER(run.requests),
-    NUMBER(run.tool_results),
-    NUMBER(run.context_total),
-    NUMBER(run.limit),
-    TEXT(run.failure.cause),
-    TEXT(run.failure.detail),
-    NUMBER(run.retry_ms),
-    NUMBER(run.lost_ms),
+static const size_t saved_numbers[] = {
+    AT(context_window),
+    AT(start.time_ms),
+    AT(start.line),
+    AT(last_ms),
+    AT(seq),
+    AT(turn_unit),
+    AT(is_prompted),
+    AT(prefix[PREFIX_VERSION]),
+    AT(prefix[PREFIX_MODE]),
+    AT(prefix[PREFIX_EFFORT]),
+    AT(prefix[PREFIX_THINKING]),
+    AT(prefix[PREFIX_INSTRUCTIONS]),
+    AT(prefix[PREFIX_PERMISSIONS]),
+    AT(run.start.time_ms),
+    AT(run.start.line),
+    AT(run.end_line),
+    AT(run.last_ms),
+    AT(run.prompts),
+    AT(run.requests),
+    AT(run.tool_results),
+    AT(run.context_total),
+    AT(run.limit),
+    AT(run.retry_ms),
+    AT(run.lost_ms),
 };
 
 struct moment moment_of(struct import *import, struct span timestamp, int64_t line)
@@ -138,15 +127,15 @@ static void save_checkpoint(const struct reader *reader)
     member_set_text(state, "cwd", transcript->cwd);
     member_set_text(state, "remote", transcript->remote);
     member_set_integer(state, "extra", reader->saved_extra);
-    for (size_t i = 0; i < COUNT_OF(saved_members); i++) {
-        const struct saved_member *saved = &saved_members[i];
-        const void *value = (const char *)&reader->saved + saved->offset;
+    json_t *texts = member_add_array(state, "texts");
+    json_t *numbers = member_add_array(state, "numbers");
+    const char *saved = (const char *)&reader->saved;
 
-        if (saved->is_text)
-            member_set_text(state, saved->key, *(const char *const *)value);
-        else
-            member_set_integer(state, saved->key, *(const int64_t *)value);
-    }
+    for (size_t i = 0; i < COUNT_OF(saved_texts); i++)
+        json_array_append_new(texts,
+                              value_from_text(*(const char *const *)(saved + saved_texts[i])));
+    for (size_t i = 0; i < COUNT_OF(saved_numbers); i++)
+        json_array_append_new(numbers, json_integer(*(const int64_t *)(saved + saved_numbers[i])));
     import_save_progress(transcript->import, reader->checkpoint, state);
 }
 
@@ -164,14 +153,15 @@ struct thread *reader_resume(struct reader *reader, int64_t *extra)
     transcript->cwd = arena_strdup(arena, member_text(state, "cwd"));
     transcript->remote = arena_strdup(arena, member_text(state, "remote"));
     *extra = member_integer(state, "extra");
-    for (size_t i = 0; i < COUNT_OF(saved_members); i++) {
-        const json_t *saved = json_object_get(state, saved_members[i].key);
-        void *value = (char *)thread + saved_members[i].offset;
+    for (size_t i = 0; i < COUNT_OF(saved_texts); i++) {
+        const char *text = json_string_value(json_array_get(member(state, "texts"), i));
 
-        if (saved_members[i].is_text)
-            *(const char **)value = arena_strdup(arena, json_string_value(saved));
-        else
-            *(int64_t *)value = value_integer(saved);
+        *(const char **)((char *)thread + saved_texts[i]) = arena_strdup(arena, text);
+    }
+    for (size_t i = 0; i < COUNT_OF(saved_numbers); i++) {
+        const json_t *number = json_array_get(member(state, "numbers"), i);
+
+        *(int64_t *)((char *)thread + saved_numbers[i]) = json_integer_value(number);
     }
     json_decref(state);
     reader->is_foreign = !import_worked_in(transcript->import, transcript->cwd, transcript->remote);

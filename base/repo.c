@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 enum {
     CACHE_BYTES = 16 * MEBIBYTE
@@ -54,13 +55,6 @@ const char *repo_origin_url(struct arena *arena, git_repository *git)
     return url;
 }
 
-static const char *find_origin(struct arena *arena, git_repository *git)
-{
-    const char *identity = repo_identity(arena, repo_origin_url(arena, git));
-
-    return identity && path_base(identity)[0] && path_base(identity)[0] != '.' ? identity : NULL;
-}
-
 static void start_library(void)
 {
     /* None of these changes how commits and refs are stored. */
@@ -77,11 +71,22 @@ static void start_library(void)
     git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)CACHE_BYTES);
 }
 
+/*
+ * It is started once and never shut down: built on Mbed TLS, as in Debian 12, each start parses the
+ * system's certificates, and no option stops it.
+ */
 void repo_start_library(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, start_library);
+}
+
+int repo_error(struct error *err, const char *action)
+{
+    const git_error *last = git_error_last();
+
+    return error_set(err, "%s: %s", action, last ? last->message : "unknown cause");
 }
 
 struct repo *repo_open(struct arena *arena, const char *top)
@@ -91,28 +96,25 @@ struct repo *repo_open(struct arena *arena, const char *top)
     repo_start_library();
     if (git_repository_open_ext(&git, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) < 0)
         return NULL;
+    const char *origin = repo_identity(arena, repo_origin_url(arena, git));
+    const bool has_origin = origin && *path_base(origin) && *path_base(origin) != '.';
+    const char *identity =
+        has_origin ? origin : repo_identity(arena, git_repository_commondir(git));
     struct repo *repo = arena_alloc(arena, sizeof *repo);
 
-    const char *origin = find_origin(arena, git);
-    const char *identity = text_or(origin, repo_identity(arena, git_repository_commondir(git)));
-
-    *repo = (struct repo){ git, arena_strdup(arena, top), path_base(identity), identity,
-                           origin != NULL };
+    *repo =
+        (struct repo){ git, arena_strdup(arena, top), path_base(identity), identity, has_origin };
     return repo;
 }
 
 const char *repo_open_problem(struct arena *arena, const char *top)
 {
-    git_repository *git = NULL;
+    struct repo *repo = repo_open(arena, top);
     struct error err;
 
-    repo_start_library();
-    const bool opens = git_repository_open_ext(&git, top, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) == 0;
-
-    if (!opens)
-        repo_error(&err, "libgit2 cannot open the repository");
-    git_repository_free(git);
-    return opens ? NULL : arena_strdup(arena, err.message);
+    repo_error(&err, "libgit2 cannot open the repository");
+    repo_close(repo);
+    return repo ? NULL : arena_strdup(arena, err.message);
 }
 
 void repo_close(struct repo *repo)
@@ -121,21 +123,19 @@ void repo_close(struct repo *repo)
         git_repository_free(repo->git);
 }
 
-const char *repo_hash(struct arena *arena, const git_oid *id)
+bool repo_is_partial(const struct repo *repo)
 {
-    return arena_strdup(arena, git_oid_tostr_s(id));
-}
+    git_config *config = NULL;
+    git_config_iterator *filters = NULL;
+    git_config_entry *entry = NULL;
+    const bool is_found =
+        git_repository_config_snapshot(&config, repo->git) == 0 &&
+        git_config_iterator_glob_new(&filters, config, "\\.(promisor|partialclone)$") == 0 &&
+        git_config_next(&entry, filters) == 0;
 
-const char *repo_resolve(const struct repo *repo, struct arena *arena, const char *revision)
-{
-    git_object *commit = NULL;
-
-    if (git_revparse_single(&commit, repo->git, arena_printf(arena, "%s^{commit}", revision)) < 0)
-        return NULL;
-    const char *hash = repo_hash(arena, git_object_id(commit));
-
-    git_object_free(commit);
-    return hash;
+    git_config_iterator_free(filters);
+    git_config_free(config);
+    return is_found;
 }
 
 static bool is_branch_or_tag(const char *ref)
@@ -144,19 +144,30 @@ static bool is_branch_or_tag(const char *ref)
            text_starts_with(ref, "refs/tags/");
 }
 
-struct strings repo_refs(const struct repo *repo, struct arena *arena)
+struct strings repo_refs_matching(const struct repo *repo, struct arena *arena, const char *glob)
 {
     struct strings refs = { 0 };
-    git_strarray names = { 0 };
+    git_reference_iterator *iterator = NULL;
+    const char *name = NULL;
 
-    if (git_reference_list(&names, repo->git) < 0)
+    if (git_reference_iterator_glob_new(&iterator, repo->git, glob) < 0)
         return refs;
-    for (size_t i = 0; i < names.count; i++) {
-        if (is_branch_or_tag(names.strings[i]))
-            strings_add(arena, &refs, arena_strdup(arena, names.strings[i]));
-    }
-    git_strarray_dispose(&names);
+    while (git_reference_next_name(&name, iterator) == 0)
+        strings_add(arena, &refs, arena_strdup(arena, name));
+    git_reference_iterator_free(iterator);
     ARRAY_SORT(&refs, text_order_naturally);
+    return refs;
+}
+
+struct strings repo_refs(const struct repo *repo, struct arena *arena)
+{
+    const struct strings all = repo_refs_matching(repo, arena, "refs/*");
+    struct strings refs = { 0 };
+
+    for (size_t i = 0; i < all.count; i++) {
+        if (is_branch_or_tag(all.items[i]))
+            strings_add(arena, &refs, all.items[i]);
+    }
     return refs;
 }
 
@@ -196,22 +207,96 @@ int repo_tips(const struct repo *repo, struct arena *arena, struct strings *tips
     return 0;
 }
 
-static int note_match(const git_config_entry *entry, void *is_found)
+git_commit *repo_look_up(const struct repo *repo, const char *revision)
 {
-    (void)entry;
-    *(bool *)is_found = true;
-    return 0;
+    git_object *named = NULL;
+    git_object *commit = NULL;
+
+    if (repo && revision && git_revparse_single(&named, repo->git, revision) == 0)
+        git_object_peel(&commit, named, GIT_OBJECT_COMMIT);
+    git_object_free(named);
+    return (git_commit *)commit;
 }
 
-bool repo_is_partial(const struct repo *repo)
+git_commit *repo_head(const struct repo *repo)
 {
-    git_config *config = NULL;
-    bool is_found = false;
+    return repo_look_up(repo, "HEAD");
+}
 
-    if (git_repository_config_snapshot(&config, repo->git) == 0)
-        git_config_foreach_match(config, "\\.(promisor|partialclone)$", note_match, &is_found);
-    git_config_free(config);
-    return is_found;
+git_commit *repo_step_back(git_commit *commit)
+{
+    git_commit *parent = NULL;
+
+    git_commit_parent(&parent, commit, 0);
+    git_commit_free(commit);
+    return parent;
+}
+
+const char *repo_hash(struct arena *arena, const git_oid *id)
+{
+    return arena_strdup(arena, git_oid_tostr_s(id));
+}
+
+static const char *hash_and_free(struct arena *arena, git_commit *commit)
+{
+    const char *hash = commit ? repo_hash(arena, git_commit_id(commit)) : NULL;
+
+    git_commit_free(commit);
+    return hash;
+}
+
+const char *repo_resolve(const struct repo *repo, struct arena *arena, const char *revision)
+{
+    return hash_and_free(arena, repo_look_up(repo, revision));
+}
+
+struct strings repo_resolve_all(const struct repo *repo, struct arena *arena,
+                                const struct strings *revisions)
+{
+    struct strings hashes = { 0 };
+
+    for (size_t i = 0; i < revisions->count; i++) {
+        const char *hash = repo_resolve(repo, arena, revisions->items[i]);
+
+        if (hash)
+            strings_add(arena, &hashes, hash);
+    }
+    return hashes;
+}
+
+const char *repo_head_at(const struct repo *repo, struct arena *arena, int64_t time_ms)
+{
+    git_commit *commit = repo_head(repo);
+
+    while (commit && git_commit_time(commit) * SECOND_MS > time_ms)
+        commit = repo_step_back(commit);
+    return hash_and_free(arena, commit);
+}
+
+bool repo_has_commit(const struct repo *repo, const char *revision, git_oid *tree)
+{
+    git_commit *commit = repo_look_up(repo, revision);
+
+    if (!commit)
+        return false;
+    if (tree)
+        *tree = *git_commit_tree_id(commit);
+    git_commit_free(commit);
+    return true;
+}
+
+bool repo_precedes(const struct repo *repo, const char *earlier, const char *later)
+{
+    git_commit *first = repo_look_up(repo, earlier);
+    git_commit *second = repo_look_up(repo, later);
+    const bool precedes =
+        first && second &&
+        (git_oid_equal(git_commit_id(first), git_commit_id(second)) ||
+         git_graph_descendant_of(repo->git, git_commit_id(second), git_commit_id(first)) == 1);
+
+    git_commit_free(first);
+    git_commit_free(second);
+    return precedes;
 }
 
 bool repo_blob_is_too_large(git_repository *git, const git_oid *id)
@@ -226,14 +311,13 @@ bool repo_blob_is_too_large(git_repository *git, const git_oid *id)
     return size > (size_t)BOUND_COMMITTED_MB * MEBIBYTE;
 }
 
-git_commit *repo_head(const struct repo *repo)
+git_blob *repo_blob(git_repository *git, const git_oid *id)
 {
-    git_commit *commit = NULL;
-    git_oid id;
+    git_blob *blob = NULL;
 
-    if (git_reference_name_to_id(&id, repo->git, "HEAD") == 0)
-        git_commit_lookup(&commit, repo->git, &id);
-    return commit;
+    if (!git_oid_is_zero(id) && !repo_blob_is_too_large(git, id))
+        git_blob_lookup(&blob, git, id);
+    return blob;
 }
 
 git_oid repo_file_in(const git_commit *commit, const char *path)
@@ -264,11 +348,4 @@ enum repo_file_state repo_file_state(const struct repo *repo, const char *path)
     git_commit_free(head);
     arena_free(&arena);
     return state;
-}
-
-int repo_error(struct error *err, const char *action)
-{
-    const git_error *last = git_error_last();
-
-    return error_set(err, "%s: %s", action, last ? last->message : "unknown cause");
 }

@@ -1,28 +1,32 @@
-#include "base/repo_branch.h"
-
 #include "base/hash.h"
-#include "base/repo_revision.h"
+#include "base/repo.h"
 #include "base/text.h"
+
+#define ORIGIN "refs/remotes/origin/"
 
 struct strings repo_branch_tips(const struct repo *repo, struct arena *arena, const char *branch)
 {
-    static const char *const folders[] = { "refs/remotes/origin/", "refs/heads/" };
-    struct strings tips = { 0 };
+    const char *refs[] = { arena_printf(arena, ORIGIN "%s", branch),
+                           arena_printf(arena, "refs/heads/%s", branch) };
 
-    for (size_t i = 0; repo && i < COUNT_OF(folders); i++) {
-        const char *hash =
-            repo_resolve(repo, arena, arena_printf(arena, "%s%s", folders[i], branch));
+    return repo_resolve_all(repo, arena, &(struct strings){ refs, COUNT_OF(refs) });
+}
 
-        if (hash)
-            strings_add(arena, &tips, hash);
-    }
-    return tips;
+static const char *default_of_origin(const struct repo *repo, struct arena *arena)
+{
+    git_reference *head = NULL;
+    const char *name = "main";
+
+    if (repo && git_reference_lookup(&head, repo->git, ORIGIN "HEAD") == 0 &&
+        text_starts_with(git_reference_symbolic_target(head), ORIGIN))
+        name = arena_strdup(arena, git_reference_symbolic_target(head) + strlen(ORIGIN));
+    git_reference_free(head);
+    return name;
 }
 
 struct repo_trunk repo_find_trunk(const struct repo *repo, struct arena *arena)
 {
-    const char *origin = repo_default_of_origin(repo, arena);
-    const char *const names[] = { text_or(origin, "main"), "master", "trunk" };
+    const char *const names[] = { default_of_origin(repo, arena), "master", "trunk" };
 
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const struct repo_trunk trunk = { names[i], repo_branch_tips(repo, arena, names[i]) };
@@ -46,12 +50,10 @@ bool repo_is_on_trunk(const struct repo *repo, const struct repo_trunk *trunk, c
 static uint64_t sum_lines(const struct repo *repo, const char *path, const git_oid *id)
 {
     const uint64_t seed = hash_text(0, path);
-    git_blob *blob = NULL;
+    git_blob *blob = repo_blob(repo->git, id);
 
-    if (git_oid_is_zero(id))
-        return 0;
-    if (repo_blob_is_too_large(repo->git, id) || git_blob_lookup(&blob, repo->git, id) < 0)
-        return hash_text(seed, git_oid_tostr_s(id));
+    if (!blob)
+        return git_oid_is_zero(id) ? 0 : hash_text(seed, git_oid_tostr_s(id));
     const char *text = git_blob_rawcontent(blob);
     const size_t size = (size_t)git_blob_rawsize(blob);
     uint64_t sum = seed;
@@ -103,13 +105,13 @@ static const char *find_base(const struct repo *repo, struct arena *arena,
 const char *repo_branch_patch(const struct repo *repo, struct arena *arena,
                               const struct repo_trunk *trunk, const char *commit)
 {
-    const char *hash = repo && commit ? repo_resolve(repo, arena, commit) : NULL;
+    const char *hash = repo_resolve(repo, arena, commit);
     struct repo_changes changes = { 0 };
     struct error ignored = { 0 };
     git_oid before;
     git_oid after;
 
-    if (!hash || !repo_has_commit(repo, hash, &after) || repo_is_on_trunk(repo, trunk, hash) ||
+    if (!repo_has_commit(repo, hash, &after) || repo_is_on_trunk(repo, trunk, hash) ||
         !repo_has_commit(repo, find_base(repo, arena, trunk, hash), &before) ||
         repo_list_changes(repo, arena, &before, &after, &changes, &ignored) < 0)
         return NULL;

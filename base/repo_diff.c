@@ -1,6 +1,7 @@
-#include "base/repo_diff.h"
-
-#include "base/buf.h"
+#include "base/process.h"
+#include "base/repo.h"
+#include "base/text.h"
+#include "base/timestamp.h"
 
 /* libgit2's own diff reads every subtree. Skipping those with equal ids is far faster. */
 struct comparison {
@@ -34,54 +35,41 @@ static int compare_entries(struct comparison *comparison, const git_tree_entry *
     buf_printf(&comparison->path, "%s%s", folder_length ? "/" : "", git_tree_entry_name(either));
     const struct repo_change change = { comparison->path.data, id_if(before, type),
                                         id_if(after, type) };
+    const bool is_wanted =
+        !diff->wants || diff->wants(diff->context, change.path, type == GIT_OBJECT_TREE);
 
-    if (type == GIT_OBJECT_TREE && diff->wants(diff->context, change.path, true))
+    if (is_wanted && type == GIT_OBJECT_TREE)
         result = compare_trees(comparison, &change.before, &change.after);
-    else if (type == GIT_OBJECT_BLOB && diff->wants(diff->context, change.path, false))
+    else if (is_wanted && type == GIT_OBJECT_BLOB)
         result = diff->changed(diff->context, &change, comparison->err);
     buf_truncate(&comparison->path, folder_length);
     return result;
 }
 
-static int compare_listings(struct comparison *comparison, const git_tree *before,
-                            const git_tree *after)
-{
-    size_t before_index = 0;
-    size_t after_index = 0;
-
-    for (;;) {
-        const git_tree_entry *old = before ? git_tree_entry_byindex(before, before_index) : NULL;
-        const git_tree_entry *new = after ? git_tree_entry_byindex(after, after_index) : NULL;
-
-        if (!old && !new)
-            return 0;
-        const int order = old && new ? git_tree_entry_cmp(old, new) : (old == NULL) - (new == NULL);
-
-        if (compare_entries(comparison, order <= 0 ? old : NULL, order >= 0 ? new : NULL) < 0)
-            return -1;
-        before_index += order <= 0;
-        after_index += order >= 0;
-    }
-}
-
-static int load_tree(const struct comparison *comparison, const git_oid *id, git_tree **tree)
-{
-    if (git_oid_is_zero(id) || git_tree_lookup(tree, comparison->repo->git, id) == 0)
-        return 0;
-    return repo_error(comparison->err, "cannot read a tree");
-}
-
 static int compare_trees(struct comparison *comparison, const git_oid *before, const git_oid *after)
 {
-    git_tree *before_tree = NULL;
-    git_tree *after_tree = NULL;
-    int result = -1;
+    git_repository *git = comparison->repo->git;
+    git_tree *old_tree = NULL;
+    git_tree *new_tree = NULL;
+    int result = 0;
 
-    if (load_tree(comparison, before, &before_tree) == 0 &&
-        load_tree(comparison, after, &after_tree) == 0)
-        result = compare_listings(comparison, before_tree, after_tree);
-    git_tree_free(before_tree);
-    git_tree_free(after_tree);
+    if ((!git_oid_is_zero(before) && git_tree_lookup(&old_tree, git, before) < 0) ||
+        (!git_oid_is_zero(after) && git_tree_lookup(&new_tree, git, after) < 0))
+        result = repo_error(comparison->err, "cannot read a tree");
+    for (size_t old_index = 0, new_index = 0; result == 0;) {
+        const git_tree_entry *old = old_tree ? git_tree_entry_byindex(old_tree, old_index) : NULL;
+        const git_tree_entry *new = new_tree ? git_tree_entry_byindex(new_tree, new_index) : NULL;
+
+        if (!old && !new)
+            break;
+        const int order = old && new ? git_tree_entry_cmp(old, new) : (old == NULL) - (new == NULL);
+
+        result = compare_entries(comparison, order <= 0 ? old : NULL, order >= 0 ? new : NULL);
+        old_index += order <= 0;
+        new_index += order >= 0;
+    }
+    git_tree_free(old_tree);
+    git_tree_free(new_tree);
     return result;
 }
 
@@ -100,14 +88,6 @@ struct listing {
     struct repo_changes *changes;
 };
 
-static bool wants_all(void *context, const char *path, bool is_folder)
-{
-    (void)context;
-    (void)path;
-    (void)is_folder;
-    return true;
-}
-
 static int list_change(void *context, const struct repo_change *change, struct error *err)
 {
     const struct listing *listing = context;
@@ -123,7 +103,7 @@ int repo_list_changes(const struct repo *repo, struct arena *arena, const git_oi
                       const git_oid *after, struct repo_changes *changes, struct error *err)
 {
     struct listing listing = { arena, changes };
-    const struct repo_diff diff = { wants_all, list_change, &listing };
+    const struct repo_diff diff = { NULL, list_change, &listing };
 
     return repo_diff(repo, before, after, &diff, err);
 }
@@ -146,5 +126,109 @@ int repo_list_files(const struct repo *repo, struct arena *arena, const git_oid 
     if (repo_list_changes(repo, arena, &empty, tree, &changes, err) < 0)
         return -1;
     *paths = repo_changed_paths(arena, &changes);
+    return 0;
+}
+
+int repo_range_trees(const struct repo *repo, struct arena *arena, const char *range,
+                     struct repo_trees *trees, struct error *err)
+{
+    const char *dots = strstr(range, "..");
+    const char *const sides[] = { arena_strndup(arena, range, (size_t)(dots - range)),
+                                  dots + strspn(dots, ".") };
+    const char *advice = "; this clone is shallow, so try 'git fetch --unshallow'";
+    git_oid ids[COUNT_OF(sides)];
+    git_oid fork;
+
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        const char *hash = repo_resolve(repo, arena, *sides[i] ? sides[i] : "HEAD");
+
+        if (!hash || git_oid_fromstr(&ids[i], hash) < 0)
+            return error_usage(err, "unknown revision '%s' in --range%s", sides[i],
+                               git_repository_is_shallow(repo->git) ? advice : "");
+    }
+    /* What the base changed meanwhile is not the branch's doing. A shallow clone cannot tell. */
+    if (git_merge_base(&fork, repo->git, &ids[0], &ids[1]) < 0)
+        fork = ids[0];
+    if (!repo_has_commit(repo, repo_hash(arena, &fork), &trees->before) ||
+        !repo_has_commit(repo, repo_hash(arena, &ids[1]), &trees->after))
+        return repo_error(err, "cannot read a commit");
+    return 0;
+}
+
+/*
+ * libgit2 reads no index that is split, sparse or without a checksum, so git itself is asked. It
+ * also knows the index that a hook is given. Gives the fields of an answer that -z has parted.
+ */
+static int ask_git(const struct repo *repo, struct arena *arena, const char *words,
+                   struct strings *fields, struct error *err)
+{
+    /* A repository's config can name a program as its monitor, and none is to be started. */
+    struct strings command =
+        text_split(arena, arena_printf(arena, "git -C TOP -c core.fsmonitor= %s", words), ' ');
+
+    command.items[2] = repo->top;
+    *ARRAY_PUSH(arena, &command) = NULL;
+    struct process git = { command.items, "", MINUTE_MS };
+    const int result = process_run(&git, err);
+    const char *message = buf_text(&git.messages);
+
+    if (result < 0 && *message)
+        error_set(err, "git says: %.*s", (int)strcspn(message, "\n"), message);
+    for (size_t at = 0; result == 0 && at < git.output.length;
+         at += strlen(git.output.data + at) + 1)
+        strings_add(arena, fields, arena_strdup(arena, git.output.data + at));
+    process_free(&git);
+    return result;
+}
+
+static int ask_for_changes(const struct repo *repo, struct arena *arena, const char *sides,
+                           struct repo_changes *changes, struct error *err)
+{
+    const char *words = arena_printf(
+        arena, "diff --raw -z --no-abbrev --no-renames --ignore-submodules=none %s", sides);
+    struct strings fields = { 0 };
+
+    if (ask_git(repo, arena, words, &fields, err) < 0)
+        return error_wrap(err, "cannot read the change");
+    for (size_t i = 0; i + 1 < fields.count; i += 2) {
+        /* They are ":MODE MODE ID ID STATUS". */
+        const struct strings parts = text_split(arena, fields.items[i], ' ');
+        struct repo_change change = { fields.items[i + 1] };
+
+        if (parts.count < 4 || git_oid_fromstr(&change.before, parts.items[2]) < 0 ||
+            git_oid_fromstr(&change.after, parts.items[3]) < 0)
+            return error_set(err, "cannot read the change: git gives '%s'", fields.items[i]);
+        *ARRAY_PUSH(arena, changes) = change;
+    }
+    return 0;
+}
+
+int repo_range_changes(const struct repo *repo, struct arena *arena, const struct repo_trees *trees,
+                       struct repo_changes *changes, struct error *err)
+{
+    const char *sides = arena_printf(arena, "%s %s", repo_hash(arena, &trees->before),
+                                     repo_hash(arena, &trees->after));
+
+    return ask_for_changes(repo, arena, sides, changes, err);
+}
+
+int repo_staged_changes(const struct repo *repo, struct arena *arena, struct repo_changes *changes,
+                        struct error *err)
+{
+    return ask_for_changes(repo, arena, "--cached", changes, err);
+}
+
+int repo_staged_files(const struct repo *repo, struct arena *arena, struct strings *paths,
+                      struct error *err)
+{
+    struct strings entries = { 0 };
+
+    if (ask_git(repo, arena, "ls-files -z", &entries, err) < 0)
+        return error_wrap(err, "cannot read the index");
+    for (size_t i = 0; i < entries.count; i++) {
+        /* A file in conflict has several entries. */
+        if (i == 0 || !text_equal(entries.items[i], entries.items[i - 1]))
+            strings_add(arena, paths, entries.items[i]);
+    }
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "base/repo_tree.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -41,11 +42,8 @@ bool tree_commit_step_back(const struct repo *repo, struct tree_commit *commit)
 const char *tree_commit_subject(const struct repo *repo, struct arena *arena,
                                 const struct tree_commit *commit)
 {
-    git_commit *found = NULL;
-
-    if (git_commit_lookup(&found, repo->git, &commit->id) < 0)
-        return NULL;
-    const char *subject = arena_strdup(arena, git_commit_summary(found));
+    git_commit *found = repo_look_up(repo, repo_hash(arena, &commit->id));
+    const char *subject = found ? arena_strdup(arena, git_commit_summary(found)) : NULL;
 
     git_commit_free(found);
     return subject;
@@ -91,9 +89,9 @@ static struct tree_item item_at(const struct tree *tree, const char *path)
 
 const char *tree_text(struct tree *tree, const git_oid *id)
 {
-    git_blob *blob = NULL;
+    git_blob *blob = repo_blob(tree->git, id);
 
-    if (repo_blob_is_too_large(tree->git, id) || git_blob_lookup(&blob, tree->git, id) < 0) {
+    if (!blob) {
         tree->has_failed = true;
         return NULL;
     }
@@ -102,11 +100,6 @@ const char *tree_text(struct tree *tree, const git_oid *id)
 
     git_blob_free(blob);
     return text;
-}
-
-static const char *path_under(struct arena *arena, const char *folder, const char *name)
-{
-    return arena_printf(arena, "%s%s%s", folder, *folder ? "/" : "", name);
 }
 
 static struct tree_item folder_above(struct arena *arena, const char *path)
@@ -138,7 +131,7 @@ static struct tree_item follow(struct tree *tree, const char *folder, const char
             item = folder_above(tree->arena, parent);
             continue;
         }
-        item = item_at(tree, path_under(tree->arena, parent, names.items[i]));
+        item = item_at(tree, path_join(tree->arena, parent, names.items[i]));
         if (item.kind != TREE_FOLDER || i + 1 == names.count)
             *ARRAY_PUSH(tree->arena, &tree->seen) = item;
         if (item.kind == TREE_LINK && (*links_left)-- > 0)
@@ -169,7 +162,7 @@ struct tree_items tree_list(struct tree *tree, const struct tree_item *folder)
     for (size_t i = 0; i < git_tree_entrycount(found); i++) {
         const git_tree_entry *entry = git_tree_entry_byindex(found, i);
         const char *name = git_tree_entry_name(entry);
-        struct tree_item item = item_of(path_under(tree->arena, folder->path, name), entry);
+        struct tree_item item = item_of(path_join(tree->arena, folder->path, name), entry);
 
         if (item.kind == TREE_LINK)
             item = tree_find(tree, folder->path, name);

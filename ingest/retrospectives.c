@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/member.h"
 #include "base/path.h"
-#include "base/repo_proposal.h"
+#include "base/repo.h"
 #include "base/text.h"
 #include "ingest/source.h"
 

@@ -8,8 +8,7 @@
 
 #include "analyze/culprit/culprit.h"
 #include "base/map.h"
-#include "base/repo_diff.h"
-#include "base/repo_log.h"
+#include "base/repo.h"
 
 /* Set the first three members and leave the rest zeroed. */
 struct scanner {

@@ -1,6 +1,6 @@
 /* The limits that a proposed change lowers, brings in or removes. */
 #include "analyze/culprit/history.h"
-#include "base/repo_proposal.h"
+#include "base/repo.h"
 #include "base/text.h"
 
 /* The tree that the change starts from. */

@@ -4,7 +4,7 @@
 #include "analyze/debug_loops/debug_loops.h"
 #include "base/member.h"
 #include "base/phrase.h"
-#include "base/repo_walk.h"
+#include "base/repo.h"
 #include "base/text.h"
 
 enum {

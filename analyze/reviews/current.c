@@ -7,7 +7,7 @@
 #include "analyze/reviews/reviews.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/repo_proposal.h"
+#include "base/repo.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/phrase.h"
-#include "base/repo_proposal.h"
+#include "base/repo.h"
 #include "base/text.h"
 
 enum {

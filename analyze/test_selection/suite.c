@@ -4,8 +4,7 @@
  */
 #include "analyze/load.h"
 #include "analyze/test_selection/test_selection.h"
-#include "base/repo_diff.h"
-#include "base/repo_revision.h"
+#include "base/repo.h"
 #include "base/text.h"
 #include "schema/test_results.h"
 

@@ -10,7 +10,7 @@
 #define ANALYZE_TEST_SELECTION_TEST_SELECTION_H
 
 #include "analyze/analysis.h"
-#include "base/repo_branch.h"
+#include "base/repo.h"
 
 /* files.c: test files, and how alike two paths are. */
 

@@ -7,8 +7,7 @@
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/redact.h"
-#include "base/repo_diff.h"
-#include "base/repo_log.h"
+#include "base/repo.h"
 #include "base/text.h"
 
 enum {

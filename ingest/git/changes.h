@@ -2,7 +2,7 @@
 #ifndef INGEST_GIT_CHANGES_H
 #define INGEST_GIT_CHANGES_H
 
-#include "base/repo_log.h"
+#include "base/repo.h"
 #include "ingest/git/version.h"
 #include "ingest/writer.h"
 

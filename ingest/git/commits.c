@@ -2,8 +2,7 @@
 
 #include "base/hash.h"
 #include "base/member.h"
-#include "base/repo_diff.h"
-#include "base/repo_walk.h"
+#include "base/repo.h"
 #include "base/text.h"
 #include "ingest/git/lines.h"
 #include "ingest/git/markers.h"

@@ -1,7 +1,7 @@
 #include "ingest/git/edits.h"
 
 #include "base/path.h"
-#include "base/repo_diff.h"
+#include "base/repo.h"
 
 struct search {
     struct wanted *wanted;

@@ -2,7 +2,7 @@
 #ifndef INGEST_GIT_EDITS_H
 #define INGEST_GIT_EDITS_H
 
-#include "base/repo_log.h"
+#include "base/repo.h"
 #include "ingest/git/wanted.h"
 
 struct edit {

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "base/repo_walk.h"
+#include "base/repo.h"
 #include "base/text.h"
 #include "ingest/git/commits.h"
 

@@ -2,7 +2,7 @@
 #ifndef INGEST_GIT_LINES_H
 #define INGEST_GIT_LINES_H
 
-#include "base/repo_diff.h"
+#include "base/repo.h"
 
 /* Counting takes a diff of each file, so it is kept for subjects that could name a story. */
 bool lines_matter_for(struct arena *arena, const char *subject);

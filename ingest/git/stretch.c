@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "base/repo_walk.h"
+#include "base/repo.h"
 #include "base/text.h"
 
 /* A mark holds only until a shallow clone is deepened. */

@@ -2,7 +2,7 @@
 #ifndef INGEST_GIT_STRETCH_H
 #define INGEST_GIT_STRETCH_H
 
-#include "base/repo_log.h"
+#include "base/repo.h"
 #include "ingest/reading.h"
 
 /* A line of history: the one that is checked out, or an unmerged epic branch. */

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "base/repo_branch.h"
+#include "base/repo.h"
 #include "base/scan.h"
 #include "ingest/formats/junit/junit.h"
 #include "ingest/formats/undated.h"

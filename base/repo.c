@@ -299,6 +299,21 @@ bool repo_precedes(const struct repo *repo, const char *earlier, const char *lat
     return precedes;
 }
 
+const char *repo_merge_base(const struct repo *repo, struct arena *arena, const char *one,
+                            const char *other)
+{
+    git_commit *first = repo_look_up(repo, one);
+    git_commit *second = repo_look_up(repo, other);
+    git_oid base;
+    const bool is_found =
+        first && second &&
+        git_merge_base(&base, repo->git, git_commit_id(first), git_commit_id(second)) == 0;
+
+    git_commit_free(first);
+    git_commit_free(second);
+    return is_found ? repo_hash(arena, &base) : NULL;
+}
+
 bool repo_blob_is_too_large(git_repository *git, const git_oid *id)
 {
     git_odb *objects = NULL;

@@ -70,6 +70,10 @@ bool repo_has_commit(const struct repo *repo, const char *revision, git_oid *tre
 /* Whether the first commit is the second or comes before it. False if git cannot tell. */
 bool repo_precedes(const struct repo *repo, const char *earlier, const char *later);
 
+/* The hash of where two revisions parted, or NULL. */
+const char *repo_merge_base(const struct repo *repo, struct arena *arena, const char *one,
+                            const char *other);
+
 /* The hash of what the current branch pointed to at that time, going by first parents; or NULL. */
 const char *repo_head_at(const struct repo *repo, struct arena *arena, int64_t time_ms);
 

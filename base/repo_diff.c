@@ -133,26 +133,18 @@ int repo_range_trees(const struct repo *repo, struct arena *arena, const char *r
                      struct repo_trees *trees, struct error *err)
 {
     const char *dots = strstr(range, "..");
-    const char *const sides[] = { arena_strndup(arena, range, (size_t)(dots - range)),
-                                  dots + strspn(dots, ".") };
+    const char *after_dots = dots + strspn(dots, ".");
+    const char *base = dots > range ? arena_strndup(arena, range, (size_t)(dots - range)) : "HEAD";
+    const char *tip = *after_dots ? after_dots : "HEAD";
     const char *advice = "; this clone is shallow, so try 'git fetch --unshallow'";
-    git_oid ids[COUNT_OF(sides)];
-    git_oid fork;
-
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        const char *hash = repo_resolve(repo, arena, *sides[i] ? sides[i] : "HEAD");
-
-        if (!hash || git_oid_fromstr(&ids[i], hash) < 0)
-            return error_usage(err, "unknown revision '%s' in --range%s", sides[i],
-                               git_repository_is_shallow(repo->git) ? advice : "");
-    }
     /* What the base changed meanwhile is not the branch's doing. A shallow clone cannot tell. */
-    if (git_merge_base(&fork, repo->git, &ids[0], &ids[1]) < 0)
-        fork = ids[0];
-    if (!repo_has_commit(repo, repo_hash(arena, &fork), &trees->before) ||
-        !repo_has_commit(repo, repo_hash(arena, &ids[1]), &trees->after))
-        return repo_error(err, "cannot read a commit");
-    return 0;
+    const char *fork = text_or(repo_merge_base(repo, arena, base, tip), base);
+    const bool has_base = repo_has_commit(repo, fork, &trees->before);
+
+    if (has_base && repo_has_commit(repo, tip, &trees->after))
+        return 0;
+    return error_usage(err, "unknown revision '%s' in --range%s", has_base ? tip : base,
+                       git_repository_is_shallow(repo->git) ? advice : "");
 }
 
 /*

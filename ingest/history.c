@@ -1,76 +1,70 @@
 #include "ingest/history.h"
 
-#include "base/bounds.h"
 #include "base/hash.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "ingest/git/checkpoints.h"
-#include "ingest/git/commits.h"
-#include "ingest/git/epic_branches.h"
-#include "ingest/git/orphans.h"
-#include "ingest/git/repeats.h"
-#include "ingest/git/uncommitted.h"
-#include "ingest/git/withdrawn.h"
-
-/* A change that a squash repeated was kept in its place, and stays. */
-static const char orphaned_changes_sql[] =
-    WITHDRAWN_SQL("replaces IS NULL AND time_basis = 'commit' AND \"commit\" IN (" ORPHANS_SQL ")");
-
-/* What is wanted of one repository. */
-struct search {
-    struct branch head;
-    struct versions versions;
-};
+#include "ingest/git/search.h"
 
 struct history {
     const struct reading *reading;
+    struct ingest_summary *summary;
     struct arena *arena;
-    bool is_default;
     ARRAY(struct search) searches;
-    struct strings unopened; /* the tops of repositories that libgit2 cannot open */
+    struct map unopened; /* the tops of repositories that libgit2 cannot open */
 };
+
+/* Kept as the record of its .git until it is read, so that later reports say it too. */
+static void tell_unread(const struct history *history, const struct origin *origin,
+                        const char *cause)
+{
+    struct arena *arena = history->arena;
+    struct file_record *record = arena_alloc(arena, sizeof *record);
+    const char *message =
+        arena_printf(arena, "the history of '%s' was not read: %s", origin->project, cause);
+
+    *record = (struct file_record){ path_join(arena, origin->top, ".git"), ".git", origin->project,
+                                    .signature = UNKNOWN, .content_hash = UNKNOWN };
+    reading_reject(record, arena, FILE_FAILED, 0, message);
+    writer_finish(history->reading->writer, &(struct batch){ 0 }, true, record);
+    strings_add(arena, &history->summary->history_problems, message);
+}
+
+/* It looks first, so that an import with nothing new need not wait for another writer. */
+static void forget_unread(struct search *search)
+{
+    const char *path = path_join(search->arena, search->origin->top, ".git");
+    struct file_records records = { 0 };
+
+    if (files_load(search->writer->db, search->arena, path, &records, &search->err) < 0 ||
+        (records.count > 0 && files_forget(search->writer->db, path, &search->err) < 0))
+        writer_fail(search->writer, &search->err);
+}
 
 /* NULL if the folder lies in no readable repository. It holds until the next call. */
 static struct search *search_in(struct history *history, const char *folder)
 {
-    const struct origin *origin = origins_find(history->reading->origins, folder);
+    const struct reading *reading = history->reading;
+    const struct origin *origin = origins_find(reading->origins, folder);
+    struct arena *arena = history->arena;
 
     if (!origin->repo) {
-        const char *top = repo_find_top(history->arena, folder);
+        const char *top = repo_find_top(arena, folder);
+        const bool is_new = top && map_add(arena, &history->unopened, top);
+        const char *cause = is_new ? repo_open_problem(arena, top) : NULL;
 
-        if (top)
-            strings_add_once(history->arena, &history->unopened, top);
+        if (cause)
+            tell_unread(history, origins_find(reading->origins, top), cause);
         return NULL;
     }
     for (size_t i = 0; i < history->searches.count; i++) {
-        if (history->searches.items[i].head.origin == origin)
+        if (history->searches.items[i].origin == origin)
             return &history->searches.items[i];
     }
-    struct search *search = ARRAY_PUSH(history->arena, &history->searches);
+    struct search *search = ARRAY_PUSH(arena, &history->searches);
 
-    search->head = (struct branch){ history->reading, origin, "HEAD",
-                                    .tip = repo_resolve(origin->repo, history->arena, "HEAD") };
-    search->versions.wanted.arena = history->arena;
-    search->versions.renames.arena = history->arena;
-    search->versions.told.arena = history->arena;
+    *search =
+        (struct search){ reading, origin, origin->repo, reading->writer, history->summary, arena };
+    search->head = (struct branch){ "HEAD", .tip = repo_resolve(origin->repo, arena, "HEAD") };
+    search->head_commit = repo_look_up(origin->repo, search->head.tip);
     return search;
-}
-
-static void want_folder(struct history *history, const char *folder)
-{
-    struct search *search = search_in(history, folder);
-
-    if (search)
-        wanted_add_folder(&search->versions.wanted, path_inside(folder, search->head.origin->top));
-}
-
-static bool is_tracked(const struct repo *repo, const char *path)
-{
-    git_commit *head = repo_head(repo);
-    const git_oid id = repo_file_in(head, path);
-
-    git_commit_free(head);
-    return !git_oid_is_zero(&id);
 }
 
 /* A workflow's files may be kept outside the repository that --repo names. */
@@ -82,8 +76,8 @@ static void want_named_commits(struct history *history, const struct file_record
         return;
     struct search *search = search_in(history, settings->repo_top);
 
-    if (search && text_equal(record->project, search->head.origin->project))
-        search->versions.has_workflow = true;
+    if (search && text_equal(record->project, search->origin->project))
+        search->has_workflow = true;
 }
 
 static void want_file(struct history *history, const struct ingested_file *file)
@@ -103,196 +97,159 @@ static void want_file(struct history *history, const struct ingested_file *file)
 
     if (!search)
         return;
-    struct versions *versions = &search->versions;
-    const char *path = path_inside(record->path, search->head.origin->top);
+    const char *path = path_inside(record->path, search->origin->top);
 
-    versions->has_workflow = versions->has_workflow || commits_matter_to(record);
-    /* A hook may name a new file each time, and no walk would find that one. */
-    if (needs_versions && !wanted_has(&versions->wanted, path, false) &&
-        is_tracked(search->head.origin->repo, path))
-        wanted_add_file(&versions->wanted, path);
+    search->has_workflow = search->has_workflow || commits_matter_to(record);
+    if (needs_versions && !wanted_has(search, path, false)) {
+        const git_oid committed = repo_file_in(search->head_commit, path);
+
+        /* A hook may name a new file each time, and no walk would find that one. */
+        if (!git_oid_is_zero(&committed))
+            wanted_add_file(search, path);
+    }
     if (is_overwritten && !file->is_unchanged)
-        versions_note_written(versions, path);
+        working_copy_note_written(search, path);
 }
 
-/* Agents keep many worktrees in the usual places. Their branches are all one. */
-static bool looks_at_branches(const struct search *search)
+/* "epic-4" for that branch, here or on a remote. NULL for any other ref. */
+static const char *epic_name(const char *ref)
 {
-    const struct origin *origin = search->head.origin;
+    const char *local = path_inside(ref, "refs/heads");
+    const char *remote = path_inside(ref, "refs/remotes");
+    const char *after_remote = remote ? strchr(remote, '/') : NULL;
 
-    return search->versions.wanted.folders.count > 0 &&
-           (!git_repository_is_worktree(origin->repo->git) ||
-            text_equal(origin->top, search->head.reading->settings->repo_top));
+    if (!text_starts_with(path_base(ref), "epic-"))
+        return NULL;
+    return after_remote ? after_remote + 1 : local;
 }
 
-/* A hook that names one file must not wait for them. */
-static int read_checkpoints(const struct history *history, struct search *search,
-                            struct ingest_summary *summary, struct error *err)
+/* Oldest first, so that a branch that was begun on another is not given the other's commits. */
+static void read_unmerged(struct search *search, const struct strings *tips, const struct map *refs)
 {
-    const bool is_here = text_equal(search->head.origin->top, history->reading->settings->repo_top);
+    struct arena *arena = search->arena;
+    ARRAY(struct branch) branches = { 0 };
+    struct strings hidden = { 0 };
+    struct repo_log log = { 0 };
 
-    if (!looks_at_branches(search) && !(history->is_default && is_here))
-        return 0;
-    const int found = checkpoints_import(&search->head, summary, err);
+    strings_add(arena, &hidden, search->head.tip);
+    repo_walk(search->repo, arena, tips, &hidden, SIZE_MAX, &log, &search->err);
+    for (size_t i = log.count; i-- > 0;) {
+        const char *tip = repo_hash(arena, &log.items[i].id);
+        const char *ref = map_get(refs, tip);
 
-    search->versions.has_workflow = search->versions.has_workflow || found > 0;
-    return found;
-}
-
-static int read_commits(const struct history *history, struct search *search, struct error *err)
-{
-    struct versions *versions = &search->versions;
-
-    if (!versions->has_workflow && history->is_default && looks_at_branches(search)) {
-        const int wanted = commits_import(&search->head, COMMITS_IF_REVIEWED, history->arena, err);
-
-        if (wanted < 0)
-            return -1;
-        versions->has_workflow = wanted;
+        if (ref) {
+            *ARRAY_PUSH(arena, &branches) = (struct branch){ ref, epic_name(ref), tip, hidden };
+            strings_add(arena, &hidden, tip);
+        }
     }
-    if (looks_at_branches(search) && epic_branches_import(versions, &search->head, err) < 0)
-        return -1;
-    if (!versions->has_workflow)
-        return 0;
-    return commits_import(&search->head, COMMITS_ALL, history->arena, err);
+    for (size_t i = 0; i < branches.count; i++)
+        versions_import(search, &branches.items[i]);
+    for (size_t i = branches.count; search->has_workflow && i-- > 0;)
+        commits_import(search, &branches.items[i]);
 }
 
-static int settle_orphaned_changes(struct search *search, struct error *err)
+/* An epic's metrics are committed on its branch first. */
+static void read_epic_branches(struct search *search)
 {
-    if (renames_load(&search->versions.renames, &search->head, err) < 0)
-        return -1;
-    struct query query = branch_query(&search->head, orphaned_changes_sql);
+    struct arena *arena = search->arena;
+    const struct strings names = repo_refs(search->repo, arena);
+    struct strings tips = { 0 };
+    struct map refs = { 0 }; /* by tip; a local branch stands for a remote one that is level */
+    uint64_t hash = 0;
 
-    return withdrawn_drop(&search->versions, &search->head, &query, err);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *ref = names.items[i];
+        const char *tip = epic_name(ref) ? repo_resolve(search->repo, arena, ref) : NULL;
+
+        if (!tip || map_get(&refs, tip))
+            continue;
+        map_put(arena, &refs, tip, arena_strdup(arena, ref));
+        strings_add(arena, &tips, tip);
+        hash = hash_text(hash_text(hash, ref), tip);
+    }
+    if (tips.count == 0)
+        return;
+    /* One mark for them all spares the walk while none of them moves. */
+    const struct mark mark =
+        mark_load(search, "epic-*", hash_integer(search->purpose, search->has_workflow));
+
+    if (!text_equal(mark.tip, hash_label(arena, hash)))
+        read_unmerged(search, &tips, &refs);
+    mark_move(search, &mark, hash_label(arena, hash));
 }
 
-static int count_once(const struct history *history, struct search *search, struct error *err)
+static uint64_t hash_purpose(struct search *search)
 {
-    const struct versions *versions = &search->versions;
-    struct writer *writer = history->reading->writer;
+    uint64_t hash = reading_options_hash(search->reading, search->origin);
 
-    if (versions->told.commits.count > 0 && repeats_drop(writer, err) < 0)
-        return -1;
-    if (!versions->has_workflow || writer->has_failed)
-        return 0;
-    const int dropped = orphans_drop(&search->head, history->arena, err);
-
-    return dropped > 0 ? settle_orphaned_changes(search, err) : dropped;
+    ARRAY_SORT(&search->files, text_order_naturally);
+    hash = hash_text(hash, strings_join(search->arena, &search->files, "\n"));
+    return hash_text(hash, strings_join(search->arena, &search->folders, "\n"));
 }
 
-static int read_repository(const struct history *history, struct search *search, struct error *err)
+static void read_repository(struct search *search, bool is_default)
 {
-    struct versions *versions = &search->versions;
-    const uint64_t options = reading_options_hash(history->reading, search->head.origin);
+    const bool is_here = text_equal(search->origin->top, search->reading->settings->repo_top);
+    /* Agents keep many worktrees in the usual places. Their branches are all one. */
+    const bool looks_at_branches =
+        search->folders.count > 0 && (is_here || !git_repository_is_worktree(search->repo->git));
 
-    if (!search->head.tip)
-        return 0;
-    versions->purpose = wanted_hash(&versions->wanted, options);
-    if (versions_import(versions, &search->head, err) < 0 ||
-        uncommitted_import(versions, &search->head, err) < 0)
-        return -1;
+    /* A hook that names one file must not wait for them. */
+    if (looks_at_branches || (is_default && is_here))
+        checkpoints_import(search);
+    if (!search->head_commit)
+        return;
+    search->purpose = hash_purpose(search);
+    versions_import(search, &search->head);
+    working_copy_import(search);
     /* Those of a commit that has returned, while it still counts as an orphan. */
-    if (versions->told.commits.count > 0 && settle_orphaned_changes(search, err) < 0)
-        return -1;
-    if (read_commits(history, search, err) < 0)
-        return -1;
-    return count_once(history, search, err);
-}
-
-static void tell_gaps(const struct search *search, struct ingest_summary *summary)
-{
-    const struct strings *too_large = &search->versions.too_large;
-    struct arena *arena = &summary->arena;
-
-    for (size_t i = 0; i < too_large->count; i++)
-        strings_add(arena, &summary->history_problems,
-                    arena_printf(arena, "a committed version of '%s' was not read: more than %d MB",
-                                 too_large->items[i], BOUND_COMMITTED_MB));
-    if (search->versions.lacks_some)
-        strings_add(arena, &summary->history_problems,
-                    arena_printf(arena,
-                                 "some committed versions in '%s' were not read: this partial "
-                                 "clone lacks them",
-                                 search->head.origin->project));
-}
-
-/* Kept as the record of its .git until it is read, so that later reports say it too. */
-static void tell_unread(const struct reading *reading, const struct origin *origin,
-                        const char *cause, struct ingest_summary *summary)
-{
-    struct arena *arena = &summary->arena;
-    struct file_record *record = arena_alloc(arena, sizeof *record);
-    const char *message =
-        arena_printf(arena, "the history of '%s' was not read: %s", origin->project, cause);
-
-    *record = (struct file_record){ path_join(arena, origin->top, ".git"), ".git", origin->project,
-                                    .signature = UNKNOWN, .content_hash = UNKNOWN };
-    reading_reject(record, arena, FILE_FAILED, 0, message);
-    writer_finish(reading->writer, &(struct batch){ 0 }, true, record);
-    strings_add(arena, &summary->history_problems, message);
-}
-
-/* It looks first, so that an import with nothing new need not wait for another writer. */
-static int forget_unread(sqlite3 *db, const struct origin *origin, struct arena *arena,
-                         struct error *err)
-{
-    const char *path = path_join(arena, origin->top, ".git");
-    struct file_records records = { 0 };
-
-    if (files_load(db, arena, path, &records, err) < 0)
-        return -1;
-    return records.count > 0 ? files_forget(db, path, err) : 0;
-}
-
-static void read_and_tell(const struct history *history, struct search *search,
-                          struct ingest_summary *summary)
-{
-    const struct origin *origin = search->head.origin;
-    struct writer *writer = history->reading->writer;
-    struct error err;
-
-    if (read_checkpoints(history, search, summary, &err) < 0 ||
-        read_repository(history, search, &err) < 0)
-        tell_unread(history->reading, origin, err.message, summary);
-    else if (!writer->has_failed && forget_unread(writer->db, origin, history->arena, &err) < 0)
-        writer_fail(writer, &err);
-    tell_gaps(search, summary);
-    summary->versions_read += search->versions.read;
-}
-
-/* Two exports may each hold one telling of a change. */
-static bool has_new_events(const struct ingest_summary *summary)
-{
-    for (size_t i = 0; i < summary->files.count; i++) {
-        const struct ingested_file *file = &summary->files.items[i];
-
-        if (!file->is_unchanged && text_equal(file->record.format, "events"))
-            return true;
-    }
-    return false;
+    if (search->told.count > 0)
+        working_copy_settle_orphans(search);
+    if (!search->has_workflow && is_default && looks_at_branches)
+        search->has_workflow = commits_are_reviewed(search);
+    if (looks_at_branches)
+        read_epic_branches(search);
+    if (search->has_workflow)
+        commits_import(search, &search->head);
+    if (search->told.count > 0 && search_goes_on(search))
+        repeats_drop(search->writer);
+    if (search->has_workflow)
+        orphans_drop(search);
 }
 
 void history_import(const struct reading *reading, const struct strings *folders, bool is_default,
                     struct ingest_summary *summary)
 {
-    struct history history = { reading, &summary->arena, is_default };
-    struct error err;
+    struct history history = { reading, summary, &summary->arena };
+    bool has_new_events = false;
 
     if (is_default && reading->settings->repo_top)
         search_in(&history, reading->settings->repo_top);
-    for (size_t i = 0; i < folders->count; i++)
-        want_folder(&history, folders->items[i]);
-    for (size_t i = 0; i < summary->files.count; i++)
-        want_file(&history, &summary->files.items[i]);
-    for (size_t i = 0; i < history.unopened.count; i++) {
-        const char *top = history.unopened.items[i];
-        const char *cause = repo_open_problem(history.arena, top);
+    for (size_t i = 0; i < folders->count; i++) {
+        struct search *search = search_in(&history, folders->items[i]);
 
-        if (cause)
-            tell_unread(reading, origins_find(reading->origins, top), cause, summary);
+        if (search)
+            wanted_add_folder(search, path_inside(folders->items[i], search->origin->top));
     }
-    for (size_t i = 0; i < history.searches.count && !reading->writer->has_failed; i++)
-        read_and_tell(&history, &history.searches.items[i], summary);
-    if (has_new_events(summary) && repeats_drop(reading->writer, &err) < 0)
-        writer_fail(reading->writer, &err);
+    for (size_t i = 0; i < summary->files.count; i++) {
+        const struct ingested_file *file = &summary->files.items[i];
+
+        want_file(&history, file);
+        if (!file->is_unchanged && text_equal(file->record.format, "events"))
+            has_new_events = true;
+    }
+    for (size_t i = 0; i < history.searches.count; i++) {
+        struct search *search = &history.searches.items[i];
+
+        if (search_goes_on(search))
+            read_repository(search, is_default);
+        if (search_goes_on(search))
+            forget_unread(search);
+        else if (!reading->writer->has_failed)
+            tell_unread(&history, search->origin, search->err.message);
+        git_commit_free(search->head_commit);
+    }
+    /* Two exports may each hold one telling of a change. */
+    if (has_new_events)
+        repeats_drop(reading->writer);
 }

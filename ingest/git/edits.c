@@ -1,10 +1,43 @@
-#include "ingest/git/edits.h"
+#include "ingest/git/search.h"
 
-#include "base/path.h"
-#include "base/repo.h"
+static void open_way_to(struct search *search, const char *path)
+{
+    while (strchr(path, '/')) {
+        path = path_folder(search->arena, path);
+        map_add(search->arena, &search->leading_folders, path);
+    }
+}
 
-struct search {
-    struct wanted *wanted;
+/* One that a folder covers is not listed, so that a new file there leaves the mark valid. */
+void wanted_add_file(struct search *search, const char *path)
+{
+    if (wanted_has(search, path, false))
+        return;
+    open_way_to(search, path);
+    map_add(search->arena, &search->file_set, path);
+    strings_add(search->arena, &search->files, path);
+}
+
+void wanted_add_folder(struct search *search, const char *path)
+{
+    open_way_to(search, path);
+    strings_add(search->arena, &search->folders, path);
+}
+
+bool wanted_has(const struct search *search, const char *path, bool is_folder)
+{
+    if (map_get(is_folder ? &search->leading_folders : &search->file_set, path))
+        return true;
+    for (size_t i = 0; i < search->folders.count; i++) {
+        if (path_inside(path, search->folders.items[i]))
+            return is_folder || importer_knows_name(path_base(path));
+    }
+    return false;
+}
+
+struct finder {
+    struct search *search;
+    const struct repo_commit *commit;
     struct arena *arena;
     struct edits *edits;
     struct map seen;
@@ -13,37 +46,39 @@ struct search {
 
 static bool wants(void *context, const char *path, bool is_folder)
 {
-    const struct search *search = context;
+    const struct finder *finder = context;
 
-    return wanted_has(search->wanted, path, is_folder);
+    return wanted_has(finder->search, path, is_folder);
 }
 
 static int note_edit(void *context, const struct repo_change *change, struct error *err)
 {
-    struct search *search = context;
+    struct finder *finder = context;
     const bool is_new = git_oid_is_zero(&change->before);
 
     (void)err;
-    if (git_oid_is_zero(&change->after) || !map_add(search->arena, &search->seen, change->path))
+    if (git_oid_is_zero(&change->after) || !map_add(finder->arena, &finder->seen, change->path))
         return 0;
-    const char *path = arena_strdup(search->arena, change->path);
+    const char *path = arena_strdup(finder->arena, change->path);
 
-    *ARRAY_PUSH(search->arena, &search->edits->files) =
-        (struct edit){ path, is_new ? NULL : path, change->after, change->before };
-    search->has_new_file = search->has_new_file || is_new;
+    *ARRAY_PUSH(finder->arena, finder->edits) =
+        (struct edit){ finder->commit, path, is_new ? NULL : path, change->after, change->before };
+    finder->has_new_file = finder->has_new_file || is_new;
     return 0;
 }
 
 /* A new file was moved if the commit deleted one with the same content or the same name. */
-static int follow_moves(const struct repo *repo, const struct repo_commit *commit,
-                        struct search *search, struct error *err)
+static int follow_moves(const struct finder *finder, size_t first_edit, struct error *err)
 {
-    struct arena *arena = search->arena;
+    const struct repo_commit *commit = finder->commit;
+    struct search *search = finder->search;
+    struct arena *arena = finder->arena;
     struct repo_changes changes = { 0 };
     struct map by_content = { 0 };
     struct map by_name = { 0 };
 
-    if (repo_list_changes(repo, arena, &commit->parent_tree, &commit->tree, &changes, err) < 0)
+    if (repo_list_changes(search->repo, arena, &commit->parent_tree, &commit->tree, &changes, err) <
+        0)
         return -1;
     for (size_t i = 0; i < changes.count; i++) {
         struct repo_change *change = &changes.items[i];
@@ -53,58 +88,41 @@ static int follow_moves(const struct repo *repo, const struct repo_commit *commi
             map_put(arena, &by_name, path_base(change->path), change);
         }
     }
-    for (size_t i = 0; i < search->edits->files.count; i++) {
-        struct edit *edit = &search->edits->files.items[i];
+    for (size_t i = first_edit; i < finder->edits->count; i++) {
+        struct edit *edit = &finder->edits->items[i];
         const struct repo_change *deleted = map_get(&by_content, git_oid_tostr_s(&edit->blob));
 
         if (!deleted)
             deleted = map_get(&by_name, path_base(edit->path));
         if (deleted && !edit->earlier_path) {
-            edit->earlier_path = arena_strdup(search->wanted->arena, deleted->path);
-            wanted_add_file(search->wanted, edit->earlier_path);
+            edit->earlier_path = arena_strdup(search->arena, deleted->path);
+            wanted_add_file(search, edit->earlier_path);
         }
     }
     return 0;
 }
 
-static int compare_other_parents(const struct repo *repo, const git_commit *commit,
-                                 const struct repo_diff *diff, struct error *err)
+void edits_add(struct search *search, const struct repo_commit *commit, struct arena *arena,
+               struct edits *edits)
 {
-    int result = 0;
+    struct finder finder = { search, commit, arena, edits };
+    const struct repo_diff diff = { wants, note_edit, &finder };
+    const size_t first = edits->count;
+    git_oid tree = commit->parent_tree;
+    struct error err;
+    int result = repo_diff(search->repo, &tree, &commit->tree, &diff, &err);
 
-    for (unsigned i = 1; result == 0 && i < git_commit_parentcount(commit); i++) {
-        git_commit *parent = NULL;
+    for (int number = 2; result == 0 && commit->is_merge; number++) {
+        const char *parent = arena_printf(arena, "%s^%d", git_oid_tostr_s(&commit->id), number);
 
-        if (git_commit_parent(&parent, commit, i) == 0)
-            result =
-                repo_diff(repo, git_commit_tree_id(parent), git_commit_tree_id(commit), diff, err);
-        git_commit_free(parent);
+        if (!repo_has_commit(search->repo, parent, &tree))
+            break;
+        result = repo_diff(search->repo, &tree, &commit->tree, &diff, &err);
     }
-    return result;
-}
-
-int edits_find(const struct repo *repo, const struct repo_commit *commit, struct wanted *wanted,
-               struct arena *arena, struct edits *edits, struct error *err)
-{
-    struct search search = { wanted, arena, edits };
-    const struct repo_diff diff = { wants, note_edit, &search };
-    git_commit *object = NULL;
-
-    if (repo_diff(repo, &commit->parent_tree, &commit->tree, &diff, err) < 0)
-        return -1;
-    if (edits->files.count == 0 && !commit->is_merge)
-        return 0;
-    if (git_commit_lookup(&object, repo->git, &commit->id) < 0)
-        return repo_error(err, "cannot read a commit");
-    if (git_commit_parentcount(object) > 0)
-        edits->parent = *git_commit_parent_id(object, 0);
-    if (git_commit_parentcount(object) == 2)
-        edits->other_parent = *git_commit_parent_id(object, 1);
-    const int result = compare_other_parents(repo, object, &diff, err);
-
-    git_commit_free(object);
-    if (result < 0 || commit->is_merge || !search.has_new_file ||
-        git_oid_is_zero(&commit->parent_tree))
-        return result;
-    return follow_moves(repo, commit, &search, err);
+    if (result == 0 && finder.has_new_file && !commit->is_merge && !git_oid_is_zero(&tree))
+        result = follow_moves(&finder, first, &err);
+    if (result < 0) {
+        edits->count = first;
+        search_miss_object(search, &err);
+    }
 }

@@ -1,8 +1,6 @@
-#include "ingest/git/renames.h"
-
-#include "base/text.h"
+/* Stories whose key a commit changed. The fact under the new key takes over from the old one. */
+#include "ingest/git/search.h"
 #include "ingest/story_keys.h"
-#include "schema/revival.h"
 #include "schema/rows.h"
 
 static const char renames_sql[] =
@@ -12,38 +10,56 @@ static const char renames_sql[] =
     " WHERE replaces IS NOT NULL AND field = (SELECT key FROM names WHERE name = 'key')"
     " AND old IS NOT NULL AND project = (SELECT key FROM names WHERE name = :project) GROUP BY old";
 
+/* The stories of a file that no commit has removed. */
+static const char listed_sql[] =
+    "SELECT id, epic, status FROM task WHERE source_file = :path AND project = :project"
+    " AND kind IS NULL AND id NOT IN (SELECT fact FROM change WHERE field = 'id' AND new IS NULL"
+    "  AND \"commit\" NOT NULL AND fact NOT NULL AND project = :project) ORDER BY id";
+
+/* What two stories of one epic must share to be one. */
+enum likeness {
+    SLUG,
+    NUMBER
+};
+
+struct story {
+    struct fact *fact;
+    const char *likenesses[2]; /* either may be NULL */
+};
+
 struct stories {
-    struct fact **items;
+    struct story *items;
     size_t count;
     size_t capacity;
 };
 
-int renames_load(struct renames *renames, const struct branch *branch, struct error *err)
+static void load_renames(struct search *search)
 {
-    struct arena *arena = renames->arena;
+    struct arena *arena = search->arena;
 
-    if (renames->is_loaded)
-        return 0;
-    struct query query = branch_query(branch, renames_sql);
+    if (search->has_renames)
+        return;
+    struct query query = search_query(search, renames_sql);
 
     while (query_next(&query)) {
         const char *key = query_take_text(&query, arena);
         const char *heir = query_peek_text(&query);
 
         if (heir)
-            map_put(arena, &renames->heirs, key, arena_strdup(arena, heir));
+            map_put(arena, &search->heirs, key, arena_strdup(arena, heir));
         else
-            *map_counter(arena, &renames->times_ms, key) = query_take_integer(&query);
+            *map_counter(arena, &search->given_up_ms, key) = query_take_integer(&query);
     }
-    renames->is_loaded = true;
-    return query_close(&query, err);
+    search->has_renames = true;
+    query_close(&query, &search->err);
 }
 
-const char *renames_current(const struct renames *renames, const char *key)
+const char *renames_current(struct search *search, const char *key)
 {
+    load_renames(search);
     /* Events can replace each other in a circle. */
-    for (size_t i = 0; i < renames->heirs.count && map_get(&renames->heirs, key); i++)
-        key = map_get(&renames->heirs, key);
+    for (size_t i = 0; i < search->heirs.count && map_get(&search->heirs, key); i++)
+        key = map_get(&search->heirs, key);
     return key;
 }
 
@@ -54,35 +70,26 @@ static struct stories stories_only_in(const struct version *version, const struc
 
     for (size_t i = 0; i < version->facts.count; i++) {
         struct fact *fact = version->facts.items[i];
+        const char *key = fact->values[FACT_ID].text;
 
         if (!version_find(other, fact) && text_equal(fact->type->name, "task") &&
             !fact_text(fact, "kind"))
-            *ARRAY_PUSH(arena, &stories) = fact;
+            *ARRAY_PUSH(arena, &stories) = (struct story){
+                fact, { sprint_slug_title(arena, key), sprint_story_number(arena, key) }
+            };
     }
     return stories;
 }
 
-/* What two stories must share to be one; NULL if the story lacks it. */
-typedef const char *likeness_of(struct arena *arena, const struct fact *story);
-
-static const char *slug_of(struct arena *arena, const struct fact *story)
-{
-    return sprint_slug_title(arena, fact_text(story, "id"));
-}
-
-static const char *number_of(struct arena *arena, const struct fact *story)
-{
-    return sprint_story_number(arena, fact_text(story, "id"));
-}
-
 /* A new story may take the number of one that was dropped. It then starts afresh, in new words. */
-static bool carries_on(struct arena *arena, const struct fact *earlier, const struct fact *later)
+static bool carries_on(struct arena *arena, const struct story *earlier, const struct story *later)
 {
-    const char *earlier_slug = slug_of(arena, earlier);
-    const char *later_slug = slug_of(arena, later);
+    const char *earlier_slug = earlier->likenesses[SLUG];
+    const char *later_slug = later->likenesses[SLUG];
+    const char *status = fact_text(earlier->fact, "status");
 
-    if (!earlier_slug || !later_slug || text_equal(fact_text(earlier, "status"), "backlog") ||
-        text_equal(fact_text(earlier, "status"), fact_text(later, "status")))
+    if (!earlier_slug || !later_slug || text_equal(status, "backlog") ||
+        text_equal(status, fact_text(later->fact, "status")))
         return true;
     const struct strings earlier_words = text_split(arena, text_lower(arena, earlier_slug), ' ');
     const struct strings later_words = text_split(arena, text_lower(arena, later_slug), ' ');
@@ -93,51 +100,49 @@ static bool carries_on(struct arena *arena, const struct fact *earlier, const st
     return 2 * shared >= earlier_words.count || 2 * shared >= later_words.count;
 }
 
-/* Those whose slug none of the others has, in any epic. */
-static struct stories with_own_slug(const struct stories *stories, const struct stories *others,
-                                    struct arena *arena)
+/* Where stories are renumbered, each takes the number of another, which then shows nothing. */
+static void doubt_numbers(const struct stories *stories, const struct stories *others,
+                          struct arena *arena)
 {
     struct map slugs = { 0 };
-    struct stories rest = { 0 };
 
     for (size_t i = 0; i < others->count; i++)
-        map_add(arena, &slugs, text_or(slug_of(arena, others->items[i]), ""));
+        map_add(arena, &slugs, text_or(others->items[i].likenesses[SLUG], ""));
     for (size_t i = 0; i < stories->count; i++) {
-        const char *slug = slug_of(arena, stories->items[i]);
+        const char **likenesses = stories->items[i].likenesses;
 
-        if (!slug || !map_get(&slugs, slug))
-            *ARRAY_PUSH(arena, &rest) = stories->items[i];
+        if (likenesses[SLUG] && map_get(&slugs, likenesses[SLUG]))
+            likenesses[NUMBER] = NULL;
     }
-    return rest;
 }
 
 /* A story that moves to another epic leaves one plan and joins another, which both must show. */
-static const char *within_epic(struct arena *arena, const struct fact *story, likeness_of *likeness)
+static const char *within_epic(struct arena *arena, const struct story *story, enum likeness by)
 {
-    const char *shared = likeness(arena, story);
+    const char *epic = text_or(fact_text(story->fact, "epic"), "");
 
-    return shared ? arena_printf(arena, "%s\n%s", text_or(fact_text(story, "epic"), ""), shared)
-                  : NULL;
+    return story->likenesses[by] ? arena_printf(arena, "%s\n%s", epic, story->likenesses[by])
+                                 : NULL;
 }
 
 /* Where two are alike, the map has neither. */
-static struct map index_by(likeness_of *likeness, const struct stories *stories,
+static struct map index_by(enum likeness likeness, const struct stories *stories,
                            struct arena *arena)
 {
     struct map index = { 0 };
     struct map counts = { 0 };
 
     for (size_t i = 0; i < stories->count; i++) {
-        const char *key = within_epic(arena, stories->items[i], likeness);
+        const char *key = within_epic(arena, &stories->items[i], likeness);
 
         if (key)
             map_put(arena, &index, key,
-                    map_count(arena, &counts, key) == 1 ? stories->items[i] : NULL);
+                    map_count(arena, &counts, key) == 1 ? &stories->items[i] : NULL);
     }
     return index;
 }
 
-static void pair_by(likeness_of *likeness, const struct stories *removed,
+static void pair_by(enum likeness likeness, const struct stories *removed,
                     const struct stories *added, struct version *later)
 {
     struct arena *arena = &later->arena;
@@ -145,136 +150,107 @@ static void pair_by(likeness_of *likeness, const struct stories *removed,
     const struct map added_by = index_by(likeness, added, arena);
 
     for (size_t i = 0; i < added->count; i++) {
-        const struct fact *story = added->items[i];
+        const struct story *story = &added->items[i];
         const char *key = within_epic(arena, story, likeness);
-        struct fact *was = key ? map_get(&removed_by, key) : NULL;
+        const struct story *was = key ? map_get(&removed_by, key) : NULL;
 
         if (was && map_get(&added_by, key) == story && carries_on(arena, was, story)) {
-            map_put(arena, &later->renamed, fact_text(story, "id"), was);
-            map_put(arena, &later->renamed, fact_text(was, "id"), was);
+            map_put(arena, &later->renamed, fact_text(story->fact, "id"), was->fact);
+            map_put(arena, &later->renamed, fact_text(was->fact, "id"), was->fact);
         }
     }
 }
 
 /* False when history is read again, or a branch from before is read late. */
-static bool is_news(const struct renames *renames, const char *key, int64_t time_ms)
+static bool is_news(const struct search *search, const char *key, int64_t time_ms)
 {
-    const int64_t *given_up_ms = map_get(&renames->times_ms, key);
+    const int64_t *given_up_ms = map_get(&search->given_up_ms, key);
 
     return !given_up_ms || *given_up_ms < time_ms;
 }
 
-static int reuse_key(struct renames *renames, const struct branch *branch, const char *key,
-                     struct error *err)
+static void move_fact(struct search *search, const char *old_key, const char *new_key)
 {
-    struct writer *writer = branch->reading->writer;
-
-    map_put(renames->arena, &renames->heirs, arena_strdup(renames->arena, key), NULL);
-    if (revival_allow(writer->db, "task", branch->origin->project, key, err) < 0)
-        return writer_fail(writer, err);
-    return 0;
-}
-
-static int move_fact(const struct branch *branch, const char *old_key, const char *new_key,
-                     struct error *err)
-{
-    struct rows rows = rows_open(branch->reading->writer->db);
+    struct rows rows = rows_open(search->writer->db);
     struct fact story = fact_new("task", old_key);
-    const int found = rows_get(&rows, story.type,
-                               fact_identity_hash(branch->origin->project, old_key), &story, err);
+    struct value *title = &story.values[fact_field_index(story.type, "title")];
 
-    if (found >= 0) {
-        struct value *title = &story.values[fact_field_index(story.type, "title")];
-
-        title->is_known =
-            title->is_known && !text_equal(title->text, slug_of(&rows.scratch, &story));
-        story.values[FACT_ID].text = new_key;
-        fact_set_list(&story, "replaces", &rows.scratch, json_pack("[s]", old_key));
-        branch_put(branch, &story);
-    }
+    rows_get(&rows, story.type, fact_identity_hash(search->origin->project, old_key), &story,
+             &search->err);
+    if (title->is_known && text_equal(title->text, sprint_slug_title(&rows.scratch, old_key)))
+        title->is_known = false;
+    story.values[FACT_ID].text = new_key;
+    fact_set_list(&story, "replaces", &rows.scratch, json_pack("[s]", old_key));
+    search_add(search, &story);
+    search_store(search);
     rows_close(&rows);
-    return found < 0 ? -1 : 0;
 }
 
-static int follow_addition(struct renames *renames, const struct branch *branch, const char *key,
-                           const struct fact *was, int64_t time_ms, struct error *err)
+static void follow_addition(struct search *search, const char *key, const struct fact *was,
+                            int64_t time_ms)
 {
-    struct arena *arena = renames->arena;
+    struct arena *arena = search->arena;
 
-    if (map_get(&renames->heirs, key) && is_news(renames, key, time_ms) &&
-        reuse_key(renames, branch, key, err) < 0)
-        return -1;
-    if (!was || !is_news(renames, fact_text(was, "id"), time_ms))
-        return 0;
-    const char *old_key = arena_strdup(arena, renames_current(renames, fact_text(was, "id")));
-    char *new_key = arena_strdup(arena, renames_current(renames, key));
+    if (map_get(&search->heirs, key) && is_news(search, key, time_ms)) {
+        map_put(arena, &search->heirs, arena_strdup(arena, key), NULL);
+        search_revive(search, "task", key);
+    }
+    if (!was || !is_news(search, fact_text(was, "id"), time_ms))
+        return;
+    const char *old_key = arena_strdup(arena, renames_current(search, fact_text(was, "id")));
+    char *new_key = arena_strdup(arena, renames_current(search, key));
 
     if (text_equal(old_key, new_key))
-        return 0;
-    map_put(arena, &renames->heirs, old_key, new_key);
-    *map_counter(arena, &renames->times_ms, old_key) = time_ms;
-    return move_fact(branch, old_key, new_key, err);
+        return;
+    map_put(arena, &search->heirs, old_key, new_key);
+    *map_counter(arena, &search->given_up_ms, old_key) = time_ms;
+    move_fact(search, old_key, new_key);
 }
 
-int renames_follow(struct renames *renames, const struct branch *branch,
-                   const struct version *earlier, struct version *later, int64_t time_ms,
-                   struct error *err)
+void renames_follow(struct search *search, const struct version *earlier, struct version *later,
+                    int64_t time_ms)
 {
     const struct stories removed = stories_only_in(earlier, later, &later->arena);
     const struct stories added = stories_only_in(later, earlier, &later->arena);
-    /* Where stories are renumbered, each takes the number of another. */
-    const struct stories dropped = with_own_slug(&removed, &added, &later->arena);
-    const struct stories begun = with_own_slug(&added, &removed, &later->arena);
 
-    pair_by(slug_of, &removed, &added, later);
-    pair_by(number_of, &dropped, &begun, later);
+    load_renames(search);
+    doubt_numbers(&removed, &added, &later->arena);
+    doubt_numbers(&added, &removed, &later->arena);
+    pair_by(SLUG, &removed, &added, later);
+    pair_by(NUMBER, &removed, &added, later);
     for (size_t i = 0; i < added.count; i++) {
-        const char *key = fact_text(added.items[i], "id");
+        const char *key = fact_text(added.items[i].fact, "id");
 
-        if (follow_addition(renames, branch, key, map_get(&later->renamed, key), time_ms, err) < 0)
-            return -1;
+        follow_addition(search, key, map_get(&later->renamed, key), time_ms);
     }
-    return 0;
 }
 
-/* The stories of a file that no commit has removed. */
-static const char listed_sql[] =
-    "SELECT id, epic, status FROM task WHERE source_file = :path AND project = :project"
-    " AND kind IS NULL AND id NOT IN (SELECT fact FROM change WHERE field = 'id' AND new IS NULL"
-    "  AND \"commit\" NOT NULL AND fact NOT NULL AND project = :project) ORDER BY id";
-
-static int load_stored(const struct branch *head, const char *path, struct version *stored,
-                       struct error *err)
+void renames_catch_up(struct search *search, const char *path, struct version *now, int64_t time_ms)
 {
-    struct query query = branch_query(head, listed_sql);
+    struct query query = search_query(search, listed_sql);
+    struct version stored = { 0 };
 
     query_bind_text(&query, ":path", path);
     while (query_next(&query)) {
-        struct fact story = fact_new("task", query_take_text(&query, &stored->arena));
+        struct fact story = fact_new("task", query_take_text(&query, &stored.arena));
 
-        fact_set_text(&story, "epic", query_take_text(&query, &stored->arena));
-        fact_set_text(&story, "status", query_take_text(&query, &stored->arena));
-        version_add(stored, &story);
+        fact_set_text(&story, "epic", query_take_text(&query, &stored.arena));
+        fact_set_text(&story, "status", query_take_text(&query, &stored.arena));
+        version_add(&stored, &story);
     }
-    return query_close(&query, err);
-}
-
-int renames_catch_up(struct renames *renames, const struct branch *head, const char *path,
-                     struct version *now, int64_t time_ms, struct error *err)
-{
-    struct version stored = { 0 };
-    int result = load_stored(head, path, &stored, err);
+    query_close(&query, &search->err);
     const struct stories gone = stories_only_in(&stored, now, &now->arena);
-    const struct stories present = stories_only_in(now, &(struct version){ 0 }, &now->arena);
+    const struct stories present = stories_only_in(now, NULL, &now->arena);
 
-    pair_by(number_of, &gone, &present, now);
-    for (size_t i = 0; i < present.count && result == 0; i++) {
-        const char *key = fact_text(present.items[i], "id");
+    load_renames(search);
+    now->renamed = (struct map){ 0 };
+    pair_by(NUMBER, &gone, &present, now);
+    for (size_t i = 0; i < present.count; i++) {
+        const char *key = fact_text(present.items[i].fact, "id");
 
         /* An old branch still has the key that was given up. */
-        if (map_get(&now->renamed, key) && !map_get(&renames->heirs, key))
-            result = follow_addition(renames, head, key, map_get(&now->renamed, key), time_ms, err);
+        if (!map_get(&search->heirs, key))
+            follow_addition(search, key, map_get(&now->renamed, key), time_ms);
     }
     arena_free(&stored.arena);
-    return result;
 }

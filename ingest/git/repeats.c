@@ -1,10 +1,4 @@
-#include "ingest/git/repeats.h"
-
-#include "base/map.h"
-#include "base/member.h"
-#include "base/text.h"
-#include "base/timestamp.h"
-#include "ingest/git/changes.h"
+#include "ingest/git/search.h"
 
 static const char follow_renames_sql[] =
     "UPDATE change_facts SET fact = story.id FROM (SELECT t.project, t.id, earlier.value AS old_id"
@@ -36,17 +30,67 @@ struct step {
 struct replay {
     struct writer *writer;
     struct arena arena;
-    ARRAY(struct step) steps;
     struct map standing; /* by value: the step that reached it, unless another has left it since */
 };
 
-static int load_steps(struct replay *replay, struct error *err)
+/* Each of the steps that the repeat sums up lists it, and so outlives its own commit. */
+static void drop(struct replay *replay, const struct step *repeat, const struct step *kept)
 {
-    struct arena *arena = &replay->arena;
-    struct query query = query_open(replay->writer->db, steps_sql);
+    struct batch batch = { 0 };
+
+    /* The id of an uncommitted change comes back whenever it is made again. */
+    if (repeat->is_uncommitted) {
+        changes_delete(replay->writer, repeat->project, repeat->id);
+        return;
+    }
+    for (; kept; kept = text_equal(kept->old, repeat->old) ? NULL : kept->before) {
+        struct fact change = fact_new("change", kept->id);
+
+        fact_set_text(&change, "project", kept->project);
+        fact_set_list(&change, "replaces", &replay->arena, json_pack("[s]", repeat->id));
+        writer_add(replay->writer, &batch, &change);
+    }
+    writer_finish(replay->writer, &batch, true, NULL);
+}
+
+/* A step repeats another if it reaches a value that stands, from one that no longer does. */
+static void take(struct replay *replay, struct step *step)
+{
+    const struct step *rival = map_get(&replay->standing, step->new);
+
+    step->before = map_get(&replay->standing, step->old);
+    if (step->before && step->before->is_uncommitted)
+        step->before = NULL;
+    if (rival && !rival->is_uncommitted && !step->before) {
+        drop(replay, step, rival);
+        return;
+    }
+    map_put(&replay->arena, &replay->standing, step->old, NULL);
+    map_put(&replay->arena, &replay->standing, step->new, step);
+    if (!rival)
+        return;
+    /* Commits of one second on two branches have no order, so a squash can seem to come first. */
+    const bool is_simultaneous = rival->observed_ms / SECOND_MS == step->observed_ms / SECOND_MS;
+
+    if (rival->is_uncommitted || (is_simultaneous && !step->is_uncommitted))
+        drop(replay, rival, step);
+}
+
+void repeats_drop(struct writer *writer)
+{
+    struct replay replay = { writer };
+    struct arena *arena = &replay.arena;
+    ARRAY(struct step) steps = { 0 };
+    struct error err;
+
+    if (!writer->has_failed && sql_execute(writer->db, follow_renames_sql, &err) < 0)
+        writer_fail(writer, &err);
+    if (writer->has_failed)
+        return;
+    struct query query = query_open(writer->db, steps_sql);
 
     while (query_next(&query)) {
-        struct step *step = ARRAY_PUSH(arena, &replay->steps);
+        struct step *step = ARRAY_PUSH(arena, &steps);
 
         step->track = query_take_text(&query, arena);
         step->project = query_take_text(&query, arena);
@@ -56,68 +100,12 @@ static int load_steps(struct replay *replay, struct error *err)
         step->observed_ms = query_take_integer(&query);
         step->is_uncommitted = query_take_integer(&query) == 1;
     }
-    return query_close(&query, err);
-}
-
-/* Each of the steps that the repeat sums up lists it, and so outlives its own commit. */
-static int drop(struct replay *replay, const struct step *repeat, const struct step *kept,
-                struct error *err)
-{
-    struct batch batch = { 0 };
-
-    /* The id of an uncommitted change comes back whenever it is made again. */
-    if (repeat->is_uncommitted)
-        return changes_delete(replay->writer, repeat->project, repeat->id, err);
-    for (; kept; kept = text_equal(kept->old, repeat->old) ? NULL : kept->before) {
-        struct fact change = fact_new("change", kept->id);
-
-        fact_set_text(&change, "project", kept->project);
-        fact_set_list(&change, "replaces", &replay->arena, json_pack("[s]", repeat->id));
-        writer_add(replay->writer, &batch, &change);
-    }
-    writer_finish(replay->writer, &batch, true, NULL);
-    return 0;
-}
-
-/* A step repeats another if it reaches a value that stands, from one that no longer does. */
-static int take(struct replay *replay, struct step *step, struct error *err)
-{
-    const struct step *rival = map_get(&replay->standing, step->new);
-
-    step->before = map_get(&replay->standing, step->old);
-    if (step->before && step->before->is_uncommitted)
-        step->before = NULL;
-    if (rival && !rival->is_uncommitted && !step->before)
-        return drop(replay, step, rival, err);
-    map_put(&replay->arena, &replay->standing, step->old, NULL);
-    map_put(&replay->arena, &replay->standing, step->new, step);
-    if (!rival)
-        return 0;
-    /* Commits of one second on two branches have no order, so a squash can seem to come first. */
-    const bool is_simultaneous = rival->observed_ms / SECOND_MS == step->observed_ms / SECOND_MS;
-
-    if (rival->is_uncommitted || (is_simultaneous && !step->is_uncommitted))
-        return drop(replay, rival, step, err);
-    return 0;
-}
-
-int repeats_drop(struct writer *writer, struct error *err)
-{
-    struct replay replay = { writer };
-
-    if (writer->has_failed)
-        return 0;
-    if (sql_execute(writer->db, follow_renames_sql, err) < 0)
-        return writer_fail(writer, err);
-    int result = load_steps(&replay, err);
-
-    for (size_t i = 0; result == 0 && i < replay.steps.count; i++) {
-        struct step *step = &replay.steps.items[i];
-
-        if (i > 0 && !text_equal(step->track, step[-1].track))
+    if (query_close(&query, &err) < 0)
+        writer_fail(writer, &err);
+    for (size_t i = 0; i < steps.count; i++) {
+        if (i > 0 && !text_equal(steps.items[i].track, steps.items[i - 1].track))
             replay.standing = (struct map){ 0 };
-        result = take(&replay, step, err);
+        take(&replay, &steps.items[i]);
     }
-    arena_free(&replay.arena);
-    return result;
+    arena_free(arena);
 }

@@ -41,20 +41,7 @@ bool version_take(struct version *version, struct fact *fact)
 
 struct fact *version_find(const struct version *version, const struct fact *fact)
 {
+    if (!version)
+        return NULL;
     return map_get(is_epic(fact) ? &version->epics : &version->tasks, fact->values[FACT_ID].text);
-}
-
-bool version_shares_fact(const struct version *a, const struct version *b)
-{
-    for (size_t i = 0; i < a->facts.count; i++) {
-        if (version_find(b, a->facts.items[i]))
-            return true;
-    }
-    return false;
-}
-
-bool version_agrees(const struct fact *a, const struct fact *b, size_t index)
-{
-    return fact_compare_values(fact_field(a->type, index), &a->values[index], &b->values[index]) ==
-           0;
 }

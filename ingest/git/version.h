@@ -10,8 +10,6 @@ struct version {
     bool is_only_compared; /* its facts of other types are dropped, not stored */
     bool is_overwritten;   /* only a format that is gives any facts here */
     bool is_readable;
-    bool is_too_large;
-    bool is_missing; /* from a partial clone */
     struct arena arena;
     ARRAY(struct fact *) facts;
     struct map epics;
@@ -24,15 +22,10 @@ struct version {
 /* Copies an epic or a task. False if the fact is left for the caller to store. */
 bool version_take(struct version *version, struct fact *fact);
 
-/* Its fact of the same type and id, or NULL. */
+/* Its fact of the same type and id, or NULL. The version may be NULL. */
 struct fact *version_find(const struct version *version, const struct fact *fact);
 
 /* Adds a copy of an epic or a task that shares its text, and gives that. */
 struct fact *version_add(struct version *version, const struct fact *fact);
-
-bool version_shares_fact(const struct version *a, const struct version *b);
-
-/* Whether a field is the same in two facts of one type. */
-bool version_agrees(const struct fact *a, const struct fact *b, size_t index);
 
 #endif

@@ -1,11 +1,6 @@
-#include "ingest/git/versions.h"
-
-#include "base/text.h"
-#include "ingest/git/commits.h"
-#include "ingest/git/edits.h"
-#include "ingest/git/flips.h"
-#include "ingest/git/news.h"
-#include "ingest/git/snapshot.h"
+#include "base/bounds.h"
+#include "ingest/git/search.h"
+#include "ingest/story_keys.h"
 
 /* A file, with the version of it that was read last: as a rule the next one follows that. */
 struct trail {
@@ -16,284 +11,289 @@ struct trail {
 };
 
 struct step {
-    const struct repo_commit *commit;
-    git_oid parent;
-    git_oid other_parent;
-    struct edit edit;
-    struct trail *trail;
-};
-
-struct journey {
-    struct versions *versions;
+    struct search *search;
     const struct branch *branch;
-    struct arena arena;
-    struct map trails;        /* by path */
-    ARRAY(struct step) steps; /* newest first */
+    const struct edit *edit;
+    struct trail *trail;
+    struct occasion occasion;
+    struct arena scratch;
 };
 
-void versions_note_written(struct versions *versions, const char *path)
+/* The record has its label, and gets text in the version's arena. */
+static void read_blob(const struct search *search, const git_blob *blob, int64_t time_ms,
+                      struct file_record *record, struct version *version)
 {
-    struct arena *arena = versions->wanted.arena;
+    const struct provenance provenance = { search->origin, time_ms, "commit" };
+    struct reading reading = *search->reading;
 
-    if (path && map_add(arena, &versions->written_set, path))
-        strings_add(arena, &versions->written, arena_strdup(arena, path));
+    reading.version = version;
+    reading_version(&reading, &provenance, git_blob_rawcontent(blob),
+                    (size_t)git_blob_rawsize(blob), record, &version->arena);
+    version->is_readable = record->outcome == FILE_IMPORTED && record->facts > 0;
 }
 
-/* Like changes, tasks are dated by the author date, which a rebase leaves alone. */
-static void date_by_author(struct version *version, const struct repo_commit *commit)
+struct version versions_last_readable(const struct search *search, const char *revision,
+                                      const char *path)
 {
-    for (size_t i = 0; i < version->facts.count; i++) {
-        if (text_equal(fact_text(version->facts.items[i], "time_basis"), "commit"))
-            fact_set_integer(version->facts.items[i], "time", commit->authored_ms);
+    git_commit *commit = path ? repo_look_up(search->repo, revision) : NULL;
+    struct version version = { 0 };
+    git_oid tried = { { 0 } };
+
+    for (; commit && !version.is_readable; commit = repo_step_back(commit)) {
+        const git_oid id = repo_file_in(commit, path);
+
+        if (git_oid_is_zero(&id))
+            break;
+        if (git_oid_equal(&id, &tried) || repo_blob_is_too_large(search->repo->git, &id))
+            continue;
+        git_blob *blob = repo_blob(search->repo->git, &id);
+
+        if (!blob)
+            break;
+        tried = id;
+        arena_free(&version.arena);
+        version = (struct version){ .is_only_compared = true };
+        read_blob(search, blob, UNKNOWN, &(struct file_record){ .label = path }, &version);
+        git_blob_free(blob);
     }
+    git_commit_free(commit);
+    return version;
 }
 
-static struct news news_of(const struct journey *journey, const struct step *step,
-                           const struct version *version)
+static const char *parent_of(struct step *step, int number)
 {
-    return (struct news){ version, step->commit->sequence_ms,
-                          .is_last = !journey->branch->name && step->trail->edits_left == 0 };
+    return arena_printf(&step->scratch, "%s^%d", git_oid_tostr_s(&step->edit->commit->id), number);
 }
 
-/* A merge gives no changes of its own. It only settles which side's values hold. */
-static void store_merged(const struct journey *journey, const struct step *step,
-                         const struct version *merged)
+static void store_merge(struct step *step, struct version *merged)
 {
-    const struct branch *branch = journey->branch;
-    const git_oid parents[] = { step->parent, step->other_parent };
-    git_oid base = { { 0 } };
+    struct search *search = step->search;
+    const char *base =
+        repo_merge_base(search->repo, &step->scratch, parent_of(step, 1), parent_of(step, 2));
 
-    git_merge_base(&base, branch->origin->repo->git, &parents[0], &parents[1]);
-    struct version before[] = { snapshot_last_readable(branch, &parents[0], step->edit.path),
-                                snapshot_last_readable(branch, &parents[1], step->edit.path),
-                                snapshot_last_readable(branch, &base, step->edit.path) };
-    struct news news = news_of(journey, step, merged);
-
-    if (!git_oid_is_zero(&base)) {
-        news.parent = &before[0];
-        news.other_parent = &before[1];
-        news.base = &before[2];
+    if (!base || repo_has_commit(search->repo, parent_of(step, 3), NULL)) {
+        changes_store(search, &step->occasion, NULL, merged);
+        return;
     }
-    news_store(branch, &journey->versions->renames, &news);
-    for (size_t i = 0; i < COUNT_OF(before); i++)
-        arena_free(&before[i].arena);
-}
+    struct version sides[] = { versions_last_readable(search, parent_of(step, 1), step->edit->path),
+                               versions_last_readable(search, parent_of(step, 2), step->edit->path),
+                               versions_last_readable(search, base, step->edit->path) };
 
-static int store_successor(const struct journey *journey, const struct step *step,
-                           const struct version *earlier, struct version *later, struct error *err)
-{
-    const struct branch *branch = journey->branch;
-    const struct occasion occasion = { step->edit.path, step->commit };
-    struct versions *versions = journey->versions;
-    struct news news = news_of(journey, step, later);
-
-    /* Two files of one name may have nothing to do with each other. */
-    if (earlier->is_readable && (text_equal(step->edit.earlier_path, step->edit.path) ||
-                                 version_shares_fact(earlier, later))) {
-        if (renames_follow(&versions->renames, branch, earlier, later, news.observed_ms, err) < 0)
-            return -1;
-        changes_put(branch->reading->writer, &occasion, earlier, later, &versions->told);
-        news.parent = earlier;
-    }
-    date_by_author(later, step->commit);
-    news_store(branch, &versions->renames, &news);
-    return 0;
+    changes_store_merge(search, &step->occasion, sides, merged);
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        arena_free(&sides[i].arena);
 }
 
 static bool follows_trail(const struct step *step)
 {
-    return !step->commit->is_merge && step->trail->version.is_readable &&
-           git_oid_equal(&step->trail->blob, &step->edit.earlier_blob);
+    return !step->edit->commit->is_merge && step->trail->version.is_readable &&
+           git_oid_equal(&step->trail->blob, &step->edit->earlier_blob);
 }
 
-static int store(const struct journey *journey, const struct step *step, struct version *version,
-                 struct error *err)
+static void store_successor(struct step *step, struct version *later)
+{
+    const struct edit *edit = step->edit;
+    struct version *earlier = &step->trail->version;
+    bool is_same_file = text_equal(edit->earlier_path, edit->path);
+
+    if (!follows_trail(step)) {
+        arena_free(&earlier->arena);
+        *earlier = versions_last_readable(step->search, parent_of(step, 1), edit->earlier_path);
+    }
+    /* Two files of one name may have nothing to do with each other. */
+    for (size_t i = 0; i < earlier->facts.count && !is_same_file; i++)
+        is_same_file = version_find(later, earlier->facts.items[i]);
+    changes_store(step->search, &step->occasion,
+                  earlier->is_readable && is_same_file ? earlier : NULL, later);
+}
+
+static void read_whole(struct step *step, const git_blob *blob, struct version *version)
+{
+    struct search *search = step->search;
+    const struct repo_commit *commit = step->edit->commit;
+    struct file_record record = { .label = step->edit->path };
+
+    read_blob(search, blob, commit->sequence_ms, &record, version);
+    search->summary->versions_read +=
+        record.format && record.outcome == FILE_IMPORTED && !commit->is_merge;
+    search->has_workflow = search->has_workflow || commits_matter_to(&record);
+    if (!step->branch->name && version->facts.count > 0) {
+        working_copy_note_written(search, step->edit->path);
+        working_copy_note_written(search, step->edit->earlier_path);
+    }
+    if (!version->is_readable || version->facts.count == 0)
+        return;
+    /* Like changes, tasks are dated by the author date, which a rebase leaves alone. */
+    for (size_t i = 0; i < version->facts.count; i++) {
+        if (text_equal(fact_text(version->facts.items[i], "time_basis"), "commit"))
+            fact_set_integer(version->facts.items[i], "time", commit->authored_ms);
+    }
+    if (commit->is_merge)
+        store_merge(step, version);
+    else
+        store_successor(step, version);
+}
+
+/* The constant for a line's last word, if the importer stores that as it is; else NULL. */
+static const char *usual_status(const char *word)
+{
+    static const char *const words[] = { "backlog",     "drafted", "contexted", "ready-for-dev",
+                                         "in-progress", "review",  "done" };
+    const size_t length = strcspn(word, "\r\n");
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strlen(words[i]) == length && strncmp(words[i], word, length) == 0)
+            return words[i];
+    }
+    return NULL;
+}
+
+/* Adds the line's fact with its new status. False unless they are "key: old" and "key: new". */
+static bool add_flip(const struct version *earlier, const char *old, const char *new, int64_t line,
+                     struct version *flipped)
+{
+    const size_t colon = strcspn(old, ":\n");
+    const size_t start = colon + strlen(": ");
+
+    if (!text_starts_with(old + colon, ": ") || strncmp(old, new, start) != 0)
+        return false;
+    const char *key = text_skip_space(arena_strndup(&flipped->arena, old, colon));
+    const char *epic = sprint_epic_key(&flipped->arena, key).id;
+    const struct fact *fact = epic ? map_get(&earlier->epics, epic) : map_get(&earlier->tasks, key);
+    const char *old_status = usual_status(old + start);
+    const char *new_status = usual_status(new + start);
+
+    if (!fact || !old_status || !new_status || fact_integer(fact, "source_line") != line ||
+        !text_equal(fact_text(fact, "status"), old_status))
+        return false;
+    fact_set_text(version_add(flipped, fact), "status", new_status);
+    return true;
+}
+
+/* False if the text differs from the trail's in anything but statuses. */
+static bool find_flips(const struct trail *trail, const char *new, struct version *flipped)
+{
+    const char *old = trail->text.data;
+
+    for (int64_t line = 1;; line++) {
+        const char *old_end = strchr(old, '\n');
+        const char *new_end = strchr(new, '\n');
+
+        if (!old_end || !new_end)
+            return strcmp(old, new) == 0;
+        if (strncmp(old, new, (size_t)(new_end - new) + 1) != 0 &&
+            !add_flip(&trail->version, old, new, line, flipped))
+            return false;
+        old = old_end + 1;
+        new = new_end + 1;
+    }
+}
+
+/*
+ * Most commits of a sprint status only change a status or two. Finding those in the text spares
+ * parsing the whole file for each, which grows with the square of a project's age.
+ */
+static bool take_shortcut(struct step *step, const char *text)
 {
     struct version earlier = { 0 };
+    struct version later = { 0 };
+    const bool is_taken = step->trail->text.length > 0 && follows_trail(step) &&
+                          find_flips(step->trail, text, &later);
 
-    if (step->commit->is_merge) {
-        date_by_author(version, step->commit);
-        store_merged(journey, step, version);
-        return 0;
+    for (size_t i = 0; is_taken && i < later.facts.count; i++) {
+        struct fact *fact = version_find(&step->trail->version, later.facts.items[i]);
+
+        version_add(&earlier, fact);
+        *fact = *later.facts.items[i];
     }
-    if (follows_trail(step))
-        return store_successor(journey, step, &step->trail->version, version, err);
-    if (step->edit.earlier_path)
-        earlier = snapshot_last_readable(journey->branch, &step->parent, step->edit.earlier_path);
-    const int result = store_successor(journey, step, &earlier, version, err);
-
-    arena_free(&earlier.arena);
-    return result;
-}
-
-static void note_version(const struct journey *journey, const struct step *step,
-                         const struct file_record *record, const struct version *version)
-{
-    struct versions *versions = journey->versions;
-    struct arena *arena = versions->wanted.arena;
-
-    if (version->is_too_large)
-        strings_add_once(arena, &versions->too_large, arena_strdup(arena, step->edit.path));
-    versions->lacks_some = versions->lacks_some || version->is_missing;
-    versions->read += record->format && record->outcome == FILE_IMPORTED && !step->commit->is_merge;
-    versions->has_workflow = versions->has_workflow || commits_matter_to(record);
-    if (!journey->branch->name && version->facts.count > 0) {
-        versions_note_written(versions, step->edit.path);
-        versions_note_written(versions, step->edit.earlier_path);
-    }
-}
-
-/* Empty if it cannot be had, or is not plain text. */
-static struct buf text_of(const struct journey *journey, const git_oid *id)
-{
-    git_repository *git = journey->branch->origin->repo->git;
-    git_blob *blob = NULL;
-    struct buf text = { 0 };
-
-    if (!repo_blob_is_too_large(git, id) && git_blob_lookup(&blob, git, id) == 0 &&
-        !memchr(git_blob_rawcontent(blob), '\0', (size_t)git_blob_rawsize(blob)))
-        buf_add(&text, git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob));
-    git_blob_free(blob);
-    return text;
-}
-
-/* Compares just the flipped entries, and brings the trail's version up to date. */
-static int store_flips(const struct journey *journey, const struct step *step,
-                       const struct flips *flips, struct error *err)
-{
-    struct version earlier = { .is_readable = true };
-    struct version later = { .is_readable = true };
-
-    for (size_t i = 0; i < flips->count; i++) {
-        version_add(&earlier, flips->items[i].fact);
-        fact_set_text(flips->items[i].fact, "status", flips->items[i].status);
-        version_add(&later, flips->items[i].fact);
-    }
-    const int result = store_successor(journey, step, &earlier, &later, err);
-
-    journey->versions->read++;
+    if (is_taken)
+        changes_store(step->search, &step->occasion, &earlier, &later);
+    step->search->summary->versions_read += is_taken;
     arena_free(&earlier.arena);
     arena_free(&later.arena);
-    return result;
+    return is_taken;
 }
 
-/* 1 if the step only flips statuses and is now taken, 0 if it must be read whole, -1 on failure. */
-static int take_shortcut(const struct journey *journey, const struct step *step, struct error *err)
+static git_blob *load_blob(struct search *search, const struct edit *edit)
+{
+    git_blob *blob = repo_blob(search->repo->git, &edit->blob);
+    struct error err;
+
+    if (blob)
+        return blob;
+    repo_error(&err, "cannot read a committed file");
+    if (repo_blob_is_too_large(search->repo->git, &edit->blob))
+        search_tell(search, "a committed version of '%s' was not read: more than %d MB", edit->path,
+                    BOUND_COMMITTED_MB);
+    else
+        search_miss_object(search, &err);
+    return NULL;
+}
+
+/* A file's last version is always read whole. */
+static void take_step(struct step *step)
 {
     struct trail *trail = step->trail;
+    git_blob *blob = search_goes_on(step->search) ? load_blob(step->search, step->edit) : NULL;
+    const size_t size = blob ? (size_t)git_blob_rawsize(blob) : 0;
+    struct buf text = { 0 };
 
-    if (trail->text.length == 0 || trail->edits_left == 0 || !follows_trail(step))
-        return 0;
-    struct buf text = text_of(journey, &step->edit.blob);
-    struct arena arena = { 0 };
-    struct flips flips = { 0 };
-    int result =
-        flips_find(&trail->version, buf_text(&trail->text), buf_text(&text), &arena, &flips);
+    if (blob && trail->edits_left > 0 && !memchr(git_blob_rawcontent(blob), '\0', size))
+        buf_add(&text, git_blob_rawcontent(blob), size);
+    if (text.length == 0 || !take_shortcut(step, text.data)) {
+        struct version version = { .is_only_compared = step->edit->commit->is_merge };
 
-    if (result && store_flips(journey, step, &flips, err) < 0)
-        result = -1;
+        if (blob)
+            read_whole(step, blob, &version);
+        arena_free(&trail->version.arena);
+        trail->version = version;
+    }
+    if (trail->version.facts.count == 0)
+        buf_free(&text);
+    if (trail->edits_left == 0)
+        arena_free(&trail->version.arena);
     buf_free(&trail->text);
     trail->text = text;
-    arena_free(&arena);
-    return result;
+    trail->blob = step->edit->blob;
+    git_blob_free(blob);
+    arena_free(&step->scratch);
 }
 
-static void forget_version(struct trail *trail)
+static struct trail *trail_of(struct map *trails, const char *path, struct arena *arena)
 {
-    arena_free(&trail->version.arena);
-    buf_free(&trail->text);
-}
-
-static int read_whole(const struct journey *journey, const struct step *step, struct error *err)
-{
-    struct trail *trail = step->trail;
-    struct version version = { .is_only_compared = step->commit->is_merge };
-    struct file_record record = { .label = step->edit.path };
-    int result = snapshot_read_blob(journey->branch, &step->edit.blob, step->commit->sequence_ms,
-                                    &record, &version, err);
-
-    note_version(journey, step, &record, &version);
-    if (result == 0 && version.is_readable && version.facts.count > 0)
-        result = store(journey, step, &version, err);
-    forget_version(trail);
-    trail->version = version;
-    if (version.facts.count > 0 && trail->edits_left > 0)
-        trail->text = text_of(journey, &step->edit.blob);
-    return result;
-}
-
-static int take_step(const struct journey *journey, const struct step *step, struct error *err)
-{
-    step->trail->edits_left--;
-    int result = take_shortcut(journey, step, err);
-
-    if (result == 0)
-        result = read_whole(journey, step, err);
-    step->trail->blob = step->edit.blob;
-    if (step->trail->edits_left == 0)
-        forget_version(step->trail);
-    return result;
-}
-
-static int add_steps(struct journey *journey, const struct repo_commit *commit, struct error *err)
-{
-    const struct repo *repo = journey->branch->origin->repo;
-    struct arena *arena = &journey->arena;
-    struct edits edits = { 0 };
-
-    if (edits_find(repo, commit, &journey->versions->wanted, arena, &edits, err) < 0) {
-        journey->versions->lacks_some = repo_is_partial(repo);
-        return journey->versions->lacks_some ? 0 : -1;
-    }
-    for (size_t i = 0; i < edits.files.count; i++) {
-        const struct edit *edit = &edits.files.items[i];
-        struct trail *trail = map_get(&journey->trails, edit->path);
-
-        if (!trail) {
-            trail = arena_alloc(arena, sizeof *trail);
-            map_put(arena, &journey->trails, edit->path, trail);
-        }
-        trail->edits_left++;
-        *ARRAY_PUSH(arena, &journey->steps) =
-            (struct step){ commit, edits.parent, edits.other_parent, *edit, trail };
-    }
-    return 0;
+    if (!map_get(trails, path))
+        map_put(arena, trails, path, arena_alloc(arena, sizeof(struct trail)));
+    return map_get(trails, path);
 }
 
 /* Moves are found from new to old, but each version builds on the one before. */
-static int travel(struct journey *journey, const struct repo_log *log, struct error *err)
+void versions_import(struct search *search, const struct branch *branch)
 {
-    for (size_t i = 0; i < log->count; i++) {
+    if (search->files.count + search->folders.count == 0)
+        return;
+    const struct mark mark = mark_load(search, branch->ref, search->purpose);
+    const struct repo_log log = mark_list_unread(search, &mark, branch);
+    struct arena arena = { 0 };
+    struct edits edits = { 0 };
+    struct map trails = { 0 };
+
+    for (size_t i = 0; i < log.count && search_goes_on(search); i++) {
         /* What is merged into an epic branch is as a rule HEAD's, and older than HEAD by now. */
-        if (!(journey->branch->name && log->items[i].is_merge) &&
-            add_steps(journey, &log->items[i], err) < 0)
-            return -1;
+        if (!branch->name || !log.items[i].is_merge)
+            edits_add(search, &log.items[i], &arena, &edits);
     }
-    if (journey->steps.count > 0 &&
-        renames_load(&journey->versions->renames, journey->branch, err) < 0)
-        return -1;
-    for (size_t i = journey->steps.count; i-- > 0;) {
-        if (take_step(journey, &journey->steps.items[i], err) < 0)
-            return -1;
+    for (size_t i = 0; i < edits.count; i++)
+        trail_of(&trails, edits.items[i].path, &arena)->edits_left++;
+    for (size_t i = edits.count; i-- > 0;) {
+        const struct edit *edit = &edits.items[i];
+        struct step step = { search, branch, edit, trail_of(&trails, edit->path, &arena) };
+
+        step.trail->edits_left--;
+        step.occasion = (struct occasion){ edit->path, edit->commit, edit->commit->authored_ms,
+                                           edit->commit->sequence_ms,
+                                           !branch->name && !step.trail->edits_left };
+        take_step(&step);
     }
-    return 0;
-}
-
-int versions_import(struct versions *versions, const struct branch *branch, struct error *err)
-{
-    const struct wanted *wanted = &versions->wanted;
-    struct journey journey = { versions, branch };
-    struct stretch stretch;
-
-    if (wanted->files.count + wanted->folders.count == 0)
-        return 0;
-    if (stretch_open(&stretch, branch, versions->purpose, wanted->arena, err) < 0 ||
-        stretch_list(&stretch, branch, wanted->arena, err) < 0)
-        return -1;
-    const int result = travel(&journey, &stretch.log, err);
-
-    for (size_t i = 0; i < journey.steps.count; i++)
-        forget_version(journey.steps.items[i].trail);
-    arena_free(&journey.arena);
-    return result < 0 ? -1 : stretch_finish(&stretch, branch, err);
+    arena_free(&arena);
+    mark_move(search, &mark, branch->tip);
 }

@@ -3,7 +3,7 @@
 #include "analyze/context/instructions.h"
 #include "analyze/culprit/mentions.h"
 #include "analyze/policy/story_names.h"
-#include "ingest/git/markers.h"
+#include "ingest/git/search.h"
 
 static void find_limits(struct arena *arena, const char *path, const char *content)
 {

@@ -308,6 +308,7 @@ static const struct field debug_attempt_fields[] = {
     { "test", FIELD_NAME, "the test, or its file" },
     { "status", FIELD_WORD, "`passed` or `failed`" },
     { "error_signature", FIELD_TEXT, "tells one failure from another" },
+    { "passing", FIELD_COUNT, "the tests that passed beside the failure" },
 };
 
 static const struct field issue_members[] = {

@@ -64,6 +64,7 @@ static const struct column recorded_columns[] = {
     COLUMN(struct attempt, place),
     COLUMN(struct attempt, task),
     COLUMN(struct attempt, thread),
+    COLUMN(struct attempt, passing),
     COLUMN_AS(struct attempt, stream, "json_array(operation IS NULL, project, thread, task)"),
     COLUMN_AS(struct attempt, trial.is_command, "operation NOT NULL"),
     COLUMN_AS(struct attempt, trial.test, "test"),

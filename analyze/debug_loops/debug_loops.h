@@ -28,6 +28,7 @@ struct attempt {
     const char *thread;
     const char *stream; /* the same for the attempts that follow one another */
     const char *commit; /* of a test run, like the next */
+    int64_t passing;    /* other tests; at most 0 if not known */
     bool is_by_hand;
     bool starts_anew; /* its failure is no retry of the one before */
 };
@@ -38,7 +39,7 @@ struct attempts {
     size_t capacity;
 };
 
-/* It lasts until a pass, another test's failure, or a pause as long as the window. */
+/* It lasts until a pass, another test's failure, progress, or a pause as long as the window. */
 struct streak {
     ARRAY(const struct attempt *) failures;
     const struct attempt *first;
@@ -47,6 +48,7 @@ struct streak {
     const struct attempt *pass;  /* the next of that test, however late; may be NULL */
     const char *thread;          /* may be NULL */
     struct loop_count count;     /* after the last failure */
+    int64_t most_passing;
     bool has_cycled;
     bool is_superseded; /* another failure followed in its stream */
     int64_t end_ms; /* the pass if it followed directly, else the last failure; may be UNKNOWN */

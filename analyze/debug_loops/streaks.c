@@ -33,8 +33,12 @@ int64_t streak_duration_ms(const struct streak *streak)
 static void add_failure(struct arena *arena, const struct loop_rule *rule, struct streak *streak,
                         const struct attempt *failure)
 {
+    /* Run alone, a test may fail for want of those before it, so the errors do not compare. */
+    if (streak->last && (streak->last->passing > 0) != (failure->passing > 0))
+        streak->count.signature = streak->count.signature_before = NULL;
     *ARRAY_PUSH(arena, &streak->failures) = failure;
     streak->last = failure;
+    streak->most_passing = larger(streak->most_passing, failure->passing);
     streak->end_ms = failure->trial.time_ms;
     loop_count_add(&streak->count, rule, &failure->trial);
     streak->has_cycled = streak->has_cycled || streak->count.has_cycled;
@@ -55,6 +59,8 @@ static void add_pass(const struct loop_rule *rule, struct streak *streak,
 static bool continues(const struct loop_rule *rule, const struct streak *streak,
                       const struct attempt *failure)
 {
+    if (streak->most_passing > 0 && failure->passing > streak->most_passing)
+        return false;
     return !failure->starts_anew && text_equal(failure->trial.test, streak->first->trial.test) &&
            loop_within_window(rule, streak->last->trial.time_ms, failure->trial.time_ms);
 }

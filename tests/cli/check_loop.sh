@@ -63,3 +63,32 @@ test_a_transcript_is_judged_alone() {
     holds "$OUT" 'TestCart failed 5 times'
     lacks "$OUT" SECRET
 }
+
+# failing_runs OUTPUT...: a transcript with a test command every minute from 10:00.
+failing_runs() {
+    jq -nc '$ARGS.positional | to_entries[] | .key as $i | .value as $output |
+        {sessionId: "s", cwd: "/srv/shop", timestamp: "2026-03-09T10:0\($i):00Z"} +
+        ({type: "assistant", message: {id: "m\($i)", model: "m", usage: {input_tokens: 9, output_tokens: 1},
+            content: [{type: "tool_use", id: "c\($i)", name: "Bash", input: {command: "npm test | tail"}}]}},
+        {type: "user", message: {content: [{type: "tool_result", tool_use_id: "c\($i)", content: $output}]}})' \
+        --args "$@" >t.jsonl
+}
+
+test_progress_is_no_loop() {
+    failing_runs $'1 failed\n  [webkit] › a.spec.ts:'{1,2,3,4,5}':3 › adds'
+    exits 1 check 10:10 t.jsonl
+    failing_runs $'1 failed\n  [webkit] › a.spec.ts:7:3 › '{adds,adds,adds,pays,pays}
+    exits 0 check 10:10 t.jsonl
+    failing_runs {9,2,9,2,9}$' passing\n1 failing'
+    exits 1 check 10:10 t.jsonl
+    failing_runs {2,2,2,9,9}$' passing\n1 failing'
+    exits 0 check 10:10 t.jsonl
+}
+
+test_a_test_run_alone_makes_no_cycle() {
+    local heading=$'1) a.spec.ts:7:3 › adds\n'
+    failing_runs "$heading"{Key,Type,Key}$'Error: no\n1 failed\n4 passed'
+    exits 1 check 10:10 t.jsonl
+    failing_runs "$heading"{$'KeyError\n4 passed',TypeError,$'KeyError\n4 passed'}$'\n1 failed'
+    exits 0 check 10:10 t.jsonl
+}

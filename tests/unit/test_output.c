@@ -33,6 +33,9 @@ static const struct {
     { "CartTest.adds", "[ERROR] adds(shop.CartTest)  Time elapsed: 0.1 s  <<< ERROR!\n", "" },
     { "CartTest > adds()", "> Task :test FAILED\nCartTest > adds() FAILED\n    ",
       "\n3 tests completed, 1 failed" },
+    { "e2e/a.spec.ts › cart › adds", "  1) [webkit] › e2e/a.spec.ts:7:3 › cart › adds ───\n\n    ",
+      "\n  1 failed\n    [webkit] › e2e/a.spec.ts:7:3 › cart › adds\n  1 flaky\n"
+      "    [webkit] › e2e/a.spec.ts:2:3 › a retry\n  2 passed (3.1s)" },
 };
 
 static struct test_outcome read_failure(struct arena *arena, size_t i, const char *error)
@@ -65,6 +68,16 @@ TEST(an_error_that_was_cut_off_has_no_signature)
     assert_string_equal(outcome.test, "t/test_a.py::test_b");
     assert_null(outcome.signature);
     assert_string_equal(test_output_read(arena, "failures:\n    cart::adds\n").test, "cart::adds");
+    assert_string_equal(test_output_read(arena, "2 failed\n b.ts:1:1 › x\n a.ts:9:1 › y").test,
+                        "a.ts › y");
+}
+
+TEST(the_last_summary_counts_the_passing_tests)
+{
+    assert_int_equal(
+        test_output_read(arena, "Test Suites: 7 passed\nTests: 1 failed, 30 passed").passing, 30);
+    assert_int_equal(test_output_read(arena, "20 examples, 3 failures").passing, 17);
+    assert_false(is_known(test_output_read(arena, "log: 5 passed\nFAIL").passing));
 }
 
 TEST(summaries_give_the_verdict)
@@ -106,6 +119,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_runner_names_its_failing_test_and_error),
         cmocka_unit_test(an_error_that_was_cut_off_has_no_signature),
+        cmocka_unit_test(the_last_summary_counts_the_passing_tests),
         cmocka_unit_test(summaries_give_the_verdict),
     };
 

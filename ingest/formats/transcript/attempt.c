@@ -86,6 +86,7 @@ struct attempt *attempt_begin(struct transcript *transcript, struct arena *arena
     const char *file = only_test_file(scratch, words);
 
     attempt->arena = arena;
+    attempt->outcome.passing = UNKNOWN;
     attempt->name = arena_strdup(arena, file ? file : runner_name(scratch, words));
     attempt->line = action->test;
     attempt->line.words = (struct strings){ 0 };
@@ -100,6 +101,7 @@ static void keep(struct attempt *attempt, struct test_outcome outcome)
 
     if (outcome.verdict > kept->verdict)
         kept->verdict = outcome.verdict;
+    kept->passing = known_or(outcome.passing, kept->passing);
     if (kept->test || (!outcome.test && kept->signature))
         return;
     kept->test = arena_strdup(attempt->arena, outcome.test);

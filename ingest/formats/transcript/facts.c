@@ -151,6 +151,8 @@ void put_attempt(struct transcript *transcript, const struct thread *thread,
     fact_set_text(&fact, "test", outcome->test);
     fact_set_text(&fact, "status", outcome->verdict == TESTS_PASSED ? "passed" : "failed");
     fact_set_text(&fact, "error_signature", outcome->signature);
+    if (outcome->verdict == TESTS_FAILED)
+        fact_set_integer(&fact, "passing", outcome->passing);
     put(transcript, &fact, ended,
         thread->current.is_copy ? SECOND_HAND : observed_in(thread, ended.time_ms));
 }

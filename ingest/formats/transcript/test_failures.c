@@ -118,17 +118,38 @@ static const char *gradle_name(struct arena *arena, const char *line)
                : NULL;
 }
 
+/* Of "[chromium] › a.spec.ts:7:3 › cart › adds ───", all but the browser, place and rule. */
+static const char *playwright_title(struct arena *arena, const char *line)
+{
+    const char *browser_end = *line == '[' ? strstr(line, "] › ") : NULL;
+    const char *file = browser_end ? browser_end + strlen("] › ") : line;
+    const char *place = file + strcspn(file, ": ");
+    const char *title = place + strspn(place, ":0123456789");
+
+    if (title == place || !after(title, " › "))
+        return NULL;
+    return arena_printf(arena, "%.*s%s", (int)(place - file), file, up_to(arena, title, " ─"));
+}
+
+/* That title after "1) " */
+static const char *playwright_name(struct arena *arena, const char *line)
+{
+    const char *rest = after(line + strspn(line, "0123456789"), ") ");
+
+    return rest ? playwright_title(arena, rest) : NULL;
+}
+
 /* Most lines are passed over by their first byte. */
 static bool has_mark(const char *line)
 {
-    return strspn(line, "FE-[\xe2") > 0;
+    return strspn(line, "FE-[123456789\xe2") > 0;
 }
 
 static const char *failed_test(struct arena *arena, const char *line)
 {
     static const char *(*const readers[])(struct arena *, const char *) = {
-        pytest_name, unittest_name, jest_name,  vitest_name,
-        go_name,     cargo_name,    maven_name, gradle_name,
+        pytest_name, unittest_name, jest_name,   vitest_name,     go_name,
+        cargo_name,  maven_name,    gradle_name, playwright_name,
     };
     const char *name = NULL;
 
@@ -142,6 +163,7 @@ static const char *failed_test(struct arena *arena, const char *line)
 const char *failures_first_test(struct arena *arena, const struct strings *lines)
 {
     const char *first = NULL;
+    bool is_in_list = false; /* Playwright's, under "2 failed" */
 
     for (size_t i = 0; i < lines->count; i++) {
         const char *line = lines->items[i];
@@ -150,6 +172,10 @@ const char *failures_first_test(struct arena *arena, const struct strings *lines
         /* cargo ends with a sorted list, which may be all that tail leaves. */
         if (i > 0 && text_equal(lines->items[i - 1], "failures:") && !strchr(line, ' '))
             name = line;
+        if (is_in_list)
+            name = playwright_title(arena, line);
+        is_in_list =
+            (is_in_list && name) || text_equal(line + strspn(line, "0123456789"), " failed");
         if (name && (!first || strcmp(name, first) < 0))
             first = name;
     }

@@ -1,6 +1,6 @@
 #include "ingest/formats/transcript/test_output.h"
 
-#include "base/text.h"
+#include "base/scan.h"
 #include "ingest/formats/transcript/test_failures.h"
 
 enum {
@@ -43,16 +43,37 @@ static struct strings split_lines(struct arena *arena, const char *output)
     return lines;
 }
 
-/* Whether a number above 0 stands before the word, as in "3 failed". */
+/* The number before the word, as in "3 failed", or UNKNOWN. One above 0 is preferred. */
+static int64_t count_before(const char *line, const char *word)
+{
+    int64_t count = UNKNOWN;
+
+    for (const char *at = strstr(line, word); at && count <= 0; at = strstr(at + 1, word)) {
+        const char *digits = at;
+
+        while (digits > line && is_digit(digits[-1]))
+            digits--;
+        count = larger(count, count_at(digits));
+    }
+    return count;
+}
+
 static bool counts(const char *line, const char *word)
 {
-    for (const char *at = strstr(line, word); at; at = strstr(at + 1, word)) {
-        for (const char *digit = at; digit > line && is_digit(digit[-1]); digit--) {
-            if (digit[-1] != '0')
-                return true;
-        }
-    }
-    return false;
+    return count_before(line, word) > 0;
+}
+
+/* Some runners count only all tests and those that failed. */
+static int64_t count_passing(const char *summary)
+{
+    const int64_t all =
+        larger(count_before(summary, " test"),
+               larger(count_before(summary, " example"), count_before(summary, " runs,")));
+    const int64_t failing =
+        sum_known(count_before(summary, " fail"), count_before(summary, " error"));
+    const int64_t rest = is_known(failing) && all >= failing ? all - failing : UNKNOWN;
+
+    return known_or(count_before(summary, " pass"), rest);
 }
 
 /* The same for a number after the label, as in "Failures: 3". */
@@ -166,7 +187,7 @@ static enum test_verdict read_summary(const char *line)
 struct test_outcome test_output_read(struct arena *arena, const char *output)
 {
     const struct strings lines = split_lines(arena, output);
-    struct test_outcome outcome = { 0 };
+    struct test_outcome outcome = { .passing = UNKNOWN };
 
     for (size_t i = 0; i < lines.count; i++) {
         enum test_verdict verdict = read_summary(lines.items[i]);
@@ -175,6 +196,8 @@ struct test_outcome test_output_read(struct arena *arena, const char *output)
         if (i > 0 && text_starts_with(lines.items[i], "OK") &&
             labels_count(lines.items[i - 1], "Ran "))
             verdict = TESTS_PASSED;
+        if (verdict != TESTS_UNKNOWN)
+            outcome.passing = known_or(count_passing(lines.items[i]), outcome.passing);
         if (verdict > outcome.verdict)
             outcome.verdict = verdict;
     }

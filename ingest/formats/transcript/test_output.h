@@ -17,6 +17,7 @@ struct test_outcome {
     enum test_verdict verdict;
     const char *test;      /* of those that failed, the first by name; may be NULL */
     const char *signature; /* of that test's error, else of the first error; may be NULL */
+    int64_t passing;       /* by the last summary that counts them; may be UNKNOWN */
 };
 
 struct test_outcome test_output_read(struct arena *arena, const char *output);

@@ -11,7 +11,13 @@
 #include <string.h>
 #include <time.h>
 
-#include "base/banned.h"
+/* These overflow buffers or share hidden state. Some C libraries make macros of them. */
+#undef strcpy
+#undef strcat
+#undef strncpy
+#undef strncat
+#undef sprintf
+#pragma GCC poison strcpy strcat strncpy strncat sprintf strtok gmtime localtime
 
 #define DEBRIEF_VERSION "0.1.0"
 

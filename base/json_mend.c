@@ -1,5 +1,5 @@
-#include "base/json_mend.h"
-
+/* Turning almost-JSON, as people, models and Windows save it, into JSON. */
+#include "base/document.h"
 #include "base/pasted.h"
 #include "base/text.h"
 

@@ -1,8 +1,7 @@
 #include "ingest/source.h"
 
 #include "base/bounds.h"
-#include "base/json_mend.h"
-#include "base/json_shape.h"
+#include "base/document.h"
 #include "base/pasted.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -3,7 +3,7 @@
 #define REPORT_OWNERSHIP_H
 
 #include "base/buf.h"
-#include "base/file_set.h"
+#include "base/file.h"
 
 /* The first line of a chart's file. Never change it, or older ones are no longer known. */
 #define CHART_MARK "<!-- Written by debrief, which replaces or removes it. -->\n"

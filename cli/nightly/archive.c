@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/file_set.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "report/markdown/chart_files.h"

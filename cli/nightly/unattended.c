@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/lock.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 

@@ -2,7 +2,7 @@
 #ifndef REPORT_MARKDOWN_CHART_FILES_H
 #define REPORT_MARKDOWN_CHART_FILES_H
 
-#include "base/file_set.h"
+#include "base/file.h"
 #include "report/format.h"
 
 #define CHARTS_FOLDER "charts"

@@ -1,7 +1,6 @@
 /* Mending JSON, and JSON and YAML as documents that know their lines. */
 #include "../fuzz.h"
 #include "base/document.h"
-#include "base/json_mend.h"
 
 static int64_t count_lines(const char *text, size_t length)
 {

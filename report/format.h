@@ -3,11 +3,12 @@
 #define REPORT_FORMAT_H
 
 #include "base/buf.h"
+#include "base/file.h"
 #include "report/chart/gallery.h"
 #include "report/outline.h"
 
 struct report {
-    struct arena *arena; /* freed once the report is written */
+    struct arena *arena;
     const struct results *results;
     struct outline outline;
     struct gallery gallery;
@@ -25,5 +26,11 @@ void format_gitlab(struct buf *out, const struct report *report);
 
 /* Appends a document as every JSON file of the report is written, and frees it. */
 void format_add_json(struct buf *out, json_t *root);
+
+/* Adds the charts of report.md, and the removal of the others that an earlier report wrote. */
+int chart_files_plan(const struct report *report, struct file_set *set, struct error *err);
+
+/* Appends to a step's summary as much as GitHub will still take, which may be nothing. */
+int summary_append(const struct report *report, const char *path, struct error *err);
 
 #endif

@@ -1,12 +1,76 @@
-/* findings.json: the results for programs. */
+/*
+ * findings.json: the results for programs. It is indented, with each row of a table on one line:
+ * a third smaller, and it diffs by row.
+ */
+#include "base/inert.h"
 #include "base/member.h"
-#include "base/timestamp.h"
 #include "report/format.h"
 #include "report/report.h"
 
 enum {
-    RESULTS_VERSION = 1
+    RESULTS_VERSION = 1,
+    INDENT = 2,
+    REAL_DIGITS = 10 /* keeps the cents of any cost, and hides the noise of binary fractions */
 };
+
+static void add_on_one_line(struct buf *out, const json_t *value)
+{
+    inert_add_json(out, value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(REAL_DIGITS));
+}
+
+static void start_line(struct buf *out, const char *after, int depth)
+{
+    buf_printf(out, "%s\n%*s", after, depth * INDENT, "");
+}
+
+static bool holds_a_list(json_t *value)
+{
+    const char *key = NULL;
+    json_t *member = NULL;
+
+    json_object_foreach(value, key, member) {
+        if (holds_a_list(member))
+            return true;
+    }
+    return json_is_array(value);
+}
+
+static void add_value(struct buf *out, json_t *value, int depth)
+{
+    const char *separator = "{";
+    const char *key = NULL;
+    size_t index = 0;
+    json_t *part = NULL;
+
+    json_object_foreach(value, key, part) {
+        json_t *name = json_string(key);
+
+        start_line(out, separator, depth + 1);
+        add_on_one_line(out, name);
+        buf_puts(out, ": ");
+        add_value(out, part, depth + 1);
+        separator = ",";
+        json_decref(name);
+    }
+    json_array_foreach(value, index, part) {
+        start_line(out, index == 0 ? "[" : ",", depth + 1);
+        if (holds_a_list(part))
+            add_value(out, part, depth + 1);
+        else
+            add_on_one_line(out, part);
+    }
+    if (json_object_size(value) + json_array_size(value) == 0)
+        add_on_one_line(out, value);
+    else
+        buf_printf(out, "\n%*s%c", depth * INDENT, "", json_is_array(value) ? ']' : '}');
+}
+
+void format_add_json(struct buf *out, json_t *root)
+{
+    add_value(out, root, 0);
+    buf_putc(out, '\n');
+    json_decref(root);
+}
 
 static const char *fix_with_snippet(struct arena *arena, const struct finding *finding)
 {
@@ -95,22 +159,51 @@ void format_json(struct buf *out, const struct report *report)
     format_add_json(out, results_to_json(report->arena, report->results));
 }
 
+static void print_document(FILE *out, json_t *root)
+{
+    struct buf text = { 0 };
+
+    format_add_json(&text, root);
+    fputs(buf_text(&text), out);
+    buf_free(&text);
+}
+
 void report_print_json(FILE *out, const struct results *results)
 {
     struct arena arena = { 0 };
-    struct buf text = { 0 };
 
-    format_json(&text, &(struct report){ &arena, results });
-    fputs(buf_text(&text), out);
-    buf_free(&text);
+    print_document(out, results_to_json(&arena, results));
     arena_free(&arena);
 }
 
 void report_print_metrics(FILE *out, const struct results *results)
 {
-    struct buf text = { 0 };
+    print_document(out, json_incref(results->metrics));
+}
 
-    format_add_json(&text, json_incref(results->metrics));
-    fputs(buf_text(&text), out);
-    buf_free(&text);
+static void add_findings(json_t *list, const struct digest_findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        json_t *object = array_add_object(list);
+
+        member_set_text(object, "id", findings->items[i]->id);
+        member_set_text(object, "severity", severity_name(findings->items[i]->severity));
+        member_set_text(object, "title", findings->items[i]->title);
+    }
+}
+
+void digest_to_json(json_t *object, const struct digest *digest)
+{
+    struct arena arena = { 0 };
+
+    member_set_text(object, "date", digest->date);
+    member_set_text(object, "headline", digest_headline(&arena, digest));
+    member_set_text(object, "report", digest->report_path);
+    add_findings(member_add_array(object, "new"), &digest->added);
+    add_findings(member_add_array(object, "worse"), &digest->worse);
+    add_findings(member_add_array(object, "resolved"), &digest->resolved);
+    member_set_texts(object, "quiet", &digest->quiet);
+    member_set_texts(object, "back", &digest->back);
+    member_set_texts(object, "problems", &digest->problems);
+    arena_free(&arena);
 }

@@ -2,73 +2,49 @@
 
 #include "base/text.h"
 
-static const char *entity_of(char c)
-{
-    switch (c) {
-    case '&':
-        return "&amp;";
-    case '<':
-        return "&lt;";
-    case '>':
-        return "&gt;";
-    case '"':
-        return "&quot;";
-    case '\'':
-        return "&#39;";
-    default:
-        return NULL;
-    }
-}
-
 void markup_lines(struct buf *out, const char *lines)
 {
-    for (const char *c = lines; *c; c++) {
-        const char *entity = entity_of(*c);
+    static const char special[] = "&<>\"'";
+    static const char *const entities[] = { "&amp;", "&lt;", "&gt;", "&quot;", "&#39;" };
 
-        if (entity)
-            buf_puts(out, entity);
+    for (const char *c = lines; *c; c++) {
+        const char *found = strchr(special, *c);
+
+        if (found)
+            buf_puts(out, entities[found - special]);
         else
             buf_putc(out, *c);
     }
 }
 
-void markup_text(struct buf *out, const char *text)
+/* Writes the format up to and with its first %s, and gives the rest. */
+static const char *fill(struct buf *out, const char *format, const char *text)
 {
+    const char *hole = strstr(format, "%s");
     struct buf line = { 0 };
 
+    buf_add(out, format, (size_t)(hole - format));
     text_add_printable(&line, text_or(text, ""));
     markup_lines(out, buf_text(&line));
     buf_free(&line);
+    return hole + strlen("%s");
 }
 
-void markup_attribute(struct buf *out, const char *name, const char *value)
+void markup(struct buf *out, const char *format, ...)
 {
-    if (!value)
-        return;
-    buf_printf(out, " %s=\"", name);
-    markup_text(out, value);
-    buf_putc(out, '"');
+    va_list texts;
+
+    va_start(texts, format);
+    while (strstr(format, "%s"))
+        format = fill(out, format, va_arg(texts, const char *));
+    va_end(texts);
+    buf_puts(out, format);
 }
 
-void markup_open(struct buf *out, const char *tag, const char *classes)
+void markup_if(struct buf *out, const char *format, const char *text)
 {
-    buf_printf(out, "<%s", tag);
-    markup_attribute(out, "class", classes);
-    buf_putc(out, '>');
-}
-
-void markup_close(struct buf *out, const char *tag)
-{
-    buf_printf(out, "</%s>\n", tag);
-}
-
-void markup_element(struct buf *out, const char *tag, const char *classes, const char *text)
-{
-    if (!text)
-        return;
-    markup_open(out, tag, classes);
-    markup_text(out, text);
-    markup_close(out, tag);
+    if (text)
+        buf_puts(out, fill(out, format, text));
 }
 
 const char *markup_tone(enum tone tone)

@@ -5,21 +5,14 @@
 #include "base/buf.h"
 #include "model/chart.h"
 
-/* One printable line, safe between tags and in a quoted attribute. NULL writes nothing. */
-void markup_text(struct buf *out, const char *text);
+/* Knows only %s, which becomes one printable line, safe between tags and in a quoted attribute. */
+void markup(struct buf *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The same with one %s, but nothing at all for NULL. */
+void markup_if(struct buf *out, const char *format, const char *text);
 
 /* Lines that are printable already; their breaks and tabs are kept. */
 void markup_lines(struct buf *out, const char *lines);
-
-/* Writes ` name="value"`, or nothing for NULL. */
-void markup_attribute(struct buf *out, const char *name, const char *value);
-
-/* The classes may be NULL. */
-void markup_open(struct buf *out, const char *tag, const char *classes);
-void markup_close(struct buf *out, const char *tag);
-
-/* A whole element around text, or nothing for NULL. */
-void markup_element(struct buf *out, const char *tag, const char *classes, const char *text);
 
 /* The class that gives an element the tone's colour. */
 const char *markup_tone(enum tone tone);

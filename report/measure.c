@@ -28,6 +28,11 @@ size_t measure_columns(const char *text, size_t length)
     return columns;
 }
 
+size_t measure_width(const char *text)
+{
+    return measure_columns(text, strlen(text));
+}
+
 static double character_pixels(char first_byte)
 {
     if (strchr(" .,:;'!|()[]/-fijlrtI", first_byte))

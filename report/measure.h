@@ -6,6 +6,7 @@
 
 /* The columns that the first `length` bytes take in a terminal. */
 size_t measure_columns(const char *text, size_t length);
+size_t measure_width(const char *text);
 
 /* The width in a chart's font. NULL has none. */
 double measure_pixels(const char *text);

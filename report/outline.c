@@ -1,16 +1,9 @@
 #include "report/outline.h"
 
-#include <math.h>
-
+#include "base/map.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-
-bool outline_is_drawable(double value)
-{
-    /* Past this, whole numbers are no longer exact and ticks cannot be labelled. */
-    return fabs(value) < 1e15;
-}
 
 static bool has_points(const struct chart *chart)
 {
@@ -27,15 +20,6 @@ static bool has_points(const struct chart *chart)
         }
     }
     return false;
-}
-
-const struct chart *outline_lead_chart(const struct results *results)
-{
-    if (results->findings.count == 0 || results->is_document)
-        return NULL;
-    const struct chart *chart = results->findings.items[0]->chart;
-
-    return has_points(chart) ? chart : NULL;
 }
 
 static bool is_recorded_column(const struct table *table, size_t column)
@@ -85,21 +69,14 @@ static bool has_other_chart(const struct section *section, const struct chart *c
 static bool is_shown(const struct block *block, const struct section *section,
                      const struct chart *lead)
 {
-    switch (block->kind) {
-    case BLOCK_PARAGRAPH:
-        return block->text != NULL;
-    case BLOCK_LIST:
-        return block->items.count > 0;
-    case BLOCK_CHART:
+    if (block->kind == BLOCK_CHART)
         return has_points(block->chart) &&
                !(block->chart == lead && has_other_chart(section, lead));
-    default:
-        return block->table != NULL;
-    }
+    return block->table || block->items.count > 0 ||
+           (block->kind == BLOCK_PARAGRAPH && block->text);
 }
 
-static void add_section(struct arena *arena, struct outline *outline, const struct section *section,
-                        const struct chart *lead)
+static void add_section(struct arena *arena, struct outline *outline, const struct section *section)
 {
     struct section kept = { section->name, section->title, section->conclusion };
 
@@ -108,52 +85,11 @@ static void add_section(struct arena *arena, struct outline *outline, const stru
 
         if (block.kind == BLOCK_TABLE)
             block.table = recorded_columns(arena, block.table);
-        if (is_shown(&block, section, lead))
+        if (is_shown(&block, section, outline->lead_chart))
             *ARRAY_PUSH(arena, &kept.blocks) = block;
     }
     if (kept.conclusion || kept.blocks.count > 0)
         *ARRAY_PUSH(arena, &outline->sections) = kept;
-}
-
-struct rule_tally {
-    const char *rule;
-    int64_t shown;
-    int64_t cut;
-};
-
-struct rule_tallies {
-    ARRAY(struct rule_tally) rules;
-};
-
-static struct rule_tally *tally_of(struct arena *arena, struct rule_tallies *tallies,
-                                   const char *rule)
-{
-    for (size_t i = 0; i < tallies->rules.count; i++) {
-        if (text_equal(tallies->rules.items[i].rule, rule))
-            return &tallies->rules.items[i];
-    }
-    struct rule_tally *tally = ARRAY_PUSH(arena, &tallies->rules);
-
-    *tally = (struct rule_tally){ rule };
-    return tally;
-}
-
-static const char *describe_cut(struct arena *arena, const struct rule_tallies *tallies,
-                                size_t shown, size_t all)
-{
-    struct strings parts = { 0 };
-
-    for (size_t i = 0; i < tallies->rules.count; i++) {
-        const struct rule_tally *tally = &tallies->rules.items[i];
-
-        if (tally->cut > 0)
-            strings_add(
-                arena, &parts,
-                arena_printf(arena, "%s of %s", phrase_number(arena, tally->cut), tally->rule));
-    }
-    return arena_printf(arena, "These are %s findings. Only findings.json has the others: %s.",
-                        phrase_of(arena, (int64_t)shown, (int64_t)all),
-                        phrase_list(arena, &parts, parts.count));
 }
 
 /* In a long list, one rule must not crowd out the others. */
@@ -161,55 +97,47 @@ static void choose_findings(struct arena *arena, struct outline *outline,
                             const struct results *results)
 {
     const size_t count = results->findings.count;
-    const bool do_all_fit = count <= MOST_FINDINGS;
-    struct rule_tallies tallies = { 0 };
+    struct map seen = { 0 };
+    struct map cut = { 0 };
+    struct strings rules = { 0 };
 
     for (size_t i = 0; i < count; i++) {
         const struct finding *finding = results->findings.items[i];
-        struct rule_tally *tally = tally_of(arena, &tallies, finding->rule->id);
+        const bool is_among_first = map_count(arena, &seen, finding->rule->id) <= MOST_OF_RULE;
 
-        if (do_all_fit ||
-            (tally->shown < MOST_OF_RULE && outline->findings.count < MOST_FINDINGS)) {
+        if (count <= MOST_FINDINGS || (is_among_first && outline->findings.count < MOST_FINDINGS))
             *ARRAY_PUSH(arena, &outline->findings) = finding;
-            tally->shown++;
-        } else {
-            tally->cut++;
-        }
+        else if (map_count(arena, &cut, finding->rule->id) == 1)
+            strings_add(arena, &rules, finding->rule->id);
     }
-    if (!do_all_fit)
-        outline->cut_findings = describe_cut(arena, &tallies, outline->findings.count, count);
+    for (size_t i = 0; i < rules.count; i++) {
+        const char *number = phrase_number(arena, *map_counter(arena, &cut, rules.items[i]));
+
+        rules.items[i] = arena_printf(arena, "%s of %s", number, rules.items[i]);
+    }
+    if (rules.count > 0)
+        outline->cut_findings =
+            arena_printf(arena, "These are %s findings. Only findings.json has the others: %s.",
+                         phrase_of(arena, (int64_t)outline->findings.count, (int64_t)count),
+                         phrase_list(arena, &rules, rules.count));
 }
 
 struct outline outline_make(struct arena *arena, const struct results *results)
 {
-    const struct chart *lead = outline_lead_chart(results);
-    struct outline outline = { 0 };
+    struct outline outline = { .title = text_or(results->title, "Workflow report") };
+    const char *made = timestamp_minute(arena, results->time_ms);
+    const struct finding *first = results->findings.count ? results->findings.items[0] : NULL;
 
+    outline.byline = results->scope ? arena_printf(arena, "%s · made %s", results->scope, made)
+                                    : arena_printf(arena, "Made %s", made);
+    if (first && !results->is_document && has_points(first->chart))
+        outline.lead_chart = first->chart;
     choose_findings(arena, &outline, results);
     for (size_t i = 0; i < results->sections.count; i++)
-        add_section(arena, &outline, results->sections.items[i], lead);
-    if (results->sources) {
-        struct section sources = *results->sources;
-
-        sources.name = text_or(sources.name, "sources");
-        sources.title = text_or(sources.title, "What was read");
-        add_section(arena, &outline, &sources, lead);
-    }
+        add_section(arena, &outline, results->sections.items[i]);
+    if (results->sources)
+        add_section(arena, &outline, results->sources);
     return outline;
-}
-
-const char *outline_title(const struct results *results)
-{
-    return text_or(results->title, "Workflow report");
-}
-
-const char *outline_byline(struct arena *arena, const struct results *results)
-{
-    const char *made = timestamp_minute(arena, results->time_ms);
-
-    if (!results->scope)
-        return arena_printf(arena, "Made %s", made);
-    return arena_printf(arena, "%s · made %s", results->scope, made);
 }
 
 const char *outline_standing(struct arena *arena, const struct finding *finding)
@@ -265,18 +193,4 @@ struct strings outline_snippet_lines(struct arena *arena, const char *snippet)
             strings_add(arena, &lines, buf_finish(&line, arena));
     }
     return lines;
-}
-
-size_t outline_open_rows(size_t shown)
-{
-    /* The switch would take as much room as a single row. */
-    return shown > OPEN_ROWS + 1 ? OPEN_ROWS : shown;
-}
-
-const char *outline_cut_rows(struct arena *arena, const struct table *table)
-{
-    if (table_row_count(table) <= MOST_ROWS)
-        return NULL;
-    return arena_printf(arena, "The table ends after %s rows.",
-                        phrase_of(arena, MOST_ROWS, (int64_t)table_row_count(table)));
 }

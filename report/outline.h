@@ -2,6 +2,8 @@
 #ifndef REPORT_OUTLINE_H
 #define REPORT_OUTLINE_H
 
+#include <math.h>
+
 #include "model/results.h"
 
 enum {
@@ -20,11 +22,17 @@ static inline size_t at_most(size_t count, size_t limit)
     return count < limit ? count : limit;
 }
 
-/* Whether a number can be put on an axis. */
-bool outline_is_drawable(double value);
+/* Past this, whole numbers are no longer exact and ticks cannot be labelled. */
+static inline bool outline_is_drawable(double value)
+{
+    return fabs(value) < 1e15;
+}
 
-/* The chart in the first finding's card, or NULL. */
-const struct chart *outline_lead_chart(const struct results *results);
+/* How many of the shown rows are not folded. The switch would take as much room as one. */
+static inline size_t outline_open_rows(size_t shown)
+{
+    return shown > OPEN_ROWS + 1 ? OPEN_ROWS : shown;
+}
 
 /*
  * Copies of the sections, and last of the sources, without what is left out: charts without
@@ -32,17 +40,15 @@ const struct chart *outline_lead_chart(const struct results *results);
  * The lead chart is repeated only where it is its section's only chart.
  */
 struct outline {
+    const char *title;
+    const char *byline;                     /* the scope, and when the report was made */
+    const struct chart *lead_chart;         /* in the first finding's card; may be NULL */
     ARRAY(const struct finding *) findings; /* those that are shown, most important first */
     const char *cut_findings;               /* a sentence on the others; NULL if there are none */
     ARRAY(struct section) sections;
 };
 
 struct outline outline_make(struct arena *arena, const struct results *results);
-
-const char *outline_title(const struct results *results);
-
-/* The scope, and when the report was made. */
-const char *outline_byline(struct arena *arena, const struct results *results);
 
 /* The severity and what qualifies it, such as "error, suspected, resolved". */
 const char *outline_standing(struct arena *arena, const struct finding *finding);
@@ -58,11 +64,5 @@ const char *outline_place(struct arena *arena, const struct evidence *evidence);
 
 /* The lines of a snippet, each printable but with its tabs. None for NULL. */
 struct strings outline_snippet_lines(struct arena *arena, const char *snippet);
-
-/* How many of the shown rows are not folded. */
-size_t outline_open_rows(size_t shown);
-
-/* A sentence on what is past the cap, or NULL if nothing is. */
-const char *outline_cut_rows(struct arena *arena, const struct table *table);
 
 #endif

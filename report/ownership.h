@@ -5,6 +5,8 @@
 #include "base/buf.h"
 #include "base/file.h"
 
+#define CHARTS_FOLDER "charts"
+
 /* The first line of a chart's file. Never change it, or older ones are no longer known. */
 #define CHART_MARK "<!-- Written by debrief, which replaces or removes it. -->\n"
 

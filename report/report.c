@@ -5,64 +5,39 @@
 #include "base/redact.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "report/ci/summary.h"
 #include "report/format.h"
-#include "report/markdown/chart_files.h"
 #include "report/ownership.h"
 
 #define GNUPLOT_TIMEOUT_MS (20 * SECOND_MS)
 
-struct format {
-    const char *name;
-    const char *alias; /* may be NULL */
-    const char *file_name;
-    bool has_charts;
-    void (*render)(struct buf *out, const struct report *report);
-    /* Adds the files that the main one refers to; may be NULL. */
-    int (*plan_assets)(const struct report *report, struct file_set *set, struct error *err);
-};
-
 /* The one to open first comes first. */
-static const struct format known_formats[] = {
-    { "html", NULL, "index.html", true, format_html, NULL },
-    { "markdown", "md", "report.md", true, format_markdown, chart_files_plan },
-    { "json", NULL, "findings.json", false, format_json, NULL },
-    { "github", NULL, "summary.md", false, format_github_summary, NULL },
-    { "sarif", NULL, "debrief.sarif", false, format_sarif, NULL },
-    { "junit", NULL, "junit.xml", false, format_junit, NULL },
-    { "gitlab", NULL, "gl-code-quality-report.json", false, format_gitlab, NULL },
+static const struct format {
+    const char *name;
+    const char *file_name;
+    void (*render)(struct buf *out, const struct report *report);
+} known_formats[] = {
+    { "html", "index.html", format_html },
+    { "markdown", "report.md", format_markdown },
+    { "md", "report.md", format_markdown },
+    { "json", "findings.json", format_json },
+    { "github", "summary.md", format_github_summary },
+    { "sarif", "debrief.sarif", format_sarif },
+    { "junit", "junit.xml", format_junit },
+    { "gitlab", "gl-code-quality-report.json", format_gitlab },
 };
 
 struct strings report_format_names(struct arena *arena)
 {
     struct strings names = { 0 };
 
-    for (size_t i = 0; i < COUNT_OF(known_formats); i++) {
+    for (size_t i = 0; i < COUNT_OF(known_formats); i++)
         strings_add(arena, &names, known_formats[i].name);
-        if (known_formats[i].alias)
-            strings_add(arena, &names, known_formats[i].alias);
-    }
     return names;
-}
-
-static bool is_wanted(const struct format *format, const struct strings *names)
-{
-    return strings_contain(names, format->name) ||
-           (format->alias && strings_contain(names, format->alias));
-}
-
-static bool wants_charts(const struct strings *names)
-{
-    for (size_t i = 0; i < COUNT_OF(known_formats); i++) {
-        if (known_formats[i].has_charts && is_wanted(&known_formats[i], names))
-            return true;
-    }
-    return false;
 }
 
 static void draw_charts(struct report *report)
 {
-    gallery_add(report->arena, &report->gallery, outline_lead_chart(report->results));
+    gallery_add(report->arena, &report->gallery, report->outline.lead_chart);
     for (size_t i = 0; i < report->outline.sections.count; i++) {
         const struct section *section = &report->outline.sections.items[i];
 
@@ -72,28 +47,28 @@ static void draw_charts(struct report *report)
     gallery_draw(report->arena, &report->gallery, GNUPLOT_TIMEOUT_MS);
 }
 
-static void plan_text(const struct format *format, const struct report *report,
-                      struct file_set *set)
+static const char *render(const struct report *report,
+                          void (*format)(struct buf *out, const struct report *report))
 {
     struct buf text = { 0 };
 
-    format->render(&text, report);
-    file_set_add(set, path_join(set->arena, set->folder, format->file_name),
-                 buf_finish(&text, set->arena));
+    format(&text, report);
+    return buf_finish(&text, report->arena);
 }
 
 static int plan_format(const struct format *format, const struct report *report,
                        struct file_set *set, struct error *err)
 {
-    if (format->plan_assets) {
-        /* While its charts are replaced, a version without any stands in: none is ever wrong. */
-        const struct report in_words = { report->arena, report->results, report->outline };
+    const char *path = path_join(set->arena, set->folder, format->file_name);
+    const struct report in_words = { report->arena, report->results, report->outline };
 
-        plan_text(format, &in_words, set);
-        if (format->plan_assets(report, set, err) < 0)
+    /* While its charts are replaced, a version without any stands in: none is ever wrong. */
+    if (format->render == format_markdown) {
+        file_set_add(set, path, render(&in_words, format_markdown));
+        if (chart_files_plan(report, set, err) < 0)
             return -1;
     }
-    plan_text(format, report, set);
+    file_set_add(set, path, render(report, format->render));
     return 0;
 }
 
@@ -111,55 +86,43 @@ static void plan_attachment(const struct attachment *attachment, struct file_set
 }
 
 static int write_files(const struct report *report, const char *folder,
-                       const struct strings *formats, const char *annotations, struct error *err)
+                       const struct strings *formats, struct report_outcome *outcome,
+                       struct error *err)
 {
     struct file_set set = { report->arena, folder };
+    struct strings names = { 0 };
 
-    for (size_t i = 0; i < COUNT_OF(known_formats); i++) {
-        if (is_wanted(&known_formats[i], formats) &&
-            plan_format(&known_formats[i], report, &set, err) < 0)
+    for (const struct format *format = known_formats;
+         format < known_formats + COUNT_OF(known_formats); format++) {
+        if (!strings_contain(formats, format->name) || strings_contain(&names, format->file_name))
+            continue;
+        strings_add(set.arena, &names, format->file_name);
+        outcome->main_path = path_join(set.arena, folder, names.items[0]);
+        if (plan_format(format, report, &set, err) < 0)
             return -1;
     }
     for (size_t i = 0; i < report->results->attachments.count; i++)
         plan_attachment(&report->results->attachments.items[i], &set);
-    if (annotations)
-        file_set_add(&set, path_join(set.arena, folder, "annotations.txt"), annotations);
-    return ownership_check(&set, err) < 0 ? -1 : file_set_write(&set, err);
-}
-
-static const char *main_path(struct arena *arena, const char *folder, const struct strings *formats)
-{
-    for (size_t i = 0; i < COUNT_OF(known_formats); i++) {
-        if (is_wanted(&known_formats[i], formats))
-            return path_join(arena, folder, known_formats[i].file_name);
+    if (strings_contain(formats, "github")) {
+        outcome->annotations = render(report, format_github_annotations);
+        file_set_add(&set, path_join(set.arena, folder, "annotations.txt"), outcome->annotations);
     }
-    return NULL;
+    return ownership_check(&set, err) < 0 ? -1 : file_set_write(&set, err);
 }
 
 int report_write(struct results *results, const char *folder, const struct strings *formats,
                  struct report_outcome *outcome, struct error *err)
 {
-    *outcome = (struct report_outcome){ main_path(&results->arena, folder, formats) };
+    struct report report = { &results->arena, results, outline_make(&results->arena, results) };
+    const char *step_summary = text_or(getenv("GITHUB_STEP_SUMMARY"), "");
+
     if (folder_create(folder, err) < 0)
         return -1;
-    struct arena scratch = { 0 };
-    struct report report = { &scratch, results, outline_make(&scratch, results) };
-    const char *step_summary = getenv("GITHUB_STEP_SUMMARY");
-    const bool is_for_github = strings_contain(formats, "github");
-
-    if (wants_charts(formats))
+    if (strings_contain(formats, "html") || strings_contain(formats, "markdown") ||
+        strings_contain(formats, "md"))
         draw_charts(&report);
-    outcome->chart_problem = arena_strdup(&results->arena, report.gallery.problem);
-    if (is_for_github) {
-        struct buf annotations = { 0 };
-
-        format_github_annotations(&annotations, &report);
-        outcome->annotations = buf_finish(&annotations, &results->arena);
-    }
-    int result = write_files(&report, folder, formats, outcome->annotations, err);
-
-    if (result == 0 && is_for_github && step_summary && *step_summary)
-        result = summary_append(&report, step_summary, err);
-    arena_free(&scratch);
-    return result;
+    *outcome = (struct report_outcome){ .chart_problem = report.gallery.problem };
+    if (write_files(&report, folder, formats, outcome, err) < 0)
+        return -1;
+    return outcome->annotations && *step_summary ? summary_append(&report, step_summary, err) : 0;
 }

@@ -3,6 +3,7 @@
 #define REPORT_REPORT_H
 
 #include "base/error.h"
+#include "model/digest.h"
 #include "model/results.h"
 
 /* The names that --format takes. */
@@ -42,5 +43,11 @@ void report_print_text(FILE *out, const struct results *results,
 /* The verdict, and each section's conclusion and tables with all their rows. */
 void report_print_tables(FILE *out, const struct results *results,
                          const struct terminal_style *style);
+
+/* Plain text for a mail. Prints nothing if there is nothing to tell. */
+void digest_print(FILE *out, const struct digest *digest);
+
+/* Fills an empty object. */
+void digest_to_json(json_t *object, const struct digest *digest);
 
 #endif

@@ -1,4 +1,4 @@
-/* The results as text, for a terminal or a log. */
+/* The results as text, for a terminal, a log or a mail. */
 #include "base/inert.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -11,7 +11,9 @@ enum {
     WIDEST = 110, /* longer lines are hard to read */
     INDENT = 2,
     LABEL_COLUMNS = 10,
-    MOST_PLACES = 6
+    MAIL_WIDTH = 78,
+    MOST_PLACES = 6,
+    MOST_LISTED = 25
 };
 
 /* Parameters of the ANSI sequence that selects a style. */
@@ -51,7 +53,7 @@ static void put(struct printer *printer, const char *colour, const char *text)
     }
     if (is_coloured)
         fputs("\033[0m", printer->out);
-    printer->column += measure_columns(text, strlen(text));
+    printer->column += measure_width(text);
 }
 
 static void end_line(struct printer *printer)
@@ -109,6 +111,18 @@ static void put_wrapped(struct printer *printer, const char *colour, size_t inde
     } while (*rest);
 }
 
+static void print_paragraph(struct printer *printer, const char *colour, const char *text)
+{
+    start_paragraph(printer);
+    put_wrapped(printer, colour, 0, text);
+}
+
+static void print_item(struct printer *printer, const char *text)
+{
+    put(printer, PLAIN, "- ");
+    put_wrapped(printer, PLAIN, INDENT, text);
+}
+
 /* Nothing without text. The label may be NULL. */
 static void print_row(struct printer *printer, const char *label, const char *text)
 {
@@ -146,11 +160,7 @@ static void print_snippet(struct printer *printer, const char *snippet)
 
 static void print_headline(struct printer *printer, const struct finding *finding)
 {
-    static const char *const colours[] = {
-        [SEVERITY_INFO] = BLUE,
-        [SEVERITY_WARNING] = YELLOW,
-        [SEVERITY_ERROR] = RED,
-    };
+    static const char *const colours[] = { BLUE, YELLOW, RED }; /* by severity */
 
     start_paragraph(printer);
     put(printer, finding->is_resolved ? GREEN : colours[finding->severity],
@@ -191,67 +201,49 @@ static void print_full_finding(struct printer *printer, const struct finding *fi
 
 static void print_top_findings(struct printer *printer, const struct results *results)
 {
+    struct arena *arena = printer->arena;
     const size_t shown = at_most(results->findings.count, OPEN_FINDINGS);
     const int64_t left_out = (int64_t)(results->findings.count - shown);
 
     for (size_t i = 0; i < shown; i++)
         print_brief_finding(printer, results->findings.items[i]);
-    if (left_out > 0) {
-        start_paragraph(printer);
-        put(printer, PLAIN, "and ");
-        put_wrapped(printer, PLAIN, 0, phrase_count(printer->arena, left_out, "more finding"));
-    }
-}
-
-static void print_conclusions(struct printer *printer, const struct results *results)
-{
-    for (size_t i = 0; i < results->sections.count; i++) {
-        const struct section *section = results->sections.items[i];
-
-        if (!section->conclusion)
-            continue;
-        start_paragraph(printer);
-        put_wrapped(printer, BOLD, 0, section->title);
-        put_wrapped(printer, PLAIN, INDENT, section->conclusion);
-    }
+    if (left_out > 0)
+        print_paragraph(
+            printer, PLAIN,
+            arena_printf(arena, "and %s", phrase_count(arena, left_out, "more finding")));
 }
 
 static void print_everything(struct printer *printer, const struct results *results)
 {
     for (size_t i = 0; i < results->findings.count; i++)
         print_full_finding(printer, results->findings.items[i]);
-    print_conclusions(printer, results);
+    for (size_t i = 0; i < results->sections.count; i++) {
+        if (!results->sections.items[i]->conclusion)
+            continue;
+        print_paragraph(printer, BOLD, results->sections.items[i]->title);
+        put_wrapped(printer, PLAIN, INDENT, results->sections.items[i]->conclusion);
+    }
 }
 
 /* Few projects record everything, and the same list after every run would drown the rest. */
-static void name_gaps(struct printer *printer, const struct results *results)
-{
-    struct strings names = { 0 };
-
-    if (results->gaps.count == 0)
-        return;
-    for (size_t i = 0; i < results->gaps.count; i++)
-        strings_add(printer->arena, &names, text_or(results->gaps.items[i].analyzer, ""));
-    start_paragraph(printer);
-    put_wrapped(printer, DIM, 0,
-                arena_printf(printer->arena, "Not measured: %s. The report says what %s needs.",
-                             phrase_list(printer->arena, &names, names.count),
-                             names.count == 1 ? "it" : "each"));
-}
-
 static void print_gaps(struct printer *printer, const struct results *results)
 {
-    if (results->gaps.count == 0)
-        return;
-    start_paragraph(printer);
-    put_wrapped(printer, BOLD, 0, GAPS_TITLE);
-    for (size_t i = 0; i < results->gaps.count; i++) {
-        const struct gap *gap = &results->gaps.items[i];
+    struct arena *arena = printer->arena;
+    const struct gap *gaps = results->gaps.items;
+    struct strings names = { 0 };
 
-        put(printer, PLAIN, "- ");
-        put_wrapped(printer, PLAIN, INDENT,
-                    arena_printf(printer->arena, "%s: %s", gap->analyzer, gap->need));
+    if (!printer->style->is_brief || results->sections.count == 0) {
+        print_paragraph(printer, BOLD, GAPS_TITLE);
+        for (size_t i = 0; i < results->gaps.count; i++)
+            print_item(printer, arena_printf(arena, "%s: %s", gaps[i].analyzer, gaps[i].need));
+        return;
     }
+    for (size_t i = 0; i < results->gaps.count; i++)
+        strings_add(arena, &names, text_or(gaps[i].analyzer, ""));
+    print_paragraph(printer, DIM,
+                    arena_printf(arena, "Not measured: %s. The report says what %s needs.",
+                                 phrase_list(arena, &names, names.count),
+                                 names.count == 1 ? "it" : "each"));
 }
 
 static struct printer print_verdict(FILE *out, struct arena *arena, const struct results *results,
@@ -277,9 +269,7 @@ void report_print_text(FILE *out, const struct results *results, const struct te
         print_top_findings(&printer, results);
     else
         print_everything(&printer, results);
-    if (style->is_brief && results->sections.count > 0)
-        name_gaps(&printer, results);
-    else
+    if (results->gaps.count > 0)
         print_gaps(&printer, results);
     arena_free(&arena);
 }
@@ -288,17 +278,11 @@ void report_print_text(FILE *out, const struct results *results, const struct te
 static const char *cell_text(struct arena *arena, const struct table *table, size_t row,
                              size_t column)
 {
-    struct buf text = { 0 };
+    const char *text = row == 0
+                           ? table->columns.items[column].title
+                           : table->cells.items[(row - 1) * table->columns.count + column].text;
 
-    text_add_printable(
-        &text, row == 0 ? table->columns.items[column].title
-                        : table->cells.items[(row - 1) * table->columns.count + column].text);
-    return buf_finish(&text, arena);
-}
-
-static size_t width_of(const char *text)
-{
-    return measure_columns(text, strlen(text));
+    return text_shorten(arena, text, SIZE_MAX);
 }
 
 /* A row is never wrapped, so that it can be searched for and its path clicked. */
@@ -308,7 +292,8 @@ static void print_table(struct printer *printer, const struct table *table)
     size_t *widths = arena_array(printer->arena, columns, sizeof *widths);
 
     for (size_t i = 0; i < table->cells.count + columns; i++) {
-        const size_t width = width_of(cell_text(printer->arena, table, i / columns, i % columns));
+        const size_t width =
+            measure_width(cell_text(printer->arena, table, i / columns, i % columns));
 
         if (width > widths[i % columns])
             widths[i % columns] = width;
@@ -323,7 +308,7 @@ static void print_table(struct printer *printer, const struct table *table)
             const char *text = cell_text(printer->arena, table, row, column);
             const bool is_numeric = table->columns.items[column].is_numeric;
 
-            move_to(printer, start + (is_numeric ? widths[column] - width_of(text) : 0));
+            move_to(printer, start + (is_numeric ? widths[column] - measure_width(text) : 0));
             put(printer, row == 0 ? DIM : PLAIN, text);
             start += widths[column] + INDENT;
         }
@@ -347,6 +332,66 @@ void report_print_tables(FILE *out, const struct results *results,
             if (section->blocks.items[j].table)
                 print_table(&printer, section->blocks.items[j].table);
         }
+    }
+    arena_free(&arena);
+}
+
+static void print_list(struct printer *printer, const char *heading, const struct strings *items)
+{
+    if (items->count > 0)
+        print_paragraph(printer, PLAIN, heading);
+    for (size_t i = 0; i < at_most(items->count, MOST_LISTED); i++)
+        print_item(printer, items->items[i]);
+    if (items->count > MOST_LISTED)
+        fprintf(printer->out, "- and %zu more\n", items->count - MOST_LISTED);
+}
+
+/* The top ones in full, and further ones by their titles. */
+static void print_news(struct printer *printer, const char *heading,
+                       const struct digest_findings *findings)
+{
+    struct arena *arena = printer->arena;
+    struct strings rest = { 0 };
+
+    if (findings->count > 0)
+        print_paragraph(printer, PLAIN, heading);
+    for (size_t i = 0; i < findings->count; i++) {
+        struct finding told = *findings->items[i];
+
+        told.evidence.count = at_most(told.evidence.count, OPEN_EVIDENCE);
+        if (told.is_resolved)
+            told.cause = told.caveat = NULL;
+        if (i < OPEN_FINDINGS)
+            print_full_finding(printer, &told);
+        else
+            strings_add(arena, &rest,
+                        arena_printf(arena, "%s: %s", outline_standing(arena, &told), told.title));
+    }
+    print_list(printer, "Also:", &rest);
+}
+
+void digest_print(FILE *out, const struct digest *digest)
+{
+    struct arena arena = { 0 };
+    struct printer printer = { out, &arena, &(struct terminal_style){ 0 }, MAIL_WIDTH };
+    const char *headline = digest_headline(&arena, digest);
+
+    if (headline) {
+        print_paragraph(
+            &printer, PLAIN,
+            arena_printf(&arena, "debrief, %s, %s: %s.", digest->project, digest->date, headline));
+        if (digest->is_first)
+            put_wrapped(&printer, PLAIN, 0,
+                        "This is the first night, so all that is open counts as new. From now on "
+                        "only changes are told.");
+        print_news(&printer, "NEW", &digest->added);
+        print_news(&printer, "WORSE", &digest->worse);
+        print_news(&printer, "RESOLVED", &digest->resolved);
+        print_list(&printer, "GONE QUIET", &digest->quiet);
+        print_list(&printer, "DELIVERING AGAIN", &digest->back);
+        print_list(&printer, "PROBLEMS WITH THE JOB (told once)", &digest->problems);
+        /* Never wrapped, as a path may hold spaces. */
+        fprintf(out, "\nReport: %s\n", text_shorten(&arena, digest->report_path, SIZE_MAX));
     }
     arena_free(&arena);
 }

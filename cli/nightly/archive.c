@@ -8,7 +8,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "report/markdown/chart_files.h"
 #include "report/ownership.h"
 
 #define MARK ".debrief-nightly"

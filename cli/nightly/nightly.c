@@ -8,7 +8,6 @@
 #include "cli/nightly/problems.h"
 #include "cli/nightly/unattended.h"
 #include "cli/terminal.h"
-#include "report/digest.h"
 
 static void add_empty_problem(struct watch *watch, const struct ingest_summary *summary)
 {

@@ -1,15 +1,10 @@
-#include "report/chart/axis.h"
-
-#include <math.h>
-
+/* Ticks at round values, whose labels say exactly where they stand. */
 #include "base/phrase.h"
 #include "base/timestamp.h"
+#include "report/chart/layout.h"
 
-/* The ticks are `first` to `last` times the step. */
-struct spacing {
-    double step;
-    int64_t first;
-    int64_t last;
+enum {
+    LABEL_GAP_PIXELS = 16
 };
 
 /* 1, 2, 5, 10, 20, ... */
@@ -21,39 +16,19 @@ static double decimal_step(size_t rank)
     return digits[rank % COUNT_OF(digits)] * pow(10, (double)exponent);
 }
 
-static double duration_step(size_t rank)
-{
-    static const int64_t steps_ms[] = {
-        SECOND_MS, 2 * SECOND_MS, 5 * SECOND_MS, 10 * SECOND_MS, 15 * SECOND_MS, 30 * SECOND_MS,
-        MINUTE_MS, 2 * MINUTE_MS, 5 * MINUTE_MS, 10 * MINUTE_MS, 15 * MINUTE_MS, 30 * MINUTE_MS,
-        HOUR_MS,   2 * HOUR_MS,   3 * HOUR_MS,   6 * HOUR_MS,    12 * HOUR_MS,
-    };
-
-    if (rank < COUNT_OF(steps_ms))
-        return (double)steps_ms[rank];
-    return DAY_MS * decimal_step(rank - COUNT_OF(steps_ms));
-}
-
-static double share_step(size_t rank)
-{
-    static const double steps[] = { 0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5 };
-
-    return rank < COUNT_OF(steps) ? steps[rank] : decimal_step(rank - COUNT_OF(steps));
-}
-
 /* The steps that suit a unit, from the finest up. */
 static double step_of_rank(enum unit unit, size_t rank)
 {
-    switch (unit) {
-    case UNIT_DURATION_MS:
-        return duration_step(rank);
-    case UNIT_SHARE:
-        return share_step(rank);
-    case UNIT_DOLLARS:
-        return decimal_step(rank) / 100;
-    default:
-        return decimal_step(rank);
-    }
+    static const double seconds[] = { 1,   2,   5,    10,   15,   30,    60,    120,  300,
+                                      600, 900, 1800, 3600, 7200, 10800, 21600, 43200 };
+    static const double shares[] = { 0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5 };
+
+    if (unit == UNIT_DURATION_MS)
+        return rank < COUNT_OF(seconds) ? SECOND_MS * seconds[rank]
+                                        : DAY_MS * decimal_step(rank - COUNT_OF(seconds));
+    if (unit == UNIT_SHARE)
+        return rank < COUNT_OF(shares) ? shares[rank] : decimal_step(rank - COUNT_OF(shares));
+    return decimal_step(rank) / (unit == UNIT_DOLLARS ? 100 : 1);
 }
 
 /* Large values are phrased coarsely: a tick at 150 s would read "3 min". */
@@ -73,31 +48,6 @@ static bool reads_exactly(enum unit unit, double value)
     return true;
 }
 
-static bool is_fit(const struct spacing *spacing, enum unit unit, size_t most_steps)
-{
-    if (spacing->last - spacing->first > (int64_t)most_steps)
-        return false;
-    for (int64_t i = spacing->first; i <= spacing->last; i++) {
-        if (!reads_exactly(unit, (double)i * spacing->step))
-            return false;
-    }
-    return true;
-}
-
-static struct spacing choose_spacing(enum unit unit, double low, double high, size_t most_steps)
-{
-    const double slack = 1e-9; /* 0.6 / 0.2 is not quite 3 */
-
-    for (size_t rank = 0;; rank++) {
-        struct spacing spacing = { .step = step_of_rank(unit, rank) };
-
-        spacing.first = (int64_t)floor(low / spacing.step + slack);
-        spacing.last = larger((int64_t)ceil(high / spacing.step - slack), spacing.first + 1);
-        if (is_fit(&spacing, unit, most_steps))
-            return spacing;
-    }
-}
-
 /* As unit_format, but in the step's own terms: not "$5.00", and no "60 s" before "2 min". */
 static const char *tick_label(struct arena *arena, enum unit unit, double value, double step)
 {
@@ -115,14 +65,74 @@ static const char *tick_label(struct arena *arena, enum unit unit, double value,
 struct axis axis_make(struct arena *arena, enum unit unit, double low, double high,
                       size_t most_steps)
 {
-    const struct spacing spacing = choose_spacing(unit, low, high, most_steps);
-    struct axis axis = { 0 };
+    const double slack = 1e-9; /* 0.6 / 0.2 is not quite 3 */
 
-    for (int64_t i = spacing.first; i <= spacing.last; i++) {
-        const double value = (double)i * spacing.step;
+    for (size_t rank = 0;; rank++) {
+        const double step = step_of_rank(unit, rank);
+        const int64_t first = (int64_t)floor(low / step + slack);
+        const int64_t last = larger((int64_t)ceil(high / step - slack), first + 1);
+        bool is_fit = last - first <= (int64_t)most_steps;
+        struct axis axis = { 0 };
 
-        *ARRAY_PUSH(arena, &axis.ticks) =
-            (struct tick){ value, tick_label(arena, unit, value, spacing.step) };
+        for (int64_t i = first; is_fit && i <= last; i++) {
+            axis.end = (double)i * step;
+            is_fit = reads_exactly(unit, axis.end);
+            *ARRAY_PUSH(arena, &axis.ticks) =
+                (struct tick){ axis.end, tick_label(arena, unit, axis.end, step) };
+        }
+        if (is_fit)
+            return axis;
     }
-    return axis;
+}
+
+double keep_inside(const struct canvas *canvas, double middle, const char *text)
+{
+    const double half = measure_pixels(text) / 2;
+
+    return fmax(half, fmin(middle, canvas->width - half));
+}
+
+double axis_widest_label(const struct axis *axis)
+{
+    double widest = 0;
+
+    for (size_t i = 0; i < axis->ticks.count; i++)
+        widest = fmax(widest, measure_pixels(axis->ticks.items[i].label));
+    return widest;
+}
+
+/* Every label gets the room of the widest, so that those which remain are evenly spaced. */
+static void draw_ticks(struct canvas *canvas, const struct axis *axis)
+{
+    const double spacing = axis_widest_label(axis) + (is_narrow(canvas) ? 1 : 2) * LABEL_GAP_PIXELS;
+    const double y = canvas->frame.bottom;
+    double previous_x = -INFINITY;
+    double previous_end = -INFINITY;
+
+    for (size_t i = 0; i < axis->ticks.count; i++) {
+        const struct tick *tick = &axis->ticks.items[i];
+        const double x = canvas_x(canvas, tick->value);
+        const double middle = keep_inside(canvas, x, tick->label);
+        const double half = measure_pixels(tick->label) / 2;
+        const bool is_in_frame = x >= canvas->frame.left && x <= canvas->frame.right;
+
+        if (!is_in_frame || x - previous_x < spacing || middle - half < previous_end + EDGE_PIXELS)
+            continue;
+        canvas_rule(canvas, "baseline", (struct box){ x, x, y, y + 4 });
+        canvas_note(canvas, tick->label, middle, y + 16, ANCHOR_MIDDLE);
+        previous_x = x;
+        previous_end = middle + half;
+    }
+}
+
+void axis_draw(struct canvas *canvas, const struct axis *axis, const char *title)
+{
+    const char *text = measure_fit(canvas->arena, title, canvas->width);
+    const double middle = (canvas->frame.left + canvas->frame.right) / 2;
+
+    canvas->height = canvas->frame.bottom + (title ? 46 : 26);
+    draw_ticks(canvas, axis);
+    if (title)
+        canvas_note(canvas, text, keep_inside(canvas, middle, text), canvas->height - 10,
+                    ANCHOR_MIDDLE);
 }

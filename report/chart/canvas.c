@@ -37,21 +37,23 @@ static const char *screen_position(const struct canvas *canvas, double x, double
 
 void canvas_label(struct canvas *canvas, struct shape shape, double x, double y, enum anchor anchor)
 {
-    static const char *const alignments[] = {
-        [ANCHOR_START] = "left",
-        [ANCHOR_MIDDLE] = "center",
-        [ANCHOR_END] = "right",
-    };
+    static const char *const alignments[] = { "left", "center", "right" };
 
     buf_printf(&canvas->settings, "set label 'T' at %s %s front tc rgb '#%06zx'\n",
                screen_position(canvas, x, y), alignments[anchor], add_shape(canvas, shape));
 }
 
-void canvas_rule(struct canvas *canvas, struct shape shape, struct box ends)
+void canvas_note(struct canvas *canvas, const char *text, double x, double y, enum anchor anchor)
+{
+    canvas_label(canvas, (struct shape){ "tick", TONE_MUTED, .text = text }, x, y, anchor);
+}
+
+void canvas_rule(struct canvas *canvas, const char *style, struct box ends)
 {
     buf_printf(&canvas->settings, "set arrow from %s to %s nohead back lc rgb '#%06zx'\n",
                screen_position(canvas, ends.left, ends.top),
-               screen_position(canvas, ends.right, ends.bottom), add_shape(canvas, shape));
+               screen_position(canvas, ends.right, ends.bottom),
+               add_shape(canvas, (struct shape){ style, TONE_MUTED }));
 }
 
 /* Makes the rows that follow belong to this clause of the plot command. */
@@ -95,7 +97,7 @@ void canvas_box(struct canvas *canvas, struct shape shape, struct box box)
                box.top, add_shape(canvas, shape));
 }
 
-static void add_frame(const struct canvas *canvas, struct buf *script)
+void canvas_finish(struct canvas *canvas, struct buf *script)
 {
     const struct box *frame = &canvas->frame;
     const struct box *range = &canvas->range;
@@ -109,17 +111,9 @@ static void add_frame(const struct canvas *canvas, struct buf *script)
     buf_printf(script, "set bmargin at screen %.6f\n", 1 - frame->bottom / canvas->height);
     buf_printf(script, "set xrange [%.15e:%.15e]\n", range->left, range->right);
     buf_printf(script, "set yrange [%.15e:%.15e]\n", range->bottom, range->top);
-}
-
-void canvas_finish(struct canvas *canvas, struct buf *script)
-{
-    add_frame(canvas, script);
-    buf_puts(script, buf_text(&canvas->settings));
+    buf_puts(script, buf_finish(&canvas->settings, canvas->arena));
     /* NaN draws nothing, but keeps the command valid for a picture of labels alone. */
-    buf_printf(script, "plot NaN%s\n", buf_text(&canvas->clauses));
+    buf_printf(script, "plot NaN%s\n", buf_finish(&canvas->clauses, canvas->arena));
     if (canvas->last_clause)
-        buf_printf(script, "%se\n", buf_text(&canvas->data));
-    buf_free(&canvas->settings);
-    buf_free(&canvas->clauses);
-    buf_free(&canvas->data);
+        buf_printf(script, "%se\n", buf_finish(&canvas->data, canvas->arena));
 }

@@ -1,7 +1,7 @@
 /*
  * One picture, as a gnuplot script. The script holds numbers only, for gnuplot runs commands that
  * it finds in text. Each shape is drawn in a colour that is really its number in `shapes`; by
- * that number svg.h later gives it its text, its tooltip and its classes.
+ * that number svg.c later gives it its text, its tooltip and its classes.
  */
 #ifndef REPORT_CHART_CANVAS_H
 #define REPORT_CHART_CANVAS_H
@@ -55,10 +55,11 @@ enum trace {
 double canvas_x(const struct canvas *canvas, double x);
 double canvas_y(const struct canvas *canvas, double y);
 
-/* In pixels. Labels lie over the data, centred on y; rules lie under it. */
+/* In pixels. Labels lie over the data, centred on y; a note is a pale one. Rules lie under it. */
 void canvas_label(struct canvas *canvas, struct shape shape, double x, double y,
                   enum anchor anchor);
-void canvas_rule(struct canvas *canvas, struct shape shape, struct box ends);
+void canvas_note(struct canvas *canvas, const char *text, double x, double y, enum anchor anchor);
+void canvas_rule(struct canvas *canvas, const char *style, struct box ends);
 
 /* In the data's values. Later shapes cover earlier ones. */
 void canvas_trace(struct canvas *canvas, struct shape shape, enum trace trace,
@@ -68,5 +69,15 @@ void canvas_box(struct canvas *canvas, struct shape shape, struct box box);
 
 /* Appends the commands that write one SVG document. Only the size and the shapes remain. */
 void canvas_finish(struct canvas *canvas, struct buf *script);
+
+/*
+ * The shapes in the document that gnuplot drew for the canvas, as SVG elements with classes, text
+ * and tooltips. Only coordinates are taken over: no id, script, colour or version gets through.
+ * NULL if the document holds none of the canvas's shapes.
+ */
+const char *svg_rewrite(const struct canvas *canvas, const char *document);
+
+/* The sample of a series in a legend, drawn from the origin. */
+const char *svg_swatch(struct arena *arena, enum mark mark, enum tone tone);
 
 #endif

@@ -4,39 +4,22 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "report/chart/layout.h"
-#include "report/chart/svg.h"
 
-/* A picture on its way through gnuplot. */
-struct job {
-    struct canvas canvas;
-    struct picture *picture;
+const unsigned char chart_style[] = {
+#include "report/chart/chart.css.inc"
+    0
 };
-
-struct jobs {
-    ARRAY(struct job) all;
-    struct buf script;
-};
-
-static bool has_file_name(const struct gallery *gallery, const char *name)
-{
-    for (size_t i = 0; i < gallery->drawings.count; i++) {
-        if (text_equal(gallery->drawings.items[i].file_name, name))
-            return true;
-    }
-    return false;
-}
 
 /* Named by its title, so that a link to it outlasts changes in the rest of the report. */
-static const char *new_file_name(struct arena *arena, const struct gallery *gallery,
-                                 const struct chart *chart)
+static const char *new_file_name(struct arena *arena, struct gallery *gallery, const char *title)
 {
-    const char *slug = text_lower(arena, path_slug(arena, text_or(chart->title, "")));
-    const struct strings words = text_split(arena, slug, '-');
+    const struct strings words = text_split(arena, text_lower(arena, path_slug(arena, title)), '-');
     const char *stem = words.count > 0 ? strings_join(arena, &words, "-") : "chart";
     const char *name = arena_printf(arena, "%s.svg", stem);
 
-    for (size_t number = 2; has_file_name(gallery, name); number++)
+    for (size_t number = 2; strings_contain(&gallery->file_names, name); number++)
         name = arena_printf(arena, "%s-%zu.svg", stem, number);
+    strings_add(arena, &gallery->file_names, name);
     return name;
 }
 
@@ -44,73 +27,74 @@ void gallery_add(struct arena *arena, struct gallery *gallery, const struct char
 {
     if (!chart || gallery_find(gallery, chart))
         return;
-    const struct drawing drawing = { chart, new_file_name(arena, gallery, chart) };
+    struct drawing drawing = { chart, new_file_name(arena, gallery, text_or(chart->title, "")) };
 
+    for (size_t i = 0; i < chart->series.count; i++) {
+        const struct chart_series *series = chart->series.items[i];
+        const enum mark mark = chart->kind == CHART_BARS ? MARK_COLUMNS : series->mark;
+
+        if (series->name && series->points.count > 0)
+            *ARRAY_PUSH(arena, &drawing.legend) =
+                (struct legend_entry){ series->name, svg_swatch(arena, mark, series->tone) };
+    }
     *ARRAY_PUSH(arena, &gallery->drawings) = drawing;
 }
 
-static void add_job(struct arena *arena, struct jobs *jobs, const struct chart *chart,
-                    struct picture *picture, double width)
+/* Nothing hovers on a phone. */
+static struct canvas lay_out(struct arena *arena, const struct chart *chart, double width,
+                             struct buf *script)
 {
-    struct job *job = ARRAY_PUSH(arena, &jobs->all);
+    struct canvas canvas = { arena, width, .has_tooltips = width == WIDE_PIXELS };
 
-    job->picture = picture;
-    /* Nothing hovers on a phone. */
-    job->canvas = (struct canvas){ arena, width, .has_tooltips = width == WIDE_PIXELS };
-    if (chart->kind == CHART_BARS)
-        layout_bars(&job->canvas, chart);
-    else if (chart->kind == CHART_TIMELINE)
-        layout_timeline(&job->canvas, chart);
+    if (chart->kind == CHART_PLOT)
+        layout_plot(&canvas, chart);
     else
-        layout_plot(&job->canvas, chart);
-    canvas_finish(&job->canvas, &jobs->script);
+        layout_rows(&canvas, chart);
+    canvas_finish(&canvas, script);
+    return canvas;
 }
 
-/* The output is one document for each job, in order. */
-static int collect_pictures(const struct jobs *jobs, const char *output, struct error *err)
+/* Takes the next document from gnuplot's output. */
+static int take_picture(struct picture *picture, const struct canvas *canvas, const char **output,
+                        struct error *err)
 {
-    for (size_t i = 0; i < jobs->all.count; i++) {
-        const struct job *job = &jobs->all.items[i];
-        const struct canvas *canvas = &job->canvas;
-        const char *end = strstr(output, "</svg>");
+    const char *end = strstr(*output, "</svg>");
 
-        if (!end)
-            return error_set(err, "'gnuplot' did not draw every chart");
-        const char *document = arena_strndup(canvas->arena, output, (size_t)(end - output));
+    if (!end)
+        return error_set(err, "'gnuplot' did not draw every chart");
+    const char *document = arena_strndup(canvas->arena, *output, (size_t)(end - *output));
 
-        *job->picture =
-            (struct picture){ canvas->width, canvas->height, svg_rewrite(canvas, document) };
-        if (!job->picture->shapes)
-            return error_set(err, "'gnuplot' drew an empty chart");
-        output = end + strlen("</svg>");
-    }
-    return 0;
+    *picture = (struct picture){ canvas->width, canvas->height, svg_rewrite(canvas, document) };
+    *output = end + strlen("</svg>");
+    return picture->shapes ? 0 : error_set(err, "'gnuplot' drew an empty chart");
 }
 
 void gallery_draw(struct arena *arena, struct gallery *gallery, int64_t timeout_ms)
 {
     /* Without -d, gnuplot would run the user's ~/.gnuplot first. */
     static const char *const arguments[] = { "gnuplot", "-d", NULL };
-    struct jobs jobs = { 0 };
+    struct drawing *drawings = gallery->drawings.items;
+    const size_t count = 2 * gallery->drawings.count; /* a wide and a narrow one of each */
+    struct buf script = { 0 };
     struct error err = { 0 };
 
-    if (gallery->drawings.count == 0)
+    if (count == 0)
         return;
-    for (size_t i = 0; i < gallery->drawings.count; i++) {
-        struct drawing *drawing = &gallery->drawings.items[i];
+    struct canvas *canvases = arena_array(arena, count, sizeof *canvases);
 
-        add_job(arena, &jobs, drawing->chart, &drawing->wide, WIDE_PIXELS);
-        add_job(arena, &jobs, drawing->chart, &drawing->narrow, NARROW_PIXELS);
-    }
-    struct process gnuplot = { arguments, buf_text(&jobs.script), timeout_ms };
+    for (size_t i = 0; i < count; i++)
+        canvases[i] =
+            lay_out(arena, drawings[i / 2].chart, i % 2 ? NARROW_PIXELS : WIDE_PIXELS, &script);
+    struct process gnuplot = { arguments, buf_finish(&script, arena), timeout_ms };
+    int result = process_run(&gnuplot, &err);
+    const char *output = buf_text(&gnuplot.output);
 
-    if (process_run(&gnuplot, &err) < 0 ||
-        collect_pictures(&jobs, buf_text(&gnuplot.output), &err) < 0) {
-        gallery->problem = arena_strdup(arena, err.message);
-        gallery->drawings.count = 0;
-    }
+    for (size_t i = 0; i < count && result == 0; i++)
+        result = take_picture(i % 2 ? &drawings[i / 2].narrow : &drawings[i / 2].wide, &canvases[i],
+                              &output, &err);
+    if (result < 0)
+        *gallery = (struct gallery){ .problem = arena_strdup(arena, err.message) };
     process_free(&gnuplot);
-    buf_free(&jobs.script);
 }
 
 const struct drawing *gallery_find(const struct gallery *gallery, const struct chart *chart)

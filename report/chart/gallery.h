@@ -10,9 +10,20 @@ struct picture {
     const char *shapes; /* the content of an <svg> element; it has no ids */
 };
 
+enum {
+    SWATCH_WIDTH = 18,
+    SWATCH_HEIGHT = 12
+};
+
+struct legend_entry {
+    const char *name;
+    const char *swatch; /* shapes, drawn from the origin */
+};
+
 struct drawing {
     const struct chart *chart;
     const char *file_name; /* unique in the gallery */
+    ARRAY(struct legend_entry) legend;
     struct picture wide;
     struct picture narrow; /* for phones */
 };
@@ -20,8 +31,12 @@ struct drawing {
 /* A zeroed gallery is empty and ready. */
 struct gallery {
     ARRAY(struct drawing) drawings;
+    struct strings file_names;
     const char *problem; /* why there are no drawings; NULL if all is well */
 };
+
+/* The colours of both themes, and the styles of the shapes. */
+extern const unsigned char chart_style[];
 
 /* The chart must have a point that can be drawn. Does nothing for NULL or a chart it has. */
 void gallery_add(struct arena *arena, struct gallery *gallery, const struct chart *chart);

@@ -1,9 +1,6 @@
-#include "report/chart/marks.h"
-
-#include <math.h>
-
+/* The series of a plot: how far they reach, and their shapes. */
 #include "base/map.h"
-#include "report/outline.h"
+#include "report/chart/layout.h"
 
 enum {
     MOST_TOOLTIPS = 400,
@@ -15,7 +12,6 @@ struct painter {
     const struct chart *chart;
     struct map stacks; /* from x to the height of its columns so far */
     double dot_radius;
-    bool has_tooltips;
 };
 
 static bool is_drawable(const struct chart_series *series, const struct chart_point *point)
@@ -61,19 +57,13 @@ struct box marks_extent(struct arena *arena, const struct chart *chart)
     return extent;
 }
 
-static struct shape point_shape(const struct painter *painter, const struct chart_series *series,
-                                const struct chart_point *point, const char *style)
-{
-    return (struct shape){ .style = style,
-                           .tone = series->tone,
-                           .tooltip = painter->has_tooltips ? point->tooltip : NULL,
-                           .radius = painter->dot_radius };
-}
-
 static void draw_dot(struct painter *painter, const struct chart_series *series,
                      const struct chart_point *point, const char *style)
 {
-    canvas_dot(painter->canvas, point_shape(painter, series, point, style), point->x, point->y);
+    const struct shape shape = { style, series->tone, point->tooltip,
+                                 .radius = painter->dot_radius };
+
+    canvas_dot(painter->canvas, shape, point->x, point->y);
 }
 
 static void draw_column(struct painter *painter, const struct chart_series *series,
@@ -87,7 +77,7 @@ static void draw_column(struct painter *painter, const struct chart_series *seri
     const struct box box = { point->x - width / 2, point->x + width / 2, top, top - point->y };
 
     if (point->y > 0)
-        canvas_box(canvas, point_shape(painter, series, point, "bar"), box);
+        canvas_box(canvas, (struct shape){ "bar", series->tone, point->tooltip }, box);
 }
 
 /* A band is the interval of the curve in its tone, and must step where that does. */
@@ -120,59 +110,44 @@ static void draw_band(struct painter *painter, const struct chart_series *series
                  corners.count);
 }
 
-/* The last step holds until `end_x`. */
-static void draw_steps(struct painter *painter, const struct chart_series *series,
-                       const struct chart_point *points, size_t count, double end_x)
+/* Up to the next point, even one without a value. A last limit stays in force. */
+static void draw_steps(struct canvas *canvas, const struct chart_series *series, size_t first,
+                       size_t end)
 {
-    struct canvas *canvas = painter->canvas;
-    const struct shape shape = { series->mark == MARK_STEPS ? "line" : "dashed", series->tone };
+    const struct chart_point *points = series->points.items;
+    const bool is_limit = series->mark == MARK_DASHED_STEPS;
+    const size_t count = end - first;
     struct chart_point *steps = arena_array(canvas->arena, count + 1, sizeof *steps);
 
-    memcpy(steps, points, count * sizeof *steps);
-    steps[count] = (struct chart_point){ end_x, points[count - 1].y };
-    canvas_trace(canvas, shape, TRACE_STEPS, steps, count + 1);
-}
-
-/* A step ends at the next point, even one without a value. A last limit stays in force. */
-static double end_of_step(const struct painter *painter, const struct chart_series *series,
-                          size_t next)
-{
-    if (next < series->points.count && outline_is_drawable(series->points.items[next].x))
-        return series->points.items[next].x;
-    if (series->mark == MARK_DASHED_STEPS)
-        return painter->canvas->range.right;
-    return series->points.items[next - 1].x;
-}
-
-/* Joins the points from `first` up to before `end`, which all have values. */
-static void draw_stretch(struct painter *painter, const struct chart_series *series, size_t first,
-                         size_t end)
-{
-    const struct chart_point *points = &series->points.items[first];
-    const size_t count = end - first;
-
-    if (series->mark == MARK_BAND)
-        draw_band(painter, series, points, count);
-    else if (count == 1 && series->mark != MARK_DASHED_STEPS)
-        draw_dot(painter, series, points, "dot");
-    else if (series->mark == MARK_LINE)
-        canvas_trace(painter->canvas, (struct shape){ "line", series->tone }, TRACE_LINE, points,
-                     count);
-    else
-        draw_steps(painter, series, points, count, end_of_step(painter, series, end));
+    memcpy(steps, &points[first], count * sizeof *steps);
+    steps[count] = points[end - 1];
+    if (end < series->points.count && outline_is_drawable(points[end].x))
+        steps[count].x = points[end].x;
+    else if (is_limit)
+        steps[count].x = canvas->range.right;
+    canvas_trace(canvas, (struct shape){ is_limit ? "dashed" : "line", series->tone }, TRACE_STEPS,
+                 steps, count + 1);
 }
 
 /* Unknown is not zero: a point without a value leaves a gap. */
 static void draw_stretches(struct painter *painter, const struct chart_series *series)
 {
-    size_t first = 0;
+    const struct chart_point *points = series->points.items;
 
-    for (size_t i = 0; i <= series->points.count; i++) {
-        if (i < series->points.count && is_drawable(series, &series->points.items[i]))
+    for (size_t first = 0, end = 0; first < series->points.count; first = ++end) {
+        while (end < series->points.count && is_drawable(series, &points[end]))
+            end++;
+        if (end == first)
             continue;
-        if (i > first)
-            draw_stretch(painter, series, first, i);
-        first = i + 1;
+        if (series->mark == MARK_BAND)
+            draw_band(painter, series, &points[first], end - first);
+        else if (end - first == 1 && series->mark != MARK_DASHED_STEPS)
+            draw_dot(painter, series, &points[first], "dot");
+        else if (series->mark == MARK_LINE)
+            canvas_trace(painter->canvas, (struct shape){ "line", series->tone }, TRACE_LINE,
+                         &points[first], end - first);
+        else
+            draw_steps(painter->canvas, series, first, end);
     }
 }
 
@@ -189,7 +164,7 @@ static void draw_series(struct painter *painter, const struct chart_series *seri
             draw_column(painter, series, point);
         else if (series->mark == MARK_POINTS)
             draw_dot(painter, series, point, "dot");
-        else if (point->tooltip && painter->has_tooltips)
+        else if (point->tooltip && painter->canvas->has_tooltips)
             draw_dot(painter, series, point, "hover");
     }
 }
@@ -222,7 +197,7 @@ void marks_draw(struct canvas *canvas, const struct chart *chart)
             tooltip_count += series->points.items[j].tooltip != NULL;
     }
     painter.dot_radius = dot_radius(canvas, dot_count);
-    painter.has_tooltips = canvas->has_tooltips && tooltip_count <= MOST_TOOLTIPS;
+    canvas->has_tooltips = canvas->has_tooltips && tooltip_count <= MOST_TOOLTIPS;
     for (size_t layer = 0; layer < COUNT_OF(back_to_front); layer++) {
         for (size_t i = 0; i < chart->series.count; i++) {
             if (chart->series.items[i]->mark == back_to_front[layer])

@@ -1,10 +1,5 @@
 /* A plot's frame: its axes, its grid and its highlights. */
-#include <math.h>
-
-#include "report/chart/frame.h"
-#include "report/chart/marks.h"
-#include "report/measure.h"
-#include "report/outline.h"
+#include "report/chart/layout.h"
 
 enum {
     MOST_VALUE_STEPS = 5,
@@ -92,7 +87,7 @@ static struct captions place_captions(const struct canvas *canvas, const struct 
         const char *text = measure_fit(canvas->arena, highlight->text, canvas->width * 0.9);
         struct caption caption = {
             .shape = { "caption", highlight->tone, .text = text },
-            .middle = frame_keep_inside(canvas, canvas_x(canvas, (box.left + box.right) / 2), text),
+            .middle = keep_inside(canvas, canvas_x(canvas, (box.left + box.right) / 2), text),
         };
 
         while (!is_free(&captions, &caption))
@@ -136,10 +131,9 @@ static void draw_value_axis(struct canvas *canvas, const struct axis *axis)
         const struct tick *tick = &axis->ticks.items[i];
         const double y = canvas_y(canvas, tick->value);
 
-        canvas_rule(canvas, (struct shape){ i == 0 ? "baseline" : "grid", TONE_MUTED },
+        canvas_rule(canvas, i == 0 ? "baseline" : "grid",
                     (struct box){ canvas->frame.left, canvas->frame.right, y, y });
-        canvas_label(canvas, (struct shape){ "tick", TONE_MUTED, .text = tick->label },
-                     canvas->frame.left - EDGE_PIXELS, y, ANCHOR_END);
+        canvas_note(canvas, tick->label, canvas->frame.left - EDGE_PIXELS, y, ANCHOR_END);
     }
 }
 
@@ -150,7 +144,7 @@ static struct axis make_x_axis(const struct canvas *canvas, const struct chart *
 
     if (chart->labels.count == 0 && extent.left < extent.right)
         return axis_make(canvas->arena, chart->x_unit, extent.left, extent.right,
-                         frame_is_narrow(canvas) ? 6 : 12);
+                         is_narrow(canvas) ? 6 : 12);
     if (chart->labels.count == 0) {
         *ARRAY_PUSH(canvas->arena, &axis.ticks) =
             (struct tick){ extent.left, unit_format(canvas->arena, chart->x_unit, extent.left) };
@@ -171,17 +165,17 @@ void layout_plot(struct canvas *canvas, const struct chart *chart)
     const struct axis values = axis_make(canvas->arena, chart->unit, 0, highest, MOST_VALUE_STEPS);
 
     /* Rounding must not push the highest value out of the range, where gnuplot drops it. */
-    canvas->range.top = values.ticks.items[values.ticks.count - 1].value * (1 + 1e-6);
+    canvas->range.top = values.end * (1 + 1e-6);
     choose_x_range(canvas, chart, extent);
-    canvas->frame.left = frame_widest_label(&values) + EDGE_PIXELS + 2;
+    canvas->frame.left = axis_widest_label(&values) + EDGE_PIXELS + 2;
     canvas->frame.right = canvas->width - 2;
     const struct captions captions = place_captions(canvas, chart);
     const struct axis x_axis = make_x_axis(canvas, chart, extent);
 
     canvas->frame.top = fmax(10, 4 + TEXT_ROW_PIXELS * (double)captions.row_count);
-    canvas->frame.bottom = canvas->frame.top + (frame_is_narrow(canvas) ? 160 : 190);
+    canvas->frame.bottom = canvas->frame.top + (is_narrow(canvas) ? 160 : 190);
 
-    frame_draw_x_axis(canvas, &x_axis, chart->x_title);
+    axis_draw(canvas, &x_axis, chart->x_title);
     draw_value_axis(canvas, &values);
     draw_highlights(canvas, chart, &captions);
     marks_draw(canvas, chart);

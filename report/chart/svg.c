@@ -1,17 +1,7 @@
-#include "report/chart/svg.h"
-
+/* Making gnuplot's SVG fit for a page. */
 #include "base/text.h"
+#include "report/chart/canvas.h"
 #include "report/markup.h"
-
-static const unsigned char style_sheet[] = {
-#include "report/chart/chart.css.inc"
-    0
-};
-
-const char *svg_style_sheet(void)
-{
-    return (const char *)style_sheet;
-}
 
 /* The attribute's value and all after it, or "". gnuplot spaces and quotes them in several ways. */
 static const char *find_attribute(const char *tag, const char *name)
@@ -30,9 +20,9 @@ static const char *find_attribute(const char *tag, const char *name)
 
 /* The shape that the tag's colour, such as "rgb(  0,   1,  17)", stands for; else NULL. */
 static const struct shape *find_shape(const struct canvas *canvas, const char *tag,
-                                      const char *attribute)
+                                      const char *start, const char *attribute)
 {
-    const char *rest = find_attribute(tag, attribute);
+    const char *rest = text_starts_with(tag, start) ? find_attribute(tag, attribute) : "";
     size_t colour = 0;
 
     if (!text_starts_with(rest, "rgb("))
@@ -65,13 +55,27 @@ static struct position find_position(const char *tag)
     return position;
 }
 
-/* Copies an attribute as far as it consists of coordinates, with single spaces. */
-static void copy_coordinates(struct buf *out, const char *tag, const char *attribute)
+/* Ends an element whose name and coordinates have been written. */
+static void finish_element(struct buf *out, const char *name, const struct shape *shape)
+{
+    markup(out, " class=\"%s %s\"", shape->style, markup_tone(shape->tone));
+    if (!shape->text && !shape->tooltip) {
+        buf_puts(out, "/>\n");
+        return;
+    }
+    buf_putc(out, '>');
+    markup_if(out, "<title>%s</title>", shape->tooltip);
+    markup(out, "%s</%s>\n", shape->text, name);
+}
+
+/* Copies the attribute as far as it consists of coordinates, with single spaces. */
+static void add_outline(struct buf *out, const struct shape *shape, const char *tag,
+                        const char *name, const char *attribute)
 {
     const char *value = text_skip_space(find_attribute(tag, attribute));
     const size_t length = strspn(value, "0123456789.,-MLZ \t\r\n");
 
-    buf_printf(out, " %s=\"", attribute);
+    buf_printf(out, "<%s %s=\"", name, attribute);
     for (size_t i = 0; i < length; i++) {
         if (!is_space(value[i]))
             buf_putc(out, value[i]);
@@ -79,24 +83,7 @@ static void copy_coordinates(struct buf *out, const char *tag, const char *attri
             buf_putc(out, ' ');
     }
     buf_putc(out, '"');
-}
-
-/* Ends an element whose name and coordinates have been written. */
-static void finish_element(struct buf *out, const char *name, const struct shape *shape)
-{
-    buf_printf(out, " class=\"%s %s\"", shape->style, markup_tone(shape->tone));
-    if (!shape->text && !shape->tooltip) {
-        buf_puts(out, "/>\n");
-        return;
-    }
-    buf_putc(out, '>');
-    if (shape->tooltip) {
-        buf_puts(out, "<title>");
-        markup_text(out, shape->tooltip);
-        buf_puts(out, "</title>");
-    }
-    markup_text(out, shape->text);
-    markup_close(out, name);
+    finish_element(out, name, shape);
 }
 
 /* Bad points are diamonds, so that they stand out without colour too. */
@@ -114,62 +101,33 @@ static void add_dot(struct buf *out, const struct shape *shape, struct position 
     }
 }
 
-static void rewrite_dot(struct buf *out, const char *tag, const struct shape *shape)
-{
-    add_dot(out, shape, find_position(tag));
-}
-
-static void rewrite_path(struct buf *out, const char *tag, const struct shape *shape)
-{
-    buf_puts(out, "<path");
-    copy_coordinates(out, tag, "d");
-    finish_element(out, "path", shape);
-}
-
-static void rewrite_polygon(struct buf *out, const char *tag, const struct shape *shape)
-{
-    buf_puts(out, "<polygon");
-    copy_coordinates(out, tag, "points");
-    finish_element(out, "polygon", shape);
-}
-
 /* gnuplot puts a label's place and colour on a group around it. */
-static void rewrite_label(struct buf *out, const char *tag, const struct shape *shape)
+static void add_label(struct buf *out, const struct shape *shape, const char *tag)
 {
     const struct position at = find_position(tag);
     const char *anchor = find_attribute(tag, "text-anchor");
 
-    if (!shape->text)
-        return;
     buf_printf(out, "<text x=\"%.1f\" y=\"%.1f\"", at.x, at.y);
-    if (text_starts_with(anchor, "middle"))
-        markup_attribute(out, "text-anchor", "middle");
-    if (text_starts_with(anchor, "end"))
-        markup_attribute(out, "text-anchor", "end");
+    if (text_starts_with(anchor, "middle") || text_starts_with(anchor, "end"))
+        buf_printf(out, " text-anchor=\"%s\"", *anchor == 'm' ? "middle" : "end");
     finish_element(out, "text", shape);
 }
 
-static const struct {
-    const char *start;
-    const char *colour_attribute;
-    void (*rewrite)(struct buf *out, const char *tag, const struct shape *shape);
-} elements[] = {
-    { "<use ", "color", rewrite_dot },
-    { "<path ", "stroke", rewrite_path },
-    { "<polygon ", "fill", rewrite_polygon },
-    { "<g ", "fill", rewrite_label },
-};
-
 static void rewrite_tag(struct buf *out, const struct canvas *canvas, const char *tag)
 {
-    for (size_t i = 0; i < COUNT_OF(elements); i++) {
-        if (!text_starts_with(tag, elements[i].start))
-            continue;
-        const struct shape *shape = find_shape(canvas, tag, elements[i].colour_attribute);
+    const struct shape *dot = find_shape(canvas, tag, "<use ", "color");
+    const struct shape *line = find_shape(canvas, tag, "<path ", "stroke");
+    const struct shape *area = find_shape(canvas, tag, "<polygon ", "fill");
+    const struct shape *label = find_shape(canvas, tag, "<g ", "fill");
 
-        if (shape)
-            elements[i].rewrite(out, tag, shape);
-    }
+    if (dot)
+        add_dot(out, dot, find_position(tag));
+    else if (line)
+        add_outline(out, line, tag, "path", "d");
+    else if (area)
+        add_outline(out, area, tag, "polygon", "points");
+    else if (label && label->text)
+        add_label(out, label, tag);
 }
 
 const char *svg_rewrite(const struct canvas *canvas, const char *document)
@@ -188,26 +146,21 @@ const char *svg_rewrite(const struct canvas *canvas, const char *document)
     return *shapes ? shapes : NULL;
 }
 
-void svg_add_swatch(struct buf *out, const struct chart *chart, const struct chart_series *series)
+const char *svg_swatch(struct arena *arena, enum mark mark, enum tone tone)
 {
-    const enum mark mark = chart->kind == CHART_BARS ? MARK_COLUMNS : series->mark;
+    static const char *const styles[] = {
+        [MARK_LINE] = "line",           [MARK_POINTS] = "dot",  [MARK_STEPS] = "line",
+        [MARK_DASHED_STEPS] = "dashed", [MARK_COLUMNS] = "bar", [MARK_BAND] = "band",
+    };
+    const struct shape shape = { styles[mark], tone, .radius = 4 };
+    const bool is_area = mark == MARK_COLUMNS || mark == MARK_BAND;
+    struct buf out = { 0 };
 
     if (mark == MARK_POINTS) {
-        add_dot(out, &(struct shape){ "dot", series->tone, .radius = 4 },
-                (struct position){ 11, 6 });
-    } else if (mark == MARK_COLUMNS || mark == MARK_BAND) {
-        buf_puts(out, "<path d=\"M5,0 h12 v12 h-12z\"");
-        finish_element(out, "path",
-                       &(struct shape){ mark == MARK_BAND ? "band" : "bar", series->tone });
+        add_dot(&out, &shape, (struct position){ 11, 6 });
     } else {
-        buf_puts(out, "<path d=\"M1,6 h16\"");
-        finish_element(
-            out, "path",
-            &(struct shape){ mark == MARK_DASHED_STEPS ? "dashed" : "line", series->tone });
+        buf_printf(&out, "<path d=\"%s\"", is_area ? "M5,0 h12 v12 h-12z" : "M1,6 h16");
+        finish_element(&out, "path", &shape);
     }
-}
-
-bool svg_is_in_legend(const struct chart_series *series)
-{
-    return series->name && series->points.count > 0;
+    return buf_finish(&out, arena);
 }

@@ -2,7 +2,6 @@
 
 #include "base/phrase.h"
 #include "base/text.h"
-#include "report/outline.h"
 
 /* Where any finding can be accepted. */
 #define FALLBACK_FILE "debrief.yml"

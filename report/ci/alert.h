@@ -2,7 +2,7 @@
 #ifndef REPORT_CI_ALERT_H
 #define REPORT_CI_ALERT_H
 
-#include "model/results.h"
+#include "report/format.h"
 
 enum {
     MOST_ALERTS = 1000, /* with the next, keeps every file within what its service accepts */

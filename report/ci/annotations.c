@@ -1,7 +1,6 @@
 /* annotations.txt: the workflow commands that make GitHub Actions mark a line. */
 #include "base/text.h"
 #include "report/ci/alert.h"
-#include "report/format.h"
 
 enum {
     MOST_OF_A_LEVEL = 10 /* GitHub shows no more for one step */
@@ -10,16 +9,14 @@ enum {
 #define SPECIAL_IN_MESSAGE "%\r\n"
 #define SPECIAL_IN_PROPERTY SPECIAL_IN_MESSAGE ":,"
 
-static void add_encoded(struct buf *out, struct arena *arena, const char *text, const char *special)
+static const char *encoded(struct arena *arena, const char *text, const char *special)
 {
     const char *disarmed = alert_without(arena, alert_without(arena, text, "##["), "##vso[");
+    struct buf out = { 0 };
 
-    for (const char *c = disarmed; *c; c++) {
-        if (strchr(special, *c))
-            buf_printf(out, "%%%02X", (unsigned)*c);
-        else
-            buf_putc(out, *c);
-    }
+    for (const char *c = disarmed; *c; c++)
+        buf_printf(&out, strchr(special, *c) ? "%%%02X" : "%c", *c);
+    return buf_finish(&out, arena);
 }
 
 static void add_annotation(struct buf *out, struct arena *arena, const struct finding *finding)
@@ -28,19 +25,12 @@ static void add_annotation(struct buf *out, struct arena *arena, const struct fi
 
     buf_printf(out, "::%s ",
                finding->severity == SEVERITY_INFO ? "notice" : severity_name(finding->severity));
-    if (place.file) {
-        buf_puts(out, "file=");
-        add_encoded(out, arena, place.file, SPECIAL_IN_PROPERTY);
-        buf_putc(out, ',');
-    }
+    if (place.file)
+        buf_printf(out, "file=%s,", encoded(arena, place.file, SPECIAL_IN_PROPERTY));
     if (place.file && place.line > 0)
         buf_printf(out, "line=%" PRId64 ",", place.line);
-    buf_puts(out, "title=");
-    add_encoded(out, arena, arena_printf(arena, "debrief: %s", finding->rule->id),
-                SPECIAL_IN_PROPERTY);
-    buf_puts(out, "::");
-    add_encoded(out, arena, alert_message(arena, finding), SPECIAL_IN_MESSAGE);
-    buf_putc(out, '\n');
+    buf_printf(out, "title=debrief%%3A %s::%s\n", finding->rule->id,
+               encoded(arena, alert_message(arena, finding), SPECIAL_IN_MESSAGE));
 }
 
 void format_github_annotations(struct buf *out, const struct report *report)

@@ -1,7 +1,6 @@
 /* gl-code-quality-report.json: the pending findings, for GitLab's merge requests. */
 #include "base/member.h"
 #include "report/ci/alert.h"
-#include "report/format.h"
 
 static void add_issue(struct arena *arena, json_t *list, const struct finding *finding)
 {

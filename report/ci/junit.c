@@ -2,7 +2,6 @@
 #include "base/phrase.h"
 #include "base/text.h"
 #include "report/ci/alert.h"
-#include "report/format.h"
 #include "report/markup.h"
 
 /* The JUnit importer knows our own file by this, as the root's first attribute. */
@@ -11,7 +10,6 @@
 struct suite {
     struct arena *arena;
     struct buf cases;
-    size_t count;
     size_t failures;
     size_t skipped;
 };
@@ -19,11 +17,8 @@ struct suite {
 static void open_case(struct suite *suite, const char *classname, const char *name,
                       const char *file)
 {
-    suite->count++;
-    buf_puts(&suite->cases, "    <testcase");
-    markup_attribute(&suite->cases, "classname", classname);
-    markup_attribute(&suite->cases, "name", name);
-    markup_attribute(&suite->cases, "file", file);
+    markup(&suite->cases, "    <testcase classname=\"%s\" name=\"%s\"", classname, name);
+    markup_if(&suite->cases, " file=\"%s\"", file);
     buf_puts(&suite->cases, " time=\"0\">\n");
 }
 
@@ -31,7 +26,7 @@ static void open_case(struct suite *suite, const char *classname, const char *na
 static void close_case(struct suite *suite, const char *tag, const char *message, const char *text)
 {
     buf_printf(&suite->cases, "      <%s", tag);
-    markup_attribute(&suite->cases, "message", message);
+    markup_if(&suite->cases, " message=\"%s\"", message);
     buf_putc(&suite->cases, '>');
     markup_lines(&suite->cases, alert_without(suite->arena, text, "[[ATTACHMENT"));
     buf_printf(&suite->cases, "</%s>\n    </testcase>\n", tag);
@@ -77,20 +72,17 @@ static void add_finding(struct suite *suite, const struct finding *finding)
 void format_junit(struct buf *out, const struct report *report)
 {
     const struct results *results = report->results;
+    const size_t count = at_most(results->findings.count, MOST_ALERTS);
     struct suite suite = { report->arena };
 
     add_verdict(&suite, results);
-    for (size_t i = 0; i < at_most(results->findings.count, MOST_ALERTS); i++)
+    for (size_t i = 0; i < count; i++)
         add_finding(&suite, results->findings.items[i]);
-    const char *totals = arena_printf(report->arena,
-                                      "name=\"" SUITE_NAME
-                                      "\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" time=\"0\"",
-                                      suite.count, suite.failures);
+    const char *totals = arena_printf(
+        report->arena, "name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" time=\"0\"",
+        SUITE_NAME, count + 1, suite.failures);
 
-    buf_puts(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    buf_printf(out, "<testsuites %s>\n", totals);
-    buf_printf(out, "  <testsuite %s skipped=\"%zu\">\n", totals, suite.skipped);
-    buf_puts(out, buf_text(&suite.cases));
-    buf_puts(out, "  </testsuite>\n</testsuites>\n");
-    buf_free(&suite.cases);
+    buf_printf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n", totals);
+    buf_printf(out, "  <testsuite %s skipped=\"%zu\">\n%s  </testsuite>\n</testsuites>\n", totals,
+               suite.skipped, buf_finish(&suite.cases, report->arena));
 }

@@ -1,17 +1,11 @@
 /* debrief.sarif: the pending findings in SARIF 2.1.0, with all that GitHub requires. */
-#include "base/member.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "report/ci/alert.h"
-#include "report/format.h"
 
 #define SCHEMA "https://json.schemastore.org/sarif-2.1.0.json"
-
-static void set_message(json_t *object, const char *key, const char *text)
-{
-    member_set_text(member_add_object(object, key), "text", text);
-}
 
 /* In a message, "{0}" is a placeholder and "[a](b)" a link. */
 static const char *literal(struct arena *arena, const char *text)
@@ -26,80 +20,54 @@ static const char *literal(struct arena *arena, const char *text)
     return buf_finish(&out, arena);
 }
 
-static void add_location(struct arena *arena, json_t *list, struct evidence place)
-{
-    json_t *location = member_add_object(array_add_object(list), "physicalLocation");
-
-    member_set_text(member_add_object(location, "artifactLocation"), "uri",
-                    path_as_uri(arena, place.file));
-    json_t *region = member_add_object(location, "region");
-
-    /* Evidence has no columns, so this is the start of the line. */
-    member_set_integer(region, "startLine", place.line);
-    member_set_integer(region, "startColumn", 1);
-    member_set_integer(region, "endLine", place.line);
-    member_set_integer(region, "endColumn", 1);
-}
-
-static const char *in_words(struct arena *arena, const char *rule)
-{
-    const struct strings words = text_split(arena, rule, '-');
-
-    return phrase_capitalised(arena, strings_join(arena, &words, " "));
-}
-
 /* All alerts of a rule share this text, so it says nothing of any one finding. */
-static void add_rule(struct arena *arena, json_t *rules, const struct finding *finding)
+static json_t *describe_rule(struct arena *arena, const struct rule *rule)
 {
-    const char *name = in_words(arena, finding->rule->id);
-    json_t *rule = array_add_object(rules);
+    static const char help[] = "The message says what happened and what to change. To live with a "
+                               "finding, accept it in debrief.yml with a reason and an expiry.";
+    const struct strings words = text_split(arena, rule->id, '-');
+    const char *name = phrase_capitalised(arena, strings_join(arena, &words, " "));
 
-    member_set_text(rule, "id", finding->rule->id);
-    set_message(rule, "shortDescription", name);
-    set_message(rule, "fullDescription", finding->rule->help);
-    set_message(rule, "help",
-                "The message says what happened and what to change. To live with a finding, "
-                "accept it in debrief.yml with a reason and an expiry.");
+    return json_pack("{ss s{ss} s{ss?} s{ss}}", "id", rule->id, "shortDescription", "text", name,
+                     "fullDescription", "text", rule->help, "help", "text", help);
 }
 
-static void add_result(struct arena *arena, json_t *results, const struct finding *finding)
+static json_t *describe_result(struct arena *arena, const struct finding *finding)
 {
-    json_t *result = array_add_object(results);
-
-    member_set_text(result, "ruleId", finding->rule->id);
-    member_set_text(result, "level",
-                    finding->severity == SEVERITY_INFO ? "note" : severity_name(finding->severity));
-    set_message(result, "message", literal(arena, alert_message(arena, finding)));
-    add_location(arena, member_add_array(result, "locations"), alert_anchor(finding));
+    const struct evidence place = alert_anchor(finding);
+    const json_int_t line = place.line;
+    const char *level =
+        finding->severity == SEVERITY_INFO ? "note" : severity_name(finding->severity);
+    /* Evidence has no columns, so this is the start of the line. */
+    json_t *region = json_pack("{sI si sI si}", "startLine", line, "startColumn", 1, "endLine",
+                               line, "endColumn", 1);
+    json_t *location = json_pack("{s{s{ss} so}}", "physicalLocation", "artifactLocation", "uri",
+                                 path_as_uri(arena, place.file), "region", region);
     /* The only fingerprint that GitHub reads. A hash of the line would change as a log grows. */
-    member_set_text(member_add_object(result, "partialFingerprints"), "primaryLocationLineHash",
-                    finding->id);
+    json_t *fingerprints = json_pack("{ss}", "primaryLocationLineHash", finding->id);
+
+    return json_pack("{ss ss s{ss} s[o] so}", "ruleId", finding->rule->id, "level", level,
+                     "message", "text", literal(arena, alert_message(arena, finding)), "locations",
+                     location, "partialFingerprints", fingerprints);
 }
 
 void format_sarif(struct buf *out, const struct report *report)
 {
     const struct alerts alerts = alerts_pending(report->arena, report->results);
-    struct strings described = { 0 };
-    json_t *root = json_object();
-
-    member_set_text(root, "$schema", SCHEMA);
-    member_set_text(root, "version", "2.1.0");
-    json_t *run = array_add_object(member_add_array(root, "runs"));
-    json_t *driver = member_add_object(member_add_object(run, "tool"), "driver");
-
-    member_set_text(driver, "name", "debrief");
-    member_set_text(driver, "version", DEBRIEF_VERSION);
-    json_t *rules = member_add_array(driver, "rules");
-    json_t *results = member_add_array(run, "results");
+    struct map described = { 0 };
+    json_t *rules = json_array();
+    json_t *results = json_array();
 
     for (size_t i = 0; i < alerts.findings.count; i++) {
         const struct finding *finding = alerts.findings.items[i];
 
-        if (!strings_contain(&described, finding->rule->id)) {
-            strings_add(report->arena, &described, finding->rule->id);
-            add_rule(report->arena, rules, finding);
-        }
-        add_result(report->arena, results, finding);
+        if (map_add(report->arena, &described, finding->rule->id))
+            json_array_append_new(rules, describe_rule(report->arena, finding->rule));
+        json_array_append_new(results, describe_result(report->arena, finding));
     }
-    format_add_json(out, root);
+    json_t *driver =
+        json_pack("{ss ss so}", "name", "debrief", "version", DEBRIEF_VERSION, "rules", rules);
+
+    format_add_json(out, json_pack("{ss ss s[{s{so} so}]}", "$schema", SCHEMA, "version", "2.1.0",
+                                   "runs", "tool", "driver", driver, "results", results));
 }

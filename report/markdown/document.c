@@ -1,9 +1,6 @@
 /* report.md: what index.html says, for reading on GitHub, and short enough to be read. */
 #include "base/phrase.h"
 #include "base/text.h"
-#include "report/format.h"
-#include "report/markdown/chart_files.h"
-#include "report/markdown/escape.h"
 #include "report/markdown/writer.h"
 #include "report/ownership.h"
 
@@ -110,22 +107,14 @@ static void add_section(const struct writer *writer, const struct section *secti
     for (size_t i = 0; length->has_blocks && i < section->blocks.count; i++) {
         const struct block *block = &section->blocks.items[i];
 
-        switch (block->kind) {
-        case BLOCK_PARAGRAPH:
+        if (block->kind == BLOCK_PARAGRAPH)
             writer_add_block(writer, "", block->text, "");
-            break;
-        case BLOCK_LIST:
-            if (length->rows > 0)
-                add_list(writer, block, length->rows);
-            break;
-        case BLOCK_CHART:
+        else if (block->kind == BLOCK_CHART)
             add_chart(writer, block->chart);
-            break;
-        case BLOCK_TABLE:
-            if (length->rows > 0)
-                add_table(writer, block->table, length->rows);
-            break;
-        }
+        else if (block->kind == BLOCK_LIST && length->rows > 0)
+            add_list(writer, block, length->rows);
+        else if (length->rows > 0)
+            add_table(writer, block->table, length->rows);
     }
 }
 
@@ -137,7 +126,7 @@ static void add_findings(const struct writer *writer, size_t most)
     if (results->findings.count > 0)
         buf_puts(writer->out, "## Findings\n\n");
     for (size_t rank = 0; rank < shown; rank++)
-        writer_add_finding(writer, rank, rank == 0 ? outline_lead_chart(results) : NULL);
+        writer_add_finding(writer, rank);
     if (shown < writer->report->outline.findings.count)
         tell_cut(writer, shown, results->findings.count, "findings");
     else

@@ -1,8 +1,8 @@
-#include "report/markdown/escape.h"
-
+/* Plain text in Markdown, with no more backslashes than it takes. */
 #include <strings.h>
 
 #include "base/text.h"
+#include "report/markdown/writer.h"
 
 #define WORD_JOINER "\xE2\x81\xA0"
 
@@ -27,14 +27,6 @@ static bool starts_block(const char *line, const char *at)
 static bool needs_backslash(const char *line, const char *at)
 {
     switch (*at) {
-    case '\\':
-    case '`':
-    case '*':
-    case '[':
-    case ']':
-    case '|':
-    case '~':
-        return true;
     case '_':
         return at == line || !is_alphanumeric(at[-1]) || !is_alphanumeric(at[1]);
     case '$': /* one that could end a formula */
@@ -42,7 +34,7 @@ static bool needs_backslash(const char *line, const char *at)
     case '#': /* would end a heading */
         return at == line || !at[1];
     default:
-        return starts_block(line, at);
+        return strchr("\\`*[]|~", *at) || starts_block(line, at);
     }
 }
 

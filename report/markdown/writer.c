@@ -2,7 +2,6 @@
 
 #include "base/phrase.h"
 #include "base/text.h"
-#include "report/markdown/escape.h"
 #include "report/markup.h"
 
 static const char *unlinked(const struct writer *writer, const char *text)
@@ -24,9 +23,7 @@ void writer_add_block(const struct writer *writer, const char *before, const cha
 
 void writer_open_fold(const struct writer *writer, const char *summary)
 {
-    buf_puts(writer->out, "<details>\n");
-    markup_element(writer->out, "summary", NULL, unlinked(writer, summary));
-    buf_putc(writer->out, '\n');
+    markup(writer->out, "<details>\n<summary>%s</summary>\n\n", unlinked(writer, summary));
 }
 
 void writer_close_fold(const struct writer *writer)
@@ -63,24 +60,6 @@ static void add_evidence(const struct writer *writer, const struct finding *find
     }
 }
 
-static void add_diagnosis(const struct writer *writer, const struct finding *finding,
-                          const struct chart *chart)
-{
-    const struct strings snippet = outline_snippet_lines(writer->arena, finding->snippet);
-
-    writer_add_block(writer, "", finding->summary, "");
-    if (chart)
-        writer->add_chart(writer, chart);
-    writer_add_block(writer, "**When:** ", outline_date(writer->arena, finding), "");
-    writer_add_block(writer, "**Cost:** ", finding->cost, "");
-    writer_add_block(writer, "**Likely cause:** ", finding->cause, "");
-    writer_add_block(writer, "**Fix:** ", finding->fix, "");
-    if (snippet.count > 0)
-        markdown_add_block(writer->out, writer->arena, &snippet);
-    add_evidence(writer, finding);
-    writer_add_block(writer, "<sub>", outline_small_print(writer->arena, finding), "</sub>");
-}
-
 const char *writer_heading(const struct writer *writer, size_t rank)
 {
     const struct finding *finding = writer->report->outline.findings.items[rank];
@@ -90,24 +69,36 @@ const char *writer_heading(const struct writer *writer, size_t rank)
                         text_or(finding->title, finding->rule->id));
 }
 
-void writer_add_finding(const struct writer *writer, size_t rank, const struct chart *chart)
+void writer_add_finding(const struct writer *writer, size_t rank)
 {
+    const struct outline *outline = &writer->report->outline;
+    const struct finding *finding = outline->findings.items[rank];
+    const struct strings snippet = outline_snippet_lines(writer->arena, finding->snippet);
+
     if (rank < OPEN_FINDINGS)
         writer_add_block(writer, "### ", writer_heading(writer, rank), "");
     else
         writer_open_fold(writer, writer_heading(writer, rank));
-    add_diagnosis(writer, writer->report->outline.findings.items[rank], chart);
+    writer_add_block(writer, "", finding->summary, "");
+    if (rank == 0 && outline->lead_chart)
+        writer->add_chart(writer, outline->lead_chart);
+    writer_add_block(writer, "**When:** ", outline_date(writer->arena, finding), "");
+    writer_add_block(writer, "**Cost:** ", finding->cost, "");
+    writer_add_block(writer, "**Likely cause:** ", finding->cause, "");
+    writer_add_block(writer, "**Fix:** ", finding->fix, "");
+    if (snippet.count > 0)
+        markdown_add_block(writer->out, writer->arena, &snippet);
+    add_evidence(writer, finding);
+    writer_add_block(writer, "<sub>", outline_small_print(writer->arena, finding), "</sub>");
     if (rank >= OPEN_FINDINGS)
         writer_close_fold(writer);
 }
 
 void writer_add_opening(const struct writer *writer)
 {
-    const struct results *results = writer->report->results;
-
-    writer_add_block(writer, "# ", outline_title(results), "");
-    writer_add_block(writer, "", outline_byline(writer->arena, results), "");
-    writer_add_block(writer, "> **", results->verdict, "**");
+    writer_add_block(writer, "# ", writer->report->outline.title, "");
+    writer_add_block(writer, "", writer->report->outline.byline, "");
+    writer_add_block(writer, "> **", writer->report->results->verdict, "**");
 }
 
 void writer_add_figures(const struct writer *writer)
@@ -131,14 +122,12 @@ void writer_add_gaps(const struct writer *writer)
 {
     const struct results *results = writer->report->results;
 
-    if (results->gaps.count > 0)
-        buf_puts(writer->out, "## " GAPS_TITLE "\n\n");
-    for (size_t i = 0; i < results->gaps.count; i++) {
-        const struct gap *gap = &results->gaps.items[i];
-
-        buf_printf(writer->out, "- **%s:** %s\n", writer_text(writer, gap->analyzer),
-                   writer_text(writer, gap->need));
-    }
-    if (results->gaps.count > 0)
-        buf_putc(writer->out, '\n');
+    if (results->gaps.count == 0)
+        return;
+    buf_puts(writer->out, "## " GAPS_TITLE "\n\n");
+    for (size_t i = 0; i < results->gaps.count; i++)
+        buf_printf(writer->out, "- **%s:** %s\n",
+                   writer_text(writer, results->gaps.items[i].analyzer),
+                   writer_text(writer, results->gaps.items[i].need));
+    buf_putc(writer->out, '\n');
 }

@@ -5,11 +5,8 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "report/chart/axis.h"
 #include "report/chart/gallery.h"
 #include "report/chart/layout.h"
-#include "report/chart/marks.h"
-#include "report/chart/svg.h"
 #include "report/measure.h"
 
 static const char awkward[] = "it's `id` \"q\" <b>&\033\n@x";
@@ -82,7 +79,7 @@ TEST(text_reaches_the_picture_but_never_gnuplot)
     struct buf script = { 0 };
 
     chart_add_point(arena, series, chart_add_bar(arena, &chart, awkward, awkward), 1);
-    layout_bars(&canvas, &chart);
+    layout_rows(&canvas, &chart);
     canvas_finish(&canvas, &script);
     assert_null(strpbrk(buf_finish(&script, arena), "`\"<&@\033"));
     const char *shapes = draw(arena, &chart).wide.shapes;

@@ -6,9 +6,8 @@
 #include "base/member.h"
 #include "base/text.h"
 #include "report/ci/alert.h"
-#include "report/ci/samples.h"
 #include "report/format.h"
-#include "report/markdown/escape.h"
+#include "report/markdown/writer.h"
 
 static const struct rule some_rule = { "rule", "analyzer", SEVERITY_INFO, "Finds something." };
 
@@ -208,22 +207,21 @@ TEST(mermaid_stacks_columns_and_is_given_no_syntax)
 
 TEST(lines_are_sampled_and_one_with_a_gap_is_left_out)
 {
-    struct chart chart = { CHART_PLOT };
+    struct results *results = results_new(0);
+    struct chart *chart = add_chart(results, CHART_PLOT);
     static const enum mark marks[] = { MARK_LINE, MARK_STEPS, MARK_STEPS };
 
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        struct chart_series *series = chart_add_series(arena, &chart, "a", marks[i], TONE_PLAIN);
+        struct chart_series *series = chart_add_series(arena, chart, "a", marks[i], TONE_PLAIN);
 
         chart_add_point(arena, series, 0, 2);
         chart_add_point(arena, series, 2, i == 2 ? NAN : 8);
         chart_add_point(arena, series, 3, 1);
     }
-    const struct samples samples = samples_take(arena, &chart);
-
-    assert_int_equal(samples.slots, 4);
-    assert_int_equal(samples.series.count, 2);
-    assert_int_equal(samples.left_out.count, 1);
-    assert_true(samples.series.items[0].values[1] == 5 && samples.series.items[1].values[1] == 2);
+    assert_non_null(strstr(render(arena, results, format_github_summary),
+                           "  x-axis 0 --> 3\n  y-axis 0 --> 8\n"
+                           "  line [2, 5, 8, 1]\n  line [2, 2, 8, 1]\n"
+                           "```\n\n🟫 a · 🟦 a · only in the full report: a\n"));
 }
 
 TEST(text_bars_tell_nothing_from_unknown)

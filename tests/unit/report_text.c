@@ -3,7 +3,7 @@
 
 #include "base/member.h"
 #include "base/text.h"
-#include "report/markdown/escape.h"
+#include "report/markdown/writer.h"
 #include "report/report.h"
 
 static const struct rule some_rule = { "rule", "analyzer", SEVERITY_INFO, "Finds something." };

@@ -1,5 +1,5 @@
 /* Whatever gnuplot prints, only well-formed shapes of our own reach the page. */
-#include "report/chart/svg.h"
+#include "report/chart/canvas.h"
 
 #include "../fuzz.h"
 

@@ -31,7 +31,7 @@ static const char matches_from[] =
     "(WITH conversation AS MATERIALIZED ("
     "   SELECT project, thread, coalesce(session, thread) AS target"
     "   FROM (SELECT project, id AS thread FROM thread UNION SELECT project, thread FROM run"
-    "     UNION SELECT DISTINCT project, thread FROM thread_request)"
+    "     UNION SELECT DISTINCT project, thread FROM request)"
     "   LEFT JOIN subagent_session USING (thread)"
     " ), named (rank, kind, project, name, target) AS ("
     "   SELECT 1, 'session', project, thread, target FROM conversation"

@@ -9,18 +9,33 @@
 
 /* Any count may be UNKNOWN, and any text NULL. Text lives in the results' arena. */
 
+/* Or a run that stands in for missing requests. */
 struct request {
-    const struct thread *thread;
+    const struct thread *thread;   /* may be NULL */
     const struct operation *calls; /* that it made, linked by `next` */
     const struct model_prices *model;
+    const struct model_prices *billed; /* the same, at the speed that it ran at */
+    const char *run;                   /* its id if it is one, else NULL */
+    const char *project;
+    const char *branch;
     int64_t seq;
     int64_t time_ms;
     struct token_counts tokens;
+    struct charge charge;
     int64_t context;
     uint32_t index; /* in its thread */
     bool is_dated;  /* its time is more than a file's mtime */
     bool is_covered;
     bool is_prompted;
+    bool is_aside;
+    bool lacks_output; /* the count is not final, or not recorded */
+    bool is_reported;  /* a run gave its own cost */
+};
+
+struct requests {
+    struct request **items;
+    size_t count;
+    size_t capacity;
 };
 
 /* What an operation that starts a subagent records besides. */
@@ -69,15 +84,18 @@ struct thread {
     struct place place;
     size_t index;                /* among all threads */
     const struct thread *parent; /* may be NULL */
+    const char *origin;
+    const char *branch;
     const char *agent;
     const char *agent_version;
     const char *agent_type;
+    bool is_recorded; /* by a fact of its own */
     bool is_subagent;
     bool is_headless;
     int64_t context_window;
     int64_t answer_bytes;
-    ARRAY(struct request *) requests; /* by seq, those without one first */
-    struct operations operations;     /* in the order of their requests */
+    struct requests requests;     /* by seq, those without one first */
+    struct operations operations; /* in the order of their requests */
     ARRAY(struct compaction) compactions;
 };
 
@@ -85,6 +103,9 @@ struct threads {
     struct arena arena;
     ARRAY(struct thread *) all; /* by id */
     struct operations unowned;  /* those that name no thread */
+    struct requests spending;   /* all requests and runs that cost something, thread by thread */
+    struct map by_id;
+    struct map requests_by_id;
     struct token_ratios ratios;
     struct price_book prices;
 };
@@ -92,6 +113,12 @@ struct threads {
 /* Those of the project, from all times, loaded on the first call. NULL on failure. */
 const struct threads *threads_get(struct analysis *analysis, struct error *err);
 void threads_free(struct threads *threads);
+
+/* NULL if there is none with this id. */
+const struct thread *threads_find(const struct threads *threads, const char *id);
+
+/* The conversation that it descends from, or itself. */
+const struct thread *thread_session(const struct thread *thread);
 
 /* A size in tokens, by the model that made the call. */
 struct result_tokens threads_tokens(const struct threads *threads, const struct operation *call,

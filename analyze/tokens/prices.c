@@ -16,6 +16,9 @@ static const struct column tier_columns[] = {
     COLUMN_AS(struct price_tier, price.output, "output"),
     COLUMN(struct price_tier, until_ms),
     COLUMN(struct price_tier, context_up_to),
+    COLUMN(struct price_tier, is_fast),
+    COLUMN(struct price_tier, is_listed),
+    COLUMN(struct price_tier, is_configured),
     { 0 },
 };
 
@@ -30,9 +33,13 @@ int price_book_load(const struct analysis *analysis, struct price_book *book, st
 
         if (!model) {
             model = arena_alloc(arena, sizeof *model);
-            model->name = tier.price.model;
+            model->fast = arena_alloc(arena, sizeof *model);
             map_put(arena, &book->by_id, tier.id, model);
         }
+        model = tier.is_fast ? model->fast : model;
+        model->name = tier.price.model;
+        model->is_listed = tier.is_listed;
+        model->is_configured = tier.is_configured;
         *ARRAY_PUSH(arena, &model->tiers) = tier;
     }
     return query_close(&query, err);
@@ -71,28 +78,25 @@ double price_or_input(const struct price *price, double cache_price)
     return isnan(cache_price) ? price->input : cache_price;
 }
 
-static void add_charge(struct charge *charge, int64_t tokens, double price)
-{
-    if (tokens <= 0)
-        return;
-    if (isnan(price))
-        charge->unpriced_tokens += tokens;
-    else
-        charge->usd =
-            (isnan(charge->usd) ? 0 : charge->usd) + (double)tokens * price / TOKENS_PER_PRICE;
-}
-
 struct charge price_charge(const struct price *price, const struct token_counts *tokens)
 {
     const int64_t writes = known_or(all_cache_writes(tokens), 0);
     const int64_t hour_writes = smaller_known(known_or(tokens->cache_creation_1h, 0), writes);
+    const int64_t counts[] = { tokens->input, writes - hour_writes, hour_writes, tokens->cache_read,
+                               tokens->output };
+    const double prices[] = { price->input, price->cache_write_5m, price->cache_write_1h,
+                              price->cache_read, price->output };
     struct charge charge = { .usd = NAN };
 
-    add_charge(&charge, tokens->input, price->input);
-    add_charge(&charge, writes - hour_writes, price->cache_write_5m);
-    add_charge(&charge, hour_writes, price->cache_write_1h);
-    add_charge(&charge, tokens->cache_read, price->cache_read);
-    add_charge(&charge, tokens->output, price->output);
+    for (size_t kind = 0; kind < COUNT_OF(counts); kind++) {
+        if (counts[kind] > 0 && isnan(prices[kind])) {
+            charge.unpriced_tokens += counts[kind];
+            charge.unpriced_kinds |= INT64_C(1) << kind;
+        } else if (counts[kind] > 0) {
+            charge.usd = fmax(charge.usd, 0) + (double)counts[kind] * prices[kind];
+        }
+    }
+    charge.usd /= TOKENS_PER_PRICE;
     return charge;
 }
 

@@ -1,6 +1,6 @@
 /*
- * The view `price` in memory, for what tokens would cost: a part of a request, or a context that a
- * replay imagines. What was spent is in the view `spending`.
+ * The view `price` in memory, for what a request cost, or a context that a replay imagines. The
+ * view `spending` gives a request the same cost, but takes too long for a walk through all of them.
  */
 #ifndef ANALYZE_TOKENS_PRICES_H
 #define ANALYZE_TOKENS_PRICES_H
@@ -22,11 +22,17 @@ struct price_tier {
     struct price price;
     int64_t until_ms;
     int64_t context_up_to;
+    bool is_fast;
+    bool is_listed;
+    bool is_configured;
 };
 
 struct model_prices {
     const char *name;               /* normalised; NULL where the model is not recorded */
     ARRAY(struct price_tier) tiers; /* by time, then by context */
+    struct model_prices *fast;      /* the same model in fast mode; may be NULL */
+    bool is_listed;
+    bool is_configured;
 };
 
 struct price_book {
@@ -36,6 +42,7 @@ struct price_book {
 struct charge {
     double usd; /* of the tokens that have a price; NAN if none has */
     int64_t unpriced_tokens;
+    int64_t unpriced_kinds; /* a bit for each, from input (1) to output (16) */
 };
 
 /* Fills a zeroed book with the models that the facts, the settings or the price list name. */

@@ -6,66 +6,8 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 
-/* Records that fall into the same groups, summed. */
-struct slice {
-    const char *project;
-    const char *model;
-    const char *branch;
-    const char *origin;
-    const char *agent_type;
-    int64_t time_ms; /* of the last */
-    bool is_dated;   /* by something better than an mtime */
-    bool uses_listed_prices;
-    bool uses_configured_prices;
-    struct spend spend;
-};
-
-static const struct column slice_columns[] = {
-    COLUMN_AS(struct slice, project, "s.project"),
-    COLUMN(struct slice, model),
-    COLUMN_AS(struct slice, branch, "coalesce(s.branch, thread.branch)"),
-    COLUMN(struct slice, origin),
-    COLUMN(struct slice, agent_type),
-    COLUMN_AS(struct slice, time_ms, "last_ms"),
-    COLUMN_AS(struct slice, is_dated, "last_ms NOT NULL AND s.time_basis IS NOT 'mtime'"),
-    COLUMN_AS(struct slice, uses_listed_prices,
-              "price_is_listed AND nanodollars NOT NULL AND NOT cost_is_reported"),
-    COLUMN_AS(struct slice, uses_configured_prices,
-              "price_is_configured AND nanodollars NOT NULL AND NOT cost_is_reported"),
-    COLUMN_AS(struct slice, spend.requests, "iif(kind = 'request', records, 0)"),
-    COLUMN_AS(struct slice, spend.reported_runs, "iif(kind = 'run', records, 0)"),
-    COLUMN_AS(struct slice, spend.reported_costs, "iif(cost_is_reported, records, 0)"),
-    COLUMN_AS(struct slice, spend.input, "input"),
-    COLUMN_AS(struct slice, spend.cache_creation, "cache_creation"),
-    COLUMN_AS(struct slice, spend.cache_read, "cache_read"),
-    COLUMN_AS(struct slice, spend.output, "output"),
-    COLUMN_AS(struct slice, spend.cacheable, "cacheable"),
-    COLUMN_AS(struct slice, spend.nanodollars, "nanodollars"),
-    COLUMN_AS(struct slice, spend.unpriced_tokens, "unpriced"),
-    COLUMN_AS(struct slice, spend.unpriced_kinds, "unpriced_kinds"),
-    COLUMN_AS(struct slice, spend.lacks_output, "lacks_output"),
-    COLUMN_AS(struct slice, spend.lacks_output_cost, "lacks_output AND NOT cost_is_reported"),
-    { 0 },
-};
-
-/*
- * Every time zone changes its date on a quarter of an hour, so no slice spans two days; nor does
- * one span an edge of the period. Dollars round as they are added, so the order is fixed.
- * DISTINCT makes SQLite index the threads.
- */
-static const char slices_from[] =
-    "(SELECT project, thread, branch, model, time_basis, kind, cost_is_reported, unpriced_kinds,"
-    "   price_is_listed, price_is_configured, count(*) AS records, max(time_ms) AS last_ms,"
-    "   sum(input_tokens) AS input, sum(cache_creation_tokens) AS cache_creation,"
-    "   sum(cache_read_tokens) AS cache_read, sum(output_tokens) AS output,"
-    "   sum(coalesce(cache_read_tokens + coalesce(input_tokens, 0)"
-    "     + coalesce(cache_creation_tokens, 0), 0)) AS cacheable,"
-    "   sum(round(cost_usd * 1e9)) AS nanodollars, sum(unpriced_tokens) AS unpriced,"
-    "   max(output_is_lower_bound) AS lacks_output"
-    " FROM spending WHERE " OF_PROJECT
-    " GROUP BY time_ms / 900000, time_ms < :since, time_ms < :until, 1, 2, 3, 4, 5, 6, 7, 8) AS s"
-    " LEFT JOIN (SELECT DISTINCT id, origin, agent_type, branch FROM thread) AS thread"
-    " ON thread.id = s.thread ORDER BY last_ms, nanodollars";
+/* Every time zone changes its date on a quarter of an hour. */
+#define SLICE_MS (15 * MINUTE_MS)
 
 static const struct column outcome_columns[] = {
     COLUMN_AS(struct outcome_total, name, "outcome"),
@@ -111,32 +53,47 @@ static struct group *group_of(struct arena *arena, struct groups *groups, const 
     return group;
 }
 
-static void count_slice(struct arena *arena, struct usage *usage, const struct slice *slice)
+/* Neighbours that fall into the same groups are summed first, which saves most of the work. */
+static bool is_same_slice(const struct request *a, const struct request *b)
 {
-    const enum origin origin = origin_parse(slice->origin);
-    const struct spend *spend = &slice->spend;
+    return a->thread == b->thread && a->billed == b->billed && a->branch == b->branch &&
+           a->project == b->project && a->is_dated == b->is_dated &&
+           a->is_covered == b->is_covered && a->time_ms / SLICE_MS == b->time_ms / SLICE_MS;
+}
+
+static void count_slice(struct arena *arena, struct usage *usage, const struct request *last,
+                        const struct spend *spend)
+{
+    static const struct thread none;
+    const struct thread *thread = last->thread ? last->thread : &none;
+    const enum origin origin = origin_parse(thread->origin);
     /* A file's mtime gives no day: copying old files would show as a day of heavy spending. */
-    const char *day = slice->is_dated ? timestamp_date(arena, slice->time_ms, ZONE_LOCAL) : NULL;
+    const int64_t date_ms = request_date_ms(last);
+    const char *day = is_known(date_ms) ? timestamp_date(arena, date_ms, ZONE_LOCAL) : NULL;
+    const char *branch = text_or(last->branch, thread->branch);
 
     group_add(&usage->total, origin, spend);
     group_add(group_of(arena, &usage->days, NULL, day), origin, spend);
-    group_add(group_of(arena, &usage->models, NULL, slice->model), origin, spend);
-    group_add(group_of(arena, &usage->projects, NULL, slice->project), origin, spend);
-    group_add(group_of(arena, &usage->branches, slice->project, slice->branch), origin, spend);
-    if (origin == ORIGIN_SUBAGENT || slice->agent_type)
-        group_add(group_of(arena, &usage->subagent_types, NULL, slice->agent_type), origin, spend);
-    usage->uses_listed_prices = usage->uses_listed_prices || slice->uses_listed_prices;
-    usage->uses_configured_prices = usage->uses_configured_prices || slice->uses_configured_prices;
+    group_add(group_of(arena, &usage->models, NULL, last->billed->name), origin, spend);
+    group_add(group_of(arena, &usage->projects, NULL, last->project), origin, spend);
+    group_add(group_of(arena, &usage->branches, last->project, branch), origin, spend);
+    if (origin == ORIGIN_SUBAGENT || thread->agent_type)
+        group_add(group_of(arena, &usage->subagent_types, NULL, thread->agent_type), origin, spend);
+    if (spend_is_priced(spend) && !last->is_reported) {
+        usage->uses_listed_prices = usage->uses_listed_prices || last->billed->is_listed;
+        usage->uses_configured_prices =
+            usage->uses_configured_prices || last->billed->is_configured;
+    }
 }
 
 static void count_figures(struct arena *arena, struct figure *cost, struct figure *cache,
-                          const struct slice *slice)
+                          const struct request *last, const struct spend *spend)
 {
-    const struct spend *spend = &slice->spend;
-    const struct figure_sample dollars = { slice->time_ms, slice->is_dated, spend_usd(spend),
-                                           spend->requests + spend->reported_runs };
-    const struct figure_sample reads = { slice->time_ms, slice->is_dated, (double)spend->cache_read,
-                                         spend->cacheable };
+    const bool is_dated = is_known(request_date_ms(last));
+    const struct figure_sample dollars = { last->time_ms, is_dated, spend_usd(spend),
+                                           spend->requests + spend->reported_runs, last->project };
+    const struct figure_sample reads = { last->time_ms, is_dated, (double)spend->cache_read,
+                                         spend->cacheable, last->project };
 
     if (spend_is_priced(spend))
         figure_count_many(arena, cost, dollars);
@@ -144,22 +101,27 @@ static void count_figures(struct arena *arena, struct figure *cost, struct figur
         figure_count_many(arena, cache, reads);
 }
 
-static int load_spending(struct analysis *analysis, struct usage *usage, struct error *err)
+static void count_spending(struct analysis *analysis, struct usage *usage,
+                           const struct requests *all)
 {
     struct arena *arena = analysis->arena;
     struct figure *cost = figures_add(arena, &analysis->figures, &cost_figure);
     struct figure *cache = figures_add(arena, &analysis->figures, &cache_figure);
-    struct query query = load_query(analysis, slice_columns, slices_from);
-    struct slice slice;
+    struct spend spend = spend_nothing;
 
-    while (load_next(&query, slice_columns, arena, &slice)) {
-        count_figures(arena, cost, cache, &slice);
-        if (analysis_covers(analysis, slice.time_ms))
-            count_slice(arena, usage, &slice);
+    for (size_t i = 0; i < all->count; i++) {
+        const struct request *request = all->items[i];
+
+        spend_add_request(&spend, request);
+        if (i + 1 < all->count && is_same_slice(request, all->items[i + 1]))
+            continue;
+        count_figures(arena, cost, cache, request, &spend);
+        if (request->is_covered)
+            count_slice(arena, usage, request, &spend);
+        spend = spend_nothing;
     }
     if (spend_cost_is_lower_bound(&usage->total.all))
         cost->kind = &least_cost_figure;
-    return query_close(&query, err);
 }
 
 static int load_list_date(const struct analysis *analysis, struct usage *usage, struct error *err)
@@ -263,7 +225,7 @@ static int by_model(const void *a, const void *b)
 int usage_load(struct analysis *analysis, struct usage *usage, struct error *err)
 {
     *usage = (struct usage){ .total = group_empty(NULL, NULL) };
-    if (load_spending(analysis, usage, err) < 0 || load_list_date(analysis, usage, err) < 0 ||
+    if (load_list_date(analysis, usage, err) < 0 ||
         LOAD(analysis, &usage->resumed, resumed_columns, resumed_from, err) < 0 ||
         LOAD(analysis, &usage->outcomes, outcome_columns, outcomes_from, err) < 0)
         return -1;
@@ -271,6 +233,7 @@ int usage_load(struct analysis *analysis, struct usage *usage, struct error *err
 
     if (!threads)
         return -1;
+    count_spending(analysis, usage, &threads->spending);
     for (size_t i = 0; i < threads->all.count; i++)
         count_calls(analysis->arena, usage, threads, &threads->all.items[i]->operations);
     count_calls(analysis->arena, usage, threads, &threads->unowned);

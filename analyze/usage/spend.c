@@ -6,6 +6,14 @@
 
 #define NANODOLLARS_PER_DOLLAR 1e9
 
+const struct spend spend_nothing = {
+    .input = UNKNOWN,
+    .cache_creation = UNKNOWN,
+    .cache_read = UNKNOWN,
+    .output = UNKNOWN,
+    .nanodollars = NAN,
+};
+
 static void spend_add(struct spend *sum, const struct spend *part)
 {
     sum->requests += part->requests;
@@ -22,6 +30,28 @@ static void spend_add(struct spend *sum, const struct spend *part)
     sum->unpriced_kinds |= part->unpriced_kinds;
     sum->lacks_output = sum->lacks_output || part->lacks_output;
     sum->lacks_output_cost = sum->lacks_output_cost || part->lacks_output_cost;
+}
+
+void spend_add_request(struct spend *sum, const struct request *request)
+{
+    const struct token_counts *tokens = &request->tokens;
+    const struct spend part = {
+        .requests = !request->run,
+        .reported_runs = request->run != NULL,
+        .reported_costs = request->is_reported,
+        .input = tokens->input,
+        .cache_creation = known_or(tokens->cache_creation, tokens->cache_creation_1h),
+        .cache_read = tokens->cache_read,
+        .output = tokens->output,
+        .cacheable = is_known(tokens->cache_read) ? token_counts_input(tokens) : 0,
+        .nanodollars = round(request->charge.usd * NANODOLLARS_PER_DOLLAR),
+        .unpriced_tokens = request->charge.unpriced_tokens,
+        .unpriced_kinds = request->charge.unpriced_kinds,
+        .lacks_output = request->lacks_output,
+        .lacks_output_cost = request->lacks_output && !request->is_reported,
+    };
+
+    spend_add(sum, &part);
 }
 
 bool spend_is_empty(const struct spend *spend)
@@ -81,15 +111,10 @@ const char *origin_name(enum origin origin)
 
 struct group group_empty(const char *project, const char *name)
 {
-    const struct spend nothing = { .input = UNKNOWN,
-                                   .cache_creation = UNKNOWN,
-                                   .cache_read = UNKNOWN,
-                                   .output = UNKNOWN,
-                                   .nanodollars = NAN };
-    struct group group = { name, project, nothing };
+    struct group group = { name, project, spend_nothing };
 
     for (size_t origin = 0; origin < ORIGIN_COUNT; origin++)
-        group.by_origin[origin] = nothing;
+        group.by_origin[origin] = spend_nothing;
     return group;
 }
 

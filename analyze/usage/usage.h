@@ -1,14 +1,13 @@
 /*
- * The usage analyzer says what was spent, and on what. The view `spending` prices each request, or
- * the run that stands in for it. Its rows are summed by day, model, branch, type of subagent and
+ * The usage analyzer says what was spent, and on what. The costs of requests, and of
+ * runs that stand in for them, are summed by day, model, branch, type of subagent and
  * project, each split by who started the work. Beside that stand how runs ended and what tool
  * results added to the context. Its one finding names the models that lack a price.
  */
 #ifndef ANALYZE_USAGE_USAGE_H
 #define ANALYZE_USAGE_USAGE_H
 
-#include "analyze/analysis.h"
-#include "analyze/tokens/result_tokens.h"
+#include "analyze/threads/threads.h"
 
 #define UNRECORDED_NAME "not recorded"
 
@@ -70,12 +69,12 @@ struct model_ratio {
     struct token_ratio ratio;
 };
 
-/* Of the project and the period asked for. Days are in order; elsewhere the largest is first. */
 /* One that is known only from the costs that several runs reported. */
 struct resumed_session {
     const char *thread;
 };
 
+/* Of the project and the period asked for. Days are in order; elsewhere the largest is first. */
 struct usage {
     struct group total;
     struct groups days;
@@ -93,6 +92,10 @@ struct usage {
     bool uses_listed_prices;
     bool uses_configured_prices;
 };
+
+extern const struct spend spend_nothing;
+
+void spend_add_request(struct spend *sum, const struct request *request);
 
 bool spend_is_empty(const struct spend *spend);
 bool spend_is_priced(const struct spend *spend);

@@ -1,6 +1,4 @@
 /* What rebuilding the prompt cache cost, by cause, and how much of that a fix can avoid. */
-#include <stdlib.h>
-
 #include "analyze/load.h"
 #include "analyze/waste/waste.h"
 #include "base/member.h"
@@ -46,21 +44,10 @@ int waste_load_rebuilds(struct waste *waste, struct error *err)
                 err);
 }
 
-static int has_id(const void *id, const void *item)
-{
-    return text_compare(id, (*(const struct thread *const *)item)->place.id);
-}
-
 /* Every thread that a request names is among the threads. */
 static const struct thread *thread_of(const struct waste *waste, const struct rebuild *rebuild)
 {
-    const struct threads *threads = waste->threads;
-    struct thread *const *found = bsearch(rebuild->thread, threads->all.items, threads->all.count,
-                                          sizeof(struct thread *), has_id);
-
-    if (!found)
-        bug("the thread '%s' was not loaded", rebuild->thread);
-    return *found;
+    return threads_find(waste->threads, rebuild->thread);
 }
 
 static bool is_subagent(const struct thread *thread)

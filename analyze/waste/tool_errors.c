@@ -17,14 +17,16 @@ enum {
 
 struct recurring {
     struct place latest;
+    const char *key;
     const char *tool;
     const char *kind;
     const char *program; /* may be NULL */
     const char *signature;
     int64_t count;
     int64_t sessions;
-    double cost_usd;     /* NAN if no retry has a price */
-    const char *retries; /* JSON: the thread and the cost of each */
+    int64_t first_ms;
+    const char *requests; /* JSON: the id of each one that made such a call */
+    double cost_usd;      /* of the retries; NAN if none has a price */
     const char *instructions_file;
     const char *permissions_file; /* may be NULL, like the next */
     const char *permission;
@@ -38,35 +40,23 @@ static const struct column columns[] = {
     COLUMN_AS(struct recurring, signature, "error_signature"),
     COLUMN(struct recurring, count),
     COLUMN(struct recurring, sessions),
-    COLUMN(struct recurring, cost_usd),
-    COLUMN(struct recurring, retries),
+    COLUMN(struct recurring, first_ms),
+    COLUMN(struct recurring, requests),
     COLUMN(struct recurring, instructions_file),
     COLUMN(struct recurring, permissions_file),
     COLUMN(struct recurring, permission),
     { 0 },
 };
 
-/* A retry is the next request, unless a prompt asked for it. The calls before it share its cost. */
-static const char recurring_sql[] =
-    "(WITH error AS MATERIALIZED ("
-    "  SELECT * FROM tool_error WHERE project = :studied AND tool NOT NULL"
-    "  AND (:since IS NULL OR time_ms >= :since) AND (:until IS NULL OR time_ms < :until)"
-    " ), turn AS MATERIALIZED ("
-    "  SELECT id AS request, thread, seq, cost_usd FROM spending"
-    "  WHERE kind = 'request' AND thread IN (SELECT thread FROM error)"
-    " ), calls AS MATERIALIZED ("
-    "  SELECT request, count(*) AS calls FROM operation"
-    "  WHERE request IN (SELECT request FROM error) GROUP BY 1"
-    " ), retry AS MATERIALIZED ("
-    "  SELECT calls.request, next.cost_usd / calls AS retry_usd FROM calls JOIN turn USING "
-    "(request)"
-    "  JOIN turn AS next ON next.thread = turn.thread AND next.seq = turn.seq + 1"
-    "  WHERE next.request NOT IN (SELECT id FROM request WHERE prompted)"
-    " ) SELECT error.*, max(time_ms), count(*) AS count, count(DISTINCT session) AS sessions,"
-    "  json_group_array(json_array(thread, retry_usd)) AS retries,"
-    "  sum(retry_usd) AS cost_usd FROM error LEFT JOIN retry USING (request)"
-    " GROUP BY tool, error_kind, program, error_signature HAVING sessions > 1)"
-    " ORDER BY cost_usd DESC, count DESC, tool, error_kind, program, error_signature";
+/* With one max(), SQLite takes the other columns from the row that has it. */
+static const char recurring_from[] =
+    "(SELECT *, max(time_ms), count(*) AS count, count(DISTINCT session) AS sessions,"
+    "   json_group_array(request) AS requests"
+    " FROM (SELECT *, min(time_ms) OVER (PARTITION BY project, tool, error_kind, program,"
+    "     error_signature) AS first_ms"
+    "   FROM tool_error WHERE tool NOT NULL AND " OF_PROJECT
+    "   AND (:since IS NULL OR time_ms >= :since) AND (:until IS NULL OR time_ms < :until))"
+    " GROUP BY project, tool, error_kind, program, error_signature HAVING sessions > 1)";
 
 /* In a line, "@" stands for the program, the hook or else the tool. */
 static const struct remedy {
@@ -98,8 +88,9 @@ static const struct remedy {
     { "edit_not_applied", "ambiguous", "matches several places",
       "The text to replace occurs more than once.", "Add",
       "Give @ enough surrounding lines to match only one place." },
-    { "edit_not_applied", NULL, "does not apply", "The text to replace differs from the file.",
-      "Add", "Just before you use @, read the lines again and copy them exactly, whitespace too." },
+    { "edit_not_applied", NULL, "cannot find the text to replace",
+      "The text to replace differs from the file.", "Add",
+      "Just before you use @, read the lines again and copy them exactly, whitespace too." },
     { "other", "too_large", "is asked for too large a file",
       "The file is larger than the tool returns at once.", "Add",
       "Search a large file first, and give @ an offset and a limit." },
@@ -181,22 +172,86 @@ static void fill_row(struct row *row, const struct recurring *error)
     row_dollars(row, "cost_usd", "Retries", error->cost_usd);
 }
 
-static struct session_saving saving_of(const struct waste *waste, const struct recurring *error)
+/* A retry is the next request, unless a prompt asked for it. The calls before it share its cost. */
+static double retry_usd(const struct request *request)
 {
-    double *usd_by_thread = waste_thread_amounts(waste);
-    json_t *retries = json_loads(error->retries, 0, NULL);
+    const struct requests *requests = &request->thread->requests;
+    const struct request *next =
+        request->index + 1 < requests->count ? requests->items[request->index + 1] : NULL;
+    int calls = 0;
 
-    for (size_t i = 0; i < json_array_size(retries); i++) {
-        const json_t *retry = json_array_get(retries, i);
-        const char *id = json_string_value(json_array_get(retry, 0));
+    if (!next || !is_known(request->seq) || next->seq != request->seq + 1 || next->is_prompted)
+        return NAN;
+    for (const struct operation *call = request->calls; call; call = call->next)
+        calls++;
+    return next->charge.usd / calls;
+}
 
-        for (size_t j = 0; j < waste->threads->all.count; j++) {
-            if (text_equal(waste->threads->all.items[j]->place.id, id))
-                usd_by_thread[j] += json_number_value(json_array_get(retry, 1));
-        }
+/* Gives the cost of all retries, and adds each to its thread's amount where those are wanted. */
+static double charge_retries(const struct waste *waste, const struct recurring *error,
+                             double *usd_by_thread)
+{
+    json_t *ids = json_loads(error->requests, 0, NULL);
+    double all_usd = NAN;
+
+    for (size_t i = 0; i < json_array_size(ids); i++) {
+        const char *id = text_or(json_string_value(json_array_get(ids, i)), "");
+        const struct request *request = map_get(&waste->threads->requests_by_id, id);
+        const double usd = request && request->thread ? retry_usd(request) : NAN;
+
+        if (isnan(usd))
+            continue;
+        all_usd = fmax(all_usd, 0) + usd;
+        if (usd_by_thread)
+            usd_by_thread[request->thread->index] += usd;
     }
-    json_decref(retries);
-    return waste_sum_sessions(waste, usd_by_thread);
+    json_decref(ids);
+    return all_usd;
+}
+
+static int dearest_first(const void *a, const void *b)
+{
+    const struct recurring *left = a;
+    const struct recurring *right = b;
+    int order = compare_reals(fmax(right->cost_usd, -1), fmax(left->cost_usd, -1));
+
+    if (order == 0)
+        order = compare_integers(right->count, left->count);
+    return order ? order : text_compare(left->key, right->key);
+}
+
+int waste_load_tool_errors(struct waste *waste, struct error *err)
+{
+    if (LOAD(waste->analysis, &waste->tool_errors, columns, recurring_from, err) < 0)
+        return -1;
+    for (size_t i = 0; i < waste->tool_errors.count; i++) {
+        struct recurring *error = &waste->tool_errors.items[i];
+
+        error->key = arena_printf(waste->analysis->arena, "%s %s %s %s", error->tool, error->kind,
+                                  text_or(error->program, ""), text_or(error->signature, ""));
+        error->cost_usd = charge_retries(waste, error, NULL);
+    }
+    ARRAY_SORT(&waste->tool_errors, dearest_first);
+    return 0;
+}
+
+/* As when a program was missing on the first day: more sessions have gone without it since than
+ * began while it happened. */
+static bool has_stopped(const struct waste *waste, const struct recurring *error)
+{
+    int64_t during = 0;
+    int64_t since = 0;
+
+    for (size_t i = 0; i < waste->threads->all.count; i++) {
+        const struct thread *thread = waste->threads->all.items[i];
+
+        if (thread->parent || thread->place.clock != CLOCK_DATED || !waste_covers(waste, thread))
+            continue;
+        since += thread->place.time_ms > error->latest.time_ms;
+        during += thread->place.time_ms >= error->first_ms &&
+                  thread->place.time_ms <= error->latest.time_ms;
+    }
+    return error->latest.clock == CLOCK_DATED && since > larger(during, error->sessions);
 }
 
 /* An unknown cost is not a small one. */
@@ -210,10 +265,8 @@ static void add_finding(const struct waste *waste, const struct recurring *error
                         const struct remedy *remedy)
 {
     struct arena *arena = waste->analysis->arena;
-    const char *key = arena_printf(arena, "%s %s %s %s", error->tool, error->kind,
-                                   text_or(error->program, ""), text_or(error->signature, ""));
     struct finding *finding =
-        analysis_add_finding(waste->analysis, "tool-error-recurs", waste->project, key);
+        analysis_add_finding(waste->analysis, "tool-error-recurs", waste->project, error->key);
     const char *sessions = phrase_count(arena, error->sessions, "session");
 
     finding->subject = subject_of(arena, error);
@@ -222,7 +275,10 @@ static void add_finding(const struct waste *waste, const struct recurring *error
                                     phrase_times(arena, error->count), sessions);
     finding->weight = (double)error->count;
     if (error->cost_usd > 0) {
-        waste_claim(waste, finding, saving_of(waste, error));
+        double *usd_by_thread = waste_thread_amounts(waste);
+
+        charge_retries(waste, error, usd_by_thread);
+        waste_claim(waste, finding, waste_sum_sessions(waste, usd_by_thread));
         finding->cost = arena_printf(arena, "The retries cost an estimated %s.",
                                      phrase_dollars(arena, error->cost_usd));
         finding->caveat = "A retry is taken to be the one request after the error.";
@@ -233,26 +289,28 @@ static void add_finding(const struct waste *waste, const struct recurring *error
     fill_row(row_of_object(arena, finding->data), error);
 }
 
-int waste_study_tool_errors(const struct waste *waste, struct error *err)
+void waste_study_tool_errors(const struct waste *waste)
 {
     struct arena *arena = waste->analysis->arena;
     struct dataset *errors = dataset_new(arena, member_add_array(waste->metrics, "tool_errors"));
-    struct query query = load_query(waste->analysis, columns, recurring_sql);
-    struct recurring error = { 0 };
     size_t rows = 0;
     size_t findings = 0;
 
     errors->most_shown = MOST_ROWS;
-    query_bind_text(&query, ":studied", waste->project);
-    while (load_next(&query, columns, arena, &error)) {
-        const struct remedy *remedy = remedy_for(&error);
+    for (size_t i = 0; i < waste->tool_errors.count; i++) {
+        const struct recurring *error = &waste->tool_errors.items[i];
+        const struct remedy *remedy = remedy_for(error);
 
+        if (!text_equal(error->latest.project, waste->project))
+            continue;
         if (rows++ == 0)
             dataset_show(errors, waste->section,
                          analysis_name(waste->analysis, waste->project, "Tool errors that recur"));
-        fill_row(dataset_add_row(errors), &error);
-        if (remedy && error.sessions >= FEWEST_SESSIONS && findings++ < MOST_FINDINGS)
-            add_finding(waste, &error, remedy);
+        fill_row(dataset_add_row(errors), error);
+        if (remedy && error->sessions >= FEWEST_SESSIONS && findings < MOST_FINDINGS &&
+            !has_stopped(waste, error)) {
+            add_finding(waste, error, remedy);
+            findings++;
+        }
     }
-    return query_close(&query, err);
 }

@@ -16,11 +16,6 @@ enum {
 
 #define WARNING_SHARE 0.1
 
-static const char projects_sql[] =
-    "SELECT project, total(cost_usd) FROM spending WHERE kind = 'request' AND " OF_PROJECT
-    " AND (:since IS NULL OR time_ms >= :since) AND (:until IS NULL OR time_ms < :until)"
-    " GROUP BY project ORDER BY 2 DESC, 1";
-
 bool waste_covers(const struct waste *waste, const struct thread *thread)
 {
     if (!text_equal(thread->place.project, waste->project))
@@ -80,7 +75,10 @@ static int study(const struct waste *waste, struct error *err)
     member_set_real(waste->metrics, "cost_usd", waste->cost_usd);
     waste_study_rebuilds(waste);
     waste_study_start(waste);
-    return waste_study_window(waste, err) < 0 ? -1 : waste_study_tool_errors(waste, err);
+    if (waste_study_window(waste, err) < 0)
+        return -1;
+    waste_study_tool_errors(waste);
+    return 0;
 }
 
 static int largest_saving_first(const void *a, const void *b)
@@ -149,8 +147,17 @@ static const char *conclude(const struct waste *waste, double total_usd, const c
 
 struct project_cost {
     const char *project;
-    double cost_usd;
+    double cost_usd; /* of its requests in the period */
 };
+
+static int dearest_first(const void *a, const void *b)
+{
+    const struct project_cost *left = a;
+    const struct project_cost *right = b;
+    const int order = compare_reals(right->cost_usd, left->cost_usd);
+
+    return order ? order : text_compare(left->project, right->project);
+}
 
 static int report(struct waste *waste, const struct project_cost *projects, size_t count,
                   struct error *err)
@@ -184,22 +191,27 @@ static int report(struct waste *waste, const struct project_cost *projects, size
 
 int analyze_waste(struct analysis *analysis, struct error *err)
 {
-    struct waste waste = { .analysis = analysis };
-    struct query query = analysis_query(analysis, projects_sql);
+    struct waste waste = { .analysis = analysis, .threads = threads_get(analysis, err) };
     ARRAY(struct project_cost) projects = { 0 };
 
-    while (query_next(&query)) {
-        struct project_cost *project = ARRAY_PUSH(analysis->arena, &projects);
-
-        project->project = query_take_text(&query, analysis->arena);
-        project->cost_usd = query_take_real(&query);
-    }
-    if (query_close(&query, err) < 0)
+    if (!waste.threads)
         return -1;
+    for (size_t i = 0; i < waste.threads->spending.count; i++) {
+        const struct request *request = waste.threads->spending.items[i];
+        size_t at = 0;
+
+        if (request->run || !request->is_covered)
+            continue;
+        while (at < projects.count && projects.items[at].project != request->project)
+            at++;
+        if (at == projects.count)
+            ARRAY_PUSH(analysis->arena, &projects)->project = request->project;
+        projects.items[at].cost_usd += fmax(request->charge.usd, 0);
+    }
     if (projects.count == 0)
         return 0;
-    waste.threads = threads_get(analysis, err);
-    if (!waste.threads || waste_load_rebuilds(&waste, err) < 0)
+    ARRAY_SORT(&projects, dearest_first);
+    if (waste_load_rebuilds(&waste, err) < 0 || waste_load_tool_errors(&waste, err) < 0)
         return -1;
     return report(&waste, projects.items, projects.count, err);
 }

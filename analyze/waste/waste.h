@@ -33,11 +33,12 @@ struct rebuilds {
 struct waste {
     struct analysis *analysis;
     const char *project;
-    const struct threads *threads; /* of all projects */
-    double cost_usd;               /* of its requests in the period */
-    struct rebuilds rebuilds;      /* of all projects in the period, the dearest first */
-    struct section *section;       /* is not shown unless the project is among the dearest */
-    json_t *metrics;               /* its object in metrics.waste.projects[] */
+    const struct threads *threads;       /* of all projects */
+    double cost_usd;                     /* of its requests in the period */
+    struct rebuilds rebuilds;            /* of all projects in the period, the dearest first */
+    ARRAY(struct recurring) tool_errors; /* likewise */
+    struct section *section;             /* is not shown unless the project is among the dearest */
+    json_t *metrics;                     /* its object in metrics.waste.projects[] */
 };
 
 /* What a fix would have saved. */
@@ -59,7 +60,8 @@ void waste_claim(const struct waste *waste, struct finding *finding, struct sess
 int waste_load_rebuilds(struct waste *waste, struct error *err);
 void waste_study_rebuilds(const struct waste *waste);
 int waste_study_window(const struct waste *waste, struct error *err);
-int waste_study_tool_errors(const struct waste *waste, struct error *err);
+int waste_load_tool_errors(struct waste *waste, struct error *err);
+void waste_study_tool_errors(const struct waste *waste);
 void waste_study_start(const struct waste *waste);
 
 #endif

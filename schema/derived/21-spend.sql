@@ -56,7 +56,7 @@ FROM no_date;
 -- The prices of each known model id, in US dollars per million tokens. Exactly one row holds for
 -- a time and a context, and a null bound is open. The config's prices beat the list's kind by
 -- kind, and its last word on a model counts. In fast mode a model is another, named NAME-fast.
-CREATE TEMP VIEW price_at_speed AS
+CREATE TEMP VIEW price AS
 WITH plain AS MATERIALIZED (
     SELECT * FROM model_name
 ), name (id, is_fast, model) AS (
@@ -93,13 +93,11 @@ SELECT
     model IN (SELECT model FROM configured) AS is_configured
 FROM name AS n LEFT JOIN listed USING (model);
 
-CREATE TEMP VIEW price AS SELECT * FROM price_at_speed WHERE NOT is_fast;
-
 -- The records of tokens, with keys into `names` for text. A run's own figures count only where
 -- its thread has no requests. They are those of many requests, so they have no context.
 CREATE TEMP VIEW token_record AS
 SELECT
-    'request' AS kind, id, seq, project, thread, time, time_basis, model, branch,
+    'request' AS kind, hash, id, seq, project, thread, time, time_basis, model, branch,
     NULL AS task, NULL AS attempt, NULL AS reported_usd, output_final, aside,
     (speed = (SELECT key FROM names WHERE name = 'fast')) IS TRUE AS is_fast,
     input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens,
@@ -108,7 +106,7 @@ SELECT
 FROM request_facts
 UNION ALL
 SELECT
-    'run', id, NULL, project, thread, time, time_basis, model, NULL,
+    'run', hash, id, NULL, project, thread, time, time_basis, model, NULL,
     task, attempt, cost_usd, NULL, NULL, 0,
     input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens,
     NULL
@@ -125,7 +123,7 @@ WITH keyed AS MATERIALIZED (
     -- In this order SQLite expects many rows, and so indexes them.
     SELECT names.key, price.*,
         input + cache_write_5m + cache_write_1h + cache_read + output NOT NULL AS has_all_prices
-    FROM names CROSS JOIN price_at_speed AS price ON price.id = names.name
+    FROM names CROSS JOIN price ON price.id = names.name
 )
 SELECT
     r.*, p.model AS model_name, is_listed, is_configured, has_all_prices,
@@ -217,35 +215,29 @@ WITH RECURSIVE child AS MATERIALIZED (
 )
 SELECT * FROM descent;
 
--- What a session is made of, each with its own time. So that the costs add up to all that was spent,
--- a run without a thread is a session of its own, and a project's requests without one share a
--- null id.
-CREATE TEMP VIEW session_part AS
-WITH part (project, thread, run, time_ms, requests, cost_usd, unpriced_tokens, context, errors) AS (
-    SELECT project, id, NULL, time_ms, 0, NULL, NULL, NULL, NULL FROM thread
-    UNION ALL
-    SELECT project, thread, iif(kind = 'run', id, NULL), time_ms, kind = 'request', cost_usd,
-        unpriced_tokens, context_tokens, iif(kind = 'request', 0, NULL)
-    FROM spending
-    UNION ALL
-    SELECT project, thread, NULL, time_ms, 0, NULL, NULL, NULL, failed FROM operation
-    WHERE failed AND thread NOT NULL
-)
-SELECT coalesce(session, thread, run) AS id, part.*
-FROM part LEFT JOIN subagent_session USING (thread);
-
 -- Each session's last run.
 CREATE TEMP VIEW session_ending AS
 SELECT project, coalesce(thread, id) AS id, outcome, coalesce(detail, failure_reason) AS detail,
     time_ms, time_basis, source_file, source_line, max(coalesce(time_ms, 0))
 FROM run GROUP BY 1, 2;
 
--- Public. A conversation with its subagents.
+-- Public. A conversation with its subagents. So that the costs add up to all that was spent, a run
+-- without a thread is a session of its own, and a project's requests without one share a null id.
 CREATE TEMP VIEW session AS
-WITH total AS (
-    SELECT project, id, min(time_ms) AS time_ms, sum(requests) AS requests,
-        sum(cost_usd) AS cost_usd, max(context) AS peak_context, sum(errors) AS tool_errors
-    FROM session_part GROUP BY 1, 2
+WITH part (project, thread, run, time_ms, requests, cost_usd, context, errors) AS (
+    SELECT project, id, NULL, time_ms, 0, NULL, NULL, NULL FROM thread
+    UNION ALL
+    SELECT project, thread, iif(kind = 'run', id, NULL), time_ms, kind = 'request', cost_usd,
+        context_tokens, iif(kind = 'request', 0, NULL)
+    FROM spending
+    UNION ALL
+    SELECT project, thread, NULL, time_ms, 0, NULL, NULL, failed FROM operation
+    WHERE failed AND thread NOT NULL
+), total AS (
+    SELECT project, coalesce(session, thread, run) AS id, min(time_ms) AS time_ms,
+        sum(requests) AS requests, sum(cost_usd) AS cost_usd, max(context) AS peak_context,
+        sum(errors) AS tool_errors
+    FROM part LEFT JOIN subagent_session USING (thread) GROUP BY 1, 2
 ), root AS MATERIALIZED (
     SELECT id, agent, branch FROM thread
 )
@@ -257,29 +249,7 @@ FROM total
 LEFT JOIN root ON root.id = total.id
 LEFT JOIN session_ending AS e ON e.project = total.project AND e.id = total.id;
 
--- Requests and tool calls, for the walk through each thread. These read every row, which joins do
--- in half the time of the public views' subqueries. A file's mtime is no date.
-CREATE TEMP VIEW thread_request AS
-SELECT
-    project.name AS project, thread.name AS thread, id, seq, time AS time_ms,
-    basis.name IS NOT 'mtime' AS is_dated, model.name AS model, prompted,
-    input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens
-FROM request_facts AS f
-LEFT JOIN names AS project ON project.key = f.project
-LEFT JOIN names AS thread ON thread.key = f.thread
-LEFT JOIN names AS basis ON basis.key = f.time_basis
-LEFT JOIN names AS model ON model.key = f.model;
-
-CREATE TEMP VIEW thread_operation AS
-SELECT
-    project.name AS project, thread.name AS thread, request, time AS time_ms,
-    basis.name IS NOT 'mtime' AS is_dated, kind.name AS kind, target, file.name AS source_file,
-    source_line, result_bytes, tokens, measured, result_lines, failed, filtered,
-    child.name AS child, prompt_tokens, prompt_bytes, background
-FROM operation_facts AS f
-LEFT JOIN names AS project ON project.key = f.project
-LEFT JOIN names AS thread ON thread.key = f.thread
-LEFT JOIN names AS basis ON basis.key = f.time_basis
-LEFT JOIN names AS kind ON kind.key = f.kind
-LEFT JOIN names AS file ON file.key = f.source_file
-LEFT JOIN names AS child ON child.key = f.child;
+-- Requests and tool calls, for the walk through each thread. That reads every row, so text that
+-- recurs stays a key into `names`, which is looked up only once.
+CREATE TEMP VIEW keyed_request AS SELECT * FROM request_facts;
+CREATE TEMP VIEW keyed_operation AS SELECT * FROM operation_facts;

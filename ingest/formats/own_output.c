@@ -1,9 +1,7 @@
 /* What debrief itself wrote. Teams commit their reports, and a walk must make nothing of them. */
-#include <fnmatch.h>
 
 #include "base/path.h"
-#include "base/text.h"
-#include "ingest/formats/formats.h"
+#include "ingest/formats/fields.h"
 
 enum {
     OPENING_BYTES = 600
@@ -38,8 +36,7 @@ static bool has_own_opening(const char *head)
 static bool is_own_json(const json_t *record)
 {
     const json_t *sarif_run = json_array_get(member(record, "runs"), 0);
-    const bool is_results = member_exists(record, "version") && member_exists(record, "metrics") &&
-                            member_exists(record, "verdict") && member_exists(record, "findings");
+    const bool is_results = has_keys(record, "version|metrics|verdict|findings");
     const char *rule = member_text(record, "check_name");
 
     /* In GitLab's report a finding's id, which begins with its rule, is the fingerprint. */
@@ -54,12 +51,12 @@ static bool is_report(struct source *source)
 
 static bool is_beside_report(const struct source *source)
 {
-    static const char *const names[] = { "findings.json", "index.html", "report.md", "summary.md" };
     struct arena arena = { 0 };
     bool is_found = false;
 
-    for (size_t i = 0; i < COUNT_OF(names) && !is_found; i++) {
-        const char *path = path_join(&arena, path_folder(&arena, source->path), names[i]);
+    for (struct choice name = { "findings.json|index.html|report.md|summary.md" };
+         !is_found && choice_next(&name);) {
+        const char *path = path_join(&arena, path_folder(&arena, source->path), name.word);
         struct source neighbour = { 0 };
         struct error ignored;
 
@@ -72,18 +69,12 @@ static bool is_beside_report(const struct source *source)
 }
 
 /* Proposed settings look just like real ones, and a list of annotations may be empty. */
-static bool is_attachment(const struct source *source)
+static bool recognises(struct source *source)
 {
     const char *name = source->path ? path_base(source->path) : "";
 
-    return (fnmatch("*workflow-config*.json", name, 0) == 0 ||
-            text_equal(name, "annotations.txt")) &&
-           is_beside_report(source);
-}
-
-static bool recognises(struct source *source)
-{
-    return is_report(source) || is_attachment(source);
+    return is_report(source) ||
+           (matches(name, "*workflow-config*.json|annotations.txt") && is_beside_report(source));
 }
 
 static int load(struct import *import, struct error *err)

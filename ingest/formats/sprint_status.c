@@ -1,9 +1,7 @@
 /* The sprint status of BMAD and its relatives: an ordered map of epics and stories to statuses. */
 #include "base/bounds.h"
-#include "base/hash.h"
 #include "base/pasted.h"
-#include "base/text.h"
-#include "ingest/formats/formats.h"
+#include "ingest/formats/fields.h"
 #include "ingest/import_yaml.h"
 #include "ingest/story_keys.h"
 
@@ -39,13 +37,12 @@ static int64_t stated_time(struct arena *arena, const char *text)
  */
 static void observe(struct import *import, const json_t *root, json_t *entries)
 {
-    static const char *const dates[] = { "generated", "updated", "last_updated" };
     int64_t time_ms = UNKNOWN;
     const char *key = NULL;
     const json_t *entry = NULL;
 
-    for (size_t i = 0; i < COUNT_OF(dates); i++)
-        time_ms = larger(time_ms, stated_time(import->arena, member_text(root, dates[i])));
+    for (struct choice date = { "generated|updated|last_updated" }; choice_next(&date);)
+        time_ms = larger(time_ms, stated_time(import->arena, member_text(root, date.word)));
     if (!is_known(time_ms))
         return;
     json_object_foreach(entries, key, entry)
@@ -62,11 +59,6 @@ static const char *status_of(struct import *import, const json_t *entry)
     return status ? text_word(import->arena, status, '-') : NULL;
 }
 
-static const char *title_of(struct import *import, const json_t *entry)
-{
-    return import_title(import, text_or(member_text(entry, "title"), member_text(entry, "name")));
-}
-
 /* A title that is made from a slug gives way to one from any other source. */
 static void put_titled(struct import *import, struct fact *fact, const char *slug, int64_t line)
 {
@@ -74,17 +66,17 @@ static void put_titled(struct import *import, struct fact *fact, const char *slu
         import_put(import, fact, line);
         return;
     }
-    fact_set_text(fact, "title", import_title(import, sprint_slug_title(import->arena, slug)));
+    fill_title(import, fact, "title", sprint_slug_title(import->arena, slug));
     import_put_with_stand_in(import, fact, line, "title", UNKNOWN);
 }
 
 /* A file that was cut within a status is still valid YAML. */
 static bool is_half_a_word(const char *status)
 {
-    static const char *const words[] = { "done", "backlog", "in-progress", "review" };
 
-    for (size_t i = 0; status && i < COUNT_OF(words); i++) {
-        if (text_starts_with(words[i], status) && !text_equal(words[i], status))
+    for (struct choice each = { "done|backlog|in-progress|review" };
+         status && choice_next(&each);) {
+        if (text_starts_with(each.word, status) && !text_equal(each.word, status))
             return true;
     }
     return false;
@@ -124,9 +116,9 @@ static void put_story(struct sprint *sprint, const char *key, const json_t *entr
     }
     fact_set_text(&task, "epic", epic);
     fact_set_text(&task, "status", status);
-    fact_set_text(&task, "title", title_of(import, entry));
+    fill_title(import, &task, "title", any_text(entry, "title|name"));
     fact_set_integer(&task, "order",
-                     map_count(sprint->import->arena, &sprint->story_counts, text_or(epic, "")));
+                     map_count(import->arena, &sprint->story_counts, text_or(epic, "")));
     put_titled(import, &task, key, line);
 }
 
@@ -134,12 +126,12 @@ static void put_epic(struct sprint *sprint, struct epic_key key, const json_t *e
 {
     struct import *import = sprint->import;
     const char *plain = sprint_plain_id(import->arena, key.id);
-    const char *comment = import_title(import, map_get(&sprint->titles, plain));
     const int64_t line = import_line(import, entry);
     struct fact epic = fact_new("epic", key.id);
 
     fact_set_text(&epic, "status", status_of(import, entry));
-    fact_set_text(&epic, "title", text_or(title_of(import, entry), comment));
+    fill_title(import, &epic, "title", map_get(&sprint->titles, plain));
+    fill_title(import, &epic, "title", any_text(entry, "title|name"));
     fact_set_text(&epic, "retrospective",
                   status_of(import, map_get(&sprint->retrospectives, plain)));
     fact_set_integer(&epic, "order", ++sprint->epic_count);
@@ -177,7 +169,7 @@ static void put_lone_retrospective(struct import *import, const char *id, const 
     struct fact epic = fact_new("epic", id);
 
     fact_set_text(&epic, "retrospective", status_of(import, entry));
-    import_put(import, &epic, import_line(import, entry));
+    put_from(import, &epic, entry);
 }
 
 static void put_entries(struct sprint *sprint, json_t *entries)
@@ -233,10 +225,10 @@ static void put_action(struct sprint *sprint, const json_t *item, int64_t positi
 
     fact_set_text(&task, "kind", "action");
     fact_set_text(&task, "epic", epic);
-    fact_set_text(&task, "title", import_title(import, action));
+    fill_title(import, &task, "title", action);
     fact_set_text(&task, "status", status_of(import, member(item, "status")));
     fact_set_integer(&task, "order", position);
-    import_put(import, &task, import_line(import, item));
+    put_from(import, &task, item);
 }
 
 /* With the empty ones, so that an index gives the line's number. */
@@ -255,11 +247,11 @@ static struct strings lines_of(struct arena *arena, const char *text)
 
 static int load(struct import *import, struct error *err)
 {
+    const size_t most = (size_t)BOUND_YAML_MB * MEBIBYTE;
     const char *text = NULL;
     size_t length = 0;
 
-    if (input_ahead(import->source->input, (size_t)BOUND_YAML_MB * MEBIBYTE, &text, &length, err) <
-        0)
+    if (input_ahead(import->source->input, most, &text, &length, err) < 0)
         return -1;
     const char *plain = pasted_plain(import->arena, text);
     struct sprint sprint = {
@@ -286,13 +278,11 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-static const char *const usual_names[] = { "sprint-status.yaml", "sprint-status.yml", NULL };
-
 const struct importer sprint_status_importer = {
     .name = "sprint-status",
     .recognises = recognises,
     .load = load,
     .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = usual_names,
+    .usual_names = NAMES("sprint-status.yaml", "sprint-status.yml"),
     .wants_commits = true,
 };

@@ -1,8 +1,7 @@
 #include "ingest/formats/undated.h"
 
 #include "base/file.h"
-#include "base/hash.h"
-#include "base/text.h"
+#include "ingest/formats/fields.h"
 
 enum {
     WITH_COMMIT = 1,
@@ -103,6 +102,6 @@ struct fact undated_fact(struct arena *arena, const char *type_name, const char 
     struct fact fact = fact_new(type_name, ids.items[--ids.count]);
 
     fact_set_text(&fact, "commit", known.commit);
-    fact_set_list(&fact, "replaces", arena, ids.count > 0 ? value_from_texts(&ids) : NULL);
+    fill_replaced(arena, &fact, &ids);
     return fact;
 }

@@ -30,7 +30,7 @@ transcripts) sources=("$formats"/transcript) ;;
 copilot) sources=("$formats"/transcript/copilot*) ;;
 gemini) sources=("$formats"/transcript/{gemini*,tool_error.c}) ;;
 junit) sources=("$formats"/junit) ;;
-workflows) sources=("$formats"/{guardkit,gate,epic_*,sprint_status}) ;;
+workflows) sources=("$formats"/{guardkit,gate,epic_*,sprint_status.c}) ;;
 markdown) sources=("$formats"/{review,verdicts,tasks}) ;;
 report) sources=(schema/fact_types.c analyze/policy/status.c) ;;
 *) echo "fuzz.sh: no sources are listed for '$target'" >&2 && exit 2 ;;

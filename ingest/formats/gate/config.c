@@ -1,6 +1,5 @@
 /* A gate's settings, as generation D and the design keep them. */
-#include "base/text.h"
-#include "ingest/formats/formats.h"
+#include "ingest/formats/fields.h"
 
 /* Only these are read: the file also maps reviewers to user names. */
 static const char *const keys[] = {
@@ -16,9 +15,8 @@ static bool recognises(struct source *source)
     const json_t *config = source_first_record(source);
     const bool has_thresholds = is_known(member_integer(config, "delegation.warn")) ||
                                 is_known(member_integer(config, "delegation.critical"));
-    const bool has_reviewers =
-        json_is_array(member(config, "reviewers.enabled")) &&
-        (member(config, "reviewers.min_required") || member(config, "reviewers.available"));
+    const bool has_reviewers = json_is_array(member(config, "reviewers.enabled")) &&
+                               any_member(config, "reviewers.min_required|reviewers.available");
 
     return has_thresholds || has_reviewers;
 }
@@ -27,7 +25,7 @@ static void put_setting(struct import *import, const json_t *config, const char 
 {
     struct arena *arena = import->arena;
     const json_t *given = member(config, key);
-    const json_t *section = member(config, arena_strndup(arena, key, strcspn(key, ".")));
+    const json_t *section = member(config, copy_until(arena, key, "."));
     const int64_t number = value_integer(given);
 
     if (!given)
@@ -39,7 +37,7 @@ static void put_setting(struct import *import, const json_t *config, const char 
 
     fact_set_text(&setting, "key", key);
     fact_set_text(&setting, "value", value);
-    import_put(import, &setting, import_line(import, section));
+    put_from(import, &setting, section);
 }
 
 static int load(struct import *import, struct error *err)
@@ -56,13 +54,11 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-static const char *const usual_names[] = { "workflow-config.json", NULL };
-
 const struct importer gate_config_importer = {
     .name = "gate-config",
     .recognises = recognises,
     .load = load,
     .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = usual_names,
+    .usual_names = NAMES("workflow-config.json"),
     .wants_commits = true,
 };

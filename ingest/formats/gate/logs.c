@@ -1,14 +1,11 @@
 /* A gate's two logs: the audit log in JSON lines, and the override log in text. */
 #include "base/pasted.h"
-#include "base/text.h"
-#include "ingest/formats/formats.h"
 #include "ingest/formats/gate/gate.h"
 
 #define BYPASS_MARK " - ZEN_REVIEW_OVERRIDE="
 #define BYPASS_END " - bypassing"
 
 enum {
-    LONGEST_TIME = 40,
     FIRST_LINES = 5 /* a cut or a title may come before the first bypass */
 };
 
@@ -20,7 +17,7 @@ static void put_bypass(struct import *import, struct fact *override, const char 
         variable && !is_known(text_to_flag(variable)) && !is_known(text_to_integer(variable));
 
     fact_set_text(override, "kind", "gates");
-    fact_set_text(override, "justification", is_reason ? import_title(import, variable) : NULL);
+    fill_title(import, override, "justification", is_reason ? variable : NULL);
     import_observed_at(import, fact_integer(override, "time"));
     import_put(import, override, line);
 }
@@ -51,17 +48,6 @@ static bool recognises_audit(struct source *source)
     return source_has_record(source, is_audit_line);
 }
 
-static void put_audited_review(struct import *import, const json_t *record, int64_t line)
-{
-    const char *detail = member_text(record, "continuation_id");
-    const struct fact dated = gate_dated_fact(import, "review", record, detail, ZONE_UTC);
-    struct fact review = gate_review(import, fact_text(&dated, "id"), "audit", record);
-
-    fact_set_integer(&review, "time", fact_integer(&dated, "time"));
-    import_observed_at(import, fact_integer(&review, "time"));
-    import_put(import, &review, line);
-}
-
 static void read_audit_line(struct import *import, json_t *record, int64_t line, void *context)
 {
     (void)context;
@@ -73,7 +59,12 @@ static void read_audit_line(struct import *import, json_t *record, int64_t line,
 
         put_bypass(import, &override, member_text(record, "env_var"), line);
     } else if (is_review_line(record)) {
-        put_audited_review(import, record, line);
+        const char *detail = member_text(record, "continuation_id");
+        struct fact review = gate_dated_fact(import, "review", record, detail, ZONE_UTC);
+
+        gate_fill_review(import, &review, "audit", record);
+        import_observed_at(import, fact_integer(&review, "time"));
+        import_put(import, &review, line);
     } else {
         import_remark(import, line, "neither a review nor an override");
     }
@@ -85,30 +76,24 @@ static int load_audit(struct import *import, struct error *err)
 }
 
 /* The local time that a line of the override log starts with, or UNKNOWN. */
-static int64_t logged_time(const char *line)
+static int64_t logged_time(struct arena *arena, const char *line)
 {
     const char *end = strstr(line, " - ");
-    char written[LONGEST_TIME] = "";
 
-    if (!end || end - line >= LONGEST_TIME)
-        return UNKNOWN;
-    memcpy(written, line, (size_t)(end - line));
-
-    return timestamp_parse(written, ZONE_LOCAL);
+    return end ? timestamp_parse(copy_to(arena, line, end), ZONE_LOCAL) : UNKNOWN;
 }
 
 /* Where the mark stands if it follows the line's time, else NULL. */
-static const char *bypass_mark(const char *line)
+static const char *bypass_mark(struct arena *arena, const char *line)
 {
-    const char *end_of_time = strstr(line, " - ");
+    const char *end = strstr(line, " - ");
 
-    return text_starts_with(end_of_time, BYPASS_MARK) && is_known(logged_time(line)) ? end_of_time
-                                                                                     : NULL;
+    return text_starts_with(end, BYPASS_MARK) && is_known(logged_time(arena, line)) ? end : NULL;
 }
 
 static const char *bare_line(struct arena *arena, const char *line)
 {
-    const char *text = pasted_after_stamp(arena_strndup(arena, line, strcspn(line, "\n")));
+    const char *text = pasted_after_stamp(copy_until(arena, line, "\n"));
     struct buf bare = { 0 };
 
     pasted_add_colourless(&bare, text, strlen(text));
@@ -124,7 +109,7 @@ static bool recognises_overrides(struct source *source)
     if (!strstr(line, BYPASS_MARK))
         return false;
     for (int i = 0; *line && i < FIRST_LINES && !has_bypass; i++) {
-        has_bypass = bypass_mark(bare_line(&arena, line)) != NULL;
+        has_bypass = bypass_mark(&arena, bare_line(&arena, line)) != NULL;
         line = text_skip_space(line + strcspn(line, "\n"));
     }
     arena_free(&arena);
@@ -134,11 +119,11 @@ static bool recognises_overrides(struct source *source)
 static void read_override_line(struct import *import, const struct line *line)
 {
     const char *text = bare_line(import->arena, line->text);
-    const char *mark = bypass_mark(text);
+    const char *mark = bypass_mark(import->arena, text);
 
     /* The message that follows a bypass is that of the commit before, so it is passed over. */
     if (!mark) {
-        if (*text && !pasted_is_fence(text) && !is_known(logged_time(text)))
+        if (*text && !pasted_is_fence(text) && !is_known(logged_time(import->arena, text)))
             import_warn(import, line->number, "not a line of the override log");
         return;
     }
@@ -147,10 +132,8 @@ static void read_override_line(struct import *import, const struct line *line)
     const char *id = arena_printf(import->arena, "gate/%.*s", (int)(mark - text), text);
     struct fact override = fact_new("override", id);
 
-    fact_set_integer(&override, "time", logged_time(text));
-    put_bypass(import, &override,
-               end ? arena_strndup(import->arena, value, (size_t)(end - value)) : NULL,
-               line->number);
+    fact_set_integer(&override, "time", logged_time(import->arena, text));
+    put_bypass(import, &override, end ? copy_to(import->arena, value, end) : NULL, line->number);
 }
 
 static int load_overrides(struct import *import, struct error *err)
@@ -163,15 +146,12 @@ static int load_overrides(struct import *import, struct error *err)
     return status;
 }
 
-static const char *const audit_names[] = { "workflow-audit.log", NULL };
-static const char *const override_names[] = { "workflow-overrides.log", NULL };
-
 const struct importer gate_audit_importer = {
     .name = "gate-audit",
     .recognises = recognises_audit,
     .load = load_audit,
     .upkeep = UPKEEP_APPENDED,
-    .usual_names = audit_names,
+    .usual_names = NAMES("workflow-audit.log"),
     .wants_commits = true,
 };
 
@@ -180,6 +160,6 @@ const struct importer gate_overrides_importer = {
     .recognises = recognises_overrides,
     .load = load_overrides,
     .upkeep = UPKEEP_APPENDED,
-    .usual_names = override_names,
+    .usual_names = NAMES("workflow-overrides.log"),
     .wants_commits = true,
 };

@@ -1,9 +1,12 @@
-/* The reviews in a state of generation A to C or of the design: rounds, verdicts and overrides. */
-#include "base/text.h"
+/* The reviews in a gate's state. Generation D dates its verdicts; the others keep rounds. */
 #include "ingest/formats/gate/gate.h"
-#include "ingest/formats/severities.h"
 
 #define REVIEW_SUFFIX "_review"
+
+enum {
+    /* Each verdict takes a command of its own, and no two commands finish this close together. */
+    ONE_STAMPING_MS = 5
+};
 
 /* An entry of the history. It is put last, since a current verdict may name its reviewer. */
 struct round {
@@ -16,22 +19,54 @@ struct history {
     ARRAY(struct round) rounds;
 };
 
-static void add_issue(struct import *import, const json_t *given, json_t *issues)
+static const char *continuation_id(const json_t *record)
 {
-    const char *written = member_text(given, "severity");
-    const char *word =
-        written ? text_lower(import->arena, text_trim(import->arena, written)) : NULL;
-    const char *summary = text_or(member_text(given, "summary"), json_string_value(given));
-    const char *file = member_text(given, "file");
-    const bool is_severity = text_is_one_of(word, issue_severities);
-    const int64_t line = import_integer(import, given, "line");
-    json_t *issue = array_add_object(issues);
+    const char *id = member_text(record, "continuation_id");
 
-    member_set_text(issue, "severity", is_severity ? word : "unknown");
-    member_set_text(issue, "label", is_severity ? NULL : import_title(import, word));
-    member_set_text(issue, "summary", import_title(import, summary));
-    member_set_text(issue, "file", file ? import_path(import, file) : NULL);
-    member_set_integer(issue, "line", import_line_number(line));
+    return is_any(id, "n/a|none|null") ? NULL : id;
+}
+
+void gate_fill_review(struct import *import, struct fact *review, const char *record_kind,
+                      const json_t *record)
+{
+    fact_set_text(review, "record", record_kind);
+    fact_set_text(review, "continuation_id", continuation_id(record));
+    fact_set_text(review, "group", continuation_id(record));
+    fill(import, review, "verdict", record, "status");
+}
+
+/* A current verdict. The mark is the member that tells one reviewer's equal verdicts apart. */
+static struct fact new_verdict(struct import *import, const char *reviewer, const json_t *record,
+                               const char *mark)
+{
+    struct arena *arena = import->arena;
+    const char *identity =
+        arena_printf(arena, "%s\n%s\n%s", text_or(continuation_id(record), ""),
+                     member_text(record, "status"), text_or(any_text(record, mark), ""));
+    const char *label = hash_label(arena, hash_text(0, identity));
+    struct fact review = fact_new("review", arena_printf(arena, "gate/%s/%s", reviewer, label));
+
+    gate_fill_review(import, &review, "verdict", record);
+    fact_set_text(&review, "reviewer", reviewer);
+    return review;
+}
+
+static bool is_verdict(const json_t *record)
+{
+    return member_text(record, "status") && !member_is(record, "status", "not_requested");
+}
+
+static bool is_same_verdict(const json_t *a, const json_t *b)
+{
+    return continuation_id(a) && text_equal(continuation_id(a), continuation_id(b)) &&
+           member_is(a, "status", member_text(b, "status"));
+}
+
+/* Says that a verdict is about the current component: its plan or its commit, by the step. */
+static void scope_by_step(const struct gate_snapshot *snapshot, struct fact *review)
+{
+    fact_set_text(review, "scope", is_any(snapshot->step, "plan|plan-review") ? "plan" : "commit");
+    fact_set_text(review, "task", snapshot->component);
 }
 
 /* No command of a built gate fills the list, so there an empty one says nothing. */
@@ -39,16 +74,23 @@ static void read_issues(struct import *import, struct fact *review, const json_t
                         bool is_designed)
 {
     const json_t *list = member(record, "issues");
+    json_t *issues = json_is_array(list) && is_designed ? json_array() : NULL;
     const json_t *given = NULL;
 
     if (list && !json_is_array(list))
         import_warn(import, import_line(import, record), "'issues' is not a list");
-    if (!json_is_array(list) || (json_array_size(list) == 0 && !is_designed))
-        return;
-    json_t *issues = json_array();
+    MEMBER_FOREACH(given, record, "issues") {
+        const char *word =
+            text_lower(import->arena, import_title(import, member_text(given, "severity")));
+        struct issue issue = {
+            .summary = text_or(member_text(given, "summary"), json_string_value(given)),
+            .file = member_text(given, "file"),
+            .line = import_integer(import, given, "line"),
+        };
 
-    MEMBER_FOREACH(given, record, "issues")
-        add_issue(import, given, issues);
+        *(is_any(word, SEVERITIES) ? &issue.severity : &issue.label) = word;
+        issue_add(import, &issues, issue);
+    }
     fact_set_list(review, "issues", import->arena, issues);
 }
 
@@ -57,62 +99,39 @@ static struct round *last_round(const struct history *history)
     return history->rounds.count > 0 ? &history->rounds.items[history->rounds.count - 1] : NULL;
 }
 
-/* The time is taken as it is written, so that the name is the same in every time zone. */
-static const char *series_name(struct arena *arena, const json_t *first_entry)
+/* A series is named by its first time as that is written, so alike in every time zone. */
+static const char *series_of(struct arena *arena, const struct round *round,
+                             const struct round *previous)
 {
-    const int64_t time_ms = member_time(first_entry, "timestamp", ZONE_UTC);
-    const int length = (int)strlen("2025-11-10 18:57");
-
-    if (!is_known(time_ms))
-        return NULL;
-    return arena_printf(arena, "pull request of %.*s", length, timestamp_minute(arena, time_ms));
-}
-
-static bool starts_series(const struct round *previous, const struct fact *review)
-{
-    if (!previous)
-        return true;
+    const int64_t time_ms = member_time(round->entry, "timestamp", ZONE_UTC);
     /* A first round that was never answered is being asked for again. */
-    const bool is_asked_again = fact_integer(&previous->review, "iteration") == 1 &&
+    const bool is_asked_again = previous && fact_integer(&previous->review, "iteration") == 1 &&
                                 text_equal(fact_text(&previous->review, "verdict"), "pending");
 
-    return fact_integer(review, "iteration") == 1 && !is_asked_again;
-}
-
-static void add_round(struct history *history, const json_t *entry, bool is_designed)
-{
-    static const struct member_map round_members[] = { { "iteration", "iteration" }, { 0 } };
-    struct import *import = history->snapshot->import;
-    const struct fact dated =
-        gate_dated_fact(import, "review", entry, "round", is_designed ? ZONE_LOCAL : ZONE_UTC);
-    struct fact review = gate_review(import, fact_text(&dated, "id"), "round", entry);
-    const struct round *previous = last_round(history);
-
-    fact_set_integer(&review, "time", fact_integer(&dated, "time"));
-    fact_set_text(&review, "scope", "pr");
-    import_members(import, &review, entry, round_members, ZONE_UTC);
-    fact_set_text(&review, "subject",
-                  starts_series(previous, &review) ? series_name(import->arena, entry)
-                                                   : fact_text(&previous->review, "subject"));
-    if (is_designed)
-        fact_set_text(&review, "task", history->snapshot->component);
-    read_issues(import, &review, entry, is_designed);
-    *ARRAY_PUSH(import->arena, &history->rounds) = (struct round){ entry, review };
+    if (previous && (fact_integer(&round->review, "iteration") != 1 || is_asked_again))
+        return fact_text(&previous->review, "subject");
+    if (!is_known(time_ms))
+        return NULL;
+    return arena_printf(arena, "pull request of %.16s", timestamp_minute(arena, time_ms));
 }
 
 static void add_rounds(struct history *history, const char *path, bool is_designed)
 {
     struct import *import = history->snapshot->import;
-    const json_t *state = history->snapshot->state;
+    const enum zone zone = is_designed ? ZONE_LOCAL : ZONE_UTC;
     const json_t *entry = NULL;
 
-    if (member(state, path) && !json_is_array(member(state, path)))
-        import_warn(import, import_line(import, state), "'%s' is not a list", path);
-    MEMBER_FOREACH(entry, state, path) {
-        if (json_is_object(entry))
-            add_round(history, entry, is_designed);
-        else
-            import_warn(import, import_line(import, state), "a review round is not an object");
+    for (size_t i = 0; (entry = next_object(import, history->snapshot->state, path, &i));) {
+        struct round round = { entry, gate_dated_fact(import, "review", entry, "round", zone) };
+        struct fact *review = &round.review;
+
+        gate_fill_review(import, review, "round", entry);
+        fill(import, review, "iteration", entry, "iteration");
+        fact_set_text(review, "scope", "pr");
+        fact_set_text(review, "subject", series_of(import->arena, &round, last_round(history)));
+        fact_set_text(review, "task", is_designed ? history->snapshot->component : NULL);
+        read_issues(import, review, entry, is_designed);
+        *ARRAY_PUSH(import->arena, &history->rounds) = round;
     }
 }
 
@@ -120,7 +139,7 @@ static void add_rounds(struct history *history, const char *path, bool is_design
 static struct round *round_with(const struct history *history, const json_t *verdict)
 {
     for (size_t i = history->rounds.count; i-- > 0;) {
-        if (gate_is_same_verdict(history->rounds.items[i].entry, verdict))
+        if (is_same_verdict(history->rounds.items[i].entry, verdict))
             return &history->rounds.items[i];
     }
     return NULL;
@@ -129,8 +148,8 @@ static struct round *round_with(const struct history *history, const json_t *ver
 /* Whether the member is one reviewer's own verdict, such as `codex_review`. */
 static bool is_named_verdict(const char *key, const json_t *value)
 {
-    return text_ends_with(key, REVIEW_SUFFIX) && !text_equal(key, "zen_review") &&
-           !text_equal(key, "unified_review") && gate_is_verdict(value);
+    return text_ends_with(key, REVIEW_SUFFIX) && !matches(key, "zen_review|unified_review") &&
+           is_verdict(value);
 }
 
 /* A round keeps the first of its two verdicts. This is the latest that kept a current one. */
@@ -164,17 +183,17 @@ static void set_scope(const struct history *history, struct fact *review, const 
     const struct gate_snapshot *snapshot = history->snapshot;
     const struct round *answered = answered_round(history);
     /* `zen_review` repeats the latest verdict; an earlier one may be left from another round. */
-    const bool is_latest = gate_is_same_verdict(verdict, member(snapshot->state, "zen_review"));
+    const bool is_latest = is_same_verdict(verdict, member(snapshot->state, "zen_review"));
 
     if (member_text(verdict, "staged_hash")) {
         fact_set_text(review, "scope", "commit");
         fact_set_text(review, "task", snapshot->component);
-    } else if (snapshot->shape == GATE_DESIGN && last_round(history)) {
+    } else if (snapshot->is_design && last_round(history)) {
         join_series(review, last_round(history), true);
     } else if (answered && !text_same_word(snapshot->step, "plan-review")) {
         join_series(review, answered, is_latest);
     } else {
-        gate_scope_by_step(snapshot, review);
+        scope_by_step(snapshot, review);
     }
 }
 
@@ -188,12 +207,11 @@ static const char *put_verdict(struct history *history, const char *reviewer, co
         fact_set_text(&round->review, "reviewer", reviewer);
         return fact_text(&round->review, "id");
     }
-    struct fact review =
-        gate_verdict(import, reviewer, verdict, member_text(verdict, "staged_hash"));
+    struct fact review = new_verdict(import, reviewer, verdict, "staged_hash");
 
     set_scope(history, &review, verdict);
-    read_issues(import, &review, verdict, history->snapshot->shape == GATE_DESIGN);
-    import_put(import, &review, import_line(import, verdict));
+    read_issues(import, &review, verdict, history->snapshot->is_design);
+    put_from(import, &review, verdict);
     return fact_text(&review, "id");
 }
 
@@ -213,12 +231,11 @@ static void put_verdicts(struct history *history)
         review_id = put_verdict(history, name, value);
     }
     /* Beside named verdicts it only repeats one of them. */
-    if (!review_id && gate_is_verdict(zen))
+    if (!review_id && is_verdict(zen))
         review_id = put_verdict(history, "zen", zen);
     if (!review_id && last_round(history))
         review_id = fact_text(&last_round(history)->review, "id");
-    if (json_object_size(member(zen, "override")) > 0)
-        gate_put_override(import, member(zen, "override"), "review", review_id);
+    gate_put_override(import, member(zen, "override"), "review", review_id);
 }
 
 /*
@@ -242,6 +259,102 @@ static const char *overridden_round(const struct history *history, const json_t 
     return id;
 }
 
+static bool is_stamped_with_another(json_t *verdicts, const json_t *verdict)
+{
+    const int64_t time_ms = member_time(verdict, "at", ZONE_UTC);
+    const char *reviewer = NULL;
+    json_t *other = NULL;
+
+    /* Times typed by hand are often equal, but they lack the fraction. */
+    if (!is_known(time_ms) || !strchr(text_or(member_text(verdict, "at"), ""), '.'))
+        return false;
+    json_object_foreach(verdicts, reviewer, other) {
+        const int64_t other_ms = member_time(other, "at", ZONE_UTC);
+
+        if (other != verdict && is_known(other_ms) && llabs(other_ms - time_ms) <= ONE_STAMPING_MS)
+            return true;
+    }
+    return false;
+}
+
+/* The migration leaves the older state behind, which still shows a verdict that came alone. */
+static bool is_in_older_state(struct import *import, const char *reviewer, const json_t *verdict)
+{
+    json_auto_t *older = source_read_neighbour(import->source, "../.claude/workflow-state.json");
+    const char *key = arena_printf(import->arena, "%s_review", reviewer);
+
+    return is_same_verdict(verdict, member(older, key));
+}
+
+static const char *pull_request_name(const struct gate_snapshot *snapshot)
+{
+    const char *url = text_or(member_text(snapshot->state, "pr_review.pr_url"), "");
+    const char *last_slash = strrchr(url, '/');
+    const int64_t number = known_or(member_integer(snapshot->state, "pr_review.pr_number"),
+                                    last_slash ? text_to_integer(last_slash + 1) : UNKNOWN);
+
+    return number > 0 ? arena_printf(snapshot->import->arena, "pull request #%" PRId64, number)
+                      : NULL;
+}
+
+/* Generation D has the component's verdicts in `reviews`, and the pull request's in `reviewers`. */
+static void put_dated_verdicts(const struct gate_snapshot *snapshot, bool is_of_pr)
+{
+    struct import *import = snapshot->import;
+    json_t *verdicts = member(snapshot->state, is_of_pr ? "reviewers" : "reviews");
+    const char *reviewer = NULL;
+    json_t *verdict = NULL;
+
+    json_object_foreach(verdicts, reviewer, verdict) {
+        if (!is_verdict(verdict))
+            continue;
+        struct fact review = new_verdict(import, reviewer, verdict, "at|last_updated");
+
+        if (is_of_pr) {
+            fill(import, &review, "time", verdict, "at|last_updated");
+            fact_set_text(&review, "scope", "pr");
+            fact_set_text(&review, "subject", pull_request_name(snapshot));
+        } else if (is_stamped_with_another(verdicts, verdict) ||
+                   is_in_older_state(import, reviewer, verdict)) {
+            fact_set_text(&review, "record", "copy");
+        } else {
+            fill(import, &review, "time", verdict, "at|last_updated");
+            scope_by_step(snapshot, &review);
+        }
+        put_from(import, &review, verdict);
+    }
+}
+
+/* The gate knows a comment only by its id and its file: not who wrote it, when, or how severe. */
+static void put_comments(const struct gate_snapshot *snapshot)
+{
+    struct import *import = snapshot->import;
+    const json_t *comment = NULL;
+    const char *subject = pull_request_name(snapshot);
+    const char *name = subject;
+    json_t *issues = NULL;
+
+    MEMBER_FOREACH(comment, snapshot->state, "pr_review.unresolved_comments") {
+        const struct issue issue = { .id = member_id(import->arena, comment, "id"),
+                                     .file = member_text(comment, "file_path") };
+
+        name = text_or(name, issue.id);
+        if (issue.id)
+            member_set_flag(issue_add(import, &issues, issue), "resolved",
+                            import_flag(import, comment, "resolved"));
+        else
+            import_warn(import, import_line(import, comment), "a comment has no 'id'");
+    }
+    if (!issues)
+        return;
+    struct fact review = fact_new("review", arena_printf(import->arena, "comments/%s", name));
+
+    fact_set_text(&review, "scope", "pr");
+    fact_set_text(&review, "subject", subject);
+    fact_set_list(&review, "issues", import->arena, issues);
+    put_from(import, &review, member(snapshot->state, "pr_review"));
+}
+
 void gate_put_reviews(const struct gate_snapshot *snapshot)
 {
     struct import *import = snapshot->import;
@@ -252,11 +365,10 @@ void gate_put_reviews(const struct gate_snapshot *snapshot)
     add_rounds(&history, "review_history", true);
     add_rounds(&history, "review.history", true);
     put_verdicts(&history);
-    if (json_object_size(override) > 0)
-        gate_put_override(import, override, "review", overridden_round(&history, override));
-    for (size_t i = 0; i < history.rounds.count; i++) {
-        struct round *round = &history.rounds.items[i];
-
-        import_put(import, &round->review, import_line(import, round->entry));
-    }
+    gate_put_override(import, override, "review", overridden_round(&history, override));
+    for (size_t i = 0; i < history.rounds.count; i++)
+        put_from(import, &history.rounds.items[i].review, history.rounds.items[i].entry);
+    put_dated_verdicts(snapshot, false);
+    put_dated_verdicts(snapshot, true);
+    put_comments(snapshot);
 }

@@ -1,53 +1,35 @@
-#include "ingest/formats/guardkit/calls.h"
-
-#include "base/text.h"
-#include "ingest/formats/guardkit/notes.h"
+/* Following Player calls through a log in which parallel tasks mix line by line. */
+#include "ingest/formats/guardkit/log.h"
 
 enum {
     MOST_STRAYS = 256 /* far more than there are tasks in a wave */
 };
 
-/* The first row whose words occur in the reason. */
-static const struct failure {
-    const char *words;
-    const char *outcome;
-    const char *reason;
-} failures[] = {
-    { "SDK timeout", "timeout", NULL },
-    { "SDK TIMEOUT", "timeout", NULL },
-    { "report not found", "error", "no_report" },
-    { "report missing", "error", "no_report" },
-    { "Cancelled", "error", "cancelled" },
-    { "API error", "error", "api_error" },
-    { "plan not found", "error", "no_plan" },
-    { "Command failed", "error", "process_failed" },
-    { "", "error", NULL },
+static const struct meaning failures[] = {
+    { "*SDK timeout*|*SDK TIMEOUT*", "timeout" },
+    { "*report not found*|*report missing*", "no_report" },
+    { "*Cancelled*", "cancelled" },
+    { "*API error*", "api_error" },
+    { "*plan not found*", "no_plan" },
+    { "*Command failed*", "process_failed" },
+    { 0 },
 };
 
-struct guardkit_call *guardkit_last_call(const struct guardkit_attempt *attempt)
-{
-    return attempt->calls.count > 0 ? attempt->calls.items[attempt->calls.count - 1] : NULL;
-}
-
 /* A call's first failure stands, though a later line may give its reason. */
-static void fail_call(struct guardkit_run *run, struct guardkit_call *call, const char *reason_text,
-                      int64_t line)
+static void fail_call(struct run *run, struct call *call, const char *text, int64_t line)
 {
-    const struct failure *failure = failures;
-    const char *error = guardkit_add_error(&run->arena, &call->errors, reason_text);
+    const char *reason = meaning_of(guardkit_add_error(run, &call->errors, text), failures);
+    const bool is_timeout = text_equal(reason, "timeout");
 
-    while (!strstr(error, failure->words))
-        failure++;
     if (call->failure_line == 0) {
         call->failure_line = line;
-        call->outcome = failure->outcome;
+        call->outcome = is_timeout ? "timeout" : "error";
     }
-    if (!call->failure_reason && text_equal(call->outcome, failure->outcome))
-        call->failure_reason = failure->reason;
+    if (!call->failure_reason && !is_timeout && text_equal(call->outcome, "error"))
+        call->failure_reason = reason;
 }
 
-static void end_phase(struct guardkit_run *run, struct guardkit_call *call,
-                      const struct guardkit_record *record)
+static void end_phase(struct run *run, struct call *call, const struct record *record)
 {
     call->has_phase_ended = true;
     call->end_ms = record->time_ms;
@@ -57,44 +39,29 @@ static void end_phase(struct guardkit_run *run, struct guardkit_call *call,
         call->outcome = text_or(call->outcome, "success");
 }
 
-static void complete_call(struct guardkit_call *call, const struct guardkit_record *record)
+static void complete_call(struct call *call, const struct record *record)
 {
     call->completion_line = record->line;
     call->turns = record->count;
 }
 
-static void remove_stray(struct guardkit_run *run, size_t index)
+static void remove_stray(struct run *run, size_t index)
 {
-    struct guardkit_stray *stray = &run->strays.items[index];
+    struct stray *stray = &run->strays.items[index];
 
     run->strays.count--;
     memmove(stray, stray + 1, (run->strays.count - index) * sizeof *stray);
-}
-
-static void drop_oldest_stray(struct guardkit_run *run)
-{
-    const struct guardkit_record *record = &run->strays.items[0].record;
-
-    if (record->kind == RECORD_SDK_COMPLETES && run->lost_completion_line == 0)
-        run->lost_completion_line = record->line;
-    remove_stray(run, 0);
-}
-
-void guardkit_drop_strays(struct guardkit_run *run)
-{
-    while (run->strays.count > 0)
-        drop_oldest_stray(run);
 }
 
 /*
  * Takes the latest stray of a kind that stands at or after a line. The latest, because a record
  * usually comes right before the one that names its task, and older ones may be orphans.
  */
-static bool claim(struct guardkit_run *run, enum record_kind kind, int64_t round,
-                  int64_t first_line, struct guardkit_record *claimed)
+static bool claim(struct run *run, enum record_kind kind, int64_t round, int64_t first_line,
+                  struct record *claimed)
 {
     for (size_t i = run->strays.count; i-- > 0;) {
-        const struct guardkit_record *record = &run->strays.items[i].record;
+        const struct record *record = &run->strays.items[i].record;
 
         if (record->kind == kind && record->line >= first_line &&
             (!is_known(round) || record->round == round)) {
@@ -106,18 +73,17 @@ static bool claim(struct guardkit_run *run, enum record_kind kind, int64_t round
     return false;
 }
 
-static void claim_phase_end(struct guardkit_run *run, struct guardkit_call *call,
-                            enum record_kind kind)
+static void claim_phase_end(struct run *run, struct call *call, enum record_kind kind)
 {
-    struct guardkit_record record;
+    struct record record;
 
     if (!call->has_phase_ended && claim(run, kind, call->round, call->opening_line, &record))
         end_phase(run, call, &record);
 }
 
-static struct guardkit_call *sole_candidate(const struct guardkit_stray *stray)
+static struct call *sole_candidate(const struct stray *stray)
 {
-    struct guardkit_call *found = NULL;
+    struct call *found = NULL;
 
     for (size_t i = 0; i < stray->candidates.count; i++) {
         if (stray->candidates.items[i]->completion_line > 0)
@@ -130,10 +96,10 @@ static struct guardkit_call *sole_candidate(const struct guardkit_stray *stray)
 }
 
 /* A turn count that only one call can still own is that call's, even if no summary follows. */
-static void settle_completions(struct guardkit_run *run)
+static void settle_completions(struct run *run)
 {
     for (size_t i = run->strays.count; i-- > 0;) {
-        struct guardkit_call *call = sole_candidate(&run->strays.items[i]);
+        struct call *call = sole_candidate(&run->strays.items[i]);
 
         if (call) {
             complete_call(call, &run->strays.items[i].record);
@@ -142,13 +108,13 @@ static void settle_completions(struct guardkit_run *run)
     }
 }
 
-static struct guardkit_call *sole_player(const struct guardkit_run *run, int64_t round)
+static struct call *sole_player(const struct run *run, int64_t round)
 {
-    struct guardkit_call *found = NULL;
+    struct call *found = NULL;
 
     for (size_t i = 0; i < run->attempts.count; i++) {
-        const struct guardkit_attempt *attempt = run->attempts.items[i];
-        struct guardkit_call *call = guardkit_last_call(attempt);
+        const struct attempt *attempt = run->attempts.items[i];
+        struct call *call = attempt->call;
 
         if (!call || call->has_phase_ended || call->round != round || attempt->closing_line > 0)
             continue;
@@ -159,47 +125,44 @@ static struct guardkit_call *sole_player(const struct guardkit_run *run, int64_t
     return found;
 }
 
-static void list_candidates(struct guardkit_run *run, struct guardkit_stray *stray)
-{
-    for (size_t i = 0; i < run->attempts.count; i++) {
-        struct guardkit_call *call = guardkit_last_call(run->attempts.items[i]);
-
-        if (call && call->is_delegated && !call->outcome && call->completion_line == 0)
-            *ARRAY_PUSH(&run->arena, &stray->candidates) = call;
-    }
-}
-
-void guardkit_track_stray(struct guardkit_run *run, const struct guardkit_record *record)
+void guardkit_track_stray(struct run *run, const struct record *record)
 {
     const bool ends_phase =
         record->kind == RECORD_PLAYER_SUCCEEDS || record->kind == RECORD_PLAYER_FAILS;
-    struct guardkit_call *player = ends_phase ? sole_player(run, record->round) : NULL;
+    struct call *player = ends_phase ? sole_player(run, record->round) : NULL;
 
     if (player) {
         end_phase(run, player, record);
         return;
     }
-    if (run->strays.count == MOST_STRAYS)
-        drop_oldest_stray(run);
-    struct guardkit_stray *stray = ARRAY_PUSH(&run->arena, &run->strays);
+    if (run->strays.count == MOST_STRAYS) {
+        if (run->strays.items->record.kind == RECORD_SDK_COMPLETES && !run->lost_completion_line)
+            run->lost_completion_line = run->strays.items->record.line;
+        remove_stray(run, 0);
+    }
+    struct stray *stray = ARRAY_PUSH(&run->arena, &run->strays);
 
-    *stray = (struct guardkit_stray){ .record = *record };
+    *stray = (struct stray){ .record = *record };
     stray->record.text = arena_strdup(&run->arena, record->text);
     stray->record.message = NULL;
     stray->record.time_text = NULL;
-    if (record->kind == RECORD_SDK_COMPLETES) {
-        list_candidates(run, stray);
-        settle_completions(run);
+    if (record->kind != RECORD_SDK_COMPLETES)
+        return;
+    for (size_t i = 0; i < run->attempts.count; i++) {
+        struct call *call = run->attempts.items[i]->call;
+
+        if (call && call->is_delegated && !call->outcome && call->completion_line == 0)
+            *ARRAY_PUSH(&run->arena, &stray->candidates) = call;
     }
+    settle_completions(run);
 }
 
-static void open_call(struct guardkit_run *run, struct guardkit_attempt *attempt,
-                      const struct guardkit_record *record)
+static void open_call(struct run *run, struct attempt *attempt, const struct record *record)
 {
-    const struct guardkit_call *previous = guardkit_last_call(attempt);
-    struct guardkit_call *call = arena_alloc(&run->arena, sizeof *call);
-    struct guardkit_record opening = { .round = UNKNOWN, .count = UNKNOWN };
-    struct guardkit_record start = { .time_ms = UNKNOWN };
+    const struct call *previous = attempt->call;
+    struct call *call = arena_alloc(&run->arena, sizeof *call);
+    struct record opening = { .round = UNKNOWN, .count = UNKNOWN };
+    struct record start = { .time_ms = UNKNOWN };
     const int64_t next_round = previous ? previous->round + 1 : UNKNOWN;
     const int64_t expected_round = known_or(record->round, next_round);
 
@@ -207,7 +170,7 @@ static void open_call(struct guardkit_run *run, struct guardkit_attempt *attempt
     const int64_t round = known_or(expected_round, known_or(opening.round, 1));
 
     claim(run, RECORD_PLAYER_STARTS, round, 0, &start);
-    *call = (struct guardkit_call){
+    *call = (struct call){
         .is_delegated = record->kind != RECORD_DIRECT_CALL_OPENS,
         .round = round,
         .repeat = previous && previous->round == round ? previous->repeat + 1 : 0,
@@ -220,16 +183,15 @@ static void open_call(struct guardkit_run *run, struct guardkit_attempt *attempt
         .time_limit_ms = attempt->next_call_limit_ms,
         .opening_line = record->line,
     };
-    *ARRAY_PUSH(&run->arena, &attempt->calls) = call;
+    *ARRAY_PUSH(&run->arena, &attempt->calls) = attempt->call = call;
     attempt->round_limit = known_or(attempt->round_limit, opening.count);
     attempt->is_only_announced = false;
 }
 
 /* Lines that only a call in progress can write. The Coach's own calls write some of them too. */
-static void track_running_call(struct guardkit_run *run, struct guardkit_call *call,
-                               const struct guardkit_record *record)
+static void track_running_call(struct run *run, struct call *call, const struct record *record)
 {
-    struct guardkit_record completion;
+    struct record completion;
 
     switch (record->kind) {
     case RECORD_TURN_LIMIT:
@@ -264,31 +226,13 @@ static void track_running_call(struct guardkit_run *run, struct guardkit_call *c
     }
 }
 
-/* The task closed without a word on how its last call ended. */
-static void infer_outcome(struct guardkit_run *run, struct guardkit_call *call,
-                          const char *decision)
+void guardkit_track_call(struct run *run, struct attempt *attempt, const struct record *record)
 {
-    if (text_equal(decision, "approved"))
-        call->outcome = "success";
-    else if (text_equal(decision, "cancelled"))
-        call->outcome = "interrupted";
-    else
-        claim_phase_end(run, call, RECORD_PLAYER_FAILS);
-}
-
-bool guardkit_opens_call(const struct guardkit_record *record)
-{
-    return record->kind == RECORD_DELEGATED_CALL_OPENS || record->kind == RECORD_DIRECT_CALL_OPENS;
-}
-
-void guardkit_track_call(struct guardkit_run *run, struct guardkit_attempt *attempt,
-                         const struct guardkit_record *record)
-{
-    struct guardkit_call *call = guardkit_last_call(attempt);
+    struct call *call = attempt->call;
     const bool is_running = call && !call->has_phase_ended;
     const bool has_lost_opening = record->kind == RECORD_SDK_STARTS && !is_running;
 
-    if (guardkit_opens_call(record) || has_lost_opening) {
+    if (record->kind <= LAST_OPENING || has_lost_opening) {
         open_call(run, attempt, record);
     } else if (!call || (is_known(record->round) && record->round != call->round)) {
         return;
@@ -301,7 +245,11 @@ void guardkit_track_call(struct guardkit_run *run, struct guardkit_attempt *atte
         call->outcome = text_or(call->outcome, "success");
         call->has_phase_ended = true;
     } else if (record->kind == RECORD_TASK_CLOSES && !call->outcome) {
-        infer_outcome(run, call, record->word);
+        /* The task closed without a word on how its last call ended. */
+        if (is_any(record->word, "approved|cancelled"))
+            call->outcome = text_equal(record->word, "approved") ? "success" : "interrupted";
+        else
+            claim_phase_end(run, call, RECORD_PLAYER_FAILS);
     } else if (is_running) {
         track_running_call(run, call, record);
     }

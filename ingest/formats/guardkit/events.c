@@ -1,12 +1,6 @@
 /* GuardKit's events.jsonl: when each try at a task began and ended. It outlives reruns. */
-#include "base/hash.h"
-#include "base/map.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "ingest/formats/formats.h"
-#include "ingest/formats/guardkit/facts.h"
-#include "ingest/formats/guardkit/folder.h"
-#include "ingest/formats/guardkit/reasons.h"
+#include "ingest/formats/guardkit/guardkit.h"
 
 enum {
     MOST_ROUNDS_READ = 100
@@ -15,8 +9,7 @@ enum {
 /* A task's start and end. Either may be missing. */
 struct span {
     const char *task;
-    const char *start_label;
-    const char *end_label;
+    const char *label; /* of its first event */
     int64_t start_ms;
     int64_t end_ms;
     int64_t after_ms; /* it lies between these two, as far as the events show */
@@ -24,7 +17,6 @@ struct span {
     const char *status;
     const char *failure; /* its category */
     int64_t rounds;
-    int64_t timed_out;
     int64_t line;
 };
 
@@ -48,14 +40,13 @@ static bool recognises(struct source *source)
 /* Events have no type: a task's start is the one with no keys of its own. */
 static bool is_start(json_t *event)
 {
-    static const char *const common_keys[] = { "run_id",         "feature_id", "task_id",
-                                               "agent_role",     "attempt",    "timestamp",
-                                               "schema_version", NULL };
+    static const char common[] =
+        "run_id|feature_id|task_id|agent_role|attempt|timestamp|schema_version";
     const char *key = NULL;
     const json_t *value = NULL;
 
     json_object_foreach(event, key, value) {
-        if (!json_is_null(value) && !text_is_one_of(key, common_keys))
+        if (!json_is_null(value) && !is_any(key, common))
             return false;
     }
     return true;
@@ -73,7 +64,6 @@ static struct span *add_span(struct arena *arena, struct timeline *timeline, con
         .after_ms = previous ? previous->end_ms : UNKNOWN,
         .before_ms = INT64_MAX,
         .rounds = UNKNOWN,
-        .timed_out = UNKNOWN,
     };
     *ARRAY_PUSH(arena, &timeline->spans) = span;
     map_put(arena, &timeline->latest_spans, span->task, span);
@@ -92,8 +82,6 @@ static void read_ending(struct import *import, struct span *span, const json_t *
     else if (verdict)
         span->status = text_same_word(verdict, "approve") ? "approved"
                                                           : text_word(import->arena, verdict, '_');
-    if (text_same_word(failure, "timeout"))
-        span->timed_out = true;
 }
 
 static void read_task_event(struct import *import, struct timeline *timeline, const json_t *event,
@@ -113,15 +101,14 @@ static void read_task_event(struct import *import, struct timeline *timeline, co
 
     if (span && time_ms > span->after_ms)
         span->before_ms = smaller_known(span->before_ms, time_ms);
-    if (!is_ending || !span || span->end_label)
+    if (!is_ending || !span || is_known(span->end_ms))
         span = add_span(import->arena, timeline, task);
     span->line = line;
+    span->label = text_or(span->label, label);
     if (is_ending) {
-        span->end_label = label;
         span->end_ms = span->before_ms = time_ms;
         read_ending(import, span, event);
     } else {
-        span->start_label = label;
         span->start_ms = span->after_ms = time_ms;
     }
 }
@@ -129,7 +116,7 @@ static void read_task_event(struct import *import, struct timeline *timeline, co
 static void read_event(struct import *import, json_t *event, int64_t line, void *context)
 {
     struct timeline *timeline = context;
-    const bool is_ending = member(event, "turn_count") || member(event, "failure_category");
+    const bool is_ending = any_member(event, "turn_count|failure_category");
 
     if (!timeline->feature)
         timeline->feature = guardkit_feature_of(import->arena, event);
@@ -141,11 +128,11 @@ static void read_event(struct import *import, json_t *event, int64_t line, void 
 
 /* If the task's folder holds the same attempt, the folder's id stands and replaces the span's. */
 static struct strings span_ids(struct import *import, const struct span *span,
-                               const struct guardkit_folder *folder)
+                               const struct folder *folder)
 {
     struct strings ids = { 0 };
 
-    guardkit_add_id(import->arena, &ids, span->task, text_or(span->start_label, span->end_label));
+    guardkit_add_id(import->arena, &ids, span->task, span->label);
     for (size_t i = 0; i < folder->attempts.count; i++) {
         const struct folder_attempt *attempt = &folder->attempts.items[i];
 
@@ -160,20 +147,20 @@ static struct strings span_ids(struct import *import, const struct span *span,
 
 /* The event has only a category. Until a rerun, the task's folder says more. */
 static struct reason span_reason(struct import *import, const struct span *span,
-                                 const struct guardkit_folder *folder, const char *id)
+                                 const struct folder *folder, const char *id)
 {
     const struct folder_attempt *latest = guardkit_attempt_of(folder, UNKNOWN);
     const bool has_files = text_equal(id, guardkit_current_id(&latest->ids));
     const int64_t rounds = has_files ? known_or(folder->current_round, 0) : 0;
     const char *category = arena_printf(import->arena, "failure_category: %s", span->failure);
-    struct guardkit_attempt attempt = {
+    struct attempt attempt = {
         .decision = span->failure,
-        .has_timed_out = span->timed_out == 1,
+        .has_timed_out = text_same_word(span->failure, "timeout"),
     };
 
     for (int64_t round = 1; round <= rounds && round <= MOST_ROUNDS_READ; round++)
         *ARRAY_PUSH(import->arena, &attempt.calls) = guardkit_round_call(folder, round);
-    const struct reason reason = guardkit_failure_reason(import->settings, &attempt);
+    const struct reason reason = guardkit_failure_reason(import, &attempt);
 
     return (struct reason){ reason.cause, text_or(reason.detail, category) };
 }
@@ -181,7 +168,7 @@ static struct reason span_reason(struct import *import, const struct span *span,
 static void put_span(struct import *import, const struct span *span, const char *feature)
 {
     const char *path = arena_printf(import->arena, "../%s/", path_slug(import->arena, span->task));
-    const struct guardkit_folder folder = guardkit_folder_read(import, path, span->task);
+    const struct folder folder = guardkit_folder_read(import, path, span->task);
     const struct strings ids = span_ids(import, span, &folder);
     struct fact attempt = guardkit_fact(import->arena, "attempt", &ids, "");
     struct fact task = fact_new("task", span->task);
@@ -190,7 +177,7 @@ static void put_span(struct import *import, const struct span *span, const char 
     fact_set_text(&attempt, "task", span->task);
     fact_set_text(&attempt, "status", span->status);
     fact_set_integer(&attempt, "rounds", span->rounds);
-    fact_set_integer(&attempt, "timed_out", span->timed_out);
+    fact_set_integer(&attempt, "timed_out", text_same_word(span->failure, "timeout") ? 1 : UNKNOWN);
     if (span->failure)
         guardkit_set_reason(import, &attempt,
                             span_reason(import, span, &folder, guardkit_current_id(&ids)));

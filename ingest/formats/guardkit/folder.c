@@ -1,16 +1,12 @@
-#include "ingest/formats/guardkit/folder.h"
+#include "ingest/formats/guardkit/guardkit.h"
 
-#include "base/hash.h"
-#include "base/text.h"
-#include "ingest/formats/guardkit/facts.h"
-
-static json_t *read_file(const struct guardkit_folder *folder, const char *name)
+static json_t *read_file(const struct folder *folder, const char *name)
 {
     return source_read_neighbour(folder->import->source,
                                  arena_printf(folder->import->arena, "%s%s", folder->path, name));
 }
 
-json_t *guardkit_round_file(const struct guardkit_folder *folder, const char *kind, int64_t round)
+json_t *guardkit_round_file(const struct folder *folder, const char *kind, int64_t round)
 {
     return read_file(folder,
                      arena_printf(folder->import->arena, "%s_turn_%" PRId64 ".json", kind, round));
@@ -23,20 +19,19 @@ const char *guardkit_feature_of(struct arena *arena, const json_t *record)
     return text_equal(feature, "unknown") ? NULL : arena_strdup(arena, feature);
 }
 
-static struct folder_attempt *add_attempt(struct guardkit_folder *folder, int64_t time_ms)
+static struct folder_attempt *add_attempt(struct folder *folder, int64_t time_ms)
 {
     struct folder_attempt *attempt = ARRAY_PUSH(folder->import->arena, &folder->attempts);
 
-    attempt->time_ms = time_ms;
-    attempt->latest_ms = time_ms;
+    attempt->time_ms = attempt->latest_ms = time_ms;
     return attempt;
 }
 
 /* Where the rounds start over, another attempt has begun. */
-static void read_checkpoints(struct guardkit_folder *folder)
+static void read_checkpoints(struct folder *folder)
 {
     struct arena *arena = folder->import->arena;
-    json_t *file = read_file(folder, "checkpoints.json");
+    json_auto_t *file = read_file(folder, "checkpoints.json");
     struct folder_attempt *attempt = NULL;
     const json_t *checkpoint = NULL;
 
@@ -55,15 +50,14 @@ static void read_checkpoints(struct guardkit_folder *folder)
         attempt->last_checkpoint_round = round;
         attempt->latest_ms = larger(attempt->latest_ms, time_ms);
     }
-    json_decref(file);
 }
 
 /* One draft for each stage of the first round, so that each stage replaces those before it. */
-static void add_draft_ids(const struct guardkit_folder *folder, struct folder_attempt *attempt,
+static void add_draft_ids(const struct folder *folder, struct folder_attempt *attempt,
                           const json_t *first_state)
 {
     struct arena *arena = folder->import->arena;
-    json_t *first_report = guardkit_round_file(folder, "player", 1);
+    json_auto_t *first_report = guardkit_round_file(folder, "player", 1);
     const char *const stages[] = {
         folder->task,
         first_report ? value_canonical(arena, first_report) : NULL,
@@ -79,13 +73,12 @@ static void add_draft_ids(const struct guardkit_folder *folder, struct folder_at
     }
     if (final_id)
         strings_add(arena, &attempt->ids, final_id);
-    json_decref(first_report);
 }
 
-static void read_latest_attempt(struct guardkit_folder *folder)
+static void read_latest_attempt(struct folder *folder)
 {
-    json_t *first_state = guardkit_round_file(folder, "turn_state", 1);
-    json_t *results = read_file(folder, "task_work_results.json");
+    json_auto_t *first_state = guardkit_round_file(folder, "turn_state", 1);
+    json_auto_t *results = read_file(folder, "task_work_results.json");
     const int64_t first_round_ms = member_time(first_state, "started_at", ZONE_LOCAL);
     const int64_t results_ms = member_time(results, "timestamp", ZONE_LOCAL);
     struct folder_attempt *attempt =
@@ -99,25 +92,20 @@ static void read_latest_attempt(struct guardkit_folder *folder)
     add_draft_ids(folder, attempt, first_state);
     folder->epic = guardkit_feature_of(folder->import->arena, first_state);
     folder->is_direct = text_equal(member_text(results, "implementation_mode"), "direct");
-    json_decref(results);
-    json_decref(first_state);
 }
 
-struct guardkit_folder guardkit_folder_read(struct import *import, const char *path,
-                                            const char *task)
+struct folder guardkit_folder_read(struct import *import, const char *path, const char *task)
 {
-    struct guardkit_folder folder = { .import = import, .path = path, .task = task };
-    json_t *context = read_file(&folder, "turn_context.json");
+    struct folder folder = { .import = import, .path = path, .task = task };
+    json_auto_t *context = read_file(&folder, "turn_context.json");
 
     folder.current_round = member_integer(context, "turn");
-    json_decref(context);
     read_checkpoints(&folder);
     read_latest_attempt(&folder);
     return folder;
 }
 
-const struct folder_attempt *guardkit_attempt_of(const struct guardkit_folder *folder,
-                                                 int64_t round)
+const struct folder_attempt *guardkit_attempt_of(const struct folder *folder, int64_t round)
 {
     const bool is_left_over = is_known(folder->current_round) && round > folder->current_round;
 
@@ -142,21 +130,20 @@ static const char *first_complaint(const json_t *verdict)
     return member_text(json_array_get(issues, 0), "description");
 }
 
-struct guardkit_call *guardkit_round_call(const struct guardkit_folder *folder, int64_t round)
+struct call *guardkit_round_call(const struct folder *folder, int64_t round)
 {
     struct import *import = folder->import;
-    json_t *report = guardkit_round_file(folder, "player", round);
-    json_t *verdict = guardkit_round_file(folder, "coach", round);
+    json_auto_t *report = guardkit_round_file(folder, "player", round);
+    json_auto_t *verdict = guardkit_round_file(folder, "coach", round);
     const char *error = import_title(import, member_text(report, "error"));
-    struct guardkit_call *call = arena_alloc(import->arena, sizeof *call);
+    struct call *call = arena_alloc(import->arena, sizeof *call);
 
+    call->round = round;
     call->turns = member_integer(report, "sdk_turns_used");
     call->turn_limit = member_integer(report, "sdk_max_turns");
     call->complaint = import_title(import, first_complaint(verdict));
     call->failure_line = json_is_false(member(report, "success")) ? 1 : 0;
     if (error)
         strings_add(import->arena, &call->errors, error);
-    json_decref(report);
-    json_decref(verdict);
     return call;
 }

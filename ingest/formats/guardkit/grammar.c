@@ -1,10 +1,7 @@
-#include "ingest/formats/guardkit/grammar.h"
+/* What the messages of a GuardKit log mean, each taken alone. */
+#include <math.h>
 
-#include "base/hash.h"
-#include "base/text.h"
-#include "base/timestamp.h"
-
-#define DIGITS "0123456789"
+#include "ingest/formats/guardkit/log.h"
 
 enum {
     MOST_DIGITS = 9
@@ -112,7 +109,7 @@ static const struct rule displayed_rules[] = {
     { 0 },
 };
 
-static const struct guardkit_record empty_record = {
+static const struct record empty_record = {
     .round = UNKNOWN,
     .count = UNKNOWN,
     .total = UNKNOWN,
@@ -145,47 +142,29 @@ static size_t number_length(const char *text, bool may_have_fraction)
     return whole;
 }
 
-static void add_duration(struct guardkit_record *record, const char *number, int64_t unit_ms)
-{
-    const double duration_ms = text_to_real(number) * (double)unit_ms;
-
-    if (duration_ms >= 0)
-        record->duration_ms = sum_known(record->duration_ms, (int64_t)(duration_ms + 0.5));
-}
-
-static void store_value(struct arena *arena, struct guardkit_record *record, char placeholder,
+static void store_value(struct arena *arena, struct record *record, char placeholder,
                         const char *value)
 {
-    switch (placeholder) {
-    case 'n':
+    static const double unit_ms[] = { ['h'] = HOUR_MS, ['m'] = MINUTE_MS, ['s'] = SECOND_MS };
+
+    if (placeholder == 'n')
         record->name = value;
-        break;
-    case 'w':
+    else if (placeholder == 'w')
         record->word = text_lower(arena, value);
-        break;
-    case 'r':
+    else if (placeholder == 'r')
         record->round = text_to_integer(value);
-        break;
-    case 'c':
+    else if (placeholder == 'c')
         record->count = text_to_integer(value);
-        break;
-    case 't':
+    else if (placeholder == 't')
         record->total = text_to_integer(value);
-        break;
-    case 'h':
-        add_duration(record, value, HOUR_MS);
-        break;
-    case 'm':
-        add_duration(record, value, MINUTE_MS);
-        break;
-    default:
-        add_duration(record, value, SECOND_MS);
-    }
+    else
+        record->duration_ms = sum_known(record->duration_ms,
+                                        llround(text_to_real(value) * unit_ms[(int)placeholder]));
 }
 
 /* These give the text that follows what they matched, or NULL. */
 static const char *match_value(struct arena *arena, char placeholder, const char *text,
-                               struct guardkit_record *record)
+                               struct record *record)
 {
     if (placeholder == '*') {
         record->text = text_trim(arena, text);
@@ -204,7 +183,7 @@ static const char *match_value(struct arena *arena, char placeholder, const char
 }
 
 static const char *match_until_bar(struct arena *arena, const char *pattern, const char *text,
-                                   struct guardkit_record *record)
+                                   struct record *record)
 {
     for (; text && *pattern && *pattern != '|'; pattern++) {
         if (*pattern == '%')
@@ -217,35 +196,27 @@ static const char *match_until_bar(struct arena *arena, const char *pattern, con
     return text;
 }
 
-static void match_after_bar(struct arena *arena, const char *pattern, const char *text,
-                            struct guardkit_record *record)
-{
-    const char *bar = strchr(pattern, '|');
-    struct guardkit_record longer = *record;
-
-    if (bar && match_until_bar(arena, bar + 1, text, &longer)) {
-        longer.fingerprint = record->fingerprint;
-        *record = longer;
-    }
-}
-
-struct guardkit_record guardkit_parse(struct arena *arena, const char *logger, const char *message)
+struct record guardkit_parse(struct arena *arena, const char *logger, const char *message)
 {
     for (const struct rule *rule = logger ? logged_rules : displayed_rules; rule->pattern; rule++) {
         if (*rule->pattern != *message || (logger && !text_ends_with(logger, rule->logger)))
             continue;
-        struct guardkit_record record = empty_record;
+        struct record record = empty_record;
         const char *rest = match_until_bar(arena, rule->pattern, message, &record);
 
-        if (rest) {
-            match_after_bar(arena, rule->pattern, rest, &record);
-            record.kind = rule->kind;
-            record.is_displayed = !logger;
-            record.message = message;
-            if (record.kind >= FIRST_NOTE)
-                record.fingerprint = 0;
-            return record;
-        }
+        if (!rest)
+            continue;
+        const char *bar = strchr(rule->pattern, '|');
+        const uint64_t fingerprint = record.fingerprint;
+        struct record longer = record;
+
+        if (bar && match_until_bar(arena, bar + 1, rest, &longer))
+            record = longer;
+        record.kind = rule->kind;
+        record.is_displayed = !logger;
+        record.message = message;
+        record.fingerprint = rule->kind < FIRST_NOTE ? fingerprint : 0;
+        return record;
     }
     return empty_record;
 }

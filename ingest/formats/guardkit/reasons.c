@@ -1,8 +1,5 @@
-#include "ingest/formats/guardkit/reasons.h"
-
-#include "base/text.h"
-#include "ingest/formats/guardkit/calls.h"
-#include "ingest/formats/guardkit/facts.h"
+/* Why calls, attempts and runs failed: what started it, and not how it ended. */
+#include "ingest/formats/guardkit/log.h"
 
 enum {
     HEADLINE_BYTES = 40,
@@ -11,7 +8,7 @@ enum {
 
 /* Finds the commonest of some reasons. Of equally common ones the latest leads. */
 struct tally {
-    struct arena arena;
+    struct arena *arena;
     struct map counts;
     struct reason leader;
     size_t lead; /* how often it was seen */
@@ -20,7 +17,7 @@ struct tally {
 
 static void tally_add(struct tally *tally, const char *key, struct reason reason)
 {
-    const size_t count = (size_t)map_count(&tally->arena, &tally->counts, key);
+    const size_t count = (size_t)map_count(tally->arena, &tally->counts, key);
 
     tally->total++;
     if (count >= tally->lead) {
@@ -40,103 +37,58 @@ static struct reason as_raised(struct reason reason)
     return is_named(reason) ? reason : (struct reason){ "crash", reason.detail };
 }
 
-struct reason guardkit_call_reason(const struct import_settings *settings,
-                                   const struct guardkit_call *call)
+/* The SDK counts more than the limit does: calls report 66 turns of 50 and finish. */
+struct reason guardkit_call_reason(const struct import *import, const struct call *call)
 {
-    const struct reason reason = cause_among(settings, &call->errors);
+    const struct reason reason = cause_among(import->settings, &call->errors);
 
-    if (guardkit_ends_at_limit(call->turns, call->turn_limit, call->outcome))
+    if (call->turn_limit >= 0 && call->turns >= call->turn_limit &&
+        call->turns - call->turn_limit <= 1 && !text_equal(call->outcome, "timeout"))
         return (struct reason){ "turn_limit", GUARDKIT_OUT_OF_TURNS };
     if (call->failure_line == 0)
         return (struct reason){ 0 };
     return (struct reason){ text_or(reason.cause, "unknown"), reason.detail };
 }
 
-static struct tally tally_failed_calls(const struct import_settings *settings,
-                                       const struct guardkit_attempt *attempt)
-{
-    struct tally tally = { 0 };
-
-    for (size_t i = 0; i < attempt->calls.count; i++) {
-        const struct reason reason = guardkit_call_reason(settings, attempt->calls.items[i]);
-
-        if (is_named(reason))
-            tally_add(&tally, reason.cause, reason);
-    }
-    arena_free(&tally.arena);
-    return tally;
-}
-
 /* A complaint is about the work, whatever errors it mentions, unless the Coach could not judge. */
-static struct reason complaint_reason(const struct import_settings *settings, const char *headline,
-                                      const char *complaint)
+static void tally_complaint(struct import *import, struct tally *tally, const char *complaint)
 {
-    static const char *const obstacles[] = { "configuration", "missing_output", NULL };
-    const char *cause = cause_of(headline);
+    const char *headline = copy_until(
+        import->arena, arena_printf(import->arena, "%.*s", HEADLINE_BYTES, complaint), ":");
+    const char *named = cause_of(headline);
+    const char *cause = is_any(named, "configuration|missing_output") ? named : "repeated_feedback";
 
-    if (!text_is_one_of(cause, obstacles))
-        cause = "repeated_feedback";
-    return (struct reason){ text_or(cause_by_team(settings, complaint), cause), complaint };
-}
-
-/* After a failed call the Coach only complains of the missing work. */
-static struct tally tally_complaints(const struct import_settings *settings,
-                                     const struct guardkit_attempt *attempt)
-{
-    struct tally tally = { 0 };
-
-    for (size_t i = 0; i < attempt->calls.count; i++) {
-        const struct guardkit_call *call = attempt->calls.items[i];
-
-        if (!call->complaint || call->failure_line > 0)
-            continue;
-        const size_t length = strcspn(call->complaint, ":");
-        const char *headline = arena_strndup(&tally.arena, call->complaint,
-                                             length < HEADLINE_BYTES ? length : HEADLINE_BYTES);
-
-        tally_add(&tally, headline, complaint_reason(settings, headline, call->complaint));
-    }
-    arena_free(&tally.arena);
-    return tally;
-}
-
-/* Why the run stopped short, whatever its tasks did. */
-static struct reason own_reason(const struct import_settings *settings,
-                                const struct guardkit_run *run)
-{
-    if (run->interrupt_text)
-        return (struct reason){ "interrupted", run->interrupt_text };
-    if (run->errors.count > 0)
-        return as_raised(cause_among(settings, &run->errors));
-    return (struct reason){ 0 };
+    tally_add(
+        tally, headline,
+        (struct reason){ text_or(cause_by_team(import->settings, complaint), cause), complaint });
 }
 
 /* No further round could have got past it. */
 static bool ends_attempt(struct reason last_call, const char *decision)
 {
-    static const char *const refusals[] = { "rate_limit", "auth", "budget", NULL };
-    static const char *const decisions[] = { "error", "player_invocation_stall", NULL };
-
-    return text_is_one_of(last_call.cause, refusals) ||
-           (is_named(last_call) && text_is_one_of(decision, decisions));
+    return is_any(last_call.cause, "rate_limit|auth|budget") ||
+           (is_named(last_call) && is_any(decision, "error|player_invocation_stall"));
 }
 
-static bool ran_out_of_rounds(const struct guardkit_attempt *attempt)
+struct reason guardkit_failure_reason(struct import *import, const struct attempt *attempt)
 {
-    return text_equal(attempt->decision, "max_turns_exceeded") ||
-           text_ends_with(attempt->decision, "stall");
-}
-
-struct reason guardkit_failure_reason(const struct import_settings *settings,
-                                      const struct guardkit_attempt *attempt)
-{
-    const struct guardkit_call *call = guardkit_last_call(attempt);
-    const struct reason last = call ? guardkit_call_reason(settings, call) : (struct reason){ 0 };
-    const struct reason error = cause_among(settings, &attempt->errors);
-    const struct tally calls = tally_failed_calls(settings, attempt);
-    const struct tally complaints = tally_complaints(settings, attempt);
+    const struct reason error = cause_among(import->settings, &attempt->errors);
     const bool is_late = attempt->has_timed_out;
+    const bool ran_out_of_rounds = matches(attempt->decision, "max_turns_exceeded|*stall");
+    struct tally calls = { import->arena };
+    struct tally complaints = { import->arena };
+    struct reason last = { 0 };
 
+    for (size_t i = 0; i < attempt->calls.count; i++) {
+        const struct call *call = attempt->calls.items[i];
+
+        last = guardkit_call_reason(import, call);
+        if (is_named(last))
+            tally_add(&calls, last.cause, last);
+        /* After a failed call the Coach only complains of the missing work. */
+        if (call->complaint && call->failure_line == 0)
+            tally_complaint(import, &complaints, call->complaint);
+    }
     if (is_named(error) && !attempt->has_crashed)
         return error;
     if (ends_attempt(last, attempt->decision))
@@ -151,11 +103,11 @@ struct reason guardkit_failure_reason(const struct import_settings *settings,
         return complaints.leader;
     if (is_late)
         return (struct reason){ "timeout", attempt->timeout_text };
-    if (ran_out_of_rounds(attempt) && complaints.lead > 1)
+    if (ran_out_of_rounds && complaints.lead > 1)
         return complaints.leader;
     if (is_named(last))
         return last;
-    if (ran_out_of_rounds(attempt) && complaints.total == 1)
+    if (ran_out_of_rounds && complaints.total == 1)
         return complaints.leader;
     if (text_equal(attempt->decision, "timeout"))
         return (struct reason){ "timeout" };
@@ -163,9 +115,18 @@ struct reason guardkit_failure_reason(const struct import_settings *settings,
                             text_or(text_or(error.detail, last.detail), complaints.leader.detail) };
 }
 
-struct reason guardkit_attempt_reason(const struct import_settings *settings,
-                                      const struct guardkit_run *run,
-                                      const struct guardkit_attempt *attempt)
+/* Why the run stopped short, whatever its tasks did. */
+static struct reason own_reason(struct import *import, const struct run *run)
+{
+    if (run->interrupt_text)
+        return (struct reason){ "interrupted", run->interrupt_text };
+    if (run->errors.count > 0)
+        return as_raised(cause_among(import->settings, &run->errors));
+    return (struct reason){ 0 };
+}
+
+struct reason guardkit_attempt_reason(struct import *import, const struct run *run,
+                                      const struct attempt *attempt)
 {
     const bool is_open = attempt->closing_line == 0;
     const bool was_stopped = is_open || text_equal(attempt->decision, "cancelled");
@@ -173,27 +134,26 @@ struct reason guardkit_attempt_reason(const struct import_settings *settings,
     if (text_equal(attempt->decision, "approved"))
         return (struct reason){ 0 };
     if (was_stopped && !attempt->has_timed_out) {
-        const struct reason stop = own_reason(settings, run);
+        const struct reason stop = own_reason(import, run);
 
         if (stop.cause || is_open)
             return stop;
     }
-    return guardkit_failure_reason(settings, attempt);
+    return guardkit_failure_reason(import, attempt);
 }
 
-struct reason guardkit_run_reason(const struct import_settings *settings,
-                                  const struct guardkit_run *run)
+struct reason guardkit_run_reason(struct import *import, const struct run *run)
 {
-    const struct reason own = own_reason(settings, run);
-    struct tally tally = { .leader = { "unknown" } };
+    const struct reason own = own_reason(import, run);
+    struct tally tally = { import->arena, .leader = { "unknown" } };
 
     if (text_equal(run->status, "completed"))
         return (struct reason){ 0 };
     if (own.cause || !run->status)
         return own;
     for (size_t i = 0; i < run->attempts.count; i++) {
-        const struct guardkit_attempt *attempt = run->attempts.items[i];
-        struct reason reason = guardkit_attempt_reason(settings, run, attempt);
+        const struct attempt *attempt = run->attempts.items[i];
+        struct reason reason = guardkit_attempt_reason(import, run, attempt);
 
         /* An approval that comes too late still fails the run. */
         if (!reason.cause && attempt->has_timed_out)
@@ -203,6 +163,5 @@ struct reason guardkit_run_reason(const struct import_settings *settings,
         else if (reason.detail && tally.total == 0)
             tally.leader = reason;
     }
-    arena_free(&tally.arena);
     return tally.leader;
 }

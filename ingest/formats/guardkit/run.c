@@ -1,40 +1,79 @@
-/* Where runs and attempts begin and end, and the labels that their ids are made of. */
-#include "ingest/formats/guardkit/run.h"
+/* Where runs and attempts begin and end, the labels of their ids, and the notes on them. */
+#include "base/path.h"
+#include "ingest/formats/guardkit/log.h"
 
-#include "base/hash.h"
-#include "base/text.h"
-#include "ingest/formats/guardkit/calls.h"
-#include "ingest/formats/guardkit/facts.h"
-#include "ingest/formats/guardkit/notes.h"
+/* The display and Python indent their own lines too. */
+static const char *unwrapped(struct arena *arena, const char *text)
+{
+    struct strings lines = text_split(arena, text, '\n');
+
+    for (size_t i = 1; i < lines.count; i++) {
+        const char *line = lines.items[i];
+
+        if ((!is_alphanumeric(*line) && !strchr("-'(/", *line)) ||
+            after_any(line, "Traceback|Note:"))
+            lines.count = i;
+    }
+    return strings_join(arena, &lines, " ");
+}
+
+const char *guardkit_add_error(struct run *run, struct strings *errors, const char *text)
+{
+    const char *line = unwrapped(&run->arena, text_or(text, ""));
+
+    if (*line)
+        strings_add(&run->arena, errors, line);
+    return line;
+}
+
+/* The seconds after "key=" in the text, or UNKNOWN. */
+static int64_t limit_named(struct arena *arena, const char *text, const char *key)
+{
+    const char *found = strstr(text_or(text, ""), arena_printf(arena, "%s=", key));
+
+    if (!found)
+        return UNKNOWN;
+    const char *value = found + strlen(key) + 1;
+    const int64_t seconds = text_to_integer(copy_until(arena, value, "s"));
+
+    return seconds > 0 && seconds <= INT32_MAX ? seconds * SECOND_MS : UNKNOWN;
+}
+
+static int64_t task_limit(struct run *run, const char *task)
+{
+    return known_or(limit_named(&run->arena, run->wave_limits, task),
+                    limit_named(&run->arena, run->wave_limits, "task_timeout"));
+}
 
 /* Labels the present point of the run. Runs that nothing else tells apart are counted. */
-static const char *new_label(struct guardkit_tracker *tracker, const char *name, bool is_draft)
+static const char *new_label(struct tracker *tracker, const char *name, bool is_draft)
 {
-    struct guardkit_run *run = &tracker->run;
+    struct run *run = &tracker->run;
     uint64_t hash = run->hash;
 
     if (!run->is_unique) {
-        const char *key = arena_printf(&tracker->arena, "%s %d %" PRIx64, name, is_draft, hash);
+        const char *key =
+            arena_printf(tracker->import->arena, "%s %d %" PRIx64, name, is_draft, hash);
 
-        hash = hash_integer(hash, map_count(&tracker->arena, &tracker->label_uses, key));
+        hash = hash_integer(hash, map_count(tracker->import->arena, &tracker->label_uses, key));
     }
     return is_draft ? guardkit_draft_label(&run->arena, hash) : hash_label(&run->arena, hash);
 }
 
-static void label_run(struct guardkit_tracker *tracker)
+static void label_run(struct tracker *tracker)
 {
     if (!tracker->run.label)
         tracker->run.label = new_label(tracker, "", false);
 }
 
-static void end_attempt(struct guardkit_tracker *tracker, struct guardkit_attempt *attempt)
+static void end_attempt(struct tracker *tracker, struct attempt *attempt)
 {
     if (!attempt->end_label && !attempt->checkpoint_label)
         attempt->end_label = new_label(tracker, attempt->task, false);
 }
 
 /* Its tasks' threads may still write lines after this. */
-static void end_run(struct guardkit_tracker *tracker)
+static void end_run(struct tracker *tracker)
 {
     label_run(tracker);
     for (size_t i = 0; i < tracker->run.attempts.count; i++)
@@ -42,20 +81,12 @@ static void end_run(struct guardkit_tracker *tracker)
     tracker->run.is_in_summary = false;
 }
 
-static void hand_over_run(struct guardkit_tracker *tracker)
-{
-    guardkit_drop_strays(&tracker->run);
-    if (tracker->run.opening_line > 0)
-        tracker->read(tracker->context, &tracker->run);
-    arena_free(&tracker->run.arena);
-}
-
-static void begin_run(struct guardkit_tracker *tracker, int64_t line)
+static void begin_run(struct tracker *tracker, int64_t line)
 {
     if (tracker->run.opening_line > 0)
         end_run(tracker);
-    hand_over_run(tracker);
-    tracker->run = (struct guardkit_run){
+    guardkit_put_run(tracker->import, &tracker->run);
+    tracker->run = (struct run){
         .opening_line = line,
         .round_limit = UNKNOWN,
         .tasks_total = UNKNOWN,
@@ -67,7 +98,7 @@ static void begin_run(struct guardkit_tracker *tracker, int64_t line)
 }
 
 /* A paste may have lost the line that opened its run, so some other records imply one. */
-static bool begins_run(const struct guardkit_run *run, const struct guardkit_record *record)
+static bool begins_run(const struct run *run, const struct record *record)
 {
     switch (record->kind) {
     case RECORD_FEATURE_OPENS:
@@ -87,9 +118,9 @@ static bool begins_run(const struct guardkit_run *run, const struct guardkit_rec
     }
 }
 
-static void open_feature(struct guardkit_tracker *tracker, const struct guardkit_record *record)
+static void open_feature(struct tracker *tracker, const struct record *record)
 {
-    struct guardkit_run *run = &tracker->run;
+    struct run *run = &tracker->run;
 
     run->awaits_second_opening = record->kind == RECORD_FEATURE_OPENS;
     if (run->feature)
@@ -99,9 +130,9 @@ static void open_feature(struct guardkit_tracker *tracker, const struct guardkit
     run->draft_label = new_label(tracker, "", true);
 }
 
-static void close_feature(struct guardkit_tracker *tracker, const struct guardkit_record *record)
+static void close_feature(struct tracker *tracker, const struct record *record)
 {
-    struct guardkit_run *run = &tracker->run;
+    struct run *run = &tracker->run;
 
     if (!run->feature)
         run->feature = arena_strdup(&run->arena, record->name);
@@ -110,14 +141,14 @@ static void close_feature(struct guardkit_tracker *tracker, const struct guardki
     run->tasks_completed = known_or(run->tasks_completed, record->count);
     run->tasks_total = known_or(run->tasks_total, record->total);
     run->awaits_second_opening = false;
+    guardkit_add_error(run, &run->errors, record->text);
     end_run(tracker);
 }
 
-static struct guardkit_attempt *open_attempt(struct guardkit_tracker *tracker,
-                                             const struct guardkit_record *record)
+static struct attempt *open_attempt(struct tracker *tracker, const struct record *record)
 {
-    struct guardkit_run *run = &tracker->run;
-    struct guardkit_attempt *previous = map_get(&run->latest_attempts, record->name);
+    struct run *run = &tracker->run;
+    struct attempt *previous = map_get(&run->latest_attempts, record->name);
 
     if (previous && previous->is_only_announced && record->kind == RECORD_TASK_OPENS) {
         previous->is_only_announced = false;
@@ -125,9 +156,9 @@ static struct guardkit_attempt *open_attempt(struct guardkit_tracker *tracker,
     }
     if (previous)
         end_attempt(tracker, previous);
-    struct guardkit_attempt *attempt = arena_alloc(&run->arena, sizeof *attempt);
+    struct attempt *attempt = arena_alloc(&run->arena, sizeof *attempt);
 
-    *attempt = (struct guardkit_attempt){
+    *attempt = (struct attempt){
         .task = arena_strdup(&run->arena, record->name),
         .draft_label = new_label(tracker, record->name, true),
         .rounds = UNKNOWN,
@@ -146,8 +177,8 @@ static struct guardkit_attempt *open_attempt(struct guardkit_tracker *tracker,
     return attempt;
 }
 
-static void close_attempt(struct guardkit_tracker *tracker, struct guardkit_attempt *attempt,
-                          const struct guardkit_record *record)
+static void close_attempt(struct tracker *tracker, struct attempt *attempt,
+                          const struct record *record)
 {
     if (attempt->decision)
         return;
@@ -159,14 +190,13 @@ static void close_attempt(struct guardkit_tracker *tracker, struct guardkit_atte
 }
 
 /* The record names no task. Checkpoints are made one at a time, in the order they were begun. */
-static void assign_checkpoint(struct guardkit_tracker *tracker,
-                              const struct guardkit_record *record)
+static void assign_checkpoint(struct tracker *tracker, const struct record *record)
 {
-    struct guardkit_run *run = &tracker->run;
-    struct guardkit_attempt *owner = NULL;
+    struct run *run = &tracker->run;
+    struct attempt *owner = NULL;
 
     for (size_t i = 0; i < run->attempts.count; i++) {
-        struct guardkit_attempt *attempt = run->attempts.items[i];
+        struct attempt *attempt = run->attempts.items[i];
 
         if (attempt->checkpoint_round == record->round &&
             (!owner || attempt->checkpoint_line < owner->checkpoint_line))
@@ -181,12 +211,22 @@ static void assign_checkpoint(struct guardkit_tracker *tracker,
         owner->checkpoint_label = guardkit_checkpoint_label(&run->arena, record->word);
 }
 
-static void track_attempt(struct guardkit_tracker *tracker, struct guardkit_attempt *attempt,
-                          const struct guardkit_record *record)
+static void track_task(struct tracker *tracker, const struct record *record)
 {
+    struct run *run = &tracker->run;
+    struct attempt *attempt = map_get(&run->latest_attempts, record->name);
+    const bool opens_call = record->kind <= LAST_OPENING;
+
+    if (attempt ? opens_call && attempt->decision
+                : opens_call || record->kind == RECORD_TASK_CLOSES)
+        attempt = open_attempt(tracker, record);
+    if (!attempt)
+        return;
     switch (record->kind) {
     case RECORD_TASK_TIMES_OUT:
         attempt->has_timed_out = true;
+        attempt->timeout_text = unwrapped(&run->arena, record->message);
+        attempt->time_limit_ms = known_or(record->duration_ms, attempt->time_limit_ms);
         return;
     case RECORD_CHECKPOINT_BEGINS:
         attempt->checkpoint_round = record->round;
@@ -195,8 +235,14 @@ static void track_attempt(struct guardkit_tracker *tracker, struct guardkit_atte
     case RECORD_ROUNDS_EXHAUSTED:
         attempt->round_limit = record->count;
         break;
-    case RECORD_TASK_CLOSES:
+    case RECORD_COACH_STARTS:
+        attempt->coach_line = record->line;
+        break;
     case RECORD_TASK_CRASHES:
+        attempt->has_crashed = true;
+        guardkit_add_error(run, &attempt->errors, record->text);
+        /* fall through */
+    case RECORD_TASK_CLOSES:
         close_attempt(tracker, attempt, record);
         break;
     default:
@@ -204,21 +250,10 @@ static void track_attempt(struct guardkit_tracker *tracker, struct guardkit_atte
     }
     /* The task has moved on, so a checkpoint that it still waits for has failed. */
     attempt->checkpoint_round = UNKNOWN;
-    guardkit_track_call(&tracker->run, attempt, record);
+    guardkit_track_call(run, attempt, record);
 }
 
-static void track_task(struct guardkit_tracker *tracker, const struct guardkit_record *record)
-{
-    struct guardkit_attempt *attempt = map_get(&tracker->run.latest_attempts, record->name);
-
-    if ((guardkit_opens_call(record) && (!attempt || attempt->decision)) ||
-        (record->kind == RECORD_TASK_CLOSES && !attempt))
-        attempt = open_attempt(tracker, record);
-    if (attempt)
-        track_attempt(tracker, attempt, record);
-}
-
-static void track_logged(struct guardkit_tracker *tracker, const struct guardkit_record *record)
+static void track_logged(struct tracker *tracker, const struct record *record)
 {
     switch (record->kind) {
     case RECORD_OTHER:
@@ -235,8 +270,10 @@ static void track_logged(struct guardkit_tracker *tracker, const struct guardkit
         close_feature(tracker, record);
         break;
     case RECORD_TASK_ANNOUNCED:
-    case RECORD_TASK_OPENS:
         open_attempt(tracker, record);
+        break;
+    case RECORD_TASK_OPENS:
+        open_attempt(tracker, record)->time_limit_ms = task_limit(&tracker->run, record->name);
         break;
     case RECORD_CHECKPOINT_MADE:
         assign_checkpoint(tracker, record);
@@ -250,7 +287,7 @@ static void track_logged(struct guardkit_tracker *tracker, const struct guardkit
 }
 
 /* In a chat, prose repeats the summary's wording, so only the summary's own lines count. */
-static void track_displayed(struct guardkit_run *run, const struct guardkit_record *record)
+static void track_displayed(struct run *run, const struct record *record)
 {
     struct arena *arena = &run->arena;
     const bool is_about_feature = !record->name || text_equal(record->name, run->feature);
@@ -274,47 +311,108 @@ static void track_displayed(struct guardkit_run *run, const struct guardkit_reco
     }
 }
 
-static void note_time(struct guardkit_tracker *tracker, const struct guardkit_record *record)
+/* Its first line and the criterion under it. Other lines that follow are the tests' output. */
+static const char *complaint_of(struct arena *arena, const char *feedback)
 {
-    struct guardkit_run *run = &tracker->run;
+    const struct strings lines = text_split(arena, feedback + strspn(feedback, "- "), '\n');
+    const char *criterion = lines.count > 1 ? after_any(lines.items[1], "•") : NULL;
 
-    run->first_ms = known_or(run->first_ms, record->time_ms);
-    run->latest_ms = larger(run->latest_ms, record->time_ms);
-    run->hash = hash_text(run->hash, record->time_text);
-    run->is_unique = true;
-    label_run(tracker);
+    return lines.count > 0 ? arena_printf(arena, "%s%s", lines.items[0], text_or(criterion, ""))
+                           : NULL;
 }
 
-static void follow(struct guardkit_tracker *tracker, const struct guardkit_record *record)
+/* The end of a review names no task. It is that of the Coach who was last heard of. */
+static void note_review(struct run *run, const struct record *record)
 {
-    struct guardkit_run *run = &tracker->run;
-    const bool is_note = record->kind >= FIRST_NOTE;
+    struct attempt *found = NULL;
 
-    if (is_note && (record->is_displayed || !is_known(record->time_ms)))
-        return;
-    if (record->is_displayed) {
-        if (run->opening_line > 0)
-            track_displayed(run, record);
-        return;
+    for (size_t i = 0; i < run->attempts.count; i++) {
+        struct attempt *attempt = run->attempts.items[i];
+        const struct call *call = attempt->call;
+
+        if (call && call->round == record->round && !call->complaint && !attempt->closing_line &&
+            (!found || attempt->coach_line > found->coach_line))
+            found = attempt;
     }
-    if (begins_run(run, record))
+    if (found && record->kind == NOTE_COMPLAINT)
+        found->call->complaint = complaint_of(&run->arena, record->text);
+    else if (found)
+        guardkit_add_error(run, &found->errors, run->shown_error);
+    run->shown_error = NULL;
+}
+
+static void note_task(struct run *run, const char *task, const struct record *record)
+{
+    struct attempt *attempt = task ? map_get(&run->latest_attempts, task) : NULL;
+
+    if (!attempt)
+        return;
+    struct call *running = attempt->call && !attempt->call->has_phase_ended ? attempt->call : NULL;
+
+    if (record->kind == NOTE_TASK_ERROR)
+        guardkit_add_error(run, &attempt->errors, record->text);
+    else if (record->kind == NOTE_CALL_LIMIT)
+        *(running ? &running->time_limit_ms : &attempt->next_call_limit_ms) = record->duration_ms;
+    else if (record->kind != NOTE_CALL_ERROR)
+        attempt->coach_line = record->line;
+    else if (running)
+        guardkit_add_error(run, &running->errors, record->text);
+}
+
+static void track_note(struct run *run, const struct record *record)
+{
+    struct arena *arena = &run->arena;
+
+    switch (record->kind) {
+    case NOTE_FEATURE_ERROR:
+        guardkit_add_error(run, &run->errors, record->text);
+        break;
+    case NOTE_INTERRUPT:
+        if (!run->status && !run->interrupt_text)
+            run->interrupt_text = text_trim(arena, record->message);
+        break;
+    case NOTE_WAVE_LIMITS:
+        run->wave_limits = arena_strdup(arena, record->message);
+        break;
+    case NOTE_SHOWN_ERROR:
+        run->shown_error = arena_strdup(arena, record->text);
+        break;
+    case NOTE_VERDICT_SAVED:
+        note_task(run, path_base(path_folder(arena, record->text)), record);
+        break;
+    case NOTE_COMPLAINT:
+    case NOTE_COACH_FAILS:
+        note_review(run, record);
+        break;
+    default:
+        note_task(run, record->name, record);
+    }
+}
+
+void guardkit_track(void *context, const struct record *record)
+{
+    struct tracker *tracker = context;
+    struct run *run = &tracker->run;
+    const bool is_note = record->kind >= FIRST_NOTE;
+    const bool is_dated = is_known(record->time_ms);
+    const bool is_of_run = !record->is_displayed && (!is_note || is_dated);
+
+    if (is_of_run && begins_run(run, record))
         begin_run(tracker, record->line);
-    if (is_known(record->time_ms))
-        note_time(tracker, record);
-    run->hash = hash_integer(run->hash, (int64_t)record->fingerprint);
-    if (!is_note)
+    if (is_of_run && is_dated) {
+        run->first_ms = known_or(run->first_ms, record->time_ms);
+        run->latest_ms = larger(run->latest_ms, record->time_ms);
+        run->hash = hash_text(run->hash, record->time_text);
+        run->is_unique = true;
+        label_run(tracker);
+    }
+    if (is_of_run)
+        run->hash = hash_integer(run->hash, (int64_t)record->fingerprint);
+    if (is_note)
+        track_note(run, record);
+    else if (!record->is_displayed)
         track_logged(tracker, record);
-}
-
-void guardkit_track(struct guardkit_tracker *tracker, const struct guardkit_record *record)
-{
-    follow(tracker, record);
-    guardkit_note(&tracker->run, record);
-    tracker->run.record_count++;
-}
-
-void guardkit_tracker_finish(struct guardkit_tracker *tracker)
-{
-    hand_over_run(tracker);
-    arena_free(&tracker->arena);
+    else if (run->opening_line > 0)
+        track_displayed(run, record);
+    run->record_count++;
 }

@@ -1,13 +1,11 @@
-#include "ingest/formats/guardkit/scan.h"
-
+/* Finding GuardKit's records in the lines of a terminal capture or a paste. */
 #include "base/pasted.h"
-#include "base/text.h"
-#include "base/timestamp.h"
+#include "ingest/formats/guardkit/log.h"
 
 #define LOGGER_ROOT "guardkit."
 #define LOGGER_LETTERS "abcdefghijklmnopqrstuvwxyz_."
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define VERBOSE_SEPARATOR " - "
+#define SEPARATOR " - "
 
 enum {
     MOST_CONTINUATIONS = 3,
@@ -23,7 +21,7 @@ struct header {
 };
 
 struct scanner {
-    guardkit_listener *listen;
+    record_listener *listen;
     void *context;
     struct buf plain_line;
     struct buf clean_line;
@@ -31,51 +29,41 @@ struct scanner {
 
     /* The last record is held back, since the next line may continue it. */
     const char *logger; /* NULL if none is held */
-    const char *local_time;
+    char *local_time;   /* "" if it has none */
     struct buf message;
     int64_t line;
     int continuations;
     bool is_complete;
 };
 
-static bool is_preceded_by(const char *text, const char *at, const char *before)
+/* Where the first of the shapes starts that stands right before the place, or NULL. */
+static const char *shape_before(const char *text, const char *at, const char *shapes)
 {
-    const size_t length = strlen(before);
+    for (struct choice shape = { shapes }; choice_next(&shape);) {
+        const size_t length = strlen(shape.word);
 
-    return (size_t)(at - text) >= length && text_starts_with(at - length, before);
+        if ((size_t)(at - text) >= length && text_has_shape(at - length, shape.word))
+            return at - length;
+    }
+    return NULL;
 }
 
-static struct header plain_header(const char *text, const char *logger, const char *logger_end)
+static struct header header_around(const char *text, const char *logger, const char *end)
 {
-    static const char *const levels[] = { "INFO:", "WARNING:", "ERROR:", "DEBUG:", "CRITICAL:" };
+    if (*end == ':')
+        return (struct header){
+            shape_before(text, logger, "INFO:|WARNING:|ERROR:|DEBUG:|CRITICAL:"), logger, end + 1
+        };
+    const char *time_end = shape_before(text, logger, SEPARATOR);
+    const char *level = after_any(end, SEPARATOR);
+    const char *message = level ? after_any(level + strspn(level, CAPITALS), SEPARATOR) : NULL;
 
-    for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        if (is_preceded_by(text, logger, levels[i]))
-            return (struct header){ logger - strlen(levels[i]), logger, logger_end + 1 };
-    }
-    return (struct header){ 0 };
-}
-
-static struct header verbose_header(const char *text, const char *logger, const char *logger_end)
-{
-    static const char *const shapes[] = { "0000-00-00 00:00:00,000", "0000-00-00 00:00:00" };
-    const size_t gap = strlen(VERBOSE_SEPARATOR);
-
-    if (!is_preceded_by(text, logger, VERBOSE_SEPARATOR) ||
-        !text_starts_with(logger_end, VERBOSE_SEPARATOR))
+    if (!time_end || !message)
         return (struct header){ 0 };
-    const char *time_end = logger - gap;
-    const char *level_end = logger_end + gap + strspn(logger_end + gap, CAPITALS);
+    const char *time = shape_before(text, time_end, "0000-00-00 00:00:00,000|0000-00-00 00:00:00");
 
-    if (!text_starts_with(level_end, VERBOSE_SEPARATOR))
-        return (struct header){ 0 };
-    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
-        const size_t length = strlen(shapes[i]);
-
-        if ((size_t)(time_end - text) >= length && text_has_shape(time_end - length, shapes[i]))
-            return (struct header){ time_end - length, logger, level_end + gap, length };
-    }
-    return (struct header){ time_end, logger, level_end + gap };
+    return (struct header){ text_or(time, time_end), logger, message,
+                            time ? (size_t)(time_end - time) : 0 };
 }
 
 /* A record may be glued to the end of a spinner's frame or of another record. */
@@ -83,8 +71,7 @@ static struct header find_header(const char *text)
 {
     for (const char *logger = strstr(text, LOGGER_ROOT); logger;) {
         const char *end = logger + strspn(logger, LOGGER_LETTERS);
-        const struct header header =
-            *end == ':' ? plain_header(text, logger, end) : verbose_header(text, logger, end);
+        const struct header header = header_around(text, logger, end);
 
         if (header.start)
             return header;
@@ -93,25 +80,8 @@ static struct header find_header(const char *text)
     return (struct header){ 0 };
 }
 
-/* What a chat puts before the lines of a command's output. */
-static const char *skip_margin(const char *text)
-{
-    static const char *const marks[] = { " ", "\t", "⎿", "[stderr]" };
-
-    for (size_t i = 0; i < COUNT_OF(marks);) {
-        if (text_starts_with(text, marks[i])) {
-            text += strlen(marks[i]);
-            i = 0;
-        } else {
-            i++;
-        }
-    }
-    return text;
-}
-
 /* Parses a message that may start with "[time]". */
-static struct guardkit_record parse_message(struct arena *arena, const char *logger,
-                                            const char *message)
+static struct record parse_message(struct arena *arena, const char *logger, const char *message)
 {
     const size_t length = text_has_shape(message, "[0000-") ? strcspn(message, "]") : 0;
 
@@ -122,7 +92,7 @@ static struct guardkit_record parse_message(struct arena *arena, const char *log
     /* Jenkins puts its own time first. */
     if (text_has_shape(rest, "[0000-") && !text_has_shape(text_or(strchr(rest, ']'), ""), "] ["))
         return parse_message(arena, logger, rest);
-    struct guardkit_record record = guardkit_parse(arena, logger, rest);
+    struct record record = guardkit_parse(arena, logger, rest);
 
     record.time_text = arena_strndup(arena, message + 1, length - 1);
     record.time_ms = timestamp_parse(record.time_text, ZONE_UTC);
@@ -135,10 +105,10 @@ static void release_record(struct scanner *scanner)
         return;
     if (scanner->is_complete)
         buf_putc(&scanner->message, '\n');
-    struct guardkit_record record = parse_message(&scanner->arena, scanner->logger,
-                                                  text_skip_space(buf_text(&scanner->message)));
+    struct record record = parse_message(&scanner->arena, scanner->logger,
+                                         text_skip_space(buf_text(&scanner->message)));
 
-    if (!is_known(record.time_ms) && scanner->local_time) {
+    if (!is_known(record.time_ms) && *scanner->local_time) {
         record.time_text = scanner->local_time;
         record.time_ms = timestamp_parse(scanner->local_time, ZONE_LOCAL);
     }
@@ -148,18 +118,6 @@ static void release_record(struct scanner *scanner)
     scanner->logger = NULL;
 }
 
-static const char *local_time_of(struct arena *arena, const struct header *header)
-{
-    if (header->time_length == 0)
-        return NULL;
-    char *time_text = arena_strndup(arena, header->start, header->time_length);
-    char *comma = strchr(time_text, ',');
-
-    if (comma)
-        *comma = '.';
-    return time_text;
-}
-
 static void hold_record(struct scanner *scanner, const struct header *header, size_t length,
                         const struct line *line)
 {
@@ -167,7 +125,9 @@ static void hold_record(struct scanner *scanner, const struct header *header, si
     arena_reset(&scanner->arena);
     scanner->logger =
         arena_strndup(&scanner->arena, header->logger, strspn(header->logger, LOGGER_LETTERS));
-    scanner->local_time = local_time_of(&scanner->arena, header);
+    scanner->local_time = arena_strndup(&scanner->arena, header->start, header->time_length);
+    if (strchr(scanner->local_time, ','))
+        *strchr(scanner->local_time, ',') = '.';
     buf_truncate(&scanner->message, 0);
     buf_add(&scanner->message, header->message, length);
     scanner->line = line->number;
@@ -178,11 +138,14 @@ static void hold_record(struct scanner *scanner, const struct header *header, si
 /* Text that no logger wrote: a line of the display, the rest of a wrapped record, or noise. */
 static void scan_unlogged(struct scanner *scanner, const char *text, const struct line *line)
 {
-    const char *start = skip_margin(text);
+    const char *start = text;
 
+    /* A chat puts these before the lines of a command's output. */
+    for (const char *next = text; next; next = after_any(start, "⎿|[stderr]"))
+        start = next + strspn(next, " \t");
     if (!scanner->logger)
         arena_reset(&scanner->arena);
-    struct guardkit_record record = parse_message(&scanner->arena, NULL, start);
+    struct record record = parse_message(&scanner->arena, NULL, start);
     const bool is_indented = start > text && *start;
 
     if (record.kind != RECORD_OTHER) {
@@ -242,7 +205,7 @@ static void scan_line(struct scanner *scanner, const struct line *line)
     }
 }
 
-int guardkit_scan(struct input *input, guardkit_listener *listen, void *context, struct error *err)
+int guardkit_scan(struct input *input, record_listener *listen, void *context, struct error *err)
 {
     struct scanner scanner = { .listen = listen, .context = context };
     struct line line;

@@ -14,6 +14,12 @@ struct review_headline review_headline(struct arena *arena, const char *body);
 /* One of our five severities for a label in lower case, which may be NULL. */
 const char *review_severity(const char *label);
 
+/*
+ * A line without images, tags, link targets and emphasis. May be empty. The stored id of a
+ * Findings Index hashes what this gives, so any other reading would count such a review twice.
+ */
+const char *review_plain(struct arena *arena, const char *line);
+
 /* Whether a bot says that it did not review, as for a usage limit. The login may be NULL. */
 bool review_is_notice(struct arena *arena, const char *login, const char *body);
 

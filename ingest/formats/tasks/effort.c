@@ -1,19 +1,18 @@
-#include "ingest/formats/tasks/effort.h"
-
+/* Estimates as people write them. */
 #include <math.h>
 
-#include "base/text.h"
+#include "ingest/formats/tasks/tasks.h"
 
 static const double most_minutes = 1e7;
 
-static const struct unit {
+static const struct {
     double minutes;
-    const char *names[6];
+    const char *names;
 } units[] = {
-    { 1, { "m", "min", "mins", "minute", "minutes" } },
-    { 60, { "h", "hr", "hrs", "hour", "hours" } },
-    { 8 * 60, { "d", "day", "days" } },
-    { 5 * 8 * 60, { "w", "wk", "week", "weeks" } },
+    { 1, "m|min|mins|minute|minutes" },
+    { 60, "h|hr|hrs|hour|hours" },
+    { 8 * 60, "d|day|days" },
+    { 5 * 8 * 60, "w|wk|week|weeks" },
 };
 
 struct amount {
@@ -21,21 +20,9 @@ struct amount {
     double unit_minutes; /* 0 if no unit follows the number */
 };
 
-/* Moves past the first of the words that stands at the place, and past the space after it. */
-static bool skip_one_of(const char **at, const char *const *words)
-{
-    for (; *words; words++) {
-        if (text_starts_with(*at, *words)) {
-            *at = text_skip_space(*at + strlen(*words));
-            return true;
-        }
-    }
-    return false;
-}
-
 static struct amount read_amount(struct arena *arena, const char **at)
 {
-    size_t length = strspn(*at, "0123456789.,");
+    size_t length = strspn(*at, DIGITS ".,");
     char *digits = arena_strndup(arena, *at, length);
     char *comma = strchr(digits, ',');
 
@@ -49,7 +36,7 @@ static struct amount read_amount(struct arena *arena, const char **at)
     const char *word = arena_strndup(arena, *at, length);
 
     for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (text_is_one_of(word, units[i].names)) {
+        if (is_any(word, units[i].names)) {
             amount.unit_minutes = units[i].minutes;
             *at = text_skip_space(*at + length);
         }
@@ -75,15 +62,14 @@ static struct amount read_sum(struct arena *arena, const char **at)
 
 int64_t effort_minutes(struct arena *arena, const char *text, int64_t bare_minutes)
 {
-    static const char *const hedges[] = { "~",       "≈",      "about", "approximately", "approx.",
-                                          "roughly", "around", "up to", "est.",          NULL };
-    static const char *const dashes[] = { "-", "–", "—", "~", "to ", "or ", NULL };
     const char *at = text_skip_space(text_lower(arena, text_or(text, "")));
 
-    skip_one_of(&at, hedges);
+    at = text_skip_space(skip_any(at, "~|≈|about|approximately|approx.|roughly|around|up to|est."));
     struct amount amount = read_sum(arena, &at);
+    const char *after_dash = isnan(amount.number) ? NULL : after_any(at, "-|–|—|~|to |or ");
 
-    if (!isnan(amount.number) && skip_one_of(&at, dashes) && is_digit(*at)) {
+    at = after_dash ? text_skip_space(after_dash) : at;
+    if (after_dash && is_digit(*at)) {
         const struct amount upper = read_sum(arena, &at);
 
         /* In "6 hours - 3 components" the second number is no end of a range. */

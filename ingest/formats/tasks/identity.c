@@ -1,9 +1,6 @@
-#include "ingest/formats/tasks/identity.h"
-
-#include "base/hash.h"
+/* Which list a file is. Two lists of one title may well both say "Write the tests". */
 #include "base/path.h"
-#include "base/text.h"
-#include "ingest/formats/tasks/items.h"
+#include "ingest/formats/tasks/tasks.h"
 #include "schema/listings.h"
 
 enum {
@@ -20,36 +17,21 @@ struct search {
     bool has_written_ids;
 };
 
-static const char *path_of(const struct search *search, const char *label)
-{
-    struct arena *arena = search->import->arena;
-
-    if (text_starts_with(label, "~/"))
-        return path_join(arena, text_or(getenv("HOME"), "/"), label + strlen("~/"));
-    return *label == '/' ? label : path_join(arena, search->import->provenance.origin->top, label);
-}
-
 static void examine(const struct search *search, struct listed_file *file)
 {
     struct arena arena = { 0 };
-    struct input *input = NULL;
-    struct error ignored;
-    const char *text = NULL;
-    size_t length = 0;
 
     if (file->is_examined)
         return;
-    file->is_examined = true;
-    if (input_open_regular(&input, path_of(search, file->label), &ignored) == 0 &&
-        input_rest(input, &text, &length, &ignored) == 0) {
-        const struct markdown markdown = markdown_read(&arena, text);
-        const struct strings stems = items_stems(&arena, &markdown);
+    const char *text = neighbour_text(&arena, search->import->provenance.origin->top,
+                                      path_expand_home(&arena, file->label));
+    const struct markdown markdown = markdown_read(&arena, text);
+    const item_list items = items_read(&arena, &markdown, NULL);
 
-        file->content_hash = hash_bytes(0, text, length);
-        for (size_t i = 0; i < stems.count; i++)
-            map_add(search->index->arena, &file->stems_on_disk, stems.items[i]);
-    }
-    input_close(input);
+    file->is_examined = true;
+    file->content_hash = hash_text(0, text);
+    for (size_t i = 0; i < items.count; i++)
+        map_add(search->index->arena, &file->stems_on_disk, items.items[i].id);
     arena_free(&arena);
 }
 
@@ -152,26 +134,27 @@ static void place_new_items(const struct search *search)
     }
 }
 
-struct map list_identify(struct import *import, const struct markdown *markdown)
+void list_identify(struct import *import, const item_list *items)
 {
     struct writer *writer = import->writer;
-    struct search search = { import, .stems = items_stems(import->arena, markdown) };
-    struct map ids = { 0 };
+    struct search search = { import };
     struct error err;
 
+    for (size_t i = 0; i < items->count; i++) {
+        search.has_written_ids |= items->items[i].written_id != NULL;
+        if (!items->items[i].parent)
+            strings_add(import->arena, &search.stems, items->items[i].id);
+    }
     if (search.stems.count == 0 || (!import->source->path && !import->version))
-        return ids;
-    for (size_t i = 0; i < markdown->boxes.count && !search.has_written_ids; i++)
-        search.has_written_ids = item_has_id(import->arena, &markdown->boxes.items[i]);
+        return;
     pthread_mutex_lock(&writer->database_lock);
     if (listings_open(store_listings(writer->store), writer->db, import->provenance.origin->project,
                       &search.index, &err) < 0)
         writer_fail(writer, &err);
     search.file = listings_file(search.index, import->record->label);
     place_new_items(&search);
-    for (size_t i = 0; i < search.stems.count; i++)
-        map_put(import->arena, &ids, search.stems.items[i],
-                map_get(&search.file->ids, search.stems.items[i]));
+    for (size_t i = 0; i < items->count; i++)
+        items->items[i].id =
+            text_or(map_get(&search.file->ids, items->items[i].id), items->items[i].id);
     pthread_mutex_unlock(&writer->database_lock);
-    return ids;
 }

@@ -1,28 +1,20 @@
-#include "ingest/formats/tasks/items.h"
+/* The lines of a checklist as facts, and the importer of files that hold nothing else. */
+#include "ingest/formats/tasks/tasks.h"
 
-#include "base/hash.h"
-#include "base/text.h"
-
-/* A checkbox's text, taken apart. Each but the title may be NULL. */
-struct item {
-    const char *title;
-    const char *id;     /* from a comment */
-    const char *number; /* from the start of the title; it changes as lines come and go */
-    const char *skip_reason;
-    const char *comment;
+enum {
+    MOST_COMMENTS = 8, /* on one line */
+    FEWEST_UNNAMED_BOXES = 3,
+    MOST_PROSE_PER_BOX = 2 /* lines, in a file whose title calls it a task list */
 };
 
 const char *story_named_in(struct arena *arena, const char *heading)
 {
-    char *text = text_lower(arena, text_or(heading, ""));
+    char *text = text_lower(arena, first_letter(text_or(heading, "")));
+    const char *rest = after_any(text, "story|user story");
 
-    while (*text && !is_letter(*text))
-        text++;
-    text += text_starts_with(text, "user ") ? strlen("user ") : 0;
-    if (!text_starts_with(text, "story"))
+    if (!rest)
         return NULL;
-    text += strlen("story");
-    text += strspn(text, " :#-");
+    text += rest - text + (ptrdiff_t)strspn(rest, " :#-");
     size_t length = 0;
     size_t parts = 1;
 
@@ -52,7 +44,7 @@ static void read_comment(struct arena *arena, struct item *item, const char *com
     const char *reason = value_after(arena, comment, "skipped");
 
     if (id)
-        item->id = *id ? id : item->id;
+        item->written_id = *id ? id : item->written_id;
     else if (reason)
         item->skip_reason = reason;
     else if (*comment)
@@ -63,9 +55,6 @@ static void read_comment(struct arena *arena, struct item *item, const char *com
 /* Gives the text without its comments. */
 static const char *read_comments(struct arena *arena, struct item *item, const char *text)
 {
-    enum {
-        MOST_COMMENTS = 8
-    };
     struct buf rest = { 0 };
 
     for (int count = 0; count < MOST_COMMENTS && strstr(text, "<!--"); count++) {
@@ -87,7 +76,7 @@ static void read_number(struct arena *arena, struct item *item)
 {
     const char *title = item->title;
     const size_t prefix = *title == 'T';
-    const size_t digits = is_digit(title[prefix]) ? strspn(title + prefix, "0123456789.") : 0;
+    const size_t digits = is_digit(title[prefix]) ? strspn(title + prefix, DIGITS ".") : 0;
     const size_t length = prefix + digits;
     const char *rest = title + length + (title[length] == ':');
 
@@ -99,18 +88,13 @@ static void read_number(struct arena *arena, struct item *item)
 
 static struct item read_item(struct arena *arena, const struct checkbox *box)
 {
-    struct item item = { 0 };
+    struct item item = { box };
     const char *text = read_comments(arena, &item, box->text);
     const char *tag_end = text_starts_with(text, "**[") ? strstr(text, "]** ") : NULL;
 
     item.title = markdown_plain(arena, tag_end ? tag_end + strlen("]** ") : text);
     read_number(arena, &item);
     return item;
-}
-
-bool item_has_id(struct arena *arena, const struct checkbox *box)
-{
-    return read_item(arena, box).id != NULL;
 }
 
 /* Folds in the words alone: ticking a task often adds a check mark or changes its emphasis. */
@@ -127,141 +111,165 @@ static uint64_t hash_words(struct arena *arena, uint64_t hash, const char *title
     return hash;
 }
 
-struct checklist {
-    struct arena *arena;
-    const char *title; /* may be NULL, like the next */
-    const char *owner;
-    struct map ids;
-    struct map repeats; /* how often each id was given out, as int64_t */
-    int64_t count;
-};
-
-static int64_t count_use(struct checklist *list, uint64_t hash)
-{
-    struct arena *arena = list->arena;
-
-    return map_count(arena, &list->repeats, hash_label(arena, hash));
-}
-
 /* The words count as well as the written id, which a regenerated plan gives to another task. */
-static const char *identify(struct checklist *list, const struct item *item, const char *parent,
-                            const char *heading)
+static const char *stem_of(struct arena *arena, const struct item *item, const char *list_title,
+                           struct map *uses)
 {
-    struct arena *arena = list->arena;
-    uint64_t hash = hash_words(arena, hash_text(0, parent), parent ? "" : text_or(list->title, ""));
+    const struct heading *heading = item->box->heading;
+    uint64_t hash = hash_text(0, item->parent);
 
-    hash = hash_words(arena, hash_text(hash, item->id), item->title);
-    if (count_use(list, hash) > 1) {
-        hash = hash_words(arena, hash_integer(hash, 0), text_or(heading, ""));
-        hash = hash_integer(hash, count_use(list, hash));
+    hash = hash_words(arena, hash, item->parent ? "" : text_or(list_title, ""));
+    hash = hash_words(arena, hash_text(hash, item->written_id), item->title);
+    if (map_count(arena, uses, hash_label(arena, hash)) > 1) {
+        hash = hash_words(arena, hash_integer(hash, 0), heading ? heading->text : "");
+        hash = hash_integer(hash, map_count(arena, uses, hash_label(arena, hash)));
     }
     return arena_printf(arena, "item-%s", hash_label(arena, hash));
 }
 
-static const char *status_of(char mark)
-{
-    switch (mark) {
-    case 'x':
-    case 'X':
-        return "done";
-    case '~':
-        return "skipped";
-    case '/':
-        return "in-progress";
-    default:
-        return "open";
-    }
-}
-
-static const char *parent_of(const struct checklist *list, const struct checkbox *box)
-{
-    const char *parent = list->owner;
-
-    for (const struct heading *heading = box->heading; heading && !parent; heading = heading->above)
-        parent = story_named_in(list->arena, heading->text);
-    return parent;
-}
-
-static bool is_blank(const struct item *item)
-{
-    return !*item->title && !item->id;
-}
-
-struct strings items_stems(struct arena *arena, const struct markdown *markdown)
-{
-    struct checklist list = { arena, markdown->title };
-    struct strings stems = { 0 };
-
-    for (size_t i = 0; i < markdown->boxes.count; i++) {
-        const struct checkbox *box = &markdown->boxes.items[i];
-        const struct item item = read_item(arena, box);
-
-        if (!is_blank(&item) && !parent_of(&list, box))
-            strings_add(arena, &stems,
-                        identify(&list, &item, NULL, box->heading ? box->heading->text : NULL));
-    }
-    return stems;
-}
-
-static void put_item(struct import *import, struct checklist *list, const struct checkbox *box)
-{
-    const struct item item = read_item(import->arena, box);
-    const char *status = item.skip_reason && box->mark == ' ' ? "skipped" : status_of(box->mark);
-    const char *heading = box->heading ? box->heading->text : NULL;
-    const char *parent = parent_of(list, box);
-
-    if (is_blank(&item))
-        return;
-    const char *stem = identify(list, &item, parent, heading);
-    struct fact task = fact_new("task", text_or(map_get(&list->ids, stem), stem));
-
-    fact_set_text(&task, "kind", "item");
-    fact_set_text(&task, "list", import_title(import, list->title));
-    fact_set_text(&task, "heading", heading == list->title ? NULL : import_title(import, heading));
-    fact_set_text(&task, "parent", parent);
-    fact_set_text(&task, "label", import_title(import, text_or(item.id, item.number)));
-    fact_set_text(&task, "title", import_title(import, item.title));
-    fact_set_text(&task, "status", status);
-    fact_set_integer(&task, "order", ++list->count);
-    if (text_equal(status, "skipped"))
-        fact_set_text(&task, "skip_reason",
-                      import_title(import, text_or(item.skip_reason, item.comment)));
-    if (text_equal(status, "done"))
-        fact_set_text(&task, "caveat",
-                      import_title(import, text_or(item.comment, item.skip_reason)));
-    import_put(import, &task, box->line);
-}
-
 /* Whether a heading over the checkbox, the file's title aside, holds one of the words. */
-static bool is_under(struct arena *arena, const struct checkbox *box, const char *const *words)
+static bool is_under(struct arena *arena, const struct checkbox *box, const char *words)
 {
     for (const struct heading *heading = box->heading; heading; heading = heading->above) {
-        const char *text = text_lower(arena, heading->text);
-
-        for (const char *const *word = words; heading->level > 1 && *word; word++) {
-            if (strstr(text, *word))
-                return true;
-        }
+        if (heading->level > 1 && holds_any(text_lower(arena, heading->text), words))
+            return true;
     }
     return false;
 }
 
-void items_put(struct import *import, const struct markdown *markdown, const char *owner,
-               struct map ids)
+item_list items_read(struct arena *arena, const struct markdown *markdown, const char *owner)
 {
-    static const char *const work[] = { "tasks", NULL };
-    static const char *const conditions[] = { "criteria", "definition of", "prerequisites", NULL };
-    struct checklist list = { import->arena, markdown->title, owner, ids };
-    struct arena *arena = import->arena;
+    item_list items = { 0 };
+    struct map uses = { 0 };
     bool has_work_section = false;
 
     for (size_t i = 0; owner && !has_work_section && i < markdown->boxes.count; i++)
-        has_work_section = is_under(arena, &markdown->boxes.items[i], work);
+        has_work_section = is_under(arena, &markdown->boxes.items[i], "tasks");
     for (size_t i = 0; i < markdown->boxes.count; i++) {
         const struct checkbox *box = &markdown->boxes.items[i];
+        const bool is_work =
+            has_work_section
+                ? is_under(arena, box, "tasks")
+                : !owner || !is_under(arena, box, "criteria|definition of|prerequisites");
+        struct item item = read_item(arena, box);
 
-        if (has_work_section ? is_under(arena, box, work)
-                             : !owner || !is_under(arena, box, conditions))
-            put_item(import, &list, box);
+        if (!is_work || (!*item.title && !item.written_id))
+            continue;
+        item.parent = owner;
+        for (const struct heading *over = box->heading; over && !item.parent; over = over->above)
+            item.parent = story_named_in(arena, over->text);
+        item.id = stem_of(arena, &item, markdown->title, &uses);
+        *ARRAY_PUSH(arena, &items) = item;
+    }
+    return items;
+}
+
+void items_put(struct import *import, const struct markdown *markdown, item_list items)
+{
+    for (size_t i = 0; i < items.count; i++) {
+        const struct item *item = &items.items[i];
+        const struct checkbox *box = item->box;
+        struct fact task = fact_new("task", item->id);
+
+        fact_set_text(&task, "kind", "item");
+        fill_title(import, &task, "list", markdown->title);
+        if (box->heading && box->heading->text != markdown->title)
+            fill_title(import, &task, "heading", box->heading->text);
+        fact_set_text(&task, "parent", item->parent);
+        fill_title(import, &task, "label", text_or(item->written_id, item->number));
+        fill_title(import, &task, "title", item->title);
+        fact_set_integer(&task, "order", (int64_t)i + 1);
+        if (box->mark == 'x' || box->mark == 'X') {
+            fact_set_text(&task, "status", "done");
+            fill_title(import, &task, "caveat", text_or(item->comment, item->skip_reason));
+        } else if (box->mark == '~' || (box->mark == ' ' && item->skip_reason)) {
+            fact_set_text(&task, "status", "skipped");
+            fill_title(import, &task, "skip_reason", text_or(item->skip_reason, item->comment));
+        } else {
+            fact_set_text(&task, "status", box->mark == '/' ? "in-progress" : "open");
+        }
+        import_put(import, &task, box->line);
     }
 }
+
+/* Each phrase has a space on both sides, which stands for anything but a letter. */
+static bool mentions(struct arena *arena, const char *title, const char *phrases)
+{
+    char *words = text_lower(arena, arena_printf(arena, " %s ", text_or(title, "")));
+
+    for (char *at = words; *at; at++) {
+        if (!is_letter(*at))
+            *at = ' ';
+    }
+    return holds_any(words, phrases);
+}
+
+/* Its boxes are there to be ticked anew each time, by whoever follows it. */
+static bool is_procedure(struct arena *arena, const struct markdown *markdown)
+{
+    for (size_t i = 0; i < markdown->headings.count; i++) {
+        if (mentions(arena, markdown->headings.items[i]->text,
+                     " type of change | types of changes | test plan | related issue |"
+                     " how has this been tested "))
+            return true;
+    }
+    return mentions(arena, markdown->title,
+                    " template | checklist | instructions | guide | guidelines | how to |"
+                    " readme | contributing | pull request | claude md | agents md ");
+}
+
+static bool is_task_list(struct arena *arena, const struct markdown *markdown)
+{
+    const char *title = markdown->title;
+    const size_t boxes = markdown->boxes.count;
+    const size_t prose = markdown->prose.count;
+    bool is_in_use = false;
+
+    if (boxes == 0 || holds_any(title, "{{|NAME]|$ARGUMENTS"))
+        return false;
+    if (story_named_in(arena, title))
+        return true;
+    for (size_t i = 0; i < boxes; i++) {
+        if (read_item(arena, &markdown->boxes.items[i]).written_id)
+            return true;
+        is_in_use = is_in_use || markdown->boxes.items[i].mark != ' ';
+    }
+    if (text_starts_with(text_lower(arena, title), "task:") ||
+        mentions(arena, title,
+                 " tasks | task list | tasklist | task breakdown | todo | todos | to do |"
+                 " backlog | implementation plan "))
+        return prose <= boxes * MOST_PROSE_PER_BOX && (is_in_use || !is_procedure(arena, markdown));
+    return is_in_use && boxes >= FEWEST_UNNAMED_BOXES && prose * 2 <= boxes &&
+           !is_procedure(arena, markdown);
+}
+
+static bool recognises(struct source *source)
+{
+    const char *page = source_page(source);
+
+    return holds_any(page, "] |]\t|]\xC2\xA0") && markdown_is(page, is_task_list);
+}
+
+static int load(struct import *import, struct error *err)
+{
+    struct markdown markdown;
+
+    if (markdown_load(import, &markdown, err) < 0)
+        return -1;
+    const char *story = story_named_in(import->arena, markdown.title);
+    const item_list items = items_read(import->arena, &markdown, story);
+
+    list_identify(import, &items);
+    items_put(import, &markdown, items);
+    return 0;
+}
+
+const struct importer task_list_importer = {
+    .name = "task-list",
+    .recognises = recognises,
+    .load = load,
+    .upkeep = UPKEEP_OVERWRITTEN,
+    .usual_names = NAMES("[Tt][Aa][Ss][Kk]*.md", "task.md.resolved", "[Tt][Oo][Dd][Oo]*.md",
+                         "story-*.md", "[0-9]*[-.][0-9]*.md"),
+    .wants_commits = true,
+};

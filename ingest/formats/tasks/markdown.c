@@ -1,15 +1,7 @@
-#include "ingest/formats/tasks/markdown.h"
-
+/* A Markdown text as front matter, headings and checkboxes, or as plain lines with labels. */
 #include "base/pasted.h"
-#include "base/text.h"
-#include "ingest/formats/prose.h"
-
-struct reader {
-    struct arena *arena;
-    struct markdown markdown;
-    const struct heading *heading;
-    bool is_under_box;
-};
+#include "base/path.h"
+#include "ingest/formats/tasks/tasks.h"
 
 const char *markdown_plain(struct arena *arena, const char *text)
 {
@@ -37,88 +29,78 @@ static bool is_dashes(const char *line)
 }
 
 /* Gives the start of the body. */
-static const char *read_front_matter(struct reader *reader, const char *text)
+static const char *read_front_matter(struct arena *arena, struct markdown *markdown,
+                                     const char *text)
 {
     const char *opening = text_skip_space(text);
+    const char *line = is_dashes(opening) ? next_line(opening) : "";
 
-    if (!is_dashes(opening))
+    while (*line && !is_dashes(line))
+        line = next_line(line);
+    if (!*line)
         return text;
-    for (const char *line = next_line(opening); *line; line = next_line(line)) {
-        if (!is_dashes(line))
-            continue;
-        reader->markdown.front_matter = arena_strndup(reader->arena, text, (size_t)(line - text));
-        for (const char *passed = text; passed <= line; passed = next_line(passed))
-            reader->markdown.front_lines++;
-        return next_line(line);
-    }
-    return text;
+    markdown->front_matter = copy_to(arena, text, line);
+    for (const char *passed = text; passed <= line; passed = next_line(passed))
+        markdown->front_lines++;
+    return next_line(line);
 }
 
-static void add_heading(struct reader *reader, const struct outline_line *line)
+static const struct heading *add_heading(struct arena *arena, struct markdown *markdown,
+                                         const struct outline_line *line,
+                                         const struct heading *above)
 {
     const char *text = line->text + strspn(line->text, "#");
-    struct markdown *markdown = &reader->markdown;
-    struct heading *heading = arena_alloc(reader->arena, sizeof *heading);
     const char *comment = strstr(text, "<!--");
-    const struct heading *above = reader->heading;
+    struct heading *heading = arena_alloc(arena, sizeof *heading);
 
     while (above && above->level >= line->level)
         above = above->above;
-    if (comment)
-        text = arena_strndup(reader->arena, text, (size_t)(comment - text));
-    *heading = (struct heading){ markdown_plain(reader->arena, text),
-                                 reader->markdown.front_lines + line->number, line->level, above };
-    if (!markdown->title && markdown->boxes.count == 0 && *heading->text)
-        markdown->title = heading->text;
-    *ARRAY_PUSH(reader->arena, &markdown->headings) = heading;
-    reader->heading = heading;
-    reader->is_under_box = false;
+    text = markdown_plain(arena, comment ? copy_to(arena, text, comment) : text);
+    *heading = (struct heading){ text, markdown->front_lines + line->number, line->level, above };
+    if (!markdown->title && markdown->boxes.count == 0 && *text)
+        markdown->title = text;
+    *ARRAY_PUSH(arena, &markdown->headings) = heading;
+    return heading;
 }
 
 /* cmark-gfm knows two marks only, and takes "5. [x]" right under a sentence for more of it. */
-static bool read_checkbox(struct reader *reader, const struct outline_line *line)
+static bool is_checkbox(const char *item)
 {
-    const char *box = after_bullet(line->text);
-
-    if (!box || box[0] != '[' || !box[1] || !strchr(" xX~/-!?>", box[1]) || box[2] != ']')
-        return false;
-    /* These make it a link or a link's definition. */
-    if (!box[3] || strchr("([:", box[3]))
-        return false;
-    /* A star marks an optional task. */
-    const char *text = box + 3 + (box[3] == '*' && box[4] != '*');
-
-    *ARRAY_PUSH(reader->arena, &reader->markdown.boxes) =
-        (struct checkbox){ box[1], text_skip_space(text),
-                           reader->markdown.front_lines + line->number, reader->heading };
-    reader->is_under_box = true;
-    return true;
-}
-
-static void read_line(struct reader *reader, const struct outline_line *line)
-{
-    if (!outline_is_content(line) || read_checkbox(reader, line) || is_dashes(line->text))
-        return;
-    if (line->kind == OUTLINE_HEADING) {
-        if (line->opens_block)
-            add_heading(reader, line);
-        return;
-    }
-    reader->is_under_box = reader->is_under_box && line->indent > 0;
-    if (!reader->is_under_box)
-        strings_add(reader->arena, &reader->markdown.prose, line->text);
+    /* What follows the brackets can make them a link or a link's definition. */
+    return item && item[0] == '[' && item[1] && strchr(" xX~/-!?>", item[1]) && item[2] == ']' &&
+           !strchr("([:", item[3]);
 }
 
 struct markdown markdown_read(struct arena *arena, const char *text)
 {
-    struct reader reader = { .arena = arena };
-    const struct outline body =
-        outline_read(arena, read_front_matter(&reader, pasted_plain(arena, text)));
+    struct markdown markdown = { 0 };
+    const struct heading *heading = NULL;
+    bool is_under_box = false;
 
-    for (size_t i = 0; i < body.count; i++)
-        read_line(&reader, &body.items[i]);
-    reader.markdown.body = body;
-    return reader.markdown;
+    text = read_front_matter(arena, &markdown, pasted_plain(arena, text));
+    markdown.body = outline_read(arena, text);
+    for (size_t i = 0; i < markdown.body.count; i++) {
+        const struct outline_line *line = &markdown.body.items[i];
+        const char *item = after_bullet(line->text);
+
+        if (!outline_is_content(line) || is_dashes(line->text))
+            continue;
+        if (is_checkbox(item)) {
+            /* A star marks an optional task. */
+            const char *words = text_skip_space(item + 3 + (item[3] == '*' && item[4] != '*'));
+
+            *ARRAY_PUSH(arena, &markdown.boxes) =
+                (struct checkbox){ item[1], words, markdown.front_lines + line->number, heading };
+            is_under_box = true;
+        } else if (line->kind == OUTLINE_HEADING) {
+            heading = line->opens_block ? add_heading(arena, &markdown, line, heading) : heading;
+            is_under_box = false;
+        } else if (!is_under_box || line->indent == 0) {
+            strings_add(arena, &markdown.prose, line->text);
+            is_under_box = false;
+        }
+    }
+    return markdown;
 }
 
 int markdown_load(struct import *import, struct markdown *markdown, struct error *err)
@@ -131,30 +113,121 @@ int markdown_load(struct import *import, struct markdown *markdown, struct error
     return 0;
 }
 
-bool markdown_has_key(const struct markdown *markdown, const char *key)
+bool markdown_has_key(const struct markdown *markdown, const char *keys)
 {
     for (const char *line = text_or(markdown->front_matter, ""); *line; line = next_line(line)) {
-        const char *name = line + (*line == '"');
+        const char *rest = after_any(line + (*line == '"'), keys);
 
-        if (!text_starts_with(name, key))
-            continue;
-        const char *rest = name + strlen(key);
-
-        if (rest[strspn(rest, "\" ")] == ':')
+        if (rest && rest[strspn(rest, "\" ")] == ':')
             return true;
     }
     return false;
 }
 
-bool markdown_is_definition(const struct markdown *markdown)
+static bool is_definition(const struct markdown *markdown)
 {
-    static const char *const keys[] = { "allowed-tools", "argument-hint", "tools",   "about",
-                                        "globs",         "alwaysApply",   "applyTo", "inclusion" };
+    return markdown_has_key(markdown, "allowed-tools|argument-hint|tools|about|globs|alwaysApply|"
+                                      "applyTo|inclusion") ||
+           (markdown_has_key(markdown, "name") && markdown_has_key(markdown, "description") &&
+            !markdown_has_key(markdown, "id"));
+}
 
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (markdown_has_key(markdown, keys[i]))
-            return true;
+bool markdown_is(const char *text, bool (*test)(struct arena *, const struct markdown *))
+{
+    struct arena arena = { 0 };
+    const struct markdown markdown = markdown_read(&arena, text);
+    const bool passes = !is_definition(&markdown) && test(&arena, &markdown);
+
+    arena_free(&arena);
+    return passes;
+}
+
+const char *neighbour_text(struct arena *arena, const char *folder, const char *name)
+{
+    struct input *input = NULL;
+    struct error ignored; /* its own import reports it */
+    const char *text = NULL;
+    size_t length = 0;
+    const bool is_read =
+        input_open_regular(&input, path_join(arena, folder, name), &ignored) == 0 &&
+        input_rest(input, &text, &length, &ignored) == 0;
+
+    text = is_read ? arena_strdup(arena, text) : "";
+    input_close(input);
+    return text;
+}
+
+struct passage passage_of(struct arena *arena, const struct markdown *markdown)
+{
+    struct plain_line *lines = arena_array(arena, markdown->body.count + 1, sizeof *lines);
+    size_t count = 0;
+
+    for (size_t i = 0; i < markdown->body.count; i++) {
+        const struct outline_line *line = &markdown->body.items[i];
+        const char *item = after_bullet(line->text);
+        const char *task = after_any(item, "[ ]|[x]|[X]");
+
+        if (!outline_is_content(line))
+            continue;
+        const char *text = markdown_plain(arena, text_or(task, text_or(item, line->text)));
+
+        text = after_signs(text, "#> ");
+        lines[count++] = (struct plain_line){
+            .text = text,
+            .lower = text_lower(arena, text),
+            .number = markdown->front_lines + line->number,
+            .level = line->kind == OUTLINE_HEADING ? line->level : 0,
+            .is_item = item != NULL,
+            .is_indented = line->indent > 0,
+            .ticked = task ? item[1] != ' ' : UNKNOWN,
+        };
     }
-    return markdown_has_key(markdown, "name") && markdown_has_key(markdown, "description") &&
-           !markdown_has_key(markdown, "id");
+    return (struct passage){ lines, count };
+}
+
+/* What follows one of the labels and its colon; "" if the label is all there is; else NULL. */
+static const char *after_label(const char *text, const char *labels)
+{
+    const char *rest = after_any(text, labels);
+
+    if (!rest)
+        return NULL;
+    rest = text_skip_space(rest);
+    return !*rest || *rest == ':' ? text_skip_space(rest + (*rest == ':')) : NULL;
+}
+
+static const char *filled_in(const char *value)
+{
+    const char *start = value + strspn(value, "_*");
+
+    if (strchr("{[<(", *start) || is_any(start, "tbd|todo|n/a|-|---") ||
+        strstr(start, "o be filled"))
+        return NULL;
+    return value;
+}
+
+const char *passage_value_at(struct passage passage, size_t index, const char *labels)
+{
+    const struct plain_line *line = &passage.items[index];
+    const char *value = after_label(line->lower, labels);
+
+    if (value && !*value) {
+        const bool has_next = index + 1 < passage.count && line[1].level == 0;
+
+        return has_next && (line->level > 0 || !strchr(line[1].text, ':')) ? filled_in(line[1].text)
+                                                                           : NULL;
+    }
+    for (const char *bar = strchr(line->lower, '|'); !value && bar && *line->lower != '|';
+         bar = strchr(bar + 1, '|'))
+        value = after_label(text_skip_space(bar + 1), labels);
+    return value ? filled_in(line->text + (value - line->lower)) : NULL;
+}
+
+const char *passage_value(struct passage passage, const char *labels)
+{
+    const char *value = NULL;
+
+    for (size_t i = 0; i < passage.count && !value; i++)
+        value = passage_value_at(passage, i, labels);
+    return value;
 }

@@ -1,11 +1,14 @@
-/* A team's own retrospective of an epic, such as BMAD's, for its action items. */
+/* A team's own retrospective of an epic, such as BMAD's: what it resolves, and what came of it. */
 #include "base/file.h"
-#include "base/hash.h"
+#include "base/pasted.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "ingest/formats/formats.h"
-#include "ingest/formats/tasks/actions.h"
+#include "ingest/formats/tasks/tasks.h"
 #include "ingest/story_keys.h"
+
+#define TITLES "retrospective*|retro[ :]*|epic*retrospective*|epic* retro|epic* retro[ :]*"
+#define ASIDES "*agreement*|*carried*|*carry-*|success *|*summary*|*lessons*|*takeaway*|notes*"
+#define CATEGORIES "process|process improvements|technical debt|documentation|team agreements"
+#define ACTION_COLUMNS "*action|*item|action (*|task|description|commitment|improvement"
 
 enum {
     LEAST_WORDS = 3, /* with fewer, only the very same words name an action */
@@ -13,13 +16,240 @@ enum {
     MOST_MATCHED = 100 /* items of a list, as each is compared with each */
 };
 
-static bool recognises(struct source *source)
-{
-    struct arena arena = { 0 };
-    const bool is_one = team_retrospective_epic(&arena, source_head(source)) != NULL;
+struct action_item {
+    const char *text;
+    const char *status; /* may be NULL */
+    const char *epic;   /* that the last heading or label above it names; may be NULL */
+    int64_t line;
+    bool is_tracked; /* a sprint status has it too */
+};
 
-    arena_free(&arena);
-    return is_one;
+typedef ARRAY(struct action_item) action_list;
+
+struct retrospective {
+    struct arena *arena;
+    const char *epic; /* NULL if the text is no retrospective of one epic */
+    action_list actions;
+    action_list follow_ups; /* what it says of earlier actions */
+
+    /* The rest is for reading it. */
+    action_list *section; /* where items go; NULL outside such a section */
+    size_t section_level;
+    size_t aside_level; /* of a heading within it whose items are no actions, or 0 */
+    const char *section_epic;
+    bool is_in_details; /* of an action that is a heading or a paragraph */
+    size_t list_indent;
+    size_t text_column; /* of the table */
+    size_t status_column;
+    bool is_in_table;
+};
+
+/* The globs are in lower case. Emoji before the text do not count. */
+static bool says(struct arena *arena, const char *text, const char *globs)
+{
+    return matches(text_lower(arena, after_signs(text, " ")), globs);
+}
+
+static const char *epic_in(struct arena *arena, const char *text)
+{
+    const char *word = strstr(text_lower(arena, text), "epic");
+    const char *id = word ? word + strlen("epic") + strspn(word + strlen("epic"), " -#") : "";
+    size_t length = strspn(id, DIGITS);
+
+    if (length > 0 && (id[length] == '.' || id[length] == '-') && is_digit(id[length + 1]))
+        length += 1 + strspn(id + length + 1, DIGITS);
+    length += length > 0 && is_letter(id[length]) && !is_letter(id[length + 1]);
+    return length > 0 ? sprint_plain_id(arena, arena_strndup(arena, id, length)) : NULL;
+}
+
+/* "3-5" for the title "Epic 3.5 Retrospective", or NULL. */
+static const char *epic_of_title(struct arena *arena, const char *text)
+{
+    const char *start = text_skip_space(text);
+    const char *line = text_starts_with(start, "---") ? strstr(start, "\n# ") : start;
+
+    if (!line || *text_skip_space(line) != '#')
+        return NULL;
+    line = copy_until(arena, after_signs(line, "\n# *"), "\n");
+    return says(arena, line, TITLES) ? epic_in(arena, line) : NULL;
+}
+
+/* Words go before signs, as in "✅ Partially". */
+static const char *status_in(struct arena *arena, const char *text)
+{
+    static const struct meaning words[] = {
+        { "n/a*|not applicable*|not needed*", NULL },
+        { "partial*|partly*|mostly*|mixed*|in progress*|ongoing*|done*partial*", "in-progress" },
+        { "not *|no|open|open *|missed*|pending*", "open" },
+        { "deferred*|postponed*", "deferred" },
+        { "dropped*|retired*|superseded*", "dropped" },
+        { "done*|complete|complete *|completed*|applied*|addressed*|resolved*|yes", "done" },
+        { NULL, "" },
+    };
+    static const struct meaning signs[] = {
+        { "✅*|✓*|✔*", "done" }, { "❌*|✗*", "open" }, { "⏳*", "in-progress" }, { 0 }
+    };
+    const char *status = meaning_of(text_lower(arena, after_signs(text, " ")), words);
+
+    return text_equal(status, "") ? meaning_of(text, signs) : status;
+}
+
+/* What follows "2. ", "Action 2: " or "AI-2: ", or NULL. */
+static const char *after_number(struct arena *arena, const char *text)
+{
+    if (!says(arena, text, "[0-9]*|action [#0-9]*|action item [#0-9]*|a[0-9]*|a[i-]*[0-9]:*"))
+        return NULL;
+    const char *end = text + strcspn(text, DIGITS);
+
+    end += strspn(end, DIGITS ".");
+    if (end[-1] != '.' && *end != ':' && *end != ')' && !text_starts_with(end, " —"))
+        return NULL;
+    return after_signs(end, ":) ");
+}
+
+static void add_item(struct retrospective *reader, const char *text, const char *status,
+                     int64_t line)
+{
+    struct arena *arena = reader->arena;
+    const char *tick = strstr(text, " ✅");
+
+    while (*text == '[' && strstr(text, "] ") && !strstr(text, "]("))
+        text = strstr(text, "] ") + 2; /* tags, as in "[A1] [Docs] " */
+    if (tick && tick > text && !status) {
+        status = status_in(arena, tick + 1);
+        text = copy_to(arena, text, tick);
+    }
+    const char *fields = strstr(text, " | ");
+
+    text = after_signs(fields ? copy_to(arena, text, fields) : text, " ");
+    if (strlen(text) > 1 && !says(arena, text, "none|none[ .]*|no new *|no action*|n/a*|tbd|*:"))
+        *ARRAY_PUSH(arena, reader->section) =
+            (struct action_item){ text, status, reader->section_epic, line };
+}
+
+static void open_section(struct retrospective *reader, const char *text, size_t level)
+{
+    struct arena *arena = reader->arena;
+
+    reader->section = NULL;
+    reader->section_level = level;
+    if (says(arena, text,
+             "*follow-through*|*follow through*|*previous*retro*|*previous*action*|"
+             "*prior*action*|*action*from epic*|*action item*review*|*action item*status*"))
+        reader->section = &reader->follow_ups;
+    else if (says(arena, text, "*action items*|*action plan*|actions|actions for *"))
+        reader->section = &reader->actions;
+}
+
+static void read_heading(struct retrospective *reader, const struct outline_line *line)
+{
+    struct arena *arena = reader->arena;
+    const char *text = markdown_plain(arena, after_signs(line->text, "# "));
+    const char *numbered = after_number(arena, text);
+
+    if (line->level <= reader->aside_level)
+        reader->aside_level = 0;
+    reader->is_in_details = false;
+    if (!reader->section || line->level <= reader->section_level) {
+        open_section(reader, numbered ? numbered : text, line->level);
+        reader->section_epic = epic_in(arena, text);
+    } else if (reader->aside_level) {
+        return;
+    } else if (numbered && !says(arena, numbered, CATEGORIES)) {
+        add_item(reader, numbered, NULL, line->number);
+        reader->aside_level = line->level;
+    } else if (says(arena, text, ASIDES)) {
+        reader->aside_level = line->level;
+    }
+}
+
+/* SIZE_MAX if there is none. */
+static size_t find_column(struct arena *arena, const struct strings *cells, const char *globs)
+{
+    for (size_t i = 0; i < cells->count; i++) {
+        if (says(arena, cells->items[i], globs))
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+static void read_row(struct retrospective *reader, const char *row, int64_t line)
+{
+    struct arena *arena = reader->arena;
+    struct strings cells = { 0 };
+
+    for (const char *bar = row; bar; bar = strchr(bar + 1, '|'))
+        strings_add(arena, &cells, text_trim(arena, copy_until(arena, bar + 1, "|")));
+    if (!reader->is_in_table) {
+        reader->text_column = find_column(arena, &cells, ACTION_COLUMNS);
+        reader->status_column = find_column(arena, &cells, "status*|result|outcome|done*");
+    } else if (row[strspn(row, "|-: ")] && reader->text_column < cells.count) {
+        const char *status =
+            reader->status_column < cells.count ? cells.items[reader->status_column] : "";
+
+        add_item(reader, cells.items[reader->text_column], status_in(arena, status), line);
+    }
+}
+
+static void read_list_item(struct retrospective *reader, const char *text, int64_t line)
+{
+    struct arena *arena = reader->arena;
+    const char *colon = strrchr(text, ':');
+    const char *status = is_letter(*text) ? NULL : status_in(arena, text);
+
+    if (says(arena, text, "[[]x] *")) {
+        status = "done";
+    } else if (colon && reader->section == &reader->follow_ups && !status) {
+        status = status_in(arena, text_skip_space(colon + 1));
+        text = copy_to(arena, text, colon);
+    }
+    add_item(reader, text, status, line);
+}
+
+static void read_line(struct retrospective *reader, const struct outline_line *line)
+{
+    struct arena *arena = reader->arena;
+    const char *item = after_bullet(line->text);
+    const char *text = markdown_plain(arena, text_or(item, line->text));
+    const char *numbered = after_number(arena, text);
+
+    if (*line->text == '|') {
+        read_row(reader, text, line->number);
+    } else if (says(arena, text, "owner:*|owners:*|status:*|priority:*|deadline:*|success c*")) {
+        return;
+    } else if (item) {
+        if (reader->is_in_details || line->indent > reader->list_indent)
+            return;
+        reader->list_indent = line->indent;
+        read_list_item(reader, numbered ? numbered : text, line->number);
+    } else if (numbered && text_starts_with(line->text, "**")) {
+        add_item(reader, numbered, NULL, line->number);
+        reader->is_in_details = true;
+    } else if (line->indent == 0) {
+        reader->is_in_details |= says(arena, text, ASIDES) || says(arena, text, "none*");
+        if (says(arena, text, "*epic*action items:"))
+            reader->section_epic = epic_in(arena, text);
+    }
+}
+
+static struct retrospective read_retrospective(struct arena *arena, const char *text)
+{
+    const struct outline outline = outline_read(arena, pasted_plain(arena, text));
+    struct retrospective reader = { arena, epic_of_title(arena, text) };
+
+    for (size_t i = 0; i < outline.count; i++) {
+        const struct outline_line *line = &outline.items[i];
+
+        if (line->kind == OUTLINE_HEADING && line->opens_block) {
+            reader.list_indent = SIZE_MAX;
+            read_heading(&reader, line);
+        } else if (reader.section && !reader.aside_level && outline_is_content(line)) {
+            read_line(&reader, line);
+        }
+        reader.is_in_table = *line->text == '|';
+    }
+    reader.section = NULL;
+    return reader;
 }
 
 static struct strings words_of(struct arena *arena, const char *text)
@@ -52,81 +282,59 @@ static bool names(const char *mention, const char *action, bool is_in_place)
     return shared == words.count || (is_in_place && 4 * shared >= 3 * words.count);
 }
 
-/* The one action that the mention at this position of its list names, or NULL. */
-static struct action_item *find_named(const struct action_items *actions, const char *mention,
-                                      size_t position)
+/* Gives the status to the one action that the mention at this position of its list names. */
+static void apply_follow_up(const action_list *actions, const struct action_item *mention,
+                            size_t position)
 {
     struct action_item *found = NULL;
 
     for (size_t i = 0; i < actions->count; i++) {
-        if (!names(mention, actions->items[i].text, i == position))
+        if (!names(mention->text, actions->items[i].text, i == position))
             continue;
         if (found)
-            return NULL;
+            return;
         found = &actions->items[i];
     }
-    return found;
+    if (found && mention->status)
+        found->status = mention->status;
 }
 
-static bool open_neighbour(struct import *import, const char *name, struct source *neighbour)
+static int follow_up(const struct retrospective *own, const char *path, struct error *err)
 {
-    const char *folder = path_folder(import->arena, import->source->path);
-    struct error ignored; /* its own import reports it */
-
-    return input_open_regular(&neighbour->input, path_join(import->arena, folder, name),
-                              &ignored) == 0;
-}
-
-static void apply_follow_ups(const struct team_retrospective *own,
-                             const struct team_retrospective *later)
-{
-    for (size_t i = 0; later->epic && i < later->follow_ups.count && i < MOST_MATCHED; i++) {
-        const struct action_item *said = &later->follow_ups.items[i];
-        struct action_item *action = find_named(&own->actions, said->text, i);
-
-        if (action && said->status && text_equal(text_or(said->epic, own->epic), own->epic))
-            action->status = said->status;
-    }
-}
-
-static int follow_up(struct import *import, const struct team_retrospective *own, struct error *err)
-{
-    struct arena *arena = import->arena;
-    const char *path = import->source->path;
+    struct arena *arena = own->arena;
+    const char *folder = path_folder(arena, path);
     struct strings files = { 0 };
-    size_t read = 0;
 
-    if (folder_list(arena, path_folder(arena, path), &files, err) < 0)
+    if (folder_list(arena, folder, &files, err) < 0)
         return -1;
-    ARRAY_SORT(&files, text_order_naturally);
-    for (size_t i = 0; i < files.count && read < MOST_LATER; i++) {
-        struct source neighbour = { 0 };
+    for (size_t i = 0, read = 0; i < files.count && read < MOST_LATER; i++) {
+        if (text_compare_naturally(files.items[i], path_base(path)) <= 0 ||
+            !strstr(text_lower(arena, files.items[i]), "retro"))
+            continue;
+        const char *text = neighbour_text(arena, folder, files.items[i]);
+        const struct retrospective later = read_retrospective(arena, text);
 
-        if (text_compare_naturally(files.items[i], path_base(path)) > 0 &&
-            strstr(text_lower(arena, files.items[i]), "retro") &&
-            open_neighbour(import, files.items[i], &neighbour)) {
-            const struct team_retrospective later =
-                team_retrospective_read(arena, source_head(&neighbour));
-
-            apply_follow_ups(own, &later);
-            read++;
+        read += *text != '\0';
+        for (size_t j = 0; later.epic && j < later.follow_ups.count && j < MOST_MATCHED; j++) {
+            if (text_equal(text_or(later.follow_ups.items[j].epic, own->epic), own->epic))
+                apply_follow_up(&own->actions, &later.follow_ups.items[j], j);
         }
-        source_close(&neighbour);
     }
     return 0;
 }
 
 /* The sprint status is kept up to date, so its copy of an action is the one that counts. */
-static void mark_tracked(struct import *import, struct team_retrospective *own)
+static void mark_tracked(const struct retrospective *own, const char *folder)
 {
-    struct arena *arena = import->arena;
+    struct arena *arena = own->arena;
+    const char *yaml = neighbour_text(arena, folder, "sprint-status.yaml");
     struct source sprint = { 0 };
     struct error ignored;
-    const bool is_there = open_neighbour(import, "sprint-status.yaml", &sprint) ||
-                          open_neighbour(import, "../sprint-status.yaml", &sprint);
-    const json_t *root = is_there && source_has_yaml_key(&sprint, "action_items")
-                             ? source_yaml(&sprint, &ignored)
-                             : NULL;
+
+    yaml = *yaml ? yaml : neighbour_text(arena, folder, "../sprint-status.yaml");
+    const bool has_actions = input_open_memory(&sprint.input, yaml, strlen(yaml), &ignored) == 0 &&
+                             source_has_yaml_key(&sprint, "action_items");
+    const json_t *root = has_actions ? source_yaml(&sprint, &ignored) : NULL;
     const json_t *item = NULL;
     size_t position = 0;
 
@@ -157,7 +365,7 @@ static void put_action(struct import *import, const char *epic, const struct act
 
     fact_set_text(&task, "kind", "action");
     fact_set_text(&task, "epic", epic);
-    fact_set_text(&task, "title", import_title(import, action->text));
+    fill_title(import, &task, "title", action->text);
     fact_set_text(&task, "status", action->status);
     fact_set_integer(&task, "order", (int64_t)position + 1);
     import_put(import, &task, action->line);
@@ -169,7 +377,7 @@ static int load(struct import *import, struct error *err)
 
     if (import_whole_text(import, &text, err) < 0)
         return -1;
-    struct team_retrospective own = team_retrospective_read(import->arena, text);
+    struct retrospective own = read_retrospective(import->arena, text);
 
     if (!own.epic)
         return error_at(err, 1, "the title names no epic's retrospective");
@@ -179,9 +387,9 @@ static int load(struct import *import, struct error *err)
             own.actions.items[i].status = NULL;
     }
     if (import->source->path && own.actions.count <= MOST_MATCHED) {
-        if (follow_up(import, &own, err) < 0)
+        if (follow_up(&own, import->source->path, err) < 0)
             return -1;
-        mark_tracked(import, &own);
+        mark_tracked(&own, path_folder(import->arena, import->source->path));
     }
     if (own.actions.count == 0)
         import_remark(import, 0, "no action items");
@@ -190,6 +398,15 @@ static int load(struct import *import, struct error *err)
             put_action(import, own.epic, &own.actions.items[i], i);
     }
     return 0;
+}
+
+static bool recognises(struct source *source)
+{
+    struct arena arena = { 0 };
+    const bool is_one = epic_of_title(&arena, source_head(source)) != NULL;
+
+    arena_free(&arena);
+    return is_one;
 }
 
 const struct importer team_retrospective_importer = {

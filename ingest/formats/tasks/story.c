@@ -1,51 +1,27 @@
 /* A BMAD story file: the story as it tells of itself, its tasks and its reviews. */
 #include "base/file.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "ingest/formats/formats.h"
-#include "ingest/formats/prose.h"
-#include "ingest/formats/tasks/effort.h"
-#include "ingest/formats/tasks/items.h"
-#include "ingest/formats/tasks/story_reviews.h"
+#include "ingest/formats/tasks/tasks.h"
 #include "ingest/import_yaml.h"
 #include "ingest/story_keys.h"
+
+#define SPRINT_PLACES ".|..|../sprint-artifacts"
 
 enum {
     OPENING_BYTES = 4096 /* hold the front matter and the title */
 };
 
-static bool recognises(struct source *source)
+static bool is_story(struct arena *arena, const struct markdown *markdown)
 {
-    const char *head = source_head(source);
-    struct arena arena = { 0 };
-    const struct markdown markdown =
-        markdown_read(&arena, arena_strndup(&arena, head, strnlen(head, OPENING_BYTES)));
-    const bool is_story = story_named_in(&arena, markdown.title) && !strstr(markdown.title, "{{") &&
-                          !markdown_is_definition(&markdown);
-
-    arena_free(&arena);
-    return is_story;
+    return story_named_in(arena, markdown->title) && !strstr(markdown->title, "{{");
 }
 
-/* The lines of the sprint status that is nearest to the folder; none if there is none. */
-static struct strings sprint_lines(struct arena *arena, const char *folder)
+static bool recognises(struct source *source)
 {
-    static const char *const places[] = { "sprint-status.yaml", "../sprint-status.yaml",
-                                          "../sprint-artifacts/sprint-status.yaml" };
-    struct strings lines = { 0 };
+    char opening[OPENING_BYTES + 1];
 
-    for (size_t i = 0; i < COUNT_OF(places) && lines.count == 0; i++) {
-        struct input *input = NULL;
-        struct error ignored;
-        const char *text = NULL;
-        size_t length = 0;
-
-        if (input_open_regular(&input, path_join(arena, folder, places[i]), &ignored) == 0 &&
-            input_rest(input, &text, &length, &ignored) == 0)
-            lines = text_split(arena, text, '\n');
-        input_close(input);
-    }
-    return lines;
+    snprintf(opening, sizeof opening, "%.*s", OPENING_BYTES, source_head(source));
+    return markdown_is(opening, is_story);
 }
 
 /*
@@ -55,19 +31,22 @@ static struct strings sprint_lines(struct arena *arena, const char *folder)
 static const char *key_of(struct import *import, const char *name, const char *number)
 {
     struct arena *arena = import->arena;
-    const char *label = import->record->label;
+    struct strings lines = { 0 };
     const char *path = import->source->path;
     struct strings keys = { 0 };
 
     if (!path && import->version)
-        path = path_join(arena, import->provenance.origin->top, label);
+        path = path_join(arena, import->provenance.origin->top, import->record->label);
     if (!path || (!file_exists(path) && sprint_slug_title(arena, name)))
         return name;
-    const struct strings lines = sprint_lines(arena, path_folder(arena, path));
+    for (struct choice place = { SPRINT_PLACES }; lines.count == 0 && choice_next(&place);) {
+        const char *folder = path_join(arena, path_folder(arena, path), place.word);
 
+        lines = text_split(arena, neighbour_text(arena, folder, "sprint-status.yaml"), '\n');
+    }
     for (size_t i = 0; i < lines.count; i++) {
         const char *start = lines.items[i] + strspn(lines.items[i], "\"'");
-        const char *key = arena_strndup(arena, start, strcspn(start, "\"': "));
+        const char *key = copy_until(arena, start, "\"': ");
 
         if (text_equal(key, name))
             return name;
@@ -91,7 +70,7 @@ static const char *name_of(struct import *import, const char *number)
 /* Without the remark in "done (merged)" or "Review - tests pending". May give NULL. */
 static const char *status_word(struct import *import, const char *text)
 {
-    if (!text || strstr(text, "→") || strstr(text, "->") || strchr(text, '|'))
+    if (!text || holds_any(text, "→|->") || strchr(text, '|'))
         return NULL;
     const char *start = after_signs(text, " ");
     size_t length = 0;
@@ -106,25 +85,16 @@ static const char *status_word(struct import *import, const char *text)
 /* The lines before the tasks, notes and reviews, whose parts have statuses and estimates too. */
 static struct passage opening_of(struct passage all)
 {
-    static const char *const later[] = { "tasks", "dev ", "senior", "code review", "qa " };
-
     for (size_t i = 0; i < all.count; i++) {
-        for (size_t j = 0; all.items[i].level > 1 && j < COUNT_OF(later); j++) {
-            if (text_starts_with(all.items[i].lower, later[j]))
-                return (struct passage){ all.items, i };
-        }
+        if (all.items[i].level > 1 &&
+            after_any(all.items[i].lower, "tasks|dev |senior|code review|qa "))
+            return (struct passage){ all.items, i };
     }
     return all;
 }
 
 static int load(struct import *import, struct error *err)
 {
-    static const char *const status[] = { "status", "story status", NULL };
-    static const char *const model[] = { "agent model used", "agent model", NULL };
-    static const char *const estimate[] = {
-        "effort estimate", "estimated effort", "estimate", "estimated time",
-        "time estimate",   "effort",           NULL
-    };
     struct arena *arena = import->arena;
     struct markdown markdown;
 
@@ -137,29 +107,29 @@ static int load(struct import *import, struct error *err)
     const struct passage all = passage_of(arena, &markdown);
     const struct passage opening = opening_of(all);
     const char *key = key_of(import, name_of(import, number), number);
+    const char *estimate = passage_value(opening, "effort estimate|estimated effort|estimated time|"
+                                                  "estimate|time estimate|effort");
     const char *colon = strchr(markdown.title, ':');
     struct fact task = fact_new("task", key);
 
-    fact_set_text(&task, "own_status", status_word(import, passage_value(opening, status)));
-    fact_set_text(&task, "model", import_title(import, passage_value(all, model)));
-    fact_set_integer(&task, "estimate_minutes",
-                     effort_minutes(arena, passage_value(opening, estimate), 0));
-    fact_set_text(&task, "title", colon ? import_title(import, text_skip_space(colon + 1)) : NULL);
+    fact_set_text(&task, "own_status",
+                  status_word(import, passage_value(opening, "status|story status")));
+    fill_title(import, &task, "model", passage_value(all, "agent model used|agent model"));
+    fact_set_integer(&task, "estimate_minutes", effort_minutes(arena, estimate, 0));
+    fill_title(import, &task, "title", colon ? colon + 1 : NULL);
     fact_set_text(&task, "epic", sprint_story_epic(arena, number, &(struct map){ 0 }, NULL));
     /* The sprint status knows better whether "3-5-1" is of epic 3 or of epic 3-5. */
     import_put_with_stand_in(import, &task, 1, "epic", UNKNOWN);
-    items_put(import, &markdown, number, (struct map){ 0 });
+    items_put(import, &markdown, items_read(arena, &markdown, number));
     story_reviews_put(import, all, key);
     return 0;
 }
-
-static const char *const usual_names[] = { "story-*.md", "[0-9]*[-.][0-9]*.md", NULL };
 
 const struct importer story_file_importer = {
     .name = "story-file",
     .recognises = recognises,
     .load = load,
     .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = usual_names,
+    .usual_names = NAMES("story-*.md", "[0-9]*[-.][0-9]*.md"),
     .wants_commits = true,
 };

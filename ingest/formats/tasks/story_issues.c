@@ -1,8 +1,5 @@
-#include "ingest/formats/tasks/story_issues.h"
-
-#include "base/map.h"
-#include "base/text.h"
-#include "ingest/formats/prose.h"
+/* What one review in a story file found. */
+#include "ingest/formats/tasks/tasks.h"
 
 enum {
     MOST_DIGITS = 6,
@@ -10,50 +7,45 @@ enum {
     NEXT_COUNT_WITHIN = 24
 };
 
-struct issue {
+struct finding {
     const char *severity;
     const char *summary;
     int64_t resolved;
 };
 
-typedef ARRAY(struct issue) issue_list;
+typedef ARRAY(struct finding) finding_list;
 
 /* The severity that the text starts with, or NULL. Moves past it. */
 static const char *take_severity(const char **text)
 {
-    static const char *const words[][2] = {
-        { "critical", "critical" }, { "high", "high" },  { "medium-high", "medium" },
-        { "medium", "medium" },     { "med", "medium" }, { "low", "low" },
+    static const struct meaning severities[] = {
+        { "c*", "critical" }, { "h*", "high" }, { "m*", "medium" }, { NULL, "low" }
     };
+    const char *start = *text;
+    const char *rest = after_any(start, "critical|high|medium-high|medium|med|low");
 
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (text_starts_with(*text, words[i][0]) && !is_letter((*text)[strlen(words[i][0])])) {
-            *text += strlen(words[i][0]);
-            return words[i][1];
-        }
-    }
-    return NULL;
+    if (!rest || is_letter(*rest))
+        return NULL;
+    *text = rest;
+    return meaning_of(start, severities);
 }
 
 /* "HIGH Severity:" or "Medium (2)" over a list of issues. */
 static const char *group_severity(const struct plain_line *line)
 {
-    static const char *const nouns[] = { "severity", "priority", "issues", "findings" };
     const char *rest = line->lower;
     const char *severity = take_severity(&rest);
 
     if (!severity || (line->is_item && !text_ends_with(rest, ":")))
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(nouns); i++) {
-        rest += strspn(rest, " -");
-        rest += text_starts_with(rest, nouns[i]) ? strlen(nouns[i]) : 0;
-    }
+    for (struct choice noun = { "severity|priority|issues|findings" }; choice_next(&noun);)
+        rest = skip_any(rest + strspn(rest, " -"), noun.word);
     rest = text_skip_space(rest);
     return *rest == '(' || !*after_signs(rest, ": ") ? severity : NULL;
 }
 
 /* "| H1 | High | No index | Fixed |" */
-static struct issue issue_in_row(struct arena *arena, const struct plain_line *line)
+static struct finding issue_in_row(struct arena *arena, const struct plain_line *line)
 {
     const struct strings cells = text_split(arena, line->text, '|');
 
@@ -61,19 +53,19 @@ static struct issue issue_in_row(struct arena *arena, const struct plain_line *l
         const char *rest = after_signs(text_lower(arena, cells.items[i]), " ");
         const char *severity = take_severity(&rest);
         const char *last = after_signs(text_lower(arena, cells.items[cells.count - 1]), " ");
-        const bool is_fixed = text_starts_with(last, "fixed") || text_starts_with(last, "resolved");
+        const int64_t resolved = after_any(last, "fixed|resolved") ? 1 : UNKNOWN;
 
         if (severity && !is_letter(*text_skip_space(rest)) && *rest != '-' &&
             !is_known(text_to_integer(cells.items[i + 1])))
-            return (struct issue){ severity, cells.items[i + 1], is_fixed ? 1 : UNKNOWN };
+            return (struct finding){ severity, cells.items[i + 1], resolved };
     }
-    return (struct issue){ 0 };
+    return (struct finding){ 0 };
 }
 
 /* "[AI-Review][High] No index", "HIGH-1: No index" or "Low: No index". */
-static struct issue issue_in_line(const struct plain_line *line)
+static struct finding issue_in_line(const struct plain_line *line)
 {
-    struct issue issue = { .resolved = line->ticked };
+    struct finding issue = { .resolved = line->ticked };
     const char *at = line->lower + strspn(line->lower, "0123456789. ");
 
     while (*at == '[' && strchr(at, ']')) {
@@ -81,7 +73,7 @@ static struct issue issue_in_line(const struct plain_line *line)
 
         /* An audit is of the plan, before there is any code. */
         if (text_starts_with(tag, "ai-audit]"))
-            return (struct issue){ .summary = "" };
+            return (struct finding){ .summary = "" };
         issue.resolved = text_starts_with(tag, "fixed]") ? 1 : issue.resolved;
         issue.severity = text_or(issue.severity, take_severity(&tag));
         at = text_skip_space(strchr(at, ']') + 1);
@@ -102,13 +94,10 @@ static struct issue issue_in_line(const struct plain_line *line)
 
 static bool says_nothing(struct arena *arena, const char *summary)
 {
-    static const char *const states[] = { "resolved", "fixed", "open", NULL };
     const char *lower = text_lower(arena, summary + strspn(summary, "_*("));
 
-    return !*lower || text_starts_with(lower, "none") || text_starts_with(lower, "n/a") ||
-           text_is_one_of(after_signs(lower, " "), states) ||
-           (text_starts_with(lower, "no ") &&
-            (strstr(lower, " issues") || strstr(lower, " findings")));
+    return matches(lower, "|none*|n/a*|no issues*|no findings*|no * issues*|no * findings*") ||
+           is_any(after_signs(lower, " "), "resolved|fixed|open");
 }
 
 /* An item such as "Location: x" tells more of the issue above it. */
@@ -119,15 +108,15 @@ static bool is_detail(const struct plain_line *line)
     return line->lower[length] == ':' && length < strlen("recommended action");
 }
 
-static void gather(struct arena *arena, struct passage passage, issue_list *findings,
-                   issue_list *actions)
+static void gather(struct arena *arena, struct passage passage, finding_list *findings,
+                   finding_list *actions)
 {
     const char *group = NULL;
 
     for (size_t i = 0; i < passage.count; i++) {
         const struct plain_line *line = &passage.items[i];
         const char *heading = group_severity(line);
-        struct issue issue = *line->text == '|' ? issue_in_row(arena, line) : issue_in_line(line);
+        struct finding issue = *line->text == '|' ? issue_in_row(arena, line) : issue_in_line(line);
 
         /* The items under an issue that has its own tag or heading are its details. */
         if (heading || (!line->is_item && !line->is_indented))
@@ -142,7 +131,7 @@ static void gather(struct arena *arena, struct passage passage, issue_list *find
 }
 
 /* Whether the actions of this severity are all ticked; UNKNOWN if there are none. */
-static int64_t all_ticked(const issue_list *actions, const char *severity)
+static int64_t all_ticked(const finding_list *actions, const char *severity)
 {
     int64_t ticked = UNKNOWN;
 
@@ -154,26 +143,24 @@ static int64_t all_ticked(const issue_list *actions, const char *severity)
 }
 
 /* Action items repeat the findings, so the longer list stands for both. */
-static json_t *list_issues(struct import *import, const issue_list *findings,
-                           const issue_list *actions)
+static json_t *list_issues(struct import *import, const finding_list *findings,
+                           const finding_list *actions)
 {
-    const issue_list *issues = actions->count >= findings->count ? actions : findings;
-    json_t *list = json_array();
+    const finding_list *issues = actions->count >= findings->count ? actions : findings;
+    json_t *list = NULL;
     struct map places = { 0 };
     bool is_kept_up = false; /* else an empty box shows only that nobody ticks them */
 
     for (size_t i = 0; i < actions->count; i++)
         is_kept_up = is_kept_up || actions->items[i].resolved == 1;
     for (size_t i = 0; i < issues->count; i++) {
-        const struct issue *issue = &issues->items[i];
-        json_t *item = array_add_object(list);
-
+        const struct finding *issue = &issues->items[i];
         /* By its place, since later versions of the file reword it. */
-        member_set_text(item, "id",
-                        arena_printf(import->arena, "%s-%" PRId64, issue->severity,
-                                     map_count(import->arena, &places, issue->severity)));
-        member_set_text(item, "severity", issue->severity);
-        member_set_text(item, "summary", import_title(import, issue->summary));
+        const char *id = arena_printf(import->arena, "%s-%" PRId64, issue->severity,
+                                      map_count(import->arena, &places, issue->severity));
+        json_t *item = issue_add(
+            import, &list, (struct issue){ issue->severity, .summary = issue->summary, .id = id });
+
         if (issue->resolved == 1 || all_ticked(actions, issue->severity) == 1)
             member_set_flag(item, "resolved", 1);
         else if (issue->resolved == 0 && is_kept_up && !import->version)
@@ -185,7 +172,7 @@ static json_t *list_issues(struct import *import, const issue_list *findings,
 /* The number that starts at this place in the line, or UNKNOWN. Moves past it and its space. */
 static int64_t take_number(const char *line, const char **at)
 {
-    const size_t digits = strspn(*at, "0123456789");
+    const size_t digits = strspn(*at, DIGITS);
     const bool is_part = *at > line && (is_alphanumeric((*at)[-1]) || strchr(".,#-/", (*at)[-1]));
     const int64_t number =
         digits == 0 || digits > MOST_DIGITS || is_part ? UNKNOWN : strtoll(*at, NULL, 10);
@@ -197,12 +184,12 @@ static int64_t take_number(const char *line, const char **at)
 /* From "Issues Found: 2 High, 4 Medium". Gives their sum, or UNKNOWN. */
 static int64_t read_counts(struct arena *arena, struct fact *review, struct passage section)
 {
-    static const char *const labels[] = { "issues found", "findings", "total issues", NULL };
-    const char *line = text_lower(arena, text_or(passage_value(section, labels), ""));
+    const char *given = passage_value(section, "issues found|findings|total issues");
+    const char *line = text_lower(arena, text_or(given, ""));
     struct buf counts = { 0 };
     int64_t sum = UNKNOWN;
 
-    for (const char *at = line; (at = strpbrk(at, "0123456789"));) {
+    for (const char *at = line; (at = strpbrk(at, DIGITS));) {
         const int64_t count = take_number(line, &at);
         const char *severity = take_severity(&at);
 
@@ -231,12 +218,6 @@ static const char *take_counted_severity(const char **at)
     return **at == '-' ? NULL : severity;
 }
 
-static bool names_issues(const char *text)
-{
-    text += text_starts_with(text, "code review ") ? strlen("code review ") : 0;
-    return text_starts_with(text, "issue") || text_starts_with(text, "finding");
-}
-
 /* Only the first run of counts is read: what follows describes the issues, or counts them again. */
 const char *story_issues_count(struct arena *arena, const char *note)
 {
@@ -246,7 +227,7 @@ const char *story_issues_count(struct arena *arena, const char *note)
     int64_t graded = 0;
     const char *reach = note + strnlen(note, FIRST_COUNT_WITHIN);
 
-    for (const char *at = note; (at = strpbrk(at, "0123456789")) && at < reach;) {
+    for (const char *at = note; (at = strpbrk(at, DIGITS)) && at < reach;) {
         const int64_t count = take_number(note, &at);
         const char *severity = is_known(count) ? take_counted_severity(&at) : NULL;
 
@@ -255,7 +236,7 @@ const char *story_issues_count(struct arena *arena, const char *note)
             graded += count;
         } else if (is_known(total) || seen.count > 0) {
             break;
-        } else if (names_issues(at)) {
+        } else if (after_any(skip_any(at, "code review "), "issue|finding")) {
             total = count;
         } else {
             continue;
@@ -272,27 +253,22 @@ const char *story_issues_count(struct arena *arena, const char *note)
 /* Whether the line says "31 of 128 tests fail" or "31 tests are failing" of the present. */
 static bool read_failing_tests(struct fact *review, const char *line)
 {
-    static const char *const past[] = { "previous", "fixed", "resolved", "were ", "now " };
-
-    for (size_t i = 0; i < COUNT_OF(past); i++) {
-        if (strstr(line, past[i]))
-            return false;
-    }
-    for (const char *at = line; (at = strpbrk(at, "0123456789"));) {
+    if (holds_any(line, "previous|fixed|resolved|were |now "))
+        return false;
+    for (const char *at = line; (at = strpbrk(at, DIGITS));) {
         const int64_t failed = take_number(line, &at);
         int64_t run = UNKNOWN;
 
-        if (*at == '/' || text_starts_with(at, "of ") || text_starts_with(at, "out of ")) {
+        if (after_any(at, "/|of |out of ")) {
             at += strspn(at, "/outf ~");
             run = take_number(at, &at);
         }
-        if (!is_known(failed) || (is_known(run) && run < failed) ||
-            !(text_starts_with(at, "tests fail") || text_starts_with(at, "tests are failing") ||
-              text_starts_with(at, "failing tests")))
-            continue;
-        fact_set_integer(review, "tests_failed", failed);
-        fact_set_integer(review, "tests_run", run);
-        return true;
+        if (is_known(failed) && known_or(run, failed) >= failed &&
+            after_any(at, "tests fail|tests are failing|failing tests")) {
+            fact_set_integer(review, "tests_failed", failed);
+            fact_set_integer(review, "tests_run", run);
+            return true;
+        }
     }
     return false;
 }
@@ -302,22 +278,21 @@ bool story_issues_read(struct import *import, struct fact *review, struct passag
 {
     struct arena *arena = import->arena;
     const int64_t reported = read_counts(arena, review, section);
-    issue_list findings = { 0 };
-    issue_list actions = { 0 };
+    finding_list findings = { 0 };
+    finding_list actions = { 0 };
 
     gather(arena, section, &findings, &actions);
     if (actions.count == 0)
-        gather(arena, follow_ups, &(issue_list){ 0 }, &actions);
+        gather(arena, follow_ups, &(finding_list){ 0 }, &actions);
     const int64_t count = larger((int64_t)findings.count, (int64_t)actions.count);
 
     /* A list that falls short of the review's own count would understate it. */
     if (count > 0 && count >= reported)
         fact_set_list(review, "issues", arena, list_issues(import, &findings, &actions));
     /* An approval that speaks of failing tests recalls an earlier round. */
-    for (size_t i = 0; i < section.count && !text_equal(fact_text(review, "verdict"), "approved");
-         i++) {
-        if (read_failing_tests(review, section.items[i].lower))
-            break;
-    }
+    bool is_settled = text_equal(fact_text(review, "verdict"), "approved");
+
+    for (size_t i = 0; i < section.count && !is_settled; i++)
+        is_settled = read_failing_tests(review, section.items[i].lower);
     return count > 0 || is_known(reported);
 }

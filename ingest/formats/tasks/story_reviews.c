@@ -1,13 +1,14 @@
-#include "ingest/formats/tasks/story_reviews.h"
+/* The rounds of review that a story file tells of, in sections and in notes. */
+#include "ingest/formats/tasks/tasks.h"
 
-#include <fnmatch.h>
-#include <stdio.h>
-
-#include "base/map.h"
-#include "base/text.h"
-#include "base/timestamp.h"
-#include "ingest/formats/prose.h"
-#include "ingest/formats/tasks/story_issues.h"
+#define REVIEW_HEADINGS                                                                           \
+    "senior dev*review*|code review*|adversarial*review*|ai code review*|qa results*|re-review*|" \
+    "follow-up review*|review round*|review [#0-9]*|second review*|review findings*"
+#define REVIEW_PARTS \
+    "*review fix*|*follow-ups*|*summary*|*metadata*|*checklist*|*resolution*|*guid*"
+#define NOTE_OPENINGS                                                          \
+    "code review*|senior*code review*|second code review*|third code review*|" \
+    "adversarial code review*|fixed [0-9]* code review*"
 
 enum {
     NOTE_LEAD_BYTES = 40 /* say what a note is about */
@@ -18,19 +19,10 @@ struct story {
     const char *task;
     struct passage follow_ups; /* until a round takes them */
     struct map ids;            /* how often each was given out, as int64_t */
-    struct map noted;          /* the numbers of the rounds that notes told of */
+    bool is_noted[10];         /* by its number: whether a note has told of the round */
     ARRAY(struct fact) rounds;
     ARRAY(int64_t) lines;
 };
-
-static bool matches(const char *text, const char *const *patterns)
-{
-    for (; *patterns; patterns++) {
-        if (fnmatch(*patterns, text, 0) == 0)
-            return true;
-    }
-    return false;
-}
 
 static bool is_follow_ups(const struct plain_line *line)
 {
@@ -39,15 +31,8 @@ static bool is_follow_ups(const struct plain_line *line)
 
 static bool opens_review(const struct plain_line *line)
 {
-    static const char *const names[] = {
-        "senior dev*review*", "code review*",   "adversarial*review*", "ai code review*",
-        "qa results*",        "re-review*",     "follow-up review*",   "review round*",
-        "review [#0-9]*",     "second review*", "review findings*",    NULL
-    };
-    static const char *const parts[] = { "*review fix*", "*follow-ups*", "*summary*", "*metadata*",
-                                         "*checklist*",  "*resolution*", "*guid*",    NULL };
-
-    return line->level > 1 && matches(line->lower, names) && !matches(line->lower, parts);
+    return line->level > 1 && matches(line->lower, REVIEW_HEADINGS) &&
+           !matches(line->lower, REVIEW_PARTS);
 }
 
 /* The lines of the heading at `start`, up to the next that is as high or opens another round. */
@@ -83,45 +68,38 @@ static struct passage find_follow_ups(struct passage file)
 /* Only the opening words decide. NULL for any others, and for a template's choice of verdicts. */
 static const char *verdict_in(struct arena *arena, const char *value)
 {
-    static const char *const choices[] = { "approve*[/|] changes*", "approve*[/|]changes*",
-                                           "pass*[/|]*fail*", "approve*[/|] block*", NULL };
-    static const char *const approvals[] = { "approve*", "pass",  "pass[!ei]*",
-                                             "passed*",  "lgtm*", "conditional* approv*",
-                                             NULL };
-    static const char *const refusals[] = { "changes?requ*",  "request?changes*",
-                                            "needs?changes*", "needs?work*",
-                                            "rejected*",      "fail",
-                                            "fail[!su]*",     NULL };
-    static const char *const approved_after[] = { "*→*approved*", "*->*approved*", NULL };
-    static const char *const mended[] = { "*fixed*",     "*resolved*", "*applied*",
-                                          "*addressed*", "*autofixes", NULL };
-    static const char *const unmended[] = { "* be *",   "*not *",  "*unresolved*",
-                                            "*until *", "*once *", "*previous*",
-                                            NULL };
-    static const char *const withheld[] = { "approve*[?]*", "approved: no*", "approver*", NULL };
-    const char *text = after_signs(text_lower(arena, text_or(value, "")), " _*");
-    const bool is_blocked = text_starts_with(text, "blocked");
+    static const struct meaning openings[] = {
+        { "approve*/ changes*|approve*/changes*|pass*/*fail*|approve*/ block*", NULL },
+        { "approve*[?]*|approved: no*|approver*", NULL },
+        { "approve*|pass|pass[!ei]*|passed*|lgtm*|conditional* approv*", "approved" },
+        { "changes?requ*|request?changes*|needs?changes*|needs?work*", "changes_requested" },
+        { "rejected*|fail|fail[!su]*", "changes_requested" },
+        { "blocked*", "blocked_by_review" },
+        { 0 },
+    };
+    char *text = text_lower(arena, after_signs(value, " _*"));
 
-    if (matches(text, choices) || matches(text, withheld))
-        return NULL;
-    if (matches(text, approvals))
-        return "approved";
-    if (!is_blocked && !matches(text, refusals))
-        return NULL;
-    if (matches(text, approved_after))
+    for (char *bar = text; (bar = strchr(bar, '|'));)
+        *bar = '/';
+    const char *verdict = meaning_of(text, openings);
+
+    if (!verdict || text_equal(verdict, "approved"))
+        return verdict;
+    if (matches(text, "*→*approved*|*->*approved*"))
         return "approved_after_changes";
-    if (matches(text, mended) && !matches(text, unmended))
+    if (matches(text, "*fixed*|*resolved*|*applied*|*addressed*|*autofixes") &&
+        !holds_any(text, " be |not |unresolved|until |once |previous"))
         return "changes_made";
-    return is_blocked ? "blocked_by_review" : "changes_requested";
+    return verdict;
 }
 
 /* The best label comes first: a review also gives a "Verdict" on each criterion. */
 static const char *read_verdict(struct arena *arena, struct passage section)
 {
-    static const char *const labels[][6] = {
-        { "outcome", "review outcome", "final outcome" },
-        { "final verdict", "overall verdict", "review verdict", "review result", "review status" },
-        { "verdict", "decision", "gate", "recommendation", "final recommendation" },
+    static const char *const labels[] = {
+        "outcome|review outcome|final outcome",
+        "final verdict|overall verdict|review verdict|review result|review status",
+        "verdict|decision|gate|recommendation|final recommendation",
     };
 
     for (size_t rank = 0; rank < COUNT_OF(labels); rank++) {
@@ -138,34 +116,30 @@ static const char *read_verdict(struct arena *arena, struct passage section)
     return NULL;
 }
 
-static const char *find_day(const char *text)
+/* The first date in a text, or NULL. */
+static const char *find_day(struct arena *arena, const char *text)
 {
-    while (text && *text && !text_has_shape(text, "0000-00-00"))
+    while (*text && !text_has_shape(text, "0000-00-00"))
         text++;
-    return text && *text ? text : NULL;
+    return *text ? arena_strndup(arena, text, strlen("0000-00-00")) : NULL;
 }
 
 static void read_signature(struct import *import, struct fact *review, struct passage section)
 {
-    static const char *const dates[] = { "date", "review date", "reviewed", "reviewed on", NULL };
-    static const char *const names[] = { "reviewer", "reviewed by", NULL };
     struct arena *arena = import->arena;
-    const char *date = passage_value(section, dates);
-    char *name = arena_strdup(arena, text_or(passage_value(section, names), ""));
-    const char *day =
-        text_or(find_day(date), text_or(find_day(section.items->text), find_day(name)));
+    const char *date = passage_value(section, "date|review date|reviewed on|reviewed");
+    char *name = arena_strdup(arena, text_or(passage_value(section, "reviewer|reviewed by"), ""));
+    const char *places =
+        arena_printf(arena, "%s %s %s", text_or(date, ""), section.items->text, name);
 
-    if (day || date)
-        fact_set_integer(
-            review, "time",
-            timestamp_parse(day ? arena_strndup(arena, day, strlen("0000-00-00")) : date,
-                            ZONE_UTC));
+    fact_set_integer(review, "time",
+                     timestamp_parse(text_or(find_day(arena, places), date), ZONE_UTC));
     name[strcspn(name, "|(,")] = '\0';
     for (char *at = name; *at; at++) {
         if (text_has_shape(at, " on 0000-") || text_starts_with(at, " — "))
             at[0] = at[1] = '\0';
     }
-    fact_set_text(review, "reviewer", import_title(import, text_trim(arena, name)));
+    fill_title(import, review, "reviewer", text_trim(arena, name));
 }
 
 /*
@@ -213,37 +187,23 @@ static void read_round(struct story *story, struct passage section)
 /* The words of a list item or table row after its date, if they open by telling of a review. */
 static const char *note_in(const struct plain_line *line)
 {
-    static const char *const openings[] = { "code review*",
-                                            "senior*code review*",
-                                            "second code review*",
-                                            "third code review*",
-                                            "adversarial code review*",
-                                            "fixed [0-9]* code review*",
-                                            NULL };
-    static const char *const plans[] = { "*pending*",    "* will *",       "* to be *",
-                                         "* of story *", "* from story *", NULL };
-    const char *text = line->lower;
+    const char *text = first_letter(line->lower);
     char lead[NOTE_LEAD_BYTES];
 
-    while (*text && !is_letter(*text))
-        text++;
     snprintf(lead, sizeof lead, "%s", text);
-    return line->level == 0 && !line->is_indented && line->ticked != 0 && matches(lead, openings) &&
-                   !matches(lead, plans)
-               ? text
-               : NULL;
+    if (line->level > 0 || line->is_indented || line->ticked == 0 || !matches(lead, NOTE_OPENINGS))
+        return NULL;
+    return holds_any(lead, "pending| will | to be | of story | from story ") ? NULL : text;
 }
 
 /* A round may have several notes, so only one that numbers itself tells of another. */
-static int64_t round_of_note(const char *note)
+static int round_of_note(const char *note)
 {
     const char *rest = strstr(note, "review") + strlen("review");
+    const char *number = after_any(rest + strspn(rest, " ("), "#|round |pass ");
 
-    rest += strspn(rest, " (");
-    if (*rest == '#' || text_starts_with(rest, "round ") || text_starts_with(rest, "pass ")) {
-        rest += strcspn(rest, "# ") + 1;
-        return is_digit(*rest) ? *rest - '0' : 1;
-    }
+    if (number)
+        return is_digit(*number) ? *number - '0' : 1;
     if (text_starts_with(note, "third"))
         return 3;
     return text_starts_with(note, "second") ? 2 : 1;
@@ -260,38 +220,27 @@ static void read_notes(struct story *story, struct passage file, const char *hea
         const struct plain_line *line = &file.items[i];
 
         if (line->level > 0)
-            is_inside = fnmatch(heading, line->lower, 0) == 0;
+            is_inside = matches(line->lower, heading);
         const char *note = is_inside ? note_in(line) : NULL;
 
         if (!note)
             continue;
         const char *counts = story_issues_count(arena, note);
-        const char *day = find_day(arena_strndup(arena, line->lower, (size_t)(note - line->lower)));
-        const int64_t time_ms =
-            day ? timestamp_parse(arena_strndup(arena, day, strlen("0000-00-00")), ZONE_UTC)
-                : UNKNOWN;
+        const char *day = find_day(arena, copy_to(arena, line->lower, note));
+        const int64_t time_ms = timestamp_parse(day, ZONE_UTC);
+        const bool tells_of_fixes =
+            strstr(arena_printf(arena, "%.*s", NOTE_LEAD_BYTES, note), " fix");
+        bool *is_noted = &story->is_noted[round_of_note(note)];
         struct fact review = fact_new("review", story->task);
 
-        if ((!counts &&
-             !strstr(arena_strndup(arena, note, strnlen(note, NOTE_LEAD_BYTES)), " fix")) ||
-            known_or(time_ms, INT64_MAX - 1) >= until_ms ||
-            !map_add(arena, &story->noted, arena_printf(arena, "%" PRId64, round_of_note(note))))
+        if ((!counts && !tells_of_fixes) || known_or(time_ms, INT64_MAX - 1) >= until_ms ||
+            *is_noted)
             continue;
+        *is_noted = true;
         fact_set_integer(&review, "time", time_ms);
         fact_set_text(&review, "reported_counts", counts);
         add_round(story, review, line->number);
     }
-}
-
-static void read_noted_rounds(struct story *story, struct passage file)
-{
-    int64_t until_ms = INT64_MAX;
-
-    for (size_t i = 0; i < story->rounds.count; i++)
-        until_ms =
-            smaller_known(until_ms, larger(fact_integer(&story->rounds.items[i], "time"), 0));
-    read_notes(story, file, "change*log*", until_ms);
-    read_notes(story, file, "completion notes*", until_ms);
 }
 
 /* An earlier version of the file may have held the round before it had its verdict or its day. */
@@ -313,6 +262,7 @@ static void replace_drafts(const struct story *story, struct fact *review)
 void story_reviews_put(struct import *import, struct passage file, const char *task)
 {
     struct story story = { import, task, find_follow_ups(file) };
+    int64_t until_ms = INT64_MAX;
 
     for (size_t i = 0; i < file.count; i++) {
         if (!opens_review(&file.items[i]))
@@ -325,7 +275,10 @@ void story_reviews_put(struct import *import, struct passage file, const char *t
     /* Some reviews leave nothing but their action items. */
     if (story.follow_ups.count > 0)
         read_round(&story, story.follow_ups);
-    read_noted_rounds(&story, file);
+    for (size_t i = 0; i < story.rounds.count; i++)
+        until_ms = smaller_known(until_ms, larger(fact_integer(&story.rounds.items[i], "time"), 0));
+    read_notes(&story, file, "change*log*", until_ms);
+    read_notes(&story, file, "completion notes*", until_ms);
     for (size_t i = 0; i < story.rounds.count; i++) {
         replace_drafts(&story, &story.rounds.items[i]);
         import_put(import, &story.rounds.items[i], story.lines.items[i]);

@@ -1,9 +1,7 @@
 /* Turns a view into a review fact, in the run that it belongs to. */
 #include "base/path.h"
-#include "base/text.h"
 #include "ingest/formats/undated.h"
-#include "ingest/formats/verdicts/label.h"
-#include "ingest/formats/verdicts/run.h"
+#include "ingest/formats/verdicts/shelf.h"
 
 static const char *const record_words[] = {
     [VIEW_VERDICT] = "verdict",
@@ -23,25 +21,6 @@ static const char *reported_counts(struct arena *arena, const struct view *view)
     if (counts.count == 0 && is_known(view->declared_total))
         return arena_printf(arena, "total=%" PRId64, view->declared_total);
     return counts.count > 0 ? strings_join(arena, &counts, ",") : NULL;
-}
-
-/* Ids such as "P1-1" are left out: every agent and every run uses them again. */
-static json_t *issues_of(struct import *import, const struct view *view)
-{
-    json_t *issues = json_array();
-
-    for (size_t i = 0; i < view->issues.count; i++) {
-        const struct view_issue *found = &view->issues.items[i];
-        json_t *issue = array_add_object(issues);
-
-        member_set_text(issue, "severity", label_severity(found->label));
-        member_set_text(issue, "label", found->label);
-        member_set_text(issue, "summary", import_title(import, found->title));
-        member_set_text(issue, "file", found->file ? import_path(import, found->file) : NULL);
-        member_set_integer(issue, "line", import_line_number(found->line));
-        member_set_text(issue, "found_by", found->found_by);
-    }
-    return issues;
 }
 
 static struct fact identify(struct arena *arena, const struct view *view,
@@ -68,6 +47,8 @@ static struct fact review_of(struct import *import, const struct view *view,
     struct fact review = identify(arena, view, known);
     const struct view *index = view->kind == VIEW_INDEX ? view : membership->index;
     const bool has_failed = text_equal(view->verdict, "error") && view->issues.count == 0;
+    const bool has_list = (view->kind == VIEW_INDEX || view->kind == VIEW_MERGED) && !has_failed;
+    json_t *issues = has_list ? json_array() : NULL;
 
     fact_set_text(&review, "record", record_words[view->kind]);
     fact_set_text(&review, "subject", membership->subject);
@@ -80,58 +61,22 @@ static struct fact review_of(struct import *import, const struct view *view,
     fact_set_integer(&review, "improvements", view->improvements);
     fact_set_integer(&review, "reviewers_launched", view->launched);
     fact_set_integer(&review, "reviewers_completed", view->completed);
-    if ((view->kind == VIEW_INDEX || view->kind == VIEW_MERGED) && !has_failed)
-        fact_set_list(&review, "issues", arena, issues_of(import, view));
+    /* Ids such as "P1-1" are left out: every agent and every run uses them again. */
+    for (size_t i = 0; i < view->issues.count; i++)
+        issue_add(import, &issues, view->issues.items[i]);
+    fact_set_list(&review, "issues", arena, issues);
     return review;
-}
-
-static bool is_on_disk(const struct import *import, const struct view *view)
-{
-    return import->provenance.shelf && is_known(view->mtime_ns);
-}
-
-static struct membership place_on_disk(struct shelf *shelf, const struct view *view)
-{
-    pthread_mutex_lock(&shelf->lock);
-    const struct membership membership = view->kind == VIEW_VERDICT
-                                             ? run_verdict_membership(shelf, view)
-                                             : run_membership(shelf, view);
-
-    pthread_mutex_unlock(&shelf->lock);
-    return membership;
-}
-
-static struct membership membership_of(struct import *import, const struct view *view)
-{
-    struct arena *arena = import->arena;
-
-    if (is_on_disk(import, view))
-        return place_on_disk(import->provenance.shelf, view);
-    if (!view->path)
-        return (struct membership){ 0 };
-    /* A committed version has no neighbours to ask, but a run is committed as a whole. */
-    const char *name = run_folder_name(arena, path_folder(arena, view->path));
-    const char *day = timestamp_date(arena, import->provenance.time_ms, ZONE_UTC);
-
-    return (struct membership){ arena_printf(arena, "%s (committed %s)", name, day) };
 }
 
 /* A hook may have imported the verdict before there was an index to pair it with. */
 static void put_verdicts_of(struct import *import, const struct view *index,
                             struct circumstances known)
 {
-    struct shelf *shelf = import->provenance.shelf;
+    const view_list verdicts = shelf_verdicts_of(import->provenance.shelf, index);
 
-    pthread_mutex_lock(&shelf->lock);
-    const struct views verdicts = run_verdicts_near(shelf, index);
-
-    pthread_mutex_unlock(&shelf->lock);
     for (size_t i = 0; i < verdicts.count; i++) {
         const struct view *verdict = verdicts.items[i];
-        const struct membership membership = place_on_disk(shelf, verdict);
-
-        if (!membership.index || !text_equal(membership.index->path, index->path))
-            continue;
+        const struct membership membership = shelf_place(import->provenance.shelf, verdict);
         struct fact review = review_of(import, verdict, &membership, known);
 
         fact_set_text(&review, "source_file",
@@ -147,29 +92,98 @@ static const char *path_of(const struct import *import)
     const char *path = import->source->path;
 
     if (path)
-        return text_starts_with(path, "/dev/fd/") || text_equal(path, "/dev/stdin") ? NULL : path;
+        return matches(path, "/dev/fd/*|/dev/stdin") ? NULL : path;
     return text_equal(import->provenance.time_basis, "commit") ? import->record->label : NULL;
 }
 
-int view_load(struct import *import, view_reader *read)
+static void put_view(struct import *import, const struct view *view)
 {
-    struct view *view = view_new(import->arena, path_of(import));
+    struct arena *arena = import->arena;
+    const bool is_on_disk = import->provenance.shelf && is_known(view->mtime_ns);
+    struct membership membership = { 0 };
 
-    read(import->arena, import->source, view);
-    if (view->passed_over) {
-        import_remark(import, view->line, "%s", view->passed_over);
-        return 0;
-    }
-    for (size_t i = 0; i < view->problems.count; i++)
-        import_warn(import, view->problems.items[i].line, "%s", view->problems.items[i].message);
-    const struct membership membership = membership_of(import, view);
+    /* A committed version has no neighbours to ask, but a run is committed as a whole. */
+    if (is_on_disk)
+        membership = shelf_place(import->provenance.shelf, view);
+    else if (view->path)
+        membership.subject = arena_printf(
+            arena, "%s (committed %s)", run_folder_name(arena, path_folder(arena, view->path)),
+            timestamp_date(arena, import->provenance.time_ms, ZONE_UTC));
     const struct circumstances known = undated_review_circumstances(import);
     struct fact review = review_of(import, view, &membership, known);
 
+    for (size_t i = 0; i < view->problems.count; i++)
+        import_warn(import, view->problems.items[i].line, "%s", view->problems.items[i].message);
     import->record->content_hash = import->provenance.folder_state;
     import_observed_at(import, membership.weight);
     import_put(import, &review, view->line);
-    if (view->kind == VIEW_INDEX && is_on_disk(import, view))
+    if (view->kind == VIEW_INDEX && is_on_disk)
         put_verdicts_of(import, view, known);
+}
+
+static int load(struct import *import, struct error *err)
+{
+    struct view *view = view_new(import->arena, path_of(import));
+    const char *text = NULL;
+
+    view_read(view, import->source);
+    if (view->kind == VIEW_INDEX && import_whole_text(import, &text, err) < 0)
+        return -1;
+    if (view->passed_over)
+        import_remark(import, view->line, "%s", view->passed_over);
+    else
+        put_view(import, view);
     return 0;
 }
+
+static bool is_read_by(view_reader *read, struct source *source)
+{
+    struct arena arena = { 0 };
+    const bool is_view = read(view_new(&arena, NULL), source);
+
+    arena_free(&arena);
+    return is_view;
+}
+
+static bool is_verdict(struct source *source)
+{
+    return is_read_by(view_read_verdict, source);
+}
+
+static bool is_result(struct source *source)
+{
+    return is_read_by(view_read_result, source);
+}
+
+static bool is_index(struct source *source)
+{
+    return is_read_by(view_read_index, source);
+}
+
+const struct importer agent_verdict_importer = {
+    .name = "agent-verdict",
+    .recognises = is_verdict,
+    .load = load,
+    .upkeep = UPKEEP_NEIGHBOURS,
+    .wants_commits = true,
+};
+
+const struct importer findings_json_importer = {
+    .name = "findings-json",
+    .recognises = is_result,
+    .load = load,
+    .upkeep = UPKEEP_NEIGHBOURS,
+    .usual_names = NAMES("findings.json", "verdict.json"),
+    .asks_own_folder_only = true,
+    .wants_commits = true,
+};
+
+const struct importer findings_index_importer = {
+    .name = "findings-index",
+    .recognises = is_index,
+    .load = load,
+    .upkeep = UPKEEP_NEIGHBOURS,
+    .usual_names = NAMES("fd-*.md"),
+    .asks_own_folder_only = true,
+    .wants_commits = true,
+};

@@ -3,41 +3,57 @@
 #include "base/file.h"
 #include "base/path.h"
 
-/* The key's entry, which is `size` zero bytes if it is new. */
-static void *entry_of(struct arena *arena, struct map *map, const char *key, size_t size,
-                      bool *is_new)
-{
-    void *entry = map_get(map, key);
+#define NS_PER_MS INT64_C(1000000)
+#define LONGEST_RUN_MS (6 * HOUR_MS)
+#define CHECKOUT_MS MINUTE_MS    /* a checkout or a copy writes its files in any order */
+#define SYNTHESIS_MS HOUR_MS     /* from an agent's index to its verdict, at most */
+#define BATCH_MS (2 * MINUTE_MS) /* one step writes all the verdicts of a run */
 
-    *is_new = !entry;
-    if (!entry) {
-        entry = arena_alloc(arena, size);
-        map_put(arena, map, arena_strdup(arena, key), entry);
-    }
-    return entry;
+/* Where runs are kept, seen from .clavain/verdicts; and where verdicts are, seen from a run. */
+#define FOLDERS_OF_RUNS "../reviews|../../docs/research/flux-drive"
+#define VERDICT_FOLDERS \
+    "verdicts|.clavain/verdicts|../verdicts|../../verdicts|../../../../.clavain/verdicts"
+
+enum {
+    FORMAT_WEIGHT = 1 /* lets the place found now beat the one that format 1 stored */
+};
+
+struct run {
+    const struct view *result; /* the merged one, else the totals; may be NULL */
+    view_list members;
+};
+
+typedef ARRAY(struct run) run_list;
+
+struct file {
+    bool is_read;
+    const struct view *view; /* NULL unless it is a finished review */
+    struct membership membership;
+    bool is_paired; /* every kept index of an agent asks for its one verdict's */
+    const struct view *index;
+};
+
+static struct file *file_at(struct shelf *shelf, const char *path)
+{
+    struct file *file = roster_entry(&shelf->arena, &shelf->files, path, sizeof *file);
+
+    if (!file->is_read)
+        file->view = view_from_file(&shelf->arena, arena_strdup(&shelf->arena, path));
+    file->is_read = true;
+    return file;
 }
 
-/* Sorted; none if the folder cannot be read. */
+/* Sorted; none if the folder is NULL or cannot be read. */
 static struct strings paths_in(struct arena *arena, const char *folder)
 {
     struct strings paths = { 0 };
     struct error ignored;
 
-    folder_list(arena, folder, &paths, &ignored);
+    if (folder)
+        folder_list(arena, folder, &paths, &ignored);
     for (size_t i = 0; i < paths.count; i++)
         paths.items[i] = path_join(arena, folder, paths.items[i]);
     return paths;
-}
-
-const struct view *shelf_view(struct shelf *shelf, const char *path)
-{
-    struct arena *arena = &shelf->arena;
-    bool is_new = false;
-    const struct view **view = entry_of(arena, &shelf->views, path, sizeof(struct view *), &is_new);
-
-    if (is_new)
-        *view = view_from_file(arena, arena_strdup(arena, path));
-    return *view;
 }
 
 static int order_by_age(const void *a, const void *b)
@@ -49,49 +65,362 @@ static int order_by_age(const void *a, const void *b)
     return order ? order : strcmp(first->path, second->path);
 }
 
-struct views shelf_folder(struct shelf *shelf, const char *folder)
+/* The paths of the files of that name in the parent's subfolders. */
+static struct strings namesakes(struct shelf *shelf, const char *parent, const char *name)
 {
-    bool is_new = false;
-    struct views *views = entry_of(&shelf->arena, &shelf->folders, folder, sizeof *views, &is_new);
+    struct arena *arena = &shelf->arena;
+    const bool is_new = !map_get(&shelf->parents.by_key, parent);
+    struct roster *by_name = roster_entry(arena, &shelf->parents, parent, sizeof *by_name);
+    const struct strings folders = paths_in(arena, is_new ? parent : NULL);
+
+    for (size_t i = 0; i < folders.count; i++) {
+        const struct strings paths = paths_in(arena, path_resolve(arena, folders.items[i]));
+
+        for (size_t j = 0; j < paths.count; j++)
+            strings_add(arena,
+                        roster_entry(arena, by_name, path_base(paths.items[j]), sizeof paths),
+                        paths.items[j]);
+    }
+    return *(struct strings *)roster_entry(arena, by_name, name, sizeof folders);
+}
+
+const char *run_folder_name(struct arena *arena, const char *folder)
+{
+
+    while (is_any(path_base(folder), "verdicts|.clavain") && strchr(folder, '/'))
+        folder = path_folder(arena, folder);
+    return is_alphanumeric(*path_base(folder)) ? path_base(folder) : "review";
+}
+
+/* A bare date is local and a run may pass midnight, so the next day still agrees. */
+static bool dates_agree(const struct view *a, const struct view *b)
+{
+    return !is_known(a->time_ms) || !is_known(b->time_ms) ||
+           llabs(a->time_ms - b->time_ms) < 2 * DAY_MS;
+}
+
+/* Models shorten names: "fd-safety" becomes "safety". */
+static bool names_agent(const struct view *result, const char *agent)
+{
+    for (size_t i = 0; agent && i < result->agents.count; i++) {
+        if (strstr(agent, result->agents.items[i]) || strstr(result->agents.items[i], agent))
+            return true;
+    }
+    return false;
+}
+
+static int64_t written_after_ms(const struct view *view, const struct view *other)
+{
+    return (view->mtime_ns - other->mtime_ns) / NS_PER_MS;
+}
+
+static bool shares_title(const struct view *result, const struct view *index)
+{
+    for (size_t i = 0; i < index->issues.count && i < MOST_AGENTS; i++) {
+        for (size_t j = 0; j < result->issues.count; j++) {
+            if (text_equal(index->issues.items[i].summary, result->issues.items[j].summary))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* An index that is newer than the result is of the next run, unless the result quotes it. */
+static bool result_covers(const struct view *result, const struct view *index, bool is_only_result)
+{
+    const int64_t later_ms = written_after_ms(index, result);
+
+    if (!dates_agree(result, index))
+        return false;
+    if (names_agent(result, index->agent))
+        return later_ms <= CHECKOUT_MS || shares_title(result, index);
+    if (later_ms > CHECKOUT_MS || later_ms < -LONGEST_RUN_MS)
+        return false;
+    return (is_only_result && !result->lists_agents) || shares_title(result, index);
+}
+
+static bool totals_repeat(const struct view *totals, const struct view *result)
+{
+    size_t shared = 0;
+
+    for (size_t i = 0; i < totals->agents.count; i++)
+        shared += names_agent(result, totals->agents.items[i]);
+    const bool shares_agents =
+        2 * shared >= totals->agents.count || 2 * shared >= result->agents.count;
+
+    return shares_agents && dates_agree(totals, result) &&
+           llabs(written_after_ms(totals, result)) <= LONGEST_RUN_MS;
+}
+
+static bool belongs_to(const struct view *view, const struct run *run, bool is_only_result)
+{
+    const struct view *first = run->members.items[0];
+
+    if (view->kind == VIEW_MERGED)
+        return false;
+    if (view->kind == VIEW_TOTALS)
+        return totals_repeat(view, run->result);
+    if (run->result)
+        return result_covers(run->result, view, is_only_result);
+    return dates_agree(first, view) && written_after_ms(view, first) <= LONGEST_RUN_MS;
+}
+
+/* Adds each view of one kind to the newest run that it fits, or to a new one. */
+static void sort_into_runs(struct arena *arena, const view_list *views, enum view_kind kind,
+                           run_list *runs)
+{
+    const size_t results = runs->count;
+
+    for (size_t i = 0; i < views->count; i++) {
+        const struct view *view = views->items[i];
+        struct run *home = NULL;
+
+        if (view->kind != kind)
+            continue;
+        for (size_t j = 0; j < runs->count; j++) {
+            struct run *run = &runs->items[j];
+
+            if ((!home || run->result) && belongs_to(view, run, results == 1))
+                home = run;
+        }
+        if (!home) {
+            home = ARRAY_PUSH(arena, runs);
+            home->result = kind == VIEW_INDEX ? NULL : view;
+        }
+        *ARRAY_PUSH(arena, &home->members) = view;
+    }
+}
+
+/*
+ * The folder is used again, so its name is not enough. The index that was written first marks
+ * the run, because it is already there whenever a hook imports a file of a run under way.
+ */
+static struct membership membership_in(struct arena *arena, const struct run *run)
+{
+    const struct view *mark = run->members.items[0];
+    int64_t newest_ms = 0;
+
+    for (size_t i = 0; i < run->members.count; i++) {
+        const struct view *view = run->members.items[i];
+
+        if (view->kind == VIEW_INDEX && mark->kind != VIEW_INDEX)
+            mark = view;
+        newest_ms = larger(newest_ms, view->mtime_ns / NS_PER_MS);
+    }
+    const bool is_whole = run->result && run->members.count > 1;
+    const char *name = run_folder_name(arena, path_folder(arena, mark->path));
+
+    return (struct membership){
+        .subject = arena_printf(arena, "%s (run %.6s)", name, hash_label(arena, mark->hash)),
+        .weight = (is_whole ? newest_ms : 0) + (int64_t)run->members.count + FORMAT_WEIGHT,
+    };
+}
+
+/* The reviews in a folder. On the first look, its indexes and results are sorted into runs. */
+static view_list folder_at(struct shelf *shelf, const char *path)
+{
+    struct arena *arena = &shelf->arena;
+    const bool is_new = !map_get(&shelf->folders.by_key, path);
+    view_list *views = roster_entry(arena, &shelf->folders, path, sizeof *views);
+    run_list runs = { 0 };
 
     if (!is_new)
         return *views;
-    const struct strings paths = paths_in(&shelf->arena, folder);
+    const struct strings paths = paths_in(arena, path);
 
     for (size_t i = 0; i < paths.count; i++) {
-        const struct view *view = shelf_view(shelf, paths.items[i]);
-
-        if (view)
-            *ARRAY_PUSH(&shelf->arena, views) = view;
+        if (file_at(shelf, paths.items[i])->view)
+            *ARRAY_PUSH(arena, views) = file_at(shelf, paths.items[i])->view;
     }
     ARRAY_SORT(views, order_by_age);
+    sort_into_runs(arena, views, VIEW_MERGED, &runs);
+    sort_into_runs(arena, views, VIEW_TOTALS, &runs);
+    sort_into_runs(arena, views, VIEW_INDEX, &runs);
+    for (size_t i = 0; i < runs.count; i++) {
+        const struct membership membership = membership_in(arena, &runs.items[i]);
+
+        for (size_t j = 0; j < runs.items[i].members.count; j++)
+            file_at(shelf, runs.items[i].members.items[j]->path)->membership = membership;
+    }
     return *views;
 }
 
-static struct strings *paths_named(struct arena *arena, struct map *by_name, const char *name)
+static struct membership place_in_folder(struct shelf *shelf, const struct view *view)
 {
-    bool is_new = false;
+    folder_at(shelf, path_folder(&shelf->arena, view->path));
+    const struct membership found = file_at(shelf, view->path)->membership;
 
-    return entry_of(arena, by_name, name, sizeof(struct strings), &is_new);
+    return found.subject ? found
+                         : membership_in(&shelf->arena, &(struct run){ .members = { &view, 1 } });
 }
 
-static void add_files(struct arena *arena, struct map *by_name, const char *folder)
+static int64_t mtime_ms(const struct view *view)
 {
-    const char *resolved = path_resolve(arena, folder);
-    const struct strings paths = resolved ? paths_in(arena, resolved) : (struct strings){ 0 };
-
-    for (size_t i = 0; i < paths.count; i++)
-        strings_add(arena, paths_named(arena, by_name, path_base(paths.items[i])), paths.items[i]);
+    return view->mtime_ns / NS_PER_MS;
 }
 
-struct strings shelf_namesakes(struct shelf *shelf, const char *parent, const char *name)
+static int64_t written_ms(const struct view *verdict)
+{
+    return known_or(verdict->time_ms, mtime_ms(verdict));
+}
+
+static bool counts_agree(const struct view *verdict, const struct view *index)
+{
+    int64_t counts[PRIORITY_COUNT] = { 0 };
+
+    for (size_t i = 0; i < index->issues.count; i++) {
+        const int64_t priority = label_priority(index->issues.items[i].label);
+
+        if (is_known(priority))
+            counts[priority]++;
+    }
+    for (size_t i = 0; i < PRIORITY_COUNT; i++) {
+        /* The text block has no place for P3. */
+        const bool is_left_out = i == PRIORITY_COUNT - 1 && !is_known(verdict->declared[i]);
+
+        if (!is_left_out && known_or(verdict->declared[i], 0) != counts[i])
+            return false;
+    }
+    return true;
+}
+
+static bool is_of_same_run(const struct view *verdict, const struct view *other)
+{
+    const int64_t delay_ms = written_ms(verdict) - mtime_ms(other);
+
+    if (!dates_agree(verdict, other))
+        return false;
+    if (is_known(verdict->time_ms) && delay_ms >= -SECOND_MS && delay_ms <= SYNTHESIS_MS)
+        return true;
+    if (other->kind == VIEW_INDEX && view_declares_counts(verdict))
+        return counts_agree(verdict, other);
+    /* A copy has new mtimes, so they are compared only with each other. */
+    return llabs(mtime_ms(verdict) - mtime_ms(other)) <= SYNTHESIS_MS;
+}
+
+static void add_path(struct arena *arena, struct strings *paths, const char *base,
+                     const char *relative_path, const char *name)
+{
+    const char *folder = path_resolve(arena, path_join(arena, base, relative_path));
+
+    if (folder)
+        strings_add(arena, paths, path_join(arena, folder, name));
+}
+
+/* Where a file of the verdict's run may lie, the likeliest first. */
+static struct strings paths_to_try(struct shelf *shelf, struct arena *arena,
+                                   const struct view *verdict, const char *name)
+{
+    const char *home = path_folder(arena, verdict->path);
+    const bool is_in_clavain = text_equal(path_base(path_folder(arena, home)), ".clavain");
+    struct strings paths = { 0 };
+
+    if (verdict->detail_path)
+        add_path(arena, &paths, path_join(arena, home, "../.."),
+                 path_folder(arena, verdict->detail_path), name);
+    const char *near = text_equal(path_base(home), "verdicts") ? ".|.." : ".";
+
+    for (struct choice folder = { is_in_clavain ? ".|..|../quality-gates|../.." : near };
+         choice_next(&folder);)
+        add_path(arena, &paths, home, folder.word, name);
+    for (struct choice parent = { FOLDERS_OF_RUNS }; is_in_clavain && choice_next(&parent);) {
+        const struct strings kept = namesakes(shelf, path_join(arena, home, parent.word), name);
+
+        for (size_t j = 0; j < kept.count; j++)
+            strings_add(arena, &paths, kept.items[j]);
+    }
+    return paths;
+}
+
+/* Of several that fit, the one written closest to the verdict. May be NULL. */
+static const struct view *find_view(struct shelf *shelf, const struct view *verdict,
+                                    const char *name)
+{
+    struct arena scratch = { 0 };
+    const struct strings paths = paths_to_try(shelf, &scratch, verdict, name);
+    const struct view *best = NULL;
+
+    for (size_t i = 0; i < paths.count; i++) {
+        const struct view *view = file_at(shelf, paths.items[i])->view;
+
+        if (!view || view->kind == VIEW_VERDICT || !is_of_same_run(verdict, view))
+            continue;
+        if (view->kind != VIEW_INDEX && !names_agent(view, verdict->agent))
+            continue;
+        if (!best ||
+            llabs(mtime_ms(view) - mtime_ms(verdict)) < llabs(mtime_ms(best) - mtime_ms(verdict)))
+            best = view;
+    }
+    arena_free(&scratch);
+    return best;
+}
+
+static const struct view *find_index(struct shelf *shelf, const struct view *verdict)
+{
+    struct file *file = file_at(shelf, verdict->path);
+
+    if (!file->is_paired)
+        file->index = find_view(shelf, verdict,
+                                arena_printf(&shelf->arena, "%s.md", text_or(verdict->agent, "")));
+    file->is_paired = true;
+    return file->index;
+}
+
+/* A verdict lies in another folder than its run, and may outlive it. */
+static struct membership place_verdict(struct shelf *shelf, const struct view *verdict)
 {
     struct arena *arena = &shelf->arena;
-    bool is_new = false;
-    struct map *by_name = entry_of(arena, &shelf->parents, parent, sizeof *by_name, &is_new);
-    const struct strings folders = is_new ? paths_in(arena, parent) : (struct strings){ 0 };
+    const struct view *index = find_index(shelf, verdict);
+    const struct view *relative = index ? index : find_view(shelf, verdict, "findings.json");
+    const char *home = path_folder(arena, verdict->path);
+    const view_list others = relative ? (view_list){ 0 } : folder_at(shelf, home);
+    int64_t start_ms = written_ms(verdict);
 
-    for (size_t i = 0; i < folders.count; i++)
-        add_files(arena, by_name, folders.items[i]);
-    return *paths_named(arena, by_name, name);
+    for (size_t i = 0; i < others.count && !relative; i++) {
+        const struct view *other = others.items[i];
+
+        if (other->kind == VIEW_VERDICT &&
+            llabs(written_ms(other) - written_ms(verdict)) <= BATCH_MS) {
+            relative = find_index(shelf, other);
+            start_ms = smaller_known(start_ms, written_ms(other));
+        }
+    }
+    if (!relative)
+        return (struct membership){ arena_printf(arena, "%s (%s)", run_folder_name(arena, home),
+                                                 timestamp_minute(arena, start_ms)) };
+    struct membership membership = place_in_folder(shelf, relative);
+
+    membership.index = index;
+    return membership;
+}
+
+struct membership shelf_place(struct shelf *shelf, const struct view *view)
+{
+    pthread_mutex_lock(&shelf->lock);
+    const struct membership membership =
+        view->kind == VIEW_VERDICT ? place_verdict(shelf, view) : place_in_folder(shelf, view);
+
+    pthread_mutex_unlock(&shelf->lock);
+    return membership;
+}
+
+view_list shelf_verdicts_of(struct shelf *shelf, const struct view *index)
+{
+    struct arena *arena = index->arena;
+    const char *home = path_folder(arena, index->path);
+    view_list verdicts = { 0 };
+
+    pthread_mutex_lock(&shelf->lock);
+    for (struct choice folder = { VERDICT_FOLDERS }; index->agent && choice_next(&folder);) {
+        const char *path = path_resolve(
+            arena, arena_printf(arena, "%s/%s/%s.json", home, folder.word, index->agent));
+        const struct view *view = path ? file_at(shelf, path)->view : NULL;
+        const struct view *own =
+            view && view->kind == VIEW_VERDICT ? find_index(shelf, view) : NULL;
+
+        if (own && text_equal(own->path, index->path))
+            *ARRAY_PUSH(arena, &verdicts) = view;
+    }
+    pthread_mutex_unlock(&shelf->lock);
+    return verdicts;
 }

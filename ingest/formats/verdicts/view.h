@@ -5,9 +5,7 @@
 #ifndef INGEST_VERDICTS_VIEW_H
 #define INGEST_VERDICTS_VIEW_H
 
-#include "ingest/import.h"
-
-#define NS_PER_MS INT64_C(1000000)
+#include "ingest/formats/fields.h"
 
 enum view_kind {
     VIEW_VERDICT,
@@ -21,20 +19,13 @@ enum {
     MOST_AGENTS = 64    /* of one run; the largest seen had 16 */
 };
 
-struct view_issue {
-    const char *label; /* in lower case; may be NULL */
-    const char *title;
-    const char *file;
-    int64_t line;
-    const char *found_by;
-};
-
 struct view_problem {
     int64_t line;
     const char *message;
 };
 
 struct view {
+    struct arena *arena; /* holds all of it */
     enum view_kind kind;
     const char *path;      /* absolute, or from the top for a committed version; may be NULL */
     int64_t mtime_ns;      /* UNKNOWN unless the file is on disk */
@@ -47,7 +38,7 @@ struct view {
 
     int64_t time_ms;
     const char *verdict;
-    ARRAY(struct view_issue) issues;
+    ARRAY(struct issue) issues;
     int64_t improvements;
     int64_t declared[PRIORITY_COUNT];
     int64_t declared_total;
@@ -61,17 +52,14 @@ struct view {
 };
 
 /* Each fills a view from view_new, and is false if the source is in another format. */
-typedef bool view_reader(struct arena *arena, struct source *source, struct view *view);
-view_reader view_read_verdict, view_read_index, view_read_result;
+typedef bool view_reader(struct view *view, struct source *source);
+view_reader view_read, view_read_verdict, view_read_index, view_read_result;
 
 struct view *view_new(struct arena *arena, const char *path);
+void view_complain(struct view *view, int64_t line, const char *what, const char *problem);
 
 /* The finished review in a file, or NULL. */
 const struct view *view_from_file(struct arena *arena, const char *path);
-
-/* The two halves of an importer. */
-bool view_recognises(struct source *source, view_reader *read);
-int view_load(struct import *import, view_reader *read);
 
 /* The id that its content gives, and the part of that before the hash. */
 const char *view_id_prefix(struct arena *arena, const struct view *view);
@@ -84,10 +72,16 @@ const char *view_agent_of(struct arena *arena, const char *path);
 const char *view_verdict_word(struct arena *arena, const char *text);
 
 /* Adds an issue, or counts an improvement. */
-void view_add_entry(struct arena *arena, struct view *view, struct view_issue issue);
+void view_add_entry(struct view *view, struct issue issue);
 bool view_declares_counts(const struct view *view);
 
-/* Notes a problem if the JSON source holds more than its first record. */
-void view_expect_one_record(struct arena *arena, struct source *source, struct view *view);
+/* Fills in file and line if the text starts with a place such as "src/a.c:12". */
+void view_locate(struct arena *arena, const char *text, struct issue *issue);
+
+/* The word for a severity that opens the text, in lower case and so of equal length, or NULL. */
+const char *label_at(const char *text);
+
+/* 0 for "p0" and "critical", up to 3 for "p3" and "low"; else UNKNOWN. */
+int64_t label_priority(const char *label);
 
 #endif

@@ -1,8 +1,8 @@
-#include "ingest/formats/review/github_object.h"
+#include "ingest/formats/review/node_id.h"
 
 #include <limits.h>
 
-#include "base/text.h"
+#include "ingest/formats/prose.h"
 
 enum {
     BASE64_BITS = 6,
@@ -67,56 +67,15 @@ static const char *packed_number(struct arena *arena, const struct decoded *pack
     return at == packed->length ? arena_printf(arena, "%" PRIu64, number) : NULL;
 }
 
-/* The older form spells it out: "017:PullRequestReview123". */
-static const char *spelt_number(struct arena *arena, const struct decoded *spelt)
+const char *node_id_number(struct arena *arena, const char *id)
 {
-    const char *text = (const char *)spelt->bytes;
-    const char *colon = text + strspn(text, "0123456789");
-    const char *digits = colon + strcspn(colon, "0123456789");
-
-    return *colon == ':' && is_known(text_to_integer(digits)) ? arena_strdup(arena, digits) : NULL;
-}
-
-const char *github_id(struct arena *arena, const json_t *object)
-{
-    static const char *const names[] = { "fullDatabaseId", "databaseId", "id", "node_id" };
-    const char *id = NULL;
-
-    for (size_t i = 0; !id && i < COUNT_OF(names); i++)
-        id = member_id(arena, object, names[i]);
-    if (!id || is_known(text_to_integer(id)))
-        return arena_strdup(arena, id);
     const char *prefix_end = strchr(id, '_');
     const struct decoded decoded = decode_base64(prefix_end ? prefix_end + 1 : id);
-    const char *number =
-        prefix_end ? packed_number(arena, &decoded) : spelt_number(arena, &decoded);
+    /* The older form spells it out: "017:PullRequestReview123". */
+    const char *colon = (const char *)decoded.bytes + strspn((const char *)decoded.bytes, DIGITS);
+    const char *digits = colon + strcspn(colon, DIGITS);
 
-    return number ? number : arena_strdup(arena, id);
-}
-
-const json_t *github_item(const json_t *list, size_t index)
-{
-    if (json_is_array(list))
-        return json_array_get(list, index);
-    if (member(list, "nodes"))
-        return json_array_get(member(list, "nodes"), index);
-    return member(json_array_get(member(list, "edges"), index), "node");
-}
-
-const char *github_subject(struct arena *arena, const json_t *object)
-{
-    static const char *const paths[] = { "pull_request_url", "html_url", "url", "issue_url" };
-    static const char *const marks[] = { "/pulls/", "/pull/", "/issues/" };
-
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        for (size_t j = 0; j < COUNT_OF(marks); j++) {
-            const char *mark = strstr(text_or(member_text(object, paths[i]), ""), marks[j]);
-            const char *number = mark ? mark + strlen(marks[j]) : "";
-            const int digits = (int)strspn(number, "0123456789");
-
-            if (digits > 0)
-                return arena_printf(arena, "pull request #%.*s", digits, number);
-        }
-    }
-    return NULL;
+    if (prefix_end)
+        return text_or(packed_number(arena, &decoded), arena_strdup(arena, id));
+    return arena_strdup(arena, *colon == ':' && is_known(text_to_integer(digits)) ? digits : id);
 }

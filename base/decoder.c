@@ -202,14 +202,6 @@ static const char *packing_of(const struct buf *start)
     return text_starts_with(buf_text(start), ZSTD_SIGNATURE) ? "zstd" : NULL;
 }
 
-static bool start_unpacking(struct decoder *decoder)
-{
-    if (text_equal(decoder->packing, "gzip"))
-        return inflateInit2(&decoder->gzip, GZIP_WINDOW_BITS) == Z_OK;
-    decoder->zstd = ZSTD_createDStream();
-    return decoder->zstd != NULL;
-}
-
 static int read_first(struct decoder *decoder, struct buf *out, struct error *err)
 {
     decoder->is_examined = true;
@@ -217,7 +209,8 @@ static int read_first(struct decoder *decoder, struct buf *out, struct error *er
         return -1;
     decoder->packing = packing_of(out);
     if (decoder->packing) {
-        if (!start_unpacking(decoder))
+        decoder->zstd = text_equal(decoder->packing, "zstd") ? ZSTD_createDStream() : NULL;
+        if (!decoder->zstd && inflateInit2(&decoder->gzip, GZIP_WINDOW_BITS) != Z_OK)
             return error_set(err, "cannot start to unpack %s", decoder->packing);
         hand_over(out, &decoder->packed);
         if (read_signature(decoder, out, err) < 0)
@@ -266,8 +259,7 @@ struct decoder *decoder_new(int descriptor, const void *memory, size_t memory_si
 
 void decoder_free(struct decoder *decoder)
 {
-    if (text_equal(decoder->packing, "gzip"))
-        inflateEnd(&decoder->gzip);
+    inflateEnd(&decoder->gzip);
     ZSTD_freeDStream(decoder->zstd);
     if (decoder->is_utf16)
         iconv_close(decoder->utf16);

@@ -80,11 +80,12 @@ const char *pasted_plain(struct arena *arena, const char *text)
     return buf_finish(&plain, arena);
 }
 
+/* NULL stays NULL. */
 static const char *after_line(const char *text)
 {
-    const char *end = text + strcspn(text, "\n");
+    const char *end = text ? text + strcspn(text, "\n") : NULL;
 
-    return end + (*end != '\0');
+    return end && *end ? end + 1 : end;
 }
 
 bool pasted_is_fence(const char *line)
@@ -105,16 +106,12 @@ static const char *find_fence(const char *text, size_t within)
 
 const char *pasted_after_fence(const char *text)
 {
-    const char *fence = find_fence(text, SIZE_MAX);
-
-    return fence ? after_line(fence) : NULL;
+    return after_line(find_fence(text, SIZE_MAX));
 }
 
 const char *pasted_inside_fence(const char *text)
 {
-    const char *fence = find_fence(text, MOST_PROSE);
-
-    return fence ? after_line(fence) : NULL;
+    return after_line(find_fence(text, MOST_PROSE));
 }
 
 const char *pasted_lone_block(const char *text)

@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "base/timestamp.h"
 
 extern char **environ;
@@ -22,12 +21,6 @@ enum {
     IDLE_POLL_MS = 50
 };
 
-/* Indexed by the child's descriptor. Sockets, because sending to one cannot raise SIGPIPE. */
-struct streams {
-    struct pollfd ours[STREAM_COUNT];
-    int theirs[STREAM_COUNT];
-};
-
 static void close_stream(int *descriptor)
 {
     if (*descriptor >= 0)
@@ -35,46 +28,42 @@ static void close_stream(int *descriptor)
     *descriptor = -1;
 }
 
-static bool open_streams(struct streams *streams)
+/*
+ * Gives 0 or an errno value. Our ends of the streams are indexed by the child's descriptor. They
+ * are sockets, because sending to one cannot raise SIGPIPE.
+ */
+static int spawn(const struct process *process, struct pollfd *ours, pid_t *child)
 {
-    bool opened = true;
+    char *const *arguments = NULL;
+    int theirs[STREAM_COUNT];
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    int failure = 0;
 
+    /* posix_spawnp changes none of them, but does not say so. */
+    memcpy(&arguments, &process->arguments, sizeof arguments);
+    posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < STREAM_COUNT; i++) {
         int pair[2] = { -1, -1 };
 
-        opened = socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0 && opened;
+        if (socketpair(AF_UNIX, SOCK_STREAM, 0, pair) < 0)
+            failure = errno;
         fcntl(pair[0], F_SETFL, O_NONBLOCK);
         fcntl(pair[0], F_SETFD, FD_CLOEXEC);
         fcntl(pair[1], F_SETFD, FD_CLOEXEC);
-        streams->ours[i] = (struct pollfd){ pair[0], i == STDIN_FILENO ? POLLOUT : POLLIN, 0 };
-        streams->theirs[i] = pair[1];
+        ours[i] = (struct pollfd){ pair[0], i == STDIN_FILENO ? POLLOUT : POLLIN, 0 };
+        theirs[i] = pair[1];
+        posix_spawn_file_actions_adddup2(&actions, theirs[i], i);
     }
-    return opened;
-}
-
-/* Gives 0 or an errno value. */
-static int spawn(const struct process *process, const struct streams *streams, pid_t *child)
-{
-    struct arena arena = { 0 };
-    ARRAY(char *) arguments = { 0 };
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-
-    for (const char *const *argument = process->arguments; *argument; argument++)
-        *ARRAY_PUSH(&arena, &arguments) = arena_strdup(&arena, *argument);
-    *ARRAY_PUSH(&arena, &arguments) = NULL;
-    posix_spawn_file_actions_init(&actions);
-    for (int i = 0; i < STREAM_COUNT; i++)
-        posix_spawn_file_actions_adddup2(&actions, streams->theirs[i], i);
     /* In a process group of its own, so that whatever it starts can be ended with it. */
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    const int failure = posix_spawnp(child, text_or(process->arguments[0], ""), &actions,
-                                     &attributes, arguments.items, environ);
-
+    if (!failure)
+        failure = posix_spawnp(child, arguments[0], &actions, &attributes, arguments, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
-    arena_free(&arena);
+    for (int i = 0; i < STREAM_COUNT; i++)
+        close_stream(&theirs[i]);
     return failure;
 }
 
@@ -112,11 +101,10 @@ static bool has_ended(pid_t child)
 }
 
 /* Tells whether the child ended in time. What it left running may hold the streams open. */
-static bool converse(struct process *process, struct streams *streams, pid_t child)
+static bool converse(struct process *process, struct pollfd *ours, pid_t child)
 {
     const int64_t deadline_ms = timestamp_monotonic() + process->timeout_ms;
     const char *input = process->input;
-    struct pollfd *ours = streams->ours;
 
     for (;;) {
         const bool is_over = has_ended(child);
@@ -134,10 +122,10 @@ static bool converse(struct process *process, struct streams *streams, pid_t chi
     }
 }
 
-static int finish(struct process *process, struct streams *streams, pid_t child, struct error *err)
+static int finish(struct process *process, struct pollfd *ours, pid_t child, struct error *err)
 {
     const char *name = process->arguments[0];
-    const bool is_in_time = converse(process, streams, child);
+    const bool is_in_time = converse(process, ours, child);
     int status = 0;
 
     kill(-child, SIGKILL);
@@ -156,18 +144,15 @@ static int finish(struct process *process, struct streams *streams, pid_t child,
 
 int process_run(struct process *process, struct error *err)
 {
-    struct streams streams;
+    struct pollfd ours[STREAM_COUNT];
     pid_t child = 0;
-    const int failure = open_streams(&streams) ? spawn(process, &streams, &child) : EMFILE;
+    const int failure = spawn(process, ours, &child);
+    const int result =
+        failure ? error_set(err, "cannot run '%s': %s", process->arguments[0], strerror(failure))
+                : finish(process, ours, child, err);
 
     for (int i = 0; i < STREAM_COUNT; i++)
-        close_stream(&streams.theirs[i]);
-    errno = failure;
-    const int result = failure ? error_system(err, "cannot run '%s'", process->arguments[0])
-                               : finish(process, &streams, child, err);
-
-    for (int i = 0; i < STREAM_COUNT; i++)
-        close_stream(&streams.ours[i].fd);
+        close_stream(&ours[i].fd);
     return result;
 }
 

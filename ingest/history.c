@@ -170,7 +170,7 @@ static void read_epic_branches(struct search *search)
     if (tips.count == 0)
         return;
     /* One mark for them all spares the walk while none of them moves. */
-    const struct mark mark =
+    const struct ref_mark mark =
         mark_load(search, "epic-*", hash_integer(search->purpose, search->has_workflow));
 
     if (!text_equal(mark.tip, hash_label(arena, hash)))

@@ -226,7 +226,7 @@ static void add_commit(struct search *search, const struct branch *branch,
 
 void commits_import(struct search *search, const struct branch *branch)
 {
-    const struct mark mark = mark_load(search, branch->ref, hash_text(0, "commits"));
+    const struct ref_mark mark = mark_load(search, branch->ref, hash_text(0, "commits"));
     const struct repo_log log = mark_list_unread(search, &mark, branch);
     struct arena scratch = { 0 };
 

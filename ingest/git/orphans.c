@@ -98,7 +98,7 @@ static struct strings find_orphans(struct search *search, const struct strings *
 void orphans_drop(struct search *search)
 {
     struct arena *arena = search->arena;
-    struct mark mark = mark_load(search, "*", hash_text(0, "tips"));
+    struct ref_mark mark = mark_load(search, "*", hash_text(0, "tips"));
     /* One mark holds all the tips. */
     const struct strings before = text_split(arena, text_or(mark.shared_tip, ""), ' ');
     struct strings tips = { 0 };

@@ -64,7 +64,7 @@ void search_revive(struct search *search, const char *type, const char *id)
         writer_fail(search->writer, &search->err);
 }
 
-struct mark mark_load(struct search *search, const char *ref, uint64_t purpose)
+struct ref_mark mark_load(struct search *search, const char *ref, uint64_t purpose)
 {
     const char *git_folder = git_repository_commondir(search->repo->git);
     sqlite3 *db = search->writer->db;
@@ -74,15 +74,15 @@ struct mark mark_load(struct search *search, const char *ref, uint64_t purpose)
     /* A mark holds only until a shallow clone is deepened. */
     git_odb_hashfile(&edge, path_join(search->arena, git_folder, "shallow"), GIT_OBJECT_BLOB);
     scope = hash_text(hash_text(scope, git_folder), git_oid_tostr_s(&edge));
-    struct mark mark = { .scope = (int64_t)hash_text(scope, search->origin->top),
-                         .shared_scope = (int64_t)scope };
+    struct ref_mark mark = { .scope = (int64_t)hash_text(scope, search->origin->top),
+                             .shared_scope = (int64_t)scope };
 
     files_load_mark(db, search->arena, mark.shared_scope, &mark.shared_tip, &search->err);
     files_load_mark(db, search->arena, mark.scope, &mark.tip, &search->err);
     return mark;
 }
 
-struct repo_log mark_list_unread(struct search *search, const struct mark *mark,
+struct repo_log mark_list_unread(struct search *search, const struct ref_mark *mark,
                                  const struct branch *branch)
 {
     const char *tip = branch->tip;
@@ -105,7 +105,7 @@ struct repo_log mark_list_unread(struct search *search, const struct mark *mark,
     return log;
 }
 
-void mark_move(struct search *search, const struct mark *mark, const char *tip)
+void mark_move(struct search *search, const struct ref_mark *mark, const char *tip)
 {
     if (!search_goes_on(search) || text_equal(mark->tip, tip))
         return;

@@ -69,17 +69,17 @@ void search_store(struct search *search);
 void search_revive(struct search *search, const char *type, const char *id);
 
 /* Where a ref was when it was last read for a purpose. The tips may be NULL. */
-struct mark {
+struct ref_mark {
     int64_t scope;
     const char *tip;
     int64_t shared_scope;
     const char *shared_tip; /* the same by any worktree, so that a new one reads little */
 };
 
-struct mark mark_load(struct search *search, const char *ref, uint64_t purpose);
-struct repo_log mark_list_unread(struct search *search, const struct mark *mark,
+struct ref_mark mark_load(struct search *search, const char *ref, uint64_t purpose);
+struct repo_log mark_list_unread(struct search *search, const struct ref_mark *mark,
                                  const struct branch *branch);
-void mark_move(struct search *search, const struct mark *mark, const char *tip);
+void mark_move(struct search *search, const struct ref_mark *mark, const char *tip);
 
 /* ---- edits.c: which files are wanted, and which of them a commit wrote ---- */
 

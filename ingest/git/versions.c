@@ -271,7 +271,7 @@ void versions_import(struct search *search, const struct branch *branch)
 {
     if (search->files.count + search->folders.count == 0)
         return;
-    const struct mark mark = mark_load(search, branch->ref, search->purpose);
+    const struct ref_mark mark = mark_load(search, branch->ref, search->purpose);
     const struct repo_log log = mark_list_unread(search, &mark, branch);
     struct arena arena = { 0 };
     struct edits edits = { 0 };

@@ -80,6 +80,21 @@ TEST(yaml_scalars_are_strings_on_the_line_of_their_key)
     assert_string_equal(parsed(arena, document_from_yaml, "# only a comment\n"), "{}");
 }
 
+TEST(a_yaml_alias_stands_for_the_latest_anchor_on_its_own_line)
+{
+    const char *text = "a: &x {b: 1, c: 2}\nd:\n  <<: *x\n  c: &x 3\ne: *x\n";
+
+    assert_string_equal(
+        parsed(arena, document_from_yaml, text),
+        "{\"a\":{\"b\":\"1\",\"c\":\"2\"},\"d\":{\"b\":\"1\",\"c\":\"3\"},\"e\":\"3\"}");
+    assert_int_equal(line_at(document_from_yaml, text, "d.b"), 1);
+    assert_int_equal(line_at(document_from_yaml, text, "e"), 5);
+    assert_string_equal(parsed(arena, document_from_yaml, "a: 1\nb: *x\n"),
+                        "2: not valid YAML: found undefined alias");
+    assert_string_equal(parsed(arena, document_from_yaml, "a: 1\n---\n---\nb: 2\n"),
+                        "3: a second YAML document begins: give each its own file");
+}
+
 TEST(bad_yaml_is_an_error_with_its_line)
 {
     assert_non_null(
@@ -96,6 +111,7 @@ int main(void)
         cmocka_unit_test(pages_become_one_array),
         cmocka_unit_test(an_error_has_its_line_and_none_of_the_text),
         cmocka_unit_test(yaml_scalars_are_strings_on_the_line_of_their_key),
+        cmocka_unit_test(a_yaml_alias_stands_for_the_latest_anchor_on_its_own_line),
         cmocka_unit_test(bad_yaml_is_an_error_with_its_line),
     };
 

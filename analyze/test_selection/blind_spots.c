@@ -4,9 +4,11 @@
  */
 #include "analyze/policy/path_kinds.h"
 #include "analyze/test_selection/test_selection.h"
+#include "base/map_record.h"
 #include "base/member.h"
 #include "base/phrase.h"
-#include "base/repo.h"
+#include "base/repo_revision.h"
+#include "base/repo_walk.h"
 #include "base/text.h"
 
 enum {
@@ -82,18 +84,6 @@ static enum commit_runs runs_for(const struct survey *survey, const struct strin
     return runs;
 }
 
-static void note_untested(struct survey *survey, const char *path, const git_oid *commit)
-{
-    struct untested_file *file = map_get(&survey->untested_by_path, path);
-
-    if (!file) {
-        file = arena_alloc(survey->arena, sizeof *file);
-        *file = (struct untested_file){ path, repo_hash(survey->arena, commit) };
-        map_put(survey->arena, &survey->untested_by_path, path, file);
-    }
-    file->commits++;
-}
-
 static int replay(struct survey *survey, const struct repo_commit *commit, struct error *err)
 {
     struct repo_changes changes = { 0 };
@@ -107,8 +97,14 @@ static int replay(struct survey *survey, const struct repo_commit *commit, struc
 
     survey->commits++;
     survey->by_runs[runs]++;
-    for (size_t i = 0; runs == RUNS_NOTHING_FOR_CODE && i < changed.count; i++)
-        note_untested(survey, changed.items[i], &commit->id);
+    for (size_t i = 0; runs == RUNS_NOTHING_FOR_CODE && i < changed.count; i++) {
+        struct untested_file *file =
+            map_record(survey->arena, &survey->untested_by_path, changed.items[i], sizeof *file);
+
+        if (file->commits++ == 0)
+            *file = (struct untested_file){ changed.items[i], repo_hash(survey->arena, &commit->id),
+                                            1 };
+    }
     return 0;
 }
 
@@ -272,71 +268,59 @@ static void report_unreachable(struct analysis *analysis, const struct survey *s
         cite(arena, finding, files, survey->unreachable.items[i], NULL);
 }
 
-static int64_t runs_nothing(const struct survey *survey)
+static void chart_commits(struct arena *arena, struct section *section, const struct survey *survey,
+                          const char *description)
 {
-    return survey->by_runs[RUNS_NOTHING_FOR_CODE] + survey->by_runs[RUNS_NOTHING_ELSE];
-}
-
-static const char *describe(struct arena *arena, const struct survey *survey)
-{
-    const double all = (double)survey->commits;
-
-    return arena_printf(
-        arena, "Over the latest %s, the rule runs every test for %s, some for %s and none for %s.",
-        phrase_count(arena, survey->commits, "commit"),
-        phrase_percent(arena, (double)survey->by_runs[RUNS_EVERYTHING] / all),
-        phrase_percent(arena, (double)survey->by_runs[RUNS_SOMETHING] / all),
-        phrase_percent(arena, (double)runs_nothing(survey) / all));
-}
-
-static void chart_commits(struct arena *arena, struct section *section, const struct survey *survey)
-{
-    static const char *const names[COMMIT_RUNS_COUNT] = { "everything", "some tests",
-                                                          "nothing, though code changed",
-                                                          "nothing, and no code changed" };
-    static const enum tone tones[COMMIT_RUNS_COUNT] = { TONE_SECONDARY, TONE_PRIMARY, TONE_BAD,
-                                                        TONE_MUTED };
+    static const struct table_cell bars[COMMIT_RUNS_COUNT] = {
+        { "everything", TONE_SECONDARY },
+        { "some tests", TONE_PRIMARY },
+        { "nothing, though code changed", TONE_BAD },
+        { "nothing, and no code changed", TONE_MUTED },
+    };
     struct chart *chart =
         section_add_chart(arena, section, CHART_BARS, "Commits by what the rule runs");
 
-    chart->description = describe(arena, survey);
+    chart->description = description;
     for (enum commit_runs runs = 0; runs < COMMIT_RUNS_COUNT; runs++) {
         const int64_t count = survey->by_runs[runs];
-        const double x =
-            chart_add_bar(arena, chart, names[runs], phrase_rate(arena, count, survey->commits));
+        const double x = chart_add_bar(arena, chart, bars[runs].text,
+                                       phrase_rate(arena, count, survey->commits));
 
-        chart_add_point(arena, chart_add_series(arena, chart, NULL, MARK_COLUMNS, tones[runs]), x,
-                        (double)count);
+        chart_add_point(arena, chart_add_series(arena, chart, NULL, MARK_COLUMNS, bars[runs].tone),
+                        x, (double)count);
     }
 }
 
-static void add_metrics(json_t *metrics, const struct survey *survey)
-{
-    json_t *object = member_add_object(metrics, "blind_spots");
-
-    member_set_integer(object, "commits", survey->commits);
-    member_set_integer(object, "run_everything", survey->by_runs[RUNS_EVERYTHING]);
-    member_set_integer(object, "run_something", survey->by_runs[RUNS_SOMETHING]);
-    member_set_integer(object, "run_nothing", runs_nothing(survey));
-    member_set_integer(object, "untested_changes", survey->by_runs[RUNS_NOTHING_FOR_CODE]);
-    member_set_integer(object, "test_files", survey->test_files);
-    member_set_integer(object, "unreachable_test_files", (int64_t)survey->unreachable.count);
-}
-
-static const char *publish(struct analysis *analysis, struct section *section,
+static const char *publish(struct analysis *analysis, struct section *section, json_t *counts,
                            const struct survey *survey)
 {
+    struct arena *arena = analysis->arena;
+    const int64_t *by_runs = survey->by_runs;
+    const int64_t nothing = by_runs[RUNS_NOTHING_FOR_CODE] + by_runs[RUNS_NOTHING_ELSE];
+    const double all = (double)survey->commits;
+
+    member_set_integer(counts, "commits", survey->commits);
+    member_set_integer(counts, "run_everything", by_runs[RUNS_EVERYTHING]);
+    member_set_integer(counts, "run_something", by_runs[RUNS_SOMETHING]);
+    member_set_integer(counts, "run_nothing", nothing);
+    member_set_integer(counts, "untested_changes", by_runs[RUNS_NOTHING_FOR_CODE]);
+    member_set_integer(counts, "test_files", survey->test_files);
+    member_set_integer(counts, "unreachable_test_files", (int64_t)survey->unreachable.count);
     if (survey->untested.count > 0)
         report_untested(analysis, survey);
     if (survey->unreachable.count > 0)
         report_unreachable(analysis, survey);
     if (survey->commits == 0)
-        return arena_printf(analysis->arena, "A change to a source file can select %s test files.",
-                            phrase_of(analysis->arena,
-                                      survey->test_files - (int64_t)survey->unreachable.count,
-                                      survey->test_files));
-    chart_commits(analysis->arena, section, survey);
-    return describe(analysis->arena, survey);
+        return NULL;
+    const char *sentence = arena_printf(
+        arena, "Over the latest %s, the rule runs every test for %s, some for %s and none for %s.",
+        phrase_count(arena, survey->commits, "commit"),
+        phrase_percent(arena, (double)by_runs[RUNS_EVERYTHING] / all),
+        phrase_percent(arena, (double)by_runs[RUNS_SOMETHING] / all),
+        phrase_percent(arena, (double)nothing / all));
+
+    chart_commits(arena, section, survey, sentence);
+    return sentence;
 }
 
 const char *blind_spots_add(struct analysis *analysis, struct section *section, json_t *metrics)
@@ -347,14 +331,12 @@ const char *blind_spots_add(struct analysis *analysis, struct section *section, 
                              .tests = { &scratch, &analysis->settings->selection } };
     const char *sentence = NULL;
 
-    if (make_survey(&survey, analysis->settings, &err) < 0) {
+    if (make_survey(&survey, analysis->settings, &err) < 0)
         sentence =
             arena_printf(analysis->arena,
                          "The rule could not be applied to the latest commits: %s.", err.message);
-    } else if (survey.test_files > 0) { /* or every commit would look untested */
-        add_metrics(metrics, &survey);
-        sentence = publish(analysis, section, &survey);
-    }
+    else if (survey.test_files > 0) /* or every commit would look untested */
+        sentence = publish(analysis, section, member_add_object(metrics, "blind_spots"), &survey);
     arena_free(&scratch);
     return sentence;
 }

@@ -1,7 +1,4 @@
 /* `debrief check tests`: which tests to run for the range of the settings, or what is staged. */
-#include <sys/stat.h>
-
-#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/policy/path_kinds.h"
 #include "analyze/test_selection/test_selection.h"
@@ -22,7 +19,7 @@ struct chooser {
     struct strings changed;
     struct strings files; /* all that there are once the change is made */
     const char *problem;  /* why git cannot tell the change; the files are then the best guess */
-    struct candidates candidates;
+    ARRAY(const struct test_file *) candidates;
 };
 
 static int ask_git(const struct analysis *analysis, struct repo_changes *changes,
@@ -51,9 +48,8 @@ static void list_folder(struct arena *arena, const char *top, const char *prefix
                         struct strings *files)
 {
     struct strings names = { 0 };
-    struct error ignored;
 
-    folder_list(arena, path_join(arena, top, prefix), &names, &ignored);
+    folder_list(arena, path_join(arena, top, prefix), &names, &(struct error){ 0 });
     for (size_t i = 0; i < names.count; i++) {
         const char *path = arena_printf(arena, "%s%s", prefix, names.items[i]);
         struct stat status;
@@ -84,22 +80,6 @@ static void read_change(struct chooser *chooser, const struct analysis *analysis
     ARRAY_SORT(&chooser->files, text_order_naturally);
 }
 
-/* By file index: how many tests the latest full run that lists the file had in it. */
-static const int64_t *recorded_sizes(struct arena *arena, const struct suite *suite)
-{
-    int64_t *sizes = arena_array(arena, suite->files.count, sizeof *sizes);
-
-    for (size_t i = 0; i < suite->runs.count; i++) {
-        const struct suite_run *run = &suite->runs.items[i];
-
-        for (size_t j = 0; run->is_full && j < run->results.count; j++)
-            sizes[run->results.items[j].file] = 0;
-        for (size_t j = 0; run->is_full && j < run->results.count; j++)
-            sizes[run->results.items[j].file]++;
-    }
-    return sizes;
-}
-
 /* The suite also knows test files that are gone, and does not know new ones. */
 static void find_candidates(struct chooser *chooser)
 {
@@ -112,8 +92,7 @@ static void find_candidates(struct chooser *chooser)
         const struct test_file *stored = map_get(&tests->by_path, path);
 
         if ((stored && stored->is_mapped) || path_kind_of(path) == PATH_TEST)
-            ARRAY_PUSH(chooser->arena, &chooser->candidates)->file =
-                test_files_put(tests, path, true);
+            *ARRAY_PUSH(chooser->arena, &chooser->candidates) = test_files_put(tests, path, true);
     }
 }
 
@@ -123,61 +102,60 @@ static void choose(struct chooser *chooser, const struct test_file *file, const 
         (struct chosen_test){ file->path, reason };
 }
 
-static void choose_all(struct chooser *chooser, const char *reason)
+static void choose_all(struct chooser *chooser, const char *reason, bool is_fallback)
 {
     for (size_t i = 0; i < chooser->candidates.count; i++)
-        choose(chooser, chooser->candidates.items[i].file, reason);
+        choose(chooser, chooser->candidates.items[i], reason);
     chooser->results->choice.is_everything = true;
+    chooser->results->choice.is_fallback = is_fallback;
     chooser->results->verdict = arena_printf(chooser->arena, "selected everything: %s", reason);
-}
-
-static void fall_back(struct chooser *chooser, const char *problem)
-{
-    choose_all(chooser, problem);
-    chooser->results->choice.is_fallback = true;
-}
-
-static const char *reason_for(struct arena *arena, const struct selection *selection,
-                              const struct test_file *file)
-{
-    const char *because = selection->because[file->index];
-
-    if (selection->is_changed[file->index])
-        return "it changed";
-    if (file->module && map_get(&selection->modules, file->module))
-        return arena_printf(arena, "%s changed in its module, %s", because, file->module);
-    return arena_printf(arena, "an 'also' entry adds it when %s changes", because);
 }
 
 static void choose_by_rule(struct chooser *chooser, const struct selection *selection)
 {
-    for (size_t i = 0; i < chooser->candidates.count; i++) {
-        const struct test_file *file = chooser->candidates.items[i].file;
+    struct arena *arena = chooser->arena;
 
-        if (selection->takes[file->index])
-            choose(chooser, file, reason_for(chooser->arena, selection, file));
+    for (size_t i = 0; i < chooser->candidates.count; i++) {
+        const struct test_file *file = chooser->candidates.items[i];
+        const char *because = selection->because[file->index];
+
+        if (selection->is_changed[file->index])
+            choose(chooser, file, "it changed");
+        else if (file->module && map_get(&selection->modules, file->module))
+            choose(chooser, file,
+                   arena_printf(arena, "%s changed in its module, %s", because, file->module));
+        else if (because)
+            choose(chooser, file,
+                   arena_printf(arena, "an 'also' entry adds it when %s changes", because));
     }
 }
 
+/* A file's size is its number of tests in the latest full run that lists it. */
 static void choose_by_rank(struct chooser *chooser, const struct selection *selection)
 {
     struct suite *suite = &chooser->suite;
+    int64_t *sizes = arena_array(chooser->arena, suite->files.count, sizeof *sizes);
 
-    suite_trace(suite, chooser->arena);
-    const int64_t *sizes = recorded_sizes(chooser->arena, suite);
-    struct candidates *candidates = &chooser->candidates;
-    struct failure_history history = { suite };
-
+    suite_trace(suite);
     for (size_t i = 0; i < suite->runs.count; i++) {
-        if (suite->runs.items[i].is_full)
-            history_add(&history, &suite->runs.items[i]);
+        const struct suite_run *run = &suite->runs.items[i];
+
+        if (!run->is_full)
+            continue;
+        ranking_learn(suite, run);
+        for (size_t j = 0; j < run->results.count; j++)
+            sizes[run->results.items[j].file] = 0;
+        for (size_t j = 0; j < run->results.count; j++)
+            sizes[run->results.items[j].file]++;
     }
-    for (size_t i = 0; i < candidates->count; i++)
-        candidates->items[i].tests = larger(sizes[candidates->items[i].file->index], 1);
-    candidates_rank(chooser->arena, candidates, &history, &chooser->changed, selection);
-    for (size_t i = 0; i < candidates->count; i++) {
-        if (candidates->items[i].is_taken)
-            choose(chooser, candidates->items[i].file, candidates->items[i].reason);
+    for (size_t i = 0; i < suite->files.count; i++)
+        sizes[i] = suite->files.items[i]->is_present ? larger(sizes[i], 1) : 0;
+    const struct candidates ranked =
+        ranking_of(chooser->arena, suite, sizes, &chooser->changed, selection);
+
+    for (size_t i = 0; i < ranked.count; i++) {
+        if (ranked.items[i].is_taken)
+            choose(chooser, ranked.items[i].file, ranked.items[i].reason);
     }
 }
 
@@ -187,13 +165,13 @@ static void select_tests(struct chooser *chooser, bool by_rank)
         selection_of(chooser->arena, &chooser->suite.files, &chooser->changed);
 
     if (selection.problem)
-        fall_back(chooser, selection.problem);
+        choose_all(chooser, selection.problem, true);
     else if (selection.wide_because)
-        choose_all(chooser, selection.wide_because);
+        choose_all(chooser, selection.wide_because, false);
     else if (by_rank)
         choose_by_rank(chooser, &selection);
     else if (selection.all_because)
-        choose_all(chooser, selection.all_because);
+        choose_all(chooser, selection.all_because, false);
     else
         choose_by_rule(chooser, &selection);
     if (!chooser->results->verdict)
@@ -205,13 +183,14 @@ static void select_tests(struct chooser *chooser, bool by_rank)
 static void decide(struct chooser *chooser, const struct settings *settings)
 {
     if (text_equal(settings->import.scope, "full"))
-        choose_all(chooser, "the scope is full");
+        choose_all(chooser, "the scope is full", false);
     else if (chooser->problem)
-        fall_back(chooser, chooser->problem);
+        choose_all(chooser, chooser->problem, true);
     else if (paths_are_documentation(&chooser->changed))
         chooser->results->verdict = "selected nothing: only documentation changed";
     else if (!settings->wants_recommended && !selection_is_configured(&settings->selection))
-        fall_back(chooser, "no test_selection rule is configured; 'debrief init' proposes one");
+        choose_all(chooser, "no test_selection rule is configured; 'debrief init' proposes one",
+                   true);
     else if (chooser->changed.count == 0)
         chooser->results->verdict = "selected nothing: no file changed";
     else
@@ -234,18 +213,6 @@ static void refuse_untested(const struct chooser *chooser)
                                         phrase_list(arena, &code, MOST_FILES_NAMED));
 }
 
-static bool has_tests(const struct test_files *tests, const char *path)
-{
-    struct arena scratch = { 0 };
-    const bool is_found =
-        selection_runs_all_for(tests->rule, path) ||
-        module_has_tests(tests, selection_module_of(&scratch, tests->rule, path)) ||
-        selection_of(&scratch, tests, &(struct strings){ &path, 1, 1 }).taken > 0;
-
-    arena_free(&scratch);
-    return is_found;
-}
-
 /* The tests of the other changes must not hide that there are none for these. */
 static void name_untested(const struct chooser *chooser)
 {
@@ -257,7 +224,8 @@ static void name_untested(const struct chooser *chooser)
     for (size_t i = 0; i < chooser->files.count; i++)
         map_add(arena, &remaining, chooser->files.items[i]);
     for (size_t i = 0; i < code.count && (can_pair || chooser->candidates.count == 0); i++) {
-        if (map_get(&remaining, code.items[i]) && !has_tests(&chooser->suite.files, code.items[i]))
+        if (map_get(&remaining, code.items[i]) &&
+            !selection_has_tests(&chooser->suite.files, code.items[i]))
             strings_add(arena, &chooser->results->choice.untested, code.items[i]);
     }
 }

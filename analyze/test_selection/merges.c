@@ -19,25 +19,21 @@ struct step {
 };
 
 struct steps {
-    struct step *items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct step);
 };
 
 /* Each map gives the latest run. */
 struct tracer {
     const struct suite *suite;
-    struct arena *text;
     struct map by_patch;
     struct map by_commit;
     bool *is_merged; /* by run: it was the last of a change that went in */
 };
 
-static bool read_step(const struct tracer *tracer, const char *hash, struct step *step)
+static bool read_step(const struct suite *suite, const char *hash, struct step *step)
 {
-    const struct repo *repo = tracer->suite->repo;
-    struct arena *text = tracer->text;
-    struct error ignored = { 0 };
+    const struct repo *repo = suite->repo;
+    struct arena *text = suite->text;
     git_commit *commit = NULL;
     git_oid id;
     git_oid before;
@@ -46,9 +42,9 @@ static bool read_step(const struct tracer *tracer, const char *hash, struct step
         git_oid_fromstr(&id, hash) < 0 || git_commit_lookup(&commit, repo->git, &id) < 0)
         return false;
     *step = (struct step){ hash, repo_resolve(repo, text, arena_printf(text, "%s^2", hash)),
-                           arena_printf(tracer->suite->arena, "%s\n", git_commit_message(commit)) };
+                           arena_printf(suite->arena, "%s\n", git_commit_message(commit)) };
     const int result = repo_list_changes(repo, text, &before, git_commit_tree_id(commit),
-                                         &step->changes, &ignored);
+                                         &step->changes, &(struct error){ 0 });
 
     git_commit_free(commit);
     step->patch_sum = repo_patch_sum(repo, &step->changes);
@@ -56,20 +52,17 @@ static bool read_step(const struct tracer *tracer, const char *hash, struct step
 }
 
 /* Newest first; none unless git has them all. A first full run has only its own commit. */
-static struct steps steps_to(const struct tracer *tracer, const struct suite_run *full)
+static struct steps steps_to(const struct suite *suite, const struct suite_run *full)
 {
-    const struct repo *repo = tracer->suite->repo;
     const char *since = full->previous ? full->previous->commit : NULL;
-    const char *hash = repo_resolve(repo, tracer->text, full->commit);
+    const char *hash = repo_resolve(suite->repo, suite->text, full->commit);
     struct steps steps = { 0 };
 
-    while (!repo_precedes(repo, hash, since)) {
+    while (!repo_precedes(suite->repo, hash, since) && (full->previous || steps.count == 0)) {
         if (!hash || steps.count == MOST_STEPS ||
-            !read_step(tracer, hash, ARRAY_PUSH(tracer->suite->arena, &steps)))
+            !read_step(suite, hash, ARRAY_PUSH(suite->arena, &steps)))
             return (struct steps){ 0 };
-        if (!full->previous)
-            break;
-        hash = repo_resolve(repo, tracer->text, arena_printf(tracer->text, "%s^", hash));
+        hash = repo_resolve(suite->repo, suite->text, arena_printf(suite->text, "%s^", hash));
     }
     return steps;
 }
@@ -97,17 +90,6 @@ static bool names(const struct step *step, const struct suite_run *run)
     return is_named;
 }
 
-/* A run with a patch that did not match tested something else than what went in. */
-static const struct suite_run *find_named(const struct tracer *tracer, const struct step *step,
-                                          const struct suite_run *full)
-{
-    for (const struct suite_run *run = full; run-- > tracer->suite->runs.items;) {
-        if (!run->is_on_trunk && names(step, run))
-            return run->patch ? NULL : run;
-    }
-    return NULL;
-}
-
 /* The last run of the change that ends with the first step, or NULL. A rebase takes several. */
 static const struct suite_run *find_last_run(const struct tracer *tracer, struct steps steps,
                                              const struct suite_run *full, size_t *length)
@@ -129,7 +111,12 @@ static const struct suite_run *find_last_run(const struct tracer *tracer, struct
         run = map_get(&tracer->by_commit, step->merged);
     if (!run)
         run = map_get(&tracer->by_commit, step->commit);
-    return run ? run : find_named(tracer, step, full);
+    for (const struct suite_run *other = full; !run && other-- > tracer->suite->runs.items;) {
+        /* One with a patch that did not match tested something else than what went in. */
+        if (!other->is_on_trunk && names(step, other))
+            return other->patch ? NULL : other;
+    }
+    return run;
 }
 
 /* Each push to a pull request is tested as a whole. The runs of a mere branch add up. */
@@ -163,25 +150,11 @@ static void gather_runs(const struct tracer *tracer, struct merge *merge,
     tracer->is_merged[end] = true;
 }
 
-/* A failure that the change's own full run showed was judged there. */
-static void set_aside_known(struct suite_run *full, const struct suite_run *before)
-{
-    for (size_t i = 0; i < full->failures.count; i++) {
-        struct failure *failure = &full->failures.items[i];
-        struct failure *original = run_failure(before, failure->test);
-
-        if (failure->class == FAILURE_COUNTED && original) {
-            failure->class = FAILURE_ALREADY_FAILING;
-            original->is_confirmed = true;
-        }
-    }
-}
-
 static void trace(const struct tracer *tracer, struct suite_run *full)
 {
     size_t length = 0;
 
-    for (struct steps rest = steps_to(tracer, full); rest.count > 0; rest.count -= length) {
+    for (struct steps rest = steps_to(tracer->suite, full); rest.count > 0; rest.count -= length) {
         const struct suite_run *last = find_last_run(tracer, rest, full, &length);
         struct merge merge = { rest.items->commit };
         struct map paths = { 0 };
@@ -191,46 +164,41 @@ static void trace(const struct tracer *tracer, struct suite_run *full)
                 const char *path = rest.items->changes.items[j].path;
 
                 if (map_add(tracer->suite->arena, &paths, path))
-                    strings_add(tracer->text, &merge.changed, path);
+                    strings_add(tracer->suite->text, &merge.changed, path);
             }
         }
         if (last)
             gather_runs(tracer, &merge, last);
+        /* A failure that the change's own full run showed was judged there. */
         if (merge.full)
-            set_aside_known(full, merge.full);
+            run_inherit_failures(full, merge.full, (struct suite_runs){ 0 });
         if (merge.changed.count > 0 && !paths_are_documentation(&merge.changed))
             *ARRAY_PUSH(tracer->suite->arena, &full->merges) = merge;
     }
 }
 
-static void index_run(struct tracer *tracer, struct suite_run *run)
+void merges_trace(struct suite *suite)
 {
-    const struct suite *suite = tracer->suite;
-    const char *hash = repo_resolve(suite->repo, tracer->text, run->commit);
-
-    if (!run->patch && !run->is_on_trunk)
-        run->patch = repo_branch_patch(suite->repo, tracer->text, &suite->trunk, hash);
-    if (run->patch)
-        map_put(suite->arena, &tracer->by_patch, run->patch, run);
-    if (hash)
-        map_put(suite->arena, &tracer->by_commit, hash, run);
-}
-
-void merges_trace(struct suite *suite, struct arena *text)
-{
-    struct tracer tracer = { suite, text,
-                             .is_merged =
-                                 arena_array(suite->arena, suite->runs.count, sizeof(bool)) };
+    struct tracer tracer = { suite };
     bool has_targeted = false;
 
+    tracer.is_merged = arena_array(suite->arena, suite->runs.count, sizeof(bool));
     for (size_t i = 0; suite->repo && i < suite->runs.count; i++) {
         struct suite_run *run = &suite->runs.items[i];
 
         if (!run->branch && !run->pull_request)
             run->is_on_trunk = repo_is_on_trunk(suite->repo, &suite->trunk, run->commit);
-        if (run->commit && (run->is_targeted || (run->is_full && !run->is_on_trunk)))
-            index_run(&tracer, run);
         has_targeted |= run->is_targeted;
+        if (!run->commit || !(run->is_targeted || (run->is_full && !run->is_on_trunk)))
+            continue;
+        const char *hash = repo_resolve(suite->repo, suite->text, run->commit);
+
+        if (!run->patch && !run->is_on_trunk)
+            run->patch = repo_branch_patch(suite->repo, suite->text, &suite->trunk, hash);
+        if (run->patch)
+            map_put(suite->arena, &tracer.by_patch, run->patch, run);
+        if (hash)
+            map_put(suite->arena, &tracer.by_commit, hash, run);
     }
     for (size_t i = 0; has_targeted && i < suite->runs.count; i++) {
         struct suite_run *run = &suite->runs.items[i];
@@ -245,11 +213,10 @@ static enum test_status status_before(const struct merge *merge, const struct fa
 {
     for (size_t i = 0; i < merge->targeted.count; i++) {
         const struct suite_run *run = merge->targeted.items[i];
-        const struct result *result = run_result(run, failure->test->index);
+        const enum test_status status = run_status(run, failure->test);
 
-        if (result && result->status != TEST_SKIPPED)
-            return commits_are_same(run->commit, merge->last->commit) ? result->status
-                                                                      : TEST_PASSED;
+        if (status != TEST_SKIPPED)
+            return commits_are_same(run->commit, merge->last->commit) ? status : TEST_PASSED;
         if (failure->is_new && run_has_file(run, failure->file->index))
             return TEST_PASSED;
     }

@@ -2,6 +2,7 @@
 #include "analyze/policy/path_kinds.h"
 #include "analyze/test_selection/test_selection.h"
 #include "base/inert.h"
+#include "base/map_record.h"
 #include "base/member.h"
 #include "base/path.h"
 #include "base/phrase.h"
@@ -14,13 +15,6 @@ enum {
     MOST_FINDINGS = 20,
     MOST_LISTED = 500,
     MOST_CITED = 10
-};
-
-/* An entry of `also`, and what it would have added to the runs so far. */
-struct patch {
-    const char *when; /* NULL if the change or the tests' files are not known */
-    const char *run;
-    struct rate added; /* tests, of all that those runs had */
 };
 
 /* Misses that one addition to the rule would catch. */
@@ -38,7 +32,11 @@ struct miss_group {
     struct strings tests; /* each once */
     struct map test_set;
     struct strings test_files; /* those that are known */
-    struct patch patch;
+
+    /* The entry of `also`; NULL if the change or the tests' files are not known. */
+    const char *when;
+    const char *run;
+    struct rate added; /* tests, of all that the runs so far had */
 };
 
 /* A test file that changed runs anyway, so the cause is likelier to lie in other code. */
@@ -65,35 +63,27 @@ static const char *likeliest_cause(const struct suite *suite, const struct strin
     return likeliest;
 }
 
-/* By its suspects, if it has any. */
-static struct strings files_changed(struct arena *arena, const struct miss *miss)
-{
-    struct strings changed = { 0 };
-
-    for (size_t i = 0; i < miss->suspects.count; i++) {
-        const struct strings *paths = &miss->suspects.items[i].changed;
-
-        for (size_t j = 0; j < paths->count && changed.count < MOST_CHANGES_COMPARED; j++)
-            strings_add_once(arena, &changed, paths->items[j]);
-    }
-    return changed.count > 0 ? changed : miss->run->changed;
-}
-
 void misses_add(struct misses *misses, const struct suite *suite, struct miss miss)
 {
     struct arena *arena = suite->arena;
     const struct failure *failure = miss.failure;
-    const struct strings paths = files_changed(arena, &miss);
-    const char *changed = likeliest_cause(suite, &paths, failure->file);
+
+    for (size_t i = 0; i < miss.suspects.count; i++) {
+        const struct strings *paths = &miss.suspects.items[i].changed;
+
+        for (size_t j = 0; j < paths->count && miss.changed.count < MOST_CHANGES_COMPARED; j++)
+            strings_add_once(arena, &miss.changed, paths->items[j]);
+    }
+    if (miss.changed.count == 0)
+        miss.changed = miss.run->changed;
+    const char *changed = likeliest_cause(suite, &miss.changed, failure->file);
     const char *key = arena_printf(arena, "%s %s", miss.targeted ? "recorded" : "replayed",
                                    text_or(changed, miss.run->place.id));
-    const char *full_key = project_key(arena, suite->project, key);
-    struct miss_group *group = map_get(&misses->by_key, full_key);
+    struct miss_group *group =
+        map_record(arena, &misses->by_key, project_key(arena, suite->project, key), sizeof *group);
 
-    if (!group) {
-        group = arena_alloc(arena, sizeof *group);
+    if (!group->suite) {
         *group = (struct miss_group){ suite, key, changed, .is_recorded = miss.targeted != NULL };
-        map_put(arena, &misses->by_key, full_key, group);
         *ARRAY_PUSH(arena, &misses->groups) = group;
     }
     group->escapes += miss.has_escaped && miss.run != group->latest.run;
@@ -150,43 +140,35 @@ static const char *pattern_for(struct arena *arena, const struct strings *paths,
                         strings_join(arena, &names, "|"));
 }
 
-static int64_t tests_added(const struct miss_group *group, const struct suite_run *run,
-                           const char *folder)
+static void find_addition(struct arena *arena, struct miss_group *group)
 {
+    const struct suite *suite = group->suite;
+    const struct strings *paths = &group->test_files;
+    const char *folder = common_folder(arena, paths);
     struct arena scratch = { 0 };
-    const struct selection selection = selection_of(&scratch, &group->suite->files, &run->changed);
-    int64_t added = 0;
 
-    for (size_t i = 0; i < run->results.count && !selection.all_because; i++) {
-        const struct test_file *file = group->suite->files.items[run->results.items[i].file];
-        const bool is_matched = group->test_files.count > MOST_FILES_NAMED
-                                    ? text_starts_with(file->path, folder)
-                                    : strings_contain(&group->test_files, file->path);
-
-        added += is_matched && !selection.takes[file->index];
-    }
-    arena_free(&scratch);
-    return added;
-}
-
-static struct patch patch_for(struct arena *arena, const struct miss_group *group)
-{
-    if (!group->changed_file || group->test_files.count == 0)
-        return (struct patch){ 0 };
-    const char *folder = common_folder(arena, &group->test_files);
-    struct patch patch = { arena_printf(arena, "^%s$", pattern_quote(arena, group->changed_file)),
-                           pattern_for(arena, &group->test_files, folder) };
-
-    for (size_t i = 0; i < group->suite->runs.count; i++) {
-        const struct suite_run *run = &group->suite->runs.items[i];
+    group->when = arena_printf(arena, "^%s$", pattern_quote(arena, group->changed_file));
+    group->run = pattern_for(arena, paths, folder);
+    for (size_t i = 0; i < suite->runs.count; i++) {
+        const struct suite_run *run = &suite->runs.items[i];
 
         if (!run->is_full || !run->is_shown || !run->knows_changes)
             continue;
-        patch.added.total += (int64_t)run->results.count;
-        if (strings_contain(&run->changed, group->changed_file))
-            patch.added.hits += tests_added(group, run, folder);
+        group->added.total += (int64_t)run->results.count;
+        if (!strings_contain(&run->changed, group->changed_file))
+            continue;
+        const struct selection selection = selection_of(&scratch, &suite->files, &run->changed);
+
+        for (size_t j = 0; j < run->results.count && !selection.all_because; j++) {
+            const struct test_file *file = suite->files.items[run->results.items[j].file];
+            const bool is_matched = paths->count > MOST_FILES_NAMED
+                                        ? text_starts_with(file->path, folder)
+                                        : strings_contain(paths, file->path);
+
+            group->added.hits += is_matched && !selection.takes[file->index];
+        }
+        arena_free(&scratch);
     }
-    return patch;
 }
 
 /* A range where the test last ran some commits earlier. */
@@ -202,33 +184,29 @@ static const char *where_it_failed(struct arena *arena, const struct miss *miss)
     return arena_printf(arena, "%s..%s", phrase_hash(arena, since), phrase_hash(arena, commit));
 }
 
-static void add_suspect(json_t *entry, const struct merge *merge)
+static void add_miss(json_t *entry, const struct miss *miss)
 {
-    const char *number = merge->last->pull_request;
-
-    member_set_text(entry, "commit", merge->commit);
-    member_set_text(entry, "branch", merge->last->branch);
-    member_set_integer(entry, "pull_request", number ? text_to_integer(number) : UNKNOWN);
-    member_set_text(entry, "run", merge->targeted.items[0]->place.id);
-}
-
-static void add_miss(struct arena *arena, json_t *entry, const struct miss *miss)
-{
-    const struct strings paths = files_changed(arena, miss);
+    const struct failure *failure = miss->failure;
+    const size_t cited = miss->changed.count < MOST_CITED ? miss->changed.count : MOST_CITED;
     json_t *suspects = member_add_array(entry, "suspects");
-    json_t *changed = member_add_array(entry, "changed_files");
 
-    member_set_text(entry, "test", miss->failure->test->id);
-    member_set_text(entry, "file",
-                    miss->failure->file->is_mapped ? miss->failure->file->path : NULL);
+    member_set_texts(entry, "changed_files", &(struct strings){ miss->changed.items, cited });
+    member_set_text(entry, "test", failure->test->id);
+    member_set_text(entry, "file", failure->file->is_mapped ? failure->file->path : NULL);
     member_set_text(entry, "run", miss->run->place.id);
     member_set_text(entry, "commit", miss->run->commit);
-    member_set_text(entry, "last_good_commit", miss->failure->last_good_commit);
-    member_set_flag(entry, "confirmed", miss->failure->is_confirmed);
-    for (size_t i = 0; i < paths.count && i < MOST_CITED; i++)
-        json_array_append_new(changed, value_from_text(paths.items[i]));
-    for (size_t i = 0; i < miss->suspects.count; i++)
-        add_suspect(array_add_object(suspects), &miss->suspects.items[i]);
+    member_set_text(entry, "last_good_commit", failure->last_good_commit);
+    member_set_flag(entry, "confirmed", failure->is_confirmed);
+    for (size_t i = 0; i < miss->suspects.count; i++) {
+        const struct merge *merge = &miss->suspects.items[i];
+        json_t *suspect = array_add_object(suspects);
+
+        member_set_text(suspect, "commit", merge->commit);
+        member_set_text(suspect, "branch", merge->last->branch);
+        member_set_integer(suspect, "pull_request",
+                           text_to_integer(text_or(merge->last->pull_request, "")));
+        member_set_text(suspect, "run", merge->targeted.items[0]->place.id);
+    }
 }
 
 static void fill_row(struct row *row, const struct miss_group *group)
@@ -241,14 +219,14 @@ static void fill_row(struct row *row, const struct miss_group *group)
     row_text(row, NULL, "Tests", phrase_list(row->arena, &group->tests, 1));
     row_text(row, NULL, "Last at", where_it_failed(row->arena, &group->latest));
     row_count(row, "escapes", "Changes let through", group->escapes);
-    row_text(row, "when", NULL, group->patch.when);
-    row_text(row, "run", NULL, group->patch.run);
-    row_share(row, "added_selection_rate", NULL, rate_share(group->patch.added));
-    row_count(row, NULL, "Tests to add", group->patch.when ? group->patch.added.hits : UNKNOWN);
+    row_text(row, "when", NULL, group->when);
+    row_text(row, "run", NULL, group->run);
+    row_share(row, "added_selection_rate", NULL, rate_share(group->added));
+    row_count(row, NULL, "Tests to add", group->when ? group->added.hits : UNKNOWN);
     json_t *failures = member_add_array(row->object, "failures");
 
     for (size_t i = 0; i < group->misses.count; i++)
-        add_miss(row->arena, array_add_object(failures), &group->misses.items[i]);
+        add_miss(array_add_object(failures), &group->misses.items[i]);
 }
 
 static const char *yaml_quote(struct arena *arena, const char *text)
@@ -263,30 +241,25 @@ static const char *yaml_quote(struct arena *arena, const char *text)
     return arena_printf(arena, "'%s'", buf_finish(&quoted, arena));
 }
 
-/* Nothing is added where the rule cannot map the change, and so runs every test. */
-static const char *describe_added(struct arena *arena, struct rate added)
-{
-    if (added.hits == 0)
-        return "";
-    return arena_printf(arena,
-                        "Selecting them would have added %s to the %s that the full runs had. ",
-                        phrase_count(arena, added.hits, "test"), phrase_number(arena, added.total));
-}
-
 static void prescribe(struct arena *arena, struct finding *finding, const struct miss_group *group)
 {
     if (!group->is_open) {
         finding->fix = "The rule in debrief.yml would select these tests. Have your targeted runs "
                        "take theirs from 'debrief check tests'.";
-    } else if (!group->patch.when) {
+    } else if (!group->when) {
         finding->fix = "Run these tests for such a change. To learn the rule that would, import "
                        "the results with --commit, in their repository.";
     } else {
-        finding->fix = arena_printf(arena, "%sAdd this to test_selection.also in debrief.yml:",
-                                    describe_added(arena, group->patch.added));
+        finding->fix = "Add this to test_selection.also in debrief.yml:";
+        /* Nothing is added where the rule cannot map the change, and so runs every test. */
+        if (group->added.hits > 0)
+            finding->fix = arena_printf(
+                arena, "Selecting them would have added %s to the %s that the full runs had. %s",
+                phrase_count(arena, group->added.hits, "test"),
+                phrase_number(arena, group->added.total), finding->fix);
         finding->snippet =
-            arena_printf(arena, "- when: %s\n  run: %s", yaml_quote(arena, group->patch.when),
-                         yaml_quote(arena, group->patch.run));
+            arena_printf(arena, "- when: %s\n  run: %s", yaml_quote(arena, group->when),
+                         yaml_quote(arena, group->run));
     }
 }
 
@@ -393,7 +366,8 @@ void misses_report(struct analysis *analysis, struct misses *misses, struct sect
     for (size_t i = 0; i < misses->groups.count && i < MOST_LISTED; i++) {
         struct miss_group *group = misses->groups.items[i];
 
-        group->patch = patch_for(analysis->arena, group);
+        if (group->changed_file && group->test_files.count > 0)
+            find_addition(analysis->arena, group);
         fill_row(dataset_add_row(dataset), group);
         if (i < MOST_FINDINGS)
             report(analysis, group);

@@ -56,8 +56,9 @@ static const char *expand(struct arena *arena, const struct path_rule *rule, con
     return buf_finish(&text, arena);
 }
 
-const char *selection_module_of(struct arena *arena, const struct selection_settings *rule,
-                                const char *path)
+/* NULL if no pattern matches. */
+static const char *module_of(struct arena *arena, const struct selection_settings *rule,
+                             const char *path)
 {
     const char *module = NULL;
 
@@ -75,77 +76,74 @@ bool selection_runs_all_for(const struct selection_settings *rule, const char *p
     return false;
 }
 
-bool module_has_tests(const struct test_files *files, const char *module)
+struct test_file *test_files_put(struct test_files *files, const char *path, bool is_present)
+{
+    struct arena *arena = files->arena;
+    struct test_file *file = map_get(&files->by_path, path);
+
+    if (!file) {
+        file = arena_alloc(arena, sizeof *file);
+        *file = (struct test_file){ arena_strdup(arena, path), module_of(arena, files->rule, path),
+                                    files->count, path_words_of(arena, path), .is_mapped = true };
+        map_put(arena, &files->by_path, file->path, file);
+        *ARRAY_PUSH(arena, files) = file;
+    }
+    if (file->module)
+        *map_counter(arena, &files->present_by_module, file->module) +=
+            is_present - file->is_present;
+    file->is_present = is_present;
+    return file;
+}
+
+static bool module_has_tests(const struct test_files *files, const char *module)
 {
     const int64_t *present = module ? map_get(&files->present_by_module, module) : NULL;
 
     return present && *present > 0;
 }
 
-struct selector {
-    struct arena *arena;
-    const struct test_files *files;
-    struct map patterns; /* that have been applied */
-    struct selection selection;
-};
-
-static void take_matching(struct selector *selector, const char *source, const char *because)
+static void take_matching(struct arena *arena, struct selection *selection,
+                          const struct test_files *files, const char *source, const char *because)
 {
-    struct selection *selection = &selector->selection;
     regex_t pattern;
 
     if (regcomp(&pattern, source, REG_EXTENDED | REG_NOSUB) != 0) {
-        selection->problem = arena_printf(selector->arena, "'%s' is no valid pattern", source);
+        selection->problem = arena_printf(arena, "'%s' is no valid pattern", source);
         return;
     }
-    for (size_t i = 0; i < selector->files->count; i++) {
-        const struct test_file *file = selector->files->items[i];
-
-        if (file->is_present && !selection->because[i] &&
-            regexec(&pattern, file->path, 0, NULL, 0) == 0)
+    for (size_t i = 0; i < files->count; i++) {
+        if (files->items[i]->is_present && !selection->because[i] &&
+            regexec(&pattern, files->items[i]->path, 0, NULL, 0) == 0)
             selection->because[i] = because;
     }
     regfree(&pattern);
 }
 
-/* Tells whether any entry is for this file. */
-static bool apply_also(struct selector *selector, const char *path)
+static void add_changed(struct arena *arena, struct selection *selection,
+                        const struct test_files *files, const char *path, const char *module)
 {
-    const struct selection_settings *rule = selector->files->rule;
-    bool is_named = false;
-
-    for (size_t i = 0; i < rule->also.count; i++) {
-        const char *source = expand(selector->arena, &rule->also.items[i], path, true);
-
-        if (source && map_add(selector->arena, &selector->patterns, source))
-            take_matching(selector, source, path);
-        is_named = is_named || source;
-    }
-    return is_named;
-}
-
-/* Code in a module without tests lacks them. A fixture or a setting there may serve any test. */
-static bool is_placed(const struct test_files *files, enum path_kind kind, const char *module)
-{
-    return kind == PATH_DOCUMENTATION || kind == PATH_TEST || (module && kind == PATH_CODE) ||
-           module_has_tests(files, module);
-}
-
-static void add_changed(struct selector *selector, const char *path, const char *module)
-{
-    struct selection *selection = &selector->selection;
-    const struct test_file *test = map_get(&selector->files->by_path, path);
+    const struct test_file *test = map_get(&files->by_path, path);
     const enum path_kind kind = path_kind_of(path);
-    const bool is_accounted_for = apply_also(selector, path) || (test && test->is_present) ||
-                                  is_placed(selector->files, kind, module);
-    const bool runs_all = selection_runs_all_for(selector->files->rule, path);
+    const bool runs_all = selection_runs_all_for(files->rule, path);
+    /* Code in a module without tests lacks them. A fixture or a setting there may serve any test.
+     */
+    bool is_accounted_for = kind == PATH_DOCUMENTATION || kind == PATH_TEST ||
+                            (test && test->is_present) || (module && kind == PATH_CODE) ||
+                            module_has_tests(files, module);
 
+    for (size_t i = 0; i < files->rule->also.count; i++) {
+        const char *source = expand(arena, &files->rule->also.items[i], path, true);
+
+        if (source && map_add(arena, &selection->patterns, source))
+            take_matching(arena, selection, files, source, path);
+        is_accounted_for |= source != NULL;
+    }
     if (test)
         selection->is_changed[test->index] = true;
     if (is_accounted_for && !runs_all)
         return;
-    const char *because = arena_printf(selector->arena, "%s changed%s", path,
-                                       runs_all ? "" : ", and no rule accounts for it");
+    const char *because =
+        arena_printf(arena, "%s changed%s", path, runs_all ? "" : ", and no rule accounts for it");
 
     selection->all_because = text_or(selection->all_because, because);
     if (runs_all)
@@ -157,37 +155,47 @@ static void add_changed(struct selector *selector, const char *path, const char 
 struct selection selection_of(struct arena *arena, const struct test_files *files,
                               const struct strings *changed)
 {
-    const int64_t most_modules = files->rule->max_modules;
     const char **modules = arena_array(arena, changed->count, sizeof *modules);
-    struct selector selector = { arena, files };
-    struct selection *selection = &selector.selection;
+    struct selection selection = {
+        .takes = arena_array(arena, files->count, sizeof(bool)),
+        .is_changed = arena_array(arena, files->count, sizeof(bool)),
+        .because = arena_array(arena, files->count, sizeof(const char *)),
+    };
 
-    selection->takes = arena_array(arena, files->count, sizeof(bool));
-    selection->is_changed = arena_array(arena, files->count, sizeof(bool));
-    selection->because = arena_array(arena, files->count, sizeof(const char *));
     for (size_t i = 0; i < changed->count; i++) {
-        modules[i] = selection_module_of(arena, files->rule, changed->items[i]);
-        if (modules[i] && !map_get(&selection->modules, modules[i]))
-            map_put(arena, &selection->modules, modules[i], arena_strdup(arena, changed->items[i]));
+        modules[i] = module_of(arena, files->rule, changed->items[i]);
+        if (modules[i] && !map_get(&selection.modules, modules[i]))
+            map_put(arena, &selection.modules, modules[i], arena_strdup(arena, changed->items[i]));
     }
     /* Modules go first, as that leaves fewer files to match against each `also`. */
     for (size_t i = 0; i < files->count; i++) {
         if (files->items[i]->module)
-            selection->because[i] = map_get(&selection->modules, files->items[i]->module);
+            selection.because[i] = map_get(&selection.modules, files->items[i]->module);
     }
     for (size_t i = 0; i < changed->count; i++)
-        add_changed(&selector, changed->items[i], modules[i]);
+        add_changed(arena, &selection, files, changed->items[i], modules[i]);
     for (size_t i = 0; i < files->count; i++) {
-        selection->takes[i] =
-            files->items[i]->is_present && (selection->is_changed[i] || selection->because[i]);
-        selection->taken += selection->takes[i];
+        selection.takes[i] =
+            files->items[i]->is_present && (selection.is_changed[i] || selection.because[i]);
+        selection.taken += selection.takes[i];
     }
-    if (most_modules > 0 && (int64_t)selection->modules.count > most_modules)
-        selection->full_because =
-            arena_printf(arena, "%zu modules changed", selection->modules.count);
-    selection->full_because = text_or(selection->problem, selection->full_because);
-    selection->all_because = text_or(selection->full_because, selection->all_because);
-    return *selection;
+    if (files->rule->max_modules > 0 && (int64_t)selection.modules.count > files->rule->max_modules)
+        selection.full_because =
+            arena_printf(arena, "%zu modules changed", selection.modules.count);
+    selection.full_because = text_or(selection.problem, selection.full_because);
+    selection.all_because = text_or(selection.full_because, selection.all_because);
+    return selection;
+}
+
+bool selection_has_tests(const struct test_files *files, const char *path)
+{
+    struct arena scratch = { 0 };
+    const bool is_found = selection_runs_all_for(files->rule, path) ||
+                          module_has_tests(files, module_of(&scratch, files->rule, path)) ||
+                          selection_of(&scratch, files, &(struct strings){ &path, 1, 1 }).taken > 0;
+
+    arena_free(&scratch);
+    return is_found;
 }
 
 /* For `debrief init`: the usual ways to lay out code and tests, and which of them fits. */
@@ -228,19 +236,11 @@ static const struct layout layouts[] = {
 static const struct layout example = { NULL, { { "^(src|tests)/([^/]+)/", "\\2" } } };
 
 /* What every test may depend on. */
-static const char *const shared_files[] = { "pyproject.toml",  "setup.py",
-                                            "setup.cfg",       "requirements.txt",
-                                            "uv.lock",         "poetry.lock",
-                                            "conftest.py",     "tests/conftest.py",
-                                            "package.json",    "package-lock.json",
-                                            "pnpm-lock.yaml",  "yarn.lock",
-                                            "tsconfig.json",   "pom.xml",
-                                            "build.gradle",    "build.gradle.kts",
-                                            "settings.gradle", "settings.gradle.kts",
-                                            "go.mod",          "go.sum",
-                                            "Cargo.toml",      "Cargo.lock",
-                                            "Gemfile.lock",    "Makefile",
-                                            "CMakeLists.txt" };
+static const char shared_files[] =
+    "pyproject.toml setup.py setup.cfg requirements.txt uv.lock poetry.lock conftest.py "
+    "tests/conftest.py package.json package-lock.json pnpm-lock.yaml yarn.lock tsconfig.json "
+    "pom.xml build.gradle build.gradle.kts settings.gradle settings.gradle.kts go.mod go.sum "
+    "Cargo.toml Cargo.lock Gemfile.lock Makefile CMakeLists.txt";
 
 struct fit {
     const struct layout *layout;
@@ -248,63 +248,48 @@ struct fit {
     double score;
 };
 
-static struct strings modules_of(struct arena *arena, const struct selection_settings *rule,
-                                 const struct strings *paths)
-{
-    struct strings modules = { 0 };
-
-    for (size_t i = 0; i < paths->count; i++) {
-        const char *module = selection_module_of(arena, rule, paths->items[i]);
-
-        if (module)
-            strings_add(arena, &modules, module);
-    }
-    return modules;
-}
-
-static size_t count_among(struct arena *arena, const struct strings *modules,
-                          const struct strings *others)
-{
-    struct map set = { 0 };
-    size_t count = 0;
-
-    for (size_t i = 0; i < others->count; i++)
-        map_add(arena, &set, others->items[i]);
-    for (size_t i = 0; i < modules->count; i++)
-        count += map_get(&set, modules->items[i]) != NULL;
-    return count;
-}
-
 static struct fit try_layout(const struct layout *layout, const struct strings *tests,
                              const struct strings *code)
 {
     struct arena scratch = { 0 };
     struct selection_settings rule = { 0 };
     regex_t compiled[MOST_PATTERNS];
+    struct map tests_by_module = { 0 };
+    struct map paired_modules = { 0 };
+    int64_t paired_tests = 0;
+    int64_t paired_code = 0;
 
     for (size_t i = 0; i < MOST_PATTERNS && layout->patterns[i].match; i++) {
         if (regcomp(&compiled[i], layout->patterns[i].match, REG_EXTENDED) == 0)
             *ARRAY_PUSH(&scratch, &rule.modules) =
-                (struct path_rule){ layout->patterns[i].match, &compiled[i],
-                                    layout->patterns[i].module };
+                (struct path_rule){ .compiled = &compiled[i], layout->patterns[i].module };
     }
-    const struct strings test_modules = modules_of(&scratch, &rule, tests);
-    const struct strings code_modules = modules_of(&scratch, &rule, code);
-    const size_t paired = count_among(&scratch, &test_modules, &code_modules);
-    const double of_tests = (double)paired / (double)tests->count;
-    const double of_code =
-        (double)count_among(&scratch, &code_modules, &test_modules) / (double)code->count;
+    for (size_t i = 0; i < tests->count; i++)
+        map_count(&scratch, &tests_by_module,
+                  text_or(module_of(&scratch, &rule, tests->items[i]), ""));
+    for (size_t i = 0; i < code->count; i++) {
+        const char *module = module_of(&scratch, &rule, code->items[i]);
+        const int64_t *its_tests = module ? map_get(&tests_by_module, module) : NULL;
 
+        paired_code += its_tests != NULL;
+        if (its_tests && map_add(&scratch, &paired_modules, module))
+            paired_tests += *its_tests;
+    }
     for (size_t i = 0; i < rule.modules.count; i++)
         regfree(rule.modules.items[i].compiled);
     arena_free(&scratch);
-    return (struct fit){ layout, paired,
+    const double of_tests = (double)paired_tests / (double)tests->count;
+    const double of_code = (double)paired_code / (double)code->count;
+
+    return (struct fit){ layout, (size_t)paired_tests,
                          of_tests < least_share_of_tests ? 0 : (of_tests + of_code) / 2 };
 }
 
 static void write_rule(struct arena *arena, struct buf *text, const struct layout *layout,
                        const struct strings *files)
 {
+    const struct strings shared = text_split(arena, shared_files, ' ');
+
     buf_puts(text, "# test_selection:\n#   modules:\n");
     for (size_t i = 0; i < MOST_PATTERNS && layout->patterns[i].match; i++)
         buf_printf(text, "#     - {match: '%s', module: '%s'}\n", layout->patterns[i].match,
@@ -312,33 +297,26 @@ static void write_rule(struct arena *arena, struct buf *text, const struct layou
     buf_puts(text, "#   also:\n"
                    "#     - {when: '^apps/([^/]+)/', run: '^tests/integration/\\1/'}\n"
                    "#   full_on:\n");
-    for (size_t i = 0; i < COUNT_OF(shared_files); i++) {
-        if (strings_contain(files, shared_files[i]))
-            buf_printf(text, "#     - '^%s$'\n", pattern_quote(arena, shared_files[i]));
+    for (size_t i = 0; i < shared.count; i++) {
+        if (strings_contain(files, shared.items[i]))
+            buf_printf(text, "#     - '^%s$'\n", pattern_quote(arena, shared.items[i]));
     }
     buf_puts(text, "#     - '^tests/fixtures/'\n#   max_modules: 5\n#   budget: 0.25\n");
 }
 
-/* Without a readable index there are none, and the example is proposed. */
-static struct strings tracked_files(struct arena *arena, const char *repo_top)
+const char *analyze_propose_selection(struct arena *arena, const char *repo_top)
 {
     struct repo *repo = repo_top ? repo_open(arena, repo_top) : NULL;
     struct strings files = { 0 };
-    struct error ignored = { 0 };
-
-    if (repo)
-        repo_staged_files(repo, arena, &files, &ignored);
-    repo_close(repo);
-    return files;
-}
-
-const char *analyze_propose_selection(struct arena *arena, const char *repo_top)
-{
-    const struct strings files = tracked_files(arena, repo_top);
-    const struct strings code = paths_of_code(arena, &files, false);
     struct strings tests = { 0 };
     struct fit best = { &example };
     struct buf text = { 0 };
+
+    /* Without a readable index there are no files, and the example is proposed. */
+    if (repo)
+        repo_staged_files(repo, arena, &files, &(struct error){ 0 });
+    repo_close(repo);
+    const struct strings code = paths_of_code(arena, &files, false);
 
     for (size_t i = 0; i < files.count; i++) {
         if (path_kind_of(files.items[i]) == PATH_TEST)

@@ -18,20 +18,14 @@ struct link {
     const struct suite_run *last_with_commit;
 };
 
-static struct link *last_of(struct link *link)
-{
-    while (link->later)
-        link = link->later;
-    return link;
-}
-
 static void join(struct arena *arena, struct map *latest, const char *key, struct link *link)
 {
     struct link *earlier = map_get(latest, key);
 
     map_put(arena, latest, key, link);
-    earlier = earlier ? last_of(earlier) : link;
-    if (earlier == link)
+    while (earlier && earlier->later)
+        earlier = earlier->later;
+    if (!earlier || earlier == link)
         return;
     earlier->later = link;
     link->may_be_full |= earlier->may_be_full;
@@ -39,13 +33,14 @@ static void join(struct arena *arena, struct map *latest, const char *key, struc
         link->last_with_commit = earlier->last_with_commit;
 }
 
-static const char *own_branch(const struct suite_run *run, const struct repo_trunk *trunk)
+static const char *own_branch(const struct suite *suite, const struct suite_run *run)
 {
-    return text_equal(run->branch, trunk->name) || text_equal(run->branch, "HEAD") ? NULL
-                                                                                   : run->branch;
+    return text_equal(run->branch, suite->trunk.name) || text_equal(run->branch, "HEAD")
+               ? NULL
+               : run->branch;
 }
 
-static const struct link *link_runs(const struct suite *suite, const struct repo_trunk *trunk)
+static const struct link *link_runs(const struct suite *suite)
 {
     struct arena *arena = suite->arena;
     struct link *links = arena_array(arena, suite->runs.count, sizeof *links);
@@ -55,7 +50,7 @@ static const struct link *link_runs(const struct suite *suite, const struct repo
         const struct suite_run *run = &suite->runs.items[i];
 
         links[i] = (struct link){ NULL, !run->is_targeted, run->commit ? run : NULL };
-        if (own_branch(run, trunk))
+        if (own_branch(suite, run))
             join(arena, &latest, arena_printf(arena, "branch %s", run->branch), &links[i]);
         if (run->commit) /* which may be abbreviated */
             join(arena, &latest, arena_printf(arena, "commit %s", phrase_hash(arena, run->commit)),
@@ -67,22 +62,20 @@ static const struct link *link_runs(const struct suite *suite, const struct repo
 }
 
 /* A run before a branch's first commit names a commit of the trunk, so the branch is asked too. */
-static bool is_merged(const struct suite *suite, const struct repo_trunk *trunk,
-                      const struct suite_run *run)
+static bool is_merged(const struct suite *suite, const struct suite_run *run)
 {
-    const struct strings tips = own_branch(run, trunk)
+    const struct strings tips = own_branch(suite, run)
                                     ? repo_branch_tips(suite->repo, suite->arena, run->branch)
                                     : (struct strings){ 0 };
 
     for (size_t i = 0; i < tips.count; i++) {
-        if (!repo_is_on_trunk(suite->repo, trunk, tips.items[i]))
+        if (!repo_is_on_trunk(suite->repo, &suite->trunk, tips.items[i]))
             return false;
     }
-    return repo_is_on_trunk(suite->repo, trunk, run->commit);
+    return repo_is_on_trunk(suite->repo, &suite->trunk, run->commit);
 }
 
-static bool is_covered(const struct suite *suite, const struct repo_trunk *trunk,
-                       const struct suite_run *run)
+static bool is_covered(const struct suite *suite, const struct suite_run *run)
 {
     const struct suite_run *later = &suite->runs.items[suite->runs.count - 1];
 
@@ -91,17 +84,19 @@ static bool is_covered(const struct suite *suite, const struct repo_trunk *trunk
             continue;
         tried++;
         if (later->commit ? repo_precedes(suite->repo, run->commit, later->commit)
-                          : text_equal(later->branch, trunk->name))
+                          : text_equal(later->branch, suite->trunk.name))
             return true;
     }
     return false;
 }
 
-/* Each change is given by its last run that names a commit. Gives their names. */
-static struct strings cite_changes(const struct analysis *analysis, struct finding *finding,
-                                   const struct repo_trunk *trunk, const struct suite_runs *changes)
+/* Each change is given by its last run that names a commit. */
+static void report(struct analysis *analysis, const struct suite *suite,
+                   const struct suite_runs *changes, bool is_resolved)
 {
     struct arena *arena = analysis->arena;
+    struct finding *finding =
+        analysis_add_finding(analysis, "test-selection-no-full-run", suite->project, "merged");
     json_t *list = member_add_array(finding->data, "changes");
     struct strings names = { 0 };
 
@@ -110,7 +105,7 @@ static struct strings cite_changes(const struct analysis *analysis, struct findi
         const char *commit = phrase_hash(arena, run->commit);
         json_t *change = array_add_object(list);
 
-        strings_add(arena, &names, text_or(own_branch(run, trunk), text_or(run->task, commit)));
+        strings_add(arena, &names, text_or(own_branch(suite, run), text_or(run->task, commit)));
         member_set_text(change, "commit", run->commit);
         member_set_text(change, "branch", run->branch);
         member_set_text(change, "task", run->task);
@@ -118,25 +113,13 @@ static struct strings cite_changes(const struct analysis *analysis, struct findi
             analysis_cite(analysis, finding, &run->place,
                           arena_printf(arena, "a targeted run of %s", commit));
     }
-    return names;
-}
-
-static void report(struct analysis *analysis, const struct suite *suite,
-                   const struct repo_trunk *trunk, const struct suite_runs *changes,
-                   bool is_resolved)
-{
-    struct arena *arena = analysis->arena;
-    struct finding *finding =
-        analysis_add_finding(analysis, "test-selection-no-full-run", suite->project, "merged");
-    const struct strings names = cite_changes(analysis, finding, trunk, changes);
-
     finding->is_resolved = is_resolved;
     finding->is_suspected = !suite->has_full_run;
     finding->weight = (double)changes->count;
-    finding->subject = analysis_name(analysis, suite->project, arena_strdup(arena, trunk->name));
+    finding->subject = analysis_name(analysis, suite->project, suite->trunk.name);
     finding->title =
         arena_printf(arena, "%s reached %s without a full test run",
-                     phrase_count(arena, (int64_t)changes->count, "change"), trunk->name);
+                     phrase_count(arena, (int64_t)changes->count, "change"), suite->trunk.name);
     finding->summary =
         arena_printf(arena, "Every recorded run of %s was targeted. %s",
                      phrase_list(arena, &names, MOST_CHANGES_NAMED),
@@ -153,8 +136,7 @@ void safety_net_check(struct analysis *analysis, const struct suite *suite)
 {
     if (!suite->repo)
         return;
-    const struct repo_trunk trunk = suite->trunk;
-    const struct link *links = link_runs(suite, &trunk);
+    const struct link *links = link_runs(suite);
     struct suite_runs open = { 0 };
     struct suite_runs covered = { 0 };
 
@@ -162,14 +144,12 @@ void safety_net_check(struct analysis *analysis, const struct suite *suite)
         const struct suite_run *run = links[i].last_with_commit;
 
         if (links[i].later || links[i].may_be_full || !run || !run->is_shown ||
-            !is_merged(suite, &trunk, run))
+            !is_merged(suite, run))
             continue;
-        struct suite_runs *changes = is_covered(suite, &trunk, run) ? &covered : &open;
+        struct suite_runs *changes = is_covered(suite, run) ? &covered : &open;
 
         *ARRAY_PUSH(suite->arena, changes) = run;
     }
-    if (open.count > 0)
-        report(analysis, suite, &trunk, &open, false);
-    else if (covered.count > 0)
-        report(analysis, suite, &trunk, &covered, true);
+    if (open.count + covered.count > 0)
+        report(analysis, suite, open.count > 0 ? &open : &covered, open.count == 0);
 }

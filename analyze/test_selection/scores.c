@@ -18,47 +18,34 @@ static bool differs(const char *a, const char *b)
     return a && b && !text_equal(a, b);
 }
 
-static bool shares_branch_or_task(const struct suite_run *a, const struct suite_run *b)
-{
-    return is_same(a->branch, b->branch) || is_same(a->task, b->task);
-}
-
-/* A branch's own runs may be older than the full run of the line that it left. */
-static bool is_since_last_full_run(const struct suite_run *targeted, const struct suite_run *full)
-{
-    const struct suite_run *previous = full->previous;
-
-    if (!previous || targeted > previous)
-        return true;
-    return !text_equal(previous->branch, full->branch) && shares_branch_or_task(targeted, full);
-}
-
 /* On the same line of work, since its last full run. */
 static bool leads_up_to(const struct suite *suite, const struct suite_run *targeted,
                         const struct suite_run *full)
 {
-    if (targeted > full || !is_since_last_full_run(targeted, full) ||
-        differs(targeted->branch, full->branch) || differs(targeted->task, full->task))
+    const struct suite_run *previous = full->previous;
+    const bool is_own =
+        is_same(targeted->branch, full->branch) || is_same(targeted->task, full->task);
+
+    if (targeted > full || differs(targeted->branch, full->branch) ||
+        differs(targeted->task, full->task))
         return false;
-    return shares_branch_or_task(targeted, full) || !targeted->commit || !full->commit ||
+    /* A branch's own runs may be older than the full run of the line that it left. */
+    if (previous && targeted < previous)
+        return is_own && !text_equal(previous->branch, full->branch);
+    return is_own || !targeted->commit || !full->commit ||
            repo_precedes(suite->repo, targeted->commit, full->commit);
 }
 
-static bool has_counted_failure(const struct suite_run *run)
-{
-    for (size_t i = 0; i < run->failures.count; i++) {
-        if (run->failures.items[i].class == FAILURE_COUNTED)
-            return true;
-    }
-    return false;
-}
-
-/* A second full run of a commit would count its targeted runs, and the time saved, again. */
+/* With no new failure, a second full run of a commit would only count the time saved again. */
 static bool is_rerun(const struct suite *suite, const struct suite_run *full)
 {
+    for (size_t i = 0; i < full->failures.count; i++) {
+        if (full->failures.items[i].class == FAILURE_COUNTED)
+            return false;
+    }
     for (const struct suite_run *other = suite->runs.items; other < full; other++) {
         if (commits_are_same(other->commit, full->commit) && is_full_run_of_same_tests(other, full))
-            return !has_counted_failure(full);
+            return true;
     }
     return false;
 }
@@ -108,39 +95,28 @@ static struct suite_runs targeted_runs_of(struct arena *arena, const struct suit
                                                                        : (struct suite_runs){ 0 };
 }
 
-/* Those of the merges that had no full run of their own. */
-static struct suite_runs targeted_runs_of_merges(struct arena *arena, const struct suite_run *full)
+/* What the merges before a full run come to. */
+struct merged {
+    struct suite_runs targeted; /* of those that had no full run of their own */
+    bool has_other_branch;
+    bool has_untested; /* which may have caused any failure, through no fault of a selection */
+};
+
+static struct merged sum_up_merges(struct arena *arena, const struct suite_run *full)
 {
-    struct suite_runs targeted = { 0 };
+    struct merged merged = { 0 };
 
     for (size_t i = 0; i < full->merges.count; i++) {
         const struct merge *merge = &full->merges.items[i];
 
-        for (size_t j = 0; !merge->full && j < merge->targeted.count; j++)
-            *ARRAY_PUSH(arena, &targeted) = merge->targeted.items[j];
+        merged.has_other_branch |= merge->last && !merge->last->is_on_trunk;
+        if (merge->full)
+            continue;
+        merged.has_untested |= merge->targeted.count == 0 || merge->targeted.items[0]->lacks_tests;
+        for (size_t j = 0; j < merge->targeted.count; j++)
+            *ARRAY_PUSH(arena, &merged.targeted) = merge->targeted.items[j];
     }
-    return targeted;
-}
-
-static bool merges_other_branches(const struct suite_run *full)
-{
-    for (size_t i = 0; i < full->merges.count; i++) {
-        if (full->merges.items[i].last && !full->merges.items[i].last->is_on_trunk)
-            return true;
-    }
-    return false;
-}
-
-/* Such a merge may have caused any failure, through no fault of a selection. */
-static bool has_untested_merge(const struct suite_run *full)
-{
-    for (size_t i = 0; i < full->merges.count; i++) {
-        const struct merge *merge = &full->merges.items[i];
-
-        if (!merge->full && (merge->targeted.count == 0 || merge->targeted.items[0]->lacks_tests))
-            return true;
-    }
-    return false;
+    return merged;
 }
 
 /* Scoring. */
@@ -211,8 +187,6 @@ static void score_add(struct score *score, struct pick pick, const struct suite_
         if (judges(pick, failure)) {
             rate_count(&score->failures, pick.takes[failure->test->index]);
             are_all_first = are_all_first && failure->is_first;
-        } else if (failure->class == FAILURE_COUNTED) {
-            score->unmapped++;
         } else {
             score->set_aside[failure->class]++;
         }
@@ -224,23 +198,11 @@ static void score_add(struct score *score, struct pick pick, const struct suite_
         rate_count(&score->first_failures, catches_any(pick, run));
 }
 
-/* UNKNOWN if no test records its time. */
-static int64_t duration_of(const struct suite_run *run)
-{
-    int64_t duration_ms = UNKNOWN;
-
-    for (size_t i = 0; i < run->results.count; i++) {
-        if (run->results.items[i].duration_ms >= 0)
-            duration_ms = sum_known(duration_ms, run->results.items[i].duration_ms);
-    }
-    return duration_ms;
-}
-
 /* Also counts the time that they saved. */
 static struct pick pick_as_recorded(const struct scoring *scoring,
                                     const struct suite_runs *targeted)
 {
-    const int64_t full_ms = known_or(duration_of(scoring->run), 0);
+    const int64_t full_ms = scoring->run->duration_ms;
     const struct pick pick = pick_nothing(scoring);
 
     for (size_t i = 0; i < targeted->count; i++) {
@@ -255,19 +217,11 @@ static struct pick pick_as_recorded(const struct scoring *scoring,
                 failure->is_new && run_has_file(run, failure->file->index);
         }
         if (full_ms > 0 && (run->results.count == 0 || run->results.items[0].duration_ms >= 0)) {
-            scoring->tally->targeted_time_ms.hits += known_or(duration_of(run), 0);
+            scoring->tally->targeted_time_ms.hits += known_or(run->duration_ms, 0);
             scoring->tally->targeted_time_ms.total += full_ms;
         }
     }
     return pick;
-}
-
-/* A targeted run that failed stopped the change, even if the full run failed elsewhere. */
-static bool was_stopped(const struct suite_run *targeted, const struct suite_run *full)
-{
-    if (targeted->commit && full->commit && !commits_are_same(targeted->commit, full->commit))
-        return false;
-    return run_has_failure(targeted);
 }
 
 /* That one merge ran a test says nothing for the next, so each is judged by itself. */
@@ -290,7 +244,7 @@ static void note_merged_misses(const struct scoring *scoring, struct pick record
                 selection_of(scoring->arena, &suite->files, &merge->changed);
 
             miss.targeted = merge->targeted.items[0];
-            miss.has_escaped |= !run_has_failure(miss.targeted);
+            miss.has_escaped |= !miss.targeted->failed_jobs;
             miss.is_open |= !selection.all_because && !selection.takes[failure->file->index];
         }
         recorded.takes[failure->test->index] = !miss.targeted;
@@ -304,8 +258,11 @@ static void note_misses(const struct scoring *scoring, const struct suite_run *t
                         struct pick recorded, struct pick by_rule)
 {
     const struct suite_run *run = scoring->run;
-    const bool passes_recorded =
-        targeted && !catches_any(recorded, run) && !was_stopped(targeted, run);
+    /* A targeted run that failed stopped the change, even if the full run failed elsewhere. */
+    const bool was_stopped =
+        targeted && targeted->failed_jobs &&
+        (!targeted->commit || !run->commit || commits_are_same(targeted->commit, run->commit));
+    const bool passes_recorded = !was_stopped && !catches_any(recorded, run);
     const bool passes_rule = by_rule.takes && !catches_any(by_rule, run);
 
     for (size_t i = 0; i < run->failures.count; i++) {
@@ -321,20 +278,30 @@ static void note_misses(const struct scoring *scoring, const struct suite_run *t
     }
 }
 
-static void add_to_curve(const struct scoring *scoring, struct pick pick,
-                         const struct candidates *ranked)
+static void score_ranking(const struct scoring *scoring, const struct selection *selection)
 {
     const struct suite_run *run = scoring->run;
-    bool *has_failed = arena_array(scoring->arena, scoring->suite->files.count, sizeof(bool));
+    const size_t files = scoring->suite->files.count;
+    int64_t *sizes = arena_array(scoring->arena, files, sizeof *sizes);
+    bool *takes_file = arena_array(scoring->arena, files, sizeof(bool));
+    bool *has_failed = arena_array(scoring->arena, files, sizeof(bool));
     int64_t failing_files = 0;
     int64_t needed = 0; /* tests, up to the first failing file */
 
+    for (size_t i = 0; i < run->results.count; i++)
+        sizes[run->results.items[i].file]++;
     for (size_t i = 0; i < run->failures.count; i++)
-        has_failed[run->failures.items[i].file->index] |= judges(pick, &run->failures.items[i]);
-    for (size_t i = 0; i < ranked->count; i++) {
-        needed += failing_files == 0 ? ranked->items[i].tests : 0;
-        failing_files += has_failed[ranked->items[i].file->index];
+        has_failed[run->failures.items[i].file->index] |=
+            judges((struct pick){ .is_by_paths = true }, &run->failures.items[i]);
+    const struct candidates ranked =
+        ranking_of(scoring->arena, scoring->suite, sizes, &run->changed, selection);
+
+    for (size_t i = 0; i < ranked.count; i++) {
+        takes_file[ranked.items[i].file->index] = ranked.items[i].is_taken;
+        needed += failing_files == 0 ? ranked.items[i].tests : 0;
+        failing_files += has_failed[ranked.items[i].file->index];
     }
+    score_add(&scoring->tally->recommended, pick_files(scoring, takes_file, false), run);
     for (int64_t step = 0; failing_files > 0 && step <= CURVE_STEPS; step++) {
         const double share = (double)step / CURVE_STEPS;
 
@@ -344,29 +311,14 @@ static void add_to_curve(const struct scoring *scoring, struct pick pick,
     }
 }
 
-static void score_ranking(const struct scoring *scoring, const struct failure_history *history,
-                          const struct selection *selection)
-{
-    struct candidates ranked = candidates_of(scoring->arena, scoring->suite, scoring->run);
-    bool *takes_file = arena_array(scoring->arena, scoring->suite->files.count, sizeof(bool));
-
-    candidates_rank(scoring->arena, &ranked, history, &scoring->run->changed, selection);
-    for (size_t i = 0; i < ranked.count; i++)
-        takes_file[ranked.items[i].file->index] = ranked.items[i].is_taken;
-    const struct pick pick = pick_files(scoring, takes_file, false);
-
-    score_add(&scoring->tally->recommended, pick, scoring->run);
-    add_to_curve(scoring, pick, &ranked);
-}
-
 /* Only the later runs come with a history to rank by. */
-static void score_full_run(const struct scoring *scoring, const struct failure_history *history)
+static void score_full_run(const struct scoring *scoring, bool is_later)
 {
     const struct suite_run *run = scoring->run;
-    const bool is_by_merges = merges_other_branches(run) && !has_untested_merge(run);
-    const struct suite_runs targeted = is_by_merges
-                                           ? targeted_runs_of_merges(scoring->arena, run)
-                                           : targeted_runs_of(scoring->arena, scoring->suite, run);
+    const struct merged merged = sum_up_merges(scoring->arena, run);
+    const bool is_by_merges = merged.has_other_branch && !merged.has_untested;
+    const struct suite_runs targeted =
+        is_by_merges ? merged.targeted : targeted_runs_of(scoring->arena, scoring->suite, run);
     const bool judges_merges = is_by_merges && targeted.count > 0;
     const struct selection selection =
         selection_of(scoring->arena, &scoring->suite->files, &run->changed);
@@ -377,7 +329,7 @@ static void score_full_run(const struct scoring *scoring, const struct failure_h
         note_merged_misses(scoring, recorded);
     if (targeted.count > 0)
         score_add(&scoring->tally->recorded, recorded, run);
-    else if (merges_other_branches(run) && !is_by_merges)
+    else if (merged.has_other_branch && merged.has_untested)
         scoring->tally->runs_with_untested_merges++;
     if (run->knows_changes && selection_is_configured(scoring->suite->files.rule)) {
         /* Running everything for want of a rule misses nothing, but is no credit to the rule. */
@@ -385,20 +337,20 @@ static void score_full_run(const struct scoring *scoring, const struct failure_h
 
         by_rule = pick_files(scoring, selection.takes, selection.all_because);
         score_add(&scoring->tally->replay, alone, run);
-        if (history)
+        if (is_later)
             score_add(&scoring->tally->replay_later, alone, run);
     }
     if (!judges_merges)
         note_misses(scoring, targeted.count > 0 ? targeted.items[targeted.count - 1] : NULL,
                     recorded, by_rule);
-    if (history)
-        score_ranking(scoring, history, &selection);
+    if (is_later)
+        score_ranking(scoring, &selection);
 }
 
 static void count_run(struct tally *tally, const struct suite *suite, const struct suite_run *run)
 {
+    tally->runs++;
     tally->full_runs += run->is_full;
-    tally->targeted_runs += run->is_targeted;
     tally->unscoped_runs += !run->is_full && !run->is_targeted;
     tally->runs_without_changes += run->is_full && !run->knows_changes;
     tally->unmapped.total += (int64_t)run->results.count;
@@ -408,32 +360,26 @@ static void count_run(struct tally *tally, const struct suite *suite, const stru
     }
 }
 
-static bool can_teach(const struct suite_run *run)
+void tally_add(struct analysis *analysis, struct tally *tally, struct suite *suite)
 {
-    return run->is_full && run->knows_changes;
-}
-
-void tally_add(struct analysis *analysis, struct tally *tally, const struct suite *suite)
-{
-    struct failure_history history = { suite };
     struct arena scratch = { 0 };
     int64_t teaching_runs = 0;
 
     for (size_t i = 0; i < suite->runs.count; i++)
-        teaching_runs += can_teach(&suite->runs.items[i]);
+        teaching_runs += suite->runs.items[i].is_full && suite->runs.items[i].knows_changes;
     for (size_t i = 0; i < suite->runs.count; i++) {
         const struct suite_run *run = &suite->runs.items[i];
-        const bool is_later = can_teach(run) && history.runs >= teaching_runs * 3 / 5;
+        const bool can_teach = run->is_full && run->knows_changes;
 
         if (run->is_shown)
             count_run(tally, suite, run);
         if (run->is_shown && run->is_targeted)
-            targets_observe(analysis, TARGET_TEST_TIME, duration_of(run));
+            targets_observe(analysis, TARGET_TEST_TIME, run->duration_ms);
         if (run->is_shown && run->is_full)
             score_full_run(&(struct scoring){ &scratch, tally, suite, run },
-                           is_later ? &history : NULL);
-        if (can_teach(run))
-            history_add(&history, run);
+                           can_teach && suite->learnt_runs >= teaching_runs * 3 / 5);
+        if (can_teach)
+            ranking_learn(suite, run);
         arena_reset(&scratch);
     }
     arena_free(&scratch);

@@ -42,7 +42,7 @@ static void add_score(struct dataset *caught, struct dataset *set_aside, json_t 
 {
     const int64_t *aside = score->set_aside;
     const bool sets_any_aside = aside[FAILURE_FLAKY] || aside[FAILURE_ALREADY_FAILING] ||
-                                aside[FAILURE_NO_CHANGE] || score->unmapped;
+                                aside[FAILURE_NO_CHANGE] || aside[FAILURE_COUNTED];
     struct row *row = row_for(caught, object, score->runs > 0);
     struct row *aside_row = row_for(set_aside, object, sets_any_aside);
 
@@ -62,7 +62,7 @@ static void add_score(struct dataset *caught, struct dataset *set_aside, json_t 
     row_count(aside_row, "flaky", "Flaky", aside[FAILURE_FLAKY]);
     row_count(aside_row, "already_failing", "Already failing", aside[FAILURE_ALREADY_FAILING]);
     row_count(aside_row, "no_change", "No change", aside[FAILURE_NO_CHANGE]);
-    row_count(aside_row, "unmapped", "No file", score->unmapped);
+    row_count(aside_row, "unmapped", "No file", aside[FAILURE_COUNTED]);
     add_recall(row, "change_recall", "Failing runs", score->failing_runs);
     add_recall(row, "test_recall", "Failures", score->failures);
     add_recall(row, "first_failure_recall", "First failures", score->first_failures);
@@ -136,33 +136,27 @@ static void add_chart(struct arena *arena, const struct tally *tally, struct sec
 
 static struct strings list_gaps(struct arena *arena, const struct tally *tally)
 {
-    struct strings gaps = { 0 };
+    struct buf gaps = { 0 };
 
     if (tally->unscoped_runs > 0)
-        strings_add(
-            arena, &gaps,
-            arena_printf(
-                arena,
-                "The scope of %s is not recorded. Import with --scope full or --scope targeted.",
-                phrase_count(arena, tally->unscoped_runs, "run")));
+        buf_printf(
+            &gaps,
+            "The scope of %s is not recorded. Import with --scope full or --scope targeted.\n",
+            phrase_count(arena, tally->unscoped_runs, "run"));
     if (tally->runs_without_changes > 0)
-        strings_add(arena, &gaps,
-                    arena_printf(arena,
-                                 "The changed files of %s are not known. Import with --commit, in "
-                                 "a clone that has the commit and its parent.",
-                                 phrase_count(arena, tally->runs_without_changes, "full run")));
+        buf_printf(&gaps,
+                   "The changed files of %s are not known. Import with --commit, in a clone that "
+                   "has the commit and its parent.\n",
+                   phrase_count(arena, tally->runs_without_changes, "full run"));
     if (tally->runs_with_untested_merges > 0)
-        strings_add(
-            arena, &gaps,
-            arena_printf(arena,
-                         "Before %s, some code went in with no recorded run, so the "
-                         "targeted runs of the rest are not judged.",
-                         phrase_count(arena, tally->runs_with_untested_merges, "full run")));
+        buf_printf(&gaps,
+                   "Before %s, some code went in with no recorded run, so the targeted runs of the "
+                   "rest are not judged.\n",
+                   phrase_count(arena, tally->runs_with_untested_merges, "full run"));
     if (tally->unmapped.hits > 0)
-        strings_add(arena, &gaps,
-                    arena_printf(arena, "Of the results, %s could not be traced to a file.",
-                                 phrase_rate(arena, tally->unmapped.hits, tally->unmapped.total)));
-    return gaps;
+        buf_printf(&gaps, "Of the results, %s could not be traced to a file.",
+                   phrase_rate(arena, tally->unmapped.hits, tally->unmapped.total));
+    return text_split(arena, buf_finish(&gaps, arena), '\n');
 }
 
 /* What a first import of JUnit files comes to, and the one step that makes more of it. */
@@ -182,7 +176,7 @@ static const char *conclude(struct arena *arena, const struct tally *tally)
     const struct rate time_ms = tally->targeted_time_ms;
     struct buf text = { 0 };
 
-    if (tally->full_runs + tally->targeted_runs == 0 && tally->unmapped.total > 0)
+    if (tally->runs == tally->unscoped_runs && tally->unmapped.total > 0)
         return describe_unscoped(arena, tally);
     if (tally->recorded.runs > 0)
         buf_printf(&text, "Targeted runs ran %s. ", describe(arena, &tally->recorded));
@@ -207,11 +201,10 @@ static const char *conclude(struct arena *arena, const struct tally *tally)
 
 static void publish(struct analysis *analysis, struct tally *tally)
 {
-    const bool has_runs = tally->full_runs + tally->targeted_runs + tally->unscoped_runs > 0;
     const bool has_rule = analysis->repo && selection_is_configured(&analysis->settings->selection);
     struct arena *arena = analysis->arena;
 
-    if (!has_runs && !has_rule)
+    if (tally->runs == 0 && !has_rule)
         return;
     struct section *section = analysis_add_section(analysis, "Test selection");
     json_t *metrics = analysis_add_metrics(analysis);
@@ -234,24 +227,24 @@ int analyze_test_selection(struct analysis *analysis, struct error *err)
 {
     struct arena scratch = { 0 };
     struct tally tally = { 0 };
+    int result = 0;
 
     for (size_t i = 0; i < analysis->projects.count; i++) {
         const char *project = analysis->projects.items[i];
+        struct suite *suite = arena_alloc(&scratch, sizeof *suite);
 
         if (analysis->project && !text_equal(project, analysis->project))
             continue;
-        struct suite *suite = arena_alloc(&scratch, sizeof *suite);
-
-        if (suite_load(analysis, &scratch, project, suite, err) < 0) {
-            arena_free(&scratch);
-            return -1;
-        }
-        suite_trace(suite, analysis->arena);
-        merges_trace(suite, analysis->arena);
+        result = suite_load(analysis, &scratch, project, suite, err);
+        if (result < 0)
+            break;
+        suite_trace(suite);
+        merges_trace(suite);
         tally_add(analysis, &tally, suite);
         safety_net_check(analysis, suite);
     }
-    publish(analysis, &tally);
+    if (result == 0)
+        publish(analysis, &tally);
     arena_free(&scratch);
-    return 0;
+    return result;
 }

@@ -4,7 +4,8 @@
  */
 #include "analyze/load.h"
 #include "analyze/test_selection/test_selection.h"
-#include "base/repo.h"
+#include "base/map_record.h"
+#include "base/repo_revision.h"
 #include "base/text.h"
 #include "schema/test_results.h"
 
@@ -23,7 +24,9 @@ static const struct column run_columns[] = {
     COLUMN(struct suite_run, task),
     COLUMN(struct suite_run, patch),
     COLUMN_AS(struct suite_run, pull_request, "CAST(pull_request AS TEXT)"),
-    COLUMN_AS(struct suite_run, changed_json, "changed_files"),
+    COLUMN_AS(struct suite_run, listed_changes,
+              "(SELECT group_concat(value, char(10)) FROM json_each(changed_files))"),
+    COLUMN_AS(struct suite_run, knows_changes, "changed_files NOT NULL"),
     COLUMN_AS(struct suite_run, is_full, "scope = 'full'"),
     COLUMN_AS(struct suite_run, is_targeted, "scope = 'targeted'"),
     /* CASE spares unpacking the tests of every full run. */
@@ -31,49 +34,47 @@ static const struct column run_columns[] = {
     { 0 },
 };
 
-struct loader {
-    struct suite *suite;
-    struct arena *text;
-    struct map tests_by_id;
-    ARRAY(struct result) by_key; /* its test and file; the file from 1, so that 0 is not yet seen */
-    ARRAY(struct result) results; /* of the run in hand, like the next */
-    bool is_targeted;
+/* What a report's path may say of its job. Another number there may be a shard's or an attempt's.
+ */
+static const char job_pattern[] =
+    "(^|[^a-z0-9])(chrom(e|ium)|firefox|webkit|safari|(ms)?edge|linux|ubuntu|alpine|windows|macos"
+    "|android|ios|arm64|aarch64|amd64|x64|x86|postgres(ql)?|mysql|sqlite"
+    "|(py|python|node|jdk|java|ruby|php|go)[-_]?[0-9][0-9.]*|[0-9]{1,2}\\.[0-9]{1,2})([^a-z0-9]|$)";
+
+/* A stored id and file. */
+struct known_test {
+    const struct test *test;
+    const struct test_file *file;
 };
 
-static const struct test *test_of(struct loader *loader, const char *id)
+struct loader {
+    struct suite *suite;
+    struct map tests_by_id;
+    ARRAY(struct known_test) by_key;
+    struct suite_run *run;
+    ARRAY(struct result) results; /* of that run */
+    bool are_sorted;
+};
+
+static struct known_test identify(struct loader *loader, const struct stored_test *stored)
 {
     struct suite *suite = loader->suite;
-    struct test *test = map_get(&loader->tests_by_id, id);
+    const char *id = arena_strdup(suite->text, stored->id);
+    struct test *test = map_record(suite->arena, &loader->tests_by_id, id, sizeof *test);
+    struct test_file *file = test_files_put(&suite->files, text_or(stored->file, id), true);
 
-    if (test)
-        return test;
-    test = arena_alloc(suite->arena, sizeof *test);
-    *test = (struct test){ arena_strdup(loader->text, id), (uint32_t)suite->tests.count,
-                           strings_contain(&suite->files.rule->flaky, id) };
-    map_put(suite->arena, &loader->tests_by_id, test->id, test);
-    *ARRAY_PUSH(suite->arena, &suite->tests) = test;
-    return test;
-}
-
-static struct result identify(struct loader *loader, const struct stored_test *stored)
-{
-    while (loader->by_key.count <= (size_t)stored->key)
-        *ARRAY_PUSH(loader->suite->arena, &loader->by_key) = (struct result){ 0 };
-    struct result *known = &loader->by_key.items[stored->key];
-
-    if (known->file == 0) {
-        const struct test *test = test_of(loader, text_or(stored->id, ""));
-        struct test_file *file =
-            test_files_put(&loader->suite->files, text_or(stored->file, test->id), true);
-
-        file->is_mapped = stored->file != NULL;
-        *known = (struct result){ test->index, (file->index + 1) & FILE_INDEX_MASK };
+    if (!test->id) {
+        *test = (struct test){ id, (uint32_t)suite->tests.count };
+        *ARRAY_PUSH(suite->arena, &suite->tests) = test;
     }
-    return (struct result){ known->test, (known->file - 1U) & FILE_INDEX_MASK };
+    file->is_mapped = stored->file != NULL;
+    return (struct known_test){ test, file };
 }
 
-static enum test_status status_of(const char *status)
+static enum test_status status_of(const char *status, bool is_targeted)
 {
+    if (!status)
+        return is_targeted ? TEST_LISTED : TEST_SKIPPED;
     if (text_equal(status, "passed"))
         return TEST_PASSED;
     if (text_equal(status, "failed") || text_equal(status, "error"))
@@ -84,12 +85,25 @@ static enum test_status status_of(const char *status)
 static void add_result(void *context, const struct stored_test *stored)
 {
     struct loader *loader = context;
-    struct result result = identify(loader, stored);
-    const bool is_listed = loader->is_targeted && !stored->status;
+    struct suite_run *run = loader->run;
+    struct arena *arena = loader->suite->arena;
 
-    result.status = (is_listed ? TEST_LISTED : status_of(stored->status)) & 7U;
-    result.duration_ms = (int32_t)smaller_known(known_or(stored->duration_ms, -1), INT32_MAX);
-    *ARRAY_PUSH(loader->suite->arena, &loader->results) = result;
+    while (loader->by_key.count <= (size_t)stored->key)
+        *ARRAY_PUSH(arena, &loader->by_key) = (struct known_test){ 0 };
+    struct known_test *known = &loader->by_key.items[stored->key];
+    struct result *result = ARRAY_PUSH(arena, &loader->results);
+
+    if (!known->test)
+        *known = identify(loader, stored);
+    *result =
+        (struct result){ known->test->index, known->file->index & FILE_INDEX_MASK,
+                         status_of(stored->status, run->is_targeted) & 7U,
+                         (int32_t)smaller_known(known_or(stored->duration_ms, -1), INT32_MAX) };
+    loader->are_sorted &= loader->results.count == 1 || result[-1].test <= result->test;
+    if (result->duration_ms >= 0)
+        run->duration_ms = sum_known(run->duration_ms, result->duration_ms);
+    if (result->status == TEST_FAILED)
+        run->failed_jobs = run->jobs;
 }
 
 static int by_test(const void *a, const void *b)
@@ -97,38 +111,94 @@ static int by_test(const void *a, const void *b)
     return compare_integers(((const struct result *)a)->test, ((const struct result *)b)->test);
 }
 
-static int read_results(struct loader *loader, struct test_reader *reader, struct suite_run *run,
-                        struct error *err)
+static int read_results(struct suite *suite, sqlite3 *db, struct error *err)
 {
-    loader->results.count = 0;
-    loader->is_targeted = run->is_targeted;
-    if (test_results_each(reader, loader->suite->project, run->place.id, add_result, loader, err) <
-        0)
-        return -1;
-    run->results.count = run->results.capacity = loader->results.count;
-    run->results.items =
-        arena_array(loader->suite->arena, run->results.count, sizeof(struct result));
-    bool is_sorted = true;
+    struct test_reader *reader = test_reader_open(db);
+    struct loader loader = { suite };
+    int result = 0;
 
-    for (size_t i = 0; i < run->results.count; i++) {
-        run->results.items[i] = loader->results.items[i];
-        is_sorted &= i == 0 || run->results.items[i - 1].test <= run->results.items[i].test;
+    for (size_t i = 0; result == 0 && i < suite->runs.count; i++) {
+        struct suite_run *run = loader.run = &suite->runs.items[i];
+
+        loader.results.count = 0;
+        loader.are_sorted = true;
+        result = test_results_each(reader, suite->project, run->place.id, add_result, &loader, err);
+        run->results.count = run->results.capacity = loader.results.count;
+        run->results.items = arena_array(suite->arena, run->results.count, sizeof(struct result));
+        for (size_t j = 0; j < run->results.count; j++)
+            run->results.items[j] = loader.results.items[j];
+        if (!loader.are_sorted)
+            ARRAY_SORT(&run->results, by_test);
     }
-    if (!is_sorted)
-        ARRAY_SORT(&run->results, by_test);
-    return 0;
+    test_reader_close(reader);
+    return result;
 }
 
-const struct result *run_result(const struct suite_run *run, uint32_t test)
+/* The bit of the job that the run's file names. Runs that name none are of one job. */
+static uint64_t job_of(struct arena *arena, struct map *bits, const regex_t *pattern,
+                       const char *file)
+{
+    const char *rest = text_lower(arena, text_or(file, ""));
+    const char *job = "";
+
+    for (regmatch_t found[3]; regexec(pattern, rest, COUNT_OF(found), found, 0) == 0;
+         rest += found[2].rm_eo)
+        job = arena_printf(arena, "%s %.*s", job, (int)(found[2].rm_eo - found[2].rm_so),
+                           rest + found[2].rm_so);
+    uint64_t *bit = map_record(arena, bits, job, sizeof *bit);
+
+    if (*bit == 0)
+        *bit = UINT64_C(1) << (bits->count % 64);
+    return *bit;
+}
+
+int suite_load(const struct analysis *analysis, struct arena *arena, const char *project,
+               struct suite *suite, struct error *err)
+{
+    struct query query = load_query(analysis, run_columns,
+                                    "test_run WHERE project = :name "
+                                    "AND (:until IS NULL OR time_ms IS NULL OR time_ms < :until)");
+    struct suite_run run = { .duration_ms = UNKNOWN };
+    struct map job_bits = { 0 };
+    regex_t pattern;
+
+    *suite = (struct suite){ arena, analysis->arena, project, analysis_repo(analysis, project),
+                             .files = { arena, &analysis->settings->selection } };
+    suite->trunk = repo_find_trunk(suite->repo, suite->text);
+    if (regcomp(&pattern, job_pattern, REG_EXTENDED) != 0)
+        bug("the pattern for jobs is not valid");
+    query_bind_text(&query, ":name", project);
+    while (load_next(&query, run_columns, suite->text, &run)) {
+        /* A fork may have a branch of the trunk's name too. */
+        if (run.pull_request && text_equal(run.branch, suite->trunk.name))
+            run.branch = arena_printf(suite->text, "#%s", run.pull_request);
+        run.is_on_trunk = text_equal(run.branch, suite->trunk.name);
+        run.is_shown = analysis_covers(analysis, run.place.time_ms);
+        run.jobs = job_of(arena, &job_bits, &pattern, run.place.file);
+        suite->has_full_run |= run.is_full;
+        *ARRAY_PUSH(arena, &suite->runs) = run;
+    }
+    regfree(&pattern);
+    places_sort(suite->runs.items, suite->runs.count, sizeof run);
+    return query_close(&query, err) < 0 ? -1 : read_results(suite, analysis->db, err);
+}
+
+/* NULL if the run does not list the test. */
+static struct result *run_result(const struct suite_run *run, uint32_t test)
 {
     const struct result wanted = { test };
 
-    if (run->results.count == 0)
-        return NULL;
     return bsearch(&wanted, run->results.items, run->results.count, sizeof wanted, by_test);
 }
 
-/* Shards and modules. */
+enum test_status run_status(const struct suite_run *run, const struct test *test)
+{
+    const struct result *result = run_result(run, test->index);
+
+    return result ? result->status : TEST_SKIPPED;
+}
+
+/* Shards, modules and jobs. */
 
 static bool share_a_test(const struct suite_run *a, const struct suite_run *b)
 {
@@ -139,18 +209,21 @@ static bool share_a_test(const struct suite_run *a, const struct suite_run *b)
     return false;
 }
 
-bool run_has_failure(const struct suite_run *run)
+static bool is_other_shard(const struct suite_run *a, const struct suite_run *b)
 {
-    for (size_t i = 0; i < run->results.count; i++) {
-        if (run->results.items[i].status == TEST_FAILED)
-            return true;
-    }
-    return false;
+    return a->jobs == b->jobs && !share_a_test(a, b);
 }
+
+static bool is_other_job(const struct suite_run *a, const struct suite_run *b)
+{
+    return (a->jobs & b->jobs) == 0;
+}
+
+typedef bool run_relation(const struct suite_run *a, const struct suite_run *b);
 
 /* The run among the first `count` that this one is a further part of, or NULL. */
 static struct suite_run *find_whole(const struct suite *suite, size_t count,
-                                    const struct suite_run *part)
+                                    const struct suite_run *part, run_relation *is_other_part)
 {
     for (size_t i = count; i-- > 0 && count - i <= MOST_RUNS_APART;) {
         struct suite_run *run = &suite->runs.items[i];
@@ -162,29 +235,40 @@ static struct suite_run *find_whole(const struct suite *suite, size_t count,
             return NULL;
         if (run->is_full == part->is_full && run->is_targeted == part->is_targeted &&
             run->lacks_tests == part->lacks_tests && text_equal(run->task, part->task) &&
-            text_equal(run->changed_json, part->changed_json) && !share_a_test(run, part))
+            text_equal(run->listed_changes, part->listed_changes) && is_other_part(run, part))
             return run;
     }
     return NULL;
 }
 
-/* Reports of one commit and scope that share no test are one run. A failing one stands for it. */
-static void join_parts(struct suite *suite)
+/* A failing part stands for the run, and a test of several jobs has the worst of its results. */
+static void join_parts(struct suite *suite, run_relation *is_other_part)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < suite->runs.count; i++) {
         const struct suite_run part = suite->runs.items[i];
-        struct suite_run *whole = find_whole(suite, count, &part);
+        struct suite_run *whole = find_whole(suite, count, &part, is_other_part);
+        size_t added = 0;
 
         if (!whole) {
             suite->runs.items[count++] = part;
             continue;
         }
-        if (run_has_failure(&part))
-            whole->place = part.place;
+        whole->place = part.failed_jobs ? part.place : whole->place;
         whole->is_shown |= part.is_shown;
-        for (size_t j = 0; j < part.results.count; j++)
+        whole->jobs |= part.jobs;
+        whole->failed_jobs |= part.failed_jobs;
+        whole->duration_ms = sum_known(whole->duration_ms, part.duration_ms);
+        for (size_t j = 0; j < part.results.count; j++) {
+            struct result *other = run_result(whole, part.results.items[j].test);
+
+            if (!other)
+                part.results.items[added++] = part.results.items[j];
+            else if (part.results.items[j].status > other->status)
+                *other = part.results.items[j];
+        }
+        for (size_t j = 0; j < added; j++)
             *ARRAY_PUSH(suite->arena, &whole->results) = part.results.items[j];
         ARRAY_SORT(&whole->results, by_test);
     }
@@ -253,86 +337,55 @@ static const struct suite_run *find_previous(const struct suite *suite, const st
     return NULL;
 }
 
-static bool read_recorded_changes(struct suite_run *run, struct arena *text)
+/* Unless the run lists them, its changes are all since the previous run, or else its commit's. */
+static void trace_line(const struct suite *suite, struct suite_run *run)
 {
-    json_t *list = json_loads(text_or(run->changed_json, "null"), JSON_DECODE_ANY, NULL);
-    const bool is_recorded = json_is_array(list);
-
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *path = json_string_value(json_array_get(list, i));
-
-        if (path)
-            strings_add(text, &run->changed, arena_strdup(text, path));
-    }
-    json_decref(list);
-    return is_recorded;
-}
-
-/* All since the previous run, or else what its own commit changed. */
-static bool ask_git_for_changes(const struct repo *repo, struct suite_run *run, struct arena *text)
-{
+    const struct repo *repo = suite->repo;
     struct repo_changes changes = { 0 };
-    struct error ignored = { 0 };
     git_oid before;
     git_oid after;
 
-    if (!repo_has_commit(repo, run->commit, &after))
-        return false;
-    const bool has_base =
-        (run->previous && repo_has_commit(repo, run->previous->commit, &before)) ||
-        repo_has_commit(repo, arena_printf(text, "%s^", run->commit), &before);
-
-    if (!has_base || repo_list_changes(repo, text, &before, &after, &changes, &ignored) < 0)
-        return false;
-    run->changed = repo_changed_paths(text, &changes);
-    return true;
-}
-
-static void trace_line(const struct suite *suite, struct suite_run *run, struct arena *text)
-{
     if (run->is_full)
         run->previous = find_previous(suite, run, true);
     /* A branch's first run continues the line that the branch left, where git can tell which. */
-    if (run->is_full && !run->previous && suite->repo)
+    if (run->is_full && !run->previous && repo)
         run->previous = find_previous(suite, run, false);
-    run->knows_changes =
-        read_recorded_changes(run, text) || ask_git_for_changes(suite->repo, run, text);
+    run->changed = text_split(suite->text, text_or(run->listed_changes, ""), '\n');
+    if (run->knows_changes || !repo_has_commit(repo, run->commit, &after))
+        return;
+    if ((run->previous && repo_has_commit(repo, run->previous->commit, &before)) ||
+        repo_has_commit(repo, arena_printf(suite->text, "%s^", run->commit), &before))
+        run->knows_changes = repo_list_changes(repo, suite->text, &before, &after, &changes,
+                                               &(struct error){ 0 }) == 0;
+    if (run->knows_changes)
+        run->changed = repo_changed_paths(suite->text, &changes);
 }
 
 /* Classing failures. */
 
-static bool runs_pass(const struct suite_runs *runs, const struct test *test)
+static bool runs_pass(struct suite_runs runs, const struct test *test)
 {
-    for (size_t i = 0; i < runs->count; i++) {
-        const struct result *result = run_result(runs->items[i], test->index);
+    for (size_t i = 0; i < runs.count; i++) {
+        const enum test_status status = run_status(runs.items[i], test);
 
-        if (result && (result->status == TEST_PASSED || result->status == TEST_FLAKY))
+        if (status == TEST_PASSED || status == TEST_FLAKY)
             return true;
     }
     return false;
 }
 
-static struct suite_runs runs_of_commit(const struct suite *suite, const char *commit)
+/* The runs of its commit that repeat a job that failed. A pass in another job shows no flake. */
+static struct suite_runs repeats_of(const struct suite *suite, const struct suite_run *run)
 {
-    struct suite_runs runs = { 0 };
+    struct suite_runs repeats = { 0 };
 
-    for (size_t i = 0; i < suite->runs.count; i++) {
-        if (commits_are_same(suite->runs.items[i].commit, commit))
-            *ARRAY_PUSH(suite->arena, &runs) = &suite->runs.items[i];
+    for (size_t i = 0; run->is_full && run->failed_jobs && i < suite->runs.count; i++) {
+        const struct suite_run *other = &suite->runs.items[i];
+
+        if ((other->jobs & run->failed_jobs) && commits_are_same(other->commit, run->commit))
+            *ARRAY_PUSH(suite->arena, &repeats) = other;
     }
-    return runs;
-}
-
-/* A test that was skipped or absent has no result there. */
-static const struct suite_run *last_run_with_result(const struct suite_run *run, uint32_t test)
-{
-    for (const struct suite_run *earlier = run->previous; earlier; earlier = earlier->previous) {
-        const struct result *result = run_result(earlier, test);
-
-        if (result && result->status != TEST_SKIPPED)
-            return earlier;
-    }
-    return NULL;
+    return repeats;
 }
 
 static int failures_by_test(const void *a, const void *b)
@@ -341,56 +394,61 @@ static int failures_by_test(const void *a, const void *b)
                             ((const struct failure *)b)->test->index);
 }
 
-struct failure *run_failure(const struct suite_run *run, const struct test *test)
+/* NULL unless the test failed in that full run, and did not pass on a retry. */
+static struct failure *run_failure(const struct suite_run *run, const struct test *test)
 {
     const struct failure wanted = { test };
-    const struct result *result = run_result(run, test->index);
 
-    if (run->failures.count == 0 || !result || result->status != TEST_FAILED)
+    if (run->failures.count == 0 || run_status(run, test) != TEST_FAILED)
         return NULL;
     return bsearch(&wanted, run->failures.items, run->failures.count, sizeof wanted,
                    failures_by_test);
 }
 
-static struct failure class_failure(const struct suite *suite, const struct suite_run *run,
-                                    const struct result *result, const struct suite_runs *of_commit)
-{
-    struct test *test = suite->tests.items[result->test];
-    const struct suite_run *last = last_run_with_result(run, result->test);
-    struct failure *earlier = last ? run_failure(last, test) : NULL;
-    struct failure failure = { test,
-                               suite->files.items[result->file],
-                               FAILURE_COUNTED,
-                               .is_first = !test->has_failed,
-                               .is_new = run->previous && !last,
-                               .last_good_commit = last ? last->commit : NULL };
-
-    test->has_failed = true;
-    if (result->status == TEST_FLAKY || test->is_listed_flaky || runs_pass(of_commit, test)) {
-        failure.class = FAILURE_FLAKY;
-    } else if (earlier) {
-        failure.class = FAILURE_ALREADY_FAILING;
-        earlier->is_confirmed = true;
-    } else if (run->knows_changes && run->changed.count == 0) {
-        failure.class = FAILURE_NO_CHANGE;
-    }
-    return failure;
-}
-
 static void class_failures(const struct suite *suite, struct suite_run *run)
 {
-    struct suite_runs of_commit = { 0 };
+    const struct suite_runs repeats = repeats_of(suite, run);
 
     for (size_t i = 0; run->is_full && i < run->results.count; i++) {
         const struct result *result = &run->results.items[i];
+        struct test *test = suite->tests.items[result->test];
+        const struct suite_run *last = run->previous;
 
-        if (result->status != TEST_FAILED && result->status != TEST_FLAKY)
+        if (result->status < TEST_FLAKY)
             continue;
-        if (run->failures.count == 0)
-            of_commit = runs_of_commit(suite, run->commit);
-        const struct failure failure = class_failure(suite, run, result, &of_commit);
+        while (last && run_status(last, test) == TEST_SKIPPED)
+            last = last->previous;
+        struct failure *earlier = last ? run_failure(last, test) : NULL;
+        struct failure failure = { test, suite->files.items[result->file] };
 
+        failure.is_first = !test->has_failed;
+        failure.is_new = run->previous && !last;
+        failure.last_good_commit = last ? last->commit : NULL;
+        test->has_failed = true;
+        if (result->status == TEST_FLAKY || strings_contain(&suite->files.rule->flaky, test->id) ||
+            runs_pass(repeats, test)) {
+            failure.class = FAILURE_FLAKY;
+        } else if (earlier) {
+            failure.class = FAILURE_ALREADY_FAILING;
+            earlier->is_confirmed = true;
+        } else if (run->knows_changes && run->changed.count == 0) {
+            failure.class = FAILURE_NO_CHANGE;
+        }
         *ARRAY_PUSH(suite->arena, &run->failures) = failure;
+    }
+}
+
+void run_inherit_failures(const struct suite_run *run, const struct suite_run *source,
+                          struct suite_runs between)
+{
+    for (size_t i = 0; i < run->failures.count; i++) {
+        struct failure *failure = &run->failures.items[i];
+        struct failure *original = run_failure(source, failure->test);
+
+        if (failure->class == FAILURE_COUNTED && original && !runs_pass(between, failure->test)) {
+            failure->class = FAILURE_ALREADY_FAILING;
+            original->is_confirmed = true;
+        }
     }
 }
 
@@ -416,101 +474,40 @@ static bool is_brought_in(const struct suite *suite, const struct suite_run *sou
     return repo_precedes(suite->repo, source->commit, run->commit);
 }
 
-struct run_range {
-    const struct suite_run *first;
-    const struct suite_run *end;
-};
-
-/* Unless a full run between the two shows that the test passed again. */
-static void inherit(const struct suite *suite, const struct suite_run *run,
-                    const struct suite_run *source, struct run_range near)
-{
-    struct arena scratch = { 0 };
-    struct suite_runs between = { 0 };
-
-    for (const struct suite_run *other = near.first; other < near.end; other++) {
-        if (other->is_full && repo_precedes(suite->repo, source->commit, other->commit) &&
-            repo_precedes(suite->repo, other->commit, run->commit))
-            *ARRAY_PUSH(&scratch, &between) = other;
-    }
-    for (size_t i = 0; i < run->failures.count; i++) {
-        struct failure *failure = &run->failures.items[i];
-        struct failure *original = run_failure(source, failure->test);
-
-        if (failure->class == FAILURE_COUNTED && original && !runs_pass(&between, failure->test)) {
-            failure->class = FAILURE_ALREADY_FAILING;
-            original->is_confirmed = true;
-        }
-    }
-    arena_free(&scratch);
-}
-
 /*
  * A merge or a fork brings failures along from another line of history. Later runs count too:
  * that of the fork point may finish after the branch's.
  */
 static void set_aside_inherited(const struct suite *suite, size_t index)
 {
-    const struct suite_run *runs = suite->runs.items;
-    const size_t end = index + MOST_RUNS_APART;
-    const struct run_range near = { runs + (index > MOST_RUNS_APART ? index - MOST_RUNS_APART : 0),
-                                    runs + (end < suite->runs.count ? end : suite->runs.count) };
+    const struct suite_run *run = &suite->runs.items[index];
+    const size_t rest = suite->runs.count - index;
+    const struct suite_run *first = run - (index < MOST_RUNS_APART ? index : MOST_RUNS_APART);
+    const struct suite_run *end = run + (rest < MOST_RUNS_APART ? rest : MOST_RUNS_APART);
 
-    for (const struct suite_run *source = near.first; source < near.end; source++) {
-        if (source != &runs[index] && shares_a_counted_failure(&runs[index], source) &&
-            is_brought_in(suite, source, &runs[index]))
-            inherit(suite, &runs[index], source, near);
-    }
-}
+    for (const struct suite_run *source = first; run->commit && source < end; source++) {
+        struct suite_runs between = { 0 };
 
-static int read_runs(const struct analysis *analysis, struct suite *suite, struct error *err)
-{
-    struct query query = load_query(analysis, run_columns,
-                                    "test_run WHERE project = :name "
-                                    "AND (:until IS NULL OR time_ms IS NULL OR time_ms < :until)");
-    struct suite_run run = { 0 };
-
-    query_bind_text(&query, ":name", suite->project);
-    while (load_next(&query, run_columns, analysis->arena, &run)) {
-        run.is_shown = analysis_covers(analysis, run.place.time_ms);
-        run.is_on_trunk = text_equal(run.branch, suite->trunk.name);
-        /* A fork may have a branch of that name too. */
-        if (run.is_on_trunk && run.pull_request) {
-            run.branch = arena_printf(analysis->arena, "#%s", run.pull_request);
-            run.is_on_trunk = false;
+        if (source == run || !shares_a_counted_failure(run, source) ||
+            !is_brought_in(suite, source, run))
+            continue;
+        for (const struct suite_run *other = first; other < end; other++) {
+            if (other->is_full && repo_precedes(suite->repo, source->commit, other->commit) &&
+                repo_precedes(suite->repo, other->commit, run->commit))
+                *ARRAY_PUSH(suite->arena, &between) = other;
         }
-        suite->has_full_run |= run.is_full;
-        *ARRAY_PUSH(suite->arena, &suite->runs) = run;
+        run_inherit_failures(run, source, between);
     }
-    places_sort(suite->runs.items, suite->runs.count, sizeof run);
-    return query_close(&query, err);
 }
 
-int suite_load(const struct analysis *analysis, struct arena *arena, const char *project,
-               struct suite *suite, struct error *err)
+void suite_trace(struct suite *suite)
 {
-    *suite = (struct suite){ arena, project, analysis_repo(analysis, project),
-                             .files = { arena, &analysis->settings->selection } };
-    suite->trunk = repo_find_trunk(suite->repo, analysis->arena);
-    struct loader loader = { suite, analysis->arena };
-    struct test_reader *reader = test_reader_open(analysis->db);
-    int result = read_runs(analysis, suite, err);
-
-    for (size_t i = 0; result == 0 && i < suite->runs.count; i++)
-        result = read_results(&loader, reader, &suite->runs.items[i], err);
-    test_reader_close(reader);
-    return result;
-}
-
-void suite_trace(struct suite *suite, struct arena *text)
-{
-    join_parts(suite);
+    join_parts(suite, is_other_shard);
+    join_parts(suite, is_other_job);
     for (size_t i = 0; i < suite->runs.count; i++) {
-        trace_line(suite, &suite->runs.items[i], text);
+        trace_line(suite, &suite->runs.items[i]);
         class_failures(suite, &suite->runs.items[i]);
     }
-    for (size_t i = 0; i < suite->runs.count; i++) {
-        if (suite->runs.items[i].commit)
-            set_aside_inherited(suite, i);
-    }
+    for (size_t i = 0; i < suite->runs.count; i++)
+        set_aside_inherited(suite, i);
 }

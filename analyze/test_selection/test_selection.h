@@ -12,13 +12,9 @@
 #include "analyze/analysis.h"
 #include "base/repo.h"
 
-/* files.c: test files, and how alike two paths are. */
-
 /* Hashes of words in lower case, in order and each once. */
 struct word_set {
-    uint64_t *items;
-    size_t count;
-    size_t capacity;
+    ARRAY(uint64_t);
 };
 
 struct path_words {
@@ -33,28 +29,20 @@ struct test_file {
     const char *module; /* may be NULL */
     size_t index;
     struct path_words words;
-    bool is_mapped;  /* false for such a stand-in */
-    bool is_present; /* only then can it be selected */
+    bool is_mapped;      /* false for such a stand-in */
+    bool is_present;     /* only then can it be selected */
+    int64_t failures;    /* in the runs that the ranking has learnt from */
+    int64_t last_failed; /* the number of the last such run */
 };
 
 /* Set the first two and leave the rest zeroed. */
 struct test_files {
     struct arena *arena;
     const struct selection_settings *rule;
-    struct test_file **items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct test_file *);
     struct map by_path;
     struct map present_by_module; /* counters */
 };
-
-/* Adds the file if it is new. */
-struct test_file *test_files_put(struct test_files *files, const char *path, bool is_present);
-
-struct path_words path_words_of(struct arena *arena, const char *path);
-
-/* The words in both over the words in either. */
-double word_overlap(const struct word_set *a, const struct word_set *b);
 
 /* rule.c: which tests the configured rule runs for a change. */
 
@@ -70,8 +58,12 @@ struct selection {
     bool *is_changed;
     const char **because; /* the changed file for whose sake a module or `also` takes it */
     size_t taken;
-    struct map modules; /* that changed, each to one of its changed files */
+    struct map modules;  /* that changed, each to one of its changed files */
+    struct map patterns; /* of `also`, that have been applied */
 };
+
+/* Adds the file if it is new. */
+struct test_file *test_files_put(struct test_files *files, const char *path, bool is_present);
 
 /* The changed paths must outlive it. */
 struct selection selection_of(struct arena *arena, const struct test_files *files,
@@ -79,15 +71,11 @@ struct selection selection_of(struct arena *arena, const struct test_files *file
 
 bool selection_is_configured(const struct selection_settings *rule);
 
-/* NULL if no pattern matches. */
-const char *selection_module_of(struct arena *arena, const struct selection_settings *rule,
-                                const char *path);
-
 /* Whether `full_on` matches it. */
 bool selection_runs_all_for(const struct selection_settings *rule, const char *path);
 
-/* The module may be NULL. */
-bool module_has_tests(const struct test_files *files, const char *module);
+/* Whether the rule knows of a test for a change to this file. */
+bool selection_has_tests(const struct test_files *files, const char *path);
 
 /* A pattern that matches just this text. */
 const char *pattern_quote(struct arena *arena, const char *text);
@@ -97,16 +85,16 @@ const char *pattern_quote(struct arena *arena, const char *text);
 struct test {
     const char *id;
     uint32_t index;
-    bool is_listed_flaky;
     bool has_failed; /* in the full runs that have been classed */
 };
 
+/* Where the jobs of one run disagree, the later one here holds. */
 enum test_status {
     TEST_SKIPPED, /* or not recorded */
+    TEST_LISTED,  /* by a targeted run, without a result */
     TEST_PASSED,
-    TEST_FAILED,
     TEST_FLAKY,
-    TEST_LISTED /* by a targeted run, without a result */
+    TEST_FAILED
 };
 
 /* Small, as there may be ten million. */
@@ -127,7 +115,7 @@ enum failure_class {
 
 struct failure {
     const struct test *test;
-    const struct test_file *file;
+    struct test_file *file;
     enum failure_class class;
     bool is_first;     /* the test had never failed before */
     bool is_new;       /* no earlier full run lists it, as for a file that fails to load */
@@ -136,9 +124,7 @@ struct failure {
 };
 
 struct suite_runs {
-    const struct suite_run **items;
-    size_t count;
-    size_t capacity;
+    ARRAY(const struct suite_run *);
 };
 
 /* A change that went into the default branch: a pull request, or a commit pushed there. */
@@ -151,20 +137,20 @@ struct merge {
 };
 
 struct merges {
-    struct merge *items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct merge);
 };
 
-/* With all its shards and modules. */
+/* With all its shards, modules and jobs. */
 struct suite_run {
     struct place place;
     const char *commit; /* may be NULL, like the next five */
     const char *branch;
     const char *task;
-    const char *changed_json;
+    const char *listed_changes; /* one to a line */
     const char *pull_request;
     const char *patch;
+    uint64_t jobs; /* a bit for each browser or platform */
+    uint64_t failed_jobs;
     bool is_on_trunk;
     bool is_full;
     bool is_targeted; /* neither, if its scope is not recorded */
@@ -172,6 +158,7 @@ struct suite_run {
     bool is_shown;
     bool knows_changes;
     struct strings changed;
+    int64_t duration_ms;              /* UNKNOWN if no test records its time */
     const struct suite_run *previous; /* the full run before it on its line of history */
     ARRAY(struct result) results;     /* by test */
     ARRAY(struct failure) failures;   /* only of a full run */
@@ -180,6 +167,7 @@ struct suite_run {
 
 struct suite {
     struct arena *arena;
+    struct arena *text; /* the results' own, for what may be shown */
     const char *project;
     const struct repo *repo; /* may be NULL */
     struct repo_trunk trunk;
@@ -187,23 +175,24 @@ struct suite {
     ARRAY(struct test *) tests;
     ARRAY(struct suite_run) runs; /* in order */
     bool has_full_run;
+    int64_t learnt_runs; /* by the ranking, like the next */
+    struct map by_changed_file;
 };
 
-/* All runs up to --until, into the arena; their text lives in the results' own. */
+/* All runs up to --until. */
 int suite_load(const struct analysis *analysis, struct arena *arena, const char *project,
                struct suite *suite, struct error *err);
 
-/* Joins shards, asks git what changed, and classes the failures. A rule needs none of that. */
-void suite_trace(struct suite *suite, struct arena *text);
+/* Joins reports, asks git what changed, and classes the failures. A rule needs none of that. */
+void suite_trace(struct suite *suite);
 
-/* NULL if the run does not list the test. */
-const struct result *run_result(const struct suite_run *run, uint32_t test);
-
-bool run_has_failure(const struct suite_run *run);
+/* TEST_SKIPPED if the run does not list the test. */
+enum test_status run_status(const struct suite_run *run, const struct test *test);
 bool run_has_file(const struct suite_run *run, size_t file);
 
-/* NULL unless the test failed in that full run, and did not pass on a retry. */
-struct failure *run_failure(const struct suite_run *run, const struct test *test);
+/* Sets aside what failed in the source too, unless it passed in one of the runs between. */
+void run_inherit_failures(const struct suite_run *run, const struct suite_run *source,
+                          struct suite_runs between);
 
 /* A suite that runs on other commits than the rest has a line of history of its own. */
 bool is_full_run_of_same_tests(const struct suite_run *other, const struct suite_run *run);
@@ -214,7 +203,7 @@ bool commits_are_same(const char *a, const char *b);
 /* merges.c: the changes that went in between two full runs, across merge, squash and rebase. */
 
 /* Sets `merges` for the full runs of the default branch. */
-void merges_trace(struct suite *suite, struct arena *text);
+void merges_trace(struct suite *suite);
 
 /* Those whose targeted runs left the test out. None if one was merged with the test failing. */
 struct merges merges_suspected(struct arena *arena, const struct suite_run *full,
@@ -222,41 +211,29 @@ struct merges merges_suspected(struct arena *arena, const struct suite_run *full
 
 /* ranking.c: the test files that are likeliest to fail after a change. */
 
-/* What failed in earlier full runs. Set the suite and leave the rest zeroed. */
-struct failure_history {
-    const struct suite *suite;
-    int64_t runs;
-    struct map by_changed_file;
-    struct map by_test_file;
-};
-
 struct candidate {
     const struct test_file *file;
-    int64_t tests; /* in it; at least 1 */
-
-    /* Set by candidates_rank. */
+    int64_t tests;
     double score;
     const char *reason; /* the strongest sign, as a clause */
-    bool is_taken;      /* within the budget */
+    bool is_taken;      /* within the rule's budget */
 };
 
 struct candidates {
-    struct candidate *items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct candidate);
 };
 
-/* Full runs, in order. */
-void history_add(struct failure_history *history, const struct suite_run *run);
+struct path_words path_words_of(struct arena *arena, const char *path);
 
-/* The files of a run's tests. */
-struct candidates candidates_of(struct arena *arena, const struct suite *suite,
-                                const struct suite_run *run);
+/* The words in both over the words in either. */
+double word_overlap(const struct word_set *a, const struct word_set *b);
 
-/* Puts the likeliest to fail first, and takes as many as the rule's budget allows. */
-void candidates_rank(struct arena *arena, struct candidates *candidates,
-                     const struct failure_history *history, const struct strings *changed,
-                     const struct selection *selection);
+/* Give it the full runs in order. */
+void ranking_learn(struct suite *suite, const struct suite_run *run);
+
+/* The files that have tests, which `sizes` counts by file, with the likeliest to fail first. */
+struct candidates ranking_of(struct arena *arena, const struct suite *suite, const int64_t *sizes,
+                             const struct strings *changed, const struct selection *selection);
 
 /* misses.c: failures that a selection left out, by the changed file that should have run them. */
 
@@ -267,6 +244,7 @@ struct miss {
     bool has_escaped;                 /* nothing else stopped the change */
     bool is_open;                     /* the configured rule would miss it too */
     struct merges suspects;           /* none unless the targeted runs came before a merge */
+    struct strings changed;           /* by those, or else by the run; misses_add sets it */
 };
 
 struct misses {
@@ -293,8 +271,8 @@ struct score {
     struct rate first_failures; /* runs whose failing tests had never failed before */
     struct rate selected;       /* tests that ran */
     struct rate time_ms;        /* of those that record it */
+    /* Under FAILURE_COUNTED are the tests without a file, which no rule for paths can judge. */
     int64_t set_aside[FAILURE_CLASS_COUNT];
-    int64_t unmapped; /* failures of tests without a file, which no rule for paths can judge */
 };
 
 struct tally {
@@ -309,8 +287,8 @@ struct tally {
     int64_t caught_by_ranking[CURVE_STEPS + 1];
     double caught_by_chance[CURVE_STEPS + 1];
 
+    int64_t runs;
     int64_t full_runs;
-    int64_t targeted_runs;
     int64_t unscoped_runs;
     int64_t runs_without_changes; /* full ones */
     int64_t runs_with_untested_merges;
@@ -319,7 +297,7 @@ struct tally {
 };
 
 /* The suite must outlive the tally. */
-void tally_add(struct analysis *analysis, struct tally *tally, const struct suite *suite);
+void tally_add(struct analysis *analysis, struct tally *tally, struct suite *suite);
 
 /* safety_net.c: a finding for merged changes whose recorded runs were all targeted. */
 void safety_net_check(struct analysis *analysis, const struct suite *suite);

@@ -439,3 +439,45 @@ test_shards_are_one_run() {
     run two '{commit: "c1"}' - - failed passed
     same '[1,1,1,180000]' "$(score '.recorded | [.runs, .failing_runs, .caught_runs, .saved_ms]')"
 }
+
+# job FILE CASE...: a full run of one commit, after a targeted run of the test a.
+job() {
+    [ -e quick.xml ] || {
+        pytest_report 2026-03-01T00:00:00+00:00 a >quick.xml
+        debrief ingest -q quick.xml --scope targeted --commit c1
+    }
+    echo >>hours
+    mkdir -p "$(dirname "$1")"
+    pytest_report "2026-03-01T$(printf %02d "$(wc -l <hours)"):00:00+00:00" "${@:2}" >"$1"
+    debrief ingest -q "$1" --scope full --commit c1
+}
+
+runs_failures_and_flakes() {
+    debrief analyze test-selection --json | jq -c '.metrics["test-selection"].recorded | [.runs, .failures, .flaky]'
+}
+
+test_a_pass_in_another_job_shows_no_flake() {
+    job junit-chromium.xml a b
+    job junit-firefox.xml a 'b!'
+    job junit-webkit.xml a b
+    same '[1,1,0]' "$(runs_failures_and_flakes)"
+    same junit-firefox.xml "$(findings '.[0].evidence[0].file')"
+    job junit-chromium.xml a b
+    same '[1,1,0]' "$(runs_failures_and_flakes)"
+    job retry/junit-firefox-2.xml a b
+    same '[1,0,1]' "$(runs_failures_and_flakes)"
+}
+
+test_each_job_may_have_shards() {
+    job py3.11/shard-1.xml a
+    job py3.12/shard-1.xml a
+    job py3.11/shard-2.xml b
+    job py3.12/shard-2.xml 'b!'
+    same '[1,1,0]' "$(runs_failures_and_flakes)"
+}
+
+test_reports_that_name_no_job_are_of_one() {
+    job first.xml a 'b!'
+    job second.xml a b
+    same '[1,0,1]' "$(runs_failures_and_flakes)"
+}

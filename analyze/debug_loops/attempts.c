@@ -17,15 +17,7 @@ enum {
 #define IN_RANGE \
     OF_PROJECT " AND (:from IS NULL OR time_ms >= :from) AND (:to IS NULL OR time_ms <= :to)"
 
-int64_t attempts_least(const struct loop_rule *rule)
-{
-    return smaller_known(rule->failures, SHORTEST_CYCLE);
-}
-
-static bool is_listed(const struct map *focus, const char *id)
-{
-    return id && map_get(focus, id);
-}
+const char *const attempt_source_keys[] = { "transcripts", "recorded", "test_runs" };
 
 bool attempt_is_wanted(const struct analysis *analysis, const struct attempt *attempt)
 {
@@ -33,25 +25,18 @@ bool attempt_is_wanted(const struct analysis *analysis, const struct attempt *at
 
     if (!focus)
         return analysis_covers(analysis, attempt->place.time_ms);
-    return is_listed(focus, attempt->task) || is_listed(focus, attempt->thread) ||
-           is_listed(focus, attempt->place.id);
+    return map_get(focus, attempt->place.id) || (attempt->task && map_get(focus, attempt->task)) ||
+           (attempt->thread && map_get(focus, attempt->thread));
 }
 
-const char *attempt_source_key(enum attempt_source source)
-{
-    static const char *const keys[] = { "transcripts", "recorded", "test_runs" };
-
-    return keys[source];
-}
-
-static int load(const struct analysis *analysis, const struct debugging *debugging,
+static int load(const struct analysis *analysis, int64_t from_ms, int64_t to_ms,
                 const struct column *columns, const char *from, struct attempts *attempts,
                 struct error *err)
 {
     struct query query = load_query(analysis, columns, from);
 
-    query_bind_integer(&query, ":from", debugging->from_ms);
-    query_bind_integer(&query, ":to", debugging->to_ms);
+    query_bind_integer(&query, ":from", from_ms);
+    query_bind_integer(&query, ":to", to_ms);
     for (struct attempt attempt = { 0 }; load_next(&query, columns, analysis->arena, &attempt);) {
         attempt.trial.time_ms = attempt.place.is_upper_bound ? UNKNOWN : attempt.place.time_ms;
         attempt.source = attempt.trial.is_command ? SOURCE_TRANSCRIPT : SOURCE_RECORDED;
@@ -82,117 +67,92 @@ static const struct column run_columns[] = {
     COLUMN(struct attempt, place),
     COLUMN(struct attempt, task),
     COLUMN_AS(struct attempt, stream, "json_array(project, branch, task)"),
-    COLUMN_AS(struct attempt, commit, "\"commit\""),
-    COLUMN_AS(struct attempt, is_by_hand, "scope = 'targeted' OR task NOT NULL"),
+    COLUMN_AS(struct attempt, starts_anew,
+              "scope IS NOT 'targeted' AND task IS NULL AND \"commit\" IS NOT lag(\"commit\") OVER "
+              "stream"),
     { 0 },
 };
 
 /* A file's or a commit's time does not say when the tests ran. */
 static const char runs_from[] =
-    "test_run WHERE time_ms NOT NULL AND time_basis NOT IN ('commit', 'mtime') AND " IN_RANGE;
+    "test_run WHERE time_ms NOT NULL AND time_basis NOT IN ('commit', 'mtime') AND " IN_RANGE
+    " WINDOW stream AS (PARTITION BY project, branch, task ORDER BY time_ms, \"order\", "
+    "source_file, source_line, id)"
+    " ORDER BY project, branch, task, row_number() OVER stream";
 
-/* What one run says of the test that was failing, and of the others. */
-struct reading {
-    struct arena *arena;
-    const char *failing; /* may be NULL, like the signatures */
-    bool fails_again;
-    bool has_passed;
-    const char *signature;
-    const char *first_failure; /* by name; NULL if no test failed */
-    const char *first_signature;
-    int64_t duration_ms;
-};
-
+/* Goes through the test runs of each stream. The texts may be NULL. */
 struct walk {
-    const struct analysis *analysis;
-    const struct loop_rule *rule;
+    struct arena *arena;
+    struct debugging *debugging;
     struct test_reader *reader;
-    struct attempts *attempts;
-    const char *failing;
+    const char *failing; /* the test that is being debugged */
     int64_t busy_until_ms;
 };
 
-static int compare_runs(const void *a, const void *b)
+/* What one run says: of the test that was failing if it fails again, else of the first by name. */
+struct reading {
+    const struct walk *walk;
+    const char *failed; /* NULL if no test did */
+    const char *signature;
+    bool has_passed;
+    int64_t duration_ms;
+};
+
+static bool starts_series(const struct debugging *debugging, const struct attempt *run, size_t left)
 {
-    const struct attempt *first = a;
-    const struct attempt *second = b;
-    const int order = strcmp(first->stream, second->stream);
+    const size_t length = (size_t)debugging->least;
 
-    return order ? order : place_compare(&first->place, &second->place);
-}
-
-static bool starts_series(const struct walk *walk, const struct attempts *runs, size_t first)
-{
-    const size_t last = first + (size_t)attempts_least(walk->rule) - 1;
-    const struct attempt *start = &runs->items[first];
-
-    for (size_t i = first + 1; i <= last; i++) {
-        if (i == runs->count || runs->items[i].starts_anew ||
-            !text_equal(runs->items[i].stream, start->stream))
+    for (size_t i = 1; i < length; i++) {
+        if (i == left || run[i].starts_anew || !text_equal(run[i].stream, run->stream))
             return false;
     }
-    return loop_within_window(walk->rule, start->trial.time_ms, runs->items[last].trial.time_ms);
+    return loop_within_window(&debugging->rule, run->trial.time_ms, run[length - 1].trial.time_ms);
 }
 
 static void read_result(void *context, const struct stored_test *test)
 {
     struct reading *reading = context;
-    const bool has_failed = text_equal(test->status, "failed") || text_equal(test->status, "error");
+    const char *failing = reading->walk->failing;
+    const bool is_ours = text_equal(test->id, failing);
 
     reading->duration_ms = larger(reading->duration_ms, test->duration_ms);
-    if (reading->failing && text_equal(test->id, reading->failing)) {
-        reading->fails_again = reading->fails_again || has_failed;
-        reading->has_passed = !has_failed && test->status && !text_equal(test->status, "skipped");
-    }
-    if (!has_failed)
-        return;
-    if (text_equal(test->id, reading->failing) && !reading->signature)
-        reading->signature = span_text(reading->arena, test->error_signature);
-    if (!reading->first_failure || strcmp(test->id, reading->first_failure) < 0) {
-        reading->first_failure = arena_strdup(reading->arena, test->id);
-        reading->first_signature = span_text(reading->arena, test->error_signature);
+    if (!text_equal(test->status, "failed") && !text_equal(test->status, "error")) {
+        reading->has_passed |= is_ours && test->status && !text_equal(test->status, "skipped");
+    } else if (!reading->failed ||
+               (reading->failed != failing && (is_ours || strcmp(test->id, reading->failed) < 0))) {
+        reading->failed = is_ours ? failing : arena_strdup(reading->walk->arena, test->id);
+        reading->signature = span_text(reading->walk->arena, test->error_signature);
     }
 }
 
-static void add_attempt(struct walk *walk, const struct attempt *run, bool has_passed,
+static void add_attempt(struct walk *walk, struct attempt run, bool has_passed,
                         const char *signature)
 {
-    struct attempt *attempt = ARRAY_PUSH(walk->analysis->arena, walk->attempts);
-
-    *attempt = *run;
-    attempt->source = SOURCE_TEST_RUN;
-    attempt->trial.test = walk->failing;
-    attempt->trial.has_passed = has_passed;
-    attempt->trial.signature = arena_strdup(walk->analysis->arena, signature);
+    run.source = SOURCE_TEST_RUN;
+    run.trial = (struct trial){ walk->failing, signature, run.trial.time_ms, has_passed };
     /* In one run, the old test's pass comes before the next one's failure. */
-    attempt->place.order = known_or(attempt->place.order, 0) - has_passed;
+    run.place.order = known_or(run.place.order, 0) - has_passed;
+    *ARRAY_PUSH(walk->arena, &walk->debugging->attempts) = run;
 }
 
 /* However many tests fail, a run is one attempt: at the test that failed before, while it does. */
 static int read_run(struct walk *walk, const struct attempt *run, struct error *err)
 {
     const struct place *place = &run->place;
-    struct arena scratch = { 0 };
-    struct reading reading = { &scratch, walk->failing };
+    struct reading reading = { walk };
 
-    if (place->time_ms < walk->busy_until_ms)
-        return 0;
-    const int result =
-        test_results_each(walk->reader, place->project, place->id, read_result, &reading, err);
-
-    if (reading.has_passed && !reading.fails_again) {
-        add_attempt(walk, run, true, NULL);
+    if (test_results_each(walk->reader, place->project, place->id, read_result, &reading, err) < 0)
+        return -1;
+    if (reading.has_passed && reading.failed != walk->failing) {
+        add_attempt(walk, *run, true, NULL);
         walk->failing = NULL;
     }
-    if (reading.first_failure) {
-        if (!reading.fails_again)
-            walk->failing = arena_strdup(walk->analysis->arena, reading.first_failure);
-        add_attempt(walk, run, false,
-                    reading.fails_again ? reading.signature : reading.first_signature);
+    if (reading.failed) {
+        walk->failing = reading.failed;
+        add_attempt(walk, *run, false, reading.signature);
         walk->busy_until_ms = place->time_ms + larger(reading.duration_ms, SHORTEST_RETRY_MS);
     }
-    arena_free(&scratch);
-    return result;
+    return 0;
 }
 
 static int read_runs(struct walk *walk, const struct attempts *runs, struct error *err)
@@ -202,66 +162,65 @@ static int read_runs(struct walk *walk, const struct attempts *runs, struct erro
     for (size_t i = 0; i < runs->count; i++) {
         const struct attempt *run = &runs->items[i];
 
-        if (i == 0 || runs_left == 0 || !text_equal(run->stream, run[-1].stream)) {
+        if (runs_left == 0 || !text_equal(run->stream, run[-1].stream)) {
             walk->failing = NULL;
             walk->busy_until_ms = UNKNOWN;
         }
-        if (starts_series(walk, runs, i))
+        if (starts_series(walk->debugging, run, runs->count - i))
             runs_left = SHORTEST_CYCLE + MOST_RUNS_TO_A_PASS;
         else if (!walk->failing)
             continue;
         runs_left--;
-        if (read_run(walk, run, err) < 0)
+        if (run->place.time_ms >= walk->busy_until_ms && read_run(walk, run, err) < 0)
             return -1;
     }
     return 0;
 }
 
-static bool is_retry(const struct attempt *before, const struct attempt *attempt)
+static bool is_retry(const struct loop_rule *rule, const struct attempt *before,
+                     const struct attempt *attempt)
 {
     return !before->trial.has_passed && !attempt->trial.has_passed && !attempt->starts_anew &&
-           before->trial.test == attempt->trial.test;
+           before->trial.test == attempt->trial.test &&
+           loop_within_window(rule, before->trial.time_ms, attempt->trial.time_ms);
 }
 
 /* A test that fails for hours on end, in runs for no task, is broken: nobody is debugging it. */
-static void dismiss_broken_tests(const struct walk *walk, size_t first)
+static void dismiss_broken_tests(const struct debugging *debugging, size_t first)
 {
-    struct attempt *const items = walk->attempts->items;
+    struct attempt *const items = debugging->attempts.items;
+    const size_t count = debugging->attempts.count;
+    const int64_t longest_ms = MOST_WINDOWS_OF_RETRIES * debugging->rule.window_ms;
 
-    for (size_t start = first, end = first; start < walk->attempts->count; start = ++end) {
-        while (
-            end + 1 < walk->attempts->count && is_retry(&items[end], &items[end + 1]) &&
-            loop_within_window(walk->rule, items[end].trial.time_ms, items[end + 1].trial.time_ms))
+    for (size_t start = first, end = first; start < count; start = ++end) {
+        while (end + 1 < count && is_retry(&debugging->rule, &items[end], &items[end + 1]))
             end++;
-        const int64_t duration_ms = items[end].trial.time_ms - items[start].trial.time_ms;
-
-        if (items[start].task || duration_ms <= MOST_WINDOWS_OF_RETRIES * walk->rule->window_ms)
+        if (items[start].task ||
+            items[end].trial.time_ms - items[start].trial.time_ms <= longest_ms)
             continue;
         for (size_t i = start; i <= end; i++)
             items[i].starts_anew = true;
     }
 }
 
-int attempts_load(const struct analysis *analysis, struct debugging *debugging, struct error *err)
+int attempts_load(const struct analysis *analysis, int64_t from_ms, int64_t to_ms,
+                  struct debugging *debugging, struct error *err)
 {
+    const struct loop_settings *limits = &analysis->settings->loops;
     struct attempts *attempts = &debugging->attempts;
     struct attempts runs = { 0 };
 
-    if (load(analysis, debugging, recorded_columns, recorded_from, attempts, err) < 0 ||
-        load(analysis, debugging, run_columns, runs_from, &runs, err) < 0)
+    *debugging = (struct debugging){ { limits->failures, limits->window_minutes * MINUTE_MS },
+                                     smaller_known(limits->failures, SHORTEST_CYCLE) };
+    if (load(analysis, from_ms, to_ms, recorded_columns, recorded_from, attempts, err) < 0 ||
+        load(analysis, from_ms, to_ms, run_columns, runs_from, &runs, err) < 0)
         return -1;
-    ARRAY_SORT(&runs, compare_runs);
-    for (size_t i = 1; i < runs.count; i++) {
-        struct attempt *run = &runs.items[i];
-
-        run->starts_anew = !run->is_by_hand && !text_equal(run->commit, run[-1].commit);
-    }
-    struct walk walk = { analysis, &debugging->rule, test_reader_open(analysis->db), attempts };
+    struct walk walk = { analysis->arena, debugging, test_reader_open(analysis->db) };
     const size_t first_run = attempts->count;
     const int result = read_runs(&walk, &runs, err);
 
     test_reader_close(walk.reader);
-    dismiss_broken_tests(&walk, first_run);
+    dismiss_broken_tests(debugging, first_run);
     places_sort(attempts->items, attempts->count, sizeof *attempts->items);
     return result;
 }

@@ -1,5 +1,4 @@
 /* `debrief check loop`: whether debugging is stuck now, and a brief for whoever takes over. */
-#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/debug_loops/debug_loops.h"
 #include "base/member.h"
@@ -73,7 +72,7 @@ static void write_brief(struct analysis *analysis, const struct streak *loop, js
 
     say(analysis, "%s", "");
     say(analysis, "Rescue brief");
-    say(analysis, "Failing: %s", loop_test_name(loop));
+    say(analysis, "Failing: %s", loop->name);
     if (loop->first->task)
         say(analysis, "Task: %s", loop->first->task);
     list_attempts(analysis, loop, member_add_array(metrics, "attempts"));
@@ -90,31 +89,24 @@ static void write_brief(struct analysis *analysis, const struct streak *loop, js
         text_skip_space(strings_join(analysis->arena, &analysis->results->answer, "\n")));
 }
 
-static void report_stuck(struct analysis *analysis, const struct streak *loop, int64_t others,
+static void report_stuck(struct analysis *analysis, const struct streak *loop, int64_t stuck,
                          json_t *metrics)
 {
     struct arena *arena = analysis->arena;
-    struct finding *finding = analysis_add_finding(
-        analysis, "debug-loop-stuck", loop->first->place.project, loop_test_name(loop));
+    struct finding *finding =
+        analysis_add_finding(analysis, "debug-loop-stuck", loop->first->place.project, loop->name);
 
-    finding->subject = loop_test_name(loop);
+    finding->subject = loop->name;
     finding->title = arena_printf(arena, "stuck: %s", loop_headline(arena, loop));
-    if (others > 0)
+    if (stuck > 1)
         finding->summary = arena_printf(arena, "This is the latest of %s that are stuck now.",
-                                        phrase_count(arena, others + 1, "loop"));
+                                        phrase_count(arena, stuck, "loop"));
     finding->cause = loop_cause(arena, loop);
     finding->fix = "Stop retrying, and hand the rescue brief to another agent.";
     analysis->results->verdict = finding->title;
     loop_cite(analysis, finding, loop);
     loop_fill_row(analysis, row_of_object(arena, finding->data), loop);
     write_brief(analysis, loop, metrics);
-}
-
-/* Without a time of its own, an attempt is as old as its file. */
-static bool is_recent(const struct analysis *analysis, const struct loop_rule *rule,
-                      const struct attempt *attempt)
-{
-    return loop_within_window(rule, attempt->place.time_ms, analysis->settings->now_ms);
 }
 
 static const char *explain_calm(const struct analysis *analysis, const struct debugging *debugging)
@@ -125,7 +117,8 @@ static const char *explain_calm(const struct analysis *analysis, const struct de
     const char *window = phrase_count(arena, analysis->settings->loops.window_minutes, "minute");
     struct loop_count count = { 0 };
 
-    if (!last || !is_recent(analysis, &debugging->rule, last))
+    if (!last ||
+        !loop_within_window(&debugging->rule, last->place.time_ms, analysis->settings->now_ms))
         return arena_printf(arena, "no attempt at a failing test is recorded in the last %s",
                             window);
     for (const struct attempt *attempt = attempts->items; attempt <= last; attempt++) {
@@ -160,33 +153,30 @@ static int report_calm(const struct analysis *analysis, const struct debugging *
     return query_close(&query, err);
 }
 
-/* Among several projects, only this repository's loops are ours, unless a file was named. */
-static void narrow_to_here(struct analysis *analysis)
-{
-    const char *project = analysis_project_here(analysis);
-
-    if (!analysis->settings->check_subject && analysis->projects.count > 1 &&
-        strings_contain(&analysis->projects, project))
-        analysis->project = project;
-}
-
 static int check(struct analysis *analysis, struct error *err)
 {
     const int64_t now_ms = analysis->settings->now_ms;
-    const int64_t reach_ms = larger(DAY_MS, 2 * debugging_rule(analysis->settings).window_ms);
+    const int64_t reach_ms =
+        larger(DAY_MS, 2 * analysis->settings->loops.window_minutes * MINUTE_MS);
+    const char *project = analysis_project_here(analysis);
     const struct streak *latest = NULL;
     struct debugging debugging;
     int64_t stuck = 0;
 
-    narrow_to_here(analysis);
-    if (debugging_load(analysis, now_ms - reach_ms, now_ms, &debugging, err) < 0)
+    /* Among several projects, only this repository's loops are ours, unless a file was named. */
+    if (!analysis->settings->check_subject && analysis->projects.count > 1 &&
+        strings_contain(&analysis->projects, project))
+        analysis->project = project;
+    if (attempts_load(analysis, now_ms - reach_ms, now_ms, &debugging, err) < 0)
         return -1;
+    streaks_find(analysis, &debugging);
     for (size_t i = 0; i < debugging.streaks.count; i++) {
         const struct streak *streak = debugging.streaks.items[i];
 
+        /* Without a time of its own, an attempt is as old as its file. */
         if (streak->pass || streak->is_superseded ||
             !loop_is_stuck(&streak->count, &debugging.rule) ||
-            !is_recent(analysis, &debugging.rule, streak->last))
+            !loop_within_window(&debugging.rule, streak->last->place.time_ms, now_ms))
             continue;
         stuck++;
         if (!latest || streak->last > latest->last)
@@ -197,7 +187,7 @@ static int check(struct analysis *analysis, struct error *err)
     member_set_flag(metrics, "stuck", latest != NULL);
     if (!latest)
         return report_calm(analysis, &debugging, err);
-    report_stuck(analysis, latest, stuck - 1, metrics);
+    report_stuck(analysis, latest, stuck, metrics);
     return 0;
 }
 

@@ -27,21 +27,17 @@ struct attempt {
     const char *task; /* may be NULL, like the next */
     const char *thread;
     const char *stream; /* the same for the attempts that follow one another */
-    const char *commit; /* of a test run, like the next */
-    int64_t passing;    /* other tests; at most 0 if not known */
-    bool is_by_hand;
-    bool starts_anew; /* its failure is no retry of the one before */
+    bool starts_anew;   /* its failure is no retry of the one before */
 };
 
 struct attempts {
-    struct attempt *items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct attempt);
 };
 
 /* It lasts until a pass, another test's failure, progress, or a pause as long as the window. */
 struct streak {
     ARRAY(const struct attempt *) failures;
+    const char *name; /* of its test, to show */
     const struct attempt *first;
     const struct attempt *last;
     const struct attempt *stuck; /* at which the rule first said so; NULL if it never did */
@@ -50,50 +46,38 @@ struct streak {
     struct loop_count count;     /* after the last failure */
     int64_t most_passing;
     bool has_cycled;
+    bool is_wanted;     /* as one of its failures is */
     bool is_superseded; /* another failure followed in its stream */
     int64_t end_ms; /* the pass if it followed directly, else the last failure; may be UNKNOWN */
+    int64_t duration_ms; /* from the first failure to that */
     bool ends_in_pass;
     const struct running_costs *costs; /* of its thread, for the report to fill in */
 };
 
 struct streaks {
-    struct streak **items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct streak *);
 };
 
 struct debugging {
     struct loop_rule rule;
-    int64_t from_ms; /* of the attempts to read, both included; either may be UNKNOWN */
-    int64_t to_ms;
+    int64_t least;            /* the fewest failures running that are worth a look */
     struct attempts attempts; /* by time */
     struct streaks streaks;   /* the wanted ones, by their first failure, each from one source */
 };
 
-/* The fewest failures running that are worth a look. */
-int64_t attempts_least(const struct loop_rule *rule);
-
-/* A test run is an attempt only where it follows others closely. */
-int attempts_load(const struct analysis *analysis, struct debugging *debugging, struct error *err);
+/* Between those times, both included, which may be UNKNOWN. Sets `rule` and `least` too. */
+int attempts_load(const struct analysis *analysis, int64_t from_ms, int64_t to_ms,
+                  struct debugging *debugging, struct error *err);
 
 /* Whether the report, or the retrospective, is about it. */
 bool attempt_is_wanted(const struct analysis *analysis, const struct attempt *attempt);
 
-const char *attempt_source_key(enum attempt_source source);
+extern const char *const attempt_source_keys[SOURCE_COUNT];
 
-struct loop_rule debugging_rule(const struct settings *settings);
-
-/* From the attempts between those times, which may be UNKNOWN. */
-int debugging_load(const struct analysis *analysis, int64_t from_ms, int64_t to_ms,
-                   struct debugging *debugging, struct error *err);
+void streaks_find(const struct analysis *analysis, struct debugging *debugging);
 
 /* UNKNOWN if either time is. */
 int64_t time_between(int64_t from_ms, int64_t to_ms);
-
-/* From the first failure to the end. */
-int64_t streak_duration_ms(const struct streak *streak);
-
-const char *loop_test_name(const struct streak *loop);
 
 /* "test_b failed 5 times running in 18 min" */
 const char *loop_headline(struct arena *arena, const struct streak *loop);

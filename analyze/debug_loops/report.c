@@ -1,7 +1,7 @@
 /* What the loops cost, their findings, and what other thresholds would have done. */
 #include "analyze/analyzers.h"
 #include "analyze/debug_loops/debug_loops.h"
-#include "analyze/stats/stats.h"
+#include "base/map_record.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -24,9 +24,7 @@ struct cost {
 };
 
 struct running_costs {
-    struct cost *items; /* one for each request of a thread */
-    size_t count;
-    size_t capacity;
+    ARRAY(struct cost); /* one for each request of a thread */
 };
 
 static void cost_add(struct cost *total, struct cost more)
@@ -48,7 +46,7 @@ static struct cost cost_after(const struct streak *streak, int64_t from_ms)
 {
     const int64_t time_ms = time_between(from_ms, streak->end_ms);
 
-    if (!streak->costs || streak->costs->count == 0 || !is_known(time_ms))
+    if (streak->costs->count == 0 || !is_known(time_ms))
         return (struct cost){ time_ms, UNKNOWN };
     const struct cost before = cost_up_to(streak->costs, from_ms);
     const struct cost after = cost_up_to(streak->costs, streak->end_ms);
@@ -56,18 +54,26 @@ static struct cost cost_after(const struct streak *streak, int64_t from_ms)
     return (struct cost){ time_ms, after.tokens - before.tokens, after.usd - before.usd };
 }
 
-static struct cost cost_of(const struct streak *streak)
-{
-    return cost_after(streak, streak->first->trial.time_ms);
-}
+/* Some of the loops, the longest first. */
+struct loop_group {
+    struct streaks loops;
+    struct cost cost;
+    int64_t passed;
+    int64_t cycles;
+    int64_t measured; /* in tokens */
+};
 
-static struct cost cost_of_all(const struct streaks *loops)
+static void group_add(struct arena *arena, struct loop_group *group, struct streak *loop)
 {
-    struct cost total = { UNKNOWN, UNKNOWN };
+    const struct cost cost = cost_after(loop, loop->first->trial.time_ms);
 
-    for (size_t i = 0; i < loops->count; i++)
-        cost_add(&total, cost_of(loops->items[i]));
-    return total;
+    if (group->loops.count == 0)
+        group->cost = (struct cost){ UNKNOWN, UNKNOWN };
+    *ARRAY_PUSH(arena, &group->loops) = loop;
+    cost_add(&group->cost, cost);
+    group->passed += loop->pass != NULL;
+    group->cycles += loop->has_cycled;
+    group->measured += is_known(cost.tokens);
 }
 
 static int load_costs(const struct analysis *analysis, const struct streaks *streaks,
@@ -81,11 +87,9 @@ static int load_costs(const struct analysis *analysis, const struct streaks *str
         struct streak *streak = streaks->items[i];
         const char *key = project_key(arena, streak->first->place.project, streak->thread);
 
-        if (streak->thread && !map_get(&by_thread, key)) {
-            map_put(arena, &by_thread, key, arena_alloc(arena, sizeof *streak->costs));
+        if (streak->thread && !map_get(&by_thread, key))
             strings_add(arena, &threads, streak->thread);
-        }
-        streak->costs = map_get(&by_thread, key);
+        streak->costs = map_record(arena, &by_thread, key, sizeof *streak->costs);
     }
     if (threads.count == 0)
         return 0;
@@ -139,114 +143,84 @@ static const char *tell(struct arena *arena, const struct streak *loop)
                         loop_headline(arena, loop), ending);
 }
 
-static const char *summarise(struct arena *arena, const struct streaks *loops)
+static const char *describe_cost(struct arena *arena, const struct loop_group *group)
 {
-    struct strings sentences = { 0 };
-
-    for (size_t i = 0; i < loops->count && i < MOST_NAMED; i++)
-        strings_add(arena, &sentences, tell(arena, loops->items[i]));
-    if (loops->count > MOST_NAMED)
-        strings_add(
-            arena, &sentences,
-            arena_printf(arena, "It happened %s.",
-                         phrase_count(arena, (int64_t)(loops->count - MOST_NAMED), "more time")));
-    return strings_join(arena, &sentences, " ");
-}
-
-static const char *title_of(struct arena *arena, const struct streaks *loops)
-{
-    const struct streak *longest = loops->items[0];
-
-    if (loops->count == 1)
-        return arena_printf(arena, "Debugging got stuck when %s", loop_headline(arena, longest));
-    return arena_printf(arena, "Debugging got stuck %s %s, longest on %s",
-                        phrase_times(arena, (int64_t)loops->count),
-                        longest->pass ? "before the test passed" : "with no pass afterwards",
-                        loop_test_name(longest));
-}
-
-static const char *describe_cost(struct arena *arena, const struct streaks *loops)
-{
-    const struct cost cost = cost_of_all(loops);
-    int64_t measured = 0;
-
-    if (!is_known(cost.time_ms))
-        return NULL;
-    for (size_t i = 0; i < loops->count; i++)
-        measured += is_known(cost_of(loops->items[i]).tokens);
+    const char *cost = phrase_cost(arena, group->cost);
     const char *note = "";
 
-    if (measured == 0)
+    if (group->measured == 0)
         note = " Tokens are not recorded: import the transcripts (--transcripts) for those.";
-    else if (measured < (int64_t)loops->count)
+    else if (group->measured < (int64_t)group->loops.count)
         note = arena_printf(arena, " Tokens are recorded for %s loops.",
-                            phrase_of(arena, measured, (int64_t)loops->count));
-    return arena_printf(arena, "%s, from the first failure on.%s", phrase_cost(arena, cost), note);
+                            phrase_of(arena, group->measured, (int64_t)group->loops.count));
+    return cost ? arena_printf(arena, "%s, from the first failure on.%s", cost, note) : NULL;
 }
 
-/* NULL if the loop is beyond doubt. */
-static const char *doubt_about(const struct streak *loop)
-{
-    if (!is_known(streak_duration_ms(loop)))
-        return "The attempts have no times of their own, so they may lie far apart.";
-    if (loop->first->source == SOURCE_TEST_RUN && !loop->first->task && !loop->thread)
-        return "This rests on test runs that name no task, which may be reruns of one build.";
-    return NULL;
-}
-
-static void add_finding(struct analysis *analysis, const struct streaks *loops)
+static void add_finding(struct analysis *analysis, const struct loop_group *group)
 {
     struct arena *arena = analysis->arena;
-    const struct streak *longest = loops->items[0];
+    const struct streak *longest = group->loops.items[0];
+    const int64_t count = (int64_t)group->loops.count;
     const char *project = longest->first->place.project;
-    const struct cost cost = cost_of_all(loops);
-    const char *cause = loop_cause(arena, longest);
+    const char *title =
+        arena_printf(arena, "Debugging got stuck when %s", loop_headline(arena, longest));
+    struct strings summary = { 0 };
     struct finding *finding =
         analysis_add_finding(analysis, "debug-loop", project, longest->pass ? "passed" : "open");
 
-    finding->is_resolved = longest->pass != NULL;
-    finding->caveat = doubt_about(longest);
-    finding->is_suspected = finding->caveat != NULL;
-    finding->weight = (double)known_or(cost.time_ms, 0) / (double)HOUR_MS;
-    finding->subject = loop_test_name(longest);
-    finding->title = analysis_name(analysis, project, title_of(arena, loops));
-    finding->summary = summarise(arena, loops);
-    finding->cost = describe_cost(arena, loops);
-    finding->cause =
-        cause && loops->count > 1 ? arena_printf(arena, "Of the longest loop: %s", cause) : cause;
-    finding->fix =
-        "Run 'debrief check loop' after each test run. When it says stuck, stop retrying and "
-        "hand its brief to another agent.";
-    member_set_integer(finding->data, "loops", (int64_t)loops->count);
-    member_set_integer(finding->data, "lost_ms", cost.time_ms);
-    member_set_integer(finding->data, "lost_tokens", cost.tokens);
-    finding->cases = (int64_t)loops->count;
-    for (size_t i = 0; i < loops->count && i < MOST_NAMED; i++) {
-        loop_cite(analysis, finding, loops->items[i]);
-        if (loops->items[i]->first->task)
-            strings_add(arena, &finding->tasks, loops->items[i]->first->task);
+    for (int64_t i = 0; i < count && i < MOST_NAMED; i++) {
+        strings_add(arena, &summary, tell(arena, group->loops.items[i]));
+        loop_cite(analysis, finding, group->loops.items[i]);
+        if (group->loops.items[i]->first->task)
+            strings_add(arena, &finding->tasks, group->loops.items[i]->first->task);
     }
+    if (count > MOST_NAMED)
+        strings_add(arena, &summary,
+                    arena_printf(arena, "It happened %s.",
+                                 phrase_count(arena, count - MOST_NAMED, "more time")));
+    if (count > 1)
+        title = arena_printf(
+            arena, "Debugging got stuck %s %s, longest on %s", phrase_times(arena, count),
+            longest->pass ? "before the test passed" : "with no pass afterwards", longest->name);
+    if (!is_known(longest->duration_ms))
+        finding->caveat = "The attempts have no times of their own, so they may lie far apart.";
+    else if (longest->first->source == SOURCE_TEST_RUN && !longest->first->task && !longest->thread)
+        finding->caveat =
+            "This rests on test runs that name no task, which may be reruns of one build.";
+    finding->is_suspected = finding->caveat != NULL;
+    finding->is_resolved = longest->pass != NULL;
+    finding->weight = (double)known_or(group->cost.time_ms, 0) / (double)HOUR_MS;
+    finding->cases = count;
+    finding->subject = longest->name;
+    finding->title = analysis_name(analysis, project, title);
+    finding->summary = strings_join(arena, &summary, " ");
+    finding->cost = describe_cost(arena, group);
+    finding->cause = loop_cause(arena, longest);
+    if (finding->cause && count > 1)
+        finding->cause = arena_printf(arena, "Of the longest loop: %s", finding->cause);
+    finding->fix = "Run 'debrief check loop' after each test run. When it says stuck, stop "
+                   "retrying and hand its brief to another agent.";
+    member_set_integer(finding->data, "loops", count);
+    member_set_integer(finding->data, "lost_ms", group->cost.time_ms);
+    member_set_integer(finding->data, "lost_tokens", group->cost.tokens);
 }
 
 /* For each project, one for the loops that are open and one for those that passed. */
 static void add_findings(struct analysis *analysis, const struct streaks *longest_first)
 {
     struct arena *arena = analysis->arena;
-    ARRAY(struct streaks *) groups = { 0 };
+    ARRAY(struct loop_group *) groups = { 0 };
     struct map by_key = { 0 };
 
     for (size_t i = 0; i < longest_first->count; i++) {
         struct streak *loop = longest_first->items[i];
         const char *key =
             project_key(arena, loop->first->place.project, loop->pass ? "passed" : "");
-        struct streaks *group = map_get(&by_key, key);
+        struct loop_group *group = map_record(arena, &by_key, key, sizeof *group);
 
-        if (!group) {
-            group = arena_alloc(arena, sizeof *group);
-            map_put(arena, &by_key, key, group);
+        if (group->loops.count == 0)
             *ARRAY_PUSH(arena, &groups) = group;
-        }
-        *ARRAY_PUSH(arena, group) = loop;
+        group_add(arena, group, loop);
     }
     for (size_t i = 0; i < groups.count; i++)
         add_finding(analysis, groups.items[i]);
@@ -280,7 +254,7 @@ static void replay_threshold(const struct analysis *analysis, const struct debug
         const struct streak *streak = debugging->streaks.items[i];
         const int64_t alarm_ms = alarm_time(streak, &rule);
 
-        if (is_known(cost_of(streak).tokens))
+        if (is_known(streak->duration_ms) && streak->costs->count > 0)
             saved.tokens = known_or(saved.tokens, 0);
         if (!is_known(alarm_ms) || !is_known(streak->end_ms))
             continue;
@@ -307,8 +281,11 @@ static void compare_thresholds(struct analysis *analysis, const struct debugging
     struct arena *arena = analysis->arena;
     int64_t thresholds[] = { 3, 5, 7, debugging->rule.failures };
     struct dataset *dataset = dataset_new(arena, member_add_array(metrics, "thresholds"));
+    bool has_times = false;
 
-    if (!is_known(cost_of_all(&debugging->streaks).time_ms))
+    for (size_t i = 0; i < debugging->streaks.count; i++)
+        has_times |= is_known(debugging->streaks.items[i]->duration_ms);
+    if (!has_times)
         return;
     dataset_show(dataset, section, "What each threshold would have done");
     sort_items(thresholds, COUNT_OF(thresholds), sizeof *thresholds, smallest_first);
@@ -330,7 +307,7 @@ static int compare_loops(const void *a, const void *b)
 {
     const struct streak *first = *(const struct streak *const *)a;
     const struct streak *second = *(const struct streak *const *)b;
-    const int order = compare_integers(streak_duration_ms(second), streak_duration_ms(first));
+    const int order = compare_integers(second->duration_ms, first->duration_ms);
 
     return order ? order : place_compare(&first->first->place, &second->first->place);
 }
@@ -356,37 +333,28 @@ static struct strings count_attempts(const struct analysis *analysis,
     return phrases;
 }
 
-static int64_t count_passed(const struct streaks *loops)
-{
-    int64_t passed = 0;
-
-    for (size_t i = 0; i < loops->count; i++)
-        passed += loops->items[i]->pass != NULL;
-    return passed;
-}
-
-static const char *conclude(const struct analysis *analysis, const struct streaks *loops,
+static const char *conclude(const struct analysis *analysis, const struct loop_group *all,
                             const struct strings *sources)
 {
     struct arena *arena = analysis->arena;
     const struct loop_settings *limits = &analysis->settings->loops;
     const char *seen = phrase_list(arena, sources, SOURCE_COUNT);
-    const char *cost = phrase_cost(arena, cost_of_all(loops));
-    const int64_t passed = count_passed(loops);
-    const char *ending = passed > 0 ? "The test passed in the end" : "No later pass is recorded";
+    const char *cost = phrase_cost(arena, all->cost);
+    const int64_t count = (int64_t)all->loops.count;
+    const char *ending =
+        all->passed > 0 ? "The test passed in the end" : "No later pass is recorded";
 
-    if (loops->count == 0)
+    if (count == 0)
         return arena_printf(arena,
                             "Debugging never got stuck in %s: no test failed %s running within %s, "
                             "or went back to an earlier error.",
                             seen, phrase_count(arena, limits->failures, "time"),
                             phrase_count(arena, limits->window_minutes, "minute"));
-    if (loops->count > 1 && passed > 0)
+    if (count > 1 && all->passed > 0)
         ending = arena_printf(arena, "The test later passed in %s",
-                              phrase_of(arena, passed, (int64_t)loops->count));
-    return arena_printf(arena, "Debugging got stuck %s in %s%s. %s.",
-                        phrase_times(arena, (int64_t)loops->count), seen,
-                        cost ? arena_printf(arena, ", which took %s", cost) : "", ending);
+                              phrase_of(arena, all->passed, count));
+    return arena_printf(arena, "Debugging got stuck %s in %s%s. %s.", phrase_times(arena, count),
+                        seen, cost ? arena_printf(arena, ", which took %s", cost) : "", ending);
 }
 
 static void list_loops(const struct analysis *analysis, const struct streaks *loops,
@@ -401,7 +369,8 @@ static void list_loops(const struct analysis *analysis, const struct streaks *lo
         struct row *row = dataset_add_row(dataset);
 
         loop_fill_row(analysis, row, loop);
-        row_tokens(row, "lost_tokens", "Tokens", cost_of(loop).tokens);
+        row_tokens(row, "lost_tokens", "Tokens",
+                   cost_after(loop, loop->first->trial.time_ms).tokens);
         row_text(row, NULL, "Ending", loop->pass ? pass : "no pass");
         row_tone(row, loop->pass ? TONE_GOOD : TONE_WARNING);
     }
@@ -442,49 +411,41 @@ static void score_rescues(struct analysis *analysis, const struct streaks *loops
                   });
 }
 
-static void add_totals(json_t *metrics, const struct streaks *loops, const int64_t *attempts)
-{
-    json_t *by_source = member_add_object(metrics, "attempts");
-    const struct cost cost = cost_of_all(loops);
-    int64_t cycles = 0;
-
-    for (enum attempt_source source = 0; source < SOURCE_COUNT; source++)
-        member_set_integer(by_source, attempt_source_key(source), attempts[source]);
-    for (size_t i = 0; i < loops->count; i++)
-        cycles += loops->items[i]->has_cycled;
-    member_set_integer(metrics, "loops", (int64_t)loops->count);
-    member_set_integer(metrics, "passed", count_passed(loops));
-    member_set_integer(metrics, "cycles", cycles);
-    member_set_integer(metrics, "lost_ms", loops->count > 0 ? cost.time_ms : 0);
-    member_set_integer(metrics, "lost_tokens", loops->count > 0 ? cost.tokens : 0);
-}
-
 int analyze_debug_loops(struct analysis *analysis, struct error *err)
 {
     struct debugging debugging;
-    struct streaks loops = { 0 };
+    struct loop_group all = { 0 };
     int64_t counts[SOURCE_COUNT] = { 0 };
 
-    if (debugging_load(analysis, UNKNOWN, analysis->settings->until_ms, &debugging, err) < 0 ||
-        load_costs(analysis, &debugging.streaks, err) < 0)
+    if (attempts_load(analysis, UNKNOWN, analysis->settings->until_ms, &debugging, err) < 0)
         return -1;
     const struct strings sources = count_attempts(analysis, &debugging.attempts, counts);
 
     if (sources.count == 0)
         return 0;
+    streaks_find(analysis, &debugging);
+    if (load_costs(analysis, &debugging.streaks, err) < 0)
+        return -1;
+    ARRAY_SORT(&debugging.streaks, compare_loops);
     for (size_t i = 0; i < debugging.streaks.count; i++) {
         if (debugging.streaks.items[i]->stuck)
-            *ARRAY_PUSH(analysis->arena, &loops) = debugging.streaks.items[i];
+            group_add(analysis->arena, &all, debugging.streaks.items[i]);
     }
-    ARRAY_SORT(&loops, compare_loops);
     struct section *section = analysis_add_section(analysis, "Debugging loops");
     json_t *metrics = analysis_add_metrics(analysis);
+    json_t *by_source = member_add_object(metrics, "attempts");
 
-    section->conclusion = conclude(analysis, &loops, &sources);
-    add_totals(metrics, &loops, counts);
-    list_loops(analysis, &loops, section, member_add_array(metrics, "longest"));
+    section->conclusion = conclude(analysis, &all, &sources);
+    for (enum attempt_source source = 0; source < SOURCE_COUNT; source++)
+        member_set_integer(by_source, attempt_source_keys[source], counts[source]);
+    member_set_integer(metrics, "loops", (int64_t)all.loops.count);
+    member_set_integer(metrics, "passed", all.passed);
+    member_set_integer(metrics, "cycles", all.cycles);
+    member_set_integer(metrics, "lost_ms", all.cost.time_ms);
+    member_set_integer(metrics, "lost_tokens", all.cost.tokens);
+    list_loops(analysis, &all.loops, section, member_add_array(metrics, "longest"));
     compare_thresholds(analysis, &debugging, section, metrics);
-    add_findings(analysis, &loops);
-    score_rescues(analysis, &loops);
+    add_findings(analysis, &all.loops);
+    score_rescues(analysis, &all.loops);
     return 0;
 }

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"
-#include "base/timestamp.h"
 
 enum {
     MOST_LETTERS = 10,
@@ -14,36 +13,9 @@ enum {
 /* How far apart two sources may date one run: one gives its start, another its end. */
 #define CLOCK_SLACK_MS (2 * MINUTE_MS)
 
-struct loop_rule debugging_rule(const struct settings *settings)
-{
-    return (struct loop_rule){ settings->loops.failures,
-                               settings->loops.window_minutes * MINUTE_MS };
-}
-
 int64_t time_between(int64_t from_ms, int64_t to_ms)
 {
     return is_known(from_ms) && is_known(to_ms) ? to_ms - from_ms : UNKNOWN;
-}
-
-int64_t streak_duration_ms(const struct streak *streak)
-{
-    return time_between(streak->first->trial.time_ms, streak->end_ms);
-}
-
-static void add_failure(struct arena *arena, const struct loop_rule *rule, struct streak *streak,
-                        const struct attempt *failure)
-{
-    /* Run alone, a test may fail for want of those before it, so the errors do not compare. */
-    if (streak->last && (streak->last->passing > 0) != (failure->passing > 0))
-        streak->count.signature = streak->count.signature_before = NULL;
-    *ARRAY_PUSH(arena, &streak->failures) = failure;
-    streak->last = failure;
-    streak->most_passing = larger(streak->most_passing, failure->passing);
-    streak->end_ms = failure->trial.time_ms;
-    loop_count_add(&streak->count, rule, &failure->trial);
-    streak->has_cycled = streak->has_cycled || streak->count.has_cycled;
-    if (!streak->stuck && loop_is_stuck(&streak->count, rule))
-        streak->stuck = failure;
 }
 
 static void add_pass(const struct loop_rule *rule, struct streak *streak,
@@ -56,40 +28,45 @@ static void add_pass(const struct loop_rule *rule, struct streak *streak,
         streak->end_ms = known_or(pass->trial.time_ms, streak->end_ms);
 }
 
-static bool continues(const struct loop_rule *rule, const struct streak *streak,
-                      const struct attempt *failure)
+static struct streaks find_streaks(const struct analysis *analysis,
+                                   const struct debugging *debugging)
 {
-    if (streak->most_passing > 0 && failure->passing > streak->most_passing)
-        return false;
-    return !failure->starts_anew && text_equal(failure->trial.test, streak->first->trial.test) &&
-           loop_within_window(rule, streak->last->trial.time_ms, failure->trial.time_ms);
-}
-
-static struct streaks find_streaks(struct arena *arena, const struct debugging *debugging)
-{
+    const struct loop_rule *rule = &debugging->rule;
+    struct arena *arena = analysis->arena;
     struct streaks streaks = { 0 };
     struct map running = { 0 };
 
     for (size_t i = 0; i < debugging->attempts.count; i++) {
         const struct attempt *attempt = &debugging->attempts.items[i];
+        const struct trial *trial = &attempt->trial;
         struct streak *streak = map_get(&running, attempt->stream);
 
-        if (streak && streak->pass)
-            streak = NULL;
-        if (attempt->trial.has_passed) {
-            if (streak && loop_pass_covers(&attempt->trial, streak->first->trial.test))
-                add_pass(&debugging->rule, streak, attempt);
+        if (trial->has_passed) {
+            if (streak && loop_pass_covers(trial, streak->first->trial.test)) {
+                add_pass(rule, streak, attempt);
+                map_put(arena, &running, attempt->stream, NULL);
+            }
             continue;
         }
-        if (streak && !continues(&debugging->rule, streak, attempt))
-            streak->is_superseded = true;
+        if (streak)
+            streak->is_superseded = attempt->starts_anew ||
+                                    !text_equal(trial->test, streak->first->trial.test) ||
+                                    !loop_within_window(rule, streak->end_ms, trial->time_ms);
         if (!streak || streak->is_superseded) {
             streak = arena_alloc(arena, sizeof *streak);
-            *streak = (struct streak){ .first = attempt, .thread = attempt->thread };
+            *streak = (struct streak){ .name = text_or(trial->test, "an unnamed test"),
+                                       .first = attempt,
+                                       .thread = attempt->thread };
             *ARRAY_PUSH(arena, &streaks) = streak;
             map_put(arena, &running, attempt->stream, streak);
         }
-        add_failure(arena, &debugging->rule, streak, attempt);
+        *ARRAY_PUSH(arena, &streak->failures) = streak->last = attempt;
+        streak->end_ms = trial->time_ms;
+        streak->is_wanted |= attempt_is_wanted(analysis, attempt);
+        loop_count_add(&streak->count, rule, trial);
+        streak->has_cycled |= streak->count.has_cycled;
+        if (!streak->stuck && loop_is_stuck(&streak->count, rule))
+            streak->stuck = attempt;
     }
     return streaks;
 }
@@ -113,14 +90,12 @@ static bool resolves(const struct loop_rule *rule, const struct streak *streak,
 
 static void find_later_pass(const struct debugging *debugging, struct streak *streak)
 {
-    const size_t next = (size_t)(streak->last - debugging->attempts.items) + 1;
+    const struct attempt *end = debugging->attempts.items + debugging->attempts.count;
 
-    for (size_t i = next; i < debugging->attempts.count && i < next + MOST_ATTEMPTS_TO_A_PASS;
-         i++) {
-        if (resolves(&debugging->rule, streak, &debugging->attempts.items[i])) {
-            add_pass(&debugging->rule, streak, &debugging->attempts.items[i]);
-            return;
-        }
+    for (const struct attempt *next = streak->last + 1;
+         !streak->pass && next < end && next - streak->last <= MOST_ATTEMPTS_TO_A_PASS; next++) {
+        if (resolves(&debugging->rule, streak, next))
+            add_pass(&debugging->rule, streak, next);
     }
 }
 
@@ -190,94 +165,59 @@ static void merge(const struct loop_rule *rule, struct streak **a, struct streak
     *dropped = NULL;
 }
 
-static void keep_one_source(struct arena *arena, struct debugging *debugging)
+void streaks_find(const struct analysis *analysis, struct debugging *debugging)
 {
-    struct streaks *streaks = &debugging->streaks;
-    size_t kept = 0;
-
-    for (size_t i = 0; i < streaks->count; i++) {
-        for (size_t j = i + 1; j < streaks->count && j <= i + MOST_STREAKS_AT_ONCE; j++) {
-            if (streaks->items[i] && streaks->items[j] &&
-                is_same_loop(arena, streaks->items[i], streaks->items[j]))
-                merge(&debugging->rule, &streaks->items[i], &streaks->items[j]);
-        }
-        if (streaks->items[i])
-            streaks->items[kept++] = streaks->items[i];
-    }
-    streaks->count = kept;
-}
-
-static bool is_wanted(const struct analysis *analysis, const struct streak *streak)
-{
-    for (size_t i = 0; i < streak->failures.count; i++) {
-        if (attempt_is_wanted(analysis, streak->failures.items[i]))
-            return true;
-    }
-    return false;
-}
-
-int debugging_load(const struct analysis *analysis, int64_t from_ms, int64_t to_ms,
-                   struct debugging *debugging, struct error *err)
-{
-    *debugging = (struct debugging){ debugging_rule(analysis->settings), from_ms, to_ms };
-    if (attempts_load(analysis, debugging, err) < 0)
-        return -1;
-    const struct streaks all = find_streaks(analysis->arena, debugging);
+    struct streaks all = find_streaks(analysis, debugging);
+    size_t count = 0;
 
     for (size_t i = 0; i < all.count; i++) {
-        struct streak *streak = all.items[i];
-
-        if ((int64_t)streak->failures.count < attempts_least(&debugging->rule) ||
-            !is_wanted(analysis, streak))
-            continue;
-        if (!streak->pass)
-            find_later_pass(debugging, streak);
-        *ARRAY_PUSH(analysis->arena, &debugging->streaks) = streak;
+        if (all.items[i]->is_wanted && (int64_t)all.items[i]->failures.count >= debugging->least) {
+            find_later_pass(debugging, all.items[i]);
+            all.items[count++] = all.items[i];
+        }
     }
-    keep_one_source(analysis->arena, debugging);
-    return 0;
-}
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 1; all.items[i] && j < count && j <= i + MOST_STREAKS_AT_ONCE; j++) {
+            if (all.items[j] && is_same_loop(analysis->arena, all.items[i], all.items[j]))
+                merge(&debugging->rule, &all.items[i], &all.items[j]);
+        }
+        struct streak *kept = all.items[i];
 
-const char *loop_test_name(const struct streak *loop)
-{
-    return text_or(loop->first->trial.test, "an unnamed test");
+        if (kept) {
+            kept->duration_ms = time_between(kept->first->trial.time_ms, kept->end_ms);
+            *ARRAY_PUSH(analysis->arena, &debugging->streaks) = kept;
+        }
+    }
 }
 
 const char *loop_headline(struct arena *arena, const struct streak *loop)
 {
     const int64_t duration_ms = time_between(loop->first->trial.time_ms, loop->last->trial.time_ms);
 
-    return arena_printf(arena, "%s failed %s running%s%s%s", loop_test_name(loop),
+    return arena_printf(arena, "%s failed %s running%s%s%s", loop->name,
                         phrase_count(arena, (int64_t)loop->failures.count, "time"),
                         is_known(duration_ms) ? " in " : "",
                         is_known(duration_ms) ? phrase_duration(arena, duration_ms) : "",
                         loop->has_cycled ? ", cycling back to an earlier error" : "");
 }
 
-static const char *letter_for(struct arena *arena, struct strings *seen, const char *signature)
-{
-    size_t index = 0;
-
-    if (!signature)
-        return "?";
-    strings_add_once(arena, seen, signature);
-    while (!text_equal(seen->items[index], signature))
-        index++;
-    return arena_printf(arena, "%c", (int)('A' + index));
-}
-
 /* "A, B, A": a letter for each error signature, "?" where there is none. NULL if none has one. */
 static const char *loop_error_pattern(struct arena *arena, const struct streak *loop)
 {
-    struct strings seen = { 0 };
+    struct map by_signature = { 0 };
     struct strings letters = { 0 };
 
-    for (size_t i = 0; i < loop->failures.count && i < MOST_LETTERS; i++)
-        strings_add(arena, &letters,
-                    letter_for(arena, &seen, loop->failures.items[i]->trial.signature));
+    for (size_t i = 0; i < loop->failures.count && i < MOST_LETTERS; i++) {
+        const char *signature = loop->failures.items[i]->trial.signature;
+
+        if (signature && !map_get(&by_signature, signature))
+            map_put(arena, &by_signature, signature,
+                    arena_printf(arena, "%c", 'A' + (int)by_signature.count));
+        strings_add(arena, &letters, signature ? map_get(&by_signature, signature) : "?");
+    }
     if (loop->failures.count > MOST_LETTERS)
         strings_add(arena, &letters, "…");
-    return seen.count > 0 ? strings_join(arena, &letters, ", ") : NULL;
+    return by_signature.count > 0 ? strings_join(arena, &letters, ", ") : NULL;
 }
 
 const char *loop_cause(struct arena *arena, const struct streak *loop)
@@ -314,9 +254,9 @@ const char *loop_cause(struct arena *arena, const struct streak *loop)
 void loop_cite(const struct analysis *analysis, struct finding *finding, const struct streak *loop)
 {
     analysis_cite(analysis, finding, &loop->first->place,
-                  arena_printf(analysis->arena, "%s: the first failure", loop_test_name(loop)));
+                  arena_printf(analysis->arena, "%s: the first failure", loop->name));
     analysis_cite(analysis, finding, &loop->stuck->place,
-                  arena_printf(analysis->arena, "%s: stuck from here", loop_test_name(loop)));
+                  arena_printf(analysis->arena, "%s: stuck from here", loop->name));
 }
 
 void loop_fill_row(const struct analysis *analysis, struct row *row, const struct streak *loop)
@@ -325,11 +265,11 @@ void loop_fill_row(const struct analysis *analysis, struct row *row, const struc
 
     row_text(row, "project", NULL, first->place.project);
     row_text(row, "test", "Test", first->trial.test);
-    row_reword(row, analysis_name(analysis, first->place.project, loop_test_name(loop)));
+    row_reword(row, analysis_name(analysis, first->place.project, loop->name));
     row_text(row, "task", "Task", first->task);
     row_text(row, NULL, "Date", place_date(analysis->arena, &first->place));
     row_text(row, "thread", NULL, loop->thread);
-    row_text(row, "source", NULL, attempt_source_key(first->source));
+    row_text(row, "source", NULL, attempt_source_keys[first->source]);
     row_count(row, "failures", "Failures", (int64_t)loop->failures.count);
     row_text(row, "errors", "Errors", loop_error_pattern(analysis->arena, loop));
     row_flag(row, "cycled", NULL, loop->has_cycled);
@@ -337,5 +277,5 @@ void loop_fill_row(const struct analysis *analysis, struct row *row, const struc
     row_date(row, "stuck_at", NULL, loop->stuck->trial.time_ms);
     row_flag(row, "passed", NULL, loop->pass != NULL);
     row_date(row, "passed_at", NULL, loop->pass ? loop->pass->trial.time_ms : UNKNOWN);
-    row_duration(row, "lost_ms", "Time", streak_duration_ms(loop));
+    row_duration(row, "lost_ms", "Time", loop->duration_ms);
 }

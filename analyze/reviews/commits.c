@@ -26,7 +26,7 @@ struct marked_commit {
     const char *subject;
     const char *task;
     bool is_merge;
-    const char *files; /* a JSON array, like the next */
+    const char *files; /* one to a line, like the next */
     const char *review_markers;
     enum marking marking;
     const char *reason; /* for a bypass; may be NULL */
@@ -34,54 +34,47 @@ struct marked_commit {
     bool is_judged;     /* it needed a review, and was made while its project used markers */
 };
 
+#define LINES_OF(list) \
+    "(SELECT coalesce(group_concat(value, char(10)), '') FROM json_each(" list "))"
+
 static const struct column commit_columns[] = {
     COLUMN(struct marked_commit, place),
     COLUMN_AS(struct marked_commit, subject, "coalesce(subject, '')"),
     COLUMN(struct marked_commit, task),
     COLUMN(struct marked_commit, is_merge),
-    COLUMN_AS(struct marked_commit, files, "coalesce(files, '[]')"),
-    COLUMN_AS(struct marked_commit, review_markers, "coalesce(review_markers, '[]')"),
+    COLUMN_AS(struct marked_commit, files, LINES_OF("files")),
+    COLUMN_AS(struct marked_commit, review_markers, LINES_OF("review_markers")),
     { 0 },
 };
-
-static bool starts_with_one_of(const char *text, const char *const *prefixes)
-{
-    while (*prefixes && !text_starts_with(text, *prefixes))
-        prefixes++;
-    return *prefixes != NULL;
-}
 
 /* Made by git or a bot, or squashed from a pull request, as in "Add coupons (#12)". */
 static bool is_routine(struct arena *arena, const char *subject)
 {
-    static const char *const prefixes[] = {
-        "merge ",   "revert ",        "revert:",        "fixup! ",     "squash! ",   "bump ",
-        "release ", "chore(release)", "chore: release", "chore: bump", "chore(deps", "build(deps",
-        NULL
-    };
-    const char *bracket = strrchr(subject, '(');
+    static const char *const patterns[] = { "merge *",         "revert[ :]*",     "fixup! *",
+                                            "squash! *",       "bump *",          "release *",
+                                            "chore(release)*", "chore: release*", "chore: bump*",
+                                            "chore(deps*",     "build(deps*",     NULL };
 
-    return starts_with_one_of(text_lower(arena, subject), prefixes) ||
-           (text_starts_with(bracket, "(#") && text_ends_with(subject, ")"));
+    return path_matches_any(text_lower(arena, subject), patterns) ||
+           (text_starts_with(strrchr(subject, '('), "(#") && text_ends_with(subject, ")"));
 }
 
-static bool changes_only_papers(const struct marked_commit *commit)
+static bool changes_only_papers(struct arena *arena, const struct marked_commit *commit)
 {
-    static const char *const records[] = { ".claude/",  ".ai_workflow/", ".guardkit/",
-                                           ".clavain/", "_bmad-output/", "docs/sprint-artifacts/",
-                                           NULL };
-    json_t *files = json_loads(commit->files, 0, NULL);
-    bool are_papers = json_array_size(files) > 0;
+    static const char *const records[] = {
+        ".claude/*",      ".ai_workflow/*",          ".guardkit/*", ".clavain/*",
+        "_bmad-output/*", "docs/sprint-artifacts/*", NULL
+    };
+    const struct strings files = text_split(arena, commit->files, '\n');
 
-    for (size_t i = 0; are_papers && i < json_array_size(files); i++) {
-        const char *path = text_or(json_string_value(json_array_get(files, i)), "");
-        const enum path_kind kind = path_kind_of(path);
+    for (size_t i = 0; i < files.count; i++) {
+        const enum path_kind kind = path_kind_of(files.items[i]);
 
-        are_papers =
-            kind == PATH_DOCUMENTATION || (kind != PATH_CODE && starts_with_one_of(path, records));
+        if (kind == PATH_CODE ||
+            (kind != PATH_DOCUMENTATION && !path_matches_any(files.items[i], records)))
+            return false;
     }
-    json_decref(files);
-    return are_papers;
+    return files.count > 0;
 }
 
 /* "skipped (reviewers down)" gives its reason; a bare word or a switch gives none. */
@@ -98,7 +91,7 @@ static const char *reason_in(struct arena *arena, const char *value)
 /* A bypass outweighs an approval, which a hook may have added from an earlier review. */
 static void read_marker(struct arena *arena, const char *marker, struct marked_commit *commit)
 {
-    static const char *const bypasses[] = { "skip", "bypass", "overrid", NULL };
+    static const char *const bypasses[] = { "skip*", "bypass*", "overrid*", NULL };
     const size_t key_length = strcspn(marker, ":");
     const char *key = arena_strndup(arena, marker, key_length);
     const char *value = text_skip_space(marker + key_length + (marker[key_length] == ':'));
@@ -106,7 +99,7 @@ static void read_marker(struct arena *arena, const char *marker, struct marked_c
     if (text_ends_with(key, "override")) {
         commit->marking = MARKING_BYPASSED;
         commit->reason = text_or(reason_in(arena, value), commit->reason);
-    } else if (starts_with_one_of(text_lower(arena, value), bypasses)) {
+    } else if (path_matches_any(text_lower(arena, value), bypasses)) {
         commit->marking = MARKING_BYPASSED;
         commit->reason = text_or(reason_in(arena, value + strcspn(value, " (:")), commit->reason);
     } else if (commit->marking == MARKING_NONE) {
@@ -116,61 +109,47 @@ static void read_marker(struct arena *arena, const char *marker, struct marked_c
 
 static void mark(struct arena *arena, struct marked_commit *commit)
 {
-    json_t *markers = json_loads(commit->review_markers, 0, NULL);
+    const struct strings markers = text_split(arena, commit->review_markers, '\n');
 
-    for (size_t i = 0; i < json_array_size(markers); i++)
-        read_marker(arena, text_or(json_string_value(json_array_get(markers, i)), ""), commit);
-    json_decref(markers);
-    if (commit->is_merge || (commit->marking != MARKING_REVIEWED &&
-                             (is_routine(arena, commit->subject) || changes_only_papers(commit))))
+    for (size_t i = 0; i < markers.count; i++)
+        read_marker(arena, markers.items[i], commit);
+    if (commit->is_merge ||
+        (commit->marking != MARKING_REVIEWED &&
+         (is_routine(arena, commit->subject) || changes_only_papers(arena, commit))))
         commit->marking = MARKING_EXEMPT;
 }
 
-/* Commits from a marker on, up to a long lapse. Exempt ones are not counted. */
-struct stretch {
-    size_t first;
-    size_t end; /* after its last marker, or after the project's last commit if no lapse follows */
-    int64_t marked;
-    int64_t unmarked; /* between its markers */
-};
-
-static struct stretch next_stretch(const struct marked_commit *commits, size_t from, size_t count)
-{
-    while (from < count && commits[from].marking != MARKING_REVIEWED)
-        from++;
-    struct stretch stretch = { from, from };
-    int64_t lapse = 0;
-
-    for (size_t i = from; i < count && lapse < LONGEST_LAPSE; i++) {
-        if (commits[i].marking == MARKING_NONE) {
-            lapse++;
-        } else if (commits[i].marking != MARKING_EXEMPT) {
-            stretch.end = i + 1;
-            stretch.marked++;
-            stretch.unmarked += lapse;
-            lapse = 0;
-        }
-    }
-    if (lapse < LONGEST_LAPSE)
-        stretch.end = count;
-    return stretch;
-}
-
-/* From the first stretch in which markers were the rule to the last, lapses and all. */
+/*
+ * A stretch goes from a marker up to a long lapse. Commits are judged from the first stretch in
+ * which markers were the rule to the last, lapses and all. Exempt ones are not counted.
+ */
 static void choose_judged(struct marked_commit *commits, size_t count)
 {
-    size_t first = count;
-    size_t end = 0;
+    size_t judged_end = 0;
 
-    for (struct stretch stretch = next_stretch(commits, 0, count); stretch.first < count;
-         stretch = next_stretch(commits, stretch.end, count)) {
-        if (stretch.marked < FEWEST_MARKED || stretch.unmarked > 2 * stretch.marked)
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        int64_t marked = 1;
+        int64_t unmarked = 0; /* between its markers */
+        int64_t lapse = 0;
+
+        if (commits[first].marking != MARKING_REVIEWED)
             continue;
-        first = first < count ? first : stretch.first;
-        end = stretch.end;
+        for (size_t i = end; i < count && lapse < LONGEST_LAPSE; i++) {
+            lapse += commits[i].marking == MARKING_NONE;
+            if (commits[i].marking >= MARKING_REVIEWED) {
+                end = i + 1;
+                marked++;
+                unmarked += lapse;
+                lapse = 0;
+            }
+        }
+        end = lapse < LONGEST_LAPSE ? count : end;
+        if (marked < FEWEST_MARKED || unmarked > 2 * marked)
+            continue;
+        for (size_t i = judged_end ? judged_end : first; i < end; i++)
+            commits[i].is_judged = commits[i].marking != MARKING_EXEMPT;
+        judged_end = end;
     }
-    for (size_t i = first; i < end; i++)
-        commits[i].is_judged = commits[i].marking != MARKING_EXEMPT;
 }
 
 int commits_load(struct review_report *report, struct error *err)
@@ -191,7 +170,7 @@ int commits_load(struct review_report *report, struct error *err)
     for (size_t i = 0; i < count; i++) {
         commits[i].is_included =
             reviews_include(report->analysis, &commits[i].place, commits[i].task);
-        report->judged_commits += commits[i].is_included && commits[i].is_judged;
+        report->has_news |= commits[i].is_included && commits[i].is_judged;
     }
     return 0;
 }
@@ -266,20 +245,20 @@ static const char *name_commit(struct arena *arena, const struct marked_commit *
         arena, arena_printf(arena, "%s %s", phrase_hash(arena, commit->place.id), commit->subject));
 }
 
-static void add_part(struct arena *arena, struct strings *parts, int64_t count, const char *what)
-{
-    if (count > 0)
-        strings_add(arena, parts, arena_printf(arena, "%s %s", phrase_number(arena, count), what));
-}
-
 static const char *summarise(struct arena *arena, const struct tally *tally)
 {
+    static const char *const ways[] = { "had no review marker",
+                                        "bypassed the review without a reason",
+                                        "bypassed the review and said why" };
+    const int64_t counts[] = { tally->unmarked, tally->unjustified, tally->justified };
     const struct marked_commit *last = tally->skipped.items[tally->skipped.count - 1];
     struct strings parts = { 0 };
 
-    add_part(arena, &parts, tally->unmarked, "had no review marker");
-    add_part(arena, &parts, tally->unjustified, "bypassed the review without a reason");
-    add_part(arena, &parts, tally->justified, "bypassed the review and said why");
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        if (counts[i] > 0)
+            strings_add(arena, &parts,
+                        arena_printf(arena, "%s %s", phrase_number(arena, counts[i]), ways[i]));
+    }
     return arena_printf(arena,
                         "Of the commits that needed a review, %s. The latest, %s, is %s (%s).",
                         phrase_list(arena, &parts, parts.count), place_when(arena, &last->place),

@@ -1,5 +1,6 @@
 /* What each reviewer finds that the others do not, on the subjects that several reviewed. */
 #include "analyze/reviews/reviews.h"
+#include "base/map_record.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -113,14 +114,11 @@ static struct survey survey_subject(struct arena *arena, const struct subject *s
 static struct reviewer *find_reviewer(struct arena *arena, struct reviewers *reviewers,
                                       const char *name)
 {
-    struct reviewer *reviewer = map_get(&reviewers->by_name, name);
+    struct reviewer *reviewer = map_record(arena, &reviewers->by_name, name, sizeof *reviewer);
 
-    if (!reviewer) {
-        reviewer = arena_alloc(arena, sizeof *reviewer);
-        reviewer->name = name;
-        map_put(arena, &reviewers->by_name, name, reviewer);
+    if (!reviewer->name)
         *ARRAY_PUSH(arena, &reviewers->all) = reviewer;
-    }
+    reviewer->name = name;
     return reviewer;
 }
 
@@ -175,16 +173,6 @@ static struct reviewers compare(struct arena *arena, const struct subject_list *
     return reviewers;
 }
 
-static void show_reviewer(struct row *row, const struct reviewer *reviewer)
-{
-    row_text(row, "name", "Reviewer", reviewer->name);
-    row_count(row, "subjects", "Changes", reviewer->subjects);
-    row_count(row, "issues", "Issues", reviewer->found);
-    row_count(row, "alone", "Found alone", grades_total(&reviewer->alone));
-    row_count(row, "severe_alone", "Critical or high, alone", grades_severe(&reviewer->alone));
-    row_text(row, NULL, "The worst of those", reviewer->best ? reviewer->best->summary : NULL);
-}
-
 void reviewers_report(const struct review_report *report)
 {
     struct arena *arena = report->analysis->arena;
@@ -203,6 +191,15 @@ void reviewers_report(const struct review_report *report)
                                              : phrase_count(arena, reviewers.subjects, "change"),
                      phrase_rate(arena, reviewers.shared, reviewers.issues)));
     dataset_show(dataset, report->section, "What each reviewer found that the others did not");
-    for (size_t i = 0; i < reviewers.all.count; i++)
-        show_reviewer(dataset_add_row(dataset), reviewers.all.items[i]);
+    for (size_t i = 0; i < reviewers.all.count; i++) {
+        const struct reviewer *reviewer = reviewers.all.items[i];
+        struct row *row = dataset_add_row(dataset);
+
+        row_text(row, "name", "Reviewer", reviewer->name);
+        row_count(row, "subjects", "Changes", reviewer->subjects);
+        row_count(row, "issues", "Issues", reviewer->found);
+        row_count(row, "alone", "Found alone", grades_total(&reviewer->alone));
+        row_count(row, "severe_alone", "Critical or high, alone", grades_severe(&reviewer->alone));
+        row_text(row, NULL, "The worst of those", reviewer->best ? reviewer->best->summary : NULL);
+    }
 }

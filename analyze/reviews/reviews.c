@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "analyze/analyzers.h"
-#include "analyze/stats/stats.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -300,8 +299,7 @@ int reviews_report(struct analysis *analysis, struct subject_list subjects, stru
     if (commits_load(&report, err) < 0 || overrides_load(&report, err) < 0 ||
         rework_load(&report, err) < 0)
         return -1;
-    if (subjects.count + report.overrides.count + report.stints.count + report.streaks.count == 0 &&
-        report.judged_commits == 0) {
+    if (subjects.count + report.overrides.count == 0 && !report.has_news) {
         if (report.has_tasks)
             *ARRAY_PUSH(analysis->arena, &analysis->results->gaps) =
                 (struct gap){ "rework", rework_not_recorded };

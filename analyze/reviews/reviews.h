@@ -16,9 +16,7 @@ enum {
 };
 
 struct subject_list {
-    const struct subject **items;
-    size_t count;
-    size_t capacity;
+    ARRAY(const struct subject *);
 };
 
 /*
@@ -62,10 +60,8 @@ struct review_report {
     struct subject_list subjects;
     ARRAY(struct override) overrides;
     ARRAY(struct marked_commit) commits;
-    int64_t judged_commits; /* in the period and the focus, like the next three */
-    int64_t judged_attempts;
-    ARRAY(struct streak) streaks;
-    ARRAY(struct stint) stints;
+    ARRAY(struct attempt) attempts;
+    bool has_news; /* those hold something to tell, in the period and the focus */
     bool has_tasks;
     struct section *section;
     json_t *metrics;

@@ -3,7 +3,7 @@
 
 #include "analyze/load.h"
 #include "analyze/reviews/reviews.h"
-#include "analyze/stats/stats.h"
+#include "base/map_record.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -16,30 +16,24 @@ const char rework_not_recorded[] =
     "Whether rework grows with the tasks done in one context is not recorded: a task list or a "
     "status cannot tell. Write an 'attempt' event with 'task', 'thread' and 'status' for each try.";
 
-/* Failed reviews in a row in one context or, where contexts are not recorded, in one attempt. */
-struct streak {
-    struct place place; /* of the attempt that made it too long */
-    const char *thread;
-    const char *task;
-    bool has_one_task;
-    int64_t length;
-    bool has_ended; /* in a pass, there or in another context */
-};
-
-/* One task's time in one context. */
-struct stint {
-    struct place place;
-    int64_t tasks_before;
-    bool is_reworked;
-};
-
 struct attempt {
     struct place place;
     const char *task;
     const char *thread;
     const char *status;
     int64_t failed_reviews;
-    bool has_passed;
+    bool is_judged; /* it passed or failed a review, in the period and the focus */
+
+    /* If it is its task's first in a thread. */
+    bool begins_stint;
+    int64_t tasks_before;
+    bool is_reworked;
+
+    /* If it made a streak too long: failed reviews in a row in one thread, or else one attempt. */
+    int64_t streak;
+    const char *streak_task; /* the last */
+    bool has_one_task;
+    bool has_ended; /* in a pass, there or in another context */
 };
 
 /* Every round but the last ended in a failed review. The status tells of the last. */
@@ -53,134 +47,98 @@ static const struct column attempt_columns[] = {
 };
 
 struct context {
-    struct map stints; /* by task: its index among the report's, or UNKNOWN */
+    struct map first_by_task;
     int64_t failed_in_a_row;
     const char *first_failed_task;
-    int64_t streak; /* the index of the one under way, or UNKNOWN */
+    struct attempt *streak; /* NULL unless one is under way */
 };
-
-struct replay {
-    struct analysis *analysis;
-    struct review_report *report;
-    struct map contexts;
-    struct map last_pass; /* by task */
-};
-
-static struct context *find_context(struct replay *replay, const struct attempt *attempt)
-{
-    struct arena *arena = replay->analysis->arena;
-    const char *name =
-        attempt->thread ? attempt->thread : project_key(arena, NULL, attempt->place.id);
-    const char *key = project_key(arena, attempt->place.project, name);
-    struct context *context = map_get(&replay->contexts, key);
-
-    if (!context) {
-        context = arena_alloc(arena, sizeof *context);
-        context->streak = UNKNOWN;
-        map_put(arena, &replay->contexts, key, context);
-    }
-    return context;
-}
 
 /* Tasks outside the period or the focus fill the context all the same. */
-static void note_stint(struct replay *replay, struct context *context,
-                       const struct attempt *attempt, bool is_included)
+static void note_stint(struct arena *arena, struct context *context, struct attempt *attempt)
 {
-    struct arena *arena = replay->analysis->arena;
-    struct review_report *report = replay->report;
     const char *task = text_or(attempt->task, attempt->place.id);
-    int64_t *index = map_get(&context->stints, task);
+    struct attempt *first = map_get(&context->first_by_task, task);
 
-    if (!index) {
-        index = arena_alloc(arena, sizeof *index);
-        *index = is_included ? (int64_t)report->stints.count : UNKNOWN;
-        if (is_included)
-            *ARRAY_PUSH(arena, &report->stints) =
-                (struct stint){ attempt->place, (int64_t)context->stints.count };
-        map_put(arena, &context->stints, task, index);
+    if (!first) {
+        first = attempt;
+        first->begins_stint = first->is_judged;
+        first->tasks_before = (int64_t)context->first_by_task.count;
+        map_put(arena, &context->first_by_task, task, first);
     }
-    if (is_known(*index) && attempt->failed_reviews > 0)
-        report->stints.items[*index].is_reworked = true;
+    first->is_reworked |= attempt->failed_reviews > 0;
 }
 
-static void note_streak(struct replay *replay, struct context *context,
-                        const struct attempt *attempt, bool is_included)
+static void note_streak(const struct workflow_settings *limits, struct context *context,
+                        struct attempt *attempt, bool has_passed)
 {
-    const struct workflow_settings *limits = &replay->analysis->settings->workflow;
-    struct review_report *report = replay->report;
-
     if (context->failed_in_a_row == 0)
         context->first_failed_task = attempt->task;
     context->failed_in_a_row += attempt->failed_reviews;
-    if (is_included && !is_known(context->streak) &&
-        rework_streak_is_too_long(context->failed_in_a_row, limits)) {
-        context->streak = (int64_t)report->streaks.count;
-        *ARRAY_PUSH(replay->analysis->arena, &report->streaks) =
-            (struct streak){ attempt->place, attempt->thread, attempt->task };
-    }
-    if (is_known(context->streak) && attempt->failed_reviews > 0) {
-        struct streak *streak = &report->streaks.items[context->streak];
+    if (attempt->is_judged && !context->streak &&
+        rework_streak_is_too_long(context->failed_in_a_row, limits))
+        context->streak = attempt;
+    struct attempt *streak = context->streak;
 
-        streak->length = context->failed_in_a_row;
-        streak->task = attempt->task;
+    if (streak && (attempt->failed_reviews > 0 || streak == attempt)) {
+        streak->streak = context->failed_in_a_row;
+        streak->streak_task = attempt->task;
         streak->has_one_task =
             attempt->task && text_equal(attempt->task, context->first_failed_task);
     }
-    if (!attempt->has_passed)
-        return;
-    if (is_known(context->streak))
-        report->streaks.items[context->streak].has_ended = true;
-    context->failed_in_a_row = 0;
-    context->streak = UNKNOWN;
+    if (streak)
+        streak->has_ended = has_passed;
+    if (has_passed)
+        *context = (struct context){ context->first_by_task };
 }
 
-static void replay_attempt(struct replay *replay, struct attempt *attempt)
+static void replay(struct review_report *report)
 {
-    struct arena *arena = replay->analysis->arena;
+    struct arena *arena = report->analysis->arena;
+    struct map contexts = { 0 };
+    struct map last_pass = { 0 }; /* by task */
 
-    attempt->has_passed = progress_of(attempt->status) == PROGRESS_DONE ||
-                          verdict_of(attempt->status) == VERDICT_APPROVED;
-    attempt->failed_reviews += status_is_failed_review(attempt->status);
-    if (!attempt->has_passed && attempt->failed_reviews == 0)
-        return;
-    struct context *context = find_context(replay, attempt);
-    const bool is_included =
-        reviews_include(replay->analysis, &attempt->place, text_or(attempt->task, attempt->thread));
+    for (size_t i = 0; i < report->attempts.count; i++) {
+        struct attempt *attempt = &report->attempts.items[i];
+        const char *project = attempt->place.project;
+        const bool has_passed = progress_of(attempt->status) == PROGRESS_DONE ||
+                                verdict_of(attempt->status) == VERDICT_APPROVED;
 
-    replay->report->judged_attempts += is_included;
-    if (attempt->thread)
-        note_stint(replay, context, attempt, is_included);
-    note_streak(replay, context, attempt, is_included);
-    if (attempt->has_passed && attempt->task)
-        map_put(arena, &replay->last_pass,
-                project_key(arena, attempt->place.project, attempt->task), attempt);
-}
+        attempt->failed_reviews += status_is_failed_review(attempt->status);
+        if (!has_passed && attempt->failed_reviews == 0)
+            continue;
+        struct context alone = { 0 };
+        struct context *context = &alone;
 
-static void end_streaks_passed_elsewhere(const struct replay *replay)
-{
-    for (size_t i = 0; i < replay->report->streaks.count; i++) {
-        struct streak *streak = &replay->report->streaks.items[i];
+        attempt->is_judged = reviews_include(report->analysis, &attempt->place,
+                                             text_or(attempt->task, attempt->thread));
+        if (attempt->thread) {
+            context = map_record(arena, &contexts, project_key(arena, project, attempt->thread),
+                                 sizeof *context);
+            note_stint(arena, context, attempt);
+        }
+        note_streak(&report->analysis->settings->workflow, context, attempt, has_passed);
+        report->has_news |= attempt->begins_stint || attempt->streak > 0;
+        if (has_passed && attempt->task)
+            map_put(arena, &last_pass, project_key(arena, project, attempt->task), attempt);
+    }
+    for (size_t i = 0; i < report->attempts.count; i++) {
+        struct attempt *attempt = &report->attempts.items[i];
         const struct attempt *pass =
-            map_get(&replay->last_pass,
-                    project_key(replay->analysis->arena, streak->place.project, streak->task));
+            attempt->streak_task ? map_get(&last_pass, project_key(arena, attempt->place.project,
+                                                                   attempt->streak_task))
+                                 : NULL;
 
-        if (pass && place_compare(&pass->place, &streak->place) >= 0)
-            streak->has_ended = true;
+        attempt->has_ended |= pass && pass >= attempt;
     }
 }
 
 int rework_load(struct review_report *report, struct error *err)
 {
-    struct replay replay = { report->analysis, report };
-    ARRAY(struct attempt) attempts = { 0 };
-
-    if (LOAD(report->analysis, &attempts, attempt_columns, "attempt_in_context WHERE " OF_PROJECT,
-             err) < 0)
+    if (LOAD(report->analysis, &report->attempts, attempt_columns,
+             "attempt_in_context WHERE " OF_PROJECT, err) < 0)
         return -1;
-    places_sort_by_project(attempts.items, attempts.count, sizeof *attempts.items);
-    for (size_t i = 0; i < attempts.count; i++)
-        replay_attempt(&replay, &attempts.items[i]);
-    end_streaks_passed_elsewhere(&replay);
+    places_sort_by_project(report->attempts.items, report->attempts.count, sizeof(struct attempt));
+    replay(report);
     struct query query = analysis_query(report->analysis, "SELECT 1 FROM task WHERE " OF_PROJECT);
 
     report->has_tasks = query_next(&query);
@@ -202,88 +160,89 @@ static struct map tasks_at_cap(const struct analysis *analysis, const struct sub
     return tasks;
 }
 
-static const char *name_streak(struct arena *arena, const struct streak *streak)
+static const char *name_streak(struct arena *arena, const struct attempt *streak)
 {
-    return streak->has_one_task ? streak->task : arena_printf(arena, "context %s", streak->thread);
+    return streak->has_one_task ? streak->streak_task
+                                : arena_printf(arena, "context %s", streak->thread);
 }
 
-static bool is_worse(const struct streak *streak, const struct streak *other)
-{
-    if (!other || streak->has_ended != other->has_ended)
-        return !other || !streak->has_ended;
-    return streak->length >= other->length;
-}
+/* What the streaks of one project come to. */
+struct streaks {
+    int64_t count;
+    int64_t beyond; /* failed reviews past the limit */
+    int64_t ended;
+    const struct attempt *worst; /* one that has not ended, else the longest, else the latest */
+};
 
-/* Of those that the finding cites. */
-static struct strings tasks_without_pass(struct arena *arena, const struct streak *streaks,
-                                         size_t count)
-{
-    struct strings tasks = { 0 };
-
-    for (size_t i = count < MOST_CITED ? 0 : count - MOST_CITED + 1; i < count; i++) {
-        if (streaks[i].has_one_task && !streaks[i].has_ended)
-            strings_add(arena, &tasks, streaks[i].task);
-    }
-    return tasks;
-}
-
-static const char *summarise_streaks(struct arena *arena, int64_t limit, size_t count,
-                                     int64_t ended)
-{
-    return arena_printf(
-        arena, "The workflow calls for a fresh context after %s. %s", phrase_number(arena, limit),
-        count == 1 ? (ended ? "The work passed in the end." : "No pass has followed.")
-                   : arena_printf(arena, "That point was reached %s times, and a pass followed %s.",
-                                  phrase_number(arena, (int64_t)count),
-                                  phrase_of(arena, ended, (int64_t)count)));
-}
-
-static void report_streaks(struct analysis *analysis, const struct streak *streaks, size_t count,
-                           const struct map *at_cap)
+static void report_streaks(struct analysis *analysis, const struct streaks *streaks,
+                           const struct attempt *attempts, size_t count)
 {
     struct arena *arena = analysis->arena;
     const int64_t limit = analysis->settings->workflow.max_reworks;
-    const char *project = streaks->place.project;
-    const struct streak *worst = NULL;
-    int64_t beyond = 0;
-    int64_t ended = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        const struct streak *streak = &streaks[i];
-
-        beyond += streak->length - limit;
-        ended += streak->has_ended;
-        if (is_worse(streak, worst) &&
-            !(streak->has_one_task && map_get(at_cap, project_key(arena, project, streak->task))))
-            worst = streak;
-    }
-    if (!worst)
-        return;
+    const struct attempt *worst = streaks->worst;
+    const char *project = worst->place.project;
+    const char *ending = streaks->ended ? "The work passed in the end." : "No pass has followed.";
     struct finding *finding = analysis_add_finding(analysis, "rework-streak", project, "streaks");
 
-    finding->is_resolved = worst->has_ended && beyond == 0;
-    finding->weight = (double)worst->length;
+    if (streaks->count > 1)
+        ending = arena_printf(arena, "That point was reached %s, and a pass followed %s.",
+                              phrase_count(arena, streaks->count, "time"),
+                              phrase_of(arena, streaks->ended, streaks->count));
+    finding->is_resolved = worst->has_ended && streaks->beyond == 0;
+    finding->weight = (double)worst->streak;
+    finding->cases = streaks->count;
     finding->subject = analysis_name(analysis, project, name_streak(arena, worst));
     finding->title =
         arena_printf(arena, "The work %s %s failed %s in a row", worst->has_one_task ? "on" : "in",
-                     name_streak(arena, worst), phrase_count(arena, worst->length, "review"));
-    finding->summary = summarise_streaks(arena, limit, count, ended);
-    if (beyond > 0)
+                     name_streak(arena, worst), phrase_count(arena, worst->streak, "review"));
+    finding->summary = arena_printf(arena, "The workflow calls for a fresh context after %s. %s",
+                                    phrase_number(arena, limit), ending);
+    if (streaks->beyond > 0)
         finding->cost = arena_printf(arena, "%s came after that point.",
-                                     phrase_count(arena, beyond, "more failed review"));
+                                     phrase_count(arena, streaks->beyond, "more failed review"));
     finding->fix = arena_printf(arena,
                                 "Stop after %s in a row, and hand the task and the reviewers' "
                                 "findings to a fresh context.",
                                 phrase_count(arena, limit, "failed review"));
-    member_set_integer(finding->data, "streaks", (int64_t)count);
-    member_set_integer(finding->data, "length", worst->length);
-    member_set_integer(finding->data, "ended", ended);
+    member_set_integer(finding->data, "streaks", streaks->count);
+    member_set_integer(finding->data, "length", worst->streak);
+    member_set_integer(finding->data, "ended", streaks->ended);
     member_set_integer(finding->data, "max_reworks", limit);
     analysis_cite(analysis, finding, &worst->place, name_streak(arena, worst));
-    for (size_t i = count; i-- > 0 && finding->evidence.count < MOST_CITED;)
-        analysis_cite(analysis, finding, &streaks[i].place, name_streak(arena, &streaks[i]));
-    finding->tasks = tasks_without_pass(arena, streaks, count);
-    finding->cases = (int64_t)count;
+    for (size_t i = count; i-- > 0 && finding->evidence.count < MOST_CITED;) {
+        if (attempts[i].streak > 0)
+            analysis_cite(analysis, finding, &attempts[i].place, name_streak(arena, &attempts[i]));
+        if (attempts[i].has_one_task && !attempts[i].has_ended &&
+            finding->tasks.count < MOST_CITED - 1)
+            strings_add(arena, &finding->tasks, attempts[i].streak_task);
+    }
+}
+
+/* Gives their number. */
+static int64_t find_streaks(struct analysis *analysis, const struct attempt *attempts, size_t count,
+                            const struct map *at_cap)
+{
+    struct streaks streaks = { 0 };
+
+    for (const struct attempt *streak = attempts; streak < attempts + count; streak++) {
+        const struct attempt *worst = streaks.worst;
+
+        if (streak->streak == 0)
+            continue;
+        streaks.count++;
+        streaks.beyond += streak->streak - analysis->settings->workflow.max_reworks;
+        streaks.ended += streak->has_ended;
+        if (streak->has_one_task &&
+            map_get(at_cap,
+                    project_key(analysis->arena, streak->place.project, streak->streak_task)))
+            continue;
+        if (!worst || (streak->has_ended == worst->has_ended ? streak->streak >= worst->streak
+                                                             : worst->has_ended))
+            streaks.worst = streak;
+    }
+    if (streaks.worst)
+        report_streaks(analysis, &streaks, attempts, count);
+    return streaks.count;
 }
 
 /* Reworked tasks, on either side of the median number of tasks before them in their context. */
@@ -292,33 +251,35 @@ struct growth {
     struct rate early;
     struct rate late;
     int64_t overdue; /* begun in a context that was full */
-    const struct stint *last_late;
+    const struct attempt *last_late;
     double p;
 };
 
-static struct growth measure_growth(const struct analysis *analysis, const struct stint *stints,
+static struct growth measure_growth(const struct analysis *analysis, const struct attempt *attempts,
                                     size_t count)
 {
-    int64_t *positions = arena_array(analysis->arena, count, sizeof *positions);
+    struct sample positions = { 0 };
 
     for (size_t i = 0; i < count; i++)
-        positions[i] = stints[i].tasks_before;
-    sort_items(positions, count, sizeof *positions, smallest_first);
-    struct growth growth = { .split = larger(positions[count / 2], 1) };
+        sample_add(analysis->arena, &positions,
+                   attempts[i].begins_stint ? attempts[i].tasks_before : UNKNOWN);
+    ARRAY_SORT(&positions, smallest_first);
+    struct growth growth = { positions.count ? larger(positions.items[positions.count / 2], 1) : 0,
+                             .p = NAN };
 
-    for (size_t i = 0; i < count; i++) {
-        struct rate *side = stints[i].tasks_before < growth.split ? &growth.early : &growth.late;
+    for (const struct attempt *stint = attempts; stint < attempts + count; stint++) {
+        const bool is_late = stint->tasks_before >= growth.split;
 
-        side->total++;
-        side->hits += stints[i].is_reworked;
+        if (!stint->begins_stint)
+            continue;
+        rate_count(is_late ? &growth.late : &growth.early, stint->is_reworked);
         growth.overdue +=
-            rework_context_is_full(stints[i].tasks_before, &analysis->settings->workflow);
-        if (side == &growth.late && stints[i].is_reworked)
-            growth.last_late = &stints[i];
+            rework_context_is_full(stint->tasks_before, &analysis->settings->workflow);
+        if (is_late && stint->is_reworked)
+            growth.last_late = stint;
     }
-    growth.p = growth.early.total < FEWEST_TO_COMPARE || growth.late.total < FEWEST_TO_COMPARE
-                   ? NAN
-                   : rate_rise_p(growth.early, growth.late);
+    if (growth.early.total >= FEWEST_TO_COMPARE && growth.late.total >= FEWEST_TO_COMPARE)
+        growth.p = rate_rise_p(growth.early, growth.late);
     return growth;
 }
 
@@ -341,11 +302,11 @@ static void describe_growth(json_t *object, const struct growth *growth)
     member_set_real(object, "p", growth->p);
 }
 
-static void find_growth(struct analysis *analysis, const struct stint *stints, size_t count)
+static void find_growth(struct analysis *analysis, const struct attempt *attempts, size_t count)
 {
     struct arena *arena = analysis->arena;
-    const struct growth growth = measure_growth(analysis, stints, count);
-    const char *project = stints->place.project;
+    const struct growth growth = measure_growth(analysis, attempts, count);
+    const char *project = attempts->place.project;
 
     if (!growth.last_late || isnan(growth.p) || growth.p >= FINDING_ALPHA)
         return;
@@ -401,28 +362,28 @@ void rework_report(const struct review_report *report)
 {
     struct analysis *analysis = report->analysis;
     const struct map at_cap = tasks_at_cap(analysis, &report->subjects);
-    const struct streak *streaks = report->streaks.items;
-    const struct stint *stints = report->stints.items;
+    const struct attempt *attempts = report->attempts.items;
+    const size_t count = report->attempts.count;
     json_t *object = member_add_object(report->metrics, "rework");
+    bool is_judged = false;
+    int64_t streaks = 0;
 
-    member_set_integer(object, "streaks",
-                       report->judged_attempts > 0 ? (int64_t)report->streaks.count : UNKNOWN);
-    for (size_t first = 0, end = 0; first < report->streaks.count; first = end) {
-        end = places_of_project(streaks, first, report->streaks.count, sizeof *streaks);
-        report_streaks(analysis, streaks + first, end - first, &at_cap);
+    for (size_t i = 0; i < count; i++)
+        is_judged |= attempts[i].is_judged;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        end = places_of_project(attempts, first, count, sizeof *attempts);
+        streaks += find_streaks(analysis, attempts + first, end - first, &at_cap);
+        find_growth(analysis, attempts + first, end - first);
     }
-    if (report->stints.count == 0) {
-        json_object_set_new(object, "by_context", json_null());
-        if (report->has_tasks || report->judged_attempts > 0)
-            section_add_paragraph(analysis->arena, report->section, rework_not_recorded);
-        return;
-    }
-    for (size_t first = 0, end = 0; first < report->stints.count; first = end) {
-        end = places_of_project(stints, first, report->stints.count, sizeof *stints);
-        find_growth(analysis, stints + first, end - first);
-    }
-    const struct growth growth = measure_growth(analysis, stints, report->stints.count);
+    const struct growth growth =
+        is_judged ? measure_growth(analysis, attempts, count) : (struct growth){ 0 };
 
-    describe_growth(member_add_object(object, "by_context"), &growth);
-    section_add_paragraph(analysis->arena, report->section, conclude_growth(analysis, &growth));
+    member_set_integer(object, "streaks", is_judged ? streaks : UNKNOWN);
+    json_object_set_new(object, "by_context", json_null());
+    if (growth.split > 0) {
+        describe_growth(member_add_object(object, "by_context"), &growth);
+        section_add_paragraph(analysis->arena, report->section, conclude_growth(analysis, &growth));
+    } else if (report->has_tasks || is_judged) {
+        section_add_paragraph(analysis->arena, report->section, rework_not_recorded);
+    }
 }

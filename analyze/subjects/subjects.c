@@ -1,23 +1,14 @@
 #include "analyze/subjects/subjects.h"
 
 #include "analyze/load.h"
+#include "base/map_record.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
 
-/* The latest that lists its issues, else the latest that counts them. */
-static const struct review *choose_summary(const struct subject *subject)
-{
-    const struct review *chosen = NULL;
-
-    for (size_t i = 0; i < subject->reviews.count; i++) {
-        const struct review *review = subject->reviews.items[i];
-
-        if (review->is_summary && (!chosen || review->has_issues || !chosen->has_issues))
-            chosen = review;
-    }
-    return chosen;
-}
+enum {
+    TELLING_LENGTH = 60 /* of an issue's title */
+};
 
 /* Many summaries list only critical and high issues, which does not mean there were no others. */
 bool summary_covers(const struct review *summary, enum grade grade)
@@ -60,9 +51,6 @@ static void defer_to_summary(const struct review *summary, struct grades *grades
 /* Whoever ticks an item in a story's file often adds how it was fixed. */
 static const char *opening_words(struct arena *arena, const char *summary)
 {
-    enum {
-        TELLING_LENGTH = 60
-    };
     size_t length = 0;
 
     while (summary[length] && length < TELLING_LENGTH &&
@@ -102,45 +90,6 @@ void review_add_open_issues(struct arena *arena, const struct review *review, st
     }
 }
 
-static void count_issues(struct arena *arena, struct subject *subject)
-{
-    struct map seen = { 0 };
-
-    subject->summary = choose_summary(subject);
-    for (size_t i = 0; i < subject->reviews.count; i++) {
-        struct review *review = subject->reviews.items[i];
-
-        subject->has_issues = subject->has_issues || review->has_issues || review->has_counts;
-        if (review->is_summary)
-            continue;
-        if (!review->has_issues)
-            grades_add(&subject->found, &review->reported);
-        for (size_t j = 0; j < review->issues.count; j++) {
-            struct issue *issue = &review->issues.items[j];
-
-            issue->is_new = is_unseen(arena, &seen, review, issue);
-            subject->found.of[issue->grade] += issue->is_new;
-        }
-    }
-    defer_to_summary(subject->summary, &subject->found);
-}
-
-/* Each reviewer's latest pass of the last round. The reviews are in the order of their rounds. */
-static void mark_last_words(struct arena *arena, struct subject *subject)
-{
-    const int64_t last_round = subject->reviews.items[subject->reviews.count - 1]->round;
-    struct map heard = { 0 };
-
-    for (size_t i = subject->reviews.count; i-- > 0;) {
-        struct review *review = subject->reviews.items[i];
-
-        if (review->is_summary)
-            review->has_last_word = review == subject->summary;
-        else if (review->round == last_round)
-            review->has_last_word = map_add(arena, &heard, text_or(review->reviewer, ""));
-    }
-}
-
 /* An epic's reviewer states no verdict, and an event need not. Mere comments get none. */
 static enum verdict verdict_by_rule(const struct subject *subject)
 {
@@ -158,19 +107,54 @@ static enum verdict verdict_by_rule(const struct subject *subject)
     return grades_total(&subject->open) == 0 ? VERDICT_APPROVED : VERDICT_NONE;
 }
 
+/* Counts each issue once. The summary is the latest that lists its issues, else the latest. */
+static void count_issues(struct arena *arena, struct subject *subject)
+{
+    struct map seen = { 0 };
+
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        struct review *review = subject->reviews.items[i];
+
+        subject->has_issues |= review->has_issues || review->has_counts;
+        if (review->is_summary) {
+            if (!subject->summary || review->has_issues || !subject->summary->has_issues)
+                subject->summary = review;
+            continue;
+        }
+        if (!review->has_issues)
+            grades_add(&subject->found, &review->reported);
+        for (size_t j = 0; j < review->issues.count; j++) {
+            struct issue *issue = &review->issues.items[j];
+
+            issue->is_new = is_unseen(arena, &seen, review, issue);
+            subject->found.of[issue->grade] += issue->is_new;
+        }
+    }
+    defer_to_summary(subject->summary, &subject->found);
+}
+
 void subject_judge(struct arena *arena, struct subject *subject)
 {
+    const int64_t last_round = subject->reviews.items[subject->reviews.count - 1]->round;
+    struct map last_words = { 0 };
     struct map seen = { 0 };
     bool has_issues = false;
 
     count_issues(arena, subject);
-    mark_last_words(arena, subject);
     for (size_t i = 0; i < subject->reviews.count; i++) {
-        const struct review *review = subject->reviews.items[i];
+        struct review *review = subject->reviews.items[i];
 
+        if (!review->is_summary && review->round == last_round)
+            map_put(arena, &last_words, text_or(review->reviewer, ""), review);
+    }
+    for (size_t i = 0; i < subject->reviews.count; i++) {
+        struct review *review = subject->reviews.items[i];
+
+        review->has_last_word = review == subject->summary ||
+                                review == map_get(&last_words, text_or(review->reviewer, ""));
         if (!review->has_last_word || review->is_summary)
             continue;
-        has_issues = has_issues || review->has_issues;
+        has_issues |= review->has_issues;
         review_add_open_issues(arena, review, &seen, &subject->open);
         if (review->verdict > subject->outcome)
             subject->outcome = review->verdict;
@@ -258,73 +242,44 @@ static void read_counts(struct arena *arena, const char *text, struct review *re
     }
 }
 
-static struct review *read_review(struct arena *arena, struct review_row *row)
+static void add_review(struct arena *arena, struct subjects *subjects, struct map *by_key,
+                       struct review *review)
 {
-    struct review *review = &row->review;
+    const char *project = review->place.project;
+    const char *key =
+        project_key(arena, project, project_key(arena, review->identity, review->attempt));
+    struct subject *subject = map_record(arena, by_key, key, sizeof *subject);
 
-    if (verdict_of(review->stated) == VERDICT_NONE)
-        review->stated = text_or(row->filed_verdict, review->stated);
-    review->verdict = verdict_of(review->stated);
-    read_issues(arena, row->issues, review);
-    read_counts(arena, row->reported_counts, review);
-    return review;
-}
-
-static struct subject *add_subject(struct arena *arena, struct subjects *subjects, const char *name)
-{
-    struct subject *subject = arena_alloc(arena, sizeof *subject);
-
-    *subject = (struct subject){ .name = name, .rounds = UNKNOWN };
-    *ARRAY_PUSH(arena, &subjects->all) = subject;
-    return subject;
-}
-
-static void gather(struct arena *arena, struct subjects *subjects)
-{
-    struct map by_key = { 0 };
-
-    for (size_t i = 0; i < subjects->reviews.count; i++) {
-        struct review *review = subjects->reviews.items[i];
-        const char *project = review->place.project;
-        const char *key =
-            project_key(arena, project, project_key(arena, review->identity, review->attempt));
-        struct subject *subject = map_get(&by_key, key);
-
-        if (!subject) {
-            subject = add_subject(arena, subjects, review->name);
-            map_put(arena, &by_key, key, subject);
-        }
-        *ARRAY_PUSH(arena, &subject->reviews) = review;
-        review->subject = subject;
-        subject->place = review->place;
-        subject->task = text_or(review->task, subject->task);
-        subject->has_round_limit = review->attempt != NULL;
-        subject->is_overridden = subject->is_overridden || review->is_overridden;
-        if (review->task)
-            map_put(arena, &subjects->by_task, project_key(arena, project, review->task), subject);
+    if (subject->reviews.count == 0) {
+        *subject = (struct subject){ .name = review->name, .rounds = UNKNOWN };
+        *ARRAY_PUSH(arena, &subjects->all) = subject;
     }
+    *ARRAY_PUSH(arena, &subjects->reviews) = review;
+    *ARRAY_PUSH(arena, &subject->reviews) = review;
+    review->subject = subject;
+    subject->place = review->place;
+    subject->task = text_or(review->task, subject->task);
+    subject->rounds = larger(subject->rounds, review->round);
+    subject->has_round_limit = review->attempt != NULL;
+    subject->is_overridden |= review->is_overridden;
+    if (review->task)
+        map_put(arena, &subjects->by_task, project_key(arena, project, review->task), subject);
 }
 
 /* Several bots review one commit, so it is a new commit that makes a new round. */
 static void number_rounds(struct arena *arena, struct subject *subject)
 {
-    struct map first_of_commit = { 0 };
+    struct map by_commit = { 0 };
 
-    for (size_t i = 0; i < subject->reviews.count; i++)
-        subject->rounds = larger(subject->rounds, subject->reviews.items[i]->round);
-    if (is_known(subject->rounds))
-        return;
     for (size_t i = 0; i < subject->reviews.count; i++) {
         struct review *review = subject->reviews.items[i];
 
         if (!review->commit)
             continue;
-        const struct review *first = map_get(&first_of_commit, review->commit);
+        int64_t *round = map_counter(arena, &by_commit, review->commit);
 
-        if (!first)
-            map_put(arena, &first_of_commit, review->commit, review);
-        subject->rounds = (int64_t)first_of_commit.count;
-        review->round = first ? first->round : subject->rounds;
+        subject->rounds = (int64_t)by_commit.count;
+        review->round = *round = *round ? *round : subject->rounds;
     }
 }
 
@@ -365,9 +320,10 @@ static void add_task(struct arena *arena, struct subjects *subjects, const struc
     if (!subject && task->review_iterations < 1)
         return;
     if (!subject) {
-        subject = add_subject(arena, subjects, task->place.id);
-        subject->place = task->place;
-        subject->task = task->place.id;
+        subject = arena_alloc(arena, sizeof *subject);
+        *subject =
+            (struct subject){ task->place, task->place.id, task->place.id, .rounds = UNKNOWN };
+        *ARRAY_PUSH(arena, &subjects->all) = subject;
         map_put(arena, &subjects->by_task, key, subject);
     }
     subject->task_progress = progress_of(status_of_work(task->status, task->has_document));
@@ -388,22 +344,29 @@ int subjects_load(struct analysis *analysis, struct subjects *subjects, struct e
 {
     struct arena *arena = analysis->arena;
     ARRAY(struct review_row) rows = { 0 };
+    struct map by_key = { 0 };
 
     if (LOAD(analysis, &rows, review_columns, "review_pass WHERE " OF_PROJECT, err) < 0)
         return -1;
     places_sort(rows.items, rows.count, sizeof *rows.items);
     for (size_t i = 0; i < rows.count; i++) {
-        struct review *review = read_review(arena, &rows.items[i]);
-        struct reviews *list =
-            review->verdict == VERDICT_PENDING ? &subjects->requests : &subjects->reviews;
+        struct review *review = &rows.items[i].review;
 
-        *ARRAY_PUSH(arena, list) = review;
+        if (verdict_of(review->stated) == VERDICT_NONE)
+            review->stated = text_or(rows.items[i].filed_verdict, review->stated);
+        review->verdict = verdict_of(review->stated);
+        read_issues(arena, rows.items[i].issues, review);
+        read_counts(arena, rows.items[i].reported_counts, review);
+        if (review->verdict == VERDICT_PENDING)
+            *ARRAY_PUSH(arena, &subjects->requests) = review;
+        else
+            add_review(arena, subjects, &by_key, review);
     }
-    gather(arena, subjects);
     for (size_t i = 0; i < subjects->all.count; i++) {
         struct subject *subject = subjects->all.items[i];
 
-        number_rounds(arena, subject);
+        if (!is_known(subject->rounds))
+            number_rounds(arena, subject);
         ARRAY_SORT(&subject->reviews, by_round);
         subject_judge(arena, subject);
     }

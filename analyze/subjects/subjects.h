@@ -55,9 +55,7 @@ struct review {
 };
 
 struct reviews {
-    struct review **items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct review *);
 };
 
 struct subject {

@@ -3,7 +3,6 @@
 #include "analyze/debug_loops/debug_loops.h"
 #include "base/member.h"
 #include "base/phrase.h"
-#include "base/repo.h"
 #include "base/text.h"
 
 enum {

@@ -27,6 +27,7 @@ struct attempt {
     const char *task; /* may be NULL, like the next */
     const char *thread;
     const char *stream; /* the same for the attempts that follow one another */
+    int64_t passing;    /* other tests; at most 0 if not known */
     bool starts_anew;   /* its failure is no retry of the one before */
 };
 

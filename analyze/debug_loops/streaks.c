@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 
 enum {
     MOST_LETTERS = 10,
@@ -16,6 +17,30 @@ enum {
 int64_t time_between(int64_t from_ms, int64_t to_ms)
 {
     return is_known(from_ms) && is_known(to_ms) ? to_ms - from_ms : UNKNOWN;
+}
+
+static bool continues(const struct loop_rule *rule, const struct streak *streak,
+                      const struct attempt *failure)
+{
+    if (streak->most_passing > 0 && failure->passing > streak->most_passing)
+        return false;
+    return !failure->starts_anew && text_equal(failure->trial.test, streak->first->trial.test) &&
+           loop_within_window(rule, streak->last->trial.time_ms, failure->trial.time_ms);
+}
+
+static void add_failure(struct arena *arena, const struct loop_rule *rule, struct streak *streak,
+                        const struct attempt *failure)
+{
+    /* Run alone, a test may fail for want of those before it, so the errors do not compare. */
+    if (streak->last && (streak->last->passing > 0) != (failure->passing > 0))
+        streak->count.signature = streak->count.signature_before = NULL;
+    *ARRAY_PUSH(arena, &streak->failures) = streak->last = failure;
+    streak->most_passing = larger(streak->most_passing, failure->passing);
+    streak->end_ms = failure->trial.time_ms;
+    loop_count_add(&streak->count, rule, &failure->trial);
+    streak->has_cycled |= streak->count.has_cycled;
+    if (!streak->stuck && loop_is_stuck(&streak->count, rule))
+        streak->stuck = failure;
 }
 
 static void add_pass(const struct loop_rule *rule, struct streak *streak,
@@ -49,9 +74,7 @@ static struct streaks find_streaks(const struct analysis *analysis,
             continue;
         }
         if (streak)
-            streak->is_superseded = attempt->starts_anew ||
-                                    !text_equal(trial->test, streak->first->trial.test) ||
-                                    !loop_within_window(rule, streak->end_ms, trial->time_ms);
+            streak->is_superseded = !continues(rule, streak, attempt);
         if (!streak || streak->is_superseded) {
             streak = arena_alloc(arena, sizeof *streak);
             *streak = (struct streak){ .name = text_or(trial->test, "an unnamed test"),
@@ -60,13 +83,8 @@ static struct streaks find_streaks(const struct analysis *analysis,
             *ARRAY_PUSH(arena, &streaks) = streak;
             map_put(arena, &running, attempt->stream, streak);
         }
-        *ARRAY_PUSH(arena, &streak->failures) = streak->last = attempt;
-        streak->end_ms = trial->time_ms;
+        add_failure(arena, rule, streak, attempt);
         streak->is_wanted |= attempt_is_wanted(analysis, attempt);
-        loop_count_add(&streak->count, rule, trial);
-        streak->has_cycled |= streak->count.has_cycled;
-        if (!streak->stuck && loop_is_stuck(&streak->count, rule))
-            streak->stuck = attempt;
     }
     return streaks;
 }

@@ -1,5 +1,4 @@
 /* `check review`: may the current review be approved, or be overridden? */
-#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/reviews/reviews.h"
 #include "base/member.h"
@@ -15,6 +14,7 @@ enum {
 /* The last round of the current review, as the check sees it. */
 struct check {
     struct analysis *analysis;
+    struct arena *arena;
     json_t *metrics;
     const struct subject *subject;
     const char *name;
@@ -25,18 +25,25 @@ struct check {
 };
 
 static struct finding *refuse(const struct check *check, const char *decision, const char *rule,
-                              const char *title)
+                              const char *title, const char *fix)
 {
     struct analysis *analysis = check->analysis;
-    struct finding *finding =
-        analysis_add_finding(analysis, rule, analysis->project, text_or(check->name, "review"));
+    struct finding *finding = analysis_add_finding(analysis, rule, analysis->project, check->name);
 
-    finding->subject = text_or(check->name, "review");
+    finding->subject = check->name;
     finding->title = title;
+    finding->fix = fix;
     member_set_text(check->metrics, "decision", decision);
     if (check->subject)
         analysis_cite(analysis, finding, &check->subject->place, "the latest review");
     return finding;
+}
+
+/* It goes on from "The review of NAME has". */
+static struct finding *wait_for(const struct check *check, const char *lack, const char *fix)
+{
+    return refuse(check, "wait", "review-incomplete",
+                  arena_printf(check->arena, "The review of %s has %s", check->name, lack), fix);
 }
 
 static void allow(const struct check *check, const char *decision, const char *verdict)
@@ -47,29 +54,15 @@ static void allow(const struct check *check, const char *decision, const char *v
 
 static void refuse_unreviewed(const struct check *check, const struct subject *finished)
 {
-    struct arena *arena = check->analysis->arena;
     struct finding *finding =
         refuse(check, "none", "review-missing",
-               finished ? "No review of the current work is on record" : "No review is on record");
+               finished ? "No review of the current work is on record" : "No review is on record",
+               "Ask for a review, or name the file that holds it: debrief check review FILE.");
 
     if (finished)
-        finding->summary =
-            arena_printf(arena, "The latest, of %s, is over: its work was committed or closed.",
-                         subject_label(arena, finished));
-    finding->fix = "Ask for a review, or name the file that holds it: debrief check review FILE.";
-}
-
-static void refuse_unanswered(struct check *check, const struct review *request)
-{
-    struct arena *arena = check->analysis->arena;
-
-    check->name = text_or(request->name, "the change");
-    struct finding *finding =
-        refuse(check, "wait", "review-incomplete",
-               arena_printf(arena, "The review of %s has no answer yet", check->name));
-
-    finding->fix = "Wait for the reviewers, or ask again.";
-    analysis_cite(check->analysis, finding, &request->place, "the request");
+        finding->summary = arena_printf(
+            check->arena, "The latest, of %s, is over: its work was committed or closed.",
+            subject_label(check->arena, finished));
 }
 
 static void count_answer(struct check *check, const struct review *review)
@@ -79,15 +72,15 @@ static void count_answer(struct check *check, const struct review *review)
     const bool says_nothing =
         review->has_own_file && !has_issues && progress_of(review->stated) != PROGRESS_SKIPPED;
 
-    round->is_pull_request = round->is_pull_request || text_equal(review->scope, "pr");
-    round->is_joint = round->is_joint || review->is_joint;
+    round->is_pull_request |= text_equal(review->scope, "pr");
+    round->is_joint |= review->is_joint;
     if (review->verdict == VERDICT_NONE &&
         (says_nothing || progress_of(review->stated) == PROGRESS_FAILED))
         round->breakdowns++;
     else
         round->answers += review->verdict != VERDICT_NONE || has_issues;
     if (review->verdict == VERDICT_REJECTED && !review->is_joint)
-        strings_add(check->analysis->arena, &check->refusers, review->reviewer);
+        strings_add(check->arena, &check->refusers, review->reviewer);
     if (review->verdict == VERDICT_REJECTED && !has_issues && !check->subject->summary)
         check->has_issues = false;
     if (review->is_overridden)
@@ -97,9 +90,9 @@ static void count_answer(struct check *check, const struct review *review)
 static void read_round(struct check *check, const struct subject *subject)
 {
     check->subject = subject;
-    check->name = subject_label(check->analysis->arena, subject);
+    check->name = subject_label(check->arena, subject);
     if (text_equal(subject->reviews.items[0]->scope, "plan"))
-        check->name = arena_printf(check->analysis->arena, "the plan for %s", check->name);
+        check->name = arena_printf(check->arena, "the plan for %s", check->name);
     check->has_issues = subject->has_issues;
     check->round = (struct review_round){ .number = subject->rounds,
                                           .is_refused = subject->outcome == VERDICT_REJECTED,
@@ -119,21 +112,20 @@ static void read_round(struct check *check, const struct subject *subject)
 
 static const char *describe_objections(const struct check *check)
 {
-    struct arena *arena = check->analysis->arena;
+    struct arena *arena = check->arena;
     const char *open = grades_describe(arena, &check->round.open, GRADE_UNKNOWN);
-    struct strings sentences = { 0 };
+    struct buf text = { 0 };
 
     if (check->refusers.count > 0)
-        strings_add(arena, &sentences,
-                    arena_printf(arena, "Changes were asked for by %s.",
-                                 phrase_list(arena, &check->refusers, 4)));
+        buf_printf(&text, "Changes were asked for by %s. ",
+                   phrase_list(arena, &check->refusers, 4));
     else if (check->round.is_refused)
-        strings_add(arena, &sentences, "The review did not pass.");
+        buf_puts(&text, "The review did not pass. ");
     if (*open)
-        strings_add(arena, &sentences, arena_printf(arena, "Open issues: %s.", open));
+        buf_printf(&text, "Open issues: %s.", open);
     else if (!check->has_issues)
-        strings_add(arena, &sentences, "Its issues are not recorded.");
-    return strings_join(arena, &sentences, " ");
+        buf_puts(&text, "Its issues are not recorded.");
+    return text_trim(arena, buf_finish(&text, arena));
 }
 
 static void judge_override(const struct check *check, const char *justification)
@@ -144,7 +136,7 @@ static void judge_override(const struct check *check, const char *justification)
         [OVERRIDE_UNPROVEN] = "Only low issues may be overridden: record each open issue with its "
                               "severity, or have a person decide.",
     };
-    struct arena *arena = check->analysis->arena;
+    struct arena *arena = check->arena;
     const struct grades *open = &check->round.open;
     enum override_decision decision = override_decide(open, justification);
 
@@ -158,33 +150,29 @@ static void judge_override(const struct check *check, const char *justification)
                            text_shorten(arena, justification, LONGEST_REASON)));
         return;
     }
-    struct finding *finding =
-        refuse(check, "refuse_override", "review-override-refused",
-               arena_printf(arena, "The review of %s may not be overridden", check->name));
-
-    finding->summary = describe_objections(check);
-    finding->fix = fixes[decision];
+    refuse(check, "refuse_override", "review-override-refused",
+           arena_printf(arena, "The review of %s may not be overridden", check->name),
+           fixes[decision])
+        ->summary = describe_objections(check);
 }
 
 static void refuse_incomplete(const struct check *check)
 {
-    struct arena *arena = check->analysis->arena;
-    const struct review_round *round = &check->round;
-    const int64_t needed = review_answers_needed(round, &check->analysis->settings->workflow);
-    struct finding *finding =
-        refuse(check, "wait", "review-incomplete",
-               arena_printf(arena, "The review of %s has an answer from %s of %s", check->name,
-                            phrase_number(arena, round->answers),
-                            phrase_count(arena, needed, "reviewer")));
+    const int64_t needed =
+        review_answers_needed(&check->round, &check->analysis->settings->workflow);
+    const char *fix = needed > 1
+                          ? "Get the missing review, or set reviews.reviewers in debrief.yml."
+                          : "Record the reviewer's verdict or its issues.";
 
-    finding->fix = round->breakdowns > 0 ? "Run the reviewer that failed again."
-                   : needed > 1 ? "Get the missing review, or set reviews.reviewers in debrief.yml."
-                                : "Record the reviewer's verdict or its issues.";
+    wait_for(check,
+             arena_printf(check->arena, "an answer from %" PRId64 " of %s", check->round.answers,
+                          phrase_count(check->arena, needed, "reviewer")),
+             check->round.breakdowns > 0 ? "Run the reviewer that failed again." : fix);
 }
 
 static void refuse_approval(const struct check *check, bool escalates)
 {
-    struct arena *arena = check->analysis->arena;
+    struct arena *arena = check->arena;
     const int64_t number = check->round.number;
     const struct grades *open = &check->round.open;
     const bool may_override = check->has_issues && grades_total(open) > 0 &&
@@ -194,28 +182,18 @@ static void refuse_approval(const struct check *check, bool escalates)
         escalates
             ? refuse(check, "escalate", "review-cap-reached",
                      arena_printf(arena, "Escalate: the review of %s has no approval after %s",
-                                  check->name, phrase_count(arena, number, "round")))
+                                  check->name, phrase_count(arena, number, "round")),
+                     "Start no further round: a person decides whether to fix or split the change.")
             : refuse(check, "fix", "review-not-passed",
                      arena_printf(arena, "The review of %s does not allow an approval%s",
-                                  check->name, when));
+                                  check->name, when),
+                     "Fix what was found, then ask for another round.");
 
     finding->summary = describe_objections(check);
-    finding->fix = arena_printf(
-        arena, "%s%s",
-        escalates ? "Start no further round: a person decides whether to fix or split the change."
-                  : "Fix what was found, then ask for another round.",
-        may_override ? " As only low issues are open, --override REASON would be allowed." : "");
-}
-
-static const char *describe_issue(struct arena *arena, const struct issue *issue)
-{
-    const char *place = "";
-
-    if (issue->file && is_known(issue->line))
-        place = arena_printf(arena, " (%s:%" PRId64 ")", issue->file, issue->line);
-    else if (issue->file)
-        place = arena_printf(arena, " (%s)", issue->file);
-    return arena_printf(arena, "  - %s: %s%s", grade_word(issue->grade), issue->summary, place);
+    if (may_override)
+        finding->fix = arena_printf(
+            arena, "%s As only low issues are open, --override REASON would be allowed.",
+            finding->fix);
 }
 
 static void list_grade(struct arena *arena, const struct review *review, enum grade grade,
@@ -224,8 +202,15 @@ static void list_grade(struct arena *arena, const struct review *review, enum gr
     for (size_t i = 0; i < review->issues.count && lines->count < MOST_LISTED; i++) {
         const struct issue *issue = &review->issues.items[i];
 
-        if (issue->grade == grade && issue->summary && !issue->is_resolved)
-            strings_add_once(arena, lines, describe_issue(arena, issue));
+        if (issue->grade != grade || !issue->summary || issue->is_resolved)
+            continue;
+        const char *line =
+            is_known(issue->line) ? arena_printf(arena, ":%" PRId64, issue->line) : "";
+        const char *place = issue->file ? arena_printf(arena, " (%s%s)", issue->file, line) : "";
+
+        strings_add_once(
+            arena, lines,
+            arena_printf(arena, "  - %s: %s%s", grade_word(grade), issue->summary, place));
     }
 }
 
@@ -298,32 +283,10 @@ static void judge(const struct check *check)
     advise(analysis, check->subject);
 }
 
-static void refuse_unread(const struct check *check, const struct strings *files)
-{
-    struct arena *arena = check->analysis->arena;
-    struct finding *finding = refuse(
-        check, "wait", "review-incomplete",
-        arena_printf(arena, "The review of %s has an answer that cannot be read", check->name));
-
-    finding->summary = arena_printf(arena, "Cut off, empty or unreadable: %s.",
-                                    phrase_list(arena, files, MOST_FILES_NAMED));
-    finding->fix = "Wait for that reviewer, or run it again.";
-}
-
-static void refuse_unseen(const struct check *check, const struct strings *files)
-{
-    struct arena *arena = check->analysis->arena;
-    struct finding *finding =
-        refuse(check, "none", "review-missing", "No review of the staged change is on record");
-
-    finding->summary = arena_printf(arena, "An answer on %s may be older than the change to %s.",
-                                    check->name, phrase_list(arena, files, MOST_FILES_NAMED));
-    finding->fix = "Ask for a review of what is staged.";
-}
-
 /* A yes holds only if every answer was read, and only for the work that the reviewers saw. */
 static int doubt(const struct check *check, int64_t seen_ms, struct error *err)
 {
+    struct arena *arena = check->arena;
     struct strings unread = { 0 };
     struct strings unseen = { 0 };
 
@@ -331,16 +294,22 @@ static int doubt(const struct check *check, int64_t seen_ms, struct error *err)
         current_review_find_unseen(check->analysis, seen_ms, &unseen, err) < 0)
         return -1;
     if (unread.count > 0)
-        refuse_unread(check, &unread);
+        wait_for(check, "an answer that cannot be read", "Wait for that reviewer, or run it again.")
+            ->summary = arena_printf(arena, "Cut off, empty or unreadable: %s.",
+                                     phrase_list(arena, &unread, MOST_FILES_NAMED));
     else if (unseen.count > 0)
-        refuse_unseen(check, &unseen);
+        refuse(check, "none", "review-missing", "No review of the staged change is on record",
+               "Ask for a review of what is staged.")
+            ->summary = arena_printf(arena, "An answer on %s may be older than the change to %s.",
+                                     check->name, phrase_list(arena, &unseen, MOST_FILES_NAMED));
     return 0;
 }
 
 static int check_review(struct analysis *analysis, struct error *err)
 {
     struct results *results = analysis->results;
-    struct check check = { analysis, analysis_add_metrics(analysis) };
+    struct check check = { analysis, analysis->arena, analysis_add_metrics(analysis),
+                           .name = "review" };
     struct current_review current;
 
     analysis->project = analysis_project_here(analysis);
@@ -352,7 +321,10 @@ static int check_review(struct analysis *analysis, struct error *err)
         if (results->findings.count == 0 && doubt(&check, current.seen_ms, err) < 0)
             return -1;
     } else if (current.request) {
-        refuse_unanswered(&check, current.request);
+        check.name = text_or(current.request->name, "the change");
+        analysis_cite(analysis,
+                      wait_for(&check, "no answer yet", "Wait for the reviewers, or ask again."),
+                      &current.request->place, "the request");
     } else {
         refuse_unreviewed(&check, current.finished);
     }

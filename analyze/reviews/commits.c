@@ -5,7 +5,6 @@
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
-#include "model/dataset.h"
 
 enum {
     LONGEST_LAPSE = 20, /* so many commits in a row without a marker end a stretch of their use */
@@ -196,16 +195,14 @@ bool commits_skip_review_near(const struct review_report *report, size_t *next,
 struct tally {
     int64_t judged;
     int64_t unmarked;
-    int64_t unjustified;
-    int64_t justified;
+    int64_t bypassed;
+    int64_t unjustified; /* of those */
     int64_t since_fault;
     int64_t after_markers; /* commits since markers fell out of use */
-    const struct marked_commit *first;
     ARRAY(const struct marked_commit *) skipped;
 };
 
-static struct tally add_up(const struct analysis *analysis, const struct marked_commit *commits,
-                           size_t count)
+static struct tally add_up(struct arena *arena, const struct marked_commit *commits, size_t count)
 {
     struct tally tally = { 0 };
 
@@ -214,19 +211,18 @@ static struct tally add_up(const struct analysis *analysis, const struct marked_
 
         if (!commit->is_judged || !commit->is_included) {
             tally.after_markers +=
-                tally.first && commit->marking == MARKING_NONE && commit->is_included;
+                tally.judged > 0 && commit->marking == MARKING_NONE && commit->is_included;
             continue;
         }
         const bool is_fault = commit->marking != MARKING_REVIEWED && !commit->reason;
 
-        tally.first = tally.first ? tally.first : commit;
         tally.judged++;
         tally.unmarked += commit->marking == MARKING_NONE;
         tally.unjustified += is_fault && commit->marking == MARKING_BYPASSED;
-        tally.justified += commit->reason != NULL;
+        tally.bypassed += commit->marking == MARKING_BYPASSED;
         tally.since_fault = is_fault ? 0 : tally.since_fault + 1;
         if (commit->marking != MARKING_REVIEWED)
-            *ARRAY_PUSH(analysis->arena, &tally.skipped) = commit;
+            *ARRAY_PUSH(arena, &tally.skipped) = commit;
     }
     return tally;
 }
@@ -250,7 +246,8 @@ static const char *summarise(struct arena *arena, const struct tally *tally)
     static const char *const ways[] = { "had no review marker",
                                         "bypassed the review without a reason",
                                         "bypassed the review and said why" };
-    const int64_t counts[] = { tally->unmarked, tally->unjustified, tally->justified };
+    const int64_t counts[] = { tally->unmarked, tally->unjustified,
+                               tally->bypassed - tally->unjustified };
     const struct marked_commit *last = tally->skipped.items[tally->skipped.count - 1];
     struct strings parts = { 0 };
 
@@ -282,7 +279,7 @@ static void cite_commit(const struct analysis *analysis, struct finding *finding
 static void report_skipped(struct analysis *analysis, const struct tally *tally)
 {
     struct arena *arena = analysis->arena;
-    const char *project = tally->first->place.project;
+    const char *project = tally->skipped.items[0]->place.project;
     const int64_t faults = tally->unmarked + tally->unjustified;
     struct finding *finding = analysis_add_finding(analysis, "review-skipped", project, "commits");
     json_t *listed = member_add_array(finding->data, "commits");
@@ -304,9 +301,9 @@ static void report_skipped(struct analysis *analysis, const struct tally *tally)
         finding->caveat = "A review that left no marker in the message is not seen.";
     }
     member_set_integer(finding->data, "judged", tally->judged);
-    finding->cases = tally->unmarked + tally->unjustified + tally->justified;
+    finding->cases = (int64_t)tally->skipped.count;
     member_set_integer(finding->data, "unmarked", tally->unmarked);
-    member_set_integer(finding->data, "bypassed", tally->unjustified + tally->justified);
+    member_set_integer(finding->data, "bypassed", tally->bypassed);
     member_set_integer(finding->data, "bypassed_without_reason", tally->unjustified);
     for (size_t i = tally->skipped.count; i-- > 0 && json_array_size(listed) < MOST_LISTED;) {
         const struct marked_commit *commit = tally->skipped.items[i];
@@ -317,67 +314,42 @@ static void report_skipped(struct analysis *analysis, const struct tally *tally)
     }
 }
 
-static void show_skipped(const struct review_report *report, const struct tally *tally)
+void commits_report(const struct review_report *report)
 {
     struct arena *arena = report->analysis->arena;
-    struct dataset *dataset = dataset_new(arena, NULL);
+    const struct marked_commit *commits = report->commits.items;
+    struct tally all = { 0 };
 
-    dataset_show(dataset, report->section, "Commits that skipped review");
-    for (size_t i = tally->skipped.count; i-- > 0 && tally->skipped.count - i <= MOST_LISTED;) {
-        const struct marked_commit *commit = tally->skipped.items[i];
-        struct row *row = dataset_add_row(dataset);
+    for (size_t first = 0, end = 0; first < report->commits.count; first = end) {
+        end = places_of_project(commits, first, report->commits.count, sizeof *commits);
+        const struct tally tally = add_up(arena, commits + first, end - first);
 
-        row_text(
-            row, NULL, "Commit",
-            analysis_name(report->analysis, commit->place.project, name_commit(arena, commit)));
-        row_text(row, NULL, "Date", place_date(arena, &commit->place));
-        row_text(row, NULL, "How", describe_marking(arena, commit));
-        row_tone(row, commit->reason ? TONE_MUTED : TONE_WARNING);
+        all.judged += tally.judged;
+        all.unmarked += tally.unmarked;
+        all.bypassed += tally.bypassed;
+        all.after_markers += tally.after_markers;
+        if (tally.skipped.count > 0)
+            report_skipped(report->analysis, &tally);
     }
-}
-
-static const char *conclude(struct arena *arena, const struct tally *all)
-{
+    json_object_set_new(report->metrics, "commits", json_null());
+    if (all.judged == 0)
+        return;
+    json_t *counts = member_add_object(report->metrics, "commits");
     const char *text = arena_printf(
         arena,
         "By their markers, %s commits were reviewed. Merges, routine commits, changes to "
         "documents alone and commits from before the markers are left out.",
-        phrase_rate(arena, all->judged - all->unmarked - all->unjustified - all->justified,
-                    all->judged));
+        phrase_rate(arena, all.judged - all.unmarked - all.bypassed, all.judged));
 
-    if (all->after_markers == 0)
-        return text;
-    return arena_printf(arena,
-                        "%s So are the last %s, as the markers stopped: if the workflow is still "
-                        "in use, check its commit hook.",
-                        text, phrase_count(arena, all->after_markers, "commit"));
-}
-
-void commits_report(const struct review_report *report)
-{
-    struct analysis *analysis = report->analysis;
-    const struct marked_commit *commits = report->commits.items;
-    struct tally all = add_up(analysis, commits, report->commits.count);
-
-    if (all.judged == 0) {
-        json_object_set_new(report->metrics, "commits", json_null());
-        return;
-    }
-    all.after_markers = 0; /* only each project can tell */
-    for (size_t first = 0, end = 0; first < report->commits.count; first = end) {
-        end = places_of_project(commits, first, report->commits.count, sizeof *commits);
-        const struct tally tally = add_up(analysis, commits + first, end - first);
-
-        all.after_markers += tally.after_markers;
-        if (tally.skipped.count > 0)
-            report_skipped(analysis, &tally);
-    }
-    section_add_paragraph(analysis->arena, report->section, conclude(analysis->arena, &all));
-    show_skipped(report, &all);
-    json_t *counts = member_add_object(report->metrics, "commits");
-
+    if (all.after_markers > 0)
+        text =
+            arena_printf(arena,
+                         "%s So are the last %s, as the markers stopped: if the workflow is still "
+                         "in use, check its commit hook.",
+                         text, phrase_count(arena, all.after_markers, "commit"));
+    section_add_paragraph(arena, report->section, text);
     member_set_integer(counts, "judged", all.judged);
     member_set_integer(counts, "unmarked", all.unmarked);
-    member_set_integer(counts, "bypassed", all.unjustified + all.justified);
+    member_set_integer(counts, "bypassed", all.bypassed);
     member_set_integer(counts, "after_markers_stopped", all.after_markers);
 }

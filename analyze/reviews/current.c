@@ -1,13 +1,9 @@
 /* The review that is under way now, and what keeps its pass from being the whole answer. */
-#include <sys/stat.h>
-
-#include "analyze/analysis.h"
 #include "analyze/load.h"
 #include "analyze/policy/path_kinds.h"
 #include "analyze/reviews/reviews.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "base/repo.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
@@ -46,28 +42,23 @@ static int load_labels(const struct analysis *analysis, const char *sql, struct 
     return query_close(&query, err);
 }
 
-/* This checkout's file of that name is missing, or too old to hold the review. */
-static bool is_foreign(const struct analysis *analysis, const struct map *labels,
-                       const struct review *review)
-{
-    const char *label = review->place.file;
-
-    if (!label || !map_get(labels, label))
-        return false;
-    const int64_t written_ns =
-        file_mtime_ns(path_join(analysis->arena, analysis->repo->top, label));
-
-    return !is_known(written_ns) || written_ns / 1000000 + SECOND_MS < review->place.time_ms;
-}
-
+/* Drops those whose file, in this checkout, is missing or too old to hold the review. */
 static void drop_foreign(const struct analysis *analysis, const struct map *labels,
                          struct reviews *reviews)
 {
     size_t kept = 0;
 
     for (size_t i = 0; i < reviews->count; i++) {
-        if (!is_foreign(analysis, labels, reviews->items[i]))
-            reviews->items[kept++] = reviews->items[i];
+        const struct place *place = &reviews->items[i]->place;
+
+        if (place->file && map_get(labels, place->file)) {
+            const int64_t written_ns =
+                file_mtime_ns(path_join(analysis->arena, analysis->repo->top, place->file));
+
+            if (!is_known(written_ns) || written_ns / 1000000 + SECOND_MS < place->time_ms)
+                continue;
+        }
+        reviews->items[kept++] = reviews->items[i];
     }
     reviews->count = kept;
 }
@@ -131,7 +122,7 @@ static void join_unnamed(struct arena *arena, const struct subjects *subjects,
         *ARRAY_PUSH(arena, &joined->reviews) = review;
         review->subject = joined;
         joined->rounds = larger(joined->rounds, review->round);
-        joined->is_overridden = joined->is_overridden || review->is_overridden;
+        joined->is_overridden |= review->is_overridden;
     }
     subject_judge(arena, joined);
 }
@@ -148,10 +139,8 @@ static struct subject *narrow(struct arena *arena, const struct reviews *reviews
     const struct subject *subject = latest->subject;
     struct subject *narrowed = arena_alloc(arena, sizeof *narrowed);
 
-    *narrowed = (struct subject){ .place = latest->place,
-                                  .name = subject->name,
-                                  .task = subject->task,
-                                  .rounds = subject->rounds };
+    *narrowed =
+        (struct subject){ latest->place, subject->name, subject->task, .rounds = subject->rounds };
     for (size_t i = 0; i < reviews->count; i++) {
         struct review *review = reviews->items[i];
         const bool is_used_up = text_equal(review->scope, "commit") && !review->has_iteration &&
@@ -202,6 +191,8 @@ static int64_t end_of(int64_t time_ms)
 static int64_t oldest_answer_ms(struct arena *arena, const struct reviews *reviews,
                                 const struct review *latest, const struct last_commits *commits)
 {
+    if (!is_known(latest->place.time_ms))
+        return UNKNOWN;
     const int64_t since_ms = larger(commits->any_ms, latest->place.time_ms - DAY_MS);
     int64_t oldest_ms = end_of(latest->place.time_ms);
     struct map agents = { 0 };
@@ -246,12 +237,8 @@ int current_review_find(struct analysis *analysis, struct current_review *curren
         join_unnamed(analysis->arena, &subjects, latest);
     if (!is_finished(analysis, latest, commits.items))
         current->subject = narrow(analysis->arena, &subjects.reviews, latest, commits.items);
-    if (!current->subject)
-        current->finished = latest->subject;
-    current->seen_ms =
-        is_known(latest->place.time_ms)
-            ? oldest_answer_ms(analysis->arena, &subjects.reviews, latest, commits.items)
-            : UNKNOWN;
+    current->finished = latest->subject;
+    current->seen_ms = oldest_answer_ms(analysis->arena, &subjects.reviews, latest, commits.items);
     return 0;
 }
 
@@ -379,30 +366,23 @@ int current_review_find_unread(const struct analysis *analysis, const struct sub
     return query_close(&query, err);
 }
 
-/* A move or a copy can keep an old mtime, but not the ctime. A time after now is not trusted. */
-static int64_t changed_ms(const char *path, int64_t now_ms)
+/*
+ * A move or a copy can keep an old mtime, but not the ctime. A time after now is not trusted.
+ * A file that is deleted has no time, and a review is then taken to have seen that for a day.
+ */
+static bool is_later_than(const char *path, int64_t reviewed_ms, int64_t now_ms)
 {
+    const int64_t latest_ms = now_ms + MINUTE_MS;
     struct stat status;
 
-    if (lstat(path, &status) < 0 || S_ISDIR(status.st_mode))
-        return UNKNOWN;
-    const int64_t written_ms = status_mtime_ns(&status) / 1000000;
+    if (lstat(path, &status) < 0 || S_ISDIR(status.st_mode) ||
+        status_mtime_ns(&status) / 1000000 > latest_ms)
+        return now_ms > reviewed_ms + DAY_MS;
     const int64_t touched_ms = status.st_ctim.tv_sec * SECOND_MS + status.st_ctim.tv_nsec / 1000000;
 
-    if (written_ms > now_ms + MINUTE_MS)
-        return UNKNOWN;
-    return touched_ms > now_ms + MINUTE_MS ? written_ms : larger(written_ms, touched_ms);
-}
-
-/* A file that is deleted has no time. A review is then taken to have seen that for a day. */
-static bool is_later_than(const struct analysis *analysis, const char *path, int64_t reviewed_ms)
-{
-    const int64_t now_ms = analysis->settings->now_ms;
-    const int64_t time_ms =
-        changed_ms(path_join(analysis->arena, analysis->repo->top, path), now_ms);
-
-    return time_ms > reviewed_ms ||
-           now_ms > reviewed_ms + (is_known(time_ms) ? LONGEST_APPROVAL_MS : DAY_MS);
+    return status_mtime_ns(&status) / 1000000 > reviewed_ms ||
+           (touched_ms > reviewed_ms && touched_ms <= latest_ms) ||
+           now_ms > reviewed_ms + LONGEST_APPROVAL_MS;
 }
 
 /* A workflow goes on writing its own records after the review. */
@@ -434,7 +414,9 @@ int current_review_find_unseen(const struct analysis *analysis, int64_t reviewed
     for (size_t i = 0; i < staged.count; i++) {
         const char *path = staged.items[i].path;
 
-        if (needs_review(path, &imported) && is_later_than(analysis, path, reviewed_ms))
+        if (needs_review(path, &imported) &&
+            is_later_than(path_join(analysis->arena, analysis->repo->top, path), reviewed_ms,
+                          analysis->settings->now_ms))
             strings_add(analysis->arena, paths, path);
     }
     return 0;

@@ -15,6 +15,7 @@ struct override {
     const char *justification;
     const char *review_id;
     const struct review *review; /* NULL if it is not among those of the report */
+    const char *label;           /* of what was reviewed */
 };
 
 static const struct column override_columns[] = {
@@ -51,10 +52,12 @@ int overrides_load(struct review_report *report, struct error *err)
         report->analysis, override_columns,
         "override WHERE (kind IN ('review', 'gates') OR review NOT NULL) AND " OF_PROJECT);
 
-    for (struct override override; load_next(&query, override_columns, arena, &override);) {
+    for (struct override override = { 0 }; load_next(&query, override_columns, arena, &override);) {
         override.review =
             map_get(&reviews, project_key(arena, override.place.project, override.review_id));
-        override.is_of_gates = override.is_of_gates && !override.review;
+        override.is_of_gates &= !override.review;
+        override.label =
+            override.review ? subject_label(arena, override.review->subject) : "a change";
         if (override.review || reviews_include(report->analysis, &override.place, NULL))
             *ARRAY_PUSH(arena, &report->overrides) = override;
     }
@@ -84,11 +87,6 @@ static const struct grades *issues_overridden(struct arena *arena, const struct 
     return is_recorded ? open : NULL;
 }
 
-static const char *name_target(struct arena *arena, const struct override *override)
-{
-    return override->review ? subject_label(arena, override->review->subject) : "a change";
-}
-
 static void report_breach(struct analysis *analysis, const struct override *override,
                           const struct grades *open, enum override_decision decision)
 {
@@ -100,23 +98,21 @@ static void report_breach(struct analysis *analysis, const struct override *over
     struct finding *finding = analysis_add_finding(analysis, "review-override-against-policy",
                                                    project, override->place.id);
     const char *fault = "without a justification";
+    const char *fix = arena_printf(arena, "Write down why the review of %s was overridden", name);
 
     finding->severity = open && grades_severe(open) > 0 ? SEVERITY_ERROR : SEVERITY_WARNING;
-    finding->subject = analysis_name(analysis, project, name_target(arena, override));
-    finding->fix = arena_printf(
-        arena, "%s, and run 'debrief check review --override REASON' before the next override.",
-        arena_printf(arena,
-                     decision == OVERRIDE_BLOCKED
-                         ? "Fix what the review of %s left open"
-                         : "Write down why the review of %s was overridden",
-                     name));
+    finding->subject = analysis_name(analysis, project, override->label);
     if (decision == OVERRIDE_BLOCKED) {
         const int64_t blocking = grades_above_low(open);
 
         fault = arena_printf(arena, "with %s issue%s open",
                              grades_describe(arena, open, GRADE_MEDIUM), blocking == 1 ? "" : "s");
+        fix = arena_printf(arena, "Fix what the review of %s left open", name);
         finding->weight = (double)blocking;
     }
+    finding->fix = arena_printf(
+        arena, "%s, and run 'debrief check review --override REASON' before the next override.",
+        fix);
     finding->is_resolved = subject && subject->outcome == VERDICT_APPROVED &&
                            !override->review->has_last_word && review_passes_story(&subject->open);
     finding->title = arena_printf(arena, "The review of %s was overridden %s", name, fault);
@@ -149,18 +145,12 @@ static void show_override(const struct analysis *analysis, struct row *row,
     const char *issues = open ? grades_describe(arena, open, GRADE_UNKNOWN) : "not recorded";
 
     row_text(row, NULL, "Change",
-             analysis_name(analysis, override->place.project, name_target(arena, override)));
+             analysis_name(analysis, override->place.project, override->label));
     row_text(row, NULL, "Date", place_date(arena, &override->place));
     row_text(row, NULL, "Left open", *issues ? issues : "none");
     row_text(row, NULL, "Justification", override->justification);
     row_text(row, NULL, "Policy", policy[decision].text);
     row_tone(row, policy[decision].tone);
-}
-
-static bool follows_closely(const struct place *earlier, const struct place *later)
-{
-    return earlier && earlier->clock == CLOCK_DATED && later->clock == CLOCK_DATED &&
-           later->time_ms - earlier->time_ms <= ONE_BYPASS_MS;
 }
 
 /* The gates that were lifted in one project with no reason, where no commit tells of it. */
@@ -182,7 +172,8 @@ static void find_bypasses(const struct review_report *report, const struct overr
         if (!finding)
             finding =
                 analysis_add_finding(analysis, "review-gates-bypassed", place->project, "gates");
-        times += !follows_closely(last, place);
+        times +=
+            !last || place->clock != CLOCK_DATED || place->time_ms - last->time_ms > ONE_BYPASS_MS;
         last = place;
         if (finding->evidence.count < MOST_CITED)
             analysis_cite(analysis, finding, place, NULL);

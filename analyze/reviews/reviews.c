@@ -1,8 +1,6 @@
 /* The analyzer and its section: how many rounds changes take, and their issues by severity. */
 #include "analyze/reviews/reviews.h"
 
-#include <math.h>
-
 #include "analyze/analyzers.h"
 #include "base/member.h"
 #include "base/phrase.h"
@@ -28,71 +26,43 @@ struct totals {
     int64_t lacking_rounds;
     int64_t at_cap; /* took the last round that the workflow allows, or more */
     struct rate first_pass;
-    int64_t approved;
-    int64_t rounds_to_approval;
+    struct rate approvals; /* the rounds that they took, over their number */
     struct grades found;
     bool has_issues;
 };
 
-/* A summary is a pass only where it stands alone. */
-static int64_t subject_count_passes(const struct subject *subject)
+static void count_subject(struct totals *totals, const struct subject *subject,
+                          const struct workflow_settings *limits)
 {
     int64_t passes = 0;
-
-    for (size_t i = 0; i < subject->reviews.count; i++)
-        passes += !subject->reviews.items[i]->is_summary;
-    return passes == 0 && subject->summary ? 1 : passes;
-}
-
-/* Whether it has issues on record, but took rounds whose issues are not. */
-static bool subject_lacks_rounds(const struct subject *subject)
-{
-    int64_t listed = 0;
+    int64_t rounds_listed = 0; /* with their issues */
     int64_t last_listed = UNKNOWN;
 
     for (size_t i = 0; i < subject->reviews.count; i++) {
         const struct review *review = subject->reviews.items[i];
 
+        passes += !review->is_summary;
         if (review->has_issues && review->round > last_listed) {
             last_listed = review->round;
-            listed++;
+            rounds_listed++;
         }
     }
-    return listed > 0 && listed < subject->rounds;
-}
-
-static struct totals add_up(const struct subject_list *subjects,
-                            const struct workflow_settings *limits)
-{
-    struct totals totals = { 0 };
-
-    for (size_t i = 0; i < subjects->count; i++) {
-        const struct subject *subject = subjects->items[i];
-
-        totals.reviews += subject_count_passes(subject);
-        totals.named_subjects += subject->name != NULL;
-        totals.overridden += subject->is_overridden;
-        totals.lacking_rounds += subject_lacks_rounds(subject);
-        rate_count_known(&totals.first_pass, subject_passed_first(subject));
-        totals.has_issues = totals.has_issues || subject->has_issues;
-        grades_add(&totals.found, &subject->found);
-        if (subject->rounds >= 1) {
-            totals.with_rounds++;
-            totals.at_cap +=
-                !subject->has_round_limit && review_is_out_of_rounds(subject->rounds, limits);
-            totals.approved += subject_has_passed(subject);
-            totals.rounds_to_approval +=
-                subject_has_passed(subject) ? smaller_known(subject->rounds, INT32_MAX) : 0;
-            totals.by_rounds[smaller_known(subject->rounds, ROUND_BUCKETS) - 1]++;
-        }
+    totals->reviews += larger(passes, subject->summary != NULL); /* which may stand alone */
+    totals->named_subjects += subject->name != NULL;
+    totals->overridden += subject->is_overridden;
+    totals->lacking_rounds += rounds_listed > 0 && rounds_listed < subject->rounds;
+    totals->has_issues |= subject->has_issues;
+    rate_count_known(&totals->first_pass, subject_passed_first(subject));
+    grades_add(&totals->found, &subject->found);
+    if (subject->rounds < 1)
+        return;
+    totals->with_rounds++;
+    totals->by_rounds[smaller_known(subject->rounds, ROUND_BUCKETS) - 1]++;
+    totals->at_cap += !subject->has_round_limit && review_is_out_of_rounds(subject->rounds, limits);
+    if (subject_has_passed(subject)) {
+        totals->approvals.hits += smaller_known(subject->rounds, INT32_MAX);
+        totals->approvals.total++;
     }
-    return totals;
-}
-
-static double mean_rounds(const struct totals *totals)
-{
-    return totals->approved > 0 ? (double)totals->rounds_to_approval / (double)totals->approved
-                                : NAN;
 }
 
 static const char *conclude(struct arena *arena, const struct totals *totals)
@@ -107,8 +77,9 @@ static const char *conclude(struct arena *arena, const struct totals *totals)
     else
         buf_printf(&text, "%s on record, but not how often a first one passes.",
                    phrase_count(arena, totals->reviews, "review"));
-    if (totals->rounds_to_approval > totals->approved)
-        buf_printf(&text, " An approval took %.1f rounds on average.", mean_rounds(totals));
+    if (totals->approvals.hits > totals->approvals.total)
+        buf_printf(&text, " An approval took %.1f rounds on average.",
+                   rate_share(totals->approvals));
     if (totals->at_cap > 0)
         buf_printf(&text, " %s went to the last round that the workflow allows.",
                    phrase_count(arena, totals->at_cap, "change"));
@@ -144,7 +115,6 @@ static void chart_issues(struct arena *arena, struct section *section, const str
     for (enum grade grade = GRADE_CRITICAL; grade < GRADE_COUNT; grade++) {
         if (grade == GRADE_UNKNOWN && totals->found.of[grade] == 0)
             continue;
-
         chart_add_point(arena, chart_add_series(arena, chart, NULL, MARK_COLUMNS, tones[grade]),
                         chart_add_bar(arena, chart, grade_word(grade), NULL),
                         (double)totals->found.of[grade]);
@@ -235,7 +205,7 @@ static void add_metrics(json_t *metrics, const struct totals *totals)
     member_set_integer(metrics, "subjects", totals->named_subjects);
     member_set_integer(metrics, "decided", totals->first_pass.total);
     member_set_integer(metrics, "passed_first", totals->first_pass.hits);
-    member_set_real(metrics, "mean_rounds_to_approval", mean_rounds(totals));
+    member_set_real(metrics, "mean_rounds_to_approval", rate_share(totals->approvals));
     member_set_integer(metrics, "reached_cap", totals->at_cap);
     member_set_integer(metrics, "overridden", totals->overridden);
     member_set_integer(metrics, "subjects_lacking_rounds", totals->lacking_rounds);
@@ -254,9 +224,11 @@ static void report_rounds(struct review_report *report)
 {
     struct arena *arena = report->analysis->arena;
     struct subject_list *subjects = &report->subjects;
-    const struct totals totals = add_up(subjects, &report->analysis->settings->workflow);
+    struct totals totals = { 0 };
     struct dataset *changes = dataset_new(arena, NULL);
 
+    for (size_t i = 0; i < subjects->count; i++)
+        count_subject(&totals, subjects->items[i], &report->analysis->settings->workflow);
     report->section->conclusion = subjects->count > 0
                                       ? conclude(arena, &totals)
                                       : "No review's verdict or findings are on record.";

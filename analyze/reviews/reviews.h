@@ -86,7 +86,7 @@ int rework_load(struct review_report *report, struct error *err);
 void rework_report(const struct review_report *report);
 extern const char rework_not_recorded[];
 
-/* At most one of the pointers is set. */
+/* The first of the pointers that is set holds. */
 struct current_review {
     const struct subject *subject;  /* with only the reviews that still speak of the work */
     const struct review *request;   /* a round that was asked for and has no answer */

@@ -24,20 +24,23 @@ static struct finding *begin_finding(struct analysis *analysis, const char *rule
     return finding;
 }
 
-/* The epics analyzer reports a story that failed, or was completed with severe issues open. */
-static bool is_left_to_epics(const struct subject *subject)
-{
-    return subject->is_story &&
-           (subject->task_progress == PROGRESS_FAILED ||
-            (subject->task_progress == PROGRESS_DONE && !review_passes_story(&subject->open)));
-}
-
 bool subject_is_stuck_at_cap(const struct subject *subject, const struct workflow_settings *limits)
 {
+    /* The epics analyzer reports a story that failed, or was completed with severe issues open. */
+    const bool is_left_to_epics =
+        subject->is_story &&
+        (subject->task_progress == PROGRESS_FAILED ||
+         (subject->task_progress == PROGRESS_DONE && !review_passes_story(&subject->open)));
+
     return subject->outcome == VERDICT_REJECTED && subject->name && !subject->has_round_limit &&
            subject->reviews.items[subject->reviews.count - 1]->has_iteration &&
            review_is_out_of_rounds(subject->rounds, limits) && !subject->is_overridden &&
-           !is_left_to_epics(subject);
+           !is_left_to_epics;
+}
+
+static const char *name_round(struct arena *arena, const struct review *review, const char *other)
+{
+    return is_known(review->round) ? arena_printf(arena, "round %" PRId64, review->round) : other;
 }
 
 static void report_cap_reached(struct analysis *analysis, const struct subject *subject)
@@ -63,8 +66,7 @@ static void report_cap_reached(struct analysis *analysis, const struct subject *
     member_set_integer(finding->data, "max_rounds", cap);
     for (size_t i = subject->reviews.count; i-- > 0 && finding->evidence.count < MOST_CITED;)
         analysis_cite(analysis, finding, &subject->reviews.items[i]->place,
-                      arena_printf(arena, "round %s",
-                                   phrase_number(arena, subject->reviews.items[i]->round)));
+                      name_round(arena, subject->reviews.items[i], NULL));
 }
 
 static void report_late_issue(struct analysis *analysis, const struct subject *subject,
@@ -91,8 +93,7 @@ static void report_late_issue(struct analysis *analysis, const struct subject *s
         subject_in_sentence(arena, subject));
     member_set_integer(finding->data, "round", review->round);
     member_set_text(finding->data, "severity", grade_name(issue->grade));
-    analysis_cite(analysis, finding, &review->place,
-                  arena_printf(arena, "round %" PRId64, review->round));
+    analysis_cite(analysis, finding, &review->place, name_round(arena, review, NULL));
     analysis_cite(analysis, finding, &subject->reviews.items[0]->place,
                   "an earlier round, without it");
 }
@@ -120,8 +121,7 @@ struct sighting subject_late_issue(const struct subject *subject)
             if (review->round > 1 && issue->is_new && grade_is_severe(issue->grade) &&
                 !(lacks_titles && may_have_been_severe))
                 return (struct sighting){ review, issue };
-            if (grade_is_severe(issue->grade) || issue->grade == GRADE_UNKNOWN)
-                may_have_been_severe = true;
+            may_have_been_severe |= grade_is_severe(issue->grade) || issue->grade == GRADE_UNKNOWN;
         }
         rounds_known = review->round;
     }
@@ -159,11 +159,6 @@ struct reuse subject_reused_conversation(struct arena *arena, const struct subje
             map_put(arena, &first_use, key, review);
     }
     return reuse;
-}
-
-static const char *name_round(struct arena *arena, const struct review *review, const char *other)
-{
-    return is_known(review->round) ? arena_printf(arena, "round %" PRId64, review->round) : other;
 }
 
 void subject_report_reuse(struct analysis *analysis, const struct subject *subject,

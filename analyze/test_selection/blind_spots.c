@@ -7,8 +7,6 @@
 #include "base/map_record.h"
 #include "base/member.h"
 #include "base/phrase.h"
-#include "base/repo_revision.h"
-#include "base/repo_walk.h"
 #include "base/text.h"
 
 enum {

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/phrase.h"
-#include "base/repo.h"
 #include "base/text.h"
 
 enum {

@@ -2,7 +2,6 @@
 #include "analyze/analyze.h"
 #include "analyze/policy/path_kinds.h"
 #include "analyze/test_selection/test_selection.h"
-#include "base/repo.h"
 #include "base/text.h"
 
 enum {

@@ -2,7 +2,6 @@
 #include "analyze/test_selection/test_selection.h"
 #include "base/member.h"
 #include "base/phrase.h"
-#include "base/repo.h"
 #include "base/text.h"
 
 enum {

@@ -3,7 +3,6 @@
 
 #include "analyze/policy/path_kinds.h"
 #include "analyze/test_selection/test_selection.h"
-#include "base/repo.h"
 #include "base/text.h"
 
 /* Which targeted runs belong to a full run. */

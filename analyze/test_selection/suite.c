@@ -5,7 +5,6 @@
 #include "analyze/load.h"
 #include "analyze/test_selection/test_selection.h"
 #include "base/map_record.h"
-#include "base/repo_revision.h"
 #include "base/text.h"
 #include "schema/test_results.h"
 

@@ -10,7 +10,6 @@
 #define ANALYZE_TEST_SELECTION_TEST_SELECTION_H
 
 #include "analyze/analysis.h"
-#include "base/repo.h"
 
 /* Hashes of words in lower case, in order and each once. */
 struct word_set {

@@ -57,24 +57,17 @@ static void add_file(struct file_index *index, const char *path)
     index_under(arena, &index->by_stem, without_extension(arena, path_base(path)), path);
 }
 
-static int add_committed(const char *folder, const git_tree_entry *entry, void *context)
-{
-    struct file_index *index = context;
-
-    if (git_tree_entry_type(entry) == GIT_OBJECT_BLOB)
-        add_file(index, arena_printf(index->arena, "%s%s", folder, git_tree_entry_name(entry)));
-    return 0;
-}
-
 static struct file_index index_commit(const struct repo *repo, const char *commit,
                                       struct arena *arena)
 {
     struct file_index index = { arena };
-    git_object *root = NULL;
+    struct strings paths = { 0 };
+    git_oid tree;
 
-    if (git_revparse_single(&root, repo->git, arena_printf(arena, "%s^{tree}", commit)) == 0)
-        git_tree_walk((const git_tree *)root, GIT_TREEWALK_PRE, add_committed, &index);
-    git_object_free(root);
+    if (repo_has_commit(repo, commit, &tree))
+        repo_list_files(repo, arena, &tree, &paths, &(struct error){ 0 });
+    for (size_t i = 0; i < paths.count; i++)
+        add_file(&index, paths.items[i]);
     return index;
 }
 
@@ -332,8 +325,7 @@ const char **junit_locate(struct import *import, const struct junit_report *repo
 {
     const char **files = arena_array(import->arena, report->cases.count, sizeof *files);
     const struct repo *repo = origins_lock_repo(import->origins, import->provenance.origin);
-    const struct file_index committed =
-        repo && commit ? index_commit(repo, commit, import->arena) : (struct file_index){ 0 };
+    const struct file_index committed = index_commit(repo, commit, import->arena);
     struct arena scratch = { 0 };
     const char *named = NULL;
 

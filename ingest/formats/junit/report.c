@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/hash.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "ingest/formats/junit/junit.h"
 #include "ingest/formats/signature.h"
@@ -70,23 +71,13 @@ static const char *keep(struct parser *parser, const char **attributes, const ch
 }
 
 /* Beside a dot, commas mark thousands. Otherwise a comma is the decimal mark. */
-static double read_seconds(const char *text)
+static double read_seconds(struct arena *arena, const char *text)
 {
-    char plain[64];
-    size_t length = 0;
+    const char *comma = strchr(text, ',');
 
-    if (!text || strlen(text) >= sizeof plain)
-        return NAN;
-    const bool has_dot = strchr(text, '.') != NULL;
-
-    for (; *text; text++) {
-        if (*text != ',')
-            plain[length++] = *text;
-        else if (!has_dot)
-            plain[length++] = '.';
-    }
-    plain[length] = '\0';
-    const double seconds = text_to_real(plain);
+    if (comma && !strchr(text, '.'))
+        text = arena_printf(arena, "%.*s.%s", (int)(comma - text), text, comma + 1);
+    const double seconds = comma ? number_amount(text) : text_to_real(text);
 
     return seconds >= 0 && seconds < MOST_SECONDS ? seconds : NAN;
 }
@@ -172,7 +163,7 @@ static void open_case(struct parser *parser, const char **attributes)
         .name = keep(parser, attributes, "name"),
         .file = keep(parser, attributes, "file"),
         .status = was_not_run ? CASE_SKIPPED : CASE_PASSED,
-        .seconds = read_seconds(attribute(attributes, "time")),
+        .seconds = read_seconds(parser->arena, text_or(attribute(attributes, "time"), "")),
     };
 
     if (suite.runner == RUNNER_OTHER && test.classname) {

@@ -22,15 +22,14 @@ struct sighting {
 
 struct culprit_question {
     const struct limit_settings *settings; /* the setting's names, and where to search */
-    const char *keys_option;               /* where users add a name in the config */
     const char *role;                      /* whose limit it is; may be NULL, like the path */
     const char *path;
+    int64_t unit_ms;   /* what a time limit counts in; 0 for any other */
     int64_t old_limit; /* may be UNKNOWN */
     int64_t new_limit;
     struct sighting last_good;
     struct sighting first_bad;
     bool has_recovered; /* a higher limit was seen since */
-    int64_t unit_ms;    /* set by culprit_find_timeout: what the limits count; else 0 */
 };
 
 /* A place where the limit is set. */
@@ -39,8 +38,8 @@ struct site {
     int64_t line;
     const char *key;
     const char *value;    /* a number, or a short expression */
-    bool follows_suspect; /* it is the first suspect's line, or takes its value from that */
     bool is_command;      /* see struct mention */
+    bool follows_suspect; /* it is the first suspect's line, or takes its value from that */
 };
 
 struct suspect {
@@ -50,31 +49,23 @@ struct suspect {
     struct site site;      /* as that commit left it; the value is NULL if it was removed */
     const char *old_value; /* NULL for a cap or a setting that was added */
     const char *reason;    /* as a clause: "it replaces the old limit, 50, with …" */
-    bool is_strong;        /* its diff accounts for the old or the new limit */
 };
 
 struct culprit {
     ARRAY(struct suspect) suspects; /* best first; empty is a right answer */
+    bool is_found;                  /* the first one's diff accounts for the old or the new limit */
     const char *note;               /* a sentence on why there is none and what to try, or NULL */
     const char *fix_commit;         /* the one that put the limit back, or NULL */
-    /* Where the limit is still set from the value that the first suspect brought in. */
-    ARRAY(struct site) leftovers;
-    int64_t old_limit; /* the question's */
+    ARRAY(struct site) leftovers;   /* where the first suspect's value still applies */
+    int64_t old_limit;              /* in the unit of the code */
 };
 
-/* The repository may be NULL. Trouble with it ends up in the note. */
+/*
+ * The repository may be NULL. Trouble with it ends up in the note. Code has many timeouts, so for
+ * a time limit only an edit whose numbers are those of the runs, in some unit, is suspected.
+ */
 struct culprit culprit_find(struct arena *arena, const struct repo *repo,
                             const struct culprit_question *question);
-
-/*
- * The same for limits in seconds, whatever the settings' keys. Code has many timeouts, so only an
- * edit whose numbers are those of the runs, in some unit, is suspected.
- */
-struct culprit culprit_find_timeout(struct arena *arena, const struct repo *repo,
-                                    const struct culprit_question *question);
-
-/* Whether the first suspect is a strong one. */
-bool culprit_is_found(const struct culprit *culprit);
 
 /*
  * Adds `suspects`, `fix_commit`, `blame_note` and `leftovers` to the finding's data, and names the
@@ -92,17 +83,17 @@ struct limit_change {
 
 /* A setting with a number, as HEAD has it. */
 struct configured_limit {
+    struct scanner *scanner;
     const struct mention *mention;
-    int64_t number;
     size_t occurrence;                  /* among the mentions of its key in its file */
     ARRAY(struct limit_change) changes; /* along first parents, the newest first */
     struct strings governs;             /* for the caller: the names of what it applies to */
 };
 
 struct configured_limits {
-    struct scanner *scanner;
-    const struct strings *keys;
-    ARRAY(struct configured_limit) all;
+    struct configured_limit *items;
+    size_t count;
+    size_t capacity;
     const char *problem; /* why they could not all be read, or NULL */
 };
 
@@ -111,8 +102,7 @@ struct configured_limits configured_load(struct arena *arena, const struct repo 
                                          const struct strings *keys);
 
 /* Its number at the commit, or if that is NULL or not there, at the time. May be UNKNOWN. */
-int64_t configured_at(const struct configured_limits *limits, const struct configured_limit *limit,
-                      const char *commit, int64_t time_ms);
+int64_t configured_at(const struct configured_limit *limit, const char *commit, int64_t time_ms);
 
 struct limit_edit {
     int64_t line;                  /* of the mention, or of the constant that changed it */

@@ -1,6 +1,20 @@
 /* What a change does to the limits: its mentions, paired up. */
+#include <git2/sys/hashsig.h>
+
 #include "analyze/culprit/history.h"
-#include "base/text.h"
+
+enum {
+    LEAST_SIMILARITY = 30, /* in percent; below git's, as one line is much of a small config */
+    MOST_RENAMED = 400     /* each is compared with each */
+};
+
+/* A deleted and an added file that may be one. */
+struct rename {
+    struct repo_change *from;
+    struct repo_change *to;
+    int similarity;
+    int64_t order; /* settles a tie */
+};
 
 enum likeness {
     SAME_FILE = 1 << 0,
@@ -27,14 +41,71 @@ static const unsigned pairings[] = {
     BOTH_CONSTANTS,
 };
 
-const struct mention *edit_subject(const struct edit *edit)
+/* NULL unless the file came or went, and sets a limit. */
+static git_hashsig *signature_of(struct scanner *scanner, const struct repo_change *change)
 {
-    return edit->after ? edit->after : edit->before;
+    const bool is_added = git_oid_is_zero(&change->before);
+    const git_oid *id = is_added ? &change->after : &change->before;
+    git_hashsig *signature = NULL;
+    git_blob *blob = NULL;
+
+    if ((is_added || git_oid_is_zero(&change->after)) && file_counts(change->path, false) &&
+        scanner_blob(scanner, change->path, id).count > 0 &&
+        git_blob_lookup(&blob, scanner->repo->git, id) == 0)
+        git_hashsig_create(&signature, git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob),
+                           GIT_HASHSIG_SMART_WHITESPACE | GIT_HASHSIG_ALLOW_SMALL_FILES);
+    git_blob_free(blob);
+    return signature;
 }
 
-static bool has_same_value(const struct mention *a, const struct mention *b)
+static bool can_become(const struct repo_change *from, const struct repo_change *to)
 {
-    return a->number == b->number && a->cap == b->cap && text_equal(a->value, b->value);
+    return git_oid_is_zero(&from->after) && !git_oid_is_zero(&from->before) &&
+           git_oid_is_zero(&to->before) && file_syntax_of(from->path) == file_syntax_of(to->path);
+}
+
+static int most_similar_first(const void *a, const void *b)
+{
+    const struct rename *left = a;
+    const struct rename *right = b;
+    const int order = compare_integers(right->similarity, left->similarity);
+
+    return order ? order : compare_integers(left->order, right->order);
+}
+
+/* Turns a deleted and an added file that are much alike into one change, under the new path. */
+static void join_renames(struct scanner *scanner, const struct repo_changes *changes)
+{
+    struct repo_change *files[MOST_RENAMED];
+    git_hashsig *signatures[MOST_RENAMED];
+    size_t count = 0;
+    ARRAY(struct rename) renames = { 0 };
+
+    for (size_t i = 0; i < changes->count && count < MOST_RENAMED; i++) {
+        files[count] = &changes->items[i];
+        signatures[count] = signature_of(scanner, files[count]);
+        count += signatures[count] != NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < count; j++) {
+            if (can_become(files[i], files[j]))
+                *ARRAY_PUSH(scanner->arena, &renames) =
+                    (struct rename){ files[i], files[j],
+                                     git_hashsig_compare(signatures[i], signatures[j]),
+                                     (int64_t)(i * count + j) };
+        }
+    }
+    ARRAY_SORT(&renames, most_similar_first);
+    for (size_t i = 0; i < renames.count; i++) {
+        const struct rename *rename = &renames.items[i];
+
+        if (rename->similarity >= LEAST_SIMILARITY && can_become(rename->from, rename->to)) {
+            rename->to->before = rename->from->before;
+            rename->from->before = rename->from->after;
+        }
+    }
+    while (count > 0)
+        git_hashsig_free(signatures[--count]);
 }
 
 static bool is_alike(const struct mention *a, const struct mention *b, unsigned needs)
@@ -45,11 +116,12 @@ static bool is_alike(const struct mention *a, const struct mention *b, unsigned 
         return false;
     if ((needs & SAME_KEY) && !text_equal(a->key, b->key))
         return false;
-    if ((needs & SAME_NAME) && !name_equals(a->name, b->name))
+    if ((needs & SAME_NAME) && !text_same_word(a->name, b->name))
         return false;
     if ((needs & SAME_SCOPE) && !text_equal(a->scope, b->scope))
         return false;
-    if ((needs & SAME_VALUE) && !has_same_value(a, b))
+    if ((needs & SAME_VALUE) &&
+        (a->number != b->number || a->cap != b->cap || !text_equal(a->value, b->value)))
         return false;
     if ((needs & SAME_NUMBER) && (a->number <= 0 || a->number != b->number))
         return false;
@@ -65,13 +137,14 @@ static bool is_nearer(const struct mention *before, const struct mention *a,
     return llabs(before->line - a->line) < llabs(before->line - b->line);
 }
 
-static struct edit *nearest_partner(const struct mention *before, const struct edits *added,
-                                    unsigned needs)
+/* The nearest addition that is still unpaired and is like the mention, or NULL. */
+static struct edit *partner_of(const struct mention *before, const struct edits *added,
+                               unsigned needs)
 {
     struct edit *nearest = NULL;
 
-    for (size_t i = 0; i < added->count; i++) {
-        const struct mention *after = added->items[i].after;
+    for (size_t i = 0; before && i < added->count; i++) {
+        const struct mention *after = added->items[i].subject;
 
         if (after && is_alike(before, after, needs) &&
             (!nearest || is_nearer(before, after, nearest->after)))
@@ -80,73 +153,58 @@ static struct edit *nearest_partner(const struct mention *before, const struct e
     return nearest;
 }
 
-/* Empties a removal and an addition that are one mention; keeps the pair if its value changed. */
-static void pair_up(struct arena *arena, const struct edits *removed, const struct edits *added,
-                    unsigned needs, struct edits *edits)
+/* A removal and an addition that are one mention are one edit, or none if its value stayed. */
+static struct edits pair_up(struct arena *arena, const struct edits *removed,
+                            const struct edits *added)
 {
-    for (size_t i = 0; i < removed->count; i++) {
-        const struct mention *before = removed->items[i].before;
-        struct edit *partner = before ? nearest_partner(before, added, needs) : NULL;
-
-        if (!partner)
-            continue;
-        if (!(needs & (SAME_VALUE | SAME_NUMBER)))
-            *ARRAY_PUSH(arena, edits) =
-                (struct edit){ before, partner->after, false, partner->neighbours };
-        removed->items[i].before = NULL;
-        partner->after = NULL;
-    }
-}
-
-static void add_unpaired(struct arena *arena, const struct edits *halves, struct edits *edits)
-{
-    for (size_t i = 0; i < halves->count; i++) {
-        if (edit_subject(&halves->items[i]))
-            *ARRAY_PUSH(arena, edits) = halves->items[i];
-    }
-}
-
-struct edits edits_among(struct scanner *scanner, const struct repo_changes *changes)
-{
-    struct arena *arena = scanner->arena;
-    struct edits removed = { 0 };
-    struct edits added = { 0 };
     struct edits edits = { 0 };
 
-    renames_join(scanner, changes);
-    for (size_t i = 0; i < changes->count; i++) {
-        const struct repo_change *change = &changes->items[i];
+    for (size_t way = 0; way < COUNT_OF(pairings); way++) {
+        for (size_t i = 0; i < removed->count; i++) {
+            const struct mention *before = removed->items[i].subject;
+            struct edit *partner = partner_of(before, added, pairings[way]);
 
-        if (!file_counts(NULL, change->path, false))
+            if (partner && !(pairings[way] & (SAME_VALUE | SAME_NUMBER)))
+                *ARRAY_PUSH(arena, &edits) = (struct edit){ before, partner->after, partner->after,
+                                                            partner->change, partner->neighbours };
+            if (partner)
+                partner->subject = removed->items[i].subject = NULL;
+        }
+    }
+    for (size_t i = 0; i < removed->count + added->count; i++) {
+        const struct edit *half =
+            i < removed->count ? &removed->items[i] : &added->items[i - removed->count];
+
+        if (half->subject)
+            *ARRAY_PUSH(arena, &edits) = *half;
+    }
+    return edits;
+}
+
+struct edits edits_among(struct scanner *scanner, struct repo_changes changes)
+{
+    struct edits removed = { 0 };
+    struct edits added = { 0 };
+
+    join_renames(scanner, &changes);
+    for (size_t i = 0; i < changes.count; i++) {
+        const struct repo_change *change = &changes.items[i];
+
+        if (!file_counts(change->path, false))
             continue;
         const struct mentions before = scanner_blob(scanner, change->path, &change->before);
         const struct mentions after = scanner_blob(scanner, change->path, &change->after);
-        const bool is_whole_file =
-            git_oid_is_zero(&change->before) || git_oid_is_zero(&change->after);
+        const bool is_whole = git_oid_is_zero(&change->before) || git_oid_is_zero(&change->after);
 
         /* With one side unread, the other would seem added or removed. */
         if (strings_contain(&scanner->too_large, change->path))
             continue;
         for (size_t j = 0; j < before.count; j++)
-            *ARRAY_PUSH(arena, &removed) = (struct edit){ &before.items[j], NULL, is_whole_file };
+            *ARRAY_PUSH(scanner->arena, &removed) =
+                (struct edit){ &before.items[j], NULL, &before.items[j], change, after, is_whole };
         for (size_t j = 0; j < after.count; j++)
-            *ARRAY_PUSH(arena, &added) =
-                (struct edit){ NULL, &after.items[j], is_whole_file, after, change };
+            *ARRAY_PUSH(scanner->arena, &added) =
+                (struct edit){ NULL, &after.items[j], &after.items[j], change, after, is_whole };
     }
-    for (size_t i = 0; i < COUNT_OF(pairings); i++)
-        pair_up(arena, &removed, &added, pairings[i], &edits);
-    add_unpaired(arena, &removed, &edits);
-    add_unpaired(arena, &added, &edits);
-    return edits;
-}
-
-int edits_between(struct scanner *scanner, const git_oid *before, const git_oid *after,
-                  struct edits *edits, struct error *err)
-{
-    struct repo_changes changes = { 0 };
-
-    if (scanner_changes(scanner, before, after, &changes, err) < 0)
-        return -1;
-    *edits = edits_among(scanner, &changes);
-    return 0;
+    return pair_up(scanner->arena, &removed, &added);
 }

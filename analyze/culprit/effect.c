@@ -1,183 +1,158 @@
 /* What an edit does to the limit, which commit undoes it, and where it still applies. */
 #include "analyze/culprit/history.h"
-#include "base/text.h"
-
-struct context {
-    struct history *history;
-    const struct repo_commit *commit;
-    int64_t old_limit;
-    int64_t new_limit;
-};
-
-static bool is_limit(int64_t number, int64_t limit)
-{
-    return is_known(number) && number == limit;
-}
 
 /* Whether, in that tree, a default or a definition gives the name this limit. */
-static bool has_default(const struct context *context, const git_oid *tree, const char *name,
+static bool has_default(struct history *history, const git_oid *tree, const char *name,
                         int64_t limit)
 {
-    const struct mentions settings = history_settings(context->history, tree, name);
+    const struct mentions settings = history_settings(history, tree, name);
 
-    for (size_t i = 0; i < settings.count; i++) {
+    for (size_t i = 0; is_known(limit) && i < settings.count; i++) {
         const struct mention *setting = &settings.items[i];
 
-        if (is_limit(setting->number, limit) &&
-            (setting->is_default || !strchr(setting->scope, '.')))
+        if (setting->number == limit && (setting->is_default || !strchr(setting->scope, '.')))
             return true;
     }
     return false;
 }
 
 /* Whether the commit moved the number into the setting that the mention now reads. */
-static bool was_extracted(const struct context *context, const struct effect *effect)
+static bool was_extracted(struct history *history, const struct effect *effect)
 {
-    const char *source = effect->edit->after->source;
-    struct edits edits = { 0 };
-    struct error ignored; /* they have been read before */
+    const struct edits *edits = history_edits(history, effect->commit);
 
-    if (!source || history_edits(context->history, context->commit, &edits, &ignored) < 0)
-        return false;
-    for (size_t i = 0; i < edits.count; i++) {
-        const struct mention *added = edits.items[i].after;
+    for (size_t i = 0; is_known(effect->before) && i < edits->count; i++) {
+        const struct mention *added = edits->items[i].after;
 
-        if (added && name_equals(added->name, source) && is_limit(added->number, effect->before))
+        if (added && added->number == effect->before &&
+            text_same_word(added->name, effect->edit->after->source))
             return true;
     }
     return false;
 }
 
-static bool adds_cap(const struct edit *edit)
-{
-    return is_known(edit->after->cap) && (!edit->before || !is_known(edit->before->cap));
-}
-
 static bool reads_another_setting(const struct mention *mention)
 {
-    return mention->source && !name_equals(mention->source, mention->name);
+    return mention->source && !text_same_word(mention->source, mention->name);
 }
 
-static enum match match_removal(const struct context *context, const struct effect *effect)
+static enum match match_addition(struct history *history, const struct effect *effect)
 {
-    const struct edit *edit = effect->edit;
+    const struct mention *added = effect->edit->after;
+    const bool is_passed_in = !is_known(effect->after) && reads_another_setting(added);
 
-    if (edit->is_whole_file || !is_limit(effect->before, context->old_limit))
+    if (!effect->sets_new_limit && !is_passed_in)
         return MATCH_NONE;
-    return has_default(context, &context->commit->tree, edit->before->name, context->new_limit)
-               ? MATCH_UNCOVERED
-               : MATCH_REMOVED;
-}
-
-static enum match match_addition(const struct context *context, const struct effect *effect)
-{
-    const struct edit *edit = effect->edit;
-    const bool is_new_limit = is_limit(effect->after, context->new_limit);
-    const bool is_passed_in = !is_known(effect->after) && reads_another_setting(edit->after);
-
-    if (!is_new_limit && !is_passed_in)
-        return MATCH_NONE;
-    if (edit->is_whole_file)
-        return is_new_limit ? MATCH_NEW_FILE : MATCH_NONE;
-    if (is_new_limit && adds_cap(edit))
+    if (effect->edit->is_whole_file)
+        return effect->sets_new_limit ? MATCH_NEW_FILE : MATCH_NONE;
+    if (effect->sets_new_limit && effect->adds_cap)
         return MATCH_CAPPED;
     /* Most lines that hand a value on under its own name are mere plumbing. */
-    if (!reads_another_setting(edit->after) &&
-        text_ends_with(edit->after->value, edit->after->name))
+    if (!reads_another_setting(added) && text_ends_with(added->value, added->name))
         return MATCH_PASSED_IN;
-    if (has_default(context, &context->commit->parent_tree, edit->after->name, context->old_limit))
+    if (has_default(history, &effect->commit->parent_tree, added->name,
+                    history->question->old_limit))
         return MATCH_OVERRIDDEN;
-    return is_new_limit ? MATCH_NEW_ADDED : MATCH_PASSED_IN;
+    return effect->sets_new_limit ? MATCH_NEW_ADDED : MATCH_PASSED_IN;
 }
 
 /* The edit leaves a value whose number is not known. */
-static enum match match_replacement(const struct context *context, const struct effect *effect)
+static enum match match_replacement(struct history *history, const struct effect *effect)
 {
     const struct edit *edit = effect->edit;
-
-    if (was_extracted(context, effect) || text_equal(edit->before->value, edit->after->value))
-        return MATCH_NONE;
-    if (is_limit(effect->before, context->old_limit))
-        return adds_cap(edit) ? MATCH_CAPPED : MATCH_OLD_REPLACED;
-    if (is_known(effect->before) && effect->before <= context->new_limit)
-        return MATCH_NONE;
     const char *source = edit->before->source;
 
-    if (!reads_another_setting(edit->after) || text_equal(source, edit->after->source))
+    if (was_extracted(history, effect) || text_equal(edit->before->value, edit->after->value))
+        return MATCH_NONE;
+    if (effect->had_old_limit)
+        return effect->adds_cap ? MATCH_CAPPED : MATCH_OLD_REPLACED;
+    if ((is_known(effect->before) && effect->before <= history->question->new_limit) ||
+        !reads_another_setting(edit->after) || text_equal(source, edit->after->source))
         return MATCH_NONE;
     /* One unknown for another may as well be a rename, unless the old one is still there. */
-    if (source && has_default(context, &context->commit->tree, source, context->old_limit))
+    if (source && has_default(history, &effect->commit->tree, source, history->question->old_limit))
         return MATCH_OVERRIDDEN;
     return is_known(effect->before) ? MATCH_PASSED_IN : MATCH_NONE;
 }
 
-static enum match match_change(const struct context *context, const struct effect *effect)
+static enum match match_of(struct history *history, const struct effect *effect)
 {
-    const bool was_old_limit = is_limit(effect->before, context->old_limit);
+    const struct culprit_question *question = history->question;
+    const struct edit *edit = effect->edit;
 
-    if (!is_known(effect->after))
-        return match_replacement(context, effect);
-    if (effect->after == 0)
-        return MATCH_NONE; /* it turns the limit off */
-    if (is_known(effect->before) && effect->after >= effect->before)
+    if (!edit->before)
+        return match_addition(history, effect);
+    if (!edit->after && (edit->is_whole_file || !effect->had_old_limit))
         return MATCH_NONE;
-    if (effect->after == context->new_limit) {
-        if (was_old_limit)
-            return MATCH_OLD_TO_NEW;
-        return adds_cap(effect->edit) ? MATCH_CAPPED : MATCH_NEW_SET;
-    }
-    if (was_old_limit)
-        return MATCH_OLD_LOWERED;
-    if (is_known(context->old_limit) && effect->after >= context->old_limit)
+    if (!edit->after)
+        return has_default(history, &effect->commit->tree, edit->before->name, question->new_limit)
+                   ? MATCH_UNCOVERED
+                   : MATCH_REMOVED;
+    if (!is_known(effect->after))
+        return match_replacement(history, effect);
+    /* Zero turns the limit off. */
+    if (effect->after == 0 || (is_known(effect->before) && effect->after >= effect->before))
+        return MATCH_NONE;
+    if (effect->had_old_limit)
+        return effect->sets_new_limit ? MATCH_OLD_TO_NEW : MATCH_OLD_LOWERED;
+    if (effect->sets_new_limit)
+        return effect->adds_cap ? MATCH_CAPPED : MATCH_NEW_SET;
+    if (is_known(question->old_limit) && effect->after >= question->old_limit)
         return MATCH_NONE;
     return is_known(effect->before) ? MATCH_LOWERED : MATCH_NONE;
-}
-
-/* A cap stands for the limit only if it is low enough to be what cut the runs off. */
-static int64_t limit_after(const struct context *context, const struct mention *mention)
-{
-    const int64_t number = history_number(context->history, &context->commit->tree, mention);
-
-    if (is_known(number))
-        return smaller_known(number, mention->cap);
-    return mention->cap < larger(context->old_limit, context->new_limit + 1) ? mention->cap
-                                                                             : UNKNOWN;
 }
 
 struct effect effect_of(struct history *history, const struct repo_commit *commit,
                         const struct edit *edit)
 {
     const struct culprit_question *question = history->question;
-    const struct context context = { history, commit, question->old_limit, question->new_limit };
     const int64_t healthy = known_or(question->old_limit, question->new_limit + 1);
-    struct effect effect = { edit, MATCH_NONE, UNKNOWN, UNKNOWN };
+    const int64_t old_cap = edit->before ? edit->before->cap : UNKNOWN;
+    const int64_t cap = edit->after ? edit->after->cap : UNKNOWN;
+    struct effect effect = { commit, edit, UNKNOWN, UNKNOWN };
 
     if (edit->before)
-        effect.before = smaller_known(history_number(history, &commit->parent_tree, edit->before),
-                                      edit->before->cap);
+        effect.before =
+            smaller_known(history_number(history, &commit->parent_tree, edit->before), old_cap);
     if (effect.before == 0)
         effect.before = UNKNOWN; /* the limit was off */
-    if (!edit->after) {
-        effect.match = match_removal(&context, &effect);
-        return effect;
-    }
-    effect.after = limit_after(&context, edit->after);
+    if (edit->after)
+        effect.after = history_number(history, &commit->tree, edit->after);
+    /* A cap alone stands for the limit only if it is low enough to be what cut the runs off. */
+    if (is_known(effect.after) || cap < larger(question->old_limit, question->new_limit + 1))
+        effect.after = smaller_known(effect.after, cap);
     /* A cap that is raised far enough lets the old limit through again. */
-    const int64_t ceiling = is_known(effect.before) ? edit->after->cap : UNKNOWN;
+    const int64_t ceiling = is_known(effect.before) ? cap : UNKNOWN;
     const bool is_lifted = effect.after == 0 && is_known(effect.before);
 
     effect.restores =
         effect.before < healthy && (is_lifted || known_or(effect.after, ceiling) >= healthy);
-    effect.match =
-        edit->before ? match_change(&context, &effect) : match_addition(&context, &effect);
+    effect.had_old_limit = is_known(effect.before) && effect.before == question->old_limit;
+    effect.sets_new_limit = effect.after == question->new_limit;
+    effect.adds_cap = is_known(cap) && !is_known(old_cap);
+    effect.match = match_of(history, &effect);
     return effect;
 }
 
-static const char *lowering_reason(struct arena *arena, const struct effect *effect)
+const char *effect_reason(struct arena *arena, const struct effect *effect)
 {
     const struct edit *edit = effect->edit;
-    const char *what = edit->after->is_default ? "default" : "limit";
+    const char *what = edit->subject->is_default ? "default" : "limit";
 
+    if (!edit->after)
+        return arena_printf(arena,
+                            "it removes the old limit, %" PRId64 ", so that a default applies",
+                            effect->before);
+    if (effect->adds_cap)
+        return is_known(effect->after)
+                   ? arena_printf(arena, "it caps the limit at %" PRId64, effect->after)
+                   : "it caps the limit with another value";
+    if (effect->match == MATCH_OLD_REPLACED)
+        return arena_printf(arena,
+                            "it replaces the old limit, %" PRId64 ", with a value set elsewhere",
+                            effect->before);
+    if (!is_known(effect->after))
+        return "it passes the limit in from another setting";
     if (!is_known(effect->before))
         return arena_printf(arena, "it sets the %s to %" PRId64 ", which the failing runs had",
                             what, effect->after);
@@ -188,30 +163,10 @@ static const char *lowering_reason(struct arena *arena, const struct effect *eff
                         effect->match == MATCH_OLD_TO_NEW ? ", just as the runs show" : "");
 }
 
-const char *effect_reason(struct arena *arena, const struct effect *effect)
-{
-    const struct mention *after = effect->edit->after;
-
-    if (!after)
-        return arena_printf(arena,
-                            "it removes the old limit, %" PRId64 ", so that a default applies",
-                            effect->before);
-    if (adds_cap(effect->edit))
-        return is_known(effect->after)
-                   ? arena_printf(arena, "it caps the limit at %" PRId64, effect->after)
-                   : "it caps the limit with another value";
-    if (effect->match == MATCH_OLD_REPLACED)
-        return arena_printf(arena,
-                            "it replaces the old limit, %" PRId64 ", with a value set elsewhere",
-                            effect->before);
-    return is_known(effect->after) ? lowering_reason(arena, effect)
-                                   : "it passes the limit in from another setting";
-}
-
 /* Whether a mention is the one that the edit left, whatever its value is now. */
 static bool is_same_place(const struct edit *edit, const struct mention *mention)
 {
-    const struct mention *left = edit_subject(edit);
+    const struct mention *left = edit->subject;
 
     return text_equal(left->key, mention->key) && text_equal(left->scope, mention->scope) &&
            (text_equal(left->file, mention->file) || *left->scope);
@@ -236,39 +191,27 @@ static bool undoes(const struct effect *later, const struct edit *fault)
                                text_equal(edit->after->value, fault->before->value));
 }
 
-int candidate_find_fix(struct history *history, struct candidate *candidate, struct error *err)
+const struct repo_commit *candidate_fix(struct history *history, const struct candidate *candidate)
 {
-    for (size_t i = candidate->sequel.log.count; i > 0 && !candidate->fix; i--) {
-        const struct repo_commit *commit = &candidate->sequel.log.items[i - 1];
-        struct edits edits;
+    for (size_t i = candidate->sequel.log.count; i-- > 0;) {
+        const struct repo_commit *commit = &candidate->sequel.log.items[i];
+        const struct edits *edits = history_edits(history, commit);
 
-        if (history_edits(history, commit, &edits, err) < 0)
-            return -1;
-        for (size_t j = 0; j < edits.count; j++) {
-            const struct effect later = effect_of(history, commit, &edits.items[j]);
+        for (size_t j = 0; j < edits->count; j++) {
+            const struct effect later = effect_of(history, commit, &edits->items[j]);
 
             if (undoes(&later, candidate->best.edit))
-                candidate->fix = commit;
+                return commit;
         }
     }
-    return 0;
+    return NULL;
 }
 
 /* Whether the mention is still as the edit left it. */
 static bool stands(const struct edit *edit, const struct mention *mention)
 {
     return edit->after && is_same_place(edit, mention) &&
-           text_equal(edit->after->value, mention->value) &&
-           mention_limit(edit->after) == mention_limit(mention);
-}
-
-static bool stands_anywhere(const struct edit *edit, const struct mentions *mentions)
-{
-    for (size_t i = 0; i < mentions->count; i++) {
-        if (stands(edit, &mentions->items[i]))
-            return true;
-    }
-    return false;
+           text_equal(edit->after->value, mention->value) && edit->after->limit == mention->limit;
 }
 
 /* Whether the mention takes its value from the name that the edit set. */
@@ -277,7 +220,7 @@ static bool is_fed_by(const struct edit *edit, const struct strings *keys,
 {
     const struct mention *feeder = edit->after;
 
-    if (!mention->source || !text_equal(mention->source, feeder->name))
+    if (!text_equal(mention->source, feeder->name))
         return false;
     if (!name_is_key(feeder->name, keys) || name_is_constant(feeder->name))
         return !text_equal(mention->name, feeder->name);
@@ -304,76 +247,38 @@ static bool is_leftover(const struct edits *standing, const struct strings *keys
     return false;
 }
 
-/* With what is not yet committed, if the tip is checked out. */
-static int read_tip(struct scanner *scanner, const struct sequel *sequel, struct mentions *mentions,
-                    struct error *err)
+/* Whether the edit stands at the tip, and the name that its value comes from was not raised. */
+static bool is_in_force(struct history *history, const struct edit *edit, const git_oid *tree,
+                        const struct mentions *tip)
 {
-    struct mentions committed = { 0 };
-    const char *file = NULL;
-    bool is_modified = false;
+    const int64_t old_limit = history->question->old_limit;
 
-    if (scanner_tree(scanner, &sequel->tip_tree, &committed, err) < 0)
-        return -1;
-    for (size_t i = 0; i < committed.count; i++) {
-        struct mentions current = { 0 };
-
-        if (!text_equal(file, committed.items[i].file)) {
-            file = committed.items[i].file;
-            is_modified = sequel->is_checked_out && repo_is_modified(scanner->repo, file);
-            if (is_modified)
-                current = scanner_working_file(scanner, file);
-        }
-        if (!is_modified)
-            *ARRAY_PUSH(scanner->arena, mentions) = committed.items[i];
-        for (size_t j = 0; j < current.count; j++)
-            *ARRAY_PUSH(scanner->arena, mentions) = current.items[j];
+    for (size_t i = 0; i < tip->count; i++) {
+        if (stands(edit, &tip->items[i]))
+            return !is_known(old_limit) || is_known(edit->after->number) ||
+                   history_number(history, tree, edit->after) < old_limit;
     }
-    return 0;
+    return false;
 }
 
-/* Whether the name that the edit's value comes from has been raised since. */
-static bool is_mended_upstream(struct history *history, const struct candidate *candidate,
-                               const struct edit *edit, int64_t old_limit)
-{
-    return is_known(old_limit) && !is_known(edit->after->number) &&
-           history_number(history, &candidate->sequel.tip_tree, edit->after) >= old_limit;
-}
-
-static bool follows(const struct site *suspect, const struct mention *mention)
-{
-    if (text_equal(mention->source, suspect->key))
-        return true;
-    return text_equal(mention->file, suspect->file) && text_equal(mention->key, suspect->key) &&
-           mention->line == suspect->line;
-}
-
-int candidate_find_leftovers(struct history *history, const struct candidate *candidate,
-                             struct arena *arena, struct culprit *culprit, struct error *err)
+struct mentions candidate_leftovers(struct history *history, const struct candidate *candidate)
 {
     struct scanner *scanner = &history->scanner;
-    struct mentions tip = { 0 };
+    const git_oid *tree = &candidate->sequel.tip_tree;
+    const struct mentions tip = scanner_tree(scanner, tree, candidate->sequel.is_checked_out);
     struct edits standing = { 0 };
+    struct mentions leftovers = { 0 };
 
-    if (read_tip(scanner, &candidate->sequel, &tip, err) < 0)
-        return -1;
     for (size_t i = 0; i < candidate->effects.count; i++) {
         const struct effect *effect = &candidate->effects.items[i];
-        const bool is_related =
-            effect->match > MATCH_LOWERED || effect->edit == candidate->best.edit;
 
-        if (is_related && stands_anywhere(effect->edit, &tip) &&
-            !is_mended_upstream(history, candidate, effect->edit, culprit->old_limit))
+        if ((effect->match > MATCH_LOWERED || effect->edit == candidate->best.edit) &&
+            is_in_force(history, effect->edit, tree, &tip))
             *ARRAY_PUSH(scanner->arena, &standing) = *effect->edit;
     }
     for (size_t i = 0; i < tip.count; i++) {
-        const struct mention *mention = &tip.items[i];
-
-        if (is_leftover(&standing, scanner->keys, mention))
-            *ARRAY_PUSH(arena, &culprit->leftovers) =
-                (struct site){ arena_strdup(arena, mention->file), mention->line,
-                               arena_strdup(arena, mention->key),
-                               arena_strdup(arena, mention->value),
-                               follows(&culprit->suspects.items[0].site, mention) };
+        if (is_leftover(&standing, scanner->keys, &tip.items[i]))
+            *ARRAY_PUSH(scanner->arena, &leftovers) = tip.items[i];
     }
-    return 0;
+    return leftovers;
 }

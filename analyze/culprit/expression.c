@@ -1,6 +1,5 @@
 /* Finding the expression that a name is given, and the number that it stands for. */
 #include "analyze/culprit/tokens.h"
-#include "base/text.h"
 
 enum {
     DEEPEST = 8, /* constants may be defined by each other */
@@ -39,21 +38,6 @@ static bool is_type(const struct token *token)
                                "Annotated NotRequired u8 u16 u32 u64 usize i32 i64 int32 int64");
 }
 
-/* As `z.number().min(1).default(50)` is. Its bounds are no limits. */
-static bool is_schema(struct token_span value)
-{
-    return token_is_any(value.first, "z Joi yup") && token_is(value.first + 1, ".");
-}
-
-static struct token_span schema_default(struct token_span schema)
-{
-    const struct token *call = tokens_first_of(schema, "default");
-
-    if (!call || !token_is(call + 1, "("))
-        return (struct token_span){ schema.first, schema.first };
-    return (struct token_span){ call, token_skip(call + 1) };
-}
-
 static struct token_span after_colon(const struct token *name, const struct token *colon)
 {
     const struct token_span none = { name, name };
@@ -67,7 +51,13 @@ static struct token_span after_colon(const struct token *name, const struct toke
 
     if (!is_member || is_type(value.first))
         return none;
-    return is_schema(value) ? schema_default(value) : value;
+    if (!token_is_any(value.first, "z Joi yup") || !token_is(value.first + 1, "."))
+        return value;
+    /* Of a schema such as `z.number().min(1).default(50)`, the bounds are no limits. */
+    const struct token *call = tokens_first_of(value, "default");
+
+    return call && token_is(call + 1, "(") ? (struct token_span){ call, token_skip(call + 1) }
+                                           : none;
 }
 
 struct token_span expression_assigned_to(const struct token *name)
@@ -90,59 +80,37 @@ struct token_span expression_assigned_to(const struct token *name)
     return (struct token_span){ name, name };
 }
 
-/* Without the `${{ }}` of a workflow or the parentheses around it. */
-static struct token_span unwrapped(struct token_span span)
+struct token_span expression_branch(struct token_span expression, struct token_span *otherwise)
 {
-    const struct token *opener = span.first + token_is(span.first, "$");
-
-    while (opener < span.end && token_is_any(opener, "( {") && token_skip(opener) == span.end) {
-        span = (struct token_span){ opener + 1, span.end - 1 };
-        opener++;
-    }
-    return span;
-}
-
-struct branches expression_branches(struct token_span expression)
-{
-    const struct token_span span = unwrapped(expression);
-    const struct token *sign = tokens_first_of(span, "if ?");
-
-    if (!sign)
-        sign = tokens_first_of(span, "&&");
-    if (!sign)
-        return (struct branches){ 0 };
-    const char *divider_text = token_is(sign, "&&") ? "||" : ": else";
-    const struct token *divider =
-        tokens_first_of((struct token_span){ sign, span.end }, divider_text);
+    /* The `${{ }}` of a workflow, or parentheses around it, change nothing. */
+    for (const struct token *opener = expression.first + token_is(expression.first, "$");
+         opener < expression.end && token_is_any(opener, "( {") &&
+         token_skip(opener) == expression.end;
+         opener++)
+        expression = (struct token_span){ opener + 1, expression.end - 1 };
+    const struct token *question = tokens_first_of(expression, "if ?");
+    const struct token *sign = question ? question : tokens_first_of(expression, "&&");
+    const struct token_span rest = { sign, expression.end };
+    const struct token *divider = sign ? tokens_first_of(rest, question ? ": else" : "||") : NULL;
 
     if (!divider)
-        return (struct branches){ 0 };
-    const struct token_span otherwise = { divider + 1, span.end };
-
-    if (token_is(sign, "if"))
-        return (struct branches){ { span.first, sign }, otherwise };
-    return (struct branches){ { sign + 1, divider }, otherwise };
+        return (struct token_span){ expression.first, expression.first };
+    *otherwise = (struct token_span){ divider + 1, expression.end };
+    return token_is(sign, "if") ? (struct token_span){ expression.first, sign }
+                                : (struct token_span){ sign + 1, divider };
 }
 
 static struct quantity evaluate(struct token_span file, struct token_span span, int depth);
 
 static bool is_definition(const struct token *token)
 {
-    if (token->kind != TOKEN_WORD)
-        return false;
-    if (token_is(token - 1, ".") && !token->starts_line)
+    if (token->kind != TOKEN_WORD || (token_is(token - 1, ".") && !token->starts_line))
         return false;
     if (name_is_constant(token->text) || token_is_any(token - 1, "const val"))
         return true;
     if (token->opener && token_is(token->opener, "("))
         return token_is_parameter(token);
     return token->starts_line && token_is(token + 1, "=");
-}
-
-/* A member of some object has nothing to do with a variable of the same name. */
-static bool can_look_up(const struct token *name)
-{
-    return name_is_constant(name->text) || !token_is_any(name - 1, ". ?.");
 }
 
 /* The keyword of the last function that begins before the token. */
@@ -167,8 +135,10 @@ static struct quantity look_up(struct token_span file, const struct token *name,
     const struct token *definition = NULL;
     struct quantity quantity = unknown;
     int definitions = 0;
+    /* A member of some object has nothing to do with a variable of the same name. */
+    const bool is_member = !name_is_constant(name->text) && token_is_any(name - 1, ". ?.");
 
-    for (const struct token *token = file.first; can_look_up(name) && token < file.end; token++) {
+    for (const struct token *token = file.first; !is_member && token < file.end; token++) {
         if (token == name || !token_is(token, name->text) || !is_definition(token) ||
             !is_visible(token, name))
             continue;

@@ -1,7 +1,6 @@
 /* Which commits can have lowered a limit, their edits, and what a name stands for in them. */
 #include "analyze/culprit/history.h"
 
-#include "base/text.h"
 #include "base/timestamp.h"
 
 enum {
@@ -17,32 +16,35 @@ static const int64_t early_margin_ms = 14 * DAY_MS;
 static const int64_t late_margin_ms = 2 * DAY_MS;
 static const int64_t oldest_branch_ms = 365 * DAY_MS;
 
-static int list_range(struct history *history, struct error *err)
+static void add_commits(struct scanner *scanner, const struct repo_range *range,
+                        struct repo_log *log)
 {
-    const struct repo *repo = history->scanner.repo;
-    struct arena *arena = history->scanner.arena;
-    const struct limit_settings *settings = history->question->settings;
-    const char *dots = strstr(settings->range, "..");
+    struct error err;
 
-    if (!dots)
-        return error_set(err, "the range '%s' is not of the form A..B", settings->range);
-    const char *start = arena_strndup(arena, settings->range, (size_t)(dots - settings->range));
-    const char *end = dots + strspn(dots, ".");
-    const char *const revisions[] = { start, end };
+    if (!scanner->problem && repo_log(scanner->repo, scanner->arena, range, log, &err) < 0)
+        scanner->problem = arena_strdup(scanner->arena, err.message);
+}
+
+/* Either side may be empty. */
+static void list_range(struct history *history, const char *start, const char *end)
+{
+    struct scanner *scanner = &history->scanner;
+    const char *const revisions[] = { end, start };
     struct repo_range range = { .since_ms = UNKNOWN };
 
     for (size_t i = 0; i < COUNT_OF(revisions); i++) {
-        if (*revisions[i] && !repo_resolve(repo, arena, revisions[i]))
-            return error_set(err, "the repository has no revision '%s'", revisions[i]);
+        if (*revisions[i] && !repo_resolve(scanner->repo, scanner->arena, revisions[i]))
+            scanner->problem =
+                arena_printf(scanner->arena, "the repository has no revision '%s'", revisions[i]);
     }
-    if (!*end && settings->searches_all_refs)
-        range.tips = repo_refs(repo, arena);
+    if (!*end && history->question->settings->searches_all_refs)
+        range.tips = repo_refs(scanner->repo, scanner->arena);
     history->end = *end ? end : "HEAD";
-    history->is_range = *start != '\0';
-    strings_add(arena, &range.tips, history->end);
+    history->has_start = *start != '\0';
+    strings_add(scanner->arena, &range.tips, history->end);
     if (*start)
-        strings_add(arena, &range.hidden, start);
-    return repo_log(repo, arena, &range, &history->log, err);
+        strings_add(scanner->arena, &range.hidden, start);
+    add_commits(scanner, &range, &history->log);
 }
 
 /* A rebase leaves the time of writing as it was. */
@@ -51,42 +53,36 @@ static int64_t written_ms(const struct repo_commit *commit)
     return smaller_known(commit->authored_ms, commit->time_ms);
 }
 
-static int list_by_time(struct history *history, struct error *err)
+static void list_by_time(struct history *history)
 {
-    const struct repo *repo = history->scanner.repo;
-    struct arena *arena = history->scanner.arena;
+    struct scanner *scanner = &history->scanner;
     struct repo_log *log = &history->log;
+    const int64_t good_ms = history->question->last_good.time_ms;
+    const int64_t bad_ms = history->question->first_bad.time_ms;
+    const int64_t since_ms = is_known(good_ms) ? good_ms - early_margin_ms : UNKNOWN;
     struct repo_range gains = { .since_ms = UNKNOWN };
-    int64_t since_ms = UNKNOWN;
     size_t kept = 0;
 
-    history->good_ms = history->question->last_good.time_ms;
-    history->bad_ms = history->question->first_bad.time_ms;
     /* What the current branch gained since then, even from a branch that is much older. */
-    strings_add(arena, &gains.tips, "HEAD");
-    if (is_known(history->good_ms)) {
-        since_ms = history->good_ms - early_margin_ms;
-        const char *base = repo_head_at(repo, arena, since_ms);
+    strings_add(scanner->arena, &gains.tips, "HEAD");
+    if (is_known(since_ms)) {
+        const char *base = repo_head_at(scanner->repo, scanner->arena, since_ms);
 
         gains.since_ms = since_ms - oldest_branch_ms;
         if (base)
-            strings_add(arena, &gains.hidden, base);
+            strings_add(scanner->arena, &gains.hidden, base);
     }
-    if (repo_log(repo, arena, &gains, log, err) < 0)
-        return -1;
+    add_commits(scanner, &gains, log);
     if (history->question->settings->searches_all_refs) {
-        const struct repo_range others = { repo_refs(repo, arena), gains.tips, since_ms };
+        const struct strings refs = repo_refs(scanner->repo, scanner->arena);
 
-        if (repo_log(repo, arena, &others, log, err) < 0)
-            return -1;
+        add_commits(scanner, &(struct repo_range){ refs, gains.tips, since_ms }, log);
     }
     for (size_t i = 0; i < log->count; i++) {
-        if (!is_known(history->bad_ms) ||
-            written_ms(&log->items[i]) <= history->bad_ms + late_margin_ms)
+        if (!is_known(bad_ms) || written_ms(&log->items[i]) <= bad_ms + late_margin_ms)
             log->items[kept++] = log->items[i];
     }
     log->count = kept;
-    return 0;
 }
 
 static const char *commit_of(const struct scanner *scanner, const struct sighting *sighting)
@@ -94,69 +90,52 @@ static const char *commit_of(const struct scanner *scanner, const struct sightin
     return sighting->commit ? repo_resolve(scanner->repo, scanner->arena, sighting->commit) : NULL;
 }
 
-static int list_commits(struct history *history, struct error *err)
+static void list_commits(struct history *history)
 {
-    const struct scanner *scanner = &history->scanner;
-    const char *good = commit_of(scanner, &history->question->last_good);
-    const char *bad = commit_of(scanner, &history->question->first_bad);
-    struct repo_range range = { .since_ms = UNKNOWN };
+    const char *good = commit_of(&history->scanner, &history->question->last_good);
+    const char *bad = commit_of(&history->scanner, &history->question->first_bad);
+    const char *range = history->question->settings->range;
+    const char *dots = range ? strstr(range, "..") : NULL;
 
-    history->good_ms = UNKNOWN;
-    history->bad_ms = UNKNOWN;
-    if (history->question->settings->range)
-        return list_range(history, err);
-    if (!good || !bad || text_equal(good, bad))
-        return list_by_time(history, err);
-    history->is_range = true;
-    history->end = bad;
-    strings_add(scanner->arena, &range.tips, bad);
-    strings_add(scanner->arena, &range.hidden, good);
-    return repo_log(scanner->repo, scanner->arena, &range, &history->log, err);
+    if (dots)
+        list_range(history, arena_strndup(history->scanner.arena, range, (size_t)(dots - range)),
+                   dots + strspn(dots, "."));
+    else if (good && bad && !text_equal(good, bad))
+        list_range(history, good, bad);
+    else
+        list_by_time(history);
 }
 
 bool history_encloses(const struct history *history, const struct repo_commit *commit)
 {
-    return history->is_range ||
-           (is_known(history->good_ms) && is_known(history->bad_ms) &&
-            commit->time_ms >= history->good_ms && written_ms(commit) <= history->bad_ms);
-}
-
-static size_t position_in(const struct repo_log *log, const struct repo_commit *commit)
-{
-    size_t position = 0;
-
-    while (position < log->count && !git_oid_equal(&log->items[position].id, &commit->id))
-        position++;
-    return position;
-}
-
-int history_sequel(const struct history *history, const struct repo_commit *commit,
-                   struct sequel *sequel, struct error *err)
-{
-    const struct repo *repo = history->scanner.repo;
-    struct arena *arena = history->scanner.arena;
-    struct strings refs = repo_refs(repo, arena);
+    const int64_t good_ms = history->question->last_good.time_ms;
 
     if (history->end)
-        strings_add(arena, &refs, history->end);
-    *sequel = (struct sequel){ .tip_tree = commit->tree };
+        return history->has_start;
+    return is_known(good_ms) && commit->time_ms >= good_ms &&
+           written_ms(commit) <= history->question->first_bad.time_ms;
+}
+
+struct sequel history_sequel(struct history *history, const struct repo_commit *commit)
+{
+    struct scanner *scanner = &history->scanner;
+    struct strings refs = repo_refs(scanner->repo, scanner->arena);
+
+    if (history->end)
+        strings_add(scanner->arena, &refs, history->end);
     for (size_t i = 0; i <= refs.count; i++) {
+        const char *tip = i == 0 ? "HEAD" : refs.items[i - 1];
         /* The margin allows for clocks that disagree. */
-        struct repo_range range = { .since_ms = commit->time_ms - DAY_MS };
+        const struct repo_range range = { { &tip, 1 }, .since_ms = commit->time_ms - DAY_MS };
         struct repo_log log = { 0 };
 
-        strings_add(arena, &range.tips, i == 0 ? "HEAD" : refs.items[i - 1]);
-        if (repo_log(repo, arena, &range, &log, err) < 0)
-            return -1;
-        const size_t position = position_in(&log, commit);
-
-        if (position < log.count) {
-            *sequel = (struct sequel){ log, log.items[0].tree, i == 0 };
-            sequel->log.count = position;
-            break;
+        add_commits(scanner, &range, &log);
+        for (size_t later = 0; later < log.count; later++) {
+            if (git_oid_equal(&log.items[later].id, &commit->id))
+                return (struct sequel){ { log.items, later }, log.items[0].tree, i == 0 };
         }
     }
-    return 0;
+    return (struct sequel){ .tip_tree = commit->tree };
 }
 
 /* A name such as `limit` or `n` means something else in every other file. */
@@ -166,142 +145,122 @@ static bool is_distinctive(const char *name)
            strpbrk(name + 1, "_ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 }
 
+/* The list is shared by all spellings of the name. */
+static struct strings *files_setting(struct history *history, const char *name)
+{
+    struct arena *arena = history->scanner.arena;
+    char *folded = text_lower(arena, name);
+
+    for (char *joint = folded; (joint = strpbrk(joint, "_-"));)
+        memmove(joint, joint + 1, strlen(joint));
+    if (!map_get(&history->files, folded))
+        map_put(arena, &history->files, folded, arena_alloc(arena, sizeof(struct strings)));
+    return map_get(&history->files, folded);
+}
+
 static void remember(struct history *history, const char *file, const struct mention *mention)
 {
-    if (!mention)
-        return;
-    struct arena *arena = history->scanner.arena;
-    const char *name = name_folded(arena, mention->name);
+    struct strings *files = files_setting(history, mention->name);
     const char *source = mention->source;
-    struct strings *files = map_get(&history->files, name);
 
-    if (!files) {
-        files = arena_alloc(arena, sizeof *files);
-        map_put(arena, &history->files, name, files);
-    }
     if (files->count < MOST_FILES &&
         (is_known(mention->number) || !text_equal(source, mention->name)))
-        strings_add_once(arena, files, file);
+        strings_add_once(history->scanner.arena, files, file);
     if (source && mention->standing == STANDING_SURE && !is_known(mention->number) &&
         is_distinctive(source) && !name_is_limit(source, history->scanner.keys) &&
         history->sources.count < MOST_ALIASES)
-        strings_add_once(arena, &history->sources, source);
+        strings_add_once(history->scanner.arena, &history->sources, source);
 }
 
 static void remember_edits(struct history *history, const struct edits *edits)
 {
     for (size_t i = 0; i < edits->count; i++) {
-        const char *file = edit_subject(&edits->items[i])->file;
+        const struct edit *edit = &edits->items[i];
 
-        remember(history, file, edits->items[i].before);
-        remember(history, file, edits->items[i].after);
+        if (edit->before)
+            remember(history, edit->subject->file, edit->before);
+        if (edit->after)
+            remember(history, edit->subject->file, edit->after);
     }
 }
 
-int history_edits(struct history *history, const struct repo_commit *commit, struct edits *edits,
-                  struct error *err)
+const struct edits *history_edits(struct history *history, const struct repo_commit *commit)
 {
-    struct arena *arena = history->scanner.arena;
-    const char *hash = repo_hash(arena, &commit->id);
-    struct edits *known = map_get(&history->edits, hash);
+    struct scanner *scanner = &history->scanner;
+    const char *hash = repo_hash(scanner->arena, &commit->id);
+    struct edits *edits = map_get(&history->edits, hash);
 
-    if (!known) {
-        known = arena_alloc(arena, sizeof *known);
-        if (!commit->is_merge && !git_oid_is_zero(&commit->parent_tree) &&
-            edits_between(&history->scanner, &commit->parent_tree, &commit->tree, known, err) < 0)
-            return -1;
-        map_put(arena, &history->edits, hash, known);
-        remember_edits(history, known);
-    }
-    *edits = *known;
-    return 0;
+    if (edits)
+        return edits;
+    edits = arena_alloc(scanner->arena, sizeof *edits);
+    if (!commit->is_merge && !git_oid_is_zero(&commit->parent_tree))
+        *edits =
+            edits_among(scanner, scanner_changes(scanner, &commit->parent_tree, &commit->tree));
+    map_put(scanner->arena, &history->edits, hash, edits);
+    remember_edits(history, edits);
+    return edits;
 }
 
-static int read_tree(struct history *history, const git_oid *tree, struct error *err)
+static void read_tree(struct history *history, const git_oid *tree)
 {
-    struct mentions all = { 0 };
+    const struct mentions all = scanner_tree(&history->scanner, tree, false);
 
-    if (scanner_tree(&history->scanner, tree, &all, err) < 0)
-        return -1;
     for (size_t i = 0; i < all.count; i++)
         remember(history, all.items[i].file, &all.items[i]);
-    return 0;
 }
 
 /* Limits are set from names that no key matches. What was read without them is forgotten. */
 static void adopt_aliases(struct history *history)
 {
-    struct strings *aliases = arena_alloc(history->scanner.arena, sizeof *aliases);
-
-    *aliases = history->sources;
-    history->scanner.aliases = aliases;
+    history->scanner.aliases = history->sources;
     history->scanner.blobs = history->edits = history->files = (struct map){ 0 };
 }
 
-static int read_once(struct history *history, struct error *err)
+static void read_commits(struct history *history)
 {
-    const struct repo_log *log = &history->log;
-    struct edits edits;
+    for (size_t i = 0; i < history->log.count; i++)
+        history_edits(history, &history->log.items[i]);
+    if (history->log.count > 0)
+        read_tree(history, &history->log.items[0].tree);
+}
 
-    for (size_t i = 0; i < log->count; i++) {
-        if (history_edits(history, &log->items[i], &edits, err) < 0)
-            return -1;
+void history_read(struct history *history)
+{
+    list_commits(history);
+    read_commits(history);
+    if (history->sources.count > 0) {
+        adopt_aliases(history);
+        read_commits(history);
     }
-    return log->count > 0 ? read_tree(history, &log->items[0].tree, err) : 0;
 }
 
-int history_read(struct history *history, struct error *err)
-{
-    if (list_commits(history, err) < 0 || read_once(history, err) < 0)
-        return -1;
-    if (history->sources.count == 0)
-        return 0;
-    adopt_aliases(history);
-    return read_once(history, err);
-}
-
-int history_read_base(struct history *history, const git_oid *tree, const struct edits *edits,
-                      struct error *err)
+void history_read_base(struct history *history, const git_oid *tree, const struct edits *edits)
 {
     remember_edits(history, edits);
     adopt_aliases(history);
-    return read_tree(history, tree, err);
-}
-
-static struct mentions mentions_at(struct scanner *scanner, const git_oid *tree_id,
-                                   const char *file)
-{
-    struct mentions mentions = { 0 };
-    git_tree *tree = NULL;
-    git_tree_entry *entry = NULL;
-
-    if (git_tree_lookup(&tree, scanner->repo->git, tree_id) == 0 &&
-        git_tree_entry_bypath(&entry, tree, file) == 0)
-        mentions = scanner_blob(scanner, file, git_tree_entry_id(entry));
-    git_tree_entry_free(entry);
-    git_tree_free(tree);
-    return mentions;
+    read_tree(history, tree);
 }
 
 struct mentions history_settings(struct history *history, const git_oid *tree, const char *name)
 {
-    struct arena *arena = history->scanner.arena;
-    const struct strings *files = map_get(&history->files, name_folded(arena, name));
+    struct scanner *scanner = &history->scanner;
+    const struct strings *files = files_setting(history, name);
     struct mentions settings = { 0 };
 
-    for (size_t i = 0; files && i < files->count; i++) {
-        const struct mentions all = mentions_at(&history->scanner, tree, files->items[i]);
+    for (size_t i = 0; i < files->count; i++) {
+        const git_oid blob = scanner_find(scanner, git_oid_tostr_s(tree), files->items[i]);
+        const struct mentions all = scanner_blob(scanner, files->items[i], &blob);
 
         for (size_t j = 0; j < all.count; j++) {
             const struct mention *mention = &all.items[j];
             const bool passes_on =
-                !is_known(mention->number) && mention->source && name_equals(mention->source, name);
+                !is_known(mention->number) && text_same_word(mention->source, name);
             /* `MAX_TURNS` is one constant, not every `max_turns` argument. */
             const bool is_it = name_is_constant(name) ? text_equal(mention->name, name)
-                                                      : name_equals(mention->name, name);
+                                                      : text_same_word(mention->name, name);
 
             if (is_it && !passes_on)
-                *ARRAY_PUSH(arena, &settings) = *mention;
+                *ARRAY_PUSH(scanner->arena, &settings) = *mention;
         }
     }
     return settings;

@@ -8,43 +8,41 @@
 
 #include "analyze/culprit/culprit.h"
 #include "base/map.h"
-#include "base/repo.h"
 
 /* Set the first three members and leave the rest zeroed. */
 struct scanner {
     const struct repo *repo;
     struct arena *arena;
     const struct strings *keys;
-    const struct strings *aliases; /* see mentions_find */
-    bool reads_large_files;        /* too slow for a whole history */
-    struct map blobs;              /* each is read once */
-    struct strings missing;        /* the paths of blobs that a partial clone lacks */
-    struct strings too_large;      /* and of those that may hold a key, but were not parsed */
+    struct strings aliases;   /* see mentions_find */
+    bool reads_large_files;   /* too slow for a whole history */
+    struct map only;          /* the files and folders to look at; empty for all that count */
+    struct map blobs;         /* each is read once */
+    struct strings missing;   /* the paths of blobs that a partial clone lacks */
+    struct strings too_large; /* and of those that may hold a key, but were not parsed */
+    const char *problem;      /* the first failure; after it no commit or tree is read */
 };
 
 /* None for a zero id, and for a blob that is missing, binary, huge or without a key. */
 struct mentions scanner_blob(struct scanner *scanner, const char *path, const git_oid *id);
 
-/* The same for a file of the working tree, given from the top. */
-struct mentions scanner_working_file(struct scanner *scanner, const char *path);
+/* The id of a file in a commit or tree; zero if either is not there. */
+git_oid scanner_find(const struct scanner *scanner, const char *revision, const char *path);
 
-/* Appends the mentions in the files of a tree that count. */
-int scanner_tree(struct scanner *scanner, const git_oid *tree, struct mentions *mentions,
-                 struct error *err);
+/* The mentions of a whole tree; if it is checked out, with what is not yet committed. */
+struct mentions scanner_tree(struct scanner *scanner, const git_oid *tree, bool is_checked_out);
 
-/* Lists the files that count and differ between two trees. */
-int scanner_changes(const struct scanner *scanner, const git_oid *before, const git_oid *after,
-                    struct repo_changes *changes, struct error *err);
-
-/* Turns a deleted and an added file that are much alike into one change, under the new path. */
-void renames_join(struct scanner *scanner, const struct repo_changes *changes);
+/* The files that count and differ between two trees. */
+struct repo_changes scanner_changes(struct scanner *scanner, const git_oid *before,
+                                    const git_oid *after);
 
 struct edit {
     const struct mention *before;     /* NULL if it was added */
     const struct mention *after;      /* NULL if it was removed */
-    bool is_whole_file;               /* it came or went with its file */
+    const struct mention *subject;    /* `after`, or else `before` */
+    const struct repo_change *change; /* of the subject's file */
     struct mentions neighbours;       /* all those in the file of `after` */
-    const struct repo_change *change; /* of that file, if the mention was added */
+    bool is_whole_file;               /* it came or went with its file */
 };
 
 struct edits {
@@ -53,23 +51,16 @@ struct edits {
     size_t capacity;
 };
 
-/* The mention as the edit leaves it, or else the one that it removes. */
-const struct mention *edit_subject(const struct edit *edit);
-
 /* In the files that count. What only moved or was renamed is left out. */
-struct edits edits_among(struct scanner *scanner, const struct repo_changes *changes);
-int edits_between(struct scanner *scanner, const git_oid *before, const git_oid *after,
-                  struct edits *edits, struct error *err);
+struct edits edits_among(struct scanner *scanner, struct repo_changes changes);
 
 /* Set the question and the scanner, and leave the rest zeroed. */
 struct history {
     const struct culprit_question *question;
     struct scanner scanner;
     struct repo_log log; /* the commits to search, newest first, with a margin on either side */
-    const char *end;     /* the revision that a range ends at, or NULL */
-    bool is_range;       /* of revisions; otherwise it goes by these times */
-    int64_t good_ms;     /* either may be UNKNOWN */
-    int64_t bad_ms;
+    const char *end;     /* the revision that a range ends at; NULL if it goes by the runs' times */
+    bool has_start;      /* of that range */
 
     struct map edits;       /* by commit */
     struct map files;       /* by folded name: those that were seen to set it */
@@ -77,18 +68,16 @@ struct history {
 };
 
 /* Lists the commits, and reads them and the tree of the newest. Call it before the others. */
-int history_read(struct history *history, struct error *err);
+void history_read(struct history *history);
 
 /* In place of that, for a change that is no commit: reads the tree that its edits start from. */
-int history_read_base(struct history *history, const git_oid *tree, const struct edits *edits,
-                      struct error *err);
+void history_read_base(struct history *history, const git_oid *tree, const struct edits *edits);
 
 /* Whether the search has two ends, and the commit lies between them and not in a margin. */
 bool history_encloses(const struct history *history, const struct repo_commit *commit);
 
 /* None for a merge, and for a commit without a parent, which seems to add everything. */
-int history_edits(struct history *history, const struct repo_commit *commit, struct edits *edits,
-                  struct error *err);
+const struct edits *history_edits(struct history *history, const struct repo_commit *commit);
 
 /* The mentions that set a name in a tree, other than by passing on the same name. */
 struct mentions history_settings(struct history *history, const git_oid *tree, const char *name);
@@ -104,8 +93,7 @@ struct sequel {
 };
 
 /* On the current branch if that has the commit, else on the first ref that does. */
-int history_sequel(const struct history *history, const struct repo_commit *commit,
-                   struct sequel *sequel, struct error *err);
+struct sequel history_sequel(struct history *history, const struct repo_commit *commit);
 
 /* How well an edit accounts for the old and the new limit, in rising order. */
 enum match {
@@ -126,10 +114,14 @@ enum match {
 };
 
 struct effect {
+    const struct repo_commit *commit;
     const struct edit *edit;
-    enum match match;
     int64_t before; /* the limits; either may be UNKNOWN */
     int64_t after;
+    enum match match;
+    bool had_old_limit;
+    bool sets_new_limit;
+    bool adds_cap;
     bool restores; /* it sets a limit that is as high as the old one, where it was not */
 };
 
@@ -141,7 +133,6 @@ const char *effect_reason(struct arena *arena, const struct effect *effect);
 
 /* A commit under suspicion. */
 struct candidate {
-    const struct repo_commit *commit;
     ARRAY(struct effect) effects; /* its edits that may have lowered a limit */
     struct effect best;
     int score;
@@ -150,11 +141,10 @@ struct candidate {
     const struct repo_commit *fix; /* may be NULL */
 };
 
-/* Sets `fix` to the first commit of the sequel that undoes its best effect. */
-int candidate_find_fix(struct history *history, struct candidate *candidate, struct error *err);
+/* The first commit of the sequel that undoes its best effect, or NULL. */
+const struct repo_commit *candidate_fix(struct history *history, const struct candidate *candidate);
 
-/* Fills in the leftovers. Their texts are put in the arena. */
-int candidate_find_leftovers(struct history *history, const struct candidate *candidate,
-                             struct arena *arena, struct culprit *culprit, struct error *err);
+/* The mentions at the tip of its sequel in which its value still applies. */
+struct mentions candidate_leftovers(struct history *history, const struct candidate *candidate);
 
 #endif

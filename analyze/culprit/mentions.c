@@ -3,7 +3,6 @@
 
 #include "analyze/culprit/tokens.h"
 #include "base/redact.h"
-#include "base/text.h"
 
 enum {
     LONGEST_VALUE = 60,
@@ -15,15 +14,15 @@ struct reader {
     struct arena *arena;
     struct arena *scratch;
     const struct strings *keys;
-    const struct strings *aliases; /* may be NULL */
+    const struct strings *aliases;
+    struct token_span *last_value; /* of the last mention outside of a string */
+    struct mentions *found;
     const char *path;
     enum syntax syntax;
     struct token_span file;
     const struct token *string; /* the one whose inside is being read, or NULL */
     const struct token *table;  /* the name of the one whose members are being read, or NULL */
     bool is_in_agent_code;
-    struct token_span *last_value; /* of the last mention outside of a string */
-    struct mentions *found;
 };
 
 static void read_tokens(const struct reader *reader, struct token_span span);
@@ -85,17 +84,6 @@ static struct token_span declared_default(const struct token *flag)
     return (struct token_span){ flag, flag };
 }
 
-/* The 12 in `max_turns.or(other).unwrap_or(12)`. */
-static struct token_span end_of_chain(const struct token *name)
-{
-    for (const struct token *dot = name + 1; token_is(dot, ".") && token_is(dot + 2, "(");
-         dot = token_skip(dot + 2)) {
-        if (token_is_any(dot + 1, "unwrap_or unwrap_or_else orElse"))
-            return expression_at(dot + 3 + token_is(dot + 3, "||"));
-    }
-    return (struct token_span){ name, name };
-}
-
 /* The fallback that a name is read with, whatever it is then assigned to. */
 static struct token_span fallback_of(const struct token *name)
 {
@@ -106,10 +94,16 @@ static struct token_span fallback_of(const struct token *name)
     if (token_is_any(name + 1, "?? || or") && is_number_or_constant(name + 2))
         return (struct token_span){ name + 2, name + 3 };
     if (name->kind == TOKEN_STRING && token_is(name + 1, ",") && opener && token_is(opener, "(") &&
-        (name_contains(opener[-1].text, "get") || name_contains(opener[-1].text, "env") ||
+        (name_contains_one(opener[-1].text, "get env") ||
          token_is_any(opener - 1, "setdefault fetch pop Int IntVar")))
         return expression_at(name + 2);
-    return end_of_chain(name);
+    /* The 12 in `max_turns.or(other).unwrap_or(12)`. */
+    for (const struct token *dot = name + 1; token_is(dot, ".") && token_is(dot + 2, "(");
+         dot = token_skip(dot + 2)) {
+        if (token_is_any(dot + 1, "unwrap_or unwrap_or_else orElse"))
+            return expression_at(dot + 3 + token_is(dot + 3, "||"));
+    }
+    return (struct token_span){ name, name };
 }
 
 /* All of `min(max_turns, 12)` or `max_turns.min(12)`, if that puts a number on the name. */
@@ -134,15 +128,9 @@ static struct token_span cap_on(const struct reader *reader, const struct token 
 static bool is_numeric_member(const struct token *member)
 {
     return token_is_name(member) && token_is(member + 1, ":") &&
-           is_known(text_to_integer(member[2].text)) && !name_contains(member->text, "minimum") &&
-           !name_contains(member->text, "maximum") && !name_equals(member->text, "min") &&
-           !name_equals(member->text, "max");
-}
-
-/* `.max_turns(10)` */
-static bool is_builder_call(const struct token *name)
-{
-    return token_is(name + 1, "(") && token_is(name + 3, ")") && is_number_or_constant(name + 2);
+           is_known(text_to_integer(member[2].text)) &&
+           !name_contains_one(member->text, "minimum maximum") &&
+           !text_same_word(member->text, "min") && !text_same_word(member->text, "max");
 }
 
 /* Tokens on one line, with a space wherever the file has any gap or comment. */
@@ -167,12 +155,6 @@ static struct token_span unquoted(const struct reader *reader, struct token_span
     if (value.first->text[0] != '$' && !is_known(literal_number(value.first->text)))
         return value;
     return tokens_read(reader->scratch, value.first->text, SYNTAX_SHELL);
-}
-
-static bool can_be_limit(struct token_span value)
-{
-    return !tokens_are_empty(value) && value.first->kind != TOKEN_STRING &&
-           !token_is_any(value.first, "{ [ < > | true false True False function lambda async");
 }
 
 static const char *key_of(const struct reader *reader, const struct token *name)
@@ -213,7 +195,9 @@ static void add_one(const struct reader *reader, const struct token *name, struc
     if (!reader->string)
         *reader->last_value = value;
     value = unquoted(reader, value);
-    if (!can_be_limit(value) || reader->found->count >= MOST_MENTIONS)
+    if (tokens_are_empty(value) || value.first->kind == TOKEN_STRING ||
+        token_is_any(value.first, "{ [ < > | true false True False function lambda async") ||
+        reader->found->count >= MOST_MENTIONS)
         return;
     struct arena *arena = reader->arena;
     const struct token *place = reader->string ? reader->string : name;
@@ -228,6 +212,7 @@ static void add_one(const struct reader *reader, const struct token *name, struc
         .value = quote(reader, value),
         .number = quantity.number,
         .cap = quantity.cap,
+        .limit = smaller_known(quantity.number, quantity.cap),
         .is_default = is_default || quantity.is_fallback,
         .is_command = !tokens_are_empty(timeout_argument(name)),
         .source = quantity.source ? arena_strdup(arena, quantity.source->text) : NULL,
@@ -242,23 +227,20 @@ static void add_one(const struct reader *reader, const struct token *name, struc
         *ARRAY_PUSH(arena, reader->found) = mention;
 }
 
-static bool is_fixed(const struct reader *reader, struct token_span value)
-{
-    const struct quantity quantity = quantity_of(reader->file, value);
-
-    return is_known(quantity.number) && !quantity.is_fallback;
-}
-
 /* A choice such as `big ? 50 : 10` sets two limits, and neither stands for the other. */
 static void add(const struct reader *reader, const struct token *name, struct token_span value,
                 bool is_default)
 {
-    struct branches branches = expression_branches(unquoted(reader, value));
+    struct token_span otherwise = value;
 
-    while (is_fixed(reader, branches.then)) {
-        add_one(reader, name, branches.then, is_default);
-        value = branches.otherwise;
-        branches = expression_branches(value);
+    for (struct token_span branch = expression_branch(unquoted(reader, value), &otherwise);;
+         branch = expression_branch(value, &otherwise)) {
+        const struct quantity quantity = quantity_of(reader->file, branch);
+
+        if (!is_known(quantity.number) || quantity.is_fallback)
+            break;
+        add_one(reader, name, branch, is_default);
+        value = otherwise;
     }
     add_one(reader, name, value, is_default);
 }
@@ -289,8 +271,8 @@ static bool is_covered(const struct reader *reader, const struct token *name)
     const struct mention *last = found->count ? &found->items[found->count - 1] : NULL;
     const int64_t line = line_of(reader, name);
 
-    if (last && !reader->string && is_known(mention_limit(last)) &&
-        name >= reader->last_value->first && name < reader->last_value->end)
+    if (last && !reader->string && is_known(last->limit) && name >= reader->last_value->first &&
+        name < reader->last_value->end)
         return true;
     return last && (last->line == line || last->line == line - 1) &&
            text_equal(last->source, name->text) && last->is_default;
@@ -364,8 +346,8 @@ static void read_name(const struct reader *reader, const struct token *name)
         value = cap_on(reader, name);
     if (is_variable_of_shell(reader, name))
         value = command_word(name + 2);
-    if (is_builder_call(name))
-        value = expression_at(name + 2);
+    if (token_is(name + 1, "(") && token_is(name + 3, ")") && is_number_or_constant(name + 2))
+        value = expression_at(name + 2); /* `.max_turns(10)` */
     if (reader->syntax == SYNTAX_YAML && token_is(name + 1, ":") && name[2].starts_line)
         read_children(reader, name);
     else if (!tokens_are_empty(value) && token_is(value.first, "{"))
@@ -385,50 +367,25 @@ static void read_string(const struct reader *reader, const struct token *string)
     read_tokens(&inner, tokens_read(reader->scratch, string->text, SYNTAX_SHELL));
 }
 
-static bool is_alias(const struct reader *reader, const struct token *token)
-{
-    return reader->aliases && token_is_name(token) &&
-           strings_contain(reader->aliases, token->text) && !scope_is_message(token);
-}
-
-static bool has_alias(const char *text, const struct strings *aliases)
-{
-    for (size_t i = 0; aliases && i < aliases->count; i++) {
-        if (strstr(text, aliases->items[i]))
-            return true;
-    }
-    return false;
-}
-
 static void read_tokens(const struct reader *reader, struct token_span span)
 {
-    for (const struct token *token = span.first; token < span.end; token++) {
-        if (reader->found->count >= MOST_MENTIONS)
-            return;
+    for (const struct token *token = span.first;
+         token < span.end && reader->found->count < MOST_MENTIONS; token++) {
         token = scope_skip_test(token);
-        if (is_alias(reader, token)) {
-            read_name(reader, token);
-            continue;
-        }
-        if (!token_is_name(token) || !name_contains_any(token->text, reader->keys) ||
+        const bool is_alias = strings_contain(reader->aliases, token->text);
+
+        if (!token_is_name(token) || !(is_alias || name_contains_any(token->text, reader->keys)) ||
             scope_is_message(token))
             continue;
-        if (!name_is_limit(token->text, reader->keys)) {
-            if (token->kind == TOKEN_STRING && !reader->string)
-                read_string(reader, token);
-        } else if (token->text[0] == '-') {
+        const bool is_limit = is_alias || name_is_limit(token->text, reader->keys);
+
+        if (is_limit && !is_alias && token->text[0] == '-')
             read_flag(reader, token);
-        } else {
+        else if (is_limit)
             read_name(reader, token);
-        }
+        else if (token->kind == TOKEN_STRING && !reader->string)
+            read_string(reader, token);
     }
-}
-
-static const char *front_matter(struct arena *arena, const char *text)
-{
-    const char *end = text_starts_with(text, "---") ? strstr(text, "\n---") : NULL;
-
-    return end ? arena_strndup(arena, text, (size_t)(end - text)) : "";
 }
 
 struct mentions mentions_find(struct arena *arena, const char *path, const char *text,
@@ -437,30 +394,24 @@ struct mentions mentions_find(struct arena *arena, const char *path, const char 
     struct arena scratch = { 0 };
     struct mentions found = { 0 };
     struct token_span last_value = { 0 };
-    struct reader reader = { arena,
-                             &scratch,
-                             keys,
-                             aliases,
-                             path,
-                             file_syntax_of(path),
-                             .last_value = &last_value,
-                             .found = &found };
+    struct reader reader = { arena, &scratch, keys, aliases, &last_value, &found, path };
+    bool has_alias = false;
 
+    reader.syntax = file_syntax_of(path);
     if (reader.syntax == SYNTAX_MARKDOWN) {
-        text = front_matter(&scratch, text);
+        const char *matter_end = text_starts_with(text, "---") ? strstr(text, "\n---") : NULL;
+
+        text = matter_end ? arena_strndup(&scratch, text, (size_t)(matter_end - text)) : "";
         reader.syntax = SYNTAX_YAML;
     }
-    if (reader.syntax != SYNTAX_NONE &&
-        (name_contains_any(text, keys) || has_alias(text, aliases)) && !text_is_generated(text)) {
+    for (size_t i = 0; i < aliases->count; i++)
+        has_alias = has_alias || strstr(text, aliases->items[i]);
+    if (reader.syntax != SYNTAX_NONE && (has_alias || name_contains_any(text, keys)) &&
+        !text_is_generated(text)) {
         reader.is_in_agent_code = text_runs_agent(text);
         reader.file = tokens_read(&scratch, text, reader.syntax);
         read_tokens(&reader, reader.file);
     }
     arena_free(&scratch);
     return found;
-}
-
-int64_t mention_limit(const struct mention *mention)
-{
-    return smaller_known(mention->number, mention->cap);
 }

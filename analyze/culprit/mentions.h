@@ -5,7 +5,7 @@
 #ifndef ANALYZE_CULPRIT_MENTIONS_H
 #define ANALYZE_CULPRIT_MENTIONS_H
 
-#include "base/arena.h"
+#include "base/text.h"
 
 /* How far a mention can be taken for an agent's limit, in rising order. */
 enum standing {
@@ -23,6 +23,7 @@ struct mention {
     const char *value; /* a short expression on one line */
     int64_t number;  /* of a literal, a fallback or a name of this file; else UNKNOWN. 0 is none */
     int64_t cap;     /* the smallest known argument of a min(), else UNKNOWN */
+    int64_t limit;   /* the smaller of these two: the most that it allows */
     bool is_default; /* the number applies only where nothing else is given */
     bool is_command; /* the name is a program, and the value its argument: `timeout 600` */
     enum standing standing;
@@ -44,14 +45,12 @@ struct mentions {
  * In the order of their lines. The path decides only the syntax; file_kind_of tells whether the
  * file counts. Comments, comparisons and messages set nothing, nor does Markdown outside of its
  * front matter. The result does not point into the text.
- * Aliases are further names, spelt exactly, that limits are set from; they may be NULL.
+ * Aliases are further names, spelt exactly, that limits are set from.
  */
 struct mentions mentions_find(struct arena *arena, const char *path, const char *text,
                               const struct strings *keys, const struct strings *aliases);
 
-/* The most that it allows, as far as its file tells; else UNKNOWN. */
-int64_t mention_limit(const struct mention *mention);
-
+/* Only the kinds before FILE_TEST count: a limit in the others governs no real run. */
 enum file_kind {
     FILE_SOURCE, /* code or configuration */
     FILE_WORKFLOW,
@@ -72,45 +71,29 @@ enum syntax {
 };
 
 /* Paths are from the repository's top. */
+bool file_counts(const char *path, bool is_folder);
 enum file_kind file_kind_of(const char *path);
 enum syntax file_syntax_of(const char *path);
 
 /* Whether a bundler or another program wrote the text. */
 bool text_is_generated(const char *text);
 
-/* Whether a limit in the file or folder can govern real runs. Fits `wants` of a repo_diff. */
-bool file_counts(void *unused, const char *path, bool is_folder);
+/* Whether the word is in the list. Here and below, a list has spaces between its words. */
+bool is_listed(const char *word, size_t length, const char *list);
 
 /*
- * Whether a name, or a whole file's text, has the word or any of the keys in it.
+ * Whether a name, or a whole file's text, has the word, any of the list or any of the keys in it.
  * Here and below, letter case, "_" and "-" do not matter.
  */
 bool name_contains(const char *text, const char *word);
+bool name_contains_one(const char *text, const char *list);
 bool name_has_key(const char *text, const struct strings *keys);
 
-/* The same, but the key `max_turns` stands for every likely name too. */
+/* The same, but the key `max_turns` stands for likely names too: `max_steps`, `coder_turns`. */
 bool name_contains_any(const char *text, const struct strings *keys);
 
-/* Where the word begins, or NULL. */
-const char *name_find(const char *text, const char *word);
-
-/* Whether one of these, in lower case with spaces between, is a whole word of it. */
-bool name_has_word(const char *text, const char *words);
-
-/* True of `max_steps`, `recursion_limit`, `MAX_TOOL_TURNS` and `coder_turns`. */
-bool name_is_likely(const char *name);
-bool text_has_likely_name(const char *text);
-
-/* Whether a file speaks of an agent, a model's maker or tool calls. */
-bool text_runs_agent(const char *text);
-
-enum standing mention_standing(const struct mention *mention, const struct strings *keys,
-                               bool is_in_agent_code);
-
-bool name_equals(const char *a, const char *b);
-
-/* The spelling that all equal names share. */
-const char *name_folded(struct arena *arena, const char *name);
+/* Whether one of the list, which is in lower case, is a whole word of it. */
+bool name_has_word(const char *text, const char *list);
 
 /* Whether it is one of the keys, or as common a name, with nothing before or after. */
 bool name_is_key(const char *name, const struct strings *keys);
@@ -120,6 +103,12 @@ bool name_is_limit(const char *name, const struct strings *keys);
 
 /* Whether it is in upper case. */
 bool name_is_constant(const char *name);
+
+/* Whether a file speaks of an agent, a model's maker or tool calls. */
+bool text_runs_agent(const char *text);
+
+enum standing mention_standing(const struct mention *mention, const struct strings *keys,
+                               bool is_in_agent_code);
 
 /* Whether, by the names around it, it can be an agent's timeout that counts in this unit. */
 bool mention_fits_timeout(const struct mention *mention, int64_t unit_ms);

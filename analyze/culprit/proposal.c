@@ -1,7 +1,5 @@
 /* The limits that a proposed change lowers, brings in or removes. */
 #include "analyze/culprit/history.h"
-#include "base/repo.h"
-#include "base/text.h"
 
 /* The tree that the change starts from. */
 struct base {
@@ -12,13 +10,13 @@ struct base {
 /* Its number, also where that comes from a constant that the change sets in another file. */
 static int64_t new_limit(const struct edits *edits, const struct mention *mention)
 {
-    if (is_known(mention_limit(mention)) || !mention->source)
-        return mention_limit(mention);
+    if (is_known(mention->limit) || !mention->source)
+        return mention->limit;
     for (size_t i = 0; i < edits->count; i++) {
         const struct mention *other = edits->items[i].after;
 
         if (other && name_is_constant(other->name) && text_ends_with(mention->source, other->name))
-            return mention_limit(other);
+            return other->limit;
     }
     return UNKNOWN;
 }
@@ -73,17 +71,6 @@ static const struct edit *feeder_of(const struct scanner *scanner, const struct 
     return edit;
 }
 
-/* A number that became a field is judged by the field's default, if that is lower. */
-static void follow_field(const struct edit *feeder, struct limit_edit *change)
-{
-    const int64_t number = known_or(mention_limit(feeder->after), field_default(feeder));
-
-    if (number <= 0 || number >= change->before)
-        return;
-    change->after = number;
-    change->feeder = feeder->after;
-}
-
 /* Such a line changes only because another does, and that one tells of it. */
 static bool is_echo(const struct edits *edits, const struct edit *edit)
 {
@@ -95,8 +82,7 @@ static bool is_echo(const struct edits *edits, const struct edit *edit)
         const struct mention *other = edits->items[i].after;
 
         if (other && other != mention && !text_equal(other->source, other->name) &&
-            text_equal(other->name, mention->source) &&
-            mention_limit(other) == new_limit(edits, mention))
+            text_equal(other->name, mention->source) && other->limit == new_limit(edits, mention))
             return true;
     }
     return false;
@@ -108,11 +94,11 @@ static bool is_extraction(const struct edits *edits, const struct edit *edit)
     for (size_t i = 0; !edit->before && i < edits->count; i++) {
         const struct edit *use = &edits->items[i];
 
-        if (use->before && use->after && is_known(mention_limit(use->before)) &&
+        if (use->before && use->after && is_known(use->before->limit) &&
             !text_equal(use->before->value, use->after->value) &&
             (text_equal(use->after->source, edit->after->name) ||
              text_equal(use->after->constant, edit->after->name)) &&
-            new_limit(edits, use->after) == mention_limit(edit->after))
+            new_limit(edits, use->after) == edit->after->limit)
             return true;
     }
     return false;
@@ -124,11 +110,11 @@ static bool replaces_override(const struct edits *edits, const struct edit *edit
     for (size_t i = 0; edit->before && i < edits->count; i++) {
         const struct mention *gone = edits->items[i].after ? NULL : edits->items[i].before;
 
-        if (!gone || gone->number <= 0 || gone->number != mention_limit(edit->after))
+        if (!gone || gone->number <= 0 || gone->number != edit->after->limit)
             continue;
         if (text_equal(gone->file, edit->before->file)
                 ? edit->before->is_default || !*gone->callee
-                : edit->before->is_default && name_equals(gone->name, edit->before->name))
+                : edit->before->is_default && text_same_word(gone->name, edit->before->name))
             return true;
     }
     return false;
@@ -161,7 +147,7 @@ static bool caps_old_code(const struct scanner *scanner, const struct edit *edit
 {
     const struct strings blocks = text_split(scanner->arena, edit->after->scope, '.');
     const char *before = blob_text(scanner, &edit->change->before);
-    const char *number = arena_printf(scanner->arena, "%" PRId64, mention_limit(edit->after));
+    const char *number = arena_printf(scanner->arena, "%" PRId64, edit->after->limit);
     const size_t uses = count_number(before, number);
 
     for (size_t i = 0; i < blocks.count && i < 2; i++) {
@@ -226,28 +212,10 @@ static int64_t limit_in(struct base *base, const struct mention *mention)
     return smaller_known(history_number(&base->history, &base->tree, mention), mention->cap);
 }
 
-/* Zero and less turn a limit off. A number that became an expression may be lower. */
-static bool may_be_lower(const struct limit_edit *edit)
-{
-    if (!is_known(edit->after))
-        return edit->before > 0;
-    return edit->after > 0 && (edit->before <= 0 || edit->after < edit->before);
-}
-
-/* Where only a constant's number changed, the constant's line is the one in the diff. */
-static int64_t changed_line(const struct edit *edit)
-{
-    const struct mention *mention = edit->after;
-
-    if (mention->constant && edit->before && text_equal(edit->before->value, mention->value))
-        return mention->constant_line;
-    return mention->line;
-}
-
 /* A number that another line takes over has only moved, and a file's limits go with its work. */
 static bool is_removal(const struct edits *edits, const struct edit *edit)
 {
-    const int64_t before = edit->before ? mention_limit(edit->before) : UNKNOWN;
+    const int64_t before = edit->before ? edit->before->limit : UNKNOWN;
 
     if (before <= 0 || edit->is_whole_file)
         return false;
@@ -274,52 +242,54 @@ static void add_once(struct arena *arena, struct proposal *proposal, struct limi
     *ARRAY_PUSH(arena, &proposal->edits) = edit;
 }
 
+/* What an edit that removes nothing does to the limit. */
+static void judge(struct base *base, const struct edits *edits, const struct edit *edit,
+                  struct limit_edit *change)
+{
+    const struct mention *mention = edit->after;
+
+    /* Where only a constant's number changed, the constant's line is the one in the diff. */
+    if (!edit->before || !text_equal(edit->before->value, mention->value))
+        change->line = mention->line;
+    change->after = new_limit(edits, mention);
+    if (!is_known(change->after) && mention->source && name_is_constant(mention->source))
+        change->after = limit_in(base, mention);
+    if (!is_known(change->after)) {
+        /* A number that became a field is judged by the field's default, if that is lower. */
+        const struct edit *feeder = feeder_of(&base->history.scanner, edits, edit);
+        const int64_t number = known_or(feeder->after->limit, field_default(feeder));
+
+        if (number > 0 && number < change->before) {
+            change->after = number;
+            change->feeder = feeder->after;
+        }
+    }
+    if (!edit->before && !succeeds_another(edits, change->after))
+        place_addition(base, edit, change);
+    if (edit->before && is_known(change->after))
+        change->before = limit_in(base, edit->before);
+}
+
 static void add_if_lower(struct base *base, const struct edits *edits, const struct edit *edit,
                          struct proposal *proposal)
 {
-    const struct scanner *scanner = &base->history.scanner;
-    const struct mention *mention = edit_subject(edit);
+    const struct mention *mention = edit->subject;
     struct limit_edit change = { mention->constant ? mention->constant_line : mention->line,
-                                 mention, edit->before ? mention_limit(edit->before) : UNKNOWN,
-                                 UNKNOWN, .is_removed = is_removal(edits, edit) };
+                                 mention, edit->before ? edit->before->limit : UNKNOWN, UNKNOWN,
+                                 .is_removed = is_removal(edits, edit) };
 
     if (!change.is_removed) {
         if (!edit->after || is_echo(edits, edit) || is_extraction(edits, edit) ||
             replaces_override(edits, edit))
             return;
-        change.line = changed_line(edit);
-        change.after = new_limit(edits, mention);
-        if (!is_known(change.after) && mention->source && name_is_constant(mention->source))
-            change.after = limit_in(base, mention);
-        if (!is_known(change.after))
-            follow_field(feeder_of(scanner, edits, edit), &change);
-        if (!edit->before && !succeeds_another(edits, change.after))
-            place_addition(base, edit, &change);
-        if (edit->before && is_known(change.after))
-            change.before = limit_in(base, edit->before);
+        judge(base, edits, edit, &change);
     }
-    if (mention->standing >= STANDING_POSSIBLE && may_be_lower(&change))
-        add_once(scanner->arena, proposal, change);
-}
+    /* Zero and less turn a limit off. A number that became an expression may be lower. */
+    const bool may_be_lower =
+        change.before > 0 ? change.after != 0 && change.after < change.before : change.after > 0;
 
-static int proposed_changes(struct base *base, const char *range, struct repo_changes *changes,
-                            struct error *err)
-{
-    const struct scanner *scanner = &base->history.scanner;
-    struct repo_trees trees;
-
-    if (!range) {
-        git_commit *head = repo_head(scanner->repo);
-
-        if (head)
-            base->tree = *git_commit_tree_id(head);
-        git_commit_free(head);
-        return repo_staged_changes(scanner->repo, scanner->arena, changes, err);
-    }
-    if (repo_range_trees(scanner->repo, scanner->arena, range, &trees, err) < 0)
-        return -1;
-    base->tree = trees.before;
-    return scanner_changes(scanner, &trees.before, &trees.after, changes, err);
+    if (mention->standing >= STANDING_POSSIBLE && may_be_lower)
+        add_once(base->history.scanner.arena, proposal, change);
 }
 
 int proposal_read(struct arena *arena, const struct repo *repo,
@@ -330,16 +300,23 @@ int proposal_read(struct arena *arena, const struct repo *repo,
                                               .reads_large_files = true } };
     struct scanner *scanner = &base.history.scanner;
     struct repo_changes changes = { 0 };
+    struct repo_trees trees = { 0 };
 
-    if (proposed_changes(&base, settings->range, &changes, err) < 0)
+    if (settings->range ? repo_range_trees(repo, arena, settings->range, &trees, err) < 0
+                        : repo_staged_changes(repo, arena, &changes, err) < 0)
         return -1;
-    const struct edits edits = edits_among(scanner, &changes);
+    if (settings->range)
+        changes = scanner_changes(scanner, &trees.before, &trees.after);
+    else
+        repo_has_commit(repo, "HEAD", &trees.before);
+    base.tree = trees.before;
+    const struct edits edits = edits_among(scanner, changes);
 
     *proposal = (struct proposal){ .missing = scanner->missing, .too_large = scanner->too_large };
     scanner->reads_large_files = false;
-    if (edits.count > 0 && history_read_base(&base.history, &base.tree, &edits, err) < 0)
-        return -1;
+    if (edits.count > 0)
+        history_read_base(&base.history, &base.tree, &edits);
     for (size_t i = 0; i < edits.count; i++)
         add_if_lower(&base, &edits, &edits.items[i], proposal);
-    return 0;
+    return scanner->problem ? error_set(err, "%s", scanner->problem) : 0;
 }

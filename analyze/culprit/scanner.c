@@ -5,8 +5,7 @@
 #include "base/bounds.h"
 #include "base/input.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "base/timestamp.h"
+#include "base/repo_tree.h"
 
 enum {
     MOST_COMMITS = 5000,
@@ -14,25 +13,11 @@ enum {
     LARGEST_PARSED = 4 * MEBIBYTE /* tokens take many times the memory of their text */
 };
 
+static const git_oid nothing;
+
 static void note_path(struct arena *arena, struct strings *paths, const char *path)
 {
     strings_add_once(arena, paths, arena_strdup(arena, path));
-}
-
-/* Zero bytes mean UTF-16 or a binary file, which gives no text. */
-static void add_text(struct buf *text, const char *bytes, size_t size)
-{
-    struct input *input = NULL;
-    struct error ignored;
-
-    if (size < 2 || bytes[0] == '\x1F' || memcmp(bytes, "\x28\xB5", 2) == 0)
-        return; /* gzip or zstd, which the input would unpack */
-    if (memchr(bytes, '\0', size) &&
-        (input_open_memory(&input, bytes, size, &ignored) < 0 ||
-         input_rest(input, &bytes, &size, &ignored) < 0 || memchr(bytes, '\0', size)))
-        size = 0;
-    buf_add(text, bytes, size);
-    input_close(input);
 }
 
 static struct mentions read_bytes(struct scanner *scanner, const char *path, const char *bytes,
@@ -40,11 +25,20 @@ static struct mentions read_bytes(struct scanner *scanner, const char *path, con
 {
     struct mentions found = { 0 };
     struct buf text = { 0 };
+    struct input *input = NULL;
+    struct error ignored;
 
-    add_text(&text, bytes, size);
+    if (size < 2 || bytes[0] == '\x1F' || memcmp(bytes, "\x28\xB5", 2) == 0)
+        return found; /* gzip or zstd, which the input would unpack */
+    /* Zero bytes mean UTF-16 or a binary file, which gives no text. */
+    if (!memchr(bytes, '\0', size) ||
+        (input_open_memory(&input, bytes, size, &ignored) == 0 &&
+         input_rest(input, &bytes, &size, &ignored) == 0 && !memchr(bytes, '\0', size)))
+        buf_add(&text, bytes, size);
+    input_close(input);
     if (text.length <= LARGEST_PARSED)
         found =
-            mentions_find(scanner->arena, path, buf_text(&text), scanner->keys, scanner->aliases);
+            mentions_find(scanner->arena, path, buf_text(&text), scanner->keys, &scanner->aliases);
     else if (name_contains_any(buf_text(&text), scanner->keys))
         note_path(scanner->arena, &scanner->too_large, path);
     buf_free(&text);
@@ -88,66 +82,88 @@ struct mentions scanner_blob(struct scanner *scanner, const char *path, const gi
     return *found;
 }
 
-struct mentions scanner_working_file(struct scanner *scanner, const char *path)
+git_oid scanner_find(const struct scanner *scanner, const char *revision, const char *path)
+{
+    git_object *blob = NULL;
+    struct buf name = { 0 };
+
+    buf_printf(&name, "%s:%s", revision, path);
+    git_revparse_single(&blob, scanner->repo->git, name.data);
+    const git_oid id = blob ? *git_object_id(blob) : nothing;
+
+    git_object_free(blob);
+    buf_free(&name);
+    return id;
+}
+
+static struct mentions read_working_file(struct scanner *scanner, const char *path)
 {
     const char *full_path = path_join(scanner->arena, scanner->repo->top, path);
+    struct mentions found = { 0 };
+    struct input *input = NULL;
     struct stat status;
+    struct error ignored;
+    const char *bytes = NULL;
+    size_t size = 0;
 
-    if (lstat(full_path, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE)
-        return (struct mentions){ 0 };
-    FILE *file = fopen(full_path, "rb");
-
-    if (!file)
-        return (struct mentions){ 0 };
-    char *bytes = xrealloc(NULL, (size_t)status.st_size + 1);
-    const size_t size = fread(bytes, 1, (size_t)status.st_size, file);
-    const struct mentions found = read_bytes(scanner, path, bytes, size);
-
-    free(bytes);
-    fclose(file);
+    if (lstat(full_path, &status) == 0 && S_ISREG(status.st_mode) &&
+        status.st_size <= LARGEST_FILE && input_open(&input, full_path, &ignored) == 0 &&
+        input_rest(input, &bytes, &size, &ignored) == 0)
+        found = read_bytes(scanner, path, bytes, size);
+    input_close(input);
     return found;
 }
 
 struct listing {
-    struct arena *arena;
-    struct repo_changes *changes;
+    const struct scanner *scanner;
+    struct repo_changes changes;
 };
+
+static bool is_wanted(void *context, const char *path, bool is_folder)
+{
+    const struct map *only = &((const struct listing *)context)->scanner->only;
+
+    return only->count > 0 ? map_get(only, path) != NULL : file_counts(path, is_folder);
+}
 
 static int list_change(void *context, const struct repo_change *change, struct error *err)
 {
-    const struct listing *listing = context;
+    struct listing *listing = context;
+    struct arena *arena = listing->scanner->arena;
 
     (void)err;
-    *ARRAY_PUSH(listing->arena, listing->changes) =
-        (struct repo_change){ arena_strdup(listing->arena, change->path), change->before,
-                              change->after };
+    *ARRAY_PUSH(arena, &listing->changes) =
+        (struct repo_change){ arena_strdup(arena, change->path), change->before, change->after };
     return 0;
 }
 
-int scanner_changes(const struct scanner *scanner, const git_oid *before, const git_oid *after,
-                    struct repo_changes *changes, struct error *err)
+struct repo_changes scanner_changes(struct scanner *scanner, const git_oid *before,
+                                    const git_oid *after)
 {
-    struct listing listing = { scanner->arena, changes };
-    const struct repo_diff diff = { file_counts, list_change, &listing };
+    struct listing listing = { scanner };
+    const struct repo_diff diff = { is_wanted, list_change, &listing };
+    struct error err;
 
-    return repo_diff(scanner->repo, before, after, &diff, err);
+    if (!scanner->problem && repo_diff(scanner->repo, before, after, &diff, &err) < 0)
+        scanner->problem = arena_strdup(scanner->arena, err.message);
+    return listing.changes;
 }
 
-int scanner_tree(struct scanner *scanner, const git_oid *tree, struct mentions *mentions,
-                 struct error *err)
+struct mentions scanner_tree(struct scanner *scanner, const git_oid *tree, bool is_checked_out)
 {
-    const git_oid empty = { { 0 } };
-    struct repo_changes files = { 0 };
-    const int result = scanner_changes(scanner, &empty, tree, &files, err);
+    const struct repo_changes files = scanner_changes(scanner, &nothing, tree);
+    struct mentions all = { 0 };
 
     for (size_t i = 0; i < files.count; i++) {
-        const struct mentions found =
-            scanner_blob(scanner, files.items[i].path, &files.items[i].after);
+        const char *path = files.items[i].path;
+        struct mentions found = scanner_blob(scanner, path, &files.items[i].after);
 
+        if (is_checked_out && found.count > 0 && repo_is_modified(scanner->repo, path))
+            found = read_working_file(scanner, path);
         for (size_t j = 0; j < found.count; j++)
-            *ARRAY_PUSH(scanner->arena, mentions) = found.items[j];
+            *ARRAY_PUSH(scanner->arena, &all) = found.items[j];
     }
-    return result;
+    return all;
 }
 
 /* How many earlier mentions in its file have the same key. */
@@ -161,118 +177,83 @@ static size_t occurrence_of(const struct mentions *mentions, size_t index)
     return occurrence;
 }
 
-static int64_t number_in(const struct configured_limits *limits,
-                         const struct configured_limit *limit, const git_oid *blob)
+static int64_t limit_in(const struct configured_limit *limit, const git_oid *blob)
 {
-    const struct mentions mentions = scanner_blob(limits->scanner, limit->mention->file, blob);
+    const struct mentions mentions = scanner_blob(limit->scanner, limit->mention->file, blob);
     size_t occurrence = limit->occurrence;
 
     for (size_t i = 0; i < mentions.count; i++) {
         if (text_equal(mentions.items[i].key, limit->mention->key) && occurrence-- == 0)
-            return mention_limit(&mentions.items[i]);
+            return mentions.items[i].limit;
     }
     return UNKNOWN;
 }
 
-struct walk {
-    struct configured_limits *limits;
-    git_commit *commit;
-};
-
-static bool leads_to_limit(void *context, const char *path, bool is_folder)
+static void note_changes(const struct configured_limits *limits, const struct tree_commit *commit,
+                         const struct repo_change *file)
 {
-    const struct configured_limits *limits = ((const struct walk *)context)->limits;
+    for (size_t i = 0; i < limits->count; i++) {
+        struct configured_limit *limit = &limits->items[i];
+        struct arena *arena = limit->scanner->arena;
 
-    for (size_t i = 0; i < limits->all.count; i++) {
-        const char *file = limits->all.items[i].mention->file;
-
-        if (text_starts_with(file, path) && file[strlen(path)] == (is_folder ? '/' : '\0'))
-            return true;
-    }
-    return false;
-}
-
-static int note_changes(void *context, const struct repo_change *change, struct error *err)
-{
-    const struct walk *walk = context;
-    struct arena *arena = walk->limits->scanner->arena;
-
-    (void)err;
-    for (size_t i = 0; i < walk->limits->all.count; i++) {
-        struct configured_limit *limit = &walk->limits->all.items[i];
-
-        if (!text_equal(limit->mention->file, change->path))
+        if (!text_equal(limit->mention->file, file->path))
             continue;
-        const int64_t before = number_in(walk->limits, limit, &change->before);
-        const int64_t after = number_in(walk->limits, limit, &change->after);
+        const int64_t before = limit_in(limit, &file->before);
+        const int64_t after = limit_in(limit, &file->after);
 
         if (before != after)
             *ARRAY_PUSH(arena, &limit->changes) =
-                (struct limit_change){ repo_hash(arena, git_commit_id(walk->commit)),
-                                       git_commit_time(walk->commit) * SECOND_MS, before, after };
+                (struct limit_change){ repo_hash(arena, &commit->id), commit->time_ms, before,
+                                       after };
     }
-    return 0;
-}
-
-/* Along first parents, since a branch's change is in force only once it is merged. Frees `head`. */
-static int walk_history(struct configured_limits *limits, git_commit *head, struct error *err)
-{
-    struct walk walk = { limits, head };
-    const struct repo_diff diff = { leads_to_limit, note_changes, &walk };
-    int result = 0;
-
-    for (int count = 0; walk.commit && result == 0 && count < MOST_COMMITS; count++) {
-        git_commit *parent = NULL;
-        git_oid parent_tree = { { 0 } };
-
-        if (git_commit_parent(&parent, walk.commit, 0) == 0)
-            parent_tree = *git_commit_tree_id(parent);
-        result = repo_diff(limits->scanner->repo, &parent_tree, git_commit_tree_id(walk.commit),
-                           &diff, err);
-        git_commit_free(walk.commit);
-        walk.commit = parent;
-    }
-    git_commit_free(walk.commit);
-    return result;
 }
 
 struct configured_limits configured_load(struct arena *arena, const struct repo *repo,
                                          const struct strings *keys)
 {
-    struct configured_limits limits = { arena_alloc(arena, sizeof *limits.scanner), keys };
-    git_commit *head = repo ? repo_head(repo) : NULL;
-    struct mentions mentions = { 0 };
-    struct error err;
+    struct configured_limits limits = { 0 };
+    struct scanner *scanner = arena_alloc(arena, sizeof *scanner);
+    struct tree_commit commit;
 
-    if (!head)
+    if (!repo || !tree_commit_head(repo, &commit))
         return limits;
-    *limits.scanner = (struct scanner){ repo, arena, keys };
-    int result = scanner_tree(limits.scanner, git_commit_tree_id(head), &mentions, &err);
+    *scanner = (struct scanner){ repo, arena, keys };
+    const struct mentions mentions = scanner_tree(scanner, &commit.tree, false);
 
     for (size_t i = 0; i < mentions.count; i++) {
         const struct mention *mention = &mentions.items[i];
         /* A constant that is itself named as a limit is listed, and its uses are not. */
         const bool is_mere_use = mention->constant && name_is_limit(mention->constant, keys);
 
-        if (mention_limit(mention) > 0 && !is_mere_use && mention->standing == STANDING_SURE)
-            *ARRAY_PUSH(arena, &limits.all) =
-                (struct configured_limit){ mention, mention_limit(mention),
-                                           occurrence_of(&mentions, i) };
+        if (mention->limit <= 0 || is_mere_use || mention->standing != STANDING_SURE)
+            continue;
+        *ARRAY_PUSH(arena, &limits) =
+            (struct configured_limit){ scanner, mention, occurrence_of(&mentions, i) };
+        for (const char *path = mention->file; map_add(arena, &scanner->only, path);)
+            path = path_folder(arena, path);
     }
-    if (result == 0 && limits.all.count > 0)
-        result = walk_history(&limits, head, &err);
-    else
-        git_commit_free(head);
-    if (result < 0)
-        limits.problem = arena_strdup(arena, err.message);
+    bool has_more = limits.count > 0;
+
+    /* Along first parents, since a branch's change is in force only once it is merged. */
+    for (int count = 0; has_more && count < MOST_COMMITS; count++) {
+        const struct tree_commit child = commit;
+
+        has_more = tree_commit_step_back(repo, &commit);
+        const struct repo_changes files =
+            scanner_changes(scanner, has_more ? &commit.tree : &nothing, &child.tree);
+
+        for (size_t i = 0; i < files.count; i++)
+            note_changes(&limits, &child, &files.items[i]);
+    }
+    limits.problem = scanner->problem;
     return limits;
 }
 
-static int64_t number_at_time(const struct configured_limit *limit, int64_t time_ms)
+static int64_t limit_at_time(const struct configured_limit *limit, int64_t time_ms)
 {
     /* Without a time, only a setting that never changed can be told. */
     if (!is_known(time_ms))
-        return limit->changes.count == 1 ? limit->number : UNKNOWN;
+        return limit->changes.count == 1 ? limit->mention->limit : UNKNOWN;
     for (size_t i = 0; i < limit->changes.count; i++) {
         if (limit->changes.items[i].time_ms <= time_ms)
             return limit->changes.items[i].after;
@@ -280,19 +261,12 @@ static int64_t number_at_time(const struct configured_limit *limit, int64_t time
     return UNKNOWN;
 }
 
-int64_t configured_at(const struct configured_limits *limits, const struct configured_limit *limit,
-                      const char *commit, int64_t time_ms)
+int64_t configured_at(const struct configured_limit *limit, const char *commit, int64_t time_ms)
 {
-    git_object *blob = NULL;
-    struct buf revision = { 0 };
-
-    buf_printf(&revision, "%s:%s", text_or(commit, ""), limit->mention->file);
+    const git_oid blob =
+        commit ? scanner_find(limit->scanner, commit, limit->mention->file) : nothing;
     const int64_t number =
-        commit && git_revparse_single(&blob, limits->scanner->repo->git, revision.data) == 0
-            ? number_in(limits, limit, git_object_id(blob))
-            : number_at_time(limit, time_ms);
+        git_oid_is_zero(&blob) ? limit_at_time(limit, time_ms) : limit_in(limit, &blob);
 
-    git_object_free(blob);
-    buf_free(&revision);
     return number > 0 ? number : UNKNOWN; /* zero turns a limit off */
 }

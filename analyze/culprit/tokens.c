@@ -1,8 +1,6 @@
 /* Splitting text into tokens, and what lies around a token. */
 #include "analyze/culprit/tokens.h"
 
-#include "base/text.h"
-
 enum {
     EDGE_TOKENS = 4,
     LONGEST_NAME = 40,
@@ -12,13 +10,6 @@ enum {
 static bool is_word_part(char c)
 {
     return is_alphanumeric(c) || c == '_';
-}
-
-static const char *past(const char *text, const char *closer)
-{
-    const char *found = strstr(text, closer);
-
-    return found ? found + strlen(closer) : text + strlen(text);
 }
 
 /* Where a here-document ends that is only printed, as a usage text is; else `at`. */
@@ -45,7 +36,7 @@ static const char *skip_printed_text(const char *at)
 static const char *skip_comment(const char *at, bool follows_space, enum syntax syntax)
 {
     if (syntax == SYNTAX_SLASH && text_starts_with(at, "/*"))
-        return past(at + 2, "*/");
+        return strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : at + strlen(at);
     if (syntax == SYNTAX_SLASH)
         return text_starts_with(at, "//") ? at + strcspn(at, "\n") : at;
     if (syntax == SYNTAX_SHELL && follows_space && text_starts_with(at, "cat <<"))
@@ -53,16 +44,6 @@ static const char *skip_comment(const char *at, bool follows_space, enum syntax 
     const bool is_mark = *at == '#' || (*at == ';' && syntax == SYNTAX_TOML);
 
     return is_mark && (follows_space || syntax == SYNTAX_HASH) ? at + strcspn(at, "\n") : at;
-}
-
-static size_t quote_length(const char *at, enum syntax syntax)
-{
-    /* YAML holds prompts, whose backticks and triple quotes need not pair up. */
-    if (syntax == SYNTAX_YAML)
-        return *at == '"' || *at == '\'';
-    if (text_starts_with(at, "\"\"\"") || text_starts_with(at, "'''"))
-        return 3;
-    return *at == '"' || *at == '\'' || *at == '`';
 }
 
 /* NULL for a quote that is not closed, which is an apostrophe more often than not. */
@@ -92,51 +73,38 @@ static const char *word_end(const char *at, enum syntax syntax)
     return at;
 }
 
-static size_t symbol_length(const char *at)
+/* The text leaves out so many characters on either side. */
+static struct token token_of(struct arena *arena, enum token_kind kind, const char *start,
+                             const char *end, size_t opening, size_t closing)
 {
-    static const char pairs[] = "==!=<=>=+=-=*=/=:=?=::=>->??||&&?.//";
+    const size_t length = (size_t)(end - start) - opening - closing;
 
-    for (const char *pair = pairs; *pair; pair += 2) {
-        if (at[0] == pair[0] && at[1] == pair[1])
-            return 2;
-    }
-    return 1;
+    return (struct token){ kind, arena_strndup(arena, start + opening, length), start, end };
 }
 
 static struct token read_token(struct arena *arena, const char *at, enum syntax syntax)
 {
-    const char *raw_end =
-        syntax == SYNTAX_SLASH && text_starts_with(at, "r#\"") ? strstr(at + 3, "\"#") : NULL;
+    static const char pairs[] = "== != <= >= += -= *= /= := ?= :: => -> ?? || && ?. //";
+    /* YAML holds prompts, whose backticks and triple quotes need not pair up. */
+    const bool is_quote = strchr(syntax == SYNTAX_YAML ? "\"'" : "\"'`", *at);
+    const size_t quotes =
+        is_quote && syntax != SYNTAX_YAML && is_listed(at, 3, "\"\"\" '''") ? 3 : 1;
+    const char *end = is_quote ? string_end(at, quotes) : NULL;
 
-    if (raw_end)
-        return (struct token){ TOKEN_STRING,
-                               arena_strndup(arena, at + 3, (size_t)(raw_end - at) - 3), at,
-                               raw_end + 2 };
-    size_t quotes = quote_length(at, syntax);
-    struct token token = { TOKEN_STRING, .start = at };
+    if (end)
+        return token_of(arena, TOKEN_STRING, at, end, quotes, quotes);
+    if (syntax == SYNTAX_SLASH && text_starts_with(at, "r#\"") && strstr(at + 3, "\"#"))
+        return token_of(arena, TOKEN_STRING, at, strstr(at + 3, "\"#") + 2, 3, 2);
+    if (is_word_part(*at) || (text_starts_with(at, "--") && is_letter(at[2])))
+        return token_of(arena, TOKEN_WORD, at, word_end(at, syntax), 0, 0);
+    const bool is_pair = at[1] && strchr("=:>?|&./", at[1]) && is_listed(at, 2, pairs);
 
-    token.end = quotes ? string_end(at, quotes) : NULL;
-    if (!token.end) {
-        const bool is_word = is_word_part(*at) || (text_starts_with(at, "--") && is_letter(at[2]));
-
-        quotes = 0;
-        token.kind = is_word ? TOKEN_WORD : TOKEN_SYMBOL;
-        token.end = is_word ? word_end(at, syntax) : at + symbol_length(at);
-    }
-    token.text = arena_strndup(arena, at + quotes, (size_t)(token.end - at) - 2 * quotes);
-    return token;
+    return token_of(arena, TOKEN_SYMBOL, at, at + 1 + is_pair, 0, 0);
 }
 
 static bool is_bracket(const struct token *token, const char *brackets)
 {
     return token->kind == TOKEN_SYMBOL && strchr(brackets, token->text[0]);
-}
-
-/* Prose in YAML may leave a bracket open, but not beyond the lines indented under it. */
-static bool is_beyond(const struct token *token, const struct token *opener)
-{
-    return token->starts_line && !is_bracket(token, ")]}") &&
-           token->column <= token_line_start(opener)->column;
 }
 
 /* A bracket itself lies outside of the pair that it belongs to. */
@@ -145,7 +113,9 @@ static void link_brackets(struct token *first, enum syntax syntax)
     const struct token *opener = NULL;
 
     for (struct token *token = first; token->kind != TOKEN_EDGE; token++) {
-        while (syntax == SYNTAX_YAML && opener && is_beyond(token, opener))
+        /* Prose in YAML may leave a bracket open, but not beyond the lines indented under it. */
+        while (syntax == SYNTAX_YAML && opener && token->starts_line && !is_bracket(token, ")]}") &&
+               token->column <= token_line_start(opener)->column)
             opener = opener->opener;
         if (opener && is_bracket(token, ")]}"))
             opener = opener->opener;
@@ -161,7 +131,6 @@ struct token_span tokens_read(struct arena *arena, const char *text, enum syntax
     ARRAY(struct token) tokens = { 0 };
     const char *line_start = text;
     int64_t line = 1;
-    int64_t previous_line = 0;
 
     for (size_t i = 0; i < EDGE_TOKENS; i++)
         *ARRAY_PUSH(arena, &tokens) = edge;
@@ -174,9 +143,8 @@ struct token_span tokens_read(struct arena *arena, const char *text, enum syntax
 
             token.line = line;
             token.column = at - line_start;
-            token.starts_line = line > previous_line;
+            token.starts_line = line > tokens.items[tokens.count - 1].line;
             *ARRAY_PUSH(arena, &tokens) = token;
-            previous_line = line;
             end = token.end;
         }
         for (; at < end; at++) {
@@ -198,14 +166,7 @@ bool token_is(const struct token *token, const char *text)
 
 bool token_is_any(const struct token *token, const char *texts)
 {
-    while (token->kind != TOKEN_STRING && *texts) {
-        const size_t length = strcspn(texts, " ");
-
-        if (strncmp(token->text, texts, length) == 0 && !token->text[length])
-            return true;
-        texts = text_skip_space(texts + length);
-    }
-    return false;
+    return token->kind != TOKEN_STRING && is_listed(token->text, strlen(token->text), texts);
 }
 
 bool token_is_name(const struct token *token)
@@ -325,29 +286,23 @@ const char *scope_parents(struct arena *arena, const struct token *token, enum s
     return parents;
 }
 
-/* The first name that the line defines or calls, before `end`. */
-static const struct token *block_name(const struct token *header, const struct token *end)
-{
-    if (token_is_any(header, "if elif else for while try except with switch case"))
-        return NULL;
-    for (const struct token *token = header; token < end && token->line == header->line; token++) {
-        if (token_is_name(token) && token_is_any(token + 1, "( : = {") &&
-            !token_is_any(token, "func function"))
-            return token;
-    }
-    return NULL;
-}
-
 const char *scope_blocks(struct arena *arena, const struct token *token)
 {
     const char *blocks = "";
     const struct token *header = token_line_start(token);
 
     for (int level = 0; header && level < MOST_LEVELS; level++, header = header_of(header)) {
-        const struct token *name = block_name(header, token);
-
-        if (name)
-            blocks = prepend(arena, name->text, blocks);
+        if (token_is_any(header, "if elif else for while try except with switch case"))
+            continue;
+        /* The first name that the line defines or calls. */
+        for (const struct token *name = header; name < token && name->line == header->line;
+             name++) {
+            if (token_is_name(name) && token_is_any(name + 1, "( : = {") &&
+                !token_is_any(name, "func function")) {
+                blocks = prepend(arena, name->text, blocks);
+                break;
+            }
+        }
     }
     return blocks;
 }
@@ -357,21 +312,6 @@ static bool is_printer(const struct token *token)
     return token_is_any(token, "echo print printf println Printf Println Errorf fprintf puts log "
                                "debug info warn warning error exception raise throw assert help "
                                "description usage");
-}
-
-/* A script's own way to print, as in `show_progress "$used/${MAX_TURNS:-12}"`. */
-static bool is_printing_command(const struct token *command)
-{
-    return command->kind == TOKEN_WORD && command[1].kind == TOKEN_STRING &&
-           name_has_word(command->text, "show print log display render draw status progress");
-}
-
-/* Whether another command begins between the two. */
-static bool is_piped(const struct token *start, const struct token *token)
-{
-    while (start < token && !token_is_any(start, "| && ;"))
-        start++;
-    return start < token;
 }
 
 /* `text.padEnd(N)`, `turns.slice(-N)` or `turns[-N:]` */
@@ -429,7 +369,14 @@ bool scope_is_message(const struct token *token)
     if (token->kind == TOKEN_STRING && token_is_any(token - 1, "= :") && is_printer(token - 2))
         return true;
     const struct token *start = token_line_start(token);
+    /* A script has its own ways to print, as in `show_progress "$used/${MAX_TURNS:-12}"`. */
+    const bool prints =
+        start->kind == TOKEN_WORD && start[1].kind == TOKEN_STRING &&
+        name_has_word(start->text, "show print log display render draw status progress");
 
-    return (is_printer(start) || is_printing_command(start)) && !token_is_any(start + 1, "= : .") &&
-           !is_piped(start, token);
+    if (!(prints || is_printer(start)) || token_is_any(start + 1, "= : ."))
+        return false;
+    while (start < token && !token_is_any(start, "| && ;"))
+        start++;
+    return start == token; /* no other command has begun */
 }

@@ -79,13 +79,11 @@ struct token_span expression_at(const struct token *first);
 /* The value in `name = value`, `name: value`, `name: type = value` and the like. Else empty. */
 struct token_span expression_assigned_to(const struct token *name);
 
-struct branches {
-    struct token_span then;
-    struct token_span otherwise;
-};
-
-/* Of `a if c else b`, `c ? a : b` or `c && a || b`. Both are empty for any other expression. */
-struct branches expression_branches(struct token_span expression);
+/*
+ * Of `a if c else b`, `c ? a : b` or `c && a || b`, it gives `a` and sets `otherwise` to `b`.
+ * Empty for any other expression.
+ */
+struct token_span expression_branch(struct token_span expression, struct token_span *otherwise);
 
 /* Of `600`, `600_000` or `600.0`, and in seconds of `600s`, `10m` or `1h`. Else UNKNOWN. */
 int64_t literal_number(const char *text);

@@ -4,11 +4,7 @@
 #include "analyze/endings/endings.h"
 #include "base/text.h"
 
-enum {
-    TELLING_WORDS = 8 /* of an error; later ones tend to be particulars */
-};
-
-const struct cause cause_table[] = {
+static const struct cause causes[] = {
     { "turn_limit", "Turn limit", "at the turn limit", false,
       "Raise the turn limit or split the task: more rounds will be cut off the same way." },
     { "timeout", "Timeout", "on a timeout", false,
@@ -53,17 +49,6 @@ const struct cause cause_table[] = {
       "that debrief does not know, add a pattern to debrief.yml." },
 };
 
-const size_t cause_count = COUNT_OF(cause_table);
-
-const struct cause *cause_named(const char *name)
-{
-    for (size_t i = 0; i < cause_count; i++) {
-        if (text_equal(cause_table[i].name, name))
-            return &cause_table[i];
-    }
-    return NULL;
-}
-
 bool cause_is(const struct cause *cause, const char *name)
 {
     return text_equal(cause->name, name);
@@ -72,10 +57,7 @@ bool cause_is(const struct cause *cause, const char *name)
 /* Few endings are causes too. "Stalled" and "ran out of rounds" are not. */
 static const char *cause_of_ending(const char *word)
 {
-    static const struct {
-        const char *ending;
-        const char *cause;
-    } endings[] = {
+    static const char *const endings[][2] = {
         { "max_turns", "turn_limit" },    { "timeout", "timeout" },
         { "timed_out", "timeout" },       { "timeout_budget_exhausted", "timeout" },
         { "rate_limited", "rate_limit" }, { "configuration_error", "configuration" },
@@ -83,8 +65,8 @@ static const char *cause_of_ending(const char *word)
     };
 
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        if (text_same_word(word, endings[i].ending))
-            return endings[i].cause;
+        if (text_same_word(word, endings[i][0]))
+            return endings[i][1];
     }
     return NULL;
 }
@@ -102,26 +84,10 @@ const struct cause *cause_find(const struct analysis *analysis, const struct end
     };
 
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (cause_named(names[i]))
-            return cause_named(names[i]);
+        for (size_t j = 0; j < COUNT_OF(causes); j++) {
+            if (cause_is(&causes[j], names[i]))
+                return &causes[j];
+        }
     }
-    return cause_named("unknown");
-}
-
-/* Words with numbers or slashes are ids, counts and paths, which differ while the error does not.
- */
-const char *cause_group(struct arena *arena, const struct ending *failure)
-{
-    const char *detail = failure->cause->has_variants ? text_or(failure->detail, "") : "";
-    const struct strings words = text_split(arena, text_lower(arena, detail), ' ');
-    struct strings telling = { 0 };
-
-    strings_add(arena, &telling, failure->cause->name);
-    for (size_t i = 0; i < words.count && telling.count <= TELLING_WORDS; i++) {
-        const char *word = words.items[i];
-
-        if (!strpbrk(word, "0123456789/"))
-            strings_add(arena, &telling, arena_strndup(arena, word, strcspn(word, ":,;")));
-    }
-    return project_key(arena, failure->place.project, strings_join(arena, &telling, " "));
+    return &causes[COUNT_OF(causes) - 1]; /* "unknown" */
 }

@@ -1,6 +1,6 @@
 /*
- * How work ended, for every analyzer. load.c picks the failures from all endings, causes.c gives
- * each its cause, outcomes.c settles which are over, and words.c puts them into a finding.
+ * How work ended, for every analyzer. load.c picks the failures from all endings and settles which
+ * are over, causes.c gives each its cause, and words.c puts them into a finding.
  */
 #ifndef ANALYZE_ENDINGS_ENDINGS_H
 #define ANALYZE_ENDINGS_ENDINGS_H
@@ -10,6 +10,7 @@
 #include "analyze/analysis.h"
 #include "analyze/policy/status.h"
 #include "base/timestamp.h"
+#include "model/dataset.h"
 
 enum {
     MOST_FAILURES_NAMED = 4
@@ -41,8 +42,8 @@ struct ending {
     bool is_unattended;
 
     bool is_success;
-    bool has_parts;            /* an epic run with attempts, or a story with any */
-    bool has_failed_part;      /* that says all that there is to say */
+    bool has_parts;            /* an epic run with attempts, or an attempt with runs that ended */
+    bool has_failed_part;      /* an attempt that says all that there is to say */
     const struct cause *cause; /* NULL unless it failed or lost time */
 
     /* Only for failures. */
@@ -66,6 +67,7 @@ struct failures {
     struct endings failed;    /* newest first, the undated last */
     struct endings recovered; /* runs that lost time, but are no failure */
     struct map last_of_task;  /* by project_key: its last failure */
+    struct map by_id;
 };
 
 /* The sum of those that are known. */
@@ -80,19 +82,11 @@ int failures_load(struct analysis *analysis, struct error *err);
 /* Those of the list that lie in the analysis's project, and in its focus or period. */
 struct endings failures_in_view(const struct analysis *analysis, const struct endings *list);
 
-/* outcomes.c */
-int failures_settle(const struct analysis *analysis, struct failures *failures, struct error *err);
+/* The list under the key, which is made if there is none yet. */
+struct endings *endings_under(struct arena *arena, struct map *lists, const char *key);
 
-/* causes.c */
-extern const struct cause cause_table[];
-extern const size_t cause_count;
-
-const struct cause *cause_named(const char *name);
 const struct cause *cause_find(const struct analysis *analysis, const struct ending *ending);
 bool cause_is(const struct cause *cause, const char *name);
-const char *cause_group(struct arena *arena, const struct ending *failure);
-
-/* words.c */
 
 /* The task, or else the epic or the run. */
 const char *failure_name(struct arena *arena, const struct ending *failure);
@@ -114,5 +108,6 @@ const char *failures_recurrence(struct arena *arena, const struct endings *group
 
 void failure_cite(const struct analysis *analysis, struct finding *finding,
                   const struct ending *failure);
+void failure_fill_row(struct row *row, const struct ending *failure);
 
 #endif

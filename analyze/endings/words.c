@@ -131,3 +131,30 @@ void failure_cite(const struct analysis *analysis, struct finding *finding,
                   arena_printf(analysis->arena, "%s: %s", failure_name(analysis->arena, failure),
                                text_or(failure->status, failure->cause->name)));
 }
+
+void failure_fill_row(struct row *row, const struct ending *failure)
+{
+    const struct place *place = &failure->place;
+
+    row_text(row, "id", NULL, place->id);
+    row_text(row, "project", NULL, place->project);
+    row_text(row, "kind", NULL, text_equal(failure->kind, "story") ? "attempt" : failure->kind);
+    row_text(row, "time", "When",
+             place->clock == CLOCK_DATED ? timestamp_iso(row->arena, place->time_ms) : NULL);
+    row_reword(row, place_date(row->arena, place));
+    row_text(row, "task", "What", failure->task);
+    row_reword(row, failure_name(row->arena, failure));
+    row_text(row, "epic", NULL, failure->epic);
+    row_text(row, "cause", "Cause", failure->cause->name);
+    row_reword(row, failure->cause->label);
+    row_text(row, "detail", "The record says", failure->detail);
+    row_duration(row, "lost_ms", "Time lost", failure->lost_ms);
+    row_dollars(row, "cost_usd", "Cost", failure->cost_usd);
+    row_flag(row, "resolved", "Resolved", failure->resolved);
+    if (!is_known(failure->resolved))
+        row_reword(row, "order unknown");
+    json_t *evidence = array_add_object(member_add_array(row->object, "evidence"));
+
+    member_set_text(evidence, "file", place->file);
+    member_set_integer(evidence, "line", place->line);
+}

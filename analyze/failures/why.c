@@ -1,61 +1,50 @@
 /* `debrief why`: one failure on one screen. */
 #include "analyze/analyze.h"
 #include "analyze/analyzers.h"
-#include "analyze/failures/failures.h"
+#include "analyze/endings/endings.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
 
-static bool is_named(const struct ending *ending, const char *id, bool by_prefix)
-{
-    const char *const names[] = { ending->place.id, ending->task, ending->epic, ending->parent,
-                                  ending->thread };
-
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (text_equal(names[i], id))
-            return true;
-    }
-    /* Only the ids of conversations are too long to type. */
-    return by_prefix && text_starts_with(ending->thread, id);
-}
-
+/* Only the ids of conversations are too long to type, and so may be given by a prefix. */
 static struct endings named(struct arena *arena, const struct endings *list, const char *id,
                             bool by_prefix)
 {
     struct endings found = { 0 };
 
     for (size_t i = 0; i < list->count; i++) {
-        if (!id || is_named(list->items[i], id, by_prefix))
-            *ARRAY_PUSH(arena, &found) = list->items[i];
+        struct ending *ending = list->items[i];
+        const char *names[] = { ending->place.id, ending->task, ending->epic, ending->parent,
+                                ending->thread };
+        bool is_named = !id || (by_prefix && text_starts_with(ending->thread, id));
+
+        for (size_t j = 0; j < COUNT_OF(names); j++)
+            is_named = is_named || text_equal(names[j], id);
+        if (is_named)
+            *ARRAY_PUSH(arena, &found) = ending;
     }
     return found;
-}
-
-static bool was_copied_with_others(const struct endings *all, const struct place *place)
-{
-    for (size_t i = 0; i < all->count; i++) {
-        const struct place *other = &all->items[i]->place;
-
-        if (other->clock == CLOCK_MTIME && other->sort_ms == place->sort_ms &&
-            !text_equal(other->file, place->file))
-            return true;
-    }
-    return false;
 }
 
 /* A job that dies at its start may log no time at all, but its file is then the newest. */
 static struct ending *choose_latest(const struct endings *failed, const struct endings *all)
 {
-    for (size_t i = 0; i < failed->count; i++) {
-        const struct place *place = &failed->items[i]->place;
+    size_t undated = 0;
 
-        if (place->clock != CLOCK_MTIME)
-            continue;
-        if (place->time_ms > failed->items[0]->place.time_ms && !was_copied_with_others(all, place))
-            return failed->items[i];
-        break;
+    while (undated + 1 < failed->count && failed->items[undated]->place.clock != CLOCK_MTIME)
+        undated++;
+    const struct place *place = &failed->items[undated]->place;
+    bool is_newest =
+        place->clock == CLOCK_MTIME && place->time_ms > failed->items[0]->place.time_ms;
+
+    /* The time of a file that was copied along with others says nothing. */
+    for (size_t i = 0; is_newest && i < all->count; i++) {
+        const struct place *other = &all->items[i]->place;
+
+        is_newest = other->clock != CLOCK_MTIME || other->sort_ms != place->sort_ms ||
+                    text_equal(other->file, place->file);
     }
-    return failed->items[0];
+    return failed->items[is_newest ? undated : 0];
 }
 
 static const char *describe_outcome(const struct ending *failure)

@@ -59,15 +59,6 @@ static void prepare_amounts(struct stretch *stretch, struct arena *arena)
     stretch->weights = weights;
 }
 
-static double *hit_scores(struct arena *arena, const double *values, size_t count)
-{
-    double *scores = arena_array(arena, count, sizeof *scores);
-
-    for (size_t i = 0; i < count; i++)
-        scores[i] = values[i] != 0;
-    return scores;
-}
-
 bool stretch_prepare(struct stretch *stretch, struct arena *arena, const double *values,
                      size_t count, enum series_kind kind)
 {
@@ -76,7 +67,8 @@ bool stretch_prepare(struct stretch *stretch, struct arena *arena, const double 
     *stretch = (struct stretch){
         .kind = kind,
         .count = count,
-        .scores = kind == SERIES_RATES ? hit_scores(arena, values, count)
+        .scores = kind == SERIES_RATES ? memcpy(arena_array(arena, count, sizeof *values), values,
+                                                count * sizeof *values)
                                        : ranks_normal_scores(arena, values, count),
         .sums = arena_array(arena, count + 1, sizeof *stretch->sums),
         .lowest = INFINITY,
@@ -239,92 +231,72 @@ bool stretch_reaches(struct stretch *stretch, double strength)
     return part.end > part.start && discount_drift(stretch, part).strength >= enough;
 }
 
+/*
+ * Besag and Clifford's sequential test: an unchanged stretch is given up after a few shuffles.
+ * If it shows no change, the result is empty but for its p.
+ */
+static struct change test_piece(const double *values, size_t from, size_t to, enum series_kind kind,
+                                double alpha)
+{
+    const int64_t shuffles = llround(ENOUGH_RIVALS / alpha) - 1;
+    struct arena scratch = { 0 };
+    struct generator generator = { SEED };
+    struct stretch stretch;
+    struct part part = { 0 };
+    int64_t rivals = 0;
+    int64_t done = 0;
+
+    if (stretch_prepare(&stretch, &scratch, values + from, to - from, kind))
+        part = stretch_strongest(&stretch);
+    for (; part.strength >= least_strength && done < shuffles && rivals < ENOUGH_RIVALS; done++) {
+        generator_shuffle(&generator, stretch.scores, stretch.count);
+        rivals += stretch_reaches(&stretch, part.strength);
+    }
+    arena_free(&scratch);
+    if (done == 0 || rivals == ENOUGH_RIVALS)
+        return (struct change){ .p = done > 0 ? (double)rivals / (double)done : 1 };
+    return (struct change){ from,
+                            to,
+                            from + part.start,
+                            from + part.end,
+                            part.strength,
+                            (double)(rivals + 1) / (double)(shuffles + 1),
+                            part.is_rise };
+}
+
 struct search {
     struct arena *arena;
     const double *values;
     enum series_kind kind;
-    int64_t shuffles;
+    double alpha;
     struct changes found;
 };
-
-struct verdict {
-    struct part part;
-    double p;
-    bool is_change;
-};
-
-/* Besag and Clifford's sequential test: an unchanged stretch is given up after a few shuffles. */
-static struct verdict test_by_shuffling(struct stretch *stretch, struct part part, int64_t shuffles)
-{
-    struct generator generator = { SEED };
-    int64_t rivals = 0;
-
-    for (int64_t done = 1; done <= shuffles; done++) {
-        generator_shuffle(&generator, stretch->scores, stretch->count);
-        rivals += stretch_reaches(stretch, part.strength);
-        if (rivals == ENOUGH_RIVALS)
-            return (struct verdict){ part, (double)rivals / (double)done, false };
-    }
-    return (struct verdict){ part, (double)(rivals + 1) / (double)(shuffles + 1), true };
-}
-
-static struct verdict test_piece(const struct search *search, size_t from, size_t to)
-{
-    struct arena scratch = { 0 };
-    struct stretch stretch;
-    struct verdict verdict = { .p = 1 };
-
-    if (stretch_prepare(&stretch, &scratch, search->values + from, to - from, search->kind)) {
-        const struct part part = stretch_strongest(&stretch);
-
-        if (part.strength >= least_strength)
-            verdict = test_by_shuffling(&stretch, part, search->shuffles);
-    }
-    arena_free(&scratch);
-    return verdict;
-}
 
 /* Adds the changes within [from, to) by their starts, and gives the p of its first test. */
 static double search_piece(struct search *search, size_t from, size_t to)
 {
-    const struct verdict verdict = test_piece(search, from, to);
-    const size_t start = from + verdict.part.start;
-    const size_t end = from + verdict.part.end;
+    const struct change change = test_piece(search->values, from, to, search->kind, search->alpha);
 
-    if (!verdict.is_change)
-        return verdict.p;
-    search_piece(search, from, start);
-    *ARRAY_PUSH(search->arena, &search->found) = (struct change){
-        from, to, start, end, verdict.part.strength, verdict.p, verdict.part.is_rise
-    };
-    search_piece(search, start, end);
-    search_piece(search, end, to);
-    return verdict.p;
-}
-
-static int64_t shuffles_for(double alpha)
-{
-    if (!(alpha > 0 && alpha < 1))
-        bug("a significance level of %g is not between 0 and 1", alpha);
-    return llround(ENOUGH_RIVALS / alpha) - 1;
+    if (change.start < change.end) {
+        search_piece(search, from, change.start);
+        *ARRAY_PUSH(search->arena, &search->found) = change;
+        search_piece(search, change.start, change.end);
+        search_piece(search, change.end, to);
+    }
+    return change.p;
 }
 
 struct changes changes_find(struct arena *arena, const double *values, size_t count,
                             enum series_kind kind, double alpha)
 {
-    if (count == 0)
-        return (struct changes){ .first_p = 1 };
-    struct search search = { arena, values, kind, shuffles_for(alpha) };
-    const double first_p = search_piece(&search, 0, count);
+    struct search search = { arena, values, kind, alpha };
 
-    search.found.first_p = first_p;
+    search.found.first_p = count > 0 ? search_piece(&search, 0, count) : 1;
     return search.found;
 }
 
 double change_sharper_p(const struct change *change, const double *values, enum series_kind kind,
                         double alpha)
 {
-    const struct search search = { NULL, values, kind, shuffles_for(alpha) };
-
-    return test_piece(&search, change->from, change->to).p;
+    return test_piece(values, change->from, change->to, kind, alpha).p;
 }

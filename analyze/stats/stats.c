@@ -53,7 +53,7 @@ uint64_t generator_next(struct generator *generator)
 }
 
 /* Lemire's method: it multiplies, because a division would be most of the cost of a shuffle. */
-static inline uint32_t draw_below(struct generator *generator, uint32_t limit)
+uint32_t generator_below(struct generator *generator, uint32_t limit)
 {
     for (;;) {
         const uint64_t scaled = (generator_next(generator) >> 32) * limit;
@@ -65,20 +65,10 @@ static inline uint32_t draw_below(struct generator *generator, uint32_t limit)
     }
 }
 
-uint32_t generator_below(struct generator *generator, uint32_t limit)
-{
-    return draw_below(generator, limit);
-}
-
-double generator_fraction(struct generator *generator)
-{
-    return ((double)(generator_next(generator) >> 12) + 0.5) * 0x1p-52;
-}
-
 void generator_shuffle(struct generator *generator, double *values, size_t count)
 {
     for (uint32_t left = (uint32_t)count; left > 1; left--) {
-        const uint32_t chosen = draw_below(generator, left);
+        const uint32_t chosen = generator_below(generator, left);
         const double value = values[chosen];
 
         values[chosen] = values[left - 1];
@@ -241,12 +231,6 @@ void adjust_for_many(struct arena *arena, double *p, size_t count)
     }
 }
 
-static int by_length(const void *a, const void *b)
-{
-    return compare_integers(((const struct lifetime *)a)->length,
-                            ((const struct lifetime *)b)->length);
-}
-
 static struct interval log_log_band(double surviving, double greenwood_sum)
 {
     if (surviving <= 0 || surviving >= 1)
@@ -262,7 +246,7 @@ struct survival survival_estimate(struct arena *arena, struct lifetime *lifetime
     double surviving = 1;
     double greenwood_sum = 0;
 
-    sort_items(lifetimes, count, sizeof *lifetimes, by_length);
+    sort_items(lifetimes, count, sizeof *lifetimes, smallest_first);
     for (size_t i = 0; i < count;) {
         const double at_risk = (double)(count - i);
         double finished = 0;

@@ -61,9 +61,6 @@ uint64_t generator_next(struct generator *generator);
 /* Each of 0 to limit - 1 is equally likely. The limit must not be 0. */
 uint32_t generator_below(struct generator *generator, uint32_t limit);
 
-/* Uniform between 0 and 1, and never either. */
-double generator_fraction(struct generator *generator);
-
 /* Each order is equally likely. For at most UINT32_MAX values. */
 void generator_shuffle(struct generator *generator, double *values, size_t count);
 
@@ -142,7 +139,7 @@ void adjust_for_many(struct arena *arena, double *p, size_t count);
  */
 
 struct lifetime {
-    int64_t length;
+    int64_t length; /* first, for smallest_first */
     bool is_cut_off;
 };
 

@@ -1,53 +1,43 @@
 /* What the findings have in common: their cost, caveat, evidence and chart. */
-#include <math.h>
-
-#include "analyze/policy/status.h"
+#include "analyze/endings/endings.h"
 #include "analyze/turn_limits/turn_limits.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
-#include "base/timestamp.h"
 
 enum {
     MOST_TASKS_NAMED = 3,
     MOST_RUNS_DRAWN = 240
 };
 
+const char *amount_phrase(const struct group *group, int64_t amount)
+{
+    return arena_printf(group->arena, "%" PRId64 "%s", amount, group->measure->symbol);
+}
+
+const char *rate_phrase(struct arena *arena, struct rate rate)
+{
+    return phrase_of(arena, rate.hits, rate.total);
+}
+
+void row_amount(struct row *row, const struct group *group, const char *key, const char *title,
+                int64_t amount)
+{
+    const bool is_time = group->measure->is_time;
+
+    row_count(row, is_time ? arena_printf(row->arena, "%s_ms", key) : key, title,
+              is_time && is_known(amount) ? amount * SECOND_MS : amount);
+    if (is_time && title && is_known(amount))
+        row_reword(row, amount_phrase(group, amount));
+}
+
+/* What the runs that were cut off took, as far as it is recorded. */
 struct loss {
-    int64_t runs;
-    int64_t hits;
     int64_t duration_ms;
     int64_t tokens;
     double cost_usd;
     struct strings failed_tasks;
-    struct strings timed_out_tasks;
 };
 
-/* What the runs that were cut off took, as far as it is recorded. */
-static struct loss add_up_loss(struct arena *arena, const struct runs *runs)
-{
-    struct loss loss = { .duration_ms = UNKNOWN, .tokens = UNKNOWN, .cost_usd = NAN };
-
-    for (size_t i = 0; i < runs->count; i++) {
-        const struct run *run = runs->items[i];
-
-        if (!run_may_be_cut_off(run))
-            continue;
-        loss.runs++;
-        loss.hits += run->hit == 1;
-        loss.duration_ms = sum_known(loss.duration_ms, run->duration_ms);
-        loss.tokens = sum_known(loss.tokens, run->tokens);
-        if (!isnan(run->cost_usd))
-            loss.cost_usd = (isnan(loss.cost_usd) ? 0 : loss.cost_usd) + run->cost_usd;
-        if (run->task && progress_of(run->attempt_status) == PROGRESS_FAILED)
-            strings_add_once(arena, &loss.failed_tasks, run->task);
-        if (run->task && run->measure->is_time)
-            strings_add_once(arena, &loss.timed_out_tasks, run->task);
-    }
-    return loss;
-}
-
-static const char *describe_loss(struct arena *arena, const struct loss *loss)
+static const char *describe_loss(struct arena *arena, const struct runs *lost,
+                                 const struct loss *loss)
 {
     struct strings spent = { 0 };
     struct buf text = { 0 };
@@ -59,8 +49,8 @@ static const char *describe_loss(struct arena *arena, const struct loss *loss)
                     arena_printf(arena, "%s tokens", phrase_magnitude(arena, loss->tokens)));
     if (!isnan(loss->cost_usd))
         strings_add(arena, &spent, phrase_dollars(arena, loss->cost_usd));
-    buf_printf(&text, "%s %s", phrase_count(arena, loss->runs, "run"),
-               loss->hits == loss->runs ? "ended at the limit" : "failed");
+    buf_printf(&text, "%s %s", phrase_count(arena, (int64_t)lost->count, "run"),
+               runs_hit_rate(lost).hits == (int64_t)lost->count ? "ended at the limit" : "failed");
     if (spent.count > 0)
         buf_printf(&text, ", after at least %s", phrase_list(arena, &spent, spent.count));
     if (loss->failed_tasks.count > 0)
@@ -72,22 +62,34 @@ static const char *describe_loss(struct arena *arena, const struct loss *loss)
 
 static void record_loss(struct arena *arena, struct finding *finding, const struct runs *affected)
 {
-    const struct loss loss = add_up_loss(arena, affected);
+    const struct runs lost = runs_where(affected, run_may_be_cut_off);
+    struct loss loss = { UNKNOWN, UNKNOWN, NAN };
     json_t *data = member_add_object(finding->data, "cost");
 
-    finding->cost = loss.runs > 0 ? describe_loss(arena, &loss) : NULL;
-    finding->weight = (double)loss.runs;
+    for (size_t i = 0; i < lost.count; i++) {
+        const struct run *run = lost.items[i];
+        const bool has_failed = progress_of(run->attempt_status) == PROGRESS_FAILED;
+
+        loss.duration_ms = sum_known(loss.duration_ms, run->duration_ms);
+        loss.tokens = sum_known(loss.tokens, run->tokens);
+        loss.cost_usd = dollars_sum(loss.cost_usd, run->cost_usd);
+        if (run->task && has_failed)
+            strings_add_once(arena, &loss.failed_tasks, run->task);
+        if (run->task && (has_failed || run->group->measure->is_time))
+            strings_add_once(arena, &finding->tasks, run->task);
+    }
+    finding->cost = lost.count > 0 ? describe_loss(arena, &lost, &loss) : NULL;
+    finding->weight = (double)lost.count;
     finding->lost_ms = known_or(loss.duration_ms, 0);
-    finding->lost_usd = isnan(loss.cost_usd) ? 0 : loss.cost_usd;
-    finding->tasks = loss.timed_out_tasks.count > 0 ? loss.timed_out_tasks : loss.failed_tasks;
-    member_set_integer(data, "runs", loss.runs);
+    finding->lost_usd = dollars_sum(loss.cost_usd, 0);
+    member_set_integer(data, "runs", (int64_t)lost.count);
     member_set_integer(data, "duration_ms", loss.duration_ms);
     member_set_integer(data, "tokens", loss.tokens);
     member_set_real(data, "usd", loss.cost_usd);
     member_set_texts(data, "tasks", &loss.failed_tasks);
 }
 
-const char *diagnosis_hits_caveat(const struct runs *affected)
+const char *inferred_hits_caveat(const struct runs *affected)
 {
     for (size_t i = 0; i < affected->count; i++) {
         if (affected->items[i]->is_hit_inferred)
@@ -99,37 +101,37 @@ const char *diagnosis_hits_caveat(const struct runs *affected)
 
 static const char *caveat_for(const struct runs *affected)
 {
-    const struct run *first = runs_first(affected);
-
-    if (first->place.clock == CLOCK_MTIME)
-        return "These runs record no time, so their order rests on the files' mtimes and names. "
-               "Import with --time, or commit the files, to date them.";
-    if (first->place.clock == CLOCK_NONE)
-        return "These runs record no time, so they are taken in the order given.";
     for (size_t i = 0; i < affected->count; i++) {
-        if (affected->items[i]->limit_basis == LIMIT_INFERRED && first->measure->is_time)
+        const struct run *run = affected->items[i];
+
+        if (run->place.clock == CLOCK_MTIME)
+            return "These runs record no time, so their order rests on the files' mtimes and "
+                   "names. Import with --time, or commit the files, to date them.";
+        if (run->place.clock == CLOCK_NONE)
+            return "These runs record no time, so they are taken in the order given.";
+        if (run->limit_basis == LIMIT_INFERRED && run->group->measure->is_time)
             return "The limit is not recorded, and is inferred from how long the timeouts took.";
-        if (affected->items[i]->limit_basis == LIMIT_INFERRED)
+        if (run->limit_basis == LIMIT_INFERRED)
             return "Only the runs that were stopped show their limit; that of the others is "
                    "inferred. Import with --turn-limit to record it.";
-        if (affected->items[i]->limit_basis == LIMIT_CONFIGURED)
+        if (run->limit_basis == LIMIT_CONFIGURED)
             return "The runs that do not record their limit were given the repository's setting at "
                    "the time.";
     }
     return NULL;
 }
 
-struct finding *diagnosis_begin(struct analysis *analysis, struct run_group *group,
-                                const char *rule, const struct runs *affected, const char *key)
+struct finding *diagnosis_begin(struct group *group, const char *rule, const struct runs *affected,
+                                const char *key)
 {
-    struct arena *arena = analysis->arena;
-    const struct place *first = affected->count > 0 ? &runs_first(affected)->place : NULL;
-    struct finding *finding =
-        analysis_add_finding(analysis, rule, group->project,
-                             project_key(arena, group->key, first ? text_or(key, first->id) : key));
+    struct arena *arena = group->arena;
+    const struct place *first = affected->count > 0 ? &FIRST(*affected)->place : NULL;
+    struct finding *finding = analysis_add_finding(
+        group->analysis, arena_printf(arena, "%s-limit-%s", group->measure->kind, rule),
+        group->project, project_key(arena, group->key, first ? text_or(key, first->id) : key));
 
-    finding->subject = run_group_name(analysis, group);
-    finding->caveat = first ? text_or(diagnosis_hits_caveat(affected), caveat_for(affected)) : NULL;
+    finding->subject = group->name;
+    finding->caveat = text_or(inferred_hits_caveat(affected), caveat_for(affected));
     member_set_text(finding->data, "role", group->role);
     member_set_text(finding->data, "path", group->path);
     member_set_time(finding->data, "began",
@@ -139,78 +141,61 @@ struct finding *diagnosis_begin(struct analysis *analysis, struct run_group *gro
     return finding;
 }
 
-void diagnosis_cite_run(const struct analysis *analysis, struct finding *finding,
-                        const struct run *run, const char *what)
+void cite_run(struct finding *finding, const struct run *run, const char *what)
 {
-    struct buf note = { 0 };
+    struct arena *arena = run->group->arena;
 
-    buf_puts(&note, what);
     if (is_known(run->used))
-        buf_printf(&note, ": %s", phrase_count(analysis->arena, run->used, run->measure->unit));
-    if (is_known(run_known_limit(run)))
-        buf_printf(&note, " under a limit of %s",
-                   measure_phrase(analysis->arena, run->measure, run->limit));
-    analysis_cite(analysis, finding, &run->place, buf_finish(&note, analysis->arena));
+        what = arena_printf(arena, "%s: %s", what,
+                            phrase_count(arena, run->used, run->group->measure->unit));
+    if (run_has_limit(run))
+        what = arena_printf(arena, "%s under a limit of %s", what,
+                            amount_phrase(run->group, run->limit));
+    analysis_cite(run->group->analysis, finding, &run->place, what);
 }
 
-void diagnosis_cite_hits(const struct analysis *analysis, struct finding *finding,
-                         const struct runs *runs, size_t most)
+void cite_last(struct finding *finding, const struct runs *runs, const char *what)
 {
-    for (size_t i = 0, cited = 0; i < runs->count && cited < most; i++) {
-        const struct run *run = runs->items[i];
+    size_t count = runs->count;
 
-        if (!run_may_be_cut_off(run))
-            continue;
-        const char *what = cited++ ? "hit" : "first hit";
+    while (count > 0 && !is_known(runs->items[count - 1]->used))
+        count--;
+    if (count > 0)
+        cite_run(finding, runs->items[count - 1], what);
+}
 
-        diagnosis_cite_run(analysis, finding, run,
-                           run->hit == 1 ? what : "failed, with no limit on record");
+void cite_hits(struct finding *finding, const struct runs *runs, size_t most)
+{
+    const struct runs lost = runs_where(runs, run_may_be_cut_off);
+
+    for (size_t i = 0; i < lost.count && i < most; i++) {
+        const char *what = i == 0 ? "first hit" : "hit";
+
+        cite_run(finding, lost.items[i],
+                 lost.items[i]->hit == 1 ? what : "failed, with no limit on record");
     }
 }
 
-void diagnosis_cite_last(const struct analysis *analysis, struct finding *finding,
-                         const struct runs *runs, const char *what)
+void cite_outer_limit(struct finding *finding, const struct runs *runs)
 {
-    for (size_t i = runs->count; i-- > 0;) {
-        if (is_known(runs->items[i]->used)) {
-            diagnosis_cite_run(analysis, finding, runs->items[i], what);
-            return;
-        }
-    }
-}
+    const struct run *best = FIRST(*runs);
+    struct arena *arena = best->group->arena;
 
-void diagnosis_cite_setting(const struct analysis *analysis, struct finding *finding,
-                            const struct run_group *group)
-{
-    const struct mention *setting = group->setting ? group->setting->mention : NULL;
-
-    if (setting)
-        finding_add_evidence(
-            analysis->arena, finding, setting->file, setting->line,
-            arena_printf(analysis->arena, "%s is %s", setting->key, setting->value));
-}
-
-void diagnosis_cite_outer_limit(const struct analysis *analysis, struct finding *finding,
-                                const struct runs *runs)
-{
-    const struct run *best = NULL;
-
-    for (size_t i = 0; i < runs->count; i++) {
+    for (size_t i = 1; i < runs->count; i++) {
         const struct run *run = runs->items[i];
 
-        if (is_known(run->outer_limit) && (!best || status_is_out_of_rounds(run->attempt_status)))
+        if (!is_known(best->outer_limit) ||
+            (is_known(run->outer_limit) && status_is_out_of_rounds(run->attempt_status)))
             best = run;
     }
-    if (!best)
-        return;
-    const char *note =
-        arena_printf(analysis->arena, "the outer limit was %s%s",
-                     phrase_count(analysis->arena, best->outer_limit, "round"),
-                     status_is_out_of_rounds(best->attempt_status) ? ", all used" : "");
-
-    finding_add_evidence(analysis->arena, finding, best->attempt_file, best->attempt_line, note);
+    finding_add_evidence(
+        arena, finding, best->attempt_file, best->attempt_line,
+        arena_printf(arena, "the outer limit was %s%s",
+                     phrase_count(arena, best->outer_limit, "round"),
+                     status_is_out_of_rounds(best->attempt_status) ? ", all used" : ""));
 }
 
+/* That of the last if it is not there. */
 static size_t index_of(const struct runs *series, const struct run *run)
 {
     size_t index = 0;
@@ -220,40 +205,14 @@ static size_t index_of(const struct runs *series, const struct run *run)
     return index;
 }
 
-/* The newest runs, or those around the start of the marked ones. */
-static struct runs runs_to_draw(const struct runs *series, const struct runs *marked)
-{
-    if (series->count <= MOST_RUNS_DRAWN)
-        return *series;
-    size_t from = series->count - MOST_RUNS_DRAWN;
-
-    if (marked) {
-        const size_t start = index_of(series, runs_first(marked));
-        const size_t lead = start < MOST_RUNS_DRAWN / 2 ? start : MOST_RUNS_DRAWN / 2;
-
-        from = start - lead < from ? start - lead : from;
-    }
-    return runs_slice(series, from, from + MOST_RUNS_DRAWN);
-}
-
-static const char *tooltip_of(struct arena *arena, const struct run *run)
-{
-    return arena_printf(arena, "%s: %s, %s", text_or(run->task, run->place.id),
-                        phrase_count(arena, run->used, run->measure->unit),
-                        place_when(arena, &run->place));
-}
-
 /* A label where each day begins. Runs within one day, or without dates, are just numbered. */
 static void label_days(struct arena *arena, struct chart *chart, const struct runs *drawn)
 {
-    const char *previous = NULL;
-
     for (size_t i = 0; i < drawn->count && drawn->items[i]->place.clock == CLOCK_DATED; i++) {
         const char *day = timestamp_month_day(arena, drawn->items[i]->place.time_ms, ZONE_LOCAL);
 
-        if (!text_equal(day, previous))
+        if (i == 0 || !text_equal(day, LAST(chart->labels).text))
             *ARRAY_PUSH(arena, &chart->labels) = (struct chart_label){ (double)i + 1, day };
-        previous = day;
     }
     if (chart->labels.count < 2)
         chart->labels.count = 0;
@@ -275,41 +234,45 @@ static void add_runs(struct arena *arena, struct chart *chart, const struct meas
 
         /* The limit steps between two runs, so that each run stands clearly under its own. */
         if (is_known(run->limit))
-            chart_add_point(arena, limit, x - 0.5,
-                            is_known(run_known_limit(run)) ? (double)run->limit : NAN);
-        if (is_known(run_known_limit(run)) && i + 1 == drawn->count)
+            chart_add_point(arena, limit, x - 0.5, run_has_limit(run) ? (double)run->limit : NAN);
+        if (run_has_limit(run) && i + 1 == drawn->count)
             chart_add_point(arena, limit, x + 0.5, (double)run->limit);
         if (is_known(run->used))
             chart_add_point(arena, run->hit == 1 ? hits : under, x, (double)run->used)->tooltip =
-                tooltip_of(arena, run);
+                arena_printf(arena, "%s: %s, %s", text_or(run->task, run->place.id),
+                             phrase_count(arena, run->used, measure->unit),
+                             place_when(arena, &run->place));
     }
 }
 
-struct chart *chart_usage(const struct analysis *analysis, const struct run_group *group,
-                          const struct runs *series, const struct runs *marked,
-                          const char *mark_text)
+struct chart *chart_usage(const struct runs *runs, const char *mark)
 {
-    struct arena *arena = analysis->arena;
-    const struct runs drawn = runs_to_draw(series, marked);
-    const struct rate rate = runs_hit_rate(&drawn);
+    const struct group *group = FIRST(*runs)->group;
+    const struct runs *series = &group->by_clock[FIRST(*runs)->place.clock];
+    struct arena *arena = group->arena;
+    /* The newest runs, or those around the start of the marked ones. */
+    const size_t middle = mark ? index_of(series, FIRST(*runs)) : series->count;
+    const size_t end = (size_t)larger((int64_t)middle + MOST_RUNS_DRAWN / 2, MOST_RUNS_DRAWN);
+    const struct runs earlier = runs_slice(series, 0, end < series->count ? end : series->count);
+    const struct runs drawn = runs_latest(&earlier, MOST_RUNS_DRAWN);
     struct chart *chart = arena_alloc(arena, sizeof *chart);
 
     chart->title = arena_printf(arena, "%s per run against the limit: %s", group->measure->plural,
-                                run_group_name(analysis, group));
+                                group->name);
     chart->x_title = "Runs, in order";
     chart->description = arena_printf(arena, "Of %s in order, %s hit the limit.",
                                       phrase_count(arena, (int64_t)drawn.count, "run"),
-                                      phrase_number(arena, rate.hits));
+                                      phrase_number(arena, runs_hit_rate(&drawn).hits));
     add_runs(arena, chart, group->measure, &drawn);
     label_days(arena, chart, &drawn);
-    if (marked) {
-        const size_t from = index_of(&drawn, runs_first(marked)) + 1;
-        const size_t to = index_of(&drawn, runs_last(marked)) + 1;
+    if (mark) {
+        const size_t from = index_of(&drawn, FIRST(*runs)) + 1;
+        const size_t to = index_of(&drawn, LAST(*runs)) + 1;
 
         *ARRAY_PUSH(arena, &chart->highlights) =
-            (struct chart_highlight){ (double)from - 0.5, (double)to + 0.5, mark_text, TONE_BAD };
+            (struct chart_highlight){ (double)from - 0.5, (double)to + 0.5, mark, TONE_BAD };
         chart->description = arena_printf(arena, "%s Runs %zu to %zu are marked: %s.",
-                                          chart->description, from, to, mark_text);
+                                          chart->description, from, to, mark);
     }
     return chart;
 }

@@ -1,12 +1,7 @@
 /* The analyzer's order of work, and its rules for a conflated, unenforced or low limit. */
 #include "analyze/turn_limits/turn_limits.h"
 
-#include <math.h>
-
 #include "analyze/analyzers.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
 
 enum {
     LEAST_HITS = 3,
@@ -14,94 +9,88 @@ enum {
     RECENT_RUNS = 4
 };
 
+/* Healthy workflows were seen to hit their limit in 13% of runs. */
+static const double healthy_share = 0.15;
+
 /* Above the share at which orchestrators themselves warn; healthy runs stay far below it. */
 static const double alarming_share = 0.6;
 
 /* Of the lower end of the share that needs more. */
-static const double share_for_warning = HEALTHY_HIT_SHARE;
 static const double share_for_error = 0.50;
 
-struct conflation {
-    struct runs equal;  /* runs whose two limits are the same */
-    struct runs later;  /* those since, whose limits differ */
-    bool follows_outer; /* they stayed the same while the outer limit changed */
-};
-
-static void report_conflation(struct analysis *analysis, struct run_group *group,
-                              const struct runs *series, const struct conflation *conflation)
+/* The runs whose two limits are the same, and those since, whose limits differ. */
+static void judge_conflation(const struct runs *equal, const struct runs *later)
 {
-    struct arena *arena = analysis->arena;
-    const struct runs *equal = &conflation->equal;
     const struct rate rate = runs_hit_rate(equal);
-    const int64_t limit = runs_last(equal)->limit;
     const bool is_harmful = rate_interval(rate).low > alarming_share;
-    struct finding *finding = diagnosis_begin(analysis, group, "turn-limit-conflated", equal, NULL);
+    bool follows_outer = false;
+
+    for (size_t i = 1; i < equal->count; i++)
+        follows_outer = follows_outer || equal->items[i]->limit != FIRST(*equal)->limit;
+    /* Two limits can be the same by chance, so it takes many hits, or both changing together. */
+    if (rate.hits < LEAST_HITS || (rate_share(rate) <= alarming_share && !follows_outer))
+        return;
+    runs_explain(equal);
+    if (!runs_are_shown(equal))
+        return;
+    struct group *group = FIRST(*equal)->group;
+    struct arena *arena = group->arena;
+    struct finding *finding = diagnosis_begin(group, "conflated", equal, NULL);
 
     if (!is_harmful)
         finding->severity = SEVERITY_WARNING;
-    finding->is_suspected = !is_harmful && !conflation->follows_outer;
-    finding->p = conflation->follows_outer ? 0 : rate_above_p(rate, HEALTHY_HIT_SHARE);
-    finding->is_resolved = conflation->later.count > 0;
+    finding->is_suspected = !is_harmful && !follows_outer;
+    finding->p = follows_outer ? 0 : rate_above_p(rate, healthy_share);
+    finding->is_resolved = later->count > 0;
+    finding->turn_limit = LAST(*equal)->limit;
     finding->title = arena_printf(arena, "The turn limit%s equals the outer round limit, %" PRId64,
-                                  run_group_where(analysis, group), limit);
-    finding->summary = arena_printf(
-        arena, "%s finished runs hit it, first %s.%s", phrase_of(arena, rate.hits, rate.total),
-        place_when(arena, &runs_first(equal)->place),
-        conflation->follows_outer ? " When the outer limit changed, it changed too." : "");
+                                  group->where, finding->turn_limit);
+    finding->summary =
+        arena_printf(arena, "%s finished runs hit it, first %s.%s", rate_phrase(arena, rate),
+                     place_when(arena, &FIRST(*equal)->place),
+                     follows_outer ? " When the outer limit changed, it changed too." : "");
     finding->cause = "One setting probably feeds both the inner limit (turns per call) and the "
                      "outer limit (rounds per task), which need very different values.";
     finding->fix = finding->is_resolved
                        ? "The two limits differ again. Add a test that keeps them apart."
                        : "Give the agent's turn limit a setting of its own, and raise it.";
-    finding->chart = chart_usage(analysis, group, series, equal, "inner = outer");
-    finding->turn_limit = limit;
-    member_set_integer(finding->data, "limit", limit);
+    finding->chart = chart_usage(equal, "inner = outer");
+    member_set_integer(finding->data, "limit", finding->turn_limit);
     member_set_integer(finding->data, "hits", rate.hits);
     member_set_integer(finding->data, "runs", rate.total);
-    diagnosis_cite_hits(analysis, finding, equal, 1);
-    diagnosis_cite_outer_limit(analysis, finding, equal);
-    diagnosis_cite_last(analysis, finding, &conflation->later, "after");
-    diagnosis_cite_hits(analysis, finding, equal, MOST_RUNS_CITED);
+    cite_hits(finding, equal, 1);
+    cite_outer_limit(finding, equal);
+    cite_last(finding, later, "after");
+    cite_hits(finding, equal, MOST_RUNS_CITED);
 }
 
-/* Two limits can be the same by chance, so it takes many hits, or both changing together. */
-static void judge_conflation(struct analysis *analysis, struct run_group *group,
-                             const struct runs *series, const struct conflation *conflation)
+static void find_conflated_limits(const struct runs *series)
 {
-    const struct rate rate = runs_hit_rate(&conflation->equal);
-
-    if (rate.hits < LEAST_HITS ||
-        (rate_share(rate) <= alarming_share && !conflation->follows_outer))
-        return;
-    run_group_explain(analysis->arena, group, &conflation->equal);
-    if (runs_are_shown(analysis, &conflation->equal))
-        report_conflation(analysis, group, series, conflation);
-}
-
-static void find_conflated_limits(struct analysis *analysis, struct run_group *group,
-                                  const struct runs *series)
-{
-    struct conflation conflation = { 0 };
+    struct runs equal = { 0 };
+    struct runs later = { 0 };
 
     for (size_t i = 0; i < series->count; i++) {
         struct run *run = series->items[i];
+        struct runs *list = run->limit == run->outer_limit ? &equal : &later;
 
-        if (!is_known(run_known_limit(run)) || !is_known(run->outer_limit) ||
-            run_group_has_explained(group, run))
+        if (!run_has_limit(run) || !is_known(run->outer_limit) || run->is_explained)
             continue;
-        if (run->limit != run->outer_limit) {
-            *ARRAY_PUSH(analysis->arena, &conflation.later) = run;
-            continue;
+        if (list == &equal && later.count > 0) {
+            judge_conflation(&equal, &later);
+            equal = later = (struct runs){ 0 };
         }
-        if (conflation.later.count > 0) {
-            judge_conflation(analysis, group, series, &conflation);
-            conflation = (struct conflation){ 0 };
-        }
-        if (conflation.equal.count > 0 && runs_last(&conflation.equal)->limit != run->limit)
-            conflation.follows_outer = true;
-        *ARRAY_PUSH(analysis->arena, &conflation.equal) = run;
+        *ARRAY_PUSH(run->group->arena, list) = run;
     }
-    judge_conflation(analysis, group, series, &conflation);
+    judge_conflation(&equal, &later);
+}
+
+static void cite_setting(struct finding *finding, const struct group *group)
+{
+    const struct mention *setting = group->setting ? group->setting->mention : NULL;
+
+    if (setting)
+        finding_add_evidence(group->arena, finding, setting->file, setting->line,
+                             arena_printf(group->arena, "%s is %s", setting->key, setting->value));
 }
 
 /* Only a count in the limit's own unit can show it. A run that was stopped may count one more. */
@@ -114,82 +103,64 @@ static bool went_past(const struct run *run)
     return run->used > run->limit + run_was_stopped(run);
 }
 
-static const struct run *furthest_past(const struct runs *past)
+static bool tests_enforcement(const struct run *run)
 {
-    const struct run *furthest = runs_first(past);
-
-    for (size_t i = 1; i < past->count; i++) {
-        if (past->items[i]->used - past->items[i]->limit > furthest->used - furthest->limit)
-            furthest = past->items[i];
-    }
-    return furthest;
+    return went_past(run) || (run_was_stopped(run) && run->outcome);
 }
 
-static void report_unenforced(struct analysis *analysis, struct run_group *group,
-                              const struct runs *series, const struct runs *past,
-                              bool is_enforced_again)
+static void find_unenforced_limit(struct group *group, const struct runs *series)
 {
-    struct arena *arena = analysis->arena;
-    const struct run *furthest = furthest_past(past);
-    struct finding *finding =
-        diagnosis_begin(analysis, group, "turn-limit-not-enforced", past, NULL);
+    struct arena *arena = group->arena;
+    const struct runs past = runs_where(series, went_past);
     int64_t extra_turns = 0;
 
-    for (size_t i = 0; i < past->count; i++)
-        extra_turns += past->items[i]->used - past->items[i]->limit;
-    finding->is_resolved = is_enforced_again;
-    finding->is_suspected = furthest->limit_basis == LIMIT_CONFIGURED || past->count == 1;
+    if (!runs_are_shown(&past))
+        return;
+    const struct runs tests = runs_where(series, tests_enforcement);
+    const struct run *furthest = FIRST(past);
+    struct finding *finding = diagnosis_begin(group, "not-enforced", &past, NULL);
+
+    for (size_t i = 0; i < past.count; i++) {
+        extra_turns += past.items[i]->used - past.items[i]->limit;
+        if (past.items[i]->used - past.items[i]->limit > furthest->used - furthest->limit)
+            furthest = past.items[i];
+    }
+    finding->is_resolved = !went_past(LAST(tests));
+    finding->is_suspected = furthest->limit_basis == LIMIT_CONFIGURED || past.count == 1;
     finding->title = arena_printf(arena, "The turn limit%s, %" PRId64 ", is not enforced",
-                                  run_group_where(analysis, group), furthest->limit);
+                                  group->where, furthest->limit);
     finding->summary = arena_printf(arena, "%s runs went past it, the furthest to %s. It began %s.",
-                                    phrase_of(arena, (int64_t)past->count, (int64_t)series->count),
+                                    phrase_of(arena, (int64_t)past.count, (int64_t)series->count),
                                     phrase_count(arena, furthest->used, "turn"),
-                                    place_when(arena, &runs_first(past)->place));
+                                    place_when(arena, &FIRST(past)->place));
     finding->cost =
         arena_printf(arena, "%s beyond the limit.", phrase_count(arena, extra_turns, "turn"));
     finding->cause = "The setting does not reach the agent, or the turns are counted in another "
                      "unit than the limit.";
-    finding->fix = is_enforced_again ? "It is over: a later run was stopped at the limit."
-                                     : "Pass the limit on the call itself, as --max-turns or the "
-                                       "SDK's max_turns option. If the count is the "
-                                       "agent's num_turns, record it with turns_basis upper_bound.";
-    finding->chart = chart_usage(analysis, group, series, NULL, NULL);
+    finding->fix =
+        finding->is_resolved
+            ? "It is over: a later run was stopped at the limit."
+            : "Pass the limit on the call itself, as --max-turns or the SDK's max_turns option. If "
+              "the count is the agent's num_turns, record it with turns_basis upper_bound.";
+    finding->chart = chart_usage(series, NULL);
     finding->turn_limit = furthest->limit;
     member_set_integer(finding->data, "limit", furthest->limit);
-    member_set_integer(finding->data, "runs_over", (int64_t)past->count);
+    member_set_integer(finding->data, "runs_over", (int64_t)past.count);
     member_set_integer(finding->data, "most_turns", furthest->used);
-    diagnosis_cite_run(analysis, finding, furthest, "the furthest");
-    diagnosis_cite_setting(analysis, finding, group);
-    for (size_t i = 0; i < past->count && i < MOST_RUNS_CITED; i++)
-        diagnosis_cite_run(analysis, finding, past->items[i], "past it");
-}
-
-static void find_unenforced_limit(struct analysis *analysis, struct run_group *group,
-                                  const struct runs *series)
-{
-    struct runs past = { 0 };
-    bool is_enforced_again = false;
-
-    for (size_t i = 0; i < series->count; i++) {
-        struct run *run = series->items[i];
-
-        if (went_past(run))
-            *ARRAY_PUSH(analysis->arena, &past) = run;
-        if (went_past(run) || (run_was_stopped(run) && run->outcome))
-            is_enforced_again = !went_past(run);
-    }
-    if (runs_are_shown(analysis, &past))
-        report_unenforced(analysis, group, series, &past, is_enforced_again);
+    cite_run(finding, furthest, "the furthest");
+    cite_setting(finding, group);
+    for (size_t i = 0; i < past.count && i < MOST_RUNS_CITED; i++)
+        cite_run(finding, past.items[i], "past it");
 }
 
 /* The setting as it stands, or where several limits are in use at once, the lowest that bites. */
-static int64_t limit_in_force(const struct run_group *group, const struct runs *series)
+static int64_t limit_in_force(const struct group *group)
 {
-    const struct runs recent = runs_latest(series, RECENT_RUNS);
+    const struct runs recent = runs_latest(group->main_series, RECENT_RUNS);
     int64_t limit = UNKNOWN;
 
     if (group->setting || group->measure->is_time)
-        return run_group_limit(group);
+        return group_limit(group);
     for (size_t i = 0; i < recent.count; i++) {
         if (run_was_stopped(recent.items[i]))
             limit = smaller_known(limit, recent.items[i]->limit);
@@ -198,16 +169,11 @@ static int64_t limit_in_force(const struct run_group *group, const struct runs *
         if (recent.items[i]->limit == limit && i + 2 >= recent.count)
             return limit;
     }
-    return runs_latest_limit(series);
-}
-
-static double chance_if_healthy(const struct advice *advice, int64_t limit)
-{
-    return survival_above_p(&advice->needed, limit, HEALTHY_HIT_SHARE);
+    return runs_latest_limit(group->main_series);
 }
 
 /* One cause is one finding, but one too uncertain to alert must not hide one that can. */
-static bool is_told_already(const struct run_group *group, double p)
+static bool is_told_already(const struct group *group, double p)
 {
     for (size_t i = 0; i < group->findings.count; i++) {
         const struct finding *finding = group->findings.items[i];
@@ -216,32 +182,6 @@ static bool is_told_already(const struct run_group *group, double p)
             return true;
     }
     return false;
-}
-
-static struct runs runs_under(struct arena *arena, const struct runs *runs, int64_t limit)
-{
-    struct runs under = { 0 };
-
-    for (size_t i = 0; i < runs->count; i++) {
-        if (runs->items[i]->measure->is_time ? limits_are_alike(runs->items[i]->limit, limit)
-                                             : runs->items[i]->limit == limit)
-            *ARRAY_PUSH(arena, &under) = runs->items[i];
-    }
-    return under;
-}
-
-/* A drop or a rise that is over says nothing of what the limit has to allow now. */
-static struct runs runs_to_judge(struct arena *arena, const struct run_group *group,
-                                 const struct runs *series)
-{
-    const struct runs latest = runs_latest(series, MOST_RUNS_JUDGED);
-    struct runs judged = { 0 };
-
-    for (size_t i = 0; i < latest.count; i++) {
-        if (!run_group_has_explained(group, latest.items[i]))
-            *ARRAY_PUSH(arena, &judged) = latest.items[i];
-    }
-    return judged;
 }
 
 /* One timeout's duration may be a fluke, so a limit that no record states must recur. */
@@ -259,76 +199,88 @@ static bool is_established(const struct runs *under, int64_t limit)
     return stopped_there >= LEAST_HITS;
 }
 
-static void judge_low_limit(struct analysis *analysis, struct run_group *group,
-                            const struct runs *judged, const struct advice *advice, int64_t limit)
+static struct finding *report_low_limit(struct group *group, const struct runs *under,
+                                        const struct advice *advice, int64_t limit)
 {
-    struct arena *arena = analysis->arena;
+    struct arena *arena = group->arena;
     const struct measure *measure = group->measure;
-    const struct shortfall shortfall = shortfall_at(&advice->needed, limit);
-    const struct runs under = runs_under(arena, judged, limit);
-    const struct rate rate = runs_hit_rate(&under);
-    /* Where longer tasks get more time, fewer runs time out than the estimate says. */
-    const double least_share = measure->is_time
-                                   ? fmin(shortfall.interval.low, rate_interval(rate).low)
-                                   : shortfall.interval.low;
-
-    if (least_share <= TOO_LOW_SHARE || (measure->is_time && !is_established(&under, limit)))
-        return;
+    const double share = shortfall_at(&advice->needed, limit).share;
+    const struct rate rate = runs_hit_rate(under);
     /* The usual time limit wavers from night to night, and the id must not. */
-    struct finding *finding = diagnosis_begin(analysis, group, measure->too_low_rule, &under,
+    struct finding *finding = diagnosis_begin(group, "too-low", under,
                                               measure->is_time ? "" : phrase_number(arena, limit));
     struct row *data = row_of_object(arena, finding->data);
 
     /* It rests on what runs needed, not on their order or their limits. */
-    finding->caveat = diagnosis_hits_caveat(&under);
-    if (least_share > share_for_warning)
-        finding->severity = least_share > share_for_error ? SEVERITY_ERROR : SEVERITY_WARNING;
-    finding->p = chance_if_healthy(advice, limit);
+    finding->caveat = inferred_hits_caveat(under);
     finding->title =
-        arena_printf(arena, "The %s%s, %s, is too low for %s of runs", measure->name,
-                     run_group_where(analysis, group), measure_phrase(arena, measure, limit),
-                     phrase_percent(arena, shortfall.share));
+        arena_printf(arena, "The %s limit%s, %s, is too low for %s of runs", measure->kind,
+                     group->where, amount_phrase(group, limit), phrase_percent(arena, share));
     finding->summary =
         arena_printf(arena, "%s need more than %s. %s",
                      phrase_capitalised(arena, shortfall_phrase(arena, &advice->needed, limit)),
                      phrase_count(arena, limit, measure->unit),
                      rate.total > 0 ? arena_printf(arena, "Under this limit, %s hit it.",
-                                                   phrase_of(arena, rate.hits, rate.total))
+                                                   rate_phrase(arena, rate))
                                     : "No run has had this limit yet.");
     finding->fix = advice_sentence(arena, advice);
-    finding->chart = advice_chart(arena, advice, finding->subject, measure->axis, limit);
+    finding->chart = advice_chart(arena, advice, group->name, measure->axis, limit);
     finding->turn_limit = measure->is_time ? UNKNOWN : limit;
-    row_amount(data, measure, "limit", NULL, limit);
+    row_amount(data, group, "limit", NULL, limit);
     member_set_integer(finding->data, "runs", advice->needed.count);
     member_set_integer(finding->data, "hits", rate.hits);
-    member_set_real(finding->data, "share_needing_more", shortfall.share);
-    row_amount(data, measure, "recommended_limit", NULL, advice->limit);
-    diagnosis_cite_setting(analysis, finding, group);
-    diagnosis_cite_hits(analysis, finding, &under, MOST_RUNS_CITED);
-    diagnosis_cite_last(analysis, finding, judged, "latest");
+    member_set_real(finding->data, "share_needing_more", share);
+    row_amount(data, group, "recommended_limit", NULL, advice->limit);
+    cite_setting(finding, group);
+    cite_hits(finding, under, MOST_RUNS_CITED);
+    return finding;
 }
 
-static void find_low_limit(struct analysis *analysis, struct run_group *group)
+static void find_low_limit(struct group *group)
 {
-    const struct runs *series = run_group_main_series(group);
-    const struct runs judged = runs_to_judge(analysis->arena, group, series);
-    const struct advice advice = runs_advice(analysis->arena, group->measure, &judged);
-    const int64_t limit = limit_in_force(group, series);
+    const bool is_time = group->measure->is_time;
+    const int64_t limit = limit_in_force(group);
+    const struct runs latest = runs_latest(group->main_series, MOST_RUNS_JUDGED);
+    struct runs judged = { 0 };
+    struct runs under = { 0 };
+
+    for (size_t i = 0; i < latest.count; i++) {
+        struct run *run = latest.items[i];
+
+        /* A drop or a rise that is over says nothing of what the limit has to allow now. */
+        if (run->is_explained)
+            continue;
+        *ARRAY_PUSH(group->arena, &judged) = run;
+        if (is_time ? limits_are_alike(run->limit, limit) : run->limit == limit)
+            *ARRAY_PUSH(group->arena, &under) = run;
+    }
+    const struct advice advice = runs_advice(group->arena, group->measure, &judged);
 
     /* Beyond the longest run, the curve cannot say how many would need more. */
-    if (!is_known(limit) || limit > advice.needed.longest || advice.kind == ADVICE_TOO_FEW_RUNS ||
-        is_told_already(group, chance_if_healthy(&advice, limit)))
+    if (!is_known(limit) || limit > advice.needed.longest || advice.kind == ADVICE_TOO_FEW_RUNS)
         return;
-    judge_low_limit(analysis, group, &judged, &advice, limit);
+    const double p = survival_above_p(&advice.needed, limit, healthy_share);
+    /* Where longer tasks get more time, fewer runs time out than the estimate says. */
+    const double least_share = fmin(shortfall_at(&advice.needed, limit).interval.low,
+                                    is_time ? rate_interval(runs_hit_rate(&under)).low : 1);
+
+    if (least_share <= TOO_LOW_SHARE || is_told_already(group, p) ||
+        (is_time && !is_established(&under, limit)))
+        return;
+    struct finding *finding = report_low_limit(group, &under, &advice, limit);
+
+    finding->p = p;
+    if (least_share > healthy_share)
+        finding->severity = least_share > share_for_error ? SEVERITY_ERROR : SEVERITY_WARNING;
+    cite_last(finding, &judged, "latest");
 }
 
-static const struct figure_kind hit_figure = { "Hit the turn limit", UNIT_SHARE, "finished run",
-                                               LOWER_IS_BETTER, 10 };
-static const struct figure_kind runs_figure = { "Runs under a limit", UNIT_COUNT, NULL,
-                                                NEITHER_IS_BETTER, 60 };
-
-static void count_figures(struct analysis *analysis, const struct run_groups *groups)
+static void count_figures(struct analysis *analysis, const struct groups *groups)
 {
+    static const struct figure_kind hit_figure = { "Hit the turn limit", UNIT_SHARE, "finished run",
+                                                   LOWER_IS_BETTER, 10 };
+    static const struct figure_kind runs_figure = { "Runs under a limit", UNIT_COUNT, NULL,
+                                                    NEITHER_IS_BETTER, 60 };
     struct arena *arena = analysis->arena;
     struct figure *hits = figures_add(arena, &analysis->figures, &hit_figure);
     struct figure *runs = figures_add(arena, &analysis->figures, &runs_figure);
@@ -344,16 +296,8 @@ static void count_figures(struct analysis *analysis, const struct run_groups *gr
     }
 }
 
-/* Most subagents, and most chats of older versions, have no limit at all. */
-static bool is_limited(const struct run_group *group)
-{
-    if (!runs_first(&group->all)->is_from_transcript || text_equal(group->path, "headless"))
-        return true;
-    return is_known(run_group_limit(group)) || runs_hit_rate(&group->all).hits > 0;
-}
-
 /* Runs that record only their success say nothing of a limit, and "0% hit it" would mislead. */
-static bool rest_on_success_alone(const struct run_groups *groups)
+static bool rest_on_success_alone(const struct groups *groups)
 {
     bool has_success = false;
 
@@ -369,12 +313,21 @@ static bool rest_on_success_alone(const struct run_groups *groups)
     return has_success;
 }
 
-static bool is_shown(const struct run_group *group)
+/* Most subagents, and most chats of older versions, have no limit at all. */
+static bool is_limited(const struct group *group)
+{
+    if (group->measure->is_time)
+        return is_known(runs_latest_limit(&group->all));
+    return !FIRST(group->all)->is_from_transcript || text_equal(group->path, "headless") ||
+           is_known(group_limit(group)) || runs_hit_rate(&group->all).hits > 0;
+}
+
+static bool is_shown(const struct group *group)
 {
     return group->shown.count > 0;
 }
 
-static void keep_groups(struct run_groups *groups, bool (*is_kept)(const struct run_group *))
+static void keep_groups(struct groups *groups, bool (*is_kept)(const struct group *))
 {
     size_t kept = 0;
 
@@ -385,71 +338,46 @@ static void keep_groups(struct run_groups *groups, bool (*is_kept)(const struct 
     groups->count = kept;
 }
 
-static void diagnose_the_rest(struct analysis *analysis, const struct run_groups *groups)
+/* Leaves the groups that the report shows. */
+static void diagnose(struct arena *arena, struct groups *groups)
 {
     struct scans scans = { 0 };
 
+    find_drops(arena, groups);
+    keep_groups(groups, is_shown);
     for (size_t i = 0; i < groups->count; i++) {
-        struct run_group *group = groups->items[i];
+        struct group *group = groups->items[i];
 
-        for (size_t clock = 0; clock < COUNT_OF(group->by_clock); clock++) {
-            find_conflated_limits(analysis, group, &group->by_clock[clock]);
-            find_unenforced_limit(analysis, group, &group->by_clock[clock]);
-            find_rising_hits(analysis, group, &group->by_clock[clock], &scans);
+        for (size_t clock = 0; !group->measure->is_time && clock <= CLOCK_NONE; clock++) {
+            find_conflated_limits(&group->by_clock[clock]);
+            find_unenforced_limit(group, &group->by_clock[clock]);
+            find_rising_hits(&group->by_clock[clock], &scans);
         }
-        find_low_limit(analysis, group);
+        find_low_limit(group);
     }
-    scans_weigh(analysis->arena, &scans);
-}
-
-/* Leaves the groups that the report shows. */
-static struct configured_limits diagnose_turns(struct analysis *analysis, struct run_groups *groups)
-{
-    if (groups->count == 0)
-        return (struct configured_limits){ 0 };
-    const struct configured_limits limits = run_groups_configure(analysis, groups);
-
-    keep_groups(groups, is_limited);
-    if (!rest_on_success_alone(groups))
-        count_figures(analysis, groups);
-    else if (limits.all.count == 0)
-        groups->count = 0;
-    find_drops(analysis, groups);
-    keep_groups(groups, is_shown);
-    diagnose_the_rest(analysis, groups);
-    return limits;
-}
-
-static bool has_time_limit(const struct run_group *group)
-{
-    return is_known(runs_latest_limit(&group->all));
-}
-
-static void diagnose_time(struct analysis *analysis, struct run_groups *groups)
-{
-    keep_groups(groups, has_time_limit);
-    find_drops(analysis, groups);
-    keep_groups(groups, is_shown);
-    for (size_t i = 0; i < groups->count; i++) {
-        struct run_group *group = groups->items[i];
-        const struct runs recent = runs_latest(run_group_main_series(group), USUAL_RUNS);
-
-        group->usual_limit = runs_usual_limit(analysis->arena, &recent);
-        find_low_limit(analysis, group);
-    }
+    scans_weigh(arena, &scans);
 }
 
 int analyze_turn_limits(struct analysis *analysis, struct error *err)
 {
-    struct run_groups groups = { 0 };
-    struct run_groups timed = { 0 };
+    struct groups groups = { 0 };
+    struct groups timed = { 0 };
+    struct configured_limits limits = { 0 };
 
-    if (run_groups_load(analysis, &measure_of_turns, &groups, err) < 0 ||
-        run_groups_load(analysis, &measure_of_time, &timed, err) < 0)
+    if (groups_load(analysis, &measure_of_turns, &groups, err) < 0 ||
+        groups_load(analysis, &measure_of_time, &timed, err) < 0)
         return -1;
-    const struct configured_limits limits = diagnose_turns(analysis, &groups);
-
-    diagnose_time(analysis, &timed);
+    if (groups.count > 0) {
+        limits = groups_configure(analysis, &groups);
+        keep_groups(&groups, is_limited);
+        if (!rest_on_success_alone(&groups))
+            count_figures(analysis, &groups);
+        else if (limits.count == 0)
+            groups.count = 0;
+    }
+    keep_groups(&timed, is_limited);
+    diagnose(analysis->arena, &groups);
+    diagnose(analysis->arena, &timed);
     if (groups.count > 0 || timed.count > 0)
         turn_limits_add_section(analysis, &groups, &timed, &limits);
     return 0;

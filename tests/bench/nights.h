@@ -38,6 +38,12 @@ struct nights {
     struct strings alerted_ids;
 };
 
+/* Uniform between 0 and 1, and never either. */
+static inline double generator_fraction(struct generator *generator)
+{
+    return ((double)(generator_next(generator) >> 12) + 0.5) * 0x1p-52;
+}
+
 /* The Box-Muller transform. */
 static double draw_normal(struct generator *generator)
 {

@@ -127,16 +127,21 @@ static struct part plain_strongest(const struct stretch *stretch)
     return best;
 }
 
+static double fraction(struct generator *generator)
+{
+    return generator_below(generator, 1000000) / 1e6;
+}
+
 /* Few distinct values, so that candidates tie; and one part at another level. */
 static void fill_with_episode(struct generator *generator, double *values, uint32_t count,
                               enum series_kind kind)
 {
     const size_t start = generator_below(generator, count);
     const size_t end = start + generator_below(generator, 35);
-    const double levels[] = { generator_fraction(generator), generator_fraction(generator) };
+    const double levels[] = { fraction(generator), fraction(generator) };
 
     for (size_t i = 0; i < count; i++) {
-        const double value = levels[i >= start && i < end] + generator_fraction(generator);
+        const double value = levels[i >= start && i < end] + fraction(generator);
 
         values[i] = floor(kind == SERIES_RATES ? value : 3 * value);
     }

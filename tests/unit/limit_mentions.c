@@ -12,7 +12,7 @@ static struct mentions find(struct arena *arena, const char *path, const char *t
 {
     const struct strings keys = text_split(arena, "max_turns,step_limit", ',');
 
-    return mentions_find(arena, path, text, &keys, NULL);
+    return mentions_find(arena, path, text, &keys, &(struct strings){ 0 });
 }
 
 static void check(struct arena *arena, const struct example *examples, size_t count)

@@ -20,7 +20,7 @@ static void find_limits(struct arena *arena, const char *path, const char *conte
 
         REQUIRE(mention->line >= 1 && mention->line <= lines);
         REQUIRE(mention->key && mention->name && mention->value && mention->scope);
-        mention_limit(mention);
+        REQUIRE(mention->limit == smaller_known(mention->number, mention->cap));
     }
 }
 

@@ -32,21 +32,11 @@ struct culprit_question {
     bool has_recovered; /* a higher limit was seen since */
 };
 
-/* A place where the limit is set. */
-struct site {
-    const char *file;
-    int64_t line;
-    const char *key;
-    const char *value;    /* a number, or a short expression */
-    bool is_command;      /* see struct mention */
-    bool follows_suspect; /* it is the first suspect's line, or takes its value from that */
-};
-
 struct suspect {
     const char *commit; /* the full hash */
     const char *subject;
     int64_t time_ms;
-    struct site site;      /* as that commit left it; the value is NULL if it was removed */
+    struct mention site;   /* as that commit left it; the value is NULL if it was removed */
     const char *old_value; /* NULL for a cap or a setting that was added */
     const char *reason;    /* as a clause: "it replaces the old limit, 50, with …" */
 };
@@ -56,7 +46,7 @@ struct culprit {
     bool is_found;                  /* the first one's diff accounts for the old or the new limit */
     const char *note;               /* a sentence on why there is none and what to try, or NULL */
     const char *fix_commit;         /* the one that put the limit back, or NULL */
-    ARRAY(struct site) leftovers;   /* where the first suspect's value still applies */
+    struct mentions leftovers;      /* where the first suspect's value still applies */
     int64_t old_limit;              /* in the unit of the code */
 };
 

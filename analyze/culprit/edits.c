@@ -8,14 +8,6 @@ enum {
     MOST_RENAMED = 400     /* each is compared with each */
 };
 
-/* A deleted and an added file that may be one. */
-struct rename {
-    struct repo_change *from;
-    struct repo_change *to;
-    int similarity;
-    int64_t order; /* settles a tie */
-};
-
 enum likeness {
     SAME_FILE = 1 << 0,
     SAME_KEY = 1 << 1,
@@ -44,13 +36,12 @@ static const unsigned pairings[] = {
 /* NULL unless the file came or went, and sets a limit. */
 static git_hashsig *signature_of(struct scanner *scanner, const struct repo_change *change)
 {
-    const bool is_added = git_oid_is_zero(&change->before);
-    const git_oid *id = is_added ? &change->after : &change->before;
+    const git_oid *id = git_oid_is_zero(&change->before) ? &change->after : &change->before;
     git_hashsig *signature = NULL;
     git_blob *blob = NULL;
 
-    if ((is_added || git_oid_is_zero(&change->after)) && file_counts(change->path, false) &&
-        scanner_blob(scanner, change->path, id).count > 0 &&
+    if ((id == &change->after || git_oid_is_zero(&change->after)) &&
+        file_counts(change->path, false) && scanner_blob(scanner, change->path, id).count > 0 &&
         git_blob_lookup(&blob, scanner->repo->git, id) == 0)
         git_hashsig_create(&signature, git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob),
                            GIT_HASHSIG_SMART_WHITESPACE | GIT_HASHSIG_ALLOW_SMALL_FILES);
@@ -64,44 +55,33 @@ static bool can_become(const struct repo_change *from, const struct repo_change 
            git_oid_is_zero(&to->before) && file_syntax_of(from->path) == file_syntax_of(to->path);
 }
 
-static int most_similar_first(const void *a, const void *b)
-{
-    const struct rename *left = a;
-    const struct rename *right = b;
-    const int order = compare_integers(right->similarity, left->similarity);
-
-    return order ? order : compare_integers(left->order, right->order);
-}
-
 /* Turns a deleted and an added file that are much alike into one change, under the new path. */
 static void join_renames(struct scanner *scanner, const struct repo_changes *changes)
 {
     struct repo_change *files[MOST_RENAMED];
     git_hashsig *signatures[MOST_RENAMED];
     size_t count = 0;
-    ARRAY(struct rename) renames = { 0 };
 
     for (size_t i = 0; i < changes->count && count < MOST_RENAMED; i++) {
         files[count] = &changes->items[i];
         signatures[count] = signature_of(scanner, files[count]);
         count += signatures[count] != NULL;
     }
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < count; j++) {
-            if (can_become(files[i], files[j]))
-                *ARRAY_PUSH(scanner->arena, &renames) =
-                    (struct rename){ files[i], files[j],
-                                     git_hashsig_compare(signatures[i], signatures[j]),
-                                     (int64_t)(i * count + j) };
-        }
-    }
-    ARRAY_SORT(&renames, most_similar_first);
-    for (size_t i = 0; i < renames.count; i++) {
-        const struct rename *rename = &renames.items[i];
+    int *similarity = arena_array(scanner->arena, count * count, sizeof *similarity);
 
-        if (rename->similarity >= LEAST_SIMILARITY && can_become(rename->from, rename->to)) {
-            rename->to->before = rename->from->before;
-            rename->from->before = rename->from->after;
+    for (size_t pair = 0; pair < count * count; pair++) {
+        if (can_become(files[pair / count], files[pair % count]))
+            similarity[pair] =
+                git_hashsig_compare(signatures[pair / count], signatures[pair % count]);
+    }
+    /* The most similar pairs come first. */
+    for (int percent = 100; percent >= LEAST_SIMILARITY; percent--) {
+        for (size_t pair = 0; pair < count * count; pair++) {
+            if (similarity[pair] == percent &&
+                can_become(files[pair / count], files[pair % count])) {
+                files[pair % count]->before = files[pair / count]->before;
+                files[pair / count]->before = (git_oid){ { 0 } };
+            }
         }
     }
     while (count > 0)

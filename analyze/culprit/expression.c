@@ -102,17 +102,6 @@ struct token_span expression_branch(struct token_span expression, struct token_s
 
 static struct quantity evaluate(struct token_span file, struct token_span span, int depth);
 
-static bool is_definition(const struct token *token)
-{
-    if (token->kind != TOKEN_WORD || (token_is(token - 1, ".") && !token->starts_line))
-        return false;
-    if (name_is_constant(token->text) || token_is_any(token - 1, "const val"))
-        return true;
-    if (token->opener && token_is(token->opener, "("))
-        return token_is_parameter(token);
-    return token->starts_line && token_is(token + 1, "=");
-}
-
 /* The keyword of the last function that begins before the token. */
 static const struct token *function_of(const struct token *token)
 {
@@ -121,12 +110,21 @@ static const struct token *function_of(const struct token *token)
     return token;
 }
 
-static bool is_visible(const struct token *definition, const struct token *name)
+/* Whether the token, which is spelt like the name, defines it where it is used. */
+static bool defines(const struct token *token, const struct token *name)
 {
-    if (name_is_constant(name->text) ||
-        (token_line_start(definition)->column == 0 && !definition->opener))
+    const bool is_argument = token->opener && token_is(token->opener, "(");
+    const bool is_assigned =
+        is_argument ? token_is_parameter(token) : token->starts_line && token_is(token + 1, "=");
+
+    if (token->kind != TOKEN_WORD || (token_is(token - 1, ".") && !token->starts_line))
+        return false;
+    if (name_is_constant(name->text))
         return true;
-    return definition < name && function_of(definition) == function_of(name);
+    if (!is_assigned && !token_is_any(token - 1, "const val"))
+        return false;
+    return (token_line_start(token)->column == 0 && !token->opener) ||
+           (token < name && function_of(token) == function_of(name));
 }
 
 /* A name that is defined twice has no one value. */
@@ -139,12 +137,11 @@ static struct quantity look_up(struct token_span file, const struct token *name,
     const bool is_member = !name_is_constant(name->text) && token_is_any(name - 1, ". ?.");
 
     for (const struct token *token = file.first; !is_member && token < file.end; token++) {
-        if (token == name || !token_is(token, name->text) || !is_definition(token) ||
-            !is_visible(token, name))
+        if (token == name || !token_is(token, name->text) || !defines(token, name))
             continue;
         const struct token_span value = expression_assigned_to(token);
 
-        if (value.first < value.end && (name < value.first || name >= value.end)) {
+        if (!tokens_are_empty(value) && (name < value.first || name >= value.end)) {
             definition = token;
             definitions++;
         }
@@ -236,9 +233,9 @@ static struct quantity calculate(struct quantity left, char sign, struct quantit
         return result;
     if (sign == '*')
         result.number = left.number * right.number;
-    else if (sign == '/' && right.number > 0)
-        result.number = left.number / right.number;
-    else if (sign != '/')
+    else if (sign == '/')
+        result.number = right.number > 0 ? left.number / right.number : UNKNOWN;
+    else
         result.number = sign == '+' ? left.number + right.number : left.number - right.number;
     if (result.number < 0 || result.number > LARGEST_NUMBER)
         result.number = UNKNOWN;
@@ -247,11 +244,6 @@ static struct quantity calculate(struct quantity left, char sign, struct quantit
 
 int64_t literal_number(const char *text)
 {
-    static const struct {
-        const char *text;
-        int64_t factor;
-    } suffixes[] = { { "", 1 },      { ".0", 1 },  { "s", 1 },   { "m", 60 }, { "h", 3600 },
-                     { "usize", 1 }, { "u32", 1 }, { "u64", 1 }, { "L", 1 } };
     int64_t number = 0;
 
     if (!is_digit(*text))
@@ -260,11 +252,11 @@ int64_t literal_number(const char *text)
         if (*text != '_')
             number = 10 * number + (*text - '0');
     }
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        if (text_equal(text, suffixes[i].text) && number * suffixes[i].factor <= LARGEST_NUMBER)
-            return number * suffixes[i].factor;
-    }
-    return UNKNOWN;
+    if (text_equal(text, "m") || text_equal(text, "h"))
+        number *= *text == 'm' ? 60 : 3600;
+    else if (*text && !is_listed(text, strlen(text), ".0 s usize u32 u64 L"))
+        return UNKNOWN;
+    return number <= LARGEST_NUMBER ? number : UNKNOWN;
 }
 
 /* Without operators: a literal, a name, a call, a subscript or `${...}`. */

@@ -44,28 +44,28 @@ static enum file_kind kind_of_folder(const char *name)
     return is_listed(name, strlen("dist-"), "dist- dist_") ? FILE_DATA : FILE_SOURCE;
 }
 
-static bool has_any(const char *text, const char *const *parts)
+static bool has_any(const char *text, const char *list)
 {
-    while (*parts && !strstr(text, *parts))
-        parts++;
-    return *parts != NULL;
+    for (size_t length = 0; *list; list += length + (list[length] == ' ')) {
+        length = strcspn(list, " ");
+        for (const char *at = strchr(text, *list); at; at = strchr(at + 1, *list)) {
+            if (strncmp(at, list, length) == 0)
+                return true;
+        }
+    }
+    return false;
 }
 
 enum file_kind file_kind_of(const char *path)
 {
-    static const char *const workflows[] = { ".github/workflows/", ".github/actions/",
-                                             ".gitlab-ci",         ".circleci/",
-                                             ".buildkite/",        "azure-pipelines",
-                                             "Jenkinsfile",        NULL };
-    static const char *const agents[] = { "agent",  "commands/", "skills/", "prompts/",
-                                          "modes/", "SKILL.",    NULL };
-    static const char *const tests[] = { "_test.", ".test.",    ".spec.",   "_spec.",    "Test.",
-                                         "Tests.", "conftest.", "tests.rs", ".stories.", NULL };
-    static const char *const documents[] = { ".example", ".sample", "README", "CHANGELOG",
-                                             ".rst",     ".txt",    NULL };
-    static const char *const data[] = { ".min.",     "-lock.",      ".traj",
-                                        ".log.",     "result.json", "results.json",
-                                        "bundle.js", ".generated.", NULL };
+    static const char workflows[] = ".github/workflows/ .github/actions/ .gitlab-ci .circleci/ "
+                                    ".buildkite/ azure-pipelines Jenkinsfile";
+    static const char agents[] = "agent commands/ skills/ prompts/ modes/ SKILL.";
+    static const char tests[] =
+        "_test. .test. .spec. _spec. Test. Tests. conftest. tests.rs .stories.";
+    static const char documents[] = ".example .sample README CHANGELOG .rst .txt";
+    static const char data[] =
+        ".min. -lock. .traj .log. result.json results.json bundle.js .generated.";
     const enum syntax syntax = file_syntax_of(path);
     const char *name = path;
 
@@ -88,18 +88,4 @@ enum file_kind file_kind_of(const char *path)
 bool file_counts(const char *path, bool is_folder)
 {
     return (is_folder ? kind_of_folder(path_base(path)) : file_kind_of(path)) < FILE_TEST;
-}
-
-bool text_is_generated(const char *text)
-{
-    static const char *const marks[] = { "\n//# sourceMappingURL=",
-                                         "__webpack_require__(",
-                                         "\nvar __toESM =",
-                                         "\nvar __defProp =",
-                                         "\nObject.defineProperty(exports, \"__esModule\"",
-                                         "// @generated",
-                                         "// Code generated ",
-                                         NULL };
-
-    return has_any(text, marks);
 }

@@ -1,6 +1,7 @@
 /* Which commits can have lowered a limit, their edits, and what a name stands for in them. */
 #include "analyze/culprit/history.h"
 
+#include "base/map_record.h"
 #include "base/timestamp.h"
 
 enum {
@@ -85,20 +86,17 @@ static void list_by_time(struct history *history)
     log->count = kept;
 }
 
-static const char *commit_of(const struct scanner *scanner, const struct sighting *sighting)
-{
-    return sighting->commit ? repo_resolve(scanner->repo, scanner->arena, sighting->commit) : NULL;
-}
-
 static void list_commits(struct history *history)
 {
-    const char *good = commit_of(&history->scanner, &history->question->last_good);
-    const char *bad = commit_of(&history->scanner, &history->question->first_bad);
+    const struct repo *repo = history->scanner.repo;
+    struct arena *arena = history->scanner.arena;
+    const char *good = repo_resolve(repo, arena, history->question->last_good.commit);
+    const char *bad = repo_resolve(repo, arena, history->question->first_bad.commit);
     const char *range = history->question->settings->range;
     const char *dots = range ? strstr(range, "..") : NULL;
 
     if (dots)
-        list_range(history, arena_strndup(history->scanner.arena, range, (size_t)(dots - range)),
+        list_range(history, arena_strndup(arena, range, (size_t)(dots - range)),
                    dots + strspn(dots, "."));
     else if (good && bad && !text_equal(good, bad))
         list_range(history, good, bad);
@@ -153,9 +151,7 @@ static struct strings *files_setting(struct history *history, const char *name)
 
     for (char *joint = folded; (joint = strpbrk(joint, "_-"));)
         memmove(joint, joint + 1, strlen(joint));
-    if (!map_get(&history->files, folded))
-        map_put(arena, &history->files, folded, arena_alloc(arena, sizeof(struct strings)));
-    return map_get(&history->files, folded);
+    return map_record(arena, &history->files, folded, sizeof(struct strings));
 }
 
 static void remember(struct history *history, const char *file, const struct mention *mention)

@@ -23,7 +23,7 @@ struct scanner {
     const char *problem;      /* the first failure; after it no commit or tree is read */
 };
 
-/* None for a zero id, and for a blob that is missing, binary, huge or without a key. */
+/* None for a zero id, or a blob that is missing, binary, huge or without a key. Keeps the path. */
 struct mentions scanner_blob(struct scanner *scanner, const char *path, const git_oid *id);
 
 /* The id of a file in a commit or tree; zero if either is not there. */

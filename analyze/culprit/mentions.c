@@ -203,7 +203,6 @@ static void add_one(const struct reader *reader, const struct token *name, struc
     const struct token *place = reader->string ? reader->string : name;
     const struct quantity quantity = quantity_of(reader->file, value);
     const struct token *constant = quantity.constant;
-
     struct mention mention = {
         .file = arena_strdup(arena, reader->path),
         .line = line_of(reader, name),
@@ -388,6 +387,15 @@ static void read_tokens(const struct reader *reader, struct token_span span)
     }
 }
 
+/* Whether a bundler or another program wrote the text. */
+static bool is_generated(const char *text)
+{
+    return strstr(text, "\n//# sourceMappingURL=") || strstr(text, "__webpack_require__(") ||
+           strstr(text, "\nvar __toESM =") || strstr(text, "\nvar __defProp =") ||
+           strstr(text, "\nObject.defineProperty(exports, \"__esModule\"") ||
+           strstr(text, "// @generated") || strstr(text, "// Code generated ");
+}
+
 struct mentions mentions_find(struct arena *arena, const char *path, const char *text,
                               const struct strings *keys, const struct strings *aliases)
 {
@@ -407,7 +415,7 @@ struct mentions mentions_find(struct arena *arena, const char *path, const char 
     for (size_t i = 0; i < aliases->count; i++)
         has_alias = has_alias || strstr(text, aliases->items[i]);
     if (reader.syntax != SYNTAX_NONE && (has_alias || name_contains_any(text, keys)) &&
-        !text_is_generated(text)) {
+        !is_generated(text)) {
         reader.is_in_agent_code = text_runs_agent(text);
         reader.file = tokens_read(&scratch, text, reader.syntax);
         read_tokens(&reader, reader.file);

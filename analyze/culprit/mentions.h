@@ -75,9 +75,6 @@ bool file_counts(const char *path, bool is_folder);
 enum file_kind file_kind_of(const char *path);
 enum syntax file_syntax_of(const char *path);
 
-/* Whether a bundler or another program wrote the text. */
-bool text_is_generated(const char *text);
-
 /* Whether the word is in the list. Here and below, a list has spaces between its words. */
 bool is_listed(const char *word, size_t length, const char *list);
 

@@ -1,5 +1,6 @@
 /* The limits that a proposed change lowers, brings in or removes. */
 #include "analyze/culprit/history.h"
+#include "base/repo_tree.h"
 
 /* The tree that the change starts from. */
 struct base {
@@ -21,29 +22,23 @@ static int64_t new_limit(const struct edits *edits, const struct mention *mentio
     return UNKNOWN;
 }
 
-/* Whether it is a field of the class that the other mention lies in, or set by its constructor. */
-static bool is_field_for(const struct mention *field, const struct mention *use)
-{
-    static const char *const places[] = { "", ".__init__", ".constructor", NULL };
-    const size_t length = strcspn(use->scope, ".");
-
-    return length > 0 && strncmp(field->scope, use->scope, length) == 0 &&
-           text_is_one_of(field->scope + length, places) && text_equal(field->name, use->source);
-}
-
-/* What `self.x` or `this.x` is unless a caller says otherwise. */
+/* What `self.x` or `this.x` is by default: as a field of the class, or set by its constructor. */
 static int64_t field_default(const struct edit *edit)
 {
+    static const char *const places[] = { "", ".__init__", ".constructor", NULL };
     const struct mention *use = edit->after;
+    const size_t class_length = strcspn(use->scope, ".");
     int64_t agreed = UNKNOWN;
 
-    if (!(text_starts_with(use->value, "self.") || text_starts_with(use->value, "this.")) ||
+    if (class_length == 0 || !is_listed(use->value, strlen("self."), "self. this.") ||
         !text_equal(use->value + strlen("self."), use->source))
         return UNKNOWN;
     for (size_t i = 0; i < edit->neighbours.count; i++) {
         const struct mention *field = &edit->neighbours.items[i];
 
-        if (!is_field_for(field, use))
+        if (!text_equal(field->name, use->source) ||
+            strncmp(field->scope, use->scope, class_length) != 0 ||
+            !text_is_one_of(field->scope + class_length, places))
             continue;
         if (!is_known(field->number) || (is_known(agreed) && agreed != field->number))
             return UNKNOWN;
@@ -122,15 +117,9 @@ static bool replaces_override(const struct edits *edits, const struct edit *edit
 
 static const char *blob_text(const struct scanner *scanner, const git_oid *id)
 {
-    git_blob *blob = NULL;
+    struct tree tree = { scanner->repo->git, .arena = scanner->arena };
 
-    if (git_blob_lookup(&blob, scanner->repo->git, id) < 0)
-        return "";
-    const char *text =
-        arena_strndup(scanner->arena, git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob));
-
-    git_blob_free(blob);
-    return text;
+    return text_or(tree_text(&tree, id), "");
 }
 
 static size_t count_number(const char *text, const char *number)
@@ -162,13 +151,11 @@ static bool caps_old_code(const struct scanner *scanner, const struct edit *edit
 static bool succeeds_another(const struct edits *edits, int64_t limit)
 {
     for (size_t i = 0; i < edits->count; i++) {
-        const struct edit *edit = &edits->items[i];
+        const struct mention *old = edits->items[i].before;
+        const struct mention *new = edits->items[i].after;
 
-        if (!edit->before || edit->before->number <= 0 || edit->before->number > limit)
-            continue;
-        const int64_t after = edit->after ? known_or(edit->after->number, limit) : limit;
-
-        if (after == limit && edit->before->standing == STANDING_SURE)
+        if (old && old->standing == STANDING_SURE && old->number > 0 && old->number <= limit &&
+            (!new || known_or(new->number, limit) == limit))
             return true;
     }
     return false;
@@ -220,7 +207,7 @@ static bool is_removal(const struct edits *edits, const struct edit *edit)
     if (before <= 0 || edit->is_whole_file)
         return false;
     if (edit->after)
-        return is_known(edit->after->number) && edit->after->number <= 0;
+        return edit->after->number == 0;
     for (size_t i = 0; i < edits->count; i++) {
         if (edits->items[i].after && new_limit(edits, edits->items[i].after) == before)
             return false;

@@ -15,11 +15,6 @@ enum {
 
 static const git_oid nothing;
 
-static void note_path(struct arena *arena, struct strings *paths, const char *path)
-{
-    strings_add_once(arena, paths, arena_strdup(arena, path));
-}
-
 static struct mentions read_bytes(struct scanner *scanner, const char *path, const char *bytes,
                                   size_t size)
 {
@@ -40,7 +35,7 @@ static struct mentions read_bytes(struct scanner *scanner, const char *path, con
         found =
             mentions_find(scanner->arena, path, buf_text(&text), scanner->keys, &scanner->aliases);
     else if (name_contains_any(buf_text(&text), scanner->keys))
-        note_path(scanner->arena, &scanner->too_large, path);
+        strings_add_once(scanner->arena, &scanner->too_large, path);
     buf_free(&text);
     return found;
 }
@@ -56,9 +51,9 @@ static struct mentions read_blob(struct scanner *scanner, const char *path, cons
     /* The header tells the size without inflating the rest. */
     if (git_repository_odb(&objects, scanner->repo->git) < 0 ||
         git_odb_read_header(&size, &type, objects, id) < 0)
-        note_path(scanner->arena, &scanner->missing, path);
+        strings_add_once(scanner->arena, &scanner->missing, path);
     else if (size > (size_t)BOUND_COMMITTED_MB * MEBIBYTE)
-        note_path(scanner->arena, &scanner->too_large, path);
+        strings_add_once(scanner->arena, &scanner->too_large, path);
     else if ((size <= LARGEST_FILE || scanner->reads_large_files) &&
              git_odb_read(&blob, objects, id) == 0)
         found = read_bytes(scanner, path, git_odb_object_data(blob), git_odb_object_size(blob));

@@ -178,15 +178,17 @@ static const struct effect *origin_of(const struct candidate *candidate)
     return &candidate->best;
 }
 
-/* The texts are copied, to outlive the search. */
-static struct site site_of(struct arena *arena, const struct mention *mention)
+/* A copy of what a finding shows, which outlives the search. */
+static struct mention site_of(struct arena *arena, const struct mention *mention)
 {
-    return (struct site){ arena_strdup(arena, mention->file), mention->line,
-                          arena_strdup(arena, mention->key), arena_strdup(arena, mention->value),
-                          mention->is_command };
+    return (struct mention){
+        arena_strdup(arena, mention->file), mention->line,
+        arena_strdup(arena, mention->key),  .value = arena_strdup(arena, mention->value),
+        .is_command = mention->is_command,  .source = arena_strdup(arena, mention->source)
+    };
 }
 
-static bool is_same_key(const struct site *a, const struct site *b)
+static bool is_same_key(const struct mention *a, const struct mention *b)
 {
     return text_equal(a->file, b->file) && text_equal(a->key, b->key);
 }
@@ -209,11 +211,10 @@ static struct suspect describe(struct arena *arena, const struct effect *effect)
     /* Where the change lies in a constant's number, the constant is the place to look at. */
     if (before && after && after->constant && (before->constant || is_echo(effect->edit)) &&
         is_known(after->limit) && !strpbrk(after->value, "+*/")) {
-        suspect.site = (struct site){
-            suspect.site.file, after->constant_line, arena_strdup(arena, after->constant),
-            arena_printf(arena, is_known(after->number) ? "%" PRId64 : "min(…, %" PRId64 ")",
-                         after->limit)
-        };
+        suspect.site = (struct mention){ suspect.site.file, after->constant_line,
+                                         arena_strdup(arena, after->constant) };
+        suspect.site.value = arena_printf(
+            arena, is_known(after->number) ? "%" PRId64 : "min(…, %" PRId64 ")", after->limit);
         suspect.old_value =
             is_known(before->limit) ? arena_printf(arena, "%" PRId64, before->limit) : NULL;
     }
@@ -230,14 +231,8 @@ static void accuse(struct arena *arena, struct history *history,
         *ARRAY_PUSH(arena, &culprit->suspects) = describe(arena, origin_of(&candidates->items[i]));
     culprit->is_found = first->is_strong;
     culprit->fix_commit = first->fix ? repo_hash(arena, &first->fix->id) : NULL;
-    for (size_t i = 0; i < leftovers.count; i++) {
-        const struct site *suspect = &culprit->suspects.items[0].site;
-        struct site *site = ARRAY_PUSH(arena, &culprit->leftovers);
-
-        *site = site_of(arena, &leftovers.items[i]);
-        site->follows_suspect = text_equal(leftovers.items[i].source, suspect->key) ||
-                                (is_same_key(site, suspect) && site->line == suspect->line);
-    }
+    for (size_t i = 0; i < leftovers.count; i++)
+        *ARRAY_PUSH(arena, &culprit->leftovers) = site_of(arena, &leftovers.items[i]);
 }
 
 static const char *what_to_try(const struct culprit_question *question)
@@ -335,11 +330,11 @@ static const char *what_reason_adds(struct arena *arena, const struct suspect *s
 /* The line as it is today if the suspect's value is still there; else as the commit left it. */
 static int64_t line_to_fix(const struct culprit *culprit)
 {
-    const struct site *then = &culprit->suspects.items[0].site;
-    const struct site *now = NULL;
+    const struct mention *then = &culprit->suspects.items[0].site;
+    const struct mention *now = NULL;
 
     for (size_t i = 0; i < culprit->leftovers.count; i++) {
-        const struct site *site = &culprit->leftovers.items[i];
+        const struct mention *site = &culprit->leftovers.items[i];
 
         if (is_same_key(site, then) && text_equal(site->value, then->value) &&
             (!now || llabs(site->line - then->line) < llabs(now->line - then->line)))
@@ -349,7 +344,7 @@ static int64_t line_to_fix(const struct culprit *culprit)
 }
 
 /* Spelt as the file's language has it, since a space or a wrong sign would break a paste. */
-static const char *setting_line(struct arena *arena, char sign, const struct site *site,
+static const char *setting_line(struct arena *arena, char sign, const struct mention *site,
                                 const char *value)
 {
     const enum syntax syntax = file_syntax_of(site->file);
@@ -369,7 +364,7 @@ static const char *setting_line(struct arena *arena, char sign, const struct sit
 
 static void point_fix(struct arena *arena, struct finding *finding, const struct culprit *culprit)
 {
-    const struct site *site = &culprit->suspects.items[0].site;
+    const struct mention *site = &culprit->suspects.items[0].site;
     const char *value = culprit->suspects.items[0].old_value;
     struct strings lines = { 0 };
 
@@ -387,7 +382,7 @@ static void point_fix(struct arena *arena, struct finding *finding, const struct
 static void name_commit(struct arena *arena, struct finding *finding, const struct culprit *culprit)
 {
     const struct suspect *suspect = &culprit->suspects.items[0];
-    const struct site *site = &suspect->site;
+    const struct mention *site = &suspect->site;
     const char *hash = phrase_hash(arena, suspect->commit);
     struct buf text = { 0 };
 
@@ -419,12 +414,14 @@ static void add_leftovers(struct arena *arena, struct finding *finding,
     const bool is_one_change = finding->snippet && !is_after_fix;
 
     for (size_t i = 0; i < culprit->leftovers.count; i++) {
-        const struct site *site = &culprit->leftovers.items[i];
+        const struct mention *site = &culprit->leftovers.items[i];
+        const struct mention *suspect = &culprit->suspects.items[0].site;
         json_t *leftover = array_add_object(leftovers);
 
         member_set_text(leftover, "file", site->file);
         member_set_integer(leftover, "line", site->line);
-        if (is_one_change && site->follows_suspect)
+        if (is_one_change && (text_equal(site->source, suspect->key) ||
+                              (is_same_key(site, suspect) && site->line == suspect->line)))
             continue;
         strings_add(arena, &places, arena_printf(arena, "%s:%" PRId64, site->file, site->line));
         finding_add_evidence(

@@ -82,9 +82,6 @@ int failures_load(struct analysis *analysis, struct error *err);
 /* Those of the list that lie in the analysis's project, and in its focus or period. */
 struct endings failures_in_view(const struct analysis *analysis, const struct endings *list);
 
-/* The list under the key, which is made if there is none yet. */
-struct endings *endings_under(struct arena *arena, struct map *lists, const char *key);
-
 const struct cause *cause_find(const struct analysis *analysis, const struct ending *ending);
 bool cause_is(const struct cause *cause, const char *name);
 

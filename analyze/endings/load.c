@@ -2,6 +2,7 @@
 #include "analyze/load.h"
 
 #include "analyze/endings/endings.h"
+#include "base/map_record.h"
 #include "base/text.h"
 
 enum {
@@ -254,7 +255,7 @@ static void weigh_tries(struct ending *failure, const struct endings *tries,
         else if (got_further(tries->items[i], failure))
             failure->is_overtaken = true;
     }
-    for (size_t i = 0; i < of_epic->count; i++) {
+    for (size_t i = 0; of_epic && i < of_epic->count; i++) {
         if (of_epic->items[i]->is_success && text_equal(of_epic->items[i]->kind, "clean_epic"))
             weigh_success(failure, of_epic->items[i]);
     }
@@ -270,13 +271,6 @@ static void weigh_merge(struct ending *failure, const struct ending *merge)
         failure->resolved = is_later;
 }
 
-struct endings *endings_under(struct arena *arena, struct map *lists, const char *key)
-{
-    if (!map_get(lists, key))
-        map_put(arena, lists, key, arena_alloc(arena, sizeof(struct endings)));
-    return map_get(lists, key);
-}
-
 /* Whether the same work later succeeded, was merged or got further. */
 static int settle(const struct analysis *analysis, struct failures *failures, struct error *err)
 {
@@ -289,7 +283,7 @@ static int settle(const struct analysis *analysis, struct failures *failures, st
         return -1;
     for (size_t i = 0; i < failures->all.count; i++) {
         struct ending *ending = failures->all.items[i];
-        struct endings *tries = endings_under(arena, &by_work, work_of(arena, ending));
+        struct endings *tries = map_record(arena, &by_work, work_of(arena, ending), sizeof *tries);
 
         *ARRAY_PUSH(arena, tries) = ending;
         if (ending->is_success && text_equal(ending->kind, "run"))
@@ -300,7 +294,7 @@ static int settle(const struct analysis *analysis, struct failures *failures, st
         const char *work = work_of(arena, failure);
         const char *epic = project_key(arena, failure->place.project, failure->epic);
 
-        weigh_tries(failure, map_get(&by_work, work), endings_under(arena, &by_work, epic));
+        weigh_tries(failure, map_get(&by_work, work), map_get(&by_work, epic));
         for (size_t j = 0; j < merges.count && failure->resolved != 1; j++)
             weigh_merge(failure, &merges.items[j]);
         weigh_cut_off(failure, map_get(&last_good_run, failure->place.project));

@@ -2,6 +2,7 @@
  */
 #include "analyze/analyzers.h"
 #include "analyze/endings/endings.h"
+#include "base/map_record.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -119,7 +120,8 @@ static void add_findings(struct analysis *analysis, const struct endings *failed
     struct map groups = { 0 };
 
     for (size_t i = 0; i < failed->count; i++) {
-        struct endings *group = endings_under(analysis->arena, &groups, failed->items[i]->group);
+        struct endings *group =
+            map_record(analysis->arena, &groups, failed->items[i]->group, sizeof *group);
 
         *ARRAY_PUSH(analysis->arena, group) = failed->items[i];
     }

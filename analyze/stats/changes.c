@@ -12,12 +12,6 @@ static const double rounding_allowance = 1e-9;
 static const double highest_correlation = 0.9;
 static const double least_strength = 6; /* anything weaker is not worth a shuffle */
 
-/* Bounds on the sum of the scores of any episode of one length. */
-struct sum_range {
-    double low;
-    double high;
-};
-
 /* Unlike fmin and fmax, these are one instruction, since they need not care for NAN. */
 static inline double lower(double a, double b)
 {
@@ -115,9 +109,10 @@ static inline void consider(const struct stretch *stretch, size_t start, size_t 
         *best = (struct part){ .start = start, .end = end, .strength = strength };
 }
 
-static struct sum_range measure_range(const struct stretch *stretch, size_t length)
+/* Bounds on the sum of the scores of any episode of this length. */
+static struct interval measure_range(const struct stretch *stretch, size_t length)
 {
-    struct sum_range range = { INFINITY, -INFINITY };
+    struct interval range = { INFINITY, -INFINITY };
 
     for (size_t start = SHORTEST_PART; start + length + SHORTEST_PART <= stretch->count; start++) {
         const double sum = stretch->sums[start + length] - stretch->sums[start];
@@ -129,10 +124,10 @@ static struct sum_range measure_range(const struct stretch *stretch, size_t leng
 }
 
 /* From bounds for episodes one run shorter: the extra run adds one score at most. */
-static struct sum_range widen_range(const struct stretch *stretch, struct sum_range shorter,
-                                    size_t length)
+static struct interval widen_range(const struct stretch *stretch, struct interval shorter,
+                                   size_t length)
 {
-    struct sum_range range = { shorter.low + stretch->lowest, shorter.high + stretch->highest };
+    struct interval range = { shorter.low + stretch->lowest, shorter.high + stretch->highest };
 
     /* Numbers of hits that cannot occur would lead outside the table. */
     if (stretch->kind == SERIES_RATES) {
@@ -143,7 +138,7 @@ static struct sum_range widen_range(const struct stretch *stretch, struct sum_ra
 }
 
 /* Since strength is convex in the sum, it is greatest at one end of a range. */
-static bool may_exceed(const struct stretch *stretch, struct sum_range range, size_t length,
+static bool may_exceed(const struct stretch *stretch, struct interval range, size_t length,
                        double strength)
 {
     return strength_of(stretch, range.low, length) > strength ||
@@ -155,8 +150,8 @@ static void consider_episodes(const struct stretch *stretch, struct part *best)
 {
     const size_t last_end = stretch->count - SHORTEST_PART;
     const double penalty = log((double)stretch->count);
-    struct sum_range range = { (SHORTEST_PART - 1) * stretch->lowest,
-                               (SHORTEST_PART - 1) * stretch->highest };
+    struct interval range = { (SHORTEST_PART - 1) * stretch->lowest,
+                              (SHORTEST_PART - 1) * stretch->highest };
 
     for (size_t length = SHORTEST_PART;
          length <= LONGEST_EPISODE && SHORTEST_PART + length <= last_end; length++) {

@@ -1,48 +1,27 @@
 /* `debrief check plan`: the split and plan review rules, applied to one task document. */
-#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/planning/planning.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
 
 enum {
     MOST_PARTS = 50
 };
 
-struct question {
-    struct analysis *analysis;
-    const struct planning_settings *rules;
-    struct planned_task *task;
-    struct planned_tasks components;
-    json_t *metrics;
+static const struct {
+    const char *rule;
+    const char *ruling;
+} splits[] = {
+    [SPLIT_UNKNOWN] = { "plan-lacks-estimate" },
+    [SPLIT_NO] = { NULL, "needs no split" },
+    [SPLIT_ADVISED] = { "plan-split-advised", "would be better split" },
+    [SPLIT_REQUIRED] = { "plan-must-be-split", "must be split" },
 };
 
-static const char *split_ground(struct arena *arena, const struct question *question)
+static const char *rule_on_split(struct arena *arena, const struct planning_settings *rules,
+                                 const struct planned_task *task)
 {
-    const struct planning_settings *rules = question->rules;
-    const struct plan_size size = question->task->size;
-    const struct plan_size by_hours = { size.minutes, UNKNOWN };
-
-    if (plan_split(rules, by_hours) == SPLIT_REQUIRED)
-        return arena_printf(arena, "a task is split from %" PRId64 " h", rules->split_hours);
-    if (plan_split(rules, size) == SPLIT_REQUIRED)
-        return arena_printf(arena, "a task is split from %" PRId64 " h with %s",
-                            rules->advise_split_hours,
-                            phrase_count(arena, rules->split_components, "component"));
-    return arena_printf(arena, "splitting is advised from %" PRId64 " h",
-                        rules->advise_split_hours);
-}
-
-static const char *rule_on_split(struct arena *arena, const struct question *question,
-                                 enum split split)
-{
-    static const char *const rulings[] = {
-        [SPLIT_NO] = "needs no split",
-        [SPLIT_ADVISED] = "would be better split",
-        [SPLIT_REQUIRED] = "must be split",
-    };
-    const struct planned_task *task = question->task;
+    const enum split split = plan_split(rules, task->size);
+    const char *ground =
+        arena_printf(arena, "splitting is advised from %" PRId64 " h", rules->advise_split_hours);
 
     if (split == SPLIT_UNKNOWN)
         return arena_printf(arena,
@@ -50,30 +29,32 @@ static const char *rule_on_split(struct arena *arena, const struct question *que
                             "add one to its front matter, as in 'estimated_effort: 6 hours', "
                             "or under a story's title, as in 'Estimate: 6 hours'",
                             task->place.id);
-    return arena_printf(arena, "%s %s: it is %s, and %s", task->place.id, rulings[split],
-                        planning_size(arena, task->size), split_ground(arena, question));
+    if (plan_split(rules, (struct plan_size){ task->size.minutes, UNKNOWN }) == SPLIT_REQUIRED)
+        ground = arena_printf(arena, "a task is split from %" PRId64 " h", rules->split_hours);
+    else if (split == SPLIT_REQUIRED)
+        ground = arena_printf(arena, "a task is split from %" PRId64 " h with %s",
+                              rules->advise_split_hours,
+                              phrase_count(arena, rules->split_components, "component"));
+    return arena_printf(arena, "%s %s: it is %s, and %s", task->place.id, splits[split].ruling,
+                        planning_size(arena, task->size), ground);
 }
 
-static void answer_split(const struct question *question)
+static void answer_split(struct planning *planning, const struct planned_task *task)
 {
-    static const char *const rule_names[] = {
-        [SPLIT_UNKNOWN] = "plan-lacks-estimate",
-        [SPLIT_ADVISED] = "plan-split-advised",
-        [SPLIT_REQUIRED] = "plan-must-be-split",
-    };
-    struct analysis *analysis = question->analysis;
-    const struct place *place = &question->task->place;
-    const enum split split = plan_split(question->rules, question->task->size);
+    struct analysis *analysis = planning->analysis;
+    const struct place *place = &task->place;
+    const enum split split = plan_split(&analysis->settings->planning, task->size);
 
-    analysis->results->verdict = rule_on_split(analysis->arena, question, split);
-    member_set_text(question->metrics, "split", split_name(split));
+    analysis->results->verdict =
+        rule_on_split(planning->arena, &analysis->settings->planning, task);
+    member_set_text(planning->metrics, "split", split_name(split));
     if (split == SPLIT_NO)
         return;
     if (split == SPLIT_UNKNOWN)
         analysis_cannot_tell(analysis,
-                             arena_printf(analysis->arena, "whether %s must be split", place->id));
+                             arena_printf(planning->arena, "whether %s must be split", place->id));
     struct finding *finding =
-        analysis_add_finding(analysis, rule_names[split], place->project, place->id);
+        analysis_add_finding(analysis, splits[split].rule, place->project, place->id);
 
     finding->subject = place->id;
     finding->title = analysis->results->verdict;
@@ -82,66 +63,14 @@ static void answer_split(const struct question *question)
     analysis_cite(analysis, finding, place, NULL);
 }
 
-static void answer_parts(const struct question *question)
+static bool is_whole(const struct planned_task *task)
 {
-    struct results *results = question->analysis->results;
-    struct arena *arena = &results->arena;
-    const struct planned_task *task = question->task;
-    const int64_t count = plan_part_count(question->rules, task->size);
-    const bool has_names = (int64_t)question->components.count == count;
-    json_t *parts = member_add_array(question->metrics, "parts");
-
-    if (count > 0)
-        strings_add(arena, &results->answer,
-                    arena_printf(arena, "%s, %s:", phrase_count(arena, count, "part"),
-                                 task->size.components > 1 ? "one for each component"
-                                                           : "so that none needs a split"));
-    for (int64_t i = 0; i < count && i < MOST_PARTS; i++) {
-        const struct planned_task *component = has_names ? question->components.items[i] : NULL;
-        const char *id = plan_part_id(arena, task->place.id, i + 1);
-        const char *line = arena_printf(arena, "  %s", id);
-        json_t *part = array_add_object(parts);
-
-        member_set_text(part, "id", id);
-        member_set_text(part, "title", component ? component->title : NULL);
-        member_set_integer(part, "estimate_minutes", component ? component->size.minutes : UNKNOWN);
-        if (component)
-            line = arena_printf(arena, "%s  %s", line, task_name(arena, component));
-        if (component && is_known(component->size.minutes))
-            line = arena_printf(
-                arena, "%s (%s%s)", line, planning_minutes(arena, component->size.minutes),
-                plan_split(question->rules, component->size) == SPLIT_REQUIRED ? "; split it again"
-                                                                               : "");
-        strings_add(arena, &results->answer, line);
-    }
-    if (count > MOST_PARTS)
-        strings_add(
-            arena, &results->answer,
-            arena_printf(arena, "  and so on to %s", plan_part_id(arena, task->place.id, count)));
+    return task->is_whole;
 }
 
-static void answer_review(const struct question *question)
+static bool is_component(const struct planned_task *task)
 {
-    struct results *results = question->analysis->results;
-    struct arena *arena = &results->arena;
-    const struct planning_settings *rules = question->rules;
-    const struct planned_task *task = question->task;
-    const enum plan_review review = plan_review(rules, task->size);
-    const bool is_approved = text_equal(task->status, "approved");
-
-    strings_add(arena, &results->answer,
-                arena_printf(arena, "Plan review: %s (deep from %" PRId64 " h or %s).",
-                             text_or(plan_review_name(review), "at least quick"),
-                             rules->deep_review_hours,
-                             phrase_count(arena, rules->deep_review_components, "component")));
-    if (is_approved)
-        strings_add(arena, &results->answer,
-                    task->amended == 1
-                        ? "This approved plan is amended, which needs at least a quick review."
-                        : "The plan is approved; amending it would need at least a quick review.");
-    member_set_text(question->metrics, "review", plan_review_name(review));
-    member_set_flag(question->metrics, "approved", is_approved);
-    member_set_flag(question->metrics, "amended", task->amended);
+    return !task->is_whole && !task->is_item;
 }
 
 static int by_position(const void *a, const void *b)
@@ -150,50 +79,87 @@ static int by_position(const void *a, const void *b)
                             (*(const struct planned_task *const *)b)->place.order);
 }
 
-static int find_task(struct question *question, const struct planned_tasks *tasks,
-                     struct error *err)
+static void answer_parts(struct planning *planning, const struct planned_task *task)
 {
-    struct arena *arena = question->analysis->arena;
-    const char *file = question->analysis->settings->check_subject;
-    int64_t count = 0;
+    struct arena *arena = planning->arena;
+    const struct planning_settings *rules = &planning->analysis->settings->planning;
+    const int64_t count = plan_part_count(rules, task->size);
+    struct planned_tasks components = tasks_where(arena, &planning->tasks, is_component);
+    struct prose *lines = &planning->conclusions;
+    json_t *parts = member_add_array(planning->metrics, "parts");
 
-    for (size_t i = 0; i < tasks->count; i++) {
-        struct planned_task *task = tasks->items[i];
+    ARRAY_SORT(&components, by_position);
+    if (count > 0)
+        prose_add(lines, "%s, %s:", phrase_count(arena, count, "part"),
+                  task->size.components > 1 ? "one for each component"
+                                            : "so that none needs a split");
+    for (int64_t i = 0; i < count && i < MOST_PARTS; i++) {
+        const struct planned_task *named =
+            (int64_t)components.count == count ? components.items[i] : NULL;
+        const char *line = plan_part_id(arena, task->place.id, i + 1);
+        json_t *part = array_add_object(parts);
 
-        if (task->kind == TASK_COMPONENT)
-            *ARRAY_PUSH(arena, &question->components) = task;
-        if (task->kind == TASK_WHOLE) {
-            question->task = task;
-            count++;
-        }
+        member_set_text(part, "id", line);
+        member_set_text(part, "title", named ? named->title : NULL);
+        member_set_integer(part, "estimate_minutes", named ? named->size.minutes : UNKNOWN);
+        if (named)
+            line = arena_printf(arena, "%s  %s", line, task_name(arena, named));
+        if (named && is_known(named->size.minutes))
+            line = arena_printf(
+                arena, "%s (%s%s)", line, planning_minutes(arena, named->size.minutes),
+                plan_split(rules, named->size) == SPLIT_REQUIRED ? "; split it again" : "");
+        prose_add(lines, "  %s", line);
     }
-    ARRAY_SORT(&question->components, by_position);
-    if (count == 1)
-        return 0;
-    if (count > 1)
-        error_set(err, "'%s' holds %" PRId64 " tasks; name one task document", file, count);
-    else
-        error_set(err,
-                  "'%s' is not a task document: it needs YAML front matter with an 'id' and an "
-                  "'estimated_effort' or a 'state', or a title such as '# Story 1.2: Cart'",
-                  file);
-    return -1;
+    if (count > MOST_PARTS)
+        prose_add(lines, "  and so on to %s", plan_part_id(arena, task->place.id, count));
+}
+
+static void answer_review(struct planning *planning, const struct planned_task *task)
+{
+    const struct planning_settings *rules = &planning->analysis->settings->planning;
+    const char *review = plan_review_name(plan_review(rules, task->size));
+    const bool is_approved = text_equal(task->status, "approved");
+    struct prose *lines = &planning->conclusions;
+
+    prose_add(lines, "Plan review: %s (deep from %" PRId64 " h or %s).",
+              text_or(review, "at least quick"), rules->deep_review_hours,
+              phrase_count(planning->arena, rules->deep_review_components, "component"));
+    if (is_approved && task->amended == 1)
+        prose_add(lines, "This approved plan is amended, which needs at least a quick review.");
+    else if (is_approved)
+        prose_add(lines, "The plan is approved; amending it would need at least a quick review.");
+    member_set_text(planning->metrics, "review", review);
+    member_set_flag(planning->metrics, "approved", is_approved);
+    member_set_flag(planning->metrics, "amended", task->amended);
 }
 
 static int check(struct analysis *analysis, struct error *err)
 {
-    struct question question = { analysis, &analysis->settings->planning };
-    struct planning planning = { analysis, analysis->arena };
+    const char *file = analysis->settings->check_subject;
+    struct planning planning = { analysis, analysis->arena, .conclusions = { analysis->arena } };
 
-    if (planning_load(&planning, err) < 0 || find_task(&question, &planning.tasks, err) < 0)
+    if (planning_load(&planning, err) < 0)
         return -1;
-    question.metrics = analysis_add_metrics(analysis);
-    member_set_text(question.metrics, "task", question.task->place.id);
-    member_set_integer(question.metrics, "estimate_minutes", question.task->size.minutes);
-    member_set_integer(question.metrics, "components", question.task->size.components);
-    answer_split(&question);
-    answer_parts(&question);
-    answer_review(&question);
+    const struct planned_tasks tasks = tasks_where(analysis->arena, &planning.tasks, is_whole);
+
+    if (tasks.count > 1)
+        return error_set(err, "'%s' holds %zu tasks; name one task document", file, tasks.count);
+    if (tasks.count == 0)
+        return error_set(
+            err,
+            "'%s' is not a task document: it needs YAML front matter with an 'id' and an "
+            "'estimated_effort' or a 'state', or a title such as '# Story 1.2: Cart'",
+            file);
+    const struct planned_task *task = tasks.items[0];
+
+    planning.metrics = analysis_add_metrics(analysis);
+    member_set_text(planning.metrics, "task", task->place.id);
+    member_set_integer(planning.metrics, "estimate_minutes", task->size.minutes);
+    member_set_integer(planning.metrics, "components", task->size.components);
+    answer_split(&planning, task);
+    answer_parts(&planning, task);
+    answer_review(&planning, task);
+    analysis->results->answer = planning.conclusions.parts;
     return 0;
 }
 

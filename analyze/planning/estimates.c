@@ -1,17 +1,13 @@
 /* Estimates: how they compare with the time taken, and what the split rule makes of them. */
-#include <math.h>
-
 #include "analyze/planning/planning.h"
 #include "analyze/stats/stats.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
-#include "model/dataset.h"
+#include "model/bars.h"
 
 enum {
     BIASED_PERCENT = 150, /* a median beyond this, or its inverse, is worth correcting */
     OVERRUN_PERCENT = 200,
-    LEAST_OVERRUN_MINUTES = 30
+    LEAST_OVERRUN_MINUTES = 30,
+    MOST_BARS = 12
 };
 
 static const struct {
@@ -33,37 +29,48 @@ struct accuracy {
     int64_t by_basis[ACTUAL_BASIS_COUNT];
 };
 
+/* "1.5×" for 150; NULL for UNKNOWN. */
+static const char *factor(struct arena *arena, int64_t percent)
+{
+    if (percent <= 0)
+        return is_known(percent) ? "under 0.01×" : NULL;
+    return arena_printf(arena, "%.*f×", percent < 10 ? 2 : 1, (double)percent / 100);
+}
+
+static bool is_estimated(const struct planned_task *task)
+{
+    return task->is_whole && task->size.minutes > 0;
+}
+
+static bool is_measured(const struct planned_task *task)
+{
+    return is_known(task->percent);
+}
+
+static bool is_overrun(const struct planned_task *task)
+{
+    return task->percent >= OVERRUN_PERCENT &&
+           task->actual_ms / MINUTE_MS - task->size.minutes >= LEAST_OVERRUN_MINUTES;
+}
+
 static struct accuracy measure(struct arena *arena, const struct planned_tasks *tasks)
 {
-    struct accuracy accuracy = { (int64_t)tasks->count };
+    struct accuracy accuracy = { (int64_t)tasks->count, .estimate_minutes = UNKNOWN,
+                                 .actual_ms = UNKNOWN };
     struct sample percents = { 0 };
 
     for (size_t i = 0; i < tasks->count; i++) {
         const struct planned_task *task = tasks->items[i];
-        const int64_t percent = task_percent_of_estimate(task);
 
-        sample_add(arena, &percents, percent);
-        accuracy.over += percent > 100;
-        accuracy.under += percent < 100;
-        accuracy.estimate_minutes += task->size.minutes;
-        accuracy.actual_ms += task->actual_ms;
+        sample_add(arena, &percents, task->percent);
+        accuracy.over += task->percent > 100;
+        accuracy.under += task->percent < 100;
+        accuracy.estimate_minutes = sum_known(accuracy.estimate_minutes, task->size.minutes);
+        accuracy.actual_ms = sum_known(accuracy.actual_ms, task->actual_ms);
         accuracy.by_basis[task->actual_basis]++;
     }
     accuracy.median_percent = sample_quantile(&percents, 0.5);
     return accuracy;
-}
-
-static const char *describe_bases(struct arena *arena, const struct accuracy *accuracy)
-{
-    struct strings parts = { 0 };
-
-    for (size_t i = 0; i < ACTUAL_BASIS_COUNT; i++) {
-        if (accuracy->by_basis[i] > 0)
-            strings_add(arena, &parts,
-                        arena_printf(arena, "%s (%s)", bases[i].name,
-                                     phrase_count(arena, accuracy->by_basis[i], "task")));
-    }
-    return arena_printf(arena, "Time taken is from: %s.", strings_join(arena, &parts, "; "));
 }
 
 static const char *describe(struct arena *arena, const struct accuracy *accuracy)
@@ -77,60 +84,72 @@ static const char *describe(struct arena *arena, const struct accuracy *accuracy
         return arena_printf(arena, "%s.", totals);
     return arena_printf(arena, "%s; %s ran over, and the median task took %s its estimate.", totals,
                         phrase_of(arena, accuracy->over, accuracy->count),
-                        planning_factor(arena, accuracy->median_percent));
+                        factor(arena, accuracy->median_percent));
 }
 
 static int worst_first(const void *a, const void *b)
 {
     const struct planned_task *left = *(const struct planned_task *const *)a;
     const struct planned_task *right = *(const struct planned_task *const *)b;
-    const int order =
-        compare_integers(task_percent_of_estimate(right), task_percent_of_estimate(left));
+    const int order = compare_integers(right->percent, left->percent);
 
     return order ? order : text_compare_naturally(left->place.id, right->place.id);
 }
 
+static int quickest_first(const void *a, const void *b)
+{
+    return worst_first(b, a);
+}
+
+static const char *note_times(struct arena *arena, const struct planned_task *task)
+{
+    return arena_printf(arena, "estimated at %s, took %s",
+                        planning_minutes(arena, task->size.minutes),
+                        phrase_duration(arena, task->actual_ms));
+}
+
+/* The tasks are sorted so that the widest miss comes first. */
 static struct finding *add_finding(struct planning *planning, const char *rule,
-                                   const struct planned_tasks *tasks)
+                                   struct planned_tasks *tasks)
 {
     struct arena *arena = planning->arena;
     const struct accuracy accuracy = measure(arena, tasks);
+    struct prose sources = { arena };
+
+    ARRAY_SORT(tasks, accuracy.median_percent < 100 ? quickest_first : worst_first);
     struct finding *finding = planning_add_finding(planning, rule, "estimates", tasks);
 
-    finding->summary = describe(arena, &accuracy);
-    finding->caveat = describe_bases(arena, &accuracy);
-    member_set_real(finding->data, "median_ratio", (double)accuracy.median_percent / 100);
-    for (size_t i = 0; i < tasks->count && i < PLANNING_MOST_EVIDENCE; i++) {
-        /* The tasks are sorted by overrun, and the evidence starts with the widest miss. */
-        const size_t index = accuracy.median_percent < 100 ? tasks->count - 1 - i : i;
-        const struct planned_task *task = tasks->items[index];
-
-        planning_cite(planning, finding, task,
-                      arena_printf(arena, "estimated at %s, took %s",
-                                   planning_minutes(arena, task->size.minutes),
-                                   phrase_duration(arena, task->actual_ms)));
+    for (size_t i = 0; i < ACTUAL_BASIS_COUNT; i++) {
+        if (accuracy.by_basis[i] > 0)
+            prose_add(&sources, "%s (%s)", bases[i].name,
+                      phrase_count(arena, accuracy.by_basis[i], "task"));
     }
+    finding->summary = describe(arena, &accuracy);
+    finding->caveat =
+        arena_printf(arena, "Time taken is from: %s.", strings_join(arena, &sources.parts, "; "));
+    member_set_real(finding->data, "median_ratio", (double)accuracy.median_percent / 100);
+    planning_cite(planning, finding, tasks, note_times);
     return finding;
 }
 
-static void report_bias(struct planning *planning, const struct planned_tasks *tasks,
+static void report_bias(struct planning *planning, struct planned_tasks *tasks,
                         const struct accuracy *accuracy, double p)
 {
     struct arena *arena = planning->arena;
     const bool is_low = accuracy->median_percent > 100;
-    const char *factor = planning_factor(arena, accuracy->median_percent);
+    const char *scale = factor(arena, accuracy->median_percent);
     struct finding *finding =
         add_finding(planning, is_low ? "estimates-too-low" : "estimates-too-high", tasks);
 
     finding->p = p;
     finding->title =
         arena_printf(arena, "Estimates are too %s: the median task takes %s its estimate",
-                     is_low ? "low" : "high", factor);
+                     is_low ? "low" : "high", scale);
     finding->cause = is_low ? "The miss is too regular for chance: the estimates leave out work "
                               "that most tasks need, such as tests and review."
                             : "The estimates may be in a person's hours, not an agent's.";
     finding->fix =
-        arena_printf(arena, "Scale new estimates to %s before applying the split rule.", factor);
+        arena_printf(arena, "Scale new estimates to %s before applying the split rule.", scale);
     /* Nights and waiting make any task look late from its start to its end. */
     if (is_low && accuracy->by_basis[ACTUAL_ELAPSED] * 2 <= accuracy->count)
         finding->severity = SEVERITY_WARNING;
@@ -138,103 +157,73 @@ static void report_bias(struct planning *planning, const struct planned_tasks *t
         finding->cause = "Either the estimates leave out work, or the tasks lay waiting.";
 }
 
-static void report_overruns(struct planning *planning, const struct planned_tasks *tasks)
+static void report_misses(struct planning *planning, struct planned_tasks *tasks)
 {
     struct arena *arena = planning->arena;
-    struct planned_tasks late = { 0 };
-
-    for (size_t i = 0; i < tasks->count; i++) {
-        struct planned_task *task = tasks->items[i];
-
-        if (task_percent_of_estimate(task) >= OVERRUN_PERCENT &&
-            task->actual_ms / MINUTE_MS - task->size.minutes >= LEAST_OVERRUN_MINUTES)
-            *ARRAY_PUSH(arena, &late) = task;
-    }
-    if (late.count == 0)
-        return;
-    struct finding *finding = add_finding(planning, "estimate-overrun", &late);
-
-    if (late.count == 1)
-        finding->subject = planning_name(planning, late.items[0]);
-    finding->title =
-        arena_printf(arena, "%s took twice the estimate or more", planning_names(planning, &late));
-    finding->fix = arena_printf(
-        arena, "Estimate tasks like %s at twice as much, and apply the split rule to that figure.",
-        planning_names(planning, &late));
-}
-
-static void judge(struct planning *planning, struct planned_tasks *tasks)
-{
-    const struct accuracy accuracy = measure(planning->arena, tasks);
+    const struct accuracy accuracy = measure(arena, tasks);
     const struct rate one_way = { larger(accuracy.over, accuracy.under),
                                   accuracy.over + accuracy.under };
     const bool is_far = accuracy.median_percent >= BIASED_PERCENT ||
                         accuracy.median_percent <= 100 * 100 / BIASED_PERCENT;
     const double p = rate_above_half_p(one_way);
     const bool is_biased = is_far && p < FINDING_ALPHA;
+    struct planned_tasks late = tasks_where(arena, tasks, is_overrun);
 
-    ARRAY_SORT(tasks, worst_first);
     if (is_biased)
         report_bias(planning, tasks, &accuracy, p);
-    if (!is_biased || accuracy.median_percent < 100)
-        report_overruns(planning, tasks);
-}
-
-static void add_part(struct arena *arena, struct chart_series *series, double x, double ms)
-{
-    if (ms > 0)
-        chart_add_point(arena, series, x, ms);
-}
-
-static void chart_estimates(struct planning *planning, const struct planned_tasks *tasks)
-{
-    struct arena *arena = planning->arena;
-
-    if (tasks->count < 2)
+    if (late.count == 0 || (is_biased && accuracy.median_percent > 100))
         return;
-    struct chart *chart = section_add_chart(
-        arena, planning->section, CHART_BARS,
-        tasks->count > PLANNING_MOST_BARS
-            ? arena_printf(arena, "Time taken against the estimate: the %d highest ratios",
-                           PLANNING_MOST_BARS)
-            : "Time taken against the estimate");
-    struct chart_series *within =
-        chart_add_series(arena, chart, "Within the estimate", MARK_COLUMNS, TONE_PRIMARY);
-    struct chart_series *over =
-        chart_add_series(arena, chart, "Over it", MARK_COLUMNS, TONE_WARNING);
-    struct chart_series *unused =
-        chart_add_series(arena, chart, "Estimated, not needed", MARK_COLUMNS, TONE_MUTED);
+    struct finding *finding = add_finding(planning, "estimate-overrun", &late);
+    const char *names = tasks_names(arena, &late);
 
-    chart->unit = UNIT_DURATION_MS;
-    chart->description =
-        arena_printf(arena, "%s has the highest ratio: it took %s its estimate.",
-                     planning_name(planning, tasks->items[0]),
-                     planning_factor(arena, task_percent_of_estimate(tasks->items[0])));
-    for (size_t i = 0; i < tasks->count && i < PLANNING_MOST_BARS; i++) {
-        const struct planned_task *task = tasks->items[i];
-        const double estimate_ms = (double)task->size.minutes * (double)MINUTE_MS;
-        const double actual_ms = (double)task->actual_ms;
-        const char *times = arena_printf(arena, "%s of %s", phrase_duration(arena, task->actual_ms),
-                                         planning_minutes(arena, task->size.minutes));
-        const double x = chart_add_bar(arena, chart, planning_name(planning, task), times);
-
-        add_part(arena, within, x, actual_ms < estimate_ms ? actual_ms : estimate_ms);
-        add_part(arena, over, x, actual_ms - estimate_ms);
-        add_part(arena, unused, x, estimate_ms - actual_ms);
-    }
+    if (late.count == 1)
+        finding->subject = analysis_name(planning->analysis, finding->project, names);
+    finding->title = arena_printf(arena, "%s took twice the estimate or more", names);
+    finding->fix = arena_printf(
+        arena, "Estimate tasks like %s at twice as much, and apply the split rule to that figure.",
+        names);
 }
 
-static void show(const struct planning *planning, struct row *row, const struct planned_task *task)
+static void show_tasks(const struct planning *planning, const struct planned_tasks *tasks)
 {
-    const int64_t percent = task_percent_of_estimate(task);
+    static const struct bar_part parts[] = { { "Within the estimate", TONE_PRIMARY },
+                                             { "Over it", TONE_WARNING },
+                                             { "Estimated, not needed", TONE_MUTED },
+                                             { 0 } };
+    struct arena *arena = planning->arena;
+    struct chart *chart = bars_new(arena, planning->section, "Time taken against the estimate",
+                                   UNIT_DURATION_MS, parts);
+    struct dataset *table = dataset_new(arena, NULL);
 
-    row_text(row, NULL, "Task", planning_name(planning, task));
-    row_text(row, NULL, "Title", task->title);
-    row_figure(row, "Estimate", planning_minutes(planning->arena, task->size.minutes));
-    row_duration(row, NULL, "Took", task->actual_ms);
-    row_figure(row, "Ratio", planning_factor(planning->arena, percent));
-    row_tone(row, percent >= OVERRUN_PERCENT ? TONE_WARNING : TONE_PLAIN);
-    row_text(row, NULL, "Measured by", bases[task->actual_basis].name);
+    if (tasks->count > MOST_BARS)
+        chart->title = arena_printf(arena, "%s: the %d highest ratios", chart->title, MOST_BARS);
+    dataset_show(table, planning->section, "Estimate against actual, the worst first");
+    for (size_t i = 0; i < tasks->count; i++) {
+        const struct planned_task *task = tasks->items[i];
+        const char *name =
+            analysis_name(planning->analysis, task->place.project, task_name(arena, task));
+        const char *estimate = planning_minutes(arena, task->size.minutes);
+        const int64_t over_ms =
+            task->actual_ms - smaller_known(task->size.minutes, INT32_MAX) * MINUTE_MS;
+        struct row *row = dataset_add_row(table);
+
+        row_text(row, NULL, "Task", name);
+        row_text(row, NULL, "Title", task->title);
+        row_figure(row, "Estimate", estimate);
+        row_duration(row, NULL, "Took", task->actual_ms);
+        row_figure(row, "Ratio", factor(arena, task->percent));
+        row_tone(row, task->percent >= OVERRUN_PERCENT ? TONE_WARNING : TONE_PLAIN);
+        row_text(row, NULL, "Measured by", bases[task->actual_basis].name);
+        if (i == 0)
+            chart->description =
+                arena_printf(arena, "%s has the highest ratio: it took %s its estimate.", name,
+                             factor(arena, task->percent));
+        if (i < MOST_BARS && tasks->count > 1)
+            bars_add(
+                arena, chart, name,
+                arena_printf(arena, "%s of %s", phrase_duration(arena, task->actual_ms), estimate),
+                (int64_t[]){ task->actual_ms - larger(over_ms, 0), over_ms, -over_ms });
+    }
 }
 
 static void add_metrics(json_t *metrics, int64_t estimated, const struct accuracy *accuracy)
@@ -245,64 +234,41 @@ static void add_metrics(json_t *metrics, int64_t estimated, const struct accurac
     member_set_integer(metrics, "estimated", estimated);
     member_set_integer(metrics, "measured", accuracy->count);
     member_set_integer(metrics, "over", has_any ? accuracy->over : UNKNOWN);
-    member_set_integer(metrics, "estimate_minutes", has_any ? accuracy->estimate_minutes : UNKNOWN);
-    member_set_integer(metrics, "actual_ms", has_any ? accuracy->actual_ms : UNKNOWN);
+    member_set_integer(metrics, "estimate_minutes", accuracy->estimate_minutes);
+    member_set_integer(metrics, "actual_ms", accuracy->actual_ms);
     member_set_real(metrics, "median_ratio",
                     has_any ? (double)accuracy->median_percent / 100 : NAN);
     for (size_t i = 0; i < ACTUAL_BASIS_COUNT; i++)
         member_set_integer(by_basis, bases[i].key, accuracy->by_basis[i]);
 }
 
-static void note_unknowns(struct planning *planning, int64_t estimated, int64_t unmeasured)
-{
-    struct arena *arena = planning->arena;
-
-    if (estimated == 0)
-        strings_add(arena, &planning->unknowns,
-                    "Estimates: no task has one, so neither their accuracy nor the split rule can "
-                    "be judged. Record 'estimated_effort' in a task document, or "
-                    "'estimate_minutes' in a 'task' event.");
-    if (unmeasured > 0)
-        strings_add(arena, &planning->unknowns,
-                    arena_printf(arena,
-                                 "Time taken, for %s with an estimate: a finish time or a date "
-                                 "alone is no duration. Record when each task starts and ends.",
-                                 phrase_count(arena, unmeasured, "finished task")));
-}
-
 void planning_judge_estimates(struct planning *planning)
 {
     struct arena *arena = planning->arena;
-    struct dataset *dataset = dataset_new(arena, NULL);
-    struct planned_tasks measured = { 0 };
-    int64_t estimated = 0;
-    int64_t unmeasured = 0;
-
-    for (size_t i = 0; i < planning->shown.count; i++) {
-        struct planned_task *task = planning->shown.items[i];
-
-        if (task->kind != TASK_WHOLE || task->size.minutes <= 0)
-            continue;
-        estimated++;
-        if (is_known(task_percent_of_estimate(task)))
-            *ARRAY_PUSH(arena, &measured) = task;
-        else
-            unmeasured += task->progress == PROGRESS_DONE;
-    }
+    const struct planned_tasks estimated = tasks_where(arena, &planning->shown, is_estimated);
+    struct planned_tasks measured = tasks_where(arena, &estimated, is_measured);
+    const size_t unmeasured = tasks_where(arena, &estimated, task_is_done).count - measured.count;
     const struct accuracy accuracy = measure(arena, &measured);
-    const struct task_groups projects = tasks_by_project(arena, &measured);
+    const struct task_groups projects = tasks_group(arena, &measured, task_project_key);
 
     for (size_t i = 0; i < projects.count; i++)
-        judge(planning, &projects.items[i]->tasks);
-    if (measured.count > 0)
-        planning_conclude(planning, "%s", describe(arena, &accuracy));
+        report_misses(planning, &projects.items[i]);
     ARRAY_SORT(&measured, worst_first);
-    chart_estimates(planning, &measured);
-    dataset_show(dataset, planning->section, "Estimate against actual, the worst first");
-    for (size_t i = 0; i < measured.count; i++)
-        show(planning, dataset_add_row(dataset), measured.items[i]);
-    note_unknowns(planning, estimated, unmeasured);
-    add_metrics(member_add_object(planning->metrics, "estimates"), estimated, &accuracy);
+    show_tasks(planning, &measured);
+    add_metrics(member_add_object(planning->metrics, "estimates"), (int64_t)estimated.count,
+                &accuracy);
+    if (measured.count > 0)
+        prose_add(&planning->conclusions, "%s", describe(arena, &accuracy));
+    if (estimated.count == 0)
+        prose_add(&planning->unknowns,
+                  "Estimates: no task has one, so neither their accuracy nor the split rule can "
+                  "be judged. Record 'estimated_effort' in a task document, or "
+                  "'estimate_minutes' in a 'task' event.");
+    if (unmeasured > 0)
+        prose_add(&planning->unknowns,
+                  "Time taken, for %s with an estimate: a finish time or a date alone is no "
+                  "duration. Record when each task starts and ends.",
+                  phrase_count(arena, (int64_t)unmeasured, "finished task"));
 }
 
 /* How tasks of one size went. */
@@ -317,199 +283,132 @@ struct fate {
 struct fates {
     struct fate of[SPLIT_REQUIRED + 1];
     struct planned_tasks oversized;
+    struct rate others; /* the troubled among the rest */
+    double p;           /* that the oversized fared worse by chance */
 };
-
-/* SPLIT_UNKNOWN also for a task that the rule has nothing more to say of. */
-static enum split ruling_on(const struct planning *planning, const struct planned_task *task)
-{
-    struct arena *arena = planning->arena;
-
-    if (task->kind != TASK_WHOLE || task->size.minutes <= 0 || task->progress == PROGRESS_SKIPPED)
-        return SPLIT_UNKNOWN;
-    const char *first_part = plan_part_id(arena, task->place.id, 1);
-
-    if (map_get(&planning->by_key, project_key(arena, task->place.project, first_part)))
-        return SPLIT_UNKNOWN;
-    return plan_split(&planning->analysis->settings->planning, task->size);
-}
 
 static struct fates fates_of(const struct planning *planning, const struct planned_tasks *tasks)
 {
+    struct arena *arena = planning->arena;
     struct fates fates = { 0 };
 
     for (size_t i = 0; i < tasks->count; i++) {
         struct planned_task *task = tasks->items[i];
-        const enum split split = ruling_on(planning, task);
+        const char *first_part = plan_part_id(arena, task->place.id, 1);
+        const enum split split = plan_split(&planning->analysis->settings->planning, task->size);
         const bool has_failed = task->progress == PROGRESS_FAILED;
         struct fate *fate = &fates.of[split];
 
+        if (task->progress == PROGRESS_SKIPPED ||
+            map_get(&planning->by_key, project_key(arena, task->place.project, first_part)))
+            continue;
         fate->count++;
-        fate->done += task->progress == PROGRESS_DONE;
+        fate->done += task_is_done(task);
         fate->failed += has_failed;
-        if (has_failed || (task->progress == PROGRESS_DONE && task->tries > 0)) {
-            fate->troubled.total++;
-            fate->troubled.hits += has_failed || task->tries > 1;
-        }
-        sample_add(planning->arena, &fate->percents, task_percent_of_estimate(task));
+        if (has_failed || (task_is_done(task) && task->tries > 0))
+            rate_count(&fate->troubled, has_failed || task->tries > 1);
+        sample_add(arena, &fate->percents, task->percent);
         if (split == SPLIT_REQUIRED)
-            *ARRAY_PUSH(planning->arena, &fates.oversized) = task;
+            *ARRAY_PUSH(arena, &fates.oversized) = task;
     }
+    const struct rate small = fates.of[SPLIT_NO].troubled;
+    const struct rate middling = fates.of[SPLIT_ADVISED].troubled;
+    const struct rate large = fates.of[SPLIT_REQUIRED].troubled;
+
+    fates.others = (struct rate){ small.hits + middling.hits, small.total + middling.total };
+    fates.p = large.total > 0 && fates.others.total > 0 ? rate_rise_p(fates.others, large) : 1;
     return fates;
-}
-
-static struct rate trouble_of_others(const struct fates *fates)
-{
-    const struct rate small = fates->of[SPLIT_NO].troubled;
-    const struct rate middling = fates->of[SPLIT_ADVISED].troubled;
-
-    return (struct rate){ small.hits + middling.hits, small.total + middling.total };
-}
-
-/* Whether the tasks that had to be split fared worse than the others; 1 if one side is empty. */
-static double trouble_p(const struct fates *fates)
-{
-    const struct rate large = fates->of[SPLIT_REQUIRED].troubled;
-    const struct rate others = trouble_of_others(fates);
-
-    return large.total > 0 && others.total > 0 ? rate_rise_p(others, large) : 1;
 }
 
 static const char *compare_fates(struct arena *arena, const struct fates *fates)
 {
     const struct fate *oversized = &fates->of[SPLIT_REQUIRED];
     const struct rate large = oversized->troubled;
-    const struct rate others = trouble_of_others(fates);
-
-    if (oversized->done + oversized->failed == 0)
-        return "No such task has ended yet.";
-    if (large.total == 0)
-        return "Whether such tasks needed more tries is not recorded.";
     const char *own = arena_printf(arena, "Of such tasks, %s failed or needed more than one try",
                                    phrase_of(arena, large.hits, large.total));
-
-    if (fates->oversized.count == 1 && others.total == 0)
-        return large.hits == 0     ? "That task went through at the first try."
-               : oversized->failed ? "That task failed."
-                                   : "That task needed more than one try.";
-    if (others.total == 0)
-        return arena_printf(arena, "%s; there is no smaller one to compare with.", own);
     const bool may_be_chance =
-        rate_share(large) > rate_share(others) && trouble_p(fates) >= FINDING_ALPHA;
+        rate_share(large) > rate_share(fates->others) && fates->p >= FINDING_ALPHA;
 
+    if (large.total == 0)
+        return oversized->done ? "Whether such tasks needed more tries is not recorded."
+                               : "No such task has ended yet.";
+    if (fates->others.total == 0)
+        return arena_printf(arena, "%s; there is no smaller one to compare with.", own);
     return arena_printf(arena, "%s, against %s of the others%s.", own,
-                        phrase_of(arena, others.hits, others.total),
+                        phrase_of(arena, fates->others.hits, fates->others.total),
                         may_be_chance ? ", a gap that may be chance" : "");
 }
 
-static const char *tell_of_one(struct arena *arena, const struct planned_task *task,
-                               const char *comparison)
+static const char *note_size(struct arena *arena, const struct planned_task *task)
 {
-    const char *time =
-        is_known(task_percent_of_estimate(task))
-            ? arena_printf(arena, ", and took %s", phrase_duration(arena, task->actual_ms))
-            : "";
-
-    return arena_printf(arena, "It was %s%s. %s", planning_size(arena, task->size), time,
-                        comparison);
+    return arena_printf(arena, "%s; %s", planning_size(arena, task->size),
+                        text_or(task->status, "status not recorded"));
 }
 
-static void report_oversized(struct planning *planning, const struct fates *fates)
+static void report_oversized(struct planning *planning, const struct planned_tasks *estimated)
 {
     struct arena *arena = planning->arena;
-    const struct planned_tasks *tasks = &fates->oversized;
+    const struct fates fates = fates_of(planning, estimated);
+    const struct planned_tasks *tasks = &fates.oversized;
+
+    if (tasks->count == 0)
+        return;
     struct finding *finding = planning_add_finding(planning, "task-not-split", "split rule", tasks);
 
     finding->title =
-        arena_printf(arena, "The split rule would have split %s", planning_names(planning, tasks));
-    finding->summary = compare_fates(arena, fates);
+        arena_printf(arena, "The split rule would have split %s", tasks_names(arena, tasks));
+    finding->summary = compare_fates(arena, &fates);
     if (tasks->count == 1)
-        finding->summary = tell_of_one(arena, tasks->items[0], finding->summary);
+        finding->summary = arena_printf(
+            arena, "It was %s. %s", planning_size(arena, tasks->items[0]->size), finding->summary);
     finding->fix = "Run 'debrief check plan' on each task document before work starts, and split "
                    "what it says must be split.";
-    if (trouble_p(fates) < FINDING_ALPHA) {
+    if (fates.p < FINDING_ALPHA) {
         finding->severity = SEVERITY_WARNING;
-        finding->p = trouble_p(fates);
+        finding->p = fates.p;
         finding->title = arena_printf(arena, "%s that should have been split fared worse",
                                       phrase_count(arena, (int64_t)tasks->count, "task"));
         finding->cause = "Their size is what sets them apart from the others.";
     }
-    for (size_t i = 0; i < tasks->count && i < PLANNING_MOST_EVIDENCE; i++) {
-        const struct planned_task *task = tasks->items[i];
-
-        planning_cite(planning, finding, task,
-                      arena_printf(arena, "%s; %s", planning_size(arena, task->size),
-                                   text_or(task->status, "status not recorded")));
-    }
-}
-
-static void show_fates(struct planning *planning, struct fates *fates)
-{
-    static const char *const rulings[] = {
-        [SPLIT_NO] = "Do not split",
-        [SPLIT_ADVISED] = "Splitting advised",
-        [SPLIT_REQUIRED] = "Must be split",
-    };
-    struct arena *arena = planning->arena;
-    struct dataset *dataset = dataset_new(arena, NULL);
-
-    dataset_show(dataset, planning->section,
-                 "How tasks fared, by what the split rule says of them");
-    for (enum split split = SPLIT_REQUIRED; split > SPLIT_UNKNOWN; split--) {
-        struct fate *fate = &fates->of[split];
-        const struct rate troubled = fate->troubled;
-
-        if (fate->count == 0)
-            continue;
-        struct row *row = dataset_add_row(dataset);
-
-        row_text(row, NULL, "The rule says", rulings[split]);
-        row_count(row, NULL, "Tasks", fate->count);
-        row_count(row, NULL, "Done", fate->done);
-        row_count(row, NULL, "Failed", fate->failed);
-        row_figure(row, "Failed or retried",
-                   troubled.total ? phrase_rate(arena, troubled.hits, troubled.total) : NULL);
-        row_figure(row, "Median of time ÷ estimate",
-                   planning_factor(arena, sample_quantile(&fate->percents, 0.5)));
-    }
-}
-
-static void add_split_metrics(json_t *metrics, const struct fates *fates)
-{
-    for (enum split split = SPLIT_NO; split <= SPLIT_REQUIRED; split++) {
-        const struct fate *fate = &fates->of[split];
-        json_t *counts = member_add_object(metrics, split_name(split));
-
-        member_set_integer(counts, "tasks", fate->count);
-        member_set_integer(counts, "done", fate->done);
-        member_set_integer(counts, "failed", fate->failed);
-        member_set_integer(counts, "judged", fate->troubled.total);
-        member_set_integer(counts, "troubled", fate->troubled.hits);
-    }
+    planning_cite(planning, finding, tasks, note_size);
 }
 
 void planning_judge_splits(struct planning *planning)
 {
+    static const char *const rulings[] = { NULL, "Do not split", "Splitting advised",
+                                           "Must be split" };
     struct arena *arena = planning->arena;
-    const struct task_groups projects = tasks_by_project(arena, &planning->shown);
-    struct fates all = fates_of(planning, &planning->shown);
-    const int64_t judged = (int64_t)planning->shown.count - all.of[SPLIT_UNKNOWN].count;
-    const char *tasks = phrase_count(arena, judged, "estimated task");
+    const struct planned_tasks estimated = tasks_where(arena, &planning->shown, is_estimated);
+    const struct task_groups projects = tasks_group(arena, &estimated, task_project_key);
+    struct dataset *table = dataset_new(arena, member_add_object(planning->metrics, "split"));
+    struct fates all = fates_of(planning, &estimated);
+    int64_t judged = 0;
 
-    add_split_metrics(member_add_object(planning->metrics, "split"), &all);
-    if (judged == 0)
-        return;
-    if (all.oversized.count == 0)
-        planning_conclude(planning, "No estimated task had to be split.");
-    else
-        planning_conclude(planning, "The split rule would have split %s of %s. %s",
-                          phrase_number(arena, (int64_t)all.oversized.count), tasks,
-                          compare_fates(arena, &all));
-    if (all.of[SPLIT_NO].count < judged)
-        show_fates(planning, &all);
-    for (size_t i = 0; i < projects.count; i++) {
-        const struct fates fates = fates_of(planning, &projects.items[i]->tasks);
+    for (enum split split = SPLIT_NO; split <= SPLIT_REQUIRED; split++) {
+        struct fate *fate = &all.of[split];
+        struct row *row = dataset_add_keyed_row(table, split_name(split));
 
-        if (fates.oversized.count > 0)
-            report_oversized(planning, &fates);
+        judged += fate->count;
+        row_text(row, NULL, "The rule says", rulings[split]);
+        row_count(row, "tasks", "Tasks", fate->count);
+        row_count(row, "done", "Done", fate->done);
+        row_count(row, "failed", "Failed", fate->failed);
+        row_rate(row, "troubled", "judged", "Failed or retried", fate->troubled.hits,
+                 fate->troubled.total);
+        if (fate->troubled.total == 0)
+            row_reword(row, NULL);
+        row_figure(row, "Median of time ÷ estimate",
+                   factor(arena, sample_quantile(&fate->percents, 0.5)));
     }
+    if (all.of[SPLIT_NO].count < judged)
+        dataset_show(table, planning->section,
+                     "How tasks fared, by what the split rule says of them");
+    if (all.oversized.count > 0)
+        prose_add(&planning->conclusions, "The split rule would have split %s of %s. %s",
+                  phrase_number(arena, (int64_t)all.oversized.count),
+                  phrase_count(arena, judged, "estimated task"), compare_fates(arena, &all));
+    else if (judged > 0)
+        prose_add(&planning->conclusions, "No estimated task had to be split.");
+    for (size_t i = 0; i < projects.count; i++)
+        report_oversized(planning, &projects.items[i]);
 }

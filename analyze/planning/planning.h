@@ -11,17 +11,13 @@
 #include "analyze/analysis.h"
 #include "analyze/policy/plan.h"
 #include "analyze/policy/status.h"
+#include "base/member.h"
+#include "base/prose.h"
+#include "base/text.h"
+#include "model/dataset.h"
 
 enum {
-    PLANNING_MOST_BARS = 12,
-    PLANNING_MOST_EVIDENCE = 8,
     PLANNING_MOST_NAMED = 3
-};
-
-enum task_kind {
-    TASK_WHOLE, /* a story, or the task of a document */
-    TASK_COMPONENT,
-    TASK_ITEM
 };
 
 /* Where the time that a task took comes from, the best first. */
@@ -32,28 +28,27 @@ enum actual_basis {
     ACTUAL_BASIS_COUNT
 };
 
-/* Text may be NULL, and numbers UNKNOWN. */
+/* A row of the view planned_task, and what follows from it. Text may be NULL, numbers UNKNOWN. */
 struct planned_task {
     struct place place;
-    enum task_kind kind;
-    const char *epic;
-    const char *parent;
-    const char *list;
-    const char *heading;
-    const char *label;
-    const char *title;
-    const char *status;
-    enum progress progress;
-    const char *skip_reason;
-    const char *caveat;
+    bool is_whole; /* a story, or the task of a document */
+    bool is_item;  /* of a checklist; what is neither is a component */
+    const char *epic, *parent, *list, *heading, *label, *title, *status, *skip_reason, *caveat;
+    const char *lower_caveat; /* in lower case, and between spaces */
     struct plan_size size;
     int64_t amended; /* known only for a task that has a document */
     int64_t tries;   /* the most among its attempts, its tries at tests and its review rounds */
+    const char *attempt_statuses;
+    int64_t duration_ms, phases_ms, attempts_ms;
+    const char *list_key; /* only in a Markdown list that has a title and is no story's */
+    bool is_gone;         /* a later version of its file no longer has it */
+
+    const char *plan; /* what it belongs to: "epic 4", "story 4-1" or "the list “Shop tasks”" */
+    enum progress progress;
     int64_t actual_ms;
     enum actual_basis actual_basis;
-    bool is_markdown_line;
+    int64_t percent;        /* of its estimate that it took, once it is done */
     bool shares_list_title; /* another file has a list with the title of its own */
-    bool is_gone;           /* a later version of its file no longer has it */
     bool is_in_focus;       /* of the retrospective; always true without one */
     bool has_history;       /* git shows its status changing, or it coming or going */
 
@@ -71,15 +66,8 @@ struct planned_tasks {
     size_t capacity;
 };
 
-/* The tasks of one epic, one checklist, one project or one reason to skip. */
-struct task_group {
-    const char *project;
-    const char *name;
-    struct planned_tasks tasks;
-};
-
 struct task_groups {
-    struct task_group **items;
+    struct planned_tasks *items; /* none is empty */
     size_t count;
     size_t capacity;
 };
@@ -92,8 +80,8 @@ struct planning {
     struct planned_tasks shown; /* still planned, and within the retrospective or the period */
     struct section *section;
     json_t *metrics;
-    struct strings conclusions;
-    struct strings unknowns; /* what is not recorded, and how to record it */
+    struct prose conclusions;
+    struct prose unknowns; /* what is not recorded, and how to record it */
 };
 
 int planning_load(struct planning *planning, struct error *err);
@@ -104,41 +92,30 @@ void planning_judge_scope(struct planning *planning);
 void planning_judge_checklists(struct planning *planning);
 void planning_judge_skips(struct planning *planning);
 
+struct planned_tasks tasks_where(struct arena *arena, const struct planned_tasks *tasks,
+                                 bool (*holds)(const struct planned_task *));
+
+/* Leaves out the tasks whose key is NULL. */
+struct task_groups tasks_group(struct arena *arena, const struct planned_tasks *tasks,
+                               const char *(*key_of)(struct arena *, const struct planned_task *));
+const char *task_project_key(struct arena *arena, const struct planned_task *task);
+const char *task_plan_key(struct arena *arena, const struct planned_task *task);
+bool task_is_done(const struct planned_task *task);
+
 /* Its id, or for an item its written id and its title. */
 const char *task_name(struct arena *arena, const struct planned_task *task);
 
-/* What it belongs to: "epic 4", "story 4-1" or "the list “Shop tasks”". NULL if nothing. */
-const char *task_group_name(struct arena *arena, const struct planned_task *task);
-
-/* Puts the task into the group of that key, which is made with that name if it is new. */
-void tasks_group_add(struct arena *arena, struct task_groups *groups, struct map *by_key,
-                     const char *key, const char *name, struct planned_task *task);
-
-/* By task_group_name. Leaves out components, and the tasks that belong to nothing. */
-struct task_groups tasks_group(struct arena *arena, const struct planned_tasks *tasks);
-struct task_groups tasks_by_project(struct arena *arena, const struct planned_tasks *tasks);
-
-void planning_conclude(struct planning *planning, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* The task's name, with its project where the report has several. */
-const char *planning_name(const struct planning *planning, const struct planned_task *task);
-
 /* "a, b and 4 more" */
-const char *planning_names(const struct planning *planning, const struct planned_tasks *tasks);
+const char *tasks_names(struct arena *arena, const struct planned_tasks *tasks);
 
 /* A finding about the tasks, of which there must be some. It lists their ids. */
 struct finding *planning_add_finding(struct planning *planning, const char *rule, const char *key,
                                      const struct planned_tasks *tasks);
 
-/* Does nothing once the finding has evidence enough. */
+/* Gives the first few tasks as evidence, each with its note. */
 void planning_cite(const struct planning *planning, struct finding *finding,
-                   const struct planned_task *task, const char *note);
-
-/* The time that a finished task took, in hundredths of its estimate; else UNKNOWN. */
-int64_t task_percent_of_estimate(const struct planned_task *task);
-
-/* "1.5×" for 150; NULL for UNKNOWN. */
-const char *planning_factor(struct arena *arena, int64_t percent);
+                   const struct planned_tasks *tasks,
+                   const char *(*note_of)(struct arena *, const struct planned_task *));
 
 /* "6 h" for 360. */
 const char *planning_minutes(struct arena *arena, int64_t minutes);

@@ -1,9 +1,6 @@
 /* How the plan of an epic or a checklist changed once work on it had begun. */
 #include "analyze/planning/planning.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
-#include "model/dataset.h"
+#include "analyze/stats/stats.h"
 
 enum {
     MOST_FINDINGS = 5,
@@ -14,33 +11,28 @@ enum {
 
 /* Of the latest plan: one that a commit mostly replaced is another plan. */
 struct growth {
-    const struct task_group *group;
-    int64_t planned; /* when work began */
+    const struct planned_task *first; /* of its tasks, which tells whose plan it is */
+    int64_t planned;                  /* when work began */
     struct planned_tasks added;
     int64_t reworded;
     int64_t dropped;
     int64_t regenerations;
+    bool has_crept;
+    bool is_finished;
 };
 
-struct growths {
-    struct growth *items;
-    size_t count;
-    size_t capacity;
-};
-
-/* A task that a commit added or removed. */
+/* What one commit did to a plan. */
 struct edit {
-    int64_t time_ms;
-    struct planned_task *task;
-    bool is_addition;
-    bool is_paired;
-    struct edit *next_alike;
+    int64_t time_ms; /* first, for sorting */
+    struct planned_tasks added;
+    struct planned_tasks removed;
 };
 
-struct edits {
-    struct edit *items;
-    size_t count;
-    size_t capacity;
+/* A plan's first version, and its edits. */
+struct history {
+    int64_t first_size;
+    ARRAY(struct edit) edits;
+    struct map numbers; /* of the edits, from 1 and by their time */
 };
 
 /* What a removed and an added task may share that shows them to be one, the surest first. */
@@ -50,17 +42,6 @@ enum likeness {
     SAME_HEADING,
     LIKENESS_COUNT
 };
-
-static int in_time_order(const void *a, const void *b)
-{
-    const struct edit *left = a;
-    const struct edit *right = b;
-    int order = compare_integers(left->time_ms, right->time_ms);
-
-    if (order == 0)
-        order = compare_integers(left->task->place.line, right->task->place.line);
-    return order ? order : text_compare(left->task->place.id, right->task->place.id);
-}
 
 /* The "4-1" of "4-1-cart", which a story keeps when it is renamed. Else the id. */
 static const char *story_number(struct arena *arena, const char *id)
@@ -80,117 +61,78 @@ static const char *likeness_key(struct arena *arena, const struct planned_task *
     if (likeness == SAME_TITLE)
         return task->title;
     if (likeness == SAME_LABEL)
-        return task->kind == TASK_ITEM ? task->label : story_number(arena, task->place.id);
-    return task->kind == TASK_ITEM ? text_or(task->heading, "") : NULL;
+        return task->is_item ? task->label : story_number(arena, task->place.id);
+    return task->is_item ? text_or(task->heading, "") : NULL;
 }
 
-/* Gives the number of pairs that it made among the edits of one commit. */
-static int64_t pair_up(struct arena *arena, struct edits commit, enum likeness likeness)
+/* The tasks that are left when each of the others has taken one that is like it. */
+static struct planned_tasks unpaired(struct arena *arena, const struct planned_tasks *tasks,
+                                     const struct planned_tasks *others, enum likeness likeness)
 {
-    struct map removed = { 0 };
-    int64_t pairs = 0;
+    struct planned_tasks left = { 0 };
+    struct map partners = { 0 };
 
-    for (size_t i = 0; i < commit.count; i++) {
-        struct edit *edit = &commit.items[i];
-        const char *key = likeness_key(arena, edit->task, likeness);
+    for (size_t i = 0; i < others->count; i++) {
+        const char *key = likeness_key(arena, others->items[i], likeness);
 
-        if (key && !edit->is_addition && !edit->is_paired) {
-            edit->next_alike = map_get(&removed, key);
-            map_put(arena, &removed, key, edit);
-        }
+        if (key)
+            map_count(arena, &partners, key);
     }
-    for (size_t i = 0; i < commit.count; i++) {
-        struct edit *edit = &commit.items[i];
-        const char *key = likeness_key(arena, edit->task, likeness);
-        struct edit *old = key && edit->is_addition ? map_get(&removed, key) : NULL;
+    for (size_t i = 0; i < tasks->count; i++) {
+        const char *key = likeness_key(arena, tasks->items[i], likeness);
 
-        if (!old || old->is_paired || edit->is_paired)
-            continue;
-        old->is_paired = edit->is_paired = true;
-        if (old->next_alike)
-            map_put(arena, &removed, key, old->next_alike);
-        pairs++;
+        if (!key || --*map_counter(arena, &partners, key) < 0)
+            *ARRAY_PUSH(arena, &left) = tasks->items[i];
     }
-    return pairs;
+    return left;
 }
 
-static void count_commit(struct arena *arena, struct growth *growth, struct edits commit)
+static void count_edit(struct arena *arena, struct growth *growth, const struct edit *edit)
 {
+    struct edit rest = *edit;
+
     for (enum likeness likeness = SAME_TITLE; likeness < LIKENESS_COUNT; likeness++)
-        growth->reworded += pair_up(arena, commit, likeness);
-    for (size_t i = 0; i < commit.count; i++) {
-        const struct edit *edit = &commit.items[i];
+        rest = (struct edit){ .added = unpaired(arena, &rest.added, &rest.removed, likeness),
+                              .removed = unpaired(arena, &rest.removed, &rest.added, likeness) };
+    growth->reworded += (int64_t)(edit->added.count - rest.added.count);
+    growth->dropped += (int64_t)rest.removed.count;
+    for (size_t i = 0; i < rest.added.count; i++)
+        *ARRAY_PUSH(arena, &growth->added) = rest.added.items[i];
+}
 
-        if (!edit->is_paired && edit->is_addition)
-            *ARRAY_PUSH(arena, &growth->added) = edit->task;
-        growth->dropped += !edit->is_paired && !edit->is_addition;
+static void note_edit(struct arena *arena, struct history *history, struct planned_task *task,
+                      bool is_addition)
+{
+    const int64_t time_ms = is_addition ? task->added_ms : task->removed_ms;
+
+    if (!is_known(time_ms))
+        return;
+    int64_t *number = map_counter(arena, &history->numbers, phrase_number(arena, time_ms));
+
+    if (*number == 0) {
+        ARRAY_PUSH(arena, &history->edits)->time_ms = time_ms;
+        *number = (int64_t)history->edits.count;
     }
-}
+    struct edit *edit = &history->edits.items[*number - 1];
 
-static struct edits edits_of(struct arena *arena, const struct planned_tasks *tasks)
-{
-    struct edits edits = { 0 };
-
-    for (size_t i = 0; i < tasks->count; i++) {
-        struct planned_task *task = tasks->items[i];
-
-        if (is_known(task->added_ms))
-            *ARRAY_PUSH(arena, &edits) = (struct edit){ task->added_ms, task, true };
-        if (is_known(task->removed_ms))
-            *ARRAY_PUSH(arena, &edits) = (struct edit){ task->removed_ms, task, false };
-    }
-    ARRAY_SORT(&edits, in_time_order);
-    return edits;
-}
-
-static struct edits commit_at(const struct edits *edits, size_t first)
-{
-    struct edits commit = { &edits->items[first] };
-
-    while (first + commit.count < edits->count &&
-           commit.items[commit.count].time_ms == commit.items[0].time_ms)
-        commit.count++;
-    return commit;
-}
-
-static int64_t count_additions(struct edits commit)
-{
-    int64_t additions = 0;
-
-    for (size_t i = 0; i < commit.count; i++)
-        additions += commit.items[i].is_addition;
-    return additions;
-}
-
-static int64_t count_first_version(const struct planned_tasks *tasks)
-{
-    int64_t count = 0;
-
-    for (size_t i = 0; i < tasks->count; i++) {
-        const struct planned_task *task = tasks->items[i];
-
-        count += !is_known(task->added_ms) && (!task->is_gone || is_known(task->removed_ms));
-    }
-    return count;
+    *ARRAY_PUSH(arena, is_addition ? &edit->added : &edit->removed) = task;
 }
 
 /* When the latest plan was written, or UNKNOWN if it is the first. */
-static int64_t find_latest_plan(struct growth *growth, const struct edits *edits)
+static int64_t find_latest_plan(struct growth *growth, const struct history *history)
 {
-    int64_t size = count_first_version(&growth->group->tasks);
+    int64_t size = history->first_size;
     int64_t written_ms = UNKNOWN;
 
-    for (size_t i = 0; i < edits->count;) {
-        const struct edits commit = commit_at(edits, i);
-        const int64_t additions = count_additions(commit);
-        const int64_t removals = (int64_t)commit.count - additions;
-        const bool is_replaced = additions > 0 && removals > 1 && removals * 2 > size;
+    for (size_t i = 0; i < history->edits.count; i++) {
+        const struct edit *edit = &history->edits.items[i];
+        const int64_t removals = (int64_t)edit->removed.count;
+        const bool is_replaced = edit->added.count > 0 && removals > 1 && removals * 2 > size;
 
         if (size == 0 || is_replaced)
-            written_ms = commit.items[0].time_ms;
+            written_ms = edit->time_ms;
         growth->regenerations += is_replaced;
-        size += additions - removals;
-        i += commit.count;
+        size += (int64_t)edit->added.count - removals;
     }
     return written_ms;
 }
@@ -206,147 +148,106 @@ static int64_t find_start(const struct planned_tasks *tasks, int64_t written_ms)
     for (size_t i = 0; i < tasks->count; i++) {
         const struct planned_task *task = tasks->items[i];
 
-        if (!is_known(task->begun_ms) || task->begun_ms < written_ms)
-            continue;
-        start_ms = smaller_known(start_ms, task->begun_ms + (task->ended_ms != task->begun_ms));
+        if (is_known(task->begun_ms) && task->begun_ms >= written_ms)
+            start_ms = smaller_known(start_ms, task->begun_ms + (task->ended_ms != task->begun_ms));
     }
     return start_ms;
-}
-
-/* Changes outside the period move the plan, and are not counted. */
-static struct growth growth_of(const struct analysis *analysis, const struct task_group *group)
-{
-    const struct edits edits = edits_of(analysis->arena, &group->tasks);
-    struct growth growth = { group, count_first_version(&group->tasks) };
-    const int64_t written_ms = find_latest_plan(&growth, &edits);
-    const int64_t start_ms = find_start(&group->tasks, written_ms);
-
-    for (size_t i = 0; i < edits.count;) {
-        const struct edits commit = commit_at(&edits, i);
-        const int64_t time_ms = commit.items[0].time_ms;
-
-        if (!is_known(start_ms) || time_ms < start_ms || time_ms <= written_ms)
-            growth.planned += 2 * count_additions(commit) - (int64_t)commit.count;
-        else if (analysis->focus || analysis_covers(analysis, time_ms))
-            count_commit(analysis->arena, &growth, commit);
-        i += commit.count;
-    }
-    return growth;
-}
-
-static bool is_epic(const struct growth *growth)
-{
-    return growth->group->tasks.items[0]->kind == TASK_WHOLE;
 }
 
 /* A story's own checklist takes up the follow-ups of its review as a matter of course. */
 static bool has_crept(const struct growth *growth)
 {
     const int64_t net = (int64_t)growth->added.count - growth->dropped;
+    const bool is_epic = growth->first->is_whole;
 
-    if (!is_epic(growth) && growth->group->tasks.items[0]->parent)
-        return false;
-    return net >= (is_epic(growth) ? FEWEST_CREEPING_STORIES : FEWEST_CREEPING_ITEMS) &&
-           net * 100 >= growth->planned * CREEP_PERCENT;
+    return (is_epic || !growth->first->parent) && net * 100 >= growth->planned * CREEP_PERCENT &&
+           net >= (is_epic ? FEWEST_CREEPING_STORIES : FEWEST_CREEPING_ITEMS);
+}
+
+/* Changes outside the period move the plan, and are not counted. */
+static struct growth growth_of(const struct analysis *analysis, const struct planned_tasks *tasks)
+{
+    struct history history = { 0 };
+    struct growth growth = { tasks->items[0], .is_finished = true };
+
+    for (size_t i = 0; i < tasks->count; i++) {
+        struct planned_task *task = tasks->items[i];
+
+        history.first_size +=
+            !is_known(task->added_ms) && (!task->is_gone || is_known(task->removed_ms));
+        note_edit(analysis->arena, &history, task, true);
+        note_edit(analysis->arena, &history, task, false);
+        if (!task->is_gone &&
+            (task->progress <= PROGRESS_OPEN || task->progress == PROGRESS_FAILED))
+            growth.is_finished = false;
+    }
+    ARRAY_SORT(&history.edits, smallest_first);
+    const int64_t written_ms = find_latest_plan(&growth, &history);
+    const int64_t start_ms = find_start(tasks, written_ms);
+
+    growth.planned = history.first_size;
+    for (size_t i = 0; i < history.edits.count; i++) {
+        const struct edit *edit = &history.edits.items[i];
+
+        if (!is_known(start_ms) || edit->time_ms < start_ms || edit->time_ms <= written_ms)
+            growth.planned += (int64_t)edit->added.count - (int64_t)edit->removed.count;
+        else if (analysis_covers(analysis, edit->time_ms))
+            count_edit(analysis->arena, &growth, edit);
+    }
+    growth.has_crept = has_crept(&growth);
+    return growth;
 }
 
 static int most_grown_first(const void *a, const void *b)
 {
     const struct growth *left = a;
     const struct growth *right = b;
-    int order = has_crept(right) - has_crept(left);
+    int order = right->has_crept - left->has_crept;
 
     if (order == 0)
         order = compare_integers((int64_t)right->added.count, (int64_t)left->added.count);
     if (order == 0)
-        order = text_compare_naturally(left->group->name, right->group->name);
-    return order ? order : text_compare(left->group->project, right->group->project);
+        order = text_compare_naturally(left->first->plan, right->first->plan);
+    return order ? order : text_compare(left->first->place.project, right->first->place.project);
 }
 
-static const char *count_added(struct arena *arena, const struct growth *growth)
+static const char *count_tasks(struct arena *arena, const struct growth *growth, int64_t count)
 {
-    return phrase_count(arena, (int64_t)growth->added.count, is_epic(growth) ? "story" : "task");
+    return phrase_count(arena, count, growth->first->is_whole ? "story" : "task");
 }
 
-static void cite_additions(const struct planning *planning, struct finding *finding,
-                           const struct planned_tasks *added)
+static const char *note_addition(struct arena *arena, const struct planned_task *task)
 {
-    struct arena *arena = planning->arena;
-
-    for (size_t i = 0; i < added->count && i < PLANNING_MOST_EVIDENCE; i++) {
-        const struct planned_task *task = added->items[i];
-        const char *note =
-            arena_printf(arena, "added on %s", timestamp_date(arena, task->added_ms, ZONE_UTC));
-
-        if (task->added_in)
-            note = arena_printf(arena, "%s in commit %s", note, phrase_hash(arena, task->added_in));
-        planning_cite(planning, finding, task, note);
-    }
-}
-
-static int64_t count_done(const struct planned_tasks *tasks)
-{
-    int64_t done = 0;
-
-    for (size_t i = 0; i < tasks->count; i++)
-        done += tasks->items[i]->progress == PROGRESS_DONE;
-    return done;
-}
-
-static bool is_finished(const struct planned_tasks *tasks)
-{
-    for (size_t i = 0; i < tasks->count; i++) {
-        const struct planned_task *task = tasks->items[i];
-
-        if (!task->is_gone && task->progress != PROGRESS_DONE &&
-            task->progress != PROGRESS_SKIPPED && task->progress != PROGRESS_STOPPED)
-            return false;
-    }
-    return true;
+    return arena_printf(arena, "added on %s%s%s", timestamp_date(arena, task->added_ms, ZONE_UTC),
+                        task->added_in ? " in commit " : "",
+                        phrase_hash(arena, text_or(task->added_in, "")));
 }
 
 /*
- * A little more work, all of it done, leaves nothing to act on, and a finished epic is a matter for
- * its retrospective. The table still shows both.
+ * Tells whether it gave a finding. A little more work, all of it done, leaves nothing to act on,
+ * and a finished epic is a matter for its retrospective. The table still shows both.
  */
-static bool is_worth_telling(const struct analysis *analysis, const struct growth *growth)
-{
-    if (!analysis->focus && is_epic(growth) && is_finished(&growth->group->tasks))
-        return false;
-    return has_crept(growth) || count_done(&growth->added) < (int64_t)growth->added.count;
-}
-
-static const char *describe_progress(struct arena *arena, const struct planned_tasks *added)
-{
-    const int64_t done = count_done(added);
-
-    if (added->count == 1)
-        return done ? "it is done" : "it is not done";
-    if (done == (int64_t)added->count)
-        return done == 2 ? "both are done" : "all are done";
-    if (done == 0)
-        return "none is done";
-    return arena_printf(arena, "%s %s done", phrase_of(arena, done, (int64_t)added->count),
-                        done == 1 ? "is" : "are");
-}
-
-static void report(struct planning *planning, const struct growth *growth)
+static bool report(struct planning *planning, const struct growth *growth)
 {
     struct arena *arena = planning->arena;
-    const struct planned_tasks *added = &growth->added;
-    const char *name = growth->group->name;
-    struct finding *finding = planning_add_finding(planning, "scope-added", name, added);
+    const char *name = growth->first->plan;
+    const int64_t added = (int64_t)growth->added.count;
+    const int64_t done = (int64_t)tasks_where(arena, &growth->added, task_is_done).count;
+    const char *share = phrase_percent(arena, (double)added / (double)larger(growth->planned, 1));
 
-    finding->severity = has_crept(growth) ? SEVERITY_WARNING : SEVERITY_INFO;
-    finding->title = arena_printf(arena, "%s gained %s after work on it had begun",
-                                  phrase_capitalised(arena, name), count_added(arena, growth));
-    finding->summary =
-        arena_printf(arena, "It began with %s. Later commits added %s; %s.",
-                     phrase_count(arena, growth->planned, is_epic(growth) ? "story" : "task"),
-                     planning_names(planning, added), describe_progress(arena, added));
-    const char *share =
-        phrase_percent(arena, (double)added->count / (double)larger(growth->planned, 1));
+    if ((!growth->has_crept && done == added) ||
+        (!planning->analysis->focus && growth->first->is_whole && growth->is_finished))
+        return false;
+    struct finding *finding = planning_add_finding(planning, "scope-added", name, &growth->added);
 
+    finding->severity = growth->has_crept ? SEVERITY_WARNING : SEVERITY_INFO;
+    finding->title =
+        arena_printf(arena, "%s gained %s after work on it had begun",
+                     phrase_capitalised(arena, name), count_tasks(arena, growth, added));
+    finding->summary = arena_printf(
+        arena, "It began with %s. Later commits added %s; %s %s done.",
+        count_tasks(arena, growth, growth->planned), tasks_names(arena, &growth->added),
+        phrase_of(arena, done, added), done == 1 || added == 1 ? "is" : "are");
     finding->cost = arena_printf(arena, "That is %s on top of the plan.", share);
     finding->cause = "Either the plan missed this work, or new wishes were let in on the way.";
     finding->fix = arena_printf(arena,
@@ -354,135 +255,94 @@ static void report(struct planning *planning, const struct growth *growth)
                                 "after its start into the plan after it.",
                                 share);
     member_set_integer(finding->data, "planned", growth->planned);
-    cite_additions(planning, finding, added);
-}
-
-static const char *name_plan(const struct planning *planning, const struct growth *growth)
-{
-    return analysis_name(planning->analysis, growth->group->project,
-                         phrase_capitalised(planning->arena, growth->group->name));
+    planning_cite(planning, finding, &growth->added, note_addition);
+    return true;
 }
 
 static void show(const struct planning *planning, struct row *row, const struct growth *growth)
 {
-    row_text(row, NULL, "Plan", name_plan(planning, growth));
+    const char *name = phrase_capitalised(row->arena, growth->first->plan);
+
+    row_text(row, NULL, "Plan",
+             analysis_name(planning->analysis, growth->first->place.project, name));
     row_count(row, NULL, "At the start", growth->planned);
     row_count(row, NULL, "Added", (int64_t)growth->added.count);
     row_count(row, NULL, "Reworded", growth->reworded);
     row_count(row, NULL, "Dropped", growth->dropped);
     row_figure(row, "Written anew",
-               growth->regenerations ? phrase_times(planning->arena, growth->regenerations) : NULL);
+               growth->regenerations ? phrase_times(row->arena, growth->regenerations) : NULL);
     row_text(row, NULL, "Additions",
-             growth->added.count ? planning_names(planning, &growth->added) : NULL);
+             growth->added.count ? tasks_names(row->arena, &growth->added) : NULL);
 }
 
-/* For several plans: one alone is told in a sentence. */
-static void chart_growth(struct planning *planning, const struct growths *growths)
+static void tell(struct planning *planning, const struct growth *growths, size_t count)
 {
     struct arena *arena = planning->arena;
-
-    if (growths->count < 2 || growths->items[1].added.count == 0)
-        return;
-    struct chart *chart = section_add_chart(arena, planning->section, CHART_BARS,
-                                            "Tasks planned, and added after work had begun");
-    struct chart_series *planned =
-        chart_add_series(arena, chart, "At the start", MARK_COLUMNS, TONE_PRIMARY);
-    struct chart_series *added =
-        chart_add_series(arena, chart, "Added", MARK_COLUMNS, TONE_WARNING);
-
-    chart->description = "A bar for each plan that grew; the table below has its numbers.";
-    for (size_t i = 0;
-         i < growths->count && i < PLANNING_MOST_BARS && growths->items[i].added.count; i++) {
-        const struct growth *growth = &growths->items[i];
-        const double x = chart_add_bar(
-            arena, chart, name_plan(planning, growth),
-            arena_printf(arena, "%" PRId64 " + %zu", growth->planned, growth->added.count));
-
-        chart_add_point(arena, planned, x, (double)growth->planned);
-        chart_add_point(arena, added, x, (double)growth->added.count);
-    }
-}
-
-static void conclude(struct planning *planning, const struct growths *growths, json_t *metrics)
-{
-    struct arena *arena = planning->arena;
-    struct strings gains = { 0 };
+    struct dataset *table = dataset_new(arena, NULL);
+    json_t *metrics = member_add_object(planning->metrics, "scope");
+    struct prose gains = { arena };
     struct growth all = { 0 };
-    int64_t added = 0;
 
-    for (size_t i = 0; i < growths->count; i++) {
-        const struct growth *growth = &growths->items[i];
+    dataset_show(table, planning->section, "Plans that changed after work had begun");
+    for (size_t i = 0, told = 0; i < count; i++) {
+        const struct growth *growth = &growths[i];
+        const int64_t added = (int64_t)growth->added.count;
 
-        added += (int64_t)growth->added.count;
+        if (added + growth->reworded + growth->dropped + growth->regenerations > 0)
+            show(planning, dataset_add_row(table), growth);
+        if (added > 0)
+            prose_add(&gains, "%s to %s", count_tasks(arena, growth, added), growth->first->plan);
+        told += told < MOST_FINDINGS && report(planning, growth);
+        all.added.count += growth->added.count;
         all.reworded += growth->reworded;
         all.dropped += growth->dropped;
         all.regenerations += growth->regenerations;
-        if (growth->added.count > 0)
-            strings_add(
-                arena, &gains,
-                arena_printf(arena, "%s to %s", count_added(arena, growth), growth->group->name));
     }
-    if (added > 0)
-        planning_conclude(planning, "After work had begun, commits added %s.",
-                          phrase_list(arena, &gains, PLANNING_MOST_NAMED));
+    if (all.added.count > 0)
+        prose_add(&planning->conclusions, "After work had begun, commits added %s.",
+                  phrase_list(arena, &gains.parts, PLANNING_MOST_NAMED));
     else if (all.regenerations > 0)
-        planning_conclude(planning, "Nothing was added since the plans were last written anew.");
+        prose_add(&planning->conclusions,
+                  "Nothing was added since the plans were last written anew.");
     else
-        planning_conclude(planning, "No commit added to the plan after work had begun.");
-    member_set_integer(metrics, "added", added);
+        prose_add(&planning->conclusions, "No commit added to the plan after work had begun.");
+    member_set_integer(metrics, "added", (int64_t)all.added.count);
     member_set_integer(metrics, "reworded", all.reworded);
     member_set_integer(metrics, "dropped", all.dropped);
     member_set_integer(metrics, "regenerated", all.regenerations);
 }
 
 /* Whether it is spoken of, and git has something to say of it. */
-static bool can_be_judged(const struct task_group *group)
+static bool can_be_judged(const struct planned_tasks *plan)
 {
     bool is_in_focus = false;
     bool has_history = false;
     bool is_left = false;
 
-    for (size_t i = 0; i < group->tasks.count; i++) {
-        const struct planned_task *task = group->tasks.items[i];
-
-        is_in_focus = is_in_focus || task->is_in_focus;
-        has_history = has_history || task->has_history;
-        is_left = is_left || !task->is_gone;
+    for (size_t i = 0; i < plan->count; i++) {
+        is_in_focus = is_in_focus || plan->items[i]->is_in_focus;
+        has_history = has_history || plan->items[i]->has_history;
+        is_left = is_left || !plan->items[i]->is_gone;
     }
     return is_in_focus && has_history && is_left;
 }
 
 void planning_judge_scope(struct planning *planning)
 {
-    struct arena *arena = planning->arena;
-    const struct task_groups groups = tasks_group(arena, &planning->tasks);
-    struct dataset *dataset = dataset_new(arena, NULL);
-    struct growths changed = { 0 };
-    bool is_recorded = false;
+    const struct task_groups plans = tasks_group(planning->arena, &planning->tasks, task_plan_key);
+    ARRAY(struct growth) growths = { 0 };
 
-    for (size_t i = 0; i < groups.count; i++) {
-        if (!can_be_judged(groups.items[i]))
-            continue;
-        const struct growth growth = growth_of(planning->analysis, groups.items[i]);
-
-        is_recorded = true;
-        if (growth.added.count > 0 || growth.reworded + growth.dropped + growth.regenerations > 0)
-            *ARRAY_PUSH(arena, &changed) = growth;
+    for (size_t i = 0; i < plans.count; i++) {
+        if (can_be_judged(&plans.items[i]))
+            *ARRAY_PUSH(planning->arena, &growths) = growth_of(planning->analysis, &plans.items[i]);
     }
-    if (!is_recorded) {
-        member_set_text(planning->metrics, "scope", NULL);
-        strings_add(arena, &planning->unknowns,
-                    "Scope added on the way: that takes two or more committed versions of a task "
-                    "list, a sprint status or a feature file.");
+    ARRAY_SORT(&growths, most_grown_first);
+    if (growths.count > 0) {
+        tell(planning, growths.items, growths.count);
         return;
     }
-    ARRAY_SORT(&changed, most_grown_first);
-    conclude(planning, &changed, member_add_object(planning->metrics, "scope"));
-    chart_growth(planning, &changed);
-    dataset_show(dataset, planning->section, "Plans that changed after work had begun");
-    for (size_t i = 0, told = 0; i < changed.count; i++) {
-        show(planning, dataset_add_row(dataset), &changed.items[i]);
-        if (is_worth_telling(planning->analysis, &changed.items[i]) && told++ < MOST_FINDINGS)
-            report(planning, &changed.items[i]);
-    }
+    member_set_text(planning->metrics, "scope", NULL);
+    prose_add(&planning->unknowns,
+              "Scope added on the way: that takes two or more committed versions of a task list, a "
+              "sprint status or a feature file.");
 }

@@ -29,7 +29,8 @@ SELECT t.*, a.attempt_statuses, a.attempts_ms,
        iif((t.id, t.observed_ms) IN (SELECT id, observed FROM task_facts
                                      WHERE observed_earlier LIKE '%"caveat"%'),
            NULL, caveat) AS current_caveat,
-       t.id GLOB 'item-*' AS is_markdown_line,
+       iif(t.id GLOB 'item-*' AND parent IS NULL AND t.source_file NOT NULL,
+           t.project || char(10) || list, NULL) AS list_key,
        t.id GLOB 'item-*' AND t.observed_ms < l.observed_ms AS is_gone
 FROM task AS t
 LEFT JOIN attempts AS a ON (a.project, a.task) = (t.project, t.id)

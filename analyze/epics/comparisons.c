@@ -2,32 +2,22 @@
  * The three questions that take a comparison and a test. Work is not assigned by chance, so an
  * answer shows a difference and not its cause: hard tasks may be why a chunk was large.
  */
-#include <math.h>
-
 #include "analyze/epics/questions.h"
-#include "base/buf.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
 
 enum {
     LEAST_EPICS = 3, /* on each side, for the approximation of the rank-sum test to hold */
+    SCALE_COUNT = 3,
     SIZE_COUNT = 3,
     NO_SIZE = -1
 };
 
 /* Did chunking reduce compactions? Only epics that were run without it can show that. */
 
-static const char transcripts[] =
-    "the transcripts (--transcripts) of epics run with and without chunks, on "
-    "branches named after their stories";
-
 /* Epics that were chunked, or those that were not. */
 struct compacted {
     int64_t compactions;
     int64_t stories;
-    int64_t own_count; /* the part that only the workflow counted */
-    bool has_own_count;
+    int64_t own_count;       /* the part that only the workflow counted; may be UNKNOWN */
     ARRAY(double) per_story; /* for each epic: its stories share their circumstances */
 };
 
@@ -42,9 +32,9 @@ static void count_compactions(struct arena *arena, struct compacted *side, const
     int64_t compactions = UNKNOWN;
     int64_t stories = 0;
 
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        compactions = sum_known(compactions, epic->stories.items[i]->compactions);
-        stories += is_known(epic->stories.items[i]->compactions);
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        compactions = sum_known(compactions, story->compactions);
+        stories += is_known(story->compactions);
     }
     const bool is_own_count = !is_known(compactions);
 
@@ -54,71 +44,62 @@ static void count_compactions(struct arena *arena, struct compacted *side, const
     }
     if (!is_known(compactions) || stories <= 0)
         return;
-    side->has_own_count = side->has_own_count || is_own_count;
-    side->own_count += is_own_count ? compactions : 0;
+    if (is_own_count)
+        side->own_count = sum_known(side->own_count, compactions);
     side->compactions += compactions;
     side->stories += stories;
     *ARRAY_PUSH(arena, &side->per_story) = (double)compactions / (double)stories;
 }
 
-/* Workflows declare the counter at 0, and some have no step that raises it. */
-static bool rests_on_idle_counter(const struct compacted *side)
+static const char *judge_compactions(struct inquiry *inquiry, const struct compacted *chunked,
+                                     const struct compacted *whole)
 {
-    return side->has_own_count && side->own_count == 0;
-}
+    const size_t split = chunked->per_story.count;
+    const size_t count = split + whole->per_story.count;
+    const bool is_testable = split >= LEAST_EPICS && whole->per_story.count >= LEAST_EPICS;
+    double *values = arena_array(inquiry->arena, 2 * count, sizeof *values);
 
-static double rise_p(struct arena *arena, const struct compacted *from, const struct compacted *to)
-{
-    const size_t split = from->per_story.count;
-    const size_t count = split + to->per_story.count;
-    double *values = arena_array(arena, count, sizeof *values);
-
+    /* Both sides and then the first again, so that either can be tested for a rise. */
     for (size_t i = 0; i < count; i++)
-        values[i] = i < split ? from->per_story.items[i] : to->per_story.items[i - split];
-    return ranks_rise_p(arena, values, count, split);
-}
-
-static const char *describe_side(struct arena *arena, const struct compacted *side,
-                                 const char *noun)
-{
-    return arena_printf(arena, "%s in %s of %s%s",
-                        phrase_count(arena, side->compactions, "compaction"),
-                        phrase_count(arena, side->stories, "story"),
-                        phrase_count(arena, (int64_t)side->per_story.count, noun),
-                        side->has_own_count ? " (by the workflow's own count)" : "");
-}
-
-static const char *judge_compactions(struct arena *arena, const struct compacted *chunked,
-                                     const struct compacted *whole, json_t *counts)
-{
-    const bool is_testable =
-        chunked->per_story.count >= LEAST_EPICS && whole->per_story.count >= LEAST_EPICS;
-    const double fewer_p = rise_p(arena, chunked, whole);
-    const double more_p = rise_p(arena, whole, chunked);
+        values[i] = values[count + i] =
+            i < split ? chunked->per_story.items[i] : whole->per_story.items[i - split];
+    const double fewer_p = ranks_rise_p(inquiry->arena, values, count, split);
+    const double more_p = ranks_rise_p(inquiry->arena, values + split, count, count - split);
     const double p = is_testable ? fmin(1, 2 * fmin(fewer_p, more_p)) : NAN;
 
-    member_set_real(counts, "p", p);
+    member_set_real(inquiry->counts, "p", p);
     if (p < FINDING_ALPHA)
-        return arena_printf(arena, "Chunked epics had %s per story (%s).",
-                            fewer_p < more_p ? "fewer" : "more", phrase_p_value(arena, p));
+        return arena_printf(inquiry->arena, "Chunked epics had %s per story (%s).",
+                            fewer_p < more_p ? "fewer" : "more", phrase_p_value(inquiry->arena, p));
     if (chunked->compactions * whole->stories == whole->compactions * chunked->stories)
         return "That is the same rate.";
     return is_testable ? "The difference could be chance."
                        : "They differ, but so few epics do not show that chunking is the cause.";
 }
 
-static void set_side(json_t *counts, const struct compacted *side)
-{
-    member_set_integer(counts, "epics", (int64_t)side->per_story.count);
-    member_set_integer(counts, "stories", side->stories);
-    member_set_integer(counts, "compactions", side->stories ? side->compactions : UNKNOWN);
-}
-
-void answer_compactions(const struct inquiry *inquiry, struct answer *answer)
+/* Gives its counts in words too. */
+static const char *count_side(struct inquiry *inquiry, const struct compacted *side,
+                              const char *key)
 {
     struct arena *arena = inquiry->arena;
-    struct compacted chunked = { 0 };
-    struct compacted whole = { 0 };
+    json_t *counts = member_add_object(inquiry->counts, key);
+    const int64_t epics = (int64_t)side->per_story.count;
+
+    member_set_integer(counts, "epics", epics);
+    member_set_integer(counts, "stories", side->stories);
+    member_set_integer(counts, "compactions", side->stories ? side->compactions : UNKNOWN);
+    return arena_printf(arena, "%s in %s of %s%s",
+                        phrase_count(arena, side->compactions, "compaction"),
+                        phrase_count(arena, side->stories, "story"),
+                        phrase_count(arena, epics, arena_printf(arena, "%s epic", key)),
+                        is_known(side->own_count) ? " (by the workflow's own count)" : "");
+}
+
+void answer_compactions(struct inquiry *inquiry)
+{
+    struct arena *arena = inquiry->arena;
+    struct compacted chunked = { .own_count = UNKNOWN };
+    struct compacted whole = chunked;
 
     for (size_t i = 0; i < inquiry->epics.count; i++) {
         const struct epic *epic = inquiry->epics.items[i];
@@ -131,25 +112,25 @@ void answer_compactions(const struct inquiry *inquiry, struct answer *answer)
         if (is_chunked(inquiry->others.items[i]) != is_one_chunked)
             count_compactions(arena, is_one_chunked ? &whole : &chunked, inquiry->others.items[i]);
     }
-    set_side(member_add_object(answer->counts, "chunked"), &chunked);
-    set_side(member_add_object(answer->counts, "unchunked"), &whole);
-    const char *with = describe_side(arena, &chunked, "chunked epic");
-    const char *without = describe_side(arena, &whole, "unchunked epic");
+    const char *with = count_side(inquiry, &chunked, "chunked");
+    const char *without = count_side(inquiry, &whole, "unchunked");
+    /* Workflows declare the counter at 0, and some have no step that raises it. */
+    const bool is_idle = chunked.own_count == 0 || whole.own_count == 0;
 
-    if (rests_on_idle_counter(&chunked) || rests_on_idle_counter(&whole)) {
-        answer->text =
-            "The workflow's own count is 0, which may only mean that nothing counts them.";
-        answer->need = transcripts;
+    if (is_idle)
+        prose_add(&inquiry->text,
+                  "The workflow's own count is 0, which may only mean that nothing counts them.");
+    if (is_idle || chunked.stories + whole.stories == 0) {
+        prose_add(&inquiry->needs,
+                  "the transcripts (--transcripts) of epics run with and without chunks, on "
+                  "branches named after their stories");
     } else if (chunked.stories > 0 && whole.stories > 0) {
-        answer->text = arena_printf(arena, "%s, against %s. %s", with, without,
-                                    judge_compactions(arena, &chunked, &whole, answer->counts));
-    } else if (chunked.stories + whole.stories > 0) {
-        answer->text = arena_printf(arena, "%s.", chunked.stories ? with : without);
-        answer->need =
-            arena_printf(arena, "the transcripts (--transcripts) of an epic run %s chunks",
-                         chunked.stories ? "without" : "in");
+        prose_add(&inquiry->text, "%s, against %s. %s", with, without,
+                  judge_compactions(inquiry, &chunked, &whole));
     } else {
-        answer->need = transcripts;
+        prose_add(&inquiry->text, "%s.", chunked.stories ? with : without);
+        prose_add(&inquiry->needs, "the transcripts (--transcripts) of an epic run %s chunks",
+                  chunked.stories ? "without" : "in");
     }
 }
 
@@ -161,61 +142,49 @@ struct planned {
     struct sample duration_ms;
 };
 
-/* 1 if it was really done at its first try, 0 if not, UNKNOWN if tries are not recorded. */
-static int64_t got_through_at_once(const struct story *story)
-{
-    const int64_t tries = known_or(story->test_attempts, story->rounds);
-
-    if (story->progress == PROGRESS_FAILED)
-        return 0;
-    if (story->progress != PROGRESS_DONE || tries < 1)
-        return UNKNOWN;
-    return tries == 1 && !story_is_done_in_name_only(story);
-}
-
 /* `with` may be NULL. Metrics that name only the stories in trouble would give no first try. */
 static void count_planned(struct arena *arena, struct planned *with, struct planned *without,
                           const struct epic *epic)
 {
-    for (size_t i = 0; !epic->has_counts_only && i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-        const int64_t at_once = got_through_at_once(story);
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        const int64_t tries = known_or(story->test_attempts, story->rounds);
+        const bool is_done = story->progress == PROGRESS_DONE && tries >= 1;
         /* Chunks mean that a planner ran, even if its time is not recorded. */
         struct planned *side = story->planner_ms > 0 || story->chunks_planned > 0 ? with : without;
 
-        if (!side || !is_known(at_once))
+        if (!side || epic->has_counts_only || (!is_done && story->progress != PROGRESS_FAILED))
             continue;
-        rate_count(&side->first_try, at_once == 1);
+        rate_count(&side->first_try, is_done && tries == 1 && !story->is_in_name_only);
         sample_add(arena, &side->duration_ms, story->duration_ms);
     }
 }
 
-static const char *compare_planned(struct arena *arena, struct planned *with,
-                                   struct planned *without, json_t *counts)
+static void compare_planned(struct inquiry *inquiry, struct planned *with, struct planned *without)
 {
+    struct arena *arena = inquiry->arena;
     const double p = rates_differ_p(with->first_try, without->first_try);
     const int64_t with_ms = sample_quantile(&with->duration_ms, 0.5);
     const int64_t without_ms = sample_quantile(&without->duration_ms, 0.5);
     const bool is_better = rate_share(with->first_try) > rate_share(without->first_try);
-    struct buf text = { 0 };
+    const char *times =
+        arena_printf(arena, ", in a median of %s against %s", phrase_duration(arena, with_ms),
+                     phrase_duration(arena, without_ms));
 
-    member_set_real(counts, "p", p);
-    buf_printf(&text, "%s planned stories got through at the first try, against %s unplanned ones",
-               phrase_of(arena, with->first_try.hits, with->first_try.total),
-               phrase_of(arena, without->first_try.hits, without->first_try.total));
-    if (is_known(with_ms) && is_known(without_ms))
-        buf_printf(&text, ", in a median of %s against %s", phrase_duration(arena, with_ms),
-                   phrase_duration(arena, without_ms));
+    member_set_real(inquiry->counts, "p", p);
+    prose_add(&inquiry->text,
+              "%s planned stories got through at the first try, against %s unplanned ones%s.",
+              phrase_of(arena, with->first_try.hits, with->first_try.total),
+              phrase_of(arena, without->first_try.hits, without->first_try.total),
+              is_known(with_ms) && is_known(without_ms) ? times : "");
     if (p < FINDING_ALPHA)
-        buf_printf(&text, ". Planned stories did %s (%s).", is_better ? "better" : "worse",
-                   phrase_p_value(arena, p));
+        prose_add(&inquiry->text, "Planned stories did %s (%s).", is_better ? "better" : "worse",
+                  phrase_p_value(arena, p));
     else
-        buf_puts(&text, ". That shows neither a gain nor a loss.");
-    return buf_finish(&text, arena);
+        prose_add(&inquiry->text, "That shows neither a gain nor a loss.");
 }
 
 /* The planner's time, out of that of the stories that record more than planning. */
-static const char *describe_overhead(const struct inquiry *inquiry, json_t *counts)
+static void tell_overhead(struct inquiry *inquiry)
 {
     struct arena *arena = inquiry->arena;
     int64_t stories = 0;
@@ -233,17 +202,17 @@ static const char *describe_overhead(const struct inquiry *inquiry, json_t *coun
     }
     const bool has_shares = all_ms > planner_ms;
 
-    member_set_integer(counts, "stories", stories);
-    member_set_integer(counts, "planner_ms", planner_ms);
-    member_set_integer(counts, "agent_ms", has_shares ? all_ms : UNKNOWN);
+    member_set_integer(inquiry->counts, "stories", stories);
+    member_set_integer(inquiry->counts, "planner_ms", planner_ms);
+    member_set_integer(inquiry->counts, "agent_ms", has_shares ? all_ms : UNKNOWN);
     if (stories == 0)
-        return NULL;
+        return;
     const char *share = arena_printf(arena, ", %s of the %s on record",
                                      phrase_percent(arena, (double)planner_ms / (double)all_ms),
                                      phrase_duration(arena, all_ms));
 
-    return arena_printf(arena, "Planning %s took %s%s.", phrase_count(arena, stories, "story"),
-                        phrase_duration(arena, planner_ms), has_shares ? share : "");
+    prose_add(&inquiry->text, "Planning %s took %s%s.", phrase_count(arena, stories, "story"),
+              phrase_duration(arena, planner_ms), has_shares ? share : "");
 }
 
 static void set_first_tries(json_t *counts, const struct planned *side)
@@ -252,7 +221,7 @@ static void set_first_tries(json_t *counts, const struct planned *side)
     member_set_integer(counts, "first_try", side->first_try.hits);
 }
 
-void answer_planner(const struct inquiry *inquiry, struct answer *answer)
+void answer_planner(struct inquiry *inquiry)
 {
     struct arena *arena = inquiry->arena;
     struct planned with = { 0 };
@@ -262,27 +231,31 @@ void answer_planner(const struct inquiry *inquiry, struct answer *answer)
         count_planned(arena, &with, &without, inquiry->epics.items[i]);
     for (size_t i = 0; i < inquiry->others.count; i++)
         count_planned(arena, NULL, &without, inquiry->others.items[i]);
-    set_first_tries(member_add_object(answer->counts, "planned"), &with);
-    set_first_tries(member_add_object(answer->counts, "unplanned"), &without);
-    answer->text = describe_overhead(inquiry, answer->counts);
-    if (!answer->text)
-        answer->need = "planner_ms and test_attempts for stories run with and without a planner";
+    set_first_tries(member_add_object(inquiry->counts, "planned"), &with);
+    set_first_tries(member_add_object(inquiry->counts, "unplanned"), &without);
+    tell_overhead(inquiry);
+    if (inquiry->text.parts.count == 0)
+        prose_add(&inquiry->needs,
+                  "planner_ms and test_attempts for stories run with and without a planner");
     else if (with.first_try.total == 0)
-        answer->need = "test_attempts for stories run with and without it";
+        prose_add(&inquiry->needs, "test_attempts for stories run with and without it");
     else if (without.first_try.total == 0)
-        answer->need = "test_attempts for some stories run without it";
+        prose_add(&inquiry->needs, "test_attempts for some stories run without it");
     else
-        answer->text = arena_printf(arena, "%s %s", answer->text,
-                                    compare_planned(arena, &with, &without, answer->counts));
+        compare_planned(inquiry, &with, &without);
 }
 
 /* Which chunk size did best? */
 
-/* A way to tell the size of a chunk. */
-struct scale {
+/* The ways to tell the size of a chunk. Files come last: a chunk that failed may have written none.
+ */
+static const struct {
     const char *key;
     const char *names[SIZE_COUNT];
-    int (*size_of)(const struct chunk *);
+} scales[SCALE_COUNT] = {
+    { "estimate", { "small", "medium", "large" } },
+    { "tasks", { "1–2 tasks", "3–5 tasks", "6 or more tasks" } },
+    { "files", { "1 file", "2–3 files", "4 or more files" } },
 };
 
 struct size_tally {
@@ -292,58 +265,35 @@ struct size_tally {
     struct sample duration_ms;
 };
 
-static int by_estimate(const struct chunk *chunk)
-{
-    static const char *const words[SIZE_COUNT] = { "small", "medium", "large" };
-
-    for (int size = 0; size < SIZE_COUNT; size++) {
-        if (text_equal(chunk->size, words[size]))
-            return size;
-    }
-    return NO_SIZE;
-}
-
-static int by_items(const struct chunk *chunk)
-{
-    return chunk->items < 1 ? NO_SIZE : (chunk->items > 2) + (chunk->items > 5);
-}
-
-static int by_files(const struct chunk *chunk)
-{
-    return chunk->files < 1 ? NO_SIZE : (chunk->files > 1) + (chunk->files > 3);
-}
-
-/* Files come last: a chunk that failed may have written none, which flatters every size. */
-static const struct scale scales[] = {
-    { "estimate", { "small", "medium", "large" }, by_estimate },
-    { "tasks", { "1–2 tasks", "3–5 tasks", "6 or more tasks" }, by_items },
-    { "files", { "1 file", "2–3 files", "4 or more files" }, by_files },
+/* The chunks that ran and have a size on one scale. */
+struct sizing {
+    struct size_tally of[SIZE_COUNT];
+    int64_t count;
 };
 
-/* Gives the number of chunks that ran and have a size on this scale. */
-static int64_t tally_sizes(const struct inquiry *inquiry, const struct scale *scale,
-                           struct size_tally *tallies)
+static void tally_chunk(struct arena *arena, struct sizing *sizings, const struct chunk *chunk)
 {
-    int64_t count = 0;
+    int estimate = SIZE_COUNT - 1;
 
-    for (int size = 0; size < SIZE_COUNT; size++)
-        tallies[size] = (struct size_tally){ scale->names[size] };
-    for (size_t i = 0; i < inquiry->stories.count; i++) {
-        const struct story *story = inquiry->stories.items[i];
+    while (estimate != NO_SIZE && !text_equal(chunk->size, scales[0].names[estimate]))
+        estimate--;
+    const int sizes[SCALE_COUNT] = {
+        estimate,
+        chunk->items < 1 ? NO_SIZE : (chunk->items > 2) + (chunk->items > 5),
+        chunk->files < 1 ? NO_SIZE : (chunk->files > 1) + (chunk->files > 3),
+    };
 
-        for (size_t j = 0; j < story->chunks.count; j++) {
-            const struct chunk *chunk = &story->chunks.items[j];
-            const int size = scale->size_of(chunk);
+    for (size_t scale = 0; scale < SCALE_COUNT; scale++) {
+        if (sizes[scale] == NO_SIZE || !is_known(chunk->success) || chunk->was_skipped)
+            continue;
+        struct size_tally *tally = &sizings[scale].of[sizes[scale]];
 
-            if (size == NO_SIZE || !is_known(chunk->success) || chunk_was_skipped(chunk))
-                continue;
-            count++;
-            rate_count(&tallies[size].first_try, chunk->success == 1 && chunk->retries <= 0);
-            tallies[size].succeeded += chunk->success;
-            sample_add(inquiry->arena, &tallies[size].duration_ms, chunk->duration_ms);
-        }
+        sizings[scale].count++;
+        tally->name = scales[scale].names[sizes[scale]];
+        tally->succeeded += chunk->success;
+        rate_count(&tally->first_try, chunk->success == 1 && chunk->retries <= 0);
+        sample_add(arena, &tally->duration_ms, chunk->duration_ms);
     }
-    return count;
 }
 
 static const char *describe_size(struct arena *arena, struct size_tally *tally, json_t *counts)
@@ -398,35 +348,34 @@ static const char *judge_sizes(struct arena *arena, const struct size_tally *tal
                         phrase_capitalised(arena, names), worst->name, phrase_p_value(arena, p));
 }
 
-void answer_chunk_size(const struct inquiry *inquiry, struct answer *answer)
+void answer_chunk_size(struct inquiry *inquiry)
 {
     struct arena *arena = inquiry->arena;
-    struct size_tally tallies[SIZE_COUNT];
-    const struct scale *scale = scales;
-    json_t *sizes = member_add_array(answer->counts, "sizes");
+    struct sizing sizings[SCALE_COUNT] = { 0 };
+    json_t *sizes = member_add_array(inquiry->counts, "sizes");
     struct strings parts = { 0 };
-    int64_t most = 0;
+    size_t scale = 0;
 
-    for (size_t i = 0; i < COUNT_OF(scales); i++) {
-        const int64_t count = tally_sizes(inquiry, &scales[i], tallies);
+    for (size_t i = 0; i < inquiry->stories.count; i++) {
+        for (size_t j = 0; j < inquiry->stories.items[i]->chunks.count; j++)
+            tally_chunk(arena, sizings, &inquiry->stories.items[i]->chunks.items[j]);
+    }
+    for (size_t i = 1; i < SCALE_COUNT; i++)
+        scale = sizings[i].count > sizings[scale].count ? i : scale;
+    struct size_tally *tallies = sizings[scale].of;
 
-        scale = count > most ? &scales[i] : scale;
-        most = larger(most, count);
-    }
-    member_set_text(answer->counts, "by", most ? scale->key : NULL);
-    member_set_text(answer->counts, "best", NULL);
-    if (tally_sizes(inquiry, scale, tallies) == 0) {
-        answer->need = "each chunk's size (or tasks_count), success and retries";
-        return;
-    }
     for (int size = 0; size < SIZE_COUNT; size++) {
-        if (tallies[size].first_try.total > 0)
+        if (tallies[size].name)
             strings_add(arena, &parts,
                         describe_size(arena, &tallies[size], array_add_object(sizes)));
     }
-    answer->text =
-        arena_printf(arena, "Succeeded without a retry: %s.%s", strings_join(arena, &parts, "; "),
-                     judge_sizes(arena, tallies, answer->counts));
+    member_set_text(inquiry->counts, "by", parts.count ? scales[scale].key : NULL);
+    member_set_text(inquiry->counts, "best", NULL);
+    if (parts.count == 0)
+        prose_add(&inquiry->needs, "each chunk's size (or tasks_count), success and retries");
+    else
+        prose_add(&inquiry->text, "Succeeded without a retry: %s.%s",
+                  strings_join(arena, &parts, "; "), judge_sizes(arena, tallies, inquiry->counts));
     if (parts.count == 1)
-        answer->need = "chunks of another size";
+        prose_add(&inquiry->needs, "chunks of another size");
 }

@@ -1,10 +1,6 @@
 /* One epic in words, charts, tables and JSON. */
-#include <math.h>
-
 #include "analyze/epics/epics.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
+#include "model/bars.h"
 #include "model/dataset.h"
 
 enum {
@@ -29,18 +25,13 @@ void join_counts_add_metrics(json_t *metrics, const char *key, struct join_count
         member_set_integer(object, kinds[kind].key, counts.of[kind]);
 }
 
-void join_counts_tell(struct arena *arena, struct strings *sentences, const char *lead,
-                      struct join_counts counts)
+const char *join_counts_describe(struct arena *arena, struct join_counts counts)
 {
-    struct strings parts = { 0 };
+    struct prose list = { arena };
 
-    for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++) {
-        if (counts.of[kind] > 0)
-            strings_add(arena, &parts, phrase_count(arena, counts.of[kind], kinds[kind].noun));
-    }
-    if (parts.count > 0)
-        strings_add(arena, sentences,
-                    arena_printf(arena, "%s: %s.", lead, phrase_list(arena, &parts, parts.count)));
+    for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++)
+        prose_count(&list, counts.of[kind], kinds[kind].noun, 1);
+    return prose_list(&list);
 }
 
 const char *epic_describe_duration(struct arena *arena, const struct epic *epic)
@@ -56,7 +47,7 @@ const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
 {
     const struct epic_totals *totals = &epic->totals;
     const bool is_under_way = totals->open > 0 || epic->progress == PROGRESS_OPEN;
-    struct strings rest = { 0 };
+    struct prose rest = { arena };
     struct buf text = { 0 };
 
     if (totals->stories == 0)
@@ -75,17 +66,15 @@ const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
     if (totals->in_name_only > 0)
         buf_printf(&text, ", %" PRId64 " of them in name only", totals->in_name_only);
     if (totals->failed > 0)
-        strings_add(arena, &rest, arena_printf(arena, "%" PRId64 " failed", totals->failed));
+        prose_add(&rest, "%" PRId64 " failed", totals->failed);
     if (totals->skipped > 0)
-        strings_add(arena, &rest,
-                    arena_printf(arena, "%" PRId64 " %s skipped", totals->skipped,
-                                 totals->skipped == 1 ? "was" : "were"));
+        prose_add(&rest, "%" PRId64 " %s skipped", totals->skipped,
+                  totals->skipped == 1 ? "was" : "were");
     if (totals->open > 0)
-        strings_add(arena, &rest,
-                    arena_printf(arena, "%" PRId64 " %s still open", totals->open,
-                                 totals->open == 1 ? "is" : "are"));
-    if (rest.count > 0)
-        buf_printf(&text, "; %s", phrase_list(arena, &rest, rest.count));
+        prose_add(&rest, "%" PRId64 " %s still open", totals->open,
+                  totals->open == 1 ? "is" : "are");
+    if (rest.parts.count > 0)
+        buf_printf(&text, "; %s", prose_list(&rest));
     if (epic->last_run_ms > 0)
         buf_printf(&text, "; only a run over %s was timed, at %s%s",
                    phrase_count(arena, sum_known(epic->reported.completed, epic->reported.failed),
@@ -111,47 +100,29 @@ static int64_t lost_time(const struct story *story)
     return smaller_known(lost_ms, known_or(story->implementation_ms, 0));
 }
 
-static void add_part(struct arena *arena, struct chart_series *series, double x,
-                     int64_t duration_ms)
-{
-    if (duration_ms > 0)
-        chart_add_point(arena, series, x, (double)duration_ms)->tooltip =
-            arena_printf(arena, "%s: %s", series->name, phrase_duration(arena, duration_ms));
-}
-
 static void chart_time(struct arena *arena, struct section *section, const struct epic *epic)
 {
-    struct chart *chart = section_add_chart(
-        arena, section, CHART_BARS,
-        arena_printf(arena, "Recorded agent time per story: %s", epic_label(arena, epic)));
-    struct chart_series *planning =
-        chart_add_series(arena, chart, "Planning", MARK_COLUMNS, TONE_SECONDARY);
-    struct chart_series *work =
-        chart_add_series(arena, chart, "Implementation", MARK_COLUMNS, TONE_PRIMARY);
-    struct chart_series *lost =
-        chart_add_series(arena, chart, "Work that failed", MARK_COLUMNS, TONE_BAD);
-    struct chart_series *checks =
-        chart_add_series(arena, chart, "Tests and review", MARK_COLUMNS, TONE_TERTIARY);
-    struct chart_series *rest =
-        chart_add_series(arena, chart, "Not broken down", MARK_COLUMNS, TONE_MUTED);
+    static const struct bar_part parts[] = {
+        { "Planning", TONE_SECONDARY },    { "Implementation", TONE_PRIMARY },
+        { "Work that failed", TONE_BAD },  { "Tests and review", TONE_TERTIARY },
+        { "Not broken down", TONE_MUTED }, { 0 },
+    };
+    const char *title =
+        arena_printf(arena, "Recorded agent time per story: %s", epic_label(arena, epic));
+    struct chart *chart = bars_new(arena, section, title, UNIT_DURATION_MS, parts);
     const struct story *longest = NULL;
 
-    chart->unit = UNIT_DURATION_MS;
-
-    for (size_t i = 0; i < epic->stories.count && chart->labels.count < MOST_BARS; i++) {
-        const struct story *story = epic->stories.items[i];
-
-        if (story->duration_ms <= 0)
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        if (story->duration_ms <= 0 || chart->labels.count >= MOST_BARS)
             continue;
-        const double x = chart_add_bar(arena, chart, story->place.id, NULL);
-        const int64_t others_ms = known_or(story->planner_ms, 0) + known_or(story->checking_ms, 0);
-        const int64_t work_ms = known_or(story->implementation_ms, story->duration_ms - others_ms);
+        const int64_t rest_ms =
+            story->duration_ms - known_or(story->planner_ms, 0) - known_or(story->checking_ms, 0);
+        const int64_t work_ms = known_or(story->implementation_ms, rest_ms);
+        const int64_t lost_ms = lost_time(story);
 
-        add_part(arena, planning, x, story->planner_ms);
-        add_part(arena, work, x, work_ms - lost_time(story));
-        add_part(arena, lost, x, lost_time(story));
-        add_part(arena, checks, x, story->checking_ms);
-        add_part(arena, rest, x, story->duration_ms - others_ms - work_ms);
+        bars_add(arena, chart, story->place.id, NULL,
+                 (int64_t[]){ story->planner_ms, work_ms - lost_ms, lost_ms, story->checking_ms,
+                              rest_ms - work_ms });
         if (!longest || story->duration_ms > longest->duration_ms)
             longest = story;
     }
@@ -176,8 +147,8 @@ static void add_outcome(struct row *row, const struct story *story)
     enum tone tone = TONE_MUTED;
 
     if (story->progress == PROGRESS_DONE) {
-        text = story_is_done_in_name_only(story) ? "in name only" : "completed";
-        tone = story_is_done_in_name_only(story) ? TONE_WARNING : TONE_GOOD;
+        text = story->is_in_name_only ? "in name only" : "completed";
+        tone = story->is_in_name_only ? TONE_WARNING : TONE_GOOD;
     } else if (story->progress == PROGRESS_FAILED) {
         text = story_describe_failure(row->arena, story);
         tone = TONE_BAD;
@@ -230,13 +201,14 @@ static void add_story_row(struct row *row, const struct story *story)
 void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic)
 {
     struct dataset *stories = dataset_new(arena, NULL);
-    const char *which = epic->stories.count > MOST_STORIES_LISTED
+    const char *which = epic->story_count > MOST_STORIES_LISTED
                             ? arena_printf(arena, "The first %d stories", MOST_STORIES_LISTED)
                             : "Stories";
 
     chart_time(arena, section, epic);
-    for (size_t i = 0; i < epic->stories.count && i < MOST_STORIES_LISTED; i++)
-        add_story_row(dataset_add_row(stories), epic->stories.items[i]);
+    stories->most_shown = MOST_STORIES_LISTED;
+    for (const struct story *story = epic->stories; story; story = story->next)
+        add_story_row(dataset_add_row(stories), story);
     dataset_show(stories, section,
                  arena_printf(arena, "%s of %s", which, epic_full_label(arena, epic)));
 }
@@ -253,7 +225,7 @@ static void add_story_metrics(json_t *metrics, const struct story *story)
     member_set_integer(metrics, "runs", story->joined.of[JOINED_RUN]);
     member_set_integer(metrics, "threads", story->joined.of[JOINED_THREAD]);
     member_set_integer(metrics, "test_runs", story->joined.of[JOINED_TEST_RUN]);
-    member_set_integer(metrics, "reviewed", (int64_t)story->reviews.count);
+    member_set_integer(metrics, "reviewed", story->reviewed);
     member_set_integer(metrics, "items", story->items);
     member_set_integer(metrics, "items_ticked", story->items_ticked);
     member_set_integer(metrics, "lines_changed", story->lines_changed);
@@ -295,7 +267,7 @@ void epic_add_metrics(json_t *metrics, const struct epic *epic, bool with_storie
     join_counts_add_metrics(metrics, "unjoined", epic->unjoined);
     json_t *stories = with_stories ? json_array() : json_null();
 
-    for (size_t i = 0; with_stories && i < epic->stories.count; i++)
-        add_story_metrics(array_add_object(stories), epic->stories.items[i]);
+    for (const struct story *story = epic->stories; story && with_stories; story = story->next)
+        add_story_metrics(array_add_object(stories), story);
     json_object_set_new(metrics, "by_story", stories);
 }

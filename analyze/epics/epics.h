@@ -8,53 +8,52 @@
 #ifndef ANALYZE_EPICS_EPICS_H
 #define ANALYZE_EPICS_EPICS_H
 
+#include "analyze/stats/stats.h"
 #include "analyze/subjects/subjects.h"
+#include "base/member.h"
+#include "base/prose.h"
+#include "base/text.h"
 
 enum {
     MOST_STORIES_IN_FINDING = 4
 };
 
+/* In all these, what is not recorded is NULL, UNKNOWN or NAN. */
+
 struct chunk {
     struct place place;
     const char *task;
     const char *size;
+    const char *failure_reason;
     int64_t duration_ms;
     int64_t success;
     int64_t retries;
-    int64_t items; /* of the story's checklist */
-    int64_t files; /* created or modified */
-    const char *failure_reason;
+    int64_t items;    /* of the story's checklist */
+    int64_t files;    /* created or modified */
+    bool was_skipped; /* it never ran, because one that it needed had failed */
 };
 
+/* A row of the view attempt_total. */
 struct attempt {
     struct place place;
-    const char *task;
-    const char *epic;
-    const char *status;
-    int64_t timed_out;
-    int64_t rounds;
-    int64_t round_limit;
-    int64_t end_ms;
-    int64_t duration_ms;
-    int64_t timed_ms; /* the least that it lasted */
-    int64_t runs;
-    int64_t finished_runs;
-    int64_t limit_hits;
-    int64_t turn_limit; /* the highest among its runs */
+    const char *task, *epic, *status;
+    int64_t end_ms, duration_ms, timed_ms, timed_out;
+    int64_t rounds, round_limit;
+    int64_t finished_runs, limit_hits, turn_limit;
 };
 
 struct story_commit {
     struct place place;
-    const char *subject; /* may be NULL */
+    const char *subject;
     bool is_merge;
-    int64_t lines_changed; /* may be UNKNOWN */
+    int64_t lines_changed;
 };
 
 /* A later version of a file said otherwise. Its time is that of the commit. */
 struct revision {
     struct place place;
     const char *field;
-    const char *old_value; /* may be NULL, like the next two */
+    const char *old_value;
     const char *new_value;
     const char *commit;
 };
@@ -87,15 +86,29 @@ struct join_counts {
     int64_t of[JOINED_KIND_COUNT];
 };
 
-/* Counts are UNKNOWN where nothing records them. */
+/* When commits changed a story's status. */
+struct marks {
+    int64_t begun_ms;
+    int64_t first_done_ms;
+    int64_t last_done_ms;
+    int64_t leap_ms; /* it came in as done, or went there straight from the backlog */
+    const struct revision *reopening; /* the first that took its "done" back */
+};
+
 struct story {
     struct place place;
     struct epic *epic;
+    struct story *next; /* of its epic, in the order of the plan */
     const char *title;
     const char *status;
-    const char *own_status; /* by its own file; may be NULL */
+    const char *own_status; /* by its own file */
     enum progress progress;
-    struct strings former_ids; /* by which other facts may still name it */
+    bool
+        is_in_name_only; /* completed with failing tests, unfinished chunks or open severe issues */
+    const char *epic_id; /* by its own fact */
+    const char *former_ids; /* one on each line; other facts may still name it by them */
+    bool is_removed;        /* from its epic's plan */
+    bool was_renamed;
     bool has_document;
     const char *reason; /* for failing or being skipped */
     int64_t test_attempts;
@@ -113,36 +126,42 @@ struct story {
     int64_t duration_ms;
     ARRAY(struct chunk) chunks;
     ARRAY(const struct attempt *) attempts;
-    const struct attempt *deciding; /* the one that its status rests on; may be NULL */
-    const struct subject *review;   /* may be NULL */
+    const struct attempt *deciding; /* the one that its status rests on */
+    const struct subject *review;
     const char *branch;
+    const char *model;
+    int64_t estimate_minutes;
 
     /* What is joined to it. */
     int64_t start_ms;
     int64_t end_ms;          /* UNKNOWN while it is open */
     bool is_end_upper_bound; /* it was done by then */
     enum story_times times;
-    ARRAY(struct story_commit) commits;    /* oldest first */
-    ARRAY(const struct subject *) reviews; /* also those that only name its commit or branch */
+    ARRAY(struct story_commit) commits; /* oldest first */
+    int64_t reviewed;      /* subjects, also those that only name its commit or branch */
+    int64_t severe_issues; /* that its review left open */
     struct revisions revisions;
+    struct marks marks;
     int64_t tokens;
     bool has_spent_tokens; /* they are those of its requests and runs, and not its own count */
-    double cost_usd;       /* NAN if unknown */
+    double cost_usd;
     bool is_cost_lower_bound;
     struct join_counts joined;
     int64_t compactions;
     int64_t items; /* of its checklist */
     int64_t items_ticked;
     struct place checklist; /* its first item */
-    int64_t lines_changed;  /* by its commits; this and the next may be UNKNOWN */
+    int64_t lines_changed;  /* by its commits, like the next */
     int64_t test_files;
     struct map test_paths;
     ARRAY(struct story_commit) late_fixes; /* after it was marked done */
-    struct strings joined_ids;             /* of its threads, test runs and commits */
 };
 
-/* What an epic's own summary says. */
+/* What an epic's own metrics say. */
 struct reported {
+    int64_t start_ms;
+    int64_t end_ms;
+    int64_t duration_ms;
     int64_t stories;
     int64_t completed;
     int64_t failed;
@@ -157,13 +176,6 @@ struct action {
     const char *status;
 };
 
-/* The times in an epic's own metrics. */
-struct own_times {
-    int64_t start_ms;
-    int64_t end_ms;
-    int64_t duration_ms;
-};
-
 struct epic_totals {
     int64_t stories; /* those never started included */
     int64_t completed;
@@ -172,15 +184,15 @@ struct epic_totals {
     int64_t checked;     /* completed stories with tests, chunks or a review to hold that against */
     int64_t failed;
     int64_t skipped;
-    int64_t open;           /* recorded as not started or under way */
-    int64_t ended;          /* all others */
-    int64_t chunks_planned; /* this and the rest may be UNKNOWN */
+    int64_t open;  /* recorded as not started or under way */
+    int64_t ended; /* all others */
+    int64_t chunks_planned;
     int64_t chunks_completed;
     int64_t retries;
     int64_t rounds;
     int64_t planner_ms;
     int64_t tokens;
-    double cost_usd; /* NAN if unknown */
+    double cost_usd;
     int64_t work_ms; /* the stories' times added up; they may have run side by side */
 };
 
@@ -194,6 +206,13 @@ struct rewrite {
     struct strings stories_erased; /* those of them that are known by id */
 };
 
+/* How a project keeps its records. */
+struct upkeep {
+    struct rate unticked; /* of the files of its completed stories, like the next */
+    struct rate stale;
+    int64_t commits_from_ms; /* where a history that lacks its older commits begins; else 0 */
+};
+
 struct epic {
     struct place place; /* its time is that of the last thing known to have happened in it */
     const char *title;
@@ -202,6 +221,7 @@ struct epic {
     bool has_begun;          /* something in it has left the backlog */
     int64_t start_ms;        /* its own, else its first story's */
     int64_t end_ms;          /* its own, else its last story's so far */
+    bool is_end_upper_bound; /* it was done by then */
     int64_t duration_ms;     /* as recorded, never from commits */
     int64_t last_run_ms;     /* in its place, if only a run over some of its stories was timed */
     int64_t lines_changed;   /* by its stories' commits, each once; may be UNKNOWN */
@@ -211,22 +231,22 @@ struct epic {
     struct reported reported;
     bool has_counts_only;  /* its metrics count its stories, and name only those in trouble */
     bool has_lost_stories; /* to a later version of its plan */
-    struct own_times own;
+    size_t rank;           /* in the report, from 0 for the latest */
     struct epic_totals totals;
     struct rewrite rewrite;
-    const struct upkeep *upkeep; /* of its project's story files */
-    ARRAY(struct story *) stories;
+    struct upkeep *upkeep; /* of its project */
+    struct story *stories; /* the first */
+    int64_t story_count;
     ARRAY(struct action) actions;
     struct revisions revisions;
     const char *gate_status;
     int64_t scenarios_passed;
     int64_t compactions; /* by its own summary, like the next */
     int64_t tokens;
-    bool admits_estimate;    /* its own notes call its duration one */
-    bool is_estimated;       /* that, or git shows that the measured duration was replaced */
-    int64_t commits_from_ms; /* where a history that lacks its older commits begins; else 0 */
-    ARRAY(const struct subject *) reviews_of_its_time; /* they name no story, like the next */
-    struct strings debugging_of_its_time;              /* ids of attempts */
+    bool admits_estimate; /* its own notes call its duration one */
+    bool is_estimated;    /* that, or git shows that the measured duration was replaced */
+    ARRAY(const struct subject *) reviews; /* also those of its time that name no story */
+    struct strings joined_ids;   /* of its threads, test runs, commits and debugging attempts */
     struct join_counts joined;   /* each fact once, however many of its stories it names */
     struct join_counts unjoined; /* between its start and end, and joined to no story at all */
 };
@@ -245,27 +265,14 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
 
 /* Outcomes come first, as joins depend on them; times and totals follow from what was joined. */
 void epic_settle_outcomes(struct epic *epic);
-void epic_settle_times(struct epic *epic);
-
-/* Whether its end says only that it was done by then. */
-bool epic_end_is_upper_bound(const struct epic *epic);
-void epic_settle_changes(struct arena *arena, struct epic *epic);
-struct epic_totals epic_add_up(const struct epic *epic);
+void epic_settle_times(struct arena *arena, struct epic *epic);
+void epic_settle_totals(struct epic *epic);
 
 /* Of those that have begun the newest dated one, else the newest other; NULL without epics. */
 const struct epic *epics_latest(const struct epics *epics);
 
-/* Whether a chunk never ran, because one that it needed had failed. */
-bool chunk_was_skipped(const struct chunk *chunk);
-
 /* Whether its title only spells out its id, as "Cart model" does for 4-1-cart-model. */
 bool story_title_is_its_id(struct arena *arena, const struct story *story);
-
-/* The issues that its review rule counts against it. */
-int64_t story_open_severe_issues(const struct story *story);
-
-/* Marked as completed with failing tests, unfinished chunks or open severe issues. */
-bool story_is_done_in_name_only(const struct story *story);
 
 /* "epic 4", or an id such as "FEAT-12" as it is. */
 const char *epic_label(struct arena *arena, const struct epic *epic);
@@ -283,7 +290,7 @@ struct finding *epic_begin_finding(struct analysis *analysis, const char *rule,
                                    const struct epic *epic, const struct story *story);
 
 /* Records that contradict each other. What a project does by habit gets one remark instead. */
-void epics_count_upkeep(struct arena *arena, const struct epics *epics);
+void epic_count_upkeep(const struct epic *epic);
 void epic_check_agreement(struct analysis *analysis, const struct epic *epic);
 void epic_remark_on_upkeep(struct analysis *analysis, const struct epic *epic);
 
@@ -295,9 +302,6 @@ struct rewrite epic_find_rewrite(struct arena *arena, const struct epic *epic);
 
 /* False if the epic lacks the very facts that the rule holds against its stories. */
 bool epic_could_show(const struct epic *epic, const char *rule);
-
-/* "failing tests and 1 failed chunk": why a story is completed in name only. */
-const char *story_describe_flaws(struct arena *arena, const struct story *story);
 
 /* "ran out of its 5 rounds": how a story that failed came to its end. */
 const char *story_describe_failure(struct arena *arena, const struct story *story);
@@ -316,9 +320,8 @@ void epic_add_detail(struct arena *arena, struct section *section, const struct 
 void epic_add_metrics(json_t *metrics, const struct epic *epic, bool with_stories);
 void join_counts_add_metrics(json_t *metrics, const char *key, struct join_counts counts);
 
-/* Adds "LEAD: 12 commits and 3 test runs.", unless all are 0. */
-void join_counts_tell(struct arena *arena, struct strings *sentences, const char *lead,
-                      struct join_counts counts);
+/* "12 commits and 3 test runs"; NULL if all are 0. */
+const char *join_counts_describe(struct arena *arena, struct join_counts counts);
 
 /*
  * Answers the six questions for the epics that are asked about, in the section and under

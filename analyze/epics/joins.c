@@ -1,11 +1,7 @@
-/* Joining commits, revisions, checklists, test runs and reviews, and counting what is left over. */
+/* Joining facts to the stories that they name, and counting what is left over. */
 #include "analyze/epics/joins.h"
 
-#include <fnmatch.h>
-
-#include "analyze/stats/stats.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "analyze/policy/path_kinds.h"
 #include "base/timestamp.h"
 
 enum {
@@ -22,48 +18,119 @@ struct filed_commit {
     const struct filed_commit *next;
 };
 
-static const char *shorten_hash(struct arena *arena, const char *hash)
+/* Stands in the map of branches for one that is no single story's. */
+static struct story nobody;
+
+static struct story_index *index_of(const struct joins *joins, const struct place *place)
 {
-    return arena_strndup(arena, hash, strnlen(hash, SHORTEST_HASH));
+    return map_get(&joins->by_project, text_or(place->project, ""));
 }
 
-static struct place keep_place(struct arena *arena, struct place place)
+static void add_story(struct story_index *index, struct story *story)
 {
-    place.project = arena_strdup(arena, place.project);
-    place.id = arena_strdup(arena, place.id);
-    place.file = arena_strdup(arena, place.file);
-    return place;
+    static const char *const trunks[] = { "main", "master", "dev", "develop", "trunk", NULL };
+    struct arena *arena = index->arena;
+    const struct strings former_ids = text_split(arena, text_or(story->former_ids, ""), '\n');
+
+    story_names_add(arena, &index->names, story->place.id, story->epic->place.id, story);
+    map_put(arena, &index->by_id, story->place.id, story);
+    for (size_t i = 0; i < former_ids.count; i++)
+        map_put(arena, &index->by_id, former_ids.items[i], story);
+    for (size_t i = 0; i < story->attempts.count; i++)
+        map_put(arena, &index->by_attempt, story->attempts.items[i]->place.id, story);
+    if (story->branch && !text_is_one_of(story->branch, trunks))
+        map_put(arena, &index->by_branch, story->branch,
+                map_get(&index->by_branch, story->branch) ? &nobody : story);
+}
+
+static void add_epic(struct joins *joins, struct epic *epic)
+{
+    struct arena *arena = joins->analysis->arena;
+    struct story_index *index = index_of(joins, &epic->place);
+
+    if (!index) {
+        index = arena_alloc(arena, sizeof *index);
+        *index = (struct story_index){ joins, arena };
+        map_put(arena, &joins->by_project, text_or(epic->place.project, ""), index);
+        *ARRAY_PUSH(arena, &joins->indexes) = index;
+    }
+    epic->upkeep = &index->upkeep;
+    map_put(arena, &index->epics, epic->place.id, epic);
+    for (struct story *story = epic->stories; story; story = story->next)
+        add_story(index, story);
+}
+
+static int take_steps(struct joins *joins, const struct join_step *steps, struct error *err)
+{
+    for (const struct join_step *step = steps; step->join; step++) {
+        struct arena *arena = step->keeps_text ? joins->analysis->arena : &joins->row;
+        struct query query = load_query(joins->analysis, step->columns, step->from);
+        struct row_to_join row = { 0 };
+
+        for (; load_next(&query, step->columns, arena, &row); arena_reset(&joins->row)) {
+            struct story_index *index = index_of(joins, &row.place);
+
+            if (index)
+                step->join(index, &row);
+        }
+        if (query_close(&query, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static struct story *find_name(struct story_index *index, const char *text, enum name_source source)
+{
+    const struct named_stories found =
+        story_names_find(&index->joins->row, &index->names, text, source);
+
+    return found.count == 1 ? found.items[0] : NULL;
+}
+
+struct story *index_find_task(struct story_index *index, const char *id)
+{
+    struct story *story = id ? map_get(&index->by_id, id) : NULL;
+
+    return story || !id ? story : find_name(index, id, NAME_IN_FIELD);
+}
+
+struct story *index_find_branch(struct story_index *index, const char *branch)
+{
+    struct arena *arena = index->arena;
+    struct story *known = branch ? map_get(&index->by_branch, branch) : &nobody;
+
+    if (!known) {
+        known = find_name(index, branch, NAME_IN_BRANCH);
+        map_put(arena, &index->by_branch, arena_strdup(arena, branch), known ? known : &nobody);
+    }
+    return known == &nobody ? NULL : known;
+}
+
+void index_count(struct story_index *index, enum joined_kind kind, struct story *story,
+                 const struct place *place)
+{
+    struct epics *all = index->joins->epics;
+
+    if (analysis_covers(index->joins->analysis, place->time_ms))
+        (story ? &all->joined : &all->unjoined)->of[kind]++;
+    if (story) {
+        story->joined.of[kind]++;
+        story->epic->joined.of[kind]++;
+    } else if (place->clock == CLOCK_DATED) {
+        *ARRAY_PUSH(index->arena, &index->unjoined_ms[kind]) = place->time_ms;
+    }
 }
 
 struct story *index_find_commit(struct story_index *index, const char *hash)
 {
     const struct filed_commit *filed =
-        hash ? map_get(&index->by_commit, shorten_hash(&index->joins->row, hash)) : NULL;
+        hash ? map_get(&index->by_commit,
+                       arena_strndup(&index->joins->row, hash, strnlen(hash, SHORTEST_HASH)))
+             : NULL;
 
     while (filed && !text_starts_with(filed->hash, hash) && !text_starts_with(hash, filed->hash))
         filed = filed->next;
     return filed ? filed->story : NULL;
-}
-
-static bool is_test_file(const char *path)
-{
-    static const char *const patterns[] = { "test_*.*",    "*[._-]test.*", "*[._-]tests.*",
-                                            "*[._]spec.*", "*[a-z]Test.*", "*[a-z]Tests.*" };
-    static const char *const folders[] = { "tests/", "test/", "__tests__/", "e2e/" };
-
-    if (text_ends_with(path, ".md"))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        const char *at = strstr(path, folders[i]);
-
-        if (at && (at == path || at[-1] == '/'))
-            return true;
-    }
-    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
-        if (fnmatch(patterns[i], path_base(path), 0) == 0)
-            return true;
-    }
-    return false;
 }
 
 static void add_test_files(struct arena *arena, struct story *story, const json_t *files)
@@ -73,34 +140,38 @@ static void add_test_files(struct arena *arena, struct story *story, const json_
     for (size_t i = 0; i < json_array_size(files); i++) {
         const char *path = text_or(json_string_value(json_array_get(files, i)), "");
 
-        if (is_test_file(path))
-            story->test_files += map_add(arena, &story->test_paths, arena_strdup(arena, path));
+        if (path_is_of_tests(path))
+            story->test_files += map_add(arena, &story->test_paths, path);
     }
 }
 
+/* It counts in full for each of its stories, and once for each of their epics. */
 static void add_commit(struct story_index *index, const struct row_to_join *row,
                        const struct named_stories *named)
 {
-    struct arena *arena = index->joins->arena;
-    const struct story_commit commit = { keep_place(arena, row->place),
-                                         arena_strdup(arena, row->subject), row->is_merge,
-                                         row->lines_changed };
-    const char *key = shorten_hash(arena, commit.place.id);
+    struct arena *arena = index->arena;
+    struct story_commit commit = { row->place, arena_strdup(arena, row->subject), row->is_merge,
+                                   row->lines_changed };
+    const char *hash = arena_strdup(arena, row->place.id);
+    const char *key = arena_strndup(arena, hash, strnlen(hash, SHORTEST_HASH));
     struct filed_commit *filed = arena_alloc(arena, sizeof *filed);
     json_t *files = row->files ? json_loads(row->files, 0, NULL) : NULL;
     struct map epics = { 0 };
 
-    *filed =
-        (struct filed_commit){ commit.place.id, named->items[0], map_get(&index->by_commit, key) };
+    commit.place.id = hash;
+    commit.place.project = commit.place.file = NULL;
+    *filed = (struct filed_commit){ hash, named->items[0], map_get(&index->by_commit, key) };
     map_put(arena, &index->by_commit, key, filed);
     for (size_t i = 0; i < named->count; i++) {
         struct story *story = named->items[i];
 
         *ARRAY_PUSH(arena, &story->commits) = commit;
-        strings_add(arena, &story->joined_ids, commit.place.id);
         add_test_files(arena, story, files);
-        if (map_add(&index->joins->row, &epics, story->epic->place.id) && i > 0)
-            story->epic->joined.of[JOINED_COMMIT]++;
+        if (!map_add(&index->joins->row, &epics, story->epic->place.id))
+            continue;
+        story->epic->joined.of[JOINED_COMMIT] += i > 0;
+        story->epic->lines_changed += known_or(commit.lines_changed, 0);
+        strings_add(arena, &story->epic->joined_ids, hash);
     }
     json_decref(files);
 }
@@ -124,18 +195,12 @@ static void join_commit(struct story_index *index, const struct row_to_join *com
 
 static void note_cut_history(struct story_index *index, const struct row_to_join *oldest)
 {
-    const struct epics *epics = index->joins->epics;
-
-    for (size_t i = 0; i < epics->count; i++) {
-        if (text_equal(epics->items[i]->place.project, oldest->place.project))
-            epics->items[i]->commits_from_ms = known_or(oldest->place.time_ms, 0);
-    }
+    index->upkeep.commits_from_ms = known_or(oldest->place.time_ms, 0);
 }
 
 /* Without a type, the id must tell an epic from a story. */
 static void join_revision(struct story_index *index, const struct row_to_join *change)
 {
-    struct arena *arena = index->joins->arena;
     struct epic *epic = map_get(&index->epics, change->fact);
     struct story *story = map_get(&index->by_id, change->fact);
     const bool is_of_story = story && text_equal(text_or(change->fact_type, "task"), "task");
@@ -143,26 +208,18 @@ static void join_revision(struct story_index *index, const struct row_to_join *c
 
     if (!is_of_story && !(epic && text_equal(text_or(change->fact_type, "epic"), "epic")))
         return;
-    struct revisions *revisions = is_of_story ? &story->revisions : &epic->revisions;
-
-    *ARRAY_PUSH(arena, revisions) = (struct revision){
-        keep_place(arena, change->place),
-        arena_strdup(arena, change->field),
-        arena_strdup(arena, status_of_work(change->old, has_document)),
-        arena_strdup(arena, status_of_work(change->new, has_document)),
-        arena_strdup(arena, change->commit),
-    };
+    *ARRAY_PUSH(index->arena, is_of_story ? &story->revisions : &epic->revisions) =
+        (struct revision){ change->place, change->field, status_of_work(change->old, has_document),
+                           status_of_work(change->new, has_document), change->commit };
 }
 
 static void join_action(struct story_index *index, const struct row_to_join *action)
 {
-    struct arena *arena = index->joins->arena;
     struct epic *epic = map_get(&index->epics, action->epic);
 
     if (epic)
-        *ARRAY_PUSH(arena, &epic->actions) =
-            (struct action){ keep_place(arena, action->place), arena_strdup(arena, action->title),
-                             arena_strdup(arena, action->status) };
+        *ARRAY_PUSH(index->arena, &epic->actions) =
+            (struct action){ action->place, action->title, action->status };
 }
 
 /* A story file's heading, such as "Story 1.2: ISBN import", beats a title made from a slug. */
@@ -183,9 +240,11 @@ static void join_checklist_item(struct story_index *index, const struct row_to_j
     if (!story || progress == PROGRESS_SKIPPED)
         return;
     if (!is_known(story->items)) {
-        take_title(index->joins->arena, story, item->list);
-        story->checklist = keep_place(index->joins->arena, item->place);
+        take_title(index->arena, story, item->list);
+        story->checklist = item->place;
+        story->checklist.project = story->place.project;
         story->checklist.id = story->place.id;
+        story->checklist.file = arena_strdup(index->arena, item->place.file);
     }
     story->items = sum_known(story->items, 1);
     story->items_ticked = sum_known(story->items_ticked, progress == PROGRESS_DONE);
@@ -193,24 +252,24 @@ static void join_checklist_item(struct story_index *index, const struct row_to_j
 
 static void join_test_run(struct story_index *index, const struct row_to_join *run)
 {
-    struct arena *arena = index->joins->arena;
     struct story *story = index_find_task(index, run->task);
 
     story = story ? story : index_find_branch(index, run->branch);
     story = story ? story : index_find_commit(index, run->commit);
     index_count(index, JOINED_TEST_RUN, story, &run->place);
     if (story)
-        strings_add(arena, &story->joined_ids, arena_strdup(arena, run->place.id));
+        strings_add(index->arena, &story->epic->joined_ids,
+                    arena_strdup(index->arena, run->place.id));
 }
 
 static void add_period(struct story_index *index, struct epic *epic)
 {
     struct period period = { epic->start_ms, larger(epic->start_ms, epic->end_ms), .epic = epic };
 
-    for (size_t i = 0; i < epic->stories.count; i++)
-        period.end_ms = larger(period.end_ms, epic->stories.items[i]->end_ms);
+    for (const struct story *story = epic->stories; story; story = story->next)
+        period.end_ms = larger(period.end_ms, story->end_ms);
     if (is_known(period.start_ms) && epic->has_begun)
-        *ARRAY_PUSH(index->joins->arena, &index->periods) = period;
+        *ARRAY_PUSH(index->arena, &index->periods) = period;
 }
 
 static void order_periods(struct story_index *index)
@@ -240,11 +299,10 @@ static struct epic *epic_at(const struct story_index *index, int64_t time_ms)
 /* A gate's debugging attempts name no story, so they go to the epic of their time. */
 static void join_debugging(struct story_index *index, const struct row_to_join *attempt)
 {
-    struct arena *arena = index->joins->arena;
     struct epic *epic = epic_at(index, attempt->place.time_ms);
 
     if (epic)
-        strings_add(arena, &epic->debugging_of_its_time, arena_strdup(arena, attempt->place.id));
+        strings_add(index->arena, &epic->joined_ids, attempt->place.id);
 }
 
 /* Commits come first, as test runs and reviews may name nothing else. */
@@ -257,30 +315,36 @@ static const struct join_step steps[] = {
     { join_revision,
       "change WHERE fact NOT NULL AND " OF_PROJECT,
       { READ(place), READ(fact), READ(fact_type), READ(field), READ(old), READ(new),
-        READ_AS(commit, "\"commit\"") } },
+        READ_AS(commit, "\"commit\"") },
+      .keeps_text = true },
     { join_action,
       "task WHERE kind = 'action' AND epic NOT NULL AND " OF_PROJECT,
-      { READ(place), READ(epic), READ(title), READ(status) } },
+      { READ(place), READ(epic), READ(title), READ(status) },
+      .keeps_text = true },
     { join_checklist_item,
-      "task WHERE kind = 'item' AND (project, id) NOT IN removed_task AND " OF_PROJECT,
+      "task WHERE kind = 'item' AND (project, id) NOT IN (SELECT project, id FROM removed_task)"
+      " AND " OF_PROJECT,
       { READ(place), READ(parent), READ(status), READ(list) } },
     { join_test_run,
       "test_run WHERE " OF_PROJECT,
       { READ(place), READ(task), READ(branch), READ_AS(commit, "\"commit\"") } },
+    { 0 },
 };
 
-static const struct join_step debugging_step = {
-    join_debugging,
-    "debug_attempt WHERE task IS NULL AND thread IS NULL AND time_basis = 'recorded' "
-    "AND " OF_PROJECT,
-    { READ(place) },
+static const struct join_step debugging_steps[] = {
+    { join_debugging,
+      "debug_attempt WHERE task IS NULL AND thread IS NULL AND time_basis = 'recorded' "
+      "AND " OF_PROJECT,
+      { READ(place) },
+      .keeps_text = true },
+    { 0 },
 };
 
 static struct story *find_reviewed(struct story_index *index, const struct subject *subject)
 {
     struct story *story = index_find_task(index, subject->task);
 
-    story = story ? story : index_find_name(index, subject->name, NAME_IN_SUBJECT);
+    story = story ? story : find_name(index, subject->name, NAME_IN_SUBJECT);
     for (size_t i = 0; !story && i < subject->reviews.count; i++)
         story = index_find_commit(index, subject->reviews.items[i]->commit);
     return story;
@@ -304,12 +368,11 @@ static void join_subject(struct story_index *index, const struct subject *subjec
         else
             index_count(index, JOINED_REVIEW, story, place);
     }
-    if (epic)
-        *ARRAY_PUSH(joins->arena, &epic->reviews_of_its_time) = subject;
-    if (!story)
-        return;
-    *ARRAY_PUSH(joins->arena, &story->reviews) = subject;
-    if (!story->review && story == index_find_task(index, subject->task))
+    if (story || epic)
+        *ARRAY_PUSH(index->arena, &(story ? story->epic : epic)->reviews) = subject;
+    if (story)
+        story->reviewed++;
+    if (story && !story->review && story == index_find_task(index, subject->task))
         story->review = subject;
 }
 
@@ -320,17 +383,12 @@ static int join_reviews(struct joins *joins, struct error *err)
     if (subjects_load(joins->analysis, &subjects, err) < 0)
         return -1;
     for (size_t i = 0; i < joins->epics->count; i++) {
-        const struct epic *epic = joins->epics->items[i];
-
-        for (size_t j = 0; j < epic->stories.count; j++) {
-            struct story *story = epic->stories.items[j];
-
+        for (struct story *story = joins->epics->items[i]->stories; story; story = story->next)
             story->review = map_get(
                 &subjects.by_task, project_key(&joins->row, story->place.project, story->place.id));
-        }
     }
     for (size_t i = subjects.all.count; i-- > 0; arena_reset(&joins->row)) {
-        struct story_index *index = joins_index_of(joins, &subjects.all.items[i]->place);
+        struct story_index *index = index_of(joins, &subjects.all.items[i]->place);
 
         if (index)
             join_subject(index, subjects.all.items[i]);
@@ -358,30 +416,31 @@ static int join_all(struct joins *joins, struct error *err)
     const struct epics *epics = joins->epics;
 
     for (size_t i = 0; i < epics->count; i++)
-        joins_add_epic(joins, epics->items[i]);
-    if (joins_take(joins, steps, COUNT_OF(steps), err) < 0 || join_threads(joins, err) < 0)
+        add_epic(joins, epics->items[i]);
+    if (take_steps(joins, steps, err) < 0 || take_steps(joins, thread_steps, err) < 0)
         return -1;
     for (size_t i = 0; i < epics->count; i++) {
-        epic_settle_times(epics->items[i]);
-        epic_settle_changes(joins->arena, epics->items[i]);
-        add_period(joins_index_of(joins, &epics->items[i]->place), epics->items[i]);
+        epic_settle_times(joins->analysis->arena, epics->items[i]);
+        add_period(index_of(joins, &epics->items[i]->place), epics->items[i]);
     }
-    for (size_t i = 0; i < joins->indexes.count; i++)
+    for (size_t i = 0; i < joins->indexes.count; i++) {
+        index_join_other_threads(joins->indexes.items[i]);
         order_periods(joins->indexes.items[i]);
-    if (join_reviews(joins, err) < 0 || joins_take(joins, &debugging_step, 1, err) < 0)
+    }
+    if (join_reviews(joins, err) < 0 || take_steps(joins, debugging_steps, err) < 0)
         return -1;
     for (size_t i = 0; i < joins->indexes.count; i++) {
         for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++)
             ARRAY_SORT(&joins->indexes.items[i]->unjoined_ms[kind], smallest_first);
     }
     for (size_t i = 0; i < epics->count; i++)
-        count_unjoined(joins_index_of(joins, &epics->items[i]->place), epics->items[i]);
+        count_unjoined(index_of(joins, &epics->items[i]->place), epics->items[i]);
     return 0;
 }
 
 int epics_join(struct analysis *analysis, struct epics *epics, struct error *err)
 {
-    struct joins joins = { analysis, analysis->arena, .epics = epics };
+    struct joins joins = { analysis, .epics = epics };
     const int status = join_all(&joins, err);
 
     arena_free(&joins.row);

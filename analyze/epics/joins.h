@@ -19,6 +19,8 @@ struct period {
 /* One project's stories, by all that names them. */
 struct story_index {
     struct joins *joins;
+    struct arena *arena;
+    struct upkeep upkeep;
     struct story_names names;
     struct map epics;
     struct map by_id;
@@ -33,7 +35,6 @@ struct story_index {
 
 struct joins {
     struct analysis *analysis;
-    struct arena *arena;
     struct arena row; /* holds one fact at a time */
     struct epics *epics;
     struct map by_project;
@@ -55,21 +56,15 @@ struct row_to_join {
 #define READ_AS(member, sql) COLUMN_AS(struct row_to_join, member, sql)
 #define READ_TIME READ_AS(place.project, "project"), READ_AS(place.time_ms, "time_ms")
 
-/* `join` gets each row of a project that has epics. The row's text holds only for that call. */
+/* `join` gets each row of a project that has epics. A list of steps ends with { 0 }. */
 struct join_step {
     void (*join)(struct story_index *, const struct row_to_join *);
     const char *from;
     struct column columns[10];
+    bool keeps_text; /* else that of a row holds only for its call */
 };
 
-void joins_add_epic(struct joins *joins, struct epic *epic);
-int joins_take(struct joins *joins, const struct join_step *steps, size_t count, struct error *err);
-
-/* NULL in a project without epics. */
-struct story_index *joins_index_of(const struct joins *joins, const struct place *place);
-
 /* Each gives NULL for NULL, and for what names no story or several. */
-struct story *index_find_name(struct story_index *index, const char *text, enum name_source source);
 struct story *index_find_task(struct story_index *index, const char *id);
 struct story *index_find_branch(struct story_index *index, const char *branch);
 
@@ -80,7 +75,8 @@ struct story *index_find_commit(struct story_index *index, const char *hash);
 void index_count(struct story_index *index, enum joined_kind kind, struct story *story,
                  const struct place *place);
 
-/* Threads with their requests and compactions, and runs. */
-int join_threads(struct joins *joins, struct error *err);
+/* Threads with their requests and compactions, and runs. Then the threads that those left over. */
+extern const struct join_step thread_steps[];
+void index_join_other_threads(struct story_index *index);
 
 #endif

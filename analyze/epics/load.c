@@ -3,24 +3,12 @@
 
 #include "analyze/endings/endings.h"
 #include "analyze/epics/joins.h"
-#include "analyze/stats/stats.h"
-#include "base/text.h"
-#include "base/timestamp.h"
 
 /* A log's first line can come a little before the start that the epic's own file notes. */
 #define SAME_START_MS MINUTE_MS
 
 /* One row of nulls, for what has no fact of its own and is only named by others. */
-#define BLANK(view) "(SELECT 1) LEFT JOIN " view " ON FALSE"
-
-/* A task as its own fact has it. An id that reruns share can stand in several epics. */
-struct task {
-    struct story story;
-    const char *epic;
-    const char *replaces; /* a JSON array of its former ids */
-    bool is_gone;         /* from its epic's plan */
-    int64_t removed_ms;   /* if so */
-};
+#define BLANK(view) "(SELECT 1) LEFT JOIN (SELECT * FROM " view " LIMIT 0)"
 
 struct epic_run {
     struct place place;
@@ -29,13 +17,6 @@ struct epic_run {
     int64_t tasks_total;
     int64_t tasks_completed;
     int64_t duration_ms;
-};
-
-struct plan_edit {
-    const char *project;
-    const char *task;
-    bool is_removal;
-    int64_t time_ms;
 };
 
 static const struct column epic_columns[] = {
@@ -52,9 +33,9 @@ static const struct column epic_columns[] = {
     COLUMN_AS(struct epic, duration_ms, "length_ms"),
     COLUMN_AS(struct epic, unlogged_ms, "coalesce(length_ms, 0)"),
     COLUMN_AS(struct epic, admits_estimate, "is_estimated"),
-    COLUMN_AS(struct epic, own.start_ms, "start_ms"),
-    COLUMN_AS(struct epic, own.end_ms, "end_time_ms"),
-    COLUMN_AS(struct epic, own.duration_ms, "duration_ms"),
+    COLUMN_AS(struct epic, reported.start_ms, "start_ms"),
+    COLUMN_AS(struct epic, reported.end_ms, "end_time_ms"),
+    COLUMN_AS(struct epic, reported.duration_ms, "duration_ms"),
     COLUMN_AS(struct epic, reported.stories, "reported_stories"),
     COLUMN_AS(struct epic, reported.completed, "reported_completed"),
     COLUMN_AS(struct epic, reported.failed, "reported_failed"),
@@ -76,29 +57,33 @@ static const struct column run_columns[] = {
 };
 
 static const struct column task_columns[] = {
-    COLUMN(struct task, story.place),
-    COLUMN(struct task, epic),
-    COLUMN(struct task, replaces),
-    COLUMN(struct task, story.title),
-    COLUMN(struct task, story.status),
-    COLUMN(struct task, story.own_status),
-    COLUMN(struct task, story.branch),
-    COLUMN(struct task, story.test_attempts),
-    COLUMN(struct task, story.tests_passed),
-    COLUMN(struct task, story.integration_tests_passed),
-    COLUMN(struct task, story.chunks_planned),
-    COLUMN(struct task, story.chunks_completed),
-    COLUMN(struct task, story.chunks_failed),
-    COLUMN(struct task, story.chunks_skipped),
-    COLUMN(struct task, story.planner_ms),
-    COLUMN(struct task, story.implementation_ms),
-    COLUMN(struct task, story.duration_ms),
-    COLUMN(struct task, story.tokens),
-    COLUMN_AS(struct task, story.end_ms, "end_time_ms"),
-    COLUMN_AS(struct task, story.has_document, "amended NOT NULL"),
-    COLUMN_AS(struct task, story.reason, "coalesce(failure_reason, skip_reason)"),
-    COLUMN_AS(struct task, story.checking_ms,
-              "coalesce(testing_ms + review_ms, testing_ms, review_ms)"),
+    COLUMN(struct story, place),
+    COLUMN_AS(struct story, epic_id, "epic"),
+    COLUMN(struct story, was_renamed),
+    COLUMN_AS(struct story, is_removed, "removed_ms NOT NULL"),
+    COLUMN_AS(struct story, former_ids,
+              "(SELECT group_concat(value, char(10)) FROM json_each(replaces))"),
+    COLUMN(struct story, title),
+    COLUMN(struct story, status),
+    COLUMN(struct story, own_status),
+    COLUMN(struct story, branch),
+    COLUMN(struct story, model),
+    COLUMN(struct story, estimate_minutes),
+    COLUMN(struct story, test_attempts),
+    COLUMN(struct story, tests_passed),
+    COLUMN(struct story, integration_tests_passed),
+    COLUMN(struct story, chunks_planned),
+    COLUMN(struct story, chunks_completed),
+    COLUMN(struct story, chunks_failed),
+    COLUMN(struct story, chunks_skipped),
+    COLUMN(struct story, planner_ms),
+    COLUMN(struct story, implementation_ms),
+    COLUMN(struct story, duration_ms),
+    COLUMN(struct story, tokens),
+    COLUMN_AS(struct story, end_ms, "end_time_ms"),
+    COLUMN_AS(struct story, has_document, "amended NOT NULL"),
+    COLUMN_AS(struct story, reason, "coalesce(failure_reason, skip_reason)"),
+    COLUMN_AS(struct story, checking_ms, "coalesce(testing_ms + review_ms, testing_ms, review_ms)"),
     { 0 },
 };
 
@@ -110,6 +95,7 @@ static const struct column chunk_columns[] = {
     COLUMN(struct chunk, success),
     COLUMN(struct chunk, retries),
     COLUMN(struct chunk, failure_reason),
+    COLUMN_AS(struct chunk, was_skipped, "success = 0 AND failure_reason = 'dependency_failed'"),
     COLUMN_AS(struct chunk, items, "tasks_count"),
     COLUMN_AS(struct chunk, files,
               "coalesce(files_created + files_modified, files_created, files_modified)"),
@@ -126,7 +112,6 @@ static const struct column attempt_columns[] = {
     COLUMN(struct attempt, round_limit),
     COLUMN(struct attempt, duration_ms),
     COLUMN(struct attempt, timed_ms),
-    COLUMN(struct attempt, runs),
     COLUMN(struct attempt, finished_runs),
     COLUMN(struct attempt, limit_hits),
     COLUMN(struct attempt, turn_limit),
@@ -134,23 +119,15 @@ static const struct column attempt_columns[] = {
     { 0 },
 };
 
-static const struct column edit_columns[] = {
-    COLUMN(struct plan_edit, project),
-    COLUMN_AS(struct plan_edit, task, "fact"),
-    COLUMN_AS(struct plan_edit, is_removal, "new IS NULL"),
-    COLUMN_AS(struct plan_edit, time_ms, "coalesce(time_ms, 0)"),
-    { 0 },
-};
-
 struct loader {
     struct arena *arena;
     ARRAY(struct epic) recorded, blank_epic;
-    ARRAY(struct task) tasks, blank_task;
+    ARRAY(struct story) tasks, blank_task; /* an id that reruns share can stand in several epics */
     ARRAY(struct epic_run) runs;
     ARRAY(struct chunk) chunks;
     ARRAY(struct attempt) attempts;
-    ARRAY(struct plan_edit) edits;
     struct epics epics;
+    ARRAY(struct story *) stories;
     struct map epics_by_key; /* by project_key, like the next two */
     struct map tasks_by_key;
     struct map stories_by_key;
@@ -160,106 +137,47 @@ static int read_facts(const struct analysis *analysis, struct loader *loader, st
 {
     if (LOAD(analysis, &loader->recorded, epic_columns, "epic_record WHERE " OF_PROJECT, err) < 0 ||
         LOAD(analysis, &loader->blank_epic, epic_columns, BLANK("epic_record"), err) < 0 ||
-        LOAD(analysis, &loader->tasks, task_columns, "story WHERE " OF_PROJECT, err) < 0 ||
-        LOAD(analysis, &loader->blank_task, task_columns, BLANK("story"), err) < 0 ||
+        LOAD(analysis, &loader->tasks, task_columns, "epic_story WHERE " OF_PROJECT, err) < 0 ||
+        LOAD(analysis, &loader->blank_task, task_columns, BLANK("epic_story"), err) < 0 ||
         LOAD(analysis, &loader->runs, run_columns, "epic_run WHERE epic NOT NULL AND " OF_PROJECT,
              err) < 0 ||
         LOAD(analysis, &loader->chunks, chunk_columns,
              "chunk WHERE " OF_PROJECT " ORDER BY \"order\", id", err) < 0 ||
         LOAD(analysis, &loader->attempts, attempt_columns,
-             "attempt_total WHERE task NOT NULL AND " OF_PROJECT, err) < 0 ||
-        LOAD(analysis, &loader->edits, edit_columns,
-             "plan_edit WHERE " OF_PROJECT " ORDER BY time_ms, \"order\", new NOT NULL, id",
-             err) < 0)
+             "attempt_total WHERE task NOT NULL AND " OF_PROJECT, err) < 0)
         return -1;
     places_sort(loader->recorded.items, loader->recorded.count, sizeof(struct epic));
-    places_sort(loader->tasks.items, loader->tasks.count, sizeof(struct task));
+    places_sort(loader->tasks.items, loader->tasks.count, sizeof(struct story));
     places_sort(loader->runs.items, loader->runs.count, sizeof(struct epic_run));
     places_sort(loader->attempts.items, loader->attempts.count, sizeof(struct attempt));
     return 0;
 }
 
-static struct task *task_named(const struct loader *loader, const char *project, const char *id)
+static struct story *task_named(const struct loader *loader, const char *project, const char *id)
 {
     return map_get(&loader->tasks_by_key, project_key(loader->arena, project, id));
 }
 
-static void index_task(struct loader *loader, struct task *task)
+static void index_task(struct loader *loader, struct story *task)
 {
     struct arena *arena = loader->arena;
-    struct story *story = &task->story;
-    const char *project = story->place.project;
-    json_t *former_ids = task->replaces ? json_loads(task->replaces, 0, NULL) : NULL;
+    const struct strings ids = text_split(arena, text_or(task->former_ids, ""), '\n');
 
-    story->status = status_of_work(story->status, story->has_document);
-    story->start_ms = place_recorded_ms(&story->place);
-    map_put(arena, &loader->tasks_by_key, project_key(arena, project, story->place.id), task);
-    for (size_t i = 0; i < json_array_size(former_ids); i++) {
-        const char *id = text_or(json_string_value(json_array_get(former_ids, i)), "");
-
-        strings_add(arena, &story->former_ids, arena_strdup(arena, id));
-        map_put(arena, &loader->tasks_by_key, project_key(arena, project, id), task);
-    }
-    json_decref(former_ids);
+    task->status = status_of_work(task->status, task->has_document);
+    task->start_ms = place_recorded_ms(&task->place);
+    map_put(arena, &loader->tasks_by_key, project_key(arena, task->place.project, task->place.id),
+            task);
+    for (size_t i = 0; i < ids.count; i++)
+        map_put(arena, &loader->tasks_by_key, project_key(arena, task->place.project, ids.items[i]),
+                task);
 }
 
 static void add_chunk(const struct loader *loader, const struct chunk *chunk)
 {
-    struct task *task = task_named(loader, chunk->place.project, chunk->task);
+    struct story *task = task_named(loader, chunk->place.project, chunk->task);
 
     if (task)
-        *ARRAY_PUSH(loader->arena, &task->story.chunks) = *chunk;
-}
-
-/* The key of an epic or a title, among the stories that were added at that time. */
-static const char *addition_key(struct arena *arena, const struct task *task, int64_t time_ms,
-                                const char *likeness)
-{
-    return project_key(arena, task->story.place.project,
-                       arena_printf(arena, "%" PRId64 " %s", time_ms, likeness));
-}
-
-static void note_addition(struct arena *arena, struct map *additions, const struct task *task,
-                          int64_t time_ms)
-{
-    map_add(arena, additions, addition_key(arena, task, time_ms, text_or(task->epic, "")));
-    if (task->story.title)
-        map_add(arena, additions, addition_key(arena, task, time_ms, task->story.title));
-}
-
-static bool was_renamed(struct arena *arena, const struct map *additions, const struct task *task)
-{
-    const int64_t time_ms = task->removed_ms;
-
-    return map_get(additions, addition_key(arena, task, time_ms, text_or(task->epic, ""))) ||
-           (task->story.title &&
-            map_get(additions, addition_key(arena, task, time_ms, task->story.title)));
-}
-
-/* A merge forgets nothing, so only git history shows that a plan dropped or renamed a story. */
-static void find_removals(struct loader *loader)
-{
-    struct map additions = { 0 };
-
-    for (size_t i = 0; i < loader->edits.count; i++) {
-        const struct plan_edit *edit = &loader->edits.items[i];
-        struct task *task = task_named(loader, edit->project, edit->task);
-
-        if (!task)
-            continue;
-        task->is_gone = edit->is_removal;
-        if (edit->is_removal)
-            task->removed_ms = edit->time_ms;
-        else
-            note_addition(loader->arena, &additions, task, edit->time_ms);
-    }
-    /* A finished story that was only tidied away still belongs to its epic. */
-    for (size_t i = 0; i < loader->tasks.count; i++) {
-        struct task *task = &loader->tasks.items[i];
-
-        if (task->is_gone && progress_of(task->story.status) == PROGRESS_DONE)
-            task->is_gone = was_renamed(loader->arena, &additions, task);
-    }
+        *ARRAY_PUSH(loader->arena, &task->chunks) = *chunk;
 }
 
 static struct epic *epic_named(struct loader *loader, const char *id, const struct place *seen_at)
@@ -302,7 +220,7 @@ static void add_epic(struct loader *loader, const struct epic *recorded)
     struct epic *epic = epic_named(loader, recorded->place.id, &recorded->place);
 
     *epic = *recorded;
-    note_activity(epic, &recorded->place, recorded->own.end_ms);
+    note_activity(epic, &recorded->place, recorded->reported.end_ms);
 }
 
 /* Whether the run began before, within or after the run that the epic's own record tells of. */
@@ -310,9 +228,9 @@ static int compare_with_own_run(const struct epic *epic, const struct place *run
 {
     const int64_t start_ms = place_recorded_ms(run);
 
-    if (!is_known(start_ms) || !is_known(epic->own.start_ms) || !is_known(epic->end_ms))
+    if (!is_known(start_ms) || !is_known(epic->reported.start_ms) || !is_known(epic->end_ms))
         return 0;
-    return (start_ms > epic->end_ms) - (start_ms < epic->own.start_ms - SAME_START_MS);
+    return (start_ms > epic->end_ms) - (start_ms < epic->reported.start_ms - SAME_START_MS);
 }
 
 static void add_run(struct loader *loader, const struct epic_run *run)
@@ -340,54 +258,59 @@ static struct story *story_in(struct loader *loader, struct epic *epic, const ch
 {
     struct arena *arena = loader->arena;
     const char *key = project_key(arena, epic->place.id, project_key(arena, seen_at->project, id));
-    const struct task *task = task_named(loader, seen_at->project, id);
+    const struct story *task = task_named(loader, seen_at->project, id);
     struct story *story = map_get(&loader->stories_by_key, key);
 
     if (story)
         return story;
     story = arena_alloc(arena, sizeof *story);
-    if (task && (!task->epic || text_equal(task->epic, epic->place.id))) {
-        *story = task->story;
+    if (task && (!task->epic_id || text_equal(task->epic_id, epic->place.id))) {
+        *story = *task;
     } else {
-        *story = loader->blank_task.items[0].story;
+        *story = loader->blank_task.items[0];
         story->place = *seen_at;
         story->place.id = id;
         story->start_ms = UNKNOWN;
     }
     story->epic = epic;
+    story->next = epic->stories;
+    epic->stories = story;
     map_put(arena, &loader->stories_by_key, key, story);
-    *ARRAY_PUSH(arena, &epic->stories) = story;
+    *ARRAY_PUSH(arena, &loader->stories) = story;
+    epic->story_count++;
     return story;
 }
 
 /* A task that was run by itself is an epic of one. */
 static void add_attempt(struct loader *loader, const struct attempt *attempt)
 {
-    const struct task *task = task_named(loader, attempt->place.project, attempt->task);
-    const char *epic_id = text_or(attempt->epic, task && task->epic ? task->epic : attempt->task);
+    const struct story *task = task_named(loader, attempt->place.project, attempt->task);
+    const char *epic_id =
+        text_or(attempt->epic, task && task->epic_id ? task->epic_id : attempt->task);
     struct epic *epic = epic_named(loader, epic_id, &attempt->place);
     struct story *story =
-        story_in(loader, epic, task ? task->story.place.id : attempt->task, &attempt->place);
+        story_in(loader, epic, task ? task->place.id : attempt->task, &attempt->place);
 
     note_activity(epic, &attempt->place, UNKNOWN);
     *ARRAY_PUSH(loader->arena, &story->attempts) = attempt;
 }
 
-static void add_task(struct loader *loader, const struct task *task)
+static void add_task(struct loader *loader, const struct story *task)
 {
-    const struct place *place = &task->story.place;
+    const struct place *place = &task->place;
 
-    if (!task->epic)
+    if (!task->epic_id)
         return;
-    struct epic *epic = epic_named(loader, task->epic, place);
+    struct epic *epic = epic_named(loader, task->epic_id, place);
 
-    if (task->is_gone) {
+    /* A finished story that was only tidied away still belongs to its epic. */
+    if (task->is_removed && (task->was_renamed || progress_of(task->status) != PROGRESS_DONE)) {
         epic->has_lost_stories = true;
         return;
     }
     story_in(loader, epic, place->id, place);
-    if (!task->story.has_document)
-        note_activity(epic, place, task->story.end_ms);
+    if (!task->has_document)
+        note_activity(epic, place, task->end_ms);
 }
 
 static void gather(struct loader *loader)
@@ -396,7 +319,6 @@ static void gather(struct loader *loader)
         index_task(loader, &loader->tasks.items[i]);
     for (size_t i = 0; i < loader->chunks.count; i++)
         add_chunk(loader, &loader->chunks.items[i]);
-    find_removals(loader);
     for (size_t i = 0; i < loader->recorded.count; i++)
         add_epic(loader, &loader->recorded.items[i]);
     for (size_t i = 0; i < loader->runs.count; i++)
@@ -420,8 +342,8 @@ static const char *key_in_word(struct arena *arena, const struct epic *epic, con
         return NULL;
     const char *number = arena_printf(arena, "%s-%.*s", epic->place.id, (int)digits + 1, gap + 1);
 
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        if (text_starts_with(arena_printf(arena, "%s-", epic->stories.items[i]->place.id), number))
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        if (text_starts_with(arena_printf(arena, "%s-", story->place.id), number))
             return NULL;
     }
     return arena_printf(arena, "%s-%.*s", epic->place.id, (int)strcspn(gap + 1, ",.:;)]"), gap + 1);
@@ -429,15 +351,13 @@ static const char *key_in_word(struct arena *arena, const struct epic *epic, con
 
 static bool lacks_stories(const struct epic *epic)
 {
-    return epic->has_counts_only && (int64_t)epic->stories.count < epic->reported.stories;
+    return epic->has_counts_only && epic->story_count < epic->reported.stories;
 }
 
-static void take_keys(struct loader *loader, struct epic *epic, const struct story_commit *commit)
+/* Metrics that only count their stories leave it to the commits to name them. */
+static void take_keys(struct loader *loader, struct epic *epic, const char *subject)
 {
-    if (!text_equal(commit->place.project, epic->place.project) ||
-        !strstr(commit->subject, epic->place.id))
-        return;
-    const struct strings words = text_split(loader->arena, commit->subject, ' ');
+    const struct strings words = text_split(loader->arena, subject, ' ');
 
     for (size_t i = 0; i < words.count && lacks_stories(epic); i++) {
         const char *key = key_in_word(loader->arena, epic, words.items[i]);
@@ -451,32 +371,32 @@ static void take_keys(struct loader *loader, struct epic *epic, const struct sto
     }
 }
 
-/* Metrics that only count their stories leave it to the commits to name them. */
 static int add_stories_of_commits(const struct analysis *analysis, struct loader *loader,
                                   struct error *err)
 {
-    static const struct column columns[] = { COLUMN(struct story_commit, place),
-                                             COLUMN(struct story_commit, subject),
-                                             { 0 } };
-    ARRAY(struct story_commit) commits = { 0 };
-    bool is_loaded = false;
+    struct epics lacking = { 0 };
 
     for (size_t i = 0; i < loader->epics.count; i++) {
-        struct epic *epic = loader->epics.items[i];
-
-        if (!lacks_stories(epic))
-            continue;
-        if (!is_loaded &&
-            LOAD(analysis, &commits, columns,
-                 "\"commit\" WHERE subject GLOB '*[-.][0-9]*-[a-zA-Z]*' AND " OF_PROJECT
-                 " ORDER BY time_ms DESC, id",
-                 err) < 0)
-            return -1;
-        is_loaded = true;
-        for (size_t j = 0; j < commits.count; j++)
-            take_keys(loader, epic, &commits.items[j]);
+        if (lacks_stories(loader->epics.items[i]))
+            *ARRAY_PUSH(loader->arena, &lacking) = loader->epics.items[i];
     }
-    return 0;
+    struct query query = analysis_query(
+        analysis,
+        "SELECT project, subject FROM \"commit\" WHERE subject GLOB '*[-.][0-9]*-[a-zA-Z]*'"
+        " AND " OF_PROJECT " ORDER BY time_ms DESC, id");
+
+    while (lacking.count > 0 && query_next(&query)) {
+        const char *project = query_peek_text(&query);
+        const char *subject = query_peek_text(&query);
+
+        for (size_t i = 0; i < lacking.count; i++) {
+            struct epic *epic = lacking.items[i];
+
+            if (text_equal(project, epic->place.project) && strstr(subject, epic->place.id))
+                take_keys(loader, epic, subject);
+        }
+    }
+    return query_close(&query, err);
 }
 
 static int in_plan_order(const void *a, const void *b)
@@ -489,17 +409,28 @@ static int in_plan_order(const void *a, const void *b)
     return order ? order : text_compare_naturally(left->id, right->id);
 }
 
+static void order_stories(struct loader *loader)
+{
+    ARRAY_SORT(&loader->stories, in_plan_order);
+    for (size_t i = 0; i < loader->epics.count; i++)
+        loader->epics.items[i]->stories = NULL;
+    for (size_t i = loader->stories.count; i-- > 0;) {
+        struct story *story = loader->stories.items[i];
+
+        story->next = story->epic->stories;
+        story->epic->stories = story;
+    }
+}
+
 /* A plan's epic stands where most of its work was done: one late story does not move it. */
 static struct place place_in_order(struct arena *arena, const struct epic *epic)
 {
     struct place place = epic->place;
     struct sample ends = { 0 };
 
-    if (place.clock != CLOCK_DATED || !epic->has_begun || is_known(epic->own.end_ms))
+    if (place.clock != CLOCK_DATED || !epic->has_begun || is_known(epic->reported.end_ms))
         return place;
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-
+    for (const struct story *story = epic->stories; story; story = story->next) {
         if (story->times == TIMES_RECORDED || story->times == TIMES_ATTEMPTS)
             return place;
         sample_add(arena, &ends, story->end_ms);
@@ -538,12 +469,12 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
     gather(&loader);
     if (add_stories_of_commits(analysis, &loader, err) < 0)
         return -1;
+    order_stories(&loader);
     for (size_t i = 0; i < loader.epics.count; i++) {
         struct epic *epic = loader.epics.items[i];
 
-        ARRAY_SORT(&epic->stories, in_plan_order);
         epic_settle_outcomes(epic);
-        if (epic->stories.count > 0 || !epic->has_lost_stories)
+        if (epic->stories || !epic->has_lost_stories)
             *ARRAY_PUSH(arena, epics) = epic;
     }
     /* Of stories that share an id, that of the latest epic gets what names it. */
@@ -553,11 +484,11 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
     for (size_t i = 0; i < epics->count; i++) {
         struct epic *epic = epics->items[i];
 
-        epic->totals = epic_add_up(epic);
+        epic_settle_totals(epic);
+        epic_count_upkeep(epic);
         epic->rewrite = epic_find_rewrite(arena, epic);
         epic->is_estimated = epic->admits_estimate || epic->rewrite.of_duration;
     }
-    epics_count_upkeep(arena, epics);
     sort_epics(arena, epics);
     return 0;
 }

@@ -1,176 +1,134 @@
 /* Asking the six questions, and answering the three that take only counting. */
 #include "analyze/epics/questions.h"
 
-#include "base/member.h"
-#include "base/phrase.h"
 #include "base/phrase_search.h"
-#include "base/text.h"
 
 enum {
     MOST_NAMED = 3
 };
 
+/* Adds a sentence that names the stories, if there are any. */
+static void name_stories(struct inquiry *inquiry, const char *before, const struct strings *ids,
+                         const char *after)
+{
+    if (ids->count > 0)
+        prose_add(&inquiry->text, "%s%s%s", before, phrase_list(inquiry->arena, ids, MOST_NAMED),
+                  after);
+}
+
 /* Did micro-commits keep task tracking true? Chunks are held against commits and ticks. */
 
-struct tracking {
-    int64_t chunks; /* completed, in epics that have commits */
-    int64_t committed;
-    int64_t marked; /* by a commit that ticks them off */
-    int64_t items;
-    int64_t items_ticked;
-    int64_t checklists;
-    struct strings short_of_commits;
-    struct strings ticked_too_much;
-    struct strings ticked_too_little;
+/* What a workflow commits around a story's chunks. */
+static const char *const framing[] = {
+    ": start implementation", ": fix test failures", ": fix - ",        ": fix review issues",
+    ": address review",       ": story complete",    ": mark complete", NULL,
 };
 
-static bool is_tick(const char *subject)
-{
-    return strstr(subject, "mark ") && strstr(subject, "tasks complete");
-}
+struct micro_commits {
+    int64_t work;
+    int64_t ticks;
+};
 
-/* What a workflow commits around a story's chunks. */
-static bool is_no_chunk(const char *subject)
+static struct micro_commits count_commits(struct arena *arena, const struct story *story)
 {
-    static const char *const phrases[] = {
-        ": start implementation", ": fix test failures", ": fix - ",        ": fix review issues",
-        ": address review",       ": story complete",    ": mark complete", NULL,
-    };
-
-    return text_starts_with(subject, "merge ") || text_holds_any(subject, phrases);
-}
-
-static void check_commits(struct arena *arena, struct tracking *tracking, const struct story *story)
-{
-    int64_t work = 0;
-    int64_t ticks = 0;
+    struct micro_commits commits = { 0 };
 
     for (size_t i = 0; i < story->commits.count; i++) {
         const struct story_commit *commit = &story->commits.items[i];
         const char *subject = text_lower(arena, text_or(commit->subject, ""));
 
-        ticks += is_tick(subject);
-        work += !commit->is_merge && !is_tick(subject) && !is_no_chunk(subject);
+        if (strstr(subject, "mark ") && strstr(subject, "tasks complete"))
+            commits.ticks++;
+        else if (!commit->is_merge && !text_starts_with(subject, "merge "))
+            commits.work += !text_holds_any(subject, framing);
     }
-    tracking->chunks += story->chunks_completed;
-    tracking->committed += smaller_known(work, story->chunks_completed);
-    tracking->marked += smaller_known(ticks, story->chunks_completed);
-    if (work < story->chunks_completed)
-        strings_add(arena, &tracking->short_of_commits, story->place.id);
+    return commits;
+}
+
+/* Gives the number of chunks that a commit ticks off. */
+static int64_t check_commits(struct inquiry *inquiry)
+{
+    struct arena *arena = inquiry->arena;
+    struct rate committed = { 0 };
+    struct strings lacking = { 0 };
+    int64_t marked = 0;
+    const char *need = NULL;
+
+    for (size_t i = 0; i < inquiry->stories.count; i++) {
+        const struct story *story = inquiry->stories.items[i];
+        const struct epic *epic = story->epic;
+        const int64_t from_ms = epic->upkeep->commits_from_ms;
+
+        if (story->chunks_completed <= 0)
+            continue;
+        if (from_ms > 0 && known_or(epic->start_ms, 0) <= from_ms) {
+            need = "the commits since the epic began (is the clone shallow?)";
+        } else if (epic->joined.of[JOINED_COMMIT] == 0) {
+            need = text_or(need, "story ids in commit subjects");
+        } else {
+            const struct micro_commits commits = count_commits(arena, story);
+
+            committed.total += story->chunks_completed;
+            committed.hits += smaller_known(commits.work, story->chunks_completed);
+            marked += smaller_known(commits.ticks, story->chunks_completed);
+            if (commits.work < story->chunks_completed)
+                strings_add(arena, &lacking, story->place.id);
+        }
+    }
+    member_set_integer(inquiry->counts, "chunks", committed.total ? committed.total : UNKNOWN);
+    member_set_integer(inquiry->counts, "with_commit", committed.total ? committed.hits : UNKNOWN);
+    member_set_integer(inquiry->counts, "with_tick_commit", committed.total ? marked : UNKNOWN);
+    if (committed.total == 0)
+        prose_add(&inquiry->needs, "%s", text_or(need, "each story's completed chunks"));
+    else
+        prose_add(&inquiry->text, "%s completed chunks have a commit of their own%s.",
+                  phrase_of(arena, committed.hits, committed.total),
+                  marked ? arena_printf(arena, ", and %" PRId64 " one that ticks them off", marked)
+                         : "");
+    name_stories(inquiry, "Commits are missing or squashed in ", &lacking, ".");
+    return marked;
 }
 
 /* A plan and a checklist count subtasks differently, so only all or not all is compared. */
-static void check_ticks(struct arena *arena, struct tracking *tracking, const struct story *story)
-{
-    const bool has_chunks_left = story->chunks_failed > 0 || story->chunks_skipped > 0;
-    const bool is_all_ticked = story->items_ticked == story->items;
-
-    tracking->checklists++;
-    tracking->items += story->items;
-    tracking->items_ticked += story->items_ticked;
-    if (has_chunks_left && is_all_ticked)
-        strings_add(arena, &tracking->ticked_too_much, story->place.id);
-    if (!is_all_ticked && story->progress == PROGRESS_DONE &&
-        story->chunks_completed == story->chunks_planned)
-        strings_add(arena, &tracking->ticked_too_little, story->place.id);
-}
-
-static bool may_lack_early_commits(const struct epic *epic)
-{
-    return epic->commits_from_ms > 0 && known_or(epic->start_ms, 0) <= epic->commits_from_ms;
-}
-
-static void check_epic(struct arena *arena, struct tracking *tracking, const struct epic *epic)
-{
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-
-        if (!is_known(story->chunks_completed))
-            continue;
-        if (epic->joined.of[JOINED_COMMIT] > 0 && !may_lack_early_commits(epic))
-            check_commits(arena, tracking, story);
-        if (story->items > 0)
-            check_ticks(arena, tracking, story);
-    }
-}
-
-static void describe_commits(struct arena *arena, struct buf *text, const struct tracking *tracking)
-{
-    buf_printf(text, " %s completed chunks have a commit of their own",
-               phrase_of(arena, tracking->committed, tracking->chunks));
-    if (tracking->marked > 0)
-        buf_printf(text, ", and %s one that ticks them off",
-                   phrase_number(arena, tracking->marked));
-    buf_putc(text, '.');
-    if (tracking->short_of_commits.count > 0)
-        buf_printf(text, " Commits are missing or squashed in %s.",
-                   phrase_list(arena, &tracking->short_of_commits, MOST_NAMED));
-}
-
-static void describe_ticks(struct arena *arena, struct buf *text, const struct tracking *tracking)
-{
-    const size_t untrue = tracking->ticked_too_much.count + tracking->ticked_too_little.count;
-
-    buf_printf(text, " %s checklists agree with their story's chunks.",
-               phrase_of(arena, tracking->checklists - (int64_t)untrue, tracking->checklists));
-    if (tracking->ticked_too_much.count > 0)
-        buf_printf(text, " Everything is ticked in %s, though chunks failed or never ran.",
-                   phrase_list(arena, &tracking->ticked_too_much, MOST_NAMED));
-    if (tracking->ticked_too_little.count > 0)
-        buf_printf(text, " Items are still open in %s, though every chunk was completed.",
-                   phrase_list(arena, &tracking->ticked_too_little, MOST_NAMED));
-}
-
-static void set_counts(json_t *counts, const struct tracking *tracking)
-{
-    const bool has_commits = tracking->chunks > 0;
-    const bool has_ticks = tracking->checklists > 0;
-    const size_t untrue = tracking->ticked_too_much.count + tracking->ticked_too_little.count;
-
-    member_set_integer(counts, "chunks", has_commits ? tracking->chunks : UNKNOWN);
-    member_set_integer(counts, "with_commit", has_commits ? tracking->committed : UNKNOWN);
-    member_set_integer(counts, "with_tick_commit", has_commits ? tracking->marked : UNKNOWN);
-    member_set_integer(counts, "checklists", tracking->checklists);
-    member_set_integer(counts, "checklists_untrue", has_ticks ? (int64_t)untrue : UNKNOWN);
-    member_set_integer(counts, "items", has_ticks ? tracking->items : UNKNOWN);
-    member_set_integer(counts, "items_ticked", has_ticks ? tracking->items_ticked : UNKNOWN);
-}
-
-static void answer_tracking(const struct inquiry *inquiry, struct answer *answer)
+static void answer_tracking(struct inquiry *inquiry)
 {
     struct arena *arena = inquiry->arena;
-    struct tracking tracking = { 0 };
-    struct strings needs = { 0 };
-    struct buf text = { 0 };
-    bool has_chunks = false;
-    bool has_commits = false;
-    bool is_cut = false;
+    const int64_t marked = check_commits(inquiry);
+    struct strings too_much = { 0 };
+    struct strings too_little = { 0 };
+    struct rate ticked = { UNKNOWN, UNKNOWN };
+    int64_t lists = 0;
 
-    for (size_t i = 0; i < inquiry->epics.count; i++) {
-        const struct epic *epic = inquiry->epics.items[i];
+    for (size_t i = 0; i < inquiry->stories.count; i++) {
+        const struct story *story = inquiry->stories.items[i];
+        const bool is_all_ticked = story->items_ticked == story->items;
 
-        check_epic(arena, &tracking, epic);
-        has_chunks = has_chunks || epic->totals.chunks_completed > 0;
-        has_commits = has_commits || epic->joined.of[JOINED_COMMIT] > 0;
-        is_cut = is_cut || may_lack_early_commits(epic);
+        if (!is_known(story->chunks_completed) || story->items <= 0)
+            continue;
+        lists++;
+        ticked.hits = sum_known(ticked.hits, story->items_ticked);
+        ticked.total = sum_known(ticked.total, story->items);
+        if (is_all_ticked && (story->chunks_failed > 0 || story->chunks_skipped > 0))
+            strings_add(arena, &too_much, story->place.id);
+        if (!is_all_ticked && story->progress == PROGRESS_DONE &&
+            story->chunks_completed == story->chunks_planned)
+            strings_add(arena, &too_little, story->place.id);
     }
-    set_counts(answer->counts, &tracking);
-    if (!has_chunks)
-        strings_add(arena, &needs, "each story's completed chunks");
-    if (tracking.chunks > 0)
-        describe_commits(arena, &text, &tracking);
-    else if (has_chunks && is_cut)
-        strings_add(arena, &needs, "the commits since the epic began (is the clone shallow?)");
-    else if (has_chunks || !has_commits)
-        strings_add(arena, &needs, "story ids in commit subjects");
-    if (tracking.checklists > 0)
-        describe_ticks(arena, &text, &tracking);
-    else if (tracking.marked == 0)
-        strings_add(arena, &needs, "the stories' checklists");
-    const char *sentences = text_trim(arena, buf_finish(&text, arena));
+    const int64_t untrue = (int64_t)(too_much.count + too_little.count);
 
-    answer->text = *sentences ? sentences : NULL;
-    answer->need = needs.count ? phrase_list(arena, &needs, needs.count) : NULL;
+    member_set_integer(inquiry->counts, "checklists", lists);
+    member_set_integer(inquiry->counts, "checklists_untrue", lists ? untrue : UNKNOWN);
+    member_set_integer(inquiry->counts, "items", ticked.total);
+    member_set_integer(inquiry->counts, "items_ticked", ticked.hits);
+    if (lists > 0)
+        prose_add(&inquiry->text, "%s checklists agree with their story's chunks.",
+                  phrase_of(arena, lists - untrue, lists));
+    else if (marked == 0)
+        prose_add(&inquiry->needs, "the stories' checklists");
+    name_stories(inquiry, "Everything is ticked in ", &too_much,
+                 ", though chunks failed or never ran.");
+    name_stories(inquiry, "Items are still open in ", &too_little,
+                 ", though every chunk was completed.");
 }
 
 /* What did dependency skips save or block? */
@@ -198,35 +156,17 @@ static void count_skips(struct arena *arena, struct skips *skips, const struct s
     for (size_t i = 0; i < story->chunks.count; i++) {
         const struct chunk *chunk = &story->chunks.items[i];
 
-        if (chunk_was_skipped(chunk))
+        if (chunk->was_skipped)
             skips->items = sum_known(skips->items, chunk->items);
         else
             sample_add(arena, &skips->ran_ms, chunk->duration_ms);
     }
 }
 
-static const char *describe_skips(struct arena *arena, const struct skips *skips, int64_t saved_ms)
-{
-    struct buf text = { 0 };
-
-    buf_printf(&text, "%s in %s never ran, after one that %s needed had failed.",
-               phrase_count(arena, skips->skipped, "chunk"),
-               phrase_count(arena, skips->stories, "story"), skips->skipped == 1 ? "it" : "they");
-    if (is_known(saved_ms))
-        buf_printf(&text, " At the median time of a chunk, that saved an estimated %s.",
-                   phrase_duration(arena, saved_ms));
-    if (skips->items > 0)
-        buf_printf(&text, " It left %s undone.", phrase_count(arena, skips->items, "task"));
-    if (skips->completed.count > 0)
-        buf_printf(&text, " %s %s marked completed all the same.",
-                   phrase_list(arena, &skips->completed, MOST_NAMED),
-                   skips->completed.count == 1 ? "was" : "were");
-    return buf_finish(&text, arena);
-}
-
-static void answer_skips(const struct inquiry *inquiry, struct answer *answer)
+static void answer_skips(struct inquiry *inquiry)
 {
     struct arena *arena = inquiry->arena;
+    struct prose *text = &inquiry->text;
     struct skips skips = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
 
     for (size_t i = 0; i < inquiry->stories.count; i++)
@@ -236,104 +176,85 @@ static void answer_skips(const struct inquiry *inquiry, struct answer *answer)
         median_ms > 0 && skips.skipped >= 0 && skips.skipped <= INT64_MAX / median_ms;
     const int64_t saved_ms = can_estimate ? median_ms * skips.skipped : UNKNOWN;
 
-    member_set_integer(answer->counts, "chunks", skips.planned);
-    member_set_integer(answer->counts, "failed", skips.failed);
-    member_set_integer(answer->counts, "skipped", skips.skipped);
-    member_set_integer(answer->counts, "tasks_blocked", skips.items);
-    member_set_integer(answer->counts, "estimated_saved_ms", saved_ms);
-    if (!is_known(skips.skipped) || (skips.skipped == 0 && skips.planned <= 0))
-        answer->need =
-            "each story's chunks_skipped, or dependency_failed as a chunk's failure_reason";
-    else if (skips.skipped == 0)
-        answer->text = arena_printf(arena, "Nothing: none of %s was skipped.",
-                                    phrase_count(arena, skips.planned, "chunk"));
-    else
-        answer->text = describe_skips(arena, &skips, saved_ms);
+    member_set_integer(inquiry->counts, "chunks", skips.planned);
+    member_set_integer(inquiry->counts, "failed", skips.failed);
+    member_set_integer(inquiry->counts, "skipped", skips.skipped);
+    member_set_integer(inquiry->counts, "tasks_blocked", skips.items);
+    member_set_integer(inquiry->counts, "estimated_saved_ms", saved_ms);
+    if (skips.skipped == 0 && skips.planned > 0)
+        prose_add(text, "Nothing: none of %s was skipped.",
+                  phrase_count(arena, skips.planned, "chunk"));
+    else if (skips.skipped <= 0)
+        prose_add(&inquiry->needs,
+                  "each story's chunks_skipped, or dependency_failed as a chunk's failure_reason");
+    if (skips.skipped <= 0)
+        return;
+    prose_add(text, "%s in %s never ran, after one that %s needed had failed.",
+              phrase_count(arena, skips.skipped, "chunk"),
+              phrase_count(arena, skips.stories, "story"), skips.skipped == 1 ? "it" : "they");
+    if (is_known(saved_ms))
+        prose_add(text, "At the median time of a chunk, that saved an estimated %s.",
+                  phrase_duration(arena, saved_ms));
+    if (skips.items > 0)
+        prose_add(text, "It left %s undone.", phrase_count(arena, skips.items, "task"));
+    name_stories(inquiry, "", &skips.completed,
+                 skips.completed.count == 1 ? " was marked completed all the same."
+                                            : " were marked completed all the same.");
 }
 
 /* Did the test-fix attempts work? */
 
-struct fixes {
-    struct rate first_try;
-    struct rate fixed; /* of the stories that tried again */
-    int64_t attempts;  /* after the first */
-    int64_t fixed_at_second;
-    int64_t at_limit; /* and still failing */
-    struct strings unfixed;
-};
-
-static void count_fixes(const struct inquiry *inquiry, struct fixes *fixes,
-                        const struct story *story)
+static void answer_test_fixes(struct inquiry *inquiry)
 {
-    const bool has_passed = story->tests_passed == 1;
+    struct arena *arena = inquiry->arena;
+    struct rate first_try = { 0 };
+    struct rate fixed = { 0 }; /* of the stories that tried again */
+    struct strings unfixed = { 0 };
+    int64_t fixes = 0;
+    int64_t at_limit = 0;
 
-    if (story->test_attempts < 1 || !is_known(story->tests_passed) ||
-        (story->progress == PROGRESS_OPEN && !has_passed))
-        return;
-    rate_count(&fixes->first_try, has_passed && story->test_attempts == 1);
-    if (story->test_attempts == 1)
-        return;
-    rate_count(&fixes->fixed, has_passed);
-    fixes->attempts += story->test_attempts - 1;
-    fixes->fixed_at_second += has_passed && story->test_attempts == 2;
-    if (has_passed)
-        return;
-    fixes->at_limit += story->test_attempts >= inquiry->settings->workflow.max_test_attempts;
-    strings_add(inquiry->arena, &fixes->unfixed, story->place.id);
-}
+    for (size_t i = 0; i < inquiry->stories.count; i++) {
+        const struct story *story = inquiry->stories.items[i];
+        const bool has_passed = story->tests_passed == 1;
 
-static const char *describe_fixes(struct arena *arena, const struct fixes *fixes)
-{
-    struct buf text = { 0 };
-
-    buf_printf(&text, "Tests passed at once in %s of %s",
-               phrase_number(arena, fixes->first_try.hits),
-               phrase_count(arena, fixes->first_try.total, "story"));
-    if (fixes->fixed.total == 0) {
-        buf_puts(&text, ", and no fix was tried.");
-        return buf_finish(&text, arena);
+        if (story->test_attempts < 1 || !is_known(story->tests_passed) ||
+            (story->progress == PROGRESS_OPEN && !has_passed))
+            continue;
+        rate_count(&first_try, has_passed && story->test_attempts == 1);
+        if (story->test_attempts == 1)
+            continue;
+        rate_count(&fixed, has_passed);
+        fixes += story->test_attempts - 1;
+        at_limit +=
+            !has_passed && story->test_attempts >= inquiry->settings->workflow.max_test_attempts;
+        if (!has_passed)
+            strings_add(arena, &unfixed, story->place.id);
     }
-    if (fixes->fixed.total == 1)
-        buf_printf(&text, ". One story took %s, %s",
-                   phrase_count(arena, fixes->attempts, "fix attempt"),
-                   fixes->fixed.hits ? "and then passed" : "in vain");
-    else
-        buf_printf(&text, ". %s took %s, after which %s passed",
-                   phrase_count(arena, fixes->fixed.total, "story"),
-                   phrase_count(arena, fixes->attempts, "fix attempt"),
-                   fixes->fixed.hits ? phrase_number(arena, fixes->fixed.hits) : "none");
-    if (fixes->fixed.hits > 0 && fixes->fixed.total > 1)
-        buf_printf(&text, " (%s with the first fix)", phrase_number(arena, fixes->fixed_at_second));
-    buf_putc(&text, '.');
-    if (fixes->unfixed.count > 0)
-        buf_printf(&text, " They still failed in %s.",
-                   phrase_list(arena, &fixes->unfixed, MOST_NAMED));
-    return buf_finish(&text, arena);
-}
-
-static void answer_test_fixes(const struct inquiry *inquiry, struct answer *answer)
-{
-    struct fixes fixes = { 0 };
-
-    for (size_t i = 0; i < inquiry->stories.count; i++)
-        count_fixes(inquiry, &fixes, inquiry->stories.items[i]);
-    member_set_integer(answer->counts, "stories", fixes.first_try.total);
-    if (fixes.first_try.total == 0) {
-        answer->need = "each story's test_attempts and tests_passed";
+    member_set_integer(inquiry->counts, "stories", first_try.total);
+    if (first_try.total == 0) {
+        prose_add(&inquiry->needs, "each story's test_attempts and tests_passed");
         return;
     }
-    member_set_integer(answer->counts, "first_try", fixes.first_try.hits);
-    member_set_integer(answer->counts, "tried_fixes", fixes.fixed.total);
-    member_set_integer(answer->counts, "fixed", fixes.fixed.hits);
-    member_set_integer(answer->counts, "fix_attempts", fixes.attempts);
-    member_set_integer(answer->counts, "failing_at_limit", fixes.at_limit);
-    answer->text = describe_fixes(inquiry->arena, &fixes);
+    member_set_integer(inquiry->counts, "first_try", first_try.hits);
+    member_set_integer(inquiry->counts, "tried_fixes", fixed.total);
+    member_set_integer(inquiry->counts, "fixed", fixed.hits);
+    member_set_integer(inquiry->counts, "fix_attempts", fixes);
+    member_set_integer(inquiry->counts, "failing_at_limit", at_limit);
+    prose_add(&inquiry->text, "Tests passed at once in %s of %s%s.",
+              phrase_number(arena, first_try.hits), phrase_count(arena, first_try.total, "story"),
+              fixed.total ? "" : ", and no fix was tried");
+    if (fixed.total > 0)
+        prose_add(&inquiry->text, "%s took %s, after which %s passed.",
+                  phrase_count(arena, fixed.total, "story"),
+                  phrase_count(arena, fixes, "fix attempt"),
+                  fixed.hits ? phrase_number(arena, fixed.hits) : "none");
+    name_stories(inquiry, "They still failed in ", &unfixed, ".");
 }
 
 static const struct question {
     const char *key;
     const char *text;
-    void (*ask)(const struct inquiry *, struct answer *);
+    void (*ask)(struct inquiry *);
 } questions[] = {
     { "compactions", "Did chunking reduce compactions?", answer_compactions },
     { "planner", "Was the planner's overhead worth it?", answer_planner },
@@ -343,47 +264,43 @@ static const struct question {
     { "test_fixes", "Did the test-fix attempts work?", answer_test_fixes },
 };
 
-static const char *state_of(const struct answer *answer)
+static void ask(struct inquiry inquiry, const struct question *question, struct prose *answered,
+                struct prose *open)
 {
-    if (!answer->text)
-        return "not-recorded";
-    return answer->need ? "in-part" : "answered";
-}
+    question->ask(&inquiry);
+    const char *text = prose_sentences(&inquiry.text);
+    const char *need = prose_list(&inquiry.needs);
+    const char *state = need ? "in-part" : "answered";
 
-static const char *word_answer(struct arena *arena, const struct question *question,
-                               const struct answer *answer)
-{
-    if (!answer->text)
-        return arena_printf(arena, "%s Record %s.", question->text, answer->need);
-    if (!answer->need)
-        return arena_printf(arena, "%s %s", question->text, answer->text);
-    return arena_printf(arena, "%s %s To tell, record %s.", question->text, answer->text,
-                        answer->need);
+    member_set_text(inquiry.counts, "state", text ? state : "not-recorded");
+    member_set_text(inquiry.counts, "answer", text);
+    member_set_text(inquiry.counts, "needs", need);
+    if (!text)
+        prose_add(open, "%s Record %s.", question->text, need);
+    else if (need)
+        prose_add(answered, "%s %s To tell, record %s.", question->text, text, need);
+    else
+        prose_add(answered, "%s %s", question->text, text);
 }
 
 void epics_add_answers(const struct analysis *analysis, struct section *section, json_t *metrics,
                        const struct epics *asked, const struct epics *others)
 {
     struct arena *arena = analysis->arena;
-    struct inquiry inquiry = { arena, analysis->settings, *asked, *others };
+    struct inquiry inquiry = { arena,   analysis->settings, *asked,
+                               *others, .text = { arena },  .needs = { arena } };
     json_t *answers = member_add_object(metrics, "questions");
-    struct strings answered = { 0 };
-    struct strings open = { 0 };
+    struct prose answered = { arena };
+    struct prose open = { arena };
 
     for (size_t i = 0; i < asked->count; i++) {
-        for (size_t j = 0; j < asked->items[i]->stories.count; j++)
-            *ARRAY_PUSH(arena, &inquiry.stories) = asked->items[i]->stories.items[j];
+        for (const struct story *story = asked->items[i]->stories; story; story = story->next)
+            *ARRAY_PUSH(arena, &inquiry.stories) = story;
     }
     for (size_t i = 0; i < COUNT_OF(questions); i++) {
-        const struct question *question = &questions[i];
-        struct answer answer = { .counts = member_add_object(answers, question->key) };
-
-        question->ask(&inquiry, &answer);
-        member_set_text(answer.counts, "state", state_of(&answer));
-        member_set_text(answer.counts, "answer", answer.text);
-        member_set_text(answer.counts, "needs", answer.need);
-        strings_add(arena, answer.text ? &answered : &open, word_answer(arena, question, &answer));
+        inquiry.counts = member_add_object(answers, questions[i].key);
+        ask(inquiry, &questions[i], &answered, &open);
     }
-    section_add_list(arena, section, "How the workflow did", answered);
-    section_add_list(arena, section, "Questions that the record cannot answer", open);
+    section_add_list(arena, section, "How the workflow did", answered.parts);
+    section_add_list(arena, section, "Questions that the record cannot answer", open.parts);
 }

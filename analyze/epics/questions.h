@@ -3,25 +3,21 @@
 #define ANALYZE_EPICS_QUESTIONS_H
 
 #include "analyze/epics/epics.h"
-#include "analyze/stats/stats.h"
 
+/* A question, and its answer so far. With both text and needs, that is an answer in part. */
 struct inquiry {
     struct arena *arena;
     const struct settings *settings;
     struct epics epics;                  /* those asked about */
     struct epics others;                 /* to compare them with */
     ARRAY(const struct story *) stories; /* of those asked about */
-};
-
-/* With both texts, it is an answer in part. */
-struct answer {
-    const char *text; /* sentences; NULL if the data says nothing */
-    const char *need; /* what to record, as a noun phrase; NULL if nothing is missing */
+    struct prose text;
+    struct prose needs; /* what to record, as noun phrases */
     json_t *counts;
 };
 
-void answer_compactions(const struct inquiry *inquiry, struct answer *answer);
-void answer_planner(const struct inquiry *inquiry, struct answer *answer);
-void answer_chunk_size(const struct inquiry *inquiry, struct answer *answer);
+void answer_compactions(struct inquiry *inquiry);
+void answer_planner(struct inquiry *inquiry);
+void answer_chunk_size(struct inquiry *inquiry);
 
 #endif

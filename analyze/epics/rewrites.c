@@ -4,9 +4,6 @@
  * a habit of a workflow, and so one finding for all the epics of a project.
  */
 #include "analyze/epics/epics.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
 #include "base/timestamp.h"
 
 enum {
@@ -31,26 +28,19 @@ struct edit {
     bool brings_estimate; /* it is the last to change a duration that is called an estimate */
 };
 
-static int64_t to_time(const char *value)
-{
-    return value ? known_or(text_to_integer(value), timestamp_parse(value, ZONE_UTC)) : UNKNOWN;
-}
-
-static int64_t to_count(const char *value)
-{
-    return value ? text_to_integer(value) : UNKNOWN;
-}
-
 static void set_field(struct version *version, const char *field, const char *value)
 {
+    const int64_t number = value ? text_to_integer(value) : UNKNOWN;
+    const int64_t time_ms = value ? known_or(number, timestamp_parse(value, ZONE_UTC)) : UNKNOWN;
+
     if (text_equal(field, "time"))
-        version->start_ms = to_time(value);
+        version->start_ms = time_ms;
     else if (text_equal(field, "end_time"))
-        version->end_ms = to_time(value);
+        version->end_ms = time_ms;
     else if (text_equal(field, "duration_ms"))
-        version->duration_ms = to_count(value);
+        version->duration_ms = number;
     else if (text_equal(field, "reported_failed"))
-        version->failed = to_count(value);
+        version->failed = number;
     else if (text_equal(field, "status"))
         version->is_open = progress_of(value) == PROGRESS_OPEN;
 }
@@ -64,11 +54,11 @@ static bool is_same_edit(const struct revision *a, const struct revision *b)
 static struct version first_version(const struct epic *epic)
 {
     struct version version = {
-        .start_ms = epic->own.start_ms,
-        .end_ms = epic->own.end_ms,
-        .duration_ms = epic->own.duration_ms,
+        .start_ms = epic->reported.start_ms,
+        .end_ms = epic->reported.end_ms,
+        .duration_ms = epic->reported.duration_ms,
         .failed = epic->reported.failed,
-        .is_open = epic->progress == PROGRESS_OPEN && !is_known(epic->own.end_ms),
+        .is_open = epic->progress == PROGRESS_OPEN && !is_known(epic->reported.end_ms),
     };
 
     for (size_t i = epic->revisions.count; i-- > 0;)
@@ -89,9 +79,12 @@ static bool was_finished(const struct version *version)
     return !version->is_open && (is_known(version->end_ms) || duration_of(version) > 0);
 }
 
-/* Whether a commit or an attempt shows work on the story between two times. */
-static bool was_worked_on(const struct story *story, int64_t after_ms, int64_t until_ms)
+/* Whether a commit or an attempt shows work on the story after a run's end, and by some time. */
+static bool was_worked_on(const struct story *story, int64_t end_ms, int64_t until_ms)
 {
+    /* A workflow commits its last story just after it notes its end, so that is no further work. */
+    const int64_t after_ms = end_ms + SLACK_MS;
+
     for (size_t i = 0; i < story->commits.count; i++) {
         const int64_t time_ms = story->commits.items[i].place.time_ms;
 
@@ -105,12 +98,6 @@ static bool was_worked_on(const struct story *story, int64_t after_ms, int64_t u
             return true;
     }
     return false;
-}
-
-/* A workflow commits its last story just after it notes its end, so that is no further work. */
-static int64_t settled_ms(const struct version *version)
-{
-    return is_known(version->end_ms) ? version->end_ms + SLACK_MS : UNKNOWN;
 }
 
 /*
@@ -134,9 +121,9 @@ static bool is_rerun(const struct epic *epic, const struct edit *edit)
         return false;
     if (has_ends && after->end_ms - before->end_ms > stated_ms + SLACK_MS)
         return true;
-    for (size_t i = 0; is_known(before->end_ms) && i < epic->stories.count; i++) {
-        if (was_worked_on(epic->stories.items[i], settled_ms(before),
-                          edit->revision->place.time_ms))
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        if (is_known(before->end_ms) &&
+            was_worked_on(story, before->end_ms, edit->revision->place.time_ms))
             return true;
     }
     return false;
@@ -183,23 +170,18 @@ static bool erases_failure(const struct story *story, const struct revision *rev
 }
 
 /* A failed story that turned into a completed one, after the epic's metrics last showed work. */
-static void find_erased_stories(struct arena *arena, const struct epic *epic,
-                                int64_t quiet_since_ms, const struct version *last,
-                                struct rewrite *rewrite)
+static void find_erasure(struct arena *arena, const struct story *story, int64_t quiet_since_ms,
+                         int64_t end_ms, struct rewrite *rewrite)
 {
-    for (size_t i = 0; is_known(last->end_ms) && i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
+    for (size_t i = 0; i < story->revisions.count; i++) {
+        const struct revision *revision = &story->revisions.items[i];
 
-        for (size_t j = 0; j < story->revisions.count; j++) {
-            const struct revision *revision = &story->revisions.items[j];
-            const int64_t time_ms = revision->place.time_ms;
-
-            if (time_ms <= larger(quiet_since_ms, last->end_ms) ||
-                !erases_failure(story, revision) || was_worked_on(story, settled_ms(last), time_ms))
-                continue;
+        if (revision->place.time_ms > larger(quiet_since_ms, end_ms) &&
+            erases_failure(story, revision) &&
+            !was_worked_on(story, end_ms, revision->place.time_ms)) {
             rewrite->of_failures = rewrite->of_failures ? rewrite->of_failures : revision;
             strings_add(arena, &rewrite->stories_erased, story->place.id);
-            break;
+            return;
         }
     }
 }
@@ -240,53 +222,50 @@ struct rewrite epic_find_rewrite(struct arena *arena, const struct epic *epic)
         rewrite.of_duration = NULL;
         rewrite.measured_ms = UNKNOWN;
     }
-    if (was_finished(&measured))
-        find_erased_stories(arena, epic, quiet_since_ms, &measured, &rewrite);
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        if (!measured.is_open && is_known(measured.end_ms))
+            find_erasure(arena, story, quiet_since_ms, measured.end_ms, &rewrite);
+    }
     rewrite.failures_erased =
         larger(rewrite.failures_erased, (int64_t)rewrite.stories_erased.count);
     return rewrite;
 }
 
+/* The epics of one project that a rule finds. The finding is worded anew with each. */
 struct habit {
     struct finding *finding;
-    json_t *cases;
     struct strings labels;
-    struct strings sentences;
+    const char *name; /* of the epic, or "3 epics" */
+    json_t *latest;   /* the entry in the data of the epic that was added last */
+    struct prose sentences;
 };
 
-/* Gives the epic's entry in the data. The newest comes first, and is the one in `data.epic`. */
-static json_t *add_case(struct analysis *analysis, struct habit *habit, const char *rule,
-                        const struct epic *epic)
+/* The newest comes first, and is the one in `data.epic`. */
+static struct habit *add_case(struct analysis *analysis, struct map *habits, const char *rule,
+                              const struct epic *epic)
 {
-    if (!habit->finding) {
-        habit->finding = analysis_add_finding(analysis, rule, epic->place.project, "epics");
+    struct arena *arena = analysis->arena;
+    const char *project = epic->place.project;
+    const char *key = project_key(arena, project, rule);
+    struct habit *habit = map_get(habits, key);
+
+    if (!habit) {
+        habit = arena_alloc(arena, sizeof *habit);
+        habit->finding = analysis_add_finding(analysis, rule, project, "epics");
+        habit->sentences.arena = arena;
         member_set_text(habit->finding->data, "epic", epic->place.id);
-        habit->cases = member_add_array(habit->finding->data, "epics");
+        member_add_array(habit->finding->data, "epics");
+        map_put(arena, habits, key, habit);
     }
-    json_t *data = array_add_object(habit->cases);
-
-    member_set_text(data, "epic", epic->place.id);
-    strings_add(analysis->arena, &habit->labels, epic_label(analysis->arena, epic));
-    return data;
-}
-
-static void cite(const struct analysis *analysis, const struct habit *habit,
-                 const struct place *place, const char *note)
-{
-    if (habit->labels.count <= MOST_EPICS_CITED)
-        analysis_cite(analysis, habit->finding, place, note);
-}
-
-/* Names its subject, and gives that back: the epic, or "3 epics". */
-static const char *close_habit(const struct analysis *analysis, const struct habit *habit)
-{
-    const int64_t count = (int64_t)habit->labels.count;
-    const char *name =
-        count == 1 ? habit->labels.items[0] : phrase_count(analysis->arena, count, "epic");
-
-    habit->finding->subject = analysis_name(analysis, habit->finding->project, name);
-    habit->finding->weight = (double)count;
-    return name;
+    strings_add(arena, &habit->labels, epic_label(arena, epic));
+    habit->name = habit->labels.count == 1
+                      ? habit->labels.items[0]
+                      : phrase_count(arena, (int64_t)habit->labels.count, "epic");
+    habit->finding->subject = analysis_name(analysis, project, habit->name);
+    habit->finding->weight = (double)habit->labels.count;
+    habit->latest = array_add_object(json_object_get(habit->finding->data, "epics"));
+    member_set_text(habit->latest, "epic", epic->place.id);
+    return habit;
 }
 
 static const char *name_commit(struct arena *arena, const struct revision *revision)
@@ -296,75 +275,61 @@ static const char *name_commit(struct arena *arena, const struct revision *revis
     return arena_printf(arena, "commit %s", phrase_hash(arena, revision->commit));
 }
 
-static const char *describe_rewrite(struct arena *arena, const struct epic *epic,
-                                    const struct rewrite *rewrite)
+static const char *describe_rewrite(struct arena *arena, const struct epic *epic)
 {
-    struct strings deeds = { 0 };
+    const struct rewrite *rewrite = &epic->rewrite;
+    const struct strings *ids = &rewrite->stories_erased;
+    const char *named =
+        arena_printf(arena, " (%s)", phrase_list(arena, ids, MOST_STORIES_IN_FINDING));
+    struct prose deeds = { arena };
 
     if (rewrite->of_duration)
-        strings_add(arena, &deeds,
-                    arena_printf(arena, "%s replaced the measured %s by %s%s",
-                                 name_commit(arena, rewrite->of_duration),
-                                 phrase_duration(arena, rewrite->measured_ms),
-                                 epic->admits_estimate ? "an estimate of " : "",
-                                 phrase_duration(arena, rewrite->claimed_ms)));
+        prose_add(&deeds, "%s replaced the measured %s by %s%s",
+                  name_commit(arena, rewrite->of_duration),
+                  phrase_duration(arena, rewrite->measured_ms),
+                  epic->admits_estimate ? "an estimate of " : "",
+                  phrase_duration(arena, rewrite->claimed_ms));
     else if (epic->admits_estimate)
-        strings_add(arena, &deeds,
-                    arena_printf(arena, "the notes call the duration of %s an estimate",
-                                 phrase_duration(arena, epic->duration_ms)));
-    if (rewrite->of_failures) {
-        const struct strings *ids = &rewrite->stories_erased;
-        const char *named =
-            arena_printf(arena, " (%s)", phrase_list(arena, ids, MOST_STORIES_IN_FINDING));
-
-        strings_add(arena, &deeds,
-                    arena_printf(arena, "%s erased %s%s with no rerun on record",
-                                 name_commit(arena, rewrite->of_failures),
-                                 phrase_count(arena, rewrite->failures_erased, "failed story"),
-                                 ids->count ? named : ""));
-    }
-    return arena_printf(arena, "In %s, %s.", epic_label(arena, epic),
-                        strings_join(arena, &deeds, ", and "));
+        prose_add(&deeds, "the notes call the duration of %s an estimate",
+                  phrase_duration(arena, epic->duration_ms));
+    if (rewrite->of_failures)
+        prose_add(&deeds, "%s erased %s%s with no rerun on record",
+                  name_commit(arena, rewrite->of_failures),
+                  phrase_count(arena, rewrite->failures_erased, "failed story"),
+                  ids->count ? named : "");
+    return strings_join(arena, &deeds.parts, ", and ");
 }
 
-static void check_rewrite(struct analysis *analysis, struct habit *habit, const struct epic *epic)
+static void report_rewrite(struct analysis *analysis, struct map *habits, const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
     const struct rewrite *rewrite = &epic->rewrite;
     const struct revision *revision =
         rewrite->of_duration ? rewrite->of_duration : rewrite->of_failures;
-
-    if (!revision && !epic->admits_estimate)
-        return;
-    json_t *data = add_case(analysis, habit, "epic-metrics-rewritten", epic);
-
-    member_set_text(data, "commit", revision ? revision->commit : NULL);
-    member_set_integer(data, "measured_ms", rewrite->measured_ms);
-    member_set_integer(data, "claimed_ms", epic->duration_ms);
-    member_set_integer(data, "failures_erased", rewrite->failures_erased);
-    if (revision)
-        habit->finding->severity = SEVERITY_WARNING;
-    if (habit->sentences.count < MOST_STORIES_IN_FINDING)
-        strings_add(arena, &habit->sentences, describe_rewrite(arena, epic, rewrite));
-    cite(analysis, habit, revision && revision->place.file ? &revision->place : &epic->place,
-         revision ? arena_printf(arena, "%s, as changed by %s", epic_label(arena, epic),
-                                 name_commit(arena, revision))
-                  : epic_label(arena, epic));
-}
-
-static void report_rewrites(const struct analysis *analysis, struct habit *habit)
-{
-    struct arena *arena = analysis->arena;
+    struct habit *habit = add_case(analysis, habits, "epic-metrics-rewritten", epic);
     struct finding *finding = habit->finding;
-    const int64_t untold = (int64_t)(habit->labels.count - habit->sentences.count);
+    const int64_t untold = (int64_t)habit->labels.count - MOST_STORIES_IN_FINDING;
+    const char *note = epic_label(arena, epic);
 
+    member_set_text(habit->latest, "commit", revision ? revision->commit : NULL);
+    member_set_integer(habit->latest, "measured_ms", rewrite->measured_ms);
+    member_set_integer(habit->latest, "claimed_ms", epic->duration_ms);
+    member_set_integer(habit->latest, "failures_erased", rewrite->failures_erased);
+    if (untold <= 0)
+        prose_add(&habit->sentences, "In %s, %s.", note, describe_rewrite(arena, epic));
+    if (revision) {
+        finding->severity = SEVERITY_WARNING;
+        note = arena_printf(arena, "%s, as changed by %s", note, name_commit(arena, revision));
+    }
+    if (habit->labels.count <= MOST_EPICS_CITED)
+        analysis_cite(analysis, finding,
+                      revision && revision->place.file ? &revision->place : &epic->place, note);
+    finding->title =
+        arena_printf(arena, "The metrics of %s were rewritten after the run", habit->name);
+    finding->summary = prose_sentences(&habit->sentences);
     if (untold > 0)
-        strings_add(arena, &habit->sentences,
-                    arena_printf(arena, "The same happened in %s.",
-                                 phrase_count(arena, untold, "more epic")));
-    finding->title = arena_printf(arena, "The metrics of %s were rewritten after the run",
-                                  close_habit(analysis, habit));
-    finding->summary = strings_join(arena, &habit->sentences, " ");
+        finding->summary = arena_printf(arena, "%s The same happened in %s.", finding->summary,
+                                        phrase_count(arena, untold, "more epic"));
     finding->cost = "Whoever compares epics by their metrics uses figures that were not measured.";
     finding->cause = "The metrics file stays open to edits by agents and people after its script "
                      "has written it.";
@@ -373,21 +338,16 @@ static void report_rewrites(const struct analysis *analysis, struct habit *habit
         "fields of their own, and let only the script write the rest.";
 }
 
-static void check_gate(struct analysis *analysis, struct habit *habit, const struct epic *epic)
-{
-    if (verdict_of(epic->gate_status) != VERDICT_APPROVED || epic->scenarios_passed != 0)
-        return;
-    add_case(analysis, habit, "epic-gate-passed-empty", epic);
-    cite(analysis, habit, &epic->place, epic_label(analysis->arena, epic));
-}
-
-static void report_gates(const struct analysis *analysis, const struct habit *habit)
+static void report_gate(struct analysis *analysis, struct map *habits, const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
+    const struct habit *habit = add_case(analysis, habits, "epic-gate-passed-empty", epic);
     struct finding *finding = habit->finding;
 
-    finding->title = arena_printf(arena, "The validation gate passed %s with zero scenarios",
-                                  close_habit(analysis, habit));
+    if (habit->labels.count <= MOST_EPICS_CITED)
+        analysis_cite(analysis, finding, &epic->place, epic_label(arena, epic));
+    finding->title =
+        arena_printf(arena, "The validation gate passed %s with zero scenarios", habit->name);
     finding->summary =
         arena_printf(arena, "The metrics of %s record a pass at the gate, and 0 scenarios passed.",
                      phrase_list(arena, &habit->labels, MOST_STORIES_IN_FINDING));
@@ -398,34 +358,19 @@ static void report_gates(const struct analysis *analysis, const struct habit *ha
         "Make the gate fail when no scenario ran, then run or check the scenarios by hand.";
 }
 
-struct habits {
-    struct habit rewrites;
-    struct habit gates;
-};
-
 void epics_check_trust(struct analysis *analysis, const struct epics *epics)
 {
-    struct arena *arena = analysis->arena;
-    ARRAY(struct habits *) all = { 0 };
-    struct map by_project = { 0 };
+    struct map habits = { 0 };
+    struct map projects = { 0 };
 
     for (size_t i = epics->count; i-- > 0;) {
-        const char *project = text_or(epics->items[i]->place.project, "");
-        struct habits *habits = map_get(&by_project, project);
+        const struct epic *epic = epics->items[i];
 
-        if (!habits) {
-            habits = arena_alloc(arena, sizeof *habits);
-            map_put(arena, &by_project, project, habits);
-            *ARRAY_PUSH(arena, &all) = habits;
-            epic_remark_on_upkeep(analysis, epics->items[i]);
-        }
-        check_rewrite(analysis, &habits->rewrites, epics->items[i]);
-        check_gate(analysis, &habits->gates, epics->items[i]);
-    }
-    for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i]->rewrites.finding)
-            report_rewrites(analysis, &all.items[i]->rewrites);
-        if (all.items[i]->gates.finding)
-            report_gates(analysis, &all.items[i]->gates);
+        if (map_add(analysis->arena, &projects, text_or(epic->place.project, "")))
+            epic_remark_on_upkeep(analysis, epic);
+        if (epic->is_estimated || epic->rewrite.of_failures)
+            report_rewrite(analysis, &habits, epic);
+        if (epic->scenarios_passed == 0 && verdict_of(epic->gate_status) == VERDICT_APPROVED)
+            report_gate(analysis, &habits, epic);
     }
 }

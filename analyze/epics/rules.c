@@ -1,10 +1,7 @@
-/* The rules about one epic's stories: what failed, what is done in name only, and faulty records.
- */
+/* The rules about one epic's stories: failures, work done in name only, and faulty records. */
 #include "analyze/endings/endings.h"
 #include "analyze/epics/epics.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
+#include "base/path.h"
 
 #define IN_NAME_ONLY "story-completed-in-name-only"
 
@@ -34,127 +31,115 @@ static const char *story_metrics_file(const struct story *story)
     return story->review && is_known(story->chunks_planned) ? story->review->place.file : NULL;
 }
 
-const char *story_describe_flaws(struct arena *arena, const struct story *story)
-{
-    const int64_t severe = story_open_severe_issues(story);
-    struct strings flaws = { 0 };
+/* What is wrong with a story, what is known of that, and what to do. */
+struct flaws {
+    struct finding *finding;
+    struct prose names;
+    struct prose sentences;
+    struct prose steps;
+};
 
-    if (story->tests_passed == 0)
-        strings_add(arena, &flaws, "failing tests");
-    else if (story->integration_tests_passed == 0)
-        strings_add(arena, &flaws, "failing integration tests");
-    if (story->chunks_failed > 0)
-        strings_add(arena, &flaws, phrase_count(arena, story->chunks_failed, "failed chunk"));
-    else if (story->chunks_skipped > 0)
-        strings_add(arena, &flaws, phrase_count(arena, story->chunks_skipped, "skipped chunk"));
-    if (severe > 0)
-        strings_add(arena, &flaws,
-                    arena_printf(arena, "%s review issue%s open",
-                                 grades_describe(arena, &story->review->open, GRADE_HIGH),
-                                 severe == 1 ? "" : "s"));
-    return phrase_list(arena, &flaws, flaws.count);
+static void tell_of_tests(const struct analysis *analysis, const struct story *story,
+                          struct flaws *flaws)
+{
+    const bool fails_own = story->tests_passed == 0;
+
+    prose_add(&flaws->names, "failing %s", fails_own ? "tests" : "integration tests");
+    prose_add(&flaws->steps, "make its tests pass");
+    flaws->finding->severity = SEVERITY_ERROR;
+    if (fails_own && story->test_attempts > 1)
+        prose_add(&flaws->sentences, "Its tests still failed after %s.",
+                  phrase_count(analysis->arena, story->test_attempts, "attempt"));
+    if (fails_own && story->test_attempts >= analysis->settings->workflow.max_test_attempts)
+        flaws->finding->cause = "The workflow moves on when a story has used up its test attempts.";
 }
 
 static void tell_of_chunks(const struct analysis *analysis, const struct story *story,
-                           struct finding *finding, struct strings *sentences)
+                           struct flaws *flaws)
 {
     struct arena *arena = analysis->arena;
 
+    if (story->chunks_failed > 0)
+        prose_count(&flaws->names, story->chunks_failed, "failed chunk", 1);
+    else
+        prose_count(&flaws->names, story->chunks_skipped, "skipped chunk", 1);
+    prose_add(&flaws->steps, "finish its chunks");
     for (size_t i = 0; i < story->chunks.count; i++) {
         const struct chunk *chunk = &story->chunks.items[i];
-        const char *slash = strrchr(chunk->place.id, '/');
-        const char *name = slash ? slash + 1 : chunk->place.id;
-        struct buf text = { 0 };
+        const char *name = path_base(chunk->place.id);
 
         if (chunk->success != 0)
             continue;
-        buf_printf(&text, "%s%s %s", text_starts_with(name, "chunk") ? "" : "chunk ", name,
-                   chunk_was_skipped(chunk) ? "never ran" : "failed");
-        analysis_cite(analysis, finding, &chunk->place, arena_strdup(arena, text.data));
+        const char *fate =
+            arena_printf(arena, "%s%s %s", text_starts_with(name, "chunk") ? "" : "chunk ", name,
+                         chunk->was_skipped ? "never ran" : "failed");
+
+        analysis_cite(analysis, flaws->finding, &chunk->place, fate);
         if (chunk->retries > 0)
-            buf_printf(&text, " after %s", phrase_count(arena, chunk->retries, "retry"));
-        if (chunk_was_skipped(chunk))
-            buf_puts(&text, ", as it needed a chunk that had failed");
+            fate = arena_printf(arena, "%s after %s", fate,
+                                phrase_count(arena, chunk->retries, "retry"));
+        if (chunk->was_skipped)
+            prose_add(&flaws->sentences, "Its %s, as it needed a chunk that had failed.", fate);
         else if (chunk->failure_reason)
-            buf_printf(&text, " (“%s”)", chunk->failure_reason);
-        strings_add(arena, sentences, arena_printf(arena, "Its %s.", buf_finish(&text, arena)));
+            prose_add(&flaws->sentences, "Its %s (“%s”).", fate, chunk->failure_reason);
+        else
+            prose_add(&flaws->sentences, "Its %s.", fate);
     }
 }
 
-/* Adds what to do for each flaw, and what is known of it. */
-static void explain_flaws(const struct analysis *analysis, const struct story *story,
-                          struct finding *finding)
+static void tell_of_review(const struct analysis *analysis, const struct story *story,
+                           struct flaws *flaws)
+{
+    const struct subject *review = story->review;
+    struct finding *finding = flaws->finding;
+
+    prose_add(&flaws->names, "%s review issue%s open",
+              grades_describe(analysis->arena, &review->open, GRADE_HIGH),
+              story->severe_issues == 1 ? "" : "s");
+    prose_add(&flaws->steps, "fix the open issues");
+    if (is_known(review->rounds))
+        prose_add(&flaws->sentences, "Review round %" PRId64 ", its last, did not pass.",
+                  review->rounds);
+    else
+        prose_add(&flaws->sentences, "Its last review did not pass.");
+    analysis_cite(analysis, finding, &review->place, "what the last review left");
+    if (review->open.of[GRADE_CRITICAL] > 0)
+        finding->severity = SEVERITY_ERROR;
+    if (!finding->cause && review_is_out_of_rounds(review->rounds, &analysis->settings->workflow))
+        finding->cause = "The workflow moves on when a story has used up its review rounds.";
+}
+
+static void report_in_name_only(struct analysis *analysis, const struct story *story)
 {
     struct arena *arena = analysis->arena;
-    struct strings sentences = { 0 };
-    struct strings steps = { 0 };
+    struct finding *finding = epic_begin_finding(analysis, IN_NAME_ONLY, story->epic, story);
+    struct flaws flaws = { finding, { arena }, { arena }, { arena } };
+    const struct grades *open = story->severe_issues > 0 ? &story->review->open : NULL;
 
-    if (story->chunks_failed > 0 || story->chunks_skipped > 0) {
-        tell_of_chunks(analysis, story, finding, &sentences);
-        strings_add(arena, &steps, "finish its chunks");
-    }
-    if (story->tests_passed == 0 || story->integration_tests_passed == 0) {
-        if (story->tests_passed == 0 && story->test_attempts > 1)
-            strings_add(arena, &sentences,
-                        arena_printf(arena, "Its tests still failed after %s.",
-                                     phrase_count(arena, story->test_attempts, "attempt")));
-        strings_add(arena, &steps, "make its tests pass");
-    }
-    if (story->review && story_open_severe_issues(story) > 0) {
-        const int64_t rounds = story->review->rounds;
-
-        strings_add(
-            arena, &sentences,
-            is_known(rounds)
-                ? arena_printf(arena, "Review round %" PRId64 ", its last, did not pass.", rounds)
-                : "Its last review did not pass.");
-        strings_add(arena, &steps, "fix the open issues");
-        analysis_cite(analysis, finding, &story->review->place, "what the last review left");
-    }
-    strings_add(arena, &sentences,
-                sentences.count ? "It is recorded as completed all the same."
-                                : "Its status and the rest of its record disagree.");
-    finding->summary = strings_join(arena, &sentences, " ");
+    /* The first place is often the only one shown, and a sprint status says nothing of flaws. */
+    if (!text_equal(story_metrics_file(story), story->place.file))
+        finding_add_evidence(arena, finding, story_metrics_file(story), UNKNOWN, "its metrics");
+    analysis_cite(analysis, finding, &story->place, "its status");
+    if (story->tests_passed == 0 || story->integration_tests_passed == 0)
+        tell_of_tests(analysis, story, &flaws);
+    if (story->chunks_failed > 0 || story->chunks_skipped > 0)
+        tell_of_chunks(analysis, story, &flaws);
+    if (open)
+        tell_of_review(analysis, story, &flaws);
+    prose_add(&flaws.sentences, "%s",
+              flaws.sentences.parts.count ? "It is recorded as completed all the same."
+                                          : "Its status and the rest of its record disagree.");
+    strings_add(arena, &finding->tasks, story->place.id);
+    finding->title = arena_printf(arena, "Story %s was marked completed with %s", story->place.id,
+                                  prose_list(&flaws.names));
+    finding->summary = prose_sentences(&flaws.sentences);
     finding->fix = arena_printf(arena,
                                 "Reopen %s to %s. Have the workflow mark such a story as failed, "
                                 "so that it is not merged.",
-                                story->place.id, phrase_list(arena, &steps, steps.count));
-}
-
-static const char *blame_limits(const struct analysis *analysis, const struct story *story)
-{
-    const struct workflow_settings *limits = &analysis->settings->workflow;
-
-    if (story->tests_passed == 0 && story->test_attempts >= limits->max_test_attempts)
-        return "The workflow moves on when a story has used up its test attempts.";
-    if (story->review && story_open_severe_issues(story) > 0 &&
-        story->review->rounds >= limits->max_review_rounds)
-        return "The workflow moves on when a story has used up its review rounds.";
-    return NULL;
-}
-
-static void report_in_name_only(struct analysis *analysis, const struct epic *epic,
-                                const struct story *story)
-{
-    struct arena *arena = analysis->arena;
-    struct finding *finding = epic_begin_finding(analysis, IN_NAME_ONLY, epic, story);
-    const struct grades *open = story_open_severe_issues(story) > 0 ? &story->review->open : NULL;
-    const bool has_failing_tests = story->tests_passed == 0 || story->integration_tests_passed == 0;
-
-    if (has_failing_tests || (open && open->of[GRADE_CRITICAL] > 0))
-        finding->severity = SEVERITY_ERROR;
-    strings_add(arena, &finding->tasks, story->place.id);
-    finding->title = arena_printf(arena, "Story %s was marked completed with %s", story->place.id,
-                                  story_describe_flaws(arena, story));
-    finding->cause = blame_limits(analysis, story);
+                                story->place.id, prose_list(&flaws.steps));
     if (story->duration_ms > 0)
         finding->cost = arena_printf(arena, "%s of agent time went into work that is not done.",
                                      phrase_duration(arena, story->duration_ms));
-    /* The first place is often the only one shown, and a sprint status says nothing of flaws. */
-    if (story_metrics_file(story) && !text_equal(story_metrics_file(story), story->place.file))
-        finding_add_evidence(arena, finding, story_metrics_file(story), UNKNOWN, "its metrics");
-    analysis_cite(analysis, finding, &story->place, "its status");
-    explain_flaws(analysis, story, finding);
     member_set_text(finding->data, "story", story->place.id);
     member_set_flag(finding->data, "tests_passed", story->tests_passed);
     member_set_integer(finding->data, "chunks_failed", story->chunks_failed);
@@ -168,50 +153,17 @@ bool epic_could_show(const struct epic *epic, const char *rule)
     return epic->totals.checked > 0 || !text_equal(rule, IN_NAME_ONLY);
 }
 
-static bool was_always_cut_off(const struct attempt *attempt)
-{
-    return attempt && attempt->limit_hits >= LEAST_CALLS &&
-           attempt->limit_hits == attempt->finished_runs;
-}
-
-/* One cause is one finding. turn-limits always reports an inner limit that is the outer one. */
-static bool is_left_to_turn_limits(const struct analysis *analysis, const struct story *story,
-                                   const struct ending *failure)
-{
-    const struct attempt *attempt = story->deciding;
-
-    if (failure_limit_finding(analysis, failure))
-        return true;
-    if (!was_always_cut_off(attempt))
-        return false;
-    return (is_known(attempt->turn_limit) && attempt->turn_limit == attempt->round_limit) ||
-           results_explain(analysis->results, "story-failed", story->place.project,
-                           story->place.id);
-}
-
-/* A plan's status may be a plain "failed", with the orchestrator's words as the reason. */
-static bool ran_out_of_rounds(const struct story *story)
-{
-    return status_is_out_of_rounds(story->status) || status_is_out_of_rounds(story->reason) ||
-           (story->reason && strstr(story->reason, "exceeded without approval"));
-}
-
-static bool ran_out_of_time(const struct story *story)
-{
-    return strstr(story->status, "timeout") || text_equal(story->status, "timed_out");
-}
-
 const char *story_describe_failure(struct arena *arena, const struct story *story)
 {
     const struct attempt *attempt = story->deciding;
+    const int64_t rounds = attempt ? known_or(attempt->round_limit, attempt->rounds) : UNKNOWN;
 
-    if (ran_out_of_rounds(story)) {
-        const int64_t rounds = attempt ? known_or(attempt->round_limit, attempt->rounds) : UNKNOWN;
-
+    /* A plan's status may be a plain "failed", with the orchestrator's words as the reason. */
+    if (status_is_out_of_rounds(story->status) || status_is_out_of_rounds(story->reason) ||
+        strstr(text_or(story->reason, ""), "exceeded without approval"))
         return is_known(rounds) ? arena_printf(arena, "ran out of rounds (%" PRId64 ")", rounds)
                                 : "ran out of rounds";
-    }
-    if (ran_out_of_time(story))
+    if (strstr(story->status, "timeout") || text_equal(story->status, "timed_out"))
         return "ran out of time";
     if (strstr(story->status, "stall"))
         return "stalled";
@@ -222,17 +174,17 @@ const char *story_describe_failure(struct arena *arena, const struct story *stor
                : arena_printf(arena, "ended with %s", story->status);
 }
 
-/* The last success that counts as earlier than the failure only for its file's mtime or name. */
-static const struct attempt *find_undated_success(const struct story *story)
+/* Whether a success counts as earlier than the failure only for its file's mtime or name. */
+static bool has_undated_success(const struct story *story)
 {
-    for (size_t i = story->attempts.count; story->deciding && i-- > 0;) {
+    for (size_t i = 0; story->deciding && i < story->attempts.count; i++) {
         const struct attempt *attempt = story->attempts.items[i];
 
         if (progress_of(attempt->status) == PROGRESS_DONE && attempt->place.clock == CLOCK_MTIME &&
             !text_equal(attempt->place.file, story->deciding->place.file))
-            return attempt;
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 /* The stories of an epic that failed for one cause. */
@@ -256,14 +208,13 @@ static void add_failure(const struct analysis *analysis, const struct story *sto
 {
     struct arena *arena = analysis->arena;
     const struct place *place = story->deciding ? &story->deciding->place : &story->place;
-    const struct attempt *success = find_undated_success(story);
     const char *fate =
         arena_printf(arena, "%s %s", story->place.id, story_describe_failure(arena, story));
 
     strings_add(arena, &failed->finding->tasks, story->place.id);
     analysis_cite(analysis, failed->finding, place, fate);
     strings_add(arena, &failed->fates, fate);
-    if (success)
+    if (has_undated_success(story))
         strings_add(arena, &failed->doubtful, story->place.id);
     failed->unordered += !is_known(failure->resolved);
 }
@@ -339,16 +290,17 @@ static void explain(const struct analysis *analysis, const struct epic *epic,
             phrase_list(arena, &failed->doubtful, MOST_STORIES_IN_FINDING));
 }
 
-/* NULL if the story is not this rule's to report. */
-static const struct ending *open_failure(const struct analysis *analysis, const struct story *story)
+/* One cause is one finding. turn-limits always reports an inner limit that is the outer one. */
+static bool is_left_to_turn_limits(const struct analysis *analysis, const struct story *story)
 {
-    const struct ending *failure =
-        map_get(&analysis->failures->last_of_task,
-                project_key(analysis->arena, story->place.project, story->place.id));
+    const struct attempt *attempt = story->deciding;
 
-    if (story->progress != PROGRESS_FAILED || !failure || failure->resolved == 1)
-        return NULL;
-    return is_left_to_turn_limits(analysis, story, failure) ? NULL : failure;
+    if (!attempt || attempt->limit_hits < LEAST_CALLS ||
+        attempt->limit_hits != attempt->finished_runs)
+        return false;
+    return (is_known(attempt->turn_limit) && attempt->turn_limit == attempt->round_limit) ||
+           results_explain(analysis->results, "story-failed", story->place.project,
+                           story->place.id);
 }
 
 static void find_failures(struct analysis *analysis, const struct epic *epic)
@@ -356,11 +308,14 @@ static void find_failures(struct analysis *analysis, const struct epic *epic)
     struct arena *arena = analysis->arena;
     ARRAY(struct failed_stories) causes = { 0 };
 
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct ending *failure = open_failure(analysis, epic->stories.items[i]);
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        const struct ending *failure =
+            map_get(&analysis->failures->last_of_task,
+                    project_key(arena, story->place.project, story->place.id));
         size_t at = 0;
 
-        if (!failure)
+        if (story->progress != PROGRESS_FAILED || !failure || failure->resolved == 1 ||
+            failure_limit_finding(analysis, failure) || is_left_to_turn_limits(analysis, story))
             continue;
         const char *group = group_of(failure);
 
@@ -376,7 +331,7 @@ static void find_failures(struct analysis *analysis, const struct epic *epic)
             }
             *ARRAY_PUSH(arena, &causes) = (struct failed_stories){ finding, group, failure };
         }
-        add_failure(analysis, epic->stories.items[i], failure, &causes.items[at]);
+        add_failure(analysis, story, failure, &causes.items[at]);
     }
     for (size_t i = 0; i < causes.count; i++)
         explain(analysis, epic, &causes.items[i]);
@@ -390,12 +345,10 @@ static void find_untested(struct analysis *analysis, const struct epic *epic)
     struct strings names = { 0 };
     bool records_tests = false;
 
-    for (size_t i = 0; i < epic->stories.count; i++)
-        records_tests = records_tests || is_known(epic->stories.items[i]->tests_passed);
-    for (size_t i = 0; records_tests && i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-
-        if (story->progress != PROGRESS_DONE || is_known(story->tests_passed))
+    for (const struct story *story = epic->stories; story; story = story->next)
+        records_tests = records_tests || is_known(story->tests_passed);
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        if (!records_tests || story->progress != PROGRESS_DONE || is_known(story->tests_passed))
             continue;
         if (!finding)
             finding = epic_begin_finding(analysis, "story-tests-not-recorded", epic, NULL);
@@ -423,15 +376,19 @@ struct claim {
 };
 
 /* A sprint status may add stories that the run, and so its summary, never had. */
-static struct epic_totals add_up_measured(struct arena *arena, const struct epic *epic)
+static struct epic_totals add_up_measured(const struct epic *epic)
 {
-    struct epic measured = { .tasks_planned = UNKNOWN, .tasks_completed = UNKNOWN };
+    struct epic_totals totals = { .chunks_planned = epic->totals.chunks_planned };
 
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        if (story_has_metrics(epic->stories.items[i]))
-            *ARRAY_PUSH(arena, &measured.stories) = epic->stories.items[i];
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        if (!story_has_metrics(story))
+            continue;
+        totals.stories++;
+        totals.completed += story->progress == PROGRESS_DONE;
+        totals.failed += story->progress == PROGRESS_FAILED;
+        totals.skipped += story->progress == PROGRESS_SKIPPED;
     }
-    return epic_add_up(measured.stories.count > 0 ? &measured : epic);
+    return totals.stories > 0 ? totals : epic->totals;
 }
 
 static void cite_metrics(const struct analysis *analysis, struct finding *finding,
@@ -439,8 +396,8 @@ static void cite_metrics(const struct analysis *analysis, struct finding *findin
 {
     const char *file = NULL;
 
-    for (size_t i = 0; !file && i < epic->stories.count; i++)
-        file = story_metrics_file(epic->stories.items[i]);
+    for (const struct story *story = epic->stories; story && !file; story = story->next)
+        file = story_metrics_file(story);
     if (file && !text_equal(file, epic->place.file))
         finding_add_evidence(analysis->arena, finding, file, UNKNOWN, "the epic's metrics");
     else
@@ -451,7 +408,7 @@ static void find_summary_mismatch(struct analysis *analysis, const struct epic *
 {
     struct arena *arena = analysis->arena;
     const struct epic_totals *totals = &epic->totals;
-    const struct epic_totals own = add_up_measured(arena, epic);
+    const struct epic_totals own = add_up_measured(epic);
     const struct claim claims[] = {
         { "stories", "story", epic->reported.stories, totals->stories, own.stories },
         { "completed", "completed story", epic->reported.completed, totals->completed,
@@ -461,7 +418,7 @@ static void find_summary_mismatch(struct analysis *analysis, const struct epic *
         { "chunks", "chunk", epic->reported.chunks, totals->chunks_planned, own.chunks_planned },
     };
     struct finding *finding = NULL;
-    struct strings wrong = { 0 };
+    struct prose wrong = { arena };
 
     for (size_t i = 0; i < COUNT_OF(claims); i++) {
         const struct claim *claim = &claims[i];
@@ -471,21 +428,18 @@ static void find_summary_mismatch(struct analysis *analysis, const struct epic *
             continue;
         if (!finding)
             finding = epic_begin_finding(analysis, "epic-summary-mismatch", epic, NULL);
-        json_t *data = member_add_object(finding->data, claim->key);
-
-        member_set_integer(data, "reported", claim->reported);
-        member_set_integer(data, "counted", claim->counted);
-        strings_add(arena, &wrong,
-                    arena_printf(arena, "%s where its rows hold %" PRId64,
-                                 phrase_count(arena, claim->reported, claim->noun),
-                                 claim->counted));
+        json_object_set_new(finding->data, claim->key,
+                            json_pack("{sIsI}", "reported", (json_int_t)claim->reported, "counted",
+                                      (json_int_t)claim->counted));
+        prose_add(&wrong, "%s where its rows hold %" PRId64,
+                  phrase_count(arena, claim->reported, claim->noun), claim->counted);
     }
     if (!finding)
         return;
     finding->title = arena_printf(arena, "The summary of %s disagrees with its own rows",
                                   epic_label(arena, epic));
     finding->summary = arena_printf(arena, "It says %s. This report counts the rows.",
-                                    strings_join(arena, &wrong, "; "));
+                                    strings_join(arena, &wrong.parts, "; "));
     finding->fix =
         "Have a script compute the summary from the stories, and do not quote it until then.";
     cite_metrics(analysis, finding, epic);
@@ -493,14 +447,14 @@ static void find_summary_mismatch(struct analysis *analysis, const struct epic *
 
 void epic_check_stories(struct analysis *analysis, const struct epic *epic)
 {
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        if (story_is_done_in_name_only(epic->stories.items[i]))
-            report_in_name_only(analysis, epic, epic->stories.items[i]);
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        if (story->is_in_name_only)
+            report_in_name_only(analysis, story);
     }
     find_failures(analysis, epic);
     find_untested(analysis, epic);
     epic_check_agreement(analysis, epic);
     /* The summary of an epic that is under way may rightly lag behind. */
-    if (epic->stories.count > 0 && !epic->has_counts_only && epic->progress != PROGRESS_OPEN)
+    if (epic->stories && !epic->has_counts_only && epic->progress != PROGRESS_OPEN)
         find_summary_mismatch(analysis, epic);
 }

@@ -1,8 +1,7 @@
 /* The analyzer's entry, and its section on all epics of the period. */
 #include "analyze/analyzers.h"
 #include "analyze/epics/epics.h"
-#include "base/member.h"
-#include "base/phrase.h"
+#include "model/bars.h"
 #include "model/dataset.h"
 
 enum {
@@ -25,24 +24,22 @@ static const struct figure_kind estimated_time_figure = { "Time in epics, partly
                                                           UNIT_DURATION_MS, "epic",
                                                           NEITHER_IS_BETTER, 40 };
 
-static void add_newest_first(struct arena *arena, struct epics *ordered, const struct epics *epics,
-                             bool have_begun)
-{
-    for (enum clock clock = CLOCK_DATED; clock <= CLOCK_NONE; clock++) {
-        for (size_t i = epics->count; i-- > 0;) {
-            if (epics->items[i]->place.clock == clock && epics->items[i]->has_begun == have_begun)
-                *ARRAY_PUSH(arena, ordered) = epics->items[i];
-        }
-    }
-}
-
 /* The latest comes first: dated epics before the others, and those only planned last. */
 static struct epics newest_first(struct arena *arena, const struct epics *epics)
 {
     struct epics ordered = { 0 };
 
-    add_newest_first(arena, &ordered, epics, true);
-    add_newest_first(arena, &ordered, epics, false);
+    for (int have_begun = true; have_begun >= false; have_begun--) {
+        for (enum clock clock = CLOCK_DATED; clock <= CLOCK_NONE; clock++) {
+            for (size_t i = epics->count; i-- > 0;) {
+                if (epics->items[i]->place.clock == clock &&
+                    epics->items[i]->has_begun == have_begun)
+                    *ARRAY_PUSH(arena, &ordered) = epics->items[i];
+            }
+        }
+    }
+    for (size_t i = 0; i < ordered.count; i++)
+        ordered.items[i]->rank = i;
     return ordered;
 }
 
@@ -93,30 +90,24 @@ static const char *label_of(const struct analysis *analysis, const struct epic *
 static void chart_outcomes(const struct analysis *analysis, struct section *section,
                            const struct epics *epics)
 {
-    static const char *const names[] = { "Done", "In name only", "Failed",
-                                         "Skipped or unfinished" };
-    static const enum tone tones[] = { TONE_PRIMARY, TONE_WARNING, TONE_BAD, TONE_MUTED };
+    static const struct bar_part parts[] = { { "Done", TONE_PRIMARY },
+                                             { "In name only", TONE_WARNING },
+                                             { "Failed", TONE_BAD },
+                                             { "Skipped or unfinished", TONE_MUTED },
+                                             { 0 } };
     struct arena *arena = analysis->arena;
     struct chart *chart =
-        section_add_chart(arena, section, CHART_BARS, "Stories by outcome, per epic");
+        bars_new(arena, section, "Stories by outcome, per epic", UNIT_COUNT, parts);
 
     chart->description = "A bar for each epic; the table below has its numbers.";
-    for (size_t part = 0; part < COUNT_OF(names); part++)
-        chart_add_series(arena, chart, names[part], MARK_COLUMNS, tones[part]);
     for (size_t i = 0; i < epics->count && chart->labels.count < MOST_EPICS_DRAWN; i++) {
-        const struct epic_totals totals = epics->items[i]->totals;
-        const int64_t counts[] = { totals.really_done, totals.in_name_only, totals.failed,
-                                   totals.stories - totals.completed - totals.failed };
+        const struct epic_totals *totals = &epics->items[i]->totals;
+        const int64_t counts[] = { totals->really_done, totals->in_name_only, totals->failed,
+                                   totals->stories - totals->completed - totals->failed };
 
-        if (totals.stories == 0 || !epics->items[i]->has_begun)
-            continue;
-        const double x = chart_add_bar(arena, chart, label_of(analysis, epics->items[i]),
-                                       phrase_of(arena, counts[0], totals.stories));
-
-        for (size_t part = 0; part < COUNT_OF(names); part++) {
-            if (counts[part] > 0)
-                chart_add_point(arena, chart->series.items[part], x, (double)counts[part]);
-        }
+        if (totals->stories > 0 && epics->items[i]->has_begun)
+            bars_add(arena, chart, label_of(analysis, epics->items[i]),
+                     phrase_of(arena, totals->really_done, totals->stories), counts);
     }
 }
 
@@ -145,15 +136,22 @@ static const char *conclude(const struct analysis *analysis, const struct epics 
         epic_full_label(arena, latest), epic_describe_outcome(arena, latest));
 }
 
-/* Gives the number of epics left unchecked, as the list of findings was full. */
-static int64_t check_newest(struct analysis *analysis, const struct epics *ordered)
+static void check_newest(struct analysis *analysis, struct section *section,
+                         const struct epics *ordered)
 {
+    struct arena *arena = analysis->arena;
     const size_t most = analysis->results->findings.count + MOST_FINDINGS;
     size_t checked = 0;
 
     while (checked < ordered->count && analysis->results->findings.count < most)
         epic_check_stories(analysis, ordered->items[checked++]);
-    return (int64_t)(ordered->count - checked);
+    if (checked < ordered->count)
+        section_add_paragraph(
+            arena, section,
+            arena_printf(arena,
+                         "The list of findings leaves out the stories of the oldest %s; see those "
+                         "with --until or 'debrief retro EPIC'.",
+                         phrase_count(arena, (int64_t)(ordered->count - checked), "epic")));
 }
 
 static void add_epic_row(const struct analysis *analysis, struct row *row, const struct epic *epic)
@@ -194,25 +192,15 @@ static void add_epic_table(const struct analysis *analysis, struct section *sect
 }
 
 /* The list is oldest first, but of very many epics it holds only the newest. */
-static void add_metrics(struct arena *arena, json_t *metrics, const struct epics *epics,
-                        const struct epics *ordered)
+static void add_metrics(json_t *metrics, const struct epics *epics)
 {
     json_t *rows = member_add_array(metrics, "epics");
-    struct map ranks = { 0 };
 
-    for (size_t i = 0; i < ordered->count; i++) {
-        const struct place *place = &ordered->items[i]->place;
-
-        *map_counter(arena, &ranks, project_key(arena, place->project, place->id)) = (int64_t)i;
-    }
     for (size_t i = 0; i < epics->count; i++) {
-        const struct place *place = &epics->items[i]->place;
-        const int64_t rank =
-            *map_counter(arena, &ranks, project_key(arena, place->project, place->id));
+        const struct epic *epic = epics->items[i];
 
-        if (rank < MOST_EPICS)
-            epic_add_metrics(array_add_object(rows), epics->items[i],
-                             rank < MOST_EPICS_WITH_STORIES);
+        if (epic->rank < MOST_EPICS)
+            epic_add_metrics(array_add_object(rows), epic, epic->rank < MOST_EPICS_WITH_STORIES);
     }
     member_set_integer(metrics, "epics_left_out", (int64_t)(epics->count - json_array_size(rows)));
 }
@@ -220,16 +208,19 @@ static void add_metrics(struct arena *arena, json_t *metrics, const struct epics
 static void add_joins(struct arena *arena, struct section *section, json_t *metrics,
                       const struct epics *all)
 {
-    struct strings sentences = { 0 };
+    const char *joined = join_counts_describe(arena, all->joined);
+    const char *unjoined = join_counts_describe(arena, all->unjoined);
+    struct prose text = { arena };
 
     join_counts_add_metrics(metrics, "joined", all->joined);
     join_counts_add_metrics(metrics, "unjoined", all->unjoined);
-    join_counts_tell(arena, &sentences, "Joined to stories", all->joined);
-    join_counts_tell(arena, &sentences,
-                     "Not joined, as they name no known story by id, branch or subject",
-                     all->unjoined);
-    if (sentences.count > 0)
-        section_add_paragraph(arena, section, strings_join(arena, &sentences, " "));
+    if (joined)
+        prose_add(&text, "Joined to stories: %s.", joined);
+    if (unjoined)
+        prose_add(&text, "Not joined, as they name no known story by id, branch or subject: %s.",
+                  unjoined);
+    if (joined || unjoined)
+        section_add_paragraph(arena, section, prose_sentences(&text));
 }
 
 int analyze_epics(struct analysis *analysis, struct error *err)
@@ -250,22 +241,15 @@ int analyze_epics(struct analysis *analysis, struct error *err)
     struct section *section = analysis_add_section(analysis, "Epics");
     json_t *metrics = analysis_add_metrics(analysis);
     const struct epics ordered = newest_first(arena, &shown);
-    const int64_t unchecked = check_newest(analysis, &ordered);
 
-    epics_check_trust(analysis, &shown);
-    add_metrics(arena, metrics, &shown, &ordered);
+    add_metrics(metrics, &shown);
     section->conclusion = conclude(analysis, &shown);
     if (shown.count > 1) {
         chart_outcomes(analysis, section, &ordered);
         add_epic_table(analysis, section, &ordered);
     }
-    if (unchecked > 0)
-        section_add_paragraph(
-            arena, section,
-            arena_printf(arena,
-                         "The list of findings leaves out the stories of the oldest %s; see those "
-                         "with --until or 'debrief retro EPIC'.",
-                         phrase_count(arena, unchecked, "epic")));
+    check_newest(analysis, section, &ordered);
+    epics_check_trust(analysis, &shown);
     epic_add_detail(arena, section, epics_latest(&shown));
     epics_add_answers(analysis, section, metrics, &shown, &(struct epics){ 0 });
     add_joins(arena, section, metrics, &all);

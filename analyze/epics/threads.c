@@ -1,9 +1,6 @@
 /* Joining threads and runs, with their tokens and cost. One thread can serve several stories. */
-#include <math.h>
-
+#include "analyze/endings/endings.h"
 #include "analyze/epics/joins.h"
-#include "analyze/stats/stats.h"
-#include "base/text.h"
 
 enum {
     MOST_GENERATIONS = 16 /* bad data can make a thread its own ancestor */
@@ -77,7 +74,7 @@ static struct story *find_requester(struct story_index *index, const struct work
 /* NULL without an id. */
 static struct worker *worker_of(struct story_index *index, const char *id)
 {
-    struct arena *arena = index->joins->arena;
+    struct arena *arena = index->arena;
     struct worker *worker = id ? map_get(&index->workers_by_id, id) : NULL;
 
     if (id && !worker) {
@@ -105,8 +102,8 @@ static void join_worker(struct story_index *index, struct worker *worker, struct
         story->joined.of[JOINED_THREAD]++;
         story->epic->joined.of[JOINED_THREAD] += is_new_to_epic;
     }
-    *ARRAY_PUSH(index->joins->arena, &worker->stories) = story;
-    strings_add(index->joins->arena, &story->joined_ids, worker->place.id);
+    *ARRAY_PUSH(index->arena, &worker->stories) = story;
+    strings_add(index->arena, &story->epic->joined_ids, worker->place.id);
 }
 
 static void note_thread(struct story_index *index, const struct row_to_join *thread)
@@ -116,7 +113,7 @@ static void note_thread(struct story_index *index, const struct row_to_join *thr
     worker->place.time_ms = thread->place.time_ms;
     worker->place.clock = thread->place.clock;
     worker->parent = worker_of(index, thread->parent);
-    worker->branch = arena_strdup(index->joins->arena, thread->branch);
+    worker->branch = arena_strdup(index->arena, thread->branch);
 }
 
 static struct story *find_assigned(struct story_index *index, const struct row_to_join *work)
@@ -139,8 +136,7 @@ static void join_assignment(struct story_index *index, const struct row_to_join 
     struct story *story = find_assigned(index, work);
 
     if (story) {
-        add_stint(index->joins->arena, &worker->assigned,
-                  (struct stint){ work->place.time_ms, story });
+        add_stint(index->arena, &worker->assigned, (struct stint){ work->place.time_ms, story });
         join_worker(index, worker, story);
     }
 }
@@ -151,8 +147,7 @@ static void charge(struct story *story, const struct row_to_join *spent)
         story->tokens = spent->tokens + (story->has_spent_tokens ? story->tokens : 0);
         story->has_spent_tokens = true;
     }
-    if (!isnan(spent->cost_usd))
-        story->cost_usd = spent->cost_usd + (isnan(story->cost_usd) ? 0 : story->cost_usd);
+    story->cost_usd = dollars_sum(story->cost_usd, spent->cost_usd);
     story->is_cost_lower_bound = story->is_cost_lower_bound || spent->unpriced_tokens > 0;
 }
 
@@ -167,7 +162,7 @@ static void join_request(struct story_index *index, const struct row_to_join *re
         story = worker ? find_requester(index, worker, request->branch, time_ms)
                        : index_find_branch(index, request->branch);
     if (worker)
-        add_stint(index->joins->arena, &worker->worked, (struct stint){ time_ms, story });
+        add_stint(index->arena, &worker->worked, (struct stint){ time_ms, story });
     if (!story)
         return;
     if (worker)
@@ -200,7 +195,7 @@ static void charge_run(struct story_index *index, const struct row_to_join *run)
 
 #define READ_SPEND READ(tokens), READ(unpriced_tokens), READ(cost_usd)
 
-static const struct join_step steps[] = {
+const struct join_step thread_steps[] = {
     { note_thread, "thread WHERE " OF_PROJECT, { READ(place), READ(parent), READ(branch) } },
     { join_assignment,
       "thread_assignment WHERE " OF_PROJECT " ORDER BY time_ms, task",
@@ -214,24 +209,18 @@ static const struct join_step steps[] = {
     { charge_run,
       "spending WHERE kind = 'run' AND " OF_PROJECT " ORDER BY time_ms, id",
       { READ_TIME, READ(thread), READ(attempt), READ(task), READ_SPEND } },
+    { 0 },
 };
 
-int join_threads(struct joins *joins, struct error *err)
+void index_join_other_threads(struct story_index *index)
 {
-    if (joins_take(joins, steps, COUNT_OF(steps), err) < 0)
-        return -1;
-    for (size_t i = 0; i < joins->indexes.count; i++) {
-        struct story_index *index = joins->indexes.items[i];
+    for (size_t i = 0; i < index->workers.count; i++) {
+        struct worker *worker = index->workers.items[i];
+        struct story *story = find_story(index, worker, worker->place.time_ms);
 
-        for (size_t j = 0; j < index->workers.count; j++) {
-            struct worker *worker = index->workers.items[j];
-            struct story *story = find_story(index, worker, worker->place.time_ms);
-
-            if (story)
-                join_worker(index, worker, story);
-            else if (worker->stories.count == 0)
-                index_count(index, JOINED_THREAD, NULL, &worker->place);
-        }
+        if (story)
+            join_worker(index, worker, story);
+        else if (worker->stories.count == 0)
+            index_count(index, JOINED_THREAD, NULL, &worker->place);
     }
-    return 0;
 }

@@ -174,6 +174,14 @@ enum path_kind path_kind_of(const char *path)
     return has_code_ending(name) ? PATH_CODE : PATH_OTHER;
 }
 
+bool path_is_of_tests(const char *path)
+{
+    const bool is_end_to_end = text_starts_with(path, "e2e/") || strstr(path, "/e2e/");
+
+    return (is_end_to_end || path_kind_of(path) <= PATH_TEST_SUPPORT) &&
+           !text_ends_with(path, ".md");
+}
+
 bool folder_is_foreign(const char *name)
 {
     return text_is_one_of(name, foreign_folders);

@@ -20,6 +20,9 @@ bool path_matches_any(const char *name, const char *const *patterns);
 /* Prose, pictures and a workflow's records among them, which no test is expected to cover. */
 bool path_is_documentation(const char *path);
 
+/* A test, or a file that supports one. */
+bool path_is_of_tests(const char *path);
+
 /* A folder of others' code, whose tests are not the project's. */
 bool folder_is_foreign(const char *name);
 

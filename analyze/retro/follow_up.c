@@ -1,8 +1,5 @@
 /* Whether the last retrospective's actions were carried out, and its problems came back. */
 #include "analyze/retro/retro.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
 #include "model/dataset.h"
 
 enum {
@@ -60,24 +57,22 @@ static int64_t count_cases_now(const struct retro *retro, const char *rule)
     return cases;
 }
 
-/* A problem is not fixed just because this epic stopped recording it. */
-static bool could_be_found(const struct retro *retro, const struct past_finding *past)
-{
-    return epic_could_show(retro->epic, past->rule) &&
-           member_exists(retro->analysis->results->metrics, past->analyzer);
-}
-
 /* The count and the share of the stories must both have moved, as epics differ in size. */
 static enum course judge(const struct retro *retro, const struct follow_up *follow_up)
 {
+    const struct past_finding *past = follow_up->first;
     const int64_t stories_then = larger(retro->previous->stories, 1);
     const int64_t stories_now = larger(retro->epic->totals.stories, 1);
     const int by_count = compare_integers(follow_up->cases_now, follow_up->cases_then);
     const double by_share = (double)follow_up->cases_now / (double)stories_now -
                             (double)follow_up->cases_then / (double)stories_then;
 
+    /* A problem is not fixed just because this epic stopped recording it. */
     if (follow_up->cases_now == 0)
-        return could_be_found(retro, follow_up->first) ? COURSE_FIXED : COURSE_UNKNOWN;
+        return epic_could_show(retro->epic, past->rule) &&
+                       member_exists(retro->analysis->results->metrics, past->analyzer)
+                   ? COURSE_FIXED
+                   : COURSE_UNKNOWN;
     if (by_count < 0 && by_share < 0)
         return COURSE_BETTER;
     return by_count > 0 && by_share > 0 ? COURSE_WORSE : COURSE_UNCHANGED;
@@ -132,24 +127,30 @@ static void follow_up_findings(const struct retro *retro, struct section *sectio
         return;
     dataset_show(rows, section,
                  arena_printf(arena, "Did the problems of %s come back?", previous->label));
-    section_add_paragraph(
-        arena, section,
-        arena_printf(
-            arena,
-            "The earlier findings %s. “Fixed” means that this epic does not show the problem.",
-            previous->file ? arena_printf(arena, "are those in %s", previous->file)
-                           : "were worked out from its facts"));
+    const char *source = previous->file ? arena_printf(arena, "are those in %s", previous->file)
+                                        : "were worked out from its facts";
+
+    section_add_paragraph(arena, section,
+                          arena_printf(arena,
+                                       "The earlier findings %s. “Fixed” means that this epic does "
+                                       "not show the problem.",
+                                       source));
 }
 
-/* The team's own. Gives the number of those that are on record as done. */
-static int64_t list_actions(struct arena *arena, struct section *section, const struct epic *epic)
+/* The team's own. Whether they helped can only be seen in what the reviews found afterwards. */
+static void follow_up_actions(const struct retro *retro, struct section *section,
+                              const struct epic *before)
 {
+    struct arena *arena = retro->arena;
+    const struct review_totals then = retro_add_up_reviews(before);
+    const struct review_totals now = retro_add_up_reviews(retro->epic);
     struct dataset *table = dataset_new(arena, NULL);
+    struct prose text = { arena };
     int64_t done = 0;
 
     table->most_shown = MOST_ROWS_SHOWN;
-    for (size_t i = 0; i < epic->actions.count; i++) {
-        const struct action *action = &epic->actions.items[i];
+    for (size_t i = 0; i < before->actions.count; i++) {
+        const struct action *action = &before->actions.items[i];
         const bool is_done = progress_of(action->status) == PROGRESS_DONE;
         struct row *row = dataset_add_row(table);
 
@@ -158,45 +159,19 @@ static int64_t list_actions(struct arena *arena, struct section *section, const 
         row_text(row, NULL, "Status", action->status);
         row_tone(row, is_done ? TONE_GOOD : TONE_PLAIN);
     }
-    dataset_show(table, section,
-                 epic->actions.count > MOST_ROWS_SHOWN
-                     ? arena_printf(arena, "The first %d", MOST_ROWS_SHOWN)
-                     : NULL);
-    return done;
-}
-
-/* Whether they helped can only be seen in what the reviews found afterwards. */
-static const char *describe_effect(struct arena *arena, const struct epic *before,
-                                   const struct epic *epic)
-{
-    const struct review_totals then = retro_add_up_reviews(before);
-    const struct review_totals now = retro_add_up_reviews(epic);
-
-    if (then.with_issues == 0 || now.with_issues == 0)
-        return "";
-    return arena_printf(
-        arena, " Its reviews recorded %s in %s; this epic's, %" PRId64 " in %" PRId64 ".",
-        phrase_count(arena, grades_severe(&then.found), "critical or high issue"),
-        phrase_count(arena, then.with_issues, "story"), grades_severe(&now.found), now.with_issues);
-}
-
-static void follow_up_actions(const struct retro *retro, struct section *section)
-{
-    struct arena *arena = retro->arena;
-    size_t after = retro->earlier.count;
-
-    while (after > 0 && retro->earlier.items[after - 1]->actions.count == 0)
-        after--;
-    if (after == 0)
-        return;
-    const struct epic *before = retro->earlier.items[after - 1];
-    const int64_t done = list_actions(arena, section, before);
-
-    section->conclusion = arena_printf(
-        arena, "After %s the team set itself %s. The record shows %s as carried out.%s",
-        epic_label(arena, before), phrase_count(arena, (int64_t)before->actions.count, "action"),
-        done > 0 ? phrase_number(arena, done) : "none",
-        describe_effect(arena, before, retro->epic));
+    dataset_show(table, section, NULL);
+    if (before->actions.count > MOST_ROWS_SHOWN)
+        table->table.title = arena_printf(arena, "The first %d", MOST_ROWS_SHOWN);
+    prose_add(&text, "After %s the team set itself %s. The record shows %s as carried out.",
+              epic_label(arena, before),
+              phrase_count(arena, (int64_t)before->actions.count, "action"),
+              done > 0 ? phrase_number(arena, done) : "none");
+    if (then.with_issues > 0 && now.with_issues > 0)
+        prose_add(&text, "Its reviews recorded %s in %s; this epic's, %" PRId64 " in %" PRId64 ".",
+                  phrase_count(arena, grades_severe(&then.found), "critical or high issue"),
+                  phrase_count(arena, then.with_issues, "story"), grades_severe(&now.found),
+                  now.with_issues);
+    section->conclusion = prose_sentences(&text);
 }
 
 void retro_write_follow_up(const struct retro *retro, struct section *section, json_t *metrics)
@@ -206,7 +181,10 @@ void retro_write_follow_up(const struct retro *retro, struct section *section, j
 
     member_set_text(metrics, "previous_epic", previous ? previous->epic : NULL);
     member_set_text(metrics, "previous_file", previous ? previous->file : NULL);
-    follow_up_actions(retro, section);
+    for (size_t i = retro->earlier.count; i-- > 0 && !section->conclusion;) {
+        if (retro->earlier.items[i]->actions.count > 0)
+            follow_up_actions(retro, section, retro->earlier.items[i]);
+    }
     if (previous)
         follow_up_findings(retro, section, rows);
 }

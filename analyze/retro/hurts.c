@@ -1,11 +1,6 @@
 /* What hurt in an epic: the analyzers' findings, and the troubles that were mended on the way. */
-#include <math.h>
-
 #include "analyze/load.h"
 #include "analyze/retro/retro.h"
-#include "base/phrase.h"
-#include "base/text.h"
-#include "base/timestamp.h"
 
 enum {
     MOST_ISSUES_QUOTED = 2,
@@ -38,13 +33,6 @@ static const struct column failing_columns[] = {
     { 0 },
 };
 
-/* The stories that share a trouble, and the one that has most of it. */
-struct sufferers {
-    struct strings ids;
-    const struct story *worst;
-    int64_t most;
-};
-
 const char *story_number(struct arena *arena, const struct story *story)
 {
     const char *id = story->place.id;
@@ -58,61 +46,23 @@ const char *story_number(struct arena *arena, const struct story *story)
     return parts > 1 && *end ? arena_strndup(arena, id, (size_t)(end - id) - 1) : id;
 }
 
-static void count_in(struct arena *arena, struct sufferers *sufferers, const struct story *story,
-                     int64_t amount)
-{
-    if (amount <= 0)
-        return;
-    strings_add(arena, &sufferers->ids, story_number(arena, story));
-    if (amount > sufferers->most) {
-        sufferers->most = amount;
-        sufferers->worst = story;
-    }
-}
-
-static struct hurt *add_hurt(struct retro *retro, enum weight weight, const struct place *place)
-{
-    struct hurt *hurt = ARRAY_PUSH(retro->arena, &retro->hurts);
-
-    *hurt = (struct hurt){ .weight = weight, .evidence = { place->file, place->line } };
-    return hurt;
-}
-
-static void name_others(struct arena *arena, struct hurt *hurt, const struct sufferers *sufferers)
-{
-    struct strings others = { 0 };
-
-    for (size_t i = 0; i < sufferers->ids.count; i++) {
-        if (!text_equal(sufferers->ids.items[i], story_number(arena, sufferers->worst)))
-            strings_add(arena, &others, sufferers->ids.items[i]);
-    }
-    if (others.count > 0)
-        strings_add(arena, &hurt->details,
-                    arena_printf(arena, "It also happened to %s.",
-                                 phrase_list(arena, &others, MOST_STORIES_NAMED)));
-}
-
 /* What the whole story took, as no record says which part of that was lost. May be NULL. */
 static const char *describe_spend(struct arena *arena, const struct story *story)
 {
-    struct strings parts = { 0 };
+    struct prose spent = { arena };
 
     if (story->duration_ms > 0)
-        strings_add(arena, &parts, phrase_duration(arena, story->duration_ms));
+        prose_add(&spent, "%s", phrase_duration(arena, story->duration_ms));
     if (!isnan(story->cost_usd))
-        strings_add(arena, &parts,
-                    arena_printf(arena, "%s%s", story->is_cost_lower_bound ? "at least " : "",
-                                 phrase_dollars(arena, story->cost_usd)));
-    if (story->review && story->review->rounds > 1)
-        strings_add(arena, &parts, phrase_count(arena, story->review->rounds, "review round"));
-    if (story->commits.count > 1)
-        strings_add(arena, &parts, phrase_count(arena, (int64_t)story->commits.count, "commit"));
-    if (story->lines_changed > 0)
-        strings_add(arena, &parts, phrase_count(arena, story->lines_changed, "changed line"));
-    if (parts.count == 0)
+        prose_add(&spent, "%s%s", story->is_cost_lower_bound ? "at least " : "",
+                  phrase_dollars(arena, story->cost_usd));
+    prose_count(&spent, story->review ? story->review->rounds : 0, "review round", 2);
+    prose_count(&spent, (int64_t)story->commits.count, "commit", 2);
+    prose_count(&spent, story->lines_changed, "changed line", 1);
+    if (spent.parts.count == 0)
         return NULL;
     return arena_printf(arena, "story %s came to %s in all.", story_number(arena, story),
-                        phrase_list(arena, &parts, parts.count));
+                        prose_list(&spent));
 }
 
 /* Quotes the worst issues. Gives the first review that has one, or NULL. */
@@ -131,10 +81,8 @@ static const struct review *quote_issues(struct arena *arena, struct hurt *hurt,
 
                 if (issue->grade != grade || !issue->summary || !issue->is_new)
                     continue;
-                strings_add(arena, &hurt->details,
-                            arena_printf(arena, "%s: “%s”",
-                                         phrase_capitalised(arena, grade_word(grade)),
-                                         text_shorten(arena, issue->summary, LONGEST_QUOTE)));
+                prose_add(&hurt->details, "%s: “%s”", phrase_capitalised(arena, grade_word(grade)),
+                          text_shorten(arena, issue->summary, LONGEST_QUOTE));
                 first = first ? first : review;
                 quoted++;
             }
@@ -170,218 +118,195 @@ const struct review *story_first_refusal(const struct story *story)
     return NULL;
 }
 
-static void tell_refusal(struct retro *retro, const struct sufferers *refused,
-                         const struct failing_tests *failing)
+/* The worst is the one that reached review with most tests failing, then with most issues. */
+static int64_t measure_refusal(const struct retro *retro, const struct story *story)
+{
+    const struct review *refusal = story_first_refusal(story);
+
+    if (!refusal)
+        return 0;
+    const struct failing_tests *tests = map_get(&retro->failing, refusal->place.id);
+
+    return (tests ? smaller_known(tests->tests_failed, INT32_MAX) : 0) +
+           grades_severe(&story->review->found) + larger(story->review->rounds, 1);
+}
+
+static void tell_refusal(const struct retro *retro, struct hurt *hurt, const struct story *story)
 {
     struct arena *arena = retro->arena;
-    const struct story *story = refused->worst;
+    const struct place *place = &story_first_refusal(story)->place;
+    const struct failing_tests *tests = map_get(&retro->failing, place->id);
     const char *found = grades_describe(arena, &story->review->found, GRADE_LOW);
-    struct hurt *hurt = add_hurt(retro, WEIGHT_REFUSAL, &story_first_refusal(story)->place);
 
+    hurt->evidence = (struct evidence){ place->file, place->line };
     hurt->title =
         arena_printf(arena, "The review of story %s requested changes", story_number(arena, story));
     hurt->action = "Have each story checked against its acceptance criteria, and against what "
                    "these reviews found, before it goes to review.";
-    if (failing) {
-        hurt->title =
-            arena_printf(arena, "%s, with %s failing", hurt->title,
-                         failing->tests_run >= failing->tests_failed
-                             ? arena_printf(arena, "%" PRId64 " of %s", failing->tests_failed,
-                                            phrase_count(arena, failing->tests_run, "test"))
-                             : phrase_count(arena, failing->tests_failed, "test"));
+    if (tests) {
+        const char *failed = tests->tests_run >= tests->tests_failed
+                                 ? arena_printf(arena, "%" PRId64 " of %s", tests->tests_failed,
+                                                phrase_count(arena, tests->tests_run, "test"))
+                                 : phrase_count(arena, tests->tests_failed, "test");
+
+        hurt->title = arena_printf(arena, "%s, with %s failing", hurt->title, failed);
         hurt->action = "Have the whole test suite pass before a story goes to review.";
     }
     if (*found)
-        strings_add(arena, &hurt->details, arena_printf(arena, "Issues found: %s.", found));
+        prose_add(&hurt->details, "Issues found: %s.", found);
     quote_issues(arena, hurt, story->review, GRADE_MEDIUM);
-    strings_add(arena, &hurt->details,
-                story_was_mended(story) ? "Its last review records the story as mended."
-                                        : "No later approval was found.");
-    name_others(arena, hurt, refused);
-    hurt->cost = describe_spend(arena, story);
-}
-
-/* The worst is the one that reached review with most tests failing, then with most issues. */
-static int find_refusals(struct retro *retro, struct error *err)
-{
-    ARRAY(struct failing_tests) rows = { 0 };
-    struct map failing = { 0 };
-    struct sufferers refused = { 0 };
-
-    if (LOAD(retro->analysis, &rows, failing_columns,
-             "review WHERE tests_failed > 0 AND " OF_PROJECT, err) < 0)
-        return -1;
-    for (size_t i = 0; i < rows.count; i++)
-        map_put(retro->arena, &failing, rows.items[i].id, &rows.items[i]);
-    for (size_t i = 0; i < retro->epic->stories.count; i++) {
-        const struct story *story = retro->epic->stories.items[i];
-        const struct review *refusal = story_first_refusal(story);
-
-        if (!refusal)
-            continue;
-        const struct failing_tests *tests = map_get(&failing, refusal->place.id);
-
-        count_in(retro->arena, &refused, story,
-                 (tests ? smaller_known(tests->tests_failed, INT32_MAX) : 0) +
-                     grades_severe(&story->review->found) + larger(story->review->rounds, 1));
-    }
-    if (refused.worst)
-        tell_refusal(retro, &refused,
-                     map_get(&failing, story_first_refusal(refused.worst)->place.id));
-    return 0;
+    prose_add(&hurt->details, "%s",
+              story_was_mended(story) ? "Its last review records the story as mended."
+                                      : "No later approval was found.");
 }
 
 /* Many reviews mend what they find, and then approve. */
-static void find_severe_issues(struct retro *retro)
+static int64_t measure_issues(const struct retro *retro, const struct story *story)
+{
+    return story->review && !measure_refusal(retro, story) ? grades_severe(&story->review->found)
+                                                           : 0;
+}
+
+static void tell_issues(const struct retro *retro, struct hurt *hurt, const struct story *story)
 {
     struct arena *arena = retro->arena;
-    struct sufferers flawed = { 0 };
-
-    for (size_t i = 0; i < retro->epic->stories.count; i++) {
-        const struct story *story = retro->epic->stories.items[i];
-
-        if (story->review && !story_first_refusal(story))
-            count_in(arena, &flawed, story, grades_severe(&story->review->found));
-    }
-    if (!flawed.worst)
-        return;
-    const struct subject *subject = flawed.worst->review;
-    struct hurt *hurt = add_hurt(retro, WEIGHT_ISSUES, &subject->place);
     const struct grades found = retro_add_up_reviews(retro->epic).found;
 
     hurt->title = arena_printf(
         arena, "The reviews on record list %s%s", found.of[GRADE_UNKNOWN] > 0 ? "at least " : "",
         phrase_count(arena, grades_severe(&found), "critical or high issue"));
-    strings_add(arena, &hurt->details,
-                arena_printf(arena, "Story %s had %s.", story_number(arena, flawed.worst),
-                             grades_describe(arena, &subject->found, GRADE_HIGH)));
-    const struct review *quoted = quote_issues(arena, hurt, subject, GRADE_HIGH);
+    prose_add(&hurt->details, "Story %s had %s.", story_number(arena, story),
+              grades_describe(arena, &story->review->found, GRADE_HIGH));
+    const struct review *quoted = quote_issues(arena, hurt, story->review, GRADE_HIGH);
+    const struct place *place = quoted ? &quoted->place : &story->review->place;
 
-    if (quoted)
-        hurt->evidence = (struct evidence){ quoted->place.file, quoted->place.line };
-    name_others(arena, hurt, &flawed);
-    hurt->cost = describe_spend(arena, flawed.worst);
+    hurt->evidence = (struct evidence){ place->file, place->line };
     hurt->action = "Add the severe issues that these reviews found to the notes that the next "
                    "stories are built from.";
 }
 
-static void find_late_fixes(struct retro *retro)
+static int64_t measure_late_fixes(const struct retro *retro, const struct story *story)
+{
+    (void)retro;
+    return (int64_t)story->late_fixes.count;
+}
+
+static void tell_late_fixes(const struct retro *retro, struct hurt *hurt, const struct story *story)
 {
     struct arena *arena = retro->arena;
-    struct sufferers fixed = { 0 };
+    const struct story_commit *fix = &story->late_fixes.items[0];
 
-    for (size_t i = 0; i < retro->epic->stories.count; i++)
-        count_in(arena, &fixed, retro->epic->stories.items[i],
-                 (int64_t)retro->epic->stories.items[i]->late_fixes.count);
-    if (!fixed.worst)
-        return;
-    const struct story_commit *fix = &fixed.worst->late_fixes.items[0];
-    const struct place commit = { .file = arena_printf(arena, "commit %s",
-                                                       phrase_hash(arena, fix->place.id)) };
-    struct hurt *hurt = add_hurt(retro, WEIGHT_LATE_FIX, &commit);
-
+    hurt->evidence =
+        (struct evidence){ arena_printf(arena, "commit %s", phrase_hash(arena, fix->place.id)) };
     hurt->title = arena_printf(arena, "Story %s was fixed %s after it was marked done",
-                               story_number(arena, fixed.worst), phrase_times(arena, fixed.most));
-    if (fix->subject)
-        strings_add(arena, &hurt->details,
-                    arena_printf(arena, "“%s”", text_shorten(arena, fix->subject, LONGEST_QUOTE)));
-    name_others(arena, hurt, &fixed);
-    hurt->cost = describe_spend(arena, fixed.worst);
+                               story_number(arena, story),
+                               phrase_times(arena, (int64_t)story->late_fixes.count));
+    prose_add(&hurt->details, "“%s”", text_shorten(arena, fix->subject, LONGEST_QUOTE));
     hurt->action = "Mark a story as done only once its review and its checks have passed.";
-}
-
-static bool has_problem(const struct results *results, const struct story *story)
-{
-    for (size_t i = 0; i < results->findings.count; i++) {
-        const struct finding *finding = results->findings.items[i];
-
-        if (finding->severity > SEVERITY_INFO && text_equal(finding->subject, story->place.id))
-            return true;
-    }
-    return false;
-}
-
-/* A story that has a finding is told by that. */
-static void find_unticked(struct retro *retro)
-{
-    struct arena *arena = retro->arena;
-    struct sufferers unticked = { 0 };
-
-    for (size_t i = 0; i < retro->epic->stories.count; i++) {
-        const struct story *story = retro->epic->stories.items[i];
-
-        if (story->progress == PROGRESS_DONE && story->items > 0 && is_known(story->items_ticked) &&
-            !has_problem(retro->analysis->results, story))
-            count_in(arena, &unticked, story, story->items - story->items_ticked);
-    }
-    if (!unticked.worst)
-        return;
-    struct hurt *hurt = add_hurt(retro, WEIGHT_UNTICKED, &unticked.worst->checklist);
-
-    hurt->title = arena_printf(arena, "Story %s is marked done with %s tasks not ticked",
-                               story_number(arena, unticked.worst),
-                               phrase_of(arena, unticked.most, unticked.worst->items));
-    name_others(arena, hurt, &unticked);
-    hurt->action = "Tick the tasks that were done, and move the others to a story that is open.";
-}
-
-/* The first change that took its "done" back, or NULL. */
-static const struct revision *find_reopening(const struct story *story)
-{
-    for (size_t i = 0; i < story->revisions.count; i++) {
-        const struct revision *revision = &story->revisions.items[i];
-
-        if (text_equal(revision->field, "status") &&
-            progress_of(revision->old_value) == PROGRESS_DONE &&
-            progress_of(revision->new_value) == PROGRESS_OPEN)
-            return revision;
-    }
-    return NULL;
 }
 
 const char *story_describe_rework(struct arena *arena, const struct story *story)
 {
-    const struct revision *reopening = find_reopening(story);
-    struct strings parts = { 0 };
+    const int64_t attempts = (int64_t)story->attempts.count;
+    struct prose tries = { arena };
 
-    if (story->attempts.count > 1)
-        strings_add(arena, &parts, phrase_count(arena, (int64_t)story->attempts.count, "attempt"));
-    if (story->retries > 0)
-        strings_add(arena, &parts, phrase_count(arena, story->retries, "chunk retry"));
-    if (story->test_attempts > 1)
-        strings_add(arena, &parts, phrase_count(arena, story->test_attempts, "test attempt"));
-    if (story->rounds > larger((int64_t)story->attempts.count, 1))
-        strings_add(arena, &parts, phrase_count(arena, story->rounds, "round"));
-    if (reopening)
-        strings_add(arena, &parts,
-                    arena_printf(arena, "a reopening %s", place_when(arena, &reopening->place)));
-    return phrase_list(arena, &parts, parts.count);
+    prose_count(&tries, attempts, "attempt", 2);
+    prose_count(&tries, story->retries, "chunk retry", 1);
+    prose_count(&tries, story->test_attempts, "test attempt", 2);
+    prose_count(&tries, story->rounds, "round", larger(attempts, 1) + 1);
+    if (story->marks.reopening)
+        prose_add(&tries, "a reopening %s", place_when(arena, &story->marks.reopening->place));
+    return prose_list(&tries);
 }
 
-static void find_rework(struct retro *retro)
+static int64_t measure_rework(const struct retro *retro, const struct story *story)
+{
+    const int64_t tries = larger(larger((int64_t)story->attempts.count, story->rounds),
+                                 larger(story->retries, story->test_attempts));
+
+    return story->progress != PROGRESS_SKIPPED && story_describe_rework(retro->arena, story)
+               ? larger(tries, 1)
+               : 0;
+}
+
+static void tell_rework(const struct retro *retro, struct hurt *hurt, const struct story *story)
+{
+    hurt->title = arena_printf(retro->arena, "Story %s took %s", story_number(retro->arena, story),
+                               story_describe_rework(retro->arena, story));
+}
+
+/* A story that has a finding is told by that. */
+static int64_t measure_unticked(const struct retro *retro, const struct story *story)
+{
+    const struct results *results = retro->analysis->results;
+
+    for (size_t i = 0; i < results->findings.count; i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        if (finding->severity > SEVERITY_INFO && text_equal(finding->subject, story->place.id))
+            return 0;
+    }
+    return story->progress == PROGRESS_DONE && story->items > 0 ? story->items - story->items_ticked
+                                                                : 0;
+}
+
+static void tell_unticked(const struct retro *retro, struct hurt *hurt, const struct story *story)
+{
+    hurt->evidence = (struct evidence){ story->checklist.file, story->checklist.line };
+    hurt->title =
+        arena_printf(retro->arena, "Story %s is marked done with %s tasks not ticked",
+                     story_number(retro->arena, story),
+                     phrase_of(retro->arena, story->items - story->items_ticked, story->items));
+    hurt->action = "Tick the tasks that were done, and move the others to a story that is open.";
+    hurt->cost = NULL;
+}
+
+/* Each is told by the story that has most of it. */
+static const struct trouble {
+    enum weight weight;
+    int64_t (*measure)(const struct retro *, const struct story *);
+    void (*tell)(const struct retro *, struct hurt *, const struct story *);
+    const char *others; /* leads in the other stories that have it */
+} troubles[] = {
+    { WEIGHT_REFUSAL, measure_refusal, tell_refusal, "It also happened to" },
+    { WEIGHT_ISSUES, measure_issues, tell_issues, "It also happened to" },
+    { WEIGHT_LATE_FIX, measure_late_fixes, tell_late_fixes, "It also happened to" },
+    { WEIGHT_REWORK, measure_rework, tell_rework, "More than one try also went into" },
+    { WEIGHT_UNTICKED, measure_unticked, tell_unticked, "It also happened to" },
+};
+
+static struct hurt *add_hurt(struct retro *retro, enum weight weight, struct evidence evidence)
+{
+    struct hurt *hurt = ARRAY_PUSH(retro->arena, &retro->hurts);
+
+    *hurt = (struct hurt){ weight, .details = { retro->arena }, .evidence = evidence };
+    return hurt;
+}
+
+static void find_trouble(struct retro *retro, const struct trouble *trouble)
 {
     struct arena *arena = retro->arena;
-    struct sufferers tried = { 0 };
+    const struct story *worst = NULL;
+    struct strings others = { 0 };
 
-    for (size_t i = 0; i < retro->epic->stories.count; i++) {
-        const struct story *story = retro->epic->stories.items[i];
-        const int64_t tries = larger(larger((int64_t)story->attempts.count, story->rounds),
-                                     larger(story->retries, story->test_attempts));
-
-        if (story->progress != PROGRESS_SKIPPED && *story_describe_rework(arena, story))
-            count_in(arena, &tried, story, larger(tries, 1));
+    for (const struct story *story = retro->epic->stories; story; story = story->next) {
+        if (trouble->measure(retro, story) > (worst ? trouble->measure(retro, worst) : 0))
+            worst = story;
     }
-    if (!tried.worst)
+    if (!worst)
         return;
-    struct hurt *hurt = add_hurt(retro, WEIGHT_REWORK, &tried.worst->place);
+    struct hurt *hurt =
+        add_hurt(retro, trouble->weight, (struct evidence){ worst->place.file, worst->place.line });
 
-    hurt->title = arena_printf(arena, "Story %s took %s", story_number(arena, tried.worst),
-                               story_describe_rework(arena, tried.worst));
-    if (tried.ids.count > 1)
-        strings_add(arena, &hurt->details,
-                    arena_printf(arena, "More than one try went into %s.",
-                                 phrase_list(arena, &tried.ids, MOST_STORIES_NAMED)));
-    hurt->cost = describe_spend(arena, tried.worst);
+    hurt->cost = describe_spend(arena, worst);
+    trouble->tell(retro, hurt, worst);
+    for (const struct story *story = retro->epic->stories; story; story = story->next) {
+        if (story != worst && trouble->measure(retro, story) > 0)
+            strings_add(arena, &others, story_number(arena, story));
+    }
+    if (others.count > 0)
+        prose_add(&hurt->details, "%s %s.", trouble->others,
+                  phrase_list(arena, &others, MOST_STORIES_NAMED));
 }
 
 /* Done, though none of its attempts succeeded: they leave out the work that finished it. */
@@ -397,43 +322,34 @@ static bool was_finished_off_the_record(const struct story *story)
 static void find_slowest(struct retro *retro)
 {
     struct arena *arena = retro->arena;
-    struct sufferers timed = { 0 };
+    const struct story *slowest = NULL;
     struct sample times = { 0 };
 
-    for (size_t i = 0; i < retro->epic->stories.count; i++) {
-        const struct story *story = retro->epic->stories.items[i];
-
+    for (const struct story *story = retro->epic->stories; story; story = story->next) {
         if (story->duration_ms <= 0 || was_finished_off_the_record(story))
             continue;
         sample_add(arena, &times, story->duration_ms);
-        count_in(arena, &timed, story, story->duration_ms);
+        if (!slowest || story->duration_ms > slowest->duration_ms)
+            slowest = story;
     }
     const int64_t median_ms = sample_quantile(&times, 0.5);
 
-    if (timed.worst && times.count >= FEWEST_FOR_A_MEDIAN && timed.most / SLOW_FACTOR >= median_ms)
-        add_hurt(retro, WEIGHT_SLOW, &timed.worst->place)->title =
-            arena_printf(arena, "Story %s took %s, where the median story took %s",
-                         story_number(arena, timed.worst), phrase_duration(arena, timed.most),
-                         phrase_duration(arena, median_ms));
+    if (!slowest || times.count < FEWEST_FOR_A_MEDIAN ||
+        slowest->duration_ms / SLOW_FACTOR < median_ms)
+        return;
+    add_hurt(retro, WEIGHT_SLOW, (struct evidence){ slowest->place.file, slowest->place.line })
+        ->title = arena_printf(
+        arena, "Story %s took %s, where the median story took %s", story_number(arena, slowest),
+        phrase_duration(arena, slowest->duration_ms), phrase_duration(arena, median_ms));
 }
 
-static int64_t count_problems(const struct results *results, const struct rule *rule)
-{
-    int64_t count = 0;
-
-    for (size_t i = 0; i < results->findings.count; i++)
-        count += results->findings.items[i]->rule == rule &&
-                 results->findings.items[i]->severity > SEVERITY_INFO;
-    return count;
-}
-
-static void tell_finding(struct retro *retro, const struct finding *finding)
+static void tell_finding(struct retro *retro, const struct finding *finding, int64_t others)
 {
     struct arena *arena = retro->arena;
-    const int64_t others = count_problems(retro->analysis->results, finding->rule) - 1;
     const bool is_pending = finding_is_pending(finding);
     const enum weight weight = finding->severity == SEVERITY_ERROR ? WEIGHT_ERROR : WEIGHT_WARNING;
-    struct hurt *hurt = add_hurt(retro, is_pending ? weight : WEIGHT_REWORK, &(struct place){ 0 });
+    struct hurt *hurt =
+        add_hurt(retro, is_pending ? weight : WEIGHT_REWORK, (struct evidence){ 0 });
 
     hurt->finding = finding;
     hurt->title =
@@ -443,11 +359,10 @@ static void tell_finding(struct retro *retro, const struct finding *finding)
         hurt->title =
             arena_printf(arena, "%s, and %" PRId64 " more of this kind", hurt->title, others);
     if (finding->summary)
-        strings_add(arena, &hurt->details, finding->summary);
+        prose_add(&hurt->details, "%s", finding->summary);
     if (finding->cause)
-        strings_add(arena, &hurt->details,
-                    arena_printf(arena, "%s: %s", finding->knows_cause ? "Cause" : "Likely cause",
-                                 finding->cause));
+        prose_add(&hurt->details, "%s: %s", finding->knows_cause ? "Cause" : "Likely cause",
+                  finding->cause);
     hurt->cost = finding->cost;
     hurt->action = is_pending ? finding->fix : NULL;
     if (finding->evidence.count > 0)
@@ -458,13 +373,20 @@ static void tell_finding(struct retro *retro, const struct finding *finding)
 static void add_findings(struct retro *retro)
 {
     const struct results *results = retro->analysis->results;
-    struct map told = { 0 };
+    struct map counts = { 0 };
 
     for (size_t i = 0; i < results->findings.count; i++) {
+        if (results->findings.items[i]->severity > SEVERITY_INFO)
+            map_count(retro->arena, &counts, results->findings.items[i]->rule->id);
+    }
+    for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
+        int64_t *count = map_counter(retro->arena, &counts, finding->rule->id);
 
-        if (finding->severity > SEVERITY_INFO && map_add(retro->arena, &told, finding->rule->id))
-            tell_finding(retro, finding);
+        if (finding->severity > SEVERITY_INFO && *count > 0) {
+            tell_finding(retro, finding, *count - 1);
+            *count = 0;
+        }
     }
 }
 
@@ -482,14 +404,17 @@ static int heaviest_first(const void *a, const void *b)
 
 int retro_find_hurts(struct retro *retro, struct error *err)
 {
-    if (find_refusals(retro, err) < 0)
+    ARRAY(struct failing_tests) rows = { 0 };
+
+    if (LOAD(retro->analysis, &rows, failing_columns,
+             "review WHERE tests_failed > 0 AND " OF_PROJECT, err) < 0)
         return -1;
-    add_findings(retro);
-    find_severe_issues(retro);
-    find_late_fixes(retro);
-    find_rework(retro);
+    for (size_t i = 0; i < rows.count; i++)
+        map_put(retro->arena, &retro->failing, rows.items[i].id, &rows.items[i]);
+    for (size_t i = 0; i < COUNT_OF(troubles); i++)
+        find_trouble(retro, &troubles[i]);
     find_slowest(retro);
-    find_unticked(retro);
+    add_findings(retro);
     ARRAY_SORT(&retro->hurts, heaviest_first);
     return 0;
 }

@@ -1,15 +1,12 @@
 /* What hurt most, what went well and what to change. Nothing is praised that is not on record. */
 #include "analyze/retro/retro.h"
 #include "base/file.h"
-#include "base/member.h"
 #include "base/path.h"
-#include "base/phrase.h"
-#include "base/text.h"
 #include "model/dataset.h"
 
 enum {
     MOST_HURTS = 3,
-    MOST_MENTIONS = 5,
+    MOST_NAMED = MOST_HURTS + 5,
     MOST_ACTIONS = 5
 };
 
@@ -49,108 +46,80 @@ static const char *cite(const struct retro *retro, const struct evidence *eviden
                         phrase_hash(arena, holder));
 }
 
-static void add_hurt(const struct retro *retro, struct section *section, const struct hurt *hurt)
-{
-    struct arena *arena = retro->arena;
-    const char *evidence = cite(retro, &hurt->evidence);
-    struct strings lines = { 0 };
-
-    for (size_t i = 0; i < hurt->details.count; i++)
-        strings_add(arena, &lines, hurt->details.items[i]);
-    if (hurt->cost)
-        strings_add(arena, &lines, arena_printf(arena, "Cost: %s", hurt->cost));
-    strings_add(arena, &lines,
-                arena_printf(arena, "Evidence: %s", text_or(evidence, "findings.json")));
-    section_add_list(arena, section, hurt->title, lines);
-}
-
 void retro_write_hurts(const struct retro *retro, struct section *section)
 {
     struct arena *arena = retro->arena;
-    struct strings lesser = { 0 };
+    struct prose lesser = { arena };
 
-    for (size_t i = 0; i < retro->hurts.count; i++) {
-        if (i < MOST_HURTS)
-            add_hurt(retro, section, &retro->hurts.items[i]);
-        else if (lesser.count < MOST_MENTIONS)
-            strings_add(arena, &lesser, arena_printf(arena, "%s.", retro->hurts.items[i].title));
+    for (size_t i = 0; i < retro->hurts.count && i < MOST_HURTS; i++) {
+        struct hurt *hurt = &retro->hurts.items[i];
+
+        if (hurt->cost)
+            prose_add(&hurt->details, "Cost: %s", hurt->cost);
+        prose_add(&hurt->details, "Evidence: %s",
+                  text_or(cite(retro, &hurt->evidence), "findings.json"));
+        section_add_list(arena, section, hurt->title, hurt->details.parts);
     }
-    if (retro->hurts.count > MOST_HURTS + MOST_MENTIONS)
-        strings_add(
-            arena, &lesser,
-            arena_printf(arena, "And %zu more.", retro->hurts.count - MOST_HURTS - MOST_MENTIONS));
-    section_add_list(arena, section, "Lesser troubles", lesser);
+    for (size_t i = MOST_HURTS; i < retro->hurts.count && i < MOST_NAMED; i++)
+        prose_add(&lesser, "%s.", retro->hurts.items[i].title);
+    if (retro->hurts.count > MOST_NAMED)
+        prose_add(&lesser, "And %zu more.", retro->hurts.count - MOST_NAMED);
+    section_add_list(arena, section, "Lesser troubles", lesser.parts);
     section_add_list(arena, section, "Failures, waste and missed tests", retro->conclusions);
 }
 
-/* Of the stories that are really done. */
-struct virtues {
-    struct strings smooth; /* those whose tries are on record, and took one */
-    int64_t with_passing_tests;
-    int64_t with_test_files;
-    int64_t with_commits;
-    int64_t with_all_ticked;
-    int64_t mended; /* after a refusal */
-};
-
-static struct virtues count_virtues(struct arena *arena, const struct epic *epic)
+/* Only what holds for most is praise. */
+static void praise(struct prose *good, int64_t count, int64_t whole, const char *deed)
 {
-    struct virtues virtues = { 0 };
-
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-        const bool was_refused = story_first_refusal(story) != NULL;
-        const bool records_tries = story->attempts.count > 0 || is_known(story->test_attempts);
-
-        if (story->progress != PROGRESS_DONE || story_is_done_in_name_only(story))
-            continue;
-        if (records_tries && !was_refused && !*story_describe_rework(arena, story) &&
-            !(story->review && story->review->rounds > 1))
-            strings_add(arena, &virtues.smooth, story_number(arena, story));
-        virtues.with_passing_tests += story->tests_passed == 1;
-        virtues.with_test_files += story->test_files > 0;
-        virtues.with_commits += story->commits.count > 0;
-        virtues.with_all_ticked += story->items > 0 && story->items_ticked == story->items;
-        virtues.mended += was_refused && story_was_mended(story);
-    }
-    return virtues;
+    if (whole > 1 && count * 2 > whole)
+        prose_add(good, "%s %s.", phrase_of(good->arena, count, whole), deed);
 }
 
-/* Only what holds for most is praise. */
-static void praise(struct arena *arena, struct strings *good, struct rate rate, const char *deed)
+/* Whether its tries are on record, and it took one. */
+static bool went_smoothly(struct arena *arena, const struct story *story)
 {
-    if (rate.total > 1 && rate.hits * 2 > rate.total)
-        strings_add(arena, good,
-                    arena_printf(arena, "%s %s.", phrase_of(arena, rate.hits, rate.total), deed));
+    return (story->attempts.count > 0 || is_known(story->test_attempts)) &&
+           !story_first_refusal(story) && !story_describe_rework(arena, story) &&
+           !(story->review && story->review->rounds > 1);
 }
 
 void retro_write_successes(const struct retro *retro, struct section *section)
 {
     struct arena *arena = retro->arena;
     const int64_t done = retro->epic->totals.completed;
-    const struct virtues virtues = count_virtues(arena, retro->epic);
-    const struct review_totals reviews = retro_add_up_reviews(retro->epic);
-    struct strings good = { 0 };
+    const struct rate first_pass = retro_add_up_reviews(retro->epic).first_pass;
+    struct prose good = { arena };
+    struct strings smooth = { 0 };
+    int64_t passing = 0;
+    int64_t tested = 0;
+    int64_t traced = 0;
+    int64_t ticked = 0;
+    int64_t mended = 0;
 
-    if (virtues.smooth.count > 0)
-        strings_add(arena, &good,
-                    arena_printf(arena, "%s needed no second try at any step.",
-                                 phrase_list(arena, &virtues.smooth, MOST_STORIES_NAMED)));
-    praise(arena, &good, reviews.first_pass,
+    for (const struct story *story = retro->epic->stories; story; story = story->next) {
+        if (story->progress != PROGRESS_DONE || story->is_in_name_only)
+            continue;
+        if (went_smoothly(arena, story))
+            strings_add(arena, &smooth, story_number(arena, story));
+        passing += story->tests_passed == 1;
+        tested += story->test_files > 0;
+        traced += story->commits.count > 0;
+        ticked += story->items > 0 && story->items_ticked == story->items;
+        mended += story_first_refusal(story) && story_was_mended(story);
+    }
+    if (smooth.count > 0)
+        prose_add(&good, "%s needed no second try at any step.",
+                  phrase_list(arena, &smooth, MOST_STORIES_NAMED));
+    praise(&good, first_pass.hits, first_pass.total,
            "stories with a verdict passed in the first review round");
-    if (virtues.mended > 0)
-        strings_add(arena, &good,
-                    arena_printf(arena, "The changes that review asked for were made in %s.",
-                                 phrase_count(arena, virtues.mended, "story")));
-    praise(arena, &good, (struct rate){ virtues.with_passing_tests, done },
-           "completed stories ended with passing tests");
-    praise(arena, &good, (struct rate){ virtues.with_test_files, done },
-           "completed stories came with new or changed tests");
-    praise(arena, &good, (struct rate){ virtues.with_all_ticked, done },
-           "completed stories had every task ticked");
-    praise(arena, &good, (struct rate){ virtues.with_commits, done },
-           "completed stories can be traced to a commit");
-    section_add_list(arena, section, NULL, good);
+    if (mended > 0)
+        prose_add(&good, "The changes that review asked for were made in %s.",
+                  phrase_count(arena, mended, "story"));
+    praise(&good, passing, done, "completed stories ended with passing tests");
+    praise(&good, tested, done, "completed stories came with new or changed tests");
+    praise(&good, ticked, done, "completed stories had every task ticked");
+    praise(&good, traced, done, "completed stories can be traced to a commit");
+    section_add_list(arena, section, NULL, good.parts);
 }
 
 static void propose(const struct retro *retro, struct dataset *actions, const struct hurt *hurt)
@@ -165,23 +134,6 @@ static void propose(const struct retro *retro, struct dataset *actions, const st
     row_text(row, "finding", NULL, hurt->finding ? hurt->finding->id : NULL);
 }
 
-static void propose_closing(const struct retro *retro, struct dataset *actions)
-{
-    struct arena *arena = retro->arena;
-    const struct epic *epic = retro->epic;
-
-    if (epic->progress != PROGRESS_DONE || progress_of(epic->status) != PROGRESS_OPEN)
-        return;
-    const struct hurt unclosed = {
-        .title = arena_printf(arena, "All its stories are done, but its status is still “%s”",
-                              epic->status),
-        .action = arena_printf(arena, "Mark %s as done.", epic_label(arena, epic)),
-        .evidence = { epic->place.file, epic->place.line },
-    };
-
-    propose(retro, actions, &unclosed);
-}
-
 /* Only where commits were read and some of that time name no story. */
 static void propose_tracing(const struct retro *retro, struct dataset *actions)
 {
@@ -191,9 +143,7 @@ static void propose_tracing(const struct retro *retro, struct dataset *actions)
                                        "work can be traced and timed." };
     struct strings ids = { 0 };
 
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-
+    for (const struct story *story = epic->stories; story; story = story->next) {
         if (story->progress != PROGRESS_DONE || story->commits.count > 0)
             continue;
         untraced.evidence = (struct evidence){ story->place.file, story->place.line };
@@ -211,11 +161,18 @@ void retro_write_actions(const struct retro *retro, struct section *section, jso
     struct arena *arena = retro->arena;
     const struct epic *epic = retro->epic;
     struct dataset *actions = dataset_new(arena, member_add_array(metrics, "actions"));
+    const struct hurt unclosed = {
+        .title = arena_printf(arena, "All its stories are done, but its status is still “%s”",
+                              text_or(epic->status, "")),
+        .action = arena_printf(arena, "Mark %s as done.", epic_label(arena, epic)),
+        .evidence = { epic->place.file, epic->place.line },
+    };
 
     dataset_show(actions, section, NULL);
     for (size_t i = 0; i < retro->hurts.count; i++)
         propose(retro, actions, &retro->hurts.items[i]);
-    propose_closing(retro, actions);
+    if (epic->progress == PROGRESS_DONE && progress_of(epic->status) == PROGRESS_OPEN)
+        propose(retro, actions, &unclosed);
     propose_tracing(retro, actions);
     if (epic->actions.count > 0)
         section_add_paragraph(

@@ -1,10 +1,5 @@
 /* What was planned, what was delivered and what it cost, against the earlier epics. */
-#include <math.h>
-
-#include "analyze/load.h"
 #include "analyze/retro/retro.h"
-#include "base/phrase.h"
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "model/dataset.h"
 
@@ -12,6 +7,7 @@ enum {
     MOST_EPICS_SHOWN = 4,
     MOST_FIGURES = 5,
     MOST_SKIPS_TOLD = 5,
+    MEASURE_COUNT = 11,
     MOST_EPICS_COMPARED = 10,
     FEWEST_FOR_A_RANGE = 3
 };
@@ -19,84 +15,27 @@ enum {
 /* So that a value just outside the earlier ones is not worth a sentence. */
 #define RANGE_MARGIN 0.2
 
-/* In the order in which they become key figures. */
-enum measure_id {
-    MEASURE_DONE,
-    MEASURE_TIME,
-    MEASURE_SPAN, /* from the first sign of work to the last, where no duration is recorded */
-    MEASURE_COST,
-    MEASURE_FIRST_PASS,
-    MEASURE_SEVERE,
-    MEASURE_CHUNKS,
-    MEASURE_RETRIES,
-    MEASURE_ROUNDS,
-    MEASURE_TOKENS,
-    MEASURE_COMMITS,
-    MEASURE_COUNT
-};
-
-struct measure_kind {
+/* A figure of one epic. It is compared as a share or per story, so that sizes do not matter. */
+struct measure {
     const char *label;
     const char *subject; /* of a sentence on the value that is compared */
     enum unit unit;
+    double amount; /* NAN if it is not recorded */
+    int64_t whole;
+    bool is_estimated; /* someone wrote it in afterwards, so it is shown but not compared */
 };
 
-struct measure {
-    const char *text; /* of the whole epic; NULL if it is not recorded */
-    double value;     /* a share, or an amount per story, so that sizes do not matter; or NAN */
-};
-
+/* In the order in which they become key figures. */
 struct measures {
+    const struct epic *epic;
     struct measure of[MEASURE_COUNT];
 };
-
-static const struct measure_kind measure_kinds[MEASURE_COUNT] = {
-    [MEASURE_DONE] = { "Stories done", "The share of stories done", UNIT_SHARE },
-    [MEASURE_TIME] = { "Time", "The time per story", UNIT_DURATION_MS },
-    [MEASURE_SPAN] = { "First to last record", "The calendar time per story", UNIT_DURATION_MS },
-    [MEASURE_FIRST_PASS] = { "Passed their first review",
-                             "The share of stories that passed their first review", UNIT_SHARE },
-    [MEASURE_SEVERE] = { "Severe issues on record",
-                         "The number of critical or high issues per story", UNIT_COUNT },
-    [MEASURE_CHUNKS] = { "Chunks that succeeded", "The share of chunks that succeeded",
-                         UNIT_SHARE },
-    [MEASURE_RETRIES] = { "Chunk retries", "The number of chunk retries per story", UNIT_COUNT },
-    [MEASURE_ROUNDS] = { "Rounds", "The number of rounds per story", UNIT_COUNT },
-    [MEASURE_COST] = { "Cost", "The cost per story", UNIT_DOLLARS },
-    [MEASURE_TOKENS] = { "Tokens", "The number of tokens per story", UNIT_TOKENS },
-    [MEASURE_COMMITS] = { "Commits", "The number of commits per story", UNIT_COUNT },
-};
-
-static const struct measure not_recorded = { NULL, NAN };
-
-static struct measure share(struct arena *arena, int64_t part, int64_t whole)
-{
-    if (!is_known(part) || whole <= 0)
-        return not_recorded;
-    return (struct measure){ phrase_of(arena, part, whole),
-                             rate_share((struct rate){ part, whole }) };
-}
-
-static struct measure per_story(struct arena *arena, enum measure_id id, double amount,
-                                int64_t stories)
-{
-    if (isnan(amount))
-        return not_recorded;
-    return (struct measure){ unit_format(arena, measure_kinds[id].unit, amount),
-                             stories > 0 ? amount / (double)stories : NAN };
-}
-
-static double real_or_nan(int64_t amount)
-{
-    return is_known(amount) ? (double)amount : NAN;
-}
 
 struct review_totals retro_add_up_reviews(const struct epic *epic)
 {
     struct review_totals totals = { 0 };
 
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
+    for (const struct story *story = epic->stories; story; story = story->next) {
         const struct subject *review = story->review;
 
         if (!review)
@@ -113,257 +52,209 @@ struct review_totals retro_add_up_reviews(const struct epic *epic)
     return totals;
 }
 
-/* A duration that someone wrote in afterwards is shown, but compared with nothing. */
-static struct measure time_taken(struct arena *arena, const struct epic *epic, int64_t stories)
+static double at_least(int64_t least, int64_t amount)
 {
-    if (epic->duration_ms <= 0)
-        return not_recorded;
-    if (epic->is_estimated)
-        return (struct measure){
-            arena_printf(arena, "%s (estimated)", phrase_duration(arena, epic->duration_ms)), NAN
-        };
-    return per_story(arena, MEASURE_TIME, (double)epic->duration_ms, stories);
+    return amount >= least ? (double)amount : NAN;
 }
 
-static struct measures measures_of(struct arena *arena, const struct epic *epic)
+static struct measures measures_of(const struct epic *epic)
 {
     const struct epic_totals *totals = &epic->totals;
     const struct review_totals reviews = retro_add_up_reviews(epic);
-    const double severe = reviews.with_issues > 0 ? (double)grades_severe(&reviews.found) : NAN;
-    const int64_t commits =
-        epic->joined.of[JOINED_COMMIT] > 0 ? epic->joined.of[JOINED_COMMIT] : UNKNOWN;
+    const struct rate passed = reviews.first_pass;
     const int64_t ended = totals->ended;
     const bool has_span = epic->duration_ms <= 0 && is_known(epic->start_ms) &&
-                          epic->end_ms > epic->start_ms && !epic_end_is_upper_bound(epic);
-    const double span_ms = has_span ? (double)(epic->end_ms - epic->start_ms) : NAN;
+                          epic->end_ms > epic->start_ms && !epic->is_end_upper_bound;
 
-    return (struct measures){ {
-        [MEASURE_DONE] = share(arena, totals->really_done, totals->stories),
-        [MEASURE_TIME] = time_taken(arena, epic, ended),
-        [MEASURE_SPAN] = per_story(arena, MEASURE_SPAN, span_ms, ended),
-        [MEASURE_FIRST_PASS] = reviews.first_pass.total > 1
-                                   ? share(arena, reviews.first_pass.hits, reviews.first_pass.total)
-                                   : not_recorded,
-        [MEASURE_SEVERE] = per_story(arena, MEASURE_SEVERE, severe, reviews.with_issues),
-        [MEASURE_CHUNKS] = share(arena, totals->chunks_completed, totals->chunks_planned),
-        [MEASURE_RETRIES] = per_story(arena, MEASURE_RETRIES, real_or_nan(totals->retries), ended),
-        [MEASURE_ROUNDS] = per_story(arena, MEASURE_ROUNDS, real_or_nan(totals->rounds), ended),
-        [MEASURE_COST] = per_story(arena, MEASURE_COST, totals->cost_usd, ended),
-        [MEASURE_TOKENS] = per_story(arena, MEASURE_TOKENS, real_or_nan(totals->tokens), ended),
-        [MEASURE_COMMITS] = per_story(arena, MEASURE_COMMITS, real_or_nan(commits), ended),
-    } };
+    return (struct measures){
+        epic,
+        {
+            { "Stories done", "The share of stories done", UNIT_SHARE, (double)totals->really_done,
+              totals->stories },
+            { "Time", "The time per story", UNIT_DURATION_MS, at_least(1, epic->duration_ms), ended,
+              epic->is_estimated },
+            { "First to last record", "The calendar time per story", UNIT_DURATION_MS,
+              has_span ? (double)(epic->end_ms - epic->start_ms) : NAN, ended },
+            { "Cost", "The cost per story", UNIT_DOLLARS, totals->cost_usd, ended },
+            { "Passed their first review", "The share of stories that passed their first review",
+              UNIT_SHARE, passed.total > 1 ? (double)passed.hits : NAN, passed.total },
+            { "Severe issues on record", "The number of critical or high issues per story",
+              UNIT_COUNT, reviews.with_issues > 0 ? (double)grades_severe(&reviews.found) : NAN,
+              reviews.with_issues },
+            { "Chunks that succeeded", "The share of chunks that succeeded", UNIT_SHARE,
+              at_least(0, totals->chunks_completed), totals->chunks_planned },
+            { "Chunk retries", "The number of chunk retries per story", UNIT_COUNT,
+              at_least(0, totals->retries), ended },
+            { "Rounds", "The number of rounds per story", UNIT_COUNT, at_least(0, totals->rounds),
+              ended },
+            { "Tokens", "The number of tokens per story", UNIT_TOKENS, at_least(0, totals->tokens),
+              ended },
+            { "Commits", "The number of commits per story", UNIT_COUNT,
+              at_least(1, epic->joined.of[JOINED_COMMIT]), ended },
+        }
+    };
 }
 
-static const char *measure_format(struct arena *arena, enum measure_id id, double value)
+/* Of the whole epic; NULL if it is not recorded. */
+static const char *text_of(struct arena *arena, const struct measure *measure)
 {
-    if (measure_kinds[id].unit == UNIT_COUNT)
-        return arena_printf(arena, "%.1f", value);
-    return unit_format(arena, measure_kinds[id].unit, value);
+    if (isnan(measure->amount))
+        return NULL;
+    if (measure->unit == UNIT_SHARE)
+        return measure->whole > 0 ? phrase_of(arena, (int64_t)measure->amount, measure->whole)
+                                  : NULL;
+    return arena_printf(arena, "%s%s", unit_format(arena, measure->unit, measure->amount),
+                        measure->is_estimated ? " (estimated)" : "");
 }
 
-/* Newest first: the epic itself, then the earlier ones. */
-struct comparison {
-    const struct epic *epics[MOST_EPICS_COMPARED + 1];
-    struct measures measures[MOST_EPICS_COMPARED + 1];
-    size_t count;
-};
-
-static struct comparison compare(const struct retro *retro)
+static double value_of(const struct measure *measure)
 {
-    struct comparison comparison = { .epics = { retro->epic }, .count = 1 };
-
-    for (size_t i = retro->earlier.count; i-- > 0 && comparison.count <= MOST_EPICS_COMPARED;)
-        comparison.epics[comparison.count++] = retro->earlier.items[i];
-    for (size_t i = 0; i < comparison.count; i++)
-        comparison.measures[i] = measures_of(retro->analysis->arena, comparison.epics[i]);
-    return comparison;
+    return measure->whole > 0 && !measure->is_estimated ? measure->amount / (double)measure->whole
+                                                        : NAN;
 }
 
-static void add_figures(struct results *results, const struct comparison *comparison)
+static const char *format_value(struct arena *arena, enum unit unit, double value)
+{
+    return unit == UNIT_COUNT ? arena_printf(arena, "%.1f", value)
+                              : unit_format(arena, unit, value);
+}
+
+/* Only if the first epic's value lies well outside the range of enough of the others. */
+static void tell_difference(struct prose *lines, const struct measures *epics, size_t count,
+                            size_t id)
+{
+    struct arena *arena = lines->arena;
+    const struct measure *own = &epics[0].of[id];
+    const double value = value_of(own);
+    double low = NAN;
+    double high = NAN;
+    int64_t known = 0;
+
+    for (size_t i = 1; i < count; i++) {
+        const double earlier = value_of(&epics[i].of[id]);
+
+        low = fmin(low, earlier);
+        high = fmax(high, earlier);
+        known += !isnan(earlier);
+    }
+    const char *from = format_value(arena, own->unit, low);
+    const char *to = format_value(arena, own->unit, high);
+
+    if (known >= FEWEST_FOR_A_RANGE &&
+        (value < low * (1 - RANGE_MARGIN) || value > high * (1 + RANGE_MARGIN)))
+        prose_add(lines, "%s was %s, against %s in the %" PRId64 " epics before.", own->subject,
+                  format_value(arena, own->unit, value),
+                  text_equal(from, to) ? from : arena_printf(arena, "%s to %s", from, to), known);
+}
+
+static void add_figures(struct results *results, const struct measures *own,
+                        const struct measures *before)
 {
     struct arena *arena = &results->arena;
 
     for (size_t id = 0; id < MEASURE_COUNT && results->figures.count < MOST_FIGURES; id++) {
-        const char *now = comparison->measures[0].of[id].text;
-        const char *then = comparison->measures[1].of[id].text;
+        struct key_figure figure = { own->of[id].label, text_of(arena, &own->of[id]) };
+        const char *then = before ? text_of(arena, &before->of[id]) : NULL;
 
-        if (now)
-            *ARRAY_PUSH(arena, &results->figures) = (struct key_figure){
-                measure_kinds[id].label, now,
-                .comparison = then ? arena_printf(arena, "against %s in %s", then,
-                                                  epic_label(arena, comparison->epics[1]))
-                                   : NULL
-            };
+        if (then)
+            figure.comparison =
+                arena_printf(arena, "against %s in %s", then, epic_label(arena, before->epic));
+        if (figure.value)
+            *ARRAY_PUSH(arena, &results->figures) = figure;
     }
 }
 
-/* NULL unless the value lies well outside the range of enough earlier epics. */
-static const char *describe_difference(struct arena *arena, const struct comparison *comparison,
-                                       enum measure_id id)
+static void add_row(struct row *row, const struct measures *own, const struct measures *shown)
 {
-    const double value = comparison->measures[0].of[id].value;
-    double low = NAN;
-    double high = NAN;
-    int64_t count = 0;
-
-    for (size_t i = 1; i < comparison->count; i++) {
-        const double earlier = comparison->measures[i].of[id].value;
-
-        low = fmin(low, earlier);
-        high = fmax(high, earlier);
-        count += !isnan(earlier);
+    row_text(row, NULL, "Epic", shown->epic->place.id);
+    for (size_t id = 0; id < MEASURE_COUNT; id++) {
+        if (text_of(row->arena, &own->of[id]))
+            row_figure(row, own->of[id].label, text_of(row->arena, &shown->of[id]));
     }
-    const bool is_outside = value < low * (1 - RANGE_MARGIN) || value > high * (1 + RANGE_MARGIN);
-
-    if (count < FEWEST_FOR_A_RANGE || !is_outside)
-        return NULL;
-    const char *from = measure_format(arena, id, low);
-    const char *to = measure_format(arena, id, high);
-
-    return arena_printf(arena, "%s was %s, against %s in the %" PRId64 " epics before.",
-                        measure_kinds[id].subject, measure_format(arena, id, value),
-                        text_equal(from, to) ? from : arena_printf(arena, "%s to %s", from, to),
-                        count);
 }
 
-/* The key figures already stand beside those of one earlier epic. */
-static void add_table(struct arena *arena, struct section *section,
-                      const struct comparison *comparison)
+static void tell_plan(struct prose *lines, const struct epic *epic)
 {
-    struct dataset *table = dataset_new(arena, NULL);
-
-    for (size_t i = 0; i < comparison->count && i < MOST_EPICS_SHOWN; i++) {
-        struct row *row = dataset_add_row(table);
-
-        row_text(row, NULL, "Epic", comparison->epics[i]->place.id);
-        for (size_t id = 0; id < MEASURE_COUNT; id++) {
-            if (comparison->measures[0].of[id].text)
-                row_figure(row, measure_kinds[id].label, comparison->measures[i].of[id].text);
-        }
-    }
-    if (comparison->count > 2)
-        dataset_show(table, section, "This epic and those before it");
-}
-
-/* What a story's own file says of it. */
-struct plan {
-    const char *epic;
-    const char *model;
-    int64_t estimate_minutes;
-};
-
-static const struct column plan_columns[] = {
-    COLUMN(struct plan, epic),
-    COLUMN(struct plan, model),
-    COLUMN(struct plan, estimate_minutes),
-    { 0 },
-};
-
-/* Story files remark on their model in brackets, each in its own way. */
-static void add_model(struct arena *arena, struct strings *models, const char *model)
-{
-    const char *name = text_trim(arena, arena_strndup(arena, model, strcspn(model, "(")));
-
-    if (*name && !strings_contain(models, name))
-        strings_add(arena, models, name);
-}
-
-static int tell_plan(const struct retro *retro, struct strings *lines, struct error *err)
-{
-    struct arena *arena = retro->arena;
-    ARRAY(struct plan) plans = { 0 };
+    struct arena *arena = lines->arena;
     struct strings models = { 0 };
     int64_t estimated = 0;
     double minutes = 0;
 
-    if (LOAD(retro->analysis, &plans, plan_columns, "story WHERE " OF_PROJECT " ORDER BY id", err) <
-        0)
-        return -1;
-    for (size_t i = 0; i < plans.count; i++) {
-        const struct plan *plan = &plans.items[i];
+    for (const struct story *story = epic->stories; story; story = story->next) {
+        /* Story files remark on their model in brackets, each in its own way. */
+        const char *model = text_or(story->model, "");
+        const char *name = text_trim(arena, arena_strndup(arena, model, strcspn(model, "(")));
 
-        if (!text_equal(plan->epic, retro->epic->place.id))
-            continue;
-        estimated += plan->estimate_minutes > 0;
-        minutes += (double)larger(plan->estimate_minutes, 0);
-        if (plan->model)
-            add_model(arena, &models, plan->model);
+        estimated += story->estimate_minutes > 0;
+        minutes += (double)larger(story->estimate_minutes, 0);
+        if (*name)
+            strings_add_once(arena, &models, name);
     }
     const char *estimate =
         arena_printf(arena, "; the estimates of %" PRId64 " come to at most %s", estimated,
                      unit_format(arena, UNIT_DURATION_MS, minutes * MINUTE_MS));
 
-    strings_add(arena, lines,
-                arena_printf(arena, "Planned: %s in the latest plan%s.",
-                             phrase_count(arena, retro->epic->totals.stories, "story"),
-                             estimated > 0 ? estimate : ""));
+    prose_add(lines, "Planned: %s in the latest plan%s.",
+              phrase_count(arena, epic->totals.stories, "story"), estimated > 0 ? estimate : "");
     if (models.count > 0)
-        strings_add(arena, lines,
-                    arena_printf(arena, "Models, as the stories name them: %s.",
-                                 phrase_list(arena, &models, 2)));
-    return 0;
+        prose_add(lines, "Models, as the stories name them: %s.", phrase_list(arena, &models, 2));
 }
 
-static void tell_delivery(struct arena *arena, const struct epic *epic, struct strings *lines)
+static void tell_delivery(struct prose *lines, const struct epic *epic)
 {
+    struct arena *arena = lines->arena;
     struct rate ticked = { 0 };
-    struct strings parts = { 0 };
+    struct prose delivered = { arena };
 
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-
+    for (const struct story *story = epic->stories; story; story = story->next) {
         ticked.hits += larger(story->items_ticked, 0);
         ticked.total += larger(story->items, 0);
-        if (story->progress == PROGRESS_SKIPPED && story->reason && lines->count < MOST_SKIPS_TOLD)
-            strings_add(arena, lines,
-                        arena_printf(arena, "Skipped: %s, “%s”.", story->place.id,
-                                     text_shorten(arena, story->reason, LONGEST_QUOTE)));
+        if (story->progress == PROGRESS_SKIPPED && story->reason &&
+            lines->parts.count < MOST_SKIPS_TOLD)
+            prose_add(lines, "Skipped: %s, “%s”.", story->place.id,
+                      text_shorten(arena, story->reason, LONGEST_QUOTE));
     }
-    strings_add(arena, &parts, phrase_count(arena, epic->totals.completed, "story"));
+    prose_count(&delivered, epic->totals.completed, "story", 0);
     if (ticked.total > 0)
-        strings_add(
-            arena, &parts,
-            arena_printf(arena, "%s tasks ticked", phrase_of(arena, ticked.hits, ticked.total)));
-    if (epic->joined.of[JOINED_COMMIT] > 0)
-        strings_add(arena, &parts, phrase_count(arena, epic->joined.of[JOINED_COMMIT], "commit"));
-    strings_add(arena, lines,
-                arena_printf(arena, "Delivered: %s.", strings_join(arena, &parts, ", ")));
+        prose_add(&delivered, "%s tasks ticked", phrase_of(arena, ticked.hits, ticked.total));
+    prose_count(&delivered, epic->joined.of[JOINED_COMMIT], "commit", 1);
+    prose_add(lines, "Delivered: %s.", strings_join(arena, &delivered.parts, ", "));
 }
 
-static void tell_reviews(struct arena *arena, const struct epic *epic, struct strings *lines)
+static void tell_reviews(struct prose *lines, const struct epic *epic)
 {
+    struct arena *arena = lines->arena;
     const struct review_totals reviews = retro_add_up_reviews(epic);
     const char *graded = grades_describe(arena, &reviews.found, GRADE_UNKNOWN);
-    const char *found =
-        arena_printf(arena, ", with %s (%s)",
-                     phrase_count(arena, grades_total(&reviews.found), "issue"), graded);
+    const char *issues = phrase_count(arena, grades_total(&reviews.found), "issue");
 
     if (reviews.stories > 0)
-        strings_add(arena, lines,
-                    arena_printf(arena, "Reviews on record: %s over %" PRId64 " of %s%s.",
-                                 phrase_count(arena, reviews.rounds, "round"), reviews.stories,
-                                 phrase_count(arena, epic->totals.stories, "story"),
-                                 *graded ? found : ""));
+        prose_add(lines, "Reviews on record: %s over %" PRId64 " of %s%s.",
+                  phrase_count(arena, reviews.rounds, "round"), reviews.stories,
+                  phrase_count(arena, epic->totals.stories, "story"),
+                  *graded ? arena_printf(arena, ", with %s (%s)", issues, graded) : "");
 }
 
-int retro_write_opening(const struct retro *retro, struct section *section, struct error *err)
+void retro_write_opening(const struct retro *retro, struct section *section)
 {
-    struct arena *arena = retro->arena;
-    const struct comparison comparison = compare(retro);
-    struct strings lines = { 0 };
+    struct prose lines = { retro->arena };
+    struct dataset *table = dataset_new(retro->arena, NULL);
+    struct measures epics[MOST_EPICS_COMPARED + 1] = { measures_of(
+        retro->epic) }; /* newest first */
+    size_t count = 1;
 
-    if (tell_plan(retro, &lines, err) < 0)
-        return -1;
-    tell_delivery(arena, retro->epic, &lines);
-    tell_reviews(arena, retro->epic, &lines);
-    for (enum measure_id id = 0; id < MEASURE_COUNT; id++) {
-        const char *difference = describe_difference(arena, &comparison, id);
-
-        if (difference)
-            strings_add(arena, &lines, difference);
-    }
-    section_add_list(arena, section, NULL, lines);
-    add_table(arena, section, &comparison);
-    add_figures(retro->analysis->results, &comparison);
-    return 0;
+    for (; count <= retro->earlier.count && count <= MOST_EPICS_COMPARED; count++)
+        epics[count] = measures_of(retro->earlier.items[retro->earlier.count - count]);
+    tell_plan(&lines, retro->epic);
+    tell_delivery(&lines, retro->epic);
+    tell_reviews(&lines, retro->epic);
+    for (size_t id = 0; id < MEASURE_COUNT; id++)
+        tell_difference(&lines, epics, count, id);
+    section_add_list(retro->arena, section, NULL, lines.parts);
+    add_figures(retro->analysis->results, &epics[0], count > 1 ? &epics[1] : NULL);
+    for (size_t i = 0; i < count && i < MOST_EPICS_SHOWN; i++)
+        add_row(dataset_add_row(table), &epics[0], &epics[i]);
+    /* The key figures already stand beside those of one earlier epic. */
+    if (count > 2)
+        dataset_show(table, section, "This epic and those before it");
 }

@@ -1,18 +1,11 @@
 /* Choosing the epic, running the analyzers on it, and putting the retrospective together. */
 #include "analyze/retro/retro.h"
 
-#include <math.h>
-
-#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/analyzers.h"
 #include "analyze/memory.h"
-#include "analyze/overview.h"
 #include "analyze/reviews/reviews.h"
 #include "analyze/threads/threads.h"
-#include "base/member.h"
-#include "base/phrase.h"
-#include "base/text.h"
 #include "base/timestamp.h"
 
 enum {
@@ -30,44 +23,32 @@ static bool is_named(struct arena *arena, const struct epic *epic, const char *w
     return text_equal(name, id);
 }
 
-static const char *list_known(struct arena *arena, const struct epics *all)
+/* The wanted epic, or with NULL the latest. */
+static int choose_epic(struct retro *retro, const char *wanted, struct error *err)
 {
+    const struct epics *all = retro->all;
     struct strings known = { 0 };
     struct map seen = { 0 };
 
-    for (size_t i = all->count; i-- > 0;) {
-        if (map_add(arena, &seen, all->items[i]->place.id))
-            strings_add(arena, &known, all->items[i]->place.id);
-    }
-    return phrase_list(arena, &known, MOST_EPICS_LISTED);
-}
-
-/* The wanted epic, or with NULL the latest. NULL on failure. */
-static const struct epic *choose_epic(struct arena *arena, const struct epics *all,
-                                      const char *wanted, struct error *err)
-{
-    const struct epic *chosen = wanted ? NULL : epics_latest(all);
-
-    if (all->count == 0) {
-        error_set(err,
-                  "no epic is recorded; import its metrics, sprint status or logs first, as in "
-                  "'debrief ingest docs/sprint-status.yaml'");
-        return NULL;
-    }
-    for (size_t i = 0; wanted && i < all->count; i++) {
-        if (!is_named(arena, all->items[i], wanted))
+    if (all->count == 0)
+        return error_set(
+            err, "no epic is recorded; import its metrics, sprint status or logs first, as in "
+                 "'debrief ingest docs/sprint-status.yaml'");
+    retro->epic = wanted ? NULL : epics_latest(all);
+    for (size_t i = all->count; wanted && i-- > 0;) {
+        if (map_add(retro->arena, &seen, all->items[i]->place.id))
+            strings_add(retro->arena, &known, all->items[i]->place.id);
+        if (!is_named(retro->arena, all->items[i], wanted))
             continue;
-        if (chosen) {
-            error_usage(err, "several projects have an epic '%s'; choose one with --project",
-                        wanted);
-            return NULL;
-        }
-        chosen = all->items[i];
+        if (retro->epic)
+            return error_usage(err, "several projects have an epic '%s'; choose one with --project",
+                               wanted);
+        retro->epic = all->items[i];
     }
-    if (!chosen)
-        error_usage(err, "unknown epic '%s'; the known ones are %s", text_or(wanted, "latest"),
-                    list_known(arena, all));
-    return chosen;
+    return retro->epic ? 0
+                       : error_usage(err, "unknown epic '%s'; the known ones are %s",
+                                     text_or(wanted, "latest"),
+                                     phrase_list(retro->arena, &known, MOST_EPICS_LISTED));
 }
 
 /* By their times where both are dated, else by their names. */
@@ -119,13 +100,6 @@ static bool is_earlier(const struct retro *retro, const struct retrospective *pa
     return compare_epics(past->epic, past->end_ms, epic->place.id, epic->end_ms) < 0;
 }
 
-/* A clone may go by another name, so in a database of one project any name is that project's. */
-static bool is_of_project(const struct retro *retro, const struct retrospective *past)
-{
-    return retro->analysis->projects.count == 1 ||
-           text_equal(past->project, retro->epic->place.project);
-}
-
 /* The latest of those written that looks back on an earlier epic, or NULL. */
 static const struct retrospective *choose_previous(const struct retro *retro,
                                                    const struct retrospectives *written)
@@ -134,8 +108,12 @@ static const struct retrospective *choose_previous(const struct retro *retro,
 
     for (size_t i = 0; i < written->count; i++) {
         const struct retrospective *past = &written->items[i];
+        /* A clone may go by another name, so among one project's facts any name is that project's.
+         */
+        const bool is_own = retro->analysis->projects.count == 1 ||
+                            text_equal(past->project, retro->epic->place.project);
 
-        if (!is_of_project(retro, past) || !is_earlier(retro, past))
+        if (!is_own || !is_earlier(retro, past))
             continue;
         if (!latest || compare_epics(past->epic, past->end_ms, latest->epic, latest->end_ms) > 0)
             latest = past;
@@ -143,78 +121,39 @@ static const struct retrospective *choose_previous(const struct retro *retro,
     return latest;
 }
 
-/* The other epics of its project, but for those that began after it was over. */
-static struct epics find_comparable(struct arena *arena, const struct epics *all,
-                                    const struct epic *epic)
-{
-    struct epics others = { 0 };
-
-    for (size_t i = 0; i < all->count; i++) {
-        struct epic *other = all->items[i];
-        const bool is_later =
-            is_known(epic->start_ms) && other->start_ms > larger(epic->start_ms, epic->end_ms);
-
-        if (other != epic && !is_later && text_equal(other->place.project, epic->place.project))
-            *ARRAY_PUSH(arena, &others) = other;
-    }
-    return others;
-}
-
+/* The questions compare it with its project's other epics, but for those that began after its end.
+ */
 static void examine_stories(struct analysis *analysis, const struct epics *all,
                             const struct epic *epic)
 {
-    struct arena *arena = analysis->arena;
-    const struct epics others = find_comparable(arena, all, epic);
+    const int64_t end_ms =
+        is_known(epic->start_ms) ? larger(epic->start_ms, epic->end_ms) : INT64_MAX;
+    struct epics others = { 0 };
     struct epics alone = { 0 };
-    struct section unshown = { 0 };
 
     for (size_t i = 0; i < all->count; i++) {
-        if (all->items[i] == epic)
-            *ARRAY_PUSH(arena, &alone) = all->items[i];
+        struct epic *other = all->items[i];
+
+        if (other->start_ms <= end_ms && text_equal(other->place.project, epic->place.project))
+            *ARRAY_PUSH(analysis->arena, other == epic ? &alone : &others) = other;
     }
     analysis->analyzer = "epics";
     json_t *metrics = analysis_add_metrics(analysis);
 
     epic_add_metrics(array_add_object(member_add_array(metrics, "epics")), epic, true);
-    epics_add_answers(analysis, &unshown, metrics, &alone, &others);
+    epics_add_answers(analysis, &(struct section){ 0 }, metrics, &alone, &others);
     epic_check_stories(analysis, epic);
     epics_check_trust(analysis, &alone);
-}
-
-static int examine_reviews(struct analysis *analysis, const struct epic *epic, struct error *err)
-{
-    struct subject_list reviewed = { 0 };
-    struct map listed = { 0 };
-
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-
-        for (size_t j = 0; j < story->reviews.count; j++) {
-            const struct subject *subject = story->reviews.items[j];
-
-            if (map_add(analysis->arena, &listed, subject->place.id))
-                *ARRAY_PUSH(analysis->arena, &reviewed) = subject;
-        }
-    }
-    for (size_t i = 0; i < epic->reviews_of_its_time.count; i++)
-        *ARRAY_PUSH(analysis->arena, &reviewed) = epic->reviews_of_its_time.items[i];
-    analysis->analyzer = "reviews";
-    return reviews_report(analysis, reviewed, err);
 }
 
 static struct map ids_in(struct arena *arena, const struct epic *epic)
 {
     struct map ids = { 0 };
 
-    for (size_t i = 0; i < epic->stories.count; i++) {
-        const struct story *story = epic->stories.items[i];
-
+    for (const struct story *story = epic->stories; story; story = story->next)
         map_add(arena, &ids, story->place.id);
-        for (size_t j = 0; j < story->joined_ids.count; j++)
-            map_add(arena, &ids, story->joined_ids.items[j]);
-    }
-    for (size_t i = 0; i < epic->debugging_of_its_time.count; i++)
-        map_add(arena, &ids, epic->debugging_of_its_time.items[i]);
+    for (size_t i = 0; i < epic->joined_ids.count; i++)
+        map_add(arena, &ids, epic->joined_ids.items[i]);
     return ids;
 }
 
@@ -250,13 +189,17 @@ static int examine(struct analysis *analysis, const struct epics *all, const str
 {
     const struct map focus = ids_in(analysis->arena, epic);
     struct map with_epic = ids_in(analysis->arena, epic);
+    struct subject_list reviewed = { 0 };
 
     /* A whole run of the epic can fail. Elsewhere its id might be taken for another fact's. */
     map_add(analysis->arena, &with_epic, epic->place.id);
     analysis->project = epic->place.project;
     analysis->focus = &focus;
     examine_stories(analysis, all, epic);
-    int result = examine_reviews(analysis, epic, err);
+    analysis->analyzer = "reviews";
+    for (size_t i = 0; i < epic->reviews.count; i++)
+        *ARRAY_PUSH(analysis->arena, &reviewed) = epic->reviews.items[i];
+    int result = reviews_report(analysis, reviewed, err);
 
     for (size_t i = 0; i < analyzer_count && result == 0; i++) {
         analysis->analyzer = analyzers[i].name;
@@ -273,40 +216,35 @@ static int examine(struct analysis *analysis, const struct epics *all, const str
     return result;
 }
 
-static void keep_open_findings(struct arena *arena, const struct results *results,
-                               struct retrospective *past)
+/* Where none was written, works out what a retrospective of the epic before would have found. */
+static int recall(struct retro *retro, struct error *err)
 {
-    for (size_t i = 0; i < results->findings.count; i++) {
-        const struct finding *finding = results->findings.items[i];
+    struct arena *arena = retro->arena;
+    const struct epic *epic = retro->earlier.items[retro->earlier.count - 1];
+    struct retrospective *past = arena_alloc(arena, sizeof *past);
+    struct analysis aside = *retro->analysis;
+
+    *past = (struct retrospective){
+        .epic = epic->place.id, epic_label(arena, epic), epic->end_ms, epic->totals.stories
+    };
+    aside.results = results_new(aside.settings->now_ms);
+    aside.figures = (struct figures){ 0 };
+    aside.targets = (struct targets){ 0 };
+    const int result = examine(&aside, retro->all, epic, err);
+
+    for (size_t i = 0; i < aside.results->findings.count; i++) {
+        const struct finding *finding = aside.results->findings.items[i];
 
         if (finding_needs_action(finding))
             *ARRAY_PUSH(arena, &past->findings) =
                 (struct past_finding){ finding->id, finding->rule->id, finding->rule->analyzer,
                                        finding->title, larger(finding->cases, 1) };
     }
-}
-
-/* What a retrospective of the epic would have found. */
-static const struct retrospective *recall(const struct retro *retro, const struct epic *epic,
-                                          struct error *err)
-{
-    struct arena *arena = retro->analysis->arena;
-    struct retrospective *past = arena_alloc(arena, sizeof *past);
-    struct analysis aside = *retro->analysis;
-
-    *past = (struct retrospective){ NULL,           epic->place.project,
-                                    epic->place.id, epic_label(arena, epic),
-                                    epic->end_ms,   epic->totals.stories };
-    aside.results = results_new(aside.settings->now_ms);
-    aside.figures = (struct figures){ 0 };
-    aside.targets = (struct targets){ 0 };
-    const int result = examine(&aside, retro->all, epic, err);
-
-    keep_open_findings(arena, aside.results, past);
+    retro->previous = past;
     retro->analysis->threads = aside.threads;
     arena_adopt(arena, &aside.results->arena);
     results_free(aside.results);
-    return result < 0 ? NULL : past;
+    return result;
 }
 
 static void add_verdict(const struct retro *retro)
@@ -329,7 +267,7 @@ static const char *describe_scope(struct arena *arena, const struct epic *epic)
 {
     const char *project = epic->place.project;
 
-    if (epic_end_is_upper_bound(epic))
+    if (epic->is_end_upper_bound)
         return arena_printf(arena, "%s, by %s", project,
                             timestamp_date(arena, epic->end_ms, ZONE_LOCAL));
     if (!is_known(epic->start_ms) || !is_known(epic->end_ms)) {
@@ -367,57 +305,35 @@ static void tell_gaps(const struct retro *retro, struct section *section)
                          phrase_list(arena, &missing, missing.count)));
 }
 
-/* Of the analyzers' own sections, only the sentences that add up the losses go into the document.
- */
+/* Of the analyzers' own sections, only the sentences that add up the losses are kept. */
 static void drop_sections(struct retro *retro)
 {
+    static const char *const kept[] = { "failures", "waste", "test-selection", NULL };
     struct results *results = retro->analysis->results;
 
     for (size_t i = 0; i < results->sections.count; i++) {
         const struct section *section = results->sections.items[i];
 
-        if (section->conclusion &&
-            (text_equal(section->name, "failures") || text_equal(section->name, "waste") ||
-             text_equal(section->name, "test-selection")))
+        if (section->conclusion && text_is_one_of(section->name, kept))
             strings_add(retro->arena, &retro->conclusions, section->conclusion);
     }
     results->sections.count = 0;
-    results->sources = NULL;
 }
 
-/* What the next retrospective reads back. */
-static json_t *add_metrics(struct results *results, const struct epic *epic)
-{
-    json_t *metrics = member_add_object(results->metrics, "retrospective");
-
-    member_set_text(metrics, "project", epic->place.project);
-    member_set_text(metrics, "epic", epic->place.id);
-    member_set_text(metrics, "label", epic_label(&results->arena, epic));
-    member_set_time(metrics, "end_time", epic->end_ms);
-    member_set_integer(metrics, "stories", epic->totals.stories);
-    return metrics;
-}
-
-static int find_previous(struct retro *retro, const struct retrospectives *written,
-                         struct error *err)
-{
-    retro->previous = choose_previous(retro, written);
-    if (retro->previous || retro->earlier.count == 0)
-        return 0;
-    retro->previous = recall(retro, retro->earlier.items[retro->earlier.count - 1], err);
-    return retro->previous ? 0 : -1;
-}
-
-static int write_document(struct retro *retro, struct error *err)
+static void write_document(struct retro *retro)
 {
     struct results *results = retro->analysis->results;
-    json_t *metrics = add_metrics(results, retro->epic);
+    const struct epic *epic = retro->epic;
+    json_t *metrics = member_add_object(results->metrics, "retrospective");
 
+    /* The next retrospective reads these back. */
+    member_set_text(metrics, "project", epic->place.project);
+    member_set_text(metrics, "epic", epic->place.id);
+    member_set_text(metrics, "label", epic_label(retro->arena, epic));
+    member_set_time(metrics, "end_time", epic->end_ms);
+    member_set_integer(metrics, "stories", epic->totals.stories);
     drop_sections(retro);
-    if (retro_find_hurts(retro, err) < 0 ||
-        retro_write_opening(
-            retro, results_add_section(results, "delivery", "Planned and delivered"), err) < 0)
-        return -1;
+    retro_write_opening(retro, results_add_section(results, "delivery", "Planned and delivered"));
     retro_write_hurts(retro, results_add_section(results, "hurts", "What hurt most"));
     retro_write_successes(retro, results_add_section(results, "successes", "What went well"));
     retro_write_follow_up(
@@ -430,7 +346,6 @@ static int write_document(struct retro *retro, struct error *err)
     tell_gaps(retro, stories);
     add_verdict(retro);
     results->is_document = true;
-    return 0;
 }
 
 static int look_back(struct analysis *analysis, struct retro_request *request, struct error *err)
@@ -440,21 +355,21 @@ static int look_back(struct analysis *analysis, struct retro_request *request, s
     struct epics all = { 0 };
     struct retro retro = { analysis, arena, &all };
 
-    if (epics_load(analysis, &all, err) < 0)
-        return -1;
-    retro.epic = choose_epic(arena, &all, request->wanted, err);
-    if (!retro.epic)
+    if (epics_load(analysis, &all, err) < 0 || choose_epic(&retro, request->wanted, err) < 0 ||
+        !retro.epic)
         return -1;
     request->epic = retro.epic->place.id;
     retro.earlier = earlier_epics(arena, &all, retro.epic);
+    retro.previous = choose_previous(&retro, &request->written);
     if (examine(analysis, &all, retro.epic, err) < 0 ||
-        find_previous(&retro, &request->written, err) < 0 ||
-        overview_add_sources(analysis, err) < 0)
+        (!retro.previous && retro.earlier.count > 0 && recall(&retro, err) < 0) ||
+        retro_find_hurts(&retro, err) < 0)
         return -1;
     targets_publish(analysis);
     results->title = arena_printf(arena, "Retrospective: %s", epic_full_label(arena, retro.epic));
     results->scope = describe_scope(arena, retro.epic);
-    return write_document(&retro, err);
+    write_document(&retro);
+    return 0;
 }
 
 int analyze_retro(sqlite3 *db, const struct settings *settings, struct retro_request *request,

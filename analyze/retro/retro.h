@@ -7,7 +7,6 @@
 #define ANALYZE_RETRO_RETRO_H
 
 #include "analyze/epics/epics.h"
-#include "analyze/stats/stats.h"
 #include "model/retrospective.h"
 
 enum {
@@ -19,8 +18,8 @@ enum {
 struct hurt {
     int64_t weight; /* the heaviest comes first */
     const char *title;
-    struct strings details; /* sentences */
-    const char *cost;       /* may be NULL, like the next two */
+    struct prose details;
+    const char *cost; /* may be NULL, like the next two */
     const char *action;
     const struct finding *finding;
     struct evidence evidence;
@@ -34,6 +33,7 @@ struct retro {
     struct epics earlier;                 /* of its project, oldest first */
     const struct retrospective *previous; /* may be NULL */
     struct strings conclusions;           /* of the analyzers that account for losses */
+    struct map failing;                   /* by review: the tests that it saw fail */
     ARRAY(struct hurt) hurts;
 };
 
@@ -48,7 +48,7 @@ struct review_totals {
 
 /* opening.c */
 struct review_totals retro_add_up_reviews(const struct epic *epic);
-int retro_write_opening(const struct retro *retro, struct section *section, struct error *err);
+void retro_write_opening(const struct retro *retro, struct section *section);
 
 /* hurts.c */
 int retro_find_hurts(struct retro *retro, struct error *err);
@@ -62,7 +62,7 @@ const struct review *story_first_refusal(const struct story *story);
 /* For a story that has one: whether its last review says that the changes were made. */
 bool story_was_mended(const struct story *story);
 
-/* What a story took beyond a single try, its reviews aside; "" if nothing. */
+/* What a story took beyond a single try, its reviews aside; NULL if nothing. */
 const char *story_describe_rework(struct arena *arena, const struct story *story);
 
 /* lessons.c */

@@ -60,10 +60,25 @@ WHERE coalesce(fact_type, 'task') = 'task' AND field = 'id'
 
 -- A task whose last such change took it out.
 CREATE TEMP VIEW removed_task AS
-SELECT project, fact FROM (
-    SELECT project, fact, new, max(printf('%020d %020d %d', time_ms, "order", new NOT NULL))
+SELECT project, fact AS id, coalesce(time_ms, 0) AS removed_ms FROM (
+    SELECT project, fact, new, time_ms,
+           max(printf('%020d %020d %d', time_ms, "order", new NOT NULL))
     FROM plan_edit WHERE project NOT NULL AND fact NOT NULL GROUP BY project, fact)
 WHERE new IS NULL;
+
+-- A merge forgets nothing, so only git history shows that a plan dropped a story. It was renamed if
+-- the same commit added a story to its epic, or one with its title.
+CREATE TEMP VIEW epic_story AS
+WITH added AS (
+    SELECT e.project, coalesce(e.time_ms, 0) AS added_ms, s.epic, s.title
+    FROM plan_edit AS e JOIN story AS s ON (s.project, s.id) = (e.project, e.fact)
+    WHERE new NOT NULL
+)
+SELECT *, CASE WHEN removed_ms IS NULL THEN false
+    WHEN (project, removed_ms, epic) IN (SELECT project, added_ms, epic FROM added) THEN true
+    WHEN (project, removed_ms, title) IN (SELECT project, added_ms, title FROM added) THEN true
+    END AS was_renamed
+FROM story LEFT JOIN removed_task USING (project, id);
 
 -- Where a history begins that lacks its older commits, as that of a shallow clone does.
 CREATE TEMP VIEW cut_history AS

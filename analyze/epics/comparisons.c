@@ -357,8 +357,9 @@ void answer_chunk_size(struct inquiry *inquiry)
     size_t scale = 0;
 
     for (size_t i = 0; i < inquiry->stories.count; i++) {
-        for (size_t j = 0; j < inquiry->stories.items[i]->chunks.count; j++)
-            tally_chunk(arena, sizings, &inquiry->stories.items[i]->chunks.items[j]);
+        for (const struct chunk *chunk = inquiry->stories.items[i]->chunks; chunk;
+             chunk = chunk->next)
+            tally_chunk(arena, sizings, chunk);
     }
     for (size_t i = 1; i < SCALE_COUNT; i++)
         scale = sizings[i].count > sizings[scale].count ? i : scale;

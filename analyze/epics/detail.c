@@ -84,22 +84,6 @@ const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
     return buf_finish(&text, arena);
 }
 
-/* The time of chunks that failed, or of attempts that did not get through. */
-static int64_t lost_time(const struct story *story)
-{
-    int64_t lost_ms = 0;
-
-    for (size_t i = 0; i < story->chunks.count; i++) {
-        if (story->chunks.items[i].success == 0)
-            lost_ms += known_or(story->chunks.items[i].duration_ms, 0);
-    }
-    for (size_t i = 0; i < story->attempts.count; i++) {
-        if (progress_of(story->attempts.items[i]->status) == PROGRESS_FAILED)
-            lost_ms += known_or(story->attempts.items[i]->timed_ms, 0);
-    }
-    return smaller_known(lost_ms, known_or(story->implementation_ms, 0));
-}
-
 static void chart_time(struct arena *arena, struct section *section, const struct epic *epic)
 {
     static const struct bar_part parts[] = {
@@ -118,7 +102,8 @@ static void chart_time(struct arena *arena, struct section *section, const struc
         const int64_t rest_ms =
             story->duration_ms - known_or(story->planner_ms, 0) - known_or(story->checking_ms, 0);
         const int64_t work_ms = known_or(story->implementation_ms, rest_ms);
-        const int64_t lost_ms = lost_time(story);
+        const int64_t lost_ms =
+            smaller_known(story->lost_ms, known_or(story->implementation_ms, 0));
 
         bars_add(arena, chart, story->place.id, NULL,
                  (int64_t[]){ story->planner_ms, work_ms - lost_ms, lost_ms, story->checking_ms,
@@ -184,8 +169,7 @@ static void add_story_row(struct row *row, const struct story *story)
     row_count(row, NULL, "Chunk retries", story->retries);
     row_text(row, NULL, "Tests", describe_tests(arena, story));
     row_tone(row, story->tests_passed == 0 ? TONE_BAD : TONE_PLAIN);
-    row_count(row, NULL, "Attempts",
-              story->attempts.count ? (int64_t)story->attempts.count : UNKNOWN);
+    row_count(row, NULL, "Attempts", story->attempts ? story->attempt_count : UNKNOWN);
     row_count(row, NULL, "Rounds",
               known_or(story->rounds, story->review ? story->review->rounds : UNKNOWN));
     row_count(row, NULL, "Commits", has_commits ? (int64_t)story->commits.count : UNKNOWN);

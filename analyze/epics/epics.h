@@ -22,6 +22,7 @@ enum {
 
 struct chunk {
     struct place place;
+    const struct chunk *next; /* of its story */
     const char *task;
     const char *size;
     const char *failure_reason;
@@ -36,6 +37,7 @@ struct chunk {
 /* A row of the view attempt_total. */
 struct attempt {
     struct place place;
+    const struct attempt *next; /* of its story, the newest first */
     const char *task, *epic, *status;
     int64_t end_ms, duration_ms, timed_ms, timed_out;
     int64_t rounds, round_limit;
@@ -103,9 +105,8 @@ struct story {
     const char *status;
     const char *own_status; /* by its own file */
     enum progress progress;
-    bool
-        is_in_name_only; /* completed with failing tests, unfinished chunks or open severe issues */
-    const char *epic_id; /* by its own fact */
+    bool is_in_name_only;   /* completed, though its tests, chunks or review say no */
+    const char *epic_id;    /* by its own fact */
     const char *former_ids; /* one on each line; other facts may still name it by them */
     bool is_removed;        /* from its epic's plan */
     bool was_renamed;
@@ -124,8 +125,10 @@ struct story {
     int64_t implementation_ms;
     int64_t checking_ms; /* testing and review */
     int64_t duration_ms;
-    ARRAY(struct chunk) chunks;
-    ARRAY(const struct attempt *) attempts;
+    int64_t lost_ms; /* in chunks that failed, and attempts that did not get through */
+    const struct chunk *chunks;
+    const struct attempt *attempts;
+    int64_t attempt_count;
     const struct attempt *deciding; /* the one that its status rests on */
     const struct subject *review;
     const char *branch;
@@ -198,10 +201,10 @@ struct epic_totals {
 
 /* What later commits did to a finished epic's metrics. */
 struct rewrite {
-    const struct revision *of_duration; /* the first that replaced it; may be NULL */
+    const struct revision *of_duration; /* the first that replaced it */
     int64_t measured_ms;                /* what that replaced */
     int64_t claimed_ms;                 /* what the last such put in its place */
-    const struct revision *of_failures; /* the first that erased some; may be NULL */
+    const struct revision *of_failures; /* the first that erased some */
     int64_t failures_erased;
     struct strings stories_erased; /* those of them that are known by id */
 };
@@ -224,7 +227,7 @@ struct epic {
     bool is_end_upper_bound; /* it was done by then */
     int64_t duration_ms;     /* as recorded, never from commits */
     int64_t last_run_ms;     /* in its place, if only a run over some of its stories was timed */
-    int64_t lines_changed;   /* by its stories' commits, each once; may be UNKNOWN */
+    int64_t lines_changed;   /* by its stories' commits, each once */
     int64_t unlogged_ms;     /* the part of its own duration that no run of it accounts for */
     int64_t tasks_planned;   /* by its orchestrator, those never started included */
     int64_t tasks_completed; /* by its orchestrator, at the end of its last run */
@@ -268,8 +271,8 @@ void epic_settle_outcomes(struct epic *epic);
 void epic_settle_times(struct arena *arena, struct epic *epic);
 void epic_settle_totals(struct epic *epic);
 
-/* Of those that have begun the newest dated one, else the newest other; NULL without epics. */
-const struct epic *epics_latest(const struct epics *epics);
+/* Dated epics come before the others, and those only planned last, the next one first. */
+struct epics epics_newest_first(struct arena *arena, const struct epics *epics);
 
 /* Whether its title only spells out its id, as "Cart model" does for 4-1-cart-model. */
 bool story_title_is_its_id(struct arena *arena, const struct story *story);

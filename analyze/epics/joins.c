@@ -36,8 +36,8 @@ static void add_story(struct story_index *index, struct story *story)
     map_put(arena, &index->by_id, story->place.id, story);
     for (size_t i = 0; i < former_ids.count; i++)
         map_put(arena, &index->by_id, former_ids.items[i], story);
-    for (size_t i = 0; i < story->attempts.count; i++)
-        map_put(arena, &index->by_attempt, story->attempts.items[i]->place.id, story);
+    for (const struct attempt *attempt = story->attempts; attempt; attempt = attempt->next)
+        map_put(arena, &index->by_attempt, attempt->place.id, story);
     if (story->branch && !text_is_one_of(story->branch, trunks))
         map_put(arena, &index->by_branch, story->branch,
                 map_get(&index->by_branch, story->branch) ? &nobody : story);
@@ -55,7 +55,8 @@ static void add_epic(struct joins *joins, struct epic *epic)
         *ARRAY_PUSH(arena, &joins->indexes) = index;
     }
     epic->upkeep = &index->upkeep;
-    map_put(arena, &index->epics, epic->place.id, epic);
+    *ARRAY_PUSH(arena, &index->epics) = epic;
+    map_put(arena, &index->epics_by_id, epic->place.id, epic);
     for (struct story *story = epic->stories; story; story = story->next)
         add_story(index, story);
 }
@@ -201,7 +202,7 @@ static void note_cut_history(struct story_index *index, const struct row_to_join
 /* Without a type, the id must tell an epic from a story. */
 static void join_revision(struct story_index *index, const struct row_to_join *change)
 {
-    struct epic *epic = map_get(&index->epics, change->fact);
+    struct epic *epic = map_get(&index->epics_by_id, change->fact);
     struct story *story = map_get(&index->by_id, change->fact);
     const bool is_of_story = story && text_equal(text_or(change->fact_type, "task"), "task");
     const bool has_document = is_of_story && story->has_document;
@@ -215,7 +216,7 @@ static void join_revision(struct story_index *index, const struct row_to_join *c
 
 static void join_action(struct story_index *index, const struct row_to_join *action)
 {
-    struct epic *epic = map_get(&index->epics, action->epic);
+    struct epic *epic = map_get(&index->epics_by_id, action->epic);
 
     if (epic)
         *ARRAY_PUSH(index->arena, &epic->actions) =
@@ -262,20 +263,23 @@ static void join_test_run(struct story_index *index, const struct row_to_join *r
                     arena_strdup(index->arena, run->place.id));
 }
 
-static void add_period(struct story_index *index, struct epic *epic)
-{
-    struct period period = { epic->start_ms, larger(epic->start_ms, epic->end_ms), .epic = epic };
-
-    for (const struct story *story = epic->stories; story; story = story->next)
-        period.end_ms = larger(period.end_ms, story->end_ms);
-    if (is_known(period.start_ms) && epic->has_begun)
-        *ARRAY_PUSH(index->arena, &index->periods) = period;
-}
-
-static void order_periods(struct story_index *index)
+/* An epic's time is known once its stories have their commits. */
+static void find_periods(struct story_index *index)
 {
     int64_t busy_until_ms = UNKNOWN;
 
+    for (size_t i = 0; i < index->epics.count; i++) {
+        struct epic *epic = index->epics.items[i];
+
+        epic_settle_times(index->arena, epic);
+        int64_t end_ms = larger(epic->start_ms, epic->end_ms);
+
+        for (const struct story *story = epic->stories; story; story = story->next)
+            end_ms = larger(end_ms, story->end_ms);
+        if (is_known(epic->start_ms) && epic->has_begun)
+            *ARRAY_PUSH(index->arena, &index->periods) =
+                (struct period){ epic->start_ms, end_ms, .epic = epic };
+    }
     ARRAY_SORT(&index->periods, smallest_first);
     for (size_t i = 0; i < index->periods.count; i++) {
         index->periods.items[i].earlier_end_ms = busy_until_ms;
@@ -396,53 +400,40 @@ static int join_reviews(struct joins *joins, struct error *err)
     return 0;
 }
 
-static void count_unjoined(const struct story_index *index, struct epic *epic)
+static void count_unjoined(struct story_index *index, enum joined_kind kind)
 {
-    const int64_t end_ms =
-        larger(epic->end_ms, epic->place.is_upper_bound ? UNKNOWN : epic->place.time_ms);
+    ARRAY_SORT(&index->unjoined_ms[kind], smallest_first);
+    for (size_t i = 0; i < index->epics.count; i++) {
+        struct epic *epic = index->epics.items[i];
+        const int64_t end_ms =
+            larger(epic->end_ms, epic->place.is_upper_bound ? UNKNOWN : epic->place.time_ms);
 
-    if (!is_known(epic->start_ms) || end_ms < epic->start_ms)
-        return;
-    for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++) {
-        const size_t before = ARRAY_COUNT_UP_TO(&index->unjoined_ms[kind], epic->start_ms - 1);
-        const size_t by_end = ARRAY_COUNT_UP_TO(&index->unjoined_ms[kind], end_ms);
-
-        epic->unjoined.of[kind] = (int64_t)(by_end - before);
+        if (is_known(epic->start_ms) && end_ms >= epic->start_ms)
+            epic->unjoined.of[kind] =
+                (int64_t)(ARRAY_COUNT_UP_TO(&index->unjoined_ms[kind], end_ms) -
+                          ARRAY_COUNT_UP_TO(&index->unjoined_ms[kind], epic->start_ms - 1));
     }
-}
-
-static int join_all(struct joins *joins, struct error *err)
-{
-    const struct epics *epics = joins->epics;
-
-    for (size_t i = 0; i < epics->count; i++)
-        add_epic(joins, epics->items[i]);
-    if (take_steps(joins, steps, err) < 0 || take_steps(joins, thread_steps, err) < 0)
-        return -1;
-    for (size_t i = 0; i < epics->count; i++) {
-        epic_settle_times(joins->analysis->arena, epics->items[i]);
-        add_period(index_of(joins, &epics->items[i]->place), epics->items[i]);
-    }
-    for (size_t i = 0; i < joins->indexes.count; i++) {
-        index_join_other_threads(joins->indexes.items[i]);
-        order_periods(joins->indexes.items[i]);
-    }
-    if (join_reviews(joins, err) < 0 || take_steps(joins, debugging_steps, err) < 0)
-        return -1;
-    for (size_t i = 0; i < joins->indexes.count; i++) {
-        for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++)
-            ARRAY_SORT(&joins->indexes.items[i]->unjoined_ms[kind], smallest_first);
-    }
-    for (size_t i = 0; i < epics->count; i++)
-        count_unjoined(index_of(joins, &epics->items[i]->place), epics->items[i]);
-    return 0;
 }
 
 int epics_join(struct analysis *analysis, struct epics *epics, struct error *err)
 {
     struct joins joins = { analysis, .epics = epics };
-    const int status = join_all(&joins, err);
 
+    for (size_t i = 0; i < epics->count; i++)
+        add_epic(&joins, epics->items[i]);
+    bool is_joined =
+        take_steps(&joins, steps, err) == 0 && take_steps(&joins, thread_steps, err) == 0;
+
+    for (size_t i = 0; i < joins.indexes.count; i++) {
+        index_join_other_threads(joins.indexes.items[i]);
+        find_periods(joins.indexes.items[i]);
+    }
+    is_joined = is_joined && join_reviews(&joins, err) == 0 &&
+                take_steps(&joins, debugging_steps, err) == 0;
+    for (size_t i = 0; i < joins.indexes.count; i++) {
+        for (enum joined_kind kind = 0; kind < JOINED_KIND_COUNT; kind++)
+            count_unjoined(joins.indexes.items[i], kind);
+    }
     arena_free(&joins.row);
-    return status;
+    return is_joined ? 0 : -1;
 }

@@ -22,7 +22,8 @@ struct story_index {
     struct arena *arena;
     struct upkeep upkeep;
     struct story_names names;
-    struct map epics;
+    struct epics epics;
+    struct map epics_by_id;
     struct map by_id;
     struct map by_attempt;
     struct map by_branch; /* those that tasks declare, and those looked up so far */
@@ -75,7 +76,8 @@ struct story *index_find_commit(struct story_index *index, const char *hash);
 void index_count(struct story_index *index, enum joined_kind kind, struct story *story,
                  const struct place *place);
 
-/* Threads with their requests and compactions, and runs. Then the threads that those left over. */
+/* Threads with their requests and compactions, and runs. Then the threads that have no story yet.
+ */
 extern const struct join_step thread_steps[];
 void index_join_other_threads(struct story_index *index);
 

@@ -172,14 +172,6 @@ static void index_task(struct loader *loader, struct story *task)
                 task);
 }
 
-static void add_chunk(const struct loader *loader, const struct chunk *chunk)
-{
-    struct story *task = task_named(loader, chunk->place.project, chunk->task);
-
-    if (task)
-        *ARRAY_PUSH(loader->arena, &task->chunks) = *chunk;
-}
-
 static struct epic *epic_named(struct loader *loader, const char *id, const struct place *seen_at)
 {
     const char *key = project_key(loader->arena, seen_at->project, id);
@@ -213,14 +205,6 @@ static void note_activity(struct epic *epic, const struct place *place, int64_t 
         latest->clock = is_better ? CLOCK_DATED : place->clock;
         latest->is_upper_bound = !is_better;
     }
-}
-
-static void add_epic(struct loader *loader, const struct epic *recorded)
-{
-    struct epic *epic = epic_named(loader, recorded->place.id, &recorded->place);
-
-    *epic = *recorded;
-    note_activity(epic, &recorded->place, recorded->reported.end_ms);
 }
 
 /* Whether the run began before, within or after the run that the epic's own record tells of. */
@@ -282,7 +266,7 @@ static struct story *story_in(struct loader *loader, struct epic *epic, const ch
 }
 
 /* A task that was run by itself is an epic of one. */
-static void add_attempt(struct loader *loader, const struct attempt *attempt)
+static void add_attempt(struct loader *loader, struct attempt *attempt)
 {
     const struct story *task = task_named(loader, attempt->place.project, attempt->task);
     const char *epic_id =
@@ -292,7 +276,9 @@ static void add_attempt(struct loader *loader, const struct attempt *attempt)
         story_in(loader, epic, task ? task->place.id : attempt->task, &attempt->place);
 
     note_activity(epic, &attempt->place, UNKNOWN);
-    *ARRAY_PUSH(loader->arena, &story->attempts) = attempt;
+    attempt->next = story->attempts;
+    story->attempts = attempt;
+    story->attempt_count++;
 }
 
 static void add_task(struct loader *loader, const struct story *task)
@@ -317,10 +303,22 @@ static void gather(struct loader *loader)
 {
     for (size_t i = 0; i < loader->tasks.count; i++)
         index_task(loader, &loader->tasks.items[i]);
-    for (size_t i = 0; i < loader->chunks.count; i++)
-        add_chunk(loader, &loader->chunks.items[i]);
-    for (size_t i = 0; i < loader->recorded.count; i++)
-        add_epic(loader, &loader->recorded.items[i]);
+    for (size_t i = loader->chunks.count; i-- > 0;) {
+        struct chunk *chunk = &loader->chunks.items[i];
+        struct story *task = task_named(loader, chunk->place.project, chunk->task);
+
+        if (task) {
+            chunk->next = task->chunks;
+            task->chunks = chunk;
+        }
+    }
+    for (size_t i = 0; i < loader->recorded.count; i++) {
+        const struct epic *recorded = &loader->recorded.items[i];
+        struct epic *epic = epic_named(loader, recorded->place.id, &recorded->place);
+
+        *epic = *recorded;
+        note_activity(epic, &recorded->place, recorded->reported.end_ms);
+    }
     for (size_t i = 0; i < loader->runs.count; i++)
         add_run(loader, &loader->runs.items[i]);
     for (size_t i = 0; i < loader->attempts.count; i++)

@@ -153,9 +153,7 @@ static void count_skips(struct arena *arena, struct skips *skips, const struct s
     skips->stories += story->chunks_skipped > 0;
     if (story->chunks_skipped > 0 && story->progress == PROGRESS_DONE)
         strings_add(arena, &skips->completed, story->place.id);
-    for (size_t i = 0; i < story->chunks.count; i++) {
-        const struct chunk *chunk = &story->chunks.items[i];
-
+    for (const struct chunk *chunk = story->chunks; chunk; chunk = chunk->next) {
         if (chunk->was_skipped)
             skips->items = sum_known(skips->items, chunk->items);
         else

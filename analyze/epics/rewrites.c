@@ -91,10 +91,8 @@ static bool was_worked_on(const struct story *story, int64_t end_ms, int64_t unt
         if (time_ms > after_ms && time_ms <= until_ms)
             return true;
     }
-    for (size_t i = 0; i < story->attempts.count; i++) {
-        const struct place *place = &story->attempts.items[i]->place;
-
-        if (!place->is_upper_bound && place->time_ms > after_ms && place->time_ms <= until_ms)
+    for (const struct attempt *attempt = story->attempts; attempt; attempt = attempt->next) {
+        if (place_recorded_ms(&attempt->place) > after_ms && attempt->place.time_ms <= until_ms)
             return true;
     }
     return false;

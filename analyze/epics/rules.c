@@ -26,8 +26,8 @@ struct finding *epic_begin_finding(struct analysis *analysis, const char *rule,
 /* May be NULL. A story's own place is in the last file to speak of it, often the sprint status. */
 static const char *story_metrics_file(const struct story *story)
 {
-    if (story->chunks.count > 0)
-        return story->chunks.items[0].place.file;
+    if (story->chunks)
+        return story->chunks->place.file;
     return story->review && is_known(story->chunks_planned) ? story->review->place.file : NULL;
 }
 
@@ -64,8 +64,7 @@ static void tell_of_chunks(const struct analysis *analysis, const struct story *
     else
         prose_count(&flaws->names, story->chunks_skipped, "skipped chunk", 1);
     prose_add(&flaws->steps, "finish its chunks");
-    for (size_t i = 0; i < story->chunks.count; i++) {
-        const struct chunk *chunk = &story->chunks.items[i];
+    for (const struct chunk *chunk = story->chunks; chunk; chunk = chunk->next) {
         const char *name = path_base(chunk->place.id);
 
         if (chunk->success != 0)
@@ -177,10 +176,9 @@ const char *story_describe_failure(struct arena *arena, const struct story *stor
 /* Whether a success counts as earlier than the failure only for its file's mtime or name. */
 static bool has_undated_success(const struct story *story)
 {
-    for (size_t i = 0; story->deciding && i < story->attempts.count; i++) {
-        const struct attempt *attempt = story->attempts.items[i];
-
-        if (progress_of(attempt->status) == PROGRESS_DONE && attempt->place.clock == CLOCK_MTIME &&
+    for (const struct attempt *attempt = story->attempts; attempt; attempt = attempt->next) {
+        if (story->deciding && progress_of(attempt->status) == PROGRESS_DONE &&
+            attempt->place.clock == CLOCK_MTIME &&
             !text_equal(attempt->place.file, story->deciding->place.file))
             return true;
     }

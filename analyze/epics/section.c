@@ -24,25 +24,6 @@ static const struct figure_kind estimated_time_figure = { "Time in epics, partly
                                                           UNIT_DURATION_MS, "epic",
                                                           NEITHER_IS_BETTER, 40 };
 
-/* The latest comes first: dated epics before the others, and those only planned last. */
-static struct epics newest_first(struct arena *arena, const struct epics *epics)
-{
-    struct epics ordered = { 0 };
-
-    for (int have_begun = true; have_begun >= false; have_begun--) {
-        for (enum clock clock = CLOCK_DATED; clock <= CLOCK_NONE; clock++) {
-            for (size_t i = epics->count; i-- > 0;) {
-                if (epics->items[i]->place.clock == clock &&
-                    epics->items[i]->has_begun == have_begun)
-                    *ARRAY_PUSH(arena, &ordered) = epics->items[i];
-            }
-        }
-    }
-    for (size_t i = 0; i < ordered.count; i++)
-        ordered.items[i]->rank = i;
-    return ordered;
-}
-
 /* "Really done" is a claim that takes tests, chunks or a review to hold a status against. */
 static bool has_checked_story(const struct epics *epics)
 {
@@ -87,34 +68,10 @@ static const char *label_of(const struct analysis *analysis, const struct epic *
                          phrase_capitalised(arena, epic_full_label(arena, epic)));
 }
 
-static void chart_outcomes(const struct analysis *analysis, struct section *section,
-                           const struct epics *epics)
-{
-    static const struct bar_part parts[] = { { "Done", TONE_PRIMARY },
-                                             { "In name only", TONE_WARNING },
-                                             { "Failed", TONE_BAD },
-                                             { "Skipped or unfinished", TONE_MUTED },
-                                             { 0 } };
-    struct arena *arena = analysis->arena;
-    struct chart *chart =
-        bars_new(arena, section, "Stories by outcome, per epic", UNIT_COUNT, parts);
-
-    chart->description = "A bar for each epic; the table below has its numbers.";
-    for (size_t i = 0; i < epics->count && chart->labels.count < MOST_EPICS_DRAWN; i++) {
-        const struct epic_totals *totals = &epics->items[i]->totals;
-        const int64_t counts[] = { totals->really_done, totals->in_name_only, totals->failed,
-                                   totals->stories - totals->completed - totals->failed };
-
-        if (totals->stories > 0 && epics->items[i]->has_begun)
-            bars_add(arena, chart, label_of(analysis, epics->items[i]),
-                     phrase_of(arena, totals->really_done, totals->stories), counts);
-    }
-}
-
 static const char *conclude(const struct analysis *analysis, const struct epics *epics)
 {
     struct arena *arena = analysis->arena;
-    const struct epic *latest = epics_latest(epics);
+    const struct epic *latest = epics->items[0];
     int64_t stories = 0;
     int64_t done = 0;
     int64_t open = 0;
@@ -176,19 +133,36 @@ static void add_epic_row(const struct analysis *analysis, struct row *row, const
     row_dollars(row, NULL, "Cost", totals->cost_usd);
 }
 
-static void add_epic_table(const struct analysis *analysis, struct section *section,
-                           const struct epics *epics)
+static void compare_epics(const struct analysis *analysis, struct section *section,
+                          const struct epics *epics)
 {
+    static const struct bar_part parts[] = { { "Done", TONE_PRIMARY },
+                                             { "In name only", TONE_WARNING },
+                                             { "Failed", TONE_BAD },
+                                             { "Skipped or unfinished", TONE_MUTED },
+                                             { 0 } };
     struct arena *arena = analysis->arena;
+    struct chart *chart =
+        bars_new(arena, section, "Stories by outcome, per epic", UNIT_COUNT, parts);
     struct dataset *table = dataset_new(arena, NULL);
-    const char *share = phrase_of(arena, MOST_EPICS_LISTED, (int64_t)epics->count);
 
-    for (size_t i = 0; i < epics->count && i < MOST_EPICS_LISTED; i++)
-        add_epic_row(analysis, dataset_add_row(table), epics->items[i]);
-    dataset_show(table, section,
-                 epics->count > MOST_EPICS_LISTED
-                     ? arena_printf(arena, "The latest %s epics", share)
-                     : "Epics");
+    chart->description = "A bar for each epic; the table below has its numbers.";
+    dataset_show(table, section, "Epics");
+    if (epics->count > MOST_EPICS_LISTED)
+        table->table.title =
+            arena_printf(arena, "The latest %s epics",
+                         phrase_of(arena, MOST_EPICS_LISTED, (int64_t)epics->count));
+    for (size_t i = 0; i < epics->count && i < MOST_EPICS_LISTED; i++) {
+        const struct epic *epic = epics->items[i];
+        const struct epic_totals *totals = &epic->totals;
+        const int64_t counts[] = { totals->really_done, totals->in_name_only, totals->failed,
+                                   totals->stories - totals->completed - totals->failed };
+
+        add_epic_row(analysis, dataset_add_row(table), epic);
+        if (totals->stories > 0 && epic->has_begun && chart->labels.count < MOST_EPICS_DRAWN)
+            bars_add(arena, chart, label_of(analysis, epic),
+                     phrase_of(arena, totals->really_done, totals->stories), counts);
+    }
 }
 
 /* The list is oldest first, but of very many epics it holds only the newest. */
@@ -240,17 +214,17 @@ int analyze_epics(struct analysis *analysis, struct error *err)
         return 0;
     struct section *section = analysis_add_section(analysis, "Epics");
     json_t *metrics = analysis_add_metrics(analysis);
-    const struct epics ordered = newest_first(arena, &shown);
+    const struct epics ordered = epics_newest_first(arena, &shown);
 
+    for (size_t i = 0; i < ordered.count; i++)
+        ordered.items[i]->rank = i;
     add_metrics(metrics, &shown);
-    section->conclusion = conclude(analysis, &shown);
-    if (shown.count > 1) {
-        chart_outcomes(analysis, section, &ordered);
-        add_epic_table(analysis, section, &ordered);
-    }
+    section->conclusion = conclude(analysis, &ordered);
+    if (shown.count > 1)
+        compare_epics(analysis, section, &ordered);
     check_newest(analysis, section, &ordered);
     epics_check_trust(analysis, &shown);
-    epic_add_detail(arena, section, epics_latest(&shown));
+    epic_add_detail(arena, section, ordered.items[0]);
     epics_add_answers(analysis, section, metrics, &shown, &(struct epics){ 0 });
     add_joins(arena, section, metrics, &all);
     return 0;

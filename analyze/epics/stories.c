@@ -22,24 +22,25 @@ bool story_title_is_its_id(struct arena *arena, const struct story *story)
 /* Rows say more than a story's own counts, which fill in where there are no rows. */
 static void settle_chunks(struct story *story)
 {
+    int64_t planned = 0;
     int64_t completed = 0;
     int64_t failed = 0;
     int64_t skipped = 0;
     int64_t duration_ms = UNKNOWN;
 
-    for (size_t i = 0; i < story->chunks.count; i++) {
-        const struct chunk *chunk = &story->chunks.items[i];
-
+    for (const struct chunk *chunk = story->chunks; chunk; chunk = chunk->next) {
+        planned++;
         completed += chunk->success == 1;
         skipped += chunk->was_skipped;
         failed += chunk->success == 0 && !chunk->was_skipped;
         story->retries = sum_known(story->retries, chunk->retries);
         duration_ms = sum_known(duration_ms, chunk->duration_ms);
+        story->lost_ms += chunk->success == 0 ? known_or(chunk->duration_ms, 0) : 0;
     }
     story->implementation_ms = known_or(story->implementation_ms, duration_ms);
     if (completed + failed + skipped == 0)
         return;
-    story->chunks_planned = larger(story->chunks_planned, (int64_t)story->chunks.count);
+    story->chunks_planned = larger(story->chunks_planned, planned);
     story->chunks_completed = larger(story->chunks_completed, completed);
     story->chunks_failed = larger(story->chunks_failed, failed);
     story->chunks_skipped = larger(story->chunks_skipped, skipped);
@@ -54,12 +55,12 @@ static int64_t settle_attempts(struct story *story)
     const struct attempt *last[CLOCK_NONE + 1] = { 0 };
     int64_t duration_ms = UNKNOWN;
 
-    for (size_t i = 0; i < story->attempts.count; i++) {
-        const struct attempt *attempt = story->attempts.items[i];
-
+    for (const struct attempt *attempt = story->attempts; attempt; attempt = attempt->next) {
         duration_ms = sum_known(duration_ms, attempt->timed_ms);
         story->rounds = sum_known(story->rounds, attempt->rounds);
-        if (attempt->status || attempt->timed_out == 1)
+        if (progress_of(attempt->status) == PROGRESS_FAILED)
+            story->lost_ms += known_or(attempt->timed_ms, 0);
+        if (!last[attempt->place.clock] && (attempt->status || attempt->timed_out == 1))
             last[attempt->place.clock] = attempt;
     }
     for (size_t i = 0; i < COUNT_OF(last); i++) {
@@ -200,7 +201,7 @@ static void clear_earlier_failures(struct epic *epic)
 static bool has_begun(const struct epic *epic)
 {
     for (const struct story *story = epic->stories; story; story = story->next) {
-        if (story->attempts.count > 0 ||
+        if (story->attempts ||
             (!status_is_only_planned(story->status) && story->progress != PROGRESS_SKIPPED))
             return true;
     }
@@ -360,8 +361,7 @@ static void settle_story_times(struct story *story)
     struct span attempts = { UNKNOWN, UNKNOWN };
     struct span commits = { story->marks.begun_ms, UNKNOWN };
 
-    for (size_t i = 0; i < story->attempts.count; i++) {
-        const struct attempt *attempt = story->attempts.items[i];
+    for (const struct attempt *attempt = story->attempts; attempt; attempt = attempt->next) {
         const int64_t start_ms = place_recorded_ms(&attempt->place);
         const bool is_timed = is_known(start_ms) && is_known(attempt->duration_ms);
 
@@ -431,17 +431,21 @@ void epic_settle_times(struct arena *arena, struct epic *epic)
     }
 }
 
-const struct epic *epics_latest(const struct epics *epics)
+struct epics epics_newest_first(struct arena *arena, const struct epics *epics)
 {
-    const struct epic *latest = NULL;
+    struct epics ordered = { 0 };
 
-    for (size_t i = 0; i < epics->count; i++) {
-        const struct epic *epic = epics->items[i];
-
-        if (epic->has_begun && (!latest || latest->place.clock == epic->place.clock))
-            latest = epic;
+    for (enum clock clock = CLOCK_DATED; clock <= CLOCK_NONE; clock++) {
+        for (size_t i = epics->count; i-- > 0;) {
+            if (epics->items[i]->has_begun && epics->items[i]->place.clock == clock)
+                *ARRAY_PUSH(arena, &ordered) = epics->items[i];
+        }
     }
-    return latest || epics->count == 0 ? latest : epics->items[0];
+    for (size_t i = 0; i < epics->count; i++) {
+        if (!epics->items[i]->has_begun)
+            *ARRAY_PUSH(arena, &ordered) = epics->items[i];
+    }
+    return ordered;
 }
 
 const char *epic_label(struct arena *arena, const struct epic *epic)

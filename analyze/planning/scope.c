@@ -1,5 +1,6 @@
 /* How the plan of an epic or a checklist changed once work on it had begun. */
 #include "analyze/planning/planning.h"
+#include "analyze/policy/story_names.h"
 #include "analyze/stats/stats.h"
 
 enum {
@@ -42,18 +43,6 @@ enum likeness {
     SAME_HEADING,
     LIKENESS_COUNT
 };
-
-/* The "4-1" of "4-1-cart", which a story keeps when it is renamed. Else the id. */
-static const char *story_number(struct arena *arena, const char *id)
-{
-    const size_t epic = strspn(id, "0123456789");
-
-    if (epic == 0 || (id[epic] != '-' && id[epic] != '.') || !is_digit(id[epic + 1]))
-        return id;
-    const char *story = id + epic + 1;
-
-    return arena_printf(arena, "%.*s-%.*s", (int)epic, id, (int)strcspn(story, "-_ "), story);
-}
 
 static const char *likeness_key(struct arena *arena, const struct planned_task *task,
                                 enum likeness likeness)

@@ -4,9 +4,6 @@
  */
 #include "analyze/policy/story_names.h"
 
-#include <stdlib.h>
-
-#include "base/buf.h"
 #include "base/text.h"
 
 enum {
@@ -93,6 +90,14 @@ static size_t end_of_number(const struct reading *reading, size_t first)
     return end;
 }
 
+const char *story_number(struct arena *arena, const char *id)
+{
+    const struct reading reading = read_words(arena, id);
+    const size_t end = end_of_number(&reading, 0);
+
+    return end > 1 ? arena_strndup(arena, id, reading.words.items[end - 1].end) : id;
+}
+
 static bool follows(const struct reading *reading, size_t index, const char *const *words)
 {
     return index > 0 && text_is_one_of(name_of(reading, index - 1, index), words);
@@ -137,11 +142,6 @@ void story_names_add(struct arena *arena, struct story_names *names, const char 
         add_number(arena, &names->by_short_number, name_of(&reading, first, short_end), entry);
 }
 
-static bool is_whole_name(const struct reading *reading, size_t first, size_t end)
-{
-    return !is_linked(reading, first) && !is_linked(reading, end);
-}
-
 /* An id of one plain word, such as "search", is also just a word. */
 static bool may_be_id(const struct reading *reading, size_t first, size_t end, const char *name)
 {
@@ -152,7 +152,7 @@ static bool may_be_id(const struct reading *reading, size_t first, size_t end, c
     if (end - first > 1 || follows_story(reading, first))
         return !is_linked(reading, end) &&
                (!is_linked(reading, first) || follows_story(reading, first));
-    return reading->source != NAME_IN_SUBJECT && is_whole_name(reading, first, end) &&
+    return reading->source != NAME_IN_SUBJECT && !is_linked(reading, first) &&
            end == reading->words.count;
 }
 

@@ -31,4 +31,7 @@ void story_names_add(struct arena *arena, struct story_names *names, const char 
 struct named_stories story_names_find(struct arena *arena, const struct story_names *names,
                                       const char *text, enum name_source source);
 
+/* "1-8" for 1-8-dark-theme, which a story keeps when it is renamed; any other id as it is. */
+const char *story_number(struct arena *arena, const char *id);
+
 #endif

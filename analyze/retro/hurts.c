@@ -33,19 +33,6 @@ static const struct column failing_columns[] = {
     { 0 },
 };
 
-const char *story_number(struct arena *arena, const struct story *story)
-{
-    const char *id = story->place.id;
-    const char *end = id;
-    int parts = 0;
-
-    for (; is_digit(*end); parts++) {
-        end += strcspn(end, "-");
-        end += *end == '-';
-    }
-    return parts > 1 && *end ? arena_strndup(arena, id, (size_t)(end - id) - 1) : id;
-}
-
 /* What the whole story took, as no record says which part of that was lost. May be NULL. */
 static const char *describe_spend(struct arena *arena, const struct story *story)
 {
@@ -61,7 +48,7 @@ static const char *describe_spend(struct arena *arena, const struct story *story
     prose_count(&spent, story->lines_changed, "changed line", 1);
     if (spent.parts.count == 0)
         return NULL;
-    return arena_printf(arena, "story %s came to %s in all.", story_number(arena, story),
+    return arena_printf(arena, "story %s came to %s in all.", story_number(arena, story->place.id),
                         prose_list(&spent));
 }
 
@@ -139,8 +126,8 @@ static void tell_refusal(const struct retro *retro, struct hurt *hurt, const str
     const char *found = grades_describe(arena, &story->review->found, GRADE_LOW);
 
     hurt->evidence = (struct evidence){ place->file, place->line };
-    hurt->title =
-        arena_printf(arena, "The review of story %s requested changes", story_number(arena, story));
+    hurt->title = arena_printf(arena, "The review of story %s requested changes",
+                               story_number(arena, story->place.id));
     hurt->action = "Have each story checked against its acceptance criteria, and against what "
                    "these reviews found, before it goes to review.";
     if (tests) {
@@ -175,7 +162,7 @@ static void tell_issues(const struct retro *retro, struct hurt *hurt, const stru
     hurt->title = arena_printf(
         arena, "The reviews on record list %s%s", found.of[GRADE_UNKNOWN] > 0 ? "at least " : "",
         phrase_count(arena, grades_severe(&found), "critical or high issue"));
-    prose_add(&hurt->details, "Story %s had %s.", story_number(arena, story),
+    prose_add(&hurt->details, "Story %s had %s.", story_number(arena, story->place.id),
               grades_describe(arena, &story->review->found, GRADE_HIGH));
     const struct review *quoted = quote_issues(arena, hurt, story->review, GRADE_HIGH);
     const struct place *place = quoted ? &quoted->place : &story->review->place;
@@ -199,7 +186,7 @@ static void tell_late_fixes(const struct retro *retro, struct hurt *hurt, const 
     hurt->evidence =
         (struct evidence){ arena_printf(arena, "commit %s", phrase_hash(arena, fix->place.id)) };
     hurt->title = arena_printf(arena, "Story %s was fixed %s after it was marked done",
-                               story_number(arena, story),
+                               story_number(arena, story->place.id),
                                phrase_times(arena, (int64_t)story->late_fixes.count));
     prose_add(&hurt->details, "“%s”", text_shorten(arena, fix->subject, LONGEST_QUOTE));
     hurt->action = "Mark a story as done only once its review and its checks have passed.";
@@ -207,7 +194,7 @@ static void tell_late_fixes(const struct retro *retro, struct hurt *hurt, const 
 
 const char *story_describe_rework(struct arena *arena, const struct story *story)
 {
-    const int64_t attempts = (int64_t)story->attempts.count;
+    const int64_t attempts = story->attempt_count;
     struct prose tries = { arena };
 
     prose_count(&tries, attempts, "attempt", 2);
@@ -221,7 +208,7 @@ const char *story_describe_rework(struct arena *arena, const struct story *story
 
 static int64_t measure_rework(const struct retro *retro, const struct story *story)
 {
-    const int64_t tries = larger(larger((int64_t)story->attempts.count, story->rounds),
+    const int64_t tries = larger(larger(story->attempt_count, story->rounds),
                                  larger(story->retries, story->test_attempts));
 
     return story->progress != PROGRESS_SKIPPED && story_describe_rework(retro->arena, story)
@@ -231,8 +218,9 @@ static int64_t measure_rework(const struct retro *retro, const struct story *sto
 
 static void tell_rework(const struct retro *retro, struct hurt *hurt, const struct story *story)
 {
-    hurt->title = arena_printf(retro->arena, "Story %s took %s", story_number(retro->arena, story),
-                               story_describe_rework(retro->arena, story));
+    hurt->title =
+        arena_printf(retro->arena, "Story %s took %s", story_number(retro->arena, story->place.id),
+                     story_describe_rework(retro->arena, story));
 }
 
 /* A story that has a finding is told by that. */
@@ -255,7 +243,7 @@ static void tell_unticked(const struct retro *retro, struct hurt *hurt, const st
     hurt->evidence = (struct evidence){ story->checklist.file, story->checklist.line };
     hurt->title =
         arena_printf(retro->arena, "Story %s is marked done with %s tasks not ticked",
-                     story_number(retro->arena, story),
+                     story_number(retro->arena, story->place.id),
                      phrase_of(retro->arena, story->items - story->items_ticked, story->items));
     hurt->action = "Tick the tasks that were done, and move the others to a story that is open.";
     hurt->cost = NULL;
@@ -302,7 +290,7 @@ static void find_trouble(struct retro *retro, const struct trouble *trouble)
     trouble->tell(retro, hurt, worst);
     for (const struct story *story = retro->epic->stories; story; story = story->next) {
         if (story != worst && trouble->measure(retro, story) > 0)
-            strings_add(arena, &others, story_number(arena, story));
+            strings_add(arena, &others, story_number(arena, story->place.id));
     }
     if (others.count > 0)
         prose_add(&hurt->details, "%s %s.", trouble->others,
@@ -312,11 +300,11 @@ static void find_trouble(struct retro *retro, const struct trouble *trouble)
 /* Done, though none of its attempts succeeded: they leave out the work that finished it. */
 static bool was_finished_off_the_record(const struct story *story)
 {
-    for (size_t i = 0; i < story->attempts.count; i++) {
-        if (!status_is_unsuccessful(story->attempts.items[i]->status))
+    for (const struct attempt *attempt = story->attempts; attempt; attempt = attempt->next) {
+        if (!status_is_unsuccessful(attempt->status))
             return false;
     }
-    return story->progress == PROGRESS_DONE && story->attempts.count > 0;
+    return story->progress == PROGRESS_DONE && story->attempts;
 }
 
 static void find_slowest(struct retro *retro)
@@ -338,9 +326,10 @@ static void find_slowest(struct retro *retro)
         slowest->duration_ms / SLOW_FACTOR < median_ms)
         return;
     add_hurt(retro, WEIGHT_SLOW, (struct evidence){ slowest->place.file, slowest->place.line })
-        ->title = arena_printf(
-        arena, "Story %s took %s, where the median story took %s", story_number(arena, slowest),
-        phrase_duration(arena, slowest->duration_ms), phrase_duration(arena, median_ms));
+        ->title = arena_printf(arena, "Story %s took %s, where the median story took %s",
+                               story_number(arena, slowest->place.id),
+                               phrase_duration(arena, slowest->duration_ms),
+                               phrase_duration(arena, median_ms));
 }
 
 static void tell_finding(struct retro *retro, const struct finding *finding, int64_t others)

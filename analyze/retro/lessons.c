@@ -78,9 +78,8 @@ static void praise(struct prose *good, int64_t count, int64_t whole, const char 
 /* Whether its tries are on record, and it took one. */
 static bool went_smoothly(struct arena *arena, const struct story *story)
 {
-    return (story->attempts.count > 0 || is_known(story->test_attempts)) &&
-           !story_first_refusal(story) && !story_describe_rework(arena, story) &&
-           !(story->review && story->review->rounds > 1);
+    return (story->attempts || is_known(story->test_attempts)) && !story_first_refusal(story) &&
+           !story_describe_rework(arena, story) && !(story->review && story->review->rounds > 1);
 }
 
 void retro_write_successes(const struct retro *retro, struct section *section)
@@ -100,7 +99,7 @@ void retro_write_successes(const struct retro *retro, struct section *section)
         if (story->progress != PROGRESS_DONE || story->is_in_name_only)
             continue;
         if (went_smoothly(arena, story))
-            strings_add(arena, &smooth, story_number(arena, story));
+            strings_add(arena, &smooth, story_number(arena, story->place.id));
         passing += story->tests_passed == 1;
         tested += story->test_files > 0;
         traced += story->commits.count > 0;
@@ -147,7 +146,7 @@ static void propose_tracing(const struct retro *retro, struct dataset *actions)
         if (story->progress != PROGRESS_DONE || story->commits.count > 0)
             continue;
         untraced.evidence = (struct evidence){ story->place.file, story->place.line };
-        strings_add(arena, &ids, story_number(arena, story));
+        strings_add(arena, &ids, story_number(arena, story->place.id));
     }
     untraced.title = arena_printf(arena, "No commit could be traced to %s %s",
                                   ids.count == 1 ? "story" : "stories",

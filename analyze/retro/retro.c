@@ -34,7 +34,7 @@ static int choose_epic(struct retro *retro, const char *wanted, struct error *er
         return error_set(
             err, "no epic is recorded; import its metrics, sprint status or logs first, as in "
                  "'debrief ingest docs/sprint-status.yaml'");
-    retro->epic = wanted ? NULL : epics_latest(all);
+    retro->epic = wanted ? NULL : epics_newest_first(retro->arena, all).items[0];
     for (size_t i = all->count; wanted && i-- > 0;) {
         if (map_add(retro->arena, &seen, all->items[i]->place.id))
             strings_add(retro->arena, &known, all->items[i]->place.id);

@@ -7,6 +7,7 @@
 #define ANALYZE_RETRO_RETRO_H
 
 #include "analyze/epics/epics.h"
+#include "analyze/policy/story_names.h"
 #include "model/retrospective.h"
 
 enum {
@@ -52,9 +53,6 @@ void retro_write_opening(const struct retro *retro, struct section *section);
 
 /* hurts.c */
 int retro_find_hurts(struct retro *retro, struct error *err);
-
-/* "1-8" for 1-8-dark-theme; any other id as it is. */
-const char *story_number(struct arena *arena, const struct story *story);
 
 /* The first review that asked for changes, or NULL. */
 const struct review *story_first_refusal(const struct story *story);

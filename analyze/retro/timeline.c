@@ -59,12 +59,12 @@ static void add_story(const struct timeline *timeline, const struct story *story
         story->end_ms > story->start_ms)
         add_span(timeline, layer_of(story), story->start_ms, story->end_ms);
     /* The pauses between attempts are no work, so each has a bar of its own. */
-    for (size_t i = 0; story->times == TIMES_ATTEMPTS && i < story->attempts.count; i++) {
-        const struct attempt *attempt = story->attempts.items[i];
+    for (const struct attempt *attempt = story->attempts; attempt; attempt = attempt->next) {
         const int64_t start_ms = attempt->place.time_ms;
         const bool has_failed = progress_of(attempt->status) == PROGRESS_FAILED;
 
-        if (start_ms >= timeline->origin_ms && attempt->end_ms >= start_ms)
+        if (story->times == TIMES_ATTEMPTS && start_ms >= timeline->origin_ms &&
+            attempt->end_ms >= start_ms)
             add_span(timeline, has_failed ? LAYER_FAILED : layer_of(story), start_ms,
                      attempt->end_ms);
     }

@@ -35,7 +35,7 @@ static const unsigned char *const migrations[] = { first_migration, second_migra
 
 /* In WAL mode, NORMAL can lose the last commit to a power cut; FULL cannot. */
 static const char tuning_sql[] =
-    "PRAGMA page_size = 16384; PRAGMA synchronous = FULL; PRAGMA cache_size = -40000;";
+    "PRAGMA page_size = 16384; PRAGMA synchronous = FULL; PRAGMA cache_size = -8000;";
 
 static const char identity_sql[] =
     "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"

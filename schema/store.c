@@ -19,6 +19,8 @@ struct store *store_new(sqlite3 *db)
 {
     struct store *store = xcalloc(1, sizeof *store);
 
+    /* Writing jumps about in the indexes, while reading goes straight through. */
+    sqlite3_exec(db, "PRAGMA cache_size = -40000", NULL, NULL, NULL);
     store->db = db;
     store->rows = rows_open(db);
     return store;
@@ -36,6 +38,7 @@ void store_free(struct store *store)
     if (store->tests)
         test_writer_close(store->tests);
     rows_close(&store->rows);
+    sqlite3_exec(store->db, "PRAGMA cache_size = -8000; PRAGMA shrink_memory", NULL, NULL, NULL);
     arena_free(&store->listings.arena);
     free(store);
 }

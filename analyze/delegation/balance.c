@@ -87,7 +87,7 @@ static double usd_inline(const struct scene *scene, const struct conversation *c
         const struct step *step = &child->steps.items[i];
         const double added = (double)larger(step->growth, 0);
 
-        usd += usd_of(scene->price, 0, 0, (double)step_output(step));
+        usd += usd_of(scene->price, 0, 0, (double)step->output);
         if (i + 2 < child->steps.count)
             usd += usd_of(scene->price, added, context + held, 0);
         else
@@ -100,7 +100,7 @@ static double usd_inline(const struct scene *scene, const struct conversation *c
 /* The result of a call in the background only says that it has started. */
 static int64_t answer_tokens(const struct operation *call, const struct conversation *child)
 {
-    const int64_t last_output = step_output(&child->steps.items[child->steps.count - 1]);
+    const int64_t last_output = child->steps.items[child->steps.count - 1].output;
 
     return call->handover->is_background ? last_output : known_or(call->tokens, last_output);
 }
@@ -134,7 +134,7 @@ static void add_delegation(struct ledger *ledger, const struct scene scene,
     for (size_t i = 0; i < child->steps.count; i++) {
         const struct step *step = &child->steps.items[i];
 
-        balance.child_tokens += step->request->context + step_output(step);
+        balance.child_tokens += step->request->context + step->output;
         balance.paid_usd += usd_of_request(step->request);
         taken_in += larger(step->growth, 0);
     }

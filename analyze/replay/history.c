@@ -93,6 +93,9 @@ static void derive(struct arena *arena, struct conversation *conversation)
     for (size_t i = 0; i < conversation->steps.count; i++) {
         struct step *step = &conversation->steps.items[i];
 
+        step->output = known_or(step->request->tokens.output, 0);
+        for (const struct operation *call = step->request->calls; call; call = call->next)
+            step->calls[call->kind]++;
         conversation->peak = larger(conversation->peak, step->request->context);
         if (i > 0)
             relate(step - 1, step);
@@ -249,23 +252,18 @@ void history_gather(const struct analysis *analysis, const struct threads *threa
         steps_derive(&history->arena, history->projects.items[i]);
 }
 
-const struct project *history_of(const struct analysis *analysis, const struct threads *threads,
-                                 const struct map *ids, struct history *history)
+struct project history_of(const struct analysis *analysis, const struct thread_list *threads,
+                          struct history *history)
 {
-    *history = (struct history){ .prices = &threads->prices };
-    for (size_t i = 0; i < threads->all.count; i++) {
-        const struct thread *thread = threads->all.items[i];
-
-        if (thread->is_subagent || !map_get(ids, thread->place.id))
-            continue;
+    for (size_t i = 0; i < threads->count; i++) {
         struct conversation *conversation = arena_alloc(&history->arena, sizeof *conversation);
 
-        *conversation = (struct conversation){ thread, start_of(thread) };
+        *conversation = (struct conversation){ threads->items[i], start_of(threads->items[i]) };
         if (analysis_covers(analysis, conversation->start_ms))
             add_conversation(history, conversation);
     }
     if (history->projects.count == 0)
-        return NULL;
+        return (struct project){ 0 };
     steps_derive(&history->arena, history->projects.items[0]);
-    return history->projects.items[0];
+    return *history->projects.items[0];
 }

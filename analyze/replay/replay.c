@@ -58,7 +58,7 @@ static void pay_request(struct player *player)
 static void add_to_context(struct player *player, double tokens)
 {
     player->context += tokens;
-    player->uncached = fmax(tokens, 0);
+    player->uncached = tokens > 0 ? tokens : 0;
 }
 
 /* Facts cannot tell in advance which call is a large case, so the gate takes each for one. */
@@ -70,8 +70,8 @@ static bool gate_fires(const struct player *player, const struct policy *policy,
 
     /* The thresholds are for what a stretch really adds up to, not for the table's guess. */
     gate.warn = gate.critical = UNKNOWN;
-    for (const struct operation *made = step->request->calls; made; made = made->next) {
-        const enum cost_key key = cost_key_for(made->kind);
+    for (enum call_kind kind = 0; kind < CALL_KIND_COUNT; kind++) {
+        const enum cost_key key = step->calls[kind] > 0 ? cost_key_for(kind) : COST_KEY_COUNT;
 
         if (key < COST_KEY_COUNT)
             call.cost = larger(call.cost, policy->gate_costs[key].tokens);
@@ -86,9 +86,9 @@ static bool policy_fires(struct player *player, const struct policy *policy,
     struct delegation_case call = { 0, player->spent, UNKNOWN };
 
     rule.warn = policy->tokens;
-    for (const struct operation *made = step->request->calls; made; made = made->next) {
-        call.cost += player->assumed->call_costs[made->kind];
-        player->calls++;
+    for (enum call_kind kind = 0; kind < CALL_KIND_COUNT; kind++) {
+        call.cost += step->calls[kind] * player->assumed->call_costs[kind];
+        player->calls += step->calls[kind];
     }
     player->spent += step->growth;
     return delegation_decide(&rule, call).urgency != URGENCY_OK ||
@@ -107,7 +107,7 @@ static void work_inline(struct player *player, size_t index)
 {
     const struct step *step = step_at(player, index);
 
-    player->outcome.parent_cost += player->assumed->weights.output * (double)step_output(step);
+    player->outcome.parent_cost += player->assumed->weights.output * (double)step->output;
     add_to_context(player, (double)step->growth);
     if (step->growth < 0) {
         const int64_t least = smaller_known(step_at(player, 0)->request->context,
@@ -128,7 +128,7 @@ static double cost_of_child(const struct player *player, size_t first, size_t la
         const struct step *step = step_at(player, i);
         const double growth = assumed->child_growth * (double)step->growth;
 
-        cost += weights->output * (double)step_output(step) + weights->cache_read * context +
+        cost += weights->output * (double)step->output + weights->cache_read * context +
                 weights->cache_write * growth;
         context += growth;
     }
@@ -227,7 +227,8 @@ struct outcome replay(const struct conversation *conversation, const struct poli
         const struct step *step = step_at(&player, i);
 
         player.is_cold = player.is_cold || step->is_cold;
-        player.outcome.peak = fmax(player.outcome.peak, player.context);
+        if (player.context > player.outcome.peak)
+            player.outcome.peak = player.context;
         pay_request(&player);
         if (step->only_reads && policy_fires(&player, policy, step))
             i = delegate(&player, i);

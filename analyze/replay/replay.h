@@ -30,14 +30,12 @@ struct step {
     int64_t growth;                      /* of the context, up to the next request */
     int64_t edited_reads;                /* tokens read from files that are edited later */
     int64_t other_reads;
+    /* Copied from the request, since a replay would spend most of its time fetching them. */
+    int64_t output;
+    uint16_t calls[CALL_KIND_COUNT];
     bool is_cold; /* it found little of its context in the cache */
     bool only_reads;
 };
-
-static inline int64_t step_output(const struct step *step)
-{
-    return known_or(step->request->tokens.output, 0);
-}
 
 /* A subagent has the same shape. */
 struct conversation {
@@ -76,9 +74,9 @@ struct history {
 void history_gather(const struct analysis *analysis, const struct threads *threads,
                     struct history *history);
 
-/* The same for some conversations of one project, without their subagents; NULL if none is left. */
-const struct project *history_of(const struct analysis *analysis, const struct threads *threads,
-                                 const struct map *ids, struct history *history);
+/* The same for some conversations of one project, without their subagents. */
+struct project history_of(const struct analysis *analysis, const struct thread_list *threads,
+                          struct history *history);
 
 /* Adds it if there is none of that name. */
 struct project *history_project(struct history *history, const char *name);

@@ -99,11 +99,17 @@ struct thread {
     ARRAY(struct compaction) compactions;
 };
 
+struct thread_list {
+    struct thread **items;
+    size_t count;
+    size_t capacity;
+};
+
 struct threads {
     struct arena arena;
-    ARRAY(struct thread *) all; /* by id */
-    struct operations unowned;  /* those that name no thread */
-    struct requests spending;   /* all requests and runs that cost something, thread by thread */
+    struct thread_list all;    /* by id */
+    struct operations unowned; /* those that name no thread */
+    struct requests spending;  /* all requests and runs that cost something, thread by thread */
     struct map by_id;
     struct map requests_by_id;
     struct token_ratios ratios;

@@ -210,11 +210,20 @@ static int most_tokens_first(const void *a, const void *b)
     return order ? order : text_compare(left->kind, right->kind);
 }
 
-static const struct column resumed_columns[] = { COLUMN(struct resumed_session, thread), { 0 } };
+/* One that is known only from the costs that several runs reported. */
+static int64_t count_resumed(struct arena *arena, const struct requests *spending)
+{
+    struct map reports = { 0 };
+    int64_t resumed = 0;
 
-static const char resumed_from[] =
-    "recorded_spending WHERE kind = 'run' AND cost_is_reported AND thread NOT NULL AND " OF_PROJECT
-    " GROUP BY thread HAVING count(*) > 1 ORDER BY thread";
+    for (size_t i = 0; i < spending->count; i++) {
+        const struct thread *thread = spending->items[i]->thread;
+
+        if (spending->items[i]->is_reported && thread && thread->requests.count == 0)
+            resumed += map_count(arena, &reports, thread->place.id) == 2;
+    }
+    return resumed;
+}
 
 static int by_model(const void *a, const void *b)
 {
@@ -226,7 +235,6 @@ int usage_load(struct analysis *analysis, struct usage *usage, struct error *err
 {
     *usage = (struct usage){ .total = group_empty(NULL, NULL) };
     if (load_list_date(analysis, usage, err) < 0 ||
-        LOAD(analysis, &usage->resumed, resumed_columns, resumed_from, err) < 0 ||
         LOAD(analysis, &usage->outcomes, outcome_columns, outcomes_from, err) < 0)
         return -1;
     const struct threads *threads = threads_get(analysis, err);
@@ -234,6 +242,7 @@ int usage_load(struct analysis *analysis, struct usage *usage, struct error *err
     if (!threads)
         return -1;
     count_spending(analysis, usage, &threads->spending);
+    usage->resumed_sessions = count_resumed(analysis->arena, &threads->spending);
     for (size_t i = 0; i < threads->all.count; i++)
         count_calls(analysis->arena, usage, threads, &threads->all.items[i]->operations);
     count_calls(analysis->arena, usage, threads, &threads->unowned);

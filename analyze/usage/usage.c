@@ -161,11 +161,11 @@ static const char *conclude(struct arena *arena, const struct usage *usage)
     say_total(arena, &text, &usage->total.all);
     say_shares(arena, &text, usage);
     say_unpriced(arena, &text, usage);
-    if (usage->resumed.count > 0)
+    if (usage->resumed_sessions > 0)
         buf_printf(&text,
                    " The cost may be too high: the results of %s can repeat earlier costs. "
                    "Import the transcripts.",
-                   phrase_count(arena, (int64_t)usage->resumed.count, "resumed session"));
+                   phrase_count(arena, usage->resumed_sessions, "resumed session"));
     return buf_finish(&text, arena);
 }
 
@@ -449,8 +449,8 @@ int analyze_usage(struct analysis *analysis, struct error *err)
     usage_add_chart(arena, section, &usage);
     add_basis(analysis, section, &usage);
     add_totals(analysis, metrics, &usage);
-    if (usage.resumed.count > 0)
-        member_set_integer(metrics, "resumed_sessions", (int64_t)usage.resumed.count);
+    if (usage.resumed_sessions > 0)
+        member_set_integer(metrics, "resumed_sessions", usage.resumed_sessions);
     add_groups(analysis, section, metrics, &usage);
     add_outcomes(arena, section, member_add_array(metrics, "outcomes"), &usage);
     add_tools(arena, section, member_add_array(metrics, "operations"), &usage);

@@ -69,11 +69,6 @@ struct model_ratio {
     struct token_ratio ratio;
 };
 
-/* One that is known only from the costs that several runs reported. */
-struct resumed_session {
-    const char *thread;
-};
-
 /* Of the project and the period asked for. Days are in order; elsewhere the largest is first. */
 struct usage {
     struct group total;
@@ -85,7 +80,7 @@ struct usage {
     ARRAY(struct outcome_total) outcomes;
     ARRAY(struct tool_total) tools;
     ARRAY(struct model_ratio) ratios;
-    ARRAY(struct resumed_session) resumed;
+    int64_t resumed_sessions;
     int64_t delegations;
     int64_t unrecorded_delegations; /* whose subagent has no requests */
     const char *list_date;          /* of the built-in prices */

@@ -69,16 +69,14 @@ void waste_claim(const struct waste *waste, struct finding *finding, struct sess
     member_set_real(finding->data, "saving_high_usd", saving.interval.high);
 }
 
-static int study(const struct waste *waste, struct error *err)
+static void study(const struct waste *waste)
 {
     member_set_text(waste->metrics, "project", waste->project);
     member_set_real(waste->metrics, "cost_usd", waste->cost_usd);
     waste_study_rebuilds(waste);
     waste_study_start(waste);
-    if (waste_study_window(waste, err) < 0)
-        return -1;
+    waste_study_window(waste);
     waste_study_tool_errors(waste);
-    return 0;
 }
 
 static int largest_saving_first(const void *a, const void *b)
@@ -159,8 +157,7 @@ static int dearest_first(const void *a, const void *b)
     return order ? order : text_compare(left->project, right->project);
 }
 
-static int report(struct waste *waste, const struct project_cost *projects, size_t count,
-                  struct error *err)
+static void report(struct waste *waste, const struct project_cost *projects, size_t count)
 {
     struct analysis *analysis = waste->analysis;
     struct section *section = analysis_add_section(analysis, "Waste");
@@ -178,15 +175,13 @@ static int report(struct waste *waste, const struct project_cost *projects, size
         waste->section = i < MOST_PROJECTS_SHOWN ? section : unshown;
         waste->metrics = array_add_object(list);
         total_usd += waste->cost_usd;
-        if (study(waste, err) < 0)
-            return -1;
+        study(waste);
     }
     if (unshown->blocks.count > 0)
         section_add_paragraph(analysis->arena, section,
                               "Details are shown for the dearest projects. Use --project for "
                               "those of another.");
     section->conclusion = conclude(waste, total_usd, rank_savings(analysis, savings));
-    return 0;
 }
 
 int analyze_waste(struct analysis *analysis, struct error *err)
@@ -213,5 +208,6 @@ int analyze_waste(struct analysis *analysis, struct error *err)
     ARRAY_SORT(&projects, dearest_first);
     if (waste_load_rebuilds(&waste, err) < 0 || waste_load_tool_errors(&waste, err) < 0)
         return -1;
-    return report(&waste, projects.items, projects.count, err);
+    report(&waste, projects.items, projects.count);
+    return 0;
 }

@@ -59,7 +59,7 @@ void waste_claim(const struct waste *waste, struct finding *finding, struct sess
 
 int waste_load_rebuilds(struct waste *waste, struct error *err);
 void waste_study_rebuilds(const struct waste *waste);
-int waste_study_window(const struct waste *waste, struct error *err);
+void waste_study_window(const struct waste *waste);
 int waste_load_tool_errors(struct waste *waste, struct error *err);
 void waste_study_tool_errors(const struct waste *waste);
 void waste_study_start(const struct waste *waste);

@@ -55,55 +55,32 @@ struct study {
     size_t measured;              /* compactions behind its sizes; 0 if those are the usual ones */
 };
 
-static double context_read(const struct threads *threads, const struct map *ids)
-{
-    double tokens = 0;
-
-    for (size_t i = 0; ids->count > 0 && i < threads->all.count; i++) {
-        const struct thread *thread = threads->all.items[i];
-
-        if (thread->is_subagent || !map_get(ids, thread->place.id))
-            continue;
-        for (size_t j = 0; j < thread->requests.count; j++)
-            tokens += (double)known_or(thread->requests.items[j]->context, 0);
-    }
-    return tokens;
-}
-
 /* A setting belongs to one agent, so only the conversations of the one that reads most count. */
-static int gather(struct study *study, struct error *err)
+static void gather(struct study *study)
 {
     const struct waste *waste = study->waste;
-    struct query query =
-        analysis_query(waste->analysis, "SELECT id, agent FROM thread WHERE project IS :own");
-    struct arena scratch = { 0 };
-    struct map ids[COUNT_OF(agents)] = { 0 };
+    struct thread_list threads[COUNT_OF(agents)] = { 0 };
     double tokens[COUNT_OF(agents)] = { 0 };
     size_t most = 0;
 
-    query_bind_text(&query, ":own", waste->project);
-    while (query_next(&query)) {
-        const char *id = query_take_text(&query, &scratch);
-        const char *name = query_peek_text(&query);
+    for (size_t i = 0; i < waste->threads->all.count; i++) {
+        struct thread *thread = waste->threads->all.items[i];
         size_t agent = 0;
 
-        while (agents[agent].name && !text_equal(agents[agent].name, name))
+        if (!thread->is_recorded || thread->is_subagent ||
+            !text_equal(thread->place.project, waste->project))
+            continue;
+        while (agents[agent].name && !text_equal(agents[agent].name, thread->agent))
             agent++;
-        map_add(&scratch, &ids[agent], text_or(id, ""));
+        *ARRAY_PUSH(study->arena, &threads[agent]) = thread;
+        for (size_t j = 0; j < thread->requests.count; j++)
+            tokens[agent] += (double)known_or(thread->requests.items[j]->context, 0);
     }
-    for (size_t agent = 0; agent < COUNT_OF(agents); agent++) {
-        tokens[agent] = context_read(waste->threads, &ids[agent]);
-        if (tokens[agent] > tokens[most])
-            most = agent;
-    }
-    const struct project *project =
-        history_of(waste->analysis, waste->threads, &ids[most], &study->history);
-
+    for (size_t agent = 0; agent < COUNT_OF(agents); agent++)
+        most = tokens[agent] > tokens[most] ? agent : most;
     study->agent = &agents[most];
-    if (project)
-        study->project = *project;
-    arena_free(&scratch);
-    return query_close(&query, err);
+    study->history.prices = &waste->threads->prices;
+    study->project = history_of(waste->analysis, &threads[most], &study->history);
 }
 
 /* What a compaction costs. */
@@ -495,16 +472,16 @@ static void publish(const struct study *study, const struct choice *choice)
         say(study, "There are too few long conversations to tell whether to compact earlier.");
 }
 
-int waste_study_window(const struct waste *waste, struct error *err)
+void waste_study_window(const struct waste *waste)
 {
     struct study study = { waste, waste->analysis->arena,
                            .metrics = member_add_object(waste->metrics, "compaction") };
-    const int result = gather(&study, err);
 
+    gather(&study);
     member_set_text(study.metrics, "verdict", verdict_word(VERDICT_TOO_LITTLE_DATA));
     member_set_integer(study.metrics, "window", UNKNOWN);
     member_set_real(study.metrics, "cost_change", NAN);
-    if (result == 0 && study.project.conversations.count > 1) {
+    if (study.project.conversations.count > 1) {
         follow_up(&study);
         begin_experiment(&study, &study.project);
         const struct choice choice = choose(&study);
@@ -512,5 +489,4 @@ int waste_study_window(const struct waste *waste, struct error *err)
         publish(&study, &choice);
     }
     arena_free(&study.history.arena);
-    return result;
 }

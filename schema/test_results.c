@@ -100,9 +100,11 @@ static bool skip(struct scan *scan, char mark)
     return true;
 }
 
-/* UNKNOWN for null. There are millions, and the scanner would take twice as long over them. */
-static int64_t read_count(struct scan *scan)
+/* UNKNOWN for null or no mark. There are millions, and the scanner would take twice as long. */
+static int64_t count_after(struct scan *scan, char mark)
 {
+    if (!skip(scan, mark))
+        return UNKNOWN;
     const char *start = scan->at;
     const char *at = start;
     int64_t count = 0;
@@ -125,9 +127,9 @@ static int unpack(struct test_reader *reader, const char *packed, struct visitor
     if (!scan_enter(&scan, '['))
         return damaged(err);
     while (scan_item(&scan)) {
-        const int64_t key = skip(&scan, '[') ? read_count(&scan) : UNKNOWN;
-        const int64_t status = skip(&scan, ',') ? read_count(&scan) : UNKNOWN;
-        const int64_t duration_ms = skip(&scan, ',') ? read_count(&scan) : UNKNOWN;
+        const int64_t key = count_after(&scan, '[');
+        const int64_t status = count_after(&scan, ',');
+        const int64_t duration_ms = count_after(&scan, ',');
         const struct span signature = skip(&scan, ',') ? scan_value(&scan) : (struct span){ 0 };
 
         if (!skip(&scan, ']') || key <= 0 || status >= TEST_STATUS_COUNT)

@@ -174,10 +174,6 @@ static void add_finding(struct analysis *analysis, const struct loop_group *grou
         if (group->loops.items[i]->first->task)
             strings_add(arena, &finding->tasks, group->loops.items[i]->first->task);
     }
-    if (count > MOST_NAMED)
-        strings_add(arena, &summary,
-                    arena_printf(arena, "It happened %s.",
-                                 phrase_count(arena, count - MOST_NAMED, "more time")));
     if (count > 1)
         title = arena_printf(
             arena, "Debugging got stuck %s %s, longest on %s", phrase_times(arena, count),
@@ -297,9 +293,8 @@ static void compare_thresholds(struct analysis *analysis, const struct debugging
         arena, section,
         arena_printf(
             arena,
-            "This assumes that a rescue succeeds in %s, the target; its own tokens are not "
-            "taken off. An interruption is needless if the test passed within that time "
-            "anyway.",
+            "This assumes that a rescue succeeds in %s, the target; its own tokens are not taken "
+            "off. An interruption is needless if the test passed within that time anyway.",
             phrase_count(arena, analysis->settings->loops.rescue_minutes, "minute")));
 }
 
@@ -397,18 +392,13 @@ static void score_rescues(struct analysis *analysis, const struct streaks *loops
     if (waits.count == 0)
         return;
     const int64_t median_ms = sample_quantile(&waits, 0.5);
+    const char *goal = arena_printf(arena, "at most %s", phrase_duration(arena, target_ms));
     const char *measured = arena_printf(
         arena, "%s%s%s in %s", waits.count > 1 ? "a median of " : "", open > 0 ? "more than " : "",
         phrase_duration(arena, median_ms), phrase_count(arena, (int64_t)waits.count, "loop"));
 
-    targets_score(analysis,
-                  (struct target){
-                      .key = "rescue",
-                      .title = "From a stuck loop to a pass",
-                      .goal = arena_printf(arena, "at most %s", phrase_duration(arena, target_ms)),
-                      .measured = measured,
-                      .is_met = median_ms <= target_ms,
-                  });
+    targets_score(analysis, (struct target){ "rescue", "From a stuck loop to a pass", goal,
+                                             measured, .is_met = median_ms <= target_ms });
 }
 
 int analyze_debug_loops(struct analysis *analysis, struct error *err)

@@ -239,17 +239,16 @@ static void list_issues(struct analysis *analysis, const struct subject *subject
 static void advise(struct analysis *analysis, const struct subject *subject)
 {
     struct arena *arena = analysis->arena;
-    const struct sighting late = subject_late_issue(subject);
+    const struct issue *late = subject_late_issue(subject);
 
-    if (late.issue)
-        strings_add(arena, &analysis->results->answer,
-                    arena_printf(arena,
-                                 "Round %" PRId64 " found a new %s issue%s: that calls for an "
-                                 "architectural review, and does not reset the count of rounds.",
-                                 late.review->round, grade_name(late.issue->grade),
-                                 late.issue->summary
-                                     ? arena_printf(arena, ", “%s”", late.issue->summary)
-                                     : ""));
+    if (late)
+        strings_add(
+            arena, &analysis->results->answer,
+            arena_printf(arena,
+                         "Round %" PRId64 " found a new %s issue%s: that calls for an "
+                         "architectural review, and does not reset the count of rounds.",
+                         late->review->round, grade_name(late->grade),
+                         late->summary ? arena_printf(arena, ", “%s”", late->summary) : ""));
     if (analysis->results->findings.count > 0 && subject->outcome == VERDICT_REJECTED &&
         rework_streak_is_too_long(subject->rounds, &analysis->settings->workflow))
         strings_add(arena, &analysis->results->answer,

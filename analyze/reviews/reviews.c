@@ -219,49 +219,42 @@ static void add_metrics(json_t *metrics, const struct totals *totals)
                            totals->has_issues ? totals->found.of[grade] : UNKNOWN);
 }
 
-/* Sorts the subjects. */
-static void report_rounds(struct review_report *report)
+/* Sorts the subjects, so that the findings go to the hardest. */
+static void report_subjects(struct review_report *report)
 {
-    struct arena *arena = report->analysis->arena;
-    struct subject_list *subjects = &report->subjects;
-    struct totals totals = { 0 };
+    struct analysis *analysis = report->analysis;
+    struct arena *arena = analysis->arena;
+    const size_t most_findings = analysis->results->findings.count + MOST_FINDINGS;
     struct dataset *changes = dataset_new(arena, NULL);
+    struct totals totals = { 0 };
+    int64_t left_out = 0;
 
-    for (size_t i = 0; i < subjects->count; i++)
-        count_subject(&totals, subjects->items[i], &report->analysis->settings->workflow);
-    report->section->conclusion = subjects->count > 0
+    ARRAY_SORT(&report->subjects, hardest_first);
+    for (size_t i = 0; i < report->subjects.count; i++) {
+        const struct subject *subject = report->subjects.items[i];
+
+        count_subject(&totals, subject, &analysis->settings->workflow);
+        if (subject->name || subject->has_issues || subject->outcome != VERDICT_NONE)
+            show_subject(analysis, dataset_add_row(changes), subject);
+        if (analysis->results->findings.count < most_findings)
+            subject_find_problems(analysis, subject);
+        else
+            left_out++;
+    }
+    report->section->conclusion = report->subjects.count > 0
                                       ? conclude(arena, &totals)
                                       : "No review's verdict or findings are on record.";
     chart_issues(arena, report->section, &totals);
     chart_rounds(arena, report->section, &totals);
     dataset_show(changes, report->section, "Reviewed changes, the hardest first");
-    ARRAY_SORT(subjects, hardest_first);
-    for (size_t i = 0; i < subjects->count; i++) {
-        const struct subject *subject = subjects->items[i];
-
-        if (subject->name || subject->has_issues || subject->outcome != VERDICT_NONE)
-            show_subject(report->analysis, dataset_add_row(changes), subject);
-    }
     add_metrics(report->metrics, &totals);
-}
-
-/* The subjects come with the hardest first. */
-static void find_problems(struct analysis *analysis, const struct subject_list *subjects,
-                          struct section *section)
-{
-    const size_t most = analysis->results->findings.count + MOST_FINDINGS;
-    size_t checked = 0;
-
-    while (checked < subjects->count && analysis->results->findings.count < most)
-        subject_find_problems(analysis, subjects->items[checked++]);
-    if (checked < subjects->count)
+    if (left_out > 0)
         section_add_paragraph(
-            analysis->arena, section,
-            arena_printf(
-                analysis->arena,
-                "The list of findings is full, and leaves out the %s with the fewest "
-                "severe issues and rounds; narrow the period with --since or --until.",
-                phrase_count(analysis->arena, (int64_t)(subjects->count - checked), "change")));
+            arena, report->section,
+            arena_printf(arena,
+                         "The list of findings is full, and leaves out the %s with the fewest "
+                         "severe issues and rounds; narrow the period with --since or --until.",
+                         phrase_count(arena, left_out, "change")));
 }
 
 int reviews_report(struct analysis *analysis, struct subject_list subjects, struct error *err)
@@ -279,8 +272,7 @@ int reviews_report(struct analysis *analysis, struct subject_list subjects, stru
     }
     report.section = analysis_add_section(analysis, "Reviews");
     report.metrics = analysis_add_metrics(analysis);
-    report_rounds(&report);
-    find_problems(analysis, &subjects, report.section);
+    report_subjects(&report);
     reviewers_report(&report);
     overrides_report(&report);
     commits_report(&report);

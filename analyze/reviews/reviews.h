@@ -28,14 +28,8 @@ int reviews_report(struct analysis *analysis, struct subject_list subjects, stru
 /* Whether it has used up its rounds and nobody has decided what becomes of it. */
 bool subject_is_stuck_at_cap(const struct subject *subject, const struct workflow_settings *limits);
 
-/* An issue and the review that lists it. */
-struct sighting {
-    const struct review *review;
-    const struct issue *issue; /* NULL if there is none */
-};
-
-/* The first critical or high issue that round 1 did not have. */
-struct sighting subject_late_issue(const struct subject *subject);
+/* The first critical or high issue that round 1 did not have, or NULL. */
+const struct issue *subject_late_issue(const struct subject *subject);
 
 /* Two rounds of a pull request that share a reviewer's conversation. */
 struct reuse {

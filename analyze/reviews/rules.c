@@ -70,8 +70,9 @@ static void report_cap_reached(struct analysis *analysis, const struct subject *
 }
 
 static void report_late_issue(struct analysis *analysis, const struct subject *subject,
-                              const struct review *review, const struct issue *issue)
+                              const struct issue *issue)
 {
+    const struct review *review = issue->review;
     struct arena *arena = analysis->arena;
     struct finding *finding = begin_finding(analysis, "review-late-severe-issue", subject);
 
@@ -102,9 +103,8 @@ static void report_late_issue(struct analysis *analysis, const struct subject *s
  * An issue can be called new only where every earlier round lists its own: by title, or else with
  * none that may have been severe.
  */
-struct sighting subject_late_issue(const struct subject *subject)
+const struct issue *subject_late_issue(const struct subject *subject)
 {
-    const struct sighting none = { 0 };
     int64_t rounds_known = 0;
     bool lacks_titles = false;
     bool may_have_been_severe = false;
@@ -113,19 +113,19 @@ struct sighting subject_late_issue(const struct subject *subject)
         const struct review *review = subject->reviews.items[i];
 
         if (!review->has_iteration || !review->has_issues || review->round > rounds_known + 1)
-            return none;
+            return NULL;
         for (size_t j = 0; j < review->issues.count; j++) {
             const struct issue *issue = &review->issues.items[j];
 
             lacks_titles = lacks_titles || !issue->summary;
             if (review->round > 1 && issue->is_new && grade_is_severe(issue->grade) &&
                 !(lacks_titles && may_have_been_severe))
-                return (struct sighting){ review, issue };
+                return issue;
             may_have_been_severe |= grade_is_severe(issue->grade) || issue->grade == GRADE_UNKNOWN;
         }
         rounds_known = review->round;
     }
-    return none;
+    return NULL;
 }
 
 /* Where rounds have no numbers, a reviewer who answers again after a refusal is in a new one. */
@@ -196,20 +196,25 @@ static const char *quote_worst_issue(struct arena *arena, const struct review *r
     for (size_t i = 0; i < review->issues.count; i++) {
         const struct issue *issue = &review->issues.items[i];
 
-        if (issue->summary && !issue->is_resolved && grade_is_severe(issue->grade) &&
-            (!worst || issue->grade < worst->grade))
+        if (issue->summary && !issue->is_resolved &&
+            issue->grade < (worst ? worst->grade : GRADE_MEDIUM))
             worst = issue;
     }
     return worst ? arena_printf(arena, " The worst is “%s”.", worst->summary) : "";
 }
 
-static struct finding *begin_contradiction(struct analysis *analysis, const struct subject *subject,
-                                           const struct review *review)
+/* The objection goes on from the verdict. */
+static struct finding *begin_contradiction(struct analysis *analysis, const struct review *review,
+                                           const char *objection)
 {
+    struct arena *arena = analysis->arena;
     const struct grades open = review_open_issues(review);
     struct finding *finding =
-        begin_finding(analysis, "review-verdict-contradicts-findings", subject);
+        begin_finding(analysis, "review-verdict-contradicts-findings", review->subject);
 
+    finding->summary = arena_printf(arena, "The verdict of %s is “%s”, %s.%s",
+                                    text_or(review->reviewer, "the review"), review->stated,
+                                    objection, quote_worst_issue(arena, review));
     finding->cause = "The verdict is written by the reviewer, not worked out from its findings.";
     member_set_text(finding->data, "verdict", review->stated);
     member_set_text(finding->data, "reviewer", review->reviewer);
@@ -219,12 +224,13 @@ static struct finding *begin_contradiction(struct analysis *analysis, const stru
     return finding;
 }
 
-static void report_pass(struct analysis *analysis, const struct subject *subject,
-                        const struct review *review)
+static void report_pass(struct analysis *analysis, const struct review *review)
 {
     struct arena *arena = analysis->arena;
+    const struct subject *subject = review->subject;
     const struct grades open = review_open_issues(review);
-    struct finding *finding = begin_contradiction(analysis, subject, review);
+    struct finding *finding =
+        begin_contradiction(analysis, review, "which its own findings rule out");
     const bool is_outvoted = review->has_last_word && subject->outcome == VERDICT_REJECTED;
 
     finding->is_resolved = !review->has_last_word && review_passes_story(&subject->open);
@@ -236,11 +242,10 @@ static void report_pass(struct analysis *analysis, const struct subject *subject
         is_outvoted ? "One reviewer approved" : "A review passed",
         subject_in_sentence(arena, subject), grades_describe(arena, &open, GRADE_HIGH),
         grades_severe(&open) == 1 ? "" : "s", is_outvoted ? ", but the review did not pass" : "");
-    finding->summary = arena_printf(
-        arena, "The verdict of %s is “%s”, which its own findings rule out.%s%s",
-        text_or(review->reviewer, "the review"), review->stated, quote_worst_issue(arena, review),
-        finding->is_resolved ? " A later review leaves nothing severe open." : "");
-    if (subject->outcome == VERDICT_APPROVED && !finding->is_resolved)
+    if (finding->is_resolved)
+        finding->summary =
+            arena_printf(arena, "%s A later review leaves nothing severe open.", finding->summary);
+    else if (subject->outcome == VERDICT_APPROVED)
         finding->cost = "Whatever reads only the verdict lets the change through.";
     finding->fix = arena_printf(arena,
                                 "Fix the severe issues of %s or correct their grades, and gate on "
@@ -248,37 +253,26 @@ static void report_pass(struct analysis *analysis, const struct subject *subject
                                 subject_in_sentence(arena, subject));
 }
 
-/* Among several agents, "needs-changes" is the word for high issues, and "risky" for critical. */
-static bool is_too_mild(const struct review *review)
-{
-    static const char *const words[] = { "needs-changes", "needs_changes", NULL };
-
-    return review->has_last_word && review->is_workflow_record &&
-           text_is_one_of(review->stated, words) &&
-           review_open_issues(review).of[GRADE_CRITICAL] > 0;
-}
-
 /* It stops the change all the same, so this is only information. */
-static void report_mild_verdict(struct analysis *analysis, const struct subject *subject,
-                                const struct review *review)
+static void report_mild_verdict(struct analysis *analysis, const struct review *review)
 {
     struct arena *arena = analysis->arena;
-    const int64_t critical = review_open_issues(review).of[GRADE_CRITICAL];
-    struct finding *finding = begin_contradiction(analysis, subject, review);
+    const char *issues =
+        phrase_count(arena, review_open_issues(review).of[GRADE_CRITICAL], "critical issue");
+    struct finding *finding = begin_contradiction(
+        analysis, review, arena_printf(arena, "but with %s the rule gives “risky”", issues));
 
     finding->severity = SEVERITY_INFO;
     finding->title = arena_printf(arena, "A verdict on %s is milder than its findings",
-                                  subject_in_sentence(arena, subject));
-    finding->summary = arena_printf(
-        arena, "The verdict of %s is “%s”, but with %s the rule gives “risky”.%s",
-        text_or(review->reviewer, "the review"), review->stated,
-        phrase_count(arena, critical, "critical issue"), quote_worst_issue(arena, review));
+                                  subject_in_sentence(arena, review->subject));
     finding->fix = "Work out each verdict from the worst finding of its review.";
 }
 
 /* The last verdict that its own findings do not bear out. An overridden one is judged as such. */
 static void find_contradiction(struct analysis *analysis, const struct subject *subject)
 {
+    /* Among several agents, this is the word for high issues, and "risky" for critical. */
+    static const char *const mild_words[] = { "needs-changes", "needs_changes", NULL };
     const struct review *mild = NULL;
 
     for (size_t i = subject->reviews.count; i-- > 0;) {
@@ -287,19 +281,20 @@ static void find_contradiction(struct analysis *analysis, const struct subject *
 
         if (review->verdict == VERDICT_APPROVED && !review->is_overridden &&
             !review_passes_story(&open)) {
-            report_pass(analysis, subject, review);
+            report_pass(analysis, review);
             return;
         }
-        if (!mild && is_too_mild(review))
+        if (!mild && review->has_last_word && review->is_workflow_record &&
+            open.of[GRADE_CRITICAL] > 0 && text_is_one_of(review->stated, mild_words))
             mild = review;
     }
     if (mild)
-        report_mild_verdict(analysis, subject, mild);
+        report_mild_verdict(analysis, mild);
 }
 
 void subject_find_problems(struct analysis *analysis, const struct subject *subject)
 {
-    const struct sighting late = subject_late_issue(subject);
+    const struct issue *late = subject_late_issue(subject);
     const struct reuse reuse = subject_reused_conversation(analysis->arena, subject);
 
     find_contradiction(analysis, subject);
@@ -308,8 +303,8 @@ void subject_find_problems(struct analysis *analysis, const struct subject *subj
     if (subject_is_stuck_at_cap(subject, &analysis->settings->workflow))
         report_cap_reached(analysis, subject);
     /* A story's later round retells earlier issues in other words. */
-    if (late.issue && !late.review->is_section)
-        report_late_issue(analysis, subject, late.review, late.issue);
+    if (late && !late->review->is_section)
+        report_late_issue(analysis, subject, late);
     if (reuse.later)
         subject_report_reuse(analysis, subject, reuse);
 }

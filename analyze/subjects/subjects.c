@@ -211,6 +211,7 @@ static void read_issues(struct arena *arena, const char *text, struct review *re
         const int64_t resolved = member_flag(issue, "resolved");
 
         *ARRAY_PUSH(arena, &review->issues) = (struct issue){
+            .review = review,
             .grade = grade_of(member_text(issue, "severity")),
             .id = arena_strdup(arena, member_text(issue, "id")),
             .summary = arena_strdup(arena, member_text(issue, "summary")),

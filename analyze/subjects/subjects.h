@@ -12,6 +12,7 @@
 #include "analyze/policy/status.h"
 
 struct issue {
+    const struct review *review;
     enum grade grade;
     const char *id;
     const char *summary;

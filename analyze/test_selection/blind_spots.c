@@ -70,16 +70,12 @@ static enum commit_runs runs_for(const struct survey *survey, const struct strin
         return RUNS_NOTHING_ELSE;
     struct arena scratch = { 0 };
     const struct selection selection = selection_of(&scratch, &survey->tests, changed);
-    enum commit_runs runs = RUNS_NOTHING_ELSE;
+    const bool has_code = paths_of_code(&scratch, changed, false).count > 0;
 
-    if (selection.all_because)
-        runs = RUNS_EVERYTHING;
-    else if (selection.taken > 0)
-        runs = RUNS_SOMETHING;
-    else if (paths_of_code(&scratch, changed, false).count > 0)
-        runs = RUNS_NOTHING_FOR_CODE;
     arena_free(&scratch);
-    return runs;
+    if (selection.all_because || selection.taken > 0)
+        return selection.all_because ? RUNS_EVERYTHING : RUNS_SOMETHING;
+    return has_code ? RUNS_NOTHING_FOR_CODE : RUNS_NOTHING_ELSE;
 }
 
 static int replay(struct survey *survey, const struct repo_commit *commit, struct error *err)

@@ -176,6 +176,19 @@ static void trace(const struct tracer *tracer, struct suite_run *full)
     }
 }
 
+static void index_run(struct tracer *tracer, struct suite_run *run)
+{
+    const struct suite *suite = tracer->suite;
+    const char *hash = repo_resolve(suite->repo, suite->text, run->commit);
+
+    if (!run->patch && !run->is_on_trunk)
+        run->patch = repo_branch_patch(suite->repo, suite->text, &suite->trunk, hash);
+    if (run->patch)
+        map_put(suite->arena, &tracer->by_patch, run->patch, run);
+    if (hash)
+        map_put(suite->arena, &tracer->by_commit, hash, run);
+}
+
 void merges_trace(struct suite *suite)
 {
     struct tracer tracer = { suite };
@@ -188,16 +201,8 @@ void merges_trace(struct suite *suite)
         if (!run->branch && !run->pull_request)
             run->is_on_trunk = repo_is_on_trunk(suite->repo, &suite->trunk, run->commit);
         has_targeted |= run->is_targeted;
-        if (!run->commit || !(run->is_targeted || (run->is_full && !run->is_on_trunk)))
-            continue;
-        const char *hash = repo_resolve(suite->repo, suite->text, run->commit);
-
-        if (!run->patch && !run->is_on_trunk)
-            run->patch = repo_branch_patch(suite->repo, suite->text, &suite->trunk, hash);
-        if (run->patch)
-            map_put(suite->arena, &tracer.by_patch, run->patch, run);
-        if (hash)
-            map_put(suite->arena, &tracer.by_commit, hash, run);
+        if (run->commit && (run->is_targeted || (run->is_full && !run->is_on_trunk)))
+            index_run(&tracer, run);
     }
     for (size_t i = 0; has_targeted && i < suite->runs.count; i++) {
         struct suite_run *run = &suite->runs.items[i];

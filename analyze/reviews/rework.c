@@ -30,7 +30,7 @@ struct attempt {
     bool is_reworked;
 
     /* If it made a streak too long: failed reviews in a row in one thread, or else one attempt. */
-    int64_t streak;
+    int64_t length;
     const char *streak_task; /* the last */
     bool has_one_task;
     bool has_ended; /* in a pass, there or in another context */
@@ -80,7 +80,7 @@ static void note_streak(const struct workflow_settings *limits, struct context *
     struct attempt *streak = context->streak;
 
     if (streak && (attempt->failed_reviews > 0 || streak == attempt)) {
-        streak->streak = context->failed_in_a_row;
+        streak->length = context->failed_in_a_row;
         streak->streak_task = attempt->task;
         streak->has_one_task =
             attempt->task && text_equal(attempt->task, context->first_failed_task);
@@ -117,7 +117,7 @@ static void replay(struct review_report *report)
             note_stint(arena, context, attempt);
         }
         note_streak(&report->analysis->settings->workflow, context, attempt, has_passed);
-        report->has_news |= attempt->begins_stint || attempt->streak > 0;
+        report->has_news |= attempt->begins_stint || attempt->length > 0;
         if (has_passed && attempt->task)
             map_put(arena, &last_pass, project_key(arena, project, attempt->task), attempt);
     }
@@ -189,12 +189,12 @@ static void report_streaks(struct analysis *analysis, const struct streaks *stre
                               phrase_count(arena, streaks->count, "time"),
                               phrase_of(arena, streaks->ended, streaks->count));
     finding->is_resolved = worst->has_ended && streaks->beyond == 0;
-    finding->weight = (double)worst->streak;
+    finding->weight = (double)worst->length;
     finding->cases = streaks->count;
     finding->subject = analysis_name(analysis, project, name_streak(arena, worst));
     finding->title =
         arena_printf(arena, "The work %s %s failed %s in a row", worst->has_one_task ? "on" : "in",
-                     name_streak(arena, worst), phrase_count(arena, worst->streak, "review"));
+                     name_streak(arena, worst), phrase_count(arena, worst->length, "review"));
     finding->summary = arena_printf(arena, "The workflow calls for a fresh context after %s. %s",
                                     phrase_number(arena, limit), ending);
     if (streaks->beyond > 0)
@@ -205,12 +205,12 @@ static void report_streaks(struct analysis *analysis, const struct streaks *stre
                                 "findings to a fresh context.",
                                 phrase_count(arena, limit, "failed review"));
     member_set_integer(finding->data, "streaks", streaks->count);
-    member_set_integer(finding->data, "length", worst->streak);
+    member_set_integer(finding->data, "length", worst->length);
     member_set_integer(finding->data, "ended", streaks->ended);
     member_set_integer(finding->data, "max_reworks", limit);
     analysis_cite(analysis, finding, &worst->place, name_streak(arena, worst));
     for (size_t i = count; i-- > 0 && finding->evidence.count < MOST_CITED;) {
-        if (attempts[i].streak > 0)
+        if (attempts[i].length > 0)
             analysis_cite(analysis, finding, &attempts[i].place, name_streak(arena, &attempts[i]));
         if (attempts[i].has_one_task && !attempts[i].has_ended &&
             finding->tasks.count < MOST_CITED - 1)
@@ -227,16 +227,16 @@ static int64_t find_streaks(struct analysis *analysis, const struct attempt *att
     for (const struct attempt *streak = attempts; streak < attempts + count; streak++) {
         const struct attempt *worst = streaks.worst;
 
-        if (streak->streak == 0)
+        if (streak->length == 0)
             continue;
         streaks.count++;
-        streaks.beyond += streak->streak - analysis->settings->workflow.max_reworks;
+        streaks.beyond += streak->length - analysis->settings->workflow.max_reworks;
         streaks.ended += streak->has_ended;
         if (streak->has_one_task &&
             map_get(at_cap,
                     project_key(analysis->arena, streak->place.project, streak->streak_task)))
             continue;
-        if (!worst || (streak->has_ended == worst->has_ended ? streak->streak >= worst->streak
+        if (!worst || (streak->has_ended == worst->has_ended ? streak->length >= worst->length
                                                              : worst->has_ended))
             streaks.worst = streak;
     }

@@ -212,12 +212,12 @@ static void add_miss(json_t *entry, const struct miss *miss)
 static void fill_row(struct row *row, const struct miss_group *group)
 {
     row_text(row, "project", NULL, group->suite->project);
-    row_text(row, "basis", "Basis", group->is_recorded ? "recorded" : "replay");
-    row_reword(row, group->is_recorded ? "recorded" : "replayed");
     row_text(row, "changed_file", "Changed file", group->changed_file);
     row_reword(row, group->changed_file ? path_base(group->changed_file) : NULL);
     row_text(row, NULL, "Tests", phrase_list(row->arena, &group->tests, 1));
     row_text(row, NULL, "Last at", where_it_failed(row->arena, &group->latest));
+    row_text(row, "basis", "Basis", group->is_recorded ? "recorded" : "replay");
+    row_reword(row, group->is_recorded ? "recorded" : "replayed");
     row_count(row, "escapes", "Changes let through", group->escapes);
     row_text(row, "when", NULL, group->when);
     row_text(row, "run", NULL, group->run);
@@ -229,16 +229,13 @@ static void fill_row(struct row *row, const struct miss_group *group)
         add_miss(array_add_object(failures), &group->misses.items[i]);
 }
 
+/* Single quotes keep a pattern's backslashes readable, but can escape nothing. */
 static const char *yaml_quote(struct arena *arena, const char *text)
 {
-    struct buf quoted = { 0 };
-
-    /* Single quotes keep a pattern's backslashes readable, but can escape nothing. */
-    if (strstr(text, "##") || !text_equal(text_shorten(arena, text, SIZE_MAX), text))
+    if (strchr(text, '\'') || strstr(text, "##") ||
+        !text_equal(text_shorten(arena, text, SIZE_MAX), text))
         return inert_quote(arena, text);
-    for (const char *c = text; *c; c++)
-        buf_add(&quoted, *c == '\'' ? "''" : c, *c == '\'' ? 2 : 1);
-    return arena_printf(arena, "'%s'", buf_finish(&quoted, arena));
+    return arena_printf(arena, "'%s'", text);
 }
 
 static void prescribe(struct arena *arena, struct finding *finding, const struct miss_group *group)
@@ -360,7 +357,6 @@ void misses_report(struct analysis *analysis, struct misses *misses, struct sect
 {
     struct dataset *dataset = dataset_new(analysis->arena, member_add_array(metrics, "misses"));
 
-    dataset_order(dataset, "Changed file|Tests|Last at|Basis|Changes let through|Tests to add");
     dataset_show(dataset, section, "Misses");
     ARRAY_SORT(&misses->groups, worst_first);
     for (size_t i = 0; i < misses->groups.count && i < MOST_LISTED; i++) {

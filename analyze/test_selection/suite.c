@@ -234,6 +234,7 @@ static struct suite_run *find_whole(const struct suite *suite, size_t count,
             return NULL;
         if (run->is_full == part->is_full && run->is_targeted == part->is_targeted &&
             run->lacks_tests == part->lacks_tests && text_equal(run->task, part->task) &&
+            run->knows_changes == part->knows_changes &&
             text_equal(run->listed_changes, part->listed_changes) && is_other_part(run, part))
             return run;
     }

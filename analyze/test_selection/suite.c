@@ -33,13 +33,6 @@ static const struct column run_columns[] = {
     { 0 },
 };
 
-/* What a report's path may say of its job. Another number there may be a shard's or an attempt's.
- */
-static const char job_pattern[] =
-    "(^|[^a-z0-9])(chrom(e|ium)|firefox|webkit|safari|(ms)?edge|linux|ubuntu|alpine|windows|macos"
-    "|android|ios|arm64|aarch64|amd64|x64|x86|postgres(ql)?|mysql|sqlite"
-    "|(py|python|node|jdk|java|ruby|php|go)[-_]?[0-9][0-9.]*|[0-9]{1,2}\\.[0-9]{1,2})([^a-z0-9]|$)";
-
 /* A stored id and file. */
 struct known_test {
     const struct test *test;
@@ -133,39 +126,17 @@ static int read_results(struct suite *suite, sqlite3 *db, struct error *err)
     return result;
 }
 
-/* The bit of the job that the run's file names. Runs that name none are of one job. */
-static uint64_t job_of(struct arena *arena, struct map *bits, const regex_t *pattern,
-                       const char *file)
-{
-    const char *rest = text_lower(arena, text_or(file, ""));
-    const char *job = "";
-
-    for (regmatch_t found[3]; regexec(pattern, rest, COUNT_OF(found), found, 0) == 0;
-         rest += found[2].rm_eo)
-        job = arena_printf(arena, "%s %.*s", job, (int)(found[2].rm_eo - found[2].rm_so),
-                           rest + found[2].rm_so);
-    uint64_t *bit = map_record(arena, bits, job, sizeof *bit);
-
-    if (*bit == 0)
-        *bit = UINT64_C(1) << (bits->count % 64);
-    return *bit;
-}
-
 int suite_load(const struct analysis *analysis, struct arena *arena, const char *project,
                struct suite *suite, struct error *err)
 {
     struct query query = load_query(analysis, run_columns,
                                     "test_run WHERE project = :name "
                                     "AND (:until IS NULL OR time_ms IS NULL OR time_ms < :until)");
-    struct suite_run run = { .duration_ms = UNKNOWN };
-    struct map job_bits = { 0 };
-    regex_t pattern;
+    struct suite_run run = { .jobs = 1, .duration_ms = UNKNOWN };
 
     *suite = (struct suite){ arena, analysis->arena, project, analysis_repo(analysis, project),
                              .files = { arena, &analysis->settings->selection } };
     suite->trunk = repo_find_trunk(suite->repo, suite->text);
-    if (regcomp(&pattern, job_pattern, REG_EXTENDED) != 0)
-        bug("the pattern for jobs is not valid");
     query_bind_text(&query, ":name", project);
     while (load_next(&query, run_columns, suite->text, &run)) {
         /* A fork may have a branch of the trunk's name too. */
@@ -173,11 +144,9 @@ int suite_load(const struct analysis *analysis, struct arena *arena, const char 
             run.branch = arena_printf(suite->text, "#%s", run.pull_request);
         run.is_on_trunk = text_equal(run.branch, suite->trunk.name);
         run.is_shown = analysis_covers(analysis, run.place.time_ms);
-        run.jobs = job_of(arena, &job_bits, &pattern, run.place.file);
         suite->has_full_run |= run.is_full;
         *ARRAY_PUSH(arena, &suite->runs) = run;
     }
-    regfree(&pattern);
     places_sort(suite->runs.items, suite->runs.count, sizeof run);
     return query_close(&query, err) < 0 ? -1 : read_results(suite, analysis->db, err);
 }
@@ -198,6 +167,39 @@ enum test_status run_status(const struct suite_run *run, const struct test *test
 }
 
 /* Shards, modules and jobs. */
+
+/* What a report's path may say of its job. Another number there may be a shard's or an attempt's.
+ */
+static const char job_pattern[] =
+    "(^|[^a-z0-9])(chrom(e|ium)|firefox|webkit|safari|(ms)?edge|linux|ubuntu|alpine|windows|macos"
+    "|android|ios|arm64|aarch64|amd64|x64|x86|postgres(ql)?|mysql|sqlite"
+    "|(py|python|node|jdk|java|ruby|php|go)[-_]?[0-9][0-9.]*|[0-9]{1,2}\\.[0-9]{1,2})([^a-z0-9]|$)";
+
+/* Gives each run the bit of the job that its file names. Those that name none are of one job. */
+static void tell_jobs_apart(const struct suite *suite)
+{
+    struct map numbers = { 0 };
+    regex_t pattern;
+    regmatch_t found[3];
+
+    if (suite->runs.count < 2 || regcomp(&pattern, job_pattern, REG_EXTENDED) != 0)
+        return;
+    for (size_t i = 0; i < suite->runs.count; i++) {
+        struct suite_run *run = &suite->runs.items[i];
+        const char *rest = text_lower(suite->arena, text_or(run->place.file, ""));
+        const char *job = "";
+
+        for (; regexec(&pattern, rest, COUNT_OF(found), found, 0) == 0; rest += found[2].rm_eo)
+            job = arena_printf(suite->arena, "%s %.*s", job, (int)(found[2].rm_eo - found[2].rm_so),
+                               rest + found[2].rm_so);
+        size_t *number = map_record(suite->arena, &numbers, job, sizeof *number);
+
+        *number = *number ? *number : numbers.count;
+        run->jobs = UINT64_C(1) << (*number % 64);
+        run->failed_jobs = run->failed_jobs ? run->jobs : 0;
+    }
+    regfree(&pattern);
+}
 
 static bool share_a_test(const struct suite_run *a, const struct suite_run *b)
 {
@@ -502,6 +504,7 @@ static void set_aside_inherited(const struct suite *suite, size_t index)
 
 void suite_trace(struct suite *suite)
 {
+    tell_jobs_apart(suite);
     join_parts(suite, is_other_shard);
     join_parts(suite, is_other_job);
     for (size_t i = 0; i < suite->runs.count; i++) {

@@ -48,6 +48,7 @@ LIBRARY_OBJECTS := $(filter-out $(BUILD)/cli/main.o,$(OBJECTS))
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 BENCH_OBJECTS := $(BENCH_SOURCES:%.c=$(BUILD)/%.o)
 STATISTICS_DRIVERS := $(BUILD)/tests/bench/changes $(BUILD)/tests/conformance/change_points
+YEAR_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/year/*.c))
 JUNIT_DRIVER := $(BUILD)/tests/conformance/junit_cases
 EMBEDDED := $(EMBEDDED_FILES:%=$(BUILD)/embedded/%.inc)
 MANUALS := $(BUILD)/debrief.1 $(BUILD)/debrief.bash
@@ -76,6 +77,9 @@ $(BUILD)/describe: $(BUILD)/tools/describe.o $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
 $(BUILD)/tests/bench/transcripts: $(BENCH_OBJECTS) $(BUILD)/libdebrief.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+
+$(BUILD)/tests/bench/year/year: $(YEAR_OBJECTS) $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
 $(STATISTICS_DRIVERS) $(JUNIT_DRIVER): %: %.o $(BUILD)/libdebrief.a
@@ -130,8 +134,8 @@ bench:
 	@$(MAKE) --no-print-directory -s bench-statistics
 
 # SEED=N repeats a run.
-bench-statistics: $(BUILD)/tests/bench/changes
-	@$< $(SEED)
+bench-statistics: $(BUILD)/tests/bench/changes $(BUILD)/tests/bench/year/year
+	@for program in $^; do $$program $(SEED) || exit 1; done
 
 lint: $(EMBEDDED) $(BUILD)/debrief.bash
 	clang-format --dry-run --Werror $(C_FILES)
@@ -163,4 +167,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(BENCH_OBJECTS:.o=.d) $(BUILD)/tools/describe.d
--include $(STATISTICS_DRIVERS:=.d) $(JUNIT_DRIVER).d
+-include $(STATISTICS_DRIVERS:=.d) $(JUNIT_DRIVER).d $(YEAR_OBJECTS:.o=.d)

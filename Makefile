@@ -80,7 +80,8 @@ $(BUILD)/tests/bench/transcripts: $(BENCH_OBJECTS) $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
 
 $(BUILD)/tests/bench/year/year: $(YEAR_OBJECTS) $(BUILD)/libdebrief.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK) \
+		-Wl,--wrap=sqlite3_prepare_v2,--wrap=sqlite3_finalize,--wrap=sqlite3_close
 
 $(STATISTICS_DRIVERS) $(JUNIT_DRIVER): %: %.o $(BUILD)/libdebrief.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK)

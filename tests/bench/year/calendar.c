@@ -126,19 +126,27 @@ static int64_t draw_working_days_to_mend(const struct year *year)
     return draw < 0.85 ? 1 : year_between(year, 2, 4);
 }
 
+static bool can_mend(const struct work *work, int64_t day)
+{
+    const struct year *year = work->year;
+
+    if (year->shape != SHAPE_TEAM || year->waits_for_its_owner)
+        return year->is_working[work->person][day];
+    return year->is_working[0][day] || year->is_working[1][day] || year->is_working[2][day];
+}
+
 void work_wait_for_mending(struct work *work)
 {
     struct year *year = work->year;
-    const bool *is_working = year->is_working[work->person];
     const int64_t failed = smaller_known(year_day(year, work->now_ms), CALENDAR_DAYS - 1);
     int64_t left = larger(draw_working_days_to_mend(year),
-                          !is_working[failed] || year->is_provider_down[failed]);
+                          !can_mend(work, failed) || year->is_provider_down[failed]);
     int64_t day = failed;
 
     year->mishaps[failed]++;
     while (left > 0 && day < CALENDAR_DAYS - 1) {
         year->oldest_unmended[day] = larger(year->oldest_unmended[day], day - failed + 1);
-        left -= is_working[++day];
+        left -= can_mend(work, ++day);
     }
     work->now_ms = larger(work->now_ms + 10 * MINUTE_MS,
                           year->start_ms + day * DAY_MS + year_between(year, 8, 11) * HOUR_MS);

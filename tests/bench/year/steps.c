@@ -60,12 +60,13 @@ static void make_requests(struct work *work, const char *parent, int64_t count)
     const char *origin = is_chat ? "interactive" : "headless";
     int64_t context = scaled(work, 20000, 0.1);
     int64_t cached = context * 3 / 4;
+    const double growth = !parent && year_chance(work->year, 0.05) ? 12000 : 1500;
 
     RECORD(work, "thread", work->thread, { "agent", "claude-code" }, { "parent", parent },
            { "origin", parent ? "subagent" : origin }, { "context_window", .number = 200000 });
     for (int64_t seq = 1; seq <= count; seq++) {
         const char *request = work_new_id(work, "request");
-        const int64_t added = scaled(work, 1500, 0.8);
+        const int64_t added = smaller_known(scaled(work, growth, 0.8), 17000);
         struct work child = *work;
 
         if (seq > 1 && year_chance(work->year, 0.04)) {
@@ -110,8 +111,8 @@ void work_converse(struct work *work)
 
 static const char *draw_error(const struct work *work)
 {
-    static const char *const causes[] = { "api_error",  "api_error",      "api_error",   "crash",
-                                          "rate_limit", "rate_limit",     "environment", "unknown",
+    static const char *const causes[] = { "api_error",  "api_error",     "api_error",   "crash",
+                                          "rate_limit", "rate_limit",    "environment", "unknown",
                                           "rate_limit", "missing_output" };
     const int64_t day = year_day(work->year, work->now_ms);
 
@@ -149,6 +150,7 @@ const char *work_run(struct work *work, const char *attempt)
     work_spend(work, duration_ms);
     RECORD(work, "run", work_new_id(work, "run"), { "time", .number = start_ms },
            { "task", work->task }, { "attempt", attempt }, { "role", "implementer" },
+           { "path", attempt && year_chance(work->year, 0.3) ? "delegated" : "direct" },
            { "turns", .number = turns }, { "turn_limit", .number = limit },
            { "limit_hit", .number = *outcome == 'm' }, { "outcome", outcome }, { "cause", cause },
            { "duration_ms", .number = duration_ms }, { "time_limit_ms", .number = TIME_LIMIT_MS });
@@ -208,6 +210,9 @@ int64_t work_review(struct work *work, const char *attempt)
         const char *lesser = is_minor ? "low" : "medium";
         const char *review = give_verdict(work, attempt, round, is_high ? "high" : lesser);
 
+        if (!attempt)
+            RECORD(work, "attempt", work_new_id(work, "attempt"), { "task", work->task },
+                   { "epic", work->epic }, { "thread", work->context }, { "status", "rework" });
         if (round == REVIEW_CAP || year_chance(work->year, 0.2))
             work_wait_for_mending(work);
         if (round == REVIEW_CAP && is_minor) {

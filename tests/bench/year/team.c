@@ -2,6 +2,8 @@
 #include "tests/bench/year/year.h"
 
 enum {
+    ROUND_LIMIT = 5,
+    STORIES_IN_CONTEXT = 4,
     MOST_TRIES = 5 /* only a fault takes as many */
 };
 
@@ -62,13 +64,23 @@ static void end_epic(struct work work, const struct epic *epic)
            { "scenarios_passed", .number = epic->planned },
            { "reported_stories", .number = epic->planned },
            { "reported_completed", .number = epic->planned });
+    RECORD(&work, "change", work_new_id(&work, "change"), { "fact", epic->id },
+           { "fact_type", "epic" }, { "field", "duration_ms" },
+           { "commit", work_new_id(&work, "plan") },
+           { "new", arena_printf(work.year->arena, "%" PRId64, epic->end_ms - epic->start_ms) });
+}
+
+static bool is_orchestrated(const struct work *work)
+{
+    return work->year->shape == SHAPE_PIPELINE;
 }
 
 static void note_attempt(const struct work *work, const char *id, int64_t start_ms,
                          const char *cause)
 {
     RECORD(work, "attempt", id, { "time", .number = start_ms }, { "task", work->task },
-           { "epic", work->epic }, { "thread", work->thread }, { "cause", cause },
+           { "epic", work->epic }, { "thread", work->context }, { "cause", cause },
+           { "round_limit", .number = is_orchestrated(work) ? ROUND_LIMIT : UNKNOWN },
            { "end_time", .number = work->now_ms }, { "status", cause ? "failed" : "completed" });
 }
 
@@ -83,14 +95,16 @@ static int64_t build(struct work *work)
         const int64_t start_ms = work->now_ms;
 
         work_converse(work);
+        if (work->year->shape != SHAPE_SOLO)
+            work->context = work->thread;
         const char *cause = is_forgotten ? "crash" : work_run(work, attempt);
 
         if (!cause) {
             RECORD(work, "task", work->task, { "status", "in_progress" });
             work_debug(work);
-            const int64_t rounds = work_review(work, attempt);
+            const int64_t rounds = work_review(work, is_orchestrated(work) ? attempt : NULL);
 
-            note_attempt(work, attempt, start_ms, NULL);
+            note_attempt(work, attempt, is_orchestrated(work) ? start_ms : work->now_ms, NULL);
             return rounds;
         }
         note_attempt(work, attempt, start_ms, cause);
@@ -130,6 +144,9 @@ static void do_story(struct work work, struct epic *epic)
 {
     work.task = story_id(work.year, epic, ++epic->begun);
     work.epic = epic->id;
+    work.context = arena_printf(work.year->arena, "context-%s-%" PRId64, epic->id,
+                                epic->begun / STORIES_IN_CONTEXT);
+    work.spent_ms = year_chance(work.year, 0.05) ? 8 * HOUR_MS : 0;
     work.effort = epic->effort;
     work.risk = epic->risk;
     RECORD(&work, "task", work.task, { "status", "in_progress" });
@@ -241,6 +258,9 @@ void year_simulate(struct year *year, int64_t days)
 {
     year->fault_ms = UNKNOWN;
     year_draw_calendar(year);
+    if (year->shape == SHAPE_SOLO)
+        RECORD(&((struct work){ year, .now_ms = year->start_ms }), "setting", "gate",
+               { "key", "delegation.thresholds_only" }, { "value", "true" });
     if (year->shape == SHAPE_SOLO)
         simulate_people(year, days, 1, 0.8);
     else if (year->shape == SHAPE_TEAM)

@@ -22,10 +22,10 @@ enum {
 static const double most_alerting = 0.05;
 static const char *const shape_names[SHAPE_COUNT] = { "solo", "team", "pipeline", "bot" };
 
-/* The facts that a rule judges. A rule that can alert and is in neither table fails the run. */
+/* The facts that a rule judges. A rule that can alert and is not here fails the run. */
 static const struct input {
-    const char *rules; /* a prefix of their ids is not enough: each is named */
-    const char *sql;
+    const char *rules;
+    const char *sql; /* NULL where it reads a git repository, which no team has */
 } inputs[] = {
     { "turn-limit-dropped turn-limit-too-low turn-limit-hits-rose turn-limit-not-enforced",
       "run WHERE turn_limit AND limit_hit" },
@@ -55,6 +55,8 @@ static const struct input {
     { "task-not-split", "task WHERE estimate_minutes >= 480 OR components >= 3" },
     { "compaction-window", "request WHERE cache_read_tokens > 100000" },
     { "epic-metrics-rewritten", "change WHERE fact_type = 'epic'" },
+    { "context-instructions-large test-selection-no-full-run" },
+    { "test-selection-untested-change test-selection-unreachable" },
 };
 
 static const struct trouble {
@@ -83,6 +85,7 @@ struct options {
     uint64_t seed;
     int64_t years;
     bool runs_every_night;
+    bool waits_for_its_owner;
     bool plants_faults;
     bool is_verbose;
 };
@@ -174,6 +177,7 @@ static struct job job_begin(const struct options *options, struct year *year, in
     struct job job = { options, year };
     struct error err = { 0 };
 
+    year->waits_for_its_owner = options->waits_for_its_owner;
     year_simulate(year, days);
     must(database_open(":memory:", &job.db, &err), &err);
     job.store = store_new(job.db);
@@ -239,11 +243,13 @@ struct tally {
 static void probe_inputs(const struct job *job, struct tally *tally)
 {
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        if (!inputs[i].sql || tally->is_supplied[i])
+            continue;
         struct error err = { 0 };
         struct query query =
             query_open(job->db, arena_printf(job->year->arena, "SELECT 1 FROM %s", inputs[i].sql));
 
-        tally->is_supplied[i] = tally->is_supplied[i] || query_next(&query);
+        tally->is_supplied[i] = query_next(&query);
         must(query_close(&query, &err), &err);
     }
 }
@@ -285,27 +291,36 @@ static int64_t years_alerted(const struct tally *tally, const char *rule)
     return years;
 }
 
-static bool is_supplied(const struct tally *tally, const char *rule)
+/* Says whether the benchmark accounts for the rule. */
+static bool print_rule(const struct tally *tally, const char *rule)
 {
-    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-        if (lists(inputs[i].rules, rule))
-            return tally->is_supplied[i];
+    size_t i = 0;
+
+    while (i < COUNT_OF(inputs) && !lists(inputs[i].rules, rule))
+        i++;
+    printf("  %-38s ", rule);
+    if (i < COUNT_OF(inputs) && !inputs[i].sql) {
+        printf("not measured: it reads a git repository\n");
+        return true;
     }
-    return false;
+    const bool is_supplied = i < COUNT_OF(inputs) && tally->is_supplied[i];
+
+    printf("%3" PRId64 "%s\n", years_alerted(tally, rule),
+           is_supplied ? "" : "  MISSED: no team supplies its input");
+    return is_supplied;
 }
 
-static void print_rules(const struct tally *tally)
+static bool print_rules(const struct tally *tally)
 {
-    for (size_t i = 0; i < rule_count; i++) {
-        const char *rule = rule_table[i].id;
-        const int64_t years = years_alerted(tally, rule);
+    bool is_complete = true;
 
-        if (years > 0 || can_alert(&rule_table[i]))
-            printf("  %-38s %3" PRId64 "%s\n", rule, years,
-                   is_supplied(tally, rule) ? "" : "  NOT MEASURED: no team supplies its input");
+    for (size_t i = 0; i < rule_count; i++) {
+        if (can_alert(&rule_table[i]) || years_alerted(tally, rule_table[i].id) > 0)
+            is_complete = print_rule(tally, rule_table[i].id) && is_complete;
     }
     printf("  %-38s %3" PRId64 "\n", QUIET, years_alerted(tally, QUIET));
-    printf("  %-38s %3d  NOT MEASURED: no file is read or written\n", "a problem with the job", 0);
+    printf("  %-38s not measured: no file is read or written\n", "a problem with the job");
+    return is_complete;
 }
 
 static bool measure_years(const struct options *options)
@@ -321,7 +336,8 @@ static bool measure_years(const struct options *options)
     }
     printf("Healthy years with an alert, analyzed on %" PRId64 " nights each\n",
            tally.full_nights / options->years);
-    print_rules(&tally);
+    const bool is_complete = print_rules(&tally);
+
     for (size_t shape = 0; shape < SHAPE_COUNT; shape++) {
         printf("  %s: %" PRId64 " of %" PRId64 "\n", shape_names[shape], tally.years[shape].hits,
                tally.years[shape].total);
@@ -334,7 +350,7 @@ static bool measure_years(const struct options *options)
            all.hits, all.total, 100 * interval.low, 100 * interval.high, 100 * most_alerting,
            is_met ? "met" : "MISSED");
     arena_free(&tally.arena);
-    return is_met;
+    return is_met && is_complete;
 }
 
 static bool has_told(const struct job *job, const struct trouble *trouble)
@@ -393,11 +409,13 @@ static bool measure_troubles(const struct options *options)
 
 static bool parse_options(int argc, char **argv, struct options *options)
 {
-    for (int option = 0; (option = getopt(argc, argv, "y:env")) != -1;) {
+    for (int option = 0; (option = getopt(argc, argv, "y:eonv")) != -1;) {
         if (option == 'y')
             options->years = text_to_integer(optarg);
         else if (option == 'e')
             options->runs_every_night = true;
+        else if (option == 'o')
+            options->waits_for_its_owner = true;
         else if (option == 'n')
             options->plants_faults = false;
         else if (option == 'v')
@@ -417,11 +435,15 @@ int main(int argc, char **argv)
 
     if (!parse_options(argc, argv, &options)) {
         fprintf(stderr,
-                "Usage: %s [-y YEARS] [-e] [-n] [-v] [SEED]\n"
-                "-e analyzes every night, -n plants no faults, and -v prints each alert.\n",
+                "Usage: %s [-y YEARS] [-e] [-o] [-n] [-v] [SEED]\n"
+                "-e  analyzes every night\n"
+                "-o  leaves a failure to its owner, even on holiday\n"
+                "-n  plants no faults\n"
+                "-v  prints each alert\n",
                 argv[0]);
         return 2;
     }
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     setenv("TZ", "UTC0", 1);
     setvbuf(stdout, NULL, _IOLBF, 0);
     printf("A year of a healthy team (repeat with SEED=%" PRIu64 ")\n", options.seed);

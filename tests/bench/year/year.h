@@ -46,6 +46,7 @@ struct year {
     struct generator *generator;
     enum shape shape;
     enum fault fault;
+    bool waits_for_its_owner; /* in a team, nobody takes over from a person on holiday */
     int64_t start_ms;
     int64_t fault_ms; /* when the fault first showed; UNKNOWN until then */
     int64_t serial;
@@ -66,7 +67,8 @@ struct work {
     const char *task; /* NULL for the bot, like the next */
     const char *epic;
     const char *thread;
-    double effort; /* the epic's factors */
+    const char *context; /* in which its reviews are answered */
+    double effort;       /* the epic's factors */
     double risk;
     int64_t spent_ms;
 };
@@ -99,7 +101,7 @@ bool work_has_fault(const struct work *work, enum fault fault);
 void work_converse(struct work *work);
 const char *work_run(struct work *work, const char *attempt); /* why it failed, or NULL */
 void work_debug(struct work *work);
-int64_t work_review(struct work *work, const char *attempt); /* its rounds */
+int64_t work_review(struct work *work, const char *attempt); /* its rounds; `attempt` may be NULL */
 void work_test_nightly(struct work *work);
 const char *work_merge(struct work *work); /* the commit */
 

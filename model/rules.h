@@ -10,6 +10,16 @@ enum severity {
     SEVERITY_ERROR
 };
 
+/* When the nightly digest tells of a warning. An error never waits. */
+enum patience {
+    TELL_AT_ONCE,
+    TELL_IF_LASTING,
+    TELL_IF_STUCK,  /* the same, but only about tasks: nothing shows when other work is mended */
+    TELL_IF_STEADY, /* night after night, for weeks */
+    TELL_IF_COMMON, /* among recent commits */
+    TELL_IF_ERROR
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row is read */
 struct rule {
     const char *id;
@@ -24,6 +34,7 @@ struct rule {
 
     bool is_failure; /* it is about an event, which becomes history, and not about a state */
 
+    enum patience patience;
     const char *family; /* shared by rules that take over from each other as evidence comes in */
     const char *cases_keys; /* the members of a saved finding's `data` that count its cases */
 };

@@ -1,5 +1,4 @@
 /* Which findings are new, worse or resolved since the last digest. */
-#include "analyze/analyze.h"
 #include "analyze/nightly/watch.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -19,15 +18,6 @@ static const char *family_of(struct arena *arena, const struct finding *finding)
 
     return arena_printf(arena, "%s\n%s\n%s", cause, text_or(finding->project, ""),
                         text_or(finding->subject, ""));
-}
-
-static struct map findings_by_id(struct arena *arena, const struct results *results)
-{
-    struct map by_id = { 0 };
-
-    for (size_t i = 0; i < results->findings.count; i++)
-        map_put(arena, &by_id, results->findings.items[i]->id, results->findings.items[i]);
-    return by_id;
 }
 
 /* Hands the notice of a told finding that is gone to one of its family that has just appeared. */
@@ -69,17 +59,6 @@ static bool held_lately(const struct watch *watch, const struct notice *notice, 
     return notice->seen_ms > watch->settings->now_ms - span_ms;
 }
 
-static void judge_resolved(struct watch *watch, const struct finding *finding,
-                           struct notice *notice)
-{
-    if (was_told(notice)) {
-        *ARRAY_PUSH(watch->arena, &watch->digest.resolved) = finding;
-        notice->state = NOTICE_CLOSED;
-    } else if (notice->state == NOTICE_ACCEPTED) {
-        notice->state = NOTICE_UNTOLD;
-    }
-}
-
 /*
  * Counts and costs grow for as long as a finding is open, so they do not make it worse.
  * More work that fails for a known cause does.
@@ -95,23 +74,11 @@ static bool is_worse(const struct watch *watch, const struct finding *finding,
            (is_known(limit) && limit < notice->turn_limit);
 }
 
-static void judge_pending(struct watch *watch, const struct finding *finding, struct notice *notice)
+static void tell(struct watch *watch, struct digest_findings *news, const struct finding *finding,
+                 struct notice *notice)
 {
-    const bool alerts = finding_needs_action(finding) && finding_alerts(finding, ALERT_ALPHA);
-
-    if (was_told(notice)) {
-        notice->state = NOTICE_OPEN;
-        if (!alerts || !is_worse(watch, finding, notice))
-            return;
-        *ARRAY_PUSH(watch->arena, &watch->digest.worse) = finding;
-    } else if (alerts) {
-        notice->is_unsteady =
-            notice->state == NOTICE_CLOSED && held_lately(watch, notice, SETTLING_MS);
-        notice->state = NOTICE_OPEN;
-        *ARRAY_PUSH(watch->arena, &watch->digest.added) = finding;
-    } else {
-        return;
-    }
+    *ARRAY_PUSH(watch->arena, news) = finding;
+    notice->state = finding->is_resolved ? NOTICE_CLOSED : NOTICE_OPEN;
     notice->severity = finding->severity;
     notice->turn_limit = finding->turn_limit;
 }
@@ -119,70 +86,38 @@ static void judge_pending(struct watch *watch, const struct finding *finding, st
 static void judge_present(struct watch *watch, const struct finding *finding)
 {
     struct notice *notice = notices_get(watch->arena, &watch->findings, finding->id);
+    const bool alerts = finding_needs_action(finding) && finding_alerts(finding, ALERT_ALPHA);
+    int64_t seen_ms = watch->settings->now_ms;
 
-    if (finding->is_resolved)
-        judge_resolved(watch, finding, notice);
-    else if (finding->accepted_reason)
+    if (finding->is_resolved) {
+        if (was_told(notice))
+            tell(watch, &watch->digest.resolved, finding, notice);
+    } else if (finding->accepted_reason) {
         notice->state = NOTICE_ACCEPTED;
-    else
-        judge_pending(watch, finding, notice);
-    notice->seen_ms = watch->settings->now_ms;
-    notice->since_ms = watch->settings->since_ms;
+    } else if (was_told(notice)) {
+        notice->state = NOTICE_OPEN;
+        if (alerts && is_worse(watch, finding, notice))
+            tell(watch, &watch->digest.worse, finding, notice);
+    } else if (alerts && watch_is_due(watch, finding, notice->seen_ms)) {
+        notice->is_unsteady =
+            notice->state == NOTICE_CLOSED && held_lately(watch, notice, SETTLING_MS);
+        tell(watch, &watch->digest.added, finding, notice);
+    } else if (alerts) {
+        seen_ms = known_or(notice->seen_ms, seen_ms); /* from which it waits */
+    }
+    notice->seen_ms = seen_ms;
+    notice->since_ms = finding->time_ms > 0 ? watch->settings->since_ms : UNKNOWN;
     notice->analyzer = finding->rule->analyzer;
     notice->family = family_of(watch->arena, finding);
     notice->title = finding->title;
     notice->is_firm = finding->p <= ALERT_ALPHA;
 }
 
-/* Failures are judged apart, so that they lead the digest. */
-static void judge_all_present(struct watch *watch, bool of_failures)
-{
-    for (size_t i = 0; i < watch->results->findings.count; i++) {
-        const struct finding *finding = watch->results->findings.items[i];
-
-        if (finding->rule->is_failure == of_failures)
-            judge_present(watch, finding);
-    }
-}
-
-static bool is_missing(const struct notice *notice, const struct map *present)
-{
-    return notice->state == NOTICE_OPEN && !map_get(present, notice->id);
-}
-
-/* A finding has only aged out if tonight's facts still give it in the window that it last had. */
-static int mark_aged(struct watch *watch, const struct map *present, struct error *err)
-{
-    struct settings wider = *watch->settings;
-    struct strings analyzers = { 0 };
-
-    for (size_t i = 0; i < watch->findings.all.count; i++) {
-        const struct notice *notice = watch->findings.all.items[i];
-
-        if (!is_missing(notice, present) || notice->since_ms >= watch->settings->since_ms)
-            continue;
-        strings_add_once(watch->arena, &analyzers, notice->analyzer);
-        if (notice->since_ms < wider.since_ms)
-            wider.since_ms = notice->since_ms;
-    }
-    if (analyzers.count == 0)
-        return 0;
-    struct results *results = results_new(wider.now_ms);
-    const int result = analyze(watch->db, &wider, &analyzers, results, err);
-
-    for (size_t i = 0; i < results->findings.count; i++) {
-        const struct finding *finding = results->findings.items[i];
-        struct notice *notice = map_get(&watch->findings.by_id, finding->id);
-
-        if (notice && is_missing(notice, present) && !finding->is_resolved)
-            notice->state = NOTICE_AGED;
-    }
-    results_free(results);
-    return result;
-}
-
+/* Not if the window has moved on, and may have left its evidence behind. */
 static bool could_be_measured(const struct watch *watch, const struct notice *notice)
 {
+    if (is_known(notice->since_ms) && notice->since_ms < watch->settings->since_ms)
+        return false;
     for (size_t i = 0; i < watch->results->gaps.count; i++) {
         if (text_equal(watch->results->gaps.items[i].analyzer, notice->analyzer))
             return false;
@@ -203,8 +138,7 @@ static void tell_gone(struct watch *watch, struct notice *notice)
         .summary = arena_printf(arena, "It is no longer found. It was last reported on %s.",
                                 timestamp_date(arena, notice->seen_ms, ZONE_LOCAL)),
     };
-    *ARRAY_PUSH(arena, &watch->digest.resolved) = finding;
-    notice->state = NOTICE_CLOSED;
+    tell(watch, &watch->digest.resolved, finding, notice);
 }
 
 static void judge_absent(struct watch *watch, struct notice *notice)
@@ -221,20 +155,25 @@ static void judge_absent(struct watch *watch, struct notice *notice)
     }
 }
 
-int watch_findings(struct watch *watch, struct error *err)
+void watch_findings(struct watch *watch)
 {
-    const struct map present = findings_by_id(watch->arena, watch->results);
+    const struct results *results = watch->results;
+    struct map present = { 0 };
 
+    for (size_t i = 0; i < results->findings.count; i++)
+        map_add(watch->arena, &present, results->findings.items[i]->id);
     follow_changed_ids(watch, &present);
-    if (mark_aged(watch, &present, err) < 0)
-        return -1;
-    judge_all_present(watch, true);
-    judge_all_present(watch, false);
+    /* Failures first, so that they lead the digest. */
+    for (int of_failures = 1; of_failures >= 0; of_failures--) {
+        for (size_t i = 0; i < results->findings.count; i++) {
+            if (results->findings.items[i]->rule->is_failure == of_failures)
+                judge_present(watch, results->findings.items[i]);
+        }
+    }
     for (size_t i = 0; i < watch->findings.all.count; i++) {
         struct notice *notice = watch->findings.all.items[i];
 
         if (!map_get(&present, notice->id))
             judge_absent(watch, notice);
     }
-    return 0;
 }

@@ -5,9 +5,7 @@
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "schema/query.h"
 
-#define HISTORY_MS (366 * DAY_MS)
 /* An epic that ends this close to a source's last fact explains the silence. */
 #define WIND_DOWN_MS (2 * DAY_MS)
 /* The next epic gets this long to bring the source back. */
@@ -15,21 +13,20 @@
 
 enum {
     WEEK = 7,
+    SATURDAY = 2,               /* 1970 began on a Thursday */
     LEAST_NIGHTS_DELIVERED = 3, /* on fewer it was an import of history, whatever days it covers */
     LEAST_DAYS_JUDGED = 5,
     MOST_DAYS_JUDGED = 60,
     DAYS_TO_EXCUSE_A_PAUSE = 20, /* with as many, the longest pause is taken for an outage */
-    LEAST_DAYS_MISSED = 3
+    LEAST_DAYS_MISSED = 3,
+    LONGEST_HOLIDAY = 45 /* days, as several may run into each other */
 };
-
-#define LOCAL_DAY(ms) "strftime('%s', " ms " / 1000, 'unixepoch', 'localtime') / 86400"
 
 /* Only what flows steadily while work goes on: epics, tasks and settings come when they come. */
 static const char *const kinds[] = { "model requests", "runs", "test runs", "reviews",
                                      "delegation decisions" };
 
-/* clang-format off */
-/* A file with several kinds, such as a transcript, counts as the first of them. */
+/* Of the last year. A file with several kinds, such as a transcript, counts as the first. */
 static const char deliveries_sql[] =
     "WITH fact (kind, project, file, time_ms) AS ("
     " SELECT 0, project, source_file, time_ms FROM request"
@@ -38,44 +35,35 @@ static const char deliveries_sql[] =
     " UNION ALL SELECT 3, project, source_file, time_ms FROM review"
     " UNION ALL SELECT 4, project, source_file, time_ms FROM delegation_decision)"
     " SELECT project, file, min(min(kind)) OVER (PARTITION BY project, file),"
-    " " LOCAL_DAY("time_ms") " AS day, max(time_ms) AS newest FROM fact"
-    " WHERE time_ms BETWEEN max(:from, 86400000) AND :to AND :scope IN ('', project)"
-    " GROUP BY project, file, day ORDER BY day, newest, project, file";
-/* clang-format on */
+    " strftime('%s', time_ms / 1000, 'unixepoch', 'localtime') / 86400 AS day, max(time_ms)"
+    " FROM fact WHERE time_ms BETWEEN max(:time - 366 * 86400000, 86400000) AND :time"
+    " AND :project IN ('', project) GROUP BY project, file, day ORDER BY 5 DESC, project, file";
 
-static const char today_sql[] = "SELECT " LOCAL_DAY(":to");
-
+/* An epic gives no more work once each of its stories has been taken up. */
 static const char epics_sql[] =
-    "SELECT status, time_ms, observed_ms, end_time_ms FROM epic WHERE project = :project";
+    "SELECT status, time_ms, observed_ms, coalesce(end_time_ms, tried_ms) FROM epic LEFT JOIN ("
+    " SELECT s.epic AS id, iif(min(w.task NOT NULL), max(w.time_ms), NULL) AS tried_ms"
+    " FROM story AS s LEFT JOIN daily_work AS w ON (w.project, w.task) = (s.project, s.id)"
+    " WHERE s.project = :project GROUP BY s.epic) USING (id) WHERE project = :project";
 
 /* The files of one project and kind in one folder. */
 struct source {
     const char *key;
     const char *project;
-    const char *kind;
-    const char *folder; /* NULL for standard input */
-    const char *newest_file;
+    const char *name;
+    const char *newest_file; /* NULL for standard input */
     int64_t newest_ms;
-    ARRAY(int64_t) days; /* the local days on which it delivered, ascending */
+    bool is_newest_of_kind;
+    size_t day_count;
+    int64_t days[MOST_DAYS_JUDGED]; /* the local days on which it delivered, from the latest back */
+    int64_t on_weekday[WEEK];       /* how many of those */
 };
 
 struct sources {
     ARRAY(struct source *) all;
     struct map by_key;
-    int64_t end_ms;
-    int64_t today;
+    struct map kinds;
 };
-
-static int64_t last_day(const struct source *source)
-{
-    return source->days.items[source->days.count - 1];
-}
-
-/* The place of the earliest day by which its rhythm is judged. */
-static size_t first_judged(const struct source *source)
-{
-    return source->days.count > MOST_DAYS_JUDGED ? source->days.count - MOST_DAYS_JUDGED : 0;
-}
 
 /* Folders that are named for a date, a build or a task count as one. */
 static const char *folder_pattern(struct arena *arena, const char *file)
@@ -92,8 +80,9 @@ static const char *folder_pattern(struct arena *arena, const char *file)
                         strings_join(arena, &parts, "/"));
 }
 
-static void take_delivery(struct arena *arena, struct sources *sources, struct query *query)
+static void take_delivery(const struct watch *watch, struct sources *sources, struct query *query)
 {
+    struct arena *arena = watch->arena;
     const char *project = text_or(query_take_text(query, arena), "");
     const char *file = query_take_text(query, arena);
     const char *kind = kinds[query_take_integer(query)];
@@ -103,77 +92,65 @@ static void take_delivery(struct arena *arena, struct sources *sources, struct q
     struct source *source = map_get(&sources->by_key, key);
 
     if (!source) {
-        source = arena_alloc(arena, sizeof *source);
-        *source = (struct source){ key, project, kind, folder };
-        *ARRAY_PUSH(arena, &sources->all) = source;
+        if (!text_equal(project, watch->digest.project))
+            kind = arena_printf(arena, "%s of %s", kind, project);
+        const char *name =
+            arena_printf(arena, "%s from %s", kind, text_or(folder, "standard input"));
+
+        source = *ARRAY_PUSH(arena, &sources->all) = arena_alloc(arena, sizeof *source);
+        *source = (struct source){ key, project, name, folder ? file : NULL };
+        source->newest_ms = query_take_integer(query);
+        source->is_newest_of_kind = map_add(arena, &sources->kinds, kind);
         map_put(arena, &sources->by_key, key, source);
+    } else if (source->day_count == MOST_DAYS_JUDGED ||
+               source->days[source->day_count - 1] == day) {
+        return;
     }
-    if (source->days.count == 0 || last_day(source) != day)
-        *ARRAY_PUSH(arena, &source->days) = day;
-    source->newest_file = file;
-    source->newest_ms = query_take_integer(query);
-}
-
-static int load(const struct watch *watch, struct sources *sources, struct error *err)
-{
-    struct query query = query_open(watch->db, today_sql);
-
-    sources->end_ms = smaller_known(watch->settings->now_ms, watch->settings->until_ms);
-    query_bind_integer(&query, ":to", sources->end_ms);
-    sources->today = query_next(&query) ? query_take_integer(&query) : 0;
-    if (query_close(&query, err) < 0)
-        return -1;
-    query = query_open(watch->db, deliveries_sql);
-    query_bind_text(&query, ":scope", watch->scope);
-    query_bind_integer(&query, ":from", sources->end_ms - HISTORY_MS);
-    query_bind_integer(&query, ":to", sources->end_ms);
-    while (query_next(&query))
-        take_delivery(watch->arena, sources, &query);
-    return query_close(&query, err);
+    source->days[source->day_count++] = day;
+    source->on_weekday[day % WEEK]++;
 }
 
 /* The days strictly between the two that fall on a weekday on which the source works. */
-static int64_t days_missed(const bool works_on[WEEK], int64_t from, int64_t to)
+static int64_t days_missed(const struct source *source, int64_t from, int64_t to)
 {
     int64_t missed = 0;
 
     for (int64_t day = from + 1; day < to; day++)
-        missed += works_on[day % WEEK];
+        missed += source->on_weekday[day % WEEK] > 0;
     return missed;
 }
 
-static bool is_unusually_quiet(const struct source *source, int64_t today)
+static int64_t usual_pause(const struct source *source)
 {
-    const int64_t *days = source->days.items;
-    bool works_on[WEEK] = { false };
     int64_t longest = 0;
     int64_t second = 0;
 
-    if (source->days.count < LEAST_DAYS_JUDGED)
-        return false;
-    for (size_t i = first_judged(source); i < source->days.count; i++)
-        works_on[days[i] % WEEK] = true;
-    for (size_t i = first_judged(source) + 1; i < source->days.count; i++) {
-        const int64_t pause = days_missed(works_on, days[i - 1], days[i]);
+    for (size_t i = 1; i < source->day_count; i++) {
+        const int64_t pause = days_missed(source, source->days[i], source->days[i - 1]);
 
         second = larger(second, smaller_known(longest, pause));
         longest = larger(longest, pause);
     }
-    const int64_t usual_pause = source->days.count >= DAYS_TO_EXCUSE_A_PAUSE ? second : longest;
+    return source->day_count >= DAYS_TO_EXCUSE_A_PAUSE ? second : longest;
+}
 
-    return days_missed(works_on, last_day(source), today) >= LEAST_DAYS_MISSED + 2 * usual_pause;
+/* It works through weekends, or once a week. */
+static bool is_scheduled(const struct source *source)
+{
+    const int64_t *on = source->on_weekday;
+    const int64_t days = (int64_t)source->day_count;
+
+    return 6 * (on[SATURDAY] + on[SATURDAY + 1]) >= days || on[source->days[0] % WEEK] == days;
 }
 
 /* Whether an epic was finished about when the source stopped, and the next is not yet under way. */
-static int is_between_epics(const struct watch *watch, const struct source *source, bool *is_idle,
-                            struct error *err)
+static bool is_between_epics(struct watch *watch, const struct source *source)
 {
-    struct query query = query_open(watch->db, epics_sql);
+    struct query query = watch_query(watch, epics_sql, source->project, UNKNOWN);
     const int64_t stopped_ms = source->newest_ms;
     bool has_finished = false;
     bool has_begun = false;
 
-    query_bind_text(&query, ":project", source->project);
     while (query_next(&query)) {
         const bool is_done = progress_of(query_peek_text(&query)) == PROGRESS_DONE;
         const int64_t begin_ms = query_take_integer(&query);
@@ -181,82 +158,71 @@ static int is_between_epics(const struct watch *watch, const struct source *sour
         const int64_t end_ms =
             known_or(query_take_integer(&query), is_done ? observed_ms : UNKNOWN);
 
-        has_finished = has_finished || timestamp_within(end_ms, stopped_ms - WIND_DOWN_MS,
-                                                        stopped_ms + WIND_DOWN_MS);
-        has_begun = has_begun || timestamp_within(begin_ms, stopped_ms + WIND_DOWN_MS,
-                                                  watch->settings->now_ms - WIND_UP_MS);
+        has_finished |=
+            timestamp_within(end_ms, stopped_ms - WIND_DOWN_MS, stopped_ms + WIND_DOWN_MS);
+        has_begun |= timestamp_within(begin_ms, stopped_ms + WIND_DOWN_MS,
+                                      watch->settings->now_ms - WIND_UP_MS);
     }
-    *is_idle = has_finished && !has_begun;
-    return query_close(&query, err);
+    query_close(&query, &watch->failure);
+    return has_finished && !has_begun;
 }
 
-static const char *name_of(const struct watch *watch, const struct source *source)
+/* People take holidays, so their silence counts only while work goes on that nothing records. */
+static bool is_quiet(struct watch *watch, const struct source *source, int64_t today)
 {
-    const bool is_obvious = text_equal(source->project, watch->digest.project);
+    const int64_t allowed = LEAST_DAYS_MISSED + 2 * usual_pause(source);
 
-    return arena_printf(watch->arena, "%s%s%s from %s", source->kind, is_obvious ? "" : " of ",
-                        is_obvious ? "" : source->project,
-                        text_or(source->folder, "standard input"));
+    if (source->day_count < LEAST_DAYS_JUDGED ||
+        days_missed(source, source->days[0], today) < allowed || is_between_epics(watch, source))
+        return false;
+    return is_scheduled(source) || today - source->days[0] > LONGEST_HOLIDAY ||
+           (source->is_newest_of_kind &&
+            watch_working_days(watch, source->project, source->newest_ms) >= allowed);
 }
 
-static const char *describe_silence(const struct watch *watch, const struct source *source,
-                                    int64_t today)
+static const char *describe_silence(struct arena *arena, const struct source *source, int64_t today)
 {
-    struct arena *arena = watch->arena;
-    const int64_t silent_days = today - last_day(source);
-    const int64_t deliveries = (int64_t)(source->days.count - first_judged(source));
-    const int64_t span = last_day(source) - source->days.items[first_judged(source)] + 1;
-    const char *where = source->folder ? arena_printf(arena, ", in %s", source->newest_file) : "";
+    const int64_t span = source->days[0] - source->days[source->day_count - 1] + 1;
 
     return arena_printf(arena,
-                        "No %s for %s. The last are of %s%s; until then they came on %s days. "
+                        "No %s for %s. The last are of %s%s%s; until then they came on %s days. "
                         "If the work goes on, check what writes them.",
-                        name_of(watch, source), phrase_count(arena, silent_days, "day"),
-                        timestamp_date(arena, source->newest_ms, ZONE_LOCAL), where,
-                        phrase_of(arena, deliveries, span));
+                        source->name, phrase_count(arena, today - source->days[0], "day"),
+                        timestamp_date(arena, source->newest_ms, ZONE_LOCAL),
+                        source->newest_file ? ", in " : "", text_or(source->newest_file, ""),
+                        phrase_of(arena, (int64_t)source->day_count, span));
 }
 
-static void note_delivery(struct watch *watch, const struct source *source, struct notice *notice)
+static void judge(struct watch *watch, const struct source *source, int64_t today)
 {
     struct arena *arena = watch->arena;
-
-    if (notice->state == NOTICE_OPEN)
-        strings_add(arena, &watch->digest.back,
-                    arena_printf(arena, "There are %s again, the first since %s.",
-                                 name_of(watch, source),
-                                 timestamp_date(arena, notice->seen_ms, ZONE_LOCAL)));
-    notice->state = NOTICE_UNTOLD;
-    notice->seen_ms = source->newest_ms;
-    notice->deliveries++;
-}
-
-static int judge(struct watch *watch, const struct source *source, int64_t today, struct error *err)
-{
-    struct notice *notice = notices_get(watch->arena, &watch->sources, source->key);
-    bool is_idle = false;
+    struct notice *notice = notices_get(arena, &watch->sources, source->key);
 
     if (source->newest_ms > notice->seen_ms) {
-        note_delivery(watch, source, notice);
-        return 0;
-    }
-    if (notice->state == NOTICE_OPEN || notice->deliveries < LEAST_NIGHTS_DELIVERED ||
-        !is_unusually_quiet(source, today))
-        return 0;
-    if (is_between_epics(watch, source, &is_idle, err) < 0)
-        return -1;
-    if (!is_idle) {
-        strings_add(watch->arena, &watch->digest.quiet, describe_silence(watch, source, today));
+        if (notice->state == NOTICE_OPEN)
+            strings_add(arena, &watch->digest.back,
+                        arena_printf(arena, "There are %s again, the first since %s.", source->name,
+                                     timestamp_date(arena, notice->seen_ms, ZONE_LOCAL)));
+        notice->state = NOTICE_UNTOLD;
+        notice->seen_ms = source->newest_ms;
+        notice->deliveries++;
+    } else if (notice->state != NOTICE_OPEN && notice->deliveries >= LEAST_NIGHTS_DELIVERED &&
+               is_quiet(watch, source, today)) {
+        strings_add(arena, &watch->digest.quiet, describe_silence(arena, source, today));
         notice->state = NOTICE_OPEN;
     }
-    return 0;
 }
 
-int watch_sources(struct watch *watch, struct error *err)
+void watch_sources(struct watch *watch)
 {
+    const int64_t end_ms = smaller_known(watch->settings->now_ms, watch->settings->until_ms);
+    const char *date = timestamp_date(watch->arena, end_ms, ZONE_LOCAL);
+    struct query query = watch_query(watch, deliveries_sql, watch->scope, end_ms);
     struct sources sources = { 0 };
-    int result = load(watch, &sources, err);
 
-    for (size_t i = 0; i < sources.all.count && result == 0; i++)
-        result = judge(watch, sources.all.items[i], sources.today, err);
-    return result < 0 ? error_wrap(err, "cannot tell which sources deliver") : 0;
+    while (query_next(&query))
+        take_delivery(watch, &sources, &query);
+    query_close(&query, &watch->failure);
+    for (size_t i = 0; i < sources.all.count; i++)
+        judge(watch, sources.all.items[i], timestamp_parse(date, ZONE_UTC) / DAY_MS);
 }

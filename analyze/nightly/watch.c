@@ -49,7 +49,11 @@ int watch_begin(struct watch *watch, sqlite3 *db, const struct settings *setting
         notices_load(db, arena, scope, &watch->sources, err) < 0 ||
         notices_load(db, arena, scope, &watch->problems, err) < 0 || describe_job(watch, err) < 0)
         return error_wrap(err, "cannot read what earlier nights told");
-    return watch_findings(watch, err) < 0 ? -1 : watch_sources(watch, err);
+    watch_findings(watch);
+    watch_sources(watch);
+    if (*watch->failure.message)
+        return error_set(err, "cannot tell what is new: %s", watch->failure.message);
+    return 0;
 }
 
 void watch_add_problem(struct watch *watch, const char *key, const char *text)
@@ -84,22 +88,15 @@ int watch_record_night(struct watch *watch, struct error *err)
     return 0;
 }
 
-static void forget_old_problems(struct watch *watch)
-{
-    for (size_t i = 0; i < watch->problems.all.count; i++) {
-        struct notice *notice = watch->problems.all.items[i];
-
-        if (notice->seen_ms < watch->settings->now_ms - PROBLEM_MEMORY_MS)
-            notice->state = NOTICE_FORGOTTEN;
-    }
-}
-
 int watch_commit(struct watch *watch, struct error *err)
 {
     sqlite3 *db = watch->db;
     struct error ignored;
 
-    forget_old_problems(watch);
+    for (size_t i = 0; i < watch->problems.all.count; i++) {
+        if (watch->problems.all.items[i]->seen_ms < watch->settings->now_ms - PROBLEM_MEMORY_MS)
+            watch->problems.all.items[i]->state = NOTICE_FORGOTTEN;
+    }
     if (sql_execute(db, "BEGIN IMMEDIATE", err) == 0 &&
         notices_save(db, watch->scope, &watch->findings, err) == 0 &&
         notices_save(db, watch->scope, &watch->sources, err) == 0 &&

@@ -22,6 +22,7 @@ struct watch {
     struct notices sources;
     struct notices problems;
     struct digest digest;
+    struct error failure; /* of a query, whose answer then counts for nothing */
 };
 
 /* Fills the digest with the news of findings and sources. Stores nothing. */
@@ -42,7 +43,15 @@ int watch_make_index(const struct watch *watch, const struct map *reports, struc
                      struct error *err);
 
 /* The parts of watch_begin. */
-int watch_findings(struct watch *watch, struct error *err);
-int watch_sources(struct watch *watch, struct error *err);
+void watch_findings(struct watch *watch);
+void watch_sources(struct watch *watch);
+bool watch_is_due(struct watch *watch, const struct finding *finding, int64_t firm_since_ms);
+
+/* With :project, :time and :now bound. Close it into `failure`. */
+struct query watch_query(const struct watch *watch, const char *sql, const char *project,
+                         int64_t time_ms);
+
+/* The later days from Monday to Friday on which the project was at work. */
+int64_t watch_working_days(struct watch *watch, const char *project, int64_t since_ms);
 
 #endif

@@ -1,24 +1,61 @@
 /* debrief nightly: `run` for a scheduler, silent unless something is new. */
 #include <unistd.h>
 
+#include "analyze/nightly/watch.h"
 #include "base/member.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/nightly/archive.h"
-#include "cli/nightly/problems.h"
 #include "cli/nightly/unattended.h"
 #include "cli/terminal.h"
 
-static void add_empty_problem(struct watch *watch, const struct ingest_summary *summary)
+/* Tomorrow's log has another date in its name and the same flaw in another line. */
+static const char *without_digits(struct arena *arena, const char *text)
+{
+    struct buf kept = { 0 };
+
+    for (const char *c = text; *c; c++) {
+        if (!is_digit(*c))
+            buf_putc(&kept, *c);
+    }
+    return buf_finish(&kept, arena);
+}
+
+static void add_file_problems(struct watch *watch, const struct ingested_file *file)
+{
+    struct arena *arena = watch->arena;
+    const struct file_record *record = &file->record;
+    const char *label = text_or(record->label, file->shown);
+    /* A whole file that is lost is told by itself. */
+    const char *place =
+        record->outcome == FILE_FAILED ? label : without_digits(arena, path_folder(arena, label));
+
+    for (size_t i = 0; i < record->notes.count; i++) {
+        const struct file_note *note = &record->notes.items[i];
+
+        if (!note->is_warning)
+            continue;
+        const char *key =
+            arena_printf(arena, "%s\n%s", place, without_digits(arena, note->message));
+
+        watch_add_problem(watch, key, importing_note_text(arena, file, note));
+    }
+}
+
+static void add_import_problems(struct watch *watch, const struct ingest_summary *summary)
 {
     struct arena *arena = watch->arena;
 
-    watch_add_problem(watch, "no facts",
-                      arena_printf(arena,
-                                   "nothing to import; looked in %s under %s. Name the repository "
-                                   "with --repo, or list your files under 'sources' in debrief.yml",
-                                   strings_join(arena, &summary->looked_at, ", "),
-                                   watch->settings->top));
+    for (size_t i = 0; i < summary->files.count; i++) {
+        if (importing_warns_of(&summary->files.items[i]))
+            add_file_problems(watch, &summary->files.items[i]);
+    }
+    for (size_t i = 0; i < summary->history_problems.count; i++) {
+        const char *text = summary->history_problems.items[i];
+
+        watch_add_problem(watch, without_digits(arena, text), text);
+    }
 }
 
 static int write_report(struct watch *watch, struct error *err)
@@ -100,9 +137,15 @@ static int report_night(struct invocation *invocation, const struct ingest_summa
         write_report(&watch, err) < 0)
         return -1;
     if (!has_facts && results->sections.count == 0)
-        add_empty_problem(&watch, summary);
+        watch_add_problem(
+            &watch, "no facts",
+            arena_printf(watch.arena,
+                         "nothing to import; looked in %s under %s. Name the repository "
+                         "with --repo, or list your files under 'sources' in debrief.yml",
+                         strings_join(watch.arena, &summary->looked_at, ", "),
+                         watch.settings->top));
     if (!invocation->is_strict)
-        problems_add_import(&watch, summary);
+        add_import_problems(&watch, summary);
     else if (!has_facts)
         invocation_worsen(invocation, EXIT_INCOMPLETE);
     tend_archive(&watch);
@@ -118,19 +161,6 @@ static int report_night(struct invocation *invocation, const struct ingest_summa
     return 0;
 }
 
-static int run_night(struct invocation *invocation, struct error *err)
-{
-    struct ingest_summary summary = { 0 };
-    struct results *results = results_new(invocation->settings.now_ms);
-    int result = importing_run(invocation, invocation->operands, &summary, err);
-
-    if (result == 0)
-        result = report_night(invocation, &summary, results, err);
-    results_free(results);
-    arena_free(&summary.arena);
-    return result;
-}
-
 int command_nightly(struct invocation *invocation, struct error *err)
 {
     const char *lock_path =
@@ -143,8 +173,14 @@ int command_nightly(struct invocation *invocation, struct error *err)
     if (lock < 0)
         return 0;
     invocation->is_quiet = true; /* warnings go into the digest instead */
-    const int result = run_night(invocation, err);
+    struct ingest_summary summary = { 0 };
+    struct results *results = results_new(invocation->settings.now_ms);
+    int result = importing_run(invocation, invocation->operands, &summary, err);
 
+    if (result == 0)
+        result = report_night(invocation, &summary, results, err);
+    results_free(results);
+    arena_free(&summary.arena);
     close(lock);
     return result;
 }

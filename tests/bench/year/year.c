@@ -3,7 +3,9 @@
 
 #include <unistd.h>
 
+#include "analyze/analysis.h"
 #include "analyze/analyze.h"
+#include "analyze/analyzers.h"
 #include "analyze/nightly/watch.h"
 #include "base/text.h"
 #include "schema/database.h"
@@ -13,8 +15,8 @@
 
 enum {
     FAULT_TRIALS = 5,
-    FAULT_NIGHTS = 35,
-    FAULT_DAYS = 120,
+    FAULT_NIGHTS = 60,
+    FAULT_DAYS = 150,
     WORST_NIGHTS = 5,
     LEAST_PAUSE = 3
 };
@@ -97,6 +99,7 @@ struct job {
     sqlite3 *db;
     struct store *store;
     size_t stored;
+    bool is_doubting;
     struct strings alerted; /* rules */
 };
 
@@ -148,16 +151,44 @@ static void store_until(struct job *job, int64_t now_ms)
     must(store_commit(job->store, &err), &err);
 }
 
-/* As `debrief nightly` does it at 02:17, less the files. Night 0 follows day 0. */
-static void run_night(struct job *job, int64_t night, enum look look)
+/* Night 0 follows day 0, at 02:17. */
+static struct settings settings_of(const struct job *job, int64_t night)
 {
     struct settings settings = default_settings;
-    struct error err = { 0 };
-    struct watch watch;
 
     settings.top = "/shop";
     settings.now_ms = job->year->start_ms + (night + 1) * DAY_MS + 137 * MINUTE_MS;
+    return settings;
+}
+
+/* The tests of limits cross their level on any night, and are cheap enough to try on each. */
+static bool doubts_a_limit(struct job *job, int64_t night)
+{
+    const struct settings settings = settings_of(job, night);
     struct results *results = results_new(settings.now_ms);
+    const size_t stored = job->stored;
+    struct error err = { 0 };
+    bool doubts = false;
+
+    store_until(job, settings.now_ms);
+    if (job->stored > stored)
+        must(analysis_run(job->db, &settings, results, "turn-limits", analyze_turn_limits, &err),
+             &err);
+    for (size_t i = 0; i < results->findings.count; i++)
+        doubts |= finding_needs_action(results->findings.items[i]) &&
+                  finding_alerts(results->findings.items[i], ALERT_ALPHA);
+    results_free(results);
+    job->is_doubting = job->stored > stored ? doubts : job->is_doubting;
+    return job->is_doubting;
+}
+
+/* As `debrief nightly` does it, less the files. */
+static void run_night(struct job *job, int64_t night, enum look look)
+{
+    const struct settings settings = settings_of(job, night);
+    struct results *results = results_new(settings.now_ms);
+    struct error err = { 0 };
+    struct watch watch;
 
     store_until(job, settings.now_ms);
     if (look == LOOK_AT_ALL)
@@ -261,7 +292,10 @@ static void run_year(const struct options *options, struct year *year, struct ta
 
     pick_nights(looks, year);
     for (int64_t night = 0; night < YEAR_DAYS; night++) {
-        const enum look look = options->runs_every_night ? LOOK_AT_ALL : looks[night];
+        const bool was_doubting = job.is_doubting;
+        const bool is_full =
+            options->runs_every_night || doubts_a_limit(&job, night) || was_doubting;
+        const enum look look = is_full ? LOOK_AT_ALL : looks[night];
 
         if (look != LOOK_NONE)
             run_night(&job, night, look);

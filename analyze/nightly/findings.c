@@ -125,24 +125,10 @@ static bool could_be_measured(const struct watch *watch, const struct notice *no
     return true;
 }
 
-static void tell_gone(struct watch *watch, struct notice *notice)
-{
-    struct arena *arena = watch->arena;
-    struct finding *finding = arena_alloc(arena, sizeof *finding);
-
-    *finding = (struct finding){
-        .id = notice->id,
-        .severity = notice->severity == SEVERITY_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING,
-        .is_resolved = true,
-        .title = notice->title,
-        .summary = arena_printf(arena, "It is no longer found. It was last reported on %s.",
-                                timestamp_date(arena, notice->seen_ms, ZONE_LOCAL)),
-    };
-    tell(watch, &watch->digest.resolved, finding, notice);
-}
-
 static void judge_absent(struct watch *watch, struct notice *notice)
 {
+    struct arena *arena = watch->arena;
+
     if (notice->state != NOTICE_OPEN) {
         if (notice->state == NOTICE_UNTOLD || !held_lately(watch, notice, MEMORY_MS))
             notice->state = NOTICE_FORGOTTEN;
@@ -151,7 +137,17 @@ static void judge_absent(struct watch *watch, struct notice *notice)
     } else if (!notice->is_firm) {
         notice->state = NOTICE_FADED;
     } else if (!notice->is_unsteady || !held_lately(watch, notice, SETTLING_MS)) {
-        tell_gone(watch, notice);
+        struct finding *gone = arena_alloc(arena, sizeof *gone);
+
+        *gone = (struct finding){
+            .id = notice->id,
+            .severity = notice->severity == SEVERITY_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING,
+            .is_resolved = true,
+            .title = notice->title,
+            .summary = arena_printf(arena, "It is no longer found. It was last reported on %s.",
+                                    timestamp_date(arena, notice->seen_ms, ZONE_LOCAL)),
+        };
+        tell(watch, &watch->digest.resolved, gone, notice);
     }
 }
 

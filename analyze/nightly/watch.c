@@ -83,9 +83,9 @@ int watch_record_night(struct watch *watch, struct error *err)
     };
 
     json_decref(figures);
-    if (nights_save(watch->db, watch->scope, &night, err) < 0)
-        return error_wrap(err, "cannot remember the night");
-    return 0;
+    return nights_save(watch->db, watch->scope, &night, err) < 0
+               ? error_wrap(err, "cannot remember the night")
+               : 0;
 }
 
 int watch_commit(struct watch *watch, struct error *err)
@@ -107,11 +107,6 @@ int watch_commit(struct watch *watch, struct error *err)
     return error_wrap(err, "cannot remember what was told");
 }
 
-static int64_t midnight_of(const struct night *night)
-{
-    return timestamp_parse(night->date, ZONE_UTC);
-}
-
 static void add_trend(struct arena *arena, struct section *section, const struct nights *nights)
 {
     const size_t first = nights->count > MOST_NIGHTS_DRAWN ? nights->count - MOST_NIGHTS_DRAWN : 0;
@@ -123,7 +118,9 @@ static void add_trend(struct arena *arena, struct section *section, const struct
 
     for (size_t i = first; i < nights->count; i++) {
         const struct night *night = &nights->items[i];
-        const int64_t day = (midnight_of(night) - midnight_of(&nights->items[first])) / DAY_MS;
+        const int64_t midnight = timestamp_parse(night->date, ZONE_UTC);
+        const int64_t day =
+            (midnight - timestamp_parse(nights->items[first].date, ZONE_UTC)) / DAY_MS;
         const char *tooltip = arena_printf(arena, "%s: %s, %s", night->date,
                                            phrase_count(arena, night->errors, "error"),
                                            phrase_count(arena, night->warnings, "warning"));
@@ -131,8 +128,7 @@ static void add_trend(struct arena *arena, struct section *section, const struct
         chart_add_point(arena, errors, (double)day, (double)night->errors)->tooltip = tooltip;
         chart_add_point(arena, warnings, (double)day, (double)night->warnings)->tooltip = tooltip;
         *ARRAY_PUSH(arena, &chart->labels) =
-            (struct chart_label){ (double)day,
-                                  timestamp_month_day(arena, midnight_of(night), ZONE_UTC) };
+            (struct chart_label){ (double)day, timestamp_month_day(arena, midnight, ZONE_UTC) };
         troubled += night->errors + night->warnings > 0;
     }
     section->conclusion = arena_printf(

@@ -35,19 +35,13 @@ static bool is_date(const char *name)
     return fnmatch("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", name, 0) == 0;
 }
 
-static bool is_free_or_leads_to_date(const char *link)
-{
-    char target[sizeof "2026-03-13" + 1] = "";
-
-    return readlink(link, target, sizeof target - 1) < 0 ? errno == ENOENT : is_date(target);
-}
-
 int archive_link_latest(struct arena *arena, const char *top, const char *date, struct error *err)
 {
     const char *link = path_join(arena, top, "latest");
     const char *draft = path_join(arena, top, ".latest.tmp");
+    char target[sizeof "2026-03-13" + 1] = "";
 
-    if (!is_free_or_leads_to_date(link))
+    if (readlink(link, target, sizeof target - 1) < 0 ? errno != ENOENT : !is_date(target))
         return error_set(err, "cannot make the link '%s': something else has that name", link);
     unlink(draft);
     if (symlink(date, draft) == 0 && rename(draft, link) == 0)

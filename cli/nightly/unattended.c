@@ -29,18 +29,6 @@ void unattended_fill_environment(void)
         setenv("HOME", user->pw_dir, 1);
 }
 
-/* Silence means that all is well, so a copy that hangs must not keep every later one silent. */
-static int check_holder(const char *path, int descriptor, struct error *err)
-{
-    struct stat status;
-
-    if (fstat(descriptor, &status) == 0 &&
-        timestamp_now() - status.st_mtime * SECOND_MS > STUCK_HOURS * HOUR_MS)
-        return error_set(err, "another 'debrief nightly' has held '%s' for over %d hours", path,
-                         STUCK_HOURS);
-    return 0;
-}
-
 int unattended_lock(const char *path, int *descriptor, struct error *err)
 {
     *descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -50,9 +38,14 @@ int unattended_lock(const char *path, int *descriptor, struct error *err)
         futimens(*descriptor, NULL);
         return 0;
     }
-    const int result = errno == EWOULDBLOCK ? check_holder(path, *descriptor, err)
-                                            : error_system(err, "cannot lock '%s'", path);
+    struct stat status;
+    int result = errno == EWOULDBLOCK ? 0 : error_system(err, "cannot lock '%s'", path);
 
+    /* Silence means that all is well, so a copy that hangs must not keep every later one silent. */
+    if (result == 0 && fstat(*descriptor, &status) == 0 &&
+        timestamp_now() - status.st_mtime * SECOND_MS > STUCK_HOURS * HOUR_MS)
+        result = error_set(err, "another 'debrief nightly' has held '%s' for over %d hours", path,
+                           STUCK_HOURS);
     close(*descriptor);
     *descriptor = -1;
     return result;

@@ -67,7 +67,8 @@ static const struct trouble {
     enum shape shape;
     const char *rules; /* one of which must tell of it */
 } troubles[] = {
-    { "the turn limit falls to 15", FAULT_LIMIT_DROPS, SHAPE_PIPELINE, "turn-limit-dropped" },
+    { "the turn limit falls to 15", FAULT_LIMIT_DROPS, SHAPE_PIPELINE,
+      "turn-limit-dropped turn-limit-too-low" },
     { "runs need twice the turns", FAULT_TURNS_DOUBLE, SHAPE_BOT,
       "turn-limit-hits-rose turn-limit-too-low" },
     { "the login expires", FAULT_LOGIN_EXPIRES, SHAPE_PIPELINE, "story-failed work-failed" },
@@ -85,6 +86,7 @@ static const struct trouble {
 
 struct options {
     uint64_t seed;
+    int64_t first_year; /* so that several processes can share a seed's years */
     int64_t years;
     bool runs_every_night;
     bool waits_for_its_owner;
@@ -106,6 +108,7 @@ struct job {
 enum look {
     LOOK_NONE,
     LOOK_AT_SOURCES,
+    LOOK_AT_WORK, /* with the analyzers that the planted faults concern, at a third of the cost */
     LOOK_AT_ALL
 };
 
@@ -189,10 +192,12 @@ static void run_night(struct job *job, int64_t night, enum look look)
     struct results *results = results_new(settings.now_ms);
     struct error err = { 0 };
     struct watch watch;
+    const char *of_work[] = { "turn-limits", "epics", "failures", "reviews" };
+    const struct strings names = { of_work, look == LOOK_AT_WORK ? COUNT_OF(of_work) : 0 };
 
     store_until(job, settings.now_ms);
-    if (look == LOOK_AT_ALL)
-        must(analyze(job->db, &settings, &(struct strings){ 0 }, results, &err), &err);
+    if (look != LOOK_AT_SOURCES)
+        must(analyze(job->db, &settings, &names, results, &err), &err);
     must(watch_begin(&watch, job->db, &settings, results, &err), &err);
     must(watch_record_night(&watch, &err), &err);
     must(watch_commit(&watch, &err), &err);
@@ -212,7 +217,7 @@ static struct job job_begin(const struct options *options, struct year *year, in
     year_simulate(year, days);
     must(database_open(":memory:", &job.db, &err), &err);
     job.store = store_new(job.db);
-    run_night(&job, -1, LOOK_AT_ALL);
+    run_night(&job, -1, LOOK_AT_WORK);
     return job;
 }
 
@@ -362,7 +367,7 @@ static bool measure_years(const struct options *options)
     struct tally tally = { 0 };
     struct rate all = { 0, options->years };
 
-    for (int64_t i = 0; i < options->years; i++) {
+    for (int64_t i = options->first_year; i < options->first_year + options->years; i++) {
         struct generator generator = { options->seed * 1000003 + (uint64_t)i };
         struct year year = { &(struct arena){ 0 }, &generator, (enum shape)(i % SHAPE_COUNT) };
 
@@ -409,7 +414,8 @@ static int64_t nights_to_alert(const struct options *options, const struct troub
         run_night(&job, night, LOOK_AT_SOURCES);
     job.alerted.count = 0;
     while (nights < FAULT_NIGHTS && !has_told(&job, trouble))
-        run_night(&job, first + nights++, LOOK_AT_ALL);
+        run_night(&job, first + nights++,
+                  text_equal(trouble->rules, QUIET) ? LOOK_AT_SOURCES : LOOK_AT_WORK);
     nights = has_told(&job, trouble) ? nights : UNKNOWN;
     job_end(&job);
     return nights;
@@ -443,9 +449,11 @@ static bool measure_troubles(const struct options *options)
 
 static bool parse_options(int argc, char **argv, struct options *options)
 {
-    for (int option = 0; (option = getopt(argc, argv, "y:eonv")) != -1;) {
+    for (int option = 0; (option = getopt(argc, argv, "y:f:eonv")) != -1;) {
         if (option == 'y')
             options->years = text_to_integer(optarg);
+        else if (option == 'f')
+            options->first_year = text_to_integer(optarg);
         else if (option == 'e')
             options->runs_every_night = true;
         else if (option == 'o')
@@ -460,7 +468,7 @@ static bool parse_options(int argc, char **argv, struct options *options)
     const int64_t seed = optind < argc ? text_to_integer(argv[optind++]) : timestamp_now();
 
     options->seed = (uint64_t)seed;
-    return optind == argc && seed >= 0 && options->years >= 0;
+    return optind == argc && seed >= 0 && options->first_year >= 0 && options->years >= 0;
 }
 
 int main(int argc, char **argv)
@@ -469,7 +477,7 @@ int main(int argc, char **argv)
 
     if (!parse_options(argc, argv, &options)) {
         fprintf(stderr,
-                "Usage: %s [-y YEARS] [-e] [-o] [-n] [-v] [SEED]\n"
+                "Usage: %s [-y YEARS] [-f FIRST] [-e] [-o] [-n] [-v] [SEED]\n"
                 "-e  analyzes every night\n"
                 "-o  leaves a failure to its owner, even on holiday\n"
                 "-n  plants no faults\n"

@@ -296,6 +296,7 @@ static void find_workflow_excess(struct analysis *analysis, const struct instruc
     struct finding *finding =
         add_finding(analysis, "context-workflows-large", instructions, MEASURE_WORKFLOW_LINES);
 
+    finding->is_slight = true; /* their sum is never in one context */
     finding->cost = "Each is loaded whole when it is used, and stays until the next compaction.";
     finding->fix = "Start with the longest: merge what they repeat, and delete those not in use.";
 }

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "model/dataset.h"
 
-#define SLIGHT_SHARE 0.02
+#define SLIGHT_SHARE 0.05
 
 static struct strings unpriced_names(struct arena *arena, const struct usage *usage)
 {

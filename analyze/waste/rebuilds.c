@@ -14,6 +14,10 @@ enum {
 /* Of the project's cost. Less is in the table, but is no finding. */
 #define LEAST_SHARE 0.02
 
+/* Below either, nobody would change a habit for it. */
+#define SLIGHT_SHARE 0.05
+#define SLIGHT_USD 10.0
+
 /* A project's rebuilds of one cause. */
 struct loss {
     ARRAY(const struct rebuild *) rebuilds; /* the dearest first */
@@ -193,6 +197,7 @@ static struct session_saving advise_on_prefixes(const struct waste *waste, const
                    "starts, or change them just after a compaction.";
     finding->cause = "Something early in the prompt changed, or the provider dropped the cache. "
                      "The record does not say which.";
+    finding->is_slight = named == 0; /* there is nothing to act on */
     if (named > 0) {
         finding->cause = arena_printf(arena, "Before %s, the record shows what changed: %s.",
                                       phrase_of(arena, named, (int64_t)loss->rebuilds.count),
@@ -275,6 +280,9 @@ static void add_finding(const struct waste *waste, const struct rebuild_cause *c
         avoidable = arena_printf(arena, "The fix would have saved an estimated %s.",
                                  phrase_dollars(arena, saving.usd));
     }
+    if (finding->severity == SEVERITY_INFO &&
+        (loss->usd < SLIGHT_USD || loss->usd < SLIGHT_SHARE * waste->cost_usd))
+        finding->is_slight = true;
     finding->lost_usd = loss->usd;
     finding->subject = analysis_name(analysis, waste->project, "prompt cache");
     finding->title = arena_printf(arena, "Rebuilding the prompt cache %s cost %s", cause->when,

@@ -54,3 +54,19 @@ test_show_takes_tasks_runs_and_findings_and_refuses_unclear_ids() {
     id=$(debrief show T-2 --json | jq -r '.findings[0].id')
     same "[\"$id\"]" "$(debrief show "${id%?}" --json | jq -c '[.findings[].id]')"
 }
+
+# The command adds up in C what the view derives in SQL.
+test_the_command_and_the_view_agree() {
+    local row='[.id, (.cost_usd // 0) * 1e6, .requests, .peak_context, .tool_errors, .outcome, .agent]'
+    two_sessions
+    jq -nc '{type: "run", id: "alone", cost_usd: 4},
+        {type: "request", id: "loose", model: "own-model", input_tokens: 70},
+        ({type: "request", thread: "chat-b", model: "claude-sonnet-4-5", output_tokens: 90}
+         | . + {id: "long", input_tokens: 300000, time: "2026-01-05T12:00:00Z"},
+           . + {id: "hour", cache_creation_tokens: 900, cache_creation_1h_tokens: 400},
+           . + {id: "aside", aside: true, cache_read_tokens: 800000},
+           . + {id: "fast", model: "claude-opus-4-6", speed: "fast"})' | debrief ingest --quiet --strict -
+    debrief sql --json 'SELECT * FROM session' | jq -c "map($row | .[1] |= round) | sort" >view
+    same 4 "$(jq length view)"
+    same "$(<view)" "$(debrief sessions --json | jq -c ".sessions | map($row | .[1] |= round) | sort")"
+}

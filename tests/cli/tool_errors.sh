@@ -140,3 +140,13 @@ test_an_error_that_costs_next_to_nothing_ranks_last() {
     debrief ingest --quiet s3.jsonl
     same '["tasks-skipped","tool-error-recurs"]' "$(findings 'map(.rule)')"
 }
+
+test_an_error_that_later_sessions_no_longer_meet_is_no_finding() {
+    in_three_sessions Bash 'rg cart' 'Exit code 127\nbash: rg: command not found'
+    for SESSION in s4 s5 s6 s7; do
+        same rg "$(advice .subject)"
+        request '' 'timestamp: "2026-03-10T10:00:00Z"' >"$SESSION.jsonl"
+        debrief ingest --quiet "$SESSION.jsonl"
+    done
+    same none "$(advice .subject)"
+}

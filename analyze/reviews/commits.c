@@ -2,6 +2,7 @@
 #include "analyze/load.h"
 #include "analyze/policy/path_kinds.h"
 #include "analyze/reviews/reviews.h"
+#include "base/json_texts.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -25,7 +26,7 @@ struct marked_commit {
     const char *subject;
     const char *task;
     bool is_merge;
-    const char *files; /* one to a line, like the next */
+    const char *files; /* a JSON array, like the next */
     const char *review_markers;
     enum marking marking;
     const char *reason; /* for a bypass; may be NULL */
@@ -33,16 +34,13 @@ struct marked_commit {
     bool is_judged;     /* it needed a review, and was made while its project used markers */
 };
 
-#define LINES_OF(list) \
-    "(SELECT coalesce(group_concat(value, char(10)), '') FROM json_each(" list "))"
-
 static const struct column commit_columns[] = {
     COLUMN(struct marked_commit, place),
     COLUMN_AS(struct marked_commit, subject, "coalesce(subject, '')"),
     COLUMN(struct marked_commit, task),
     COLUMN(struct marked_commit, is_merge),
-    COLUMN_AS(struct marked_commit, files, LINES_OF("files")),
-    COLUMN_AS(struct marked_commit, review_markers, LINES_OF("review_markers")),
+    COLUMN(struct marked_commit, files),
+    COLUMN(struct marked_commit, review_markers),
     { 0 },
 };
 
@@ -64,7 +62,7 @@ static bool changes_only_papers(struct arena *arena, const struct marked_commit 
         ".claude/*",      ".ai_workflow/*",          ".guardkit/*", ".clavain/*",
         "_bmad-output/*", "docs/sprint-artifacts/*", NULL
     };
-    const struct strings files = text_split(arena, commit->files, '\n');
+    const struct strings files = json_texts(arena, commit->files);
 
     for (size_t i = 0; i < files.count; i++) {
         const enum path_kind kind = path_kind_of(files.items[i]);
@@ -108,7 +106,7 @@ static void read_marker(struct arena *arena, const char *marker, struct marked_c
 
 static void mark(struct arena *arena, struct marked_commit *commit)
 {
-    const struct strings markers = text_split(arena, commit->review_markers, '\n');
+    const struct strings markers = json_texts(arena, commit->review_markers);
 
     for (size_t i = 0; i < markers.count; i++)
         read_marker(arena, markers.items[i], commit);

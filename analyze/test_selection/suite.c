@@ -4,6 +4,7 @@
  */
 #include "analyze/load.h"
 #include "analyze/test_selection/test_selection.h"
+#include "base/json_texts.h"
 #include "base/map_record.h"
 #include "base/text.h"
 #include "schema/test_results.h"
@@ -23,9 +24,7 @@ static const struct column run_columns[] = {
     COLUMN(struct suite_run, task),
     COLUMN(struct suite_run, patch),
     COLUMN_AS(struct suite_run, pull_request, "CAST(pull_request AS TEXT)"),
-    COLUMN_AS(struct suite_run, listed_changes,
-              "(SELECT group_concat(value, char(10)) FROM json_each(changed_files))"),
-    COLUMN_AS(struct suite_run, knows_changes, "changed_files NOT NULL"),
+    COLUMN_AS(struct suite_run, listed_changes, "changed_files"),
     COLUMN_AS(struct suite_run, is_full, "scope = 'full'"),
     COLUMN_AS(struct suite_run, is_targeted, "scope = 'targeted'"),
     /* CASE spares unpacking the tests of every full run. */
@@ -236,7 +235,7 @@ static struct suite_run *find_whole(const struct suite *suite, size_t count,
             return NULL;
         if (run->is_full == part->is_full && run->is_targeted == part->is_targeted &&
             run->lacks_tests == part->lacks_tests && text_equal(run->task, part->task) &&
-            run->knows_changes == part->knows_changes &&
+
             text_equal(run->listed_changes, part->listed_changes) && is_other_part(run, part))
             return run;
     }
@@ -352,7 +351,8 @@ static void trace_line(const struct suite *suite, struct suite_run *run)
     /* A branch's first run continues the line that the branch left, where git can tell which. */
     if (run->is_full && !run->previous && repo)
         run->previous = find_previous(suite, run, false);
-    run->changed = text_split(suite->text, text_or(run->listed_changes, ""), '\n');
+    run->changed = json_texts(suite->text, run->listed_changes);
+    run->knows_changes = run->listed_changes != NULL;
     if (run->knows_changes || !repo_has_commit(repo, run->commit, &after))
         return;
     if ((run->previous && repo_has_commit(repo, run->previous->commit, &before)) ||

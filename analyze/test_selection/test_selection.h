@@ -145,7 +145,7 @@ struct suite_run {
     const char *commit; /* may be NULL, like the next five */
     const char *branch;
     const char *task;
-    const char *listed_changes; /* one to a line */
+    const char *listed_changes; /* a JSON array */
     const char *pull_request;
     const char *patch;
     uint64_t jobs; /* a bit for each browser or platform */

@@ -481,3 +481,9 @@ test_reports_that_name_no_job_are_of_one() {
     job second.xml a b
     same '[1,0,1]' "$(runs_failures_and_flakes)"
 }
+
+test_a_changed_path_may_hold_a_line_break() {
+    rule
+    run one '{changed_files: ["src/a/x\ny.py "]}' passed failed
+    same '["src/a/x\ny.py "]' "$(misses '.[0].data.failures[0].changed_files')"
+}

@@ -83,9 +83,16 @@ static void visit_matches(struct discovery *discovery, const char *base, const c
     glob_t matches = { 0 };
 
     glob(path_join(arena, escape_glob(arena, base), pattern), 0, NULL, &matches);
-    for (size_t i = 0; i < matches.gl_pathc; i++)
-        visit_root(discovery, path_public(arena, matches.gl_pathv[i], discovery->settings->top),
-                   matches.gl_pathv[i], found_by);
+    for (size_t i = 0; i < matches.gl_pathc; i++) {
+        const char *path = matches.gl_pathv[i];
+        const char *way = path_inside(path, base);
+        /* A report such as TEST-com.example.Cart.xml is real, whatever its name says. */
+        const bool is_document = found_by == FOUND_IN_USUAL_PLACE && !text_ends_with(path, ".xml");
+
+        if (!(is_document && way && foreign_specimen(way)))
+            visit_root(discovery, path_public(arena, path, discovery->settings->top), path,
+                       found_by);
+    }
     globfree(&matches);
 }
 

@@ -25,6 +25,12 @@ const char *const usual_places[] = {
     "docs/tasks/",
     "docs/TASKS.md",
     ".agent/task.md",
+    ".kiro/specs/*/tasks.md",
+    ".kiro/specs/*/*/tasks.md", /* teams group their specs, and archive them */
+    ".kiro/specs/*/*/*/tasks.md",
+    ".specify/specs/*/tasks.md",
+    "specs/*/tasks.md",
+    "specs/*/*/tasks.md",
     NULL,
 };
 

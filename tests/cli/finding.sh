@@ -69,6 +69,19 @@ test_fixtures_examples_and_templates_are_read_only_when_named() {
     same .claude/templates/sprint-status.yaml "$(imported .claude/templates)"
 }
 
+test_the_task_lists_of_specs_are_found_without_the_pages_beside_them() {
+    local page
+    for page in .kiro/specs/{cart/tasks,cart/design,archive/login/tasks,templates/tasks}.md \
+        specs/{001-pay/tasks,001-pay/checklists/requirements,example-spec/tasks}.md \
+        .specify/templates/tasks-template.md; do
+        mkdir -p "$(dirname "$page")"
+        printf '# Tasks: %s\n\n- [x] Build %s\n' "${page//template/form}" "$page" >"$page"
+    done
+    commit_at 2026-03-01T10:00:00Z 'Plan'
+    same '.kiro/specs/archive/login/tasks.md .kiro/specs/cart/tasks.md specs/001-pay/tasks.md' "$(imported)"
+    same 3 "$(rows 'SELECT count(*) FROM task')"
+}
+
 test_other_tools_files_are_counted_and_listed_but_not_told() {
     transcript .claude/a.jsonl a
     echo '{"hooks": {}}' >.claude/settings.json

@@ -12,7 +12,7 @@
 /* More than the first three is for the report and for `ingest --json`. */
 enum {
     MOST_BAD_FILES_SHOWN = 20,
-    MOST_FOREIGN_FILES_SHOWN = 5,
+    MOST_FOREIGN_FILES_NAMED = 3,
     MOST_TYPES_SHOWN = 5,
     FEW_FILES = 10
 };
@@ -139,6 +139,27 @@ static void tell_chance_damage(struct arena *arena, const struct ingest_summary 
     else if (worst)
         terminal_say("%s (and %s; 'ingest --json' lists them)", first_warning(arena, worst),
                      phrase_count(arena, damaged - 1, "more damaged file"));
+}
+
+/* One line for them all. JSON is named first: it is the likelier to be a record. */
+static void tell_foreign_files(struct arena *arena, const struct ingest_summary *summary)
+{
+    struct strings names = { 0 };
+    enum trouble last = TROUBLE_FOREIGN_JSON;
+
+    for (enum trouble kind = TROUBLE_FOREIGN_JSON; kind <= TROUBLE_FOREIGN_TEXT; kind++) {
+        for (size_t i = 0; i < summary->files.count; i++) {
+            if (trouble_with(&summary->files.items[i]) != kind)
+                continue;
+            strings_add(arena, &names, arena_printf(arena, "'%s'", summary->files.items[i].shown));
+            last = kind;
+        }
+    }
+    if (names.count == 1)
+        tell_files(arena, summary, last, 1);
+    else if (names.count > 1)
+        terminal_say("unrecognised files %s; 'ingest --json' lists them with the reasons",
+                     phrase_list(arena, &names, MOST_FOREIGN_FILES_NAMED));
 }
 
 /* Records of a type that no importer knows, over all files: a format may have changed. */
@@ -271,8 +292,7 @@ static void tell_warnings(struct arena *arena, const struct ingest_summary *summ
 {
     tell_chance_damage(arena, summary);
     tell_files(arena, summary, TROUBLE_DAMAGE, MOST_BAD_FILES_SHOWN);
-    tell_files(arena, summary, TROUBLE_FOREIGN_JSON, MOST_FOREIGN_FILES_SHOWN);
-    tell_files(arena, summary, TROUBLE_FOREIGN_TEXT, MOST_FOREIGN_FILES_SHOWN);
+    tell_foreign_files(arena, summary);
     for (size_t i = 0; i < summary->history_problems.count; i++)
         terminal_say("%s", summary->history_problems.items[i]);
 }

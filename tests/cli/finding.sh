@@ -93,6 +93,21 @@ test_other_tools_files_are_counted_and_listed_but_not_told() {
     same 3 "$(jq '[.files[] | select(.outcome == "unrecognised")] | length' "$OUT")"
 }
 
+test_other_files_in_a_named_folder_take_one_line() {
+    local page
+    transcript plans/a.jsonl a
+    echo '{"owner": "shop"}' >plans/z.json
+    for page in 1 2 3 4 5 6 7; do
+        echo 'A design.' >"plans/design-$page.md"
+    done
+    exits 0 debrief ingest plans --json
+    same 2 "$(wc -l <"$ERR" | tr -d ' ')"
+    holds "$ERR" "unrecognised files 'plans/z.json', 'plans/design-1.md'"
+    holds "$ERR" '8 files unrecognised'
+    same 8 "$(jq '[.files[] | select(.outcome == "unrecognised" and .notes[0].message)] | length' "$OUT")"
+    exits 3 debrief ingest plans --strict
+}
+
 test_damaged_records_are_told_in_one_line() {
     local epic
     mkdir -p docs/sprint-artifacts

@@ -54,7 +54,7 @@ test_unrelated_files_give_no_facts_and_are_named() {
     local file
     exits 0 debrief ingest "$CORPUS/gate/data/unrelated"
     for file in "$CORPUS"/gate/data/unrelated/*/*.json; do
-        holds "$ERR" "unrecognised file '$file'"
+        grep unrecognised "$ERR" | grep -qF "'$file'"
     done
     same '' "$(debrief export)"
 }

@@ -116,16 +116,6 @@ static void chart_time(struct arena *arena, struct section *section, const struc
                                           phrase_duration(arena, longest->duration_ms));
 }
 
-static const char *describe_cost(struct arena *arena, const struct story *story)
-{
-    const char *cost = phrase_dollars_and_cents(arena, story->cost_usd);
-
-    if (!story->is_cost_lower_bound || isnan(story->cost_usd))
-        return cost;
-    return arena_printf(arena, "at least %s",
-                        *cost == '<' ? phrase_dollars_and_cents(arena, 0) : cost);
-}
-
 static void add_outcome(struct row *row, const struct story *story)
 {
     const char *text = story->status;
@@ -155,10 +145,11 @@ static const char *describe_tests(struct arena *arena, const struct story *story
 
 static void add_story_row(struct row *row, const struct story *story)
 {
+    static const char *const times[] = { NULL, "recorded", "attempts", "commits", "status" };
     struct arena *arena = row->arena;
     const bool has_commits = story->epic->joined.of[JOINED_COMMIT] > 0;
 
-    row_text(row, NULL, "Story", story->place.id);
+    row_text(row, "id", "Story", story->place.id);
     row_text(row, NULL, "Title",
              story_title_is_its_id(arena, story)
                  ? NULL
@@ -173,13 +164,28 @@ static void add_story_row(struct row *row, const struct story *story)
     row_count(row, NULL, "Rounds",
               known_or(story->rounds, story->review ? story->review->rounds : UNKNOWN));
     row_count(row, NULL, "Commits", has_commits ? (int64_t)story->commits.count : UNKNOWN);
-    row_count(row, NULL, "Lines changed", story->lines_changed);
-    row_count(row, NULL, "Test files", story->test_files);
+    row_count(row, "lines_changed", "Lines changed", story->lines_changed);
+    row_count(row, "test_files", "Test files", story->test_files);
     row_date(row, NULL, "Ended", story->is_end_upper_bound ? UNKNOWN : story->end_ms);
     row_date(row, NULL, "Done by", story->is_end_upper_bound ? story->end_ms : UNKNOWN);
     row_duration(row, NULL, "Time", story->duration_ms);
-    row_tokens(row, NULL, "Tokens", story->tokens);
-    row_figure(row, "Cost", describe_cost(arena, story));
+    row_tokens(row, "tokens", "Tokens", story->tokens);
+    row_dollars(row, "cost_usd", "Cost", story->cost_usd);
+    if (story->is_cost_lower_bound && !isnan(story->cost_usd))
+        row_reword(
+            row, arena_printf(arena, "at least %s",
+                              phrase_dollars_and_cents(arena, round(story->cost_usd * 100) / 100)));
+    row_date(row, "start", NULL, story->start_ms);
+    row_date(row, "end", NULL, story->end_ms);
+    row_text(row, "times_from", NULL, times[story->times]);
+    row_count(row, "commits", NULL, (int64_t)story->commits.count);
+    row_count(row, "runs", NULL, story->joined.of[JOINED_RUN]);
+    row_count(row, "threads", NULL, story->joined.of[JOINED_THREAD]);
+    row_count(row, "test_runs", NULL, story->joined.of[JOINED_TEST_RUN]);
+    row_count(row, "reviewed", NULL, story->reviewed);
+    row_count(row, "items", NULL, story->items);
+    row_count(row, "items_ticked", NULL, story->items_ticked);
+    row_count(row, "late_fixes", NULL, (int64_t)story->late_fixes.count);
 }
 
 void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic)
@@ -197,29 +203,8 @@ void epic_add_detail(struct arena *arena, struct section *section, const struct 
                  arena_printf(arena, "%s of %s", which, epic_full_label(arena, epic)));
 }
 
-static void add_story_metrics(json_t *metrics, const struct story *story)
-{
-    static const char *const times[] = { NULL, "recorded", "attempts", "commits", "status" };
-
-    member_set_text(metrics, "id", story->place.id);
-    member_set_time(metrics, "start", story->start_ms);
-    member_set_time(metrics, "end", story->end_ms);
-    member_set_text(metrics, "times_from", times[story->times]);
-    member_set_integer(metrics, "commits", (int64_t)story->commits.count);
-    member_set_integer(metrics, "runs", story->joined.of[JOINED_RUN]);
-    member_set_integer(metrics, "threads", story->joined.of[JOINED_THREAD]);
-    member_set_integer(metrics, "test_runs", story->joined.of[JOINED_TEST_RUN]);
-    member_set_integer(metrics, "reviewed", story->reviewed);
-    member_set_integer(metrics, "items", story->items);
-    member_set_integer(metrics, "items_ticked", story->items_ticked);
-    member_set_integer(metrics, "lines_changed", story->lines_changed);
-    member_set_integer(metrics, "test_files", story->test_files);
-    member_set_integer(metrics, "late_fixes", (int64_t)story->late_fixes.count);
-    member_set_integer(metrics, "tokens", story->tokens);
-    member_set_real(metrics, "cost_usd", story->cost_usd);
-}
-
-void epic_add_metrics(json_t *metrics, const struct epic *epic, bool with_stories)
+void epic_add_metrics(struct arena *arena, json_t *metrics, const struct epic *epic,
+                      bool with_stories)
 {
     const struct epic_totals *totals = &epic->totals;
 
@@ -252,6 +237,6 @@ void epic_add_metrics(json_t *metrics, const struct epic *epic, bool with_storie
     json_t *stories = with_stories ? json_array() : json_null();
 
     for (const struct story *story = epic->stories; story && with_stories; story = story->next)
-        add_story_metrics(array_add_object(stories), story);
+        add_story_row(row_of_object(arena, array_add_object(stories)), story);
     json_object_set_new(metrics, "by_story", stories);
 }

@@ -38,10 +38,18 @@ struct chunk {
 struct attempt {
     struct place place;
     const struct attempt *next; /* of its story, the newest first */
-    const char *task, *epic, *status;
-    int64_t end_ms, duration_ms, timed_ms, timed_out;
-    int64_t rounds, round_limit;
-    int64_t finished_runs, limit_hits, turn_limit;
+    const char *task;
+    const char *epic;
+    const char *status;
+    int64_t end_ms;
+    int64_t duration_ms;
+    int64_t timed_ms;
+    int64_t timed_out;
+    int64_t rounds;
+    int64_t round_limit;
+    int64_t finished_runs;
+    int64_t limit_hits;
+    int64_t turn_limit;
 };
 
 struct story_commit {
@@ -320,7 +328,8 @@ const char *epic_describe_duration(struct arena *arena, const struct epic *epic)
 /* Adds the charts and tables of one epic's stories and chunks. */
 void epic_add_detail(struct arena *arena, struct section *section, const struct epic *epic);
 
-void epic_add_metrics(json_t *metrics, const struct epic *epic, bool with_stories);
+void epic_add_metrics(struct arena *arena, json_t *metrics, const struct epic *epic,
+                      bool with_stories);
 void join_counts_add_metrics(json_t *metrics, const char *key, struct join_counts counts);
 
 /* "12 commits and 3 test runs"; NULL if all are 0. */

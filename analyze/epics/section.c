@@ -166,7 +166,7 @@ static void compare_epics(const struct analysis *analysis, struct section *secti
 }
 
 /* The list is oldest first, but of very many epics it holds only the newest. */
-static void add_metrics(json_t *metrics, const struct epics *epics)
+static void add_metrics(struct arena *arena, json_t *metrics, const struct epics *epics)
 {
     json_t *rows = member_add_array(metrics, "epics");
 
@@ -174,7 +174,8 @@ static void add_metrics(json_t *metrics, const struct epics *epics)
         const struct epic *epic = epics->items[i];
 
         if (epic->rank < MOST_EPICS)
-            epic_add_metrics(array_add_object(rows), epic, epic->rank < MOST_EPICS_WITH_STORIES);
+            epic_add_metrics(arena, array_add_object(rows), epic,
+                             epic->rank < MOST_EPICS_WITH_STORIES);
     }
     member_set_integer(metrics, "epics_left_out", (int64_t)(epics->count - json_array_size(rows)));
 }
@@ -218,7 +219,7 @@ int analyze_epics(struct analysis *analysis, struct error *err)
 
     for (size_t i = 0; i < ordered.count; i++)
         ordered.items[i]->rank = i;
-    add_metrics(metrics, &shown);
+    add_metrics(arena, metrics, &shown);
     section->conclusion = conclude(analysis, &ordered);
     if (shown.count > 1)
         compare_epics(analysis, section, &ordered);

@@ -47,7 +47,7 @@ static void answer_split(struct planning *planning, const struct planned_task *t
 
     analysis->results->verdict =
         rule_on_split(planning->arena, &analysis->settings->planning, task);
-    member_set_text(planning->metrics, "split", split_name(split));
+    member_set_text(planning->metrics, "split", split_names[split]);
     if (split == SPLIT_NO)
         return;
     if (split == SPLIT_UNKNOWN)
@@ -117,7 +117,7 @@ static void answer_parts(struct planning *planning, const struct planned_task *t
 static void answer_review(struct planning *planning, const struct planned_task *task)
 {
     const struct planning_settings *rules = &planning->analysis->settings->planning;
-    const char *review = plan_review_name(plan_review(rules, task->size));
+    const char *review = plan_review_names[plan_review(rules, task->size)];
     const bool is_approved = text_equal(task->status, "approved");
     struct prose *lines = &planning->conclusions;
 

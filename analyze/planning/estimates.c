@@ -386,7 +386,7 @@ void planning_judge_splits(struct planning *planning)
 
     for (enum split split = SPLIT_NO; split <= SPLIT_REQUIRED; split++) {
         struct fate *fate = &all.of[split];
-        struct row *row = dataset_add_keyed_row(table, split_name(split));
+        struct row *row = dataset_add_keyed_row(table, split_names[split]);
 
         judged += fate->count;
         row_text(row, NULL, "The rule says", rulings[split]);

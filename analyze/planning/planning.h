@@ -33,13 +33,23 @@ struct planned_task {
     struct place place;
     bool is_whole; /* a story, or the task of a document */
     bool is_item;  /* of a checklist; what is neither is a component */
-    const char *epic, *parent, *list, *heading, *label, *title, *status, *skip_reason, *caveat;
+    const char *epic;
+    const char *parent;
+    const char *list;
+    const char *heading;
+    const char *label;
+    const char *title;
+    const char *status;
+    const char *skip_reason;
+    const char *caveat;
     const char *lower_caveat; /* in lower case, and between spaces */
     struct plan_size size;
     int64_t amended; /* known only for a task that has a document */
     int64_t tries;   /* the most among its attempts, its tries at tests and its review rounds */
     const char *attempt_statuses;
-    int64_t duration_ms, phases_ms, attempts_ms;
+    int64_t duration_ms;
+    int64_t phases_ms;
+    int64_t attempts_ms;
     const char *list_key; /* only in a Markdown list that has a title and is no story's */
     bool is_gone;         /* a later version of its file no longer has it */
 

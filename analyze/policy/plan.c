@@ -1,5 +1,8 @@
 #include "analyze/policy/plan.h"
 
+const char *const split_names[] = { NULL, "no", "advised", "required" };
+const char *const plan_review_names[] = { NULL, "quick", "deep" };
+
 static bool takes_at_least(struct plan_size size, int64_t hours)
 {
     return is_known(size.minutes) && size.minutes / 60 >= hours;
@@ -22,27 +25,6 @@ enum plan_review plan_review(const struct planning_settings *rules, struct plan_
         size.components >= rules->deep_review_components)
         return PLAN_REVIEW_DEEP;
     return is_known(size.minutes) ? PLAN_REVIEW_QUICK : PLAN_REVIEW_UNKNOWN;
-}
-
-const char *split_name(enum split split)
-{
-    static const char *const names[] = {
-        [SPLIT_NO] = "no",
-        [SPLIT_ADVISED] = "advised",
-        [SPLIT_REQUIRED] = "required",
-    };
-
-    return names[split];
-}
-
-const char *plan_review_name(enum plan_review review)
-{
-    static const char *const names[] = {
-        [PLAN_REVIEW_QUICK] = "quick",
-        [PLAN_REVIEW_DEEP] = "deep",
-    };
-
-    return names[review];
 }
 
 int64_t plan_part_count(const struct planning_settings *rules, struct plan_size size)

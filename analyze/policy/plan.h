@@ -27,8 +27,8 @@ enum split plan_split(const struct planning_settings *rules, struct plan_size si
 enum plan_review plan_review(const struct planning_settings *rules, struct plan_size size);
 
 /* As `--json` spells them; NULL for what is unknown. */
-const char *split_name(enum split split);
-const char *plan_review_name(enum plan_review review);
+extern const char *const split_names[];
+extern const char *const plan_review_names[];
 
 /* One for each component if it has several, else as many as bring each under the advised size. */
 int64_t plan_part_count(const struct planning_settings *rules, struct plan_size size);

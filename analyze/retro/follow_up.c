@@ -12,7 +12,6 @@ enum course {
     COURSE_BETTER,
     COURSE_FIXED,
     COURSE_UNKNOWN, /* this epic does not record what would show it */
-    COURSE_COUNT
 };
 
 /* What became of the previous retrospective's findings of one rule. */
@@ -26,56 +25,45 @@ struct follow_up {
 static const struct {
     const char *name;
     enum tone tone;
-} courses[COURSE_COUNT] = {
+} courses[] = {
     [COURSE_WORSE] = { "worse", TONE_BAD },    [COURSE_UNCHANGED] = { "unchanged", TONE_WARNING },
     [COURSE_BETTER] = { "better", TONE_GOOD }, [COURSE_FIXED] = { "fixed", TONE_GOOD },
     [COURSE_UNKNOWN] = { NULL, TONE_MUTED },
 };
 
-static bool was_found_before(const struct retrospective *previous, const struct finding *finding)
+/* The count and the share of the stories must both have moved, as epics differ in size. */
+static enum course judge(const struct retro *retro, const struct follow_up *follow_up)
 {
-    for (size_t i = 0; i < previous->findings.count; i++) {
-        if (text_equal(previous->findings.items[i].id, finding->id))
-            return true;
-    }
-    return false;
+    const int64_t then = follow_up->cases_then;
+    const int64_t now = follow_up->cases_now;
+    const double growth = (double)now / (double)larger(retro->epic->totals.stories, 1) -
+                          (double)then / (double)larger(retro->previous->stories, 1);
+    /* A problem is not fixed just because this epic stopped recording it. */
+    const bool would_show =
+        epic_could_show(retro->epic, follow_up->first->rule) &&
+        member_exists(retro->analysis->results->metrics, follow_up->first->analyzer);
+
+    if (now == 0)
+        return would_show ? COURSE_FIXED : COURSE_UNKNOWN;
+    if (now < then && growth < 0)
+        return COURSE_BETTER;
+    return now > then && growth > 0 ? COURSE_WORSE : COURSE_UNCHANGED;
 }
 
 /* One that is new and already resolved has still happened again. */
-static int64_t count_cases_now(const struct retro *retro, const char *rule)
+static int64_t count_cases_now(const struct results *results, const struct map *known,
+                               const char *rule)
 {
-    const struct results *results = retro->analysis->results;
     int64_t cases = 0;
 
     for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
 
         if (text_equal(finding->rule->id, rule) && finding->severity > SEVERITY_INFO &&
-            !(finding->is_resolved && was_found_before(retro->previous, finding)))
+            !(finding->is_resolved && map_get(known, finding->id)))
             cases += larger(finding->cases, 1);
     }
     return cases;
-}
-
-/* The count and the share of the stories must both have moved, as epics differ in size. */
-static enum course judge(const struct retro *retro, const struct follow_up *follow_up)
-{
-    const struct past_finding *past = follow_up->first;
-    const int64_t stories_then = larger(retro->previous->stories, 1);
-    const int64_t stories_now = larger(retro->epic->totals.stories, 1);
-    const int by_count = compare_integers(follow_up->cases_now, follow_up->cases_then);
-    const double by_share = (double)follow_up->cases_now / (double)stories_now -
-                            (double)follow_up->cases_then / (double)stories_then;
-
-    /* A problem is not fixed just because this epic stopped recording it. */
-    if (follow_up->cases_now == 0)
-        return epic_could_show(retro->epic, past->rule) &&
-                       member_exists(retro->analysis->results->metrics, past->analyzer)
-                   ? COURSE_FIXED
-                   : COURSE_UNKNOWN;
-    if (by_count < 0 && by_share < 0)
-        return COURSE_BETTER;
-    return by_count > 0 && by_share > 0 ? COURSE_WORSE : COURSE_UNCHANGED;
 }
 
 static int compare_follow_ups(const void *a, const void *b)
@@ -104,7 +92,10 @@ static void follow_up_findings(const struct retro *retro, struct section *sectio
     struct arena *arena = retro->arena;
     const struct retrospective *previous = retro->previous;
     ARRAY(struct follow_up) all = { 0 };
+    struct map known = { 0 };
 
+    for (size_t i = 0; i < previous->findings.count; i++)
+        map_add(arena, &known, text_or(previous->findings.items[i].id, ""));
     for (size_t i = 0; i < previous->findings.count; i++) {
         const struct past_finding *past = &previous->findings.items[i];
         size_t at = 0;
@@ -113,7 +104,8 @@ static void follow_up_findings(const struct retro *retro, struct section *sectio
             at++;
         if (at == all.count)
             *ARRAY_PUSH(arena, &all) =
-                (struct follow_up){ past, 0, count_cases_now(retro, past->rule) };
+                (struct follow_up){ past, 0,
+                                    count_cases_now(retro->analysis->results, &known, past->rule) };
         all.items[at].cases_then += past->cases;
         all.items[at].course = judge(retro, &all.items[at]);
     }
@@ -143,7 +135,7 @@ static void follow_up_actions(const struct retro *retro, struct section *section
 {
     struct arena *arena = retro->arena;
     const struct review_totals then = retro_add_up_reviews(before);
-    const struct review_totals now = retro_add_up_reviews(retro->epic);
+    const struct review_totals now = retro->reviews;
     struct dataset *table = dataset_new(arena, NULL);
     struct prose text = { arena };
     int64_t done = 0;

@@ -106,28 +106,18 @@ const struct review *story_first_refusal(const struct story *story)
 }
 
 /* The worst is the one that reached review with most tests failing, then with most issues. */
-static int64_t measure_refusal(const struct retro *retro, const struct story *story)
+static int64_t tell_refusal(const struct retro *retro, struct hurt *hurt, const struct story *story)
 {
+    struct arena *arena = retro->arena;
     const struct review *refusal = story_first_refusal(story);
 
     if (!refusal)
         return 0;
     const struct failing_tests *tests = map_get(&retro->failing, refusal->place.id);
-
-    return (tests ? smaller_known(tests->tests_failed, INT32_MAX) : 0) +
-           grades_severe(&story->review->found) + larger(story->review->rounds, 1);
-}
-
-static void tell_refusal(const struct retro *retro, struct hurt *hurt, const struct story *story)
-{
-    struct arena *arena = retro->arena;
-    const struct place *place = &story_first_refusal(story)->place;
-    const struct failing_tests *tests = map_get(&retro->failing, place->id);
     const char *found = grades_describe(arena, &story->review->found, GRADE_LOW);
 
-    hurt->evidence = (struct evidence){ place->file, place->line };
-    hurt->title = arena_printf(arena, "The review of story %s requested changes",
-                               story_number(arena, story->place.id));
+    hurt->evidence = evidence_at(&refusal->place);
+    hurt->title = arena_printf(arena, "The review of story %s requested changes", hurt->story);
     hurt->action = "Have each story checked against its acceptance criteria, and against what "
                    "these reviews found, before it goes to review.";
     if (tests) {
@@ -145,156 +135,131 @@ static void tell_refusal(const struct retro *retro, struct hurt *hurt, const str
     prose_add(&hurt->details, "%s",
               story_was_mended(story) ? "Its last review records the story as mended."
                                       : "No later approval was found.");
+    return (tests ? smaller_known(tests->tests_failed, INT32_MAX) : 0) +
+           grades_severe(&story->review->found) + larger(story->review->rounds, 1);
 }
 
 /* Many reviews mend what they find, and then approve. */
-static int64_t measure_issues(const struct retro *retro, const struct story *story)
-{
-    return story->review && !measure_refusal(retro, story) ? grades_severe(&story->review->found)
-                                                           : 0;
-}
-
-static void tell_issues(const struct retro *retro, struct hurt *hurt, const struct story *story)
+static int64_t tell_issues(const struct retro *retro, struct hurt *hurt, const struct story *story)
 {
     struct arena *arena = retro->arena;
-    const struct grades found = retro_add_up_reviews(retro->epic).found;
+    const struct grades *all = &retro->reviews.found;
 
-    hurt->title = arena_printf(
-        arena, "The reviews on record list %s%s", found.of[GRADE_UNKNOWN] > 0 ? "at least " : "",
-        phrase_count(arena, grades_severe(&found), "critical or high issue"));
-    prose_add(&hurt->details, "Story %s had %s.", story_number(arena, story->place.id),
+    if (!story->review || story_first_refusal(story))
+        return 0;
+    hurt->title = arena_printf(arena, "The reviews on record list %s%s",
+                               all->of[GRADE_UNKNOWN] > 0 ? "at least " : "",
+                               phrase_count(arena, grades_severe(all), "critical or high issue"));
+    prose_add(&hurt->details, "Story %s had %s.", hurt->story,
               grades_describe(arena, &story->review->found, GRADE_HIGH));
     const struct review *quoted = quote_issues(arena, hurt, story->review, GRADE_HIGH);
-    const struct place *place = quoted ? &quoted->place : &story->review->place;
 
-    hurt->evidence = (struct evidence){ place->file, place->line };
+    hurt->evidence = evidence_at(quoted ? &quoted->place : &story->review->place);
     hurt->action = "Add the severe issues that these reviews found to the notes that the next "
                    "stories are built from.";
+    return grades_severe(&story->review->found);
 }
 
-static int64_t measure_late_fixes(const struct retro *retro, const struct story *story)
-{
-    (void)retro;
-    return (int64_t)story->late_fixes.count;
-}
-
-static void tell_late_fixes(const struct retro *retro, struct hurt *hurt, const struct story *story)
+static int64_t tell_fixes(const struct retro *retro, struct hurt *hurt, const struct story *story)
 {
     struct arena *arena = retro->arena;
-    const struct story_commit *fix = &story->late_fixes.items[0];
+    const struct story_commit *fix = story->late_fixes.items;
+    const int64_t count = (int64_t)story->late_fixes.count;
 
+    if (count == 0)
+        return 0;
     hurt->evidence =
         (struct evidence){ arena_printf(arena, "commit %s", phrase_hash(arena, fix->place.id)) };
-    hurt->title = arena_printf(arena, "Story %s was fixed %s after it was marked done",
-                               story_number(arena, story->place.id),
-                               phrase_times(arena, (int64_t)story->late_fixes.count));
+    hurt->title = arena_printf(arena, "Story %s was fixed %s after it was marked done", hurt->story,
+                               phrase_times(arena, count));
     prose_add(&hurt->details, "“%s”", text_shorten(arena, fix->subject, LONGEST_QUOTE));
     hurt->action = "Mark a story as done only once its review and its checks have passed.";
+    return count;
 }
 
 const char *story_describe_rework(struct arena *arena, const struct story *story)
 {
-    const int64_t attempts = story->attempt_count;
     struct prose tries = { arena };
 
-    prose_count(&tries, attempts, "attempt", 2);
+    prose_count(&tries, story->attempt_count, "attempt", 2);
     prose_count(&tries, story->retries, "chunk retry", 1);
     prose_count(&tries, story->test_attempts, "test attempt", 2);
-    prose_count(&tries, story->rounds, "round", larger(attempts, 1) + 1);
+    prose_count(&tries, story->rounds, "round", larger(story->attempt_count, 1) + 1);
     if (story->marks.reopening)
         prose_add(&tries, "a reopening %s", place_when(arena, &story->marks.reopening->place));
     return prose_list(&tries);
 }
 
-static int64_t measure_rework(const struct retro *retro, const struct story *story)
+static int64_t tell_rework(const struct retro *retro, struct hurt *hurt, const struct story *story)
 {
-    const int64_t tries = larger(larger(story->attempt_count, story->rounds),
-                                 larger(story->retries, story->test_attempts));
+    const char *rework = story_describe_rework(retro->arena, story);
+    const int64_t tries = larger(story->attempt_count, story->rounds);
 
-    return story->progress != PROGRESS_SKIPPED && story_describe_rework(retro->arena, story)
-               ? larger(tries, 1)
-               : 0;
-}
-
-static void tell_rework(const struct retro *retro, struct hurt *hurt, const struct story *story)
-{
-    hurt->title =
-        arena_printf(retro->arena, "Story %s took %s", story_number(retro->arena, story->place.id),
-                     story_describe_rework(retro->arena, story));
+    if (!rework || story->progress == PROGRESS_SKIPPED)
+        return 0;
+    hurt->title = arena_printf(retro->arena, "Story %s took %s", hurt->story, rework);
+    return larger(larger(tries, 1), larger(story->retries, story->test_attempts));
 }
 
 /* A story that has a finding is told by that. */
-static int64_t measure_unticked(const struct retro *retro, const struct story *story)
+static int64_t tell_unticked(const struct retro *retro, struct hurt *hurt,
+                             const struct story *story)
 {
-    const struct results *results = retro->analysis->results;
+    if (story->progress != PROGRESS_DONE || story->items <= 0 ||
+        map_get(&retro->subjects, story->place.id))
+        return 0;
+    const int64_t open = story->items - story->items_ticked;
 
-    for (size_t i = 0; i < results->findings.count; i++) {
-        const struct finding *finding = results->findings.items[i];
-
-        if (finding->severity > SEVERITY_INFO && text_equal(finding->subject, story->place.id))
-            return 0;
-    }
-    return story->progress == PROGRESS_DONE && story->items > 0 ? story->items - story->items_ticked
-                                                                : 0;
-}
-
-static void tell_unticked(const struct retro *retro, struct hurt *hurt, const struct story *story)
-{
-    hurt->evidence = (struct evidence){ story->checklist.file, story->checklist.line };
-    hurt->title =
-        arena_printf(retro->arena, "Story %s is marked done with %s tasks not ticked",
-                     story_number(retro->arena, story->place.id),
-                     phrase_of(retro->arena, story->items - story->items_ticked, story->items));
+    hurt->evidence = evidence_at(&story->checklist);
+    hurt->title = arena_printf(retro->arena, "Story %s is marked done with %s tasks not ticked",
+                               hurt->story, phrase_of(retro->arena, open, story->items));
     hurt->action = "Tick the tasks that were done, and move the others to a story that is open.";
     hurt->cost = NULL;
+    return open;
 }
 
-/* Each is told by the story that has most of it. */
+/* `tell` words the trouble for a story, and gives how much of it the story has. */
 static const struct trouble {
     enum weight weight;
-    int64_t (*measure)(const struct retro *, const struct story *);
-    void (*tell)(const struct retro *, struct hurt *, const struct story *);
-    const char *others; /* leads in the other stories that have it */
+    int64_t (*tell)(const struct retro *, struct hurt *, const struct story *);
+    const char *others;
 } troubles[] = {
-    { WEIGHT_REFUSAL, measure_refusal, tell_refusal, "It also happened to" },
-    { WEIGHT_ISSUES, measure_issues, tell_issues, "It also happened to" },
-    { WEIGHT_LATE_FIX, measure_late_fixes, tell_late_fixes, "It also happened to" },
-    { WEIGHT_REWORK, measure_rework, tell_rework, "More than one try also went into" },
-    { WEIGHT_UNTICKED, measure_unticked, tell_unticked, "It also happened to" },
+    { WEIGHT_REFUSAL, tell_refusal, "It also happened to" },
+    { WEIGHT_ISSUES, tell_issues, "It also happened to" },
+    { WEIGHT_LATE_FIX, tell_fixes, "It also happened to" },
+    { WEIGHT_REWORK, tell_rework, "More than one try also went into" },
+    { WEIGHT_UNTICKED, tell_unticked, "It also happened to" },
 };
-
-static struct hurt *add_hurt(struct retro *retro, enum weight weight, struct evidence evidence)
-{
-    struct hurt *hurt = ARRAY_PUSH(retro->arena, &retro->hurts);
-
-    *hurt = (struct hurt){ weight, .details = { retro->arena }, .evidence = evidence };
-    return hurt;
-}
 
 static void find_trouble(struct retro *retro, const struct trouble *trouble)
 {
     struct arena *arena = retro->arena;
-    const struct story *worst = NULL;
+    struct strings stories = { 0 };
     struct strings others = { 0 };
+    struct hurt worst = { 0 };
+    int64_t most = 0;
 
     for (const struct story *story = retro->epic->stories; story; story = story->next) {
-        if (trouble->measure(retro, story) > (worst ? trouble->measure(retro, worst) : 0))
-            worst = story;
+        struct hurt hurt = { trouble->weight, story_number(arena, story->place.id),
+                             .details = { arena }, describe_spend(arena, story),
+                             .evidence = evidence_at(&story->place) };
+        const int64_t amount = trouble->tell(retro, &hurt, story);
+
+        if (amount > 0)
+            strings_add(arena, &stories, hurt.story);
+        if (amount > most)
+            worst = hurt;
+        most = larger(most, amount);
     }
-    if (!worst)
-        return;
-    struct hurt *hurt =
-        add_hurt(retro, trouble->weight, (struct evidence){ worst->place.file, worst->place.line });
-
-    hurt->cost = describe_spend(arena, worst);
-    trouble->tell(retro, hurt, worst);
-    for (const struct story *story = retro->epic->stories; story; story = story->next) {
-        if (story != worst && trouble->measure(retro, story) > 0)
-            strings_add(arena, &others, story_number(arena, story->place.id));
+    for (size_t i = 0; i < stories.count; i++) {
+        if (!text_equal(stories.items[i], worst.story))
+            strings_add(arena, &others, stories.items[i]);
     }
     if (others.count > 0)
-        prose_add(&hurt->details, "%s %s.", trouble->others,
+        prose_add(&worst.details, "%s %s.", trouble->others,
                   phrase_list(arena, &others, MOST_STORIES_NAMED));
+    if (most > 0)
+        *ARRAY_PUSH(arena, &retro->hurts) = worst;
 }
 
 /* Done, though none of its attempts succeeded: they leave out the work that finished it. */
@@ -325,57 +290,58 @@ static void find_slowest(struct retro *retro)
     if (!slowest || times.count < FEWEST_FOR_A_MEDIAN ||
         slowest->duration_ms / SLOW_FACTOR < median_ms)
         return;
-    add_hurt(retro, WEIGHT_SLOW, (struct evidence){ slowest->place.file, slowest->place.line })
-        ->title = arena_printf(arena, "Story %s took %s, where the median story took %s",
-                               story_number(arena, slowest->place.id),
-                               phrase_duration(arena, slowest->duration_ms),
-                               phrase_duration(arena, median_ms));
+    *ARRAY_PUSH(arena, &retro->hurts) =
+        (struct hurt){ WEIGHT_SLOW, .details = { arena }, .evidence = evidence_at(&slowest->place),
+                       .title =
+                           arena_printf(arena, "Story %s took %s, where the median story took %s",
+                                        story_number(arena, slowest->place.id),
+                                        phrase_duration(arena, slowest->duration_ms),
+                                        phrase_duration(arena, median_ms)) };
 }
 
-static void tell_finding(struct retro *retro, const struct finding *finding, int64_t others)
+static struct hurt tell_finding(struct arena *arena, const struct finding *finding)
 {
-    struct arena *arena = retro->arena;
     const bool is_pending = finding_is_pending(finding);
     const enum weight weight = finding->severity == SEVERITY_ERROR ? WEIGHT_ERROR : WEIGHT_WARNING;
-    struct hurt *hurt =
-        add_hurt(retro, is_pending ? weight : WEIGHT_REWORK, (struct evidence){ 0 });
+    struct hurt hurt = { is_pending ? weight : WEIGHT_REWORK, .details = { arena }, finding->cost,
+                         is_pending ? finding->fix : NULL, finding };
 
-    hurt->finding = finding;
-    hurt->title =
+    hurt.title =
         arena_printf(arena, "%s%s%s", finding->title, finding->is_suspected ? " (suspected)" : "",
                      finding->is_resolved ? " (resolved since)" : "");
-    if (others > 0)
-        hurt->title =
-            arena_printf(arena, "%s, and %" PRId64 " more of this kind", hurt->title, others);
     if (finding->summary)
-        prose_add(&hurt->details, "%s", finding->summary);
+        prose_add(&hurt.details, "%s", finding->summary);
     if (finding->cause)
-        prose_add(&hurt->details, "%s: %s", finding->knows_cause ? "Cause" : "Likely cause",
+        prose_add(&hurt.details, "%s: %s", finding->knows_cause ? "Cause" : "Likely cause",
                   finding->cause);
-    hurt->cost = finding->cost;
-    hurt->action = is_pending ? finding->fix : NULL;
     if (finding->evidence.count > 0)
-        hurt->evidence = finding->evidence.items[0];
+        hurt.evidence = finding->evidence.items[0];
+    return hurt;
 }
 
 /* The findings are ranked, so the first of each rule speaks for the others. */
 static void add_findings(struct retro *retro)
 {
+    struct arena *arena = retro->arena;
     const struct results *results = retro->analysis->results;
     struct map counts = { 0 };
 
     for (size_t i = 0; i < results->findings.count; i++) {
-        if (results->findings.items[i]->severity > SEVERITY_INFO)
-            map_count(retro->arena, &counts, results->findings.items[i]->rule->id);
-    }
-    for (size_t i = 0; i < results->findings.count; i++) {
         const struct finding *finding = results->findings.items[i];
-        int64_t *count = map_counter(retro->arena, &counts, finding->rule->id);
 
-        if (finding->severity > SEVERITY_INFO && *count > 0) {
-            tell_finding(retro, finding, *count - 1);
-            *count = 0;
-        }
+        if (finding->severity == SEVERITY_INFO)
+            continue;
+        map_add(arena, &retro->subjects, text_or(finding->subject, ""));
+        if (map_count(arena, &counts, finding->rule->id) == 1)
+            *ARRAY_PUSH(arena, &retro->hurts) = tell_finding(arena, finding);
+    }
+    for (size_t i = 0; i < retro->hurts.count; i++) {
+        struct hurt *hurt = &retro->hurts.items[i];
+        const int64_t others = *map_counter(arena, &counts, hurt->finding->rule->id) - 1;
+
+        if (others > 0)
+            hurt->title =
+                arena_printf(arena, "%s, and %" PRId64 " more of this kind", hurt->title, others);
     }
 }
 
@@ -400,10 +366,10 @@ int retro_find_hurts(struct retro *retro, struct error *err)
         return -1;
     for (size_t i = 0; i < rows.count; i++)
         map_put(retro->arena, &retro->failing, rows.items[i].id, &rows.items[i]);
+    add_findings(retro);
     for (size_t i = 0; i < COUNT_OF(troubles); i++)
         find_trouble(retro, &troubles[i]);
     find_slowest(retro);
-    add_findings(retro);
     ARRAY_SORT(&retro->hurts, heaviest_first);
     return 0;
 }

@@ -86,7 +86,7 @@ void retro_write_successes(const struct retro *retro, struct section *section)
 {
     struct arena *arena = retro->arena;
     const int64_t done = retro->epic->totals.completed;
-    const struct rate first_pass = retro_add_up_reviews(retro->epic).first_pass;
+    const struct rate first_pass = retro->reviews.first_pass;
     struct prose good = { arena };
     struct strings smooth = { 0 };
     int64_t passing = 0;
@@ -145,7 +145,7 @@ static void propose_tracing(const struct retro *retro, struct dataset *actions)
     for (const struct story *story = epic->stories; story; story = story->next) {
         if (story->progress != PROGRESS_DONE || story->commits.count > 0)
             continue;
-        untraced.evidence = (struct evidence){ story->place.file, story->place.line };
+        untraced.evidence = evidence_at(&story->place);
         strings_add(arena, &ids, story_number(arena, story->place.id));
     }
     untraced.title = arena_printf(arena, "No commit could be traced to %s %s",
@@ -164,7 +164,7 @@ void retro_write_actions(const struct retro *retro, struct section *section, jso
         .title = arena_printf(arena, "All its stories are done, but its status is still “%s”",
                               text_or(epic->status, "")),
         .action = arena_printf(arena, "Mark %s as done.", epic_label(arena, epic)),
-        .evidence = { epic->place.file, epic->place.line },
+        .evidence = evidence_at(&epic->place),
     };
 
     dataset_show(actions, section, NULL);

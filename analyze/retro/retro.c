@@ -69,22 +69,6 @@ static int first_begun_first(const void *a, const void *b)
                          second->place.id, known_or(second->start_ms, second->end_ms));
 }
 
-static struct epics earlier_epics(struct arena *arena, const struct epics *all,
-                                  const struct epic *epic)
-{
-    struct epics earlier = { 0 };
-
-    for (size_t i = 0; i < all->count; i++) {
-        struct epic *other = all->items[i];
-
-        if (other->has_begun && text_equal(other->place.project, epic->place.project) &&
-            first_begun_first(&other, &epic) < 0)
-            *ARRAY_PUSH(arena, &earlier) = other;
-    }
-    ARRAY_SORT(&earlier, first_begun_first);
-    return earlier;
-}
-
 /* Its end decides only for an epic that the database does not know. */
 static bool is_earlier(const struct retro *retro, const struct retrospective *past)
 {
@@ -108,8 +92,7 @@ static const struct retrospective *choose_previous(const struct retro *retro,
 
     for (size_t i = 0; i < written->count; i++) {
         const struct retrospective *past = &written->items[i];
-        /* A clone may go by another name, so among one project's facts any name is that project's.
-         */
+        /* A clone may go by another name, so with one project any name is that project's. */
         const bool is_own = retro->analysis->projects.count == 1 ||
                             text_equal(past->project, retro->epic->place.project);
 
@@ -121,8 +104,7 @@ static const struct retrospective *choose_previous(const struct retro *retro,
     return latest;
 }
 
-/* The questions compare it with its project's other epics, but for those that began after its end.
- */
+/* The questions compare it with its project's other epics that had begun by its end. */
 static void examine_stories(struct analysis *analysis, const struct epics *all,
                             const struct epic *epic)
 {
@@ -140,7 +122,8 @@ static void examine_stories(struct analysis *analysis, const struct epics *all,
     analysis->analyzer = "epics";
     json_t *metrics = analysis_add_metrics(analysis);
 
-    epic_add_metrics(array_add_object(member_add_array(metrics, "epics")), epic, true);
+    epic_add_metrics(analysis->arena, array_add_object(member_add_array(metrics, "epics")), epic,
+                     true);
     epics_add_answers(analysis, &(struct section){ 0 }, metrics, &alone, &others);
     epic_check_stories(analysis, epic);
     epics_check_trust(analysis, &alone);
@@ -247,12 +230,29 @@ static int recall(struct retro *retro, struct error *err)
     return result;
 }
 
-static void add_verdict(const struct retro *retro)
+/* NULL if it has no date. */
+static const char *describe_dates(struct arena *arena, const struct epic *epic)
+{
+    if (epic->is_end_upper_bound)
+        return arena_printf(arena, "by %s", timestamp_date(arena, epic->end_ms, ZONE_LOCAL));
+    if (!is_known(epic->start_ms) || !is_known(epic->end_ms))
+        return place_date(arena, &epic->place);
+    const char *from = timestamp_date(arena, epic->start_ms, ZONE_LOCAL);
+    const char *to = timestamp_date(arena, epic->end_ms, ZONE_LOCAL);
+
+    return text_equal(from, to) ? to : arena_printf(arena, "%s to %s", from, to);
+}
+
+static void add_heading(const struct retro *retro)
 {
     struct arena *arena = retro->arena;
     struct results *results = retro->analysis->results;
     const struct epic *epic = retro->epic;
+    const char *dates = describe_dates(arena, epic);
 
+    results->title = arena_printf(arena, "Retrospective: %s", epic_full_label(arena, epic));
+    results->scope =
+        dates ? arena_printf(arena, "%s, %s", epic->place.project, dates) : epic->place.project;
     results->verdict =
         arena_printf(arena, "%s %s.", phrase_capitalised(arena, epic_label(arena, epic)),
                      epic_describe_outcome(arena, epic));
@@ -261,25 +261,6 @@ static void add_verdict(const struct retro *retro)
         return;
     results->verdict = arena_printf(arena, "%s %s.", results->verdict, retro->hurts.items[0].title);
     results->verdict_tone = results_count_open(results, SEVERITY_ERROR) ? TONE_BAD : TONE_WARNING;
-}
-
-static const char *describe_scope(struct arena *arena, const struct epic *epic)
-{
-    const char *project = epic->place.project;
-
-    if (epic->is_end_upper_bound)
-        return arena_printf(arena, "%s, by %s", project,
-                            timestamp_date(arena, epic->end_ms, ZONE_LOCAL));
-    if (!is_known(epic->start_ms) || !is_known(epic->end_ms)) {
-        const char *date = place_date(arena, &epic->place);
-
-        return date ? arena_printf(arena, "%s, %s", project, date) : project;
-    }
-    const char *from = timestamp_date(arena, epic->start_ms, ZONE_LOCAL);
-    const char *to = timestamp_date(arena, epic->end_ms, ZONE_LOCAL);
-
-    return text_equal(from, to) ? arena_printf(arena, "%s, %s", project, to)
-                                : arena_printf(arena, "%s, %s to %s", project, from, to);
 }
 
 /* One line, so that silence on a subject is not read as good news. */
@@ -344,13 +325,12 @@ static void write_document(struct retro *retro)
     retro_add_timeline(retro->arena, stories, retro->epic);
     epic_add_detail(retro->arena, stories, retro->epic);
     tell_gaps(retro, stories);
-    add_verdict(retro);
+    add_heading(retro);
     results->is_document = true;
 }
 
 static int look_back(struct analysis *analysis, struct retro_request *request, struct error *err)
 {
-    struct results *results = analysis->results;
     struct arena *arena = analysis->arena;
     struct epics all = { 0 };
     struct retro retro = { analysis, arena, &all };
@@ -359,15 +339,20 @@ static int look_back(struct analysis *analysis, struct retro_request *request, s
         !retro.epic)
         return -1;
     request->epic = retro.epic->place.id;
-    retro.earlier = earlier_epics(arena, &all, retro.epic);
+    retro.reviews = retro_add_up_reviews(retro.epic);
+    for (size_t i = 0; i < all.count; i++) {
+        if (all.items[i]->has_begun &&
+            text_equal(all.items[i]->place.project, retro.epic->place.project) &&
+            first_begun_first(&all.items[i], &retro.epic) < 0)
+            *ARRAY_PUSH(arena, &retro.earlier) = all.items[i];
+    }
+    ARRAY_SORT(&retro.earlier, first_begun_first);
     retro.previous = choose_previous(&retro, &request->written);
     if (examine(analysis, &all, retro.epic, err) < 0 ||
         (!retro.previous && retro.earlier.count > 0 && recall(&retro, err) < 0) ||
         retro_find_hurts(&retro, err) < 0)
         return -1;
     targets_publish(analysis);
-    results->title = arena_printf(arena, "Retrospective: %s", epic_full_label(arena, retro.epic));
-    results->scope = describe_scope(arena, retro.epic);
     write_document(&retro);
     return 0;
 }

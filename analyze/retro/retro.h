@@ -17,13 +17,23 @@ enum {
 
 /* One kind of trouble, told by its worst case. */
 struct hurt {
-    int64_t weight; /* the heaviest comes first */
+    int64_t weight;    /* the heaviest comes first */
+    const char *story; /* its number */
     const char *title;
     struct prose details;
     const char *cost; /* may be NULL, like the next two */
     const char *action;
     const struct finding *finding;
     struct evidence evidence;
+};
+
+/* What the reviews of an epic's stories came to. */
+struct review_totals {
+    int64_t stories;
+    int64_t rounds;
+    int64_t with_issues;    /* stories whose reviews list or count them */
+    struct rate first_pass; /* of the stories whose first verdict is on record */
+    struct grades found;
 };
 
 struct retro {
@@ -35,17 +45,15 @@ struct retro {
     const struct retrospective *previous; /* may be NULL */
     struct strings conclusions;           /* of the analyzers that account for losses */
     struct map failing;                   /* by review: the tests that it saw fail */
+    struct map subjects;                  /* of the warnings and errors */
+    struct review_totals reviews;
     ARRAY(struct hurt) hurts;
 };
 
-/* What the reviews of an epic's stories came to. */
-struct review_totals {
-    int64_t stories;
-    int64_t rounds;
-    int64_t with_issues;    /* stories whose reviews list or count them */
-    struct rate first_pass; /* of the stories whose first verdict is on record */
-    struct grades found;
-};
+static inline struct evidence evidence_at(const struct place *place)
+{
+    return (struct evidence){ place->file, place->line };
+}
 
 /* opening.c */
 struct review_totals retro_add_up_reviews(const struct epic *epic);

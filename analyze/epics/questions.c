@@ -53,12 +53,14 @@ static int64_t check_commits(struct inquiry *inquiry)
     struct strings lacking = { 0 };
     int64_t marked = 0;
     const char *need = NULL;
+    bool has_commits = false;
 
     for (size_t i = 0; i < inquiry->stories.count; i++) {
         const struct story *story = inquiry->stories.items[i];
         const struct epic *epic = story->epic;
         const int64_t from_ms = epic->upkeep->commits_from_ms;
 
+        has_commits = has_commits || epic->joined.of[JOINED_COMMIT] > 0;
         if (story->chunks_completed <= 0)
             continue;
         if (from_ms > 0 && known_or(epic->start_ms, 0) <= from_ms) {
@@ -85,6 +87,8 @@ static int64_t check_commits(struct inquiry *inquiry)
                   phrase_of(arena, committed.hits, committed.total),
                   marked ? arena_printf(arena, ", and %" PRId64 " one that ticks them off", marked)
                          : "");
+    if (!has_commits && !need)
+        prose_add(&inquiry->needs, "story ids in commit subjects");
     name_stories(inquiry, "Commits are missing or squashed in ", &lacking, ".");
     return marked;
 }

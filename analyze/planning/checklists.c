@@ -167,8 +167,10 @@ static void report_skipped(struct planning *planning, const struct planned_tasks
                          : arena_printf(arena, "%s were skipped",
                                         phrase_count(arena, (int64_t)skipped->count, "task"));
     finding->summary = describe_reasons(arena, skipped);
-    finding->fix = "Give each skipped task to a person, plan it again, or drop it: nothing comes "
-                   "back to it by itself.";
+    finding->fix = arena_printf(
+        arena,
+        "Give %s to a person, plan it again, or drop it: nothing comes back to it by itself.",
+        skipped->count == 1 ? "the task" : "each skipped task");
     planning_cite(planning, finding, skipped, comment_on);
 }
 

@@ -384,9 +384,11 @@ void planning_judge_splits(struct planning *planning)
     struct fates all = fates_of(planning, &estimated);
     int64_t judged = 0;
 
-    for (enum split split = SPLIT_NO; split <= SPLIT_REQUIRED; split++) {
+    for (enum split split = SPLIT_REQUIRED; split >= SPLIT_NO; split--) {
         struct fate *fate = &all.of[split];
-        struct row *row = dataset_add_keyed_row(table, split_names[split]);
+        struct row *row =
+            fate->count ? dataset_add_keyed_row(table, split_names[split])
+                        : row_of_object(arena, member_add_object(table->list, split_names[split]));
 
         judged += fate->count;
         row_text(row, NULL, "The rule says", rulings[split]);

@@ -4,7 +4,6 @@
  * first and the last, cut down, and names their session afterwards.
  */
 #include "base/pasted.h"
-#include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/transcript/claude.h"
 
@@ -38,42 +37,37 @@ struct action_run {
     struct moment summary_at;
 };
 
-static struct thread *thread_of(struct action_run *run, const struct claude_record *record,
-                                struct moment at)
+static void follow(struct action_run *run, struct record *record, struct moment at)
 {
-    struct transcript *transcript = &run->claude.reader.transcript;
-    const bool is_first = transcript->threads.count == 0;
-    struct thread *thread = claude_thread_of(&run->claude, record);
+    const bool is_first = run->claude.transcript.threads.count == 0;
 
-    if (!thread)
-        return NULL;
+    if (!claude_place(&run->claude, record, at))
+        return;
     if (is_first) {
-        thread_touch(thread, run->start);
-        thread->run.start = run->start;
+        thread_touch(record->thread, run->start);
+        record->thread->run.start = run->start;
     }
-    claude_note_surroundings(transcript, thread, record, at);
-    return thread;
+    record->thread->run.model = text_or(run->model, record->thread->run.model);
+    claude_note_surroundings(record);
+    claude_follow(&run->claude, record);
 }
 
 static void read_record(struct action_run *run, struct span text)
 {
-    struct transcript *transcript = &run->claude.reader.transcript;
+    struct transcript *transcript = &run->claude.transcript;
     struct arena *arena = transcript->import->arena;
     struct scan scan = scan_of(text);
-    struct claude_record record;
+    struct record record;
 
     arena_reset(&transcript->scratch);
     claude_record_scan(&scan, &transcript->scratch, &record);
     if (scan.has_failed) {
         import_warn(transcript->import, run->object_at.line, "not a whole JSON record");
     } else if (span_is_string(record.stream_session)) {
-        reader_locate(&run->claude.reader, record.cwd, (struct span){ 0 });
-        struct thread *thread = thread_of(run, &record, run->object_at);
-
-        if (thread)
-            claude_follow(&run->claude, thread, &record, run->object_at);
+        transcript_locate(transcript, span_text(&transcript->scratch, record.cwd), NULL);
+        follow(run, &record, run->object_at);
     } else if (span_is(record.subtype, "init")) {
-        run->model = span_text(arena, span_member(text, "model"));
+        run->model = text_in(arena, text, "model");
     } else if (span_is(record.type, "result")) {
         run->summary = (struct span){ arena_strndup(arena, text.start, text.length), text.length };
         run->summary_at = run->object_at;
@@ -87,7 +81,7 @@ static void end_object(struct action_run *run)
     if (text.length == 0)
         return;
     if (run->is_options)
-        run->limit = span_count(span_member(text, "maxTurns"));
+        run->limit = count_in(text, "maxTurns");
     else
         read_record(run, text);
     buf_truncate(&run->object, 0);
@@ -96,26 +90,21 @@ static void end_object(struct action_run *run)
 /* If the action failed before it named the session, the run's start stands for it. */
 static void read_summary(struct action_run *run)
 {
-    struct transcript *transcript = &run->claude.reader.transcript;
-    struct arena *arena = transcript->import->arena;
+    struct arena *arena = run->claude.transcript.import->arena;
     const char *session = run->session
                               ? arena_printf(arena, "\"%s\"", run->session)
                               : arena_printf(arena, "\"job@%" PRId64 "\"", run->start.time_ms);
     struct scan scan = scan_of(run->summary);
-    struct claude_record record;
+    struct record record;
 
-    claude_record_scan(&scan, &transcript->scratch, &record);
-    record.stream_session = (struct span){ session, strlen(session) };
-    struct thread *thread = thread_of(run, &record, run->summary_at);
-
-    if (!thread)
+    claude_record_scan(&scan, arena, &record);
+    record.stream_session = span_of(session);
+    follow(run, &record, run->summary_at);
+    if (!record.thread)
         return;
-    thread->run.model = run->model;
-    claude_follow(&run->claude, thread, &record, run->summary_at);
-    run->claude.finished_run.id =
-        summarised_run_id(arena, thread->id, &run->claude.finished_report);
+    run->claude.finished.run.id = summarised_run_id(record.thread, &run->claude.finished_report);
     /* A thread with a made-up name is not stored: it would stand beside the real one. */
-    thread->is_echo = run->session != NULL;
+    record.thread->is_echo = run->session != NULL;
 }
 
 static void end_run(struct action_run *run)
@@ -127,16 +116,16 @@ static void end_run(struct action_run *run)
     end_object(run);
     if (run->summary.start)
         read_summary(run);
-    claude->finished_run.limit = known_or(claude->finished_run.limit, run->limit);
+    claude->finished.run.limit = known_or(claude->finished.run.limit, run->limit);
     claude_put_finished_run(claude);
-    reader_close(&claude->reader);
+    transcript_close(&claude->transcript);
     buf_free(&run->object);
     run->is_open = false;
 }
 
 static void read_printed(struct action_run *run, const char *text, struct moment at)
 {
-    struct import *import = run->claude.reader.transcript.import;
+    struct import *import = run->claude.transcript.import;
     const bool is_options = text_equal(text, OPTIONS "{");
     const char *flag = text_starts_with(text, OLD_COMMAND) ? strstr(text, LIMIT_FLAG) : NULL;
 
@@ -190,7 +179,7 @@ static int load(struct import *import, struct error *err)
         else
             read_printed(&run, text, at);
         if (is_start)
-            run = (struct action_run){ .claude.reader.transcript.import = import,
+            run = (struct action_run){ .claude.transcript = { import, CLAUDE_AGENT },
                                        .is_open = true,
                                        .start = at,
                                        .limit = UNKNOWN };

@@ -1,64 +1,174 @@
-/* Claude Code: project transcripts, and the output of headless runs and of the Agent SDK. */
+/*
+ * Claude Code: project transcripts, and the output of headless runs and of the Agent SDK. This file
+ * tells which thread a record belongs to. Subagents have been recorded in four ways.
+ */
 #include "ingest/formats/transcript/claude.h"
 
+#include "base/hash.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "ingest/formats/formats.h"
 
-static bool is_one_of(struct span value, const char *const *words)
-{
-    while (*words && !span_is(value, *words))
-        words++;
-    return *words != NULL;
-}
+enum {
+    SHORTEST_UNIQUE_ID = 16
+};
+
+static const char conversation[] = "assistant user attachment system result progress";
 
 /* Records that say nothing of cost, calls or endings. */
-static bool is_bookkeeping(struct span type)
-{
-    static const char *const types[] = {
-        "file-history-snapshot",
-        "queue-operation",
-        "summary",
-        "last-prompt",
-        "ai-title",
-        "custom-title",
-        "permission-mode",
-        "mode",
-        "agent-name",
-        "pr-link",
-        "cost-state",
-        "api-request",
-        "api-request-blob",
-        "api-request-shape",
-        "rate_limit_event",
-        "stream_event",
-        "tool_progress",
-        "tool_use_summary",
-        "auth_status",
-        "prompt_suggestion",
-        "conversation_reset",
-        "active_goal",
-        "keep_alive",
-        "control_request",
-        "control_response",
-        "control_cancel_request",
-        NULL,
-    };
+static const char bookkeeping[] =
+    "file-history-snapshot queue-operation summary last-prompt ai-title custom-title mode pr-link "
+    "permission-mode agent-name cost-state api-request api-request-blob api-request-shape "
+    "rate_limit_event stream_event tool_progress tool_use_summary auth_status prompt_suggestion "
+    "conversation_reset active_goal keep_alive control_request control_response "
+    "control_cancel_request";
 
-    return is_one_of(type, types);
+/* A fork has its parent's subagents under a new session, so that is left out where it can be. */
+const char *claude_child_id(const struct claude *claude, const char *agent_id)
+{
+    const char *scope = strlen(agent_id) >= SHORTEST_UNIQUE_ID ? "agent" : claude->session;
+
+    return arena_printf(claude->transcript.import->arena, "%s/%s", scope, agent_id);
 }
 
-static bool is_conversation(struct span type)
+struct thread *claude_echoed_child(struct claude *claude, const char *id,
+                                   const struct thread *parent)
 {
-    static const char *const types[] = { "assistant", "user",     "attachment", "system",
-                                         "result",    "progress", NULL };
+    bool is_new = false;
+    struct thread *child = transcript_thread(&claude->transcript, id, &is_new);
 
-    return is_one_of(type, types);
+    if (is_new) {
+        child->parent = parent->id;
+        child->origin = "subagent";
+        child->is_echo = child->is_partial = true;
+        child->is_prompted = true;
+        child->last_ms = parent->last_ms;
+    }
+    return child;
+}
+
+/* Beside agent-X.jsonl lies agent-X.meta.json. */
+static void describe_subagent(const struct claude *claude, struct thread *thread)
+{
+    const char *name =
+        arena_printf(scratch_of(thread), "agent-%s.meta.json", path_base(claude->agent_id));
+    json_t *meta = source_read_neighbour(claude->transcript.import->source, name);
+
+    thread->parent = claude->session;
+    thread->origin = "subagent";
+    thread->agent_type = arena_strdup(lasting_of(thread), member_text(meta, "agentType"));
+    json_decref(meta);
+    if (text_starts_with(claude->agent_id, "acompact-")) {
+        thread->agent_type = "compaction";
+        thread->is_partial = true; /* it writes a summary, and works on no prompt */
+    }
+}
+
+static struct thread *own_thread(struct claude *claude, struct span agent)
+{
+    const bool is_same_agent =
+        claude->agent_id ? span_is(agent, claude->agent_id) : !span_is_string(agent);
+    bool is_new = false;
+
+    if (claude->thread && is_same_agent)
+        return claude->thread;
+    claude->agent_id = span_text(claude->transcript.import->arena, agent);
+    const char *id = claude->agent_id ? claude_child_id(claude, claude->agent_id) : claude->session;
+
+    claude->thread = transcript_thread(&claude->transcript, id, &is_new);
+    if (is_new && claude->agent_id)
+        describe_subagent(claude, claude->thread);
+    return claude->thread;
+}
+
+static void adopt(struct call *call, struct thread *child)
+{
+    if (!call)
+        return;
+    call->child = child->id;
+    child->agent_type = call->agent_type;
+}
+
+/* An inline subagent opens with the prompt of the call that started it. */
+static struct call *call_with_prompt(struct thread *main, const struct message *message)
+{
+    const uint64_t hash = hash_text(0, span_text(scratch_of(main), claude_first_text(message)));
+
+    for (size_t i = 0; i < main->current.calls.count; i++) {
+        struct call *call = &main->current.calls.items[i];
+
+        if (call->prompt_hash == hash && !call->child)
+            return call;
+    }
+    return NULL;
+}
+
+/* Up to 1.0, subagents wrote into their parent's file, each as a chain of records. */
+static struct thread *inline_thread(struct claude *claude, const struct record *record)
+{
+    struct transcript *transcript = &claude->transcript;
+    const char *uuid = text_or(span_text(transcript->import->arena, record->uuid), "");
+    const char *parent_uuid = span_text(&transcript->scratch, record->parent_uuid);
+    struct thread *thread = parent_uuid ? map_get(&claude->children, parent_uuid) : NULL;
+
+    if (!thread) {
+        struct thread *main = own_thread(claude, (struct span){ 0 });
+        struct call *call = call_with_prompt(main, &record->message);
+
+        thread =
+            transcript_thread(transcript, claude_child_id(claude, call ? call->id : uuid), NULL);
+        thread->parent = main->id;
+        thread->origin = "subagent";
+        adopt(call, thread);
+    }
+    map_put(transcript->import->arena, &claude->children, uuid, thread);
+    return thread;
+}
+
+/* A stream names a subagent by the call that started it, and only later versions by its own id. */
+static struct thread *stream_thread(struct claude *claude, const struct record *record)
+{
+    struct thread *main = own_thread(claude, (struct span){ 0 });
+    const char *call_id = span_text(scratch_of(main), record->parent_call);
+    struct thread *child = call_id ? map_get(&claude->children, call_id) : main;
+
+    main->is_echo = true;
+    main->origin = "headless";
+    if (child)
+        return child;
+    const char *agent_id = text_or(span_text(scratch_of(main), record->agent), call_id);
+
+    child = claude_echoed_child(claude, claude_child_id(claude, agent_id), main);
+    map_put(lasting_of(main), &claude->children, arena_strdup(lasting_of(main), call_id), child);
+    adopt(thread_find_call(main, call_id), child);
+    return child;
+}
+
+bool claude_place(struct claude *claude, struct record *record, struct moment at)
+{
+    const bool is_stream =
+        !span_is_string(record->session) && span_is_string(record->stream_session);
+    const char *before = claude->session;
+
+    transcript_update(&claude->transcript, &claude->session,
+                      is_stream ? record->stream_session : record->session);
+    if (claude->session != before)
+        claude->thread = NULL;
+    if (!claude->session)
+        return false;
+    record->at = at;
+    if (is_stream)
+        record->thread = stream_thread(claude, record);
+    else if (!span_is_string(record->session) && claude->thread) /* it is half-written */
+        record->thread = claude->thread;
+    else if (span_is_true(record->is_sidechain) && !span_is_string(record->agent))
+        record->thread = inline_thread(claude, record);
+    else
+        record->thread = own_thread(claude, record->agent);
+    return true;
 }
 
 /* Some versions copy a subagent's records into its parent's file. They may be all that is left. */
-static void read_progress(struct claude *claude, const struct thread *parent,
-                          const struct claude_record *record, int64_t line)
+static void read_progress(struct claude *claude, const struct record *record)
 {
     struct progress {
         struct span type, agent, message;
@@ -69,95 +179,79 @@ static void read_progress(struct claude *claude, const struct thread *parent,
         SCAN_FIELD("message", struct progress, message),
         { 0 },
     };
-    struct arena *scratch = &claude->reader.transcript.scratch;
     struct scan scan = scan_of(record->data);
-    struct claude_record copy;
+    struct record copy;
 
     scan_fields(&scan, fields, &progress);
-    const char *agent_id = span_text(scratch, progress.agent);
+    const char *agent_id = span_text(&claude->transcript.scratch, progress.agent);
 
     if (!span_is(progress.type, "agent_progress") || !agent_id)
         return;
-    struct thread *child = claude_echoed_child(claude, claude_child_id(claude, agent_id), parent);
-
     scan = scan_of(progress.message);
-    claude_record_scan(&scan, scratch, &copy);
-    const struct moment at = moment_of(claude->reader.transcript.import, copy.timestamp, line);
-
-    thread_touch(child, at);
-    child->branch = parent->branch;
-    claude_follow(claude, child, &copy, at);
-}
-
-static const char *first_folder_in(struct arena *arena, const char *path)
-{
-    struct input *input = NULL;
-    struct line line;
-    struct error ignored;
-    const char *cwd = NULL;
-
-    if (input_open_regular(&input, path, &ignored) < 0)
-        return NULL;
-    while (!cwd && input_line(input, &line, &ignored) > 0)
-        cwd = span_text(arena, span_member((struct span){ line.text, line.length }, "cwd"));
-    input_close(input);
-    return cwd;
+    claude_record_scan(&scan, &claude->transcript.scratch, &copy);
+    copy.thread = claude_echoed_child(claude, claude_child_id(claude, agent_id), record->thread);
+    copy.thread->branch = record->thread->branch;
+    copy.at = moment_of(&claude->transcript, copy.timestamp, record->at.line);
+    thread_touch(copy.thread, copy.at);
+    claude_follow(claude, &copy);
 }
 
 /* A subagent starts wherever its session has gone by then, but belongs where that began. */
-static void locate(struct claude *claude, const struct claude_record *record)
+static const char *folder_of_session(struct arena *arena, const char *path,
+                                     const struct record *record)
 {
-    struct transcript *transcript = &claude->reader.transcript;
-    struct import *import = transcript->import;
-    struct arena *arena = import->arena;
-
-    if (transcript->cwd || !span_is_string(record->cwd))
-        return;
-    const char *path = import->source->path;
     const char *session = span_text(arena, record->session);
+    const char *cwd = NULL;
+    struct input *input = NULL;
+    struct line line;
+    struct error ignored;
 
-    if (path && session && !strchr(session, '/') && span_is_string(record->agent)) {
-        const char *inside = strstr(path, arena_printf(arena, "/%s/subagents/", session));
-        const char *folder =
-            inside ? arena_strndup(arena, path, (size_t)(inside - path)) : path_folder(arena, path);
+    if (!path || !session || strchr(session, '/') || !span_is_string(record->agent))
+        return NULL;
+    const char *inside = strstr(path, arena_printf(arena, "/%s/subagents/", session));
+    const char *folder =
+        inside ? arena_strndup(arena, path, (size_t)(inside - path)) : path_folder(arena, path);
 
-        transcript->cwd =
-            first_folder_in(arena, arena_printf(arena, "%s/%s.jsonl", folder, session));
-    }
-    if (transcript->cwd)
-        claude->reader.is_foreign = !import_worked_in(import, transcript->cwd, NULL);
-    else
-        reader_locate(&claude->reader, record->cwd, (struct span){ 0 });
+    if (input_open_regular(&input, arena_printf(arena, "%s/%s.jsonl", folder, session), &ignored) <
+        0)
+        return NULL;
+    while (!cwd && input_line(input, &line, &ignored) > 0)
+        cwd = text_in(arena, (struct span){ line.text, line.length }, "cwd");
+    input_close(input);
+    return cwd;
 }
 
 static void read_record(void *context, struct scan *scan, int64_t line)
 {
     struct claude *claude = context;
-    struct transcript *transcript = &claude->reader.transcript;
-    struct claude_record record;
+    struct transcript *transcript = &claude->transcript;
+    struct arena *scratch = &transcript->scratch;
+    struct record record;
 
-    claude_record_scan(scan, &transcript->scratch, &record);
+    claude_record_scan(scan, scratch, &record);
     /* Of a damaged record, only a response whose usage is whole can be trusted. */
     if (scan->has_failed && !(record.message.usage.start && record.message.id.start))
         return;
-    if (!scan->has_failed && !is_conversation(record.type)) {
-        if (!is_bookkeeping(record.type))
-            reader_count_unknown(&claude->reader, record.type, line);
+    if (!scan->has_failed && !span_is_among(record.type, conversation)) {
+        if (!span_is_among(record.type, bookkeeping))
+            transcript_count_unknown(transcript, record.type, line);
         return;
     }
-    locate(claude, &record);
-    struct thread *thread = claude->reader.is_foreign ? NULL : claude_thread_of(claude, &record);
-    const struct moment at = moment_of(transcript->import, record.timestamp, line);
+    if (!transcript->cwd && span_is_string(record.cwd)) {
+        const char *cwd = folder_of_session(scratch, transcript->import->source->path, &record);
 
-    if (!thread) {
+        transcript_locate(transcript, text_or(cwd, span_text(scratch, record.cwd)), NULL);
+    }
+    if (transcript->is_foreign ||
+        !claude_place(claude, &record, moment_of(transcript, record.timestamp, line))) {
         import_warn(transcript->import, line, "a record that names no session");
         return;
     }
-    claude_note_surroundings(transcript, thread, &record, at);
+    claude_note_surroundings(&record);
     if (span_is(record.type, "progress"))
-        read_progress(claude, thread, &record, line);
+        read_progress(claude, &record);
     else
-        claude_follow(claude, thread, &record, at);
+        claude_follow(claude, &record);
 }
 
 static bool is_claude_record(struct scan *scan)
@@ -176,32 +270,28 @@ static bool is_claude_record(struct scan *scan)
 
     scan_fields(scan, fields, &opening);
     return span_is_string(opening.session) &&
-           (is_conversation(opening.type) || is_bookkeeping(opening.type));
+           (span_is_among(opening.type, conversation) || span_is_among(opening.type, bookkeeping));
 }
 
 static bool recognises(struct source *source)
 {
-    return reader_recognises(source, is_claude_record);
+    return transcript_recognises(source, is_claude_record);
 }
 
 static int load(struct import *import, struct error *err)
 {
-    struct claude claude = { .reader.transcript.import = import };
-    int64_t unused = 0;
+    struct claude claude = { { import, CLAUDE_AGENT } };
 
-    reader_resume(&claude.reader, &unused);
-    const int result = reader_run(&claude.reader, read_record, &claude, err);
+    transcript_resume(&claude.transcript);
+    const int result = transcript_read(&claude.transcript, read_record, &claude, err);
 
     claude_put_finished_run(&claude);
-    reader_close(&claude.reader);
+    transcript_close(&claude.transcript);
     return result;
 }
 
 const struct importer claude_importer = {
-    .name = "claude-code",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_APPENDED,
+    .name = CLAUDE_AGENT, .recognises = recognises, .load = load, .upkeep = UPKEEP_APPENDED
 };
 
 static bool is_agent_description(struct source *source)
@@ -220,9 +310,7 @@ static int load_nothing(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer claude_agent_importer = {
-    .name = "claude-code-agent",
-    .recognises = is_agent_description,
-    .load = load_nothing,
-    .upkeep = UPKEEP_APPENDED,
-};
+const struct importer claude_agent_importer = { .name = "claude-code-agent",
+                                                .recognises = is_agent_description,
+                                                .load = load_nothing,
+                                                .upkeep = UPKEEP_APPENDED };

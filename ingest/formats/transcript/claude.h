@@ -2,12 +2,49 @@
 #ifndef INGEST_TRANSCRIPT_CLAUDE_H
 #define INGEST_TRANSCRIPT_CLAUDE_H
 
-#include "ingest/formats/transcript/claude_record.h"
-#include "ingest/formats/transcript/facts.h"
-#include "ingest/formats/transcript/reader.h"
+#include "ingest/formats/transcript/thread.h"
+
+#define CLAUDE_AGENT "claude-code"
+
+struct tool_input {
+    struct span command, file, prompt, agent_type;
+};
+
+/* A piece of a message: text, a tool call or a tool result. */
+struct block {
+    struct span type, text;
+    struct span id, name;
+    struct tool_input input;
+    struct span call_id, is_error;
+    struct span result_text; /* of several pieces, the last */
+    struct text_size result;
+    bool has_other_content; /* such as an image */
+};
+
+struct message {
+    struct span id, model, stop_reason, usage;
+    struct span text; /* where the content is one string */
+    ARRAY(struct block) blocks;
+};
+
+/* One record of a transcript or a stream, as spans into its text. */
+struct record {
+    struct span whole; /* for the rare members that are not listed here */
+    struct span type, subtype, uuid, timestamp;
+    struct span session, agent, parent_uuid, parent_call, is_sidechain;
+    struct span stream_session; /* only streams spell it session_id */
+    struct span cwd, branch, version, entrypoint;
+    struct span mode, effort, thinking;
+    struct span is_meta, is_summary, is_api_error, error, forked_from;
+    struct span origin, tool_outcome, attachment, data;
+    struct message message;
+
+    struct thread *thread; /* from claude_place on, like the next */
+    struct moment at;
+};
 
 struct claude {
-    struct reader reader;
+    struct transcript transcript;
     const char *session;
     const char *agent_id;  /* of the last record, or NULL */
     struct thread *thread; /* the last record's, if it named it by session and agent */
@@ -17,53 +54,56 @@ struct claude {
     const char *constant_id; /* what a gateway calls every response, or NULL */
 
     /* A stream's last finished run, which a background child's report can wake again. */
-    const struct thread *finished_thread;
-    struct agent_run finished_run;
+    struct thread finished; /* as it ended; no id if there is none */
     struct run_report finished_report;
     struct run_report totals;        /* the running totals, as its result gave them */
     struct run_report totals_before; /* what earlier runs account for */
 };
 
-/* The thread that a record belongs to, started if need be. NULL if it names none. */
-struct thread *claude_thread_of(struct claude *claude, const struct claude_record *record);
+/* What was read before a failure of the scan is kept. */
+void claude_record_scan(struct scan *scan, struct arena *arena, struct record *record);
+
+/* The API's `usage` object, or one of its `iterations`. */
+struct claude_usage {
+    struct usage counts;
+    struct span speed, iterations, type, model;
+};
+
+struct claude_usage claude_usage_of(struct span usage);
+
+/* An id, decoded. NULL also where a publisher has put one word in the place of many. */
+const char *claude_id(struct arena *arena, struct span id);
+struct span claude_first_text(const struct message *message);
+
+/* Gives the record its thread, which it may start, and its moment. False if it names no thread. */
+bool claude_place(struct claude *claude, struct record *record, struct moment at);
 
 /* The id of a subagent's thread. */
-const char *claude_child_id(struct claude *claude, const char *agent_id);
+const char *claude_child_id(const struct claude *claude, const char *agent_id);
 
 /* A subagent that is seen only through its parent's file. */
 struct thread *claude_echoed_child(struct claude *claude, const char *id,
                                    const struct thread *parent);
 
-/* What any record says in passing: the time, version, origin and branch. */
-void claude_note_surroundings(struct transcript *transcript, struct thread *thread,
-                              const struct claude_record *record, struct moment at);
-
-/* Notes what the record shows to have changed in the prompt's prefix. */
-void claude_note_prefix(struct thread *thread, const struct claude_record *record);
+/* What any record says in passing: the time, version, origin, branch and changes to the prefix. */
+void claude_note_surroundings(const struct record *record);
 
 /* Takes the thread on by one record of its conversation. */
-void claude_follow(struct claude *claude, struct thread *thread, const struct claude_record *record,
-                   struct moment at);
+void claude_follow(struct claude *claude, const struct record *record);
 
 /* Makes the record's response the current step, or adds to it. False if it has no id. */
-bool claude_read_response(struct claude *claude, struct thread *thread,
-                          const struct claude_record *record, struct moment at);
-
-void claude_read_call(struct claude *claude, struct thread *thread, const struct block *block,
-                      const struct claude_record *record, int64_t line);
-void claude_read_tool_result(struct claude *claude, struct thread *thread,
-                             const struct block *block, const struct claude_record *record,
-                             struct moment at);
+bool claude_read_response(struct claude *claude, const struct record *record);
+void claude_read_call(const struct record *record, const struct block *block);
+void claude_read_tool_result(struct claude *claude, const struct record *record,
+                             const struct block *block);
 
 /* A background child's report: as text in a transcript, or as a stream's system record. */
-void claude_read_notification(struct claude *claude, const struct thread *thread, struct span text,
-                              struct span origin, struct moment at);
-void claude_read_task_event(struct claude *claude, struct thread *thread,
-                            const struct claude_record *record, struct moment at);
+void claude_read_notification(struct claude *claude, const struct record *record, struct span text,
+                              struct span origin);
+void claude_read_task_event(struct claude *claude, const struct record *record);
 
 /* The record that ends a headless run. The last such run is held back until it is put. */
-void claude_read_result(struct claude *claude, struct thread *thread,
-                        const struct claude_record *record, struct moment at);
+void claude_read_result(struct claude *claude, const struct record *record);
 void claude_put_finished_run(struct claude *claude);
 
 #endif

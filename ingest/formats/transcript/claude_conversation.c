@@ -1,9 +1,42 @@
 /* What each record of a Claude Code conversation does to its thread and its run. */
-#include "base/text.h"
 #include "ingest/formats/transcript/claude.h"
-#include "ingest/formats/transcript/failure.h"
 
 #define NOTIFICATION "<task-notification>"
+#define INTERRUPTION "[Request interrupted by user"
+#define COMMAND "<command-name>"
+
+/* An attachment's type or hook, a system record's subtype, or a typed command. */
+static const struct meaning prefix_changes[] = {
+    { "resume", "SessionStart:resume" },
+    { "tools", "deferred_tools_delta agent_listing_delta /reload-plugins" },
+    { "mcp", "mcp_instructions_delta /mcp" },
+    { "mode", "plan_mode_exit auto_mode_exit /fast" },
+    { "date", "date_change" },
+    { "pruning", "microcompact_boundary" },
+    { "effort", "/effort" },
+    { "instructions", "/output-style" },
+    { "login", "/login" },
+    { NULL },
+};
+
+static const char *prefix_sign(struct arena *arena, const struct record *record)
+{
+    const bool is_local = span_is(record->subtype, "local_command");
+    const struct span text =
+        is_local ? span_member(record->whole, "content") : record->message.text;
+
+    if (record->attachment.start) {
+        const char *type = text_in(arena, record->attachment, "type");
+
+        return text_starts_with(type, "hook_") ? text_in(arena, record->attachment, "hookName")
+                                               : type;
+    }
+    if (!span_starts_with(text, COMMAND))
+        return record->subtype.start ? span_text(arena, record->subtype) : NULL;
+    const char *command = span_text(arena, text) + strlen(COMMAND);
+
+    return arena_strndup(arena, command, strcspn(command, "<"));
+}
 
 static enum turn_unit turn_unit_of(struct span version)
 {
@@ -15,103 +48,89 @@ static enum turn_unit turn_unit_of(struct span version)
                                              : TURNS_ARE_REQUESTS;
 }
 
-static void note_version(struct transcript *transcript, struct thread *thread,
-                         const struct claude_record *record)
-{
-    if (!thread->version)
-        transcript_update(transcript, &thread->version, record->version);
-    if (span_is_string(record->version) || span_is(record->subtype, "init"))
-        thread->turn_unit = turn_unit_of(record->version);
-}
-
 static const char *origin_of(struct span entrypoint)
 {
-    if (!span_is_string(entrypoint))
-        return NULL;
-    return span_starts_with(entrypoint, "sdk") || span_is(entrypoint, "claude-code-github-action")
-               ? "headless"
-               : "interactive";
+    if (span_starts_with(entrypoint, "sdk") || span_is(entrypoint, "claude-code-github-action"))
+        return "headless";
+    return span_is_string(entrypoint) ? "interactive" : NULL;
 }
 
-void claude_note_surroundings(struct transcript *transcript, struct thread *thread,
-                              const struct claude_record *record, struct moment at)
+void claude_note_surroundings(const struct record *record)
 {
-    thread_touch(thread, at);
-    note_version(transcript, thread, record);
-    claude_note_prefix(thread, record);
-    thread->origin = text_or(thread->origin, origin_of(record->entrypoint));
+    struct thread *thread = record->thread;
+    const char *sign = prefix_sign(scratch_of(thread), record);
+
+    thread_touch(thread, record->at);
+    if (!thread->version)
+        transcript_update(thread->transcript, &thread->version, record->version);
+    if (span_is_string(record->version) || span_is(record->subtype, "init"))
+        thread->turn_unit = turn_unit_of(record->version);
+    if (!thread->origin)
+        thread->origin = origin_of(record->entrypoint);
     if (!span_is(record->branch, "HEAD"))
-        transcript_update(transcript, &thread->branch, record->branch);
+        transcript_update(thread->transcript, &thread->branch, record->branch);
+    thread_watch_prefix(thread, PREFIX_VERSION, record->version);
+    thread_watch_prefix(thread, PREFIX_MODE, record->mode);
+    thread_watch_prefix(thread, PREFIX_EFFORT, record->effort);
+    thread_watch_prefix(thread, PREFIX_THINKING, record->thinking);
+    if (sign)
+        thread_change_prefix(thread, meaning_of(prefix_changes, sign));
 }
 
-static void advance_run(struct thread *thread, const char *outcome, struct moment at)
+/* A hit stands, also if a subagent's report wakes the run and it then answers. */
+static const char *unless_hit(const struct agent_run *run, const char *outcome)
 {
-    /* A hit stands, also if a subagent's report wakes the run and it then answers. */
-    if (!is_known(thread->run.limit))
-        thread->run.outcome = outcome;
-    thread->run.last_ms = larger(thread->run.last_ms, at.time_ms);
+    return is_known(run->limit) ? run->outcome : outcome;
 }
 
-static void fail_run(struct thread *thread, struct failure failure, struct moment at)
+static void fail(const struct record *record, struct failure failure)
 {
-    advance_run(thread, "error", at);
-    thread->run.failure = failure;
-    thread->run.end_line = at.line;
+    struct agent_run *run = &record->thread->run;
+
+    run->failure = failure;
+    run_end(run, unless_hit(run, "error"), record->at);
 }
 
 /* The CLI makes these itself. They are no requests. */
-static void read_synthetic(struct claude *claude, struct thread *thread,
-                           const struct claude_record *record, struct moment at)
+static void read_synthetic(const struct record *record)
 {
-    struct transcript *transcript = &claude->reader.transcript;
-    const struct message *message = &record->message;
+    struct thread *thread = record->thread;
+    const struct error_signs signs = {
+        record->error, span_member(record->whole, "apiErrorStatus"),
+        span_text(scratch_of(thread), claude_first_text(&record->message)), .is_from_provider = true
+    };
 
     if (!span_is_true(record->is_api_error) && !span_is_string(record->error))
         return;
-    if (!thread->run.id)
-        thread->run.id = claude_id(transcript->import->arena, message->id);
-    const struct span text = message->blocks.count ? message->blocks.items[0].text : message->text;
-    const struct error_signs signs = {
-        .code = record->error,
-        .status = span_member(record->whole, "apiErrorStatus"),
-        .text = span_text(&transcript->scratch, text),
-        .is_from_provider = true,
-    };
-
-    fail_run(thread, failure_of(transcript, signs), at);
+    thread->run.id = text_or(thread->run.id, claude_id(lasting_of(thread), record->message.id));
+    fail(record, failure_of(thread, signs));
 }
 
 /* One response is written as a line for each of its blocks, and each line repeats its usage. */
-static bool is_still_thinking(const struct message *message)
-{
-    return message->blocks.count == 1 && span_is(message->blocks.items[0].type, "thinking") &&
-           !span_is_string(message->stop_reason);
-}
-
-static void read_assistant(struct claude *claude, struct thread *thread,
-                           const struct claude_record *record, struct moment at)
+static void read_assistant(struct claude *claude, const struct record *record)
 {
     const struct message *message = &record->message;
-    const struct step *step = &thread->current;
+    const struct step *step = &record->thread->current;
+    struct agent_run *run = &record->thread->run;
 
-    if (!claude_read_response(claude, thread, record, at))
+    if (!claude_read_response(claude, record))
         return;
     for (size_t i = 0; i < message->blocks.count; i++) {
         if (span_is(message->blocks.items[i].type, "tool_use"))
-            claude_read_call(claude, thread, &message->blocks.items[i], record, at.line);
+            claude_read_call(record, &message->blocks.items[i]);
     }
-    const bool has_answered = step->calls.count == 0 &&
-                              !span_is(message->stop_reason, "tool_use") &&
-                              !is_still_thinking(message);
+    const bool is_thinking = message->blocks.count == 1 && !span_is_string(message->stop_reason) &&
+                             span_is(message->blocks.items[0].type, "thinking");
+    const bool goes_on =
+        step->calls.count > 0 || span_is(message->stop_reason, "tool_use") || is_thinking;
 
     if (is_known(step->seq))
-        advance_run(thread, has_answered ? "success" : NULL, at);
+        run_advance(run, unless_hit(run, goes_on ? NULL : "success"), record->at);
 }
 
-static void read_text(struct claude *claude, struct thread *thread,
-                      const struct claude_record *record, struct span text, struct moment at)
+static void read_text(struct claude *claude, const struct record *record, struct span text)
 {
-    struct transcript *transcript = &claude->reader.transcript;
+    struct thread *thread = record->thread;
     const bool is_notification = span_starts_with(text, NOTIFICATION);
     const bool is_typed = !span_is_true(record->is_meta) && !span_is_true(record->is_summary) &&
                           !span_starts_with(text, "<local-command-") &&
@@ -121,130 +140,101 @@ static void read_text(struct claude *claude, struct thread *thread,
 
     thread->is_disturbed = true;
     if (is_notification)
-        claude_read_notification(claude, thread, text, record->origin, at);
-    if (span_starts_with(text, "[Request interrupted by user")) {
-        advance_run(thread, "interrupted", at);
-        thread->run.end_line = at.line;
+        claude_read_notification(claude, record, text, record->origin);
+    if (span_starts_with(text, INTERRUPTION)) {
+        run_end(&thread->run, unless_hit(&thread->run, "interrupted"), record->at);
     } else if ((is_typed && !is_injected) || is_notification) {
-        thread_prompt(transcript, thread, at, is_notification || thread->parent);
+        thread_prompt(thread, record->at, is_notification || thread->parent);
         thread->run.path = text_or(thread->run.path, origin_of(record->entrypoint));
     }
 }
 
-static void read_user(struct claude *claude, struct thread *thread,
-                      const struct claude_record *record, struct moment at)
+static void read_user(struct claude *claude, const struct record *record)
 {
-    const struct message *message = &record->message;
-    struct span text = message->text;
+    struct thread *thread = record->thread;
+    struct span text = record->message.text;
     bool has_results = false;
 
-    for (size_t i = 0; i < message->blocks.count; i++) {
-        const struct block *block = &message->blocks.items[i];
+    for (size_t i = 0; i < record->message.blocks.count; i++) {
+        const struct block *block = &record->message.blocks.items[i];
 
         if (span_is(block->type, "tool_result")) {
-            claude_read_tool_result(claude, thread, block, record, at);
+            claude_read_tool_result(claude, record, block);
+            run_advance(&thread->run, thread->run.outcome, record->at);
             has_results = true;
         } else {
             thread->is_disturbed = true;
-            text = text.start ? text : block->text;
+            text = span_or(text, block->text);
         }
     }
-    if (has_results)
-        advance_run(thread, thread->run.outcome, at);
-    if (!has_results || span_starts_with(text, "[Request interrupted by user"))
-        read_text(claude, thread, record, text, at);
+    if (!has_results || span_starts_with(text, INTERRUPTION))
+        read_text(claude, record, text);
 }
 
-/* The hook's own message is a program's output, so only the hook is named. */
-static void read_hook_stop(struct claude *claude, struct thread *thread, struct span attachment,
-                           struct moment at)
+static void read_attachment(struct claude *claude, const struct record *record)
 {
-    struct arena *arena = claude->reader.transcript.import->arena;
-    const char *hook = span_text(arena, span_member(attachment, "hookName"));
-    const char *detail = hook ? arena_printf(arena, "%s hook stopped continuation", hook) : NULL;
-
-    fail_run(thread, (struct failure){ "permission", detail }, at);
-}
-
-static void read_attachment(struct claude *claude, struct thread *thread,
-                            const struct claude_record *record, struct moment at)
-{
-    const struct span type = span_member(record->attachment, "type");
+    struct thread *thread = record->thread;
+    const struct span attachment = record->attachment;
+    const struct span type = span_member(attachment, "type");
 
     thread->is_disturbed = true;
     if (span_is(type, "max_turns_reached")) {
-        advance_run(thread, "max_turns", at);
-        thread->run.limit = span_count(span_member(record->attachment, "maxTurns"));
-        thread->run.end_line = at.line;
+        run_end(&thread->run, "max_turns", record->at);
+        thread->run.limit = count_in(attachment, "maxTurns");
     } else if (span_is(type, "hook_stopped_continuation")) {
-        read_hook_stop(claude, thread, record->attachment, at);
+        /* The hook's own message is a program's output, so only the hook is named. */
+        const char *hook = text_in(scratch_of(thread), attachment, "hookName");
+        const char *detail =
+            hook ? arena_printf(lasting_of(thread), "%s hook stopped continuation", hook) : NULL;
+
+        fail(record, (struct failure){ "permission", detail });
     } else if (span_is(type, "queued_command")) {
-        const struct span prompt = span_member(record->attachment, "prompt");
+        const struct span prompt = span_member(attachment, "prompt");
 
         thread->is_prompted = true;
         if (span_starts_with(prompt, NOTIFICATION))
-            claude_read_notification(claude, thread, prompt,
-                                     span_member(record->attachment, "origin"), at);
+            claude_read_notification(claude, record, prompt, span_member(attachment, "origin"));
     }
 }
 
-static void read_compaction(struct claude *claude, struct thread *thread,
-                            const struct claude_record *record, struct moment at)
+static void read_system(struct claude *claude, const struct record *record)
 {
-    struct transcript *transcript = &claude->reader.transcript;
-    const struct span camel = span_member(record->whole, "compactMetadata");
-    const struct span details =
-        camel.start ? camel : span_member(record->whole, "compact_metadata");
-    const struct span trigger = span_member(details, "trigger");
-    const char *id = claude_id(&transcript->scratch, record->uuid);
-    const char *word = span_is(trigger, "manual") ? "manual" : NULL;
+    struct thread *thread = record->thread;
+    struct arena *scratch = scratch_of(thread);
 
-    if (!id)
-        id = arena_printf(&transcript->scratch, "%s:%" PRId64, thread->id, thread->seq);
-    put_compaction(transcript, thread, id, span_is(trigger, "auto") ? "auto" : word,
-                   span_count(span_member(details, camel.start ? "preTokens" : "pre_tokens")), at);
-}
+    if (span_is(record->subtype, "compact_boundary")) {
+        const struct span details = either(record->whole, "compactMetadata", "compact_metadata");
+        const char *trigger = text_in(scratch, details, "trigger");
 
-static void read_retry(struct agent_run *run, struct span delay)
-{
-    const double delay_ms = span_real(delay);
+        put_compaction(thread, claude_id(scratch, record->uuid),
+                       lists("auto manual", trigger) ? trigger : NULL,
+                       span_count(either(details, "preTokens", "pre_tokens")), record->at);
+    } else if (span_is_among(record->subtype, "api_error api_retry")) {
+        const double delay_ms = span_real(either(record->whole, "retryInMs", "retry_delay_ms"));
 
-    if (delay_ms > 0 && delay_ms < (double)DAY_MS)
-        run->retry_ms += (int64_t)delay_ms;
-}
-
-static void read_system(struct claude *claude, struct thread *thread,
-                        const struct claude_record *record, struct moment at)
-{
-    if (span_is(record->subtype, "compact_boundary"))
-        read_compaction(claude, thread, record, at);
-    else if (span_is(record->subtype, "task_started") ||
-             span_is(record->subtype, "task_notification"))
-        claude_read_task_event(claude, thread, record, at);
-    else if (span_is(record->subtype, "api_error"))
-        read_retry(&thread->run, span_member(record->whole, "retryInMs"));
-    else if (span_is(record->subtype, "api_retry"))
-        read_retry(&thread->run, span_member(record->whole, "retry_delay_ms"));
-    else if (span_is(record->subtype, "init") && thread->seq == 0)
+        if (delay_ms > 0 && delay_ms < (double)DAY_MS)
+            thread->run.retry_ms += (int64_t)delay_ms;
+    } else if (span_is_among(record->subtype, "task_started task_notification")) {
+        claude_read_task_event(claude, record);
+    } else if (span_is(record->subtype, "init") && thread->seq == 0) {
         thread->is_prompted = true; /* a stream does not repeat its prompt */
-    else if (span_is(record->subtype, "microcompact_boundary") ||
-             span_is(record->subtype, "local_command"))
+    } else if (span_is_among(record->subtype, "microcompact_boundary local_command")) {
         thread->is_disturbed = true;
+    }
 }
 
-void claude_follow(struct claude *claude, struct thread *thread, const struct claude_record *record,
-                   struct moment at)
+void claude_follow(struct claude *claude, const struct record *record)
 {
     if (span_is(record->message.model, "<synthetic>"))
-        read_synthetic(claude, thread, record, at);
+        read_synthetic(record);
     else if (span_is(record->type, "user"))
-        read_user(claude, thread, record, at);
+        read_user(claude, record);
     else if (span_is(record->type, "attachment"))
-        read_attachment(claude, thread, record, at);
+        read_attachment(claude, record);
     else if (span_is(record->type, "system"))
-        read_system(claude, thread, record, at);
+        read_system(claude, record);
     else if (span_is(record->type, "result"))
-        claude_read_result(claude, thread, record, at);
+        claude_read_result(claude, record);
     else if (span_is(record->type, "assistant") || record->message.usage.start)
-        read_assistant(claude, thread, record, at);
+        read_assistant(claude, record);
 }

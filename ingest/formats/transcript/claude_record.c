@@ -1,6 +1,7 @@
-#include "ingest/formats/transcript/claude_record.h"
+/* Finding the members of a Claude Code record in one pass. */
+#include "ingest/formats/transcript/claude.h"
 
-#define RECORD(key, member) SCAN_FIELD(key, struct claude_record, member)
+#define RECORD(key, member) SCAN_FIELD(key, struct record, member)
 
 static const struct scan_field record_fields[] = {
     RECORD("type", type),
@@ -123,12 +124,12 @@ static void scan_message(struct scan *scan, struct arena *arena, struct message 
     }
 }
 
-void claude_record_scan(struct scan *scan, struct arena *arena, struct claude_record *record)
+void claude_record_scan(struct scan *scan, struct arena *arena, struct record *record)
 {
     struct span key;
 
     scan_peek(scan);
-    *record = (struct claude_record){ .whole.start = scan->at };
+    *record = (struct record){ .whole.start = scan->at };
     if (!scan_enter(scan, '{'))
         return;
     while (scan_key(scan, &key)) {
@@ -164,8 +165,7 @@ struct claude_usage claude_usage_of(struct span usage)
     members.rest.counts = (struct usage){
         .input = span_count(members.input),
         .cache_creation = span_count(members.cache_creation),
-        .cache_creation_1h =
-            span_count(span_member(members.cache_split, "ephemeral_1h_input_tokens")),
+        .cache_creation_1h = count_in(members.cache_split, "ephemeral_1h_input_tokens"),
         .cache_read = span_count(members.cache_read),
         .output = span_count(members.output),
     };
@@ -175,4 +175,9 @@ struct claude_usage claude_usage_of(struct span usage)
 const char *claude_id(struct arena *arena, struct span id)
 {
     return span_is(id, "REDACTED") || span_is(id, "[REDACTED]") ? NULL : span_text(arena, id);
+}
+
+struct span claude_first_text(const struct message *message)
+{
+    return message->blocks.count ? message->blocks.items[0].text : message->text;
 }

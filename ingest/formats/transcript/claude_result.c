@@ -1,54 +1,44 @@
 /* The `result` record of headless Claude Code and the Agent SDK. */
-#include <math.h>
-
-#include "base/text.h"
 #include "ingest/formats/transcript/claude.h"
-#include "ingest/formats/transcript/failure.h"
 #include "model/causes.h"
 
 #define LIMIT_MESSAGE "maximum number of turns ("
 
 /* The subtype says "success" also after an API failure or a forced stop. */
-static const char *outcome_of(const struct claude_record *record)
+static const char *outcome_of(const struct record *record)
 {
-    const struct span reason = span_member(record->whole, "terminal_reason");
+    const char *reason = text_in(scratch_of(record->thread), record->whole, "terminal_reason");
 
-    if (span_is(record->subtype, "error_max_turns") || span_is(reason, "max_turns"))
+    if (span_is(record->subtype, "error_max_turns") || text_equal(reason, "max_turns"))
         return "max_turns";
-    if (span_starts_with(reason, "aborted"))
+    if (text_starts_with(reason, "aborted"))
         return "interrupted";
     if (span_starts_with(record->subtype, "error") || failure_is_code(reason) ||
-        span_is_true(span_member(record->whole, "is_error")))
+        is_true_in(record->whole, "is_error"))
         return "error";
     return "success";
 }
 
-static const char *first_error(struct arena *arena, const struct claude_record *record)
+static const char *first_error(struct arena *arena, struct span result)
 {
-    struct scan scan = scan_of(span_member(record->whole, "errors"));
+    struct scan errors = scan_inside(span_member(result, "errors"), '[');
+    struct span error;
 
-    if (!scan_enter(&scan, '['))
-        return NULL;
-    while (scan_item(&scan)) {
-        const struct span error = scan_value(&scan);
-
-        /* That one only describes the last message. */
-        if (!span_starts_with(error, "[ede_diagnostic]"))
-            return span_text(arena, error);
-    }
-    return NULL;
+    /* That one only describes the last message. */
+    while (next_item(&errors, &error) && span_starts_with(error, "[ede_diagnostic]"))
+        continue;
+    return span_text(arena, error);
 }
 
 /* `result` is the model's answer, unless an API error has taken its place. */
-static const char *api_error_text(struct transcript *transcript, const struct claude_record *record)
+static const char *api_error_text(struct transcript *transcript, const struct record *record)
 {
-    const char *text = span_text(&transcript->scratch, span_member(record->whole, "result"));
+    const char *text = text_in(&transcript->scratch, record->whole, "result");
 
-    if (!text || !span_is_true(span_member(record->whole, "is_error")) ||
-        !span_is(record->subtype, "success"))
+    if (!text || !is_true_in(record->whole, "is_error") || !span_is(record->subtype, "success"))
         return NULL;
     if (text_starts_with(text, "API Error") ||
-        is_known(span_count(span_member(record->whole, "api_error_status"))))
+        is_known(count_in(record->whole, "api_error_status")))
         return text;
     const bool is_known_error = cause_by_team(transcript->import->settings, text) || cause_of(text);
 
@@ -56,122 +46,80 @@ static const char *api_error_text(struct transcript *transcript, const struct cl
 }
 
 /* Whatever was thrown ends up in `errors`, and may quote a prompt or a file. */
-static bool is_own_message(const char *text)
+static const char own_messages[] =
+    "API Error|Reached maximum |Failed to provide valid structured output|Prompt is too long|"
+    "No conversation found with session ID|Request timed out|Credit balance is too low|"
+    "Invalid API key";
+
+static struct failure reported_failure(const struct record *record)
 {
-    static const char *const openings[] = {
-        "API Error",
-        "Reached maximum ",
-        "Failed to provide valid structured output",
-        "No conversation found with session ID",
-        "Prompt is too long",
-        "Request timed out",
-        "Credit balance is too low",
-        "Invalid API key",
-    };
-
-    for (size_t i = 0; i < COUNT_OF(openings); i++) {
-        if (text_starts_with(text, openings[i]))
-            return true;
-    }
-    return false;
-}
-
-static const char *denied_tool(struct arena *arena, const struct claude_record *record)
-{
-    struct scan scan = scan_of(span_member(record->whole, "permission_denials"));
-
-    if (!scan_enter(&scan, '[') || !scan_item(&scan))
-        return NULL;
-    return span_text(arena, span_member(scan_value(&scan), "tool_name"));
-}
-
-static struct failure reported_failure(struct transcript *transcript,
-                                       const struct claude_record *record)
-{
-    struct arena *scratch = &transcript->scratch;
+    const struct thread *thread = record->thread;
+    struct arena *scratch = scratch_of(thread);
     const struct span reason = span_member(record->whole, "terminal_reason");
-    const char *api_error = api_error_text(transcript, record);
-    const char *tool = denied_tool(scratch, record);
+    const char *api_error = api_error_text(thread->transcript, record);
+    const char *tool =
+        text_in(scratch, first_item(span_member(record->whole, "permission_denials")), "tool_name");
     struct error_signs signs = {
         .status = span_member(record->whole, "api_error_status"),
-        .text = text_or(api_error, first_error(scratch, record)),
+        .text = text_or(api_error, first_error(scratch, record->whole)),
         .is_from_provider = api_error != NULL,
     };
 
-    if (failure_is_code(reason))
+    if (failure_is_code(span_text(scratch, reason)))
         signs.code = reason;
     else if (!span_is(record->subtype, "success"))
         signs.code = record->subtype;
     /* Runs work around most denials, so one is the cause only where nothing else is named. */
     if (tool && !signs.text && span_is(signs.code, "error_during_execution"))
-        return (struct failure){ "permission",
-                                 arena_printf(transcript->import->arena,
-                                              "Permission to use %s was denied", tool) };
-    struct failure failure = failure_of(transcript, signs);
+        return (struct failure){
+            "permission", arena_printf(lasting_of(thread), "Permission to use %s was denied", tool)
+        };
+    struct failure failure = failure_of(thread, signs);
 
-    if (!api_error && signs.text && !is_own_message(signs.text))
-        failure.detail = span_text(transcript->import->arena, signs.code);
+    if (!api_error && signs.text && !starts_with_any(signs.text, own_messages))
+        failure.detail = span_text(lasting_of(thread), signs.code);
     return failure;
-}
-
-static int64_t recorded_limit(struct arena *arena, const struct claude_record *record)
-{
-    const struct span errors = span_member(record->whole, "errors");
-    const char *text = errors.start ? arena_strndup(arena, errors.start, errors.length) : "";
-    const char *at = strstr(text, LIMIT_MESSAGE);
-
-    return at ? count_at(at + strlen(LIMIT_MESSAGE)) : UNKNOWN;
-}
-
-static void add_count(int64_t *total, struct span model, const char *key)
-{
-    *total = sum_known(*total, span_count(span_member(model, key)));
 }
 
 /* The tokens and cost of all models. They cover subagents and side requests too. */
 static struct run_report sum_of_models(struct span models)
 {
-    struct run_report sum = { .usage = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN } };
-    struct scan scan = scan_of(models);
-    struct span name;
+    struct run_report report = { .usage = UNKNOWN_USAGE };
+    struct usage *sum = &report.usage;
+    struct scan scan = scan_inside(models, '{');
 
-    if (!scan_enter(&scan, '{'))
-        return sum;
-    while (scan_key(&scan, &name)) {
+    for (struct span name; scan_key(&scan, &name);) {
         const struct span model = scan_value(&scan);
 
-        add_count(&sum.usage.input, model, "inputTokens");
-        add_count(&sum.usage.cache_creation, model, "cacheCreationInputTokens");
-        add_count(&sum.usage.cache_read, model, "cacheReadInputTokens");
-        add_count(&sum.usage.output, model, "outputTokens");
-        sum.cost_usd += span_real(span_member(model, "costUSD"));
+        sum->input = sum_known(sum->input, count_in(model, "inputTokens"));
+        sum->cache_creation =
+            sum_known(sum->cache_creation, count_in(model, "cacheCreationInputTokens"));
+        sum->cache_read = sum_known(sum->cache_read, count_in(model, "cacheReadInputTokens"));
+        sum->output = sum_known(sum->output, count_in(model, "outputTokens"));
+        report.cost_usd += span_real(span_member(model, "costUSD"));
     }
-    return sum;
+    return report;
 }
 
 /* The busiest model stands for a run that is known from its result alone. */
-static void note_models(struct transcript *transcript, struct thread *thread, struct span models)
+static void note_models(struct thread *thread, struct span models)
 {
-    struct scan scan = scan_of(models);
+    struct scan scan = scan_inside(models, '{');
     int64_t most_output = UNKNOWN;
-    struct span name;
 
-    if (!scan_enter(&scan, '{'))
-        return;
-    while (scan_key(&scan, &name)) {
+    for (struct span name; scan_key(&scan, &name);) {
         const struct span model = scan_value(&scan);
-        const int64_t output = span_count(span_member(model, "outputTokens"));
+        const int64_t output = count_in(model, "outputTokens");
 
         if (thread->run.requests == 0 && output > most_output)
-            transcript_update(transcript, &thread->run.model, name);
+            transcript_update(thread->transcript, &thread->run.model, name);
         if (thread->run.model && span_starts_with(name, thread->run.model))
-            thread->context_window = span_count(span_member(model, "contextWindow"));
+            thread->context_window = count_in(model, "contextWindow");
         most_output = larger(most_output, output);
     }
 }
 
-static struct run_report report_of(const struct claude_record *record, struct usage main_usage,
-                                   struct span models)
+static struct run_report report_of(struct span result, struct usage main_usage, struct span models)
 {
     struct run_report report = sum_of_models(models);
 
@@ -179,25 +127,15 @@ static struct run_report report_of(const struct claude_record *record, struct us
         report.usage = main_usage;
     report.usage.cache_creation_1h = main_usage.cache_creation_1h;
     report.main_output = main_usage.output;
-    report.turns = span_count(span_member(record->whole, "num_turns"));
-    report.duration_ms = span_count(span_member(record->whole, "duration_ms"));
-    report.cost_usd = span_real(span_member(record->whole, "total_cost_usd"));
-    if (isnan(report.cost_usd))
-        report.cost_usd = span_real(span_member(record->whole, "cost_usd"));
+    report.turns = count_in(result, "num_turns");
+    report.duration_ms = count_in(result, "duration_ms");
+    report.cost_usd = span_real(either(result, "total_cost_usd", "cost_usd"));
     return report;
-}
-
-static int64_t count_less(int64_t total, int64_t part)
-{
-    return is_known(total) ? larger(total - known_or(part, 0), 0) : UNKNOWN;
 }
 
 static struct run_report report_less(struct run_report total, const struct run_report *part)
 {
-    total.usage.input = count_less(total.usage.input, part->usage.input);
-    total.usage.cache_creation = count_less(total.usage.cache_creation, part->usage.cache_creation);
-    total.usage.cache_read = count_less(total.usage.cache_read, part->usage.cache_read);
-    total.usage.output = count_less(total.usage.output, part->usage.output);
+    total.usage = usage_less(total.usage, &part->usage);
     if (part->cost_usd > 0 && !isnan(total.cost_usd))
         total.cost_usd = fmax(total.cost_usd - part->cost_usd, 0);
     return total;
@@ -207,8 +145,7 @@ static struct run_report report_less(struct run_report total, const struct run_r
  * The part of a result's totals that earlier prompts spent. Newer versions tell. Otherwise totals
  * run on if they hold the last ones and this prompt's usage: /clear or a restart resets them.
  */
-static struct run_report spent_earlier(const struct claude *claude, const struct thread *thread,
-                                       const struct claude_record *record,
+static struct run_report spent_earlier(const struct claude *claude, const struct record *record,
                                        const struct run_report *totals, int64_t main_context)
 {
     const struct run_report own =
@@ -217,7 +154,7 @@ static struct run_report spent_earlier(const struct claude *claude, const struct
     if (is_known(own.usage.output) && !isnan(own.cost_usd))
         return report_less(*totals, &own);
     const int64_t least = sum_known(usage_context(&claude->totals.usage), main_context);
-    const bool runs_on = claude->finished_thread == thread &&
+    const bool runs_on = claude->finished.id == record->thread->id &&
                          usage_context(&totals->usage) >= least &&
                          totals->cost_usd >= claude->totals.cost_usd;
 
@@ -225,11 +162,8 @@ static struct run_report spent_earlier(const struct claude *claude, const struct
 }
 
 /* A later result of the same run takes the place of the earlier one. */
-static void wake_finished_run(const struct claude *claude, struct agent_run *run,
-                              struct run_report *report)
+static void wake(const struct agent_run *earlier, struct agent_run *run)
 {
-    const struct agent_run *earlier = &claude->finished_run;
-
     run->id = earlier->id;
     run->start = earlier->start;
     run->model = text_or(run->model, earlier->model);
@@ -238,7 +172,6 @@ static void wake_finished_run(const struct claude *claude, struct agent_run *run
     run->requests += earlier->requests;
     run->tool_results += earlier->tool_results;
     run->context_total += earlier->context_total;
-    report->duration_ms = sum_known(report->duration_ms, claude->finished_report.duration_ms);
     if (text_equal(earlier->outcome, "max_turns")) {
         run->outcome = earlier->outcome;
         run->limit = earlier->limit;
@@ -247,51 +180,43 @@ static void wake_finished_run(const struct claude *claude, struct agent_run *run
 
 void claude_put_finished_run(struct claude *claude)
 {
-    if (!claude->finished_thread)
-        return;
-    struct thread as_it_ended = *claude->finished_thread;
-
-    as_it_ended.run = claude->finished_run;
-    put_run(&claude->reader.transcript, &as_it_ended, &claude->finished_report);
-    claude->finished_thread = NULL;
+    if (claude->finished.id)
+        put_run(&claude->finished, &claude->finished_report);
 }
 
-void claude_read_result(struct claude *claude, struct thread *thread,
-                        const struct claude_record *record, struct moment at)
+void claude_read_result(struct claude *claude, const struct record *record)
 {
-    struct transcript *transcript = &claude->reader.transcript;
-    const struct usage main_usage = claude_usage_of(span_member(record->whole, "usage")).counts;
+    struct thread *thread = record->thread;
     struct agent_run *run = &thread->run;
-    const struct span camel = span_member(record->whole, "modelUsage");
-    const struct span models = camel.start ? camel : span_member(record->whole, "model_usage");
-    const struct run_report totals = report_of(record, main_usage, models);
-    const bool is_woken = claude->finished_thread == thread &&
-                          span_is(span_member(record->origin, "kind"), "task-notification");
+    const struct usage main_usage = claude_usage_of(span_member(record->whole, "usage")).counts;
+    const struct span models = either(record->whole, "modelUsage", "model_usage");
+    const struct run_report totals = report_of(record->whole, main_usage, models);
+    const bool is_woken =
+        claude->finished.id == thread->id && says(record->origin, "kind", "task-notification");
+    const char *outcome = outcome_of(record);
 
     if (!is_woken)
-        claude->totals_before =
-            spent_earlier(claude, thread, record, &totals, usage_context(&main_usage));
+        claude->totals_before = spent_earlier(claude, record, &totals, usage_context(&main_usage));
     claude->totals = totals;
-    note_models(transcript, thread, models);
+    note_models(thread, models);
     struct run_report report = report_less(totals, &claude->totals_before);
-    const char *outcome = outcome_of(record);
 
     /* The error that a stream has just shown says more than its result does. */
     if (text_equal(outcome, "error") && !text_equal(run->outcome, "error"))
-        run->failure = reported_failure(transcript, record);
+        run->failure = reported_failure(record);
     run->outcome = outcome;
-    run->limit = recorded_limit(&transcript->scratch, record);
-    run->end_line = at.line;
-    if (is_woken)
-        wake_finished_run(claude, run, &report);
-    else
+    run->limit = count_after(first_error(scratch_of(thread), record->whole), LIMIT_MESSAGE);
+    run->end_line = record->at.line;
+    if (is_woken) {
+        wake(&claude->finished.run, run);
+        report.duration_ms = sum_known(report.duration_ms, claude->finished_report.duration_ms);
+    } else {
         claude_put_finished_run(claude);
+    }
     if (!run->id)
-        run->id = reported_run_id(transcript->import->arena, thread->id,
-                                  known_or(usage_context(&main_usage), 0));
-    claude->finished_thread = thread;
-    claude->finished_run = *run;
+        run->id = reported_run_id(thread, known_or(usage_context(&main_usage), 0));
+    claude->finished = *thread;
     claude->finished_report = report;
     run->id = NULL;
-    thread_prompt(transcript, thread, (struct moment){ UNKNOWN, 0 }, false);
+    thread_prompt(thread, (struct moment){ UNKNOWN, 0 }, false);
 }

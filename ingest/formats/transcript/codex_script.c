@@ -1,12 +1,10 @@
-#include "ingest/formats/transcript/codex_script.h"
-
-#include "base/buf.h"
+/* Codex's code mode, in which the model calls its tools from JavaScript. */
+#include "ingest/formats/transcript/codex.h"
 
 #define QUOTES "\"'`"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$."
 #define TOOL_PREFIX "tools."
 #define RUNNING_PREFIX "Script running with cell ID "
-#define OUTPUT_HEADING "Output:\n"
 
 /* Steps over the string literal at *at. Escapes by number are left as they are. */
 static const char *take_string(struct arena *arena, const char **at)
@@ -78,15 +76,15 @@ struct script script_read(struct arena *arena, const char *source)
 }
 
 /* A printed piece is plain text, or a command's whole result as JSON. Gives its text. */
-static const char *unwrap(struct arena *arena, const char *piece, struct script_result *result)
+static const char *unwrap(struct arena *arena, const char *piece, struct codex_ending *result)
 {
-    const struct span whole = { piece, strlen(piece) };
+    const struct span whole = span_of(piece);
     const struct span output = span_member(whole, "output");
-    const int64_t exit_code = span_count(span_member(whole, "exit_code"));
+    const int64_t exit_code = count_in(whole, "exit_code");
 
     if (!span_is_string(output))
         return piece;
-    result->session = known_or(span_count(span_member(whole, "session_id")), result->session);
+    result->session = known_or(count_in(whole, "session_id"), result->session);
     if (is_known(exit_code)) {
         result->exit_code = is_known(result->failed) ? UNKNOWN : exit_code;
         result->failed = result->failed > 0 || exit_code > 0;
@@ -94,26 +92,23 @@ static const char *unwrap(struct arena *arena, const char *piece, struct script_
     return text_or(span_text(arena, output), "");
 }
 
-bool script_read_result(struct arena *arena, struct span output, struct script_result *result)
+bool script_read_result(struct arena *arena, struct span output, struct codex_ending *result)
 {
-    struct scan scan = scan_of(output);
-    const bool has_pieces = scan_peek(&scan) == '[' && scan_enter(&scan, '[') && scan_item(&scan);
-    const struct span first = has_pieces ? span_member(scan_value(&scan), "text") : output;
+    struct scan pieces = scan_inside(output, '[');
+    struct span piece;
+    const struct span first = next_item(&pieces, &piece) ? span_member(piece, "text") : output;
     const char *header = span_starts_with(first, "Script ") ? span_text(arena, first) : NULL;
-    const char *heading = header ? strstr(header, OUTPUT_HEADING) : NULL;
+    const char *text = text_after(header, OUTPUT_HEADING);
     struct strings texts = { 0 };
 
-    if (!heading)
+    if (!header || !strstr(header, OUTPUT_HEADING))
         return false;
-    *result = (struct script_result){ .session = UNKNOWN, .exit_code = UNKNOWN, .failed = UNKNOWN };
-    if (heading[strlen(OUTPUT_HEADING)])
-        strings_add(arena, &texts, unwrap(arena, heading + strlen(OUTPUT_HEADING), result));
-    while (has_pieces && scan_item(&scan)) {
-        const char *piece = span_text(arena, span_member(scan_value(&scan), "text"));
-
-        if (piece)
-            strings_add(arena, &texts, unwrap(arena, piece, result));
-    }
+    *result = (struct codex_ending){ .session = UNKNOWN, .exit_code = UNKNOWN, .failed = UNKNOWN };
+    do {
+        if (text && *text)
+            strings_add(arena, &texts, unwrap(arena, text, result));
+        text = next_item(&pieces, &piece) ? text_in(arena, piece, "text") : NULL;
+    } while (piece.start);
     result->output = strings_join(arena, &texts, "\n");
     if (text_starts_with(header, "Script failed"))
         result->failed = true;

@@ -2,8 +2,7 @@
 #ifndef INGEST_TRANSCRIPT_COPILOT_H
 #define INGEST_TRANSCRIPT_COPILOT_H
 
-#include "ingest/formats/transcript/facts.h"
-#include "ingest/formats/transcript/reader.h"
+#include "ingest/formats/transcript/thread.h"
 
 /* A model call, kept until the record that completes it. */
 struct model_call {
@@ -25,22 +24,18 @@ struct speaker {
 };
 
 struct event {
-    struct span type;
-    struct span data;
-    struct span id;
-    struct span timestamp;
-    struct span agent;
-    struct span is_ephemeral;
+    struct span type, data, id, timestamp, agent, is_ephemeral;
     struct span exit_code; /* of a headless run's `result` */
     struct speaker *speaker;
+    struct thread *thread; /* the speaker's */
     struct moment at;
 };
 
 struct copilot {
-    struct reader reader;
+    struct transcript transcript;
     struct speaker *main;
     struct map subagents;  /* speakers, by agent id and by the id of the call that started them */
-    struct map delegators; /* speakers, by the ids of their `task` calls */
+    struct map delegators; /* threads, by the ids of their `task` calls */
     struct map test_runs;  /* attempts that outlasted their calls, by shell id */
 
     struct strings streamed_sessions; /* those that the file's `result` events name */
@@ -57,16 +52,15 @@ const char *copilot_event_id(struct copilot *copilot, const struct event *event)
 
 /* copilot_usage.c. A response is one request, whatever the number of its messages. */
 void copilot_read_response(struct copilot *copilot, const struct event *event);
-void copilot_name_model(struct copilot *copilot, struct speaker *speaker, struct span model);
+void copilot_name_model(struct speaker *speaker, struct span model);
 void copilot_read_usage(struct copilot *copilot, const struct event *event);
-void copilot_put_early_usage(struct copilot *copilot, struct speaker *speaker);
-void copilot_read_compaction_usage(struct copilot *copilot, const struct event *event);
+void copilot_put_early_usage(struct speaker *speaker);
+void copilot_read_compaction(struct copilot *copilot, const struct event *event);
 void copilot_read_totals(struct copilot *copilot, const struct event *event);
 
 /* copilot_tools.c */
-void copilot_read_call(struct copilot *copilot, struct speaker *speaker, struct span request,
-                       int64_t line);
+void copilot_read_call(struct copilot *copilot, const struct event *event, struct span request);
 void copilot_read_result(struct copilot *copilot, const struct event *event);
-struct call *copilot_find_call(struct copilot *copilot, struct thread *thread, struct span id);
+void copilot_read_subagent_start(struct copilot *copilot, const struct event *event);
 
 #endif

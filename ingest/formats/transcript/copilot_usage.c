@@ -19,32 +19,31 @@ struct totals {
 /* `inputTokens` includes what was read from the cache and written to it. */
 static struct usage usage_of(struct span counts)
 {
-    const int64_t context = span_count(span_member(counts, "inputTokens"));
-    const int64_t read = span_count(span_member(counts, "cacheReadTokens"));
-    const int64_t written = span_count(span_member(counts, "cacheWriteTokens"));
+    const int64_t context = count_in(counts, "inputTokens");
+    const int64_t read = count_in(counts, "cacheReadTokens");
+    const int64_t written = count_in(counts, "cacheWriteTokens");
     const int64_t cached = known_or(read, 0) + known_or(written, 0);
 
     return (struct usage){ is_known(context) ? larger(context - cached, 0) : UNKNOWN, written,
-                           UNKNOWN, read, span_count(span_member(counts, "outputTokens")) };
+                           UNKNOWN, read, count_in(counts, "outputTokens") };
 }
 
-static void put_aside(struct copilot *copilot, const struct model_call *call)
+static void put_aside(const struct model_call *call)
 {
-    put_side_request(&copilot->reader.transcript, call->thread, call->id, call->model, call->usage,
-                     call->at);
+    put_side_request(call->thread, call->id, call->model, call->usage, call->at);
 }
 
 /* Not at the end of a file, which may yet get the response: that would be a second request. */
-void copilot_put_early_usage(struct copilot *copilot, struct speaker *speaker)
+void copilot_put_early_usage(struct speaker *speaker)
 {
     if (speaker->early.id)
-        put_aside(copilot, &speaker->early);
+        put_aside(&speaker->early);
     speaker->early.id = NULL;
 }
 
-void copilot_name_model(struct copilot *copilot, struct speaker *speaker, struct span model)
+void copilot_name_model(struct speaker *speaker, struct span model)
 {
-    transcript_update(&copilot->reader.transcript, &speaker->model, model);
+    transcript_update(speaker->thread->transcript, &speaker->model, model);
     speaker->thread->current.model = speaker->model;
     if (speaker->unbilled)
         speaker->unbilled->model = speaker->model;
@@ -52,26 +51,24 @@ void copilot_name_model(struct copilot *copilot, struct speaker *speaker, struct
 
 static void begin_response(struct copilot *copilot, const struct event *event)
 {
-    static const struct usage unknown = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
-    struct transcript *transcript = &copilot->reader.transcript;
-    struct arena *arena = transcript->import->arena;
+    struct arena *arena = copilot->transcript.import->arena;
     struct speaker *speaker = event->speaker;
     struct thread *thread = speaker->thread;
     const bool is_billed = speaker->early.id != NULL;
     const char *id = copilot_event_id(copilot, event);
 
     speaker->model = is_billed ? speaker->early.model : speaker->model;
-    transcript_update(transcript, &speaker->model, span_member(event->data, "model"));
-    thread_request(transcript, thread, id, speaker->model,
-                   is_billed ? speaker->early.usage : unknown, event->at);
+    transcript_update(&copilot->transcript, &speaker->model, span_member(event->data, "model"));
+    thread_request(thread, id, speaker->model, is_billed ? speaker->early.usage : UNKNOWN_USAGE,
+                   event->at);
     speaker->early.id = NULL;
     speaker->unbilled = NULL;
     if (is_billed || !is_known(thread->current.seq))
         return;
     thread->current.seq = UNKNOWN;
     speaker->unbilled = arena_alloc(arena, sizeof *speaker->unbilled);
-    *speaker->unbilled =
-        (struct model_call){ thread, arena_strdup(arena, id), speaker->model, unknown, event->at };
+    *speaker->unbilled = (struct model_call){ thread, arena_strdup(arena, id), speaker->model,
+                                              UNKNOWN_USAGE, event->at };
     *ARRAY_PUSH(arena, &copilot->unbilled) = speaker->unbilled;
 }
 
@@ -92,69 +89,59 @@ void copilot_read_response(struct copilot *copilot, const struct event *event)
         begin_response(copilot, event);
     speaker->response = response;
     speaker->is_responding = true;
-    step->usage.output =
-        larger(step->usage.output, span_count(span_member(event->data, "outputTokens")));
+    step->usage.output = larger(step->usage.output, count_in(event->data, "outputTokens"));
     step->is_final = is_known(step->usage.output);
     if (speaker->unbilled)
         speaker->unbilled->usage.output = step->usage.output;
 }
 
-/* Not a summary, a title or a tool's own question to the model. */
-static bool is_of_conversation(struct span record)
-{
-    const struct span type = span_member(record, "interactionType");
-
-    return !span_is(type, "conversation-compaction") && !span_is(type, "conversation-background") &&
-           !span_is(type, "conversation-sampling");
-}
-
 void copilot_read_usage(struct copilot *copilot, const struct event *event)
 {
-    struct arena *arena = copilot->reader.transcript.import->arena;
+    struct arena *arena = copilot->transcript.import->arena;
     struct speaker *speaker = event->speaker;
     struct thread *thread = speaker->thread;
     const struct span record = span_member(event->data, "usage");
     const struct model_call call = { thread, arena_strdup(arena, copilot_event_id(copilot, event)),
-                                     span_text(arena, span_member(record, "model")),
-                                     usage_of(record), event->at };
+                                     text_in(arena, record, "model"), usage_of(record), event->at };
 
     copilot->has_usage_records = true;
-    if (!is_of_conversation(record)) {
-        put_aside(copilot, &call);
+    /* A summary, a title, or a tool's own question to the model. */
+    if (span_is_among(span_member(record, "interactionType"),
+                      "conversation-compaction conversation-background conversation-sampling")) {
+        put_aside(&call);
         return;
     }
-    thread->context_window =
-        larger(thread->context_window, span_count(span_member(record, "maxPromptTokens")));
+    thread->context_window = larger(thread->context_window, count_in(record, "maxPromptTokens"));
     thread_watch_prefix(thread, PREFIX_EFFORT, span_member(record, "reasoningEffort"));
     if (speaker->unbilled && speaker->is_responding && response_of(record) == speaker->response) {
-        copilot_name_model(copilot, speaker, span_member(record, "model"));
+        copilot_name_model(speaker, span_member(record, "model"));
         thread->current.usage = call.usage;
         thread->current.seq = thread->seq;
         thread->current.is_final = true;
         speaker->unbilled = NULL;
         return;
     }
-    copilot_put_early_usage(copilot, speaker);
+    copilot_put_early_usage(speaker);
     speaker->early = call;
     speaker->is_responding = false;
 }
 
-/* The totals at shutdown leave it out. */
-void copilot_read_compaction_usage(struct copilot *copilot, const struct event *event)
+/* The totals at shutdown leave its request out. */
+void copilot_read_compaction(struct copilot *copilot, const struct event *event)
 {
-    struct transcript *transcript = &copilot->reader.transcript;
+    const char *id = copilot_event_id(copilot, event);
     const struct span counts = span_member(event->data, "compactionTokensUsed");
-    const char *model = span_text(&transcript->scratch, span_member(counts, "model"));
+    const char *model =
+        text_or(text_in(scratch_of(event->thread), counts, "model"), event->speaker->model);
     const struct usage usage = usage_of(counts);
+    const struct span trigger = span_member(event->data, "trigger");
+    const char *word = span_is(trigger, "manual") ? "manual" : "auto";
 
     if (!copilot->has_usage_records && is_known(usage.input))
-        put_side_request(transcript, event->speaker->thread, copilot_event_id(copilot, event),
-                         text_or(model, event->speaker->model), usage, event->at);
-}
-
-static int64_t less(int64_t total, int64_t part)
-{
-    return is_known(total) ? larger(total - known_or(part, 0), 0) : UNKNOWN;
+        put_side_request(event->thread, id, model, usage, event->at);
+    if (is_true_in(event->data, "success"))
+        put_compaction(event->thread, id, span_is_string(trigger) ? word : NULL,
+                       count_in(event->data, "preCompactionTokens"), event->at);
 }
 
 /* After a resume some versions count on and others start again, which leaves too few calls. */
@@ -163,22 +150,18 @@ static struct totals new_part(struct totals now, const struct totals *before, in
     if (now.calls < before->calls + new_calls || now.usage.output < before->usage.output ||
         usage_context(&now.usage) < usage_context(&before->usage))
         return now;
-    return (struct totals){ now.calls - before->calls,
-                            { less(now.usage.input, before->usage.input),
-                              less(now.usage.cache_creation, before->usage.cache_creation), UNKNOWN,
-                              less(now.usage.cache_read, before->usage.cache_read),
-                              less(now.usage.output, before->usage.output) } };
+    return (struct totals){ now.calls - before->calls, usage_less(now.usage, &before->usage) };
 }
 
 static int64_t take_share(int64_t *left, int64_t takers)
 {
     const int64_t share = is_known(*left) ? *left / larger(takers, 1) : UNKNOWN;
 
-    *left = less(*left, share);
+    *left = count_less(*left, share);
     return share;
 }
 
-static void put_share(struct copilot *copilot, struct model_call *call, struct totals *left)
+static void put_share(struct model_call *call, struct totals *left)
 {
     call->usage.input = take_share(&left->usage.input, left->calls);
     call->usage.cache_creation = take_share(&left->usage.cache_creation, left->calls);
@@ -186,7 +169,7 @@ static void put_share(struct copilot *copilot, struct model_call *call, struct t
     call->usage.output =
         sum_known(call->usage.output, take_share(&left->usage.output, left->calls));
     left->calls--;
-    put_aside(copilot, call);
+    put_aside(call);
 }
 
 /* Early versions do not always name a response's model. The totals then claim it for theirs. */
@@ -217,37 +200,30 @@ static void share_totals(struct copilot *copilot, const struct event *event, con
     copilot->unseen_calls += unseen;
     for (size_t i = 0; i < copilot->unbilled.count; i++) {
         if (text_equal(calls[i]->model, model))
-            left.usage.output = less(left.usage.output, calls[i]->usage.output);
+            left.usage.output = count_less(left.usage.output, calls[i]->usage.output);
     }
     for (size_t i = 0; i < copilot->unbilled.count; i++) {
         if (text_equal(calls[i]->model, model))
-            put_share(copilot, calls[i], &left);
+            put_share(calls[i], &left);
     }
     while (left.calls > 0) {
-        const char *id = arena_printf(&copilot->reader.transcript.scratch, "%s:%s:%" PRId64,
+        const char *id = arena_printf(&copilot->transcript.scratch, "%s:%s:%" PRId64,
                                       copilot_event_id(copilot, event), model, left.calls);
-        struct model_call call = { event->speaker->thread,
-                                   id,
-                                   model,
-                                   { .cache_creation_1h = UNKNOWN, .output = UNKNOWN },
-                                   event->at };
+        struct model_call call = { event->thread, id, model, UNKNOWN_USAGE, event->at };
 
-        put_share(copilot, &call, &left);
+        put_share(&call, &left);
     }
 }
 
 void copilot_read_totals(struct copilot *copilot, const struct event *event)
 {
-    struct arena *arena = copilot->reader.transcript.import->arena;
-    struct scan scan = scan_of(span_member(event->data, "modelMetrics"));
-    struct span key;
+    struct arena *arena = copilot->transcript.import->arena;
+    struct scan scan = scan_inside(span_member(event->data, "modelMetrics"), '{');
 
-    if (copilot->has_usage_records || !scan_enter(&scan, '{'))
-        return;
-    while (scan_key(&scan, &key)) {
+    for (struct span key; !copilot->has_usage_records && scan_key(&scan, &key);) {
         const char *model = text_or(span_text(arena, key), "unknown");
         const struct span metrics = scan_value(&scan);
-        const struct totals now = { known_or(span_count(span_member(metrics, "requests.count")), 1),
+        const struct totals now = { known_or(count_in(metrics, "requests.count"), 1),
                                     usage_of(span_member(metrics, "usage")) };
         struct totals *before = map_get(&copilot->last_totals, model);
 

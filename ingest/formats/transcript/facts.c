@@ -1,43 +1,45 @@
-#include "ingest/formats/transcript/facts.h"
-
-#include "base/text.h"
+/* A thread's parts, turned into facts. */
+#include "ingest/formats/transcript/thread.h"
 
 /* Second-hand word counts as older than any other, so it only fills gaps. */
 #define SECOND_HAND INT64_C(0)
 
-static void put(struct transcript *transcript, struct fact *fact, struct moment at,
+/* Older streams give only some of their records a time. */
+static void put(const struct thread *thread, struct fact *fact, struct moment at,
                 int64_t observed_ms)
 {
-    fact_set_integer(fact, "time", at.time_ms);
-    import_observed_at(transcript->import, known_or(observed_ms, SECOND_HAND));
-    import_put(transcript->import, fact, at.line);
+    struct import *import = thread->transcript->import;
+
+    fact_set_integer(fact, "time", known_or(at.time_ms, thread->last_ms));
+    import_observed_at(import, known_or(observed_ms, SECOND_HAND));
+    import_put(import, fact, at.line);
 }
 
 static int64_t observed_in(const struct thread *thread, int64_t time_ms)
 {
-    return thread->is_echo ? SECOND_HAND : time_ms;
+    return thread->is_echo ? SECOND_HAND : known_or(time_ms, thread->last_ms);
 }
 
-/* Older streams give only some of their records a time. */
-static struct moment dated(const struct thread *thread, struct moment at)
+void put_in_step(const struct thread *thread, struct fact *fact, struct moment at)
 {
-    return (struct moment){ known_or(at.time_ms, thread->last_ms), at.line };
+    fact_set_text(fact, "thread", thread->id);
+    put(thread, fact, at, thread->current.is_copy ? SECOND_HAND : observed_in(thread, at.time_ms));
 }
 
-void put_thread(struct transcript *transcript, const struct thread *thread)
+void put_thread(const struct thread *thread)
 {
     if (thread->seq == 0 && !thread->run.id && !thread->is_echo)
         return;
     struct fact fact = fact_new("thread", thread->id);
 
     fact_set_text(&fact, "parent", thread->parent);
-    fact_set_text(&fact, "agent", thread->agent);
+    fact_set_text(&fact, "agent", thread->transcript->agent);
     fact_set_text(&fact, "agent_version", thread->version);
     fact_set_text(&fact, "agent_type", thread->agent_type);
     fact_set_text(&fact, "origin", thread->origin);
     fact_set_text(&fact, "branch", thread->branch);
     fact_set_integer(&fact, "context_window", thread->context_window);
-    put(transcript, &fact, thread->start, observed_in(thread, thread->last_ms));
+    put(thread, &fact, thread->start, observed_in(thread, thread->last_ms));
 }
 
 static struct fact call_fact(const struct thread *thread, const struct call *call)
@@ -65,15 +67,14 @@ static struct fact call_fact(const struct thread *thread, const struct call *cal
     return fact;
 }
 
-void put_late_call(struct transcript *transcript, const struct thread *thread,
-                   const struct call *call)
+void put_late_call(const struct thread *thread, const struct call *call)
 {
     struct fact fact = call_fact(thread, call);
 
-    put(transcript, &fact, (struct moment){ thread->last_ms, call->line }, SECOND_HAND);
+    put(thread, &fact, (struct moment){ thread->last_ms, call->line }, SECOND_HAND);
 }
 
-static void set_usage(struct fact *fact, const struct usage *usage)
+void fact_set_usage(struct fact *fact, const struct usage *usage)
 {
     fact_set_integer(fact, "input_tokens", usage->input);
     fact_set_integer(fact, "cache_creation_tokens", usage->cache_creation);
@@ -82,53 +83,50 @@ static void set_usage(struct fact *fact, const struct usage *usage)
     fact_set_integer(fact, "output_tokens", usage->output);
 }
 
-static void put_request(struct transcript *transcript, const struct thread *thread,
-                        const struct step *step, int64_t observed_ms)
+static struct fact request_fact(const struct thread *thread, const struct step *step)
 {
     struct fact fact = fact_new("request", step->id);
 
     fact_set_text(&fact, "thread", thread->id);
     fact_set_integer(&fact, "seq", step->seq);
-    fact_set_integer(&fact, "aside", step->is_aside ? 1 : UNKNOWN);
     fact_set_text(&fact, "model", step->model);
     fact_set_text(&fact, "speed", step->speed);
     fact_set_text(&fact, "branch", step->branch);
-    set_usage(&fact, &step->usage);
+    fact_set_usage(&fact, &step->usage);
     fact_set_integer(&fact, "output_final", step->is_final);
     fact_set_integer(&fact, "prompted", is_known(step->seq) ? step->is_prompted : UNKNOWN);
     fact_set_text(&fact, "preceded_by", step->preceded_by);
-    put(transcript, &fact, dated(thread, step->at), observed_ms);
+    return fact;
 }
 
-void put_side_request(struct transcript *transcript, const struct thread *thread, const char *id,
-                      const char *model, struct usage usage, struct moment at)
+void put_side_request(const struct thread *thread, const char *id, const char *model,
+                      struct usage usage, struct moment at)
 {
-    const struct step *current = &thread->current;
-    const struct step step = {
-        .id = id,
-        .model = model,
-        .speed = text_equal(model, current->model) ? current->speed : NULL,
-        .branch = thread->branch,
-        .at = at,
-        .usage = usage,
-        .is_final = true,
-        .is_aside = true,
-        .seq = UNKNOWN,
-    };
+    const char *speed = text_equal(model, thread->current.model) ? thread->current.speed : NULL;
+    const struct step step = { .id = id,
+                               .model = model,
+                               .speed = speed,
+                               .branch = thread->branch,
+                               .usage = usage,
+                               .is_final = true,
+                               .seq = UNKNOWN };
+    struct fact fact = request_fact(thread, &step);
 
-    put_request(transcript, thread, &step,
-                current->is_copy ? SECOND_HAND : observed_in(thread, dated(thread, at).time_ms));
+    fact_set_integer(&fact, "aside", true);
+    put_in_step(thread, &fact, at);
 }
 
-void put_step(struct transcript *transcript, const struct thread *thread, const struct step *step,
-              int64_t measured)
+void put_step(const struct thread *thread, const struct step *step, int64_t measured)
 {
     const bool is_first_hand = step->id && is_known(step->seq) && !step->is_copy;
-    const int64_t time_ms = step->id ? dated(thread, step->at).time_ms : thread->last_ms;
+    const int64_t time_ms = step->id ? step->at.time_ms : UNKNOWN;
     const int64_t observed_ms = is_first_hand ? observed_in(thread, time_ms) : SECOND_HAND;
 
-    if (step->id)
-        put_request(transcript, thread, step, observed_ms);
+    if (step->id) {
+        struct fact fact = request_fact(thread, step);
+
+        put(thread, &fact, step->at, observed_ms);
+    }
     for (size_t i = 0; i < step->calls.count; i++) {
         const struct call *call = &step->calls.items[i];
         struct fact fact = call_fact(thread, call);
@@ -136,39 +134,23 @@ void put_step(struct transcript *transcript, const struct thread *thread, const 
         fact_set_text(&fact, "request", step->id);
         fact_set_integer(&fact, "tokens", measured);
         fact_set_integer(&fact, "measured", is_known(measured));
-        put(transcript, &fact, (struct moment){ time_ms, call->line }, observed_ms);
+        put(thread, &fact, (struct moment){ time_ms, call->line }, observed_ms);
     }
 }
 
-void put_attempt(struct transcript *transcript, const struct thread *thread,
-                 const struct call *call, const struct test_outcome *outcome, struct moment at)
+const char *reported_run_id(const struct thread *thread, int64_t context_total)
 {
-    struct fact fact = fact_new("debug_attempt", call->id);
-    const struct moment ended = dated(thread, at);
-
-    fact_set_text(&fact, "thread", thread->id);
-    fact_set_text(&fact, "operation", call->id);
-    fact_set_text(&fact, "test", outcome->test);
-    fact_set_text(&fact, "status", outcome->verdict == TESTS_PASSED ? "passed" : "failed");
-    fact_set_text(&fact, "error_signature", outcome->signature);
-    if (outcome->verdict == TESTS_FAILED)
-        fact_set_integer(&fact, "passing", outcome->passing);
-    put(transcript, &fact, ended,
-        thread->current.is_copy ? SECOND_HAND : observed_in(thread, ended.time_ms));
-}
-
-const char *reported_run_id(struct arena *arena, const char *thread_id, int64_t context_total)
-{
-    return arena_printf(arena, "%s:%" PRId64, thread_id, context_total);
+    return arena_printf(lasting_of(thread), "%s:%" PRId64, thread->id, context_total);
 }
 
 /* Cost and duration tell a run apart without its session, unless it cost nothing. */
-const char *summarised_run_id(struct arena *arena, const char *thread_id,
-                              const struct run_report *report)
+const char *summarised_run_id(const struct thread *thread, const struct run_report *report)
 {
+    struct arena *arena = lasting_of(thread);
+
     if (report->cost_usd > 0)
         return arena_printf(arena, "%" PRId64 "ms:%.9gusd", report->duration_ms, report->cost_usd);
-    return arena_printf(arena, "%s:%" PRId64 "ms", thread_id, report->duration_ms);
+    return arena_printf(arena, "%s:%" PRId64 "ms", thread->id, report->duration_ms);
 }
 
 static void set_turns(struct fact *fact, const struct thread *thread,
@@ -204,31 +186,22 @@ static void set_ending(struct fact *fact, const struct agent_run *run, bool is_r
 }
 
 /* Whoever interrupts a chat is steering it, so only a headless run fails by that. */
-static struct failure failure_of_run(struct arena *arena, const struct agent_run *run,
-                                     const char *path)
+static void set_cause(struct arena *arena, struct fact *fact, const struct agent_run *run,
+                      const char *path)
 {
-    if (text_equal(run->outcome, "error"))
-        return run->failure;
-    if (text_equal(run->outcome, "interrupted") && text_equal(path, "headless"))
-        return (struct failure){ "interrupted" };
-    if (!text_equal(run->outcome, "max_turns"))
-        return (struct failure){ 0 };
-    if (!is_known(run->limit))
-        return (struct failure){ "turn_limit" };
-    return (struct failure){
-        "turn_limit",
-        arena_printf(arena, "Reached maximum number of turns (%" PRId64 ")%s", run->limit,
-                     run->is_hit_inferred ? ", as inferred from settings" : "")
-    };
-}
-
-static void set_report(struct fact *fact, const struct run_report *report)
-{
-    fact_set_integer(fact, "reported_turns", report->turns);
-    fact_set_integer(fact, "duration_ms", report->duration_ms);
-    fact_set_integer(fact, "main_output_tokens", report->main_output);
-    fact_set_real(fact, "cost_usd", report->cost_usd);
-    set_usage(fact, &report->usage);
+    if (text_equal(run->outcome, "error")) {
+        fact_set_text(fact, "cause", run->failure.cause);
+        fact_set_text(fact, "detail", run->failure.detail);
+    } else if (text_equal(run->outcome, "interrupted") && text_equal(path, "headless")) {
+        fact_set_text(fact, "cause", "interrupted");
+    } else if (text_equal(run->outcome, "max_turns")) {
+        fact_set_text(fact, "cause", "turn_limit");
+        if (is_known(run->limit))
+            fact_set_text(fact, "detail",
+                          arena_printf(arena, "Reached maximum number of turns (%" PRId64 ")%s",
+                                       run->limit,
+                                       run->is_hit_inferred ? ", as inferred from settings" : ""));
+    }
 }
 
 static void set_replaced(struct arena *arena, struct fact *fact, const struct thread *thread,
@@ -239,17 +212,16 @@ static void set_replaced(struct arena *arena, struct fact *fact, const struct th
 
     /* Without an outcome it knows less than the bare report of the same run, which then stays. */
     if (run->outcome && run->requests > 0 && !text_equal(path, "interactive"))
-        strings_add(arena, &ids, reported_run_id(arena, thread->id, run->context_total));
+        strings_add(arena, &ids, reported_run_id(thread, run->context_total));
     if (report && is_known(report->duration_ms) && is_known(report->usage.output))
-        strings_add(arena, &ids, summarised_run_id(arena, thread->id, report));
+        strings_add(arena, &ids, summarised_run_id(thread, report));
     if (run->former_id)
         strings_add(arena, &ids, run->former_id);
     if (ids.count > 0)
         fact_set_list(fact, "replaces", arena, value_from_texts(&ids));
 }
 
-void put_run(struct transcript *transcript, const struct thread *thread,
-             const struct run_report *report)
+void put_run(const struct thread *thread, const struct run_report *report)
 {
     const struct agent_run *run = &thread->run;
     const bool is_subagent = text_equal(thread->origin, "subagent");
@@ -258,13 +230,12 @@ void put_run(struct transcript *transcript, const struct thread *thread,
 
     /* Before any response, only its time names it the same in a fork. */
     if (!id && text_equal(run->outcome, "interrupted") && is_known(run->start.time_ms))
-        id = arena_printf(&transcript->scratch, "interrupted@%" PRId64, run->start.time_ms);
+        id = arena_printf(scratch_of(thread), "interrupted@%" PRId64, run->start.time_ms);
     if (!id || thread->is_partial)
         return;
     /* A subagent has one run, named after it, so that its parent can say how it ended. */
     struct fact fact = fact_new("run", is_subagent ? thread->id : id);
-    const struct moment start = dated(thread, run->start);
-    const struct failure failure = failure_of_run(&transcript->scratch, run, path);
+    const int64_t start_ms = known_or(run->start.time_ms, thread->last_ms);
 
     fact_set_text(&fact, "thread", thread->id);
     fact_set_text(&fact, "role", is_subagent ? thread->agent_type : NULL);
@@ -274,58 +245,58 @@ void put_run(struct transcript *transcript, const struct thread *thread,
         fact_set_integer(&fact, "duration_ms", run->last_ms - run->start.time_ms);
     set_turns(&fact, thread, report);
     set_ending(&fact, run, report != NULL);
-    fact_set_text(&fact, "cause", failure.cause);
-    fact_set_text(&fact, "detail", failure.detail);
+    set_cause(scratch_of(thread), &fact, run, path);
     if (run->lost_ms > 0)
         fact_set_integer(&fact, "lost_ms", run->lost_ms);
-    if (report)
-        set_report(&fact, report);
+    if (report) {
+        fact_set_integer(&fact, "reported_turns", report->turns);
+        fact_set_integer(&fact, "duration_ms", report->duration_ms);
+        fact_set_integer(&fact, "main_output_tokens", report->main_output);
+        fact_set_real(&fact, "cost_usd", report->cost_usd);
+        fact_set_usage(&fact, &report->usage);
+    }
     if (!is_subagent)
-        set_replaced(&transcript->scratch, &fact, thread, path, report);
-    put(transcript, &fact, (struct moment){ start.time_ms, larger(run->end_line, start.line) },
-        observed_in(thread, larger(run->last_ms, start.time_ms)));
+        set_replaced(scratch_of(thread), &fact, thread, path, report);
+    put(thread, &fact, (struct moment){ start_ms, larger(run->end_line, run->start.line) },
+        observed_in(thread, larger(run->last_ms, start_ms)));
 }
 
-void put_compaction(struct transcript *transcript, struct thread *thread, const char *id,
-                    const char *trigger, int64_t tokens_before, struct moment at)
+void put_compaction(struct thread *thread, const char *id, const char *trigger,
+                    int64_t tokens_before, struct moment at)
 {
-    struct fact fact = fact_new("compaction", id);
+    const char *place = arena_printf(scratch_of(thread), "%s:%" PRId64, thread->id, thread->seq);
+    struct fact fact = fact_new("compaction", text_or(id, place));
 
     thread->is_disturbed = true;
     fact_set_text(&fact, "thread", thread->id);
     fact_set_integer(&fact, "seq", thread->seq + 1);
     fact_set_text(&fact, "trigger", trigger);
     fact_set_integer(&fact, "tokens_before", tokens_before);
-    put(transcript, &fact, dated(thread, at), observed_in(thread, at.time_ms));
+    put(thread, &fact, at, thread->is_echo ? SECOND_HAND : at.time_ms);
 }
 
-static void put_child_hit(struct transcript *transcript, const struct child_news *news,
-                          struct moment at)
+void put_child(const struct thread *parent, const struct call *call, int64_t limit,
+               struct moment at)
 {
-    struct fact run = fact_new("run", news->id);
-
-    fact_set_text(&run, "thread", news->id);
-    fact_set_text(&run, "role", news->agent_type);
-    fact_set_text(&run, "path", "subagent");
-    fact_set_integer(&run, "turns", news->limit_hit_at);
-    set_ending(&run, &(struct agent_run){ .outcome = "max_turns", .limit = news->limit_hit_at },
-               true);
-    fact_set_text(&run, "cause", "turn_limit");
-    /* It is the last word: the child's own file may look as if it had answered. */
-    put(transcript, &run, at, at.time_ms);
-}
-
-void put_child(struct transcript *transcript, const struct thread *parent,
-               const struct child_news *news, struct moment at)
-{
-    struct fact thread = fact_new("thread", news->id);
+    if (!call->child)
+        return;
+    struct fact thread = fact_new("thread", call->child);
+    struct fact run = fact_new("run", call->child);
 
     fact_set_text(&thread, "parent", parent->id);
-    fact_set_text(&thread, "agent", parent->agent);
-    fact_set_text(&thread, "agent_type", news->agent_type);
+    fact_set_text(&thread, "agent", parent->transcript->agent);
+    fact_set_text(&thread, "agent_type", call->agent_type);
     fact_set_text(&thread, "origin", "subagent");
-    fact_set_integer(&thread, "answer_bytes", news->answer_bytes);
-    put(transcript, &thread, dated(parent, at), SECOND_HAND);
-    if (is_known(news->limit_hit_at))
-        put_child_hit(transcript, news, dated(parent, at));
+    fact_set_integer(&thread, "answer_bytes", call->background > 0 ? UNKNOWN : call->result.bytes);
+    put(parent, &thread, at, SECOND_HAND);
+    if (!is_known(limit))
+        return;
+    fact_set_text(&run, "thread", call->child);
+    fact_set_text(&run, "role", call->agent_type);
+    fact_set_text(&run, "path", "subagent");
+    fact_set_integer(&run, "turns", limit);
+    set_ending(&run, &(struct agent_run){ .outcome = "max_turns", .limit = limit }, true);
+    fact_set_text(&run, "cause", "turn_limit");
+    /* It is the last word: the child's own file may look as if it had answered. */
+    put(parent, &run, at, known_or(at.time_ms, parent->last_ms));
 }

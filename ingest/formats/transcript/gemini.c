@@ -4,20 +4,13 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/transcript/facts.h"
-#include "ingest/formats/transcript/failure.h"
-#include "ingest/formats/transcript/step_limit.h"
 
 #define WORKSPACE_LABEL "**Workspace Directories:**\n  - "
 #define LIMIT_NOTICE "The session has reached the maximum number of turns: "
 #define SUMMARY_TAKEN "Got it. Thanks for the additional context!"
 
-enum {
-    UUID_LENGTH = 36
-};
-
 struct gemini {
-    struct reader reader;
+    struct transcript transcript;
     struct thread *thread;
     struct map seen;      /* prompts, notices and summaries; the transcript knows the requests */
     struct moment prompt; /* one that has had no answer yet; else its line is 0 */
@@ -27,22 +20,9 @@ struct gemini {
 };
 
 struct message {
-    struct span id;
-    struct span timestamp;
-    struct span type;
-    struct span content;
-    struct span tokens;
-    struct span model;
-    struct span calls;
-
-    /* Of the other records. */
-    struct span session;
-    struct span project;
-    struct span start;
-    struct span kind;
-    struct span messages;
-    struct span set;
-    struct span edit;
+    struct span id, timestamp, type, content, tokens, model, calls;
+    struct span text; /* the first of its content; a tool's result has none */
+    struct span session, project, start, kind, messages, set, edit; /* of the other records */
 };
 
 static struct message scan_message(struct scan *scan)
@@ -68,56 +48,34 @@ static struct message scan_message(struct scan *scan)
     struct message message = { 0 };
 
     scan_fields(scan, fields, &message);
+    message.text = span_is_string(message.content)
+                       ? message.content
+                       : span_member(first_item(message.content), "text");
     return message;
 }
 
-/* Content is a string or a list of parts. A tool's result has no text. */
-static struct span first_text(struct span content)
-{
-    struct scan parts = scan_of(content);
-
-    if (!scan_enter(&parts, '['))
-        return content;
-    return scan_item(&parts) ? span_member(scan_value(&parts), "text") : (struct span){ 0 };
-}
-
-/* A file beside the folder "chats" names it. */
-static const char *project_root(struct import *import)
-{
-    const char *path = import->source->path;
-    const char *chats = path ? strstr(path, "/chats/") : NULL;
-    struct input *input = NULL;
-    struct error ignored = { 0 };
-    size_t length = 0;
-
-    if (!chats)
-        return NULL;
-    path = arena_printf(import->arena, "%.*s/.project_root", (int)(chats - path), path);
-    if (input_open_regular(&input, path, &ignored) < 0)
-        return NULL;
-    const char *root = text_trim(import->arena, input_head(input, &length));
-
-    input_close(input);
-    return *root ? root : NULL;
-}
-
-/* A session that was copied elsewhere still names its folder in its first message. */
+/* A file beside "chats" names the folder. A copy elsewhere still has it in its first message. */
 static void locate(struct gemini *gemini, struct span first_message)
 {
-    static const struct settings_files settings = { { ".gemini/settings.json" },
-                                                    "/.gemini/",
-                                                    { "settings.json" } };
-    struct transcript *transcript = &gemini->reader.transcript;
-    const char *text = text_or(span_text(&transcript->scratch, first_message), "");
-    const char *folder = strstr(text, WORKSPACE_LABEL);
+    static const struct settings_files settings = { ".gemini/settings.json", "/.gemini/",
+                                                    "settings.json" };
+    struct transcript *transcript = &gemini->transcript;
+    struct arena *arena = transcript->import->arena;
+    const char *path = text_or(transcript->import->source->path, "");
+    const char *chats = strstr(path, "/chats/");
+    const char *root = NULL;
 
-    gemini->is_located = true;
-    transcript->cwd = project_root(transcript->import);
-    if (!transcript->cwd && folder && text_starts_with(text, "<session_context>")) {
-        folder += strlen(WORKSPACE_LABEL);
-        transcript->cwd = arena_strndup(transcript->import->arena, folder, strcspn(folder, "\n"));
+    if (chats)
+        root = read_small_file(
+            arena, arena_printf(arena, "%.*s/.project_root", (int)(chats - path), path));
+    root = text_trim(arena, text_or(root, ""));
+    if (!*root && span_starts_with(first_message, "<session_context>")) {
+        root = text_after(span_text(&transcript->scratch, first_message), WORKSPACE_LABEL);
+        root = arena_strndup(arena, root, strcspn(root, "\n"));
     }
-    gemini->reader.is_foreign = !import_worked_in(transcript->import, transcript->cwd, NULL);
+    gemini->is_located = true;
+    transcript->cwd = *root ? root : NULL;
+    transcript->is_foreign = !import_worked_in(transcript->import, transcript->cwd, NULL);
     if (!text_equal(gemini->thread->origin, "subagent"))
         gemini->limit = step_limit_read(transcript, &settings, "model.maxSessionTurns");
 }
@@ -141,8 +99,7 @@ static struct agent_run *answered_run(struct gemini *gemini, struct moment at)
 
     if (gemini->prompt.line > 0) {
         end_run(gemini);
-        thread_prompt(&gemini->reader.transcript, thread, gemini->prompt,
-                      text_equal(thread->origin, "subagent"));
+        thread_prompt(thread, gemini->prompt, text_equal(thread->origin, "subagent"));
         gemini->prompt.line = 0;
     }
     thread->run.last_ms = larger(thread->run.last_ms, at.time_ms);
@@ -151,17 +108,15 @@ static struct agent_run *answered_run(struct gemini *gemini, struct moment at)
 
 static bool is_first_sight(struct gemini *gemini, const char *id)
 {
-    return map_add(gemini->reader.transcript.import->arena, &gemini->seen, id);
+    return map_add(gemini->transcript.import->arena, &gemini->seen, id);
 }
 
 /* `input` includes what was cached, and `output` leaves out the thoughts. */
 static struct usage usage_of(struct span tokens)
 {
-    const int64_t context = sum_known(span_count(span_member(tokens, "input")),
-                                      span_count(span_member(tokens, "tool")));
-    const int64_t cached = known_or(span_count(span_member(tokens, "cached")), 0);
-    const int64_t output = sum_known(span_count(span_member(tokens, "output")),
-                                     span_count(span_member(tokens, "thoughts")));
+    const int64_t context = sum_known(count_in(tokens, "input"), count_in(tokens, "tool"));
+    const int64_t cached = known_or(count_in(tokens, "cached"), 0);
+    const int64_t output = sum_known(count_in(tokens, "output"), count_in(tokens, "thoughts"));
 
     if (context < cached)
         return (struct usage){ UNKNOWN, 0, UNKNOWN, UNKNOWN, output };
@@ -172,145 +127,112 @@ static struct usage usage_of(struct span tokens)
 static void read_answer(struct gemini *gemini, const struct message *message, const char *id,
                         struct moment at)
 {
-    struct transcript *transcript = &gemini->reader.transcript;
     struct thread *thread = gemini->thread;
     const bool is_new = is_first_sight(gemini, id);
+    const bool is_counted = map_get(&gemini->transcript.seen, id) != NULL;
 
-    if (!is_new && thread->current.id && !text_equal(id, thread->current.id) &&
-        map_get(&transcript->seen, id))
+    if (!is_new && is_counted && thread->current.id && !text_equal(id, thread->current.id))
         return;
     struct agent_run *run = answered_run(gemini, at);
-    struct scan calls = scan_of(message->calls);
+    struct scan calls = scan_inside(message->calls, '[');
 
-    if (span_member(message->tokens, "input").start && !map_get(&transcript->seen, id)) {
-        thread_request(transcript, thread, id, span_text(&transcript->scratch, message->model),
+    if (span_member(message->tokens, "input").start && !is_counted)
+        thread_request(thread, id, span_text(scratch_of(thread), message->model),
                        usage_of(message->tokens), at);
-        thread->current.is_final = true;
-    }
     if (is_new)
-        run->outcome = span_measure(first_text(message->content)).bytes > 0 ? "success" : NULL;
-    if (!scan_enter(&calls, '['))
-        return;
-    for (bool is_first = true; scan_item(&calls); is_first = false) {
-        const struct span call = scan_value(&calls);
+        run->outcome = span_measure(message->text).bytes > 0 ? "success" : NULL;
+    if (first_item(message->calls).start && (is_new || thread->current.calls.count == 0))
+        run->outcome = NULL;
+    for (struct span call; next_item(&calls, &call);) {
         const struct moment ended =
-            moment_of(transcript->import, span_member(call, "timestamp"), at.line);
+            moment_of(&gemini->transcript, span_member(call, "timestamp"), at.line);
 
-        if (is_first && (is_new || thread->current.calls.count == 0))
-            run->outcome = NULL;
         run->last_ms = larger(run->last_ms, ended.time_ms);
-        gemini_read_saved_call(transcript, thread, call, ended);
+        gemini_read_saved_call(thread, call, ended);
     }
-}
-
-/* A summary is known by the answer that is made up for it, and may be written many times. */
-static void read_made_up_answer(struct gemini *gemini, struct span text, struct moment at)
-{
-    struct transcript *transcript = &gemini->reader.transcript;
-    const char *id = arena_printf(&transcript->scratch, "%s:%s", gemini->thread->id,
-                                  hash_label(&transcript->scratch, gemini->last_said));
-
-    if (span_is(text, SUMMARY_TAKEN) && is_first_sight(gemini, id))
-        put_compaction(transcript, gemini->thread, id, NULL, UNKNOWN, at);
 }
 
 /* Only the terminal interface saves its notices. */
 static void read_notice(struct gemini *gemini, struct span content, const char *id,
                         struct moment at)
 {
-    struct transcript *transcript = &gemini->reader.transcript;
-    const char *text = span_text(&transcript->scratch, content);
+    struct thread *thread = gemini->thread;
+    const struct error_signs signs = { .text = span_text(scratch_of(thread), content),
+                                       .is_from_provider = true };
 
-    if (span_is_string(content) && !gemini->thread->origin)
-        gemini->thread->origin = "interactive";
-    if (text_equal(text, "Request cancelled.")) {
+    if (span_is_string(content) && !thread->origin)
+        thread->origin = "interactive";
+    if (text_equal(signs.text, "Request cancelled.")) {
         answered_run(gemini, at)->outcome = "interrupted";
-    } else if (text_starts_with(text, LIMIT_NOTICE)) {
+    } else if (text_starts_with(signs.text, LIMIT_NOTICE)) {
         answered_run(gemini, at)->outcome = "max_turns";
-    } else if (text_starts_with(text, "[API Error")) {
-        struct agent_run *run = answered_run(gemini, at);
-
-        run->outcome = "error";
-        run->failure =
-            failure_of(transcript, (struct error_signs){ .text = text, .is_from_provider = true });
-        run->end_line = at.line;
-        if (!run->id)
-            run->id = arena_strdup(transcript->import->arena, id);
+    } else if (text_starts_with(signs.text, "[API Error")) {
+        run_fail(answered_run(gemini, at), failure_of(thread, signs), at);
+        thread->run.id = text_or(thread->run.id, arena_strdup(lasting_of(thread), id));
     }
-}
-
-static void read_user_text(struct gemini *gemini, struct span text, struct moment at)
-{
-    const bool is_nudge = span_starts_with(text, "System: ") || span_is(text, "Please continue.");
-
-    gemini->thread->is_disturbed = true;
-    if (!is_nudge && !span_starts_with(text, "<session_context>"))
-        gemini->prompt = at;
 }
 
 /* Rewritten history repeats what was said under new ids, so only what was paid for counts there. */
 static void read_model_message(struct gemini *gemini, const struct message *message, const char *id,
                                bool is_rewritten, struct moment at)
 {
+    struct arena *scratch = &gemini->transcript.scratch;
     const bool is_paid = span_member(message->tokens, "input").start != NULL;
 
-    if (!is_paid && !message->model.start && !message->calls.start) {
-        /* The user's text before it was history too, and no prompt. */
-        if (!is_rewritten)
-            gemini->prompt.line = 0;
-        read_made_up_answer(gemini, first_text(message->content), at);
-    } else if (!is_rewritten || (is_paid && !map_get(&gemini->seen, id))) {
-        read_answer(gemini, message, id, at);
+    if (is_paid || message->model.start || message->calls.start) {
+        if (!is_rewritten || (is_paid && !map_get(&gemini->seen, id)))
+            read_answer(gemini, message, id, at);
+        return;
     }
-}
-
-static bool is_notice(struct span type)
-{
-    return span_is(type, "info") || span_is(type, "warning") || span_is(type, "error");
+    /* The answer is made up, so the user's text before it was history too, and no prompt. */
+    if (!is_rewritten)
+        gemini->prompt.line = 0;
+    /* A summary is known by that answer, and may be written many times. */
+    id = arena_printf(scratch, "%s:%s", gemini->thread->id, hash_label(scratch, gemini->last_said));
+    if (span_is(message->text, SUMMARY_TAKEN) && is_first_sight(gemini, id))
+        put_compaction(gemini->thread, id, NULL, UNKNOWN, at);
 }
 
 static void read_message(struct gemini *gemini, const struct message *message, bool is_rewritten,
                          int64_t line)
 {
-    struct transcript *transcript = &gemini->reader.transcript;
-    const struct moment at = moment_of(transcript->import, message->timestamp, line);
-    const struct span text = first_text(message->content);
+    struct transcript *transcript = &gemini->transcript;
+    const struct moment at = moment_of(transcript, message->timestamp, line);
+    const struct span text = message->text;
     const char *id = text_or(span_text(&transcript->scratch, message->id), "");
 
     if (!gemini->is_located)
         locate(gemini, text);
-    if (gemini->reader.is_foreign)
+    if (gemini->transcript.is_foreign)
         return;
     if (strlen(id) != UUID_LENGTH)
         id = arena_printf(&transcript->scratch, "%s:%s", gemini->thread->id, id);
     thread_touch(gemini->thread, at);
     if (span_is(message->type, "user")) {
         gemini->last_said = text.start ? hash_bytes(0, text.start, text.length) : 0;
-        if (text.start && !is_rewritten && is_first_sight(gemini, id))
-            read_user_text(gemini, text, at);
+        if (!text.start || is_rewritten || !is_first_sight(gemini, id))
+            return;
+        gemini->thread->is_disturbed = true;
+        if (!starts_with_any(text.start + 1, "System: |Please continue.\"|<session_context>"))
+            gemini->prompt = at;
     } else if (span_is(message->type, "gemini")) {
         read_model_message(gemini, message, id, is_rewritten, at);
-    } else if (!is_notice(message->type)) {
-        reader_count_unknown(&gemini->reader, message->type, line);
+    } else if (!span_is_among(message->type, "info warning error")) {
+        transcript_count_unknown(&gemini->transcript, message->type, line);
     } else if (is_first_sight(gemini, id)) {
         read_notice(gemini, message->content, id, at);
     }
 }
 
-/* The list lies within a record that starts at `counted`, on that line. */
-static void read_messages(struct gemini *gemini, struct span list, bool is_rewritten,
-                          const char *counted, int64_t line)
+static void read_messages(struct gemini *gemini, struct span list, bool is_rewritten)
 {
-    struct scan scan = scan_of(list);
+    struct scan scan = scan_inside(list, '[');
 
-    if (!scan_enter(&scan, '['))
-        return;
-    while (scan_item(&scan) && scan_peek(&scan) && !gemini->reader.is_foreign) {
-        for (; counted < scan.at; counted++)
-            line += *counted == '\n';
+    while (scan_item(&scan) && scan_peek(&scan) && !gemini->transcript.is_foreign) {
+        const int64_t line = transcript_line_at(&gemini->transcript, scan.at);
         const struct message message = scan_message(&scan);
 
-        arena_reset(&gemini->reader.transcript.scratch);
+        arena_reset(&gemini->transcript.scratch);
         if (!scan.has_failed)
             read_message(gemini, &message, is_rewritten, line);
     }
@@ -319,9 +241,9 @@ static void read_messages(struct gemini *gemini, struct span list, bool is_rewri
 /* A subagent's file lies in a folder named after its parent. Older ones have the parent's id. */
 static void start_session(struct gemini *gemini, const struct message *header, int64_t line)
 {
-    struct transcript *transcript = &gemini->reader.transcript;
+    struct transcript *transcript = &gemini->transcript;
     struct arena *arena = transcript->import->arena;
-    const struct moment at = moment_of(transcript->import, header->start, line);
+    const struct moment at = moment_of(transcript, header->start, line);
     const char *path = text_or(transcript->import->source->path, "");
     const char *folder = path_folder(arena, path);
     const char *id = text_or(span_text(arena, header->session), "");
@@ -335,7 +257,6 @@ static void start_session(struct gemini *gemini, const struct message *header, i
         parent = path_base(folder);
     }
     gemini->thread = transcript_thread(transcript, id, NULL);
-    gemini->thread->agent = GEMINI_AGENT;
     gemini->thread->parent = parent;
     gemini->thread->origin = is_subagent ? "subagent" : NULL;
     thread_touch(gemini->thread, at);
@@ -350,7 +271,7 @@ static bool is_header(const struct message *record)
 static void read_record(void *context, struct scan *scan, int64_t line)
 {
     struct gemini *gemini = context;
-    const char *start = scan->at;
+    struct scan again = *scan;
     const struct message record = scan_message(scan);
 
     if (scan->has_failed)
@@ -358,20 +279,19 @@ static void read_record(void *context, struct scan *scan, int64_t line)
     if (is_header(&record)) {
         if (!gemini->thread)
             start_session(gemini, &record, line);
-        read_messages(gemini, record.messages, false, start, line);
+        read_messages(gemini, record.messages, false);
     } else if (!gemini->thread) {
-        import_warn(gemini->reader.transcript.import, line, "a record before the session's first");
+        import_warn(gemini->transcript.import, line, "a record before the session's first");
     } else if (record.set.start) {
-        read_messages(gemini, span_member(record.set, "messages"), true, start, line);
+        read_messages(gemini, span_member(record.set, "messages"), true);
     } else if (record.id.start) {
         read_message(gemini, &record, false, line);
     } else if (!record.edit.start) {
-        struct scan again = { start, scan->at };
         struct span key = { 0 };
 
-        if (scan_enter(&again, '{'))
-            scan_key(&again, &key);
-        reader_count_unknown(&gemini->reader, record.type.start ? record.type : key, line);
+        scan_enter(&again, '{');
+        scan_key(&again, &key);
+        transcript_count_unknown(&gemini->transcript, span_or(record.type, key), line);
     }
 }
 
@@ -384,26 +304,23 @@ static bool is_saved_session(struct scan *scan)
 
 static bool recognises(struct source *source)
 {
-    return reader_recognises(source, is_saved_session) ||
-           reader_recognises(source, gemini_is_output);
+    return transcript_recognises(source, is_saved_session) ||
+           transcript_recognises(source, gemini_is_output);
 }
 
 static int load(struct import *import, struct error *err)
 {
-    if (!reader_recognises(import->source, is_saved_session))
+    if (!transcript_recognises(import->source, is_saved_session))
         return gemini_load_output(import, err);
-    struct gemini gemini = { .reader.transcript.import = import, .limit = UNKNOWN };
-    const int result = reader_run(&gemini.reader, read_record, &gemini, err);
+    struct gemini gemini = { { import, GEMINI_AGENT }, .limit = UNKNOWN };
+    const int result = transcript_read(&gemini.transcript, read_record, &gemini, err);
 
     if (gemini.thread)
         end_run(&gemini);
-    reader_close(&gemini.reader);
+    transcript_close(&gemini.transcript);
     return result;
 }
 
 const struct importer gemini_importer = {
-    .name = GEMINI_AGENT,
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_APPENDED,
+    .name = GEMINI_AGENT, .recognises = recognises, .load = load, .upkeep = UPKEEP_APPENDED
 };

@@ -1,106 +1,54 @@
-/* What headless Gemini CLI prints with `-o stream-json` or `-o json`. Tokens come only as totals.
- */
-#include <math.h>
-
+/* What headless Gemini CLI prints with `-o stream-json` or `-o json`. It has only total tokens. */
 #include "base/hash.h"
-#include "ingest/formats/transcript/facts.h"
-#include "ingest/formats/transcript/failure.h"
 #include "ingest/formats/transcript/gemini.h"
 
 #define SILENT_FAILURE "Command exited with code: "
 
 struct output {
-    struct reader reader;
+    struct transcript transcript;
     struct thread *thread;
     bool is_in_turn; /* the model has spoken since the last tool result */
 };
 
-static void start_session(struct output *output, const char *id, struct moment at)
-{
-    struct transcript *transcript = &output->reader.transcript;
-    struct thread *thread = transcript_thread(transcript, id, NULL);
-
-    output->thread = thread;
-    output->is_in_turn = false;
-    thread->agent = GEMINI_AGENT;
-    thread->origin = "headless";
-    thread->is_echo = false;
-    thread_touch(thread, at);
-    thread_prompt(transcript, thread, at, false);
-}
-
 /* The saved session knows more of each call, so what the stream says only fills gaps. */
-static void put_calls(struct output *output)
-{
-    struct step *step = &output->thread->current;
-
-    put_step(&output->reader.transcript, output->thread, step, UNKNOWN);
-    arena_free(&step->arena);
-    *step = (struct step){ 0 };
-}
-
 static void count_turn(struct output *output)
 {
     if (output->is_in_turn)
         return;
-    put_calls(output);
+    thread_put_steps(output->thread);
     output->thread->run.requests++;
     output->is_in_turn = true;
 }
 
 /* Its output is what a terminal would show, which has the exit code only if it has nothing else. */
-static void read_tool_result(struct output *output, struct span event, struct moment at)
+static void read_tool_result(struct thread *thread, struct span event, struct moment at)
 {
-    struct transcript *transcript = &output->reader.transcript;
-    struct arena *scratch = &transcript->scratch;
-    struct call *call = thread_find_call(
-        output->thread, gemini_call_id(scratch, output->thread, span_member(event, "tool_id")));
-    struct gemini_result result = { span_text(scratch, span_member(event, "output")), NULL,
-                                    UNKNOWN };
+    struct call *call = thread_find_call(thread, call_id_in(thread, span_member(event, "tool_id")));
+    const bool is_error = says(event, "status", "error");
+    const char *text = text_in(scratch_of(thread), event, is_error ? "error.message" : "output");
+    struct tool_result result = { text, UNKNOWN, .is_refusal = is_error };
 
-    output->is_in_turn = false;
     if (!call)
         return;
-    if (span_is(span_member(event, "status"), "error"))
-        result.error = text_or(span_text(scratch, span_member(event, "error.message")), "");
-    else if (call->command && text_starts_with(result.output, SILENT_FAILURE))
-        result.exit_code = count_at(result.output + strlen(SILENT_FAILURE));
-    gemini_end_call(transcript, output->thread, call, result, at);
+    if (!is_error && call->command && text_starts_with(text, SILENT_FAILURE))
+        result.exit_code = count_after(text, SILENT_FAILURE);
+    gemini_end_call(thread, call, result, at);
 }
 
-/* The result that follows either of these says "success". */
-static void read_notice(struct output *output, struct span message)
+static void read_ending(struct thread *thread, struct span result, struct moment at)
 {
-    struct agent_run *run = &output->thread->run;
+    struct agent_run *run = &thread->run;
+    const char *text = text_in(scratch_of(thread), result, "error.message");
+    const struct error_signs signs = { span_member(result, "error.type"), .text = text,
+                                       .is_from_provider = text_starts_with(text, "[API Error") };
 
-    if (span_starts_with(message, "Loop detected")) {
-        run->outcome = "error";
-        run->failure = (struct failure){ "unknown", "Loop detected, stopping execution" };
-    } else if (span_starts_with(message, "Maximum session turns exceeded")) {
+    if (span_is(signs.code, "FatalTurnLimitedError"))
         run->outcome = "max_turns";
-    }
-}
-
-static void read_ending(struct transcript *transcript, struct agent_run *run, struct span result)
-{
-    const struct span type = span_member(result, "error.type");
-    const char *text = span_text(&transcript->scratch, span_member(result, "error.message"));
-
-    if (span_is(type, "FatalTurnLimitedError")) {
-        run->outcome = "max_turns";
-    } else if (span_is(type, "FatalCancellationError")) {
+    else if (span_is(signs.code, "FatalCancellationError"))
         run->outcome = "interrupted";
-    } else if (type.start || span_is(span_member(result, "status"), "error")) {
-        const struct error_signs signs = {
-            .code = type,
-            .text = text,
-            .is_from_provider = text_starts_with(text, "[API Error"),
-        };
-
-        run->outcome = "error";
-        run->failure = failure_of(transcript, signs);
-    }
-    run->outcome = text_or(run->outcome, "success");
+    else if (signs.code.start || says(result, "status", "error"))
+        run_fail(run, failure_of(thread, signs), at);
+    run_end(run, text_or(run->outcome, "success"), at);
     if (text_equal(run->outcome, "max_turns") && run->requests > 0)
         run->limit = run->requests;
 }
@@ -110,10 +58,9 @@ static int64_t add_usage(struct usage *sum, struct span model)
 {
     const struct span nested = span_member(model, "tokens");
     const struct span tokens = nested.start ? nested : model;
-    const int64_t context =
-        span_count(span_member(tokens, nested.start ? "prompt" : "input_tokens"));
-    const int64_t total = span_count(span_member(tokens, nested.start ? "total" : "total_tokens"));
-    const int64_t cached = known_or(span_count(span_member(tokens, "cached")), 0);
+    const int64_t context = count_in(tokens, nested.start ? "prompt" : "input_tokens");
+    const int64_t total = count_in(tokens, nested.start ? "total" : "total_tokens");
+    const int64_t cached = known_or(count_in(tokens, "cached"), 0);
 
     if (!is_known(context) || total < context || context < cached)
         return UNKNOWN;
@@ -124,50 +71,28 @@ static int64_t add_usage(struct usage *sum, struct span model)
     return context;
 }
 
-/* The busiest model stands for the run, and its input is given. Older streams have only a sum. */
-static int64_t read_usage(struct transcript *transcript, struct agent_run *run, struct span stats,
-                          struct usage *sum)
+/* The busiest model stands for the run. Older streams have only a sum. */
+static void read_result(struct thread *thread, struct span result, struct moment at)
 {
-    struct scan models = scan_of(span_member(stats, "models"));
-    int64_t most = UNKNOWN;
-    struct span name;
+    struct agent_run *run = &thread->run;
+    struct run_report report = UNKNOWN_REPORT;
+    const struct span stats = span_member(result, "stats");
+    struct scan models = scan_inside(span_member(stats, "models"), '{');
+    int64_t most = models.has_failed ? add_usage(&report.usage, stats) : UNKNOWN;
 
-    if (!scan_enter(&models, '{'))
-        return add_usage(sum, stats);
-    while (scan_key(&models, &name)) {
-        const int64_t context = add_usage(sum, scan_value(&models));
+    for (struct span name; scan_key(&models, &name);) {
+        const int64_t context = add_usage(&report.usage, scan_value(&models));
 
         if (context > most)
-            transcript_update(transcript, &run->model, name);
+            transcript_update(thread->transcript, &run->model, name);
         most = larger(most, context);
     }
-    return most;
-}
-
-static void read_result(struct output *output, struct span result, struct moment at)
-{
-    struct transcript *transcript = &output->reader.transcript;
-    struct thread *thread = output->thread;
-    struct agent_run *run = &thread->run;
-    struct run_report report = {
-        .turns = UNKNOWN,
-        .duration_ms = UNKNOWN,
-        .usage = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN },
-        .main_output = UNKNOWN,
-        .cost_usd = NAN,
-    };
-    const int64_t context =
-        read_usage(transcript, run, span_member(result, "stats"), &report.usage);
-
     /* Its own `duration_ms` is 0 after an error. */
     if (is_known(run->start.time_ms) && run->last_ms >= run->start.time_ms)
         report.duration_ms = run->last_ms - run->start.time_ms;
-    read_ending(transcript, run, result);
-    run->end_line = at.line;
-    if (!run->id)
-        run->id =
-            reported_run_id(&transcript->scratch, thread->id, context > 0 ? context : at.time_ms);
-    put_run(transcript, thread, &report);
+    read_ending(thread, result, at);
+    run->id = text_or(run->id, reported_run_id(thread, most > 0 ? most : at.time_ms));
+    put_run(thread, &report);
     *run = (struct agent_run){ .start.time_ms = UNKNOWN, .limit = UNKNOWN };
     /* So that the thread is put although it has no requests. */
     thread->is_echo = true;
@@ -175,30 +100,38 @@ static void read_result(struct output *output, struct span result, struct moment
 
 static void read_event(struct output *output, struct span event, struct moment at)
 {
-    struct transcript *transcript = &output->reader.transcript;
+    struct thread *thread = output->thread;
     const struct span type = span_member(event, "type");
 
+    thread_touch(thread, at);
+    run_advance(&thread->run, thread->run.outcome, at);
     if (span_is(type, "message")) {
-        if (span_is(span_member(event, "role"), "assistant"))
+        if (says(event, "role", "assistant"))
             count_turn(output);
     } else if (span_is(type, "tool_use")) {
         count_turn(output);
-        gemini_add_call(transcript, output->thread, span_member(event, "tool_id"),
-                        span_member(event, "tool_name"), span_member(event, "parameters"), at.line);
+        gemini_add_call(thread, span_member(event, "tool_id"), span_member(event, "tool_name"),
+                        span_member(event, "parameters"), at.line);
     } else if (span_is(type, "tool_result")) {
-        read_tool_result(output, event, at);
+        output->is_in_turn = false;
+        read_tool_result(thread, event, at);
     } else if (span_is(type, "error")) {
-        read_notice(output, span_member(event, "message"));
+        /* The result that follows either of these says "success". */
+        if (span_starts_with(span_member(event, "message"), "Loop detected"))
+            run_fail(&thread->run,
+                     (struct failure){ "unknown", "Loop detected, stopping execution" }, at);
+        else if (span_starts_with(span_member(event, "message"), "Maximum session turns exceeded"))
+            thread->run.outcome = "max_turns";
     } else if (span_is(type, "result")) {
-        read_result(output, event, at);
+        read_result(thread, event, at);
     } else {
-        reader_count_unknown(&output->reader, type, at.line);
+        transcript_count_unknown(&output->transcript, type, at.line);
     }
 }
 
 static bool is_stream_start(struct span record)
 {
-    return span_is(span_member(record, "type"), "init") && span_member(record, "model").start &&
+    return says(record, "type", "init") && span_member(record, "model").start &&
            span_is_string(span_member(record, "session_id"));
 }
 
@@ -209,36 +142,41 @@ static bool is_summary(struct span record)
     return (span_member(record, "stats.models").start &&
             span_member(record, "stats.tools.totalCalls").start) ||
            (span_member(record, "session_id").start && span_member(record, "error.type").start &&
-            is_known(span_count(span_member(record, "error.code"))));
+            is_known(count_in(record, "error.code")));
+}
+
+static void start_session(struct output *output, struct span record, struct moment at)
+{
+    struct arena *scratch = &output->transcript.scratch;
+    const char *made_up = hash_label(scratch, hash_bytes(0, record.start, record.length));
+    struct thread *thread = transcript_thread(
+        &output->transcript, text_or(text_in(scratch, record, "session_id"), made_up), NULL);
+
+    output->thread = thread;
+    output->is_in_turn = false;
+    thread->origin = "headless";
+    thread->is_echo = false;
+    thread_touch(thread, at);
+    thread_prompt(thread, at, false);
+    thread->run.model = text_in(lasting_of(thread), record, "model");
+    if (is_summary(record))
+        read_result(thread, record, at);
 }
 
 static void read_record(void *context, struct scan *scan, int64_t line)
 {
     struct output *output = context;
-    struct transcript *transcript = &output->reader.transcript;
-    struct arena *scratch = &transcript->scratch;
     const struct span record = scan_value(scan);
+    const struct moment at = moment_of(&output->transcript, span_member(record, "timestamp"), line);
 
     if (scan->has_failed)
         return;
-    const struct moment at = moment_of(transcript->import, span_member(record, "timestamp"), line);
-    const bool is_whole_run = is_summary(record);
-
-    if (is_whole_run || is_stream_start(record)) {
-        const char *id = span_text(scratch, span_member(record, "session_id"));
-
-        start_session(
-            output, id ? id : hash_label(scratch, hash_bytes(0, record.start, record.length)), at);
-        transcript_update(transcript, &output->thread->run.model, span_member(record, "model"));
-        if (is_whole_run)
-            read_result(output, record, at);
-    } else if (output->thread) {
-        thread_touch(output->thread, at);
-        output->thread->run.last_ms = larger(output->thread->run.last_ms, at.time_ms);
+    if (is_summary(record) || is_stream_start(record))
+        start_session(output, record, at);
+    else if (output->thread)
         read_event(output, record, at);
-    } else {
-        import_warn(transcript->import, line, "a record before the session's first");
-    }
+    else
+        import_warn(output->transcript.import, line, "a record before the session's first");
 }
 
 bool gemini_is_output(struct scan *scan)
@@ -250,9 +188,9 @@ bool gemini_is_output(struct scan *scan)
 
 int gemini_load_output(struct import *import, struct error *err)
 {
-    struct output output = { .reader.transcript.import = import };
-    const int result = reader_run(&output.reader, read_record, &output, err);
+    struct output output = { { import, GEMINI_AGENT } };
+    const int result = transcript_read(&output.transcript, read_record, &output, err);
 
-    reader_close(&output.reader);
+    transcript_close(&output.transcript);
     return result;
 }

@@ -1,100 +1,53 @@
 /* Gemini CLI's tool calls and their results. */
-#include "ingest/formats/transcript/attempt.h"
-#include "ingest/formats/transcript/facts.h"
 #include "ingest/formats/transcript/gemini.h"
-#include "ingest/formats/transcript/target.h"
 
 #define CHILD_HIT "Termination Reason: MAX_TURNS\nResult:\nAgent reached max turns limit ("
 
-static const char *kind_of_tool(struct span name)
+static const struct meaning kinds[] = {
+    { "shell", "run_shell_command" },
+    { "read", "read_file read_many_files" },
+    { "edit", "replace write_file" },
+    { "search", "grep_search search_file_content glob list_directory" },
+    { "delegate", "invoke_agent delegate_to_agent codebase_investigator generalist cli_help" },
+    { "web", "web_fetch google_web_search" },
+    { "other" },
+};
+
+void gemini_add_call(struct thread *thread, struct span id, struct span name, struct span arguments,
+                     int64_t line)
 {
-    static const char *const kinds[][2] = {
-        { "run_shell_command", "shell" },
-        { "read_file", "read" },
-        { "read_many_files", "read" },
-        { "replace", "edit" },
-        { "write_file", "edit" },
-        { "grep_search", "search" },
-        { "search_file_content", "search" },
-        { "glob", "search" },
-        { "list_directory", "search" },
-        { "web_fetch", "web" },
-        { "google_web_search", "web" },
-        { "invoke_agent", "delegate" },
-        { "delegate_to_agent", "delegate" },
-        { "codebase_investigator", "delegate" },
-        { "generalist", "delegate" },
-        { "cli_help", "delegate" },
+    struct arena *scratch = scratch_of(thread);
+    const struct tool_use use = {
+        .id = call_id_in(thread, id),
+        .tool = span_text(scratch, name),
+        .kinds = kinds,
+        .command = text_or(text_in(scratch, arguments, "command"), ""),
+        .file = span_text(scratch, either(arguments, "file_path", "absolute_path")),
+        .prompt = span_member(arguments, "prompt"),
+        .agent_type = span_member(arguments, "agent_name"),
     };
+    struct call *call = thread_add_call(thread, &thread->current, &use, line);
 
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (span_is(name, kinds[i][0]))
-            return kinds[i][1];
-    }
-    return "other";
-}
-
-const char *gemini_call_id(struct arena *arena, const struct thread *thread, struct span id)
-{
-    return arena_printf(arena, "%s:%s", thread->id, text_or(span_text(arena, id), ""));
-}
-
-struct call *gemini_add_call(struct transcript *transcript, struct thread *thread, struct span id,
-                             struct span name, struct span arguments, int64_t line)
-{
-    struct arena *scratch = &transcript->scratch;
-    struct arena *arena = &thread->current.arena;
-    struct call *call =
-        thread_add_call(transcript, &thread->current, gemini_call_id(scratch, thread, id), line);
-
-    if (!call)
-        return NULL;
-    struct shell_action action = { kind_of_tool(name) };
-
-    /* Its first call is all that names a run alike in the saved session and in the stream. */
-    if (thread->run.tool_results++ == 0) {
-        thread->run.former_id = thread->run.id;
-        thread->run.id = arena_strdup(transcript->import->arena, call->id);
-    }
-    call->tool = span_text(arena, name);
-    if (text_equal(action.kind, "shell")) {
-        call->command = text_or(span_text(arena, span_member(arguments, "command")), "");
-        action = shell_classify(scratch, call->command, transcript->import->settings);
-        call->attempt = attempt_begin(transcript, arena, &action);
-    } else if (text_equal(action.kind, "delegate")) {
-        const struct span prompt = span_member(arguments, "prompt");
-
-        call->agent_type = span_text(arena, span_member(arguments, "agent_name"));
-        call->prompt_bytes = prompt.start ? span_measure(prompt).bytes : UNKNOWN;
+    if (call && text_equal(call->kind, "delegate"))
         call->background = false;
-    } else if (!text_equal(action.kind, "other")) {
-        action.target = text_or(span_text(scratch, span_member(arguments, "file_path")),
-                                span_text(scratch, span_member(arguments, "absolute_path")));
+    /* Its first call is all that names a run alike in the saved session and in the stream. */
+    if (call && thread->run.tool_results++ == 0) {
+        thread->run.former_id = thread->run.id;
+        thread->run.id = arena_strdup(lasting_of(thread), call->id);
     }
-    call->kind = action.kind;
-    call->filtered = shell_filtered(&action);
-    call->target = transcript_path(transcript, arena, action.target);
-    return call;
 }
 
-void gemini_end_call(struct transcript *transcript, const struct thread *thread, struct call *call,
-                     struct gemini_result result, struct moment at)
+/* A command that fails or times out is recorded as a successful call. */
+void gemini_end_call(struct thread *thread, struct call *call, struct tool_result result,
+                     struct moment at)
 {
-    const char *output = text_or(result.output, "");
-
-    /* A command that fails or times out is recorded as a successful call. */
-    if (call->command && text_starts_with(output, "Command was automatically cancelled"))
-        result.error = output;
-    if (result.error || result.exit_code > 0) {
+    if (call->command && text_starts_with(result.output, "Command was automatically cancelled"))
+        result.is_refusal = true;
+    if (result.is_refusal || result.exit_code > 0)
         call->failed = true;
-        call_explain_failure(transcript, call, text_or(result.error, output), result.exit_code);
-    } else if (!call->command || result.exit_code == 0) {
+    else if (!call->command || result.exit_code == 0)
         call->failed = false;
-    }
-    if (call->attempt && !result.error) {
-        attempt_read(transcript, call->attempt, output);
-        attempt_end(transcript, thread, call, result.exit_code, at);
-    }
+    call_end(thread, call, result, at);
 }
 
 /* Takes the last line off the text if it has that label, and gives the rest of that line. */
@@ -109,7 +62,7 @@ static const char *cut_last_line(char *text, const char *label)
 }
 
 /* Labelled lines stand around a command's output. Newer versions leave out an exit code of 0. */
-static struct gemini_result shell_result(char *text)
+static struct tool_result shell_result(char *text)
 {
     static const char wrapper[] = "<untrusted_context>\n";
     static const char label[] = "Output: ";
@@ -124,7 +77,7 @@ static struct gemini_result shell_result(char *text)
     const char *code = cut_last_line(text, "\nExit Code: ");
     const char *body = text_starts_with(text, "Command: ") ? strstr(text, label) : text;
     const bool has_label = text_starts_with(body, label);
-    struct gemini_result result = { has_label ? body + strlen(label) : text, NULL, UNKNOWN };
+    struct tool_result result = { has_label ? body + strlen(label) : text, UNKNOWN };
 
     cut_last_line(text, "\nError: (none)");
     if (code)
@@ -137,72 +90,52 @@ static struct gemini_result shell_result(char *text)
 /* Once the history has been rewritten, a call's result also holds those of its siblings. */
 static struct span response_of(struct span saved, struct call *call, struct arena *arena)
 {
-    const char *id = span_text(arena, span_member(saved, "id"));
-    struct scan parts = scan_of(span_member(saved, "result"));
+    const char *id = text_in(arena, saved, "id");
+    struct scan parts = scan_inside(span_member(saved, "result"), '[');
     struct span found = { 0 };
 
-    if (!scan_enter(&parts, '['))
-        return found;
-    while (scan_item(&parts)) {
-        const struct span answer = span_member(scan_value(&parts), "functionResponse");
+    for (struct span part; next_item(&parts, &part);) {
+        const struct span answer = span_member(part, "functionResponse");
 
         if (!answer.start || span_member(answer, "parts").start)
             call->is_unmeasurable = true;
-        if (!found.start || text_equal(span_text(arena, span_member(answer, "id")), id))
+        if (!found.start || text_equal(text_in(arena, answer, "id"), id))
             found = span_member(answer, "response");
     }
     return found;
 }
 
-static void read_child(struct transcript *transcript, struct thread *thread, struct call *call,
-                       const char *answer, struct moment at)
+void gemini_read_saved_call(struct thread *thread, struct span saved, struct moment at)
 {
-    const char *hit = answer ? strstr(answer, CHILD_HIT) : NULL;
-    const struct child_news news = {
-        .id = call->child,
-        .agent_type = text_or(call->agent_type, call->tool),
-        .answer_bytes = call->result.bytes,
-        .limit_hit_at = hit ? count_at(hit + strlen(CHILD_HIT)) : UNKNOWN,
-    };
-
-    call->kind = "delegate";
-    put_child(transcript, thread, &news, at);
-}
-
-void gemini_read_saved_call(struct transcript *transcript, struct thread *thread, struct span saved,
-                            struct moment at)
-{
-    struct arena *scratch = &transcript->scratch;
     const struct span id = span_member(saved, "id");
     const struct span status = span_member(saved, "status");
 
-    gemini_add_call(transcript, thread, id, span_member(saved, "name"), span_member(saved, "args"),
-                    at.line);
-    struct call *call = thread_find_call(thread, gemini_call_id(scratch, thread, id));
+    gemini_add_call(thread, id, span_member(saved, "name"), span_member(saved, "args"), at.line);
+    struct call *call = thread_find_call(thread, call_id_in(thread, id));
 
     if (!call || is_known(call->result.bytes))
         return;
-    const struct span response = response_of(saved, call, scratch);
-    const struct span output = span_member(response, "output");
-    const struct span error = span_member(response, "error");
+    const struct span response = response_of(saved, call, scratch_of(thread));
+    const struct span shown = either(response, "error", "output");
 
     if (response.start)
-        call->result = span_measure(error.start ? error : output);
+        call->result = span_measure(shown);
     if (span_is(status, "cancelled"))
         call->failed = true;
-    if (!span_is(status, "success") && !span_is(status, "error"))
+    if (!span_is_among(status, "success error"))
         return;
-    char *text = span_text(scratch, output);
-    struct gemini_result result = { text, NULL, UNKNOWN };
+    const bool is_error = span_is(status, "error");
+    char *text = span_text(scratch_of(thread), is_error ? shown : span_member(response, "output"));
+    const struct tool_result plain = { text, UNKNOWN, .is_refusal = is_error };
 
-    if (span_is(status, "error"))
-        result.error = text_or(span_text(scratch, error), text_or(text, ""));
-    else if (call->command && text)
-        result = shell_result(text);
-    gemini_end_call(transcript, thread, call, result, at);
-    call->child = span_text(&thread->current.arena, span_member(saved, "agentId"));
-    if (call->child)
-        read_child(transcript, thread, call, text, at);
-    if (text_equal(call->tool, "complete_task") && !result.error)
+    gemini_end_call(thread, call, call->command && text && !is_error ? shell_result(text) : plain,
+                    at);
+    call->child = text_in(&thread->current.arena, saved, "agentId");
+    call->agent_type = text_or(call->agent_type, call->tool);
+    if (call->child) {
+        call->kind = "delegate";
+        put_child(thread, call, count_after(text, CHILD_HIT), at);
+    }
+    if (text_equal(call->tool, "complete_task") && !is_error)
         thread->run.outcome = "success";
 }

@@ -1,19 +1,11 @@
 /* OpenCode: what `opencode export` and `opencode run --format json` print, and its database. */
 #include "ingest/formats/transcript/opencode.h"
 
-#include <math.h>
-
-#include "base/text.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/transcript/facts.h"
 
 /* A line of headless output. */
 struct event {
-    struct span type;
-    struct span timestamp;
-    struct span session;
-    struct span part;
-    struct span error;
+    struct span type, timestamp, session, part, error;
 };
 
 static const struct scan_field event_fields[] = {
@@ -25,71 +17,32 @@ static const struct scan_field event_fields[] = {
     { 0 },
 };
 
-/* Counts an export's lines as it is read. */
-struct place {
-    const char *at;
-    int64_t line;
-};
-
-static int64_t line_of(struct place *place, struct span span)
+static void read_messages(struct opencode *opencode, struct scan *scan)
 {
-    for (; place->at < span.start; place->at++)
-        place->line += *place->at == '\n';
-    return place->line;
-}
+    struct transcript *transcript = &opencode->transcript;
+    struct arena *scratch = &transcript->scratch;
 
-static void read_message(struct opencode *opencode, struct span message, struct place *place)
-{
-    struct arena *scratch = &opencode->reader.transcript.scratch;
-    const struct span info = span_member(message, "info");
-    struct scan parts = scan_of(span_member(message, "parts"));
-
-    arena_reset(scratch);
-    if (!opencode_begin_message(opencode, span_text(scratch, span_member(info, "id")), info,
-                                line_of(place, message)))
-        return;
-    for (const bool has_parts = scan_enter(&parts, '['); has_parts && scan_item(&parts);) {
-        const struct span part = scan_value(&parts);
-
-        if (!parts.has_failed)
-            opencode_read_part(opencode, span_text(scratch, span_member(part, "id")), part,
-                               line_of(place, part));
-    }
-    opencode_end_message(opencode);
-}
-
-static void read_messages(struct opencode *opencode, struct scan *scan, struct place *place)
-{
     if (!scan_enter(scan, '['))
         return;
-    while (scan_item(scan)) {
-        const struct span message = scan_value(scan);
+    for (struct span message; next_item(scan, &message); arena_reset(scratch)) {
+        const struct span info = span_member(message, "info");
+        struct scan parts = scan_inside(span_member(message, "parts"), '[');
 
-        if (!scan->has_failed)
-            read_message(opencode, message, place);
+        if (!opencode_begin_message(opencode, text_in(scratch, info, "id"), info,
+                                    transcript_line_at(transcript, message.start)))
+            continue;
+        for (struct span part; next_item(&parts, &part);)
+            opencode_read_part(opencode, text_in(scratch, part, "id"), part,
+                               transcript_line_at(transcript, part.start));
+        opencode_end_message(opencode);
     }
-}
-
-/* Headless output names no model, so its own figure is all that can price it. */
-static void report_cost(struct opencode *opencode)
-{
-    const struct run_report report = {
-        .turns = UNKNOWN,
-        .duration_ms = UNKNOWN,
-        .usage = { UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN },
-        .main_output = UNKNOWN,
-        .cost_usd = opencode->run_cost_usd,
-    };
-
-    if (opencode->thread->run.outcome && report.cost_usd > 0)
-        put_run(&opencode->reader.transcript, opencode->thread, &report);
 }
 
 /* It prints no prompts: whatever follows a run's end is the next run. */
 static void follow_run(struct opencode *opencode, const char *session, struct moment at,
                        bool may_begin)
 {
-    struct transcript *transcript = &opencode->reader.transcript;
+    struct transcript *transcript = &opencode->transcript;
     bool is_new = false;
     struct thread *thread = transcript_thread(transcript, session, &is_new);
 
@@ -100,31 +53,31 @@ static void follow_run(struct opencode *opencode, const char *session, struct mo
     if (is_new) {
         /* It names no folder either. That of the project which gets its facts stands in. */
         transcript->cwd = transcript->import->provenance.origin->top;
-        thread->agent = "opencode";
         thread->origin = "headless";
         thread->is_echo = true;
     }
     if (is_new || (may_begin && thread->run.outcome)) {
-        thread_prompt(transcript, thread, at, false);
+        thread_prompt(thread, at, false);
         opencode->run_cost_usd = 0;
     }
 }
 
 static void read_event(struct opencode *opencode, const struct event *event, int64_t line)
 {
-    struct arena *scratch = &opencode->reader.transcript.scratch;
+    struct arena *scratch = &opencode->transcript.scratch;
     struct opencode_message *message = &opencode->message;
     const char *session = span_text(scratch, event->session);
-    const struct moment at = moment_of(opencode->reader.transcript.import, event->timestamp, line);
+    const struct moment at = moment_of(&opencode->transcript, event->timestamp, line);
     const bool starts_step = span_is(event->type, "step_start");
+    struct run_report report = UNKNOWN_REPORT;
 
     if (!session || (!event->part.start && !event->error.start)) {
-        reader_count_unknown(&opencode->reader, event->type, line);
+        transcript_count_unknown(&opencode->transcript, event->type, line);
         return;
     }
     follow_run(opencode, session, at, starts_step);
     *message = (struct opencode_message){
-        .id = text_or(span_text(scratch, span_member(event->part, "messageID")),
+        .id = text_or(text_in(scratch, event->part, "messageID"),
                       arena_printf(scratch, "%s@%" PRId64, session, at.time_ms)),
         .start = at,
         .end = at,
@@ -133,28 +86,27 @@ static void read_event(struct opencode *opencode, const struct event *event, int
     if (event->error.start)
         opencode_fail(opencode, event->error);
     else
-        opencode_read_part(opencode, span_text(scratch, span_member(event->part, "id")),
-                           event->part, line);
+        opencode_read_part(opencode, text_in(scratch, event->part, "id"), event->part, line);
     if (span_is(event->type, "step_finish"))
         opencode->run_cost_usd += span_real(span_member(event->part, "cost"));
-    report_cost(opencode);
+    /* Headless output names no model, so its own figure is all that can price it. */
+    report.cost_usd = opencode->run_cost_usd;
+    if (opencode->thread->run.outcome && report.cost_usd > 0)
+        put_run(opencode->thread, &report);
 }
 
 static void read_record(void *context, struct scan *scan, int64_t line)
 {
     struct opencode *opencode = context;
-    struct place place = { scan->at, line };
     struct event event = { 0 };
     bool is_wanted = false;
-    struct span key;
 
-    if (!scan_enter(scan, '{'))
-        return;
-    while (scan_key(scan, &key)) {
+    scan_enter(scan, '{');
+    for (struct span key; scan_key(scan, &key);) {
         if (span_is(key, "info"))
             is_wanted = opencode_begin_session(opencode, scan_value(scan), line);
         else if (span_is(key, "messages") && is_wanted)
-            read_messages(opencode, scan, &place);
+            read_messages(opencode, scan);
         else
             scan_keep(scan, key, event_fields, &event);
     }
@@ -165,11 +117,9 @@ static void read_record(void *context, struct scan *scan, int64_t line)
 static bool is_export_or_event(struct scan *scan)
 {
     struct event event = { 0 };
-    struct span key;
 
-    if (!scan_enter(scan, '{'))
-        return false;
-    while (scan_key(scan, &key)) {
+    scan_enter(scan, '{');
+    for (struct span key; scan_key(scan, &key);) {
         if (!span_is(key, "info"))
             scan_keep(scan, key, event_fields, &event);
         else if (span_starts_with(span_member(scan_value(scan), "id"), "ses_"))
@@ -181,26 +131,20 @@ static bool is_export_or_event(struct scan *scan)
 
 static bool recognises(struct source *source)
 {
-    return opencode_is_database(source) || reader_recognises(source, is_export_or_event);
+    return opencode_is_database(source) || transcript_recognises(source, is_export_or_event);
 }
 
 static int load(struct import *import, struct error *err)
 {
-    struct opencode opencode = {
-        .reader.transcript.import = import,
-        .file_origin = import->provenance.origin,
-    };
+    struct opencode opencode = { { import, "opencode" }, .file_origin = import->provenance.origin };
     const int result = opencode_is_database(import->source)
                            ? opencode_read_database(&opencode, err)
-                           : reader_run(&opencode.reader, read_record, &opencode, err);
+                           : transcript_read(&opencode.transcript, read_record, &opencode, err);
 
-    reader_close(&opencode.reader);
+    transcript_close(&opencode.transcript);
     return result;
 }
 
 const struct importer opencode_importer = {
-    .name = "opencode",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_APPENDED,
+    .name = "opencode", .recognises = recognises, .load = load, .upkeep = UPKEEP_APPENDED
 };

@@ -2,7 +2,7 @@
 #ifndef INGEST_TRANSCRIPT_OPENCODE_H
 #define INGEST_TRANSCRIPT_OPENCODE_H
 
-#include "ingest/formats/transcript/reader.h"
+#include "ingest/formats/transcript/thread.h"
 
 /* The message whose parts are being read. */
 struct opencode_message {
@@ -16,7 +16,7 @@ struct opencode_message {
 };
 
 struct opencode {
-    struct reader reader;
+    struct transcript transcript;
     const struct origin *file_origin;
     struct thread *thread;
     struct opencode_message message;
@@ -37,8 +37,6 @@ void opencode_end_message(struct opencode *opencode);
 
 /* Ends the run with the error of a message or of a line of headless output. */
 void opencode_fail(struct opencode *opencode, struct span error);
-
-void opencode_read_tool(struct opencode *opencode, const char *id, struct span part, int64_t line);
 
 bool opencode_is_database(const struct source *source);
 int opencode_read_database(struct opencode *opencode, struct error *err);

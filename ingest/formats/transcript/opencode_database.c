@@ -1,5 +1,4 @@
 /* opencode.db, which holds the sessions of every project, and credentials too. */
-#include "base/text.h"
 #include "ingest/formats/transcript/opencode.h"
 #include "schema/database.h"
 #include "schema/query.h"
@@ -34,15 +33,13 @@ struct tables {
 static int allow_only_sessions(void *context, int action, const char *table, const char *column,
                                const char *database, const char *view)
 {
-    static const char *const tables[] = { "session", "message", "part", "session_message", NULL };
-
     (void)context;
     (void)column;
     (void)database;
     if (view)
         return SQLITE_DENY;
     if (action == SQLITE_READ)
-        return text_is_one_of(table, tables) ? SQLITE_OK : SQLITE_DENY;
+        return lists("session message part session_message", table) ? SQLITE_OK : SQLITE_DENY;
     return action == SQLITE_SELECT || action == SQLITE_FUNCTION ? SQLITE_OK : SQLITE_DENY;
 }
 
@@ -89,21 +86,15 @@ bool opencode_is_database(const struct source *source)
     return close_tables(&tables) != SQLITE_ERROR;
 }
 
-static struct span peek_json(struct query *query)
-{
-    const char *text = query_peek_text(query);
-
-    return (struct span){ text, text ? strlen(text) : 0 };
-}
-
 static int read_parts(struct opencode *opencode, struct query *parts, struct error *err)
 {
     query_bind_text(parts, ":id", opencode->message.id);
     while (query_next(parts)) {
         const char *id = query_peek_text(parts);
 
-        arena_reset(&opencode->reader.transcript.scratch);
-        opencode_read_part(opencode, id, peek_json(parts), opencode->message.start.line);
+        arena_reset(&opencode->transcript.scratch);
+        opencode_read_part(opencode, id, span_of(query_peek_text(parts)),
+                           opencode->message.start.line);
     }
     opencode_end_message(opencode);
     return query_rewind(parts, err);
@@ -119,7 +110,7 @@ static int read_messages(struct opencode *opencode, struct tables *tables, struc
         const char *id = query_peek_text(messages);
         const int64_t row = import_line_number(query_take_integer(messages));
 
-        if (opencode_begin_message(opencode, id, peek_json(messages), row) &&
+        if (opencode_begin_message(opencode, id, span_of(query_peek_text(messages)), row) &&
             read_parts(opencode, &tables->parts, err) < 0)
             return -1;
     }
@@ -132,18 +123,18 @@ static void count_newer_messages(struct opencode *opencode, struct query *newer)
 
     query_bind_text(newer, ":id", opencode->thread->id);
     while (query_next(newer))
-        reader_count_unknown(&opencode->reader, peek_json(newer), 0);
+        transcript_count_unknown(&opencode->transcript, span_of(query_peek_text(newer)), 0);
     query_rewind(newer, &ignored);
 }
 
 int opencode_read_database(struct opencode *opencode, struct error *err)
 {
-    struct import *import = opencode->reader.transcript.import;
+    struct import *import = opencode->transcript.import;
     struct tables tables = open_tables(import->source->path);
     int result = 0;
 
     while (result == 0 && query_next(&tables.sessions)) {
-        if (!opencode_begin_session(opencode, peek_json(&tables.sessions), 0))
+        if (!opencode_begin_session(opencode, span_of(query_peek_text(&tables.sessions)), 0))
             continue;
         count_newer_messages(opencode, &tables.newer_messages);
         result = read_messages(opencode, &tables, err);

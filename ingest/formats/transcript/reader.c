@@ -1,7 +1,6 @@
-#include "ingest/formats/transcript/reader.h"
-
+/* Going through a transcript's records, however damaged, and resuming where it has grown. */
 #include "base/pasted.h"
-#include "base/text.h"
+#include "ingest/formats/transcript/thread.h"
 
 enum {
     MOST_RECORDS_TRIED = 6,
@@ -11,50 +10,46 @@ enum {
 /* What a checkpoint keeps of a thread. After a change, a migration must clear files.progress. */
 #define AT(member) offsetof(struct thread, member)
 
-static const size_t saved_texts[] = {
-    AT(parent),
-    AT(agent),
-    AT(version),
-    AT(agent_type),
-    AT(origin),
-    AT(branch),
-    AT(prefix_change),
-    AT(run.id),
-    AT(run.path),
-    AT(run.model),
-    AT(run.outcome),
-    AT(run.failure.cause),
-    AT(run.failure.detail),
-};
-static const size_t saved_numbers[] = {
-    AT(context_window),
-    AT(start.time_ms),
-    AT(start.line),
-    AT(last_ms),
-    AT(seq),
-    AT(turn_unit),
-    AT(is_prompted),
-    AT(prefix[PREFIX_VERSION]),
-    AT(prefix[PREFIX_MODE]),
-    AT(prefix[PREFIX_EFFORT]),
-    AT(prefix[PREFIX_THINKING]),
-    AT(prefix[PREFIX_INSTRUCTIONS]),
-    AT(prefix[PREFIX_PERMISSIONS]),
-    AT(run.start.time_ms),
-    AT(run.start.line),
-    AT(run.end_line),
-    AT(run.last_ms),
-    AT(run.prompts),
-    AT(run.requests),
-    AT(run.tool_results),
-    AT(run.context_total),
-    AT(run.limit),
-    AT(run.retry_ms),
-    AT(run.lost_ms),
-};
+static const size_t saved_texts[] = { AT(parent),
+                                      AT(version),
+                                      AT(agent_type),
+                                      AT(origin),
+                                      AT(branch),
+                                      AT(prefix_change),
+                                      AT(run.id),
+                                      AT(run.path),
+                                      AT(run.model),
+                                      AT(run.outcome),
+                                      AT(run.failure.cause),
+                                      AT(run.failure.detail) };
+static const size_t saved_numbers[] = { AT(context_window),
+                                        AT(start.time_ms),
+                                        AT(start.line),
+                                        AT(last_ms),
+                                        AT(seq),
+                                        AT(turn_unit),
+                                        AT(is_prompted),
+                                        AT(prefix[0]),
+                                        AT(prefix[1]),
+                                        AT(prefix[2]),
+                                        AT(prefix[3]),
+                                        AT(prefix[4]),
+                                        AT(prefix[5]),
+                                        AT(run.start.time_ms),
+                                        AT(run.start.line),
+                                        AT(run.end_line),
+                                        AT(run.last_ms),
+                                        AT(run.prompts),
+                                        AT(run.requests),
+                                        AT(run.tool_results),
+                                        AT(run.context_total),
+                                        AT(run.limit),
+                                        AT(run.retry_ms),
+                                        AT(run.lost_ms) };
 
-struct moment moment_of(struct import *import, struct span timestamp, int64_t line)
+struct moment moment_of(struct transcript *transcript, struct span timestamp, int64_t line)
 {
+    struct import *import = transcript->import;
     const size_t quotes = span_is_string(timestamp) ? 1 : 0;
     char text[LONGEST_TIMESTAMP] = "";
 
@@ -74,7 +69,7 @@ static void skip_filler(struct scan *scan)
         scan->at++;
 }
 
-bool reader_recognises(const struct source *source, bool (*matches)(struct scan *scan))
+bool transcript_recognises(const struct source *source, bool (*matches)(struct scan *scan))
 {
     size_t length = 0;
     const char *at = input_head(source->input, &length);
@@ -94,54 +89,65 @@ bool reader_recognises(const struct source *source, bool (*matches)(struct scan 
     return false;
 }
 
-void reader_locate(struct reader *reader, struct span cwd, struct span remote)
+void transcript_locate(struct transcript *transcript, const char *cwd, const char *remote)
 {
-    struct transcript *transcript = &reader->transcript;
-
-    if (transcript->cwd || !span_is_string(cwd))
+    if (transcript->cwd || !cwd)
         return;
-    transcript->cwd = span_text(transcript->import->arena, cwd);
-    transcript->remote =
-        repo_identity(transcript->import->arena, span_text(&transcript->scratch, remote));
-    reader->is_foreign = !import_worked_in(transcript->import, transcript->cwd, transcript->remote);
+    transcript->cwd = arena_strdup(transcript->import->arena, cwd);
+    transcript->remote = repo_identity(transcript->import->arena, remote);
+    transcript->is_foreign =
+        !import_worked_in(transcript->import, transcript->cwd, transcript->remote);
 }
 
-void reader_checkpoint(struct reader *reader, const struct thread *thread, int64_t extra)
+const char *read_small_file(struct arena *arena, const char *path)
 {
-    if (!reader->is_first_on_line)
-        return;
-    reader->checkpoint = reader->line_start;
-    reader->saved = *thread;
-    reader->saved_extra = extra;
+    struct input *input = NULL;
+    struct error ignored = { 0 };
+    size_t length = 0;
+
+    if (input_open_regular(&input, path, &ignored) < 0)
+        return NULL;
+    const char *text = arena_strdup(arena, input_head(input, &length));
+
+    input_close(input);
+    return text;
 }
 
-static void save_checkpoint(const struct reader *reader)
+void thread_checkpoint(const struct thread *thread, int64_t extra)
 {
-    const struct transcript *transcript = &reader->transcript;
+    struct transcript *transcript = thread->transcript;
 
-    if (!reader->saved.id || !import_is_worth_resuming(reader->checkpoint))
+    if (!transcript->is_first_on_line)
+        return;
+    transcript->checkpoint = transcript->line_start;
+    transcript->saved = *thread;
+    transcript->saved_extra = extra;
+}
+
+static void save_checkpoint(const struct transcript *transcript)
+{
+    if (!transcript->saved.id || !import_is_worth_resuming(transcript->checkpoint))
         return;
     json_t *state = json_object();
 
-    member_set_text(state, "id", reader->saved.id);
+    member_set_text(state, "id", transcript->saved.id);
     member_set_text(state, "cwd", transcript->cwd);
     member_set_text(state, "remote", transcript->remote);
-    member_set_integer(state, "extra", reader->saved_extra);
+    member_set_integer(state, "extra", transcript->saved_extra);
     json_t *texts = member_add_array(state, "texts");
     json_t *numbers = member_add_array(state, "numbers");
-    const char *saved = (const char *)&reader->saved;
+    const char *saved = (const char *)&transcript->saved;
 
     for (size_t i = 0; i < COUNT_OF(saved_texts); i++)
         json_array_append_new(texts,
                               value_from_text(*(const char *const *)(saved + saved_texts[i])));
     for (size_t i = 0; i < COUNT_OF(saved_numbers); i++)
         json_array_append_new(numbers, json_integer(*(const int64_t *)(saved + saved_numbers[i])));
-    import_save_progress(transcript->import, reader->checkpoint, state);
+    import_save_progress(transcript->import, transcript->checkpoint, state);
 }
 
-struct thread *reader_resume(struct reader *reader, int64_t *extra)
+struct thread *transcript_resume(struct transcript *transcript)
 {
-    struct transcript *transcript = &reader->transcript;
     struct arena *arena = transcript->import->arena;
     json_t *state = import_resume(transcript->import);
 
@@ -152,7 +158,7 @@ struct thread *reader_resume(struct reader *reader, int64_t *extra)
 
     transcript->cwd = arena_strdup(arena, member_text(state, "cwd"));
     transcript->remote = arena_strdup(arena, member_text(state, "remote"));
-    *extra = member_integer(state, "extra");
+    transcript->saved_extra = member_integer(state, "extra");
     for (size_t i = 0; i < COUNT_OF(saved_texts); i++) {
         const char *text = json_string_value(json_array_get(member(state, "texts"), i));
 
@@ -164,56 +170,53 @@ struct thread *reader_resume(struct reader *reader, int64_t *extra)
         *(int64_t *)((char *)thread + saved_numbers[i]) = json_integer_value(number);
     }
     json_decref(state);
-    reader->is_foreign = !import_worked_in(transcript->import, transcript->cwd, transcript->remote);
+    transcript->is_foreign =
+        !import_worked_in(transcript->import, transcript->cwd, transcript->remote);
     return thread;
 }
 
 /* After a crash, the next record can follow half of one. No string can hold these bare quotes. */
 static const char *next_record_start(const char *at, const char *end)
 {
-    static const char *const openings[] = { "{\"parentUuid\"", "{\"timestamp\"" };
-
     for (; (at = memchr(at, '{', (size_t)(end - at))); at++) {
-        for (size_t i = 0; i < COUNT_OF(openings); i++) {
-            if (text_starts_with(at, openings[i]))
-                return at;
-        }
+        if (text_starts_with(at, "{\"parentUuid\"") || text_starts_with(at, "{\"timestamp\""))
+            return at;
     }
     return end;
 }
 
-struct text_pass {
-    record_scanner *scan_record;
-    void *context;
-    bool spans_lines;
-};
+int64_t transcript_line_at(struct transcript *transcript, const char *place)
+{
+    for (; transcript->counted < place; transcript->counted++)
+        transcript->line += *transcript->counted == '\n';
+    return transcript->line;
+}
 
 /* A line, or a whole indented document. */
-static void read_text(struct reader *reader, const struct line *line, const struct text_pass *pass)
+static void read_text(struct transcript *transcript, const struct line *line, record_scanner *read,
+                      void *context)
 {
     const char *text = pasted_after_stamp(line->text);
     struct scan scan = { text, line->text + line->length };
-    const char *counted = line->text;
-    int64_t number = line->number;
 
     if (*text != '{' && pasted_is_aside(text))
         return;
-    reader->is_first_on_line = !pass->spans_lines;
-    for (skip_filler(&scan); scan.at < scan.end && !reader->is_foreign; skip_filler(&scan)) {
+    transcript->counted = line->text;
+    transcript->line = line->number;
+    for (skip_filler(&scan); scan.at < scan.end && !transcript->is_foreign; skip_filler(&scan)) {
         const char *start = scan.at;
+        const int64_t number = transcript_line_at(transcript, start);
 
-        for (; pass->spans_lines && counted < start; counted++)
-            number += *counted == '\n';
-        arena_reset(&reader->transcript.scratch);
+        arena_reset(&transcript->scratch);
         if (*start == '{')
-            pass->scan_record(pass->context, &scan, number);
+            read(context, &scan, number);
         if (*start != '{' || scan.has_failed) {
-            import_warn(reader->transcript.import, number, "%s",
+            import_warn(transcript->import, number, "%s",
                         *start == '{' && !line->is_complete ? "the last record is half-written"
                                                             : "not a whole JSON record");
             scan = (struct scan){ next_record_start(start + 1, scan.end), scan.end };
         }
-        reader->is_first_on_line = false;
+        transcript->is_first_on_line = false;
     }
 }
 
@@ -224,47 +227,47 @@ static bool is_indented_document(const struct source *source)
     return (*start == '[' || *start == '{') && strchr("\r\n", start[1 + strspn(start + 1, " \t")]);
 }
 
-static int read_all(struct reader *reader, const struct text_pass *pass, struct error *err)
+int transcript_read(struct transcript *transcript, record_scanner *read, void *context,
+                    struct error *err)
 {
-    struct import *import = reader->transcript.import;
+    struct import *import = transcript->import;
     struct line line = { .number = 1 };
     int status = 0;
 
-    if (pass->spans_lines) {
+    if (is_indented_document(import->source)) {
         if (input_rest(import->source->input, &line.text, &line.length, err) < 0)
             return -1;
-        read_text(reader, &line, pass);
+        read_text(transcript, &line, read, context);
         return 0;
     }
     do {
-        reader->line_start = import_bookmark(import);
+        transcript->line_start = import_bookmark(import);
+        transcript->is_first_on_line = true;
         status = input_line(import->source->input, &line, err);
         if (status > 0)
-            read_text(reader, &line, pass);
-    } while (status > 0 && !reader->is_foreign);
+            read_text(transcript, &line, read, context);
+    } while (status > 0 && !transcript->is_foreign);
     return status < 0 ? -1 : 0;
 }
 
-int reader_run(struct reader *reader, record_scanner *scan_record, void *context, struct error *err)
+void transcript_close(struct transcript *transcript)
 {
-    const struct text_pass pass = { scan_record, context,
-                                    is_indented_document(reader->transcript.import->source) };
+    save_checkpoint(transcript);
+    for (size_t i = 0; i < transcript->threads.count; i++) {
+        struct thread *thread = transcript->threads.items[i];
 
-    return read_all(reader, &pass, err);
+        thread_put_steps(thread);
+        put_run(thread, NULL);
+        put_thread(thread);
+    }
+    arena_free(&transcript->scratch);
+    arena_free(&transcript->seen_arena);
 }
 
-void reader_close(struct reader *reader)
+void transcript_count_unknown(struct transcript *transcript, struct span type, int64_t line)
 {
-    save_checkpoint(reader);
-    transcript_close(&reader->transcript);
-}
-
-void reader_count_unknown(struct reader *reader, struct span type, int64_t line)
-{
-    struct import *import = reader->transcript.import;
-
-    import_count_unknown(import, line, span_text(&reader->transcript.scratch, type));
+    import_count_unknown(transcript->import, line, span_text(&transcript->scratch, type));
     /* Going on from an earlier checkpoint would count this record again. */
-    reader->saved.id = NULL;
-    import->record->progress = NULL;
+    transcript->saved.id = NULL;
+    transcript->import->record->progress = NULL;
 }

@@ -1,8 +1,6 @@
 #include "ingest/formats/transcript/shell.h"
 
-#include "base/text.h"
-#include "ingest/formats/transcript/shell_output.h"
-#include "ingest/formats/transcript/shell_programs.h"
+#include "base/path.h"
 
 static const char *const kinds[] = {
     [ACTION_NONE] = "shell",  [ACTION_READ] = "read", [ACTION_SEARCH] = "search",
@@ -25,19 +23,68 @@ struct reading {
     bool has_other_work;
 };
 
-static void read_line(struct arena *arena, const char *line, int depth, struct reading *reading);
+/* Follows one command's output along the line. */
+struct flow {
+    size_t depth;    /* of the groups that were opened after the command */
+    bool is_carried; /* the output of what was read last includes it */
+};
 
-/* A nested shell does nothing itself: its script is read as a part of the line. */
-static enum action follow_call(struct arena *arena, const struct simple_command *command,
-                               const struct program_call *call, int depth, struct reading *reading)
+static bool is_at_hand(const struct flow *flow)
 {
-    if (call->script && depth < MOST_NESTING) {
-        read_line(arena, call->script, depth + 1, reading);
-        return ACTION_NONE;
+    return flow->is_carried && flow->depth == 0;
+}
+
+/* A group that was opened before the command has its output too. */
+static void close_group(struct flow *flow)
+{
+    if (flow->depth > 0)
+        flow->depth--;
+    else
+        flow->is_carried = true;
+}
+
+/* Tells whether the operators pipe the output into the next command. */
+static bool follow_operators(struct flow *flow, const char *operators)
+{
+    bool is_piped = false;
+
+    for (const char *at = operators; *at; at++) {
+        const bool is_or = text_starts_with(at, "||");
+
+        if (*at == '(')
+            flow->depth++;
+        else if (*at == ')')
+            close_group(flow);
+        else if (*at == '|' && !is_or)
+            is_piped = is_at_hand(flow);
+        else if (strchr("|;&\n", *at) && flow->depth == 0 && !is_piped)
+            flow->is_carried = false;
+        at += is_or;
     }
-    if (call->action == ACTION_READ && !command->is_piped_into)
-        reading->target = ++reading->files_read == 1 ? call->file : NULL;
-    return call->action;
+    return is_piped;
+}
+
+/* Whether it goes to a file or into a filter, alone or as part of a group or loop. */
+static bool is_filtered(struct arena *arena, const struct simple_command *command, const char *rest)
+{
+    struct flow flow = { .is_carried = true };
+    struct simple_command next;
+
+    if (command->diverts_output)
+        return true;
+    while (shell_next_command(arena, &rest, &next)) {
+        const char *word = next.words.count > 0 ? next.words.items[0] : "";
+
+        if (follow_operators(&flow, next.operators) && !lists("tee cat", path_base(word)))
+            return true;
+        if (lists("{ if for while until", word))
+            flow.depth++;
+        else if (lists("} fi done", word))
+            close_group(&flow);
+        if (is_at_hand(&flow) && next.diverts_output)
+            return true;
+    }
+    return false;
 }
 
 /* A pattern may span commands, so its test is the one with which the line first matches. */
@@ -55,11 +102,8 @@ static void note_test(const struct program_call *call, const char *rest, struct 
 {
     const bool is_last = !rest[strspn(rest, " \t\r\n;)}")];
 
-    reading->test = (struct shell_test){
-        .words = call->words,
-        .sets_exit_code = is_last,
-        .is_alone = is_last && !reading->has_other_work,
-    };
+    reading->test = (struct shell_test){ call->words, .sets_exit_code = is_last,
+                                         .is_alone = is_last && !reading->has_other_work };
 }
 
 static void note_other(const struct simple_command *command, enum action action,
@@ -82,8 +126,14 @@ static void read_line(struct arena *arena, const char *line, int depth, struct r
     while (shell_next_command(arena, &rest, &command)) {
         const size_t tests_before = reading->tests;
         const struct program_call call = shell_program_call(arena, &command);
-        const enum action action = follow_call(arena, &command, &call, depth, reading);
+        const bool is_nested = call.script && depth < MOST_NESTING;
+        const enum action action = is_nested ? ACTION_NONE : call.action;
 
+        /* A nested shell does nothing itself: its script is read as a part of the line. */
+        if (is_nested)
+            read_line(arena, call.script, depth + 1, reading);
+        if (action == ACTION_READ && !command.is_piped_into)
+            reading->target = ++reading->files_read == 1 ? call.file : NULL;
         reading->tests += reading->test_pattern ? completes_pattern(arena, reading, line, rest)
                                                 : action == ACTION_TEST;
         if (reading->tests == tests_before)
@@ -91,21 +141,11 @@ static void read_line(struct arena *arena, const char *line, int depth, struct r
         else if (action != ACTION_NONE) /* else a nested shell has noted it */
             note_test(&call, rest, reading);
         if (reading->tests > tests_before && !reading->is_filtered)
-            reading->is_filtered = shell_output_is_filtered(arena, &command, rest);
+            reading->is_filtered = is_filtered(arena, &command, rest);
         /* What output is piped into only filters it. */
         if (action > reading->action && (!command.is_piped_into || action == ACTION_TEST))
             reading->action = action;
     }
-}
-
-static struct shell_action configured_action(struct arena *arena, const char *command,
-                                             const struct command_pattern *pattern)
-{
-    struct reading reading = { .test_pattern = pattern->compiled };
-
-    if (text_equal(pattern->kind, "test"))
-        read_line(arena, command, 0, &reading);
-    return (struct shell_action){ pattern->kind, NULL, reading.is_filtered, reading.test };
 }
 
 struct shell_action shell_classify(struct arena *arena, const char *command,
@@ -116,8 +156,12 @@ struct shell_action shell_classify(struct arena *arena, const char *command,
     for (size_t i = 0; command && i < settings->command_patterns.count; i++) {
         const struct command_pattern *pattern = &settings->command_patterns.items[i];
 
-        if (regexec(pattern->compiled, command, 0, NULL, 0) == 0)
-            return configured_action(arena, command, pattern);
+        if (regexec(pattern->compiled, command, 0, NULL, 0) != 0)
+            continue;
+        reading.test_pattern = pattern->compiled;
+        if (text_equal(pattern->kind, "test"))
+            read_line(arena, command, 0, &reading);
+        return (struct shell_action){ pattern->kind, NULL, reading.is_filtered, reading.test };
     }
     read_line(arena, text_or(command, ""), 0, &reading);
     if (reading.tests > 0 && text_ends_with(text_trim(arena, command), "&"))

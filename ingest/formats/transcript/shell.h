@@ -2,7 +2,41 @@
 #ifndef INGEST_TRANSCRIPT_SHELL_H
 #define INGEST_TRANSCRIPT_SHELL_H
 
+#include "ingest/formats/transcript/spans.h"
 #include "model/settings.h"
+
+struct simple_command {
+    struct strings words;  /* without quotes and redirections */
+    const char *operators; /* those before it, such as ") && " */
+    bool is_piped_into;
+    bool writes_file;    /* its output is redirected to one */
+    bool diverts_output; /* the same, or to /dev/null */
+};
+
+/* Takes the next simple command off the text; false at the end. Here-documents are passed over. */
+bool shell_next_command(struct arena *arena, const char **text, struct simple_command *command);
+
+/* Of several commands in one line, the one that is furthest down here gives the kind. */
+enum action {
+    ACTION_NONE,
+    ACTION_READ,
+    ACTION_SEARCH,
+    ACTION_DIFF,
+    ACTION_WEB,
+    ACTION_PR_COMMENTS,
+    ACTION_SHELL,
+    ACTION_EDIT,
+    ACTION_TEST
+};
+
+struct program_call {
+    enum action action;
+    struct strings words; /* from the program on; all of them for a package's test script */
+    const char *script;   /* what "sh -c" is given to run; else NULL */
+    const char *file;     /* of a read: the one file that it names, or NULL */
+};
+
+struct program_call shell_program_call(struct arena *arena, const struct simple_command *command);
 
 /* What the line around a test lets its result show. */
 struct shell_test {

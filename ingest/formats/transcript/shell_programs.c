@@ -1,9 +1,8 @@
-#include "ingest/formats/transcript/shell_programs.h"
-
+/* What one simple command does, by what is known of the usual programs. */
 #include "base/path.h"
-#include "base/text.h"
+#include "ingest/formats/transcript/shell.h"
 
-/* Each list has a space around every word. The first rule that fits decides. */
+/* All three are lists. The first rule that fits decides. */
 struct rule {
     const char *programs;
     const char *subcommands; /* NULL for any */
@@ -11,56 +10,42 @@ struct rule {
     enum action action;
 };
 
-#define RUNNERS                                                                                   \
-    " npm pnpm yarn bun deno go cargo mix dotnet swift flutter dart zig bazel stack cabal rails " \
-    "composer nx turbo playwright "
-#define BUILDERS \
-    " make gmake just task mise rake mvn mvnw gradle gradlew sbt ninja meson manage.py "
-
 static const struct rule rules[] = {
-    { " cat head tail less more bat nl Get-Content ", NULL, NULL, ACTION_READ },
-    { " rg grep egrep fgrep ag ack find fd ls tree Select-String Get-ChildItem ", NULL, NULL,
+    { "cat head tail less more bat nl Get-Content", NULL, NULL, ACTION_READ },
+    { "rg grep egrep fgrep ag ack find fd ls tree Select-String Get-ChildItem", NULL, NULL,
       ACTION_SEARCH },
-    { " cd pushd popd pwd echo printf export set source . true : sleep wc for [ [[ test fi done } ",
+    { "cd pushd popd pwd echo printf export set source . true : sleep wc for [ [[ test fi done }",
       NULL, NULL, ACTION_NONE },
-    { " sed perl ", NULL, " -i -i'' -i.bak -Ei -pi -0pi --in-place ", ACTION_EDIT },
-    { " sed ", NULL, NULL, ACTION_READ },
-    { " git ", " diff show range-diff ", NULL, ACTION_DIFF },
-    { " git ", " log ", " -p --patch ", ACTION_DIFF },
-    { " git ", " grep ls-files ", NULL, ACTION_SEARCH },
-    { " git ", " blame ", NULL, ACTION_READ },
-    { " git ", " status log rev-parse ", NULL, ACTION_NONE },
-    { " git ", " apply ", NULL, ACTION_EDIT },
-    { " diff ", NULL, NULL, ACTION_DIFF },
-    { " gh glab ", " pr mr ", " diff ", ACTION_DIFF },
-    { " curl wget ", NULL, NULL, ACTION_WEB },
-    { " apply_patch patch ", NULL, NULL, ACTION_EDIT },
-    { " pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit pest ctest prove bats "
-      "gotestsum ginkgo run_tests.sh run-tests.sh runtests.py test.sh ",
+    { "sed perl", NULL, "-i -i'' -i.bak -Ei -pi -0pi --in-place", ACTION_EDIT },
+    { "sed", NULL, NULL, ACTION_READ },
+    { "git", "diff show range-diff", NULL, ACTION_DIFF },
+    { "git", "log", "-p --patch", ACTION_DIFF },
+    { "git", "grep ls-files", NULL, ACTION_SEARCH },
+    { "git", "blame", NULL, ACTION_READ },
+    { "git", "status log rev-parse", NULL, ACTION_NONE },
+    { "git", "apply", NULL, ACTION_EDIT },
+    { "diff", NULL, NULL, ACTION_DIFF },
+    { "gh glab", "pr mr", "diff", ACTION_DIFF },
+    { "curl wget", NULL, NULL, ACTION_WEB },
+    { "apply_patch patch", NULL, NULL, ACTION_EDIT },
+    { "pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit pest ctest prove bats "
+      "gotestsum ginkgo run_tests.sh run-tests.sh runtests.py test.sh",
       NULL, NULL, ACTION_TEST },
-    { RUNNERS, " test t nextest ", NULL, ACTION_TEST },
-    { BUILDERS, NULL, " test tests check verify ", ACTION_TEST },
-    { " node ", NULL, " --test ", ACTION_TEST },
+    { "npm pnpm yarn bun deno go cargo mix dotnet swift flutter dart zig bazel stack cabal rails "
+      "composer nx turbo playwright",
+      "test t nextest", NULL, ACTION_TEST },
+    { "make gmake just task mise rake mvn mvnw gradle gradlew sbt ninja meson manage.py", NULL,
+      "test tests check verify", ACTION_TEST },
+    { "pnpm yarn bun", "jest vitest mocha", NULL, ACTION_TEST },
+    { "node", NULL, "--test", ACTION_TEST },
 };
 
 /* These only start the command that follows. */
-static const char wrappers[] = " sudo time timeout env nice nohup exec xargs xvfb-run npx bunx uvx "
-                               "if elif then else while do { ! ";
-static const char launchers[] =
-    " uv poetry pipenv pdm hatch bundle pnpm yarn npm bun mise coverage ";
-static const char options_with_value[] = " -C -c --prefix --filter -F --cwd --dir -w --workspace "
-                                         "--project --with --extra -R --env --volume ";
-
-static bool lists(const char *list, const char *word)
-{
-    const size_t length = strlen(word);
-
-    for (const char *at = length ? strstr(list, word) : NULL; at; at = strstr(at + 1, word)) {
-        if (at > list && at[-1] == ' ' && at[length] == ' ')
-            return true;
-    }
-    return false;
-}
+static const char wrappers[] = "sudo time timeout env nice nohup exec xargs xvfb-run npx bunx uvx "
+                               "if elif then else while do { !";
+static const char launchers[] = "uv poetry pipenv pdm hatch bundle pnpm yarn npm bun mise coverage";
+static const char options_with_value[] = "-C -c --prefix --filter -F --cwd --dir -w --workspace "
+                                         "--project --with --extra -R --env --volume";
 
 /* "test:unit" and "test-e2e" count as "test", "python3.12" as "python". */
 static const char *stem(struct arena *arena, const char *word, const char *common_start)
@@ -94,8 +79,7 @@ static size_t after_container(const struct strings *words, size_t at)
         verb = next_operand(words, verb + 1);
     const size_t container = next_operand(words, verb + 1);
 
-    return lists(" exec run ", word_at(words, verb)) && container < words->count ? container + 1
-                                                                                 : at;
+    return lists("exec run", word_at(words, verb)) && container < words->count ? container + 1 : at;
 }
 
 /* The index of the program that does the work, as pytest does in "CI=1 uv run python -m pytest". */
@@ -106,12 +90,12 @@ static size_t find_program(struct arena *arena, const struct strings *words)
     while (at < words->count) {
         const char *word = path_base(words->items[at]);
         const size_t next = next_operand(words, at + 1);
-        const bool runs_next = lists(" run exec dlx ", word_at(words, next));
+        const bool runs_next = lists("run exec dlx", word_at(words, next));
 
         if (lists(wrappers, word) || strchr(words->items[at], '=') || is_digit(word[0]) ||
             text_equal(stem(arena, word, "python"), "python"))
             at = next;
-        else if (lists(" docker podman docker-compose ", word) && after_container(words, at) > at)
+        else if (lists("docker podman docker-compose", word) && after_container(words, at) > at)
             at = after_container(words, at);
         else if (runs_next && lists(launchers, word))
             at = next_operand(words, next + 1);
@@ -160,8 +144,6 @@ static enum action apply_rules(struct arena *arena, const struct strings *words)
             (!rule->arguments || has_argument(arena, words, rule->arguments)))
             return rule->action;
     }
-    if (lists(" pnpm yarn bun ", program) && lists(" jest vitest mocha ", subcommand))
-        return ACTION_TEST;
     return fetches_review_comments(words) ? ACTION_PR_COMMENTS : ACTION_SHELL;
 }
 
@@ -177,7 +159,7 @@ static const char *only_file(const struct strings *words)
             operands++;
         }
     }
-    const bool has_script = lists(" sed git ", path_base(words->items[0]));
+    const bool has_script = lists("sed git", path_base(words->items[0]));
 
     return operands == 1U + has_script && file && !strpbrk(file, "*$`\"'\n") ? file : NULL;
 }
@@ -186,7 +168,7 @@ static const char *only_file(const struct strings *words)
 static bool runs_nothing(const struct strings *words)
 {
     return words->count == 0 || strchr(words->items[0], '=') ||
-           lists(" then else do { ", words->items[0]);
+           lists("then else do {", words->items[0]);
 }
 
 static enum action action_of(struct arena *arena, const struct simple_command *command,
@@ -197,7 +179,7 @@ static enum action action_of(struct arena *arena, const struct simple_command *c
     /* After "npm run" comes the name of a script. Alone, "test" is the shell's. */
     if (is_launched && text_equal(stem(arena, program, "test"), "test"))
         return ACTION_TEST;
-    if (command->writes_file && lists(" cat echo printf sed ", program))
+    if (command->writes_file && lists("cat echo printf sed", program))
         return ACTION_EDIT;
     return apply_rules(arena, words);
 }
@@ -215,7 +197,7 @@ struct program_call shell_program_call(struct arena *arena, const struct simple_
 
     if (is_launched && text_starts_with(words.items[0], "test"))
         call.words = *all;
-    if (lists(" sh bash zsh ", path_base(words.items[0])) && lists(" -c -lc ", word_at(&words, 1)))
+    if (lists("sh bash zsh", path_base(words.items[0])) && lists("-c -lc", word_at(&words, 1)))
         call.script = word_at(&words, 2);
     if (call.action == ACTION_READ)
         call.file = only_file(&words);

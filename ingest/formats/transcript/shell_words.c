@@ -1,6 +1,5 @@
-#include "ingest/formats/transcript/shell_words.h"
-
-#include "base/text.h"
+/* Splitting a shell command into simple commands, well enough to tell what they run. */
+#include "ingest/formats/transcript/shell.h"
 
 #define QUOTED_DOCUMENT "$(cat <<"
 
@@ -56,13 +55,6 @@ static const char *take_word(struct arena *arena, const char **text)
     return arena_strndup(arena, start + is_quoted, (size_t)(end - start) - (is_quoted ? 2 : 0));
 }
 
-static bool is_shown(const char *target)
-{
-    static const char *const screens[] = { "/dev/stdout", "/dev/stderr", "/dev/tty", NULL };
-
-    return text_is_one_of(target, screens);
-}
-
 /* Takes the 2 of "2>" off the words. It is 1, standard output, where none is written. */
 static char take_descriptor(const char *arrow, struct strings *words)
 {
@@ -87,7 +79,7 @@ static const char *take_redirection(struct arena *arena, const char **text,
     *text += is_duplicate;
     const char *target = take_word(arena, text);
 
-    if (is_output && !is_duplicate && !is_shown(target)) {
+    if (is_output && !is_duplicate && !lists("/dev/stdout /dev/stderr /dev/tty", target)) {
         command->diverts_output = true;
         command->writes_file = command->writes_file || !text_starts_with(target, "/dev/");
     }

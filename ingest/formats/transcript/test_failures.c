@@ -1,7 +1,7 @@
-#include "ingest/formats/transcript/test_failures.h"
-
+/* The failing tests and their errors, in the trimmed lines of a runner's output. */
 #include "base/text.h"
 #include "ingest/formats/signature.h"
+#include "ingest/formats/transcript/test_output.h"
 
 enum {
     LONGEST_TYPE = 40
@@ -29,54 +29,6 @@ static const char *pytest_name(struct arena *arena, const char *line)
     if (!name || strcspn(name, " ") < strcspn(name, "["))
         return NULL;
     return strstr(name, ".py::") || text_ends_with(name, ".py") ? name : NULL;
-}
-
-/* "FAIL: test_b (tests.test_a.Case.test_b)" */
-static const char *unittest_name(struct arena *arena, const char *line)
-{
-    const char *rest = text_or(after(line, "FAIL: "), after(line, "ERROR: "));
-
-    return text_starts_with(rest, "test") && strstr(rest, " (") ? up_to(arena, rest, " (") : NULL;
-}
-
-/* "● cart › adds a line" */
-static const char *jest_name(struct arena *arena, const char *line)
-{
-    static const char *const notices[] = {
-        "Console",           "Test suite failed to run", "Validation Warning:",
-        "Validation Error:", "Deprecation Warning:",     NULL
-    };
-    const char *name = after(line, "● ");
-
-    (void)arena;
-    return name && !text_is_one_of(name, notices) ? name : NULL;
-}
-
-/* "FAIL  src/cart.test.ts > cart > adds a line" */
-static const char *vitest_name(struct arena *arena, const char *line)
-{
-    const char *name = after(line, "FAIL ");
-
-    (void)arena;
-    return name && strstr(name, " > ") ? name : NULL;
-}
-
-/* "--- FAIL: TestCart/empty (0.00s)", where the test stands for its subtests */
-static const char *go_name(struct arena *arena, const char *line)
-{
-    const char *rest = after(line, "--- FAIL: ");
-
-    return rest ? arena_strndup(arena, rest, strcspn(rest, " /")) : NULL;
-}
-
-/* "test cart::adds ... FAILED", or "---- cart::adds stdout ----" */
-static const char *cargo_name(struct arena *arena, const char *line)
-{
-    if (after(line, "test ") && text_ends_with(line, " ... FAILED"))
-        return up_to(arena, after(line, "test "), " ... FAILED");
-    if (after(line, "---- ") && text_ends_with(line, " stdout ----"))
-        return up_to(arena, after(line, "---- "), " stdout ----");
-    return NULL;
 }
 
 /* The class and method of "shop.CartTest.adds", or of the older "adds(shop.CartTest)". */
@@ -110,14 +62,6 @@ static const char *maven_name(struct arena *arena, const char *line)
     return java_method(arena, up_to(arena, arena_strndup(arena, rest, length), "->"));
 }
 
-/* "CartTest > adds() FAILED" */
-static const char *gradle_name(struct arena *arena, const char *line)
-{
-    return *line != '>' && text_ends_with(line, " FAILED") && strstr(line, " > ")
-               ? up_to(arena, line, " FAILED")
-               : NULL;
-}
-
 /* Of "[chromium] › a.spec.ts:7:3 › cart › adds ───", all but the browser, place and rule. */
 static const char *playwright_title(struct arena *arena, const char *line)
 {
@@ -131,36 +75,47 @@ static const char *playwright_title(struct arena *arena, const char *line)
     return arena_printf(arena, "%.*s%s", (int)(place - file), file, up_to(arena, title, " ─"));
 }
 
-/* That title after "1) " */
-static const char *playwright_name(struct arena *arena, const char *line)
+/* The test that the line names as failing, in any runner's words. */
+static const char *named_test(struct arena *arena, const char *line)
 {
-    const char *rest = after(line + strspn(line, "0123456789"), ") ");
+    static const char *const jest_notices[] = {
+        "Console",           "Test suite failed to run", "Validation Warning:",
+        "Validation Error:", "Deprecation Warning:",     NULL
+    };
+    const char *unittest = text_or(after(line, "FAIL: "), after(line, "ERROR: "));
+    const char *numbered = after(line + strspn(line, "0123456789"), ") ");
+    const char *go = after(line, "--- FAIL: ");
 
-    return rest ? playwright_title(arena, rest) : NULL;
+    if (text_starts_with(unittest, "test") && strstr(unittest, " (")) /* "test_b (t.Case.test_b)" */
+        return up_to(arena, unittest, " (");
+    if (after(line, "● ") && !text_is_one_of(after(line, "● "), jest_notices))
+        return after(line, "● ");
+    if (after(line, "FAIL ") && strstr(line, " > ")) /* Vitest's "a.test.ts > cart > adds" */
+        return after(line, "FAIL ");
+    if (go) /* in "TestCart/empty (0.00s)", the test stands for its subtests */
+        return arena_strndup(arena, go, strcspn(go, " /"));
+    if (after(line, "test ") && text_ends_with(line, " ... FAILED")) /* cargo's, like the next */
+        return up_to(arena, after(line, "test "), " ... FAILED");
+    if (after(line, "---- ") && text_ends_with(line, " stdout ----"))
+        return up_to(arena, after(line, "---- "), " stdout ----");
+    if (*line != '>' && text_ends_with(line, " FAILED") && strstr(line, " > ")) /* Gradle's */
+        return up_to(arena, line, " FAILED");
+    if (numbered)
+        return playwright_title(arena, numbered);
+    return text_or(pytest_name(arena, line), maven_name(arena, line));
 }
 
 /* Most lines are passed over by their first byte. */
-static bool has_mark(const char *line)
-{
-    return strspn(line, "FE-[123456789\xe2") > 0;
-}
-
 static const char *failed_test(struct arena *arena, const char *line)
 {
-    static const char *(*const readers[])(struct arena *, const char *) = {
-        pytest_name, unittest_name, jest_name,   vitest_name,     go_name,
-        cargo_name,  maven_name,    gradle_name, playwright_name,
-    };
-    const char *name = NULL;
+    const bool has_mark = strchr("FE-[123456789\xe2", *line) || text_ends_with(line, " FAILED");
+    const char *name = has_mark ? named_test(arena, line) : NULL;
 
-    if (!text_ends_with(line, " FAILED") && !has_mark(line))
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(readers) && !name; i++)
-        name = readers[i](arena, line);
     return name && *name ? name : NULL;
 }
 
-const char *failures_first_test(struct arena *arena, const struct strings *lines)
+/* The first by name, since tests that run in parallel end in any order. */
+static const char *first_test(struct arena *arena, const struct strings *lines)
 {
     const char *first = NULL;
     bool is_in_list = false; /* Playwright's, under "2 failed" */
@@ -287,11 +242,14 @@ static const char *first_error(struct arena *arena, const struct strings *lines)
     return NULL;
 }
 
-const char *failures_signature(struct arena *arena, const struct strings *lines, const char *test)
+void test_failures_read(struct arena *arena, const struct strings *lines,
+                        struct test_outcome *outcome)
 {
+    const char *test = first_test(arena, lines);
     const char *error = test ? error_of(arena, lines, test) : first_error(arena, lines);
     const char *hash = error ? failure_signature(arena, error) : NULL;
     const char *type = hash ? error_type(arena, error) : NULL;
 
-    return type ? arena_printf(arena, "%s %s", type, hash) : hash;
+    outcome->test = test;
+    outcome->signature = type ? arena_printf(arena, "%s %s", type, hash) : hash;
 }

@@ -1,7 +1,6 @@
 #include "ingest/formats/transcript/test_output.h"
 
 #include "base/scan.h"
-#include "ingest/formats/transcript/test_failures.h"
 
 enum {
     LONGEST_SUMMARY = 200
@@ -204,8 +203,7 @@ struct test_outcome test_output_read(struct arena *arena, const char *output)
     /* A test that failed and then passed its retry is named as well. */
     if (outcome.verdict == TESTS_PASSED)
         return outcome;
-    outcome.test = failures_first_test(arena, &lines);
-    outcome.signature = failures_signature(arena, &lines, outcome.test);
+    test_failures_read(arena, &lines, &outcome);
     if (outcome.test)
         outcome.verdict = TESTS_FAILED;
     return outcome;

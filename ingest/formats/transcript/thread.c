@@ -1,8 +1,6 @@
 #include "ingest/formats/transcript/thread.h"
 
 #include "base/hash.h"
-#include "base/text.h"
-#include "ingest/formats/transcript/facts.h"
 
 /* These bound the memory for a file of any size. */
 enum {
@@ -10,15 +8,10 @@ enum {
     MOST_OPEN_THREADS = 64
 };
 
-int64_t usage_context(const struct usage *usage)
+void thread_put_steps(struct thread *thread)
 {
-    return sum_known(usage->input, sum_known(usage->cache_creation, usage->cache_read));
-}
-
-static void put_and_free_steps(struct transcript *transcript, struct thread *thread)
-{
-    put_step(transcript, thread, &thread->current, UNKNOWN);
-    put_step(transcript, thread, &thread->next, UNKNOWN);
+    put_step(thread, &thread->current, UNKNOWN);
+    put_step(thread, &thread->next, UNKNOWN);
     arena_free(&thread->current.arena);
     arena_free(&thread->next.arena);
     thread->current = thread->next = (struct step){ 0 };
@@ -39,6 +32,7 @@ struct thread *transcript_thread(struct transcript *transcript, const char *id, 
     if (thread)
         return thread;
     thread = arena_alloc(arena, sizeof *thread);
+    thread->transcript = transcript;
     thread->id = arena_strdup(arena, id);
     thread->context_window = thread->start.time_ms = thread->last_ms = UNKNOWN;
     thread->run = run_new(thread->start);
@@ -46,25 +40,11 @@ struct thread *transcript_thread(struct transcript *transcript, const char *id, 
     *ARRAY_PUSH(arena, &transcript->threads) = thread;
     /* The first is the main thread, which outlasts its subagents. */
     if (transcript->threads.count - transcript->threads_parked > MOST_OPEN_THREADS)
-        put_and_free_steps(transcript, transcript->threads.items[++transcript->threads_parked]);
+        thread_put_steps(transcript->threads.items[++transcript->threads_parked]);
     return thread;
 }
 
-void transcript_close(struct transcript *transcript)
-{
-    for (size_t i = 0; i < transcript->threads.count; i++) {
-        struct thread *thread = transcript->threads.items[i];
-
-        put_and_free_steps(transcript, thread);
-        put_run(transcript, thread, NULL);
-        put_thread(transcript, thread);
-    }
-    arena_free(&transcript->scratch);
-    arena_free(&transcript->seen_arena);
-}
-
-/* Whether the id is new to this file. */
-static bool is_new_id(struct transcript *transcript, const char *id)
+bool transcript_first_sees(struct transcript *transcript, const char *id)
 {
     if (transcript->seen.count >= MOST_SEEN_IDS) {
         transcript->seen = (struct map){ 0 };
@@ -99,14 +79,8 @@ void thread_change_prefix(struct thread *thread, const char *word)
 
 void thread_watch_prefix(struct thread *thread, enum prefix_part part, struct span value)
 {
-    static const char *const words[PREFIX_PARTS] = {
-        [PREFIX_VERSION] = "version",
-        [PREFIX_MODE] = "mode",
-        [PREFIX_EFFORT] = "effort",
-        [PREFIX_THINKING] = "thinking",
-        [PREFIX_INSTRUCTIONS] = "instructions",
-        [PREFIX_PERMISSIONS] = "permissions",
-    };
+    static const char *const words[PREFIX_PARTS] = { "version",  "mode",         "effort",
+                                                     "thinking", "instructions", "permissions" };
 
     if (!value.start)
         return;
@@ -117,15 +91,14 @@ void thread_watch_prefix(struct thread *thread, enum prefix_part part, struct sp
     thread->prefix[part] = hash;
 }
 
-void thread_prompt(struct transcript *transcript, struct thread *thread, struct moment at,
-                   bool continues)
+void thread_prompt(struct thread *thread, struct moment at, bool continues)
 {
     thread->is_prompted = thread->is_disturbed = true;
     if (continues && thread->run.id) {
         thread->run.prompts++;
         return;
     }
-    put_run(transcript, thread, NULL);
+    put_run(thread, NULL);
     thread->run = run_new(at);
 }
 
@@ -150,15 +123,15 @@ static int64_t measure_result(const struct thread *thread, const char *model,
     return after - before >= step->usage.output ? after - before - step->usage.output : UNKNOWN;
 }
 
-static void count_request(struct transcript *transcript, struct thread *thread)
+static void count_request(struct thread *thread)
 {
     const struct step *step = &thread->current;
     struct agent_run *run = &thread->run;
 
     if (!run->id)
-        run->id = arena_strdup(transcript->import->arena, step->id);
+        run->id = arena_strdup(lasting_of(thread), step->id);
     if (!text_equal(run->model, step->model))
-        run->model = arena_strdup(transcript->import->arena, step->model);
+        run->model = arena_strdup(lasting_of(thread), step->model);
     if (run->start.line == 0)
         run->start = step->at;
     run->requests++;
@@ -167,13 +140,13 @@ static void count_request(struct transcript *transcript, struct thread *thread)
     run->context_total += known_or(usage_context(&step->usage), 0);
 }
 
-void thread_request(struct transcript *transcript, struct thread *thread, const char *id,
-                    const char *model, struct usage usage, struct moment at)
+void thread_request(struct thread *thread, const char *id, const char *model, struct usage usage,
+                    struct moment at)
 {
-    const bool is_new = is_new_id(transcript, id);
+    const bool is_new = transcript_first_sees(thread->transcript, id);
     struct step *step = &thread->current;
 
-    put_step(transcript, thread, step, is_new ? measure_result(thread, model, &usage) : UNKNOWN);
+    put_step(thread, step, is_new ? measure_result(thread, model, &usage) : UNKNOWN);
     struct arena spare = step->arena;
 
     arena_reset(&spare);
@@ -184,6 +157,7 @@ void thread_request(struct transcript *transcript, struct thread *thread, const 
     step->branch = thread->branch;
     step->at = at;
     step->usage = usage;
+    step->is_final = true;
     step->seq = is_new ? ++thread->seq : UNKNOWN;
     if (!is_new)
         return;
@@ -191,59 +165,19 @@ void thread_request(struct transcript *transcript, struct thread *thread, const 
     step->preceded_by = thread->prefix_change;
     thread->prefix_change = NULL;
     thread->is_prompted = thread->is_disturbed = false;
-    count_request(transcript, thread);
+    count_request(thread);
 }
 
-struct call call_new(const char *id, int64_t line)
+int64_t count_less(int64_t total, int64_t part)
 {
-    return (struct call){
-        .id = id,
-        .line = line,
-        .result = { UNKNOWN, UNKNOWN },
-        .failed = UNKNOWN,
-        .filtered = UNKNOWN,
-        .prompt_bytes = UNKNOWN,
-        .background = UNKNOWN,
-        .child_context = UNKNOWN,
-        .child_operations = UNKNOWN,
-    };
+    return is_known(total) ? larger(total - known_or(part, 0), 0) : UNKNOWN;
 }
 
-struct call *thread_add_call(struct transcript *transcript, struct step *step, const char *id,
-                             int64_t line)
+struct usage usage_less(struct usage total, const struct usage *part)
 {
-    if (!is_new_id(transcript, id))
-        return NULL;
-    struct call *call = ARRAY_PUSH(&step->arena, &step->calls);
-
-    *call = call_new(arena_strdup(&step->arena, id), line);
-    return call;
-}
-
-struct call *thread_find_call(struct thread *thread, const char *id)
-{
-    struct step *const steps[] = { &thread->next, &thread->current };
-
-    for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        for (size_t j = 0; j < steps[i]->calls.count; j++) {
-            if (text_equal(steps[i]->calls.items[j].id, id))
-                return &steps[i]->calls.items[j];
-        }
-    }
-    return NULL;
-}
-
-void call_explain_failure(struct transcript *transcript, struct call *call, const char *output,
-                          int64_t exit_code)
-{
-    /* A model can garble a call, so that its input ends up in the name. */
-    if (call->tool && strpbrk(call->tool, " \n\"<"))
-        call->tool = NULL;
-    if (!call->tool)
-        return;
-    struct arena *lasting = transcript->import->arena;
-
-    call->error = tool_error_of(&transcript->scratch, call->command, output, exit_code);
-    call->error.program = arena_strdup(lasting, call->error.program);
-    call->error.signature = arena_strdup(lasting, call->error.signature);
+    total.input = count_less(total.input, part->input);
+    total.cache_creation = count_less(total.cache_creation, part->cache_creation);
+    total.cache_read = count_less(total.cache_read, part->cache_read);
+    total.output = count_less(total.output, part->output);
+    return total;
 }

@@ -5,9 +5,12 @@
 #ifndef INGEST_TRANSCRIPT_THREAD_H
 #define INGEST_TRANSCRIPT_THREAD_H
 
-#include "base/scan.h"
-#include "ingest/formats/transcript/tool_error.h"
+#include <math.h>
+
+#include "ingest/formats/transcript/spans.h"
 #include "ingest/import.h"
+
+#define UUID_LENGTH 36
 
 struct moment {
     int64_t time_ms; /* may be UNKNOWN */
@@ -20,6 +23,15 @@ struct usage {
     int64_t cache_creation_1h;
     int64_t cache_read;
     int64_t output;
+};
+
+#define UNKNOWN_USAGE ((struct usage){ UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN })
+
+/* All NULL for what is no fault of the setup: a command's own failure, or a person's refusal. */
+struct tool_error {
+    const char *kind;
+    const char *program;
+    const char *signature;
 };
 
 /* A tool call. Numbers and flags are UNKNOWN until they are seen. */
@@ -35,6 +47,7 @@ struct call {
     int64_t failed;
     int64_t filtered;
     bool is_unmeasurable;    /* its result holds more than text */
+    bool is_late;            /* its step has been put, and this is only more about it */
     struct attempt *attempt; /* NULL unless it runs tests */
 
     /* Of a delegation. */
@@ -60,7 +73,6 @@ struct step {
     bool is_final;
     int64_t seq; /* UNKNOWN where this is not its first or its own record */
     bool is_prompted;
-    bool is_aside;
     const char *preceded_by; /* may be NULL */
     bool is_copy;            /* a fork says that it has it from another thread */
     ARRAY(struct call) calls;
@@ -92,6 +104,17 @@ struct agent_run {
     int64_t lost_ms;         /* waited for those that got one */
 };
 
+/* What a headless run says of itself at its end. */
+struct run_report {
+    int64_t turns;
+    int64_t duration_ms;
+    struct usage usage; /* with its subagents' */
+    int64_t main_output;
+    double cost_usd;
+};
+
+#define UNKNOWN_REPORT ((struct run_report){ UNKNOWN, UNKNOWN, UNKNOWN_USAGE, UNKNOWN, NAN })
+
 /* What a turn limit counts. Claude Code has changed it twice. */
 enum turn_unit {
     TURNS_ARE_REQUESTS,
@@ -112,9 +135,9 @@ enum prefix_part {
 
 /* All but the steps can be saved, and reading resumed from there. */
 struct thread {
+    struct transcript *transcript;
     const char *id;
     const char *parent;
-    const char *agent;
     const char *version;
     const char *agent_type;
     const char *origin;
@@ -136,24 +159,86 @@ struct thread {
     struct step next; /* for calls that are recorded before their request */
 };
 
-/* One file's threads. */
+/* One file's threads. An importer sets the first two members. */
 struct transcript {
     struct import *import;
+    const char *agent;
     struct arena scratch; /* for one record */
     const char *cwd;
     const char *remote;
+    bool is_foreign; /* it was written in another repository, and is not wanted */
     struct map threads_by_id;
     ARRAY(struct thread *) threads;
     size_t threads_parked;
     struct arena seen_arena;
     struct map seen; /* recent ids of requests and calls */
+
+    const char *counted; /* how far into the text that is being read `line` holds */
+    int64_t line;
+    struct bookmark line_start;
+    bool is_first_on_line;
+    struct bookmark checkpoint;
+    struct thread saved; /* as it was at the checkpoint; no id if there is none */
+    int64_t saved_extra;
 };
+
+static inline struct arena *scratch_of(const struct thread *thread)
+{
+    return &thread->transcript->scratch;
+}
+
+static inline struct arena *lasting_of(const struct thread *thread)
+{
+    return thread->transcript->import->arena;
+}
+
+static inline int64_t usage_context(const struct usage *usage)
+{
+    return sum_known(usage->input, sum_known(usage->cache_creation, usage->cache_read));
+}
+
+/* reader.c: going through the records, however damaged, and resuming where the file has grown. */
+
+/* Reads the object that the scan is at. If the scan fails, it may still use what it got. */
+typedef void record_scanner(void *context, struct scan *scan, int64_t line);
+
+/* Whether one of the first records passes the test, which reads it from the scan. */
+bool transcript_recognises(const struct source *source, bool (*matches)(struct scan *scan));
+int transcript_read(struct transcript *transcript, record_scanner *read, void *context,
+                    struct error *err);
+
+/* Says that reading could start again at this line, knowing only the thread and one number. */
+void thread_checkpoint(const struct thread *thread, int64_t extra);
+
+/* If the file has only grown, moves to its last checkpoint and gives the thread there, else NULL.
+ */
+struct thread *transcript_resume(struct transcript *transcript);
+
+/* Saves the last checkpoint, puts what is left, and frees the transcript. */
+void transcript_close(struct transcript *transcript);
+
+/* The line of a place in the current record. Places must be asked for in order. */
+int64_t transcript_line_at(struct transcript *transcript, const char *place);
+
+/* Says where the agent worked, once. Afterwards the caller must stop if `is_foreign` is set. */
+void transcript_locate(struct transcript *transcript, const char *cwd, const char *remote);
+
+/* Counts a record of a type that the importer has never heard of: the format may have changed. */
+void transcript_count_unknown(struct transcript *transcript, struct span type, int64_t line);
+
+struct moment moment_of(struct transcript *transcript, struct span timestamp, int64_t line);
+
+/* The start of a small file near the transcript, such as its settings; NULL if it is unreadable. */
+const char *read_small_file(struct arena *arena, const char *path);
+
+/* thread.c */
 
 /* Finds or starts the thread. *is_new may be NULL. */
 struct thread *transcript_thread(struct transcript *transcript, const char *id, bool *is_new);
+void thread_put_steps(struct thread *thread);
 
-/* Puts what is left, and frees the transcript. */
-void transcript_close(struct transcript *transcript);
+/* Whether the id of a request or a call is new to this file. */
+bool transcript_first_sees(struct transcript *transcript, const char *id);
 
 /* Replaces a lasting text if the value is another. */
 void transcript_update(struct transcript *transcript, const char **text, struct span value);
@@ -168,27 +253,137 @@ void thread_change_prefix(struct thread *thread, const char *word);
 void thread_watch_prefix(struct thread *thread, enum prefix_part part, struct span value);
 
 /* Ends the run so far and starts another, or with `continues` wakes the same one. */
-void thread_prompt(struct transcript *transcript, struct thread *thread, struct moment at,
-                   bool continues);
+void thread_prompt(struct thread *thread, struct moment at, bool continues);
 
-/* Puts the step so far, and makes the next one current. Its `is_final` is for the caller to set. */
-void thread_request(struct transcript *transcript, struct thread *thread, const char *id,
-                    const char *model, struct usage usage, struct moment at);
+/* Puts the step so far, and makes the next one current. Its `is_final` is set. */
+void thread_request(struct thread *thread, const char *id, const char *model, struct usage usage,
+                    struct moment at);
+
+/* What is left of each count, at least 0. The hour's cache writes stay as they are. */
+struct usage usage_less(struct usage total, const struct usage *part);
+int64_t count_less(int64_t total, int64_t part);
+
+/* ending.c */
+
+/* What a record says of an error. Any member may be absent. */
+struct error_signs {
+    struct span code;   /* the agent's word for it */
+    struct span status; /* of the provider's HTTP response */
+    const char *text;   /* the provider's or the program's, never the model's or a tool's */
+    bool is_from_provider;
+};
+
+/* Whether the word is one by which an agent says that it failed. */
+bool failure_is_code(const char *code);
+struct failure failure_of(const struct thread *thread, struct error_signs signs);
+
+/* Each gives the run its outcome as things stand. The last two also say where to cite it. */
+void run_advance(struct agent_run *run, const char *outcome, struct moment at);
+void run_end(struct agent_run *run, const char *outcome, struct moment at);
+void run_fail(struct agent_run *run, struct failure failure, struct moment at);
+
+/* Lists of an agent's JSON settings files, the strongest first. */
+struct settings_files {
+    const char *in_project; /* from the transcript's `cwd` */
+    const char *own_folder; /* a part of the transcript's own path, such as "/.gemini/" */
+    const char *in_own_folder;
+};
+
+/* The number at a dotted key in the first file that has the key; UNKNOWN unless it is positive. */
+int64_t step_limit_read(struct transcript *transcript, const struct settings_files *files,
+                        const char *key);
+
+/*
+ * Gives a run that is about to be put a limit from the settings, and the outcome "max_turns" if
+ * its requests reached it and it was not interrupted and did not fail. A run that went past the
+ * limit shows that the setting did not hold then, and gets neither.
+ */
+void step_limit_apply(struct agent_run *run, int64_t limit);
+
+/* call.c */
+
+/* What a tool is asked to do. Its kind says which of the last four members count. */
+struct tool_use {
+    const char *id;
+    const char *tool;
+    const struct meaning *kinds; /* by the tool's name */
+    const char *kind;            /* in place of that; may be NULL */
+    const char *command;
+    const char *file;
+    struct span prompt;
+    struct span agent_type;
+};
 
 /* NULL for a call that this file has already had. */
-struct call *thread_add_call(struct transcript *transcript, struct step *step, const char *id,
+struct call *thread_add_call(struct thread *thread, struct step *step, const struct tool_use *use,
                              int64_t line);
-
-/* Among those of the current and the next step. */
-struct call *thread_find_call(struct thread *thread, const char *id);
-
-/* Fills `error` from the output, if the call's tool is known. */
-void call_explain_failure(struct transcript *transcript, struct call *call, const char *output,
-                          int64_t exit_code);
 
 /* A call with nothing known but its id. */
 struct call call_new(const char *id, int64_t line);
 
-int64_t usage_context(const struct usage *usage);
+/* Some providers number calls from 1 in every conversation, so this puts the thread's id first. */
+const char *call_id_in(const struct thread *thread, struct span id);
+
+/* Among those of the current and the next step. */
+struct call *thread_find_call(struct thread *thread, const char *id);
+
+/* The same for a result, whose call may be a late one. NULL, with a remark, if there is none. */
+struct call *thread_answered_call(struct thread *thread, const char *id, int64_t line);
+
+/* The one file that a patch names after "*** Update File: " or the like, else NULL. */
+const char *patched_file(struct arena *arena, const char *patch);
+
+struct tool_result {
+    const char *output; /* may be NULL */
+    int64_t exit_code;  /* may be UNKNOWN */
+    bool is_refusal;    /* the tool's own error, and no output of the command */
+    bool goes_on;       /* the command is still running */
+};
+
+/* Explains the call's failure if it is marked as failed, and puts its attempt if it ran tests. */
+void call_end(struct thread *thread, struct call *call, struct tool_result result,
+              struct moment at);
+
+/* The second half of that for an output that is still a JSON string, and mostly need not be read.
+ */
+void call_end_tests(struct thread *thread, struct call *call, struct span output, int64_t exit_code,
+                    struct moment at);
+
+/* tool_error.c: fills the call's `error`. Nothing of the output is kept but a program's name. */
+void call_explain_failure(struct thread *thread, struct call *call, const char *output,
+                          int64_t exit_code);
+
+/* facts.c */
+
+void fact_set_usage(struct fact *fact, const struct usage *usage);
+void put_thread(const struct thread *thread);
+
+/* The request and its calls. `measured` is what its one result added, or UNKNOWN. */
+void put_step(const struct thread *thread, const struct step *step, int64_t measured);
+
+/* A request that costs money but is no part of the conversation, such as an advisor's. */
+void put_side_request(const struct thread *thread, const char *id, const char *model,
+                      struct usage usage, struct moment at);
+void put_late_call(const struct thread *thread, const struct call *call);
+
+/* Of something that happened in the current step. */
+void put_in_step(const struct thread *thread, struct fact *fact, struct moment at);
+
+/* Does nothing for a run that never began, such as a slash command's. The report may be NULL. */
+void put_run(const struct thread *thread, const struct run_report *report);
+
+/* The id of a run that is known from its report alone. A transcript can work it out too. */
+const char *reported_run_id(const struct thread *thread, int64_t context_total);
+
+/* The same for a report without tokens, as a job log shows it. */
+const char *summarised_run_id(const struct thread *thread, const struct run_report *report);
+
+/* Without an id it is named after its place in the thread. */
+void put_compaction(struct thread *thread, const char *id, const char *trigger,
+                    int64_t tokens_before, struct moment at);
+
+/* What a parent knows of the subagent of a call, and the turn limit that stopped it, if any. */
+void put_child(const struct thread *parent, const struct call *call, int64_t limit,
+               struct moment at);
 
 #endif

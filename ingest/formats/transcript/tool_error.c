@@ -1,11 +1,10 @@
-#include "ingest/formats/transcript/tool_error.h"
-
+/* How a tool call failed, for any agent. */
 #include <fnmatch.h>
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "ingest/formats/transcript/shell_programs.h"
+#include "ingest/formats/transcript/shell.h"
+#include "ingest/formats/transcript/thread.h"
 
 enum {
     LONGEST_LINE = 400,
@@ -72,13 +71,6 @@ static const char *first_line(struct arena *arena, const char *text)
     return arena_strndup(arena, text, length < LONGEST_LINE ? length : LONGEST_LINE);
 }
 
-static const char *next_line(const char *text)
-{
-    const char *end = strchr(text, '\n');
-
-    return end ? end + 1 : NULL;
-}
-
 /* The text if it can be nothing but a name, else NULL. */
 static const char *plain_name(const char *text)
 {
@@ -92,11 +84,9 @@ static const char *plain_name(const char *text)
 /* Such as "pytest", "git push" or "npm run lint". */
 static const char *command_name(struct arena *arena, const struct strings *words)
 {
-    static const char *const with_subcommands[] = { "git",  "gh",     "npm",    "npx",     "pnpm",
-                                                    "yarn", "bun",    "cargo",  "go",      "make",
-                                                    "uv",   "poetry", "docker", "kubectl", NULL };
     const char *name = plain_name(path_base(words->items[0]));
-    bool goes_on = text_is_one_of(name, with_subcommands);
+    bool goes_on =
+        lists("git gh npm npx pnpm yarn bun cargo go make uv poetry docker kubectl", name);
 
     for (size_t i = 1; goes_on && i < words->count && plain_name(words->items[i]); i++) {
         goes_on = i == 1 && (text_equal(name, "gh") || text_equal(words->items[i], "run"));
@@ -180,31 +170,14 @@ static struct tool_error command_error(struct arena *arena, const char *command,
         return (struct tool_error){ "timeout", only_command(arena, command), "timeout" };
     if (!strstr(output, "not found") && !strstr(output, "not recognized"))
         return (struct tool_error){ 0 };
-    for (const char *at = output; at; at = next_line(at)) {
+    for (const char *at = output; at; at = strchr(at, '\n')) {
+        at += *at == '\n';
         const char *program = missing_program(arena, first_line(arena, at));
 
         if (program && (exit_code == EXIT_NOT_FOUND || strstr(command, program)))
             return (struct tool_error){ "not_installed", program, "not_found" };
     }
     return (struct tool_error){ 0 };
-}
-
-static struct tool_error noticed_error(struct arena *arena, const struct notice *notice,
-                                       const char *command, const char *line)
-{
-    struct tool_error error = { notice->kind, NULL, notice->signature };
-
-    if (text_equal(error.kind, "hook_blocked"))
-        error.program = hook_name(arena, line);
-    else if (text_equal(error.kind, "permission_denied"))
-        error.program = only_command(arena, command);
-    return error;
-}
-
-/* The words before the first path, number or quotation are what the same error repeats. */
-static const char *signature_of(struct arena *arena, const char *line)
-{
-    return hash_label(arena, hash_bytes(0, line, strcspn(line, "/\\0123456789\"'`")));
 }
 
 static const char *after_headings(const char *text)
@@ -218,19 +191,42 @@ static const char *after_headings(const char *text)
     return text;
 }
 
-struct tool_error tool_error_of(struct arena *arena, const char *command, const char *output,
-                                int64_t exit_code)
+static struct tool_error error_of(struct arena *arena, const char *command, const char *output,
+                                  int64_t exit_code)
 {
-    const char *text = after_headings(text_skip_space(text_or(output, "")));
+    const char *text = after_headings(text_skip_space(output));
     /* This notice quotes the command, of any length, before it gives its reason. */
     const char *line =
         text_starts_with(text, "exec_command failed") ? text : first_line(arena, text);
 
     for (size_t i = 0; i < COUNT_OF(notices) && !(command && is_known(exit_code)); i++) {
-        if (fnmatch(notices[i].glob, line, 0) == 0)
-            return noticed_error(arena, &notices[i], command, line);
+        struct tool_error error = { notices[i].kind, NULL, notices[i].signature };
+
+        if (fnmatch(notices[i].glob, line, 0) != 0)
+            continue;
+        if (text_equal(error.kind, "hook_blocked"))
+            error.program = hook_name(arena, line);
+        else if (text_equal(error.kind, "permission_denied"))
+            error.program = only_command(arena, command);
+        return error;
     }
     if (command)
         return command_error(arena, command, text, exit_code);
-    return (struct tool_error){ "other", NULL, signature_of(arena, line) };
+    /* The words before the first path, number or quotation are what the same error repeats. */
+    const uint64_t hash = hash_bytes(0, line, strcspn(line, "/\\0123456789\"'`"));
+
+    return (struct tool_error){ "other", NULL, hash_label(arena, hash) };
+}
+
+void call_explain_failure(struct thread *thread, struct call *call, const char *output,
+                          int64_t exit_code)
+{
+    /* A model can garble a call, so that its input ends up in the name. */
+    if (call->tool && strpbrk(call->tool, " \n\"<"))
+        call->tool = NULL;
+    if (!call->tool)
+        return;
+    call->error = error_of(scratch_of(thread), call->command, output, exit_code);
+    call->error.program = arena_strdup(lasting_of(thread), call->error.program);
+    call->error.signature = arena_strdup(lasting_of(thread), call->error.signature);
 }

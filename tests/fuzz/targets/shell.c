@@ -3,7 +3,6 @@
 
 #include "../fuzz.h"
 #include "ingest/formats/signature.h"
-#include "ingest/formats/transcript/shell_words.h"
 #include "ingest/formats/transcript/test_output.h"
 
 void fuzz_one(struct arena *arena, const char *text, size_t length)

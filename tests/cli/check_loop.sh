@@ -89,6 +89,7 @@ test_a_test_run_alone_makes_no_cycle() {
     local heading=$'1) a.spec.ts:7:3 › adds\n'
     failing_runs "$heading"{Key,Type,Key}$'Error: no\n1 failed\n4 passed'
     exits 1 check 10:10 t.jsonl
-    failing_runs "$heading"{$'KeyError\n4 passed',TypeError,$'KeyError\n4 passed'}$'\n1 failed'
+    local among=$'KeyError\n1 failed\n4 passed'
+    failing_runs "$heading$among" "$heading"$'TypeError\n1 failed' "$heading$among"
     exits 0 check 10:10 t.jsonl
 }

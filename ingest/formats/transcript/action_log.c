@@ -16,6 +16,7 @@
 #define NEXT_STEP "##[group]Run "
 
 enum {
+    LONGEST_STAMP = 64,
     MOST_BYTES_SEARCHED = 32 * 1024 * 1024 /* other jobs may come first */
 };
 
@@ -104,7 +105,7 @@ static void read_summary(struct action_run *run)
         return;
     run->claude.finished.run.id = summarised_run_id(record.thread, &run->claude.finished_report);
     /* A thread with a made-up name is not stored: it would stand beside the real one. */
-    record.thread->is_echo = run->session != NULL;
+    record.thread->is_echo = run->claude.finished.is_echo = run->session != NULL;
 }
 
 static void end_run(struct action_run *run)
@@ -127,7 +128,6 @@ static void read_printed(struct action_run *run, const char *text, struct moment
 {
     struct import *import = run->claude.transcript.import;
     const bool is_options = text_equal(text, OPTIONS "{");
-    const char *flag = text_starts_with(text, OLD_COMMAND) ? strstr(text, LIMIT_FLAG) : NULL;
 
     if (is_options || text_equal(text, "{")) {
         end_object(run);
@@ -138,9 +138,8 @@ static void read_printed(struct action_run *run, const char *text, struct moment
         buf_puts(&run->object, text);
         if (*text == '}')
             end_object(run);
-    } else if (flag) {
-        flag += strlen(LIMIT_FLAG);
-        run->limit = count_at(flag + strspn(flag, " ="));
+    } else if (text_starts_with(text, OLD_COMMAND)) {
+        run->limit = count_after(text, LIMIT_FLAG);
     } else if (text_starts_with(text, SESSION) && !strpbrk(text, "\"\\*")) {
         run->session = arena_strdup(import->arena, text + strlen(SESSION));
     } else if (text_equal(text, "  \"type\": \"result\",")) {
@@ -149,19 +148,20 @@ static void read_printed(struct action_run *run, const char *text, struct moment
 }
 
 /* The stamp is the word that ends where the printed text begins. */
-static int64_t time_before(struct arena *arena, const char *line, const char *text)
+static int64_t time_before(const char *line, const char *text)
 {
     const char *stamp = text;
+    char word[LONGEST_STAMP];
 
     while (stamp > line && stamp[-1] != '\t')
         stamp--;
-    return timestamp_parse(arena_strndup(arena, stamp, strcspn(stamp, " ")), ZONE_UTC);
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(stamp, " "), stamp);
+    return timestamp_parse(word, ZONE_UTC);
 }
 
 static int load(struct import *import, struct error *err)
 {
     struct action_run run = { 0 };
-    struct arena scratch = { 0 };
     struct line line;
     int status = 0;
 
@@ -171,8 +171,7 @@ static int load(struct import *import, struct error *err)
 
         if (text == line.text || !(run.is_open || is_start))
             continue;
-        arena_reset(&scratch);
-        const struct moment at = { time_before(&scratch, line.text, text), line.number };
+        const struct moment at = { time_before(line.text, text), line.number };
 
         if (is_start || text_starts_with(text, NEXT_STEP))
             end_run(&run);
@@ -185,7 +184,6 @@ static int load(struct import *import, struct error *err)
                                        .limit = UNKNOWN };
     }
     end_run(&run);
-    arena_free(&scratch);
     return status;
 }
 

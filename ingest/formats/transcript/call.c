@@ -43,12 +43,6 @@ static const char *without_users(struct arena *arena, const char *path)
     return strings_join(arena, &names, "/");
 }
 
-static bool leads_outside(const char *path)
-{
-    return path[0] == '/' || path[0] == '~' || text_starts_with(path, "../") ||
-           (is_letter(path[0]) && path[1] == ':');
-}
-
 /* A path that a tool was given, as seen from where the agent worked. NULL gives NULL. */
 static const char *public_path(const struct transcript *transcript, struct arena *arena,
                                const char *path)
@@ -66,7 +60,10 @@ static const char *public_path(const struct transcript *transcript, struct arena
         cwd && !text_equal(cwd, "/") && !text_equal(cwd, "~") ? path_inside(public, cwd) : NULL;
     if (inside)
         return inside;
-    return leads_outside(public) ? without_users(arena, public) : public;
+    const bool is_outside =
+        starts_with_any(public, "/|~|../") || (is_letter(public[0]) && public[1] == ':');
+
+    return is_outside ? without_users(arena, public) : public;
 }
 
 /* The test file that the command names, if it names just one. */
@@ -82,9 +79,8 @@ static const char *only_test_file(struct arena *arena, const struct strings *wor
         if (word[0] == '-' || strpbrk(word, "*$`= \n") || !strchr(base, '.') ||
             !(strstr(base, "test") || strstr(base, "spec")))
             continue;
-        if (strstr(base, "config") || text_ends_with(base, ".ini") ||
-            text_ends_with(base, ".xml") || text_starts_with(words->items[i - 1], "--ignore") ||
-            text_equal(words->items[i - 1], "--deselect"))
+        if (strstr(base, "config") || lists(".ini .xml", strrchr(base, '.')) ||
+            starts_with_any(words->items[i - 1], "--ignore|--deselect"))
             continue;
         if (file)
             return NULL;

@@ -280,14 +280,10 @@ static bool recognises(struct source *source)
 
 static int load(struct import *import, struct error *err)
 {
-    struct claude claude = { { import, CLAUDE_AGENT } };
+    struct claude claude = { { import, CLAUDE_AGENT, claude_put_finished_run } };
 
     transcript_resume(&claude.transcript);
-    const int result = transcript_read(&claude.transcript, read_record, &claude, err);
-
-    claude_put_finished_run(&claude);
-    transcript_close(&claude.transcript);
-    return result;
+    return transcript_load(&claude.transcript, read_record, &claude, err);
 }
 
 const struct importer claude_importer = {

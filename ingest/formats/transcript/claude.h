@@ -91,8 +91,6 @@ void claude_note_surroundings(const struct record *record);
 /* Takes the thread on by one record of its conversation. */
 void claude_follow(struct claude *claude, const struct record *record);
 
-/* Makes the record's response the current step, or adds to it. False if it has no id. */
-bool claude_read_response(struct claude *claude, const struct record *record);
 void claude_read_call(const struct record *record, const struct block *block);
 void claude_read_tool_result(struct claude *claude, const struct record *record,
                              const struct block *block);
@@ -104,6 +102,6 @@ void claude_read_task_event(struct claude *claude, const struct record *record);
 
 /* The record that ends a headless run. The last such run is held back until it is put. */
 void claude_read_result(struct claude *claude, const struct record *record);
-void claude_put_finished_run(struct claude *claude);
+void claude_put_finished_run(void *context);
 
 #endif

@@ -74,8 +74,7 @@ static void scan_result(struct scan *scan, struct block *block)
         block->result = span_measure(block->result_text);
         return;
     }
-    scan_enter(scan, '[');
-    while (scan_item(scan)) {
+    for (scan_enter(scan, '['); scan_item(scan);) {
         struct block piece = { 0 };
 
         scan_fields(scan, block_fields, &piece);
@@ -85,17 +84,15 @@ static void scan_result(struct scan *scan, struct block *block)
             block->result_text = piece.text;
         block->result.bytes += size.bytes;
         block->result.lines += size.lines;
-        block->has_other_content = block->has_other_content || !span_is(piece.type, "text");
+        block->has_other_content |= !span_is(piece.type, "text");
     }
 }
 
 static void scan_block(struct scan *scan, struct block *block)
 {
-    struct span key;
-
     if (!scan_enter(scan, '{'))
         return;
-    while (scan_key(scan, &key)) {
+    for (struct span key; scan_key(scan, &key);) {
         if (span_is(key, "content"))
             scan_result(scan, block);
         else if (span_is(key, "input"))
@@ -107,11 +104,9 @@ static void scan_block(struct scan *scan, struct block *block)
 
 static void scan_message(struct scan *scan, struct arena *arena, struct message *message)
 {
-    struct span key;
-
     if (!scan_enter(scan, '{'))
         return;
-    while (scan_key(scan, &key)) {
+    for (struct span key; scan_key(scan, &key);) {
         if (!span_is(key, "content") || scan_peek(scan) != '[') {
             scan_keep(scan, key, message_fields, message);
             continue;
@@ -126,13 +121,11 @@ static void scan_message(struct scan *scan, struct arena *arena, struct message 
 
 void claude_record_scan(struct scan *scan, struct arena *arena, struct record *record)
 {
-    struct span key;
-
     scan_peek(scan);
     *record = (struct record){ .whole.start = scan->at };
     if (!scan_enter(scan, '{'))
         return;
-    while (scan_key(scan, &key)) {
+    for (struct span key; scan_key(scan, &key);) {
         if (span_is(key, "message"))
             scan_message(scan, arena, &record->message);
         else

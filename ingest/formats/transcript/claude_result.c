@@ -178,8 +178,10 @@ static void wake(const struct agent_run *earlier, struct agent_run *run)
     }
 }
 
-void claude_put_finished_run(struct claude *claude)
+void claude_put_finished_run(void *context)
 {
+    const struct claude *claude = context;
+
     if (claude->finished.id)
         put_run(&claude->finished, &claude->finished_report);
 }

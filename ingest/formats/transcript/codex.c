@@ -15,12 +15,7 @@ enum {
 static const char bookkeeping[] = "world_state retained_context security_risk_score realtime_item "
                                   "inter_agent_communication_metadata";
 
-struct record {
-    struct span timestamp, type;
-    struct payload payload;
-};
-
-static struct record scan_record(struct scan *scan)
+static struct payload scan_record(struct scan *scan)
 {
     static const struct scan_field fields[] = {
         SCAN_FIELD("type", struct payload, type),
@@ -32,17 +27,17 @@ static struct record scan_record(struct scan *scan)
         SCAN_FIELD("turn_id", struct payload, turn),
         { 0 },
     };
-    struct record record = { 0 };
+    struct payload record = { 0 };
 
     scan_enter(scan, '{');
     for (struct span key; scan_key(scan, &key);) {
         const char *start = scan->at;
 
         if (span_is(key, "payload")) {
-            scan_fields(scan, fields, &record.payload);
-            record.payload.whole = (struct span){ start, (size_t)(scan->at - start) };
+            scan_fields(scan, fields, &record);
+            record.whole = (struct span){ start, (size_t)(scan->at - start) };
         } else if (span_is(key, "type")) {
-            record.type = scan_value(scan);
+            record.record_type = scan_value(scan);
         } else if (span_is(key, "timestamp")) {
             record.timestamp = scan_value(scan);
         } else {
@@ -275,8 +270,9 @@ static void read_item(struct codex *codex, const struct payload *payload)
         run_advance(&codex->thread->run, is_answer ? "success" : NULL, payload->at);
 }
 
-static void follow(struct codex *codex, struct span type, const struct payload *payload)
+static void follow(struct codex *codex, const struct payload *payload)
 {
+    const struct span type = payload->record_type;
     struct thread *thread = codex->thread;
     const struct span whole = payload->whole;
 
@@ -310,25 +306,25 @@ static void follow(struct codex *codex, struct span type, const struct payload *
 static void read_record(void *context, struct scan *scan, int64_t line)
 {
     struct codex *codex = context;
-    struct record record = scan_record(scan);
+    struct payload record = scan_record(scan);
 
-    record.payload.at = moment_of(&codex->transcript, record.timestamp, line);
+    record.at = moment_of(&codex->transcript, record.timestamp, line);
     /* A half-written count may still have its `info` whole, and a first line its id. */
-    if (scan->has_failed && codex->thread && !span_is(record.payload.type, "token_count"))
+    if (scan->has_failed && codex->thread && !span_is(record.type, "token_count"))
         return;
-    if (span_is(record.type, "session_meta"))
-        read_session(codex, record.payload.whole, record.payload.at);
+    if (span_is(record.record_type, "session_meta"))
+        read_session(codex, record.whole, record.at);
     else if (codex->thread)
-        follow(codex, record.type, &record.payload);
+        follow(codex, &record);
     else
         import_warn(codex->transcript.import, line, "a record before the session's first");
 }
 
 static bool is_session_record(struct scan *scan)
 {
-    const struct record record = scan_record(scan);
+    const struct payload record = scan_record(scan);
 
-    return span_is(record.type, "session_meta") && record.payload.whole.start;
+    return span_is(record.record_type, "session_meta") && record.whole.start;
 }
 
 static bool recognises(struct source *source)
@@ -343,10 +339,7 @@ static int load(struct import *import, struct error *err)
     codex.thread = transcript_resume(&codex.transcript);
     codex.total_tokens = codex.transcript.saved_extra;
     codex.model = codex.thread ? codex.thread->run.model : NULL;
-    const int result = transcript_read(&codex.transcript, read_record, &codex, err);
-
-    transcript_close(&codex.transcript);
-    return result;
+    return transcript_load(&codex.transcript, read_record, &codex, err);
 }
 
 const struct importer codex_importer = {

@@ -4,10 +4,9 @@
 
 #include "ingest/formats/transcript/thread.h"
 
-#define OUTPUT_HEADING "Output:\n"
-
 /* A record's payload, with the members that any kind is read by. */
 struct payload {
+    struct span record_type, timestamp; /* these stand beside it */
     struct span whole, type, turn;
     struct span name, call_id, arguments, input, output;
     struct moment at;
@@ -40,27 +39,5 @@ void codex_read_output(struct codex *codex, const struct payload *payload);
 
 /* Notes which thread a spawn began, if the event says so. */
 void codex_read_activity(struct thread *thread, const struct payload *payload);
-
-/* What a script of the `exec` tool spells out in JavaScript. What it computes is not seen. */
-struct script {
-    struct strings tools;
-    struct strings commands;
-    const char *patch; /* all of them; may be NULL */
-    int64_t session;   /* of a running command that it writes to; may be UNKNOWN */
-};
-
-struct script script_read(struct arena *arena, const char *source);
-
-/* How a call ended. Each number may be UNKNOWN. */
-struct codex_ending {
-    const char *output;
-    const char *cell;  /* NULL unless a script is still running */
-    int64_t session;   /* of a command that is still running */
-    int64_t exit_code; /* of its only command */
-    int64_t failed;    /* a script, or any command */
-};
-
-/* False for the output of any other tool. */
-bool script_read_result(struct arena *arena, struct span output, struct codex_ending *result);
 
 #endif

@@ -87,10 +87,8 @@ static bool recognises(struct source *source)
 static int load(struct import *import, struct error *err)
 {
     struct stream stream = { { import, "codex" } };
-    const int result = transcript_read(&stream.transcript, read_event, &stream, err);
 
-    transcript_close(&stream.transcript);
-    return result;
+    return transcript_load(&stream.transcript, read_event, &stream, err);
 }
 
 const struct importer codex_stream_importer = { .name = "codex-stream",

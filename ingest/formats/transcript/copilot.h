@@ -58,9 +58,4 @@ void copilot_put_early_usage(struct speaker *speaker);
 void copilot_read_compaction(struct copilot *copilot, const struct event *event);
 void copilot_read_totals(struct copilot *copilot, const struct event *event);
 
-/* copilot_tools.c */
-void copilot_read_call(struct copilot *copilot, const struct event *event, struct span request);
-void copilot_read_result(struct copilot *copilot, const struct event *event);
-void copilot_read_subagent_start(struct copilot *copilot, const struct event *event);
-
 #endif

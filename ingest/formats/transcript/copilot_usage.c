@@ -53,7 +53,7 @@ static void begin_response(struct copilot *copilot, const struct event *event)
 {
     struct arena *arena = copilot->transcript.import->arena;
     struct speaker *speaker = event->speaker;
-    struct thread *thread = speaker->thread;
+    struct thread *thread = event->thread;
     const bool is_billed = speaker->early.id != NULL;
     const char *id = copilot_event_id(copilot, event);
 
@@ -99,7 +99,7 @@ void copilot_read_usage(struct copilot *copilot, const struct event *event)
 {
     struct arena *arena = copilot->transcript.import->arena;
     struct speaker *speaker = event->speaker;
-    struct thread *thread = speaker->thread;
+    struct thread *thread = event->thread;
     const struct span record = span_member(event->data, "usage");
     const struct model_call call = { thread, arena_strdup(arena, copilot_event_id(copilot, event)),
                                      text_in(arena, record, "model"), usage_of(record), event->at };

@@ -83,35 +83,24 @@ void fact_set_usage(struct fact *fact, const struct usage *usage)
     fact_set_integer(fact, "output_tokens", usage->output);
 }
 
-static struct fact request_fact(const struct thread *thread, const struct step *step)
+static struct fact request_fact(const char *id, const char *model, const struct usage *usage)
 {
-    struct fact fact = fact_new("request", step->id);
+    struct fact fact = fact_new("request", id);
 
-    fact_set_text(&fact, "thread", thread->id);
-    fact_set_integer(&fact, "seq", step->seq);
-    fact_set_text(&fact, "model", step->model);
-    fact_set_text(&fact, "speed", step->speed);
-    fact_set_text(&fact, "branch", step->branch);
-    fact_set_usage(&fact, &step->usage);
-    fact_set_integer(&fact, "output_final", step->is_final);
-    fact_set_integer(&fact, "prompted", is_known(step->seq) ? step->is_prompted : UNKNOWN);
-    fact_set_text(&fact, "preceded_by", step->preceded_by);
+    fact_set_text(&fact, "model", model);
+    fact_set_usage(&fact, usage);
     return fact;
 }
 
 void put_side_request(const struct thread *thread, const char *id, const char *model,
                       struct usage usage, struct moment at)
 {
-    const char *speed = text_equal(model, thread->current.model) ? thread->current.speed : NULL;
-    const struct step step = { .id = id,
-                               .model = model,
-                               .speed = speed,
-                               .branch = thread->branch,
-                               .usage = usage,
-                               .is_final = true,
-                               .seq = UNKNOWN };
-    struct fact fact = request_fact(thread, &step);
+    struct fact fact = request_fact(id, model, &usage);
 
+    if (text_equal(model, thread->current.model))
+        fact_set_text(&fact, "speed", thread->current.speed);
+    fact_set_text(&fact, "branch", thread->branch);
+    fact_set_integer(&fact, "output_final", true);
     fact_set_integer(&fact, "aside", true);
     put_in_step(thread, &fact, at);
 }
@@ -123,8 +112,15 @@ void put_step(const struct thread *thread, const struct step *step, int64_t meas
     const int64_t observed_ms = is_first_hand ? observed_in(thread, time_ms) : SECOND_HAND;
 
     if (step->id) {
-        struct fact fact = request_fact(thread, step);
+        struct fact fact = request_fact(step->id, step->model, &step->usage);
 
+        fact_set_text(&fact, "thread", thread->id);
+        fact_set_integer(&fact, "seq", step->seq);
+        fact_set_text(&fact, "speed", step->speed);
+        fact_set_text(&fact, "branch", step->branch);
+        fact_set_integer(&fact, "output_final", step->is_final);
+        fact_set_integer(&fact, "prompted", is_known(step->seq) ? step->is_prompted : UNKNOWN);
+        fact_set_text(&fact, "preceded_by", step->preceded_by);
         put(thread, &fact, step->at, observed_ms);
     }
     for (size_t i = 0; i < step->calls.count; i++) {

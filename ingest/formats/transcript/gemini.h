@@ -12,9 +12,6 @@ void gemini_add_call(struct thread *thread, struct span id, struct span name, st
 void gemini_end_call(struct thread *thread, struct call *call, struct tool_result result,
                      struct moment at);
 
-/* An item of a saved message's `toolCalls`. */
-void gemini_read_saved_call(struct thread *thread, struct span saved, struct moment at);
-
 /* Headless output, in either JSON form. */
 bool gemini_is_output(struct scan *scan);
 int gemini_load_output(struct import *import, struct error *err);

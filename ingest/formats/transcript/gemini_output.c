@@ -189,8 +189,6 @@ bool gemini_is_output(struct scan *scan)
 int gemini_load_output(struct import *import, struct error *err)
 {
     struct output output = { { import, GEMINI_AGENT } };
-    const int result = transcript_read(&output.transcript, read_record, &output, err);
 
-    transcript_close(&output.transcript);
-    return result;
+    return transcript_load(&output.transcript, read_record, &output, err);
 }

@@ -137,12 +137,10 @@ static bool recognises(struct source *source)
 static int load(struct import *import, struct error *err)
 {
     struct opencode opencode = { { import, "opencode" }, .file_origin = import->provenance.origin };
-    const int result = opencode_is_database(import->source)
-                           ? opencode_read_database(&opencode, err)
-                           : transcript_read(&opencode.transcript, read_record, &opencode, err);
 
-    transcript_close(&opencode.transcript);
-    return result;
+    if (opencode_is_database(import->source))
+        return opencode_read_database(&opencode, err);
+    return transcript_load(&opencode.transcript, read_record, &opencode, err);
 }
 
 const struct importer opencode_importer = {

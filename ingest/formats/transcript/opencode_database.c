@@ -17,7 +17,7 @@ static const char messages_sql[] =
     "SELECT id, rowid, data FROM message WHERE session_id = :id ORDER BY time_created, id";
 static const char parts_sql[] = "SELECT id, data FROM part WHERE message_id = :id ORDER BY id";
 
-/* Unused so far, but it may take the place of the other two. */
+/* Unused so far, and not in older databases, but it may take the place of the other two. */
 static const char newer_messages_sql[] =
     "SELECT json_quote(type) FROM session_message WHERE session_id = :id"
     " AND NOT EXISTS (SELECT id FROM message WHERE session_id = :id)";
@@ -86,63 +86,50 @@ bool opencode_is_database(const struct source *source)
     return close_tables(&tables) != SQLITE_ERROR;
 }
 
-static int read_parts(struct opencode *opencode, struct query *parts, struct error *err)
-{
-    query_bind_text(parts, ":id", opencode->message.id);
-    while (query_next(parts)) {
-        const char *id = query_peek_text(parts);
-
-        arena_reset(&opencode->transcript.scratch);
-        opencode_read_part(opencode, id, span_of(query_peek_text(parts)),
-                           opencode->message.start.line);
-    }
-    opencode_end_message(opencode);
-    return query_rewind(parts, err);
-}
-
 /* A message's row number stands for its line. */
-static int read_messages(struct opencode *opencode, struct tables *tables, struct error *err)
+static void read_rows(struct opencode *opencode, struct tables *tables)
 {
-    struct query *messages = &tables->messages;
+    struct error ignored; /* it stays in the query */
 
-    query_bind_text(messages, ":id", opencode->thread->id);
-    while (query_next(messages)) {
-        const char *id = query_peek_text(messages);
-        const int64_t row = import_line_number(query_take_integer(messages));
+    query_bind_text(&tables->newer_messages, ":id", opencode->thread->id);
+    while (query_next(&tables->newer_messages))
+        transcript_count_unknown(&opencode->transcript,
+                                 span_of(query_peek_text(&tables->newer_messages)), 0);
+    query_rewind(&tables->newer_messages, &ignored);
+    query_bind_text(&tables->messages, ":id", opencode->thread->id);
+    while (query_next(&tables->messages)) {
+        const char *id = query_peek_text(&tables->messages);
+        const int64_t row = import_line_number(query_take_integer(&tables->messages));
 
-        if (opencode_begin_message(opencode, id, span_of(query_peek_text(messages)), row) &&
-            read_parts(opencode, &tables->parts, err) < 0)
-            return -1;
+        if (!opencode_begin_message(opencode, id, span_of(query_peek_text(&tables->messages)), row))
+            continue;
+        query_bind_text(&tables->parts, ":id", id);
+        while (query_next(&tables->parts)) {
+            const char *part = query_peek_text(&tables->parts);
+
+            arena_reset(&opencode->transcript.scratch);
+            opencode_read_part(opencode, part, span_of(query_peek_text(&tables->parts)), row);
+        }
+        query_rewind(&tables->parts, &ignored);
+        opencode_end_message(opencode);
     }
-    return query_rewind(messages, err);
-}
-
-static void count_newer_messages(struct opencode *opencode, struct query *newer)
-{
-    struct error ignored; /* older databases lack the table */
-
-    query_bind_text(newer, ":id", opencode->thread->id);
-    while (query_next(newer))
-        transcript_count_unknown(&opencode->transcript, span_of(query_peek_text(newer)), 0);
-    query_rewind(newer, &ignored);
+    query_rewind(&tables->messages, &ignored);
 }
 
 int opencode_read_database(struct opencode *opencode, struct error *err)
 {
     struct import *import = opencode->transcript.import;
     struct tables tables = open_tables(import->source->path);
-    int result = 0;
 
-    while (result == 0 && query_next(&tables.sessions)) {
-        if (!opencode_begin_session(opencode, span_of(query_peek_text(&tables.sessions)), 0))
-            continue;
-        count_newer_messages(opencode, &tables.newer_messages);
-        result = read_messages(opencode, &tables, err);
+    while (query_next(&tables.sessions)) {
+        if (opencode_begin_session(opencode, span_of(query_peek_text(&tables.sessions)), 0))
+            read_rows(opencode, &tables);
     }
     const int failure = close_tables(&tables);
 
+    transcript_close(&opencode->transcript);
     if (failure == SQLITE_OK)
-        return result;
+        return 0;
     import->is_ours = true; /* for all we know, so the failure must be told */
     return error_set(err, "cannot read the database: %s", sqlite3_errstr(failure));
 }

@@ -8,44 +8,12 @@ enum {
 };
 
 /* What a checkpoint keeps of a thread. After a change, a migration must clear files.progress. */
-#define AT(member) offsetof(struct thread, member)
-
-static const size_t saved_texts[] = { AT(parent),
-                                      AT(version),
-                                      AT(agent_type),
-                                      AT(origin),
-                                      AT(branch),
-                                      AT(prefix_change),
-                                      AT(run.id),
-                                      AT(run.path),
-                                      AT(run.model),
-                                      AT(run.outcome),
-                                      AT(run.failure.cause),
-                                      AT(run.failure.detail) };
-static const size_t saved_numbers[] = { AT(context_window),
-                                        AT(start.time_ms),
-                                        AT(start.line),
-                                        AT(last_ms),
-                                        AT(seq),
-                                        AT(turn_unit),
-                                        AT(is_prompted),
-                                        AT(prefix[0]),
-                                        AT(prefix[1]),
-                                        AT(prefix[2]),
-                                        AT(prefix[3]),
-                                        AT(prefix[4]),
-                                        AT(prefix[5]),
-                                        AT(run.start.time_ms),
-                                        AT(run.start.line),
-                                        AT(run.end_line),
-                                        AT(run.last_ms),
-                                        AT(run.prompts),
-                                        AT(run.requests),
-                                        AT(run.tool_results),
-                                        AT(run.context_total),
-                                        AT(run.limit),
-                                        AT(run.retry_ms),
-                                        AT(run.lost_ms) };
+enum {
+    SAVED_TEXTS = offsetof(struct thread, parent),
+    SAVED_TEXTS_END = offsetof(struct thread, run.failure) + sizeof(struct failure),
+    SAVED_NUMBERS = offsetof(struct thread, run.start),
+    SAVED_NUMBERS_END = offsetof(struct thread, is_disturbed)
+};
 
 struct moment moment_of(struct transcript *transcript, struct span timestamp, int64_t line)
 {
@@ -138,11 +106,10 @@ static void save_checkpoint(const struct transcript *transcript)
     json_t *numbers = member_add_array(state, "numbers");
     const char *saved = (const char *)&transcript->saved;
 
-    for (size_t i = 0; i < COUNT_OF(saved_texts); i++)
-        json_array_append_new(texts,
-                              value_from_text(*(const char *const *)(saved + saved_texts[i])));
-    for (size_t i = 0; i < COUNT_OF(saved_numbers); i++)
-        json_array_append_new(numbers, json_integer(*(const int64_t *)(saved + saved_numbers[i])));
+    for (size_t at = SAVED_TEXTS; at < SAVED_TEXTS_END; at += sizeof(const char *))
+        json_array_append_new(texts, value_from_text(*(const char *const *)(saved + at)));
+    for (size_t at = SAVED_NUMBERS; at < SAVED_NUMBERS_END; at += sizeof(int64_t))
+        json_array_append_new(numbers, json_integer(*(const int64_t *)(saved + at)));
     import_save_progress(transcript->import, transcript->checkpoint, state);
 }
 
@@ -159,15 +126,15 @@ struct thread *transcript_resume(struct transcript *transcript)
     transcript->cwd = arena_strdup(arena, member_text(state, "cwd"));
     transcript->remote = arena_strdup(arena, member_text(state, "remote"));
     transcript->saved_extra = member_integer(state, "extra");
-    for (size_t i = 0; i < COUNT_OF(saved_texts); i++) {
-        const char *text = json_string_value(json_array_get(member(state, "texts"), i));
+    for (size_t i = 0, at = SAVED_TEXTS; at < SAVED_TEXTS_END; at += sizeof(const char *)) {
+        const char *text = json_string_value(json_array_get(member(state, "texts"), i++));
 
-        *(const char **)((char *)thread + saved_texts[i]) = arena_strdup(arena, text);
+        *(const char **)((char *)thread + at) = arena_strdup(arena, text);
     }
-    for (size_t i = 0; i < COUNT_OF(saved_numbers); i++) {
-        const json_t *number = json_array_get(member(state, "numbers"), i);
+    for (size_t i = 0, at = SAVED_NUMBERS; at < SAVED_NUMBERS_END; at += sizeof(int64_t)) {
+        const json_t *number = json_array_get(member(state, "numbers"), i++);
 
-        *(int64_t *)((char *)thread + saved_numbers[i]) = json_integer_value(number);
+        *(int64_t *)((char *)thread + at) = json_integer_value(number);
     }
     json_decref(state);
     transcript->is_foreign =
@@ -220,33 +187,28 @@ static void read_text(struct transcript *transcript, const struct line *line, re
     }
 }
 
-static bool is_indented_document(const struct source *source)
-{
-    const char *start = text_skip_space(source_head(source));
-
-    return (*start == '[' || *start == '{') && strchr("\r\n", start[1 + strspn(start + 1, " \t")]);
-}
-
-int transcript_read(struct transcript *transcript, record_scanner *read, void *context,
+int transcript_load(struct transcript *transcript, record_scanner *read, void *context,
                     struct error *err)
 {
     struct import *import = transcript->import;
+    const char *head = text_skip_space(source_head(import->source));
+    const bool is_indented =
+        (*head == '[' || *head == '{') && strchr("\r\n", head[1 + strspn(head + 1, " \t")]);
     struct line line = { .number = 1 };
-    int status = 0;
+    int status = is_indented ? input_rest(import->source->input, &line.text, &line.length, err) : 1;
 
-    if (is_indented_document(import->source)) {
-        if (input_rest(import->source->input, &line.text, &line.length, err) < 0)
-            return -1;
+    if (status == 0)
         read_text(transcript, &line, read, context);
-        return 0;
-    }
-    do {
+    while (status > 0 && !transcript->is_foreign) {
         transcript->line_start = import_bookmark(import);
         transcript->is_first_on_line = true;
         status = input_line(import->source->input, &line, err);
         if (status > 0)
             read_text(transcript, &line, read, context);
-    } while (status > 0 && !transcript->is_foreign);
+    }
+    if (transcript->finish)
+        transcript->finish(context);
+    transcript_close(transcript);
     return status < 0 ? -1 : 0;
 }
 

@@ -29,17 +29,14 @@ struct flow {
     bool is_carried; /* the output of what was read last includes it */
 };
 
-static bool is_at_hand(const struct flow *flow)
-{
-    return flow->is_carried && flow->depth == 0;
-}
-
 /* A group that was opened before the command has its output too. */
-static void close_group(struct flow *flow)
+static void follow_group(struct flow *flow, bool opens, bool closes)
 {
-    if (flow->depth > 0)
+    if (opens)
+        flow->depth++;
+    else if (closes && flow->depth > 0)
         flow->depth--;
-    else
+    else if (closes)
         flow->is_carried = true;
 }
 
@@ -51,12 +48,9 @@ static bool follow_operators(struct flow *flow, const char *operators)
     for (const char *at = operators; *at; at++) {
         const bool is_or = text_starts_with(at, "||");
 
-        if (*at == '(')
-            flow->depth++;
-        else if (*at == ')')
-            close_group(flow);
-        else if (*at == '|' && !is_or)
-            is_piped = is_at_hand(flow);
+        follow_group(flow, *at == '(', *at == ')');
+        if (*at == '|' && !is_or)
+            is_piped = flow->is_carried && flow->depth == 0;
         else if (strchr("|;&\n", *at) && flow->depth == 0 && !is_piped)
             flow->is_carried = false;
         at += is_or;
@@ -68,23 +62,17 @@ static bool follow_operators(struct flow *flow, const char *operators)
 static bool is_filtered(struct arena *arena, const struct simple_command *command, const char *rest)
 {
     struct flow flow = { .is_carried = true };
-    struct simple_command next;
+    bool is_diverted = command->diverts_output;
 
-    if (command->diverts_output)
-        return true;
-    while (shell_next_command(arena, &rest, &next)) {
+    for (struct simple_command next; !is_diverted && shell_next_command(arena, &rest, &next);) {
         const char *word = next.words.count > 0 ? next.words.items[0] : "";
 
         if (follow_operators(&flow, next.operators) && !lists("tee cat", path_base(word)))
             return true;
-        if (lists("{ if for while until", word))
-            flow.depth++;
-        else if (lists("} fi done", word))
-            close_group(&flow);
-        if (is_at_hand(&flow) && next.diverts_output)
-            return true;
+        follow_group(&flow, lists("{ if for while until", word), lists("} fi done", word));
+        is_diverted = flow.is_carried && flow.depth == 0 && next.diverts_output;
     }
-    return false;
+    return is_diverted;
 }
 
 /* A pattern may span commands, so its test is the one with which the line first matches. */
@@ -125,7 +113,7 @@ static void read_line(struct arena *arena, const char *line, int depth, struct r
 
     while (shell_next_command(arena, &rest, &command)) {
         const size_t tests_before = reading->tests;
-        const struct program_call call = shell_program_call(arena, &command);
+        const struct program_call call = shell_program_call(&command);
         const bool is_nested = call.script && depth < MOST_NESTING;
         const enum action action = is_nested ? ACTION_NONE : call.action;
 

@@ -36,7 +36,7 @@ struct program_call {
     const char *file;     /* of a read: the one file that it names, or NULL */
 };
 
-struct program_call shell_program_call(struct arena *arena, const struct simple_command *command);
+struct program_call shell_program_call(const struct simple_command *command);
 
 /* What the line around a test lets its result show. */
 struct shell_test {

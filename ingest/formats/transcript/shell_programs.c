@@ -3,14 +3,12 @@
 #include "ingest/formats/transcript/shell.h"
 
 /* All three are lists. The first rule that fits decides. */
-struct rule {
+static const struct rule {
     const char *programs;
     const char *subcommands; /* NULL for any */
     const char *arguments;   /* one of which must be given; NULL for any */
     enum action action;
-};
-
-static const struct rule rules[] = {
+} rules[] = {
     { "cat head tail less more bat nl Get-Content", NULL, NULL, ACTION_READ },
     { "rg grep egrep fgrep ag ack find fd ls tree Select-String Get-ChildItem", NULL, NULL,
       ACTION_SEARCH },
@@ -48,13 +46,9 @@ static const char options_with_value[] = "-C -c --prefix --filter -F --cwd --dir
                                          "--project --with --extra -R --env --volume";
 
 /* "test:unit" and "test-e2e" count as "test", "python3.12" as "python". */
-static const char *stem(struct arena *arena, const char *word, const char *common_start)
+static const char *stem(const char *word, const char *start)
 {
-    const size_t length = strlen(common_start);
-
-    if (text_starts_with(word, common_start) && !is_letter(word[length]))
-        return arena_strndup(arena, word, length);
-    return word;
+    return text_starts_with(word, start) && !is_letter(word[strlen(start)]) ? start : word;
 }
 
 /* The index of the first word from `from` on that is no option. */
@@ -83,7 +77,7 @@ static size_t after_container(const struct strings *words, size_t at)
 }
 
 /* The index of the program that does the work, as pytest does in "CI=1 uv run python -m pytest". */
-static size_t find_program(struct arena *arena, const struct strings *words)
+static size_t find_program(const struct strings *words)
 {
     size_t at = 0;
 
@@ -93,7 +87,7 @@ static size_t find_program(struct arena *arena, const struct strings *words)
         const bool runs_next = lists("run exec dlx", word_at(words, next));
 
         if (lists(wrappers, word) || strchr(words->items[at], '=') || is_digit(word[0]) ||
-            text_equal(stem(arena, word, "python"), "python"))
+            text_equal(stem(word, "python"), "python"))
             at = next;
         else if (lists("docker podman docker-compose", word) && after_container(words, at) > at)
             at = after_container(words, at);
@@ -105,12 +99,12 @@ static size_t find_program(struct arena *arena, const struct strings *words)
     return at;
 }
 
-static bool has_argument(struct arena *arena, const struct strings *words, const char *wanted)
+static bool has_argument(const struct strings *words, const char *wanted)
 {
     for (size_t i = 1; i < words->count; i++) {
         const char *after_colon = strrchr(words->items[i], ':');
 
-        if (lists(wanted, stem(arena, words->items[i], "test")) ||
+        if (lists(wanted, stem(words->items[i], "test")) ||
             (after_colon && lists(wanted, after_colon + 1)))
             return true;
     }
@@ -131,17 +125,17 @@ static bool fetches_review_comments(const struct strings *words)
     return false;
 }
 
-static enum action apply_rules(struct arena *arena, const struct strings *words)
+static enum action action_of(const struct strings *words)
 {
     const char *program = path_base(words->items[0]);
-    const char *subcommand = stem(arena, word_at(words, next_operand(words, 1)), "test");
+    const char *subcommand = stem(word_at(words, next_operand(words, 1)), "test");
 
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         const struct rule *rule = &rules[i];
 
         if (lists(rule->programs, program) &&
             (!rule->subcommands || lists(rule->subcommands, subcommand)) &&
-            (!rule->arguments || has_argument(arena, words, rule->arguments)))
+            (!rule->arguments || has_argument(words, rule->arguments)))
             return rule->action;
     }
     return fetches_review_comments(words) ? ACTION_PR_COMMENTS : ACTION_SHELL;
@@ -164,40 +158,31 @@ static const char *only_file(const struct strings *words)
     return operands == 1U + has_script && file && !strpbrk(file, "*$`\"'\n") ? file : NULL;
 }
 
-/* Of words that hold no program: an assignment does nothing, but "python -c ..." does. */
-static bool runs_nothing(const struct strings *words)
-{
-    return words->count == 0 || strchr(words->items[0], '=') ||
-           lists("then else do {", words->items[0]);
-}
-
-static enum action action_of(struct arena *arena, const struct simple_command *command,
-                             const struct strings *words, bool is_launched)
-{
-    const char *program = path_base(words->items[0]);
-
-    /* After "npm run" comes the name of a script. Alone, "test" is the shell's. */
-    if (is_launched && text_equal(stem(arena, program, "test"), "test"))
-        return ACTION_TEST;
-    if (command->writes_file && lists("cat echo printf sed", program))
-        return ACTION_EDIT;
-    return apply_rules(arena, words);
-}
-
-struct program_call shell_program_call(struct arena *arena, const struct simple_command *command)
+struct program_call shell_program_call(const struct simple_command *command)
 {
     const struct strings *all = &command->words;
-    const size_t first = find_program(arena, all);
+    const size_t first = find_program(all);
+    const char *opening = word_at(all, 0);
 
-    if (first == all->count)
-        return (struct program_call){ runs_nothing(all) ? ACTION_NONE : ACTION_SHELL, *all };
+    /* Of words that hold no program: an assignment does nothing, but "python -c ..." does. */
+    if (first == all->count) {
+        const bool is_idle = first == 0 || strchr(opening, '=') || lists("then else do {", opening);
+
+        return (struct program_call){ is_idle ? ACTION_NONE : ACTION_SHELL, *all };
+    }
     const struct strings words = { all->items + first, all->count - first };
-    const bool is_launched = first > 0 && lists(launchers, all->items[0]);
-    struct program_call call = { action_of(arena, command, &words, is_launched), words };
+    const char *program = path_base(words.items[0]);
+    const bool is_launched = first > 0 && lists(launchers, opening);
+    struct program_call call = { action_of(&words), words };
 
+    /* After "npm run" comes the name of a script. Alone, "test" is the shell's. */
+    if (is_launched && text_equal(stem(program, "test"), "test"))
+        call.action = ACTION_TEST;
+    else if (command->writes_file && lists("cat echo printf sed", program))
+        call.action = ACTION_EDIT;
     if (is_launched && text_starts_with(words.items[0], "test"))
         call.words = *all;
-    if (lists("sh bash zsh", path_base(words.items[0])) && lists("-c -lc", word_at(&words, 1)))
+    if (lists("sh bash zsh", program) && lists("-c -lc", word_at(&words, 1)))
         call.script = word_at(&words, 2);
     if (call.action == ACTION_READ)
         call.file = only_file(&words);

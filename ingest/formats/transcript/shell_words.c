@@ -3,11 +3,6 @@
 
 #define QUOTED_DOCUMENT "$(cat <<"
 
-static bool ends_word(char c)
-{
-    return !c || is_space(c) || strchr(";&|<>()", c);
-}
-
 /* A here-document ends at the line that holds its last word alone. */
 static const char *after_document(const char *text, const char *last_word, size_t length)
 {
@@ -31,7 +26,7 @@ static const char *after_word(const char *at)
 {
     char quote = '\0';
 
-    for (; *at && (quote || !ends_word(*at)); at++) {
+    for (; *at && (quote || !strchr(" \t\r\n;&|<>()", *at)); at++) {
         if (*at == '\\' && quote != '\'' && at[1])
             at++;
         else if (*at == '$' && quote == '"' && text_starts_with(at, QUOTED_DOCUMENT))
@@ -91,18 +86,13 @@ static bool ends_command(const char *at)
     return !*at || (strchr("\n;&|()", *at) && !text_starts_with(at, "&>"));
 }
 
-static size_t count_separators(const char *text)
-{
-    size_t count = 0;
-
-    while (text[count] && (is_space(text[count]) || ends_command(text + count)))
-        count++;
-    return count;
-}
-
 bool shell_next_command(struct arena *arena, const char **text, struct simple_command *command)
 {
-    const size_t separators = count_separators(*text);
+    size_t separators = 0;
+
+    while ((*text)[separators] &&
+           (is_space((*text)[separators]) || ends_command(*text + separators)))
+        separators++;
     const char *bar = memchr(*text, '|', separators);
     const char *at = *text + separators;
     const char *document_end = NULL;

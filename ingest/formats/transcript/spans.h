@@ -48,7 +48,7 @@ static inline int64_t count_after(const char *text, const char *label)
 {
     const char *at = text_after(text, label);
 
-    return count_at(at + strspn(at, " -"));
+    return count_at(at + strspn(at, " =-"));
 }
 
 /* Whether the text starts in one of the ways, which have a bar between them. */

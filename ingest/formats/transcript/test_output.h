@@ -22,8 +22,4 @@ struct test_outcome {
 
 struct test_outcome test_output_read(struct arena *arena, const char *output);
 
-/* The part of that which fills `test` and `signature`, from trimmed lines. */
-void test_failures_read(struct arena *arena, const struct strings *lines,
-                        struct test_outcome *outcome);
-
 #endif

@@ -123,28 +123,12 @@ static int64_t measure_result(const struct thread *thread, const char *model,
     return after - before >= step->usage.output ? after - before - step->usage.output : UNKNOWN;
 }
 
-static void count_request(struct thread *thread)
-{
-    const struct step *step = &thread->current;
-    struct agent_run *run = &thread->run;
-
-    if (!run->id)
-        run->id = arena_strdup(lasting_of(thread), step->id);
-    if (!text_equal(run->model, step->model))
-        run->model = arena_strdup(lasting_of(thread), step->model);
-    if (run->start.line == 0)
-        run->start = step->at;
-    run->requests++;
-    run->lost_ms += run->retry_ms;
-    run->retry_ms = 0;
-    run->context_total += known_or(usage_context(&step->usage), 0);
-}
-
 void thread_request(struct thread *thread, const char *id, const char *model, struct usage usage,
                     struct moment at)
 {
     const bool is_new = transcript_first_sees(thread->transcript, id);
     struct step *step = &thread->current;
+    struct agent_run *run = &thread->run;
 
     put_step(thread, step, is_new ? measure_result(thread, model, &usage) : UNKNOWN);
     struct arena spare = step->arena;
@@ -165,7 +149,16 @@ void thread_request(struct thread *thread, const char *id, const char *model, st
     step->preceded_by = thread->prefix_change;
     thread->prefix_change = NULL;
     thread->is_prompted = thread->is_disturbed = false;
-    count_request(thread);
+    if (!run->id)
+        run->id = arena_strdup(lasting_of(thread), step->id);
+    if (!text_equal(run->model, step->model))
+        run->model = arena_strdup(lasting_of(thread), step->model);
+    if (run->start.line == 0)
+        run->start = at;
+    run->requests++;
+    run->lost_ms += run->retry_ms;
+    run->retry_ms = 0;
+    run->context_total += known_or(usage_context(&usage), 0);
 }
 
 int64_t count_less(int64_t total, int64_t part)

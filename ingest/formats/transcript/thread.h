@@ -83,12 +83,14 @@ struct failure {
     const char *detail; /* may be NULL */
 };
 
-/* A prompt worked to its end. */
+/* A prompt worked to its end. For a checkpoint, its texts come first and then its numbers. */
 struct agent_run {
     const char *id;        /* NULL until the model has answered */
-    const char *former_id; /* under which an earlier reading may have put it; may be NULL */
+    const char *former_id; /* under which another reading may have put it; may be NULL */
     const char *path;
     const char *model;
+    const char *outcome;    /* as things stand */
+    struct failure failure; /* holds while the outcome is "error" */
     struct moment start;
     int64_t end_line;
     int64_t last_ms;
@@ -96,10 +98,8 @@ struct agent_run {
     int64_t requests;
     int64_t tool_results;
     int64_t context_total;
-    const char *outcome; /* as things stand */
     int64_t limit;
     int64_t is_hit_inferred; /* "max_turns" comes from a setting, not from the record */
-    struct failure failure;  /* holds while the outcome is "error" */
     int64_t retry_ms;        /* waited to retry a request that has no response yet */
     int64_t lost_ms;         /* waited for those that got one */
 };
@@ -133,7 +133,7 @@ enum prefix_part {
     PREFIX_PARTS
 };
 
-/* All but the steps can be saved, and reading resumed from there. */
+/* A checkpoint keeps the texts from `parent` to the run's, and the numbers from the run's on. */
 struct thread {
     struct transcript *transcript;
     const char *id;
@@ -142,15 +142,15 @@ struct thread {
     const char *agent_type;
     const char *origin;
     const char *branch;
+    const char *prefix_change; /* since the last request; may be NULL */
+    struct agent_run run;
     int64_t context_window;
     struct moment start;
     int64_t last_ms;
     int64_t seq;
     int64_t turn_unit;
     int64_t is_prompted;          /* since the last request */
-    const char *prefix_change;    /* since then too; may be NULL */
     int64_t prefix[PREFIX_PARTS]; /* hashes, which are positive once seen */
-    struct agent_run run;
 
     bool is_disturbed; /* something besides a tool result entered the context since then */
     bool is_echo;      /* seen in a stream, or as a copy: its own transcript knows better */
@@ -159,11 +159,12 @@ struct thread {
     struct step next; /* for calls that are recorded before their request */
 };
 
-/* One file's threads. An importer sets the first two members. */
+/* One file's threads. An importer sets the first members. */
 struct transcript {
     struct import *import;
     const char *agent;
-    struct arena scratch; /* for one record */
+    void (*finish)(void *context); /* called after the last record; may be NULL */
+    struct arena scratch;          /* for one record */
     const char *cwd;
     const char *remote;
     bool is_foreign; /* it was written in another repository, and is not wanted */
@@ -204,14 +205,15 @@ typedef void record_scanner(void *context, struct scan *scan, int64_t line);
 
 /* Whether one of the first records passes the test, which reads it from the scan. */
 bool transcript_recognises(const struct source *source, bool (*matches)(struct scan *scan));
-int transcript_read(struct transcript *transcript, record_scanner *read, void *context,
+
+/* Reads every record, and closes the transcript. */
+int transcript_load(struct transcript *transcript, record_scanner *read, void *context,
                     struct error *err);
 
 /* Says that reading could start again at this line, knowing only the thread and one number. */
 void thread_checkpoint(const struct thread *thread, int64_t extra);
 
-/* If the file has only grown, moves to its last checkpoint and gives the thread there, else NULL.
- */
+/* If the file has only grown, moves to its last checkpoint and gives the thread, else NULL. */
 struct thread *transcript_resume(struct transcript *transcript);
 
 /* Saves the last checkpoint, puts what is left, and frees the transcript. */
@@ -344,8 +346,7 @@ struct tool_result {
 void call_end(struct thread *thread, struct call *call, struct tool_result result,
               struct moment at);
 
-/* The second half of that for an output that is still a JSON string, and mostly need not be read.
- */
+/* The second half of that for an output that is a JSON string, of which little is decoded. */
 void call_end_tests(struct thread *thread, struct call *call, struct span output, int64_t exit_code,
                     struct moment at);
 

@@ -103,7 +103,7 @@ static const char *only_command(struct arena *arena, const char *line)
     size_t count = 0;
 
     while (line && shell_next_command(arena, &line, &command)) {
-        if (command.is_piped_into || shell_program_call(arena, &command).action == ACTION_NONE)
+        if (command.is_piped_into || shell_program_call(&command).action == ACTION_NONE)
             continue;
         name = command_name(arena, &command.words);
         count++;
@@ -135,13 +135,10 @@ static const char *hook_name(struct arena *arena, const char *line)
 /* The program that a shell says in this line it cannot find, or NULL. */
 static const char *missing_program(struct arena *arena, const char *line)
 {
-    static const char powershell[] = "The term '";
-    const char *term = strstr(line, powershell);
+    const char *term = text_after(line, "The term '"); /* PowerShell's */
 
-    if (term && strstr(term, "' is not recognized")) {
-        term += strlen(powershell);
+    if (strstr(term, "' is not recognized"))
         return plain_name(arena_strndup(arena, term, strcspn(term, "'")));
-    }
     if (!strstr(line, "not found"))
         return NULL;
     const struct strings parts = text_split(arena, line, ':');
@@ -163,10 +160,9 @@ static struct tool_error command_error(struct arena *arena, const char *command,
 {
     const char *line = first_line(arena, output);
 
-    if (text_starts_with(line, "Command timed out after") ||
-        text_starts_with(line, "Command was automatically cancelled") ||
-        (!is_known(exit_code) && strstr(output, "terminated command after exceeding timeout")) ||
-        text_starts_with(line, "command timed out after"))
+    if (starts_with_any(line, "Command timed out after|command timed out after|Command was "
+                              "automatically cancelled") ||
+        (!is_known(exit_code) && strstr(output, "terminated command after exceeding timeout")))
         return (struct tool_error){ "timeout", only_command(arena, command), "timeout" };
     if (!strstr(output, "not found") && !strstr(output, "not recognized"))
         return (struct tool_error){ 0 };
@@ -180,21 +176,17 @@ static struct tool_error command_error(struct arena *arena, const char *command,
     return (struct tool_error){ 0 };
 }
 
-static const char *after_headings(const char *text)
+static const char *without(const char *text, const char *heading)
 {
-    static const char *const headings[] = { "<tool_use_error>", "### Error\n", "Error: " };
-
-    for (size_t i = 0; i < COUNT_OF(headings); i++) {
-        if (text_starts_with(text, headings[i]))
-            text += strlen(headings[i]);
-    }
-    return text;
+    return text_starts_with(text, heading) ? text + strlen(heading) : text;
 }
 
 static struct tool_error error_of(struct arena *arena, const char *command, const char *output,
                                   int64_t exit_code)
 {
-    const char *text = after_headings(text_skip_space(output));
+    const char *text = without(text_skip_space(output), "<tool_use_error>");
+
+    text = without(without(text, "### Error\n"), "Error: ");
     /* This notice quotes the command, of any length, before it gives its reason. */
     const char *line =
         text_starts_with(text, "exec_command failed") ? text : first_line(arena, text);

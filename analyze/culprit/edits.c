@@ -36,12 +36,13 @@ static const unsigned pairings[] = {
 /* NULL unless the file came or went, and sets a limit. */
 static git_hashsig *signature_of(struct scanner *scanner, const struct repo_change *change)
 {
-    const git_oid *id = git_oid_is_zero(&change->before) ? &change->after : &change->before;
+    const bool is_added = git_oid_is_zero(&change->before);
+    const git_oid *id = is_added ? &change->after : &change->before;
     git_hashsig *signature = NULL;
     git_blob *blob = NULL;
 
-    if ((id == &change->after || git_oid_is_zero(&change->after)) &&
-        file_counts(change->path, false) && scanner_blob(scanner, change->path, id).count > 0 &&
+    if ((is_added || git_oid_is_zero(&change->after)) && file_counts(change->path, false) &&
+        scanner_blob(scanner, change->path, id).count > 0 &&
         git_blob_lookup(&blob, scanner->repo->git, id) == 0)
         git_hashsig_create(&signature, git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob),
                            GIT_HASHSIG_SMART_WHITESPACE | GIT_HASHSIG_ALLOW_SMALL_FILES);

@@ -38,7 +38,7 @@ static bool reads_another_setting(const struct mention *mention)
 
 static enum match match_addition(struct history *history, const struct effect *effect)
 {
-    const struct mention *added = effect->edit->after;
+    const struct mention *added = effect->edit->subject;
     const bool is_passed_in = !is_known(effect->after) && reads_another_setting(added);
 
     if (!effect->sets_new_limit && !is_passed_in)

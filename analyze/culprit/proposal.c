@@ -273,7 +273,9 @@ static void add_if_lower(struct base *base, const struct edits *edits, const str
     }
     /* Zero and less turn a limit off. A number that became an expression may be lower. */
     const bool may_be_lower =
-        change.before > 0 ? change.after != 0 && change.after < change.before : change.after > 0;
+        is_known(change.after)
+            ? change.after > 0 && (change.before <= 0 || change.after < change.before)
+            : change.before > 0;
 
     if (mention->standing >= STANDING_POSSIBLE && may_be_lower)
         add_once(base->history.scanner.arena, proposal, change);

@@ -1,5 +1,4 @@
-/* The failures analyzer: one finding for each cause, the time lost by cause, the latest failures.
- */
+/* The failures analyzer: a finding for each cause, the time lost to it, the latest failures. */
 #include "analyze/analyzers.h"
 #include "analyze/endings/endings.h"
 #include "base/map_record.h"

@@ -25,32 +25,27 @@ static inline double higher(double a, double b)
 
 static inline double log_likelihood(const struct stretch *stretch, size_t hits, size_t runs)
 {
-    return stretch->x_log_x[hits] + stretch->x_log_x[runs - hits] - stretch->x_log_x[runs];
+    return stretch->table[hits] + stretch->table[runs - hits] - stretch->table[runs];
 }
 
-static void prepare_rates(struct stretch *stretch, struct arena *arena)
-{
-    double *x_log_x = arena_array(arena, stretch->count + 1, sizeof *x_log_x);
-
-    for (size_t x = 1; x <= stretch->count; x++)
-        x_log_x[x] = (double)x * log((double)x);
-    stretch->x_log_x = x_log_x;
-    stretch->pooled_fit = log_likelihood(stretch, (size_t)stretch->total, stretch->count);
-}
-
-static void prepare_amounts(struct stretch *stretch, struct arena *arena)
+static void prepare_table(struct stretch *stretch, double *table)
 {
     const size_t count = stretch->count;
-    double *weights = arena_array(arena, count, sizeof *weights);
     double squares = 0;
 
+    stretch->table = table;
+    if (stretch->kind == SERIES_RATES) {
+        for (size_t x = 1; x <= count; x++)
+            table[x] = (double)x * log((double)x);
+        stretch->pooled_fit = log_likelihood(stretch, (size_t)stretch->total, count);
+        return;
+    }
     for (size_t i = 0; i < count; i++)
         squares += (stretch->scores[i] - stretch->mean) * (stretch->scores[i] - stretch->mean);
     const double variance = squares / (double)(count - 1);
 
     for (size_t length = 1; length < count; length++)
-        weights[length] = (double)count / ((double)length * (double)(count - length) * variance);
-    stretch->weights = weights;
+        table[length] = (double)count / ((double)length * (double)(count - length) * variance);
 }
 
 bool stretch_prepare(struct stretch *stretch, struct arena *arena, const double *values,
@@ -58,28 +53,26 @@ bool stretch_prepare(struct stretch *stretch, struct arena *arena, const double 
 {
     if (count / 2 < SHORTEST_PART)
         return false;
-    *stretch = (struct stretch){
-        .kind = kind,
-        .count = count,
-        .scores = kind == SERIES_RATES ? memcpy(arena_array(arena, count, sizeof *values), values,
-                                                count * sizeof *values)
-                                       : ranks_normal_scores(arena, values, count),
-        .sums = arena_array(arena, count + 1, sizeof *stretch->sums),
-        .lowest = INFINITY,
-        .highest = -INFINITY,
-    };
+    double *scores = kind == SERIES_RATES ? arena_array(arena, count, sizeof *scores)
+                                          : ranks_normal_scores(arena, values, count);
+
+    *stretch = (struct stretch){ kind,
+                                 count,
+                                 scores,
+                                 arena_array(arena, count + 1, sizeof *scores),
+                                 .lowest = INFINITY,
+                                 .highest = -INFINITY };
     for (size_t i = 0; i < count; i++) {
-        stretch->total += stretch->scores[i];
-        stretch->lowest = lower(stretch->lowest, stretch->scores[i]);
-        stretch->highest = higher(stretch->highest, stretch->scores[i]);
+        if (kind == SERIES_RATES)
+            scores[i] = values[i] != 0;
+        stretch->total += scores[i];
+        stretch->lowest = lower(stretch->lowest, scores[i]);
+        stretch->highest = higher(stretch->highest, scores[i]);
     }
     stretch->mean = stretch->total / (double)count;
     if (stretch->lowest == stretch->highest)
         return false;
-    if (kind == SERIES_RATES)
-        prepare_rates(stretch, arena);
-    else
-        prepare_amounts(stretch, arena);
+    prepare_table(stretch, arena_array(arena, count + 1, sizeof *scores));
     return true;
 }
 
@@ -89,7 +82,7 @@ static inline double strength_of(const struct stretch *stretch, double sum, size
     if (stretch->kind == SERIES_AMOUNTS) {
         const double excess = sum - (double)length * stretch->mean;
 
-        return excess * excess * stretch->weights[length];
+        return excess * excess * stretch->table[length];
     }
     const double inside = log_likelihood(stretch, (uint32_t)sum, length);
     const double outside =
@@ -237,13 +230,13 @@ static struct change test_piece(const double *values, size_t from, size_t to, en
     struct arena scratch = { 0 };
     struct generator generator = { SEED };
     struct stretch stretch;
-    struct part part = { 0 };
+    const bool can_change = stretch_prepare(&stretch, &scratch, values + from, to - from, kind);
+    const struct part part = can_change ? stretch_strongest(&stretch) : (struct part){ 0 };
+    const bool is_strong = can_change && part.strength >= least_strength;
     int64_t rivals = 0;
     int64_t done = 0;
 
-    if (stretch_prepare(&stretch, &scratch, values + from, to - from, kind))
-        part = stretch_strongest(&stretch);
-    for (; part.strength >= least_strength && done < shuffles && rivals < ENOUGH_RIVALS; done++) {
+    for (; is_strong && done < shuffles && rivals < ENOUGH_RIVALS; done++) {
         generator_shuffle(&generator, stretch.scores, stretch.count);
         rivals += stretch_reaches(&stretch, part.strength);
     }

@@ -14,9 +14,8 @@ struct stretch {
     double mean;
     double lowest;
     double highest;
-    const double *weights; /* amounts: by length, 1 / the variance of a sum of so many scores */
-    const double *x_log_x; /* rates: x ln x, from 0 to count */
-    double pooled_fit;     /* rates: the log-likelihood of one rate for the whole stretch */
+    const double *table; /* rates: x ln x; amounts: 1 / the variance of a sum of x scores */
+    double pooled_fit;   /* rates: the log-likelihood of one rate for the whole stretch */
 };
 
 /* The runs in [start, end): a step if they reach the end of the stretch, else an episode. */

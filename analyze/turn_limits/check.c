@@ -61,8 +61,7 @@ static enum sign sign_of(const struct limit_edit *edit, const struct group *grou
         return SIGN_HAS_OLD_LIMIT;
     if (limit == edit->after && ever_had(group, edit->before))
         return SIGN_WENT_THROUGH_IT;
-    /* Runs that are known to have a limit of their own say nothing of it, unless it is a new cap.
-     */
+    /* Runs with a limit of their own say nothing of it, unless it is a new cap. */
     const bool has_own = !setting || LAST(group->all)->limit_basis == LIMIT_RECORDED ||
                          group_is_named(group, setting);
     const bool is_new_cap =

@@ -1,7 +1,4 @@
-/*
- * turn-limit-dropped, time-limit-dropped: the limit fell, and hits rose.
- * turn-limit-incomplete-fix: one path recovered from that, and a sibling kept failing.
- */
+/* turn-limit-dropped, time-limit-dropped: the limit fell, and hits rose. */
 #include "analyze/turn_limits/turn_limits.h"
 
 enum {
@@ -14,39 +11,12 @@ enum {
 /* Fewer hits than this make it a warning. */
 static const double share_for_error = 0.25;
 
-/* The drop on the other path is what points here, so weaker evidence will do than for a search. */
-static const double suspicion_alpha = 0.05;
-
 /* A time limit is one of a mix if this share of the earlier runs had at most so many times it. */
 static const double share_for_mix = 0.05;
 static const double mix_ratio = 1.1;
 
 /* Of the runs since a time limit fell, at least this share have the lower one. */
 static const double share_for_level = 0.75;
-
-struct drop {
-    struct group *group;
-    int64_t old_limit;
-    int64_t new_limit;
-    bool is_floor;        /* the earlier runs show only that the old limit was at least that */
-    struct runs earlier;  /* all that have a limit, up to the drop */
-    struct runs before;   /* the latest of those, under a higher limit */
-    struct runs during;   /* those under the new limit */
-    size_t span;          /* of all runs from the first of these to the last */
-    struct runs recovery; /* the later runs, for as long as the limit stayed raised */
-    struct rate hits_before;
-    struct rate hits_during;
-    double p;
-    bool is_over;
-    bool is_reported; /* as the part of another drop that its fix missed */
-    struct culprit culprit;
-};
-
-struct drops {
-    struct drop *items;
-    size_t count;
-    size_t capacity;
-};
 
 /* Time limits scale with the task, so a level is wide: it ends halfway, by ratio, to the other. */
 static bool is_raised(const struct drop *drop, const struct run *run)
@@ -76,8 +46,7 @@ static bool is_of_one_task(const struct runs *runs)
     return true;
 }
 
-/* It is over if the old limit is back, or a raised one is hit no more often than the old one was.
- */
+/* It is over once the old limit is back, or a raised one is hit no more than the old one was. */
 static void find_recovery(struct drop *drop, const struct runs *later)
 {
     drop->recovery = (struct runs){ later->items };
@@ -100,15 +69,20 @@ static void find_recovery(struct drop *drop, const struct runs *later)
 static struct drop delimit(const struct runs *limited, size_t start)
 {
     const struct run *last_good = limited->items[start - 1];
-    struct drop drop = { last_good->group, last_good->limit, limited->items[start]->limit,
-                         !run_has_limit(last_good), runs_slice(limited, 0, start) };
+    struct drop drop = { last_good->group,
+                         last_good->limit,
+                         limited->items[start]->limit,
+                         !run_has_limit(last_good),
+                         runs_slice(limited, 0, start),
+                         .span = 1 };
     const size_t longest_gap = drop.group->measure->is_time ? LONGEST_TIME_GAP : LONGEST_GAP;
     size_t first = start;
 
+    *ARRAY_PUSH(drop.group->arena, &drop.during) = limited->items[start];
     while (first > 0 && start - first < MOST_BASELINE &&
            is_raised(&drop, limited->items[first - 1]))
         first--;
-    for (size_t i = start; i < limited->count && i < start + drop.span + longest_gap; i++) {
+    for (size_t i = start + 1; i < limited->count && i < start + drop.span + longest_gap; i++) {
         if (is_at_level(&drop, limited->items[i])) {
             *ARRAY_PUSH(drop.group->arena, &drop.during) = limited->items[i];
             drop.span = i + 1 - start;
@@ -127,10 +101,12 @@ static struct drop delimit(const struct runs *limited, size_t start)
 /* Where limits are only inferred, a low one that was seen before is likely another job's. */
 static bool is_familiar(const struct drop *drop)
 {
-    for (size_t i = 0; LAST(drop->before)->limit_basis >= LIMIT_INFERRED && i < drop->earlier.count;
-         i++) {
-        if (run_was_stopped(drop->earlier.items[i]) &&
-            drop->earlier.items[i]->limit == drop->new_limit)
+    const bool is_inferred = LAST(drop->before)->limit_basis >= LIMIT_INFERRED;
+
+    for (size_t i = 0; is_inferred && i < drop->earlier.count; i++) {
+        const struct run *run = drop->earlier.items[i];
+
+        if (run_was_stopped(run) && run->limit == drop->new_limit)
             return true;
     }
     return false;
@@ -182,11 +158,12 @@ static struct sighting sighting_of(const struct run *run)
 static void find_culprit(struct drop *drop)
 {
     const struct group *group = drop->group;
-    struct run *const *first_bad = drop->during.items;
+    size_t bad = 0;
 
     /* An inferred limit may be dated too early, so it takes a run that it stopped. */
-    while ((*first_bad)->limit_basis == LIMIT_INFERRED && (*first_bad)->hit != 1)
-        first_bad++;
+    while (drop->during.items[bad]->limit_basis == LIMIT_INFERRED &&
+           drop->during.items[bad]->hit != 1)
+        bad++;
     const struct culprit_question question = {
         .settings = &group->analysis->settings->limits,
         .role = group->role,
@@ -195,7 +172,7 @@ static void find_culprit(struct drop *drop)
         .old_limit = drop->is_floor ? UNKNOWN : drop->old_limit,
         .new_limit = drop->new_limit,
         .last_good = sighting_of(LAST(drop->before)),
-        .first_bad = sighting_of(*first_bad),
+        .first_bad = sighting_of(drop->during.items[bad]),
         .has_recovered = drop->recovery.count > 0,
     };
 
@@ -272,7 +249,7 @@ static bool is_conflated(const struct drop *drop)
     return same.total > 0 && same.hits == same.total;
 }
 
-static void add_drop_data(struct finding *finding, const struct drop *drop)
+void add_drop_data(struct finding *finding, const struct drop *drop)
 {
     struct row *data = row_of_object(drop->group->arena, finding->data);
 
@@ -372,186 +349,6 @@ static void report_drop(struct arena *arena, const struct drop *drop)
         cite_outer_limit(finding, &drop->during);
     cite_last(finding, &drop->recovery, "after");
     cite_hits(finding, &drop->during, MOST_RUNS_CITED);
-}
-
-/* The same role on another path than that of a drop which is over. */
-struct sibling {
-    struct group *group;
-    bool records_limit;
-    struct runs before;  /* the drop */
-    struct runs failing; /* from the other path's recovery on */
-    struct runs later;
-    struct drop *own_drop; /* may be NULL */
-};
-
-static struct rate failure_rate(const struct runs *runs)
-{
-    return (struct rate){ (int64_t)runs_where(runs, run_may_be_cut_off).count,
-                          (int64_t)runs->count };
-}
-
-static size_t count_before(const struct runs *series, const struct run *run)
-{
-    size_t count = 0;
-
-    while (count < series->count && place_compare(&series->items[count]->place, &run->place) < 0)
-        count++;
-    return count;
-}
-
-/*
- * With limits on record: for as long as it stays at the low one. Without: the stretch from the
- * start in which failures lead by the most.
- */
-static size_t count_failing(const struct runs *since, bool records_limit, int64_t low_limit)
-{
-    size_t count = 0;
-    int64_t lead = 0;
-    int64_t best_lead = 0;
-
-    while (records_limit && count < since->count &&
-           limits_are_alike(known_or(since->items[count]->limit, low_limit), low_limit))
-        count++;
-    for (size_t i = 0; !records_limit && i < since->count && lead > -LEAST_RUNS; i++) {
-        lead += run_may_be_cut_off(since->items[i]) ? 1 : -1;
-        count = lead > best_lead ? i + 1 : count;
-        best_lead = larger(best_lead, lead);
-    }
-    return count;
-}
-
-static struct sibling examine(struct group *group, const struct drops *drops,
-                              const struct drop *drop)
-{
-    const struct runs *series = &group->by_clock[FIRST(drop->during)->place.clock];
-    const struct runs since =
-        runs_slice(series, count_before(series, FIRST(drop->recovery)), series->count);
-    const bool records_limit = is_known(runs_latest_limit(&since));
-    const size_t count = count_failing(&since, records_limit, drop->new_limit);
-    struct sibling sibling = { group, records_limit,
-                               runs_slice(series, 0, count_before(series, FIRST(drop->during))),
-                               runs_slice(&since, 0, count),
-                               runs_slice(&since, count, since.count) };
-
-    for (size_t i = 0; count > 0 && !sibling.own_drop && i < drops->count; i++) {
-        struct drop *own = &drops->items[i];
-
-        if (own->group == group &&
-            place_compare(&FIRST(own->during)->place, &FIRST(since)->place) <= 0 &&
-            place_compare(&FIRST(since)->place, &LAST(own->during)->place) <= 0) {
-            sibling.own_drop = own;
-            sibling.before = own->before;
-        }
-    }
-    return sibling;
-}
-
-/* A path that always had the low limit, or always failed, was not left behind by this fix. */
-static bool is_left_behind(const struct sibling *sibling, const struct drop *drop)
-{
-    const struct rate before = failure_rate(&sibling->before);
-    const struct rate failing = failure_rate(&sibling->failing);
-
-    if (failing.hits < LEAST_RUNS ||
-        limits_are_alike(runs_latest_limit(&sibling->before), drop->new_limit))
-        return false;
-    if (sibling->own_drop)
-        return !sibling->own_drop->is_reported;
-    return before.total < LEAST_RUNS || rate_rise_p(before, failing) < suspicion_alpha;
-}
-
-static void describe_sibling(struct arena *arena, struct finding *finding,
-                             const struct sibling *sibling, const struct drop *drop)
-{
-    const char *path = sibling->group->path;
-    struct buf text = { 0 };
-
-    finding->title = arena_printf(arena, "The fix of the turn limit %s the %s path",
-                                  sibling->records_limit ? "missed" : "may have missed", path);
-    buf_printf(&text, "The %s path recovered from its limit of %" PRId64 " %s.", drop->group->path,
-               drop->new_limit, place_when(arena, &FIRST(drop->recovery)->place));
-    buf_printf(&text, " After that, %s runs on the %s path %s",
-               rate_phrase(arena, failure_rate(&sibling->failing)), path,
-               sibling->records_limit ? "still hit that limit" : "failed");
-    if (sibling->before.count > 0)
-        buf_printf(&text, ", against %s before the drop",
-                   rate_phrase(arena, failure_rate(&sibling->before)));
-    buf_putc(&text, '.');
-    if (finding->is_resolved)
-        buf_printf(&text, " It recovered too %s: %s since.",
-                   place_when(arena, &FIRST(sibling->later)->place),
-                   rate_phrase(arena, failure_rate(&sibling->later)));
-    finding->summary = buf_finish(&text, arena);
-    finding->cause = "The limit is set in more than one place, and the fix changed only one.";
-    finding->fix = arena_printf(arena, "Set the limit on the %s path to %" PRId64 " too.", path,
-                                drop->old_limit);
-    if (!sibling->records_limit) {
-        finding->cause = "The fix may have changed only one of the places where the limit is set. "
-                         "This path records no limit, so another cause cannot be ruled out.";
-        finding->fix = arena_printf(arena,
-                                    "%s Log the limit passed to each call there, the turns it "
-                                    "used, and its result's subtype.",
-                                    finding->is_resolved ? "It is over." : finding->fix);
-    } else if (finding->is_resolved) {
-        finding->fix = "It is over. Take the limit of both paths from one setting, so that one fix "
-                       "mends both.";
-    }
-}
-
-static void report_sibling(struct arena *arena, const struct sibling *sibling,
-                           const struct drop *drop)
-{
-    const struct rate failing = failure_rate(&sibling->failing);
-    const struct rate later = failure_rate(&sibling->later);
-    const struct runs *affected =
-        sibling->own_drop ? &sibling->own_drop->during : &sibling->failing;
-    struct finding *finding = diagnosis_begin(sibling->group, "incomplete-fix", affected, NULL);
-
-    if (sibling->records_limit) {
-        finding->is_resolved =
-            runs_latest_limit(&sibling->later) > runs_latest_limit(&sibling->failing);
-        finding->chart = chart_usage(affected, "not fixed");
-    } else {
-        finding->is_resolved = later.total >= LEAST_RUNS && rate_share(later) < 0.5;
-        finding->is_suspected = true;
-        finding->severity = SEVERITY_WARNING;
-        finding->p = rate_rise_p(failure_rate(&sibling->before), failing);
-    }
-    describe_sibling(arena, finding, sibling, drop);
-    if (sibling->own_drop)
-        add_drop_data(finding, sibling->own_drop);
-    member_set_text(finding->data, "recovered_path", drop->group->path);
-    member_set_integer(finding->data, "failures", failing.hits);
-    member_set_integer(finding->data, "runs", failing.total);
-    cite_hits(finding, &sibling->failing, 1);
-    culprit_explain(arena, finding, &drop->culprit, true);
-    cite_hits(finding, &sibling->failing, MOST_RUNS_CITED);
-}
-
-static void find_incomplete_fixes(const struct groups *groups, const struct drops *drops,
-                                  const struct drop *drop)
-{
-    const struct group *fixed = drop->group;
-
-    if (fixed->measure->is_time || !fixed->path || !drop->is_over || drop->recovery.count == 0)
-        return;
-    for (size_t i = 0; i < groups->count; i++) {
-        struct group *group = groups->items[i];
-
-        /* Another role may rightly have another limit. */
-        if (group == fixed || !group->path || !text_equal(group->project, fixed->project) ||
-            !text_equal(group->role, fixed->role))
-            continue;
-        const struct sibling sibling = examine(group, drops, drop);
-
-        if (!is_left_behind(&sibling, drop))
-            continue;
-        if (sibling.own_drop)
-            sibling.own_drop->is_reported = true;
-        runs_explain(&sibling.failing);
-        if (runs_are_shown(&sibling.failing))
-            report_sibling(group->arena, &sibling, drop);
-    }
 }
 
 void find_drops(struct arena *arena, const struct groups *groups)

@@ -125,17 +125,17 @@ struct finding *diagnosis_begin(struct group *group, const char *rule, const str
                                 const char *key)
 {
     struct arena *arena = group->arena;
-    const struct place *first = affected->count > 0 ? &FIRST(*affected)->place : NULL;
+    const struct place first =
+        affected->count > 0 ? FIRST(*affected)->place : (struct place){ .clock = CLOCK_NONE };
     struct finding *finding = analysis_add_finding(
         group->analysis, arena_printf(arena, "%s-limit-%s", group->measure->kind, rule),
-        group->project, project_key(arena, group->key, first ? text_or(key, first->id) : key));
+        group->project, project_key(arena, group->key, text_or(key, first.id)));
 
     finding->subject = group->name;
     finding->caveat = text_or(inferred_hits_caveat(affected), caveat_for(affected));
     member_set_text(finding->data, "role", group->role);
     member_set_text(finding->data, "path", group->path);
-    member_set_time(finding->data, "began",
-                    first && first->clock == CLOCK_DATED ? first->time_ms : UNKNOWN);
+    member_set_time(finding->data, "began", first.clock == CLOCK_DATED ? first.time_ms : UNKNOWN);
     record_loss(arena, finding, affected);
     *ARRAY_PUSH(arena, &group->findings) = finding;
     return finding;

@@ -54,7 +54,7 @@ bool run_has_limit(const struct run *run)
 
 struct runs runs_slice(const struct runs *runs, size_t from, size_t to)
 {
-    return (struct runs){ from < to ? runs->items + from : NULL, to - from };
+    return from < to ? (struct runs){ runs->items + from, to - from } : (struct runs){ 0 };
 }
 
 struct runs runs_latest(const struct runs *runs, size_t most)

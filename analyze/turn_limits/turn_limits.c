@@ -28,7 +28,8 @@ static void judge_conflation(const struct runs *equal, const struct runs *later)
     for (size_t i = 1; i < equal->count; i++)
         follows_outer = follows_outer || equal->items[i]->limit != FIRST(*equal)->limit;
     /* Two limits can be the same by chance, so it takes many hits, or both changing together. */
-    if (rate.hits < LEAST_HITS || (rate_share(rate) <= alarming_share && !follows_outer))
+    if (equal->count == 0 || rate.hits < LEAST_HITS ||
+        (rate_share(rate) <= alarming_share && !follows_outer))
         return;
     runs_explain(equal);
     if (!runs_are_shown(equal))

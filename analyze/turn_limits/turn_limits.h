@@ -199,13 +199,43 @@ void cite_outer_limit(struct finding *finding, const struct runs *runs);
 /* Turns or seconds against the limit, for the series of these runs. With a mark they are shaded. */
 struct chart *chart_usage(const struct runs *runs, const char *mark);
 
+struct drop {
+    struct group *group;
+    int64_t old_limit;
+    int64_t new_limit;
+    bool is_floor;        /* the earlier runs show only that the old limit was at least that */
+    struct runs earlier;  /* all that have a limit, up to the drop */
+    struct runs before;   /* the latest of those, under a higher limit */
+    struct runs during;   /* those under the new limit */
+    size_t span;          /* of all runs from the first of these to the last */
+    struct runs recovery; /* the later runs, for as long as the limit stayed raised */
+    struct rate hits_before;
+    struct rate hits_during;
+    double p;
+    bool is_over;
+    bool is_reported; /* as the part of another drop that its fix missed */
+    struct culprit culprit;
+};
+
+struct drops {
+    struct drop *items;
+    size_t count;
+    size_t capacity;
+};
+
+void find_drops(struct arena *arena, const struct groups *groups);
+void add_drop_data(struct finding *finding, const struct drop *drop);
+
+/* Looks for the paths that the fix of this drop, which is one of the drops, has missed. */
+void find_incomplete_fixes(const struct groups *groups, const struct drops *drops,
+                           const struct drop *drop);
+
 /* Every search for a change that was made, since among many, some find one by chance. */
 struct scans {
     ARRAY(double) p;
     ARRAY(struct finding *) findings; /* of each, or NULL */
 };
 
-void find_drops(struct arena *arena, const struct groups *groups);
 void find_rising_hits(const struct runs *series, struct scans *scans);
 
 /* Gives each finding its `q`, and makes those that chance could explain suspected. */

@@ -5,7 +5,7 @@
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
-#include "schema/derived.h"
+#include "schema/database.h"
 #include "schema/repositories.h"
 #include "schema/store.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "schema/sightings.h"
+#include "schema/memory.h"
 
 /* The nightly job's baseline is kept as sightings of its own, whose ids begin with this. */
 #define NIGHTLY_PREFIX "nightly:"

@@ -41,19 +41,25 @@ static void returns_to_newlines(char *text, size_t length)
     }
 }
 
+static uint64_t hash_range(const struct input *input, uint64_t hash, int64_t at, int64_t end)
+{
+    char bytes[READ_BYTES / 2];
+
+    do {
+        const size_t length = (size_t)smaller_known(end - at, sizeof bytes);
+        const ssize_t got = pread(input->descriptor, bytes, length, at);
+
+        hash = hash_bytes(hash, bytes, got > 0 ? (size_t)got : 0);
+        at += (int64_t)sizeof bytes;
+    } while (at < end);
+    return hash;
+}
+
 static int64_t hash_ends(const struct input *input, int64_t offset)
 {
     const int64_t length = smaller_known(offset, FINGERPRINT_BYTES);
-    const int64_t starts[] = { 0, offset - length };
-    char bytes[FINGERPRINT_BYTES];
-    uint64_t hash = 0;
 
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        const ssize_t got = pread(input->descriptor, bytes, (size_t)length, starts[i]);
-
-        hash = hash_bytes(hash, bytes, got > 0 ? (size_t)got : 0);
-    }
-    return (int64_t)hash;
+    return (int64_t)hash_range(input, hash_range(input, 0, 0, length), offset - length, offset);
 }
 
 /* Growing is no rewrite. */
@@ -136,7 +142,6 @@ static int start(struct input **out, int owned_descriptor, struct decoder *decod
         owned_descriptor >= 0 && fstat(owned_descriptor, &status) == 0 && S_ISREG(status.st_mode);
 
     input->file_size = is_file ? status.st_size : UNKNOWN;
-
     input->descriptor = owned_descriptor;
     input->first_hash = is_file ? hash_ends(input, input->file_size) : UNKNOWN;
     input->decoder = decoder;
@@ -259,25 +264,12 @@ bool input_seek(struct input *input, struct input_position position)
     return true;
 }
 
-int64_t input_fingerprint(const struct input *input, int64_t offset)
+int64_t input_fingerprint(const struct input *input, int64_t offset, bool is_whole)
 {
-    const int64_t fingerprint = hash_ends(input, offset);
+    const int64_t hash =
+        is_whole ? (int64_t)hash_range(input, 0, 0, offset) : hash_ends(input, offset);
 
-    return is_rewritten(input) ? UNKNOWN : fingerprint;
-}
-
-int64_t input_full_fingerprint(const struct input *input, int64_t offset)
-{
-    char bytes[READ_BYTES / 2];
-    uint64_t hash = 0;
-
-    for (int64_t at = 0; at < offset; at += (int64_t)sizeof bytes) {
-        const size_t length = (size_t)smaller_known(offset - at, sizeof bytes);
-        const ssize_t got = pread(input->descriptor, bytes, length, at);
-
-        hash = hash_bytes(hash, bytes, got > 0 ? (size_t)got : 0);
-    }
-    return is_rewritten(input) ? UNKNOWN : (int64_t)hash;
+    return is_rewritten(input) ? UNKNOWN : hash;
 }
 
 int64_t input_file_size(const struct input *input)

@@ -53,11 +53,8 @@ struct input_position input_position(const struct input *input);
 /* Goes on from a position of an earlier reading. False if this input has no offsets. */
 bool input_seek(struct input *input, struct input_position position);
 
-/* A hash of the file's first bytes and of those just before the offset. */
-int64_t input_fingerprint(const struct input *input, int64_t offset);
-
-/* The same of every byte before the offset. */
-int64_t input_full_fingerprint(const struct input *input, int64_t offset);
+/* A hash of the bytes before the offset: all, or only the first and the last few. */
+int64_t input_fingerprint(const struct input *input, int64_t offset, bool is_whole);
 
 /* As it was when opened; UNKNOWN for anything but a regular file. */
 int64_t input_file_size(const struct input *input);

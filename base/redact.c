@@ -1,10 +1,7 @@
 #include "base/redact.h"
 
-#include <inttypes.h>
-
 #include "base/buf.h"
 #include "base/hash.h"
-#include "base/secrets.h"
 
 enum {
     MOST_ROUNDS = 8

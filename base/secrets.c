@@ -3,13 +3,10 @@
  * character that gives its kind away, such as the '@' of an address, and looks around from there.
  * Titles are shortened before they come here, so an ellipsis may stand for a secret's end.
  */
-#include "base/secrets.h"
-
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
+#include "base/redact.h"
 #include "base/text.h"
 
 #define ELLIPSIS "\xE2\x80\xA6"

@@ -1,8 +1,6 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "schema/event.h"
-#include "schema/event_table.h"
-#include "schema/exports.h"
 #include "schema/store.h"
 
 static void print_event(void *out, const struct fact *fact)

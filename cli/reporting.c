@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "ingest/retrospectives.h"
+#include "ingest/ingest.h"
 
 static const struct strings all_analyzers = { 0 };
 

@@ -2,7 +2,7 @@
 #include "base/member.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "schema/derived.h"
+#include "schema/database.h"
 #include "schema/query.h"
 
 /* SQLite counts these as read-only, though the first creates files. */

@@ -1,42 +1,128 @@
-#include "ingest/discover.h"
-
+/* Finding the files to import. */
 #include <errno.h>
 #include <glob.h>
-#include <sys/stat.h>
 
 #include "base/bounds.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "ingest/foreign.h"
+#include "ingest/ingest.h"
 #include "ingest/usual.h"
 
 enum {
     DEEPEST_MODULE = 2
 };
 
-static void visit(struct discovery *discovery, struct found_file file, bool is_root);
+/* Never a workflow's records, and often huge. Named, they are still read. */
+static const char *const foreign_names[] = {
+    ".git",          ".debrief", "node_modules", "__pycache__",       ".venv",     "venv",
+    ".tox",          ".gitkeep", ".gitignore",   ".DS_Store",         "Thumbs.db", "*.lock",
+    "*.tmp",         "*.swp",    "*.db-wal",     "*.db-shm",          ".*_cache",  "tool-results",
+    "site-packages", ".gradle",  ".terraform",   "*debrief-run.json", NULL,
+};
 
-/* One that has a name of the user's, such as docs/, may hold the workflow's records too. */
-static bool is_report_folder(const struct discovery *discovery, const char *path)
+/* Whether a relative path leads to fixtures, examples or templates, which only look like history.
+ */
+static bool is_specimen(const char *path)
 {
-    return text_equal(path, discovery->settings->out_path) &&
-           text_starts_with(path_base(path), "debrief");
+    static const char *const plain[] = {
+        "fixture",       "fixtures",     "__fixtures__", "__mocks__", "testdata",
+        "test[-_]data",  "example",      "examples",     "sample",    "samples",
+        "template",      "templates",    "*.example",    "*.sample",  "*.template",
+        "example[-_.]*", "sample[-_.]*", "template.*",   NULL,
+    };
+    /* "3-2-email-template.md" is a story and "template-writer.md" an agent. */
+    static const char *const unless_numbered[] = {
+        "*[-_.]example.*", "*[-_.]sample.*", "*[-_.]template.*", "*[-_.]fixture.*", NULL,
+    };
+    struct arena arena = { 0 };
+    const struct strings names = text_split(&arena, text_lower(&arena, path), '/');
+    bool is_found = false;
+
+    for (size_t i = 0; i < names.count && !is_found; i++) {
+        const char *name = names.items[i];
+
+        is_found = foreign_matches(name, plain) ||
+                   (!strpbrk(name, "0123456789") && foreign_matches(name, unless_numbered));
+    }
+    arena_free(&arena);
+    return is_found;
 }
+
+static bool holds_one_of(struct arena *arena, const char *folder, const char *const *names)
+{
+    for (; *names; names++) {
+        if (file_exists(path_join(arena, folder, *names)))
+            return true;
+    }
+    return false;
+}
+
+static bool folder_is_module(struct arena *arena, const char *folder)
+{
+    static const char *const manifests[] = {
+        "pom.xml", "build.gradle", "build.gradle.kts", "build.sbt",     "package.json", "go.mod",
+        "Gemfile", "Cargo.toml",   "pyproject.toml",   "composer.json", NULL,
+    };
+
+    return holds_one_of(arena, folder, manifests);
+}
+
+static bool is_modules_own(struct arena *arena, const char *path, const char *name)
+{
+    return text_equal(path_base(path), name) && folder_is_module(arena, path_folder(arena, path));
+}
+
+/* Installed packages or a cache, by what the folder holds or lies beside. */
+static bool foreign_folder(struct arena *arena, const char *path)
+{
+    static const char *const signs[] = { "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", NULL };
+
+    return is_modules_own(arena, path, "vendor") || holds_one_of(arena, path, signs);
+}
+
+/* Whether a walk would meet more entries than a link out of the tree may lead to. */
+static bool folder_is_vast(const char *path)
+{
+    struct arena arena = { 0 };
+    struct strings entries = { 0 };
+
+    strings_add(&arena, &entries, path);
+    for (size_t next = 0; next < entries.count && entries.count <= BOUND_LINKED_ENTRIES; next++) {
+        const char *entry = entries.items[next];
+        struct strings names = { 0 };
+        struct stat status;
+        struct error ignored;
+
+        if (lstat(entry, &status) == 0 && S_ISDIR(status.st_mode) &&
+            !foreign_matches(path_base(entry), foreign_names) && !foreign_folder(&arena, entry))
+            folder_list(&arena, entry, &names, &ignored);
+        for (size_t i = 0; i < names.count; i++)
+            strings_add(&arena, &entries, path_join(&arena, entry, names.items[i]));
+    }
+    const bool is_vast = entries.count > BOUND_LINKED_ENTRIES;
+
+    arena_free(&arena);
+    return is_vast;
+}
+
+static void visit(struct discovery *discovery, struct found_file file, bool is_root);
 
 static bool is_wanted(const struct discovery *discovery, const struct found_file *entry)
 {
     const char *name = path_base(entry->path);
+    /* One that has a name of the user's, such as docs/, may hold the workflow's records too. */
+    const bool is_report_folder =
+        text_equal(entry->path, discovery->settings->out_path) && text_starts_with(name, "debrief");
 
     if (entry->found_by == FOUND_AMONG_TRANSCRIPTS && text_ends_with(name, ".jsonl"))
         return true;
     if (entry->found_by == FOUND_AMONG_TRANSCRIPTS && text_ends_with(name, ".json"))
         return false;
-    if (entry->found_by != FOUND_AMONG_TRANSCRIPTS && foreign_specimen(name))
+    if (entry->found_by != FOUND_AMONG_TRANSCRIPTS && is_specimen(name))
         return false;
-    return !foreign_by_name(name) && !text_equal(name, "debrief.yml") &&
-           !is_report_folder(discovery, entry->path) &&
-           !strings_contain(&discovery->closed_folders, entry->path);
+    return !foreign_matches(name, foreign_names) && !text_equal(name, "debrief.yml") &&
+           !is_report_folder && !strings_contain(&discovery->closed_folders, entry->path);
 }
 
 static void add_problem(struct discovery *discovery, struct found_file file, const char *problem)
@@ -89,7 +175,7 @@ static void visit_matches(struct discovery *discovery, const char *base, const c
         /* A report such as TEST-com.example.Cart.xml is real, whatever its name says. */
         const bool is_document = found_by == FOUND_IN_USUAL_PLACE && !text_ends_with(path, ".xml");
 
-        if (!(is_document && way && foreign_specimen(way)))
+        if (!(is_document && way && is_specimen(way)))
             visit_root(discovery, path_public(arena, path, discovery->settings->top), path,
                        found_by);
     }
@@ -126,7 +212,7 @@ static void visit_test_reports(struct discovery *discovery, const char *folder, 
         const char *name = names.items[i];
         const char *path = path_join(arena, folder, name);
 
-        if (name[0] != '.' && !foreign_by_name(name) && !foreign_specimen(name) &&
+        if (name[0] != '.' && !foreign_matches(name, foreign_names) && !is_specimen(name) &&
             !text_is_one_of(name, never_modules) && folder_exists(path) &&
             !file_exists(path_join(arena, path, ".git")))
             visit_test_reports(discovery, path, depth + 1);
@@ -161,18 +247,11 @@ static enum found_by found_inside(struct found_file folder)
     return folder.found_by == FOUND_BY_NAME ? FOUND_IN_FOLDER : folder.found_by;
 }
 
-/* Agents keep whole worktrees in the usual places. Only their records are of interest. */
-static bool is_agents_worktree(struct found_file folder, const struct strings *names, bool is_root)
-{
-    const bool lies_among_records =
-        folder.found_by == FOUND_IN_USUAL_PLACE || (!is_root && strstr(folder.path, "/.claude/"));
-
-    return lies_among_records && strings_contain(names, ".git");
-}
-
 static void visit_entries(struct discovery *discovery, struct found_file folder, bool is_root)
 {
     struct arena *arena = discovery->arena;
+    const bool is_among_records =
+        folder.found_by == FOUND_IN_USUAL_PLACE || (!is_root && strstr(folder.path, "/.claude/"));
     struct strings names = { 0 };
     struct error err;
 
@@ -183,7 +262,8 @@ static void visit_entries(struct discovery *discovery, struct found_file folder,
     /* Another repository's records are not this one's history. */
     if (folder.found_by == FOUND_BY_SEARCH && strings_contain(&names, ".git"))
         return;
-    if (is_agents_worktree(folder, &names, is_root)) {
+    /* Agents keep whole worktrees in the usual places. Only their records are of interest. */
+    if (is_among_records && strings_contain(&names, ".git")) {
         visit_usual_places(discovery, folder.path);
         return;
     }
@@ -199,6 +279,7 @@ static void visit_entries(struct discovery *discovery, struct found_file folder,
     }
 }
 
+/* In a build tool's `target` folder only test reports matter. */
 static void visit_build_folder(struct discovery *discovery, struct found_file folder)
 {
     const char *module = path_folder(discovery->arena, folder.path);
@@ -218,7 +299,7 @@ static void visit_folder(struct discovery *discovery, struct found_file folder, 
     if (++discovery->depth > BOUND_FOLDER_DEPTH)
         add_problem(discovery, folder,
                     arena_printf(arena, "more than %d folders deep", BOUND_FOLDER_DEPTH));
-    else if (may_be_foreign && foreign_build_folder(arena, folder.path))
+    else if (may_be_foreign && is_modules_own(arena, folder.path, "target"))
         visit_build_folder(discovery, folder);
     else if (!may_be_foreign || !foreign_folder(arena, folder.path))
         visit_entries(discovery, folder, is_root);
@@ -276,7 +357,9 @@ static void visit(struct discovery *discovery, struct found_file file, bool is_r
     const bool is_named_file = file.found_by == FOUND_BY_NAME && !S_ISDIR(status.st_mode);
     const bool is_linked = !text_equal(file.path, given_path);
 
-    if (file.found_by != FOUND_BY_NAME && foreign_kernel_file(file.path))
+    /* The kernel's files look regular, but reading one may wait for ever. */
+    if (file.found_by != FOUND_BY_NAME &&
+        (path_inside(file.path, "/proc") || path_inside(file.path, "/sys")))
         return;
     if (file.found_by == FOUND_BY_SEARCH &&
         is_beyond_search(discovery, file.path, is_linked, &status))
@@ -297,17 +380,8 @@ static void visit(struct discovery *discovery, struct found_file file, bool is_r
     }
 }
 
-void discover_path(struct discovery *discovery, const char *path)
-{
-    strings_add(discovery->arena, &discovery->looked_at, path);
-    if (strcmp(path, "-") == 0)
-        *ARRAY_PUSH(discovery->arena, &discovery->files) =
-            (struct found_file){ "standard input", path, FOUND_BY_NAME, .is_stream = true };
-    else
-        visit_root(discovery, path, path, FOUND_BY_NAME);
-}
-
-void discover_default(struct discovery *discovery)
+/* The config's `sources`, or without them the usual places. */
+static void visit_default(struct discovery *discovery)
 {
     const struct settings *settings = discovery->settings;
     struct arena *arena = discovery->arena;
@@ -329,20 +403,9 @@ void discover_default(struct discovery *discovery)
     }
 }
 
-void discover_close_agent_folders(struct discovery *discovery)
-{
-    const struct transcript_folders folders = usual_transcript_folders(discovery->arena);
-
-    for (size_t i = 0; i < folders.count; i++) {
-        const char *resolved = path_resolve(discovery->arena, folders.items[i].path);
-
-        if (resolved)
-            strings_add(discovery->arena, &discovery->closed_folders, resolved);
-    }
-}
-
 static void visit_sessions(struct discovery *discovery, const struct transcript_folder *folder)
 {
+    strings_add(discovery->arena, &discovery->looked_at, folder->path);
     if (!folder->patterns[0] && folder_exists(folder->path))
         visit_root(discovery, folder->path, folder->path, FOUND_AMONG_TRANSCRIPTS);
     for (size_t i = 0; folder->patterns[i]; i++)
@@ -352,26 +415,44 @@ static void visit_sessions(struct discovery *discovery, const struct transcript_
                       FOUND_AMONG_TRANSCRIPTS);
 }
 
-void discover_transcripts(struct discovery *discovery)
+struct discovery discover(const struct ingest_request *request, struct arena *arena)
 {
-    const struct transcript_folders folders = usual_transcript_folders(discovery->arena);
+    const struct transcript_folders agents = usual_transcript_folders(arena);
+    struct discovery discovery = { .arena = arena, .settings = request->settings };
 
-    for (size_t i = 0; i < folders.count; i++) {
-        strings_add(discovery->arena, &discovery->looked_at, folders.items[i].path);
-        visit_sessions(discovery, &folders.items[i]);
+    for (size_t i = 0; i < agents.count; i++) {
+        const char *resolved = path_resolve(arena, agents.items[i].path);
+
+        if (resolved)
+            strings_add(arena, &discovery.closed_folders, resolved);
     }
+    for (size_t i = 0; i < request->paths.count; i++) {
+        const char *path = request->paths.items[i];
+
+        strings_add(arena, &discovery.looked_at, path);
+        if (text_equal(path, "-"))
+            *ARRAY_PUSH(arena, &discovery.files) =
+                (struct found_file){ "standard input", path, FOUND_BY_NAME, .is_stream = true };
+        else
+            visit_root(&discovery, path, path, FOUND_BY_NAME);
+    }
+    if (request->paths.count == 0)
+        visit_default(&discovery);
+    for (size_t i = 0; request->settings->reads_transcripts && i < agents.count; i++)
+        visit_sessions(&discovery, &agents.items[i]);
+    return discovery;
 }
 
 bool discover_leaves_out(const struct discovery *discovery, const char *path)
 {
-    bool is_specimen = false;
+    bool is_left_out = false;
 
     for (size_t i = 0; i < discovery->folders.count; i++) {
         const char *below = path_inside(path, discovery->folders.items[i]);
 
-        if (below && !foreign_specimen(below))
+        if (below && !is_specimen(below))
             return false;
-        is_specimen = is_specimen || below;
+        is_left_out = is_left_out || below;
     }
-    return is_specimen && !map_get(&discovery->seen, path);
+    return is_left_out && !map_get(&discovery->seen, path);
 }

@@ -1,5 +1,4 @@
-#include "ingest/history.h"
-
+/* What git knows: the versions of files that workflows overwrite and delete, and the commits. */
 #include "base/hash.h"
 #include "ingest/git/search.h"
 

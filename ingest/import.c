@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/redact.h"
 #include "base/text.h"
-#include "schema/field_json.h"
+#include "schema/event.h"
 
 #define UNKNOWN_TYPE "a record of the unknown type '"
 
@@ -30,15 +30,15 @@ void import_observed_at(struct import *import, int64_t content_time_ms)
     import->observed_ms = known_or(import->observed_ms, 0);
 }
 
-static void default_text(struct fact *fact, size_t index, const char *text)
+static void default_text(struct fact *fact, int index, const char *text)
 {
-    if (text && !fact->values[index].is_known) {
+    if (text && index >= 0 && !fact->values[index].is_known) {
         fact->values[index].is_known = true;
         fact->values[index].text = text;
     }
 }
 
-static void default_integer(struct fact *fact, size_t index, int64_t integer)
+static void default_integer(struct fact *fact, int index, int64_t integer)
 {
     if (is_known(integer) && !fact->values[index].is_known) {
         fact->values[index].is_known = true;
@@ -62,26 +62,19 @@ static void default_time(struct import *import, struct fact *fact)
     }
 }
 
-static void default_field(struct fact *fact, const char *field_name, const char *text)
-{
-    const int index = text ? fact_field_index(fact->type, field_name) : -1;
-
-    if (index >= 0)
-        default_text(fact, (size_t)index, text);
-}
-
 static void apply_flags(const struct import *import, struct fact *fact)
 {
-    const struct import_settings *settings = import->settings;
+    const struct import_settings *flags = import->settings;
 
     /* The flag speaks of the files as they are now. */
-    default_field(fact, "commit", import->version ? NULL : settings->commit);
-    default_field(fact, "branch", settings->branch);
-    if (settings->scope && strcmp(fact->type->name, "test_run") == 0)
-        default_field(fact, "scope", settings->scope);
-    if (is_known(settings->turn_limit) && strcmp(fact->type->name, "run") == 0)
-        default_integer(fact, (size_t)fact_field_index(fact->type, "turn_limit"),
-                        settings->turn_limit);
+    if (flags->commit && !import->version)
+        default_text(fact, fact_field_index(fact->type, "commit"), flags->commit);
+    if (flags->branch)
+        default_text(fact, fact_field_index(fact->type, "branch"), flags->branch);
+    if (flags->scope && text_equal(fact->type->name, "test_run"))
+        default_text(fact, fact_field_index(fact->type, "scope"), flags->scope);
+    if (is_known(flags->turn_limit) && text_equal(fact->type->name, "run"))
+        default_integer(fact, fact_field_index(fact->type, "turn_limit"), flags->turn_limit);
 }
 
 static void drop_overlong_names(struct import *import, struct fact *fact)
@@ -123,22 +116,23 @@ void import_put(struct import *import, struct fact *fact, int64_t line)
     import_put_exported(import, fact);
 }
 
-/* False if no note has the message yet. */
-static bool count_again(struct file_record *record, const char *message)
+/* Counts the message again if a note has it, or else adds one if it may. False if it did neither.
+ */
+static bool keep_note(struct import *import, struct file_note note, bool may_add)
 {
+    struct file_record *record = import->record;
+
     for (size_t i = 0; i < record->notes.count; i++) {
-        if (strcmp(record->notes.items[i].message, message) == 0) {
+        if (strcmp(record->notes.items[i].message, note.message) == 0) {
             record->notes.items[i].count++;
             return true;
         }
     }
-    return false;
-}
-
-static void keep_note(struct import *import, int64_t line, const char *message, bool is_warning)
-{
-    *ARRAY_PUSH(import->record_arena, &import->record->notes) =
-        (struct file_note){ line, arena_strdup(import->record_arena, message), 1, is_warning };
+    if (may_add) {
+        note.message = arena_strdup(import->record_arena, note.message);
+        *ARRAY_PUSH(import->record_arena, &record->notes) = note;
+    }
+    return may_add;
 }
 
 const char *import_unknown_type(struct arena *arena, const struct file_note *note)
@@ -166,14 +160,10 @@ void import_count_unknown(struct import *import, int64_t line, const char *type)
     /* A secret that is cut short would no longer be recognised. */
     const char *name = text_shorten(&arena, redact(&arena, text_or(type, "")), LONGEST_TYPE);
     const char *message = arena_printf(&arena, UNKNOWN_TYPE "%s'", name);
-    const char *others = UNKNOWN_TYPE "...'";
+    const bool has_room = count_unknown_types(import->record) < MOST_UNKNOWN_TYPES;
 
-    if (!count_again(import->record, message)) {
-        if (count_unknown_types(import->record) < MOST_UNKNOWN_TYPES)
-            keep_note(import, line, message, false);
-        else if (!count_again(import->record, others))
-            keep_note(import, line, others, false);
-    }
+    if (!keep_note(import, (struct file_note){ line, message, 1 }, has_room))
+        keep_note(import, (struct file_note){ line, UNKNOWN_TYPE "...'", 1 }, true);
     arena_free(&arena);
 }
 
@@ -186,12 +176,10 @@ static void add_note(struct import *import, int64_t line, bool is_warning, const
 
     vsnprintf(message, sizeof message, format, args);
     record->warnings += is_warning;
-    if (count_again(record, message))
-        return;
     /* Remarks must not crowd out the first warning, nor unknown types any. */
-    if (record->notes.count - count_unknown_types(record) < MOST_NOTES ||
-        (is_warning && record->warnings == 1))
-        keep_note(import, line, message, is_warning);
+    keep_note(import, (struct file_note){ line, message, 1, is_warning },
+              record->notes.count - count_unknown_types(record) < MOST_NOTES ||
+                  (is_warning && record->warnings == 1));
 }
 
 void import_warn(struct import *import, int64_t line, const char *format, ...)
@@ -230,19 +218,26 @@ int64_t import_line(const struct import *import, const json_t *object)
     return line > 0 ? line : import->line;
 }
 
+static size_t index_of(const struct fact *fact, const char *field_name)
+{
+    const int index = fact_field_index(fact->type, field_name);
+
+    if (index < 0)
+        bug("'%s' has no field '%s'", fact->type->name, field_name);
+    return (size_t)index;
+}
+
 void import_members(struct import *import, struct fact *fact, const json_t *object,
                     const struct member_map *map, enum zone zone)
 {
     struct field_reader reader = { .arena = import->arena, .zone = zone };
 
     for (; map->path; map++) {
-        const int index = fact_field_index(fact->type, map->field);
+        const size_t index = index_of(fact, map->field);
         struct error err;
 
-        if (index < 0)
-            bug("'%s' has no field '%s'", fact->type->name, map->field);
-        if (field_from_json(&reader, fact_field(fact->type, (size_t)index),
-                            member(object, map->path), &fact->values[index], &err) < 0)
+        if (field_from_json(&reader, fact_field(fact->type, index), member(object, map->path),
+                            &fact->values[index], &err) < 0)
             import_warn(import, import_line(import, object), "'%s' %s", map->path, err.message);
     }
     for (size_t i = 0; i < reader.ignored.count; i++)
@@ -310,14 +305,24 @@ static void read_line(struct import *import, const struct line *line, record_rea
 }
 
 /* `end` is left after the last whole line: the one after that may still be being written. */
-static int read_lines(struct import *import, record_reader *read, void *context,
-                      struct bookmark *end, struct error *err)
+static int read_records(struct import *import, record_reader *read, void *context,
+                        struct bookmark *end, struct error *err)
 {
+    struct source *source = import->source;
     struct line line;
     int status = 0;
 
+    source_records(source);
+    if (!source->is_json_lines) {
+        if (!source_json(source, err))
+            return -1;
+        read_values(import, source->document.root, &source->document, 0, read, context);
+        return 0;
+    }
+    if (import->may_be_edited)
+        json_decref(import_resume(import));
     *end = import_bookmark(import);
-    while ((status = input_line(import->source->input, &line, err)) > 0) {
+    while ((status = input_line(source->input, &line, err)) > 0) {
         import->line = line.number;
         read_line(import, &line, read, context);
         if (line.is_complete)
@@ -328,39 +333,20 @@ static int read_lines(struct import *import, record_reader *read, void *context,
 
 int import_each_record(struct import *import, record_reader *read, void *context, struct error *err)
 {
-    struct source *source = import->source;
-    struct bookmark end;
-
-    source_records(source);
-    if (source->is_json_lines)
-        return read_lines(import, read, context, &end, err);
-    if (!source_json(source, err))
-        return -1;
-    read_values(import, source->document.root, &source->document, 0, read, context);
-    return 0;
+    return read_records(import, read, context, &(struct bookmark){ 0 }, err);
 }
 
 int import_each_new_record(struct import *import, record_reader *read, void *context,
                            struct error *err)
 {
-    struct bookmark end;
+    struct bookmark end = { 0 };
 
-    source_records(import->source);
-    if (!import->source->is_json_lines)
-        return import_each_record(import, read, context, err);
     import->may_be_edited = true;
-    json_decref(import_resume(import));
-    if (read_lines(import, read, context, &end, err) < 0)
-        return -1;
-    if (import_is_worth_resuming(end))
-        import_save_progress(import, end, json_object());
-    return 0;
-}
+    const int result = read_records(import, read, context, &end, err);
 
-static bool is_in_git(const struct import *import)
-{
-    return import->version || origins_file_state(import->origins, import->provenance.origin,
-                                                 import->source->path) != REPO_UNTRACKED;
+    if (result == 0 && import_is_worth_resuming(end))
+        import_save_progress(import, end, json_object());
+    return result;
 }
 
 bool import_worked_in(struct import *import, const char *cwd, const char *repository)
@@ -369,7 +355,9 @@ bool import_worked_in(struct import *import, const char *cwd, const char *reposi
         cwd ? origins_find_workplace(import->origins, cwd, repository, &import->is_ours) : NULL;
 
     /* What a repository has committed was done in a clone of it, whatever that was called. */
-    if (cwd && !origin && !is_in_git(import))
+    if (cwd && !origin && !import->version &&
+        origins_file_state(import->origins, import->provenance.origin, import->source->path) ==
+            REPO_UNTRACKED)
         origin = origins_guess_workplace(import->origins, cwd, import->provenance.origin);
     if (origin) {
         import->provenance.origin = origin;
@@ -411,4 +399,31 @@ const char *import_title_in(struct arena *arena, const char *text)
 
     pasted_add_colourless(&first_line, arena_strndup(arena, start, length), length);
     return text_shorten(arena, text_trim(arena, buf_finish(&first_line, arena)), LONGEST_TITLE);
+}
+
+json_t *import_yaml(struct import *import, struct error *err)
+{
+    json_t *root = source_yaml(import->source, err);
+    const int64_t line = import->source->document.repeated_key_line;
+
+    if (root && line > 0)
+        import_warn(import, line, "a key is given twice, and only its last value was read");
+    return root;
+}
+
+void import_put_with_stand_in(struct import *import, struct fact *fact, int64_t line,
+                              const char *field_name, int64_t observed_ms)
+{
+    const int64_t rest_observed_ms = import->observed_ms;
+    const size_t index = index_of(fact, field_name);
+    struct fact rest = *fact;
+
+    if (fact->values[index].is_known) {
+        import->observed_ms = smaller_known(known_or(observed_ms, 0), rest_observed_ms);
+        import_put(import, fact, line);
+        import->observed_ms = rest_observed_ms;
+        import->record->facts--; /* the two halves are one fact */
+    }
+    rest.values[index].is_known = false;
+    import_put(import, &rest, line);
 }

@@ -1,8 +1,8 @@
 #include "ingest/importer.h"
 
 #include "base/text.h"
-#include "ingest/foreign.h"
 #include "ingest/formats/formats.h"
+#include "ingest/usual.h"
 
 enum {
     MOST_LINES_PER_LOGGED = 5

@@ -5,12 +5,11 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "ingest/formats/formats.h"
 #include "ingest/formats/guardkit/twins.h"
 #include "ingest/formats/junit/junit.h"
 #include "ingest/formats/verdicts/shelf.h"
-#include "ingest/history.h"
+#include "ingest/reading.h"
 
 enum {
     /* For a few files, as from a hook, looking each one up beats loading all records. */
@@ -31,6 +30,7 @@ struct work {
     struct reading reading;
     struct shelf *shelf;
     ARRAY(struct job) jobs;
+    struct map previous;      /* the records from last time, by path */
     struct map folder_states; /* of the folders that were walked, as int64_t */
     struct map edited_lists;  /* their copy_key from before the edit */
     int64_t bytes_in_all;
@@ -41,39 +41,30 @@ struct work {
 struct worker {
     struct work *work;
     struct arena arena; /* holds the text of the records that it fills */
-    bool reports_progress;
+    bool is_first;      /* it is the caller's thread */
     pthread_t thread;
 };
 
 static int load_previous(sqlite3 *db, const struct discovery *discovery, struct map *by_path,
-                         struct file_records *records, struct error *err)
+                         struct error *err)
 {
     struct arena *arena = discovery->arena;
     const bool loads_all = discovery->files.count > MOST_SINGLE_LOOKUPS || discovery->folders.count;
+    struct file_records records = { 0 };
+    int result = loads_all ? files_load(db, arena, NULL, &records, err) : 0;
 
-    if (loads_all && files_load(db, arena, NULL, records, err) < 0)
-        return -1;
-    for (size_t i = 0; !loads_all && i < discovery->files.count; i++) {
-        if (files_load(db, arena, discovery->files.items[i].path, records, err) < 0)
-            return -1;
-    }
-    for (size_t i = 0; i < records->count; i++)
-        map_put(arena, by_path, records->items[i].path, &records->items[i]);
-    return 0;
-}
+    for (size_t i = 0; result == 0 && !loads_all && i < discovery->files.count; i++)
+        result = files_load(db, arena, discovery->files.items[i].path, &records, err);
+    for (size_t i = 0; result == 0 && i < records.count; i++) {
+        struct file_record *record = &records.items[i];
 
-/* A bad file that has been removed is no longer worth a line in the report. */
-static int forget_removed_problems(sqlite3 *db, const struct discovery *discovery,
-                                   const struct file_records *records, struct error *err)
-{
-    for (size_t i = 0; i < records->count; i++) {
-        const struct file_record *record = &records->items[i];
-
+        map_put(arena, by_path, record->path, record);
+        /* A bad file that has been removed is no longer worth a line in the report. */
         if (record->outcome != FILE_IMPORTED && !map_get(&discovery->seen, record->path) &&
-            !file_exists(record->path) && files_forget(db, record->path, err) < 0)
-            return -1;
+            !file_exists(record->path))
+            result = files_forget(db, record->path, err);
     }
-    return 0;
+    return result;
 }
 
 static void note_folder_states(struct work *work, const struct discovery *discovery)
@@ -126,31 +117,16 @@ static bool may_have_new_neighbours(const struct job *job)
 /* Equal for checklists that were copies of each other, and so one list. NULL for other files. */
 static const char *copy_key(struct arena *arena, const struct file_record *record)
 {
-    if (!record || !text_equal(record->format, task_list_importer.name))
-        return NULL;
-    return hash_label(arena, (uint64_t)record->content_hash);
+    const bool is_list = record && text_equal(record->format, task_list_importer.name);
+
+    return is_list ? hash_label(arena, (uint64_t)record->content_hash) : NULL;
 }
 
-static bool is_copy_of_edited_list(const struct work *work, const struct file_record *record,
-                                   struct arena *arena)
+static struct job job_for(const struct work *work, const struct found_file *found,
+                          struct ingested_file *file, struct arena *arena)
 {
-    const char *key = copy_key(arena, record);
-
-    return key && map_get(&work->edited_lists, key);
-}
-
-/* A search passes over much that is read when it is named. */
-static bool is_owed_a_reading(const struct job *job)
-{
-    return job->previous->outcome == FILE_ELSEWHERE && job->found->found_by != FOUND_BY_SEARCH &&
-           !job->provenance.must_be_ours;
-}
-
-static void plan_job(struct work *work, const struct found_file *found, const struct map *previous,
-                     struct ingested_file *file, struct arena *arena)
-{
-    struct job job = { found, map_get(previous, found->path), provenance_of(work, found, arena),
-                       &file->record };
+    struct job job = { found, map_get(&work->previous, found->path),
+                       provenance_of(work, found, arena), &file->record };
     const uint64_t options = reading_options_hash(&work->reading, job.provenance.origin);
     /* A database's changes reach its log long before they reach its file. */
     const int64_t log_mtime_ns = file_mtime_ns(arena_printf(arena, "%s-wal", found->path));
@@ -158,61 +134,95 @@ static void plan_job(struct work *work, const struct found_file *found, const st
                               log_mtime_ns };
 
     job.signature = (int64_t)hash_bytes(options, state, sizeof state);
-    file->record = (struct file_record){ .signature = job.signature };
-    file->is_unchanged = job.previous && job.previous->signature == job.signature &&
-                         !is_owed_a_reading(&job) &&
-                         !is_copy_of_edited_list(work, job.previous, arena);
+    return job;
+}
+
+static void add_job(struct work *work, const struct job *job, struct arena *arena)
+{
+    const char *path = job->found->path;
+    const char *label = job->found->is_stream
+                            ? "standard input"
+                            : path_public(arena, path, job->provenance.origin->top);
+
+    *job->record = (struct file_record){ path, label, .signature = job->signature };
+    *ARRAY_PUSH(arena, &work->jobs) = *job;
+    work->bytes_in_all += job->found->size;
+}
+
+static void plan_file(struct work *work, const struct found_file *found, struct ingested_file *file,
+                      struct arena *arena)
+{
+    const struct job job = job_for(work, found, file, arena);
+    /* A search passes over much that is read when it is named. */
+    const bool is_owed = job.previous && job.previous->outcome == FILE_ELSEWHERE &&
+                         found->found_by != FOUND_BY_SEARCH && !job.provenance.must_be_ours;
+
+    file->is_unchanged = job.previous && job.previous->signature == job.signature && !is_owed;
     if (file->is_unchanged && !may_have_new_neighbours(&job)) {
         file->record = *job.previous;
         return;
     }
-    file->record.path = found->path;
-    file->record.label = found->is_stream
-                             ? "standard input"
-                             : path_public(arena, found->path, job.provenance.origin->top);
-    *ARRAY_PUSH(arena, &work->jobs) = job;
-    work->bytes_in_all += found->size;
+    add_job(work, &job, arena);
+    if (copy_key(arena, job.previous))
+        map_add(arena, &work->edited_lists, copy_key(arena, job.previous));
 }
 
-/* When one of two equal checklists is edited they become two lists, and each needs its items. */
-static void plan_former_copies(struct work *work, const struct discovery *discovery,
-                               const struct map *previous, struct ingest_summary *summary)
-{
-    struct arena *arena = &summary->arena;
-
-    for (size_t i = 0; i < work->jobs.count; i++) {
-        const char *key = copy_key(arena, work->jobs.items[i].previous);
-
-        if (key)
-            map_add(arena, &work->edited_lists, key);
-    }
-    for (size_t i = 0; i < summary->files.count; i++) {
-        struct ingested_file *file = &summary->files.items[i];
-
-        if (file->is_unchanged && is_copy_of_edited_list(work, &file->record, arena))
-            plan_job(work, &discovery->files.items[i], previous, file, arena);
-    }
-}
-
-static void plan(struct work *work, const struct discovery *discovery, const struct map *previous,
+static void plan(struct work *work, const struct discovery *discovery,
                  struct ingest_summary *summary)
 {
     struct arena *arena = &summary->arena;
+    const struct found_file *found = discovery->files.items;
+    struct ingested_file *files = arena_array(arena, discovery->files.count, sizeof *files);
 
     summary->files.count = summary->files.capacity = discovery->files.count;
-    summary->files.items = arena_array(arena, summary->files.count, sizeof *summary->files.items);
-    for (size_t i = 0; i < discovery->files.count; i++) {
-        const struct found_file *found = &discovery->files.items[i];
-        struct ingested_file *file = &summary->files.items[i];
-
-        file->shown = found->shown;
-        file->found_by = found->found_by;
-        if (found->problem)
-            reading_reject(&file->record, arena, FILE_FAILED, 0, found->problem);
+    summary->files.items = files;
+    for (size_t i = 0; i < summary->files.count; i++) {
+        files[i] = (struct ingested_file){ found[i].shown, found[i].found_by };
+        if (found[i].problem)
+            reading_reject(&files[i].record, arena, FILE_FAILED, 0, found[i].problem);
         else
-            plan_job(work, found, previous, file, arena);
+            plan_file(work, &found[i], &files[i], arena);
     }
-    plan_former_copies(work, discovery, previous, summary);
+    /* When one of two equal checklists is edited they become two lists, and each needs its items.
+     */
+    for (size_t i = 0; i < summary->files.count; i++) {
+        const char *key = files[i].is_unchanged ? copy_key(arena, &files[i].record) : NULL;
+
+        if (!key || !map_get(&work->edited_lists, key))
+            continue;
+        const struct job job = job_for(work, &found[i], &files[i], arena);
+
+        files[i].is_unchanged = false;
+        add_job(work, &job, arena);
+    }
+}
+
+static bool is_overwritten(const struct file_record *record)
+{
+    const struct importer *importer = record ? importer_named(record->format) : NULL;
+
+    return importer && importer->upkeep == UPKEEP_OVERWRITTEN;
+}
+
+/* Format 1 dated some values by a checkout's mtime, and mixed the ticks of like-named lists. */
+static void age_outdated_facts(const struct work *work)
+{
+    struct writer *writer = work->reading.writer;
+    struct error err;
+
+    for (size_t i = 0; i < work->jobs.count && !writer->has_failed; i++) {
+        const struct file_record *previous = work->jobs.items[i].previous;
+
+        if (is_overwritten(previous) && previous->signature == FILE_OUTDATED &&
+            files_age_facts(writer->db, previous, &err) < 0)
+            writer_fail(writer, &err);
+    }
+}
+
+/* Of two checklists that share an item, the first keeps its plain id. So no threads may race. */
+static bool may_be_checklist(const struct job *job)
+{
+    return strstr(path_base(job->found->path), ".md") != NULL;
 }
 
 static void do_job(struct worker *worker, const struct job *job)
@@ -225,45 +235,24 @@ static void do_job(struct worker *worker, const struct job *job)
         reading_file(&work->reading, &job->provenance, job->found->found_by, job->previous,
                      job->record, &worker->arena);
     work->bytes_done += job->found->size;
-    if (worker->reports_progress && work->request->progress)
+    if (worker->is_first && work->request->progress)
         work->request->progress(work->bytes_done, work->bytes_in_all);
-}
-
-/* Of two checklists that share an item, the first keeps its plain id. So no threads may race. */
-static bool may_be_checklist(const struct job *job)
-{
-    return strstr(path_base(job->found->path), ".md") != NULL;
-}
-
-/* Format 1 dated some values by a checkout's mtime, and mixed the ticks of like-named checklists.
- */
-static void age_outdated_facts(const struct work *work)
-{
-    struct writer *writer = work->reading.writer;
-    struct error err;
-
-    for (size_t i = 0; i < work->jobs.count && !writer->has_failed; i++) {
-        const struct file_record *previous = work->jobs.items[i].previous;
-        const struct importer *importer = previous ? importer_named(previous->format) : NULL;
-
-        if (importer && importer->upkeep == UPKEEP_OVERWRITTEN &&
-            previous->signature == FILE_OUTDATED && files_age_facts(writer->db, previous, &err) < 0)
-            writer_fail(writer, &err);
-    }
 }
 
 static void *do_jobs(void *context)
 {
     struct worker *worker = context;
     struct work *work = worker->work;
+    const struct writer *writer = work->reading.writer;
 
-    while (!work->reading.writer->has_failed) {
-        const size_t index = atomic_fetch_add(&work->next_job, 1);
-
-        if (index >= work->jobs.count)
-            break;
-        if (!may_be_checklist(&work->jobs.items[index]))
-            do_job(worker, &work->jobs.items[index]);
+    for (size_t i = 0; worker->is_first && i < work->jobs.count && !writer->has_failed; i++) {
+        if (may_be_checklist(&work->jobs.items[i]))
+            do_job(worker, &work->jobs.items[i]);
+    }
+    for (size_t i = work->next_job++; i < work->jobs.count && !writer->has_failed;
+         i = work->next_job++) {
+        if (!may_be_checklist(&work->jobs.items[i]))
+            do_job(worker, &work->jobs.items[i]);
     }
     return NULL;
 }
@@ -276,22 +265,21 @@ static void do_all_jobs(struct work *work, struct arena *arena)
     size_t started = 1;
 
     json_object_seed(0);
+    writer_start_timekeeper(work->reading.writer);
     for (; started < wanted && started < work->jobs.count; started++) {
         workers[started].work = work;
         if (pthread_create(&workers[started].thread, NULL, do_jobs, &workers[started]) != 0)
             break;
     }
-    workers[0] = (struct worker){ work, .reports_progress = true };
-    for (size_t i = 0; i < work->jobs.count && !work->reading.writer->has_failed; i++) {
-        if (may_be_checklist(&work->jobs.items[i]))
-            do_job(&workers[0], &work->jobs.items[i]);
-    }
+    workers[0] = (struct worker){ work, .is_first = true };
     do_jobs(&workers[0]);
     for (size_t i = 0; i < started; i++) {
         if (i > 0)
             pthread_join(workers[i].thread, NULL);
         arena_adopt(arena, &workers[i].arena);
     }
+    writer_stop_timekeeper(work->reading.writer);
+    writer_flush(work->reading.writer);
 }
 
 /* A part that was cut before its first element reaches no importer, so its name must tell. */
@@ -320,54 +308,36 @@ static void join_guardkit_attempts(const struct work *work)
     }
 }
 
-/* Until now, an import that was cut short had to read them again, or lose their changes. */
-static void sign_overwritten_files(const struct work *work)
-{
-    for (size_t i = 0; i < work->jobs.count; i++) {
-        const struct job *job = &work->jobs.items[i];
-        const struct importer *importer = importer_named(job->record->format);
-
-        if (job->found->is_stream || job->record->outcome != FILE_IMPORTED || !importer ||
-            importer->upkeep != UPKEEP_OVERWRITTEN)
-            continue;
-        job->record->signature = job->signature;
-        writer_finish(work->reading.writer, &(struct batch){ 0 }, true, job->record);
-    }
-}
-
-static struct discovery discover(const struct ingest_request *request, struct arena *arena)
-{
-    struct discovery discovery = { .arena = arena, .settings = request->settings };
-
-    discover_close_agent_folders(&discovery);
-    for (size_t i = 0; i < request->paths.count; i++)
-        discover_path(&discovery, request->paths.items[i]);
-    if (request->paths.count == 0)
-        discover_default(&discovery);
-    if (request->settings->reads_transcripts)
-        discover_transcripts(&discovery);
-    return discovery;
-}
-
 static void keep_projects_together(struct writer *writer, const struct repositories *known,
                                    int64_t now_ms)
 {
-    const bool has_added = store_added(writer->store) > 0;
+    const bool has_added = writer->store->rows.added > 0;
     struct error err;
 
-    writer_flush(writer);
     if (!writer->has_failed && (store_flush(writer->store, &err) < 0 ||
                                 repositories_save(writer->db, known, now_ms, &err) < 0 ||
                                 (has_added && repositories_merge_renamed(writer->db, &err) < 0)))
         writer_fail(writer, &err);
 }
 
+/* Until now, an import that was cut short had to read them again, or lose their changes. */
+static void sign_overwritten_files(const struct work *work)
+{
+    for (size_t i = 0; i < work->jobs.count; i++) {
+        const struct job *job = &work->jobs.items[i];
+
+        if (job->found->is_stream || job->record->outcome != FILE_IMPORTED ||
+            !is_overwritten(job->record))
+            continue;
+        job->record->signature = job->signature;
+        writer_finish(work->reading.writer, &(struct batch){ 0 }, true, job->record);
+    }
+}
+
 int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summary *summary,
            struct error *err)
 {
     const struct discovery discovery = discover(request, &summary->arena);
-    struct file_records records = { 0 };
-    struct map previous = { 0 };
     struct repositories known = { .arena = &summary->arena };
     struct origins origins;
     struct writer writer;
@@ -379,27 +349,23 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
 
     summary->looked_at = discovery.looked_at;
     if (repositories_load(db, &known, err) < 0 ||
-        load_previous(db, &discovery, &previous, &records, err) < 0 ||
-        forget_removed_problems(db, &discovery, &records, err) < 0)
+        load_previous(db, &discovery, &work.previous, err) < 0)
         return error_wrap(err, "cannot use the database");
     origins_init(&origins, request->settings, &known);
     /* This repository is put on record even if only its history is read. */
     origins_find(&origins, NULL);
     writer_init(&writer, db);
     note_folder_states(&work, &discovery);
-    plan(&work, &discovery, &previous, summary);
+    plan(&work, &discovery, summary);
     age_outdated_facts(&work);
-    writer_start_timekeeper(&writer);
     do_all_jobs(&work, &summary->arena);
-    writer_stop_timekeeper(&writer);
-    writer_flush(&writer);
     join_test_runs(&work, &summary->arena);
     join_guardkit_attempts(&work);
     keep_projects_together(&writer, &known, request->settings->now_ms);
     if (!request->skips_history)
         history_import(&work.reading, &discovery.folders, request->paths.count == 0, summary);
     sign_overwritten_files(&work);
-    summary->facts_added = store_added(writer.store);
+    summary->facts_added = writer.store->rows.added;
     arena_free(&shelf.arena);
     arena_free(&junit.arena);
     origins_free(&origins);

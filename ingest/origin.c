@@ -12,15 +12,14 @@ enum {
 void origins_init(struct origins *origins, const struct settings *settings,
                   struct repositories *known)
 {
-    *origins = (struct origins){ .settings = settings, .known = known };
-    pthread_mutex_init(&origins->lock, NULL);
+    *origins =
+        (struct origins){ .settings = settings, .known = known, .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
 void origins_free(struct origins *origins)
 {
     for (size_t i = 0; i < origins->repositories.count; i++)
         repo_close(origins->repositories.items[i]->repo);
-    pthread_mutex_destroy(&origins->lock);
     arena_free(&origins->arena);
 }
 
@@ -97,45 +96,33 @@ const struct origin *origins_find(struct origins *origins, const char *folder)
     return origin;
 }
 
-/* Whether a folder, as path_without_home gives it, holds more than a project. */
-static bool is_above_projects(const char *folder)
-{
-    static const char *const places[] = { "~", "/", "/home", "/Users", NULL };
-
-    return text_is_one_of(folder, places);
-}
-
 struct workplace {
     const struct origin *origin;
     bool is_ours;
 };
 
 /* Git forgets a removed worktree, but a folder beside the checkout says whose it was. */
-static bool is_among_worktrees(struct arena *arena, const char *checkout, const char *folder)
+static bool is_in_worktree(struct arena *arena, const struct repo *repo, const char *folder)
 {
+    const char *checkout = worktree_main(arena, repo->top);
     const char *parent = path_folder(arena, checkout);
-    const char *name = path_base(checkout);
+    struct strings tops = worktree_list(arena, repo->top);
 
-    return path_inside(folder, arena_printf(arena, "%s.worktrees", checkout)) ||
-           path_inside(folder, arena_printf(arena, "%s-worktrees", checkout)) ||
-           path_inside(folder, arena_printf(arena, "%s/worktrees/%s", parent, name)) ||
-           path_inside(folder, arena_printf(arena, "%s/.worktrees/%s", parent, name));
-}
-
-static bool is_in_worktree(struct origins *origins, const struct repo *repo, const char *folder)
-{
-    const struct strings tops = worktree_list(&origins->arena, repo->top);
-
+    strings_add(arena, &tops, arena_printf(arena, "%s.worktrees", checkout));
+    strings_add(arena, &tops, arena_printf(arena, "%s-worktrees", checkout));
+    strings_add(arena, &tops, arena_printf(arena, "%s/worktrees/%s", parent, path_base(checkout)));
+    strings_add(arena, &tops, arena_printf(arena, "%s/.worktrees/%s", parent, path_base(checkout)));
     for (size_t i = 0; i < tops.count; i++) {
         if (path_inside(folder, tops.items[i]))
             return true;
     }
-    return is_among_worktrees(&origins->arena, worktree_main(&origins->arena, repo->top), folder);
+    return false;
 }
 
 static struct workplace find_workplace(struct origins *origins, const char *cwd,
                                        const char *identity)
 {
+    static const char *const above_projects[] = { "~", "/", "/home", "/Users", NULL };
     const struct settings *settings = origins->settings;
     const char *folder = text_or(path_resolve(&origins->arena, cwd), cwd);
     const struct origin *ours =
@@ -146,10 +133,11 @@ static struct workplace find_workplace(struct origins *origins, const char *cwd,
     if (found->repo)
         return (struct workplace){ found, text_equal(found->repo->identity, our_identity) };
     const bool is_project_here =
-        ours->repo || !is_above_projects(path_without_home(&origins->arena, settings->top));
+        ours->repo ||
+        !text_is_one_of(path_without_home(&origins->arena, settings->top), above_projects);
 
     if ((is_project_here && path_inside(folder, settings->top)) ||
-        (ours->repo && is_in_worktree(origins, ours->repo, folder)))
+        (ours->repo && is_in_worktree(&origins->arena, ours->repo, folder)))
         return (struct workplace){ ours, true };
     if (!identity)
         return (struct workplace){ NULL, false };
@@ -220,16 +208,6 @@ static const char *name_in_path(struct arena *arena, const struct strings *names
     return name;
 }
 
-static bool leads_through(const struct strings *names, const struct origin *origin)
-{
-    for (size_t i = 0; i < names->count; i++) {
-        if (text_same_word(names->items[i], origin->project) ||
-            text_same_word(names->items[i], path_base(origin->top)))
-            return true;
-    }
-    return false;
-}
-
 const struct origin *origins_guess_workplace(struct origins *origins, const char *cwd,
                                              const struct origin *near)
 {
@@ -239,8 +217,13 @@ const struct origin *origins_guess_workplace(struct origins *origins, const char
     struct arena *arena = &origins->arena;
     const struct strings names = text_split(arena, path_without_home(arena, cwd), '/');
     const char *name = name_in_path(arena, &names);
-    const struct origin *origin =
-        name && !leads_through(&names, near) ? new_origin(origins, NULL, near->top, name) : near;
+
+    for (size_t i = 0; name && i < names.count; i++) {
+        if (text_same_word(names.items[i], near->project) ||
+            text_same_word(names.items[i], path_base(near->top)))
+            name = NULL;
+    }
+    const struct origin *origin = name ? new_origin(origins, NULL, near->top, name) : near;
 
     pthread_mutex_unlock(&origins->lock);
     return origin;

@@ -20,11 +20,9 @@ bool import_is_worth_resuming(struct bookmark bookmark)
 /* Of the file up to the offset, and of the options that it was read with. */
 static int64_t fingerprint(const struct import *import, int64_t offset)
 {
-    const struct input *input = import->source->input;
+    const int64_t content = input_fingerprint(import->source->input, offset, import->may_be_edited);
 
-    return (int64_t)hash_integer(import->options_hash, import->may_be_edited
-                                                           ? input_full_fingerprint(input, offset)
-                                                           : input_fingerprint(input, offset));
+    return (int64_t)hash_integer(import->options_hash, content);
 }
 
 void import_save_progress(struct import *import, struct bookmark bookmark, json_t *state)

@@ -134,16 +134,6 @@ static int load_undated(const struct importer *importer, struct import *import, 
     return result;
 }
 
-static void fail_if_nothing_was_read(struct file_record *record, struct arena *arena)
-{
-    for (size_t i = 0; record->facts == 0 && i < record->notes.count; i++) {
-        const struct file_note note = record->notes.items[i];
-
-        if (note.is_warning)
-            reading_reject(record, arena, FILE_FAILED, note.line, note.message);
-    }
-}
-
 static void load(struct import *import, enum found_by found_by)
 {
     const struct importer *importer = importer_for(import->source);
@@ -167,29 +157,14 @@ static void load(struct import *import, enum found_by found_by)
     import_observed_at(import, UNKNOWN);
     if ((is_tracked ? load_undated(importer, import, &err) : importer->load(import, &err)) < 0)
         reading_reject(record, import->record_arena, FILE_FAILED, err.line, err.message);
-    else
-        fail_if_nothing_was_read(record, import->record_arena);
-}
+    /* With warnings and no facts, nothing was read. */
+    for (size_t i = 0;
+         record->outcome == FILE_IMPORTED && !record->facts && i < record->notes.count; i++) {
+        const struct file_note note = record->notes.items[i];
 
-/* Only that it was looked at is kept, so that it is not read again. */
-static void pass_over(struct file_record *record)
-{
-    *record = (struct file_record){
-        .path = record->path,
-        .label = "",
-        .signature = record->signature,
-        .content_hash = UNKNOWN,
-        .outcome = FILE_ELSEWHERE,
-    };
-}
-
-/* What was imported before, perhaps by name, needs no proof. */
-static bool is_bystander(struct source *source, enum found_by found_by,
-                         const struct file_record *previous)
-{
-    if (found_by != FOUND_BY_SEARCH || (previous && previous->outcome == FILE_IMPORTED))
-        return false;
-    return !source->input || !importer_is_sure_of(source);
+        if (note.is_warning)
+            reading_reject(record, import->record_arena, FILE_FAILED, note.line, note.message);
+    }
 }
 
 /* Closes the source. Only a file on disk gets its record saved. */
@@ -213,14 +188,19 @@ static void read_source(const struct reading *reading, const struct provenance *
         .junit = reading->junit,
         .version = reading->version,
     };
-    const bool is_wanted = !is_bystander(source, found_by, previous);
+    /* What was imported before, perhaps by name, needs no proof. */
+    const bool is_wanted = found_by != FOUND_BY_SEARCH ||
+                           (previous && previous->outcome == FILE_IMPORTED) ||
+                           (source->input && importer_is_sure_of(source));
 
     record->project = arena_strdup(record_arena, provenance->origin->project);
     record->content_hash = UNKNOWN;
     if (source->input && is_wanted)
         load(&import, found_by);
+    /* Only that it was looked at is kept, so that it is not read again. */
     if (!is_wanted || (provenance->must_be_ours && !import.is_ours))
-        pass_over(record);
+        *record = (struct file_record){ record->path, "", .signature = record->signature,
+                                        .content_hash = UNKNOWN, .outcome = FILE_ELSEWHERE };
     if (record->outcome == FILE_FAILED)
         record->signature = UNKNOWN; /* the cause may pass without the file changing */
     writer_finish(reading->writer, &import.batch, record->outcome == FILE_IMPORTED,
@@ -229,21 +209,15 @@ static void read_source(const struct reading *reading, const struct provenance *
     arena_free(&arena);
 }
 
-static void open_path(struct source *source, struct file_record *record, struct arena *arena)
-{
-    struct error err;
-
-    if (input_open(&source->input, record->path, &err) < 0)
-        reading_reject(record, arena, FILE_FAILED, err.line, err.message);
-}
-
 void reading_file(const struct reading *reading, const struct provenance *provenance,
                   enum found_by found_by, const struct file_record *previous,
                   struct file_record *record, struct arena *arena)
 {
     struct source source = { .path = record->path };
+    struct error err;
 
-    open_path(&source, record, arena);
+    if (input_open(&source.input, record->path, &err) < 0)
+        reading_reject(record, arena, FILE_FAILED, err.line, err.message);
     read_source(reading, provenance, found_by, &source, previous, record, arena);
 }
 
@@ -251,8 +225,10 @@ void reading_stream(const struct reading *reading, const struct provenance *prov
                     struct file_record *record, struct arena *arena)
 {
     struct source source = { 0 };
+    struct error err;
 
-    open_path(&source, record, arena);
+    if (input_open(&source.input, record->path, &err) < 0)
+        reading_reject(record, arena, FILE_FAILED, err.line, err.message);
     read_source(reading, provenance, FOUND_BY_NAME, &source, NULL, record, arena);
 }
 

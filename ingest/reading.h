@@ -2,8 +2,8 @@
 #ifndef INGEST_READING_H
 #define INGEST_READING_H
 
-#include "ingest/discover.h"
 #include "ingest/importer.h"
+#include "ingest/ingest.h"
 
 /* What all the sources of one ingest share. */
 struct reading {
@@ -34,5 +34,15 @@ uint64_t reading_options_hash(const struct reading *reading, const struct origin
 /* Records that the file was not imported, and why. */
 void reading_reject(struct file_record *record, struct arena *arena, enum file_outcome outcome,
                     int64_t line, const char *cause);
+
+/*
+ * Imports the versions of the summary's files that need them (enum upkeep), and of files with a
+ * usual name that once lay in the folders, with the changes between them and the commits of their
+ * repositories, and the checkpoints of those that the folders lie in. `is_default` says that no
+ * paths were named. Commits read on an earlier call are not read again. Call it after the threads
+ * have ended.
+ */
+void history_import(const struct reading *reading, const struct strings *folders, bool is_default,
+                    struct ingest_summary *summary);
 
 #endif

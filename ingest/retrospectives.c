@@ -1,11 +1,10 @@
-#include "ingest/retrospectives.h"
-
+/* Reading back the findings.json of earlier retrospectives. They are results, and so no facts. */
 #include "base/file.h"
-#include "base/map.h"
 #include "base/member.h"
 #include "base/path.h"
 #include "base/repo.h"
 #include "base/text.h"
+#include "ingest/ingest.h"
 #include "ingest/source.h"
 
 #define RESULTS_FILE "findings.json"
@@ -15,8 +14,7 @@ static void find_written(struct arena *arena, const char *out_path, struct strin
     struct strings names = { 0 };
     struct error ignored;
 
-    if (folder_list(arena, out_path, &names, &ignored) < 0)
-        return;
+    folder_list(arena, out_path, &names, &ignored);
     for (size_t i = 0; i < names.count; i++) {
         if (text_starts_with(names.items[i], "retro-"))
             strings_add(arena, paths,

@@ -1,13 +1,9 @@
 #include "ingest/usual.h"
 
-#include "base/path.h"
-#include "ingest/foreign.h"
-#include "ingest/importer.h"
+#include <fnmatch.h>
 
-enum {
-    MOST_AGENT_FOLDERS = 2,
-    MOST_SESSION_PATTERNS = 3
-};
+#include "base/path.h"
+#include "ingest/importer.h"
 
 const char *const usual_places[] = {
     ".claude/",
@@ -66,9 +62,9 @@ const char *const usual_test_reports[] = {
 static const struct agent_home {
     const char *variable;
     const char *fallback;
-    bool is_list; /* both may name several, with commas between */
-    const char *folders[MOST_AGENT_FOLDERS];
-    const char *patterns[MOST_SESSION_PATTERNS + 1];
+    bool is_list;           /* both may name several, with commas between */
+    const char *folders[3]; /* ends with NULL, like the next */
+    const char *patterns[4];
     const char *file_variable; /* names one more file, from the folder */
 } agent_homes[] = {
     { "CLAUDE_CONFIG_DIR", "~/.claude,~/.config/claude", true, { "projects" } },
@@ -86,6 +82,15 @@ static const struct agent_home {
       { "opencode.db", "opencode-*.db" },
       "OPENCODE_DB" },
 };
+
+bool foreign_matches(const char *name, const char *const *patterns)
+{
+    for (; patterns && *patterns; patterns++) {
+        if (fnmatch(*patterns, name, 0) == 0)
+            return true;
+    }
+    return false;
+}
 
 bool usual_is_worth_searching(const char *name)
 {
@@ -118,17 +123,6 @@ static const char *variable_or(const char *name, const char *fallback)
     return value && *value ? value : fallback;
 }
 
-static void add_folders(struct arena *arena, const struct agent_home *agent, const char *home,
-                        struct transcript_folders *folders)
-{
-    for (size_t i = 0; i < MOST_AGENT_FOLDERS && agent->folders[i]; i++)
-        *ARRAY_PUSH(arena, folders) = (struct transcript_folder){
-            .path = path_join(arena, path_expand_home(arena, home), agent->folders[i]),
-            .patterns = agent->patterns,
-            .named_file = variable_or(agent->file_variable, NULL),
-        };
-}
-
 struct transcript_folders usual_transcript_folders(struct arena *arena)
 {
     struct transcript_folders folders = { 0 };
@@ -142,8 +136,14 @@ struct transcript_folders usual_transcript_folders(struct arena *arena)
             homes = text_split(arena, value, ',');
         else
             strings_add(arena, &homes, value);
-        for (size_t j = 0; j < homes.count; j++)
-            add_folders(arena, agent, homes.items[j], &folders);
+        for (size_t j = 0; j < homes.count; j++) {
+            const char *home = path_expand_home(arena, homes.items[j]);
+
+            for (const char *const *folder = agent->folders; *folder; folder++)
+                *ARRAY_PUSH(arena, &folders) =
+                    (struct transcript_folder){ path_join(arena, home, *folder), agent->patterns,
+                                                variable_or(agent->file_variable, NULL) };
+        }
     }
     return folders;
 }

@@ -10,7 +10,10 @@ extern const char *const usual_places[];
 /* Also from the top. They hold much else, so only formats that cannot be mistaken are read. */
 extern const char *const usual_searched_places[];
 
-/* Whether a file in those is named like a log or a record, and so worth opening. */
+/* Whether one of the glob patterns, which end with NULL, matches. */
+bool foreign_matches(const char *name, const char *const *patterns);
+
+/* Whether a file in a searched place is named like a log or a record, and so worth opening. */
 bool usual_is_worth_searching(const char *name);
 
 /* Whether only a workflow would write this path, so that an empty or cut file there is a loss. */

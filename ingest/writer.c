@@ -1,19 +1,104 @@
 #include "ingest/writer.h"
 
-#include <stdlib.h>
-#include <time.h>
+#include <unistd.h>
 
 #include "base/timestamp.h"
 #include "schema/database.h"
-#include "schema/redaction.h"
 
 enum {
     MOST_BATCH_BYTES = 2 * 1024 * 1024,
     MOST_QUEUED_BYTES = 8 * 1024 * 1024,
-    LEAST_BATCH_BYTES = 64 * 1024, /* an arena holds a whole block, however little is in it */
+    LEAST_BATCH_BYTES = 64 * 1024, /* so that the queue holds few files, however small */
     /* Few, large transactions are fast. This bounds how long another writer waits. */
     TURN_MS = 2000
 };
+
+/* A fact in a batch is this, and then each known value, followed by its text if it has one. */
+struct packed_fact {
+    const struct fact_type *type;
+    uint64_t known; /* a bit for each field */
+};
+
+_Static_assert(FACT_MOST_FIELDS <= 64, "a field has a bit in 'known'");
+
+static void pack(struct buf *out, const struct fact *fact)
+{
+    struct packed_fact head = { fact->type };
+
+    for (size_t i = 0; i < fact_field_count(fact->type); i++)
+        head.known |= (uint64_t)fact->values[i].is_known << i;
+    buf_add(out, (const char *)&head, sizeof head);
+    for (size_t i = 0; head.known >> i; i++) {
+        const struct value *value = &fact->values[i];
+
+        if (value->is_known)
+            buf_add(out, (const char *)value, sizeof *value);
+        if (value->is_known && field_form(fact_field(fact->type, i)) == VALUE_TEXT)
+            buf_add(out, value->text, strlen(value->text) + 1);
+    }
+}
+
+/* Gives the start of the next. */
+static const char *unpack(const char *at, struct fact *fact)
+{
+    struct packed_fact head;
+
+    memcpy(&head, at, sizeof head);
+    at += sizeof head;
+    *fact = (struct fact){ head.type };
+    for (size_t i = 0; head.known >> i; i++) {
+        if (!(head.known >> i & 1))
+            continue;
+        memcpy(&fact->values[i], at, sizeof(struct value));
+        at += sizeof(struct value);
+        if (field_form(fact_field(head.type, i)) == VALUE_TEXT) {
+            fact->values[i].text = at;
+            at += strlen(at) + 1;
+        }
+    }
+    return at;
+}
+
+/* The database's disk has room for these facts; the temporary folder may be small. */
+static FILE *open_overflow(struct arena *arena, const char *beside)
+{
+    if (!*beside)
+        return tmpfile();
+    char *path = arena_printf(arena, "%s-XXXXXX", beside);
+    const int descriptor = mkstemp(path);
+
+    if (descriptor < 0)
+        return NULL;
+    unlink(path);
+    return fdopen(descriptor, "w+b");
+}
+
+/* Moves what is in memory to a nameless file, as its length and its bytes. */
+static int spill(struct batch *batch, const char *beside, struct error *err)
+{
+    struct buf *facts = &batch->facts;
+
+    if (!batch->overflow)
+        batch->overflow = open_overflow(&batch->arena, beside);
+    const bool is_written =
+        batch->overflow && fwrite(&facts->length, sizeof facts->length, 1, batch->overflow) == 1 &&
+        fwrite(facts->data, facts->length, 1, batch->overflow) == 1 && fflush(batch->overflow) == 0;
+    const int result = is_written ? 0 : error_system(err, "a temporary file beside '%s'", beside);
+
+    buf_truncate(facts, 0);
+    arena_reset(&batch->arena);
+    batch->clean_names = (struct map){ 0 };
+    return result;
+}
+
+static void free_batch(struct batch *batch)
+{
+    if (batch->overflow)
+        fclose(batch->overflow);
+    buf_free(&batch->facts);
+    arena_free(&batch->arena);
+    *batch = (struct batch){ 0 };
+}
 
 /* This and the next few need the database lock. */
 static void check(struct writer *writer, int result, const struct error *cause)
@@ -57,25 +142,42 @@ static int end_turn_if_due(struct writer *writer, struct error *err)
     return result;
 }
 
-static int put_fact(void *context, const struct fact *fact, struct error *err)
+/* A file that overflowed cannot be stored in one turn. Until its record is, it will be read again.
+ */
+static int write_facts(struct writer *writer, const struct buf *facts, bool may_take_turns,
+                       struct error *err)
 {
-    const struct writer *writer = context;
+    struct fact fact;
 
-    return store_put(writer->store, fact, err);
+    for (const char *at = buf_text(facts); at < buf_text(facts) + facts->length;) {
+        at = unpack(at, &fact);
+        if (store_put(writer->store, &fact, err) < 0 ||
+            (may_take_turns && (end_turn_if_due(writer, err) < 0 || begin_turn(writer, err) < 0)))
+            return -1;
+    }
+    return 0;
 }
 
-/* A file this large cannot be stored in one turn. Until its record is, it will be read again. */
-static int put_fact_of_many(void *context, const struct fact *fact, struct error *err)
+static int write_overflow(struct writer *writer, FILE *overflow, struct error *err)
 {
-    if (put_fact(context, fact, err) < 0 || end_turn_if_due(context, err) < 0)
-        return -1;
-    return begin_turn(context, err);
+    struct buf facts = { 0 };
+    int result = fseek(overflow, 0, SEEK_SET) < 0 ? error_system(err, "a temporary file") : 0;
+
+    while (result == 0 && fread(&facts.length, sizeof facts.length, 1, overflow) == 1) {
+        facts.data = xrealloc(facts.data, facts.length);
+        result = fread(facts.data, facts.length, 1, overflow) == 1
+                     ? write_facts(writer, &facts, true, err)
+                     : error_system(err, "a temporary file");
+    }
+    buf_free(&facts);
+    return ferror(overflow) ? error_system(err, "a temporary file") : result;
 }
 
 static int write_batch(struct writer *writer, const struct batch *batch, struct error *err)
 {
     if (begin_turn(writer, err) < 0 ||
-        batch_each(batch, batch->overflow ? put_fact_of_many : put_fact, writer, err) < 0 ||
+        (batch->overflow && write_overflow(writer, batch->overflow, err) < 0) ||
+        write_facts(writer, &batch->facts, batch->overflow != NULL, err) < 0 ||
         (batch->record && files_save(&writer->file_saver, batch->record, err) < 0))
         return -1;
     return end_turn_if_due(writer, err);
@@ -101,7 +203,7 @@ static void write_queue(struct writer *writer)
 
         if (!writer->has_failed)
             check(writer, write_batch(writer, batch, &err), &err);
-        batch_free(batch);
+        free_batch(batch);
         free(batch);
         batch = next ? next : take_queue(writer);
     }
@@ -132,10 +234,10 @@ void writer_init(struct writer *writer, sqlite3 *db)
         .path = sqlite3_db_filename(db, "main"),
         .store = store_new(db),
         .file_saver = files_open_saver(db),
+        .database_lock = PTHREAD_MUTEX_INITIALIZER,
+        .queue_lock = PTHREAD_MUTEX_INITIALIZER,
+        .closing = PTHREAD_COND_INITIALIZER,
     };
-    pthread_mutex_init(&writer->database_lock, NULL);
-    pthread_mutex_init(&writer->queue_lock, NULL);
-    pthread_cond_init(&writer->closing, NULL);
 }
 
 void writer_start_timekeeper(struct writer *writer)
@@ -183,9 +285,6 @@ int writer_close(struct writer *writer, struct error *err)
     writer_commit(writer);
     sqlite3_finalize(writer->file_saver.statement);
     store_free(writer->store);
-    pthread_cond_destroy(&writer->closing);
-    pthread_mutex_destroy(&writer->database_lock);
-    pthread_mutex_destroy(&writer->queue_lock);
     if (!writer->has_failed)
         return 0;
     sqlite3_exec(writer->db, "ROLLBACK", NULL, NULL, NULL);
@@ -199,8 +298,8 @@ void writer_add(struct writer *writer, struct batch *batch, const struct fact *f
     struct error err;
 
     fact_redact(&redacted, &batch->arena, &batch->clean_names);
-    batch_add(batch, &redacted);
-    if (batch->bytes > MOST_BATCH_BYTES && batch_spill(batch, writer->path, &err) < 0)
+    pack(&batch->facts, &redacted);
+    if (batch->facts.length > MOST_BATCH_BYTES && spill(batch, writer->path, &err) < 0)
         writer_fail(writer, &err);
 }
 
@@ -210,7 +309,7 @@ void writer_finish(struct writer *writer, struct batch *batch, bool keep,
     struct batch *queued = xcalloc(1, sizeof *queued);
 
     if (!keep)
-        batch_free(batch);
+        free_batch(batch);
     *queued = *batch;
     *batch = (struct batch){ 0 };
     queued->record = record;
@@ -218,7 +317,7 @@ void writer_finish(struct writer *writer, struct batch *batch, bool keep,
     pthread_mutex_lock(&writer->queue_lock);
     queued->next = writer->queue;
     writer->queue = queued;
-    writer->queued_bytes += queued->bytes + LEAST_BATCH_BYTES;
+    writer->queued_bytes += queued->facts.length + LEAST_BATCH_BYTES;
     const bool is_full = writer->queued_bytes > MOST_QUEUED_BYTES;
 
     pthread_mutex_unlock(&writer->queue_lock);

@@ -4,8 +4,19 @@
 
 #include <pthread.h>
 
-#include "ingest/batch.h"
+#include "base/buf.h"
+#include "schema/files.h"
 #include "schema/store.h"
+
+/* The facts of one file, held back until it has been read to its end. Zeroed, it is empty. */
+struct batch {
+    struct buf facts;
+    FILE *overflow;     /* what did not fit there */
+    struct arena arena; /* for fact_redact, like the next */
+    struct map clean_names;
+    const struct file_record *record;
+    struct batch *next;
+};
 
 /*
  * A thread that has read a file queues its batch and reads on. Whoever finds the database free

@@ -1,6 +1,6 @@
 #include "schema/database.h"
 
-#include <stdlib.h>
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,9 +8,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "schema/layout.h"
-#include "schema/rewrite.h"
-#include "schema/trouble.h"
+#include "schema/rows.h"
+#include "schema/store.h"
 
 enum {
     APPLICATION_ID = 0x64627266, /* "dbrf" */
@@ -30,8 +29,15 @@ static const unsigned char second_migration[] = {
     0
 };
 
-/* Append only. A database of format version N has had the first N. */
+/* Append only. A database whose user_version is N has had the first N. */
 static const unsigned char *const migrations[] = { first_migration, second_migration };
+static const int64_t format_version = COUNT_OF(migrations);
+
+/* The files of schema/derived/, in the order of their names. */
+static const unsigned char derived_sql[] = {
+#include "schema/derived.sql.inc"
+    0
+};
 
 /* In WAL mode, NORMAL can lose the last commit to a power cut; FULL cannot. */
 static const char tuning_sql[] =
@@ -40,12 +46,6 @@ static const char tuning_sql[] =
 static const char identity_sql[] =
     "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
     " FROM pragma_application_id, pragma_user_version";
-
-/* The number of migrations, which is kept as the file's user_version. */
-static int64_t format_version(void)
-{
-    return (int64_t)COUNT_OF(migrations);
-}
 
 static int read_version(sqlite3 *db, int64_t *version, struct error *err)
 {
@@ -64,12 +64,12 @@ static int read_version(sqlite3 *db, int64_t *version, struct error *err)
         return -1;
     if (!is_ours)
         return error_set(err, "'%s' is not a debrief database; name another file with --db", path);
-    if (*version > format_version())
+    if (*version > format_version)
         return error_set(err,
                          "'%s': a newer debrief wrote it (format %" PRId64
                          "; this one reads up to %" PRId64
                          "); it is unchanged, so upgrade debrief to use it",
-                         path, *version, format_version());
+                         path, *version, format_version);
     return 0;
 }
 
@@ -96,7 +96,7 @@ static int apply_migrations(sqlite3 *db, struct error *err)
         return -1;
     const bool holds_secrets = version > 0 && version < FIRST_REDACTED_FORMAT;
 
-    for (; version < format_version(); version++) {
+    for (; version < format_version; version++) {
         if (sql_execute(db, (const char *)migrations[version], err) < 0)
             return error_wrap(err, "migration %" PRId64 " failed", version + 1);
     }
@@ -121,14 +121,6 @@ void database_give_way(void)
     sqlite3_sleep(5 * RETRY_PAUSE_MS);
 }
 
-static bool is_small(sqlite3 *db)
-{
-    struct stat status;
-
-    return stat(sqlite3_db_filename(db, "main"), &status) == 0 &&
-           status.st_size <= MOST_BYTES_ALWAYS_CHECKED;
-}
-
 /* Otherwise damage shows only once it is read, and an import could build on it until then. */
 static int check_pages(sqlite3 *db, struct error *err)
 {
@@ -137,31 +129,28 @@ static int check_pages(sqlite3 *db, struct error *err)
 
     if (query_close(&query, err) < 0)
         return -1;
-    return is_sound ? 0 : trouble_with_damage(db, "a page is malformed", err);
+    return is_sound ? 0 : sql_damage_error(db, "a page is malformed", err);
 }
 
 static int prepare(sqlite3 *db, bool must_check, struct error *err)
 {
     int64_t version = 0;
+    struct stat status;
 
     sqlite3_busy_handler(db, wait_for_turn, NULL);
     if (read_version(db, &version, err) < 0 || sql_execute(db, tuning_sql, err) < 0)
         return -1;
-    const bool is_current = version == format_version();
+    const bool is_current = version == format_version;
+    const bool is_small = stat(sqlite3_db_filename(db, "main"), &status) == 0 &&
+                          status.st_size <= MOST_BYTES_ALWAYS_CHECKED;
 
-    if ((must_check || !is_current || is_small(db)) && check_pages(db, err) < 0)
+    if ((must_check || !is_current || is_small) && check_pages(db, err) < 0)
         return -1;
     if (is_current || sqlite3_db_readonly(db, "main"))
         return 0;
     if (use_write_ahead_log(db, err) < 0 || sql_execute(db, "BEGIN IMMEDIATE", err) < 0)
         return -1;
     return apply_migrations(db, err);
-}
-
-static bool is_read_only(struct arena *arena, const char *path)
-{
-    return file_exists(path) &&
-           (access(path, W_OK) < 0 || access(path_folder(arena, path), W_OK) < 0);
 }
 
 /* Reading in WAL mode would make files beside it. Without a log there is no writer to mind. */
@@ -201,9 +190,9 @@ static int connect_to(const char *path, bool may_write, bool must_check, sqlite3
     const bool is_open = may_write ? sqlite3_open_v2(path, &db, flags, NULL) == SQLITE_OK
                                    : database_connect_read_only(path, &db);
 
-    if ((is_open ? prepare(db, must_check, err) : trouble_with_opening(db, path, err)) < 0) {
+    if ((is_open ? prepare(db, must_check, err) : sql_opening_error(db, path, err)) < 0) {
         if (is_open)
-            trouble_leave_untouched(db);
+            sql_leave_untouched(db);
         sqlite3_close(db);
         return -1;
     }
@@ -220,10 +209,7 @@ static int upgrade_in_copy(struct arena *arena, sqlite3 **db, struct error *err)
     if (descriptor < 0)
         return error_system(err, "cannot make '%s' to upgrade a copy in", path);
     close(descriptor);
-    struct query copy = query_open(*db, "VACUUM INTO :path");
-
-    query_bind_text(&copy, ":path", path);
-    int result = query_finish(&copy, err);
+    int result = sql_run(*db, "VACUUM INTO ?1", path, NULL, err);
 
     for (int may_write = 1; may_write >= 0 && result == 0; may_write--) {
         sqlite3_close(*db);
@@ -237,8 +223,9 @@ static int upgrade_in_copy(struct arena *arena, sqlite3 **db, struct error *err)
 static int open_file(const char *path, bool must_check, sqlite3 **out, struct error *err)
 {
     struct arena arena = { 0 };
-    const bool may_write = !is_read_only(&arena, path);
-    int64_t version = format_version();
+    const bool may_write = !file_exists(path) || (access(path, W_OK) == 0 &&
+                                                  access(path_folder(&arena, path), W_OK) == 0);
+    int64_t version = format_version;
 
     /* The statistics take a lock around every allocation. This fails harmlessly a second time. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
@@ -246,7 +233,7 @@ static int open_file(const char *path, bool must_check, sqlite3 **out, struct er
 
     if (result == 0 && !may_write)
         result = read_version(*out, &version, err);
-    if (result == 0 && version < format_version())
+    if (result == 0 && version < format_version)
         result = upgrade_in_copy(&arena, out, err);
     arena_free(&arena);
     return result < 0 ? error_wrap(err, "cannot open database") : 0;
@@ -276,12 +263,37 @@ int database_take_in(sqlite3 *db, const char *path, struct error *err)
     if (result == 0)
         result = rewrite_take_in(db, other, err);
     sqlite3_close(other);
-    if (result < 0 || sql_execute(db, "COMMIT", err) < 0)
-        return -1;
-    struct query attach = query_open(db, "ATTACH :path AS other");
-
-    query_bind_text(&attach, ":path", path);
-    if (query_finish(&attach, err) < 0 || sql_begin_writing(db, err) < 0)
+    if (result < 0 || sql_execute(db, "COMMIT", err) < 0 ||
+        sql_run(db, "ATTACH ?1 AS other", path, NULL, err) < 0 || sql_begin_writing(db, err) < 0)
         return -1;
     return sql_execute(db, notes_sql, err);
+}
+
+static int add_price(sqlite3 *db, const struct price *price, struct error *err)
+{
+    const double amounts[] = { price->input, price->cache_write_5m, price->cache_write_1h,
+                               price->cache_read, price->output };
+    struct query query = query_open(
+        db, "INSERT INTO configured_price VALUES (:id, 'input', ?), (:id, 'cache_write_5m', ?),"
+            " (:id, 'cache_write_1h', ?), (:id, 'cache_read', ?), (:id, 'output', ?)");
+
+    query_bind_text(&query, ":id", price->model);
+    /* SQLite stores NAN as null. */
+    for (int i = 0; i < (int)COUNT_OF(amounts); i++)
+        sqlite3_bind_double(query.statement, 2 + i, amounts[i]);
+    return query_finish(&query, err);
+}
+
+int derived_create(sqlite3 *db, const struct settings *settings, struct error *err)
+{
+    const struct price cheap = { settings->delegation.cheap_model, NAN, NAN, NAN, NAN, NAN };
+    int64_t present = 0;
+    int result = sql_integer(db, "SELECT count(*) FROM sqlite_temp_master", &present, err);
+
+    if (result < 0 || present > 0)
+        return result;
+    result = sql_execute(db, (const char *)derived_sql, err);
+    for (size_t i = 0; result == 0 && i < settings->prices.count; i++)
+        result = add_price(db, &settings->prices.items[i], err);
+    return result == 0 && cheap.model ? add_price(db, &cheap, err) : result;
 }

@@ -2,6 +2,7 @@
 #ifndef SCHEMA_DATABASE_H
 #define SCHEMA_DATABASE_H
 
+#include "model/settings.h"
 #include "schema/query.h"
 
 /*
@@ -22,5 +23,11 @@ void database_give_way(void);
 
 /* Any SQLite file, with its log, making no file beside it. Close *db even if this gives false. */
 bool database_connect_read_only(const char *path, sqlite3 **db);
+
+/*
+ * Creates the views of schema/derived/ with the settings' prices, unless this connection has them.
+ * They are temporary: changing one needs no migration, and a read-only database has them too.
+ */
+int derived_create(sqlite3 *db, const struct settings *settings, struct error *err);
 
 #endif

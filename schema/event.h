@@ -2,7 +2,24 @@
 #ifndef SCHEMA_EVENT_H
 #define SCHEMA_EVENT_H
 
-#include "schema/field_json.h"
+#include "base/timestamp.h"
+#include "schema/store.h"
+
+struct field_reader {
+    struct arena *arena;
+    enum zone zone;         /* of times that name none */
+    struct strings ignored; /* grows by a note for each unknown word and list member */
+};
+
+/*
+ * Reads leniently: numbers and flags may be strings, words may have any letter case, and null,
+ * "" and "n/a" leave the value unknown. Fails with the cause, such as "is not a number".
+ */
+int field_from_json(struct field_reader *reader, const struct field *field, const json_t *json,
+                    struct value *value, struct error *err);
+
+/* A new reference. The value must be known. */
+json_t *field_to_json(const struct field *field, const struct value *value);
 
 /*
  * Fills a fact from an event of a known type. Unknown fields are noted in the reader. Without
@@ -14,14 +31,11 @@ int event_to_fact(struct field_reader *reader, const struct fact_type *type, jso
 /* Writes one line, from which event_to_fact gets the same fact back. */
 void event_write(FILE *out, const struct fact *fact);
 
-/* The two halves of that. The first gives a new reference, and the second takes it over. */
-json_t *event_of(const struct fact *fact);
-void event_write_json(FILE *out, json_t *json, const struct fact *fact);
+/* The facts of one type as a JSON Lines table: events that have every key. */
+int event_table_write(FILE *out, sqlite3 *db, const struct fact_type *type,
+                      const struct fact_filter *filter, struct error *err);
 
-/* Whether the field stands under `source`. */
-static inline bool event_nests_field(size_t index)
-{
-    return index == FACT_SOURCE_FILE || index == FACT_SOURCE_LINE;
-}
+/* The types that --type takes. */
+struct strings event_table_names(struct arena *arena);
 
 #endif

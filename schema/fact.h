@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "base/arena.h"
+#include "base/map.h"
 #include "schema/fact_types.h"
 
 enum value_form {
@@ -75,5 +75,20 @@ void fact_restore_observations(struct fact *fact, int64_t latest_ms, const json_
 
 /* Whether the field is merged by when it was observed. */
 bool field_is_observed(const struct fact_type *type, size_t index);
+
+/* Tells whether `into` changed. It may then point at the text of `from` or into the arena. */
+bool fact_merge(struct fact *into, const struct fact *from, struct arena *arena);
+
+/* Orders two values of a field. An unknown one comes first. */
+int fact_compare_values(const struct field *field, const struct value *a, const struct value *b);
+
+/* Copies what markers said of a run's ending into one that has none. False if they said nothing. */
+bool fact_bequeath_ending(const struct fact *run, struct fact *bequest);
+
+/*
+ * Tells whether the fact changed. It then points into the arena. Names recur from fact to fact, so
+ * those without a secret are remembered in the map, which grows in the same arena.
+ */
+bool fact_redact(struct fact *fact, struct arena *arena, struct map *clean_names);
 
 #endif

@@ -1,10 +1,10 @@
-#include "schema/field_json.h"
-
+/* Single fields to and from JSON. */
 #include <math.h>
 
 #include "base/member.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "schema/event.h"
 #include "schema/list.h"
 
 static bool says_nothing(const struct field *field, const json_t *json)
@@ -20,32 +20,24 @@ static bool says_nothing(const struct field *field, const json_t *json)
            (field_form(field) != VALUE_TEXT && text_is_one_of(text, placeholders));
 }
 
-static const char *known_word(const struct field *field, const char *text)
-{
-    const char *const *word = field->words;
-
-    while (*word && !text_same_word(*word, text))
-        word++;
-    return *word;
-}
-
 static void read_word(struct field_reader *reader, const struct field *field, struct value *value)
 {
     struct arena *arena = reader->arena;
-    const char *known = field->words ? known_word(field, value->text) : NULL;
 
-    if (known)
-        value->text = known;
-    else if (text_equal(field->name, "status"))
-        value->text = text_word(arena, value->text, '_');
-    else
-        value->text = text_lower(arena, text_trim(arena, value->text));
-    if (field->words && !known) {
+    for (const char *const *word = field->words; word && *word; word++) {
+        if (text_same_word(*word, value->text)) {
+            value->text = *word;
+            return;
+        }
+    }
+    value->text = text_equal(field->name, "status")
+                      ? text_word(arena, value->text, '_')
+                      : text_lower(arena, text_trim(arena, value->text));
+    value->is_known = !field->words;
+    if (field->words)
         strings_add_once(arena, &reader->ignored,
                          arena_printf(arena, "unknown %s '%s'", field->name,
                                       text_shorten(arena, value->text, 40)));
-        value->is_known = false;
-    }
 }
 
 static const char *text_of(struct arena *arena, const struct field *field, const json_t *json)
@@ -53,17 +45,6 @@ static const char *text_of(struct arena *arena, const struct field *field, const
     const char *text = value_id(arena, json);
 
     return field->normalise ? field->normalise(arena, text) : text;
-}
-
-static int read_text(struct field_reader *reader, const struct field *field, const json_t *json,
-                     struct value *value, struct error *err)
-{
-    value->text = text_of(reader->arena, field, json);
-    if (!value->text)
-        return error_set(err, "is not text");
-    if (field->kind == FIELD_WORD)
-        read_word(reader, field, value);
-    return 0;
 }
 
 static int read_number(const struct field *field, const json_t *json, struct value *value,
@@ -91,128 +72,104 @@ static int read_number(const struct field *field, const json_t *json, struct val
     return 0;
 }
 
-/* Items are written straight as text: building each as JSON first takes several times as long. */
-struct item_reader {
-    struct field_reader *reader;
-    const struct field *list;
-    size_t member_count;
-    struct item_member {
-        const struct field *field;
-        struct value value;
-    } members[FACT_MOST_FIELDS]; /* in name order */
-    struct buf text;
-};
-
-static int compare_members(const void *a, const void *b)
+static int compare_names(const void *a, const void *b)
 {
-    const struct item_member *left = a;
-    const struct item_member *right = b;
-
-    return strcmp(left->field->name, right->field->name);
+    return strcmp((*(const struct field *const *)a)->name, (*(const struct field *const *)b)->name);
 }
 
-static struct item_member *find_member(struct item_reader *items, const char *name)
+static void note_unknown_members(struct field_reader *reader, const struct field *const *members,
+                                 json_t *item)
 {
-    for (size_t i = 0; i < items->member_count; i++) {
-        if (strcmp(items->members[i].field->name, name) == 0)
-            return &items->members[i];
-    }
-    return NULL;
-}
-
-static int read_members(struct item_reader *items, json_t *json, struct error *err)
-{
-    struct field_reader *reader = items->reader;
     const char *key = NULL;
     json_t *given = NULL;
 
-    if (!json_is_object(json))
-        return error_set(err, "has an item that is not an object");
-    for (size_t i = 0; i < items->member_count; i++)
-        items->members[i].value.is_known = false;
-    json_object_foreach(json, key, given) {
-        struct item_member *found = find_member(items, key);
+    json_object_foreach(item, key, given) {
+        const struct field *const *field = members;
 
-        if (!found)
+        while (*field && strcmp((*field)->name, key) != 0)
+            field++;
+        if (!*field)
             strings_add_once(reader->arena, &reader->ignored,
                              arena_printf(reader->arena, "unknown list member '%s'", key));
-        else if (field_from_json(reader, found->field, given, &found->value, err) < 0)
-            return error_set(err, "has an item whose '%s' %s", key,
-                             arena_strdup(reader->arena, err->message));
     }
-    return 0;
 }
 
-static void write_member(struct item_reader *items, const struct item_member *known)
+/* Straight as text: building each item as JSON first takes several times as long. */
+static void write_member(struct arena *arena, struct buf *text, const struct field *field,
+                         const struct value *value)
 {
-    const enum field_kind kind = known->field->kind;
-
-    list_write_key(&items->text, known->field->name);
-    if (kind == FIELD_TEXT || kind == FIELD_WORD) {
-        list_write_text(&items->text, known->value.text);
-    } else if (kind == FIELD_COUNT) {
-        buf_printf(&items->text, "%" PRId64, known->value.integer);
+    list_write_key(text, field->name);
+    if (field->kind == FIELD_TEXT || field->kind == FIELD_WORD) {
+        list_write_text(text, value->text);
+    } else if (field->kind == FIELD_COUNT) {
+        buf_printf(text, "%" PRId64, value->integer);
     } else {
-        json_t *json = field_to_json(known->field, &known->value);
+        json_t *json = field_to_json(field, value);
 
-        buf_puts(&items->text, value_canonical(items->reader->arena, json));
+        buf_puts(text, value_canonical(arena, json));
         json_decref(json);
     }
 }
 
-/* Gives the item's id, or NULL. */
-static const char *write_members(struct item_reader *items)
+/* The members are in name order, and end with NULL. */
+static int read_object(struct field_reader *reader, const struct field *const *members,
+                       json_t *item, struct buf *text, const char **id, struct error *err)
 {
-    const struct item_member *id = find_member(items, "id");
+    size_t found = 0;
 
-    buf_putc(&items->text, '{');
-    for (size_t i = 0; i < items->member_count; i++) {
-        if (items->members[i].value.is_known)
-            write_member(items, &items->members[i]);
+    if (!json_is_object(item))
+        return error_set(err, "has an item that is not an object");
+    buf_putc(text, '{');
+    for (const struct field *const *field = members; *field && found < json_object_size(item);
+         field++) {
+        const json_t *given = json_object_get(item, (*field)->name);
+        struct value value = { 0 };
+
+        found += given != NULL;
+        if (field_from_json(reader, *field, given, &value, err) < 0)
+            return error_set(err, "has an item whose '%s' %s", (*field)->name,
+                             arena_strdup(reader->arena, err->message));
+        if (value.is_known)
+            write_member(reader->arena, text, *field, &value);
+        if (value.is_known && text_equal((*field)->name, "id"))
+            *id = value.text;
     }
-    buf_putc(&items->text, '}');
-    return id && id->value.is_known ? id->value.text : NULL;
-}
-
-static int read_item(struct item_reader *items, json_t *json, struct list_items *list,
-                     struct error *err)
-{
-    struct arena *arena = items->reader->arena;
-    struct list_item item = { 0 };
-
-    buf_truncate(&items->text, 0);
-    if (items->member_count > 0) {
-        if (read_members(items, json, err) < 0)
-            return -1;
-        item.id = write_members(items);
-    } else {
-        const char *text = text_of(arena, items->list, json);
-
-        if (!text)
-            return json_is_string(json) ? 0 : error_set(err, "has an item that is not text");
-        list_write_text(&items->text, text);
-    }
-    item.text = arena_strndup(arena, items->text.data, items->text.length);
-    *ARRAY_PUSH(arena, list) = item;
+    buf_putc(text, '}');
+    if (found < json_object_size(item))
+        note_unknown_members(reader, members, item);
     return 0;
 }
 
 static int read_list(struct field_reader *reader, const struct field *field, const json_t *json,
                      struct value *value, struct error *err)
 {
-    if (!json_is_array(json))
-        return error_set(err, "is not a list");
-    struct item_reader items = { .reader = reader, .list = field };
+    struct arena *arena = reader->arena;
+    const struct field *members[FACT_MOST_FIELDS] = { 0 };
+    size_t count = 0;
     struct list_items list = { 0 };
-    int result = 0;
+    struct buf text = { 0 };
+    int result = json_is_array(json) ? 0 : error_set(err, "is not a list");
 
-    for (const struct field *each = field->members; each && each->name; each++)
-        items.members[items.member_count++].field = each;
-    sort_items(items.members, items.member_count, sizeof *items.members, compare_members);
-    for (size_t i = 0; result == 0 && i < json_array_size(json); i++)
-        result = read_item(&items, json_array_get(json, i), &list, err);
-    value->text = list_join(reader->arena, &list);
-    buf_free(&items.text);
+    for (; field->members && field->members[count].name; count++)
+        members[count] = &field->members[count];
+    sort_items(members, count, sizeof *members, compare_names);
+    for (size_t i = 0; result == 0 && i < json_array_size(json); i++) {
+        json_t *item = json_array_get(json, i);
+        const char *plain = count == 0 ? text_of(arena, field, item) : NULL;
+        const char *id = NULL;
+
+        buf_truncate(&text, 0);
+        if (count > 0)
+            result = read_object(reader, members, item, &text, &id, err);
+        else if (plain)
+            list_write_text(&text, plain);
+        else if (!json_is_string(item))
+            result = error_set(err, "has an item that is not text");
+        if (text.length > 0)
+            *ARRAY_PUSH(arena, &list) = (struct list_item){ id, arena_strdup(arena, text.data) };
+    }
+    value->text = list_join(arena, &list);
+    buf_free(&text);
     return result;
 }
 
@@ -223,7 +180,10 @@ static int read_value(struct field_reader *reader, const struct field *field, co
     case FIELD_TEXT:
     case FIELD_NAME:
     case FIELD_WORD:
-        return read_text(reader, field, json, value, err);
+        value->text = text_of(reader->arena, field, json);
+        if (value->text && field->kind == FIELD_WORD)
+            read_word(reader, field, value);
+        return value->text ? 0 : error_set(err, "is not text");
     case FIELD_FLAG:
     case FIELD_LATCH:
         value->integer = value_flag(json);

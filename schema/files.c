@@ -83,17 +83,6 @@ json_t *file_notes_json(const struct file_record *record)
     return notes;
 }
 
-static const char *format_notes(struct arena *arena, const struct file_record *record)
-{
-    if (record->notes.count == 0)
-        return NULL;
-    json_t *notes = file_notes_json(record);
-    const char *text = value_canonical(arena, notes);
-
-    json_decref(notes);
-    return text;
-}
-
 static int compare_labels(const void *a, const void *b)
 {
     const struct file_record *first = a;
@@ -147,6 +136,7 @@ static const char *storable_progress(struct arena *arena, const char *progress)
 int files_save(struct query *saver, const struct file_record *record, struct error *err)
 {
     struct arena arena = { 0 };
+    json_t *notes = record->notes.count > 0 ? file_notes_json(record) : NULL;
 
     query_bind_text(saver, ":path", path_hide_own_home(&arena, record->path));
     query_bind_text(saver, ":label", redact_name(&arena, record->label));
@@ -159,7 +149,8 @@ int files_save(struct query *saver, const struct file_record *record, struct err
     query_bind_integer(saver, ":is_undated", record->is_undated);
     query_bind_integer(saver, ":warnings", record->warnings);
     query_bind_text(saver, ":progress", storable_progress(&arena, record->progress));
-    query_bind_text(saver, ":notes", format_notes(&arena, record));
+    query_bind_text(saver, ":notes", notes ? value_canonical(&arena, notes) : NULL);
+    json_decref(notes);
     arena_free(&arena);
     return query_run(saver, err);
 }
@@ -167,31 +158,24 @@ int files_save(struct query *saver, const struct file_record *record, struct err
 int files_forget(sqlite3 *db, const char *path, struct error *err)
 {
     struct arena arena = { 0 };
-    struct query query = query_open(db, "DELETE FROM files WHERE path = :path");
+    const char *stored = path_hide_own_home(&arena, path);
+    const int result = sql_run(db, "DELETE FROM files WHERE path = ?1", stored, NULL, err);
 
-    query_bind_text(&query, ":path", path_hide_own_home(&arena, path));
     arena_free(&arena);
-    return query_finish(&query, err);
+    return result;
 }
 
 #define AGE_SQL(table)                                                         \
     "UPDATE " table " SET observed = observed / 1000, observed_earlier = NULL" \
-    " WHERE source_file = (SELECT key FROM names WHERE name = :label)"         \
-    " AND project = (SELECT key FROM names WHERE name = :project)"
+    " WHERE source_file = (SELECT key FROM names WHERE name = ?1)"             \
+    " AND project = (SELECT key FROM names WHERE name = ?2)"
 
 int files_age_facts(sqlite3 *db, const struct file_record *record, struct error *err)
 {
-    static const char *const statements[] = { AGE_SQL("epic_facts"), AGE_SQL("task_facts") };
-    int result = sql_begin_writing(db, err);
-
-    for (size_t i = 0; i < COUNT_OF(statements) && result == 0; i++) {
-        struct query query = query_open(db, statements[i]);
-
-        query_bind_text(&query, ":label", record->label);
-        query_bind_text(&query, ":project", record->project);
-        result = query_finish(&query, err);
-    }
-    return result;
+    if (sql_begin_writing(db, err) < 0 ||
+        sql_run(db, AGE_SQL("epic_facts"), record->label, record->project, err) < 0)
+        return -1;
+    return sql_run(db, AGE_SQL("task_facts"), record->label, record->project, err);
 }
 
 int files_load_mark(sqlite3 *db, struct arena *arena, int64_t scope, const char **head,

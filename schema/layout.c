@@ -1,82 +1,60 @@
-#include "schema/layout.h"
-
+/* The tables and views of the fact types, as SQL. */
 #include "base/buf.h"
-#include "schema/exports.h"
-#include "schema/fact.h"
+#include "schema/rows.h"
 #include "schema/test_results.h"
-
-bool layout_is_named(const struct field *field)
-{
-    return field->kind == FIELD_NAME || field->kind == FIELD_WORD;
-}
 
 static const char *column_type(const struct field *field)
 {
     if (field_form(field) == VALUE_REAL)
         return "REAL";
-    return field_form(field) == VALUE_INTEGER || layout_is_named(field) ? "INTEGER" : "TEXT";
+    return field_form(field) == VALUE_INTEGER || field_is_named(field) ? "INTEGER" : "TEXT";
 }
 
-static void add_table(struct buf *sql, const struct fact_type *type)
+/* `present` has the table's columns, and is empty if it is missing. */
+static void add_table(struct buf *sql, const struct fact_type *type, const struct strings *present)
 {
-    buf_printf(sql, "CREATE TABLE IF NOT EXISTS %s_facts (hash INTEGER NOT NULL UNIQUE",
-               type->name);
-    buf_puts(sql, ", observed INTEGER NOT NULL, observed_earlier TEXT, after_export INTEGER");
+    if (present->count == 0)
+        buf_printf(sql,
+                   "CREATE TABLE %s_facts (hash INTEGER NOT NULL UNIQUE,"
+                   " observed INTEGER NOT NULL, observed_earlier TEXT, after_export INTEGER",
+                   type->name);
+    else if (!strings_contain(present, "after_export"))
+        buf_printf(sql, "ALTER TABLE %s_facts ADD COLUMN after_export INTEGER", type->name);
     for (size_t i = 0; i < fact_field_count(type); i++) {
         const struct field *field = fact_field(type, i);
 
-        if (!field_is_packed(field))
-            buf_printf(sql, ", \"%s\" %s", field->name, column_type(field));
+        if (field_is_packed(field) || strings_contain(present, field->name))
+            continue;
+        if (present->count == 0)
+            buf_puts(sql, ",");
+        else
+            buf_printf(sql, "; ALTER TABLE %s_facts ADD COLUMN", type->name);
+        buf_printf(sql, " \"%s\" %s", field->name, column_type(field));
     }
-    buf_puts(sql, ");");
-}
-
-static int add_missing_columns(sqlite3 *db, const struct fact_type *type, struct error *err)
-{
-    struct arena arena = { 0 };
-    struct strings present = { 0 };
-    struct buf sql = { 0 };
-    struct query query = query_open(db, "SELECT name FROM pragma_table_info(:type || '_facts')");
-
-    query_bind_text(&query, ":type", type->name);
-    while (query_next(&query))
-        strings_add(&arena, &present, query_take_text(&query, &arena));
-    if (!strings_contain(&present, "after_export"))
-        buf_printf(&sql, "ALTER TABLE %s_facts ADD COLUMN after_export INTEGER;", type->name);
-    for (size_t i = 0; i < fact_field_count(type); i++) {
-        const struct field *field = fact_field(type, i);
-
-        if (!field_is_packed(field) && !strings_contain(&present, field->name))
-            buf_printf(&sql, "ALTER TABLE %s_facts ADD COLUMN \"%s\" %s;", type->name, field->name,
-                       column_type(field));
-    }
-    const int result = query_close(&query, err) < 0 ? -1 : sql_execute(db, buf_text(&sql), err);
-
-    buf_free(&sql);
-    arena_free(&arena);
-    return result;
-}
-
-static int execute_for_each_type(sqlite3 *db, void (*add)(struct buf *, const struct fact_type *),
-                                 struct error *err)
-{
-    struct buf sql = { 0 };
-
-    for (size_t i = 0; i < fact_type_count; i++)
-        add(&sql, &fact_types[i]);
-    const int result = sql_execute(db, buf_text(&sql), err);
-
-    buf_free(&sql);
-    return result;
+    buf_puts(sql, present->count == 0 ? ");" : ";");
 }
 
 int layout_extend_tables(sqlite3 *db, struct error *err)
 {
-    int result = execute_for_each_type(db, add_table, err);
+    struct arena arena = { 0 };
+    struct buf sql = { 0 };
+    int result = 0;
 
-    for (size_t i = 0; result == 0 && i < fact_type_count; i++)
-        result = add_missing_columns(db, &fact_types[i], err);
-    return result < 0 ? -1 : sql_execute(db, EXPORTS_TABLE_SQL, err);
+    for (size_t i = 0; result == 0 && i < fact_type_count; i++) {
+        const char *columns_sql = arena_printf(
+            &arena, "SELECT name FROM pragma_table_info('%s_facts')", fact_types[i].name);
+        struct strings present = { 0 };
+
+        result = sql_texts(db, columns_sql, &arena, &present, err);
+        add_table(&sql, &fact_types[i], &present);
+    }
+    buf_puts(&sql, "CREATE TABLE IF NOT EXISTS exports"
+                   " (number INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL)");
+    if (result == 0)
+        result = sql_execute(db, buf_text(&sql), err);
+    buf_free(&sql);
+    arena_free(&arena);
+    return result;
 }
 
 /* A subquery costs nothing in the many queries that do not use the column. */
@@ -84,7 +62,7 @@ static void add_stored_value(struct buf *sql, const struct field *field)
 {
     if (field_is_packed(field))
         buf_puts(sql, "NULL");
-    else if (layout_is_named(field))
+    else if (field_is_named(field))
         buf_printf(sql, "(SELECT name FROM names WHERE names.key = f.\"%s\")", field->name);
     else
         buf_printf(sql, "f.\"%s\"", field->name);
@@ -147,25 +125,31 @@ static void add_views(struct buf *sql, const struct fact_type *type)
 
 int layout_rebuild_views(sqlite3 *db, struct error *err)
 {
-    return execute_for_each_type(db, add_views, err);
+    struct buf sql = { 0 };
+
+    for (size_t i = 0; i < fact_type_count; i++)
+        add_views(&sql, &fact_types[i]);
+    const int result = sql_execute(db, buf_text(&sql), err);
+
+    buf_free(&sql);
+    return result;
 }
 
 const char *layout_insert_sql(struct arena *arena, const struct fact_type *type,
                               const char *on_conflict)
 {
     struct buf sql = { 0 };
+    struct buf marks = { 0 };
 
-    buf_printf(&sql, "INSERT OR %s INTO %s_facts (hash", on_conflict, type->name);
+    buf_printf(&sql, "INSERT OR %s INTO %s_facts (hash, observed, observed_earlier, after_export",
+               on_conflict, type->name);
     for (size_t i = 0; i < fact_field_count(type); i++) {
-        if (!field_is_packed(fact_field(type, i)))
+        if (!field_is_packed(fact_field(type, i))) {
             buf_printf(&sql, ", \"%s\"", fact_field(type, i)->name);
+            buf_printf(&marks, ", ?%zu", LAYOUT_FIRST_FIELD + i);
+        }
     }
-    buf_puts(&sql, ", observed, observed_earlier, after_export) VALUES (?");
-    for (size_t i = 0; i < fact_field_count(type); i++) {
-        if (!field_is_packed(fact_field(type, i)))
-            buf_puts(&sql, ", ?");
-    }
-    buf_puts(&sql, ", ?, ?, ?)");
+    buf_printf(&sql, ") VALUES (?1, ?2, ?3, ?4%s)", buf_finish(&marks, arena));
     return buf_finish(&sql, arena);
 }
 

@@ -16,25 +16,20 @@ static bool is_plain(const char *text)
     return true;
 }
 
-static void write_escaped(struct buf *item, const char *text)
+void list_write_text(struct buf *item, const char *text)
 {
+    if (is_plain(text)) {
+        buf_putc(item, '"');
+        buf_puts(item, text);
+        buf_putc(item, '"');
+        return;
+    }
     struct arena scratch = { 0 };
     json_t *value = value_from_text(text);
 
     buf_puts(item, value_canonical(&scratch, value));
     json_decref(value);
     arena_free(&scratch);
-}
-
-void list_write_text(struct buf *item, const char *text)
-{
-    if (!is_plain(text)) {
-        write_escaped(item, text);
-        return;
-    }
-    buf_putc(item, '"');
-    buf_puts(item, text);
-    buf_putc(item, '"');
 }
 
 void list_write_key(struct buf *item, const char *name)
@@ -97,17 +92,6 @@ const char *list_join(struct arena *arena, struct list_items *items)
     return buf_finish(&text, arena);
 }
 
-static void drop_null_members(json_t *object)
-{
-    for (void *entry = json_object_iter(object); entry;) {
-        void *next = json_object_iter_next(object, entry);
-
-        if (json_is_null(json_object_iter_value(entry)))
-            json_object_del(object, json_object_iter_key(entry));
-        entry = next;
-    }
-}
-
 const char *list_canonical(struct arena *arena, const json_t *list)
 {
     struct arena scratch = { 0 };
@@ -115,8 +99,14 @@ const char *list_canonical(struct arena *arena, const json_t *list)
 
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *value = json_array_get(list, i);
+        const char *key = NULL;
+        json_t *given = NULL;
+        void *next = NULL;
 
-        drop_null_members(value);
+        json_object_foreach_safe(value, next, key, given) {
+            if (json_is_null(given))
+                json_object_del(value, key);
+        }
         *ARRAY_PUSH(&scratch, &items) =
             (struct list_item){ member_text(value, "id"), value_canonical(&scratch, value) };
     }
@@ -153,8 +143,10 @@ static bool outranks(struct arena *arena, const json_t *value, const json_t *oth
 }
 
 /* Where the two disagree the greater value stays, so that order does not matter. */
-static void absorb_members(struct arena *arena, json_t *into, json_t *from)
+static const char *unite_items(struct arena *arena, const char *a, const char *b)
 {
+    json_t *into = json_loads(a, JSON_ALLOW_NUL, NULL);
+    json_t *from = json_loads(b, JSON_ALLOW_NUL, NULL);
     const char *key = NULL;
     json_t *value = NULL;
 
@@ -162,16 +154,6 @@ static void absorb_members(struct arena *arena, json_t *into, json_t *from)
         if (!member_exists(into, key) || outranks(arena, value, json_object_get(into, key)))
             json_object_set(into, key, value);
     }
-}
-
-static const char *unite_items(struct arena *arena, const char *a, const char *b)
-{
-    if (strcmp(a, b) == 0)
-        return a;
-    json_t *into = json_loads(a, JSON_ALLOW_NUL, NULL);
-    json_t *from = json_loads(b, JSON_ALLOW_NUL, NULL);
-
-    absorb_members(arena, into, from);
     const char *text = value_canonical(arena, into);
 
     json_decref(from);
@@ -190,7 +172,7 @@ static struct list_items unite(struct arena *arena, struct list_items a, struct 
                                                      : (i == a.count) - (j == b.count);
         struct list_item item = order <= 0 ? a.items[i] : b.items[j];
 
-        if (order == 0)
+        if (order == 0 && strcmp(item.text, b.items[j].text) != 0)
             item.text = unite_items(arena, item.text, b.items[j].text);
         *ARRAY_PUSH(arena, &united) = item;
         i += order <= 0;

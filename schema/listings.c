@@ -1,5 +1,7 @@
 #include "schema/listings.h"
 
+#include "base/map_record.h"
+
 static const char items_sql[] =
     "SELECT source_file, id FROM task WHERE id GLOB 'item-*' AND parent IS NULL"
     " AND project = :project AND source_file IS NOT NULL ORDER BY 1, 2";
@@ -49,14 +51,11 @@ void listings_add(struct listing_index *index, struct listed_file *file, const c
 {
     struct arena *arena = index->arena;
     const char *stem = arena_strndup(arena, id, strcspn(id, ITEM_SUFFIX_MARK));
-    struct listed_files *holders = map_get(&index->by_stem, stem);
 
     if (map_get(&file->ids, stem))
         return;
-    if (!holders) {
-        holders = arena_alloc(arena, sizeof *holders);
-        map_put(arena, &index->by_stem, stem, holders);
-    }
+    struct listed_files *holders = map_record(arena, &index->by_stem, stem, sizeof *holders);
+
     *ARRAY_PUSH(arena, holders) = file;
     map_put(arena, &file->ids, stem, arena_strdup(arena, id));
 }

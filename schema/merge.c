@@ -1,7 +1,9 @@
-#include "schema/merge.h"
-
+/*
+ * Merging two observations of one fact. Every rule picks a maximum in a total order, or a
+ * union, so the result depends on neither the order nor the number of merges.
+ */
 #include "base/text.h"
-#include "schema/ending.h"
+#include "schema/fact.h"
 #include "schema/list.h"
 
 int fact_compare_values(const struct field *field, const struct value *a, const struct value *b)
@@ -43,38 +45,40 @@ static int tie_rank(const struct field *field, const struct value *value)
     return is_word(field, value, unbegun) ? 0 : 2 - is_word(field, value, unfinished);
 }
 
-/* Positive if a is the one to keep. Both are known. */
-static int compare_observations(const struct field *field, const struct value *a,
-                                const struct value *b)
+/* Positive if a's is the one to keep. */
+static int compare_field(const struct fact *a, const struct fact *b, size_t index)
 {
-    int order = is_no_answer(field, b) - is_no_answer(field, a);
+    const struct field *field = fact_field(a->type, index);
+    const struct value *left = &a->values[index];
+    const struct value *right = &b->values[index];
+
+    if (!left->is_known || !right->is_known || field->kind == FIELD_TOKENS ||
+        field->kind == FIELD_LATCH)
+        return fact_compare_values(field, left, right);
+    int order = is_no_answer(field, right) - is_no_answer(field, left);
 
     if (order == 0)
-        order = compare_integers(a->observed_ms, b->observed_ms);
+        order = compare_integers(left->observed_ms, right->observed_ms);
     if (order == 0)
-        order = tie_rank(field, a) - tie_rank(field, b);
-    return order ? order : fact_compare_values(field, a, b);
+        order = tie_rank(field, left) - tie_rank(field, right);
+    return order ? order : fact_compare_values(field, left, right);
 }
 
-static bool merge_value(const struct field *field, struct value *into, const struct value *from,
+static bool merge_value(struct fact *into, const struct fact *from, size_t index,
                         struct arena *arena)
 {
-    if (!from->is_known)
-        return false;
-    if (into->is_known && field->kind == FIELD_LIST) {
-        const char *before = into->text;
+    struct value *value = &into->values[index];
 
-        into->text = list_union(arena, before, from->text);
-        return strcmp(before, into->text) != 0;
+    if (value->is_known && fact_field(into->type, index)->kind == FIELD_LIST) {
+        const char *before = value->text;
+
+        value->text = list_union(arena, before, from->values[index].text);
+        return strcmp(before, value->text) != 0;
     }
-    const bool by_value =
-        !into->is_known || field->kind == FIELD_TOKENS || field->kind == FIELD_LATCH;
-    const int order =
-        by_value ? fact_compare_values(field, from, into) : compare_observations(field, from, into);
-
-    if (order > 0)
-        *into = *from;
-    return order > 0;
+    if (compare_field(from, into, index) <= 0)
+        return false;
+    *value = from->values[index];
+    return true;
 }
 
 /* 0 for a recorded time, and more for each worse basis. */
@@ -100,7 +104,7 @@ static int compare_times(const struct fact *a, const struct fact *b)
 
     if (order == 0 && basis_rank(a) > 0)
         order = compare_integers(b_time->integer, a_time->integer);
-    return order ? order : compare_observations(fact_field(a->type, FACT_TIME), a_time, b_time);
+    return order ? order : compare_field(a, b, FACT_TIME);
 }
 
 /* The later observation wins, and then the first place in natural name order. */
@@ -130,65 +134,124 @@ static bool take_pair(struct fact *into, const struct fact *from, size_t first, 
     return true;
 }
 
-static int compare_field(const struct fact *a, const struct fact *b, size_t index)
-{
-    const struct value *a_value = &a->values[index];
-    const struct value *b_value = &b->values[index];
+/* How a run ended. What a marker says outranks all else, however late that was observed. */
+enum rank {
+    UNMARKED,
+    MARKED,
+    MARKED_HIT /* a run that is woken after a hit has still had it */
+};
 
-    if (!a_value->is_known || !b_value->is_known)
-        return a_value->is_known - b_value->is_known;
-    return compare_observations(fact_field(a->type, index), a_value, b_value);
+/* Indexes of fields. Each is followed by that of its basis. */
+struct ending {
+    size_t hit;
+    size_t outcome;
+};
+
+static struct ending ending_of(const struct fact *run)
+{
+    return (struct ending){ (size_t)fact_field_index(run->type, "limit_hit"),
+                            (size_t)fact_field_index(run->type, "outcome") };
 }
 
-static int compare_hits(const struct fact *a, const struct fact *b, struct ending_fields fields)
+static bool says(const struct value *value, const char *word)
 {
-    int order = compare_integers(ending_hit_rank(a, fields), ending_hit_rank(b, fields));
-
-    if (order == 0)
-        order = compare_field(a, b, fields.hit);
-    return order ? order : compare_field(a, b, fields.hit + 1);
+    return value->is_known && text_equal(value->text, word);
 }
 
-static bool merge_ending(struct fact *into, const struct fact *from, struct ending_fields fields)
+static enum rank hit_rank(const struct fact *run, struct ending at)
 {
-    const enum ending_rank into_rank = ending_outcome_rank(into, fields);
-    const enum ending_rank from_rank = ending_outcome_rank(from, fields);
-    const int order = into_rank == from_rank ? compare_field(from, into, fields.outcome)
+    if (!run->values[at.hit].is_known || !says(&run->values[at.hit + 1], "marker"))
+        return UNMARKED;
+    return run->values[at.hit].integer ? MARKED_HIT : MARKED;
+}
+
+static enum rank outcome_rank(const struct fact *run, struct ending at)
+{
+    const struct value *outcome = &run->values[at.outcome];
+    const struct value *basis = &run->values[at.outcome + 1];
+    const bool is_marked = basis->is_known ? says(basis, "marker") : hit_rank(run, at) != UNMARKED;
+
+    if (!is_marked || !outcome->is_known || says(outcome, "unknown"))
+        return UNMARKED;
+    return says(outcome, "max_turns") ? MARKED_HIT : MARKED;
+}
+
+/* `outcome_basis` is set only where `hit_basis` would imply another rank. */
+static void keep_outcome_rank(struct fact *run, struct ending at, enum rank rank)
+{
+    struct value *basis = &run->values[at.outcome + 1];
+
+    basis->is_known = false;
+    if (outcome_rank(run, at) == rank)
+        return;
+    *basis = run->values[at.outcome];
+    basis->text = rank == UNMARKED ? "inferred" : "marker";
+}
+
+static bool merge_ending(struct fact *into, const struct fact *from, struct ending at)
+{
+    const enum rank into_rank = outcome_rank(into, at);
+    const enum rank from_rank = outcome_rank(from, at);
+    const int order = into_rank == from_rank ? compare_field(from, into, at.outcome)
                                              : compare_integers(from_rank, into_rank);
-    const bool took_hit = take_pair(into, from, fields.hit, compare_hits(from, into, fields));
-    const bool took_outcome = take_pair(into, from, fields.outcome, order);
+    int hit_order = compare_integers(hit_rank(from, at), hit_rank(into, at));
 
-    ending_keep_outcome_rank(into, fields, took_outcome ? from_rank : into_rank);
-    return took_hit || took_outcome;
-}
-
-static bool is_in_pair(size_t index, size_t first)
-{
-    return index == first || index == first + 1;
-}
-
-/* `ending` is NULL for a type that has none. */
-static bool is_paired(size_t index, const struct ending_fields *ending)
-{
-    if (ending && (is_in_pair(index, ending->hit) || is_in_pair(index, ending->outcome)))
-        return true;
-    return is_in_pair(index, FACT_TIME) || is_in_pair(index, FACT_SOURCE_FILE);
+    for (size_t i = at.hit; hit_order == 0 && i <= at.hit + 1; i++)
+        hit_order = compare_field(from, into, i);
+    take_pair(into, from, at.hit, hit_order);
+    take_pair(into, from, at.outcome, order);
+    keep_outcome_rank(into, at, order > 0 ? from_rank : into_rank);
+    return hit_order > 0 || order > 0;
 }
 
 bool fact_merge(struct fact *into, const struct fact *from, struct arena *arena)
 {
-    struct ending_fields fields;
-    const struct ending_fields *ending = ending_find_fields(into->type, &fields) ? &fields : NULL;
+    const uint64_t pair = 3;
+    uint64_t merged = pair << FACT_TIME | pair << FACT_SOURCE_FILE; /* a bit for each field */
     bool changed = take_pair(into, from, FACT_TIME, compare_times(from, into));
 
-    if (take_pair(into, from, FACT_SOURCE_FILE, compare_sources(from, into)))
-        changed = true;
-    if (ending && merge_ending(into, from, *ending))
-        changed = true;
+    changed |= take_pair(into, from, FACT_SOURCE_FILE, compare_sources(from, into));
+    if (text_equal(into->type->name, "run")) {
+        const struct ending at = ending_of(into);
+
+        changed |= merge_ending(into, from, at);
+        merged |= pair << at.hit | pair << at.outcome;
+    }
     for (size_t i = 0; i < fact_field_count(into->type); i++) {
-        if (!is_paired(i, ending) &&
-            merge_value(fact_field(into->type, i), &into->values[i], &from->values[i], arena))
-            changed = true;
+        if (from->values[i].is_known && !(merged >> i & 1))
+            changed |= merge_value(into, from, i, arena);
     }
     return changed;
+}
+
+static void copy_value(struct fact *into, const struct fact *from, size_t index)
+{
+    struct value *id = &into->values[FACT_ID];
+
+    if (!from->values[index].is_known)
+        return;
+    into->values[index] = from->values[index];
+    id->observed_ms = larger(id->observed_ms, from->values[index].observed_ms);
+}
+
+bool fact_bequeath_ending(const struct fact *run, struct fact *bequest)
+{
+    const struct ending at = ending_of(run);
+    const enum rank hit = hit_rank(run, at);
+    const enum rank outcome = outcome_rank(run, at);
+
+    if (hit != UNMARKED) {
+        copy_value(bequest, run, at.hit);
+        copy_value(bequest, run, at.hit + 1);
+    }
+    /* The marker of a hit is often the only record of the limit. */
+    if (hit == MARKED_HIT)
+        copy_value(bequest, run, (size_t)fact_field_index(run->type, "turn_limit"));
+    if (outcome != UNMARKED)
+        copy_value(bequest, run, at.outcome);
+    copy_value(bequest, run, (size_t)fact_field_index(run->type, "cause"));
+    copy_value(bequest, run, (size_t)fact_field_index(run->type, "detail"));
+    keep_outcome_rank(bequest, at, outcome);
+    return hit != UNMARKED || outcome != UNMARKED || fact_text(run, "cause") ||
+           fact_text(run, "detail");
 }

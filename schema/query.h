@@ -52,7 +52,20 @@ int sql_execute(sqlite3 *db, const char *sql, struct error *err);
 /* Starts a transaction that may write, unless one is open. */
 int sql_begin_writing(sqlite3 *db, struct error *err);
 
-/* Fails with SQLite's last message. */
+/* Runs one with the texts as ?1 and ?2. */
+int sql_run(sqlite3 *db, const char *sql, const char *first, const char *second, struct error *err);
+
+/* The first value that the query gives, or UNKNOWN; and all that it gives, row by row. */
+int sql_integer(sqlite3 *db, const char *sql, int64_t *value, struct error *err);
+int sql_texts(sqlite3 *db, const char *sql, struct arena *arena, struct strings *texts,
+              struct error *err);
+
+/* These return -1, and tell the file's name, the cause and what to do. */
 int sql_error(sqlite3 *db, struct error *err);
+int sql_opening_error(sqlite3 *db, const char *path, struct error *err);
+int sql_damage_error(sqlite3 *db, const char *sign, struct error *err);
+
+/* Keeps closing from copying the write-ahead log into the file. */
+void sql_leave_untouched(sqlite3 *db);
 
 #endif

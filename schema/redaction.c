@@ -1,11 +1,8 @@
-#include "schema/redaction.h"
-
-#include <string.h>
-
+/* The one redaction that every fact passes on its way into a database. */
 #include "base/member.h"
 #include "base/redact.h"
-#include "base/secrets.h"
 #include "base/text.h"
+#include "schema/fact.h"
 #include "schema/list.h"
 
 /* Any other text may tell one thing from another, or refer to one. */
@@ -34,11 +31,6 @@ static const struct field *member_field(const struct field *list, const char *na
     return list;
 }
 
-static bool is_secret_value(const char *name, const json_t *value)
-{
-    return name && json_is_string(value) && secret_is_named(name, strlen(name));
-}
-
 /* A new reference. */
 static json_t *redact_json(struct arena *arena, const struct field *field, json_t *json)
 {
@@ -55,7 +47,7 @@ static json_t *redact_json(struct arena *arena, const struct field *field, json_
         json_array_append_new(copy, redact_json(arena, field, json_array_get(json, i)));
     json_object_foreach(json, key, value) {
         json_object_set_new(copy, redact_name(arena, key),
-                            is_secret_value(key, value)
+                            json_is_string(value) && secret_is_named(key, strlen(key))
                                 ? json_string(REDACTED)
                                 : redact_json(arena, member_field(field, key), value));
     }

@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/worktree.h"
-#include "schema/rewrite.h"
 #include "schema/store.h"
 
 #define HOLDS_DATABASE "."
@@ -20,30 +19,10 @@ static const char unrecorded_sql[] =
 static const char save_sql[] =
     "REPLACE INTO repositories VALUES (:place, :name, :origin, :root, :former)";
 
-static const char *const rename_sql[] = {
-    "UPDATE repositories SET name = :name WHERE name = :former",
-    "UPDATE files SET project = :name WHERE project = :former",
-};
-
 static const char renamed_sql[] =
     "SELECT id, project FROM former_name"
     " WHERE id != project AND id NOT IN (SELECT name FROM repositories)"
     " ORDER BY observed_ms DESC, id, project";
-
-static int load_unrecorded(sqlite3 *db, struct repositories *repositories, struct error *err)
-{
-    struct arena *arena = repositories->arena;
-    struct query query = query_open(db, unrecorded_sql);
-
-    while (query_next(&query))
-        strings_add(arena, &repositories->unrecorded_tops,
-                    path_show_own_home(arena, query_take_text(&query, arena)));
-    if (query_close(&query, err) < 0)
-        return -1;
-    query = query_open(db, "SELECT 1 FROM names");
-    repositories->has_unrecorded_facts = query_next(&query);
-    return query_close(&query, err);
-}
 
 int repositories_load(sqlite3 *db, struct repositories *repositories, struct error *err)
 {
@@ -63,7 +42,12 @@ int repositories_load(sqlite3 *db, struct repositories *repositories, struct err
     }
     if (query_close(&query, err) < 0)
         return -1;
-    return repositories->known.count == 0 ? load_unrecorded(db, repositories, err) : 0;
+    if (repositories->known.count > 0)
+        return 0;
+    if (sql_texts(db, unrecorded_sql, arena, &repositories->unrecorded_tops, err) < 0)
+        return -1;
+    return sql_integer(db, "SELECT EXISTS (SELECT 1 FROM names)",
+                       &repositories->has_unrecorded_facts, err);
 }
 
 static bool has_root_of(struct arena *arena, const struct repo *repo,
@@ -128,7 +112,7 @@ static void add_unrecorded_names(struct repositories *all, const char *top, stru
     if (all->has_unrecorded_facts)
         strings_add(all->arena, &seen->stale_names, path_base(top));
     for (size_t i = 0; i < all->unrecorded_tops.count; i++) {
-        const char *former_top = all->unrecorded_tops.items[i];
+        const char *former_top = path_show_own_home(all->arena, all->unrecorded_tops.items[i]);
 
         if (text_equal(former_top, top) || !folder_exists(former_top))
             strings_add_once(all->arena, &seen->stale_names, path_base(former_top));
@@ -199,44 +183,24 @@ const char *repositories_enter(struct repositories *repositories, const struct w
     return seen->name;
 }
 
-static bool has_exported(sqlite3 *db)
-{
-    struct query query = query_open(db, "SELECT 1 FROM exports");
-    const bool has_row = query_next(&query);
-
-    sqlite3_finalize(query.statement);
-    return has_row;
-}
-
-/* So that a database that has the earlier exports can tell the facts that it gets twice. */
-static int publish_former_name(sqlite3 *db, const char *former, const char *name, int64_t now_ms,
-                               struct error *err)
-{
-    struct store *store = store_new(db);
-    struct fact fact = fact_new("former_name", former);
-
-    fact_set_text(&fact, "project", name);
-    fact_observe(&fact, now_ms);
-    const int result = store_begin(store, err) < 0 ? -1 : store_put(store, &fact, err);
-
-    store_free(store);
-    return result;
-}
-
 static int rename_project(sqlite3 *db, const char *former, const char *name, int64_t now_ms,
                           struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(rename_sql); i++) {
-        struct query query = query_open(db, rename_sql[i]);
-
-        query_bind_text(&query, ":former", former);
-        query_bind_text(&query, ":name", name);
-        if (query_finish(&query, err) < 0)
-            return -1;
-    }
-    if (rewrite_project(db, former, name, err) < 0)
+    if (sql_run(db, "UPDATE repositories SET name = ?2 WHERE name = ?1", former, name, err) < 0 ||
+        sql_run(db, "UPDATE files SET project = ?2 WHERE project = ?1", former, name, err) < 0 ||
+        rewrite_project(db, former, name, false, err) < 0)
         return -1;
-    return has_exported(db) ? publish_former_name(db, former, name, now_ms, err) : 0;
+    struct store *store = store_new(db);
+    struct fact fact = fact_new("former_name", former);
+    int result = store_begin(store, err);
+
+    fact_set_text(&fact, "project", name);
+    fact_observe(&fact, now_ms);
+    /* So that a database that has the earlier exports can tell the facts that it gets twice. */
+    if (result == 0 && store->rows.last_export > 0)
+        result = store_put(store, &fact, err);
+    store_free(store);
+    return result;
 }
 
 static int save_one(sqlite3 *db, const struct repository *repository, int64_t now_ms,
@@ -276,16 +240,10 @@ int repositories_merge_renamed(sqlite3 *db, struct error *err)
 {
     struct arena arena = { 0 };
     struct strings names = { 0 };
-    struct query query = query_open(db, renamed_sql);
-
-    while (query_next(&query)) {
-        strings_add(&arena, &names, query_take_text(&query, &arena));
-        strings_add(&arena, &names, query_take_text(&query, &arena));
-    }
-    int result = query_close(&query, err);
+    int result = sql_texts(db, renamed_sql, &arena, &names, err);
 
     for (size_t i = 0; i < names.count && result == 0; i += 2)
-        result = rewrite_twins(db, names.items[i], names.items[i + 1], err);
+        result = rewrite_project(db, names.items[i], names.items[i + 1], true, err);
     arena_free(&arena);
     return result;
 }

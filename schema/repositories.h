@@ -25,7 +25,7 @@ struct repositories {
     ARRAY(struct repository *) known;
 
     /* Of a database that is older than this record. */
-    bool has_unrecorded_facts;
+    int64_t has_unrecorded_facts;
     struct strings unrecorded_tops;
 };
 

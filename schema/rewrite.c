@@ -1,16 +1,13 @@
-#include "schema/rewrite.h"
-
+/* Changing stored facts in bulk. Each goes through the store again, so those that meet merge. */
 #include "base/path.h"
 #include "base/redact.h"
-#include "schema/redaction.h"
-#include "schema/rows.h"
 #include "schema/store.h"
 
 struct rewrite {
     struct store *store;
-    struct rows rows;
+    struct arena scratch;
     const char *project; /* the new one */
-    bool wants_only_twins;
+    bool only_twins;
     int result;
     struct error *err;
 };
@@ -27,18 +24,6 @@ static const char other_secrets_sql[] =
     " notes = (SELECT json_group_array(json_set(value, '$.message',"
     " redact(json_extract(value, '$.message')))) FROM json_each(notes));";
 
-static int remove_fact(struct rewrite *rewrite, const struct fact *fact)
-{
-    if (rows_delete(&rewrite->rows, fact->type, row_hash(fact), rewrite->err) < 0)
-        return -1;
-    if (row_packed_field(fact->type) < 0)
-        return 0;
-    struct query query = query_open(rewrite->rows.db, "DELETE FROM test_lists WHERE run = :run");
-
-    query_bind_integer(&query, ":run", row_hash(fact));
-    return query_finish(&query, rewrite->err);
-}
-
 static void put(void *context, const struct fact *fact)
 {
     struct rewrite *rewrite = context;
@@ -50,7 +35,7 @@ static void put(void *context, const struct fact *fact)
 static void replace(struct rewrite *rewrite, const struct fact *old, const struct fact *new)
 {
     if (rewrite->result == 0)
-        rewrite->result = remove_fact(rewrite, old);
+        rewrite->result = store_remove(rewrite->store, old, rewrite->err);
     put(rewrite, new);
 }
 
@@ -59,31 +44,26 @@ static void redact_fact(void *context, const struct fact *fact)
     struct rewrite *rewrite = context;
     struct fact redacted = *fact;
 
-    arena_reset(&rewrite->rows.scratch);
-    if (fact_redact(&redacted, &rewrite->rows.scratch, &(struct map){ 0 }))
+    arena_reset(&rewrite->scratch);
+    if (fact_redact(&redacted, &rewrite->scratch, &(struct map){ 0 }))
         replace(rewrite, fact, &redacted);
-}
-
-static bool has_twin(struct rewrite *rewrite, const struct fact *moved)
-{
-    struct fact twin;
-
-    if (moved->type->spans_projects || rewrite->result < 0)
-        return false;
-    const int found = rows_get(&rewrite->rows, moved->type, row_hash(moved), &twin, rewrite->err);
-
-    rewrite->result = found < 0 ? -1 : 0;
-    return found > 0;
 }
 
 static void move_fact(void *context, const struct fact *fact)
 {
     struct rewrite *rewrite = context;
+    struct rows *rows = &rewrite->store->rows;
     struct fact moved = *fact;
+    struct fact twin;
+    int found = 0;
 
-    arena_reset(&rewrite->rows.scratch);
+    arena_reset(&rows->scratch);
     fact_set_text(&moved, "project", rewrite->project);
-    if (!rewrite->wants_only_twins || has_twin(rewrite, &moved))
+    if (rewrite->only_twins && !fact->type->spans_projects && rewrite->result == 0)
+        found = rows_get(rows, fact->type, row_hash(&moved), &twin, rewrite->err);
+    if (found < 0)
+        rewrite->result = -1;
+    if (!rewrite->only_twins || found)
         replace(rewrite, fact, &moved);
 }
 
@@ -94,7 +74,6 @@ static int visit_all(struct rewrite *rewrite, sqlite3 *db, sqlite3 *from, const 
     const struct fact_filter filter = { project, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN };
 
     rewrite->store = store_new(db);
-    rewrite->rows = rows_open(db);
     rewrite->result = store_begin(rewrite->store, rewrite->err);
     for (size_t i = 0; i < fact_type_count && rewrite->result == 0; i++) {
         if (store_each(from, &fact_types[i], &filter, visit, rewrite, rewrite->err) < 0)
@@ -102,19 +81,15 @@ static int visit_all(struct rewrite *rewrite, sqlite3 *db, sqlite3 *from, const 
     }
     if (rewrite->result == 0)
         rewrite->result = store_flush(rewrite->store, rewrite->err);
-    rows_close(&rewrite->rows);
+    arena_free(&rewrite->scratch);
     store_free(rewrite->store);
     return rewrite->result;
 }
 
-int rewrite_project(sqlite3 *db, const char *former, const char *name, struct error *err)
+int rewrite_project(sqlite3 *db, const char *former, const char *name, bool only_twins,
+                    struct error *err)
 {
-    return visit_all(&(struct rewrite){ .project = name, .err = err }, db, db, former, move_fact);
-}
-
-int rewrite_twins(sqlite3 *db, const char *former, const char *name, struct error *err)
-{
-    struct rewrite rewrite = { .project = name, .wants_only_twins = true, .err = err };
+    struct rewrite rewrite = { .project = name, .only_twins = only_twins, .err = err };
 
     return visit_all(&rewrite, db, db, former, move_fact);
 }

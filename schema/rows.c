@@ -2,8 +2,6 @@
 
 #include "base/member.h"
 #include "base/text.h"
-#include "schema/layout.h"
-#include "schema/merge.h"
 
 /* The statements of one fact type, prepared on first use. */
 enum statement {
@@ -20,17 +18,15 @@ static const char add_name_sql[] = "INSERT INTO names (name) VALUES (?1)"
 
 struct rows rows_open(sqlite3 *db)
 {
-    return (struct rows){
-        .db = db,
-        .statements = xcalloc(fact_type_count * STATEMENT_COUNT, sizeof(sqlite3_stmt *)),
-    };
+    return (struct rows){ db, .statements = xcalloc(fact_type_count * STATEMENT_COUNT,
+                                                    sizeof(struct query)) };
 }
 
 void rows_close(struct rows *rows)
 {
     for (size_t i = 0; i < fact_type_count * STATEMENT_COUNT; i++)
-        sqlite3_finalize(rows->statements[i]);
-    sqlite3_finalize(rows->add_name);
+        sqlite3_finalize(rows->statements[i].statement);
+    sqlite3_finalize(rows->add_name.statement);
     arena_free(&rows->names_arena);
     arena_free(&rows->scratch);
     free(rows->statements);
@@ -51,88 +47,75 @@ static const char *statement_sql(struct arena *arena, const struct fact_type *ty
     }
 }
 
-/* With the hash bound. NULL if it cannot be prepared, which the next step reports. */
-static sqlite3_stmt *statement_for(struct rows *rows, const struct fact_type *type,
+/* With the hash bound. If it cannot be prepared, running it reports that. */
+static struct query *statement_for(struct rows *rows, const struct fact_type *type,
                                    enum statement which, int64_t hash)
 {
-    sqlite3_stmt **slot = &rows->statements[(size_t)(type - fact_types) * STATEMENT_COUNT + which];
+    struct query *query = &rows->statements[(size_t)(type - fact_types) * STATEMENT_COUNT + which];
 
-    if (!*slot)
-        sqlite3_prepare_v2(rows->db, statement_sql(&rows->scratch, type, which), -1, slot, NULL);
-    if (*slot && sqlite3_clear_bindings(*slot) == SQLITE_OK)
-        sqlite3_bind_int64(*slot, 1, hash);
-    return *slot;
+    if (!query->statement || query->status != SQLITE_OK) {
+        sqlite3_finalize(query->statement);
+        *query = query_open(rows->db, statement_sql(&rows->scratch, type, which));
+    }
+    if (query->statement && sqlite3_clear_bindings(query->statement) == SQLITE_OK)
+        sqlite3_bind_int64(query->statement, 1, hash);
+    return query;
 }
 
-static int run_once(struct rows *rows, sqlite3_stmt *statement, struct error *err)
-{
-    const bool is_done = statement && sqlite3_step(statement) == SQLITE_DONE;
-    const int result = is_done ? 0 : sql_error(rows->db, err);
-
-    sqlite3_reset(statement);
-    return result;
-}
-
-/* UNKNOWN on failure. */
-static int64_t name_key(struct rows *rows, const char *name)
+/* Gives an SQLite result code, like the next. */
+static int bind_name(struct rows *rows, sqlite3_stmt *statement, int parameter, const char *name)
 {
     int64_t *key = map_get(&rows->name_keys, name);
 
-    if (key)
-        return *key;
-    if (!rows->add_name &&
-        sqlite3_prepare_v2(rows->db, add_name_sql, -1, &rows->add_name, NULL) != SQLITE_OK)
-        return UNKNOWN;
-    sqlite3_bind_text(rows->add_name, 1, name, -1, SQLITE_STATIC);
-    if (sqlite3_step(rows->add_name) == SQLITE_ROW) {
-        key = arena_alloc(&rows->names_arena, sizeof *key);
-        *key = sqlite3_column_int64(rows->add_name, 0);
-        map_put(&rows->names_arena, &rows->name_keys, arena_strdup(&rows->names_arena, name), key);
+    if (!key) {
+        if (!rows->add_name.statement)
+            rows->add_name = query_open(rows->db, add_name_sql);
+        query_bind_text(&rows->add_name, "?1", name);
+        if (!query_next(&rows->add_name))
+            return SQLITE_ERROR;
+        key = map_counter(&rows->names_arena, &rows->name_keys,
+                          arena_strdup(&rows->names_arena, name));
+        *key = query_take_integer(&rows->add_name);
+        rows->add_name.status = sqlite3_reset(rows->add_name.statement);
     }
-    return sqlite3_reset(rows->add_name) == SQLITE_OK && key ? *key : UNKNOWN;
+    return rows->add_name.status ? SQLITE_ERROR : sqlite3_bind_int64(statement, parameter, *key);
 }
 
-static bool bind_value(struct rows *rows, sqlite3_stmt *statement, int parameter,
-                       const struct field *field, const struct value *value)
+static int bind_value(struct rows *rows, sqlite3_stmt *statement, int parameter,
+                      const struct field *field, const struct value *value)
 {
-    if (!value->is_known)
-        return true;
-    if (layout_is_named(field)) {
-        const int64_t key = name_key(rows, value->text);
-
-        return is_known(key) && sqlite3_bind_int64(statement, parameter, key) == SQLITE_OK;
-    }
-    switch (field_form(field)) {
-    case VALUE_INTEGER:
-        return sqlite3_bind_int64(statement, parameter, value->integer) == SQLITE_OK;
-    case VALUE_REAL:
-        return sqlite3_bind_double(statement, parameter, value->real) == SQLITE_OK;
-    default:
-        return sqlite3_bind_text(statement, parameter, value->text, -1, SQLITE_STATIC) == SQLITE_OK;
-    }
+    if (field_is_named(field))
+        return bind_name(rows, statement, parameter, value->text);
+    if (field_form(field) == VALUE_INTEGER)
+        return sqlite3_bind_int64(statement, parameter, value->integer);
+    if (field_form(field) == VALUE_REAL)
+        return sqlite3_bind_double(statement, parameter, value->real);
+    if (field_is_packed(field))
+        return SQLITE_OK;
+    return sqlite3_bind_text(statement, parameter, value->text, -1, SQLITE_STATIC);
 }
 
 static int write_row(struct rows *rows, enum statement which, int64_t hash, const struct fact *fact,
                      struct error *err)
 {
-    sqlite3_stmt *statement = statement_for(rows, fact->type, which, hash);
-    int parameter = 2;
+    struct query *query = statement_for(rows, fact->type, which, hash);
+    sqlite3_stmt *statement = query->statement;
 
-    for (size_t i = 0; i < fact_field_count(fact->type); i++) {
-        if (field_is_packed(fact_field(fact->type, i)))
-            continue;
-        if (!statement ||
-            !bind_value(rows, statement, parameter++, fact_field(fact->type, i), &fact->values[i]))
-            return sql_error(rows->db, err);
+    for (size_t i = 0; query->status == SQLITE_OK && i < fact_field_count(fact->type); i++) {
+        if (fact->values[i].is_known)
+            query->status = bind_value(rows, statement, LAYOUT_FIRST_FIELD + (int)i,
+                                       fact_field(fact->type, i), &fact->values[i]);
     }
+    if (query->status != SQLITE_OK)
+        return sql_error(rows->db, err);
     json_t *earlier = fact_earlier_observations(fact);
     const char *earlier_text = earlier ? value_canonical(&rows->scratch, earlier) : NULL;
 
     json_decref(earlier);
-    sqlite3_bind_int64(statement, parameter, fact_observed(fact));
-    sqlite3_bind_text(statement, parameter + 1, earlier_text, -1, SQLITE_STATIC);
-    sqlite3_bind_int64(statement, parameter + 2, rows->last_export);
-    return run_once(rows, statement, err);
+    sqlite3_bind_int64(statement, 2, fact_observed(fact));
+    sqlite3_bind_text(statement, 3, earlier_text, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(statement, 4, rows->last_export);
+    return query_run(query, err);
 }
 
 struct fact row_read(struct query *row, const struct fact_type *type, struct arena *arena)
@@ -163,19 +146,17 @@ struct fact row_read(struct query *row, const struct fact_type *type, struct are
 int rows_get(struct rows *rows, const struct fact_type *type, int64_t hash, struct fact *fact,
              struct error *err)
 {
-    struct query row = { rows->db, statement_for(rows, type, SELECT_ONE, hash) };
-    const bool is_found = row.statement && query_next(&row);
+    struct query *row = statement_for(rows, type, SELECT_ONE, hash);
+    const bool is_found = query_next(row);
 
     if (is_found)
-        *fact = row_read(&row, type, &rows->scratch);
-    if (!row.statement || sqlite3_reset(row.statement) != SQLITE_OK)
-        return sql_error(rows->db, err);
-    return is_found;
+        *fact = row_read(row, type, &rows->scratch);
+    return query_rewind(row, err) < 0 ? -1 : is_found;
 }
 
 int rows_delete(struct rows *rows, const struct fact_type *type, int64_t hash, struct error *err)
 {
-    return run_once(rows, statement_for(rows, type, DELETE_ONE, hash), err);
+    return query_run(statement_for(rows, type, DELETE_ONE, hash), err);
 }
 
 static int merge_row(struct rows *rows, int64_t hash, const struct fact *fact, struct error *err)

@@ -1,4 +1,8 @@
-/* A fact as one row of its table (layout.h), for the store. */
+/*
+ * How facts lie in SQLite. The table `<type>_facts` has a hash of the fact's identity, a column
+ * per field that is not packed, two for observation times, and `after_export` (store.h).
+ * The view `<type>` is what users query.
+ */
 #ifndef SCHEMA_ROWS_H
 #define SCHEMA_ROWS_H
 
@@ -6,14 +10,32 @@
 #include "schema/fact.h"
 #include "schema/query.h"
 
+/* Whether the column holds a key of the table `names` in place of the text. */
+static inline bool field_is_named(const struct field *field)
+{
+    return field->kind == FIELD_NAME || field->kind == FIELD_WORD;
+}
+
+/* Creates the fact tables, their columns and the table `exports`, as far as they are missing. */
+int layout_extend_tables(sqlite3 *db, struct error *err);
+int layout_rebuild_views(sqlite3 *db, struct error *err);
+
+/* Parameters: the hash, `observed`, `observed_earlier`, `after_export`, and then the fields. */
+#define LAYOUT_FIRST_FIELD 5
+const char *layout_insert_sql(struct arena *arena, const struct fact_type *type,
+                              const char *on_conflict);
+
+/* Columns: each field with names resolved (NULL if packed), `observed`, `observed_earlier`. */
+const char *layout_select_sql(struct arena *arena, const struct fact_type *type, const char *rest);
+
 struct rows {
     sqlite3 *db;
     struct arena scratch; /* for the work on one fact; the caller resets it */
     int64_t last_export;  /* stamped on what is written; the caller sets it */
     int64_t added;
 
-    sqlite3_stmt **statements; /* a few for each type */
-    sqlite3_stmt *add_name;
+    struct query *statements; /* a few for each type */
+    struct query add_name;
     struct arena names_arena;
     struct map name_keys; /* text to its key in `names` */
 };

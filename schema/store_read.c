@@ -1,7 +1,4 @@
-/* The half of store.h that reads. */
-#include "base/buf.h"
-#include "schema/layout.h"
-#include "schema/rows.h"
+/* Reading facts back, as an export does. */
 #include "schema/store.h"
 #include "schema/test_results.h"
 
@@ -13,27 +10,7 @@ int store_projects(sqlite3 *db, struct arena *arena, struct strings *projects, s
     for (size_t i = 0; i < fact_type_count; i++)
         buf_printf(&sql, " UNION SELECT DISTINCT project FROM %s_facts", fact_types[i].name);
     buf_puts(&sql, ")");
-    struct query query = query_open(db, buf_text(&sql));
-
-    while (query_next(&query))
-        strings_add(arena, projects, query_take_text(&query, arena));
-    buf_free(&sql);
-    return query_close(&query, err);
-}
-
-static int unpack_tests(struct test_reader *reader, struct fact *fact, struct arena *arena,
-                        struct error *err)
-{
-    const int index = row_packed_field(fact->type);
-
-    if (index < 0)
-        return 0;
-    const int64_t hash = row_hash(fact);
-    struct value *tests = &fact->values[index];
-    const int result = test_results_list(reader, hash, arena, &tests->text, err);
-
-    tests->is_known = tests->text != NULL;
-    return result;
+    return sql_texts(db, buf_finish(&sql, arena), arena, projects, err);
 }
 
 int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filter *filter,
@@ -47,6 +24,7 @@ int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filt
     struct arena arena = { 0 };
     struct query query = query_open(db, layout_select_sql(&arena, type, filter_sql));
     struct test_reader *reader = test_reader_open(db);
+    const int tests = row_packed_field(type);
     int result = 0;
 
     query_bind_text(&query, ":project", filter->project);
@@ -58,7 +36,11 @@ int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filt
         arena_reset(&arena);
         struct fact fact = row_read(&query, type, &arena);
 
-        result = unpack_tests(reader, &fact, &arena, err);
+        if (tests >= 0) {
+            result =
+                test_results_list(reader, row_hash(&fact), &arena, &fact.values[tests].text, err);
+            fact.values[tests].is_known = fact.values[tests].text != NULL;
+        }
         if (result == 0)
             visit(context, &fact);
     }
@@ -67,4 +49,28 @@ int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filt
     test_reader_close(reader);
     arena_free(&arena);
     return result;
+}
+
+static const char find_sql[] = "SELECT coalesce(max(number) FILTER (WHERE time_ms <= :time),"
+                               " min(number)) FROM exports";
+
+/* Times never fall, so that an export with an early --now cannot pass for an older one. */
+static const char record_sql[] = "INSERT INTO exports (time_ms)"
+                                 " SELECT max(:now, coalesce(max(time_ms), :now)) FROM exports";
+
+int exports_find(sqlite3 *db, int64_t time_ms, int64_t *number, struct error *err)
+{
+    struct query query = query_open(db, find_sql);
+
+    query_bind_integer(&query, ":time", time_ms);
+    *number = query_next(&query) ? query_take_integer(&query) : UNKNOWN;
+    return query_close(&query, err);
+}
+
+int exports_record(sqlite3 *db, int64_t now_ms, struct error *err)
+{
+    struct query query = query_open(db, record_sql);
+
+    query_bind_integer(&query, ":now", now_ms);
+    return query_finish(&query, err);
 }

@@ -3,8 +3,8 @@
  * because a run can arrive in thousands of parts, and each write rewrites all its results.
  */
 #include "base/map_record.h"
-#include "schema/exports.h"
 #include "schema/list.h"
+#include "schema/store.h"
 #include "schema/test_results.h"
 
 enum {

@@ -9,8 +9,7 @@
 #include "model/digest.h"
 #include "model/results.h"
 #include "model/settings.h"
-#include "schema/nights.h"
-#include "schema/notices.h"
+#include "schema/memory.h"
 
 struct watch {
     sqlite3 *db;

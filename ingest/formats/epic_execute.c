@@ -3,7 +3,7 @@
  * Only the stories that had trouble are named.
  */
 #include "ingest/formats/fields.h"
-#include "ingest/import_yaml.h"
+#include "ingest/import.h"
 #include "model/causes.h"
 
 /* An entry of `issues` or of `story_details`. */

@@ -1,6 +1,6 @@
 /* An epic's metrics in their five shapes, and the state file that holds them while it runs. */
 #include "ingest/formats/fields.h"
-#include "ingest/import_yaml.h"
+#include "ingest/import.h"
 
 #define TIMES "start_time|end_time|timing.start_time|timing.end_time|last_updated|collected_at"
 

@@ -2,7 +2,7 @@
 #include "base/bounds.h"
 #include "base/pasted.h"
 #include "ingest/formats/fields.h"
-#include "ingest/import_yaml.h"
+#include "ingest/import.h"
 #include "ingest/story_keys.h"
 
 struct sprint {

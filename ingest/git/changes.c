@@ -4,8 +4,8 @@
  */
 #include "base/hash.h"
 #include "ingest/git/search.h"
-#include "schema/field_json.h"
-#include "schema/merge.h"
+#include "schema/event.h"
+#include "schema/fact.h"
 #include "schema/rows.h"
 
 struct comparison {

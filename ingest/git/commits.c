@@ -1,8 +1,8 @@
 /* A `commit` fact for each commit of a branch. */
 #include "base/bounds.h"
 #include "base/hash.h"
-#include "ingest/foreign.h"
 #include "ingest/git/search.h"
+#include "ingest/usual.h"
 
 /* A squash merge indents the messages that it joins, or makes a list of them. */
 #define LINE_OPENERS " \t*-"

@@ -1,7 +1,7 @@
 #include "ingest/git/search.h"
 
 #include "base/hash.h"
-#include "schema/revival.h"
+#include "schema/store.h"
 
 bool search_goes_on(const struct search *search)
 {

@@ -1,4 +1,4 @@
-#include "schema/merge.h"
+#include "schema/fact.h"
 
 #include "base/member.h"
 #include "base/text.h"

@@ -6,8 +6,8 @@
 #include "analyze/tokens/prices.h"
 #include "analyze/tokens/result_tokens.h"
 #include "base/timestamp.h"
-#include "schema/derived.h"
-#include "schema/layout.h"
+#include "schema/database.h"
+#include "schema/rows.h"
 
 static void assert_near(double expected, double actual)
 {

@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "manual.h"
 #include "report/report.h"
-#include "schema/event_table.h"
+#include "schema/event.h"
 
 static void print_branch(const char *pattern, const char *answer)
 {

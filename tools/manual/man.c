@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "manual.h"
 #include "report/report.h"
-#include "schema/event_table.h"
+#include "schema/event.h"
 
 static const unsigned char config_template[] = {
 #include "cli/debrief.yml.inc"

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "ingest/formats/tasks/tasks.h"
-#include "ingest/import_yaml.h"
+#include "ingest/import.h"
 #include "ingest/story_keys.h"
 
 #define SPRINT_PLACES ".|..|../sprint-artifacts"

@@ -79,10 +79,18 @@ static void look_back(struct arena *arena, sqlite3 *db, const struct settings *s
 static void read_back(void *arena, const struct fact *fact)
 {
     struct field_reader reader = { .arena = arena };
-    json_t *event = event_of(fact);
     struct fact copy;
     struct error err;
+    char *line = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&line, &length);
 
+    event_write(out, fact);
+    fclose(out);
+    json_t *event = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
+
+    free(line);
+    REQUIRE(event);
     if (event_to_fact(&reader, fact->type, event, &copy, &err) < 0)
         fuzz_fail(__FILE__, __LINE__, arena_printf(arena, "%s: %s", fact->type->name, err.message));
     json_decref(event);

@@ -1,10 +1,53 @@
-/* What the nightly digest has told, so that it tells nothing twice. */
-#ifndef SCHEMA_NOTICES_H
-#define SCHEMA_NOTICES_H
+/* What a database remembers of its reports: the findings seen, the nights, and what was told. */
+#ifndef SCHEMA_MEMORY_H
+#define SCHEMA_MEMORY_H
 
 #include "base/map.h"
 #include "schema/query.h"
 
+struct sighting {
+    const char *id;
+    const char *analyzer;
+    const char *project;
+    int64_t first_seen_ms;
+    int64_t last_seen_ms;
+    int64_t gate_severity; /* UNKNOWN if it could not fail a build */
+};
+
+struct sightings {
+    ARRAY(struct sighting *) all;
+    struct map by_id;
+};
+
+int sightings_load(sqlite3 *db, struct arena *arena, struct sightings *sightings,
+                   struct error *err);
+
+/* Stores all of them or none. The span between first and last seen only ever grows. */
+int sightings_save(sqlite3 *db, const struct sightings *sightings, struct error *err);
+
+/* A line for each nightly report, which outlives the report. */
+struct night {
+    const char *date;
+    int64_t errors; /* open ones, like the next */
+    int64_t warnings;
+    const char *news;    /* the digest's headline; NULL if there was none */
+    const char *figures; /* the key figures as they were shown, as JSON: {label: value} */
+};
+
+struct nights {
+    struct night *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* Oldest first. The scope is a project, or "" for all. */
+int nights_load(sqlite3 *db, struct arena *arena, const char *scope, struct nights *nights,
+                struct error *err);
+
+/* Replaces the line of that date, but keeps its news if there is none now. */
+int nights_save(sqlite3 *db, const char *scope, const struct night *night, struct error *err);
+
+/* What the nightly digest has told, so that it tells nothing twice. */
 enum notice_state {
     NOTICE_UNTOLD,
     NOTICE_OPEN,     /* told, and not yet told to be over */

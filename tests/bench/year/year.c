@@ -41,7 +41,7 @@ static const struct input {
     { "review-continuation-reused", "review WHERE scope = 'pr' AND continuation_id NOT NULL" },
     { "review-override-against-policy", "override" },
     { "review-skipped", "\"commit\" WHERE review_markers = '[]'" },
-    { "rework-streak", "review WHERE attempt NOT NULL AND iteration >= 3" },
+    { "rework-streak", "attempt WHERE status = 'rework'" },
     { "delegation-overridden", "delegation_decision WHERE user_override" },
     { "delegation-rule-change context-flood", "operation WHERE child NOT NULL" },
     { "cache-rebuilds start-context-grew", "request WHERE seq > 1 AND cache_read_tokens = 0" },

@@ -12,6 +12,7 @@
 #include "base/timestamp.h"
 #include "schema/database.h"
 #include "schema/store.h"
+#include "tests/bench/draws.h"
 
 enum recording {
     RECORDS_ALL,
@@ -37,20 +38,6 @@ struct nights {
     int64_t first_alert; /* the night, from 1; UNKNOWN without one */
     struct strings alerted_ids;
 };
-
-/* Uniform between 0 and 1, and never either. */
-static inline double generator_fraction(struct generator *generator)
-{
-    return ((double)(generator_next(generator) >> 12) + 0.5) * 0x1p-52;
-}
-
-/* The Box-Muller transform. */
-static double draw_normal(struct generator *generator)
-{
-    const double radius = sqrt(-2 * log(generator_fraction(generator)));
-
-    return radius * cos(2 * M_PI * generator_fraction(generator));
-}
 
 static int64_t time_of_night(int64_t night)
 {

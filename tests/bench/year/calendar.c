@@ -1,5 +1,6 @@
 /* Chance, the calendar, and the writing of records. */
 #include "base/text.h"
+#include "tests/bench/draws.h"
 #include "tests/bench/year/year.h"
 
 enum {
@@ -19,9 +20,7 @@ int64_t year_between(const struct year *year, int64_t low, int64_t high)
 
 double year_lognormal(const struct year *year, double sigma)
 {
-    const double radius = sqrt(-2 * log(generator_fraction(year->generator)));
-
-    return exp(sigma * radius * cos(2 * M_PI * generator_fraction(year->generator)));
+    return exp(sigma * draw_normal(year->generator));
 }
 
 int64_t year_day(const struct year *year, int64_t time_ms)

@@ -95,6 +95,31 @@ static const char *count_side(struct inquiry *inquiry, const struct compacted *s
                         is_known(side->own_count) ? " (by the workflow's own count)" : "");
 }
 
+static void tell_compactions(struct inquiry *inquiry, const struct compacted *chunked,
+                             const struct compacted *whole)
+{
+    const char *with = count_side(inquiry, chunked, "chunked");
+    const char *without = count_side(inquiry, whole, "unchunked");
+    /* Workflows declare the counter at 0, and some have no step that raises it. */
+    const bool is_idle = chunked->own_count == 0 || whole->own_count == 0;
+
+    if (is_idle)
+        prose_add(&inquiry->text,
+                  "The workflow's own count is 0, which may only mean that nothing counts them.");
+    if (is_idle || chunked->stories + whole->stories == 0) {
+        prose_add(&inquiry->needs,
+                  "the transcripts (--transcripts) of epics run with and without chunks, on "
+                  "branches named after their stories");
+    } else if (chunked->stories > 0 && whole->stories > 0) {
+        prose_add(&inquiry->text, "%s, against %s. %s", with, without,
+                  judge_compactions(inquiry, chunked, whole));
+    } else {
+        prose_add(&inquiry->text, "%s.", chunked->stories ? with : without);
+        prose_add(&inquiry->needs, "the transcripts (--transcripts) of an epic run %s chunks",
+                  chunked->stories ? "without" : "in");
+    }
+}
+
 void answer_compactions(struct inquiry *inquiry)
 {
     struct arena *arena = inquiry->arena;
@@ -112,26 +137,7 @@ void answer_compactions(struct inquiry *inquiry)
         if (is_chunked(inquiry->others.items[i]) != is_one_chunked)
             count_compactions(arena, is_one_chunked ? &whole : &chunked, inquiry->others.items[i]);
     }
-    const char *with = count_side(inquiry, &chunked, "chunked");
-    const char *without = count_side(inquiry, &whole, "unchunked");
-    /* Workflows declare the counter at 0, and some have no step that raises it. */
-    const bool is_idle = chunked.own_count == 0 || whole.own_count == 0;
-
-    if (is_idle)
-        prose_add(&inquiry->text,
-                  "The workflow's own count is 0, which may only mean that nothing counts them.");
-    if (is_idle || chunked.stories + whole.stories == 0) {
-        prose_add(&inquiry->needs,
-                  "the transcripts (--transcripts) of epics run with and without chunks, on "
-                  "branches named after their stories");
-    } else if (chunked.stories > 0 && whole.stories > 0) {
-        prose_add(&inquiry->text, "%s, against %s. %s", with, without,
-                  judge_compactions(inquiry, &chunked, &whole));
-    } else {
-        prose_add(&inquiry->text, "%s.", chunked.stories ? with : without);
-        prose_add(&inquiry->needs, "the transcripts (--transcripts) of an epic run %s chunks",
-                  chunked.stories ? "without" : "in");
-    }
+    tell_compactions(inquiry, &chunked, &whole);
 }
 
 /* Was the planner's overhead worth it? Only stories that were run without it can show that. */

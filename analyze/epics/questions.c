@@ -60,7 +60,7 @@ static int64_t check_commits(struct inquiry *inquiry)
         const struct epic *epic = story->epic;
         const int64_t from_ms = epic->upkeep->commits_from_ms;
 
-        has_commits = has_commits || epic->joined.of[JOINED_COMMIT] > 0;
+        has_commits |= epic->joined.of[JOINED_COMMIT] > 0;
         if (story->chunks_completed <= 0)
             continue;
         if (from_ms > 0 && known_or(epic->start_ms, 0) <= from_ms) {

@@ -253,8 +253,7 @@ void answer_planner(struct inquiry *inquiry)
 
 /* Which chunk size did best? */
 
-/* The ways to tell the size of a chunk. Files come last: a chunk that failed may have written none.
- */
+/* Files come last: a chunk that failed may have written none, which flatters every size. */
 static const struct {
     const char *key;
     const char *names[SIZE_COUNT];

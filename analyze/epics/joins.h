@@ -76,8 +76,7 @@ struct story *index_find_commit(struct story_index *index, const char *hash);
 void index_count(struct story_index *index, enum joined_kind kind, struct story *story,
                  const struct place *place);
 
-/* Threads with their requests and compactions, and runs. Then the threads that have no story yet.
- */
+/* Threads with their requests and compactions, and runs; then the threads that are left. */
 extern const struct join_step thread_steps[];
 void index_join_other_threads(struct story_index *index);
 

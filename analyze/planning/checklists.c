@@ -118,9 +118,9 @@ void planning_judge_checklists(struct planning *planning)
                   broken > 0 ? doubt : "");
     dataset_show(table, planning->section, "Checklists");
     for (size_t i = 0; i < lists.count; i++)
-        show_list(planning, dataset_add_row(table), &lists.items[i]);
+        show_list(planning, dataset_add_row(table), lists.items[i]);
     for (size_t i = 0; i < projects.count; i++)
-        report_broken(planning, &projects.items[i]);
+        report_broken(planning, projects.items[i]);
 }
 
 static const char *reason_key(struct arena *arena, const struct planned_task *task)
@@ -130,8 +130,8 @@ static const char *reason_key(struct arena *arena, const struct planned_task *ta
 
 static int commonest_first(const void *a, const void *b)
 {
-    const struct planned_tasks *left = a;
-    const struct planned_tasks *right = b;
+    const struct planned_tasks *left = *(const struct planned_tasks *const *)a;
+    const struct planned_tasks *right = *(const struct planned_tasks *const *)b;
     const int order = compare_integers((int64_t)right->count, (int64_t)left->count);
 
     return order ? order : text_compare(right->items[0]->skip_reason, left->items[0]->skip_reason);
@@ -148,10 +148,10 @@ static const char *describe_reasons(struct arena *arena, const struct planned_ta
                     : "No reason is recorded.";
     ARRAY_SORT(&reasons, commonest_first);
     for (size_t i = 0; i < reasons.count; i++) {
-        const char *reason = reasons.items[i].items[0]->skip_reason;
+        const char *reason = reasons.items[i]->items[0]->skip_reason;
 
         prose_add(&list, "%s (%zu)", reason ? arena_printf(arena, "“%s”", reason) : "none",
-                  reasons.items[i].count);
+                  reasons.items[i]->count);
     }
     return arena_printf(arena, "The reasons given are %s.",
                         phrase_list(arena, &list.parts, PLANNING_MOST_NAMED));
@@ -192,15 +192,15 @@ void planning_judge_skips(struct planning *planning)
     for (size_t i = 0; i < reasons.count && i < MOST_REASONS; i++) {
         struct row *row = dataset_add_row(table);
 
-        row_text(row, "reason", "Reason", reasons.items[i].items[0]->skip_reason);
-        row_reword(row, text_or(reasons.items[i].items[0]->skip_reason, "not recorded"));
-        row_count(row, "tasks", "Tasks", (int64_t)reasons.items[i].count);
-        row_text(row, NULL, "Which", tasks_names(arena, &reasons.items[i]));
+        row_text(row, "reason", "Reason", reasons.items[i]->items[0]->skip_reason);
+        row_reword(row, text_or(reasons.items[i]->items[0]->skip_reason, "not recorded"));
+        row_count(row, "tasks", "Tasks", (int64_t)reasons.items[i]->count);
+        row_text(row, NULL, "Which", tasks_names(arena, reasons.items[i]));
     }
     if (skipped.count > 0)
         prose_add(&planning->conclusions, "%s %s skipped. %s",
                   phrase_count(arena, (int64_t)skipped.count, "task"),
                   skipped.count == 1 ? "was" : "were", describe_reasons(arena, &skipped));
     for (size_t i = 0; i < projects.count; i++)
-        report_skipped(planning, &projects.items[i]);
+        report_skipped(planning, projects.items[i]);
 }

@@ -252,7 +252,7 @@ void planning_judge_estimates(struct planning *planning)
     const struct task_groups projects = tasks_group(arena, &measured, task_project_key);
 
     for (size_t i = 0; i < projects.count; i++)
-        report_misses(planning, &projects.items[i]);
+        report_misses(planning, projects.items[i]);
     ARRAY_SORT(&measured, worst_first);
     show_tasks(planning, &measured);
     add_metrics(member_add_object(planning->metrics, "estimates"), (int64_t)estimated.count,
@@ -412,5 +412,5 @@ void planning_judge_splits(struct planning *planning)
     else if (judged > 0)
         prose_add(&planning->conclusions, "No estimated task had to be split.");
     for (size_t i = 0; i < projects.count; i++)
-        report_oversized(planning, &projects.items[i]);
+        report_oversized(planning, projects.items[i]);
 }

@@ -25,20 +25,20 @@ struct task_groups tasks_group(struct arena *arena, const struct planned_tasks *
                                const char *(*key_of)(struct arena *, const struct planned_task *))
 {
     struct task_groups groups = { 0 };
-    struct map numbers = { 0 }; /* of the groups, from 1 */
+    struct map by_key = { 0 };
 
     for (size_t i = 0; i < tasks->count; i++) {
         const char *key = key_of(arena, tasks->items[i]);
 
         if (!key)
             continue;
-        int64_t *number = map_counter(arena, &numbers, key);
+        struct planned_tasks *group = map_get(&by_key, key);
 
-        if (*number == 0) {
-            *ARRAY_PUSH(arena, &groups) = (struct planned_tasks){ 0 };
-            *number = (int64_t)groups.count;
+        if (!group) {
+            group = *ARRAY_PUSH(arena, &groups) = arena_alloc(arena, sizeof *group);
+            map_put(arena, &by_key, key, group);
         }
-        *ARRAY_PUSH(arena, &groups.items[*number - 1]) = tasks->items[i];
+        *ARRAY_PUSH(arena, group) = tasks->items[i];
     }
     return groups;
 }

@@ -77,7 +77,7 @@ struct planned_tasks {
 };
 
 struct task_groups {
-    struct planned_tasks *items; /* none is empty */
+    struct planned_tasks **items; /* none is empty */
     size_t count;
     size_t capacity;
 };

@@ -322,8 +322,8 @@ void planning_judge_scope(struct planning *planning)
     ARRAY(struct growth) growths = { 0 };
 
     for (size_t i = 0; i < plans.count; i++) {
-        if (can_be_judged(&plans.items[i]))
-            *ARRAY_PUSH(planning->arena, &growths) = growth_of(planning->analysis, &plans.items[i]);
+        if (can_be_judged(plans.items[i]))
+            *ARRAY_PUSH(planning->arena, &growths) = growth_of(planning->analysis, plans.items[i]);
     }
     ARRAY_SORT(&growths, most_grown_first);
     if (growths.count > 0) {

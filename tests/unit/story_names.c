@@ -130,6 +130,14 @@ TEST(a_field_needs_no_keyword)
     FIELD_NAMES("12-rename-the-tables", "");
 }
 
+TEST(a_story_keeps_its_number_without_its_slug)
+{
+    assert_string_equal(story_number(arena, "1-8-dark-theme"), "1-8");
+    assert_string_equal(story_number(arena, "4.2b-roads"), "4.2b");
+    assert_string_equal(story_number(arena, "12-rename"), "12-rename");
+    assert_string_equal(story_number(arena, "TASK-AB-1"), "TASK-AB-1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +150,7 @@ int main(void)
         cmocka_unit_test(a_number_that_two_stories_share_names_neither),
         cmocka_unit_test(a_branch_names_its_story),
         cmocka_unit_test(a_field_needs_no_keyword),
+        cmocka_unit_test(a_story_keeps_its_number_without_its_slug),
     };
 
     return cmocka_run_group_tests_name("story_names", tests, NULL, NULL);

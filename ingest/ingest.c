@@ -6,9 +6,8 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "ingest/formats/formats.h"
-#include "ingest/formats/guardkit/twins.h"
 #include "ingest/formats/junit/junit.h"
-#include "ingest/formats/verdicts/shelf.h"
+#include "ingest/formats/verdicts/verdicts.h"
 #include "ingest/reading.h"
 
 enum {

@@ -6,6 +6,8 @@
 #include "ingest/import.h"
 #include "model/causes.h"
 
+#define TIMES "execution.start_time|execution.resumed_at|execution.end_time|validation.timestamp"
+
 /* An entry of `issues` or of `story_details`. */
 struct entry {
     const json_t *item;
@@ -39,19 +41,21 @@ static const char *story_id(struct arena *arena, const char *epic, const char *n
     return id[digits] ? id : arena_printf(arena, "%s-%s", epic, id);
 }
 
-static void read_entries(struct import *import, const char *epic, const json_t *root,
-                         const char *list, struct roster *stories)
+/* Gives the latest time in the list. */
+static int64_t read_entries(struct import *import, const char *epic, const json_t *root,
+                            const char *list, struct roster *stories)
 {
     struct arena *arena = import->arena;
     const char *word_key = text_equal(list, "issues") ? "type" : "outcome";
     const json_t *item = NULL;
+    int64_t latest_ms = UNKNOWN;
 
     MEMBER_FOREACH(item, root, list) {
         const char *name = member_text(item, "story");
 
+        latest_ms = larger(latest_ms, member_time(item, "timestamp", ZONE_UTC));
         if (!name || text_starts_with(name, "epic-")) {
-            import_remark(import, import_line(import, item), "an entry of '%s' is about no story",
-                          list);
+            REMARK_AT(import, item, "an entry of '%s' is about no story", list);
             continue;
         }
         const char *id = story_id(arena, epic, name);
@@ -67,6 +71,7 @@ static void read_entries(struct import *import, const char *epic, const json_t *
         story->id = id;
         *ARRAY_PUSH(arena, &story->entries) = entry;
     }
+    return latest_ms;
 }
 
 static int in_time_order(const void *a, const void *b)
@@ -173,20 +178,6 @@ static bool recognises(struct source *source)
     return source_has_yaml_key(source, "epic_id") && source_has_yaml_key(source, "execution");
 }
 
-static int64_t newest_time(const json_t *root)
-{
-    int64_t newest_ms =
-        larger(latest_of(member(root, "execution"), "start_time|resumed_at|end_time", ZONE_UTC),
-               member_time(root, "validation.timestamp", ZONE_UTC));
-    const json_t *item = NULL;
-
-    for (struct choice list = { "issues|story_details" }; choice_next(&list);) {
-        MEMBER_FOREACH(item, root, list.word)
-            newest_ms = larger(newest_ms, member_time(item, "timestamp", ZONE_UTC));
-    }
-    return newest_ms;
-}
-
 /* The script starts the total and the duration at 0, and fills them in at the end. */
 static void read_final_figures(struct import *import, struct fact *epic, const json_t *root)
 {
@@ -200,8 +191,7 @@ static void read_final_figures(struct import *import, struct fact *epic, const j
         fact_set_integer(epic, "duration_ms", (int64_t)(seconds * (double)SECOND_MS));
         fact_set_integer(epic, "is_estimated", holds_any(notes, "estimat|adjust|approx"));
     } else if (seconds != 0 && member_text(root, "execution.duration_seconds")) {
-        import_warn(import, import_line(import, duration),
-                    "'execution.duration_seconds' is not a number of seconds");
+        WARN_AT(import, duration, "'execution.duration_seconds' is not a number of seconds");
     }
 }
 
@@ -218,20 +208,23 @@ static const char *epic_status(const struct fact *epic, const json_t *root)
 static int load(struct import *import, struct error *err)
 {
     const json_t *root = import_yaml(import, err);
-    const char *id = member_text(root, "epic_id");
+    const char *id = text_trim(import->arena, text_or(member_text(root, "epic_id"), ""));
     const int64_t line = import_line(import, member(root, "epic_id"));
 
     if (!root)
         return -1;
-    if (!id)
+    if (!*id)
         return error_at(err, line, "'epic_id' is empty");
     if (!json_is_object(member(root, "stories")))
         return error_at(err, import_line(import, member(root, "execution")),
                         "no counts of 'stories' follow 'execution': the file may be cut short");
-    struct fact epic = fact_new("epic", text_trim(import->arena, id));
+    struct fact epic = fact_new("epic", id);
     struct roster stories = { 0 };
+    const int64_t details_ms = read_entries(import, id, root, "story_details", &stories);
+    const int64_t issues_ms = read_entries(import, id, root, "issues", &stories);
 
-    import_observed_at(import, newest_time(root));
+    import_observed_at(import,
+                       larger(latest_of(root, TIMES, ZONE_UTC), larger(details_ms, issues_ms)));
     fill(import, &epic, "time", root, "execution.start_time");
     fill(import, &epic, "end_time", root, "execution.end_time");
     fill(import, &epic, "reported_completed", root, "stories.completed");
@@ -244,18 +237,10 @@ static int load(struct import *import, struct error *err)
     fact_set_text(&epic, "workflow_version", "epic-execute");
     fact_set_text(&epic, "status", epic_status(&epic, root));
     import_put(import, &epic, line);
-    read_entries(import, fact_text(&epic, "id"), root, "story_details", &stories);
-    read_entries(import, fact_text(&epic, "id"), root, "issues", &stories);
     for (size_t i = 0; i < stories.all.count; i++)
         put_story(import, &epic, stories.all.items[i]);
     return 0;
 }
 
-const struct importer epic_execute_importer = {
-    .name = "epic-execute",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("epic-*-metrics.yaml", "epic-*-metrics.yml"),
-    .wants_commits = true,
-};
+const struct importer epic_execute_importer = WORKFLOW_IMPORTER(
+    "epic-execute", recognises, load, "epic-*-metrics.yaml", "epic-*-metrics.yml");

@@ -153,9 +153,8 @@ static json_t *counted_issues(struct import *import, const json_t *found)
         const bool is_count = count >= 0 && count <= MOST_ISSUES;
 
         if (given && !is_count)
-            import_warn(import, import_line(import, found),
-                        "'issues_found.%s' is not a count from 0 to %d", severity.word,
-                        MOST_ISSUES);
+            WARN_AT(import, found, "'issues_found.%s' is not a count from 0 to %d", severity.word,
+                    MOST_ISSUES);
         readable += is_count;
         for (int64_t i = 0; is_count && i < count; i++)
             issue_add(import, &issues, (struct issue){ severity.word });
@@ -172,7 +171,7 @@ static void put_last_review(struct import *import, const struct fact *task, cons
     const int64_t iteration = fact_integer(task, "review_iterations");
 
     if (found && !json_is_object(found))
-        import_warn(import, import_line(import, story), "'issues_found' is not an object");
+        WARN_AT(import, story, "'issues_found' is not an object");
     /* Before the first review the counts are mere starting values. */
     if (json_object_size(found) == 0 || iteration == 0)
         return;
@@ -221,8 +220,7 @@ static struct story *story_of(struct epic *epic, const json_t *item, const json_
         id ? roster_entry(import->arena, &epic->stories, id, sizeof *story) : NULL;
 
     if (!story) {
-        import_warn(import, import_line(import, json_is_object(item) ? item : parent),
-                    "a story has no 'story_id'");
+        WARN_AT(import, json_is_object(item) ? item : parent, "a story has no 'story_id'");
     } else if (!story->task.type) {
         story->task = new_task(epic, id);
         fact_set_integer(&story->task, "order", (int64_t)epic->stories.all.count);
@@ -266,7 +264,8 @@ static void put_measured_story(struct import *import, struct story *story, const
     struct fact task = story->task;
     const json_t *chunk = NULL;
 
-    fill_all(import, &task, item, story_members);
+    for (const struct member_map *row = story_members; row->path; row++)
+        fill(import, &task, row->field, item, row->path);
     fill_title(import, &task, "title", any_text(item, "story_title|title"));
     fill_reason(import, &task, "failure_reason", member(item, "failure_reason"));
     fill_reason(import, &task, "skip_reason", member(item, "skip_reason"));
@@ -293,7 +292,7 @@ static void put_stories(struct epic *epic, const json_t *root, const json_t *met
         read_ended(epic, root, "failed", "failure_reason");
     }
     if (member(metrics, "stories") && !json_is_array(member(metrics, "stories")))
-        import_warn(import, import_line(import, metrics), "'stories' is not a list");
+        WARN_AT(import, metrics, "'stories' is not a list");
     MEMBER_FOREACH(item, metrics, "stories") {
         struct story *story = story_of(epic, item, metrics);
 
@@ -345,7 +344,7 @@ static void read_epic(struct import *import, json_t *root)
     const json_t *story = NULL;
 
     if (!id) {
-        import_warn(import, import_line(import, root), "not the metrics of an epic with an id");
+        WARN_AT(import, root, "not the metrics of an epic with an id");
         return;
     }
     struct epic epic = { import, fact_new("epic", text_trim(import->arena, id)) };
@@ -355,7 +354,8 @@ static void read_epic(struct import *import, json_t *root)
     import_observed_at(import, newest_ms);
     fill_title(import, &epic.fact, "title", member_text(root, "epic_title"));
     fill_title(import, &epic.fact, "title", member_text(metrics, "epic_title"));
-    fill_all(import, &epic.fact, metrics, epic_members);
+    for (const struct member_map *row = epic_members; row->path; row++)
+        fill(import, &epic.fact, row->field, metrics, row->path);
     /* The script can be run at any time, so its lack of an end must not reopen the epic. */
     if (is_from_script(root))
         read_script_metrics(&epic, root);
@@ -373,11 +373,5 @@ static int load(struct import *import, struct error *err)
     return read_each_root(import, read_epic, err);
 }
 
-const struct importer epic_metrics_importer = {
-    .name = "epic-metrics",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("epic-*-metrics.json", "epic-*-state.json"),
-    .wants_commits = true,
-};
+const struct importer epic_metrics_importer =
+    WORKFLOW_IMPORTER("epic-metrics", recognises, load, "epic-*-metrics.json", "epic-*-state.json");

@@ -25,24 +25,19 @@ static bool recognises(struct source *source)
     return source_has_record(source, is_event);
 }
 
-static int64_t latest_time(const struct fact *fact)
+static void put_event(struct import *import, struct fact *fact, int64_t line)
 {
     int64_t latest_ms = UNKNOWN;
 
-    for (size_t i = 0; i < fact_field_count(fact->type); i++) {
-        if (fact->values[i].is_known && fact_field(fact->type, i)->kind == FIELD_TIME)
-            latest_ms = larger(latest_ms, fact->values[i].integer);
-    }
-    return latest_ms;
-}
-
-static void put_event(struct import *import, struct fact *fact, int64_t line)
-{
     if (is_known(fact_observed(fact))) {
         import_put_exported(import, fact);
         return;
     }
-    import_observed_at(import, latest_time(fact));
+    for (size_t i = 0; i < fact_field_count(fact->type); i++) {
+        if (fact->values[i].is_known && fact_field(fact->type, i)->kind == FIELD_TIME)
+            latest_ms = larger(latest_ms, fact->values[i].integer);
+    }
+    import_observed_at(import, latest_ms);
     import_put(import, fact, line);
 }
 

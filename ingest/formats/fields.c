@@ -60,35 +60,22 @@ bool has_keys(const json_t *object, const char *paths)
 }
 
 /* The best spelling is read last, so that it stands. */
-static void fill_in_zone(struct import *import, struct fact *fact, const char *field,
-                         const json_t *object, const char *paths, enum zone zone)
+void fill_in(struct import *import, struct fact *fact, const char *field, const json_t *object,
+             const char *paths, enum zone zone)
 {
     struct choice path = { paths };
     const struct member_map map[] = { { path.word, field }, { 0 } };
 
     if (!choice_next(&path))
         return;
-    fill_in_zone(import, fact, field, object, path.rest, zone);
+    fill_in(import, fact, field, object, path.rest, zone);
     import_members(import, fact, object, map, zone);
 }
 
 void fill(struct import *import, struct fact *fact, const char *field, const json_t *object,
           const char *paths)
 {
-    fill_in_zone(import, fact, field, object, paths, ZONE_UTC);
-}
-
-void fill_local(struct import *import, struct fact *fact, const char *field, const json_t *object,
-                const char *paths)
-{
-    fill_in_zone(import, fact, field, object, paths, ZONE_LOCAL);
-}
-
-void fill_all(struct import *import, struct fact *fact, const json_t *object,
-              const struct member_map *map)
-{
-    for (; map->path; map++)
-        fill(import, fact, map->field, object, map->path);
+    fill_in(import, fact, field, object, paths, ZONE_UTC);
 }
 
 void fill_title(struct import *import, struct fact *fact, const char *field, const char *text)
@@ -112,14 +99,13 @@ const json_t *next_object(struct import *import, const json_t *parent, const cha
     const json_t *list = member(parent, path);
 
     if (list && !json_is_array(list))
-        import_warn(import, import_line(import, parent), "'%s' is not a list", path);
+        WARN_AT(import, parent, "'%s' is not a list", path);
     while (*passed < json_array_size(list)) {
         const json_t *item = json_array_get(list, (*passed)++);
 
         if (json_is_object(item))
             return item;
-        import_warn(import, import_line(import, parent), "'%s' has an item that is not an object",
-                    path);
+        WARN_AT(import, parent, "'%s' has an item that is not an object", path);
     }
     return NULL;
 }
@@ -134,6 +120,18 @@ int read_each_root(struct import *import, void (*read)(struct import *import, js
     for (size_t i = 0; i < json_array_size(root); i++)
         read(import, json_array_get(root, i));
     return root ? 0 : -1;
+}
+
+struct fact action_fact(struct import *import, const char *epic, const char *name, const char *text)
+{
+    name = text_or(name, arena_printf(import->arena, "%08" PRIx32, (uint32_t)hash_text(0, text)));
+    struct fact task = fact_new(
+        "task", arena_printf(import->arena, "%s/action-%s", text_or(epic, "sprint"), name));
+
+    fact_set_text(&task, "kind", "action");
+    fact_set_text(&task, "epic", epic);
+    fill_title(import, &task, "title", text);
+    return task;
 }
 
 json_t *issue_add(struct import *import, json_t **list, struct issue issue)

@@ -10,6 +10,17 @@
 /* An importer's usual_names. */
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
+/* For the files that a workflow overwrites as it goes. Their usual names come last. */
+#define WORKFLOW_IMPORTER(format, recogniser, loader, ...)                                     \
+    {                                                                                          \
+        .name = (format), .recognises = (recogniser), .load = (loader),                        \
+        .upkeep = UPKEEP_OVERWRITTEN, .usual_names = NAMES(__VA_ARGS__), .wants_commits = true \
+    }
+
+/* A warning or a remark at the line of a JSON or YAML value. */
+#define WARN_AT(import, value, ...) import_warn(import, import_line(import, value), __VA_ARGS__)
+#define REMARK_AT(import, value, ...) import_remark(import, import_line(import, value), __VA_ARGS__)
+
 /* The severities of issues, the worst first. */
 #define SEVERITIES "critical|high|medium|low"
 
@@ -23,15 +34,11 @@ int64_t latest_of(const json_t *object, const char *paths, enum zone zone);
 size_t count_keys(const json_t *object, const char *paths);
 bool has_keys(const json_t *object, const char *paths);
 
-/* Sets a field as import_members does. A time without a zone is in UTC, or else local. */
+/* Sets a field as import_members does. The first takes a time without a zone for UTC. */
 void fill(struct import *import, struct fact *fact, const char *field, const json_t *object,
           const char *paths);
-void fill_local(struct import *import, struct fact *fact, const char *field, const json_t *object,
-                const char *paths);
-
-/* The same as `fill` for each row of a table. */
-void fill_all(struct import *import, struct fact *fact, const json_t *object,
-              const struct member_map *map);
+void fill_in(struct import *import, struct fact *fact, const char *field, const json_t *object,
+             const char *paths, enum zone zone);
 
 /* Sets a field to the title that the text gives. */
 void fill_title(struct import *import, struct fact *fact, const char *field, const char *text);
@@ -49,6 +56,10 @@ const json_t *next_object(struct import *import, const json_t *parent, const cha
 /* Reads the source's one JSON object, or each item of its array. */
 int read_each_root(struct import *import, void (*read)(struct import *import, json_t *root),
                    struct error *err);
+
+/* An action item of a retrospective. Without a name it is known by its words, in any file. */
+struct fact action_fact(struct import *import, const char *epic, const char *name,
+                        const char *text);
 
 /* What a review found, as the source has it. Any part may be left out. */
 struct issue {

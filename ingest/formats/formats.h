@@ -37,4 +37,10 @@ extern const struct importer agent_verdict_importer;
 extern const struct importer findings_index_importer;
 extern const struct importer findings_json_importer;
 
+/*
+ * GuardKit's logs and task folders share ids only by a checkpoint. This folds the folders' other
+ * attempts and calls into those of logs. No other thread may be writing.
+ */
+void guardkit_fold_twins(struct writer *writer);
+
 #endif

@@ -8,29 +8,17 @@ enum {
 };
 
 /* Each format's first characters, and something that stands soon after them. */
-static const struct {
-    const char *start;
-    const char *mark;
-} openings[] = {
-    { "<!DOCTYPE html>", "<meta name=\"generator\" content=\"debrief" },
-    { "<!-- Written by debrief", "<svg" },
-    { "<?xml", "<testsuites name=\"debrief findings\"" },
-    { "# Workflow debrief", " UTC" },
-    { "::", "title=debrief" },
-    { "debrief nightly prunes", "folder" },
-    { "[//]: # (debrief checksum", ")" },
-};
-
 static bool has_own_opening(const char *head)
 {
+    static const char openings[] =
+        "<!DOCTYPE html>*<meta name=\"generator\" content=\"debrief*|<!-- Written by debrief*<svg*|"
+        "<\\?xml*<testsuites name=\"debrief findings\"*|# Workflow debrief* UTC*|"
+        "::*title=debrief*|debrief nightly prunes*folder*|\\[//]: # (debrief checksum*)*";
     char opening[OPENING_BYTES];
 
     snprintf(opening, sizeof opening, "%.*s", OPENING_BYTES - 1, head);
-    for (size_t i = 0; i < COUNT_OF(openings); i++) {
-        if (text_starts_with(opening, openings[i].start) && strstr(opening, openings[i].mark))
-            return true;
-    }
-    return *head == '#' && strstr(head, "\n<sub>Written by debrief ");
+    return matches(opening, openings) ||
+           (*head == '#' && strstr(head, "\n<sub>Written by debrief "));
 }
 
 static bool is_own_json(const json_t *record)

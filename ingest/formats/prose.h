@@ -9,7 +9,7 @@
 /* A choice is short words parted by bars, as in "done|not needed". This goes through one. */
 struct choice {
     const char *rest;
-    char word[48];
+    char word[64];
 };
 
 bool choice_next(struct choice *choice);

@@ -14,7 +14,7 @@ struct sprint {
     struct map story_counts;
     const char *above;     /* the last epic that was read */
     int64_t numbered_line; /* of its last story with a number; 0 if it has none */
-    struct strings lines;
+    struct strings lines;  /* where each begins in the text */
     int64_t epic_count;
 };
 
@@ -28,7 +28,7 @@ static int64_t stated_time(struct arena *arena, const char *text)
 {
     if (text && strlen(text) >= strlen("MM-DD-YYYY") && text[2] == '-' && text[5] == '-')
         text = arena_printf(arena, "%.4s-%.5s%s", text + 6, text, text + 10);
-    return text ? timestamp_parse(text, ZONE_LOCAL) : UNKNOWN;
+    return timestamp_parse(text, ZONE_LOCAL);
 }
 
 /*
@@ -73,7 +73,6 @@ static void put_titled(struct import *import, struct fact *fact, const char *slu
 /* A file that was cut within a status is still valid YAML. */
 static bool is_half_a_word(const char *status)
 {
-
     for (struct choice each = { "done|backlog|in-progress|review" };
          status && choice_next(&each);) {
         if (text_starts_with(each.word, status) && !text_equal(each.word, status))
@@ -85,13 +84,16 @@ static bool is_half_a_word(const char *status)
 /* Whether a heading such as "# Infrastructure" parts the line from the epic's numbered stories. */
 static bool is_set_apart(const struct sprint *sprint, int64_t line)
 {
+    struct arena *arena = sprint->import->arena;
+
     if (sprint->numbered_line <= 0 || line > (int64_t)sprint->lines.count)
         return false;
     for (int64_t i = sprint->numbered_line + 1; i < line; i++) {
-        const char *text = text_skip_space(sprint->lines.items[i]);
+        const char *text = sprint->lines.items[i] + strspn(sprint->lines.items[i], " \t");
+        const char *before = sprint->lines.items[i - 1];
 
-        if (*text == '#' && !*text_skip_space(sprint->lines.items[i - 1]))
-            return !strstr(text_lower(sprint->import->arena, text), "epic");
+        if (*text == '#' && before[strspn(before, " \t\r")] == '\n')
+            return !strstr(text_lower(arena, copy_until(arena, text, "\n")), "epic");
     }
     return false;
 }
@@ -187,17 +189,13 @@ static void put_entries(struct sprint *sprint, json_t *entries)
         if (entry == epic_entry) {
             put_epic(sprint, key, entry);
             put_entries(sprint, member(entry, "stories"));
-        } else if (key.is_retrospective) {
-            if (!epic_entry)
-                put_lone_retrospective(import, key.id, entry);
-        } else if (text_equal(name, "retrospective")) {
-            if (sprint->above)
-                put_lone_retrospective(import, sprint->above, entry);
+        } else if (key.is_retrospective || text_equal(name, "retrospective")) {
+            if (!epic_entry && text_or(key.id, sprint->above))
+                put_lone_retrospective(import, text_or(key.id, sprint->above), entry);
         } else if (*name && !json_is_array(entry)) {
             put_story(sprint, name, entry);
         } else {
-            import_warn(import, import_line(import, entry),
-                        "an entry is neither an epic nor a story");
+            WARN_AT(import, entry, "an entry is neither an epic nor a story");
         }
     }
 }
@@ -210,39 +208,19 @@ static void put_action(struct sprint *sprint, const json_t *item, int64_t positi
     const char *epic = member_text(item, "epic");
 
     if (!import_title(import, action)) {
-        import_warn(import, import_line(import, item), "an action item has no 'action'");
+        WARN_AT(import, item, "an action item has no 'action'");
         return;
     }
     if (epic) {
         epic = text_or(sprint_epic_key(arena, epic).id, epic);
         epic = text_or(map_get(&sprint->epic_ids, sprint_plain_id(arena, epic)), epic);
     }
-    /* Not its position, which changes when an earlier item is removed. */
-    const char *name = text_or(member_text(item, "id"),
-                               arena_printf(arena, "%08" PRIx32, (uint32_t)hash_text(0, action)));
-    struct fact task =
-        fact_new("task", arena_printf(arena, "%s/action-%s", text_or(epic, "sprint"), name));
+    /* Not by its position, which changes when an earlier item is removed. */
+    struct fact task = action_fact(import, epic, member_text(item, "id"), action);
 
-    fact_set_text(&task, "kind", "action");
-    fact_set_text(&task, "epic", epic);
-    fill_title(import, &task, "title", action);
     fact_set_text(&task, "status", status_of(import, member(item, "status")));
     fact_set_integer(&task, "order", position);
     put_from(import, &task, item);
-}
-
-/* With the empty ones, so that an index gives the line's number. */
-static struct strings lines_of(struct arena *arena, const char *text)
-{
-    struct strings lines = { 0 };
-
-    while (*text) {
-        const size_t length = strcspn(text, "\n");
-
-        strings_add(arena, &lines, arena_strndup(arena, text, length));
-        text += length + (text[length] == '\n');
-    }
-    return lines;
 }
 
 static int load(struct import *import, struct error *err)
@@ -254,11 +232,10 @@ static int load(struct import *import, struct error *err)
     if (input_ahead(import->source->input, most, &text, &length, err) < 0)
         return -1;
     const char *plain = pasted_plain(import->arena, text);
-    struct sprint sprint = {
-        .import = import,
-        .titles = sprint_comment_titles(import->arena, plain),
-        .lines = lines_of(import->arena, plain),
-    };
+    struct sprint sprint = { import, sprint_comment_titles(import->arena, plain) };
+
+    for (const char *at = plain; at; at = after_any(strchr(at, '\n'), "\n"))
+        strings_add(import->arena, &sprint.lines, at);
     const json_t *root = import_yaml(import, err);
     json_t *entries = member(root, "development_status");
     const json_t *item = NULL;
@@ -270,7 +247,7 @@ static int load(struct import *import, struct error *err)
         return error_at(err, import_line(import, entries),
                         "'development_status' holds no keys with statuses");
     if (json_object_size(entries) == 0)
-        import_remark(import, import_line(import, entries), "no epics or stories yet");
+        REMARK_AT(import, entries, "no epics or stories yet");
     observe(import, root, entries);
     put_entries(&sprint, entries);
     MEMBER_FOREACH(item, root, "action_items")
@@ -278,11 +255,5 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer sprint_status_importer = {
-    .name = "sprint-status",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("sprint-status.yaml", "sprint-status.yml"),
-    .wants_commits = true,
-};
+const struct importer sprint_status_importer =
+    WORKFLOW_IMPORTER("sprint-status", recognises, load, "sprint-status.yaml", "sprint-status.yml");

@@ -54,11 +54,5 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer gate_config_importer = {
-    .name = "gate-config",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("workflow-config.json"),
-    .wants_commits = true,
-};
+const struct importer gate_config_importer =
+    WORKFLOW_IMPORTER("gate-config", recognises, load, "workflow-config.json");

@@ -4,6 +4,12 @@
 
 #include "ingest/formats/fields.h"
 
+/* An entry of a history. It is put last, since a current verdict may name its reviewer. */
+struct round {
+    const json_t *entry;
+    struct fact review;
+};
+
 /* One version of the state file, or a checkpoint's copy of it. */
 struct gate_snapshot {
     struct import *import;
@@ -11,6 +17,7 @@ struct gate_snapshot {
     bool is_design;        /* in the shape that was designed, and not one of those built */
     const char *component; /* the current one; may be NULL */
     const char *step;      /* may be NULL */
+    ARRAY(struct round) rounds;
 };
 
 /*
@@ -28,7 +35,7 @@ void gate_fill_review(struct import *import, struct fact *review, const char *re
 void gate_put_override(struct import *import, const json_t *record, const char *kind,
                        const char *review_id);
 
-void gate_put_reviews(const struct gate_snapshot *snapshot);
+void gate_put_reviews(struct gate_snapshot *snapshot);
 void gate_put_work(const struct gate_snapshot *snapshot);
 
 #endif

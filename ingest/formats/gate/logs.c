@@ -2,6 +2,7 @@
 #include "base/pasted.h"
 #include "ingest/formats/gate/gate.h"
 
+#define OVERRIDE_EVENT "emergency_override"
 #define BYPASS_MARK " - ZEN_REVIEW_OVERRIDE="
 #define BYPASS_END " - bypassing"
 
@@ -29,18 +30,13 @@ static bool is_review_line(const json_t *record)
     return member_exists(record, "continuation_id") && (!event || text_same_word(event, "review"));
 }
 
-static bool is_override_line(const json_t *record)
-{
-    return member_is(record, "event_type", "emergency_override");
-}
-
 /* Other logs have continuation ids too, but among further members. */
 static bool is_audit_line(const json_t *record)
 {
     const bool is_bare = json_object_size(record) == 2 || member(record, "event_type");
 
     return member(record, "timestamp") &&
-           (is_override_line(record) || (is_review_line(record) && is_bare));
+           (member_is(record, "event_type", OVERRIDE_EVENT) || (is_review_line(record) && is_bare));
 }
 
 static bool recognises_audit(struct source *source)
@@ -54,7 +50,7 @@ static void read_audit_line(struct import *import, json_t *record, int64_t line,
     if (!is_known(member_time(record, "timestamp", ZONE_UTC))) {
         import_warn(import, line, "'timestamp' %s",
                     timestamp_problem(import->arena, member_text(record, "timestamp")));
-    } else if (is_override_line(record)) {
+    } else if (member_is(record, "event_type", OVERRIDE_EVENT)) {
         struct fact override = gate_dated_fact(import, "override", record, "gates", ZONE_UTC);
 
         put_bypass(import, &override, member_text(record, "env_var"), line);

@@ -8,17 +8,6 @@ enum {
     ONE_STAMPING_MS = 5
 };
 
-/* An entry of the history. It is put last, since a current verdict may name its reviewer. */
-struct round {
-    const json_t *entry;
-    struct fact review;
-};
-
-struct history {
-    const struct gate_snapshot *snapshot;
-    ARRAY(struct round) rounds;
-};
-
 static const char *continuation_id(const json_t *record)
 {
     const char *id = member_text(record, "continuation_id");
@@ -78,7 +67,7 @@ static void read_issues(struct import *import, struct fact *review, const json_t
     const json_t *given = NULL;
 
     if (list && !json_is_array(list))
-        import_warn(import, import_line(import, record), "'issues' is not a list");
+        WARN_AT(import, record, "'issues' is not a list");
     MEMBER_FOREACH(given, record, "issues") {
         const char *word =
             text_lower(import->arena, import_title(import, member_text(given, "severity")));
@@ -94,9 +83,9 @@ static void read_issues(struct import *import, struct fact *review, const json_t
     fact_set_list(review, "issues", import->arena, issues);
 }
 
-static struct round *last_round(const struct history *history)
+static struct round *last_round(const struct gate_snapshot *snapshot)
 {
-    return history->rounds.count > 0 ? &history->rounds.items[history->rounds.count - 1] : NULL;
+    return snapshot->rounds.count > 0 ? &snapshot->rounds.items[snapshot->rounds.count - 1] : NULL;
 }
 
 /* A series is named by its first time as that is written, so alike in every time zone. */
@@ -115,32 +104,32 @@ static const char *series_of(struct arena *arena, const struct round *round,
     return arena_printf(arena, "pull request of %.16s", timestamp_minute(arena, time_ms));
 }
 
-static void add_rounds(struct history *history, const char *path, bool is_designed)
+static void add_rounds(struct gate_snapshot *snapshot, const char *path, bool is_designed)
 {
-    struct import *import = history->snapshot->import;
+    struct import *import = snapshot->import;
     const enum zone zone = is_designed ? ZONE_LOCAL : ZONE_UTC;
     const json_t *entry = NULL;
 
-    for (size_t i = 0; (entry = next_object(import, history->snapshot->state, path, &i));) {
+    for (size_t i = 0; (entry = next_object(import, snapshot->state, path, &i));) {
         struct round round = { entry, gate_dated_fact(import, "review", entry, "round", zone) };
         struct fact *review = &round.review;
 
         gate_fill_review(import, review, "round", entry);
         fill(import, review, "iteration", entry, "iteration");
         fact_set_text(review, "scope", "pr");
-        fact_set_text(review, "subject", series_of(import->arena, &round, last_round(history)));
-        fact_set_text(review, "task", is_designed ? history->snapshot->component : NULL);
+        fact_set_text(review, "subject", series_of(import->arena, &round, last_round(snapshot)));
+        fact_set_text(review, "task", is_designed ? snapshot->component : NULL);
         read_issues(import, review, entry, is_designed);
-        *ARRAY_PUSH(import->arena, &history->rounds) = round;
+        *ARRAY_PUSH(import->arena, &snapshot->rounds) = round;
     }
 }
 
 /* The latest round that holds this verdict, or NULL. */
-static struct round *round_with(const struct history *history, const json_t *verdict)
+static struct round *round_with(const struct gate_snapshot *snapshot, const json_t *verdict)
 {
-    for (size_t i = history->rounds.count; i-- > 0;) {
-        if (is_same_verdict(history->rounds.items[i].entry, verdict))
-            return &history->rounds.items[i];
+    for (size_t i = snapshot->rounds.count; i-- > 0;) {
+        if (is_same_verdict(snapshot->rounds.items[i].entry, verdict))
+            return &snapshot->rounds.items[i];
     }
     return NULL;
 }
@@ -153,15 +142,15 @@ static bool is_named_verdict(const char *key, const json_t *value)
 }
 
 /* A round keeps the first of its two verdicts. This is the latest that kept a current one. */
-static const struct round *answered_round(const struct history *history)
+static const struct round *answered_round(const struct gate_snapshot *snapshot)
 {
     const struct round *latest = NULL;
     const char *key = NULL;
     json_t *value = NULL;
 
-    json_object_foreach(history->snapshot->state, key, value) {
+    json_object_foreach(snapshot->state, key, value) {
         const struct round *round =
-            is_named_verdict(key, value) ? round_with(history, value) : NULL;
+            is_named_verdict(key, value) ? round_with(snapshot, value) : NULL;
 
         if (round && (!latest || round > latest))
             latest = round;
@@ -169,39 +158,34 @@ static const struct round *answered_round(const struct history *history)
     return latest;
 }
 
-static void join_series(struct fact *review, const struct round *round, bool is_of_round)
+static void set_scope(const struct gate_snapshot *snapshot, struct fact *review,
+                      const json_t *verdict)
 {
-    fact_set_text(review, "scope", "pr");
-    fact_set_text(review, "subject", fact_text(&round->review, "subject"));
-    fact_set_text(review, "task", fact_text(&round->review, "task"));
-    if (is_of_round)
-        fact_set_integer(review, "iteration", fact_integer(&round->review, "iteration"));
-}
-
-static void set_scope(const struct history *history, struct fact *review, const json_t *verdict)
-{
-    const struct gate_snapshot *snapshot = history->snapshot;
-    const struct round *answered = answered_round(history);
+    const struct round *round =
+        snapshot->is_design ? last_round(snapshot) : answered_round(snapshot);
     /* `zen_review` repeats the latest verdict; an earlier one may be left from another round. */
     const bool is_latest = is_same_verdict(verdict, member(snapshot->state, "zen_review"));
 
     if (member_text(verdict, "staged_hash")) {
         fact_set_text(review, "scope", "commit");
         fact_set_text(review, "task", snapshot->component);
-    } else if (snapshot->is_design && last_round(history)) {
-        join_series(review, last_round(history), true);
-    } else if (answered && !text_same_word(snapshot->step, "plan-review")) {
-        join_series(review, answered, is_latest);
+    } else if (round && (snapshot->is_design || !text_same_word(snapshot->step, "plan-review"))) {
+        fact_set_text(review, "scope", "pr");
+        fact_set_text(review, "subject", fact_text(&round->review, "subject"));
+        fact_set_text(review, "task", fact_text(&round->review, "task"));
+        if (snapshot->is_design || is_latest)
+            fact_set_integer(review, "iteration", fact_integer(&round->review, "iteration"));
     } else {
         scope_by_step(snapshot, review);
     }
 }
 
 /* Gives the id of the review that holds the verdict. */
-static const char *put_verdict(struct history *history, const char *reviewer, const json_t *verdict)
+static const char *put_verdict(struct gate_snapshot *snapshot, const char *reviewer,
+                               const json_t *verdict)
 {
-    struct import *import = history->snapshot->import;
-    struct round *round = round_with(history, verdict);
+    struct import *import = snapshot->import;
+    struct round *round = round_with(snapshot, verdict);
 
     if (round && !fact_text(&round->review, "reviewer")) {
         fact_set_text(&round->review, "reviewer", reviewer);
@@ -209,32 +193,32 @@ static const char *put_verdict(struct history *history, const char *reviewer, co
     }
     struct fact review = new_verdict(import, reviewer, verdict, "staged_hash");
 
-    set_scope(history, &review, verdict);
-    read_issues(import, &review, verdict, history->snapshot->is_design);
+    set_scope(snapshot, &review, verdict);
+    read_issues(import, &review, verdict, snapshot->is_design);
     put_from(import, &review, verdict);
     return fact_text(&review, "id");
 }
 
-static void put_verdicts(struct history *history)
+static void put_verdicts(struct gate_snapshot *snapshot)
 {
-    struct import *import = history->snapshot->import;
-    const json_t *zen = member(history->snapshot->state, "zen_review");
+    struct import *import = snapshot->import;
+    const json_t *zen = member(snapshot->state, "zen_review");
     const char *review_id = NULL;
     const char *key = NULL;
     json_t *value = NULL;
 
-    json_object_foreach(history->snapshot->state, key, value) {
+    json_object_foreach(snapshot->state, key, value) {
         if (!is_named_verdict(key, value))
             continue;
         const char *name = arena_strndup(import->arena, key, strlen(key) - strlen(REVIEW_SUFFIX));
 
-        review_id = put_verdict(history, name, value);
+        review_id = put_verdict(snapshot, name, value);
     }
     /* Beside named verdicts it only repeats one of them. */
     if (!review_id && is_verdict(zen))
-        review_id = put_verdict(history, "zen", zen);
-    if (!review_id && last_round(history))
-        review_id = fact_text(&last_round(history)->review, "id");
+        review_id = put_verdict(snapshot, "zen", zen);
+    if (!review_id && last_round(snapshot))
+        review_id = fact_text(&last_round(snapshot)->review, "id");
     gate_put_override(import, member(zen, "override"), "review", review_id);
 }
 
@@ -242,14 +226,14 @@ static void put_verdicts(struct history *history)
  * The override stays while later rounds are added. It is about the last round that has its
  * iteration and came before it. A time without a zone may be hours off, so it only breaks ties.
  */
-static const char *overridden_round(const struct history *history, const json_t *override)
+static const char *overridden_round(const struct gate_snapshot *snapshot, const json_t *override)
 {
     const int64_t time_ms = known_or(member_time(override, "timestamp", ZONE_LOCAL), INT64_MAX);
     const int64_t iteration = member_integer(override, "iteration");
     const char *id = NULL;
 
-    for (size_t i = 0; i < history->rounds.count; i++) {
-        const struct fact *review = &history->rounds.items[i].review;
+    for (size_t i = 0; i < snapshot->rounds.count; i++) {
+        const struct fact *review = &snapshot->rounds.items[i].review;
 
         if (is_known(iteration) && fact_integer(review, "iteration") != iteration)
             continue;
@@ -343,7 +327,7 @@ static void put_comments(const struct gate_snapshot *snapshot)
             member_set_flag(issue_add(import, &issues, issue), "resolved",
                             import_flag(import, comment, "resolved"));
         else
-            import_warn(import, import_line(import, comment), "a comment has no 'id'");
+            WARN_AT(import, comment, "a comment has no 'id'");
     }
     if (!issues)
         return;
@@ -355,19 +339,18 @@ static void put_comments(const struct gate_snapshot *snapshot)
     put_from(import, &review, member(snapshot->state, "pr_review"));
 }
 
-void gate_put_reviews(const struct gate_snapshot *snapshot)
+void gate_put_reviews(struct gate_snapshot *snapshot)
 {
     struct import *import = snapshot->import;
-    struct history history = { .snapshot = snapshot };
     const json_t *override = member(snapshot->state, "unified_review.override");
 
-    add_rounds(&history, "unified_review.history", false);
-    add_rounds(&history, "review_history", true);
-    add_rounds(&history, "review.history", true);
-    put_verdicts(&history);
-    gate_put_override(import, override, "review", overridden_round(&history, override));
-    for (size_t i = 0; i < history.rounds.count; i++)
-        put_from(import, &history.rounds.items[i].review, history.rounds.items[i].entry);
+    add_rounds(snapshot, "unified_review.history", false);
+    add_rounds(snapshot, "review_history", true);
+    add_rounds(snapshot, "review.history", true);
+    put_verdicts(snapshot);
+    gate_put_override(import, override, "review", overridden_round(snapshot, override));
+    for (size_t i = 0; i < snapshot->rounds.count; i++)
+        put_from(import, &snapshot->rounds.items[i].review, snapshot->rounds.items[i].entry);
     put_dated_verdicts(snapshot, false);
     put_dated_verdicts(snapshot, true);
     put_comments(snapshot);

@@ -80,7 +80,7 @@ static void put_completed_work(struct import *import, const char *task_id, const
     struct fact commit;
 
     if (!read_commit(import, member(work, "commit"), &commit)) {
-        import_remark(import, import_line(import, work), "completed work without a commit hash");
+        REMARK_AT(import, work, "completed work without a commit hash");
         return;
     }
     fact_set_text(&commit, "task", task_id);
@@ -97,7 +97,7 @@ static void put_task_state(struct import *import, const json_t *task_state)
     json_t *work = NULL;
 
     if (!id) {
-        import_warn(import, import_line(import, current), "'task_id' is not text");
+        WARN_AT(import, current, "'task_id' is not text");
         return;
     }
     struct fact task = fact_new("task", id);
@@ -184,7 +184,7 @@ static void put_components(struct import *import, const json_t *state, const cha
 /* A checkpoint knows the time and the task of its copy; a state file knows neither. */
 static void put_state(struct import *import, json_t *state, int64_t time_ms, const char *task_id)
 {
-    const struct gate_snapshot snapshot = {
+    struct gate_snapshot snapshot = {
         .import = import,
         .state = state,
         .is_design = text_equal(shape_of(state), "design"),
@@ -228,7 +228,7 @@ static void read_checkpoint(struct import *import, const json_t *checkpoint)
         put_state(import, state, import_time(import, checkpoint, "timestamp", ZONE_UTC),
                   member_id(import->arena, task_state, "current_task.task_id"));
     else if (json_object_size(state) > 0)
-        import_warn(import, import_line(import, state), "'workflow_state' is not a gate's state");
+        WARN_AT(import, state, "'workflow_state' is not a gate's state");
 }
 
 static void read_snapshot(struct import *import, json_t *root)
@@ -239,7 +239,7 @@ static void read_snapshot(struct import *import, json_t *root)
     else if (shape_of(root))
         put_state(import, root, UNKNOWN, NULL);
     else
-        import_warn(import, import_line(import, root), "not a gate's state");
+        WARN_AT(import, root, "not a gate's state");
 }
 
 static bool recognises_state(struct source *source)
@@ -270,20 +270,9 @@ static int load_task(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer gate_task_importer = {
-    .name = "gate-task",
-    .recognises = recognises_task,
-    .load = load_task,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("task-state.json", "task-state.json.*.backup"),
-    .wants_commits = true,
-};
+const struct importer gate_task_importer = WORKFLOW_IMPORTER(
+    "gate-task", recognises_task, load_task, "task-state.json", "task-state.json.*.backup");
 
-const struct importer gate_state_importer = {
-    .name = "gate-state",
-    .recognises = recognises_state,
-    .load = load_state,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("workflow-state.json", "workflow-state.json.*.backup"),
-    .wants_commits = true,
-};
+const struct importer gate_state_importer =
+    WORKFLOW_IMPORTER("gate-state", recognises_state, load_state, "workflow-state.json",
+                      "workflow-state.json.*.backup");

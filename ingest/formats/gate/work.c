@@ -28,8 +28,7 @@ struct fact gate_dated_fact(struct import *import, const char *type_name, const 
     struct fact fact =
         fact_new(type_name, arena_printf(arena, "gate/%s/%s", text_or(written, "undated"), label));
 
-    import_members(import, &fact, record, (struct member_map[]){ { "timestamp", "time" }, { 0 } },
-                   zone);
+    fill_in(import, &fact, "time", record, "timestamp", zone);
     return fact;
 }
 
@@ -78,7 +77,7 @@ static void put_subtask(struct import *import, const json_t *record,
     const char *file = member_text(record, "file_path");
 
     if (!id) {
-        import_warn(import, import_line(import, record), "a subtask has no 'id'");
+        WARN_AT(import, record, "a subtask has no 'id'");
         return;
     }
     struct fact subtask = fact_new("subtask", id);

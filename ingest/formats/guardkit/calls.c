@@ -1,5 +1,5 @@
 /* Following Player calls through a log in which parallel tasks mix line by line. */
-#include "ingest/formats/guardkit/log.h"
+#include "ingest/formats/guardkit/guardkit.h"
 
 enum {
     MOST_STRAYS = 256 /* far more than there are tasks in a wave */
@@ -135,11 +135,8 @@ void guardkit_track_stray(struct run *run, const struct record *record)
         end_phase(run, player, record);
         return;
     }
-    if (run->strays.count == MOST_STRAYS) {
-        if (run->strays.items->record.kind == RECORD_SDK_COMPLETES && !run->lost_completion_line)
-            run->lost_completion_line = run->strays.items->record.line;
+    if (run->strays.count == MOST_STRAYS)
         remove_stray(run, 0);
-    }
     struct stray *stray = ARRAY_PUSH(&run->arena, &run->strays);
 
     *stray = (struct stray){ .record = *record };
@@ -177,9 +174,6 @@ static void open_call(struct run *run, struct attempt *attempt, const struct rec
         .turns = UNKNOWN,
         .turn_limit = UNKNOWN,
         .time_ms = known_or(record->time_ms, start.time_ms),
-        .end_ms = UNKNOWN,
-        .reported_ms = UNKNOWN,
-        .at_least_ms = UNKNOWN,
         .time_limit_ms = attempt->next_call_limit_ms,
         .opening_line = record->line,
     };
@@ -201,7 +195,7 @@ static void track_running_call(struct run *run, struct call *call, const struct 
         call->at_least_ms = larger(call->at_least_ms, record->duration_ms);
         break;
     case RECORD_CALL_DURATION:
-        call->reported_ms = known_or(call->reported_ms, record->duration_ms);
+        call->reported_ms = call->reported_ms ? call->reported_ms : record->duration_ms;
         break;
     case RECORD_SDK_COMPLETES:
         complete_call(call, record);

@@ -70,20 +70,6 @@ static struct span *add_span(struct arena *arena, struct timeline *timeline, con
     return span;
 }
 
-static void read_ending(struct import *import, struct span *span, const json_t *event)
-{
-    const char *failure = member_text(event, "failure_category");
-    const char *verdict = member_text(event, "verification_status");
-
-    span->rounds = import_integer(import, event, "turn_count");
-    span->failure = arena_strdup(import->arena, failure);
-    if (failure)
-        span->status = "failed";
-    else if (verdict)
-        span->status = text_same_word(verdict, "approve") ? "approved"
-                                                          : text_word(import->arena, verdict, '_');
-}
-
 static void read_task_event(struct import *import, struct timeline *timeline, const json_t *event,
                             bool is_ending, int64_t line)
 {
@@ -106,8 +92,13 @@ static void read_task_event(struct import *import, struct timeline *timeline, co
     span->line = line;
     span->label = text_or(span->label, label);
     if (is_ending) {
+        const char *verdict = text_or(member_text(event, "verification_status"), "");
+
         span->end_ms = span->before_ms = time_ms;
-        read_ending(import, span, event);
+        span->rounds = import_integer(import, event, "turn_count");
+        span->failure = arena_strdup(import->arena, member_text(event, "failure_category"));
+        span->status = text_same_word(verdict, "approve") ? "approved"
+                                                          : text_word(import->arena, verdict, '_');
     } else {
         span->start_ms = span->after_ms = time_ms;
     }
@@ -175,7 +166,7 @@ static void put_span(struct import *import, const struct span *span, const char 
     struct fact *const both[] = { &task, &attempt };
 
     fact_set_text(&attempt, "task", span->task);
-    fact_set_text(&attempt, "status", span->status);
+    fact_set_text(&attempt, "status", span->failure ? "failed" : span->status);
     fact_set_integer(&attempt, "rounds", span->rounds);
     fact_set_integer(&attempt, "timed_out", text_same_word(span->failure, "timeout") ? 1 : UNKNOWN);
     if (span->failure)

@@ -69,7 +69,7 @@ static void put_task(struct import *import, const char *feature, const struct ta
     fact_set_integer(&fact, "order", task->order);
     fill(import, &fact, "status", task->item, "status");
     fill(import, &fact, "estimate_minutes", task->item, "estimated_minutes");
-    fill_local(import, &fact, "time", task->item, "started_at");
+    fill_in(import, &fact, "time", task->item, "started_at", ZONE_LOCAL);
     if (is_any(fact_text(&fact, "status"), "failed"))
         fill_title(import, &fact, "failure_reason",
                    any_text(task->item, "result.error|result.final_decision"));
@@ -118,19 +118,13 @@ static int load(struct import *import, struct error *err)
     fill_title(import, &epic, "title", member_text(root, "name"));
     fill(import, &epic, "status", root, "status");
     fill(import, &epic, "estimate_minutes", root, "orchestration.estimated_duration_minutes");
-    fill_local(import, &epic, "time", root, "execution.started_at");
-    fill_local(import, &epic, "end_time", root, "execution.completed_at");
+    fill_in(import, &epic, "time", root, "execution.started_at", ZONE_LOCAL);
+    fill_in(import, &epic, "end_time", root, "execution.completed_at", ZONE_LOCAL);
     put_from(import, &epic, member(root, "id"));
     for (size_t i = 0; i < tasks.count; i++)
         put_task(import, id, &tasks.items[i]);
     return 0;
 }
 
-const struct importer guardkit_feature_importer = {
-    .name = "guardkit-feature",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("FEAT-*.yaml", "FEAT-*.yml"),
-    .wants_commits = true,
-};
+const struct importer guardkit_feature_importer =
+    WORKFLOW_IMPORTER("guardkit-feature", recognises, load, "FEAT-*.yaml", "FEAT-*.yml");

@@ -1,4 +1,4 @@
-/* What GuardKit's logs and artifacts must say alike, so that a run seen in both counts once. */
+/* GuardKit's logs and task folders. Both must give the same ids, so that a run counts once. */
 #ifndef INGEST_GUARDKIT_H
 #define INGEST_GUARDKIT_H
 
@@ -18,8 +18,8 @@ struct call {
     const char *outcome; /* NULL while it runs */
     const char *failure_reason;
     int64_t time_ms;
-    int64_t end_ms;
-    int64_t reported_ms; /* its duration, where a line gives it */
+    int64_t end_ms;      /* 0 or UNKNOWN if the log does not show it, like the next two */
+    int64_t reported_ms; /* its duration */
     int64_t at_least_ms; /* by heartbeats and by the time limit that it ran into */
     int64_t opening_line;
     int64_t completion_line; /* "SDK completed" */
@@ -30,12 +30,11 @@ struct call {
     bool has_phase_ended;  /* "Completed turn" */
 };
 
-/* The labels are what follows the "@" of an id. Each is NULL until the log has got that far. */
 struct attempt {
     const char *task;
-    const char *draft_label;
-    const char *end_label;
-    const char *checkpoint_label;
+    struct strings
+        ids; /* a draft, then those of its end and its checkpoint as the log shows them */
+    bool has_checkpoint;
     const char *decision;
     int64_t rounds;
     int64_t round_limit;
@@ -115,5 +114,149 @@ struct call *guardkit_round_call(const struct folder *folder, int64_t round);
 
 /* The feature that a turn state or an event names, or NULL. */
 const char *guardkit_feature_of(struct arena *arena, const json_t *record);
+
+/* The patterns in records.c show which members of a record its kind fills. */
+enum record_kind {
+    RECORD_OTHER, /* it matters only for its time and its fingerprint */
+
+    RECORD_FEATURE_OPENS,
+    RECORD_FEATURE_OPENS_AGAIN,
+    RECORD_SINGLE_TASK_OPENS,
+    RECORD_TASK_ANNOUNCED,
+    RECORD_TASK_OPENS,
+    RECORD_DELEGATED_CALL_OPENS,
+    RECORD_DIRECT_CALL_OPENS,
+    LAST_OPENING = RECORD_DIRECT_CALL_OPENS,
+
+    RECORD_FEATURE_CLOSES,
+    RECORD_FEATURE_ABORTS,
+    RECORD_TASK_CLOSES,
+    RECORD_TASK_CRASHES,
+    RECORD_TASK_TIMES_OUT,
+    RECORD_ROUNDS_EXHAUSTED,
+    RECORD_CHECKPOINT_BEGINS,
+    RECORD_CHECKPOINT_MADE,
+    RECORD_ROUND_OPENS,
+    RECORD_PLAYER_STARTS,
+    RECORD_PLAYER_SUCCEEDS,
+    RECORD_PLAYER_FAILS,
+    RECORD_COACH_STARTS,
+    RECORD_RECOVERY_STARTS,
+    RECORD_SDK_STARTS,
+    RECORD_TURN_LIMIT,
+    RECORD_HEARTBEAT,
+    RECORD_SDK_COMPLETES,
+    RECORD_MESSAGE_SUMMARY,
+    RECORD_CALL_DURATION,
+    RECORD_CALL_TIMES_OUT,
+    RECORD_CALL_SUCCEEDS,
+
+    /* These are printed by the display, not by a logger. */
+    RECORD_FEATURE_TITLE,
+    RECORD_TASK_TITLE,
+    RECORD_SUMMARY_OPENS,
+    RECORD_SUMMARY_TASKS,
+    RECORD_SUMMARY_DURATION,
+
+    /* Notes explain a run. They begin and end nothing, and have no part in its ids. */
+    NOTE_FEATURE_ERROR,
+    FIRST_NOTE = NOTE_FEATURE_ERROR,
+    NOTE_TASK_ERROR,
+    NOTE_CALL_ERROR,
+    NOTE_SHOWN_ERROR, /* of the phase that ends next */
+    NOTE_INTERRUPT,
+    NOTE_COACH_WORKS,
+    NOTE_VERDICT_SAVED,
+    NOTE_COMPLAINT,
+    NOTE_COACH_FAILS,
+    NOTE_WAVE_LIMITS,
+    NOTE_CALL_LIMIT
+};
+
+/* What a message does not say is NULL or UNKNOWN. */
+struct record {
+    enum record_kind kind;
+    bool is_displayed; /* no logger wrote it */
+    const char *name;  /* of the task or feature */
+    const char *word;  /* in lower case */
+    const char *text;
+    const char *message; /* all of it; the caller's own */
+    int64_t round;
+    int64_t count;
+    int64_t total;
+    int64_t duration_ms;
+    uint64_t fingerprint; /* of the values that identify it; 0 if it has none */
+
+    /* Left to whoever found the message. */
+    int64_t line;
+    int64_t time_ms;
+    const char *time_text; /* as written, so the same in every time zone */
+};
+
+/* Reads the input to its end, and reports each record that says something. It is not kept. */
+typedef void record_listener(void *context, const struct record *record);
+int guardkit_scan(struct input *input, record_listener *listen, void *context, struct error *err);
+
+/* A record that names no task, kept until a later one shows whose it is. */
+struct stray {
+    struct record record;
+    ARRAY(struct call *) candidates; /* for "SDK completed" */
+};
+
+/* What a log has shown so far of one run of the orchestrator. */
+struct run {
+    struct arena arena;   /* holds all of it */
+    int64_t opening_line; /* 0 until the run has a record */
+    const char *feature;
+    const char *title;
+    const char *status;
+    const char *draft_label;
+    const char *label;
+    int64_t round_limit;
+    int64_t tasks_total;
+    int64_t tasks_completed;
+    int64_t duration_ms;
+    int64_t first_ms;
+    int64_t latest_ms;
+    int64_t record_count;
+    uint64_t hash;  /* of its records so far */
+    bool is_unique; /* the hash has taken in a timestamp or a checkpoint */
+    bool is_single_task;
+    bool awaits_second_opening;
+    bool is_in_summary;
+    ARRAY(struct attempt *) attempts;
+    struct map latest_attempts; /* by task */
+    struct map task_titles;
+    struct strings errors;
+    const char *interrupt_text;
+    const char *shown_error; /* the display's latest */
+    const char *wave_limits; /* the latest message that gives the tasks' time limits */
+    ARRAY(struct stray) strays;
+};
+
+/* Follows one log from run to run. Starts zeroed but for the import. */
+struct tracker {
+    struct import *import;
+    struct run run;
+    struct map label_uses; /* how often each label was given out in this log */
+};
+
+/* Takes a tracker, and puts each run when another begins. */
+record_listener guardkit_track;
+
+/* For a record that names the attempt's task, and for one about a call that names no task. */
+void guardkit_track_call(struct run *run, struct attempt *attempt, const struct record *record);
+void guardkit_track_stray(struct run *run, const struct record *record);
+
+/* Adds the text as one line, unless it is NULL or empty. Gives that line, or "". */
+const char *guardkit_add_error(struct run *run, struct strings *errors, const char *text);
+
+/* Puts the run, as unfinished as it may be, and frees it. */
+void guardkit_put_run(struct import *import, struct run *run);
+
+/* Each is empty for work that succeeded, or whose end the log does not show. */
+struct reason guardkit_attempt_reason(struct import *import, const struct run *run,
+                                      const struct attempt *attempt);
+struct reason guardkit_run_reason(struct import *import, const struct run *run);
 
 #endif

@@ -1,5 +1,5 @@
 /* GuardKit AutoBuild's terminal log: recognising it, and turning its runs into facts. */
-#include "ingest/formats/guardkit/log.h"
+#include "ingest/formats/guardkit/guardkit.h"
 
 static void notice_opening(void *has_opening, const struct record *record)
 {
@@ -49,10 +49,10 @@ static void put_with_cause(struct import *import, const struct run *run, struct 
 }
 
 static void put_call(struct import *import, const struct run *run, const struct attempt *attempt,
-                     const struct strings *attempt_ids, const struct call *call)
+                     const struct call *call)
 {
     const int64_t line = call->failure_line ? call->failure_line : call->opening_line;
-    struct fact fact = guardkit_call_fact(import, attempt->task, attempt_ids, call);
+    struct fact fact = guardkit_call_fact(import, attempt->task, &attempt->ids, call);
 
     fact_set_text(&fact, "path", call->is_delegated ? "delegated" : "direct");
     fact_set_text(&fact, "failure_reason", call->failure_reason);
@@ -69,17 +69,12 @@ static void put_attempt(struct import *import, struct run *run, const char *epic
     const int64_t time_ms =
         known_or(attempt->time_ms, attempt->call ? attempt->calls.items[0]->time_ms : UNKNOWN);
     struct fact task = fact_new("task", attempt->task);
-    struct strings ids = { 0 };
+    struct fact fact = guardkit_fact(&run->arena, "attempt", &attempt->ids, "");
 
     fact_set_text(&task, "epic", run->feature);
     fill_title(import, &task, "title", map_get(&run->task_titles, attempt->task));
     fact_set_integer(&task, "time", time_ms);
     import_put(import, &task, attempt->opening_line);
-
-    guardkit_add_id(&run->arena, &ids, attempt->task, attempt->draft_label);
-    guardkit_add_id(&run->arena, &ids, attempt->task, attempt->end_label);
-    guardkit_add_id(&run->arena, &ids, attempt->task, attempt->checkpoint_label);
-    struct fact fact = guardkit_fact(&run->arena, "attempt", &ids, "");
 
     fact_set_text(&fact, "task", attempt->task);
     fact_set_text(&fact, "epic", run->feature);
@@ -98,7 +93,7 @@ static void put_attempt(struct import *import, struct run *run, const char *epic
     fact_set_integer(&fact, "end_time", attempt->end_ms > time_ms ? attempt->end_ms : UNKNOWN);
     put_with_cause(import, run, &fact, larger(attempt->closing_line, attempt->opening_line));
     for (size_t i = 0; i < attempt->calls.count; i++)
-        put_call(import, run, attempt, &ids, attempt->calls.items[i]);
+        put_call(import, run, attempt, attempt->calls.items[i]);
 }
 
 /* Gives the id of its run. */
@@ -136,13 +131,11 @@ void guardkit_put_run(struct import *import, struct run *run)
 
     for (size_t i = 0; i < run->attempts.count; i++)
         put_attempt(import, run, epic_run, run->attempts.items[i]);
-    for (size_t i = 0; i < run->strays.count && !run->lost_completion_line; i++) {
+    for (size_t i = 0; i < run->strays.count; i++) {
         if (run->strays.items[i].record.kind == RECORD_SDK_COMPLETES)
-            run->lost_completion_line = run->strays.items[i].record.line;
+            import_remark(import, run->strays.items[i].record.line,
+                          "a turn count names no task and fits no single call");
     }
-    if (run->lost_completion_line)
-        import_remark(import, run->lost_completion_line,
-                      "a turn count names no task and fits no single call");
     arena_free(&run->arena);
 }
 

@@ -1,5 +1,5 @@
 /* Why calls, attempts and runs failed: what started it, and not how it ended. */
-#include "ingest/formats/guardkit/log.h"
+#include "ingest/formats/guardkit/guardkit.h"
 
 enum {
     HEADLINE_BYTES = 40,
@@ -51,8 +51,13 @@ struct reason guardkit_call_reason(const struct import *import, const struct cal
 }
 
 /* A complaint is about the work, whatever errors it mentions, unless the Coach could not judge. */
-static void tally_complaint(struct import *import, struct tally *tally, const char *complaint)
+static void tally_complaint(struct import *import, struct tally *tally, const struct call *call)
 {
+    const char *complaint = call->complaint;
+
+    /* After a failed call the Coach only complains of the missing work. */
+    if (!complaint || call->failure_line > 0)
+        return;
     const char *headline = copy_until(
         import->arena, arena_printf(import->arena, "%.*s", HEADLINE_BYTES, complaint), ":");
     const char *named = cause_of(headline);
@@ -85,9 +90,7 @@ struct reason guardkit_failure_reason(struct import *import, const struct attemp
         last = guardkit_call_reason(import, call);
         if (is_named(last))
             tally_add(&calls, last.cause, last);
-        /* After a failed call the Coach only complains of the missing work. */
-        if (call->complaint && call->failure_line == 0)
-            tally_complaint(import, &complaints, call->complaint);
+        tally_complaint(import, &complaints, call);
     }
     if (is_named(error) && !attempt->has_crashed)
         return error;

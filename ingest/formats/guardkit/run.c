@@ -1,6 +1,6 @@
 /* Where runs and attempts begin and end, the labels of their ids, and the notes on them. */
 #include "base/path.h"
-#include "ingest/formats/guardkit/log.h"
+#include "ingest/formats/guardkit/guardkit.h"
 
 /* The display and Python indent their own lines too. */
 static const char *unwrapped(struct arena *arena, const char *text)
@@ -26,23 +26,20 @@ const char *guardkit_add_error(struct run *run, struct strings *errors, const ch
     return line;
 }
 
-/* The seconds after "key=" in the text, or UNKNOWN. */
-static int64_t limit_named(struct arena *arena, const char *text, const char *key)
-{
-    const char *found = strstr(text_or(text, ""), arena_printf(arena, "%s=", key));
-
-    if (!found)
-        return UNKNOWN;
-    const char *value = found + strlen(key) + 1;
-    const int64_t seconds = text_to_integer(copy_until(arena, value, "s"));
-
-    return seconds > 0 && seconds <= INT32_MAX ? seconds * SECOND_MS : UNKNOWN;
-}
-
+/* The seconds after "TASK=" in the wave's message, else those after "task_timeout=". */
 static int64_t task_limit(struct run *run, const char *task)
 {
-    return known_or(limit_named(&run->arena, run->wave_limits, task),
-                    limit_named(&run->arena, run->wave_limits, "task_timeout"));
+    const char *keys[] = { arena_printf(&run->arena, "%s=", task), "task_timeout=" };
+
+    for (size_t i = 0; run->wave_limits && i < COUNT_OF(keys); i++) {
+        const char *found = strstr(run->wave_limits, keys[i]);
+        const char *value = found ? found + strlen(keys[i]) : "";
+        const int64_t seconds = text_to_integer(copy_until(&run->arena, value, "s"));
+
+        if (seconds > 0 && seconds <= INT32_MAX)
+            return seconds * SECOND_MS;
+    }
+    return UNKNOWN;
 }
 
 /* Labels the present point of the run. Runs that nothing else tells apart are counted. */
@@ -68,8 +65,9 @@ static void label_run(struct tracker *tracker)
 
 static void end_attempt(struct tracker *tracker, struct attempt *attempt)
 {
-    if (!attempt->end_label && !attempt->checkpoint_label)
-        attempt->end_label = new_label(tracker, attempt->task, false);
+    if (attempt->ids.count == 1)
+        guardkit_add_id(&tracker->run.arena, &attempt->ids, attempt->task,
+                        new_label(tracker, attempt->task, false));
 }
 
 /* Its tasks' threads may still write lines after this. */
@@ -160,7 +158,6 @@ static struct attempt *open_attempt(struct tracker *tracker, const struct record
 
     *attempt = (struct attempt){
         .task = arena_strdup(&run->arena, record->name),
-        .draft_label = new_label(tracker, record->name, true),
         .rounds = UNKNOWN,
         .round_limit = UNKNOWN,
         .time_ms = run->latest_ms,
@@ -171,6 +168,8 @@ static struct attempt *open_attempt(struct tracker *tracker, const struct record
         .next_call_limit_ms = UNKNOWN,
         .is_only_announced = record->kind == RECORD_TASK_ANNOUNCED,
     };
+    guardkit_add_id(&run->arena, &attempt->ids, record->name,
+                    new_label(tracker, record->name, true));
     *ARRAY_PUSH(&run->arena, &run->attempts) = attempt;
     map_put(&run->arena, &run->latest_attempts, attempt->task, attempt);
     run->awaits_second_opening = false;
@@ -193,6 +192,7 @@ static void close_attempt(struct tracker *tracker, struct attempt *attempt,
 static void assign_checkpoint(struct tracker *tracker, const struct record *record)
 {
     struct run *run = &tracker->run;
+    const char *label = guardkit_checkpoint_label(&run->arena, record->word);
     struct attempt *owner = NULL;
 
     for (size_t i = 0; i < run->attempts.count; i++) {
@@ -207,8 +207,9 @@ static void assign_checkpoint(struct tracker *tracker, const struct record *reco
     if (!owner)
         return;
     owner->checkpoint_round = UNKNOWN;
-    if (!owner->checkpoint_label)
-        owner->checkpoint_label = guardkit_checkpoint_label(&run->arena, record->word);
+    if (!owner->has_checkpoint)
+        guardkit_add_id(&run->arena, &owner->ids, owner->task, label);
+    owner->has_checkpoint |= label != NULL;
 }
 
 static void track_task(struct tracker *tracker, const struct record *record)

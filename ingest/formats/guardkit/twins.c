@@ -1,4 +1,5 @@
-#include "ingest/formats/guardkit/twins.h"
+/* Joining what a log and a task's folder say of one attempt. */
+#include "ingest/formats/formats.h"
 
 /*
  * Only a log knows a feature run or how long a call took. A round's state is written a moment

@@ -1,6 +1,5 @@
 /* What `codex review` and the Codex plugin's two reviews print. */
-#include "ingest/formats/fields.h"
-#include "ingest/formats/review/comment.h"
+#include "ingest/formats/review/review.h"
 #include "ingest/formats/undated.h"
 
 enum {
@@ -17,14 +16,7 @@ static bool is_result(const json_t *record)
            (has_verdict && has_keys(record, "findings|next_steps"));
 }
 
-/* NULL for a review in prose, and for what is no review. */
-static const json_t *result_of(const json_t *record)
-{
-    if (is_result(record))
-        return record;
-    return is_result(member(record, "result")) ? member(record, "result") : NULL;
-}
-
+/* What the plugin prints. For a review in prose there is no more. */
 static bool is_plugin_output(const json_t *record)
 {
     return json_is_object(member(record, "target")) &&
@@ -33,8 +25,10 @@ static bool is_plugin_output(const json_t *record)
 
 static bool is_review(const json_t *record)
 {
-    return result_of(record) || is_plugin_output(record) ||
-           is_plugin_output(member(record, "result"));
+    const json_t *inner = member(record, "result");
+
+    return is_result(record) || is_result(inner) || is_plugin_output(record) ||
+           is_plugin_output(inner);
 }
 
 static bool recognises(struct source *source)
@@ -65,15 +59,16 @@ static struct issue issue_of(struct import *import, const json_t *finding)
 
 static void read_review(struct import *import, json_t *record, int64_t line, void *context)
 {
-    const json_t *result = result_of(record);
-    const json_t *output =
-        is_plugin_output(member(record, "result")) ? member(record, "result") : record;
+    const json_t *inner = member(record, "result");
+    const json_t *output = is_plugin_output(inner) ? inner : record;
+    const json_t *result = is_result(inner) ? inner : NULL;
     struct circumstances known = *(const struct circumstances *)context;
 
     if (!is_review(record)) {
         import_warn(import, line, "not a Codex review");
         return;
     }
+    result = is_result(record) ? record : result;
     if (!result &&
         (member_integer(output, "codex.status") > 0 || !member_text(output, "codex.stdout"))) {
         import_remark(import, line, "a review that did not finish");
@@ -105,11 +100,5 @@ static int load(struct import *import, struct error *err)
     return import_each_record(import, read_review, &known, err);
 }
 
-const struct importer codex_review_importer = {
-    .name = "codex-review",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("*codex*review*.json"),
-    .wants_commits = true,
-};
+const struct importer codex_review_importer =
+    WORKFLOW_IMPORTER("codex-review", recognises, load, "*codex*review*.json");

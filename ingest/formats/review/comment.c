@@ -1,7 +1,6 @@
-#include "ingest/formats/review/comment.h"
-
+/* What a reviewer's comment says of itself: how severe it is, and what it is about. */
 #include "base/outline.h"
-#include "ingest/formats/prose.h"
+#include "ingest/formats/review/review.h"
 
 #define TAGS                                                                                 \
     "a|b|blockquote|br|code|div|em|h1|h2|h3|h4|hr|i|img|p|picture|s|source|span|strong|sub|" \
@@ -36,13 +35,13 @@ static const struct meaning signs[] = {
     { "🔴*", "red" }, { "🟡*", "yellow" }, { "🚩*", "flag" }, { "📝*", "note" }, { 0 }
 };
 
-static const struct {
-    const char *name;
-    const char *text;
-} entities[] = {
-    { "&amp;", "&" }, { "&lt;", "<" },   { "&gt;", ">" },   { "&quot;", "\"" },
-    { "&#39;", "'" }, { "&#x27;", "'" }, { "&nbsp;", " " },
-};
+static const struct meaning entities[] = { { "&amp;*", "&" },
+                                           { "&lt;*", "<" },
+                                           { "&gt;*", ">" },
+                                           { "&quot;*", "\"" },
+                                           { "&#39;*|&#x27;*", "'" },
+                                           { "&nbsp;*", " " },
+                                           { 0 } };
 
 /* Past the closing text, or at the end if it never comes. */
 static const char *after(const char *text, const char *closing)
@@ -52,27 +51,21 @@ static const char *after(const char *text, const char *closing)
     return found ? found + strlen(closing) : text + strlen(text);
 }
 
-static const char *after_details(const char *text)
-{
-    size_t depth = 0;
-
-    for (; *text; text++) {
-        if (text_starts_with(text, "<details"))
-            depth++;
-        else if (text_starts_with(text, "</details>") && --depth == 0)
-            return after(text, ">");
-    }
-    return text;
-}
-
 /* Past what is hidden at this place; the place itself if nothing is. */
 static const char *after_hidden(const char *text)
 {
     if (text_starts_with(text, "<!--"))
         return after(text, "-->");
-    if (text_starts_with(text, "<details"))
-        return after_details(text);
-    return text_starts_with(text, "<pre>") ? after(text, "</pre>") : text;
+    if (text_starts_with(text, "<pre>"))
+        return after(text, "</pre>");
+    for (size_t depth = 0; *text; text++) {
+        depth += text_starts_with(text, "<details");
+        if (depth == 0)
+            break;
+        if (text_starts_with(text, "</details>") && --depth == 0)
+            return after(text, ">");
+    }
+    return text;
 }
 
 static const char *without_fences(struct arena *arena, const char *body)
@@ -88,12 +81,12 @@ static const char *without_fences(struct arena *arena, const char *body)
 }
 
 /* The first few lines that a reader sees: no comments, code blocks or folded parts. */
-static struct strings visible_lines(struct arena *arena, const char *body)
+static struct strings visible_lines(struct arena *arena, const char *body, size_t most)
 {
     struct strings lines = { 0 };
     const char *at = without_fences(arena, text_or(body, ""));
 
-    while (*at && lines.count < MOST_LINES) {
+    while (*at && lines.count < most) {
         struct buf line = { 0 };
         bool is_code = false;
 
@@ -159,11 +152,9 @@ static const char *copy_text(struct buf *out, const char *at)
         buf_add(out, at + 1, length);
         return after(at + 1, "`");
     }
-    for (size_t i = 0; i < COUNT_OF(entities); i++) {
-        if (text_starts_with(at, entities[i].name)) {
-            buf_puts(out, entities[i].text);
-            return at + strlen(entities[i].name);
-        }
+    if (*at == '&' && meaning_of(at, entities)) {
+        buf_puts(out, meaning_of(at, entities));
+        return after(at, ";");
     }
     if (*at == '\\' && at[1] && strchr("\\`*_[]().#-!<>|", at[1]))
         at++;
@@ -237,22 +228,17 @@ static struct review_headline read_line(struct arena *arena, const char *line)
     return (struct review_headline){ label, label ? start : plain };
 }
 
-/* "1. Title" has a running number, which changes from one review to the next. */
-static const char *without_number(const char *title)
-{
-    const size_t digits = strspn(title, DIGITS);
-
-    return digits > 0 && text_starts_with(title + digits, ". ") ? title + digits + 2 : title;
-}
-
 struct review_headline review_headline(struct arena *arena, const char *body)
 {
-    const struct strings lines = visible_lines(arena, body);
+    const struct strings lines = visible_lines(arena, body, MOST_LINES);
     struct review_headline headline = { 0 };
 
     for (size_t i = 0; i < lines.count; i++) {
         const struct review_headline line = read_line(arena, lines.items[i]);
-        const char *title = without_number(text_skip_space(line.title));
+        const char *start = text_skip_space(line.title);
+        /* "1. Title" has a running number, which changes from one review to the next. */
+        const bool is_numbered = is_digit(*start) && after_any(start + strspn(start, DIGITS), ". ");
+        const char *title = is_numbered ? after(start, ". ") : start;
         const bool is_marker = i == 0 || (i < MARKED_LINES && !*title);
 
         if (!headline.label && is_marker)
@@ -267,22 +253,18 @@ bool review_is_notice(struct arena *arena, const char *login, const char *body)
 {
     if (!holds_any(text_lower(arena, login), BOTS))
         return false;
-    const struct strings lines = visible_lines(arena, body);
+    const struct strings lines = visible_lines(arena, body, ANNOUNCING_LINES);
 
-    for (size_t i = 0; i < lines.count && i < ANNOUNCING_LINES; i++) {
-        if (holds_any(text_lower(arena, lines.items[i]), NOTICES))
-            return true;
-    }
-    return false;
+    return holds_any(text_lower(arena, strings_join(arena, &lines, "\n")), NOTICES);
 }
 
 bool review_is_announced(struct arena *arena, const char *body)
 {
     static const char names[] =
         "code review|pr review|pull request review|codex review|claude review|review summary";
-    const struct strings lines = visible_lines(arena, body);
+    const struct strings lines = visible_lines(arena, body, ANNOUNCING_LINES);
 
-    for (size_t i = 0; i < lines.count && i < ANNOUNCING_LINES; i++) {
+    for (size_t i = 0; i < lines.count; i++) {
         const char *line = text_lower(arena, lines.items[i]);
 
         /* An author's answer to a review has such a heading too. */

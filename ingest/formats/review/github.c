@@ -1,7 +1,5 @@
 /* A pull request's reviews from REST, GraphQL or `gh pr view`, as one fact per reviewer's pass. */
-#include "ingest/formats/fields.h"
-#include "ingest/formats/review/comment.h"
-#include "ingest/formats/review/node_id.h"
+#include "ingest/formats/review/review.h"
 
 #define BOT_MARK "[bot]"
 
@@ -10,6 +8,7 @@
 #define LINE "original_line|originalLine|line"
 #define LOGIN "user.login|author.login|user|author"
 #define TIME "submitted_at|submittedAt|created_at|createdAt"
+#define AUTHOR "user|author"
 #define REPLY "in_reply_to_id|replyTo"
 
 struct pass {
@@ -130,8 +129,7 @@ static struct pass *pass_of(struct export *export, const char *kind, const char 
     if (!review->type)
         *pass = (struct pass){ fact_new("review", id), .line = import_line(import, object) };
     if (time && !is_known(time_ms))
-        import_warn(import, import_line(import, object), "a time %s",
-                    timestamp_problem(arena, json_string_value(time)));
+        WARN_AT(import, object, "a time %s", timestamp_problem(arena, json_string_value(time)));
     export->newest_ms = larger(export->newest_ms, time_ms);
     fact_set_text(review, "scope", "pr");
     fact_set_integer(review, "time", smaller_known(fact_integer(review, "time"), time_ms));
@@ -233,8 +231,7 @@ static bool is_notice(struct export *export, const json_t *object)
         review_is_notice(export->arena, any_text(object, LOGIN), member_text(object, "body"));
 
     if (is_no_review)
-        import_remark(export->import, import_line(export->import, object),
-                      "a bot's notice is no review");
+        REMARK_AT(export->import, object, "a bot's notice is no review");
     return is_no_review;
 }
 
@@ -272,21 +269,15 @@ static void add_conversation_comment(struct export *export, const json_t *commen
     if (is_notice(export, comment))
         return;
     if (is_on_issue || !review_is_announced(arena, member_text(comment, "body")))
-        import_remark(export->import, import_line(export->import, comment),
-                      "a comment that is no review");
+        REMARK_AT(export->import, comment, "a comment that is no review");
     else
         pass_of(export, "comment", text_or(id_of(arena, comment), text_key(arena, comment)),
                 comment);
 }
 
-static bool has_author(const json_t *item)
-{
-    return count_keys(item, "user|author") > 0;
-}
-
 static bool is_inline_comment(const json_t *item)
 {
-    const bool is_placed = member(item, "path") && has_author(item) &&
+    const bool is_placed = member(item, "path") && count_keys(item, AUTHOR) &&
                            any_member(item, "pull_request_url|original_line");
 
     return member_exists(item, "body") && (member_exists(item, "pull_request_review_id") ||
@@ -298,7 +289,7 @@ static bool is_review(const json_t *item)
 {
     return matches(member_text(item, "state"),
                    "APPROVED|CHANGES_REQUESTED|COMMENTED|DISMISSED|PENDING") &&
-           has_author(item) &&
+           count_keys(item, AUTHOR) &&
            (any_member(item, "pull_request_url|commit_id|author.login|user.login") ||
             (member(item, "submitted_at") && member_exists(item, "body")));
 }
@@ -312,7 +303,7 @@ static bool is_thread(const json_t *item)
 /* Issues and discussions have these members too, but with a title. */
 static bool is_conversation_comment(const json_t *item)
 {
-    return member_exists(item, "body") && has_author(item) && !member(item, "title") &&
+    return member_exists(item, "body") && count_keys(item, AUTHOR) && !member(item, "title") &&
            any_member(item, "issue_url|authorAssociation");
 }
 
@@ -392,9 +383,14 @@ static void add_items(struct export *export, const json_t *pull_request, const c
     }
 }
 
-static void add_pull_request(struct export *export, const json_t *pull_request)
+static void add_pull_request(struct export *export, const json_t *record)
 {
+    const json_t *answered = answered_pull_request(record);
+    const json_t *pull_request = answered ? answered : record;
     const int64_t number = member_integer(pull_request, "number");
+
+    if (answered && json_array_size(member(record, "errors")) > 0)
+        WARN_AT(export->import, record, "the answer has 'errors', and may be incomplete");
 
     export->subject = subject_of(export, item_at(member(pull_request, "comments"), 0));
     export->subject = number > 0 ? arena_printf(export->arena, "pull request #%" PRId64, number)
@@ -409,19 +405,11 @@ static void add_pull_request(struct export *export, const json_t *pull_request)
     export->subject = NULL;
 }
 
-static void add_answer(struct export *export, const json_t *answer)
-{
-    if (json_array_size(member(answer, "errors")) > 0)
-        import_warn(export->import, import_line(export->import, answer),
-                    "the answer has 'errors', and may be incomplete");
-    add_pull_request(export, answered_pull_request(answer));
-}
-
 /* NULL for a record that is none of ours. */
 static item_reader *reader_for(const json_t *record)
 {
     if (answered_pull_request(record))
-        return add_answer;
+        return add_pull_request;
     if (is_inline_comment(record))
         return add_inline_comment;
     if (is_review(record))
@@ -453,27 +441,20 @@ static bool recognises(struct source *source)
     return source_has_record(source, is_export);
 }
 
-static void read_item(struct export *export, const json_t *item)
-{
-    item_reader *read = reader_for(item);
-
-    if (read)
-        read(export, item);
-    else if (count_keys(item, "reviews|comments") == 0)
-        import_warn(export->import, import_line(export->import, item),
-                    "neither a review nor a comment");
-}
-
 static void read_record(struct import *import, json_t *record, int64_t line, void *export)
 {
     const json_t *content = unwrapped(record);
 
-    (void)import;
-    (void)line;
-    if (!json_is_array(content))
-        read_item(export, content);
-    for (size_t i = 0; i < json_array_size(content); i++)
-        read_item(export, json_array_get(content, i));
+    for (size_t i = 0; i < (json_is_array(content) ? json_array_size(content) : 1); i++) {
+        const json_t *item = json_is_array(content) ? json_array_get(content, i) : content;
+        item_reader *read = reader_for(item);
+
+        if (read)
+            read(export, item);
+        else if (count_keys(item, "reviews|comments") == 0)
+            import_warn(import, larger(import_line(import, item), line),
+                        "neither a review nor a comment");
+    }
 }
 
 static int load(struct import *import, struct error *err)
@@ -503,12 +484,6 @@ static int load(struct import *import, struct error *err)
     return result;
 }
 
-const struct importer github_reviews_importer = {
-    .name = "github-reviews",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("pr[-_0-9]*reviews*.json", "pr[-_0-9]*comments*.json",
-                         "*review[-_]comments*.json", "*review[-_]threads*.json"),
-    .wants_commits = true,
-};
+const struct importer github_reviews_importer = WORKFLOW_IMPORTER(
+    "github-reviews", recognises, load, "pr[-_0-9]*reviews*.json", "pr[-_0-9]*comments*.json",
+    "*review[-_]comments*.json", "*review[-_]threads*.json");

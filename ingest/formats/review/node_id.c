@@ -1,8 +1,7 @@
-#include "ingest/formats/review/node_id.h"
-
+/* GitHub's REST objects have a number where its GraphQL objects have a node id. */
 #include <limits.h>
 
-#include "ingest/formats/prose.h"
+#include "ingest/formats/review/review.h"
 
 enum {
     BASE64_BITS = 6,

@@ -93,44 +93,30 @@ static const char *read_number(struct arena *arena, const char **heading)
     return arena_strndup(arena, number, length - (number[length - 1] == '.'));
 }
 
-/* A plan names a component again in its later sections, and numbers its steps 2.1, 2.2. */
-static int64_t put_headings(struct import *import, const struct markdown *markdown,
-                            const char *task_id)
+/* Puts those that the front matter lists, or else those of the headings. Gives their number. */
+static int64_t put_components(struct import *import, const json_t *front,
+                              const struct markdown *markdown, const char *task_id)
 {
     struct arena *arena = import->arena;
+    const json_t *listed = member(front, "components");
     struct map numbers = { 0 };
+    json_t *entry = NULL;
     int64_t count = 0;
 
-    for (size_t i = 0; i < markdown->headings.count; i++) {
-        const struct heading *heading = markdown->headings.items[i];
-        const char *name = heading->text;
+    MEMBER_FOREACH(entry, front, "components")
+        put_component(import, task_id, name_of(entry), entry, import_line(import, listed), ++count);
+    /* A plan names a component again in its later sections, and numbers its steps 2.1, 2.2. */
+    for (size_t i = 0; json_array_size(listed) == 0 && i < markdown->headings.count; i++) {
+        const char *name = markdown->headings.items[i]->text;
         const char *number = read_number(arena, &name);
 
         if (number && !map_get(&numbers, copy_until(arena, number, ".")) &&
             map_add(arena, &numbers, number))
-            put_component(import, task_id, name, NULL, heading->line, ++count);
+            put_component(import, task_id, name, NULL, markdown->headings.items[i]->line, ++count);
     }
-    return count;
-}
-
-/* Puts those that the front matter lists, or else those of the headings. Gives their number. */
-static int64_t components_put(struct import *import, const json_t *front_matter,
-                              const struct markdown *markdown, const char *task_id)
-{
-    const json_t *listed = member(front_matter, "components");
-    const int64_t line = import_line(import, listed);
-    const int64_t stated = value_integer(listed);
-    json_t *entry = NULL;
-    int64_t count = 0;
-
-    MEMBER_FOREACH(entry, front_matter, "components")
-        put_component(import, task_id, name_of(entry), entry, line, ++count);
-    if (count > 0)
-        return count;
-    count = put_headings(import, markdown, task_id);
-    if (count == 0 && !is_known(stated) && member_text(front_matter, "components"))
-        import_warn(import, line, "'components' is neither a list nor a number");
-    return larger(count, stated);
+    if (count == 0 && !is_known(value_integer(listed)) && member_text(front, "components"))
+        WARN_AT(import, listed, "'components' is neither a list nor a number");
+    return larger(count, value_integer(listed));
 }
 
 /* From a line such as "**Estimated Effort:** 6 hours". */
@@ -162,8 +148,7 @@ static int64_t read_estimate(struct import *import, const json_t *front,
         if (is_known(minutes))
             return minutes;
         if (text)
-            import_remark(import, import_line(import, member(front, key)),
-                          "'%s' is not a length of time", key);
+            REMARK_AT(import, member(front, key), "'%s' is not a length of time", key);
     }
     return estimate_in_text(import->arena, markdown);
 }
@@ -231,7 +216,7 @@ static int load(struct import *import, struct error *err)
     fill(import, &task, "epic", front, "epic|phase");
     fill(import, &task, "branch", front, "branch");
     fill(import, &task, "status", front, "state|status");
-    const int64_t components = components_put(import, front, &markdown, id);
+    const int64_t components = put_components(import, front, &markdown, id);
 
     fact_set_text(&task, "title", title);
     fact_set_integer(&task, "estimate_minutes", read_estimate(import, front, &markdown));
@@ -242,11 +227,5 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer task_document_importer = {
-    .name = "task-document",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("*_TASK.md", "*_PROGRESS.md", "*_DONE.md"),
-    .wants_commits = true,
-};
+const struct importer task_document_importer =
+    WORKFLOW_IMPORTER("task-document", recognises, load, "*_TASK.md", "*_PROGRESS.md", "*_DONE.md");

@@ -15,6 +15,8 @@ struct search {
     struct listed_file *file;
     struct strings stems;
     bool has_written_ids;
+    bool is_home_known;
+    const struct listed_file *home;
 };
 
 static void examine(const struct search *search, struct listed_file *file)
@@ -107,31 +109,23 @@ static const struct listed_file *find_other_home(const struct search *search)
     return best;
 }
 
-static const char *new_id(const struct search *search, const char *stem)
+/* An item that is new to the file takes its id from the list's other home, or else a free one. */
+static const char *id_of(struct search *search, const char *stem)
 {
     struct arena *arena = search->import->arena;
+    const char *id = map_get(&search->file->ids, stem);
 
-    if (listings_holders(search->index, stem).count == 0)
-        return stem;
-    return arena_printf(arena, "%s" ITEM_SUFFIX_MARK "%s", stem,
-                        hash_label(arena, hash_text(0, search->file->label)));
-}
-
-static void place_new_items(const struct search *search)
-{
-    struct strings fresh = { 0 };
-
-    for (size_t i = 0; i < search->stems.count; i++) {
-        if (!map_get(&search->file->ids, search->stems.items[i]))
-            strings_add(search->import->arena, &fresh, search->stems.items[i]);
-    }
-    const struct listed_file *home = fresh.count > 0 ? find_other_home(search) : NULL;
-
-    for (size_t i = 0; i < fresh.count; i++) {
-        const char *id = home ? map_get(&home->ids, fresh.items[i]) : NULL;
-
-        listings_add(search->index, search->file, id ? id : new_id(search, fresh.items[i]));
-    }
+    if (id)
+        return id;
+    if (!search->is_home_known)
+        search->home = find_other_home(search);
+    search->is_home_known = true;
+    id = search->home ? map_get(&search->home->ids, stem) : NULL;
+    if (!id && listings_holders(search->index, stem).count > 0)
+        id = arena_printf(arena, "%s" ITEM_SUFFIX_MARK "%s", stem,
+                          hash_label(arena, hash_text(0, search->file->label)));
+    listings_add(search->index, search->file, text_or(id, stem));
+    return text_or(id, stem);
 }
 
 void list_identify(struct import *import, const item_list *items)
@@ -152,9 +146,9 @@ void list_identify(struct import *import, const item_list *items)
                       &search.index, &err) < 0)
         writer_fail(writer, &err);
     search.file = listings_file(search.index, import->record->label);
-    place_new_items(&search);
-    for (size_t i = 0; i < items->count; i++)
-        items->items[i].id =
-            text_or(map_get(&search.file->ids, items->items[i].id), items->items[i].id);
+    for (size_t i = 0; i < items->count; i++) {
+        if (!items->items[i].parent)
+            items->items[i].id = id_of(&search, items->items[i].id);
+    }
     pthread_mutex_unlock(&writer->database_lock);
 }

@@ -9,12 +9,12 @@ enum {
 
 const char *story_named_in(struct arena *arena, const char *heading)
 {
-    char *text = text_lower(arena, first_letter(text_or(heading, "")));
-    const char *rest = after_any(text, "story|user story");
+    const char *rest =
+        after_any(text_lower(arena, first_letter(text_or(heading, ""))), "story|user story");
 
     if (!rest)
         return NULL;
-    text += rest - text + (ptrdiff_t)strspn(rest, " :#-");
+    char *text = arena_strdup(arena, rest + strspn(rest, " :#-"));
     size_t length = 0;
     size_t parts = 1;
 
@@ -195,13 +195,13 @@ void items_put(struct import *import, const struct markdown *markdown, item_list
 /* Each phrase has a space on both sides, which stands for anything but a letter. */
 static bool mentions(struct arena *arena, const char *title, const char *phrases)
 {
-    char *words = text_lower(arena, arena_printf(arena, " %s ", text_or(title, "")));
+    char *spaced = text_lower(arena, arena_printf(arena, " %s ", text_or(title, "")));
 
-    for (char *at = words; *at; at++) {
+    for (char *at = spaced; *at; at++) {
         if (!is_letter(*at))
             *at = ' ';
     }
-    return holds_any(words, phrases);
+    return holds_any(spaced, phrases);
 }
 
 /* Its boxes are there to be ticked anew each time, by whoever follows it. */
@@ -264,12 +264,6 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer task_list_importer = {
-    .name = "task-list",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("[Tt][Aa][Ss][Kk]*.md", "task.md.resolved", "[Tt][Oo][Dd][Oo]*.md",
-                         "story-*.md", "[0-9]*[-.][0-9]*.md"),
-    .wants_commits = true,
-};
+const struct importer task_list_importer =
+    WORKFLOW_IMPORTER("task-list", recognises, load, "[Tt][Aa][Ss][Kk]*.md", "task.md.resolved",
+                      "[Tt][Oo][Dd][Oo]*.md", "story-*.md", "[0-9]*[-.][0-9]*.md");

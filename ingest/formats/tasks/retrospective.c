@@ -6,6 +6,10 @@
 #include "ingest/story_keys.h"
 
 #define TITLES "retrospective*|retro[ :]*|epic*retrospective*|epic* retro|epic* retro[ :]*"
+#define ACTIONS "*action items*|*action plan*|actions|actions for *"
+#define FOLLOW_UPS                                                                         \
+    "*follow-through*|*follow through*|*previous*retro*|*previous*action*|*prior*action*|" \
+    "*action*from epic*|*action item*review*|*action item*status*"
 #define ASIDES "*agreement*|*carried*|*carry-*|success *|*summary*|*lessons*|*takeaway*|notes*"
 #define CATEGORIES "process|process improvements|technical debt|documentation|team agreements"
 #define ACTION_COLUMNS "*action|*item|action (*|task|description|commitment|improvement"
@@ -127,20 +131,6 @@ static void add_item(struct retrospective *reader, const char *text, const char 
             (struct action_item){ text, status, reader->section_epic, line };
 }
 
-static void open_section(struct retrospective *reader, const char *text, size_t level)
-{
-    struct arena *arena = reader->arena;
-
-    reader->section = NULL;
-    reader->section_level = level;
-    if (says(arena, text,
-             "*follow-through*|*follow through*|*previous*retro*|*previous*action*|"
-             "*prior*action*|*action*from epic*|*action item*review*|*action item*status*"))
-        reader->section = &reader->follow_ups;
-    else if (says(arena, text, "*action items*|*action plan*|actions|actions for *"))
-        reader->section = &reader->actions;
-}
-
 static void read_heading(struct retrospective *reader, const struct outline_line *line)
 {
     struct arena *arena = reader->arena;
@@ -151,7 +141,11 @@ static void read_heading(struct retrospective *reader, const struct outline_line
         reader->aside_level = 0;
     reader->is_in_details = false;
     if (!reader->section || line->level <= reader->section_level) {
-        open_section(reader, numbered ? numbered : text, line->level);
+        const char *name = numbered ? numbered : text;
+
+        reader->section = says(arena, name, ACTIONS) ? &reader->actions : NULL;
+        reader->section = says(arena, name, FOLLOW_UPS) ? &reader->follow_ups : reader->section;
+        reader->section_level = line->level;
         reader->section_epic = epic_in(arena, text);
     } else if (reader->aside_level) {
         return;
@@ -163,32 +157,29 @@ static void read_heading(struct retrospective *reader, const struct outline_line
     }
 }
 
-/* SIZE_MAX if there is none. */
-static size_t find_column(struct arena *arena, const struct strings *cells, const char *globs)
-{
-    for (size_t i = 0; i < cells->count; i++) {
-        if (says(arena, cells->items[i], globs))
-            return i;
-    }
-    return SIZE_MAX;
-}
-
+/* A table's head says which columns have the action and its status. They count from 1. */
 static void read_row(struct retrospective *reader, const char *row, int64_t line)
 {
     struct arena *arena = reader->arena;
-    struct strings cells = { 0 };
+    const bool is_head = !reader->is_in_table;
+    const char *text = "";
+    const char *status = "";
+    size_t column = 1;
 
-    for (const char *bar = row; bar; bar = strchr(bar + 1, '|'))
-        strings_add(arena, &cells, text_trim(arena, copy_until(arena, bar + 1, "|")));
-    if (!reader->is_in_table) {
-        reader->text_column = find_column(arena, &cells, ACTION_COLUMNS);
-        reader->status_column = find_column(arena, &cells, "status*|result|outcome|done*");
-    } else if (row[strspn(row, "|-: ")] && reader->text_column < cells.count) {
-        const char *status =
-            reader->status_column < cells.count ? cells.items[reader->status_column] : "";
+    if (is_head)
+        reader->text_column = reader->status_column = 0;
+    for (const char *bar = row; *bar; bar += 1 + strcspn(bar + 1, "|"), column++) {
+        const char *cell = text_trim(arena, copy_until(arena, bar + 1, "|"));
 
-        add_item(reader, cells.items[reader->text_column], status_in(arena, status), line);
+        if (is_head && !reader->text_column && says(arena, cell, ACTION_COLUMNS))
+            reader->text_column = column;
+        if (is_head && !reader->status_column && says(arena, cell, "status*|result|outcome|done*"))
+            reader->status_column = column;
+        text = column == reader->text_column ? cell : text;
+        status = column == reader->status_column ? cell : status;
     }
+    if (!is_head && row[strspn(row, "|-: ")])
+        add_item(reader, text, status_in(arena, status), line);
 }
 
 static void read_list_item(struct retrospective *reader, const char *text, int64_t line)
@@ -226,7 +217,7 @@ static void read_line(struct retrospective *reader, const struct outline_line *l
         add_item(reader, numbered, NULL, line->number);
         reader->is_in_details = true;
     } else if (line->indent == 0) {
-        reader->is_in_details |= says(arena, text, ASIDES) || says(arena, text, "none*");
+        reader->is_in_details |= says(arena, text, ASIDES "|none*");
         if (says(arena, text, "*epic*action items:"))
             reader->section_epic = epic_in(arena, text);
     }
@@ -356,21 +347,6 @@ static void mark_tracked(const struct retrospective *own, const char *folder)
     source_close(&sprint);
 }
 
-/* The id is the one that a sprint status gives to the same words. */
-static void put_action(struct import *import, const char *epic, const struct action_item *action,
-                       size_t position)
-{
-    struct fact task = fact_new("task", arena_printf(import->arena, "%s/action-%08" PRIx32, epic,
-                                                     (uint32_t)hash_text(0, action->text)));
-
-    fact_set_text(&task, "kind", "action");
-    fact_set_text(&task, "epic", epic);
-    fill_title(import, &task, "title", action->text);
-    fact_set_text(&task, "status", action->status);
-    fact_set_integer(&task, "order", (int64_t)position + 1);
-    import_put(import, &task, action->line);
-}
-
 static int load(struct import *import, struct error *err)
 {
     const char *text = NULL;
@@ -394,8 +370,13 @@ static int load(struct import *import, struct error *err)
     if (own.actions.count == 0)
         import_remark(import, 0, "no action items");
     for (size_t i = 0; i < own.actions.count; i++) {
-        if (!own.actions.items[i].is_tracked)
-            put_action(import, own.epic, &own.actions.items[i], i);
+        const struct action_item *action = &own.actions.items[i];
+        struct fact task = action_fact(import, own.epic, NULL, action->text);
+
+        fact_set_text(&task, "status", action->status);
+        fact_set_integer(&task, "order", (int64_t)i + 1);
+        if (!action->is_tracked)
+            import_put(import, &task, action->line);
     }
     return 0;
 }

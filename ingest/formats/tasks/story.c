@@ -125,11 +125,5 @@ static int load(struct import *import, struct error *err)
     return 0;
 }
 
-const struct importer story_file_importer = {
-    .name = "story-file",
-    .recognises = recognises,
-    .load = load,
-    .upkeep = UPKEEP_OVERWRITTEN,
-    .usual_names = NAMES("story-*.md", "[0-9]*[-.][0-9]*.md"),
-    .wants_commits = true,
-};
+const struct importer story_file_importer =
+    WORKFLOW_IMPORTER("story-file", recognises, load, "story-*.md", "[0-9]*[-.][0-9]*.md");

@@ -15,12 +15,13 @@ struct finding {
 
 typedef ARRAY(struct finding) finding_list;
 
+static const struct meaning severities[] = {
+    { "c*", "critical" }, { "h*", "high" }, { "m*", "medium" }, { NULL, "low" }
+};
+
 /* The severity that the text starts with, or NULL. Moves past it. */
 static const char *take_severity(const char **text)
 {
-    static const struct meaning severities[] = {
-        { "c*", "critical" }, { "h*", "high" }, { "m*", "medium" }, { NULL, "low" }
-    };
     const char *start = *text;
     const char *rest = after_any(start, "critical|high|medium-high|medium|med|low");
 
@@ -205,14 +206,8 @@ static int64_t read_counts(struct arena *arena, struct fact *review, struct pass
 /* As take_severity, and also the letter of "3H, 2M". */
 static const char *take_counted_severity(const char **at)
 {
-    static const char *const words[] = { "critical", "high", "medium", "low" };
-
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (**at == *words[i] && is_digit((*at)[-1]) && (*at)[1] && strchr(",/)", (*at)[1])) {
-            ++*at;
-            return words[i];
-        }
-    }
+    if (is_digit((*at)[-1]) && matches(*at, "[chml][,/)]*"))
+        return meaning_of((*at)++, severities);
     const char *severity = take_severity(at);
 
     return **at == '-' ? NULL : severity;

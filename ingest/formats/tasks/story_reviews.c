@@ -21,7 +21,6 @@ struct story {
     struct map ids;            /* how often each was given out, as int64_t */
     bool is_noted[10];         /* by its number: whether a note has told of the round */
     ARRAY(struct fact) rounds;
-    ARRAY(int64_t) lines;
 };
 
 static bool is_follow_ups(const struct plain_line *line)
@@ -163,9 +162,9 @@ static void add_round(struct story *story, struct fact review, int64_t line)
                   arena_printf(arena, "%s-%" PRId64, stem, map_count(arena, &story->ids, stem)));
     fact_set_text(&review, "task", story->task);
     fact_set_text(&review, "record", "section");
+    fact_set_integer(&review, "source_line", line);
     fact_set_integer(&review, "order", (int64_t)story->rounds.count + 1);
     *ARRAY_PUSH(arena, &story->rounds) = review;
-    *ARRAY_PUSH(arena, &story->lines) = line;
 }
 
 static void read_round(struct story *story, struct passage section)
@@ -281,6 +280,6 @@ void story_reviews_put(struct import *import, struct passage file, const char *t
     read_notes(&story, file, "completion notes*", until_ms);
     for (size_t i = 0; i < story.rounds.count; i++) {
         replace_drafts(&story, &story.rounds.items[i]);
-        import_put(import, &story.rounds.items[i], story.lines.items[i]);
+        import_put(import, &story.rounds.items[i], 0);
     }
 }

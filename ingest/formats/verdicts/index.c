@@ -3,9 +3,10 @@
 
 #include "base/outline.h"
 #include "base/pasted.h"
-#include "ingest/formats/review/comment.h"
-#include "ingest/formats/verdicts/view.h"
+#include "ingest/formats/review/review.h"
+#include "ingest/formats/verdicts/verdicts.h"
 
+#define VERDICT_KEYS "verdict|overall verdict|final verdict"
 #define KEY_COLUMNS "severity|sev|priority|id|#"
 #define TITLE_COLUMNS "title|finding|summary|issue|description|problem|one line|one-line summary"
 #define NOTHING_FOUND "|none|n/a|no issues|no findings|no issues found|none found|no findings found"
@@ -168,17 +169,6 @@ static struct entry read_cells(struct reader *reader, const struct strings *cell
     return entry;
 }
 
-/* "High: x", "[high] x" and "HIGH x" open with a severity, but "High load on x" does not. */
-static bool is_set_apart(const char *text, const char *label)
-{
-    const char *rest = text + strlen(label);
-    const bool is_shouted = text[1] < 'a';
-
-    if (rest[0] == '-' && is_letter(rest[1]))
-        return is_shouted;
-    return is_shouted || !is_letter(*text_skip_space(rest));
-}
-
 static struct entry read_text(struct arena *arena, const char *plain)
 {
     const char *start = after_signs(plain, " [(");
@@ -189,10 +179,12 @@ static struct entry read_text(struct arena *arena, const char *plain)
         start = after_signs(start + first_word, " [(-");
     const char *label = label_at(start);
 
-    if (!label || !is_set_apart(start, label))
-        return item(arena, NULL, plain);
-    const char *rest = start + strlen(label);
+    const char *rest = start + strlen(text_or(label, ""));
+    const char *next = *rest == '-' ? rest + 1 : text_skip_space(rest);
 
+    /* "High: x", "[high] x" and "HIGH x" open with a severity, but "High load on x" does not. */
+    if (!label || (is_letter(*next) && start[1] >= 'a'))
+        return item(arena, NULL, plain);
     if (*rest == '-')
         rest += strcspn(rest, " :]");
     rest = after_signs(rest, " ]):-");
@@ -257,21 +249,19 @@ static bool next_line(struct reader *reader)
 }
 
 /* What follows "key:" at the start of the line, whatever is bold in it; else NULL. */
-static const char *value_of(const struct reader *reader, const char *key)
+static const char *value_of(const struct reader *reader, const char *keys)
 {
     const char *start = reader->line + strspn(reader->line, "#>*_- ");
 
-    if (strncasecmp(start, key, strlen(key)) != 0)
-        return NULL;
-    const char *colon = start + strlen(key) + strspn(start + strlen(key), "*_ ");
+    for (struct choice key = { keys }; choice_next(&key);) {
+        if (strncasecmp(start, key.word, strlen(key.word)) != 0)
+            continue;
+        const char *colon = start + strlen(key.word) + strspn(start + strlen(key.word), "*_ ");
 
-    return *colon == ':' ? colon + 1 + strspn(colon + 1, "*_\"'` ") : NULL;
-}
-
-static const char *verdict_text(const struct reader *reader)
-{
-    return text_or(value_of(reader, "verdict"),
-                   text_or(value_of(reader, "overall verdict"), value_of(reader, "final verdict")));
+        if (*colon == ':')
+            return colon + 1 + strspn(colon + 1, "*_\"'` ");
+    }
+    return NULL;
 }
 
 static bool is_index_heading(const struct reader *reader)
@@ -306,8 +296,8 @@ static void read_preamble_line(const struct reader *reader)
     }
     if (agent && *agent && !view->agent)
         view->agent = copy_until(arena, agent, " \"'`*");
-    if (verdict_text(reader))
-        view->verdict = view_verdict_word(arena, verdict_text(reader));
+    if (value_of(reader, VERDICT_KEYS))
+        view->verdict = view_verdict_word(arena, value_of(reader, VERDICT_KEYS));
 }
 
 /* False if the line is past the end of the index. */
@@ -315,7 +305,7 @@ static bool read_index_line(struct reader *reader)
 {
     const char *line = reader->line;
 
-    if (verdict_text(reader))
+    if (value_of(reader, VERDICT_KEYS))
         return false;
     if (strlen(line) >= strlen("---") && !line[strspn(line, "-*_ ")])
         return reader->items == 0;
@@ -347,13 +337,13 @@ static const char *find_verdict(struct reader *reader)
     bool is_under_heading = false;
 
     for (; reader->line; next_line(reader)) {
-        const char *text = is_under_heading ? reader->line : verdict_text(reader);
+        const char *text = is_under_heading ? reader->line : value_of(reader, VERDICT_KEYS);
         const char *word = text ? view_verdict_word(reader->arena, text) : NULL;
 
         if (word && (!is_under_heading || is_any(word, "safe|needs-changes|risky|error")))
             return word;
-        if (is_under_heading && verdict_text(reader))
-            return view_verdict_word(reader->arena, verdict_text(reader));
+        if (is_under_heading && value_of(reader, VERDICT_KEYS))
+            return view_verdict_word(reader->arena, value_of(reader, VERDICT_KEYS));
         is_under_heading =
             *reader->line == '#' && is_any(review_plain(reader->arena, reader->line), "verdict");
     }
@@ -401,7 +391,7 @@ bool view_read_index(struct view *view, struct source *source)
         struct reader former = { arena, view_new(arena, view->path), .is_former = true };
 
         if (read_report(&former, arena_printf(arena, "%.*s", FORMER_BYTES, text)))
-            view->former_id = view_id(arena, former.view);
+            view->former = former.view;
     }
     if (is_any(view->agent, "synthesis|summary"))
         view->passed_over = "a synthesis, which repeats the findings of its reviewers";

@@ -1,7 +1,9 @@
 /* Turns a view into a review fact, in the run that it belongs to. */
 #include "base/path.h"
 #include "ingest/formats/undated.h"
-#include "ingest/formats/verdicts/shelf.h"
+#include "ingest/formats/verdicts/verdicts.h"
+
+static const struct circumstances no_circumstances = { .time_ms = UNKNOWN };
 
 static const char *const record_words[] = {
     [VIEW_VERDICT] = "verdict",
@@ -23,18 +25,23 @@ static const char *reported_counts(struct arena *arena, const struct view *view)
     return counts.count > 0 ? strings_join(arena, &counts, ",") : NULL;
 }
 
+/* Its id is what its content gives. An undated one's takes in the circumstances too. */
 static struct fact identify(struct arena *arena, const struct view *view,
                             struct circumstances known)
 {
-    struct fact review =
-        is_known(view->time_ms)
-            ? fact_new("review", view_id(arena, view))
-            : undated_fact(arena, "review", view_id_prefix(arena, view), view->hash, known);
+    const char *prefix = view->kind == VIEW_MERGED || view->kind == VIEW_TOTALS
+                             ? "findings/"
+                             : arena_printf(arena, "%s/%s/", record_words[view->kind],
+                                            text_or(view->agent, "unnamed"));
+    struct fact review = undated_fact(arena, "review", prefix, view->hash,
+                                      is_known(view->time_ms) ? no_circumstances : known);
 
-    if (view->former_id && !text_equal(view->former_id, view_id(arena, view))) {
+    if (view->former &&
+        (view->former->hash != view->hash || !text_equal(view->former->agent, view->agent))) {
+        const struct fact former = identify(arena, view->former, no_circumstances);
         json_t *ids = json_loads(text_or(fact_text(&review, "replaces"), "[]"), 0, NULL);
 
-        json_array_append_new(ids, value_from_text(view->former_id));
+        json_array_append_new(ids, value_from_text(fact_text(&former, "id")));
         fact_set_list(&review, "replaces", arena, ids);
     }
     return review;
@@ -46,13 +53,14 @@ static struct fact review_of(struct import *import, const struct view *view,
     struct arena *arena = import->arena;
     struct fact review = identify(arena, view, known);
     const struct view *index = view->kind == VIEW_INDEX ? view : membership->index;
+    const struct fact indexed = identify(arena, index ? index : view, no_circumstances);
     const bool has_failed = text_equal(view->verdict, "error") && view->issues.count == 0;
     const bool has_list = (view->kind == VIEW_INDEX || view->kind == VIEW_MERGED) && !has_failed;
     json_t *issues = has_list ? json_array() : NULL;
 
     fact_set_text(&review, "record", record_words[view->kind]);
     fact_set_text(&review, "subject", membership->subject);
-    fact_set_text(&review, "group", index ? view_id(arena, index) : NULL);
+    fact_set_text(&review, "group", index ? fact_text(&indexed, "id") : NULL);
     fact_set_text(&review, "reviewer", view->agent);
     fact_set_text(&review, "verdict", view->verdict);
     fact_set_text(&review, "reported_counts", reported_counts(arena, view));

@@ -1,6 +1,6 @@
 /* What the tools write as a review's result: an agent's verdict, or the findings of a whole run. */
 #include "base/scan.h"
-#include "ingest/formats/verdicts/view.h"
+#include "ingest/formats/verdicts/verdicts.h"
 
 #define BLOCK_START "--- VERDICT ---"
 

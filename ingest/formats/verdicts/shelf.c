@@ -1,7 +1,7 @@
-#include "ingest/formats/verdicts/shelf.h"
-
+/* Which files are views of one run. No file names its run, so their neighbours have to tell. */
 #include "base/file.h"
 #include "base/path.h"
+#include "ingest/formats/verdicts/verdicts.h"
 
 #define NS_PER_MS INT64_C(1000000)
 #define LONGEST_RUN_MS (6 * HOUR_MS)
@@ -10,6 +10,7 @@
 #define BATCH_MS (2 * MINUTE_MS) /* one step writes all the verdicts of a run */
 
 /* Where runs are kept, seen from .clavain/verdicts; and where verdicts are, seen from a run. */
+#define CLAVAIN_FOLDERS ".|..|../quality-gates|../.."
 #define FOLDERS_OF_RUNS "../reviews|../../docs/research/flux-drive"
 #define VERDICT_FOLDERS \
     "verdicts|.clavain/verdicts|../verdicts|../../verdicts|../../../../.clavain/verdicts"
@@ -41,6 +42,14 @@ static struct file *file_at(struct shelf *shelf, const char *path)
         file->view = view_from_file(&shelf->arena, arena_strdup(&shelf->arena, path));
     file->is_read = true;
     return file;
+}
+
+static const struct view *view_in(struct shelf *shelf, const char *home, const char *way,
+                                  const char *name)
+{
+    const char *resolved = path_resolve(&shelf->arena, path_join(&shelf->arena, home, way));
+
+    return resolved ? file_at(shelf, path_join(&shelf->arena, resolved, name))->view : NULL;
 }
 
 /* Sorted; none if the folder is NULL or cannot be read. */
@@ -86,7 +95,6 @@ static struct strings namesakes(struct shelf *shelf, const char *parent, const c
 
 const char *run_folder_name(struct arena *arena, const char *folder)
 {
-
     while (is_any(path_base(folder), "verdicts|.clavain") && strchr(folder, '/'))
         folder = path_folder(arena, folder);
     return is_alphanumeric(*path_base(folder)) ? path_base(folder) : "review";
@@ -109,9 +117,9 @@ static bool names_agent(const struct view *result, const char *agent)
     return false;
 }
 
-static int64_t written_after_ms(const struct view *view, const struct view *other)
+static int64_t mtime_ms(const struct view *view)
 {
-    return (view->mtime_ns - other->mtime_ns) / NS_PER_MS;
+    return view->mtime_ns / NS_PER_MS;
 }
 
 static bool shares_title(const struct view *result, const struct view *index)
@@ -128,7 +136,7 @@ static bool shares_title(const struct view *result, const struct view *index)
 /* An index that is newer than the result is of the next run, unless the result quotes it. */
 static bool result_covers(const struct view *result, const struct view *index, bool is_only_result)
 {
-    const int64_t later_ms = written_after_ms(index, result);
+    const int64_t later_ms = mtime_ms(index) - mtime_ms(result);
 
     if (!dates_agree(result, index))
         return false;
@@ -149,7 +157,7 @@ static bool totals_repeat(const struct view *totals, const struct view *result)
         2 * shared >= totals->agents.count || 2 * shared >= result->agents.count;
 
     return shares_agents && dates_agree(totals, result) &&
-           llabs(written_after_ms(totals, result)) <= LONGEST_RUN_MS;
+           llabs(mtime_ms(totals) - mtime_ms(result)) <= LONGEST_RUN_MS;
 }
 
 static bool belongs_to(const struct view *view, const struct run *run, bool is_only_result)
@@ -162,7 +170,7 @@ static bool belongs_to(const struct view *view, const struct run *run, bool is_o
         return totals_repeat(view, run->result);
     if (run->result)
         return result_covers(run->result, view, is_only_result);
-    return dates_agree(first, view) && written_after_ms(view, first) <= LONGEST_RUN_MS;
+    return dates_agree(first, view) && mtime_ms(view) - mtime_ms(first) <= LONGEST_RUN_MS;
 }
 
 /* Adds each view of one kind to the newest run that it fits, or to a new one. */
@@ -205,7 +213,7 @@ static struct membership membership_in(struct arena *arena, const struct run *ru
 
         if (view->kind == VIEW_INDEX && mark->kind != VIEW_INDEX)
             mark = view;
-        newest_ms = larger(newest_ms, view->mtime_ns / NS_PER_MS);
+        newest_ms = larger(newest_ms, mtime_ms(view));
     }
     const bool is_whole = run->result && run->members.count > 1;
     const char *name = run_folder_name(arena, path_folder(arena, mark->path));
@@ -254,11 +262,6 @@ static struct membership place_in_folder(struct shelf *shelf, const struct view 
                          : membership_in(&shelf->arena, &(struct run){ .members = { &view, 1 } });
 }
 
-static int64_t mtime_ms(const struct view *view)
-{
-    return view->mtime_ns / NS_PER_MS;
-}
-
 static int64_t written_ms(const struct view *verdict)
 {
     return known_or(verdict->time_ms, mtime_ms(verdict));
@@ -298,60 +301,40 @@ static bool is_of_same_run(const struct view *verdict, const struct view *other)
     return llabs(mtime_ms(verdict) - mtime_ms(other)) <= SYNTHESIS_MS;
 }
 
-static void add_path(struct arena *arena, struct strings *paths, const char *base,
-                     const char *relative_path, const char *name)
+/* Of the files that fit a verdict, the one written closest to it, and of equals the first. */
+static const struct view *closer_fit(const struct view *verdict, const struct view *best,
+                                     const struct view *view)
 {
-    const char *folder = path_resolve(arena, path_join(arena, base, relative_path));
+    if (!view || view->kind == VIEW_VERDICT || !is_of_same_run(verdict, view) ||
+        (view->kind != VIEW_INDEX && !names_agent(view, verdict->agent)))
+        return best;
+    const int64_t gap_ms = llabs(mtime_ms(view) - mtime_ms(verdict));
 
-    if (folder)
-        strings_add(arena, paths, path_join(arena, folder, name));
+    return best && llabs(mtime_ms(best) - mtime_ms(verdict)) <= gap_ms ? best : view;
 }
 
-/* Where a file of the verdict's run may lie, the likeliest first. */
-static struct strings paths_to_try(struct shelf *shelf, struct arena *arena,
-                                   const struct view *verdict, const char *name)
-{
-    const char *home = path_folder(arena, verdict->path);
-    const bool is_in_clavain = text_equal(path_base(path_folder(arena, home)), ".clavain");
-    struct strings paths = { 0 };
-
-    if (verdict->detail_path)
-        add_path(arena, &paths, path_join(arena, home, "../.."),
-                 path_folder(arena, verdict->detail_path), name);
-    const char *near = text_equal(path_base(home), "verdicts") ? ".|.." : ".";
-
-    for (struct choice folder = { is_in_clavain ? ".|..|../quality-gates|../.." : near };
-         choice_next(&folder);)
-        add_path(arena, &paths, home, folder.word, name);
-    for (struct choice parent = { FOLDERS_OF_RUNS }; is_in_clavain && choice_next(&parent);) {
-        const struct strings kept = namesakes(shelf, path_join(arena, home, parent.word), name);
-
-        for (size_t j = 0; j < kept.count; j++)
-            strings_add(arena, &paths, kept.items[j]);
-    }
-    return paths;
-}
-
-/* Of several that fit, the one written closest to the verdict. May be NULL. */
+/* The file of that name in the verdict's run, or NULL. */
 static const struct view *find_view(struct shelf *shelf, const struct view *verdict,
                                     const char *name)
 {
-    struct arena scratch = { 0 };
-    const struct strings paths = paths_to_try(shelf, &scratch, verdict, name);
+    struct arena *arena = &shelf->arena;
+    const char *home = path_folder(arena, verdict->path);
+    const bool is_in_clavain = text_equal(path_base(path_folder(arena, home)), ".clavain");
+    const char *near = text_equal(path_base(home), "verdicts") ? ".|.." : ".";
     const struct view *best = NULL;
 
-    for (size_t i = 0; i < paths.count; i++) {
-        const struct view *view = file_at(shelf, paths.items[i])->view;
+    if (verdict->detail_path)
+        best = closer_fit(verdict, best,
+                          view_in(shelf, path_join(arena, home, "../.."),
+                                  path_folder(arena, verdict->detail_path), name));
+    for (struct choice folder = { is_in_clavain ? CLAVAIN_FOLDERS : near }; choice_next(&folder);)
+        best = closer_fit(verdict, best, view_in(shelf, home, folder.word, name));
+    for (struct choice parent = { FOLDERS_OF_RUNS }; is_in_clavain && choice_next(&parent);) {
+        const struct strings kept = namesakes(shelf, path_join(arena, home, parent.word), name);
 
-        if (!view || view->kind == VIEW_VERDICT || !is_of_same_run(verdict, view))
-            continue;
-        if (view->kind != VIEW_INDEX && !names_agent(view, verdict->agent))
-            continue;
-        if (!best ||
-            llabs(mtime_ms(view) - mtime_ms(verdict)) < llabs(mtime_ms(best) - mtime_ms(verdict)))
-            best = view;
+        for (size_t i = 0; i < kept.count; i++)
+            best = closer_fit(verdict, best, file_at(shelf, kept.items[i])->view);
     }
-    arena_free(&scratch);
     return best;
 }
 
@@ -408,13 +391,12 @@ view_list shelf_verdicts_of(struct shelf *shelf, const struct view *index)
 {
     struct arena *arena = index->arena;
     const char *home = path_folder(arena, index->path);
+    const char *name = arena_printf(arena, "%s.json", text_or(index->agent, ""));
     view_list verdicts = { 0 };
 
     pthread_mutex_lock(&shelf->lock);
     for (struct choice folder = { VERDICT_FOLDERS }; index->agent && choice_next(&folder);) {
-        const char *path = path_resolve(
-            arena, arena_printf(arena, "%s/%s/%s.json", home, folder.word, index->agent));
-        const struct view *view = path ? file_at(shelf, path)->view : NULL;
+        const struct view *view = view_in(shelf, home, folder.word, name);
         const struct view *own =
             view && view->kind == VIEW_VERDICT ? find_index(shelf, view) : NULL;
 

@@ -1,10 +1,10 @@
-#include "ingest/formats/verdicts/view.h"
-
+/* What the readers of the three views share. **/
 #include <strings.h>
 
 #include "base/file.h"
 #include "base/path.h"
-#include "ingest/formats/review/comment.h"
+#include "ingest/formats/review/review.h"
+#include "ingest/formats/verdicts/verdicts.h"
 
 #define ENDINGS ".gz|.verdict|.json|.md|.markdown|.txt"
 
@@ -126,19 +126,6 @@ const struct view *view_from_file(struct arena *arena, const char *path)
 
     source_close(&source);
     return is_view && !view->passed_over ? view : NULL;
-}
-
-const char *view_id_prefix(struct arena *arena, const struct view *view)
-{
-    if (view->kind == VIEW_MERGED || view->kind == VIEW_TOTALS)
-        return "findings/";
-    return arena_printf(arena, "%s/%s/", view->kind == VIEW_INDEX ? "index" : "verdict",
-                        text_or(view->agent, "unnamed"));
-}
-
-const char *view_id(struct arena *arena, const struct view *view)
-{
-    return arena_printf(arena, "%s%s", view_id_prefix(arena, view), hash_label(arena, view->hash));
 }
 
 const char *view_verdict_word(struct arena *arena, const char *text)

@@ -1,6 +1,6 @@
 /* Reviews with their comments, the Findings Index, task lists and task documents. */
 #include "../fuzz.h"
-#include "ingest/formats/review/comment.h"
+#include "ingest/formats/review/review.h"
 
 void fuzz_one(struct arena *arena, const char *text, size_t length)
 {

@@ -1,8 +1,8 @@
-/* What a reviewer's comment says of itself: how severe it is, and what it is about. */
-#ifndef INGEST_REVIEW_COMMENT_H
-#define INGEST_REVIEW_COMMENT_H
+/* Reading what reviewers, most of them bots, write in Markdown and HTML, and GitHub's ids. */
+#ifndef INGEST_REVIEW_H
+#define INGEST_REVIEW_H
 
-#include "base/arena.h"
+#include "ingest/formats/fields.h"
 
 struct review_headline {
     const char *label; /* the reviewer's own word for its severity, in lower case; may be NULL */
@@ -25,5 +25,8 @@ bool review_is_notice(struct arena *arena, const char *login, const char *body);
 
 /* Whether a comment of the conversation presents itself as a review. */
 bool review_is_announced(struct arena *arena, const char *body);
+
+/* The number that a GraphQL node id holds, as text. Any other id stands for itself. */
+const char *node_id_number(struct arena *arena, const char *id);
 
 #endif

@@ -2,8 +2,8 @@
  * A multi-agent review leaves up to three views of the same findings: each agent's verdict, each
  * agent's Findings Index, and the merged result. A view is what one such file says.
  */
-#ifndef INGEST_VERDICTS_VIEW_H
-#define INGEST_VERDICTS_VIEW_H
+#ifndef INGEST_VERDICTS_H
+#define INGEST_VERDICTS_H
 
 #include "ingest/formats/fields.h"
 
@@ -27,11 +27,11 @@ struct view_problem {
 struct view {
     struct arena *arena; /* holds all of it */
     enum view_kind kind;
-    const char *path;      /* absolute, or from the top for a committed version; may be NULL */
-    int64_t mtime_ns;      /* UNKNOWN unless the file is on disk */
-    const char *agent;     /* of a verdict or an index; may be NULL */
-    uint64_t hash;         /* of the content that tells it from other reviews */
-    const char *former_id; /* where format 1 gave it another; may be NULL */
+    const char *path;          /* absolute, or from the top for a committed version; may be NULL */
+    int64_t mtime_ns;          /* UNKNOWN unless the file is on disk */
+    const char *agent;         /* of a verdict or an index; may be NULL */
+    uint64_t hash;             /* of the content that tells it from other reviews */
+    const struct view *former; /* as format 1 read it, if that may differ */
     int64_t line;
     const char *passed_over; /* why it is no review, if it is none */
     ARRAY(struct view_problem) problems;
@@ -61,10 +61,6 @@ void view_complain(struct view *view, int64_t line, const char *what, const char
 /* The finished review in a file, or NULL. */
 const struct view *view_from_file(struct arena *arena, const char *path);
 
-/* The id that its content gives, and the part of that before the hash. */
-const char *view_id_prefix(struct arena *arena, const struct view *view);
-const char *view_id(struct arena *arena, const struct view *view);
-
 /* The name of a file without its folder and its known endings. */
 const char *view_agent_of(struct arena *arena, const char *path);
 
@@ -83,5 +79,39 @@ const char *label_at(const char *text);
 
 /* 0 for "p0" and "critical", up to 3 for "p3" and "low"; else UNKNOWN. */
 int64_t label_priority(const char *label);
+
+typedef ARRAY(const struct view *) view_list;
+
+/*
+ * The reviews on disk that one ingest has looked at, so that each is read and placed only once.
+ * Zeroed but for the lock.
+ */
+struct shelf {
+    pthread_mutex_t lock;
+    struct arena arena;  /* holds all that the shelf gives */
+    struct roster files; /* by path, like the next two */
+    struct roster folders;
+    struct roster parents;
+};
+
+/* Where a view belongs. */
+struct membership {
+    const char *subject;
+    const struct view *index; /* of a verdict: the same agent's, or NULL */
+    /*
+     * Serves as the time of observation, so that a file that is read again after its neighbours
+     * are gone, or as a lone copy, keeps the place that was found with them.
+     */
+    int64_t weight;
+};
+
+/* For a view that is on disk. */
+struct membership shelf_place(struct shelf *shelf, const struct view *view);
+
+/* The verdicts of the index's agent that lie in the usual places and belong with it. */
+view_list shelf_verdicts_of(struct shelf *shelf, const struct view *index);
+
+/* The folder's name, or that of the one above where it says nothing, as "verdicts" does. */
+const char *run_folder_name(struct arena *arena, const char *folder);
 
 #endif

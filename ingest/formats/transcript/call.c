@@ -21,12 +21,6 @@ struct attempt {
 };
 
 /* Claude Code names folders after a whole path, as in "-home-ada-shop" or "C--Users-ada". */
-static bool names_user(const char *parent, const char *name)
-{
-    return text_equal(parent, "home") || text_equal(parent, "Users") || name[0] == '-' ||
-           (name[0] == '~' && name[1]) || (is_letter(name[0]) && text_starts_with(name + 1, "--"));
-}
-
 static const char *without_users(struct arena *arena, const char *path)
 {
     struct strings names = { 0 };
@@ -35,8 +29,11 @@ static const char *without_users(struct arena *arena, const char *path)
     for (const char *at = path; at;) {
         const size_t length = strcspn(at, "/");
         const char *name = arena_strndup(arena, at, length);
+        const bool names_user = lists("home Users", parent) || name[0] == '-' ||
+                                (name[0] == '~' && name[1]) ||
+                                (is_letter(name[0]) && text_starts_with(name + 1, "--"));
 
-        strings_add(arena, &names, names_user(parent, name) ? "*" : name);
+        strings_add(arena, &names, names_user ? "*" : name);
         parent = name;
         at = at[length] ? at + length + 1 : NULL;
     }

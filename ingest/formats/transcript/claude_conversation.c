@@ -35,7 +35,7 @@ static const char *prefix_sign(struct arena *arena, const struct record *record)
         return text_starts_with(type, "hook_") ? text_in(arena, record->attachment, "hookName")
                                                : type;
     }
-    if (!span_starts_with(text, COMMAND))
+    if (!text.start || !span_starts_with(text, COMMAND))
         return record->subtype.start ? span_text(arena, record->subtype) : NULL;
     const char *command = span_text(arena, text) + strlen(COMMAND);
 

@@ -61,19 +61,23 @@ static const char *read_arguments(struct arena *arena, const struct payload *pay
                                   struct tool_use *use)
 {
     const struct span arguments = span_of(span_text(arena, payload->arguments));
-    const struct span message = span_member(arguments, "message");
 
     use->kind = meaning_of(kinds, use->tool);
-    use->command =
-        command_text(arena, arguments.start ? either(arguments, "cmd", "command")
-                                            : span_member(payload->whole, "action.command"));
+    if (lists("write_stdin wait", use->tool))
+        return process_key(arena, text_in(arena, arguments, "cell_id"),
+                           count_in(arguments, "session_id"));
+    if (text_equal(use->kind, "shell")) {
+        use->command =
+            command_text(arena, arguments.start ? either(arguments, "cmd", "command")
+                                                : span_member(payload->whole, "action.command"));
+    } else if (text_equal(use->kind, "delegate")) {
+        const struct span message = span_member(arguments, "message");
+
+        use->prompt = span_starts_with(message, ENCRYPTED_PREFIX) ? (struct span){ 0 } : message;
+        use->agent_type = span_member(arguments, "agent_type");
+    }
     use->file = patched_file(arena, span_text(arena, payload->input));
-    use->prompt = span_starts_with(message, ENCRYPTED_PREFIX) ? (struct span){ 0 } : message;
-    use->agent_type = span_member(arguments, "agent_type");
-    if (!lists("write_stdin wait", use->tool))
-        return "";
-    return process_key(arena, text_in(arena, arguments, "cell_id"),
-                       count_in(arguments, "session_id"));
+    return "";
 }
 
 /* Steps over the string literal at *at. Escapes by number are left as they are. */
@@ -173,7 +177,8 @@ void codex_read_call(struct codex *codex, const struct payload *payload)
     struct thread *thread = codex->thread;
     struct arena *scratch = scratch_of(thread);
     struct tool_use use = { call_id_in(thread, payload->call_id),
-                            span_text(scratch, span_or(payload->name, payload->type)) };
+                            span_text(scratch, span_or(payload->name, payload->type)),
+                            .command = "" };
 
     if (!span_is_string(payload->call_id)) /* as for a web search */
         use.id = arena_printf(scratch, "%s:%" PRId64 ".%zu", thread->id, thread->seq + 1,

@@ -144,15 +144,6 @@ void copilot_read_compaction(struct copilot *copilot, const struct event *event)
                        count_in(event->data, "preCompactionTokens"), event->at);
 }
 
-/* After a resume some versions count on and others start again, which leaves too few calls. */
-static struct totals new_part(struct totals now, const struct totals *before, int64_t new_calls)
-{
-    if (now.calls < before->calls + new_calls || now.usage.output < before->usage.output ||
-        usage_context(&now.usage) < usage_context(&before->usage))
-        return now;
-    return (struct totals){ now.calls - before->calls, usage_less(now.usage, &before->usage) };
-}
-
 static int64_t take_share(int64_t *left, int64_t takers)
 {
     const int64_t share = is_known(*left) ? *left / larger(takers, 1) : UNKNOWN;
@@ -226,9 +217,15 @@ void copilot_read_totals(struct copilot *copilot, const struct event *event)
         const struct totals now = { known_or(count_in(metrics, "requests.count"), 1),
                                     usage_of(span_member(metrics, "usage")) };
         struct totals *before = map_get(&copilot->last_totals, model);
+        struct totals part = now;
 
-        share_totals(copilot, event, model,
-                     before ? new_part(now, before, claim_calls(copilot, model, 0)) : now);
+        /* After a resume some versions count on and others start again, leaving too few calls. */
+        if (before && now.calls >= before->calls + claim_calls(copilot, model, 0) &&
+            now.usage.output >= before->usage.output &&
+            usage_context(&now.usage) >= usage_context(&before->usage))
+            part =
+                (struct totals){ now.calls - before->calls, usage_less(now.usage, &before->usage) };
+        share_totals(copilot, event, model, part);
         before = arena_alloc(arena, sizeof *before);
         *before = now;
         map_put(arena, &copilot->last_totals, model, before);

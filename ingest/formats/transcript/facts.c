@@ -153,17 +153,13 @@ static void set_turns(struct fact *fact, const struct thread *thread,
                       const struct run_report *report)
 {
     const struct agent_run *run = &thread->run;
+    const bool is_bare = report && run->requests == 0;
     int64_t turns = run->requests;
 
-    if (report && run->requests == 0) {
-        fact_set_integer(fact, "turns", report->turns);
-        fact_set_text(fact, "turns_basis", "upper_bound");
-        return;
-    }
     if (thread->turn_unit != TURNS_ARE_REQUESTS)
         turns = run->tool_results + (thread->turn_unit == TURNS_ARE_PROMPT_AND_TOOL_RESULTS);
-    fact_set_integer(fact, "turns", turns);
-    fact_set_text(fact, "turns_basis", run->prompts > 1 ? "upper_bound" : "exact");
+    fact_set_integer(fact, "turns", is_bare ? report->turns : turns);
+    fact_set_text(fact, "turns_basis", is_bare || run->prompts > 1 ? "upper_bound" : "exact");
 }
 
 /* A run that stops in the middle may have been cut off, killed, or still be running. */

@@ -250,7 +250,7 @@ static struct agent_run *answered_run(struct gemini *gemini, struct moment at)
 
 static bool is_first_sight(struct gemini *gemini, const char *id)
 {
-    return map_add(gemini->transcript.import->arena, &gemini->seen, id);
+    return map_add(lasting_of(gemini->thread), &gemini->seen, id);
 }
 
 /* `input` includes what was cached, and `output` leaves out the thoughts. */

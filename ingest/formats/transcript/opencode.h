@@ -38,7 +38,4 @@ void opencode_end_message(struct opencode *opencode);
 /* Ends the run with the error of a message or of a line of headless output. */
 void opencode_fail(struct opencode *opencode, struct span error);
 
-bool opencode_is_database(const struct source *source);
-int opencode_read_database(struct opencode *opencode, struct error *err);
-
 #endif

@@ -143,8 +143,8 @@ void opencode_fail(struct opencode *opencode, struct span error)
                                        text_in(scratch_of(thread), error, "data.message"),
                                        span_is(name, "APIError") };
 
-    if (!thread->run.id)
-        thread->run.id = arena_strdup(lasting_of(thread), opencode->message.id);
+    thread->run.id =
+        text_or(thread->run.id, arena_strdup(lasting_of(thread), opencode->message.id));
     /* Headless output has no message for a run that is refused at once, but both have this name. */
     if (thread->seq == 0 && opencode->prompts <= 1)
         thread->run.id = reported_run_id(thread, 0);

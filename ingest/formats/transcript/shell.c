@@ -106,6 +106,18 @@ static void note_other(const struct simple_command *command, enum action action,
         reading->has_other_work = true;
 }
 
+/* What output is piped into only filters it. */
+static void note_action(const struct simple_command *command, enum action action, const char *file,
+                        struct reading *reading)
+{
+    if (command->is_piped_into && action != ACTION_TEST)
+        return;
+    if (action == ACTION_READ)
+        reading->target = ++reading->files_read == 1 ? file : NULL;
+    if (action > reading->action)
+        reading->action = action;
+}
+
 static void read_line(struct arena *arena, const char *line, int depth, struct reading *reading)
 {
     struct simple_command command;
@@ -120,8 +132,6 @@ static void read_line(struct arena *arena, const char *line, int depth, struct r
         /* A nested shell does nothing itself: its script is read as a part of the line. */
         if (is_nested)
             read_line(arena, call.script, depth + 1, reading);
-        if (action == ACTION_READ && !command.is_piped_into)
-            reading->target = ++reading->files_read == 1 ? call.file : NULL;
         reading->tests += reading->test_pattern ? completes_pattern(arena, reading, line, rest)
                                                 : action == ACTION_TEST;
         if (reading->tests == tests_before)
@@ -130,9 +140,7 @@ static void read_line(struct arena *arena, const char *line, int depth, struct r
             note_test(&call, rest, reading);
         if (reading->tests > tests_before && !reading->is_filtered)
             reading->is_filtered = is_filtered(arena, &command, rest);
-        /* What output is piped into only filters it. */
-        if (action > reading->action && (!command.is_piped_into || action == ACTION_TEST))
-            reading->action = action;
+        note_action(&command, action, call.file, reading);
     }
 }
 

@@ -84,14 +84,13 @@ static size_t find_program(const struct strings *words)
     while (at < words->count) {
         const char *word = path_base(words->items[at]);
         const size_t next = next_operand(words, at + 1);
-        const bool runs_next = lists("run exec dlx", word_at(words, next));
 
         if (lists(wrappers, word) || strchr(words->items[at], '=') || is_digit(word[0]) ||
             text_equal(stem(word, "python"), "python"))
             at = next;
         else if (lists("docker podman docker-compose", word) && after_container(words, at) > at)
             at = after_container(words, at);
-        else if (runs_next && lists(launchers, word))
+        else if (lists(launchers, word) && lists("run exec dlx", word_at(words, next)))
             at = next_operand(words, next + 1);
         else
             break;

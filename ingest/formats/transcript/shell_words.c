@@ -26,7 +26,7 @@ static const char *after_word(const char *at)
 {
     char quote = '\0';
 
-    for (; *at && (quote || !strchr(" \t\r\n;&|<>()", *at)); at++) {
+    for (; *at && (quote || is_letter(*at) || !strchr(" \t\r\n;&|<>()", *at)); at++) {
         if (*at == '\\' && quote != '\'' && at[1])
             at++;
         else if (*at == '$' && quote == '"' && text_starts_with(at, QUOTED_DOCUMENT))

@@ -32,7 +32,9 @@ static inline struct span span_or(struct span span, struct span fallback)
 /* The member under one of two spellings. */
 static inline struct span either(struct span object, const char *path, const char *other_path)
 {
-    return span_or(span_member(object, path), span_member(object, other_path));
+    const struct span value = span_member(object, path);
+
+    return value.start ? value : span_member(object, other_path);
 }
 
 /* What follows a label anywhere in a text, which may be NULL; else "". */
@@ -69,14 +71,14 @@ static inline struct span span_of(const char *json)
 /* A scan inside an array ('[') or an object ('{'). In any other value it finds nothing. */
 static inline struct scan scan_inside(struct span value, char bracket)
 {
-    struct scan scan = scan_of(value);
-
-    return scan_enter(&scan, bracket) ? scan : scan_of((struct span){ 0 });
+    if (value.length == 0 || value.start[0] != bracket)
+        return scan_of((struct span){ 0 });
+    return scan_of((struct span){ value.start + 1, value.length - 1 });
 }
 
 static inline bool next_item(struct scan *items, struct span *item)
 {
-    *item = scan_item(items) ? scan_value(items) : (struct span){ 0 };
+    *item = !items->has_failed && scan_item(items) ? scan_value(items) : (struct span){ 0 };
     return item->start != NULL;
 }
 
@@ -92,8 +94,8 @@ static inline struct span first_item(struct span array)
 static inline bool lists_bytes(const char *list, const char *word, size_t length)
 {
     for (const char *at = list; length > 0 && *word && (at = strchr(at, *word)); at++) {
-        if ((at == list || at[-1] == ' ') && strncmp(at, word, length) == 0 &&
-            strcspn(at, " ") == length)
+        if ((at == list || at[-1] == ' ') && (length == 1 || at[1] == word[1]) &&
+            strncmp(at, word, length) == 0 && strcspn(at, " ") == length)
             return true;
     }
     return false;

@@ -141,9 +141,7 @@ static const struct phrase {
 static enum test_verdict read_summary(const char *line)
 {
     line += strspn(line, "= ");
-    for (size_t i = 0; i < COUNT_OF(phrases); i++) {
-        const struct phrase *phrase = &phrases[i];
-
+    for (const struct phrase *phrase = phrases; phrase < phrases + COUNT_OF(phrases); phrase++) {
         if (*line == *phrase->start && text_starts_with(line, phrase->start) &&
             (!phrase->within || strstr(line, phrase->within)))
             return phrase->verdict;
@@ -156,9 +154,11 @@ static enum test_verdict read_summary(const char *line)
         return TESTS_FAILED;
     if (text_starts_with(line, "test result: "))
         return by_counts(line, TESTS_PART_PASSED);
+    if (!strchr("TS[", *line))
+        return TESTS_UNKNOWN;
     if (starts_with_any(line, "Tests:|Tests  |Test Suites:|Test Files |Summary ["))
         return by_counts(line, TESTS_PASSED);
-    if ((*line == '[' || *line == 'T') && count_after(line, "Tests run:") > 0)
+    if (count_after(line, "Tests run:") > 0)
         return count_after(line, "Failures:") > 0 || count_after(line, "Errors:") > 0
                    ? TESTS_FAILED
                    : TESTS_PART_PASSED;
@@ -168,7 +168,8 @@ static enum test_verdict read_summary(const char *line)
 /* NULL if the line starts otherwise. */
 static const char *after(const char *line, const char *start)
 {
-    return text_starts_with(line, start) ? text_skip_space(line + strlen(start)) : NULL;
+    return *line == *start && text_starts_with(line, start) ? text_skip_space(line + strlen(start))
+                                                            : NULL;
 }
 
 static const char *up_to(struct arena *arena, const char *text, const char *end)
@@ -374,30 +375,23 @@ static const char *error_below(struct arena *arena, const struct strings *lines,
     return NULL;
 }
 
+/* The test's error. If none is named, the first exception or compiler's complaint. */
 static const char *error_of(struct arena *arena, const struct strings *lines, const char *test)
 {
     const char *error = NULL;
 
-    if (strstr(test, ".py::") || text_ends_with(test, ".py"))
+    if (test && (strstr(test, ".py::") || text_ends_with(test, ".py")))
         return pytest_error(arena, lines, test);
     for (size_t i = 0; i < lines->count && !error; i++) {
-        if (text_equal(failed_test(arena, lines->items[i]), test))
-            error = arena_strdup(arena, error_below(arena, lines, i));
-    }
-    return error;
-}
-
-/* An exception, or a compiler's complaint. */
-static const char *first_error(struct arena *arena, const struct strings *lines)
-{
-    for (size_t i = 0; i < lines->count; i++) {
         const char *line = text_or(after(lines->items[i], "E  "), lines->items[i]);
 
-        if (error_type(arena, line) || after(line, "error") || strstr(line, ": error") ||
-            is_go_log(line))
-            return line;
+        if (test && text_equal(failed_test(arena, lines->items[i]), test))
+            error = error_below(arena, lines, i);
+        else if (!test && (error_type(arena, line) || after(line, "error") ||
+                           strstr(line, ": error") || is_go_log(line)))
+            error = line;
     }
-    return NULL;
+    return error;
 }
 
 struct test_outcome test_output_read(struct arena *arena, const char *output)
@@ -421,8 +415,7 @@ struct test_outcome test_output_read(struct arena *arena, const char *output)
     if (outcome.verdict == TESTS_PASSED)
         return outcome;
     outcome.test = first_test(arena, &lines);
-    const char *error =
-        outcome.test ? error_of(arena, &lines, outcome.test) : first_error(arena, &lines);
+    const char *error = error_of(arena, &lines, outcome.test);
     const char *hash = error ? failure_signature(arena, error) : NULL;
     const char *type = hash ? error_type(arena, error) : NULL;
 

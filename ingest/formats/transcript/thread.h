@@ -237,7 +237,7 @@ const char *read_small_file(struct arena *arena, const char *path);
 
 /* Finds or starts the thread. *is_new may be NULL. */
 struct thread *transcript_thread(struct transcript *transcript, const char *id, bool *is_new);
-void thread_put_steps(struct thread *thread);
+void thread_put_steps(struct thread *thread); /* and frees them */
 
 /* Whether the id of a request or a call is new to this file. */
 bool transcript_first_sees(struct transcript *transcript, const char *id);

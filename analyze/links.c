@@ -6,12 +6,6 @@
 
 #define URL_SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._/"
 
-/* What stands between a project's address and its "blob" or "commit". */
-static const struct forge {
-    const char *host;
-    const char *infix;
-} forges[] = { { "github.com", "" }, { "gitlab.com", "/-" } };
-
 /* Built from the host and the path alone, since a remote's address may hold a password. */
 static const char *site_of(struct arena *arena, const char *remote)
 {
@@ -20,21 +14,16 @@ static const char *site_of(struct arena *arena, const char *remote)
     const char *host = scheme_end ? scheme_end + strlen("://") : remote;
 
     host = user_end ? user_end + 1 : host;
-    const size_t host_length = strcspn(host, ":/");
-    const char *name = arena_strndup(arena, host, host_length);
-
     /* After a scheme, a colon brings a port. */
-    if (!host[host_length] || (scheme_end && host[host_length] == ':'))
+    const char *name = arena_strndup(arena, host, strcspn(host, scheme_end ? "/" : ":/"));
+    const char *path = host[strlen(name)] ? host + strlen(name) + 1 : NULL;
+    const bool is_gitlab = text_equal(name, "gitlab.com");
+
+    if (!path || path[strspn(path, URL_SAFE)] || !(is_gitlab || text_equal(name, "github.com")))
         return NULL;
-    const char *path = host + host_length + 1;
     const size_t length = strlen(path) - (text_ends_with(path, ".git") ? strlen(".git") : 0);
 
-    for (size_t i = 0; i < COUNT_OF(forges); i++) {
-        if (text_equal(name, forges[i].host) && !path[strspn(path, URL_SAFE)])
-            return arena_printf(arena, "https://%s/%.*s%s", name, (int)length, path,
-                                forges[i].infix);
-    }
-    return NULL;
+    return arena_printf(arena, "https://%s/%.*s%s", name, (int)length, path, is_gitlab ? "/-" : "");
 }
 
 static const char *link_to(struct arena *arena, const struct repo *repo, const char *site,

@@ -79,9 +79,6 @@ int memory_recall(sqlite3 *db, struct results *results, enum baseline baseline, 
 {
     struct arena *arena = &results->arena;
     const int64_t now_ms = is_seen ? results->time_ms : UNKNOWN;
-    const struct sighting never = { .first_seen_ms = UNKNOWN,
-                                    .last_seen_ms = UNKNOWN,
-                                    .gate_severity = UNKNOWN };
     struct sightings sightings = { 0 };
 
     if (sightings_load(db, arena, &sightings, err) < 0)
@@ -89,16 +86,16 @@ int memory_recall(sqlite3 *db, struct results *results, enum baseline baseline, 
     for (size_t i = 0; i < results->findings.count; i++) {
         struct finding *finding = results->findings.items[i];
         const struct sighting *stored = find_sighting(arena, &sightings, BASELINE_GATE, finding);
-        const struct sighting *before = stored ? stored : &never;
         const struct sighting *judged = find_sighting(arena, &sightings, baseline, finding);
 
         finding->is_new = gate_severity(finding) > (judged ? judged->gate_severity : UNKNOWN);
         if (!stored && !is_seen)
             continue;
-        finding->first_seen =
-            timestamp_date(arena, smaller_known(before->first_seen_ms, now_ms), ZONE_LOCAL);
-        finding->last_seen =
-            timestamp_date(arena, larger(before->last_seen_ms, now_ms), ZONE_LOCAL);
+        const int64_t first_ms = stored ? smaller_known(stored->first_seen_ms, now_ms) : now_ms;
+        const int64_t last_ms = stored ? larger(stored->last_seen_ms, now_ms) : now_ms;
+
+        finding->first_seen = timestamp_date(arena, first_ms, ZONE_LOCAL);
+        finding->last_seen = timestamp_date(arena, last_ms, ZONE_LOCAL);
     }
     return 0;
 }

@@ -1,5 +1,7 @@
 #include "analyze/overview.h"
 
+#include <ctype.h>
+
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
@@ -11,26 +13,16 @@ enum {
 };
 
 /* A title as the end of a sentence. One that opens with an id keeps its capital. */
-static const char *as_clause(struct arena *arena, const char *title)
+static const char *as_clause(struct arena *arena, const struct finding *finding)
 {
-    const bool opens_with_word =
-        title[0] && (title[1] == ' ' || (title[1] >= 'a' && title[1] <= 'z'));
+    const char *title = title_without_project(finding);
+    char *clause = arena_strdup(arena, title);
 
-    if (!opens_with_word)
-        return title;
-    return arena_printf(arena, "%s%s", text_lower(arena, arena_strndup(arena, title, 1)),
-                        title + 1);
-}
-
-/* Among several projects a title opens with "shop: ", which no sentence can take up. */
-static const char *describe_finding(struct arena *arena, const struct finding *finding)
-{
-    const char *prefix = arena_printf(arena, "%s: ", text_or(finding->project, ""));
-
-    if (!finding->project || !text_starts_with(finding->title, prefix))
-        return as_clause(arena, finding->title);
-    return arena_printf(arena, "in %s, %s", finding->project,
-                        as_clause(arena, finding->title + strlen(prefix)));
+    if (title[0] && (title[1] == ' ' || islower((unsigned char)title[1])))
+        clause[0] = (char)tolower((unsigned char)title[0]);
+    if (title == finding->title)
+        return clause;
+    return arena_printf(arena, "in %s, %s", finding->project, clause);
 }
 
 /* A failure that is no warning, as it may be over or was meant, still rules out an all-clear. */
@@ -49,27 +41,21 @@ void overview_add_verdict(struct results *results)
 {
     struct arena *arena = &results->arena;
     const size_t open = results_count_open(results, SEVERITY_WARNING);
-    const struct finding *unsettled = find_unsettled(results);
     const struct finding *top = results->findings.count ? results->findings.items[0] : NULL;
+    const char *opening = NULL;
 
     results->verdict_tone = TONE_GOOD;
     if (top && open > 0) {
-        const char *opening =
-            open == 1 ? "One problem needs attention:"
-                      : arena_printf(arena, "%zu problems need attention; first,", open);
-
-        results->verdict = arena_printf(arena, "%s %s.", opening, describe_finding(arena, top));
+        opening = open == 1 ? "One problem needs attention:"
+                            : arena_printf(arena, "%zu problems need attention; first,", open);
         results->verdict_tone = top->severity == SEVERITY_ERROR ? TONE_BAD : TONE_WARNING;
     } else if (top && top->severity > SEVERITY_INFO && top->accepted_reason) {
-        results->verdict =
-            arena_printf(arena, "Nothing needs attention beyond what is accepted: %s.",
-                         describe_finding(arena, top));
+        opening = "Nothing needs attention beyond what is accepted:";
     } else if (top && (top->severity > SEVERITY_INFO || top->is_history)) {
-        results->verdict = arena_printf(arena, "Nothing needs attention now, but earlier %s.",
-                                        describe_finding(arena, top));
-    } else if (unsettled) {
-        results->verdict = arena_printf(arena, "Nothing is known to need attention, but %s.",
-                                        describe_finding(arena, unsettled));
+        opening = "Nothing needs attention now, but earlier";
+    } else if (find_unsettled(results)) {
+        top = find_unsettled(results);
+        opening = "Nothing is known to need attention, but";
         results->verdict_tone = TONE_MUTED;
     } else if (results->sections.count > 0) {
         results->verdict = "Nothing in what was recorded needs attention.";
@@ -77,6 +63,8 @@ void overview_add_verdict(struct results *results)
         results->verdict = "Nothing could be diagnosed: no analysis has the facts that it needs.";
         results->verdict_tone = TONE_MUTED;
     }
+    if (opening)
+        results->verdict = arena_printf(arena, "%s %s.", opening, as_clause(arena, top));
 }
 
 const char *overview_scope(const struct analysis *analysis)
@@ -98,83 +86,74 @@ const char *overview_scope(const struct analysis *analysis)
     return buf_finish(&scope, arena);
 }
 
-struct format_total {
-    const char *format;
-    int64_t files;
-    int64_t facts;
-};
+#define OF_INTEREST "format IS NOT '" FILE_OWN_FORMAT "' AND " OF_PROJECT
 
-static void add_format_table(struct arena *arena, struct section *section,
-                             const struct file_records *records)
+static const char formats_sql[] =
+    "SELECT format, count(*), sum(facts) FROM files WHERE outcome = 'imported' AND " OF_INTEREST
+    " GROUP BY format ORDER BY min(label)";
+
+static const char outcomes_sql[] =
+    "SELECT sum(outcome = 'imported'), sum(outcome = 'imported' AND warnings > 0),"
+    " sum(outcome = 'failed'), sum(outcome = 'unrecognised')"
+    " FROM files WHERE outcome <> 'elsewhere' AND " OF_INTEREST;
+
+static const char problems_sql[] =
+    "SELECT label, iif(outcome = 'failed', outcome, 'partly read'), json_extract(value, '$.line'),"
+    " json_extract(value, '$.message'), json_extract(value, '$.count')"
+    " FROM files, json_each(notes)"
+    " WHERE outcome IN ('failed', 'imported') AND json_extract(value, '$.is_warning') "
+    "AND " OF_INTEREST " ORDER BY outcome, label, files.path, key";
+
+static int add_formats(const struct analysis *analysis, struct section *section, struct error *err)
 {
-    struct dataset *formats = dataset_new(arena, NULL);
-    ARRAY(struct format_total) totals = { 0 };
+    struct dataset *table = dataset_new(analysis->arena, NULL);
+    struct query query = analysis_query(analysis, formats_sql);
 
-    for (size_t i = 0; i < records->count; i++) {
-        const struct file_record *record = &records->items[i];
-        size_t at = 0;
+    while (query_next(&query)) {
+        struct row *row = dataset_add_row(table);
 
-        if (record->outcome != FILE_IMPORTED)
-            continue;
-        while (at < totals.count && !text_equal(totals.items[at].format, record->format))
-            at++;
-        if (at == totals.count)
-            ARRAY_PUSH(arena, &totals)->format = record->format;
-        totals.items[at].files++;
-        totals.items[at].facts += record->facts;
+        row_text(row, NULL, "Format", query_take_text(&query, analysis->arena));
+        row_count(row, NULL, "Files", query_take_integer(&query));
+        row_count(row, NULL, "Records", query_take_integer(&query));
     }
-    for (size_t i = 0; i < totals.count; i++) {
-        struct row *row = dataset_add_row(formats);
-
-        row_text(row, NULL, "Format", totals.items[i].format);
-        row_count(row, NULL, "Files", totals.items[i].files);
-        row_count(row, NULL, "Records", totals.items[i].facts);
-    }
-    dataset_show(formats, section, "Formats");
+    dataset_show(table, section, "Formats");
+    return query_close(&query, err);
 }
 
-/* Gives the number of files listed. */
-static int64_t list_problems(struct arena *arena, struct dataset *table,
-                             const struct file_records *records, enum file_outcome outcome)
+static int add_problems(const struct analysis *analysis, struct section *section, struct error *err)
 {
-    int64_t files = 0;
-
-    for (size_t i = 0; i < records->count; i++) {
-        const struct file_record *record = &records->items[i];
-
-        if (record->outcome != outcome || (outcome == FILE_IMPORTED && record->warnings == 0))
-            continue;
-        files++;
-        for (size_t j = 0; j < record->notes.count; j++) {
-            if (!record->notes.items[j].is_warning)
-                continue;
-            struct row *row = dataset_add_row(table);
-
-            row_text(row, NULL, "File", record->label);
-            row_text(row, NULL, "Outcome",
-                     outcome == FILE_IMPORTED ? "partly read" : file_outcome_name(outcome));
-            row_tone(row, TONE_WARNING);
-            row_text(row, NULL, "Cause", file_note_text(arena, &record->notes.items[j]));
-        }
-    }
-    return files;
-}
-
-static void describe_files(struct arena *arena, struct section *section,
-                           const struct file_records *records)
-{
-    add_format_table(arena, section, records);
+    struct arena *arena = analysis->arena;
     struct dataset *table = dataset_new(arena, NULL);
-    const int64_t failed = list_problems(arena, table, records, FILE_FAILED);
-    const int64_t damaged = list_problems(arena, table, records, FILE_IMPORTED);
-    int64_t foreign = 0;
+    struct query query = analysis_query(analysis, problems_sql);
+
+    while (query_next(&query)) {
+        struct row *row = dataset_add_row(table);
+
+        row_text(row, NULL, "File", query_take_text(&query, arena));
+        row_text(row, NULL, "Outcome", query_take_text(&query, arena));
+        row_tone(row, TONE_WARNING);
+        struct file_note note = { query_take_integer(&query) };
+
+        note.message = query_take_text(&query, arena);
+        note.count = query_take_integer(&query);
+        row_text(row, NULL, "Cause", file_note_text(arena, &note));
+    }
+    dataset_show(table, section, "Not read");
+    return query_close(&query, err);
+}
+
+/* NULL if no file is on record. */
+static const char *describe_files(struct arena *arena, struct query *outcomes)
+{
+    const int64_t read = query_take_integer(outcomes);
+    const int64_t damaged = query_take_integer(outcomes);
+    const int64_t failed = query_take_integer(outcomes);
+    const int64_t foreign = query_take_integer(outcomes);
     struct buf text = { 0 };
 
-    for (size_t i = 0; i < records->count; i++)
-        foreign += records->items[i].outcome == FILE_UNRECOGNISED;
-    dataset_show(table, section, "Not read");
-    buf_printf(&text, "Read %s",
-               phrase_count(arena, (int64_t)records->count - failed - foreign, "file"));
+    if (!is_known(read))
+        return NULL;
+    buf_printf(&text, "Read %s", phrase_count(arena, read, "file"));
     if (damaged > 0)
         buf_printf(&text, ", %" PRId64 " of them with parts skipped", damaged);
     if (failed > 0)
@@ -182,29 +161,19 @@ static void describe_files(struct arena *arena, struct section *section,
     if (foreign > 0)
         buf_printf(&text, "; passed over %s", phrase_count(arena, foreign, "unrecognised file"));
     buf_putc(&text, '.');
-    section->conclusion = buf_finish(&text, arena);
+    return buf_finish(&text, arena);
 }
 
 int overview_add_sources(struct analysis *analysis, struct error *err)
 {
-    struct arena *arena = analysis->arena;
-    struct file_records all = { 0 };
-    struct file_records records = { 0 };
-
-    if (files_load(analysis->db, arena, NULL, &all, err) < 0)
-        return -1;
-    for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i].outcome != FILE_ELSEWHERE &&
-            !text_equal(all.items[i].format, FILE_OWN_FORMAT) &&
-            (!analysis->project || text_equal(all.items[i].project, analysis->project)))
-            *ARRAY_PUSH(arena, &records) = all.items[i];
-    }
-    if (records.count == 0)
-        return 0;
-    struct section *section = arena_alloc(arena, sizeof *section);
+    struct section *section = arena_alloc(analysis->arena, sizeof *section);
+    struct query outcomes = analysis_query(analysis, outcomes_sql);
 
     *section = (struct section){ .name = "sources", .title = "What was read" };
-    describe_files(arena, section, &records);
+    if (query_next(&outcomes))
+        section->conclusion = describe_files(analysis->arena, &outcomes);
     analysis->results->sources = section;
-    return 0;
+    if (query_close(&outcomes, err) < 0 || add_formats(analysis, section, err) < 0)
+        return -1;
+    return add_problems(analysis, section, err);
 }

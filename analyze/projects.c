@@ -12,18 +12,11 @@ enum {
 
 struct project {
     const char *name;
-    size_t rank; /* of its worst finding; past them all, in name order, without one */
     int64_t facts;
     int64_t last_activity_ms;
     int64_t errors;
     int64_t warnings;
     const struct finding *worst;
-};
-
-struct projects {
-    struct project *items;
-    size_t count;
-    struct map by_name;
 };
 
 /* An mtime tells when a file was copied, not when the work was done. */
@@ -46,58 +39,52 @@ void projects_name_in_titles(const struct analysis *analysis)
     }
 }
 
-static const char *title_without_project(struct arena *arena, const struct finding *finding)
+const char *title_without_project(const struct finding *finding)
 {
-    const char *prefix = arena_printf(arena, "%s: ", finding->project);
+    const size_t length = strlen(text_or(finding->project, ""));
+    const bool is_named = finding->project && text_starts_with(finding->title, finding->project) &&
+                          text_starts_with(finding->title + length, ": ");
 
-    return finding->title + (text_starts_with(finding->title, prefix) ? strlen(prefix) : 0);
+    return finding->title + (is_named ? length + strlen(": ") : 0);
 }
 
-static struct projects list_projects(const struct analysis *analysis)
+static struct project *project_named(struct arena *arena, struct map *projects, const char *name)
 {
-    struct projects projects = { .count = analysis->projects.count };
+    if (!map_get(projects, name)) {
+        struct project *project = arena_alloc(arena, sizeof *project);
 
-    projects.items = arena_array(analysis->arena, projects.count, sizeof *projects.items);
-    for (size_t i = 0; i < projects.count; i++) {
-        projects.items[i] = (struct project){ .name = analysis->projects.items[i],
-                                              .rank = analysis->results->findings.count + i,
-                                              .last_activity_ms = UNKNOWN };
-        map_put(analysis->arena, &projects.by_name, projects.items[i].name, &projects.items[i]);
+        *project = (struct project){ name, .last_activity_ms = UNKNOWN };
+        map_put(arena, projects, name, project);
     }
-    return projects;
+    return map_get(projects, name);
 }
 
-static struct project *find_project(const struct projects *projects, const char *name)
-{
-    return name ? map_get(&projects->by_name, name) : NULL;
-}
-
-static int count_facts(const struct analysis *analysis, const struct projects *projects,
+static int count_facts(const struct analysis *analysis, struct map *projects,
                        const struct fact_type *type, struct error *err)
 {
+    struct arena *arena = analysis->arena;
     const char *last_end = fact_field_index(type, "end_time") >= 0 ? last_end_sql : "NULL";
     struct query query =
-        analysis_query(analysis, arena_printf(analysis->arena, ACTIVITY_SQL, last_end, type->name));
+        analysis_query(analysis, arena_printf(arena, ACTIVITY_SQL, last_end, type->name));
 
     while (query_next(&query)) {
-        struct project *project = find_project(projects, query_take_text(&query, analysis->arena));
-        const int64_t facts = query_take_integer(&query);
-        const int64_t began_ms = query_take_integer(&query);
-        const int64_t ended_ms = query_take_integer(&query);
+        struct project *project = project_named(arena, projects, query_take_text(&query, arena));
 
-        if (!project)
-            continue;
-        project->facts += facts;
-        project->last_activity_ms = larger(project->last_activity_ms, larger(began_ms, ended_ms));
+        project->facts += query_take_integer(&query);
+        project->last_activity_ms = larger(project->last_activity_ms, query_take_integer(&query));
+        project->last_activity_ms = larger(project->last_activity_ms, query_take_integer(&query));
     }
     return query_close(&query, err);
 }
 
-static void count_findings(const struct results *results, const struct projects *projects)
+/* Gives the projects that need attention, in the order of their worst findings. */
+static struct strings count_findings(const struct analysis *analysis, struct map *projects)
 {
-    for (size_t i = 0; i < results->findings.count; i++) {
-        const struct finding *finding = results->findings.items[i];
-        struct project *project = find_project(projects, finding->project);
+    struct strings troubled = { 0 };
+
+    for (size_t i = 0; i < analysis->results->findings.count; i++) {
+        const struct finding *finding = analysis->results->findings.items[i];
+        struct project *project = finding->project ? map_get(projects, finding->project) : NULL;
 
         if (!project || !finding_needs_action(finding))
             continue;
@@ -105,97 +92,75 @@ static void count_findings(const struct results *results, const struct projects 
         project->warnings += finding->severity == SEVERITY_WARNING;
         if (!project->worst) {
             project->worst = finding;
-            project->rank = i;
+            strings_add(analysis->arena, &troubled, project->name);
         }
     }
-}
-
-static int by_rank(const void *a, const void *b)
-{
-    const struct project *left = a;
-    const struct project *right = b;
-
-    return compare_integers((int64_t)left->rank, (int64_t)right->rank);
-}
-
-static const char *describe_open(struct arena *arena, const struct project *project)
-{
-    struct strings counts = { 0 };
-
-    if (project->errors > 0)
-        strings_add(arena, &counts, phrase_count(arena, project->errors, "error"));
-    if (project->warnings > 0)
-        strings_add(arena, &counts, phrase_count(arena, project->warnings, "warning"));
-    return counts.count ? strings_join(arena, &counts, ", ") : "none";
-}
-
-static enum tone tone_of(const struct project *project)
-{
-    if (project->errors > 0)
-        return TONE_BAD;
-    return project->warnings > 0 ? TONE_WARNING : TONE_PLAIN;
+    return troubled;
 }
 
 static void fill_row(struct row *row, const struct project *project)
 {
     const struct finding *worst = project->worst;
+    struct strings open = { 0 };
 
+    if (project->errors > 0)
+        strings_add(row->arena, &open, phrase_count(row->arena, project->errors, "error"));
+    if (project->warnings > 0)
+        strings_add(row->arena, &open, phrase_count(row->arena, project->warnings, "warning"));
     row_text(row, "project", "Project", project->name);
     row_count(row, "facts", "Facts", project->facts);
     row_date(row, "last_activity", "Last activity", project->last_activity_ms);
     row_count(row, "open_errors", NULL, project->errors);
     row_count(row, "open_warnings", NULL, project->warnings);
-    row_text(row, NULL, "Open findings", describe_open(row->arena, project));
-    row_tone(row, tone_of(project));
+    row_text(row, NULL, "Open findings", worst ? strings_join(row->arena, &open, ", ") : "none");
+    if (worst)
+        row_tone(row, project->errors > 0 ? TONE_BAD : TONE_WARNING);
     row_text(row, "worst_finding", "Worst", worst ? worst->id : NULL);
-    row_reword(row, worst ? title_without_project(row->arena, worst) : NULL);
+    row_reword(row, worst ? title_without_project(worst) : NULL);
 }
 
-static const char *conclude(struct arena *arena, const struct projects *projects)
+static const char *conclude(struct arena *arena, const struct strings *troubled, size_t count)
 {
-    const char *all = phrase_count(arena, (int64_t)projects->count, "project");
-    struct strings troubled = { 0 };
+    const char *all = phrase_count(arena, (int64_t)count, "project");
 
-    for (size_t i = 0; i < projects->count && projects->items[i].worst; i++)
-        strings_add(arena, &troubled, projects->items[i].name);
-    if (troubled.count == 0)
+    if (troubled->count == 0)
         return arena_printf(arena, "None of the %s has an open warning or error.", all);
-    return arena_printf(arena, "%zu of %s %s attention: %s.", troubled.count, all,
-                        troubled.count == 1 ? "needs" : "need",
-                        phrase_list(arena, &troubled, MOST_PROJECTS_NAMED));
-}
-
-static void publish(struct analysis *analysis, const struct projects *projects)
-{
-    struct arena *arena = analysis->arena;
-
-    analysis->analyzer = "projects";
-    struct section *section = analysis_add_first_section(analysis, "Projects");
-    struct dataset *rows =
-        dataset_new(arena, member_add_array(analysis_add_metrics(analysis), "projects"));
-
-    for (size_t i = 0; i < projects->count; i++)
-        fill_row(dataset_add_row(rows), &projects->items[i]);
-    dataset_show(rows, section, "By project");
-    section->conclusion = conclude(arena, projects);
-    section_add_paragraph(arena, section,
-                          "The key figures, and totals that name no project, cover all projects "
-                          "together. For a report on one, add --project NAME.");
+    return arena_printf(arena, "%zu of %s %s attention: %s.", troubled->count, all,
+                        troubled->count == 1 ? "needs" : "need",
+                        phrase_list(arena, troubled, MOST_PROJECTS_NAMED));
 }
 
 int projects_publish(struct analysis *analysis, struct error *err)
 {
-    /* Where nothing could be diagnosed, "no open findings" would read as a clean bill. */
-    if (analysis->project || analysis->projects.count < 2 || analysis->results->sections.count == 0)
-        return 0;
-    struct projects projects = list_projects(analysis);
+    struct arena *arena = analysis->arena;
+    const struct strings *all = &analysis->projects;
+    struct map projects = { 0 };
 
+    /* Where nothing could be diagnosed, "no open findings" would read as a clean bill. */
+    if (analysis->project || all->count < 2 || analysis->results->sections.count == 0)
+        return 0;
+    for (size_t i = 0; i < all->count; i++)
+        project_named(arena, &projects, all->items[i]);
     for (size_t i = 0; i < fact_type_count; i++) {
         if (count_facts(analysis, &projects, &fact_types[i], err) < 0)
             return error_wrap(err, "cannot read the database");
     }
-    count_findings(analysis->results, &projects);
-    ARRAY_SORT(&projects, by_rank);
-    publish(analysis, &projects);
+    analysis->analyzer = "projects";
+    struct strings ranked = count_findings(analysis, &projects);
+    struct section *section = analysis_add_first_section(analysis, "Projects");
+    struct dataset *rows =
+        dataset_new(arena, member_add_array(analysis_add_metrics(analysis), "projects"));
+
+    section->conclusion = conclude(arena, &ranked, all->count);
+    for (size_t i = 0; i < all->count; i++) {
+        if (!project_named(arena, &projects, all->items[i])->worst)
+            strings_add(arena, &ranked, all->items[i]);
+    }
+    for (size_t i = 0; i < ranked.count; i++)
+        fill_row(dataset_add_row(rows), map_get(&projects, ranked.items[i]));
+    dataset_show(rows, section, "By project");
+    section_add_paragraph(arena, section,
+                          "The key figures, and totals that name no project, cover all projects "
+                          "together. For a report on one, add --project NAME.");
     return 0;
 }

@@ -34,35 +34,22 @@ static const char *format(struct arena *arena, const struct pool *pool, int64_t 
     return unit_format(arena, pool->unit, (double)amount / (pool->unit == UNIT_SHARE ? 100 : 1));
 }
 
-static void score_pools(struct analysis *analysis)
+static void score_pool(struct analysis *analysis, enum pooled_target target, int64_t goal)
 {
     struct arena *arena = analysis->arena;
-    const struct target_settings *settings = &analysis->settings->targets;
-    const int64_t goals[POOLED_TARGET_COUNT] = {
-        [TARGET_TEST_TIME] = settings->test_seconds * SECOND_MS,
-        [TARGET_TEST_TOKENS] = settings->test_tokens,
-        [TARGET_CONTEXT_SAVED] = settings->context_saved,
-    };
+    const struct pool *pool = &pools[target];
+    struct sample *cases = &analysis->targets.cases[target];
+    const int64_t median = sample_quantile(cases, 0.5);
+    struct target score = { pool->key, pool->title };
 
-    for (size_t i = 0; i < POOLED_TARGET_COUNT; i++) {
-        const struct pool *pool = &pools[i];
-        struct sample *cases = &analysis->targets.cases[i];
-        const int64_t median = sample_quantile(cases, 0.5);
-
-        if (!is_known(median))
-            continue;
-        targets_score(
-            analysis,
-            (struct target){
-                .key = pool->key,
-                .title = pool->title,
-                .goal = arena_printf(arena, "at %s %s", pool->is_floor ? "least" : "most",
-                                     format(arena, pool, goals[i])),
-                .measured = arena_printf(arena, "a median of %s in %s", format(arena, pool, median),
-                                         phrase_count(arena, (int64_t)cases->count, pool->noun)),
-                .is_met = pool->is_floor ? median >= goals[i] : median <= goals[i],
-            });
-    }
+    if (!is_known(median))
+        return;
+    score.goal = arena_printf(arena, "at %s %s", pool->is_floor ? "least" : "most",
+                              format(arena, pool, goal));
+    score.measured = arena_printf(arena, "a median of %s in %s", format(arena, pool, median),
+                                  phrase_count(arena, (int64_t)cases->count, pool->noun));
+    score.is_met = pool->is_floor ? median >= goal : median <= goal;
+    targets_score(analysis, score);
 }
 
 static const char *conclude(struct arena *arena, int64_t met, int64_t scored)
@@ -77,9 +64,12 @@ static const char *conclude(struct arena *arena, int64_t met, int64_t scored)
 void targets_publish(struct analysis *analysis)
 {
     struct arena *arena = analysis->arena;
+    const struct target_settings *goals = &analysis->settings->targets;
     int64_t met = 0;
 
-    score_pools(analysis);
+    score_pool(analysis, TARGET_TEST_TIME, goals->test_seconds * SECOND_MS);
+    score_pool(analysis, TARGET_TEST_TOKENS, goals->test_tokens);
+    score_pool(analysis, TARGET_CONTEXT_SAVED, goals->context_saved);
     if (analysis->targets.scored.count == 0)
         return;
     analysis->analyzer = "targets";

@@ -44,11 +44,8 @@ void axis_draw(struct canvas *canvas, const struct axis *axis, const char *title
 /* Moves the middle of a text just enough for all of it to be on the canvas. */
 double keep_inside(const struct canvas *canvas, double middle, const char *text);
 
-/* The smallest range from y = 0 up that holds every mark, with columns stacked. */
-struct box marks_extent(struct arena *arena, const struct chart *chart);
-
-/* Needs the canvas's frame and range. */
-void marks_draw(struct canvas *canvas, const struct chart *chart);
+/* The smallest range from y = 0 up that holds every mark and highlight, with columns stacked. */
+struct box plot_extent(struct arena *arena, const struct chart *chart);
 
 /* What a point covers of its row. */
 struct stretch {

@@ -1,7 +1,10 @@
-/* A plot's frame: its axes, its grid and its highlights. */
+/* A plot: its series, axes, grid and highlights. */
+#include "base/map.h"
 #include "report/chart/layout.h"
 
 enum {
+    MOST_TOOLTIPS = 400,
+    WIDEST_COLUMN_PIXELS = 56,
     MOST_VALUE_STEPS = 5,
     MOST_CAPTION_ROWS = 3
 };
@@ -13,40 +16,210 @@ struct caption {
     size_t row; /* counted upwards */
 };
 
-struct captions {
-    ARRAY(struct caption) placed;
-    size_t row_count;
+struct plot {
+    struct canvas *canvas;
+    const struct chart *chart;
+    struct map stacks; /* from x to the height of its columns so far */
+    double dot_radius;
+    ARRAY(struct caption) captions;
+    double caption_rows;
 };
 
-static struct box with_highlights(struct box extent, const struct chart *chart)
+static bool is_drawable(const struct chart_series *series, const struct chart_point *point)
 {
-    for (size_t i = 0; i < chart->highlights.count; i++) {
-        const struct chart_highlight *highlight = &chart->highlights.items[i];
+    return outline_is_drawable(point->x) && outline_is_drawable(point->y) &&
+           (series->mark != MARK_BAND || outline_is_drawable(point->low));
+}
 
-        if (outline_is_drawable(highlight->from))
-            extent.left = fmin(extent.left, highlight->from);
-        if (outline_is_drawable(highlight->to))
-            extent.right = fmax(extent.right, highlight->to);
+/* Puts the point on the stack at its x, and gives the stack's new height. */
+static double stack_up(struct arena *arena, struct map *stacks, const struct chart_point *point)
+{
+    const char *key = arena_printf(arena, "%.15g", point->x);
+    double *height = map_get(stacks, key);
+
+    if (!height) {
+        height = arena_alloc(arena, sizeof *height);
+        map_put(arena, stacks, key, height);
+    }
+    *height += fmax(point->y, 0);
+    return *height;
+}
+
+struct box plot_extent(struct arena *arena, const struct chart *chart)
+{
+    struct box extent = { .left = INFINITY, .right = -INFINITY };
+    struct map stacks = { 0 };
+
+    for (size_t i = 0; i < chart->series.count; i++) {
+        const struct chart_series *series = chart->series.items[i];
+        const bool is_stacked = series->mark == MARK_COLUMNS;
+        const double reach = is_stacked ? 0.5 : 0;
+
+        for (size_t j = 0; j < series->points.count; j++) {
+            const struct chart_point *point = &series->points.items[j];
+
+            if (!outline_is_drawable(point->x) || !outline_is_drawable(point->y))
+                continue;
+            extent.left = fmin(extent.left, point->x - reach);
+            extent.right = fmax(extent.right, point->x + reach);
+            extent.top = fmax(extent.top, is_stacked ? stack_up(arena, &stacks, point) : point->y);
+        }
+    }
+    for (size_t i = 0; i < chart->highlights.count; i++) {
+        if (outline_is_drawable(chart->highlights.items[i].from))
+            extent.left = fmin(extent.left, chart->highlights.items[i].from);
+        if (outline_is_drawable(chart->highlights.items[i].to))
+            extent.right = fmax(extent.right, chart->highlights.items[i].to);
     }
     return extent;
 }
 
-static void choose_x_range(struct canvas *canvas, const struct chart *chart, struct box extent)
+static void draw_dot(struct plot *plot, const struct chart_series *series,
+                     const struct chart_point *point, const char *style)
 {
-    const double span = extent.right - extent.left;
-    const double lone_margin =
-        fmax(chart->x_unit == UNIT_SHARE ? 0.01 : 1, fabs(extent.left) / 1e6);
-    const bool is_lone = span < lone_margin / 1000;
-    const double margin = is_lone ? lone_margin : span * EDGE_PIXELS / canvas->width;
+    const struct shape shape = { style, series->tone, point->tooltip, .radius = plot->dot_radius };
 
-    canvas->range.left = extent.left - margin;
-    canvas->range.right = extent.right + margin;
+    canvas_dot(plot->canvas, shape, point->x, point->y);
 }
 
-static bool is_free(const struct captions *captions, const struct caption *caption)
+static void draw_column(struct plot *plot, const struct chart_series *series,
+                        const struct chart_point *point)
 {
-    for (size_t i = 0; i < captions->placed.count; i++) {
-        const struct caption *other = &captions->placed.items[i];
+    struct canvas *canvas = plot->canvas;
+    const double unit_pixels = canvas_x(canvas, 1) - canvas_x(canvas, 0);
+    /* Gaps thinner than a pixel would only shimmer. */
+    const double width = unit_pixels < 4 ? 1 : fmin(0.76, WIDEST_COLUMN_PIXELS / unit_pixels);
+    const double top = stack_up(canvas->arena, &plot->stacks, point);
+    const struct box box = { point->x - width / 2, point->x + width / 2, top, top - point->y };
+
+    if (point->y > 0)
+        canvas_box(canvas, (struct shape){ "bar", series->tone, point->tooltip }, box);
+}
+
+/* A band is the interval of the curve in its tone, and must step where that does. */
+static void draw_band(struct plot *plot, const struct chart_series *band,
+                      const struct chart_point *points, size_t count)
+{
+    struct canvas *canvas = plot->canvas;
+    bool is_stepped = false;
+    ARRAY(struct chart_point) corners = { 0 };
+
+    for (size_t i = 0; i < plot->chart->series.count; i++) {
+        const struct chart_series *curve = plot->chart->series.items[i];
+
+        is_stepped = is_stepped || (curve->mark == MARK_STEPS && curve->tone == band->tone);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (is_stepped && i > 0)
+            *ARRAY_PUSH(canvas->arena, &corners) =
+                (struct chart_point){ points[i].x, points[i - 1].y, points[i - 1].low };
+        *ARRAY_PUSH(canvas->arena, &corners) = points[i];
+    }
+    canvas_trace(canvas, (struct shape){ "band", band->tone }, TRACE_BAND, corners.items,
+                 corners.count);
+}
+
+/* Up to the next point, even one without a value. A last limit stays in force. */
+static void draw_steps(struct canvas *canvas, const struct chart_series *series, size_t first,
+                       size_t end)
+{
+    const struct chart_point *points = series->points.items;
+    const bool is_limit = series->mark == MARK_DASHED_STEPS;
+    const size_t count = end - first;
+    struct chart_point *steps = arena_array(canvas->arena, count + 1, sizeof *steps);
+
+    memcpy(steps, &points[first], count * sizeof *steps);
+    steps[count] = points[end - 1];
+    if (end < series->points.count && outline_is_drawable(points[end].x))
+        steps[count].x = points[end].x;
+    else if (is_limit)
+        steps[count].x = canvas->range.right;
+    canvas_trace(canvas, (struct shape){ is_limit ? "dashed" : "line", series->tone }, TRACE_STEPS,
+                 steps, count + 1);
+}
+
+/* Unknown is not zero: a point without a value leaves a gap. */
+static void draw_stretches(struct plot *plot, const struct chart_series *series)
+{
+    const struct chart_point *points = series->points.items;
+
+    for (size_t first = 0, end = 0; first < series->points.count; first = ++end) {
+        while (end < series->points.count && is_drawable(series, &points[end]))
+            end++;
+        if (end == first)
+            continue;
+        if (series->mark == MARK_BAND)
+            draw_band(plot, series, &points[first], end - first);
+        else if (end - first == 1 && series->mark != MARK_DASHED_STEPS)
+            draw_dot(plot, series, &points[first], "dot");
+        else if (series->mark == MARK_LINE)
+            canvas_trace(plot->canvas, (struct shape){ "line", series->tone }, TRACE_LINE,
+                         &points[first], end - first);
+        else
+            draw_steps(plot->canvas, series, first, end);
+    }
+}
+
+static void draw_series(struct plot *plot, const struct chart_series *series)
+{
+    if (series->mark != MARK_POINTS && series->mark != MARK_COLUMNS)
+        draw_stretches(plot, series);
+    for (size_t i = 0; i < series->points.count; i++) {
+        const struct chart_point *point = &series->points.items[i];
+
+        if (!is_drawable(series, point))
+            continue;
+        if (series->mark == MARK_COLUMNS)
+            draw_column(plot, series, point);
+        else if (series->mark == MARK_POINTS)
+            draw_dot(plot, series, point, "dot");
+        else if (point->tooltip && plot->canvas->has_tooltips)
+            draw_dot(plot, series, point, "hover");
+    }
+}
+
+static double dot_radius(const struct canvas *canvas, size_t dot_count)
+{
+    const double pixels_each = canvas->width / (double)(dot_count + 1);
+
+    if (pixels_each >= 16)
+        return 4;
+    if (pixels_each >= 5)
+        return 3;
+    return pixels_each >= 1.5 ? 2.2 : 1.4;
+}
+
+static void draw_marks(struct plot *plot)
+{
+    static const enum mark back_to_front[] = {
+        MARK_BAND, MARK_COLUMNS, MARK_DASHED_STEPS, MARK_STEPS, MARK_LINE, MARK_POINTS,
+    };
+    const struct chart *chart = plot->chart;
+    size_t dot_count = 0;
+    size_t tooltip_count = 0;
+
+    for (size_t i = 0; i < chart->series.count; i++) {
+        const struct chart_series *series = chart->series.items[i];
+
+        dot_count += series->mark == MARK_POINTS ? series->points.count : 0;
+        for (size_t j = 0; j < series->points.count; j++)
+            tooltip_count += series->points.items[j].tooltip != NULL;
+    }
+    plot->dot_radius = dot_radius(plot->canvas, dot_count);
+    if (tooltip_count > MOST_TOOLTIPS)
+        plot->canvas->has_tooltips = false;
+    for (size_t layer = 0; layer < COUNT_OF(back_to_front); layer++) {
+        for (size_t i = 0; i < chart->series.count; i++) {
+            if (chart->series.items[i]->mark == back_to_front[layer])
+                draw_series(plot, chart->series.items[i]);
+        }
+    }
+}
+
+static bool is_free(const struct plot *plot, const struct caption *caption)
+{
+    for (size_t i = 0; i < plot->captions.count; i++) {
+        const struct caption *other = &plot->captions.items[i];
         const double widths =
             measure_pixels(caption->shape.text) + measure_pixels(other->shape.text);
 
@@ -57,72 +230,40 @@ static bool is_free(const struct captions *captions, const struct caption *capti
     return true;
 }
 
-/* An open end reaches to the edge. */
-static struct box highlight_box(const struct canvas *canvas,
-                                const struct chart_highlight *highlight)
+static void place_caption(struct plot *plot, const struct chart_highlight *highlight, double x)
 {
-    struct box box = canvas->range;
+    const struct canvas *canvas = plot->canvas;
+    const char *text = measure_fit(canvas->arena, highlight->text, canvas->width * 0.9);
+    struct caption caption = { { "caption", highlight->tone, .text = text },
+                               keep_inside(canvas, canvas_x(canvas, x), text) };
 
+    while (!is_free(plot, &caption))
+        caption.row++;
+    if (caption.row < MOST_CAPTION_ROWS) {
+        *ARRAY_PUSH(canvas->arena, &plot->captions) = caption;
+        plot->caption_rows = fmax(plot->caption_rows, (double)caption.row + 1);
+    }
+}
+
+/* An open end reaches to the edge. */
+static void draw_highlight(struct plot *plot, const struct chart_highlight *highlight)
+{
+    struct box box = plot->canvas->range;
+
+    if (!(highlight->from <= highlight->to) ||
+        !(outline_is_drawable(highlight->from) || outline_is_drawable(highlight->to)))
+        return;
     box.left = fmax(box.left, highlight->from);
     box.right = fmin(box.right, highlight->to);
-    return box;
-}
+    const struct chart_point ends[] = { { box.left, box.bottom }, { box.left, box.top } };
 
-static bool is_placeable(const struct chart_highlight *highlight)
-{
-    return highlight->from <= highlight->to &&
-           (outline_is_drawable(highlight->from) || outline_is_drawable(highlight->to));
-}
-
-static struct captions place_captions(const struct canvas *canvas, const struct chart *chart)
-{
-    struct captions captions = { 0 };
-
-    for (size_t i = 0; i < chart->highlights.count; i++) {
-        const struct chart_highlight *highlight = &chart->highlights.items[i];
-
-        if (!highlight->text || !is_placeable(highlight))
-            continue;
-        const struct box box = highlight_box(canvas, highlight);
-        const char *text = measure_fit(canvas->arena, highlight->text, canvas->width * 0.9);
-        struct caption caption = {
-            .shape = { "caption", highlight->tone, .text = text },
-            .middle = keep_inside(canvas, canvas_x(canvas, (box.left + box.right) / 2), text),
-        };
-
-        while (!is_free(&captions, &caption))
-            caption.row++;
-        if (caption.row >= MOST_CAPTION_ROWS)
-            continue;
-        *ARRAY_PUSH(canvas->arena, &captions.placed) = caption;
-        if (caption.row == captions.row_count)
-            captions.row_count++;
-    }
-    return captions;
-}
-
-static void draw_highlights(struct canvas *canvas, const struct chart *chart,
-                            const struct captions *captions)
-{
-    for (size_t i = 0; i < chart->highlights.count; i++) {
-        const struct chart_highlight *highlight = &chart->highlights.items[i];
-        const struct box box = highlight_box(canvas, highlight);
-        const struct chart_point ends[] = { { box.left, box.bottom }, { box.left, box.top } };
-
-        if (!is_placeable(highlight))
-            continue;
-        if (highlight->from < highlight->to)
-            canvas_box(canvas, (struct shape){ "shade", highlight->tone, highlight->text }, box);
-        else
-            canvas_trace(canvas, (struct shape){ "marker", highlight->tone, highlight->text },
-                         TRACE_LINE, ends, COUNT_OF(ends));
-    }
-    for (size_t i = 0; i < captions->placed.count; i++) {
-        const struct caption *caption = &captions->placed.items[i];
-        const double y = canvas->frame.top - TEXT_ROW_PIXELS * ((double)caption->row + 0.7);
-
-        canvas_label(canvas, caption->shape, caption->middle, y, ANCHOR_MIDDLE);
-    }
+    if (highlight->from < highlight->to)
+        canvas_box(plot->canvas, (struct shape){ "shade", highlight->tone, highlight->text }, box);
+    else
+        canvas_trace(plot->canvas, (struct shape){ "marker", highlight->tone, highlight->text },
+                     TRACE_LINE, ends, COUNT_OF(ends));
+    if (highlight->text)
+        place_caption(plot, highlight, (box.left + box.right) / 2);
 }
 
 static void draw_value_axis(struct canvas *canvas, const struct axis *axis)
@@ -160,23 +301,32 @@ static struct axis make_x_axis(const struct canvas *canvas, const struct chart *
 
 void layout_plot(struct canvas *canvas, const struct chart *chart)
 {
-    const struct box extent = with_highlights(marks_extent(canvas->arena, chart), chart);
+    const struct box extent = plot_extent(canvas->arena, chart);
     const double highest = extent.top == 0 && chart->unit == UNIT_SHARE ? 1 : extent.top;
     const struct axis values = axis_make(canvas->arena, chart->unit, 0, highest, MOST_VALUE_STEPS);
+    const struct axis x_axis = make_x_axis(canvas, chart, extent);
+    const double span = extent.right - extent.left;
+    const double lone_margin =
+        fmax(chart->x_unit == UNIT_SHARE ? 0.01 : 1, fabs(extent.left) / 1e6);
+    const double margin =
+        span < lone_margin / 1000 ? lone_margin : span * EDGE_PIXELS / canvas->width;
+    struct plot plot = { canvas, chart };
 
     /* Rounding must not push the highest value out of the range, where gnuplot drops it. */
-    canvas->range.top = values.end * (1 + 1e-6);
-    choose_x_range(canvas, chart, extent);
-    canvas->frame.left = axis_widest_label(&values) + EDGE_PIXELS + 2;
-    canvas->frame.right = canvas->width - 2;
-    const struct captions captions = place_captions(canvas, chart);
-    const struct axis x_axis = make_x_axis(canvas, chart, extent);
-
-    canvas->frame.top = fmax(10, 4 + TEXT_ROW_PIXELS * (double)captions.row_count);
+    canvas->range =
+        (struct box){ extent.left - margin, extent.right + margin, values.end * (1 + 1e-6) };
+    canvas->frame = (struct box){ axis_widest_label(&values) + EDGE_PIXELS + 2, canvas->width - 2 };
+    for (size_t i = 0; i < chart->highlights.count; i++)
+        draw_highlight(&plot, &chart->highlights.items[i]);
+    canvas->frame.top = fmax(10, 4 + TEXT_ROW_PIXELS * plot.caption_rows);
     canvas->frame.bottom = canvas->frame.top + (is_narrow(canvas) ? 160 : 190);
-
     axis_draw(canvas, &x_axis, chart->x_title);
     draw_value_axis(canvas, &values);
-    draw_highlights(canvas, chart, &captions);
-    marks_draw(canvas, chart);
+    for (size_t i = 0; i < plot.captions.count; i++) {
+        const struct caption *caption = &plot.captions.items[i];
+        const double y = canvas->frame.top - TEXT_ROW_PIXELS * ((double)caption->row + 0.7);
+
+        canvas_label(canvas, caption->shape, caption->middle, y, ANCHOR_MIDDLE);
+    }
+    draw_marks(&plot);
 }

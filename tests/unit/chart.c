@@ -66,7 +66,7 @@ TEST(columns_stack_and_unknown_values_do_not_count)
     chart_add_point(arena, lower, 2, 5);
     chart_add_point(arena, upper, 1, 4);
     chart_add_point(arena, upper, 9, NAN);
-    const struct box extent = marks_extent(arena, &chart);
+    const struct box extent = plot_extent(arena, &chart);
 
     assert_true(extent.top == 7 && extent.left == 0.5 && extent.right == 2.5);
 }

@@ -5,7 +5,6 @@
 
 #include "base/member.h"
 #include "base/text.h"
-#include "report/ci/alert.h"
 #include "report/format.h"
 #include "report/markdown/writer.h"
 
@@ -14,7 +13,9 @@ static const struct rule some_rule = { "rule", "analyzer", SEVERITY_INFO, "Finds
 #define JOINER "\xE2\x81\xA0"
 
 enum {
-    MEBIBYTE = 1024 * 1024
+    MEBIBYTE = 1024 * 1024,
+    MOST_ALERTS = 1000,
+    ALERT_MESSAGE_BYTES = 4000
 };
 
 static struct finding *add_finding(struct results *results, enum severity severity,
@@ -53,15 +54,31 @@ static const char *repeated(struct arena *arena, const char *text, size_t times)
     return buf_finish(&out, arena);
 }
 
+/* Whether what the format makes of the results so far holds the text. */
+static bool gives(struct arena *arena, const struct results *results,
+                  void (*format)(struct buf *out, const struct report *report), const char *text)
+{
+    struct buf out = { 0 };
+
+    format(&out, &(struct report){ arena, results });
+    return strstr(buf_finish(&out, arena), text);
+}
+
 TEST(only_a_file_in_the_repository_has_a_path)
 {
     static const char *const unusable[] = { "~/.claude/a.jsonl", "/var/log/a", "../other/a",
                                             "a/../../b",         "C:/a",       "standard input",
                                             ".git/gate.json",    "a\nb",       "https://a.test/b" };
+    struct results *results = results_new(0);
+    struct finding *finding = add_finding(results, SEVERITY_ERROR, "title");
 
     for (size_t i = 0; i < COUNT_OF(unusable); i++)
-        assert_null(alert_path(unusable[i]));
-    assert_string_equal(alert_path("./.github/a b.yml"), ".github/a b.yml");
+        finding_add_evidence(arena, finding, unusable[i], 2, NULL);
+    assert_true(gives(arena, results, format_github_annotations, "::error title="));
+    assert_true(gives(arena, results, format_gitlab, "\"debrief.yml\", \"lines\": {\"begin\": 1}"));
+    finding_add_evidence(arena, finding, "./.github/a b.yml", 2, NULL);
+    assert_true(gives(arena, results, format_github_annotations, "file=.github/a b.yml,"));
+    results_free(results);
 }
 
 TEST(the_line_to_change_beats_a_file_which_beats_a_log)
@@ -69,32 +86,28 @@ TEST(the_line_to_change_beats_a_file_which_beats_a_log)
     struct results *results = results_new(0);
     struct finding *finding = add_finding(results, SEVERITY_ERROR, "title");
 
-    finding_add_evidence(arena, finding, "~/a.yml", 2, NULL);
-    assert_null(alert_place(finding).file);
-    assert_string_equal(alert_anchor(finding).file, "debrief.yml");
     finding_add_evidence(arena, finding, "runs.jsonl", 3, NULL);
     finding_add_evidence(arena, finding, "later.jsonl", 4, NULL);
-    assert_int_equal(alert_place(finding).line, 3);
+    assert_true(gives(arena, results, format_github_annotations, "file=runs.jsonl,line=3,"));
     finding_add_evidence(arena, finding, "CLAUDE.md", UNKNOWN, NULL);
-    assert_string_equal(alert_anchor(finding).file, "CLAUDE.md");
-    assert_int_equal(alert_anchor(finding).line, 1);
+    assert_true(gives(arena, results, format_gitlab, "\"CLAUDE.md\", \"lines\": {\"begin\": 1}"));
     finding->culprit = (struct evidence){ "limits.yml", 9 };
-    assert_string_equal(alert_place(finding).file, "limits.yml");
-    assert_int_equal(alert_place(finding).line, 9);
+    assert_true(gives(arena, results, format_github_annotations, "file=limits.yml,line=9,"));
     results_free(results);
 }
 
 TEST(a_long_message_is_cut_between_characters)
 {
     struct results *results = results_new(0);
-    struct finding *finding = add_finding(results, SEVERITY_ERROR, "a");
 
-    finding->summary = repeated(arena, "語", 5000);
-    const char *message = alert_message(arena, finding);
+    add_finding(results, SEVERITY_ERROR, "a")->summary = repeated(arena, "語", 5000);
+    json_t *sarif = json_loads(render(arena, results, format_sarif), 0, NULL);
+    const json_t *run = json_array_get(member(sarif, "runs"), 0);
+    const char *message = member_text(json_array_get(member(run, "results"), 0), "message.text");
 
     assert_in_range(strlen(message), ALERT_MESSAGE_BYTES - 3, ALERT_MESSAGE_BYTES);
     assert_true(text_ends_with(message, "語…"));
-    results_free(results);
+    json_decref(sarif);
 }
 
 TEST(an_annotation_is_one_command)
@@ -147,7 +160,10 @@ TEST(lists_of_alerts_are_bounded)
 
     for (int i = 0; i <= MOST_ALERTS; i++)
         add_finding(results, SEVERITY_ERROR, "a");
-    assert_int_equal(alerts_pending(arena, results).findings.count, MOST_ALERTS);
+    struct buf issues = { 0 };
+
+    format_gitlab(&issues, &(struct report){ arena, results });
+    assert_int_equal(occurrences(buf_finish(&issues, arena), "fingerprint"), MOST_ALERTS);
     const char *text = render(arena, results, format_junit);
 
     assert_int_equal(occurrences(text, "<failure"), MOST_ALERTS);

@@ -8,8 +8,11 @@
 
 enum {
     MOST_FIGURES = 5,
-    LEAST_COUNT = 5 /* for a rate, and on either side of a change that is judged */
+    MOST_OF_A_PROJECT = 3,
+    LEAST_CASES = 5 /* behind a rate or a count, and on either side of any comparison */
 };
+
+#define WEEK_MS (7 * DAY_MS)
 
 /* From since up to until. UNKNOWN leaves an end open. */
 struct period {
@@ -18,23 +21,11 @@ struct period {
     bool needs_dates; /* an mtime is good enough to fall in a window, but not to compare by */
 };
 
-/* A week, month or quarter that ends with the newest fact. */
+/* A period that is compared with the equally long one before it. */
 struct stretch {
-    const char *name;
+    const char *name; /* NULL for the window of --since */
     int64_t length_ms;
-    int64_t newest_ms;
-};
-
-/* A figure that is shown. */
-struct tile {
-    const struct figure *figure;
-    struct key_figure shown;
-    int64_t newest_ms; /* of its dated facts, while it waits for a stretch; else UNKNOWN */
-};
-
-struct tiles {
-    struct tile items[MOST_FIGURES];
-    size_t count;
+    int64_t until_ms;
 };
 
 struct figure *figures_add(struct arena *arena, struct figures *figures,
@@ -55,9 +46,9 @@ void figure_count_many(struct arena *arena, struct figure *figure, struct figure
 void figure_count(struct arena *arena, struct figure *figure, const struct place *place,
                   double amount)
 {
-    figure_count_many(
-        arena, figure,
-        (struct figure_sample){ place->time_ms, place->clock == CLOCK_DATED, amount, 1 });
+    *ARRAY_PUSH(arena, &figure->samples) =
+        (struct figure_sample){ place->time_ms, place->clock == CLOCK_DATED, amount, 1,
+                                place->project };
 }
 
 static struct figure_sample total_in(const struct figure *figure, struct period period)
@@ -77,21 +68,19 @@ static struct figure_sample total_in(const struct figure *figure, struct period 
     return total;
 }
 
+/* The stretch itself for 0 steps back, and the one before it for 1. */
+static struct figure_sample total_back(const struct figure *figure, struct stretch stretch,
+                                       int64_t steps)
+{
+    const int64_t until_ms = stretch.until_ms - steps * stretch.length_ms;
+    const bool is_window = !stretch.name && steps == 0;
+
+    return total_in(figure, (struct period){ until_ms - stretch.length_ms, until_ms, !is_window });
+}
+
 static double value_of(const struct figure *figure, struct figure_sample total)
 {
     return figure->kind->unit == UNIT_SHARE ? total.amount / (double)total.count : total.amount;
-}
-
-/* One case in one is not "100%". */
-static bool is_enough(const struct figure *figure, struct figure_sample total)
-{
-    return total.count >= (figure->kind->unit == UNIT_SHARE ? LEAST_COUNT : 1);
-}
-
-static const char *value_text(struct arena *arena, const struct figure *figure,
-                              struct figure_sample total)
-{
-    return unit_format(arena, figure->kind->unit, value_of(figure, total));
 }
 
 enum tone direction_tone(enum direction direction, double before, double after)
@@ -101,172 +90,80 @@ enum tone direction_tone(enum direction direction, double before, double after)
     return (after > before) == (direction == HIGHER_IS_BETTER) ? TONE_GOOD : TONE_BAD;
 }
 
-static enum tone judge_change(const struct figure *figure, struct figure_sample before,
-                              struct figure_sample after)
+/* A sum whose records begin within the earlier month or quarter would seem to rise. */
+static bool can_compare(const struct figure *figure, struct stretch stretch)
 {
-    if (before.count < LEAST_COUNT || after.count < LEAST_COUNT)
-        return TONE_PLAIN;
-    return direction_tone(figure->kind->direction, value_of(figure, before),
-                          value_of(figure, after));
+    const struct period earlier = { UNKNOWN, stretch.until_ms - 2 * stretch.length_ms, true };
+    const bool is_long_sum =
+        figure->kind->unit != UNIT_SHARE && stretch.name && stretch.length_ms > WEEK_MS;
+
+    return total_back(figure, stretch, 0).count >= LEAST_CASES &&
+           total_back(figure, stretch, 1).count >= LEAST_CASES &&
+           (!is_long_sum || total_in(figure, earlier).count > 0);
 }
 
-/* "up from 38%", or NULL if the reader would see no change. */
-static const char *describe_change(struct arena *arena, const struct figure *figure,
-                                   struct figure_sample before, struct figure_sample after)
+static void compare(struct arena *arena, struct key_figure *shown, const struct figure *figure,
+                    struct stretch stretch)
 {
-    const double old_value = value_of(figure, before);
-    const double new_value = value_of(figure, after);
-    const char *old_text = value_text(arena, figure, before);
+    const double after = value_of(figure, total_back(figure, stretch, 0));
+    const double before = value_of(figure, total_back(figure, stretch, 1));
+    const char *new_text = unit_format(arena, figure->kind->unit, after);
+    const char *old_text = unit_format(arena, figure->kind->unit, before);
+    const char *change = "the same as";
 
-    if (old_value == new_value || text_equal(old_text, value_text(arena, figure, after)))
-        return NULL;
-    return arena_printf(arena, "%s from %s", new_value > old_value ? "up" : "down", old_text);
+    if (!text_equal(old_text, new_text)) {
+        change = arena_printf(arena, "%s from %s", after > before ? "up" : "down", old_text);
+        shown->tone = direction_tone(figure->kind->direction, before, after);
+    }
+    if (stretch.name)
+        shown->comparison = arena_printf(
+            arena, "%s in the %s to %s, %s the %s before", new_text, stretch.name,
+            timestamp_month_day(arena, stretch.until_ms - 1, ZONE_LOCAL), change, stretch.name);
+    else
+        shown->comparison =
+            arena_printf(arena, "%s in the %s before", phrase_capitalised(arena, change),
+                         phrase_duration(arena, stretch.length_ms));
 }
 
-static void compare_with_window_before(struct arena *arena, struct tile *tile, struct period window)
+/* The window, or else the shortest of the stretches up to the newest fact that suit most figures.
+ */
+static struct stretch choose_stretch(const struct figures *figures, const struct settings *settings)
 {
-    const int64_t length_ms = window.until_ms - window.since_ms;
-    const struct figure_sample after = total_in(tile->figure, window);
-    const struct figure_sample before = total_in(
-        tile->figure, (struct period){ window.since_ms - length_ms, window.since_ms, true });
+    const struct period dated = { settings->since_ms, settings->until_ms, true };
+    int64_t end_ms = 0;
 
-    if (!is_enough(tile->figure, before) || !is_enough(tile->figure, after))
-        return;
-    const char *change = describe_change(arena, tile->figure, before, after);
-
-    tile->shown.comparison =
-        arena_printf(arena, "%s in the %s before", phrase_capitalised(arena, text_or(change, "as")),
-                     phrase_duration(arena, length_ms));
-    tile->shown.tone = change ? judge_change(tile->figure, before, after) : TONE_PLAIN;
-}
-
-/* The stretch itself for 0 steps back, and the one before it for 1. */
-static struct figure_sample total_back(const struct tile *tile, struct stretch stretch,
-                                       int64_t steps)
-{
-    const int64_t until_ms = stretch.newest_ms + 1 - steps * stretch.length_ms;
-
-    return total_in(tile->figure, (struct period){ until_ms - stretch.length_ms, until_ms, true });
-}
-
-static bool has_both(const struct tile *tile, struct stretch stretch)
-{
-    return is_enough(tile->figure, total_back(tile, stretch, 0)) &&
-           is_enough(tile->figure, total_back(tile, stretch, 1));
-}
-
-/* A sum whose records begin within the earlier stretch seems to rise, so a week is fairer to it. */
-static bool can_compare(const struct tile *tile, struct stretch stretch)
-{
-    if (!is_known(tile->newest_ms) || !has_both(tile, stretch))
-        return false;
-    const struct stretch week = { NULL, 7 * DAY_MS, stretch.newest_ms };
-    const struct period earlier = { UNKNOWN, stretch.newest_ms + 1 - 2 * stretch.length_ms, true };
-
-    if (tile->figure->kind->unit == UNIT_SHARE || stretch.length_ms == week.length_ms)
-        return true;
-    return total_in(tile->figure, earlier).count > 0 || !has_both(tile, week);
-}
-
-static void compare_over(struct arena *arena, struct tile *tile, struct stretch stretch)
-{
-    const struct figure_sample last = total_back(tile, stretch, 0);
-    const struct figure_sample before = total_back(tile, stretch, 1);
-    const char *change = describe_change(arena, tile->figure, before, last);
-
-    tile->shown.comparison = arena_printf(arena, "%s in the %s to %s, %s the %s before",
-                                          value_text(arena, tile->figure, last), stretch.name,
-                                          timestamp_month_day(arena, stretch.newest_ms, ZONE_LOCAL),
-                                          text_or(change, "as in"), stretch.name);
-    tile->shown.tone = change ? judge_change(tile->figure, before, last) : TONE_PLAIN;
-    tile->newest_ms = UNKNOWN;
-}
-
-/* The shortest of those that suit the most figures. It has no name if none suits any. */
-static struct stretch best_stretch(const struct tiles *tiles, int64_t newest_ms)
-{
+    for (size_t i = 0; i < figures->count; i++)
+        end_ms = larger(end_ms, total_in(figures->items[i], dated).time_ms + 1);
+    if (is_known(settings->since_ms)) {
+        end_ms = known_or(settings->until_ms, larger(settings->now_ms, end_ms));
+        return (struct stretch){ NULL, end_ms - settings->since_ms, end_ms };
+    }
     const struct stretch choices[] = {
-        { "week", 7 * DAY_MS, newest_ms },
-        { "month", 30 * DAY_MS, newest_ms },
-        { "quarter", 90 * DAY_MS, newest_ms },
+        { "week", WEEK_MS, end_ms },
+        { "month", 30 * DAY_MS, end_ms },
+        { "quarter", 90 * DAY_MS, end_ms },
     };
-    struct stretch best = { 0 };
-    size_t most = 0;
+    size_t suited[COUNT_OF(choices)] = { 0 };
+    size_t best = 0;
 
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        size_t suited = 0;
-
-        for (size_t j = 0; j < tiles->count; j++)
-            suited += can_compare(&tiles->items[j], choices[i]);
-        if (suited > most) {
-            most = suited;
-            best = choices[i];
-        }
+        for (size_t j = 0; j < figures->count; j++)
+            suited[i] += can_compare(figures->items[j], choices[i]);
+        best = suited[i] > suited[best] ? i : best;
     }
-    return best;
+    return choices[best];
 }
 
-static int64_t newest_waiting(const struct tiles *tiles)
+static const char *detail_of(struct arena *arena, const struct figure_kind *kind,
+                             struct figure_sample total)
 {
-    int64_t newest_ms = UNKNOWN;
+    if (!kind->noun)
+        return NULL;
+    const char *cases = phrase_count(arena, total.count, kind->noun);
 
-    for (size_t i = 0; i < tiles->count; i++)
-        newest_ms = larger(newest_ms, tiles->items[i].newest_ms);
-    return newest_ms;
-}
-
-/* Without a window: one stretch for all the figures that it suits, then another for the rest. */
-static void compare_newest_periods(struct arena *arena, struct tiles *tiles)
-{
-    while (is_known(newest_waiting(tiles))) {
-        const int64_t newest_ms = newest_waiting(tiles);
-        const struct stretch stretch = best_stretch(tiles, newest_ms);
-
-        for (size_t i = 0; i < tiles->count; i++) {
-            struct tile *tile = &tiles->items[i];
-
-            if (stretch.name && can_compare(tile, stretch))
-                compare_over(arena, tile, stretch);
-            else if (!stretch.name && tile->newest_ms == newest_ms)
-                tile->newest_ms = UNKNOWN;
-        }
-    }
-}
-
-static struct key_figure describe(struct arena *arena, const struct figure *figure,
-                                  struct figure_sample total)
-{
-    const struct figure_kind *kind = figure->kind;
-    struct key_figure shown = { kind->label, value_text(arena, figure, total) };
-
-    if (!is_enough(figure, total))
-        shown.value = phrase_of(arena, (int64_t)total.amount, total.count);
-    else if (kind->noun && kind->unit == UNIT_SHARE)
-        shown.detail = arena_printf(arena, "%s of %s", phrase_number(arena, (int64_t)total.amount),
-                                    phrase_count(arena, total.count, kind->noun));
-    else if (kind->noun)
-        shown.detail = arena_printf(arena, "in %s", phrase_count(arena, total.count, kind->noun));
-    return shown;
-}
-
-static void add_tile(struct arena *arena, struct tiles *tiles, const struct figure *figure,
-                     const struct settings *settings)
-{
-    struct period window = { settings->since_ms, settings->until_ms };
-    const struct figure_sample total = total_in(figure, window);
-
-    if (total.count == 0 || (!figure->kind->noun && !is_enough(figure, total)))
-        return;
-    struct tile *tile = &tiles->items[tiles->count++];
-
-    *tile = (struct tile){ figure, describe(arena, figure, total), UNKNOWN };
-    if (is_known(window.since_ms)) {
-        window.until_ms = known_or(window.until_ms, larger(settings->now_ms, total.time_ms + 1));
-        compare_with_window_before(arena, tile, window);
-    } else {
-        window.needs_dates = true;
-        tile->newest_ms = total_in(figure, window).time_ms;
-    }
+    if (kind->unit != UNIT_SHARE)
+        return arena_printf(arena, "in %s", cases);
+    return arena_printf(arena, "%s of %s", phrase_number(arena, (int64_t)total.amount), cases);
 }
 
 static int by_rank(const void *a, const void *b)
@@ -274,17 +171,58 @@ static int by_rank(const void *a, const void *b)
     return (*(struct figure *const *)a)->kind->rank - (*(struct figure *const *)b)->kind->rank;
 }
 
+/* One case in one is not "100%", but money and time are what they are. */
+static struct key_figures describe(struct arena *arena, struct figures *figures,
+                                   const struct settings *settings, size_t most)
+{
+    const struct period window = { settings->since_ms, settings->until_ms };
+    struct figures chosen = { 0 };
+    struct key_figures shown = { 0 };
+
+    ARRAY_SORT(figures, by_rank);
+    for (size_t i = 0; i < figures->count && chosen.count < most; i++) {
+        const struct figure_kind *kind = figures->items[i]->kind;
+        const struct figure_sample total = total_in(figures->items[i], window);
+
+        if (total.count < (kind->unit == UNIT_SHARE || kind->unit == UNIT_COUNT ? LEAST_CASES : 1))
+            continue;
+        *ARRAY_PUSH(arena, &chosen) = figures->items[i];
+        *ARRAY_PUSH(arena, &shown) =
+            (struct key_figure){ kind->label,
+                                 unit_format(arena, kind->unit, value_of(figures->items[i], total)),
+                                 detail_of(arena, kind, total) };
+    }
+    const struct stretch stretch = choose_stretch(&chosen, settings);
+
+    for (size_t i = 0; i < chosen.count; i++) {
+        if (can_compare(chosen.items[i], stretch))
+            compare(arena, &shown.items[i], chosen.items[i], stretch);
+    }
+    return shown;
+}
+
+struct key_figures figures_of_project(struct arena *arena, const struct figures *figures,
+                                      const struct settings *settings, const char *project)
+{
+    struct figures own = { 0 };
+
+    for (size_t i = 0; i < figures->count; i++) {
+        const struct figure *all = figures->items[i];
+        struct figure *figure = figures_add(arena, &own, all->kind);
+
+        for (size_t j = 0; j < all->samples.count; j++) {
+            if (text_equal(all->samples.items[j].project, project))
+                figure_count_many(arena, figure, all->samples.items[j]);
+        }
+    }
+    struct key_figures shown = describe(arena, &own, settings, MOST_OF_A_PROJECT);
+
+    shown.project = text_or(project, "All projects");
+    return shown;
+}
+
 void figures_publish(struct figures *figures, const struct settings *settings,
                      struct results *results)
 {
-    struct arena *arena = &results->arena;
-    struct tiles tiles = { 0 };
-
-    ARRAY_SORT(figures, by_rank);
-    for (size_t i = 0; i < figures->count && results->figures.count + tiles.count < MOST_FIGURES;
-         i++)
-        add_tile(arena, &tiles, figures->items[i], settings);
-    compare_newest_periods(arena, &tiles);
-    for (size_t i = 0; i < tiles.count; i++)
-        *ARRAY_PUSH(arena, &results->figures) = tiles.items[i].shown;
+    results->figures = describe(&results->arena, figures, settings, MOST_FIGURES);
 }

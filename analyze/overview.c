@@ -1,16 +1,38 @@
+/* What opens a report: the verdict, the scope, and the projects where there are several. */
 #include "analyze/overview.h"
 
 #include <ctype.h>
 
+#include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
-#include "base/timestamp.h"
 #include "model/dataset.h"
-#include "schema/files.h"
+#include "schema/fact_types.h"
 
 enum {
-    MOST_PROJECTS_NAMED = 4
+    MOST_PROJECTS_NAMED = 4,
+    MOST_PROJECTS_WITH_FIGURES = 3
 };
+
+void projects_name_in_titles(const struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->results->findings.count; i++) {
+        struct finding *finding = analysis->results->findings.items[i];
+
+        if (finding->project &&
+            !strstr(finding->title, analysis_name(analysis, finding->project, "")))
+            finding->title = analysis_name(analysis, finding->project, finding->title);
+    }
+}
+
+static const char *title_without_project(const struct finding *finding)
+{
+    const size_t length = strlen(text_or(finding->project, ""));
+    const bool is_named = finding->project && text_starts_with(finding->title, finding->project) &&
+                          text_starts_with(finding->title + length, ": ");
+
+    return finding->title + (is_named ? length + strlen(": ") : 0);
+}
 
 /* A title as the end of a sentence. One that opens with an id keeps its capital. */
 static const char *as_clause(struct arena *arena, const struct finding *finding)
@@ -86,94 +108,156 @@ const char *overview_scope(const struct analysis *analysis)
     return buf_finish(&scope, arena);
 }
 
-#define OF_INTEREST "format IS NOT '" FILE_OWN_FORMAT "' AND " OF_PROJECT
+struct project {
+    const char *name;
+    int64_t facts;
+    int64_t last_activity_ms;
+    int64_t errors;
+    int64_t warnings;
+    const struct finding *worst;
+};
 
-static const char formats_sql[] =
-    "SELECT format, count(*), sum(facts) FROM files WHERE outcome = 'imported' AND " OF_INTEREST
-    " GROUP BY format ORDER BY min(label)";
+/* An mtime tells when a file was copied, not when the work was done. */
+#define ACTIVITY_SQL                                                               \
+    "SELECT project, count(*) FILTER (WHERE :since IS NULL OR time_ms >= :since)," \
+    " max(time_ms) FILTER (WHERE time_basis IS NOT 'mtime'), %s FROM \"%s\""       \
+    " WHERE :until IS NULL OR time_ms < :until GROUP BY project"
 
-static const char outcomes_sql[] =
-    "SELECT sum(outcome = 'imported'), sum(outcome = 'imported' AND warnings > 0),"
-    " sum(outcome = 'failed'), sum(outcome = 'unrecognised')"
-    " FROM files WHERE outcome <> 'elsewhere' AND " OF_INTEREST;
+static const char last_end_sql[] =
+    "max(end_time_ms) FILTER (WHERE :until IS NULL OR end_time_ms < :until)";
 
-static const char problems_sql[] =
-    "SELECT label, iif(outcome = 'failed', outcome, 'partly read'), json_extract(value, '$.line'),"
-    " json_extract(value, '$.message'), json_extract(value, '$.count')"
-    " FROM files, json_each(notes)"
-    " WHERE outcome IN ('failed', 'imported') AND json_extract(value, '$.is_warning') "
-    "AND " OF_INTEREST " ORDER BY outcome, label, files.path, key";
-
-static int add_formats(const struct analysis *analysis, struct section *section, struct error *err)
+static struct project *project_named(struct arena *arena, struct map *projects, const char *name)
 {
-    struct dataset *table = dataset_new(analysis->arena, NULL);
-    struct query query = analysis_query(analysis, formats_sql);
+    if (!map_get(projects, name)) {
+        struct project *project = arena_alloc(arena, sizeof *project);
 
-    while (query_next(&query)) {
-        struct row *row = dataset_add_row(table);
-
-        row_text(row, NULL, "Format", query_take_text(&query, analysis->arena));
-        row_count(row, NULL, "Files", query_take_integer(&query));
-        row_count(row, NULL, "Records", query_take_integer(&query));
+        *project = (struct project){ name, .last_activity_ms = UNKNOWN };
+        map_put(arena, projects, name, project);
     }
-    dataset_show(table, section, "Formats");
-    return query_close(&query, err);
+    return map_get(projects, name);
 }
 
-static int add_problems(const struct analysis *analysis, struct section *section, struct error *err)
+static int count_facts(const struct analysis *analysis, struct map *projects,
+                       const struct fact_type *type, struct error *err)
 {
     struct arena *arena = analysis->arena;
-    struct dataset *table = dataset_new(arena, NULL);
-    struct query query = analysis_query(analysis, problems_sql);
+    const char *last_end = fact_field_index(type, "end_time") >= 0 ? last_end_sql : "NULL";
+    struct query query =
+        analysis_query(analysis, arena_printf(arena, ACTIVITY_SQL, last_end, type->name));
 
     while (query_next(&query)) {
-        struct row *row = dataset_add_row(table);
+        struct project *project = project_named(arena, projects, query_take_text(&query, arena));
 
-        row_text(row, NULL, "File", query_take_text(&query, arena));
-        row_text(row, NULL, "Outcome", query_take_text(&query, arena));
-        row_tone(row, TONE_WARNING);
-        struct file_note note = { query_take_integer(&query) };
-
-        note.message = query_take_text(&query, arena);
-        note.count = query_take_integer(&query);
-        row_text(row, NULL, "Cause", file_note_text(arena, &note));
+        project->facts += query_take_integer(&query);
+        project->last_activity_ms = larger(project->last_activity_ms, query_take_integer(&query));
+        project->last_activity_ms = larger(project->last_activity_ms, query_take_integer(&query));
     }
-    dataset_show(table, section, "Not read");
     return query_close(&query, err);
 }
 
-/* NULL if no file is on record. */
-static const char *describe_files(struct arena *arena, struct query *outcomes)
+/* Gives the projects that need attention, in the order of their worst findings. */
+static struct strings count_findings(const struct analysis *analysis, struct map *projects)
 {
-    const int64_t read = query_take_integer(outcomes);
-    const int64_t damaged = query_take_integer(outcomes);
-    const int64_t failed = query_take_integer(outcomes);
-    const int64_t foreign = query_take_integer(outcomes);
-    struct buf text = { 0 };
+    struct strings troubled = { 0 };
 
-    if (!is_known(read))
-        return NULL;
-    buf_printf(&text, "Read %s", phrase_count(arena, read, "file"));
-    if (damaged > 0)
-        buf_printf(&text, ", %" PRId64 " of them with parts skipped", damaged);
-    if (failed > 0)
-        buf_printf(&text, "; %s could not be imported", phrase_count(arena, failed, "file"));
-    if (foreign > 0)
-        buf_printf(&text, "; passed over %s", phrase_count(arena, foreign, "unrecognised file"));
-    buf_putc(&text, '.');
-    return buf_finish(&text, arena);
+    for (size_t i = 0; i < analysis->results->findings.count; i++) {
+        const struct finding *finding = analysis->results->findings.items[i];
+        struct project *project = finding->project ? map_get(projects, finding->project) : NULL;
+
+        if (!project || !finding_needs_action(finding))
+            continue;
+        project->errors += finding->severity == SEVERITY_ERROR;
+        project->warnings += finding->severity == SEVERITY_WARNING;
+        if (!project->worst) {
+            project->worst = finding;
+            strings_add(analysis->arena, &troubled, project->name);
+        }
+    }
+    return troubled;
 }
 
-int overview_add_sources(struct analysis *analysis, struct error *err)
+static void fill_row(struct row *row, const struct project *project)
 {
-    struct section *section = arena_alloc(analysis->arena, sizeof *section);
-    struct query outcomes = analysis_query(analysis, outcomes_sql);
+    const struct finding *worst = project->worst;
+    struct strings open = { 0 };
 
-    *section = (struct section){ .name = "sources", .title = "What was read" };
-    if (query_next(&outcomes))
-        section->conclusion = describe_files(analysis->arena, &outcomes);
-    analysis->results->sources = section;
-    if (query_close(&outcomes, err) < 0 || add_formats(analysis, section, err) < 0)
-        return -1;
-    return add_problems(analysis, section, err);
+    if (project->errors > 0)
+        strings_add(row->arena, &open, phrase_count(row->arena, project->errors, "error"));
+    if (project->warnings > 0)
+        strings_add(row->arena, &open, phrase_count(row->arena, project->warnings, "warning"));
+    row_text(row, "project", "Project", project->name);
+    row_count(row, "facts", "Facts", project->facts);
+    row_date(row, "last_activity", "Last activity", project->last_activity_ms);
+    row_count(row, "open_errors", NULL, project->errors);
+    row_count(row, "open_warnings", NULL, project->warnings);
+    row_text(row, NULL, "Open findings", worst ? strings_join(row->arena, &open, ", ") : "none");
+    if (worst)
+        row_tone(row, project->errors > 0 ? TONE_BAD : TONE_WARNING);
+    row_text(row, "worst_finding", "Worst", worst ? worst->id : NULL);
+    row_reword(row, worst ? title_without_project(worst) : NULL);
+}
+
+static const char *conclude(struct arena *arena, const struct strings *troubled, size_t count)
+{
+    const char *all = phrase_count(arena, (int64_t)count, "project");
+
+    if (troubled->count == 0)
+        return arena_printf(arena, "None of the %s has an open warning or error.", all);
+    return arena_printf(arena, "%zu of %s %s attention: %s.", troubled->count, all,
+                        troubled->count == 1 ? "needs" : "need",
+                        phrase_list(arena, troubled, MOST_PROJECTS_NAMED));
+}
+
+/* For the first projects that have any, and last for samples that name no project. */
+static void add_figures(const struct analysis *analysis, const struct strings *ranked)
+{
+    struct arena *arena = analysis->arena;
+    struct results *results = analysis->results;
+
+    for (size_t i = 0; i < ranked->count && results->by_project.count < MOST_PROJECTS_WITH_FIGURES;
+         i++) {
+        const struct key_figures own =
+            figures_of_project(arena, &analysis->figures, analysis->settings, ranked->items[i]);
+
+        if (own.count > 0)
+            *ARRAY_PUSH(arena, &results->by_project) = own;
+    }
+    *ARRAY_PUSH(arena, &results->by_project) =
+        figures_of_project(arena, &analysis->figures, analysis->settings, NULL);
+}
+
+int projects_publish(struct analysis *analysis, struct error *err)
+{
+    struct arena *arena = analysis->arena;
+    const struct strings *all = &analysis->projects;
+    struct map projects = { 0 };
+
+    /* Where nothing could be diagnosed, "no open findings" would read as a clean bill. */
+    if (analysis->project || all->count < 2 || analysis->results->sections.count == 0)
+        return 0;
+    for (size_t i = 0; i < all->count; i++)
+        project_named(arena, &projects, all->items[i]);
+    for (size_t i = 0; i < fact_type_count; i++) {
+        if (count_facts(analysis, &projects, &fact_types[i], err) < 0)
+            return error_wrap(err, "cannot read the database");
+    }
+    analysis->analyzer = "projects";
+    struct strings ranked = count_findings(analysis, &projects);
+    struct section *section = analysis_add_first_section(analysis, "Projects");
+    struct dataset *rows =
+        dataset_new(arena, member_add_array(analysis_add_metrics(analysis), "projects"));
+
+    section->conclusion = conclude(arena, &ranked, all->count);
+    for (size_t i = 0; i < all->count; i++) {
+        if (!project_named(arena, &projects, all->items[i])->worst)
+            strings_add(arena, &ranked, all->items[i]);
+    }
+    for (size_t i = 0; i < ranked.count; i++)
+        fill_row(dataset_add_row(rows), map_get(&projects, ranked.items[i]));
+    dataset_show(rows, section, "By project");
+    section_add_paragraph(arena, section,
+                          "Key figures are shown for at most three projects, and totals that name "
+                          "no project cover them all. For a report on one, add --project NAME.");
+    add_figures(analysis, &ranked);
+    return 0;
 }

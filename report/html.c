@@ -243,37 +243,12 @@ static void add_section(struct buf *out, const struct report *report, const stru
     buf_puts(out, "</section>\n");
 }
 
-static bool is_only_digits(const char *text, size_t length)
+static void add_figures(struct buf *out, const struct key_figures *figures)
 {
-    return strspn(text, "0123456789") >= length;
-}
-
-/* For a tile's narrow lines: no break in "3 of 8", "8 h 30 min" or a last "epic 2". */
-static const char *bind_numbers(struct arena *arena, const char *clause)
-{
-    static const char no_break_space[] = "\u00a0";
-    const size_t length = strlen(clause);
-    struct buf bound = { 0 };
-    bool is_in_figure = false;
-
-    for (size_t i = 0; i < length; i++) {
-        const bool follows_digit = i > 0 && is_digit(clause[i - 1]);
-
-        if (clause[i] != ' ') {
-            buf_putc(&bound, clause[i]);
-            continue;
-        }
-        is_in_figure = follows_digit ? !text_starts_with(clause + i, " in ")
-                                     : is_in_figure && is_digit(clause[i + 1]);
-        const bool is_bound = is_in_figure || is_only_digits(clause + i + 1, length - i - 1);
-
-        buf_puts(&bound, is_bound ? no_break_space : " ");
-    }
-    return buf_finish(&bound, arena);
-}
-
-static void add_figures(struct buf *out, struct arena *arena, const struct key_figures *figures)
-{
+    if (figures->count == 0)
+        return;
+    buf_puts(out, "<div>");
+    markup_if(out, "<h2 class=\"label\">%s</h2>\n", figures->project);
     buf_puts(out, "<dl class=\"figures\">");
     for (size_t i = 0; i < figures->count; i++) {
         const struct key_figure *figure = &figures->items[i];
@@ -283,10 +258,10 @@ static void add_figures(struct buf *out, struct arena *arena, const struct key_f
         markup_if(out, "<dd>%s</dd>\n", figure->detail);
         if (figure->comparison)
             markup(out, "<dd class=\"comparison %s\">%s</dd>\n", markup_tone(figure->tone),
-                   bind_numbers(arena, figure->comparison));
+                   figure->comparison);
         buf_puts(out, "</div>\n");
     }
-    buf_puts(out, "</dl>\n");
+    buf_puts(out, "</dl></div>\n");
 }
 
 static void add_header(struct buf *out, const struct report *report)
@@ -299,8 +274,10 @@ static void add_header(struct buf *out, const struct report *report)
     if (results->verdict)
         markup(out, "<p class=\"verdict %s\">%s</p>\n", markup_tone(results->verdict_tone),
                results->verdict);
-    if (results->figures.count > 0)
-        add_figures(out, report->arena, &results->figures);
+    buf_puts(out, outline->figures->project ? "<div class=\"by-project\">" : "<div>");
+    for (size_t i = 0; i < outline->figure_groups; i++)
+        add_figures(out, &outline->figures[i]);
+    buf_puts(out, "</div>\n");
     if (outline->sections.count >= 3) {
         buf_puts(out, "<nav aria-label=\"Sections\">");
         for (size_t i = 0; i < outline->sections.count; i++)

@@ -130,6 +130,8 @@ struct outline outline_make(struct arena *arena, const struct results *results)
 
     outline.byline = results->scope ? arena_printf(arena, "%s · made %s", results->scope, made)
                                     : arena_printf(arena, "Made %s", made);
+    outline.figures = results->by_project.count ? results->by_project.items : &results->figures;
+    outline.figure_groups = results->by_project.count ? results->by_project.count : 1;
     if (first && !results->is_document && has_points(first->chart))
         outline.lead_chart = first->chart;
     choose_findings(arena, &outline, results);

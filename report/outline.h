@@ -41,7 +41,9 @@ static inline size_t outline_open_rows(size_t shown)
  */
 struct outline {
     const char *title;
-    const char *byline;                     /* the scope, and when the report was made */
+    const char *byline;                /* the scope, and when the report was made */
+    const struct key_figures *figures; /* one group, or one for each project */
+    size_t figure_groups;
     const struct chart *lead_chart;         /* in the first finding's card; may be NULL */
     ARRAY(const struct finding *) findings; /* those that are shown, most important first */
     const char *cut_findings;               /* a sentence on the others; NULL if there are none */

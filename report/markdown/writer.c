@@ -101,12 +101,11 @@ void writer_add_opening(const struct writer *writer)
     writer_add_block(writer, "> **", writer->report->results->verdict, "**");
 }
 
-void writer_add_figures(const struct writer *writer)
+static void add_figures(const struct writer *writer, const struct key_figures *figures)
 {
-    const struct results *results = writer->report->results;
-
-    for (size_t i = 0; i < results->figures.count; i++) {
-        const struct key_figure *figure = &results->figures.items[i];
+    writer_add_block(writer, "**", figures->count > 0 ? figures->project : NULL, "**");
+    for (size_t i = 0; i < figures->count; i++) {
+        const struct key_figure *figure = &figures->items[i];
 
         buf_printf(writer->out, "- %s: **%s**", writer_text(writer, figure->label),
                    writer_text(writer, figure->value));
@@ -114,8 +113,14 @@ void writer_add_figures(const struct writer *writer)
             buf_printf(writer->out, " (%s)", writer_text(writer, figure->detail));
         if (figure->comparison)
             buf_printf(writer->out, " · %s", writer_text(writer, figure->comparison));
-        buf_puts(writer->out, i + 1 < results->figures.count ? "\n" : "\n\n");
+        buf_puts(writer->out, i + 1 < figures->count ? "\n" : "\n\n");
     }
+}
+
+void writer_add_figures(const struct writer *writer)
+{
+    for (size_t i = 0; i < writer->report->outline.figure_groups; i++)
+        add_figures(writer, &writer->report->outline.figures[i]);
 }
 
 void writer_add_gaps(const struct writer *writer)

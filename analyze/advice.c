@@ -28,12 +28,7 @@ struct advice advice_from(struct survival needed, const char *unit)
 
 const char *advice_kind_name(enum advice_kind kind)
 {
-    static const char *const names[] = {
-        [ADVICE_TOO_FEW_RUNS] = "too-few-runs",
-        [ADVICE_NOT_REACHED] = "not-reached",
-        [ADVICE_PROVISIONAL] = "provisional",
-        [ADVICE_FIRM] = "firm",
-    };
+    static const char *const names[] = { "too-few-runs", "not-reached", "provisional", "firm" };
 
     return names[kind];
 }

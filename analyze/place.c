@@ -79,20 +79,17 @@ void places_sort_by_project(void *items, size_t count, size_t size)
     sort_items(items, count, size, by_project);
 }
 
-static const char *project_at(const void *items, size_t index, size_t size)
-{
-    const struct place *place = (const void *)((const char *)items + index * size);
-
-    return place->project;
-}
-
 size_t places_of_project(const void *items, size_t first, size_t count, size_t size)
 {
-    size_t end = first + 1;
+    const struct place *start = (const void *)((const char *)items + first * size);
 
-    while (end < count && text_equal(project_at(items, end, size), project_at(items, first, size)))
-        end++;
-    return end;
+    for (size_t end = first + 1; end < count; end++) {
+        const struct place *place = (const void *)((const char *)items + end * size);
+
+        if (!text_equal(place->project, start->project))
+            return end;
+    }
+    return count;
 }
 
 int64_t place_recorded_ms(const struct place *place)

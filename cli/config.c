@@ -268,9 +268,10 @@ static void add_path_rule(struct config *config, const char *source, const char 
         (struct path_rule){ source, compile(config, source, 0, where), result };
 }
 
-/* The names are those of a rule's pattern and of its result. */
-static void read_path_rules(struct config *config, json_t *value, const char *const *names)
+static void read_path_rules(struct config *config, json_t *value)
 {
+    const bool is_also = text_ends_with(config->key->path, ".also");
+    const char *const names[] = { is_also ? "when" : "match", is_also ? "run" : "module", NULL };
     const char *expected =
         arena_printf(config->arena, "a list, as in [{%s: ..., %s: ...}]", names[0], names[1]);
 
@@ -282,19 +283,8 @@ static void read_path_rules(struct config *config, json_t *value, const char *co
 
         check_members(config, item, names);
         require(config, source && result, item, expected);
-        if (source)
-            add_path_rule(config, source, result, item);
+        add_path_rule(config, text_or(source, ""), result, item);
     }
-}
-
-static void read_modules(struct config *config, json_t *value)
-{
-    read_path_rules(config, value, (const char *const[]){ "match", "module", NULL });
-}
-
-static void read_also(struct config *config, json_t *value)
-{
-    read_path_rules(config, value, (const char *const[]){ "when", "run", NULL });
 }
 
 static void read_full_on(struct config *config, json_t *value)
@@ -391,8 +381,8 @@ static const struct key keys[] = {
     { "failures.patterns", read_cause_patterns },
     { "prices.date", read_text, SETTING(prices_date) },
     { "prices.models", read_prices },
-    { "test_selection.modules", read_modules, SETTING(selection.modules) },
-    { "test_selection.also", read_also, SETTING(selection.also) },
+    { "test_selection.modules", read_path_rules, SETTING(selection.modules) },
+    { "test_selection.also", read_path_rules, SETTING(selection.also) },
     { "test_selection.full_on", read_full_on, SETTING(selection.full_on) },
     { "test_selection.max_modules", read_positive, SETTING(selection.max_modules) },
     { "test_selection.flaky", read_list, SETTING(selection.flaky) },

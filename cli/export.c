@@ -8,8 +8,11 @@ static void print_event(void *out, const struct fact *fact)
     event_write(out, fact);
 }
 
-static int print_events(sqlite3 *db, const struct fact_filter *filter, struct error *err)
+static int print_events(sqlite3 *db, const char *type, const struct fact_filter *filter,
+                        struct error *err)
 {
+    if (type)
+        return event_table_write(stdout, db, fact_type_find(type), filter, err);
     for (size_t i = 0; i < fact_type_count; i++) {
         if (store_each(db, &fact_types[i], filter, print_event, stdout, err) < 0)
             return -1;
@@ -62,11 +65,7 @@ int command_export(struct invocation *invocation, struct error *err)
     /* One transaction, so that an import meanwhile cannot show in some types and not in others. */
     if (sql_execute(invocation->db, "BEGIN", err) < 0)
         return -1;
-    const int result =
-        wanted ? event_table_write(stdout, invocation->db, fact_type_find(wanted), &filter, err)
-               : print_events(invocation->db, &filter, err);
-
-    if (result < 0)
+    if (print_events(invocation->db, wanted, &filter, err) < 0)
         return error_wrap(err, "cannot read the database");
     return sql_execute(invocation->db, "COMMIT", err);
 }

@@ -110,15 +110,6 @@ static int64_t tell_files(struct arena *arena, const struct ingest_summary *summ
     return matching;
 }
 
-static const char *first_warning(struct arena *arena, const struct ingested_file *file)
-{
-    size_t i = 0;
-
-    while (i + 1 < file->record.notes.count && !file->record.notes.items[i].is_warning)
-        i++;
-    return importing_note_text(arena, file, &file->record.notes.items[i]);
-}
-
 /* One line for them all, which names a file that was lost before one that was partly read. */
 static void tell_chance_damage(struct arena *arena, const struct ingest_summary *summary)
 {
@@ -134,10 +125,17 @@ static void tell_chance_damage(struct arena *arena, const struct ingest_summary 
         if (!worst || (file->record.outcome == FILE_FAILED && worst->record.outcome != FILE_FAILED))
             worst = file;
     }
+    if (!worst)
+        return;
+    const struct file_note *note = worst->record.notes.items;
+
+    while (!note->is_warning && note + 1 < worst->record.notes.items + worst->record.notes.count)
+        note++;
     if (damaged == 1)
-        terminal_say("%s", first_warning(arena, worst));
-    else if (worst)
-        terminal_say("%s (and %s; 'ingest --json' lists them)", first_warning(arena, worst),
+        terminal_say("%s", importing_note_text(arena, worst, note));
+    else
+        terminal_say("%s (and %s; 'ingest --json' lists them)",
+                     importing_note_text(arena, worst, note),
                      phrase_count(arena, damaged - 1, "more damaged file"));
 }
 
@@ -230,27 +228,20 @@ static void tell_unknown_types(struct arena *arena, const struct ingest_summary 
         terminal_say("passed over records of unknown types: %s", buf_finish(&line, arena));
 }
 
-static bool has_agent_folders(struct arena *arena)
-{
-    const struct transcript_folders folders = usual_transcript_folders(arena);
-
-    for (size_t i = 0; i < folders.count; i++) {
-        if (folder_exists(folders.items[i].path))
-            return true;
-    }
-    return false;
-}
-
 /* What would give most, where the machine shows it; else NULL. */
 static const char *evident_step(struct invocation *invocation, const struct ingest_summary *summary)
 {
     const struct settings *settings = &invocation->settings;
     struct arena *arena = &invocation->arena;
+    const struct transcript_folders folders = usual_transcript_folders(arena);
 
     if (invocation->operands.count > 0)
         return NULL;
-    if (!settings->reads_transcripts && has_agent_folders(arena))
-        return "add --transcripts, to read this repository's sessions from the agents' own folders";
+    for (size_t i = 0; !settings->reads_transcripts && i < folders.count; i++) {
+        if (folder_exists(folders.items[i].path))
+            return "add --transcripts, to read this repository's sessions from the agents' own "
+                   "folders";
+    }
     if (count(summary).read == 0 && folder_exists(path_join(arena, settings->top, ".entire")))
         return "fetch the sessions that Entire keeps: git fetch origin "
                "'refs/entire/*:refs/entire/*' 'refs/heads/entire/*:refs/remotes/origin/entire/*'";

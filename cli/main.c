@@ -7,36 +7,27 @@
 #include "cli/nightly/unattended.h"
 #include "cli/terminal.h"
 
-/* What people type for a command, where the nearest spelling would be the wrong one. */
-static const struct {
-    const char *word;
-    const char *meant;
-} other_words[] = {
-    { "import", "ingest" },
-    { "query", "sql" },
-    { "retrospective", "retro" },
-    { "version", "--version" },
-};
-
-static const struct command *find_command(struct arena *arena, const char *name, struct error *err)
+static int reject_command(struct arena *arena, const char *name, struct error *err)
 {
+    /* What people type for a command, where the nearest spelling would be the wrong one. */
+    static const char *const meant[][2] = {
+        { "import", "ingest" },
+        { "query", "sql" },
+        { "retrospective", "retro" },
+        { "version", "--version" },
+    };
     struct strings names = { 0 };
 
-    for (size_t i = 0; i < command_count; i++) {
-        if (strcmp(commands[i].name, name) == 0)
-            return &commands[i];
-        strings_add(arena, &names, commands[i].name);
+    for (size_t i = 0; i < COUNT_OF(meant); i++) {
+        if (text_equal(meant[i][0], name))
+            return error_usage(err, "unknown command '%s'; did you mean '%s'?", name, meant[i][1]);
     }
+    for (size_t i = 0; i < command_count; i++)
+        strings_add(arena, &names, commands[i].name);
     const char *suggestion = text_suggest(arena, name, &names);
 
-    for (size_t i = 0; i < COUNT_OF(other_words); i++) {
-        if (strcmp(other_words[i].word, name) == 0)
-            suggestion = arena_printf(arena, "; did you mean '%s'?", other_words[i].meant);
-    }
-
-    error_usage(err, "unknown command '%s'%s", name,
-                *suggestion ? suggestion : "; 'debrief --help' lists them");
-    return NULL;
+    return error_usage(err, "unknown command '%s'%s", name,
+                       *suggestion ? suggestion : "; 'debrief --help' lists them");
 }
 
 static int run_command(struct invocation *invocation, const struct command *command,
@@ -93,10 +84,12 @@ static int dispatch(struct invocation *invocation, struct error *err)
     }
     if (wants_help && help_with_rules(words->items[first]))
         return 0;
-    const struct command *command = find_command(&invocation->arena, words->items[first], err);
+    const struct command *command = commands;
 
-    if (!command)
-        return -1;
+    while (!text_equal(command->name, words->items[first])) {
+        if (++command == commands + command_count)
+            return reject_command(&invocation->arena, words->items[first], err);
+    }
     if (wants_help) {
         help_print_command(&invocation->arena, command);
         return 0;

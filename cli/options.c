@@ -1,9 +1,9 @@
-#include "cli/options.h"
-
+/* The options, and their values as text from the command line or the environment. */
 #include <ctype.h>
 #include <getopt.h>
 
 #include "base/text.h"
+#include "cli/invocation.h"
 
 /* Operands come back in their order, and a missing value as a colon. */
 #define SHORT_OPTIONS "-:hqV"
@@ -71,16 +71,11 @@ static int reject_unknown(struct arena *arena, const char *flag, struct error *e
 /* The option that getopt_long means by the code; negative if it knows none. */
 static int option_of(int code)
 {
-    switch (code) {
-    case 'h':
-        return OPTION_HELP;
-    case 'q':
+    if (code == 'h' || code == 'V')
+        return code == 'h' ? OPTION_HELP : OPTION_VERSION;
+    if (code == 'q')
         return OPTION_QUIET;
-    case 'V':
-        return OPTION_VERSION;
-    default:
-        return (code == ':' ? optopt : code) - FIRST_LONG_OPTION;
-    }
+    return (code == ':' ? optopt : code) - FIRST_LONG_OPTION;
 }
 
 static int take_option(struct arguments *arguments, struct arena *arena, int code, const char *word,
@@ -110,20 +105,14 @@ int reject_name(struct arena *arena, const char *what, const char *name, struct 
                        strings_join(arena, &known, ", "), text_suggest(arena, name, &known));
 }
 
-static const char *variable_name(struct arena *arena, const struct option_spec *option)
-{
-    char *name = arena_printf(arena, "DEBRIEF_%s", option->name);
-
-    for (char *c = name; *c; c++)
-        *c = (char)(*c == '-' ? '_' : toupper(*c));
-    return name;
-}
-
 static void read_environment(struct arguments *arguments, struct arena *arena)
 {
     /* DEBRIEF_VERSION is likely to name the version that a CI job installs. */
     for (int i = 0; i < OPTION_HELP; i++) {
-        const char *name = variable_name(arena, &options[i]);
+        char *name = arena_printf(arena, "DEBRIEF_%s", options[i].name);
+
+        for (char *c = name; *c; c++)
+            *c = (char)(*c == '-' ? '_' : toupper(*c));
         const char *text = getenv(name);
 
         if (!arguments->values[i].text && text && *text)

@@ -96,13 +96,11 @@ int command_sql(struct invocation *invocation, struct error *err)
         sqlite3_finalize(query.statement);
         return -1;
     }
-    if (invocation->wants_json) {
+    if (invocation->wants_json)
         print_json(&query);
-    } else {
-        if (!invocation->is_quiet)
-            print_line(&query, true);
-        while (query_next(&query))
-            print_line(&query, false);
-    }
+    else if (!invocation->is_quiet)
+        print_line(&query, true);
+    while (!invocation->wants_json && query_next(&query))
+        print_line(&query, false);
     return query_close(&query, err) < 0 ? error_wrap(err, "the query failed") : 0;
 }

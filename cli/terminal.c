@@ -17,15 +17,11 @@ enum {
 PRINTF_LIKE(3, 0)
 static void print_line(FILE *out, const char *prefix, const char *format, va_list args)
 {
-    struct buf raw = { 0 };
-    struct buf line = { 0 };
+    struct arena arena = { 0 };
+    const char *text = text_shorten(&arena, arena_vprintf(&arena, format, args), SIZE_MAX);
 
-    buf_vprintf(&raw, format, args);
-    buf_puts(&line, prefix);
-    text_add_printable(&line, buf_text(&raw));
-    inert_print_line(out, buf_text(&line));
-    buf_free(&line);
-    buf_free(&raw);
+    inert_print_line(out, arena_printf(&arena, "%s%s", prefix, text));
+    arena_free(&arena);
 }
 
 void terminal_say(const char *format, ...)
@@ -71,18 +67,13 @@ static bool is_smart_terminal(int descriptor)
 
 struct terminal_style terminal_style(bool is_brief)
 {
-    const char *no_colour = getenv("NO_COLOR");
-    struct terminal_style style = {
-        .has_colour = is_smart_terminal(STDOUT_FILENO) && !(no_colour && *no_colour),
-        .width = DEFAULT_WIDTH,
-        .is_brief = is_brief,
-    };
+    const bool has_colour = is_smart_terminal(STDOUT_FILENO) && !*text_or(getenv("NO_COLOR"), "");
     struct winsize window = { 0 };
+    const bool is_narrow = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 &&
+                           window.ws_col >= NARROWEST && window.ws_col < DEFAULT_WIDTH;
 
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col >= NARROWEST &&
-        window.ws_col < DEFAULT_WIDTH)
-        style.width = window.ws_col;
-    return style;
+    return (struct terminal_style){ has_colour, is_narrow ? window.ws_col : DEFAULT_WIDTH,
+                                    is_brief };
 }
 
 bool terminal_shows_progress(void)

@@ -2,7 +2,6 @@
 #include "base/phrase.h"
 #include "base/text.h"
 #include "report/format.h"
-#include "report/markup.h"
 
 enum {
     LONGEST_UNBROKEN_CELL = 24 /* characters */

@@ -4,6 +4,7 @@
  */
 #include "base/inert.h"
 #include "base/member.h"
+#include "base/text.h"
 #include "report/format.h"
 #include "report/report.h"
 
@@ -72,32 +73,23 @@ void format_add_json(struct buf *out, json_t *root)
     json_decref(root);
 }
 
-static const char *fix_with_snippet(struct arena *arena, const struct finding *finding)
+static void add_evidence_and_fix(json_t *object, struct arena *arena, const struct finding *finding)
 {
-    if (finding->fix && finding->snippet)
-        return arena_printf(arena, "%s\n\n%s", finding->fix, finding->snippet);
-    return finding->fix ? finding->fix : finding->snippet;
-}
+    const char *fix = text_or(finding->fix, finding->snippet);
+    json_t *list = member_add_array(object, "evidence");
 
-static void add_evidence(json_t *list, const struct evidence *evidence)
-{
-    json_t *object = array_add_object(list);
+    for (size_t i = 0; i < finding->evidence.count; i++) {
+        const struct evidence *evidence = &finding->evidence.items[i];
+        json_t *place = array_add_object(list);
 
-    member_set_text(object, "file", evidence->file);
-    member_set_integer(object, "line", evidence->line > 0 ? evidence->line : UNKNOWN);
-    member_set_text(object, "note", evidence->note);
-}
-
-static void add_acceptance(json_t *object, const struct finding *finding)
-{
-    if (!finding->accepted_reason) {
-        json_object_set_new(object, "accepted", json_null());
-        return;
+        member_set_text(place, "file", evidence->file);
+        member_set_integer(place, "line", evidence->line > 0 ? evidence->line : UNKNOWN);
+        member_set_text(place, "note", evidence->note);
     }
-    json_t *accepted = member_add_object(object, "accepted");
-
-    member_set_text(accepted, "reason", finding->accepted_reason);
-    member_set_text(accepted, "until", finding->accepted_until);
+    if (finding->fix && finding->snippet)
+        fix = arena_printf(arena, "%s\n\n%s", finding->fix, finding->snippet);
+    member_set_text(object, "fix", fix);
+    member_set_text(object, "snippet", finding->snippet);
 }
 
 static void add_finding(struct arena *arena, json_t *list, const struct finding *finding)
@@ -119,16 +111,17 @@ static void add_finding(struct arena *arena, json_t *list, const struct finding 
     member_set_text(object, "summary", finding->summary);
     member_set_text(object, "cost", finding->cost);
     member_set_text(object, "cause", finding->cause);
-    json_t *evidence = member_add_array(object, "evidence");
-
-    for (size_t i = 0; i < finding->evidence.count; i++)
-        add_evidence(evidence, &finding->evidence.items[i]);
-    member_set_text(object, "fix", fix_with_snippet(arena, finding));
-    member_set_text(object, "snippet", finding->snippet);
+    add_evidence_and_fix(object, arena, finding);
     member_set_text(object, "caveat", finding->caveat);
     member_set_text(object, "first_seen", finding->first_seen);
     member_set_text(object, "last_seen", finding->last_seen);
-    add_acceptance(object, finding);
+    member_set_text(object, "accepted", NULL);
+    if (finding->accepted_reason) {
+        json_t *accepted = member_add_object(object, "accepted");
+
+        member_set_text(accepted, "reason", finding->accepted_reason);
+        member_set_text(accepted, "until", finding->accepted_until);
+    }
     json_object_set(object, "data", finding->data);
 }
 

@@ -1,29 +1,24 @@
-#include "report/measure.h"
-
+/* How much room text takes. The reader's font is unknown, so widths are generous estimates. */
 #include "base/text.h"
+#include "report/format.h"
 
 enum {
     MOST_FITTED_CHARACTERS = 200
 };
-
-/* From U+3000 on, nearly all that is in use is East Asian script or emoji. */
-static bool starts_wide_character(char byte)
-{
-    return (unsigned char)byte >= 0xE3;
-}
 
 static bool starts_character(char byte)
 {
     return ((unsigned char)byte & 0xC0U) != 0x80;
 }
 
+/* From U+3000 on, nearly all that is in use is East Asian script or emoji, and so is wide. */
 size_t measure_columns(const char *text, size_t length)
 {
     size_t columns = 0;
 
     for (size_t i = 0; i < length; i++) {
         if (starts_character(text[i]))
-            columns += starts_wide_character(text[i]) ? 2 : 1;
+            columns += (unsigned char)text[i] >= 0xE3 ? 2 : 1;
     }
     return columns;
 }

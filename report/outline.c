@@ -1,9 +1,9 @@
-#include "report/outline.h"
-
+/* What is shown, folded and left out. */
 #include "base/map.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "report/format.h"
 
 static bool has_points(const struct chart *chart)
 {
@@ -22,70 +22,45 @@ static bool has_points(const struct chart *chart)
     return false;
 }
 
-static bool is_recorded_column(const struct table *table, size_t column)
-{
-    for (size_t row = 0; row < table_row_count(table); row++) {
-        if (!text_equal(table->cells.items[row * table->columns.count + column].text, NOT_RECORDED))
-            return true;
-    }
-    return false;
-}
-
 /* NULL if no column is left. */
 static const struct table *recorded_columns(struct arena *arena, const struct table *table)
 {
     const size_t width = table->columns.count;
     struct table *kept = arena_alloc(arena, sizeof *kept);
-    bool *is_kept = arena_array(arena, width, sizeof *is_kept);
+    bool *is_recorded = arena_array(arena, width, sizeof *is_recorded);
 
     kept->title = table->title;
-    for (size_t column = 0; column < width; column++) {
-        is_kept[column] = is_recorded_column(table, column);
-        if (is_kept[column])
-            *ARRAY_PUSH(arena, &kept->columns) = table->columns.items[column];
+    for (size_t i = 0; i < table->cells.count; i++)
+        is_recorded[i % width] |= !text_equal(table->cells.items[i].text, NOT_RECORDED);
+    for (size_t i = 0; i < width; i++) {
+        if (is_recorded[i])
+            *ARRAY_PUSH(arena, &kept->columns) = table->columns.items[i];
     }
-    if (kept->columns.count == 0)
-        return NULL;
-    for (size_t row = 0; row < table_row_count(table); row++) {
-        for (size_t column = 0; column < width; column++) {
-            if (is_kept[column])
-                *ARRAY_PUSH(arena, &kept->cells) = table->cells.items[row * width + column];
-        }
+    for (size_t i = 0; i < table->cells.count; i++) {
+        if (is_recorded[i % width])
+            *ARRAY_PUSH(arena, &kept->cells) = table->cells.items[i];
     }
-    return kept;
-}
-
-static bool has_other_chart(const struct section *section, const struct chart *chart)
-{
-    for (size_t i = 0; i < section->blocks.count; i++) {
-        const struct chart *other = section->blocks.items[i].chart;
-
-        if (other != chart && has_points(other))
-            return true;
-    }
-    return false;
-}
-
-static bool is_shown(const struct block *block, const struct section *section,
-                     const struct chart *lead)
-{
-    if (block->kind == BLOCK_CHART)
-        return has_points(block->chart) &&
-               !(block->chart == lead && has_other_chart(section, lead));
-    return block->table || block->items.count > 0 ||
-           (block->kind == BLOCK_PARAGRAPH && block->text);
+    return kept->columns.count > 0 ? kept : NULL;
 }
 
 static void add_section(struct arena *arena, struct outline *outline, const struct section *section)
 {
     struct section kept = { section->name, section->title, section->conclusion };
+    bool has_own_chart = false;
 
+    for (size_t i = 0; i < section->blocks.count; i++) {
+        const struct chart *chart = section->blocks.items[i].chart;
+
+        has_own_chart = has_own_chart || (chart != outline->lead_chart && has_points(chart));
+    }
     for (size_t i = 0; i < section->blocks.count; i++) {
         struct block block = section->blocks.items[i];
 
-        if (block.kind == BLOCK_TABLE)
+        if (block.table)
             block.table = recorded_columns(arena, block.table);
-        if (is_shown(&block, section, outline->lead_chart))
+        if (!has_points(block.chart) || (block.chart == outline->lead_chart && has_own_chart))
+            block.chart = NULL;
+        if (block.table || block.chart || block.text || block.items.count > 0)
             *ARRAY_PUSH(arena, &kept.blocks) = block;
     }
     if (kept.conclusion || kept.blocks.count > 0)

@@ -39,7 +39,8 @@ static const char *read_text(struct arena *arena, const char *path)
     size_t length = 0;
     const bool is_read = lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
                          input_open_regular(&input, path, &ignored) == 0 &&
-                         input_rest(input, &text, &length, &ignored) == 0;
+                         input_rest(input, &text, &length, &ignored) == 0 &&
+                         !memchr(text, 0, length);
     struct buf copy = { 0 };
 
     for (size_t i = 0; is_read && i < length; i++) {
@@ -47,10 +48,7 @@ static const char *read_text(struct arena *arena, const char *path)
             buf_putc(&copy, text[i]);
     }
     input_close(input);
-    const size_t kept = copy.length;
-
-    text = buf_finish(&copy, arena);
-    return is_read && strlen(text) == kept ? text : NULL;
+    return is_read ? buf_finish(&copy, arena) : NULL;
 }
 
 /* Markdown shows nothing of such a line. */

@@ -2,8 +2,7 @@
 #include "base/inert.h"
 #include "base/phrase.h"
 #include "base/text.h"
-#include "report/measure.h"
-#include "report/outline.h"
+#include "report/format.h"
 #include "report/report.h"
 
 enum {
@@ -95,10 +94,7 @@ static size_t fitting_length(const char *text, size_t room)
 static void put_wrapped(struct printer *printer, const char *colour, size_t indent,
                         const char *text)
 {
-    struct buf line = { 0 };
-
-    text_add_printable(&line, text_or(text, ""));
-    const char *rest = text_skip_space(buf_finish(&line, printer->arena));
+    const char *rest = text_skip_space(text_shorten(printer->arena, text_or(text, ""), SIZE_MAX));
 
     do {
         move_to(printer, indent);
@@ -169,17 +165,6 @@ static void print_headline(struct printer *printer, const struct finding *findin
     put_wrapped(printer, BOLD, INDENT, finding->title);
 }
 
-static void print_brief_finding(struct printer *printer, const struct finding *finding)
-{
-    print_headline(printer, finding);
-    print_row(printer, "When", outline_date(printer->arena, finding));
-    print_evidence(printer, finding, 1);
-    print_row(printer, "Fix", finding->fix);
-    /* Such a fix is only the first half of a sentence. */
-    if (!finding->fix || text_ends_with(finding->fix, ":"))
-        print_snippet(printer, finding->snippet);
-}
-
 static void print_full_finding(struct printer *printer, const struct finding *finding)
 {
     print_headline(printer, finding);
@@ -202,11 +187,19 @@ static void print_full_finding(struct printer *printer, const struct finding *fi
 static void print_top_findings(struct printer *printer, const struct results *results)
 {
     struct arena *arena = printer->arena;
-    const size_t shown = at_most(results->findings.count, OPEN_FINDINGS);
-    const int64_t left_out = (int64_t)(results->findings.count - shown);
+    const int64_t left_out = (int64_t)results->findings.count - OPEN_FINDINGS;
 
-    for (size_t i = 0; i < shown; i++)
-        print_brief_finding(printer, results->findings.items[i]);
+    for (size_t i = 0; i < at_most(results->findings.count, OPEN_FINDINGS); i++) {
+        const struct finding *finding = results->findings.items[i];
+
+        print_headline(printer, finding);
+        print_row(printer, "When", outline_date(arena, finding));
+        print_evidence(printer, finding, 1);
+        print_row(printer, "Fix", finding->fix);
+        /* Such a fix is only the first half of a sentence. */
+        if (!finding->fix || text_ends_with(finding->fix, ":"))
+            print_snippet(printer, finding->snippet);
+    }
     if (left_out > 0)
         print_paragraph(
             printer, PLAIN,
@@ -274,29 +267,20 @@ void report_print_text(FILE *out, const struct results *results, const struct te
     arena_free(&arena);
 }
 
-/* Row 0 holds the titles. */
-static const char *cell_text(struct arena *arena, const struct table *table, size_t row,
-                             size_t column)
-{
-    const char *text = row == 0
-                           ? table->columns.items[column].title
-                           : table->cells.items[(row - 1) * table->columns.count + column].text;
-
-    return text_shorten(arena, text, SIZE_MAX);
-}
-
 /* A row is never wrapped, so that it can be searched for and its path clicked. */
 static void print_table(struct printer *printer, const struct table *table)
 {
     const size_t columns = table->columns.count;
     size_t *widths = arena_array(printer->arena, columns, sizeof *widths);
+    struct strings texts = { 0 }; /* the titles, and then the cells */
 
-    for (size_t i = 0; i < table->cells.count + columns; i++) {
-        const size_t width =
-            measure_width(cell_text(printer->arena, table, i / columns, i % columns));
+    for (size_t i = 0; i < columns + table->cells.count; i++) {
+        const char *text =
+            i < columns ? table->columns.items[i].title : table->cells.items[i - columns].text;
 
-        if (width > widths[i % columns])
-            widths[i % columns] = width;
+        strings_add(printer->arena, &texts, text_shorten(printer->arena, text, SIZE_MAX));
+        if (measure_width(texts.items[i]) > widths[i % columns])
+            widths[i % columns] = measure_width(texts.items[i]);
     }
     start_paragraph(printer);
     if (table->title)
@@ -305,7 +289,7 @@ static void print_table(struct printer *printer, const struct table *table)
         size_t start = table->title ? INDENT : 0;
 
         for (size_t column = 0; column < columns; column++) {
-            const char *text = cell_text(printer->arena, table, row, column);
+            const char *text = texts.items[row * columns + column];
             const bool is_numeric = table->columns.items[column].is_numeric;
 
             move_to(printer, start + (is_numeric ? widths[column] - measure_width(text) : 0));

@@ -1,6 +1,7 @@
 #include "report/chart/canvas.h"
 
-#include <math.h>
+#include "base/text.h"
+#include "report/format.h"
 
 static const char dots_clause[] = "1:2:3 with points pt 7 lc rgb variable";
 static const char boxes_clause[] =
@@ -116,4 +117,166 @@ void canvas_finish(struct canvas *canvas, struct buf *script)
     buf_printf(script, "plot NaN%s\n", buf_finish(&canvas->clauses, canvas->arena));
     if (canvas->last_clause)
         buf_printf(script, "%se\n", buf_finish(&canvas->data, canvas->arena));
+}
+
+/* The attribute's value and all after it, or "". gnuplot spaces and quotes them in several ways. */
+static const char *find_attribute(const char *tag, const char *name)
+{
+    for (const char *at = strstr(tag, name); at; at = strstr(at + 1, name)) {
+        const char *after = text_skip_space(at + strlen(name));
+
+        if (at > tag && is_space(at[-1]) && *after == '=') {
+            const char *quote = text_skip_space(after + 1);
+
+            return *quote ? quote + 1 : quote;
+        }
+    }
+    return "";
+}
+
+/* The shape that the tag's colour, such as "rgb(  0,   1,  17)", stands for; else NULL. */
+static const struct shape *find_shape(const struct canvas *canvas, const char *tag,
+                                      const char *start, const char *attribute)
+{
+    const char *rest = text_starts_with(tag, start) ? find_attribute(tag, attribute) : "";
+    size_t colour = 0;
+
+    if (!text_starts_with(rest, "rgb("))
+        return NULL;
+    rest += strlen("rgb");
+    for (int channel = 0; channel < 3 && *rest; channel++) {
+        char *end = NULL;
+
+        colour = colour * 256 + strtoul(rest + 1, &end, 10);
+        rest = end;
+    }
+    return colour >= 1 && colour <= canvas->shapes.count ? &canvas->shapes.items[colour - 1] : NULL;
+}
+
+struct position {
+    double x;
+    double y;
+};
+
+static struct position find_position(const char *tag)
+{
+    const char *transform = find_attribute(tag, "transform");
+    struct position position = { 0 };
+    char *end = NULL;
+
+    if (text_starts_with(transform, "translate(")) {
+        position.x = strtod(transform + strlen("translate("), &end);
+        position.y = *end ? strtod(end + 1, NULL) : 0;
+    }
+    return position;
+}
+
+/* Ends an element whose name and coordinates have been written. */
+static void finish_element(struct buf *out, const char *name, const struct shape *shape)
+{
+    markup(out, " class=\"%s %s\"", shape->style, markup_tone(shape->tone));
+    if (!shape->text && !shape->tooltip) {
+        buf_puts(out, "/>\n");
+        return;
+    }
+    buf_putc(out, '>');
+    markup_if(out, "<title>%s</title>", shape->tooltip);
+    markup(out, "%s</%s>\n", shape->text, name);
+}
+
+/* Copies the attribute as far as it consists of coordinates, with single spaces. */
+static void add_outline(struct buf *out, const struct shape *shape, const char *tag,
+                        const char *name, const char *attribute)
+{
+    const char *value = text_skip_space(find_attribute(tag, attribute));
+    const size_t length = strspn(value, "0123456789.,-MLZ \t\r\n");
+
+    buf_printf(out, "<%s %s=\"", name, attribute);
+    for (size_t i = 0; i < length; i++) {
+        if (!is_space(value[i]))
+            buf_putc(out, value[i]);
+        else if (i + 1 < length && !is_space(value[i + 1]))
+            buf_putc(out, ' ');
+    }
+    buf_putc(out, '"');
+    finish_element(out, name, shape);
+}
+
+/* Bad points are diamonds, so that they stand out without colour too. */
+static void add_dot(struct buf *out, const struct shape *shape, struct position at)
+{
+    const double reach = shape->radius * 1.4;
+
+    if (shape->tone == TONE_BAD) {
+        buf_printf(out, "<path d=\"M%.1f,%.1f l%g,%g %g,%g %g,%gz\"", at.x - reach, at.y, reach,
+                   -reach, reach, reach, -reach, reach);
+        finish_element(out, "path", shape);
+    } else {
+        buf_printf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%g\"", at.x, at.y, shape->radius);
+        finish_element(out, "circle", shape);
+    }
+}
+
+/* gnuplot puts a label's place and colour on a group around it. */
+static void add_label(struct buf *out, const struct shape *shape, const char *tag)
+{
+    const struct position at = find_position(tag);
+    const char *anchor = find_attribute(tag, "text-anchor");
+
+    buf_printf(out, "<text x=\"%.1f\" y=\"%.1f\"", at.x, at.y);
+    if (text_starts_with(anchor, "middle") || text_starts_with(anchor, "end"))
+        buf_printf(out, " text-anchor=\"%s\"", *anchor == 'm' ? "middle" : "end");
+    finish_element(out, "text", shape);
+}
+
+static void rewrite_tag(struct buf *out, const struct canvas *canvas, const char *tag)
+{
+    const struct shape *dot = find_shape(canvas, tag, "<use ", "color");
+    const struct shape *line = find_shape(canvas, tag, "<path ", "stroke");
+    const struct shape *area = find_shape(canvas, tag, "<polygon ", "fill");
+    const struct shape *label = find_shape(canvas, tag, "<g ", "fill");
+
+    if (dot)
+        add_dot(out, dot, find_position(tag));
+    else if (line)
+        add_outline(out, line, tag, "path", "d");
+    else if (area)
+        add_outline(out, area, tag, "polygon", "points");
+    else if (label && label->text)
+        add_label(out, label, tag);
+}
+
+const char *svg_rewrite(const struct canvas *canvas, const char *document)
+{
+    struct buf out = { 0 };
+    struct buf tag = { 0 };
+
+    for (const char *at = strchr(document, '<'); at; at = strchr(at + 1, '<')) {
+        buf_add(&tag, at, strcspn(at, ">"));
+        rewrite_tag(&out, canvas, buf_text(&tag));
+        buf_truncate(&tag, 0);
+    }
+    buf_free(&tag);
+    const char *shapes = buf_finish(&out, canvas->arena);
+
+    return *shapes ? shapes : NULL;
+}
+
+const char *svg_swatch(struct arena *arena, enum mark mark, enum tone tone)
+{
+    static const char *const styles[] = {
+        [MARK_LINE] = "line",           [MARK_POINTS] = "dot",  [MARK_STEPS] = "line",
+        [MARK_DASHED_STEPS] = "dashed", [MARK_COLUMNS] = "bar", [MARK_BAND] = "band",
+    };
+    const struct shape shape = { styles[mark], tone, .radius = 4 };
+    const bool is_area = mark == MARK_COLUMNS || mark == MARK_BAND;
+    struct buf out = { 0 };
+
+    if (mark == MARK_POINTS) {
+        add_dot(&out, &shape, (struct position){ 11, 6 });
+    } else {
+        buf_printf(&out, "<path d=\"%s\"", is_area ? "M5,0 h12 v12 h-12z" : "M1,6 h16");
+        finish_element(&out, "path", &shape);
+    }
+    return buf_finish(&out, arena);
 }

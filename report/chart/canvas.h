@@ -1,7 +1,7 @@
 /*
  * One picture, as a gnuplot script. The script holds numbers only, for gnuplot runs commands that
  * it finds in text. Each shape is drawn in a colour that is really its number in `shapes`; by
- * that number svg.c later gives it its text, its tooltip and its classes.
+ * that number svg_rewrite later gives it its text, its tooltip and its classes.
  */
 #ifndef REPORT_CHART_CANVAS_H
 #define REPORT_CHART_CANVAS_H

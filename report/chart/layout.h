@@ -3,8 +3,7 @@
 #define REPORT_CHART_LAYOUT_H
 
 #include "report/chart/canvas.h"
-#include "report/measure.h"
-#include "report/outline.h"
+#include "report/format.h"
 
 enum {
     WIDE_PIXELS = 860,

@@ -4,7 +4,6 @@
 #include "base/phrase.h"
 #include "base/text.h"
 #include "report/format.h"
-#include "report/markup.h"
 
 enum {
     MOST_ALERTS = 1000, /* with the next, keeps every file within what its service accepts */
@@ -26,7 +25,8 @@ static const char *alert_path(struct arena *arena, const char *file)
     const bool has_drive = is_letter(file[0]) && file[1] == ':';
     const bool is_outside = file[0] == '/' || has_drive || text_starts_with(file, "~/") ||
                             text_starts_with(file, "../") || strstr(file, "/../");
-    const bool is_no_file = text_equal(file, "standard input") || strstr(file, "://") ||
+    const bool is_no_file = text_equal(file, "standard input") ||
+                            text_starts_with(file, "commit ") || strstr(file, "://") ||
                             text_starts_with(file, ".git/") || text_ends_with(file, "/");
 
     return is_outside || is_no_file ? NULL : file;

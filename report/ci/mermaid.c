@@ -241,9 +241,10 @@ static void open_axis(struct plot *plot, const char *name, const char *title)
     buf_putc(&plot->body, '"');
 }
 
-/* A text for each slot, NULL where there is none or no room for it. */
-static const char **spread_labels(const struct plot *plot)
+/* Equal categories would share one slot, so each ends in its number, in invisible binary. */
+static void add_categories(struct plot *plot)
 {
+    static const char *const digits[] = { "\xE2\x81\xA0", "\xE2\x80\x8B" };
     const char **texts = arena_array(plot->arena, plot->slots, sizeof *texts);
     double free_from = -INFINITY;
 
@@ -259,15 +260,6 @@ static const char **spread_labels(const struct plot *plot)
             free_from = middle + reach;
         }
     }
-    return texts;
-}
-
-/* Equal categories would share one slot, so each ends in its number, in invisible binary. */
-static void add_categories(struct plot *plot)
-{
-    static const char *const digits[] = { "\xE2\x81\xA0", "\xE2\x80\x8B" };
-    const char **texts = spread_labels(plot);
-
     for (size_t slot = 0; slot < plot->slots; slot++) {
         buf_puts(&plot->body, slot == 0 ? " [\"" : "\", \"");
         add_text(&plot->body, text_or(texts[slot], ""));

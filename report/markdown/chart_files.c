@@ -3,8 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "report/format.h"
-#include "report/markup.h"
-#include "report/measure.h"
 #include "report/ownership.h"
 
 enum {

@@ -37,31 +37,25 @@ static void add_chart(const struct writer *writer, const struct chart *chart)
     }
 }
 
-static void add_cell(const struct writer *writer, const char *text, enum tone tone)
-{
-    const bool stands_out = text && *text && (tone == TONE_BAD || tone == TONE_WARNING);
-    const char *emphasis = stands_out ? "**" : "";
-
-    buf_printf(writer->out, "| %s%s%s ", emphasis, markdown_text(writer->arena, text), emphasis);
-}
-
 static void add_rows(const struct writer *writer, const struct table *table, size_t first,
                      size_t end)
 {
     const size_t width = table->columns.count;
 
     for (size_t i = 0; i < width; i++)
-        add_cell(writer, table->columns.items[i].title, TONE_PLAIN);
+        buf_printf(writer->out, "| %s ",
+                   markdown_text(writer->arena, table->columns.items[i].title));
     buf_puts(writer->out, "|\n");
     for (size_t i = 0; i < width; i++)
         buf_puts(writer->out, table->columns.items[i].is_numeric ? "| --: " : "| --- ");
     buf_puts(writer->out, "|\n");
-    for (size_t row = first; row < end; row++) {
-        const struct table_cell *cells = &table->cells.items[row * width];
+    for (size_t i = first * width; i < end * width; i++) {
+        const struct table_cell *cell = &table->cells.items[i];
+        const bool stands_out =
+            *cell->text && (cell->tone == TONE_BAD || cell->tone == TONE_WARNING);
 
-        for (size_t i = 0; i < width; i++)
-            add_cell(writer, cells[i].text, cells[i].tone);
-        buf_puts(writer->out, "|\n");
+        buf_printf(writer->out, stands_out ? "| **%s** %s" : "| %s %s",
+                   markdown_text(writer->arena, cell->text), (i + 1) % width ? "" : "|\n");
     }
     buf_putc(writer->out, '\n');
 }

@@ -7,7 +7,6 @@
 #include "base/timestamp.h"
 #include "report/chart/gallery.h"
 #include "report/chart/layout.h"
-#include "report/measure.h"
 
 static const char awkward[] = "it's `id` \"q\" <b>&\033\n@x";
 

@@ -11,7 +11,7 @@
 #include "base/timestamp.h"
 #include "model/dataset.h"
 #include "report/chart/gallery.h"
-#include "report/outline.h"
+#include "report/format.h"
 #include "report/report.h"
 
 static const struct rule some_rule = { "rule", "analyzer", SEVERITY_INFO, "Finds something." };
@@ -193,17 +193,17 @@ TEST(long_tables_fold_and_what_is_empty_is_left_out)
     tear_down(&fixture);
 }
 
-TEST(a_comparison_does_not_wrap_within_a_figure)
+TEST(figures_by_project_take_the_place_of_pooled_ones)
 {
     struct fixture fixture = set_up(arena, "text");
+    struct key_figure own = { "Own figure", "7" };
 
-    fixture.results->figures.items[0].comparison = "Week to Mar 22: 16 of 1,028, up from 0 of 28";
-    assert_int_equal(write_report(&fixture, "html"), 0);
-    assert_true(has(&fixture, "index.html", " 16\u00a0of\u00a01,028, "));
-    assert_true(has(&fixture, "index.html", "up from 0\u00a0of\u00a028</dd>"));
-    fixture.results->figures.items[0].comparison = "against 1 in epic 2";
-    assert_int_equal(write_report(&fixture, "html"), 0);
-    assert_true(has(&fixture, "index.html", ">against 1 in epic\u00a02</dd>"));
+    fixture.results->figures.items[0].label = "Pooled figure";
+    *ARRAY_PUSH(arena, &fixture.results->by_project) = (struct key_figures){ &own, 1, 1, "<shop>" };
+    *ARRAY_PUSH(arena, &fixture.results->by_project) = (struct key_figures){ .project = "idle" };
+    assert_int_equal(write_report(&fixture, "html,md"), 0);
+    assert_true(both_have(&fixture, "Own figure") && both_have(&fixture, "&lt;shop"));
+    assert_false(either_has(&fixture, "Pooled figure") || either_has(&fixture, "idle"));
     tear_down(&fixture);
 }
 
@@ -300,7 +300,7 @@ int main(void)
         cmocka_unit_test(a_snippet_keeps_its_lines_and_tabs),
         cmocka_unit_test(the_same_results_give_the_same_bytes),
         cmocka_unit_test(long_tables_fold_and_what_is_empty_is_left_out),
-        cmocka_unit_test(a_comparison_does_not_wrap_within_a_figure),
+        cmocka_unit_test(figures_by_project_take_the_place_of_pooled_ones),
         cmocka_unit_test(a_single_row_is_not_folded),
         cmocka_unit_test(many_findings_fold_and_only_json_has_all),
         cmocka_unit_test(only_our_own_stale_charts_are_removed),

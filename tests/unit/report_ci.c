@@ -68,7 +68,8 @@ TEST(only_a_file_in_the_repository_has_a_path)
 {
     static const char *const unusable[] = { "~/.claude/a.jsonl", "/var/log/a", "../other/a",
                                             "a/../../b",         "C:/a",       "standard input",
-                                            ".git/gate.json",    "a\nb",       "https://a.test/b" };
+                                            ".git/gate.json",    "a\nb",       "https://a.test/b",
+                                            "commit 1a2b3c4" };
     struct results *results = results_new(0);
     struct finding *finding = add_finding(results, SEVERITY_ERROR, "title");
 

@@ -39,35 +39,24 @@ static bool read_switch(struct reader *reader, enum option_id id)
     return flag == 1;
 }
 
-static int64_t integer_or(const char *text, int64_t fallback)
-{
-    return text ? text_to_integer(text) : fallback;
-}
-
 static int64_t read_positive(struct reader *reader, enum option_id id, int64_t fallback)
 {
-    const int64_t number = integer_or(reader->values[id].text, fallback);
+    const char *text = reader->values[id].text;
+    const int64_t number = text ? text_to_integer(text) : fallback;
 
-    require(reader, id, number >= 1, "a whole number, 1 or more");
+    require(reader, id, number >= 1,
+            id == OPTION_KEEP_DAYS ? "a number of days, 1 or more, or forever"
+                                   : "a whole number, 1 or more");
     return number;
 }
 
 static int64_t read_tokens(struct reader *reader, enum option_id id, int64_t fallback)
 {
-    const int64_t tokens = integer_or(reader->values[id].text, fallback);
+    const char *text = reader->values[id].text;
+    const int64_t tokens = text ? text_to_integer(text) : fallback;
 
     require(reader, id, tokens >= 0 && tokens <= INT32_MAX, "a number of tokens");
     return tokens;
-}
-
-static int64_t read_days(struct reader *reader, enum option_id id, int64_t fallback)
-{
-    const int64_t days = integer_or(reader->values[id].text, fallback);
-
-    if (text_equal(reader->values[id].text, "forever"))
-        return UNKNOWN;
-    require(reader, id, days >= 1, "a number of days, 1 or more, or forever");
-    return smaller_known(days, MOST_DAYS);
 }
 
 /* "36h", "7d" or "2w" in milliseconds, or UNKNOWN. */
@@ -137,7 +126,11 @@ static void settle_output(struct reader *reader, struct arena *arena, struct set
     const struct strings formats =
         text_split(arena, text_lower(arena, text_or(value->text, "html,markdown,json")), ',');
 
-    settings->keep_days = read_days(reader, OPTION_KEEP_DAYS, settings->keep_days);
+    if (text_equal(reader->values[OPTION_KEEP_DAYS].text, "forever"))
+        settings->keep_days = UNKNOWN;
+    else
+        settings->keep_days =
+            smaller_known(read_positive(reader, OPTION_KEEP_DAYS, settings->keep_days), MOST_DAYS);
     settings->formats = formats;
     require(reader, OPTION_FORMAT, formats.count > 0, "a list of formats");
     for (size_t i = 0; i < formats.count && reader->result == 0; i++) {

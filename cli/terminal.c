@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 enum {
-    DEFAULT_WIDTH = 100,
+    DEFAULT_WIDTH = 100, /* longer lines are hard to read */
     NARROWEST = 40,
     BAR_CELLS = 30,
     MEGABYTE = 1000 * 1000,

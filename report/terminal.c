@@ -6,8 +6,6 @@
 #include "report/report.h"
 
 enum {
-    NARROWEST = 40,
-    WIDEST = 110, /* longer lines are hard to read */
     INDENT = 2,
     LABEL_COLUMNS = 10,
     MAIL_WIDTH = 78,
@@ -29,7 +27,6 @@ struct printer {
     FILE *out;
     struct arena *arena;
     const struct terminal_style *style;
-    size_t width;
     size_t column;
     bool has_printed;
     bool is_line_begun; /* by something that CI would not skip as white space */
@@ -98,7 +95,7 @@ static void put_wrapped(struct printer *printer, const char *colour, size_t inde
 
     do {
         move_to(printer, indent);
-        const size_t room = printer->width - at_most(printer->column, printer->width);
+        const size_t room = printer->style->width - at_most(printer->column, printer->style->width);
         const size_t length = fitting_length(rest, room);
 
         put(printer, colour, arena_strndup(printer->arena, rest, length));
@@ -244,9 +241,6 @@ static struct printer print_verdict(FILE *out, struct arena *arena, const struct
 {
     struct printer printer = { out, arena, style };
 
-    printer.width = style->width == 0 ? WIDEST : at_most(style->width, WIDEST);
-    if (printer.width < NARROWEST)
-        printer.width = NARROWEST;
     if (results->verdict)
         put_wrapped(&printer, BOLD, 0, results->verdict);
     return printer;
@@ -357,7 +351,7 @@ static void print_news(struct printer *printer, const char *heading,
 void digest_print(FILE *out, const struct digest *digest)
 {
     struct arena arena = { 0 };
-    struct printer printer = { out, &arena, &(struct terminal_style){ 0 }, MAIL_WIDTH };
+    struct printer printer = { out, &arena, &(struct terminal_style){ .width = MAIL_WIDTH } };
     const char *headline = digest_headline(&arena, digest);
 
     if (headline) {

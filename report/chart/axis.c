@@ -1,7 +1,7 @@
 /* Ticks at round values, whose labels say exactly where they stand. */
 #include "base/phrase.h"
 #include "base/timestamp.h"
-#include "report/chart/layout.h"
+#include "report/chart/canvas.h"
 
 enum {
     LABEL_GAP_PIXELS = 16

@@ -1,7 +1,6 @@
 #include "report/chart/canvas.h"
 
 #include "base/text.h"
-#include "report/format.h"
 
 static const char dots_clause[] = "1:2:3 with points pt 7 lc rgb variable";
 static const char boxes_clause[] =
@@ -36,12 +35,27 @@ static const char *screen_position(const struct canvas *canvas, double x, double
                         1 - y / canvas->height);
 }
 
+/* Ends an element whose name and coordinates have been written. */
+static void finish_element(struct buf *out, const char *name, const struct shape *shape)
+{
+    markup(out, " class=\"%s %s\"", shape->style, markup_tone(shape->tone));
+    if (!shape->text && !shape->tooltip) {
+        buf_puts(out, "/>\n");
+        return;
+    }
+    buf_putc(out, '>');
+    markup_if(out, "<title>%s</title>", shape->tooltip);
+    markup(out, "%s</%s>\n", shape->text, name);
+}
+
 void canvas_label(struct canvas *canvas, struct shape shape, double x, double y, enum anchor anchor)
 {
-    static const char *const alignments[] = { "left", "center", "right" };
+    static const char *const anchors[] = { "", " text-anchor=\"middle\"", " text-anchor=\"end\"" };
+    const double baseline = y + 4.2;
 
-    buf_printf(&canvas->settings, "set label 'T' at %s %s front tc rgb '#%06zx'\n",
-               screen_position(canvas, x, y), alignments[anchor], add_shape(canvas, shape));
+    shape.tooltip = canvas->has_tooltips ? shape.tooltip : NULL;
+    buf_printf(&canvas->labels, "<text x=\"%.1f\" y=\"%.1f\"%s", x, baseline, anchors[anchor]);
+    finish_element(&canvas->labels, "text", &shape);
 }
 
 void canvas_note(struct canvas *canvas, const char *text, double x, double y, enum anchor anchor)
@@ -113,6 +127,7 @@ void canvas_finish(struct canvas *canvas, struct buf *script)
     buf_printf(script, "set xrange [%.15e:%.15e]\n", range->left, range->right);
     buf_printf(script, "set yrange [%.15e:%.15e]\n", range->bottom, range->top);
     buf_puts(script, buf_finish(&canvas->settings, canvas->arena));
+    canvas->lettering = buf_finish(&canvas->labels, canvas->arena);
     /* NaN draws nothing, but keeps the command valid for a picture of labels alone. */
     buf_printf(script, "plot NaN%s\n", buf_finish(&canvas->clauses, canvas->arena));
     if (canvas->last_clause)
@@ -153,37 +168,6 @@ static const struct shape *find_shape(const struct canvas *canvas, const char *t
     return colour >= 1 && colour <= canvas->shapes.count ? &canvas->shapes.items[colour - 1] : NULL;
 }
 
-struct position {
-    double x;
-    double y;
-};
-
-static struct position find_position(const char *tag)
-{
-    const char *transform = find_attribute(tag, "transform");
-    struct position position = { 0 };
-    char *end = NULL;
-
-    if (text_starts_with(transform, "translate(")) {
-        position.x = strtod(transform + strlen("translate("), &end);
-        position.y = *end ? strtod(end + 1, NULL) : 0;
-    }
-    return position;
-}
-
-/* Ends an element whose name and coordinates have been written. */
-static void finish_element(struct buf *out, const char *name, const struct shape *shape)
-{
-    markup(out, " class=\"%s %s\"", shape->style, markup_tone(shape->tone));
-    if (!shape->text && !shape->tooltip) {
-        buf_puts(out, "/>\n");
-        return;
-    }
-    buf_putc(out, '>');
-    markup_if(out, "<title>%s</title>", shape->tooltip);
-    markup(out, "%s</%s>\n", shape->text, name);
-}
-
 /* Copies the attribute as far as it consists of coordinates, with single spaces. */
 static void add_outline(struct buf *out, const struct shape *shape, const char *tag,
                         const char *name, const char *attribute)
@@ -203,30 +187,16 @@ static void add_outline(struct buf *out, const struct shape *shape, const char *
 }
 
 /* Bad points are diamonds, so that they stand out without colour too. */
-static void add_dot(struct buf *out, const struct shape *shape, struct position at)
+static void add_dot(struct buf *out, const struct shape *shape, double x, double y)
 {
     const double reach = shape->radius * 1.4;
 
-    if (shape->tone == TONE_BAD) {
-        buf_printf(out, "<path d=\"M%.1f,%.1f l%g,%g %g,%g %g,%gz\"", at.x - reach, at.y, reach,
-                   -reach, reach, reach, -reach, reach);
-        finish_element(out, "path", shape);
-    } else {
-        buf_printf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%g\"", at.x, at.y, shape->radius);
-        finish_element(out, "circle", shape);
-    }
-}
-
-/* gnuplot puts a label's place and colour on a group around it. */
-static void add_label(struct buf *out, const struct shape *shape, const char *tag)
-{
-    const struct position at = find_position(tag);
-    const char *anchor = find_attribute(tag, "text-anchor");
-
-    buf_printf(out, "<text x=\"%.1f\" y=\"%.1f\"", at.x, at.y);
-    if (text_starts_with(anchor, "middle") || text_starts_with(anchor, "end"))
-        buf_printf(out, " text-anchor=\"%s\"", *anchor == 'm' ? "middle" : "end");
-    finish_element(out, "text", shape);
+    if (shape->tone == TONE_BAD)
+        buf_printf(out, "<path d=\"M%.1f,%.1f l%g,%g %g,%g %g,%gz\"", x - reach, y, reach, -reach,
+                   reach, reach, -reach, reach);
+    else
+        buf_printf(out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%g\"", x, y, shape->radius);
+    finish_element(out, shape->tone == TONE_BAD ? "path" : "circle", shape);
 }
 
 static void rewrite_tag(struct buf *out, const struct canvas *canvas, const char *tag)
@@ -234,16 +204,18 @@ static void rewrite_tag(struct buf *out, const struct canvas *canvas, const char
     const struct shape *dot = find_shape(canvas, tag, "<use ", "color");
     const struct shape *line = find_shape(canvas, tag, "<path ", "stroke");
     const struct shape *area = find_shape(canvas, tag, "<polygon ", "fill");
-    const struct shape *label = find_shape(canvas, tag, "<g ", "fill");
+    const char *place = find_attribute(tag, "transform");
 
-    if (dot)
-        add_dot(out, dot, find_position(tag));
-    else if (line)
+    if (dot && text_starts_with(place, "translate(")) {
+        char *end = NULL;
+        const double x = strtod(place + strlen("translate("), &end);
+
+        add_dot(out, dot, x, *end ? strtod(end + 1, NULL) : 0);
+    } else if (line) {
         add_outline(out, line, tag, "path", "d");
-    else if (area)
+    } else if (area) {
         add_outline(out, area, tag, "polygon", "points");
-    else if (label && label->text)
-        add_label(out, label, tag);
+    }
 }
 
 const char *svg_rewrite(const struct canvas *canvas, const char *document)
@@ -257,9 +229,10 @@ const char *svg_rewrite(const struct canvas *canvas, const char *document)
         buf_truncate(&tag, 0);
     }
     buf_free(&tag);
-    const char *shapes = buf_finish(&out, canvas->arena);
-
-    return *shapes ? shapes : NULL;
+    if (out.length == 0 && canvas->shapes.count > 0)
+        return NULL;
+    buf_puts(&out, text_or(canvas->lettering, ""));
+    return buf_finish(&out, canvas->arena);
 }
 
 const char *svg_swatch(struct arena *arena, enum mark mark, enum tone tone)
@@ -273,7 +246,7 @@ const char *svg_swatch(struct arena *arena, enum mark mark, enum tone tone)
     struct buf out = { 0 };
 
     if (mark == MARK_POINTS) {
-        add_dot(&out, &shape, (struct position){ 11, 6 });
+        add_dot(&out, &shape, 11, 6);
     } else {
         buf_printf(&out, "<path d=\"%s\"", is_area ? "M5,0 h12 v12 h-12z" : "M1,6 h16");
         finish_element(&out, "path", &shape);

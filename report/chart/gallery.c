@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "report/chart/layout.h"
+#include "report/chart/canvas.h"
 
 const unsigned char chart_style[] = {
 #include "report/chart/chart.css.inc"

@@ -1,6 +1,6 @@
 /* A plot: its series, axes, grid and highlights. */
 #include "base/map.h"
-#include "report/chart/layout.h"
+#include "report/chart/canvas.h"
 
 enum {
     MOST_TOOLTIPS = 400,

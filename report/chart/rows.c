@@ -1,7 +1,7 @@
 /* A named row for each label: bars that end in their value, or a timeline over an axis. */
 #include "base/phrase.h"
 #include "base/text.h"
-#include "report/chart/layout.h"
+#include "report/chart/canvas.h"
 
 enum {
     MOST_CHART_ROWS = 40,

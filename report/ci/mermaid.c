@@ -5,7 +5,7 @@
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "report/chart/layout.h"
+#include "report/chart/canvas.h"
 #include "report/markdown/writer.h"
 
 enum {

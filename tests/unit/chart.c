@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "report/chart/canvas.h"
 #include "report/chart/gallery.h"
-#include "report/chart/layout.h"
 
 static const char awkward[] = "it's `id` \"q\" <b>&\033\n@x";
 

@@ -49,8 +49,9 @@ test_a_second_import_counts_every_file_as_unchanged() {
 
 test_a_sprint_status_alone_is_not_called_really_done() {
     printf 'development_status:\n  epic-1: done\n  1-1-a: done\n  epic-2: done\n  2-1-b: done\n' >sprint-status.yaml
+    printf '  2-%d-more: done\n' 2 3 4 >>sprint-status.yaml
     debrief run -q --format markdown
-    holds debrief-report/report.md 'Stories completed: **2 of 2**'
+    holds debrief-report/report.md 'Stories completed: **100%** (5 of 5 stories)'
     lacks debrief-report/report.md 'really done'
 }
 

@@ -63,6 +63,7 @@ void overview_add_verdict(struct results *results)
 {
     struct arena *arena = &results->arena;
     const size_t open = results_count_open(results, SEVERITY_WARNING);
+    const struct finding *unsettled = find_unsettled(results);
     const struct finding *top = results->findings.count ? results->findings.items[0] : NULL;
     const char *opening = NULL;
 
@@ -75,8 +76,8 @@ void overview_add_verdict(struct results *results)
         opening = "Nothing needs attention beyond what is accepted:";
     } else if (top && (top->severity > SEVERITY_INFO || top->is_history)) {
         opening = "Nothing needs attention now, but earlier";
-    } else if (find_unsettled(results)) {
-        top = find_unsettled(results);
+    } else if (unsettled) {
+        top = unsettled;
         opening = "Nothing is known to need attention, but";
         results->verdict_tone = TONE_MUTED;
     } else if (results->sections.count > 0) {

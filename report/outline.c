@@ -101,14 +101,14 @@ struct outline outline_make(struct arena *arena, const struct results *results)
 {
     struct outline outline = { .title = text_or(results->title, "Workflow report") };
     const char *made = timestamp_minute(arena, results->time_ms);
-    const struct finding *first = results->findings.count ? results->findings.items[0] : NULL;
+    const struct chart *first = results->findings.count ? results->findings.items[0]->chart : NULL;
 
     outline.byline = results->scope ? arena_printf(arena, "%s · made %s", results->scope, made)
                                     : arena_printf(arena, "Made %s", made);
     outline.figures = results->by_project.count ? results->by_project.items : &results->figures;
     outline.figure_groups = results->by_project.count ? results->by_project.count : 1;
-    if (first && !results->is_document && has_points(first->chart))
-        outline.lead_chart = first->chart;
+    if (!results->is_document && has_points(first))
+        outline.lead_chart = first;
     choose_findings(arena, &outline, results);
     for (size_t i = 0; i < results->sections.count; i++)
         add_section(arena, &outline, results->sections.items[i]);

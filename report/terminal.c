@@ -261,20 +261,29 @@ void report_print_text(FILE *out, const struct results *results, const struct te
     arena_free(&arena);
 }
 
+/* Row 0 holds the titles. */
+static const char *cell_text(struct arena *arena, const struct table *table, size_t row,
+                             size_t column)
+{
+    const char *text = row == 0
+                           ? table->columns.items[column].title
+                           : table->cells.items[(row - 1) * table->columns.count + column].text;
+
+    return text_shorten(arena, text, SIZE_MAX);
+}
+
 /* A row is never wrapped, so that it can be searched for and its path clicked. */
 static void print_table(struct printer *printer, const struct table *table)
 {
     const size_t columns = table->columns.count;
     size_t *widths = arena_array(printer->arena, columns, sizeof *widths);
-    struct strings texts = { 0 }; /* the titles, and then the cells */
 
-    for (size_t i = 0; i < columns + table->cells.count; i++) {
-        const char *text =
-            i < columns ? table->columns.items[i].title : table->cells.items[i - columns].text;
+    for (size_t row = 0; row <= table_row_count(table); row++) {
+        for (size_t column = 0; column < columns; column++) {
+            const size_t width = measure_width(cell_text(printer->arena, table, row, column));
 
-        strings_add(printer->arena, &texts, text_shorten(printer->arena, text, SIZE_MAX));
-        if (measure_width(texts.items[i]) > widths[i % columns])
-            widths[i % columns] = measure_width(texts.items[i]);
+            widths[column] = width > widths[column] ? width : widths[column];
+        }
     }
     start_paragraph(printer);
     if (table->title)
@@ -283,7 +292,7 @@ static void print_table(struct printer *printer, const struct table *table)
         size_t start = table->title ? INDENT : 0;
 
         for (size_t column = 0; column < columns; column++) {
-            const char *text = texts.items[row * columns + column];
+            const char *text = cell_text(printer->arena, table, row, column);
             const bool is_numeric = table->columns.items[column].is_numeric;
 
             move_to(printer, start + (is_numeric ? widths[column] - measure_width(text) : 0));

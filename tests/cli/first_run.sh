@@ -119,3 +119,16 @@ test_the_report_counts_unrecognised_files_without_listing_them() {
     holds debrief-report/index.html 'passed over 1 unrecognised file'
     lacks debrief-report/index.html editor.json
 }
+
+test_the_report_says_which_files_were_not_read() {
+    mkdir logs
+    append_event run a 'outcome: "success", cost_usd: 1'
+    { cat events.jsonl && echo '{"type": "run", "id": "b", "turns": "many"}'; } >logs/a.jsonl
+    echo '<testsuite name="s"><testcase' >logs/b.xml
+    echo '{"editor": "vim"}' >logs/c.json
+    exits 0 debrief run -q --format markdown logs
+    holds debrief-report/report.md 'Read 1 file, 1 of them with parts skipped; 1 file could not be imported; passed over 1 unrecognised file.'
+    same '| logs/b.xml | **failed**,| logs/a.jsonl | **partly read**' \
+        "$(grep -o '^| logs/[^|]*| [^|]*\*' debrief-report/report.md | paste -sd,)"
+    holds debrief-report/report.md '**partly read** | line 2: '
+}

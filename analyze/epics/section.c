@@ -47,9 +47,9 @@ static void count_figures(struct analysis *analysis, const struct epics *epics)
         const struct epic_totals *totals = &epic->totals;
 
         figure_count_many(arena, done,
-                          (struct figure_sample){ epic->place.time_ms,
-                                                  epic->place.clock == CLOCK_DATED,
-                                                  (double)(totals->really_done), totals->ended });
+                          (struct figure_sample){
+                              epic->place.time_ms, epic->place.clock == CLOCK_DATED,
+                              (double)(totals->really_done), totals->ended, epic->place.project });
         if (is_known(totals->retries))
             figure_count(arena, retries, &epic->place, (double)totals->retries);
         if (is_known(epic->duration_ms))

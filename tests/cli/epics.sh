@@ -191,7 +191,11 @@ test_a_story_under_way_does_not_count_against_the_epic() {
     story 7-2 'status: "in_progress"'
     same none "$(diagnosis)"
     report_holds "has so far completed 1 of 2 stories; 1 is still open"
-    report_holds 'Stories completed: **1 of 1**'
+    for number in 3 4 5 6; do
+        story "7-$number" ''
+    done
+    debrief ingest -q events.jsonl
+    report_holds 'Stories completed: **100%** (5 of 5 stories)'
 }
 
 test_projects_keep_their_epics_apart() {

@@ -98,10 +98,9 @@ static int read_piece(struct input *input, struct error *err)
 static int read_more(struct input *input, struct error *err)
 {
     input->has_failed = input->has_failed || read_piece(input, &input->failure) < 0;
-    if (!input->has_failed)
-        return 0;
-    *err = input->failure;
-    return -1;
+    if (input->has_failed)
+        *err = input->failure;
+    return input->has_failed ? -1 : 0;
 }
 
 /* A format of lines is recognised by a whole first line, however long. */
@@ -193,37 +192,34 @@ const char *input_head(const struct input *input, size_t *length)
     return input->window.data + input->start;
 }
 
-static void take_line(struct input *input, size_t length, bool is_complete, struct line *line)
+int input_line(struct input *input, struct line *line, struct error *err)
 {
+    size_t length = 0;
+    const char *end = NULL;
+
+    for (size_t searched = 0;; searched = length) {
+        const char *rest = input_head(input, &length);
+
+        end = memchr(rest + searched, '\n', length - searched);
+        if (end || input->is_exhausted)
+            break;
+        if (read_more(input, err) < 0)
+            return -1;
+    }
+    if (length == 0)
+        return 0;
     char *text = input->window.data + input->start;
 
-    input->start += length + is_complete;
+    length = end ? (size_t)(end - text) : length;
+    input->start += length + (end != NULL);
     while (length > 0 && text[length - 1] == '\r')
         length--;
     text[length] = '\0';
     /* Files joined with cat keep their marks. */
     const size_t skipped = text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
 
-    *line = (struct line){ text + skipped, length - skipped, ++input->lines_read, is_complete };
-}
-
-int input_line(struct input *input, struct line *line, struct error *err)
-{
-    for (size_t searched = 0;;) {
-        const char *text = input->window.data + input->start;
-        const size_t available = input->window.length - input->start;
-        const char *end = memchr(text + searched, '\n', available - searched);
-
-        if (end || (input->is_exhausted && available > 0)) {
-            take_line(input, end ? (size_t)(end - text) : available, end != NULL, line);
-            return 1;
-        }
-        if (input->is_exhausted)
-            return 0;
-        searched = available;
-        if (read_more(input, err) < 0)
-            return -1;
-    }
+    *line = (struct line){ text + skipped, length - skipped, ++input->lines_read, end != NULL };
+    return 1;
 }
 
 int input_rest(struct input *input, const char **text, size_t *length, struct error *err)

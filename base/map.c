@@ -1,6 +1,7 @@
 #include "base/map.h"
 
 #include "base/hash.h"
+#include "base/map_record.h"
 
 enum {
     FIRST_CAPACITY = 32
@@ -66,13 +67,7 @@ bool map_add(struct arena *arena, struct map *map, const char *key)
 
 int64_t *map_counter(struct arena *arena, struct map *map, const char *key)
 {
-    int64_t *count = map_get(map, key);
-
-    if (!count) {
-        count = arena_alloc(arena, sizeof *count);
-        map_put(arena, map, key, count);
-    }
-    return count;
+    return map_record(arena, map, key, sizeof(int64_t));
 }
 
 int64_t map_count(struct arena *arena, struct map *map, const char *key)

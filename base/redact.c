@@ -7,16 +7,6 @@ enum {
     MOST_ROUNDS = 8
 };
 
-static void add_gap(struct buf *out, struct secret secret, bool keeps_apart)
-{
-    const size_t length = (size_t)(secret.end - secret.start);
-
-    buf_puts(out, secret.is_home ? "~" : "[redacted");
-    if (keeps_apart)
-        buf_printf(out, "-%06" PRIx64, hash_bytes(0, secret.start, length) & 0xFFFFFF);
-    buf_puts(out, secret.is_home ? "" : "]");
-}
-
 static const char *replace_once(struct arena *arena, const char *text, bool keeps_apart)
 {
     struct buf out = { 0 };
@@ -24,8 +14,13 @@ static const char *replace_once(struct arena *arena, const char *text, bool keep
     const char *rest = text;
 
     while (text && secret_find(text, rest, &secret)) {
+        const size_t length = (size_t)(secret.end - secret.start);
+
         buf_add(&out, rest, (size_t)(secret.start - rest));
-        add_gap(&out, secret, keeps_apart);
+        buf_puts(&out, secret.is_home ? "~" : "[redacted");
+        if (keeps_apart)
+            buf_printf(&out, "-%06" PRIx64, hash_bytes(0, secret.start, length) & 0xFFFFFF);
+        buf_puts(&out, secret.is_home ? "" : "]");
         rest = secret.end;
     }
     if (rest == text)

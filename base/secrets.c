@@ -53,6 +53,14 @@ static bool is_in_word(char c, const char *marks)
     return is_alphanumeric(c) || (is_accented ? strstr(marks, ACCENTS) != NULL : is_in(c, marks));
 }
 
+/* What follows the first of the prefixes, which end with NULL, that the text opens with. */
+static const char *after_any(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !opens_with(text, *prefixes))
+        prefixes++;
+    return *prefixes ? text + strlen(*prefixes) : NULL;
+}
+
 /* Over letters, digits and the marks. */
 static const char *skip_word(const char *at, const char *marks)
 {
@@ -221,15 +229,10 @@ static bool is_placeholder(const char *value)
     static const char *const openings[] = { "${", "$(", "[redacted", "***", NULL };
     static const char *const words[] = { "true", "false", "null", "none", NULL };
     const size_t capitals = value[0] == '$' ? strspn(value + 1, CAPITALS) : 0;
+    const char *word_end = after_any(value, words);
 
-    for (const char *const *opening = openings; *opening; opening++) {
-        if (opens_with(value, *opening))
-            return true;
-    }
-    for (const char *const *word = words; *word; word++) {
-        if (opens_with(value, *word) && skip_word(value, "-_") == value + strlen(*word))
-            return true;
-    }
+    if (after_any(value, openings) || (word_end && skip_word(value, "-_") == word_end))
+        return true;
     return capitals > 0 && skip_word(value + 1, "_!#%*") == value + 1 + capitals;
 }
 
@@ -264,17 +267,6 @@ static struct secret value_at(const char *at)
     return (struct secret){ start, end };
 }
 
-static const char *skip_scheme(const char *value)
-{
-    static const char *const schemes[] = { "Basic ", "Bearer ", "Token ", NULL };
-
-    for (const char *const *scheme = schemes; *scheme; scheme++) {
-        if (opens_with(value, *scheme))
-            return value + strlen(*scheme);
-    }
-    return value;
-}
-
 /* A bare word after a colon may be prose, as in "reset password: add the form". */
 static bool is_prose(const char *name, struct secret value, const char *given)
 {
@@ -290,28 +282,25 @@ static bool is_prose(const char *name, struct secret value, const char *given)
     return !looks_random && !has_random_run(value.start, value.end);
 }
 
-static bool is_url_secret(const char *name, const char *end, const char *floor)
-{
-    return name > floor && is_in(name[-1], "?&") && end - name == 3 &&
-           (opens_with(name, "key") || opens_with(name, "sig"));
-}
-
 /* At the '=' or ':' of NAME=value, "name": "value" and their like. */
 static struct secret named_value(const struct cursor *cursor)
 {
+    static const char *const schemes[] = { "Basic ", "Bearer ", "Token ", NULL };
     const char *at = cursor->at;
     const char *end = at;
 
     while (end > cursor->floor && at - end < 4 && is_in(end[-1], " ]\\" QUOTES))
         end--;
     const char *name = skip_word_back(end, cursor->floor, "-_.");
+    const bool is_url_secret = end - name == 3 && name > cursor->floor && is_in(name[-1], "?&") &&
+                               (opens_with(name, "key") || opens_with(name, "sig"));
 
     if (name == end || (at[0] == ':' && at[1] == ':') ||
-        !(secret_is_named(name, (size_t)(end - name)) || is_url_secret(name, end, cursor->floor)))
+        !(secret_is_named(name, (size_t)(end - name)) || is_url_secret))
         return none;
     const char *sign_end = at + 1 + strspn(at + 1, "=>");
     const char *given = sign_end + strspn(sign_end, " ");
-    const struct secret value = value_at(skip_scheme(given));
+    const struct secret value = value_at(text_or(after_any(given, schemes), given));
     const bool is_empty = *at == '=' && end == at && given > sign_end;
 
     if (*at == '=' && sign_end == at + 1)
@@ -358,13 +347,6 @@ static const char *last_at_sign(const char *start, const char *end)
     return end > start ? end - 1 : NULL;
 }
 
-static bool is_port(const char *text)
-{
-    const size_t digits = strspn(text, "0123456789");
-
-    return digits > 2 && !is_alphanumeric(text[digits]);
-}
-
 /* After the "://". The name goes too: it may be the token. */
 static struct secret url_credentials(const char *start)
 {
@@ -372,9 +354,11 @@ static struct secret url_credentials(const char *start)
     const char *host_end = skip_until(start, "/" WORD_ENDS);
     const char *colon = skip_until(start, ":/@" WORD_ENDS);
     const char *end = last_at_sign(start, host_end);
+    const size_t digits = *colon == ':' ? strspn(colon + 1, "0123456789") : 0;
+    const bool is_port = digits > 2 && !is_alphanumeric(colon[1 + digits]);
 
     /* People do not escape the slashes in a password. */
-    if (!end && *colon == ':' && *start != '[' && !is_port(colon + 1))
+    if (!end && *colon == ':' && *start != '[' && !is_port)
         end = closes_with(start, url_end, ELLIPSIS) ? url_end : last_at_sign(start, url_end);
     if (!end || text_starts_with(start, "git@") || opens_with(start, "[redacted"))
         return none;
@@ -534,20 +518,15 @@ static struct secret home_folder(const struct cursor *cursor)
     return end ? (struct secret){ has_drive ? at - 2 : at, end, true } : none;
 }
 
-static struct secret around_at_sign(const struct cursor *cursor)
-{
-    const struct secret credentials = driver_credentials(cursor);
-
-    return credentials.start ? credentials : mail_address(cursor, cursor->at + 1);
-}
-
 static struct secret secret_at(const struct cursor *cursor)
 {
     const char *at = cursor->at;
+    struct secret found;
 
     switch (*at) {
     case '@':
-        return around_at_sign(cursor);
+        found = driver_credentials(cursor);
+        return found.start ? found : mail_address(cursor, at + 1);
     case '%':
         if (opens_with(at, "%3A%2F%2F"))
             return encoded_credentials(at + strlen("%3A%2F%2F"));

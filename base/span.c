@@ -71,20 +71,12 @@ static int32_t code_unit(const char *at, const char *end)
 
 static uint32_t simple_escape(char letter)
 {
-    switch (letter) {
-    case 'n':
-        return '\n';
-    case 't':
-        return '\t';
-    case 'r':
-        return '\r';
-    case 'b':
-        return '\b';
-    case 'f':
-        return '\f';
-    default:
-        return (unsigned char)letter & 0x7FU;
-    }
+    static const char controls[128] = {
+        ['n'] = '\n', ['t'] = '\t', ['r'] = '\r', ['b'] = '\b', ['f'] = '\f'
+    };
+    const uint32_t code = (unsigned char)letter & 0x7FU;
+
+    return letter == (char)code && controls[code] ? (uint32_t)controls[code] : code;
 }
 
 /* The character that the escape at *at stands for. Steps over it. */

@@ -304,27 +304,22 @@ const char *text_shorten(struct arena *arena, const char *text, size_t max_chara
     return buf_finish(&line, arena);
 }
 
-static size_t smallest_of(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The number of characters to insert, delete or replace, one row of the usual table at a time. */
-static size_t edit_distance(struct arena *arena, const char *a, const char *b)
+static int64_t edit_distance(struct arena *arena, const char *a, const char *b)
 {
     const size_t columns = strlen(b) + 1;
-    size_t *row = arena_array(arena, columns, sizeof *row);
+    int64_t *row = arena_array(arena, columns, sizeof *row);
 
     for (size_t j = 0; j < columns; j++)
-        row[j] = j;
+        row[j] = (int64_t)j;
     for (; *a; a++) {
-        size_t diagonal = row[0]++;
+        int64_t diagonal = row[0]++;
 
         for (size_t j = 1; j < columns; j++) {
-            const size_t replaced = diagonal + (*a != b[j - 1]);
+            const int64_t replaced = diagonal + (*a != b[j - 1]);
 
             diagonal = row[j];
-            row[j] = smallest_of(replaced, smallest_of(row[j], row[j - 1]) + 1);
+            row[j] = smaller_known(replaced, smaller_known(row[j], row[j - 1]) + 1);
         }
     }
     return row[columns - 1];
@@ -334,12 +329,12 @@ const char *text_suggest(struct arena *arena, const char *typed, const struct st
 {
     const char *lower = text_lower(arena, typed);
     const char *best = NULL;
-    size_t best_distance = 3 + strlen(typed) / 6;
+    int64_t best_distance = 3 + (int64_t)strlen(typed) / 6;
 
     for (size_t i = 0; i < candidates->count; i++) {
         const char *candidate = candidates->items[i];
         const bool is_its_start = strlen(lower) >= 3 && text_starts_with(candidate, lower);
-        const size_t distance = is_its_start ? 1 : edit_distance(arena, lower, candidate);
+        const int64_t distance = is_its_start ? 1 : edit_distance(arena, lower, candidate);
 
         if (distance < best_distance) {
             best = candidate;

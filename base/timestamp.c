@@ -88,9 +88,9 @@ const char *timestamp_minute(struct arena *arena, int64_t time_ms)
 
 const char *timestamp_month_day(struct arena *arena, int64_t time_ms, enum zone zone)
 {
-    static const char *const months[] = { "Jan", "Feb", "Mar", "Apr", "May", "Jun",
-                                          "Jul", "Aug", "Sep", "Oct", "Nov", "Dec" };
     const struct tm parts = split(time_ms, zone);
+    char month[sizeof "Jan"];
 
-    return arena_printf(arena, "%s %d", months[parts.tm_mon], parts.tm_mday);
+    strftime(month, sizeof month, "%b", &parts);
+    return arena_printf(arena, "%s %d", month, parts.tm_mday);
 }

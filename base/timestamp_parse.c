@@ -49,6 +49,15 @@ static const struct format clocks[] = {
 };
 static const struct format offsets[] = { { "%H:%M" }, { "%H%M", 4 }, { "%H" }, { 0 } };
 
+/* BST, CST and IST are missing, since each is the name of several zones. */
+static const struct {
+    const char *name;
+    int hours;
+} zones[] = { { "Z", 0 },    { "UTC", 0 },  { "UT", 0 },    { "GMT", 0 },  { "EST", -5 },
+              { "EDT", -4 }, { "CDT", -5 }, { "MST", -7 },  { "MDT", -6 }, { "PST", -8 },
+              { "PDT", -7 }, { "CET", 1 },  { "CEST", 2 },  { "EET", 2 },  { "EEST", 3 },
+              { "JST", 9 },  { "KST", 9 },  { "AEST", 10 }, { "AEDT", 11 } };
+
 /* What has been read of a time. */
 struct written {
     struct tm parts;
@@ -85,17 +94,6 @@ static bool take_word(const char **text, const char *word)
     return true;
 }
 
-/* strptime knows no fraction of a second. */
-static void take_fraction(const char **text, struct written *time)
-{
-    if (**text != '.' && **text != ',')
-        return;
-    ++*text;
-    for (int weight = 100; is_digit(**text); weight /= 10)
-        time->milliseconds += weight * (*(*text)++ - '0');
-    *text = text_skip_space(*text);
-}
-
 static void take_clock(const char **text, struct written *time)
 {
     int *hour = &time->parts.tm_hour;
@@ -105,30 +103,17 @@ static void take_clock(const char **text, struct written *time)
         take_word(text, "at");
     if (!take(text, clocks, &time->parts))
         return;
-    take_fraction(text, time);
+    /* strptime knows no fraction of a second. */
+    if (**text == '.' || **text == ',') {
+        ++*text;
+        for (int weight = 100; is_digit(**text); weight /= 10)
+            time->milliseconds += weight * (*(*text)++ - '0');
+        *text = text_skip_space(*text);
+    }
     if (*hour <= 12 && take_word(text, "am"))
         *hour %= 12;
     else if (*hour <= 12 && take_word(text, "pm"))
         *hour = *hour % 12 + 12;
-}
-
-/* BST, CST and IST are missing, since each is the name of several zones. */
-static void take_zone_name(const char **text, struct written *time)
-{
-    static const struct {
-        const char *name;
-        int hours;
-    } zones[] = { { "Z", 0 },    { "UTC", 0 },  { "UT", 0 },    { "GMT", 0 },  { "EST", -5 },
-                  { "EDT", -4 }, { "CDT", -5 }, { "MST", -7 },  { "MDT", -6 }, { "PST", -8 },
-                  { "PDT", -7 }, { "CET", 1 },  { "CEST", 2 },  { "EET", 2 },  { "EEST", 3 },
-                  { "JST", 9 },  { "KST", 9 },  { "AEST", 10 }, { "AEDT", 11 } };
-
-    for (size_t i = 0; i < COUNT_OF(zones); i++) {
-        if (take_word(text, zones[i].name)) {
-            time->offset_ms = zones[i].hours * HOUR_MS;
-            return;
-        }
-    }
 }
 
 /* %z differs among C libraries, and some shift the other fields by it. */
@@ -136,7 +121,12 @@ static bool take_zone(const char **text, struct written *time)
 {
     struct tm ahead = { 0 };
 
-    take_zone_name(text, time);
+    for (size_t i = 0; i < COUNT_OF(zones); i++) {
+        if (take_word(text, zones[i].name)) {
+            time->offset_ms = zones[i].hours * HOUR_MS;
+            break;
+        }
+    }
     if (known_or(time->offset_ms, 0) != 0 || (**text != '+' && **text != '-'))
         return true;
     const int sign = *(*text)++ == '-' ? -1 : 1;

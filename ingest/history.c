@@ -66,39 +66,33 @@ static struct search *search_in(struct history *history, const char *folder)
     return search;
 }
 
-/* A workflow's files may be kept outside the repository that --repo names. */
-static void want_named_commits(struct history *history, const struct file_record *record)
-{
-    const struct settings *settings = history->reading->settings;
-
-    if (!settings->is_repo_named || !settings->repo_top || !commits_matter_to(record))
-        return;
-    struct search *search = search_in(history, settings->repo_top);
-
-    if (search && text_equal(record->project, search->origin->project))
-        search->has_workflow = true;
-}
-
 static void want_file(struct history *history, const struct ingested_file *file)
 {
     const struct file_record *record = &file->record;
     const struct importer *importer = importer_named(record->format);
+    const struct settings *settings = history->reading->settings;
+    const bool is_workflow = commits_matter_to(record);
+    /* A workflow's files may be kept outside the repository that --repo names. */
+    struct search *search = is_workflow && settings->is_repo_named && settings->repo_top
+                                ? search_in(history, settings->repo_top)
+                                : NULL;
 
-    want_named_commits(history, record);
+    if (search && text_equal(record->project, search->origin->project))
+        search->has_workflow = true;
     if (!importer || !text_starts_with(record->path, "/"))
         return;
     const bool is_overwritten = importer->upkeep == UPKEEP_OVERWRITTEN;
     const bool needs_versions =
         is_overwritten || (importer->upkeep == UPKEEP_APPENDED && record->is_undated);
-    struct search *search = needs_versions || commits_matter_to(record)
-                                ? search_in(history, path_folder(history->arena, record->path))
-                                : NULL;
 
+    search = needs_versions || is_workflow
+                 ? search_in(history, path_folder(history->arena, record->path))
+                 : NULL;
     if (!search)
         return;
     const char *path = path_inside(record->path, search->origin->top);
 
-    search->has_workflow = search->has_workflow || commits_matter_to(record);
+    search->has_workflow = search->has_workflow || is_workflow;
     if (needs_versions && !wanted_has(search, path, false)) {
         const git_oid committed = repo_file_in(search->head_commit, path);
 
@@ -177,15 +171,6 @@ static void read_epic_branches(struct search *search)
     mark_move(search, &mark, hash_label(arena, hash));
 }
 
-static uint64_t hash_purpose(struct search *search)
-{
-    uint64_t hash = reading_options_hash(search->reading, search->origin);
-
-    ARRAY_SORT(&search->files, text_order_naturally);
-    hash = hash_text(hash, strings_join(search->arena, &search->files, "\n"));
-    return hash_text(hash, strings_join(search->arena, &search->folders, "\n"));
-}
-
 static void read_repository(struct search *search, bool is_default)
 {
     const bool is_here = text_equal(search->origin->top, search->reading->settings->repo_top);
@@ -198,7 +183,11 @@ static void read_repository(struct search *search, bool is_default)
         checkpoints_import(search);
     if (!search->head_commit)
         return;
-    search->purpose = hash_purpose(search);
+    ARRAY_SORT(&search->files, text_order_naturally);
+    search->purpose = reading_options_hash(search->reading, search->origin);
+    search->purpose = hash_text(search->purpose, strings_join(search->arena, &search->files, "\n"));
+    search->purpose =
+        hash_text(search->purpose, strings_join(search->arena, &search->folders, "\n"));
     versions_import(search, &search->head);
     working_copy_import(search);
     /* Those of a commit that has returned, while it still counts as an orphan. */

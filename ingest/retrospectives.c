@@ -7,37 +7,32 @@
 #include "ingest/ingest.h"
 #include "ingest/source.h"
 
-#define RESULTS_FILE "findings.json"
-
-static void find_written(struct arena *arena, const char *out_path, struct strings *paths)
+/* A team may also commit them anywhere, under any folder name. */
+static struct strings find_results(struct arena *arena, const struct settings *settings,
+                                   struct strings *problems)
 {
-    struct strings names = { 0 };
-    struct error ignored;
-
-    folder_list(arena, out_path, &names, &ignored);
-    for (size_t i = 0; i < names.count; i++) {
-        if (text_starts_with(names.items[i], "retro-"))
-            strings_add(arena, paths,
-                        path_join(arena, path_join(arena, out_path, names.items[i]), RESULTS_FILE));
-    }
-}
-
-/* A team may commit them anywhere, under any folder name. */
-static void find_tracked(struct arena *arena, const char *top, struct strings *paths,
-                         struct strings *problems)
-{
-    struct repo *repo = top ? repo_open(arena, top) : NULL;
+    struct repo *repo = settings->repo_top ? repo_open(arena, settings->repo_top) : NULL;
+    struct strings written = { 0 };
     struct strings tracked = { 0 };
+    struct strings paths = { 0 };
     struct error err;
 
+    folder_list(arena, settings->out_path, &written, &err);
+    for (size_t i = 0; i < written.count; i++) {
+        if (text_starts_with(written.items[i], "retro-"))
+            strings_add(
+                arena, &paths,
+                arena_printf(arena, "%s/%s/findings.json", settings->out_path, written.items[i]));
+    }
     if (repo && repo_staged_files(repo, arena, &tracked, &err) < 0)
         strings_add(arena, problems,
                     arena_printf(arena, "cannot look for earlier retrospectives: %s", err.message));
     for (size_t i = 0; i < tracked.count; i++) {
-        if (text_equal(path_base(tracked.items[i]), RESULTS_FILE))
-            strings_add(arena, paths, path_join(arena, top, tracked.items[i]));
+        if (text_equal(path_base(tracked.items[i]), "findings.json"))
+            strings_add(arena, &paths, path_join(arena, settings->repo_top, tracked.items[i]));
     }
     repo_close(repo);
+    return paths;
 }
 
 static int64_t count_cases(struct arena *arena, const json_t *finding)
@@ -54,10 +49,25 @@ static int64_t count_cases(struct arena *arena, const json_t *finding)
     return larger(cases, 1);
 }
 
-static void take_findings(struct arena *arena, const json_t *root, struct retrospective *past)
+/* Other tools write files of this name too; only ours say which epic they look back on. */
+static void take(struct arena *arena, const json_t *root, const char *shown,
+                 struct retrospectives *all)
 {
+    const json_t *about = member(root, "metrics.retrospective");
     const json_t *finding = NULL;
 
+    if (!member_text(about, "epic") || !member_text(about, "label"))
+        return;
+    struct retrospective *past = ARRAY_PUSH(arena, all);
+
+    *past = (struct retrospective){
+        .file = shown,
+        .project = arena_strdup(arena, member_text(about, "project")),
+        .epic = arena_strdup(arena, member_text(about, "epic")),
+        .label = arena_strdup(arena, member_text(about, "label")),
+        .end_ms = member_time(about, "end_time", ZONE_UTC),
+        .stories = member_integer(about, "stories"),
+    };
     MEMBER_FOREACH(finding, root, "findings") {
         if (!text_equal(member_text(finding, "status"), "open") ||
             text_equal(member_text(finding, "severity"), "info") || !member_text(finding, "rule"))
@@ -72,36 +82,13 @@ static void take_findings(struct arena *arena, const json_t *root, struct retros
     }
 }
 
-/* Other tools write files of this name too; only ours say which epic they look back on. */
-static void take(struct arena *arena, const json_t *root, const char *shown,
-                 struct retrospectives *all)
-{
-    const json_t *about = member(root, "metrics.retrospective");
-
-    if (!member_text(about, "epic") || !member_text(about, "label"))
-        return;
-    struct retrospective *past = ARRAY_PUSH(arena, all);
-
-    *past = (struct retrospective){
-        .file = shown,
-        .project = arena_strdup(arena, member_text(about, "project")),
-        .epic = arena_strdup(arena, member_text(about, "epic")),
-        .label = arena_strdup(arena, member_text(about, "label")),
-        .end_ms = member_time(about, "end_time", ZONE_UTC),
-        .stories = member_integer(about, "stories"),
-    };
-    take_findings(arena, root, past);
-}
-
 struct retrospectives retrospectives_read(struct arena *arena, const struct settings *settings,
                                           struct strings *problems)
 {
     struct retrospectives all = { 0 };
-    struct strings paths = { 0 };
+    const struct strings paths = find_results(arena, settings, problems);
     struct map seen = { 0 };
 
-    find_written(arena, settings->out_path, &paths);
-    find_tracked(arena, settings->repo_top, &paths, problems);
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = path_resolve(arena, paths.items[i]);
         struct source source = { 0 };

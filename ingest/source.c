@@ -87,31 +87,25 @@ static void collect_root(struct source *source, json_t *root)
         json_array_append(source->records, json_array_get(root, i));
 }
 
-static void collect_sketch(struct source *source, const char *text, size_t length)
+/* Whether it was too large to parse on a guess, and was sketched instead. */
+static bool skim(struct source *source)
 {
+    const char *text = NULL;
+    size_t length = 0;
     struct buf sketch = { 0 };
     struct document document = { 0 };
     struct error ignored;
 
+    if (input_ahead(source->input, SKIMMED_BYTES, &text, &length, &source->document_error) < 0)
+        source->is_document_broken = true;
+    if (length <= PARSED_BYTES)
+        return false;
     json_sketch(&sketch, text, length);
     source->is_sketched =
         document_from_json(&document, buf_text(&sketch), sketch.length, &ignored) == 0;
     collect_root(source, document.root);
     document_free(&document);
     buf_free(&sketch);
-}
-
-/* Whether it was too large to parse on a guess, and was sketched instead. */
-static bool skim(struct source *source)
-{
-    const char *text = NULL;
-    size_t length = 0;
-    struct error *broken = &source->document_error;
-
-    if (input_ahead(source->input, SKIMMED_BYTES, &text, &length, broken) < 0)
-        source->is_document_broken = true;
-    else if (length > PARSED_BYTES)
-        collect_sketch(source, text, length);
     return source->is_sketched;
 }
 
@@ -159,7 +153,7 @@ bool source_has_record(struct source *source, bool (*matches)(const json_t *reco
     return false;
 }
 
-static json_t *parse_once(struct source *source, struct error *err)
+json_t *source_json(struct source *source, struct error *err)
 {
     struct error *broken = &source->document_error;
     const char *text = NULL;
@@ -175,11 +169,6 @@ static json_t *parse_once(struct source *source, struct error *err)
     return source->document.root;
 }
 
-json_t *source_json(struct source *source, struct error *err)
-{
-    return parse_once(source, err);
-}
-
 json_t *source_yaml(struct source *source, struct error *err)
 {
     /* Another format's test may have tried it as JSON. */
@@ -189,7 +178,7 @@ json_t *source_yaml(struct source *source, struct error *err)
         source->is_document_broken = false;
         source->is_yaml = true;
     }
-    return parse_once(source, err);
+    return source_json(source, err);
 }
 
 /* The length of the key that a line starts with, quotes included; 0 if it starts with none. */
@@ -201,13 +190,6 @@ static size_t yaml_key_length(const char *line)
     return colon[0] == ':' && (!colon[1] || text_skip_blank(colon + 1) > colon + 1) ? length : 0;
 }
 
-static bool is_yaml_key(const char *line, size_t length, const char *key)
-{
-    const size_t quote = *line == '"' || *line == '\'';
-
-    return length == strlen(key) + 2 * quote && text_starts_with(line + quote, key);
-}
-
 bool source_has_yaml_key(const struct source *source, const char *key)
 {
     const char *head = source_head(source);
@@ -217,6 +199,7 @@ bool source_has_yaml_key(const struct source *source, const char *key)
         const size_t length = strcspn(line, "\n");
         const size_t indent = strspn(line, " \t\r\xC2\xA0");
         const size_t key_length = yaml_key_length(line);
+        const size_t quote = *line == '"' || *line == '\'';
         const bool is_blank = indent == length || line[indent] == '#';
         const bool is_opening = !has_begun && (*line == '%' || text_starts_with(line, "---"));
         const bool is_nested = has_begun && (indent > 0 || (*line == '-' && is_space(line[1])));
@@ -224,7 +207,7 @@ bool source_has_yaml_key(const struct source *source, const char *key)
         /* Prose, a fence or the end of front matter: any key after that is only quoted. */
         if (!is_blank && !is_opening && !is_nested && key_length == 0)
             return false;
-        if (is_yaml_key(line, key_length, key))
+        if (key_length == strlen(key) + 2 * quote && text_starts_with(line + quote, key))
             return true;
         has_begun = has_begun || (!is_blank && !is_opening);
         line += length + (line[length] != '\0');

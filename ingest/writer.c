@@ -120,21 +120,15 @@ static int begin_turn(struct writer *writer, struct error *err)
     return result;
 }
 
-/* A query that is under way would keep its view of the database, and could write no more. */
-static bool is_reading(sqlite3 *db)
-{
-    sqlite3_stmt *statement = sqlite3_next_stmt(db, NULL);
-
-    while (statement && !sqlite3_stmt_busy(statement))
-        statement = sqlite3_next_stmt(db, statement);
-    return statement != NULL;
-}
-
 static int end_turn_if_due(struct writer *writer, struct error *err)
 {
-    if (!writer->is_in_turn || writer->holds_commits ||
-        timestamp_monotonic() < writer->turn_end_ms || is_reading(writer->db))
+    if (!writer->is_in_turn || writer->holds_commits || timestamp_monotonic() < writer->turn_end_ms)
         return 0;
+    /* A query that is under way would keep its view of the database, and could write no more. */
+    for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(writer->db, each));) {
+        if (sqlite3_stmt_busy(each))
+            return 0;
+    }
     const int result = store_commit(writer->store, err);
 
     writer->is_in_turn = false;

@@ -16,21 +16,13 @@ static int read_field(struct field_reader *reader, struct fact *fact, size_t ind
     return error_set(err, "'%s' %s", field->name, arena_strdup(reader->arena, err->message));
 }
 
-static int read_source(struct field_reader *reader, struct fact *fact, const json_t *source,
-                       struct error *err)
-{
-    const json_t *file = json_is_string(source) ? source : member(source, "file");
-
-    if (read_field(reader, fact, FACT_SOURCE_FILE, file, err) < 0)
-        return -1;
-    return file ? read_field(reader, fact, FACT_SOURCE_LINE, member(source, "line"), err) : 0;
-}
-
 int event_to_fact(struct field_reader *reader, const struct fact_type *type, json_t *event,
                   struct fact *fact, struct error *err)
 {
     static const char *const envelope[] = { "type", "source", "observed", "observed_earlier",
                                             NULL };
+    const json_t *source = member(event, "source");
+    const json_t *file = json_is_string(source) ? source : member(source, "file");
     const char *key = NULL;
     json_t *json = NULL;
 
@@ -49,7 +41,9 @@ int event_to_fact(struct field_reader *reader, const struct fact_type *type, jso
         return error_set(err, "'id' is missing");
     fact_restore_observations(fact, member_time(event, "observed", ZONE_UTC),
                               member(event, "observed_earlier"));
-    return read_source(reader, fact, member(event, "source"), err);
+    if (read_field(reader, fact, FACT_SOURCE_FILE, file, err) < 0)
+        return -1;
+    return file ? read_field(reader, fact, FACT_SOURCE_LINE, member(source, "line"), err) : 0;
 }
 
 /* 0.1 should read 0.1, but a value that needs all 17 digits must keep them. */

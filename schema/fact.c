@@ -16,6 +16,13 @@ static size_t index_of(const struct fact *fact, const char *field_name, enum val
     return (size_t)index;
 }
 
+/* The field's value, which is known from now on. */
+static struct value *to_fill(struct fact *fact, size_t index)
+{
+    fact->values[index].is_known = true;
+    return &fact->values[index];
+}
+
 struct fact fact_new(const char *type_name, const char *id)
 {
     struct fact fact = { .type = fact_type_find(type_name) };
@@ -29,12 +36,8 @@ struct fact fact_new(const char *type_name, const char *id)
 void fact_set_text(struct fact *fact, const char *field_name, const char *text)
 {
     /* An event cannot say blank, so it would be lost on the way through an export. */
-    if (!text || !*text_skip_space(text))
-        return;
-    struct value *value = &fact->values[index_of(fact, field_name, VALUE_TEXT)];
-
-    value->is_known = true;
-    value->text = text;
+    if (text && *text_skip_space(text))
+        to_fill(fact, index_of(fact, field_name, VALUE_TEXT))->text = text;
 }
 
 void fact_set_integer(struct fact *fact, const char *field_name, int64_t integer)
@@ -46,20 +49,14 @@ void fact_set_integer(struct fact *fact, const char *field_name, int64_t integer
 
     if ((kind == FIELD_COUNT || kind == FIELD_TOKENS) && (integer < 0 || integer > LARGEST_COUNT))
         return;
-    if (kind == FIELD_TIME && !timestamp_is_storable(integer))
-        return;
-    fact->values[index].is_known = true;
-    fact->values[index].integer = integer;
+    if (kind != FIELD_TIME || timestamp_is_storable(integer))
+        to_fill(fact, index)->integer = integer;
 }
 
 void fact_set_real(struct fact *fact, const char *field_name, double real)
 {
-    if (!isfinite(real))
-        return;
-    struct value *value = &fact->values[index_of(fact, field_name, VALUE_REAL)];
-
-    value->is_known = true;
-    value->real = real;
+    if (isfinite(real))
+        to_fill(fact, index_of(fact, field_name, VALUE_REAL))->real = real;
 }
 
 void fact_set_list(struct fact *fact, const char *field_name, struct arena *arena, json_t *list)

@@ -217,30 +217,19 @@ int field_from_json(struct field_reader *reader, const struct field *field, cons
     return 0;
 }
 
-static json_t *time_to_json(int64_t time_ms)
+json_t *field_to_json(const struct field *field, const struct value *value)
 {
+    if (field->kind == FIELD_FLAG || field->kind == FIELD_LATCH)
+        return json_boolean(value->integer);
+    if (field->kind == FIELD_SCALAR || field->kind == FIELD_LIST)
+        return json_loads(value->text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    if (field_form(field) == VALUE_TEXT)
+        return value_from_text(value->text);
+    if (field->kind != FIELD_TIME)
+        return field->kind == FIELD_REAL ? json_real(value->real) : json_integer(value->integer);
     struct arena arena = { 0 };
-    json_t *json = json_string(timestamp_iso(&arena, time_ms));
+    json_t *json = json_string(timestamp_iso(&arena, value->integer));
 
     arena_free(&arena);
     return json;
-}
-
-json_t *field_to_json(const struct field *field, const struct value *value)
-{
-    switch (field->kind) {
-    case FIELD_FLAG:
-    case FIELD_LATCH:
-        return json_boolean(value->integer);
-    case FIELD_TIME:
-        return time_to_json(value->integer);
-    case FIELD_REAL:
-        return json_real(value->real);
-    case FIELD_SCALAR:
-    case FIELD_LIST:
-        return json_loads(value->text, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
-    default:
-        return field_form(field) == VALUE_TEXT ? value_from_text(value->text)
-                                               : json_integer(value->integer);
-    }
 }

@@ -68,26 +68,11 @@ static void add_stored_value(struct buf *sql, const struct field *field)
         buf_printf(sql, "f.\"%s\"", field->name);
 }
 
+/* The second is left for the caller to name. */
 static void add_time_columns(struct buf *sql, const char *name)
 {
-    buf_printf(sql, "strftime('%%Y-%%m-%%dT%%H:%%M:%%SZ', f.%s / 1000, 'unixepoch') AS %s, ", name,
-               name);
-    buf_printf(sql, "f.%s AS %s_ms", name, name);
-}
-
-static void add_view_column(struct buf *sql, const struct field *field)
-{
-    if (field->kind == FIELD_TIME) {
-        add_time_columns(sql, field->name);
-        return;
-    }
-    if (field_is_packed(field))
-        test_layout_add_list(sql);
-    else if (field->kind == FIELD_SCALAR)
-        buf_printf(sql, "json_extract(f.\"%s\", '$')", field->name);
-    else
-        add_stored_value(sql, field);
-    buf_printf(sql, " AS \"%s\"", field->name);
+    buf_printf(sql, "strftime('%%Y-%%m-%%dT%%H:%%M:%%SZ', f.%s / 1000, 'unixepoch') AS %s, f.%s",
+               name, name, name);
 }
 
 static void begin_view(struct buf *sql, const char *name)
@@ -112,11 +97,20 @@ static void add_views(struct buf *sql, const struct fact_type *type)
 {
     begin_view(sql, type->name);
     for (size_t i = 0; i < fact_field_count(type); i++) {
-        add_view_column(sql, fact_field(type, i));
-        buf_puts(sql, ", ");
+        const struct field *field = fact_field(type, i);
+
+        if (field->kind == FIELD_TIME)
+            add_time_columns(sql, field->name);
+        else if (field_is_packed(field))
+            test_layout_add_list(sql);
+        else if (field->kind == FIELD_SCALAR)
+            buf_printf(sql, "json_extract(f.\"%s\", '$')", field->name);
+        else
+            add_stored_value(sql, field);
+        buf_printf(sql, " AS \"%s%s\", ", field->name, field->kind == FIELD_TIME ? "_ms" : "");
     }
     add_time_columns(sql, "observed");
-    buf_printf(sql, " FROM %s_facts AS f;", type->name);
+    buf_printf(sql, " AS observed_ms FROM %s_facts AS f;", type->name);
     for (size_t i = 0; i < type->own_field_count; i++) {
         if (type->fields[i].item_view)
             add_item_view(sql, type, &type->fields[i]);

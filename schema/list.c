@@ -39,23 +39,18 @@ void list_write_key(struct buf *item, const char *name)
     buf_puts(item, "\":");
 }
 
-/* Ids share long beginnings, which are slow to compare naturally and decide nothing. */
-static int compare_ids(const char *a, const char *b)
+static int compare_identity(const struct list_item *a, const struct list_item *b)
 {
     size_t shared = 0;
 
-    if (!a || !b)
-        return text_compare(a, b);
-    while (a[shared] && a[shared] == b[shared])
+    if (!a->id || !b->id)
+        return a->id || b->id ? text_compare(a->id, b->id) : strcmp(a->text, b->text);
+    /* Ids share long beginnings, which are slow to compare naturally and decide nothing. */
+    while (a->id[shared] && a->id[shared] == b->id[shared])
         shared++;
-    while (shared > 0 && is_digit(a[shared - 1]))
+    while (shared > 0 && is_digit(a->id[shared - 1]))
         shared--;
-    return text_compare_naturally(a + shared, b + shared);
-}
-
-static int compare_identity(const struct list_item *a, const struct list_item *b)
-{
-    return a->id || b->id ? compare_ids(a->id, b->id) : strcmp(a->text, b->text);
+    return text_compare_naturally(a->id + shared, b->id + shared);
 }
 
 static int compare_items(const void *a, const void *b)
@@ -67,20 +62,15 @@ static int compare_items(const void *a, const void *b)
     return order ? order : strcmp(left->text, right->text);
 }
 
-static bool is_sorted(const struct list_items *items)
-{
-    for (size_t i = 1; i < items->count; i++) {
-        if (compare_items(&items->items[i - 1], &items->items[i]) > 0)
-            return false;
-    }
-    return true;
-}
-
 const char *list_join(struct arena *arena, struct list_items *items)
 {
     struct buf text = { 0 };
+    size_t sorted = 1;
 
-    if (!is_sorted(items))
+    while (sorted < items->count &&
+           compare_items(&items->items[sorted - 1], &items->items[sorted]) <= 0)
+        sorted++;
+    if (sorted < items->count)
         ARRAY_SORT(items, compare_items);
     buf_putc(&text, '[');
     for (size_t i = 0; i < items->count; i++) {
@@ -161,32 +151,26 @@ static const char *unite_items(struct arena *arena, const char *a, const char *b
     return text ? text : a;
 }
 
-static struct list_items unite(struct arena *arena, struct list_items a, struct list_items b)
+const char *list_union(struct arena *arena, const char *first, const char *second)
 {
+    if (strcmp(first, second) == 0)
+        return first;
+    struct arena scratch = { 0 };
+    const struct list_items a = split(&scratch, first);
+    const struct list_items b = split(&scratch, second);
     struct list_items united = { 0 };
-    size_t i = 0;
-    size_t j = 0;
 
-    while (i < a.count || j < b.count) {
+    for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
         const int order = i < a.count && j < b.count ? compare_identity(&a.items[i], &b.items[j])
                                                      : (i == a.count) - (j == b.count);
         struct list_item item = order <= 0 ? a.items[i] : b.items[j];
 
         if (order == 0 && strcmp(item.text, b.items[j].text) != 0)
-            item.text = unite_items(arena, item.text, b.items[j].text);
-        *ARRAY_PUSH(arena, &united) = item;
+            item.text = unite_items(&scratch, item.text, b.items[j].text);
+        *ARRAY_PUSH(&scratch, &united) = item;
         i += order <= 0;
         j += order >= 0;
     }
-    return united;
-}
-
-const char *list_union(struct arena *arena, const char *a, const char *b)
-{
-    if (strcmp(a, b) == 0)
-        return a;
-    struct arena scratch = { 0 };
-    struct list_items united = unite(&scratch, split(&scratch, a), split(&scratch, b));
     const char *text = list_join(arena, &united);
 
     arena_free(&scratch);

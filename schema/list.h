@@ -31,6 +31,6 @@ const char *list_canonical(struct arena *arena, const json_t *list);
  * The union of two canonical lists. An item that one list has three times and the other twice
  * is kept three times. Objects with the same `id` are one item, with the members of both.
  */
-const char *list_union(struct arena *arena, const char *a, const char *b);
+const char *list_union(struct arena *arena, const char *first, const char *second);
 
 #endif

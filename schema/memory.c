@@ -168,23 +168,6 @@ int notices_load(sqlite3 *db, struct arena *arena, const char *scope, struct not
     return query_close(&query, err);
 }
 
-static int save_one(struct query *query, const struct notice *notice, struct error *err)
-{
-    query_bind_text(query, ":id", notice->id);
-    query_bind_text(query, ":state", state_names[notice->state]);
-    query_bind_integer(query, ":seen", notice->seen_ms);
-    query_bind_text(query, ":analyzer", notice->analyzer);
-    query_bind_text(query, ":family", notice->family);
-    query_bind_text(query, ":title", notice->title);
-    query_bind_integer(query, ":severity", notice->severity);
-    query_bind_integer(query, ":turn_limit", notice->turn_limit);
-    query_bind_integer(query, ":since", notice->since_ms);
-    query_bind_integer(query, ":is_firm", notice->is_firm);
-    query_bind_integer(query, ":is_unsteady", notice->is_unsteady);
-    query_bind_integer(query, ":deliveries", notice->deliveries);
-    return query_run(query, err);
-}
-
 int notices_save(sqlite3 *db, const char *scope, const struct notices *notices, struct error *err)
 {
     if (sql_run(db, "DELETE FROM notices WHERE scope = ?1 AND kind = ?2", scope, notices->kind,
@@ -197,7 +180,21 @@ int notices_save(sqlite3 *db, const char *scope, const struct notices *notices, 
     for (size_t i = 0; i < notices->all.count; i++) {
         const struct notice *notice = notices->all.items[i];
 
-        if (notice->state != NOTICE_FORGOTTEN && save_one(&query, notice, err) < 0)
+        if (notice->state == NOTICE_FORGOTTEN)
+            continue;
+        query_bind_text(&query, ":id", notice->id);
+        query_bind_text(&query, ":state", state_names[notice->state]);
+        query_bind_integer(&query, ":seen", notice->seen_ms);
+        query_bind_text(&query, ":analyzer", notice->analyzer);
+        query_bind_text(&query, ":family", notice->family);
+        query_bind_text(&query, ":title", notice->title);
+        query_bind_integer(&query, ":severity", notice->severity);
+        query_bind_integer(&query, ":turn_limit", notice->turn_limit);
+        query_bind_integer(&query, ":since", notice->since_ms);
+        query_bind_integer(&query, ":is_firm", notice->is_firm);
+        query_bind_integer(&query, ":is_unsteady", notice->is_unsteady);
+        query_bind_integer(&query, ":deliveries", notice->deliveries);
+        if (query_run(&query, err) < 0)
             break;
     }
     return query_close(&query, err);

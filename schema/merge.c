@@ -10,14 +10,11 @@ int fact_compare_values(const struct field *field, const struct value *a, const 
 {
     if (!a->is_known || !b->is_known)
         return a->is_known - b->is_known;
-    switch (field_form(field)) {
-    case VALUE_INTEGER:
+    if (field_form(field) == VALUE_INTEGER)
         return compare_integers(a->integer, b->integer);
-    case VALUE_REAL:
+    if (field_form(field) == VALUE_REAL)
         return (a->real > b->real) - (a->real < b->real);
-    default:
-        return strcmp(a->text, b->text);
-    }
+    return strcmp(a->text, b->text);
 }
 
 static bool is_word(const struct field *field, const struct value *value, const char *const *words)

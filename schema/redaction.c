@@ -72,19 +72,14 @@ static const char *redact_json_text(struct arena *arena, const struct field *fie
     return text_equal(result, text) ? text : result;
 }
 
-static bool is_secret_setting(const struct fact *fact, const char *value)
-{
-    const char *key = text_equal(fact->type->name, "setting") ? fact_text(fact, "key") : NULL;
-
-    return key && value[0] == '"' && secret_is_named(key, strlen(key));
-}
-
 static const char *redact_value(struct arena *arena, const struct fact *fact, size_t index)
 {
     const struct field *field = fact_field(fact->type, index);
     const char *text = fact->values[index].text;
+    const bool is_setting = field->kind == FIELD_SCALAR && text_equal(fact->type->name, "setting");
+    const char *key = is_setting ? fact_text(fact, "key") : NULL;
 
-    if (field->kind == FIELD_SCALAR && is_secret_setting(fact, text))
+    if (key && text[0] == '"' && secret_is_named(key, strlen(key)))
         return "\"" REDACTED "\"";
     if (field->kind == FIELD_SCALAR || field->kind == FIELD_LIST)
         return redact_json_text(arena, field, text);

@@ -206,13 +206,15 @@ static int rename_project(sqlite3 *db, const char *former, const char *name, int
 static int save_one(sqlite3 *db, const struct repository *repository, int64_t now_ms,
                     struct error *err)
 {
-    for (size_t i = 0; i < repository->stale_names.count; i++) {
-        const char *former = repository->stale_names.items[i];
+    int result = sql_begin_writing(db, err);
 
-        if (!text_equal(former, repository->name) &&
-            rename_project(db, former, repository->name, now_ms, err) < 0)
-            return -1;
+    for (size_t i = 0; result == 0 && i < repository->stale_names.count; i++) {
+        if (!text_equal(repository->stale_names.items[i], repository->name))
+            result =
+                rename_project(db, repository->stale_names.items[i], repository->name, now_ms, err);
     }
+    if (result < 0)
+        return -1;
     struct query query = query_open(db, save_sql);
 
     query_bind_text(&query, ":place", repository->place);
@@ -229,8 +231,7 @@ int repositories_save(sqlite3 *db, const struct repositories *repositories, int6
     for (size_t i = 0; i < repositories->known.count; i++) {
         const struct repository *repository = repositories->known.items[i];
 
-        if (repository->has_changed &&
-            (sql_begin_writing(db, err) < 0 || save_one(db, repository, now_ms, err) < 0))
+        if (repository->has_changed && save_one(db, repository, now_ms, err) < 0)
             return -1;
     }
     return 0;

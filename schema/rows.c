@@ -35,16 +35,11 @@ void rows_close(struct rows *rows)
 static const char *statement_sql(struct arena *arena, const struct fact_type *type,
                                  enum statement which)
 {
-    switch (which) {
-    case INSERT_NEW:
-        return layout_insert_sql(arena, type, "IGNORE");
-    case OVERWRITE:
-        return layout_insert_sql(arena, type, "REPLACE");
-    case SELECT_ONE:
+    if (which == SELECT_ONE)
         return layout_select_sql(arena, type, "WHERE hash = ?1");
-    default:
+    if (which == DELETE_ONE)
         return arena_printf(arena, "DELETE FROM %s_facts WHERE hash = ?1", type->name);
-    }
+    return layout_insert_sql(arena, type, which == OVERWRITE ? "REPLACE" : "IGNORE");
 }
 
 /* With the hash bound. If it cannot be prepared, running it reports that. */
@@ -159,9 +154,17 @@ int rows_delete(struct rows *rows, const struct fact_type *type, int64_t hash, s
     return query_run(statement_for(rows, type, DELETE_ONE, hash), err);
 }
 
-static int merge_row(struct rows *rows, int64_t hash, const struct fact *fact, struct error *err)
+int rows_put(struct rows *rows, const struct fact *fact, struct error *err)
 {
+    const int64_t hash = row_hash(fact);
     const char *id = fact->values[FACT_ID].text;
+
+    if (write_row(rows, INSERT_NEW, hash, fact, err) < 0)
+        return -1;
+    if (sqlite3_changes(rows->db) > 0) {
+        rows->added++;
+        return 0;
+    }
     struct fact stored = { 0 };
     const int found = rows_get(rows, fact->type, hash, &stored, err);
 
@@ -170,21 +173,9 @@ static int merge_row(struct rows *rows, int64_t hash, const struct fact *fact, s
     if (!text_equal(stored.values[FACT_ID].text, id))
         return error_set(err, "the ids '%s' and '%s' have the same hash", id,
                          stored.values[FACT_ID].text);
-    if (!fact_merge(&stored, fact, &rows->scratch))
-        return 0;
-    return write_row(rows, OVERWRITE, hash, &stored, err);
-}
-
-int rows_put(struct rows *rows, const struct fact *fact, struct error *err)
-{
-    const int64_t hash = row_hash(fact);
-
-    if (write_row(rows, INSERT_NEW, hash, fact, err) < 0)
-        return -1;
-    if (sqlite3_changes(rows->db) == 0)
-        return merge_row(rows, hash, fact, err);
-    rows->added++;
-    return 0;
+    return fact_merge(&stored, fact, &rows->scratch)
+               ? write_row(rows, OVERWRITE, hash, &stored, err)
+               : 0;
 }
 
 int64_t row_hash_beside(const struct fact *fact, const char *id)

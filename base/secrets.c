@@ -4,53 +4,20 @@
  * Titles are shortened before they come here, so an ellipsis may stand for a secret's end.
  */
 #include <fnmatch.h>
-#include <strings.h>
 
-#include "base/redact.h"
-#include "base/text.h"
+#include "base/secret_scan.h"
 
 #define ELLIPSIS "\xE2\x80\xA6"
-#define QUOTES "\"'`"
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
-/* As a mark: any letter beyond ASCII from the Latin or Cyrillic alphabets. */
-#define ACCENTS "\xC3"
-#define WORD_ENDS " \t\r\n<>" QUOTES
 
 enum {
-    LONGEST_NAME = 64,
-    LONGEST_LOOK = 1024, /* ahead, so that no text takes quadratic time */
     SHORTEST_TOKEN = 8,
     SHORTEST_RANDOM_RUN = 16
 };
 
-struct cursor {
-    const char *text;
-    const char *floor; /* no secret starts before this */
-    const char *at;
-};
-
-static const struct secret none = { 0 };
-
-static bool is_in(char c, const char *set)
-{
-    return c && strchr(set, c);
-}
-
-static bool opens_with(const char *text, const char *prefix)
-{
-    return strncasecmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool closes_with(const char *start, const char *end, const char *suffix)
 {
     return (size_t)(end - start) >= strlen(suffix) && opens_with(end - strlen(suffix), suffix);
-}
-
-static bool is_in_word(char c, const char *marks)
-{
-    const bool is_accented = (unsigned char)c >= 0x80 && (unsigned char)c < 0xE0;
-
-    return is_alphanumeric(c) || (is_accented ? strstr(marks, ACCENTS) != NULL : is_in(c, marks));
 }
 
 /* What follows the first of the prefixes, which end with NULL, that the text opens with. */
@@ -61,31 +28,12 @@ static const char *after_any(const char *text, const char *const *prefixes)
     return *prefixes ? text + strlen(*prefixes) : NULL;
 }
 
-/* Over letters, digits and the marks. */
-static const char *skip_word(const char *at, const char *marks)
-{
-    const char *const start = at;
-
-    while (at - start < LONGEST_LOOK && is_in_word(*at, marks))
-        at++;
-    return at;
-}
-
 static const char *skip_word_back(const char *at, const char *floor, const char *marks)
 {
     const char *const end = at;
 
     while (at > floor && end - at < LONGEST_NAME && is_in_word(at[-1], marks))
         at--;
-    return at;
-}
-
-static const char *skip_until(const char *at, const char *ends)
-{
-    const char *const start = at;
-
-    while (*at && at - start < LONGEST_LOOK && !is_in(*at, ends))
-        at++;
     return at;
 }
 
@@ -103,15 +51,6 @@ static bool has_random_run(const char *start, const char *end)
     for (; start < end && run < SHORTEST_RANDOM_RUN; start++)
         run = is_alphanumeric(*start) ? run + 1 : 0;
     return run == SHORTEST_RANDOM_RUN;
-}
-
-/* Test ids and JSON write a line end as \n, and its letter is no part of the next word. */
-static bool follows_word(const struct cursor *cursor)
-{
-    const char *at = cursor->at;
-    const bool follows_escape = at - cursor->text >= 2 && at[-2] == '\\' && is_in(at[-1], "nrt");
-
-    return at > cursor->text && is_alphanumeric(at[-1]) && !follows_escape;
 }
 
 /* Tokens */
@@ -442,82 +381,6 @@ static struct secret mail_address(const struct cursor *cursor, const char *domai
     return end ? (struct secret){ start, end } : none;
 }
 
-/* Home folders */
-
-/* The end of the name that follows "/home/" or "\Users\", or NULL. */
-static const char *home_end(const char *at, bool is_on_drive)
-{
-    const char *parent = at + 1 + (at[0] == '\\' && at[1] == '\\');
-    const char *parent_end = skip_word(parent, "");
-    const char *name = parent_end + strspn(parent_end, "/\\");
-    const bool is_parent = text_starts_with(parent, "home") || text_starts_with(parent, "Users") ||
-                           (is_on_drive && opens_with(parent, "users"));
-
-    if (text_starts_with(at, "/root/"))
-        return parent_end;
-    if (!is_parent || parent_end - parent != (*parent == 'h' ? 4 : 5) || name == parent_end)
-        return NULL;
-    const char *end = skip_until(name, "/\\:,;()[]{}" WORD_ENDS);
-    const char *spaced_end = skip_until(name, "/\\:\n" QUOTES);
-
-    if (is_on_drive && is_in(*spaced_end, "/\\") && spaced_end - name < LONGEST_NAME / 2)
-        return spaced_end;
-    return end > name ? end : NULL;
-}
-
-/* This user's need not lie in a usual place. */
-static const char *own_home_end(const char *at)
-{
-    const char *home = getenv("HOME");
-
-    if (!home || home[0] != '/' || !strchr(home + 1, '/') || !text_starts_with(at, home))
-        return NULL;
-    const char *end = at + strlen(home);
-
-    return skip_word(end, "-_") == end ? end : NULL;
-}
-
-static bool follows_method(const struct cursor *cursor)
-{
-    static const char *const methods[] = { "GET ", "POST ", "PUT ", "PATCH ", "DELETE ", NULL };
-
-    for (const char *const *method = methods; *method; method++) {
-        if (cursor->at - cursor->text >= (ptrdiff_t)strlen(*method) &&
-            text_starts_with(cursor->at - strlen(*method), *method))
-            return true;
-    }
-    return false;
-}
-
-/* At a slash. Within a path, as in app/home/page.tsx, "home" is just a folder. */
-static struct secret home_folder(const struct cursor *cursor)
-{
-    static const char *const mounts[] = {
-        "/var", "/usr", "/export", "/mnt/c", "/mnt/d", "/c", "/System/Volumes/Data"
-    };
-    const char *at = cursor->at;
-    const ptrdiff_t before = at - cursor->floor;
-
-    /* Claude Code names a folder after the whole working path. */
-    if (text_starts_with(at, "/-home-") || text_starts_with(at, "/-Users-"))
-        return (struct secret){ at + 1, skip_word(strchr(at + 2, '-') + 1, "._"), true };
-    const bool follows_option = before >= 2 && at[-2] == '-' && is_in(at[-1], "IL");
-
-    if ((follows_word(cursor) && !follows_option) || (before > 0 && is_in(at[-1], "_.)]}@~*")))
-        return none;
-    if (follows_method(cursor))
-        return none;
-    const bool has_drive = before >= 2 && at[-1] == ':' && is_letter(at[-2]) &&
-                           (before == 2 || !is_alphanumeric(at[-3]));
-    const char *end = text_or(home_end(at, has_drive), own_home_end(at));
-
-    for (size_t i = 0; !end && i < COUNT_OF(mounts); i++) {
-        if (text_starts_with(at, mounts[i]) && at[strlen(mounts[i])] == '/')
-            end = home_end(at + strlen(mounts[i]), false);
-    }
-    return end ? (struct secret){ has_drive ? at - 2 : at, end, true } : none;
-}
-
 static struct secret secret_at(const struct cursor *cursor)
 {
     const char *at = cursor->at;
@@ -535,7 +398,7 @@ static struct secret secret_at(const struct cursor *cursor)
         return element_value(at);
     case '/':
     case '\\':
-        return home_folder(cursor);
+        return secret_home_folder(cursor);
     case ':':
         if (text_starts_with(at, "://") || text_starts_with(at, ":\\/\\/"))
             return url_credentials(at + 1 + strspn(at + 1, "/\\"));

@@ -10,6 +10,7 @@ enum {
 };
 
 struct reread_file {
+    const char *key;
     const struct operation *first_repeat;
     int64_t repeats;
     struct burden burden;
@@ -27,9 +28,12 @@ static bool is_same_read(const struct operation *a, const struct operation *b)
            a->size.bytes == b->size.bytes && a->lines == b->lines;
 }
 
-static bool may_change(const struct operation *call, const char *target)
+/* That of the request that made the call; NULL if it is not in the window. */
+static const struct carrier *carrier_of(const struct window *window, const struct operation *call)
 {
-    return call->kind == CALL_EDIT && (!call->target || text_equal(call->target, target));
+    const size_t arrival = carry_arrival(window, call);
+
+    return arrival == ARRIVAL_UNKNOWN ? NULL : &window->carriers[arrival - 1];
 }
 
 /*
@@ -45,10 +49,10 @@ static bool is_repeat(const struct window *window, size_t at)
         const struct operation *call = window->thread->operations.items[at];
         const struct carrier *then = carrier_of(window, call);
 
-        if (!then || then->stretch_end != now->stretch_end)
+        if (!then || then->stretch_end != now->stretch_end ||
+            now->dropped - then->dropped >= read->tokens)
             return false;
-        if (now->total.dropped - then->total.dropped >= read->tokens ||
-            may_change(call, read->target))
+        if (call->kind == CALL_EDIT && (!call->target || text_equal(call->target, read->target)))
             return false;
         if (then != now && is_same_read(call, read))
             return true;
@@ -65,7 +69,7 @@ static void count_repeat(struct arena *scratch, struct rereads *rereads,
 
     if (!file) {
         file = arena_alloc(scratch, sizeof *file);
-        *file = (struct reread_file){ read, 0, burden_none() };
+        *file = (struct reread_file){ key, read, 0, NO_BURDEN };
         map_put(scratch, &rereads->by_name, key, file);
         *ARRAY_PUSH(scratch, &rereads->files) = file;
     }
@@ -91,39 +95,22 @@ static int most_tokens_first(const void *a, const void *b)
 {
     const struct reread_file *left = *(const struct reread_file *const *)a;
     const struct reread_file *right = *(const struct reread_file *const *)b;
-    int order = compare_integers(right->burden.tokens, left->burden.tokens);
+    const int order = compare_integers(right->burden.tokens, left->burden.tokens);
 
-    if (order == 0)
-        order = text_compare(left->first_repeat->target, right->first_repeat->target);
-    return order ? order
-                 : text_compare(left->first_repeat->thread->place.project,
-                                right->first_repeat->thread->place.project);
+    return order ? order : text_compare(left->key, right->key);
 }
 
-static void row_file(struct row *row, const struct analysis *analysis,
-                     const struct reread_file *file)
-{
-    const struct operation *read = file->first_repeat;
-
-    row_text(row, "project", NULL, read->thread->place.project);
-    row_text(row, "file", "File", read->target);
-    row_reword(row, analysis_name(analysis, read->thread->place.project, read->target));
-    row_count(row, "repeats", "Repeats", file->repeats);
-    row_burden(row, &file->burden, "Tokens", NULL);
-}
-
-static void describe_habit(struct analysis *analysis, struct finding *finding,
-                           const struct strings *names, const struct reread_file *total)
+static void describe_habit(struct analysis *analysis, struct finding *finding, const char *files,
+                           const struct reread_file *total)
 {
     struct arena *arena = analysis->arena;
     const char *carried = burden_carried(arena, &total->burden);
 
     finding->is_suspected = true;
     finding->saving_usd = fmax(total->burden.usd, 0);
-    finding->subject = analysis_name(analysis, finding->project, phrase_list(arena, names, 2));
-    finding->title = analysis_name(
-        analysis, finding->project,
-        arena_printf(arena, "Agents read %s again and again", phrase_list(arena, names, 2)));
+    finding->subject = analysis_name(analysis, finding->project, files);
+    finding->title = analysis_name(analysis, finding->project,
+                                   arena_printf(arena, "Agents read %s again and again", files));
     finding->summary = arena_printf(
         arena, "%s brought in %s tokens that were already in the context.",
         phrase_count(arena, total->repeats, "read"), burden_tokens(arena, &total->burden));
@@ -133,14 +120,14 @@ static void describe_habit(struct analysis *analysis, struct finding *finding,
                        "search for it or read only the lines you need.";
     finding->caveat = "Reads count as the same if their sizes are: their text is not stored.";
     member_set_integer(finding->data, "repeats", total->repeats);
-    row_burden(row_of_object(arena, finding->data), &total->burden, NULL, NULL);
+    row_burden(row_of_object(arena, finding->data), &total->burden);
 }
 
 static void find_habit(struct analysis *analysis, const struct rereads *rereads,
                        const char *project)
 {
     struct arena *arena = analysis->arena;
-    struct reread_file total = { .burden = burden_none() };
+    struct reread_file total = { .burden = NO_BURDEN };
     struct finding *finding = NULL;
     struct strings names = { 0 };
 
@@ -162,7 +149,7 @@ static void find_habit(struct analysis *analysis, const struct rereads *rereads,
         burden_add(&total.burden, &file->burden);
     }
     if (finding)
-        describe_habit(analysis, finding, &names, &total);
+        describe_habit(analysis, finding, phrase_list(arena, &names, 2), &total);
 }
 
 void context_report_rereads(struct context_report *report)
@@ -178,8 +165,16 @@ void context_report_rereads(struct context_report *report)
         dataset_new(analysis->arena, member_add_array(report->metrics, "rereads"));
 
     ARRAY_SORT(&rereads.files, most_tokens_first);
-    for (size_t i = 0; i < rereads.files.count && i < MOST_ROWS; i++)
-        row_file(dataset_add_row(dataset), analysis, rereads.files.items[i]);
+    for (size_t i = 0; i < rereads.files.count && i < MOST_ROWS; i++) {
+        const struct reread_file *file = rereads.files.items[i];
+        const char *project = file->first_repeat->thread->place.project;
+        struct row *row = dataset_add_row(dataset);
+
+        row_text(row, "project", analysis->projects.count > 1 ? "Project" : NULL, project);
+        row_text(row, "file", "File", file->first_repeat->target);
+        row_count(row, "repeats", "Repeats", file->repeats);
+        row_burden(row, &file->burden);
+    }
     dataset_show(dataset, report->section, "Files read again, unchanged");
     strings_add(analysis->arena, &report->conclusion,
                 arena_printf(analysis->arena, "Agents reread %s that they still had.",

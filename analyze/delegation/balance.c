@@ -8,7 +8,6 @@
 #include "base/text.h"
 
 enum {
-    MOST_LOSSES_SHOWN = 10,
     MOST_IN_METRICS = 100
 };
 
@@ -17,39 +16,29 @@ static const double least_loss_usd = 1;
 
 /* Of one delegation, or the sum for a type of subagent. */
 struct balance {
-    int64_t child_tokens; /* all that it spent */
-    int64_t kept_out;     /* of the parent: what the child took in, less prompt and answer */
-    double paid_usd;      /* for the child, its prompt and its answer; NAN without prices */
-    double saved_usd;     /* what the work would have cost in the parent; likewise */
-};
-
-struct delegation {
-    const struct operation *call;
-    const struct thread *child;
-    struct balance balance;
-};
-
-struct subagent_type {
-    const char *name;
-    int64_t delegations;
-    struct rate losing;     /* of those with a price */
-    struct balance balance; /* its dollars too */
+    const char *type;
+    const struct operation *call; /* NULL in a sum */
+    int64_t child_tokens;         /* all that it spent */
+    int64_t kept_out;   /* of the parent: what the child took in, less prompt and answer */
+    double paid_usd;    /* for the child, its prompt and its answer; NAN without prices */
+    double saved_usd;   /* what the work would have cost in the parent; likewise */
+    int64_t count;      /* of delegations in a sum */
+    struct rate losing; /* of those with a price */
 };
 
 struct ledger {
     const struct study *study;
-    struct arena *scratch;
     struct map children; /* the ids of those that have a balance */
-    ARRAY(struct delegation) delegations;
-    ARRAY(struct subagent_type) types;
+    ARRAY(struct balance) delegations;
+    ARRAY(struct balance) types;
     int64_t unrecorded; /* delegations whose subagent has no requests */
 };
 
 /* The delegating request, and what followed it in the parent. */
 struct scene {
-    const struct step *step;
+    double context;
     const struct price *price;
-    int64_t carrying_requests; /* those after it, up to the next compaction */
+    double later_requests; /* after the next one, up to a compaction */
 };
 
 static double usd_of(const struct price *price, double written, double read, double output)
@@ -60,87 +49,78 @@ static double usd_of(const struct price *price, double written, double read, dou
     return (per_write * written + per_read * read + price->output * output) / 1e6;
 }
 
-/* NAN unless every token has a price: a part of the cost would make the child look cheap. */
-static double usd_of_request(const struct request *request)
-{
-    const struct charge charge = price_charge(request_price(request), &request->tokens);
-
-    return charge.unpriced_tokens > 0 ? NAN : charge.usd;
-}
-
 /* The next request writes the tokens to the cache, and each later one reads them. */
 static double usd_to_carry(const struct scene *scene, double held, double added)
 {
-    const double later = (double)larger(scene->carrying_requests - 1, 0);
-
-    return usd_of(scene->price, added, held + (held + added) * later, 0);
+    return usd_of(scene->price, added, held + (held + added) * scene->later_requests, 0);
 }
 
 /* Its first request stands for the parent's delegating one, and its last for the parent's next. */
-static double usd_inline(const struct scene *scene, const struct conversation *child)
+static struct balance weigh_child(const struct scene *scene, const struct conversation *child)
 {
-    const double context = (double)scene->step->request->context;
-    double held = 0;
-    double usd = 0;
+    struct balance balance = { text_or(child->thread->agent_type, "not recorded") };
 
-    for (size_t i = 0; i + 1 < child->steps.count; i++) {
+    for (size_t i = 0; i < child->steps.count; i++) {
         const struct step *step = &child->steps.items[i];
+        const struct charge charge =
+            price_charge(request_price(step->request), &step->request->tokens);
+        const double held = (double)balance.kept_out;
         const double added = (double)larger(step->growth, 0);
 
-        usd += usd_of(scene->price, 0, 0, (double)step->output);
+        balance.child_tokens += step->request->context + step->output;
+        balance.kept_out += larger(step->growth, 0);
+        /* A part of the cost would make the child look cheap. */
+        balance.paid_usd += charge.unpriced_tokens > 0 ? NAN : charge.usd;
         if (i + 2 < child->steps.count)
-            usd += usd_of(scene->price, added, context + held, 0);
-        else
-            usd += usd_to_carry(scene, held, added);
-        held += added;
+            balance.saved_usd +=
+                usd_of(scene->price, added, scene->context + held, (double)step->output);
+        else if (i + 1 < child->steps.count)
+            balance.saved_usd +=
+                usd_of(scene->price, 0, 0, (double)step->output) + usd_to_carry(scene, held, added);
     }
-    return usd;
-}
-
-/* The result of a call in the background only says that it has started. */
-static int64_t answer_tokens(const struct operation *call, const struct conversation *child)
-{
-    const int64_t last_output = child->steps.items[child->steps.count - 1].output;
-
-    return call->handover->is_background ? last_output : known_or(call->tokens, last_output);
+    return balance;
 }
 
 static struct scene scene_at(const struct conversation *parent, size_t index)
 {
-    const struct step *step = &parent->steps.items[index];
+    const struct request *request = parent->steps.items[index].request;
     size_t end = index + 1;
 
     while (end < parent->steps.count && !parent->steps.items[end].compaction)
         end++;
-    return (struct scene){ step, request_price(step->request), (int64_t)(end - index - 1) };
+    return (struct scene){ (double)request->context, request_price(request),
+                           fmax((double)(end - index) - 2, 0) };
 }
 
 static void add_delegation(struct ledger *ledger, const struct scene scene,
                            const struct operation *call)
 {
-    const struct conversation *child = history_child(ledger->study->history, call->handover);
+    struct arena *scratch = ledger->study->scratch;
+    const struct thread *thread = call->handover->child;
+    struct conversation child = { 0 };
 
-    ledger->unrecorded += !child;
     /* A subagent that is resumed is still one thread, whose requests were paid for once. */
-    if (!child || !map_add(ledger->scratch, &ledger->children, child->thread->place.id))
+    if (thread && map_get(&ledger->children, thread->place.id))
         return;
-    const int64_t prompt = larger(call->handover->prompt_tokens, 0);
-    const int64_t exchanged = prompt + answer_tokens(call, child);
-    struct balance balance = { .saved_usd = usd_inline(&scene, child) };
-    int64_t taken_in = 0;
-
-    balance.paid_usd =
-        usd_of(scene.price, 0, 0, (double)prompt) + usd_to_carry(&scene, 0, (double)exchanged);
-    for (size_t i = 0; i < child->steps.count; i++) {
-        const struct step *step = &child->steps.items[i];
-
-        balance.child_tokens += step->request->context + step->output;
-        balance.paid_usd += usd_of_request(step->request);
-        taken_in += larger(step->growth, 0);
+    if (thread && thread->is_subagent)
+        child = conversation_of(scratch, thread);
+    if (!thread || child.steps.count == 0) {
+        ledger->unrecorded++;
+        return;
     }
-    balance.kept_out = taken_in - exchanged;
-    *ARRAY_PUSH(ledger->scratch, &ledger->delegations) =
-        (struct delegation){ call, child->thread, balance };
+    struct balance balance = weigh_child(&scene, &child);
+    const int64_t taken_in = balance.kept_out;
+    const int64_t prompt = larger(call->handover->prompt_tokens, 0);
+    /* The result of a call in the background only says that it has started. */
+    const int64_t answer = known_or(call->handover->is_background ? UNKNOWN : call->tokens,
+                                    child.steps.items[child.steps.count - 1].output);
+
+    balance.call = call;
+    balance.kept_out -= prompt + answer;
+    balance.paid_usd += usd_of(scene.price, 0, 0, (double)prompt) +
+                        usd_to_carry(&scene, 0, (double)(prompt + answer));
+    *ARRAY_PUSH(scratch, &ledger->delegations) = balance;
+    map_add(scratch, &ledger->children, thread->place.id);
     if (taken_in > 0)
         targets_observe(ledger->study->analysis, TARGET_CONTEXT_SAVED,
                         100 * larger(balance.kept_out, 0) / taken_in);
@@ -166,153 +146,120 @@ static double loss_of(const struct balance *balance)
 /* Those without a price come last: fmax passes over NAN. */
 static int largest_loss_first(const void *a, const void *b)
 {
-    const struct delegation *left = a;
-    const struct delegation *right = b;
-    const int order = compare_reals(fmax(loss_of(&right->balance), -INFINITY),
-                                    fmax(loss_of(&left->balance), -INFINITY));
+    const struct balance *left = a;
+    const struct balance *right = b;
+    const int order =
+        compare_reals(fmax(loss_of(right), -INFINITY), fmax(loss_of(left), -INFINITY));
 
     return order ? order : compare_integers(left->call->line, right->call->line);
 }
 
 static int most_used_first(const void *a, const void *b)
 {
-    const struct subagent_type *left = a;
-    const struct subagent_type *right = b;
-    const int order = compare_integers(right->delegations, left->delegations);
+    const struct balance *left = a;
+    const struct balance *right = b;
+    const int order = compare_integers(right->count, left->count);
 
-    return order ? order : text_compare(left->name, right->name);
+    return order ? order : text_compare(left->type, right->type);
 }
 
-static const char *type_of(const struct delegation *delegation)
+static void add_to_type(struct ledger *ledger, const struct balance *balance)
 {
-    return text_or(delegation->child->agent_type, "not recorded");
-}
-
-static void add_to_type(struct ledger *ledger, const struct delegation *delegation)
-{
-    const struct balance *balance = &delegation->balance;
     size_t at = 0;
 
-    while (at < ledger->types.count &&
-           !text_equal(ledger->types.items[at].name, type_of(delegation)))
+    while (at < ledger->types.count && !text_equal(ledger->types.items[at].type, balance->type))
         at++;
     if (at == ledger->types.count)
-        ARRAY_PUSH(ledger->scratch, &ledger->types)->name = type_of(delegation);
-    struct subagent_type *type = &ledger->types.items[at];
+        *ARRAY_PUSH(ledger->study->scratch, &ledger->types) =
+            (struct balance){ balance->type, .paid_usd = NAN, .saved_usd = NAN };
+    struct balance *sum = &ledger->types.items[at];
 
-    type->delegations++;
-    type->balance.child_tokens += balance->child_tokens;
-    type->balance.kept_out += balance->kept_out;
+    sum->count++;
+    sum->child_tokens += balance->child_tokens;
+    sum->kept_out += balance->kept_out;
     if (!isnan(loss_of(balance))) {
-        rate_count(&type->losing, loss_of(balance) > 0);
-        type->balance.paid_usd += balance->paid_usd;
-        type->balance.saved_usd += balance->saved_usd;
+        rate_count(&sum->losing, loss_of(balance) > 0);
+        sum->paid_usd = fmax(sum->paid_usd, 0) + balance->paid_usd;
+        sum->saved_usd = fmax(sum->saved_usd, 0) + balance->saved_usd;
     }
 }
 
-static void judge_type(const struct ledger *ledger, const struct subagent_type *type)
+static void judge_type(const struct ledger *ledger, const struct balance *sum)
 {
     struct arena *arena = ledger->study->arena;
-    const struct balance *total = &type->balance;
-    const double p = loss_of(total) >= least_loss_usd ? rate_above_half_p(type->losing) : 1;
+    const double p = loss_of(sum) >= least_loss_usd ? rate_above_half_p(sum->losing) : 1;
 
     if (p >= FINDING_ALPHA)
         return;
     struct finding *finding = study_add_finding(
-        ledger->study, "delegation-does-not-pay", type->name,
-        arena_printf(arena, "Subagents of the type “%s” cost more than they save", type->name));
+        ledger->study, "delegation-does-not-pay", sum->type,
+        arena_printf(arena, "Subagents of the type “%s” cost more than they save", sum->type));
 
-    finding->weight = loss_of(total);
+    finding->weight = loss_of(sum);
     finding->p = p;
     finding->summary = arena_printf(
         arena, "That holds for %s of them. Together they kept %s out of their parents.",
-        phrase_of(arena, type->losing.hits, type->losing.total),
-        phrase_count(arena, larger(total->kept_out, 0), "token"));
-    finding->cost = arena_printf(
-        arena, "They cost %s, where the same work in the parent is estimated at %s.",
-        phrase_dollars(arena, total->paid_usd), phrase_dollars(arena, total->saved_usd));
+        phrase_of(arena, sum->losing.hits, sum->losing.total),
+        phrase_count(arena, larger(sum->kept_out, 0), "token"));
+    finding->cost =
+        arena_printf(arena, "They cost %s, where the same work in the parent is estimated at %s.",
+                     phrase_dollars(arena, sum->paid_usd), phrase_dollars(arena, sum->saved_usd));
     finding->cause =
         "Each one pays to load its own start-up context, and reads too little to earn that back.";
     finding->fix = "Run them on a cheaper model, or hand each more work. If they are there for a "
                    "fresh view or to work in parallel, this is the price of that.";
     member_set_real(finding->data, "p", p);
     for (size_t i = 0; i < ledger->delegations.count && finding->evidence.count < MOST_CITED; i++) {
-        const struct delegation *delegation = &ledger->delegations.items[i];
-        const double loss = loss_of(&delegation->balance);
+        const struct balance *one = &ledger->delegations.items[i];
 
-        if (text_equal(type_of(delegation), type->name) && loss > 0)
-            finding_add_evidence(arena, finding, delegation->call->file, delegation->call->line,
-                                 arena_printf(arena, "lost %s", phrase_dollars(arena, loss)));
+        if (text_equal(one->type, sum->type) && loss_of(one) > 0)
+            finding_add_evidence(
+                arena, finding, one->call->file, one->call->line,
+                arena_printf(arena, "lost %s", phrase_dollars(arena, loss_of(one))));
     }
 }
 
-static void row_balance(struct row *row, const char *spent_title, struct balance balance)
+static void row_balance(struct row *row, const struct balance *balance)
 {
-    row_tokens(row, "child_tokens", spent_title, balance.child_tokens);
-    row_tokens(row, "kept_out_tokens", "Kept out of the parent", balance.kept_out);
-    if (balance.kept_out <= 0)
+    if (balance->call) {
+        row_text(row, "thread", NULL, balance->call->handover->child->place.id);
+        row_text(row, "agent_type", NULL, balance->call->handover->child->agent_type);
+    } else {
+        row_text(row, "agent_type", "Type", balance->type);
+        row_count(row, "delegations", "Delegations", balance->count);
+        row_count(row, "losing", "At a loss",
+                  balance->losing.total ? balance->losing.hits : UNKNOWN);
+    }
+    row_tokens(row, "child_tokens", "Tokens spent", balance->child_tokens);
+    row_tokens(row, "kept_out_tokens", "Kept out of the parent", balance->kept_out);
+    if (balance->kept_out <= 0)
         row_reword(row, "nothing");
-    row_dollars(row, "paid_usd", "Cost", balance.paid_usd);
-    row_dollars(row, "saved_usd", "Estimate for the parent", balance.saved_usd);
-}
-
-static void add_types(const struct ledger *ledger, json_t *list)
-{
-    struct dataset *table =
-        study_add_table(ledger->study, list, "Real delegations, by type of subagent");
-
-    for (size_t i = 0; i < ledger->types.count; i++) {
-        struct subagent_type type = ledger->types.items[i];
-        struct row *row = dataset_add_row(table);
-
-        if (type.losing.total == 0)
-            type.balance.paid_usd = type.balance.saved_usd = NAN;
-        row_text(row, "agent_type", "Type", type.name);
-        row_count(row, "delegations", "Delegations", type.delegations);
-        row_balance(row, "Tokens spent", type.balance);
-        row_count(row, "losing", "Cost more", type.losing.total > 0 ? type.losing.hits : UNKNOWN);
-        if (type.losing.total > 0)
-            row_reword(row, phrase_of(row->arena, type.losing.hits, type.losing.total));
-        judge_type(ledger, &type);
-    }
-}
-
-static void add_largest_losses(const struct ledger *ledger, json_t *list)
-{
-    struct dataset *table = study_add_table(ledger->study, list, "Delegations that lost the most");
-
-    table->most_shown = 0;
-    for (size_t i = 0; i < ledger->delegations.count && i < MOST_IN_METRICS; i++) {
-        const struct delegation *delegation = &ledger->delegations.items[i];
-
-        table->most_shown += i < MOST_LOSSES_SHOWN && loss_of(&delegation->balance) > 0;
-        struct row *row = dataset_add_row(table);
-
-        row_text(row, "thread", "Subagent", delegation->child->place.id);
-        row_text(row, "agent_type", "Type", delegation->child->agent_type);
-        row_balance(row, NULL, delegation->balance);
-    }
+    row_dollars(row, "paid_usd", "Cost", balance->paid_usd);
+    row_dollars(row, "saved_usd", "Estimate for the parent", balance->saved_usd);
 }
 
 void add_balances(const struct study *study)
 {
-    struct ledger ledger = { study, &study->history->arena };
+    struct ledger ledger = { study };
+    struct dataset *types = study_add_table(study, study->metrics, "subagent_types",
+                                            "Real delegations, by type of subagent");
+    struct dataset *losses = study_add_table(study, study->metrics, "delegations", NULL);
 
-    for (size_t i = 0; i < study->project->conversations.count; i++)
-        add_delegations_of(&ledger, study->project->conversations.items[i]);
+    for (size_t i = 0; i < study->conversations.count; i++)
+        add_delegations_of(&ledger, &study->conversations.items[i]);
     ARRAY_SORT(&ledger.delegations, largest_loss_first);
-    for (size_t i = 0; i < ledger.delegations.count; i++)
+    for (size_t i = 0; i < ledger.delegations.count; i++) {
         add_to_type(&ledger, &ledger.delegations.items[i]);
+        if (i < MOST_IN_METRICS)
+            row_balance(dataset_add_row(losses), &ledger.delegations.items[i]);
+    }
     ARRAY_SORT(&ledger.types, most_used_first);
-    add_types(&ledger, member_add_array(study->metrics, "subagent_types"));
-    add_largest_losses(&ledger, member_add_array(study->metrics, "delegations"));
-    if (ledger.unrecorded == 0)
-        return;
-    const int64_t all = ledger.unrecorded + (int64_t)ledger.delegations.count;
-    const char *text = arena_printf(study->arena,
-                                    "No balance can be drawn for %s delegations, as their "
-                                    "subagents' requests are not recorded.",
-                                    phrase_of(study->arena, ledger.unrecorded, all));
-
-    section_add_paragraph(study->arena, study->section, study_title(study, text));
+    for (size_t i = 0; i < ledger.types.count; i++) {
+        row_balance(dataset_add_row(types), &ledger.types.items[i]);
+        judge_type(&ledger, &ledger.types.items[i]);
+    }
+    if (ledger.unrecorded > 0)
+        study_say(study, arena_printf(study->arena,
+                                      "No balance can be drawn for %s without recorded requests.",
+                                      phrase_count(study->arena, ledger.unrecorded, "delegation")));
 }

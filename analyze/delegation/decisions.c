@@ -18,45 +18,6 @@ static const struct column decision_columns[] = {
     { 0 },
 };
 
-struct sample *decisions_costs(const struct decisions *decisions, const char *operation)
-{
-    for (size_t i = 0; i < decisions->operations.count; i++) {
-        if (text_equal(decisions->operations.items[i].name, operation))
-            return &decisions->operations.items[i].tokens;
-    }
-    return NULL;
-}
-
-static int most_frequent_first(const void *a, const void *b)
-{
-    const struct weighed_operation *left = a;
-    const struct weighed_operation *right = b;
-    const int order = compare_integers((int64_t)right->tokens.count, (int64_t)left->tokens.count);
-
-    return order ? order : text_compare(left->name, right->name);
-}
-
-int decisions_load(struct study *study, struct error *err)
-{
-    struct decisions *decisions = &study->decisions;
-    struct query query = load_query(
-        study->analysis, decision_columns,
-        "delegation_decision WHERE project = :name AND tokens IS NOT NULL ORDER BY tokens, id");
-
-    *decisions = (struct decisions){ .best_warn = UNKNOWN, .best_critical = UNKNOWN, .p = NAN };
-    query_bind_text(&query, ":name", study->name);
-    for (struct decision next = { 0 }; load_next(&query, decision_columns, study->arena, &next);) {
-        if (!analysis_covers(study->analysis, next.place.time_ms))
-            continue;
-        *ARRAY_PUSH(study->arena, &decisions->all) = next;
-        if (!decisions_costs(decisions, next.operation))
-            ARRAY_PUSH(study->arena, &decisions->operations)->name = next.operation;
-        sample_add(study->arena, decisions_costs(decisions, next.operation), next.tokens);
-    }
-    ARRAY_SORT(&decisions->operations, most_frequent_first);
-    return query_close(&query, err);
-}
-
 static bool agrees(const struct decision *decision, int64_t threshold)
 {
     return decision->delegated == (decision->tokens >= threshold);
@@ -106,22 +67,24 @@ static int64_t best_threshold(const struct decisions *decisions)
 static int64_t lowest_always_delegated(const struct decisions *decisions)
 {
     int64_t highest_kept = 0;
+    int64_t lowest = UNKNOWN;
 
-    for (size_t i = 0; i < decisions->all.count; i++) {
-        if (decisions->all.items[i].delegated == 0)
-            highest_kept = decisions->all.items[i].tokens;
-    }
     for (size_t i = 0; i < decisions->all.count; i++) {
         const struct decision *decision = &decisions->all.items[i];
 
-        if (decision->delegated == 1 && decision->tokens > highest_kept)
-            return roundest_between(highest_kept, decision->tokens);
+        if (decision->delegated == 0) {
+            highest_kept = decision->tokens;
+            lowest = UNKNOWN;
+        } else if (decision->delegated == 1 && decision->tokens > highest_kept &&
+                   !is_known(lowest)) {
+            lowest = roundest_between(highest_kept, decision->tokens);
+        }
     }
-    return UNKNOWN;
+    return lowest;
 }
 
-/* The sign test, on the choices about which the two thresholds differ. */
-static double chance_of_lead(const struct decisions *decisions, int64_t best, int64_t current)
+/* The choices about which the two thresholds differ, and how many of them the first wins. */
+static struct rate wins_over(const struct decisions *decisions, int64_t best, int64_t current)
 {
     struct rate wins = { 0 };
 
@@ -131,43 +94,71 @@ static double chance_of_lead(const struct decisions *decisions, int64_t best, in
         if (agrees(decision, best) != agrees(decision, current))
             rate_count(&wins, agrees(decision, best));
     }
-    return rate_above_half_p(wins);
+    return wins;
 }
 
-void decisions_fit(struct decisions *decisions, int64_t current_warn)
+static void fit(struct decisions *decisions, int64_t current_warn)
 {
     const struct rate delegated = decisions_agreement(decisions, 0);
-
-    if (delegated.total < LEAST_DECISIONS_TO_FIT || delegated.hits == 0 ||
-        delegated.hits == delegated.total)
-        return;
     const int64_t best = best_threshold(decisions);
-
-    if (!is_known(best))
-        return;
-    const bool is_better = decisions_agreement(decisions, best).hits >
-                           decisions_agreement(decisions, current_warn).hits;
     const int64_t always = lowest_always_delegated(decisions);
 
-    decisions->best_warn = is_better ? best : current_warn;
+    if (delegated.total < LEAST_DECISIONS_TO_FIT || delegated.hits == 0 ||
+        delegated.hits == delegated.total || !is_known(best))
+        return;
+    const struct rate wins = wins_over(decisions, best, current_warn);
+
+    decisions->best_warn = 2 * wins.hits > wins.total ? best : current_warn;
     decisions->best_critical = is_known(always) ? larger(always, decisions->best_warn) : UNKNOWN;
-    decisions->p = chance_of_lead(decisions, decisions->best_warn, current_warn);
+    decisions->p = rate_above_half_p(wins);
 }
 
-static void add_operations(const struct study *study, json_t *list)
+int decisions_load(struct study *study, struct error *err)
 {
-    struct dataset *table = study_add_table(study, list, "What the gate weighed, in tokens");
+    struct decisions *decisions = &study->decisions;
+    struct query query = load_query(
+        study->analysis, decision_columns,
+        "delegation_decision WHERE project = :name AND tokens IS NOT NULL ORDER BY tokens, id");
+    bool has_any = false;
 
-    for (size_t i = 0; i < study->decisions.operations.count; i++) {
-        struct weighed_operation *operation = &study->decisions.operations.items[i];
+    *decisions = (struct decisions){ .best_warn = UNKNOWN, .best_critical = UNKNOWN, .p = NAN };
+    query_bind_text(&query, ":name", study->name);
+    for (struct decision next = { 0 }; load_next(&query, decision_columns, study->arena, &next);) {
+        has_any = true;
+        if (analysis_covers(study->analysis, next.place.time_ms))
+            *ARRAY_PUSH(study->scratch, &decisions->all) = next;
+    }
+    if (query_close(&query, err) < 0 ||
+        team_rule_load(study->analysis, study->name, has_any, &study->team, err) < 0)
+        return -1;
+    fit(decisions, study->team.levels.warn);
+    return 0;
+}
+
+static void add_operations(struct study *study, json_t *metrics)
+{
+    struct dataset *table =
+        study_add_table(study, metrics, "operations", "What the gate weighed, the largest first");
+    struct decisions *decisions = &study->decisions;
+    struct strings names = { 0 };
+
+    for (size_t i = decisions->all.count; i-- > 0;) {
+        const char *name = text_or(decisions->all.items[i].operation, "");
+        struct sample *costs = map_get(&decisions->costs, name);
+
+        if (!costs) {
+            costs = arena_alloc(study->scratch, sizeof *costs);
+            map_put(study->scratch, &decisions->costs, name, costs);
+            strings_add(study->scratch, &names, name);
+        }
+        sample_add(study->scratch, costs, decisions->all.items[i].tokens);
+    }
+    for (size_t i = 0; i < names.count; i++) {
         struct row *row = dataset_add_row(table);
 
-        row_text(row, "operation", "Operation", operation->name);
-        row_reword(row, text_or(operation->name, "not named"));
-        row_count(row, "decisions", "Decisions", (int64_t)operation->tokens.count);
-        row_count(row, "median", "Median", sample_quantile(&operation->tokens, 0.5));
-        row_count(row, "p90", "90th percentile", sample_quantile(&operation->tokens, 0.9));
-        row_count(row, "guess", "Table's guess", team_rule_cost(&study->team, operation->name));
+        row_text(row, "operation", "Operation", *names.items[i] ? names.items[i] : NULL);
+        row_sample(row, "decisions", "Decisions", map_get(&decisions->costs, names.items[i]));
+        row_count(row, "guess", "Table's guess", team_rule_cost(&study->team, names.items[i]));
     }
 }
 
@@ -178,12 +169,13 @@ struct band {
     struct rate overridden;
 };
 
-static void add_bands(const struct study *study, json_t *list)
+static void add_bands(const struct study *study, json_t *metrics)
 {
     struct band bands[] = { { "Below warn", 0 },
                             { "From warn", study->team.levels.warn },
                             { "From critical", study->team.levels.critical } };
-    struct dataset *table = study_add_table(study, list, "Overrides around the thresholds");
+    struct dataset *table =
+        study_add_table(study, metrics, "bands", "Overrides around the thresholds");
 
     for (size_t i = 0; i < study->decisions.all.count; i++) {
         const struct decision *decision = &study->decisions.all.items[i];
@@ -211,31 +203,19 @@ static const char *describe_fit(struct arena *arena, const struct study *study)
 {
     const struct decisions *decisions = &study->decisions;
     const struct rate now = decisions_agreement(decisions, study->team.levels.warn);
-    struct buf text = { 0 };
+    const char *best = "They are too few or too mixed to fit another threshold";
 
     if (now.total == 0)
         return "Whether these operations were delegated is not recorded.";
-    buf_printf(&text, "Delegating from warn, %s, agrees with %s recorded choices.",
-               phrase_count(arena, study->team.levels.warn, "token"),
-               phrase_of(arena, now.hits, now.total));
-    if (!is_known(decisions->best_warn))
-        buf_printf(&text,
-                   " They fit no threshold: that takes %d, with more delegated as the cost rises.",
-                   LEAST_DECISIONS_TO_FIT);
-    else if (decisions->best_warn == study->team.levels.warn)
-        buf_puts(&text, " No other threshold agrees with more.");
-    else
-        buf_printf(&text, " The best fit is %s, which agrees with %s (%s).",
-                   phrase_number(arena, decisions->best_warn),
-                   phrase_number(arena, decisions_agreement(decisions, decisions->best_warn).hits),
-                   phrase_p_value(arena, decisions->p));
-    if (is_known(decisions->best_critical))
-        buf_printf(&text, " From %s on, everything was delegated.",
-                   phrase_number(arena, decisions->best_critical));
-    return buf_finish(&text, arena);
+    if (is_known(decisions->best_warn))
+        best =
+            arena_printf(arena, "The best fit is %s", phrase_number(arena, decisions->best_warn));
+    return arena_printf(arena, "Delegating from warn, %s, agrees with %s recorded choices. %s.",
+                        phrase_count(arena, study->team.levels.warn, "token"),
+                        phrase_of(arena, now.hits, now.total), best);
 }
 
-void add_decisions(const struct study *study)
+void add_decisions(struct study *study)
 {
     if (study->decisions.all.count == 0)
         return;
@@ -244,7 +224,7 @@ void add_decisions(const struct study *study)
     member_set_integer(metrics, "count", (int64_t)study->decisions.all.count);
     member_set_integer(metrics, "best_warn", study->decisions.best_warn);
     member_set_integer(metrics, "best_critical", study->decisions.best_critical);
-    add_operations(study, member_add_array(metrics, "operations"));
-    add_bands(study, member_add_array(metrics, "bands"));
-    section_add_paragraph(study->arena, study->section, describe_fit(study->arena, study));
+    add_operations(study, metrics);
+    add_bands(study, metrics);
+    study_say(study, describe_fit(study->arena, study));
 }

@@ -16,56 +16,76 @@ struct studies {
     size_t capacity;
 };
 
-static int add_study(struct analysis *analysis, struct history *history, const char *name,
-                     struct studies *studies, struct error *err)
+struct dataset *study_add_table(const struct study *study, json_t *parent, const char *key,
+                                const char *title)
 {
-    const struct project *project = history_project(history, name);
-    struct study *study = arena_alloc(&history->arena, sizeof *study);
+    struct dataset *table =
+        dataset_new(study->arena, parent ? member_add_array(parent, key) : NULL);
 
-    *study = (struct study){ analysis, analysis->arena, history, name, project };
-    if (decisions_load(study, err) < 0)
-        return -1;
-    if (project->conversations.count + project->calls.count + study->decisions.all.count == 0)
-        return 0;
-    if (team_rule_load(analysis, name, &study->team, err) < 0)
-        return -1;
-    decisions_fit(&study->decisions, study->team.levels.warn);
-    if (project->conversations.count > 0)
-        study_tune(study);
-    *ARRAY_PUSH(&history->arena, studies) = study;
-    return 0;
+    if (title)
+        dataset_show(table, study->section, analysis_name(study->analysis, study->name, title));
+    return table;
+}
+
+void study_say(const struct study *study, const char *text)
+{
+    section_add_paragraph(study->arena, study->section,
+                          analysis_name(study->analysis, study->name, text));
+}
+
+struct finding *study_add_finding(const struct study *study, const char *rule, const char *key,
+                                  const char *title)
+{
+    struct finding *finding = analysis_add_finding(study->analysis, rule, study->name, key);
+
+    finding->subject = *key ? key : study->name;
+    finding->title = analysis_name(study->analysis, study->name, title);
+    return finding;
+}
+
+static void gather(struct study *study, const struct threads *threads)
+{
+    for (size_t i = 0; i < threads->all.count; i++) {
+        const struct thread *thread = threads->all.items[i];
+
+        if (!text_equal(thread->place.project, study->name))
+            continue;
+        const int64_t start_ms = conversation_start_ms(thread);
+        const bool is_covered = analysis_covers(study->analysis, start_ms);
+
+        if (is_covered && !thread->is_subagent)
+            conversations_add(study->scratch, &study->conversations, thread);
+        for (size_t j = 0; j < thread->operations.count; j++) {
+            if (is_known(start_ms) ? is_covered : thread->operations.items[j]->is_covered)
+                *ARRAY_PUSH(study->scratch, &study->calls) = thread->operations.items[j];
+        }
+    }
+    for (size_t i = 0; i < threads->unowned.count; i++) {
+        const struct operation *call = threads->unowned.items[i];
+
+        if (call->is_covered && text_equal(call->project, study->name))
+            *ARRAY_PUSH(study->scratch, &study->calls) = call;
+    }
+    conversations_settle(study->scratch, &study->conversations);
 }
 
 static int largest_first(const void *a, const void *b)
 {
     const struct study *left = *(const struct study *const *)a;
     const struct study *right = *(const struct study *const *)b;
-    const int order = compare_integers((int64_t)right->project->conversations.count,
-                                       (int64_t)left->project->conversations.count);
+    const int order =
+        compare_integers((int64_t)right->conversations.count, (int64_t)left->conversations.count);
 
     return order ? order : text_compare(left->name, right->name);
 }
 
-static const char *verdict_phrase(const struct study *study, enum child_model model)
-{
-    const struct choice *choice = &study->for_model[model].by_tokens;
-
-    if (choice->verdict != VERDICT_CHANGE)
-        return choice->verdict == VERDICT_KEEP ? "keep your setting" : "too little data";
-    return arena_printf(study->arena, "delegate %s (%s)",
-                        policy_phrase(study->arena, choice->trial),
-                        change_phrase(study->arena, choice->change.estimate));
-}
-
 static const char *conclude(struct arena *arena, const struct study *study)
 {
-    const size_t conversations = study->project->conversations.count;
+    const size_t conversations = study->conversations.count;
 
     if (study_has_verdict(study))
-        return arena_printf(arena, "With subagents on the same model, %s. On %s, %s.",
-                            verdict_phrase(study, SAME_MODEL),
-                            child_model_phrase(study, CHEAP_MODEL),
-                            verdict_phrase(study, CHEAP_MODEL));
+        return arena_printf(arena, "%s %s", study_describe_choice(study, SAME_MODEL),
+                            study_describe_choice(study, CHEAP_MODEL));
     if (conversations == 0 && study->decisions.all.count > 0)
         return arena_printf(arena,
                             "The gate weighed %s. To learn which threshold is cheapest, import "
@@ -73,7 +93,7 @@ static const char *conclude(struct arena *arena, const struct study *study)
                             phrase_count(arena, (int64_t)study->decisions.all.count, "operation"));
     return arena_printf(
         arena,
-        "Too little data to tune a threshold: that takes %d conversations, and there %s %zu.",
+        "Too little data to tell when to delegate: that takes %d conversations, and there %s %zu.",
         LEAST_CONVERSATIONS, conversations == 1 ? "is" : "are", conversations);
 }
 
@@ -82,24 +102,20 @@ static void publish(struct analysis *analysis, const struct studies *studies)
     struct arena *arena = analysis->arena;
     struct section *section = analysis_add_section(analysis, "Delegation");
     struct section *unshown = arena_alloc(arena, sizeof *unshown);
-    struct dataset *projects =
-        dataset_new(arena, member_add_array(analysis_add_metrics(analysis), "projects"));
+    json_t *projects = member_add_array(analysis_add_metrics(analysis), "projects");
 
-    section->conclusion = study_title(studies->items[0], conclude(arena, studies->items[0]));
-    if (studies->count > 1)
-        dataset_show(projects, section, "Verdicts");
+    section->conclusion =
+        analysis_name(analysis, studies->items[0]->name, conclude(arena, studies->items[0]));
     for (size_t i = 0; i < studies->count; i++) {
         struct study *study = studies->items[i];
         const bool has_news = study_has_verdict(study) || study->decisions.all.count > 0;
-        struct row *row = dataset_add_row(projects);
 
-        row_text(row, "project", "Project", study->name);
-        row_text(row, NULL, "Same model", verdict_phrase(study, SAME_MODEL));
-        row_text(row, NULL, "Cheap model", verdict_phrase(study, CHEAP_MODEL));
-        row_count(row, "conversations", "Conversations",
-                  (int64_t)study->project->conversations.count);
         study->section = i == 0 || (has_news && i < MOST_PROJECTS_IN_DETAIL) ? section : unshown;
-        study->metrics = row->object;
+        study->metrics = array_add_object(projects);
+        member_set_text(study->metrics, "project", study->name);
+        member_set_integer(study->metrics, "conversations", (int64_t)study->conversations.count);
+        if (i > 0)
+            study_say(study, conclude(arena, study));
         add_replay(study);
         add_costs(study);
         add_decisions(study);
@@ -112,22 +128,26 @@ static void publish(struct analysis *analysis, const struct studies *studies)
 int analyze_delegation(struct analysis *analysis, struct error *err)
 {
     const struct threads *threads = threads_get(analysis, err);
-    struct history history;
+    struct arena scratch = { 0 };
     struct studies studies = { 0 };
-    int result = 0;
+    int result = threads ? 0 : -1;
 
-    if (!threads)
-        return -1;
-    history_gather(analysis, threads, &history);
     for (size_t i = 0; result == 0 && i < analysis->projects.count; i++) {
-        const char *name = analysis->projects.items[i];
+        struct study *study = arena_alloc(&scratch, sizeof *study);
 
-        if (!analysis->project || text_equal(name, analysis->project))
-            result = add_study(analysis, &history, name, &studies, err);
+        *study = (struct study){ analysis, analysis->arena, &scratch, analysis->projects.items[i] };
+        if (analysis->project && !text_equal(study->name, analysis->project))
+            continue;
+        result = decisions_load(study, err);
+        gather(study, threads);
+        if (result == 0 && study->conversations.count > 0)
+            study_tune(study, threads);
+        if (study->conversations.count + study->calls.count + study->decisions.all.count > 0)
+            *ARRAY_PUSH(&scratch, &studies) = study;
     }
     ARRAY_SORT(&studies, largest_first);
     if (result == 0 && studies.count > 0)
         publish(analysis, &studies);
-    arena_free(&history.arena);
+    arena_free(&scratch);
     return result;
 }

@@ -23,10 +23,8 @@ struct team_rule {
     bool has_thresholds;      /* `warn` and `critical` are in use */
     bool has_gate;            /* so are the cost table and the context levels */
     bool thresholds_only;     /* nothing but `warn` and `critical` delegates */
-    int64_t window;           /* may be UNKNOWN */
     struct named_costs costs; /* those of cost_key first, in its order */
     const char *gate_file;    /* where the gate's settings were read, or NULL */
-    const char *gate_path;    /* the same, to be opened */
     int64_t gate_line;
 };
 
@@ -44,11 +42,6 @@ struct recommendation {
     struct choice by_calls;
 };
 
-struct weighed_operation {
-    const char *name;
-    struct sample tokens;
-};
-
 /* The gate's own record of an operation that it weighed, and what people then did. */
 struct decision {
     struct place place;
@@ -60,7 +53,7 @@ struct decision {
 
 struct decisions {
     ARRAY(struct decision) all; /* those with a cost, from the cheapest up */
-    ARRAY(struct weighed_operation) operations;
+    struct map costs;           /* set by add_decisions: a sample for each operation */
 
     /* UNKNOWN or NAN where the choices cannot tell. */
     int64_t best_warn;     /* the threshold that agrees with most choices */
@@ -71,16 +64,17 @@ struct decisions {
 struct study {
     struct analysis *analysis;
     struct arena *arena; /* the analysis' own */
-    struct history *history;
+    struct arena *scratch;
     const char *name;
-    const struct project *project;
+    struct conversations conversations;
+    ARRAY(const struct operation *) calls;
     struct team_rule team;
     struct decisions decisions;
 
-    /* Set by study_tune. */
-    const struct experiment *experiment;                 /* NULL without conversations */
-    const struct trial *by_tokens[TOKEN_CANDIDATES + 1]; /* from the highest down; NULL ends them */
-    const struct trial *by_calls[CALL_CANDIDATES + 1];
+    /* Set by study_tune, if there are conversations. */
+    struct experiment experiment;
+    const struct trial *by_tokens[TOKEN_CANDIDATES]; /* from the highest down */
+    const struct trial *by_calls[CALL_CANDIDATES];
     struct recommendation for_model[CHILD_MODEL_COUNT];
 
     struct section *section;
@@ -91,37 +85,19 @@ struct study {
 
 static inline bool study_has_verdict(const struct study *study)
 {
-    return study->project->conversations.count >= LEAST_CONVERSATIONS;
+    return study->conversations.count >= LEAST_CONVERSATIONS;
 }
 
-/* The title, with the project's name if the report has several. */
-static inline const char *study_title(const struct study *study, const char *title)
-{
-    return analysis_name(study->analysis, study->name, title);
-}
+/* These name the project if the report has several. A table may lack a parent or a title. */
+struct dataset *study_add_table(const struct study *study, json_t *parent, const char *key,
+                                const char *title);
+void study_say(const struct study *study, const char *text);
+struct finding *study_add_finding(const struct study *study, const char *rule, const char *key,
+                                  const char *title);
 
-/* The list may be NULL, for a table alone. */
-static inline struct dataset *study_add_table(const struct study *study, json_t *list,
-                                              const char *title)
-{
-    struct dataset *dataset = dataset_new(study->arena, list);
-
-    dataset_show(dataset, study->section, study_title(study, title));
-    return dataset;
-}
-
-static inline struct finding *study_add_finding(const struct study *study, const char *rule,
-                                                const char *key, const char *title)
-{
-    struct finding *finding = analysis_add_finding(study->analysis, rule, study->name, key);
-
-    finding->subject = *key ? key : study->name;
-    finding->title = study_title(study, title);
-    return finding;
-}
-
-int team_rule_load(const struct analysis *analysis, const char *project, struct team_rule *team,
-                   struct error *err);
+/* A gate that weighs operations runs on its defaults, even without a file of settings. */
+int team_rule_load(const struct analysis *analysis, const char *project, bool has_decisions,
+                   struct team_rule *team, struct error *err);
 
 /* UNKNOWN if the table has no such key. */
 int64_t team_rule_cost(const struct team_rule *team, const char *key);
@@ -129,36 +105,27 @@ int64_t team_rule_cost(const struct team_rule *team, const char *key);
 /* Its levels, without those that only warn. */
 struct delegation_rule team_rule_in_force(const struct team_rule *team);
 
+/* Loads the team's rule too. */
 int decisions_load(struct study *study, struct error *err);
-void decisions_fit(struct decisions *decisions, int64_t current_warn);
 
 /* How many of the known choices the threshold would have made too. */
 struct rate decisions_agreement(const struct decisions *decisions, int64_t threshold);
 
-/* The costs recorded under that name, or NULL. */
-struct sample *decisions_costs(const struct decisions *decisions, const char *operation);
-
-/* The project must have a conversation. */
-void study_tune(struct study *study);
+void study_tune(struct study *study, const struct threads *threads);
 
 /* A team's rule, replayed. `warn` sends work to the cheap model, `critical` to any. */
 const struct trial *study_try_rule(const struct study *study, const struct team_rule *team,
                                    enum child_model model);
 
-/* "+1.1%", "−4.6% (−6.6 to −2.4)" */
-const char *change_phrase(struct arena *arena, double change);
-const char *change_with_interval(struct arena *arena, struct change_in_cost change);
+/* "On the same model, delegating at 4,000 tokens of reading changes the cost by ..." */
+const char *study_describe_choice(const struct study *study, enum child_model model);
 
-/* "at 4,000 tokens", "at 4 calls" or "never" */
-const char *policy_phrase(struct arena *arena, const struct trial *trial);
-
-/* "the same model", "claude-haiku-4-5, at 20% of the price" */
-const char *child_model_phrase(const struct study *study, enum child_model model);
+void row_sample(struct row *row, const char *key, const char *title, struct sample *tokens);
 
 /* The parts of the report. Each adds to section and metrics, and is silent without its facts. */
 void add_replay(struct study *study);
 void add_costs(struct study *study);
-void add_decisions(const struct study *study);
+void add_decisions(struct study *study);
 void add_compactions(const struct study *study);
 void add_balances(const struct study *study);
 void add_advice(struct study *study);

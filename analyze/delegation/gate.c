@@ -2,6 +2,7 @@
 #include "analyze/delegation/delegation.h"
 #include "base/member.h"
 #include "base/phrase.h"
+#include "base/text.h"
 
 enum {
     LARGE_READ_LINES = 500,
@@ -17,20 +18,16 @@ struct kind_cost {
 
 static bool key_stands_for(enum cost_key key, const struct operation *call)
 {
-    if (call->kind != cost_guesses[key].kind)
-        return false;
-    switch (key) {
-    case COST_FULL_CI:
-        return call->is_unfiltered;
-    case COST_TEST_FAILURE_ANALYSIS:
-        return call->has_failed;
-    case COST_LARGE_FILE_ANALYSIS:
-        return call->lines >= LARGE_READ_LINES;
-    case COST_GIT_DIFF_LARGE:
-        return call->lines > LARGE_DIFF_LINES;
-    default:
-        return true;
-    }
+    const bool is_large[COST_KEY_COUNT] = {
+        [COST_FULL_CI] = call->is_unfiltered,
+        [COST_PR_COMMENTS] = true,
+        [COST_MULTI_FILE_SEARCH] = true,
+        [COST_GIT_DIFF_LARGE] = call->lines > LARGE_DIFF_LINES,
+        [COST_LARGE_FILE_ANALYSIS] = call->lines >= LARGE_READ_LINES,
+        [COST_TEST_FAILURE_ANALYSIS] = call->has_failed,
+    };
+
+    return is_large[key];
 }
 
 static int most_tokens_first(const void *a, const void *b)
@@ -42,87 +39,70 @@ static int most_tokens_first(const void *a, const void *b)
     return order ? order : compare_integers(left->kind, right->kind);
 }
 
-static struct row *add_sample(struct dataset *table, struct sample *tokens)
+void row_sample(struct row *row, const char *key, const char *title, struct sample *tokens)
 {
-    struct row *row = dataset_add_row(table);
-
-    row_count(row, "calls", "Calls", (int64_t)tokens->count);
+    row_count(row, key, title, (int64_t)tokens->count);
     row_count(row, "median", "Median", sample_quantile(tokens, 0.5));
     row_count(row, "p90", "90th percentile", sample_quantile(tokens, 0.9));
-    return row;
 }
 
 static void add_kinds(const struct study *study, struct kind_cost *kinds, int64_t all_tokens)
 {
-    struct dataset *table = study_add_table(study, member_add_array(study->metrics, "kinds"),
-                                            "Where context goes, in tokens");
+    struct dataset *table = study_add_table(study, study->metrics, "kinds",
+                                            "Where context goes, in measured or estimated tokens");
 
-    dataset_order(table, "Kind of call");
     sort_items(kinds, CALL_KIND_COUNT, sizeof *kinds, most_tokens_first);
     for (struct kind_cost *cost = kinds; cost < kinds + CALL_KIND_COUNT; cost++) {
         if (cost->tokens.count == 0)
             continue;
-        const enum cost_key key = cost_key_for(cost->kind);
-        struct row *row = add_sample(table, &cost->tokens);
+        struct row *row = dataset_add_row(table);
 
         row_text(row, "kind", "Kind of call", call_kind_name(cost->kind));
+        row_sample(row, "calls", "Calls", &cost->tokens);
         row_count(row, "tokens", NULL, cost->tokens.sum);
         row_share(row, NULL, "Share of all", (double)cost->tokens.sum / (double)all_tokens);
-        row_count(row, NULL, "Table's guess",
-                  key < COST_KEY_COUNT ? study->team.costs.items[key].tokens : UNKNOWN);
     }
 }
 
 static void add_keys(struct study *study)
 {
-    struct dataset *table = study_add_table(study, member_add_array(study->metrics, "cost_table"),
-                                            "The cost table against the calls it stands for");
+    const char *title = "The gate's cost table against the calls that it stands for";
+    struct dataset *table =
+        study_add_table(study, study->metrics, "cost_table", study->team.has_gate ? title : NULL);
 
-    dataset_order(table, "Key|Stands for|Guess");
     for (enum cost_key key = 0; key < COST_KEY_COUNT; key++) {
-        struct row *row = add_sample(table, &study->cases[key]);
+        struct row *row = dataset_add_row(table);
 
         row_text(row, "key", "Key", cost_guesses[key].key);
         row_text(row, NULL, "Stands for", cost_guesses[key].stands_for);
         row_count(row, "guess", "Guess", study->team.costs.items[key].tokens);
+        row_sample(row, "calls", "Calls", &study->cases[key]);
     }
 }
 
 void add_costs(struct study *study)
 {
-    struct arena *scratch = &study->history->arena;
     struct kind_cost kinds[CALL_KIND_COUNT] = { 0 };
-    struct rate estimated = { 0 };
     int64_t tokens = 0;
 
-    for (size_t i = 0; i < study->project->calls.count; i++) {
-        const struct operation *call = study->project->calls.items[i];
+    for (size_t i = 0; i < study->calls.count; i++) {
+        const struct operation *call = study->calls.items[i];
 
         /* The result of a call in the background is only a notice that it began. */
         if (!is_known(call->tokens) || (call->handover && call->handover->is_background))
             continue;
         kinds[call->kind].kind = call->kind;
-        sample_add(scratch, &kinds[call->kind].tokens, call->tokens);
-        rate_count(&estimated, !call->size.is_measured);
+        sample_add(study->scratch, &kinds[call->kind].tokens, call->tokens);
         tokens += call->tokens;
         for (enum cost_key key = 0; key < COST_KEY_COUNT; key++) {
-            if (key_stands_for(key, call))
-                sample_add(scratch, &study->cases[key], call->tokens);
+            if (call->kind == cost_guesses[key].kind && key_stands_for(key, call))
+                sample_add(study->scratch, &study->cases[key], call->tokens);
         }
     }
-    if (tokens == 0)
-        return;
-    add_kinds(study, kinds, tokens);
-    if (study->team.has_gate || estimated.total >= LEAST_CALLS_TO_TRUST)
+    if (tokens > 0) {
+        add_kinds(study, kinds, tokens);
         add_keys(study);
-    section_add_paragraph(
-        study->arena, study->section,
-        arena_printf(study->arena,
-                     "The guesses are %s. Of these sizes, %s are estimates and the rest were "
-                     "measured. A call counts for a key only if its record shows that it is such "
-                     "a case.",
-                     study->team.has_gate ? "your gate's" : "a usual gate's, as none is configured",
-                     phrase_of(study->arena, estimated.hits, estimated.total)));
+    }
 }
 
 /* The automatic compactions in windows of one size. */
@@ -145,58 +125,50 @@ static bool is_below(int64_t tokens, int64_t window, int64_t percent)
     return is_known(window) && (double)tokens * 100 < (double)window * (double)percent;
 }
 
+/* Claude's windows come in two sizes, and a compaction strikes near the top of its own. */
+static int64_t inferred_window(const char *model, int64_t tokens)
+{
+    const int64_t window = window_holding(tokens);
+
+    return text_starts_with(text_or(model, ""), "claude") && 2 * tokens > window ? window : UNKNOWN;
+}
+
 static void count_compaction(const struct study *study, struct windows *windows,
                              const struct step *step)
 {
-    struct arena *scratch = &study->history->arena;
     const int64_t tokens = step->compaction->tokens_before;
     const int64_t recorded = step->request->thread->context_window;
     const int64_t known = recorded > 0 ? recorded : study->analysis->settings->delegation.window;
-    const int64_t size = known > 0 ? known : window_of_compaction(step);
+    const int64_t size = known > 0 ? known : inferred_window(step->request->model->name, tokens);
     size_t at = 0;
 
     while (at < windows->count && windows->items[at].size != size)
         at++;
     struct window *window =
-        at < windows->count ? &windows->items[at] : ARRAY_PUSH(scratch, windows);
+        at < windows->count ? &windows->items[at] : ARRAY_PUSH(study->scratch, windows);
 
     window->size = size;
     window->is_inferred = window->is_inferred || known <= 0;
-    sample_add(scratch, &window->tokens, tokens);
+    sample_add(study->scratch, &window->tokens, tokens);
     window->before_warn += is_below(tokens, size, study->team.levels.context_warn);
     if (is_below(tokens, size, study->team.levels.context_critical))
-        *ARRAY_PUSH(scratch, &window->before_critical) = step;
+        *ARRAY_PUSH(study->scratch, &window->before_critical) = step;
 }
 
-static const char *level_phrase(struct arena *arena, int64_t tokens, int64_t window)
+static void row_window(struct row *row, const struct delegation_rule *levels, struct window *window)
 {
-    if (!is_known(window))
-        return phrase_magnitude(arena, tokens);
-    return arena_printf(arena, "%s (%s)", phrase_magnitude(arena, tokens),
-                        phrase_percent(arena, (double)tokens / (double)window));
-}
-
-static void add_window(const struct study *study, struct row *row, struct window *window)
-{
-    struct arena *arena = study->arena;
-    const struct delegation_rule *levels = &study->team.levels;
     const bool has_size = is_known(window->size);
-    const int64_t lowest = sample_quantile(&window->tokens, 0);
-    const int64_t median = sample_quantile(&window->tokens, 0.5);
-    const char *size = arena_printf(arena, "%s%s", phrase_number(arena, window->size),
-                                    window->is_inferred ? " (inferred)" : "");
 
-    row_count(row, "window", NULL, window->size);
-    row_text(row, NULL, "Window", has_size ? size : "not recorded");
+    row_count(row, "window", "Window", window->size);
+    row_flag(row, NULL, "Inferred", has_size && window->is_inferred ? 1 : UNKNOWN);
     row_count(row, "count", "Compactions", (int64_t)window->tokens.count);
-    row_count(row, "lowest", "Earliest", lowest);
-    row_reword(row, level_phrase(arena, lowest, window->size));
-    row_count(row, "median", "Median", median);
-    row_reword(row, level_phrase(arena, median, window->size));
-    row_count(row, "before_warn", arena_printf(arena, "Below %" PRId64 "%%", levels->context_warn),
+    row_tokens(row, "lowest", "Earliest", sample_quantile(&window->tokens, 0));
+    row_tokens(row, "median", "Median", sample_quantile(&window->tokens, 0.5));
+    row_count(row, "before_warn",
+              arena_printf(row->arena, "Below %" PRId64 "%%", levels->context_warn),
               has_size ? window->before_warn : UNKNOWN);
     row_count(row, "before_critical",
-              arena_printf(arena, "Below %" PRId64 "%%", levels->context_critical),
+              arena_printf(row->arena, "Below %" PRId64 "%%", levels->context_critical),
               has_size ? (int64_t)window->before_critical.count : UNKNOWN);
 }
 
@@ -209,24 +181,22 @@ static void judge_critical_level(const struct study *study, struct window *windo
     if (early.hits < LEAST_COMPACTIONS_TO_JUDGE || 2 * early.hits <= early.total)
         return;
     const int64_t level = study->team.levels.context_critical;
-    const int64_t lowest = sample_quantile(&window->tokens, 0);
-    const int64_t lowest_percent = lowest * 100 / window->size;
+    const int64_t lowest_percent = sample_quantile(&window->tokens, 0) * 100 / window->size;
     struct finding *finding = study_add_finding(
         study, "delegation-warning-too-late", arena_printf(arena, "window %" PRId64, window->size),
         arena_printf(arena, "Compaction strikes before the gate's %" PRId64 "%% level", level));
 
     finding->p = rate_above_half_p(early);
     finding->summary = arena_printf(
-        arena, "In a window of %s, %s automatic compactions came below it. The earliest was at %s.",
+        arena, "In a window of %s, %s automatic compactions came below it, from %" PRId64 "%% on.",
         phrase_count(arena, window->size, "token"), phrase_of(arena, early.hits, early.total),
-        level_phrase(arena, lowest, window->size));
+        lowest_percent);
     finding->cause = "The agent keeps part of the window free, and compacts before it is full.";
     finding->fix = arena_printf(
         arena, "Lower the critical level to %" PRId64 "%%, and keep the warning level below it.",
         larger(lowest_percent / MARGIN_PERCENT, 1) * MARGIN_PERCENT);
     if (window->is_inferred)
-        finding->caveat =
-            "The window is not recorded, and was inferred from the model and the contexts.";
+        finding->caveat = "The window was inferred from the model and the contexts.";
     member_set_integer(finding->data, "level_percent", level);
     member_set_integer(finding->data, "lowest_percent", lowest_percent);
     for (size_t i = 0; i < window->before_critical.count && i < MOST_CITED; i++) {
@@ -241,12 +211,12 @@ static void judge_critical_level(const struct study *study, struct window *windo
 
 void add_compactions(const struct study *study)
 {
-    struct dataset *table = study_add_table(study, member_add_array(study->metrics, "compactions"),
-                                            "Where automatic compaction strikes");
+    struct dataset *table =
+        study_add_table(study, study->metrics, "compactions", "Where automatic compaction strikes");
     struct windows windows = { 0 };
 
-    for (size_t i = 0; i < study->project->conversations.count; i++) {
-        const struct conversation *conversation = study->project->conversations.items[i];
+    for (size_t i = 0; i < study->conversations.count; i++) {
+        const struct conversation *conversation = &study->conversations.items[i];
 
         for (size_t j = 0; j < conversation->steps.count; j++) {
             const struct compaction *compaction = conversation->steps.items[j].compaction;
@@ -256,7 +226,7 @@ void add_compactions(const struct study *study)
         }
     }
     for (size_t i = 0; i < windows.count; i++) {
-        add_window(study, dataset_add_row(table), &windows.items[i]);
+        row_window(dataset_add_row(table), &study->team.levels, &windows.items[i]);
         if (study->team.has_gate)
             judge_critical_level(study, &windows.items[i]);
     }

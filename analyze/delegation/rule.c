@@ -1,9 +1,7 @@
 /* The team's rule: where it comes from, and what `debrief check delegation` makes of a call. */
-#include "analyze/analysis.h"
 #include "analyze/analyze.h"
 #include "analyze/delegation/delegation.h"
 #include "base/member.h"
-#include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"
 
@@ -42,71 +40,25 @@ static void override(int64_t *setting, int64_t given)
         *setting = given;
 }
 
-static void take_costs(struct arena *arena, struct team_rule *team, json_t *costs)
+static void take_setting(struct arena *arena, struct team_rule *team, const char *name,
+                         const char *text)
 {
+    json_t *value = json_loads(text_or(text, "null"), JSON_DECODE_ANY, NULL);
+    json_t *costs = text_equal(name, "delegation.costs") ? value : NULL;
     const char *key = NULL;
     json_t *tokens = NULL;
 
+    if (text_equal(name, "delegation.warn"))
+        override(&team->levels.warn, value_integer(value));
+    if (text_equal(name, "delegation.critical"))
+        override(&team->levels.critical, value_integer(value));
+    if (text_equal(name, "delegation.thresholds_only"))
+        team->thresholds_only = value_flag(value) == 1;
     json_object_foreach(costs, key, tokens) {
         if (value_integer(tokens) >= 0 && value_integer(tokens) <= INT32_MAX)
             set_cost(arena, team, key, value_integer(tokens));
     }
-}
-
-static void take_setting(struct arena *arena, struct team_rule *team, const char *key,
-                         const char *text)
-{
-    json_t *value = json_loads(text_or(text, "null"), JSON_DECODE_ANY, NULL);
-
-    if (text_equal(key, "delegation.warn"))
-        override(&team->levels.warn, value_integer(value));
-    else if (text_equal(key, "delegation.critical"))
-        override(&team->levels.critical, value_integer(value));
-    else if (text_equal(key, "delegation.thresholds_only"))
-        team->thresholds_only = value_flag(value) == 1;
-    else
-        take_costs(arena, team, value);
     json_decref(value);
-}
-
-static int read_gate_settings(const struct analysis *analysis, const char *project,
-                              struct team_rule *team, struct error *err)
-{
-    struct query query = query_open(
-        analysis->db, "SELECT key, value, source_file, source_line FROM setting "
-                      "WHERE project = :project AND key IN ('delegation.warn', "
-                      "'delegation.critical', 'delegation.costs', 'delegation.thresholds_only') "
-                      "ORDER BY coalesce(observed_ms, time_ms), \"order\", id");
-
-    query_bind_text(&query, ":project", project);
-    while (query_next(&query)) {
-        const char *key = query_peek_text(&query);
-
-        take_setting(analysis->arena, team, key, query_peek_text(&query));
-        team->gate_file = query_take_text(&query, analysis->arena);
-        team->gate_line = query_take_integer(&query);
-        team->has_gate = true;
-    }
-    return query_close(&query, err);
-}
-
-/* A gate that weighs operations runs on its defaults, even without a file of settings. */
-static int read_gate_traces(const struct analysis *analysis, const char *project,
-                            struct team_rule *team, struct error *err)
-{
-    struct query query = query_open(
-        analysis->db, "SELECT EXISTS (SELECT 1 FROM delegation_decision WHERE project = :project "
-                      "AND tokens IS NOT NULL), (SELECT context_window FROM gate_state "
-                      "WHERE project = :project AND context_window > 0 ORDER BY time_ms DESC)");
-
-    query_bind_text(&query, ":project", project);
-    if (query_next(&query)) {
-        const bool has_decided = query_take_integer(&query) == 1;
-
-        team->has_gate = team->has_gate || has_decided;
-        team->window = query_take_integer(&query);
-    }
-    return query_close(&query, err);
 }
 
 static void apply_config(struct arena *arena, struct team_rule *team,
@@ -116,7 +68,6 @@ static void apply_config(struct arena *arena, struct team_rule *team,
     override(&team->levels.critical, config->critical);
     override(&team->levels.context_warn, config->context_warn);
     override(&team->levels.context_critical, config->context_critical);
-    override(&team->window, config->window);
     for (size_t i = 0; i < config->costs.count; i++)
         set_cost(arena, team, config->costs.items[i].key, config->costs.items[i].tokens);
     if (is_known(config->thresholds_only))
@@ -126,20 +77,29 @@ static void apply_config(struct arena *arena, struct team_rule *team,
     team->has_thresholds = team->has_gate || config->warn > 0 || config->critical > 0;
 }
 
-int team_rule_load(const struct analysis *analysis, const char *project, struct team_rule *team,
-                   struct error *err)
+int team_rule_load(const struct analysis *analysis, const char *project, bool has_decisions,
+                   struct team_rule *team, struct error *err)
 {
-    *team = (struct team_rule){ default_delegation_rule };
+    struct query query = query_open(
+        analysis->db, "SELECT key, value, source_file, source_line FROM setting "
+                      "WHERE project = :project AND key IN ('delegation.warn', "
+                      "'delegation.critical', 'delegation.costs', 'delegation.thresholds_only') "
+                      "ORDER BY coalesce(observed_ms, time_ms), \"order\", id");
+
+    *team = (struct team_rule){ default_delegation_rule, .has_gate = has_decisions };
     for (enum cost_key key = 0; key < COST_KEY_COUNT; key++)
         set_cost(analysis->arena, team, cost_guesses[key].key, cost_guesses[key].tokens);
-    if (read_gate_settings(analysis, project, team, err) < 0 ||
-        read_gate_traces(analysis, project, team, err) < 0)
-        return -1;
-    if (team->gate_file)
-        team->gate_path = path_join(analysis->arena, analysis->settings->top,
-                                    path_expand_home(analysis->arena, team->gate_file));
+    query_bind_text(&query, ":project", project);
+    while (query_next(&query)) {
+        const char *name = query_peek_text(&query);
+
+        take_setting(analysis->arena, team, name, query_peek_text(&query));
+        team->gate_file = query_take_text(&query, analysis->arena);
+        team->gate_line = query_take_integer(&query);
+        team->has_gate = true;
+    }
     apply_config(analysis->arena, team, &analysis->settings->delegation);
-    return 0;
+    return query_close(&query, err);
 }
 
 /* A call that is about to be made, and what is known of it. */
@@ -148,6 +108,7 @@ struct question {
     const char *project;
     struct team_rule team;
     struct delegation_case call;
+    const char *recorded_kind; /* NULL for a key of the cost table */
     const char *cost_basis;
     bool is_window_assumed;
 };
@@ -168,32 +129,7 @@ static int reject_kind(const struct question *question, const char *kind, struct
                        strings_join(arena, &known, ", "), text_suggest(arena, kind, &known));
 }
 
-/* The mean, as in the replay. The result of a call in the background is only a notice. */
-static int read_usual_cost(struct question *question, const char *kind, struct error *err)
-{
-    struct arena *arena = question->analysis->arena;
-    struct query query = query_open(
-        question->analysis->db,
-        "SELECT count(coalesce(tokens, result_bytes)), "
-        "       total(tokens), total(CASE WHEN tokens IS NULL THEN result_bytes END) "
-        "FROM operation WHERE project = :project AND kind = :kind AND background IS NOT 1");
-
-    query_bind_text(&query, ":project", question->project);
-    query_bind_text(&query, ":kind", kind);
-    const int64_t calls = query_next(&query) ? query_take_integer(&query) : 0;
-
-    if (calls >= LEAST_CALLS_TO_TRUST) {
-        const double tokens = query_take_real(&query);
-        const double bytes = query_take_real(&query);
-
-        question->call.cost = llround((tokens + bytes / DEFAULT_BYTES_PER_TOKEN) / (double)calls);
-        question->cost_basis =
-            arena_printf(arena, "the mean of %s", phrase_count(arena, calls, "recorded call"));
-    }
-    return query_close(&query, err);
-}
-
-static int settle_cost(struct question *question, const char *name, struct error *err)
+static int guess_cost(struct question *question, const char *name, struct error *err)
 {
     const enum call_kind kind = call_kind_parse(name);
     const enum cost_key key = cost_key_for(kind);
@@ -204,6 +140,7 @@ static int settle_cost(struct question *question, const char *name, struct error
         return 0;
     if (!text_equal(call_kind_name(kind), name))
         return reject_kind(question, name, err);
+    question->recorded_kind = name;
     question->call.cost = USUAL_CALL_COST;
     question->cost_basis = "assumed";
     if (key < COST_KEY_COUNT) {
@@ -211,45 +148,64 @@ static int settle_cost(struct question *question, const char *name, struct error
         question->cost_basis = arena_printf(question->analysis->arena, "as %s in the cost table",
                                             cost_guesses[key].key);
     }
-    return read_usual_cost(question, name, err);
+    return 0;
 }
 
-static int settle_window(struct question *question, struct error *err)
+/* The result of a call in the background is only a notice. */
+static const char record_sql[] =
+    "SELECT coalesce("
+    "    (SELECT context_window FROM gate_state WHERE project = :project AND context_window > 0"
+    "     ORDER BY time_ms DESC),"
+    "    (SELECT context_window FROM thread WHERE project = :project AND context_window > 0"
+    "     AND origin IS NOT 'subagent' ORDER BY time_ms DESC)),"
+    "  count(coalesce(tokens, result_bytes)), total(tokens),"
+    "  total(iif(tokens IS NULL, result_bytes, 0)) "
+    "FROM operation"
+    " WHERE :kind NOT NULL AND project = :project AND kind = :kind AND background IS NOT 1";
+
+/* The window, and in place of the guess the mean cost, as in the replay. */
+static int read_record(struct question *question, struct error *err)
 {
-    struct query query = query_open(
-        question->analysis->db,
-        "SELECT context_window FROM thread WHERE project = :project AND context_window > 0 "
-        "AND origin IS NOT 'subagent' ORDER BY time_ms DESC LIMIT 1");
-    int64_t window = question->team.window;
+    struct arena *arena = question->analysis->arena;
+    struct query query = query_open(question->analysis->db, record_sql);
 
     query_bind_text(&query, ":project", question->project);
-    if (!is_known(window) && query_next(&query))
-        window = query_take_integer(&query);
+    query_bind_text(&query, ":kind", question->recorded_kind);
+    if (!query_next(&query))
+        return query_close(&query, err);
+    int64_t window = query_take_integer(&query);
+    const int64_t calls = query_take_integer(&query);
+    const double tokens = query_take_real(&query);
+    const double bytes = query_take_real(&query);
+
+    override(&window, question->analysis->settings->delegation.window);
     question->is_window_assumed = !is_known(window);
     question->call.window = known_or(window, window_holding(question->call.context));
+    if (calls >= LEAST_CALLS_TO_TRUST) {
+        question->call.cost = llround((tokens + bytes / DEFAULT_BYTES_PER_TOKEN) / (double)calls);
+        question->cost_basis =
+            arena_printf(arena, "the mean of %s", phrase_count(arena, calls, "recorded call"));
+    }
     return query_close(&query, err);
-}
-
-static const char *describe_context(struct arena *arena, const struct question *question)
-{
-    const struct delegation_case *call = &question->call;
-
-    return arena_printf(
-        arena, "the context would be at %s of %s window of %s",
-        phrase_percent(arena, (double)(call->context + call->cost) / (double)call->window),
-        question->is_window_assumed ? "an assumed" : "a", phrase_number(arena, call->window));
 }
 
 static const char *describe_ground(struct arena *arena, const struct question *question,
                                    struct ruling ruling)
 {
-    const char *total = phrase_number(arena, question->call.spent + question->call.cost);
+    const struct delegation_case *call = &question->call;
+    const char *total = phrase_number(arena, call->spent + call->cost);
     const char *level = ruling.urgency == URGENCY_MANDATORY ? "critical" : "warn";
+    const char *context = "the context was not given";
 
+    if (is_known(call->context))
+        context = arena_printf(
+            arena, "the context would be at %s of %s window of %s",
+            phrase_percent(arena, (double)(call->context + call->cost) / (double)call->window),
+            question->is_window_assumed ? "an assumed" : "a", phrase_number(arena, call->window));
     switch (ruling.ground) {
     case GROUND_CONTEXT:
-        return arena_printf(arena, "%s, and the %s level is %" PRId64 "%%",
-                            describe_context(arena, question), level, ruling.level);
+        return arena_printf(arena, "%s, and the %s level is %" PRId64 "%%", context, level,
+                            ruling.level);
     case GROUND_SPENT:
         return arena_printf(arena, "this stretch of reading would come to %s, and %s is %s", total,
                             level, phrase_number(arena, ruling.level));
@@ -258,9 +214,7 @@ static const char *describe_ground(struct arena *arena, const struct question *q
                             phrase_number(arena, ruling.level));
     default:
         return arena_printf(arena, "this stretch of reading would come to %s, below warn (%s); %s",
-                            total, phrase_number(arena, question->team.levels.warn),
-                            is_known(question->call.context) ? describe_context(arena, question)
-                                                             : "the context was not given");
+                            total, phrase_number(arena, question->team.levels.warn), context);
     }
 }
 
@@ -303,8 +257,8 @@ static int check(struct analysis *analysis, struct error *err)
     struct question question = { analysis, analysis_project_here(analysis),
                                  .call = { .spent = given->spent, .context = given->context } };
 
-    if (team_rule_load(analysis, question.project, &question.team, err) < 0 ||
-        settle_cost(&question, kind, err) < 0 || settle_window(&question, err) < 0)
+    if (team_rule_load(analysis, question.project, false, &question.team, err) < 0 ||
+        guess_cost(&question, kind, err) < 0 || read_record(&question, err) < 0)
         return -1;
     answer(&question, kind);
     return 0;

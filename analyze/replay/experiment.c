@@ -17,7 +17,7 @@ static const struct model_prices *most_used_model(const struct experiment *exper
     int64_t most = 0;
 
     for (size_t i = 0; i < experiment->conversations->count; i++) {
-        const struct conversation *conversation = experiment->conversations->items[i];
+        const struct conversation *conversation = &experiment->conversations->items[i];
 
         for (size_t j = 0; j < conversation->steps.count; j++) {
             const struct model_prices *model = conversation->steps.items[j].request->model;
@@ -63,6 +63,24 @@ static void learn_prices(struct experiment *experiment, const struct price_book 
     }
 }
 
+struct experiment experiment_new(struct arena *arena, const struct price_book *prices,
+                                 const struct conversations *conversations, const char *cheap_model)
+{
+    const size_t choosing = conversations->count * 3 / 5;
+    struct experiment experiment = {
+        .arena = arena,
+        .conversations = conversations,
+        .choosing = choosing,
+        .scoring = conversations->count - choosing,
+        .usd_per_token = NAN,
+        .cheap_price = assumed_cheap_price,
+        .assumed = assumptions_usual(),
+    };
+
+    learn_prices(&experiment, prices, cheap_model);
+    return experiment;
+}
+
 struct lessons {
     struct arena arena;
     struct map conversations;
@@ -71,12 +89,6 @@ struct lessons {
     struct sample start_ups;
     struct sample calls[CALL_KIND_COUNT];
 };
-
-static bool brought_an_answer(const struct operation *call)
-{
-    return call->handover && !call->handover->is_background && !call->has_failed &&
-           is_known(call->tokens);
-}
 
 static void learn_from(struct lessons *lessons, const struct conversation *conversation)
 {
@@ -88,12 +100,22 @@ static void learn_from(struct lessons *lessons, const struct conversation *conve
 
         for (const struct operation *call = request->calls; call; call = call->next) {
             sample_add(arena, &lessons->calls[call->kind], call->tokens);
-            if (brought_an_answer(call)) {
-                sample_add(arena, &lessons->answers, call->tokens);
-                sample_add(arena, &lessons->prompts, call->handover->prompt_tokens);
-            }
+            if (!call->handover || call->handover->is_background || call->has_failed ||
+                !is_known(call->tokens))
+                continue;
+            sample_add(arena, &lessons->answers, call->tokens);
+            sample_add(arena, &lessons->prompts, call->handover->prompt_tokens);
         }
     }
+}
+
+static int64_t first_context(const struct thread *thread)
+{
+    for (size_t i = 0; i < thread->requests.count; i++) {
+        if (thread->requests.items[i]->context > 0)
+            return thread->requests.items[i]->context;
+    }
+    return UNKNOWN;
 }
 
 static void adopt_median(double *assumption, struct sample *sample)
@@ -102,20 +124,19 @@ static void adopt_median(double *assumption, struct sample *sample)
         *assumption = (double)sample_quantile(sample, 0.5);
 }
 
-/* Only from the choosing part and its subagents, so that the score owes nothing to hindsight. */
-static void learn_sizes(struct experiment *experiment, const struct conversations *subagents)
+void experiment_learn_sizes(struct experiment *experiment, const struct thread_list *threads)
 {
     struct assumptions *assumed = &experiment->assumed;
     struct lessons lessons = { 0 };
 
     for (size_t i = 0; i < experiment->choosing; i++)
-        learn_from(&lessons, experiment->conversations->items[i]);
-    for (size_t i = 0; i < subagents->count; i++) {
-        const struct conversation *child = subagents->items[i];
-        const struct thread *parent = child->thread->parent;
+        learn_from(&lessons, &experiment->conversations->items[i]);
+    for (size_t i = 0; i < threads->count; i++) {
+        const struct thread *child = threads->items[i];
 
-        if (parent && map_get(&lessons.conversations, parent->place.id))
-            sample_add(&lessons.arena, &lessons.start_ups, child->steps.items[0].request->context);
+        if (child->is_subagent && child->parent &&
+            map_get(&lessons.conversations, child->parent->place.id))
+            sample_add(&lessons.arena, &lessons.start_ups, first_context(child));
     }
     adopt_median(&assumed->answer, &lessons.answers);
     adopt_median(&assumed->prompt, &lessons.prompts);
@@ -127,58 +148,6 @@ static void learn_sizes(struct experiment *experiment, const struct conversation
             assumed->call_costs[kind] = llround((double)sample->sum / (double)sample->count);
     }
     arena_free(&lessons.arena);
-}
-
-static double recorded_cost(const struct step *step, const struct weights *weights)
-{
-    const struct token_counts *tokens = &step->request->tokens;
-    const int64_t read = known_or(tokens->cache_read, 0);
-    const int64_t written = known_or(tokens->cache_creation, 0);
-
-    return (double)known_or(tokens->input, 0) + weights->cache_read * (double)read +
-           weights->cache_write * (double)written +
-           weights->output * (double)known_or(tokens->output, 0);
-}
-
-static void measure_fidelity(struct experiment *experiment)
-{
-    const struct trial *never = experiment->never;
-    struct fidelity *fidelity = &experiment->fidelity;
-    double recorded = 0;
-
-    for (size_t i = 0; i < experiment->conversations->count; i++) {
-        const struct conversation *conversation = experiment->conversations->items[i];
-
-        fidelity->recorded_compactions += (int64_t)conversation->restarts.count;
-        fidelity->exact_peaks += llround(never->outcomes[i].peak) == conversation->peak;
-        for (size_t j = 0; j < conversation->steps.count; j++)
-            recorded += recorded_cost(&conversation->steps.items[j], &experiment->assumed.weights);
-    }
-    fidelity->replayed_compactions = never->choosing.compactions + never->scoring.compactions;
-    fidelity->cost_error =
-        (never->choosing.parent_cost + never->scoring.parent_cost) / recorded - 1;
-}
-
-const struct experiment *experiment_new(struct history *history, const struct project *project,
-                                        const char *cheap_model)
-{
-    struct experiment *experiment = arena_alloc(&history->arena, sizeof *experiment);
-    const size_t choosing = project->conversations.count * 3 / 5;
-
-    *experiment = (struct experiment){
-        .arena = &history->arena,
-        .conversations = &project->conversations,
-        .choosing = choosing,
-        .scoring = project->conversations.count - choosing,
-        .usd_per_token = NAN,
-        .cheap_price = assumed_cheap_price,
-        .assumed = assumptions_usual(),
-    };
-    learn_prices(experiment, history->prices, cheap_model);
-    learn_sizes(experiment, &project->subagents);
-    experiment->never = experiment_try(experiment, policy_never);
-    measure_fidelity(experiment);
-    return experiment;
 }
 
 static void add_outcome(struct outcome *sum, struct outcome part)
@@ -198,21 +167,13 @@ const struct trial *experiment_try(const struct experiment *experiment, struct p
     trial->policy = policy;
     trial->outcomes = arena_array(experiment->arena, all->count, sizeof *trial->outcomes);
     for (size_t i = 0; i < all->count; i++) {
-        trial->outcomes[i] = replay(all->items[i], &policy, &experiment->assumed);
+        trial->outcomes[i] = replay(&all->items[i], &policy, &experiment->assumed);
         add_outcome(i < experiment->choosing ? &trial->choosing : &trial->scoring,
                     trial->outcomes[i]);
     }
+    trial->whole = trial->choosing;
+    add_outcome(&trial->whole, trial->scoring);
     return trial;
-}
-
-double experiment_cost_if(const struct experiment *experiment, const struct policy *policy,
-                          const struct assumptions *assumed, double child_price)
-{
-    struct outcome sum = { 0 };
-
-    for (size_t i = experiment->choosing; i < experiment->conversations->count; i++)
-        add_outcome(&sum, replay(experiment->conversations->items[i], policy, assumed));
-    return outcome_cost(&sum, child_price);
 }
 
 /* A bootstrap over the scoring conversations, the same ones for both policies. */
@@ -260,24 +221,4 @@ const char *verdict_word(enum verdict verdict)
     static const char *const words[] = { "too-little-data", "keep", "change" };
 
     return words[verdict];
-}
-
-struct choice experiment_choose(const struct experiment *experiment,
-                                const struct trial *const *candidates, const struct trial *current,
-                                double child_price)
-{
-    struct choice choice = { experiment->never, .verdict = VERDICT_KEEP };
-
-    for (; *candidates; candidates++) {
-        if (outcome_cost(&(*candidates)->choosing, child_price) <
-            outcome_cost(&choice.trial->choosing, child_price))
-            choice.trial = *candidates;
-    }
-    choice.change = experiment_compare(experiment, choice.trial, current, child_price);
-    if (experiment->conversations->count < LEAST_CONVERSATIONS)
-        choice.verdict = VERDICT_TOO_LITTLE_DATA;
-    else if (choice.change.interval.high < 0 &&
-             choice.trial->scoring.compactions <= current->scoring.compactions)
-        choice.verdict = VERDICT_CHANGE;
-    return choice;
 }

@@ -117,60 +117,39 @@ static void work_inline(struct player *player, size_t index)
     }
 }
 
-static double cost_of_child(const struct player *player, size_t first, size_t last)
+/* Hands the rest of the stretch to a subagent, and gives its last step. */
+static size_t delegate(struct player *player, size_t index)
 {
     const struct assumptions *assumed = player->assumed;
     const struct weights *weights = &assumed->weights;
     double context = assumed->start_up + assumed->prompt;
     double cost = weights->cache_write * context + weights->output * assumed->answer;
+    double read = 0;
+    double read_again = 0;
 
-    for (size_t i = first; i <= last; i++) {
-        const struct step *step = step_at(player, i);
+    for (;; index++) {
+        const struct step *step = step_at(player, index);
         const double growth = assumed->child_growth * (double)step->growth;
 
         cost += weights->output * (double)step->output + weights->cache_read * context +
                 weights->cache_write * growth;
         context += growth;
+        read += (double)step->growth;
+        read_again += assumed->edited_reread * (double)step->edited_reads +
+                      assumed->other_reread * (double)step->other_reads;
+        if (!stretch_goes_on(player, index))
+            break;
+        player->is_cold = player->is_cold || step[1].is_cold;
     }
-    return cost;
-}
-
-static double tokens_read_again(const struct player *player, size_t first, size_t last)
-{
-    double again = 0;
-    double growth = 0;
-
-    for (size_t i = first; i <= last; i++) {
-        const struct step *step = step_at(player, i);
-
-        again += player->assumed->edited_reread * (double)step->edited_reads +
-                 player->assumed->other_reread * (double)step->other_reads;
-        growth += (double)step->growth;
-    }
-    return fmin(again, growth);
-}
-
-/* Hands over the rest of the stretch, and gives its last step. */
-static size_t delegate(struct player *player, size_t first)
-{
-    const struct assumptions *assumed = player->assumed;
-    size_t last = first;
-
-    while (stretch_goes_on(player, last)) {
-        last++;
-        player->is_cold = player->is_cold || step_at(player, last)->is_cold;
-    }
-    const double again = tokens_read_again(player, first, last);
-
     player->outcome.delegations++;
-    player->outcome.child_cost += cost_of_child(player, first, last);
-    player->outcome.parent_cost += assumed->weights.output * assumed->prompt;
+    player->outcome.child_cost += cost;
+    player->outcome.parent_cost += weights->output * assumed->prompt;
     add_to_context(player, assumed->prompt + assumed->answer);
-    if (again > 0) {
+    if (read > 0 && read_again > 0) {
         pay_request(player);
-        add_to_context(player, again);
+        add_to_context(player, fmin(read_again, read));
     }
-    return last;
+    return index;
 }
 
 static int64_t context_after_compaction(const struct player *player)

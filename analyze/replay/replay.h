@@ -23,7 +23,7 @@ enum {
 
 /* The history. */
 
-/* A request whose context is recorded. The rest is set by steps_derive. */
+/* A request whose context is recorded. */
 struct step {
     const struct request *request;
     const struct compaction *compaction; /* the one just before it, or NULL */
@@ -41,61 +41,36 @@ struct step {
 struct conversation {
     const struct thread *thread;
     int64_t start_ms;
-    ARRAY(struct step) steps; /* none unless it began in the period */
-
-    /* Set by steps_derive. */
+    ARRAY(struct step) steps;
     int64_t peak;
-    int64_t window;
-    int64_t compacts_at;
     ARRAY(int64_t) restarts; /* the context after each automatic compaction */
+    int64_t window;          /* set by conversations_settle, like the next and the steps' reads */
+    int64_t compacts_at;
 };
 
 struct conversations {
-    struct conversation **items;
+    struct conversation *items;
     size_t count;
     size_t capacity;
 };
 
-struct project {
-    struct conversations conversations; /* by time; each has a step */
-    struct conversations subagents;
-    ARRAY(const struct operation *) calls;
-};
+/* A conversation counts for a period wholly or not at all, by this time. It may be UNKNOWN. */
+int64_t conversation_start_ms(const struct thread *thread);
 
-struct history {
-    struct arena arena;
-    const struct price_book *prices;
-    struct conversation *by_thread; /* by the thread's index */
-    struct map by_name;
-    ARRAY(struct project *) projects;
-};
+/* It has no steps if no context is recorded. */
+struct conversation conversation_of(struct arena *arena, const struct thread *thread);
 
-/* What began between --since and --until. Free the history's arena afterwards. */
-void history_gather(const struct analysis *analysis, const struct threads *threads,
-                    struct history *history);
+/* Leaves out one without steps. */
+void conversations_add(struct arena *arena, struct conversations *all, const struct thread *thread);
 
-/* The same for some conversations of one project, without their subagents. */
-struct project history_of(const struct analysis *analysis, const struct thread_list *threads,
-                          struct history *history);
-
-/* Adds it if there is none of that name. */
-struct project *history_project(struct history *history, const char *name);
-
-/* The subagent that was started; NULL if its requests are not recorded. */
-const struct conversation *history_child(const struct history *history,
-                                         const struct handover *handover);
-
-/* Puts the conversations in order, and works out what their steps do not record themselves. */
-void steps_derive(struct arena *arena, struct project *project);
+/* Puts a project's conversations in order of time, ready for a replay. */
+void conversations_settle(struct arena *arena, struct conversations *all);
 
 /* The smallest usual window that holds the context, which may be UNKNOWN. */
 static inline int64_t window_holding(int64_t context)
 {
     return context > USUAL_WINDOW ? LARGE_WINDOW : USUAL_WINDOW;
 }
-
-/* The window that a compaction before this step points to; UNKNOWN if it points to none. */
-int64_t window_of_compaction(const struct step *step);
 
 /* The replay of one conversation. */
 
@@ -158,14 +133,7 @@ struct trial {
     struct outcome *outcomes;
     struct outcome choosing; /* the sums of each part */
     struct outcome scoring;
-};
-
-/* How well the replay gives the record back when it changes nothing. */
-struct fidelity {
-    int64_t recorded_compactions;
-    int64_t replayed_compactions;
-    int64_t exact_peaks;
-    double cost_error; /* as a fraction of the recorded tokens' cost */
+    struct outcome whole;
 };
 
 struct experiment {
@@ -179,7 +147,6 @@ struct experiment {
     double cheap_price;      /* relative to the parent's */
     struct assumptions assumed;
     const struct trial *never;
-    struct fidelity fidelity;
 };
 
 /* The cost of one trial against another's on the scoring part, as a fraction. */
@@ -203,27 +170,19 @@ struct choice {
     enum verdict verdict;
 };
 
-/*
- * The project must have a conversation. The cheap model may be NULL, for the usual one of the same
- * maker. The result lives in the history's arena.
- */
-const struct experiment *experiment_new(struct history *history, const struct project *project,
-                                        const char *cheap_model);
+/* It takes a conversation. The cheap model may be NULL, for the usual one of the same maker. */
+struct experiment experiment_new(struct arena *arena, const struct price_book *prices,
+                                 const struct conversations *conversations,
+                                 const char *cheap_model);
+
+/* Only from the choosing part and its subagents, so that the score owes nothing to hindsight. */
+void experiment_learn_sizes(struct experiment *experiment, const struct thread_list *threads);
 
 const struct trial *experiment_try(const struct experiment *experiment, struct policy policy);
 
 struct change_in_cost experiment_compare(const struct experiment *experiment,
                                          const struct trial *trial, const struct trial *against,
                                          double child_price);
-
-/* The cheapest of `never` and the candidates, which end with NULL. A tie goes to the earlier. */
-struct choice experiment_choose(const struct experiment *experiment,
-                                const struct trial *const *candidates, const struct trial *current,
-                                double child_price);
-
-/* The cost of a policy on the scoring part, under other assumptions. */
-double experiment_cost_if(const struct experiment *experiment, const struct policy *policy,
-                          const struct assumptions *assumed, double child_price);
 
 /* The chance of so clear a saving, if the policy saved nothing. */
 double change_saving_p(struct change_in_cost change);

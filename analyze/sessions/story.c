@@ -56,7 +56,7 @@ static const struct part parts[] = {
       { WHEN, { "requests", "Requests", COUNT },
         { "peak_context", "Own context", TOKENS, "context" }, { "cost_usd", "Cost", DOLLARS },
         { "cost_so_far_usd", "So far", DOLLARS, "sum(cost_usd) OVER (ORDER BY stretch)" } } },
-    { "session", "cache_rebuilds", "Cache rebuilds, dearest first",
+    { "session", "cache_rebuilds", "Cache rebuilds, most expensive first",
       "cache_rebuild WHERE " OF_SESSION " ORDER BY cost_usd DESC, lost_tokens DESC, id",
       MOST_OF_SESSION,
       { WHEN, { "cause", "Cause" }, { "preceded_by", "Changed" },
@@ -66,7 +66,7 @@ static const struct part parts[] = {
       MOST_OF_SESSION,
       { WHEN, { "thread", NULL }, { "trigger", "Trigger", TEXT, "\"trigger\"" },
         { "tokens_before", "Context before", TOKENS } } },
-    { "session", "delegations", "Delegations, dearest first",
+    { "session", "delegations", "Delegations, most expensive first",
       "operation LEFT JOIN (SELECT DISTINCT id AS child, agent_type FROM thread) USING (child)"
       " LEFT JOIN (SELECT thread AS child, count(*) AS requests, sum(cost_usd) AS cost_usd"
       "   FROM stretched GROUP BY 1) USING (child)"
@@ -124,25 +124,20 @@ static const char stretched_sql[] =
 
 static void take_field(struct query *query, const struct field *field, struct row *row)
 {
+    static void (*const writers[])(struct row *, const char *, const char *, int64_t) = {
+        [TIME] = row_date, [COUNT] = row_count, [TOKENS] = row_tokens, [DURATION] = row_duration
+    };
+
     if (field->type == TEXT) {
         row_text(row, field->key, field->title, query_take_text(query, row->arena));
-        return;
-    }
-    if (field->type == DOLLARS) {
+    } else if (field->type == DOLLARS) {
         row_dollars(row, field->key, field->title, query_take_real(query));
-        return;
-    }
-    const int64_t value = query_take_integer(query);
-
-    if (field->type == TIME) {
-        row_date(row, field->key, field->title, value);
-        row_reword(row, is_known(value) ? timestamp_minute(row->arena, value) : NULL);
-    } else if (field->type == TOKENS) {
-        row_tokens(row, field->key, field->title, value);
-    } else if (field->type == DURATION) {
-        row_duration(row, field->key, field->title, value);
     } else {
-        row_count(row, field->key, field->title, value);
+        const int64_t value = query_take_integer(query);
+
+        writers[field->type](row, field->key, field->title, value);
+        if (field->type == TIME && is_known(value))
+            row_reword(row, timestamp_minute(row->arena, value));
     }
 }
 

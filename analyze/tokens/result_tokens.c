@@ -2,7 +2,10 @@
 
 #include "analyze/stats/stats.h"
 
-#include <math.h>
+enum {
+    LEAST_BYTES_TO_FIT = 2000, /* in a smaller result, the wrapping around it weighs too much */
+    LEAST_RESULTS_TO_FIT = 5
+};
 
 enum result_basis result_basis_of(struct result_size size)
 {
@@ -11,32 +14,22 @@ enum result_basis result_basis_of(struct result_size size)
     return is_known(size.bytes) ? RESULT_ESTIMATED : RESULT_UNKNOWN;
 }
 
-static struct ratio_samples *samples_of(struct arena *arena, struct token_ratios *ratios,
-                                        const char *model)
-{
-    struct ratio_samples *samples = map_get(&ratios->by_model, model);
-
-    if (!samples) {
-        samples = arena_alloc(arena, sizeof *samples);
-        map_put(arena, &ratios->by_model, arena_strdup(arena, model), samples);
-        *ARRAY_PUSH(arena, &ratios->models) = samples;
-    }
-    return samples;
-}
-
 void token_ratios_observe(struct arena *arena, struct token_ratios *ratios, const char *model,
                           struct result_size size)
 {
     if (!size.is_measured || size.tokens <= 0 || size.bytes < LEAST_BYTES_TO_FIT)
         return;
     const double ratio = (double)size.bytes / (double)size.tokens;
+    struct ratio_samples *own = model ? map_get(&ratios->by_model, model) : NULL;
 
-    *ARRAY_PUSH(arena, &ratios->all) = ratio;
-    if (model) {
-        struct ratio_samples *samples = samples_of(arena, ratios, model);
-
-        *ARRAY_PUSH(arena, samples) = ratio;
+    if (model && !own) {
+        own = arena_alloc(arena, sizeof *own);
+        map_put(arena, &ratios->by_model, arena_strdup(arena, model), own);
+        *ARRAY_PUSH(arena, &ratios->models) = own;
     }
+    if (own)
+        *ARRAY_PUSH(arena, own) = ratio;
+    *ARRAY_PUSH(arena, &ratios->all) = ratio;
 }
 
 void token_ratios_fit(struct token_ratios *ratios)
@@ -47,7 +40,7 @@ void token_ratios_fit(struct token_ratios *ratios)
 }
 
 /* A median, since a result measured together with an unseen attachment can be far off. */
-static struct token_ratio median_ratio(const struct ratio_samples *sorted, enum ratio_basis basis)
+static struct token_ratio median_ratio(const struct ratio_samples *sorted, const char *basis)
 {
     const double lower = sorted->items[(sorted->count - 1) / 2];
     const double upper = sorted->items[sorted->count / 2];
@@ -60,10 +53,10 @@ struct token_ratio token_ratio_for(const struct token_ratios *ratios, const char
     const struct ratio_samples *own = model ? map_get(&ratios->by_model, model) : NULL;
 
     if (own && own->count >= LEAST_RESULTS_TO_FIT)
-        return median_ratio(own, RATIO_OF_MODEL);
+        return median_ratio(own, "model");
     if (ratios->all.count >= LEAST_RESULTS_TO_FIT)
-        return median_ratio(&ratios->all, RATIO_OF_ALL_MODELS);
-    return (struct token_ratio){ DEFAULT_BYTES_PER_TOKEN, RATIO_DEFAULT, 0 };
+        return median_ratio(&ratios->all, "all_models");
+    return (struct token_ratio){ DEFAULT_BYTES_PER_TOKEN, "default", 0 };
 }
 
 struct result_tokens result_tokens_of(const struct token_ratios *ratios, const char *model,

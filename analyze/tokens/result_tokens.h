@@ -10,11 +10,6 @@
 /* Between what older and newer Claude models need for code and tool output. */
 #define DEFAULT_BYTES_PER_TOKEN 2.5
 
-enum {
-    LEAST_BYTES_TO_FIT = 2000, /* in a smaller result, the wrapping around it weighs too much */
-    LEAST_RESULTS_TO_FIT = 5
-};
-
 /* As an operation records it. The counts may be UNKNOWN. */
 struct result_size {
     int64_t bytes;
@@ -35,16 +30,10 @@ struct result_tokens {
     enum result_basis basis;
 };
 
-enum ratio_basis {
-    RATIO_OF_MODEL,
-    RATIO_OF_ALL_MODELS,
-    RATIO_DEFAULT
-};
-
 struct token_ratio {
     double bytes_per_token;
-    enum ratio_basis basis;
-    int64_t results; /* that it was fitted on */
+    const char *basis; /* model, all_models or default */
+    int64_t results;   /* that it was fitted on */
 };
 
 struct ratio_samples {

@@ -20,13 +20,6 @@ enum {
 #define FLOOR_QUANTILE 0.2
 #define LEAST_STEP_SHARE 0.1
 
-/* The first requests of sessions that one agent began in one way, by time. */
-struct starts {
-    const struct request **items;
-    size_t count;
-    size_t capacity;
-};
-
 struct step {
     const struct request *last_low;
     const struct request *first_high;
@@ -40,11 +33,11 @@ struct step {
 struct source {
     const char *commit; /* NULL if there is none */
     const char *subject;
-    const char *what; /* it did, as a clause */
-    bool is_measured; /* its size accounts for the step */
+    const char *file; /* of settings; NULL where instructions account for the step */
+    int64_t tokens;   /* of those */
 };
 
-static int64_t level_of(struct arena *arena, const struct starts *starts, size_t from, size_t to,
+static int64_t level_of(struct arena *arena, const struct requests *starts, size_t from, size_t to,
                         double quantile)
 {
     struct sample contexts = { 0 };
@@ -55,7 +48,7 @@ static int64_t level_of(struct arena *arena, const struct starts *starts, size_t
 }
 
 /* A step must lift even the small starts over the usual one, last a day, and still be there. */
-static struct step step_at(struct arena *arena, const struct starts *starts, size_t at)
+static struct step step_at(struct arena *arena, const struct requests *starts, size_t at)
 {
     const size_t count = starts->count;
 
@@ -85,7 +78,7 @@ static struct step step_at(struct arena *arena, const struct starts *starts, siz
     return (struct step){ starts->items[low], starts->items[at], at, before, tokens };
 }
 
-static struct step largest_step(const struct starts *starts)
+static struct step largest_step(const struct requests *starts)
 {
     struct arena scratch = { 0 };
     double *values = arena_alloc(&scratch, starts->count * sizeof *values);
@@ -111,7 +104,7 @@ static struct step largest_step(const struct starts *starts)
 }
 
 /* Every request carries the added tokens: from the cache if it read all that it began with. */
-static struct session_saving cost_since(const struct waste *waste, const struct starts *starts,
+static struct session_saving cost_since(const struct waste *waste, const struct requests *starts,
                                         const struct step *step)
 {
     double *usd = waste_thread_amounts(waste);
@@ -147,89 +140,79 @@ static bool is_near(const struct step *step, int64_t time_ms)
 static struct source find_instructions(const struct analysis *analysis, const struct step *step)
 {
     const struct instructions instructions = instructions_load(analysis);
-    struct source source = { 0 };
-    int64_t most = step->tokens / 2;
+    struct source source = { .tokens = step->tokens / 2 };
 
     for (size_t i = 0; i < instructions.versions.count; i++) {
         const struct instruction_version *version = &instructions.versions.items[i];
         const int64_t growth = version->growth[MEASURE_STARTUP_TOKENS];
 
-        if (growth < most || !is_near(step, version->time_ms))
-            continue;
-        most = growth;
-        source =
-            (struct source){ version->commit, version->subject,
-                             arena_printf(analysis->arena, "added about %s tokens of instructions",
-                                          phrase_magnitude(analysis->arena, growth)),
-                             true };
+        if (growth >= source.tokens && is_near(step, version->time_ms))
+            source = (struct source){ version->commit, version->subject, NULL, growth };
     }
     return source;
 }
 
 /* The file of MCP servers or settings that the commit wrote; NULL if there is none. */
-static const char *changed_settings(const struct repo_changes *changes)
+static const char *changed_settings(struct arena *arena, const struct repo *repo,
+                                    const struct repo_commit *commit)
 {
-    static const char *const paths[] = { ".mcp.json", ".claude/settings.json",
-                                         ".codex/config.toml" };
+    static const char *const paths[] = { ".mcp.json", ".claude/settings.json", ".codex/config.toml",
+                                         NULL };
+    struct repo_changes changes = { 0 };
+    struct error ignored = { 0 };
 
-    for (size_t p = 0; p < COUNT_OF(paths); p++) {
-        for (size_t i = 0; i < changes->count; i++) {
-            if (text_equal(changes->items[i].path, paths[p]) &&
-                !git_oid_is_zero(&changes->items[i].after))
-                return paths[p];
-        }
+    if (commit->is_merge || git_oid_is_zero(&commit->parent_tree) ||
+        repo_list_changes(repo, arena, &commit->parent_tree, &commit->tree, &changes, &ignored) < 0)
+        return NULL;
+    for (size_t i = changes.count; i-- > 0;) {
+        if (text_is_one_of(changes.items[i].path, paths) &&
+            !git_oid_is_zero(&changes.items[i].after))
+            return changes.items[i].path;
     }
     return NULL;
 }
 
-/* The last such commit before the step, or else the first after it. Trouble gives none. */
-static struct source find_settings(struct arena *arena, const struct repo *repo,
-                                   const struct step *step)
+/* Failing instructions, the last commit to settings before the step, or else the first after it. */
+static struct source find_source(const struct waste *waste, const struct step *step)
 {
+    struct arena *arena = waste->arena;
+    const struct repo *repo = analysis_repo(waste->analysis, waste->project);
     const char *tips[] = { "HEAD" };
     const struct repo_range range = { { tips, 1 }, .since_ms = step->last_low->time_ms - DAY_MS };
+    struct source source = repo ? find_instructions(waste->analysis, step) : (struct source){ 0 };
     struct repo_log log = { 0 };
-    struct source source = { 0 };
     struct error ignored = { 0 };
 
-    if (repo_log(repo, arena, &range, &log, &ignored) < 0)
+    if (!repo || source.commit || repo_log(repo, arena, &range, &log, &ignored) < 0)
         return source;
     for (size_t i = 0; i < log.count; i++) {
         const struct repo_commit *commit = &log.items[i];
-        struct repo_changes changes = { 0 };
+        const char *file =
+            is_near(step, commit->time_ms) ? changed_settings(arena, repo, commit) : NULL;
 
-        if (commit->is_merge || git_oid_is_zero(&commit->parent_tree) ||
-            !is_near(step, commit->time_ms) ||
-            repo_list_changes(repo, arena, &commit->parent_tree, &commit->tree, &changes,
-                              &ignored) < 0)
-            continue;
-        const char *path = changed_settings(&changes);
-
-        if (!path)
-            continue;
-        source = (struct source){ repo_hash(arena, &commit->id), redact(arena, commit->subject),
-                                  arena_printf(arena, "changed %s", path) };
-        if (commit->time_ms <= step->first_high->time_ms)
+        if (file)
+            source = (struct source){ repo_hash(arena, &commit->id), redact(arena, commit->subject),
+                                      file };
+        if (file && commit->time_ms <= step->first_high->time_ms)
             break;
     }
     return source;
-}
-
-static struct source find_source(const struct waste *waste, const struct step *step)
-{
-    const struct repo *repo = analysis_repo(waste->analysis, waste->project);
-
-    if (!repo)
-        return (struct source){ 0 };
-    const struct source source = find_instructions(waste->analysis, step);
-
-    return source.commit ? source : find_settings(waste->analysis->arena, repo, step);
 }
 
 /* NULL unless both are recorded and differ. */
 static const char *newer(const char *before, const char *after)
 {
     return before && after && !text_equal(before, after) ? after : NULL;
+}
+
+static const char *describe_source(struct arena *arena, const struct source *source)
+{
+    const char *what = source->file ? arena_printf(arena, "changed %s", source->file)
+                                    : arena_printf(arena, "added about %s tokens of instructions",
+                                                   phrase_magnitude(arena, source->tokens));
+
+    return arena_printf(arena, "commit %s (“%s”) %s", phrase_hash(arena, source->commit),
+                        text_shorten(arena, text_or(source->subject, ""), MOST_SUBJECT), what);
 }
 
 static void explain(struct arena *arena, struct finding *finding, const struct step *step,
@@ -240,32 +223,30 @@ static void explain(struct arena *arena, struct finding *finding, const struct s
     const char *model = newer(step->last_low->model->name, step->first_high->model->name);
     struct strings causes = { 0 };
 
+    finding->fix = "Turn off the MCP servers, plugins and tools that most sessions do not use.";
     if (source->commit)
-        strings_add(arena, &causes,
-                    arena_printf(arena, "commit %s (“%s”) %s", phrase_hash(arena, source->commit),
-                                 text_shorten(arena, text_or(source->subject, ""), MOST_SUBJECT),
-                                 source->what));
-    if (version && !source->is_measured)
+        strings_add(arena, &causes, describe_source(arena, source));
+    if (source->commit && !source->file) {
+        version = model = NULL;
+        finding->fix =
+            "Move what only some tasks need into files of its own, and say when to read each.";
+    }
+    if (version)
         strings_add(
             arena, &causes,
             arena_printf(arena, "the agent went from version %s to %s", old_version, version));
-    if (model && !source->is_measured)
+    if (model)
         strings_add(arena, &causes, arena_printf(arena, "the model became %s", model));
-    finding->is_suspected = !source->is_measured && (causes.count != 1 || model);
-    finding->cause = causes.count
-                         ? arena_printf(arena, "At that time, %s.", phrase_list(arena, &causes, 3))
-                         : "No commit to instructions or settings was found, and no new version. "
-                           "Personal settings, a plugin or longer first prompts may have done it.";
-    finding->fix =
-        source->is_measured
-            ? "Move what only some tasks need into files of its own, and say when to "
-              "read each."
-            : "Turn off the MCP servers, plugins and tools that most sessions do not use.";
+    finding->is_suspected = causes.count != 1 || model;
+    finding->cause = "No commit to instructions or settings was found, and no new version. "
+                     "Personal settings, a plugin or longer first prompts may have done it.";
+    if (causes.count > 0)
+        finding->cause = arena_printf(arena, "At that time, %s.", phrase_list(arena, &causes, 3));
     member_set_text(finding->data, "commit", source->commit);
-    member_set_text(finding->data, "agent_version", source->is_measured ? NULL : version);
+    member_set_text(finding->data, "agent_version", version);
 }
 
-static void add_finding(const struct waste *waste, const struct starts *starts,
+static void add_finding(const struct waste *waste, const struct requests *starts,
                         const struct step *step)
 {
     struct analysis *analysis = waste->analysis;
@@ -281,9 +262,7 @@ static void add_finding(const struct waste *waste, const struct starts *starts,
     finding->title = arena_printf(arena, "Sessions start with %s more tokens since %s",
                                   phrase_magnitude(arena, step->tokens), date);
     finding->summary = arena_printf(
-        arena,
-        "The context of a first request rose from about %s to %s tokens. %s "
-        "began since.",
+        arena, "The context of a first request rose from about %s to %s tokens. %s began since.",
         phrase_magnitude(arena, step->before), phrase_magnitude(arena, step->before + step->tokens),
         phrase_count(arena, (int64_t)(starts->count - step->at), "session"));
     if (cost.usd > 0)
@@ -323,11 +302,11 @@ static int by_kind_and_time(const void *a, const void *b)
     return order ? order : text_compare(left->thread->place.id, right->thread->place.id);
 }
 
-/* Those before the period count too, for the level that a step began from. */
-static struct starts starts_of(const struct waste *waste)
+/* The first requests. Those before the period count too, for the level that a step began from. */
+static struct requests starts_of(const struct waste *waste)
 {
     const int64_t until_ms = waste->analysis->settings->until_ms;
-    struct starts starts = { 0 };
+    struct requests starts = { 0 };
 
     for (size_t i = 0; i < waste->threads->all.count; i++) {
         const struct thread *thread = waste->threads->all.items[i];
@@ -335,11 +314,11 @@ static struct starts starts_of(const struct waste *waste)
         if (thread->parent || thread->is_subagent || thread->requests.count == 0 ||
             !text_equal(thread->place.project, waste->project))
             continue;
-        const struct request *first = thread->requests.items[0];
+        struct request *first = thread->requests.items[0];
 
         if (first->seq == 1 && first->context > 0 && is_known(request_date_ms(first)) &&
             (!is_known(until_ms) || first->time_ms < until_ms))
-            *ARRAY_PUSH(waste->analysis->arena, &starts) = first;
+            *ARRAY_PUSH(waste->arena, &starts) = first;
     }
     ARRAY_SORT(&starts, by_kind_and_time);
     return starts;
@@ -347,12 +326,12 @@ static struct starts starts_of(const struct waste *waste)
 
 void waste_study_start(const struct waste *waste)
 {
-    const struct starts all = starts_of(waste);
+    const struct requests all = starts_of(waste);
 
     for (size_t from = 0, to = 0; from < all.count; from = to) {
         while (to < all.count && compare_kinds(all.items[from], all.items[to]) == 0)
             to++;
-        const struct starts starts = { all.items + from, to - from };
+        const struct requests starts = { all.items + from, to - from };
         const struct step step = largest_step(&starts);
 
         if (step.tokens > 0)

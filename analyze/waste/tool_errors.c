@@ -4,7 +4,6 @@
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
-#include "model/dataset.h"
 
 #define SLIGHT_USD 1.0
 #define SLIGHT_SHARE 0.02
@@ -34,6 +33,8 @@ struct recurring {
 
 static const struct column columns[] = {
     COLUMN(struct recurring, latest),
+    COLUMN_AS(struct recurring, key,
+              "printf('%s %s %s %s', tool, error_kind, program, error_signature)"),
     COLUMN(struct recurring, tool),
     COLUMN_AS(struct recurring, kind, "error_kind"),
     COLUMN(struct recurring, program),
@@ -54,8 +55,7 @@ static const char recurring_from[] =
     "   json_group_array(request) AS requests"
     " FROM (SELECT *, min(time_ms) OVER (PARTITION BY project, tool, error_kind, program,"
     "     error_signature) AS first_ms"
-    "   FROM tool_error WHERE tool NOT NULL AND " OF_PROJECT
-    "   AND (:since IS NULL OR time_ms >= :since) AND (:until IS NULL OR time_ms < :until))"
+    "   FROM tool_error WHERE tool NOT NULL AND " OF_PROJECT " AND " IN_PERIOD ")"
     " GROUP BY project, tool, error_kind, program, error_signature HAVING sessions > 1)";
 
 /* In a line, "@" stands for the program, the hook or else the tool. */
@@ -209,7 +209,7 @@ static double charge_retries(const struct waste *waste, const struct recurring *
     return all_usd;
 }
 
-static int dearest_first(const void *a, const void *b)
+static int costliest_first(const void *a, const void *b)
 {
     const struct recurring *left = a;
     const struct recurring *right = b;
@@ -224,14 +224,10 @@ int waste_load_tool_errors(struct waste *waste, struct error *err)
 {
     if (LOAD(waste->analysis, &waste->tool_errors, columns, recurring_from, err) < 0)
         return -1;
-    for (size_t i = 0; i < waste->tool_errors.count; i++) {
-        struct recurring *error = &waste->tool_errors.items[i];
-
-        error->key = arena_printf(waste->analysis->arena, "%s %s %s %s", error->tool, error->kind,
-                                  text_or(error->program, ""), text_or(error->signature, ""));
-        error->cost_usd = charge_retries(waste, error, NULL);
-    }
-    ARRAY_SORT(&waste->tool_errors, dearest_first);
+    for (size_t i = 0; i < waste->tool_errors.count; i++)
+        waste->tool_errors.items[i].cost_usd =
+            charge_retries(waste, &waste->tool_errors.items[i], NULL);
+    ARRAY_SORT(&waste->tool_errors, costliest_first);
     return 0;
 }
 
@@ -254,17 +250,10 @@ static bool has_stopped(const struct waste *waste, const struct recurring *error
     return error->latest.clock == CLOCK_DATED && since > larger(during, error->sessions);
 }
 
-/* An unknown cost is not a small one. */
-static bool is_slight(const struct waste *waste, const struct recurring *error)
-{
-    return error->cost_usd > 0 && error->cost_usd < SLIGHT_USD &&
-           error->cost_usd < SLIGHT_SHARE * waste->cost_usd;
-}
-
 static void add_finding(const struct waste *waste, const struct recurring *error,
                         const struct remedy *remedy)
 {
-    struct arena *arena = waste->analysis->arena;
+    struct arena *arena = waste->arena;
     struct finding *finding =
         analysis_add_finding(waste->analysis, "tool-error-recurs", waste->project, error->key);
     const char *sessions = phrase_count(arena, error->sessions, "session");
@@ -281,31 +270,29 @@ static void add_finding(const struct waste *waste, const struct recurring *error
         waste_claim(waste, finding, waste_sum_sessions(waste, usd_by_thread));
         finding->cost = arena_printf(arena, "The retries cost an estimated %s.",
                                      phrase_dollars(arena, error->cost_usd));
+        finding->is_slight = error->cost_usd < fmin(SLIGHT_USD, SLIGHT_SHARE * waste->cost_usd);
         finding->caveat = "A retry is taken to be the one request after the error.";
     }
     add_fix(arena, finding, error, remedy);
     analysis_cite(waste->analysis, finding, &error->latest, "the latest such call");
-    finding->is_slight = is_slight(waste, error);
     fill_row(row_of_object(arena, finding->data), error);
 }
 
 void waste_study_tool_errors(const struct waste *waste)
 {
-    struct arena *arena = waste->analysis->arena;
+    struct arena *arena = waste->arena;
     struct dataset *errors = dataset_new(arena, member_add_array(waste->metrics, "tool_errors"));
-    size_t rows = 0;
     size_t findings = 0;
 
     errors->most_shown = MOST_ROWS;
+    dataset_show(errors, waste->section,
+                 analysis_name(waste->analysis, waste->project, "Tool errors that recur"));
     for (size_t i = 0; i < waste->tool_errors.count; i++) {
         const struct recurring *error = &waste->tool_errors.items[i];
         const struct remedy *remedy = remedy_for(error);
 
         if (!text_equal(error->latest.project, waste->project))
             continue;
-        if (rows++ == 0)
-            dataset_show(errors, waste->section,
-                         analysis_name(waste->analysis, waste->project, "Tool errors that recur"));
         fill_row(dataset_add_row(errors), error);
         if (remedy && error->sessions >= FEWEST_SESSIONS && findings < MOST_FINDINGS &&
             !has_stopped(waste, error)) {

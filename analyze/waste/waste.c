@@ -1,12 +1,9 @@
 #include "analyze/waste/waste.h"
 
-#include <string.h>
-
 #include "analyze/analyzers.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
-#include "model/dataset.h"
 
 enum {
     MOST_PROJECTS_SHOWN = 3,
@@ -29,7 +26,7 @@ bool waste_covers(const struct waste *waste, const struct thread *thread)
 
 double *waste_thread_amounts(const struct waste *waste)
 {
-    return arena_alloc(waste->analysis->arena, waste->threads->all.count * sizeof(double));
+    return arena_alloc(waste->arena, waste->threads->all.count * sizeof(double));
 }
 
 struct session_saving waste_sum_sessions(const struct waste *waste, const double *usd_by_thread)
@@ -69,16 +66,6 @@ void waste_claim(const struct waste *waste, struct finding *finding, struct sess
     member_set_real(finding->data, "saving_high_usd", saving.interval.high);
 }
 
-static void study(const struct waste *waste)
-{
-    member_set_text(waste->metrics, "project", waste->project);
-    member_set_real(waste->metrics, "cost_usd", waste->cost_usd);
-    waste_study_rebuilds(waste);
-    waste_study_start(waste);
-    waste_study_window(waste);
-    waste_study_tool_errors(waste);
-}
-
 static int largest_saving_first(const void *a, const void *b)
 {
     const struct finding *left = *(const struct finding *const *)a;
@@ -88,18 +75,12 @@ static int largest_saving_first(const void *a, const void *b)
     return order ? order : text_compare(left->id, right->id);
 }
 
-static const char *full_title(const struct analysis *analysis, const struct finding *finding)
-{
-    if (strstr(finding->title, analysis_name(analysis, finding->project, "")))
-        return finding->title;
-    return analysis_name(analysis, finding->project, finding->title);
-}
-
 /* Lists the savings of all analyzers so far, and gives a sentence on the largest. */
 static const char *rank_savings(const struct analysis *analysis, struct dataset *savings)
 {
     struct arena *arena = analysis->arena;
     ARRAY(const struct finding *) ranked = { 0 };
+    const char *largest = "No saving was found.";
 
     for (size_t i = 0; i < analysis->results->findings.count; i++) {
         if (analysis->results->findings.items[i]->saving_usd > 0)
@@ -108,39 +89,34 @@ static const char *rank_savings(const struct analysis *analysis, struct dataset 
     ARRAY_SORT(&ranked, largest_saving_first);
     for (size_t i = 0; i < ranked.count; i++) {
         const struct finding *finding = ranked.items[i];
+        const bool is_named = strstr(finding->title, analysis_name(analysis, finding->project, ""));
+        const char *title =
+            is_named ? finding->title : analysis_name(analysis, finding->project, finding->title);
         struct row *row = dataset_add_row(savings);
 
         row_text(row, "finding", NULL, finding->id);
         row_text(row, "rule", NULL, finding->rule->id);
         row_text(row, "project", NULL, finding->project);
-        row_text(row, "title", "Finding", full_title(analysis, finding));
+        row_text(row, "title", "Finding", title);
         row_dollars(row, "saving_usd", "Estimated saving", finding->saving_usd);
+        if (i == 0)
+            largest = arena_printf(arena, "The largest saving is an estimated %s: “%s”.",
+                                   phrase_dollars(arena, finding->saving_usd), title);
     }
-    if (ranked.count == 0)
-        return "No saving was found.";
-    return arena_printf(arena, "The largest saving is an estimated %s: “%s”.",
-                        phrase_dollars(arena, ranked.items[0]->saving_usd),
-                        full_title(analysis, ranked.items[0]));
+    return largest;
 }
 
-static const char *conclude(const struct waste *waste, double total_usd, const char *largest)
+static const char *conclude(struct arena *arena, double usd, double rebuilds_usd,
+                            const char *largest)
 {
-    struct arena *arena = waste->analysis->arena;
-    const char *times = phrase_times(arena, (int64_t)waste->rebuilds.count);
-    double rebuilds_usd = 0;
-
-    if (total_usd <= 0)
+    if (usd <= 0)
         return "The requests have no price, so what was wasted cannot be told in dollars.";
-    for (size_t i = 0; i < waste->rebuilds.count; i++)
-        rebuilds_usd += fmax(waste->rebuilds.items[i].cost_usd, 0);
     if (rebuilds_usd == 0)
-        return arena_printf(arena, "Requests cost %s. %s", phrase_dollars(arena, total_usd),
-                            largest);
-    return arena_printf(arena,
-                        "Requests cost %s, of which %s (%s) went into rebuilding the prompt cache "
-                        "%s. %s",
-                        phrase_dollars(arena, total_usd), phrase_dollars(arena, rebuilds_usd),
-                        phrase_percent(arena, rebuilds_usd / total_usd), times, largest);
+        return arena_printf(arena, "Requests cost %s. %s", phrase_dollars(arena, usd), largest);
+    return arena_printf(
+        arena, "Requests cost %s, of which %s (%s) went into rebuilding the prompt cache. %s",
+        phrase_dollars(arena, usd), phrase_dollars(arena, rebuilds_usd),
+        phrase_percent(arena, rebuilds_usd / usd), largest);
 }
 
 struct project_cost {
@@ -148,7 +124,7 @@ struct project_cost {
     double cost_usd; /* of its requests in the period */
 };
 
-static int dearest_first(const void *a, const void *b)
+static int costliest_first(const void *a, const void *b)
 {
     const struct project_cost *left = a;
     const struct project_cost *right = b;
@@ -159,34 +135,42 @@ static int dearest_first(const void *a, const void *b)
 
 static void report(struct waste *waste, const struct project_cost *projects, size_t count)
 {
-    struct analysis *analysis = waste->analysis;
-    struct section *section = analysis_add_section(analysis, "Waste");
-    struct section *unshown = arena_alloc(analysis->arena, sizeof *unshown);
-    json_t *metrics = analysis_add_metrics(analysis);
+    struct arena *arena = waste->arena;
+    struct section *section = analysis_add_section(waste->analysis, "Waste");
+    struct section unshown = { 0 };
+    json_t *metrics = analysis_add_metrics(waste->analysis);
     json_t *list = member_add_array(metrics, "projects");
-    struct dataset *savings = dataset_new(analysis->arena, member_add_array(metrics, "savings"));
-    double total_usd = 0;
+    struct dataset *savings = dataset_new(arena, member_add_array(metrics, "savings"));
+    double usd = 0;
+    double rebuilds_usd = 0;
 
     savings->most_shown = MOST_SAVINGS_SHOWN;
     dataset_show(savings, section, "Savings, which overlap and do not add up");
     for (size_t i = 0; i < count; i++) {
-        waste->project = projects[i].project;
-        waste->cost_usd = projects[i].cost_usd;
-        waste->section = i < MOST_PROJECTS_SHOWN ? section : unshown;
-        waste->metrics = array_add_object(list);
-        total_usd += waste->cost_usd;
-        study(waste);
+        struct waste study = *waste;
+
+        study.project = projects[i].project;
+        study.cost_usd = projects[i].cost_usd;
+        study.section = i < MOST_PROJECTS_SHOWN ? section : &unshown;
+        study.metrics = array_add_object(list);
+        member_set_text(study.metrics, "project", study.project);
+        member_set_real(study.metrics, "cost_usd", study.cost_usd);
+        usd += study.cost_usd;
+        rebuilds_usd += fmax(waste_study_rebuilds(&study), 0);
+        waste_study_start(&study);
+        waste_study_window(&study);
+        waste_study_tool_errors(&study);
     }
-    if (unshown->blocks.count > 0)
-        section_add_paragraph(analysis->arena, section,
-                              "Details are shown for the dearest projects. Use --project for "
-                              "those of another.");
-    section->conclusion = conclude(waste, total_usd, rank_savings(analysis, savings));
+    if (count > MOST_PROJECTS_SHOWN)
+        section_add_paragraph(arena, section,
+                              "For the details of a cheaper project, give --project.");
+    section->conclusion =
+        conclude(arena, usd, rebuilds_usd, rank_savings(waste->analysis, savings));
 }
 
 int analyze_waste(struct analysis *analysis, struct error *err)
 {
-    struct waste waste = { .analysis = analysis, .threads = threads_get(analysis, err) };
+    struct waste waste = { analysis, analysis->arena, .threads = threads_get(analysis, err) };
     ARRAY(struct project_cost) projects = { 0 };
 
     if (!waste.threads)
@@ -205,7 +189,7 @@ int analyze_waste(struct analysis *analysis, struct error *err)
     }
     if (projects.count == 0)
         return 0;
-    ARRAY_SORT(&projects, dearest_first);
+    ARRAY_SORT(&projects, costliest_first);
     if (waste_load_rebuilds(&waste, err) < 0 || waste_load_tool_errors(&waste, err) < 0)
         return -1;
     report(&waste, projects.items, projects.count);

@@ -9,35 +9,20 @@
 
 #include "analyze/stats/stats.h"
 #include "analyze/threads/threads.h"
+#include "model/dataset.h"
 
-/* A row of the view `cache_rebuild`. */
-struct rebuild {
-    struct place place;
-    const char *thread;
-    const char *cause;
-    const char *preceded_by;
-    int64_t seq;
-    int64_t lost_tokens;
-    int64_t gap_ms;
-    int64_t life_ms;
-    double cost_usd;
-};
-
-struct rebuilds {
-    struct rebuild *items;
-    size_t count;
-    size_t capacity;
-};
+#define IN_PERIOD "(:since IS NULL OR time_ms >= :since) AND (:until IS NULL OR time_ms < :until)"
 
 /* The study of one project. */
 struct waste {
     struct analysis *analysis;
+    struct arena *arena; /* the analysis' own */
     const char *project;
-    const struct threads *threads;       /* of all projects */
     double cost_usd;                     /* of its requests in the period */
-    struct rebuilds rebuilds;            /* of all projects in the period, the dearest first */
+    const struct threads *threads;       /* of all projects */
+    ARRAY(struct rebuild) rebuilds;      /* of all projects in the period, the costliest first */
     ARRAY(struct recurring) tool_errors; /* likewise */
-    struct section *section;             /* is not shown unless the project is among the dearest */
+    struct section *section;             /* is shown only for the most expensive projects */
     json_t *metrics;                     /* its object in metrics.waste.projects[] */
 };
 
@@ -58,7 +43,7 @@ struct session_saving waste_sum_sessions(const struct waste *waste, const double
 void waste_claim(const struct waste *waste, struct finding *finding, struct session_saving saving);
 
 int waste_load_rebuilds(struct waste *waste, struct error *err);
-void waste_study_rebuilds(const struct waste *waste);
+double waste_study_rebuilds(const struct waste *waste); /* gives what they cost */
 void waste_study_window(const struct waste *waste);
 int waste_load_tool_errors(struct waste *waste, struct error *err);
 void waste_study_tool_errors(const struct waste *waste);

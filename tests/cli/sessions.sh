@@ -17,7 +17,7 @@ two_sessions() {
     debrief ingest --quiet --strict events.jsonl
 }
 
-test_sessions_come_dearest_first_and_add_up_within_a_period() {
+test_sessions_come_most_expensive_first_and_add_up_within_a_period() {
     two_sessions
     same '[["chat-a",3,2,1,"max_turns"],["chat-b",0.5,1,0,null]]' "$(debrief sessions --json |
         jq -c '.sessions | map([.id, .cost_usd, .requests, .tool_errors, .outcome])')"
@@ -27,7 +27,7 @@ test_sessions_come_dearest_first_and_add_up_within_a_period() {
     done
     same '[]' "$(debrief sessions --json --since 2026-06-01 | jq -c .sessions)"
     debrief report --quiet
-    holds debrief-report/report.md 'The dearest sessions'
+    holds debrief-report/report.md 'The most expensive sessions'
 }
 
 test_show_tells_a_session_with_file_and_line() {

@@ -96,7 +96,7 @@ TEST(ratios_fall_back_to_all_models_and_then_to_the_default)
     struct token_ratios ratios = { 0 };
 
     assert_int_equal(240, result_tokens_of(&ratios, "old", unmeasured).tokens);
-    for (int i = 0; i < LEAST_RESULTS_TO_FIT; i++) {
+    for (int i = 0; i < 5; i++) {
         token_ratios_observe(arena, &ratios, "old", (struct result_size){ 3000, 1000, true });
         token_ratios_observe(arena, &ratios, "new", (struct result_size){ 4000, 2000, true });
         token_ratios_observe(arena, &ratios, NULL, (struct result_size){ 4000, 2000, true });
@@ -106,7 +106,7 @@ TEST(ratios_fall_back_to_all_models_and_then_to_the_default)
     token_ratios_fit(&ratios);
     assert_int_equal(200, result_tokens_of(&ratios, "old", unmeasured).tokens);
     assert_int_equal(300, result_tokens_of(&ratios, "rare", unmeasured).tokens);
-    assert_int_equal(RATIO_OF_ALL_MODELS, token_ratio_for(&ratios, "rare").basis);
+    assert_string_equal("all_models", token_ratio_for(&ratios, "rare").basis);
 }
 
 int main(void)

@@ -7,7 +7,6 @@
 struct scene {
     struct arena *arena;
     struct thread thread;
-    struct conversation conversation;
     struct model_prices model;
 };
 
@@ -22,7 +21,6 @@ static struct request *add_step(struct scene *scene, int64_t context)
     if (count > 0)
         request->tokens.cache_read = scene->thread.requests.items[count - 1]->context;
     *ARRAY_PUSH(scene->arena, &scene->thread.requests) = request;
-    ARRAY_PUSH(scene->arena, &scene->conversation.steps)->request = request;
     return request;
 }
 
@@ -36,17 +34,16 @@ static void add_call(struct scene *scene, int64_t context, struct operation call
 
 static struct outcome play(struct scene *scene, struct policy policy)
 {
-    struct project project = { 0 };
+    struct conversations all = { 0 };
     struct assumptions assumed = assumptions_usual();
 
     assumed.answer = 1000;
     assumed.prompt = 200;
     assumed.start_up = 10000;
     assumed.call_costs[CALL_READ] = 2000;
-    scene->conversation.thread = &scene->thread;
-    *ARRAY_PUSH(scene->arena, &project.conversations) = &scene->conversation;
-    steps_derive(scene->arena, &project);
-    return replay(&scene->conversation, &policy, &assumed);
+    conversations_add(scene->arena, &all, &scene->thread);
+    conversations_settle(scene->arena, &all);
+    return replay(all.items, &policy, &assumed);
 }
 
 /* It reads two files and edits the first. */

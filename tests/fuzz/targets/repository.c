@@ -1,6 +1,6 @@
 /* What is read from git. The first line is a file's path or a commit's subject. */
 #include "../fuzz.h"
-#include "analyze/context/instructions.h"
+#include "analyze/tokens/instruction_files.h"
 #include "analyze/culprit/mentions.h"
 #include "analyze/policy/story_names.h"
 #include "ingest/git/search.h"

@@ -100,7 +100,7 @@ static int run_all(struct analysis *analysis, const struct strings *names, struc
     memory_apply_acceptances(results, analysis->settings);
     results_rank_findings(results);
     projects_name_in_titles(analysis);
-    overview_add_verdict(results);
+    overview_add_verdict(analysis);
     figures_publish(&analysis->figures, analysis->settings, results);
     if (names->count == 0 && projects_publish(analysis, err) < 0)
         return -1;

@@ -59,8 +59,9 @@ static const struct finding *find_unsettled(const struct results *results)
     return NULL;
 }
 
-void overview_add_verdict(struct results *results)
+void overview_add_verdict(const struct analysis *analysis)
 {
+    struct results *results = analysis->results;
     struct arena *arena = &results->arena;
     const size_t open = results_count_open(results, SEVERITY_WARNING);
     const struct finding *unsettled = find_unsettled(results);
@@ -74,11 +75,16 @@ void overview_add_verdict(struct results *results)
         results->verdict_tone = top->severity == SEVERITY_ERROR ? TONE_BAD : TONE_WARNING;
     } else if (top && top->severity > SEVERITY_INFO && top->accepted_reason) {
         opening = "Nothing needs attention beyond what is accepted:";
-    } else if (top && (top->severity > SEVERITY_INFO || top->is_history)) {
+    } else if (top && !finding_is_minor(top) &&
+               (top->severity > SEVERITY_INFO || top->is_history)) {
         opening = "Nothing needs attention now, but earlier";
     } else if (unsettled) {
         top = unsettled;
         opening = "Nothing is known to need attention, but";
+        results->verdict_tone = TONE_MUTED;
+    } else if (results->sections.count > 0 && analysis->projects.count == 0) {
+        results->verdict =
+            "No record of work was found, so only the repository's files were measured.";
         results->verdict_tone = TONE_MUTED;
     } else if (results->sections.count > 0) {
         results->verdict = "Nothing in what was recorded needs attention.";

@@ -11,7 +11,7 @@ int age_findings(const struct analysis *analysis, struct error *err);
 void links_add(const struct analysis *analysis);
 
 /* The findings must be ranked. */
-void overview_add_verdict(struct results *results);
+void overview_add_verdict(const struct analysis *analysis);
 
 /* Names the projects and the window. */
 const char *overview_scope(const struct analysis *analysis);

@@ -58,11 +58,16 @@ static int compare_reals(double a, double b)
     return (a > b) - (a < b);
 }
 
+bool finding_is_minor(const struct finding *finding)
+{
+    return finding->is_slight && !finding_needs_action(finding);
+}
+
 int finding_compare(const struct finding *a, const struct finding *b)
 {
     const int orders[] = {
         finding_needs_action(b) - finding_needs_action(a),
-        a->is_slight - b->is_slight,
+        finding_is_minor(a) - finding_is_minor(b),
         (a->age == AGE_OLD) - (b->age == AGE_OLD),
         compare_integers(b->severity, a->severity),
         a->is_resolved - b->is_resolved,

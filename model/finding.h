@@ -39,7 +39,7 @@ struct finding {
     int64_t time_ms; /* of its latest dated evidence; 0 without any */
     bool has_undated_cases;
     enum age age;
-    bool is_slight;  /* so little is at stake that it ranks last */
+    bool is_slight;  /* little is at stake, or nothing can be done */
     int64_t lost_ms; /* what `cost` says; 0 if unknown, like the next */
     double lost_usd;
     double saving_usd; /* what its fix would have saved in the period; 0 if unknown */
@@ -87,6 +87,9 @@ bool finding_is_pending(const struct finding *finding);
 
 /* Whether it is a pending warning or error. */
 bool finding_needs_action(const struct finding *finding);
+
+/* Whether it is slight and needs no action. It then ranks last, and stays off the first screen. */
+bool finding_is_minor(const struct finding *finding);
 
 /* Whether it is pending, and certain enough for the level: ALERT_ALPHA or BUILD_ALPHA. */
 bool finding_alerts(const struct finding *finding, double alpha);

@@ -51,6 +51,7 @@ struct outline {
     size_t figure_groups;
     const struct chart *lead_chart;         /* in the first finding's card; may be NULL */
     ARRAY(const struct finding *) findings; /* those that are shown, most important first */
+    size_t open_findings;                   /* how many of them are not folded */
     const char *cut_findings;               /* a sentence on the others; NULL if there are none */
     ARRAY(struct section) sections;
 };

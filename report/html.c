@@ -127,7 +127,7 @@ static void add_finding(struct buf *out, const struct report *report, size_t ran
 {
     static const enum tone tones[] = { TONE_PRIMARY, TONE_WARNING, TONE_BAD }; /* by severity */
     const struct finding *finding = report->outline.findings.items[rank];
-    const bool is_card = rank < OPEN_FINDINGS;
+    const bool is_card = rank < report->outline.open_findings;
     const char *tag = is_card ? "article" : "details";
     const char *heading_tag = is_card ? "div" : "summary";
 

@@ -104,6 +104,7 @@ static void add_finding(struct arena *arena, json_t *list, const struct finding 
     member_set_text(object, "confidence", finding->is_suspected ? "suspected" : "confirmed");
     member_set_text(object, "status", finding->is_resolved ? "resolved" : "open");
     member_set_flag(object, "history", finding->is_history);
+    member_set_flag(object, "minor", finding_is_minor(finding));
     member_set_text(object, "time",
                     finding->time_ms > 0 ? timestamp_iso(arena, finding->time_ms) : NULL);
     member_set_text(object, "subject", finding->subject);

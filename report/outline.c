@@ -85,6 +85,8 @@ static void choose_findings(struct arena *arena, struct outline *outline,
         else if (map_count(arena, &cut, finding->rule->id) == 1)
             strings_add(arena, &rules, finding->rule->id);
     }
+    for (size_t i = 0; i < at_most(outline->findings.count, OPEN_FINDINGS); i++)
+        outline->open_findings += !finding_is_minor(outline->findings.items[i]);
     for (size_t i = 0; i < rules.count; i++) {
         const char *number = phrase_number(arena, *map_counter(arena, &cut, rules.items[i]));
 
@@ -101,15 +103,15 @@ struct outline outline_make(struct arena *arena, const struct results *results)
 {
     struct outline outline = { .title = text_or(results->title, "Workflow report") };
     const char *made = timestamp_minute(arena, results->time_ms);
-    const struct chart *first = results->findings.count ? results->findings.items[0]->chart : NULL;
 
     outline.byline = results->scope ? arena_printf(arena, "%s · made %s", results->scope, made)
                                     : arena_printf(arena, "Made %s", made);
     outline.figures = results->by_project.count ? results->by_project.items : &results->figures;
     outline.figure_groups = results->by_project.count ? results->by_project.count : 1;
-    if (!results->is_document && has_points(first))
-        outline.lead_chart = first;
     choose_findings(arena, &outline, results);
+    if (!results->is_document && outline.open_findings > 0 &&
+        has_points(outline.findings.items[0]->chart))
+        outline.lead_chart = outline.findings.items[0]->chart;
     for (size_t i = 0; i < results->sections.count; i++)
         add_section(arena, &outline, results->sections.items[i]);
     if (results->sources)
@@ -120,7 +122,7 @@ struct outline outline_make(struct arena *arena, const struct results *results)
 const char *outline_standing(struct arena *arena, const struct finding *finding)
 {
     return arena_printf(
-        arena, "%s%s%s%s%s", severity_name(finding->severity),
+        arena, "%s%s%s%s%s", finding_is_minor(finding) ? "minor" : severity_name(finding->severity),
         finding->is_suspected ? ", suspected" : "", finding->is_resolved ? ", resolved" : "",
         finding->is_history ? ", history" : "", finding->accepted_reason ? ", accepted" : "");
 }

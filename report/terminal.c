@@ -181,38 +181,56 @@ static void print_full_finding(struct printer *printer, const struct finding *fi
     print_row(printer, "Note", outline_small_print(printer->arena, finding));
 }
 
-static void print_top_findings(struct printer *printer, const struct results *results)
+static void print_brief_finding(struct printer *printer, const struct finding *finding)
 {
-    struct arena *arena = printer->arena;
-    const int64_t left_out = (int64_t)results->findings.count - OPEN_FINDINGS;
-
-    for (size_t i = 0; i < at_most(results->findings.count, OPEN_FINDINGS); i++) {
-        const struct finding *finding = results->findings.items[i];
-
-        print_headline(printer, finding);
-        print_row(printer, "When", outline_date(arena, finding));
-        print_evidence(printer, finding, 1);
-        print_row(printer, "Fix", finding->fix);
-        /* Such a fix is only the first half of a sentence. */
-        if (!finding->fix || text_ends_with(finding->fix, ":"))
-            print_snippet(printer, finding->snippet);
-    }
-    if (left_out > 0)
-        print_paragraph(
-            printer, PLAIN,
-            arena_printf(arena, "and %s", phrase_count(arena, left_out, "more finding")));
+    print_headline(printer, finding);
+    print_row(printer, "When", outline_date(printer->arena, finding));
+    print_evidence(printer, finding, 1);
+    print_row(printer, "Fix", finding->fix);
+    /* Such a fix is only the first half of a sentence. */
+    if (!finding->fix || text_ends_with(finding->fix, ":"))
+        print_snippet(printer, finding->snippet);
 }
 
-static void print_everything(struct printer *printer, const struct results *results)
+static void print_conclusions(struct printer *printer, const struct results *results)
 {
-    for (size_t i = 0; i < results->findings.count; i++)
-        print_full_finding(printer, results->findings.items[i]);
     for (size_t i = 0; i < results->sections.count; i++) {
         if (!results->sections.items[i]->conclusion)
             continue;
         print_paragraph(printer, BOLD, results->sections.items[i]->title);
         put_wrapped(printer, PLAIN, INDENT, results->sections.items[i]->conclusion);
     }
+}
+
+static void print_figures(struct printer *printer, const struct key_figures *figures)
+{
+    struct strings sentences = { 0 };
+
+    for (size_t i = 0; i < figures->count; i++)
+        strings_add(printer->arena, &sentences,
+                    arena_printf(printer->arena, "%s: %s.", figures->items[i].label,
+                                 figures->items[i].value));
+    if (sentences.count > 0)
+        print_paragraph(printer, PLAIN, strings_join(printer->arena, &sentences, " "));
+}
+
+/* Without a finding that matters, what was measured is all there is to show. */
+static void print_briefly(struct printer *printer, const struct results *results)
+{
+    const size_t shown = outline_make(printer->arena, results).open_findings;
+    const int64_t left_out = (int64_t)(results->findings.count - shown);
+
+    for (size_t i = 0; i < shown; i++)
+        print_brief_finding(printer, results->findings.items[i]);
+    if (shown == 0)
+        print_conclusions(printer, results);
+    if (left_out > 0)
+        print_paragraph(printer, PLAIN,
+                        arena_printf(printer->arena, "and %s",
+                                     phrase_count(printer->arena, left_out,
+                                                  shown ? "more finding" : "minor finding")));
+    if (shown > 0 && results->by_project.count == 0)
+        print_figures(printer, &results->figures);
 }
 
 /* Few projects record everything, and the same list after every run would drown the rest. */
@@ -251,11 +269,13 @@ void report_print_text(FILE *out, const struct results *results, const struct te
     struct arena arena = { 0 };
     struct printer printer = print_verdict(out, &arena, results, style);
 
-    /* Without a finding, what was measured is all there is to show. */
-    if (style->is_brief && results->findings.count > 0)
-        print_top_findings(&printer, results);
-    else
-        print_everything(&printer, results);
+    if (style->is_brief) {
+        print_briefly(&printer, results);
+    } else {
+        for (size_t i = 0; i < results->findings.count; i++)
+            print_full_finding(&printer, results->findings.items[i]);
+        print_conclusions(&printer, results);
+    }
     if (results->gaps.count > 0)
         print_gaps(&printer, results);
     arena_free(&arena);

@@ -185,6 +185,7 @@ static void add_finding(struct analysis *analysis, const struct loop_group *grou
             "This rests on test runs that name no task, which may be reruns of one build.";
     finding->is_suspected = finding->caveat != NULL;
     finding->is_resolved = longest->pass != NULL;
+    finding->is_slight = finding->is_resolved && known_or(group->cost.time_ms, HOUR_MS) < HOUR_MS;
     finding->weight = (double)known_or(group->cost.time_ms, 0) / (double)HOUR_MS;
     finding->cases = count;
     finding->subject = longest->name;

@@ -185,7 +185,7 @@ void writer_add_finding(const struct writer *writer, size_t rank)
     const struct finding *finding = outline->findings.items[rank];
     const struct strings snippet = outline_snippet_lines(writer->arena, finding->snippet);
 
-    if (rank < OPEN_FINDINGS)
+    if (rank < outline->open_findings)
         writer_add_block(writer, "### ", writer_heading(writer, rank), "");
     else
         writer_open_fold(writer, writer_heading(writer, rank));
@@ -200,7 +200,7 @@ void writer_add_finding(const struct writer *writer, size_t rank)
         markdown_add_block(writer->out, writer->arena, &snippet);
     add_evidence(writer, finding);
     writer_add_block(writer, "<sub>", outline_small_print(writer->arena, finding), "</sub>");
-    if (rank >= OPEN_FINDINGS)
+    if (rank >= outline->open_findings)
         writer_close_fold(writer);
 }
 

@@ -138,7 +138,11 @@ test_an_error_that_costs_next_to_nothing_ranks_last() {
     same '["tool-error-recurs","tasks-skipped"]' "$(findings 'map(.rule)')"
     request | jq -c '.message.usage.input_tokens = 50000000' >>s3.jsonl
     debrief ingest --quiet s3.jsonl
-    same '["tasks-skipped","tool-error-recurs"]' "$(findings 'map(.rule)')"
+    same '[["tasks-skipped",false],["tool-error-recurs",true]]' "$(findings 'map([.rule, .minor])')"
+    debrief report >"$OUT"
+    holds "$OUT" 'and 1 more finding'
+    lacks "$OUT" 'is not installed'
+    grep -q '<summary>.*minor.*is not installed' debrief-report/report.md
 }
 
 test_an_error_that_later_sessions_no_longer_meet_is_no_finding() {

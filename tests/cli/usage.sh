@@ -81,7 +81,7 @@ test_usage_keeps_to_the_period_and_the_project() {
     debrief report --quiet
     holds debrief-report/index.html 'Cost by week'
     debrief report --quiet --since 2026-05-04T10:30:00Z --until 2026-05-04T19:00:00Z
-    holds debrief-report/report.md "1.15 in the 8 h 30 min before"
+    holds debrief-report/report.md "Down from 92% in the 8 h 30 min before"
 }
 
 test_usage_tables_give_every_cost_in_cents() {

@@ -6,7 +6,6 @@
 
 /* Below this share of a project's input, floods are worth knowing of but need no action. */
 #define WARNING_SHARE 0.05
-#define SLIGHT_USD 1.0
 
 struct answer_total {
     int64_t subagents;

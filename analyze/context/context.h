@@ -12,6 +12,9 @@
 #include "analyze/threads/threads.h"
 #include "model/dataset.h"
 
+/* A smaller saving is not worth a change of habit. */
+#define SLIGHT_USD 5.0
+
 enum {
     MOST_ROWS = 10,
     MOST_EVIDENCE = 5

@@ -108,6 +108,7 @@ static void describe_habit(struct analysis *analysis, struct finding *finding, c
 
     finding->is_suspected = true;
     finding->saving_usd = fmax(total->burden.usd, 0);
+    finding->is_slight = total->burden.usd < SLIGHT_USD;
     finding->subject = analysis_name(analysis, finding->project, files);
     finding->title = analysis_name(analysis, finding->project,
                                    arena_printf(arena, "Agents read %s again and again", files));

@@ -142,7 +142,7 @@ test_an_error_that_costs_next_to_nothing_ranks_last() {
     debrief report >"$OUT"
     holds "$OUT" 'and 1 more finding'
     lacks "$OUT" 'is not installed'
-    grep -q '<summary>.*minor.*is not installed' debrief-report/report.md
+    grep -q '<summary>Minor: .*is not installed' debrief-report/report.md
 }
 
 test_an_error_that_later_sessions_no_longer_meet_is_no_finding() {

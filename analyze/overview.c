@@ -7,7 +7,7 @@
 #include "base/phrase.h"
 #include "base/text.h"
 #include "model/dataset.h"
-#include "schema/fact_types.h"
+#include "schema/store.h"
 
 enum {
     MOST_PROJECTS_NAMED = 4,
@@ -124,15 +124,6 @@ struct project {
     const struct finding *worst;
 };
 
-/* An mtime tells when a file was copied, not when the work was done. */
-#define ACTIVITY_SQL                                                               \
-    "SELECT project, count(*) FILTER (WHERE :since IS NULL OR time_ms >= :since)," \
-    " max(time_ms) FILTER (WHERE time_basis IS NOT 'mtime'), %s FROM \"%s\""       \
-    " WHERE :until IS NULL OR time_ms < :until GROUP BY project"
-
-static const char last_end_sql[] =
-    "max(end_time_ms) FILTER (WHERE :until IS NULL OR end_time_ms < :until)";
-
 static struct project *project_named(struct arena *arena, struct map *projects, const char *name)
 {
     if (!map_get(projects, name)) {
@@ -148,9 +139,7 @@ static int count_facts(const struct analysis *analysis, struct map *projects,
                        const struct fact_type *type, struct error *err)
 {
     struct arena *arena = analysis->arena;
-    const char *last_end = fact_field_index(type, "end_time") >= 0 ? last_end_sql : "NULL";
-    struct query query =
-        analysis_query(analysis, arena_printf(arena, ACTIVITY_SQL, last_end, type->name));
+    struct query query = analysis_query(analysis, store_activity_sql(arena, type));
 
     while (query_next(&query)) {
         struct project *project = project_named(arena, projects, query_take_text(&query, arena));

@@ -60,8 +60,9 @@ const char *query_take_text(struct query *query, struct arena *arena)
 int64_t query_take_integer(struct query *query)
 {
     const int column = query->column++;
+    const int64_t value = sqlite3_column_int64(query->statement, column);
 
-    return is_null(query, column) ? UNKNOWN : sqlite3_column_int64(query->statement, column);
+    return value == 0 && is_null(query, column) ? UNKNOWN : value;
 }
 
 double query_take_real(struct query *query)

@@ -50,6 +50,9 @@ int revival_allow(sqlite3 *db, const char *type, const char *project, const char
 /* The projects that have facts. */
 int store_projects(sqlite3 *db, struct arena *arena, struct strings *projects, struct error *err);
 
+/* By project: its facts of the type from :since to :until, the last time and the last end. */
+const char *store_activity_sql(struct arena *arena, const struct fact_type *type);
+
 /* Which facts to read. Each part may be NULL or UNKNOWN. */
 struct fact_filter {
     const char *project;

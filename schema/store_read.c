@@ -13,6 +13,20 @@ int store_projects(sqlite3 *db, struct arena *arena, struct strings *projects, s
     return sql_texts(db, buf_finish(&sql, arena), arena, projects, err);
 }
 
+/* An mtime tells when a file was copied, not when the work was done. */
+const char *store_activity_sql(struct arena *arena, const struct fact_type *type)
+{
+    return arena_printf(
+        arena,
+        "SELECT (SELECT name FROM names WHERE key = project),"
+        " count(*) FILTER (WHERE :since IS NULL OR time >= :since),"
+        " max(time) FILTER (WHERE time_basis IS NOT (SELECT key FROM names WHERE name = 'mtime')"
+        "   OR time_basis IS NULL), max(ended) FILTER (WHERE :until IS NULL OR ended < :until)"
+        " FROM (SELECT project, time, time_basis, %s AS ended FROM %s_facts)"
+        " WHERE :until IS NULL OR time < :until GROUP BY project",
+        fact_field_index(type, "end_time") >= 0 ? "end_time" : "NULL", type->name);
+}
+
 int store_each(sqlite3 *db, const struct fact_type *type, const struct fact_filter *filter,
                fact_visitor *visit, void *context, struct error *err)
 {

@@ -207,9 +207,17 @@ static const struct column stand_in_columns[] = {
     { 0 },
 };
 
+/* Few runs record what they spent, and the view is slow even to prepare. */
 static int read_stand_ins(struct reader *reader, struct error *err)
 {
+    struct query any = analysis_query(reader->analysis, "SELECT 1 FROM spending_run");
+    const bool has_any = query_next(&any);
     ARRAY(struct stand_in) runs = { 0 };
+
+    if (query_close(&any, err) < 0)
+        return -1;
+    if (!has_any)
+        return 0;
     const int result = LOAD(reader->analysis, &runs, stand_in_columns,
                             "spending WHERE kind = 'run' AND " OF_PROJECT, err);
 

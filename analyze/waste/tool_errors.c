@@ -41,7 +41,7 @@ static const struct column columns[] = {
     COLUMN_AS(struct recurring, signature, "error_signature"),
     COLUMN(struct recurring, count),
     COLUMN(struct recurring, sessions),
-    COLUMN(struct recurring, first_ms),
+    COLUMN_AS(struct recurring, first_ms, "(SELECT min(value) FROM json_each(times))"),
     COLUMN(struct recurring, requests),
     COLUMN(struct recurring, instructions_file),
     COLUMN(struct recurring, permissions_file),
@@ -52,10 +52,8 @@ static const struct column columns[] = {
 /* With one max(), SQLite takes the other columns from the row that has it. */
 static const char recurring_from[] =
     "(SELECT *, max(time_ms), count(*) AS count, count(DISTINCT session) AS sessions,"
-    "   json_group_array(request) AS requests"
-    " FROM (SELECT *, min(time_ms) OVER (PARTITION BY project, tool, error_kind, program,"
-    "     error_signature) AS first_ms"
-    "   FROM tool_error WHERE tool NOT NULL AND " OF_PROJECT " AND " IN_PERIOD ")"
+    "   json_group_array(request) AS requests, json_group_array(time_ms) AS times"
+    " FROM tool_error WHERE tool NOT NULL AND " OF_PROJECT " AND " IN_PERIOD
     " GROUP BY project, tool, error_kind, program, error_signature HAVING sessions > 1)";
 
 /* In a line, "@" stands for the program, the hook or else the tool. */

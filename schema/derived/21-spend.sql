@@ -93,6 +93,12 @@ SELECT
     model IN (SELECT model FROM configured) AS is_configured
 FROM name AS n LEFT JOIN listed USING (model);
 
+-- The runs that say what they spent.
+CREATE TEMP VIEW spending_run AS
+SELECT * FROM run_facts
+WHERE coalesce(input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens,
+               output_tokens, cost_usd) NOT NULL;
+
 -- The records of tokens, with keys into `names` for text. A run's own figures count only where
 -- its thread has no requests. They are those of many requests, so they have no context.
 CREATE TEMP VIEW token_record AS
@@ -110,10 +116,8 @@ SELECT
     task, attempt, cost_usd, NULL, NULL, 0,
     input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens, output_tokens,
     NULL
-FROM run_facts
-WHERE coalesce(input_tokens, cache_creation_tokens, cache_creation_1h_tokens, cache_read_tokens,
-               output_tokens, cost_usd) NOT NULL
-    AND (thread IS NULL OR thread NOT IN (SELECT thread FROM request_facts WHERE thread NOT NULL));
+FROM spending_run
+WHERE thread IS NULL OR thread NOT IN (SELECT thread FROM request_facts WHERE thread NOT NULL);
 
 -- Each record beside the price in force at its time (without a time, the newest) and for its
 -- context (without one, the lowest). A cache write is kept for five minutes unless it is recorded

@@ -14,14 +14,15 @@ WITH large_write AS MATERIALIZED (
         AND coalesce(cache_creation_tokens, cache_creation_1h_tokens) >= 20000
 ), pair AS MATERIALIZED (
     -- In this order the requests are read once, and only the few large writes are indexed.
-    SELECT w.*, earlier.context AS earlier_context, earlier.model AS earlier_model,
-        earlier.time AS earlier_time, earlier.time_basis AS earlier_basis,
-        min(writes, earlier.context - reads) AS lost_tokens
-    FROM token_record AS earlier
+    SELECT w.*, earlier.model AS earlier_model, earlier.time AS earlier_time,
+        earlier.time_basis AS earlier_basis,
+        coalesce(input_tokens, 0) + coalesce(cache_creation_tokens, cache_creation_1h_tokens, 0)
+            + coalesce(cache_read_tokens, 0) AS earlier_context
+    FROM request_facts AS earlier
     CROSS JOIN large_write AS w ON w.thread = earlier.thread AND w.seq = earlier.seq + 1
-    WHERE earlier.kind = 'request'
 ), rebuild AS (
-    SELECT r.*, r.model <> earlier_model AS has_other_model, lost_tokens, extra_price, life_ms,
+    SELECT r.*, r.model <> earlier_model AS has_other_model, extra_price, life_ms,
+        min(writes, earlier_context - reads) AS lost_tokens,
         iif((SELECT key FROM names WHERE name = 'mtime') IN (r.time_basis, earlier_basis),
             NULL, r.time - earlier_time) AS gap_ms
     FROM pair CROSS JOIN request_facts AS r USING (hash)

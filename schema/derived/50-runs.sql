@@ -37,6 +37,7 @@ WITH work AS (
     LEFT JOIN attempt AS a ON a.id = r.attempt AND a.project = r.project
     LEFT JOIN thread AS t ON t.id = r.thread
     WHERE r.path IS NOT 'interactive'
+        AND EXISTS (SELECT 1 FROM run WHERE time_limit_ms > 0 OR 'timeout' IN (outcome, cause))
     UNION ALL
     SELECT project, id, time_ms, time_basis, "order", source_file, source_line,
            'whole-task', NULL, NULL, task, NULL,

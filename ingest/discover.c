@@ -21,8 +21,7 @@ static const char *const foreign_names[] = {
     "site-packages", ".gradle",  ".terraform",   "*debrief-run.json", NULL,
 };
 
-/* Whether a relative path leads to fixtures, examples or templates, which only look like history.
- */
+/* Of a relative path. Fixtures, examples and templates only look like history. */
 static bool is_specimen(const char *path)
 {
     static const char *const plain[] = {
@@ -279,30 +278,25 @@ static void visit_entries(struct discovery *discovery, struct found_file folder,
     }
 }
 
-/* In a build tool's `target` folder only test reports matter. */
-static void visit_build_folder(struct discovery *discovery, struct found_file folder)
-{
-    const char *module = path_folder(discovery->arena, folder.path);
-
-    for (size_t i = 0; usual_test_reports[i]; i++) {
-        if (text_starts_with(usual_test_reports[i], "target/"))
-            visit_matches(discovery, module, usual_test_reports[i], found_inside(folder));
-    }
-}
-
 static void visit_folder(struct discovery *discovery, struct found_file folder, bool is_root)
 {
     struct arena *arena = discovery->arena;
     /* The agents' own folders are many, and hold no other software. */
     const bool may_be_foreign = !is_root && folder.found_by != FOUND_AMONG_TRANSCRIPTS;
 
-    if (++discovery->depth > BOUND_FOLDER_DEPTH)
+    if (++discovery->depth > BOUND_FOLDER_DEPTH) {
         add_problem(discovery, folder,
                     arena_printf(arena, "more than %d folders deep", BOUND_FOLDER_DEPTH));
-    else if (may_be_foreign && is_modules_own(arena, folder.path, "target"))
-        visit_build_folder(discovery, folder);
-    else if (!may_be_foreign || !foreign_folder(arena, folder.path))
+    } else if (may_be_foreign && is_modules_own(arena, folder.path, "target")) {
+        /* Of what a build leaves, only test reports matter. */
+        for (const char *const *report = usual_test_reports; *report; report++) {
+            if (text_starts_with(*report, "target/"))
+                visit_matches(discovery, path_folder(arena, folder.path), *report,
+                              found_inside(folder));
+        }
+    } else if (!may_be_foreign || !foreign_folder(arena, folder.path)) {
         visit_entries(discovery, folder, is_root);
+    }
     discovery->depth--;
 }
 

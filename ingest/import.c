@@ -116,8 +116,7 @@ void import_put(struct import *import, struct fact *fact, int64_t line)
     import_put_exported(import, fact);
 }
 
-/* Counts the message again if a note has it, or else adds one if it may. False if it did neither.
- */
+/* Counts a known message again, or adds it if it may. False if it did neither. */
 static bool keep_note(struct import *import, struct file_note note, bool may_add)
 {
     struct file_record *record = import->record;

@@ -23,19 +23,26 @@ _Static_assert(FACT_MOST_FIELDS <= 64, "a field has a bit in 'known'");
 
 static void pack(struct buf *out, const struct fact *fact)
 {
+    const size_t start = out->length;
+    const size_t count = fact_field_count(fact->type);
     struct packed_fact head = { fact->type };
 
-    for (size_t i = 0; i < fact_field_count(fact->type); i++)
-        head.known |= (uint64_t)fact->values[i].is_known << i;
     buf_add(out, (const char *)&head, sizeof head);
-    for (size_t i = 0; head.known >> i; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct value *value = &fact->values[i];
 
-        if (value->is_known)
-            buf_add(out, (const char *)value, sizeof *value);
-        if (value->is_known && field_form(fact_field(fact->type, i)) == VALUE_TEXT)
-            buf_add(out, value->text, strlen(value->text) + 1);
+        if (!value->is_known)
+            continue;
+        const bool is_text = field_form(fact_field(fact->type, i)) == VALUE_TEXT;
+        const size_t text_size = is_text ? strlen(value->text) + 1 : 0;
+
+        head.known |= UINT64_C(1) << i;
+        buf_reserve(out, sizeof *value + text_size);
+        memcpy(out->data + out->length, value, sizeof *value);
+        memcpy(out->data + out->length + sizeof *value, is_text ? value->text : "", text_size);
+        out->length += sizeof *value + text_size;
     }
+    memcpy(out->data + start, &head, sizeof head);
 }
 
 /* Gives the start of the next. */
@@ -136,8 +143,7 @@ static int end_turn_if_due(struct writer *writer, struct error *err)
     return result;
 }
 
-/* A file that overflowed cannot be stored in one turn. Until its record is, it will be read again.
- */
+/* A file that overflowed may take several turns. Until its record is stored, it is read again. */
 static int write_facts(struct writer *writer, const struct buf *facts, bool may_take_turns,
                        struct error *err)
 {

@@ -154,29 +154,23 @@ static int prepare(sqlite3 *db, bool must_check, struct error *err)
 }
 
 /* Reading in WAL mode would make files beside it. Without a log there is no writer to mind. */
-static const char *read_only_uri(struct arena *arena, const char *path)
-{
-    struct buf uri = { 0 };
-
-    buf_puts(&uri, "file:");
-    for (const char *at = path; *at; at++)
-        buf_printf(&uri, "%%%02X", (unsigned char)*at);
-    if (!file_exists(arena_printf(arena, "%s-wal", path)))
-        buf_puts(&uri, "?immutable=1");
-    else if (!file_exists(arena_printf(arena, "%s-shm", path)))
-        buf_puts(&uri, "?vfs=unix-none");
-    return buf_finish(&uri, arena);
-}
-
 bool database_connect_read_only(const char *path, sqlite3 **db)
 {
     const int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
     struct arena arena = { 0 };
-    const char *uri = read_only_uri(&arena, path);
-    const bool is_open = sqlite3_open_v2(uri, db, flags, NULL) == SQLITE_OK;
+    struct buf uri = { 0 };
+    const bool has_log = file_exists(arena_printf(&arena, "%s-wal", path));
+    const bool lacks_index = has_log && !file_exists(arena_printf(&arena, "%s-shm", path));
+
+    buf_puts(&uri, "file:");
+    for (const char *at = path; *at; at++)
+        buf_printf(&uri, "%%%02X", (unsigned char)*at);
+    if (!has_log || lacks_index)
+        buf_puts(&uri, has_log ? "?vfs=unix-none" : "?immutable=1");
+    const bool is_open = sqlite3_open_v2(buf_finish(&uri, &arena), db, flags, NULL) == SQLITE_OK;
 
     /* The index of a copied log is then kept in memory. */
-    if (is_open && text_ends_with(uri, "unix-none"))
+    if (is_open && lacks_index)
         sqlite3_exec(*db, "PRAGMA locking_mode = EXCLUSIVE", NULL, NULL, NULL);
     arena_free(&arena);
     return is_open;

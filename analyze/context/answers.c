@@ -193,11 +193,11 @@ static void add_finding(const struct context_report *report, const char *project
         analysis, project,
         arena_printf(arena, "Long subagent answers put %s tokens into the parent's context",
                      burden_tokens(arena, &floods->total.all)));
-    finding->summary =
-        arena_printf(arena, "Answers of %s tokens or more came in together %s. At worst, %s.",
-                     phrase_magnitude(arena, analysis->settings->context.flood_tokens),
-                     phrase_times(arena, (int64_t)floods->batches.count),
-                     describe_batch(arena, floods->batches.items));
+    finding->summary = arena_printf(arena, "%s.", describe_batch(arena, floods->batches.items));
+    if (floods->batches.count > 1)
+        finding->summary =
+            arena_printf(arena, "It happened %s. At worst, %s",
+                         phrase_times(arena, (int64_t)floods->batches.count), finding->summary);
     finding->cause = "A subagent's whole answer stays in its parent until the next compaction.";
     finding->fix = "Let these subagents write files, and end their prompts with this:";
     finding->snippet =

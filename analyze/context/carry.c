@@ -137,20 +137,18 @@ const char *burden_tokens(struct arena *arena, const struct burden *burden)
                         phrase_magnitude(arena, burden->tokens));
 }
 
+/* NULL if it is not recorded. */
 static const char *burden_cost(struct arena *arena, const struct burden *burden)
 {
-    if (isnan(burden->usd))
-        return NULL;
-    return arena_printf(arena, "%s%s", burden->is_partial ? "at least " : "",
-                        phrase_dollars(arena, burden->usd));
+    const char *dollars = isnan(burden->usd) ? NULL : phrase_dollars(arena, burden->usd);
+
+    return dollars && burden->is_partial ? arena_printf(arena, "at least %s", dollars) : dollars;
 }
 
 const char *burden_carried(struct arena *arena, const struct burden *burden)
 {
     const char *cost = burden_cost(arena, burden);
 
-    if (!is_known(burden->carried))
-        return NULL;
     return arena_printf(arena, "about %s input tokens%s", phrase_magnitude(arena, burden->carried),
                         cost ? arena_printf(arena, " (%s)", cost) : "");
 }

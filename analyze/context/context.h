@@ -77,7 +77,7 @@ void burden_add(struct burden *sum, const struct burden *part);
 /* "about 12k" or "12k"; NULL if it is not recorded. */
 const char *burden_tokens(struct arena *arena, const struct burden *burden);
 
-/* "about 3.4M input tokens ($1.70)"; NULL if the requests are not recorded. */
+/* "about 3.4M input tokens ($1.70)". The requests must be recorded. */
 const char *burden_carried(struct arena *arena, const struct burden *burden);
 
 void row_burden(struct row *row, const struct burden *burden);

@@ -16,18 +16,9 @@ struct gauge {
     const char *label;
     const char *noun;
     int64_t target;
+    int64_t size; /* at the end of the period */
     const struct instructions *instructions;
 };
-
-static int64_t size_of(const struct gauge *gauge)
-{
-    return gauge->instructions->latest.sizes[gauge->measure];
-}
-
-static bool is_over(const struct gauge *gauge)
-{
-    return size_of(gauge) > gauge->target;
-}
 
 /* "412 lines", "about 13,200 tokens": more than three digits would claim too much of an estimate.
  */
@@ -68,7 +59,7 @@ static const struct chart *chart_of(struct arena *arena, const struct gauge *gau
         if (version->growth[gauge->measure] != 0)
             add_size(arena, sizes, version->time_ms, version->sizes[gauge->measure]);
     }
-    add_size(arena, sizes, instructions->latest_ms, size_of(gauge));
+    add_size(arena, sizes, instructions->latest_ms, gauge->size);
     const struct chart_point ends[] = { sizes->points.items[0],
                                         sizes->points.items[sizes->points.count - 1] };
 
@@ -83,7 +74,7 @@ static const struct chart *chart_of(struct arena *arena, const struct gauge *gau
     chart->description =
         arena_printf(arena, "From %s on %s to %s on %s. The target is %s.",
                      amount(arena, gauge, (int64_t)ends[0].y), chart->labels.items[0].text,
-                     amount(arena, gauge, size_of(gauge)), chart->labels.items[1].text,
+                     amount(arena, gauge, gauge->size), chart->labels.items[1].text,
                      phrase_number(arena, gauge->target));
     return sizes->points.count >= 3 && ends[1].x > ends[0].x ? chart : NULL;
 }
@@ -127,7 +118,7 @@ static void cite_files(struct arena *arena, struct finding *finding, const struc
 
         if (of_main ? file->role != ROLE_MAIN : (file->role == ROLE_WORKFLOW) != of_workflows)
             continue;
-        if (of_main && file->text->lines == size_of(gauge) && finding->subject == gauge->label)
+        if (of_main && file->text->lines == gauge->size && finding->subject == gauge->label)
             finding->subject = file->path;
         finding_add_evidence(arena, finding, file->path, 1,
                              phrase_count(arena, file->text->lines, "line"));
@@ -144,15 +135,15 @@ static struct finding *add_finding(struct analysis *analysis, const char *rule,
 
     finding->subject = gauge->label;
     cite_files(arena, finding, gauge);
-    finding->title = analysis_name(analysis, project,
-                                   arena_printf(arena, "%s %s %s", finding->subject, verb,
-                                                amount(arena, gauge, size_of(gauge))));
+    finding->title = analysis_name(
+        analysis, project,
+        arena_printf(arena, "%s %s %s", finding->subject, verb, amount(arena, gauge, gauge->size)));
     finding->summary = arena_printf(arena, "That is %s over the target of %s.",
-                                    amount(arena, gauge, size_of(gauge) - gauge->target),
+                                    amount(arena, gauge, gauge->size - gauge->target),
                                     phrase_number(arena, gauge->target));
     finding->chart = chart_of(arena, gauge);
     member_set_text(finding->data, "measure", gauge->key);
-    member_set_integer(finding->data, "size", size_of(gauge));
+    member_set_integer(finding->data, "size", gauge->size);
     member_set_integer(finding->data, "target", gauge->target);
     trace_growth(arena, finding, gauge);
     return finding;
@@ -162,21 +153,22 @@ static struct finding *add_finding(struct analysis *analysis, const char *rule,
 static void find_excess(struct analysis *analysis, const struct gauge *gauges)
 {
     const struct gauge *tokens = &gauges[MEASURE_STARTUP_TOKENS];
-    const struct gauge *startup = is_over(tokens) ? tokens : &gauges[MEASURE_MAIN_LINES];
+    const struct gauge *startup =
+        tokens->size > tokens->target ? tokens : &gauges[MEASURE_MAIN_LINES];
+    const struct gauge *workflows = &gauges[MEASURE_WORKFLOW_LINES];
 
-    if (is_over(startup)) {
+    if (startup->size > startup->target) {
         struct finding *finding = add_finding(analysis, "context-instructions-large", startup);
 
         finding->cost = arena_printf(analysis->arena,
                                      "Every request of a conversation carries %s of instructions.",
-                                     amount(analysis->arena, tokens, size_of(tokens)));
+                                     amount(analysis->arena, tokens, tokens->size));
         finding->fix = "Move what only some tasks need into files of its own, and say when to read "
                        "each. Name them without an @, since an import is loaded at the start too.";
         finding->caveat = "Tokens are estimated from the bytes of the committed files.";
     }
-    if (is_over(&gauges[MEASURE_WORKFLOW_LINES])) {
-        struct finding *finding =
-            add_finding(analysis, "context-workflows-large", &gauges[MEASURE_WORKFLOW_LINES]);
+    if (workflows->size > workflows->target) {
+        struct finding *finding = add_finding(analysis, "context-workflows-large", workflows);
 
         finding->is_slight = true; /* their sum is never in one context */
         finding->cost =
@@ -194,13 +186,13 @@ static void add_target(struct context_report *report, json_t *metrics, const str
         .key = gauge->key,
         .title = gauge->label,
         .goal = arena_printf(arena, "at most %s", phrase_count(arena, gauge->target, gauge->noun)),
-        .measured = amount(arena, gauge, size_of(gauge)),
-        .is_met = !is_over(gauge),
+        .measured = amount(arena, gauge, gauge->size),
+        .is_met = gauge->size <= gauge->target,
     };
 
-    member_set_integer(object, "size", size_of(gauge));
+    member_set_integer(object, "size", gauge->size);
     member_set_integer(object, "target", gauge->target);
-    if (size_of(gauge) > 0)
+    if (gauge->size > 0)
         targets_score(report->analysis, target);
     if (gauge->measure == MEASURE_STARTUP_TOKENS)
         strings_add(arena, &report->conclusion,
@@ -247,13 +239,14 @@ void context_report_instructions(struct context_report *report)
 {
     const struct settings *settings = report->analysis->settings;
     const struct instructions instructions = instructions_load(report->analysis);
+    const int64_t *sizes = instructions.latest.sizes;
     const struct gauge gauges[MEASURE_COUNT] = {
         { MEASURE_MAIN_LINES, "main_lines", "CLAUDE.md or AGENTS.md", "line",
-          settings->context.max_main_lines, &instructions },
+          settings->context.max_main_lines, sizes[MEASURE_MAIN_LINES], &instructions },
         { MEASURE_STARTUP_TOKENS, "startup_tokens", "Instructions loaded at the start", "token",
-          settings->context.max_startup_tokens, &instructions },
+          settings->context.max_startup_tokens, sizes[MEASURE_STARTUP_TOKENS], &instructions },
         { MEASURE_WORKFLOW_LINES, "workflow_lines", "Workflow documents", "line",
-          settings->context.max_workflow_lines, &instructions },
+          settings->context.max_workflow_lines, sizes[MEASURE_WORKFLOW_LINES], &instructions },
     };
 
     if (instructions.latest.files.count == 0)

@@ -60,34 +60,28 @@ static bool is_repeat(const struct window *window, size_t at)
     return false;
 }
 
-static void count_repeat(struct arena *scratch, struct rereads *rereads,
-                         const struct window *window, const struct operation *read)
-{
-    const char *key = project_key(scratch, read->thread->place.project, read->target);
-    const struct burden burden = carry_result(window, read);
-    struct reread_file *file = map_get(&rereads->by_name, key);
-
-    if (!file) {
-        file = arena_alloc(scratch, sizeof *file);
-        *file = (struct reread_file){ key, read, 0, NO_BURDEN };
-        map_put(scratch, &rereads->by_name, key, file);
-        *ARRAY_PUSH(scratch, &rereads->files) = file;
-    }
-    file->repeats++;
-    burden_add(&file->burden, &burden);
-}
-
-static void search_window(const struct context_report *report, const struct window *window,
+static void search_window(struct arena *scratch, const struct window *window,
                           struct rereads *rereads)
 {
     for (size_t i = 0; i < window->thread->operations.count; i++) {
         const struct operation *read = window->thread->operations.items[i];
 
         if (read->kind != CALL_READ || !read->target || !operation_caller(read) ||
-            read->has_failed || !read->is_covered || read->size.bytes < LEAST_BYTES)
+            read->has_failed || !read->is_covered || read->size.bytes < LEAST_BYTES ||
+            !is_repeat(window, i))
             continue;
-        if (is_repeat(window, i))
-            count_repeat(report->scratch, rereads, window, read);
+        const char *key = project_key(scratch, read->thread->place.project, read->target);
+        const struct burden burden = carry_result(window, read);
+        struct reread_file *file = map_get(&rereads->by_name, key);
+
+        if (!file) {
+            file = arena_alloc(scratch, sizeof *file);
+            *file = (struct reread_file){ key, read, 0, NO_BURDEN };
+            map_put(scratch, &rereads->by_name, key, file);
+            *ARRAY_PUSH(scratch, &rereads->files) = file;
+        }
+        file->repeats++;
+        burden_add(&file->burden, &burden);
     }
 }
 
@@ -159,7 +153,7 @@ void context_report_rereads(struct context_report *report)
     struct rereads rereads = { 0 };
 
     for (size_t i = 0; i < report->windows.count; i++)
-        search_window(report, &report->windows.items[i], &rereads);
+        search_window(report->scratch, &report->windows.items[i], &rereads);
     if (rereads.files.count == 0)
         return;
     struct dataset *dataset =

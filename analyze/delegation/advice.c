@@ -20,9 +20,10 @@ static const double saving_for_warning = 0.10;
 
 struct proposal {
     struct team_rule rule;
-    struct named_costs tuned; /* the part of its cost table that is measured */
-    bool is_far_off;          /* the table, in any of those */
-    double costs_p;           /* that chance did that */
+    json_t *costs;           /* the part of its cost table that is measured */
+    struct strings measured; /* the same in words */
+    bool is_far_off;         /* the table, in any of those */
+    double costs_p;          /* that chance did that */
 };
 
 static bool is_changed(const struct study *study, enum child_model model)
@@ -55,10 +56,12 @@ static double far_off_p(const struct sample *cases, int64_t guess)
 
 static void tune_costs(struct study *study, struct proposal *proposal)
 {
+    struct arena *arena = study->scratch;
+
     proposal->rule.costs = (struct named_costs){ 0 };
     for (size_t i = 0; i < study->team.costs.count; i++) {
         const struct named_cost guess = study->team.costs.items[i];
-        struct named_cost *cost = ARRAY_PUSH(study->scratch, &proposal->rule.costs);
+        struct named_cost *cost = ARRAY_PUSH(arena, &proposal->rule.costs);
         const bool has_calls = i < COST_KEY_COUNT && study->cases[i].count >= LEAST_CALLS_TO_TRUST;
         struct sample *cases =
             has_calls ? &study->cases[i] : map_get(&study->decisions.costs, guess.key);
@@ -69,7 +72,11 @@ static void tune_costs(struct study *study, struct proposal *proposal)
         const int64_t high = larger(sample_quantile(cases, share_within_cost), 1);
 
         cost->tokens = (high + COST_ROUNDING - 1) / COST_ROUNDING * COST_ROUNDING;
-        *ARRAY_PUSH(study->scratch, &proposal->tuned) = *cost;
+        member_set_integer(proposal->costs, cost->key, cost->tokens);
+        strings_add(arena, &proposal->measured,
+                    arena_printf(arena, "%s for %s (guessed at %s)",
+                                 phrase_number(arena, cost->tokens), cost->key,
+                                 phrase_number(arena, guess.tokens)));
         if (guess.tokens / FAR_OFF_FACTOR < cost->tokens &&
             cost->tokens / FAR_OFF_FACTOR < guess.tokens)
             continue;
@@ -80,30 +87,24 @@ static void tune_costs(struct study *study, struct proposal *proposal)
 
 /* The settings to paste. */
 
-static json_t *object_at(json_t *parent, const char *key)
-{
-    json_t *object = json_object_get(parent, key);
-
-    return json_is_object(object) ? object : member_add_object(parent, key);
-}
-
 /* Takes over the gate's settings, which may be NULL, and gives them with the proposal's values. */
 static const char *settings_text(struct arena *arena, json_t *own, const struct proposal *proposal)
 {
+    const struct team_rule *rule = &proposal->rule;
     json_t *settings = own ? own : json_object();
-    json_t *delegation = object_at(settings, "delegation");
+    /* A key with a star is left out for NULL. */
+    json_t *values =
+        json_pack("{s:{s:I, s:I, s:o*, s:O*}}", "delegation", "warn", (json_int_t)rule->levels.warn,
+                  "critical", (json_int_t)rule->levels.critical, "thresholds_only",
+                  rule->thresholds_only ? json_true() : NULL, "costs",
+                  json_object_size(proposal->costs) ? proposal->costs : NULL);
 
-    member_set_integer(delegation, "warn", proposal->rule.levels.warn);
-    member_set_integer(delegation, "critical", proposal->rule.levels.critical);
-    if (proposal->rule.thresholds_only)
-        member_set_flag(delegation, "thresholds_only", true);
-    for (size_t i = 0; i < proposal->tuned.count; i++)
-        member_set_integer(object_at(delegation, "costs"), proposal->tuned.items[i].key,
-                           proposal->tuned.items[i].tokens);
+    json_object_update_recursive(settings, values);
     char *dumped = json_dumps(settings, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     const char *text = arena_strdup(arena, dumped);
 
     free(dumped);
+    json_decref(values);
     json_decref(settings);
     return text;
 }
@@ -275,23 +276,14 @@ static struct finding *advise_by_choices(const struct study *study, struct deleg
 
 static struct finding *advise_by_costs(const struct study *study, const struct proposal *proposal)
 {
-    struct arena *arena = study->arena;
     struct finding *finding =
         study_add_finding(study, "delegation-costs-off", "",
                           "The gate's cost table is far from what operations cost");
-    struct strings keys = { 0 };
 
-    for (size_t i = 0; i < proposal->tuned.count; i++) {
-        const struct named_cost *cost = &proposal->tuned.items[i];
-
-        strings_add(arena, &keys,
-                    arena_printf(arena, "%s for %s (guessed at %s)",
-                                 phrase_number(arena, cost->tokens), cost->key,
-                                 phrase_number(arena, team_rule_cost(&study->team, cost->key))));
-    }
-    finding->p = fmin(proposal->costs_p * (double)keys.count, 1);
-    finding->summary = arena_printf(arena, "In tokens, nine cases in ten stay within %s.",
-                                    phrase_list(arena, &keys, keys.count));
+    finding->p = fmin(proposal->costs_p * (double)proposal->measured.count, 1);
+    finding->summary =
+        arena_printf(study->arena, "In tokens, nine cases in ten stay within %s.",
+                     phrase_list(study->arena, &proposal->measured, proposal->measured.count));
     return finding;
 }
 
@@ -318,33 +310,33 @@ static void say_keys_that_stop(struct arena *arena, struct buf *text, const stru
                        "call at a time would never delegate by cost.");
 }
 
-static const char *describe_fix(const struct study *study, const struct team_rule *rule,
+static const char *describe_fix(const struct study *study, const struct proposal *proposal,
                                 bool is_by_replay)
 {
     struct arena *arena = study->arena;
+    const struct team_rule *rule = &proposal->rule;
     const char *instruction = is_by_replay ? instruction_for_agent(arena, study) : NULL;
     struct buf text = { 0 };
 
     if (instruction)
         buf_printf(&text, "Add to CLAUDE.md: “%s” ", instruction);
-    buf_printf(&text,
-               "%s the settings that are written beside the report: delegate to a cheap model from "
-               "%s tokens (warn), and to any from %s (critical).",
+    buf_printf(&text, "%s the settings beside the report: warn at %s and critical at %s%s.",
                study->team.has_gate ? "Give your gate" : "To have a script decide, give it",
-               phrase_number(arena, rule->levels.warn),
-               phrase_number(arena, rule->levels.critical));
+               phrase_number(arena, rule->levels.warn), phrase_number(arena, rule->levels.critical),
+               proposal->measured.count > 0 ? ", with measured costs" : "");
     if (is_by_replay)
         buf_printf(&text,
-                   " It must count a whole stretch of reading, as 'debrief check delegation "
-                   "--spent' does%s.",
-                   study->team.has_gate ? ", and let its context levels only warn" : "");
-    if (study->conversations.count > 0)
-        buf_printf(
-            &text, " In the last %s it would have delegated %s, against %s today.",
-            phrase_count(arena, (int64_t)study->experiment.scoring, "conversation"),
-            phrase_count(arena, study_try_rule(study, rule, CHEAP_MODEL)->scoring.delegations,
-                         "time"),
-            phrase_number(arena, study->for_model[CHEAP_MODEL].current->scoring.delegations));
+                   " From warn, delegate to the cheap model, and from critical to any. Count a "
+                   "whole stretch of reading, as 'debrief check delegation --spent' does%s.",
+                   study->team.has_gate ? ", and let the context levels only warn" : "");
+    if (study->conversations.count > 0) {
+        const struct trial *proposed = study_try_rule(study, rule, CHEAP_MODEL);
+
+        buf_printf(&text, " In the last %s it would have delegated %s, against %" PRId64 " today.",
+                   phrase_count(arena, (int64_t)study->experiment.scoring, "conversation"),
+                   phrase_count(arena, proposed->scoring.delegations, "time"),
+                   study->for_model[CHEAP_MODEL].current->scoring.delegations);
+    }
     if (study->team.has_gate)
         say_keys_that_stop(arena, &text, study, rule);
     return buf_finish(&text, arena);
@@ -352,7 +344,7 @@ static const char *describe_fix(const struct study *study, const struct team_rul
 
 void add_advice(struct study *study)
 {
-    struct proposal proposal = { .rule = study->team, .costs_p = 1 };
+    struct proposal proposal = { study->team, json_object(), .costs_p = 1 };
     const bool is_by_replay = is_changed(study, SAME_MODEL) || is_changed(study, CHEAP_MODEL);
     struct finding *finding = NULL;
 
@@ -366,13 +358,14 @@ void add_advice(struct study *study)
         finding = advise_by_costs(study, &proposal);
     /* The file beside the report must never hold last week's advice. */
     if (finding || study->team.gate_file)
-        attach_settings(study, finding ? &proposal : &(struct proposal){ .rule = study->team });
-    if (!finding)
-        return;
-    finding->fix = describe_fix(study, &proposal.rule, is_by_replay);
-    finding->snippet = settings_text(study->arena, NULL, &proposal);
-    member_set_integer(finding->data, "warn", proposal.rule.levels.warn);
-    member_set_integer(finding->data, "critical", proposal.rule.levels.critical);
-    finding_add_evidence(study->arena, finding, study->team.gate_file, study->team.gate_line,
-                         "the gate's settings");
+        attach_settings(study, finding ? &proposal : &(struct proposal){ study->team });
+    if (finding) {
+        finding->fix = describe_fix(study, &proposal, is_by_replay);
+        finding->snippet = settings_text(study->arena, NULL, &proposal);
+        member_set_integer(finding->data, "warn", proposal.rule.levels.warn);
+        member_set_integer(finding->data, "critical", proposal.rule.levels.critical);
+        finding_add_evidence(study->arena, finding, study->team.gate_file, study->team.gate_line,
+                             "the gate's settings");
+    }
+    json_decref(proposal.costs);
 }

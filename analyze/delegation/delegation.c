@@ -10,12 +10,6 @@ enum {
     MOST_PROJECTS_IN_DETAIL = 3
 };
 
-struct studies {
-    struct study **items;
-    size_t count;
-    size_t capacity;
-};
-
 struct dataset *study_add_table(const struct study *study, json_t *parent, const char *key,
                                 const char *title)
 {
@@ -57,14 +51,14 @@ static void gather(struct study *study, const struct threads *threads)
             conversations_add(study->scratch, &study->conversations, thread);
         for (size_t j = 0; j < thread->operations.count; j++) {
             if (is_known(start_ms) ? is_covered : thread->operations.items[j]->is_covered)
-                *ARRAY_PUSH(study->scratch, &study->calls) = thread->operations.items[j];
+                study_count_call(study, thread->operations.items[j]);
         }
     }
     for (size_t i = 0; i < threads->unowned.count; i++) {
         const struct operation *call = threads->unowned.items[i];
 
         if (call->is_covered && text_equal(call->project, study->name))
-            *ARRAY_PUSH(study->scratch, &study->calls) = call;
+            study_count_call(study, call);
     }
     conversations_settle(study->scratch, &study->conversations);
 }
@@ -97,17 +91,16 @@ static const char *conclude(struct arena *arena, const struct study *study)
         LEAST_CONVERSATIONS, conversations == 1 ? "is" : "are", conversations);
 }
 
-static void publish(struct analysis *analysis, const struct studies *studies)
+static void publish(struct analysis *analysis, struct study *const *studies, size_t count)
 {
     struct arena *arena = analysis->arena;
     struct section *section = analysis_add_section(analysis, "Delegation");
     struct section *unshown = arena_alloc(arena, sizeof *unshown);
     json_t *projects = member_add_array(analysis_add_metrics(analysis), "projects");
 
-    section->conclusion =
-        analysis_name(analysis, studies->items[0]->name, conclude(arena, studies->items[0]));
-    for (size_t i = 0; i < studies->count; i++) {
-        struct study *study = studies->items[i];
+    section->conclusion = analysis_name(analysis, studies[0]->name, conclude(arena, studies[0]));
+    for (size_t i = 0; i < count; i++) {
+        struct study *study = studies[i];
         const bool has_news = study_has_verdict(study) || study->decisions.all.count > 0;
 
         study->section = i == 0 || (has_news && i < MOST_PROJECTS_IN_DETAIL) ? section : unshown;
@@ -129,7 +122,7 @@ int analyze_delegation(struct analysis *analysis, struct error *err)
 {
     const struct threads *threads = threads_get(analysis, err);
     struct arena scratch = { 0 };
-    struct studies studies = { 0 };
+    ARRAY(struct study *) studies = { 0 };
     int result = threads ? 0 : -1;
 
     for (size_t i = 0; result == 0 && i < analysis->projects.count; i++) {
@@ -142,12 +135,12 @@ int analyze_delegation(struct analysis *analysis, struct error *err)
         gather(study, threads);
         if (result == 0 && study->conversations.count > 0)
             study_tune(study, threads);
-        if (study->conversations.count + study->calls.count + study->decisions.all.count > 0)
+        if (study->calls > 0 || study->conversations.count + study->decisions.all.count > 0)
             *ARRAY_PUSH(&scratch, &studies) = study;
     }
     ARRAY_SORT(&studies, largest_first);
     if (result == 0 && studies.count > 0)
-        publish(analysis, &studies);
+        publish(analysis, studies.items, studies.count);
     arena_free(&scratch);
     return result;
 }

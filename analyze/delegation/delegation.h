@@ -67,7 +67,9 @@ struct study {
     struct arena *scratch;
     const char *name;
     struct conversations conversations;
-    ARRAY(const struct operation *) calls;
+    int64_t calls;
+    struct sample kinds[CALL_KIND_COUNT]; /* their tokens */
+    struct sample cases[COST_KEY_COUNT];  /* the same, of those that each key stands for */
     struct team_rule team;
     struct decisions decisions;
 
@@ -79,8 +81,7 @@ struct study {
 
     struct section *section;
     json_t *metrics;
-    const struct chart *cost_chart;      /* set by add_replay; may be NULL */
-    struct sample cases[COST_KEY_COUNT]; /* set by add_costs: the calls that each key stands for */
+    const struct chart *cost_chart; /* set by add_replay; may be NULL */
 };
 
 static inline bool study_has_verdict(const struct study *study)
@@ -111,13 +112,14 @@ int decisions_load(struct study *study, struct error *err);
 /* How many of the known choices the threshold would have made too. */
 struct rate decisions_agreement(const struct decisions *decisions, int64_t threshold);
 
+void study_count_call(struct study *study, const struct operation *call);
 void study_tune(struct study *study, const struct threads *threads);
 
 /* A team's rule, replayed. `warn` sends work to the cheap model, `critical` to any. */
 const struct trial *study_try_rule(const struct study *study, const struct team_rule *team,
                                    enum child_model model);
 
-/* "On the same model, delegating at 4,000 tokens of reading changes the cost by ..." */
+/* "With subagents on the same model, delegating at 4,000 tokens of reading changes ..." */
 const char *study_describe_choice(const struct study *study, enum child_model model);
 
 void row_sample(struct row *row, const char *key, const char *title, struct sample *tokens);

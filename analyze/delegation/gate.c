@@ -11,12 +11,7 @@ enum {
     MARGIN_PERCENT = 5
 };
 
-struct kind_cost {
-    enum call_kind kind;
-    struct sample tokens;
-};
-
-static bool key_stands_for(enum cost_key key, const struct operation *call)
+void study_count_call(struct study *study, const struct operation *call)
 {
     const bool is_large[COST_KEY_COUNT] = {
         [COST_FULL_CI] = call->is_unfiltered,
@@ -27,16 +22,15 @@ static bool key_stands_for(enum cost_key key, const struct operation *call)
         [COST_TEST_FAILURE_ANALYSIS] = call->has_failed,
     };
 
-    return is_large[key];
-}
-
-static int most_tokens_first(const void *a, const void *b)
-{
-    const struct kind_cost *left = a;
-    const struct kind_cost *right = b;
-    const int order = compare_integers(right->tokens.sum, left->tokens.sum);
-
-    return order ? order : compare_integers(left->kind, right->kind);
+    study->calls++;
+    /* The result of a call in the background is only a notice that it began. */
+    if (call->handover && call->handover->is_background)
+        return;
+    sample_add(study->scratch, &study->kinds[call->kind], call->tokens);
+    for (enum cost_key key = 0; key < COST_KEY_COUNT; key++) {
+        if (call->kind == cost_guesses[key].kind && is_large[key])
+            sample_add(study->scratch, &study->cases[key], call->tokens);
+    }
 }
 
 void row_sample(struct row *row, const char *key, const char *title, struct sample *tokens)
@@ -46,62 +40,30 @@ void row_sample(struct row *row, const char *key, const char *title, struct samp
     row_count(row, "p90", "90th percentile", sample_quantile(tokens, 0.9));
 }
 
-static void add_kinds(const struct study *study, struct kind_cost *kinds, int64_t all_tokens)
-{
-    struct dataset *table = study_add_table(study, study->metrics, "kinds",
-                                            "Where context goes, in measured or estimated tokens");
-
-    sort_items(kinds, CALL_KIND_COUNT, sizeof *kinds, most_tokens_first);
-    for (struct kind_cost *cost = kinds; cost < kinds + CALL_KIND_COUNT; cost++) {
-        if (cost->tokens.count == 0)
-            continue;
-        struct row *row = dataset_add_row(table);
-
-        row_text(row, "kind", "Kind of call", call_kind_name(cost->kind));
-        row_sample(row, "calls", "Calls", &cost->tokens);
-        row_count(row, "tokens", NULL, cost->tokens.sum);
-        row_share(row, NULL, "Share of all", (double)cost->tokens.sum / (double)all_tokens);
-    }
-}
-
-static void add_keys(struct study *study)
+void add_costs(struct study *study)
 {
     const char *title = "The gate's cost table against the calls that it stands for";
-    struct dataset *table =
+    struct dataset *kinds = study_add_table(study, study->metrics, "kinds",
+                                            "Where context goes, in measured or estimated tokens");
+    struct dataset *keys =
         study_add_table(study, study->metrics, "cost_table", study->team.has_gate ? title : NULL);
 
-    for (enum cost_key key = 0; key < COST_KEY_COUNT; key++) {
-        struct row *row = dataset_add_row(table);
+    for (enum call_kind kind = 0; kind < CALL_KIND_COUNT; kind++) {
+        if (study->kinds[kind].count == 0)
+            continue;
+        struct row *row = dataset_add_row(kinds);
+
+        row_text(row, "kind", "Kind of call", call_kind_name(kind));
+        row_sample(row, "calls", "Calls", &study->kinds[kind]);
+        row_tokens(row, "tokens", "In all", study->kinds[kind].sum);
+    }
+    for (enum cost_key key = 0; key < COST_KEY_COUNT && json_array_size(kinds->list) > 0; key++) {
+        struct row *row = dataset_add_row(keys);
 
         row_text(row, "key", "Key", cost_guesses[key].key);
         row_text(row, NULL, "Stands for", cost_guesses[key].stands_for);
         row_count(row, "guess", "Guess", study->team.costs.items[key].tokens);
         row_sample(row, "calls", "Calls", &study->cases[key]);
-    }
-}
-
-void add_costs(struct study *study)
-{
-    struct kind_cost kinds[CALL_KIND_COUNT] = { 0 };
-    int64_t tokens = 0;
-
-    for (size_t i = 0; i < study->calls.count; i++) {
-        const struct operation *call = study->calls.items[i];
-
-        /* The result of a call in the background is only a notice that it began. */
-        if (!is_known(call->tokens) || (call->handover && call->handover->is_background))
-            continue;
-        kinds[call->kind].kind = call->kind;
-        sample_add(study->scratch, &kinds[call->kind].tokens, call->tokens);
-        tokens += call->tokens;
-        for (enum cost_key key = 0; key < COST_KEY_COUNT; key++) {
-            if (call->kind == cost_guesses[key].kind && key_stands_for(key, call))
-                sample_add(study->scratch, &study->cases[key], call->tokens);
-        }
-    }
-    if (tokens > 0) {
-        add_kinds(study, kinds, tokens);
-        add_keys(study);
     }
 }
 

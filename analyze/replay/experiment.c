@@ -31,13 +31,6 @@ static const struct model_prices *most_used_model(const struct experiment *exper
     return most_used;
 }
 
-static const char *usual_cheap_model(const char *model)
-{
-    if (text_starts_with(model, "claude"))
-        return "claude-haiku-4-5";
-    return text_starts_with(model, "gpt") ? "gpt-5.4-mini" : NULL;
-}
-
 static void learn_prices(struct experiment *experiment, const struct price_book *book,
                          const char *cheap_model)
 {
@@ -46,8 +39,11 @@ static void learn_prices(struct experiment *experiment, const struct price_book 
 
     if (isnan(price->input) || price->input == 0 || isnan(price->output))
         return;
-    const struct model_prices *cheap =
-        price_book_find(book, text_or(cheap_model, usual_cheap_model(model->name)));
+    if (!cheap_model && text_starts_with(model->name, "claude"))
+        cheap_model = "claude-haiku-4-5";
+    if (!cheap_model && text_starts_with(model->name, "gpt"))
+        cheap_model = "gpt-5.4-mini";
+    const struct model_prices *cheap = price_book_find(book, cheap_model);
     const double cheap_input = model_price_at(cheap, UNKNOWN, UNKNOWN)->input;
 
     experiment->model = model->name;

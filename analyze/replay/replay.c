@@ -13,6 +13,7 @@ const struct policy policy_never = { UNKNOWN, UNKNOWN };
 /* A replay in progress. */
 struct player {
     const struct conversation *conversation;
+    const struct policy *policy;
     const struct assumptions *assumed;
     struct outcome outcome;
     double context;
@@ -40,11 +41,6 @@ struct assumptions assumptions_usual(void)
     return usual;
 }
 
-static const struct step *step_at(const struct player *player, size_t index)
-{
-    return &player->conversation->steps.items[index];
-}
-
 static void pay_request(struct player *player)
 {
     const struct weights *weights = &player->assumed->weights;
@@ -62,26 +58,23 @@ static void add_to_context(struct player *player, double tokens)
 }
 
 /* Facts cannot tell in advance which call is a large case, so the gate takes each for one. */
-static bool gate_fires(const struct player *player, const struct policy *policy,
-                       const struct step *step)
+static bool gate_fires(const struct player *player, const struct step *step)
 {
     struct delegation_case call = { 0, 0, llround(player->context), player->conversation->window };
-    struct delegation_rule gate = *policy->gate;
+    struct delegation_rule gate = *player->policy->gate;
 
     /* The thresholds are for what a stretch really adds up to, not for the table's guess. */
     gate.warn = gate.critical = UNKNOWN;
     for (enum call_kind kind = 0; kind < CALL_KIND_COUNT; kind++) {
-        const enum cost_key key = step->calls[kind] > 0 ? cost_key_for(kind) : COST_KEY_COUNT;
-
-        if (key < COST_KEY_COUNT)
-            call.cost = larger(call.cost, policy->gate_costs[key].tokens);
+        if (step->calls[kind] > 0 && cost_key_for(kind) < COST_KEY_COUNT)
+            call.cost = larger(call.cost, player->policy->gate_costs[cost_key_for(kind)].tokens);
     }
     return delegation_decide(&gate, call).urgency != URGENCY_OK;
 }
 
-static bool policy_fires(struct player *player, const struct policy *policy,
-                         const struct step *step)
+static bool policy_fires(struct player *player, const struct step *step)
 {
+    const struct policy *policy = player->policy;
     struct delegation_rule rule = rule_that_never_fires;
     struct delegation_case call = { 0, player->spent, UNKNOWN };
 
@@ -93,32 +86,28 @@ static bool policy_fires(struct player *player, const struct policy *policy,
     player->spent += step->growth;
     return delegation_decide(&rule, call).urgency != URGENCY_OK ||
            (is_known(policy->calls) && player->calls >= policy->calls) ||
-           (policy->gate && gate_fires(player, policy, step));
+           (policy->gate && gate_fires(player, step));
 }
 
-/* A step that only reads is never the last. */
-static bool stretch_goes_on(const struct player *player, size_t index)
+/* A step that only reads is never the last, nor is one whose context shrinks. */
+static bool stretch_goes_on(const struct step *step)
 {
-    return step_at(player, index)->only_reads && step_at(player, index + 1)->only_reads &&
-           !step_at(player, index + 1)->compaction;
+    return step->only_reads && step[1].only_reads && !step[1].compaction;
 }
 
-static void work_inline(struct player *player, size_t index)
+static void work_inline(struct player *player, const struct step *step)
 {
-    const struct step *step = step_at(player, index);
+    const struct step *first = player->conversation->steps.items;
 
     player->outcome.parent_cost += player->assumed->weights.output * (double)step->output;
     add_to_context(player, (double)step->growth);
-    if (step->growth < 0) {
-        const int64_t least = smaller_known(step_at(player, 0)->request->context,
-                                            step_at(player, index + 1)->request->context);
-
-        player->context = fmax(player->context, (double)least);
-    }
+    if (step->growth < 0)
+        player->context = fmax(player->context, (double)smaller_known(first->request->context,
+                                                                      step[1].request->context));
 }
 
 /* Hands the rest of the stretch to a subagent, and gives its last step. */
-static size_t delegate(struct player *player, size_t index)
+static const struct step *delegate(struct player *player, const struct step *step)
 {
     const struct assumptions *assumed = player->assumed;
     const struct weights *weights = &assumed->weights;
@@ -127,8 +116,7 @@ static size_t delegate(struct player *player, size_t index)
     double read = 0;
     double read_again = 0;
 
-    for (;; index++) {
-        const struct step *step = step_at(player, index);
+    for (;; step++) {
         const double growth = assumed->child_growth * (double)step->growth;
 
         cost += weights->output * (double)step->output + weights->cache_read * context +
@@ -137,7 +125,7 @@ static size_t delegate(struct player *player, size_t index)
         read += (double)step->growth;
         read_again += assumed->edited_reread * (double)step->edited_reads +
                       assumed->other_reread * (double)step->other_reads;
-        if (!stretch_goes_on(player, index))
+        if (!stretch_goes_on(step))
             break;
         player->is_cold = player->is_cold || step[1].is_cold;
     }
@@ -149,41 +137,35 @@ static size_t delegate(struct player *player, size_t index)
         pay_request(player);
         add_to_context(player, fmin(read_again, read));
     }
-    return index;
-}
-
-static int64_t context_after_compaction(const struct player *player)
-{
-    const size_t recorded = player->conversation->restarts.count;
-    const size_t number = (size_t)player->outcome.compactions;
-
-    if (recorded == 0)
-        return step_at(player, 0)->request->context + RESTART_EXTRA;
-    return player->conversation->restarts.items[number < recorded ? number : recorded - 1];
+    return step;
 }
 
 /* The context that is left by a compaction before this step; NAN if none is due. */
-static double restart_before(const struct player *player, const struct policy *policy,
-                             const struct step *next)
+static double restart_before(const struct player *player, const struct step *next)
 {
+    const struct conversation *conversation = player->conversation;
+    const int64_t last_recorded = (int64_t)conversation->restarts.count - 1;
+
     if (next->compaction && next->compaction->is_manual)
         return (double)next->request->context;
-    if (policy->window == 0) {
-        const bool is_full = player->context >= (double)player->conversation->compacts_at;
-
-        return is_full ? (double)context_after_compaction(player) : NAN;
+    if (player->policy->window > 0) {
+        /* A recorded one still happens, unless the window has made room before it. */
+        if (next->compaction && player->context >= (double)next[-1].request->context)
+            return (double)next->request->context;
+        return player->context >= (double)player->policy->window ? player->assumed->restart : NAN;
     }
-    /* A recorded one still happens, unless the window has made room before it. */
-    if (next->compaction && player->context >= (double)next[-1].request->context)
-        return (double)next->request->context;
-    return player->context >= (double)policy->window ? player->assumed->restart : NAN;
+    if (player->context < (double)conversation->compacts_at)
+        return NAN;
+    if (last_recorded < 0)
+        return (double)(conversation->steps.items[0].request->context + RESTART_EXTRA);
+    return (double)
+        conversation->restarts.items[smaller_known(player->outcome.compactions, last_recorded)];
 }
 
-static void compact_if_due(struct player *player, const struct policy *policy,
-                           const struct step *next)
+static void compact_if_due(struct player *player, const struct step *next)
 {
     const struct weights *weights = &player->assumed->weights;
-    const double restart = restart_before(player, policy, next);
+    const double restart = restart_before(player, next);
 
     if (isnan(restart))
         return;
@@ -197,26 +179,25 @@ static void compact_if_due(struct player *player, const struct policy *policy,
 struct outcome replay(const struct conversation *conversation, const struct policy *policy,
                       const struct assumptions *assumed)
 {
-    const struct step *first = &conversation->steps.items[0];
-    struct player player = { conversation, assumed, .context = (double)first->request->context };
+    const struct step *step = conversation->steps.items;
+    const struct step *end = step + conversation->steps.count;
+    struct player player = { conversation, policy, assumed,
+                             .context = (double)step->request->context };
 
-    player.uncached =
-        (double)(first->request->context - known_or(first->request->tokens.cache_read, 0));
-    for (size_t i = 0; i < conversation->steps.count; i++) {
-        const struct step *step = step_at(&player, i);
-
+    player.uncached = player.context - (double)known_or(step->request->tokens.cache_read, 0);
+    for (; step < end; step++) {
         player.is_cold = player.is_cold || step->is_cold;
         if (player.context > player.outcome.peak)
             player.outcome.peak = player.context;
         pay_request(&player);
-        if (step->only_reads && policy_fires(&player, policy, step))
-            i = delegate(&player, i);
+        if (step->only_reads && policy_fires(&player, step))
+            step = delegate(&player, step);
         else
-            work_inline(&player, i);
-        if (!stretch_goes_on(&player, i))
+            work_inline(&player, step);
+        if (!stretch_goes_on(step))
             player.spent = player.calls = 0;
-        if (i + 1 < conversation->steps.count)
-            compact_if_due(&player, policy, step_at(&player, i + 1));
+        if (step + 1 < end)
+            compact_if_due(&player, step + 1);
     }
     return player.outcome;
 }

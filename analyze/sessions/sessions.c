@@ -296,14 +296,13 @@ int analyze_list_sessions(sqlite3 *db, const struct settings *settings, struct r
     return analysis_run(db, settings, results, "sessions", list_all, err);
 }
 
-int sessions_introduce(struct analysis *analysis, const struct shown *shown,
-                       struct section *section, struct error *err)
+int sessions_introduce(struct analysis *analysis, const char *id, struct section *section,
+                       struct error *err)
 {
     struct arena *arena = analysis->arena;
     struct sessions all;
     const int result = load(analysis, false, &all, err);
-    const struct session *session =
-        map_get(&all.by_key, project_key(arena, shown->project, shown->id));
+    const struct session *session = map_get(&all.by_key, project_key(arena, analysis->project, id));
 
     if (result < 0 || !session)
         return result;

@@ -29,57 +29,37 @@ struct collector {
     int64_t loaded_bytes; /* of those */
 };
 
-/* Punctuation after a path belongs to the sentence. */
-static void add_import(struct arena *arena, struct strings *imports, const char *path)
-{
-    size_t length = strcspn(path, " \t\r\n`#");
-
-    while (length > 0 && strchr(".,;:!?)*", path[length - 1]))
-        length--;
-    if (length > 0)
-        strings_add_once(arena, imports, arena_strndup(arena, path, length));
-}
-
-static void find_imports(struct arena *arena, struct strings *imports, const char *line,
-                         size_t length)
+static void find_imports(struct arena *arena, struct strings *imports, const char *line)
 {
     bool is_code = false;
 
-    for (size_t i = 0; i < length; i++) {
-        if (line[i] == '`')
-            is_code = !is_code;
-        else if (line[i] == '@' && !is_code && (i == 0 || is_space(line[i - 1])))
-            add_import(arena, imports, line + i + 1);
+    for (const char *at = line; *at; at++) {
+        is_code = is_code != (*at == '`');
+        if (*at != '@' || is_code || (at > line && !is_space(at[-1])))
+            continue;
+        size_t length = strcspn(at + 1, " \t\r\n`#");
+
+        /* Punctuation after a path belongs to the sentence. */
+        while (length > 0 && strchr(".,;:!?)*", at[length]))
+            length--;
+        if (length > 0)
+            strings_add_once(arena, imports, arena_strndup(arena, at + 1, length));
     }
-}
-
-static bool names_paths(const char *text)
-{
-    const char *end = text_starts_with(text, "---") ? strstr(text, "\n---") : NULL;
-    const char *paths = end ? strstr(text, "\npaths:") : NULL;
-
-    return paths && paths < end;
 }
 
 struct instruction_text instruction_text_read(struct arena *arena, const char *text)
 {
-    struct instruction_text read = { .bytes = (int64_t)strlen(text),
-                                     .is_conditional = names_paths(text) };
     const struct outline outline = outline_read(arena, text);
+    const char *front_matter_end = text_starts_with(text, "---") ? strstr(text, "\n---") : NULL;
+    const char *paths = front_matter_end ? strstr(text, "\npaths:") : NULL;
+    struct instruction_text read = { (int64_t)strlen(text), (int64_t)outline.count,
+                                     .is_conditional = paths && paths < front_matter_end };
 
-    read.lines = (int64_t)outline.count;
     for (size_t i = 0; i < outline.count; i++) {
-        const struct outline_line *line = &outline.items[i];
-
-        if (line->kind != OUTLINE_FENCE)
-            find_imports(arena, &read.imports, line->text, strlen(line->text));
+        if (outline.items[i].kind != OUTLINE_FENCE)
+            find_imports(arena, &read.imports, outline.items[i].text);
     }
     return read;
-}
-
-int64_t instruction_tokens(int64_t bytes)
-{
-    return (bytes + PROSE_BYTES_PER_TOKEN / 2) / PROSE_BYTES_PER_TOKEN;
 }
 
 /* NULL unless it is a file. */
@@ -189,7 +169,8 @@ static void load_at_startup(struct collector *collector)
     collector->loaded_bytes = 0;
     load_file(collector, &mains[2], ROLE_MAIN, 0);
     collector->snapshot.sizes[MEASURE_STARTUP_TOKENS] =
-        instruction_tokens(larger(claude_bytes, collector->loaded_bytes));
+        (larger(claude_bytes, collector->loaded_bytes) + PROSE_BYTES_PER_TOKEN / 2) /
+        PROSE_BYTES_PER_TOKEN;
 }
 
 static int weightiest_first(const void *a, const void *b)
@@ -276,30 +257,20 @@ static void add_versions(struct walk *walk, struct instructions *instructions,
     arena_free(&scratch);
 }
 
-/* NULL without a repository, or if another project was asked for. */
-static const char *project_of_repo(const struct analysis *analysis)
-{
-    const struct repo *repo = analysis->repo;
-
-    if (!repo)
-        return NULL;
-    if (analysis->project && !analysis->settings->is_repo_named && analysis->projects.count > 1 &&
-        !text_equal(analysis->project, repo->name))
-        return NULL;
-    return text_or(analysis->settings->project, repo->name);
-}
-
 struct instructions instructions_load(const struct analysis *analysis)
 {
     const int64_t until_ms = analysis->settings->until_ms;
-    struct instructions instructions = { .project = project_of_repo(analysis) };
+    const struct repo *repo =
+        analysis->project ? analysis_repo(analysis, analysis->project) : analysis->repo;
+    struct instructions instructions = { 0 };
     struct walk walk = { .analysis = analysis };
     struct tree_commit commit;
-    bool has_commit = instructions.project && tree_commit_head(analysis->repo, &commit);
+    bool has_commit = repo && tree_commit_head(repo, &commit);
 
     while (has_commit && is_known(until_ms) && commit.time_ms >= until_ms)
-        has_commit = tree_commit_step_back(analysis->repo, &commit);
+        has_commit = tree_commit_step_back(repo, &commit);
     if (has_commit && move_to(&walk, analysis->arena, &commit) && walk.current.files.count > 0) {
+        instructions.project = text_or(analysis->settings->project, repo->name);
         instructions.latest = walk.current;
         instructions.latest_ms = commit.time_ms;
         add_versions(&walk, &instructions, commit);

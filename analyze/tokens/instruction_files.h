@@ -59,7 +59,4 @@ struct instructions instructions_load(const struct analysis *analysis);
 
 struct instruction_text instruction_text_read(struct arena *arena, const char *text);
 
-/* An estimate. */
-int64_t instruction_tokens(int64_t bytes);
-
 #endif

@@ -68,11 +68,6 @@ const struct price *model_price_at(const struct model_prices *model, int64_t tim
     return &none;
 }
 
-static int64_t all_cache_writes(const struct token_counts *tokens)
-{
-    return known_or(tokens->cache_creation, tokens->cache_creation_1h);
-}
-
 double price_or_input(const struct price *price, double cache_price)
 {
     return isnan(cache_price) ? price->input : cache_price;
@@ -80,7 +75,7 @@ double price_or_input(const struct price *price, double cache_price)
 
 struct charge price_charge(const struct price *price, const struct token_counts *tokens)
 {
-    const int64_t writes = known_or(all_cache_writes(tokens), 0);
+    const int64_t writes = known_or(tokens->cache_creation, known_or(tokens->cache_creation_1h, 0));
     const int64_t hour_writes = smaller_known(known_or(tokens->cache_creation_1h, 0), writes);
     const int64_t counts[] = { tokens->input, writes - hour_writes, hour_writes, tokens->cache_read,
                                tokens->output };
@@ -102,5 +97,7 @@ struct charge price_charge(const struct price *price, const struct token_counts 
 
 int64_t token_counts_input(const struct token_counts *tokens)
 {
-    return sum_known(sum_known(tokens->input, all_cache_writes(tokens)), tokens->cache_read);
+    const int64_t writes = known_or(tokens->cache_creation, tokens->cache_creation_1h);
+
+    return sum_known(sum_known(tokens->input, writes), tokens->cache_read);
 }

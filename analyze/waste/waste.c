@@ -119,26 +119,21 @@ static const char *conclude(struct arena *arena, double usd, double rebuilds_usd
         phrase_percent(arena, rebuilds_usd / usd), largest);
 }
 
-struct project_cost {
-    const char *project;
-    double cost_usd; /* of its requests in the period */
-};
-
 static int costliest_first(const void *a, const void *b)
 {
-    const struct project_cost *left = a;
-    const struct project_cost *right = b;
+    const struct waste *left = a;
+    const struct waste *right = b;
     const int order = compare_reals(right->cost_usd, left->cost_usd);
 
     return order ? order : text_compare(left->project, right->project);
 }
 
-static void report(struct waste *waste, const struct project_cost *projects, size_t count)
+static void report(struct analysis *analysis, struct waste *studies, size_t count)
 {
-    struct arena *arena = waste->arena;
-    struct section *section = analysis_add_section(waste->analysis, "Waste");
-    struct section unshown = { 0 };
-    json_t *metrics = analysis_add_metrics(waste->analysis);
+    struct arena *arena = analysis->arena;
+    struct section *section = analysis_add_section(analysis, "Waste");
+    struct section *unshown = arena_alloc(arena, sizeof *unshown);
+    json_t *metrics = analysis_add_metrics(analysis);
     json_t *list = member_add_array(metrics, "projects");
     struct dataset *savings = dataset_new(arena, member_add_array(metrics, "savings"));
     double usd = 0;
@@ -146,52 +141,46 @@ static void report(struct waste *waste, const struct project_cost *projects, siz
 
     savings->most_shown = MOST_SAVINGS_SHOWN;
     dataset_show(savings, section, "Savings, which overlap and do not add up");
-    for (size_t i = 0; i < count; i++) {
-        struct waste study = *waste;
-
-        study.project = projects[i].project;
-        study.cost_usd = projects[i].cost_usd;
-        study.section = i < MOST_PROJECTS_SHOWN ? section : &unshown;
-        study.metrics = array_add_object(list);
-        member_set_text(study.metrics, "project", study.project);
-        member_set_real(study.metrics, "cost_usd", study.cost_usd);
-        usd += study.cost_usd;
-        rebuilds_usd += fmax(waste_study_rebuilds(&study), 0);
-        waste_study_start(&study);
-        waste_study_window(&study);
-        waste_study_tool_errors(&study);
+    for (struct waste *study = studies; study < studies + count; study++) {
+        study->section = study - studies < MOST_PROJECTS_SHOWN ? section : unshown;
+        study->metrics = array_add_object(list);
+        member_set_text(study->metrics, "project", study->project);
+        member_set_real(study->metrics, "cost_usd", study->cost_usd);
+        usd += study->cost_usd;
+        rebuilds_usd += fmax(waste_study_rebuilds(study), 0);
+        waste_study_start(study);
+        waste_study_window(study);
+        waste_study_tool_errors(study);
     }
     if (count > MOST_PROJECTS_SHOWN)
-        section_add_paragraph(arena, section,
-                              "For the details of a cheaper project, give --project.");
-    section->conclusion =
-        conclude(arena, usd, rebuilds_usd, rank_savings(waste->analysis, savings));
+        section_add_paragraph(arena, section, "Give --project for a cheaper project's details.");
+    section->conclusion = conclude(arena, usd, rebuilds_usd, rank_savings(analysis, savings));
 }
 
 int analyze_waste(struct analysis *analysis, struct error *err)
 {
-    struct waste waste = { analysis, analysis->arena, .threads = threads_get(analysis, err) };
-    ARRAY(struct project_cost) projects = { 0 };
+    struct waste all = { analysis, analysis->arena, .threads = threads_get(analysis, err) };
+    ARRAY(struct waste) studies = { 0 };
 
-    if (!waste.threads)
+    if (!all.threads || all.threads->spending.count == 0)
+        return all.threads ? 0 : -1;
+    if (waste_load_rebuilds(&all, err) < 0 || waste_load_tool_errors(&all, err) < 0)
         return -1;
-    for (size_t i = 0; i < waste.threads->spending.count; i++) {
-        const struct request *request = waste.threads->spending.items[i];
+    for (size_t i = 0; i < all.threads->spending.count; i++) {
+        const struct request *request = all.threads->spending.items[i];
         size_t at = 0;
 
         if (request->run || !request->is_covered)
             continue;
-        while (at < projects.count && projects.items[at].project != request->project)
+        while (at < studies.count && studies.items[at].project != request->project)
             at++;
-        if (at == projects.count)
-            ARRAY_PUSH(analysis->arena, &projects)->project = request->project;
-        projects.items[at].cost_usd += fmax(request->charge.usd, 0);
+        if (at == studies.count)
+            *ARRAY_PUSH(analysis->arena, &studies) = all;
+        studies.items[at].project = request->project;
+        studies.items[at].cost_usd += fmax(request->charge.usd, 0);
     }
-    if (projects.count == 0)
-        return 0;
-    ARRAY_SORT(&projects, costliest_first);
-    if (waste_load_rebuilds(&waste, err) < 0 || waste_load_tool_errors(&waste, err) < 0)
-        return -1;
-    report(&waste, projects.items, projects.count);
+    ARRAY_SORT(&studies, costliest_first);
+    if (studies.count > 0)
+        report(analysis, studies.items, studies.count);
     return 0;
 }

@@ -1,5 +1,5 @@
 /* How old findings are, measured from their project's last recorded activity. */
-#include "analyze/overview.h"
+#include "analyze/analyzers.h"
 
 #include "base/text.h"
 #include "base/timestamp.h"

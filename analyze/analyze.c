@@ -2,8 +2,6 @@
 
 #include "analyze/analysis.h"
 #include "analyze/analyzers.h"
-#include "analyze/memory.h"
-#include "analyze/overview.h"
 #include "base/member.h"
 #include "base/text.h"
 

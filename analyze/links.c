@@ -1,5 +1,5 @@
 /* Links from evidence to the repository's pages on GitHub or GitLab. */
-#include "analyze/overview.h"
+#include "analyze/analyzers.h"
 
 #include "base/path.h"
 #include "base/text.h"

@@ -1,8 +1,8 @@
-#include "analyze/memory.h"
-
+/* How findings stand over time: accepted by the team, seen before, new since the last gate. */
+#include "schema/memory.h"
+#include "analyze/analyze.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "schema/memory.h"
 
 /* The nightly job's baseline is kept as sightings of its own, whose ids begin with this. */
 #define NIGHTLY_PREFIX "nightly:"

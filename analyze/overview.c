@@ -1,5 +1,5 @@
 /* What opens a report: the verdict, the scope, and the projects where there are several. */
-#include "analyze/overview.h"
+#include "analyze/analyzers.h"
 
 #include <ctype.h>
 

@@ -1,5 +1,5 @@
 /* The report's last section: which files were read, and which were not. */
-#include "analyze/overview.h"
+#include "analyze/analyzers.h"
 #include "base/buf.h"
 #include "base/phrase.h"
 #include "model/dataset.h"

@@ -1,5 +1,4 @@
-#include "analyze/targets.h"
-
+/* The scorecard: what the workflow sets out to reach, against what was measured. */
 #include "analyze/analysis.h"
 #include "base/phrase.h"
 #include "base/timestamp.h"

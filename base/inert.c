@@ -1,6 +1,5 @@
 #include "base/inert.h"
 
-#include "base/control.h"
 #include "base/member.h"
 #include "base/text.h"
 

@@ -1,7 +1,6 @@
 #include "base/map.h"
 
 #include "base/hash.h"
-#include "base/map_record.h"
 
 enum {
     FIRST_CAPACITY = 32
@@ -63,6 +62,17 @@ bool map_add(struct arena *arena, struct map *map, const char *key)
 
     map_put(arena, map, copy, copy);
     return true;
+}
+
+void *map_record(struct arena *arena, struct map *map, const char *key, size_t size)
+{
+    void *record = map_get(map, key);
+
+    if (!record) {
+        record = arena_alloc(arena, size);
+        map_put(arena, map, key, record);
+    }
+    return record;
 }
 
 int64_t *map_counter(struct arena *arena, struct map *map, const char *key)

@@ -20,6 +20,9 @@ void map_put(struct arena *arena, struct map *map, const char *key, void *value)
 /* For a map used as a set. Copies the key, and tells whether it was new. */
 bool map_add(struct arena *arena, struct map *map, const char *key);
 
+/* For a map of structs: the key's, which starts zeroed. The key is not copied. */
+void *map_record(struct arena *arena, struct map *map, const char *key, size_t size);
+
 /* For a map of int64_t: the key's counter, which starts at 0. The key is not copied. */
 int64_t *map_counter(struct arena *arena, struct map *map, const char *key);
 

@@ -221,4 +221,12 @@ uint64_t repo_patch_sum(const struct repo *repo, const struct repo_changes *chan
 const char *repo_branch_patch(const struct repo *repo, struct arena *arena,
                               const struct repo_trunk *trunk, const char *commit);
 
+/* ---- repo_worktree.c: how git links work trees, also where libgit2 cannot open them ---- */
+
+/* The top of the main checkout, or the git folder if there is none. Any other folder is its own. */
+const char *worktree_main(struct arena *arena, const char *top);
+
+/* The tops of the linked worktrees, as far as git remembers them; they may be gone. */
+struct strings worktree_list(struct arena *arena, const char *top);
+
 #endif

@@ -165,3 +165,19 @@ struct span span_member(struct span object, const char *path)
     scan_fields(&scan, fields, &value);
     return path[length] ? span_member(value, path + length + 1) : value;
 }
+
+struct strings json_texts(struct arena *arena, const char *json)
+{
+    struct scan scan = scan_of((struct span){ json, json ? strlen(json) : 0 });
+    struct strings texts = { 0 };
+
+    if (!scan_enter(&scan, '['))
+        return texts;
+    while (scan_item(&scan)) {
+        const char *text = span_text(arena, scan_value(&scan));
+
+        if (text)
+            strings_add(arena, &texts, text);
+    }
+    return texts;
+}

@@ -101,6 +101,9 @@ static inline int64_t count_at(const char *text)
 /* A string, decoded; NULL if it is empty or none. Lone surrogates and NULs become U+FFFD. */
 char *span_text(struct arena *arena, struct span span);
 
+/* The strings of a JSON array, less the empty ones. None for NULL. */
+struct strings json_texts(struct arena *arena, const char *json);
+
 struct text_size {
     int64_t bytes; /* in UTF-8 */
     int64_t lines;

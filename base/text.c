@@ -3,8 +3,6 @@
 #include <math.h>
 #include <strings.h>
 
-#include "base/control.h"
-
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 
 /* A double holds every whole number up to this exactly. */

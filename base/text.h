@@ -20,6 +20,14 @@ bool text_has_shape(const char *text, const char *shape);
 /* Whether text is among the words, which end with NULL. Letter case is ignored. */
 bool text_is_one_of(const char *text, const char *const *words);
 
+/* Whether it holds one of the phrases, which end with NULL. Letter case counts. */
+static inline bool text_holds_any(const char *text, const char *const *phrases)
+{
+    while (*phrases && !strstr(text, *phrases))
+        phrases++;
+    return *phrases != NULL;
+}
+
 /* Whether they differ only in letter case, spaces, hyphens and underscores. NULL matches nothing.
  */
 bool text_same_word(const char *a, const char *b);
@@ -87,6 +95,28 @@ size_t utf8_count(const char *text);
 /* The bytes that a character takes. The second also writes them, without a terminator. */
 size_t utf8_size(uint32_t code);
 size_t utf8_put(char *out, uint32_t code);
+
+/* The code of the valid UTF-8 character at text, which has this length. */
+static inline uint32_t utf8_code(const char *text, size_t length)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    uint32_t code = length == 1 ? bytes[0] : bytes[0] & (0x7FU >> length);
+
+    for (size_t i = 1; i < length; i++)
+        code = code << 6U | (bytes[i] & 0x3FU);
+    return code;
+}
+
+/* Whether the character acts on the text around it. */
+static inline bool is_control_code(uint32_t code)
+{
+    const bool drives_terminals = code < ' ' || (code >= 0x7F && code < 0xA0);
+    const bool breaks_or_reorders =
+        (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    const bool is_forbidden_in_xml = code == 0xFFFE || code == 0xFFFF;
+
+    return drives_terminals || breaks_or_reorders || is_forbidden_in_xml;
+}
 
 /* Appends text as one line of valid UTF-8 without control characters. */
 void text_add_printable(struct buf *out, const char *text);

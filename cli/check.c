@@ -3,8 +3,7 @@
 #include "base/file.h"
 #include "base/member.h"
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/terminal.h"
+#include "cli/cli.h"
 #include "schema/database.h"
 
 static void answer_with_findings(struct invocation *invocation, const struct results *results)

@@ -1,5 +1,5 @@
 /* The table of commands, and the help that is built from it. */
-#include "cli/commands.h"
+#include "cli/cli.h"
 
 #include "analyze/analyze.h"
 

@@ -6,7 +6,7 @@
 #include "base/member.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/invocation.h"
+#include "cli/cli.h"
 #include "schema/fact_types.h"
 
 /* It keeps its first failure, so a reader may go on after one. */

@@ -1,5 +1,4 @@
-#include "cli/commands.h"
-#include "cli/terminal.h"
+#include "cli/cli.h"
 #include "schema/event.h"
 #include "schema/store.h"
 

@@ -4,8 +4,7 @@
 #include "base/path.h"
 #include "base/phrase.h"
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/terminal.h"
+#include "cli/cli.h"
 #include "ingest/import.h"
 #include "ingest/usual.h"
 

@@ -2,8 +2,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/terminal.h"
+#include "cli/cli.h"
 
 static const unsigned char template[] = {
 #include "cli/debrief.yml.inc"

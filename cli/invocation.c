@@ -1,12 +1,11 @@
-#include "cli/invocation.h"
+#include "cli/cli.h"
 
 #include <errno.h>
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/repo.h"
 #include "base/text.h"
-#include "base/worktree.h"
-#include "cli/terminal.h"
 #include "schema/database.h"
 
 int invocation_create_database_folder(struct invocation *invocation, struct error *err)

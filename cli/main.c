@@ -3,9 +3,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/cli.h"
 #include "cli/nightly/unattended.h"
-#include "cli/terminal.h"
 
 static int reject_command(struct arena *arena, const char *name, struct error *err)
 {

@@ -3,7 +3,7 @@
 #include <getopt.h>
 
 #include "base/text.h"
-#include "cli/invocation.h"
+#include "cli/cli.h"
 
 /* Operands come back in their order, and a missing value as a colon. */
 #define SHORT_OPTIONS "-:hqV"

@@ -1,9 +1,7 @@
 /* The commands that analyze: run, analyze, report, why, sessions, show and retro. */
 #include "analyze/analyze.h"
-#include "analyze/memory.h"
 #include "base/path.h"
-#include "cli/commands.h"
-#include "cli/terminal.h"
+#include "cli/cli.h"
 #include "ingest/ingest.h"
 
 static const struct strings all_analyzers = { 0 };

@@ -6,7 +6,7 @@
 #include "base/repo.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "cli/invocation.h"
+#include "cli/cli.h"
 #include "report/report.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "base/inert.h"
 #include "base/member.h"
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/cli.h"
 #include "schema/database.h"
 #include "schema/query.h"
 

@@ -1,8 +1,8 @@
 #include "ingest/origin.h"
 
 #include "base/path.h"
+#include "base/repo.h"
 #include "base/text.h"
-#include "base/worktree.h"
 
 enum {
     SHORTEST_HASH = 4,

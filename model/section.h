@@ -57,6 +57,19 @@ struct chart *section_add_chart(struct arena *arena, struct section *section, en
 /* Adds a chart that was made elsewhere, such as for a finding. Does nothing for NULL. */
 void section_show_chart(struct arena *arena, struct section *section, const struct chart *chart);
 
+struct bar_part {
+    const char *name; /* NULL ends a list */
+    enum tone tone;
+};
+
+/* Adds a chart of bars that are all made of the same parts. */
+struct chart *bars_new(struct arena *arena, struct section *section, const char *title,
+                       enum unit unit, const struct bar_part *parts);
+
+/* Takes an amount for each part, and draws those above 0. */
+void bars_add(struct arena *arena, struct chart *chart, const char *name, const char *value_text,
+              const int64_t *amounts);
+
 /* dataset.h makes tables. A column with nothing recorded is left out of the report. */
 size_t table_row_count(const struct table *table);
 

@@ -1,6 +1,6 @@
 #include "schema/listings.h"
 
-#include "base/map_record.h"
+#include "base/map.h"
 
 static const char items_sql[] =
     "SELECT source_file, id FROM task WHERE id GLOB 'item-*' AND parent IS NULL"

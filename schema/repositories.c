@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/repo.h"
 #include "base/text.h"
-#include "base/worktree.h"
 #include "schema/store.h"
 
 #define HOLDS_DATABASE "."

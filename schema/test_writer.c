@@ -2,7 +2,7 @@
  * Packing the results of test runs into the database. Lists are held back and united in bulk,
  * because a run can arrive in thousands of parts, and each write rewrites all its results.
  */
-#include "base/map_record.h"
+#include "base/map.h"
 #include "schema/list.h"
 #include "schema/store.h"
 #include "schema/test_results.h"

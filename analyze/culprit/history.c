@@ -1,7 +1,7 @@
 /* Which commits can have lowered a limit, their edits, and what a name stands for in them. */
 #include "analyze/culprit/history.h"
 
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/timestamp.h"
 
 enum {

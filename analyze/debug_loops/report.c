@@ -1,7 +1,7 @@
 /* What the loops cost, their findings, and what other thresholds would have done. */
 #include "analyze/analyzers.h"
 #include "analyze/debug_loops/debug_loops.h"
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -2,7 +2,7 @@
 #include "analyze/load.h"
 
 #include "analyze/endings/endings.h"
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/text.h"
 
 enum {

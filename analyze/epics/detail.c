@@ -1,7 +1,7 @@
 /* One epic in words, charts, tables and JSON. */
 #include "analyze/epics/epics.h"
-#include "model/bars.h"
 #include "model/dataset.h"
+#include "model/section.h"
 
 enum {
     LONGEST_TITLE = 48,

@@ -11,7 +11,7 @@
 #include "analyze/stats/stats.h"
 #include "analyze/subjects/subjects.h"
 #include "base/member.h"
-#include "base/prose.h"
+#include "base/phrase.h"
 #include "base/text.h"
 
 enum {

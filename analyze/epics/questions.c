@@ -1,7 +1,7 @@
 /* Asking the six questions, and answering the three that take only counting. */
 #include "analyze/epics/questions.h"
 
-#include "base/phrase_search.h"
+#include "base/text.h"
 
 enum {
     MOST_NAMED = 3

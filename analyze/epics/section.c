@@ -1,7 +1,7 @@
 /* The analyzer's entry, and its section on all epics of the period. */
+#include "model/section.h"
 #include "analyze/analyzers.h"
 #include "analyze/epics/epics.h"
-#include "model/bars.h"
 #include "model/dataset.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The failures analyzer: a finding for each cause, the time lost to it, the latest failures. */
 #include "analyze/analyzers.h"
 #include "analyze/endings/endings.h"
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

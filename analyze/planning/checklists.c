@@ -1,6 +1,6 @@
 /* How far the checklists are, the ticks that their own comments take back, and skipped tasks. */
 #include "analyze/planning/planning.h"
-#include "base/phrase_search.h"
+#include "base/text.h"
 
 enum {
     MOST_REASONS = 50

@@ -1,7 +1,7 @@
 /* Estimates: how they compare with the time taken, and what the split rule makes of them. */
 #include "analyze/planning/planning.h"
 #include "analyze/stats/stats.h"
-#include "model/bars.h"
+#include "model/section.h"
 
 enum {
     BIASED_PERCENT = 150, /* a median beyond this, or its inverse, is worth correcting */

@@ -12,7 +12,7 @@
 #include "analyze/policy/plan.h"
 #include "analyze/policy/status.h"
 #include "base/member.h"
-#include "base/prose.h"
+#include "base/phrase.h"
 #include "base/text.h"
 #include "model/dataset.h"
 

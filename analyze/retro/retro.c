@@ -3,7 +3,6 @@
 
 #include "analyze/analyze.h"
 #include "analyze/analyzers.h"
-#include "analyze/memory.h"
 #include "analyze/reviews/reviews.h"
 #include "analyze/threads/threads.h"
 #include "base/timestamp.h"

@@ -1,7 +1,7 @@
 /* The stories of an epic along its time. */
 #include "analyze/retro/retro.h"
 #include "base/timestamp.h"
-#include "model/bars.h"
+#include "model/section.h"
 
 enum layer {
     LAYER_DONE,

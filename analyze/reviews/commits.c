@@ -2,9 +2,9 @@
 #include "analyze/load.h"
 #include "analyze/policy/path_kinds.h"
 #include "analyze/reviews/reviews.h"
-#include "base/json_texts.h"
 #include "base/member.h"
 #include "base/phrase.h"
+#include "base/scan.h"
 #include "base/text.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* What each reviewer finds that the others do not, on the subjects that several reviewed. */
 #include "analyze/reviews/reviews.h"
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

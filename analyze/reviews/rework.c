@@ -3,7 +3,7 @@
 
 #include "analyze/load.h"
 #include "analyze/reviews/reviews.h"
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 #include "analyze/subjects/subjects.h"
 
 #include "analyze/load.h"
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -4,7 +4,7 @@
  */
 #include "analyze/policy/path_kinds.h"
 #include "analyze/test_selection/test_selection.h"
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"

@@ -2,7 +2,7 @@
 #include "analyze/policy/path_kinds.h"
 #include "analyze/test_selection/test_selection.h"
 #include "base/inert.h"
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/member.h"
 #include "base/path.h"
 #include "base/phrase.h"

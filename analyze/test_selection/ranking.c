@@ -3,7 +3,7 @@
 
 #include "analyze/test_selection/test_selection.h"
 #include "base/hash.h"
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
 

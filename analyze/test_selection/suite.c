@@ -4,8 +4,8 @@
  */
 #include "analyze/load.h"
 #include "analyze/test_selection/test_selection.h"
-#include "base/json_texts.h"
-#include "base/map_record.h"
+#include "base/map.h"
+#include "base/scan.h"
 #include "base/text.h"
 #include "schema/test_results.h"
 

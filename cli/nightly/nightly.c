@@ -5,10 +5,9 @@
 #include "base/member.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/cli.h"
 #include "cli/nightly/archive.h"
 #include "cli/nightly/unattended.h"
-#include "cli/terminal.h"
 
 /* Tomorrow's log has another date in its name and the same flaw in another line. */
 static const char *without_digits(struct arena *arena, const char *text)

@@ -68,7 +68,7 @@ test_the_settings_are_those_that_init_writes() {
 
 test_the_exit_codes_are_those_of_the_source() {
     section 'EXIT STATUS'
-    has_entries '' "$(sed -n 's/^ *EXIT_[A-Z_]* = \([0-9]*\).*/\1/p' "$ROOT/cli/invocation.h")"
+    has_entries '' "$(sed -n 's/^ *EXIT_[A-Z_]* = \([0-9]*\).*/\1/p' "$ROOT/cli/cli.h")"
 }
 
 test_the_examples_run() {

@@ -1,7 +1,7 @@
 /* The tables, as the shell code that packaging/debrief.bash.in leaves out. */
 #include "analyze/analyze.h"
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/cli.h"
 #include "manual.h"
 #include "report/report.h"
 #include "schema/event.h"

@@ -1,7 +1,7 @@
 /* The tables, as the roff that packaging/debrief.1.in leaves out. */
 #include "analyze/analyzers.h"
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/cli.h"
 #include "manual.h"
 #include "report/report.h"
 #include "schema/event.h"

@@ -1,5 +1,5 @@
 /* Finding the file of each test case: by what the report calls it, else by where it is defined. */
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/junit/junit.h"

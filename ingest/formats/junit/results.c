@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/hash.h"
-#include "base/map_record.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/junit/junit.h"

@@ -1,8 +1,4 @@
-#include "base/worktree.h"
-
-#include <git2.h>
 #include <limits.h>
-#include <stdio.h>
 
 #include "base/file.h"
 #include "base/path.h"

@@ -165,8 +165,9 @@ void context_report_rereads(struct context_report *report)
         const char *project = file->first_repeat->thread->place.project;
         struct row *row = dataset_add_row(dataset);
 
-        row_text(row, "project", analysis->projects.count > 1 ? "Project" : NULL, project);
+        row_text(row, "project", NULL, project);
         row_text(row, "file", "File", file->first_repeat->target);
+        row_reword(row, analysis_name(analysis, project, file->first_repeat->target));
         row_count(row, "repeats", "Repeats", file->repeats);
         row_burden(row, &file->burden);
     }

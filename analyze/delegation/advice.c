@@ -320,15 +320,15 @@ static const char *describe_fix(const struct study *study, const struct proposal
 
     if (instruction)
         buf_printf(&text, "Add to CLAUDE.md: “%s” ", instruction);
-    buf_printf(&text, "%s the settings beside the report: warn at %s and critical at %s%s.",
+    buf_printf(&text,
+               "%s the settings beside the report: warn (to a cheap model) at %s and critical (to "
+               "any) at %s%s.",
                study->team.has_gate ? "Give your gate" : "To have a script decide, give it",
                phrase_number(arena, rule->levels.warn), phrase_number(arena, rule->levels.critical),
                proposal->measured.count > 0 ? ", with measured costs" : "");
-    if (is_by_replay)
-        buf_printf(&text,
-                   " From warn, delegate to the cheap model, and from critical to any. Count a "
-                   "whole stretch of reading, as 'debrief check delegation --spent' does%s.",
-                   study->team.has_gate ? ", and let the context levels only warn" : "");
+    if (is_by_replay && study->team.has_gate)
+        buf_puts(&text, " It must count a whole stretch of reading, as 'debrief check delegation "
+                        "--spent' does, and let its context levels only warn.");
     if (study->conversations.count > 0) {
         const struct trial *proposed = study_try_rule(study, rule, CHEAP_MODEL);
 

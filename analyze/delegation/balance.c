@@ -28,10 +28,9 @@ struct balance {
 
 struct ledger {
     const struct study *study;
-    struct map children; /* the ids of those that have a balance */
+    struct map children; /* the ids of those that were weighed */
     ARRAY(struct balance) delegations;
     ARRAY(struct balance) types;
-    int64_t unrecorded; /* delegations whose subagent has no requests */
 };
 
 /* The delegating request, and what followed it in the parent. */
@@ -97,17 +96,14 @@ static void add_delegation(struct ledger *ledger, const struct scene scene,
 {
     struct arena *scratch = ledger->study->scratch;
     const struct thread *thread = call->handover->child;
-    struct conversation child = { 0 };
 
     /* A subagent that is resumed is still one thread, whose requests were paid for once. */
-    if (thread && map_get(&ledger->children, thread->place.id))
+    if (!thread || !thread->is_subagent || !map_add(scratch, &ledger->children, thread->place.id))
         return;
-    if (thread && thread->is_subagent)
-        child = conversation_of(scratch, thread);
-    if (!thread || child.steps.count == 0) {
-        ledger->unrecorded++;
+    const struct conversation child = conversation_of(scratch, thread);
+
+    if (child.steps.count == 0)
         return;
-    }
     struct balance balance = weigh_child(&scene, &child);
     const int64_t taken_in = balance.kept_out;
     const int64_t prompt = larger(call->handover->prompt_tokens, 0);
@@ -120,7 +116,6 @@ static void add_delegation(struct ledger *ledger, const struct scene scene,
     balance.paid_usd += usd_of(scene.price, 0, 0, (double)prompt) +
                         usd_to_carry(&scene, 0, (double)(prompt + answer));
     *ARRAY_PUSH(scratch, &ledger->delegations) = balance;
-    map_add(scratch, &ledger->children, thread->place.id);
     if (taken_in > 0)
         targets_observe(ledger->study->analysis, TARGET_CONTEXT_SAVED,
                         100 * larger(balance.kept_out, 0) / taken_in);
@@ -242,7 +237,7 @@ void add_balances(const struct study *study)
 {
     struct ledger ledger = { study };
     struct dataset *types = study_add_table(study, study->metrics, "subagent_types",
-                                            "Real delegations, by type of subagent");
+                                            "Real delegations with recorded requests, by type");
     struct dataset *losses = study_add_table(study, study->metrics, "delegations", NULL);
 
     for (size_t i = 0; i < study->conversations.count; i++)
@@ -258,8 +253,4 @@ void add_balances(const struct study *study)
         row_balance(dataset_add_row(types), &ledger.types.items[i]);
         judge_type(&ledger, &ledger.types.items[i]);
     }
-    if (ledger.unrecorded > 0)
-        study_say(study, arena_printf(study->arena,
-                                      "No balance can be drawn for %s without recorded requests.",
-                                      phrase_count(study->arena, ledger.unrecorded, "delegation")));
 }

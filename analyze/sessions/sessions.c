@@ -259,7 +259,7 @@ int analyze_sessions(struct analysis *analysis, struct error *err)
 
     if (load(analysis, true, &all, err) < 0)
         return -1;
-    if (isnan(all.total.cost_usd) && all.total.requests == 0)
+    if (all.count == 0 || (isnan(all.total.cost_usd) && all.total.requests == 0))
         return 0;
     json_t *metrics = analysis_add_metrics(analysis);
     struct section *section = analysis_add_section(analysis, "The most expensive sessions");

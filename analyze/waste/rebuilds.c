@@ -129,9 +129,12 @@ static struct session_saving try_hour_cache(const struct waste *waste, const str
     for (size_t i = 0; i < loss->rebuilds.count; i++) {
         const struct rebuild *rebuild = loss->rebuilds.items[i];
         const struct request *request = map_get(&waste->threads->requests_by_id, rebuild->place.id);
-        const double premium = request ? hour_premium(request, rebuild->lost_tokens) : 0;
 
-        if (premium > 0 && rebuild->is_avoidable && is_subagent(request->thread) == for_subagents)
+        if (!request || !rebuild->is_avoidable || is_subagent(request->thread) != for_subagents)
+            continue;
+        const double premium = hour_premium(request, rebuild->lost_tokens);
+
+        if (premium > 0)
             usd[request->thread->index] += fmax(rebuild->cost_usd, 0) + premium;
     }
     return waste_sum_sessions(waste, usd);

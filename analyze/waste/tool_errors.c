@@ -195,13 +195,12 @@ static double charge_retries(const struct waste *waste, const struct recurring *
     for (size_t i = 0; i < json_array_size(ids); i++) {
         const char *id = text_or(json_string_value(json_array_get(ids, i)), "");
         const struct request *request = map_get(&waste->threads->requests_by_id, id);
-        const double usd = request && request->thread ? retry_usd(request) : NAN;
 
-        if (isnan(usd))
+        if (!request || !request->thread || isnan(retry_usd(request)))
             continue;
-        all_usd = fmax(all_usd, 0) + usd;
+        all_usd = fmax(all_usd, 0) + retry_usd(request);
         if (usd_by_thread)
-            usd_by_thread[request->thread->index] += usd;
+            usd_by_thread[request->thread->index] += retry_usd(request);
     }
     json_decref(ids);
     return all_usd;

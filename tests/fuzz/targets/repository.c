@@ -1,8 +1,8 @@
 /* What is read from git. The first line is a file's path or a commit's subject. */
 #include "../fuzz.h"
-#include "analyze/tokens/instruction_files.h"
 #include "analyze/culprit/mentions.h"
 #include "analyze/policy/story_names.h"
+#include "analyze/tokens/instruction_files.h"
 #include "ingest/git/search.h"
 
 static void find_limits(struct arena *arena, const char *path, const char *content)

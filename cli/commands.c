@@ -20,7 +20,8 @@ const struct command commands[] = {
       "Imports what is new in the usual places, and explains the latest failure, or that of\n"
       "the task, epic or run named: when, why, what it cost, and what to do.",
       "debrief why TASK-12" },
-    { "sessions", "", 0, 0, GROUP_WINDOW, command_sessions, "list the conversations, dearest first",
+    { "sessions", "", 0, 0, GROUP_WINDOW, command_sessions,
+      "list the conversations, the most expensive first",
       "Subagents count in their parent's session. With --since or --until, only what happened\n"
       "in that period counts. Imports nothing.",
       "debrief sessions --since 7d" },

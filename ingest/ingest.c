@@ -128,7 +128,9 @@ static struct job job_for(const struct work *work, const struct found_file *foun
                        provenance_of(work, found, arena), &file->record };
     const uint64_t options = reading_options_hash(&work->reading, job.provenance.origin);
     /* A database's changes reach its log long before they reach its file. */
-    const int64_t log_mtime_ns = file_mtime_ns(arena_printf(arena, "%s-wal", found->path));
+    const int64_t log_mtime_ns = text_ends_with(found->path, ".jsonl")
+                                     ? 0
+                                     : file_mtime_ns(arena_printf(arena, "%s-wal", found->path));
     const int64_t state[] = { found->size, found->mtime_ns, job.provenance.must_be_ours,
                               log_mtime_ns };
 

@@ -12,10 +12,6 @@ enum statement {
     STATEMENT_COUNT
 };
 
-/* The update changes nothing, but makes RETURNING give the key of a known name too. */
-static const char add_name_sql[] = "INSERT INTO names (name) VALUES (?1)"
-                                   " ON CONFLICT DO UPDATE SET name = name RETURNING key";
-
 struct rows rows_open(sqlite3 *db)
 {
     return (struct rows){ db, .statements = xcalloc(fact_type_count * STATEMENT_COUNT,
@@ -26,6 +22,7 @@ void rows_close(struct rows *rows)
 {
     for (size_t i = 0; i < fact_type_count * STATEMENT_COUNT; i++)
         sqlite3_finalize(rows->statements[i].statement);
+    sqlite3_finalize(rows->find_name.statement);
     sqlite3_finalize(rows->add_name.statement);
     arena_free(&rows->names_arena);
     arena_free(&rows->scratch);
@@ -57,23 +54,36 @@ static struct query *statement_for(struct rows *rows, const struct fact_type *ty
     return query;
 }
 
+/* UNKNOWN on failure. One upsert would do, but SQLite copies each page that it may have to undo. */
+static int64_t store_name(struct rows *rows, const char *name)
+{
+    struct error ignored;
+
+    if (!rows->find_name.statement) {
+        rows->find_name = query_open(rows->db, "SELECT key FROM names WHERE name = ?1");
+        rows->add_name = query_open(rows->db, "INSERT OR FAIL INTO names (name) VALUES (?1)");
+    }
+    query_bind_text(&rows->find_name, "?1", name);
+    const int64_t key =
+        query_next(&rows->find_name) ? query_take_integer(&rows->find_name) : UNKNOWN;
+
+    if (query_rewind(&rows->find_name, &ignored) < 0 || is_known(key))
+        return key;
+    query_bind_text(&rows->add_name, "?1", name);
+    return query_run(&rows->add_name, &ignored) < 0 ? UNKNOWN : sqlite3_last_insert_rowid(rows->db);
+}
+
 /* Gives an SQLite result code, like the next. */
 static int bind_name(struct rows *rows, sqlite3_stmt *statement, int parameter, const char *name)
 {
     int64_t *key = map_get(&rows->name_keys, name);
 
     if (!key) {
-        if (!rows->add_name.statement)
-            rows->add_name = query_open(rows->db, add_name_sql);
-        query_bind_text(&rows->add_name, "?1", name);
-        if (!query_next(&rows->add_name))
-            return SQLITE_ERROR;
         key = map_counter(&rows->names_arena, &rows->name_keys,
                           arena_strdup(&rows->names_arena, name));
-        *key = query_take_integer(&rows->add_name);
-        rows->add_name.status = sqlite3_reset(rows->add_name.statement);
+        *key = store_name(rows, name);
     }
-    return rows->add_name.status ? SQLITE_ERROR : sqlite3_bind_int64(statement, parameter, *key);
+    return is_known(*key) ? sqlite3_bind_int64(statement, parameter, *key) : SQLITE_ERROR;
 }
 
 static int bind_value(struct rows *rows, sqlite3_stmt *statement, int parameter,

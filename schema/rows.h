@@ -35,6 +35,7 @@ struct rows {
     int64_t added;
 
     struct query *statements; /* a few for each type */
+    struct query find_name;
     struct query add_name;
     struct arena names_arena;
     struct map name_keys; /* text to its key in `names` */

@@ -15,50 +15,42 @@ static const char has_records_sql[] =
     "SELECT EXISTS (SELECT 1 FROM thread) OR EXISTS (SELECT 1 FROM operation)"
     " OR EXISTS (SELECT 1 FROM debug_attempt) OR EXISTS (SELECT 1 FROM test_run)";
 
-static void PRINTF_LIKE(2, 3) say(struct analysis *analysis, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    strings_add(analysis->arena, &analysis->results->answer,
-                arena_vprintf(analysis->arena, format, args));
-    va_end(args);
-}
-
-static void list_attempts(struct analysis *analysis, const struct streak *loop, json_t *list)
+static void list_attempts(struct prose *brief, const struct streak *loop, json_t *list)
 {
     const size_t count = loop->failures.count;
     const size_t first = count > MOST_ATTEMPTS ? count - MOST_ATTEMPTS : 0;
 
-    say(analysis, "%s, with their error signatures:", first > 0 ? "The last attempts" : "Attempts");
+    prose_add(brief,
+              "%s, with their error signatures:", first > 0 ? "The last attempts" : "Attempts");
     for (size_t i = first; i < count; i++) {
         const struct trial *trial = &loop->failures.items[i]->trial;
         json_t *object = array_add_object(list);
 
-        say(analysis, "  %zu. %s  %s", i + 1,
-            is_known(trial->time_ms) ? timestamp_minute(analysis->arena, trial->time_ms)
-                                     : "undated",
-            text_or(trial->signature, "not recorded"));
+        prose_add(brief, "  %zu. %s  %s", i + 1,
+                  is_known(trial->time_ms) ? timestamp_minute(brief->arena, trial->time_ms)
+                                           : "undated",
+                  text_or(trial->signature, "not recorded"));
         member_set_time(object, "time", trial->time_ms);
         member_set_text(object, "error_signature", trial->signature);
     }
 }
 
-static void list_commits(struct analysis *analysis, const struct streak *loop, json_t *list)
+static void list_commits(const struct analysis *analysis, struct prose *brief,
+                         const struct streak *loop, json_t *list)
 {
     struct arena *arena = analysis->arena;
     const struct repo *repo = analysis_repo(analysis, loop->first->place.project);
     const struct repo_window window = { UNKNOWN, analysis->settings->now_ms + 1, MOST_COMMITS };
     const struct repo_log log = repo ? repo_latest(repo, arena, &window) : (struct repo_log){ 0 };
 
-    say(analysis, "Recent commits:%s", log.count > 0 ? "" : " none found");
+    prose_add(brief, "Recent commits:%s", log.count > 0 ? "" : " none found");
     for (size_t i = 0; i < log.count; i++) {
         const struct repo_commit *commit = &log.items[i];
         const char *hash = phrase_hash(arena, repo_hash(arena, &commit->id));
         const char *subject = text_shorten(arena, commit->subject, LONGEST_SUBJECT);
         json_t *object = array_add_object(list);
 
-        say(analysis, "  %s  %s  %s", hash, timestamp_minute(arena, commit->time_ms), subject);
+        prose_add(brief, "  %s  %s  %s", hash, timestamp_minute(arena, commit->time_ms), subject);
         member_set_text(object, "commit", hash);
         member_set_time(object, "time", commit->time_ms);
         member_set_text(object, "subject", subject);
@@ -68,24 +60,25 @@ static void list_commits(struct analysis *analysis, const struct streak *loop, j
 static void write_brief(struct analysis *analysis, const struct streak *loop, json_t *metrics)
 {
     const char *cause = loop_cause(analysis->arena, loop);
+    struct prose *brief = &(struct prose){ analysis->arena };
 
-    say(analysis, "%s", "");
-    say(analysis, "Rescue brief");
-    say(analysis, "Failing: %s", loop->name);
+    prose_add(brief, "%s", "");
+    prose_add(brief, "Rescue brief");
+    prose_add(brief, "Failing: %s", loop->name);
     if (loop->first->task)
-        say(analysis, "Task: %s", loop->first->task);
-    list_attempts(analysis, loop, member_add_array(metrics, "attempts"));
+        prose_add(brief, "Task: %s", loop->first->task);
+    list_attempts(brief, loop, member_add_array(metrics, "attempts"));
     if (cause)
-        say(analysis, "%s", cause);
-    list_commits(analysis, loop, member_add_array(metrics, "commits"));
-    say(analysis, "Find the cause, and answer in two separate lists:");
-    say(analysis,
-        "  1. Diagnostics: read-only commands that would confirm it. They change nothing.");
-    say(analysis,
-        "  2. Fixes: the changes you propose. Apply none: each needs a person's approval.");
-    member_set_text(
-        metrics, "brief",
-        text_skip_space(strings_join(analysis->arena, &analysis->results->answer, "\n")));
+        prose_add(brief, "%s", cause);
+    list_commits(analysis, brief, loop, member_add_array(metrics, "commits"));
+    prose_add(brief, "Find the cause, and answer in two separate lists:");
+    prose_add(brief,
+              "  1. Diagnostics: read-only commands that would confirm it. They change nothing.");
+    prose_add(brief,
+              "  2. Fixes: the changes you propose. Apply none: each needs a person's approval.");
+    analysis->results->answer = brief->parts;
+    member_set_text(metrics, "brief",
+                    text_skip_space(strings_join(brief->arena, &brief->parts, "\n")));
 }
 
 static void report_stuck(struct analysis *analysis, const struct streak *loop, int64_t stuck,
@@ -114,23 +107,16 @@ static const char *explain_calm(const struct analysis *analysis, const struct de
     const struct attempts *attempts = &debugging->attempts;
     const struct attempt *last = attempts->count > 0 ? &attempts->items[attempts->count - 1] : NULL;
     const char *window = phrase_count(arena, analysis->settings->loops.window_minutes, "minute");
-    struct loop_count count = { 0 };
+    const struct streak *streak = debugging->latest;
 
     if (!last ||
         !loop_within_window(&debugging->rule, last->place.time_ms, analysis->settings->now_ms))
         return arena_printf(arena, "no attempt at a failing test is recorded in the last %s",
                             window);
-    for (const struct attempt *attempt = attempts->items; attempt <= last; attempt++) {
-        if (!text_equal(attempt->stream, last->stream))
-            continue;
-        if (attempt->starts_anew)
-            count = (struct loop_count){ 0 };
-        loop_count_add(&count, &debugging->rule, &attempt->trial);
-    }
-    if (last->trial.has_passed || count.failures == 0)
+    if (last->trial.has_passed)
         return "the last attempt passed";
     return arena_printf(arena, "%s has failed %s running, and %" PRId64 " within %s count as stuck",
-                        text_or(count.test, "a test"), phrase_count(arena, count.failures, "time"),
+                        streak->name, phrase_count(arena, streak->count.failures, "time"),
                         debugging->rule.failures, window);
 }
 
@@ -140,16 +126,17 @@ static int report_calm(const struct analysis *analysis, const struct debugging *
 {
     const char *what = "whether debugging is stuck: no attempt at a failing test is recorded, and "
                        "no transcript; name one, or add --transcripts";
-    struct query query = query_open(analysis->db, has_records_sql);
+    int64_t has_records = 0;
+    const int result = sql_integer(analysis->db, has_records_sql, &has_records, err);
 
-    if (query_next(&query) && query_take_integer(&query) == 1) {
+    if (has_records == 1) {
         analysis->results->verdict =
             arena_printf(analysis->arena, "not stuck: %s", explain_calm(analysis, debugging));
     } else {
         analysis_cannot_tell(analysis, what);
         analysis->results->verdict = arena_printf(analysis->arena, "cannot tell %s", what);
     }
-    return query_close(&query, err);
+    return result;
 }
 
 static int check(struct analysis *analysis, struct error *err)

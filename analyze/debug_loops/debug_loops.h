@@ -61,9 +61,10 @@ struct streaks {
 
 struct debugging {
     struct loop_rule rule;
-    int64_t least;            /* the fewest failures running that are worth a look */
-    struct attempts attempts; /* by time */
-    struct streaks streaks;   /* the wanted ones, by their first failure, each from one source */
+    int64_t least;               /* the fewest failures running that are worth a look */
+    struct attempts attempts;    /* by time */
+    struct streaks streaks;      /* the wanted ones, by their first failure, each from one source */
+    const struct streak *latest; /* that of the last failure, however short; may be NULL */
 };
 
 /* Between those times, both included, which may be UNKNOWN. Sets `rule` and `least` too. */

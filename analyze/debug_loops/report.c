@@ -308,12 +308,12 @@ static int compare_loops(const void *a, const void *b)
     return order ? order : place_compare(&first->first->place, &second->first->place);
 }
 
-/* Not summed, since one run of the tests may be in all three. */
-static struct strings count_attempts(const struct analysis *analysis,
-                                     const struct attempts *attempts, int64_t *counts)
+/* As a list, or NULL for none. Not summed, since one run of the tests may be in all three. */
+static const char *count_attempts(const struct analysis *analysis, const struct attempts *attempts,
+                                  int64_t *counts)
 {
     static const char *const nouns[] = { "test command", "recorded attempt", "repeated test run" };
-    struct strings phrases = { 0 };
+    struct prose phrases = { analysis->arena };
 
     for (size_t i = 0; i < attempts->count; i++) {
         const struct attempt *attempt = &attempts->items[i];
@@ -321,20 +321,16 @@ static struct strings count_attempts(const struct analysis *analysis,
 
         counts[attempt->source] += !is_same_run && attempt_is_wanted(analysis, attempt);
     }
-    for (enum attempt_source source = 0; source < SOURCE_COUNT; source++) {
-        if (counts[source] > 0)
-            strings_add(analysis->arena, &phrases,
-                        phrase_count(analysis->arena, counts[source], nouns[source]));
-    }
-    return phrases;
+    for (enum attempt_source source = 0; source < SOURCE_COUNT; source++)
+        prose_count(&phrases, counts[source], nouns[source], 1);
+    return prose_list(&phrases);
 }
 
 static const char *conclude(const struct analysis *analysis, const struct loop_group *all,
-                            const struct strings *sources)
+                            const char *seen)
 {
     struct arena *arena = analysis->arena;
     const struct loop_settings *limits = &analysis->settings->loops;
-    const char *seen = phrase_list(arena, sources, SOURCE_COUNT);
     const char *cost = phrase_cost(arena, all->cost);
     const int64_t count = (int64_t)all->loops.count;
     const char *ending =
@@ -410,9 +406,9 @@ int analyze_debug_loops(struct analysis *analysis, struct error *err)
 
     if (attempts_load(analysis, UNKNOWN, analysis->settings->until_ms, &debugging, err) < 0)
         return -1;
-    const struct strings sources = count_attempts(analysis, &debugging.attempts, counts);
+    const char *sources = count_attempts(analysis, &debugging.attempts, counts);
 
-    if (sources.count == 0)
+    if (!sources)
         return 0;
     streaks_find(analysis, &debugging);
     if (load_costs(analysis, &debugging.streaks, err) < 0)
@@ -426,7 +422,7 @@ int analyze_debug_loops(struct analysis *analysis, struct error *err)
     json_t *metrics = analysis_add_metrics(analysis);
     json_t *by_source = member_add_object(metrics, "attempts");
 
-    section->conclusion = conclude(analysis, &all, &sources);
+    section->conclusion = conclude(analysis, &all, sources);
     for (enum attempt_source source = 0; source < SOURCE_COUNT; source++)
         member_set_integer(by_source, attempt_source_keys[source], counts[source]);
     member_set_integer(metrics, "loops", (int64_t)all.loops.count);

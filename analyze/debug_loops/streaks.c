@@ -53,8 +53,7 @@ static void add_pass(const struct loop_rule *rule, struct streak *streak,
         streak->end_ms = known_or(pass->trial.time_ms, streak->end_ms);
 }
 
-static struct streaks find_streaks(const struct analysis *analysis,
-                                   const struct debugging *debugging)
+static struct streaks find_streaks(const struct analysis *analysis, struct debugging *debugging)
 {
     const struct loop_rule *rule = &debugging->rule;
     struct arena *arena = analysis->arena;
@@ -85,6 +84,7 @@ static struct streaks find_streaks(const struct analysis *analysis,
         }
         add_failure(arena, rule, streak, attempt);
         streak->is_wanted |= attempt_is_wanted(analysis, attempt);
+        debugging->latest = streak;
     }
     return streaks;
 }

@@ -83,6 +83,7 @@ test_progress_is_no_loop() {
     exits 1 check 10:10 t.jsonl
     failing_runs {2,2,2,9,9}$' passing\n1 failing'
     exits 0 check 10:10 t.jsonl
+    holds "$OUT" 'has failed 2 times running'
 }
 
 test_a_test_run_alone_makes_no_cycle() {

@@ -73,8 +73,10 @@ static enum commit_runs runs_for(const struct survey *survey, const struct strin
     const bool has_code = paths_of_code(&scratch, changed, false).count > 0;
 
     arena_free(&scratch);
-    if (selection.all_because || selection.taken > 0)
-        return selection.all_because ? RUNS_EVERYTHING : RUNS_SOMETHING;
+    if (selection.all_because)
+        return RUNS_EVERYTHING;
+    if (selection.taken > 0)
+        return RUNS_SOMETHING;
     return has_code ? RUNS_NOTHING_FOR_CODE : RUNS_NOTHING_ELSE;
 }
 
@@ -95,9 +97,9 @@ static int replay(struct survey *survey, const struct repo_commit *commit, struc
         struct untested_file *file =
             map_record(survey->arena, &survey->untested_by_path, changed.items[i], sizeof *file);
 
+        file->path = changed.items[i];
         if (file->commits++ == 0)
-            *file = (struct untested_file){ changed.items[i], repo_hash(survey->arena, &commit->id),
-                                            1 };
+            file->latest_commit = repo_hash(survey->arena, &commit->id);
     }
     return 0;
 }
@@ -262,31 +264,7 @@ static void report_unreachable(struct analysis *analysis, const struct survey *s
         cite(arena, finding, files, survey->unreachable.items[i], NULL);
 }
 
-static void chart_commits(struct arena *arena, struct section *section, const struct survey *survey,
-                          const char *description)
-{
-    static const struct table_cell bars[COMMIT_RUNS_COUNT] = {
-        { "everything", TONE_SECONDARY },
-        { "some tests", TONE_PRIMARY },
-        { "nothing, though code changed", TONE_BAD },
-        { "nothing, and no code changed", TONE_MUTED },
-    };
-    struct chart *chart =
-        section_add_chart(arena, section, CHART_BARS, "Commits by what the rule runs");
-
-    chart->description = description;
-    for (enum commit_runs runs = 0; runs < COMMIT_RUNS_COUNT; runs++) {
-        const int64_t count = survey->by_runs[runs];
-        const double x = chart_add_bar(arena, chart, bars[runs].text,
-                                       phrase_rate(arena, count, survey->commits));
-
-        chart_add_point(arena, chart_add_series(arena, chart, NULL, MARK_COLUMNS, bars[runs].tone),
-                        x, (double)count);
-    }
-}
-
-static const char *publish(struct analysis *analysis, struct section *section, json_t *counts,
-                           const struct survey *survey)
+static const char *publish(struct analysis *analysis, json_t *counts, const struct survey *survey)
 {
     struct arena *arena = analysis->arena;
     const int64_t *by_runs = survey->by_runs;
@@ -306,18 +284,15 @@ static const char *publish(struct analysis *analysis, struct section *section, j
         report_unreachable(analysis, survey);
     if (survey->commits == 0)
         return NULL;
-    const char *sentence = arena_printf(
+    return arena_printf(
         arena, "Over the latest %s, the rule runs every test for %s, some for %s and none for %s.",
         phrase_count(arena, survey->commits, "commit"),
         phrase_percent(arena, (double)by_runs[RUNS_EVERYTHING] / all),
         phrase_percent(arena, (double)by_runs[RUNS_SOMETHING] / all),
         phrase_percent(arena, (double)nothing / all));
-
-    chart_commits(arena, section, survey, sentence);
-    return sentence;
 }
 
-const char *blind_spots_add(struct analysis *analysis, struct section *section, json_t *metrics)
+const char *blind_spots_add(struct analysis *analysis, json_t *metrics)
 {
     struct arena scratch = { 0 };
     struct error err = { 0 };
@@ -330,7 +305,7 @@ const char *blind_spots_add(struct analysis *analysis, struct section *section, 
             arena_printf(analysis->arena,
                          "The rule could not be applied to the latest commits: %s.", err.message);
     else if (survey.test_files > 0) /* or every commit would look untested */
-        sentence = publish(analysis, section, member_add_object(metrics, "blind_spots"), &survey);
+        sentence = publish(analysis, member_add_object(metrics, "blind_spots"), &survey);
     arena_free(&scratch);
     return sentence;
 }

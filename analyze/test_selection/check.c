@@ -158,29 +158,11 @@ static void choose_by_rank(struct chooser *chooser, const struct selection *sele
     }
 }
 
-static void select_tests(struct chooser *chooser, bool by_rank)
+static void decide(struct chooser *chooser, const struct settings *settings)
 {
     const struct selection selection =
         selection_of(chooser->arena, &chooser->suite.files, &chooser->changed);
 
-    if (selection.problem)
-        choose_all(chooser, selection.problem, true);
-    else if (selection.wide_because)
-        choose_all(chooser, selection.wide_because, false);
-    else if (by_rank)
-        choose_by_rank(chooser, &selection);
-    else if (selection.all_because)
-        choose_all(chooser, selection.all_because, false);
-    else
-        choose_by_rule(chooser, &selection);
-    if (!chooser->results->verdict)
-        chooser->results->verdict = arena_printf(
-            chooser->arena, "selected %zu of %s", chooser->results->choice.tests.count,
-            phrase_count(chooser->arena, (int64_t)chooser->candidates.count, "test file"));
-}
-
-static void decide(struct chooser *chooser, const struct settings *settings)
-{
     if (text_equal(settings->import.scope, "full"))
         choose_all(chooser, "the scope is full", false);
     else if (chooser->problem)
@@ -192,8 +174,20 @@ static void decide(struct chooser *chooser, const struct settings *settings)
                    true);
     else if (chooser->changed.count == 0)
         chooser->results->verdict = "selected nothing: no file changed";
+    else if (selection.problem)
+        choose_all(chooser, selection.problem, true);
+    else if (selection.wide_because)
+        choose_all(chooser, selection.wide_because, false);
+    else if (settings->wants_recommended)
+        choose_by_rank(chooser, &selection);
+    else if (selection.all_because)
+        choose_all(chooser, selection.all_because, false);
     else
-        select_tests(chooser, settings->wants_recommended);
+        choose_by_rule(chooser, &selection);
+    if (!chooser->results->verdict)
+        chooser->results->verdict = arena_printf(
+            chooser->arena, "selected %zu of %s", chooser->results->choice.tests.count,
+            phrase_count(chooser->arena, (int64_t)chooser->candidates.count, "test file"));
 }
 
 static void refuse_untested(const struct chooser *chooser)

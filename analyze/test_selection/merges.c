@@ -33,12 +33,11 @@ static bool read_step(const struct suite *suite, const char *hash, struct step *
 {
     const struct repo *repo = suite->repo;
     struct arena *text = suite->text;
-    git_commit *commit = NULL;
-    git_oid id;
     git_oid before;
+    const bool has_parent = repo_has_commit(repo, arena_printf(text, "%s^", hash), &before);
+    git_commit *commit = has_parent ? repo_look_up(repo, hash) : NULL;
 
-    if (!repo_has_commit(repo, arena_printf(text, "%s^", hash), &before) ||
-        git_oid_fromstr(&id, hash) < 0 || git_commit_lookup(&commit, repo->git, &id) < 0)
+    if (!commit)
         return false;
     *step = (struct step){ hash, repo_resolve(repo, text, arena_printf(text, "%s^2", hash)),
                            arena_printf(suite->arena, "%s\n", git_commit_message(commit)) };

@@ -36,7 +36,7 @@ static const char *expand(struct arena *arena, const struct path_rule *rule, con
     if (regexec(rule->compiled, path, MOST_GROUPS, groups, 0) != 0)
         return NULL;
     for (const char *c = rule->result; *c; c++) {
-        if (c[0] != '\\' || c[1] < '0' || c[1] > '9') {
+        if (c[0] != '\\' || !is_digit(c[1])) {
             const size_t length = c[0] == '\\' && c[1] ? 2 : 1;
 
             buf_add(&text, c, length);
@@ -124,8 +124,7 @@ static void add_changed(struct arena *arena, struct selection *selection,
     const struct test_file *test = map_get(&files->by_path, path);
     const enum path_kind kind = path_kind_of(path);
     const bool runs_all = selection_runs_all_for(files->rule, path);
-    /* Code in a module without tests lacks them. A fixture or a setting there may serve any test.
-     */
+    /* Code in a module without tests lacks them. A fixture or setting there may serve any test. */
     bool is_accounted_for = kind == PATH_DOCUMENTATION || kind == PATH_TEST ||
                             (test && test->is_present) || (module && kind == PATH_CODE) ||
                             module_has_tests(files, module);

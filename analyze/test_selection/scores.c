@@ -134,20 +134,14 @@ struct pick {
     bool is_by_paths; /* and so blind to tests without a file */
 };
 
-static struct pick pick_nothing(const struct scoring *scoring)
-{
-    return (struct pick){ arena_array(scoring->arena, scoring->suite->tests.count, sizeof(bool)) };
-}
-
 static struct pick pick_files(const struct scoring *scoring, const bool *takes_file, bool takes_all)
 {
     const struct result *results = scoring->run->results.items;
-    struct pick pick = pick_nothing(scoring);
+    bool *takes = arena_array(scoring->arena, scoring->suite->tests.count, sizeof(bool));
 
     for (size_t i = 0; i < scoring->run->results.count; i++)
-        pick.takes[results[i].test] = takes_all || takes_file[results[i].file];
-    pick.is_by_paths = !takes_all;
-    return pick;
+        takes[results[i].test] = takes_all || takes_file[results[i].file];
+    return (struct pick){ takes, .is_by_paths = !takes_all };
 }
 
 static bool judges(struct pick pick, const struct failure *failure)
@@ -202,17 +196,17 @@ static struct pick pick_as_recorded(const struct scoring *scoring,
                                     const struct suite_runs *targeted)
 {
     const int64_t full_ms = scoring->run->duration_ms;
-    const struct pick pick = pick_nothing(scoring);
+    bool *takes = arena_array(scoring->arena, scoring->suite->tests.count, sizeof(bool));
 
     for (size_t i = 0; i < targeted->count; i++) {
         const struct suite_run *run = targeted->items[i];
 
         for (size_t j = 0; j < run->results.count; j++)
-            pick.takes[run->results.items[j].test] |= run->results.items[j].status != TEST_SKIPPED;
+            takes[run->results.items[j].test] |= run->results.items[j].status != TEST_SKIPPED;
         for (size_t j = 0; j < scoring->run->failures.count; j++) {
             const struct failure *failure = &scoring->run->failures.items[j];
 
-            pick.takes[failure->test->index] |=
+            takes[failure->test->index] |=
                 failure->is_new && run_has_file(run, failure->file->index);
         }
         if (full_ms > 0 && (run->results.count == 0 || run->results.items[0].duration_ms >= 0)) {
@@ -220,7 +214,7 @@ static struct pick pick_as_recorded(const struct scoring *scoring,
             scoring->tally->targeted_time_ms.total += full_ms;
         }
     }
-    return pick;
+    return (struct pick){ takes };
 }
 
 /* That one merge ran a test says nothing for the next, so each is judged by itself. */

@@ -136,67 +136,59 @@ static void add_chart(struct arena *arena, const struct tally *tally, struct sec
 
 static struct strings list_gaps(struct arena *arena, const struct tally *tally)
 {
-    struct buf gaps = { 0 };
+    struct prose gaps = { arena };
 
     if (tally->unscoped_runs > 0)
-        buf_printf(
-            &gaps,
-            "The scope of %s is not recorded. Import with --scope full or --scope targeted.\n",
-            phrase_count(arena, tally->unscoped_runs, "run"));
+        prose_add(&gaps,
+                  "The scope of %s is not recorded. Import with --scope full or --scope targeted.",
+                  phrase_count(arena, tally->unscoped_runs, "run"));
     if (tally->runs_without_changes > 0)
-        buf_printf(&gaps,
-                   "The changed files of %s are not known. Import with --commit, in a clone that "
-                   "has the commit and its parent.\n",
-                   phrase_count(arena, tally->runs_without_changes, "full run"));
+        prose_add(&gaps,
+                  "The changed files of %s are not known. Import with --commit, in a clone that "
+                  "has the commit and its parent.",
+                  phrase_count(arena, tally->runs_without_changes, "full run"));
     if (tally->runs_with_untested_merges > 0)
-        buf_printf(&gaps,
-                   "Before %s, some code went in with no recorded run, so the targeted runs of the "
-                   "rest are not judged.\n",
-                   phrase_count(arena, tally->runs_with_untested_merges, "full run"));
+        prose_add(&gaps,
+                  "Before %s, some code went in with no recorded run, so the targeted runs of the "
+                  "rest are not judged.",
+                  phrase_count(arena, tally->runs_with_untested_merges, "full run"));
     if (tally->unmapped.hits > 0)
-        buf_printf(&gaps, "Of the results, %s could not be traced to a file.",
-                   phrase_rate(arena, tally->unmapped.hits, tally->unmapped.total));
-    return text_split(arena, buf_finish(&gaps, arena), '\n');
-}
-
-/* What a first import of JUnit files comes to, and the one step that makes more of it. */
-static const char *describe_unscoped(struct arena *arena, const struct tally *tally)
-{
-    return arena_printf(arena,
-                        "In %s, %s of %s failed. What a selection misses shows only in a full run: "
-                        "if these ran every test, import them with --scope full.",
-                        phrase_count(arena, tally->unscoped_runs, "test run"),
-                        tally->failed_results ? phrase_number(arena, tally->failed_results)
-                                              : "none",
-                        phrase_count(arena, tally->unmapped.total, "test"));
+        prose_add(&gaps, "Of the results, %s could not be traced to a file.",
+                  phrase_rate(arena, tally->unmapped.hits, tally->unmapped.total));
+    return gaps.parts;
 }
 
 static const char *conclude(struct arena *arena, const struct tally *tally)
 {
     const struct rate time_ms = tally->targeted_time_ms;
-    struct buf text = { 0 };
+    struct prose text = { arena };
 
+    /* What a first import of JUnit files comes to, and the one step that makes more of it. */
     if (tally->runs == tally->unscoped_runs && tally->unmapped.total > 0)
-        return describe_unscoped(arena, tally);
+        return arena_printf(
+            arena,
+            "In %s, %s of %s failed. What a selection misses shows only in a full run: "
+            "if these ran every test, import them with --scope full.",
+            phrase_count(arena, tally->unscoped_runs, "test run"),
+            tally->failed_results ? phrase_number(arena, tally->failed_results) : "none",
+            phrase_count(arena, tally->unmapped.total, "test"));
     if (tally->recorded.runs > 0)
-        buf_printf(&text, "Targeted runs ran %s. ", describe(arena, &tally->recorded));
+        prose_add(&text, "Targeted runs ran %s.", describe(arena, &tally->recorded));
     if (time_ms.total - time_ms.hits >= LEAST_SAVING_MS)
-        buf_printf(&text, "They saved %s (%s) against full runs. ",
-                   phrase_duration(arena, time_ms.total - time_ms.hits),
-                   phrase_percent(arena, 1 - rate_share(time_ms)));
+        prose_add(&text, "They saved %s (%s) against full runs.",
+                  phrase_duration(arena, time_ms.total - time_ms.hits),
+                  phrase_percent(arena, 1 - rate_share(time_ms)));
     if (tally->replay.runs > 0)
-        buf_printf(&text, "Replayed, your rule ran %s. ", describe(arena, &tally->replay));
+        prose_add(&text, "Replayed, your rule ran %s.", describe(arena, &tally->replay));
     if (tally->recommended.failing_runs.total >= LEAST_FAILING_RUNS_TO_CHART)
-        buf_printf(
+        prose_add(
             &text,
-            "In the last 40%% of runs, 'debrief check tests --recommended' would have run %s. ",
+            "In the last 40%% of runs, 'debrief check tests --recommended' would have run %s.",
             describe(arena, &tally->recommended));
     if (tally->full_runs == 0)
-        buf_puts(&text, "A miss shows only in a full run, and none is recorded.");
-    else if (text.length == 0)
-        buf_puts(&text, "There is no selection to judge: import targeted runs, or set "
-                        "test_selection in debrief.yml.");
-    return text_trim(arena, buf_finish(&text, arena));
+        prose_add(&text, "A miss shows only in a full run, and none is recorded.");
+    return text_or(prose_sentences(&text), "There is no selection to judge: import targeted runs, "
+                                           "or set test_selection in debrief.yml.");
 }
 
 static void publish(struct analysis *analysis, struct tally *tally)
@@ -214,7 +206,7 @@ static void publish(struct analysis *analysis, struct tally *tally)
     add_scores(arena, tally, section, metrics);
     section_add_list(arena, section, "What could not be judged", list_gaps(arena, tally));
     misses_report(analysis, &tally->misses, section, metrics);
-    const char *of_git = has_rule ? blind_spots_add(analysis, section, metrics) : NULL;
+    const char *of_git = has_rule ? blind_spots_add(analysis, metrics) : NULL;
 
     section->conclusion = conclude(arena, tally);
     if (of_git && tally->full_runs > 0)

@@ -167,8 +167,7 @@ enum test_status run_status(const struct suite_run *run, const struct test *test
 
 /* Shards, modules and jobs. */
 
-/* What a report's path may say of its job. Another number there may be a shard's or an attempt's.
- */
+/* What a report's path may say of its job. Another number may be a shard's or an attempt's. */
 static const char job_pattern[] =
     "(^|[^a-z0-9])(chrom(e|ium)|firefox|webkit|safari|(ms)?edge|linux|ubuntu|alpine|windows|macos"
     "|android|ios|arm64|aarch64|amd64|x64|x86|postgres(ql)?|mysql|sqlite"
@@ -235,7 +234,6 @@ static struct suite_run *find_whole(const struct suite *suite, size_t count,
             return NULL;
         if (run->is_full == part->is_full && run->is_targeted == part->is_targeted &&
             run->lacks_tests == part->lacks_tests && text_equal(run->task, part->task) &&
-
             text_equal(run->listed_changes, part->listed_changes) && is_other_part(run, part))
             return run;
     }

@@ -11,7 +11,7 @@
 
 #include "analyze/analysis.h"
 
-/* Hashes of words in lower case, in order and each once. */
+/* Hashes of words in lower case, each once. */
 struct word_set {
     ARRAY(uint64_t);
 };
@@ -302,9 +302,9 @@ void tally_add(struct analysis *analysis, struct tally *tally, struct suite *sui
 void safety_net_check(struct analysis *analysis, const struct suite *suite);
 
 /*
- * blind_spots.c: needs a repository and a configured rule. Adds findings, a chart and
- * `blind_spots`, and gives a sentence for the section, or NULL if there was nothing to look at.
+ * blind_spots.c: needs a repository and a configured rule. Adds findings and `blind_spots`, and
+ * gives a sentence for the section, or NULL if there was nothing to look at.
  */
-const char *blind_spots_add(struct analysis *analysis, struct section *section, json_t *metrics);
+const char *blind_spots_add(struct analysis *analysis, json_t *metrics);
 
 #endif

@@ -52,6 +52,14 @@ test_the_proposed_addition_closes_the_miss() {
     same '[1,0.5]' "$(score '.replay | [.caught_runs, .selection_rate]')"
 }
 
+test_misses_are_grouped_by_the_change_with_the_worst_first() {
+    rule
+    run one '{changed_files: ["src/d/x.py"]}' failed passed passed passed
+    run two "{$A}" passed failed failed passed
+    same '["src/a/x.py","src/d/x.py"]' "$(score '.misses | map(.changed_file)')"
+    same '^tests/(b/test_it\.py|c/test_it\.py)$' "$(score '.misses[0].run')"
+}
+
 test_a_miss_that_is_recorded_and_replayed_is_one_finding() {
     rule
     run quick "{scope: \"targeted\", commit: \"c1\", $A}" passed

@@ -81,9 +81,7 @@ struct configured_limit {
 };
 
 struct configured_limits {
-    struct configured_limit *items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct configured_limit);
     const char *problem; /* why they could not all be read, or NULL */
 };
 

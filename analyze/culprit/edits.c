@@ -145,11 +145,12 @@ static struct edits pair_up(struct arena *arena, const struct edits *removed,
             const struct mention *before = removed->items[i].subject;
             struct edit *partner = partner_of(before, added, pairings[way]);
 
-            if (partner && !(pairings[way] & (SAME_VALUE | SAME_NUMBER)))
+            if (!partner)
+                continue;
+            if (!(pairings[way] & (SAME_VALUE | SAME_NUMBER)))
                 *ARRAY_PUSH(arena, &edits) = (struct edit){ before, partner->after, partner->after,
                                                             partner->change, partner->neighbours };
-            if (partner)
-                partner->subject = removed->items[i].subject = NULL;
+            partner->subject = removed->items[i].subject = NULL; /* both are taken */
         }
     }
     for (size_t i = 0; i < removed->count + added->count; i++) {

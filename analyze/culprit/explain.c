@@ -92,19 +92,18 @@ static void name_commit(struct arena *arena, struct finding *finding, const stru
     const struct suspect *suspect = &culprit->suspects.items[0];
     const struct mention *site = &suspect->site;
     const char *hash = phrase_hash(arena, suspect->commit);
-    struct buf text = { 0 };
+    struct prose text = { arena };
 
-    buf_printf(&text, "%s %s (“%s”, %s)%s %s at %s:%" PRId64 "%s.",
-               culprit->is_found ? "Commit" : "Possibly commit", hash, suspect->subject,
-               timestamp_date(arena, suspect->time_ms, ZONE_UTC),
-               culprit->is_found ? "" : ", which", change_of(arena, suspect), site->file,
-               site->line, what_reason_adds(arena, suspect));
+    prose_add(&text, "%s %s (“%s”, %s)%s %s at %s:%" PRId64 "%s.",
+              culprit->is_found ? "Commit" : "Possibly commit", hash, suspect->subject,
+              timestamp_date(arena, suspect->time_ms, ZONE_UTC), culprit->is_found ? "" : ", which",
+              change_of(arena, suspect), site->file, site->line, what_reason_adds(arena, suspect));
     if (culprit->fix_commit)
-        buf_printf(&text, " Commit %s put %s back.", phrase_hash(arena, culprit->fix_commit),
-                   culprit->leftovers.count > 0 ? "that line" : "it");
+        prose_add(&text, "Commit %s put %s back.", phrase_hash(arena, culprit->fix_commit),
+                  culprit->leftovers.count > 0 ? "that line" : "it");
     if (finding->cause)
-        buf_printf(&text, " %s", finding->cause);
-    finding->cause = buf_finish(&text, arena);
+        prose_add(&text, "%s", finding->cause);
+    finding->cause = prose_sentences(&text);
     finding->culprit = (struct evidence){ site->file, site->line };
     finding_add_evidence(arena, finding, site->file, site->line,
                          arena_printf(arena, "commit %s %s", hash, change_of(arena, suspect)));

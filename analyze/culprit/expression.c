@@ -295,8 +295,7 @@ static struct quantity evaluate(struct token_span file, struct token_span span, 
     if (cast)
         return evaluate(file, (struct token_span){ span.first, cast }, depth + 1);
     const struct token *choice = tokens_last_of(span, "?? || or else : :=");
-    const struct token *sum = tokens_last_of(span, "+ -");
-    const struct token *sign = choice ? choice : sum;
+    const struct token *sign = choice ? choice : tokens_last_of(span, "+ -");
 
     if (!sign)
         sign = tokens_last_of(span, "* / //");

@@ -46,9 +46,7 @@ struct edit {
 };
 
 struct edits {
-    struct edit *items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct edit);
 };
 
 /* In the files that count. What only moved or was renamed is left out. */
@@ -130,21 +128,5 @@ struct effect effect_of(struct history *history, const struct repo_commit *commi
 
 /* Why it is suspected, as a clause. */
 const char *effect_reason(struct arena *arena, const struct effect *effect);
-
-/* A commit under suspicion. */
-struct candidate {
-    ARRAY(struct effect) effects; /* its edits that may have lowered a limit */
-    struct effect best;
-    int score;
-    bool is_strong;
-    struct sequel sequel;
-    const struct repo_commit *fix; /* may be NULL */
-};
-
-/* The first commit of the sequel that undoes its best effect, or NULL. */
-const struct repo_commit *candidate_fix(struct history *history, const struct candidate *candidate);
-
-/* The mentions at the tip of its sequel in which its value still applies. */
-struct mentions candidate_leftovers(struct history *history, const struct candidate *candidate);
 
 #endif

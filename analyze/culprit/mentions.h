@@ -36,9 +36,7 @@ struct mention {
 };
 
 struct mentions {
-    struct mention *items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct mention);
 };
 
 /*

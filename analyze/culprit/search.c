@@ -1,4 +1,4 @@
-/* Ranking the commits, and naming the suspects. */
+/* Ranking the commits by their edits and by what became of those, and naming the suspects. */
 #include "analyze/culprit/history.h"
 #include "base/timestamp.h"
 
@@ -21,10 +21,18 @@ static const int role_scores[] = {
     [ROLE_OTHER] = -40, [ROLE_DOUBTFUL] = -4, [ROLE_UNNAMED] = 0, [ROLE_OWN] = 8
 };
 
+/* A commit under suspicion. */
+struct candidate {
+    ARRAY(struct effect) effects; /* its edits that may have lowered a limit */
+    struct effect best;
+    int score;
+    bool is_strong;
+    struct sequel sequel;
+    const struct repo_commit *fix; /* may be NULL */
+};
+
 struct candidates {
-    struct candidate *items;
-    size_t count;
-    size_t capacity;
+    ARRAY(struct candidate);
 };
 
 /* Keeps the effect if it is the best so far. A weak one counts only between the two ends. */
@@ -103,6 +111,52 @@ static struct candidate examine(struct history *history, const struct repo_commi
     return candidate;
 }
 
+/* Whether a mention is the one that the edit left, whatever its value is now. */
+static bool is_same_place(const struct edit *edit, const struct mention *mention)
+{
+    const struct mention *left = edit->subject;
+
+    return text_equal(left->key, mention->key) && text_equal(left->scope, mention->scope) &&
+           (text_equal(left->file, mention->file) || *left->scope);
+}
+
+static bool undoes(const struct effect *later, const struct edit *fault)
+{
+    const struct edit *edit = later->edit;
+
+    if (!fault->after)
+        return later->restores && is_same_place(fault, edit->after);
+    if (!edit->before)
+        return false;
+    const bool has_faulty_value = text_equal(edit->before->value, fault->after->value) &&
+                                  text_equal(edit->before->key, fault->after->key);
+
+    if (!has_faulty_value && !is_same_place(fault, edit->before))
+        return false;
+    if (!edit->after)
+        return !fault->before && text_equal(edit->before->file, fault->after->file);
+    return later->restores || (fault->before && !is_known(later->after) &&
+                               text_equal(edit->after->value, fault->before->value));
+}
+
+/* The first commit of the sequel that undoes its best effect, or NULL. */
+static const struct repo_commit *candidate_fix(struct history *history,
+                                               const struct candidate *candidate)
+{
+    for (size_t i = candidate->sequel.log.count; i-- > 0;) {
+        const struct repo_commit *commit = &candidate->sequel.log.items[i];
+        const struct edits *edits = history_edits(history, commit);
+
+        for (size_t j = 0; j < edits->count; j++) {
+            const struct effect later = effect_of(history, commit, &edits->items[j]);
+
+            if (undoes(&later, candidate->best.edit))
+                return commit;
+        }
+    }
+    return NULL;
+}
+
 static int best_first(const void *a, const void *b)
 {
     const struct candidate *left = a;
@@ -116,17 +170,10 @@ static int best_first(const void *a, const void *b)
     return compare_integers(left->best.commit - right->best.commit, 0);
 }
 
-/* A change that was undone before the old limit was last seen belongs to another story. */
-static bool was_undone_in_time(const struct history *history, const struct repo_commit *fix)
-{
-    const struct sighting *good = &history->question->last_good;
-
-    return fix && !history->end && !good->is_upper_bound && fix->time_ms < good->time_ms;
-}
-
 /* Best first. It looks at what became of the likeliest commits, and keeps those that still fit. */
 static struct candidates rank(struct history *history)
 {
+    const struct sighting *good = &history->question->last_good;
     struct candidates all = { 0 };
     struct candidates kept = { 0 };
 
@@ -146,7 +193,9 @@ static struct candidates rank(struct history *history)
         candidate->fix = candidate_fix(history, candidate);
         if ((candidate->fix != NULL) == history->question->has_recovered)
             candidate->score += OUTCOME_FITS;
-        if (!was_undone_in_time(history, candidate->fix))
+        /* A change that was undone before the old limit was last seen belongs to another story. */
+        if (!candidate->fix || history->end || good->is_upper_bound ||
+            candidate->fix->time_ms >= good->time_ms)
             *ARRAY_PUSH(history->scanner.arena, &kept) = *candidate;
     }
     ARRAY_SORT(&kept, best_first);
@@ -179,9 +228,12 @@ static const struct effect *origin_of(const struct candidate *candidate)
 static struct mention site_of(struct arena *arena, const struct mention *mention)
 {
     return (struct mention){
-        arena_strdup(arena, mention->file), mention->line,
-        arena_strdup(arena, mention->key),  .value = arena_strdup(arena, mention->value),
-        .is_command = mention->is_command,  .source = arena_strdup(arena, mention->source)
+        .file = arena_strdup(arena, mention->file),
+        .line = mention->line,
+        .key = arena_strdup(arena, mention->key),
+        .value = arena_strdup(arena, mention->value),
+        .is_command = mention->is_command,
+        .source = arena_strdup(arena, mention->source),
     };
 }
 
@@ -213,18 +265,92 @@ static struct suspect describe(struct arena *arena, const struct effect *effect)
     return suspect;
 }
 
+/* Whether the mention is still as the edit left it. */
+static bool stands(const struct edit *edit, const struct mention *mention)
+{
+    return edit->after && is_same_place(edit, mention) &&
+           text_equal(edit->after->value, mention->value) && edit->after->limit == mention->limit;
+}
+
+/* Whether the mention takes its value from the name that the edit set. */
+static bool is_fed_by(const struct edit *edit, const struct strings *keys,
+                      const struct mention *mention)
+{
+    const struct mention *feeder = edit->after;
+
+    if (!text_equal(mention->source, feeder->name))
+        return false;
+    if (!name_is_key(feeder->name, keys) || name_is_constant(feeder->name))
+        return !text_equal(mention->name, feeder->name);
+    /* A bare key names many things. Only a member is likely to hold what was passed in. */
+    if (!strchr(mention->value, '.'))
+        return false;
+    return edit->before ? feeder->is_default : !text_equal(mention->file, feeder->file);
+}
+
+/*
+ * A name of the project's own does harm only where it is used, so the uses are listed. Once they
+ * are all gone the fault is mended, though the name may still be set.
+ */
+static bool is_leftover(const struct edits *standing, const struct strings *keys,
+                        const struct mention *mention)
+{
+    for (size_t i = 0; i < standing->count; i++) {
+        const struct edit *edit = &standing->items[i];
+
+        if (is_fed_by(edit, keys, mention) ||
+            (stands(edit, mention) && name_is_key(mention->name, keys)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the edit stands at the tip, and the name that its value comes from was not raised. */
+static bool is_in_force(struct history *history, const struct edit *edit, const git_oid *tree,
+                        const struct mentions *tip)
+{
+    const int64_t old_limit = history->question->old_limit;
+
+    for (size_t i = 0; i < tip->count; i++) {
+        if (stands(edit, &tip->items[i]))
+            return !is_known(old_limit) || is_known(edit->after->number) ||
+                   history_number(history, tree, edit->after) < old_limit;
+    }
+    return false;
+}
+
+/* The mentions at the tip of its sequel in which its value still applies. */
+static void add_leftovers(struct arena *arena, struct history *history,
+                          const struct candidate *candidate, struct culprit *culprit)
+{
+    struct scanner *scanner = &history->scanner;
+    const git_oid *tree = &candidate->sequel.tip_tree;
+    const struct mentions tip = scanner_tree(scanner, tree, candidate->sequel.is_checked_out);
+    struct edits standing = { 0 };
+
+    for (size_t i = 0; i < candidate->effects.count; i++) {
+        const struct effect *effect = &candidate->effects.items[i];
+
+        if ((effect->match > MATCH_LOWERED || effect->edit == candidate->best.edit) &&
+            is_in_force(history, effect->edit, tree, &tip))
+            *ARRAY_PUSH(scanner->arena, &standing) = *effect->edit;
+    }
+    for (size_t i = 0; i < tip.count; i++) {
+        if (is_leftover(&standing, scanner->keys, &tip.items[i]))
+            *ARRAY_PUSH(arena, &culprit->leftovers) = site_of(arena, &tip.items[i]);
+    }
+}
+
 static void accuse(struct arena *arena, struct history *history,
                    const struct candidates *candidates, struct culprit *culprit)
 {
     const struct candidate *first = &candidates->items[0];
-    const struct mentions leftovers = candidate_leftovers(history, first);
 
     for (size_t i = 0; i < candidates->count && i < MOST_SUSPECTS; i++)
         *ARRAY_PUSH(arena, &culprit->suspects) = describe(arena, origin_of(&candidates->items[i]));
     culprit->is_found = first->is_strong;
     culprit->fix_commit = first->fix ? repo_hash(arena, &first->fix->id) : NULL;
-    for (size_t i = 0; i < leftovers.count; i++)
-        *ARRAY_PUSH(arena, &culprit->leftovers) = site_of(arena, &leftovers.items[i]);
+    add_leftovers(arena, history, first, culprit);
 }
 
 static const char *what_to_try(const struct culprit_question *question)

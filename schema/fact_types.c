@@ -278,7 +278,7 @@ static const struct field gate_state_fields[] = {
     { "context_window", FIELD_TOKENS, "the window that the gate assumed" },
 };
 
-/* A new member also needs a place in the packed form of test_layout.h. */
+/* A new member also needs a place in the packed form of test_results.h. */
 static const struct field test_members[] = {
     { "id", FIELD_TEXT, "the test" },
     { "file", FIELD_TEXT, "its file", .normalise = path_without_home },

@@ -82,7 +82,7 @@ static inline const struct field *fact_field(const struct fact_type *type, size_
                                       : &type->fields[index - FACT_COMMON_FIELDS];
 }
 
-/* Whether it is the results of a test run, which are stored apart: see test_layout.h. */
+/* Whether it is the results of a test run, which are stored apart: see test_results.h. */
 bool field_is_packed(const struct field *field);
 
 /* -1 if the type has no such field. */

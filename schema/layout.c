@@ -84,7 +84,7 @@ static void add_item_view(struct buf *sql, const struct fact_type *type, const s
 {
     begin_view(sql, list->item_view);
     if (field_is_packed(list)) {
-        test_layout_add_rows(sql);
+        buf_puts(sql, test_rows_sql);
         return;
     }
     buf_printf(sql, "f.project AS project, f.id AS %s", type->name);
@@ -102,7 +102,7 @@ static void add_views(struct buf *sql, const struct fact_type *type)
         if (field->kind == FIELD_TIME)
             add_time_columns(sql, field->name);
         else if (field_is_packed(field))
-            test_layout_add_list(sql);
+            buf_puts(sql, test_list_sql);
         else if (field->kind == FIELD_SCALAR)
             buf_printf(sql, "json_extract(f.\"%s\", '$')", field->name);
         else

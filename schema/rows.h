@@ -61,7 +61,7 @@ int64_t row_hash_beside(const struct fact *fact, const char *id);
 /* The fact in the current row of a layout_select_sql. */
 struct fact row_read(struct query *row, const struct fact_type *type, struct arena *arena);
 
-/* The index of the field that is kept outside the row (test_layout.h), or -1. */
+/* The index of the field that is kept outside the row (test_results.h), or -1. */
 int row_packed_field(const struct fact_type *type);
 
 #endif

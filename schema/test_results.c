@@ -20,24 +20,20 @@ const char *const test_statuses[] = { "passed", "failed", "error", "skipped", "f
     " LEFT JOIN tests AS test ON test.key = json_extract(item.value, '$[0]')"
 
 /* Patching an empty object drops the null members. */
-void test_layout_add_list(struct buf *sql)
-{
-    buf_puts(sql, "(SELECT (SELECT json_group_array(json_patch('{}', json_object("
-                  "'duration_ms', json_extract(item.value, '$[2]'),"
-                  " 'error_signature', json_extract(item.value, '$[3]'),"
-                  " 'file', test.file, 'id', test.id, 'status', " STATUS_SQL "))) FROM " RESULTS_SQL
-                  ") FROM test_lists AS list WHERE list.run = f.hash)");
-}
+const char test_list_sql[] =
+    "(SELECT (SELECT json_group_array(json_patch('{}', json_object("
+    "'duration_ms', json_extract(item.value, '$[2]'),"
+    " 'error_signature', json_extract(item.value, '$[3]'),"
+    " 'file', test.file, 'id', test.id, 'status', " STATUS_SQL "))) FROM " RESULTS_SQL
+    ") FROM test_lists AS list WHERE list.run = f.hash)";
 
-void test_layout_add_rows(struct buf *sql)
-{
-    buf_puts(sql, "(SELECT name FROM names WHERE names.key = f.project) AS project,"
-                  " f.id AS test_run, test.id AS id, test.file AS file, " STATUS_SQL
-                  " AS status, json_extract(item.value, '$[2]') AS duration_ms,"
-                  " json_extract(item.value, '$[3]') AS error_signature"
-                  " FROM test_run_facts AS f CROSS JOIN test_lists AS list ON list.run = f.hash"
-                  ", " RESULTS_SQL ";");
-}
+const char test_rows_sql[] =
+    "(SELECT name FROM names WHERE names.key = f.project) AS project,"
+    " f.id AS test_run, test.id AS id, test.file AS file, " STATUS_SQL
+    " AS status, json_extract(item.value, '$[2]') AS duration_ms,"
+    " json_extract(item.value, '$[3]') AS error_signature"
+    " FROM test_run_facts AS f CROSS JOIN test_lists AS list ON list.run = f.hash"
+    ", " RESULTS_SQL ";";
 
 struct test_reader {
     struct query select_list;

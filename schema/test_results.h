@@ -1,10 +1,27 @@
-/* Reading and writing the packed results of test runs. */
+/*
+ * The results of a test run lie in SQLite as one JSON array in `test_lists`, in the order of the
+ * canonical list. A result is [test, status, duration_ms, error_signature], less any nulls at its
+ * end. `test` is a key of the table `tests`, and `status` an index into `test_statuses`.
+ */
 #ifndef SCHEMA_TEST_RESULTS_H
 #define SCHEMA_TEST_RESULTS_H
 
+#include "base/buf.h"
 #include "base/scan.h"
 #include "schema/query.h"
-#include "schema/test_layout.h"
+
+enum {
+    TEST_STATUS_COUNT = 5
+};
+
+/* Append only: databases hold the indexes. Ends with NULL. */
+extern const char *const test_statuses[TEST_STATUS_COUNT + 1];
+
+/* The expression that unpacks the list of the row `f` of test_run_facts. */
+extern const char test_list_sql[];
+
+/* The columns and tables of the view with a row per result. */
+extern const char test_rows_sql[];
 
 struct stored_test {
     int64_t key;    /* of its id and file in every run; small and positive, to index an array */

@@ -424,13 +424,11 @@ const char *grade_word(enum grade grade)
 
 const char *grades_describe(struct arena *arena, const struct grades *grades, enum grade lowest)
 {
-    struct strings parts = { 0 };
+    struct prose list = { arena };
 
     for (enum grade grade = GRADE_CRITICAL; grade <= lowest; grade++) {
         if (grades->of[grade] > 0)
-            strings_add(arena, &parts,
-                        arena_printf(arena, "%s %s", phrase_number(arena, grades->of[grade]),
-                                     grade_word(grade)));
+            prose_add(&list, "%s %s", phrase_number(arena, grades->of[grade]), grade_word(grade));
     }
-    return phrase_list(arena, &parts, GRADE_COUNT);
+    return phrase_list(arena, &list.parts, GRADE_COUNT);
 }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "ingest/formats/junit/junit.h"
+#include "ingest/formats/prose.h"
 
 /* A repository's files, from its top. Each map gives struct strings of paths. */
 struct file_index {
@@ -46,7 +47,7 @@ static const char *extension_of(const char *path)
 
 static const char *without_extension(struct arena *arena, const char *path)
 {
-    return arena_strndup(arena, path, (size_t)(extension_of(path) - path));
+    return copy_to(arena, path, extension_of(path));
 }
 
 static void add_file(struct file_index *index, const char *path)
@@ -140,9 +141,8 @@ static const char *find_path(const struct file_index *index, const char *path,
 static const char *find_module(const struct file_index *index, const char *dotted,
                                struct arena *scratch)
 {
-    static const char *const extensions[] = { ".py", ".java", ".kt",    ".scala", ".groovy", ".cs",
-                                              ".rb", ".php",  ".swift", ".clj",   NULL };
-    char *wanted = arena_strndup(scratch, dotted, strcspn(dotted, "$"));
+    static const char extensions[] = ".py|.java|.kt|.scala|.groovy|.cs|.rb|.php|.swift|.clj";
+    char *wanted = copy_until(scratch, dotted, "$");
 
     for (char *mark = strpbrk(wanted, ".\\"); mark; mark = strpbrk(mark, ".\\"))
         *mark = '/';
@@ -154,7 +154,7 @@ static const char *find_module(const struct file_index *index, const char *dotte
         for (size_t i = 0; i < paths.count; i++) {
             const char *path = paths.items[i];
 
-            if (text_is_one_of(extension_of(path), extensions))
+            if (is_any(extension_of(path), extensions))
                 consider(&best, path, fit(without_extension(scratch, path), wanted));
         }
         /* Only classes are dropped. Without its module, a name is that of a package. */
@@ -240,10 +240,9 @@ static void index_definitions(struct file_index *index, const struct definer *de
 
 static void read_source(struct file_index *index, const char *top, const char *path)
 {
-    static const char *const of_c[] = { ".c", ".cc", ".cpp", ".cxx", NULL };
     const bool is_go = text_ends_with(path, "_test.go");
     const bool is_c =
-        text_is_one_of(extension_of(path), of_c) && (strstr(path, "test") || strstr(path, "Test"));
+        is_any(extension_of(path), ".c|.cc|.cpp|.cxx") && holds_any(path, "test|Test");
     struct input *input = NULL;
     struct error ignored;
     const char *text = NULL;
@@ -305,7 +304,7 @@ static const char *find_defined(struct file_index *index, const char *top,
     if (!test->classname)
         return find_cmocka(index, test, scratch);
     /* A subtest or a parameter follows a slash. */
-    const char *name = arena_strndup(scratch, test->name, strcspn(test->name, "/"));
+    const char *name = copy_until(scratch, test->name, "/");
     const char *in_suite = arena_printf(scratch, "%s.%s", path_base(test->classname), name);
     const struct strings google = defining(index, "google", in_suite, scratch);
 

@@ -2,6 +2,7 @@
 #include "base/pasted.h"
 #include "base/text.h"
 #include "ingest/formats/junit/junit.h"
+#include "ingest/formats/prose.h"
 
 static const char *after(const char *text, const char *end)
 {
@@ -49,14 +50,8 @@ static bool is_allowed(unsigned long code)
 
 static bool is_reference(const char *text)
 {
-    static const char *const predefined[] = { "&lt;", "&gt;", "&amp;", "&quot;", "&apos;" };
-
-    for (size_t i = 0; i < COUNT_OF(predefined); i++) {
-        if (text_starts_with(text, predefined[i]))
-            return true;
-    }
     if (text[1] != '#')
-        return false;
+        return after_any(text, "&lt;|&gt;|&amp;|&quot;|&apos;") != NULL;
     const bool is_hex = text[2] == 'x';
     const char *digits = text + (is_hex ? 3 : 2);
     const size_t count = strspn(digits, is_hex ? "0123456789abcdefABCDEF" : "0123456789");

@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "ingest/formats/junit/junit.h"
+#include "ingest/formats/prose.h"
 #include "ingest/formats/signature.h"
 
 enum {
@@ -19,6 +20,7 @@ enum {
 static const double MOST_SECONDS = 1e9;
 
 struct suite {
+    struct suite *outer;
     const char *name;
     const char *file;
     const char *path;
@@ -32,7 +34,7 @@ struct parser {
     struct arena *arena;
     XML_Parser expat;
     int64_t elements;
-    ARRAY(struct suite) open_suites;
+    struct suite *suite; /* the nearest; outside of all, an empty one */
     int64_t depth;
     int64_t roots;
     bool is_of_pytest;
@@ -101,40 +103,34 @@ static void read_header(struct arena *arena, struct junit_report *report, const 
     report->claims_failures |= counts_failures(attributes);
 }
 
-static struct suite nearest_suite(const struct parser *parser)
-{
-    const size_t count = parser->open_suites.count;
-
-    return count > 0 ? parser->open_suites.items[count - 1] : (struct suite){ 0 };
-}
-
 static void open_suite(struct parser *parser, const char **attributes)
 {
-    const struct suite outer = nearest_suite(parser);
+    struct suite *outer = parser->suite;
     const char *name = keep(parser, attributes, "name");
-    const struct suite suite = {
+
+    parser->suite = arena_alloc(parser->arena, sizeof *outer);
+    *parser->suite = (struct suite){
+        .outer = outer,
         .name = name,
-        .file = text_or(keep(parser, attributes, "file"), outer.file),
-        .path = outer.path && name
-                    ? arena_printf(parser->arena, "%.*s > %s", MOST_PATH_BYTES, outer.path, name)
+        .file = text_or(keep(parser, attributes, "file"), outer->file),
+        .path = outer->path && name
+                    ? arena_printf(parser->arena, "%.*s > %s", MOST_PATH_BYTES, outer->path, name)
                     : name,
         .runner = parser->is_of_pytest || text_equal(name, "pytest") ? RUNNER_PYTEST : RUNNER_OTHER,
         .first_case = parser->report->cases.count,
         .claims_failures = counts_failures(attributes),
     };
-
-    *ARRAY_PUSH(parser->arena, &parser->open_suites) = suite;
     if (parser->report->suites++ == 0) {
-        parser->report->first_suite = suite.name;
+        parser->report->first_suite = name;
         parser->report->has_suite_as_root = parser->depth == ROOT_DEPTH;
     }
     read_header(parser->arena, parser->report, attributes);
 }
 
-static struct junit_case case_of_suite(struct suite suite)
+static struct junit_case case_of_suite(const struct suite *suite)
 {
-    return (struct junit_case){ .suite = suite.name,
-                                .suite_file = suite.file,
+    return (struct junit_case){ .suite = suite->name,
+                                .suite_file = suite->file,
                                 .name = "(failed to run)",
                                 .status = CASE_ERROR,
                                 .is_suite = true,
@@ -143,22 +139,22 @@ static struct junit_case case_of_suite(struct suite suite)
 
 static void close_suite(struct parser *parser)
 {
-    const struct suite *suite = &parser->open_suites.items[--parser->open_suites.count];
+    const struct suite *suite = parser->suite;
 
     if (suite->claims_failures && suite->first_case == parser->report->cases.count)
-        *ARRAY_PUSH(parser->arena, &parser->empty_failed_suites) = case_of_suite(*suite);
+        *ARRAY_PUSH(parser->arena, &parser->empty_failed_suites) = case_of_suite(suite);
+    parser->suite = suite->outer;
 }
 
 static void open_case(struct parser *parser, const char **attributes)
 {
-    static const char *const not_run[] = { "disabled", "notrun", "skipped", NULL };
-    const struct suite suite = nearest_suite(parser);
-    const bool was_not_run = text_is_one_of(attribute(attributes, "status"), not_run);
+    const struct suite *suite = parser->suite;
+    const bool was_not_run = is_any(attribute(attributes, "status"), "disabled|notrun|skipped");
     struct junit_case test = {
-        .suite = suite.name,
-        .suite_path = suite.path,
-        .suite_file = suite.file,
-        .runner = suite.runner,
+        .suite = suite->name,
+        .suite_path = suite->path,
+        .suite_file = suite->file,
+        .runner = suite->runner,
         .classname = keep(parser, attributes, "classname"),
         .name = keep(parser, attributes, "name"),
         .file = keep(parser, attributes, "file"),
@@ -166,8 +162,8 @@ static void open_case(struct parser *parser, const char **attributes)
         .seconds = read_seconds(parser->arena, text_or(attribute(attributes, "time"), "")),
     };
 
-    if (suite.runner == RUNNER_OTHER && test.classname) {
-        if (parser->report->has_suite_as_root && text_equal(test.classname, suite.name))
+    if (suite->runner == RUNNER_OTHER && test.classname) {
+        if (parser->report->has_suite_as_root && text_equal(test.classname, suite->name))
             test.runner = RUNNER_JVM;
         else if (text_equal(test.classname, "test"))
             test.runner = RUNNER_NODE;
@@ -221,8 +217,8 @@ static void read_property(struct parser *parser, const char **attributes)
 
     if (text_equal(name, "commit"))
         parser->report->commit = keep(parser, attributes, "value");
-    else if (text_equal(name, "go.version") && parser->open_suites.count > 0)
-        parser->open_suites.items[parser->open_suites.count - 1].runner = RUNNER_GO;
+    else if (text_equal(name, "go.version") && parser->suite->outer)
+        parser->suite->runner = RUNNER_GO;
 }
 
 static void on_start(void *context, const char *element, const char **attributes)
@@ -245,7 +241,7 @@ static void on_start(void *context, const char *element, const char **attributes
     } else if (text_equal(element, "property")) {
         read_property(parser, attributes);
     } else if (text_equal(element, "error") || text_equal(element, "failure")) {
-        *ARRAY_PUSH(parser->arena, &parser->report->cases) = case_of_suite(nearest_suite(parser));
+        *ARRAY_PUSH(parser->arena, &parser->report->cases) = case_of_suite(parser->suite);
     }
 }
 
@@ -305,7 +301,7 @@ static int parse(XML_Parser expat, const struct buf *xml, struct error *err)
 int junit_report_read(struct junit_report *report, struct input *input, struct arena *arena,
                       struct error *err)
 {
-    struct parser parser = { .report = report, .arena = arena };
+    struct parser parser = { .report = report, .arena = arena, .suite = &(struct suite){ 0 } };
     struct buf xml = { 0 };
     const char *text = NULL;
     size_t length = 0;
@@ -313,11 +309,10 @@ int junit_report_read(struct junit_report *report, struct input *input, struct a
     *report = (struct junit_report){ .start_ms = UNKNOWN };
     if (input_rest(input, &text, &length, err) < 0)
         return -1;
-    XML_Parser expat = XML_ParserCreate("UTF-8");
+    XML_Parser expat = parser.expat = XML_ParserCreate("UTF-8");
 
     if (!expat)
         return error_set(err, "out of memory");
-    parser.expat = expat;
     XML_SetUserData(expat, &parser);
     XML_SetElementHandler(expat, on_start, on_end);
     XML_SetCharacterDataHandler(expat, on_text);

@@ -1,11 +1,11 @@
-/* Storing a test run with what its report does not say, and remembering which files it came from.
- */
+/* Storing a test run with what its report does not say, and remembering its files. */
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/repo.h"
 #include "base/scan.h"
 #include "ingest/formats/junit/junit.h"
+#include "ingest/formats/prose.h"
 #include "ingest/formats/undated.h"
 #include "schema/list.h"
 
@@ -63,7 +63,6 @@ static const char *list_paths(struct import *import, const json_t *list)
 static int read_side(struct run_context *context, struct import *import, const json_t *side,
                      struct error *err)
 {
-    static const char *const scopes[] = { "full", "targeted", NULL };
     const char *scope = member_text(side, "scope");
 
     read_fields(context, side, import->arena);
@@ -71,7 +70,7 @@ static int read_side(struct run_context *context, struct import *import, const j
     context->of[RUN_CHANGED_FILES] = list_paths(import, member(side, "changed_files"));
     if (!json_is_object(side))
         return error_set(err, "not a JSON object");
-    if (scope && !text_is_one_of(scope, scopes))
+    if (scope && !is_any(scope, "full|targeted"))
         return error_set(err, "'scope' is neither full nor targeted");
     if (member(side, "changed_files") && !context->of[RUN_CHANGED_FILES])
         return error_set(err, "'changed_files' is not a list of paths");

@@ -1,9 +1,7 @@
 #include "analyze/analyze.h"
 
-#include "analyze/analysis.h"
 #include "analyze/analyzers.h"
 #include "base/member.h"
-#include "base/text.h"
 
 const struct analyzer analyzers[] = {
     { "turn-limits", analyze_turn_limits,
@@ -51,43 +49,19 @@ struct strings analyze_names(struct arena *arena)
     return names;
 }
 
-int analyze_check_names(const struct strings *names, struct error *err)
-{
-    struct arena arena = { 0 };
-    const struct strings known = analyze_names(&arena);
-    int result = 0;
-
-    for (size_t i = 0; i < names->count && result == 0; i++) {
-        if (!strings_contain(&known, names->items[i]))
-            result = error_usage(err, "unknown analyzer '%s' (there are %s)%s", names->items[i],
-                                 strings_join(&arena, &known, ", "),
-                                 text_suggest(&arena, names->items[i], &known));
-    }
-    arena_free(&arena);
-    return result;
-}
-
-/* An analyzer that has nothing to work on adds no section and no metrics. */
-static int run_analyzer(struct analysis *analysis, const struct analyzer *analyzer,
-                        struct error *err)
-{
-    analysis->analyzer = analyzer->name;
-    if (analyzer->run(analysis, err) < 0)
-        return error_wrap(err, "cannot analyze %s", analyzer->name);
-    if (!member_exists(analysis->results->metrics, analyzer->name))
-        analyzer_add_gap(analyzer, analysis->results);
-    return 0;
-}
-
 static int run_all(struct analysis *analysis, const struct strings *names, struct error *err)
 {
     struct results *results = analysis->results;
 
     for (size_t i = 0; i < analyzer_count; i++) {
-        const bool is_wanted = names->count == 0 || strings_contain(names, analyzers[i].name);
-
-        if (is_wanted && run_analyzer(analysis, &analyzers[i], err) < 0)
-            return -1;
+        analysis->analyzer = analyzers[i].name;
+        if (names->count > 0 && !strings_contain(names, analysis->analyzer))
+            continue;
+        if (analyzers[i].run(analysis, err) < 0)
+            return error_wrap(err, "cannot analyze %s", analysis->analyzer);
+        /* One that has nothing to work on adds no section and no metrics. */
+        if (!member_exists(results->metrics, analysis->analyzer))
+            analyzer_add_gap(&analyzers[i], results);
     }
     targets_publish(analysis);
     results->title = "Workflow debrief";
@@ -102,6 +76,7 @@ static int run_all(struct analysis *analysis, const struct strings *names, struc
     figures_publish(&analysis->figures, analysis->settings, results);
     if (names->count == 0 && projects_publish(analysis, err) < 0)
         return -1;
+    links_add(analysis);
     return overview_add_sources(analysis, err);
 }
 
@@ -114,8 +89,6 @@ int analyze(sqlite3 *db, const struct settings *settings, const struct strings *
                          analysis_begin(&analysis, db, settings, results, err) == 0 &&
                          run_all(&analysis, names, err) == 0;
 
-    if (is_done)
-        links_add(&analysis);
     analysis_end(&analysis);
     return is_done ? sql_execute(db, "COMMIT", err) : -1;
 }

@@ -12,9 +12,6 @@
 /* The analyzers that this version has. */
 struct strings analyze_names(struct arena *arena);
 
-/* Fails as wrong usage on a name that is no analyzer's. */
-int analyze_check_names(const struct strings *names, struct error *err);
-
 /* The projects that have facts, in natural order. */
 int analyze_projects(sqlite3 *db, struct arena *arena, struct strings *projects, struct error *err);
 

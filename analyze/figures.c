@@ -83,13 +83,6 @@ static double value_of(const struct figure *figure, struct figure_sample total)
     return figure->kind->unit == UNIT_SHARE ? total.amount / (double)total.count : total.amount;
 }
 
-enum tone direction_tone(enum direction direction, double before, double after)
-{
-    if (direction == NEITHER_IS_BETTER || before == after || isnan(before) || isnan(after))
-        return TONE_PLAIN;
-    return (after > before) == (direction == HIGHER_IS_BETTER) ? TONE_GOOD : TONE_BAD;
-}
-
 /* A sum whose records begin within the earlier month or quarter would seem to rise. */
 static bool can_compare(const struct figure *figure, struct stretch stretch)
 {
@@ -112,8 +105,11 @@ static void compare(struct arena *arena, struct key_figure *shown, const struct 
     const char *change = "the same as";
 
     if (!text_equal(old_text, new_text)) {
+        const enum direction gain = after > before ? HIGHER_IS_BETTER : LOWER_IS_BETTER;
+
         change = arena_printf(arena, "%s from %s", after > before ? "up" : "down", old_text);
-        shown->tone = direction_tone(figure->kind->direction, before, after);
+        if (figure->kind->direction != NEITHER_IS_BETTER && !isnan(after - before))
+            shown->tone = figure->kind->direction == gain ? TONE_GOOD : TONE_BAD;
     }
     if (stretch.name)
         shown->comparison = arena_printf(
@@ -125,8 +121,7 @@ static void compare(struct arena *arena, struct key_figure *shown, const struct 
                          phrase_duration(arena, stretch.length_ms));
 }
 
-/* The window, or else the shortest of the stretches up to the newest fact that suit most figures.
- */
+/* The window, or else the shortest stretch up to the newest fact that suits most figures. */
 static struct stretch choose_stretch(const struct figures *figures, const struct settings *settings)
 {
     const struct period dated = { settings->since_ms, settings->until_ms, true };

@@ -55,7 +55,4 @@ struct key_figures figures_of_project(struct arena *arena, const struct figures 
 void figures_publish(struct figures *figures, const struct settings *settings,
                      struct results *results);
 
-/* Good or bad, as a change from one value to another is. */
-enum tone direction_tone(enum direction direction, double before, double after);
-
 #endif

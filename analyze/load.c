@@ -1,7 +1,5 @@
 #include "analyze/load.h"
 
-#include <string.h>
-
 #include "base/buf.h"
 
 #define PLACE_SQL "project, id, time_ms, time_basis, \"order\", source_file, source_line"
@@ -21,32 +19,23 @@ struct query load_query(const struct analysis *analysis, const struct column *co
     return query;
 }
 
-static void take(struct query *query, enum column_kind kind, struct arena *arena, void *member)
-{
-    switch (kind) {
-    case COLUMN_TEXT:
-        *(const char **)member = query_take_text(query, arena);
-        break;
-    case COLUMN_INTEGER:
-        *(int64_t *)member = query_take_integer(query);
-        break;
-    case COLUMN_REAL:
-        *(double *)member = query_take_real(query);
-        break;
-    case COLUMN_BOOL:
-        *(bool *)member = known_or(query_take_integer(query), 0) != 0;
-        break;
-    case COLUMN_PLACE:
-        *(struct place *)member = place_take(query, arena);
-        break;
-    }
-}
-
 static void take_row(struct query *query, const struct column *columns, struct arena *arena,
                      char *item)
 {
-    for (const struct column *column = columns; column->sql; column++)
-        take(query, column->kind, arena, item + column->offset);
+    for (const struct column *column = columns; column->sql; column++) {
+        void *member = item + column->offset;
+
+        if (column->kind == COLUMN_TEXT)
+            *(const char **)member = query_take_text(query, arena);
+        else if (column->kind == COLUMN_INTEGER)
+            *(int64_t *)member = query_take_integer(query);
+        else if (column->kind == COLUMN_REAL)
+            *(double *)member = query_take_real(query);
+        else if (column->kind == COLUMN_BOOL)
+            *(bool *)member = known_or(query_take_integer(query), 0) != 0;
+        else
+            *(struct place *)member = place_take(query, arena);
+    }
 }
 
 bool load_next(struct query *query, const struct column *columns, struct arena *arena, void *item)

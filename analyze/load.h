@@ -14,8 +14,6 @@
 #ifndef ANALYZE_LOAD_H
 #define ANALYZE_LOAD_H
 
-#include <stddef.h>
-
 #include "analyze/analysis.h"
 
 enum column_kind {

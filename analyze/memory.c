@@ -1,11 +1,62 @@
-/* How findings stand over time: accepted by the team, seen before, new since the last gate. */
+/* How findings stand over time: old, accepted by the team, seen before, new since the last gate. */
 #include "schema/memory.h"
 #include "analyze/analyze.h"
+#include "analyze/analyzers.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 
 /* The nightly job's baseline is kept as sightings of its own, whose ids begin with this. */
 #define NIGHTLY_PREFIX "nightly:"
+
+#define FRESH_MS (2 * DAY_MS)
+#define HISTORY_MS (30 * DAY_MS)
+
+/* A wrong clock must not turn everything else into history. */
+static const char last_activity_sql[] =
+    "SELECT project, max(time_ms) FROM activity"
+    " WHERE time_ms <= :now AND (:until IS NULL OR time_ms < :until) GROUP BY project";
+
+static void add_caveat(struct arena *arena, struct finding *finding, const char *sentence)
+{
+    finding->caveat =
+        finding->caveat ? arena_printf(arena, "%s %s", finding->caveat, sentence) : sentence;
+}
+
+static void set_age(struct arena *arena, struct finding *finding, int64_t last_activity_ms)
+{
+    const int64_t age_ms = last_activity_ms - finding->time_ms;
+
+    finding->age = age_ms <= FRESH_MS ? AGE_FRESH : AGE_RECENT;
+    if (age_ms <= HISTORY_MS)
+        return;
+    finding->age = AGE_OLD;
+    if (!finding->rule->is_failure || finding->is_resolved || finding->has_undated_cases)
+        return;
+    finding->is_history = true;
+    finding->severity = SEVERITY_INFO;
+    add_caveat(arena, finding,
+               arena_printf(arena, "It has not recurred in the 30 days of activity up to %s.",
+                            timestamp_date(arena, last_activity_ms, ZONE_LOCAL)));
+}
+
+int age_findings(const struct analysis *analysis, struct error *err)
+{
+    struct query query = analysis_query(analysis, last_activity_sql);
+
+    query_bind_integer(&query, ":now", analysis->settings->now_ms);
+    while (query_next(&query)) {
+        const char *project = query_take_text(&query, analysis->arena);
+        const int64_t last_ms = query_take_integer(&query);
+
+        for (size_t i = 0; i < analysis->results->findings.count; i++) {
+            struct finding *finding = analysis->results->findings.items[i];
+
+            if (finding->time_ms > 0 && text_equal(finding->project, project))
+                set_age(analysis->arena, finding, last_ms);
+        }
+    }
+    return query_close(&query, err);
+}
 
 static bool is_any_or(const char *wanted, const char *actual)
 {
@@ -47,9 +98,9 @@ void memory_apply_acceptances(struct results *results, const struct settings *se
             finding->accepted_reason = acceptance->reason;
             finding->accepted_until = last_day;
         } else {
-            finding->caveat = text_trim(
-                arena, arena_printf(arena, "%s It was accepted until %s, which has passed.",
-                                    text_or(finding->caveat, ""), last_day));
+            add_caveat(
+                arena, finding,
+                arena_printf(arena, "It was accepted until %s, which has passed.", last_day));
         }
     }
 }

@@ -198,27 +198,6 @@ static void sketch_word(struct sketcher *sketcher)
         buf_add(sketcher->out, start, (size_t)(sketcher->at - start));
 }
 
-static void sketch_container(struct sketcher *sketcher, int depth);
-
-static void sketch_value(struct sketcher *sketcher, int depth)
-{
-    const char first = peek(sketcher);
-
-    if (opens(first))
-        sketch_container(sketcher, depth);
-    else if (first == '"')
-        sketch_string(sketcher);
-    else
-        sketch_word(sketcher);
-}
-
-static void sketch_key(struct sketcher *sketcher)
-{
-    sketch_string(sketcher);
-    sketcher->at += peek(sketcher) == ':';
-    buf_putc(sketcher->out, ':');
-}
-
 static bool has_room(const struct sketcher *sketcher, bool is_object, int count, int depth)
 {
     if (depth > SKETCH_DEPTH || (depth > 0 && sketcher->out->length > SKETCH_BYTES))
@@ -226,10 +205,15 @@ static bool has_room(const struct sketcher *sketcher, bool is_object, int count,
     return count < (is_object ? SKETCH_MEMBERS : SKETCH_ITEMS);
 }
 
-static void sketch_container(struct sketcher *sketcher, int depth)
+static void sketch_value(struct sketcher *sketcher, int depth)
 {
-    const bool is_object = *sketcher->at == '{';
+    const char first = peek(sketcher);
+    const bool is_object = first == '{';
 
+    if (!opens(first)) {
+        (first == '"' ? sketch_string : sketch_word)(sketcher);
+        return;
+    }
     buf_putc(sketcher->out, *sketcher->at++);
     for (int count = 0; has_room(sketcher, is_object, count, depth); count++) {
         const char next = peek(sketcher);
@@ -238,8 +222,11 @@ static void sketch_container(struct sketcher *sketcher, int depth)
             break;
         if (count > 0)
             buf_putc(sketcher->out, ',');
-        if (is_object)
-            sketch_key(sketcher);
+        if (is_object) {
+            sketch_string(sketcher);
+            sketcher->at += peek(sketcher) == ':';
+            buf_putc(sketcher->out, ':');
+        }
         sketch_value(sketcher, depth + 1);
         sketcher->at += peek(sketcher) == ',';
     }
@@ -254,5 +241,5 @@ void json_sketch(struct buf *out, const char *text, size_t length)
     while (sketcher.at < sketcher.end && !opens(*sketcher.at))
         sketcher.at++;
     if (sketcher.at < sketcher.end)
-        sketch_container(&sketcher, 0);
+        sketch_value(&sketcher, 0);
 }

@@ -1,7 +1,6 @@
 #include "base/error.h"
 
 #include <errno.h>
-#include <stdarg.h>
 
 #include "base/buf.h"
 
@@ -10,16 +9,6 @@ PRINTF_LIKE(2, 0) static void describe(struct error *err, const char *format, va
     vsnprintf(err->message, sizeof err->message, format, args);
     err->line = 0;
     err->is_usage = false;
-}
-
-int error_set(struct error *err, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    describe(err, format, args);
-    va_end(args);
-    return -1;
 }
 
 int error_at(struct error *err, int64_t line, const char *format, ...)

@@ -15,8 +15,8 @@ struct error {
 };
 
 /* All of these return -1, so that a caller can return their result. */
-int error_set(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 int error_at(struct error *err, int64_t line, const char *format, ...) PRINTF_LIKE(3, 4);
+#define error_set(err, ...) error_at(err, 0, __VA_ARGS__)
 int error_usage(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Ends the message with what errno says. */

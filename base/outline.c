@@ -49,18 +49,6 @@ static void feed_line(cmark_parser *parser, const char *text)
     feed(parser, *words && strstr(text, "-->") ? "-->\n" : "\n");
 }
 
-static cmark_node *parse(const struct outline *outline)
-{
-    cmark_parser *parser = cmark_parser_new(CMARK_OPT_DEFAULT);
-
-    for (size_t i = 0; i < outline->count; i++)
-        feed_line(parser, outline->items[i].text);
-    cmark_node *document = cmark_parser_finish(parser);
-
-    cmark_parser_free(parser);
-    return document;
-}
-
 static void mark(const struct outline *outline, int first, int last, enum outline_kind kind)
 {
     for (int number = first; number <= last && (size_t)number <= outline->count; number++) {
@@ -131,7 +119,11 @@ struct outline outline_read(struct arena *arena, const char *text)
 
     if (!outline.items)
         return outline;
-    cmark_node *document = parse(&outline);
+    cmark_parser *parser = cmark_parser_new(CMARK_OPT_DEFAULT);
+
+    for (size_t i = 0; i < outline.count; i++)
+        feed_line(parser, outline.items[i].text);
+    cmark_node *document = cmark_parser_finish(parser);
     cmark_iter *walk = cmark_iter_new(document);
 
     for (cmark_event_type event; (event = cmark_iter_next(walk)) != CMARK_EVENT_DONE;) {
@@ -142,6 +134,7 @@ struct outline outline_read(struct arena *arena, const char *text)
     }
     cmark_iter_free(walk);
     cmark_node_free(document);
+    cmark_parser_free(parser);
     return outline;
 }
 

@@ -101,14 +101,13 @@ char *path_with_slashes(struct arena *arena, const char *path)
     return copy;
 }
 
-/* A home folder need not lie in a usual place. */
-static const char *after_own_home(const char *path)
+/* This user's, unless it is the root folder or no absolute path. It need not be in a usual place.
+ */
+static const char *own_home(void)
 {
     const char *home = getenv("HOME");
 
-    if (!home || home[0] != '/' || text_ends_with(home, "/") || !path_inside(path, home))
-        return NULL;
-    return path + strlen(home);
+    return home && home[0] == '/' && home[1] ? home : NULL;
 }
 
 const char *path_without_home(struct arena *arena, const char *path)
@@ -116,8 +115,11 @@ const char *path_without_home(struct arena *arena, const char *path)
     if (!path)
         return NULL;
     const char *copy = path_with_slashes(arena, path);
-    const char *rest = text_or(after_home(copy), after_own_home(copy));
+    const char *home = own_home();
+    const char *rest = after_home(copy);
 
+    if (!rest && home && !text_ends_with(home, "/") && path_inside(copy, home))
+        rest = copy + strlen(home);
     return rest ? arena_printf(arena, "~%s", rest) : copy;
 }
 
@@ -144,11 +146,8 @@ static const char *without_encoded_path(struct arena *arena, const char *path)
 
 static const char *seen_from(struct arena *arena, const char *path, const char *top)
 {
-    const char *home = getenv("HOME");
+    const char *home = own_home();
     const char *steps_up = "";
-
-    if (home && strlen(home) < 2)
-        home = NULL;
     const char *from_home = home ? path_inside(path, home) : NULL;
     const char *from_top = path_inside(path, top);
 
@@ -167,26 +166,11 @@ const char *path_public(struct arena *arena, const char *path, const char *top)
     return without_encoded_path(arena, seen_from(arena, path, top));
 }
 
-static const char *replace_all(struct arena *arena, const char *text, const char *old,
-                               const char *new)
-{
-    struct buf out = { 0 };
-
-    if (!strstr(text, old))
-        return text;
-    for (const char *at = strstr(text, old); at; at = strstr(text, old)) {
-        buf_printf(&out, "%.*s%s", (int)(at - text), text, new);
-        text = at + strlen(old);
-    }
-    buf_puts(&out, text);
-    return buf_finish(&out, arena);
-}
-
 static const char *swap_own_home(struct arena *arena, const char *text, bool hides)
 {
-    const char *home = getenv("HOME");
+    const char *home = own_home();
 
-    if (!text || !home || home[0] != '/' || !home[1])
+    if (!text || !home)
         return text;
     const char *const spellings[][2] = {
         { arena_printf(arena, "%s/", home), "~/" },
@@ -194,7 +178,7 @@ static const char *swap_own_home(struct arena *arena, const char *text, bool hid
     };
 
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        text = replace_all(arena, text, spellings[i][!hides], spellings[i][hides]);
+        text = text_replace(arena, text, spellings[i][!hides], spellings[i][hides]);
     return text;
 }
 

@@ -170,6 +170,12 @@ void prose_count(struct prose *prose, int64_t count, const char *noun, int64_t l
         strings_add(prose->arena, &prose->parts, phrase_count(prose->arena, count, noun));
 }
 
+void prose_tally(struct prose *prose, int64_t count, const char *noun, const char *after)
+{
+    if (count > 0)
+        prose_add(prose, "%s%s", phrase_count(prose->arena, count, noun), after);
+}
+
 const char *prose_sentences(const struct prose *prose)
 {
     return prose->parts.count > 0 ? strings_join(prose->arena, &prose->parts, " ") : NULL;

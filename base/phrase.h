@@ -59,6 +59,9 @@ void prose_add(struct prose *prose, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Adds "3 commits", if the count is at least `least`. */
 void prose_count(struct prose *prose, int64_t count, const char *noun, int64_t least);
 
+/* Adds "3 files unchanged", unless the count is 0. */
+void prose_tally(struct prose *prose, int64_t count, const char *noun, const char *after);
+
 /* The parts with spaces between them, or as "a, b and c". Both give NULL if there are none. */
 const char *prose_sentences(const struct prose *prose);
 const char *prose_list(const struct prose *prose);

@@ -104,11 +104,9 @@ const char *tree_text(struct tree *tree, const git_oid *id)
 
 static struct tree_item folder_above(struct arena *arena, const char *path)
 {
-    const char *slash = strrchr(path, '/');
+    const char *above = strchr(path, '/') ? path_folder(arena, path) : "";
 
-    return (struct tree_item){ .path =
-                                   slash ? arena_strndup(arena, path, (size_t)(slash - path)) : "",
-                               .kind = *path ? TREE_FOLDER : TREE_NOTHING };
+    return (struct tree_item){ above, .kind = *path ? TREE_FOLDER : TREE_NOTHING };
 }
 
 /* Folders on the way are not noted as seen: most commits that change them do not matter. */

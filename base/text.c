@@ -341,3 +341,17 @@ const char *text_suggest(struct arena *arena, const char *typed, const struct st
     }
     return best ? arena_printf(arena, "; did you mean '%s'?", best) : "";
 }
+
+const char *text_replace(struct arena *arena, const char *text, const char *old, const char *new)
+{
+    struct buf out = { 0 };
+
+    if (!strstr(text, old))
+        return text;
+    for (const char *at = strstr(text, old); at; at = strstr(text, old)) {
+        buf_printf(&out, "%.*s%s", (int)(at - text), text, new);
+        text = at + strlen(old);
+    }
+    buf_puts(&out, text);
+    return buf_finish(&out, arena);
+}

@@ -74,6 +74,9 @@ char *text_lower(struct arena *arena, const char *text);
 /* Trimmed and in lower case. A few plain words, such as "In Progress", are joined into one. */
 char *text_word(struct arena *arena, const char *text, char joint);
 
+/* The text with each `old` in it, which must not be empty, turned into `new`. */
+const char *text_replace(struct arena *arena, const char *text, const char *old, const char *new);
+
 /* The trimmed, non-empty pieces between separators. */
 struct strings text_split(struct arena *arena, const char *text, char separator);
 

@@ -1,8 +1,6 @@
 /* `debrief check`: applying a rule now. To add one, give it a row in `checks`. */
 #include "analyze/analyze.h"
-#include "base/file.h"
 #include "base/member.h"
-#include "base/text.h"
 #include "cli/cli.h"
 #include "schema/database.h"
 
@@ -62,7 +60,7 @@ static void answer_with_tests(struct invocation *invocation, const struct result
     const struct test_choice *choice = &results->choice;
 
     if (invocation->wants_json)
-        terminal_print_json(choice_to_json(choice, results->verdict));
+        report_print_document(stdout, choice_to_json(choice, results->verdict));
     for (size_t i = 0; !invocation->wants_json && i < choice->tests.count; i++)
         terminal_print("%s", choice->tests.items[i].path);
     if (choice->is_fallback || choice->lacks_tests || !invocation->is_quiet)
@@ -104,14 +102,6 @@ struct strings check_names(struct arena *arena)
     return names;
 }
 
-/* A check runs in hooks and fresh clones. Without a database it has no history, and makes none. */
-static int open_history(struct invocation *invocation, struct error *err)
-{
-    if (file_exists(invocation->settings.db_path) || invocation->arguments.values[OPTION_DB].text)
-        return invocation_open_database(invocation, false, err);
-    return database_open(":memory:", &invocation->db, err);
-}
-
 static int gather_facts(struct invocation *invocation, const struct check *check, struct error *err)
 {
     const char *subject = invocation->settings.check_subject;
@@ -120,12 +110,18 @@ static int gather_facts(struct invocation *invocation, const struct check *check
         return error_usage(err, "'check %s' does not take '%s'", check->name, subject);
     if (!subject && text_equal(check->operand, "FILE"))
         return error_usage(err, "'check %s' needs a file", check->name);
-    if (!strstr(check->operand, "FILE"))
-        return open_history(invocation, err);
-    const int opened =
-        subject ? database_open(":memory:", &invocation->db, err) : open_history(invocation, err);
+    /* A check runs in hooks and fresh clones. Without a database it has no history, and makes none.
+     */
+    const bool takes_file = strstr(check->operand, "FILE");
+    const bool has_history =
+        file_exists(invocation->settings.db_path) || invocation->arguments.values[OPTION_DB].text;
 
-    return opened < 0 ? -1 : importing_for_check(invocation, subject, err);
+    if ((!has_history || (takes_file && subject)) &&
+        database_open(":memory:", &invocation->db, err) < 0)
+        return -1;
+    if (!invocation->db && invocation_open_database(invocation, false, err) < 0)
+        return -1;
+    return takes_file ? importing_for_check(invocation, subject, err) : 0;
 }
 
 int command_check(struct invocation *invocation, struct error *err)

@@ -2,6 +2,9 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "ingest/ingest.h"
 #include "report/report.h"
 
@@ -146,9 +149,6 @@ void terminal_say(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* The same on standard output, as it is. */
 void terminal_print(const char *format, ...) PRINTF_LIKE(1, 2);
-
-/* Prints a document and frees it. */
-void terminal_print_json(json_t *root);
 
 /* Fails if anything printed so far could not be written. */
 int terminal_flush(struct error *err);

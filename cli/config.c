@@ -4,8 +4,6 @@
 #include "base/document.h"
 #include "base/input.h"
 #include "base/member.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "cli/cli.h"
 #include "schema/fact_types.h"
 

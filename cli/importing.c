@@ -1,9 +1,6 @@
 /* The import step of a command, with its messages and its share of the exit code. */
-#include "base/file.h"
 #include "base/member.h"
-#include "base/path.h"
 #include "base/phrase.h"
-#include "base/text.h"
 #include "cli/cli.h"
 #include "ingest/import.h"
 #include "ingest/usual.h"
@@ -168,14 +165,15 @@ struct unknown_type {
 };
 
 struct unknown_types {
-    struct map by_name; /* the place in the list, from 1, until that is sorted */
-    ARRAY(struct unknown_type) list;
+    struct unknown_type **items;
+    size_t count;
+    size_t capacity;
 };
 
 static int commonest_first(const void *a, const void *b)
 {
-    const struct unknown_type *first = a;
-    const struct unknown_type *second = b;
+    const struct unknown_type *first = *(struct unknown_type *const *)a;
+    const struct unknown_type *second = *(struct unknown_type *const *)b;
     int order = compare_integers(second->count, first->count);
 
     if (order == 0)
@@ -186,6 +184,7 @@ static int commonest_first(const void *a, const void *b)
 static struct unknown_types unknown_types(struct arena *arena, const struct ingest_summary *summary)
 {
     struct unknown_types types = { 0 };
+    struct map by_name = { 0 };
 
     for (size_t i = 0; i < summary->files.count; i++) {
         const struct file_record *record = &summary->files.items[i].record;
@@ -196,17 +195,16 @@ static struct unknown_types unknown_types(struct arena *arena, const struct inge
             if (!type)
                 continue;
             const char *name = arena_printf(arena, "%s %s", record->format, type);
-            int64_t *place = map_counter(arena, &types.by_name, name);
+            struct unknown_type *total = map_record(arena, &by_name, name, sizeof *total);
 
-            if (*place == 0) {
-                *ARRAY_PUSH(arena, &types.list) = (struct unknown_type){ record->format, type };
-                *place = (int64_t)types.list.count;
-            }
-            types.list.items[*place - 1].count += record->notes.items[j].count;
-            types.list.items[*place - 1].files++;
+            if (total->files++ == 0)
+                *ARRAY_PUSH(arena, &types) = total;
+            total->format = record->format;
+            total->type = type;
+            total->count += record->notes.items[j].count;
         }
     }
-    ARRAY_SORT(&types.list, commonest_first);
+    ARRAY_SORT(&types, commonest_first);
     return types;
 }
 
@@ -215,15 +213,12 @@ static void tell_unknown_types(struct arena *arena, const struct ingest_summary 
     const struct unknown_types types = unknown_types(arena, summary);
     struct buf line = { 0 };
 
-    for (size_t i = 0; i < types.list.count && i < MOST_TYPES_SHOWN; i++) {
-        const struct unknown_type *total = &types.list.items[i];
-
-        buf_printf(&line, "%s%s '%s' (%" PRId64 ")", i > 0 ? ", " : "", total->format, total->type,
-                   total->count);
-    }
-    if (types.list.count > MOST_TYPES_SHOWN)
-        buf_printf(&line, " and %zu more", types.list.count - MOST_TYPES_SHOWN);
-    if (types.list.count > 0)
+    for (size_t i = 0; i < types.count && i < MOST_TYPES_SHOWN; i++)
+        buf_printf(&line, "%s%s '%s' (%" PRId64 ")", i > 0 ? ", " : "", types.items[i]->format,
+                   types.items[i]->type, types.items[i]->count);
+    if (types.count > MOST_TYPES_SHOWN)
+        buf_printf(&line, " and %zu more", types.count - MOST_TYPES_SHOWN);
+    if (types.count > 0)
         terminal_say("passed over records of unknown types: %s", buf_finish(&line, arena));
 }
 
@@ -251,40 +246,23 @@ static void tell_totals(struct invocation *invocation, const struct ingest_summa
 {
     struct arena *arena = &invocation->arena;
     const struct tally tally = count(summary);
-    const int64_t files =
-        tally.read + tally.unchanged + tally.unrecognised + tally.elsewhere + tally.failed;
     const bool is_little = tally.read > 0 && tally.read + tally.unchanged < FEW_FILES;
     const char *step = is_little ? evident_step(invocation, summary) : NULL;
-    struct buf line = { 0 };
+    struct prose read = { arena };
+    struct prose line = { arena };
 
-    if (files == 0 && summary->versions_read == 0)
-        return;
-    buf_printf(&line, "read %s", phrase_count(arena, tally.read, "file"));
-    if (summary->versions_read > 0)
-        buf_printf(&line, " and %s",
-                   phrase_count(arena, summary->versions_read, "committed version"));
-    buf_printf(&line, ": %s", phrase_count(arena, summary->facts_added, "new fact"));
-    if (tally.unchanged > 0)
-        buf_printf(&line, "; %s unchanged", phrase_count(arena, tally.unchanged, "file"));
-    if (tally.unrecognised > 0)
-        buf_printf(&line, "; %s unrecognised", phrase_count(arena, tally.unrecognised, "file"));
-    if (tally.elsewhere > 0)
-        buf_printf(&line, "; %s not of this repository",
-                   phrase_count(arena, tally.elsewhere, "transcript"));
-    if (tally.failed > 0)
-        buf_printf(&line, "; %s not imported", phrase_count(arena, tally.failed, "bad file"));
+    prose_count(&read, tally.read, "file", 0);
+    prose_count(&read, summary->versions_read, "committed version", 1);
+    prose_add(&line, "read %s: %s", prose_list(&read),
+              phrase_count(arena, summary->facts_added, "new fact"));
+    prose_tally(&line, tally.unchanged, "file", " unchanged");
+    prose_tally(&line, tally.unrecognised, "file", " unrecognised");
+    prose_tally(&line, tally.elsewhere, "transcript", " not of this repository");
+    prose_tally(&line, tally.failed, "bad file", " not imported");
     if (step)
-        buf_printf(&line, "; for more, %s", step);
-    terminal_say("%s", buf_finish(&line, arena));
-}
-
-static void tell_warnings(struct arena *arena, const struct ingest_summary *summary)
-{
-    tell_chance_damage(arena, summary);
-    tell_files(arena, summary, TROUBLE_DAMAGE, MOST_BAD_FILES_SHOWN);
-    tell_foreign_files(arena, summary);
-    for (size_t i = 0; i < summary->history_problems.count; i++)
-        terminal_say("%s", summary->history_problems.items[i]);
+        prose_add(&line, "for more, %s", step);
+    if (tally.read > 0 || summary->versions_read > 0 || line.parts.count > 1)
+        terminal_say("%s", strings_join(arena, &line.parts, "; "));
 }
 
 int importing_run(struct invocation *invocation, struct strings paths,
@@ -309,8 +287,13 @@ int importing_run(struct invocation *invocation, struct strings paths,
     if (has_errors || (invocation->is_strict && has_warnings))
         invocation_worsen(invocation, EXIT_INCOMPLETE);
     /* With --strict a warning is an error, and an error is never silent. */
-    if (!invocation->is_quiet || invocation->is_strict)
-        tell_warnings(arena, summary);
+    if (!invocation->is_quiet || invocation->is_strict) {
+        tell_chance_damage(arena, summary);
+        tell_files(arena, summary, TROUBLE_DAMAGE, MOST_BAD_FILES_SHOWN);
+        tell_foreign_files(arena, summary);
+        for (size_t i = 0; i < summary->history_problems.count; i++)
+            terminal_say("%s", summary->history_problems.items[i]);
+    }
     if (!invocation->is_quiet) {
         tell_unknown_types(arena, summary);
         tell_totals(invocation, summary);
@@ -385,13 +368,13 @@ static json_t *summary_to_json(struct arena *arena, const struct ingest_summary 
     json_t *unknown = member_add_array(root, "unknown_records");
     json_t *files = member_add_array(root, "files");
 
-    for (size_t i = 0; i < types.list.count; i++) {
+    for (size_t i = 0; i < types.count; i++) {
         json_t *object = array_add_object(unknown);
 
-        member_set_text(object, "format", types.list.items[i].format);
-        member_set_text(object, "type", types.list.items[i].type);
-        member_set_integer(object, "count", types.list.items[i].count);
-        member_set_integer(object, "files", types.list.items[i].files);
+        member_set_text(object, "format", types.items[i]->format);
+        member_set_text(object, "type", types.items[i]->type);
+        member_set_integer(object, "count", types.items[i]->count);
+        member_set_integer(object, "files", types.items[i]->files);
     }
     for (size_t i = 0; i < summary->files.count; i++) {
         if (summary->files.items[i].record.outcome != FILE_ELSEWHERE)
@@ -406,6 +389,6 @@ int command_ingest(struct invocation *invocation, struct error *err)
         return -1;
     importing_advise(invocation, &invocation->imported);
     if (invocation->wants_json)
-        terminal_print_json(summary_to_json(&invocation->arena, &invocation->imported));
+        report_print_document(stdout, summary_to_json(&invocation->arena, &invocation->imported));
     return 0;
 }

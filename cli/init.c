@@ -1,7 +1,4 @@
 #include "analyze/analyze.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "cli/cli.h"
 
 static const unsigned char template[] = {

@@ -2,10 +2,7 @@
 
 #include <errno.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/repo.h"
-#include "base/text.h"
 #include "schema/database.h"
 
 int invocation_create_database_folder(struct invocation *invocation, struct error *err)

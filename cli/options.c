@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <getopt.h>
 
-#include "base/text.h"
 #include "cli/cli.h"
 
 /* Operands come back in their order, and a missing value as a colon. */

@@ -1,8 +1,6 @@
 /* The commands that analyze: run, analyze, report, why, sessions, show and retro. */
 #include "analyze/analyze.h"
-#include "base/path.h"
 #include "cli/cli.h"
-#include "ingest/ingest.h"
 
 static const struct strings all_analyzers = { 0 };
 
@@ -83,7 +81,7 @@ static void print_tables(const struct invocation *invocation)
     const struct terminal_style style = terminal_style(false);
 
     if (invocation->wants_json)
-        report_print_metrics(stdout, invocation->results);
+        report_print_document(stdout, json_incref(invocation->results->metrics));
     else
         report_print_tables(stdout, invocation->results, &style);
 }
@@ -111,14 +109,6 @@ static int publish(struct invocation *invocation, const char *folder, struct err
     return 0;
 }
 
-static int publish_report(struct invocation *invocation, bool is_run, struct error *err)
-{
-    if (publish(invocation, invocation->settings.out_path, err) < 0)
-        return -1;
-    diagnosing_remember(invocation, invocation->results, &all_analyzers, is_run);
-    return 0;
-}
-
 int command_run(struct invocation *invocation, struct error *err)
 {
     struct results *results = invocation->results;
@@ -133,31 +123,43 @@ int command_run(struct invocation *invocation, struct error *err)
     if (!has_facts && invocation->is_strict)
         invocation_worsen(invocation, EXIT_INCOMPLETE);
     /* Without any facts, the repository's instructions can still be measured. */
-    if (has_facts || results->sections.count > 0)
-        return publish_report(invocation, true, err);
-    results->verdict = "Nothing has been imported.";
-    if (invocation->wants_json)
-        report_print_json(stdout, results);
+    if (!has_facts && results->sections.count == 0) {
+        results->verdict = "Nothing has been imported.";
+        if (invocation->wants_json)
+            report_print_json(stdout, results);
+        return 0;
+    }
+    if (publish(invocation, invocation->settings.out_path, err) < 0)
+        return -1;
+    diagnosing_remember(invocation, results, &all_analyzers, true);
     return 0;
 }
 
 int command_report(struct invocation *invocation, struct error *err)
 {
     if (invocation_open_database(invocation, false, err) < 0 ||
-        diagnosing_run(invocation, &all_analyzers, invocation->results, true, err) < 0)
+        diagnosing_run(invocation, &all_analyzers, invocation->results, true, err) < 0 ||
+        publish(invocation, invocation->settings.out_path, err) < 0)
         return -1;
-    return publish_report(invocation, false, err);
+    diagnosing_remember(invocation, invocation->results, &all_analyzers, false);
+    return 0;
 }
 
 int command_analyze(struct invocation *invocation, struct error *err)
 {
-    if (analyze_check_names(&invocation->operands, err) < 0 ||
-        invocation_open_database(invocation, false, err) < 0 ||
-        diagnosing_run(invocation, &invocation->operands, invocation->results, false, err) < 0)
+    const struct strings *names = &invocation->operands;
+    const struct strings known = analyze_names(&invocation->arena);
+
+    for (size_t i = 0; i < names->count; i++) {
+        if (!strings_contain(&known, names->items[i]))
+            return reject_name(&invocation->arena, "analyzer", names->items[i], known, err);
+    }
+    if (invocation_open_database(invocation, false, err) < 0 ||
+        diagnosing_run(invocation, names, invocation->results, false, err) < 0)
         return -1;
     print_results(invocation, false);
     if (invocation->fails_on_new_only)
-        diagnosing_remember(invocation, invocation->results, &invocation->operands, false);
+        diagnosing_remember(invocation, invocation->results, names, false);
     return 0;
 }
 

@@ -1,13 +1,9 @@
 /* Checking the options of a call and turning them into settings. */
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/repo.h"
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "cli/cli.h"
-#include "report/report.h"
 
 enum {
     MOST_DEFAULT_THREADS = 16, /* one thread writes; more readers than this only wait for it */

@@ -1,6 +1,5 @@
 #include "base/inert.h"
 #include "base/member.h"
-#include "base/text.h"
 #include "cli/cli.h"
 #include "schema/database.h"
 #include "schema/query.h"
@@ -37,16 +36,16 @@ static int prepare(struct query *query, const char *sql, struct error *err)
     return 0;
 }
 
-static json_t *column_json(sqlite3_stmt *statement, int column)
+static void add_column(json_t *row, sqlite3_stmt *statement, int column)
 {
-    switch (sqlite3_column_type(statement, column)) {
-    case SQLITE_INTEGER:
-        return json_integer(sqlite3_column_int64(statement, column));
-    case SQLITE_FLOAT:
-        return json_real(sqlite3_column_double(statement, column));
-    default:
-        return value_from_text((const char *)sqlite3_column_text(statement, column));
-    }
+    const char *name = sqlite3_column_name(statement, column);
+
+    if (sqlite3_column_type(statement, column) == SQLITE_INTEGER)
+        json_object_set_new(row, name, json_integer(sqlite3_column_int64(statement, column)));
+    else if (sqlite3_column_type(statement, column) == SQLITE_FLOAT)
+        member_set_real(row, name, sqlite3_column_double(statement, column));
+    else
+        member_set_text(row, name, (const char *)sqlite3_column_text(statement, column));
 }
 
 static void print_json(struct query *query)
@@ -58,8 +57,7 @@ static void print_json(struct query *query)
         json_t *row = json_object();
 
         for (int i = 0; i < sqlite3_column_count(query->statement); i++)
-            json_object_set_new(row, sqlite3_column_name(query->statement, i),
-                                column_json(query->statement, i));
+            add_column(row, query->statement, i);
         fputs(separator, stdout);
         inert_print_json(stdout, row, JSON_COMPACT | JSON_REAL_PRECISION(15));
         json_decref(row);

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/inert.h"
-#include "base/text.h"
 
 enum {
     DEFAULT_WIDTH = 100, /* longer lines are hard to read */
@@ -41,13 +40,6 @@ void terminal_print(const char *format, ...)
     va_start(args, format);
     print_line(stdout, "", format, args);
     va_end(args);
-}
-
-void terminal_print_json(json_t *root)
-{
-    inert_print_json(stdout, root, JSON_INDENT(2));
-    putchar('\n');
-    json_decref(root);
 }
 
 int terminal_flush(struct error *err)

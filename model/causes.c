@@ -118,6 +118,7 @@ static const struct {
                        "process exited with code", "failed to decode json", "message reader",
                        "error during execution", "segmentation fault", "sigsegv", "sigkill",
                        "died unexpectedly", "panicked at", "crashed") },
+    { NULL }, /* for all other lines */
 };
 
 static void add_words(struct buf *words, const char *text)
@@ -153,27 +154,21 @@ static bool has_any(struct arena *arena, const char *words, const char *const *p
     return false;
 }
 
-/* Past the table's end if no row matches. */
 static size_t row_of(const char *line)
 {
     struct arena arena = { 0 };
     const char *words = words_of(&arena, text_shorten(&arena, text_or(line, ""), LONGEST_LINE));
     size_t row = 0;
 
-    while (row < COUNT_OF(table) && !has_any(&arena, words, table[row].phrases))
+    while (table[row].phrases && !has_any(&arena, words, table[row].phrases))
         row++;
     arena_free(&arena);
     return row;
 }
 
-static const char *cause_in(size_t row)
-{
-    return row < COUNT_OF(table) ? table[row].cause : NULL;
-}
-
 const char *cause_of(const char *line)
 {
-    return cause_in(row_of(line));
+    return table[row_of(line)].cause;
 }
 
 const char *cause_by_team(const struct import_settings *settings, const char *line)
@@ -201,7 +196,7 @@ struct reason cause_among(const struct import_settings *settings, const struct s
             return (struct reason){ by_team, line };
         if (row < best_row) {
             best_row = row;
-            best = (struct reason){ text_or(cause_in(row), "unknown"), line };
+            best = (struct reason){ text_or(table[row].cause, "unknown"), line };
         }
     }
     return best;

@@ -19,8 +19,7 @@ struct chart_point *chart_add_point(struct arena *arena, struct chart_series *se
 {
     struct chart_point *point = ARRAY_PUSH(arena, &series->points);
 
-    point->x = x;
-    point->y = y;
+    *point = (struct chart_point){ x, y };
     return point;
 }
 

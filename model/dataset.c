@@ -1,7 +1,5 @@
 #include "model/dataset.h"
 
-#include <math.h>
-
 #include "base/member.h"
 #include "base/phrase.h"
 #include "base/text.h"
@@ -12,14 +10,6 @@ struct dataset *dataset_new(struct arena *arena, json_t *list)
 
     *dataset = (struct dataset){ arena, list, .most_shown = SIZE_MAX };
     return dataset;
-}
-
-void dataset_order(struct dataset *dataset, const char *titles)
-{
-    const struct strings names = text_split(dataset->arena, titles, '|');
-
-    for (size_t i = 0; i < names.count; i++)
-        ARRAY_PUSH(dataset->arena, &dataset->table.columns)->title = names.items[i];
 }
 
 struct row *row_of_object(struct arena *arena, json_t *object)
@@ -134,12 +124,7 @@ static void put_real(struct row *row, const char *key, const char *title, double
     if (row->object && key)
         member_set_real(row->object, key, value);
     if (open_cell(row, title, true))
-        row_reword(row, isnan(value) ? NULL : word(row->arena, value));
-}
-
-static const char *one_decimal(struct arena *arena, double value)
-{
-    return arena_printf(arena, "%.1f", value);
+        row_reword(row, word(row->arena, value));
 }
 
 void row_count(struct row *row, const char *key, const char *title, int64_t count)
@@ -165,11 +150,6 @@ void row_dollars(struct row *row, const char *key, const char *title, double dol
 void row_share(struct row *row, const char *key, const char *title, double share)
 {
     put_real(row, key, title, share, phrase_percent);
-}
-
-void row_real(struct row *row, const char *key, const char *title, double value)
-{
-    put_real(row, key, title, value, one_decimal);
 }
 
 void row_date(struct row *row, const char *key, const char *title, int64_t time_ms)

@@ -33,9 +33,6 @@ struct row {
 
 struct dataset *dataset_new(struct arena *arena, json_t *list);
 
-/* For a table whose columns, as in "Story|Time", stand in another order than they are filled in. */
-void dataset_order(struct dataset *dataset, const char *titles);
-
 /* A row holds until the next is added. With a key, `list` is an object and the row a member. */
 struct row *dataset_add_row(struct dataset *dataset);
 struct row *dataset_add_keyed_row(struct dataset *dataset, const char *key);
@@ -55,7 +52,6 @@ void row_date(struct row *row, const char *key, const char *title, int64_t time_
 void row_flag(struct row *row, const char *key, const char *title, int64_t flag);
 void row_dollars(struct row *row, const char *key, const char *title, double dollars);
 void row_share(struct row *row, const char *key, const char *title, double share);
-void row_real(struct row *row, const char *key, const char *title, double value);
 
 /* Two keys for one cell, which reads "3 of 8 (38%)". */
 void row_rate(struct row *row, const char *part_key, const char *whole_key, const char *title,

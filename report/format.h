@@ -8,6 +8,9 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "base/path.h"
+#include "base/phrase.h"
+#include "base/text.h"
 #include "model/results.h"
 #include "report/chart/gallery.h"
 

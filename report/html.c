@@ -1,6 +1,4 @@
 /* index.html: one file that needs no network and no script. */
-#include "base/phrase.h"
-#include "base/text.h"
 #include "report/format.h"
 
 enum {

@@ -4,7 +4,6 @@
  */
 #include "base/inert.h"
 #include "base/member.h"
-#include "base/text.h"
 #include "report/format.h"
 #include "report/report.h"
 
@@ -105,8 +104,7 @@ static void add_finding(struct arena *arena, json_t *list, const struct finding 
     member_set_text(object, "status", finding->is_resolved ? "resolved" : "open");
     member_set_flag(object, "history", finding->is_history);
     member_set_flag(object, "minor", finding_is_minor(finding));
-    member_set_text(object, "time",
-                    finding->time_ms > 0 ? timestamp_iso(arena, finding->time_ms) : NULL);
+    member_set_time(object, "time", finding->time_ms > 0 ? finding->time_ms : UNKNOWN);
     member_set_text(object, "subject", finding->subject);
     member_set_text(object, "title", finding->title);
     member_set_text(object, "summary", finding->summary);
@@ -153,7 +151,7 @@ void format_json(struct buf *out, const struct report *report)
     format_add_json(out, results_to_json(report->arena, report->results));
 }
 
-static void print_document(FILE *out, json_t *root)
+void report_print_document(FILE *out, json_t *root)
 {
     struct buf text = { 0 };
 
@@ -166,13 +164,8 @@ void report_print_json(FILE *out, const struct results *results)
 {
     struct arena arena = { 0 };
 
-    print_document(out, results_to_json(&arena, results));
+    report_print_document(out, results_to_json(&arena, results));
     arena_free(&arena);
-}
-
-void report_print_metrics(FILE *out, const struct results *results)
-{
-    print_document(out, json_incref(results->metrics));
 }
 
 static void add_findings(json_t *list, const struct digest_findings *findings)

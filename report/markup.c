@@ -1,5 +1,4 @@
 /* Tags are the program's own; text and attributes are escaped. */
-#include "base/text.h"
 #include "report/format.h"
 
 void markup_lines(struct buf *out, const char *lines)

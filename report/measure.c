@@ -1,5 +1,4 @@
 /* How much room text takes. The reader's font is unknown, so widths are generous estimates. */
-#include "base/text.h"
 #include "report/format.h"
 
 enum {

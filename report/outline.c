@@ -1,7 +1,5 @@
 /* What is shown, folded and left out. */
 #include "base/map.h"
-#include "base/phrase.h"
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "report/format.h"
 
@@ -134,18 +132,16 @@ const char *outline_date(struct arena *arena, const struct finding *finding)
 
 const char *outline_small_print(struct arena *arena, const struct finding *finding)
 {
-    struct strings sentences = { 0 };
+    struct prose prose = { arena };
 
     if (finding->accepted_reason)
-        strings_add(arena, &sentences,
-                    arena_printf(arena, "Accepted until %s: “%s”.", finding->accepted_until,
-                                 finding->accepted_reason));
+        prose_add(&prose, "Accepted until %s: “%s”.", finding->accepted_until,
+                  finding->accepted_reason);
     if (finding->caveat)
-        strings_add(arena, &sentences, finding->caveat);
+        prose_add(&prose, "%s", finding->caveat);
     if (!text_equal(finding->first_seen, finding->last_seen))
-        strings_add(arena, &sentences,
-                    arena_printf(arena, "First reported on %s.", finding->first_seen));
-    return sentences.count ? strings_join(arena, &sentences, " ") : NULL;
+        prose_add(&prose, "First reported on %s.", finding->first_seen);
+    return prose_sentences(&prose);
 }
 
 const char *outline_place(struct arena *arena, const struct evidence *evidence)

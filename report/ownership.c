@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/input.h"
 #include "base/path.h"
@@ -41,14 +40,10 @@ static const char *read_text(struct arena *arena, const char *path)
                          input_open_regular(&input, path, &ignored) == 0 &&
                          input_rest(input, &text, &length, &ignored) == 0 &&
                          !memchr(text, 0, length);
-    struct buf copy = { 0 };
+    const char *copy = is_read ? arena_strndup(arena, text, length) : NULL;
 
-    for (size_t i = 0; is_read && i < length; i++) {
-        if (text[i] != '\r')
-            buf_putc(&copy, text[i]);
-    }
     input_close(input);
-    return is_read ? buf_finish(&copy, arena) : NULL;
+    return copy ? text_replace(arena, copy, "\r", "") : NULL;
 }
 
 /* Markdown shows nothing of such a line. */

@@ -2,7 +2,6 @@
 #ifndef REPORT_OWNERSHIP_H
 #define REPORT_OWNERSHIP_H
 
-#include "base/buf.h"
 #include "base/file.h"
 
 #define CHARTS_FOLDER "charts"

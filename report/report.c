@@ -1,9 +1,6 @@
 #include "report/report.h"
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/redact.h"
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "report/format.h"
 #include "report/ownership.h"

@@ -27,8 +27,8 @@ int report_write(struct results *results, const char *folder, const struct strin
 /* The content of findings.json. */
 void report_print_json(FILE *out, const struct results *results);
 
-/* The metrics alone, for a command whose answer they are. */
-void report_print_metrics(FILE *out, const struct results *results);
+/* Any other JSON, laid out in the same way. Frees it. */
+void report_print_document(FILE *out, json_t *root);
 
 struct terminal_style {
     bool has_colour;

@@ -1,7 +1,5 @@
 /* The results as text, for a terminal, a log or a mail. */
 #include "base/inert.h"
-#include "base/phrase.h"
-#include "base/text.h"
 #include "report/format.h"
 #include "report/report.h"
 
@@ -104,8 +102,11 @@ static void put_wrapped(struct printer *printer, const char *colour, size_t inde
     } while (*rest);
 }
 
+/* Nothing without text. */
 static void print_paragraph(struct printer *printer, const char *colour, const char *text)
 {
+    if (!text)
+        return;
     start_paragraph(printer);
     put_wrapped(printer, colour, 0, text);
 }
@@ -177,7 +178,6 @@ static void print_full_finding(struct printer *printer, const struct finding *fi
         print_row(printer, NULL,
                   arena_printf(printer->arena, "and %zu more, which --json lists",
                                finding->evidence.count - MOST_PLACES));
-
     print_row(printer, "Note", outline_small_print(printer->arena, finding));
 }
 
@@ -202,23 +202,12 @@ static void print_conclusions(struct printer *printer, const struct results *res
     }
 }
 
-static void print_figures(struct printer *printer, const struct key_figures *figures)
-{
-    struct strings sentences = { 0 };
-
-    for (size_t i = 0; i < figures->count; i++)
-        strings_add(printer->arena, &sentences,
-                    arena_printf(printer->arena, "%s: %s.", figures->items[i].label,
-                                 figures->items[i].value));
-    if (sentences.count > 0)
-        print_paragraph(printer, PLAIN, strings_join(printer->arena, &sentences, " "));
-}
-
 /* Without a finding that matters, what was measured is all there is to show. */
 static void print_briefly(struct printer *printer, const struct results *results)
 {
     const size_t shown = outline_make(printer->arena, results).open_findings;
     const int64_t left_out = (int64_t)(results->findings.count - shown);
+    struct prose figures = { printer->arena };
 
     for (size_t i = 0; i < shown; i++)
         print_brief_finding(printer, results->findings.items[i]);
@@ -229,8 +218,11 @@ static void print_briefly(struct printer *printer, const struct results *results
                         arena_printf(printer->arena, "and %s",
                                      phrase_count(printer->arena, left_out,
                                                   shown ? "more finding" : "minor finding")));
-    if (shown > 0 && results->by_project.count == 0)
-        print_figures(printer, &results->figures);
+    for (size_t i = 0; i < results->figures.count; i++)
+        prose_add(&figures, "%s: %s.", results->figures.items[i].label,
+                  results->figures.items[i].value);
+    if (shown > 0 && results->by_project.count == 0 && figures.parts.count > 0)
+        print_paragraph(printer, PLAIN, prose_sentences(&figures));
 }
 
 /* Few projects record everything, and the same list after every run would drown the rest. */
@@ -254,21 +246,12 @@ static void print_gaps(struct printer *printer, const struct results *results)
                                  names.count == 1 ? "it" : "each"));
 }
 
-static struct printer print_verdict(FILE *out, struct arena *arena, const struct results *results,
-                                    const struct terminal_style *style)
-{
-    struct printer printer = { out, arena, style };
-
-    if (results->verdict)
-        put_wrapped(&printer, BOLD, 0, results->verdict);
-    return printer;
-}
-
 void report_print_text(FILE *out, const struct results *results, const struct terminal_style *style)
 {
     struct arena arena = { 0 };
-    struct printer printer = print_verdict(out, &arena, results, style);
+    struct printer printer = { out, &arena, style };
 
+    print_paragraph(&printer, BOLD, results->verdict);
     if (style->is_brief) {
         print_briefly(&printer, results);
     } else {
@@ -327,9 +310,10 @@ void report_print_tables(FILE *out, const struct results *results,
                          const struct terminal_style *style)
 {
     struct arena arena = { 0 };
-    struct printer printer = print_verdict(out, &arena, results, style);
+    struct printer printer = { out, &arena, style };
     const struct outline outline = outline_make(&arena, results);
 
+    print_paragraph(&printer, BOLD, results->verdict);
     for (size_t i = 0; i < outline.sections.count; i++) {
         const struct section *section = &outline.sections.items[i];
 

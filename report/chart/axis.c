@@ -1,5 +1,4 @@
 /* Ticks at round values, whose labels say exactly where they stand. */
-#include "base/phrase.h"
 #include "base/timestamp.h"
 #include "report/chart/canvas.h"
 

@@ -1,10 +1,13 @@
 #include "report/chart/canvas.h"
 
-#include "base/text.h"
-
 static const char dots_clause[] = "1:2:3 with points pt 7 lc rgb variable";
 static const char boxes_clause[] =
     "1:3:1:2:3:4:5 with boxxyerror fs solid noborder lc rgb variable";
+
+const char *const mark_styles[] = {
+    [MARK_LINE] = "line",           [MARK_POINTS] = "dot",  [MARK_STEPS] = "line",
+    [MARK_DASHED_STEPS] = "dashed", [MARK_COLUMNS] = "bar", [MARK_BAND] = "band",
+};
 
 double canvas_x(const struct canvas *canvas, double x)
 {
@@ -82,21 +85,17 @@ static void use_clause(struct canvas *canvas, const char *clause)
     canvas->last_clause = clause;
 }
 
-void canvas_trace(struct canvas *canvas, struct shape shape, enum trace trace,
-                  const struct chart_point *points, size_t count)
+void canvas_trace(struct canvas *canvas, struct shape shape, const struct chart_point *points,
+                  size_t count)
 {
-    static const char *const styles[] = {
-        [TRACE_LINE] = "1:2 with lines",
-        [TRACE_STEPS] = "1:2 with steps",
-        [TRACE_BAND] = "1:2:3 with filledcurves fs solid noborder",
-    };
+    const bool is_band = text_equal(shape.style, mark_styles[MARK_BAND]);
+    const char *style = is_band ? "1:2:3 with filledcurves fs solid noborder" : "1:2 with lines";
     const size_t colour = add_shape(canvas, shape);
 
-    use_clause(canvas, arena_printf(canvas->arena, "%s lc rgb '#%06zx'", styles[trace], colour));
-    for (size_t i = 0; i < count; i++) {
+    use_clause(canvas, arena_printf(canvas->arena, "%s lc rgb '#%06zx'", style, colour));
+    for (size_t i = 0; i < count; i++)
         buf_printf(&canvas->data, "%.15g %.15g %.15g\n", points[i].x, fmax(points[i].y, 0),
-                   trace == TRACE_BAND ? fmax(points[i].low, 0) : 0);
-    }
+                   is_band ? fmax(points[i].low, 0) : 0);
 }
 
 void canvas_dot(struct canvas *canvas, struct shape shape, double x, double y)
@@ -237,11 +236,7 @@ const char *svg_rewrite(const struct canvas *canvas, const char *document)
 
 const char *svg_swatch(struct arena *arena, enum mark mark, enum tone tone)
 {
-    static const char *const styles[] = {
-        [MARK_LINE] = "line",           [MARK_POINTS] = "dot",  [MARK_STEPS] = "line",
-        [MARK_DASHED_STEPS] = "dashed", [MARK_COLUMNS] = "bar", [MARK_BAND] = "band",
-    };
-    const struct shape shape = { styles[mark], tone, .radius = 4 };
+    const struct shape shape = { mark_styles[mark], tone, .radius = 4 };
     const bool is_area = mark == MARK_COLUMNS || mark == MARK_BAND;
     struct buf out = { 0 };
 

@@ -54,11 +54,8 @@ enum anchor {
     ANCHOR_END
 };
 
-enum trace {
-    TRACE_LINE,
-    TRACE_STEPS,
-    TRACE_BAND
-};
+/* The style of the shapes that each mark is drawn with. */
+extern const char *const mark_styles[];
 
 /* From the data's values to pixels. */
 double canvas_x(const struct canvas *canvas, double x);
@@ -71,8 +68,8 @@ void canvas_note(struct canvas *canvas, const char *text, double x, double y, en
 void canvas_rule(struct canvas *canvas, const char *style, struct box ends);
 
 /* In the data's values. Later shapes cover earlier ones. */
-void canvas_trace(struct canvas *canvas, struct shape shape, enum trace trace,
-                  const struct chart_point *points, size_t count);
+void canvas_trace(struct canvas *canvas, struct shape shape, const struct chart_point *points,
+                  size_t count);
 void canvas_dot(struct canvas *canvas, struct shape shape, double x, double y);
 void canvas_box(struct canvas *canvas, struct shape shape, struct box box);
 

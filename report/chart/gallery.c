@@ -1,8 +1,6 @@
 #include "report/chart/gallery.h"
 
-#include "base/path.h"
 #include "base/process.h"
-#include "base/text.h"
 #include "report/chart/canvas.h"
 
 const unsigned char chart_style[] = {

@@ -35,12 +35,8 @@ static bool is_drawable(const struct chart_series *series, const struct chart_po
 static double stack_up(struct arena *arena, struct map *stacks, const struct chart_point *point)
 {
     const char *key = arena_printf(arena, "%.15g", point->x);
-    double *height = map_get(stacks, key);
+    double *height = map_record(arena, stacks, key, sizeof *height);
 
-    if (!height) {
-        height = arena_alloc(arena, sizeof *height);
-        map_put(arena, stacks, key, height);
-    }
     *height += fmax(point->y, 0);
     return *height;
 }
@@ -97,45 +93,38 @@ static void draw_column(struct plot *plot, const struct chart_series *series,
 }
 
 /* A band is the interval of the curve in its tone, and must step where that does. */
-static void draw_band(struct plot *plot, const struct chart_series *band,
-                      const struct chart_point *points, size_t count)
+static bool is_stepped(const struct chart *chart, const struct chart_series *series)
 {
-    struct canvas *canvas = plot->canvas;
-    bool is_stepped = false;
-    ARRAY(struct chart_point) corners = { 0 };
-
-    for (size_t i = 0; i < plot->chart->series.count; i++) {
-        const struct chart_series *curve = plot->chart->series.items[i];
-
-        is_stepped = is_stepped || (curve->mark == MARK_STEPS && curve->tone == band->tone);
+    for (size_t i = 0; series->mark == MARK_BAND && i < chart->series.count; i++) {
+        if (chart->series.items[i]->mark == MARK_STEPS &&
+            chart->series.items[i]->tone == series->tone)
+            return true;
     }
-    for (size_t i = 0; i < count; i++) {
-        if (is_stepped && i > 0)
-            *ARRAY_PUSH(canvas->arena, &corners) =
-                (struct chart_point){ points[i].x, points[i - 1].y, points[i - 1].low };
-        *ARRAY_PUSH(canvas->arena, &corners) = points[i];
-    }
-    canvas_trace(canvas, (struct shape){ "band", band->tone }, TRACE_BAND, corners.items,
-                 corners.count);
+    return series->mark == MARK_STEPS || series->mark == MARK_DASHED_STEPS;
 }
 
-/* Up to the next point, even one without a value. A last limit stays in force. */
-static void draw_steps(struct canvas *canvas, const struct chart_series *series, size_t first,
+/* A step lasts up to the next point, even one without a value. A last limit stays in force. */
+static void draw_trace(struct plot *plot, const struct chart_series *series, size_t first,
                        size_t end)
 {
+    struct canvas *canvas = plot->canvas;
     const struct chart_point *points = series->points.items;
-    const bool is_limit = series->mark == MARK_DASHED_STEPS;
-    const size_t count = end - first;
-    struct chart_point *steps = arena_array(canvas->arena, count + 1, sizeof *steps);
+    const bool has_steps = is_stepped(plot->chart, series);
+    ARRAY(struct chart_point) corners = { 0 };
 
-    memcpy(steps, &points[first], count * sizeof *steps);
-    steps[count] = points[end - 1];
-    if (end < series->points.count && outline_is_drawable(points[end].x))
-        steps[count].x = points[end].x;
-    else if (is_limit)
-        steps[count].x = canvas->range.right;
-    canvas_trace(canvas, (struct shape){ is_limit ? "dashed" : "line", series->tone }, TRACE_STEPS,
-                 steps, count + 1);
+    for (size_t i = first; i < end; i++) {
+        struct chart_point corner = points[i];
+
+        *ARRAY_PUSH(canvas->arena, &corners) = corner;
+        if (i + 1 < series->points.count && outline_is_drawable(points[i + 1].x))
+            corner.x = points[i + 1].x;
+        else if (series->mark == MARK_DASHED_STEPS)
+            corner.x = canvas->range.right;
+        if (has_steps)
+            *ARRAY_PUSH(canvas->arena, &corners) = corner;
+    }
+    canvas_trace(canvas, (struct shape){ mark_styles[series->mark], series->tone }, corners.items,
+                 corners.count);
 }
 
 /* Unknown is not zero: a point without a value leaves a gap. */
@@ -146,17 +135,10 @@ static void draw_stretches(struct plot *plot, const struct chart_series *series)
     for (size_t first = 0, end = 0; first < series->points.count; first = ++end) {
         while (end < series->points.count && is_drawable(series, &points[end]))
             end++;
-        if (end == first)
-            continue;
-        if (series->mark == MARK_BAND)
-            draw_band(plot, series, &points[first], end - first);
-        else if (end - first == 1 && series->mark != MARK_DASHED_STEPS)
+        if (end - first == 1 && (series->mark == MARK_LINE || series->mark == MARK_STEPS))
             draw_dot(plot, series, &points[first], "dot");
-        else if (series->mark == MARK_LINE)
-            canvas_trace(plot->canvas, (struct shape){ "line", series->tone }, TRACE_LINE,
-                         &points[first], end - first);
-        else
-            draw_steps(plot->canvas, series, first, end);
+        else if (end > first)
+            draw_trace(plot, series, first, end);
     }
 }
 
@@ -261,7 +243,7 @@ static void draw_highlight(struct plot *plot, const struct chart_highlight *high
         canvas_box(plot->canvas, (struct shape){ "shade", highlight->tone, highlight->text }, box);
     else
         canvas_trace(plot->canvas, (struct shape){ "marker", highlight->tone, highlight->text },
-                     TRACE_LINE, ends, COUNT_OF(ends));
+                     ends, COUNT_OF(ends));
     if (highlight->text)
         place_caption(plot, highlight, (box.left + box.right) / 2);
 }

@@ -1,6 +1,4 @@
 /* A named row for each label: bars that end in their value, or a timeline over an axis. */
-#include "base/phrase.h"
-#include "base/text.h"
 #include "report/chart/canvas.h"
 
 enum {

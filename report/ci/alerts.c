@@ -1,8 +1,5 @@
 /* Findings as CI services take them: one place in the repository and one message, in four forms. */
 #include "base/map.h"
-#include "base/path.h"
-#include "base/phrase.h"
-#include "base/text.h"
 #include "report/format.h"
 
 enum {
@@ -93,7 +90,7 @@ static const char *alert_message(struct arena *arena, const struct finding *find
     buf_printf(&out, "%s.", alert_title(arena, finding));
     add_line(&out, "\n\n", finding->summary);
     add_line(&out, "\n\nCost: ", finding->cost);
-    add_line(&out, "\n\nLikely cause: ", finding->cause);
+    add_line(&out, finding->knows_cause ? "\n\nCause: " : "\n\nLikely cause: ", finding->cause);
     add_line(&out, "\n\nFix: ", finding->fix);
     for (size_t i = 0; i < snippet.count; i++)
         buf_printf(&out, "%s    %s", i == 0 ? "\n\n" : "\n", snippet.items[i]);
@@ -115,19 +112,6 @@ static const char *alert_message(struct arena *arena, const struct finding *find
     return arena_printf(arena, "%.*s" ELLIPSIS, (int)cut, message);
 }
 
-/* The text with a space after the first character of each `sequence`, which disarms it. */
-static const char *alert_without(struct arena *arena, const char *text, const char *sequence)
-{
-    struct buf out = { 0 };
-
-    for (const char *at = text; *at; at++) {
-        buf_putc(&out, *at);
-        if (text_starts_with(at, sequence))
-            buf_putc(&out, ' ');
-    }
-    return buf_finish(&out, arena);
-}
-
 /* What `describe` makes of each finding that is neither resolved nor accepted. */
 static json_t *list_pending(const struct report *report,
                             json_t *(*describe)(struct arena *arena, const struct finding *finding))
@@ -144,7 +128,8 @@ static json_t *list_pending(const struct report *report,
 
 static const char *encoded(struct arena *arena, const char *text, const char *special)
 {
-    const char *disarmed = alert_without(arena, alert_without(arena, text, "##["), "##vso[");
+    const char *disarmed =
+        text_replace(arena, text_replace(arena, text, "##[", "# #["), "##vso[", "# #vso[");
     struct buf out = { 0 };
 
     for (const char *c = disarmed; *c; c++)
@@ -198,14 +183,8 @@ void format_gitlab(struct buf *out, const struct report *report)
 /* In a message, "{0}" is a placeholder and "[a](b)" a link. */
 static const char *literal(struct arena *arena, const char *text)
 {
-    struct buf out = { 0 };
-
-    for (const char *c = alert_without(arena, text, "]("); *c; c++) {
-        if (*c == '{' || *c == '}')
-            buf_putc(&out, *c);
-        buf_putc(&out, *c);
-    }
-    return buf_finish(&out, arena);
+    text = text_replace(arena, text, "](", "] (");
+    return text_replace(arena, text_replace(arena, text, "{", "{{"), "}", "}}");
 }
 
 /* All alerts of a rule share this text, so it says nothing of any one finding. */
@@ -267,7 +246,7 @@ static void close_case(struct buf *out, struct arena *arena, const char *tag, co
     buf_printf(out, " time=\"0\">\n      <%s", tag);
     markup_if(out, " message=\"%s\"", message);
     buf_putc(out, '>');
-    markup_lines(out, alert_without(arena, text, "[[ATTACHMENT"));
+    markup_lines(out, text_replace(arena, text, "[[ATTACHMENT", "[ [ATTACHMENT"));
     buf_printf(out, "</%s>\n    </testcase>\n", tag);
 }
 

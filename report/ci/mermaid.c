@@ -2,8 +2,6 @@
  * A plot as Mermaid's xychart-beta, which draws only lists of values at evenly spaced x.
  * Its title and legend stay outside, in Markdown.
  */
-#include "base/phrase.h"
-#include "base/text.h"
 #include "base/timestamp.h"
 #include "report/chart/canvas.h"
 #include "report/markdown/writer.h"

@@ -1,8 +1,6 @@
 /* The job summary of GitHub Actions. It shows no SVG, so its charts are Mermaid or text. */
 #include <sys/stat.h>
 
-#include "base/phrase.h"
-#include "base/text.h"
 #include "report/chart/canvas.h"
 #include "report/markdown/writer.h"
 

@@ -1,7 +1,4 @@
 /* The stand-alone SVG files that report.md shows. */
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "report/format.h"
 #include "report/ownership.h"
 

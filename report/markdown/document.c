@@ -1,6 +1,4 @@
 /* report.md: what index.html says, for reading on GitHub, and short enough to be read. */
-#include "base/phrase.h"
-#include "base/text.h"
 #include "report/markdown/writer.h"
 #include "report/ownership.h"
 

@@ -2,9 +2,6 @@
 
 #include <strings.h>
 
-#include "base/phrase.h"
-#include "base/text.h"
-
 #define WORD_JOINER "\xE2\x81\xA0"
 
 static const char *printable(struct arena *arena, const char *text)
@@ -194,7 +191,8 @@ void writer_add_finding(const struct writer *writer, size_t rank)
         writer->add_chart(writer, outline->lead_chart);
     writer_add_block(writer, "**When:** ", outline_date(writer->arena, finding), "");
     writer_add_block(writer, "**Cost:** ", finding->cost, "");
-    writer_add_block(writer, "**Likely cause:** ", finding->cause, "");
+    writer_add_block(writer, finding->knows_cause ? "**Cause:** " : "**Likely cause:** ",
+                     finding->cause, "");
     writer_add_block(writer, "**Fix:** ", finding->fix, "");
     if (snippet.count > 0)
         markdown_add_block(writer->out, writer->arena, &snippet);

@@ -142,6 +142,11 @@ test_sql_prints_a_header_and_rows() {
     same '[{"id":"a","model":null}]' "$(debrief sql --json "SELECT id, model FROM run WHERE turns = 5")"
 }
 
+test_sql_keeps_the_key_of_a_number_that_json_cannot_hold() {
+    import_events
+    same '[{"endless":null}]' "$(debrief sql --json 'SELECT 1e999 AS endless')"
+}
+
 test_sql_is_read_only() {
     local query
     import_events

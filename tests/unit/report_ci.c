@@ -97,6 +97,18 @@ TEST(the_line_to_change_beats_a_file_which_beats_a_log)
     results_free(results);
 }
 
+TEST(a_recorded_cause_is_not_called_likely)
+{
+    struct results *results = results_new(0);
+    struct finding *finding = add_finding(results, SEVERITY_ERROR, "title");
+
+    finding->cause = "The key expired.";
+    assert_true(gives(arena, results, format_junit, "\nLikely cause: The key"));
+    finding->knows_cause = true;
+    assert_true(gives(arena, results, format_junit, "\nCause: The key"));
+    assert_non_null(strstr(render(arena, results, format_markdown), "**Cause:** The key"));
+}
+
 TEST(a_long_message_is_cut_between_characters)
 {
     struct results *results = results_new(0);
@@ -274,6 +286,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_file_in_the_repository_has_a_path),
         cmocka_unit_test(the_line_to_change_beats_a_file_which_beats_a_log),
+        cmocka_unit_test(a_recorded_cause_is_not_called_likely),
         cmocka_unit_test(a_long_message_is_cut_between_characters),
         cmocka_unit_test(an_annotation_is_one_command),
         cmocka_unit_test(annotations_stop_at_ten_of_a_level),

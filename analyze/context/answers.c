@@ -6,6 +6,7 @@
 
 /* Below this share of a project's input, floods are worth knowing of but need no action. */
 #define WARNING_SHARE 0.05
+#define LEAST_SESSIONS 5 /* in fewer, the share says little of the project */
 
 struct answer_total {
     int64_t subagents;
@@ -138,6 +139,16 @@ static int64_t project_input(const struct requests *spending, const char *projec
     return tokens;
 }
 
+static int64_t project_sessions(const struct thread_list *threads, const char *project)
+{
+    int64_t sessions = 0;
+
+    for (size_t i = 0; i < threads->count; i++)
+        sessions +=
+            !threads->items[i]->parent && text_equal(threads->items[i]->place.project, project);
+    return sessions;
+}
+
 static const char *describe_batch(struct arena *arena, const struct batch *batch)
 {
     struct buf text = { 0 };
@@ -164,7 +175,8 @@ static void weigh(const struct context_report *report, struct finding *finding,
         return;
     const double share = (double)total->excess.carried / (double)input_tokens;
 
-    if (share >= WARNING_SHARE)
+    if (share >= WARNING_SHARE &&
+        project_sessions(&report->threads->all, finding->project) >= LEAST_SESSIONS)
         finding->severity = SEVERITY_WARNING;
     finding->weight = share;
     finding->saving_usd = fmax(total->excess.usd, 0);

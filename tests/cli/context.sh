@@ -43,6 +43,9 @@ EOF
         "$(context '.fan_outs | map([.subagents, .tokens, .estimated, .requests, .carried_tokens,
             (.cost_usd * 1e6 | round), .avoidable.tokens, .avoidable.carried_tokens, .time])')"
     same '[4,42600]' "$(context '.answers | [.subagents, .carried_tokens]')"
+    conversation <<<'range(3) | request(1) + {id: "o\(.)", thread: "other\(.)"}'
+    same '[["context-flood","info"]]' "$(findings 'map([.rule, .severity])')"
+    conversation <<<'request(1) + {id: "o", thread: "fifth"}'
     same '[["context-flood","warning"]]' "$(findings 'map([.rule, .severity])')"
     echo 'context: {flood_tokens: 11000, verdict_tokens: 1200}' >debrief.yml
     same 0 "$(findings length)"

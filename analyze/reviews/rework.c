@@ -188,7 +188,7 @@ static void report_streaks(struct analysis *analysis, const struct streaks *stre
         ending = arena_printf(arena, "That point was reached %s, and a pass followed %s.",
                               phrase_count(arena, streaks->count, "time"),
                               phrase_of(arena, streaks->ended, streaks->count));
-    finding->is_resolved = worst->has_ended && streaks->beyond == 0;
+    finding->is_resolved = worst->has_ended;
     finding->weight = (double)worst->length;
     finding->cases = streaks->count;
     finding->subject = analysis_name(analysis, project, name_streak(arena, worst));

@@ -255,6 +255,11 @@ test_three_failed_reviews_in_a_row_call_for_a_fresh_context() {
     same 'rework-streak warning resolved' "$(diagnosis)"
 }
 
+test_a_longer_streak_is_resolved_by_a_pass_too() {
+    attempts one tax rejected rejected rejected rejected approved
+    same 'rework-streak warning resolved' "$(diagnosis)"
+}
+
 test_separate_attempts_are_no_streak() {
     jq -nc 'range(4) | {type: "attempt", id: "a\(.)", task: "tax", status: "rejected"}' >events.jsonl
     same none "$(diagnosis)"

@@ -51,6 +51,7 @@ struct ending {
     double cost_usd;   /* NAN if unknown */
     int64_t resolved;  /* UNKNOWN if a success is recorded that may have come before or after */
     bool is_overtaken; /* the work was tried again, and got past this error */
+    bool has_good_run; /* a later try at it has begun well, finished or not */
     bool is_one_off;   /* a run that was cut off, while later ones like it succeeded */
     bool is_minor;     /* one without a task, while only earlier ones succeeded */
     const struct finding *told_by; /* the finding about its story */
@@ -81,6 +82,9 @@ int failures_load(struct analysis *analysis, struct error *err);
 
 /* Those of the list that lie in the analysis's project, and in its focus or period. */
 struct endings failures_in_view(const struct analysis *analysis, const struct endings *list);
+
+/* Whether the task is still failed, for a cause that its project has mended on no other task. */
+bool failure_is_new(const struct analysis *analysis, const char *project, const char *task);
 
 const struct cause *cause_find(const struct analysis *analysis, const struct ending *ending);
 bool cause_is(const struct cause *cause, const char *name);

@@ -6,7 +6,8 @@
 #include "base/text.h"
 
 enum {
-    TELLING_WORDS = 8 /* of an error; later ones tend to be particulars */
+    TELLING_WORDS = 8,  /* of an error; later ones tend to be particulars */
+    RUNS_TO_RECOVER = 5 /* good ones after an error in a run that has no task to try again */
 };
 
 static const struct column ending_columns[] = {
@@ -201,6 +202,9 @@ static const char *work_of(struct arena *arena, const struct ending *ending)
 
 static void weigh_success(struct ending *failure, const struct ending *success)
 {
+    if (text_equal(success->kind, "run") && !text_equal(failure->kind, "story") &&
+        !text_equal(success->parent, failure->place.id))
+        failure->has_good_run |= is_after(&success->place, &failure->place) == 1;
     /* A round that went well does not finish a task, nor does a mere run undo a verdict on it. */
     if (text_equal(success->kind, "run") && (success->parent || !text_equal(failure->kind, "run")))
         return;
@@ -237,13 +241,17 @@ static bool names_as_merged(const char *subject, const char *id)
 }
 
 /* How often runs may be cut off is for the rules on limits to judge. */
-static void weigh_cut_off(struct ending *failure, const struct ending *last_success)
+static void weigh_good_runs(struct ending *failure, const struct endings *good)
 {
-    if (!text_equal(failure->kind, "run") || !last_success ||
-        !(cause_is(failure->cause, "turn_limit") || cause_is(failure->cause, "timeout")))
+    if (!text_equal(failure->kind, "run") || !good)
         return;
-    failure->is_one_off = is_after(&last_success->place, &failure->place) != 0;
-    failure->is_minor = !failure->task;
+    if (cause_is(failure->cause, "turn_limit") || cause_is(failure->cause, "timeout")) {
+        failure->is_one_off = is_after(&good->items[good->count - 1]->place, &failure->place) != 0;
+        failure->is_minor = !failure->task;
+    } else if (!failure->task && good->count >= RUNS_TO_RECOVER &&
+               is_after(&good->items[good->count - RUNS_TO_RECOVER]->place, &failure->place) == 1) {
+        failure->resolved = 1;
+    }
 }
 
 static void weigh_tries(struct ending *failure, const struct endings *tries,
@@ -277,7 +285,7 @@ static int settle(const struct analysis *analysis, struct failures *failures, st
     struct arena *arena = analysis->arena;
     ARRAY(struct ending) merges = { 0 };
     struct map by_work = { 0 };
-    struct map last_good_run = { 0 };
+    struct map good_runs = { 0 }; /* by project */
 
     if (LOAD(analysis, &merges, merge_columns, "\"commit\" WHERE is_merge", err) < 0)
         return -1;
@@ -286,8 +294,12 @@ static int settle(const struct analysis *analysis, struct failures *failures, st
         struct endings *tries = map_record(arena, &by_work, work_of(arena, ending), sizeof *tries);
 
         *ARRAY_PUSH(arena, tries) = ending;
-        if (ending->is_success && text_equal(ending->kind, "run"))
-            map_put(arena, &last_good_run, ending->place.project, ending);
+        if (ending->is_success && ending->is_unattended && text_equal(ending->kind, "run")) {
+            struct endings *good =
+                map_record(arena, &good_runs, ending->place.project, sizeof *good);
+
+            *ARRAY_PUSH(arena, good) = ending;
+        }
     }
     for (size_t i = failures->failed.count; i-- > 0;) {
         struct ending *failure = failures->failed.items[i];
@@ -297,7 +309,7 @@ static int settle(const struct analysis *analysis, struct failures *failures, st
         weigh_tries(failure, map_get(&by_work, work), map_get(&by_work, epic));
         for (size_t j = 0; j < merges.count && failure->resolved != 1; j++)
             weigh_merge(failure, &merges.items[j]);
-        weigh_cut_off(failure, map_get(&last_good_run, failure->place.project));
+        weigh_good_runs(failure, map_get(&good_runs, failure->place.project));
         if (failure->task && !failure->is_overtaken)
             map_put(arena, &failures->last_of_task, work, failure);
     }
@@ -344,6 +356,29 @@ int failures_load(struct analysis *analysis, struct error *err)
     if (failures->failed.count == 0)
         return 0;
     return load_costs(analysis, err) < 0 ? -1 : settle(analysis, failures, err);
+}
+
+static bool is_mended(const struct ending *failure)
+{
+    return failure->resolved == 1 || failure->has_good_run;
+}
+
+bool failure_is_new(const struct analysis *analysis, const char *project, const char *task)
+{
+    const struct failures *failures = analysis->failures;
+    const struct ending *last =
+        map_get(&failures->last_of_task, project_key(analysis->arena, project, task));
+
+    if (!last || is_mended(last))
+        return false;
+    for (size_t i = 0; i < failures->failed.count; i++) {
+        const struct ending *other = failures->failed.items[i];
+
+        if (other->task && is_mended(other) && text_equal(other->group, last->group) &&
+            !text_equal(other->task, task))
+            return false;
+    }
+    return true;
 }
 
 static bool is_in_view(const struct analysis *analysis, const struct ending *ending)

@@ -61,14 +61,15 @@ static bool held_lately(const struct watch *watch, const struct notice *notice, 
 
 /*
  * Counts and costs grow for as long as a finding is open, so they do not make it worse.
- * More work that fails for a known cause does.
+ * More work that fails for a known cause does, unless those tasks can wait.
  */
-static bool is_worse(const struct watch *watch, const struct finding *finding,
+static bool is_worse(struct watch *watch, const struct finding *finding,
                      const struct notice *notice)
 {
     const int64_t limit = finding->turn_limit;
     const bool failed_again = finding->knows_cause && finding->time_ms > notice->seen_ms &&
-                              finding->time_ms <= watch->settings->now_ms;
+                              finding->time_ms <= watch->settings->now_ms &&
+                              (finding->tasks.count == 0 || watch_is_due(watch, finding, UNKNOWN));
 
     return failed_again || finding->severity > notice->severity ||
            (is_known(limit) && limit < notice->turn_limit);
@@ -102,7 +103,7 @@ static void judge_present(struct watch *watch, const struct finding *finding)
         notice->is_unsteady =
             notice->state == NOTICE_CLOSED && held_lately(watch, notice, SETTLING_MS);
         tell(watch, &watch->digest.added, finding, notice);
-    } else if (alerts) {
+    } else if (alerts && !finding->is_slight) {
         seen_ms = known_or(notice->seen_ms, seen_ms); /* from which it waits */
     }
     notice->seen_ms = seen_ms;

@@ -1,14 +1,17 @@
 /*
  * Whether a warning is worth a digest yet. Healthy work fails every week and is mended in its
- * course, so such a finding waits until it needs a person, has become a habit, or has lasted.
+ * course. A kind of failure that the team has mended before therefore waits until it needs a
+ * person, has become a habit, or has lasted.
  */
+#include "analyze/endings/endings.h"
 #include "analyze/nightly/watch.h"
 #include "analyze/stats/stats.h"
 #include "base/member.h"
+#include "base/text.h"
 
 enum {
     PATIENT_DAYS = 6, /* of work while it lay untouched, or of tries at it */
-    STEADY_DAYS = 15  /* of work: more than a batch of like tasks takes */
+    STEADY_DAYS = 10  /* of work once it is sure: by then a batch of like tasks is over */
 };
 
 /* A higher share of failed runs or of unreviewed commits is a habit. */
@@ -19,6 +22,11 @@ static const char needs_person_sql[] =
     "SELECT 1 FROM ending WHERE project = :project AND :time IN (time_ms, end_ms)"
     " AND (cause IN ('auth', 'budget', 'permission', 'configuration')"
     " OR kind = 'epic_run' AND (cause NOT NULL OR status <> 'completed'))";
+
+/* A review that was approved after the last round, or overridden in it. */
+static const char past_cap_sql[] =
+    "SELECT 1 FROM review WHERE project = :project AND (iteration > :cap AND verdict = 'approved'"
+    " OR iteration >= :cap AND id IN (SELECT review FROM override))";
 
 /* The last 30 days, from the latest back. */
 static const char lapses_sql[] =
@@ -57,13 +65,45 @@ int64_t watch_working_days(struct watch *watch, const char *project, int64_t sin
     return days;
 }
 
-static bool needs_person(struct watch *watch, const struct finding *finding)
+static bool has_row(struct watch *watch, const struct finding *finding, const char *sql)
 {
-    struct query query = watch_query(watch, needs_person_sql, finding->project, finding->time_ms);
+    struct query query = watch_query(watch, sql, finding->project, finding->time_ms);
+
+    query_bind_integer(&query, ":cap", watch->settings->workflow.max_review_rounds);
     const bool is_found = query_next(&query);
 
     query_close(&query, &watch->failure);
     return is_found;
+}
+
+/* Whether the project has had no loop or streak but those of the tasks that are stuck now. */
+static bool is_only_one(const struct results *results, const struct finding *finding)
+{
+    int64_t cases = 0;
+
+    for (size_t i = 0; i < results->findings.count; i++) {
+        const struct finding *other = results->findings.items[i];
+
+        if (other->rule == finding->rule && text_equal(other->project, finding->project))
+            cases += other->cases;
+    }
+    return cases <= (int64_t)finding->tasks.count;
+}
+
+/* Whether it is a failure of a kind that the project has never mended. */
+static bool is_new_kind(struct watch *watch, const struct finding *finding)
+{
+    if (text_equal(finding->rule->id, "review-cap-reached"))
+        return !has_row(watch, finding, past_cap_sql);
+    if (!finding->rule->is_failure || finding->tasks.count == 0 ||
+        failures_load(&watch->analysis, &watch->failure) < 0)
+        return false;
+    /* A loop or a streak may stand for its task's failure too. */
+    for (size_t i = 0; i < finding->tasks.count; i++) {
+        if (failure_is_new(&watch->analysis, finding->project, finding->tasks.items[i]))
+            return true;
+    }
+    return !finding->rule->needs_cause && is_only_one(watch->results, finding);
 }
 
 /* Over the last two days or more, less the worst: an outage fails all the runs of its day. */
@@ -111,7 +151,8 @@ bool watch_is_due(struct watch *watch, const struct finding *finding, int64_t fi
 
     if (finding->severity == SEVERITY_ERROR || watch->digest.is_first ||
         ((rule->needs_cause || rule->explains) && is_habit(watch, finding, "run")) ||
-        (rule->needs_cause && needs_person(watch, finding)))
+        (rule->needs_cause && has_row(watch, finding, needs_person_sql)) ||
+        is_new_kind(watch, finding))
         return true;
     switch (rule->patience) {
     case TELL_IF_LASTING:
@@ -119,7 +160,8 @@ bool watch_is_due(struct watch *watch, const struct finding *finding, int64_t fi
     case TELL_IF_STUCK:
         return finding->tasks.count > 0 && has_lasted(watch, finding);
     case TELL_IF_STEADY:
-        return watch_working_days(watch, finding->project, firm_since_ms) >= STEADY_DAYS;
+        return !finding->is_slight &&
+               watch_working_days(watch, finding->project, firm_since_ms) >= STEADY_DAYS;
     case TELL_IF_COMMON:
         return is_habit(watch, finding, "commit");
     default:

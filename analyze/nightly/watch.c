@@ -45,6 +45,7 @@ int watch_begin(struct watch *watch, sqlite3 *db, const struct settings *setting
     *watch = (struct watch){
         db, settings, results, arena, scope, { "finding" }, { "source" }, { "problem" },
     };
+    watch->analysis = (struct analysis){ .db = db, .settings = settings, .arena = arena };
     if (notices_load(db, arena, scope, &watch->findings, err) < 0 ||
         notices_load(db, arena, scope, &watch->sources, err) < 0 ||
         notices_load(db, arena, scope, &watch->problems, err) < 0 || describe_job(watch, err) < 0)

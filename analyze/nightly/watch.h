@@ -6,6 +6,7 @@
 #ifndef ANALYZE_NIGHTLY_WATCH_H
 #define ANALYZE_NIGHTLY_WATCH_H
 
+#include "analyze/analysis.h"
 #include "model/digest.h"
 #include "model/results.h"
 #include "model/settings.h"
@@ -21,7 +22,8 @@ struct watch {
     struct notices sources;
     struct notices problems;
     struct digest digest;
-    struct error failure; /* of a query, whose answer then counts for nothing */
+    struct analysis analysis; /* only for failures_load */
+    struct error failure;     /* of a query, whose answer then counts for nothing */
 };
 
 /* Fills the digest with the news of findings and sources. Stores nothing. */

@@ -11,6 +11,8 @@ static const double tolerated_false_share = 0.05;
 
 /* More turns without more hits are a warning only from this ratio of medians on. */
 static const double ratio_for_warning = 1.5;
+/* Runs of the same weeks resemble each other, so healthy work drifts this far whatever p says. */
+static const double ratio_of_drift = 1.75;
 
 struct rise {
     enum series_kind kind;
@@ -28,11 +30,21 @@ static int64_t median_turns(const struct runs *runs)
     return known_or(advice.p50.estimate, advice.needed.longest);
 }
 
-static bool is_harmful(const struct rise *rise)
+static bool reaches(const struct rise *rise, double ratio)
 {
     return rise->kind == SERIES_RATES ||
-           (double)median_turns(&rise->during) >=
-               ratio_for_warning * (double)median_turns(&rise->before);
+           (double)median_turns(&rise->during) >= ratio * (double)median_turns(&rise->before);
+}
+
+static bool is_harmful(const struct rise *rise)
+{
+    return reaches(rise, ratio_for_warning);
+}
+
+static bool may_be_drift(const struct rise *rise)
+{
+    return !reaches(rise, ratio_of_drift) &&
+           rate_rise_p(runs_hit_rate(&rise->before), runs_hit_rate(&rise->during)) > ALERT_ALPHA;
 }
 
 /* Where the level that begins with the change ends: at its own end, or at the next fall. */
@@ -191,6 +203,8 @@ static void scan_period(const struct runs *period, size_t number, bool is_curren
     finding->p = finding->is_suspected ? 1 : rise.p;
     if (finding->is_suspected || !is_harmful(&rise))
         finding->severity = SEVERITY_INFO;
+    else
+        finding->is_slight = may_be_drift(&rise);
     describe(group, finding, &rise);
     explain(group->arena, finding, &rise);
     finding->chart =

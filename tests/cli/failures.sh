@@ -101,3 +101,13 @@ test_a_failed_story_and_a_failed_run_without_a_task_are_one_finding() {
     append_event run a 'outcome: "error", cause: "rate_limit"'
     same 'work-failed warning rate_limit' "$(diagnosis)"
 }
+
+test_five_good_runs_resolve_an_error_without_a_task() {
+    local n
+    append_event run a 'time: "2026-03-01T01:00Z", outcome: "error", cause: "crash"'
+    for n in 2 3 4 5; do append_event run "b$n" "time: \"2026-03-0${n}T01:00Z\", outcome: \"success\""; done
+    same 'work-failed warning crash' "$(diagnosis)"
+    append_event run c 'time: "2026-03-06T01:00Z", outcome: "success"'
+    same '[true]' "$(items .resolved)"
+    same none "$(diagnosis)"
+}

@@ -151,6 +151,34 @@ void work_wait_for_mending(struct work *work)
                           year->start_ms + day * DAY_MS + year_between(year, 8, 11) * HOUR_MS);
 }
 
+void work_suffer(const struct work *work, const char *kind)
+{
+    *ARRAY_PUSH(work->year->arena, &work->year->setbacks) =
+        (struct setback){ kind, work->task, work->now_ms, INT64_MAX };
+}
+
+/* A story is simulated from its start to its end, so its setbacks are the last. */
+void work_recover(const struct work *work)
+{
+    struct setback *setbacks = work->year->setbacks.items;
+
+    for (size_t i = work->year->setbacks.count; i-- > 0 && setbacks[i].task == work->task;)
+        setbacks[i].mended_ms = smaller_known(setbacks[i].mended_ms, work->now_ms);
+}
+
+bool setback_is_new(const struct year *year, const struct setback *setback, int64_t now_ms)
+{
+    if (now_ms < setback->time_ms || now_ms >= setback->mended_ms)
+        return false;
+    for (size_t i = 0; i < year->setbacks.count; i++) {
+        const struct setback *other = &year->setbacks.items[i];
+
+        if (other->mended_ms <= now_ms && text_equal(other->kind, setback->kind))
+            return false;
+    }
+    return true;
+}
+
 bool work_has_fault(const struct work *work, enum fault fault)
 {
     struct year *year = work->year;

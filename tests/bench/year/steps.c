@@ -169,7 +169,10 @@ void work_debug(struct work *work)
                { "thread", work->thread }, { "test", test },
                { "status", fails ? "failed" : "passed" },
                { "error_signature", fails ? work_new_id(work, "error") : NULL });
-        if (fails && failures + 1 == LOOP_FAILURES && year_chance(work->year, 0.5))
+        if (!fails || failures + 1 != LOOP_FAILURES)
+            continue;
+        work_suffer(work, LOOP);
+        if (year_chance(work->year, 0.5))
             work_wait_for_mending(work);
     }
 }
@@ -213,6 +216,8 @@ int64_t work_review(struct work *work, const char *attempt)
         if (!attempt)
             RECORD(work, "attempt", work_new_id(work, "attempt"), { "task", work->task },
                    { "epic", work->epic }, { "thread", work->context }, { "status", "rework" });
+        if (round == REVIEW_CAP && !attempt) /* an orchestrator has its own limit */
+            work_suffer(work, CAP);
         if (round == REVIEW_CAP || year_chance(work->year, 0.2))
             work_wait_for_mending(work);
         if (round == REVIEW_CAP && is_minor) {

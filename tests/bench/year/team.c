@@ -100,13 +100,17 @@ static int64_t build(struct work *work)
         const char *cause = is_forgotten ? "crash" : work_run(work, attempt);
 
         if (!cause) {
+            work_recover(work);
             RECORD(work, "task", work->task, { "status", "in_progress" });
             work_debug(work);
+            work_recover(work);
             const int64_t rounds = work_review(work, is_orchestrated(work) ? attempt : NULL);
 
+            work_recover(work);
             note_attempt(work, attempt, is_orchestrated(work) ? start_ms : work->now_ms, NULL);
             return rounds;
         }
+        work_suffer(work, cause);
         note_attempt(work, attempt, start_ms, cause);
         RECORD(work, "task", work->task, { "status", "failed" });
         if (is_forgotten)

@@ -103,6 +103,7 @@ struct job {
     size_t stored;
     bool is_doubting;
     struct strings alerted; /* rules */
+    int64_t notices;        /* of a kind of failure that the team had never mended */
 };
 
 enum look {
@@ -137,10 +138,50 @@ static void note_alert(struct job *job, int64_t night, const char *rule, const c
     strings_add_once(job->year->arena, &job->alerted, rule);
 }
 
+/* Night 0 follows day 0, at 02:17. */
+static int64_t time_of_night(const struct year *year, int64_t night)
+{
+    return year->start_ms + (night + 1) * DAY_MS + 137 * MINUTE_MS;
+}
+
+static bool speaks_of(const struct finding *finding, const struct setback *setback)
+{
+    const char *rule = finding->rule->id;
+    const char *kind = json_string_value(json_object_get(finding->data, "cause"));
+
+    if (text_equal(rule, CAP))
+        return text_equal(setback->kind, CAP) && lists(finding->title, setback->task);
+    if (!lists("story-failed work-failed", rule))
+        kind = text_equal(rule, "rework-streak") ? CAP : rule;
+    return text_equal(setback->kind, kind) && strings_contain(&finding->tasks, setback->task);
+}
+
+/* By the simulation's own account. What is never mended is a planted fault. */
+static bool is_first_notice(struct year *year, int64_t night, const struct finding *finding)
+{
+    bool is_first = false;
+
+    for (size_t i = 0; i < year->setbacks.count; i++) {
+        struct setback *setback = &year->setbacks.items[i];
+
+        if (!speaks_of(finding, setback) ||
+            !setback_is_new(year, setback, time_of_night(year, night)))
+            continue;
+        if (setback->mended_ms == INT64_MAX)
+            return false;
+        is_first = setback->is_told = true;
+    }
+    return is_first;
+}
+
 static void note_findings(struct job *job, int64_t night, const struct digest_findings *findings)
 {
-    for (size_t i = 0; i < findings->count; i++)
-        note_alert(job, night, findings->items[i]->rule->id, findings->items[i]->title);
+    for (size_t i = 0; i < findings->count; i++) {
+        if (is_first_notice(job->year, night, findings->items[i]))
+            job->notices++;
+        else
+            note_alert(job, night, findings->items[i]->rule->id, findings->items[i]->title);
+    }
 }
 
 static void store_until(struct job *job, int64_t now_ms)
@@ -154,13 +195,12 @@ static void store_until(struct job *job, int64_t now_ms)
     must(store_commit(job->store, &err), &err);
 }
 
-/* Night 0 follows day 0, at 02:17. */
 static struct settings settings_of(const struct job *job, int64_t night)
 {
     struct settings settings = default_settings;
 
     settings.top = "/shop";
-    settings.now_ms = job->year->start_ms + (night + 1) * DAY_MS + 137 * MINUTE_MS;
+    settings.now_ms = time_of_night(job->year, night);
     return settings;
 }
 
@@ -257,6 +297,29 @@ static void pick_pauses(enum look *looks, const bool *is_working)
     }
 }
 
+/* UNKNOWN if it is mended by then, or the year is over. */
+static int64_t first_night_of(const struct year *year, const struct setback *setback)
+{
+    const int64_t night = year_day(year, setback->time_ms - 137 * MINUTE_MS);
+
+    return night < YEAR_DAYS && time_of_night(year, night) < setback->mended_ms ? night : UNKNOWN;
+}
+
+/* Each new setback must be told, and the first of a kind that has been mended must not. */
+static void pick_setbacks(enum look *looks, const struct year *year)
+{
+    struct map known = { 0 };
+
+    for (size_t i = 0; i < year->setbacks.count; i++) {
+        const struct setback *setback = &year->setbacks.items[i];
+        const int64_t night = first_night_of(year, setback);
+
+        if (is_known(night) && (setback_is_new(year, setback, time_of_night(year, night)) ||
+                                map_add(year->arena, &known, setback->kind)))
+            looks[night] = LOOK_AT_ALL;
+    }
+}
+
 /* A test's verdict changes with the logarithm of its sample, so the gaps grow with the year. */
 static void pick_nights(enum look *looks, const struct year *year)
 {
@@ -266,12 +329,16 @@ static void pick_nights(enum look *looks, const struct year *year)
         looks[night] = LOOK_AT_ALL;
     pick_worst(looks, year->oldest_unmended);
     pick_worst(looks, year->mishaps);
+    pick_setbacks(looks, year);
 }
 
 struct tally {
     struct arena arena;
     struct strings alerts; /* a rule for each year in which it alerted */
     struct rate years[SHAPE_COUNT];
+    int64_t notices[SHAPE_COUNT];
+    int64_t most_notices;     /* in one year */
+    struct rate new_setbacks; /* that were told */
     int64_t full_nights;
     bool is_supplied[COUNT_OF(inputs)];
 };
@@ -287,6 +354,25 @@ static void probe_inputs(const struct job *job, struct tally *tally)
 
         tally->is_supplied[i] = query_next(&query);
         must(query_close(&query, &err), &err);
+    }
+}
+
+static void count_notices(const struct job *job, struct tally *tally)
+{
+    const struct year *year = job->year;
+
+    tally->notices[year->shape] += job->notices;
+    tally->most_notices = larger(tally->most_notices, job->notices);
+    for (size_t i = 0; i < year->setbacks.count; i++) {
+        const struct setback *setback = &year->setbacks.items[i];
+        const int64_t night = first_night_of(year, setback);
+
+        if (!is_known(night) || !setback_is_new(year, setback, time_of_night(year, night)))
+            continue;
+        rate_count(&tally->new_setbacks, setback->is_told);
+        if (job->options->is_verbose && !setback->is_told)
+            printf("    %s, night %" PRId64 ", not told: %s of %s\n", shape_names[year->shape],
+                   night, setback->kind, setback->task);
     }
 }
 
@@ -309,6 +395,7 @@ static void run_year(const struct options *options, struct year *year, struct ta
     for (size_t i = 0; i < job.alerted.count; i++)
         strings_add(&tally->arena, &tally->alerts, job.alerted.items[i]);
     rate_count(&tally->years[year->shape], job.alerted.count > 0);
+    count_notices(&job, tally);
     probe_inputs(&job, tally);
     job_end(&job);
 }
@@ -373,13 +460,14 @@ static bool measure_years(const struct options *options)
 
         run_year(options, &year, &tally);
     }
-    printf("Healthy years with an alert, analyzed on %" PRId64 " nights each\n",
+    printf("Healthy years with a false alert, analyzed on %" PRId64 " nights each\n",
            tally.full_nights / options->years);
     const bool is_complete = print_rules(&tally);
 
     for (size_t shape = 0; shape < SHAPE_COUNT; shape++) {
-        printf("  %s: %" PRId64 " of %" PRId64 "\n", shape_names[shape], tally.years[shape].hits,
-               tally.years[shape].total);
+        printf("  %s: %" PRId64 " of %" PRId64 ", and %" PRId64 " first notices\n",
+               shape_names[shape], tally.years[shape].hits, tally.years[shape].total,
+               tally.notices[shape]);
         all.hits += tally.years[shape].hits;
     }
     const struct interval interval = rate_interval(all);
@@ -388,6 +476,9 @@ static bool measure_years(const struct options *options)
     printf("  all: %" PRId64 " of %" PRId64 " (%.1f%% to %.1f%%)  target at most %g%%: %s\n",
            all.hits, all.total, 100 * interval.low, 100 * interval.high, 100 * most_alerting,
            is_met ? "met" : "MISSED");
+    printf("  first notices: at most %" PRId64 " in a year, for %" PRId64 " of %" PRId64
+           " new setbacks\n",
+           tally.most_notices, tally.new_setbacks.hits, tally.new_setbacks.total);
     arena_free(&tally.arena);
     return is_met && is_complete;
 }

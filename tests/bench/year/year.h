@@ -41,6 +41,18 @@ struct record {
     struct fact *fact;
 };
 
+/* What really befell a task, against which a first notice is checked. */
+struct setback {
+    const char *kind; /* the cause of a failed run, LOOP or CAP */
+    const char *task;
+    int64_t time_ms;
+    int64_t mended_ms; /* INT64_MAX if never */
+    bool is_told;
+};
+
+#define LOOP "debug-loop"
+#define CAP "review-cap-reached"
+
 struct year {
     struct arena *arena;
     struct generator *generator;
@@ -53,6 +65,7 @@ struct year {
     bool is_working[MOST_PEOPLE][CALENDAR_DAYS];
     bool is_provider_down[CALENDAR_DAYS];
     ARRAY(struct record) records; /* in the order of their writing, once the year is simulated */
+    ARRAY(struct setback) setbacks;
 
     /* By night, so that the likeliest to alert can be picked. */
     int64_t oldest_unmended[CALENDAR_DAYS]; /* in days */
@@ -95,6 +108,11 @@ void work_record(const struct work *work, const char *type, const char *id,
                  const struct entry *entries);
 void work_spend(struct work *work, int64_t duration_ms);
 void work_wait_for_mending(struct work *work);
+void work_suffer(const struct work *work, const char *kind);
+void work_recover(const struct work *work); /* from all that its task has suffered */
+
+/* Whether it is unmended then, and none of its kind has been mended on another task. */
+bool setback_is_new(const struct year *year, const struct setback *setback, int64_t now_ms);
 bool work_has_fault(const struct work *work, enum fault fault);
 
 /* steps.c */

@@ -61,19 +61,18 @@ static size_t word_length(const char *text)
     return capitals > 1 && end > text + capitals ? capitals - 1 : (size_t)(end - text);
 }
 
-static bool has_word(const struct word_set *set, uint64_t hash)
-{
-    for (size_t i = 0; i < set->count; i++) {
-        if (set->items[i] == hash)
-            return true;
-    }
-    return false;
-}
-
 static void add_word(struct arena *arena, struct word_set *set, const char *word)
 {
-    if (!has_word(set, hash_text(0, word)))
-        *ARRAY_PUSH(arena, set) = hash_text(0, word);
+    const uint64_t hash = hash_text(0, word);
+    size_t at = 0;
+
+    while (at < set->count && set->items[at] < hash)
+        at++;
+    if (at < set->count && set->items[at] == hash)
+        return;
+    *ARRAY_PUSH(arena, set) = hash;
+    memmove(&set->items[at + 1], &set->items[at], (set->count - at - 1) * sizeof hash);
+    set->items[at] = hash;
 }
 
 struct path_words path_words_of(struct arena *arena, const char *path)
@@ -103,8 +102,14 @@ double word_overlap(const struct word_set *a, const struct word_set *b)
 {
     size_t shared = 0;
 
-    for (size_t i = 0; i < a->count; i++)
-        shared += has_word(b, a->items[i]);
+    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
+        const uint64_t left = a->items[i];
+        const uint64_t right = b->items[j];
+
+        shared += left == right;
+        i += left <= right;
+        j += right <= left;
+    }
     return shared ? (double)shared / (double)(a->count + b->count - shared) : 0;
 }
 

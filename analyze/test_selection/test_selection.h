@@ -11,7 +11,7 @@
 
 #include "analyze/analysis.h"
 
-/* Hashes of words in lower case, each once. */
+/* Hashes of words in lower case, in order and each once. */
 struct word_set {
     ARRAY(uint64_t);
 };

@@ -120,6 +120,9 @@ const char *sprint_story_epic(struct arena *arena, const char *key, const struct
 
     if (first > 0 && is_numbered_after(plain, first))
         return number;
+    /* A story of debt, such as "TD-18-17", names its epic wherever it stands. */
+    if (!above && text_starts_with(plain, "td-"))
+        return sprint_story_epic(arena, plain + strlen("td-"), epics, NULL);
     /* "1-login" under another epic, but not "404-page". */
     return text_or(map_get(epics, number), above);
 }

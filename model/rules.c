@@ -40,8 +40,12 @@ const struct rule rule_table[] = {
       "check limits: the change removes a turn limit." },
 
     { "story-completed-in-name-only", "epics", SEVERITY_WARNING,
-      "A completed story has a failed or skipped chunk, or a severe issue that its last review "
-      "left open. An error with failing tests or a critical issue." },
+      "A completed story has a failed or skipped chunk, or review findings that are still open. "
+      "An error with failing tests or a critical issue.",
+      .cases_keys = "stories" },
+    { "story-review-dragged", "epics", SEVERITY_WARNING,
+      "A story's file records five or more rounds of review, and three times the median.",
+      .cases_keys = "stories" },
     { "story-failed", "epics", SEVERITY_WARNING,
       "Stories of one epic failed for one cause, and no later success is recorded.",
       .supersedes = "rework-streak", .needs_cause = true, .is_failure = true,
@@ -52,8 +56,8 @@ const struct rule rule_table[] = {
     { "epic-summary-mismatch", "epics", SEVERITY_INFO,
       "An epic's own summary disagrees with its stories." },
     { "epic-records-disagree", "epics", SEVERITY_WARNING,
-      "A story's status contradicts its own file, an epic's plan lags behind its metrics, or a "
-      "commit turned its gate to a pass. Information, once, if most story files are out of date.",
+      "The plan of a recent epic lags behind a story's file or the metrics, or a commit turned its "
+      "gate to a pass. Information if only a story's file is out of date.",
       .patience = TELL_IF_LASTING },
     { "epic-metrics-rewritten", "epics", SEVERITY_INFO,
       "A finished epic's duration was replaced or is called an estimate, or its failed stories "
@@ -176,7 +180,9 @@ const struct rule rule_table[] = {
       "often than the others.",
       .cases_keys = "count" },
     { "scope-added", "planning", SEVERITY_INFO,
-      "Tasks were added after work had begun. A warning from 25% and 2 stories or 10 items.",
+      "Tasks that were added after work had begun are still open. A warning from 25% and 2 stories "
+      "or "
+      "10 items, or if follow-ups of reviews crowd out planned stories.",
       .cases_keys = "count", .patience = TELL_IF_ERROR },
     { "ticked-but-not-working", "planning", SEVERITY_WARNING,
       "The comment on a ticked line says that it does not work.", .cases_keys = "count",

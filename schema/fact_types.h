@@ -49,7 +49,7 @@ enum common_field {
 };
 
 enum {
-    FACT_MOST_FIELDS = 48
+    FACT_MOST_FIELDS = 54
 };
 
 struct fact_type {

@@ -73,6 +73,10 @@ const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
     if (totals->open > 0)
         prose_add(&rest, "%" PRId64 " %s still open", totals->open,
                   totals->open == 1 ? "is" : "are");
+    if (totals->unknown > 0)
+        prose_add(&rest, "the status of %" PRId64 " is not recorded", totals->unknown);
+    if (epic->outcome)
+        prose_add(&rest, "the team's retrospective calls the epic %s", epic->outcome);
     if (rest.parts.count > 0)
         buf_printf(&text, "; %s", prose_list(&rest));
     if (epic->last_run_ms > 0)

@@ -14,6 +14,8 @@
 #include "base/phrase.h"
 #include "base/text.h"
 
+#define IN_NAME_ONLY "story-completed-in-name-only"
+
 enum {
     MOST_STORIES_IN_FINDING = 4
 };
@@ -112,6 +114,11 @@ struct story {
     const char *title;
     const char *status;
     const char *own_status; /* by its own file */
+    const char *own_file;
+    struct grades unticked; /* the review findings that this file leaves open */
+    const char *worst_open;
+    int64_t worst_open_line;
+    int64_t deferred_severe;
     enum progress progress;
     bool is_in_name_only;   /* completed, though its tests, chunks or review say no */
     const char *epic_id;    /* by its own fact */
@@ -150,7 +157,7 @@ struct story {
     enum story_times times;
     ARRAY(struct story_commit) commits; /* oldest first */
     int64_t reviewed;      /* subjects, also those that only name its commit or branch */
-    int64_t severe_issues; /* that its review left open */
+    int64_t severe_issues; /* that its review left open, outside its own file */
     struct revisions revisions;
     struct marks marks;
     int64_t tokens;
@@ -195,8 +202,9 @@ struct epic_totals {
     int64_t checked;     /* completed stories with tests, chunks or a review to hold that against */
     int64_t failed;
     int64_t skipped;
-    int64_t open;  /* recorded as not started or under way */
-    int64_t ended; /* all others */
+    int64_t open;    /* recorded as not started or under way */
+    int64_t unknown; /* nothing says how they stand */
+    int64_t ended;   /* all others */
     int64_t chunks_planned;
     int64_t chunks_completed;
     int64_t retries;
@@ -217,17 +225,11 @@ struct rewrite {
     struct strings stories_erased; /* those of them that are known by id */
 };
 
-/* How a project keeps its records. */
-struct upkeep {
-    struct rate unticked; /* of the files of its completed stories, like the next */
-    struct rate stale;
-    int64_t commits_from_ms; /* where a history that lacks its older commits begins; else 0 */
-};
-
 struct epic {
     struct place place; /* its time is that of the last thing known to have happened in it */
     const char *title;
     const char *status;
+    const char *outcome;     /* "reverted" or the like, by the team's own retrospective */
     enum progress progress;  /* done also if it was left open with all its stories done */
     bool has_begun;          /* something in it has left the backlog */
     int64_t start_ms;        /* its own, else its first story's */
@@ -245,8 +247,8 @@ struct epic {
     size_t rank;           /* in the report, from 0 for the latest */
     struct epic_totals totals;
     struct rewrite rewrite;
-    struct upkeep *upkeep; /* of its project */
-    struct story *stories; /* the first */
+    int64_t commits_from_ms; /* where a history that lacks its older commits begins; else 0 */
+    struct story *stories;   /* the first */
     int64_t story_count;
     ARRAY(struct action) actions;
     struct revisions revisions;
@@ -291,19 +293,20 @@ const char *epic_label(struct arena *arena, const struct epic *epic);
 /* The same with the title: "epic 4 (Checkout)". */
 const char *epic_full_label(struct arena *arena, const struct epic *epic);
 
+/* Whether its tests, its chunks or a review outside its own file speak against it. */
+bool story_has_flaws(const struct story *story);
+
 /* Whether a workflow's metrics speak of it, and not only a plan. */
 bool story_has_metrics(const struct story *story);
 
-/* rules.c, rewrites.c and disagreements.c */
+/* rules.c, rewrites.c and records.c */
 
 /* A finding about one story, or about the whole epic if the story is NULL. */
 struct finding *epic_begin_finding(struct analysis *analysis, const char *rule,
                                    const struct epic *epic, const struct story *story);
 
-/* Records that contradict each other. What a project does by habit gets one remark instead. */
-void epic_count_upkeep(const struct epic *epic);
-void epic_check_agreement(struct analysis *analysis, const struct epic *epic);
-void epic_remark_on_upkeep(struct analysis *analysis, const struct epic *epic);
+/* Open findings, long reviews and records that disagree. The epics come newest first. */
+void epics_check_records(struct analysis *analysis, const struct epics *epics);
 
 void epic_check_stories(struct analysis *analysis, const struct epic *epic);
 

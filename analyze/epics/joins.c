@@ -54,7 +54,6 @@ static void add_epic(struct joins *joins, struct epic *epic)
         map_put(arena, &joins->by_project, text_or(epic->place.project, ""), index);
         *ARRAY_PUSH(arena, &joins->indexes) = index;
     }
-    epic->upkeep = &index->upkeep;
     *ARRAY_PUSH(arena, &index->epics) = epic;
     map_put(arena, &index->epics_by_id, epic->place.id, epic);
     for (struct story *story = epic->stories; story; story = story->next)
@@ -196,7 +195,8 @@ static void join_commit(struct story_index *index, const struct row_to_join *com
 
 static void note_cut_history(struct story_index *index, const struct row_to_join *oldest)
 {
-    index->upkeep.commits_from_ms = known_or(oldest->place.time_ms, 0);
+    for (size_t i = 0; i < index->epics.count; i++)
+        index->epics.items[i]->commits_from_ms = known_or(oldest->place.time_ms, 0);
 }
 
 /* Without a type, the id must tell an epic from a story. */

@@ -20,7 +20,6 @@ struct period {
 struct story_index {
     struct joins *joins;
     struct arena *arena;
-    struct upkeep upkeep;
     struct story_names names;
     struct epics epics;
     struct map epics_by_id;

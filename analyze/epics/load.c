@@ -25,6 +25,7 @@ static const struct column epic_columns[] = {
     COLUMN(struct epic, status),
     COLUMN(struct epic, start_ms),
     COLUMN(struct epic, end_ms),
+    COLUMN(struct epic, outcome),
     COLUMN(struct epic, gate_status),
     COLUMN(struct epic, scenarios_passed),
     COLUMN(struct epic, compactions),
@@ -66,6 +67,13 @@ static const struct column task_columns[] = {
     COLUMN(struct story, title),
     COLUMN(struct story, status),
     COLUMN(struct story, own_status),
+    COLUMN(struct story, own_file),
+    COLUMN_AS(struct story, unticked.of[GRADE_CRITICAL], "coalesce(open_critical, 0)"),
+    COLUMN_AS(struct story, unticked.of[GRADE_HIGH], "coalesce(open_high, 0)"),
+    COLUMN_AS(struct story, unticked.of[GRADE_UNKNOWN], "coalesce(open_ungraded, 0)"),
+    COLUMN(struct story, worst_open),
+    COLUMN(struct story, worst_open_line),
+    COLUMN(struct story, deferred_severe),
     COLUMN(struct story, branch),
     COLUMN(struct story, model),
     COLUMN(struct story, estimate_minutes),
@@ -164,6 +172,9 @@ static void index_task(struct loader *loader, struct story *task)
     const struct strings ids = text_split(arena, text_or(task->former_ids, ""), '\n');
 
     task->status = status_of_work(task->status, task->has_document);
+    /* Teams move the statuses of finished stories out of their plan. */
+    if (!task->status && progress_of(status_of_work(task->own_status, true)) == PROGRESS_DONE)
+        task->status = task->own_status;
     task->start_ms = place_recorded_ms(&task->place);
     map_put(arena, &loader->tasks_by_key, project_key(arena, task->place.project, task->place.id),
             task);
@@ -483,7 +494,6 @@ int epics_load(struct analysis *analysis, struct epics *epics, struct error *err
         struct epic *epic = epics->items[i];
 
         epic_settle_totals(epic);
-        epic_count_upkeep(epic);
         epic->rewrite = epic_find_rewrite(arena, epic);
         epic->is_estimated = epic->admits_estimate || epic->rewrite.of_duration;
     }

@@ -58,7 +58,7 @@ static int64_t check_commits(struct inquiry *inquiry)
     for (size_t i = 0; i < inquiry->stories.count; i++) {
         const struct story *story = inquiry->stories.items[i];
         const struct epic *epic = story->epic;
-        const int64_t from_ms = epic->upkeep->commits_from_ms;
+        const int64_t from_ms = epic->commits_from_ms;
 
         has_commits |= epic->joined.of[JOINED_COMMIT] > 0;
         if (story->chunks_completed <= 0)
@@ -294,15 +294,20 @@ void epics_add_answers(const struct analysis *analysis, struct section *section,
     json_t *answers = member_add_object(metrics, "questions");
     struct prose answered = { arena };
     struct prose open = { arena };
+    bool has_metrics = false;
 
     for (size_t i = 0; i < asked->count; i++) {
-        for (const struct story *story = asked->items[i]->stories; story; story = story->next)
+        for (const struct story *story = asked->items[i]->stories; story; story = story->next) {
             *ARRAY_PUSH(arena, &inquiry.stories) = story;
+            has_metrics |= story_has_metrics(story);
+        }
     }
     for (size_t i = 0; i < COUNT_OF(questions); i++) {
         inquiry.counts = member_add_object(answers, questions[i].key);
         ask(inquiry, &questions[i], &answered, &open);
     }
     section_add_list(arena, section, "How the workflow did", answered.parts);
-    section_add_list(arena, section, "Questions that the record cannot answer", open.parts);
+    /* They are about chunked workflows, and mean nothing to a team that has another. */
+    if (has_metrics)
+        section_add_list(arena, section, "Questions that the record cannot answer", open.parts);
 }

@@ -359,13 +359,10 @@ static void report_gate(struct analysis *analysis, struct map *habits, const str
 void epics_check_trust(struct analysis *analysis, const struct epics *epics)
 {
     struct map habits = { 0 };
-    struct map projects = { 0 };
 
     for (size_t i = epics->count; i-- > 0;) {
         const struct epic *epic = epics->items[i];
 
-        if (map_add(analysis->arena, &projects, text_or(epic->place.project, "")))
-            epic_remark_on_upkeep(analysis, epic);
         if (epic->is_estimated || epic->rewrite.of_failures)
             report_rewrite(analysis, &habits, epic);
         if (epic->scenarios_passed == 0 && verdict_of(epic->gate_status) == VERDICT_APPROVED)

@@ -3,8 +3,6 @@
 #include "analyze/epics/epics.h"
 #include "base/path.h"
 
-#define IN_NAME_ONLY "story-completed-in-name-only"
-
 enum {
     LEAST_CALLS = 3 /* before "every call" says more than chance */
 };
@@ -446,12 +444,11 @@ static void find_summary_mismatch(struct analysis *analysis, const struct epic *
 void epic_check_stories(struct analysis *analysis, const struct epic *epic)
 {
     for (const struct story *story = epic->stories; story; story = story->next) {
-        if (story->is_in_name_only)
+        if (story->is_in_name_only && story_has_flaws(story))
             report_in_name_only(analysis, story);
     }
     find_failures(analysis, epic);
     find_untested(analysis, epic);
-    epic_check_agreement(analysis, epic);
     /* The summary of an epic that is under way may rightly lag behind. */
     if (epic->stories && !epic->has_counts_only && epic->progress != PROGRESS_OPEN)
         find_summary_mismatch(analysis, epic);

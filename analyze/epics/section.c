@@ -46,10 +46,12 @@ static void count_figures(struct analysis *analysis, const struct epics *epics)
         const struct epic *epic = epics->items[i];
         const struct epic_totals *totals = &epic->totals;
 
-        figure_count_many(arena, done,
-                          (struct figure_sample){
-                              epic->place.time_ms, epic->place.clock == CLOCK_DATED,
-                              (double)(totals->really_done), totals->ended, epic->place.project });
+        if (!epic->outcome)
+            figure_count_many(arena, done,
+                              (struct figure_sample){ epic->place.time_ms,
+                                                      epic->place.clock == CLOCK_DATED,
+                                                      (double)(totals->really_done), totals->ended,
+                                                      epic->place.project });
         if (is_known(totals->retries))
             figure_count(arena, retries, &epic->place, (double)totals->retries);
         if (is_known(epic->duration_ms))
@@ -80,6 +82,8 @@ static const char *conclude(const struct analysis *analysis, const struct epics 
         return arena_printf(arena, "%s %s.", label_of(analysis, latest),
                             epic_describe_outcome(arena, latest));
     for (size_t i = 0; i < epics->count; i++) {
+        if (epics->items[i]->outcome)
+            continue;
         stories += epics->items[i]->totals.ended;
         open += epics->items[i]->totals.open;
         done += epics->items[i]->totals.really_done;
@@ -115,13 +119,14 @@ static void add_epic_row(const struct analysis *analysis, struct row *row, const
 {
     struct arena *arena = analysis->arena;
     const struct epic_totals *totals = &epic->totals;
+    const int64_t known = totals->stories - totals->unknown;
     const int64_t commits = epic->joined.of[JOINED_COMMIT];
 
     row_text(row, NULL, "Epic", label_of(analysis, epic));
     row_text(row, NULL, "Last active",
              epic->has_begun ? place_date(arena, &epic->place) : "not begun");
     row_figure(row, "Completed",
-               totals->stories ? phrase_of(arena, totals->completed, totals->stories) : NULL);
+               text_or(epic->outcome, known ? phrase_of(arena, totals->completed, known) : NULL));
     row_count(row, NULL, "In name only", totals->checked ? totals->in_name_only : UNKNOWN);
     row_tone(row, totals->in_name_only ? TONE_WARNING : TONE_PLAIN);
     row_count(row, NULL, "Failed", totals->stories ? totals->failed : UNKNOWN);
@@ -155,13 +160,15 @@ static void compare_epics(const struct analysis *analysis, struct section *secti
     for (size_t i = 0; i < epics->count && i < MOST_EPICS_LISTED; i++) {
         const struct epic *epic = epics->items[i];
         const struct epic_totals *totals = &epic->totals;
+        const int64_t known = totals->stories - totals->unknown;
         const int64_t counts[] = { totals->really_done, totals->in_name_only, totals->failed,
-                                   totals->stories - totals->completed - totals->failed };
+                                   known - totals->completed - totals->failed };
 
         add_epic_row(analysis, dataset_add_row(table), epic);
-        if (totals->stories > 0 && epic->has_begun && chart->labels.count < MOST_EPICS_DRAWN)
+        if (known > 0 && epic->has_begun && !epic->outcome &&
+            chart->labels.count < MOST_EPICS_DRAWN)
             bars_add(arena, chart, label_of(analysis, epic),
-                     phrase_of(arena, totals->really_done, totals->stories), counts);
+                     phrase_of(arena, totals->really_done, known), counts);
     }
 }
 
@@ -224,6 +231,7 @@ int analyze_epics(struct analysis *analysis, struct error *err)
     if (shown.count > 1)
         compare_epics(analysis, section, &ordered);
     check_newest(analysis, section, &ordered);
+    epics_check_records(analysis, &ordered);
     epics_check_trust(analysis, &shown);
     epic_add_detail(arena, section, ordered.items[0]);
     epics_add_answers(analysis, section, metrics, &shown, &(struct epics){ 0 });

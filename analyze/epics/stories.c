@@ -7,6 +7,12 @@ bool story_has_metrics(const struct story *story)
     return is_known(story->chunks_planned) || is_known(story->test_attempts);
 }
 
+bool story_has_flaws(const struct story *story)
+{
+    return story->tests_passed == 0 || story->integration_tests_passed == 0 ||
+           story->chunks_failed > 0 || story->chunks_skipped > 0 || story->severe_issues > 0;
+}
+
 bool story_title_is_its_id(struct arena *arena, const struct story *story)
 {
     char *id = text_lower(arena, story->place.id);
@@ -125,18 +131,17 @@ static void add_story(struct epic_totals *totals, struct story *story)
     const struct subject *review = story->review;
     const bool is_done = story->progress == PROGRESS_DONE;
 
-    if (review && review->outcome == VERDICT_REJECTED)
+    if (review && review->outcome == VERDICT_REJECTED && !review->reviews.items[0]->is_section)
         story->severe_issues = grades_severe(&review->open);
     story->is_in_name_only =
-        is_done &&
-        (story->tests_passed == 0 || story->integration_tests_passed == 0 ||
-         story->chunks_failed > 0 || story->chunks_skipped > 0 || story->severe_issues > 0);
+        is_done && (story_has_flaws(story) || grades_total(&story->unticked) > 0);
     totals->completed += is_done;
     totals->in_name_only += story->is_in_name_only;
     totals->checked +=
         is_done && (is_known(story->tests_passed) || is_known(story->integration_tests_passed) ||
                     is_known(story->chunks_failed) || is_known(story->chunks_skipped) ||
-                    (review && review->has_issues));
+                    (review && review->has_issues) || story->is_in_name_only);
+    totals->unknown += !story->status && !story->attempts && !story_has_metrics(story);
     totals->open += story->progress == PROGRESS_OPEN;
     totals->failed += story->progress == PROGRESS_FAILED;
     totals->skipped += story->progress == PROGRESS_SKIPPED;
@@ -177,7 +182,8 @@ void epic_settle_totals(struct epic *epic)
     if (is_known(epic->tasks_completed))
         totals.completed = larger(totals.completed, smaller_known(epic->tasks_completed, at_most));
     totals.really_done = totals.completed - totals.in_name_only;
-    totals.ended = totals.stories - totals.open;
+    totals.unknown = smaller_known(totals.unknown, larger(at_most - totals.completed, 0));
+    totals.ended = totals.stories - totals.open - totals.unknown;
     epic->totals = totals;
 }
 

@@ -166,6 +166,7 @@ static void report_skipped(struct planning *planning, const struct planned_tasks
                          ? arena_printf(arena, "%s was skipped", tasks_names(arena, skipped))
                          : arena_printf(arena, "%s were skipped",
                                         phrase_count(arena, (int64_t)skipped->count, "task"));
+    finding->is_slight = true; /* whoever skipped them knows */
     finding->summary = describe_reasons(arena, skipped);
     finding->fix = arena_printf(
         arena,

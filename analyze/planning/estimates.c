@@ -141,6 +141,8 @@ static void report_bias(struct planning *planning, struct planned_tasks *tasks,
     struct finding *finding =
         add_finding(planning, is_low ? "estimates-too-low" : "estimates-too-high", tasks);
 
+    /* An agent usually beats an estimate that was made for a person. */
+    finding->is_slight = !is_low;
     finding->p = p;
     finding->title =
         arena_printf(arena, "Estimates are too %s: the median task takes %s its estimate",
@@ -363,7 +365,9 @@ static void report_oversized(struct planning *planning, const struct planned_tas
             arena, "It was %s. %s", planning_size(arena, tasks->items[0]->size), finding->summary);
     finding->fix = "Run 'debrief check plan' on each task document before work starts, and split "
                    "what it says must be split.";
+    finding->is_slight = true;
     if (fates.p < FINDING_ALPHA) {
+        finding->is_slight = false;
         finding->severity = SEVERITY_WARNING;
         finding->p = fates.p;
         finding->title = arena_printf(arena, "%s that should have been split fared worse",

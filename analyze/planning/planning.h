@@ -68,6 +68,7 @@ struct planned_task {
     int64_t begun_ms; /* when it was first seen to be under way or over */
     int64_t ended_ms;
     const char *added_in; /* the commit */
+    const char *added_to; /* the file, as it was called then */
 };
 
 struct planned_tasks {

@@ -112,6 +112,7 @@ static void replay_change(struct planned_task *task, struct query *change, struc
     } else if (!is_known(task->added_ms)) {
         task->added_ms = time_ms;
         task->added_in = query_take_text(change, arena);
+        task->added_to = query_take_text(change, arena);
     }
 }
 
@@ -119,7 +120,7 @@ static int replay_changes(const struct planning *planning, struct error *err)
 {
     struct query query = analysis_query(
         planning->analysis, "SELECT project || char(10) || fact, is_of_status, time_ms, new, "
-                            "\"commit\" FROM plan_change"
+                            "\"commit\", source_file FROM plan_change"
                             " WHERE " OF_PROJECT " ORDER BY time_ms, \"order\", new NOT NULL, id");
 
     while (query_next(&query)) {

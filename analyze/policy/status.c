@@ -32,7 +32,8 @@ static const struct {
                        "_stall _error _failed _blocked " OUT_OF_ROUNDS },
     /* Taken out of the plan, with or without a place in another. */
     { PROGRESS_SKIPPED, "skipped+ deferred+ dropped+ moved+ postponed+ descoped+ removed+ "
-                        "deprecated+ superseded+ obsolete+ merged_into+ wontfix+ wont_do+ " },
+                        "deprecated+ superseded+ obsolete+ merged_into+ wontfix+ wont_do+ "
+                        "absorbed+ split+ " },
     { PROGRESS_STOPPED, "cancelled+ canceled+ interrupted+ blocked+ abandoned+ paused+ on_hold+ " },
     { PROGRESS_OPEN, "pending+ planned+ planning+ proposed+ queued+ todo+ to_do+ backlog+ open+ "
                      "not_started+ draft+ drafted+ ready+ optional+ contexted+ " UNDER_WAY },

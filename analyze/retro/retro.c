@@ -125,6 +125,7 @@ static void examine_stories(struct analysis *analysis, const struct epics *all,
                      true);
     epics_add_answers(analysis, &(struct section){ 0 }, metrics, &alone, &others);
     epic_check_stories(analysis, epic);
+    epics_check_records(analysis, &alone);
     epics_check_trust(analysis, &alone);
 }
 

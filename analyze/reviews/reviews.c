@@ -58,7 +58,9 @@ static void count_subject(struct totals *totals, const struct subject *subject,
         return;
     totals->with_rounds++;
     totals->by_rounds[smaller_known(subject->rounds, ROUND_BUCKETS) - 1]++;
-    totals->at_cap += !subject->has_round_limit && review_is_out_of_rounds(subject->rounds, limits);
+    totals->at_cap += !subject->has_round_limit &&
+                      !(passes > 0 && subject->reviews.items[0]->is_section) &&
+                      review_is_out_of_rounds(subject->rounds, limits);
     if (subject_has_passed(subject)) {
         totals->approvals.hits += smaller_known(subject->rounds, INT32_MAX);
         totals->approvals.total++;
@@ -92,7 +94,7 @@ static const char *conclude(struct arena *arena, const struct totals *totals)
     if (totals->lacking_rounds > 0)
         buf_printf(&text,
                    " For %s that is only a part of what was found, as not every round is on "
-                   "record: epic metrics keep only what the last review left.",
+                   "record.",
                    phrase_count(arena, totals->lacking_rounds, "change"));
     if (totals->overridden > 0)
         buf_printf(&text, " A person overrode %s.",

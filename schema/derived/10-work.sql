@@ -38,16 +38,20 @@ UNION ALL
 SELECT project, thread, time_ms, id, task FROM attempt WHERE thread NOT NULL;
 
 -- An epic with the times of its last run. A merge forgets nothing, so one that was restarted still
--- has the end and the duration of the run before, which do not count.
+-- has the end and the duration of the run before, which do not count. An end at midnight is a
+-- bare date or a placeholder, and gives no length.
 -- Some workflows' metrics only count their stories, and name none but those in trouble.
 CREATE TEMP VIEW epic_record AS
 SELECT *,
        iif(end_time_ms < start_ms, NULL, end_time_ms) AS end_ms,
        iif(end_time_ms < start_ms, NULL,
-           coalesce(duration_ms, nullif(end_time_ms - start_ms, 0))) AS length_ms,
+           coalesce(duration_ms, iif(ends_at_midnight, NULL, nullif(end_time_ms - start_ms, 0))))
+           AS length_ms,
        workflow_version IS 'epic-execute' OR gate_status NOT NULL OR is_estimated NOT NULL
            AS has_counts_only
-FROM (SELECT *, iif(time_basis IN ('commit', 'mtime'), NULL, time_ms) AS start_ms FROM epic);
+FROM (SELECT *, iif(time_basis IN ('commit', 'mtime'), NULL, time_ms) AS start_ms,
+             time(end_time_ms / 1000, 'unixepoch', 'localtime') = '00:00:00' AS ends_at_midnight
+      FROM epic);
 
 -- A change that adds a task to a plan or, where `new` is null, takes it out. A file that keeps a
 -- summary is no plan but a record of results, which names stories as they come up.

@@ -27,6 +27,8 @@ test_without_data_each_question_says_what_to_record() {
     story 1-1 ''
     same '["not-recorded"]' "$(questions 'map(.state) | unique')"
     same 6 "$(questions 'map(.needs | strings) | length')"
+    story 1-2 'chunks_planned: 2'
+    same not-recorded "$(questions .test_fixes.state)"
     debrief report -q --format markdown
     holds debrief-report/report.md "Did the test-fix attempts work? Record each story"
 }

@@ -94,3 +94,10 @@ test_a_truncated_feature_is_refused() {
     holds "$ERR" 'not valid YAML'
     holds "$ERR" 20
 }
+
+test_a_placeholder_midnight_gives_no_length() {
+    write_feature feature.yaml
+    sed -i.old 's/2026-03-01T09:50:01/2026-03-02T00:00:00.000000/' feature.yaml
+    debrief ingest -q feature.yaml
+    same null "$(debrief analyze epics --json | jq '.metrics.epics.epics[0].duration_ms')"
+}

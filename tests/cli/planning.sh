@@ -102,6 +102,35 @@ test_scope_is_what_came_after_the_start_and_is_no_rewording() {
     same '[1,1,0,4]' "$(metrics '[(.scope | .added, .reworded, .dropped), .checklists.items]')"
 }
 
+test_follow_ups_and_bullets_that_became_boxes_are_no_added_scope() {
+    list 1 '- [x] Cart' '- [ ] Tax' '  - Round **each** line'
+    list 2 '- [x] Cart' '- [ ] Tax' '  - [ ] Round **each** line' '- [ ] [Review][Patch] Lock it'
+    same none "$(diagnosis TASKS.md)"
+    same 0 "$(metrics .scope.added)"
+}
+
+test_splits_are_no_added_scope_but_debt_can_crowd_out_the_plan() {
+    printf '%s\n' 'development_status:' '  epic-1: in-progress' '  1-1-cart: done' \
+        '  1-2-tax: backlog' >sprint-status.yaml
+    commit_at 2026-03-01T10:00:00Z Start
+    printf '  %s: backlog\n' 1-2a-rates 1-2b-forms >>sprint-status.yaml
+    commit_at 2026-03-02T10:00:00Z Split
+    same none "$(diagnosis sprint-status.yaml)"
+    printf '  %s: done\n' TD-1-{1..5}-tidy >>sprint-status.yaml
+    commit_at 2026-03-03T10:00:00Z Debt
+    same 'scope-added warning' "$(diagnosis sprint-status.yaml)"
+    same 'Epic 1 has taken on 5 stories of debt and review follow-up, while 3 of its other stories have not begun' \
+        "$(findings '.[0].title' planning)"
+    same 0 "$(metrics .scope.added)"
+}
+
+test_an_addition_that_was_reworded_as_it_was_ticked_is_not_open() {
+    list 1 '- [x] Cart' '- [ ] Tax'
+    list 2 '- [x] Cart' '- [ ] Tax' '- [ ] Pay'
+    list 3 '- [x] Cart' '- [ ] Tax' '- [x] Pay, by card'
+    same none "$(diagnosis TASKS.md)"
+}
+
 test_a_regenerated_list_has_not_grown() {
     list 1 '- [x] Cart <!-- id: 1 -->' '- [x] Tax <!-- id: 2 -->'
     list 2 '- [ ] Mail <!-- id: 1 -->' '- [ ] Push <!-- id: 2 -->' '- [ ] SMS <!-- id: 3 -->'

@@ -97,7 +97,7 @@ test_it_says_where_only_the_last_round_is_known() {
     review v 'task: "7-1", iteration: 3, issues: [{severity: "low"}]'
     same none "$(diagnosis)"
     same 1 "$(metrics .subjects_lacking_rounds)"
-    holds debrief-report/report.md "only what the last review left"
+    holds debrief-report/report.md "not every round is on record"
 }
 
 # agent NAME RECORD MEMBERS: one agent's record of a review by several.

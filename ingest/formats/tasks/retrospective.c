@@ -15,6 +15,7 @@
 #define ACTION_COLUMNS "*action|*item|action (*|task|description|commitment|improvement"
 
 enum {
+    TOP_LINES = 12,
     LEAST_WORDS = 3, /* with fewer, only the very same words name an action */
     MOST_LATER = 2, /* an epic may have had two retrospectives, or the next may have been skipped */
     MOST_MATCHED = 100 /* items of a list, as each is compared with each */
@@ -347,6 +348,30 @@ static void mark_tracked(const struct retrospective *own, const char *folder)
     source_close(&sprint);
 }
 
+/* Only where the title says so in brackets, or a status at the top opens with it. */
+static void put_outcome(struct import *import, const char *text, const char *id)
+{
+    static const struct meaning outcomes[] = {
+        { "reverted*|*(reverted)", "reverted" },
+        { "failed|failed [!0-9]*|*(failed)", "failed" },
+        { "abandoned*|*(abandoned)", "abandoned" },
+        { 0 },
+    };
+    struct arena *arena = import->arena;
+    const struct markdown markdown = markdown_read(arena, text);
+    struct passage top = passage_of(arena, &markdown);
+    struct fact epic = fact_new("epic", id);
+
+    top.count = (size_t)smaller_known((int64_t)top.count, TOP_LINES);
+    const char *status = text_or(passage_value(top, "epic status|epic outcome"), markdown.title);
+    const char *outcome =
+        meaning_of(text_lower(arena, first_letter(text_or(status, ""))), outcomes);
+
+    fact_set_text(&epic, "outcome", outcome);
+    if (outcome)
+        import_put(import, &epic, 1);
+}
+
 static int load(struct import *import, struct error *err)
 {
     const char *text = NULL;
@@ -357,6 +382,7 @@ static int load(struct import *import, struct error *err)
 
     if (!own.epic)
         return error_at(err, 1, "the title names no epic's retrospective");
+    put_outcome(import, text, own.epic);
     /* Every action is open on the day that it is written down, which says nothing of today. */
     for (size_t i = 0; i < own.actions.count; i++) {
         if (!text_equal(own.actions.items[i].status, "done"))

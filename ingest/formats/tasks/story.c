@@ -114,6 +114,8 @@ static int load(struct import *import, struct error *err)
 
     fact_set_text(&task, "own_status",
                   status_word(import, passage_value(opening, "status|story status")));
+    fact_set_text(&task, "own_file", import->record->label);
+    story_findings_read(import, &task, all);
     fill_title(import, &task, "model", passage_value(all, "agent model used|agent model"));
     fact_set_integer(&task, "estimate_minutes", effort_minutes(arena, estimate, 0));
     fill_title(import, &task, "title", colon ? colon + 1 : NULL);

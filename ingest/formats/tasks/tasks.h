@@ -97,6 +97,9 @@ void list_identify(struct import *import, const item_list *items);
 /* "4-1" for a heading such as "Story 4.1: Cart", else NULL. The text may be NULL. */
 const char *story_named_in(struct arena *arena, const char *heading);
 
+/* Sets what its reviews leave open, and how many rounds its headings show. */
+void story_findings_read(struct import *import, struct fact *story, struct passage file);
+
 /* Puts a review for each round. The view `review_pass` numbers them, across the file's versions. */
 void story_reviews_put(struct import *import, struct passage file, const char *task);
 

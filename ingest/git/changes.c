@@ -5,15 +5,12 @@
 #include "base/hash.h"
 #include "ingest/git/search.h"
 #include "schema/event.h"
-#include "schema/fact.h"
 #include "schema/rows.h"
 
 struct comparison {
     struct search *search;
     const struct occasion *occasion;
-    const struct version *parent;       /* without one, everything is new */
-    const struct version *other_parent; /* of a merge, and else NULL like the next */
-    const struct version *base;
+    const struct version *parent; /* without one, everything is new */
     struct arena arena;
 };
 
@@ -36,14 +33,11 @@ static bool agree(const struct fact *a, const struct fact *b, size_t index)
 
 static bool is_followed(const struct fact *fact, const char *field)
 {
-    static const char *const fields[] = {
-        "status",           "duration_ms", "time",         "end_time",
-        "estimate_minutes", "gate_status", "tests_passed", NULL
-    };
-
     if (text_equal(field, "title"))
         return text_equal(fact->type->name, "task") && text_equal(fact_text(fact, "kind"), "item");
-    return text_is_one_of(field, fields) || text_starts_with(field, "reported_");
+    return matches(
+        field,
+        "status|duration_ms|time|end_time|estimate_minutes|gate_status|tests_passed|reported_*");
 }
 
 /* A time that only comes from a commit or an mtime is not something that the file says. */
@@ -223,10 +217,11 @@ static bool tells_presence(const struct fact *fact, size_t index)
 static void put_news(struct comparison *comparison, const struct fact *fact, struct rows *rows)
 {
     struct search *search = comparison->search;
-    struct forebears was = { comparison->base != NULL, version_find(comparison->parent, fact),
-                             version_find(comparison->other_parent, fact),
-                             version_find(comparison->base, fact) };
-    bool has_news = !was.parent || comparison->occasion->is_last;
+    const struct occasion *occasion = comparison->occasion;
+    struct forebears was = { occasion->base != NULL, version_find(comparison->parent, fact),
+                             version_find(occasion->other_parent, fact),
+                             version_find(occasion->base, fact) };
+    bool has_news = !was.parent || occasion->is_last;
     struct fact news = *fact;
     struct fact stored;
 
@@ -242,7 +237,7 @@ static void put_news(struct comparison *comparison, const struct fact *fact, str
             continue;
         /* A stand-in, such as a title made from a slug, stays as weak as its importer made it. */
         if (value->observed_ms >= fact_observed(fact))
-            value->observed_ms = comparison->occasion->observed_ms;
+            value->observed_ms = occasion->observed_ms;
         if (!is_new(fact, was, i))
             value->is_known = tells_presence(fact, i);
         else if (i >= FACT_COMMON_FIELDS || i == FACT_TIME)
@@ -252,33 +247,22 @@ static void put_news(struct comparison *comparison, const struct fact *fact, str
         search_add(search, &news);
 }
 
-static void store_news(struct comparison *comparison, const struct version *version)
-{
-    struct rows rows = rows_open(comparison->search->writer->db);
-
-    for (size_t i = 0; i < version->facts.count; i++)
-        put_news(comparison, version->facts.items[i], &rows);
-    rows_close(&rows);
-    search_store(comparison->search);
-}
-
 void changes_store(struct search *search, const struct occasion *occasion,
                    const struct version *earlier, struct version *later)
 {
     struct comparison comparison = { search, occasion, earlier };
 
-    if (earlier) {
+    if (earlier && !occasion->base) {
         renames_follow(search, earlier, later, occasion->observed_ms);
         put_changes(&comparison, later);
     }
-    store_news(&comparison, later);
-    arena_free(&comparison.arena);
-}
+    struct rows rows = rows_open(search->writer->db);
 
-void changes_store_merge(struct search *search, const struct occasion *occasion,
-                         const struct version sides[3], const struct version *merged)
-{
-    store_news(&(struct comparison){ search, occasion, &sides[0], &sides[1], &sides[2] }, merged);
+    for (size_t i = 0; i < later->facts.count; i++)
+        put_news(&comparison, later->facts.items[i], &rows);
+    rows_close(&rows);
+    search_store(search);
+    arena_free(&comparison.arena);
 }
 
 void changes_delete(struct writer *writer, const char *project, const char *id)

@@ -39,7 +39,7 @@ struct finder {
     struct search *search;
     const struct repo_commit *commit;
     struct arena *arena;
-    struct edits *edits;
+    edit_list *edits;
     struct map seen;
     bool has_new_file;
 };
@@ -103,7 +103,7 @@ static int follow_moves(const struct finder *finder, size_t first_edit, struct e
 }
 
 void edits_add(struct search *search, const struct repo_commit *commit, struct arena *arena,
-               struct edits *edits)
+               edit_list *edits)
 {
     struct finder finder = { search, commit, arena, edits };
     const struct repo_diff diff = { wants, note_edit, &finder };

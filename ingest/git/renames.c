@@ -27,11 +27,7 @@ struct story {
     const char *likenesses[2]; /* either may be NULL */
 };
 
-struct stories {
-    struct story *items;
-    size_t count;
-    size_t capacity;
-};
+typedef ARRAY(struct story) story_list;
 
 static void load_renames(struct search *search)
 {
@@ -63,10 +59,10 @@ const char *renames_current(struct search *search, const char *key)
     return key;
 }
 
-static struct stories stories_only_in(const struct version *version, const struct version *other,
-                                      struct arena *arena)
+static story_list stories_only_in(const struct version *version, const struct version *other,
+                                  struct arena *arena)
 {
-    struct stories stories = { 0 };
+    story_list stories = { 0 };
 
     for (size_t i = 0; i < version->facts.count; i++) {
         struct fact *fact = version->facts.items[i];
@@ -101,8 +97,7 @@ static bool carries_on(struct arena *arena, const struct story *earlier, const s
 }
 
 /* Where stories are renumbered, each takes the number of another, which then shows nothing. */
-static void doubt_numbers(const struct stories *stories, const struct stories *others,
-                          struct arena *arena)
+static void doubt_numbers(const story_list *stories, const story_list *others, struct arena *arena)
 {
     struct map slugs = { 0 };
 
@@ -126,8 +121,7 @@ static const char *within_epic(struct arena *arena, const struct story *story, e
 }
 
 /* Where two are alike, the map has neither. */
-static struct map index_by(enum likeness likeness, const struct stories *stories,
-                           struct arena *arena)
+static struct map index_by(enum likeness likeness, const story_list *stories, struct arena *arena)
 {
     struct map index = { 0 };
     struct map counts = { 0 };
@@ -142,8 +136,8 @@ static struct map index_by(enum likeness likeness, const struct stories *stories
     return index;
 }
 
-static void pair_by(enum likeness likeness, const struct stories *removed,
-                    const struct stories *added, struct version *later)
+static void pair_by(enum likeness likeness, const story_list *removed, const story_list *added,
+                    struct version *later)
 {
     struct arena *arena = &later->arena;
     const struct map removed_by = index_by(likeness, removed, arena);
@@ -210,8 +204,8 @@ static void follow_addition(struct search *search, const char *key, const struct
 void renames_follow(struct search *search, const struct version *earlier, struct version *later,
                     int64_t time_ms)
 {
-    const struct stories removed = stories_only_in(earlier, later, &later->arena);
-    const struct stories added = stories_only_in(later, earlier, &later->arena);
+    const story_list removed = stories_only_in(earlier, later, &later->arena);
+    const story_list added = stories_only_in(later, earlier, &later->arena);
 
     load_renames(search);
     doubt_numbers(&removed, &added, &later->arena);
@@ -239,8 +233,8 @@ void renames_catch_up(struct search *search, const char *path, struct version *n
         version_add(&stored, &story);
     }
     query_close(&query, &search->err);
-    const struct stories gone = stories_only_in(&stored, now, &now->arena);
-    const struct stories present = stories_only_in(now, NULL, &now->arena);
+    const story_list gone = stories_only_in(&stored, now, &now->arena);
+    const story_list present = stories_only_in(now, NULL, &now->arena);
 
     load_renames(search);
     now->renamed = (struct map){ 0 };

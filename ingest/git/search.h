@@ -3,7 +3,7 @@
 #define INGEST_GIT_SEARCH_H
 
 #include "base/path.h"
-#include "base/text.h"
+#include "ingest/formats/prose.h"
 #include "ingest/ingest.h"
 #include "ingest/reading.h"
 
@@ -96,18 +96,14 @@ struct edit {
     git_oid earlier_blob; /* at the same path in the first parent; else zero */
 };
 
-struct edits {
-    struct edit *items;
-    size_t count;
-    size_t capacity;
-};
+typedef ARRAY(struct edit) edit_list;
 
 /*
  * Adds those of a commit: for a merge, the files that differ from any parent. A file that was moved
  * is from then on also wanted under its earlier path, so go through commits from new to old.
  */
 void edits_add(struct search *search, const struct repo_commit *commit, struct arena *arena,
-               struct edits *edits);
+               edit_list *edits);
 
 /* ---- versions.c and working_copy.c: the versions of files ---- */
 
@@ -127,8 +123,7 @@ void working_copy_import(struct search *search);
 /* Drops the changes whose commit is an orphan, but for those that were now told again. */
 void working_copy_settle_orphans(struct search *search);
 
-/* ---- changes.c, renames.c and repeats.c: what a version says otherwise than the one before ----
- */
+/* ---- changes.c, renames.c and repeats.c: how a version differs from the one before ---- */
 
 /* When and where a version was written. */
 struct occasion {
@@ -136,16 +131,17 @@ struct occasion {
     const struct repo_commit *commit; /* NULL for the working copy */
     int64_t time_ms;
     int64_t observed_ms;
-    bool is_last; /* also store which facts the file holds now, and where */
+    bool is_last;                       /* also store which facts the file holds now, and where */
+    const struct version *other_parent; /* of a merge, and else NULL like the next */
+    const struct version *base;
 };
 
-/* Stores the changes, and the values that are new. Without an earlier version, all are. */
+/*
+ * Stores the changes, and the values that are new. Without an earlier version, all are. A merge
+ * gives no changes: it settles which side's values hold, by its parents and their base.
+ */
 void changes_store(struct search *search, const struct occasion *occasion,
                    const struct version *earlier, struct version *later);
-
-/* A merge gives no changes. It settles which side's values hold, by its parents and their base. */
-void changes_store_merge(struct search *search, const struct occasion *occasion,
-                         const struct version sides[3], const struct version *merged);
 
 /* How the ids of uncommitted changes begin. It tells this worktree's from those of others. */
 const char *changes_uncommitted_prefix(const struct search *search, struct arena *arena);
@@ -194,9 +190,6 @@ struct strings markers_find_checkpoints(struct arena *arena, const char *message
  * It is quick while branches only move forward.
  */
 void orphans_drop(struct search *search);
-
-/* Lets those of the commits be stored again that were dropped, as before a reset to them. */
-void orphans_revive(struct search *search, const struct repo_log *log);
 
 /* ---- checkpoints.c ---- */
 

@@ -1,7 +1,6 @@
 #include "ingest/git/version.h"
 
 #include "base/text.h"
-#include "schema/fact.h"
 
 static bool is_epic(const struct fact *fact)
 {

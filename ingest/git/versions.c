@@ -78,8 +78,11 @@ static void store_merge(struct step *step, struct version *merged)
     struct version sides[] = { versions_last_readable(search, parent_of(step, 1), step->edit->path),
                                versions_last_readable(search, parent_of(step, 2), step->edit->path),
                                versions_last_readable(search, base, step->edit->path) };
+    struct occasion occasion = step->occasion;
 
-    changes_store_merge(search, &step->occasion, sides, merged);
+    occasion.other_parent = &sides[1];
+    occasion.base = &sides[2];
+    changes_store(search, &occasion, &sides[0], merged);
     for (size_t i = 0; i < COUNT_OF(sides); i++)
         arena_free(&sides[i].arena);
 }
@@ -259,13 +262,6 @@ static void take_step(struct step *step)
     arena_free(&step->scratch);
 }
 
-static struct trail *trail_of(struct map *trails, const char *path, struct arena *arena)
-{
-    if (!map_get(trails, path))
-        map_put(arena, trails, path, arena_alloc(arena, sizeof(struct trail)));
-    return map_get(trails, path);
-}
-
 /* Moves are found from new to old, but each version builds on the one before. */
 void versions_import(struct search *search, const struct branch *branch)
 {
@@ -274,8 +270,9 @@ void versions_import(struct search *search, const struct branch *branch)
     const struct ref_mark mark = mark_load(search, branch->ref, search->purpose);
     const struct repo_log log = mark_list_unread(search, &mark, branch);
     struct arena arena = { 0 };
-    struct edits edits = { 0 };
+    edit_list edits = { 0 };
     struct map trails = { 0 };
+    struct map edits_left = { 0 };
 
     for (size_t i = 0; i < log.count && search_goes_on(search); i++) {
         /* What is merged into an epic branch is as a rule HEAD's, and older than HEAD by now. */
@@ -283,12 +280,13 @@ void versions_import(struct search *search, const struct branch *branch)
             edits_add(search, &log.items[i], &arena, &edits);
     }
     for (size_t i = 0; i < edits.count; i++)
-        trail_of(&trails, edits.items[i].path, &arena)->edits_left++;
+        map_count(&arena, &edits_left, edits.items[i].path);
     for (size_t i = edits.count; i-- > 0;) {
         const struct edit *edit = &edits.items[i];
-        struct step step = { search, branch, edit, trail_of(&trails, edit->path, &arena) };
+        struct step step = { search, branch, edit,
+                             map_record(&arena, &trails, edit->path, sizeof *step.trail) };
 
-        step.trail->edits_left--;
+        step.trail->edits_left = --*map_counter(&arena, &edits_left, edit->path);
         step.occasion = (struct occasion){ edit->path, edit->commit, edit->commit->authored_ms,
                                            edit->commit->sequence_ms,
                                            !branch->name && !step.trail->edits_left };

@@ -1,8 +1,6 @@
 /* The reviews in a gate's state. Generation D dates its verdicts; the others keep rounds. */
 #include "ingest/formats/gate/gate.h"
 
-#define REVIEW_SUFFIX "_review"
-
 enum {
     /* Each verdict takes a command of its own, and no two commands finish this close together. */
     ONE_STAMPING_MS = 5
@@ -137,7 +135,7 @@ static struct round *round_with(const struct gate_snapshot *snapshot, const json
 /* Whether the member is one reviewer's own verdict, such as `codex_review`. */
 static bool is_named_verdict(const char *key, const json_t *value)
 {
-    return text_ends_with(key, REVIEW_SUFFIX) && !matches(key, "zen_review|unified_review") &&
+    return text_ends_with(key, "_review") && !matches(key, "zen_review|unified_review") &&
            is_verdict(value);
 }
 
@@ -208,11 +206,9 @@ static void put_verdicts(struct gate_snapshot *snapshot)
     json_t *value = NULL;
 
     json_object_foreach(snapshot->state, key, value) {
-        if (!is_named_verdict(key, value))
-            continue;
-        const char *name = arena_strndup(import->arena, key, strlen(key) - strlen(REVIEW_SUFFIX));
-
-        review_id = put_verdict(snapshot, name, value);
+        if (is_named_verdict(key, value))
+            review_id =
+                put_verdict(snapshot, copy_to(import->arena, key, strrchr(key, '_')), value);
     }
     /* Beside named verdicts it only repeats one of them. */
     if (!review_id && is_verdict(zen))

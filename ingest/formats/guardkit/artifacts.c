@@ -195,11 +195,10 @@ static const struct kind *kind_of(struct source *source)
 static bool is_commentary(const char *head)
 {
     const char *start = text_skip_space(head);
-    const char *time_end = start + strcspn(start, "]\n");
 
-    if (text_starts_with(start, "# Autobuild Review Summary:"))
-        return true;
-    return *start == '[' && is_digit(start[1]) && text_starts_with(time_end, "] START TASK-");
+    return text_starts_with(start, "# Autobuild Review Summary:") ||
+           (text_has_shape(start, "[0") &&
+            text_starts_with(start + strcspn(start, "]\n"), "] START TASK-"));
 }
 
 static bool recognises(struct source *source)

@@ -2,6 +2,8 @@
 #include "base/path.h"
 #include "ingest/formats/guardkit/guardkit.h"
 
+#define COMMON_KEYS "run_id|feature_id|task_id|agent_role|attempt|timestamp|schema_version"
+
 enum {
     MOST_ROUNDS_READ = 100
 };
@@ -28,8 +30,7 @@ struct timeline {
 
 static bool is_event(const json_t *record)
 {
-    return member(record, "run_id") && member(record, "task_id") && member(record, "agent_role") &&
-           member(record, "schema_version");
+    return has_keys(record, "run_id|task_id|agent_role|schema_version");
 }
 
 static bool recognises(struct source *source)
@@ -40,13 +41,11 @@ static bool recognises(struct source *source)
 /* Events have no type: a task's start is the one with no keys of its own. */
 static bool is_start(json_t *event)
 {
-    static const char common[] =
-        "run_id|feature_id|task_id|agent_role|attempt|timestamp|schema_version";
     const char *key = NULL;
     const json_t *value = NULL;
 
     json_object_foreach(event, key, value) {
-        if (!json_is_null(value) && !is_any(key, common))
+        if (!json_is_null(value) && !is_any(key, COMMON_KEYS))
             return false;
     }
     return true;

@@ -3,7 +3,6 @@
  * come from, so they would count twice beside those of the logs and artifacts.
  */
 #include "ingest/formats/fields.h"
-#include "ingest/import.h"
 
 #define TIMES "created|execution.started_at|execution.completed_at|execution.last_updated"
 

@@ -118,7 +118,6 @@ const struct folder_attempt *guardkit_attempt_of(const struct folder *folder, in
 
 static const char *first_complaint(const json_t *verdict)
 {
-    const json_t *issues = member(verdict, "issues");
     const json_t *issue = NULL;
 
     if (!member_is(verdict, "decision", "feedback"))
@@ -127,7 +126,7 @@ static const char *first_complaint(const json_t *verdict)
         if (member_is(issue, "severity", "must_fix"))
             return member_text(issue, "description");
     }
-    return member_text(json_array_get(issues, 0), "description");
+    return member_text(json_array_get(member(verdict, "issues"), 0), "description");
 }
 
 struct call *guardkit_round_call(const struct folder *folder, int64_t round)

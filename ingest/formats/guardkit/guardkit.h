@@ -32,8 +32,7 @@ struct call {
 
 struct attempt {
     const char *task;
-    struct strings
-        ids; /* a draft, then those of its end and its checkpoint as the log shows them */
+    struct strings ids; /* a draft, then those of its end and its checkpoint */
     bool has_checkpoint;
     const char *decision;
     int64_t rounds;
@@ -73,9 +72,6 @@ struct fact guardkit_fact(struct arena *arena, const char *type_name, const stru
 /* The `run` of a call, with its turns, its outcome and its cause. */
 struct fact guardkit_call_fact(struct import *import, const char *task,
                                const struct strings *attempt_ids, const struct call *call);
-
-/* Empty for a call that succeeded, or whose end is not known. */
-struct reason guardkit_call_reason(const struct import *import, const struct call *call);
 
 /* For an attempt that is known to have failed. */
 struct reason guardkit_failure_reason(struct import *import, const struct attempt *attempt);
@@ -234,16 +230,6 @@ struct run {
     ARRAY(struct stray) strays;
 };
 
-/* Follows one log from run to run. Starts zeroed but for the import. */
-struct tracker {
-    struct import *import;
-    struct run run;
-    struct map label_uses; /* how often each label was given out in this log */
-};
-
-/* Takes a tracker, and puts each run when another begins. */
-record_listener guardkit_track;
-
 /* For a record that names the attempt's task, and for one about a call that names no task. */
 void guardkit_track_call(struct run *run, struct attempt *attempt, const struct record *record);
 void guardkit_track_stray(struct run *run, const struct record *record);
@@ -255,6 +241,7 @@ const char *guardkit_add_error(struct run *run, struct strings *errors, const ch
 void guardkit_put_run(struct import *import, struct run *run);
 
 /* Each is empty for work that succeeded, or whose end the log does not show. */
+struct reason guardkit_call_reason(const struct import *import, const struct call *call);
 struct reason guardkit_attempt_reason(struct import *import, const struct run *run,
                                       const struct attempt *attempt);
 struct reason guardkit_run_reason(struct import *import, const struct run *run);

@@ -1,5 +1,430 @@
-/* GuardKit AutoBuild's terminal log: recognising it, and turning its runs into facts. */
+/* GuardKit AutoBuild's terminal log: where runs and attempts begin and end, and notes on them. */
+#include "base/path.h"
 #include "ingest/formats/guardkit/guardkit.h"
+
+/* Follows one log from run to run. Starts zeroed but for the import. */
+struct tracker {
+    struct import *import;
+    struct run run;
+    struct map label_uses; /* how often each label was given out in this log */
+};
+
+/* The display and Python indent their own lines too. */
+static const char *unwrapped(struct arena *arena, const char *text)
+{
+    struct strings lines = text_split(arena, text, '\n');
+
+    for (size_t i = 1; i < lines.count; i++) {
+        const char *line = lines.items[i];
+
+        if ((!is_alphanumeric(*line) && !strchr("-'(/", *line)) ||
+            after_any(line, "Traceback|Note:"))
+            lines.count = i;
+    }
+    return strings_join(arena, &lines, " ");
+}
+
+const char *guardkit_add_error(struct run *run, struct strings *errors, const char *text)
+{
+    const char *line = unwrapped(&run->arena, text_or(text, ""));
+
+    if (*line)
+        strings_add(&run->arena, errors, line);
+    return line;
+}
+
+/* The seconds after "TASK=" in the wave's message, else those after "task_timeout=". */
+static int64_t task_limit(struct run *run, const char *task)
+{
+    const char *keys[] = { arena_printf(&run->arena, "%s=", task), "task_timeout=" };
+
+    for (size_t i = 0; run->wave_limits && i < COUNT_OF(keys); i++) {
+        const char *found = strstr(run->wave_limits, keys[i]);
+        const char *value = found ? found + strlen(keys[i]) : "";
+        const int64_t seconds = text_to_integer(copy_until(&run->arena, value, "s"));
+
+        if (seconds > 0 && seconds <= INT32_MAX)
+            return seconds * SECOND_MS;
+    }
+    return UNKNOWN;
+}
+
+/* Labels the present point of the run. Runs that nothing else tells apart are counted. */
+static const char *new_label(struct tracker *tracker, const char *name, bool is_draft)
+{
+    struct run *run = &tracker->run;
+    uint64_t hash = run->hash;
+
+    if (!run->is_unique) {
+        const char *key =
+            arena_printf(tracker->import->arena, "%s %d %" PRIx64, name, is_draft, hash);
+
+        hash = hash_integer(hash, map_count(tracker->import->arena, &tracker->label_uses, key));
+    }
+    return is_draft ? guardkit_draft_label(&run->arena, hash) : hash_label(&run->arena, hash);
+}
+
+static void label_run(struct tracker *tracker)
+{
+    if (!tracker->run.label)
+        tracker->run.label = new_label(tracker, "", false);
+}
+
+static void end_attempt(struct tracker *tracker, struct attempt *attempt)
+{
+    if (attempt->ids.count == 1)
+        guardkit_add_id(&tracker->run.arena, &attempt->ids, attempt->task,
+                        new_label(tracker, attempt->task, false));
+}
+
+/* Its tasks' threads may still write lines after this. */
+static void end_run(struct tracker *tracker)
+{
+    label_run(tracker);
+    for (size_t i = 0; i < tracker->run.attempts.count; i++)
+        end_attempt(tracker, tracker->run.attempts.items[i]);
+    tracker->run.is_in_summary = false;
+}
+
+static void begin_run(struct tracker *tracker, int64_t line)
+{
+    if (tracker->run.opening_line > 0)
+        end_run(tracker);
+    guardkit_put_run(tracker->import, &tracker->run);
+    tracker->run = (struct run){
+        .opening_line = line,
+        .round_limit = UNKNOWN,
+        .tasks_total = UNKNOWN,
+        .tasks_completed = UNKNOWN,
+        .duration_ms = UNKNOWN,
+        .first_ms = UNKNOWN,
+        .latest_ms = UNKNOWN,
+    };
+}
+
+/* A paste may have lost the line that opened its run, so some other records imply one. */
+static bool begins_run(const struct run *run, const struct record *record)
+{
+    switch (record->kind) {
+    case RECORD_FEATURE_OPENS:
+    case RECORD_SINGLE_TASK_OPENS:
+        return true;
+    case RECORD_FEATURE_OPENS_AGAIN:
+        return !run->awaits_second_opening;
+    case RECORD_TASK_ANNOUNCED:
+        return !run->is_single_task;
+    case RECORD_TASK_OPENS:
+        return run->opening_line == 0 || run->status;
+    case RECORD_FEATURE_CLOSES:
+        return run->opening_line == 0 || run->is_single_task ||
+               (run->feature && !text_equal(run->feature, record->name));
+    default:
+        return run->opening_line == 0;
+    }
+}
+
+static void open_feature(struct tracker *tracker, const struct record *record)
+{
+    struct run *run = &tracker->run;
+
+    run->awaits_second_opening = record->kind == RECORD_FEATURE_OPENS;
+    if (run->feature)
+        return;
+    run->feature = arena_strdup(&run->arena, record->name);
+    run->round_limit = record->count;
+    run->draft_label = new_label(tracker, "", true);
+}
+
+static void close_feature(struct tracker *tracker, const struct record *record)
+{
+    struct run *run = &tracker->run;
+
+    if (!run->feature)
+        run->feature = arena_strdup(&run->arena, record->name);
+    if (!run->status)
+        run->status = text_or(arena_strdup(&run->arena, record->word), "aborted");
+    run->tasks_completed = known_or(run->tasks_completed, record->count);
+    run->tasks_total = known_or(run->tasks_total, record->total);
+    run->awaits_second_opening = false;
+    guardkit_add_error(run, &run->errors, record->text);
+    end_run(tracker);
+}
+
+static struct attempt *open_attempt(struct tracker *tracker, const struct record *record)
+{
+    struct run *run = &tracker->run;
+    struct attempt *previous = map_get(&run->latest_attempts, record->name);
+
+    if (previous && previous->is_only_announced && record->kind == RECORD_TASK_OPENS) {
+        previous->is_only_announced = false;
+        return previous;
+    }
+    if (previous)
+        end_attempt(tracker, previous);
+    struct attempt *attempt = arena_alloc(&run->arena, sizeof *attempt);
+
+    *attempt = (struct attempt){
+        .task = arena_strdup(&run->arena, record->name),
+        .rounds = UNKNOWN,
+        .round_limit = UNKNOWN,
+        .time_ms = run->latest_ms,
+        .end_ms = UNKNOWN,
+        .opening_line = record->line,
+        .checkpoint_round = UNKNOWN,
+        .time_limit_ms = UNKNOWN,
+        .next_call_limit_ms = UNKNOWN,
+        .is_only_announced = record->kind == RECORD_TASK_ANNOUNCED,
+    };
+    guardkit_add_id(&run->arena, &attempt->ids, record->name,
+                    new_label(tracker, record->name, true));
+    *ARRAY_PUSH(&run->arena, &run->attempts) = attempt;
+    map_put(&run->arena, &run->latest_attempts, attempt->task, attempt);
+    run->awaits_second_opening = false;
+    return attempt;
+}
+
+static void close_attempt(struct tracker *tracker, struct attempt *attempt,
+                          const struct record *record)
+{
+    if (attempt->decision)
+        return;
+    attempt->decision = arena_strdup(&tracker->run.arena, record->word);
+    attempt->rounds = record->count;
+    attempt->closing_line = record->line;
+    attempt->end_ms = tracker->run.latest_ms;
+    end_attempt(tracker, attempt);
+}
+
+/* The record names no task. Checkpoints are made one at a time, in the order they were begun. */
+static void assign_checkpoint(struct tracker *tracker, const struct record *record)
+{
+    struct run *run = &tracker->run;
+    const char *label = guardkit_checkpoint_label(&run->arena, record->word);
+    struct attempt *owner = NULL;
+
+    for (size_t i = 0; i < run->attempts.count; i++) {
+        struct attempt *attempt = run->attempts.items[i];
+
+        if (attempt->checkpoint_round == record->round &&
+            (!owner || attempt->checkpoint_line < owner->checkpoint_line))
+            owner = attempt;
+    }
+    run->is_unique = true;
+    label_run(tracker);
+    if (!owner)
+        return;
+    owner->checkpoint_round = UNKNOWN;
+    if (!owner->has_checkpoint)
+        guardkit_add_id(&run->arena, &owner->ids, owner->task, label);
+    owner->has_checkpoint |= label != NULL;
+}
+
+static void track_task(struct tracker *tracker, const struct record *record)
+{
+    struct run *run = &tracker->run;
+    struct attempt *attempt = map_get(&run->latest_attempts, record->name);
+    const bool opens_call = record->kind <= LAST_OPENING;
+
+    if (attempt ? opens_call && attempt->decision
+                : opens_call || record->kind == RECORD_TASK_CLOSES)
+        attempt = open_attempt(tracker, record);
+    if (!attempt)
+        return;
+    switch (record->kind) {
+    case RECORD_TASK_TIMES_OUT:
+        attempt->has_timed_out = true;
+        attempt->timeout_text = unwrapped(&run->arena, record->message);
+        attempt->time_limit_ms = known_or(record->duration_ms, attempt->time_limit_ms);
+        return;
+    case RECORD_CHECKPOINT_BEGINS:
+        attempt->checkpoint_round = record->round;
+        attempt->checkpoint_line = record->line;
+        return;
+    case RECORD_ROUNDS_EXHAUSTED:
+        attempt->round_limit = record->count;
+        break;
+    case RECORD_COACH_STARTS:
+        attempt->coach_line = record->line;
+        break;
+    case RECORD_TASK_CRASHES:
+        attempt->has_crashed = true;
+        guardkit_add_error(run, &attempt->errors, record->text);
+        /* fall through */
+    case RECORD_TASK_CLOSES:
+        close_attempt(tracker, attempt, record);
+        break;
+    default:
+        break;
+    }
+    /* The task has moved on, so a checkpoint that it still waits for has failed. */
+    attempt->checkpoint_round = UNKNOWN;
+    guardkit_track_call(run, attempt, record);
+}
+
+static void track_logged(struct tracker *tracker, const struct record *record)
+{
+    switch (record->kind) {
+    case RECORD_OTHER:
+        break;
+    case RECORD_FEATURE_OPENS:
+    case RECORD_FEATURE_OPENS_AGAIN:
+        open_feature(tracker, record);
+        break;
+    case RECORD_SINGLE_TASK_OPENS:
+        tracker->run.is_single_task = true;
+        break;
+    case RECORD_FEATURE_CLOSES:
+    case RECORD_FEATURE_ABORTS:
+        close_feature(tracker, record);
+        break;
+    case RECORD_TASK_ANNOUNCED:
+        open_attempt(tracker, record);
+        break;
+    case RECORD_TASK_OPENS:
+        open_attempt(tracker, record)->time_limit_ms = task_limit(&tracker->run, record->name);
+        break;
+    case RECORD_CHECKPOINT_MADE:
+        assign_checkpoint(tracker, record);
+        break;
+    default:
+        if (record->name)
+            track_task(tracker, record);
+        else
+            guardkit_track_stray(&tracker->run, record);
+    }
+}
+
+/* In a chat, prose repeats the summary's wording, so only the summary's own lines count. */
+static void track_displayed(struct run *run, const struct record *record)
+{
+    struct arena *arena = &run->arena;
+    const bool is_about_feature = !record->name || text_equal(record->name, run->feature);
+
+    if (record->kind == RECORD_TASK_TITLE) {
+        if (!map_get(&run->task_titles, record->name))
+            map_put(arena, &run->task_titles, arena_strdup(arena, record->name),
+                    arena_strdup(arena, record->text));
+    } else if (record->kind == RECORD_FEATURE_TITLE) {
+        if (!run->title && !run->status && is_about_feature)
+            run->title = arena_strdup(arena, record->text);
+    } else if (record->kind == RECORD_SUMMARY_OPENS) {
+        run->is_in_summary = !is_known(run->duration_ms);
+    } else if (run->is_in_summary && record->kind == RECORD_SUMMARY_TASKS) {
+        run->tasks_completed = known_or(run->tasks_completed, record->count);
+        run->tasks_total = known_or(run->tasks_total, record->total);
+    } else if (run->is_in_summary) {
+        run->duration_ms = record->duration_ms;
+        run->hash = hash_integer(run->hash, record->duration_ms);
+        run->is_in_summary = false;
+    }
+}
+
+/* Its first line and the criterion under it. Other lines that follow are the tests' output. */
+static const char *complaint_of(struct arena *arena, const char *feedback)
+{
+    const struct strings lines = text_split(arena, feedback + strspn(feedback, "- "), '\n');
+    const char *criterion = lines.count > 1 ? after_any(lines.items[1], "•") : NULL;
+
+    return lines.count > 0 ? arena_printf(arena, "%s%s", lines.items[0], text_or(criterion, ""))
+                           : NULL;
+}
+
+/* The end of a review names no task. It is that of the Coach who was last heard of. */
+static void note_review(struct run *run, const struct record *record)
+{
+    struct attempt *found = NULL;
+
+    for (size_t i = 0; i < run->attempts.count; i++) {
+        struct attempt *attempt = run->attempts.items[i];
+        const struct call *call = attempt->call;
+
+        if (call && call->round == record->round && !call->complaint && !attempt->closing_line &&
+            (!found || attempt->coach_line > found->coach_line))
+            found = attempt;
+    }
+    if (found && record->kind == NOTE_COMPLAINT)
+        found->call->complaint = complaint_of(&run->arena, record->text);
+    else if (found)
+        guardkit_add_error(run, &found->errors, run->shown_error);
+    run->shown_error = NULL;
+}
+
+static void note_task(struct run *run, const char *task, const struct record *record)
+{
+    struct attempt *attempt = task ? map_get(&run->latest_attempts, task) : NULL;
+
+    if (!attempt)
+        return;
+    struct call *running = attempt->call && !attempt->call->has_phase_ended ? attempt->call : NULL;
+
+    if (record->kind == NOTE_TASK_ERROR)
+        guardkit_add_error(run, &attempt->errors, record->text);
+    else if (record->kind == NOTE_CALL_LIMIT)
+        *(running ? &running->time_limit_ms : &attempt->next_call_limit_ms) = record->duration_ms;
+    else if (record->kind != NOTE_CALL_ERROR)
+        attempt->coach_line = record->line;
+    else if (running)
+        guardkit_add_error(run, &running->errors, record->text);
+}
+
+static void track_note(struct run *run, const struct record *record)
+{
+    struct arena *arena = &run->arena;
+
+    switch (record->kind) {
+    case NOTE_FEATURE_ERROR:
+        guardkit_add_error(run, &run->errors, record->text);
+        break;
+    case NOTE_INTERRUPT:
+        if (!run->status && !run->interrupt_text)
+            run->interrupt_text = text_trim(arena, record->message);
+        break;
+    case NOTE_WAVE_LIMITS:
+        run->wave_limits = arena_strdup(arena, record->message);
+        break;
+    case NOTE_SHOWN_ERROR:
+        run->shown_error = arena_strdup(arena, record->text);
+        break;
+    case NOTE_VERDICT_SAVED:
+        note_task(run, path_base(path_folder(arena, record->text)), record);
+        break;
+    case NOTE_COMPLAINT:
+    case NOTE_COACH_FAILS:
+        note_review(run, record);
+        break;
+    default:
+        note_task(run, record->name, record);
+    }
+}
+
+/* Puts each run when another begins. */
+static void track(void *context, const struct record *record)
+{
+    struct tracker *tracker = context;
+    struct run *run = &tracker->run;
+    const bool is_note = record->kind >= FIRST_NOTE;
+    const bool is_dated = is_known(record->time_ms);
+    const bool is_of_run = !record->is_displayed && (!is_note || is_dated);
+
+    if (is_of_run && begins_run(run, record))
+        begin_run(tracker, record->line);
+    if (is_of_run && is_dated) {
+        run->first_ms = known_or(run->first_ms, record->time_ms);
+        run->latest_ms = larger(run->latest_ms, record->time_ms);
+        run->hash = hash_text(run->hash, record->time_text);
+        run->is_unique = true;
+        label_run(tracker);
+    }
+    if (is_of_run)
+        run->hash = hash_integer(run->hash, (int64_t)record->fingerprint);
+    if (is_note)
+        track_note(run, record);
+    else if (!record->is_displayed)
+        track_logged(tracker, record);
+    else if (run->opening_line > 0)
+        track_displayed(run, record);
+    run->record_count++;
+}
 
 static void notice_opening(void *has_opening, const struct record *record)
 {
@@ -25,124 +450,10 @@ static bool recognises(struct source *source)
     return has_opening;
 }
 
-static int64_t call_duration(const struct call *call)
-{
-    const bool is_timed = is_known(call->time_ms) && call->end_ms > call->time_ms;
-
-    if (call->reported_ms > 0)
-        return call->reported_ms;
-    if (is_timed)
-        return call->end_ms - call->time_ms;
-    return call->at_least_ms > 0 ? call->at_least_ms : UNKNOWN;
-}
-
-/* A cause can change as a log grows or a team adds a pattern. Either makes it a later one. */
-static void put_with_cause(struct import *import, const struct run *run, struct fact *fact,
-                           int64_t line)
-{
-    const int64_t latest_ms = known_or(run->latest_ms, 0);
-
-    import_observed_at(import, latest_ms + run->record_count +
-                                   (int64_t)import->settings->cause_patterns.count);
-    import_put(import, fact, line);
-    import_observed_at(import, latest_ms);
-}
-
-static void put_call(struct import *import, const struct run *run, const struct attempt *attempt,
-                     const struct call *call)
-{
-    const int64_t line = call->failure_line ? call->failure_line : call->opening_line;
-    struct fact fact = guardkit_call_fact(import, attempt->task, &attempt->ids, call);
-
-    fact_set_text(&fact, "path", call->is_delegated ? "delegated" : "direct");
-    fact_set_text(&fact, "failure_reason", call->failure_reason);
-    fact_set_integer(&fact, "time_limit_ms", call->time_limit_ms);
-    fact_set_integer(&fact, "duration_ms", call_duration(call));
-    fact_set_integer(&fact, "time", known_or(call->time_ms, attempt->time_ms));
-    put_with_cause(import, run, &fact, call->completion_line ? call->completion_line : line);
-}
-
-static void put_attempt(struct import *import, struct run *run, const char *epic_run,
-                        const struct attempt *attempt)
-{
-    /* The last timestamp before its opening is that of its wave; else its first call has one. */
-    const int64_t time_ms =
-        known_or(attempt->time_ms, attempt->call ? attempt->calls.items[0]->time_ms : UNKNOWN);
-    struct fact task = fact_new("task", attempt->task);
-    struct fact fact = guardkit_fact(&run->arena, "attempt", &attempt->ids, "");
-
-    fact_set_text(&task, "epic", run->feature);
-    fill_title(import, &task, "title", map_get(&run->task_titles, attempt->task));
-    fact_set_integer(&task, "time", time_ms);
-    import_put(import, &task, attempt->opening_line);
-
-    fact_set_text(&fact, "task", attempt->task);
-    fact_set_text(&fact, "epic", run->feature);
-    fact_set_text(&fact, "epic_run", epic_run);
-    fact_set_text(&fact, "status", attempt->decision);
-    guardkit_set_reason(import, &fact, guardkit_attempt_reason(import, run, attempt));
-    fact_set_integer(&fact, "time_limit_ms", attempt->time_limit_ms);
-    fact_set_integer(&fact, "rounds",
-                     known_or(attempt->rounds, attempt->call ? attempt->call->round : UNKNOWN));
-    fact_set_integer(&fact, "round_limit", known_or(attempt->round_limit, run->round_limit));
-    if (attempt->has_timed_out || attempt->decision)
-        fact_set_integer(&fact, "timed_out",
-                         attempt->has_timed_out || text_starts_with(attempt->decision, "timeout"));
-    fact_set_integer(&fact, "time", time_ms);
-    /* With no timestamp since it began, the latest one says nothing of its end. */
-    fact_set_integer(&fact, "end_time", attempt->end_ms > time_ms ? attempt->end_ms : UNKNOWN);
-    put_with_cause(import, run, &fact, larger(attempt->closing_line, attempt->opening_line));
-    for (size_t i = 0; i < attempt->calls.count; i++)
-        put_call(import, run, attempt, attempt->calls.items[i]);
-}
-
-/* Gives the id of its run. */
-static const char *put_feature(struct import *import, struct run *run)
-{
-    struct strings ids = { 0 };
-
-    guardkit_add_id(&run->arena, &ids, run->feature, run->draft_label);
-    guardkit_add_id(&run->arena, &ids, run->feature, run->label);
-    struct fact epic = fact_new("epic", run->feature);
-    struct fact epic_run = guardkit_fact(&run->arena, "epic_run", &ids, "");
-    const struct reason reason = guardkit_run_reason(import, run);
-
-    fill_title(import, &epic, "title", run->title);
-    fact_set_integer(&epic, "time", run->first_ms);
-    import_put(import, &epic, run->opening_line);
-
-    fact_set_text(&epic_run, "epic", run->feature);
-    fact_set_text(&epic_run, "status", text_or(run->status, reason.cause ? "aborted" : NULL));
-    guardkit_set_reason(import, &epic_run, reason);
-    fact_set_integer(&epic_run, "tasks_total", run->tasks_total);
-    fact_set_integer(&epic_run, "tasks_completed", run->tasks_completed);
-    fact_set_integer(&epic_run, "round_limit", run->round_limit);
-    fact_set_integer(&epic_run, "duration_ms", run->duration_ms);
-    fact_set_integer(&epic_run, "time", run->first_ms);
-    put_with_cause(import, run, &epic_run, run->opening_line);
-    return guardkit_current_id(&ids);
-}
-
-void guardkit_put_run(struct import *import, struct run *run)
-{
-    /* Not the file's time: a run pasted into two logs must be equally recent in both. */
-    import_observed_at(import, known_or(run->latest_ms, 0));
-    const char *epic_run = run->feature ? put_feature(import, run) : NULL;
-
-    for (size_t i = 0; i < run->attempts.count; i++)
-        put_attempt(import, run, epic_run, run->attempts.items[i]);
-    for (size_t i = 0; i < run->strays.count; i++) {
-        if (run->strays.items[i].record.kind == RECORD_SDK_COMPLETES)
-            import_remark(import, run->strays.items[i].record.line,
-                          "a turn count names no task and fits no single call");
-    }
-    arena_free(&run->arena);
-}
-
 static int load(struct import *import, struct error *err)
 {
     struct tracker tracker = { import };
-    const int result = guardkit_scan(import->source->input, guardkit_track, &tracker, err);
+    const int result = guardkit_scan(import->source->input, track, &tracker, err);
 
     guardkit_put_run(import, &tracker.run);
     return result;

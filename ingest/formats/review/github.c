@@ -27,8 +27,7 @@ struct paged_list {
 };
 
 /* It keeps no pointer into a record. */
-struct export
-{
+struct reader {
     struct import *import;
     struct arena *arena;
     const char *subject; /* of the pull request being read, for items that name none; may be NULL */
@@ -41,7 +40,7 @@ struct export
     int64_t newest_ms;
 };
 
-typedef void item_reader(struct export *export, const json_t *item);
+typedef void item_reader(struct reader *reader, const json_t *item);
 
 /* NULL if the object has no id. */
 static const char *id_of(struct arena *arena, const json_t *object)
@@ -62,7 +61,7 @@ static const json_t *item_at(const json_t *list, size_t index)
 }
 
 /* "pull request #9" where the object's addresses give the number. */
-static const char *subject_of(const struct export *export, const json_t *object)
+static const char *subject_of(const struct reader *reader, const json_t *object)
 {
     for (struct choice key = { "pull_request_url|html_url|url|issue_url" }; choice_next(&key);) {
         for (struct choice mark = { "/pulls/|/pull/|/issues/" }; choice_next(&mark);) {
@@ -70,22 +69,22 @@ static const char *subject_of(const struct export *export, const json_t *object)
             const char *number = found ? found + strlen(mark.word) : "";
 
             if (is_digit(*number))
-                return arena_printf(export->arena, "pull request #%.*s",
+                return arena_printf(reader->arena, "pull request #%.*s",
                                     (int)strspn(number, DIGITS), number);
         }
     }
-    return export->subject;
+    return reader->subject;
 }
 
-static void note_page(struct export *export, const char *key, const char *owner, const json_t *page,
+static void note_page(struct reader *reader, const char *key, const char *owner, const json_t *page,
                       int64_t line)
 {
     const json_t *items = any_member(page, "nodes|edges");
 
     if (!json_is_array(items))
         return;
-    const char *name = arena_printf(export->arena, "the '%s' of %s", key, owner);
-    struct paged_list *list = roster_entry(export->arena, &export->lists, name, sizeof *list);
+    const char *name = arena_printf(reader->arena, "the '%s' of %s", key, owner);
+    struct paged_list *list = roster_entry(reader->arena, &reader->lists, name, sizeof *list);
 
     list->name = name;
     list->line = line;
@@ -114,13 +113,13 @@ static const char *text_key(struct arena *arena, const json_t *object)
 }
 
 /* The pass of that kind and key, with what a review or one of its comments says of it. */
-static struct pass *pass_of(struct export *export, const char *kind, const char *key,
+static struct pass *pass_of(struct reader *reader, const char *kind, const char *key,
                             const json_t *object)
 {
-    struct import *import = export->import;
-    struct arena *arena = export->arena;
+    struct import *import = reader->import;
+    struct arena *arena = reader->arena;
     const char *id = arena_printf(arena, "github/%s-%s", kind, key);
-    struct pass *pass = roster_entry(arena, &export->passes, id, sizeof *pass);
+    struct pass *pass = roster_entry(arena, &reader->passes, id, sizeof *pass);
     struct fact *review = &pass->review;
     const json_t *time = any_member(object, TIME);
     const int64_t time_ms = value_time(time, ZONE_UTC);
@@ -130,23 +129,23 @@ static struct pass *pass_of(struct export *export, const char *kind, const char 
         *pass = (struct pass){ fact_new("review", id), .line = import_line(import, object) };
     if (time && !is_known(time_ms))
         WARN_AT(import, object, "a time %s", timestamp_problem(arena, json_string_value(time)));
-    export->newest_ms = larger(export->newest_ms, time_ms);
+    reader->newest_ms = larger(reader->newest_ms, time_ms);
     fact_set_text(review, "scope", "pr");
     fact_set_integer(review, "time", smaller_known(fact_integer(review, "time"), time_ms));
     fact_set_text(review, "reviewer", reviewer_of(arena, object));
-    fact_set_text(review, "subject", subject_of(export, object));
+    fact_set_text(review, "subject", subject_of(reader, object));
     if (commit && !fact_text(review, "commit"))
         fact_set_text(review, "commit", import_commit(import, commit));
     return pass;
 }
 
 /* Equal comments without an id are still several issues. */
-static const char *unused_key(struct export *export, const json_t *comment)
+static const char *unused_key(struct reader *reader, const json_t *comment)
 {
-    struct arena *arena = export->arena;
+    struct arena *arena = reader->arena;
     const uint64_t hash = hash_text(0, text_key(arena, comment));
     const char *key = hash_label(arena, hash_text(hash, text_or(member_text(comment, "path"), "")));
-    const int64_t uses = map_count(arena, &export->key_uses, key);
+    const int64_t uses = map_count(arena, &reader->key_uses, key);
 
     return uses == 1 ? key : arena_printf(arena, "%s-%" PRId64, key, uses);
 }
@@ -162,116 +161,116 @@ static void locate_issue(struct import *import, json_t *issue, const json_t *obj
         member_set_integer(issue, "line", line);
 }
 
-static json_t *add_issue(struct export *export, struct pass *pass, const json_t *comment)
+static json_t *add_issue(struct reader *reader, struct pass *pass, const json_t *comment)
 {
-    const char *own_id = id_of(export->arena, comment);
-    const char *id = own_id ? own_id : unused_key(export, comment);
-    json_t *issue = map_get(&export->issues_by_id, id);
+    const char *own_id = id_of(reader->arena, comment);
+    const char *id = own_id ? own_id : unused_key(reader, comment);
+    json_t *issue = map_get(&reader->issues_by_id, id);
 
     if (issue)
         return issue;
     const struct review_headline headline =
-        review_headline(export->arena, member_text(comment, "body"));
+        review_headline(reader->arena, member_text(comment, "body"));
 
-    issue = issue_add(export->import, &pass->issues,
+    issue = issue_add(reader->import, &pass->issues,
                       (struct issue){ review_severity(headline.label), headline.label,
                                       headline.title, .id = id });
-    locate_issue(export->import, issue, comment);
-    map_put(export->arena, &export->issues_by_id, id, issue);
+    locate_issue(reader->import, issue, comment);
+    map_put(reader->arena, &reader->issues_by_id, id, issue);
     return issue;
 }
 
 /* Where the export names no review, a reviewer's comments on one commit count as one pass. */
-static json_t *add_comment(struct export *export, const json_t *comment)
+static json_t *add_comment(struct reader *reader, const json_t *comment)
 {
-    struct arena *arena = export->arena;
+    struct arena *arena = reader->arena;
     const char *id = text_or(member_id(arena, comment, "pull_request_review_id"),
                              id_of(arena, member(comment, "pullRequestReview")));
 
     if (id)
-        return add_issue(export, pass_of(export, "review", id, comment), comment);
+        return add_issue(reader, pass_of(reader, "review", id, comment), comment);
     const char *key = arena_printf(arena, "%s\n%s\n%s", reviewer_of(arena, comment),
-                                   text_or(subject_of(export, comment), ""),
+                                   text_or(subject_of(reader, comment), ""),
                                    text_or(any_text(comment, COMMIT), ""));
 
-    if (!map_get(&export->by_reviewer, key))
-        map_put(arena, &export->by_reviewer, key, arena_strdup(arena, text_key(arena, comment)));
-    id = map_get(&export->by_reviewer, key);
-    return add_issue(export, pass_of(export, "threads", id, comment), comment);
+    if (!map_get(&reader->by_reviewer, key))
+        map_put(arena, &reader->by_reviewer, key, arena_strdup(arena, text_key(arena, comment)));
+    id = map_get(&reader->by_reviewer, key);
+    return add_issue(reader, pass_of(reader, "threads", id, comment), comment);
 }
 
-static void add_inline_comment(struct export *export, const json_t *comment)
+static void add_inline_comment(struct reader *reader, const json_t *comment)
 {
     if (!any_member(comment, REPLY))
-        add_comment(export, comment);
+        add_comment(reader, comment);
 }
 
-static void add_thread(struct export *export, const json_t *thread)
+static void add_thread(struct reader *reader, const json_t *thread)
 {
-    struct import *import = export->import;
+    struct import *import = reader->import;
     const json_t *first = item_at(member(thread, "comments"), 0);
 
     if (!json_is_object(first)) {
-        import_warn(import, import_line(export->import, thread), "a thread has no comments");
+        WARN_AT(import, thread, "a thread has no comments");
         return;
     }
     const char *id = id_of(import->arena, first);
-    json_t *issue = id ? map_get(&export->issues_by_id, id)
-                       : map_get(&export->issues_by_text, text_key(import->arena, first));
+    json_t *issue = id ? map_get(&reader->issues_by_id, id)
+                       : map_get(&reader->issues_by_text, text_key(import->arena, first));
 
     if (!issue)
-        issue = add_comment(export, first);
+        issue = add_comment(reader, first);
     locate_issue(import, issue, thread);
     member_set_flag(issue, "resolved", import_flag(import, thread, "isResolved"));
 }
 
-static bool is_notice(struct export *export, const json_t *object)
+static bool is_notice(struct reader *reader, const json_t *object)
 {
     const bool is_no_review =
-        review_is_notice(export->arena, any_text(object, LOGIN), member_text(object, "body"));
+        review_is_notice(reader->arena, any_text(object, LOGIN), member_text(object, "body"));
 
     if (is_no_review)
-        REMARK_AT(export->import, object, "a bot's notice is no review");
+        REMARK_AT(reader->import, object, "a bot's notice is no review");
     return is_no_review;
 }
 
-static void add_review(struct export *export, const json_t *review)
+static void add_review(struct reader *reader, const json_t *review)
 {
-    struct arena *arena = export->arena;
+    struct arena *arena = reader->arena;
     const json_t *comments = member(review, "comments");
     const json_t *comment = NULL;
     const char *id = id_of(arena, review);
 
-    if (!item_at(comments, 0) && is_notice(export, review))
+    if (!item_at(comments, 0) && is_notice(reader, review))
         return;
     if (!id)
         id = hash_label(arena, hash_text(0, value_canonical(arena, review)));
-    struct pass *pass = pass_of(export, "review", id, review);
+    struct pass *pass = pass_of(reader, "review", id, review);
 
     fact_set_text(&pass->review, "verdict",
                   text_word(arena, text_or(member_text(review, "state"), ""), '_'));
-    note_page(export, "comments", fact_text(&pass->review, "id"), comments, pass->line);
+    note_page(reader, "comments", fact_text(&pass->review, "id"), comments, pass->line);
     if (!pass->issues && (json_is_array(comments) || any_member(comments, "nodes|edges")))
         pass->issues = json_array();
     for (size_t i = 0; (comment = item_at(comments, i)); i++) {
         if (json_is_object(comment) && !any_member(comment, REPLY))
-            map_put(arena, &export->issues_by_text, text_key(arena, comment),
-                    add_issue(export, pass, comment));
+            map_put(arena, &reader->issues_by_text, text_key(arena, comment),
+                    add_issue(reader, pass, comment));
     }
 }
 
-static void add_conversation_comment(struct export *export, const json_t *comment)
+static void add_conversation_comment(struct reader *reader, const json_t *comment)
 {
-    struct arena *arena = export->arena;
+    struct arena *arena = reader->arena;
     const char *url = any_text(comment, "html_url|url");
     const bool is_on_issue = holds_any(url, "/issues/") && !holds_any(url, "/issues/comments/");
 
-    if (is_notice(export, comment))
+    if (is_notice(reader, comment))
         return;
     if (is_on_issue || !review_is_announced(arena, member_text(comment, "body")))
-        REMARK_AT(export->import, comment, "a comment that is no review");
+        REMARK_AT(reader->import, comment, "a comment that is no review");
     else
-        pass_of(export, "comment", text_or(id_of(arena, comment), text_key(arena, comment)),
+        pass_of(reader, "comment", text_or(id_of(arena, comment), text_key(arena, comment)),
                 comment);
 }
 
@@ -307,22 +306,22 @@ static bool is_conversation_comment(const json_t *item)
            any_member(item, "issue_url|authorAssociation");
 }
 
-static void add_any_comment(struct export *export, const json_t *comment)
+static void add_any_comment(struct reader *reader, const json_t *comment)
 {
     if (is_inline_comment(comment) || member(comment, "path"))
-        add_inline_comment(export, comment);
+        add_inline_comment(reader, comment);
     else
-        add_conversation_comment(export, comment);
+        add_conversation_comment(reader, comment);
 }
 
-static void add_commit(struct export *export, const json_t *item)
+static void add_commit(struct reader *reader, const json_t *item)
 {
-    struct import *import = export->import;
+    struct import *import = reader->import;
     const json_t *given = member(item, "commit.oid") ? member(item, "commit") : item;
     const char *hash = member_text(given, "oid");
 
     if (!hash) {
-        import_warn(import, import_line(export->import, item), "a commit has no 'oid'");
+        WARN_AT(import, item, "a commit has no 'oid'");
         return;
     }
     struct fact commit = fact_new("commit", import_commit(import, hash));
@@ -367,42 +366,42 @@ static bool is_pull_request(const json_t *record)
            (has_lists && strstr(url, "/pull/"));
 }
 
-static void add_items(struct export *export, const json_t *pull_request, const char *name,
+static void add_items(struct reader *reader, const json_t *pull_request, const char *name,
                       item_reader *add)
 {
     const json_t *list = member(pull_request, name);
-    const int64_t line = import_line(export->import, pull_request);
+    const int64_t line = import_line(reader->import, pull_request);
     const json_t *item = NULL;
 
-    note_page(export, name, text_or(export->subject, "the pull request"), list, line);
+    note_page(reader, name, text_or(reader->subject, "the pull request"), list, line);
     for (size_t i = 0; (item = item_at(list, i)); i++) {
         if (json_is_object(item))
-            add(export, item);
+            add(reader, item);
         else
-            import_warn(export->import, line, "'%s' has an item that is not an object", name);
+            import_warn(reader->import, line, "'%s' has an item that is not an object", name);
     }
 }
 
-static void add_pull_request(struct export *export, const json_t *record)
+static void add_pull_request(struct reader *reader, const json_t *record)
 {
     const json_t *answered = answered_pull_request(record);
     const json_t *pull_request = answered ? answered : record;
     const int64_t number = member_integer(pull_request, "number");
 
     if (answered && json_array_size(member(record, "errors")) > 0)
-        WARN_AT(export->import, record, "the answer has 'errors', and may be incomplete");
+        WARN_AT(reader->import, record, "the answer has 'errors', and may be incomplete");
 
-    export->subject = subject_of(export, item_at(member(pull_request, "comments"), 0));
-    export->subject = number > 0 ? arena_printf(export->arena, "pull request #%" PRId64, number)
-                                 : subject_of(export, pull_request);
+    reader->subject = subject_of(reader, item_at(member(pull_request, "comments"), 0));
+    reader->subject = number > 0 ? arena_printf(reader->arena, "pull request #%" PRId64, number)
+                                 : subject_of(reader, pull_request);
     /* The latest reviews repeat some of all reviews, but without their ids. */
-    add_items(export, pull_request, member(pull_request, "reviews") ? "reviews" : "latestReviews",
+    add_items(reader, pull_request, member(pull_request, "reviews") ? "reviews" : "latestReviews",
               add_review);
-    add_items(export, pull_request, "reviewThreads", add_thread);
-    add_items(export, pull_request, "comments", add_any_comment);
-    add_items(export, pull_request, "review_comments", add_any_comment);
-    add_items(export, pull_request, "commits", add_commit);
-    export->subject = NULL;
+    add_items(reader, pull_request, "reviewThreads", add_thread);
+    add_items(reader, pull_request, "comments", add_any_comment);
+    add_items(reader, pull_request, "review_comments", add_any_comment);
+    add_items(reader, pull_request, "commits", add_commit);
+    reader->subject = NULL;
 }
 
 /* NULL for a record that is none of ours. */
@@ -441,7 +440,7 @@ static bool recognises(struct source *source)
     return source_has_record(source, is_export);
 }
 
-static void read_record(struct import *import, json_t *record, int64_t line, void *export)
+static void read_record(struct import *import, json_t *record, int64_t line, void *reader)
 {
     const json_t *content = unwrapped(record);
 
@@ -450,7 +449,7 @@ static void read_record(struct import *import, json_t *record, int64_t line, voi
         item_reader *read = reader_for(item);
 
         if (read)
-            read(export, item);
+            read(reader, item);
         else if (count_keys(item, "reviews|comments") == 0)
             import_warn(import, larger(import_line(import, item), line),
                         "neither a review nor a comment");
@@ -459,24 +458,24 @@ static void read_record(struct import *import, json_t *record, int64_t line, voi
 
 static int load(struct import *import, struct error *err)
 {
-    struct export export = { import, import->arena, .newest_ms = UNKNOWN };
+    struct reader reader = { import, import->arena, .newest_ms = UNKNOWN };
     const bool is_slurped = json_is_array(source_first_record(import->source));
     const json_t *pages = is_slurped ? source_json(import->source, err) : NULL;
-    const int result = is_slurped ? 0 : import_each_record(import, read_record, &export, err);
+    const int result = is_slurped ? 0 : import_each_record(import, read_record, &reader, err);
 
     for (size_t i = 0; i < json_array_size(pages); i++)
-        read_record(import, json_array_get(pages, i), 0, &export);
-    for (size_t i = 0; i < export.lists.all.count; i++) {
-        const struct paged_list *list = export.lists.all.items[i];
+        read_record(import, json_array_get(pages, i), 0, &reader);
+    for (size_t i = 0; i < reader.lists.all.count; i++) {
+        const struct paged_list *list = reader.lists.all.items[i];
 
         if (!list->has_first_page || !list->has_last_page || list->items < list->stated_items)
             import_warn(import, list->line,
                         "%s have more pages than this file holds; fetch them with --paginate",
                         list->name);
     }
-    import_observed_at(import, export.newest_ms);
-    for (size_t i = 0; i < export.passes.all.count; i++) {
-        struct pass *pass = export.passes.all.items[i];
+    import_observed_at(import, reader.newest_ms);
+    for (size_t i = 0; i < reader.passes.all.count; i++) {
+        struct pass *pass = reader.passes.all.items[i];
 
         fact_set_list(&pass->review, "issues", import->arena, pass->issues);
         import_put(import, &pass->review, pass->line);

@@ -178,7 +178,6 @@ static struct entry read_text(struct arena *arena, const char *plain)
     if (!label_at(start) && strcspn(start, DIGITS) < first_word)
         start = after_signs(start + first_word, " [(-");
     const char *label = label_at(start);
-
     const char *rest = start + strlen(text_or(label, ""));
     const char *next = *rest == '-' ? rest + 1 : text_skip_space(rest);
 

@@ -1,4 +1,4 @@
-/* What the readers of the three views share. **/
+/* What the readers of the three views share. */
 #include <strings.h>
 
 #include "base/file.h"

@@ -90,6 +90,12 @@ test_both_forms_count_each_request_once() {
     done
 }
 
+test_an_unreadable_input_count_is_not_zero() {
+    { header s && said u user go && answer 1 | jq -c '.tokens += {input: null, cached: 0}'; } >s.jsonl
+    debrief ingest --quiet s.jsonl
+    same '|50' "$(rows 'SELECT input_tokens, output_tokens FROM request')"
+}
+
 test_a_session_read_while_it_grows_is_one_run() {
     { busy_session s 2 && answer 3; } >whole.jsonl
     for lines in 3 4 6 9; do

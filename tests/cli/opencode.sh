@@ -82,6 +82,19 @@ edit|cart.py|1|edit_not_applied' "$(rows 'SELECT kind, target, failed, error_kin
     lacks all private
 }
 
+test_an_export_is_read_in_any_order_and_out_of_a_paste() {
+    session a 'prompt(1), answer(2), answer(3)' >export.json
+    jq '{messages, info}' export.json >reordered.json
+    { echo '// from the laptop' && cat export.json; } >commented.json
+    { echo '```json' && cat export.json && echo '```'; } >fenced.json
+    for file in reordered.json commented.json fenced.json; do
+        rm -rf .debrief
+        debrief ingest --quiet "$file" 2>warnings
+        same '' "$(cat warnings)"
+        same 2 "$(rows 'SELECT count(*) FROM request')"
+    done
+}
+
 test_tests_are_attempts() {
     import_session a 'prompt(1), step(2; [bash("pytest"; 1; "1 failed in 0.1s")]),
         step(3; [bash("pytest"; 0; "1 passed in 0.1s")]), answer(4)'

@@ -117,7 +117,7 @@ static void assert_filtered(struct arena *arena, const struct import_settings *s
 {
     const struct shell_action action = shell_classify(arena, command, settings);
 
-    assert_string_equal(arena_printf(arena, "%s: %" PRId64, command, shell_filtered(&action)),
+    assert_string_equal(arena_printf(arena, "%s: %" PRId64, command, action.filtered),
                         arena_printf(arena, "%s: %" PRId64, command, expected));
 }
 

@@ -1,4 +1,4 @@
-#include "ingest/formats/transcript/test_output.h"
+#include "ingest/formats/transcript/shell.h"
 
 #include "base/text.h"
 #include "unit.h"

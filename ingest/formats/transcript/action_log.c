@@ -4,7 +4,6 @@
  * first and the last, cut down, and names their session afterwards.
  */
 #include "base/pasted.h"
-#include "ingest/formats/formats.h"
 #include "ingest/formats/transcript/claude.h"
 
 #define ACTION_DOWNLOAD "Z Download action repository 'anthropics/claude-code-"
@@ -79,11 +78,9 @@ static void end_object(struct action_run *run)
 {
     const struct span text = { run->object.data, run->object.length };
 
-    if (text.length == 0)
-        return;
-    if (run->is_options)
+    if (text.length > 0 && run->is_options)
         run->limit = count_in(text, "maxTurns");
-    else
+    else if (text.length > 0)
         read_record(run, text);
     buf_truncate(&run->object, 0);
 }

@@ -1,7 +1,6 @@
 /* A tool call, from what it asks for to its result, and to its `debug_attempt` if it runs tests. */
 #include "base/path.h"
 #include "ingest/formats/transcript/shell.h"
-#include "ingest/formats/transcript/test_output.h"
 #include "ingest/formats/transcript/thread.h"
 
 enum {
@@ -27,15 +26,14 @@ static const char *without_users(struct arena *arena, const char *path)
     const char *parent = NULL;
 
     for (const char *at = path; at;) {
-        const size_t length = strcspn(at, "/");
-        const char *name = arena_strndup(arena, at, length);
+        const char *name = copy_until(arena, at, "/");
         const bool names_user = lists("home Users", parent) || name[0] == '-' ||
                                 (name[0] == '~' && name[1]) ||
                                 (is_letter(name[0]) && text_starts_with(name + 1, "--"));
 
         strings_add(arena, &names, names_user ? "*" : name);
         parent = name;
-        at = at[length] ? at + length + 1 : NULL;
+        at = after_any(at + strlen(name), "/");
     }
     return strings_join(arena, &names, "/");
 }
@@ -57,10 +55,7 @@ static const char *public_path(const struct transcript *transcript, struct arena
         cwd && !text_equal(cwd, "/") && !text_equal(cwd, "~") ? path_inside(public, cwd) : NULL;
     if (inside)
         return inside;
-    const bool is_outside =
-        starts_with_any(public, "/|~|../") || (is_letter(public[0]) && public[1] == ':');
-
-    return is_outside ? without_users(arena, public) : public;
+    return matches(public, "/*|~*|../*|[A-Za-z]:*") ? without_users(arena, public) : public;
 }
 
 /* The test file that the command names, if it names just one. */
@@ -70,14 +65,13 @@ static const char *only_test_file(struct arena *arena, const struct strings *wor
 
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i];
-        const char *base =
-            text_lower(arena, path_base(arena_strndup(arena, word, strcspn(word, ":"))));
+        const char *base = text_lower(arena, path_base(copy_until(arena, word, ":")));
 
         if (word[0] == '-' || strpbrk(word, "*$`= \n") || !strchr(base, '.') ||
-            !(strstr(base, "test") || strstr(base, "spec")))
+            !holds_any(base, "test|spec"))
             continue;
         if (strstr(base, "config") || lists(".ini .xml", strrchr(base, '.')) ||
-            starts_with_any(words->items[i - 1], "--ignore|--deselect"))
+            after_any(words->items[i - 1], "--ignore|--deselect"))
             continue;
         if (file)
             return NULL;
@@ -108,18 +102,18 @@ static struct attempt *begin_attempt(const struct thread *thread, const struct s
                                     "--no-run --dry-run --fixtures";
     const struct strings *words = &action->test.words;
 
-    if (!text_equal(action->kind, "test") || words->count == 0)
+    if (!is_known(action->filtered) || words->count == 0)
         return NULL;
     for (size_t i = 1; i < words->count; i++) {
         if (lists(questions, words->items[i]))
             return NULL;
     }
-    struct attempt *attempt = arena_alloc(lasting_of(thread), sizeof *attempt);
+    struct attempt *attempt = arena_alloc(thread->lasting, sizeof *attempt);
     const char *name =
-        text_or(only_test_file(scratch_of(thread), words), runner_name(scratch_of(thread), words));
+        text_or(only_test_file(thread->scratch, words), runner_name(thread->scratch, words));
 
-    *attempt = (struct attempt){ arena_strdup(lasting_of(thread), name), action->test,
-                                 action->is_filtered, .outcome.passing = UNKNOWN };
+    *attempt = (struct attempt){ arena_strdup(thread->lasting, name), action->test,
+                                 action->filtered == 1, .outcome.passing = UNKNOWN };
     return attempt;
 }
 
@@ -140,9 +134,9 @@ struct call call_new(const char *id, int64_t line)
 
 const char *call_id_in(const struct thread *thread, struct span id)
 {
-    struct arena *scratch = scratch_of(thread);
 
-    return arena_printf(scratch, "%s:%s", thread->id, text_or(span_text(scratch, id), ""));
+    return arena_printf(thread->scratch, "%s:%s", thread->id,
+                        text_or(span_text(thread->scratch, id), ""));
 }
 
 struct call *thread_find_call(struct thread *thread, const char *id)
@@ -164,19 +158,19 @@ struct call *thread_add_call(struct thread *thread, struct step *step, const str
     if (!use->id || !transcript_first_sees(thread->transcript, use->id))
         return NULL;
     struct call *call = ARRAY_PUSH(&step->arena, &step->calls);
-    struct shell_action action = { use->kind ? use->kind : meaning_of(use->kinds, use->tool) };
+    struct shell_action action = { use->kind ? use->kind : translate(use->kinds, use->tool) };
 
     *call = call_new(arena_strdup(&step->arena, use->id), line);
     call->tool = arena_strdup(&step->arena, use->tool);
     if (text_equal(action.kind, "shell")) {
         call->command = arena_strdup(&step->arena, use->command);
         action =
-            shell_classify(scratch_of(thread), use->command, thread->transcript->import->settings);
-        call->filtered = shell_filtered(&action);
+            shell_classify(thread->scratch, use->command, thread->transcript->import->settings);
+        call->filtered = action.filtered;
         call->attempt = begin_attempt(thread, &action);
     } else if (text_equal(action.kind, "delegate")) {
         call->prompt_bytes = use->prompt.start ? span_measure(use->prompt).bytes : UNKNOWN;
-        call->agent_type = span_text(lasting_of(thread), use->agent_type);
+        call->agent_type = span_text(thread->lasting, use->agent_type);
     } else if (!text_equal(action.kind, "other")) {
         action.target = use->file;
     }
@@ -201,7 +195,7 @@ struct call *thread_answered_call(struct thread *thread, const char *id, int64_t
         import_remark(thread->transcript->import, line, "a tool result without its call");
         return NULL;
     }
-    call = arena_alloc(scratch_of(thread), sizeof *call);
+    call = arena_alloc(thread->scratch, sizeof *call);
     *call = call_new(id, line);
     call->is_late = true;
     return call;
@@ -212,8 +206,7 @@ const char *patched_file(struct arena *arena, const char *patch)
     const char *file = NULL;
 
     for (const char *at = patch; at && (at = strstr(at, "\n*** ")); at++) {
-        const char *label =
-            strstr(arena_strndup(arena, at + 1, strcspn(at + 1, "\r\n")), " File: ");
+        const char *label = strstr(copy_until(arena, at + 1, "\r\n"), " File: ");
 
         if (label && file)
             return NULL;
@@ -260,7 +253,6 @@ static enum test_verdict settle_verdict(const struct attempt *attempt, int64_t e
 static void put_attempt(const struct thread *thread, const struct call *call, int64_t exit_code,
                         struct moment at)
 {
-    struct arena *scratch = scratch_of(thread);
     struct attempt *attempt = call->attempt;
     const struct test_outcome *outcome = &attempt->outcome;
     const enum test_verdict verdict = settle_verdict(attempt, exit_code);
@@ -269,11 +261,11 @@ static void put_attempt(const struct thread *thread, const struct call *call, in
         return;
     struct fact fact = fact_new("debug_attempt", call->id);
     const char *test =
-        public_path(thread->transcript, scratch, text_or(outcome->test, attempt->name));
+        public_path(thread->transcript, thread->scratch, text_or(outcome->test, attempt->name));
 
     attempt->has_ended = true;
     fact_set_text(&fact, "operation", call->id);
-    fact_set_text(&fact, "test", text_shorten(scratch, test, LONGEST_NAME));
+    fact_set_text(&fact, "test", text_shorten(thread->scratch, test, LONGEST_NAME));
     fact_set_text(&fact, "status", verdict == TESTS_PASSED ? "passed" : "failed");
     fact_set_integer(&fact, "passing", verdict == TESTS_FAILED ? outcome->passing : UNKNOWN);
     /* Which error comes first in filtered output depends on the filter. */
@@ -293,7 +285,7 @@ void call_end(struct thread *thread, struct call *call, struct tool_result resul
         return;
     if (length > DETAIL_BYTES)
         output = text_or(strchr(output + length - DETAIL_BYTES, '\n'), "");
-    keep(lasting_of(thread), &call->attempt->outcome, test_output_read(scratch_of(thread), output));
+    keep(thread->lasting, &call->attempt->outcome, test_output_read(thread->scratch, output));
     if (!result.goes_on)
         put_attempt(thread, call, result.exit_code, at);
 }
@@ -315,12 +307,12 @@ static const char *decode_end(struct arena *arena, struct span string, size_t mo
 void call_end_tests(struct thread *thread, struct call *call, struct span output, int64_t exit_code,
                     struct moment at)
 {
-    struct arena *scratch = scratch_of(thread);
+    struct arena *scratch = thread->scratch;
     struct test_outcome outcome =
         test_output_read(scratch, decode_end(scratch, output, SUMMARY_BYTES));
 
     if ((outcome.verdict != TESTS_PASSED || exit_code > 0) && output.length > SUMMARY_BYTES)
         outcome = test_output_read(scratch, decode_end(scratch, output, DETAIL_BYTES));
-    keep(lasting_of(thread), &call->attempt->outcome, outcome);
+    keep(thread->lasting, &call->attempt->outcome, outcome);
     put_attempt(thread, call, exit_code, at);
 }

@@ -4,9 +4,7 @@
  */
 #include "ingest/formats/transcript/claude.h"
 
-#include "base/hash.h"
 #include "base/path.h"
-#include "ingest/formats/formats.h"
 
 enum {
     SHORTEST_UNIQUE_ID = 16
@@ -30,19 +28,20 @@ const char *claude_child_id(const struct claude *claude, const char *agent_id)
     return arena_printf(claude->transcript.import->arena, "%s/%s", scope, agent_id);
 }
 
-struct thread *claude_echoed_child(struct claude *claude, const char *id,
+struct thread *claude_echoed_child(struct claude *claude, const char *agent_id,
                                    const struct thread *parent)
 {
-    bool is_new = false;
-    struct thread *child = transcript_thread(&claude->transcript, id, &is_new);
+    const char *id = claude_child_id(claude, agent_id);
+    struct thread *child = map_get(&claude->transcript.threads_by_id, id);
 
-    if (is_new) {
-        child->parent = parent->id;
-        child->origin = "subagent";
-        child->is_echo = child->is_partial = true;
-        child->is_prompted = true;
-        child->last_ms = parent->last_ms;
-    }
+    if (child)
+        return child;
+    child = transcript_thread(&claude->transcript, id);
+    child->parent = parent->id;
+    child->origin = "subagent";
+    child->is_echo = child->is_partial = true;
+    child->is_prompted = true;
+    child->last_ms = parent->last_ms;
     return child;
 }
 
@@ -50,13 +49,12 @@ struct thread *claude_echoed_child(struct claude *claude, const char *id,
 static void describe_subagent(const struct claude *claude, struct thread *thread)
 {
     const char *name =
-        arena_printf(scratch_of(thread), "agent-%s.meta.json", path_base(claude->agent_id));
-    json_t *meta = source_read_neighbour(claude->transcript.import->source, name);
+        arena_printf(thread->scratch, "agent-%s.meta.json", path_base(claude->agent_id));
+    json_auto_t *meta = source_read_neighbour(claude->transcript.import->source, name);
 
     thread->parent = claude->session;
     thread->origin = "subagent";
-    thread->agent_type = arena_strdup(lasting_of(thread), member_text(meta, "agentType"));
-    json_decref(meta);
+    thread->agent_type = arena_strdup(thread->lasting, member_text(meta, "agentType"));
     if (text_starts_with(claude->agent_id, "acompact-")) {
         thread->agent_type = "compaction";
         thread->is_partial = true; /* it writes a summary, and works on no prompt */
@@ -67,15 +65,14 @@ static struct thread *own_thread(struct claude *claude, struct span agent)
 {
     const bool is_same_agent =
         claude->agent_id ? span_is(agent, claude->agent_id) : !span_is_string(agent);
-    bool is_new = false;
 
     if (claude->thread && is_same_agent)
         return claude->thread;
     claude->agent_id = span_text(claude->transcript.import->arena, agent);
     const char *id = claude->agent_id ? claude_child_id(claude, claude->agent_id) : claude->session;
 
-    claude->thread = transcript_thread(&claude->transcript, id, &is_new);
-    if (is_new && claude->agent_id)
+    claude->thread = transcript_thread(&claude->transcript, id);
+    if (claude->agent_id && !claude->thread->parent)
         describe_subagent(claude, claude->thread);
     return claude->thread;
 }
@@ -91,7 +88,7 @@ static void adopt(struct call *call, struct thread *child)
 /* An inline subagent opens with the prompt of the call that started it. */
 static struct call *call_with_prompt(struct thread *main, const struct message *message)
 {
-    const uint64_t hash = hash_text(0, span_text(scratch_of(main), claude_first_text(message)));
+    const uint64_t hash = hash_text(0, span_text(main->scratch, claude_first_text(message)));
 
     for (size_t i = 0; i < main->current.calls.count; i++) {
         struct call *call = &main->current.calls.items[i];
@@ -114,8 +111,7 @@ static struct thread *inline_thread(struct claude *claude, const struct record *
         struct thread *main = own_thread(claude, (struct span){ 0 });
         struct call *call = call_with_prompt(main, &record->message);
 
-        thread =
-            transcript_thread(transcript, claude_child_id(claude, call ? call->id : uuid), NULL);
+        thread = transcript_thread(transcript, claude_child_id(claude, call ? call->id : uuid));
         thread->parent = main->id;
         thread->origin = "subagent";
         adopt(call, thread);
@@ -128,17 +124,17 @@ static struct thread *inline_thread(struct claude *claude, const struct record *
 static struct thread *stream_thread(struct claude *claude, const struct record *record)
 {
     struct thread *main = own_thread(claude, (struct span){ 0 });
-    const char *call_id = span_text(scratch_of(main), record->parent_call);
+    const char *call_id = span_text(main->scratch, record->parent_call);
     struct thread *child = call_id ? map_get(&claude->children, call_id) : main;
 
     main->is_echo = true;
     main->origin = "headless";
     if (child)
         return child;
-    const char *agent_id = text_or(span_text(scratch_of(main), record->agent), call_id);
+    const char *agent_id = text_or(span_text(main->scratch, record->agent), call_id);
 
-    child = claude_echoed_child(claude, claude_child_id(claude, agent_id), main);
-    map_put(lasting_of(main), &claude->children, arena_strdup(lasting_of(main), call_id), child);
+    child = claude_echoed_child(claude, agent_id, main);
+    map_put(main->lasting, &claude->children, arena_strdup(main->lasting, call_id), child);
     adopt(thread_find_call(main, call_id), child);
     return child;
 }
@@ -183,13 +179,13 @@ static void read_progress(struct claude *claude, const struct record *record)
     struct record copy;
 
     scan_fields(&scan, fields, &progress);
-    const char *agent_id = span_text(&claude->transcript.scratch, progress.agent);
+    const char *agent_id = span_text(record->thread->scratch, progress.agent);
 
     if (!span_is(progress.type, "agent_progress") || !agent_id)
         return;
     scan = scan_of(progress.message);
-    claude_record_scan(&scan, &claude->transcript.scratch, &copy);
-    copy.thread = claude_echoed_child(claude, claude_child_id(claude, agent_id), record->thread);
+    claude_record_scan(&scan, record->thread->scratch, &copy);
+    copy.thread = claude_echoed_child(claude, agent_id, record->thread);
     copy.thread->branch = record->thread->branch;
     copy.at = moment_of(&claude->transcript, copy.timestamp, record->at.line);
     thread_touch(copy.thread, copy.at);
@@ -209,11 +205,10 @@ static const char *folder_of_session(struct arena *arena, const char *path,
     if (!path || !session || strchr(session, '/') || !span_is_string(record->agent))
         return NULL;
     const char *inside = strstr(path, arena_printf(arena, "/%s/subagents/", session));
-    const char *folder =
-        inside ? arena_strndup(arena, path, (size_t)(inside - path)) : path_folder(arena, path);
+    const char *folder = inside ? copy_to(arena, path, inside) : path_folder(arena, path);
+    const char *main_path = arena_printf(arena, "%s/%s.jsonl", folder, session);
 
-    if (input_open_regular(&input, arena_printf(arena, "%s/%s.jsonl", folder, session), &ignored) <
-        0)
+    if (input_open_regular(&input, main_path, &ignored) < 0)
         return NULL;
     while (!cwd && input_line(input, &line, &ignored) > 0)
         cwd = text_in(arena, (struct span){ line.text, line.length }, "cwd");
@@ -242,8 +237,9 @@ static void read_record(void *context, struct scan *scan, int64_t line)
 
         transcript_locate(transcript, text_or(cwd, span_text(scratch, record.cwd)), NULL);
     }
-    if (transcript->is_foreign ||
-        !claude_place(claude, &record, moment_of(transcript, record.timestamp, line))) {
+    if (transcript->is_foreign)
+        return;
+    if (!claude_place(claude, &record, moment_of(transcript, record.timestamp, line))) {
         import_warn(transcript->import, line, "a record that names no session");
         return;
     }

@@ -6,15 +6,11 @@
 
 #define CLAUDE_AGENT "claude-code"
 
-struct tool_input {
-    struct span command, file, prompt, agent_type;
-};
-
 /* A piece of a message: text, a tool call or a tool result. */
 struct block {
     struct span type, text;
     struct span id, name;
-    struct tool_input input;
+    struct span command, file, prompt, agent_type; /* of a call's input */
     struct span call_id, is_error;
     struct span result_text; /* of several pieces, the last */
     struct text_size result;
@@ -66,6 +62,7 @@ void claude_record_scan(struct scan *scan, struct arena *arena, struct record *r
 /* The API's `usage` object, or one of its `iterations`. */
 struct claude_usage {
     struct usage counts;
+    struct span input, cache_creation, cache_split, cache_read, output; /* as they are written */
     struct span speed, iterations, type, model;
 };
 
@@ -82,7 +79,7 @@ bool claude_place(struct claude *claude, struct record *record, struct moment at
 const char *claude_child_id(const struct claude *claude, const char *agent_id);
 
 /* A subagent that is seen only through its parent's file. */
-struct thread *claude_echoed_child(struct claude *claude, const char *id,
+struct thread *claude_echoed_child(struct claude *claude, const char *agent_id,
                                    const struct thread *parent);
 
 /* What any record says in passing: the time, version, origin, branch and changes to the prefix. */

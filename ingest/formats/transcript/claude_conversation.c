@@ -10,7 +10,7 @@ enum {
 };
 
 /* An attachment's type or hook, a system record's subtype, or a typed command. */
-static const struct meaning prefix_changes[] = {
+static const struct translation prefix_changes[] = {
     { "resume", "SessionStart:resume" },
     { "tools", "deferred_tools_delta agent_listing_delta /reload-plugins" },
     { "mcp", "mcp_instructions_delta /mcp" },
@@ -37,9 +37,7 @@ static const char *prefix_sign(struct arena *arena, const struct record *record)
     }
     if (!text.start || !span_starts_with(text, COMMAND))
         return record->subtype.start ? span_text(arena, record->subtype) : NULL;
-    const char *command = span_text(arena, text) + strlen(COMMAND);
-
-    return arena_strndup(arena, command, strcspn(command, "<"));
+    return copy_until(arena, span_text(arena, text) + strlen(COMMAND), "<");
 }
 
 static enum turn_unit turn_unit_of(struct span version)
@@ -62,7 +60,7 @@ static const char *origin_of(struct span entrypoint)
 void claude_note_surroundings(const struct record *record)
 {
     struct thread *thread = record->thread;
-    const char *sign = prefix_sign(scratch_of(thread), record);
+    const char *sign = prefix_sign(thread->scratch, record);
 
     thread_touch(thread, record->at);
     if (!thread->version)
@@ -78,7 +76,7 @@ void claude_note_surroundings(const struct record *record)
     thread_watch_prefix(thread, PREFIX_EFFORT, record->effort);
     thread_watch_prefix(thread, PREFIX_THINKING, record->thinking);
     if (sign)
-        thread_change_prefix(thread, meaning_of(prefix_changes, sign));
+        thread_change_prefix(thread, translate(prefix_changes, sign));
 }
 
 /* A hit stands, also if a subagent's report wakes the run and it then answers. */
@@ -101,12 +99,12 @@ static void read_synthetic(const struct record *record)
     struct thread *thread = record->thread;
     const struct error_signs signs = {
         record->error, span_member(record->whole, "apiErrorStatus"),
-        span_text(scratch_of(thread), claude_first_text(&record->message)), .is_from_provider = true
+        span_text(thread->scratch, claude_first_text(&record->message)), .is_from_provider = true
     };
 
     if (!span_is_true(record->is_api_error) && !span_is_string(record->error))
         return;
-    thread->run.id = text_or(thread->run.id, claude_id(lasting_of(thread), record->message.id));
+    thread->run.id = text_or(thread->run.id, claude_id(thread->lasting, record->message.id));
     fail(record, failure_of(thread, signs));
 }
 
@@ -155,10 +153,10 @@ static void put_other_passes(struct thread *thread, const struct response *respo
 
     for (size_t i = 0; i < response->others.count; i++) {
         const struct claude_usage *pass = &response->others.items[i];
-        const char *id = arena_printf(scratch_of(thread), "%s+%zu", step->id, i + 1);
-        const char *model = text_or(span_text(scratch_of(thread), pass->model), step->model);
+        const char *id = arena_printf(thread->scratch, "%s+%zu", step->id, i + 1);
+        const char *model = text_or(span_text(thread->scratch, pass->model), step->model);
 
-        put_side_request(thread, id, model, pass->counts, step->at);
+        put_side_request((struct side_request){ thread, id, model, pass->counts, step->at });
         thread->is_disturbed = true;
     }
     /* A run is matched with its bare result by this total, and the result counts every pass. */
@@ -166,15 +164,6 @@ static void put_other_passes(struct thread *thread, const struct response *respo
         thread->run.context_total += response->later_context - step->later_context;
         step->later_context = response->later_context;
     }
-}
-
-static void grow_usage(struct usage *usage, const struct usage *more)
-{
-    usage->input = larger(usage->input, more->input);
-    usage->cache_creation = larger(usage->cache_creation, more->cache_creation);
-    usage->cache_creation_1h = larger(usage->cache_creation_1h, more->cache_creation_1h);
-    usage->cache_read = larger(usage->cache_read, more->cache_read);
-    usage->output = larger(usage->output, more->output);
 }
 
 /* Whether a line with the id of the current response has another context, after a reply to it. */
@@ -206,9 +195,8 @@ static const char *request_id(struct claude *claude, struct thread *thread, cons
     struct step *step = &thread->current;
 
     if (text_equal(step->id, id) && is_another_response(thread, id, context)) {
-        claude->constant_id = arena_strdup(lasting_of(thread), id);
-        step->id =
-            distinct_id(lasting_of(thread), thread, id, usage_context(&step->usage), step->at);
+        claude->constant_id = arena_strdup(thread->lasting, id);
+        step->id = distinct_id(thread->lasting, thread, id, usage_context(&step->usage), step->at);
         if (text_equal(thread->run.id, id))
             thread->run.id = step->id;
     }
@@ -216,7 +204,7 @@ static const char *request_id(struct claude *claude, struct thread *thread, cons
         return id;
     if (step->id && text_starts_with(step->id, id) && !is_another_response(thread, id, context))
         return step->id;
-    return distinct_id(scratch_of(thread), thread, id, context, at);
+    return distinct_id(thread->scratch, thread, id, context, at);
 }
 
 /* Makes the record's response the current step, or adds to it. False if it has no id. */
@@ -224,7 +212,7 @@ static bool read_response(struct claude *claude, const struct record *record)
 {
     struct thread *thread = record->thread;
     struct step *step = &thread->current;
-    struct arena *scratch = scratch_of(thread);
+    struct arena *scratch = thread->scratch;
     const struct message *message = &record->message;
     const struct response response = response_of(scratch, message->usage);
     const char *id = claude_id(scratch, message->id);
@@ -238,7 +226,9 @@ static bool read_response(struct claude *claude, const struct record *record)
     }
     id = request_id(claude, thread, id, usage_context(&response.usage), record->at);
     if (text_equal(step->id, id)) {
-        grow_usage(&step->usage, &response.usage);
+        usage_join(&step->usage, &response.usage, larger);
+        step->usage.cache_creation_1h =
+            larger(step->usage.cache_creation_1h, response.usage.cache_creation_1h);
         step->is_final |= span_is_string(message->stop_reason);
     } else {
         /* A checkpoint holds one ordinary thread, and nothing of subagents still at work. */
@@ -332,9 +322,9 @@ static void read_attachment(struct claude *claude, const struct record *record)
         thread->run.limit = count_in(attachment, "maxTurns");
     } else if (span_is(type, "hook_stopped_continuation")) {
         /* The hook's own message is a program's output, so only the hook is named. */
-        const char *hook = text_in(scratch_of(thread), attachment, "hookName");
+        const char *hook = text_in(thread->scratch, attachment, "hookName");
         const char *detail =
-            hook ? arena_printf(lasting_of(thread), "%s hook stopped continuation", hook) : NULL;
+            hook ? arena_printf(thread->lasting, "%s hook stopped continuation", hook) : NULL;
 
         fail(record, (struct failure){ "permission", detail });
     } else if (span_is(type, "queued_command")) {
@@ -349,13 +339,12 @@ static void read_attachment(struct claude *claude, const struct record *record)
 static void read_system(struct claude *claude, const struct record *record)
 {
     struct thread *thread = record->thread;
-    struct arena *scratch = scratch_of(thread);
 
     if (span_is(record->subtype, "compact_boundary")) {
         const struct span details = either(record->whole, "compactMetadata", "compact_metadata");
-        const char *trigger = text_in(scratch, details, "trigger");
+        const char *trigger = text_in(thread->scratch, details, "trigger");
 
-        put_compaction(thread, claude_id(scratch, record->uuid),
+        put_compaction(thread, claude_id(thread->scratch, record->uuid),
                        lists("auto manual", trigger) ? trigger : NULL,
                        span_count(either(details, "preTokens", "pre_tokens")), record->at);
     } else if (span_is_among(record->subtype, "api_error api_retry")) {

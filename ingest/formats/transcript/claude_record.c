@@ -58,11 +58,11 @@ static const struct scan_field block_fields[] = {
 };
 
 static const struct scan_field input_fields[] = {
-    SCAN_FIELD("command", struct tool_input, command),
-    SCAN_FIELD("file_path", struct tool_input, file),
-    SCAN_FIELD("notebook_path", struct tool_input, file),
-    SCAN_FIELD("prompt", struct tool_input, prompt),
-    SCAN_FIELD("subagent_type", struct tool_input, agent_type),
+    SCAN_FIELD("command", struct block, command),
+    SCAN_FIELD("file_path", struct block, file),
+    SCAN_FIELD("notebook_path", struct block, file),
+    SCAN_FIELD("prompt", struct block, prompt),
+    SCAN_FIELD("subagent_type", struct block, agent_type),
     { 0 },
 };
 
@@ -96,7 +96,7 @@ static void scan_block(struct scan *scan, struct block *block)
         if (span_is(key, "content"))
             scan_result(scan, block);
         else if (span_is(key, "input"))
-            scan_fields(scan, input_fields, &block->input);
+            scan_fields(scan, input_fields, block);
         else
             scan_keep(scan, key, block_fields, block);
     }
@@ -136,33 +136,30 @@ void claude_record_scan(struct scan *scan, struct arena *arena, struct record *r
 
 struct claude_usage claude_usage_of(struct span usage)
 {
-    struct members {
-        struct span input, cache_creation, cache_split, cache_read, output;
-        struct claude_usage rest;
-    } members = { 0 };
+    struct claude_usage found = { 0 };
     static const struct scan_field fields[] = {
-        SCAN_FIELD("input_tokens", struct members, input),
-        SCAN_FIELD("cache_creation_input_tokens", struct members, cache_creation),
-        SCAN_FIELD("cache_creation", struct members, cache_split),
-        SCAN_FIELD("cache_read_input_tokens", struct members, cache_read),
-        SCAN_FIELD("output_tokens", struct members, output),
-        SCAN_FIELD("speed", struct members, rest.speed),
-        SCAN_FIELD("iterations", struct members, rest.iterations),
-        SCAN_FIELD("type", struct members, rest.type),
-        SCAN_FIELD("model", struct members, rest.model),
+        SCAN_FIELD("input_tokens", struct claude_usage, input),
+        SCAN_FIELD("cache_creation_input_tokens", struct claude_usage, cache_creation),
+        SCAN_FIELD("cache_creation", struct claude_usage, cache_split),
+        SCAN_FIELD("cache_read_input_tokens", struct claude_usage, cache_read),
+        SCAN_FIELD("output_tokens", struct claude_usage, output),
+        SCAN_FIELD("speed", struct claude_usage, speed),
+        SCAN_FIELD("iterations", struct claude_usage, iterations),
+        SCAN_FIELD("type", struct claude_usage, type),
+        SCAN_FIELD("model", struct claude_usage, model),
         { 0 },
     };
     struct scan scan = scan_of(usage);
 
-    scan_fields(&scan, fields, &members);
-    members.rest.counts = (struct usage){
-        .input = span_count(members.input),
-        .cache_creation = span_count(members.cache_creation),
-        .cache_creation_1h = count_in(members.cache_split, "ephemeral_1h_input_tokens"),
-        .cache_read = span_count(members.cache_read),
-        .output = span_count(members.output),
+    scan_fields(&scan, fields, &found);
+    found.counts = (struct usage){
+        .input = span_count(found.input),
+        .cache_creation = span_count(found.cache_creation),
+        .cache_creation_1h = count_in(found.cache_split, "ephemeral_1h_input_tokens"),
+        .cache_read = span_count(found.cache_read),
+        .output = span_count(found.output),
     };
-    return members.rest;
+    return found;
 }
 
 const char *claude_id(struct arena *arena, struct span id)

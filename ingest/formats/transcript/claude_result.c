@@ -7,7 +7,7 @@
 /* The subtype says "success" also after an API failure or a forced stop. */
 static const char *outcome_of(const struct record *record)
 {
-    const char *reason = text_in(scratch_of(record->thread), record->whole, "terminal_reason");
+    const char *reason = text_in(record->thread->scratch, record->whole, "terminal_reason");
 
     if (span_is(record->subtype, "error_max_turns") || text_equal(reason, "max_turns"))
         return "max_turns";
@@ -54,7 +54,7 @@ static const char own_messages[] =
 static struct failure reported_failure(const struct record *record)
 {
     const struct thread *thread = record->thread;
-    struct arena *scratch = scratch_of(thread);
+    struct arena *scratch = thread->scratch;
     const struct span reason = span_member(record->whole, "terminal_reason");
     const char *api_error = api_error_text(thread->transcript, record);
     const char *tool =
@@ -72,12 +72,12 @@ static struct failure reported_failure(const struct record *record)
     /* Runs work around most denials, so one is the cause only where nothing else is named. */
     if (tool && !signs.text && span_is(signs.code, "error_during_execution"))
         return (struct failure){
-            "permission", arena_printf(lasting_of(thread), "Permission to use %s was denied", tool)
+            "permission", arena_printf(thread->lasting, "Permission to use %s was denied", tool)
         };
     struct failure failure = failure_of(thread, signs);
 
-    if (!api_error && signs.text && !starts_with_any(signs.text, own_messages))
-        failure.detail = span_text(lasting_of(thread), signs.code);
+    if (!api_error && signs.text && !after_any(signs.text, own_messages))
+        failure.detail = span_text(thread->lasting, signs.code);
     return failure;
 }
 
@@ -85,17 +85,16 @@ static struct failure reported_failure(const struct record *record)
 static struct run_report sum_of_models(struct span models)
 {
     struct run_report report = { .usage = UNKNOWN_USAGE };
-    struct usage *sum = &report.usage;
     struct scan scan = scan_inside(models, '{');
 
     for (struct span name; scan_key(&scan, &name);) {
         const struct span model = scan_value(&scan);
+        const struct usage usage = { count_in(model, "inputTokens"),
+                                     count_in(model, "cacheCreationInputTokens"), UNKNOWN,
+                                     count_in(model, "cacheReadInputTokens"),
+                                     count_in(model, "outputTokens") };
 
-        sum->input = sum_known(sum->input, count_in(model, "inputTokens"));
-        sum->cache_creation =
-            sum_known(sum->cache_creation, count_in(model, "cacheCreationInputTokens"));
-        sum->cache_read = sum_known(sum->cache_read, count_in(model, "cacheReadInputTokens"));
-        sum->output = sum_known(sum->output, count_in(model, "outputTokens"));
+        usage_join(&report.usage, &usage, sum_known);
         report.cost_usd += span_real(span_member(model, "costUSD"));
     }
     return report;
@@ -135,7 +134,7 @@ static struct run_report report_of(struct span result, struct usage main_usage, 
 
 static struct run_report report_less(struct run_report total, const struct run_report *part)
 {
-    total.usage = usage_less(total.usage, &part->usage);
+    usage_join(&total.usage, &part->usage, count_less);
     if (part->cost_usd > 0 && !isnan(total.cost_usd))
         total.cost_usd = fmax(total.cost_usd - part->cost_usd, 0);
     return total;
@@ -207,7 +206,7 @@ void claude_read_result(struct claude *claude, const struct record *record)
     if (text_equal(outcome, "error") && !text_equal(run->outcome, "error"))
         run->failure = reported_failure(record);
     run->outcome = outcome;
-    run->limit = count_after(first_error(scratch_of(thread), record->whole), LIMIT_MESSAGE);
+    run->limit = count_after(first_error(thread->scratch, record->whole), LIMIT_MESSAGE);
     run->end_line = record->at.line;
     if (is_woken) {
         wake(&claude->finished.run, run);

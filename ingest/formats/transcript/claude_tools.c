@@ -1,5 +1,4 @@
 /* Claude Code's tool calls, their results, and the reports of subagents. */
-#include "base/hash.h"
 #include "ingest/formats/transcript/claude.h"
 
 #define EXIT_LABEL "Exit code "
@@ -8,7 +7,7 @@ enum {
     LONGEST_NOTICE = 1000
 };
 
-static const struct meaning kinds[] = {
+static const struct translation kinds[] = {
     { "shell", "Bash PowerShell BashOutput" },
     { "read", "Read NotebookRead" },
     { "edit", "Edit Write MultiEdit NotebookEdit" },
@@ -20,16 +19,16 @@ static const struct meaning kinds[] = {
 
 void claude_read_call(const struct record *record, const struct block *block)
 {
-    struct arena *scratch = scratch_of(record->thread);
+    struct arena *scratch = record->thread->scratch;
     const char *id = claude_id(scratch, block->id);
     const struct tool_use use = {
         .id = id ? id : claude_id(scratch, record->uuid),
         .tool = span_text(scratch, block->name),
         .kinds = kinds,
-        .command = span_text(scratch, block->input.command),
-        .file = span_text(scratch, block->input.file),
-        .prompt = block->input.prompt,
-        .agent_type = block->input.agent_type,
+        .command = span_text(scratch, block->command),
+        .file = span_text(scratch, block->file),
+        .prompt = block->prompt,
+        .agent_type = block->agent_type,
     };
     struct call *call =
         thread_add_call(record->thread, &record->thread->current, &use, record->at.line);
@@ -40,7 +39,7 @@ void claude_read_call(const struct record *record, const struct block *block)
 
 static void read_delegation(struct claude *claude, const struct record *record, struct call *call)
 {
-    struct arena *arena = lasting_of(record->thread);
+    struct arena *arena = record->thread->lasting;
     const struct span outcome = record->tool_outcome;
     const char *agent_id = text_in(arena, outcome, "agentId");
 
@@ -81,7 +80,7 @@ void claude_read_tool_result(struct claude *claude, const struct record *record,
                              const struct block *block)
 {
     struct thread *thread = record->thread;
-    const char *id = claude_id(scratch_of(thread), block->call_id);
+    const char *id = claude_id(thread->scratch, block->call_id);
     struct call *call = thread_answered_call(thread, id, record->at.line);
 
     if (!call)
@@ -91,7 +90,7 @@ void claude_read_tool_result(struct claude *claude, const struct record *record,
     call->failed = span_is_true(block->is_error);
     call->is_unmeasurable = block->has_other_content;
     if (call->failed) {
-        const char *output = text_or(span_text(scratch_of(thread), block->result_text), "");
+        const char *output = text_or(span_text(thread->scratch, block->result_text), "");
         const int64_t exit_code = exit_code_of(block, record->tool_outcome);
 
         output += is_known(exit_code) ? strcspn(output, "\n") : 0;
@@ -116,7 +115,7 @@ static struct call finish_launch(struct claude *claude, const struct record *rec
     launch.child_context = context;
     launch.child_operations = operations;
     if (launch.id) {
-        map_put(lasting_of(record->thread), &claude->launches, child, NULL);
+        map_put(record->thread->lasting, &claude->launches, child, NULL);
         claude->awaited_children--;
         put_late_call(record->thread, &launch);
     }
@@ -127,7 +126,7 @@ static struct call finish_launch(struct claude *claude, const struct record *rec
 void claude_read_notification(struct claude *claude, const struct record *record, struct span text,
                               struct span origin)
 {
-    struct arena *scratch = scratch_of(record->thread);
+    struct arena *scratch = record->thread->scratch;
     const char *report = span_text(scratch, text);
     const char *task = text_after(report, "<task-id>");
     const int64_t limit = count_in(origin, "turnLimit.turns");
@@ -138,7 +137,7 @@ void claude_read_notification(struct claude *claude, const struct record *record
     for (const char *at = report; (at = strstr(at, "<usage>")); at++)
         usage = at;
     struct call launch = finish_launch(
-        claude, record, arena_strndup(scratch, task, strcspn(task, "<")),
+        claude, record, copy_until(scratch, task, "<"),
         known_or(count_after(usage, "<subagent_tokens>"), count_after(usage, "total_tokens:")),
         known_or(count_after(usage, "<tool_uses>"), count_after(usage, "tool_uses:")));
 
@@ -150,7 +149,7 @@ void claude_read_notification(struct claude *claude, const struct record *record
 
 void claude_read_task_event(struct claude *claude, const struct record *record)
 {
-    struct arena *arena = lasting_of(record->thread);
+    struct arena *arena = record->thread->lasting;
     const char *task = text_in(arena, record->whole, "task_id");
     const char *call_id = text_in(arena, record->whole, "tool_use_id");
 
@@ -158,7 +157,7 @@ void claude_read_task_event(struct claude *claude, const struct record *record)
         return;
     if (says(record->whole, "task_type", "local_agent"))
         map_put(arena, &claude->children, call_id,
-                claude_echoed_child(claude, claude_child_id(claude, task), record->thread));
+                claude_echoed_child(claude, task, record->thread));
     if (!span_is(record->subtype, "task_notification") || !map_get(&claude->children, call_id))
         return;
     const struct call launch =

@@ -2,7 +2,6 @@
 #include "ingest/formats/transcript/codex.h"
 
 #include "base/path.h"
-#include "ingest/formats/formats.h"
 
 enum {
     UUID_SECOND_GROUP_AT = 9,
@@ -52,7 +51,7 @@ static void describe_source(struct thread *thread, struct span meta)
     const struct span source = span_member(meta, "source");
     const struct span subagent = span_member(source, "subagent");
     const struct span spawn = span_member(subagent, "thread_spawn");
-    struct arena *arena = lasting_of(thread);
+    struct arena *arena = thread->lasting;
 
     if (subagent.start) {
         thread->origin = "subagent";
@@ -110,7 +109,7 @@ static void read_session(struct codex *codex, struct span meta, struct moment at
     }
     transcript_locate(&codex->transcript, text_in(arena, meta, "cwd"),
                       text_in(arena, meta, "git.repository_url"));
-    codex->thread = transcript_thread(&codex->transcript, id, NULL);
+    codex->thread = transcript_thread(&codex->transcript, id);
     codex->thread->version = text_in(arena, meta, "cli_version");
     codex->thread->branch = text_in(arena, meta, "git.branch");
     thread_touch(codex->thread, at);
@@ -122,7 +121,7 @@ static void read_session(struct codex *codex, struct span meta, struct moment at
 static void start_turn(struct codex *codex, const struct payload *payload)
 {
     struct thread *thread = codex->thread;
-    const char *turn = span_text(scratch_of(thread), payload->turn);
+    const char *turn = span_text(thread->scratch, payload->turn);
 
     codex->has_turns = true;
     /* A turn from before the thread existed is its parent's. In one millisecond, ids are random. */
@@ -151,59 +150,57 @@ struct usage codex_usage(struct span counts)
     const int64_t written =
         smaller_known(known_or(count_in(counts, "cache_write_input_tokens"), 0), context - read);
 
-    return (struct usage){ context - read - written, written, UNKNOWN, read, output };
+    return usage_from_context(context, written, read, output);
 }
 
 static void read_token_count(struct codex *codex, const struct payload *payload)
 {
     struct thread *thread = codex->thread;
-    struct arena *scratch = scratch_of(thread);
     const struct span info = span_member(payload->whole, "info");
     const struct usage last = codex_usage(span_member(info, "last_token_usage"));
     const int64_t total = sum_known(count_in(info, "total_token_usage.input_tokens"),
                                     count_in(info, "total_token_usage.output_tokens"));
-    const char *figures =
-        arena_printf(scratch, "%" PRId64 " %" PRId64 " %" PRId64, total, last.input, last.output);
+    const char *figures = arena_printf(thread->scratch, "%" PRId64 " %" PRId64 " %" PRId64, total,
+                                       last.input, last.output);
 
     if (!is_known(last.input))
         return;
     /* Counts are repeated, not always at once. A lower total alone may be one that began anew. */
     if (is_known(total) &&
-        (total == codex->total_tokens || !map_add(lasting_of(thread), &codex->counts, figures)))
+        (total == codex->total_tokens || !map_add(thread->lasting, &codex->counts, figures)))
         return;
     codex->total_tokens = total;
     if (codex->is_replaying || (usage_context(&last) == 0 && last.output <= 0))
         return;
     codex->receipt.id = NULL;
     thread->context_window = larger(thread->context_window, count_in(info, "model_context_window"));
-    thread_request(thread, arena_printf(scratch, "%s#%" PRId64, thread->id, thread->seq + 1),
+    thread_request(thread,
+                   arena_printf(thread->scratch, "%s#%" PRId64, thread->id, thread->seq + 1),
                    codex->model, last, payload->at);
 }
 
 /* No count follows the request by which the provider compacts. */
 static void put_uncounted_request(struct codex *codex)
 {
-    const struct receipt *receipt = &codex->receipt;
-
-    if (receipt->id)
-        put_side_request(codex->thread, receipt->id, codex->model, receipt->usage, receipt->at);
+    codex->receipt.model = codex->model;
+    put_side_request(codex->receipt);
     codex->receipt.id = NULL;
 }
 
 static void read_receipt(struct codex *codex, const struct payload *payload)
 {
     const struct thread *thread = codex->thread;
-    const char *response = text_in(scratch_of(thread), payload->whole, "response_id");
+    const char *response = text_in(thread->scratch, payload->whole, "response_id");
     const struct usage usage = codex_usage(span_member(payload->whole, "usage"));
 
     if (!response || !is_known(usage.input) || !says(payload->whole, "thread_id", thread->id))
         return;
-    const char *id = arena_printf(lasting_of(thread), "%s:%s", thread->id, response);
+    const char *id = arena_printf(thread->lasting, "%s:%s", thread->id, response);
 
-    if (!map_add(lasting_of(thread), &codex->counts, id))
+    if (!map_add(thread->lasting, &codex->counts, id))
         return;
     put_uncounted_request(codex);
-    codex->receipt = (struct receipt){ id, usage, payload->at };
+    codex->receipt = (struct side_request){ thread, id, NULL, usage, payload->at };
 }
 
 static void fail_turn(struct thread *thread, struct error_signs signs, struct moment at)
@@ -215,7 +212,7 @@ static void fail_turn(struct thread *thread, struct error_signs signs, struct mo
         signs.status = span_member(scan_value(&object), "http_status_code");
     /* With no request to be named after, it has another name in a stream of the same turn. */
     if (!thread->run.id) {
-        thread->run.id = arena_printf(lasting_of(thread), "%s@%" PRId64, thread->id, at.line);
+        thread->run.id = arena_printf(thread->lasting, "%s@%" PRId64, thread->id, at.line);
         thread->run.former_id = reported_run_id(thread, 0);
     }
     run_fail(&thread->run, failure_of(thread, signs), at);
@@ -223,16 +220,15 @@ static void fail_turn(struct thread *thread, struct error_signs signs, struct mo
 
 static void end_turn(struct thread *thread, const struct payload *payload)
 {
-    struct arena *scratch = scratch_of(thread);
     const struct span error = span_member(payload->whole, "error");
     const struct span reason = span_member(payload->whole, "reason");
     const struct error_signs signs = { span_member(error, "codex_error_info"),
-                                       .text = text_in(scratch, error, "message") };
+                                       .text = text_in(thread->scratch, error, "message") };
     const bool is_complete = span_is(payload->type, "task_complete");
 
     if (is_complete && error.start && *error.start == '{')
         fail_turn(thread, signs, payload->at);
-    else if (failure_is_code(span_text(scratch, reason)))
+    else if (failure_is_code(span_text(thread->scratch, reason)))
         fail_turn(thread, (struct error_signs){ reason }, payload->at);
     else
         run_advance(&thread->run, is_complete ? "success" : "interrupted", payload->at);

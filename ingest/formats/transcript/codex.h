@@ -12,13 +12,6 @@ struct payload {
     struct moment at;
 };
 
-/* A response that has been paid for, and that no count has shown yet. */
-struct receipt {
-    const char *id; /* NULL if there is none */
-    struct usage usage;
-    struct moment at;
-};
-
 struct codex {
     struct transcript transcript;
     struct thread *thread;
@@ -28,7 +21,7 @@ struct codex {
     bool has_turns;       /* older versions do not mark where a prompt's work begins and ends */
     struct map processes; /* of this turn: what a running command is known by, to its call */
     struct map counts;    /* those that were read, by their figures */
-    struct receipt receipt;
+    struct side_request receipt; /* a response that was paid for and that no count has shown */
 };
 
 /* Codex's input includes what was read from the cache and written to it. This one's does not. */

@@ -3,7 +3,6 @@
  * the thread's running total, so a thread is one run: the first of its rollout, which knows
  * better. Tool calls are left out, since nothing would match them with the rollout's.
  */
-#include "ingest/formats/formats.h"
 #include "ingest/formats/transcript/codex.h"
 
 struct stream {
@@ -19,7 +18,7 @@ static void put_stream_run(struct stream *stream, struct span event, const char 
     const struct thread *thread = stream->thread;
     const struct usage usage = codex_usage(span_member(event, "usage"));
     const bool has_failed = text_equal(outcome, "error");
-    const char *first = arena_printf(scratch_of(thread), "%s#1", thread->id);
+    const char *first = arena_printf(thread->scratch, "%s#1", thread->id);
     struct fact run =
         fact_new("run", has_failed && !stream->has_answered ? reported_run_id(thread, 0) : first);
 
@@ -28,7 +27,7 @@ static void put_stream_run(struct stream *stream, struct span event, const char 
     fact_set_text(&run, "outcome", outcome);
     fact_set_usage(&run, &usage);
     if (has_failed) {
-        const char *message = text_in(scratch_of(thread), event, "error.message");
+        const char *message = text_in(thread->scratch, event, "error.message");
         const struct failure failure = failure_of(thread, (struct error_signs){ .text = message });
 
         fact_set_text(&run, "cause", failure.cause);
@@ -56,7 +55,7 @@ static void read_event(void *context, struct scan *scan, int64_t line)
         return;
     if (starts_thread(event)) {
         stream->thread =
-            transcript_thread(transcript, text_in(&transcript->scratch, event, "thread_id"), NULL);
+            transcript_thread(transcript, text_in(&transcript->scratch, event, "thread_id"));
         stream->thread->origin = "headless";
         stream->thread->is_echo = true;
         stream->has_answered = false;

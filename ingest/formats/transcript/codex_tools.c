@@ -25,7 +25,7 @@ struct codex_ending {
     int64_t failed;    /* a script, or any command */
 };
 
-static const struct meaning kinds[] = {
+static const struct translation kinds[] = {
     { "shell", "exec_command shell_command shell write_stdin local_shell_call" },
     { "read", "read_file view_image" },
     { "edit", "apply_patch" },
@@ -43,7 +43,7 @@ static const char *command_text(struct arena *arena, struct span command)
 
     for (struct span word; next_item(&items, &word);)
         strings_add(arena, &words, text_or(span_text(arena, word), ""));
-    if (words.count == 3 && words.items[1][0] == '-' && text_ends_with(words.items[1], "c"))
+    if (words.count == 3 && matches(words.items[1], "-*c"))
         return words.items[2];
     return text_or(span_text(arena, command), strings_join(arena, &words, " "));
 }
@@ -62,7 +62,7 @@ static const char *read_arguments(struct arena *arena, const struct payload *pay
 {
     const struct span arguments = span_of(span_text(arena, payload->arguments));
 
-    use->kind = meaning_of(kinds, use->tool);
+    use->kind = translate(kinds, use->tool);
     if (lists("write_stdin wait", use->tool))
         return process_key(arena, text_in(arena, arguments, "cell_id"),
                            count_in(arguments, "session_id"));
@@ -148,12 +148,12 @@ static struct script script_read(struct arena *arena, const char *source)
 static const char *read_script(struct thread *thread, const struct payload *payload,
                                struct tool_use *use)
 {
-    struct arena *arena = scratch_of(thread);
+    struct arena *arena = thread->scratch;
     const struct script script = script_read(arena, text_or(span_text(arena, payload->input), ""));
 
     use->kind = "other";
     for (size_t i = 0; i < script.tools.count; i++) {
-        const char *kind = meaning_of(kinds, script.tools.items[i]);
+        const char *kind = translate(kinds, script.tools.items[i]);
 
         if (text_equal(use->kind, "other") || text_equal(kind, "shell"))
             use->kind = kind;
@@ -175,7 +175,7 @@ static const char *read_script(struct thread *thread, const struct payload *payl
 void codex_read_call(struct codex *codex, const struct payload *payload)
 {
     struct thread *thread = codex->thread;
-    struct arena *scratch = scratch_of(thread);
+    struct arena *scratch = thread->scratch;
     struct tool_use use = { call_id_in(thread, payload->call_id),
                             span_text(scratch, span_or(payload->name, payload->type)),
                             .command = "" };
@@ -238,11 +238,8 @@ static bool script_read_result(struct arena *arena, struct span output, struct c
     result->output = strings_join(arena, &texts, "\n");
     if (text_starts_with(header, "Script failed"))
         result->failed = true;
-    if (text_starts_with(header, RUNNING_PREFIX)) {
-        const char *cell = header + strlen(RUNNING_PREFIX);
-
-        result->cell = arena_strndup(arena, cell, strcspn(cell, "\n"));
-    }
+    if (text_starts_with(header, RUNNING_PREFIX))
+        result->cell = copy_until(arena, header + strlen(RUNNING_PREFIX), "\n");
     return true;
 }
 
@@ -251,7 +248,7 @@ static struct codex_ending ending_of(struct arena *arena, struct span output)
 {
     const char *text = text_or(output.start, "");
     const char *body = strstr(text, OUTPUT_HEADING);
-    const char *header = body ? arena_strndup(arena, text, (size_t)(body - text)) : text;
+    const char *header = body ? copy_to(arena, text, body) : text;
     struct codex_ending ending = { text, .session = count_after(
                                              header, "Process running with session ID ") };
 
@@ -268,15 +265,15 @@ static struct codex_ending ending_of(struct arena *arena, struct span output)
 static void remember_process(struct codex *codex, const char *cell, int64_t session,
                              const struct call *call)
 {
-    struct arena *arena = lasting_of(codex->thread);
+    struct arena *arena = codex->thread->lasting;
 
     if (call->is_late || (!cell && !is_known(session)))
         return;
-    struct call *running = arena_alloc(arena, sizeof *running);
+    struct call *running =
+        map_record(arena, &codex->processes, process_key(arena, cell, session), sizeof *running);
 
     *running =
         (struct call){ .kind = call->kind, .filtered = call->filtered, .attempt = call->attempt };
-    map_put(arena, &codex->processes, process_key(arena, cell, session), running);
 }
 
 static void name_child(struct thread *thread, struct call *call, struct span id, struct moment at)
@@ -317,7 +314,7 @@ static void measure_output(struct call *call, struct span output)
 void codex_read_output(struct codex *codex, const struct payload *payload)
 {
     struct thread *thread = codex->thread;
-    struct arena *scratch = scratch_of(thread);
+    struct arena *scratch = thread->scratch;
     struct call *call =
         thread_answered_call(thread, call_id_in(thread, payload->call_id), payload->at.line);
     struct codex_ending ending;

@@ -1,8 +1,6 @@
 /* GitHub Copilot CLI: a saved session's events.jsonl, and the output of `--output-format json`. */
 #include "ingest/formats/transcript/copilot.h"
 
-#include "ingest/formats/formats.h"
-
 enum {
     LONGEST_STREAM_SEARCHED = 64 << 20
 };
@@ -31,7 +29,7 @@ static struct speaker *add_speaker(struct copilot *copilot, const char *id)
 {
     struct speaker *speaker = arena_alloc(copilot->transcript.import->arena, sizeof *speaker);
 
-    speaker->thread = transcript_thread(&copilot->transcript, id, NULL);
+    speaker->thread = transcript_thread(&copilot->transcript, id);
     return speaker;
 }
 
@@ -54,29 +52,29 @@ static void begin_session(struct copilot *copilot, const struct event *event)
 static struct speaker *speaker_of(struct copilot *copilot, const struct event *event)
 {
     const struct thread *main = copilot->main->thread;
-    const char *name = span_text(scratch_of(main), event->agent);
+    const char *name = span_text(main->scratch, event->agent);
     const char *path =
         span_starts_with(event->type, "subagent.") ? "toolCallId" : "parentToolCallId";
 
     if (!name)
-        name = text_in(scratch_of(main), event->data, path);
+        name = text_in(main->scratch, event->data, path);
     if (!name && span_is(event->type, "session.usage_record"))
-        name = text_in(scratch_of(main), event->data, "usage.parentToolCallId");
+        name = text_in(main->scratch, event->data, "usage.parentToolCallId");
     struct speaker *speaker = name ? map_get(&copilot->subagents, name) : copilot->main;
 
     if (speaker)
         return speaker;
-    speaker = add_speaker(copilot, arena_printf(scratch_of(main), "%s:%s", main->id, name));
+    speaker = add_speaker(copilot, arena_printf(main->scratch, "%s:%s", main->id, name));
     speaker->thread->parent = main->id;
     speaker->thread->origin = "subagent";
     speaker->thread->version = main->version;
     speaker->thread->branch = main->branch;
     speaker->thread->is_echo = main->is_echo;
-    map_put(lasting_of(main), &copilot->subagents, arena_strdup(lasting_of(main), name), speaker);
+    map_put(main->lasting, &copilot->subagents, arena_strdup(main->lasting, name), speaker);
     return speaker;
 }
 
-static const struct meaning kinds[] = {
+static const struct translation kinds[] = {
     { "shell", "bash powershell read_bash read_powershell write_bash write_powershell" },
     { "read", "view" },
     { "edit", "edit create str_replace str_replace_editor apply_patch" },
@@ -89,14 +87,14 @@ static const struct meaning kinds[] = {
 /* Some providers number the calls of every response from the start. */
 static const char *call_id(const struct thread *thread, struct span object)
 {
-    return arena_printf(scratch_of(thread), "%s:%s", text_or(thread->current.id, ""),
-                        text_or(text_in(scratch_of(thread), object, "toolCallId"), ""));
+    return arena_printf(thread->scratch, "%s:%s", text_or(thread->current.id, ""),
+                        text_or(text_in(thread->scratch, object, "toolCallId"), ""));
 }
 
 static void read_call(struct copilot *copilot, const struct event *event, struct span request)
 {
     struct thread *thread = event->thread;
-    struct arena *scratch = scratch_of(thread);
+    struct arena *scratch = thread->scratch;
     const struct span arguments = span_member(request, "arguments");
     struct tool_use use = {
         .id = call_id(thread, request),
@@ -107,7 +105,7 @@ static void read_call(struct copilot *copilot, const struct event *event, struct
     const bool is_view =
         text_equal(use.tool, "str_replace_editor") && text_equal(use.command, "view");
 
-    use.kind = is_view ? "read" : meaning_of(kinds, use.tool);
+    use.kind = is_view ? "read" : translate(kinds, use.tool);
     if (lists("read edit", use.kind))
         use.file = text_or(text_in(scratch, arguments, "path"),
                            patched_file(scratch, span_text(scratch, arguments)));
@@ -115,8 +113,8 @@ static void read_call(struct copilot *copilot, const struct event *event, struct
 
     if (call && text_equal(use.kind, "delegate")) {
         call->background = says(arguments, "mode", "background");
-        map_put(lasting_of(thread), &copilot->delegators,
-                text_or(text_in(lasting_of(thread), request, "toolCallId"), ""), thread);
+        map_put(thread->lasting, &copilot->delegators,
+                text_or(text_in(thread->lasting, request, "toolCallId"), ""), thread);
     } else if (call && text_equal(call->command, "")) {
         /* It fetches more output of a command that is still running. */
         call->attempt =
@@ -128,11 +126,11 @@ static void read_call(struct copilot *copilot, const struct event *event, struct
 static void read_subagent_start(struct copilot *copilot, const struct event *event)
 {
     struct thread *child = event->thread;
-    const char *key = text_or(text_in(lasting_of(child), event->data, "toolCallId"), "");
+    const char *key = text_or(text_in(child->lasting, event->data, "toolCallId"), "");
     struct thread *parent = map_get(&copilot->delegators, key);
     struct call *call = parent ? thread_find_call(parent, call_id(parent, event->data)) : NULL;
 
-    map_put(lasting_of(child), &copilot->subagents, key, event->speaker);
+    map_put(child->lasting, &copilot->subagents, key, event->speaker);
     transcript_update(child->transcript, &child->agent_type, span_member(event->data, "agentName"));
     if (call && parent != child) {
         child->parent = parent->id;
@@ -187,7 +185,7 @@ static void read_result(struct copilot *copilot, const struct event *event)
         return;
     const struct span error = span_member(event->data, "error.message");
     const struct span content = span_or(error, span_member(event->data, "result.content"));
-    char *output = call->command || error.start ? span_text(scratch_of(thread), content) : NULL;
+    char *output = call->command || error.start ? span_text(thread->scratch, content) : NULL;
     const char *notice = take_shell_notice(output);
     const char *shell = text_after(notice, "shellId: ");
     const int64_t exit_code = call->command ? exit_code_of(event->data, notice) : UNKNOWN;
@@ -202,8 +200,7 @@ static void read_result(struct copilot *copilot, const struct event *event)
     if (call->failed && call->tool)
         explain_refusal(call, span_member(event->data, "error"), output);
     if (call->attempt && *shell)
-        map_put(lasting_of(thread), &copilot->test_runs,
-                arena_strndup(lasting_of(thread), shell, strcspn(shell, " >")),
+        map_put(thread->lasting, &copilot->test_runs, copy_until(thread->lasting, shell, " >"),
                 result.goes_on ? call->attempt : NULL);
     if (!call->background && !call->failed)
         put_child(thread, call, UNKNOWN, event->at);
@@ -273,11 +270,11 @@ static void fail(struct copilot *copilot, const struct event *event)
     const struct span text =
         span_or(either(event->data, "errorReason", "error"), span_member(event->data, "message"));
     const struct error_signs signs = { code, span_member(event->data, "statusCode"),
-                                       span_text(scratch_of(thread), text),
+                                       span_text(thread->scratch, text),
                                        span_is_among(code, "query policy") };
 
     if (!thread->run.id)
-        thread->run.id = arena_strdup(lasting_of(thread), copilot_event_id(copilot, event));
+        thread->run.id = arena_strdup(thread->lasting, copilot_event_id(copilot, event));
     run_fail(&thread->run, failure_of(thread, signs), event->at);
 }
 
@@ -381,7 +378,7 @@ static void read_event(void *context, struct scan *scan, int64_t line)
     while (reader->read && !lists(reader->types, type))
         reader++;
     if (!reader->read) {
-        if (!span_is_true(event.is_ephemeral) && !starts_with_any(type, of_no_interest))
+        if (!span_is_true(event.is_ephemeral) && !after_any(type, of_no_interest))
             transcript_count_unknown(&copilot->transcript, event.type, line);
         return;
     }

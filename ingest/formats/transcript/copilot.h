@@ -4,23 +4,14 @@
 
 #include "ingest/formats/transcript/thread.h"
 
-/* A model call, kept until the record that completes it. */
-struct model_call {
-    const struct thread *thread;
-    const char *id;
-    const char *model; /* may be NULL */
-    struct usage usage;
-    struct moment at;
-};
-
 /* The main agent or a subagent. Their events are mixed in one file. */
 struct speaker {
     struct thread *thread;
-    const char *model;           /* of its last response, unless it has been changed since */
-    uint64_t response;           /* the provider's id of that response, hashed */
-    bool is_responding;          /* more parts of it may follow */
-    struct model_call *unbilled; /* that response, if its input is not known */
-    struct model_call early;     /* usage that came before its response; no id if there is none */
+    const char *model;             /* of its last response, unless it has been changed since */
+    uint64_t response;             /* the provider's id of that response, hashed */
+    bool is_responding;            /* more parts of it may follow */
+    struct side_request *unbilled; /* that response, if its input is not known */
+    struct side_request early;     /* usage that came before its response; no id if there is none */
 };
 
 struct event {
@@ -42,8 +33,8 @@ struct copilot {
     size_t streams_ended;
 
     bool has_usage_records;
-    ARRAY(struct model_call *) unbilled; /* since the program was last started */
-    struct map last_totals;              /* by model */
+    ARRAY(struct side_request *) unbilled; /* since the program was last started */
+    struct map last_totals;                /* by model */
     int64_t unseen_calls;
 };
 

@@ -4,7 +4,6 @@
  * is shared evenly among its calls. A share is no context size, so such a call has no `seq`, which
  * keeps it out of every analysis of how a context grew.
  */
-#include "base/hash.h"
 #include "ingest/formats/transcript/copilot.h"
 
 enum {
@@ -16,28 +15,17 @@ struct totals {
     struct usage usage;
 };
 
-/* `inputTokens` includes what was read from the cache and written to it. */
 static struct usage usage_of(struct span counts)
 {
-    const int64_t context = count_in(counts, "inputTokens");
-    const int64_t read = count_in(counts, "cacheReadTokens");
-    const int64_t written = count_in(counts, "cacheWriteTokens");
-    const int64_t cached = known_or(read, 0) + known_or(written, 0);
-
-    return (struct usage){ is_known(context) ? larger(context - cached, 0) : UNKNOWN, written,
-                           UNKNOWN, read, count_in(counts, "outputTokens") };
-}
-
-static void put_aside(const struct model_call *call)
-{
-    put_side_request(call->thread, call->id, call->model, call->usage, call->at);
+    return usage_from_context(count_in(counts, "inputTokens"), count_in(counts, "cacheWriteTokens"),
+                              count_in(counts, "cacheReadTokens"),
+                              count_in(counts, "outputTokens"));
 }
 
 /* Not at the end of a file, which may yet get the response: that would be a second request. */
 void copilot_put_early_usage(struct speaker *speaker)
 {
-    if (speaker->early.id)
-        put_aside(&speaker->early);
+    put_side_request(speaker->early);
     speaker->early.id = NULL;
 }
 
@@ -67,8 +55,8 @@ static void begin_response(struct copilot *copilot, const struct event *event)
         return;
     thread->current.seq = UNKNOWN;
     speaker->unbilled = arena_alloc(arena, sizeof *speaker->unbilled);
-    *speaker->unbilled = (struct model_call){ thread, arena_strdup(arena, id), speaker->model,
-                                              UNKNOWN_USAGE, event->at };
+    *speaker->unbilled = (struct side_request){ thread, arena_strdup(arena, id), speaker->model,
+                                                UNKNOWN_USAGE, event->at };
     *ARRAY_PUSH(arena, &copilot->unbilled) = speaker->unbilled;
 }
 
@@ -101,14 +89,16 @@ void copilot_read_usage(struct copilot *copilot, const struct event *event)
     struct speaker *speaker = event->speaker;
     struct thread *thread = event->thread;
     const struct span record = span_member(event->data, "usage");
-    const struct model_call call = { thread, arena_strdup(arena, copilot_event_id(copilot, event)),
-                                     text_in(arena, record, "model"), usage_of(record), event->at };
+    const struct side_request call = { thread,
+                                       arena_strdup(arena, copilot_event_id(copilot, event)),
+                                       text_in(arena, record, "model"), usage_of(record),
+                                       event->at };
 
     copilot->has_usage_records = true;
     /* A summary, a title, or a tool's own question to the model. */
     if (span_is_among(span_member(record, "interactionType"),
                       "conversation-compaction conversation-background conversation-sampling")) {
-        put_aside(&call);
+        put_side_request(call);
         return;
     }
     thread->context_window = larger(thread->context_window, count_in(record, "maxPromptTokens"));
@@ -132,13 +122,13 @@ void copilot_read_compaction(struct copilot *copilot, const struct event *event)
     const char *id = copilot_event_id(copilot, event);
     const struct span counts = span_member(event->data, "compactionTokensUsed");
     const char *model =
-        text_or(text_in(scratch_of(event->thread), counts, "model"), event->speaker->model);
+        text_or(text_in(event->thread->scratch, counts, "model"), event->speaker->model);
     const struct usage usage = usage_of(counts);
     const struct span trigger = span_member(event->data, "trigger");
     const char *word = span_is(trigger, "manual") ? "manual" : "auto";
 
     if (!copilot->has_usage_records && is_known(usage.input))
-        put_side_request(event->thread, id, model, usage, event->at);
+        put_side_request((struct side_request){ event->thread, id, model, usage, event->at });
     if (is_true_in(event->data, "success"))
         put_compaction(event->thread, id, span_is_string(trigger) ? word : NULL,
                        count_in(event->data, "preCompactionTokens"), event->at);
@@ -152,7 +142,7 @@ static int64_t take_share(int64_t *left, int64_t takers)
     return share;
 }
 
-static void put_share(struct model_call *call, struct totals *left)
+static void put_share(struct side_request *call, struct totals *left)
 {
     call->usage.input = take_share(&left->usage.input, left->calls);
     call->usage.cache_creation = take_share(&left->usage.cache_creation, left->calls);
@@ -160,7 +150,7 @@ static void put_share(struct model_call *call, struct totals *left)
     call->usage.output =
         sum_known(call->usage.output, take_share(&left->usage.output, left->calls));
     left->calls--;
-    put_aside(call);
+    put_side_request(*call);
 }
 
 /* Early versions do not always name a response's model. The totals then claim it for theirs. */
@@ -185,7 +175,7 @@ static void share_totals(struct copilot *copilot, const struct event *event, con
     const int64_t seen = claim_calls(copilot, model, left.calls);
     const int64_t room = larger(MOST_UNSEEN_CALLS - copilot->unseen_calls, 1);
     const int64_t unseen = smaller_known(larger(left.calls - seen, 0), room);
-    struct model_call *const *calls = copilot->unbilled.items;
+    struct side_request *const *calls = copilot->unbilled.items;
 
     left.calls = seen + unseen;
     copilot->unseen_calls += unseen;
@@ -200,7 +190,7 @@ static void share_totals(struct copilot *copilot, const struct event *event, con
     while (left.calls > 0) {
         const char *id = arena_printf(&copilot->transcript.scratch, "%s:%s:%" PRId64,
                                       copilot_event_id(copilot, event), model, left.calls);
-        struct model_call call = { event->thread, id, model, UNKNOWN_USAGE, event->at };
+        struct side_request call = { event->thread, id, model, UNKNOWN_USAGE, event->at };
 
         put_share(&call, &left);
     }
@@ -216,19 +206,18 @@ void copilot_read_totals(struct copilot *copilot, const struct event *event)
         const struct span metrics = scan_value(&scan);
         const struct totals now = { known_or(count_in(metrics, "requests.count"), 1),
                                     usage_of(span_member(metrics, "usage")) };
-        struct totals *before = map_get(&copilot->last_totals, model);
+        struct totals *before = map_record(arena, &copilot->last_totals, model, sizeof now);
         struct totals part = now;
 
         /* After a resume some versions count on and others start again, leaving too few calls. */
-        if (before && now.calls >= before->calls + claim_calls(copilot, model, 0) &&
+        if (now.calls >= before->calls + claim_calls(copilot, model, 0) &&
             now.usage.output >= before->usage.output &&
-            usage_context(&now.usage) >= usage_context(&before->usage))
-            part =
-                (struct totals){ now.calls - before->calls, usage_less(now.usage, &before->usage) };
+            usage_context(&now.usage) >= usage_context(&before->usage)) {
+            part.calls -= before->calls;
+            usage_join(&part.usage, &before->usage, count_less);
+        }
         share_totals(copilot, event, model, part);
-        before = arena_alloc(arena, sizeof *before);
         *before = now;
-        map_put(arena, &copilot->last_totals, model, before);
     }
     copilot->unbilled.count = 0;
 }

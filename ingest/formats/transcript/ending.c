@@ -14,7 +14,7 @@ enum {
  * CodexErrorInfo and TurnAbortReason, Gemini CLI's FatalError, Copilot's error types and OpenCode's
  * error names.
  */
-static const struct meaning sure_causes[] = {
+static const struct translation sure_causes[] = {
     { "budget", "error_max_budget_usd budget_exhausted billing_error session_budget_exceeded "
                 "budget_limited quota autopilot_credit_limit" },
     { "missing_output", "error_max_structured_output_retries structured_output_retry_exhausted "
@@ -34,7 +34,7 @@ static const struct meaning sure_causes[] = {
 };
 
 /* With these, the error's text may tell better. */
-static const struct meaning vague_causes[] = {
+static const struct translation vague_causes[] = {
     { "crash", "error_during_execution turn_setup_failed" },
     { "api_error", "api_error image_error model_error malformed_tool_use_exhausted bad_request "
                    "http_connection_failed response_stream_connection_failed "
@@ -44,7 +44,7 @@ static const struct meaning vague_causes[] = {
 
 bool failure_is_code(const char *code)
 {
-    return meaning_of(sure_causes, code) || !text_equal(meaning_of(vague_causes, code), "unknown");
+    return translate(sure_causes, code) || !text_equal(translate(vague_causes, code), "unknown");
 }
 
 /* A request that timed out or found no connection is the provider's failure, not the task's. */
@@ -62,13 +62,12 @@ static const char *provider_cause(const char *line, int64_t status)
 
 struct failure failure_of(const struct thread *thread, struct error_signs signs)
 {
-    struct arena *arena = lasting_of(thread);
     const char *text = text_skip_space(text_or(signs.text, ""));
-    const char *line = *text ? arena_strndup(arena, text, strcspn(text, "\r\n")) : NULL;
-    const char *code = span_text(arena, signs.code);
-    const char *vague = meaning_of(vague_causes, code);
+    const char *line = *text ? copy_until(thread->lasting, text, "\r\n") : NULL;
+    const char *code = span_text(thread->lasting, signs.code);
+    const char *vague = translate(vague_causes, code);
     const int64_t status = span_count(signs.status);
-    const char *cause = text_or(meaning_of(sure_causes, code),
+    const char *cause = text_or(translate(sure_causes, code),
                                 cause_by_team(thread->transcript->import->settings, line));
 
     if (!cause && (signs.is_from_provider || is_known(status) || text_equal(vague, "api_error")))
@@ -95,14 +94,14 @@ void run_fail(struct agent_run *run, struct failure failure, struct moment at)
 }
 
 /* False if none of the files has the key. */
-static bool read_setting(struct arena *arena, const char *folder, const char *list, const char *key,
-                         int64_t *value)
+static bool read_setting(struct arena *arena, const char *folder, const char *names,
+                         const char *key, int64_t *value)
 {
-    const struct strings names = text_split(arena, list, ' ');
     bool has_key = false;
 
-    for (size_t i = 0; i < names.count && !has_key && text_starts_with(folder, "/"); i++) {
-        const char *text = read_small_file(arena, path_join(arena, folder, names.items[i]));
+    for (struct choice name = { names };
+         !has_key && text_starts_with(folder, "/") && choice_next(&name);) {
+        const char *text = read_small_file(arena, path_join(arena, folder, name.word));
         struct document document = { 0 };
         struct error ignored = { 0 };
 

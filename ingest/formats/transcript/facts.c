@@ -26,8 +26,10 @@ void put_in_step(const struct thread *thread, struct fact *fact, struct moment a
     put(thread, fact, at, thread->current.is_copy ? SECOND_HAND : observed_in(thread, at.time_ms));
 }
 
-void put_thread(const struct thread *thread)
+void put_thread(struct thread *thread)
 {
+    thread_put_steps(thread);
+    put_run(thread, NULL);
     if (thread->seq == 0 && !thread->run.id && !thread->is_echo)
         return;
     struct fact fact = fact_new("thread", thread->id);
@@ -92,17 +94,20 @@ static struct fact request_fact(const char *id, const char *model, const struct 
     return fact;
 }
 
-void put_side_request(const struct thread *thread, const char *id, const char *model,
-                      struct usage usage, struct moment at)
+void put_side_request(struct side_request request)
 {
-    struct fact fact = request_fact(id, model, &usage);
+    const struct thread *thread = request.thread;
 
-    if (text_equal(model, thread->current.model))
+    if (!request.id)
+        return;
+    struct fact fact = request_fact(request.id, request.model, &request.usage);
+
+    if (text_equal(request.model, thread->current.model))
         fact_set_text(&fact, "speed", thread->current.speed);
     fact_set_text(&fact, "branch", thread->branch);
     fact_set_integer(&fact, "output_final", true);
     fact_set_integer(&fact, "aside", true);
-    put_in_step(thread, &fact, at);
+    put_in_step(thread, &fact, request.at);
 }
 
 void put_step(const struct thread *thread, const struct step *step, int64_t measured)
@@ -136,17 +141,17 @@ void put_step(const struct thread *thread, const struct step *step, int64_t meas
 
 const char *reported_run_id(const struct thread *thread, int64_t context_total)
 {
-    return arena_printf(lasting_of(thread), "%s:%" PRId64, thread->id, context_total);
+    return arena_printf(thread->lasting, "%s:%" PRId64, thread->id, context_total);
 }
 
 /* Cost and duration tell a run apart without its session, unless it cost nothing. */
 const char *summarised_run_id(const struct thread *thread, const struct run_report *report)
 {
-    struct arena *arena = lasting_of(thread);
 
     if (report->cost_usd > 0)
-        return arena_printf(arena, "%" PRId64 "ms:%.9gusd", report->duration_ms, report->cost_usd);
-    return arena_printf(arena, "%s:%" PRId64 "ms", thread->id, report->duration_ms);
+        return arena_printf(thread->lasting, "%" PRId64 "ms:%.9gusd", report->duration_ms,
+                            report->cost_usd);
+    return arena_printf(thread->lasting, "%s:%" PRId64 "ms", thread->id, report->duration_ms);
 }
 
 static void set_turns(struct fact *fact, const struct thread *thread,
@@ -196,10 +201,11 @@ static void set_cause(struct arena *arena, struct fact *fact, const struct agent
     }
 }
 
-static void set_replaced(struct arena *arena, struct fact *fact, const struct thread *thread,
-                         const char *path, const struct run_report *report)
+static void set_replaced(struct fact *fact, const struct thread *thread, const char *path,
+                         const struct run_report *report)
 {
     const struct agent_run *run = &thread->run;
+    struct arena *arena = thread->scratch;
     struct strings ids = { 0 };
 
     /* Without an outcome it knows less than the bare report of the same run, which then stays. */
@@ -209,8 +215,7 @@ static void set_replaced(struct arena *arena, struct fact *fact, const struct th
         strings_add(arena, &ids, summarised_run_id(thread, report));
     if (run->former_id)
         strings_add(arena, &ids, run->former_id);
-    if (ids.count > 0)
-        fact_set_list(fact, "replaces", arena, value_from_texts(&ids));
+    fill_replaced(arena, fact, &ids);
 }
 
 void put_run(const struct thread *thread, const struct run_report *report)
@@ -222,7 +227,7 @@ void put_run(const struct thread *thread, const struct run_report *report)
 
     /* Before any response, only its time names it the same in a fork. */
     if (!id && text_equal(run->outcome, "interrupted") && is_known(run->start.time_ms))
-        id = arena_printf(scratch_of(thread), "interrupted@%" PRId64, run->start.time_ms);
+        id = arena_printf(thread->scratch, "interrupted@%" PRId64, run->start.time_ms);
     if (!id || thread->is_partial)
         return;
     /* A subagent has one run, named after it, so that its parent can say how it ended. */
@@ -237,7 +242,7 @@ void put_run(const struct thread *thread, const struct run_report *report)
         fact_set_integer(&fact, "duration_ms", run->last_ms - run->start.time_ms);
     set_turns(&fact, thread, report);
     set_ending(&fact, run, report != NULL);
-    set_cause(scratch_of(thread), &fact, run, path);
+    set_cause(thread->scratch, &fact, run, path);
     if (run->lost_ms > 0)
         fact_set_integer(&fact, "lost_ms", run->lost_ms);
     if (report) {
@@ -248,7 +253,7 @@ void put_run(const struct thread *thread, const struct run_report *report)
         fact_set_usage(&fact, &report->usage);
     }
     if (!is_subagent)
-        set_replaced(scratch_of(thread), &fact, thread, path, report);
+        set_replaced(&fact, thread, path, report);
     put(thread, &fact, (struct moment){ start_ms, larger(run->end_line, run->start.line) },
         observed_in(thread, larger(run->last_ms, start_ms)));
 }
@@ -256,7 +261,7 @@ void put_run(const struct thread *thread, const struct run_report *report)
 void put_compaction(struct thread *thread, const char *id, const char *trigger,
                     int64_t tokens_before, struct moment at)
 {
-    const char *place = arena_printf(scratch_of(thread), "%s:%" PRId64, thread->id, thread->seq);
+    const char *place = arena_printf(thread->scratch, "%s:%" PRId64, thread->id, thread->seq);
     struct fact fact = fact_new("compaction", text_or(id, place));
 
     thread->is_disturbed = true;

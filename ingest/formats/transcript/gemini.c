@@ -1,9 +1,7 @@
 /* Gemini CLI's saved sessions: a log of messages and of edits to them, or else one document. */
 #include "ingest/formats/transcript/gemini.h"
 
-#include "base/hash.h"
 #include "base/path.h"
-#include "ingest/formats/formats.h"
 
 #define WORKSPACE_LABEL "**Workspace Directories:**\n  - "
 #define LIMIT_NOTICE "The session has reached the maximum number of turns: "
@@ -55,7 +53,7 @@ static struct message scan_message(struct scan *scan)
     return message;
 }
 
-static const struct meaning kinds[] = {
+static const struct translation kinds[] = {
     { "shell", "run_shell_command" },
     { "read", "read_file read_many_files" },
     { "edit", "replace write_file" },
@@ -68,7 +66,7 @@ static const struct meaning kinds[] = {
 void gemini_add_call(struct thread *thread, struct span id, struct span name, struct span arguments,
                      int64_t line)
 {
-    struct arena *scratch = scratch_of(thread);
+    struct arena *scratch = thread->scratch;
     const struct tool_use use = {
         .id = call_id_in(thread, id),
         .tool = span_text(scratch, name),
@@ -85,7 +83,7 @@ void gemini_add_call(struct thread *thread, struct span id, struct span name, st
     /* Its first call is all that names a run alike in the saved session and in the stream. */
     if (call && thread->run.tool_results++ == 0) {
         thread->run.former_id = thread->run.id;
-        thread->run.id = arena_strdup(lasting_of(thread), call->id);
+        thread->run.id = arena_strdup(thread->lasting, call->id);
     }
 }
 
@@ -116,11 +114,9 @@ static const char *cut_last_line(char *text, const char *label)
 /* Labelled lines stand around a command's output. Newer versions leave out an exit code of 0. */
 static struct tool_result shell_result(char *text)
 {
-    static const char wrapper[] = "<untrusted_context>\n";
     static const char label[] = "Output: ";
 
-    if (text_starts_with(text, wrapper))
-        text += strlen(wrapper);
+    text += skip_any(text, "<untrusted_context>\n") - text;
     cut_last_line(text, "\n</untrusted_context>");
     const bool has_process = cut_last_line(text, "\nProcess Group PGID: ") != NULL;
 
@@ -167,7 +163,7 @@ static void read_saved_call(struct thread *thread, struct span saved, struct mom
 
     if (!call || is_known(call->result.bytes))
         return;
-    const struct span response = response_of(saved, call, scratch_of(thread));
+    const struct span response = response_of(saved, call, thread->scratch);
     const struct span shown = either(response, "error", "output");
 
     if (response.start)
@@ -177,7 +173,7 @@ static void read_saved_call(struct thread *thread, struct span saved, struct mom
     if (!span_is_among(status, "success error"))
         return;
     const bool is_error = span_is(status, "error");
-    char *text = span_text(scratch_of(thread), is_error ? shown : span_member(response, "output"));
+    char *text = span_text(thread->scratch, is_error ? shown : span_member(response, "output"));
     const struct tool_result plain = { text, UNKNOWN, .is_refusal = is_error };
 
     gemini_end_call(thread, call, call->command && text && !is_error ? shell_result(text) : plain,
@@ -209,7 +205,7 @@ static void locate(struct gemini *gemini, struct span first_message)
     root = text_trim(arena, text_or(root, ""));
     if (!*root && span_starts_with(first_message, "<session_context>")) {
         root = text_after(span_text(&transcript->scratch, first_message), WORKSPACE_LABEL);
-        root = arena_strndup(arena, root, strcspn(root, "\n"));
+        root = copy_until(arena, root, "\n");
     }
     gemini->is_located = true;
     transcript->cwd = *root ? root : NULL;
@@ -250,19 +246,20 @@ static struct agent_run *answered_run(struct gemini *gemini, struct moment at)
 
 static bool is_first_sight(struct gemini *gemini, const char *id)
 {
-    return map_add(lasting_of(gemini->thread), &gemini->seen, id);
+    return map_add(gemini->thread->lasting, &gemini->seen, id);
 }
 
 /* `input` includes what was cached, and `output` leaves out the thoughts. */
 static struct usage usage_of(struct span tokens)
 {
-    const int64_t context = sum_known(count_in(tokens, "input"), count_in(tokens, "tool"));
+    const int64_t input = count_in(tokens, "input");
+    const int64_t context = sum_known(input, count_in(tokens, "tool"));
     const int64_t cached = known_or(count_in(tokens, "cached"), 0);
     const int64_t output = sum_known(count_in(tokens, "output"), count_in(tokens, "thoughts"));
 
-    if (context < cached)
-        return (struct usage){ UNKNOWN, 0, UNKNOWN, UNKNOWN, output };
-    return (struct usage){ context - cached, 0, UNKNOWN, cached, output };
+    if (!is_known(input) || context < cached)
+        return usage_from_context(UNKNOWN, 0, UNKNOWN, output);
+    return usage_from_context(context, 0, cached, output);
 }
 
 /* A message is written again whenever it gains tokens or calls. */
@@ -279,7 +276,7 @@ static void read_answer(struct gemini *gemini, const struct message *message, co
     struct scan calls = scan_inside(message->calls, '[');
 
     if (span_member(message->tokens, "input").start && !is_counted)
-        thread_request(thread, id, span_text(scratch_of(thread), message->model),
+        thread_request(thread, id, span_text(thread->scratch, message->model),
                        usage_of(message->tokens), at);
     if (is_new)
         run->outcome = span_measure(message->text).bytes > 0 ? "success" : NULL;
@@ -299,7 +296,7 @@ static void read_notice(struct gemini *gemini, struct span content, const char *
                         struct moment at)
 {
     struct thread *thread = gemini->thread;
-    const struct error_signs signs = { .text = span_text(scratch_of(thread), content),
+    const struct error_signs signs = { .text = span_text(thread->scratch, content),
                                        .is_from_provider = true };
 
     if (span_is_string(content) && !thread->origin)
@@ -310,7 +307,7 @@ static void read_notice(struct gemini *gemini, struct span content, const char *
         answered_run(gemini, at)->outcome = "max_turns";
     } else if (text_starts_with(signs.text, "[API Error")) {
         run_fail(answered_run(gemini, at), failure_of(thread, signs), at);
-        thread->run.id = text_or(thread->run.id, arena_strdup(lasting_of(thread), id));
+        thread->run.id = text_or(thread->run.id, arena_strdup(thread->lasting, id));
     }
 }
 
@@ -355,7 +352,7 @@ static void read_message(struct gemini *gemini, const struct message *message, b
         if (!text.start || is_rewritten || !is_first_sight(gemini, id))
             return;
         gemini->thread->is_disturbed = true;
-        if (!starts_with_any(text.start + 1, "System: |Please continue.\"|<session_context>"))
+        if (!after_any(text.start + 1, "System: |Please continue.\"|<session_context>"))
             gemini->prompt = at;
     } else if (span_is(message->type, "gemini")) {
         read_model_message(gemini, message, id, is_rewritten, at);
@@ -398,7 +395,7 @@ static void start_session(struct gemini *gemini, const struct message *header, i
     } else if (is_subagent && text_ends_with(path_folder(arena, folder), "/chats")) {
         parent = path_base(folder);
     }
-    gemini->thread = transcript_thread(transcript, id, NULL);
+    gemini->thread = transcript_thread(transcript, id);
     gemini->thread->parent = parent;
     gemini->thread->origin = is_subagent ? "subagent" : NULL;
     thread_touch(gemini->thread, at);

@@ -1,5 +1,4 @@
 /* What headless Gemini CLI prints with `-o stream-json` or `-o json`. It has only total tokens. */
-#include "base/hash.h"
 #include "ingest/formats/transcript/gemini.h"
 
 #define SILENT_FAILURE "Command exited with code: "
@@ -25,7 +24,7 @@ static void read_tool_result(struct thread *thread, struct span event, struct mo
 {
     struct call *call = thread_find_call(thread, call_id_in(thread, span_member(event, "tool_id")));
     const bool is_error = says(event, "status", "error");
-    const char *text = text_in(scratch_of(thread), event, is_error ? "error.message" : "output");
+    const char *text = text_in(thread->scratch, event, is_error ? "error.message" : "output");
     struct tool_result result = { text, UNKNOWN, .is_refusal = is_error };
 
     if (!call)
@@ -38,7 +37,7 @@ static void read_tool_result(struct thread *thread, struct span event, struct mo
 static void read_ending(struct thread *thread, struct span result, struct moment at)
 {
     struct agent_run *run = &thread->run;
-    const char *text = text_in(scratch_of(thread), result, "error.message");
+    const char *text = text_in(thread->scratch, result, "error.message");
     const struct error_signs signs = { span_member(result, "error.type"), .text = text,
                                        .is_from_provider = text_starts_with(text, "[API Error") };
 
@@ -64,10 +63,9 @@ static int64_t add_usage(struct usage *sum, struct span model)
 
     if (!is_known(context) || total < context || context < cached)
         return UNKNOWN;
-    sum->input = sum_known(sum->input, context - cached);
-    sum->cache_read = sum_known(sum->cache_read, cached);
-    sum->output = sum_known(sum->output, total - context);
-    sum->cache_creation = 0;
+    const struct usage usage = usage_from_context(context, 0, cached, total - context);
+
+    usage_join(sum, &usage, sum_known);
     return context;
 }
 
@@ -150,7 +148,7 @@ static void start_session(struct output *output, struct span record, struct mome
     struct arena *scratch = &output->transcript.scratch;
     const char *made_up = hash_label(scratch, hash_bytes(0, record.start, record.length));
     struct thread *thread = transcript_thread(
-        &output->transcript, text_or(text_in(scratch, record, "session_id"), made_up), NULL);
+        &output->transcript, text_or(text_in(scratch, record, "session_id"), made_up));
 
     output->thread = thread;
     output->is_in_turn = false;
@@ -158,7 +156,7 @@ static void start_session(struct output *output, struct span record, struct mome
     thread->is_echo = false;
     thread_touch(thread, at);
     thread_prompt(thread, at, false);
-    thread->run.model = text_in(lasting_of(thread), record, "model");
+    thread->run.model = text_in(thread->lasting, record, "model");
     if (is_summary(record))
         read_result(thread, record, at);
 }

@@ -1,7 +1,6 @@
 /* OpenCode: what `opencode export` and `opencode run --format json` print, and its database. */
 #include "ingest/formats/transcript/opencode.h"
 
-#include "ingest/formats/formats.h"
 #include "schema/database.h"
 #include "schema/query.h"
 
@@ -9,9 +8,9 @@ enum {
     LONGEST_WAIT_MS = 2000
 };
 
-/* A line of headless output. */
+/* A line of headless output, or with the last two an export. */
 struct event {
-    struct span type, timestamp, session, part, error;
+    struct span type, timestamp, session, part, error, info, messages;
 };
 
 static const struct scan_field event_fields[] = {
@@ -20,6 +19,8 @@ static const struct scan_field event_fields[] = {
     SCAN_FIELD("sessionID", struct event, session),
     SCAN_FIELD("part", struct event, part),
     SCAN_FIELD("error", struct event, error),
+    SCAN_FIELD("info", struct event, info),
+    SCAN_FIELD("messages", struct event, messages),
     { 0 },
 };
 
@@ -49,8 +50,8 @@ static void follow_run(struct opencode *opencode, const char *session, struct mo
                        bool may_begin)
 {
     struct transcript *transcript = &opencode->transcript;
-    bool is_new = false;
-    struct thread *thread = transcript_thread(transcript, session, &is_new);
+    const bool is_new = !map_get(&transcript->threads_by_id, session);
+    struct thread *thread = transcript_thread(transcript, session);
 
     if (thread != opencode->thread)
         opencode->run_cost_usd = NAN;
@@ -116,6 +117,12 @@ static void read_record(void *context, struct scan *scan, int64_t line)
         else
             scan_keep(scan, key, event_fields, &event);
     }
+    /* They had to wait, since they came before their session's `info`. */
+    if (is_wanted && event.messages.start) {
+        struct scan messages = scan_of(event.messages);
+
+        read_messages(opencode, &messages);
+    }
     if (event.type.start && !scan->has_failed)
         read_event(opencode, &event, line);
 }
@@ -124,15 +131,10 @@ static bool is_export_or_event(struct scan *scan)
 {
     struct event event = { 0 };
 
-    scan_enter(scan, '{');
-    for (struct span key; scan_key(scan, &key);) {
-        if (!span_is(key, "info"))
-            scan_keep(scan, key, event_fields, &event);
-        else if (span_starts_with(span_member(scan_value(scan), "id"), "ses_"))
-            return true;
-    }
-    return span_starts_with(event.session, "ses_") && event.timestamp.start &&
-           (event.part.start || event.error.start);
+    scan_fields(scan, event_fields, &event);
+    return span_starts_with(span_member(event.info, "id"), "ses_") ||
+           (span_starts_with(event.session, "ses_") && event.timestamp.start &&
+            (event.part.start || event.error.start));
 }
 
 /* Each session as an export's `info` has it. */

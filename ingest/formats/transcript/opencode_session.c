@@ -1,7 +1,7 @@
 /* OpenCode's sessions, messages and parts. */
 #include "ingest/formats/transcript/opencode.h"
 
-static const struct meaning kinds[] = {
+static const struct translation kinds[] = {
     { "shell", "bash shell" },
     { "read", "read" },
     { "edit", "edit write multiedit patch apply_patch" },
@@ -43,7 +43,7 @@ bool opencode_begin_session(struct opencode *opencode, struct span info, int64_t
     import->is_ours |= had_ours;
     if (!id || !is_wanted)
         return false;
-    struct thread *thread = transcript_thread(transcript, id, NULL);
+    struct thread *thread = transcript_thread(transcript, id);
 
     opencode->thread = thread;
     thread_touch(thread, moment_of(transcript, span_member(info, "time.created"), line));
@@ -79,18 +79,19 @@ static struct usage usage_of(struct span tokens)
 static void end_run(struct opencode *opencode, const char *outcome, struct failure failure)
 {
     static const struct settings_files files = {
-        ".opencode/opencode.json .opencode/opencode.jsonc opencode.json opencode.jsonc",
+        ".opencode/opencode.json|.opencode/opencode.jsonc|opencode.json|opencode.jsonc",
         "/.local/share/opencode/",
-        "../../../.config/opencode/opencode.jsonc ../../../.config/opencode/opencode.json",
+        "../../../.config/opencode/opencode.jsonc|../../../.config/opencode/opencode.json",
     };
-    static const char *const names[] = { "steps", "maxSteps" };
     struct transcript *transcript = &opencode->transcript;
     const char *agent = text_or(opencode->agent_name, "build");
     int64_t limit = UNKNOWN;
 
-    for (size_t i = 0; outcome && i < COUNT_OF(names) && !is_known(limit); i++)
-        limit = step_limit_read(transcript, &files,
-                                arena_printf(&transcript->scratch, "agent.%s.%s", agent, names[i]));
+    for (struct choice name = { "steps|maxSteps" };
+         outcome && !is_known(limit) && choice_next(&name);)
+        limit =
+            step_limit_read(transcript, &files,
+                            arena_printf(&transcript->scratch, "agent.%s.%s", agent, name.word));
     opencode->thread->run.failure = failure;
     run_end(&opencode->thread->run, outcome, opencode->message.end);
     step_limit_apply(&opencode->thread->run, limit);
@@ -118,16 +119,16 @@ static void read_request(struct opencode *opencode, struct usage usage, struct s
 {
     struct thread *thread = opencode->thread;
     struct opencode_message *message = &opencode->message;
-    const char *model = text_in(scratch_of(thread), message->info, "modelID");
+    const char *model = text_in(thread->scratch, message->info, "modelID");
     const int64_t before = thread->current.id ? usage_context(&thread->current.usage) : UNKNOWN;
     const char *id = message->id;
 
     if (message->requests++ > 0)
-        id = arena_printf(scratch_of(thread), "%s#%" PRId64, id, message->requests);
+        id = arena_printf(thread->scratch, "%s#%" PRId64, id, message->requests);
     else if (!is_known(usage.output))
         usage = usage_of(span_member(message->info, "tokens"));
     if (is_true_in(message->info, "summary")) {
-        put_side_request(thread, id, model, usage, message->start);
+        put_side_request((struct side_request){ thread, id, model, usage, message->start });
         put_compaction(thread, message->id, opencode->compaction_trigger, before, message->end);
     } else {
         thread_request(thread, id, model, usage, message->start);
@@ -140,11 +141,10 @@ void opencode_fail(struct opencode *opencode, struct span error)
     struct thread *thread = opencode->thread;
     const struct span name = span_member(error, "name");
     const struct error_signs signs = { name, span_member(error, "data.statusCode"),
-                                       text_in(scratch_of(thread), error, "data.message"),
+                                       text_in(thread->scratch, error, "data.message"),
                                        span_is(name, "APIError") };
 
-    thread->run.id =
-        text_or(thread->run.id, arena_strdup(lasting_of(thread), opencode->message.id));
+    thread->run.id = text_or(thread->run.id, arena_strdup(thread->lasting, opencode->message.id));
     /* Headless output has no message for a run that is refused at once, but both have this name. */
     if (thread->seq == 0 && opencode->prompts <= 1)
         thread->run.id = reported_run_id(thread, 0);
@@ -222,7 +222,7 @@ static void read_result(struct opencode *opencode, struct call *call,
     call->failed = is_error || text_equal(call->tool, "invalid") ||
                    (call->command && exit.start && result.exit_code != 0);
     if (call->failed || call->attempt)
-        result.output = span_text(scratch_of(thread), shown);
+        result.output = span_text(thread->scratch, shown);
     call_end(thread, call, result, at);
     if (!is_error ||
         !text_ends_with(result.output, "rejected permission to use this specific tool call."))
@@ -253,10 +253,10 @@ static void read_tool(struct opencode *opencode, const char *id, struct span par
     scan_fields(&scan, fields, &state);
     const struct tool_use use = {
         .id = id,
-        .tool = text_in(scratch_of(thread), part, "tool"),
+        .tool = text_in(thread->scratch, part, "tool"),
         .kinds = kinds,
-        .command = text_in(scratch_of(thread), state.input, "command"),
-        .file = span_text(scratch_of(thread), file_of(&state)),
+        .command = text_in(thread->scratch, state.input, "command"),
+        .file = span_text(thread->scratch, file_of(&state)),
         .prompt = span_member(state.input, "prompt"),
         .agent_type = span_member(state.input, "subagent_type"),
     };

@@ -37,7 +37,7 @@ static void skip_filler(struct scan *scan)
         scan->at++;
 }
 
-bool transcript_recognises(const struct source *source, bool (*matches)(struct scan *scan))
+bool transcript_recognises(const struct source *source, bool (*is_ours)(struct scan *scan))
 {
     size_t length = 0;
     const char *at = input_head(source->input, &length);
@@ -49,7 +49,7 @@ bool transcript_recognises(const struct source *source, bool (*matches)(struct s
         skip_filler(&scan);
         const char *start = scan.at;
 
-        if (scan_peek(&scan) == '{' && matches(&scan))
+        if (scan_peek(&scan) == '{' && is_ours(&scan))
             return true;
         at = scan.has_failed || scan.at == start ? memchr(start, '\n', (size_t)(end - start))
                                                  : scan.at;
@@ -116,12 +116,11 @@ static void save_checkpoint(const struct transcript *transcript)
 struct thread *transcript_resume(struct transcript *transcript)
 {
     struct arena *arena = transcript->import->arena;
-    json_t *state = import_resume(transcript->import);
+    json_auto_t *state = import_resume(transcript->import);
 
     if (!state)
         return NULL;
-    struct thread *thread =
-        transcript_thread(transcript, text_or(member_text(state, "id"), ""), NULL);
+    struct thread *thread = transcript_thread(transcript, text_or(member_text(state, "id"), ""));
 
     transcript->cwd = arena_strdup(arena, member_text(state, "cwd"));
     transcript->remote = arena_strdup(arena, member_text(state, "remote"));
@@ -136,7 +135,6 @@ struct thread *transcript_resume(struct transcript *transcript)
 
         *(int64_t *)((char *)thread + at) = json_integer_value(number);
     }
-    json_decref(state);
     transcript->is_foreign =
         !import_worked_in(transcript->import, transcript->cwd, transcript->remote);
     return thread;
@@ -146,7 +144,7 @@ struct thread *transcript_resume(struct transcript *transcript)
 static const char *next_record_start(const char *at, const char *end)
 {
     for (; (at = memchr(at, '{', (size_t)(end - at))); at++) {
-        if (text_starts_with(at, "{\"parentUuid\"") || text_starts_with(at, "{\"timestamp\""))
+        if (after_any(at, "{\"parentUuid\"|{\"timestamp\""))
             return at;
     }
     return end;
@@ -163,11 +161,8 @@ int64_t transcript_line_at(struct transcript *transcript, const char *place)
 static void read_text(struct transcript *transcript, const struct line *line, record_scanner *read,
                       void *context)
 {
-    const char *text = pasted_after_stamp(line->text);
-    struct scan scan = { text, line->text + line->length };
+    struct scan scan = { pasted_after_stamp(line->text), line->text + line->length };
 
-    if (*text != '{' && pasted_is_aside(text))
-        return;
     transcript->counted = line->text;
     transcript->line = line->number;
     for (skip_filler(&scan); scan.at < scan.end && !transcript->is_foreign; skip_filler(&scan)) {
@@ -177,7 +172,9 @@ static void read_text(struct transcript *transcript, const struct line *line, re
         arena_reset(&transcript->scratch);
         if (*start == '{')
             read(context, &scan, number);
-        if (*start != '{' || scan.has_failed) {
+        else if (pasted_is_aside(start))
+            scan.at += strcspn(start, "\n");
+        if (scan.at == start || scan.has_failed) {
             import_warn(transcript->import, number, "%s",
                         *start == '{' && !line->is_complete ? "the last record is half-written"
                                                             : "not a whole JSON record");
@@ -187,15 +184,21 @@ static void read_text(struct transcript *transcript, const struct line *line, re
     }
 }
 
+/* Whether a bracket stands alone on the first line that is no comment or fence. */
+static bool is_indented(const char *head)
+{
+    for (head = text_skip_space(head); pasted_is_aside(head);)
+        head = text_skip_space(head + strcspn(head, "\n"));
+    return (*head == '[' || *head == '{') && strchr("\r\n", head[1 + strspn(head + 1, " \t")]);
+}
+
 int transcript_load(struct transcript *transcript, record_scanner *read, void *context,
                     struct error *err)
 {
     struct import *import = transcript->import;
-    const char *head = text_skip_space(source_head(import->source));
-    const bool is_indented =
-        (*head == '[' || *head == '{') && strchr("\r\n", head[1 + strspn(head + 1, " \t")]);
+    const bool is_document = is_indented(source_head(import->source));
     struct line line = { .number = 1 };
-    int status = is_indented ? input_rest(import->source->input, &line.text, &line.length, err) : 1;
+    int status = is_document ? input_rest(import->source->input, &line.text, &line.length, err) : 1;
 
     if (status == 0)
         read_text(transcript, &line, read, context);
@@ -215,13 +218,8 @@ int transcript_load(struct transcript *transcript, record_scanner *read, void *c
 void transcript_close(struct transcript *transcript)
 {
     save_checkpoint(transcript);
-    for (size_t i = 0; i < transcript->threads.count; i++) {
-        struct thread *thread = transcript->threads.items[i];
-
-        thread_put_steps(thread);
-        put_run(thread, NULL);
-        put_thread(thread);
-    }
+    for (size_t i = 0; i < transcript->threads.count; i++)
+        put_thread(transcript->threads.items[i]);
     arena_free(&transcript->scratch);
     arena_free(&transcript->seen_arena);
 }

@@ -79,11 +79,9 @@ static bool is_filtered(struct arena *arena, const struct simple_command *comman
 static bool completes_pattern(struct arena *arena, const struct reading *reading, const char *line,
                               const char *rest)
 {
-    if (reading->tests > 0)
-        return false;
-    const char *so_far = text_trim(arena, arena_strndup(arena, line, (size_t)(rest - line)));
-
-    return regexec(reading->test_pattern, so_far, 0, NULL, 0) == 0;
+    return reading->tests == 0 &&
+           regexec(reading->test_pattern, text_trim(arena, copy_to(arena, line, rest)), 0, NULL,
+                   0) == 0;
 }
 
 static void note_test(const struct program_call *call, const char *rest, struct reading *reading)
@@ -92,6 +90,14 @@ static void note_test(const struct program_call *call, const char *rest, struct 
 
     reading->test = (struct shell_test){ call->words, .sets_exit_code = is_last,
                                          .is_alone = is_last && !reading->has_other_work };
+}
+
+static void note_action(enum action action, const char *file, struct reading *reading)
+{
+    if (action == ACTION_READ)
+        reading->target = ++reading->files_read == 1 ? file : NULL;
+    if (action > reading->action)
+        reading->action = action;
 }
 
 static void note_other(const struct simple_command *command, enum action action,
@@ -104,18 +110,6 @@ static void note_other(const struct simple_command *command, enum action action,
         reading->test.may_lose_end = true;
     if (action != ACTION_NONE)
         reading->has_other_work = true;
-}
-
-/* What output is piped into only filters it. */
-static void note_action(const struct simple_command *command, enum action action, const char *file,
-                        struct reading *reading)
-{
-    if (command->is_piped_into && action != ACTION_TEST)
-        return;
-    if (action == ACTION_READ)
-        reading->target = ++reading->files_read == 1 ? file : NULL;
-    if (action > reading->action)
-        reading->action = action;
 }
 
 static void read_line(struct arena *arena, const char *line, int depth, struct reading *reading)
@@ -140,7 +134,9 @@ static void read_line(struct arena *arena, const char *line, int depth, struct r
             note_test(&call, rest, reading);
         if (reading->tests > tests_before && !reading->is_filtered)
             reading->is_filtered = is_filtered(arena, &command, rest);
-        note_action(&command, action, call.file, reading);
+        /* What output is piped into only filters it. */
+        if (!command.is_piped_into || action == ACTION_TEST)
+            note_action(action, call.file, reading);
     }
 }
 
@@ -155,8 +151,9 @@ struct shell_action shell_classify(struct arena *arena, const char *command,
         if (regexec(pattern->compiled, command, 0, NULL, 0) != 0)
             continue;
         reading.test_pattern = pattern->compiled;
-        if (text_equal(pattern->kind, "test"))
-            read_line(arena, command, 0, &reading);
+        if (!text_equal(pattern->kind, "test"))
+            return (struct shell_action){ pattern->kind, NULL, UNKNOWN };
+        read_line(arena, command, 0, &reading);
         return (struct shell_action){ pattern->kind, NULL, reading.is_filtered, reading.test };
     }
     read_line(arena, text_or(command, ""), 0, &reading);
@@ -164,10 +161,6 @@ struct shell_action shell_classify(struct arena *arena, const char *command,
         reading.test.sets_exit_code = reading.test.is_alone = false;
     return (struct shell_action){ kinds[reading.action],
                                   reading.action == ACTION_READ ? reading.target : NULL,
-                                  reading.is_filtered, reading.test };
-}
-
-int64_t shell_filtered(const struct shell_action *action)
-{
-    return text_equal(action->kind, "test") ? action->is_filtered : UNKNOWN;
+                                  reading.action == ACTION_TEST ? reading.is_filtered : UNKNOWN,
+                                  reading.test };
 }

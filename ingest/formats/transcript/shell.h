@@ -1,4 +1,4 @@
-/* What a shell command does, as an operation's kind. */
+/* What a shell command does, as an operation's kind, and what a test runner's output says. */
 #ifndef INGEST_TRANSCRIPT_SHELL_H
 #define INGEST_TRANSCRIPT_SHELL_H
 
@@ -49,7 +49,7 @@ struct shell_test {
 struct shell_action {
     const char *kind;
     const char *target; /* the file, if all it does is read one; else NULL */
-    bool is_filtered;   /* of a test: its output goes into another command or to a file */
+    int64_t filtered;   /* whether a test's output goes into a filter or a file; else UNKNOWN */
     struct shell_test test;
 };
 
@@ -57,7 +57,22 @@ struct shell_action {
 struct shell_action shell_classify(struct arena *arena, const char *command,
                                    const struct import_settings *settings);
 
-/* An operation's `filtered`: UNKNOWN for all but a test. */
-int64_t shell_filtered(const struct shell_action *action);
+/* Where lines disagree, the later one here holds. */
+enum test_verdict {
+    TESTS_UNKNOWN,
+    TESTS_NOT_RUN,
+    TESTS_PART_PASSED, /* one package or binary, of perhaps several */
+    TESTS_PASSED,
+    TESTS_FAILED
+};
+
+struct test_outcome {
+    enum test_verdict verdict;
+    const char *test;      /* of those that failed, the first by name; may be NULL */
+    const char *signature; /* of that test's error, else of the first error; may be NULL */
+    int64_t passing;       /* by the last summary that counts them; may be UNKNOWN */
+};
+
+struct test_outcome test_output_read(struct arena *arena, const char *output);
 
 #endif

@@ -118,7 +118,7 @@ static bool fetches_review_comments(const struct strings *words)
         text_equal(word_at(words, 1), "pr") && text_equal(word_at(words, 2), "view");
 
     for (size_t i = 2; (is_view || text_equal(word_at(words, 1), "api")) && i < words->count; i++) {
-        if (strstr(words->items[i], "comments") || strstr(words->items[i], "review"))
+        if (holds_any(words->items[i], "comments|review"))
             return true;
     }
     return false;

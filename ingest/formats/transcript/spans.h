@@ -3,6 +3,7 @@
 #define INGEST_TRANSCRIPT_SPANS_H
 
 #include "base/scan.h"
+#include "ingest/formats/prose.h"
 
 static inline int64_t count_in(struct span object, const char *path)
 {
@@ -53,15 +54,6 @@ static inline int64_t count_after(const char *text, const char *label)
     return count_at(at + strspn(at, " =-"));
 }
 
-/* Whether the text starts in one of the ways, which have a bar between them. */
-static inline bool starts_with_any(const char *text, const char *starts)
-{
-    const size_t length = strcspn(starts, "|");
-
-    return text && (strncmp(text, starts, length) == 0 ||
-                    (starts[length] && starts_with_any(text, starts + length + 1)));
-}
-
 /* For a text that is JSON. NULL gives an absent value. */
 static inline struct span span_of(const char *json)
 {
@@ -90,7 +82,7 @@ static inline struct span first_item(struct span array)
     return scan_item(&items) ? scan_value(&items) : (struct span){ 0 };
 }
 
-/* A list has a space between its words. */
+/* A list has a space between its words. It is searched faster than a choice of prose.h. */
 static inline bool lists_bytes(const char *list, const char *word, size_t length)
 {
     for (const char *at = list; length > 0 && *word && (at = strchr(at, *word)); at++) {
@@ -112,12 +104,12 @@ static inline bool span_is_among(struct span span, const char *list)
 }
 
 /* Our word for each of a list of an agent's. A table ends with the one for all others. */
-struct meaning {
+struct translation {
     const char *ours;
     const char *theirs;
 };
 
-static inline const char *meaning_of(const struct meaning *table, const char *word)
+static inline const char *translate(const struct translation *table, const char *word)
 {
     while (table->theirs && !lists(table->theirs, word))
         table++;

@@ -1,45 +1,27 @@
-#include "ingest/formats/transcript/test_output.h"
-
+/* What a test runner's output says of the run. */
+#include "base/pasted.h"
 #include "ingest/formats/signature.h"
-#include "ingest/formats/transcript/spans.h"
+#include "ingest/formats/transcript/shell.h"
 
 enum {
     LONGEST_SUMMARY = 200,
     LONGEST_TYPE = 40
 };
 
-/* Drops colour codes and the space at the end, in place. */
-static void clean(char *line)
-{
-    char *out = line + strcspn(line, "\033");
-
-    for (const char *at = out; *at;) {
-        if (at[0] == '\033' && at[1] == '[') {
-            at += 2 + strspn(at + 2, "0123456789;?");
-            at += *at != '\0';
-        } else {
-            *out++ = *at++;
-        }
-    }
-    while (out > line && is_space(out[-1]))
-        out--;
-    *out = '\0';
-}
-
-/* Trimmed, and without the empty ones. */
+/* Trimmed, and without colours or empty ones. In place, since text_split is too slow here. */
 static struct strings split_lines(struct arena *arena, const char *output)
 {
+    struct buf plain = { 0 };
     struct strings lines = { 0 };
+    char *rest = NULL;
 
-    for (char *line = arena_strdup(arena, output); line;) {
-        char *end = strchr(line, '\n');
-
-        if (end)
-            *end++ = '\0';
-        clean(line);
+    pasted_add_colourless(&plain, output, strlen(output));
+    for (char *line = strtok_r(buf_finish(&plain, arena), "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest)) {
+        for (size_t length = strlen(line); length > 0 && is_space(line[length - 1]);)
+            line[--length] = '\0';
         if (*line)
             strings_add(arena, &lines, text_skip_space(line));
-        line = end;
     }
     return lines;
 }
@@ -59,9 +41,9 @@ static int64_t count_before(const char *line, const char *word)
     return count;
 }
 
-static bool counts(const char *line, const char *word)
+static bool counts_faults(const char *line)
 {
-    return count_before(line, word) > 0;
+    return count_before(line, " fail") > 0 || count_before(line, " error") > 0;
 }
 
 static int64_t count_all(const char *line)
@@ -83,24 +65,24 @@ static int64_t count_passing(const char *summary)
 
 static enum test_verdict by_counts(const char *line, enum test_verdict if_passed)
 {
-    if (counts(line, " fail") || counts(line, " error"))
+    if (counts_faults(line))
         return TESTS_FAILED;
-    return counts(line, " pass") ? if_passed : TESTS_UNKNOWN;
+    return count_before(line, " pass") > 0 ? if_passed : TESTS_UNKNOWN;
 }
 
 /* pytest's "1 failed, 3 passed in 0.2s", Mocha's "3 passing", and ExUnit's and RSpec's counts. */
 static enum test_verdict read_counts(const char *line)
 {
-    const char *word = line + strspn(line, "0123456789");
+    const char *word = line + strspn(line, DIGITS);
     const char *time = text_after(line, " in ");
 
     if (count_all(line) > 0) {
-        if (counts(line, " fail") || counts(line, " error"))
+        if (counts_faults(line))
             return strstr(line, " fail") ? TESTS_FAILED : TESTS_UNKNOWN;
         return strstr(line, ", 0 failures") ? TESTS_PASSED : TESTS_UNKNOWN;
     }
     /* A linter's "2 errors in 1 file" is none. */
-    if (starts_with_any(word, " pass| fail") ||
+    if (after_any(word, " pass| fail") ||
         (is_digit(*time) && time[strspn(time, "0123456789.")] == 's'))
         return by_counts(line, TESTS_PASSED);
     return TESTS_UNKNOWN;
@@ -156,7 +138,7 @@ static enum test_verdict read_summary(const char *line)
         return by_counts(line, TESTS_PART_PASSED);
     if (!strchr("TS[", *line))
         return TESTS_UNKNOWN;
-    if (starts_with_any(line, "Tests:|Tests  |Test Suites:|Test Files |Summary ["))
+    if (after_any(line, "Tests:|Tests  |Test Suites:|Test Files |Summary ["))
         return by_counts(line, TESTS_PASSED);
     if (count_after(line, "Tests run:") > 0)
         return count_after(line, "Failures:") > 0 || count_after(line, "Errors:") > 0
@@ -176,7 +158,7 @@ static const char *up_to(struct arena *arena, const char *text, const char *end)
 {
     const char *at = strstr(text, end);
 
-    return at ? arena_strndup(arena, text, (size_t)(at - text)) : text;
+    return at ? copy_to(arena, text, at) : text;
 }
 
 /* "FAILED tests/test_a.py::test_b - assert 1 == 2", or "ERROR tests/test_a.py" */
@@ -237,22 +219,20 @@ static const char *playwright_title(struct arena *arena, const char *line)
 /* The test that the line names as failing, in any runner's words. */
 static const char *named_test(struct arena *arena, const char *line)
 {
-    static const char *const jest_notices[] = {
-        "Console",           "Test suite failed to run", "Validation Warning:",
-        "Validation Error:", "Deprecation Warning:",     NULL
-    };
+    static const char jest_notices[] = "Console|Test suite failed to run|Validation "
+                                       "Warning:|Validation Error:|Deprecation Warning:";
     const char *unittest = text_or(after(line, "FAIL: "), after(line, "ERROR: "));
-    const char *numbered = after(line + strspn(line, "0123456789"), ") ");
+    const char *numbered = after(line + strspn(line, DIGITS), ") ");
     const char *go = after(line, "--- FAIL: ");
 
     if (text_starts_with(unittest, "test") && strstr(unittest, " (")) /* "test_b (t.Case.test_b)" */
         return up_to(arena, unittest, " (");
-    if (after(line, "● ") && !text_is_one_of(after(line, "● "), jest_notices))
+    if (after(line, "● ") && !is_any(after(line, "● "), jest_notices))
         return after(line, "● ");
     if (after(line, "FAIL ") && strstr(line, " > ")) /* Vitest's "a.test.ts > cart > adds" */
         return after(line, "FAIL ");
     if (go) /* in "TestCart/empty (0.00s)", the test stands for its subtests */
-        return arena_strndup(arena, go, strcspn(go, " /"));
+        return copy_until(arena, go, " /");
     if (after(line, "test ") && text_ends_with(line, " ... FAILED")) /* cargo's, like the next */
         return up_to(arena, after(line, "test "), " ... FAILED");
     if (after(line, "---- ") && text_ends_with(line, " stdout ----"))
@@ -288,8 +268,7 @@ static const char *first_test(struct arena *arena, const struct strings *lines)
             name = line;
         if (is_in_list)
             name = playwright_title(arena, line);
-        is_in_list =
-            (is_in_list && name) || text_equal(line + strspn(line, "0123456789"), " failed");
+        is_in_list = (is_in_list && name) || text_equal(line + strspn(line, DIGITS), " failed");
         if (name && (!first || strcmp(name, first) < 0))
             first = name;
     }
@@ -310,7 +289,7 @@ static const char *error_type(struct arena *arena, const char *line)
         return NULL;
     const char *type = arena_strndup(arena, start, size);
 
-    return text_ends_with(type, "Error") || text_ends_with(type, "Exception") ? type : NULL;
+    return ends_with_any(type, "Error|Exception") ? type : NULL;
 }
 
 /* pytest heads a test's part with "____ Case.test_b ____", and marks its error with "E". */

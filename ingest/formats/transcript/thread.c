@@ -1,7 +1,5 @@
 #include "ingest/formats/transcript/thread.h"
 
-#include "base/hash.h"
-
 /* These bound the memory for a file of any size. */
 enum {
     MOST_SEEN_IDS = 40000,
@@ -22,17 +20,17 @@ static struct agent_run run_new(struct moment at)
     return (struct agent_run){ .start = at, .last_ms = at.time_ms, .prompts = 1, .limit = UNKNOWN };
 }
 
-struct thread *transcript_thread(struct transcript *transcript, const char *id, bool *is_new)
+struct thread *transcript_thread(struct transcript *transcript, const char *id)
 {
     struct arena *arena = transcript->import->arena;
     struct thread *thread = map_get(&transcript->threads_by_id, id);
 
-    if (is_new)
-        *is_new = !thread;
     if (thread)
         return thread;
     thread = arena_alloc(arena, sizeof *thread);
     thread->transcript = transcript;
+    thread->scratch = &transcript->scratch;
+    thread->lasting = arena;
     thread->id = arena_strdup(arena, id);
     thread->context_window = thread->start.time_ms = thread->last_ms = UNKNOWN;
     thread->run = run_new(thread->start);
@@ -150,9 +148,9 @@ void thread_request(struct thread *thread, const char *id, const char *model, st
     thread->prefix_change = NULL;
     thread->is_prompted = thread->is_disturbed = false;
     if (!run->id)
-        run->id = arena_strdup(lasting_of(thread), step->id);
+        run->id = arena_strdup(thread->lasting, step->id);
     if (!text_equal(run->model, step->model))
-        run->model = arena_strdup(lasting_of(thread), step->model);
+        run->model = arena_strdup(thread->lasting, step->model);
     if (run->start.line == 0)
         run->start = at;
     run->requests++;
@@ -166,11 +164,16 @@ int64_t count_less(int64_t total, int64_t part)
     return is_known(total) ? larger(total - known_or(part, 0), 0) : UNKNOWN;
 }
 
-struct usage usage_less(struct usage total, const struct usage *part)
+void usage_join(struct usage *usage, const struct usage *other, int64_t (*join)(int64_t, int64_t))
 {
-    total.input = count_less(total.input, part->input);
-    total.cache_creation = count_less(total.cache_creation, part->cache_creation);
-    total.cache_read = count_less(total.cache_read, part->cache_read);
-    total.output = count_less(total.output, part->output);
-    return total;
+    usage->input = join(usage->input, other->input);
+    usage->cache_creation = join(usage->cache_creation, other->cache_creation);
+    usage->cache_read = join(usage->cache_read, other->cache_read);
+    usage->output = join(usage->output, other->output);
+}
+
+struct usage usage_from_context(int64_t context, int64_t written, int64_t read, int64_t output)
+{
+    return (struct usage){ count_less(context, sum_known(read, written)), written, UNKNOWN, read,
+                           output };
 }

@@ -7,8 +7,8 @@
 
 #include <math.h>
 
+#include "ingest/formats/fields.h"
 #include "ingest/formats/transcript/spans.h"
-#include "ingest/import.h"
 
 #define UUID_LENGTH 36
 
@@ -136,6 +136,8 @@ enum prefix_part {
 /* A checkpoint keeps the texts from `parent` to the run's, and the numbers from the run's on. */
 struct thread {
     struct transcript *transcript;
+    struct arena *scratch; /* for one record */
+    struct arena *lasting; /* for the whole file */
     const char *id;
     const char *parent;
     const char *version;
@@ -183,16 +185,6 @@ struct transcript {
     int64_t saved_extra;
 };
 
-static inline struct arena *scratch_of(const struct thread *thread)
-{
-    return &thread->transcript->scratch;
-}
-
-static inline struct arena *lasting_of(const struct thread *thread)
-{
-    return thread->transcript->import->arena;
-}
-
 static inline int64_t usage_context(const struct usage *usage)
 {
     return sum_known(usage->input, sum_known(usage->cache_creation, usage->cache_read));
@@ -204,7 +196,7 @@ static inline int64_t usage_context(const struct usage *usage)
 typedef void record_scanner(void *context, struct scan *scan, int64_t line);
 
 /* Whether one of the first records passes the test, which reads it from the scan. */
-bool transcript_recognises(const struct source *source, bool (*matches)(struct scan *scan));
+bool transcript_recognises(const struct source *source, bool (*is_ours)(struct scan *scan));
 
 /* Reads every record, and closes the transcript. */
 int transcript_load(struct transcript *transcript, record_scanner *read, void *context,
@@ -235,8 +227,8 @@ const char *read_small_file(struct arena *arena, const char *path);
 
 /* thread.c */
 
-/* Finds or starts the thread. *is_new may be NULL. */
-struct thread *transcript_thread(struct transcript *transcript, const char *id, bool *is_new);
+/* Finds or starts the thread. */
+struct thread *transcript_thread(struct transcript *transcript, const char *id);
 void thread_put_steps(struct thread *thread); /* and frees them */
 
 /* Whether the id of a request or a call is new to this file. */
@@ -261,9 +253,14 @@ void thread_prompt(struct thread *thread, struct moment at, bool continues);
 void thread_request(struct thread *thread, const char *id, const char *model, struct usage usage,
                     struct moment at);
 
-/* What is left of each count, at least 0. The hour's cache writes stay as they are. */
-struct usage usage_less(struct usage total, const struct usage *part);
+/* What is left of a count, at least 0. */
 int64_t count_less(int64_t total, int64_t part);
+
+/* Joins each count with the other's. The hour's cache writes stay as they are. */
+void usage_join(struct usage *usage, const struct usage *other, int64_t (*join)(int64_t, int64_t));
+
+/* For an agent whose input includes what was read from the cache and written to it. */
+struct usage usage_from_context(int64_t context, int64_t written, int64_t read, int64_t output);
 
 /* ending.c */
 
@@ -284,7 +281,7 @@ void run_advance(struct agent_run *run, const char *outcome, struct moment at);
 void run_end(struct agent_run *run, const char *outcome, struct moment at);
 void run_fail(struct agent_run *run, struct failure failure, struct moment at);
 
-/* Lists of an agent's JSON settings files, the strongest first. */
+/* Choices of an agent's JSON settings files, the strongest first. */
 struct settings_files {
     const char *in_project; /* from the transcript's `cwd` */
     const char *own_folder; /* a part of the transcript's own path, such as "/.gemini/" */
@@ -308,8 +305,8 @@ void step_limit_apply(struct agent_run *run, int64_t limit);
 struct tool_use {
     const char *id;
     const char *tool;
-    const struct meaning *kinds; /* by the tool's name */
-    const char *kind;            /* in place of that; may be NULL */
+    const struct translation *kinds; /* by the tool's name */
+    const char *kind;                /* in place of that; may be NULL */
     const char *command;
     const char *file;
     struct span prompt;
@@ -357,14 +354,24 @@ void call_explain_failure(struct thread *thread, struct call *call, const char *
 /* facts.c */
 
 void fact_set_usage(struct fact *fact, const struct usage *usage);
-void put_thread(const struct thread *thread);
+
+/* The thread, with what is left of its steps and its run. */
+void put_thread(struct thread *thread);
 
 /* The request and its calls. `measured` is what its one result added, or UNKNOWN. */
 void put_step(const struct thread *thread, const struct step *step, int64_t measured);
 
 /* A request that costs money but is no part of the conversation, such as an advisor's. */
-void put_side_request(const struct thread *thread, const char *id, const char *model,
-                      struct usage usage, struct moment at);
+struct side_request {
+    const struct thread *thread;
+    const char *id;
+    const char *model; /* may be NULL */
+    struct usage usage;
+    struct moment at;
+};
+
+/* Does nothing for one without an id. */
+void put_side_request(struct side_request request);
 void put_late_call(const struct thread *thread, const struct call *call);
 
 /* Of something that happened in the current step. */

@@ -1,7 +1,5 @@
 /* How a tool call failed, for any agent. */
-#include <fnmatch.h>
 
-#include "base/hash.h"
 #include "base/path.h"
 #include "ingest/formats/transcript/shell.h"
 #include "ingest/formats/transcript/thread.h"
@@ -14,53 +12,39 @@ enum {
 
 /* What agents answer in place of a result, as globs for its first line. The first match counts. */
 static const struct notice {
-    const char *glob;
+    const char *globs;
     const char *kind;
     const char *signature;
 } notices[] = {
-    { "The user doesn't want to *" },
-    { "?Request interrupted by user*" },
-    { "*rejected by user" },
-    { "*rejected by user[\\\\\"]*" },
-    { "*aborted by user*" },
-    { "Sibling tool call errored*" },
-    { "The user rejected permission *" },
-    { "The user dismissed this question*" },
-    { "Tool execution aborted*" },
-    { "The user has specified a rule which prevents *", "permission_denied", "forbidden" },
-    { "oldString not found in content*", "edit_not_applied", "no_match" },
-    { "Could not find oldString in the file*", "edit_not_applied", "no_match" },
-    { "Found multiple matches for oldString*", "edit_not_applied", "ambiguous" },
-    { "You must read * before overwriting it*", "edit_not_applied", "unread" },
-    { "File * has been modified since it was last read*", "edit_not_applied", "stale" },
-    { "Cancelled: parallel tool call*" },
-    { "PreToolUse:* hook *", "hook_blocked", "blocked" },
-    { "Hook PreToolUse:* denied*", "hook_blocked", "blocked" },
-    { "* operation blocked by hook*", "hook_blocked", "blocked" },
-    { "* blocked by PreToolUse hook*", "hook_blocked", "blocked" },
-    { "This command requires approval*", "permission_denied", "unapproved" },
-    { "This Bash command contains multiple operations*", "permission_denied", "unapproved" },
-    { "* requested permissions to *granted it yet*", "permission_denied", "unapproved" },
-    { "Permission to use * has been auto-denied*", "permission_denied", "unapproved" },
-    { "Permission to use * denied because *don't ask mode*", "permission_denied", "unapproved" },
-    { "Permission to use *", "permission_denied", "forbidden" },
-    { "Permission for this action *denied*", "permission_denied", "forbidden" },
-    { "*denied by your permission settings*", "permission_denied", "forbidden" },
-    { "exec_command failed*Sandbox*Denied*", "permission_denied", "sandbox" },
-    { "failed in sandbox*", "permission_denied", "sandbox" },
-    { "patch rejected: writing outside*", "permission_denied", "sandbox" },
-    { "String to replace not found*", "edit_not_applied", "no_match" },
-    { "apply_patch verification failed: Failed to find*", "edit_not_applied", "no_match" },
-    { "Found * matches of the string to replace*", "edit_not_applied", "ambiguous" },
-    { "File has not been read yet*", "edit_not_applied", "unread" },
-    { "File has been *modified*", "edit_not_applied", "stale" },
-    { "Failed to edit, 0 occurrences*", "edit_not_applied", "no_match" },
-    { "Failed to edit, could not find*", "edit_not_applied", "no_match" },
-    { "Failed to edit, [Ee]xpected * but found*", "edit_not_applied", "ambiguous" },
-    { "Tool execution blocked: *", "hook_blocked", "blocked" },
-    { "Tool execution denied by policy*", "permission_denied", "forbidden" },
-    { "Tool execution for * requires user confirmation*", "permission_denied", "unapproved" },
-    { "Path not in workspace*", "permission_denied", "sandbox" },
+    { "The user doesn't want to *|The user rejected permission *|The user dismissed this question*|"
+      "?Request interrupted by user*|*rejected by user|*rejected by user[\\\\\"]*|*aborted by "
+      "user*|"
+      "Sibling tool call errored*|Tool execution aborted*|Cancelled: parallel tool call*" },
+    { "PreToolUse:* hook *|Hook PreToolUse:* denied*|* operation blocked by hook*|"
+      "* blocked by PreToolUse hook*|Tool execution blocked: *",
+      "hook_blocked", "blocked" },
+    { "This command requires approval*|This Bash command contains multiple operations*|"
+      "* requested permissions to *granted it yet*|Permission to use * has been auto-denied*|"
+      "Permission to use * denied because *don't ask mode*|"
+      "Tool execution for * requires user confirmation*",
+      "permission_denied", "unapproved" },
+    { "Permission to use *|Permission for this action *denied*|Tool execution denied by policy*|"
+      "*denied by your permission settings*|The user has specified a rule which prevents *",
+      "permission_denied", "forbidden" },
+    { "exec_command failed*Sandbox*Denied*|failed in sandbox*|patch rejected: writing outside*|"
+      "Path not in workspace*",
+      "permission_denied", "sandbox" },
+    { "String to replace not found*|apply_patch verification failed: Failed to find*|"
+      "Failed to edit, 0 occurrences*|Failed to edit, could not find*|"
+      "oldString not found in content*|Could not find oldString in the file*",
+      "edit_not_applied", "no_match" },
+    { "Found * matches of the string to replace*|Found multiple matches for oldString*|"
+      "Failed to edit, [Ee]xpected * but found*",
+      "edit_not_applied", "ambiguous" },
+    { "File has not been read yet*|You must read * before overwriting it*", "edit_not_applied",
+      "unread" },
+    { "File has been *modified*|File * has been modified since it was last read*",
+      "edit_not_applied", "stale" },
     { "File content (*) exceeds maximum allowed*", "other", "too_large" },
 };
 
@@ -119,15 +103,14 @@ static const char *hook_name(struct arena *arena, const char *line)
 
     if (!end)
         return NULL;
-    const struct strings words =
-        text_split(arena, arena_strndup(arena, start + 1, (size_t)(end - start - 1)), ' ');
+    const struct strings words = text_split(arena, copy_to(arena, start + 1, end), ' ');
     const char *name = NULL;
 
     for (size_t i = 0; i < words.count && i < 3; i++) {
         const char *base = path_base(words.items[i]);
 
         if (i == 0 || strchr(base, '.'))
-            name = plain_name(arena_strndup(arena, base, strcspn(base, "\"'")));
+            name = plain_name(copy_until(arena, base, "\"'"));
     }
     return name;
 }
@@ -138,13 +121,12 @@ static const char *missing_program(struct arena *arena, const char *line)
     const char *term = text_after(line, "The term '"); /* PowerShell's */
 
     if (strstr(term, "' is not recognized"))
-        return plain_name(arena_strndup(arena, term, strcspn(term, "'")));
+        return plain_name(copy_until(arena, term, "'"));
     if (!strstr(line, "not found"))
         return NULL;
     const struct strings parts = text_split(arena, line, ':');
 
-    if (parts.count < 3 ||
-        !(text_ends_with(parts.items[0], "sh") || text_equal(parts.items[0], "(eval)")))
+    if (parts.count < 3 || !matches(parts.items[0], "*sh|(eval)"))
         return NULL;
     const char *last = parts.items[parts.count - 1];
     const char *before = parts.items[parts.count - 2];
@@ -160,11 +142,11 @@ static struct tool_error command_error(struct arena *arena, const char *command,
 {
     const char *line = first_line(arena, output);
 
-    if (starts_with_any(line, "Command timed out after|command timed out after|Command was "
-                              "automatically cancelled") ||
+    if (after_any(line, "Command timed out after|command timed out after|Command was "
+                        "automatically cancelled") ||
         (!is_known(exit_code) && strstr(output, "terminated command after exceeding timeout")))
         return (struct tool_error){ "timeout", only_command(arena, command), "timeout" };
-    if (!strstr(output, "not found") && !strstr(output, "not recognized"))
+    if (!holds_any(output, "not found|not recognized"))
         return (struct tool_error){ 0 };
     for (const char *at = output; at; at = strchr(at, '\n')) {
         at += *at == '\n';
@@ -176,17 +158,12 @@ static struct tool_error command_error(struct arena *arena, const char *command,
     return (struct tool_error){ 0 };
 }
 
-static const char *without(const char *text, const char *heading)
-{
-    return text_starts_with(text, heading) ? text + strlen(heading) : text;
-}
-
 static struct tool_error error_of(struct arena *arena, const char *command, const char *output,
                                   int64_t exit_code)
 {
-    const char *text = without(text_skip_space(output), "<tool_use_error>");
+    const char *text = skip_any(text_skip_space(output), "<tool_use_error>");
 
-    text = without(without(text, "### Error\n"), "Error: ");
+    text = skip_any(skip_any(text, "### Error\n"), "Error: ");
     /* This notice quotes the command, of any length, before it gives its reason. */
     const char *line =
         text_starts_with(text, "exec_command failed") ? text : first_line(arena, text);
@@ -194,7 +171,7 @@ static struct tool_error error_of(struct arena *arena, const char *command, cons
     for (size_t i = 0; i < COUNT_OF(notices) && !(command && is_known(exit_code)); i++) {
         struct tool_error error = { notices[i].kind, NULL, notices[i].signature };
 
-        if (fnmatch(notices[i].glob, line, 0) != 0)
+        if (!matches(line, notices[i].globs))
             continue;
         if (text_equal(error.kind, "hook_blocked"))
             error.program = hook_name(arena, line);
@@ -218,7 +195,7 @@ void call_explain_failure(struct thread *thread, struct call *call, const char *
         call->tool = NULL;
     if (!call->tool)
         return;
-    call->error = error_of(scratch_of(thread), call->command, output, exit_code);
-    call->error.program = arena_strdup(lasting_of(thread), call->error.program);
-    call->error.signature = arena_strdup(lasting_of(thread), call->error.signature);
+    call->error = error_of(thread->scratch, call->command, output, exit_code);
+    call->error.program = arena_strdup(thread->lasting, call->error.program);
+    call->error.signature = arena_strdup(thread->lasting, call->error.signature);
 }

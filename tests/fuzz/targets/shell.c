@@ -3,7 +3,6 @@
 
 #include "../fuzz.h"
 #include "ingest/formats/signature.h"
-#include "ingest/formats/transcript/test_output.h"
 
 void fuzz_one(struct arena *arena, const char *text, size_t length)
 {
@@ -12,7 +11,7 @@ void fuzz_one(struct arena *arena, const char *text, size_t length)
     struct simple_command command;
 
     REQUIRE(action.kind);
-    REQUIRE(is_known(shell_filtered(&action)) == text_equal(action.kind, "test"));
+    REQUIRE(is_known(action.filtered) == text_equal(action.kind, "test"));
     REQUIRE(!outcome.test || *outcome.test);
     failure_signature(arena, text);
     for (const char *rest = text; shell_next_command(arena, &rest, &command);)

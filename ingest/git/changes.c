@@ -33,11 +33,14 @@ static bool agree(const struct fact *a, const struct fact *b, size_t index)
 
 static bool is_followed(const struct fact *fact, const char *field)
 {
+    static const char *const fields[] = {
+        "status",           "duration_ms", "time",         "end_time",
+        "estimate_minutes", "gate_status", "tests_passed", NULL
+    };
+
     if (text_equal(field, "title"))
         return text_equal(fact->type->name, "task") && text_equal(fact_text(fact, "kind"), "item");
-    return matches(
-        field,
-        "status|duration_ms|time|end_time|estimate_minutes|gate_status|tests_passed|reported_*");
+    return text_is_one_of(field, fields) || text_starts_with(field, "reported_");
 }
 
 /* A time that only comes from a commit or an mtime is not something that the file says. */

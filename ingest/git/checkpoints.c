@@ -2,6 +2,7 @@
  * The transcripts that Entire keeps in git. Each checkpoint repeats its session so far, so only
  * the longest copy is read, and any other that is not the start of one that was.
  */
+#include <fnmatch.h>
 
 #include "base/bounds.h"
 #include "base/hash.h"
@@ -126,11 +127,12 @@ static void list_folder(struct listing *listing, const git_oid *id, struct folde
         const git_tree_entry *entry = git_tree_entry_byindex(tree, i);
         const char *name = git_tree_entry_name(entry);
         const git_object_t type = git_tree_entry_type(entry);
+        const bool is_transcript =
+            text_equal(name, "full.jsonl") || fnmatch("agent-*.jsonl", name, 0) == 0;
 
         if (type == GIT_OBJECT_TREE && may_enter(folder, name))
             list_folder(listing, git_tree_entry_id(entry), enter(arena, folder, name));
-        else if (type == GIT_OBJECT_BLOB && folder.depth >= 2 &&
-                 matches(name, "full.jsonl|agent-*.jsonl"))
+        else if (type == GIT_OBJECT_BLOB && is_transcript && folder.depth >= 2)
             add_copy(listing, tree, folder, name);
     }
     git_tree_free(tree);

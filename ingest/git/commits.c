@@ -2,39 +2,40 @@
 #include "base/bounds.h"
 #include "base/hash.h"
 #include "ingest/git/search.h"
+#include "ingest/usual.h"
 
 /* A squash merge indents the messages that it joins, or makes a list of them. */
 #define LINE_OPENERS " \t*-"
-
-/* Named one by one: a subject such as "code-review: fix typos" is no marker. */
-#define MARKER_KEYS                                                                \
-    "zen-mcp-review|zen_review_override|gemini-review|codex-review|claude-review|" \
-    "review-hash|continuation-id|*-continuation-id|pr-number"
-
-/* Counting lines takes a diff of each file, so it is kept for subjects that could name a story. */
-#define STORY_SUBJECTS "*story*|*stories*|*[0-9][-_][0-9]*|*([0-9]*):*|*[a-z]-[0-9]*|*task-*"
-
-/* A workflow's own documents, and lock files. */
-#define NOT_PRODUCT                                                                         \
-    "*/[._]bmad*/*|/bmad/*|*/.claude/*|*/.guardkit/*|*-artifacts/*|*/stories/*.md|"         \
-    "*/stories/*.xml|*/tasks/*.md|*/docs/epic*|*/sprint-status.y*ml|*workflow-status.y*ml|" \
-    "*/epic-*-metrics.y*ml|*.lock|*-lock.json|*-lock.yaml|*/go.sum"
 
 enum {
     COMMITS_SEARCHED_FOR_MARKERS = 50,
     MOST_COUNTED_FILES = 500
 };
 
+/* Named one by one: a subject such as "code-review: fix typos" is no marker. */
+static bool is_marker_key(const char *key)
+{
+    static const char *const keys[] = { "zen-mcp-review",  "zen_review_override", "gemini-review",
+                                        "codex-review",    "claude-review",       "review-hash",
+                                        "continuation-id", "pr-number",           NULL };
+
+    return text_is_one_of(key, keys) || text_ends_with(key, "-continuation-id");
+}
+
 /* NULL if the line is no marker. */
 static const char *read_marker(struct arena *arena, const char *line)
 {
     const char *start = line + strspn(line, LINE_OPENERS);
-    const char *key = text_lower(arena, copy_until(arena, start, ": \t"));
-    const char *colon = start + strlen(key);
+    const size_t length = strcspn(start, ": \t\n");
 
-    if (*colon != ':' || !matches(key, MARKER_KEYS))
+    if (start[length] != ':')
         return NULL;
-    const char *value = import_title_in(arena, colon + 1);
+    const char *key = text_lower(arena, arena_strndup(arena, start, length));
+    const char *rest = start + length + 1;
+
+    if (!is_marker_key(key))
+        return NULL;
+    const char *value = import_title_in(arena, arena_strndup(arena, rest, strcspn(rest, "\n")));
 
     /* An override without a reason is still an override. */
     if (!value && !text_ends_with(key, "override"))
@@ -62,17 +63,55 @@ struct strings markers_find(struct arena *arena, const char *message)
 
 struct strings markers_find_checkpoints(struct arena *arena, const char *message)
 {
+    static const char trailer[] = "Entire-Checkpoint:";
     const struct strings lines = text_split(arena, message, '\n');
     struct strings ids = { 0 };
 
     for (size_t i = 0; i < lines.count; i++) {
         const char *start = lines.items[i] + strspn(lines.items[i], LINE_OPENERS);
-        const char *id = text_skip_blank(text_or(after_any(start, "Entire-Checkpoint:"), ""));
+        const char *id =
+            text_starts_with(start, trailer) ? text_trim(arena, start + strlen(trailer)) : "";
 
         if (*id && !strpbrk(id, " \t"))
             strings_add(arena, &ids, id);
     }
     return ids;
+}
+
+/* Counting lines takes a diff of each file, so it is kept for subjects that could name a story. */
+static bool may_name_story(struct arena *arena, const char *subject)
+{
+    static const char *const patterns[] = { "*story*",     "*stories*",     "*[0-9][-_][0-9]*",
+                                            "*([0-9]*):*", "*[a-z]-[0-9]*", "*task-*",
+                                            NULL };
+
+    return foreign_matches(text_lower(arena, text_or(subject, "")), patterns);
+}
+
+/* Neither a workflow's own document nor a lock file. */
+static bool is_product(struct arena *arena, const char *path)
+{
+    static const char *const patterns[] = {
+        "*/[._]bmad*/*",
+        "/bmad/*",
+        "*/.claude/*",
+        "*/.guardkit/*",
+        "*-artifacts/*",
+        "*/stories/*.md",
+        "*/stories/*.xml",
+        "*/tasks/*.md",
+        "*/docs/epic*",
+        "*/sprint-status.y*ml",
+        "*workflow-status.y*ml",
+        "*/epic-*-metrics.y*ml",
+        "*.lock",
+        "*-lock.json",
+        "*-lock.yaml",
+        "*/go.sum",
+        NULL,
+    };
+
+    return !foreign_matches(text_lower(arena, arena_printf(arena, "/%s", path)), patterns);
 }
 
 static int64_t count_file(git_repository *git, const struct repo_change *change)
@@ -116,9 +155,7 @@ static int64_t count_lines(const struct repo *repo, struct arena *arena,
     int64_t lines = 0;
 
     for (size_t i = 0; i < changes->count; i++) {
-        const char *path = arena_printf(arena, "/%s", changes->items[i].path);
-
-        if (!matches(text_lower(arena, path), NOT_PRODUCT))
+        if (is_product(arena, changes->items[i].path))
             *ARRAY_PUSH(arena, &product) = changes->items[i];
     }
     if (product.count > MOST_COUNTED_FILES)
@@ -146,8 +183,7 @@ static void set_files(struct fact *fact, const struct repo *repo, const struct r
     const struct strings paths = repo_changed_paths(arena, &changes);
 
     fact_set_list(fact, "files", arena, value_from_texts(&paths));
-    if (fact_text(fact, "branch") ||
-        matches(text_lower(arena, fact_text(fact, "subject")), STORY_SUBJECTS))
+    if (fact_text(fact, "branch") || may_name_story(arena, fact_text(fact, "subject")))
         fact_set_integer(fact, "lines_changed", count_lines(repo, arena, &changes));
 }
 
@@ -187,31 +223,13 @@ static void add_commit(struct search *search, const struct branch *branch,
     search_add(search, &fact);
 }
 
-/* Lets those be stored again that were dropped, as before a reset to them. */
-static void revive_orphans(struct search *search, const struct repo_log *log)
-{
-    struct map orphans = { 0 };
-
-    if (log->count == 0)
-        return;
-    struct query query = search_query(search, ORPHANS_SQL);
-
-    while (query_next(&query))
-        map_add(search->arena, &orphans, query_peek_text(&query));
-    query_close(&query, &search->err);
-    for (size_t i = 0; i < log->count; i++) {
-        if (map_get(&orphans, git_oid_tostr_s(&log->items[i].id)))
-            search_revive(search, "commit", repo_hash(search->arena, &log->items[i].id));
-    }
-}
-
 void commits_import(struct search *search, const struct branch *branch)
 {
     const struct ref_mark mark = mark_load(search, branch->ref, hash_text(0, "commits"));
     const struct repo_log log = mark_list_unread(search, &mark, branch);
     struct arena scratch = { 0 };
 
-    revive_orphans(search, &log);
+    orphans_revive(search, &log);
     for (size_t i = 0; i < log.count && search_goes_on(search); i++) {
         add_commit(search, branch, &log.items[i], &scratch);
         arena_reset(&scratch);

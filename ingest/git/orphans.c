@@ -120,3 +120,20 @@ void orphans_drop(struct search *search)
     mark.tip = mark.shared_tip;
     mark_move(search, &mark, strings_join(arena, &tips, " "));
 }
+
+void orphans_revive(struct search *search, const struct repo_log *log)
+{
+    struct map orphans = { 0 };
+
+    if (log->count == 0)
+        return;
+    struct query query = search_query(search, ORPHANS_SQL);
+
+    while (query_next(&query))
+        map_add(search->arena, &orphans, query_peek_text(&query));
+    query_close(&query, &search->err);
+    for (size_t i = 0; i < log->count; i++) {
+        if (map_get(&orphans, git_oid_tostr_s(&log->items[i].id)))
+            search_revive(search, "commit", repo_hash(search->arena, &log->items[i].id));
+    }
+}

@@ -3,7 +3,7 @@
 #define INGEST_GIT_SEARCH_H
 
 #include "base/path.h"
-#include "ingest/formats/prose.h"
+#include "base/text.h"
 #include "ingest/ingest.h"
 #include "ingest/reading.h"
 
@@ -190,6 +190,9 @@ struct strings markers_find_checkpoints(struct arena *arena, const char *message
  * It is quick while branches only move forward.
  */
 void orphans_drop(struct search *search);
+
+/* Lets those of the commits be stored again that were dropped, as before a reset to them. */
+void orphans_revive(struct search *search, const struct repo_log *log);
 
 /* ---- checkpoints.c ---- */
 

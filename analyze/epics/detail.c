@@ -43,11 +43,32 @@ const char *epic_describe_duration(struct arena *arena, const struct epic *epic)
                : duration;
 }
 
+/* What stands against the completed stories, or NULL. */
+static const char *describe_rest(struct arena *arena, const struct epic *epic)
+{
+    const struct epic_totals *totals = &epic->totals;
+    struct prose rest = { arena };
+
+    if (totals->failed > 0)
+        prose_add(&rest, "%" PRId64 " failed", totals->failed);
+    if (totals->skipped > 0)
+        prose_add(&rest, "%" PRId64 " %s skipped", totals->skipped,
+                  totals->skipped == 1 ? "was" : "were");
+    if (totals->open > 0)
+        prose_add(&rest, "%" PRId64 " %s still open", totals->open,
+                  totals->open == 1 ? "is" : "are");
+    if (totals->unknown > 0)
+        prose_add(&rest, "the status of %" PRId64 " is not recorded", totals->unknown);
+    if (epic->outcome)
+        prose_add(&rest, "the team's retrospective calls the epic %s", epic->outcome);
+    return prose_list(&rest);
+}
+
 const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
 {
     const struct epic_totals *totals = &epic->totals;
     const bool is_under_way = totals->open > 0 || epic->progress == PROGRESS_OPEN;
-    struct prose rest = { arena };
+    const char *rest = describe_rest(arena, epic);
     struct buf text = { 0 };
 
     if (totals->stories == 0)
@@ -65,20 +86,8 @@ const char *epic_describe_outcome(struct arena *arena, const struct epic *epic)
                    phrase_duration(arena, epic->rewrite.measured_ms));
     if (totals->in_name_only > 0)
         buf_printf(&text, ", %" PRId64 " of them in name only", totals->in_name_only);
-    if (totals->failed > 0)
-        prose_add(&rest, "%" PRId64 " failed", totals->failed);
-    if (totals->skipped > 0)
-        prose_add(&rest, "%" PRId64 " %s skipped", totals->skipped,
-                  totals->skipped == 1 ? "was" : "were");
-    if (totals->open > 0)
-        prose_add(&rest, "%" PRId64 " %s still open", totals->open,
-                  totals->open == 1 ? "is" : "are");
-    if (totals->unknown > 0)
-        prose_add(&rest, "the status of %" PRId64 " is not recorded", totals->unknown);
-    if (epic->outcome)
-        prose_add(&rest, "the team's retrospective calls the epic %s", epic->outcome);
-    if (rest.parts.count > 0)
-        buf_printf(&text, "; %s", prose_list(&rest));
+    if (rest)
+        buf_printf(&text, "; %s", rest);
     if (epic->last_run_ms > 0)
         buf_printf(&text, "; only a run over %s was timed, at %s%s",
                    phrase_count(arena, sum_known(epic->reported.completed, epic->reported.failed),

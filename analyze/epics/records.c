@@ -366,12 +366,13 @@ static void add_epic(struct project *project, struct epic *epic)
 {
     struct arena *arena = project->analysis->arena;
     const struct repo *repo = analysis_repo(project->analysis, project->name);
+    const bool is_here = repo && text_equal(repo->name, project->name);
 
     *ARRAY_PUSH(arena, &project->epics) = epic;
     if (epic->has_begun)
         project->latest_ms = larger(project->latest_ms, epic->place.time_ms);
     for (const struct story *story = epic->stories; story; story = story->next) {
-        if (!repo || !story->own_file ||
+        if (!is_here || !story->own_file ||
             file_exists(path_join(arena, repo->top, path_expand_home(arena, story->own_file))))
             *ARRAY_PUSH(arena, &project->stories) = story;
     }

@@ -296,13 +296,13 @@ static void report_follow_ups(struct planning *planning, const struct growth *gr
         planning_add_finding(planning, "scope-added", name, &growth->follow_ups);
 
     finding->severity = SEVERITY_WARNING;
-    finding->title =
-        arena_printf(arena,
-                     "%s has taken on %s of debt and review follow-up, while %s of its other "
-                     "stories %s not begun",
-                     phrase_capitalised(arena, name), count_tasks(arena, growth, finding->cases),
-                     phrase_number(arena, (int64_t)growth->waiting.count),
-                     growth->waiting.count == 1 ? "has" : "have");
+    finding->title = arena_printf(
+        arena,
+        "Since work began, %s has gained %s of debt and review follow-up, while %s of its other "
+        "stories %s not begun",
+        name, count_tasks(arena, growth, finding->cases),
+        phrase_number(arena, (int64_t)growth->waiting.count),
+        growth->waiting.count == 1 ? "has" : "have");
     finding->summary = arena_printf(arena, "It began with %s. Still waiting: %s.",
                                     count_tasks(arena, growth, growth->planned),
                                     tasks_names(arena, &growth->waiting));

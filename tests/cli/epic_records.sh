@@ -94,6 +94,14 @@ test_old_epics_and_deleted_files_disagree_with_nothing() {
     same '' "$(disagreements)"
 }
 
+test_files_are_not_missed_in_another_repository() {
+    local db=$PWD/.debrief/debrief.db
+    plan '1-1-part: backlog' && story 1 'done' x && save 01 Plan
+    debrief ingest -q docs
+    git init -q other && cd other || return
+    same epic-records-disagree "$(debrief analyze epics --db "$db" --json | jq -r '.findings[].rule')"
+}
+
 test_open_review_findings_are_one_finding_with_the_worst_first() {
     plan 1-{1..2}'-part: done' '1-3-part: review'
     reviewed 1 '### Review Findings' '- [ ] [Review][Patch] Lock the cart' '- [ ] [Review][Patch] Test admin/api'

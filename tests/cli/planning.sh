@@ -119,7 +119,7 @@ test_splits_are_no_added_scope_but_debt_can_crowd_out_the_plan() {
     printf '  %s: done\n' TD-1-{1..5}-tidy >>sprint-status.yaml
     commit_at 2026-03-03T10:00:00Z Debt
     same 'scope-added warning' "$(diagnosis sprint-status.yaml)"
-    same 'Epic 1 has taken on 5 stories of debt and review follow-up, while 3 of its other stories have not begun' \
+    same 'Since work began, epic 1 has gained 5 stories of debt and review follow-up, while 3 of its other stories have not begun' \
         "$(findings '.[0].title' planning)"
     same 0 "$(metrics .scope.added)"
 }

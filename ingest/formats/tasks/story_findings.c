@@ -32,6 +32,9 @@ struct box {
 
 struct reading {
     struct arena *arena;
+    const char *heading;
+    bool is_in_review;
+    bool is_approved;
     ARRAY(struct box) unticked; /* since the last approval */
     struct map ticked;          /* by their first words */
     struct map seen;            /* the unticked ones that were counted */
@@ -67,7 +70,7 @@ static void read_box(struct reading *reading, const struct plain_line *line, con
     reading->is_kept_up[box.is_tagged] |= line->ticked == 1;
     if (line->ticked == 1)
         map_add(arena, &reading->ticked, first_words(arena, &box));
-    else if (remarks && box.rank < RANK_COUNT)
+    else if (!reading->is_approved && box.rank < RANK_COUNT)
         *ARRAY_PUSH(arena, &reading->unticked) = box;
 }
 
@@ -96,37 +99,38 @@ static int64_t round_in(const char *heading)
     return 0;
 }
 
-/* An approval settles the boxes before it, and those after it up to the next review. */
-static void read_lines(struct reading *reading, struct passage file)
+static void read_heading(struct reading *reading, struct passage file, size_t index)
 {
-    const char *heading = "";
-    bool is_in_review = false;
-    bool is_approved = false;
+    const struct plain_line *line = &file.items[index];
+    const bool opens_list = index + 1 < file.count && is_known(line[1].ticked);
 
-    for (size_t i = 0; i < file.count; i++) {
-        const struct plain_line *line = &file.items[i];
-        const bool names_review = strstr(line->lower, "review") != NULL;
+    reading->heading = line->lower;
+    reading->is_in_review = reading->is_in_review && line->level > 2;
+    if (line->level == 1 || !strstr(line->lower, "review"))
+        return;
+    reading->is_in_review = true;
+    reading->is_approved = reading->is_approved && strstr(line->lower, "follow-ups");
+    reading->last_round = larger(reading->last_round, round_in(line->lower));
+    reading->lists += opens_list && text_starts_with(line->lower, "review follow-ups");
+}
 
-        if (line->level > 0) {
-            heading = line->lower;
-            is_in_review = line->level > 1 && (names_review || (is_in_review && line->level > 2));
-        }
-        if (line->level > 1 && names_review) {
-            reading->last_round = larger(reading->last_round, round_in(heading));
-            reading->lists += text_starts_with(heading, "review follow-ups") &&
-                              i + 1 < file.count && is_known(line[1].ticked);
-            is_approved = is_approved && strstr(heading, "follow-ups");
-        }
-        if (is_known(line->ticked)) {
-            if (is_in_review || names_review)
-                read_box(reading, line,
-                         is_approved ? NULL : remarks_at(reading->arena, file, i, heading));
-        } else if (matches(line->lower, APPROVALS) && !strstr(line->lower, "not ")) {
-            is_approved = is_in_review;
-            reading->unticked.count = 0;
-        } else if (names_review || is_in_review) {
-            reading->tells_of_fixes |= holds_any(line->lower, FIX_NOTES);
-        }
+/* An approval settles the boxes before it, and those after it up to the next review. */
+static void read_line(struct reading *reading, struct passage file, size_t index)
+{
+    const struct plain_line *line = &file.items[index];
+
+    if (line->level > 0)
+        read_heading(reading, file, index);
+    const bool is_of_review = reading->is_in_review || strstr(line->lower, "review");
+
+    if (is_known(line->ticked)) {
+        if (is_of_review)
+            read_box(reading, line, remarks_at(reading->arena, file, index, reading->heading));
+    } else if (matches(line->lower, APPROVALS) && !strstr(line->lower, "not ")) {
+        reading->is_approved = reading->is_in_review;
+        reading->unticked.count = 0;
+    } else if (is_of_review) {
+        reading->tells_of_fixes |= holds_any(line->lower, FIX_NOTES);
     }
 }
 
@@ -143,12 +147,13 @@ static bool is_unmended(struct reading *reading, const struct box *box)
 
 void story_findings_read(struct import *import, struct fact *story, struct passage file)
 {
-    struct reading reading = { import->arena };
+    struct reading reading = { import->arena, "" };
     const struct box *worst = NULL;
     int64_t open[RANK_COUNT] = { 0 };
     int64_t deferred = 0;
 
-    read_lines(&reading, file);
+    for (size_t i = 0; i < file.count; i++)
+        read_line(&reading, file, i);
     for (size_t i = 0; i < reading.unticked.count; i++) {
         const struct box *box = &reading.unticked.items[i];
 

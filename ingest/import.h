@@ -83,7 +83,7 @@ struct member_map {
 };
 
 /*
- * Fills fields as leniently as field_json.h says, with a warning for each member that cannot be
+ * Fills fields as leniently as field_from_json does, with a warning for each member that cannot be
  * read. An absent member leaves its field alone, so a later row may give another spelling.
  */
 void import_members(struct import *import, struct fact *fact, const json_t *object,

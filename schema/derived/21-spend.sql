@@ -1,6 +1,6 @@
 -- Spend: what tokens cost, who spent them, and in which conversation.
 
--- The prices of debrief.yml, which derived.c fills in. A model that the settings only name has a
+-- The prices of debrief.yml, which database.c fills in. A model that the settings only name has a
 -- row without a price.
 CREATE TEMP TABLE configured_price (id TEXT, kind TEXT, usd REAL);
 

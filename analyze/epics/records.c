@@ -121,6 +121,9 @@ static void report_open_findings(const struct project *project, const struct sto
         arena, "Check each against the code, then fix, tick or defer it. Start with “%s”.", quote);
     if (all.of[GRADE_CRITICAL] > 0)
         finding->severity = SEVERITY_ERROR;
+    member_set_flag(finding->data, "tests_passed", worst->tests_passed);
+    member_set_integer(finding->data, "chunks_failed", worst->chunks_failed);
+    member_set_integer(finding->data, "chunks_skipped", worst->chunks_skipped);
     member_set_integer(finding->data, "open_critical", all.of[GRADE_CRITICAL]);
     member_set_integer(finding->data, "open_high", all.of[GRADE_HIGH]);
     finish(finding, worst);

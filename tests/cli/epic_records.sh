@@ -115,6 +115,7 @@ test_open_review_findings_are_one_finding_with_the_worst_first() {
     holds text '“Anyone can refund”'
     reviewed 2 '### Review Follow-ups (AI)' '- [x] [AI-Review][Critical] Anyone can refund'
     same 'Story 1-1 is marked done with 2 review findings still unticked' "$(told .title)"
+    same true "$(told '.data | has("tests_passed") and has("chunks_failed") and has("chunks_skipped")')"
 }
 
 test_deferred_dismissed_mended_and_approved_findings_are_not_open() {

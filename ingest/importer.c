@@ -97,7 +97,8 @@ bool importer_is_sure_of(struct source *source)
             return true;
     }
     return is_whole_guardkit_log(source) || is_action_log(source) ||
-           sprint_status_importer.recognises(source) || epic_execute_importer.recognises(source);
+           story_file_is_of_a_sprint(source) || sprint_status_importer.recognises(source) ||
+           epic_execute_importer.recognises(source);
 }
 
 const struct importer *importer_named(const char *name)

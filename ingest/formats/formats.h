@@ -43,4 +43,7 @@ extern const struct importer findings_json_importer;
  */
 void guardkit_fold_twins(struct writer *writer);
 
+/* Whether it is a story file with a sprint status nearby, and so no sample of one. */
+bool story_file_is_of_a_sprint(struct source *source);
+
 #endif

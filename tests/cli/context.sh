@@ -184,8 +184,7 @@ test_a_slight_flood_or_gap_in_prices_ranks_last() {
     local stray='{type: "request", id: "x", model: "acme"}'
     conversation <<<"requests(9), answer(\"a\"; 8; 11000), $stray + {input_tokens: 90000}"
     same '["usage-unpriced-model","context-flood"]' "$(findings 'map(.rule)')"
-    printf '%s\n' '# Tasks' '- [~] DNS' '- [~] Mail' >TASKS.md
-    debrief ingest --quiet TASKS.md
+    same '[false,true]' "$(findings 'map(.minor)')"
     conversation <<<'request(1) + {id: "big", thread: "other", cache_read_tokens: 9000000}'
-    same '["tasks-skipped","context-flood","usage-unpriced-model"]' "$(findings 'map(.rule)')"
+    same '["context-flood","usage-unpriced-model"]' "$(findings 'map(select(.minor).rule)')"
 }

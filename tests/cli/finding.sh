@@ -130,3 +130,13 @@ test_with_little_found_it_names_one_next_step() {
     exits 0 debrief run
     holds "$ERR" 'for more, add --transcripts'
 }
+
+test_a_search_takes_story_files_only_near_a_sprint_status() {
+    mkdir -p docs/billing/stories docs/guide
+    printf '%s\n' '# Story 1.1: Invoices' 'Status: done' '- [x] Print them' |
+        tee docs/guide/1-1-invoices.md >docs/billing/stories/1-1-invoices.md
+    same '' "$(imported)"
+    printf '%s\n' 'development_status:' '  1-1-invoices: done' >docs/billing/sprint-status.yaml
+    rm -r .debrief
+    same 'docs/billing/sprint-status.yaml docs/billing/stories/1-1-invoices.md' "$(imported)"
+}

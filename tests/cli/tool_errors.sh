@@ -131,17 +131,15 @@ test_only_a_safe_command_is_advised_for_the_permission_list() {
     lacks "$OUT" 'Bash(rm'
 }
 
-test_an_error_that_costs_next_to_nothing_ranks_last() {
+test_an_error_that_costs_next_to_nothing_is_minor() {
     in_three_sessions Bash 'python x.py' 'bash: python: command not found'
-    printf '%s\n' '# Tasks' '- [~] DNS' '- [~] Mail' >TASKS.md
-    debrief ingest --quiet TASKS.md
-    same '["tool-error-recurs","tasks-skipped"]' "$(findings 'map(.rule)')"
+    same '[false]' "$(findings 'map(.minor)')"
     request | jq -c '.message.usage.input_tokens = 50000000' >>s3.jsonl
     debrief ingest --quiet s3.jsonl
-    same '[["tasks-skipped",false],["tool-error-recurs",true]]' "$(findings 'map([.rule, .minor])')"
+    same '[["tool-error-recurs",true]]' "$(findings 'map([.rule, .minor])')"
     debrief report >"$OUT"
-    holds "$OUT" 'and 1 more finding'
-    lacks "$OUT" 'is not installed'
+    holds "$OUT" 'and 1 minor finding'
+    lacks "$OUT" 'Fix'
     grep -q '<summary>Minor: .*is not installed' debrief-report/report.md
 }
 

@@ -24,6 +24,29 @@ static bool recognises(struct source *source)
     return markdown_is(opening, is_story);
 }
 
+/* Its text, or "". */
+static const char *sprint_status_near(struct arena *arena, const char *path)
+{
+    const char *text = "";
+
+    for (struct choice place = { SPRINT_PLACES }; !*text && choice_next(&place);) {
+        const char *folder = path_join(arena, path_folder(arena, path), place.word);
+
+        text = neighbour_text(arena, folder, "sprint-status.yaml");
+    }
+    return text;
+}
+
+bool story_file_is_of_a_sprint(struct source *source)
+{
+    struct arena arena = { 0 };
+    const bool is_of_one = source->path && text_ends_with(source->path, ".md") &&
+                           recognises(source) && *sprint_status_near(&arena, source->path);
+
+    arena_free(&arena);
+    return is_of_one;
+}
+
 /*
  * A story file is usually named after its key in the sprint status. If not, as "story-1.2.md" is,
  * it takes the only key with its number. A file that is gone may have left its number to another.
@@ -31,7 +54,6 @@ static bool recognises(struct source *source)
 static const char *key_of(struct import *import, const char *name, const char *number)
 {
     struct arena *arena = import->arena;
-    struct strings lines = { 0 };
     const char *path = import->source->path;
     struct strings keys = { 0 };
 
@@ -39,11 +61,8 @@ static const char *key_of(struct import *import, const char *name, const char *n
         path = path_join(arena, import->provenance.origin->top, import->record->label);
     if (!path || (!file_exists(path) && sprint_slug_title(arena, name)))
         return name;
-    for (struct choice place = { SPRINT_PLACES }; lines.count == 0 && choice_next(&place);) {
-        const char *folder = path_join(arena, path_folder(arena, path), place.word);
+    const struct strings lines = text_split(arena, sprint_status_near(arena, path), '\n');
 
-        lines = text_split(arena, neighbour_text(arena, folder, "sprint-status.yaml"), '\n');
-    }
     for (size_t i = 0; i < lines.count; i++) {
         const char *start = lines.items[i] + strspn(lines.items[i], "\"'");
         const char *key = copy_until(arena, start, "\"': ");

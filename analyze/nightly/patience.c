@@ -11,7 +11,7 @@
 
 enum {
     PATIENT_DAYS = 6, /* of work while it lay untouched, or of tries at it */
-    STEADY_DAYS = 10  /* of work once it is sure: by then a batch of like tasks is over */
+    STEADY_DAYS = 15  /* of work: more than a batch of like tasks takes */
 };
 
 /* A higher share of failed runs or of unreviewed commits is a habit. */

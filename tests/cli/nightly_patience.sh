@@ -201,21 +201,21 @@ test_a_colleague_on_holiday_is_no_silence() {
     told ''
 }
 
-# Three weeks of runs at about 20 turns, then three at TURNS.
+# Three weeks of runs at about 20 turns, then four at TURNS.
 rise_to() {
     local n i
-    for n in $(seq 40); do
+    for n in $(seq 47); do
         for i in 0 1 2; do
             fact "$n" run "$n-$i" "\"outcome\":\"success\",\"turn_limit\":200,\"turns\":$((i + (n > 21 ? $1 : 19)))"
         done
-        case $n in 1 | 26 | 39 | 40) night "$n" logs ;; esac
+        case $n in 1 | 26 | 46 | 47) night "$n" logs ;; esac
     done
     holds debrief-report/latest/findings.json turn-limit-hits-rose
 }
 
-test_doubled_turns_are_told_after_ten_working_days() {
+test_doubled_turns_are_told_after_15_working_days() {
     rise_to 39
-    told 40
+    told 47
 }
 
 test_a_rise_that_may_be_drift_is_only_in_the_report() {

@@ -200,6 +200,15 @@ static const char *give_verdict(const struct work *work, const char *attempt, in
     return id;
 }
 
+/* Only where people review: an orchestrator has one attempt, and its own limit on rounds. */
+static void send_back(const struct work *work, int64_t round)
+{
+    RECORD(work, "attempt", work_new_id(work, "attempt"), { "task", work->task },
+           { "epic", work->epic }, { "thread", work->context }, { "status", "rework" });
+    if (round == REVIEW_CAP)
+        work_suffer(work, CAP);
+}
+
 int64_t work_review(struct work *work, const char *attempt)
 {
     for (int64_t round = 1;; round++) {
@@ -214,10 +223,7 @@ int64_t work_review(struct work *work, const char *attempt)
         const char *review = give_verdict(work, attempt, round, is_high ? "high" : lesser);
 
         if (!attempt)
-            RECORD(work, "attempt", work_new_id(work, "attempt"), { "task", work->task },
-                   { "epic", work->epic }, { "thread", work->context }, { "status", "rework" });
-        if (round == REVIEW_CAP && !attempt) /* an orchestrator has its own limit */
-            work_suffer(work, CAP);
+            send_back(work, round);
         if (round == REVIEW_CAP || year_chance(work->year, 0.2))
             work_wait_for_mending(work);
         if (round == REVIEW_CAP && is_minor) {

@@ -348,15 +348,32 @@ int import_each_new_record(struct import *import, record_reader *read, void *con
     return result;
 }
 
+/* Runs that are stored where their file lies, as by format 1, would count again elsewhere. */
+static bool was_stored_here(const struct import *import)
+{
+    const struct file_record *previous = import->previous;
+
+    /* OpenCode keeps the sessions of all projects in one file, whose record speaks for none. */
+    if (!previous || previous->outcome != FILE_IMPORTED || previous->facts == 0 ||
+        text_equal(previous->format, "opencode"))
+        return false;
+    return previous->signature == FILE_OUTDATED ||
+           text_equal(previous->project, import->provenance.origin->project);
+}
+
+static bool is_in_git(const struct import *import)
+{
+    return import->version || origins_file_state(import->origins, import->provenance.origin,
+                                                 import->source->path) != REPO_UNTRACKED;
+}
+
 bool import_worked_in(struct import *import, const char *cwd, const char *repository)
 {
     const struct origin *origin =
         cwd ? origins_find_workplace(import->origins, cwd, repository, &import->is_ours) : NULL;
 
     /* What a repository has committed was done in a clone of it, whatever that was called. */
-    if (cwd && !origin && !import->version &&
-        origins_file_state(import->origins, import->provenance.origin, import->source->path) ==
-            REPO_UNTRACKED)
+    if (cwd && !origin && !was_stored_here(import) && !is_in_git(import))
         origin = origins_guess_workplace(import->origins, cwd, import->provenance.origin);
     if (origin) {
         import->provenance.origin = origin;

@@ -184,8 +184,7 @@ static void plan(struct work *work, const struct discovery *discovery,
         else
             plan_file(work, &found[i], &files[i], arena);
     }
-    /* When one of two equal checklists is edited they become two lists, and each needs its items.
-     */
+    /* An edit to one of two equal checklists makes two lists, and each needs its items. */
     for (size_t i = 0; i < summary->files.count; i++) {
         const char *key = files[i].is_unchanged ? copy_key(arena, &files[i].record) : NULL;
 
@@ -366,7 +365,8 @@ int ingest(sqlite3 *db, const struct ingest_request *request, struct ingest_summ
     if (!request->skips_history)
         history_import(&work.reading, &discovery.folders, request->paths.count == 0, summary);
     sign_overwritten_files(&work);
-    summary->facts_added = writer.store->rows.added;
+    /* A draft and its heir are one fact, whichever of them was stored first. */
+    summary->facts_added = larger(writer.store->rows.added - writer.store->rows.removed, 0);
     arena_free(&shelf.arena);
     arena_free(&junit.arena);
     origins_free(&origins);

@@ -161,7 +161,10 @@ int rows_get(struct rows *rows, const struct fact_type *type, int64_t hash, stru
 
 int rows_delete(struct rows *rows, const struct fact_type *type, int64_t hash, struct error *err)
 {
-    return query_run(statement_for(rows, type, DELETE_ONE, hash), err);
+    if (query_run(statement_for(rows, type, DELETE_ONE, hash), err) < 0)
+        return -1;
+    rows->removed += sqlite3_changes(rows->db);
+    return 0;
 }
 
 int rows_put(struct rows *rows, const struct fact *fact, struct error *err)

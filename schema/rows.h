@@ -33,6 +33,7 @@ struct rows {
     struct arena scratch; /* for the work on one fact; the caller resets it */
     int64_t last_export;  /* stamped on what is written; the caller sets it */
     int64_t added;
+    int64_t removed;
 
     struct query *statements; /* a few for each type */
     struct query find_name;

@@ -244,11 +244,7 @@ int store_fold(struct store *store, const char *id, const struct fact *into, str
         if (into->values[i].is_known)
             fact.values[i].text = into->values[i].text;
     }
-    const int result =
-        rows_delete(rows, into->type, hash, err) < 0 ? -1 : rows_put(rows, &fact, err);
-
-    rows->added -= rows->added > 0;
-    return result;
+    return rows_delete(rows, into->type, hash, err) < 0 ? -1 : rows_put(rows, &fact, err);
 }
 
 struct listings *store_listings(struct store *store)

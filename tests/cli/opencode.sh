@@ -168,6 +168,15 @@ test_each_session_of_the_database_goes_to_its_own_project() {
     same 'ses_a|shop ses_b|blog' "$(rows 'SELECT thread, project FROM request ORDER BY 1' | xargs)"
 }
 
+test_a_later_session_of_the_database_goes_to_its_own_project_too() {
+    session a 'prompt(1), answer(2)' 'directory: "/workspace"' | as_sql | sqlite3 opencode.db
+    debrief ingest --quiet opencode.db
+    rm opencode.db
+    session b 'prompt(1), answer(2)' 'directory: "/srv/blog"' | as_sql | sqlite3 opencode.db
+    debrief ingest --quiet opencode.db
+    same blog "$(rows "SELECT project FROM request WHERE thread = 'ses_b'")"
+}
+
 test_changes_in_the_log_are_seen_and_nothing_is_written() {
     mkdir store
     { echo 'PRAGMA journal_mode = WAL;' && session a 'prompt(1), answer(2)' | as_sql; } |

@@ -45,7 +45,7 @@ const struct rule rule_table[] = {
       .cases_keys = "stories" },
     { "story-review-dragged", "epics", SEVERITY_WARNING,
       "A story's file records five or more rounds of review, and three times the median.",
-      .cases_keys = "stories" },
+      .cases_keys = "stories", .patience = TELL_IF_ERROR },
     { "story-failed", "epics", SEVERITY_WARNING,
       "Stories of one epic failed for one cause, and no later success is recorded.",
       .supersedes = "rework-streak", .needs_cause = true, .is_failure = true,

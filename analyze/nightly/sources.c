@@ -41,8 +41,10 @@ static const char deliveries_sql[] =
 
 /* An epic gives no more work once each of its stories has been taken up. */
 static const char epics_sql[] =
-    "SELECT status, time_ms, observed_ms, coalesce(end_time_ms, tried_ms) FROM epic LEFT JOIN ("
-    " SELECT s.epic AS id, iif(min(w.task NOT NULL), max(w.time_ms), NULL) AS tried_ms"
+    "SELECT status, time_ms, observed_ms, coalesce(end_time_ms, iif(is_all_tried, worked_ms, "
+    "NULL)),"
+    " worked_ms FROM epic LEFT JOIN ("
+    " SELECT s.epic AS id, min(w.task NOT NULL) AS is_all_tried, max(w.time_ms) AS worked_ms"
     " FROM story AS s LEFT JOIN daily_work AS w ON (w.project, w.task) = (s.project, s.id)"
     " WHERE s.project = :project GROUP BY s.epic) USING (id) WHERE project = :project";
 
@@ -157,7 +159,9 @@ static bool is_between_epics(struct watch *watch, const struct source *source)
         const int64_t observed_ms = query_take_integer(&query);
         const int64_t end_ms =
             known_or(query_take_integer(&query), is_done ? observed_ms : UNKNOWN);
+        const int64_t worked_ms = query_take_integer(&query);
 
+        has_begun |= !is_known(end_ms) && worked_ms >= stopped_ms - HOUR_MS;
         has_finished |=
             timestamp_within(end_ms, stopped_ms - WIND_DOWN_MS, stopped_ms + WIND_DOWN_MS);
         has_begun |= timestamp_within(begin_ms, stopped_ms + WIND_DOWN_MS,

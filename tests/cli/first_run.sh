@@ -23,7 +23,8 @@ test_the_sample_cites_what_shows_a_flaw_and_reads_as_english() {
     same '["epic-2-metrics.json","epic-3-metrics.json"]' "$(findings 'map(select(.rule ==
         "story-completed-in-name-only") | .evidence[0].file | split("/")[-1]) | unique')"
     holds debrief-report/report.md 'The review of the pull request of 2026-02-09'
-    holds debrief-report/report.md 'Give the task to a person'
+    findings 'map(.fix)' >"$OUT"
+    holds "$OUT" 'Give the task to a person'
     holds debrief-report/report.md 'got stuck twice'
     lacks debrief-report/report.md 'of pull request of'
 }

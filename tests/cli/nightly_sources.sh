@@ -55,3 +55,13 @@ test_a_finished_epic_explains_the_silence_until_the_next_begins() {
     for n in 21 22 25 26; do night $n logs; done
     told 25
 }
+
+test_silence_in_the_middle_of_the_next_epic_is_told() {
+    nights 10 1
+    jq -nc --arg day "$(day 10)" '{type: "epic", id: "1", status: "done", end_time: "\($day)T00:10Z"},
+        {type: "epic", id: "2", status: "in-progress", time: "\($day)T00:20Z"},
+        {type: "task", id: ("2-1", "2-2"), epic: "2"},
+        {type: "attempt", id: "try", task: "2-1", time: "\($day)T23:00Z"}' >logs/epics.jsonl
+    for n in 11 15 20; do night $n logs; done
+    told 15
+}

@@ -403,9 +403,11 @@ static void run_year(const struct options *options, struct year *year, struct ta
 /* A rule that starts as information says in its help if it can be more. */
 static bool can_alert(const struct rule *rule)
 {
+    const bool can_warn = rule->severity == SEVERITY_WARNING || strstr(rule->help, "warning");
+    const bool can_be_error = rule->severity == SEVERITY_ERROR || strstr(rule->help, "n error");
+
     return !text_starts_with(rule->help, "check ") &&
-           (rule->severity > SEVERITY_INFO || strstr(rule->help, "warning") ||
-            strstr(rule->help, "n error"));
+           (can_be_error || (can_warn && rule->patience != TELL_IF_ERROR));
 }
 
 static int64_t years_alerted(const struct tally *tally, const char *rule)

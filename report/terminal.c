@@ -207,7 +207,6 @@ static void print_briefly(struct printer *printer, const struct results *results
 {
     const size_t shown = outline_make(printer->arena, results).open_findings;
     const int64_t left_out = (int64_t)(results->findings.count - shown);
-    struct prose figures = { printer->arena };
 
     for (size_t i = 0; i < shown; i++)
         print_brief_finding(printer, results->findings.items[i]);
@@ -218,11 +217,14 @@ static void print_briefly(struct printer *printer, const struct results *results
                         arena_printf(printer->arena, "and %s",
                                      phrase_count(printer->arena, left_out,
                                                   shown ? "more finding" : "minor finding")));
-    for (size_t i = 0; i < results->figures.count; i++)
-        prose_add(&figures, "%s: %s.", results->figures.items[i].label,
-                  results->figures.items[i].value);
-    if (shown > 0 && results->by_project.count == 0 && figures.parts.count > 0)
-        print_paragraph(printer, PLAIN, prose_sentences(&figures));
+    if (shown == 0 || results->by_project.count > 0 || results->figures.count == 0)
+        return;
+    start_paragraph(printer);
+    for (size_t i = 0; i < results->figures.count; i++) {
+        const struct key_figure *figure = &results->figures.items[i];
+
+        print_item(printer, arena_printf(printer->arena, "%s: %s", figure->label, figure->value));
+    }
 }
 
 /* Few projects record everything, and the same list after every run would drown the rest. */

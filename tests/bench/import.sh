@@ -195,9 +195,9 @@ print_results() {
     echo '|---|---|---|---|'
     plain_row "ccusage $CCUSAGE_VERSION, native" "$(seconds native) s, $(peak_mb native) MB"
     plain_row 'ccusage through its Node launcher' "$(seconds launcher) s"
-    ratio_row 'first import' first ccusage native 0.6
+    ratio_row 'first import' first ccusage native 0.45
     ratio_row 'import again, nothing changed' again ccusage native 0.05
-    ratio_row 'whole run again' run ccusage native 1.0
+    ratio_row 'whole run again' run ccusage native 0.35
     ratio_row 'ten times the input' first 'a tenth' tenth 12
     memory_row 'peak memory of the first import' first
     memory_row 'peak memory, all in a single file' one-file

@@ -8,8 +8,8 @@
 facts() {
     rm -rf .debrief
     debrief ingest --strict --time 2026-01-01 "$1" 2>"$ERR" || cat "$ERR"
-    debrief export | sed -E 's/,"source":\{[^}]*\}//; s/[0-9a-f]{12}/#/g; s|"gate/[^"]*"|"gate"|g' |
-        sort
+    debrief export | sed -E 's/,"source":\{[^}]*\}//; s/,"own_file":"[^"]*"//' |
+        sed -E 's/[0-9a-f]{12}/#/g; s|"gate/[^"]*"|"gate"|g' | sort
 }
 
 # Each row of standard input is "FILES;FILTER", and rewrites those samples of a fresh copy.

@@ -84,7 +84,7 @@ void overview_add_verdict(const struct analysis *analysis)
         results->verdict_tone = TONE_MUTED;
     } else if (results->sections.count > 0 && analysis->projects.count == 0) {
         results->verdict =
-            "No record of work was found, so only the repository's files were measured.";
+            "No record that debrief reads was found, so only the repository's files were measured.";
         results->verdict_tone = TONE_MUTED;
     } else if (results->sections.count > 0) {
         results->verdict = "Nothing in what was recorded needs attention.";

@@ -222,8 +222,11 @@ static void print_briefly(struct printer *printer, const struct results *results
     start_paragraph(printer);
     for (size_t i = 0; i < results->figures.count; i++) {
         const struct key_figure *figure = &results->figures.items[i];
+        const char *detail =
+            figure->detail ? arena_printf(printer->arena, " (%s)", figure->detail) : "";
 
-        print_item(printer, arena_printf(printer->arena, "%s: %s", figure->label, figure->value));
+        print_item(printer,
+                   arena_printf(printer->arena, "%s: %s%s", figure->label, figure->value, detail));
     }
 }
 

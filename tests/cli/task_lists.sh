@@ -201,3 +201,15 @@ test_a_component_of_format_1_stays_if_it_is_another_tasks() {
     same 'P1T1/Parser P1T1/Tests Tests' \
         "$(rows "SELECT id FROM task WHERE kind = 'component' ORDER BY 1" | paste -sd ' ')"
 }
+
+test_a_list_in_use_may_hold_much_prose() {
+    {
+        echo '# Tasks: Checkout'
+        for n in 1 2 3 4 5 6; do
+            printf '\n- [x] T00%s Step %s\n' "$n" "$n"
+            printf '\nA remark.\n%.0s' 1 2 3 4 5 6 7 8 9
+        done
+    } >tasks.md
+    debrief ingest --quiet --strict tasks.md
+    same 6 "$(rows "SELECT count(*) FROM task WHERE title LIKE '%Step%'")"
+}

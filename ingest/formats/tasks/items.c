@@ -234,6 +234,10 @@ static bool is_task_list(struct arena *arena, const struct markdown *markdown)
             return true;
         is_in_use = is_in_use || markdown->boxes.items[i].mark != ' ';
     }
+    /* Spec-kit and Kiro title their lists so, and write much around each box. */
+    if (is_in_use && boxes >= FEWEST_UNNAMED_BOXES &&
+        after_any(text_lower(arena, title), "tasks|implementation plan"))
+        return true;
     if (text_starts_with(text_lower(arena, title), "task:") ||
         mentions(arena, title,
                  " tasks | task list | tasklist | task breakdown | todo | todos | to do |"

@@ -1,6 +1,6 @@
 /* JUnit reports, and the mending of their XML. */
-#include "../fuzz.h"
 #include "ingest/formats/junit/junit.h"
+#include "../fuzz.h"
 
 static void check_mending(const char *text, size_t length)
 {

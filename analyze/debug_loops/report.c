@@ -1,6 +1,9 @@
 /* What the loops cost, their findings, and what other thresholds would have done. */
+#include <math.h>
+
 #include "analyze/analyzers.h"
 #include "analyze/debug_loops/debug_loops.h"
+#include "analyze/threads/threads.h"
 #include "base/map.h"
 #include "base/member.h"
 #include "base/phrase.h"
@@ -10,11 +13,6 @@ enum {
     MOST_LISTED = 20,
     MOST_NAMED = 3
 };
-
-static const char requests_sql[] =
-    "SELECT project, thread, time_ms, tokens, coalesce(cost_usd, 0) FROM spending"
-    " WHERE kind = 'request' AND thread IN (SELECT value FROM json_each(:threads))"
-    " AND time_basis <> 'mtime' AND time_ms NOT NULL AND tokens NOT NULL ORDER BY time_ms";
 
 /* What was used in some stretch of time, or by a thread up to some time. */
 struct cost {
@@ -76,43 +74,54 @@ static void group_add(struct arena *arena, struct loop_group *group, struct stre
     group->measured += is_known(cost.tokens);
 }
 
-static int load_costs(const struct analysis *analysis, const struct streaks *streaks,
-                      struct error *err)
+static int earliest_first(const void *a, const void *b)
+{
+    return compare_integers(((const struct cost *)a)->time_ms, ((const struct cost *)b)->time_ms);
+}
+
+static void run_up_costs(struct arena *arena, const struct thread *thread, const char *project,
+                         struct running_costs *costs)
+{
+    for (size_t i = 0; i < thread->requests.count; i++) {
+        const struct request *request = thread->requests.items[i];
+        const struct cost cost = { request_date_ms(request),
+                                   sum_known(request->context, request->tokens.output),
+                                   fmax(request->charge.usd, 0) };
+
+        if (is_known(cost.time_ms) && is_known(cost.tokens) &&
+            text_equal(request->project, project))
+            *ARRAY_PUSH(arena, costs) = cost;
+    }
+    ARRAY_SORT(costs, earliest_first);
+    for (size_t i = 1; i < costs->count; i++) {
+        costs->items[i].tokens += costs->items[i - 1].tokens;
+        costs->items[i].usd += costs->items[i - 1].usd;
+    }
+}
+
+static int load_costs(struct analysis *analysis, const struct streaks *streaks, struct error *err)
 {
     struct arena *arena = analysis->arena;
     struct map by_thread = { 0 };
-    struct strings threads = { 0 };
 
     for (size_t i = 0; i < streaks->count; i++) {
         struct streak *streak = streaks->items[i];
-        const char *key = project_key(arena, streak->first->place.project, streak->thread);
+        const char *project = streak->first->place.project;
+        const char *key = project_key(arena, project, streak->thread);
+        const bool is_new = !map_get(&by_thread, key);
+        struct running_costs *costs = map_record(arena, &by_thread, key, sizeof *costs);
 
-        if (streak->thread && !map_get(&by_thread, key))
-            strings_add(arena, &threads, streak->thread);
-        streak->costs = map_record(arena, &by_thread, key, sizeof *streak->costs);
-    }
-    if (threads.count == 0)
-        return 0;
-    struct query query = query_open(analysis->db, requests_sql);
-    json_t *list = value_from_texts(&threads);
-
-    query_bind_text(&query, ":threads", value_canonical(arena, list));
-    json_decref(list);
-    while (query_next(&query)) {
-        const char *project = query_peek_text(&query);
-        struct running_costs *costs =
-            map_get(&by_thread, project_key(arena, project, query_peek_text(&query)));
-
-        if (!costs)
+        streak->costs = costs;
+        if (!streak->thread || !is_new)
             continue;
-        struct cost cost = cost_up_to(costs, INT64_MAX);
+        const struct threads *threads = threads_get(analysis, err);
 
-        cost.time_ms = query_take_integer(&query);
-        cost.tokens = sum_known(cost.tokens, query_take_integer(&query));
-        cost.usd += query_take_real(&query);
-        *ARRAY_PUSH(arena, costs) = cost;
+        if (!threads)
+            return -1;
+        if (threads_find(threads, streak->thread))
+            run_up_costs(arena, threads_find(threads, streak->thread), project, costs);
     }
-    return query_close(&query, err);
+    return 0;
 }
 
 /* "25 min and 1.2M tokens ($0.90)"; NULL if neither is recorded. */

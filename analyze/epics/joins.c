@@ -326,8 +326,9 @@ static const struct join_step steps[] = {
       { READ(place), READ(epic), READ(title), READ(status) },
       .keeps_text = true },
     { join_checklist_item,
-      "task WHERE kind = 'item' AND (project, id) NOT IN (SELECT project, id FROM removed_task)"
-      " AND " OF_PROJECT,
+      /* NOT IN would go through the whole list for each row, in search of a null. */
+      "task WHERE kind = 'item' AND " OF_PROJECT
+      " AND ((project, id) IN (SELECT project, id FROM removed_task)) IS NOT TRUE",
       { READ(place), READ(parent), READ(status), READ(list) } },
     { join_test_run,
       "test_run WHERE " OF_PROJECT,

@@ -27,8 +27,7 @@ WITH large_write AS MATERIALIZED (
             NULL, r.time - earlier_time) AS gap_ms
     FROM pair CROSS JOIN request_facts AS r USING (hash)
     WHERE lost_tokens >= 20000 AND context * 10 >= earlier_context * 9
-        AND (pair.thread, pair.seq) NOT IN (
-            SELECT thread, seq FROM compaction_facts WHERE thread NOT NULL AND seq NOT NULL)
+        AND ((pair.thread, pair.seq) IN (SELECT thread, seq FROM compaction_facts)) IS NOT TRUE
     GROUP BY r.id
 )
 SELECT

@@ -41,9 +41,8 @@ static const char deliveries_sql[] =
 
 /* An epic gives no more work once each of its stories has been taken up. */
 static const char epics_sql[] =
-    "SELECT status, time_ms, observed_ms, coalesce(end_time_ms, iif(is_all_tried, worked_ms, "
-    "NULL)),"
-    " worked_ms FROM epic LEFT JOIN ("
+    "SELECT status, time_ms, observed_ms,"
+    " coalesce(end_time_ms, iif(is_all_tried, worked_ms, NULL)), worked_ms FROM epic LEFT JOIN ("
     " SELECT s.epic AS id, min(w.task NOT NULL) AS is_all_tried, max(w.time_ms) AS worked_ms"
     " FROM story AS s LEFT JOIN daily_work AS w ON (w.project, w.task) = (s.project, s.id)"
     " WHERE s.project = :project GROUP BY s.epic) USING (id) WHERE project = :project";

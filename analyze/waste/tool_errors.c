@@ -196,11 +196,15 @@ static double charge_retries(const struct waste *waste, const struct recurring *
         const char *id = text_or(json_string_value(json_array_get(ids, i)), "");
         const struct request *request = map_get(&waste->threads->requests_by_id, id);
 
-        if (!request || !request->thread || isnan(retry_usd(request)))
+        if (!request || !request->thread)
             continue;
-        all_usd = fmax(all_usd, 0) + retry_usd(request);
+        const double usd = retry_usd(request);
+
+        if (isnan(usd))
+            continue;
+        all_usd = fmax(all_usd, 0) + usd;
         if (usd_by_thread)
-            usd_by_thread[request->thread->index] += retry_usd(request);
+            usd_by_thread[request->thread->index] += usd;
     }
     json_decref(ids);
     return all_usd;

@@ -79,7 +79,7 @@ bool selection_has_tests(const struct test_files *files, const char *path);
 /* A pattern that matches just this text. */
 const char *pattern_quote(struct arena *arena, const char *text);
 
-/* suite.c: one project's test runs, with each failure of a full run classed. */
+/* suite.c and lineage.c: one project's test runs, with each failure of a full run classed. */
 
 struct test {
     const char *id;
@@ -187,6 +187,10 @@ void suite_trace(struct suite *suite);
 
 /* TEST_SKIPPED if the run does not list the test. */
 enum test_status run_status(const struct suite_run *run, const struct test *test);
+
+/* NULL if the run does not list the test. */
+struct result *run_result(const struct suite_run *run, uint32_t test);
+int results_by_test(const void *a, const void *b);
 bool run_has_file(const struct suite_run *run, size_t file);
 
 /* Sets aside what failed in the source too, unless it passed in one of the runs between. */

@@ -336,6 +336,16 @@ static void report_rewrite(struct analysis *analysis, struct map *habits, const 
         "fields of their own, and let only the script write the rest.";
 }
 
+/* The epic's own place may be its line in the plan, which says nothing of a gate. */
+static const struct place *place_of_gate(const struct epic *epic)
+{
+    for (size_t i = epic->revisions.count; i-- > 0;) {
+        if (text_equal(epic->revisions.items[i].field, "gate_status"))
+            return &epic->revisions.items[i].place;
+    }
+    return &epic->place;
+}
+
 static void report_gate(struct analysis *analysis, struct map *habits, const struct epic *epic)
 {
     struct arena *arena = analysis->arena;
@@ -343,7 +353,7 @@ static void report_gate(struct analysis *analysis, struct map *habits, const str
     struct finding *finding = habit->finding;
 
     if (habit->labels.count <= MOST_EPICS_CITED)
-        analysis_cite(analysis, finding, &epic->place, epic_label(arena, epic));
+        analysis_cite(analysis, finding, place_of_gate(epic), epic_label(arena, epic));
     finding->title =
         arena_printf(arena, "The validation gate passed %s with zero scenarios", habit->name);
     finding->summary =

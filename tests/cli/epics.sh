@@ -298,6 +298,14 @@ test_gates_that_pass_with_no_scenario_are_one_finding() {
     same 'epic-gate-passed-empty warning 2 epics' "$(diagnosis)"
 }
 
+test_an_empty_gate_cites_the_file_that_recorded_its_pass() {
+    append_event epic 7 'gate_status: "PASS", scenarios_passed: 0, source: {file: "plan.yaml"}'
+    append_event change c 'time: "2026-03-02T09:00Z", fact_type: "epic", fact: "7",
+        field: "gate_status", new: "PASS", source: {file: "metrics.yaml"}'
+    same 'epic-gate-passed-empty warning epic 7' "$(diagnosis)"
+    same '["metrics.yaml"]' "$(findings 'map(.evidence[].file)')"
+}
+
 test_an_approved_plan_is_no_completed_story() {
     story 7-1 'status: "approved", amended: false'
     story 7-2 'status: "approved"'
